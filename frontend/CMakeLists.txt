@@ -1,0 +1,5 @@
+poly8_library(base base)
+poly8_library(machine machine base stdlib)
+poly8_library(syntax syntax base machine)
+target_link_libraries(syntax PRIVATE grammar)
+poly8_library(sema sema syntax)

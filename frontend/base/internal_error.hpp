@@ -1,0 +1,24 @@
+// Our own mistakes are assertions. They are checked in every build, because a wrong ROM is worse than none.
+#pragma once
+
+#include <stdexcept>
+#include <string>
+#include <string_view>
+
+#include "frontend/base/source.hpp"
+
+namespace poly8 {
+
+struct InternalError : std::logic_error {
+    InternalError(const std::string& message, Span where) : std::logic_error(message), span(where) {}
+    Span span;  // the source that was being compiled, if known
+};
+
+[[noreturn]] void internalError(std::string_view message, Span span = {});
+
+inline void ensure(bool holds, const char* what, Span span = {}) {
+    if (!holds) [[unlikely]]
+        internalError(what, span);
+}
+
+}  // namespace poly8

@@ -1,0 +1,47 @@
+// The choices that hold for one whole program: from the command line, and from its directives.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "frontend/machine/machine.hpp"
+
+namespace poly8 {
+
+enum class Optimization : uint8_t { None, Speed, Size };  // -O0, -O2, -Os
+
+// Where variables or memory slabs without initial values go.
+enum class Placement : uint8_t { AfterProgram, GoldenRam, HighRam, FixedAddress };
+
+struct Settings {
+    // From the command line.
+    Optimization optimization = Optimization::Speed;
+    bool checks = false;   // bounds, null pointers and division by zero stop the program
+    bool asserts = false;  // assert and assert_eq are compiled
+    bool verify = false;   // the IR is verified after every pass
+    Placement variables = Placement::AfterProgram;
+    Placement slabs = Placement::AfterProgram;
+    uint32_t variablesAddress = 0;  // for FixedAddress
+    uint32_t highRamBank = 1;
+
+    // From directives, or else from the machine.
+    OutputType outputType = OutputType::Prg;
+    Launcher launcher = Launcher::Basic;
+    uint32_t loadAddress = 0;
+    uint32_t memtop = 0;
+    ZeroPageMode zeroPageMode = ZeroPageMode::KernalSafe;
+    AddressRanges zeroPageReserved;
+    AddressRanges zeroPageAllowed;  // empty allows all
+    bool noSysinit = false;
+    bool romable = false;  // code never modifies itself, and writable data is copied to RAM at start-up
+};
+
+inline Settings defaultSettings(const Machine& machine) {
+    return {.outputType = machine.outputType,
+            .launcher = machine.launcher,
+            .loadAddress = machine.loadAddress,
+            .memtop = machine.memtop,
+            .romable = machine.rom.has_value()};
+}
+
+}  // namespace poly8
