@@ -1,0 +1,18 @@
+// Small operations on text.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace poly8 {
+
+std::string_view trim(std::string_view text);
+
+// The trimmed pieces between separators, without the empty ones.
+std::vector<std::string_view> split(std::string_view text, char separator);
+
+// Changes only ASCII letters.
+std::string lowercase(std::string_view text);
+
+}  // namespace poly8

@@ -1,0 +1,249 @@
+// Turns the keys of a .properties file into a Machine. Every key is read in `Description::read`.
+#include "frontend/machine/machine.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <charconv>
+
+#include "frontend/base/text.hpp"
+#include "frontend/machine/properties.hpp"
+#include "stdlib/embedded.hpp"
+
+namespace poly8 {
+namespace {
+
+constexpr std::string_view kFolder = "machines/";
+constexpr std::string_view kSuffix = ".properties";
+
+template <typename T>
+struct Choice {
+    std::string_view name;
+    T value;
+};
+
+constexpr Choice<Cpu> kCpus[] = {
+    {"6502", Cpu::Mos6502}, {"65c02", Cpu::Wdc65C02}, {"68000", Cpu::M68000}, {"vm", Cpu::Vm}};
+constexpr Choice<OutputType> kOutputTypes[] = {
+    {"prg", OutputType::Prg}, {"raw", OutputType::Raw}, {"library", OutputType::Library},
+    {"xex", OutputType::Xex}, {"elf", OutputType::Elf}, {"p8vm", OutputType::P8vm},
+    {"nes", OutputType::Nes}, {"crt", OutputType::Crt}, {"megadrive", OutputType::MegaDrive},
+    {"rom", OutputType::Rom}};
+constexpr Choice<Launcher> kLaunchers[] = {{"basic", Launcher::Basic}, {"none", Launcher::None}};
+constexpr Choice<bool> kBooleans[] = {{"true", true}, {"false", false}};
+constexpr Choice<uint32_t> kPointerSizes[] = {{"2", 2}, {"4", 4}};
+
+std::optional<uint32_t> parseNumber(std::string_view text) {
+    int base = 10;
+    if (text.starts_with('$') || text.starts_with("0x")) base = 16;
+    if (text.starts_with('%')) base = 2;
+    if (base != 10) text.remove_prefix(text[0] == '0' ? 2 : 1);
+    uint32_t value = 0;
+    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value, base);
+    if (error != std::errc() || end != text.data() + text.size()) return std::nullopt;
+    return value;
+}
+
+class Description {
+public:
+    Description(FileId file, const Sources& sources, Diagnostics& diagnostics)
+        : file(file), unread(readProperties(file, sources)), diagnostics(diagnostics) {}
+
+    Machine read(std::string name) {
+        Machine machine{.name = std::move(name)};
+        require("cpu");
+        choose("cpu", kCpus, machine.cpu);
+        choose("decimal_mode", kBooleans, machine.hasDecimalMode);
+        if (machine.cpu == Cpu::M68000) machine.pointerSize = 4;
+        choose("pointer_size", kPointerSizes, machine.pointerSize);
+        text("encoding", machine.encoding);
+        choose("output_type", kOutputTypes, machine.outputType);
+        if (machine.outputType != OutputType::Prg) machine.launcher = Launcher::None;
+        choose("launcher", kLaunchers, machine.launcher);
+        choose("supports_banked_calls", kBooleans, machine.supportsBankedCalls);
+        readMemory(machine);
+        readZeroPage(machine.zeroPage, machine.is6502());
+        if (const auto folders = take("library_folders"))
+            for (const std::string_view folder : split(folders->value, ','))
+                machine.libraryFolders.emplace_back(folder);
+        text("library", machine.libraryPath);
+        text("custom_launcher_code", machine.customLauncherCode);
+        text("assembler_options", machine.assemblerOptions);
+        for (const auto& [key, property] : unread)
+            diagnostics.warning(property.keySpan, fmt::format("'{}' is not a key of a machine description", key));
+        return machine;
+    }
+
+private:
+    void readMemory(Machine& machine) {
+        highest = machine.pointerSize == 2 ? 0xffff : UINT32_MAX;
+        machine.rom = range("rom");
+        if (machine.rom) require("ram");
+        machine.ram = range("ram");
+        if (machine.rom) {
+            machine.loadAddress = machine.rom->first;
+            machine.memtop = machine.ram ? machine.ram->last + 1 : 0;
+        } else {
+            require("load_address");
+            require("memtop");
+        }
+        number("load_address", highest, machine.loadAddress);
+        number("memtop", std::max(highest, highest + 1), machine.memtop);
+        machine.highRam = startAndEnd("bss_highram");
+        machine.goldenRam = startAndEnd("bss_goldenram");
+        machine.ioRegions = ranges("io_regions", highest);
+        require("virtual_registers");
+        number("virtual_registers", highest - 31, machine.virtualRegisters);
+    }
+
+    void readZeroPage(ZeroPage& zeroPage, bool required) {
+        const auto scratch = [&](std::string_view key, uint32_t size, uint8_t& address) {
+            if (required) require(key);
+            number(key, 0x100 - size, address);
+        };
+        scratch("zp_scratch_b1", 1, zeroPage.scratchB1);
+        scratch("zp_scratch_reg", 1, zeroPage.scratchReg);
+        scratch("zp_scratch_w1", 2, zeroPage.scratchW1);
+        scratch("zp_scratch_w2", 2, zeroPage.scratchW2);
+        scratch("zp_scratch_ptr", 2, zeroPage.scratchPtr);
+        if (required) require("zp_fullsafe");
+        const auto mode = [&](std::string_view key, const AddressRanges& otherwise) {
+            return unread.contains(key) ? ranges(key, 0xff) : otherwise;
+        };
+        zeroPage.full = mode("zp_fullsafe", {});
+        zeroPage.kernalSafe = mode("zp_kernalsafe", zeroPage.full);
+        zeroPage.basicSafe = mode("zp_basicsafe", zeroPage.kernalSafe);
+        zeroPage.floatSafe = mode("zp_floatsafe", zeroPage.basicSafe);
+    }
+
+    void require(std::string_view key) {
+        if (!unread.contains(key))
+            diagnostics.error({file, 0, 0}, fmt::format("the machine description needs the key '{}'", key));
+    }
+
+    std::optional<Property> take(std::string_view key) {
+        const auto found = unread.find(key);
+        if (found == unread.end()) return std::nullopt;
+        return unread.extract(found).mapped();
+    }
+
+    // A number or a choice may have a comment after it.
+    static std::string_view withoutComment(const Property& property) {
+        return trim(std::string_view(property.value).substr(0, property.value.find('#')));
+    }
+
+    void text(std::string_view key, std::string& result) {
+        if (const auto property = take(key)) result = property->value;
+    }
+
+    template <typename T, size_t N>
+    void choose(std::string_view key, const Choice<T> (&choices)[N], T& result) {
+        const auto property = take(key);
+        if (!property) return;
+        std::string names;
+        for (const Choice<T>& choice : choices) {
+            if (choice.name == lowercase(withoutComment(*property))) {
+                result = choice.value;
+                return;
+            }
+            names += fmt::format("{}{}", names.empty() ? "" : ", ", choice.name);
+        }
+        diagnostics.error(property->valueSpan, fmt::format("'{}' must be one of: {}", key, names));
+    }
+
+    template <typename T>
+    void number(std::string_view key, uint32_t most, T& result) {
+        const auto property = take(key);
+        if (!property) return;
+        const auto value = parseNumber(withoutComment(*property));
+        if (value && *value <= most)
+            result = *value;
+        else
+            diagnostics.error(property->valueSpan, fmt::format("'{}' must be a number from 0 to ${:x}", key, most));
+    }
+
+    AddressRanges ranges(std::string_view key, uint32_t most) {
+        const auto property = take(key);
+        if (!property) return {};
+        AddressRanges result;
+        for (const std::string_view item : split(withoutComment(*property), ',')) {
+            const size_t dash = item.find('-');
+            const auto first = parseNumber(trim(item.substr(0, dash)));
+            const auto last = dash == std::string_view::npos ? first : parseNumber(trim(item.substr(dash + 1)));
+            if (first && last && *first <= *last && *last <= most)
+                result.push_back({*first, *last});
+            else
+                diagnostics.error(
+                    property->valueSpan,
+                    fmt::format("'{}' in '{}' is not an address or a rising range within $0-${:x}", item, key, most));
+        }
+        return result;
+    }
+
+    std::optional<AddressRange> range(std::string_view key) {
+        if (!unread.contains(key)) return std::nullopt;
+        const Span span = unread.find(key)->second.valueSpan;
+        const size_t errors = diagnostics.errorCount();
+        const AddressRanges all = ranges(key, highest);
+        if (all.size() == 1) return all.front();
+        if (diagnostics.errorCount() == errors)
+            diagnostics.error(span, fmt::format("'{}' must be one range, such as $8000-$ffff", key));
+        return std::nullopt;
+    }
+
+    // An area given by two keys, with 0 for both if the machine lacks it.
+    std::optional<AddressRange> startAndEnd(const std::string& stem) {
+        AddressRange area;
+        number(stem + "_start", highest, area.first);
+        number(stem + "_end", highest, area.last);
+        if (area.first > area.last)
+            diagnostics.error({file, 0, 0}, fmt::format("'{0}_end' lies below '{0}_start'", stem));
+        return area.last == 0 ? std::nullopt : std::optional(area);
+    }
+
+    FileId file;
+    std::map<std::string, Property, std::less<>> unread;
+    Diagnostics& diagnostics;
+    uint32_t highest = 0xffff;
+};
+
+// A custom machine named like a built-in one shares its library; any other gets the portable modules for its CPU.
+std::vector<std::string> defaultLibraryFolders(const Machine& machine) {
+    Sources sources;
+    Diagnostics diagnostics;
+    if (const auto namesake = builtInMachine(machine.name, sources, diagnostics)) return namesake->libraryFolders;
+    return {machine.is6502() ? "mos6502" : machine.cpu == Cpu::M68000 ? "m68k" : "virtual", "common"};
+}
+
+}  // namespace
+
+bool contains(const AddressRanges& ranges, uint32_t address) {
+    return std::ranges::any_of(ranges, [&](const AddressRange& range) { return range.contains(address); });
+}
+
+std::vector<std::string> builtInMachineNames() {
+    std::vector<std::string> names;
+    for (const EmbeddedFile& file : embeddedFiles())
+        if (file.path.starts_with(kFolder) && file.path.ends_with(kSuffix))
+            names.emplace_back(file.path.substr(kFolder.size(), file.path.size() - kFolder.size() - kSuffix.size()));
+    return names;
+}
+
+std::optional<Machine> builtInMachine(std::string_view name, Sources& sources, Diagnostics& diagnostics) {
+    const std::string path = fmt::format("{}{}{}", kFolder, name, kSuffix);
+    const auto text = embeddedFile(path);
+    if (!text) return std::nullopt;
+    return readMachine(std::string(name), sources.add("library:" + path, std::string(*text), true), sources,
+                       diagnostics);
+}
+
+std::optional<Machine> readMachine(std::string name, FileId file, const Sources& sources, Diagnostics& diagnostics) {
+    const size_t errors = diagnostics.errorCount();
+    Machine machine = Description(file, sources, diagnostics).read(std::move(name));
+    if (diagnostics.errorCount() != errors) return std::nullopt;
+    if (machine.libraryFolders.empty() && !sources.file(file).isLibrary)
+        machine.libraryFolders = defaultLibraryFolders(machine);
+    return machine;
+}
+
+}  // namespace poly8
