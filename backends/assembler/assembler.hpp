@@ -1,0 +1,60 @@
+// Gives every item of a program its address and its bytes. output.hpp turns the result into files.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "backends/assembler/program.hpp"
+#include "frontend/base/diagnostics.hpp"
+
+namespace poly8::assembler {
+
+enum class LineKind : uint8_t { Label, Instruction, Datum, Bytes, Reserve, Align };
+
+// One item in its final form. Macros, loops and conditions have been expanded, and far branches rewritten.
+struct Line {
+    LineKind kind = LineKind::Bytes;
+    bool handWritten = false;  // it comes from inline assembly
+    uint32_t address = 0;      // at which it runs
+    uint32_t offset = 0;       // in its segment
+    uint32_t size = 0;
+    Span span;
+    const Chunk* chunk = nullptr;
+    Expression value;         // a Label's symbol, a Datum's value, or an Align's boundary
+    Instruction instruction;  // of an Instruction
+};
+
+struct PlacedSegment {
+    std::string name;
+    uint32_t start = 0;
+    uint32_t size = 0;
+    uint32_t storedAt = 0;  // differs from `start` for data that is copied to RAM
+    bool stored = true;
+    std::optional<size_t> region;
+    std::string bytes;  // empty unless it is stored
+    std::vector<Line> lines;
+};
+
+// Lines point into `program`, so this can be moved but not copied.
+struct Assembled {
+    Assembled() = default;
+    Assembled(Assembled&&) = default;
+    Assembled& operator=(Assembled&&) = default;
+
+    Program program;                             // with the symbols that inline assembly defined
+    std::vector<std::optional<int64_t>> values;  // of each symbol that is a number
+    std::vector<PlacedSegment> segments;         // those of the program, then those that `* = address` began
+
+    std::optional<int64_t> value(SymbolId symbol) const { return values[static_cast<size_t>(symbol)]; }
+    uint32_t entry() const;
+    std::string qualifiedName(SymbolId symbol) const;                     // "main.start.count"
+    std::optional<uint32_t> addressOf(std::string_view qualified) const;  // looks at every symbol
+};
+
+// Null, with errors recorded, if the assembly is faulty or the program does not fit its machine.
+std::optional<Assembled> assemble(Program program, const Sources& sources, Diagnostics& diagnostics,
+                                  const FileReader& files = {});
+
+}  // namespace poly8::assembler

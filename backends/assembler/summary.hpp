@@ -1,0 +1,38 @@
+// What a piece of inline assembly names and does, found without knowing any symbol's value. It errs on the safe
+// side: both arms of an `.if` count, and so does the body of a macro. Mistakes are left for the assembler to report.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "backends/assembler/program.hpp"
+
+namespace poly8::assembler {
+
+struct Mention {
+    std::string name;       // dotted, as written: "p8b_main.p8v_table_lsb". Its tail may be an assembly label.
+    Span span;              // of the first use
+    bool called = false;    // the target of a call, jump or branch
+    bool read = false;      // by an instruction, indexed or not
+    bool written = false;   // likewise
+    bool escapes = false;   // any other use: `#<name`, `.word name`, an equate, a macro's argument
+    bool zeroPage = false;  // used as `(name),y`, `(name,x)` or `(name)`
+};
+
+struct Summary {
+    std::vector<Mention> mentions;     // once each, without `_local` labels; it may well define some of them itself
+    std::vector<std::string> defines;  // labels, equates, macros and scopes at its outer level
+    uint32_t reads = 0;                // registers and flags, as in InstructionEffects
+    uint32_t writes = 0;
+    bool unknownEffects = false;  // it calls or jumps out, uses a macro, or has data where code would run
+    bool returns = false;         // it has an rts or rti
+    bool usesPointers = false;    // it reaches memory through a pointer, or at a numeric address
+    bool hasData = false;
+    bool fallsThrough = true;  // false if its last statement is a return or a jump
+};
+
+// `span` begins where `text` does. Files named by `.include` are summed up with it.
+Summary summarize(std::string_view text, Span span, Cpu cpu, const Sources& sources, const FileReader& files = {});
+
+}  // namespace poly8::assembler
