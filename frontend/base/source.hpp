@@ -48,8 +48,13 @@ public:
     Position position(Span span) const;
     std::string_view line(FileId id, uint32_t number) const;  // without its line end
 
+    // The path of every file that was read from disk, text or not. No output may replace one.
+    void noteInput(std::string path) { inputPaths.push_back(std::move(path)); }
+    const std::vector<std::string>& inputs() const { return inputPaths; }
+
 private:
     std::deque<SourceFile> files;
+    std::vector<std::string> inputPaths;
 };
 
 size_t countCharacters(std::string_view utf8);

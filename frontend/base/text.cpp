@@ -1,6 +1,7 @@
 #include "frontend/base/text.hpp"
 
 #include <algorithm>
+#include <locale>
 
 namespace poly8 {
 
@@ -26,6 +27,19 @@ std::string lowercase(std::string_view text) {
     for (char& character : result)
         if (character >= 'A' && character <= 'Z') character += 'a' - 'A';
     return result;
+}
+
+std::optional<Character> firstCharacter(std::string_view text) {
+    const auto& decoder = std::use_facet<std::codecvt<char32_t, char8_t, std::mbstate_t>>(std::locale::classic());
+    const auto* begin = reinterpret_cast<const char8_t*>(text.data());
+    const char8_t* end = begin;
+    std::mbstate_t state{};
+    char32_t code = 0;
+    char32_t* written = &code;
+    decoder.in(state, begin, begin + text.size(), end, &code, &code + 1, written);
+    const bool isSurrogate = code >= 0xd800 && code <= 0xdfff;
+    if (written == &code || isSurrogate) return std::nullopt;
+    return Character{code, static_cast<size_t>(end - begin)};
 }
 
 }  // namespace poly8

@@ -1,6 +1,7 @@
 // Small operations on text.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -14,5 +15,13 @@ std::vector<std::string_view> split(std::string_view text, char separator);
 
 // Changes only ASCII letters.
 std::string lowercase(std::string_view text);
+
+struct Character {
+    char32_t code = 0;
+    size_t size = 0;  // in bytes
+};
+
+// Null unless the text starts with valid UTF-8.
+std::optional<Character> firstCharacter(std::string_view text);
 
 }  // namespace poly8
