@@ -1,0 +1,162 @@
+#include "backends/ir/edit.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "frontend/base/internal_error.hpp"
+
+namespace poly8::ir {
+namespace {
+
+bool contains(const std::vector<BlockId>& blocks, BlockId block) {
+    return std::ranges::find(blocks, block) != blocks.end();
+}
+
+// Phis that are marked as removed are still kept in step.
+template <typename Action>
+void forEachPhi(Function& function, BlockId block, Action action) {
+    for (const ValueId id : function[block].code) {
+        Instruction& instruction = function[id];
+        if (instruction.op == Op::Phi)
+            action(instruction);
+        else if (instruction.block == block)
+            break;
+    }
+}
+
+void dropPredecessor(Function& function, BlockId block, BlockId predecessor) {
+    std::vector<BlockId>& predecessors = function[block].predecessors;
+    const auto at = std::ranges::find(predecessors, predecessor) - predecessors.begin();
+    if (at == std::ssize(predecessors)) return;
+    predecessors.erase(predecessors.begin() + at);
+    forEachPhi(function, block, [&](Instruction& phi) {
+        if (at < std::ssize(phi.operands)) phi.operands.erase(phi.operands.begin() + at);
+    });
+}
+
+Instruction jumpLike(const Instruction& neighbour) {
+    return {.op = Op::Jump, .inlinedAt = neighbour.inlinedAt, .span = neighbour.span};
+}
+
+bool isEntryPoint(const Function& function, BlockId block) {
+    if (block == BlockId::Entry || function[block].label != SymbolId::None) return true;
+    return function.is(Pinned) &&
+           std::ranges::any_of(function[block].code, [&](ValueId id) { return function[id].op == Op::Asm; });
+}
+
+}  // namespace
+
+ValueId insert(Function& function, BlockId block, size_t position, Instruction instruction) {
+    instruction.block = block;
+    const ValueId id = function.add(std::move(instruction));
+    std::vector<ValueId>& code = function[block].code;
+    code.insert(code.begin() + static_cast<ptrdiff_t>(position), id);
+    return id;
+}
+
+ValueId insertBeforeTerminator(Function& function, BlockId block, Instruction instruction) {
+    return insert(function, block, function[block].code.size() - 1, std::move(instruction));
+}
+
+void sweep(Function& function) {
+    for (size_t at = 0; at < function.blocks.size(); ++at)
+        std::erase_if(function.blocks[at].code, [&](ValueId id) { return index(function[id].block) != at; });
+}
+
+void replaceUses(Function& function, std::span<const ValueId> replacements) {
+    const auto isReplaced = [&](ValueId id) {
+        return index(id) < replacements.size() && replacements[index(id)] != ValueId::None &&
+               replacements[index(id)] != id;
+    };
+    for (const Block& block : function.blocks)
+        for (const ValueId id : block.code)
+            for (ValueId& operand : function[id].operands)
+                while (isReplaced(operand)) operand = replacements[index(operand)];
+}
+
+size_t phiCount(const Function& function, BlockId block) {
+    const std::vector<ValueId>& code = function[block].code;
+    return std::ranges::find_if(code, [&](ValueId id) { return function[id].op != Op::Phi; }) - code.begin();
+}
+
+size_t predecessorIndex(const Function& function, BlockId block, BlockId predecessor) {
+    const std::vector<BlockId>& predecessors = function[block].predecessors;
+    const auto found = std::ranges::find(predecessors, predecessor);
+    ensure(found != predecessors.end(), "a block is not a predecessor");
+    return found - predecessors.begin();
+}
+
+ValueId incoming(const Function& function, ValueId phi, BlockId predecessor) {
+    return function[phi].operands[predecessorIndex(function, function[phi].block, predecessor)];
+}
+
+void setSuccessors(Function& function, BlockId block, std::vector<BlockId> successors) {
+    for (const BlockId old : function[block].successors)
+        if (!contains(successors, old)) dropPredecessor(function, old, block);
+    for (const BlockId next : successors) {
+        if (contains(function[next].predecessors, block)) continue;
+        function[next].predecessors.push_back(block);
+        forEachPhi(function, next, [](Instruction& phi) { phi.operands.push_back(ValueId::None); });
+    }
+    function[block].successors = std::move(successors);
+}
+
+void makeJump(Function& function, BlockId block, BlockId target) {
+    Instruction& terminator = function[function.terminator(block)];
+    terminator.op = Op::Jump;
+    terminator.immediate = 0;
+    terminator.operands.clear();
+    setSuccessors(function, block, {target});
+}
+
+BlockId splitEdge(Function& function, BlockId from, BlockId to) {
+    const BlockId middle = function.addBlock();
+    insert(function, middle, 0, jumpLike(function[function.terminator(from)]));
+    function[middle].predecessors = {from};
+    function[middle].successors = {to};
+    std::ranges::replace(function[from].successors, to, middle);
+    std::ranges::replace(function[to].predecessors, from, middle);
+    return middle;
+}
+
+BlockId splitBlock(Function& function, BlockId block, size_t position) {
+    const BlockId rest = function.addBlock();
+    std::vector<ValueId>& code = function[block].code;
+    function[rest].code.assign(code.begin() + static_cast<ptrdiff_t>(position), code.end());
+    code.resize(position);
+    for (const ValueId id : function[rest].code)
+        if (function[id].block == block) function[id].block = rest;
+    function[rest].successors = std::exchange(function[block].successors, {rest});
+    for (const BlockId next : function[rest].successors) std::ranges::replace(function[next].predecessors, block, rest);
+    function[rest].predecessors = {block};
+    insert(function, block, position, jumpLike(function[function[rest].code.front()]));
+    return rest;
+}
+
+bool removeUnreachableBlocks(Function& function) {
+    const std::vector<BlockId> blocks = function.blockIds();
+    std::vector<bool> reached(function.blocks.size());
+    std::vector<BlockId> pending;
+    for (const BlockId block : blocks)
+        if (isEntryPoint(function, block)) pending.push_back(block);
+    while (!pending.empty()) {
+        const BlockId block = pending.back();
+        pending.pop_back();
+        if (reached[index(block)]) continue;
+        reached[index(block)] = true;
+        pending.insert(pending.end(), function[block].successors.begin(), function[block].successors.end());
+    }
+    bool changed = false;
+    for (const BlockId block : blocks) {
+        if (reached[index(block)]) continue;
+        for (const BlockId next : function[block].successors)
+            if (reached[index(next)]) dropPredecessor(function, next, block);
+        for (const ValueId id : function[block].code)
+            if (function[id].block == block) markRemoved(function, id);
+        function[block] = {.removed = true};
+        changed = true;
+    }
+    return changed;
+}
+
+}  // namespace poly8::ir

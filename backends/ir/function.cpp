@@ -1,0 +1,40 @@
+#include "backends/ir/function.hpp"
+
+namespace poly8::ir {
+namespace {
+
+ValueId intern(Function& function, Op op, Type type, SymbolId symbol, int64_t immediate) {
+    const auto [entry, isNew] = function.interned.try_emplace({type, symbol, immediate});
+    if (isNew) entry->second = function.add({.op = op, .type = type, .symbol = symbol, .immediate = immediate});
+    return entry->second;
+}
+
+}  // namespace
+
+ValueId Function::add(Instruction instruction) {
+    values.push_back(std::move(instruction));
+    return static_cast<ValueId>(values.size() - 1);
+}
+
+BlockId Function::addBlock() {
+    blocks.emplace_back();
+    return static_cast<BlockId>(blocks.size() - 1);
+}
+
+ValueId Function::constant(Type type, uint64_t value) {
+    return intern(*this, Op::Const, type, SymbolId::None, static_cast<int64_t>(value & maskOf(type)));
+}
+
+ValueId Function::address(Type pointer, SymbolId target, int64_t offset) {
+    return intern(*this, Op::Address, pointer, target, signedValue(pointer, offset));
+}
+
+std::vector<BlockId> Function::blockIds() const {
+    std::vector<BlockId> ids;
+    ids.reserve(blocks.size());
+    for (size_t at = 0; at < blocks.size(); ++at)
+        if (!blocks[at].removed) ids.push_back(static_cast<BlockId>(at));
+    return ids;
+}
+
+}  // namespace poly8::ir

@@ -1,0 +1,37 @@
+// The words of the IR's text form, shared by its printer and its reader.
+#pragma once
+
+#include <array>
+#include <span>
+#include <string_view>
+
+#include "backends/ir/function.hpp"
+
+namespace poly8::ir::spelling {
+
+template <typename... Words>
+constexpr auto words(Words... each) {
+    return std::array{std::string_view(each)...};
+}
+
+// Indexed by the enum's value.
+constexpr auto kTypes = words("void", "i8", "i16", "i32", "float");
+constexpr auto kLocations = words("", "A", "X", "Y", "AX", "AY", "XY", "Pc", "Pz", "Pn", "Pv", "D0", "D1", "D2", "D3",
+                                  "D4", "D5", "D6", "D7", "A0", "A1", "A2", "A3", "A4", "A5", "A6");
+constexpr auto kSymbolKinds = words("variable", "fixed", "", "label", "constant", "alias", "linker");
+constexpr auto kFunctionKinds = words("function", "asmsub", "inlineasm", "external");
+constexpr auto kAddressParts = words("whole", "low", "high");
+
+// Indexed by the number of the flag's bit.
+constexpr auto kAccessFlags = words("plain", "lowlane", "highlane", "aligned");
+constexpr auto kSymbolTraits =
+    words("exposed", "volatile", "keep", "automatic", "readonly", "slab", "uncleared", "preferzp", "requirezp", "nozp");
+constexpr auto kFunctionTraits =
+    words("pinned", "escapes", "reentrant", "inline", "noreturn", "switchestasks", "library", "interrupt");
+
+constexpr bool showsImmediate(Op op) {
+    return op == Op::Param || op == Op::Result || op == Op::Flag || op == Op::Asm || op == Op::CallIndirect ||
+           op == Op::Trap;
+}
+
+}  // namespace poly8::ir::spelling
