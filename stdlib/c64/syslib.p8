@@ -1,0 +1,283 @@
+; The Commodore 64: its KERNAL, memory banks, interrupts and start-up.
+%option no_symbol_prefixing, ignore_unused
+%import prog8_vic
+
+cbm {
+    &ubyte SFDX = $cb
+    &ubyte COLOR = $0286
+    &ubyte HIBASE = $0288
+    &ubyte SHFLAG = $028d
+    &ubyte SAREG = $030c
+    &ubyte SXREG = $030d
+    &ubyte SYREG = $030e
+    &ubyte SPREG = $030f
+    &uword USRADD = $0311
+    &uword USERCMD = $032e
+
+    ; Prints a string; the BASIC ROM must be banked in.
+    extsub $ab1e = STROUT(str strptr @AY) clobbers(A,X,Y)
+    ; Clears the screen.
+    extsub $e544 = CLEARSCR() clobbers(A,X,Y)
+    ; Puts the cursor at the top left.
+    extsub $e566 = HOMECRSR() clobbers(A,X,Y)
+    ; The system's interrupt handler, to jump to.
+    extsub $ea31 = IRQDFRT() clobbers(A,X,Y)
+    ; The end of the system's interrupt handler, which restores the registers and returns.
+    extsub $ea81 = IRQDFEND() clobbers(A,X,Y)
+}
+
+c64 {
+    ; Selects the ROMs and I/O that are visible, by the low three bits of the processor port.
+    asmsub banks(ubyte banks @A) {
+        %asm {{
+            eor  $01
+            and  #%00000111
+            eor  $01
+            sta  $01
+            rts
+        }}
+    }
+
+    ; The setting that `banks` made.
+    asmsub getbanks() -> ubyte @A {
+        return @($01) & 7
+    }
+
+    ; Calls into another bank: `jsr x16jsrfar` is followed by the address and the bank. Passes A, X, Y and the flags.
+    asmsub x16jsrfar() {
+        %asm {{
+            sta  P8ZP_SCRATCH_B1
+            sty  P8ZP_SCRATCH_REG
+            php
+            pla
+            sta  P8ZP_SCRATCH_PTR
+            pla
+            sta  P8ZP_SCRATCH_W1
+            clc
+            adc  #3
+            tay
+            pla
+            sta  P8ZP_SCRATCH_W1+1
+            adc  #0
+            pha                     ; return behind the three bytes
+            tya
+            pha
+            lda  $01
+            pha
+            ldy  #1
+            lda  (P8ZP_SCRATCH_W1),y
+            sta  P8ZP_SCRATCH_W2
+            iny
+            lda  (P8ZP_SCRATCH_W1),y
+            sta  P8ZP_SCRATCH_W2+1
+            iny
+            lda  (P8ZP_SCRATCH_W1),y
+            jsr  c64.banks
+            lda  P8ZP_SCRATCH_PTR
+            pha
+            lda  P8ZP_SCRATCH_B1
+            ldy  P8ZP_SCRATCH_REG
+            plp
+            jsr  _target
+            sta  P8ZP_SCRATCH_B1
+            php
+            pla
+            sta  P8ZP_SCRATCH_PTR
+            pla
+            sta  $01
+            lda  P8ZP_SCRATCH_PTR
+            pha
+            lda  P8ZP_SCRATCH_B1
+            plp
+            rts
+_target     jmp  (P8ZP_SCRATCH_W2)
+        }}
+    }
+
+    ; The start of the 16 KB that the VIC sees.
+    sub get_vic_memory_base() -> uword {
+        return mkword(~CIA2PRA << 6, 0)
+    }
+
+    ; The address of the screen's characters.
+    sub get_char_matrix_ptr() -> uword {
+        return get_vic_memory_base() + mkword((VMCSB & $f0) >> 2, 0)
+    }
+
+    ; The address of the bitmap.
+    sub get_bitmap_ptr() -> uword {
+        return get_vic_memory_base() + mkword((VMCSB & $08) << 2, 0)
+    }
+
+    ; The address of the eight sprite pointers.
+    sub get_sprite_addr_ptrs() -> uword {
+        return get_char_matrix_ptr() + 1016
+    }
+
+    ; Points a sprite at its image, which is aligned to 64 bytes and in the VIC's 16 KB.
+    sub set_sprite_ptr(ubyte sprite_num, uword sprite_data_address) {
+        @(get_sprite_addr_ptrs() + sprite_num) = lsb(sprite_data_address >> 6)
+    }
+}
+
+sys {
+    const ubyte target = 64
+
+    ; Resets the machine.
+    asmsub reset_system() {
+        %asm {{
+            lda  #$37
+            sta  $01
+            jmp  (cbm.RESET_VEC)
+        }}
+    }
+
+    ; Stops SHIFT with the Commodore key from switching the character set.
+    sub disable_caseswitch() {
+        @($0291) = $80
+    }
+
+    ; Lets SHIFT with the Commodore key switch the character set.
+    sub enable_caseswitch() {
+        @($0291) = 0
+    }
+
+    ; Disables the STOP key and the switching of character sets.
+    sub disable_runstop_and_charsetswitch() {
+        p8_sys_startup.disable_runstop_and_charsetswitch()
+    }
+
+    ; Enables the STOP key and the switching of character sets.
+    sub enable_runstop_and_charsetswitch() {
+        p8_sys_startup.enable_runstop_and_charsetswitch()
+    }
+
+    ; Calls `handler` sixty times a second; it returns true to run the system's handler too.
+    asmsub set_irq(uword handler @AY) clobbers(A) {
+        set_irqd()
+        irq_handler = handler
+        cbm.CINV = &timer_interrupt
+        clear_irqd()
+    }
+
+    ; Gives interrupts back to the system's handler.
+    asmsub restore_irq() clobbers(A) {
+        set_irqd()
+        cbm.CINV = &cbm.IRQDFRT
+        c64.IREQMASK = 0
+        c64.VICIRQ = 1
+        c64.CIA1ICR = $81
+        clear_irqd()
+    }
+
+    private asmsub start_raster_interrupts() clobbers(A) {
+        %asm {{
+            lda  #$7f
+            sta  c64.CIA1ICR
+            sta  c64.CIA2ICR
+            lda  c64.CIA1ICR
+            lda  c64.CIA2ICR
+            lda  #1
+            sta  c64.VICIRQ
+            sta  c64.IREQMASK
+            rts
+        }}
+    }
+
+    private asmsub timer_interrupt() {
+        %asm {{
+            jsr  sys.run_irq_handler
+            beq  +
+            jmp  cbm.IRQDFRT
++           lda  c64.CIA1ICR
+            pla
+            tay
+            pla
+            tax
+            pla
+            rti
+        }}
+    }
+
+    private asmsub raster_interrupt() {
+        %asm {{
+            lda  #1
+            sta  c64.VICIRQ
+            jmp  sys.timer_interrupt
+        }}
+    }
+}
+
+p8_sys_startup {
+    private ubyte stop_vector       ; the low byte of cbm.ISTOP while the STOP key is disabled, or 0
+
+    ; Resets the chips and the screen, and banks out BASIC. `%option no_sysinit` leaves this out.
+    sub init_system() {
+        sys.set_irqd()
+        cbm.IOINIT()
+        cbm.RESTOR()
+        cbm.CINT()
+        c64.EXTCOL = 6
+        c64.BGCOL0 = 0
+        cbm.COLOR = 7
+        disable_runstop_and_charsetswitch()
+        if not P8_IN_ROM and not needs_basic()
+            @($01) = $36
+        sys.clear_irqd()
+    }
+
+    ; Whether the BASIC ROM stays banked in; importing `floats` replaces this.
+    sub needs_basic() -> bool {
+        return false
+    }
+
+    ; The part of the start-up that every program gets; the C64 needs none.
+    sub init_system_phase2() {
+    }
+
+    ; Makes the machine fit for BASIC again. Keeps A, X, Y and the flags.
+    asmsub cleanup_at_exit() {
+        %asm {{
+            php
+            pha
+            txa
+            pha
+            lda  #$37
+            sta  $01
+            jsr  cbm.CLRCHN
+            jsr  p8_sys_startup.enable_runstop_and_charsetswitch
+            pla
+            tax
+            pla
+            plp
+            rts
+        }}
+    }
+
+    ; Disables the STOP key and the switching of character sets.
+    asmsub disable_runstop_and_charsetswitch() clobbers(A) {
+        %asm {{
+            lda  #$80
+            sta  $0291
+            lda  cbm.ISTOP
+            cmp  #$ed               ; Commodore's routine starts with the two-byte load of the key's row
+            bne  +
+            sta  p8_sys_startup.stop_vector
+            lda  #$ef
+            sta  cbm.ISTOP
++           rts
+        }}
+    }
+
+    ; Enables the STOP key and the switching of character sets.
+    asmsub enable_runstop_and_charsetswitch() clobbers(A) {
+        %asm {{
+            lda  #0
+            sta  $0291
+            lda  p8_sys_startup.stop_vector
+            beq  +
+            sta  cbm.ISTOP
++           rts
+        }}
+    }
+}

@@ -1,0 +1,109 @@
+; What the C64, C128, PET and X16 have in common: leaving the program, and handy forms of the KERNAL's calls.
+%option no_symbol_prefixing, ignore_unused
+%import prog8_sys
+%import prog8_cpu
+
+cbm {
+    %option merge
+
+    &uword NMI_VEC = $fffa
+    &uword RESET_VEC = $fffc
+    &uword IRQ_VEC = $fffe
+
+    ; Makes an open logical file the input; true if that fails.
+    extsub $ffc6 = CHKIN(ubyte logical @X) clobbers(A,X) -> bool @Pc
+    ; Makes an open logical file the output.
+    extsub $ffc9 = CHKOUT(ubyte logical @X) clobbers(A,X)
+    ; Makes the keyboard the input and the screen the output.
+    extsub $ffcc = CLRCHN() clobbers(A,X)
+    ; Reads a character from the input; from the keyboard, after a whole line has been typed.
+    extsub $ffcf = CHRIN() clobbers(X,Y) -> ubyte @A
+    ; Writes a character to the output.
+    extsub $ffd2 = CHROUT(ubyte character @A)
+    ; Whether the STOP key is down, and the state of its keyboard row.
+    extsub $ffe1 = STOP() clobbers(X) -> bool @Pz, ubyte @A
+    ; An error flag and the next character of the input, 0 if no key is waiting.
+    extsub $ffe4 = GETIN() clobbers(X,Y) -> bool @Pc, ubyte @A
+    ; Forgets all open files.
+    extsub $ffe7 = CLALL() clobbers(A,X)
+    ; Advances the jiffy clock by one.
+    extsub $ffea = UDTIM() clobbers(A,X)
+
+    ; GETIN without the error flag.
+    extsub $ffe4 = GETIN2() clobbers(X,Y) -> ubyte @A
+    ; Whether the STOP key is down.
+    extsub $ffe1 = STOP2() clobbers(A,X) -> bool @Pz
+
+    ; The low 16 bits of the jiffy clock.
+    asmsub RDTIM16() clobbers(X) -> uword @AY {
+        return lsw(RDTIML())
+    }
+
+    ; The jiffy clock.
+    asmsub RDTIML() clobbers(X) -> long @R0R1 {
+        ubyte low, middle, high = read_clock()
+        return mklong(0, high, middle, low)
+    }
+
+    ; Sets the jiffy clock, which has 24 bits.
+    asmsub SETTIML(long jiffies @R0R1) {
+        SETTIM(lsb(jiffies), msb(lsw(jiffies)), lsb(msw(jiffies)))
+    }
+
+    ; Discards the keys that are waiting.
+    sub kbdbuf_clear() {
+        while GETIN2() != 0 {
+        }
+    }
+}
+
+sys {
+    %option merge
+
+    ; Ends the program with a status, which its caller finds in A.
+    asmsub exit(ubyte returnvalue @A) {
+        %asm {{
+            ldx  prog8_lib.orig_stackpointer
+            txs
+            jmp  p8_sys_startup.cleanup_at_exit
+        }}
+    }
+
+    ; Ends the program with results in A, X and Y.
+    asmsub exit2(ubyte resulta @A, ubyte resultx @X, ubyte resulty @Y) {
+        %asm {{
+            jmp  sys.exit3
+        }}
+    }
+
+    ; Ends the program with results in A, X, Y and the carry flag.
+    asmsub exit3(ubyte resulta @A, ubyte resultx @X, ubyte resulty @Y, bool carry @Pc) {
+        %asm {{
+            stx  P8ZP_SCRATCH_REG
+            ldx  prog8_lib.orig_stackpointer
+            txs
+            ldx  P8ZP_SCRATCH_REG
+            jmp  p8_sys_startup.cleanup_at_exit
+        }}
+    }
+
+    private uword irq_handler
+
+    ; Runs irq_handler with the scratch bytes saved; Z is clear if it asks for the system's handler.
+    private asmsub run_irq_handler() {
+        %asm {{
+            cld
+            jsr  sys.save_prog8_internals
+            lda  sys.irq_handler
+            sta  P8ZP_SCRATCH_W1
+            lda  sys.irq_handler+1
+            sta  P8ZP_SCRATCH_W1+1
+            jsr  _handler
+            tax
+            jsr  sys.restore_prog8_internals
+            txa
+            rts
+_handler    jmp  (P8ZP_SCRATCH_W1)
+        }}
+    }
+}

@@ -1,0 +1,19 @@
+; Printing a uword. It stands alone so that a CPU's folder can supply a smaller one.
+%option no_symbol_prefixing, ignore_unused
+
+txt {
+    %option merge
+
+    ; Prints a uword in decimal.
+    sub print_uw(uword value) {
+        long digits = 1             ; a stack of four-bit digits above an end mark
+        do {
+            digits = (digits << 4) + value % 10
+            value /= 10
+        } until value == 0
+        do {
+            chrout('0' + (lsb(digits) & 15))
+            digits >>= 4
+        } until digits == 1
+    }
+}

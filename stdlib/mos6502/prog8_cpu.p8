@@ -1,0 +1,44 @@
+; What every built-in 6502 machine has in `sys`.
+%option no_symbol_prefixing, ignore_unused
+%import shared_sys_functions
+
+sys {
+    %option merge
+
+    ; Pushes an address so that the next RTS jumps to it.
+    inline asmsub push_returnaddress(uword address @XY) {
+        %asm {{
+            txa
+            bne  +
+            dey
++           dex
+            tya
+            pha
+            txa
+            pha
+        }}
+    }
+
+    ; The address less one, with its bytes exchanged: push A and then X, and RTS jumps to the address.
+    asmsub get_as_returnaddress(uword address @XY) -> uword @AX {
+        %asm {{
+            txa
+            bne  +
+            dey
++           dex
+            tya
+            rts
+        }}
+    }
+
+    ; Whether the CPU is a 65816.
+    asmsub cpu_is_65816() -> bool @A {
+        %asm {{
+            lda  #0
+            clc
+            .byte  $e2, $01         ; SEP #1 on a 65816; a two-byte NOP on the others
+            rol  a
+            rts
+        }}
+    }
+}

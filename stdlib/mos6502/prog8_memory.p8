@@ -1,0 +1,62 @@
+; Filling, copying and comparing memory, a page at a time so that the index stays in a register.
+%option no_symbol_prefixing, ignore_unused
+
+sys {
+    %option merge
+
+    ; Copies `count` bytes upwards; the areas should not overlap.
+    asmsub memcopy(uword source @R0, uword target @R1, uword count @AY) clobbers(A,X,Y) {
+        ubyte index = 0
+        repeat msb(count) {
+            do {
+                target[index] = source[index]
+                index++
+            } until index == 0
+            source += 256
+            target += 256
+        }
+        while index != lsb(count) {
+            target[index] = source[index]
+            index++
+        }
+    }
+
+    ; Fills `numbytes` bytes with a value.
+    asmsub memset(uword mem @R0, uword numbytes @R1, ubyte value @A) clobbers(A,X,Y) {
+        ubyte index = 0
+        repeat msb(numbytes) {
+            do {
+                mem[index] = value
+                index++
+            } until index == 0
+            mem += 256
+        }
+        while index != lsb(numbytes) {
+            mem[index] = value
+            index++
+        }
+    }
+
+    ; Fills `numwords` words with a value; on the 68000 the address must be even.
+    asmsub memsetw(uword mem @R0, uword numwords @R1, uword value @AY) clobbers(A,X,Y) {
+        repeat numwords {
+            pokew(mem, value)
+            mem += 2
+        }
+    }
+
+    ; Compares two areas as unsigned bytes: -1, 0 or 1 as the first sorts before, with or after the second.
+    asmsub memcmp(uword address1 @R0, uword address2 @R1, uword size @AY) -> byte @A {
+        ubyte index = 0
+        repeat size {
+            if address1[index] != address2[index]
+                return if address1[index] < address2[index] then -1 else 1
+            index++
+            if index == 0 {
+                address1 += 256
+                address2 += 256
+            }
+        }
+        return 0
+    }
+}
