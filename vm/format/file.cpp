@@ -1,0 +1,127 @@
+#include "vm/format/file.hpp"
+
+#include <fmt/core.h>
+
+#include <type_traits>
+
+namespace poly8::vm {
+namespace {
+
+constexpr std::string_view kMagic = "P8VM";
+constexpr size_t kHashSize = 4;
+
+std::string hashOf(std::string_view bytes) {
+    uint32_t hash = 2166136261U;
+    for (const char byte : bytes) hash = (hash ^ static_cast<uint8_t>(byte)) * 16777619U;
+    return {static_cast<char>(hash), static_cast<char>(hash >> 8), static_cast<char>(hash >> 16),
+            static_cast<char>(hash >> 24)};
+}
+
+// The layout of each record, for both directions.
+template <typename Archive, typename Record>
+void transfer(Archive& archive, Record& it) {
+    using Plain = std::remove_const_t<Record>;
+    const auto fields = [&](auto&... each) { (transfer(archive, each), ...); };
+    if constexpr (std::is_integral_v<Plain> || std::is_enum_v<Plain>) {
+        archive.number(it);
+    } else if constexpr (std::is_same_v<Plain, std::string>) {
+        archive.text(it);
+    } else if constexpr (std::is_same_v<Plain, Instruction>) {
+        fields(it.opcode, it.fields[0], it.fields[1], it.fields[2], it.fields[3], it.location);
+    } else if constexpr (std::is_same_v<Plain, Location>) {
+        fields(it.file, it.line, it.column, it.sub, it.caller);
+    } else if constexpr (std::is_same_v<Plain, Segment>) {
+        fields(it.address, it.bytes);
+    } else if constexpr (std::is_same_v<Plain, CodeAddress>) {
+        fields(it.address, it.instruction);
+    } else if constexpr (std::is_same_v<Plain, Sub>) {
+        fields(it.name, it.first);
+    } else if constexpr (std::is_same_v<Plain, Variable>) {
+        fields(it.name, it.address, it.size);
+    } else if constexpr (std::is_same_v<Plain, Program>) {
+        fields(it.memorySize, it.entry, it.code, it.registers, it.data, it.codeAddresses, it.names, it.locations,
+               it.subs, it.variables);
+    } else {
+        archive.length(it);
+        for (auto& element : it) transfer(archive, element);
+    }
+}
+
+struct Writer {
+    std::string bytes;
+
+    void number(auto value) {
+        auto rest = static_cast<uint64_t>(value);
+        for (; rest >= 0x80; rest >>= 7) bytes += static_cast<char>(rest | 0x80);
+        bytes += static_cast<char>(rest);
+    }
+    void length(const auto& list) { number(list.size()); }
+    void text(const std::string& value) {
+        length(value);
+        bytes += value;
+    }
+};
+
+struct Reader {
+    std::string_view rest;
+    bool failed = false;
+
+    template <typename Number>
+    void number(Number& into) {
+        uint64_t value = 0;
+        for (int shift = 0; shift < 64 && !rest.empty(); shift += 7) {
+            const auto byte = static_cast<uint8_t>(rest.front());
+            rest.remove_prefix(1);
+            value |= static_cast<uint64_t>(byte & 0x7f) << shift;
+            if (byte >= 0x80) continue;
+            into = static_cast<Number>(value);
+            failed |= static_cast<uint64_t>(into) != value;
+            return;
+        }
+        failed = true;
+    }
+    // Every element takes a byte at least, which bounds what a false length can make us allocate.
+    void length(auto& list) {
+        size_t count = 0;
+        number(count);
+        failed |= count > rest.size();
+        if (!failed) list.resize(count);
+    }
+    void text(std::string& into) {
+        length(into);
+        rest.remove_prefix(rest.copy(into.data(), into.size()));
+    }
+};
+
+}  // namespace
+
+std::string serialize(const Program& program) {
+    Writer writer{std::string(kMagic)};
+    writer.number(kFormatVersion);
+    transfer(writer, program);
+    return writer.bytes + hashOf(writer.bytes);
+}
+
+std::optional<Program> deserialize(std::string_view bytes, std::string& fault) {
+    const auto refuse = [&](std::string reason) {
+        fault = std::move(reason);
+        return std::nullopt;
+    };
+    if (!bytes.starts_with(kMagic)) return refuse("is not a poly8 bytecode file");
+    Reader reader{bytes.substr(kMagic.size())};
+    uint32_t version = 0;
+    reader.number(version);
+    if (version > kFormatVersion)
+        return refuse(fmt::format("has bytecode version {}, and this poly8 reads up to version {}: use a newer poly8",
+                                  version, kFormatVersion));
+    if (reader.rest.size() < kHashSize || !bytes.ends_with(hashOf(bytes.substr(0, bytes.size() - kHashSize))))
+        return refuse("is damaged or cut off: build it again");
+    reader.rest.remove_suffix(kHashSize);
+    Program program;
+    transfer(reader, program);
+    if (version == 0 || reader.failed || !reader.rest.empty()) return refuse("is damaged: build it again");
+    if (const std::string flaw = validate(program); !flaw.empty()) return refuse("is damaged: it has " + flaw);
+    return program;
+}
+
+}  // namespace poly8::vm

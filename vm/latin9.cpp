@@ -1,0 +1,33 @@
+#include "vm/latin9.hpp"
+
+#include <iconv.h>
+
+#include "frontend/base/internal_error.hpp"
+
+namespace poly8::vm {
+namespace {
+
+std::string convert(std::string text, const char* from, const char* to) {
+    iconv_t converter = iconv_open(to, from);
+    ensure(reinterpret_cast<intptr_t>(converter) != -1, "the C library does not convert ISO 8859-15");
+    std::string result(3 * text.size(), 0);
+    char* input = text.data();
+    char* output = result.data();
+    size_t inputLeft = text.size();
+    size_t outputLeft = result.size();
+    iconv(converter, &input, &inputLeft, &output, &outputLeft);
+    iconv_close(converter);
+    result.resize(result.size() - outputLeft);
+    return inputLeft == 0 ? result : result + '?';
+}
+
+}  // namespace
+
+std::string latin9ToUtf8(uint8_t character) {
+    std::string text(1, static_cast<char>(character));
+    return character < 0x80 ? text : convert(text, "ISO-8859-15", "UTF-8");
+}
+
+std::string utf8ToLatin9(std::string_view text) { return convert(std::string(text), "UTF-8", "ISO-8859-15//TRANSLIT"); }
+
+}  // namespace poly8::vm

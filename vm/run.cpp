@@ -1,0 +1,83 @@
+#include "vm/run.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <new>
+
+#include "vm/state.hpp"
+
+namespace poly8::vm {
+namespace {
+
+constexpr size_t kTraceEnds = 10;  // calls shown at each end of a long trace
+
+std::vector<uint32_t> traceOf(const State& state) {
+    const Program& program = state.program;
+    std::vector<uint32_t> trace;
+    const auto add = [&](uint32_t instruction) {
+        for (uint32_t at = program.code[instruction].location; at != kNone; at = program.locations[at].caller)
+            trace.push_back(at);
+    };
+    add(state.at);
+    std::for_each(state.task.returns.rbegin(), state.task.returns.rend(), [&](uint32_t next) { add(next - 1); });
+    return trace;
+}
+
+}  // namespace
+
+void fault(std::string message) { throw Stop{.message = std::move(message)}; }
+
+State::State(const Program& program, const RunOptions& options, Console& console)
+    : program(program),
+      options(options),
+      console(console),
+      memory(static_cast<uint8_t*>(std::calloc(program.memorySize + sizeof(double), 1)), std::free),
+      registers(program.registers),
+      at(options.entry.value_or(program.entry)),
+      disk(options.folder) {
+    if (!memory) throw std::bad_alloc();
+    for (const Segment& segment : program.data) std::ranges::copy(segment.bytes, memory.get() + segment.address);
+}
+
+uint32_t State::instructionAt(uint64_t address) const {
+    const auto found = std::ranges::lower_bound(program.codeAddresses, address, {}, &CodeAddress::address);
+    if (found == program.codeAddresses.end() || found->address != address)
+        fault(fmt::format("jump to ${:04x}, which is no code", address));
+    return found->instruction;
+}
+
+Outcome run(const Program& program, const RunOptions& options, Console& console) {
+    State state(program, options, console);
+    Outcome& outcome = state.outcome;
+    try {
+        interpret(state);
+    } catch (Stop& stop) {
+        outcome.ending = stop.ending;
+        outcome.status = stop.status;
+        outcome.message = std::move(stop.message);
+    }
+    if (!outcome.message.empty()) outcome.trace = traceOf(state);
+    console.flush();
+    return std::move(outcome);
+}
+
+std::string describeFault(const Program& program, const Outcome& outcome) {
+    const auto place = [&](const Location& at) {
+        return fmt::format("{}:{}:{}", program.names[at.file], at.line, at.column);
+    };
+    const std::vector<uint32_t>& trace = outcome.trace;
+    std::string text =
+        fmt::format("{}: error: {}\n", trace.empty() ? "poly8" : place(program.locations[trace[0]]), outcome.message);
+    for (size_t depth = 0; depth < trace.size(); ++depth) {
+        if (depth == kTraceEnds && trace.size() > 2 * kTraceEnds + 1) {
+            text += fmt::format("  ... {} more calls\n", trace.size() - 2 * kTraceEnds);
+            depth = trace.size() - kTraceEnds;
+        }
+        const Location& at = program.locations[trace[depth]];
+        text += fmt::format("  {} {} ({})\n", depth == 0 ? "in" : "called from", program.names[at.sub], place(at));
+    }
+    return text;
+}
+
+}  // namespace poly8::vm

@@ -1,0 +1,50 @@
+// Runs a bytecode program from freshly initialized memory.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "vm/console.hpp"
+#include "vm/format/program.hpp"
+
+namespace poly8::vm {
+
+constexpr int kFaultStatus = 70;
+
+struct RunOptions {
+    std::optional<uint32_t> entry;  // one of Program::testEntries, instead of the program's own
+    std::string folder = ".";       // the program's files stay inside it
+    uint64_t stepLimit = 0;         // 0 is none, for both limits
+    uint64_t frameLimit = 0;
+    bool profile = false;
+    bool realTime = false;  // waiting for a frame takes 1/60 second, instead of no time
+};
+
+enum class Ending : uint8_t { Exited, Faulted, StepLimit, FrameLimit };
+
+// Shades of grey, row by row. Empty unless the program switched graphics on.
+struct Screen {
+    uint32_t width = 0;
+    uint32_t height = 0;
+    std::vector<uint8_t> pixels;
+};
+
+struct Outcome {
+    Ending ending = Ending::Exited;
+    int status = 0;       // the program's own, or kFaultStatus after a fault or the step limit
+    std::string message;  // after those two: "index 9 is out of bounds for length 4"
+    // After those two: where it stopped and then each caller, inlined ones too, as indices of Program::locations.
+    std::vector<uint32_t> trace;
+    uint64_t steps = 0;            // counted only with a step limit or a profile
+    std::vector<uint64_t> counts;  // with a profile: how often each instruction ran
+    Screen screen;
+};
+
+// The program must be valid: deserialize() and the code generator give no others.
+Outcome run(const Program& program, const RunOptions& options, Console& console);
+
+// "file:line:column: error: message", and a line for each call in the trace. A long trace is cut in the middle.
+std::string describeFault(const Program& program, const Outcome& outcome);
+
+}  // namespace poly8::vm

@@ -1,0 +1,168 @@
+#include "vm/simulator.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "vm/latin9.hpp"
+
+namespace poly8::vm {
+namespace {
+
+constexpr uint16_t kKernal = 0xe000;
+constexpr uint16_t kReset = 0xfce2;
+constexpr uint16_t kChrin = 0xffcf;
+constexpr uint16_t kChrout = 0xffd2;
+constexpr uint16_t kSettim = 0xffdb;
+constexpr uint16_t kRdtim = 0xffde;
+constexpr uint16_t kGetin = 0xffe4;
+constexpr uint16_t kScreenSize = 0xffed;
+constexpr uint16_t kJiffyClock = 0xa0;
+constexpr uint16_t kRasterHigh = 0xd011;
+constexpr uint16_t kRasterLow = 0xd012;
+constexpr uint64_t kCyclesPerLine = 63;
+constexpr uint64_t kLines = 312;
+constexpr uint8_t kReturnKey = 13;
+
+// In the lower-case character set. Graphics and control codes print nothing.
+std::string fromPetscii(uint8_t code) {
+    if (code == kReturnKey) return "\n";
+    if (code >= 0x41 && code <= 0x5a) return {static_cast<char>(code + 0x20)};
+    if (code >= 0xc1 && code <= 0xda) return {static_cast<char>(code - 0x80)};
+    return code >= 0x20 && code <= 0x5d ? std::string{static_cast<char>(code)} : "";
+}
+
+uint8_t toPetscii(int character) {
+    if (character >= 'a' && character <= 'z') return character - 0x20;
+    return character >= 'A' && character <= 'Z' ? character + 0x80 : character;
+}
+
+class Simulator final : public Device {
+public:
+    Simulator(Cpu6502& cpu, const SimulatorOptions& options, Console& console)
+        : cpu(cpu), options(options), console(console) {
+        if (options.consolePort) cpu.attach(*this, *options.consolePort >> 8, *options.consolePort >> 8);
+        if (options.profile) outcome.counts.resize(cpu.memory.size());
+        if (options.hasKernal) {
+            cpu.memory[0] = 0x2f;
+            cpu.memory[1] = 0x37;
+            cpu.memory[0xfffc] = kReset & 0xff;
+            cpu.memory[0xfffd] = kReset >> 8;
+        }
+        cpu.pushWord(kReset - 1);
+        bottom = cpu.s;
+        cpu.pc = options.entry;
+    }
+
+    Outcome run() {
+        while (!finished() && (!options.beforeStep || options.beforeStep(cpu))) {
+            const uint16_t at = cpu.pc;
+            const uint64_t before = cpu.cycles;
+            if (options.cycleLimit != 0 && before > options.cycleLimit)
+                stop(Ending::StepLimit, fmt::format("still running after {} cycles", options.cycleLimit));
+            else
+                advance();
+            if (options.profile) outcome.counts[at] += cpu.cycles - before;
+        }
+        outcome.steps = cpu.cycles;
+        console.flush();
+        return std::move(outcome);
+    }
+
+    uint8_t read(uint16_t address) override { return address == options.consolePort ? key(0) : cpu.memory[address]; }
+
+    void write(uint16_t address, uint8_t value) override {
+        cpu.memory[address] = value;
+        if (address == options.consolePort) print(value);
+    }
+
+private:
+    struct Call {
+        uint16_t address;
+        uint8_t stackPointer;  // before the jsr
+    };
+
+    bool finished() {
+        if (std::ranges::count(options.exitAddresses, cpu.pc) != 0 && outcome.message.empty()) outcome.status = cpu.a;
+        const bool returned = cpu.pc == kReset && (options.hasKernal || cpu.s == uint8_t(bottom + 2));
+        return returned || !outcome.message.empty() || std::ranges::count(options.finalAddresses, cpu.pc) != 0;
+    }
+
+    void stop(Ending ending, std::string message) {
+        outcome.ending = ending;
+        outcome.status = kFaultStatus;
+        outcome.message = std::move(message);
+        outcome.trace = {cpu.pc};
+        std::for_each(calls.rbegin(), calls.rend(), [&](const Call& call) { outcome.trace.push_back(call.address); });
+    }
+
+    void advance() {
+        if (options.hasKernal) tick();
+        while (!calls.empty() && calls.back().stackPointer <= cpu.s) calls.pop_back();
+        if (options.hasKernal && cpu.pc >= kKernal && cpu.memory[cpu.pc] == 0) return callKernal();
+        const isa::Mnemonic mnemonic = cpu.next().mnemonic;
+        if (mnemonic == isa::Mnemonic::Brk)
+            return stop(Ending::Faulted,
+                        fmt::format("brk at ${:04x}: a breakpoint, or a jump to what is no code", cpu.pc));
+        if (mnemonic == isa::Mnemonic::Jsr) {
+            if (cpu.s < 2) return stop(Ending::Faulted, "stack overflow: calls are nested too deeply");
+            calls.push_back({cpu.pc, cpu.s});
+        }
+        if (!cpu.step())
+            stop(Ending::Faulted, fmt::format("opcode ${:02x} at ${:04x} stops the CPU", cpu.memory[cpu.pc], cpu.pc));
+    }
+
+    void tick() {
+        const uint64_t line = cpu.cycles / kCyclesPerLine % kLines;
+        cpu.memory[kRasterLow] = line;
+        cpu.memory[kRasterHigh] = (cpu.memory[kRasterHigh] & 0x7f) | (line >> 8) << 7;
+        if (cpu.cycles < nextJiffy) return;
+        nextJiffy += kCyclesPerLine * kLines;
+        ++jiffies;
+        if (cpu.interruptsOff) return;
+        for (int byte = 0; byte < 3; ++byte) cpu.memory[kJiffyClock + 2 - byte] = jiffies >> 8 * byte;
+    }
+
+    void print(uint8_t code) {
+        console.write(options.petscii ? fromPetscii(code) : latin9ToUtf8(code == kReturnKey ? '\n' : code));
+    }
+
+    uint8_t key(uint8_t atEnd) {
+        const int character = console.read();
+        if (character < 0) return atEnd;
+        if (character == '\n' && options.hasKernal) return kReturnKey;
+        return options.petscii ? toPetscii(character) : character;
+    }
+
+    void callKernal() {
+        switch (cpu.pc) {
+            case kChrout: print(cpu.a); break;
+            case kChrin: cpu.a = cpu.test(key(kReturnKey)); break;
+            case kGetin: cpu.a = cpu.test(key(0)); break;
+            case kSettim: jiffies = cpu.a | cpu.x << 8 | cpu.y << 16; break;
+            case kRdtim: cpu.a = jiffies, cpu.x = jiffies >> 8, cpu.y = jiffies >> 16; break;
+            case kScreenSize: cpu.x = 40, cpu.y = 25; break;
+            default: break;
+        }
+        if (cpu.pc == kChrout || cpu.pc == kChrin || cpu.pc == kGetin) cpu.carry = false;
+        cpu.pc = cpu.pullWord() + 1;
+        cpu.cycles += 6;  // its rts
+    }
+
+    Cpu6502& cpu;
+    const SimulatorOptions& options;
+    Console& console;
+    Outcome outcome;
+    std::vector<Call> calls;
+    uint8_t bottom = 0;
+    uint32_t jiffies = 0;
+    uint64_t nextJiffy = kCyclesPerLine * kLines;
+};
+
+}  // namespace
+
+Outcome simulate(Cpu6502& cpu, const SimulatorOptions& options, Console& console) {
+    return Simulator(cpu, options, console).run();
+}
+
+}  // namespace poly8::vm
