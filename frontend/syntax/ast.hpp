@@ -125,6 +125,7 @@ struct Expression {
     Operator op = Operator::None;
     Flag flag = Flag::CarrySet;
     bool parenthesized = false;
+    int height = 1;  // of the tree below, which kMaxNesting bounds
     Span span;
     std::string_view text;
     int64_t integer = 0;

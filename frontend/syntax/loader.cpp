@@ -1,0 +1,135 @@
+#include "frontend/syntax/loader.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <set>
+
+#include "frontend/base/files.hpp"
+#include "frontend/syntax/parser.hpp"
+#include "stdlib/embedded.hpp"
+
+namespace poly8::syntax {
+namespace {
+
+namespace fs = std::filesystem;
+
+// Every program has these without asking.
+constexpr std::string_view kImplicitModules[] = {"syslib", "prog8_lib"};
+
+class LateBodies final : public ast::BodyParser {
+public:
+    LateBodies(const Sources& sources, Arena& arena, Diagnostics& diagnostics)
+        : sources(sources), arena(arena), diagnostics(diagnostics) {}
+
+    void parseBody(ast::Sub& sub) override {
+        const size_t errors = diagnostics.errorCount();
+        sub.body = syntax::parseBody(std::exchange(sub.unparsedBody, {}), sources, arena, diagnostics);
+        if (diagnostics.errorCount() != errors) sub.body.clear();
+    }
+
+private:
+    const Sources& sources;
+    Arena& arena;
+    Diagnostics& diagnostics;
+};
+
+struct Loader {
+    const std::vector<std::string>& sourceFolders;
+    const Machine& machine;
+    Sources& sources;
+    Arena& arena;
+    Diagnostics& diagnostics;
+    ast::Program program;
+    std::set<std::string, std::less<>> known;  // a name is noted before its module is read, so imports may be circular
+
+    void add(std::string name, FileId file) {
+        auto* module = arena.make<ast::Module>(ast::Module{std::move(name), file, sources.file(file).isLibrary,
+                                                           parseModule(file, sources, arena, diagnostics)});
+        program.modules.push_back(module);
+        for (const ast::Statement* item : module->items)
+            if (item->kind == ast::StatementKind::Directive && item->as<ast::Directive>().name.text == "import")
+                import(item->as<ast::Directive>(), *module);
+    }
+
+    void import(const ast::Directive& directive, const ast::Module& importer) {
+        if (directive.arguments.size() != 1 || directive.arguments[0]->kind != ast::ExpressionKind::Name) {
+            diagnostics.error(directive.span, "%import takes one module's name, without quotes or '.p8'");
+            return;
+        }
+        const ast::Expression& name = *directive.arguments[0];
+        if (load(name.text, importer, name.span)) return;
+        if (name.text == "string") {
+            diagnostics.warning(name.span, "the module 'string' is now called 'strings'");
+            if (load("strings", importer, name.span)) return;
+        }
+        reportMissing(name, importer);
+    }
+
+    std::vector<fs::path> foldersFor(const ast::Module& importer) const {
+        std::vector<fs::path> folders(sourceFolders.begin(), sourceFolders.end());
+        if (!importer.isLibrary) folders.push_back(fs::path(sources.file(importer.file).name).parent_path());
+        folders.emplace_back();
+        if (!machine.libraryPath.empty()) folders.emplace_back(machine.libraryPath);
+        return folders;
+    }
+
+    // False if there is no such module.
+    bool load(std::string_view name, const ast::Module& importer, Span where) {
+        if (known.contains(name)) return true;
+        if (known.size() >= kMaxModules) {
+            diagnostics.error(where, fmt::format("a program may have at most {} modules", kMaxModules));
+            return true;
+        }
+        const std::string fileName = fmt::format("{}.p8", name);
+        for (const fs::path& folder : foldersFor(importer)) {
+            std::error_code ignored;
+            const fs::path path = (folder / fileName).lexically_normal();
+            if (!fs::exists(path, ignored)) continue;
+            known.emplace(name);
+            if (const auto file = readSource(path.string(), where, sources, diagnostics)) add(std::string(name), *file);
+            return true;
+        }
+        for (const std::string& folder : machine.libraryFolders) {
+            const std::string path = fmt::format("{}/{}", folder, fileName);
+            const auto text = embeddedFile(path);
+            if (!text) continue;
+            known.emplace(name);
+            add(std::string(name), sources.add("library:" + path, std::string(*text), true));
+            return true;
+        }
+        return false;
+    }
+
+    void reportMissing(const ast::Expression& name, const ast::Module& importer) {
+        const std::string ending = fmt::format("/{}.p8", name.text);
+        const bool elsewhere =
+            std::ranges::any_of(embeddedFiles(), [&](const EmbeddedFile& file) { return file.path.ends_with(ending); });
+        Diagnostic& error = diagnostics.error(
+            name.span, elsewhere
+                           ? fmt::format("the library has no module '{}' for the target {}", name.text, machine.name)
+                           : fmt::format("cannot find the module '{}'", name.text));
+        std::string places;
+        for (const fs::path& folder : foldersFor(importer)) {
+            const std::string place = fmt::format("'{}', ", folder.empty() ? "." : folder.string());
+            if (places.find(place) == std::string::npos) places += place;
+        }
+        error.note({}, fmt::format("looked for {}.p8 in {}and the library", name.text, places));
+    }
+};
+
+}  // namespace
+
+ast::Program loadProgram(FileId main, const std::vector<std::string>& sourceFolders, const Machine& machine,
+                         Sources& sources, Arena& arena, Diagnostics& diagnostics) {
+    Loader loader{sourceFolders, machine, sources, arena, diagnostics};
+    loader.program.bodies = arena.make<LateBodies>(sources, arena, diagnostics);
+    const std::string name = fs::path(sources.file(main).name).stem().string();
+    loader.known.insert(name);
+    loader.add(name, main);
+    for (const std::string_view implicit : kImplicitModules) loader.load(implicit, *loader.program.modules.front(), {});
+    return std::move(loader.program);
+}
+
+}  // namespace poly8::syntax

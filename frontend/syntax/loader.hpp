@@ -1,0 +1,21 @@
+// Reads a main module and all that it imports.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "frontend/base/arena.hpp"
+#include "frontend/base/diagnostics.hpp"
+#include "frontend/machine/machine.hpp"
+#include "frontend/syntax/ast.hpp"
+
+namespace poly8::syntax {
+
+constexpr size_t kMaxModules = 1000;
+
+// An import is looked for in `sourceFolders`, beside the importing file, in the working folder, in the machine's own
+// library folder, and last in the built-in library. The program lives in `arena`.
+ast::Program loadProgram(FileId main, const std::vector<std::string>& sourceFolders, const Machine& machine,
+                         Sources& sources, Arena& arena, Diagnostics& diagnostics);
+
+}  // namespace poly8::syntax

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "frontend/base/diagnostics.hpp"
+#include "frontend/syntax/token.hpp"
+
+namespace poly8::syntax {
+
+constexpr size_t kMaxTokens = 2'000'000;  // in one file
+constexpr size_t kMaxSyntaxErrors = 50;   // reported for one file by the scanner, and again by the parser
+
+// With `skipBodies`, each sub's body becomes one SkippedBody token.
+Tokens scan(Span region, bool skipBodies, const Sources& sources, Diagnostics& diagnostics);
+
+}  // namespace poly8::syntax

@@ -1,0 +1,39 @@
+// Says what is wrong in the language's own words, and goes on at the next line.
+#pragma once
+
+#include "frontend/base/diagnostics.hpp"
+#include "frontend/syntax/token_stream.hpp"
+
+namespace poly8::syntax {
+
+// Thrown when the rest of a file cannot or need not be read. The reason has been reported.
+struct ParseAbandoned {};
+
+// After an error, the rule that holds it keeps `exception` set: a statement, a choice, a field or a module's item.
+class SyntaxErrors final : public antlr4::ANTLRErrorStrategy {
+public:
+    SyntaxErrors(FileId file, const Sources& sources, Diagnostics& diagnostics)
+        : file(file), sources(sources), diagnostics(diagnostics) {}
+
+    void sync(antlr4::Parser* parser) override;
+    antlr4::Token* recoverInline(antlr4::Parser* parser) override;
+    void reportError(antlr4::Parser* parser, const antlr4::RecognitionException& error) override;
+    void recover(antlr4::Parser* parser, std::exception_ptr error) override;
+
+    void reset(antlr4::Parser* /*parser*/) override {}
+    void reportMatch(antlr4::Parser* /*parser*/) override {}
+    bool inErrorRecoveryMode(antlr4::Parser* /*parser*/) override { return false; }
+
+private:
+    void report(antlr4::Parser& parser);
+    std::string describe(const Token& token) const;
+    std::string explain(antlr4::Parser& parser) const;
+
+    FileId file;
+    const Sources& sources;
+    Diagnostics& diagnostics;
+    bool unwinding = false;  // the error has been reported, and is on its way to the rule that recovers
+    size_t errors = 0;
+};
+
+}  // namespace poly8::syntax

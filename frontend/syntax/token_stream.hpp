@@ -1,0 +1,65 @@
+// Presents our tokens to ANTLR's parser.
+#pragma once
+
+#include "Prog8Parser.h"
+#include "frontend/base/source.hpp"
+#include "frontend/syntax/token.hpp"
+
+namespace poly8::syntax {
+
+class ParserToken final : public antlr4::Token {
+public:
+    explicit ParserToken(const syntax::Token& token) : token(token) {}
+
+    size_t getType() const override { return token.kind == TokenKind::End ? EOF : static_cast<size_t>(token.kind); }
+    size_t getChannel() const override { return DEFAULT_CHANNEL; }
+    size_t getStartIndex() const override { return token.begin; }
+    size_t getStopIndex() const override { return token.end - 1; }
+
+    // Only ANTLR's own messages would need these.
+    std::string getText() const override { return {}; }
+    std::string toString() const override { return {}; }
+    size_t getLine() const override { return 0; }
+    size_t getCharPositionInLine() const override { return 0; }
+    size_t getTokenIndex() const override { return 0; }
+    antlr4::TokenSource* getTokenSource() const override { return nullptr; }
+    antlr4::CharStream* getInputStream() const override { return nullptr; }
+
+    syntax::Token token;
+};
+
+inline const Token& plain(const antlr4::Token* token) { return static_cast<const ParserToken*>(token)->token; }
+
+class TokenStream final : public antlr4::TokenStream {
+public:
+    explicit TokenStream(const Tokens& scanned) : tokens(scanned.begin(), scanned.end()) {}
+
+    antlr4::Token* LT(ssize_t offset) override {
+        const ssize_t index = static_cast<ssize_t>(at) + (offset > 0 ? offset - 1 : offset);
+        return get(std::clamp<ssize_t>(index, 0, std::ssize(tokens) - 1));
+    }
+    size_t LA(ssize_t offset) override {
+        return (offset == 1 ? tokens[at] : *static_cast<ParserToken*>(LT(offset))).getType();
+    }
+    antlr4::Token* get(size_t index) const override { return const_cast<ParserToken*>(&tokens[index]); }
+    void consume() override { seek(at + 1); }
+    void seek(size_t index) override { at = std::min(index, tokens.size() - 1); }
+    size_t index() override { return at; }
+    size_t size() override { return tokens.size(); }
+    ssize_t mark() override { return 0; }
+    void release(ssize_t /*marker*/) override {}
+
+    // Only ANTLR's own messages would need these.
+    antlr4::TokenSource* getTokenSource() const override { return nullptr; }
+    std::string getSourceName() const override { return {}; }
+    std::string getText() override { return {}; }
+    std::string getText(const antlr4::misc::Interval& /*interval*/) override { return {}; }
+    std::string getText(antlr4::RuleContext* /*context*/) override { return {}; }
+    std::string getText(antlr4::Token* /*start*/, antlr4::Token* /*stop*/) override { return {}; }
+
+private:
+    std::vector<ParserToken> tokens;
+    size_t at = 0;
+};
+
+}  // namespace poly8::syntax
