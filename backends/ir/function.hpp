@@ -100,6 +100,11 @@ struct Instruction {
     int64_t immediate = 0;
     Span span;
     std::vector<ValueId> operands;
+    // Two facts that the optimizer records. A Load or Store that names no symbol reaches only symbols whose
+    // `region` is among `regions`. A Param, Result, Phi or Load gives at most `extent` more than `least`, wrapping.
+    uint32_t regions = UINT32_MAX;
+    uint32_t least = 0;
+    uint32_t extent = UINT32_MAX;
 };
 
 struct Block {
@@ -162,6 +167,7 @@ enum FunctionTrait : uint16_t {
     SwitchesTasks = 32,  // a call of it runs any other code in the program, which is then live together
     FromLibrary = 64,
     InInterrupt = 128,  // set by the optimizer: it may run while other code is suspended, so it shares no storage
+    OnlyCalled = 256,   // it Escapes only into `on ... call` tables and assembly's calls and jumps, so it is no handler
 };
 
 struct Function {

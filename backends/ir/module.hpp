@@ -74,6 +74,8 @@ struct Symbol {
     // initial value, or clears it unless it is Uncleared.
     std::optional<uint8_t> zeroPageAddress;
     std::string description;  // for listings: a specialization's bindings, "T = ubyte"
+    uint32_t region =
+        UINT32_MAX;  // set by the optimizer: one bit of Instruction::regions, or 0 if no pointer gets here
 
     bool is(uint16_t anyTrait) const { return (traits & anyTrait) != 0; }
 };
