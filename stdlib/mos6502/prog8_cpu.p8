@@ -34,9 +34,15 @@ sys {
     ; Whether the CPU is a 65816.
     asmsub cpu_is_65816() -> bool @A {
         %asm {{
-            lda  #0
+            sed
             clc
-            .byte  $e2, $01         ; SEP #1 on a 65816; a two-byte NOP on the others
+            lda  #$99
+            adc  #1
+            cld
+            clc
+            bmi  +                  ; only the NMOS 6502 sets N from the binary sum
+            .byte  $e2, $01         ; SEP #1 on a 65816, and a NOP on a 65C02
++           lda  #0
             rol  a
             rts
         }}

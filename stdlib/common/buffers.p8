@@ -1,0 +1,37 @@
+; Stacks and ring buffers of 256 bytes and of 8 KB.
+%option ignore_unused
+%import prog8_buffers
+
+stack {
+    pointer buffer_ptr = memory("buffers_stack", 8192, 0)
+
+    ; Empties the stack.
+    sub init() {
+        reset()
+    }
+
+    private sub store(uword index, ubyte value) {
+        @(buffer_ptr + index) = value
+    }
+
+    private sub fetch(uword index) -> ubyte {
+        return @(buffer_ptr + index)
+    }
+}
+
+ringbuffer {
+    pointer buffer_ptr = memory("buffers_ringbuffer", 8192, 0)
+
+    ; Empties the buffer.
+    sub init() {
+        reset()
+    }
+
+    private sub store(uword index, ubyte value) {
+        @(buffer_ptr + index) = value
+    }
+
+    private sub fetch(uword index) -> ubyte {
+        return @(buffer_ptr + index)
+    }
+}

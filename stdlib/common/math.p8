@@ -1,0 +1,211 @@
+; Integer mathematics: random numbers, angles, interpolation and checksums.
+%option no_symbol_prefixing, ignore_unused
+%import prog8_trigonometry
+
+math {
+    ; The state of the random generator, an "X ABC" one.
+    ubyte x1
+    ubyte c1 = $c2
+    ubyte a1 = $11
+    ubyte b1 = $37
+
+    ; Restarts the random sequence; neither seed should be 0.
+    asmsub rndseed(uword seed1 @AY, uword seed2 @R0) clobbers(A,Y) {
+        x1 = lsb(seed1)
+        c1 = msb(seed1)
+        a1 = lsb(seed2)
+        b1 = msb(seed2)
+    }
+
+    ; A random ubyte.
+    asmsub rnd() clobbers(Y) -> ubyte @A {
+        x1++
+        a1 ^= x1 ^ c1
+        b1 += a1
+        c1 += ((b1 >> 1) ^ a1) + (b1 & 1)
+        return c1
+    }
+
+    ; A random uword.
+    asmsub rndw() -> uword @AY {
+        ubyte low = rnd()
+        return mkword(b1, low)
+    }
+
+    ; A random number from 0 to n - 1.
+    sub randrange(ubyte n) -> ubyte {
+        return msb((rnd() as uword) * n)
+    }
+
+    ; A random number from 0 to n - 1.
+    sub randrangew(uword n) -> uword {
+        return msw(mul32(rndw(), n))
+    }
+
+    ; The same as rndseed, which works in a ROM too.
+    asmsub rndseed_rom(uword seed1 @AY, uword seed2 @R0) clobbers(A,Y) {
+        rndseed(seed1, seed2)
+    }
+
+    ; The same as rnd, which works in a ROM too.
+    asmsub rnd_rom() clobbers(Y) -> ubyte @A {
+        return rnd()
+    }
+
+    ; The same as rndw, which works in a ROM too.
+    asmsub rndw_rom() -> uword @AY {
+        return rndw()
+    }
+
+    ; The same as randrange, which works in a ROM too.
+    sub randrange_rom(ubyte n) -> ubyte {
+        return randrange(n)
+    }
+
+    ; The same as randrangew, which works in a ROM too.
+    sub randrangew_rom(uword n) -> uword {
+        return randrangew(n)
+    }
+
+    ; The distance between two ubytes.
+    asmsub diff(ubyte v1 @A, ubyte v2 @Y) -> ubyte @A {
+        return if v1 >= v2 then v1 - v2 else v2 - v1
+    }
+
+    ; The distance between two uwords.
+    asmsub diffw(uword w1 @R0, uword w2 @AY) -> uword @AY {
+        return if w1 >= w2 then w1 - w2 else w2 - w1
+    }
+
+    ; The number of the highest bit that is set; 0 for 0.
+    asmsub log2(ubyte value @A) -> ubyte @Y {
+        ubyte count = 0
+        while value > 1 {
+            value >>= 1
+            count++
+        }
+        return count
+    }
+
+    ; The number of the highest bit that is set; 0 for 0.
+    asmsub log2w(uword value @AY) -> ubyte @Y {
+        if msb(value) == 0
+            return log2(lsb(value))
+        return log2(msb(value)) + 8
+    }
+
+    ; The greatest common divisor.
+    sub gcd(uword a, uword b) -> uword {
+        while b != 0 {
+            uword rest = a % b
+            a = b
+            b = rest
+        }
+        return a
+    }
+
+    ; All 32 bits of a product.
+    sub mul32(uword a, uword b) -> long {
+        return (a as long) * b
+    }
+
+    private uword last_upper
+
+    ; A product that mul16_last_upper can see. A program that calls that has its uword multiplications done here.
+    sub multiply_keeping_upper(uword a, uword b) -> uword {
+        long product = mul32(a, b)
+        last_upper = msw(product)
+        return lsw(product)
+    }
+
+    ; The upper 16 bits of the last product of two uwords.
+    asmsub mul16_last_upper() -> uword @AY {
+        return last_upper
+    }
+
+    ; The value `t` of the way from v0 to v1, where 255 is all the way.
+    sub lerp(ubyte v0, ubyte v1, ubyte t) -> ubyte {
+        ubyte distance = msb((diff(v0, v1) as uword) * t + 255)
+        return if v1 >= v0 then v0 + distance else v0 - distance
+    }
+
+    ; The value `t` of the way from v0 to v1, where 65535 is all the way.
+    sub lerpw(uword v0, uword v1, uword t) -> uword {
+        uword distance = msw(mul32(diffw(v0, v1), t) + 65535)
+        return if v1 >= v0 then v0 + distance else v0 - distance
+    }
+
+    ; Maps `v` from the input range to the output range.
+    sub interpolate(ubyte v, ubyte inputMin, ubyte inputMax, ubyte outputMin, ubyte outputMax) -> ubyte {
+        if inputMax == inputMin
+            return outputMin
+        ubyte distance = lsb((diff(v, inputMin) as uword) * diff(outputMax, outputMin) / diff(inputMax, inputMin))
+        return if outputMax >= outputMin then outputMin + distance else outputMin - distance
+    }
+
+    private sub crc16_step(uword crc, ubyte value) -> uword {
+        value ^= msb(crc)
+        value ^= value >> 4
+        return mkword(lsb(crc) ^ value << 4 ^ value >> 3, value ^ value << 5)
+    }
+
+    ; The CRC-16 of a buffer with polynomial $1021: XMODEM's for 0 and 0, IBM-3740's for $ffff and 0.
+    sub crc16(^^ubyte data, uword length, uword initvalue, uword xorout) -> uword {
+        repeat length {
+            initvalue = crc16_step(initvalue, @(data))
+            data++
+        }
+        return initvalue ^ xorout
+    }
+
+    ; Starts a CRC-16, which is kept in cx16.r15.
+    sub crc16_start(uword initvalue) {
+        cx16.r15 = initvalue
+    }
+
+    ; Adds a byte to the CRC-16.
+    asmsub crc16_update(ubyte value @A) {
+        cx16.r15 = crc16_step(cx16.r15, value)
+    }
+
+    ; The CRC-16 of the bytes added.
+    sub crc16_end(uword xorout) -> uword {
+        return cx16.r15 ^ xorout
+    }
+
+    ; The CRC-32 of a buffer, as in ZIP files. Changes cx16.r14 and r15.
+    sub crc32(^^ubyte data, uword length) -> long {
+        crc32_start()
+        repeat length {
+            crc32_update(@(data))
+            data++
+        }
+        return crc32_end()
+    }
+
+    ; Starts a CRC-32, which is kept in cx16.r14 and r15.
+    sub crc32_start() {
+        cx16.r14 = $ffff
+        cx16.r15 = $ffff
+    }
+
+    ; Adds a byte to the CRC-32.
+    sub crc32_update(ubyte value) {
+        long crc = mklong2(cx16.r15, cx16.r14 ^ value)
+        repeat 8 {
+            bool odd = lsb(crc) & 1 != 0
+            crc = crc >> 1 & $7fffffff
+            if odd
+                crc ^= $edb88320
+        }
+        cx16.r14 = lsw(crc)
+        cx16.r15 = msw(crc)
+    }
+
+    ; The CRC-32 of the bytes added, which is also left in cx16.r15 (high) and r14 (low).
+    asmsub crc32_end() -> long @R14R15 {
+        cx16.r14 ^= $ffff
+        cx16.r15 ^= $ffff
+        return mklong2(cx16.r15, cx16.r14)
+    }
+}

@@ -1,0 +1,164 @@
+; The part of `math` that deals with angles. Angles grow from the x axis towards the y axis.
+%option no_symbol_prefixing, ignore_unused
+
+math {
+    %option merge
+
+    ; 127 sin and 128 + 127.5 sin, cut to integers, in 256 steps and in steps of two degrees up to 450.
+    private byte[256] signed_sines = [
+        0, 3, 6, 9, 12, 15, 18, 21, 24, 27, 30, 33, 36, 39, 42, 45, 48, 51, 54, 57, 59, 62, 65, 67, 70, 73, 75, 78, 80,
+        82, 85, 87, 89, 91, 94, 96, 98, 100, 102, 103, 105, 107, 108, 110, 112, 113, 114, 116, 117, 118, 119, 120, 121,
+        122, 123, 123, 124, 125, 125, 126, 126, 126, 126, 126, 127, 126, 126, 126, 126, 126, 125, 125, 124, 123, 123,
+        122, 121, 120, 119, 118, 117, 116, 114, 113, 112, 110, 108, 107, 105, 103, 102, 100, 98, 96, 94, 91, 89, 87, 85,
+        82, 80, 78, 75, 73, 70, 67, 65, 62, 59, 57, 54, 51, 48, 45, 42, 39, 36, 33, 30, 27, 24, 21, 18, 15, 12, 9, 6, 3,
+        0, -3, -6, -9, -12, -15, -18, -21, -24, -27, -30, -33, -36, -39, -42, -45, -48, -51, -54, -57, -59, -62, -65,
+        -67, -70, -73, -75, -78, -80, -82, -85, -87, -89, -91, -94, -96, -98, -100, -102, -103, -105, -107, -108, -110,
+        -112, -113, -114, -116, -117, -118, -119, -120, -121, -122, -123, -123, -124, -125, -125, -126, -126, -126,
+        -126, -126, -127, -126, -126, -126, -126, -126, -125, -125, -124, -123, -123, -122, -121, -120, -119, -118,
+        -117, -116, -114, -113, -112, -110, -108, -107, -105, -103, -102, -100, -98, -96, -94, -91, -89, -87, -85, -82,
+        -80, -78, -75, -73, -70, -67, -65, -62, -59, -57, -54, -51, -48, -45, -42, -39, -36, -33, -30, -27, -24, -21,
+        -18, -15, -12, -9, -6, -3
+    ]
+    private ubyte[256] unsigned_sines = [
+        128, 131, 134, 137, 140, 143, 146, 149, 152, 155, 158, 162, 165, 167, 170, 173, 176, 179, 182, 185, 188, 190,
+        193, 196, 198, 201, 203, 206, 208, 211, 213, 215, 218, 220, 222, 224, 226, 228, 230, 232, 234, 235, 237, 238,
+        240, 241, 243, 244, 245, 246, 248, 249, 250, 250, 251, 252, 253, 253, 254, 254, 254, 255, 255, 255, 255, 255,
+        255, 255, 254, 254, 254, 253, 253, 252, 251, 250, 250, 249, 248, 246, 245, 244, 243, 241, 240, 238, 237, 235,
+        234, 232, 230, 228, 226, 224, 222, 220, 218, 215, 213, 211, 208, 206, 203, 201, 198, 196, 193, 190, 188, 185,
+        182, 179, 176, 173, 170, 167, 165, 162, 158, 155, 152, 149, 146, 143, 140, 137, 134, 131, 128, 124, 121, 118,
+        115, 112, 109, 106, 103, 100, 97, 93, 90, 88, 85, 82, 79, 76, 73, 70, 67, 65, 62, 59, 57, 54, 52, 49, 47, 44,
+        42, 40, 37, 35, 33, 31, 29, 27, 25, 23, 21, 20, 18, 17, 15, 14, 12, 11, 10, 9, 7, 6, 5, 5, 4, 3, 2, 2, 1, 1, 1,
+        0, 0, 0, 0, 0, 0, 0, 1, 1, 1, 2, 2, 3, 4, 5, 5, 6, 7, 9, 10, 11, 12, 14, 15, 17, 18, 20, 21, 23, 25, 27, 29, 31,
+        33, 35, 37, 40, 42, 44, 47, 49, 52, 54, 57, 59, 62, 65, 67, 70, 73, 76, 79, 82, 85, 88, 90, 93, 97, 100, 103,
+        106, 109, 112, 115, 118, 121, 124
+    ]
+    private byte[225] signed_degree_sines = [
+        0, 4, 8, 13, 17, 22, 26, 30, 35, 39, 43, 47, 51, 55, 59, 63, 67, 71, 74, 78, 81, 84, 88, 91, 94, 97, 100, 102,
+        105, 107, 109, 112, 114, 116, 117, 119, 120, 122, 123, 124, 125, 125, 126, 126, 126, 127, 126, 126, 126, 125,
+        125, 124, 123, 122, 120, 119, 117, 116, 114, 112, 109, 107, 105, 102, 100, 97, 94, 91, 88, 84, 81, 78, 74, 71,
+        67, 63, 59, 55, 51, 47, 43, 39, 35, 30, 26, 22, 17, 13, 8, 4, 0, -4, -8, -13, -17, -22, -26, -30, -35, -39, -43,
+        -47, -51, -55, -59, -63, -67, -71, -74, -78, -81, -84, -88, -91, -94, -97, -100, -102, -105, -107, -109, -112,
+        -114, -116, -117, -119, -120, -122, -123, -124, -125, -125, -126, -126, -126, -127, -126, -126, -126, -125,
+        -125, -124, -123, -122, -120, -119, -117, -116, -114, -112, -109, -107, -105, -102, -100, -97, -94, -91, -88,
+        -84, -81, -78, -74, -71, -67, -63, -59, -55, -51, -47, -43, -39, -35, -30, -26, -22, -17, -13, -8, -4, 0, 4, 8,
+        13, 17, 22, 26, 30, 35, 39, 43, 47, 51, 55, 59, 63, 67, 71, 74, 78, 81, 84, 88, 91, 94, 97, 100, 102, 105, 107,
+        109, 112, 114, 116, 117, 119, 120, 122, 123, 124, 125, 125, 126, 126, 126
+    ]
+    private ubyte[225] unsigned_degree_sines = [
+        128, 132, 136, 141, 145, 150, 154, 158, 163, 167, 171, 175, 179, 183, 187, 191, 195, 199, 202, 206, 209, 213,
+        216, 219, 222, 225, 228, 231, 233, 236, 238, 240, 242, 244, 246, 247, 249, 250, 251, 252, 253, 254, 254, 255,
+        255, 255, 255, 255, 254, 254, 253, 252, 251, 250, 249, 247, 246, 244, 242, 240, 238, 236, 233, 231, 228, 225,
+        222, 219, 216, 213, 209, 206, 202, 199, 195, 191, 187, 183, 179, 175, 171, 167, 163, 158, 154, 150, 145, 141,
+        136, 132, 128, 123, 119, 114, 110, 105, 101, 97, 92, 88, 84, 80, 76, 72, 68, 64, 60, 56, 53, 49, 46, 42, 39, 36,
+        33, 30, 27, 24, 22, 19, 17, 15, 13, 11, 9, 8, 6, 5, 4, 3, 2, 1, 1, 0, 0, 0, 0, 0, 1, 1, 2, 3, 4, 5, 6, 8, 9, 11,
+        13, 15, 17, 19, 22, 24, 27, 30, 33, 36, 39, 42, 46, 49, 53, 56, 60, 64, 68, 72, 76, 80, 84, 88, 92, 97, 101,
+        105, 110, 114, 119, 123, 128, 132, 136, 141, 145, 150, 154, 158, 163, 167, 171, 175, 179, 183, 187, 191, 195,
+        199, 202, 206, 209, 213, 216, 219, 222, 225, 228, 231, 233, 236, 238, 240, 242, 244, 246, 247, 249, 250, 251,
+        252, 253, 254, 254, 255, 255
+    ]
+
+    ; The sine, from -127 to 127, of an angle in 256ths of a turn.
+    asmsub sin8(ubyte angle @A) clobbers(Y) -> byte @A {
+        return signed_sines[angle]
+    }
+
+    ; The cosine, from -127 to 127, of an angle in 256ths of a turn.
+    asmsub cos8(ubyte angle @A) clobbers(Y) -> byte @A {
+        return signed_sines[angle + 64]
+    }
+
+    ; The sine, from 0 to 255, of an angle in 256ths of a turn.
+    asmsub sin8u(ubyte angle @A) clobbers(Y) -> ubyte @A {
+        return unsigned_sines[angle]
+    }
+
+    ; The cosine, from 0 to 255, of an angle in 256ths of a turn.
+    asmsub cos8u(ubyte angle @A) clobbers(Y) -> ubyte @A {
+        return unsigned_sines[angle + 64]
+    }
+
+    ; The sine, from -127 to 127, of an angle from 0 to 179 in steps of two degrees.
+    asmsub sinr8(ubyte radians @A) clobbers(Y) -> byte @A {
+        return signed_degree_sines[radians]
+    }
+
+    ; The cosine, from -127 to 127, of an angle from 0 to 179 in steps of two degrees.
+    asmsub cosr8(ubyte radians @A) clobbers(Y) -> byte @A {
+        return signed_degree_sines[radians + 45]
+    }
+
+    ; The sine, from 0 to 255, of an angle from 0 to 179 in steps of two degrees.
+    asmsub sinr8u(ubyte radians @A) clobbers(Y) -> ubyte @A {
+        return unsigned_degree_sines[radians]
+    }
+
+    ; The cosine, from 0 to 255, of an angle from 0 to 179 in steps of two degrees.
+    asmsub cosr8u(ubyte radians @A) clobbers(Y) -> ubyte @A {
+        return unsigned_degree_sines[radians + 45]
+    }
+
+    ; The angle from the first point to the second, in 256ths of a turn.
+    asmsub atan2(ubyte x1 @R0, ubyte y1 @R1, ubyte x2 @R2, ubyte y2 @R3) -> ubyte @A {
+        ubyte across = diff(x1, x2)
+        ubyte down = diff(y1, y2)
+        ubyte angle = if across >= down then octant_angle(down, across) else 63 - octant_angle(across, down)
+        if x2 < x1
+            angle ^= 127
+        if y2 < y1
+            angle ^= 255
+        return angle
+    }
+
+    ; The angle, from 0 to 31, whose tangent is small / large.
+    private sub octant_angle(ubyte small, ubyte large) -> ubyte {
+        ubyte[64] angles = [
+            0, 0, 1, 2, 2, 3, 4, 4, 5, 6, 6, 7, 7, 8, 9, 9, 10, 10, 11, 12, 12, 13, 13, 14, 14, 15, 15, 16, 17, 17, 18,
+            18, 19, 19, 20, 20, 21, 21, 22, 22, 22, 23, 23, 24, 24, 25, 25, 26, 26, 26, 27, 27, 27, 28, 28, 29, 29, 29,
+            30, 30, 30, 31, 31, 31
+        ]
+        ubyte ratio = 0
+        uword rest = small
+        repeat 6 {
+            rest <<= 1
+            ratio <<= 1
+            if rest > large {
+                rest -= large
+                ratio++
+            }
+        }
+        return angles[ratio]
+    }
+
+    ; The direction from the first point to the second, from 0 to 23.
+    sub direction(ubyte x1, ubyte y1, ubyte x2, ubyte y2) -> ubyte {
+        ubyte quadrant = 3
+        if x2 < x1
+            quadrant--
+        if y2 < y1
+            quadrant -= 2
+        return direction_qd(quadrant, diff(x1, x2), diff(y1, y2))
+    }
+
+    ; The direction from the first point to the second, from 0 to 23, for signed coordinates.
+    sub direction_sc(byte x1, byte y1, byte x2, byte y2) -> ubyte {
+        return direction((x1 as ubyte) ^ 128, (y1 as ubyte) ^ 128, (x2 as ubyte) ^ 128, (y2 as ubyte) ^ 128)
+    }
+
+    ; The direction, from 0 to 23, for two distances; bit 0 of `quadrant` says that x grows, and bit 1 that y does.
+    asmsub direction_qd(ubyte quadrant @A, ubyte xdelta @X, ubyte ydelta @Y) -> ubyte @A {
+        ubyte steps = if xdelta >= ydelta then octant_steps(ydelta, xdelta) else 6 - octant_steps(xdelta, ydelta)
+        if quadrant & 1 == 0
+            steps = 12 - steps
+        if quadrant & 2 != 0 and steps != 0
+            steps = 24 - steps
+        return steps
+    }
+
+    ; The nearest multiple of 15 degrees, from 0 to 3, to the angle whose tangent is small / large.
+    private sub octant_steps(ubyte small, ubyte large) -> ubyte {
+        uword half = small >> 1
+        if (small as uword) * 2 + half > large
+            return if small + (half >> 1) > large then 3 else 2
+        return ((small as uword) * 7 + half > large) as ubyte
+    }
+}

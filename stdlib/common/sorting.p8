@@ -1,0 +1,96 @@
+; Sorting in ascending order. Word arrays must be @nosplit. The gnome sorts are stable, and quick on few or nearly
+; sorted elements; the shell sorts are quicker on many.
+%option ignore_unused
+%import strings
+%import prog8_callback
+
+sorting {
+    private ubyte[6] gaps = [132, 57, 23, 10, 4, 1]
+
+    ; An insertion sort of the keys that are `gap` apart. The values, if there are any, move with their keys.
+    private sub insertion(^^K keys, ^^uword values, ubyte count, ubyte gap) generic(K) {
+        ubyte next = gap
+        uword value
+        while next < count {
+            K key = keys[next]
+            if values != 0
+                value = values[next]
+            ubyte hole = next
+            while hole >= gap and keys[hole - gap] > key {
+                keys[hole] = keys[hole - gap]
+                if values != 0
+                    values[hole] = values[hole - gap]
+                hole -= gap
+            }
+            keys[hole] = key
+            if values != 0
+                values[hole] = value
+            next++
+        }
+    }
+
+    ; Sorts ubytes.
+    asmsub gnomesort_ub(^^ubyte bytearray @AY, ubyte num_elements @X) {
+        insertion<ubyte>(bytearray, 0, num_elements, 1)
+    }
+
+    ; Sorts uwords.
+    sub gnomesort_uw(pointer wordvalues, ubyte num_elements) {
+        insertion<uword>(wordvalues, 0, num_elements, 1)
+    }
+
+    ; Sorts ubyte keys, and the word values along with them.
+    sub gnomesort_by_ub(^^ubyte ub_keys, ^^uword wordvalues, ubyte num_elements) {
+        insertion<ubyte>(ub_keys, wordvalues, num_elements, 1)
+    }
+
+    ; Sorts uword keys, and the word values along with them.
+    sub gnomesort_by_uw(pointer uw_keys, pointer wordvalues, ubyte num_elements) {
+        insertion<uword>(uw_keys, wordvalues, num_elements, 1)
+    }
+
+    ; Sorts ubytes.
+    sub shellsort_ub(^^ubyte values, ubyte num_elements) {
+        shellsort_by_ub(values, 0, num_elements)
+    }
+
+    ; Sorts uwords.
+    sub shellsort_uw(^^uword values, ubyte num_elements) {
+        shellsort_by_uw(values, 0, num_elements)
+    }
+
+    ; Sorts ubyte keys, and the word values along with them.
+    sub shellsort_by_ub(^^ubyte ub_keys, ^^uword wordvalues, ubyte num_elements) {
+        for gap in gaps
+            insertion<ubyte>(ub_keys, wordvalues, num_elements, gap)
+    }
+
+    ; Sorts uword keys, and the word values along with them.
+    sub shellsort_by_uw(^^uword uw_keys, ^^uword wordvalues, ubyte num_elements) {
+        for gap in gaps
+            insertion<uword>(uw_keys, wordvalues, num_elements, gap)
+    }
+
+    ; Sorts 16-bit pointers by a routine that tells whether cx16.r0 may stand before r1 (on the 6502, with the carry).
+    sub shellsort_pointers(pointer pointers, ubyte num_elements, pointer comparefunc) {
+        ^^uword items = pointers
+        for gap in gaps {
+            ubyte next = gap
+            while next < num_elements {
+                uword item = items[next]
+                ubyte hole = next
+                while hole >= gap and not prog8_callback.in_order(comparefunc, items[hole - gap], item) {
+                    items[hole] = items[hole - gap]
+                    hole -= gap
+                }
+                items[hole] = item
+                next++
+            }
+        }
+    }
+
+    ; Whether two strings are in order; a routine for shellsort_pointers on the 6502.
+    asmsub string_comparator(str string1 @R0, str string2 @R1) -> bool @Pc {
+        return strings.compare(string1, string2) <= 0
+    }
+}

@@ -1,0 +1,44 @@
+; Filling, copying and comparing memory, with the host's help.
+%option no_symbol_prefixing, ignore_unused
+%import prog8_host
+
+sys {
+    %option merge
+
+    ; Copies `count` bytes upwards; the areas should not overlap.
+    sub memcopy(pointer source, pointer tgt, uword count) {
+        prog8_host.copy(source, tgt, count)
+    }
+
+    ; Fills `numbytes` bytes with a value.
+    sub memset(pointer mem, uword numbytes, ubyte value) {
+        prog8_host.fill(mem, numbytes, value)
+    }
+
+    ; Fills `numwords` words with a value; on the 68000 the address must be even.
+    sub memsetw(pointer mem, uword numwords, uword value) {
+        repeat numwords {
+            pokew(mem, value)
+            mem += 2
+        }
+    }
+
+    ; Fills `numlongs` longs with a value; on the 68000 the address must be even.
+    sub memsetl(pointer mem, uword numlongs, long value) {
+        repeat numlongs {
+            pokel(mem, value)
+            mem += 4
+        }
+    }
+
+    ; Compares two areas as unsigned bytes: -1, 0 or 1 as the first sorts before, with or after the second.
+    sub memcmp(pointer address1, pointer address2, uword size) -> byte {
+        repeat size {
+            if @(address1) != @(address2)
+                return if @(address1) < @(address2) then -1 else 1
+            address1++
+            address2++
+        }
+        return 0
+    }
+}
