@@ -1,6 +1,7 @@
 #include "frontend/base/text.hpp"
 
 #include <algorithm>
+#include <charconv>
 #include <locale>
 
 namespace poly8 {
@@ -27,6 +28,17 @@ std::string lowercase(std::string_view text) {
     for (char& character : result)
         if (character >= 'A' && character <= 'Z') character += 'a' - 'A';
     return result;
+}
+
+std::optional<uint32_t> parseNumber(std::string_view text) {
+    int base = 10;
+    if (text.starts_with('$') || text.starts_with("0x")) base = 16;
+    if (text.starts_with('%')) base = 2;
+    if (base != 10) text.remove_prefix(text[0] == '0' ? 2 : 1);
+    uint32_t value = 0;
+    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value, base);
+    if (error != std::errc() || end != text.data() + text.size()) return std::nullopt;
+    return value;
 }
 
 std::optional<Character> firstCharacter(std::string_view text) {

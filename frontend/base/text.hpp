@@ -1,6 +1,7 @@
 // Small operations on text.
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -15,6 +16,9 @@ std::vector<std::string_view> split(std::string_view text, char separator);
 
 // Changes only ASCII letters.
 std::string lowercase(std::string_view text);
+
+// Decimal, or with one of the prefixes `$`, `0x` and `%`.
+std::optional<uint32_t> parseNumber(std::string_view text);
 
 struct Character {
     char32_t code = 0;

@@ -4,7 +4,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <charconv>
 
 #include "frontend/base/text.hpp"
 #include "frontend/machine/properties.hpp"
@@ -33,17 +32,6 @@ constexpr Choice<Launcher> kLaunchers[] = {{"basic", Launcher::Basic}, {"none", 
 constexpr Choice<bool> kBooleans[] = {{"true", true}, {"false", false}};
 constexpr Choice<uint32_t> kPointerSizes[] = {{"2", 2}, {"4", 4}};
 
-std::optional<uint32_t> parseNumber(std::string_view text) {
-    int base = 10;
-    if (text.starts_with('$') || text.starts_with("0x")) base = 16;
-    if (text.starts_with('%')) base = 2;
-    if (base != 10) text.remove_prefix(text[0] == '0' ? 2 : 1);
-    uint32_t value = 0;
-    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value, base);
-    if (error != std::errc() || end != text.data() + text.size()) return std::nullopt;
-    return value;
-}
-
 class Description {
 public:
     Description(FileId file, const Sources& sources, Diagnostics& diagnostics)
@@ -63,12 +51,14 @@ public:
         choose("supports_banked_calls", kBooleans, machine.supportsBankedCalls);
         readMemory(machine);
         readZeroPage(machine.zeroPage, machine.is6502());
-        if (const auto folders = take("library_folders"))
-            for (const std::string_view folder : split(folders->value, ','))
-                machine.libraryFolders.emplace_back(folder);
+        list("library_folders", machine.libraryFolders);
         text("library", machine.libraryPath);
         text("custom_launcher_code", machine.customLauncherCode);
         text("assembler_options", machine.assemblerOptions);
+        machine.hasKernal = machine.encoding == "petscii";
+        choose("kernal", kBooleans, machine.hasKernal);
+        number("console_port", 0xffff, machine.consolePort);
+        list("emulators", machine.emulators);
         for (const auto& [key, property] : unread)
             diagnostics.warning(property.keySpan, fmt::format("'{}' is not a key of a machine description", key));
         return machine;
@@ -134,6 +124,11 @@ private:
 
     void text(std::string_view key, std::string& result) {
         if (const auto property = take(key)) result = property->value;
+    }
+
+    void list(std::string_view key, std::vector<std::string>& result) {
+        if (const auto property = take(key))
+            for (const std::string_view item : split(property->value, ',')) result.emplace_back(item);
     }
 
     template <typename T, size_t N>

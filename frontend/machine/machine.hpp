@@ -65,6 +65,10 @@ struct Machine {
     std::string libraryPath;                  // a custom machine's own modules, searched first
     std::string customLauncherCode;
     std::string assemblerOptions;
+    // For the built-in 6502 simulator: text goes through the Commodore KERNAL's routines, or else through a port.
+    bool hasKernal = false;
+    std::optional<uint16_t> consolePort;
+    std::vector<std::string> emulators;  // commands, the usual one first; {image} and {labels} stand for files
 
     bool is6502() const { return cpu == Cpu::Mos6502 || cpu == Cpu::Wdc65C02; }
     bool bigEndian() const { return cpu == Cpu::M68000; }

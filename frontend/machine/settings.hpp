@@ -16,9 +16,10 @@ enum class Placement : uint8_t { AfterProgram, GoldenRam, HighRam, FixedAddress 
 struct Settings {
     // From the command line.
     Optimization optimization = Optimization::Speed;
-    bool checks = false;   // bounds, null pointers and division by zero stop the program
-    bool asserts = false;  // assert and assert_eq are compiled
-    bool verify = false;   // the IR is verified after every pass
+    bool checks = false;             // bounds, null pointers and division by zero stop the program
+    bool asserts = false;            // assert and assert_eq are compiled
+    bool verify = false;             // the IR is verified after every pass
+    bool warnImplicitCasts = false;  // each silent widening gets a warning
     Placement variables = Placement::AfterProgram;
     Placement slabs = Placement::AfterProgram;
     uint32_t variablesAddress = 0;  // for FixedAddress

@@ -15,9 +15,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// Every program has these without asking.
-constexpr std::string_view kImplicitModules[] = {"syslib", "prog8_lib"};
-
 class LateBodies final : public ast::BodyParser {
 public:
     LateBodies(const Sources& sources, Arena& arena, Diagnostics& diagnostics)
@@ -121,14 +118,15 @@ struct Loader {
 
 }  // namespace
 
-ast::Program loadProgram(FileId main, const std::vector<std::string>& sourceFolders, const Machine& machine,
-                         Sources& sources, Arena& arena, Diagnostics& diagnostics) {
-    Loader loader{sourceFolders, machine, sources, arena, diagnostics};
+ast::Program loadProgram(FileId main, const ImportOptions& options, const Machine& machine, Sources& sources,
+                         Arena& arena, Diagnostics& diagnostics) {
+    Loader loader{options.sourceFolders, machine, sources, arena, diagnostics};
     loader.program.bodies = arena.make<LateBodies>(sources, arena, diagnostics);
     const std::string name = fs::path(sources.file(main).name).stem().string();
     loader.known.insert(name);
     loader.add(name, main);
-    for (const std::string_view implicit : kImplicitModules) loader.load(implicit, *loader.program.modules.front(), {});
+    for (const std::string& implicit : options.implicitModules)
+        loader.load(implicit, *loader.program.modules.front(), {});
     return std::move(loader.program);
 }
 

@@ -1,0 +1,179 @@
+#include "driver/compilation.hpp"
+
+#include <fmt/core.h>
+
+#include <filesystem>
+
+#include "backends/bytecode/generate.hpp"
+#include "backends/m68k/generate.hpp"
+#include "backends/mos6502/generate.hpp"
+#include "backends/opt/optimize.hpp"
+#include "driver/test_selector.hpp"
+#include "frontend/base/files.hpp"
+#include "frontend/syntax/loader.hpp"
+#include "specializer/check_program.hpp"
+
+namespace poly8::driver {
+namespace {
+
+namespace fs = std::filesystem;
+
+// For `.include` and `.binary`: beside the file that names it, or else from the working folder.
+assembler::FileReader fileReader(Sources& sources, Diagnostics& diagnostics) {
+    const auto find = [&sources](std::string_view path, FileId from) -> std::optional<std::string> {
+        std::error_code ignored;
+        for (const fs::path& candidate : {fs::path(sources.file(from).name).parent_path() / path, fs::path(path)})
+            if (fs::is_regular_file(candidate, ignored)) return candidate.string();
+        return std::nullopt;
+    };
+    const auto reader = [&, find](auto read) {
+        return [&sources, &diagnostics, find, read](std::string_view path, FileId from) {
+            const auto found = find(path, from);
+            return found ? read(*found, {}, sources, diagnostics) : std::nullopt;
+        };
+    };
+    return {reader(readSource), reader(readBinary)};
+}
+
+// Assembly from the command line gets a source of its own, for its errors to point into.
+assembler::Item commandLineAssembly(std::string text, Sources& sources) {
+    const Span span{sources.add("<command line>", text), 0, static_cast<uint32_t>(text.size())};
+    return {assembler::InlineAssembly{std::move(text)}, span};
+}
+
+void addCommandLineAssembly(assembler::Program& program, const CompileOptions& options, Sources& sources) {
+    for (const std::string& definition : options.definitions) {
+        auto& chunks =
+            std::ranges::find_if(program.segments, [](const auto& segment) { return !segment.chunks.empty(); })->chunks;
+        chunks.insert(chunks.begin(), {.items = {commandLineAssembly(definition, sources)}});
+    }
+    if (options.breakInstruction.empty()) return;
+    const assembler::Item stop = commandLineAssembly("  " + options.breakInstruction, sources);
+    for (assembler::Segment& segment : program.segments)
+        for (assembler::Chunk& chunk : segment.chunks)
+            for (auto item = chunk.items.begin(); item != chunk.items.end(); ++item) {
+                const auto* label = std::get_if<assembler::Label>(&item->content);
+                if (label != nullptr && std::ranges::count(program.breakpoints, label->symbol) != 0)
+                    item = chunk.items.insert(item + 1, stop);
+            }
+}
+
+}  // namespace
+
+std::optional<Machine> loadMachine(const std::string& target, Sources& sources, Diagnostics& diagnostics) {
+    if (auto builtIn = builtInMachine(target, sources, diagnostics); builtIn || diagnostics.hasErrors()) return builtIn;
+    const auto file = readSource(target, {}, sources, diagnostics);
+    auto machine = file ? readMachine(fs::path(target).stem().string(), *file, sources, diagnostics) : std::nullopt;
+    if (const char* home = std::getenv("HOME"); machine && home != nullptr && machine->libraryPath.starts_with('~'))
+        machine->libraryPath.replace(0, 1, home);
+    return machine;
+}
+
+Compilation::Compilation(CompileOptions options, Log log) : options(std::move(options)), log(std::move(log)) {}
+
+bool Compilation::loadFile(const std::string& path) {
+    const auto file = readSource(path, {}, sources, diagnostics);
+    return file && parse(*file);
+}
+
+bool Compilation::loadText(std::string name, std::string_view text) {
+    return parse(sources.add(std::move(name), normalizeText(text)));
+}
+
+bool Compilation::chooseMachine() {
+    auto loaded = loadMachine(options.target, sources, diagnostics);
+    if (loaded && options.format && options.format != loaded->outputType) {
+        // A machine's cartridge has a memory map and start-up code of its own, and so a description of its own.
+        const std::string name = loaded->name;
+        loaded = options.format == OutputType::Prg ? std::nullopt
+                                                   : builtInMachine(name + "-cartridge", sources, diagnostics);
+        if (loaded)
+            loaded->outputType = *options.format;
+        else
+            diagnostics.error({}, fmt::format("the target {} has no such --format", name));
+    }
+    if (!loaded) return false;
+    machine = std::move(*loaded);
+    const Settings defaults = defaultSettings(machine);
+    settings = options.settings;
+    settings.outputType = defaults.outputType;
+    settings.launcher = defaults.launcher;
+    settings.loadAddress = defaults.loadAddress;
+    settings.memtop = defaults.memtop;
+    settings.romable = defaults.romable;
+    return true;
+}
+
+bool Compilation::parse(FileId main) {
+    if (!chooseMachine()) return false;
+    syntax::ImportOptions imports{.sourceFolders = options.sourceFolders};
+    if ((settings.asserts || settings.checks) && machine.cpu != Cpu::Vm)
+        imports.implicitModules.emplace_back("prog8_check");
+    syntax = syntax::loadProgram(main, imports, machine, sources, arena, diagnostics);
+    stage = Stage::Parsed;
+    log.phaseEnded("parse");
+    return !diagnostics.hasErrors();
+}
+
+bool Compilation::advanceTo(Stage goal) {
+    while (stage < goal && !diagnostics.hasErrors()) {
+        stage = static_cast<Stage>(static_cast<int>(stage) + 1);
+        if (stage == Stage::Checked) check();
+        if (stage == Stage::Lowered) lower(diagnostics);
+        if (stage == Stage::Optimized) {
+            opt::optimize(lowered.module);
+            log.phaseEnded("optimize");
+        }
+        if (stage == Stage::Generated) generateToFit();
+    }
+    return !diagnostics.hasErrors();
+}
+
+void Compilation::check() {
+    checked = specializer::checkProgram(
+        syntax, sources, machine, settings, arena, diagnostics,
+        {.needsStart = !options.tests && !options.wholeLibrary, .wholeLibrary = options.wholeLibrary});
+    log.phaseEnded("check");
+}
+
+void Compilation::lower(Diagnostics& into) {
+    lowered = lower::lowerProgram(*checked, sources, machine, settings, into,
+                                  options.tests ? lower::Roots::Tests : lower::Roots::Start);
+    if (into.hasErrors() || diagnostics.hasErrors()) return;
+    opt::checkRecursion(lowered.module, into);
+    if (options.tests && machine.cpu != Cpu::Vm) addTestSelector(lowered.module);
+    log.phaseEnded("lower");
+}
+
+void Compilation::generate(Diagnostics& into) {
+    if (machine.cpu == Cpu::Vm) {
+        bytecode = bytecode::generate(lowered.module, sources, into);
+        return log.phaseEnded("generate");
+    }
+    assembler::Program program =
+        machine.is6502() ? mos6502::generate(lowered.module, into) : m68k::generate(lowered.module, into);
+    log.phaseEnded("generate");
+    if (into.hasErrors()) return;
+    addCommandLineAssembly(program, options, sources);
+    assembled = assembler::assemble(std::move(program), sources, into, fileReader(sources, into));
+    log.phaseEnded("assemble");
+}
+
+// -O2 backs off rather than overflow the machine: first it spends fewer bytes, and then it becomes -Os.
+void Compilation::generateToFit() {
+    Diagnostics attempt;
+    generate(attempt);
+    for (const Optimization level : {Optimization::Speed, Optimization::Size}) {
+        if (!attempt.hasErrors() || settings.optimization != Optimization::Speed) break;
+        settings.optimization = level;
+        Diagnostics repeated;
+        lower(repeated);
+        opt::optimize(lowered.module, opt::Growth::Modest);
+        attempt = {};
+        generate(attempt);
+    }
+    for (Diagnostic& each : attempt.all())
+        (each.severity == Severity::Error ? diagnostics.error({}, {}) : diagnostics.warning({}, {})) = std::move(each);
+}
+
+}  // namespace poly8::driver

@@ -1,0 +1,26 @@
+// Runs a compiled program on whatever stands in for its machine: the VM, the 6502 simulator, or QEMU.
+#pragma once
+
+#include "driver/compilation.hpp"
+#include "vm/run.hpp"
+
+namespace poly8::driver {
+
+struct Execution {
+    vm::Outcome outcome;
+    std::string fault;  // after a fault or the step limit: the message and the call trace
+};
+
+// False, with an error recorded, if nothing here can run programs for the machine, or count as `counting` asks.
+bool canExecute(Compilation& compilation, bool counting);
+
+// Runs one of the module's tests, or else the program. `options.entry` is not used.
+Execution execute(Compilation& compilation, vm::RunOptions options, vm::Console& console,
+                  std::optional<size_t> test = {});
+
+Execution execute(const vm::Program& program, const vm::RunOptions& options, vm::Console& console);
+
+// "steps" or "cycles"
+const char* costUnit(const Machine& machine);
+
+}  // namespace poly8::driver
