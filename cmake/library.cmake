@@ -5,9 +5,10 @@ add_library(poly8_settings INTERFACE)
 target_include_directories(poly8_settings INTERFACE ${PROJECT_SOURCE_DIR})
 target_link_libraries(poly8_settings INTERFACE fmt::fmt)
 # Designated initializers leave fields at their defaults on purpose. GCC 12 reports overlaps in std::string's
-# operator+ that cannot happen (GCC bug 105329).
+# operator+ that cannot happen (GCC bug 105329), and Clang a deprecation inside libstdc++ 12's stable_sort.
 target_compile_options(poly8_settings INTERFACE -Wall -Wextra -Wno-missing-field-initializers
-  $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict> $<$<BOOL:${POLY8_WERROR}>:-Werror>)
+  $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict> $<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations>
+  $<$<BOOL:${POLY8_WERROR}>:-Werror>)
 
 file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/empty.cpp CONTENT "")
 if(POLY8_PRECOMPILE)

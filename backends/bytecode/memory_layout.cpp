@@ -1,0 +1,176 @@
+// Units come first and keep their order, as on the real machines; variables without data follow, and slabs last.
+#include "backends/bytecode/memory_layout.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <bit>
+#include <span>
+
+namespace poly8::bytecode {
+namespace {
+
+using namespace ir;
+
+constexpr size_t kLargestShown = 5;
+
+class Layout {
+public:
+    Layout(const Module& module, vm::Program& program, Diagnostics& diagnostics)
+        : module(module),
+          program(program),
+          diagnostics(diagnostics),
+          addresses(module.symbols.size()),
+          placed(module.symbols.size()),
+          next(module.settings.loadAddress) {}
+
+    std::optional<Addresses> run() {
+        const size_t errors = diagnostics.errorCount();
+        program.memorySize = module.machine.pointerSize == 2 ? 0x10000 : std::bit_ceil(module.machine.memtop);
+        for (const Unit& unit : module.units)
+            if (!unit.address) placeUnit(unit);
+        const uint64_t afterUnits = next;
+        for (const Unit& unit : module.units)
+            if (unit.address) placeFixedUnit(unit);
+        next = afterUnits;
+        placeEach([](const Symbol& symbol) { return hasData(symbol) || isCode(symbol); });
+        placeEach([](const Symbol& symbol) { return symbol.kind == SymbolKind::Variable && !symbol.is(Slab); });
+        placeEach([](const Symbol& symbol) { return symbol.kind == SymbolKind::Variable; });
+        checkRoom();
+        if (diagnostics.errorCount() != errors) return std::nullopt;
+        nameTheRest();
+        fillData();
+        return std::move(addresses);
+    }
+
+private:
+    struct Extent {
+        uint64_t start;
+        uint64_t end;
+        Span span;
+    };
+
+    static bool hasData(const Symbol& symbol) { return !symbol.initial.empty() || !symbol.relocations.empty(); }
+    static bool isCode(const Symbol& symbol) {
+        return symbol.kind == SymbolKind::Function || symbol.kind == SymbolKind::Label;
+    }
+
+    void align(uint32_t boundary) { next += (boundary - next % boundary) % boundary; }
+
+    void place(size_t symbol, uint32_t size) {
+        align(std::max(module.symbols[symbol].alignment, 1U));
+        addresses[symbol] = next;
+        placed[symbol] = true;
+        next += size;
+    }
+
+    template <typename Predicate>
+    void placeEach(Predicate wanted) {
+        for (size_t at = 0; at < module.symbols.size(); ++at) {
+            const Symbol& symbol = module.symbols[at];
+            if (!placed[at] && !symbol.removed && wanted(symbol)) place(at, isCode(symbol) ? 1 : symbol.size);
+        }
+    }
+
+    void placeUnit(const Unit& unit) {
+        for (const Item& item : unit.items) {
+            if (item.kind == Item::Kind::Align) {
+                align(std::max(item.alignment, 1U));
+            } else if (item.kind == Item::Kind::Bytes) {
+                program.data.push_back({static_cast<uint32_t>(next), {item.bytes.begin(), item.bytes.end()}});
+                next += item.bytes.size();
+            } else if (item.kind != Item::Kind::Symbol) {
+                diagnostics.error(item.span, "the virtual machine runs no assembly and has no jump tables");
+            } else if (const Symbol& symbol = module[item.symbol]; symbol.removed) {
+                continue;
+            } else if (symbol.kind == SymbolKind::Function) {
+                place(index(item.symbol), 1);
+            } else if (symbol.kind == SymbolKind::Label || hasData(symbol)) {
+                place(index(item.symbol), symbol.size);
+            }
+        }
+    }
+
+    void placeFixedUnit(const Unit& unit) {
+        next = *unit.address;
+        placeUnit(unit);
+        extents.push_back({*unit.address, next, unit.span});
+    }
+
+    void checkRoom() {
+        const uint64_t limit = std::min(module.settings.memtop, program.memorySize);
+        if (next > limit) reportOverflow(limit);
+        extents.push_back({module.settings.loadAddress, next, {}});
+        for (size_t at = 0; at + 1 < extents.size(); ++at) {
+            const Extent& block = extents[at];
+            if (block.end > program.memorySize) diagnostics.error(block.span, "this block ends outside the memory");
+            for (const Extent& other : std::span(extents).subspan(at + 1))
+                if (std::max(block.start, other.start) < std::min(block.end, other.end))
+                    diagnostics.error(
+                        block.span, fmt::format("this block, at ${:04x}-${:04x}, overlaps ${:04x}-${:04x}", block.start,
+                                                block.end - 1, other.start, other.end - 1));
+        }
+    }
+
+    void reportOverflow(uint64_t limit) {
+        std::vector<const Symbol*> variables;
+        for (const Symbol& symbol : module.symbols)
+            if (!symbol.removed && symbol.kind == SymbolKind::Variable) variables.push_back(&symbol);
+        std::ranges::stable_sort(variables, std::greater(), &Symbol::size);
+        variables.resize(std::min(variables.size(), kLargestShown));
+        Diagnostic& error = diagnostics.error(
+            variables.empty() ? Span{} : variables[0]->span,
+            fmt::format("the program is too large for its memory: it needs {} bytes, which is {} too many",
+                        next - module.settings.loadAddress, next - limit));
+        for (const Symbol* symbol : variables)
+            error.note(symbol->span, fmt::format("{} takes {} bytes", symbol->name, symbol->size));
+    }
+
+    void nameTheRest() {
+        for (size_t at = 0; at < module.symbols.size(); ++at) {
+            const Symbol& symbol = module.symbols[at];
+            if (symbol.kind == SymbolKind::Linker)
+                addresses[at] = symbol.assemblyName.ends_with("start") ? module.settings.loadAddress : next;
+            if (symbol.kind == SymbolKind::Fixed || symbol.kind == SymbolKind::Constant) addresses[at] = symbol.value;
+        }
+        for (size_t at = 0; at < module.symbols.size(); ++at)
+            if (const Symbol& symbol = module.symbols[at]; symbol.kind == SymbolKind::Alias)
+                addresses[at] = addresses[index(symbol.target)] + symbol.value;
+    }
+
+    void fillData() {
+        for (size_t at = 0; at < module.symbols.size(); ++at) {
+            const Symbol& symbol = module.symbols[at];
+            if (symbol.removed || (symbol.kind != SymbolKind::Variable && symbol.kind != SymbolKind::Fixed)) continue;
+            program.variables.push_back({symbol.name, addresses[at], symbol.size});
+            if (!hasData(symbol)) continue;
+            std::string bytes(symbol.initial.begin(), symbol.initial.end());
+            bytes.resize(symbol.size);
+            for (const Relocation& each : symbol.relocations) {
+                const uint32_t value =
+                    (addresses[index(each.symbol)] + each.addend) >> (each.part == AddressPart::High ? 8 : 0);
+                const uint32_t size = each.part == AddressPart::Whole ? module.machine.pointerSize : 1;
+                for (uint32_t byte = 0; byte < size; ++byte)
+                    bytes.at(each.offset + byte) = static_cast<char>(value >> 8 * byte);
+            }
+            program.data.push_back({addresses[at], std::move(bytes)});
+        }
+        std::ranges::stable_sort(program.variables, {}, &vm::Variable::address);
+    }
+
+    const Module& module;
+    vm::Program& program;
+    Diagnostics& diagnostics;
+    Addresses addresses;
+    std::vector<bool> placed;
+    std::vector<Extent> extents;
+    uint64_t next;
+};
+
+}  // namespace
+
+std::optional<Addresses> layOutMemory(const ir::Module& module, vm::Program& program, Diagnostics& diagnostics) {
+    return Layout(module, program, diagnostics).run();
+}
+
+}  // namespace poly8::bytecode

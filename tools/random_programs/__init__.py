@@ -1,0 +1,1 @@
+"""Random valid programs whose output is worked out here, with none of the compiler's code."""
