@@ -3,6 +3,7 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "backends/ir/module.hpp"
 #include "frontend/base/diagnostics.hpp"
@@ -20,5 +21,8 @@ struct TextOptions {
 
 // The program as assembly text, with labels and registers numbered within each sub.
 std::string assemblyText(const vm::Program& program, const Sources& sources, TextOptions options = {});
+
+// Each of the program's instructions as that text spells it.
+std::vector<std::string> instructionTexts(const vm::Program& program);
 
 }  // namespace poly8::bytecode

@@ -19,34 +19,51 @@ public:
         for (size_t at = 0; at < sources.size(); ++at) files[sources.file(FileId(at)).name] = FileId(at);
     }
 
-    std::string run() {
+    std::string whole() {
         text = "; Bytecode for poly8's virtual machine. sN are shared registers, rN a sub's own, and #N constants.\n\n";
         for (const vm::Variable& variable : program.variables)
             text += fmt::format("{} = ${:04x}  ; {} bytes\n", variable.name, variable.address, variable.size);
-        for (size_t at = 0; at < program.subs.size(); ++at)
-            printSub(program.subs[at],
-                     at + 1 < program.subs.size() ? program.subs[at + 1].first : program.code.size() - 1);
+        for (size_t sub = 0; sub < program.subs.size(); ++sub) printSub(sub);
         return std::move(text);
     }
 
+    std::vector<std::string> eachInstruction() {
+        std::vector<std::string> texts(program.code.size());
+        for (size_t sub = 0; sub < program.subs.size(); ++sub)
+            for (uint32_t at = program.subs[sub].first, end = enter(sub); at < end; ++at)
+                texts[at] = spell(program.code[at]);
+        return texts;
+    }
+
 private:
-    void printSub(const vm::Sub& sub, uint32_t end) {
+    // Numbers the sub's labels, and gives the end of its code.
+    uint32_t enter(size_t sub) {
+        const uint32_t end = sub + 1 < program.subs.size() ? program.subs[sub + 1].first : program.code.size() - 1;
         labels.clear();
         locals.clear();
-        for (uint32_t at = sub.first; at < end; ++at)
+        for (uint32_t at = program.subs[sub].first; at < end; ++at)
             if (goesToBlock(program.code[at])) labels[program.code[at].fields[3]];
         size_t count = 0;
         for (auto& [instruction, number] : labels) number = ++count;
+        return end;
+    }
+
+    std::string spell(const vm::Instruction& instruction) {
+        const std::string_view name = vm::kOpcodes[ir::index(instruction.opcode)].text;
+        const std::string list = operands(instruction);
+        return list.empty() ? std::string(name) : fmt::format("{:9} {}", name, list);
+    }
+
+    void printSub(size_t number) {
+        const vm::Sub& sub = program.subs[number];
+        const uint32_t end = enter(number);
         text += fmt::format("\n{}:  ; {} instructions\n", sub.name, end - sub.first);
         for (uint32_t at = sub.first; at < end; ++at) {
             if (labels.contains(at)) text += fmt::format("_{}:\n", labels[at]);
             const vm::Instruction& instruction = program.code[at];
             if (options.sourceLines && instruction.location != vm::kNone)
                 printSource(program.locations[instruction.location]);
-            text += options.numbered ? fmt::format("{:6}  ", at) : "    ";
-            const std::string_view name = vm::kOpcodes[ir::index(instruction.opcode)].text;
-            const std::string list = operands(instruction);
-            text += list.empty() ? fmt::format("{}\n", name) : fmt::format("{:9} {}\n", name, list);
+            text += (options.numbered ? fmt::format("{:6}  ", at) : "    ") + spell(instruction) + "\n";
         }
     }
 
@@ -111,7 +128,11 @@ private:
 }  // namespace
 
 std::string assemblyText(const vm::Program& program, const Sources& sources, TextOptions options) {
-    return Printer(program, sources, options).run();
+    return Printer(program, sources, options).whole();
+}
+
+std::vector<std::string> instructionTexts(const vm::Program& program) {
+    return Printer(program, Sources(), {}).eachInstruction();
 }
 
 }  // namespace poly8::bytecode
