@@ -1,0 +1,63 @@
+// Prog8 programs branch on the status flags that an earlier statement left. Here those flags are ordinary values.
+// While a sub is lowered, each statement only notes how its flags could be computed; resolveFlags computes the few
+// that something reads.
+#pragma once
+
+#include <array>
+#include <vector>
+
+#include "backends/ir/function.hpp"
+
+namespace poly8::lower {
+
+enum class StatusFlag : uint8_t { Carry, Zero, Negative, Overflow };
+
+constexpr size_t kStatusFlags = 4;
+constexpr std::array<StatusFlag, kStatusFlags> kAllFlags{StatusFlag::Carry, StatusFlag::Zero, StatusFlag::Negative,
+                                                         StatusFlag::Overflow};
+
+constexpr ir::Location locationOf(StatusFlag flag) {
+    return static_cast<ir::Location>(ir::index(ir::Location::Carry) + ir::index(flag));
+}
+
+struct FlagDefinition {
+    enum class Kind : uint8_t {
+        Given,       // `result` is the flag
+        Value,       // zero and negative, of `result`
+        Add,         // carry and overflow, of `result` = `left` + `right`
+        Subtract,    // likewise; carry means no borrow
+        ShiftLeft,   // carry: the last bit of `left` that a shift by the constant `right` drops
+        ShiftRight,  // likewise
+        Call,        // as the call or assembly `result` left it
+    };
+
+    Kind kind = Kind::Given;
+    ir::ValueId result = ir::ValueId::None;
+    ir::ValueId left = ir::ValueId::None;
+    ir::ValueId right = ir::ValueId::None;
+    bool isDeliberate = false;  // the statement has no other purpose
+    ir::BlockId block = ir::BlockId::None;
+    ir::ValueId after = ir::ValueId::None;  // the instruction that it follows, if any
+};
+
+constexpr uint32_t kNoDefinition = UINT32_MAX;
+
+struct FlagRead {
+    StatusFlag flag = StatusFlag::Carry;
+    ir::ValueId placeholder = ir::ValueId::None;  // a Load of no symbol
+    uint32_t definition = kNoDefinition;          // if there is one before it in its block
+    bool warns = false;
+};
+
+struct FlagRecord {
+    std::vector<FlagDefinition> definitions;
+    std::vector<std::array<uint32_t, kStatusFlags>> lastInBlock;
+    std::vector<FlagRead> reads;
+    std::vector<StatusFlag> hiddenResults;  // they follow the declared results
+
+    uint32_t last(ir::BlockId block, StatusFlag flag) const {
+        return ir::index(block) < lastInBlock.size() ? lastInBlock[ir::index(block)][ir::index(flag)] : kNoDefinition;
+    }
+};
+
+}  // namespace poly8::lower

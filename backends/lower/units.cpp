@@ -1,0 +1,78 @@
+// A block is an ordered list. Its subs, labels, assembly and data keep their order; nested subs follow their parent,
+// and specializations and variables come last, so that nothing comes between a label and its data.
+#include <map>
+
+#include "backends/lower/passes.hpp"
+
+namespace poly8::lower {
+namespace {
+
+class Arranger {
+public:
+    explicit Arranger(Lowering& shared) : lowering(shared), module(shared.module), placed(shared.routines.size()) {
+        for (const FunctionId id : module.functionIds())
+            if (const sema::Sub* sub = lowering.routine(id).sub) functionsOf[blockOf(*sub)].push_back(id);
+        for (const auto& [declared, id] : lowering.variables)
+            if (module[id].kind == ir::SymbolKind::Variable && !module[id].initial.empty())
+                dataOf[blockOf(*declared)][{declared->span.file, declared->span.begin, id}] = id;
+        for (BlockState& state : lowering.blocks) states[state.block] = &state;
+    }
+
+    void run() {
+        for (const sema::Block* block : lowering.program.blocks)
+            if (states.contains(block)) arrange(*states[block]);
+    }
+
+private:
+    void arrange(const BlockState& state) {
+        const sema::Block& block = *state.block;
+        unit = {.scope = state.scope, .span = block.span};
+        if (block.address >= 0) unit.address = static_cast<uint32_t>(block.address);
+        if (lowering.known(block) != SymbolId::None) add(lowering.known(block));
+        auto run = state.runs.begin();
+        for (const sema::Statement* item : block.items) {
+            if (run != state.runs.end() && run->statements.front() == item) {
+                unit.items.insert(unit.items.end(), run->items.begin(), run->items.end());
+                ++run;
+            } else if (item->kind == sema::StatementKind::Declaration) {
+                addSub(*item->as<sema::Declaration>().symbol);
+            }
+        }
+        for (const FunctionId id : functionsOf[&block]) addFunction(id);
+        for (const auto& [position, id] : dataOf[&block]) add(id);
+        if (!unit.items.empty()) module.units.push_back(std::move(unit));
+    }
+
+    void addSub(const sema::Symbol& symbol) {
+        if (!symbol.is(sema::SymbolKind::Sub) || lowering.known(symbol) == SymbolId::None) return;
+        addFunction(module[lowering.known(symbol)].function);
+        for (const sema::Symbol* member : symbol.as<sema::Sub>().members) addSub(*member);
+    }
+
+    void addFunction(FunctionId id) {
+        const ir::Function& function = module[id];
+        if (placed[index(id)] || function.removed || function.kind == ir::FunctionKind::External ||
+            (function.kind == ir::FunctionKind::InlineAssembly && !function.is(ir::Escapes)))
+            return;
+        placed[index(id)] = true;
+        add(function.symbol);
+        const std::vector<ir::Item>& tail = lowering.routine(id).tail;
+        unit.items.insert(unit.items.end(), tail.begin(), tail.end());
+    }
+
+    void add(SymbolId id) { unit.items.push_back({.symbol = id, .span = module[id].span}); }
+
+    Lowering& lowering;
+    ir::Module& module;
+    ir::Unit unit;
+    std::vector<bool> placed;
+    std::unordered_map<const sema::Block*, BlockState*> states;
+    std::unordered_map<const sema::Block*, std::vector<FunctionId>> functionsOf;
+    std::unordered_map<const sema::Block*, std::map<std::tuple<FileId, uint32_t, SymbolId>, SymbolId>> dataOf;
+};
+
+}  // namespace
+
+void arrangeUnits(Lowering& lowering) { Arranger(lowering).run(); }
+
+}  // namespace poly8::lower
