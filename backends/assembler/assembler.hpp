@@ -48,6 +48,7 @@ struct Assembled {
     std::vector<PlacedSegment> segments;         // those of the program, then those that `* = address` began
 
     std::optional<int64_t> value(SymbolId symbol) const { return values[static_cast<size_t>(symbol)]; }
+    int64_t value(const Expression& expression, uint32_t here) const;
     uint32_t entry() const;
     std::string qualifiedName(SymbolId symbol) const;                     // "main.start.count"
     std::optional<uint32_t> addressOf(std::string_view qualified) const;  // looks at every symbol

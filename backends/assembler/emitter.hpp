@@ -1,0 +1,89 @@
+// Where bytes go in one pass: the segments, the current address, and the lines that record each item.
+#pragma once
+
+#include <map>
+
+#include "backends/assembler/assembler.hpp"
+#include "backends/assembler/symbol_table.hpp"
+
+namespace poly8::assembler {
+
+// Thrown when a limit is reached and there is no point in going on.
+struct LimitReached {
+    std::string message;
+};
+
+// What the pass got wrong. Only the last pass's faults are real: an earlier one may not have known a value yet.
+struct Fault {
+    Diagnostic diagnostic;
+    bool followsOthers = false;  // reported only if nothing else is
+};
+
+class Emitter {
+public:
+    // A position to come back to after `.section` or `.virtual`.
+    struct Position {
+        size_t segment = kNoSegment;  // none inside a struct or `.virtual`
+        int64_t address = 0;
+    };
+
+    Emitter(const Program& assembling, SymbolTable& table);
+
+    void beginPass();
+    void endPass();
+    void beginSegment(size_t index);
+    void endSegment(size_t index);
+
+    Position position;
+    Span span;  // of the item being emitted
+    const Chunk* chunk = nullptr;
+    bool handWritten = false;
+    std::vector<Note> expansions;  // the macro calls and includes that led here, outermost first
+
+    void label(SymbolId symbol);
+    void instruction(const Instruction& instruction, Cpu cpu);
+    void datum(Expression expression, OperandValue value, uint32_t size);
+    void datum(const Datum& datum);
+    void bytes(std::string_view content);
+    void reserve(int64_t size);
+    void align(int64_t boundary);
+
+    void moveTo(int64_t address);  // `* = address`
+    Position section(std::string_view name);
+    void placeSection(std::string_view name);
+
+    void fault(Span where, std::string message, Severity severity = Severity::Error, bool followsOthers = false);
+
+    std::vector<PlacedSegment> segments;
+    std::vector<Fault> faults;
+
+private:
+    // A section that `.dsection` places. Until it does, it is where it was in the pass before.
+    struct Section {
+        size_t segment = kNoSegment;
+        uint32_t start = 0;
+        uint32_t size = 0;
+        bool stored = true;
+        std::optional<size_t> region;
+        bool placed = false;
+        Span firstUse;
+    };
+
+    Line* append(LineKind kind, std::string_view content, int64_t size);
+    Section& namedSection(std::string_view name);
+    OperandValue valueOf(const Expression& expression);
+
+    const Program& program;
+    SymbolTable& symbols;
+    std::vector<uint32_t> ends;  // of the program's segments, after any `* =` in them
+    std::vector<std::pair<uint32_t, uint32_t>> previousExtents;
+    std::map<std::string, Section, std::less<>> sections;
+    std::vector<Encoded> encoded;
+    std::vector<uint8_t> instructionSizes;  // by their order, in the pass before
+    size_t instructionCount = 0;
+    uint32_t passesWithSameCount = 0;
+    size_t lineCount = 0;
+    size_t storedBytes = 0;
+};
+
+}  // namespace poly8::assembler

@@ -1,0 +1,168 @@
+// An error about room says by how much, and what takes the most of it.
+#include "backends/assembler/layout_check.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+
+#include "backends/assembler/instruction_set.hpp"
+
+namespace poly8::assembler {
+namespace {
+
+constexpr size_t kLargestShown = 8;
+
+std::string chunkName(const Assembled& assembled, const Chunk* chunk) {
+    return chunk->owner == SymbolId::None ? "padding and start-up" : assembled.qualifiedName(chunk->owner);
+}
+
+void noteLargest(const Assembled& assembled, const std::vector<const PlacedSegment*>& segments,
+                 Diagnostic& diagnostic) {
+    std::map<SymbolId, std::pair<uint64_t, const Chunk*>> sizes;
+    for (const PlacedSegment* segment : segments) {
+        for (const Line& line : segment->lines) {
+            auto& [size, chunk] = sizes[line.chunk->owner];
+            size += line.size;
+            chunk = line.chunk;
+        }
+    }
+    std::vector<std::pair<uint64_t, std::string>> largest;
+    for (const auto& [owner, entry] : sizes)
+        if (entry.first != 0) largest.emplace_back(entry.first, chunkName(assembled, entry.second));
+    std::ranges::sort(largest, std::greater());
+    largest.resize(std::min(largest.size(), kLargestShown));
+    std::string text = "the largest parts are";
+    for (const auto& [size, name] : largest) text += fmt::format("\n  {:>7} bytes  {}", size, name);
+    diagnostic.note({}, text);
+}
+
+// Where the first thing that does not fit was written.
+Span spanBeyond(const Assembled& assembled, const std::vector<const PlacedSegment*>& segments, size_t region) {
+    const AddressRange range = assembled.program.regions[region].range;
+    for (const PlacedSegment* segment : segments) {
+        const uint64_t start = extentIn(assembled, *segment, region).value_or(AddressRange{}).first;
+        for (const Line& line : segment->lines)
+            if (start + line.offset + line.size > uint64_t{range.last} + 1 && line.span.valid()) return line.span;
+    }
+    return {};
+}
+
+void checkRegion(const Assembled& assembled, size_t index, Diagnostics& diagnostics) {
+    const Region& region = assembled.program.regions[index];
+    std::vector<const PlacedSegment*> inside;
+    uint64_t end = 0;
+    for (const PlacedSegment& segment : assembled.segments) {
+        const std::optional<AddressRange> extent = extentIn(assembled, segment, index);
+        if (!extent) continue;
+        inside.push_back(&segment);
+        end = std::max(end, uint64_t{extent->first} + segment.size);
+    }
+    if (end <= uint64_t{region.range.last} + 1) return;
+    const std::string message = fmt::format(
+        "the program is too large: it needs {} bytes of {}, which has {} (${:04x}-${:04x}); that is {} too many",
+        end - region.range.first, region.name, region.range.size(), region.range.first, region.range.last,
+        end - region.range.last - 1);
+    noteLargest(assembled, inside, diagnostics.error(spanBeyond(assembled, inside, index), message));
+}
+
+struct Extent {
+    uint64_t first;
+    uint64_t end;
+    const PlacedSegment* segment;
+};
+
+Span firstSpan(const Assembled& assembled, const PlacedSegment& segment) {
+    const auto index = static_cast<size_t>(&segment - assembled.segments.data());
+    if (index < assembled.program.segments.size()) return assembled.program.segments[index].span;
+    return segment.lines.front().span;
+}
+
+std::string describe(const Extent& extent) {
+    return fmt::format("{} (${:04x}-${:04x}, {} bytes)", extent.segment->name, extent.first, extent.end - 1,
+                       extent.end - extent.first);
+}
+
+void checkOverlaps(const Assembled& assembled, Diagnostics& diagnostics) {
+    const Machine& machine = assembled.program.machine;
+    std::vector<Extent> extents;
+    for (const PlacedSegment& segment : assembled.segments) {
+        if (segment.size == 0) continue;
+        extents.push_back({segment.start, uint64_t{segment.start} + segment.size, &segment});
+        const Extent stored{segment.storedAt, uint64_t{segment.storedAt} + segment.size, &segment};
+        if (segment.storedAt != segment.start) extents.push_back(stored);
+        if (machine.is6502() && stored.end > 0x10000)
+            diagnostics.error(firstSpan(assembled, segment), describe(stored) + " goes beyond the end of memory");
+        else if (machine.rom && segment.stored &&
+                 (stored.first < machine.rom->first || stored.end - 1 > machine.rom->last))
+            diagnostics.error(firstSpan(assembled, segment),
+                              fmt::format("{} is outside the ROM (${:04x}-${:04x})", describe(stored),
+                                          machine.rom->first, machine.rom->last));
+    }
+    std::ranges::sort(extents, {}, [](const Extent& extent) { return std::pair(extent.first, extent.segment); });
+    for (size_t index = 1; index < extents.size(); ++index) {
+        const Extent& lower = extents[index - 1];
+        const Extent& upper = extents[index];
+        if (upper.first >= lower.end) continue;
+        const Span upperSpan = firstSpan(assembled, *upper.segment);
+        Diagnostic& error =
+            diagnostics.error(upperSpan.valid() ? upperSpan : firstSpan(assembled, *lower.segment),
+                              fmt::format("{} overlaps {} by {} bytes", describe(upper), describe(lower),
+                                          std::min(lower.end, upper.end) - upper.first));
+        noteLargest(assembled, {lower.segment}, error);
+    }
+}
+
+bool isInRom(const Assembled& assembled, uint32_t address) {
+    const Program& program = assembled.program;
+    if (contains(program.machine.ioRegions, address)) return false;
+    if (program.machine.rom) return program.machine.rom->contains(address);
+    return std::ranges::any_of(assembled.segments, [&](const PlacedSegment& segment) {
+        return segment.stored && address >= segment.storedAt && address - segment.storedAt < segment.size;
+    });
+}
+
+}  // namespace
+
+std::optional<AddressRange> extentIn(const Assembled& assembled, const PlacedSegment& segment, size_t region) {
+    if (segment.size == 0) return std::nullopt;
+    const std::vector<Segment>& given = assembled.program.segments;
+    const auto index = static_cast<size_t>(&segment - assembled.segments.data());
+    if (segment.region == region) return AddressRange{segment.start, segment.start + segment.size - 1};
+    const std::optional<size_t> after = index < given.size() ? given[index].storedAfter : std::nullopt;
+    if (after && given[*after].region == region)
+        return AddressRange{segment.storedAt, segment.storedAt + segment.size - 1};
+    return std::nullopt;
+}
+
+void checkLayout(const Assembled& assembled, Diagnostics& diagnostics) {
+    const size_t errors = diagnostics.errorCount();
+    for (size_t index = 0; index < assembled.program.regions.size(); ++index)
+        checkRegion(assembled, index, diagnostics);
+    if (diagnostics.errorCount() == errors) checkOverlaps(assembled, diagnostics);
+}
+
+void checkStores(const Assembled& assembled, Diagnostics& diagnostics) {
+    if (!assembled.program.settings.romable) return;
+    const InstructionSet& cpu = instructionSet(assembled.program.machine.cpu);
+    Span reported;
+    for (const PlacedSegment& segment : assembled.segments) {
+        for (const Line& line : segment.lines) {
+            const int operand = line.kind == LineKind::Instruction ? cpu.effects(line.instruction).storesTo : -1;
+            if (operand < 0 || (line.span.valid() && line.span == reported)) continue;
+            const Expression& target = line.instruction.operands[operand].expression;
+            const auto address = static_cast<uint32_t>(assembled.value(target, line.address));
+            // With an index, `table-1,x` reaches the table whatever lies before it.
+            const bool named = target.symbol < SymbolId::Here && target.addend < 0 && target.minus == SymbolId::None;
+            if (!isInRom(assembled, named ? address - target.addend : address)) continue;
+            const std::string name =
+                target.symbol < SymbolId::Here ? assembled.qualifiedName(target.symbol) + " at " : "";
+            Diagnostic& error =
+                diagnostics.error(line.span, fmt::format("this stores to {}${:04x}, which is in ROM", name, address));
+            if (line.handWritten) error.note({}, "use a Prog8 variable, or reserve room in '.section BSS'");
+            reported = line.span;
+        }
+    }
+}
+
+}  // namespace poly8::assembler

@@ -1,0 +1,17 @@
+// The checks on an assembled program that keep a broken image from being written.
+#pragma once
+
+#include "backends/assembler/assembler.hpp"
+
+namespace poly8::assembler {
+
+// Every segment fits in its memory, and no two overlap.
+void checkLayout(const Assembled& assembled, Diagnostics& diagnostics);
+
+// No instruction stores to an address that is in ROM.
+void checkStores(const Assembled& assembled, Diagnostics& diagnostics);
+
+// Where a segment's bytes lie in a region: at the address where it runs, or where it is stored, or not at all.
+std::optional<AddressRange> extentIn(const Assembled& assembled, const PlacedSegment& segment, size_t region);
+
+}  // namespace poly8::assembler

@@ -1,0 +1,202 @@
+// Reads each statement once. An instruction is parsed as usual, but its expressions are only noted, so that the
+// names in each can be tied to what the instruction does with it.
+#include "backends/assembler/summary.hpp"
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "backends/assembler/statement.hpp"
+#include "backends/assembler/value.hpp"
+
+namespace poly8::assembler {
+namespace {
+
+class Summarizer {
+public:
+    Summarizer(Cpu processor, const Sources& texts, const FileReader& reader)
+        : cpu(processor), sources(texts), files(reader) {}
+
+    void read(std::string_view text, Span span) {
+        const Statements statements = readStatements(text, span, cpu);
+        std::vector<uint32_t> scopeEnds;
+        for (uint32_t at = 0; at < statements.size(); ++at) {
+            const Statement& statement = statements[at];
+            if (!scopeEnds.empty() && scopeEnds.back() == at) scopeEnds.pop_back();
+            if (!statement.label.empty()) define(statement, scopeEnds.empty());
+            visit(statement);
+            if (statement.next == 0) continue;
+            const Operation operation = statement.operation;
+            if (operation == Operation::Comment) at = statement.next;
+            if (operation == Operation::ScopedMacro ||
+                (operation >= Operation::Proc && operation <= Operation::Union && !statement.label.empty()))
+                scopeEnds.push_back(statement.next);
+        }
+    }
+
+    Summary finish() {
+        for (const std::string_view target : targets)
+            if (!labels.contains(target)) summary.unknownEffects = true;
+        return std::move(summary);
+    }
+
+private:
+    bool isLocal(std::string_view name) const {
+        return cpu == Cpu::M68000 ? name.starts_with('.')
+                                  : name.starts_with('_') && name.find('.') == std::string_view::npos;
+    }
+
+    void define(const Statement& statement, bool outer) {
+        const std::string_view label = statement.label;
+        const Operation operation = statement.operation;
+        if (operation < Operation::Equate || operation > Operation::Origin) labels.insert(label);
+        // `name operands` may be a macro's call.
+        if (operation == Operation::Unknown || operation == Operation::MacroCall) noteEscapes(label, statement);
+        if (outer && startsName(label[0]) && defined.insert(label).second) summary.defines.emplace_back(label);
+    }
+
+    Mention& note(std::string_view name, const Statement& statement) {
+        const auto [place, isNew] = mentioned.try_emplace(name, summary.mentions.size());
+        if (isNew) summary.mentions.push_back({.name = std::string(name), .span = statement.spanOf(name)});
+        return summary.mentions[place->second];
+    }
+
+    std::vector<std::string_view> namesIn(std::string_view text) const {
+        std::vector<std::string_view> names;
+        for (size_t at = 0; at < text.size();) {
+            const std::string_view rest = text.substr(at);
+            size_t length = dottedNameLength(rest);
+            if (length != 0) {
+                const std::string_view name = rest.substr(0, length);
+                const bool called = rest.substr(length).starts_with('(') && isFunction(name);
+                if (!called && !isLocal(name)) names.push_back(name);
+            } else if (rest[0] == '"' || rest[0] == '\'') {
+                length = quotedLength(rest);
+            } else {
+                const bool startsWord =
+                    isDigit(rest[0]) || rest[0] == '$' || rest[0] == '\\' || (rest[0] == '.' && cpu == Cpu::M68000);
+                for (length = 1; startsWord && length < rest.size() && continuesName(rest[length]);) ++length;
+            }
+            at += length;
+        }
+        return names;
+    }
+
+    void noteEscapes(std::string_view text, const Statement& statement) {
+        for (const std::string_view name : namesIn(text)) note(name, statement).escapes = true;
+    }
+
+    void visit(const Statement& statement) {
+        const Operation operation = statement.operation;
+        if (operation == Operation::Instruction) {
+            visitInstruction(statement);
+        } else if (operation == Operation::MacroCall || operation == Operation::Unknown) {
+            noteEscapes(statement.word.substr(statement.word.starts_with('.') ? 1 : 0), statement);
+            unknown(statement);
+        } else if (operation == Operation::Include || operation == Operation::ScopedInclude) {
+            include(statement);
+        } else if (operation != Operation::Section && operation != Operation::End &&
+                   operation != Operation::PlaceSection) {
+            noteEscapes(statement.operands, statement);
+        }
+        if (operation == Operation::Section) ++sectionDepth;
+        if (operation == Operation::End && statement.size == static_cast<uint8_t>(Operation::Section)) --sectionDepth;
+        if (operation == Operation::End && statement.size != static_cast<uint8_t>(Operation::Section))
+            summary.fallsThrough = true;
+        if (!statement.label.empty() && operation == Operation::None && sectionDepth == 0) summary.fallsThrough = true;
+        if ((operation >= Operation::Values && operation <= Operation::Binary) || operation == Operation::Instance) {
+            summary.hasData = true;
+            if (summary.fallsThrough && sectionDepth == 0) summary.unknownEffects = true;
+        }
+    }
+
+    void unknown(const Statement& statement) {
+        noteEscapes(statement.operands, statement);
+        summary.unknownEffects = true;
+        summary.fallsThrough = true;
+    }
+
+    void include(const Statement& statement) {
+        constexpr size_t kMaxIncludes = 256;
+        summary.unknownEffects = true;
+        const std::string_view quoted = statement.operands;
+        if (!files.text || quoted.size() < 2 || includeCount++ >= kMaxIncludes) return;
+        const std::optional<FileId> file = files.text(quoted.substr(1, quoted.size() - 2), statement.span.file);
+        if (!file || !included.insert(sources.file(*file).name).second) return;
+        const std::string& text = sources.file(*file).text;
+        read(text, {*file, 0, static_cast<uint32_t>(text.size())});
+    }
+
+    void visitInstruction(const Statement& statement) {
+        std::vector<std::string_view> pieces;
+        const Evaluate noteOnly = [&](std::string_view text) {
+            const std::less<> before;
+            const std::string_view all = statement.text;
+            const bool inside = !before(text.data(), all.data()) && before(text.data(), all.data() + all.size());
+            pieces.push_back(inside ? text : std::string_view());
+            return address(static_cast<SymbolId>(pieces.size() - 1));
+        };
+        Instruction instruction;
+        try {
+            instruction = instructionSet(cpu).parse(statement.word, statement.operands, noteOnly);
+        } catch (const AssemblyError&) {
+            unknown(statement);
+            return;
+        }
+        const InstructionEffects effects = instructionSet(cpu).effects(instruction);
+        summary.reads |= effects.reads;
+        summary.writes |= effects.writes;
+        summary.returns = summary.returns || effects.flow == Flow::Returns;
+        summary.usesPointers = summary.usesPointers || effects.indirect;
+        summary.fallsThrough = effects.flow != Flow::Returns && effects.flow != Flow::Jumps;
+        const bool leaves = effects.flow != Flow::Continues && effects.flow != Flow::Returns;
+        if (leaves && (effects.indirect || pieces.empty())) summary.unknownEffects = true;
+        if (std::ranges::any_of(pieces, &std::string_view::empty)) noteEscapes(statement.operands, statement);
+        for (size_t piece = 0; piece < pieces.size(); ++piece) {
+            const auto is = [&](int operand) {
+                return operand >= 0 && instruction.operands[operand].expression.symbol == static_cast<SymbolId>(piece);
+            };
+            const Mention use{.called = leaves && !is(effects.loadsFrom),
+                              .read = is(effects.loadsFrom),
+                              .written = is(effects.storesTo),
+                              .zeroPage = effects.zeroPageOnly && is(0)};
+            visitOperand(pieces[piece], use, statement);
+        }
+    }
+
+    void visitOperand(std::string_view text, const Mention& use, const Statement& statement) {
+        const std::vector<std::string_view> names = namesIn(text);
+        if (use.called) targets.push_back(text.starts_with('+') || text.starts_with('-') ? text.substr(0, 1) : text);
+        if (names.empty() && (use.read || use.written)) summary.usesPointers = true;
+        for (const std::string_view name : names) {
+            Mention& mention = note(name, statement);
+            mention.called = mention.called || use.called;
+            mention.read = mention.read || use.read;
+            mention.written = mention.written || use.written;
+            mention.zeroPage = mention.zeroPage || use.zeroPage;
+            mention.escapes = mention.escapes || !(use.called || use.read || use.written);
+        }
+    }
+
+    Cpu cpu;
+    const Sources& sources;
+    const FileReader& files;
+    Summary summary;
+    std::map<std::string_view, size_t> mentioned;
+    std::set<std::string_view> defined;
+    std::set<std::string_view> labels;
+    std::vector<std::string_view> targets;
+    std::set<std::string> included;
+    size_t includeCount = 0;
+    int sectionDepth = 0;
+};
+
+}  // namespace
+
+Summary summarize(std::string_view text, Span span, Cpu cpu, const Sources& sources, const FileReader& files) {
+    Summarizer summarizer(cpu, sources, files);
+    summarizer.read(text, span);
+    return summarizer.finish();
+}
+
+}  // namespace poly8::assembler
