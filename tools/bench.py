@@ -1,0 +1,161 @@
+"""Compares poly8 with other compilers on the programs in tests/bench. Every figure is a ratio, and lower is better.
+
+Cycle and byte counts are exact. --record stores them, with the table and chart in docs/performance.md, and --check
+fails if one is now more than 2% worse than what is stored.
+"""
+from __future__ import annotations
+
+import argparse
+import csv
+import os
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+
+from bench_report import Column, chart, table
+
+ROOT = Path(__file__).resolve().parents[1]
+FOLDER = ROOT / "tests/bench"
+RECORD = FOLDER / "figures.tsv"
+POLY8 = os.environ.get("POLY8", str(ROOT / "build/poly8"))
+TOLERANCE = 1.02
+VM_REPEATS = 1000
+
+
+@dataclass(frozen=True)
+class Count:
+    """An exact figure of ours, and the row of baselines.tsv that it is compared with."""
+    title: str
+    target: str
+    level: str
+    unit: str
+    peer: str
+    peer_level: str
+
+
+COUNTS = (
+    Count("6502 cycles", "c64", "-O2", "cycles", "oscar64", "-O3"),
+    Count("6502 bytes", "c64", "-Os", "bytes", "oscar64", "-Os"),
+    Count("6502 bytes at -O2", "c64", "-O2", "bytes", "oscar64", "-O3"),
+    Count("68000 cycles", "qemu68k", "-O2", "cycles", "gcc", "-O2"),
+    Count("68000 bytes", "qemu68k", "-Os", "bytes", "gcc", "-Os"),
+)
+
+Figures = dict[str, dict[str, int]]  # by benchmark, then by a count's title
+
+
+def call(*command: str | Path) -> subprocess.CompletedProcess[str]:
+    done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True)
+    if done.returncode != 0:
+        sys.exit(f"{' '.join(map(str, command))}: status {done.returncode}\n{done.stderr}")
+    return done
+
+
+def rows(path: Path) -> list[dict[str, str]]:
+    with path.open() as file:
+        return list(csv.DictReader(file, delimiter="\t"))
+
+
+def measure(source: Path, count: Count) -> int:
+    flags = (str(source), "--target", count.target, count.level)
+    run = call(POLY8, "run", *flags, "--no-checks", "--cycles")
+    if run.stdout.split() != source.with_suffix(".out").read_text().split():
+        sys.exit(f"{' '.join(flags)}: wrong output {run.stdout!r}")
+    if count.unit == "cycles":
+        return int(re.findall(r"(\d+) cycles", run.stderr)[-1])
+    with tempfile.TemporaryDirectory() as out:
+        call(POLY8, "build", *flags, "--out", out)
+        if count.target == "c64":
+            return (Path(out) / f"{source.stem}.prg").stat().st_size
+        code, data = call("m68k-linux-gnu-size", Path(out) / f"{source.stem}.elf").stdout.splitlines()[1].split()[:2]
+        return int(code) + int(data)
+
+
+def measure_all(sources: list[Path]) -> Figures:
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        results = pool.map(lambda source: {count.title: measure(source, count) for count in COUNTS}, sources)
+        return {source.stem: result for source, result in zip(sources, results)}
+
+
+def compared(figures: Figures, count: Count) -> Column:
+    theirs = {row["benchmark"]: int(row[count.unit]) for row in rows(FOLDER / "baselines.tsv")
+              if row["compiler"] == count.peer and count.peer_level in row["flags"]}
+    peer = {"oscar64": "Oscar64", "gcc": "GCC"}[count.peer]
+    return Column(count.title, f"{peer} {count.peer_level}",
+                  {name: figures[name][count.title] / figure for name, figure in theirs.items()})
+
+
+def seconds(*command: str | Path) -> float:
+    """The best of five wall times."""
+    times = []
+    for _ in range(5):
+        start = time.perf_counter()
+        call(*command)
+        times.append(time.perf_counter() - start)
+    return min(times)
+
+
+def timed(sources: list[Path]) -> list[Column]:
+    vm, checks, compiling = Column("VM time", "native C", {}), Column("VM checks", "no checks", {}), \
+        Column("Compile time", "cl65", {})
+    with tempfile.TemporaryDirectory() as folder:
+        out = Path(folder)
+        shutil.copy(FOLDER / "bench.h", out)
+        for source in sources:
+            twin, repeated = Path(shutil.copy(source.with_suffix(".c"), out)), out / source.name
+            repeated.write_text(source.read_text().replace(
+                "sub start() {", f"sub start() {{\nrepeat {VM_REPEATS} once()\n}}\nsub once() {{", 1))
+            (out / "twin.c").write_text(f'#define main once\n#include "{twin}"\n#undef main\n'
+                                        f"int main(void) {{ for (int i = 0; i < {VM_REPEATS}; ++i) once(); }}\n")
+            call("gcc", "-O2", "-fno-tree-vectorize", "-o", out / "twin", out / "twin.c")
+            unchecked = seconds(POLY8, "run", repeated, "--no-checks")
+            vm.ratios[source.stem] = unchecked / seconds(out / "twin")
+            checks.ratios[source.stem] = seconds(POLY8, "run", repeated) / unchecked
+            compiling.ratios[source.stem] = (seconds(POLY8, "build", source, "--target", "c64", "--out", out)
+                                             / seconds("cl65", "-t", "c64", "-Oirs", "-Cl", twin))
+    return [vm, checks, compiling]
+
+
+def check(figures: Figures) -> int:
+    recorded = {row["benchmark"]: row for row in rows(RECORD)}
+    worse = [f"{name}, {title}: {figure}, was {recorded[name][title]}" for name, own in figures.items()
+             for title, figure in own.items() if figure > TOLERANCE * int(recorded[name][title])]
+    print("\n".join(worse) or "No figure is more than 2% worse than recorded.")
+    return 1 if worse else 0
+
+
+def record(figures: Figures, columns: list[Column]) -> None:
+    lines = [["benchmark", *(count.title for count in COUNTS)]]
+    lines += [[name, *map(str, own.values())] for name, own in figures.items()]
+    RECORD.write_text("".join("\t".join(line) + "\n" for line in lines))
+    page = ROOT / "docs/performance.md"
+    page.write_text(re.sub(r"(?s)(?<=<!-- table -->\n).*(?=<!-- end of table -->)", table(columns), page.read_text()))
+    page.with_suffix(".svg").write_text(chart([column for column in columns if column.title.endswith("cycles")]))
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
+    mode = parser.add_mutually_exclusive_group()
+    mode.add_argument("--exact", action="store_true", help="leave out the timings")
+    mode.add_argument("--record", action="store_true")
+    mode.add_argument("--check", action="store_true")
+    options = parser.parse_args()
+    twinned = sorted(FOLDER.glob("*.p8"))
+    figures = measure_all(twinned + sorted(FOLDER.glob("more/*.p8")))
+    if options.check:
+        return check(figures)
+    columns = [compared(figures, count) for count in COUNTS] + ([] if options.exact else timed(twinned))
+    print(table(columns), end="")
+    if options.record:
+        record(figures, columns)
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
