@@ -140,7 +140,6 @@ void Compilation::lower(Diagnostics& into) {
     lowered = lower::lowerProgram(*checked, sources, machine, settings, into,
                                   options.tests ? lower::Roots::Tests : lower::Roots::Start);
     if (into.hasErrors() || diagnostics.hasErrors()) return;
-    opt::checkRecursion(lowered.module, into);
     if (options.tests && machine.cpu != Cpu::Vm) addTestSelector(lowered.module);
     log.phaseEnded("lower");
 }

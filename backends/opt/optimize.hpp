@@ -6,17 +6,12 @@
 #pragma once
 
 #include "backends/ir/module.hpp"
-#include "frontend/base/diagnostics.hpp"
 
 namespace poly8::opt {
 
 // How many bytes -O2 may spend on speed. If the image overflows the machine, the driver tries again from a copy
 // of the lowered module with Modest, and then with -Os.
 enum class Growth : uint8_t { Generous, Modest };
-
-// Reports what recursion does wrong: a static variable that is read after a recursive call overwrote it, and the
-// address of a reentrant sub's variable passed into the recursion. It takes the module as lowering left it.
-void checkRecursion(const ir::Module& module, Diagnostics& diagnostics);
 
 void optimize(ir::Module& module, Growth growth = Growth::Generous);
 

@@ -1,0 +1,51 @@
+#include "backends/opt/variables.hpp"
+
+#include "backends/opt/effects.hpp"
+
+namespace poly8::opt {
+
+std::vector<VariableUse> surveyVariables(const Module& module) {
+    std::vector<VariableUse> uses(module.symbols.size());
+    size_t number = 0;
+    for (const Symbol& symbol : module.symbols) {
+        uses[number++].hidden |= symbol.kind != SymbolKind::Variable || symbol.is(Exposed | Volatile | Keep);
+        if (symbol.removed) continue;
+        for (const Relocation& relocation : symbol.relocations) uses[index(relocation.symbol)].hidden = true;
+    }
+    for (const FunctionId id : module.functionIds()) {
+        const Function& function = module[id];
+        for (const Block& block : function.blocks)
+            for (const ValueId value : block.code) {
+                const Instruction& instruction = function[value];
+                for (const ValueId operand : instruction.operands)
+                    if (function[operand].op == Op::Address) uses[index(function[operand].symbol)].hidden = true;
+                if (!isAccess(instruction) || instruction.symbol == SymbolId::None) continue;
+                VariableUse& use = uses[index(instruction.symbol)];
+                use.shared |= use.user != FunctionId::None && use.user != id;
+                use.user = id;
+                use.indexed |= !isDirect(function, instruction);
+                (instruction.op == Op::Load ? use.loaded : use.stored) = true;
+            }
+    }
+    return uses;
+}
+
+ValueId initialValue(const Module& module, Function& function, SymbolId variable, int64_t offset, Type type) {
+    const Symbol& symbol = module[variable];
+    const int64_t size = module.sizeOf(type);
+    if (offset < 0 || offset + size > symbol.size) return ValueId::None;
+    for (const Relocation& relocation : symbol.relocations) {
+        const bool whole = relocation.part == AddressPart::Whole;
+        if (whole && relocation.offset == offset && type == module.pointerType())
+            return function.address(type, relocation.symbol, relocation.addend);
+        if (relocation.offset < offset + size && offset < relocation.offset + (whole ? module.machine.pointerSize : 1))
+            return ValueId::None;
+    }
+    if (symbol.initial.empty()) return function.constant(type, 0);
+    uint64_t bits = 0;
+    for (int64_t at = 0; at < size; ++at)
+        bits = bits << 8 | symbol.initial[offset + (module.machine.bigEndian() ? at : size - 1 - at)];
+    return function.constant(type, bits);
+}
+
+}  // namespace poly8::opt
