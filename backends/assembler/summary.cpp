@@ -8,6 +8,7 @@
 
 #include "backends/assembler/statement.hpp"
 #include "backends/assembler/value.hpp"
+#include "backends/isa/mos6502.hpp"
 
 namespace poly8::assembler {
 namespace {
@@ -144,6 +145,8 @@ private:
             return;
         }
         const InstructionEffects effects = instructionSet(cpu).effects(instruction);
+        const bool passesOn = effects.flow != Flow::Continues && effects.flow != Flow::Branches;
+        summary.readsFirst |= (effects.reads | (passesOn ? isa::kA | isa::kX | isa::kY : 0)) & ~summary.writes;
         summary.reads |= effects.reads;
         summary.writes |= effects.writes;
         summary.returns = summary.returns || effects.flow == Flow::Returns;

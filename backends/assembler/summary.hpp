@@ -25,6 +25,7 @@ struct Summary {
     std::vector<std::string> defines;  // labels, equates, macros and scopes at its outer level
     uint32_t reads = 0;                // registers and flags, as in InstructionEffects
     uint32_t writes = 0;
+    uint32_t readsFirst = 0;      // read above any write to them; a call, jump or return reads a 6502's A, X and Y
     bool unknownEffects = false;  // it calls or jumps out, uses a macro, or has data where code would run
     bool returns = false;         // it has an rts or rti
     bool usesPointers = false;    // it reaches memory through a pointer, or at a numeric address

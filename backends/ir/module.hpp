@@ -42,6 +42,7 @@ enum SymbolTrait : uint16_t {
     PreferZeroPage = 128,
     RequireZeroPage = 256,  // @requirezp, or used by assembly as (name),y
     NotZeroPage = 512,
+    Breakpoint = 1024,  // the Label of a %breakpoint
 };
 
 enum class AddressPart : uint8_t { Whole, Low, High };  // Whole is pointer-sized; the others are a byte

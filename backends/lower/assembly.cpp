@@ -3,6 +3,7 @@
 #include <filesystem>
 
 #include "backends/lower/lowering.hpp"
+#include "backends/lower/tiles.hpp"
 #include "frontend/base/files.hpp"
 
 namespace poly8::lower {
@@ -22,10 +23,7 @@ std::vector<uint8_t> readData(Lowering& lowering, const sema::Include& include) 
     const std::string path = locate(include.path, include.span, lowering.sources);
     const std::optional<std::string> file = readBinary(path, include.span, lowering.sources, lowering.diagnostics);
     if (!file) return {};
-    if (include.format == Format::Tiles) {
-        lowering.diagnostics.error(include.span, "%tiles is not implemented yet");
-        return {};
-    }
+    if (include.format == Format::Tiles) return makeTiles(*file, lowering.machine, include.span, lowering.diagnostics);
     if (include.offset > file->size()) {
         lowering.diagnostics.error(include.span, "the offset " + std::to_string(include.offset) + " lies beyond the " +
                                                      std::to_string(file->size()) + " bytes of '" + include.path + "'");
@@ -52,7 +50,11 @@ bool isData(const sema::Statement& statement) {
 }  // namespace
 
 assembler::Summary Lowering::summarize(Span text) {
-    return assembler::summarize(sources.text(text), text, machine.cpu, sources);
+    const auto include = [&](std::string_view path, FileId from) {
+        Diagnostics leftToAssembler;
+        return readSource(locate(std::string(path), {from}, sources), {}, sources, leftToAssembler);
+    };
+    return assembler::summarize(sources.text(text), text, machine.cpu, sources, {.text = include});
 }
 
 ir::AssemblyId Lowering::assembly(Span text, sema::Scope& scope, assembler::Summary* result) {
@@ -123,10 +125,10 @@ void Lowering::addItems(const sema::Statement& statement, sema::Scope& scope, st
     }
 }
 
-FunctionId Lowering::pastedAssembly(const std::string& name, const std::string& text) {
+FunctionId Lowering::pastedAssembly(const std::string& name, const std::string& text, const ir::Signature& signature) {
     const auto [entry, isNew] = shared.try_emplace({ir::ScopeId::Root, name});
     if (!isNew) return module[entry->second].function;
-    const FunctionId id = makeFunction(name);
+    const FunctionId id = makeFunction(name, signature);
     module[id].kind = ir::FunctionKind::InlineAssembly;
     module[id].assembly = {madeAssembly(text, module[id].scope)};
     module.assembly.back().unknownEffects = true;

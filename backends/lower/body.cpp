@@ -52,7 +52,8 @@ bool anyStatement(const sema::Statements& statements, const std::function<bool(c
 bool hasSideEntry(const sema::Statements& statements) {
     return anyStatement(statements, [](const sema::Statement& node) {
         return node.kind == StatementKind::Declaration || node.kind == StatementKind::Assembly ||
-               node.kind == StatementKind::Include || node.kind == StatementKind::Align;
+               node.kind == StatementKind::Include || node.kind == StatementKind::Align ||
+               node.kind == StatementKind::Breakpoint;
     });
 }
 
@@ -91,6 +92,8 @@ void Body::receiveParameters() {
         receive(lowering.variable(*parameter));
         if (parameter->type->is(sema::TypeKind::Slice)) receive(lowering.lengthOf(*parameter));
     }
+    for (const ir::Location location : argumentRegisters(function.signature.parameters))
+        leftovers.emplace_back(location, passed[leftovers.size()]);
 }
 
 void Body::clearLocals() {
@@ -137,6 +140,7 @@ void Body::finish() {
 
 void Body::start(BlockId next) {
     block = next;
+    leftovers.clear();
     routine.order.push_back(next);
     isLive = !function[next].predecessors.empty();
 }

@@ -54,6 +54,8 @@ private:
 
     using Incoming = std::vector<std::pair<BlockId, ValueId>>;
 
+    using Leftovers = std::vector<std::pair<ir::Location, ValueId>>;
+
     // body.cpp: the sub's frame, and blocks
     void receiveParameters();
     void clearLocals();
@@ -83,11 +85,17 @@ private:
     void lowerIf(const sema::If& node);
     void lowerWhen(const sema::When& node);
     void lowerOn(const sema::On& node);
-    void lowerAssembly(const sema::Statement& node);
+    void lowerAssembly(const sema::Statement& node, const Leftovers& left);
+
+    // leftovers.cpp
+    void leaveInRegisters(const Expression& source, const Values& given);
+    void passLeftovers(const Leftovers& left, uint32_t wanted);
+    bool setsFlagsInProg8(const FlagDefinition& definition) const;
 
     // exits.cpp: labels, goto, return and defer
     BlockId blockAt(const sema::Symbol& label);
     void placeLabel(const sema::Symbol& label);
+    void placeBreakpoint();
     void goTo(sema::Symbol& target);
     void goToAddress(ValueId target);
     void lowerReturn(const sema::Return& node);
@@ -183,6 +191,7 @@ private:
     const sema::Statement* following = nullptr;  // the statement after the current one, in its list
     const Access* assigned = nullptr;            // what Previous reads
     Values results;                              // what Result reads
+    Leftovers leftovers;                         // of the statement before
     std::vector<Loop> loops;
     std::map<uint32_t, BlockId> labels;  // by the symbol's id
     std::set<uint32_t> dataLabels;

@@ -105,14 +105,11 @@ private:
     Convention prog8() {
         Convention convention;
         const std::vector<ir::Slot>& parameters = function.signature.parameters;
-        const auto isByte = [](const ir::Slot& slot) { return slot.type == Type::I8; };
-        const bool inRegisters =
-            lowering.machine.is6502() && ((parameters.size() == 1 && parameters[0].type == Type::I16) ||
-                                          (parameters.size() <= 2 && std::ranges::all_of(parameters, isByte)));
+        const std::vector<Location> registers = argumentRegisters(parameters);
         for (size_t at = 0; at < parameters.size(); ++at) {
             const Type type = parameters[at].type;
-            if (inRegisters) {
-                convention.parameters.push_back({{type, at == 1 ? Location::Y : firstRegister(type)}});
+            if (lowering.machine.is6502() && !registers.empty()) {
+                convention.parameters.push_back({{type, registers[at]}});
             } else if (function.is(ir::Reentrant)) {
                 convention.parameters.push_back(inOwnVariable(type, "argument"));
             } else {
@@ -129,8 +126,6 @@ private:
             convention.results.push_back({{Type::I8, lowering.onVm() ? Location::Any : locationOf(flag)}});
         return convention;
     }
-
-    static Location firstRegister(Type type) { return type == Type::I8 ? Location::A : Location::AY; }
 
     // On the 6502 a first byte or word is in registers, and the rest fill the virtual registers from r15 down.
     Carrier result(Type type, size_t number) {

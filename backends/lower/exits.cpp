@@ -20,6 +20,16 @@ void Body::placeLabel(const sema::Symbol& label) {
     if (!isDeferred) routine.labels.emplace_back(&label, target);
 }
 
+// The sub is pinned, so that a debugger finds its variables in memory.
+void Body::placeBreakpoint() {
+    if (lowering.onVm()) return;
+    const BlockId next = function.addBlock();
+    jump(next);
+    start(next);
+    function[next].label = lowering.breakpoint(id, span);
+    pin();
+}
+
 void Body::goTo(sema::Symbol& target) {
     if (target.is(sema::SymbolKind::Label)) {
         if (target.parent == &scope && !dataLabels.contains(target.id)) return flowTo(blockAt(target));

@@ -121,6 +121,7 @@ public:
     SymbolId label(const sema::Symbol& declared);
     SymbolId known(const sema::Symbol& symbol) const;  // None if nothing has asked for it
     SymbolId madeVariable(const std::string& name, uint32_t size, FunctionId owner = FunctionId::None);
+    SymbolId breakpoint(FunctionId owner, Span where);
     SymbolId linkerSymbol(const std::string& name);
     SymbolId text(const std::string& characters);
     std::optional<ir::Place> virtualRegister(std::string_view name, Type type);
@@ -151,7 +152,7 @@ public:
     std::optional<ir::AssemblyId> assemblyOf(const sema::Statement& statement, sema::Scope& scope,
                                              assembler::Summary* summary = nullptr);
     void addItems(const sema::Statement& statement, sema::Scope& scope, std::vector<ir::Item>& items);
-    FunctionId pastedAssembly(const std::string& name, const std::string& text);
+    FunctionId pastedAssembly(const std::string& name, const std::string& text, const ir::Signature& signature = {});
     assembler::Summary summarize(Span text);
 
     // mentions.cpp. Gives the symbol that a name in assembly stands for, or lies in; None if it is assembly's own.
@@ -186,6 +187,12 @@ std::string assemblyName(const sema::Symbol& symbol);
 
 // Any for a name that is no CPU register or flag.
 ir::Location locationNamed(std::string_view name);
+
+// Where Prog8 passes a byte or a word on the 6502.
+constexpr ir::Location firstRegister(Type type) { return type == Type::I8 ? ir::Location::A : ir::Location::AY; }
+
+// Prog8 passes one byte or word, or two bytes, in the 6502's registers. Empty for other parameters.
+std::vector<ir::Location> argumentRegisters(const std::vector<ir::Slot>& parameters);
 
 // A builder that adds its instructions in the middle of a finished block.
 class Insertion : public ir::Builder {

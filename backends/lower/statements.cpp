@@ -37,10 +37,14 @@ void Body::statements(const sema::Statements& list, size_t count) {
 
 void Body::statement(const sema::Statement& node) {
     const At at(span, node.span);
+    const Leftovers left = std::exchange(leftovers, {});
     switch (node.kind) {
         case StatementKind::Assignment: return assign(node.as<sema::Assignment>());
         case StatementKind::Unpack: return unpack(node.as<sema::Unpack>());
-        case StatementKind::Evaluate: values(*node.as<sema::Evaluate>().expression, false); return;
+        case StatementKind::Evaluate: {
+            const Expression& source = *node.as<sema::Evaluate>().expression;
+            return leaveInRegisters(source, values(source, false));
+        }
         case StatementKind::If: return lowerIf(node.as<sema::If>());
         case StatementKind::While: return lowerWhile(node.as<sema::While>());
         case StatementKind::DoUntil: return lowerDoUntil(node.as<sema::DoUntil>());
@@ -64,8 +68,8 @@ void Body::statement(const sema::Statement& node) {
         case StatementKind::Declaration: return placeLabel(*node.as<sema::Declaration>().symbol);
         case StatementKind::Assembly:
         case StatementKind::Include:
-        case StatementKind::Align: return lowerAssembly(node);
-        case StatementKind::Breakpoint: return;
+        case StatementKind::Align: return lowerAssembly(node, left);
+        case StatementKind::Breakpoint: return placeBreakpoint();
         case StatementKind::JumpTable: internalError("a jump table stands in a sub", span);
     }
 }
@@ -78,6 +82,7 @@ void Body::assign(const sema::Assignment& node) {
     const ValueId result = value(*node.value);
     write(target, result);
     defineAssignedFlags(node, result);
+    leaveInRegisters(*node.value, {result});
 }
 
 // As on a 6502: every value sets zero and negative; sums, differences and shifts set carry, but `++` and `--` do not.
@@ -190,11 +195,12 @@ void Body::lowerOn(const sema::On& node) {
     start(end);
 }
 
-void Body::lowerAssembly(const sema::Statement& node) {
+void Body::lowerAssembly(const sema::Statement& node, const Leftovers& left) {
     assembler::Summary summary;
     const std::optional<ir::AssemblyId> piece = lowering.assemblyOf(node, scope, &summary);
     if (!piece) return;
     pin();
+    passLeftovers(left, summary.readsFirst);
     routine.returnsInAssembly |= summary.returns || !summary.fallsThrough;
     defineFlags({Kind::Call, emit(Op::Asm, Type::Void, {}, index(*piece))},
                 {StatusFlag::Carry, StatusFlag::Zero, StatusFlag::Negative, StatusFlag::Overflow});

@@ -226,6 +226,17 @@ SymbolId Lowering::madeForAssembly(ir::Symbol symbol) {
     return entry->second;
 }
 
+SymbolId Lowering::breakpoint(FunctionId owner, Span where) {
+    const std::string name = uniqueName(module[owner].scope, "breakpoint");
+    return module.add(ir::Symbol{.kind = ir::SymbolKind::Label,
+                                 .name = module[module[owner].symbol].name + "." + name,
+                                 .assemblyName = name,
+                                 .scope = module[owner].scope,
+                                 .span = where,
+                                 .traits = ir::Breakpoint,
+                                 .owner = owner});
+}
+
 SymbolId Lowering::linkerSymbol(const std::string& name) {
     return madeForAssembly({.kind = ir::SymbolKind::Linker, .name = name, .assemblyName = name});
 }

@@ -29,6 +29,8 @@ constexpr Choice<OutputType> kOutputTypes[] = {
     {"nes", OutputType::Nes}, {"crt", OutputType::Crt}, {"megadrive", OutputType::MegaDrive},
     {"rom", OutputType::Rom}};
 constexpr Choice<Launcher> kLaunchers[] = {{"basic", Launcher::Basic}, {"none", Launcher::None}};
+constexpr Choice<TileFormat> kTileFormats[] = {
+    {"c64", TileFormat::C64}, {"nes", TileFormat::Nes}, {"megadrive", TileFormat::MegaDrive}};
 constexpr Choice<bool> kBooleans[] = {{"true", true}, {"false", false}};
 constexpr Choice<uint32_t> kPointerSizes[] = {{"2", 2}, {"4", 4}};
 
@@ -49,6 +51,7 @@ public:
         if (machine.outputType != OutputType::Prg) machine.launcher = Launcher::None;
         choose("launcher", kLaunchers, machine.launcher);
         choose("supports_banked_calls", kBooleans, machine.supportsBankedCalls);
+        choose("tile_format", kTileFormats, machine.tileFormat);
         readMemory(machine);
         readZeroPage(machine.zeroPage, machine.is6502());
         list("library_folders", machine.libraryFolders);

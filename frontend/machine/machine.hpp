@@ -28,6 +28,7 @@ bool contains(const AddressRanges& ranges, uint32_t address);
 
 enum class OutputType : uint8_t { Prg, Raw, Library, Xex, Elf, P8vm, Nes, Crt, MegaDrive, Rom };
 enum class Launcher : uint8_t { None, Basic };
+enum class TileFormat : uint8_t { None, C64, Nes, MegaDrive };
 enum class ZeroPageMode : uint8_t { KernalSafe, BasicSafe, FloatSafe, Full, DontUse };
 
 struct ZeroPage {
@@ -59,7 +60,8 @@ struct Machine {
     std::optional<AddressRange> ram;
     AddressRanges ioRegions;
     bool supportsBankedCalls = false;
-    uint32_t virtualRegisters = 0;  // the address of cx16.r0
+    TileFormat tileFormat = TileFormat::None;  // of %tiles
+    uint32_t virtualRegisters = 0;             // the address of cx16.r0
     ZeroPage zeroPage;
     std::vector<std::string> libraryFolders;  // under stdlib/, searched in order
     std::string libraryPath;                  // a custom machine's own modules, searched first
