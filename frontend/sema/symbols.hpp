@@ -135,7 +135,8 @@ struct DistinctType : Symbol {
 struct Alias : Symbol {
     Alias() : Symbol(SymbolKind::Alias) {}
 
-    Symbol* target = nullptr;  // never an alias; null if faulty
+    Symbol* target = nullptr;  // never an alias; null if it is faulty or stands for a builtin function
+    std::string_view builtin;
 };
 
 struct SubResult {

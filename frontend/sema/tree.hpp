@@ -87,11 +87,12 @@ enum class ExpressionKind : uint8_t {
     Result,         // value number `integer` of the enclosing statement's `source`, or ForEach's element
 };
 
-// Whether a constant may take another type that holds its value.
+// How loosely a constant is tied to its type. Type inference lets every literal take another argument's type.
 enum class Literal : uint8_t {
-    No,
-    Typed,  // in an expression, but not for type inference: characters, enum members, typed constants
-    Free,   // numbers, `len`, `sizeof` and constants without a declared type
+    No,       // a cast, a character, an enum member, a constant with a declared type
+    Plain,    // a number, `len` or `sizeof`
+    Wide,     // `$00ff`: never narrower than a word
+    Untyped,  // a constant without a declared type: always has the smallest type that holds it
 };
 
 struct Expression {
@@ -101,6 +102,8 @@ struct Expression {
     Flag flag = Flag::CarrySet;
     Literal literal = Literal::No;
     bool isReversed = false;
+    bool hasEitherSign = false;      // converts to both types of its width, as `w & 15` and `w * w` do
+    bool isBoundByLiterals = false;  // a call of a generic whose result's type only literals have chosen
     uint32_t stride = 0;
     Span span;
     const Type* type = nullptr;

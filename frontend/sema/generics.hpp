@@ -1,0 +1,51 @@
+// What the checker asks about generics, overloads and operators. It does not know who answers.
+#pragma once
+
+#include <vector>
+
+#include "frontend/base/diagnostics.hpp"
+#include "frontend/sema/symbols.hpp"
+
+namespace poly8::sema {
+
+struct GenericCall {
+    Symbol* callee = nullptr;  // a GenericSub or an Overload
+    Span span;
+    std::vector<const Type*> typeArguments;  // if the call writes them
+    Expressions arguments;                   // not yet converted; null for a list that takes its parameter's type
+};
+
+struct Callee {
+    Sub* sub = nullptr;  // resolved; null after an error
+    bool isBoundByLiterals = false;
+};
+
+class Generics {
+public:
+    virtual ~Generics() = default;
+
+    // Called for every case of the program before anything is checked.
+    virtual void declareCase(const ast::Sub& syntax, Block& block) = 0;
+    // Checks the user's cases against their overloads and each other.
+    virtual void checkCases() = 0;
+    // Checks what can be checked of a GenericSub, a GenericStruct or an Overload without knowing its types.
+    virtual void checkDeclaration(Symbol& generic) = 0;
+
+    // Whether a list given for a parameter is an array whose type takes part in inference.
+    virtual bool takesListAsArray(const GenericCall& call, size_t parameter) = 0;
+
+    // These report their own errors.
+    virtual Callee specialize(const GenericCall& call) = 0;
+    virtual const Type* instantiate(Symbol& genericStruct, const std::vector<const Type*>& arguments, Span span) = 0;
+
+    // Null, with no error, if the distinct type lacks the operator. `op` is Negate for the unary minus.
+    virtual Sub* findOperator(Operator op, const Type* type, Span span) = 0;
+
+    // Checks the bodies of the specializations that were asked for, and of those that they ask for.
+    virtual void checkQueued() = 0;
+
+    // If `subject` is part of a specialization, adds a note for each call that led there.
+    virtual void explain(Diagnostic& diagnostic, const Symbol* subject) = 0;
+};
+
+}  // namespace poly8::sema

@@ -1,0 +1,316 @@
+// Finds what a name stands for. A plain name is looked up in the enclosing scopes, innermost first. A dotted name
+// starts at a block, or else at a struct pointer or an alias in the enclosing scopes.
+#include <algorithm>
+#include <array>
+#include <numeric>
+
+#include "frontend/base/text.hpp"
+#include "frontend/sema/checker.hpp"
+
+namespace poly8::sema {
+namespace {
+
+using PathView = std::span<const ast::Identifier>;
+
+// Library subs of earlier Prog8 releases that are builtin functions now.
+constexpr std::array<std::pair<std::string_view, std::string_view>, 8> kMovedToBuiltins = {{
+    {"sys.push", "push"},
+    {"sys.pushw", "pushw"},
+    {"sys.pushl", "pushl"},
+    {"sys.pop", "pop"},
+    {"sys.popw", "popw"},
+    {"sys.popl", "popl"},
+    {"floats.push", "pushf"},
+    {"floats.pop", "popf"},
+}};
+
+// Blocks that are not named after the module that has them.
+constexpr std::array<std::pair<std::string_view, std::string_view>, 12> kCommonImports = {{
+    {"txt", "textio"},
+    {"floats", "floats"},
+    {"strings", "strings"},
+    {"conv", "conv"},
+    {"math", "math"},
+    {"diskio", "diskio"},
+    {"sorting", "sorting"},
+    {"fmt", "fmt"},
+    {"algo", "algo"},
+    {"stack", "collections"},
+    {"ring", "collections"},
+    {"fixed", "fixed"},
+}};
+
+// Insertions, deletions, replacements and swaps of neighbours.
+size_t editDistance(std::string_view one, std::string_view other) {
+    std::vector<size_t> beforeLast(other.size() + 1);
+    std::vector<size_t> last(other.size() + 1);
+    std::vector<size_t> row(other.size() + 1);
+    std::iota(row.begin(), row.end(), 0);
+    for (size_t i = 1; i <= one.size(); i++) {
+        beforeLast.swap(last);
+        last.swap(row);
+        row[0] = i;
+        for (size_t j = 1; j <= other.size(); j++) {
+            row[j] = std::min({last[j] + 1, row[j - 1] + 1, last[j - 1] + (one[i - 1] == other[j - 1] ? 0 : 1)});
+            if (i > 1 && j > 1 && one[i - 1] == other[j - 2] && one[i - 2] == other[j - 1])
+                row[j] = std::min(row[j], beforeLast[j - 2] + 1);
+        }
+    }
+    return row.back();
+}
+
+const Symbol* blockOf(const Symbol* symbol) {
+    while (symbol != nullptr && symbol->parent != nullptr) symbol = symbol->parent;
+    return symbol;
+}
+
+bool isScope(const Symbol& symbol) { return symbol.is(SymbolKind::Block) || symbol.is(SymbolKind::Sub); }
+
+class Finder {
+public:
+    Finder(Checker& owner, PathView wanted, bool reportsErrors)
+        : checker(owner), path(wanted), reports(reportsErrors) {}
+
+    Found find() {
+        Symbol* symbol = path.size() == 1 ? findPlain() : findRoot();
+        if (symbol == nullptr) return {.builtin = builtin};
+        for (size_t used = 1;; used++) {
+            symbol = open(*symbol);
+            if (symbol == nullptr) return {.builtin = used == path.size() ? builtin : ""};
+            if (used < path.size() && symbol->is(SymbolKind::GenericSub)) symbol = enclosingCloneOf(*symbol);
+            if (used == path.size() || !isScope(*symbol)) return {symbol, used};
+            symbol = findIn(symbol->as<Scope>(), used);
+            if (symbol == nullptr) return {.builtin = builtin};
+        }
+    }
+
+private:
+    // Naming a struct does not need its fields, so that they may name it in turn.
+    Symbol* open(Symbol& symbol) {
+        if (reports) symbol.isUsed |= checker.context.subject != &symbol;
+        if (!symbol.is(SymbolKind::Struct)) checker.resolve(symbol);
+        if (!symbol.is(SymbolKind::Alias)) return &symbol;
+        if (symbol.resolution == Progress::Started)
+            checker.error(symbol.span, "the alias " + inQuotes(symbol.name) + " stands for itself");
+        builtin = symbol.as<Alias>().builtin;
+        return symbol.as<Alias>().target;
+    }
+
+    // Inside a specialization, `main.sort.count` is its own variable. Elsewhere the generic stays what it is.
+    Symbol* enclosingCloneOf(Symbol& generic) const {
+        for (Scope* scope = checker.context.scope; scope != nullptr; scope = scope->parent)
+            if (scope->is(SymbolKind::Sub) && scope->as<Sub>().generic == &generic) return scope;
+        return &generic;
+    }
+
+    Block* blockNamed(std::string_view name) const {
+        const auto found = checker.blocksByName.find(name);
+        return found != checker.blocksByName.end() ? found->second : nullptr;
+    }
+
+    Symbol* findPlain() {
+        const std::string_view name = path[0].text;
+        Symbol* symbol = checker.lookUp(name);
+        const bool isAliasOfOuter =
+            symbol != nullptr && symbol == checker.context.subject && symbol->is(SymbolKind::Alias);  // alias lsb = lsb
+        if (symbol != nullptr && !isAliasOfOuter) return symbol;
+        if (isBuiltin(name)) {
+            builtin = name;
+            return nullptr;
+        }
+        if (Block* block = blockNamed(name)) return block;
+        if (const auto found = checker.machineConstants.find(name); found != checker.machineConstants.end())
+            return found->second;
+        if (symbol == nullptr && reports) reportUnknown();
+        return symbol;
+    }
+
+    // Whether `symbol.next` would be a field, or a member by way of an alias.
+    bool leadsOn(Symbol& symbol) {
+        if (&symbol == checker.context.subject && symbol.is(SymbolKind::Alias)) return false;
+        if (!symbol.is(SymbolKind::Variable) && !symbol.is(SymbolKind::Alias)) return symbol.is(SymbolKind::Struct);
+        checker.resolve(symbol);
+        if (symbol.is(SymbolKind::Alias)) {
+            Symbol* target = symbol.as<Alias>().target;
+            return target != nullptr && (target->is(SymbolKind::Block) || leadsOn(*target));
+        }
+        const Type* type = symbol.as<Variable>().type;
+        if (type == nullptr || !type->is(TypeKind::Pointer) || !type->element->is(TypeKind::Struct)) return false;
+        auto& declared = type->element->symbol->as<Struct>();
+        checker.resolve(declared);
+        return std::ranges::any_of(declared.fields, [&](const Field& field) { return field.name == path[1].text; });
+    }
+
+    Symbol* findRoot() {
+        Symbol* local = checker.lookUp(path[0].text);
+        Block* block = blockNamed(path[0].text);
+        if (block == nullptr && local == nullptr && path[0].text == "string") block = blockNamed("strings");
+        if (block != nullptr) return local != nullptr && leadsOn(*local) ? local : block;
+        if (local != nullptr && !local->is(SymbolKind::Sub)) return local;
+        if (!reports) return nullptr;
+        if (local == nullptr)
+            reportUnknown();
+        else
+            checker.error(join(path.front().span, path.back().span),
+                          "unknown name " + inQuotes(dotted(path)) + "; a dotted name starts at a block, as in " +
+                              inQuotes(qualifiedName(*local) + "." + dotted(path.subspan(1))));
+        return nullptr;
+    }
+
+    Symbol* findIn(Scope& scope, size_t part) {
+        checker.declareMembers(scope);
+        const ast::Identifier& name = path[part];
+        const auto found = scope.byName.find(name.text);
+        if (found == scope.byName.end()) {
+            if (reports && !findMovedBuiltin()) reportMissingMember(scope, name);
+            return nullptr;
+        }
+        Symbol& member = *found->second;
+        const bool isHidden = member.isPrivate && blockOf(&member) != blockOf(checker.context.scope) &&
+                              !(member.isLibrary && checker.inLibrary(name.span));
+        if (isHidden && reports)
+            checker
+                .error(name.span, inQuotes(name.text) + " is private to the block " + inQuotes(blockOf(&member)->name))
+                .note(member.span, "it is declared here");
+        return &member;
+    }
+
+    bool findMovedBuiltin() {
+        const std::string written = dotted(path);
+        for (const auto& [former, current] : kMovedToBuiltins) {
+            if (former != written) continue;
+            checker.warning(join(path.front().span, path.back().span),
+                            inQuotes(former) + " is now the builtin function " + inQuotes(current));
+            builtin = current;
+            return true;
+        }
+        return false;
+    }
+
+    void reportMissingMember(const Scope& scope, const ast::Identifier& name) {
+        Suggestion suggestion(name.text);
+        for (const Symbol* member : scope.members)
+            if (!member->isPrivate) suggestion.consider(member->name);
+        checker.error(name.span, inQuotes(qualifiedName(scope)) + " has no " + inQuotes(name.text) + suggestion.text());
+    }
+
+    void reportUnknown() {
+        const ast::Identifier& name = path[0];
+        Suggestion suggestion(name.text);
+        for (const Scope* scope = checker.context.scope; scope != nullptr; scope = scope->parent)
+            for (const Symbol* member : scope->members) suggestion.consider(member->name);
+        if (path.size() == 1) suggestBuiltins(suggestion);
+        for (const Block* block : checker.blocks) suggestion.consider(block->name);
+        std::string hint = suggestion.text();
+        for (const auto& [block, module] : kCommonImports)
+            if (path.size() > 1 && block == name.text) hint = "; add '%import " + std::string(module) + "'";
+        checker.error(name.span, "unknown name " + inQuotes(name.text) + hint);
+    }
+
+    Checker& checker;
+    PathView path;
+    bool reports;
+    std::string_view builtin;
+};
+
+}  // namespace
+
+void Suggestion::consider(std::string_view candidate) {
+    constexpr size_t kLongestCompared = 64;
+    const size_t allowed = std::min<size_t>(wanted.size() / 3, 3);
+    const size_t longer = std::max(wanted.size(), candidate.size());
+    if (longer > kLongestCompared || longer - std::min(wanted.size(), candidate.size()) > allowed) return;
+    const size_t distance = editDistance(lowercase(wanted), lowercase(candidate));
+    if (distance > allowed || distance >= bestDistance || candidate == wanted) return;
+    best = candidate;
+    bestDistance = distance;
+}
+
+std::string Suggestion::text() const { return best.empty() ? "" : "; did you mean " + inQuotes(best) + "?"; }
+
+std::string qualifiedName(const Symbol& symbol) {
+    return (symbol.parent != nullptr ? qualifiedName(*symbol.parent) + "." : "") + std::string(symbol.name);
+}
+
+std::string_view describe(const Symbol& symbol) {
+    constexpr std::array<std::string_view, 11> kKinds = {
+        "a block", "a sub",    "a variable",    "a constant",       "a label",    "a struct",
+        "a type",  "an alias", "a generic sub", "a generic struct", "an overload"};
+    return kKinds[static_cast<size_t>(symbol.kind)];
+}
+
+ast::Path pathOf(const ast::Expression& expression) {
+    ast::Path path;
+    const ast::Expression* part = &expression;
+    for (; part->kind == ast::ExpressionKind::Member; part = part->operands[0]) {
+        Span span = part->span;
+        if (!part->parenthesized) span.begin = span.end - static_cast<uint32_t>(part->text.size());
+        path.push_back({part->text, span});
+    }
+    if (part->kind != ast::ExpressionKind::Name) return {};
+    path.push_back({part->text, part->span});
+    std::ranges::reverse(path);
+    return path;
+}
+
+std::string dotted(PathView path) {
+    std::string text;
+    for (const ast::Identifier& part : path) text.append(text.empty() ? "" : ".").append(part.text);
+    return text;
+}
+
+Symbol* Checker::lookUp(std::string_view name) const {
+    for (const Scope* scope = context.scope; scope != nullptr; scope = scope->parent)
+        if (const auto found = scope->byName.find(name); found != scope->byName.end()) return found->second;
+    return nullptr;
+}
+
+Found Checker::find(PathView path) { return Finder(*this, path, true).find(); }
+
+// A variable named like a builtin function does not hide it, since a variable cannot be called.
+Found Checker::findCallee(const ast::Path& path) {
+    if (path.size() == 1 && isBuiltin(path[0].text)) {
+        const Symbol* own = lookUp(path[0].text);
+        if (own == nullptr || own->is(SymbolKind::Variable) || own->is(SymbolKind::Constant) ||
+            own->is(SymbolKind::Label))
+            return {.builtin = path[0].text};
+    }
+    return find(path);
+}
+
+Symbol* Checker::findSymbol(PathView path) {
+    const Found found = find(path);
+    const Span span = join(path.front().span, path.back().span);
+    if (!found.builtin.empty())
+        error(span, inQuotes(dotted(path)) + " is a builtin function, which can only be called");
+    if (found.symbol == nullptr || found.partsUsed == path.size()) return found.symbol;
+    error(span, inQuotes(dotted(path.first(found.partsUsed))) + " is " + std::string(describe(*found.symbol)) +
+                    ", so " + inQuotes(path[found.partsUsed].text) + " cannot be named through it");
+    return nullptr;
+}
+
+Symbol* Checker::peek(PathView path) {
+    const Found found = Finder(*this, path, false).find();
+    return found.partsUsed == path.size() ? found.symbol : nullptr;
+}
+
+Symbol* Checker::findCodeLocation(const ast::Expression& name) {
+    const ast::Path path = pathOf(name);
+    if (path.empty()) {
+        error(name.span, "this must be the name of a sub or a label");
+        return nullptr;
+    }
+    Symbol* symbol = findSymbol(path);
+    if (symbol == nullptr || symbol->is(SymbolKind::Sub) || symbol->is(SymbolKind::Label)) return symbol;
+    error(name.span, inQuotes(dotted(path)) + " is " + std::string(describe(*symbol)) + ", which cannot be jumped to");
+    return nullptr;
+}
+
+void Checker::resolveAlias(Alias& alias) {
+    const ast::Path& path = alias.syntax->as<ast::Alias>().target;
+    const Found found = find(path);
+    alias.builtin = found.builtin;
+    if (found.symbol != nullptr) alias.target = findSymbol(path);
+}
+
+}  // namespace poly8::sema

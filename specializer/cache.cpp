@@ -1,0 +1,158 @@
+#include "specializer/cache.hpp"
+
+#include <algorithm>
+
+#include "specializer/cloner.hpp"
+
+namespace poly8::specializer {
+namespace {
+
+using sema::inQuotes;
+
+std::vector<uint32_t> numbersOf(const Bindings& types) {
+    std::vector<uint32_t> numbers;
+    for (const Type* type : types) numbers.push_back(type != nullptr ? type->id : 0);
+    return numbers;
+}
+
+// The type of each array parameter, in its argument's layout; null for the other parameters.
+Bindings arrayParameters(Checker& checker, const SubRequest& request) {
+    Bindings arrays;
+    for (const Pattern& parameter : request.signature.parameters) {
+        const Type* type = substitute(checker, parameter, request.bindings, request.call);
+        const sema::Expression* argument =
+            arrays.size() < request.arguments.size() ? request.arguments[arrays.size()] : nullptr;
+        if (type->is(TypeKind::Slice))
+            arrays.push_back(checker.types.slice(type->element, argument != nullptr && argument->type->isSplit));
+        else
+            arrays.push_back(type->isError() ? type : nullptr);
+    }
+    return arrays;
+}
+
+// `__split`, and with several arrays the places of the split ones: `__split_1_2`.
+std::string layoutSuffix(const Bindings& arrays) {
+    std::string places;
+    for (size_t i = 0; i < arrays.size(); i++)
+        if (arrays[i] != nullptr && arrays[i]->isSplit) places += "_" + std::to_string(i + 1);
+    if (places.empty()) return "";
+    return std::ssize(arrays) - std::ranges::count(arrays, nullptr) == 1 ? "__split" : "__split" + places;
+}
+
+}  // namespace
+
+void addChain(Diagnostic& diagnostic, std::vector<Note> chain) {
+    constexpr ptrdiff_t kKeptAtEachEnd = 4;
+    const ptrdiff_t surplus = std::ssize(chain) - 2 * kKeptAtEachEnd;
+    if (surplus > 1) {
+        chain.erase(chain.begin() + kKeptAtEachEnd + 1, chain.end() - kKeptAtEachEnd);
+        chain[kKeptAtEachEnd] = {{}, "... and " + std::to_string(surplus) + " more steps ..."};
+    }
+    diagnostic.notes.insert(diagnostic.notes.end(), chain.begin(), chain.end());
+}
+
+sema::Sub* Cache::sub(const SubRequest& request) {
+    const ast::Sub& syntax = *request.signature.syntax;
+    const Bindings arrays = arrayParameters(checker, request);
+    if (std::ranges::count(arrays, checker.types.error()) != 0) return nullptr;
+    Key key{&syntax, numbersOf(request.bindings)};
+    for (const uint32_t number : numbersOf(arrays)) key.second.push_back(number);
+    key.second.push_back(request.parent.id);
+    if (const auto found = entries.find(key); found != entries.end())
+        return found->second->resolution == sema::Progress::Done ? &found->second->as<sema::Sub>() : nullptr;
+
+    const std::string bindings = describeBindings(syntax.typeVariables, request.bindings);
+    const std::optional<Origin> origin =
+        admit(syntax.name.text, request.bindings,
+              {request.call, "in " + inQuotes(syntax.name.text) + " with " + bindings + ", called here"});
+    if (!origin) return nullptr;
+    auto& made = checker.newSymbol<sema::Sub>(uniqueName(request.parent, request.name + layoutSuffix(arrays)),
+                                              syntax.name.span, &request.parent);
+    made.generic = request.generic;
+    made.bindings = bindings;
+    made.isUsed = true;
+    entries.emplace(std::move(key), &made);
+    if (!bindings.empty()) origins.emplace(&made, *origin);
+
+    checker.bodyOf(syntax);
+    ast::Sub* copy = clone(syntax, request.bindings, checker.arena, clonedNodes);
+    for (size_t i = 0; i < arrays.size(); i++) {
+        if (arrays[i] == nullptr) continue;
+        ast::TypeName& type = *copy->parameters[i].type;
+        type = {.base = ast::BaseType::Substituted, .substitute = arrays[i]->id, .span = type.span};
+    }
+    made.syntax = copy;
+    checker.resolve(made);
+    checker.specializations.push_back(&made);
+    queue.push_back(&made);
+    return made.resolution == sema::Progress::Done ? &made : nullptr;
+}
+
+// The fields wait until they are needed, so a struct may point to ever larger instances of itself.
+const Type* Cache::instance(sema::Symbol& genericStruct, const Bindings& bindings, Span use) {
+    const auto& syntax = genericStruct.syntax->as<ast::Struct>();
+    Key key{&syntax, numbersOf(bindings)};
+    key.second.push_back(genericStruct.id);
+    if (const auto found = entries.find(key); found != entries.end()) return found->second->as<sema::Struct>().type;
+
+    const std::optional<Origin> origin =
+        admit(genericStruct.name, bindings,
+              {use, "in " + inQuotes(genericStruct.name) + " with " + describeBindings(syntax.typeVariables, bindings) +
+                        ", first used here"});
+    if (!origin) return checker.types.error();
+    auto& made = checker.newSymbol<sema::Struct>("", genericStruct.span, genericStruct.parent);
+    made.generic = &genericStruct;
+    made.typeArguments = bindings;
+    made.type = checker.types.newStruct(made);
+    made.name = uniqueName(*genericStruct.parent, mangledName(*made.type));
+    entries.emplace(std::move(key), &made);
+    origins.emplace(&made, *origin);
+    made.syntax = clone(syntax, bindings, checker.arena, clonedNodes);
+    return made.type;
+}
+
+std::optional<Cache::Origin> Cache::admit(std::string_view name, const Bindings& bindings, Note note) {
+    if (hasGivenUp) return std::nullopt;
+    Origin origin{.caller = originOf(checker.context.subject), .note = std::move(note)};
+    for (const Type* type : bindings) origin.newestType = std::max(origin.newestType, type->id);
+    if (origin.caller != nullptr)
+        origin.growth = origin.caller->growth + (origin.newestType > origin.caller->newestType ? 1 : 0);
+    std::string excess;
+    if (origin.growth >= kDeepestGrowth)
+        excess = " keeps making new types; the chain stops at depth " + std::to_string(kDeepestGrowth);
+    else if (origins.size() >= kMostSpecializations)
+        excess = " takes the program past the limit of " + sema::counted(kMostSpecializations, "specialization");
+    else if (!bindings.empty() && clonedNodes >= kMostClonedNodes)
+        excess =
+            " takes the program's specializations past the limit of " + sema::counted(kMostClonedNodes, "syntax node");
+    if (excess.empty()) return origin;
+    checker.error(origin.note.span, "specializing " + inQuotes(name) + excess);
+    hasGivenUp = true;
+    return std::nullopt;
+}
+
+std::string_view Cache::uniqueName(sema::Scope& parent, const std::string& wanted) {
+    std::string name = wanted;
+    while (parent.byName.contains(name) || names.contains({&parent, name}))
+        name = wanted + "_" + std::to_string(++suffixes[{&parent, wanted}] + 1);
+    return names.emplace(&parent, checker.keep(name)).first->second;
+}
+
+void Cache::checkQueued() {
+    for (; !queue.empty() && !hasGivenUp; queue.pop_front()) checker.checkWhole(*queue.front());
+}
+
+const Cache::Origin* Cache::originOf(const sema::Symbol* subject) const {
+    for (; subject != nullptr; subject = subject->parent)
+        if (const auto found = origins.find(subject); found != origins.end()) return &found->second;
+    return nullptr;
+}
+
+void Cache::explain(Diagnostic& diagnostic, const sema::Symbol* subject) const {
+    std::vector<Note> chain;
+    for (const Origin* origin = originOf(subject); origin != nullptr; origin = origin->caller)
+        chain.push_back(origin->note);
+    addChain(diagnostic, std::move(chain));
+}
+
+}  // namespace poly8::specializer

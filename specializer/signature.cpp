@@ -1,0 +1,170 @@
+#include "specializer/signature.hpp"
+
+#include <algorithm>
+#include <unordered_set>
+
+#include "specializer/cloner.hpp"
+
+namespace poly8::specializer {
+namespace {
+
+using Kind = Pattern::Kind;
+using sema::inQuotes;
+
+constexpr size_t kMostVariables = 64;
+constexpr uint32_t kMostPointerLevels = 64;
+
+Pattern wrapped(Kind kind, Pattern part) {
+    Pattern whole{.kind = kind};
+    whole.parts.push_back(std::move(part));
+    return whole;
+}
+
+class PatternReader {
+public:
+    PatternReader(Checker& owner, std::span<const ast::Identifier> listed) : checker(owner), variables(listed) {}
+
+    // Prog8 passes `ubyte[] values` as a pointer, and so does a generic, unless `arraysAreWhole`.
+    Pattern read(const ast::TypeName& written, bool arraysAreWhole) {
+        Pattern element = readElement(written);
+        if (written.dimensions.empty()) return element;
+        if (!arraysAreWhole && !hasVariables(element)) return wrapped(Kind::Pointer, std::move(element));
+        if (written.dimensions.size() > 1 || written.dimensions[0] != nullptr)
+            return refuse(written.span, "an array parameter takes any length, so its brackets stay empty");
+        return wrapped(Kind::Array, std::move(element));
+    }
+
+private:
+    Pattern faulty() const { return {.type = checker.types.error()}; }
+
+    Pattern refuse(Span span, std::string message) {
+        checker.error(span, std::move(message));
+        return faulty();
+    }
+
+    Pattern readElement(const ast::TypeName& written) {
+        if (written.pointerDepth > kMostPointerLevels)
+            return refuse(written.span,
+                          "a generic's pointers may have at most " + sema::counted(kMostPointerLevels, "level"));
+        Pattern pattern = readBase(written);
+        for (uint32_t i = 0; i < written.pointerDepth; i++) pattern = wrapped(Kind::Pointer, std::move(pattern));
+        return pattern;
+    }
+
+    Pattern readBase(const ast::TypeName& written) {
+        if (written.base == ast::BaseType::Str) return wrapped(Kind::Pointer, {.type = checker.types.ubyte()});
+        if (written.name.size() == 1) {
+            const auto variable = std::ranges::find(variables, written.name[0].text, &ast::Identifier::text);
+            if (variable != variables.end() && !written.arguments.empty())
+                return refuse(written.span,
+                              "the type variable " + inQuotes(variable->text) + " takes no type arguments");
+            if (variable != variables.end())
+                return {.kind = Kind::Variable, .variable = static_cast<size_t>(variable - variables.begin())};
+        }
+        if (!written.arguments.empty()) return readInstance(written);
+        ast::TypeName base = written;
+        base.pointerDepth = 0;
+        return {.type = checker.elementType(base)};
+    }
+
+    Pattern readInstance(const ast::TypeName& written) {
+        Pattern instance{.kind = Kind::Instance, .genericStruct = checker.genericStructNamed(written)};
+        if (instance.genericStruct == nullptr) return faulty();
+        for (const ast::TypeName* argument : written.arguments) instance.parts.push_back(readElement(*argument));
+        return instance;
+    }
+
+    Checker& checker;
+    std::span<const ast::Identifier> variables;
+};
+
+bool checkVariables(Checker& checker, std::span<const ast::Identifier> variables) {
+    if (variables.size() > kMostVariables) {
+        checker.error(variables[kMostVariables].span,
+                      "a generic may have at most " + sema::counted(kMostVariables, "type variable"));
+        return false;
+    }
+    std::unordered_set<std::string_view> seen;
+    for (const ast::Identifier& variable : variables) {
+        if (seen.insert(variable.text).second) continue;
+        checker.error(variable.span, "the type variable " + inQuotes(variable.text) + " is listed twice");
+        return false;
+    }
+    return true;
+}
+
+// A generic may never be specialized, so this is the only look that its body is sure to get.
+bool checkMentions(Checker& checker, const ast::Statement& generic) {
+    if (checker.inLibrary(generic.span)) return true;
+    const Mentions mentions = mentionsIn(generic, checker.arena);
+    checker.mentioned.insert(mentions.words.begin(), mentions.words.end());
+    for (const Span assembly : mentions.assembly) checker.mentionNamesIn(assembly);
+    bool isSound = true;
+    for (const ast::TypeName* type : mentions.types)
+        if (!mentions.declared.contains(type->name[0].text)) isSound &= checker.symbolOfType(*type) != nullptr;
+    return isSound;
+}
+
+void readRequirements(Checker& checker, PatternReader& reader, Signature& signature) {
+    for (const ast::Requirement& written : signature.syntax->requirements) {
+        sema::Symbol* overload = checker.findSymbol(written.overload);
+        Pattern type = reader.read(*written.type, true);
+        const bool isOverload = overload != nullptr && overload->is(sema::SymbolKind::Overload);
+        if (overload != nullptr && !isOverload)
+            checker.error(written.span, "'requires' lists overloads, but " + inQuotes(overload->name) + " is " +
+                                            std::string(describe(*overload)));
+        signature.isFaulty |= !isOverload || isFaulty(type);
+        signature.requirements.push_back({overload, std::move(type), written.span});
+    }
+}
+
+}  // namespace
+
+Signature readSignature(Checker& checker, const ast::Sub& syntax) {
+    Signature signature{.syntax = &syntax, .isFaulty = !checkVariables(checker, syntax.typeVariables)};
+    if (signature.isFaulty) return signature;
+    PatternReader reader(checker, syntax.typeVariables);
+    const bool arraysAreWhole = syntax.subKind != ast::SubKind::Plain;
+    for (const ast::Parameter& parameter : syntax.parameters)
+        signature.parameters.push_back(reader.read(*parameter.type, arraysAreWhole));
+    for (const ast::Parameter& result : syntax.results) {
+        signature.results.push_back(reader.read(*result.type, false));
+        if (!signature.results.back().is(Kind::Array)) continue;
+        checker.error(result.type->span, "an array cannot be returned; return a pointer or an index");
+        signature.isFaulty = true;
+    }
+    readRequirements(checker, reader, signature);
+    signature.isFaulty |=
+        std::ranges::any_of(signature.parameters, isFaulty) || std::ranges::any_of(signature.results, isFaulty);
+    if (!syntax.typeVariables.empty()) signature.isFaulty |= !checkMentions(checker, syntax);
+    return signature;
+}
+
+bool checkGenericStruct(Checker& checker, const ast::Struct& syntax) {
+    return checkVariables(checker, syntax.typeVariables) && checkMentions(checker, syntax);
+}
+
+const Type* substitute(Checker& checker, const Pattern& pattern, const Bindings& bindings, Span span) {
+    if (pattern.is(Kind::Concrete)) return pattern.type;
+    if (pattern.is(Kind::Variable)) return bindings[pattern.variable];
+    Bindings parts;
+    for (const Pattern& part : pattern.parts) {
+        const Type* type = substitute(checker, part, bindings, span);
+        if (type->isAnyArray()) checker.requireScalar(type, span, "a part of a type");
+        if (type->isAnyArray() || type->isError()) return checker.types.error();
+        parts.push_back(type);
+    }
+    if (pattern.is(Kind::Pointer)) return checker.types.pointerTo(parts[0]);
+    if (pattern.is(Kind::Instance)) return checker.generics->instantiate(*pattern.genericStruct, parts, span);
+    return checker.requireScalar(parts[0], span, "an element") ? checker.types.slice(parts[0], false)
+                                                               : checker.types.error();
+}
+
+std::string describeBindings(std::span<const ast::Identifier> variables, const Bindings& bindings) {
+    std::string text;
+    for (size_t i = 0; i < variables.size(); i++)
+        text.append(i == 0 ? "" : ", ").append(variables[i].text).append(" = ").append(name(*bindings[i]));
+    return text;
+}
+
+}  // namespace poly8::specializer
