@@ -1,0 +1,219 @@
+; Interrupts on the X16: one handler through `sys`, or one for each source through `cx16`.
+%option no_symbol_prefixing, ignore_unused
+
+prog8_interrupts {
+    ; Bits of VERA_IEN and VERA_ISR
+    const ubyte VSYNC = 1
+    const ubyte LINE = 2
+    const ubyte SPRCOL = 4
+    const ubyte AFLOW = 8
+
+    ; The bit of via1ier and via1ifr
+    const ubyte TIMER1 = $40
+
+    uword system_handler            ; cbm.CINV as the program found it
+
+    ; Makes `entry` the target of every interrupt. Interrupts must be disabled.
+    sub install(uword entry) {
+        if system_handler == 0      ; a library has no start-up code
+            system_handler = cbm.CINV
+        cbm.CINV = entry
+    }
+}
+
+sys {
+    %option merge
+
+    ; Calls `handler` at the end of every frame; it returns true to run the system's handler too.
+    asmsub set_irq(uword handler @AY) clobbers(A) {
+        set_irqd()
+        irq_handler = handler
+        prog8_interrupts.install(&frame_interrupt)
+        cx16.VERA_IEN |= prog8_interrupts.VSYNC
+        clear_irqd()
+    }
+
+    ; Calls `handler` on a raster line. The system's handler no longer runs, whatever `handler` returns.
+    asmsub set_rasterirq(uword handler @AY, uword rasterpos @R0) clobbers(A) {
+        set_irqd()
+        irq_handler = handler
+        prog8_interrupts.install(&raster_interrupt)
+        cx16.VERA_IEN = prog8_interrupts.LINE
+        set_rasterline(rasterpos)
+        clear_irqd()
+    }
+
+    ; Changes the handler and the line of a raster interrupt that set_rasterirq has started.
+    asmsub update_rasterirq(uword handler @AY, uword rasterpos @R0) clobbers(A) {
+        irqsafe_set_irqd()
+        irq_handler = handler
+        set_rasterline(rasterpos)
+        irqsafe_clear_irqd()
+    }
+
+    ; Sets the raster line of the raster interrupt.
+    asmsub set_rasterline(uword line @AY) {
+        cx16.VERA_IRQLINE_L = lsb(line)
+        if msb(line) & 1 == 0
+            cx16.VERA_IEN &= $7f
+        else
+            cx16.VERA_IEN |= $80
+    }
+
+    ; Gives interrupts back to the system's handler.
+    asmsub restore_irq() clobbers(A) {
+        set_irqd()
+        if prog8_interrupts.system_handler != 0
+            cbm.CINV = prog8_interrupts.system_handler
+        cx16.VERA_IEN = prog8_interrupts.VSYNC
+        clear_irqd()
+    }
+
+    ; Makes `dispatcher` the handler, and leaves it to acknowledge the sources. For cx16.enable_irq_handlers.
+    sub set_irq_dispatcher(uword dispatcher) {
+        irq_handler = dispatcher
+        prog8_interrupts.install(&any_interrupt)
+    }
+
+    private asmsub frame_interrupt() {
+        %asm {{
+            lda  #prog8_interrupts.VSYNC
+            sta  cx16.VERA_ISR
+            jmp  sys.any_interrupt
+        }}
+    }
+
+    private asmsub any_interrupt() {
+        %asm {{
+            jsr  sys.run_irq_handler
+            beq  +
+            jmp  (prog8_interrupts.system_handler)
++           ply
+            plx
+            pla
+            rti
+        }}
+    }
+
+    private asmsub raster_interrupt() {
+        %asm {{
+            lda  #prog8_interrupts.LINE
+            sta  cx16.VERA_ISR
+            jsr  sys.run_irq_handler
+            ply
+            plx
+            pla
+            rti
+        }}
+    }
+}
+
+cx16 {
+    %option merge
+
+    private uword vsync_handler, line_handler, sprcol_handler, aflow_handler, timer1_handler
+
+    ; Disables all of VERA's interrupts.
+    asmsub disable_irqs() clobbers(A) {
+        VERA_IEN &= $f0
+    }
+
+    ; Sends each interrupt to the handler of its source. A handler returns true to run the system's handler too.
+    asmsub enable_irq_handlers(bool disable_all_irq_sources @Pc) clobbers(A,Y) {
+        sys.irqsafe_set_irqd()
+        if disable_all_irq_sources
+            disable_irqs()
+        sys.set_irq_dispatcher(&dispatch)
+        sys.irqsafe_clear_irqd()
+    }
+
+    ; Gives interrupts back to the system's handler.
+    asmsub disable_irq_handlers() {
+        sys.restore_irq()
+    }
+
+    ; Sets the handler for the end of a frame, and enables that interrupt.
+    asmsub set_vsync_irq_handler(uword address @AY) clobbers(A) {
+        sys.irqsafe_set_irqd()
+        vsync_handler = address
+        VERA_IEN |= prog8_interrupts.VSYNC
+        sys.irqsafe_clear_irqd()
+    }
+
+    ; Sets the handler for a raster line, and enables that interrupt.
+    asmsub set_line_irq_handler(uword rasterline @R0, uword address @AY) clobbers(A,Y) {
+        sys.irqsafe_set_irqd()
+        line_handler = address
+        sys.set_rasterline(rasterline)
+        VERA_IEN |= prog8_interrupts.LINE
+        sys.irqsafe_clear_irqd()
+    }
+
+    ; Sets the handler for sprite collisions, and enables that interrupt.
+    asmsub set_sprcol_irq_handler(uword address @AY) clobbers(A) {
+        sys.irqsafe_set_irqd()
+        sprcol_handler = address
+        VERA_IEN |= prog8_interrupts.SPRCOL
+        sys.irqsafe_clear_irqd()
+    }
+
+    ; Sets the handler that refills the audio buffer to over a quarter, and enables that interrupt.
+    asmsub set_aflow_irq_handler(uword address @AY) clobbers(A) {
+        sys.irqsafe_set_irqd()
+        aflow_handler = address
+        VERA_IEN |= prog8_interrupts.AFLOW
+        sys.irqsafe_clear_irqd()
+    }
+
+    ; Sets the handler for the timer that set_timer1 starts.
+    asmsub set_timer1_irq_handler(uword address @AY) {
+        sys.irqsafe_set_irqd()
+        timer1_handler = address
+        sys.irqsafe_clear_irqd()
+    }
+
+    ; Makes the first VIA interrupt after a number of cycles, once or again and again. A delay of 0 stops it.
+    sub set_timer1(uword delay, bool keeprunning) {
+        if delay == 0 {
+            via1ier = prog8_interrupts.TIMER1
+            return
+        }
+        via1acr = via1acr & $3f | (if keeprunning then $40 else 0)
+        via1t1l = lsb(delay)
+        via1t1h = msb(delay)
+        via1ier = $80 | prog8_interrupts.TIMER1
+    }
+
+    private bool wants_system
+
+    private sub dispatch() -> bool {
+        wants_system = false
+        ubyte pending = VERA_ISR & VERA_IEN
+        if pending & prog8_interrupts.LINE != 0 {
+            VERA_ISR = prog8_interrupts.LINE
+            serve(line_handler)
+        }
+        if via1ifr & via1ier & prog8_interrupts.TIMER1 != 0 {
+            via1ifr = prog8_interrupts.TIMER1
+            serve(timer1_handler)
+        }
+        if pending & prog8_interrupts.VSYNC != 0 {
+            VERA_ISR = prog8_interrupts.VSYNC
+            if vsync_handler == 0
+                wants_system = true
+            serve(vsync_handler)
+        }
+        if pending & prog8_interrupts.SPRCOL != 0 {
+            serve(sprcol_handler)
+            VERA_ISR = prog8_interrupts.SPRCOL
+        }
+        if pending & prog8_interrupts.AFLOW != 0
+            serve(aflow_handler)
+        return wants_system
+    }
+
+    private sub serve(uword handler) {
+        if handler != 0 and lsb(call(handler)) != 0
+            wants_system = true
+    }
+}
