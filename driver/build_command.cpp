@@ -106,7 +106,8 @@ int startEmulator(Compilation& compilation, size_t first, const fs::path& image)
 
 int emit(Compilation& compilation, Emit what) {
     if (!compilation.advanceTo(what == Emit::Ir ? Stage::Optimized : Stage::Checked)) return kFailure;
-    fmt::print("{}", what == Emit::Ir ? ir::print(compilation.lowered.module) : sema::print(*compilation.checked));
+    fmt::print("{}", what == Emit::Ir ? ir::print(compilation.lowered.module)
+                                      : sema::print(*compilation.checked, compilation.sources));
     return kSuccess;
 }
 

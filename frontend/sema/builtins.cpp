@@ -263,6 +263,7 @@ const Type* typeWrittenAs(Checker& checker, const ast::Expression& written) {
     }
     const ast::Path path = pathOf(written);
     const Symbol* symbol = path.empty() ? nullptr : checker.peek(path);
+    if (symbol == nullptr && path.size() == 1 && path[0].text == "pointer") return checker.types.address();
     if (symbol == nullptr || symbol->is(SymbolKind::Variable) || symbol->is(SymbolKind::Constant)) return nullptr;
     return checker.typeNamed(*checker.findSymbol(path), written.span);
 }

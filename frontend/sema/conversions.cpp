@@ -72,6 +72,8 @@ void Checker::warnIfWidenedLate(const Expression* from, const Type* to) {
     else if (from->is(ExpressionKind::Binary) && from->op == Operator::Multiply && to->isInteger())
         warning(from->span, "this product is computed in " + narrow + " before it is widened to " + name(*to) +
                                 "; cast an operand if it can overflow, or else the product");
+    else if (settings.warnImplicitCasts && !from->isConstant())
+        warning(from->span, excerpt(from->span) + " is silently widened from " + narrow + " to " + name(*to));
 }
 
 bool Checker::converts(const Expression* from, const Type* to) {

@@ -30,6 +30,13 @@ const Expression* checkCast(Checker& checker, const ast::Expression& written) {
     return checker.cast(checker.value(operand, type->is(TypeKind::Pointer) ? type : nullptr), type, written.span);
 }
 
+// `nodes[i]^^` is how Prog8 spells the struct `nodes[i]` as a target.
+const Expression* checkDereference(Checker& checker, const ast::Expression& written) {
+    const Expression* operand = checker.value(*written.operands[0]);
+    const bool isIndexed = written.operands[0]->kind == ast::ExpressionKind::Index;
+    return isIndexed && operand->type->is(TypeKind::Struct) ? operand : checker.dereference(operand, written.span);
+}
+
 const Expression* checkStructLiteral(Checker& checker, const ast::Expression& written) {
     const Type* type = checker.elementType(*written.types[0]);
     if (type->is(TypeKind::Struct)) type = checker.types.pointerTo(type);
@@ -92,7 +99,7 @@ const Expression* Checker::value(const ast::Expression& written, const Type* wan
         case String: return checkText(written);
         case Name:
         case Member: return checkName(written);
-        case Dereference: return dereference(value(*written.operands[0]), span);
+        case Dereference: return checkDereference(*this, written);
         case Index: return checkIndex(written);
         case Memory: return memoryAt(value(*written.operands[0]), types.ubyte(), span);
         case Prefix: return checkPrefix(written);

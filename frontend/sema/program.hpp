@@ -30,6 +30,6 @@ public:
 };
 
 // The user's part of the program as text, with specializations and conversions written out.
-std::string print(const Program& program);
+std::string print(const Program& program, const Sources& sources);
 
 }  // namespace poly8::sema
