@@ -14,6 +14,8 @@ option(POLY8_TESTS "Build the tests" ON)
 option(POLY8_WERROR "Treat warnings as errors" OFF)
 option(POLY8_PRECOMPILE "Precompile the standard headers" ON)
 
+include(cmake/sanitizers.cmake)
+include(cmake/embed.cmake)
 include(cmake/library.cmake)
 
 # Each folder is one library, and links only what docs/architecture.md allows it.
@@ -29,3 +31,8 @@ if(POLY8_TESTS)
   enable_testing()
   add_subdirectory(tests)
 endif()
+if(POLY8_FUZZ)
+  add_subdirectory(tests/fuzz)
+endif()
+
+include(cmake/install.cmake)

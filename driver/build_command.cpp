@@ -12,6 +12,8 @@
 #include "driver/output_files.hpp"
 #include "driver/process.hpp"
 #include "driver/report.hpp"
+#include "driver/review_page.hpp"
+#include "driver/symbol_dump.hpp"
 #include "frontend/base/text.hpp"
 #include "vm/format/file.hpp"
 
@@ -24,7 +26,7 @@ using assembler::OutputFile;
 constexpr std::chrono::milliseconds kWatchInterval{200};
 
 // The image comes first.
-std::vector<OutputFile> makeFiles(const Compilation& compilation, const Options& options) {
+std::vector<OutputFile> makeFiles(const Compilation& compilation, const std::string& name, const Options& options) {
     std::vector<OutputFile> files;
     const auto add = [&](std::vector<OutputFile> more) { std::ranges::move(more, std::back_inserter(files)); };
     if (const auto& program = compilation.bytecode) {
@@ -41,6 +43,7 @@ std::vector<OutputFile> makeFiles(const Compilation& compilation, const Options&
         add(assembler::labelFiles(assembled));
         if (options.listing) files.push_back(assembler::listingFile(assembled, compilation.sources));
     }
+    if (options.html) files.push_back({".html", reviewPage(compilation, name)});
     const std::vector<lower::BankedCall>& calls = compilation.lowered.bankedCalls;
     if (!calls.empty()) files.push_back({".bankedcalls", "; id, address, routine, bank selector\n"});
     for (size_t id = 0; id < calls.size(); ++id)
@@ -105,6 +108,10 @@ int startEmulator(Compilation& compilation, size_t first, const fs::path& image)
 }
 
 int emit(Compilation& compilation, Emit what) {
+    if (what == Emit::Symbols) {
+        fmt::print("{}", dumpSymbols(compilation.syntax, compilation.sources));
+        return kSuccess;
+    }
     if (!compilation.advanceTo(what == Emit::Ir ? Stage::Optimized : Stage::Checked)) return kFailure;
     fmt::print("{}", what == Emit::Ir ? ir::print(compilation.lowered.module)
                                       : sema::print(*compilation.checked, compilation.sources));
@@ -126,7 +133,7 @@ int buildOne(Compilation& compilation, const std::string& path, const Options& o
 
     const fs::path stem = options.outputFolder / fs::path(path).stem();
     std::vector<Output> outputs;
-    for (OutputFile& file : makeFiles(compilation, options))
+    for (OutputFile& file : makeFiles(compilation, stem.filename().string(), options))
         outputs.push_back({stem.string() + file.suffix, std::move(file.content)});
     if (!options.depfile.empty())
         outputs.push_back({options.depfile, makeRules(outputs[0].path, compilation.sources.inputs())});

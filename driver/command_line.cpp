@@ -253,6 +253,7 @@ private:
     }
 
     void addRunning() {
+        options.compile.hosted = true;
         text("--dir", "FOLDER", options.programFolder, "The folder that the VM's diskio may use");
         number("--max-steps", "Stop after this many VM steps or 6502 cycles; 0 is no limit",
                [this](uint32_t steps) { options.stepLimit = steps; });

@@ -108,7 +108,7 @@ bool Compilation::parse(FileId main) {
     if (!chooseMachine()) return false;
     syntax::ImportOptions imports{.sourceFolders = options.sourceFolders};
     if ((settings.asserts || settings.checks) && machine.cpu != Cpu::Vm)
-        imports.implicitModules.emplace_back("prog8_check");
+        imports.implicitModules.emplace_back(options.hosted ? "prog8_hosted_check" : "prog8_check");
     syntax = syntax::loadProgram(main, imports, machine, sources, arena, diagnostics);
     stage = Stage::Parsed;
     log.phaseEnded("parse");
@@ -149,6 +149,7 @@ void Compilation::generate(Diagnostics& into) {
         bytecode = bytecode::generate(lowered.module, sources, into);
         return log.phaseEnded("generate");
     }
+    inlinedFiles = markInlinedCode(lowered.module, sources);
     assembler::Program program =
         machine.is6502() ? mos6502::generate(lowered.module, into) : m68k::generate(lowered.module, into);
     log.phaseEnded("generate");

@@ -2,7 +2,7 @@
 //
 //     Compilation compilation({.target = "c64"});
 //     if (compilation.loadText("demo.p8", text) && compilation.advanceTo(Stage::Generated))
-//     use(*compilation.assembled);
+//         use(*compilation.assembled);
 #pragma once
 
 #include <memory>
@@ -10,6 +10,7 @@
 
 #include "backends/assembler/assembler.hpp"
 #include "backends/lower/lower.hpp"
+#include "driver/inlined_code.hpp"
 #include "driver/log.hpp"
 #include "driver/options.hpp"
 #include "frontend/base/arena.hpp"
@@ -46,6 +47,7 @@ public:
     lower::Lowered lowered;                         // optimized in place
     std::optional<vm::Program> bytecode;            // for the VM
     std::optional<assembler::Assembled> assembled;  // for the other machines
+    InlinedFiles inlinedFiles;                      // of the spans in `assembled`
 
 private:
     bool parse(FileId main);

@@ -18,8 +18,6 @@ bool canExecute(Compilation& compilation, bool counting);
 Execution execute(Compilation& compilation, vm::RunOptions options, vm::Console& console,
                   std::optional<size_t> test = {});
 
-Execution execute(const vm::Program& program, const vm::RunOptions& options, vm::Console& console);
-
 // "steps" or "cycles"
 const char* costUnit(const Machine& machine);
 

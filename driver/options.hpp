@@ -36,7 +36,8 @@ struct CompileOptions {
     std::optional<OutputType> format;
     std::vector<std::string> definitions;  // NAME=VALUE, for inline assembly
     std::string breakInstruction;
-    bool tests = false;  // the roots are the subs named test_*, not main.start
+    bool tests = false;   // the roots are the subs named test_*, not main.start
+    bool hosted = false;  // poly8 itself will run it, and report a failed check
     bool wholeLibrary = false;
 };
 

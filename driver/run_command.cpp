@@ -76,7 +76,8 @@ int runInEmulator(Options options) {
     const TemporaryFolder folder;
     options.command = Command::Build;
     options.outputFolder = folder.path;
-    options.summary = options.compile.settings.checks = options.compile.settings.asserts = false;
+    options.summary = options.compile.hosted = options.compile.settings.checks = options.compile.settings.asserts =
+        false;
     return build(options);
 }
 

@@ -48,23 +48,6 @@ void store(uint8_t* to, Register value) {
     std::memcpy(to, &value, sizeof(Stored));
 }
 
-[[noreturn]] void trap(Fault kind, Register a, Register b) {
-    const auto differ = [](auto actual, auto expected) {
-        return fmt::format("assert_eq failed: got {}, expected {}", actual, expected);
-    };
-    switch (kind) {
-        case Fault::Bounds: fault(fmt::format("index {} is out of bounds for length {}", asSigned<uint32_t>(a), b));
-        case Fault::NullPointer: fault("null pointer");
-        case Fault::DivisionByZero: fault("division by zero");
-        case Fault::Assert: fault("assert failed");
-        case Fault::AssertEq: fault(differ(asSigned<uint32_t>(a), asSigned<uint32_t>(b)));
-        case Fault::AssertEqBool: fault(differ(a != 0, b != 0));
-        case Fault::AssertEqFloat: fault(differ(asFloat(a), asFloat(b)));
-        case Fault::Unreachable: break;
-    }
-    fault("the program ran past the end of its code");
-}
-
 void push(Task& task, Register value, uint32_t size) {
     if (task.pushed.size() + size > kMaxPushedBytes) fault("stack overflow: too much was pushed");
     for (uint32_t at = 0; at < size; ++at) task.pushed.push_back(value >> 8 * at);
@@ -215,7 +198,7 @@ Service:
     GO(&code[serve(state, static_cast<Service>(ip->d))])
 Trap:
     LOCATE();
-    trap(static_cast<Fault>(ip->d), A, B);
+    fault(trapMessage(static_cast<Fault>(ip->d), A, B));
 }
 // clang-format on
 

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <bit>
 #include <new>
 
 #include "vm/state.hpp"
@@ -60,6 +61,24 @@ Outcome run(const Program& program, const RunOptions& options, Console& console)
     if (!outcome.message.empty()) outcome.trace = traceOf(state);
     console.flush();
     return std::move(outcome);
+}
+
+std::string trapMessage(Fault kind, uint64_t first, uint64_t second) {
+    const auto differ = [](auto actual, auto expected) {
+        return fmt::format("assert_eq failed: got {}, expected {}", actual, expected);
+    };
+    switch (kind) {
+        case Fault::Bounds:
+            return fmt::format("index {} is out of bounds for length {}", static_cast<int32_t>(first), second);
+        case Fault::NullPointer: return "null pointer";
+        case Fault::DivisionByZero: return "division by zero";
+        case Fault::Assert: return "assert failed";
+        case Fault::AssertEq: return differ(static_cast<int32_t>(first), static_cast<int32_t>(second));
+        case Fault::AssertEqBool: return differ(first != 0, second != 0);
+        case Fault::AssertEqFloat: return differ(std::bit_cast<double>(first), std::bit_cast<double>(second));
+        case Fault::Unreachable: break;
+    }
+    return "the program ran past the end of its code";
 }
 
 std::string describeFault(const Program& program, const Outcome& outcome) {

@@ -44,6 +44,9 @@ struct Outcome {
 // The program must be valid: deserialize() and the code generator give no others.
 Outcome run(const Program& program, const RunOptions& options, Console& console);
 
+// What a failed check says, given the two values that it reports.
+std::string trapMessage(Fault kind, uint64_t first, uint64_t second);
+
 // "file:line:column: error: message", and a line for each call in the trace. A long trace is cut in the middle.
 std::string describeFault(const Program& program, const Outcome& outcome);
 

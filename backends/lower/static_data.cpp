@@ -5,29 +5,12 @@
 
 #include "backends/lower/lowering.hpp"
 #include "frontend/base/internal_error.hpp"
+#include "frontend/machine/float_format.hpp"
 
 namespace poly8::lower {
 namespace {
 
 using sema::ExpressionKind;
-
-// Commodore's five bytes, the first one lowest: an exponent with a bias of 128, then 32 bits of a mantissa in
-// [0.5, 1) from the top down, whose leading 1 is replaced by the sign.
-uint64_t commodoreFloat(double value) {
-    int exponent = 0;
-    auto mantissa = static_cast<uint64_t>(std::nearbyint(std::ldexp(std::frexp(std::fabs(value), &exponent), 32)));
-    if (mantissa >> 32 != 0) {
-        mantissa >>= 1;
-        ++exponent;
-    }
-    if (value == 0 || exponent < -127) return 0;
-    if (exponent > 127) {
-        exponent = 127;
-        mantissa = UINT32_MAX;
-    }
-    if (value > 0) mantissa &= INT32_MAX;
-    return (uint64_t{__builtin_bswap32(static_cast<uint32_t>(mantissa))} << 8) | static_cast<uint64_t>(exponent + 128);
-}
 
 class Filler {
 public:
@@ -114,10 +97,7 @@ Static addressOfPlace(Lowering& lowering, const sema::Expression& place, bool wa
 
 }  // namespace
 
-uint64_t Lowering::floatBits(double value) const {
-    if (machine.is6502()) return commodoreFloat(value);
-    return onVm() ? std::bit_cast<uint64_t>(value) : std::bit_cast<uint32_t>(static_cast<float>(value));
-}
+uint64_t Lowering::floatBits(double value) const { return poly8::floatBits(machine, value); }
 
 Static Lowering::evaluate(const sema::Expression& expression) {
     switch (expression.kind) {

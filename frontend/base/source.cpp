@@ -7,8 +7,14 @@ namespace poly8 {
 FileId Sources::add(std::string name, std::string text, bool isLibrary) {
     std::vector<uint32_t> starts{0};
     for (size_t at = text.find('\n'); at != std::string::npos; at = text.find('\n', at + 1)) starts.push_back(at + 1);
-    files.push_back({std::move(name), std::move(text), isLibrary, std::move(starts)});
-    return static_cast<FileId>(files.size() - 1);
+    const auto id = static_cast<FileId>(byId.size());
+    byId.push_back(&files.emplace_back(SourceFile{std::move(name), std::move(text), isLibrary, std::move(starts), id}));
+    return id;
+}
+
+FileId Sources::view(FileId id) {
+    byId.push_back(&file(id));
+    return static_cast<FileId>(byId.size() - 1);
 }
 
 std::string_view Sources::text(Span span) const {

@@ -35,15 +35,24 @@ struct SourceFile {
     std::string text;  // UTF-8, with '\n' as the only line end
     bool isLibrary = false;
     std::vector<uint32_t> lineStarts;
+    FileId id = FileId::None;
 };
 
 // Owns every text of one compilation. References and views stay valid as files are added.
 class Sources {
 public:
+    Sources() = default;
+    Sources(Sources&&) = default;
+    Sources& operator=(Sources&&) = default;
+
     FileId add(std::string name, std::string text, bool isLibrary = false);
 
-    size_t size() const { return files.size(); }
-    const SourceFile& file(FileId id) const { return files[static_cast<size_t>(id)]; }
+    // Another id for the same file, so that spans can tell copies of one piece of code apart.
+    FileId view(FileId id);
+    FileId original(FileId id) const { return file(id).id; }
+
+    size_t size() const { return byId.size(); }
+    const SourceFile& file(FileId id) const { return *byId[static_cast<size_t>(id)]; }
     std::string_view text(Span span) const;
     Position position(Span span) const;
     std::string_view line(FileId id, uint32_t number) const;  // without its line end
@@ -54,6 +63,7 @@ public:
 
 private:
     std::deque<SourceFile> files;
+    std::vector<const SourceFile*> byId;
     std::vector<std::string> inputPaths;
 };
 

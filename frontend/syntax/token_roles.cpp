@@ -149,6 +149,7 @@ private:
     // From a word such as `sub` to the end of its header.
     void markHeader() {
         size_t open = at + 1;
+        if (kind(open) == Tag) afterBank = afterPath(open + 1);
         if (isOneOf(kind(at), Extsub, Romsub))
             while (kind(open) != Assign && !endsLine(open)) open = after(open);
         while (kind(open) != OpenParen && !endsLine(open)) ++open;
@@ -298,6 +299,7 @@ private:
     void placeSign(Token& token) {
         const TokenKind before = previous();
         if (token.kind == Ampersand && startsMappedVariable(at)) return markDeclaration(at + 1);
+        if (token.kind == Minus && at == afterBank) return;
         if (token.kind == OpenParen) {
             if (!isOneOf(before, Name, CloseTypes, Directive)) return;
         } else if (!endsOperand(before) ||
@@ -418,6 +420,7 @@ private:
     Tokens output;
     std::vector<Level> brackets{1};  // those that are open, after one entry for the level outside them all
     size_t declaredName = 0;         // the index after the latest type
+    size_t afterBank = kNone;        // where the address starts in `extsub @bank 1 -30 = ...`
     bool inRange = false;            // this line has had `for`, `to` or `downto`
 };
 

@@ -1,0 +1,20 @@
+# Fills the man page's list of options from the binary's own help, so that the two always agree.
+function(append_options title)
+  execute_process(COMMAND ${POLY8} ${ARGN} OUTPUT_VARIABLE help COMMAND_ERROR_IS_FATAL ANY)
+  string(REGEX MATCH "^[^\n]*" purpose "${help}")
+  string(REGEX REPLACE ".*\nOptions:\n  -h,--help[^\n]*" "" help "${help}")
+  # A description follows its option after two blanks or more, on the same line or on the next.
+  string(REGEX REPLACE "\n    +" "  " help "${help}")
+  string(REGEX REPLACE "\n  (-[^ \n]*( [^ \n]+)*)  +" "\n.TP\n.B \\1\n" help "${help}")
+  string(REPLACE "-" "\\-" help "${help}")
+  string(STRIP "${help}" help)
+  set(OPTIONS "${OPTIONS}.SS ${title}\n${purpose}.\n${help}\n" PARENT_SCOPE)
+endfunction()
+
+foreach(verb build run check test profile new)
+  append_options("poly8 ${verb}" ${verb} --help)
+endforeach()
+append_options("poly8 with no verb" -help)
+string(REPLACE "..\n" ".\n" OPTIONS "${OPTIONS}")
+string(STRIP "${OPTIONS}" OPTIONS)
+configure_file(${CMAKE_CURRENT_LIST_DIR}/poly8.1.in ${OUTPUT} @ONLY)

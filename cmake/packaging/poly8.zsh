@@ -1,0 +1,20 @@
+#compdef poly8
+# Zsh completion for poly8. Verbs, options and targets all come from the binary's own help.
+local -a choices
+if ((CURRENT == 2)) && [[ $PREFIX != -* ]]; then
+    choices=(${(f)"$($words[1] --help | sed -n 's/^  \([a-z]*\)  */\1:/p')"})
+    _describe verb choices
+elif [[ $words[CURRENT-1] == (-|--)target ]]; then
+    compadd -- $($words[1] --help | sed -n 's/^Targets://; T; s/ or a .*//; s/,//g; p')
+    _files -g '*.properties'
+elif [[ $PREFIX == -* ]]; then
+    local help
+    if [[ $words[2] == (-*|*[./]*) ]]; then
+        help=$($words[1] -help | sed 's/--/-/g')
+    else
+        help=$($words[1] $words[2] --help 2>/dev/null)
+    fi
+    compadd -- $(sed -n 's/^  \(-[^ ]*\).*/\1/; T; s/,/ /g; s/^-O$/-O0 -O2 -Os/; p' <<<$help)
+else
+    _files
+fi

@@ -1,0 +1,21 @@
+#include "driver/inlined_code.hpp"
+
+namespace poly8::driver {
+
+InlinedFiles markInlinedCode(ir::Module& module, Sources& sources) {
+    InlinedFiles files;
+    std::map<std::pair<ir::InlineSiteId, FileId>, FileId> views;
+    for (const ir::FunctionId id : module.functionIds())
+        for (ir::Instruction& instruction : module[id].values) {
+            if (instruction.inlinedAt == ir::InlineSiteId::None || !instruction.span.valid()) continue;
+            const auto [view, isNew] = views.try_emplace({instruction.inlinedAt, instruction.span.file});
+            if (isNew) {
+                view->second = sources.view(instruction.span.file);
+                files.emplace(view->second, instruction.inlinedAt);
+            }
+            instruction.span.file = view->second;
+        }
+    return files;
+}
+
+}  // namespace poly8::driver

@@ -1,0 +1,15 @@
+// Carries each instruction's chain of inlined calls through a code generator and the assembler, which know only
+// spans: the code of each inlined call gets a view of its file, with an id of its own.
+#pragma once
+
+#include <map>
+
+#include "backends/ir/module.hpp"
+
+namespace poly8::driver {
+
+using InlinedFiles = std::map<FileId, ir::InlineSiteId>;
+
+InlinedFiles markInlinedCode(ir::Module& module, Sources& sources);
+
+}  // namespace poly8::driver

@@ -1,0 +1,13 @@
+// Prog8's `-dumpsymbols`.
+#pragma once
+
+#include <string>
+
+#include "frontend/syntax/ast.hpp"
+
+namespace poly8::driver {
+
+// What each block of each module declares for others to use, in the source's own words and without bodies or data.
+std::string dumpSymbols(const ast::Program& program, const Sources& sources);
+
+}  // namespace poly8::driver

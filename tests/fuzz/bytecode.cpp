@@ -1,0 +1,38 @@
+// Any bytes as a .p8vm file. What the loader accepts is also run, and must stay inside the VM's memory.
+#include <algorithm>
+
+#include "vm/format/file.hpp"
+#include "vm/run.hpp"
+
+using namespace poly8;
+
+namespace {
+
+// Without the right hash, hardly any input would get past the loader's first test.
+void repairHash(std::string& bytes) {
+    bytes.resize(bytes.size() - std::min<size_t>(bytes.size(), 4));
+    uint32_t hash = 2166136261;
+    for (const char byte : bytes) hash = (hash ^ static_cast<uint8_t>(byte)) * 16777619;
+    for (int shift = 0; shift < 32; shift += 8) bytes += static_cast<char>(hash >> shift);
+}
+
+// Random programs get no access to real files.
+bool mayUseFiles(const vm::Instruction& instruction) {
+    const auto service = static_cast<vm::Service>(instruction.fields[3]);
+    return instruction.opcode == vm::Opcode::Service && service >= vm::Service::FileOpen &&
+           service <= vm::Service::FolderEntry;
+}
+
+}  // namespace
+
+extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
+    std::string bytes(data, data + size);
+    std::string fault;
+    vm::deserialize(bytes, fault);
+    repairHash(bytes);
+    const auto program = vm::deserialize(bytes, fault);
+    if (!program || std::ranges::any_of(program->code, mayUseFiles)) return 0;
+    vm::StringConsole console;
+    vm::describeFault(*program, vm::run(*program, {.stepLimit = 2000}, console));
+    return 0;
+}
