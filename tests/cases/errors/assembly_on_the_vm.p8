@@ -1,0 +1,6 @@
+; targets: virtual
+main {
+    sub start() {
+        %asm {{ nop }}      ; error: assembly
+    }
+}

@@ -1,0 +1,5 @@
+main {
+    sub start() {
+        break       ; error: loop
+    }
+}
