@@ -64,7 +64,8 @@ sema::Sub* Cache::sub(const SubRequest& request) {
     const std::string bindings = describeBindings(syntax.typeVariables, request.bindings);
     const std::optional<Origin> origin =
         admit(syntax.name.text, request.bindings,
-              {request.call, "in " + inQuotes(syntax.name.text) + " with " + bindings + ", called here"});
+              {request.call,
+               "in " + inQuotes(syntax.name.text) + (bindings.empty() ? "" : " with " + bindings) + ", called here"});
     if (!origin) return nullptr;
     auto& made = checker.newSymbol<sema::Sub>(uniqueName(request.parent, request.name + layoutSuffix(arrays)),
                                               syntax.name.span, &request.parent);
@@ -72,7 +73,7 @@ sema::Sub* Cache::sub(const SubRequest& request) {
     made.bindings = bindings;
     made.isUsed = true;
     entries.emplace(std::move(key), &made);
-    if (!bindings.empty()) origins.emplace(&made, *origin);
+    if (request.call != syntax.name.span) origins.emplace(&made, *origin);
 
     checker.bodyOf(syntax);
     ast::Sub* copy = clone(syntax, request.bindings, checker.arena, clonedNodes);

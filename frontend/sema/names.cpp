@@ -25,7 +25,7 @@ constexpr std::array<std::pair<std::string_view, std::string_view>, 8> kMovedToB
 }};
 
 // Blocks that are not named after the module that has them.
-constexpr std::array<std::pair<std::string_view, std::string_view>, 12> kCommonImports = {{
+constexpr std::array<std::pair<std::string_view, std::string_view>, 14> kCommonImports = {{
     {"txt", "textio"},
     {"floats", "floats"},
     {"strings", "strings"},
@@ -37,6 +37,8 @@ constexpr std::array<std::pair<std::string_view, std::string_view>, 12> kCommonI
     {"algo", "algo"},
     {"stack", "collections"},
     {"ring", "collections"},
+    {"pool", "collections"},
+    {"hashmap", "collections"},
     {"fixed", "fixed"},
 }};
 

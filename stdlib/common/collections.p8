@@ -1,0 +1,291 @@
+; A stack, a ring buffer, an object pool and a hash map, for any types. There is no heap: `init` takes the storage, which
+; is an array (@nosplit if it holds words or pointers) or a `memory()` block, and the number of values that it holds.
+; Each struct's `count` and `capacity` may be read. An operation that cannot be done says so and changes nothing.
+%option ignore_unused
+%import algo
+
+stack {
+    ; Last in, first out.
+    struct Stack generic(T) {
+        ^^T items
+        uword count
+        uword capacity
+    }
+
+    ; Makes an empty stack.
+    sub init(^^Stack<T> self, ^^T items, uword capacity) generic(T) {
+        self.items = items
+        self.capacity = capacity
+        self.count = 0
+    }
+
+    ; Adds a value. False if the stack is full.
+    sub push(^^Stack<T> self, T value) -> bool generic(T) {
+        if self.count == self.capacity
+            return false
+        self.items[self.count] = value
+        self.count++
+        return true
+    }
+
+    ; The newest value and true, or zero and false if the stack is empty.
+    sub peek(^^Stack<T> self) -> T, bool generic(T) {
+        T zero
+        if self.count == 0
+            return zero, false
+        return self.items[self.count - 1], true
+    }
+
+    ; Like `peek`, and removes the value.
+    sub pop(^^Stack<T> self) -> T, bool generic(T) {
+        T zero
+        if self.count == 0
+            return zero, false
+        self.count--
+        return self.items[self.count], true
+    }
+
+    ; Removes every value.
+    sub clear(^^Stack<T> self) generic(T) {
+        self.count = 0
+    }
+}
+
+ring {
+    ; First in, first out. It is not safe to share with an interrupt handler: both ends change `count`.
+    struct Ring generic(T) {
+        ^^T items
+        uword count
+        uword capacity
+        uword oldest
+        uword vacant
+    }
+
+    ; Makes an empty ring buffer.
+    sub init(^^Ring<T> self, ^^T items, uword capacity) generic(T) {
+        self.items = items
+        self.capacity = capacity
+        clear(self)
+    }
+
+    ; Adds a value. False if the ring is full.
+    sub put(^^Ring<T> self, T value) -> bool generic(T) {
+        if self.count == self.capacity
+            return false
+        self.items[self.vacant] = value
+        self.count++
+        self.vacant++
+        if self.vacant == self.capacity
+            self.vacant = 0
+        return true
+    }
+
+    ; The oldest value and true, or zero and false if the ring is empty.
+    sub peek(^^Ring<T> self) -> T, bool generic(T) {
+        T zero
+        if self.count == 0
+            return zero, false
+        return self.items[self.oldest], true
+    }
+
+    ; Like `peek`, and removes the value.
+    sub get(^^Ring<T> self) -> T, bool generic(T) {
+        T value
+        if self.count == 0
+            return value, false
+        value = self.items[self.oldest]
+        self.count--
+        self.oldest++
+        if self.oldest == self.capacity
+            self.oldest = 0
+        return value, true
+    }
+
+    ; Removes every value.
+    sub clear(^^Ring<T> self) generic(T) {
+        self.count = 0
+        self.oldest = 0
+        self.vacant = 0
+    }
+}
+
+pool {
+    ; Hands out objects, usually structs, and takes them back, each in constant time. `count` is how many are out.
+    struct Pool generic(T) {
+        ^^T objects
+        ^^uword links
+        uword count
+        uword capacity
+        uword first_free
+    }
+
+    ; A free object's link is the index of the next free one, or `capacity`. An object that is out links to itself.
+
+    ; Makes a pool whose objects are all free. `links` needs room for `capacity` uwords.
+    sub init(^^Pool<T> self, ^^T objects, ^^uword links, uword capacity) generic(T) {
+        self.objects = objects
+        self.links = links
+        self.capacity = capacity
+        clear(self)
+    }
+
+    ; A free object, still holding whatever it held; or 0 if there is none.
+    sub take(^^Pool<T> self) -> ^^T generic(T) {
+        uword index = self.first_free
+        if index == self.capacity
+            return 0
+        self.first_free = self.links[index]
+        self.links[index] = index
+        self.count++
+        return self.objects + index
+    }
+
+    ; Gives an object back. False if it is free already, or is not one of this pool's.
+    sub release(^^Pool<T> self, ^^T object) -> bool generic(T) {
+        if object < self.objects
+            return false
+        uword index = ((object as pointer) - (self.objects as pointer)) / sizeof(T) as uword
+        if index >= self.capacity or self.objects + index != object or self.links[index] != index
+            return false
+        self.links[index] = self.first_free
+        self.first_free = index
+        self.count--
+        return true
+    }
+
+    ; Frees every object.
+    sub clear(^^Pool<T> self) generic(T) {
+        uword index = 0
+        while index < self.capacity {
+            self.links[index] = index + 1
+            index++
+        }
+        self.first_free = 0
+        self.count = 0
+    }
+}
+
+hashmap {
+    ; Values by key, with linear probing. It can fill up completely, but is quickest while a quarter is free. To visit
+    ; the entries, look at `keys[i]` and `values[i]` wherever `used[i]` is true. A string key is not copied.
+    struct Map generic(K, V) {
+        ^^K keys
+        ^^V values
+        ^^bool used
+        uword count
+        uword capacity
+    }
+
+    ; A number that is the same for keys that are `algo.equal`. Integers, `pointer`s and strings have a case.
+    overload hash(T key) -> uword generic(T)
+
+    case hash(ubyte key) -> uword { return key }
+    case hash(byte key) -> uword { return key as ubyte }
+    case hash(uword key) -> uword { return key ^ msb(key) }
+    case hash(word key) -> uword { return hash(key as uword) }
+    case hash(long key) -> uword { return hash(lsw(key) ^ msw(key)) }
+    case hash(pointer key) -> uword { return hash(key as uword) }
+
+    case hash(str key) -> uword {
+        uword mixed = 0
+        while key^^ != 0 {
+            mixed = (mixed << 5) - mixed + key^^
+            key++
+        }
+        return mixed
+    }
+
+    ; Makes an empty map. Each of the three needs room for `capacity` values. A power of two saves a division.
+    sub init(^^Map<K, V> self, ^^K keys, ^^V values, ^^bool used, uword capacity) generic(K, V) {
+        self.keys = keys
+        self.values = values
+        self.used = used
+        self.capacity = capacity
+        clear(self)
+    }
+
+    ; Sets the value for a key. False if the key is new and the map is full.
+    sub put(^^Map<K, V> self, K key, V value) -> bool generic(K, V) requires(hash(K), algo.equal(K)) {
+        var slot, found = locate(self, key)
+        if not found {
+            if self.count == self.capacity
+                return false
+            self.used[slot] = true
+            self.keys[slot] = key
+            self.count++
+        }
+        self.values[slot] = value
+        return true
+    }
+
+    ; The value for a key and true, or zero and false if the map lacks the key.
+    sub get(^^Map<K, V> self, K key) -> V, bool generic(K, V) requires(hash(K), algo.equal(K)) {
+        V zero
+        var slot, found = locate(self, key)
+        if found
+            return self.values[slot], true
+        return zero, false
+    }
+
+    ; Whether the map has the key.
+    sub contains(^^Map<K, V> self, K key) -> bool generic(K, V) requires(hash(K), algo.equal(K)) {
+        bool found
+        void, found = locate(self, key)
+        return found
+    }
+
+    ; Removes a key. False if the map lacks it.
+    sub remove(^^Map<K, V> self, K key) -> bool generic(K, V) requires(hash(K), algo.equal(K)) {
+        var hole, found = locate(self, key)
+        if not found
+            return false
+        self.count--
+        self.used[hole] = false
+        ; A later entry moves into the hole if its search would otherwise end there (Knuth's algorithm 6.4R).
+        uword slot = after(hole, self.capacity)
+        while self.used[slot] {
+            uword home = reduce(hash(self.keys[slot]), self.capacity)
+            if (home <= hole) xor (home <= slot) xor (hole < slot) {
+                self.keys[hole] = self.keys[slot]
+                self.values[hole] = self.values[slot]
+                self.used[hole] = true
+                self.used[slot] = false
+                hole = slot
+            }
+            slot = after(slot, self.capacity)
+        }
+        return true
+    }
+
+    ; Removes every key.
+    sub clear(^^Map<K, V> self) generic(K, V) {
+        sys.memset(self.used, self.capacity, 0)
+        self.count = 0
+    }
+
+    ; The key's slot and true; or else false and, unless the map is full, the free slot where it belongs.
+    private sub locate(^^Map<K, V> self, K key) -> uword, bool generic(K, V) {
+        if self.capacity == 0
+            return 0, false
+        uword slot = reduce(hash(key), self.capacity)
+        repeat self.capacity {
+            if not self.used[slot]
+                break
+            if algo.equal(self.keys[slot], key)
+                return slot, true
+            slot = after(slot, self.capacity)
+        }
+        return slot, false
+    }
+
+    private sub reduce(uword hashed, uword capacity) -> uword {
+        if capacity & (capacity - 1) == 0
+            return hashed & (capacity - 1)
+        return hashed % capacity
+    }
+
+    private sub after(uword slot, uword capacity) -> uword {
+        slot++
+        return if slot == capacity then 0 else slot
+    }
+}
