@@ -156,7 +156,7 @@ sys {
     asmsub set_irq(uword handler @AY) clobbers(A) {
         set_irqd()
         irq_handler = handler
-        cbm.CINV = &timer_interrupt
+        install_interrupt(&timer_interrupt)
         clear_irqd()
     }
 
@@ -170,18 +170,8 @@ sys {
         clear_irqd()
     }
 
-    private asmsub start_raster_interrupts() clobbers(A) {
-        %asm {{
-            lda  #$7f
-            sta  c64.CIA1ICR
-            sta  c64.CIA2ICR
-            lda  c64.CIA1ICR
-            lda  c64.CIA2ICR
-            lda  #1
-            sta  c64.VICIRQ
-            sta  c64.IREQMASK
-            rts
-        }}
+    private inline sub install_interrupt(uword entry) {
+        cbm.CINV = entry
     }
 
     private asmsub timer_interrupt() {
@@ -221,14 +211,9 @@ p8_sys_startup {
         c64.BGCOL0 = 0
         cbm.COLOR = 7
         disable_runstop_and_charsetswitch()
-        if not P8_IN_ROM and not needs_basic()
+        if not P8_IN_ROM
             @($01) = $36
         sys.clear_irqd()
-    }
-
-    ; Whether the BASIC ROM stays banked in; importing `floats` replaces this.
-    sub needs_basic() -> bool {
-        return false
     }
 
     ; The part of the start-up that every program gets; the C64 needs none.
@@ -251,6 +236,13 @@ p8_sys_startup {
             pla
             plp
             rts
+        }}
+    }
+
+    ; The routine behind `extsub @bank` and `callfar`: the address and the bank follow the JSR.
+    asmsub jsrfar() {
+        %asm {{
+            jmp  c64.x16jsrfar
         }}
     }
 

@@ -246,7 +246,21 @@ _high       bit  c64.SCROLY
         irq_handler = handler
         set_rasterline(rasterpos)
         start_raster_interrupts()
-        cbm.CINV = &raster_interrupt
+        install_interrupt(&raster_interrupt)
         clear_irqd()
+    }
+
+    private asmsub start_raster_interrupts() clobbers(A) {
+        %asm {{
+            lda  #$7f
+            sta  c64.CIA1ICR
+            sta  c64.CIA2ICR
+            lda  c64.CIA1ICR
+            lda  c64.CIA2ICR
+            lda  #1
+            sta  c64.VICIRQ
+            sta  c64.IREQMASK
+            rts
+        }}
     }
 }

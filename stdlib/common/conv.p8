@@ -294,9 +294,12 @@ conv {
         return hex_digits[value >> 4], hex_digits[value & 15]
     }
 
-    ; The hundreds, tens and ones of a uword as digits; all five digits are left in string_out.
+    ; The hundreds, tens and ones of a uword as digits; all five are left in string_out and at decTenThousands.
     asmsub internal_uword2decimal(uword value @AY) -> ubyte @Y, ubyte @A, ubyte @X {
+        ubyte[6] decTenThousands
         void str_uw0(value)
+        for index in 4 downto 0
+            decTenThousands[index] = string_out[index]
         return string_out[2], string_out[3], string_out[4]
     }
 }

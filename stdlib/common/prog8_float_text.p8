@@ -227,7 +227,7 @@ floats {
                 break
             divide_by_ten()
         }
-        ubyte rest = number[4] | (number[5] | number[6] != 0) as ubyte
+        ubyte rest = number[4] | (number[5] | number[6] != 0 as ubyte)
         return prog8_float.compose(negative, twos + 8, mklong(number[0], number[1], number[2], number[3]), rest)
     }
 }

@@ -138,7 +138,7 @@ compression {
     private sub read_gamma(bool ended, bool inverted) -> uword {
         uword value = 1
         while not ended {
-            value = value << 1 | (read_bit() != inverted) as uword
+            value = value << 1 | (read_bit() != inverted as ubyte)
             ended = read_bit()
         }
         return value

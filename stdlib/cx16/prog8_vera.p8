@@ -131,6 +131,16 @@ prog8_vera {
         return index << 4
     }
 
+    ; Moves the selected port's address to the next byte.
+    sub next() {
+        cx16.VERA_ADDR_L++
+        if cx16.VERA_ADDR_L == 0 {
+            cx16.VERA_ADDR_M++
+            if cx16.VERA_ADDR_M == 0
+                cx16.VERA_ADDR_H ^= 1
+        }
+    }
+
     ; Moves the selected port's address up, across the banks.
     sub forward(uword amount) {
         uword address = cx16.VERA_ADDR + amount

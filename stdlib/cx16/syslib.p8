@@ -126,16 +126,11 @@ p8_sys_startup {
 
     private extsub $c09f = silence() clobbers(A,X,Y)
 
-    ; Whether BASIC's ROM bank stays selected; importing `floats` replaces this.
-    sub needs_basic() -> bool {
-        return false
-    }
-
     ; Selects RAM bank 1 and the KERNAL's ROM bank, which makes its calls quicker. Every program gets this.
     sub init_system_phase2() {
         prog8_interrupts.system_handler = cbm.CINV
         cx16.rambank(1)
-        cx16.rombank(if needs_basic() then BASIC_BANK else 0)
+        cx16.rombank(0)
     }
 
     ; Makes the machine fit for BASIC again. Keeps A, X, Y and the flags.

@@ -19,6 +19,6 @@ diskio {
 
     ; Loads a file built with `%output library`. Gives the address after it, or 0 if it fails.
     sub loadlib(str libnameptr, uword libaddress) -> uword {
-        return load_raw(libnameptr, libaddress)
+        return load(libnameptr, libaddress)
     }
 }

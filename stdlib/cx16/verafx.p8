@@ -1,0 +1,117 @@
+; Quick filling, copying and multiplying with VERA FX. These routines change both of VERA's ports.
+%option no_symbol_prefixing, ignore_unused
+
+verafx {
+    ; Bits of VERA_FX_CTRL
+    private const ubyte TRANSPARENT = $80
+    private const ubyte CACHE_WRITE = $40
+    private const ubyte CACHE_FILL = $20
+
+    private const uword PRODUCT = $f9bc     ; in bank 1, just below the PSG's registers
+
+    ; Whether VERA is new enough to have FX.
+    sub available() -> bool {
+        ubyte control = cx16.VERA_CTRL
+        cx16.VERA_CTRL = prog8_vera.SELECT_VERSION
+        bool present = cx16.VERA_DC_VER0 == $56 and (cx16.VERA_DC_VER1 != 0 or cx16.VERA_DC_VER2 >= 3)
+        cx16.VERA_CTRL = control
+        return present
+    }
+
+    ; Fills video memory, four bytes at a time, from an address that is a multiple of four.
+    sub clear(ubyte vbank, uword vaddr, ubyte data, uword num_longwords) {
+        prog8_vera.aim(vbank | prog8_vera.STEP_4, vaddr)
+        load_cache(mkword(data, data), mkword(data, data))
+        set_effects(CACHE_WRITE)
+        prog8_vera.fill(0, num_longwords)
+        set_effects(0)
+    }
+
+    ; Copies video memory upwards, four bytes at a time, to an address that is a multiple of four.
+    sub copy(ubyte srcbank, uword srcaddr, ubyte tgtbank, uword tgtaddr, uword num_longwords) {
+        prog8_vera.aim_port(1, srcbank | prog8_vera.STEP_1, srcaddr)
+        prog8_vera.aim_port(0, tgtbank | prog8_vera.STEP_4, tgtaddr)
+        set_effects(CACHE_WRITE | CACHE_FILL)
+        copy_groups(num_longwords)
+        set_effects(0)
+    }
+
+    private asmsub copy_groups(uword count @XY) clobbers(A,X,Y) {
+        %asm {{
+            cpx  #0
+            beq  _pages
+_group      lda  cx16.VERA_DATA1        ; reading fills the cache
+            lda  cx16.VERA_DATA1
+            lda  cx16.VERA_DATA1
+            lda  cx16.VERA_DATA1
+            stz  cx16.VERA_DATA0
+            dex
+            bne  _group
+_pages      dey
+            cpy  #255
+            bne  _group
+            rts
+        }}
+    }
+
+    ; The product of two words. Overwrites four bytes of video memory at $1f9bc.
+    asmsub muls(word value1 @R0, word value2 @R1) clobbers(X) -> long @R0R1 {
+        uword low = mult16(value1 as uword, value2 as uword)
+        return mklong2(next_word(), low)
+    }
+
+    ; The lower half of the product of two words.
+    asmsub muls16(word value1 @R0, word value2 @R1) clobbers(X) -> word @AY {
+        return mult16(value1 as uword, value2 as uword) as word
+    }
+
+    ; The lower half of the product of two uwords.
+    asmsub mult16(uword value1 @R0, uword value2 @R1) clobbers(X) -> uword @AY {
+        prog8_vera.aim(1, PRODUCT)
+        load_cache(value1, value2)
+        cx16.VERA_CTRL = prog8_vera.SELECT_FX
+        ubyte effects = cx16.VERA_FX_CTRL
+        cx16.VERA_FX_CTRL = CACHE_WRITE
+        cx16.VERA_FX_MULT = %10010000       ; clear the accumulator, and multiply
+        cx16.VERA_DATA0 = 0
+        cx16.VERA_FX_MULT = 0
+        cx16.VERA_FX_CTRL = effects
+        cx16.VERA_CTRL = 0
+        cx16.VERA_ADDR_H = prog8_vera.STEP_1 | 1
+        return next_word()
+    }
+
+    ; The product of two uwords below 32768, with its upper half in cx16.r0.
+    sub mult(uword value1, uword value2) -> uword {
+        uword low = mult16(value1, value2)
+        cx16.r0 = next_word()
+        return low
+    }
+
+    ; Makes writing a 0 to video memory leave the old byte.
+    sub transparency(bool enable) {
+        cx16.VERA_CTRL = prog8_vera.SELECT_FX
+        cx16.VERA_FX_CTRL = cx16.VERA_FX_CTRL & ~TRANSPARENT | (if enable then TRANSPARENT else 0)
+        cx16.VERA_CTRL = 0
+    }
+
+    private inline sub next_word() -> uword {
+        ubyte low = cx16.VERA_DATA0
+        return mkword(cx16.VERA_DATA0, low)
+    }
+
+    private inline sub load_cache(uword low, uword high) {
+        cx16.VERA_CTRL = prog8_vera.SELECT_CACHE
+        cx16.VERA_FX_CACHE_L = lsb(low)
+        cx16.VERA_FX_CACHE_M = msb(low)
+        cx16.VERA_FX_CACHE_H = lsb(high)
+        cx16.VERA_FX_CACHE_U = msb(high)
+    }
+
+    private sub set_effects(ubyte bits) {
+        cx16.VERA_CTRL = prog8_vera.SELECT_FX
+        cx16.VERA_FX_CTRL = cx16.VERA_FX_CTRL & TRANSPARENT | bits
+        cx16.VERA_FX_MULT = 0
+        cx16.VERA_CTRL = 0
+    }
+}

@@ -1,0 +1,136 @@
+; Square waves from the shift register of the PET's VIA, which go on while the program does other things.
+%option ignore_unused
+
+petsnd {
+    const ubyte OCTAVES_456 = 1
+    const ubyte OCTAVES_567 = 2
+    const ubyte OCTAVES_678 = 3
+
+    ; Notes, as values of the VIA's second timer
+    const ubyte REST = 0
+    const ubyte A_SHARP_3 = $ff
+    const ubyte B_FLAT_3 = $ff
+    const ubyte B_3 = $fa
+    const ubyte C_4 = $ee
+    const ubyte C_SHARP_4 = $e0
+    const ubyte D_FLAT_4 = $e0
+    const ubyte D_4 = $d2
+    const ubyte D_SHARP_4 = $c7
+    const ubyte E_FLAT_4 = $c7
+    const ubyte E_4 = $bc
+    const ubyte F_4 = $b1
+    const ubyte F_SHARP_4 = $a8
+    const ubyte G_FLAT_4 = $a8
+    const ubyte G_4 = $9e
+    const ubyte G_SHARP_4 = $95
+    const ubyte A_FLAT_4 = $95
+    const ubyte A_4 = $8c
+    const ubyte A_SHARP_4 = $85
+    const ubyte B_FLAT_4 = $85
+    const ubyte B_4 = $7d
+    const ubyte C_5 = $76
+    const ubyte C_SHARP_5 = $6e
+    const ubyte D_FLAT_5 = $6e
+    const ubyte D_5 = $68
+    const ubyte D_SHARP_5 = $63
+    const ubyte E_FLAT_5 = $63
+    const ubyte E_5 = $5d
+    const ubyte F_5 = $58
+    const ubyte F_SHARP_5 = $53
+    const ubyte G_FLAT_5 = $53
+    const ubyte G_5 = $4e
+    const ubyte G_SHARP_5 = $4a
+    const ubyte A_FLAT_5 = $4a
+    const ubyte A_5 = $45
+    const ubyte A_SHARP_5 = $41
+    const ubyte B_FLAT_5 = $41
+    const ubyte B_5 = $3d
+    const ubyte C_6 = $39
+
+    private const ubyte FREE_RUNNING = $10
+
+    private ubyte wave = %00001111
+    private ubyte gap = 1
+    private ^^ubyte song_notes, song_durations
+    private ubyte notes_left
+    private ubyte ticks_left                ; of the current note and the gap after it
+
+    ; Turns the sound on.
+    sub on() {
+        pet.via1acr = FREE_RUNNING
+        pet.via1sr = wave
+    }
+
+    ; Turns the sound off, which the cassette drive needs.
+    sub off() {
+        pet.via1t2l = 0
+        pet.via1sr = 0
+        pet.via1acr = 0
+    }
+
+    ; Chooses one of the OCTAVES ranges.
+    sub octaves(ubyte oct) {
+        wave = if oct == OCTAVES_678 then %01010101 else if oct == OCTAVES_567 then %00110011 else %00001111
+        pet.via1sr = wave
+    }
+
+    ; Sounds a note, or REST, until the next.
+    sub note(ubyte n) {
+        pet.via1t2l = n
+    }
+
+    ; Sets how many ticks at the end of each note of a song are silent; at first one.
+    sub set_gap(ubyte ticks) {
+        gap = ticks
+    }
+
+    ; Starts a song, which `update` plays. The durations are in ticks.
+    sub song(^^ubyte notes, ^^ubyte durations, ubyte length) {
+        notes_left = 0
+        ticks_left = 0
+        song_notes = notes
+        song_durations = durations
+        notes_left = length
+    }
+
+    ; Advances the song by a tick, and returns true. It is fit to be an interrupt handler.
+    sub update() -> bool {
+        if ticks_left != 0 {
+            ticks_left--
+            if ticks_left <= gap and gap != 0
+                note(REST)
+            if ticks_left == 0 and notes_left == 0
+                off()
+        }
+        if ticks_left == 0 and notes_left != 0 {
+            on()
+            note(@(song_notes))
+            ticks_left = max(@(song_durations), 1)
+            song_notes++
+            song_durations++
+            notes_left--
+        }
+        return true
+    }
+
+    ; Whether the song has notes left.
+    sub is_playing() -> bool {
+        return notes_left | ticks_left != 0
+    }
+
+    ; Plays a note for a number of sixtieths of a second, and waits for it.
+    sub play_note(ubyte n, ubyte ticks) {
+        note(n)
+        sys.wait(ticks)
+        note(REST)
+    }
+
+    ; Plays a song, and waits for it.
+    sub play_song(^^ubyte notes, ^^ubyte durations, ubyte length) {
+        song(notes, durations, length)
+        while is_playing() {
+            sys.wait(1)
+            void update()
+        }
+    }
+}
