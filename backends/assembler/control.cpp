@@ -219,7 +219,7 @@ void Interpreter::callMacro(const Macro& called, std::string_view arguments, Sym
     const TextPointer text = expand(macro, arguments);
     spend(30);
     const Temporarily inside(scope, head.operation == SegmentMacro ? scope : scopeFor(label));
-    emitter.expansions.push_back({current->span, "in the macro that is called here"});
+    emitter.expansions.push_back({current->span, std::string("in the macro that is called here")});
     runFields(head, text, 0, static_cast<uint32_t>(text->statements.size()));
     emitter.expansions.pop_back();
 }

@@ -27,6 +27,7 @@ public:
     std::optional<Addresses> run() {
         const size_t errors = diagnostics.errorCount();
         program.memorySize = module.machine.pointerSize == 2 ? 0x10000 : std::bit_ceil(module.machine.memtop);
+        placeZeroPage();
         for (const Unit& unit : module.units)
             if (!unit.address) placeUnit(unit);
         const uint64_t afterUnits = next;
@@ -72,6 +73,19 @@ private:
         }
     }
 
+    // It is no faster here, but programs rely on such an address fitting a byte.
+    void placeZeroPage() {
+        next = module.machine.virtualRegisters + 16 * module.machine.pointerSize;
+        for (size_t at = 0; at < module.symbols.size(); ++at) {
+            const Symbol& symbol = module.symbols[at];
+            if (symbol.removed || symbol.kind != SymbolKind::Variable || !symbol.is(RequireZeroPage)) continue;
+            place(at, symbol.size);
+            if (next > 0x100)
+                diagnostics.error(symbol.span, fmt::format("the zero page has no room for {}", symbol.name));
+        }
+        next = module.settings.loadAddress;
+    }
+
     void placeUnit(const Unit& unit) {
         for (const Item& item : unit.items) {
             if (item.kind == Item::Kind::Align) {
@@ -81,7 +95,7 @@ private:
                 next += item.bytes.size();
             } else if (item.kind != Item::Kind::Symbol) {
                 diagnostics.error(item.span, "the virtual machine runs no assembly and has no jump tables");
-            } else if (const Symbol& symbol = module[item.symbol]; symbol.removed) {
+            } else if (const Symbol& symbol = module[item.symbol]; symbol.removed || placed[index(item.symbol)]) {
                 continue;
             } else if (symbol.kind == SymbolKind::Function) {
                 place(index(item.symbol), 1);
