@@ -32,7 +32,9 @@ struct BuiltinCall {
     std::string role() const { return "an argument of " + inQuotes(row.name); }
     const Expression* argument(size_t index) const { return checker.value(*written[index]); }
     const Expression* integer(size_t index) const { return checker.toInteger(argument(index), role()); }
-    const Expression* address(size_t index) const { return checker.toAddress(argument(index)); }
+    const Expression* address(size_t index) const {
+        return checker.toAddress(checker.item(*written[index], types.address()));
+    }
 
     const Expression* number(size_t index) const {
         const Expression* value = argument(index);
@@ -41,7 +43,7 @@ struct BuiltinCall {
 
     // These builtins move bits, so the sign is no matter.
     const Expression* bits(size_t index, const Type* type) const {
-        const Expression* value = argument(index);
+        const Expression* value = type->scalarSize > 1 ? checker.item(*written[index], type) : argument(index);
         const bool isAlike =
             value->type->isInteger() && type->isInteger() && value->type->scalarSize == type->scalarSize;
         return isAlike ? checker.coerce(value, type) : checker.convert(value, type);
@@ -161,7 +163,7 @@ const Expression* checkLowPart(BuiltinCall& call) {
 }
 
 const Expression* checkHighPart(BuiltinCall& call) {
-    const Expression* value = call.integer(0);
+    const Expression* value = call.checker.asDeclared(call.integer(0));
     if (value->isError()) return value;
     const Type* part = call.rowType();
     if (value->type->scalarSize <= part->scalarSize) {

@@ -26,8 +26,7 @@ const Expression* callSub(Checker& checker, Sub& sub, const ast::Expressions& wr
     if (!hasArity(checker, sub, sub.parameters.size(), written.size(), span))
         return skipArguments(checker, written, span);
     Expressions arguments;
-    for (size_t i = 0; i < written.size(); i++)
-        arguments.push_back(checker.value(*written[i], sub.parameters[i]->type));
+    for (size_t i = 0; i < written.size(); i++) arguments.push_back(checker.item(*written[i], sub.parameters[i]->type));
     return checker.call(sub, std::move(arguments), span);
 }
 
@@ -44,7 +43,7 @@ const Expression* callGeneric(Checker& checker, Symbol& generic, const ast::Expr
     // A list for a pointer may be a struct's fields, which only the parameter's type can tell.
     for (size_t i = 0; i < written.size(); i++) {
         const bool waits = isArrayLiteral(*written[i]) && !checker.generics->takesListAsArray(request, i);
-        request.arguments.push_back(waits ? nullptr : checker.value(*written[i]));
+        request.arguments.push_back(waits ? nullptr : checker.asDeclared(checker.value(*written[i])));
     }
     const auto isFaulty = [](const Expression* argument) { return argument != nullptr && argument->isError(); };
     if (std::ranges::any_of(request.arguments, isFaulty) || std::ranges::any_of(request.typeArguments, &Type::isError))
@@ -101,9 +100,7 @@ const Expression* Checker::call(Sub& sub, Expressions arguments, Span span) {
     const Type* type = sub.results.size() == 1 ? sub.results[0].type : types.none();
     if (std::ranges::any_of(arguments, &Expression::isError)) return faulty(span);
     if (context.needsConstant) {
-        if (const std::optional<double> known = foldLibraryCall(sub, arguments))
-            return type->is(TypeKind::Float) ? real(*known, span, Literal::No)
-                                             : integer(static_cast<int64_t>(*known), type, span);
+        if (const Expression* known = foldLibraryCall(sub, arguments, span)) return known;
     }
     Expression* made = node(ExpressionKind::Call, type, span, std::move(arguments));
     made->symbol = &sub;

@@ -8,8 +8,6 @@
 namespace poly8::sema {
 namespace {
 
-// Declarations that depend on later ones are resolved recursively; a longer chain is an error.
-constexpr int kDeepestResolution = 100;
 constexpr size_t kLongestExcerpt = 40;
 
 bool hasUserPart(const Block& block) {
@@ -92,7 +90,7 @@ void Checker::findStart(bool needsStart) {
 // Completes whatever a request from outside has set going.
 void Checker::finishRequest() {
     generics->checkQueued();
-    for (const Variable* block : memoryBlocks)
+    for (const Variable* block : std::exchange(newMemoryBlocks, {}))
         if (block->type->length == 0)
             error(block->span, "no memory(name, size, alignment) reserves the memory block " + inQuotes(block->name));
 }
@@ -142,13 +140,8 @@ Symbol* Checker::findMember(Scope& scope, std::string_view name) {
 // A symbol that is met again while it is being resolved is left as it is; its user sees what is missing.
 void Checker::resolve(Symbol& symbol) {
     if (symbol.resolution != Progress::NotStarted) return;
-    if (resolutionDepth == kDeepestResolution) {
-        error(symbol.span, "a chain of more than " + std::to_string(kDeepestResolution) +
-                               " declarations, each needing the next, leads here; declare them before their uses");
-        return;
-    }
     symbol.resolution = Progress::Started;
-    resolutionDepth++;
+    depth++;
     const Visit visit(*this, {.subject = &symbol, .scope = symbol.parent});
     switch (symbol.kind) {
         case SymbolKind::Block: declareMembers(symbol.as<Block>()); break;
@@ -163,8 +156,24 @@ void Checker::resolve(Symbol& symbol) {
         case SymbolKind::GenericStruct:
         case SymbolKind::Overload: generics->checkDeclaration(symbol); break;
     }
-    resolutionDepth--;
+    depth--;
     symbol.resolution = Progress::Done;
+}
+
+bool Checker::canGoDeeper(Span span) {
+    if (depth < kDeepestCheck) return true;
+    error(span, "this is needed by a chain of declarations and expressions more than " + std::to_string(kDeepestCheck) +
+                    " deep; declare things before their uses");
+    return false;
+}
+
+bool Checker::canMakeValues(size_t count, Span span) {
+    valueCount += count;
+    if (valueCount <= kMostValues) return true;
+    if (!std::exchange(hasTooManyValues, true))
+        error(span,
+              "the program has more than the limit of " + counted(kMostValues, "expression") + " and array elements");
+    return false;
 }
 
 void Checker::initialize(Symbol& symbol, std::string_view name, Span span, Scope* parent) {

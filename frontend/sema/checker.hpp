@@ -24,6 +24,13 @@
 
 namespace poly8::sema {
 
+// Past each of these there is an error.
+constexpr int kDeepestCheck = 4000;  // expressions, types and the declarations that they need, one inside the other
+constexpr size_t kMostValues = 2'000'000;  // expressions and array elements, in the whole program
+
+// Later errors get no "did you mean", which looks at every name in sight.
+constexpr size_t kMostSuggestions = 100;
+
 // What a module's directives, or a block's, say about the declarations in it.
 struct Options {
     bool isLibrary = false;
@@ -57,7 +64,9 @@ struct Found {
 class Suggestion {
 public:
     explicit Suggestion(std::string_view misspelt) : wanted(misspelt) {}
+    bool isWanted() const { return !wanted.empty(); }
     void consider(std::string_view candidate);
+    void considerMembers(const Scope& scope, bool (*isCandidate)(const Symbol&));
     std::string text() const;  // "; did you mean 'x'?", or nothing
 
 private:
@@ -73,10 +82,9 @@ ast::Path pathOf(const ast::Expression& expression);       // empty unless it is
 std::string dotted(std::span<const ast::Identifier> path);
 std::vector<const ast::Statements*> nestedBodies(const ast::Statement& statement);  // in the same scope
 bool isArrayLiteral(const ast::Expression& expression);                             // `[1, 2]`, `[0] * 8`, `1 to 9`
+bool hasCodeAddress(const Symbol& symbol);                                          // a sub, a label or a block
 bool isBuiltin(std::string_view name);
 void suggestBuiltins(Suggestion& suggestion);
-std::optional<double> foldLibraryCall(const Sub& sub, const Expressions& arguments);
-
 class Checker final : public Program {
 public:
     Checker(ast::Program& parsed, const Sources& texts, const Machine& target, Settings& chosen, Arena& storage,
@@ -105,6 +113,11 @@ public:
     Diagnostic& error(Span span, std::string message);
     Diagnostic& warning(Span span, std::string message);  // dropped in the library
     const Expression* fail(Span span, std::string message);
+    bool canGoDeeper(Span span);                  // false, with an error, at the limit
+    bool canMakeValues(size_t count, Span span);  // likewise
+    Suggestion suggestionFor(std::string_view misspelt) const {
+        return Suggestion(failures < kMostSuggestions ? misspelt : "");
+    }
     bool inLibrary(Span span) const { return optionsAt(span).isLibrary; }
     const Options& optionsAt(Span span) const;
     std::string_view keep(std::string text) { return keptTexts.emplace_back(std::move(text)); }
@@ -191,6 +204,7 @@ public:
 
     // expressions.cpp. `wanted` only gives array and struct literals their type: nothing is converted to it.
     const Expression* value(const ast::Expression& written, const Type* wanted = nullptr);
+    const Expression* item(const ast::Expression& written, const Type* wanted);  // of a list, or an argument
     const Expression* converted(const ast::Expression& written, const Type* type);
     const Expression* condition(const ast::Expression& written);
     const Expression* valueOf(Symbol& symbol, Span span);
@@ -215,6 +229,7 @@ public:
     const Expression* cast(const Expression* from, const Type* to, Span span);  // with `as`
     const Expression* coerce(const Expression* from, const Type* to);           // any scalar to any, with no check
     const Expression* decay(const Expression* from);                            // an array becomes its address
+    const Expression* asDeclared(const Expression* from);                       // a `const long` becomes a long
     const Expression* toAddress(const Expression* from);
     void warnIfWidenedLate(const Expression* from, const Type* to);
     const Expression* toInteger(const Expression* from, std::string_view role);  // an address becomes a number
@@ -235,6 +250,9 @@ public:
     const Expression* call(Sub& sub, Expressions arguments, Span span);
     std::vector<const Type*> resultsOf(const Expression& expression) const;
     ast::Expressions listItems(std::span<ast::Expression* const> written);
+
+    // library_folding.cpp
+    const Expression* foldLibraryCall(Sub& sub, const Expressions& arguments, Span span);  // null if it is no constant
 
     // statements.cpp, assignments.cpp, loops.cpp
     Statements checkStatements(const ast::Statements& written);
@@ -264,18 +282,23 @@ public:
     std::unordered_map<std::string_view, Block*> blocksByName;
     std::unordered_map<std::string_view, Constant*> machineConstants;  // seen by the library
     std::unordered_map<std::string_view, Variable*> stringLiterals;    // by their made-up names
-    std::vector<Variable*> memoryBlocks;
+    std::unordered_map<std::string_view, Variable*> memoryBlocks;
+    std::vector<const Variable*> newMemoryBlocks;                  // since the last request
+    std::unordered_set<const ast::Variables*> sharedDeclarations;  // a block's `ubyte a, b = f()`, once it is begun
     std::unordered_map<const Scope*, uint32_t> literalCounts;
     std::unordered_set<std::string_view> mentioned;  // by assembly or by generics, which may never be checked
 
 private:
+    const Expression* checkExpression(const ast::Expression& written, const Type* wanted);
     void initialize(Symbol& symbol, std::string_view name, Span span, Scope* parent);
     Diagnostic& report(Severity severity, Span span, std::string message);
     void findStart(bool needsStart);
     void finishRequest();
 
     uint32_t symbolCount = 0;
-    int resolutionDepth = 0;
+    int depth = 0;          // of the declarations and expressions that are being checked, one inside the other
+    size_t valueCount = 0;  // expressions and elements made so far
+    bool hasTooManyValues = false;
     size_t failures = 0;  // counts repeated errors too
     std::deque<std::string> keptTexts;
     std::set<std::tuple<FileId, uint32_t, std::string>> reported;

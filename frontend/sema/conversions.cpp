@@ -148,8 +148,12 @@ const Expression* Checker::cast(const Expression* from, const Type* to, Span spa
     Expression* made = isUnchanged ? node(ExpressionKind::Convert, to, span, {from}) : copy(value);
     made->span = span;
     made->literal = Literal::No;
-    made->hasEitherSign = false;
+    made->hasEitherSign = made->isDeclaredLong = false;
     return made;
+}
+
+const Expression* Checker::asDeclared(const Expression* from) {
+    return from->isDeclaredLong ? integer(from->integer, types.longInteger(), from->span) : from;
 }
 
 const Expression* Checker::decay(const Expression* from) {

@@ -108,6 +108,7 @@ private:
     Derived& add(const ast::Identifier& name, const ast::Statement& syntax, Arguments... arguments) {
         auto& symbol = checker.newSymbol<Derived>(name.text, name.span, &scope, arguments...);
         symbol.syntax = &syntax;
+        firstOfPart = std::min(firstOfPart, symbol.id);
         symbol.isUsed = options.ignoreUnused;
         symbol.isPrivate = syntax.visibility == ast::Visibility::Private ||
                            (options.privateSymbols && syntax.visibility == ast::Visibility::Unmarked);
@@ -117,8 +118,12 @@ private:
 
     bool isBuiltIn(const Symbol& symbol) const { return checker.sources.file(symbol.span.file).isLibrary; }
 
-    // A program may replace a sub of the library, and a custom machine's own library anything in ours.
+    // A merged part may replace a sub of an earlier part, a program a sub of the library, and a custom machine's own
+    // library anything in ours.
     bool replaces(const Symbol& symbol, const Symbol& other) const {
+        const bool isMergedOver =
+            symbol.id >= firstOfPart && other.id < firstOfPart && symbol.isLibrary == other.isLibrary;
+        if (isMergedOver && !isBuiltIn(symbol) && haveOneSignature(symbol, other)) return true;
         if (!other.isLibrary) return false;
         if (!symbol.isLibrary) return haveOneSignature(symbol, other);
         return isBuiltIn(other) && !isBuiltIn(symbol);
@@ -148,6 +153,7 @@ private:
     Checker& checker;
     Scope& scope;
     Options options;
+    uint32_t firstOfPart = UINT32_MAX;  // the first symbol that this declarer made
     std::vector<const ast::For*> loops;
 };
 

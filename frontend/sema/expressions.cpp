@@ -88,6 +88,14 @@ const Expression* checkOneResult(Checker& checker, const ast::Expression& writte
 }  // namespace
 
 const Expression* Checker::value(const ast::Expression& written, const Type* wanted) {
+    if (!canGoDeeper(written.span) || !canMakeValues(1, written.span)) return faulty(written.span);
+    depth++;
+    const Expression* checked = checkExpression(written, wanted);
+    depth--;
+    return checked;
+}
+
+const Expression* Checker::checkExpression(const ast::Expression& written, const Type* wanted) {
     using enum ast::ExpressionKind;
     const Span span = written.span;
     switch (written.kind) {
@@ -122,6 +130,17 @@ const Expression* Checker::value(const ast::Expression& written, const Type* wan
     return faulty(span);
 }
 
+// Here a sub or a label needs no `&` where an address is wanted.
+const Expression* Checker::item(const ast::Expression& written, const Type* wanted) {
+    const bool wantsAddress = wanted == nullptr || wanted->isAnyPointer() || wanted == addressInteger();
+    const ast::Path path = wantsAddress ? pathOf(written) : ast::Path();
+    const Symbol* named = path.empty() ? nullptr : peek(path);
+    if (named == nullptr || !hasCodeAddress(*named)) return value(written, wanted);
+    Expression* address = node(ExpressionKind::SymbolAddress, types.address(), written.span);
+    address->symbol = findSymbol(path);
+    return address;
+}
+
 const Expression* Checker::converted(const ast::Expression& written, const Type* type) {
     return convert(value(written, type), type);
 }
@@ -142,6 +161,12 @@ const Expression* Checker::valueOf(Symbol& symbol, Span span) {
         if (symbol.as<Constant>().value == nullptr) return circular();
         Expression* use = copy(symbol.as<Constant>().value);
         use->span = span;
+        const bool isLong = use->isConstant() && use->type->is(TypeKind::Long) && use->literal == Literal::No;
+        if (isLong && !inLibrary(span)) {
+            use->type = smallestType(types, use->integer, use->integer);
+            use->literal = Literal::Untyped;
+            use->isDeclaredLong = true;
+        }
         return use;
     }
     std::string message = inQuotes(symbol.name) + " is " + std::string(describe(symbol)) + ", not a value";

@@ -1,51 +1,168 @@
-// The library subs that a constant expression may call, such as `const float ROOT = floats.pow(2, 0.5)`.
+// The library subs that a constant expression may call, such as `const ubyte PEAK = math.sin8u(64)`. Those on integers
+// are folded by running their own checked bodies, so that a constant always equals what the call gives at run time.
 #include <algorithm>
 #include <cmath>
 #include <numbers>
 
 #include "frontend/sema/checker.hpp"
+#include "frontend/sema/numbers.hpp"
 
 namespace poly8::sema {
 namespace {
 
 constexpr double kPi = std::numbers::pi;
+constexpr int kMostSteps = 10'000;  // of one call; a longer one is no constant
 
-struct PureSub {
-    std::string_view block;
+using Reals = std::span<const double>;
+
+struct FloatSub {
     std::string_view name;
-    double (*evaluate)(double first, double second);
+    double (*evaluate)(Reals arguments);
 };
 
-constexpr PureSub kPureSubs[] = {
-    {"floats", "sin", [](double x, double) { return std::sin(x); }},
-    {"floats", "cos", [](double x, double) { return std::cos(x); }},
-    {"floats", "tan", [](double x, double) { return std::tan(x); }},
-    {"floats", "atan", [](double x, double) { return std::atan(x); }},
-    {"floats", "ln", [](double x, double) { return std::log(x); }},
-    {"floats", "log2", [](double x, double) { return std::log2(x); }},
-    {"floats", "pow", [](double x, double y) { return std::pow(x, y); }},
-    {"floats", "rad", [](double x, double) { return x * kPi / 180; }},
-    {"floats", "deg", [](double x, double) { return x * 180 / kPi; }},
-    {"floats", "floor", [](double x, double) { return std::floor(x); }},
-    {"floats", "ceil", [](double x, double) { return std::ceil(x); }},
-    {"floats", "minf", [](double x, double y) { return std::min(x, y); }},
-    {"floats", "maxf", [](double x, double y) { return std::max(x, y); }},
-    {"math", "diff", [](double x, double y) { return std::abs(x - y); }},
-    {"math", "diffw", [](double x, double y) { return std::abs(x - y); }},
+constexpr FloatSub kFloatSubs[] = {
+    {"sin", [](Reals x) { return std::sin(x[0]); }},
+    {"cos", [](Reals x) { return std::cos(x[0]); }},
+    {"tan", [](Reals x) { return std::tan(x[0]); }},
+    {"atan", [](Reals x) { return std::atan(x[0]); }},
+    {"ln", [](Reals x) { return std::log(x[0]); }},
+    {"log2", [](Reals x) { return std::log2(x[0]); }},
+    {"pow", [](Reals x) { return std::pow(x[0], x[1]); }},
+    {"rad", [](Reals x) { return x[0] * kPi / 180; }},
+    {"deg", [](Reals x) { return x[0] * 180 / kPi; }},
+    {"round", [](Reals x) { return std::floor(x[0] + 0.5); }},
+    {"floor", [](Reals x) { return std::floor(x[0]); }},
+    {"ceil", [](Reals x) { return std::ceil(x[0]); }},
+    {"minf", [](Reals x) { return std::min(x[0], x[1]); }},
+    {"maxf", [](Reals x) { return std::max(x[0], x[1]); }},
+    {"clampf", [](Reals x) { return std::max(std::min(x[0], x[2]), x[1]); }},
+};
+
+// Runs a sub that touches nothing but its own scalars and the library's tables. Anything else makes it give up.
+class Interpreter {
+public:
+    explicit Interpreter(Checker& owner) : checker(owner) {}
+
+    std::optional<int64_t> call(Sub& sub, const Expressions& arguments) {
+        Frame inner;
+        for (size_t i = 0; i < arguments.size(); i++) inner.values[sub.parameters[i]] = evaluate(*arguments[i]);
+        if (sub.isLibrary && sub.results.size() == 1 && !hasFailed) checker.checkBody(sub);
+        if (hasFailed || sub.checking != Progress::Done || !sub.isLibrary) return std::nullopt;
+        inner.sub = &sub;
+        std::swap(frame, inner);
+        run(sub.body);
+        std::swap(frame, inner);
+        return hasFailed ? std::nullopt : inner.result;
+    }
+
+private:
+    struct Frame {
+        const Sub* sub = nullptr;
+        std::unordered_map<const Symbol*, int64_t> values;
+        int64_t previous = 0;
+        std::optional<int64_t> result;
+    };
+
+    int64_t giveUp() {
+        hasFailed = true;
+        return 0;
+    }
+
+    bool goesOn() const { return !hasFailed && !frame.result; }
+
+    void run(const Statements& body) {
+        for (auto each = body.begin(); each != body.end() && goesOn(); ++each) run(**each);
+    }
+
+    void run(const Statement& statement) {
+        if (statement.kind == StatementKind::Assignment) {
+            const auto& assignment = statement.as<Assignment>();
+            const Symbol* target = assignment.target->symbol;
+            if (target == nullptr || target->parent != frame.sub) giveUp();
+            frame.previous = frame.values[target];
+            const int64_t value = evaluate(*assignment.value);
+            frame.values[target] = value;
+        } else if (statement.kind == StatementKind::If) {
+            run(evaluate(*statement.as<If>().condition) != 0 ? statement.as<If>().body : statement.as<If>().otherwise);
+        } else if (statement.kind == StatementKind::While) {
+            while (goesOn() && evaluate(*statement.as<While>().condition) != 0) run(statement.as<While>().body);
+        } else if (statement.kind == StatementKind::Return && statement.as<Return>().values.size() == 1) {
+            frame.result = evaluate(*statement.as<Return>().values[0]);
+        } else {
+            giveUp();
+        }
+    }
+
+    int64_t evaluate(const Expression& value) {
+        const bool isWhole = value.type->isInteger() || value.type->is(TypeKind::Bool);
+        return hasFailed || !isWhole || ++steps > kMostSteps ? giveUp() : wrap(exactValue(value), *value.type);
+    }
+
+    int64_t exactValue(const Expression& value) {
+        const auto operand = [&](size_t index) { return evaluate(*value.operands[index]); };
+        switch (value.kind) {
+            case ExpressionKind::Integer: return value.integer;
+            case ExpressionKind::Previous: return frame.previous;
+            case ExpressionKind::Convert: return operand(0);
+            case ExpressionKind::If: return operand(operand(0) != 0 ? 1 : 2);
+            case ExpressionKind::Element: return elementOf(*value.operands[0], operand(1));
+            case ExpressionKind::Binary: return combine(value);
+            case ExpressionKind::Unary:
+                if (value.op == Operator::Not) return operand(0) ^ 1;
+                return value.op == Operator::Negate ? -operand(0) : ~operand(0);
+            case ExpressionKind::Variable:
+                if (frame.values.contains(value.symbol)) return frame.values[value.symbol];
+                return value.symbol->parent == frame.sub && value.symbol->as<Variable>().isClearedOnEntry ? 0
+                                                                                                          : giveUp();
+            case ExpressionKind::Builtin:
+                if (value.builtin == Builtin::Abs) return std::abs(operand(0));
+                if (value.builtin == Builtin::MakeWord) return operand(0) << 8 | operand(1);
+                if (value.builtin == Builtin::Msb) return operand(0) >> (8 * value.operands[0]->type->scalarSize - 8);
+                return giveUp();
+            case ExpressionKind::Call: {
+                const std::optional<int64_t> result = call(value.symbol->as<Sub>(), value.operands);
+                return result ? *result : giveUp();
+            }
+            default: return giveUp();
+        }
+    }
+
+    int64_t combine(const Expression& binary) {
+        const Operator op = binary.op;
+        const int64_t left = evaluate(*binary.operands[0]);
+        if ((op == Operator::And && left == 0) || (op == Operator::Or && left != 0)) return left;
+        const int64_t right = evaluate(*binary.operands[1]);
+        return right == 0 && (op == Operator::Divide || op == Operator::Remainder) ? giveUp()
+                                                                                   : calculate(op, left, right);
+    }
+
+    int64_t elementOf(const Expression& array, int64_t index) {
+        if (!array.is(ExpressionKind::Variable)) return giveUp();
+        const Expressions& data = array.symbol->as<Variable>().data;
+        return index < std::ssize(data) ? evaluate(*data[index]) : giveUp();
+    }
+
+    Checker& checker;
+    Frame frame;
+    int steps = 0;
+    bool hasFailed = false;
 };
 
 }  // namespace
 
-std::optional<double> foldLibraryCall(const Sub& sub, const Expressions& arguments) {
-    if (!sub.isLibrary || arguments.empty() || !std::ranges::all_of(arguments, &Expression::isConstant))
-        return std::nullopt;
-    const auto number = [](const Expression* argument) {
-        return argument->is(ExpressionKind::Real) ? argument->real : static_cast<double>(argument->integer);
-    };
-    for (const PureSub& pure : kPureSubs)
-        if (pure.name == sub.name && pure.block == sub.parent->name)
-            return pure.evaluate(number(arguments.front()), number(arguments.back()));
-    return std::nullopt;
+const Expression* Checker::foldLibraryCall(Sub& sub, const Expressions& arguments, Span span) {
+    if (!sub.isLibrary || arguments.empty() || !std::ranges::all_of(arguments, &Expression::isConstant)) return nullptr;
+    const std::string_view block = sub.parent->name;
+    if (block == "math" || block == "strings") {
+        const std::optional<int64_t> known = Interpreter(*this).call(sub, arguments);
+        return known ? integer(*known, sub.results[0].type, span) : nullptr;
+    }
+    const auto* pure = std::ranges::find(kFloatSubs, sub.name, &FloatSub::name);
+    if (block != "floats" || pure == std::end(kFloatSubs)) return nullptr;
+    std::array<double, 3> reals{};
+    for (size_t i = 0; i < std::min(arguments.size(), reals.size()); i++) reals[i] = arguments[i]->real;
+    const double value = pure->evaluate(reals);
+    return std::isnan(value) ? fail(span, excerpt(span) + " has no value") : real(value, span, Literal::No);
 }
 
 }  // namespace poly8::sema

@@ -15,8 +15,7 @@ const Field* fieldNamed(Checker& checker, const Type* pointer, std::string_view 
     if (!pointer->is(TypeKind::Pointer) || !pointer->element->is(TypeKind::Struct)) return nullptr;
     auto& declared = pointer->element->symbol->as<Struct>();
     checker.resolve(declared);
-    const auto found = std::ranges::find(declared.fields, name, &Field::name);
-    return found != declared.fields.end() ? &*found : nullptr;
+    return declared.field(name);
 }
 
 // A list's header overlaps a node before the first and one after the last, whose outward links are null.

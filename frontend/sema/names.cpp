@@ -140,7 +140,7 @@ private:
         if (type == nullptr || !type->is(TypeKind::Pointer) || !type->element->is(TypeKind::Struct)) return false;
         auto& declared = type->element->symbol->as<Struct>();
         checker.resolve(declared);
-        return std::ranges::any_of(declared.fields, [&](const Field& field) { return field.name == path[1].text; });
+        return declared.field(path[1].text) != nullptr;
     }
 
     Symbol* findRoot() {
@@ -190,19 +190,19 @@ private:
     }
 
     void reportMissingMember(const Scope& scope, const ast::Identifier& name) {
-        Suggestion suggestion(name.text);
-        for (const Symbol* member : scope.members)
-            if (!member->isPrivate) suggestion.consider(member->name);
+        Suggestion suggestion = checker.suggestionFor(name.text);
+        suggestion.considerMembers(scope, [](const Symbol& member) { return !member.isPrivate; });
         checker.error(name.span, inQuotes(qualifiedName(scope)) + " has no " + inQuotes(name.text) + suggestion.text());
     }
 
     void reportUnknown() {
         const ast::Identifier& name = path[0];
-        Suggestion suggestion(name.text);
+        Suggestion suggestion = checker.suggestionFor(name.text);
         for (const Scope* scope = checker.context.scope; scope != nullptr; scope = scope->parent)
-            for (const Symbol* member : scope->members) suggestion.consider(member->name);
+            suggestion.considerMembers(*scope, [](const Symbol&) { return true; });
         if (path.size() == 1) suggestBuiltins(suggestion);
-        for (const Block* block : checker.blocks) suggestion.consider(block->name);
+        for (size_t i = 0; suggestion.isWanted() && i < checker.blocks.size(); i++)
+            suggestion.consider(checker.blocks[i]->name);
         std::string hint = suggestion.text();
         for (const auto& [block, module] : kCommonImports)
             if (path.size() > 1 && block == name.text) hint = "; add '%import " + std::string(module) + "'";
@@ -228,6 +228,12 @@ void Suggestion::consider(std::string_view candidate) {
     bestDistance = distance;
 }
 
+void Suggestion::considerMembers(const Scope& scope, bool (*isCandidate)(const Symbol&)) {
+    if (!isWanted()) return;
+    for (const Symbol* member : scope.members)
+        if (isCandidate(*member)) consider(member->name);
+}
+
 std::string Suggestion::text() const { return best.empty() ? "" : "; did you mean " + inQuotes(best) + "?"; }
 
 std::string qualifiedName(const Symbol& symbol) {
@@ -240,6 +246,8 @@ std::string_view describe(const Symbol& symbol) {
         "a type",  "an alias", "a generic sub", "a generic struct", "an overload"};
     return kKinds[static_cast<size_t>(symbol.kind)];
 }
+
+bool hasCodeAddress(const Symbol& symbol) { return isScope(symbol) || symbol.is(SymbolKind::Label); }
 
 ast::Path pathOf(const ast::Expression& expression) {
     ast::Path path;
@@ -309,6 +317,7 @@ Symbol* Checker::findCodeLocation(const ast::Expression& name) {
 }
 
 void Checker::resolveAlias(Alias& alias) {
+    if (!canGoDeeper(alias.span)) return;
     const ast::Path& path = alias.syntax->as<ast::Alias>().target;
     const Found found = find(path);
     alias.builtin = found.builtin;

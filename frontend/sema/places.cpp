@@ -84,7 +84,7 @@ const Expression* indexPointer(Checker& checker, const Expression* pointer, cons
 }
 
 const Expression* addressOfSymbol(Checker& checker, Symbol& symbol, Span span) {
-    if (!symbol.is(SymbolKind::Sub) && !symbol.is(SymbolKind::Label) && !symbol.is(SymbolKind::Block))
+    if (!hasCodeAddress(symbol))
         return checker.fail(span,
                             inQuotes(symbol.name) + " is " + std::string(describe(symbol)) + ", which has no address");
     Expression* address = checker.node(ExpressionKind::SymbolAddress, checker.types.address(), span);

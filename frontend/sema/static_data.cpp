@@ -15,6 +15,7 @@ struct Item {
     const ast::Expression* written = nullptr;
     int64_t value = 0;
     Span span;
+    size_t original = 0;  // the item that `* count` has repeated, or else its own place
 };
 
 bool isRange(const ast::Expression& written) {
@@ -24,11 +25,12 @@ bool isRange(const ast::Expression& written) {
 bool flatten(Checker& checker, const ast::Expression& literal, std::vector<Item>& items) {
     const size_t first = items.size();
     if (literal.kind == ast::ExpressionKind::Array) {
-        for (const ast::Expression* each : checker.listItems(literal.operands)) items.push_back({each, 0, each->span});
+        for (const ast::Expression* each : checker.listItems(literal.operands))
+            items.push_back({each, 0, each->span, items.size()});
     } else if (isRange(literal)) {
         const std::optional<std::vector<int64_t>> values = checker.constantRange(literal);
         if (!values) return false;
-        for (const int64_t value : *values) items.push_back({nullptr, value, literal.span});
+        for (const int64_t value : *values) items.push_back({nullptr, value, literal.span, items.size()});
     } else if (literal.op == Operator::Add) {
         if (!flatten(checker, *literal.operands[0], items) || !flatten(checker, *literal.operands[1], items))
             return false;
@@ -70,6 +72,13 @@ const Type* inferElementType(Checker& checker, const Expressions& values, Span s
     if (all([](const Type& type) { return type.isInteger() || type.isAnyPointer() || type.isAnyArray(); }))
         return types.address();
     return checker.fail(span, "the values of this list have no common type")->type;
+}
+
+// Constants and memory-mapped variables can build on each other's addresses without end.
+bool isShallow(const Expression& value, int levels) {
+    const Expression* address = value.is(ExpressionKind::Variable) ? value.symbol->as<Variable>().address : nullptr;
+    if (levels == 0 || (address != nullptr && !isShallow(*address, levels - 1))) return false;
+    return std::ranges::all_of(value.operands, [&](const Expression* each) { return isShallow(*each, levels - 1); });
 }
 
 std::string hexadecimal(uint32_t value) {
@@ -193,11 +202,15 @@ const Type* Checker::arrayType(const Type* element, int64_t length, bool isSplit
 
 std::optional<uint32_t> Checker::literalLength(const ast::Expression& literal) {
     std::vector<Item> items;
-    return flatten(*this, literal, items) ? std::optional<uint32_t>(items.size()) : std::nullopt;
+    if (!canMakeValues(0, literal.span) || !flatten(*this, literal, items)) return std::nullopt;
+    canMakeValues(items.size() / 8, literal.span);  // counting is cheap, but not free
+    return items.size();
 }
 
 const Expression* Checker::staticValue(const Expression* value) {
     if (value->isError() || value->isConstant()) return value;
+    if (!isShallow(*value, ast::kMaxNesting))
+        return fail(value->span, "this address is built on others in more than " + counted(ast::kMaxNesting, "step"));
     if (const std::optional<int64_t> known = knownValue(*value)) return integer(*known, value->type, value->span);
     if (isStatic(*value)) return value;
     return fail(value->span, excerpt(value->span) + " is not a constant, and one is needed here");
@@ -205,20 +218,32 @@ const Expression* Checker::staticValue(const Expression* value) {
 
 Expressions Checker::arrayElements(const ast::Expression& literal, const Type*& element) {
     std::vector<Item> items;
-    if (!flatten(*this, literal, items)) {
+    if (!canMakeValues(0, literal.span) || !flatten(*this, literal, items) ||
+        !canMakeValues(items.size(), literal.span)) {
         element = types.error();
         return {};
     }
     const Visit visit(*this, context);
     context.needsConstant = true;
+    const auto repeats = [&](size_t i, const Expressions& list) {
+        return items[i].original != i && list[items[i].original]->isConstant();
+    };
     Expressions values;
-    for (const Item& item : items)
-        values.push_back(item.written != nullptr ? value(*item.written, element) : number(item.value, item.span));
+    for (size_t i = 0; i < items.size(); i++) {
+        if (repeats(i, values))
+            values.push_back(values[items[i].original]);
+        else
+            values.push_back(items[i].written != nullptr ? item(*items[i].written, element)
+                                                         : number(items[i].value, items[i].span));
+    }
     if (element == nullptr) element = inferElementType(*this, values, literal.span);
     for (size_t i = 0; i < items.size(); i++) {
         // A range runs through a byte's bit patterns, as in `byte[] all = 0 to 255`.
-        const bool wraps = items[i].written == nullptr && element->isInteger();
-        values[i] = staticValue(wraps ? cast(values[i], element, items[i].span) : convert(values[i], element));
+        const bool wraps = items[i].written == nullptr && element->isInteger() && !converts(values[i], element);
+        if (repeats(i, values))
+            values[i] = values[items[i].original];
+        else
+            values[i] = staticValue(wraps ? cast(values[i], element, items[i].span) : convert(values[i], element));
     }
     return values;
 }
@@ -255,7 +280,7 @@ const Expression* Checker::structLiteral(const ast::Expression& literal, const T
         if (fields[i].type->is(TypeKind::Array))
             fillArrayField(*this, fields[i], *items[i], instance.data);
         else
-            instance.data.push_back(staticValue(converted(*items[i], fields[i].type)));
+            instance.data.push_back(staticValue(convert(item(*items[i], fields[i].type), fields[i].type)));
     }
     return node(ExpressionKind::AddressOf, pointerType, literal.span, {variable(instance, literal.span)});
 }
@@ -270,13 +295,13 @@ const Expression* Checker::memoryBlock(const ast::Expression& call, const ast::E
         const bool isPlain = character < 0x80 && (std::isalnum(static_cast<int>(character)) != 0 || character == '_');
         label += isPlain ? std::string(1, static_cast<char>(character)) : "_" + hexadecimal(character).substr(4);
     }
-    auto known = std::ranges::find(memoryBlocks, label, &Variable::name);
-    if (known == memoryBlocks.end()) {
+    if (!memoryBlocks.contains(label)) {
         const Type* unknown = types.array(types.ubyte(), 0, false);
-        known = memoryBlocks.insert(
-            known, &newData(*this, keep(label), Variable::Role::MemoryBlock, unknown, call.span, nullptr));
+        Variable& made = newData(*this, keep(label), Variable::Role::MemoryBlock, unknown, call.span, nullptr);
+        memoryBlocks[made.name] = &made;
+        newMemoryBlocks.push_back(&made);
     }
-    Variable& block = **known;
+    Variable& block = *memoryBlocks[label];
     if (arguments.size() == 3) {
         const int64_t largest = machine.pointerSize == 2 ? 0xffff : INT32_MAX;
         const int64_t size = constantInRange(*arguments[1], "a memory block's size", 1, largest).value_or(1);

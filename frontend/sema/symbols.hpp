@@ -121,9 +121,15 @@ struct Struct : Symbol {
 
     const Type* type = nullptr;
     std::vector<Field> fields;
+    std::unordered_map<std::string_view, size_t> fieldNumbers;
     uint32_t size = 0;
     Symbol* generic = nullptr;  // of an instance
     std::vector<const Type*> typeArguments;
+
+    const Field* field(std::string_view wanted) const {
+        const auto found = fieldNumbers.find(wanted);
+        return found != fieldNumbers.end() ? &fields[found->second] : nullptr;
+    }
 };
 
 struct DistinctType : Symbol {

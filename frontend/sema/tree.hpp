@@ -103,6 +103,7 @@ struct Expression {
     Literal literal = Literal::No;
     bool isReversed = false;
     bool hasEitherSign = false;      // converts to both types of its width, as `w & 15` and `w * w` do
+    bool isDeclaredLong = false;     // a `const long`, which calculates like an Untyped literal, as in Prog8
     bool isBoundByLiterals = false;  // a call of a generic whose result's type only literals have chosen
     uint32_t stride = 0;
     Span span;

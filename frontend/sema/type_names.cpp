@@ -7,10 +7,11 @@ namespace poly8::sema {
 namespace {
 
 void reportUnknownType(Checker& checker, const ast::Identifier& name) {
-    Suggestion suggestion(name.text);
+    Suggestion suggestion = checker.suggestionFor(name.text);
     for (const Scope* scope = checker.context.scope; scope != nullptr; scope = scope->parent)
-        for (const Symbol* member : scope->members)
-            if (!member->is(SymbolKind::Variable) && !member->is(SymbolKind::Sub)) suggestion.consider(member->name);
+        suggestion.considerMembers(*scope, [](const Symbol& member) {
+            return !member.is(SymbolKind::Variable) && !member.is(SymbolKind::Sub);
+        });
     for (const char* known : {"bool", "ubyte", "byte", "uword", "word", "long", "float", "str", "pointer"})
         suggestion.consider(known);
     const std::string hint = suggestion.text();
@@ -99,7 +100,10 @@ Symbol* Checker::genericStructNamed(const ast::TypeName& written) {
 }
 
 const Type* Checker::elementType(const ast::TypeName& written) {
+    if (!canGoDeeper(written.span)) return types.error();
+    depth++;
     const Type* type = baseType(*this, written);
+    depth--;
     if (written.pointerDepth != 0 && type->is(TypeKind::Slice)) {
         error(written.span, "there are no pointers to arrays, such as " + name(*type));
         return types.error();
@@ -159,22 +163,22 @@ uint32_t Checker::sizeOfType(const Type* type) {
 const Field* Checker::findField(const Type* structType, std::string_view wanted, Span span) {
     auto& declared = structType->symbol->as<Struct>();
     resolve(declared);
-    Suggestion suggestion(wanted);
-    for (const Field& each : declared.fields)
-        if (each.name == wanted) return &each;
-    for (const Field& each : declared.fields) suggestion.consider(each.name);
+    if (const Field* found = declared.field(wanted)) return found;
+    Suggestion suggestion = suggestionFor(wanted);
+    for (size_t i = 0; suggestion.isWanted() && i < declared.fields.size(); i++)
+        suggestion.consider(declared.fields[i].name);
     error(span, "the struct " + name(*structType) + " has no field " + inQuotes(wanted) + suggestion.text());
     return nullptr;
 }
 
 void Checker::resolveStruct(Struct& declared) {
     const auto& written = declared.syntax->as<ast::Struct>();
-    std::unordered_set<std::string_view> names;
     uint64_t size = 0;
     for (const ast::Variables* line : written.fields) {
         const Type* type = fieldType(*this, *line);
         for (const ast::Identifier& each : line->names) {
-            if (!names.insert(each.text).second) error(each.span, "there is already a field " + inQuotes(each.text));
+            if (!declared.fieldNumbers.emplace(each.text, declared.fields.size()).second)
+                error(each.span, "there is already a field " + inQuotes(each.text));
             declared.fields.push_back({each.text, each.span, type, static_cast<uint32_t>(size)});
             size += sizeOf(*type);
         }

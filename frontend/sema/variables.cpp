@@ -13,11 +13,14 @@ constexpr std::array<std::string_view, 10> kTags = {"zp",      "requirezp", "noz
                                                     "nosplit", "split",     "alignword", "align64", "alignpage"};
 
 size_t positionIn(const ast::Variables& declaration, const Symbol& symbol) {
-    return std::ranges::find(declaration.names, symbol.span, &ast::Identifier::span) - declaration.names.begin();
+    const auto start = [](const ast::Identifier& name) { return name.span.begin; };
+    return std::ranges::lower_bound(declaration.names, symbol.span.begin, {}, start) - declaration.names.begin();
 }
 
 // The value that a declaration gives one of its names; null if there is none, or after an error.
 const ast::Expression* valueFor(Checker& checker, const ast::Variables& declaration, const Symbol& symbol) {
+    if (declaration.values.size() == declaration.names.size() && declaration.names.size() > 1)
+        return declaration.values[positionIn(declaration, symbol)];
     const ast::Expressions values = checker.listItems(declaration.values);
     if (values.size() <= 1) return values.empty() ? nullptr : values[0];
     if (values.size() == declaration.names.size()) return values[positionIn(declaration, symbol)];
@@ -134,7 +137,7 @@ private:
                 return reject(declaration.span, counted(declaration.names.size(), "name") + " cannot take " +
                                                     counted(results.size(), "value"));
         }
-        const Expression* value = checker.value(*initial);
+        const Expression* value = checker.asDeclared(checker.value(*initial));
         const Type* type = value->type;
         if (isStringLiteral(*value)) return stringType();
         if (type->isString) return types.text();
@@ -191,16 +194,17 @@ private:
         if (!code.empty()) keepInitializer(variable, *code[0]);
     }
 
-    // The last of the variables to be resolved does the work for all.
+    // The first of the variables to be resolved does the work for all.
     void initializeTogether() {
+        if (!checker.sharedDeclarations.insert(&declaration).second) return;
         Expressions targets;
         for (const ast::Identifier& name : declaration.names) {
             Symbol* sibling = variable.parent->byName.at(name.text);
-            if (sibling->syntax != &declaration) return;
-            if (sibling->resolution == Progress::NotStarted) return checker.resolve(*sibling);
-            if (sibling->as<Variable>().type == nullptr) return;
-            targets.push_back(checker.variable(sibling->as<Variable>(), name.span));
+            if (sibling->span != name.span) return;  // declared twice
+            checker.resolve(*sibling);
+            targets.push_back(checker.valueOf(*sibling, name.span));
         }
+        if (std::ranges::any_of(targets, &Expression::isError)) return;
         Statements code;
         checker.assignEach(targets, declaration.values, declaration.span, code);
         for (size_t i = 0; i < targets.size() && !code.empty(); i++)
@@ -233,12 +237,13 @@ const Expression* declaredValue(Checker& checker, const Constant& constant) {
         checker.error(constant.span, "the const " + inQuotes(constant.name) + " needs a value");
     if (initial == nullptr || (type != nullptr && type->isError())) return checker.faulty(constant.span);
 
+    checker.context.needsConstant = true;
     const Expression* value = checker.value(*initial, type);
     if (value->type->isScalar()) value = checker.staticValue(value);
     if (type != nullptr) {
         Expression* typed = checker.copy(checker.staticValue(checker.convert(value, type)));
         typed->literal = Literal::No;
-        typed->hasEitherSign = false;
+        typed->hasEitherSign = typed->isDeclaredLong = false;
         return typed;
     }
     if (!checker.requireScalar(value->type, initial->span, "a const")) return checker.faulty(constant.span);
