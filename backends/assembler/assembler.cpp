@@ -5,6 +5,7 @@
 
 #include <set>
 
+#include "backends/assembler/image.hpp"
 #include "backends/assembler/interpreter.hpp"
 #include "backends/assembler/layout_check.hpp"
 
@@ -152,6 +153,7 @@ std::optional<Assembled> assemble(Program program, const Sources& sources, Diagn
     if (!failed()) assembler.report(true, diagnostics);
     if (!failed()) checkStores(assembled, diagnostics);
     if (failed()) return std::nullopt;
+    completeHeader(assembled);
     return assembled;
 }
 

@@ -68,6 +68,11 @@ void Emitter::beginSegment(size_t index) {
     PlacedSegment& segment = segments[index];
     segment.start = given.follows ? after(*given.follows) : given.start.value_or(0);
     segment.storedAt = given.storedAfter ? after(*given.storedAfter) : segment.start;
+    if (given.storedAfter && given.storedAfter == given.follows) {
+        // Never less than before, so that padding which depends on the start cannot make the passes swing.
+        if (index < previousExtents.size()) copiedSize = std::max(copiedSize, previousExtents[index].second);
+        segment.start += copiedSize;
+    }
     if (given.storedAt != SymbolId::None) symbols.defineLabel(given.storedAt, segment.storedAt, kNoSegment);
     position = {index, int64_t{segment.start} + segment.size};
 }

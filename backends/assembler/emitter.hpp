@@ -82,6 +82,7 @@ private:
     std::vector<uint8_t> instructionSizes;  // by their order, in the pass before
     size_t instructionCount = 0;
     uint32_t passesWithSameCount = 0;
+    uint32_t copiedSize = 0;  // of the segment that runs straight after its stored bytes
     size_t lineCount = 0;
     size_t storedBytes = 0;
 };

@@ -137,6 +137,11 @@ std::optional<AddressRange> extentIn(const Assembled& assembled, const PlacedSeg
 
 void checkLayout(const Assembled& assembled, Diagnostics& diagnostics) {
     const size_t errors = diagnostics.errorCount();
+    const Machine& machine = assembled.program.machine;
+    const Settings& settings = assembled.program.settings;
+    const auto asksFor = [&](Placement place) { return settings.variables == place || settings.slabs == place; };
+    if (asksFor(Placement::GoldenRam) && !machine.goldenRam) diagnostics.error({}, machine.name + " has no golden RAM");
+    if (asksFor(Placement::HighRam) && !machine.highRam) diagnostics.error({}, machine.name + " has no high RAM");
     for (size_t index = 0; index < assembled.program.regions.size(); ++index)
         checkRegion(assembled, index, diagnostics);
     if (diagnostics.errorCount() == errors) checkOverlaps(assembled, diagnostics);

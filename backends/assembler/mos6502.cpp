@@ -158,7 +158,8 @@ public:
         if (looksNarrow) text += ca65 ? "a:" : "@w ";
         // ca65 takes a sum with any symbol beyond zero page in it for a wide address.
         if (ca65 && isZeroPage(mode) && !hasBitNumber(mnemonicOf(instruction)) &&
-            instruction.operands[0].expression.addend < 0)
+            (instruction.operands[0].expression.addend < 0 ||
+             instruction.operands[0].expression.minus != SymbolId::None))
             text += "z:";
         switch (mode) {
             case Mode::Immediate: return text + "#" + operand;

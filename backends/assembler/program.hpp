@@ -122,7 +122,8 @@ struct Chunk {
     std::vector<std::string> heading;  // lines that describe it
 };
 
-// A run of addresses. It starts at `start`, or else where the segment `follows` ends.
+// A run of addresses. It starts at `start`, or else where the segment `follows` ends. If it is also stored after
+// that segment, it starts where its own stored bytes end.
 struct Segment {
     std::string name;  // `.section NAME` adds to a segment that has no chunks
     std::optional<uint32_t> start;

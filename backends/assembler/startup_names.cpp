@@ -15,9 +15,11 @@ std::vector<std::string> startupNames(const Machine& machine, const Settings& se
     if (machine.cpu == Cpu::Vm || settings.outputType == OutputType::Library) return names;
     if (!machine.customLauncherCode.empty()) {
         for (Mention& mention : summarize(machine.customLauncherCode, {}, machine.cpu, Sources()).mentions)
-            names.push_back(std::move(mention.name));
+            if (mention.name != "p8b_main.p8s_start") names.push_back(std::move(mention.name));
         return names;
     }
+    if (settings.variables == Placement::HighRam || settings.slabs == Placement::HighRam)
+        names.emplace_back("p8_sys_startup.select_variables_bank");
     if (!settings.noSysinit) names.emplace_back("p8_sys_startup.init_system");
     names.emplace_back("p8_sys_startup.init_system_phase2");
     names.emplace_back(resetsAtExit(machine, settings) ? "sys.reset_system" : "p8_sys_startup.cleanup_at_exit");

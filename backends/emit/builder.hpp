@@ -16,6 +16,9 @@ namespace poly8::emit {
 // The zero page bytes that variables may use: not the scratch bytes, the virtual registers or reserved ones.
 std::bitset<256> freeZeroPage(const Machine& machine, const Settings& settings);
 
+// Whether start-up code must clear the variable, if it has no initial value.
+bool needsClearing(const ir::Symbol& variable);
+
 // The parts of a program's frame that depend on the CPU.
 struct Frame {
     assembler::Code head;     // first in the image: a launcher, a header, vectors
@@ -39,6 +42,9 @@ public:
     // A sub of p8_sys_startup or sys that assembler::startupNames lists, such as "p8_sys_startup.init_system".
     // None if the program does not have it.
     assembler::SymbolId startupSymbol(std::string_view dottedName);
+
+    // What a custom launcher reaches as p8b_main.p8s_start: a label to place before the code that prepares memory.
+    assembler::SymbolId customEntry();
 
     // A label inside a function or routine. Place it with an assembler::Label item.
     assembler::SymbolId newLabel(assembler::SymbolId owner);
@@ -67,17 +73,21 @@ private:
     friend class Arranger;
 
     assembler::SymbolId scope(ir::ScopeId id);
+    assembler::SymbolId declare(assembler::Symbol symbol);
+    std::string qualifiedName(assembler::SymbolId id) const;
+    void defineSymbols();
 
     const ir::Module& input;
     assembler::Program output;
-    std::vector<assembler::SymbolId> symbols;  // by ir::SymbolId
-    std::vector<assembler::SymbolId> scopes;   // by ir::ScopeId
-    std::map<std::string, assembler::SymbolId> linkerSymbols;
+    std::vector<assembler::SymbolId> symbols;                                          // by ir::SymbolId
+    std::vector<assembler::SymbolId> scopes;                                           // by ir::ScopeId
+    std::map<std::pair<assembler::SymbolId, std::string>, assembler::SymbolId> named;  // by scope and name
+    std::map<ir::ScopeId, ir::FunctionId> openers;  // the function whose scope each is
+    std::vector<assembler::SymbolId> routines;
     std::map<assembler::SymbolId, assembler::Chunk> bodies;
 };
 
-// Finishes a 6502 program with its launcher, start-up code, vectors and P8ZP_SCRATCH_ symbols. With tests and no
-// entry, start-up calls them through a jsr at the label prog8_test_call, whose operand the runner sets.
+// Finishes a 6502 program with its launcher, start-up code, vectors and P8ZP_SCRATCH_ symbols.
 assembler::Program finishMos6502(Builder& builder);
 
 }  // namespace poly8::emit

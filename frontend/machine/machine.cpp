@@ -47,6 +47,7 @@ public:
         if (machine.cpu == Cpu::M68000) machine.pointerSize = 4;
         choose("pointer_size", kPointerSizes, machine.pointerSize);
         text("encoding", machine.encoding);
+        if (unread.contains("rom")) machine.outputType = OutputType::Rom;
         choose("output_type", kOutputTypes, machine.outputType);
         if (machine.outputType != OutputType::Prg) machine.launcher = Launcher::None;
         choose("launcher", kLaunchers, machine.launcher);
@@ -60,6 +61,8 @@ public:
         text("assembler_options", machine.assemblerOptions);
         machine.hasKernal = machine.encoding == "petscii";
         choose("kernal", kBooleans, machine.hasKernal);
+        machine.libraryHasLoadAddress = machine.hasKernal && machine.cpu == Cpu::Mos6502;
+        choose("library_load_address", kBooleans, machine.libraryHasLoadAddress);
         number("console_port", 0xffff, machine.consolePort);
         list("emulators", machine.emulators);
         for (const auto& [key, property] : unread)
@@ -82,11 +85,27 @@ private:
         }
         number("load_address", highest, machine.loadAddress);
         number("memtop", std::max(highest, highest + 1), machine.memtop);
+        if (machine.rom && machine.is6502()) readVectors(machine, *machine.rom);
         machine.highRam = startAndEnd("bss_highram");
         machine.goldenRam = startAndEnd("bss_goldenram");
         machine.ioRegions = ranges("io_regions", highest);
         require("virtual_registers");
         number("virtual_registers", highest - 31, machine.virtualRegisters);
+    }
+
+    void readVectors(Machine& machine, AddressRange rom) {
+        constexpr uint32_t kVectors = 0xfffa;
+        for (const AddressRange& byte : ranges("cartridge_signature", 0xff))
+            machine.cartridgeSignature += static_cast<char>(byte.first);
+        const auto given = unread.find("vectors");
+        const Span span = given == unread.end() ? Span{file, 0, 0} : given->second.valueSpan;
+        if (machine.cartridgeSignature.empty()) machine.vectors = kVectors;
+        number("vectors", kVectors, machine.vectors);
+        if (machine.vectors && (*machine.vectors <= rom.first || *machine.vectors + 5 > rom.last))
+            diagnostics.error(
+                span, fmt::format("the six bytes of 'vectors', at ${:04x}, must lie inside 'rom'", *machine.vectors));
+        if (machine.ram && machine.ram->first <= rom.last && rom.first <= machine.ram->last)
+            diagnostics.error({file, 0, 0}, "'rom' and 'ram' overlap");
     }
 
     void readZeroPage(ZeroPage& zeroPage, bool required) {

@@ -58,6 +58,9 @@ struct Machine {
     std::optional<AddressRange> goldenRam;
     std::optional<AddressRange> rom;  // present if the program runs from ROM; then `ram` holds its variables
     std::optional<AddressRange> ram;
+    std::optional<uint32_t> vectors;     // where a 6502's NMI, reset and IRQ vectors lie in the ROM
+    std::string cartridgeSignature;      // if any, the ROM opens with a reset vector, an NMI vector and these bytes
+    bool libraryHasLoadAddress = false;  // `%output library` starts with it, as a .prg file does
     AddressRanges ioRegions;
     bool supportsBankedCalls = false;
     TileFormat tileFormat = TileFormat::None;  // of %tiles

@@ -34,7 +34,8 @@ struct Settings {
     AddressRanges zeroPageReserved;
     AddressRanges zeroPageAllowed;  // empty allows all
     bool noSysinit = false;
-    bool romable = false;  // code never modifies itself, and writable data is copied to RAM at start-up
+    bool romable = false;              // code never modifies itself, and writable data is copied to RAM at start-up
+    bool horizontalMirroring = false;  // of a NES cartridge's name tables
 };
 
 inline Settings defaultSettings(const Machine& machine) {
