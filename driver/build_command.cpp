@@ -45,10 +45,11 @@ std::vector<OutputFile> makeFiles(const Compilation& compilation, const std::str
     }
     if (options.html) files.push_back({".html", reviewPage(compilation, name)});
     const std::vector<lower::BankedCall>& calls = compilation.lowered.bankedCalls;
-    if (!calls.empty()) files.push_back({".bankedcalls", "; id, address, routine, bank selector\n"});
+    if (!calls.empty())
+        files.push_back({".bankedcalls", "ID   Address  Name  BankSelector\n" + std::string(50, '-') + "\n"});
     for (size_t id = 0; id < calls.size(); ++id)
         files.back().content +=
-            fmt::format("{:<4} ${:04x}  {}  {}\n", id, calls[id].address, calls[id].name, calls[id].selector);
+            fmt::format("{:<4} ${:04x}    {}  {}\n", id, calls[id].address, calls[id].name, calls[id].selector);
     return files;
 }
 

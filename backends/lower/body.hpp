@@ -122,6 +122,7 @@ private:
 
     // places.cpp
     ir::Place placeOf(SymbolId symbol);
+    Access variableAccess(const Expression& place);
     Access access(const Expression& place, bool isChecked = true);
     Array array(const Expression& place, bool isChecked = true);
     bool isEven(const ir::Place& place) const;
@@ -139,6 +140,7 @@ private:
 
     // expressions.cpp
     ValueId value(const Expression& expression);
+    ValueId operandValue(const Expression& expression);
     ValueId compute(const Expression& expression);
     Values values(const Expression& expression, bool isUsed = true);
     ValueId convert(ValueId operand, const sema::Type& from, const sema::Type& to);

@@ -36,8 +36,7 @@ Body::Values Body::arguments(const Expression& expression) {
             continue;
         }
         const Array whole = array(*operand);
-        if (whole.type->is(sema::TypeKind::Array) && whole.type->element->scalarSize > 1 && !isEven(whole.start))
-            lowering.passesOddArrays = true;
+        lowering.alignment.noteValue(*operand);
         passed.push_back(addressOf(whole.start));
         passed.push_back(resize(whole.length, Type::I16, false));
     }

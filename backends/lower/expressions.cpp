@@ -25,6 +25,12 @@ std::string_view floatRoutine(Op op) {
 }  // namespace
 
 ValueId Body::value(const Expression& expression) {
+    lowering.alignment.noteValue(expression);
+    return operandValue(expression);
+}
+
+// The operands of pointer arithmetic have the pointer's type, but are no pointers.
+ValueId Body::operandValue(const Expression& expression) {
     const At at(span, expression.span);
     return compute(expression);
 }
@@ -34,7 +40,7 @@ ValueId Body::compute(const Expression& expression) {
     switch (expression.kind) {
         case ExpressionKind::Integer: return constant(type, expression.integer);
         case ExpressionKind::Real: return constant(type, lowering.floatBits(expression.real));
-        case ExpressionKind::Variable:
+        case ExpressionKind::Variable: return read(variableAccess(expression));
         case ExpressionKind::Element:
         case ExpressionKind::Indirect: return read(access(expression));
         case ExpressionKind::AddressOf: return resize(addressOf(expression), type, false);
@@ -73,7 +79,7 @@ Body::Values Body::values(const Expression& expression, bool isUsed) {
     const At at(span, expression.span);
     if (expression.is(ExpressionKind::Call)) return lowerCall(expression);
     if (expression.is(ExpressionKind::Builtin)) return builtin(expression, isUsed);
-    return {compute(expression)};
+    return {value(expression)};
 }
 
 ValueId Body::convert(ValueId operand, const sema::Type& from, const sema::Type& to) {
@@ -109,7 +115,8 @@ ValueId Body::equal(ValueId left, ValueId right) {
 
 ValueId Body::multiply(ValueId left, ValueId right) {
     const bool isOwnWordProduct = typeOf(left) == Type::I16 && !function.is(ir::FromLibrary);
-    if (isOwnWordProduct && blockOf(scope)->veraMultiplies && !function.isConstant(left) && !function.isConstant(right))
+    if (isOwnWordProduct && blockOf(scope)->veraMultiplies && !function.isConstant(left) &&
+        !function.isConstant(right) && lowering.find("verafx", "muls16") != nullptr)
         return callHelper("verafx", "muls16", {left, right}, Type::I16);
     const ValueId product = binary(Op::Mul, left, right);
     if (isOwnWordProduct) routine.wordProducts.push_back(product);
@@ -117,8 +124,8 @@ ValueId Body::multiply(ValueId left, ValueId right) {
 }
 
 ValueId Body::arithmetic(const Expression& expression) {
-    const ValueId left = value(*expression.operands[0]);
-    const ValueId right = value(*expression.operands[1]);
+    const ValueId left = operandValue(*expression.operands[0]);
+    const ValueId right = operandValue(*expression.operands[1]);
     const bool isSigned = expression.operands[0]->type->isSigned;
     const bool isFloat = typeOf(left) == Type::Float;
     const auto either = [&](Op integer, Op real) {

@@ -56,6 +56,14 @@ void keepUpperProducts(Lowering& lowering) {
     }
 }
 
+void reachAll(Lowering& lowering, const std::vector<sema::Sub*>& subs) {
+    for (sema::Sub* sub : subs) lowering.reach(*sub);
+    reachFixedBlocks(lowering);
+    if (!lowering.onVm()) reachStartup(lowering);
+    lowering.lowerReached();
+    keepUpperProducts(lowering);
+}
+
 // The library's come first, since the program's may call it. Each block's run in source order.
 void sortInitializers(Lowering& lowering) {
     std::unordered_map<const sema::Block*, int64_t> numbers;
@@ -120,11 +128,10 @@ void removeUnreached(Lowering& lowering) {
     }
 }
 
-// Code that was lowered later may have made a variable volatile, or passed an array at an odd address.
+// Code that was lowered later may have made a variable volatile.
 void withdrawPromises(Lowering& lowering) {
     for (ir::Function& function : lowering.module.functions) {
         for (ir::Instruction& access : function.values) {
-            if (access.symbol == SymbolId::None && lowering.passesOddArrays) access.flags &= ~ir::Aligned;
             if (access.symbol != SymbolId::None && lowering.module[access.symbol].is(ir::Volatile))
                 access.flags &= ~ir::Plain;
         }
@@ -148,17 +155,17 @@ void finish(Lowering& lowering) {
 
 Lowered lowerProgram(sema::Program& program, Sources& sources, const Machine& machine, const Settings& settings,
                      Diagnostics& diagnostics, Roots roots) {
-    Lowered result{.module = {.machine = machine, .settings = settings}};
+    const std::vector<sema::Sub*> subs = roots == Roots::Tests ? findTests(program) : std::vector{program.start};
+    Lowered result;
     ir::Module& module = result.module;
-    Lowering lowering(program, sources, module, diagnostics);
-
-    std::vector<sema::Sub*> subs = roots == Roots::Tests ? findTests(program) : std::vector{program.start};
-    for (sema::Sub* sub : subs) lowering.reach(*sub);
-    reachFixedBlocks(lowering);
-    if (!lowering.onVm()) reachStartup(lowering);
-    lowering.lowerReached();
-    keepUpperProducts(lowering);
-    if (diagnostics.hasErrors()) return result;
+    Alignment alignment(machine);
+    std::optional<Lowering> attempt;
+    do {
+        module = {.machine = machine, .settings = settings};
+        reachAll(attempt.emplace(program, sources, module, diagnostics, alignment), subs);
+        if (diagnostics.hasErrors()) return result;
+    } while (alignment.startsAgain());
+    Lowering& lowering = *attempt;
 
     sortInitializers(lowering);
     for (sema::Sub* sub : subs) {

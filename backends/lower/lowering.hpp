@@ -14,6 +14,7 @@
 
 #include "backends/assembler/summary.hpp"
 #include "backends/ir/builder.hpp"
+#include "backends/lower/alignment.hpp"
 #include "backends/lower/flags.hpp"
 #include "backends/lower/lower.hpp"
 
@@ -86,13 +87,14 @@ struct Initializer {
 
 class Lowering {
 public:
-    Lowering(sema::Program& checked, Sources& texts, ir::Module& output, Diagnostics& faults)
+    Lowering(sema::Program& checked, Sources& texts, ir::Module& output, Diagnostics& faults, Alignment& learnt)
         : program(checked),
           sources(texts),
           module(output),
           machine(output.machine),
           settings(output.settings),
-          diagnostics(faults) {}
+          diagnostics(faults),
+          alignment(learnt) {}
 
     sema::Program& program;
     Sources& sources;
@@ -100,13 +102,12 @@ public:
     const Machine& machine;
     const Settings& settings;
     Diagnostics& diagnostics;
+    Alignment& alignment;
 
     std::deque<Routine> routines;  // by FunctionId
     std::deque<BlockState> blocks;
     std::vector<Initializer> initializers;
     std::vector<std::pair<const sema::Variable*, SymbolId>> variables;  // in the order of their first use
-
-    bool passesOddArrays = false;  // some array parameter may get an array at an odd address
 
     bool onVm() const { return machine.cpu == Cpu::Vm; }
     Routine& routine(FunctionId id) { return routines[index(id)]; }

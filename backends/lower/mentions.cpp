@@ -114,6 +114,7 @@ private:
 
     // The assembly may be an interrupt handler, so the variable may change at any time.
     SymbolId expose(const sema::Variable& variable) {
+        lowering.alignment.noteStore(variable);
         const SymbolId id = lowering.variable(variable);
         ir::Symbol& symbol = module[id];
         if (symbol.kind != ir::SymbolKind::Variable) return id;

@@ -28,16 +28,6 @@ const sema::Expression& withoutExtension(const sema::Expression& expression) {
     return extends ? *expression.operands[0] : expression;
 }
 
-// On the 68000, a struct of even size whose wide fields all have even offsets must lie at an even address.
-bool pointsToEvenStruct(const sema::Type& pointer) {
-    if (!pointer.is(sema::TypeKind::Pointer) || !pointer.element->is(sema::TypeKind::Struct)) return false;
-    const auto& layout = pointer.element->symbol->as<sema::Struct>();
-    return layout.size % 2 == 0 && std::ranges::all_of(layout.fields, [](const sema::Field& field) {
-               const sema::Type& unit = field.type->is(sema::TypeKind::Array) ? *field.type->element : *field.type;
-               return unit.scalarSize == 1 || field.offset % 2 == 0;
-           });
-}
-
 }  // namespace
 
 ir::Place Body::placeOf(SymbolId symbolId) {
@@ -47,11 +37,17 @@ ir::Place Body::placeOf(SymbolId symbolId) {
     return {.symbol = symbolId};
 }
 
+Body::Access Body::variableAccess(const Expression& place) {
+    return {lowering.typeOf(*place.type), placeOf(lowering.variable(place.symbol->as<sema::Variable>()))};
+}
+
 Body::Access Body::access(const Expression& place, bool isChecked) {
     const At at(span, place.span);
     const Type type = lowering.typeOf(*place.type);
-    if (place.is(ExpressionKind::Variable))
-        return {type, placeOf(lowering.variable(place.symbol->as<sema::Variable>()))};
+    if (place.is(ExpressionKind::Variable)) {
+        lowering.alignment.noteStore(*place.symbol);
+        return variableAccess(place);
+    }
     if (place.is(ExpressionKind::Indirect)) return {type, indirect(place, isChecked)};
     const Array whole = array(*place.operands[0], isChecked);
     const ValueId position = value(withoutExtension(*place.operands[1]));
@@ -67,7 +63,8 @@ Body::Array Body::array(const Expression& place, bool isChecked) {
                 constant(type.length < kWordValues ? Type::I16 : Type::I32, type.length)};
     const auto& slice = place.symbol->as<sema::Variable>();
     const ValueId first = load(module.pointerType(), placeOf(lowering.variable(slice)));
-    return {&type, {.base = first}, load(Type::I16, placeOf(lowering.lengthOf(slice)))};
+    const uint8_t flags = lowering.alignment.isEvenPlace(place) ? ir::Aligned : 0;
+    return {&type, {.base = first, .flags = flags}, load(Type::I16, placeOf(lowering.lengthOf(slice)))};
 }
 
 // The length in the narrowest type that can count the elements, where 256 is 0.
@@ -105,7 +102,7 @@ Body::Access Body::element(const Array& whole, ValueId position) {
     }
     const uint32_t stride = type.element->scalarSize;
     const ir::Place& first = whole.start;
-    if (stride % 2 == 0 && (isSlice || isEven(first)))
+    if (stride % 2 == 0 && isEven(first))
         result.place.flags |= ir::Aligned;
     else
         result.place.flags &= ~ir::Aligned;
@@ -183,8 +180,7 @@ ir::Place Body::indirect(const Expression& expression, bool isChecked) {
         const ValueId first = address(std::exchange(place.symbol, SymbolId::None));
         place.base = place.base == ValueId::None ? first : binary(Op::Add, first, place.base);
     }
-    if (isEven(place) ||
-        (module.machine.wordAlignment() != 1 && pointsToEvenStruct(*pointer.type) && expression.integer % 2 == 0))
+    if (isEven(place) || (expression.type->scalarSize != 1 && lowering.alignment.isEvenPlace(expression)))
         place.flags |= ir::Aligned;
     return place;
 }

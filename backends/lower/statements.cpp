@@ -75,7 +75,9 @@ void Body::statement(const sema::Statement& node) {
 }
 
 void Body::assign(const sema::Assignment& node) {
-    const Access target = access(*node.target);
+    const bool isVariable = node.target->is(ExpressionKind::Variable);
+    if (isVariable) lowering.alignment.noteStore(*node.target->symbol, node.value);
+    const Access target = isVariable ? variableAccess(*node.target) : access(*node.target);
     if (target.type == Type::Void)
         return copyStruct(target.place, access(*node.value).place, sema::sizeOf(*node.target->type));
     assigned = &target;

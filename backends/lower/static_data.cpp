@@ -54,6 +54,7 @@ private:
     }
 
     void writeScalar(const sema::Expression& expression, uint32_t offset, uint32_t size) {
+        lowering.alignment.noteValue(expression);
         const Static value = lowering.evaluate(expression);
         const bool isBigEndian = lowering.machine.bigEndian();
         if (value.symbol == SymbolId::None) {
@@ -88,6 +89,7 @@ Static addressOfPlace(Lowering& lowering, const sema::Expression& place, bool wa
         address.offset += place.operands[1]->integer * (array.isSplit ? 1 : array.element->scalarSize);
         return address;
     }
+    lowering.alignment.noteStore(*place.symbol);
     const SymbolId id = lowering.variable(place.symbol->as<sema::Variable>());
     const ir::Symbol& symbol = lowering.module[id];
     const int64_t offset = wantsHighBytes && place.type->isSplit ? place.type->length : 0;

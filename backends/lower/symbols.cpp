@@ -46,9 +46,6 @@ uint16_t zeroPageTrait(sema::ZeroPageWish wish) {
     return 0;
 }
 
-// A byte array may be the room for structs.
-bool mayBeOdd(const sema::Type& type) { return type.isString || type.scalarSize == 1; }
-
 }  // namespace
 
 sema::Block* blockOf(const sema::Symbol& symbol) {

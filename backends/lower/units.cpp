@@ -1,5 +1,7 @@
 // A block is an ordered list. Its subs, labels, assembly and data keep their order; nested subs follow their parent,
-// and specializations and variables come last, so that nothing comes between a label and its data.
+// and specializations and variables come last, so that nothing comes between a label and its data. Where the start of
+// a block has a known address, its jump table comes first, and then the arrays and strings that open its source.
+#include <algorithm>
 #include <map>
 
 #include "backends/lower/passes.hpp"
@@ -29,18 +31,41 @@ private:
         unit = {.scope = state.scope, .span = block.span};
         if (block.address >= 0) unit.address = static_cast<uint32_t>(block.address);
         if (lowering.known(block) != SymbolId::None) add(lowering.known(block));
+        const Run* table = addHead(state);
         auto run = state.runs.begin();
         for (const sema::Statement* item : block.items) {
             if (run != state.runs.end() && run->statements.front() == item) {
-                unit.items.insert(unit.items.end(), run->items.begin(), run->items.end());
+                if (&*run != table) add(run->items);
                 ++run;
             } else if (item->kind == sema::StatementKind::Declaration) {
                 addSub(*item->as<sema::Declaration>().symbol);
             }
         }
         for (const FunctionId id : functionsOf[&block]) addFunction(id);
-        for (const auto& [position, id] : dataOf[&block]) add(id);
+        for (const auto& [position, id] : dataOf[&block])
+            if (!inHead.contains(id)) add(id);
         if (!unit.items.empty()) module.units.push_back(std::move(unit));
+    }
+
+    // Gives the jump table, if it was placed.
+    const Run* addHead(const BlockState& state) {
+        const sema::Block& block = *state.block;
+        const bool opensLibrary = module.settings.outputType == OutputType::Library && block.name == "main";
+        if (block.address < 0 && !opensLibrary && lowering.known(block) == SymbolId::None) return nullptr;
+        const auto table = std::ranges::find(state.runs, sema::StatementKind::JumpTable,
+                                             [](const Run& run) { return run.statements.front()->kind; });
+        if (table != state.runs.end()) add(table->items);
+        for (const sema::Statement* item : block.items) {
+            if (item->kind != sema::StatementKind::Declaration) break;
+            const sema::Symbol& symbol = *item->as<sema::Declaration>().symbol;
+            const SymbolId id = lowering.known(symbol);
+            if (id == SymbolId::None) continue;
+            if (!symbol.is(sema::SymbolKind::Variable)) break;
+            if (symbol.as<sema::Variable>().type->isScalar() || module[id].initial.empty()) continue;
+            add(id);
+            inHead.insert(id);
+        }
+        return table == state.runs.end() ? nullptr : &*table;
     }
 
     void addSub(const sema::Symbol& symbol) {
@@ -56,9 +81,10 @@ private:
             return;
         placed[index(id)] = true;
         add(function.symbol);
-        const std::vector<ir::Item>& tail = lowering.routine(id).tail;
-        unit.items.insert(unit.items.end(), tail.begin(), tail.end());
+        add(lowering.routine(id).tail);
     }
+
+    void add(const std::vector<ir::Item>& items) { unit.items.insert(unit.items.end(), items.begin(), items.end()); }
 
     void add(SymbolId id) { unit.items.push_back({.symbol = id, .span = module[id].span}); }
 
@@ -66,6 +92,7 @@ private:
     ir::Module& module;
     ir::Unit unit;
     std::vector<bool> placed;
+    std::set<SymbolId> inHead;
     std::unordered_map<const sema::Block*, BlockState*> states;
     std::unordered_map<const sema::Block*, std::vector<FunctionId>> functionsOf;
     std::unordered_map<const sema::Block*, std::map<std::tuple<FileId, uint32_t, SymbolId>, SymbolId>> dataOf;

@@ -32,6 +32,19 @@ private:
     Diagnostics& diagnostics;
 };
 
+bool isDirective(const ast::Statement& item, std::string_view name) {
+    return item.kind == ast::StatementKind::Directive && item.as<ast::Directive>().name.text == name;
+}
+
+bool multipliesWithVera(const ast::Statement& item) {
+    return item.kind == ast::StatementKind::Block &&
+           std::ranges::any_of(item.as<ast::Block>().body, [](const ast::Statement* inner) {
+               return isDirective(*inner, "option") &&
+                      std::ranges::count(inner->as<ast::Directive>().arguments, std::string_view("verafxmuls"),
+                                         &ast::Expression::text) != 0;
+           });
+}
+
 struct Loader {
     const std::vector<std::string>& sourceFolders;
     const Machine& machine;
@@ -45,9 +58,10 @@ struct Loader {
         auto* module = arena.make<ast::Module>(ast::Module{std::move(name), file, sources.file(file).isLibrary,
                                                            parseModule(file, sources, arena, diagnostics)});
         program.modules.push_back(module);
-        for (const ast::Statement* item : module->items)
-            if (item->kind == ast::StatementKind::Directive && item->as<ast::Directive>().name.text == "import")
-                import(item->as<ast::Directive>(), *module);
+        for (const ast::Statement* item : module->items) {
+            if (isDirective(*item, "import")) import(item->as<ast::Directive>(), *module);
+            if (multipliesWithVera(*item)) load("verafx", *module, item->span);
+        }
     }
 
     void import(const ast::Directive& directive, const ast::Module& importer) {

@@ -1,7 +1,7 @@
 main {
     sub start() {
         unroll 3 {
-            break   ; error: unroll
+            break   ; error: loop
         }
     }
 }

@@ -27,4 +27,8 @@ placed $2000 {
 picture $3000 {
     %option force_output
     ubyte[] rows = [24, 60, 126]
+
+    sub after() {
+        cx16.r0++
+    }
 }
