@@ -48,6 +48,16 @@ std::vector<BlockId> reversePostorder(const Function& function) {
     return order;
 }
 
+bool hasCycle(const Function& function) {
+    std::vector<bool> passed(function.blocks.size());
+    for (const BlockId block : reversePostorder(function)) {
+        passed[index(block)] = true;
+        for (const BlockId next : function[block].successors)
+            if (passed[index(next)]) return true;
+    }
+    return false;
+}
+
 bool splitCriticalEdges(Function& function) {
     bool changed = false;
     for (const BlockId block : function.blockIds()) {

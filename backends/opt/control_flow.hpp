@@ -12,6 +12,8 @@ namespace poly8::opt {
 // or assembly reaches follow.
 std::vector<BlockId> reversePostorder(const Function& function);
 
+bool hasCycle(const Function& function);
+
 // Puts a block on each edge from a block with several targets to a block with phis and several predecessors.
 bool splitCriticalEdges(Function& function);
 

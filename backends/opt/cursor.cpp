@@ -21,6 +21,27 @@ Cursor Cursor::before(Function& function, ValueId instruction) {
     return {function, block, static_cast<size_t>(std::ranges::find(code, instruction) - code.begin())};
 }
 
+Cursor Cursor::after(Function& function, ValueId instruction) {
+    Cursor cursor = before(function, instruction);
+    const auto opAt = [&](size_t at) { return function[function[cursor.block].code[at]].op; };
+    do ++cursor.position;
+    while (opAt(cursor.position) == Op::Result || opAt(cursor.position) == Op::Flag);
+    return cursor;
+}
+
+Cursor Cursor::beforeTest(Function& function, BlockId block) {
+    Cursor cursor = atEnd(function, block);
+    const std::vector<ValueId>& code = function[block].code;
+    for (; cursor.position != 0; --cursor.position) {
+        const ValueId previous = code[cursor.position - 1];
+        const Op op = function[previous].op;
+        if ((!has(op, Compares) && op != Op::Add) ||
+            std::ranges::count(function[code[cursor.position]].operands, previous) == 0)
+            break;
+    }
+    return cursor;
+}
+
 ValueId Cursor::add(Instruction instruction) {
     const Instruction& next = function[function[block].code[position]];
     instruction.span = next.span;
@@ -44,6 +65,11 @@ ValueId Cursor::resize(ValueId value, Type type) {
     if (function[value].type == type) return value;
     if (function.isConstant(value)) return function.constant(type, function.constantOf(value));
     return add(type < function[value].type ? Op::Trunc : Op::ZExt, type, {value});
+}
+
+ValueId import(Function& function, const Instruction& floating) {
+    if (floating.op == Op::Const) return function.constant(floating.type, floating.immediate);
+    return function.address(floating.type, floating.symbol, floating.immediate);
 }
 
 ValueId addPhi(Function& function, BlockId block, Type type) {

@@ -12,6 +12,8 @@ public:
     static Cursor atStart(Function& function, BlockId block);  // after phis and parameters
     static Cursor atEnd(Function& function, BlockId block);    // before the terminator
     static Cursor before(Function& function, ValueId instruction);
+    static Cursor after(Function& function, ValueId instruction);  // and after its results
+    static Cursor beforeTest(Function& function, BlockId block);   // before the block's last comparison and step
 
     ValueId add(Instruction instruction);
     ValueId add(Op op, Type type, std::vector<ValueId> operands);
@@ -26,6 +28,9 @@ private:
     BlockId block;
     size_t position;
 };
+
+// The function's own copy of another's constant or address.
+ValueId import(Function& function, const Instruction& floating);
 
 // Its operands are None, one for each predecessor.
 ValueId addPhi(Function& function, BlockId block, Type type);

@@ -11,6 +11,12 @@ bool namesVariable(const Module& module, const Instruction& access) {
     return access.symbol != SymbolId::None && module[access.symbol].kind == SymbolKind::Variable;
 }
 
+bool overlap(int64_t first, int64_t firstSize, int64_t second, int64_t secondSize) {
+    return first < second + secondSize && second < first + firstSize;
+}
+
+}  // namespace
+
 uint32_t regionsOf(const Module& module, const Instruction& access) {
     if (access.symbol == SymbolId::None) return access.regions;
     const Symbol& symbol = module[access.symbol];
@@ -19,23 +25,13 @@ uint32_t regionsOf(const Module& module, const Instruction& access) {
     return symbol.kind == SymbolKind::Fixed ? kOutsideVariables : UINT32_MAX;
 }
 
-bool overlap(int64_t first, int64_t firstSize, int64_t second, int64_t secondSize) {
-    return first < second + secondSize && second < first + firstSize;
+bool switchesBanks(const Module& module, const Function& function, const Instruction& access) {
+    return access.op == Op::Store && !isPlain(access) && module.machine.is6502() && !namesVariable(module, access) &&
+           isDirect(function, access);
 }
-
-bool hasBackEdge(const Function& function) {
-    std::vector<bool> passed(function.blocks.size());
-    for (const BlockId block : reversePostorder(function)) {
-        passed[index(block)] = true;
-        for (const BlockId next : function[block].successors)
-            if (passed[index(next)]) return true;
-    }
-    return false;
-}
-
-}  // namespace
 
 bool mayAlias(const Module& module, const Function& function, const Instruction& first, const Instruction& second) {
+    if (switchesBanks(module, function, first) || switchesBanks(module, function, second)) return true;
     const int64_t firstSize = module.sizeOf(accessType(function, first));
     const int64_t secondSize = module.sizeOf(accessType(function, second));
     if (first.symbol == second.symbol) {
@@ -52,6 +48,8 @@ bool mayAlias(const Module& module, const Function& function, const Instruction&
         return access.symbol != SymbolId::None && module[access.symbol].kind == SymbolKind::Fixed &&
                isDirect(function, access) && isPlain(access);
     };
+    if ((isKnown(first) && namesVariable(module, second)) || (isKnown(second) && namesVariable(module, first)))
+        return false;
     if (isKnown(first) && isKnown(second))
         return overlap(module[first.symbol].value + first.immediate, firstSize,
                        module[second.symbol].value + second.immediate, secondSize);
@@ -89,7 +87,8 @@ Effects::Effects(const Module& module, const CallGraph& graph)
     }
 }
 
-// Foreign code reaches what a pointer can: Exposed symbols, and those whose address is taken.
+// Foreign code reaches what a pointer can: Exposed symbols, and those whose address is taken. On a 6502 it may
+// switch banks.
 void Effects::summarize(const Function& function, Summary& summary) {
     if (function.is(SwitchesTasks)) summary.add(unknown);
     bool foreign = function.kind != FunctionKind::Code;
@@ -98,13 +97,15 @@ void Effects::summarize(const Function& function, Summary& summary) {
             const Instruction& instruction = function[id];
             const Op op = instruction.op;
             if (isAccess(instruction)) addAccess(instruction, op == Op::Load ? summary.reads : summary.writes);
+            if (isAccess(instruction) && switchesBanks(module, function, instruction)) summary.add(unknown);
             foreign |= op == Op::Asm || op == Op::CallIndirect || op == Op::Goto;
             if (has(op, WritesMemory | Ordered) || op == Op::Trap || op == Op::Unreachable ||
                 (op == Op::Load && !isPlain(instruction)))
                 summary.removable = false;
         }
+    if (foreign && module.machine.is6502()) summary.add(unknown);
     if (foreign) summary.reads.pointed = summary.writes.pointed = UINT32_MAX;
-    summary.removable = summary.removable && !foreign && !function.is(Pinned) && !hasBackEdge(function);
+    summary.removable = summary.removable && !foreign && !function.is(Pinned) && !hasCycle(function);
 }
 
 void Effects::addAccess(const Instruction& access, Places& places) {

@@ -21,6 +21,12 @@ inline Type accessType(const Function& function, const Instruction& access) {
     return access.op == Op::Load ? access.type : function[access.operands[kStored]].type;
 }
 
+// The regions that the access may reach: see Symbol::region.
+uint32_t regionsOf(const Module& module, const Instruction& access);
+
+// On a 6502, a store to a device's fixed address may change what any other address means.
+bool switchesBanks(const Module& module, const Function& function, const Instruction& access);
+
 // Whether two accesses of one function may share a byte, with their operands as they are at one moment. Two that
 // are not Plain also keep their order if they share none.
 bool mayAlias(const Module& module, const Function& function, const Instruction& first, const Instruction& second);

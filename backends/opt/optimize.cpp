@@ -1,30 +1,202 @@
-// The schedule of the passes.
+// The schedule of the passes. It is fixed, and each step is about linear in the size of the program.
 #include "backends/opt/optimize.hpp"
+
+#include <algorithm>
 
 #include "backends/ir/edit.hpp"
 #include "backends/ir/verify.hpp"
 #include "backends/opt/address_flow.hpp"
-#include "backends/opt/passes.hpp"
+#include "backends/opt/shaped_loops.hpp"
 
 namespace poly8::opt {
+namespace {
 
-void optimize(Module& module, Growth growth) {
-    const bool optimizes = module.settings.optimization != Optimization::None;
-    const Policy policy(module, growth);
-    const Context context{module, policy};
-    std::vector<bool> chosen(module.functions.size());
-    for (const FunctionId id : module.functionIds()) {
-        if (module[id].kind == FunctionKind::Code) removeUnreachableBlocks(module[id]);
-        chosen[index(id)] = optimizes || module[id].is(Reentrant | FromLibrary);
+constexpr int kMostThreadingRounds = 3;
+// What -O2 may add: some bytes, and a share of the program. Each byte must gain this share of the estimated time.
+constexpr int kLeastBudget = 450;
+constexpr int kBudgetPercent = 15;
+constexpr double kLeastGainPerByte = 2e-5;
+
+class Optimizer {
+public:
+    Optimizer(Module& module, Growth growth) : module(module), policy(module, growth), context{module, policy} {}
+
+    void run() {
+        const bool optimizes = module.settings.optimization != Optimization::None;
+        enterSsaForm(optimizes);
+        separateInterrupts(module);
+        if (optimizes) {
+            mergeFunctions();
+            improveFunctions();
+            improveLoops();
+        }
+        prune();
+        recordProvenance(module, AddressFlow(module, *graph));
+        check("optimizing");
     }
-    pruneSymbols(module);
-    promoteVariables(module, CallGraph(module), chosen);
-    for (const FunctionId id : module.functionIds())
-        if (chosen[index(id)] && module[id].kind == FunctionKind::Code) tidy(context, module[id]);
-    separateInterrupts(module);
-    pruneSymbols(module);
-    recordProvenance(module, AddressFlow(module, CallGraph(module)));
-    if (module.settings.verify) verify(module, "optimizing");
-}
+
+private:
+    // The library is optimized a little even at -O0, so that an interrupt handler's copies share no variables.
+    void enterSsaForm(bool everywhere) {
+        std::vector<bool> chosen(module.functions.size());
+        for (const FunctionId id : module.functionIds()) {
+            if (module[id].kind == FunctionKind::Code) removeUnreachableBlocks(module[id]);
+            chosen[index(id)] = everywhere || module[id].is(Reentrant | FromLibrary);
+        }
+        prune();
+        promoteVariables(module, *graph, chosen);
+        check("promoting variables");
+        for (const FunctionId id : module.functionIds())
+            if (chosen[index(id)] && module[id].kind == FunctionKind::Code) clean(module[id]);
+    }
+
+    void mergeFunctions() {
+        prune();
+        const bool keepsTraces = policy.interpreted && module.settings.checks;
+        if (!policy.forSpeed && !keepsTraces && foldIdenticalFunctions(module, *graph)) prune();
+        settle(simplifySignatures(context, *graph), "simplifying signatures");
+        settle(inlineSmallCalls(context, *graph), "inlining");
+        if (!policy.generous) return;
+        const std::vector<double> calls = callFrequencies(module, *graph);
+        setBudget(calls);
+        const int reserved = budget.bytes / 3;  // for loops
+        budget.bytes -= reserved;
+        const Changed inlined = inlineHotCalls(context, *graph, calls, budget);
+        settle(inlined, "inlining hot calls");
+        const bool cloned =
+            cloneForConstants(context, *graph, inlined.empty() ? calls : callFrequencies(module, *graph), budget);
+        if (cloned) prune();
+        budget.bytes += reserved;
+        if (cloned || !inlined.empty()) settle(simplifySignatures(context, *graph), "cloning");
+        if (cloned || !inlined.empty()) settle(inlineSmallCalls(context, *graph), "inlining again");
+    }
+
+    void improveFunctions() {
+        promoteVariables(module, *graph);
+        check("promoting globals");
+        recordProvenance(module, AddressFlow(module, *graph));
+        effects.emplace(module, *graph);
+        context.effects = &*effects;
+        forEachFunction([&](Function& function) { improve(function); });
+        prune();
+        propagateRanges(module, *graph);
+        simplifySignatures(context, *graph);
+        check("propagating ranges");
+        forEachFunction([&](Function& function) {
+            clean(function, Depth::WithRanges);
+            if (onLoops(rotateLoops, function, "rotating loops")) clean(function, Depth::WithRanges);
+            if (onLoops(promoteInLoops, function, "promoting in loops")) clean(function, Depth::WithRanges);
+        });
+    }
+
+    void improve(Function& function) {
+        apply(forwardLoads, function, "forwarding loads");
+        clean(function, Depth::WithRanges);
+        for (int round = 0; round < kMostThreadingRounds && apply(threadJumps, function, "threading jumps"); ++round)
+            clean(function);
+        const bool forwarded = apply(forwardLoads, function, "forwarding loads");
+        if (apply(removeDeadStores, function, "removing dead stores") || forwarded) clean(function);
+    }
+
+    void improveLoops() {
+        std::vector<double> calls(module.functions.size(), 1);
+        if (policy.generous) calls = callFrequencies(module, *graph);
+        for (const FunctionId id : unrollLoops(context, calls, budget, Unrolling::Whole)) improve(module[id]);
+        forEachFunction([&](Function& function) {
+            if (apply(hoistCommonCode, function, "hoisting common code")) clean(function);
+            onLoops(hoistInvariants, function, "hoisting invariants");
+        });
+        if (policy.bytewise || policy.interpreted) fitLoops(calls);
+        forEachFunction([&](Function& function) {
+            clean(function);
+            if (apply(sinkInstructions, function, "sinking")) simplifyControlFlow(function);
+        });
+    }
+
+    // The 68000's code generator does this itself. Accesses trade their symbols for pointers here, which makes the
+    // regions and the effects out of date.
+    void fitLoops(const std::vector<double>& calls) {
+        context.keepsAddresses = true;
+        context.effects = nullptr;
+        forEachFunction([&](Function& function) {
+            if (policy.bytewise && onLoops(indexByBytes, function, "indexing by bytes")) clean(function);
+            if (policy.bytewise && onLoops(reduceStrength, function, "reducing strength")) clean(function);
+            if (onLoops(recountLoops, function, "recounting loops")) clean(function);
+        });
+        if (policy.generous) unrollLoops(context, calls, budget, Unrolling::Partial);
+        check("unrolling");
+        prune();
+        recordProvenance(module, AddressFlow(module, *graph));
+    }
+
+    void setBudget(const std::vector<double>& calls) {
+        int size = 0;
+        double time = 0;
+        for (const FunctionId id : module.functionIds()) {
+            const Function& function = module[id];
+            if (function.kind != FunctionKind::Code) continue;
+            const Dominators dominators(function);
+            const std::vector<double> runs = blockFrequencies(function, dominators, Loops(function, dominators));
+            size += policy.sizeOf(function);
+            for (const BlockId block : dominators.order())
+                time += calls[index(id)] * runs[index(block)] * policy.timeOf(function, block);
+        }
+        const int scale = policy.bytewise ? 1 : 3;
+        budget = {scale * (kLeastBudget + size * kBudgetPercent / 100), time * kLeastGainPerByte / scale};
+    }
+
+    void prune() {
+        pruneSymbols(module);
+        graph.emplace(module);
+    }
+
+    void settle(const Changed& changed, std::string_view stage) {
+        if (changed.empty()) return;
+        check(stage);
+        pruneSymbols(module);
+        for (const FunctionId id : changed)
+            if (!module[id].removed) clean(module[id]);
+        prune();
+    }
+
+    template <typename Action>
+    void forEachFunction(Action action) {
+        for (const FunctionId id : module.functionIds())
+            if (module[id].kind == FunctionKind::Code && !module[id].is(Pinned)) action(module[id]);
+    }
+
+    bool apply(bool (*pass)(const Context&, Function&), Function& function, std::string_view stage) {
+        const bool changed = pass(context, function);
+        if (changed && module.settings.verify) verify(module, function, stage);
+        return changed;
+    }
+
+    bool onLoops(bool (*pass)(const Context&, Function&, const ShapedLoops&), Function& function,
+                 std::string_view stage) {
+        const bool changed = hasCycle(function) && pass(context, function, ShapedLoops(module, function));
+        if (changed && module.settings.verify) verify(module, function, stage);
+        return changed;
+    }
+
+    void clean(Function& function, Depth depth = Depth::Quick) {
+        tidy(context, function, depth);
+        if (module.settings.verify) verify(module, function, "simplifying");
+    }
+
+    void check(std::string_view stage) const {
+        if (module.settings.verify) verify(module, stage);
+    }
+
+    Module& module;
+    const Policy policy;
+    Context context;
+    Budget budget;
+    std::optional<CallGraph> graph;
+    std::optional<Effects> effects;
+};
+
+}  // namespace
+
+void optimize(Module& module, Growth growth) { Optimizer(module, growth).run(); }
 
 }  // namespace poly8::opt

@@ -10,21 +10,28 @@
 namespace poly8::opt {
 
 class AddressFlow;
+class ShapedLoops;
 
 struct Context {
     Module& module;
     const Policy& policy;
     const Effects* effects = nullptr;  // without them, a call may do anything
+    bool keepsAddresses = false;       // the loops' pointers are chosen, and no sum is folded back into an access
 
-    bool mayWrite(const Instruction& call, const Instruction& access) const {
-        return effects == nullptr || effects->mayWrite(call, access);
+    // `other` is any instruction.
+    bool mayWrite(const Function& function, const Instruction& other, const Instruction& access) const {
+        if (other.op == Op::Store) return mayAlias(module, function, other, access);
+        return has(other.op, Calls) && (effects == nullptr || effects->mayWrite(other, access));
     }
-    bool mayRead(const Instruction& call, const Instruction& access) const {
-        return effects == nullptr || effects->mayRead(call, access);
+    bool mayRead(const Function& function, const Instruction& other, const Instruction& access) const {
+        if (isAccess(other))
+            return other.op == Op::Load ? mayAlias(module, function, other, access)
+                                        : switchesBanks(module, function, other);
+        return has(other.op, Calls) && (effects == nullptr || effects->mayRead(other, access));
     }
-    // Only what it loads or stores matters, not that it happens.
-    bool isOrdinary(const Instruction& access) const {
-        return isPlain(access) && (access.symbol == SymbolId::None || !module[access.symbol].is(Exposed));
+    // No code that the IR does not show knows the place, so no loop can be waiting for it to change.
+    bool isPrivate(const Instruction& access) const {
+        return isPlain(access) && (regionsOf(module, access) & kOutsideVariables) == 0;
     }
 };
 
@@ -45,32 +52,41 @@ enum class Depth : uint8_t { Quick, WithRanges };
 
 // On one function.
 bool simplifyInstructions(const Context& context, Function& function, Depth depth);  // simplify.cpp; Pinned too
-bool simplifyControlFlow(Function& function);                       // simplify_control_flow.cpp; Pinned too
-bool removeDeadCode(const Context& context, Function& function);    // dead_code.cpp; Pinned too
-bool forwardLoads(const Context& context, Function& function);      // forward_loads.cpp
-bool removeDeadStores(const Context& context, Function& function);  // dead_stores.cpp
-bool threadJumps(const Context& context, Function& function);       // thread_jumps.cpp
-bool shapeLoops(Function& function);                                // loop_shape.cpp
-bool rotateLoops(const Context& context, Function& function);       // rotate_loops.cpp
-bool hoistInvariants(const Context& context, Function& function);   // hoist_invariants.cpp
-bool promoteInLoops(const Context& context, Function& function);    // promote_in_loops.cpp
-bool sinkInstructions(const Context& context, Function& function);  // sink.cpp
-bool hoistCommonCode(const Context& context, Function& function);   // hoist_common.cpp
-// The three cheap passes, which leave nothing for each other. Pinned too.
-void tidy(const Context& context, Function& function, Depth depth = Depth::Quick);  // tidy.cpp
+bool simplifyControlFlow(Function& function);                     // simplify_control_flow.cpp; Pinned too
+bool removeDeadCode(const Context& context, Function& function);  // dead_code.cpp; Pinned too
+// Those three, until they leave nothing for each other.
+void tidy(const Context& context, Function& function, Depth depth = Depth::Quick);  // tidy.cpp; Pinned too
+bool forwardLoads(const Context& context, Function& function);                      // forward_loads.cpp
+bool removeDeadStores(const Context& context, Function& function);                  // dead_stores.cpp
+bool threadJumps(const Context& context, Function& function);                       // thread_jumps.cpp
+bool sinkInstructions(const Context& context, Function& function);                  // sink.cpp
+bool hoistCommonCode(const Context& context, Function& function);                   // hoist_common.cpp
 
-// On the module.
+// On one function's loops. All but hoistInvariants may leave `loops` out of date if they change anything.
+bool rotateLoops(const Context& context, Function& function, const ShapedLoops& loops);      // rotate_loops.cpp
+bool hoistInvariants(const Context& context, Function& function, const ShapedLoops& loops);  // hoist_invariants.cpp
+bool promoteInLoops(const Context& context, Function& function, const ShapedLoops& loops);   // promote_in_loops.cpp
+bool reduceStrength(const Context& context, Function& function, const ShapedLoops& loops);   // reduce_strength.cpp
+bool indexByBytes(const Context& context, Function& function, const ShapedLoops& loops);     // index_by_bytes.cpp
+bool recountLoops(const Context& context, Function& function, const ShapedLoops& loops);     // recount_loops.cpp
+
+// On the module. Those that give functions give the ones that they changed.
+using Changed = std::vector<FunctionId>;
 bool pruneSymbols(Module& module);  // prune.cpp
-// `chosen` is by index(FunctionId), and may be empty for all. Functions that changed are returned.
-std::vector<FunctionId> promoteVariables(Module& module, const CallGraph& graph,
-                                         const std::vector<bool>& chosen = {});      // promote.cpp
-void recordProvenance(Module& module, const AddressFlow& flow);                      // provenance.cpp
-void separateInterrupts(Module& module);                                             // interrupts.cpp
-void inlineSmallCalls(const Context& context);                                       // inline_calls.cpp
-std::vector<FunctionId> inlineHotCalls(const Context& context, Budget& budget);      // inline_calls.cpp
-bool cloneForConstants(const Context& context, Budget& budget);                      // clone_for_constants.cpp
-std::vector<FunctionId> propagateArguments(Module& module, const CallGraph& graph);  // arguments.cpp
-std::vector<FunctionId> propagateRanges(Module& module, const CallGraph& graph);     // call_ranges.cpp
-bool foldIdenticalFunctions(Module& module);                                         // fold_functions.cpp
+// `chosen` is by index(FunctionId), and may be empty for all.
+Changed promoteVariables(Module& module, const CallGraph& graph, const std::vector<bool>& chosen = {});  // promote.cpp
+void recordProvenance(Module& module, const AddressFlow& flow);            // provenance.cpp
+void separateInterrupts(Module& module);                                   // interrupts.cpp
+Changed inlineSmallCalls(const Context& context, const CallGraph& graph);  // inline_calls.cpp
+Changed inlineHotCalls(const Context& context, const CallGraph& graph, const std::vector<double>& calls,
+                       Budget& budget);  // inline_calls.cpp
+bool cloneForConstants(const Context& context, const CallGraph& graph, const std::vector<double>& calls,
+                       Budget& budget);                                      // clone_for_constants.cpp
+Changed simplifySignatures(const Context& context, const CallGraph& graph);  // signatures.cpp
+void propagateRanges(Module& module, const CallGraph& graph);                // call_ranges.cpp
+bool foldIdenticalFunctions(Module& module, const CallGraph& graph);         // fold_functions.cpp
+enum class Unrolling : uint8_t { Whole, Partial };
+Changed unrollLoops(const Context& context, const std::vector<double>& calls, Budget& budget,
+                    Unrolling how);  // unroll.cpp
 
 }  // namespace poly8::opt

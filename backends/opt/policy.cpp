@@ -115,6 +115,12 @@ int Policy::timeOf(const Function& function, BlockId block) const {
     return time;
 }
 
+int Policy::sizeOfDirect(Type type, Op access) const {
+    return bytewise ? widthOf(type) * (access == Op::Store ? 4 : 3) : 5;
+}
+
+int Policy::loopTestTime() const { return bytewise ? 3 : 4; }
+
 int Policy::callTime() const { return bytewise ? 8 : 14; }
 
 size_t instructionCount(const Function& function) {

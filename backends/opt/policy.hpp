@@ -24,7 +24,9 @@ struct Policy {
     // Estimated time, in units of which a byte of ordinary code takes one.
     int timeOf(const Function& function, const Instruction& instruction) const;
     int timeOf(const Function& function, BlockId block) const;
-    int callTime() const;  // of a call and its return, besides arguments
+    int sizeOfDirect(Type type, Op access) const;
+    int loopTestTime() const;  // of the comparison and branch that close a loop
+    int callTime() const;      // of a call and its return, besides arguments
 };
 
 size_t instructionCount(const Function& function);

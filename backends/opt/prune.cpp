@@ -83,6 +83,13 @@ bool pruneSymbols(Module& module) {
         function.values = {};
         function.interned.clear();
     }
+    for (Symbol& symbol : module.symbols) {
+        if (!changed || symbol.kind != SymbolKind::Variable || symbol.owner == FunctionId::None ||
+            !module[symbol.owner].removed)
+            continue;
+        symbol.owner = FunctionId::None;
+        symbol.traits &= ~Automatic;
+    }
     return changed;
 }
 

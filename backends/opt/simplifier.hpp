@@ -96,6 +96,7 @@ private:
     bool servesOnlyAddresses(ValueId value) const;
 
     const Policy& policy;
+    const bool keepsAddresses;
     Module& module;
     Function& function;
     Dominators dominators;

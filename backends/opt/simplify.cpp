@@ -20,6 +20,7 @@ bool isOperation(const Instruction& instruction) {
 
 Simplifier::Simplifier(const Context& context, Function& function, Depth depth)
     : policy(context.policy),
+      keepsAddresses(context.keepsAddresses),
       module(context.module),
       function(function),
       dominators(function),

@@ -86,12 +86,13 @@ bool Simplifier::foldBase(Place& place) {
         place.base = constant(base.type, 0);
         return true;
     }
-    if (base.op != Op::Add) return false;
+    if (base.op != Op::Add || keepsAddresses) return false;
     // A sum that is needed anyway is a base as good as its terms, and ends their lives sooner.
     const bool isByteIndexed = policy.bytewise && !hasIndex && nodeOf(base.left).op == Op::ZExt && isFixed(base.right);
     if (!servesOnlyAddresses(place.base) && !isByteIndexed) return false;
     if (isFixed(base.right)) {
-        if (policy.bytewise && place.symbol == SymbolId::None && !isByteIndexed && !hasOneUse(place.base)) {
+        if (policy.bytewise && place.symbol == SymbolId::None && !isByteIndexed &&
+            (!hasOneUse(place.base) || function[place.base].block != block)) {
             // Several accesses share the pointer. Folding is free only while the offset fits an index register.
             const int64_t offset = signedValue(base.type, place.offset + function[base.right].immediate);
             if (hasIndex || !function.isConstant(base.right) || offset < 0 || offset > 250) return false;
@@ -133,7 +134,9 @@ bool Simplifier::foldIndex(Place& place) {
     }
     // a[i + 1]  ->  (a + 1)[i], unless the narrow sum may wrap.
     const std::optional<int64_t> added = constantIn(place.index, Op::Add);
-    if (!added) return false;
+    if (!added || (keepsAddresses && policy.bytewise)) return false;
+    // With a pointer, the 6502 adds the offset to the index again, unless it can add it before a loop.
+    if (rest != kNone && policy.bytewise && (!policy.generous || function[rest].block == block)) return false;
     const auto size = static_cast<int64_t>(maskOf(term.type)) + 1;
     int64_t step = *added;
     if (term.type != module.pointerType()) {
@@ -141,7 +144,6 @@ bool Simplifier::foldIndex(Place& place) {
         if (before.min + step >= size) step -= size;
         if (before.max + step >= size) return false;
     }
-    if (!servesOnlyAddresses(place.index) && rest != kNone && policy.bytewise) return false;
     place.offset += step;
     place.index = term.left;
     return true;

@@ -29,7 +29,8 @@ ValueId Simplifier::simplifyAdd(const Node& node) {
             return isFixed(term) && (right.op == Op::Const || function.isConstant(term));
         };
         // (x + c) + d  ->  x + (c + d), and (c - x) + d  ->  (c + d) - x
-        if (left.op == Op::Add && combines(left.right))
+        const bool stepsOn = keepsAddresses && !hasOneUse(node.left) && !policy.interpreted;
+        if (left.op == Op::Add && combines(left.right) && !stepsOn)
             return make(Op::Add, left.left, make(Op::Add, left.right, node.right));
         if (left.op == Op::Sub && combines(left.left) && hasOneUse(node.left))
             return make(Op::Sub, make(Op::Add, left.left, node.right), left.right);

@@ -30,6 +30,13 @@ std::vector<VariableUse> surveyVariables(const Module& module) {
     return uses;
 }
 
+uint64_t initialBits(const Module& module, const Symbol& variable, int64_t offset, int64_t size) {
+    uint64_t bits = 0;
+    for (int64_t at = 0; at < size && !variable.initial.empty(); ++at)
+        bits = bits << 8 | variable.initial[offset + (module.machine.bigEndian() ? at : size - 1 - at)];
+    return bits;
+}
+
 ValueId initialValue(const Module& module, Function& function, SymbolId variable, int64_t offset, Type type) {
     const Symbol& symbol = module[variable];
     const int64_t size = module.sizeOf(type);
@@ -41,11 +48,7 @@ ValueId initialValue(const Module& module, Function& function, SymbolId variable
         if (relocation.offset < offset + size && offset < relocation.offset + (whole ? module.machine.pointerSize : 1))
             return ValueId::None;
     }
-    if (symbol.initial.empty()) return function.constant(type, 0);
-    uint64_t bits = 0;
-    for (int64_t at = 0; at < size; ++at)
-        bits = bits << 8 | symbol.initial[offset + (module.machine.bigEndian() ? at : size - 1 - at)];
-    return function.constant(type, bits);
+    return function.constant(type, initialBits(module, symbol, offset, size));
 }
 
 }  // namespace poly8::opt

@@ -19,6 +19,9 @@ struct VariableUse {
 // By index(SymbolId). Symbols of other kinds are hidden.
 std::vector<VariableUse> surveyVariables(const Module& module);
 
+// The first value of `size` bytes of a variable, leaving out any addresses in it.
+uint64_t initialBits(const Module& module, const Symbol& variable, int64_t offset, int64_t size);
+
 // What a variable holds before the program stores anything; None if that is no constant or address.
 ValueId initialValue(const Module& module, Function& function, SymbolId variable, int64_t offset, Type type);
 

@@ -1,0 +1,96 @@
+// Moves an operation down to the block that holds all its uses, if that block runs less often. A load moves only to
+// a block straight after its own.
+#include <algorithm>
+
+#include "backends/ir/edit.hpp"
+#include "backends/opt/loops.hpp"
+#include "backends/opt/passes.hpp"
+
+namespace poly8::opt {
+namespace {
+
+constexpr size_t kMostWritesPassed = 8;
+
+class Sinker {
+public:
+    Sinker(const Context& context, Function& function)
+        : context(context),
+          function(function),
+          dominators(function),
+          loops(function, dominators),
+          runs(blockFrequencies(function, dominators, loops)),
+          needs(function.values.size(), BlockId::None),
+          arrivals(function.blocks.size()) {}
+
+    bool run() {
+        for (const BlockId block : dominators.order())
+            for (const ValueId id : function[block].code)
+                for (size_t at = 0; function[id].op == Op::Phi && at < function[id].operands.size(); ++at)
+                    need(function[id].operands[at], function[block].predecessors[at]);
+        bool changed = false;
+        for (auto block = dominators.order().rbegin(); block != dominators.order().rend(); ++block)
+            changed |= visit(*block);
+        if (!changed) return false;
+        sweep(function);
+        for (const BlockId block : dominators.order()) {
+            std::vector<ValueId>& code = function[block].code;
+            code.insert(code.begin() + static_cast<ptrdiff_t>(phiCount(function, block)),
+                        arrivals[index(block)].rbegin(), arrivals[index(block)].rend());
+        }
+        return true;
+    }
+
+private:
+    void need(ValueId value, BlockId block) {
+        if (has(function[value].op, Floating)) return;
+        BlockId& where = needs[index(value)];
+        if (where == BlockId::None || block == function[value].block)
+            where = block;
+        else if (!dominators.dominates(where, block))
+            where = dominators.common(where, block);
+    }
+
+    bool visit(BlockId block) {
+        bool changed = false;
+        std::vector<ValueId> writes;
+        const std::vector<ValueId>& code = function[block].code;
+        for (auto id = code.rbegin(); id != code.rend() && function[*id].op != Op::Phi; ++id) {
+            Instruction& instruction = function[*id];
+            if (has(instruction.op, WritesMemory | Calls)) writes.push_back(*id);
+            if (const BlockId target = needs[index(*id)];
+                target != BlockId::None && target != block && shouldMove(instruction, target, writes)) {
+                instruction.block = target;
+                arrivals[index(target)].push_back(*id);
+                changed = true;
+            }
+            for (const ValueId operand : instruction.operands) need(operand, instruction.block);
+        }
+        return changed;
+    }
+
+    bool shouldMove(const Instruction& instruction, BlockId target, const std::vector<ValueId>& writes) const {
+        const bool isOperation = instruction.op >= Op::Add && instruction.op <= Op::FloatToInt;
+        if (!isOperation && (instruction.op != Op::Load || !isPlain(instruction))) return false;
+        const LoopId home = loops.loopOf(target);
+        if (home != LoopId::None && !loops.contains(loops[home], instruction.block)) return false;
+        if (runs[index(target)] > 0.9 * runs[index(instruction.block)] && !has(instruction.op, Compares)) return false;
+        if (isOperation) return true;
+        return function[target].predecessors == std::vector{instruction.block} && writes.size() <= kMostWritesPassed &&
+               std::ranges::none_of(writes,
+                                    [&](ValueId id) { return context.mayWrite(function, function[id], instruction); });
+    }
+
+    const Context& context;
+    Function& function;
+    const Dominators dominators;
+    const Loops loops;
+    const std::vector<double> runs;
+    std::vector<BlockId> needs;                  // by value: the nearest block that dominates its uses so far
+    std::vector<std::vector<ValueId>> arrivals;  // by block, last first
+};
+
+}  // namespace
+
+bool sinkInstructions(const Context& context, Function& function) { return Sinker(context, function).run(); }
+
+}  // namespace poly8::opt
