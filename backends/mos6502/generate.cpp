@@ -1,10 +1,168 @@
+// Compiles callees before their callers, so that each call knows where its arguments go and what it changes. Zero
+// page is given out when all code is known. docs/6502-code-generator.md describes the stages.
 #include "backends/mos6502/generate.hpp"
 
-namespace poly8::mos6502 {
+#include "backends/assembler/mos6502.hpp"
+#include "backends/emit/builder.hpp"
+#include "backends/mos6502/layout.hpp"
+#include "backends/mos6502/passes.hpp"
+#include "backends/mos6502/peephole.hpp"
+#include "backends/mos6502/select.hpp"
+#include "backends/mos6502/zero_page.hpp"
 
-assembler::Program generate(ir::Module&, Diagnostics& diagnostics) {
-    diagnostics.error({}, "code generation for the 6502 is not implemented yet");
-    return {};
+namespace poly8::mos6502 {
+namespace {
+
+void assignHomes(Context& context, ir::FunctionId id, Routine& routine, const Flow& flow, const Liveness& liveness,
+                 const Selection& selection, Lines& lines) {
+    constexpr float kLeastHeat = 1e-9F;
+    std::vector<float> heat(routine.values.size());
+    for (const Line& line : lines) heat[line.home] += line.frequency * routine.weights.cycle + routine.weights.byte;
+    for (const Value parameter : routine.parameters)
+        if (std::ranges::count(selection.parameters, parameter) == 0) heat[parameter] += kLeastHeat;
+    for (const Value result : routine.results) heat[result] += kLeastHeat;
+    context.frames.assign(routine, flow, liveness, heat, context.pools[ir::index(id)]);
+    for (Line& line : lines)
+        if (line.home != kNone) line.address = routine.values[std::exchange(line.home, kNone)].address;
+}
+
+void notePassing(const Routine& routine, const Liveness& liveness, const Selection& selection, Convention& convention) {
+    for (const Value parameter : routine.parameters) {
+        Spot spot;
+        if (liveness.isLiveIn(0, parameter)) spot = inMemory(routine.values[parameter].address);
+        for (const Register which : kRegisters)
+            if (parameter != kNone && selection.parameters[which] == parameter) spot = inRegister(which);
+        convention.parameters.push_back(spot);
+    }
+    // Where the routine never returns, its results are nowhere.
+    if (routine.results.empty())
+        for (Spot& spot : convention.results)
+            if (spot.in == Spot::In::Memory) spot = {};
+    for (size_t i = 0; i < routine.results.size(); ++i)
+        convention.results[i].address = routine.values[routine.results[i]].address;
+}
+
+void noteChanges(const Context& context, const Routine& routine, const Lines& lines, Convention& convention) {
+    uint8_t clobbers = 0;
+    for (const Call& call : routine.calls) {
+        convention.written.insertAll(call.written);
+        if (call.source != ir::ValueId::None || call.target.symbol != ir::SymbolId::None) clobbers |= call.clobbers;
+    }
+    for (const Line& line : lines) {
+        if (line.role != Role::Instruction) continue;
+        const isa::Resources writes = isa::effects(line.mnemonic, line.mode).writes;
+        clobbers |= writes & (isa::kA | isa::kX | isa::kY);
+        const auto cell = context.frames.numberOf(line.address);
+        if (cell && line.mode == Mode::Absolute && (writes & isa::kMemory) != 0) convention.written.insert(*cell);
+    }
+    if (!routine.pinned && std::ranges::none_of(routine.calls, &Call::recursive)) convention.clobbers = clobbers;
+}
+
+Lines compile(Context& context, ir::FunctionId id) {
+    Routine routine = split(context, id);
+    clean(routine);
+    schedule(routine);
+    leaveSsa(routine);
+    coalesce(context, id, routine);
+    fuseInPlace(routine);
+    if (getenv("MOS_DEBUG"))
+        fprintf(stderr, "%s\n%s", context.module[context.module[id].symbol].name.c_str(), print(routine).c_str());
+    const Flow flow(routine);
+    const Liveness liveness(routine, flow);
+    const Selection selection = select(routine, flow, liveness,
+                                       context.optimizes ? (getenv("MOS_EFFORT") ? atoi(getenv("MOS_EFFORT")) : 1) : 0);
+    Lines lines = layOut(routine, selection.blocks);
+    assignHomes(context, id, routine, flow, liveness, selection, lines);
+    polish(routine, lines);
+    Convention& convention = context.conventions[ir::index(id)];
+    if (!convention.isFixed) {
+        notePassing(routine, liveness, selection, convention);
+        size_t size = 0;
+        for (const ir::Slot& slot : context.module[id].signature.results) size += context.module.sizeOf(slot.type);
+        convention.results.resize(size);
+    }
+    noteChanges(context, routine, lines, convention);
+    return lines;
+}
+
+bool needsFixedConvention(const Context& context, ir::FunctionId id) {
+    const ir::Function& function = context.module[id];
+    const auto hasLocation = [](const ir::Slot& slot) { return slot.location != ir::Location::Any; };
+    return function.kind != ir::FunctionKind::Code || function.is(ir::Pinned) || context.graph.isRecursive(id) ||
+           std::ranges::any_of(function.signature.parameters, hasLocation) ||
+           std::ranges::any_of(function.signature.results, hasLocation);
+}
+
+// The functions all call each other, or there is just one.
+void compileCycle(Context& context, std::span<const ir::FunctionId> cycle, std::vector<Lines>& code) {
+    for (const ir::FunctionId id : cycle)
+        if (needsFixedConvention(context, id))
+            context.conventions[ir::index(id)] = fixedConvention(context.module, context.module[id].signature,
+                                                                 context.frames, context.pools[ir::index(id)]);
+    opt::BitSet written;
+    for (const ir::FunctionId id : cycle) {
+        if (context.module[id].kind == ir::FunctionKind::Code) code[ir::index(id)] = compile(context, id);
+        written.insertAll(context.conventions[ir::index(id)].written);
+        for (const ir::FunctionId callee : context.graph.callees(id))
+            written.insertAll(context.conventions[ir::index(callee)].written);
+    }
+    for (const ir::FunctionId id : cycle) context.conventions[ir::index(id)].written = written;
+}
+
+assembler::Code assemblerCode(emit::Builder& builder, ir::SymbolId owner, const Lines& lines) {
+    std::map<uint32_t, assembler::SymbolId> labels;
+    for (const Line& line : lines)
+        if (line.label != kNoLabel && line.role != Role::Label) labels[line.label] = assembler::SymbolId::None;
+    for (const Line& line : lines)
+        if (line.role == Role::Label && labels.contains(line.label))
+            labels[line.label] = builder.newLabel(builder.symbol(owner));
+    assembler::Code code;
+    for (const Line& line : lines) {
+        if (line.label != kNoLabel && !labels.contains(line.label)) continue;
+        assembler::Expression operand{.addend = line.address.offset, .part = line.part};
+        if (line.label != kNoLabel) operand.symbol = labels.at(line.label);
+        if (line.address.symbol != ir::SymbolId::None) operand.symbol = builder.symbol(line.address.symbol);
+        switch (line.role) {
+            case Role::Instruction:
+                code.push_back({assembler::mos6502(line.mnemonic, line.mode, operand, line.flags), line.span});
+                break;
+            case Role::Label: code.push_back({assembler::Label{operand.symbol}}); break;
+            case Role::Assembly:
+            case Role::PastedAssembly:
+                code.push_back(builder.assembly(static_cast<ir::AssemblyId>(line.address.offset),
+                                                line.role == Role::PastedAssembly));
+                break;
+            case Role::Datum:
+                code.push_back(
+                    {assembler::Datum{operand, static_cast<uint8_t>(line.part == assembler::Part::Whole ? 2 : 1)}});
+                break;
+            case Role::Align: code.push_back({assembler::Align{static_cast<uint32_t>(line.address.offset)}}); break;
+            case Role::Removed: break;
+        }
+    }
+    return code;
+}
+
+}  // namespace
+
+assembler::Program generate(ir::Module& module, Diagnostics& diagnostics) {
+    Context context(module);
+    std::vector<Lines> code(module.functions.size());
+    const std::span order(context.graph.calleesFirst());
+    for (size_t first = 0, end = 0; first < order.size(); first = end) {
+        while (end < order.size() && context.graph.cycle(order[end]) == context.graph.cycle(order[first])) ++end;
+        compileCycle(context, order.subspan(first, end - first), code);
+    }
+    allocateZeroPage(context, code, diagnostics);
+    if (diagnostics.hasErrors()) return {};
+    emit::Builder builder(module);
+    for (const ir::FunctionId id : order) {
+        if (module[id].kind != ir::FunctionKind::Code) continue;
+        const std::string heading = describe(module, context.conventions[ir::index(id)]);
+        builder.setCode(id, assemblerCode(builder, module[id].symbol, code[ir::index(id)]),
+                        heading.empty() ? std::vector<std::string>{} : std::vector{heading});
+    }
+    return emit::finishMos6502(builder);
 }
 
 }  // namespace poly8::mos6502

@@ -1,0 +1,33 @@
+// What the stages share while they compile one module.
+#pragma once
+
+#include "backends/mos6502/helpers.hpp"
+#include "backends/opt/effects.hpp"
+
+namespace poly8::mos6502 {
+
+struct Context {
+    explicit Context(ir::Module& whole);
+
+    // Notes instructions that name the symbol: how many, and how often they run in all.
+    void noteUse(ir::SymbolId symbol, float count, float runs);
+
+    ir::Module& module;
+    opt::CallGraph graph;
+    opt::Effects effects;
+    Frames frames;
+    Helpers helpers;
+    Weights weights;  // of a cycle that is spent once, and of a byte
+    bool optimizes = false;
+    bool forSpeed = false;
+    bool zeroPageIsTight = false;  // few pointers fit, so none is spent on speed
+
+    // By function.
+    std::vector<double> callFrequencies;
+    std::vector<PoolId> pools;
+    std::vector<Convention> conventions;
+
+    std::vector<float> zeroPageGains;  // by symbol: what it would save there
+};
+
+}  // namespace poly8::mos6502

@@ -1,0 +1,215 @@
+// Blocks are chained along their dearest edges first, as in Pettis and Hansen, "Profile Guided Code Positioning". Then
+// each chain follows those that lead to it most.
+#include "backends/mos6502/layout.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <numeric>
+#include <queue>
+
+namespace poly8::mos6502 {
+namespace {
+
+bool exists(const SelectedBlock& block) { return block.exit.code != Code::Removed; }
+
+std::vector<BlockId> sourceOrder(const std::vector<SelectedBlock>& blocks) {
+    std::vector<BlockId> order;
+    for (BlockId id = 0; id < blocks.size(); ++id)
+        if (exists(blocks[id])) order.push_back(id);
+    std::ranges::stable_sort(order, {}, [&](BlockId id) { return blocks[id].place; });
+    return order;
+}
+
+struct Link {
+    float saving = 0;
+    BlockId from = 0;
+    BlockId to = 0;
+};
+
+// What falling through each edge would save, the most first. A loop's branch back is left to be a branch.
+std::vector<Link> rankedLinks(const Routine& routine, const std::vector<SelectedBlock>& blocks) {
+    std::vector<Link> links;
+    for (BlockId id = 0; id < blocks.size(); ++id) {
+        const SelectedBlock& block = blocks[id];
+        if (block.exit.code == Code::Table) continue;
+        for (const auto& [to, frequency] : block.edges) {
+            const bool isJump = block.edges.size() == 1;
+            if (!isJump && (blocks[to].rank < block.rank || to == id)) continue;
+            const float cycles = isJump ? 3 * frequency : frequency + std::min(frequency, block.frequency - frequency);
+            links.push_back({cycles * routine.weights.cycle + (isJump ? 3.0F : 2.0F) * routine.weights.byte, id, to});
+        }
+    }
+    std::ranges::stable_sort(links, {},
+                             [&](const Link& link) { return std::pair(-link.saving, blocks[link.from].rank); });
+    return links;
+}
+
+std::vector<BlockId> chainedOrder(const Routine& routine, const std::vector<SelectedBlock>& blocks) {
+    std::vector<BlockId> next(blocks.size(), kNoBlock);
+    std::vector<BlockId> previous(blocks.size(), kNoBlock);
+    std::vector<BlockId> otherEnd(blocks.size());
+    std::iota(otherEnd.begin(), otherEnd.end(), 0);
+    for (const Link& link : rankedLinks(routine, blocks)) {
+        if (next[link.from] != kNoBlock || previous[link.to] != kNoBlock || otherEnd[link.from] == link.to) continue;
+        next[link.from] = link.to;
+        previous[link.to] = link.from;
+        const BlockId head = otherEnd[link.from];
+        const BlockId tail = otherEnd[link.to];
+        otherEnd[head] = tail;
+        otherEnd[tail] = head;
+    }
+    std::vector<BlockId> order;
+    std::vector<bool> placed(blocks.size());
+    std::priority_queue<std::pair<float, BlockId>> waiting;
+    for (waiting.emplace(0, 0); !waiting.empty();) {
+        BlockId id = waiting.top().second;
+        waiting.pop();
+        if (placed[id]) continue;
+        while (previous[id] != kNoBlock) id = previous[id];
+        for (; id != kNoBlock; id = next[id]) {
+            placed[id] = true;
+            order.push_back(id);
+            for (const auto& [to, frequency] : blocks[id].edges) waiting.emplace(frequency, to);
+        }
+    }
+    return order;
+}
+
+class Writer {
+public:
+    Writer(const Routine& source, const std::vector<SelectedBlock>& all)
+        : routine(source), blocks(all), labelCount(static_cast<uint32_t>(all.size())) {}
+
+    Lines write(const std::vector<BlockId>& order) {
+        for (size_t at = 0; at < order.size(); ++at) {
+            block = &blocks[order[at]];
+            following = at + 1 < order.size() ? order[at + 1] : kNoBlock;
+            if (block->label != ir::SymbolId::None) add({.role = Role::Label, .address = {block->label}});
+            add(labelLine(order[at]));
+            writeBody();
+            writeExit();
+        }
+        lines.insert(lines.end(), appendix.begin(), appendix.end());
+        return std::move(lines);
+    }
+
+private:
+    void add(Line line) {
+        line.frequency = block->frequency;
+        if (!line.span.valid() && line.role == Role::Instruction) line.span = block->exit.span;
+        lines.push_back(line);
+    }
+
+    void writeBody() {
+        std::pair<size_t, uint32_t> skipped{0, kNoLabel};
+        for (size_t at = 0; at < block->lines.size(); ++at) {
+            Line line = block->lines[at];
+            if (line.skips != 0) skipped = {at + line.skips, line.label = labelCount++};
+            if (line.is(Mnemonic::Jsr) && line.mode == Mode::Indirect) line = callThroughJump(line);
+            add(line);
+            if (skipped.second != kNoLabel && skipped.first == at) add(labelLine(skipped.second));
+        }
+    }
+
+    Line callThroughJump(Line call) {
+        appendix.push_back(labelLine(labelCount));
+        call.mnemonic = Mnemonic::Jmp;
+        call.frequency = block->frequency;
+        appendix.push_back(call);
+        return {.mnemonic = Mnemonic::Jsr, .mode = Mode::Absolute, .label = labelCount++, .span = call.span};
+    }
+
+    void branch(Mnemonic mnemonic, BlockId target) {
+        add({.mnemonic = mnemonic, .mode = Mode::Relative, .label = target});
+    }
+
+    void jump(BlockId target) {
+        if (target != following) add({.mnemonic = Mnemonic::Jmp, .mode = Mode::Absolute, .label = target});
+    }
+
+    float frequencyOf(BlockId target) const {
+        return std::ranges::find(block->edges, target, &std::pair<BlockId, float>::first)->second;
+    }
+
+    void fork(Mnemonic mnemonic, BlockId taken, BlockId other) {
+        if (taken == following || (other != following && frequencyOf(other) > frequencyOf(taken))) {
+            mnemonic = isa::oppositeBranch(mnemonic);
+            std::swap(taken, other);
+        }
+        if (taken != other) branch(mnemonic, taken);
+        jump(other);
+    }
+
+    void writeComparison(BlockId less, BlockId equal, BlockId greater) {
+        if (less == greater || block->exit.b == 0) return fork(Mnemonic::Beq, equal, greater);
+        if (equal == greater) return fork(Mnemonic::Bcc, less, greater);
+        if (less == following) {
+            branch(Mnemonic::Beq, equal);
+            return branch(Mnemonic::Bcs, greater);
+        }
+        branch(Mnemonic::Bcc, less);
+        fork(Mnemonic::Beq, equal, greater);
+    }
+
+    // Gives the table's label.
+    uint32_t addTable(assembler::Part part, int32_t offset) {
+        appendix.push_back(labelLine(labelCount));
+        for (const BlockId target : block->targets)
+            appendix.push_back({.role = Role::Datum, .part = part, .label = target, .address = {.offset = offset}});
+        return labelCount++;
+    }
+
+    void writeTableJump() {
+        using assembler::Part;
+        if (routine.tableForm == TableForm::Indexed)
+            return add({.mnemonic = Mnemonic::Jmp, .mode = Mode::AbsoluteIndirectX, .label = addTable(Part::Whole, 0)});
+        if (routine.tableForm == TableForm::Stack) {
+            const Mode mode = block->tableIndex == X ? Mode::AbsoluteX : Mode::AbsoluteY;
+            for (const Part part : {Part::High, Part::Low}) {
+                add({.mnemonic = Mnemonic::Lda, .mode = mode, .label = addTable(part, -1)});
+                add({.mnemonic = Mnemonic::Pha});
+            }
+            return add({.mnemonic = Mnemonic::Rts, .isComputedJump = true});
+        }
+        const auto alignment = static_cast<int32_t>(std::bit_ceil(2 * block->targets.size()));
+        appendix.push_back({.role = Role::Align, .address = {.offset = alignment}});
+        const uint32_t table = addTable(Part::Whole, 0);
+        const uint32_t patched = labelCount++;
+        add({.mnemonic = Mnemonic::Ora, .mode = Mode::Immediate, .part = Part::Low, .label = table});
+        add({.mnemonic = Mnemonic::Sta,
+             .mode = Mode::Absolute,
+             .isVolatile = true,
+             .label = patched,
+             .address = {.offset = 1}});
+        add(labelLine(patched));
+        add({.mnemonic = Mnemonic::Jmp, .mode = Mode::Indirect, .label = table});
+    }
+
+    void writeExit() {
+        const std::vector<BlockId>& targets = block->targets;
+        switch (block->exit.code) {
+            case Code::Jump: return jump(targets[0]);
+            case Code::BranchCompare: return writeComparison(targets[kLess], targets[kEqual], targets[kGreater]);
+            case Code::BranchSign: return fork(Mnemonic::Bpl, targets[0], targets[1]);
+            case Code::BranchCarry: return fork(Mnemonic::Bcc, targets[0], targets[1]);
+            case Code::Table: return writeTableJump();
+            default: return;
+        }
+    }
+
+    const Routine& routine;
+    const std::vector<SelectedBlock>& blocks;
+    const SelectedBlock* block = nullptr;
+    BlockId following = kNoBlock;
+    uint32_t labelCount;
+    Lines lines;
+    Lines appendix;  // what no code falls into
+};
+
+}  // namespace
+
+Lines layOut(const Routine& routine, const std::vector<SelectedBlock>& blocks) {
+    return Writer(routine, blocks).write(routine.pinned ? sourceOrder(blocks) : chainedOrder(routine, blocks));
+}
+
+}  // namespace poly8::mos6502
