@@ -138,7 +138,7 @@ int buildOne(Compilation& compilation, const std::string& path, const Options& o
         outputs.push_back({stem.string() + file.suffix, std::move(file.content)});
     if (!options.depfile.empty())
         outputs.push_back({options.depfile, makeRules(outputs[0].path, compilation.sources.inputs())});
-    if (!writeOutputs(outputs, compilation.sources.inputs(), compilation.diagnostics)) return kFailure;
+    if (!writeOutputs(outputs, protectedFiles(compilation.sources), compilation.diagnostics)) return kFailure;
     compilation.log.phaseEnded("write");
     report(compilation.diagnostics, compilation.sources, options.report);
     printSummary(compilation, options, outputs[0]);

@@ -5,6 +5,7 @@
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
+#include <filesystem>
 
 #include "frontend/base/text.hpp"
 
@@ -143,6 +144,15 @@ private:
         return text(name, kind, help, [&value](const std::string& given) { value = given; });
     }
 
+    // Without its own value, such an option would take the next word, which is often a source file.
+    void outputFile(const std::string& name, const std::string& kind, std::string& value, const std::string& help) {
+        text(name, kind, value, help)->each([](const std::string& given) {
+            if (given.ends_with(".p8"))
+                throw CLI::ValidationError(
+                    fmt::format("'{}' names a source file, and this option writes to it", given));
+        });
+    }
+
     void number(const std::string& name, const std::string& help, std::function<void(uint32_t)> effect) {
         text(name, "N", help, [name, effect = std::move(effect)](const std::string& given) {
             const auto value = parseNumber(given);
@@ -214,7 +224,7 @@ private:
     void addOutputs() {
         text("--out", "FOLDER", options.outputFolder, "Where the files go; it is made if need be");
         addFormat();
-        text("--depfile", "FILE", options.depfile, "Write a Make rule that lists the image's inputs");
+        outputFile("--depfile", "FILE", options.depfile, "Write a Make rule that lists the image's inputs");
         text("--breakinstr", "INSTRUCTION", options.compile.breakInstruction, "Assemble this at each %breakpoint");
         action("--nosourcelines", "Leave the source out of NAME.asm", [this] { options.sourceLines = false; });
         flag("--dumpvars", options.listVariables, "Print each variable's address and size");
@@ -254,7 +264,12 @@ private:
 
     void addRunning() {
         options.compile.hosted = true;
-        text("--dir", "FOLDER", options.programFolder, "The folder that the VM's diskio may use");
+        text("--dir", "FOLDER", options.programFolder, "The folder that the VM's diskio may use")
+            ->each([](const std::string& given) {
+                std::error_code ignored;
+                if (!std::filesystem::is_directory(given, ignored))
+                    throw CLI::ValidationError(fmt::format("'{}' is not a folder", given));
+            });
         number("--max-steps", "Stop after this many VM steps or 6502 cycles; 0 is no limit",
                [this](uint32_t steps) { options.stepLimit = steps; });
     }
@@ -278,7 +293,7 @@ private:
         addRunning();
         addFrames();
         addFormat();
-        text("--screenshot", "FILE.png", options.screenshot, "Save the VM's graphics at the end");
+        outputFile("--screenshot", "FILE.png", options.screenshot, "Save the VM's graphics at the end");
         flag("--cycles", options.cycles, "Print the cycles or steps taken");
         action("--emu", "Build as for the real machine, and start its emulator", [this] { options.emulator = 0; });
     }
@@ -289,8 +304,8 @@ private:
         addChecks(true);
         addRunning();
         text("--filter", "TEXT", options.filter, "Run only the tests whose names hold this");
-        text("--junit", "FILE", options.junit, "Write the results as JUnit XML");
-        text("--coverage", "FILE", options.coverage, "Write line coverage in LCOV format; implies -O0");
+        outputFile("--junit", "FILE", options.junit, "Write the results as JUnit XML");
+        outputFile("--coverage", "FILE", options.coverage, "Write line coverage in LCOV format; implies -O0");
         flag("--cycles", options.cycles, "Print each test's cycles or steps");
     }
 

@@ -10,6 +10,7 @@
 #include "backends/opt/optimize.hpp"
 #include "driver/test_selector.hpp"
 #include "frontend/base/files.hpp"
+#include "frontend/base/text.hpp"
 #include "frontend/syntax/loader.hpp"
 #include "specializer/check_program.hpp"
 
@@ -58,11 +59,19 @@ void addCommandLineAssembly(assembler::Program& program, const CompileOptions& o
             }
 }
 
+// A module may be empty, but a file that the command line names is then a mistake.
+std::optional<FileId> readNamedFile(const std::string& path, Sources& sources, Diagnostics& diagnostics) {
+    const auto file = readSource(path, {}, sources, diagnostics);
+    if (!file || !trim(sources.file(*file).text).empty()) return file;
+    diagnostics.error({}, fmt::format("'{}' is empty", path));
+    return std::nullopt;
+}
+
 }  // namespace
 
 std::optional<Machine> loadMachine(const std::string& target, Sources& sources, Diagnostics& diagnostics) {
     if (auto builtIn = builtInMachine(target, sources, diagnostics); builtIn || diagnostics.hasErrors()) return builtIn;
-    const auto file = readSource(target, {}, sources, diagnostics);
+    const auto file = readNamedFile(target, sources, diagnostics);
     auto machine = file ? readMachine(fs::path(target).stem().string(), *file, sources, diagnostics) : std::nullopt;
     if (const char* home = std::getenv("HOME"); machine && home != nullptr && machine->libraryPath.starts_with('~'))
         machine->libraryPath.replace(0, 1, home);
@@ -72,7 +81,11 @@ std::optional<Machine> loadMachine(const std::string& target, Sources& sources, 
 Compilation::Compilation(CompileOptions options, Log log) : options(std::move(options)), log(std::move(log)) {}
 
 bool Compilation::loadFile(const std::string& path) {
-    const auto file = readSource(path, {}, sources, diagnostics);
+    if (path.ends_with(".p8ir")) {
+        diagnostics.error({}, "a .p8ir file is for Prog8's own VM; give poly8 the .p8 source");
+        return false;
+    }
+    const auto file = readNamedFile(path, sources, diagnostics);
     return file && parse(*file);
 }
 

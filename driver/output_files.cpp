@@ -50,6 +50,24 @@ std::string obstacle(const fs::path& path, const std::vector<std::string>& input
 
 }  // namespace
 
+std::vector<std::string> protectedFiles(const Sources& sources) {
+    std::vector<std::string> paths = sources.inputs();
+    for (size_t id = 0; id < sources.size(); ++id) {
+        const SourceFile& file = sources.file(FileId(id));
+        if (file.isLibrary || file.id != FileId(id)) continue;
+        const std::string_view text = file.text;
+        for (const std::string_view word : {"include", "binary", "incbin"})
+            for (size_t at = text.find(word); at != std::string_view::npos; at = text.find(word, at + 1)) {
+                const size_t open = text.find_first_not_of(" \t", at + word.size());
+                if (open == std::string_view::npos || text[open] != '"') continue;
+                const std::string_view name = text.substr(open + 1, text.find_first_of("\"\n", open + 1) - open - 1);
+                paths.emplace_back(name);
+                paths.push_back((fs::path(file.name).parent_path() / name).string());
+            }
+    }
+    return paths;
+}
+
 bool writeOutputs(const std::vector<Output>& outputs, const std::vector<std::string>& inputs,
                   Diagnostics& diagnostics) {
     const Uninterrupted guard;
@@ -62,15 +80,16 @@ bool writeOutputs(const std::vector<Output>& outputs, const std::vector<std::str
     };
     std::error_code error;
     for (const Output& output : outputs) {
+        // The folders come first, since they decide where a path such as new/../NAME leads.
+        if (output.path.has_parent_path()) fs::create_directories(output.path.parent_path(), error);
+        if (error) return fail(output.path, error.message());
         if (const std::string reason = obstacle(output.path, inputs); !reason.empty()) return fail(output.path, reason);
         if (fs::is_other(output.path, error)) {  // a device or a pipe, which must not be replaced
             error = write(output.path, output.content, "wb");
         } else {
-            error.clear();
-            if (output.path.has_parent_path()) fs::create_directories(output.path.parent_path(), error);
             renames.emplace_back(output.path.parent_path() / fmt::format(".poly8-{}-{}.tmp", getpid(), renames.size()),
                                  output.path);
-            if (!error) error = write(renames.back().first, output.content, "wbx");
+            error = write(renames.back().first, output.content, "wbx");
         }
         if (error) return fail(output.path, error.message());
     }

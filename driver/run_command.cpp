@@ -31,17 +31,14 @@ bool loadBytecode(Compilation& compilation, const std::string& path) {
     std::string fault;
     compilation.bytecode = vm::deserialize(*bytes, fault);
     compilation.machine.cpu = Cpu::Vm;
-    if (!compilation.bytecode) compilation.diagnostics.error({}, fmt::format("'{}' {}", path, fault));
+    if (!compilation.bytecode)
+        compilation.diagnostics.error({}, fmt::format("'{}' {}", path, bytes->empty() ? "is empty" : fault));
     return compilation.bytecode.has_value();
 }
 
 bool prepare(Compilation& compilation, const Options& options) {
     const std::string& path = options.paths[0];
     if (path.ends_with(".p8vm")) return loadBytecode(compilation, path);
-    if (path.ends_with(".p8ir")) {
-        compilation.diagnostics.error({}, "a .p8ir file is for Prog8's own VM; give poly8 the .p8 source");
-        return false;
-    }
     if (!compilation.loadFile(path) || !canExecute(compilation, options.cycles)) return false;
     if (compilation.machine.cpu != Cpu::Vm && (options.frames != 0 || !options.screenshot.empty()))
         compilation.diagnostics.error({}, "--screenshot and --frames need a virtual target");

@@ -10,7 +10,7 @@
 #include "driver/output_files.hpp"
 #include "driver/report.hpp"
 #include "frontend/base/files.hpp"
-#include "frontend/base/text.hpp"
+#include "frontend/syntax/parser.hpp"
 
 namespace poly8::driver {
 namespace {
@@ -58,10 +58,15 @@ bool declaresTest(const fs::path& path) {
     Diagnostics unreadable;
     const auto file = readSource(path.string(), {}, sources, unreadable);
     if (!file) return true;  // compiling it says what is wrong
-    const std::string_view text = sources.file(*file).text;
-    for (size_t at = text.find("test_"); at != std::string_view::npos; at = text.find("test_", at + 1))
-        if (trim(text.substr(0, at)).ends_with("sub")) return true;
-    return false;
+    if (sources.file(*file).text.find("test_") == std::string::npos) return false;
+    const auto isTest = [](const ast::Statement* member) {
+        return member->kind == ast::StatementKind::Sub && member->as<ast::Sub>().name.text.starts_with("test_");
+    };
+    Arena arena;
+    for (const ast::Statement* item : syntax::parseModule(*file, sources, arena, unreadable))
+        if (item->kind == ast::StatementKind::Block && std::ranges::any_of(item->as<ast::Block>().body, isTest))
+            return true;
+    return unreadable.hasErrors();
 }
 
 std::vector<std::string> findModules(const std::vector<std::string>& paths) {

@@ -82,6 +82,11 @@ private:
         uint8_t stackPointer;  // before the jsr
     };
 
+    struct Arrival {
+        uint16_t from;
+        bool isCall;
+    };
+
     bool finished() {
         if (std::ranges::count(options.exitAddresses, cpu.pc) != 0 && outcome.message.empty()) outcome.status = cpu.a;
         const bool returned = cpu.pc == kReset && (options.hasKernal || cpu.s == uint8_t(bottom + 2));
@@ -100,16 +105,28 @@ private:
         if (options.hasKernal) tick();
         while (!calls.empty() && calls.back().stackPointer <= cpu.s) calls.pop_back();
         if (options.hasKernal && cpu.pc >= kKernal && cpu.memory[cpu.pc] == 0) return callKernal();
+        using enum isa::Mnemonic;
         const isa::Mnemonic mnemonic = cpu.next().mnemonic;
-        if (mnemonic == isa::Mnemonic::Brk)
-            return stop(Ending::Faulted,
-                        fmt::format("brk at ${:04x}: a breakpoint, or a jump to what is no code", cpu.pc));
-        if (mnemonic == isa::Mnemonic::Jsr) {
-            if (cpu.s < 2) return stop(Ending::Faulted, "stack overflow: calls are nested too deeply");
-            calls.push_back({cpu.pc, cpu.s});
-        }
-        if (!cpu.step())
-            stop(Ending::Faulted, fmt::format("opcode ${:02x} at ${:04x} stops the CPU", cpu.memory[cpu.pc], cpu.pc));
+        const auto isOneOf = [&](auto... others) { return ((mnemonic == others) || ...); };
+        if (mnemonic == Brk) return stopAt("brk");
+        if (mnemonic == Jsr && cpu.s < 2) return stop(Ending::Faulted, "stack overflow: calls are nested too deeply");
+        if (cpu.s == 0 && isOneOf(Pha, Php, Phx, Phy))
+            return stop(Ending::Faulted, "stack overflow: too much was pushed");
+        if (cpu.s == UINT8_MAX && isOneOf(Pla, Plp, Plx, Ply, Rts, Rti))
+            return stop(Ending::Faulted, "stack underflow: more was popped than pushed");
+        const uint16_t at = cpu.pc;
+        if (mnemonic == Jsr) calls.push_back({at, cpu.s});
+        if (!cpu.step()) return stopAt(fmt::format("opcode ${:02x}", cpu.memory[at]));
+        arrival = isOneOf(Jsr, Jmp, Rts) ? std::optional(Arrival{at, mnemonic == Jsr}) : std::nullopt;
+    }
+
+    // A jump straight to an opcode that stops the CPU, or to cleared memory, is the jump's fault.
+    void stopAt(const std::string& what) {
+        if (!arrival || (cpu.memory[cpu.pc] == 0 && cpu.word(cpu.pc + 1) != 0))
+            return stop(Ending::Faulted, fmt::format("{} at ${:04x} stops the program", what, cpu.pc));
+        stop(Ending::Faulted, fmt::format("jump to ${:04x}, which is no code", cpu.pc));
+        outcome.trace[0] = arrival->from;
+        if (arrival->isCall) outcome.trace.erase(outcome.trace.begin());
     }
 
     void tick() {
@@ -154,6 +171,7 @@ private:
     Console& console;
     Outcome outcome;
     std::vector<Call> calls;
+    std::optional<Arrival> arrival;  // if the instruction before jumped here
     uint8_t bottom = 0;
     uint32_t jiffies = 0;
     uint64_t nextJiffy = kCyclesPerLine * kLines;

@@ -34,8 +34,9 @@ struct SourceFile {
     std::string name;  // as diagnostics show it: the path, or "library:c64/textio.p8"
     std::string text;  // UTF-8, with '\n' as the only line end
     bool isLibrary = false;
-    std::vector<uint32_t> lineStarts;
     FileId id = FileId::None;
+    std::vector<uint32_t> lineStarts;
+    std::vector<uint32_t> continuations;  // the bytes that are not the first of their character
 };
 
 // Owns every text of one compilation. References and views stay valid as files are added.

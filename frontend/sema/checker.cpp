@@ -63,7 +63,7 @@ void Checker::checkUserCode(bool needsStart, bool wholeLibrary) {
     for (Symbol* symbol : wanted) checkWhole(*symbol);
     findStart(needsStart);
     finishRequest();
-    if (!diagnostics.hasErrors()) warnAboutUnused();
+    if (needsStart && !diagnostics.hasErrors()) warnAboutUnused();  // tests need not use all of what they import
     sortByPosition(diagnostics.all());
 }
 

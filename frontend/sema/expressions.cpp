@@ -154,7 +154,10 @@ const Expression* Checker::condition(const ast::Expression& written) {
 }
 
 const Expression* Checker::valueOf(Symbol& symbol, Span span) {
-    const auto circular = [&] { return fail(span, inQuotes(symbol.name) + " is needed to work out its own value"); };
+    const auto circular = [&] {
+        if (symbol.resolution == Progress::NotStarted) return faulty(span);  // too long a chain, which was reported
+        return fail(span, inQuotes(symbol.name) + " is needed to work out its own value");
+    };
     if (symbol.is(SymbolKind::Variable))
         return symbol.as<Variable>().type != nullptr ? variable(symbol.as<Variable>(), span) : circular();
     if (symbol.is(SymbolKind::Constant)) {

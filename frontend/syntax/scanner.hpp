@@ -5,7 +5,7 @@
 
 namespace poly8::syntax {
 
-constexpr size_t kMaxTokens = 2'000'000;  // in one file
+constexpr size_t kMaxTokens = 1'000'000;  // in one file
 constexpr size_t kMaxSyntaxErrors = 50;   // reported for one file by the scanner, and again by the parser
 
 // With `skipBodies`, each sub's body becomes one SkippedBody token.

@@ -23,6 +23,9 @@ ast::SubKind subKind(TokenKind word) {
     }
 }
 
+// By a faulty character, which has its own error.
+bool isCutShort(const antlr4::ParserRuleContext* statement) { return following(statement->stop).kind == T::Invalid; }
+
 }  // namespace
 
 ast::Statements StatementBuilder::module(Parsed::ModuleContext* context) {
@@ -47,7 +50,7 @@ ast::Statements StatementBuilder::group(Parsed::GroupContext* context) {
     ast::Statements statements;
     statements.reserve(context->items.size());
     for (Parsed::StatementContext* item : context->items)
-        if (!item->exception) statements.push_back(statement(item));
+        if (!item->exception && !isCutShort(item)) statements.push_back(statement(item));
     return statements;
 }
 

@@ -108,7 +108,8 @@ std::string SyntaxErrors::explain(antlr4::Parser& parser) const {
         return "unexpected '='; a comparison is written '=='";
     if (what == "a name" && isReservedWord(found.kind))
         return fmt::format("expected a name, but {} is a reserved word", describe(found));
-    return fmt::format("expected {}, not {}", what, describe(found));
+    return fmt::format("expected {}, not {}", what,
+                       describe(endsEarly(parser) ? Token{found.kind == End ? End : Newline} : found));
 }
 
 void SyntaxErrors::report(antlr4::Parser& parser) {
@@ -123,14 +124,17 @@ void SyntaxErrors::report(antlr4::Parser& parser) {
                               open.kind == OpenBrace ? "this '{' is never closed" : "this has no closing '}'");
         throw ParseAbandoned{};
     }
-    // What is missing at the end of a line belongs after its last token, not after a comment or on a later line.
     const uint32_t previousEnd = ahead(parser, -1).end;
-    const bool onLaterLine =
-        sources.text({file, std::min(previousEnd, found.begin), found.begin}).find('\n') != std::string_view::npos;
-    const bool isMissing = isOneOf(found.kind, Newline, End) ||
-                           (onLaterLine && found.kind == CloseBrace && !holdsList(parser.getContext()->getRuleIndex()));
-    diagnostics.error(isMissing ? Span{file, previousEnd, previousEnd} : Span{file, found.begin, found.end},
+    diagnostics.error(endsEarly(parser) ? Span{file, previousEnd, previousEnd} : Span{file, found.begin, found.end},
                       explain(parser));
+}
+
+// What is missing at the end of a line belongs after its last token, not after a comment or on a later line.
+bool SyntaxErrors::endsEarly(antlr4::Parser& parser) const {
+    const Token& found = ahead(parser);
+    const std::string_view gap = sources.text({file, std::min(ahead(parser, -1).end, found.begin), found.begin});
+    return isOneOf(found.kind, Newline, End) || (found.kind == CloseBrace && gap.find('\n') != std::string_view::npos &&
+                                                 !holdsList(parser.getContext()->getRuleIndex()));
 }
 
 // Before each item of a list, skips the lines that cannot start one, so that the list goes on.

@@ -27,6 +27,7 @@ public:
 private:
     void report(antlr4::Parser& parser);
     std::string describe(const Token& token) const;
+    bool endsEarly(antlr4::Parser& parser) const;
     std::string explain(antlr4::Parser& parser) const;
 
     FileId file;

@@ -30,6 +30,9 @@ public:
 
 inline const Token& plain(const antlr4::Token* token) { return static_cast<const ParserToken*>(token)->token; }
 
+// Of any token but the last, since a stream's tokens lie in one array.
+inline const Token& following(const antlr4::Token* token) { return static_cast<const ParserToken*>(token)[1].token; }
+
 class TokenStream final : public antlr4::TokenStream {
 public:
     explicit TokenStream(const Tokens& scanned) : tokens(scanned.begin(), scanned.end()) {}

@@ -41,7 +41,7 @@ TEST_CASE("decimal mode depends on the chip") {
     CHECK((borrowed.a == 0x99 && !borrowed.carry));
 }
 
-TEST_CASE("the simulator prints through CHROUT and traces a brk") {
+TEST_CASE("the simulator prints through CHROUT and traces a call of what is no code") {
     vm::Cpu6502 cpu(Cpu::Mos6502);
     const std::vector<uint8_t> code{0xa9, 0xc1, 0x20, 0xd2, 0xff, 0x20, 0x00, 0x30};  // lda #'A', jsr CHROUT, jsr $3000
     std::ranges::copy(code, cpu.memory.begin() + 0x1000);
@@ -49,7 +49,7 @@ TEST_CASE("the simulator prints through CHROUT and traces a brk") {
     const vm::Outcome outcome = vm::simulate(cpu, {.entry = 0x1000}, console);
     CHECK(console.output == "A");
     CHECK(outcome.status == vm::kFaultStatus);
-    CHECK(outcome.trace == std::vector<uint32_t>{0x3000, 0x1005});
+    CHECK(outcome.trace == std::vector<uint32_t>{0x1005});
 }
 
 TEST_CASE("the VM's characters are ISO 8859-15") {
