@@ -102,7 +102,7 @@ private:
     SymbolId enter(sema::Sub& sub, size_t next) {
         if (next < path.size()) {
             if (!lowering.program.check(sub)) return SymbolId::None;
-            if (const auto found = within(sub, next)) return *found;
+            if (const auto found = within(sub, next)) return alsoInStub(sub, *found, path[next]);
             return module[lowering.reach(sub)].symbol;  // its assembly defines the rest
         }
         const bool isAssembly = module[lowering.declare(sub)].kind != ir::FunctionKind::Code;
@@ -110,6 +110,14 @@ private:
         // The program's own assembly may itself be a handler, in ways that its summary does not show.
         const bool isTrusted = !use.span.valid() || lowering.sources.file(use.span.file).isLibrary;
         return lowering.addressOf(sub, isTrusted && !use.escapes);
+    }
+
+    // An asmsub that is written in Prog8 gives its name to its stub, so that is where assembly looks for its members.
+    SymbolId alsoInStub(sema::Sub& sub, SymbolId member, std::string_view spelling) {
+        const FunctionId body = lowering.declare(sub);
+        if (member == SymbolId::None || !lowering.routine(body).isPortable) return member;
+        const FunctionId entry = module[lowering.entryOf(sub)].function;
+        return entry == body ? member : named(member, module[entry].scope, spelling, 0);
     }
 
     // The assembly may be an interrupt handler, so the variable may change at any time.

@@ -36,13 +36,12 @@ bool isDirective(const ast::Statement& item, std::string_view name) {
     return item.kind == ast::StatementKind::Directive && item.as<ast::Directive>().name.text == name;
 }
 
-bool multipliesWithVera(const ast::Statement& item) {
-    return item.kind == ast::StatementKind::Block &&
-           std::ranges::any_of(item.as<ast::Block>().body, [](const ast::Statement* inner) {
-               return isDirective(*inner, "option") &&
-                      std::ranges::count(inner->as<ast::Directive>().arguments, std::string_view("verafxmuls"),
-                                         &ast::Expression::text) != 0;
-           });
+// On a module, or in a block.
+bool setsOption(const ast::Statement& item, std::string_view option) {
+    if (item.kind == ast::StatementKind::Block)
+        return std::ranges::any_of(item.as<ast::Block>().body, [&](auto* inner) { return setsOption(*inner, option); });
+    return isDirective(item, "option") &&
+           std::ranges::count(item.as<ast::Directive>().arguments, option, &ast::Expression::text) != 0;
 }
 
 struct Loader {
@@ -60,7 +59,8 @@ struct Loader {
         program.modules.push_back(module);
         for (const ast::Statement* item : module->items) {
             if (isDirective(*item, "import")) import(item->as<ast::Directive>(), *module);
-            if (multipliesWithVera(*item)) load("verafx", *module, item->span);
+            if (setsOption(*item, "verafxmuls")) load("verafx", *module, item->span);
+            if (!module->isLibrary && setsOption(*item, "enable_floats")) load("floats", *module, item->span);
         }
     }
 

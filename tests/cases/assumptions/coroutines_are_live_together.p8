@@ -19,7 +19,7 @@ main {
         uword sum = 1000
         repeat 3 {
             turn = 1
-            pause()
+            void coroutines.yield()
             sum += turn
             show(sum)
         }
@@ -29,14 +29,10 @@ main {
         uword power = 1
         repeat 4 {
             turn = 2
-            pause()
+            void coroutines.yield()
             power *= 2
             show(power)
         }
-    }
-
-    sub pause() {
-        void coroutines.yield()
     }
 
     sub show(T value) generic(T) {

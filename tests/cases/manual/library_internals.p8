@@ -1,5 +1,6 @@
 ; targets: c64
 ; Assembly written for Prog8 calls some of its library's inner routines, with arguments in the scratch words.
+%import conv
 %import textio
 %zeropage basicsafe
 
@@ -46,6 +47,15 @@ main {
         }}
         show(cx16.r0L)
         show(cx16.r0H)
+        %asm {{
+            lda  #<12345
+            ldy  #>12345
+            jsr  conv.internal_uword2decimal
+            lda  conv.internal_uword2decimal.decTenThousands+1
+            sta  cx16.r0L
+        }}
+        txt.spc()
+        txt.chrout(cx16.r0L)
         txt.nl()
     }
 
