@@ -17,6 +17,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import geometric_mean
 
 from bench_report import Column, chart, table
 
@@ -122,6 +123,43 @@ def timed(sources: list[Path]) -> list[Column]:
     return [vm, checks, compiling]
 
 
+def joined(sources: list[Path], copies: int) -> str:
+    """One program of about 1,000 lines for each copy, made of benchmarks that take turns with one slab."""
+    blocks: list[str] = []
+    while sum(block.count("\n") for block in blocks) < 1000:
+        body = sources[len(blocks)].read_text().partition("\nmain {")[2]
+        blocks.append(re.sub(r"memory\(.*\)", 'memory("shared", 12000, 2)', body))
+    blocks *= copies
+    calls = "".join(f"part{number}.start()\n" for number in range(len(blocks)))
+    return (f"%import textio\nmain {{\nsub start() {{\n{calls}}}\n}}\n"
+            + "".join(f"part{number} {{{block}" for number, block in enumerate(blocks)))
+
+
+def large_programs(sources: list[Path]) -> str:
+    with tempfile.TemporaryDirectory() as folder:
+        out = Path(folder)
+        shutil.copy(FOLDER / "bench.h", out)
+        unit = geometric_mean(seconds("cl65", "-t", "c64", "-Oirs", "-Cl", shutil.copy(source.with_suffix(".c"), out))
+                              for source in sources)
+        small, large = out / "small.p8", out / "large.p8"
+        small.write_text(joined(sources, 1))
+        large.write_text(joined(sources, 10))
+        (out / "tests.p8").write_text("tests {\n" + "".join(
+            f"sub test_{n}() {{\nuword total\nrepeat {n} total += 3\nassert_eq(total, {3 * n})\n}}\n"
+            for n in range(1, 201)) + "}\n")
+
+        def build(source: Path, target: str) -> float:
+            return seconds(POLY8, "build", source, "--target", target, "--out", out)
+
+        peak = call("time", "-f", "%M", POLY8, "build", small, "--target", "c64", "--out", out).stderr.split()[-1]
+        return (f"| Job | Cost |\n|---|---|\n"
+                f"| cl65 on one benchmark | {unit * 1000:.0f} ms |\n"
+                f"| 1,000 lines for `c64` | {build(small, 'c64') / unit:.1f} times that, in {int(peak) // 1024} MB |\n"
+                f"| `poly8 test` on 200 small tests | {seconds(POLY8, 'test', out / 'tests.p8') / unit:.1f} times that |\n"
+                + "".join(f"| 10,000 lines for `{target}` | {build(large, target) / build(small, target):.1f} times "
+                          "the time for 1,000 |\n" for target in ("qemu68k", "virtual32")))
+
+
 def check(figures: Figures) -> int:
     recorded = {row["benchmark"]: row for row in rows(RECORD)}
     worse = [f"{name}, {title}: {figure}, was {recorded[name][title]}" for name, own in figures.items()
@@ -130,12 +168,12 @@ def check(figures: Figures) -> int:
     return 1 if worse else 0
 
 
-def record(figures: Figures, columns: list[Column]) -> None:
+def record(figures: Figures, columns: list[Column], tables: str) -> None:
     lines = [["benchmark", *(count.title for count in COUNTS)]]
     lines += [[name, *map(str, own.values())] for name, own in figures.items()]
     RECORD.write_text("".join("\t".join(line) + "\n" for line in lines))
     page = ROOT / "docs/performance.md"
-    page.write_text(re.sub(r"(?s)(?<=<!-- table -->\n).*(?=<!-- end of table -->)", table(columns), page.read_text()))
+    page.write_text(re.sub(r"(?s)(?<=<!-- tables -->\n).*(?=<!-- end of tables -->)", tables, page.read_text()))
     page.with_suffix(".svg").write_text(chart([column for column in columns if column.title.endswith("cycles")]))
 
 
@@ -151,9 +189,10 @@ def main() -> int:
     if options.check:
         return check(figures)
     columns = [compared(figures, count) for count in COUNTS] + ([] if options.exact else timed(twinned))
-    print(table(columns), end="")
+    tables = table(columns) + ("" if options.exact else "\n" + large_programs(twinned))
+    print(tables, end="")
     if options.record:
-        record(figures, columns)
+        record(figures, columns, tables)
     return 0
 
 

@@ -30,9 +30,10 @@ class Way:
     poly8: str
     target: str
     level: str
+    verify: bool
 
     def commands(self, source: Path) -> list[list[str]]:
-        flags = [str(source), "--target", self.target, f"-{self.level}", "--verify"]
+        flags = [str(source), "--target", self.target, f"-{self.level}", *["--verify"] * self.verify]
         if self.target == "qemu68k" and "M68KRUN" in os.environ:
             return [[self.poly8, "build", *flags, "--out", str(source.parent)],
                     [os.environ["M68KRUN"], str(source.with_suffix(".elf"))]]
@@ -64,7 +65,8 @@ class Way:
 def try_seed(options: argparse.Namespace, seed: int) -> str | None:
     program, expected = generate(seed)
     text = program.source()
-    for way in (Way(options.poly8, target, level) for level in options.levels for target in options.targets):
+    for way in (Way(options.poly8, target, level, options.verify)
+                for level in options.levels for target in options.targets):
         fault = way.fault(text, expected)
         if fault is None:
             continue
@@ -85,6 +87,8 @@ def main() -> int:
     parser.add_argument("--targets", nargs="+", default=["virtual", "c64", "qemu68k"])
     parser.add_argument("--levels", nargs="+", default=["O0", "O2", "Os"])
     parser.add_argument("--shrink", action=argparse.BooleanOptionalAction, default=True)
+    parser.add_argument("--verify", action=argparse.BooleanOptionalAction, default=True,
+                        help="check the IR after every pass")
     parser.add_argument("--jobs", type=int, default=os.cpu_count())
     parser.add_argument("--out", type=Path, default=ROOT / "build/fuzz")
     parser.add_argument("--poly8", default=os.environ.get("POLY8", str(ROOT / "build/poly8")))
