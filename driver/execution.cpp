@@ -19,6 +19,7 @@ vm::Outcome simulate(const Compilation& compilation, const vm::RunOptions& run, 
             cpu.memory[(segment.storedAt + offset) & 0xffff] = segment.bytes[offset];
     vm::SimulatorOptions options{.entry = static_cast<uint16_t>(assembled.entry()),
                                  .hasKernal = machine.hasKernal,
+                                 .isNes = machine.outputType == OutputType::Nes,
                                  .petscii = machine.encoding == "petscii",
                                  .consolePort = machine.consolePort,
                                  .cycleLimit = run.stepLimit,

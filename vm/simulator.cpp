@@ -22,6 +22,9 @@ constexpr uint16_t kRasterHigh = 0xd011;
 constexpr uint16_t kRasterLow = 0xd012;
 constexpr uint64_t kCyclesPerLine = 63;
 constexpr uint64_t kLines = 312;
+constexpr uint16_t kPpuControl = 0x2000;
+constexpr uint16_t kPpuStatus = 0x2002;
+constexpr uint64_t kNesCyclesPerFrame = 29781;
 constexpr uint8_t kReturnKey = 13;
 
 // In the lower-case character set. Graphics and control codes print nothing.
@@ -103,6 +106,7 @@ private:
 
     void advance() {
         if (options.hasKernal) tick();
+        if (options.isNes && cpu.cycles >= nextBlank) beginBlank();
         while (!calls.empty() && calls.back().stackPointer <= cpu.s) calls.pop_back();
         if (options.hasKernal && cpu.pc >= kKernal && cpu.memory[cpu.pc] == 0) return callKernal();
         using enum isa::Mnemonic;
@@ -140,6 +144,12 @@ private:
         for (int byte = 0; byte < 3; ++byte) cpu.memory[kJiffyClock + 2 - byte] = jiffies >> 8 * byte;
     }
 
+    void beginBlank() {
+        nextBlank += kNesCyclesPerFrame;
+        cpu.memory[kPpuStatus] = 0x80;
+        if ((cpu.memory[kPpuControl] & 0x80) != 0) cpu.nmi();
+    }
+
     void print(uint8_t code) {
         console.write(options.petscii ? fromPetscii(code) : latin9ToUtf8(code == kReturnKey ? '\n' : code));
     }
@@ -174,6 +184,7 @@ private:
     std::optional<Arrival> arrival;  // if the instruction before jumped here
     uint8_t bottom = 0;
     uint32_t jiffies = 0;
+    uint64_t nextBlank = 0;
     uint64_t nextJiffy = kCyclesPerLine * kLines;
 };
 

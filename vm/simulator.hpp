@@ -2,7 +2,7 @@
 //
 // A machine with a Commodore KERNAL gets a model of it: CHROUT, CHRIN and GETIN use the console, the jiffy clock
 // and the raster line count, and every other ROM routine returns at once. Other machines print by writing to
-// `consolePort`.
+// `consolePort`. Of a NES there is only the vertical blank, with its interrupt.
 #pragma once
 
 #include <functional>
@@ -18,6 +18,7 @@ namespace poly8::vm {
 struct SimulatorOptions {
     uint16_t entry = 0;  // called as a subroutine: returning from it ends the program with status 0
     bool hasKernal = true;
+    bool isNes = false;
     bool petscii = true;                   // else the console speaks ISO 8859-15
     std::optional<uint16_t> consolePort;   // a byte written here is printed, and reading it takes one of input
     std::vector<uint16_t> exitAddresses;   // reaching one makes A the exit status, and the program goes on to its end

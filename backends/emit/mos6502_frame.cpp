@@ -179,6 +179,7 @@ private:
         define("P8ZP_SCRATCH_W2", machine.zeroPage.scratchW2);
         define("P8ZP_SCRATCH_PTR", machine.zeroPage.scratchPtr);
         define("PROG8_VARSHIGH_RAMBANK", settings.highRamBank);
+        if (machine.consolePort) define("PROG8_CONSOLE_PORT", *machine.consolePort);
     }
 
     // 8 SYS2061

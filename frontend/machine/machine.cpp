@@ -53,8 +53,11 @@ public:
         choose("launcher", kLaunchers, machine.launcher);
         choose("supports_banked_calls", kBooleans, machine.supportsBankedCalls);
         choose("tile_format", kTileFormats, machine.tileFormat);
+        const bool isBoard = machine.is6502() && unread.contains("rom");
+        if (isBoard) takeWholeZeroPage(machine);
+        if (!isBoard) require("virtual_registers");
         readMemory(machine);
-        readZeroPage(machine.zeroPage, machine.is6502());
+        readZeroPage(machine.zeroPage, machine.is6502() && !isBoard);
         list("library_folders", machine.libraryFolders);
         text("library", machine.libraryPath);
         text("custom_launcher_code", machine.customLauncherCode);
@@ -71,6 +74,17 @@ public:
     }
 
 private:
+    // With no system beneath it, a program has all of zero page unless the description says otherwise.
+    static void takeWholeZeroPage(Machine& machine) {
+        machine.virtualRegisters = 0x02;
+        machine.zeroPage = {.scratchB1 = 0x22,
+                            .scratchReg = 0x23,
+                            .scratchW1 = 0x24,
+                            .scratchW2 = 0x26,
+                            .scratchPtr = 0x28,
+                            .full = {{0x02, 0xff}}};
+    }
+
     void readMemory(Machine& machine) {
         highest = machine.pointerSize == 2 ? 0xffff : UINT32_MAX;
         machine.rom = range("rom");
@@ -89,12 +103,12 @@ private:
         machine.highRam = startAndEnd("bss_highram");
         machine.goldenRam = startAndEnd("bss_goldenram");
         machine.ioRegions = ranges("io_regions", highest);
-        require("virtual_registers");
         number("virtual_registers", highest - 31, machine.virtualRegisters);
     }
 
     void readVectors(Machine& machine, AddressRange rom) {
         constexpr uint32_t kVectors = 0xfffa;
+        constexpr uint32_t kAfterStack = 0x200;
         for (const AddressRange& byte : ranges("cartridge_signature", 0xff))
             machine.cartridgeSignature += static_cast<char>(byte.first);
         const auto given = unread.find("vectors");
@@ -106,6 +120,10 @@ private:
                 span, fmt::format("the six bytes of 'vectors', at ${:04x}, must lie inside 'rom'", *machine.vectors));
         if (machine.ram && machine.ram->first <= rom.last && rom.first <= machine.ram->last)
             diagnostics.error({file, 0, 0}, "'rom' and 'ram' overlap");
+        // Zero page and the stack are not for ordinary variables.
+        if (machine.ram) machine.ram->first = std::max(machine.ram->first, kAfterStack);
+        if (machine.ram && machine.ram->last < kAfterStack)
+            diagnostics.error({file, 0, 0}, "'ram' must reach beyond the stack, which ends at $01ff");
     }
 
     void readZeroPage(ZeroPage& zeroPage, bool required) {
@@ -122,7 +140,7 @@ private:
         const auto mode = [&](std::string_view key, const AddressRanges& otherwise) {
             return unread.contains(key) ? ranges(key, 0xff) : otherwise;
         };
-        zeroPage.full = mode("zp_fullsafe", {});
+        zeroPage.full = mode("zp_fullsafe", zeroPage.full);
         zeroPage.kernalSafe = mode("zp_kernalsafe", zeroPage.full);
         zeroPage.basicSafe = mode("zp_basicsafe", zeroPage.kernalSafe);
         zeroPage.floatSafe = mode("zp_floatsafe", zeroPage.basicSafe);
@@ -229,6 +247,7 @@ std::vector<std::string> defaultLibraryFolders(const Machine& machine) {
     Sources sources;
     Diagnostics diagnostics;
     if (const auto namesake = builtInMachine(machine.name, sources, diagnostics)) return namesake->libraryFolders;
+    if (machine.is6502() && machine.rom) return {"board", "mos6502", "common"};
     return {machine.is6502() ? "mos6502" : machine.cpu == Cpu::M68000 ? "m68k" : "virtual", "common"};
 }
 

@@ -14,8 +14,9 @@ constexpr std::array<std::string_view, 10> kModuleDirectives = {
     "import", "option", "encoding", "zpreserved", "zpallowed", "address", "memtop", "output", "launcher", "zeropage"};
 constexpr std::array<std::string_view, 6> kInnerDirectives = {"align",    "asmbinary", "asminclude",
                                                               "jmptable", "tiles",     "breakpoint"};
-constexpr std::array<std::string_view, 6> kModuleOptions = {"enable_floats", "no_sysinit",          "romable",
-                                                            "ignore_unused", "no_symbol_prefixing", "private_symbols"};
+constexpr std::array<std::string_view, 7> kModuleOptions = {
+    "enable_floats", "horizontal_mirroring", "no_sysinit",     "romable",
+    "ignore_unused", "no_symbol_prefixing",  "private_symbols"};
 constexpr std::array<std::string_view, 7> kBlockOptions = {
     "force_output", "merge", "verafxmuls", "amiga_chipram", "ignore_unused", "no_symbol_prefixing", "private_symbols"};
 
@@ -118,6 +119,7 @@ private:
             checker.floatsEnabled |= option->text == "enable_floats";
             settings.noSysinit |= option->text == "no_sysinit";
             settings.romable |= option->text == "romable";
+            settings.horizontalMirroring |= option->text == "horizontal_mirroring";
         }
     }
 

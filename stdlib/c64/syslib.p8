@@ -201,6 +201,32 @@ sys {
 p8_sys_startup {
     private ubyte stop_vector       ; the low byte of cbm.ISTOP while the STOP key is disabled, or 0
 
+    ; A cartridge starts before the KERNAL has prepared anything.
+    asmsub init_cartridge() {
+        %asm {{
+            lda  #$08
+            sta  c64.SCROLX
+            jsr  cbm.IOINIT
+            jsr  cbm.RAMTAS
+            jsr  cbm.RESTOR
+            jsr  cbm.CINT
+            cli
+            rts
+        }}
+    }
+
+    ; The KERNAL hands RESTORE to a cartridge, with A, X and Y pushed. The key does nothing.
+    asmsub nmi() {
+        %asm {{
+            pla
+            tay
+            pla
+            tax
+            pla
+            rti
+        }}
+    }
+
     ; Resets the chips and the screen, and banks out BASIC. `%option no_sysinit` leaves this out.
     sub init_system() {
         sys.set_irqd()

@@ -1,0 +1,8 @@
+%import textio
+
+main {
+    sub start() {
+        txt.plot(10, 12)
+        txt.print("Hello, ROM!")
+    }
+}

@@ -1,0 +1,149 @@
+; Text on the NES: 32 columns and 28 rows, which leaves out the row at each edge that a television hides. The first
+; use loads a font into the background's tiles 32 to 127, in color 1. What is printed also goes to nes.DEBUG_PORT.
+%option no_symbol_prefixing, ignore_unused
+%import prog8_print
+%import prog8_font
+
+txt {
+    const ubyte DEFAULT_WIDTH = 32
+    const ubyte DEFAULT_HEIGHT = 28
+
+    private bool has_font
+    private ubyte cursor_column
+    private ubyte cursor_row
+    private ubyte scrolled_rows
+
+    ; Loads the font now, with the display off for a moment.
+    sub load_font() {
+        has_font = true
+        bool was_showing = ppu.showing
+        ppu.display_off()
+        ppu.fill(prog8_font.FIRST * $0010, 0, 0)
+        ubyte character
+        for character in prog8_font.FIRST to prog8_font.LAST {
+            pointer rows = prog8_font.rows_of(character)
+            ubyte line
+            for line in 0 to 7
+                ppu.DATA = rows[line]
+            repeat 8
+                ppu.DATA = 0
+        }
+        ppu.showing = was_showing
+    }
+
+    private sub address_of(ubyte col, ubyte row) -> uword {
+        row += scrolled_rows + 1
+        if row >= ppu.ROWS
+            row -= ppu.ROWS
+        return ppu.cell_address(col, row)
+    }
+
+    ; Puts a character, or any other tile, at a position.
+    sub setchr(ubyte col, ubyte row, ubyte char) {
+        if not has_font
+            load_font()
+        ppu.put(address_of(col, row), char)
+    }
+
+    ; Prints a character. At the bottom the text scrolls, which needs the usual, vertical mirroring.
+    sub chrout(ubyte char) {
+        nes.DEBUG_PORT = char
+        if char == '\n' or char == '\r' {
+            next_line()
+        } else if char >= ' ' {
+            if cursor_column >= DEFAULT_WIDTH
+                next_line()
+            setchr(cursor_column, cursor_row, min(char, prog8_font.LAST))
+            cursor_column++
+        }
+    }
+
+    private sub next_line() {
+        cursor_column = 0
+        if cursor_row < DEFAULT_HEIGHT - 1
+            cursor_row++
+        else
+            scroll_up(false)
+    }
+
+    ; Moves the whole background up by a row, and clears the top one.
+    sub scroll_up(bool alsocolors) {
+        ppu.fill(address_of(0, 0), 0, DEFAULT_WIDTH)
+        scrolled_rows++
+        if scrolled_rows == ppu.ROWS
+            scrolled_rows = 0
+        ppu.scroll(0, scrolled_rows * $0008)
+    }
+
+    ; Clears the screen and puts the cursor at the top left.
+    sub clear_screen() {
+        ppu.clear(0)
+        scrolled_rows = 0
+        ppu.scroll(0, 0)
+        home()
+    }
+
+    ; The same as clear_screen.
+    sub cls() {
+        clear_screen()
+    }
+
+    ; Puts the cursor at the top left.
+    sub home() {
+        plot(0, 0)
+    }
+
+    ; Moves the cursor; the top left is 0, 0.
+    sub plot(ubyte col, ubyte row) {
+        cursor_column = col
+        cursor_row = min(row, DEFAULT_HEIGHT - 1)
+    }
+
+    ; Moves the cursor to a column of its row.
+    sub column(ubyte col) {
+        cursor_column = col
+    }
+
+    ; Moves the cursor to a row, in the same column.
+    sub row(ubyte rownum) {
+        plot(cursor_column, rownum)
+    }
+
+    ; The cursor's column.
+    sub get_column() -> ubyte {
+        return cursor_column
+    }
+
+    ; The cursor's row.
+    sub get_row() -> ubyte {
+        return cursor_row
+    }
+
+    ; Gives all text one of the console's 64 colors.
+    sub color(ubyte txtcol) {
+        ppu.set_color(1, txtcol)
+    }
+
+    ; Selects the character set with small letters, which the font always has.
+    sub lowercase() {
+    }
+
+    ; Selects ISO text, which this machine always uses.
+    sub iso() {
+    }
+
+    ; The number of columns.
+    sub width() -> ubyte {
+        return DEFAULT_WIDTH
+    }
+
+    ; The number of rows.
+    sub height() -> ubyte {
+        return DEFAULT_HEIGHT
+    }
+
+    ; The number of columns and of rows.
+    sub size() -> ubyte, ubyte {
+        return DEFAULT_WIDTH, DEFAULT_HEIGHT
+    }
+}
