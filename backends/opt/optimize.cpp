@@ -17,9 +17,12 @@ constexpr int kLeastBudget = 450;
 constexpr int kBudgetPercent = 15;
 constexpr double kLeastGainPerByte = 2e-5;
 
+bool isFree(const Function& function) { return function.kind == FunctionKind::Code && !function.is(Pinned); }
+
 class Optimizer {
 public:
-    Optimizer(Module& module, Growth growth) : module(module), policy(module, growth), context{module, policy} {}
+    Optimizer(Module& module, Growth growth)
+        : module(module), policy(module, growth), context{.module = module, .policy = policy, .trustsIndexes = true} {}
 
     void run() {
         const bool optimizes = module.settings.optimization != Optimization::None;
@@ -51,8 +54,11 @@ private:
     }
 
     void mergeFunctions() {
-        prune();
         const bool keepsTraces = policy.interpreted && module.settings.checks;
+        if (!keepsTraces)
+            forEachFunction(
+                [&](Function& function) { apply(removeTailRecursion, function, "removing tail recursion"); });
+        prune();
         if (!policy.forSpeed && !keepsTraces && foldIdenticalFunctions(module, *graph)) prune();
         settle(simplifySignatures(context, *graph), "simplifying signatures");
         settle(inlineSmallCalls(context, *graph), "inlining");
@@ -101,15 +107,23 @@ private:
     void improveLoops() {
         std::vector<double> calls(module.functions.size(), 1);
         if (policy.generous) calls = callFrequencies(module, *graph);
+        for (const FunctionId id : module.functionIds())
+            if (policy.generous && policy.bytewise && isFree(module[id]) &&
+                jamLoops(context, module[id], budget, calls[index(id)]))
+                clean(module[id], Depth::WithRanges);
         for (const FunctionId id : unrollLoops(context, calls, budget, Unrolling::Whole)) improve(module[id]);
+        context.trustsIndexes = false;
         forEachFunction([&](Function& function) {
             if (apply(hoistCommonCode, function, "hoisting common code")) clean(function);
+            if (apply(convertBranches, function, "converting branches")) clean(function);
             onLoops(hoistInvariants, function, "hoisting invariants");
+            if (policy.bytewise && onLoops(reverseLoops, function, "reversing loops")) clean(function);
         });
         if (policy.bytewise || policy.interpreted) fitLoops(calls);
         forEachFunction([&](Function& function) {
             clean(function);
             if (apply(sinkInstructions, function, "sinking")) simplifyControlFlow(function);
+            renumber(function);
         });
     }
 
@@ -162,7 +176,7 @@ private:
     template <typename Action>
     void forEachFunction(Action action) {
         for (const FunctionId id : module.functionIds())
-            if (module[id].kind == FunctionKind::Code && !module[id].is(Pinned)) action(module[id]);
+            if (isFree(module[id])) action(module[id]);
     }
 
     bool apply(bool (*pass)(const Context&, Function&), Function& function, std::string_view stage) {

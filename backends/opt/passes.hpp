@@ -16,6 +16,7 @@ struct Context {
     Module& module;
     const Policy& policy;
     const Effects* effects = nullptr;  // without them, a call may do anything
+    bool trustsIndexes = false;        // no load has been moved to where the program would not make it
     bool keepsAddresses = false;       // the loops' pointers are chosen, and no sum is folded back into an access
 
     // `other` is any instruction.
@@ -56,11 +57,15 @@ bool simplifyControlFlow(Function& function);                     // simplify_co
 bool removeDeadCode(const Context& context, Function& function);  // dead_code.cpp; Pinned too
 // Those three, until they leave nothing for each other.
 void tidy(const Context& context, Function& function, Depth depth = Depth::Quick);  // tidy.cpp; Pinned too
-bool forwardLoads(const Context& context, Function& function);                      // forward_loads.cpp
-bool removeDeadStores(const Context& context, Function& function);                  // dead_stores.cpp
-bool threadJumps(const Context& context, Function& function);                       // thread_jumps.cpp
-bool sinkInstructions(const Context& context, Function& function);                  // sink.cpp
-bool hoistCommonCode(const Context& context, Function& function);                   // hoist_common.cpp
+// Numbers the blocks in reverse postorder, unless it is Pinned, and the values in their order.
+void renumber(Function& function);                                     // tidy.cpp; Pinned too
+bool removeTailRecursion(const Context& context, Function& function);  // tail_calls.cpp
+bool convertBranches(const Context& context, Function& function);      // convert_branches.cpp
+bool forwardLoads(const Context& context, Function& function);         // forward_loads.cpp
+bool removeDeadStores(const Context& context, Function& function);     // dead_stores.cpp
+bool threadJumps(const Context& context, Function& function);          // thread_jumps.cpp
+bool sinkInstructions(const Context& context, Function& function);     // sink.cpp
+bool hoistCommonCode(const Context& context, Function& function);      // hoist_common.cpp
 
 // On one function's loops. All but hoistInvariants may leave `loops` out of date if they change anything.
 bool rotateLoops(const Context& context, Function& function, const ShapedLoops& loops);      // rotate_loops.cpp
@@ -68,6 +73,8 @@ bool hoistInvariants(const Context& context, Function& function, const ShapedLoo
 bool promoteInLoops(const Context& context, Function& function, const ShapedLoops& loops);   // promote_in_loops.cpp
 bool reduceStrength(const Context& context, Function& function, const ShapedLoops& loops);   // reduce_strength.cpp
 bool indexByBytes(const Context& context, Function& function, const ShapedLoops& loops);     // index_by_bytes.cpp
+bool reverseLoops(const Context& context, Function& function, const ShapedLoops& loops);     // reverse_loops.cpp
+bool jamLoops(const Context& context, Function& function, Budget& budget, double calls);     // jam_loops.cpp
 bool recountLoops(const Context& context, Function& function, const ShapedLoops& loops);     // recount_loops.cpp
 
 // On the module. Those that give functions give the ones that they changed.

@@ -36,13 +36,6 @@ private:
                std::ranges::all_of(uses.of(exit.induction.next), isOwn) && uses.of(test).size() == 1;
     }
 
-    void stayUnless(const CountedExit& exit, ValueId value, ValueId limit) {
-        const ValueId test = Cursor::atEnd(function, exit.block).add(Op::Ne, Type::I8, {value, limit});
-        function[function.terminator(exit.block)].operands = {test};
-        std::vector<BlockId>& targets = function[exit.block].successors;
-        if (targets[0] == exit.exit) std::swap(targets[0], targets[1]);
-    }
-
     bool countDown(const CountedExit& exit) {
         const uint64_t most = strides.mostTrips();
         const Type type = most <= 0x100 ? Type::I8 : most <= 0x10000 ? Type::I16 : Type::I32;
@@ -56,7 +49,7 @@ private:
         ValueId next = ValueId::None;
         const ValueId trips = strides.trips(type);
         strides.addCounter(trips, -1, Cursor::atEnd(function, exit.block), &next);
-        stayUnless(exit, next, function.constant(type, 0));
+        strides.stayUnlessEqual(next, function.constant(type, 0));
         return true;
     }
 
@@ -75,7 +68,7 @@ private:
                 std::erase(function[exit.block].code, other->next);
                 moveToEnd(function, other->next, exit.block);
             }
-            stayUnless(exit, other->next, limit);
+            strides.stayUnlessEqual(other->next, limit);
             return true;
         }
         return false;

@@ -33,12 +33,19 @@ private:
         int64_t offset;
         ValueId base;
         ValueId index;
+        int64_t end = 0;  // of the variable, or of its lane
+    };
+    // In the blocks that `block` dominates, an access has shown a byte index to be at most this.
+    struct IndexLimit {
+        BlockId block = BlockId::None;
+        int64_t most = 0;
     };
     static constexpr ValueId kNone = ValueId::None;
 
     // simplify.cpp
     void visit(ValueId id);
     ValueId visitPhi(ValueId phi);
+    bool countTogether(ValueId first, ValueId second) const;
     ValueId narrowPhi(ValueId phi);
     void visitBranch(ValueId id);
     void visitSwitch(ValueId id);
@@ -91,11 +98,13 @@ private:
     ValueId visitAccess(ValueId id);
     bool foldBase(Place& place);
     bool foldIndex(Place& place);
+    std::optional<int64_t> stepWithoutWrap(const Place& place, ValueId value, int64_t added) const;
     bool takeFixedTerm(Place& place, ValueId term, ValueId rest);
     bool involvesAddress(ValueId value, int depth) const;
     bool servesOnlyAddresses(ValueId value) const;
 
     const Policy& policy;
+    const bool trustsIndexes;
     const bool keepsAddresses;
     Module& module;
     Function& function;
@@ -106,6 +115,7 @@ private:
     std::vector<uint32_t> addressCounts;  // of uses as a base or index
     std::vector<ValueId> table;           // the available operations, hashed
     size_t tableLoad = 0;
+    std::vector<IndexLimit> indexLimits;
     std::vector<ValueId> narrowedPhis;
     std::vector<ValueId> code;  // the current block's, rebuilt
     BlockId block = BlockId::Entry;

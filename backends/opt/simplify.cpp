@@ -20,13 +20,15 @@ bool isOperation(const Instruction& instruction) {
 
 Simplifier::Simplifier(const Context& context, Function& function, Depth depth)
     : policy(context.policy),
+      trustsIndexes(context.trustsIndexes),
       keepsAddresses(context.keepsAddresses),
       module(context.module),
       function(function),
       dominators(function),
       replacements(function),
       counts(function.values.size()),
-      addressCounts(function.values.size()) {
+      addressCounts(function.values.size()),
+      indexLimits(function.values.size()) {
     if (depth == Depth::WithRanges && !function.is(Pinned))
         ranges.emplace(module, function, dominators, Loops(function, dominators));
     size_t operations = 0;
@@ -108,9 +110,19 @@ ValueId Simplifier::visitPhi(ValueId phi) {
     if (!differ) return only;
     for (size_t at = code.size() - std::min(code.size(), kMostPhisCompared); at < code.size(); ++at)
         if (function[code[at]].op == Op::Phi && function[code[at]].type == function[phi].type &&
-            function[code[at]].operands == function[phi].operands)
+            countTogether(code[at], phi))
             return code[at];
     return ranges && isInteger(typeOf(phi)) ? narrowPhi(phi) : kNone;
+}
+
+// On each way in they get the same value, or each adds the same to itself.
+bool Simplifier::countTogether(ValueId first, ValueId second) const {
+    return std::ranges::equal(function[first].operands, function[second].operands, [&](ValueId one, ValueId other) {
+        const Node left = nodeOf(one);
+        const Node right = nodeOf(other);
+        return one == other || (left.op == Op::Add && right.op == Op::Add && left.left == first &&
+                                right.left == second && left.right == right.right);
+    });
 }
 
 // phi(a, b) with a small range  ->  zext(phi(trunc a, trunc b)). finishPhis() adds the truncations.

@@ -9,6 +9,7 @@ namespace {
 
 constexpr int kMostFoldings = 8;
 constexpr int kAddressSearchDepth = 3;
+constexpr uint32_t kSmallestArray = 4;  // bytes; a smaller variable may be indexed to reach its neighbours
 
 }  // namespace
 
@@ -16,6 +17,9 @@ ValueId Simplifier::visitAccess(ValueId id) {
     const Place old{function[id].symbol, function[id].immediate, function[id].operands[kBase],
                     function[id].operands[kIndex]};
     Place place = old;
+    if (old.symbol != SymbolId::None && module[old.symbol].kind == SymbolKind::Variable && constantOf(old.base) == 0 &&
+        module[old.symbol].size >= kSmallestArray)
+        place.end = module[old.symbol].size / ((function[id].flags & LowLane) != 0 ? 2 : 1);
     for (int round = 0; round < kMostFoldings && (foldBase(place) || foldIndex(place));) ++round;
     Instruction& access = function[id];
     if (place.symbol != old.symbol || place.offset != old.offset || place.base != old.base ||
@@ -32,6 +36,8 @@ ValueId Simplifier::visitAccess(ValueId id) {
     if (place.symbol == SymbolId::None || module[place.symbol].kind != SymbolKind::Variable) return kNone;
     const Symbol& symbol = module[place.symbol];
     if (!symbol.is(Volatile)) access.flags |= Plain;
+    if (trustsIndexes && place.end != 0 && constantOf(place.base) == 0 && index(place.index) < indexLimits.size())
+        indexLimits[index(place.index)] = {block, place.end - 1 - place.offset};
     if (!isDirect(function, access)) return kNone;
     if (symbol.alignment % 2 == 0 && access.immediate % 2 == 0) access.flags |= Aligned;
     if (access.op != Op::Load || !symbol.is(ReadOnly)) return kNone;
@@ -115,6 +121,22 @@ bool Simplifier::foldBase(Place& place) {
     return true;
 }
 
+// What the index `value + added` is more than `value`, if that is always the same.
+std::optional<int64_t> Simplifier::stepWithoutWrap(const Place& place, ValueId value, int64_t added) const {
+    if (typeOf(value) == module.pointerType()) return added;
+    const auto size = static_cast<int64_t>(maskOf(typeOf(value))) + 1;
+    Range before = rangeOf(value);
+    if (index(value) < indexLimits.size())
+        if (const IndexLimit limit = indexLimits[index(value)];
+            limit.block != BlockId::None && dominators.dominates(limit.block, block))
+            before.max = std::min(before.max, limit.most);
+    if (before.max + added < size) return added;
+    // A difference that wrapped would lie beyond the variable.
+    const bool mustWrap =
+        before.min + added >= size || (place.end != 0 && place.offset + added >= place.end && 2 * added > size);
+    return mustWrap ? std::optional(added - size) : std::nullopt;
+}
+
 bool Simplifier::foldIndex(Place& place) {
     if (constantOf(place.index) == 0) return false;
     const Node term = nodeOf(place.index);
@@ -137,14 +159,9 @@ bool Simplifier::foldIndex(Place& place) {
     if (!added || (keepsAddresses && policy.bytewise)) return false;
     // With a pointer, the 6502 adds the offset to the index again, unless it can add it before a loop.
     if (rest != kNone && policy.bytewise && (!policy.generous || function[rest].block == block)) return false;
-    const auto size = static_cast<int64_t>(maskOf(term.type)) + 1;
-    int64_t step = *added;
-    if (term.type != module.pointerType()) {
-        const Range before = rangeOf(term.left);
-        if (before.min + step >= size) step -= size;
-        if (before.max + step >= size) return false;
-    }
-    place.offset += step;
+    const std::optional<int64_t> step = stepWithoutWrap(place, term.left, *added);
+    if (!step) return false;
+    place.offset += *step;
     place.index = term.left;
     return true;
 }

@@ -46,7 +46,7 @@ ValueId Simplifier::simplifyTrunc(const Node& node) {
         return resize(make(Op::High, integerOfSize(half / 8), source.left), node.type);
     if (const std::optional<int64_t> mask = constantIn(node.left, Op::And); mask && (~*mask & maskOf(node.type)) == 0)
         return resize(source.left, node.type);
-    if (!keepsLowBits(source.op)) return kNone;
+    if (!keepsLowBits(source.op) || (source.op == Op::Shl && !hasOneUse(node.left))) return kNone;
     // trunc(a + b)  ->  trunc(a) + trunc(b)
     const bool isFree =
         truncatesFreely(source.left, node.type) && (isShift(source.op) || truncatesFreely(source.right, node.type));

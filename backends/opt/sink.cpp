@@ -73,7 +73,11 @@ private:
         if (!isOperation && (instruction.op != Op::Load || !isPlain(instruction))) return false;
         const LoopId home = loops.loopOf(target);
         if (home != LoopId::None && !loops.contains(loops[home], instruction.block)) return false;
-        if (runs[index(target)] > 0.9 * runs[index(instruction.block)] && !has(instruction.op, Compares)) return false;
+        // A counter's step is best taken when its old value has had its last use.
+        const bool isStep = instruction.op == Op::Add && function.isConstant(instruction.operands[1]) &&
+                            function[instruction.operands[0]].op == Op::Phi;
+        if (runs[index(target)] > 0.9 * runs[index(instruction.block)] && !has(instruction.op, Compares) && !isStep)
+            return false;
         if (isOperation) return true;
         return function[target].predecessors == std::vector{instruction.block} && writes.size() <= kMostWritesPassed &&
                std::ranges::none_of(writes,

@@ -152,6 +152,13 @@ ValueId Strides::addCounter(ValueId start, int64_t step, Cursor where, ValueId* 
     return phi;
 }
 
+void Strides::stayWhile(const Condition& condition) {
+    const ValueId test = Cursor::atEnd(function, counted->block).add(comparisonFor(condition));
+    function[function.terminator(counted->block)].operands = {test};
+    std::vector<BlockId>& targets = function[counted->block].successors;
+    if (targets[0] == counted->exit) std::swap(targets[0], targets[1]);
+}
+
 void redirectAccess(Function& function, ValueId access, ValueId base, ValueId index, int64_t offset) {
     Instruction& instruction = function[access];
     if (std::exchange(instruction.symbol, SymbolId::None) != SymbolId::None) instruction.regions = UINT32_MAX;

@@ -29,6 +29,9 @@ public:
 
     // A new counter. Its step is added at `where`, which every trip passes, and `next` receives the sum.
     ValueId addCounter(ValueId start, int64_t step, Cursor where, ValueId* next = nullptr);
+    // Replaces the test of the counted exit.
+    void stayWhile(const Condition& condition);
+    void stayUnlessEqual(ValueId value, ValueId limit) { stayWhile({Relation::NotEqual, value, limit}); }
     Cursor beforeLoop() const { return Cursor::atEnd(function, shaped.preheader(loop)); }
     Cursor endOfTrip() const { return Cursor::beforeTest(function, ShapedLoops::latch(loop)); }
 

@@ -1,6 +1,7 @@
 // The clean-up that follows most passes. It ends by renumbering, so that analyses pay only for what is left.
 #include <algorithm>
 
+#include "backends/opt/control_flow.hpp"
 #include "backends/opt/passes.hpp"
 
 namespace poly8::opt {
@@ -8,7 +9,8 @@ namespace {
 
 constexpr int kMostRounds = 3;
 
-// Blocks keep their order.
+}  // namespace
+
 void renumber(Function& function) {
     std::vector<ValueId> valueNumbers(function.values.size(), ValueId::None);
     std::vector<BlockId> blockNumbers(function.blocks.size(), BlockId::None);
@@ -22,7 +24,7 @@ void renumber(Function& function) {
         return valueNumbers[index(id)];
     };
     values.reserve(function.values.size());
-    for (const BlockId id : function.blockIds()) {
+    for (const BlockId id : function.is(Pinned) ? function.blockIds() : reversePostorder(function)) {
         blockNumbers[index(id)] = static_cast<BlockId>(blocks.size());
         for (ValueId& value : blocks.emplace_back(std::move(function[id])).code) value = numberOf(value);
     }
@@ -39,8 +41,6 @@ void renumber(Function& function) {
     function.values = std::move(values);
     function.blocks = std::move(blocks);
 }
-
-}  // namespace
 
 void tidy(const Context& context, Function& function, Depth depth) {
     removeDeadCode(context, function);
