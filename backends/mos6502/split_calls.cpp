@@ -118,7 +118,9 @@ void Splitter::takeParameters() {
 Convention Splitter::describeCall(ir::ValueId id, Call& call) {
     const ir::Instruction& instruction = function[id];
     call.source = id;
-    call.recursive = context.graph.mayReenter(functionId, instruction);
+    // Tasks share the stack, so a task's values wait in its frame, which is pinned.
+    const bool yields = instruction.op == ir::Op::Call && module.callee(instruction).is(ir::SwitchesTasks);
+    call.recursive = !yields && context.graph.mayReenter(functionId, instruction);
     if (instruction.op == ir::Op::Asm) {
         call.isAssembly = true;
         call.assembly = {static_cast<ir::AssemblyId>(instruction.immediate)};

@@ -10,7 +10,7 @@ main {
     sub start() {
         coroutines.killall()
         void coroutines.add(&counting, 0)
-        void coroutines.add(&doubling, 0)
+        void coroutines.add(&doubling, 2)
         coroutines.run(0)
         txt.nl()
     }
@@ -29,8 +29,7 @@ main {
         uword power = 1
         repeat 4 {
             turn = 2
-            void coroutines.yield()
-            power *= 2
+            power *= lsb(coroutines.yield())
             show(power)
         }
     }
