@@ -17,19 +17,9 @@ vm::Outcome simulate(const Compilation& compilation, const vm::RunOptions& run, 
     for (const assembler::PlacedSegment& segment : assembled.segments)
         for (size_t offset = 0; offset < segment.bytes.size(); ++offset)
             cpu.memory[(segment.storedAt + offset) & 0xffff] = segment.bytes[offset];
-    vm::SimulatorOptions options{.entry = static_cast<uint16_t>(assembled.entry()),
-                                 .hasKernal = machine.hasKernal,
-                                 .isNes = machine.outputType == OutputType::Nes,
-                                 .petscii = machine.encoding == "petscii",
-                                 .consolePort = machine.consolePort,
-                                 .cycleLimit = run.stepLimit,
-                                 .profile = run.profile};
-    for (const char* name : {"sys.exit", "sys.exit2", "sys.exit3"})
-        if (const auto address = assembled.addressOf(name)) options.exitAddresses.push_back(*address);
-    // Without a KERNAL there is nothing to return to.
-    if (const auto address = assembled.addressOf("p8_sys_startup.cleanup_at_exit");
-        address && (!machine.hasKernal || machine.rom))
-        options.finalAddresses.push_back(*address);
+    vm::SimulatorOptions options = simulatorOptions(compilation);
+    options.cycleLimit = run.stepLimit;
+    options.profile = run.profile;
     vm::Outcome outcome = vm::simulate(cpu, options, console);
     if (!outcome.trace.empty() && outcome.trace[0] == assembled.addressOf("prog8_check.stop")) {
         const auto read = [&](const char* name) -> uint32_t {
@@ -42,6 +32,30 @@ vm::Outcome simulate(const Compilation& compilation, const vm::RunOptions& run, 
 }
 
 }  // namespace
+
+vm::SimulatorOptions simulatorOptions(const Compilation& compilation) {
+    const assembler::Assembled& assembled = *compilation.assembled;
+    const Machine& machine = compilation.machine;
+    vm::SimulatorOptions options{.entry = static_cast<uint16_t>(assembled.entry()),
+                                 .hasKernal = machine.hasKernal,
+                                 .isNes = machine.outputType == OutputType::Nes,
+                                 .petscii = machine.encoding == "petscii",
+                                 .consolePort = machine.consolePort};
+    if (const auto lowByte = assembled.addressOf("cbm.TIME_LO"))
+        options.jiffyClock = *lowByte - 2;
+    else if (contains(machine.zeroPage.full, *options.jiffyClock))
+        options.jiffyClock.reset();
+    for (const char* name : {"sys.exit", "sys.exit2", "sys.exit3"})
+        if (const auto address = assembled.addressOf(name)) options.exitAddresses.push_back(*address);
+    if (const auto address = assembled.addressOf("sys.reset_system"); address && machine.hasKernal)
+        options.finalAddresses.push_back(*address);
+    // Without a KERNAL there is nothing to return to.
+    if (const auto address = assembled.addressOf("p8_sys_startup.cleanup_at_exit");
+        address && (!machine.hasKernal || machine.rom))
+        options.finalAddresses.push_back(*address);
+    if (machine.cpu == Cpu::Wdc65C02) options.romStart = 0xc000;  // the X16's banks
+    return options;
+}
 
 bool canExecute(Compilation& compilation, bool counting) {
     const Machine& machine = compilation.machine;

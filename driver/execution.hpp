@@ -3,6 +3,7 @@
 
 #include "driver/compilation.hpp"
 #include "vm/run.hpp"
+#include "vm/simulator.hpp"
 
 namespace poly8::driver {
 
@@ -10,6 +11,9 @@ struct Execution {
     vm::Outcome outcome;
     std::string fault;  // after a fault or the step limit: the message and the call trace
 };
+
+// How the 6502 simulator stands in for the machine of a compiled program.
+vm::SimulatorOptions simulatorOptions(const Compilation& compilation);
 
 // False, with an error recorded, if nothing here can run programs for the machine, or count as `counting` asks.
 bool canExecute(Compilation& compilation, bool counting);

@@ -9,7 +9,6 @@
 namespace poly8::vm {
 namespace {
 
-constexpr uint16_t kKernal = 0xe000;
 constexpr uint16_t kReset = 0xfce2;
 constexpr uint16_t kChrin = 0xffcf;
 constexpr uint16_t kChrout = 0xffd2;
@@ -17,7 +16,6 @@ constexpr uint16_t kSettim = 0xffdb;
 constexpr uint16_t kRdtim = 0xffde;
 constexpr uint16_t kGetin = 0xffe4;
 constexpr uint16_t kScreenSize = 0xffed;
-constexpr uint16_t kJiffyClock = 0xa0;
 constexpr uint16_t kRasterHigh = 0xd011;
 constexpr uint16_t kRasterLow = 0xd012;
 constexpr uint64_t kCyclesPerLine = 63;
@@ -108,7 +106,7 @@ private:
         if (options.hasKernal) tick();
         if (options.isNes && cpu.cycles >= nextBlank) beginBlank();
         while (!calls.empty() && calls.back().stackPointer <= cpu.s) calls.pop_back();
-        if (options.hasKernal && cpu.pc >= kKernal && cpu.memory[cpu.pc] == 0) return callKernal();
+        if (options.hasKernal && cpu.pc >= options.romStart && cpu.memory[cpu.pc] == 0) return callKernal();
         using enum isa::Mnemonic;
         const isa::Mnemonic mnemonic = cpu.next().mnemonic;
         const auto isOneOf = [&](auto... others) { return ((mnemonic == others) || ...); };
@@ -140,8 +138,8 @@ private:
         if (cpu.cycles < nextJiffy) return;
         nextJiffy += kCyclesPerLine * kLines;
         ++jiffies;
-        if (cpu.interruptsOff) return;
-        for (int byte = 0; byte < 3; ++byte) cpu.memory[kJiffyClock + 2 - byte] = jiffies >> 8 * byte;
+        if (cpu.interruptsOff || !options.jiffyClock) return;
+        for (int byte = 0; byte < 3; ++byte) cpu.memory[*options.jiffyClock + 2 - byte] = jiffies >> 8 * byte;
     }
 
     void beginBlank() {

@@ -23,7 +23,9 @@ struct SimulatorOptions {
     std::optional<uint16_t> consolePort;   // a byte written here is printed, and reading it takes one of input
     std::vector<uint16_t> exitAddresses;   // reaching one makes A the exit status, and the program goes on to its end
     std::vector<uint16_t> finalAddresses;  // reaching one ends the program
-    uint64_t cycleLimit = 0;               // 0 is none
+    uint16_t romStart = 0xe000;            // of the KERNAL
+    std::optional<uint16_t> jiffyClock = 0xa0;  // where the KERNAL keeps its three bytes, if a program can see them
+    uint64_t cycleLimit = 0;                    // 0 is none
     bool profile = false;
     // Called before each instruction. It may fire interrupts or model more ROM routines, and ends the run by
     // giving false.

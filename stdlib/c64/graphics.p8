@@ -1,4 +1,4 @@
-; A bitmap of 320 by 200 pixels in two colors. It takes the memory from $5c00 to $7f3f.
+; Points, lines and shapes on a bitmap. It has 320 by 200 pixels in two colors, and takes $5c00 to $7f3f.
 %option ignore_unused
 %import prog8_shapes
 

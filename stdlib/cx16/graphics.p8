@@ -1,4 +1,4 @@
-; A bitmap of 320 by 240 pixels, drawn by the KERNAL. It has the routines of the C64's module, and ovals and colors.
+; Points, lines and shapes on a bitmap. It has 320 by 240 pixels in 256 colors, and the KERNAL draws them.
 %option no_symbol_prefixing, ignore_unused
 
 graphics {

@@ -133,6 +133,15 @@ p8_sys_startup {
         cx16.rombank(0)
     }
 
+    ; Selects the RAM bank of the variables, before they are cleared. Only programs built with `-varshigh` get this.
+    asmsub select_variables_bank() clobbers(A) {
+        %asm {{
+            lda  #PROG8_VARSHIGH_RAMBANK
+            sta  $00
+            rts
+        }}
+    }
+
     ; Makes the machine fit for BASIC again. Keeps A, X, Y and the flags.
     asmsub cleanup_at_exit() {
         %asm {{

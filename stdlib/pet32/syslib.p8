@@ -159,9 +159,11 @@ sys {
     ; Waits for a number of sixtieths of a second; the system's interrupt handler must be running.
     asmsub wait(uword jiffies @AY) {
         repeat jiffies {
-            ubyte now = cbm.TIME_LO
-            while now == cbm.TIME_LO {
-            }
+            ubyte before, now
+            before, void, void = cbm.RDTIM()
+            do {
+                now, void, void = cbm.RDTIM()
+            } until now != before
         }
     }
 

@@ -1,5 +1,6 @@
 ; The virtual machine: leaving the program, time and the frame buffer.
 %option no_symbol_prefixing, ignore_unused
+%import prog8_font
 %import prog8_host
 %import prog8_sys
 
@@ -83,6 +84,21 @@ sys {
     ; Sets a pixel.
     sub gfx_plot(uword xx, uword yy, ubyte color) {
         prog8_host.gfx_plot(xx, yy, color)
+    }
+
+    ; Draws text in capitals, 8 pixels to a character, from its top left corner.
+    sub gfx_text(uword xx, uword yy, str textptr, ubyte color) {
+        while @(textptr) != 0 {
+            for row in 0 to 7 {
+                ubyte bits = prog8_font.glyph_row(@(textptr), row, true)
+                for column in 0 to 7 {
+                    if bits << column >= 128
+                        gfx_plot(xx + column, yy + row, color)
+                }
+            }
+            xx += 8
+            textptr++
+        }
     }
 
     ; The color of a pixel.

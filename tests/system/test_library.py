@@ -1,0 +1,50 @@
+"""The whole standard library compiles for every machine, and its reference is current."""
+import sys
+
+from harness import ROOT, ProgramTest, in_parallel, poly8
+
+sys.path.insert(0, str(ROOT / "tools"))
+import library_docs
+from library_index import machines, members, modules
+
+
+def program(imported, addresses=()):
+    imports = "".join(f"%import {module}\n" for module in imported)
+    uses = "".join(f"        kept = &{name}\n" for name in addresses)
+    return f"{imports}main {{\n    pointer @shared kept\n    sub start() {{\n{uses}    }}\n}}\n"
+
+
+def routines(machine, module):
+    return [f"{member.block}.{member.name}" for member in members(machine, module)
+            if member.declaration.startswith(("sub ", "asmsub ")) and " generic(" not in member.declaration]
+
+
+class Library(ProgramTest):
+    def test_all_modules_check_together_without_warnings(self):
+        for machine in machines():
+            with self.subTest(machine):
+                run = poly8("check", self.write(program(modules(machine))), "--target", machine, "--whole-library")
+                self.assertNotIn("warning", self.succeeds(run).errors)
+
+    def test_every_routine_becomes_code(self):
+        def build(job):
+            machine, module = job
+            needed = {module, "textio"} & set(modules(machine))
+            source = self.write(program(sorted(needed), routines(machine, module)), f"{machine}/use_{module}.p8")
+            return poly8("build", source, "--target", machine, "--out", source.parent, "-Os", "--verify")
+
+        jobs = [(machine, module) for machine in machines() for module in modules(machine)]
+        for job, run in zip(jobs, in_parallel(build, jobs)):
+            with self.subTest(job):
+                self.succeeds(run)
+
+    def test_every_routine_has_a_comment(self):
+        silent = {f"{member.block}.{member.name}" for machine in machines() for module in modules(machine)
+                  for member in members(machine, module) if member.name and not member.comment}
+        self.assertEqual(silent, set())
+
+    def test_reference_is_current(self):
+        pages = library_docs.pages()
+        stale = [path.name for path, text in pages.items() if not path.exists() or path.read_text() != text]
+        stale += [path.name for path in (ROOT / "docs/library").iterdir() if path not in pages]
+        self.assertEqual(stale, [], "run tools/library_docs.py")

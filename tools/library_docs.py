@@ -1,0 +1,78 @@
+"""Writes docs/library.md and docs/library/ from the comments in the standard library."""
+import re
+from collections import defaultdict
+from pathlib import Path
+
+from library_index import STDLIB, Member, files, machines, members, modules, read
+
+DOCS = STDLIB.parent / "docs"
+NOTICE = "<!-- Written by tools/library_docs.py from the comments in stdlib/. Edit those, and run it. -->\n"
+INTRODUCTION = """# The standard library
+
+`%import NAME` loads a module; `syslib` is always loaded. The library is built into the compiler, and only the routines
+that a program reaches go into its image. `poly8 -libdump FOLDER` writes out its source.
+
+A register after a parameter, such as `@AY`, is where 6502 assembly passes that value. Calls from Prog8 need not care.
+`pointer` is a `uword` on machines with 16-bit addresses and a `long` on the others.
+
+| Module | Machines | What it is for |
+|---|---|---|
+"""
+
+
+def cell(text: str) -> str:
+    return text.replace("|", "\\|")
+
+
+def shown(member: Member) -> str:
+    """A declaration without what only the implementation cares about."""
+    text = re.sub(r"^(inline )?(asm)?sub | clobbers\(.*?\)| @(zp|shared|dirty)", "", member.declaration)
+    if member.name:
+        return re.sub(r"^extsub (.*?) = (.*)", r"\2 at \1", text)
+    return text if text.startswith(("const", "&", "alias", "enum", "type")) else text.partition(" = ")[0]
+
+
+def summaries(module: str, users: list[str]) -> dict[str, list[str]]:
+    found = defaultdict(list)
+    for machine in users:
+        found[read(files(machine)[module]).summary].append(machine)
+    return found
+
+
+def module_page(module: str, users: list[str]) -> str:
+    blocks: dict[str, dict[tuple[str, str], list[str]]] = defaultdict(lambda: defaultdict(list))
+    for machine in users:
+        for member in members(machine, module):
+            blocks[member.block][shown(member), member.comment].append(machine)
+    page = f"{NOTICE}# {module}\n"
+    for summary, owners in summaries(module, users).items():
+        page += f"\n**{', '.join(owners)}:** {summary}\n"
+    for block, rows in blocks.items():
+        varies = any(owners != users for owners in rows.values())
+        page += f"\n## Block `{block}`\n\n| Declaration | Meaning |{' Only on |' * varies}\n|---|---|{'---|' * varies}\n"
+        for (declaration, comment), owners in rows.items():
+            only = f" {', '.join(owners) if owners != users else ''} |" * varies
+            page += f"| `{cell(declaration)}` | {cell(comment)} |{only}\n"
+    return page
+
+
+def pages() -> dict[Path, str]:
+    written = {}
+    index = NOTICE + INTRODUCTION
+    for module in sorted({module for machine in machines() for module in modules(machine)}):
+        users = [machine for machine in machines() if module in modules(machine)]
+        written[DOCS / "library" / f"{module}.md"] = module_page(module, users)
+        summary = max(summaries(module, users).items(), key=lambda item: len(item[1]))[0].partition(". ")[0]
+        if module == "syslib":
+            summary = "The machine's chips, ROM routines, interrupts and start-up"
+        where = "all" if users == machines() else ", ".join(users)
+        index += f"| [{module}](library/{module}.md) | {where} | {cell(summary.rstrip('.'))} |\n"
+    return written | {DOCS / "library.md": index}
+
+
+if __name__ == "__main__":
+    (DOCS / "library").mkdir(exist_ok=True)
+    for old in (DOCS / "library").glob("*.md"):
+        old.unlink()
+    for path, text in pages().items():
+        path.write_text(text)
