@@ -41,14 +41,16 @@ std::string layoutSuffix(const Bindings& arrays) {
 
 }  // namespace
 
-void addChain(Diagnostic& diagnostic, std::vector<Note> chain) {
-    constexpr ptrdiff_t kKeptAtEachEnd = 4;
-    const ptrdiff_t surplus = std::ssize(chain) - 2 * kKeptAtEachEnd;
-    if (surplus > 1) {
-        chain.erase(chain.begin() + kKeptAtEachEnd + 1, chain.end() - kKeptAtEachEnd);
-        chain[kKeptAtEachEnd] = {{}, "... and " + std::to_string(surplus) + " more steps ..."};
+void addChain(Diagnostic& diagnostic, const std::vector<const Note*>& chain) {
+    constexpr size_t kKeptAtEachEnd = 4;
+    for (size_t i = 0; i < chain.size(); i++) {
+        if (i == kKeptAtEachEnd && chain.size() > 2 * kKeptAtEachEnd + 1) {
+            const size_t skipped = chain.size() - 2 * kKeptAtEachEnd;
+            diagnostic.note({}, "... and " + std::to_string(skipped) + " more steps ...");
+            i += skipped;
+        }
+        diagnostic.notes.push_back(*chain[i]);
     }
-    diagnostic.notes.insert(diagnostic.notes.end(), chain.begin(), chain.end());
 }
 
 sema::Sub* Cache::sub(const SubRequest& request) {
@@ -150,10 +152,10 @@ const Cache::Origin* Cache::originOf(const sema::Symbol* subject) const {
 }
 
 void Cache::explain(Diagnostic& diagnostic, const sema::Symbol* subject) const {
-    std::vector<Note> chain;
+    std::vector<const Note*> chain;
     for (const Origin* origin = originOf(subject); origin != nullptr; origin = origin->caller)
-        chain.push_back(origin->note);
-    addChain(diagnostic, std::move(chain));
+        chain.push_back(&origin->note);
+    addChain(diagnostic, chain);
 }
 
 }  // namespace poly8::specializer

@@ -18,7 +18,7 @@ constexpr size_t kMostSpecializations = 10'000;
 constexpr size_t kMostClonedNodes = 1'000'000;
 
 // Adds notes, the innermost first. A long chain is cut in the middle.
-void addChain(Diagnostic& diagnostic, std::vector<Note> chain);
+void addChain(Diagnostic& diagnostic, const std::vector<const Note*>& chain);
 
 struct SubRequest {
     const Signature& signature;

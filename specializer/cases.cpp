@@ -12,6 +12,7 @@ using ast::Operator;
 using sema::inQuotes;
 
 constexpr size_t kMostListedCases = 24;
+constexpr size_t kMostGenericCases = 100;  // of one overload, since each is compared with every other case
 
 // As a program would write it.
 std::string spell(const Pattern& pattern, const Case& owner) {
@@ -96,6 +97,12 @@ bool Cases::admit(Case& added) {
     }
     const Type* concrete =
         hasVariables(added.subject) ? nullptr : substitute(checker, added.subject, {}, syntax.name.span);
+    if (concrete == nullptr && family.generative.size() == kMostGenericCases) {
+        if (!std::exchange(family.hasFaultyCase, true))
+            checker.error(syntax.name.span,
+                          "an overload may have at most " + sema::counted(kMostGenericCases, "generic case"));
+        return false;
+    }
     if (const Case* other = findOverlap(family, added, concrete)) {
         reportOverlap(checker, added, *other);
         family.hasFaultyCase = true;
@@ -201,14 +208,13 @@ bool Cases::meetsRequirements(const Signature& signature, const Bindings& bindin
         const Type* type = substitute(checker, requirement.type, bindings, call);
         if (type->isError()) return false;
         if (met.contains({requirement.overload, type})) continue;
-        requiredBy.push_back({requirement.span, inQuotes(signature.syntax->name.text) + " requires this, with " +
-                                                    describeBindings(signature.syntax->typeVariables, bindings)});
+        const Note step{requirement.span, inQuotes(signature.syntax->name.text) + " requires this, with " +
+                                              describeBindings(signature.syntax->typeVariables, bindings)};
+        requiredBy.insert(requiredBy.begin(), &step);
         const bool isEndless = requiredBy.size() > kDeepestGrowth || met.size() > kMostSpecializations;
-        if (isEndless)
-            addChain(checker.error(call, "the requirements of this call keep making new types"),
-                     {requiredBy.rbegin(), requiredBy.rend()});
+        if (isEndless) addChain(checker.error(call, "the requirements of this call keep making new types"), requiredBy);
         const bool holds = !isEndless && choose(*requirement.overload, type, call).chosen != nullptr;
-        requiredBy.pop_back();
+        requiredBy.erase(requiredBy.begin());
         if (!holds) return false;
     }
     return true;
@@ -225,7 +231,7 @@ void Cases::reportMissing(const sema::Symbol& overload, const Type* type, Span c
         checker.error(call, "the overload " + inQuotes(overload.name) + " has no case for " + name(*type) +
                                 (existing.empty() ? ", nor any other" : "; it has cases for " + list));
     const std::vector<Note> callers = std::exchange(error.notes, {});
-    addChain(error, {requiredBy.rbegin(), requiredBy.rend()});
+    addChain(error, requiredBy);
     error.notes.insert(error.notes.end(), callers.begin(), callers.end());
 }
 

@@ -67,7 +67,7 @@ private:
     std::unordered_map<const sema::Symbol*, Family> families;
     std::map<std::pair<ast::Operator, const Type*>, const Case*> operators;
     std::set<std::pair<const sema::Symbol*, const Type*>> met;  // or being checked, so that a cycle holds
-    std::vector<Note> requiredBy;                               // the requirements being checked, outermost first
+    std::vector<const Note*> requiredBy;                        // the requirements being checked, innermost first
 };
 
 }  // namespace poly8::specializer

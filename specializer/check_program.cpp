@@ -59,7 +59,7 @@ public:
         signatures.emplace(&generic, std::move(read));
     }
 
-    bool takesListAsArray(const sema::GenericCall& call, size_t parameter) override {
+    bool infersFrom(const sema::GenericCall& call, size_t parameter) override {
         const Signature* signature = soundSignature(call);
         return signature != nullptr && call.typeArguments.empty() && listBindsTypes(*signature, parameter);
     }

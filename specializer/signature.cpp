@@ -121,7 +121,9 @@ void readRequirements(Checker& checker, PatternReader& reader, Signature& signat
 }  // namespace
 
 Signature readSignature(Checker& checker, const ast::Sub& syntax) {
-    Signature signature{.syntax = &syntax, .isFaulty = !checkVariables(checker, syntax.typeVariables)};
+    Signature signature{
+        .syntax = &syntax,
+        .isFaulty = !checker.canGoDeeper(syntax.name.span) || !checkVariables(checker, syntax.typeVariables)};
     if (signature.isFaulty) return signature;
     PatternReader reader(checker, syntax.typeVariables);
     const bool arraysAreWhole = syntax.subKind != ast::SubKind::Plain;

@@ -40,9 +40,10 @@ const Expression* callGeneric(Checker& checker, Symbol& generic, const ast::Expr
         if (!type->dimensions.empty()) return checker.fail(type->span, "a type argument cannot be an array");
         request.typeArguments.push_back(checker.elementType(*type));
     }
-    // A list for a pointer may be a struct's fields, which only the parameter's type can tell.
+    // A list may be a struct's fields, and a sub's name its address, which only the parameter's type can tell.
     for (size_t i = 0; i < written.size(); i++) {
-        const bool waits = isArrayLiteral(*written[i]) && !checker.generics->takesListAsArray(request, i);
+        const bool needsType = isArrayLiteral(*written[i]) || checker.namesCode(*written[i]);
+        const bool waits = needsType && !checker.generics->infersFrom(request, i);
         request.arguments.push_back(waits ? nullptr : checker.asDeclared(checker.value(*written[i])));
     }
     const auto isFaulty = [](const Expression* argument) { return argument != nullptr && argument->isError(); };
@@ -51,8 +52,8 @@ const Expression* callGeneric(Checker& checker, Symbol& generic, const ast::Expr
     const Callee callee = checker.generics->specialize(request);
     if (callee.sub == nullptr) return checker.faulty(call.span);
     for (size_t i = 0; i < written.size(); i++)
-        if (isArrayLiteral(*written[i]))
-            request.arguments[i] = checker.value(*written[i], callee.sub->parameters[i]->type);
+        if (request.arguments[i] == nullptr || isArrayLiteral(*written[i]))
+            request.arguments[i] = checker.item(*written[i], callee.sub->parameters[i]->type);
     Expression* made = checker.copy(checker.call(*callee.sub, std::move(request.arguments), call.span));
     made->isBoundByLiterals = callee.isBoundByLiterals;
     return made;

@@ -26,7 +26,7 @@ namespace poly8::sema {
 
 // Past each of these there is an error.
 constexpr int kDeepestCheck = 4000;  // expressions, types and the declarations that they need, one inside the other
-constexpr size_t kMostValues = 2'000'000;  // expressions and array elements, in the whole program
+constexpr size_t kMostValues = 2'000'000;  // expressions and array elements in all; 32 characters count as one
 
 // Later errors get no "did you mean", which looks at every name in sight.
 constexpr size_t kMostSuggestions = 100;
@@ -153,6 +153,7 @@ public:
     Symbol* findSymbol(std::span<const ast::Identifier> path);  // the whole path must name it; null after an error
     Symbol* findCodeLocation(const ast::Expression& name);      // a sub or a label; null after an error
     Symbol* peek(std::span<const ast::Identifier> path);        // like findSymbol, but reports nothing
+    bool namesCode(const ast::Expression& written);
     void resolveAlias(Alias& alias);
 
     // type_names.cpp
@@ -231,7 +232,6 @@ public:
     const Expression* decay(const Expression* from);                            // an array becomes its address
     const Expression* asDeclared(const Expression* from);                       // a `const long` becomes a long
     const Expression* toAddress(const Expression* from);
-    void warnIfWidenedLate(const Expression* from, const Type* to);
     const Expression* toInteger(const Expression* from, std::string_view role);  // an address becomes a number
     const Type* addressInteger() const { return types.integer(machine.pointerSize, false); }
 
@@ -264,6 +264,11 @@ public:
     const Type* loopVariableType(const ast::For& written);
     Statements checkLoopBody(const ast::Statements& written);
 
+    // traps.cpp
+    void warnIfWidenedLate(const Expression* from, const Type* to);
+    void warnIfForegone(Operator op, const Expression* left, const Expression* right, Span span);
+    void warnIfReturnIsMissing(const Sub& sub);
+
     // unused.cpp
     void mentionNamesIn(Span assembly);
     void warnAboutUnused();
@@ -283,7 +288,8 @@ public:
     std::unordered_map<std::string_view, Constant*> machineConstants;  // seen by the library
     std::unordered_map<std::string_view, Variable*> stringLiterals;    // by their made-up names
     std::unordered_map<std::string_view, Variable*> memoryBlocks;
-    std::vector<const Variable*> newMemoryBlocks;                  // since the last request
+    std::vector<const Variable*> newMemoryBlocks;  // since the last request
+    std::unordered_map<const ast::Variables*, ast::Expressions> declaredValues;
     std::unordered_set<const ast::Variables*> sharedDeclarations;  // a block's `ubyte a, b = f()`, once it is begun
     std::unordered_map<const Scope*, uint32_t> literalCounts;
     std::unordered_set<std::string_view> mentioned;  // by assembly or by generics, which may never be checked

@@ -61,21 +61,6 @@ std::string mismatch(Checker& checker, const Expression& from, const Type& to) {
 
 }  // namespace
 
-void Checker::warnIfWidenedLate(const Expression* from, const Type* to) {
-    const bool widens = from->type->isInteger() && (to->is(TypeKind::Float) || to->scalarSize > from->type->scalarSize);
-    if (!widens || inLibrary(from->span)) return;
-    const std::string narrow = name(*from->type);
-    if (from->isBoundByLiterals)
-        warning(from->span, "only literals choose this call's type, so it computes in " + narrow +
-                                " before it is widened to " + name(*to) + "; give the type, as in f<" + name(*to) +
-                                ">(...)");
-    else if (from->is(ExpressionKind::Binary) && from->op == Operator::Multiply && to->isInteger())
-        warning(from->span, "this product is computed in " + narrow + " before it is widened to " + name(*to) +
-                                "; cast an operand if it can overflow, or else the product");
-    else if (settings.warnImplicitCasts && !from->isConstant())
-        warning(from->span, excerpt(from->span) + " is silently widened from " + narrow + " to " + name(*to));
-}
-
 bool Checker::converts(const Expression* from, const Type* to) {
     const Type* type = from->type;
     if (type == to || type->isError() || to->isError()) return true;

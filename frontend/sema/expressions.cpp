@@ -133,11 +133,9 @@ const Expression* Checker::checkExpression(const ast::Expression& written, const
 // Here a sub or a label needs no `&` where an address is wanted.
 const Expression* Checker::item(const ast::Expression& written, const Type* wanted) {
     const bool wantsAddress = wanted == nullptr || wanted->isAnyPointer() || wanted == addressInteger();
-    const ast::Path path = wantsAddress ? pathOf(written) : ast::Path();
-    const Symbol* named = path.empty() ? nullptr : peek(path);
-    if (named == nullptr || !hasCodeAddress(*named)) return value(written, wanted);
+    if (!wantsAddress || !namesCode(written)) return value(written, wanted);
     Expression* address = node(ExpressionKind::SymbolAddress, types.address(), written.span);
-    address->symbol = findSymbol(path);
+    address->symbol = findSymbol(pathOf(written));
     return address;
 }
 

@@ -12,7 +12,7 @@ struct GenericCall {
     Symbol* callee = nullptr;  // a GenericSub or an Overload
     Span span;
     std::vector<const Type*> typeArguments;  // if the call writes them
-    Expressions arguments;                   // not yet converted; null for a list that takes its parameter's type
+    Expressions arguments;                   // not yet converted; null for one that takes its parameter's type
 };
 
 struct Callee {
@@ -31,8 +31,8 @@ public:
     // Checks what can be checked of a GenericSub, a GenericStruct or an Overload without knowing its types.
     virtual void checkDeclaration(Symbol& generic) = 0;
 
-    // Whether a list given for a parameter is an array whose type takes part in inference.
-    virtual bool takesListAsArray(const GenericCall& call, size_t parameter) = 0;
+    // Whether an argument that could take its parameter's type, such as a list, must give a type instead.
+    virtual bool infersFrom(const GenericCall& call, size_t parameter) = 0;
 
     // These report their own errors.
     virtual Callee specialize(const GenericCall& call) = 0;

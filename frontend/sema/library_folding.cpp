@@ -86,6 +86,9 @@ private:
             run(evaluate(*statement.as<If>().condition) != 0 ? statement.as<If>().body : statement.as<If>().otherwise);
         } else if (statement.kind == StatementKind::While) {
             while (goesOn() && evaluate(*statement.as<While>().condition) != 0) run(statement.as<While>().body);
+        } else if (statement.kind == StatementKind::Repeat && statement.as<Repeat>().count != nullptr) {
+            for (int64_t left = evaluate(*statement.as<Repeat>().count); left > 0 && goesOn(); left--)
+                run(statement.as<Repeat>().body);
         } else if (statement.kind == StatementKind::Return && statement.as<Return>().values.size() == 1) {
             frame.result = evaluate(*statement.as<Return>().values[0]);
         } else {

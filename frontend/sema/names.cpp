@@ -304,6 +304,12 @@ Symbol* Checker::peek(PathView path) {
     return found.partsUsed == path.size() ? found.symbol : nullptr;
 }
 
+bool Checker::namesCode(const ast::Expression& written) {
+    const ast::Path path = pathOf(written);
+    const Symbol* named = path.empty() ? nullptr : peek(path);
+    return named != nullptr && hasCodeAddress(*named);
+}
+
 Symbol* Checker::findCodeLocation(const ast::Expression& name) {
     const ast::Path path = pathOf(name);
     if (path.empty()) {

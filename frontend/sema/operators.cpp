@@ -373,7 +373,9 @@ const Expression* Checker::checkBinary(const ast::Expression& written) {
     if (const Expression* regrouped = regroup(*this, op, left, right, written.span)) return regrouped;
     if (op != Operator::Subtract)
         if (const Expression* regrouped = regroup(*this, op, right, left, written.span)) return regrouped;
-    return binary(op, left, right, written.span);
+    const Expression* made = binary(op, left, right, written.span);
+    if (!made->isError()) warnIfForegone(op, left, right, written.span);
+    return made;
 }
 
 const Expression* Checker::checkPrefix(const ast::Expression& written) {

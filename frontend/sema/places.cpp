@@ -7,6 +7,11 @@ namespace {
 
 const Expression* withFields(Checker& checker, const Found& found, const ast::Path& path, Span span) {
     const auto upTo = [&](size_t part) { return part + 1 == path.size() ? span : join(path[0].span, path[part].span); };
+    if (found.partsUsed < path.size() && found.symbol->is(SymbolKind::GenericSub))
+        return checker.fail(
+            span,
+            inQuotes(found.symbol->name) +
+                " is a generic sub: each specialization has variables of its own, which cannot be named from outside");
     const Expression* place = checker.valueOf(*found.symbol, upTo(found.partsUsed - 1));
     for (size_t part = found.partsUsed; part < path.size(); part++)
         place = checker.field(place, path[part].text, upTo(part));

@@ -214,7 +214,8 @@ private:
     template <StatementKind kKind>
     void checkLoopExit(const ast::Statement& written) {
         if (!checker.context.inLoop)
-            checker.error(written.span, checker.excerpt(written.span) + " must be inside a loop");
+            checker.error(written.span, checker.excerpt(written.span) + " must be inside a loop" +
+                                            (checker.context.copies != 0 ? ", and 'unroll' is none" : ""));
         add<StatementOf<kKind>>(written);
     }
 

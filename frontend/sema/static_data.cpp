@@ -172,6 +172,7 @@ const Expression* Checker::stringLiteral(std::string characters, Span span) {
     const size_t longest = machine.pointerSize == 2 && !inLibrary(span) ? 255 : 32767;
     if (characters.size() > longest)
         return fail(span, "a string may have at most " + counted(longest, "character") + " on this machine");
+    if (!canMakeValues(characters.size() / 32, span)) return faulty(span);
     const Type* type = types.string(static_cast<uint32_t>(characters.size()));
     characters += '\0';
     for (uint32_t hash = hashOf(characters);; hash++) {

@@ -170,7 +170,7 @@ private:
         if (!address->isError() && !address->isConstant())
             checker.error(address->span, "the address of an extsub must be a number");
         sub.address = static_cast<uint32_t>(address->integer);
-        if (written.bank == nullptr) return;
+        if (written.bank == nullptr || !checker.canGoDeeper(written.bank->span)) return;
         const ast::Path path = pathOf(*written.bank);
         Symbol* selector = path.empty() ? nullptr : checker.peek(path);
         if (selector == nullptr || !selector->is(SymbolKind::Sub)) {
@@ -235,8 +235,11 @@ void Checker::checkBody(Sub& sub) {
     if (sub.form == Sub::Form::Assembly && !sub.isLibrary) {
         for (const ast::Statement* statement : written)
             if (!belongsInAsmsub(*statement)) error(statement->span, "an asmsub can only hold %asm {{ }} blocks");
-    } else if (sub.form == Sub::Form::Plain && !sub.results.empty() && !sub.isLibrary && !mayLeave(written)) {
-        error(sub.span, inQuotes(sources.text(sub.span)) + " has a result, but no 'return'");
+    } else if (sub.form == Sub::Form::Plain && !sub.results.empty() && !sub.isLibrary) {
+        if (mayLeave(written))
+            warnIfReturnIsMissing(sub);
+        else
+            error(sub.span, excerpt(sub.span) + " has a result, but no 'return'");
     }
     sub.checking = Progress::Done;
 }

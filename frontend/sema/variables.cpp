@@ -17,11 +17,16 @@ size_t positionIn(const ast::Variables& declaration, const Symbol& symbol) {
     return std::ranges::lower_bound(declaration.names, symbol.span.begin, {}, start) - declaration.names.begin();
 }
 
+// Worked out once for all of a declaration's names.
+const ast::Expressions& valuesOf(Checker& checker, const ast::Variables& declaration) {
+    if (!checker.declaredValues.contains(&declaration))
+        checker.declaredValues.emplace(&declaration, checker.listItems(declaration.values));
+    return checker.declaredValues.at(&declaration);
+}
+
 // The value that a declaration gives one of its names; null if there is none, or after an error.
 const ast::Expression* valueFor(Checker& checker, const ast::Variables& declaration, const Symbol& symbol) {
-    if (declaration.values.size() == declaration.names.size() && declaration.names.size() > 1)
-        return declaration.values[positionIn(declaration, symbol)];
-    const ast::Expressions values = checker.listItems(declaration.values);
+    const ast::Expressions& values = valuesOf(checker, declaration);
     if (values.size() <= 1) return values.empty() ? nullptr : values[0];
     if (values.size() == declaration.names.size()) return values[positionIn(declaration, symbol)];
     checker.error(declaration.span,
@@ -312,7 +317,7 @@ void Checker::checkDeclaration(const ast::Variables& declaration, Statements& co
         if (type != nullptr && type->isScalar()) targets.push_back(variable(symbol.as<Variable>(), name.span));
     }
     if (targets.empty() || declaration.values.empty()) return;
-    const ast::Expressions values = listItems(declaration.values);
+    const ast::Expressions& values = valuesOf(*this, declaration);
     if (values.size() == 1) {
         if (targets.size() == declaration.names.size()) assignEach(targets, values, declaration.span, code);
     } else if (values.size() == declaration.names.size()) {

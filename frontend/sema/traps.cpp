@@ -1,0 +1,93 @@
+// Warnings about valid code that seldom does what its author meant.
+#include <algorithm>
+
+#include "frontend/sema/checker.hpp"
+#include "frontend/sema/numbers.hpp"
+
+namespace poly8::sema {
+namespace {
+
+// What is pointless for one type may be needed for the generic's others.
+bool inSpecialization(const Context& context) {
+    for (const Scope* scope = context.scope; scope != nullptr; scope = scope->parent)
+        if (scope->is(SymbolKind::Sub) && !scope->as<Sub>().bindings.empty()) return true;
+    return false;
+}
+
+bool isTrue(const Expression* condition) { return condition->isConstant() && condition->integer != 0; }
+
+// Whether a `break` leaves the loop that has this body.
+bool breaks(const Statements& body) {
+    return std::ranges::any_of(body, [](const Statement* statement) {
+        switch (statement->kind) {
+            case StatementKind::Break: return true;
+            case StatementKind::If: return breaks(statement->as<If>().body) || breaks(statement->as<If>().otherwise);
+            case StatementKind::On: return breaks(statement->as<On>().otherwise);
+            case StatementKind::When:
+                return breaks(statement->as<When>().otherwise) ||
+                       std::ranges::any_of(statement->as<When>().choices, breaks, &When::Choice::body);
+            default: return false;
+        }
+    });
+}
+
+// It errs towards no: assembly may return, and a `when` may cover every value that occurs.
+bool reachesEnd(const Statements& body) {
+    if (body.empty()) return true;
+    const Statement& last = *body.back();
+    switch (last.kind) {
+        case StatementKind::Assignment:
+        case StatementKind::Unpack:
+        case StatementKind::ForRange:
+        case StatementKind::ForEach: return true;
+        case StatementKind::If:
+            return reachesEnd(last.as<If>().body) ||
+                   (!isTrue(last.as<If>().condition) && reachesEnd(last.as<If>().otherwise));
+        case StatementKind::While: return !isTrue(last.as<While>().condition) || breaks(last.as<While>().body);
+        case StatementKind::Repeat: return last.as<Repeat>().count != nullptr || breaks(last.as<Repeat>().body);
+        case StatementKind::When: return std::ranges::any_of(last.as<When>().choices, reachesEnd, &When::Choice::body);
+        default: return false;
+    }
+}
+
+}  // namespace
+
+void Checker::warnIfWidenedLate(const Expression* from, const Type* to) {
+    const bool widens = from->type->isInteger() && (to->is(TypeKind::Float) || to->scalarSize > from->type->scalarSize);
+    if (!widens || inLibrary(from->span)) return;
+    const std::string narrow = name(*from->type);
+    const std::string wide = name(*to);
+    if (from->isBoundByLiterals)
+        warning(from->span, "only literals choose this call's type, so it computes in " + narrow +
+                                " before it is widened to " + wide + "; give the type, as in " +
+                                std::string(from->symbol->as<Sub>().generic->name) + "<" + wide + ">(...)");
+    else if (from->is(ExpressionKind::Binary) && from->op == Operator::Multiply && to->isInteger())
+        warning(from->span, "this product is computed in " + narrow + " before it is widened to " + wide +
+                                "; cast an operand if it can overflow, or else the product");
+    else if (settings.warnImplicitCasts && !from->isConstant())
+        warning(from->span, excerpt(from->span) + " is silently widened from " + narrow + " to " + wide);
+}
+
+void Checker::warnIfForegone(Operator op, const Expression* left, const Expression* right, Span span) {
+    const Type& type = *left->type;
+    const bool isWritten = right->is(ExpressionKind::Integer) && right->literal == Literal::Plain;
+    if (!isWritten || !type.isInteger() || left->isConstant() || left->hasEitherSign || inSpecialization(context))
+        return;
+    const int64_t values = int64_t{1} << (8 * type.scalarSize);
+    const int64_t lowest = type.isSigned ? -values / 2 : 0;
+    if (op == Operator::ShiftLeft && right->integer >= 8 * type.scalarSize) {
+        warning(span, "this shifts every bit out of the " + name(type) + " and gives 0; cast it to a wider type first");
+    } else if (isComparison(op) && right->integer >= lowest) {
+        const int64_t atLowest = calculate(op, lowest, right->integer);
+        const bool isEquality = op == Operator::Equal || op == Operator::NotEqual;
+        if (isEquality ? !fits(right->integer, type) : atLowest == calculate(op, lowest + values - 1, right->integer))
+            warning(span, std::string("this is ") + (atLowest != 0 ? "true" : "false") + " for every " + name(type));
+    }
+}
+
+void Checker::warnIfReturnIsMissing(const Sub& sub) {
+    if (reachesEnd(sub.body))
+        warning(sub.span, excerpt(sub.span) + " has a result, but can reach its end without a 'return'");
+}
+
+}  // namespace poly8::sema
