@@ -321,9 +321,19 @@ void passArguments(Cursor& cursor, const Op& op, const Call& call) {
     takeCarry(cursor, op);
 }
 
-void jumpTo(Cursor& cursor, Mnemonic mnemonic, const Call& call) {
-    Line line{.mnemonic = mnemonic, .mode = Mode::Absolute, .allowsTailCall = call.allowsTailCall};
-    line.address = call.target;
+// Writes a jsr, a jmp or an rts.
+void handOver(Cursor& cursor, Mnemonic mnemonic, const Op& op) {
+    const Call& call = cursor.routine.calls[op.call];
+    Line line{.mnemonic = mnemonic,
+              .mode = mnemonic == Mnemonic::Rts ? Mode::Implied : Mode::Absolute,
+              .allowsTailCall = call.allowsTailCall,
+              .passes = call.popsStatus       ? isa::kFlags
+                        : op.carryIn != kNone ? isa::kCarry
+                                              : isa::Resources{},
+              .clobbers = call.clobbers,
+              .address = call.target};
+    for (const Register which : kRegisters)
+        if (call.arguments[which] != kNone) line.passes |= bitOf(which);
     if (call.low != kNone) {
         line.mode = Mode::Indirect;
         nameHome(cursor.routine, call.low, line);
@@ -343,7 +353,7 @@ bool call(Cursor& cursor, const Op& op) {
     for (const ir::AssemblyId piece : call.assembly)
         cursor.write({.role = call.pasted ? Role::PastedAssembly : Role::Assembly,
                       .address = {.offset = static_cast<int32_t>(piece)}});
-    if (op.code == Code::Call && !call.isAssembly) jumpTo(cursor, Mnemonic::Jsr, call);
+    if (op.code == Code::Call && !call.isAssembly) handOver(cursor, Mnemonic::Jsr, op);
     if (call.pushesStatus) cursor.implied(Mnemonic::Php, 3);
     cursor.settle();
     for (const Register which : kRegisters) {
@@ -360,7 +370,7 @@ bool leave(Cursor& cursor, const Op& op) {
     const Call& call = cursor.routine.calls[op.call];
     passArguments(cursor, op, call);
     if (call.popsStatus) cursor.implied(Mnemonic::Plp, 4);
-    op.code == Code::Return ? cursor.implied(Mnemonic::Rts, 6) : jumpTo(cursor, Mnemonic::Jmp, call);
+    handOver(cursor, op.code == Code::Return ? Mnemonic::Rts : Mnemonic::Jmp, op);
     cursor.state = {};
     return true;
 }

@@ -73,7 +73,7 @@ Lines compile(Context& context, ir::FunctionId id) {
                                        context.optimizes ? (getenv("MOS_EFFORT") ? atoi(getenv("MOS_EFFORT")) : 1) : 0);
     Lines lines = layOut(routine, selection.blocks);
     assignHomes(context, id, routine, flow, liveness, selection, lines);
-    polish(routine, lines);
+    polish(context.module, routine, lines);
     Convention& convention = context.conventions[ir::index(id)];
     if (!convention.isFixed) {
         notePassing(routine, liveness, selection, convention);

@@ -7,6 +7,8 @@
 #include <numeric>
 #include <queue>
 
+#include "backends/mos6502/line_liveness.hpp"
+
 namespace poly8::mos6502 {
 namespace {
 
@@ -113,10 +115,14 @@ private:
 
     Line callThroughJump(Line call) {
         appendix.push_back(labelLine(labelCount));
-        call.mnemonic = Mnemonic::Jmp;
-        call.frequency = block->frequency;
         appendix.push_back(call);
-        return {.mnemonic = Mnemonic::Jsr, .mode = Mode::Absolute, .label = labelCount++, .span = call.span};
+        appendix.back().mnemonic = Mnemonic::Jmp;
+        appendix.back().frequency = block->frequency;
+        call.mode = Mode::Absolute;
+        call.home = kNone;
+        call.address = {};
+        call.label = labelCount++;
+        return call;
     }
 
     void branch(Mnemonic mnemonic, BlockId target) {
@@ -162,7 +168,10 @@ private:
     void writeTableJump() {
         using assembler::Part;
         if (routine.tableForm == TableForm::Indexed)
-            return add({.mnemonic = Mnemonic::Jmp, .mode = Mode::AbsoluteIndirectX, .label = addTable(Part::Whole, 0)});
+            return add({.mnemonic = Mnemonic::Jmp,
+                        .mode = Mode::AbsoluteIndirectX,
+                        .isComputedJump = true,
+                        .label = addTable(Part::Whole, 0)});
         if (routine.tableForm == TableForm::Stack) {
             const Mode mode = block->tableIndex == X ? Mode::AbsoluteX : Mode::AbsoluteY;
             for (const Part part : {Part::High, Part::Low}) {
@@ -182,13 +191,34 @@ private:
              .label = patched,
              .address = {.offset = 1}});
         add(labelLine(patched));
-        add({.mnemonic = Mnemonic::Jmp, .mode = Mode::Indirect, .label = table});
+        add({.mnemonic = Mnemonic::Jmp, .mode = Mode::Indirect, .isComputedJump = true, .label = table});
+    }
+
+    // A copy of a short block saves a busy one the jump to it.
+    bool isWorthCopying(BlockId target) const {
+        constexpr uint32_t kLongestCopy = 14;
+        constexpr float kCyclesOfJump = 3;
+        constexpr float kLeastReturn = 4;  // times what its bytes cost
+        const SelectedBlock& next = blocks[target];
+        if (target == following || routine.pinned || next.exit.code == Code::Table || next.exit.code == Code::Jump ||
+            next.exit.code == Code::Stop)
+            return false;
+        uint32_t size = 2;
+        for (const Line& line : next.lines) size += line.role == Role::Instruction ? sizeOf(line) : kLongestCopy;
+        return size <= kLongestCopy && kCyclesOfJump * block->frequency * routine.weights.cycle >
+                                           kLeastReturn * static_cast<float>(size) * routine.weights.byte;
+    }
+
+    void copy(BlockId target) {
+        block = &blocks[target];
+        writeBody();
+        writeExit();
     }
 
     void writeExit() {
         const std::vector<BlockId>& targets = block->targets;
         switch (block->exit.code) {
-            case Code::Jump: return jump(targets[0]);
+            case Code::Jump: return isWorthCopying(targets[0]) ? copy(targets[0]) : jump(targets[0]);
             case Code::BranchCompare: return writeComparison(targets[kLess], targets[kEqual], targets[kGreater]);
             case Code::BranchSign: return fork(Mnemonic::Bpl, targets[0], targets[1]);
             case Code::BranchCarry: return fork(Mnemonic::Bcc, targets[0], targets[1]);

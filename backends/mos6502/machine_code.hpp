@@ -34,7 +34,9 @@ struct Line {
     uint8_t skips = 0;  // a branch over so many lines, until layout gives it a label
     bool isVolatile = false;
     bool allowsTailCall = false;
-    bool isComputedJump = false;  // an rts that goes to an entry of a table
+    bool isComputedJump = false;  // it goes to an entry of a table
+    isa::Resources passes = 0;    // what a call, a return or a jump out hands over
+    uint8_t clobbers = 0;         // of a call
     Value home = kNone;
     uint32_t label = kNoLabel;
     Address address;

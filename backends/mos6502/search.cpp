@@ -36,6 +36,7 @@ Searcher::Searcher(const Routine& source, const Flow& flow, const Liveness& live
       firstOp(source.blocks.size()),
       fleeting(source.values.size()),
       habits(source.values.size()),
+      prospects(source, flow),
       table(kTableSize) {
     for (Value value = kNone + 1; value < routine.values.size(); ++value) fleeting[value] = !routine.isVariable(value);
     std::vector<BlockId> liveIn(routine.values.size(), kNoBlock);
@@ -81,19 +82,6 @@ void Searcher::forgetUseless(BlockId id, size_t position, State& state) const {
 
 void Searcher::keepLiterals(const Trellis& trellis) {
     for (Value literal = 0; literal < kNone; ++literal) fleeting[literal] = !trellis.literals[literal];
-}
-
-// In halves of a load.
-int32_t Searcher::outlook(const State& state, const Prices& prices) const {
-    int halves = 0;
-    for (const Register which : kRegisters) {
-        const Value value = state.held[which];
-        if (value == kNone) continue;
-        const bool repeats = (which != A && state.held[A] == value) || (which == Y && state.held[X] == value);
-        if (which != A && habits[value].indexes) --halves;
-        if (!repeats && !state.isDirty(which)) --halves;
-    }
-    return halves * prices.of(3, 2) / 2;
 }
 
 bool Searcher::isWorthParking(const State& state, Register to) const {
@@ -160,7 +148,7 @@ void Searcher::prune(const Trellis& trellis, size_t width) {
     std::array<uint32_t, kMaxEntries> leaders{};
     ranks.resize(next.size());
     for (uint32_t i = 0; i < next.size(); ++i) {
-        const int32_t later = outlook(next[i].state, trellis.prices);
+        const int32_t later = prospects.of(next[i].state) * trellis.prices.of(3, 2) / Prospects::kLoad;
         ranks[i] = static_cast<uint32_t>(later);
         for (size_t entry = 0; entry < entryCount; ++entry) {
             if (next[i].costs[entry] + later >= best[entry]) continue;
@@ -182,6 +170,11 @@ void Searcher::prune(const Trellis& trellis, size_t width) {
         if (beam.size() < width || rank >> 32 == 0) beam.push_back(next[static_cast<uint32_t>(rank)]);
 }
 
+int32_t Searcher::outlook(BlockId id, const State& entry, const Prices& prices) {
+    prospects.enter(id);
+    return prospects.of(entry) * prices.of(3, 2) / Prospects::kLoad;
+}
+
 void Searcher::search(BlockId id, Trellis& trellis) {
     const Block& block = routine.blocks[id];
     keepLiterals(trellis);
@@ -194,10 +187,12 @@ void Searcher::search(BlockId id, Trellis& trellis) {
     }
     trellis.links.clear();
     trellis.layers.clear();
+    prospects.enter(id);
     for (size_t position = 0; position < block.ops.size(); ++position) {
         markDying(id, position, 1);
         expand(id, position, trellis);
         markDying(id, position, 0);
+        prospects.advance();
         prune(trellis, position + 1 == block.ops.size() ? std::min(trellis.width, kMaxExits) : trellis.width);
         trellis.layers.push_back(static_cast<uint32_t>(trellis.links.size()));
         for (const Node& node : beam) trellis.links.push_back(node.links);

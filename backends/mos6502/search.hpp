@@ -5,6 +5,7 @@
 
 #include "backends/mos6502/alternatives.hpp"
 #include "backends/mos6502/liveness.hpp"
+#include "backends/mos6502/prospects.hpp"
 
 namespace poly8::mos6502 {
 
@@ -52,7 +53,7 @@ public:
     Alternative replay(BlockId id, const Trellis& trellis, size_t entry, size_t exit, Lines& lines);
 
     // A guess at what the state will cost later, or save if negative.
-    int32_t outlook(const State& state, const Prices& prices) const;
+    int32_t outlook(BlockId id, const State& entry, const Prices& prices);
 
 private:
     struct Node {
@@ -80,6 +81,7 @@ private:
     std::vector<std::vector<Value>> stillborn;  // by operation: what it defines and nothing reads
     std::vector<uint8_t> fleeting;
     std::vector<Habits> habits;
+    Prospects prospects;
     std::vector<Alternative> ways;
     std::vector<Node> beam;
     std::vector<Node> next;

@@ -83,8 +83,8 @@ private:
     State onEdge(BlockId from, size_t successor, State state) const;
     float edgeCost(BlockId from, size_t successor, const State& state, const State& target) const;
     std::vector<Candidate> conventions() const;
-    std::vector<Candidate> inherited(BlockId id) const;
-    std::vector<Candidate> joined(BlockId id) const;
+    std::vector<Candidate> inherited(BlockId id);
+    std::vector<Candidate> joined(BlockId id);
     bool visit(BlockId id);
     void solve();
     void writeEdges(BlockId id, Selection& selection) const;
@@ -250,21 +250,21 @@ std::vector<Candidate> Selector::conventions() const {
     return candidates;
 }
 
-std::vector<Candidate> Selector::inherited(BlockId id) const {
+std::vector<Candidate> Selector::inherited(BlockId id) {
     const BlockId from = flow[id].predecessors[0];
     const size_t successor = successorNumber(from, id);
     const Plan& before = plans[from];
     std::vector<Candidate> candidates;
     for (size_t exit = 0; exit < before.trellis.exits.size(); ++exit) {
         const State state = onEdge(from, successor, before.trellis.exits[exit]);
-        const Prices& prices = before.trellis.prices;
-        const float later = static_cast<float>(searcher.outlook(state, prices)) * prices.scale;
+        const Prices& prices = plans[id].trellis.prices;
+        const float later = static_cast<float>(searcher.outlook(id, state, prices)) * prices.scale;
         offer(candidates, {state, before.exitCosts[exit], before.exitCosts[exit] + later});
     }
     return candidates;
 }
 
-std::vector<Candidate> Selector::joined(BlockId id) const {
+std::vector<Candidate> Selector::joined(BlockId id) {
     struct Adviser {
         BlockId block;
         size_t successor;
@@ -306,7 +306,8 @@ std::vector<Candidate> Selector::joined(BlockId id) const {
             }
             candidate.cost += best;
         }
-        candidate.rank = candidate.cost + static_cast<float>(searcher.outlook(candidate.state, prices)) * prices.scale;
+        candidate.rank =
+            candidate.cost + static_cast<float>(searcher.outlook(id, candidate.state, prices)) * prices.scale;
     }
     if (const auto found = favourites.find(id); found != favourites.end() && round == 0)
         for (const State& state : found->second) offer(candidates, {state, 0, -kImpossible});
