@@ -3,9 +3,9 @@
 #include <fmt/core.h>
 
 #include "driver/fault_report.hpp"
-#include "driver/qemu.hpp"
 #include "driver/test_selector.hpp"
 #include "vm/simulator.hpp"
+#include "vm/virt_board.hpp"
 
 namespace poly8::driver {
 namespace {
@@ -28,6 +28,23 @@ vm::Outcome simulate(const Compilation& compilation, const vm::RunOptions& run, 
         };
         outcome.message = checkMessage(read("prog8_check.kind"), read("prog8_check.left"), read("prog8_check.right"));
     }
+    return outcome;
+}
+
+vm::Outcome simulate68000(const Compilation& compilation, const vm::RunOptions& run, vm::Console& console) {
+    const assembler::Assembled& assembled = *compilation.assembled;
+    vm::VirtBoard board(console);
+    for (const assembler::PlacedSegment& segment : assembled.segments)
+        for (uint32_t offset = 0; offset < segment.bytes.size(); ++offset)
+            board.cpu.store((segment.storedAt + offset) % vm::Cpu68000::kMemoryBytes, m68k::Size::Byte,
+                            static_cast<uint8_t>(segment.bytes[offset]));
+    board.cpu.pc = assembled.entry();
+    vm::Outcome outcome = board.run(run);
+    if (run.profile)
+        outcome.counts.resize(
+            std::max<size_t>(outcome.counts.size(), assembled.addressOf("prog8_program_end").value_or(0)));
+    if (!outcome.trace.empty() && outcome.trace[0] == assembled.addressOf("prog8_check.stop"))
+        outcome.message = checkMessage(board.cpu.registers[0], board.cpu.registers[1], board.cpu.registers[2]);
     return outcome;
 }
 
@@ -57,17 +74,13 @@ vm::SimulatorOptions simulatorOptions(const Compilation& compilation) {
     return options;
 }
 
-bool canExecute(Compilation& compilation, bool counting) {
+bool canExecute(Compilation& compilation) {
     const Machine& machine = compilation.machine;
-    if (machine.cpu != Cpu::M68000) return true;
-    if (machine.outputType != OutputType::Elf)
-        compilation.diagnostics.error(
-            {}, fmt::format("poly8 cannot simulate the target {}; use 'poly8 run --emu', or the target qemu68k",
-                            machine.name));
-    else if (counting)
-        compilation.diagnostics.error(
-            {}, "QEMU counts no cycles; profiles, coverage and --cycles need a 6502 or virtual target");
-    return !compilation.diagnostics.hasErrors();
+    if (machine.cpu != Cpu::M68000 || machine.outputType == OutputType::Elf) return true;
+    compilation.diagnostics.error(
+        {},
+        fmt::format("poly8 cannot simulate the target {}; use 'poly8 run --emu', or the target qemu68k", machine.name));
+    return false;
 }
 
 Execution execute(Compilation& compilation, vm::RunOptions options, vm::Console& console, std::optional<size_t> test) {
@@ -75,7 +88,7 @@ Execution execute(Compilation& compilation, vm::RunOptions options, vm::Console&
     if (test && compilation.assembled) selectTest(*compilation.assembled, *test);
     Execution execution{compilation.bytecode           ? vm::run(*compilation.bytecode, options, console)
                         : compilation.machine.is6502() ? simulate(compilation, options, console)
-                                                       : runInQemu(compilation, options, console, !test)};
+                                                       : simulate68000(compilation, options, console)};
     if (!execution.outcome.message.empty()) execution.fault = describeFault(compilation, execution.outcome);
     return execution;
 }

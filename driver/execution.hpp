@@ -1,4 +1,4 @@
-// Runs a compiled program on whatever stands in for its machine: the VM, the 6502 simulator, or QEMU.
+// Runs a compiled program on whatever stands in for its machine: the VM, or a 6502 or 68000 simulator.
 #pragma once
 
 #include "driver/compilation.hpp"
@@ -15,8 +15,8 @@ struct Execution {
 // How the 6502 simulator stands in for the machine of a compiled program.
 vm::SimulatorOptions simulatorOptions(const Compilation& compilation);
 
-// False, with an error recorded, if nothing here can run programs for the machine, or count as `counting` asks.
-bool canExecute(Compilation& compilation, bool counting);
+// False, with an error recorded, if nothing here can run programs for the machine.
+bool canExecute(Compilation& compilation);
 
 // Runs one of the module's tests, or else the program. `options.entry` is not used.
 Execution execute(Compilation& compilation, vm::RunOptions options, vm::Console& console,

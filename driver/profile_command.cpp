@@ -61,8 +61,7 @@ void printProfile(const Compilation& compilation, const vm::Outcome& outcome) {
 }
 
 int profileProgram(Compilation& compilation, const Options& options) {
-    if (!compilation.loadFile(options.paths[0]) || !canExecute(compilation, true) ||
-        !compilation.advanceTo(Stage::Generated))
+    if (!compilation.loadFile(options.paths[0]) || !canExecute(compilation) || !compilation.advanceTo(Stage::Generated))
         return kFailure;
     report(compilation.diagnostics, compilation.sources, options.report);
     ErrorConsole console;

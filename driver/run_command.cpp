@@ -39,7 +39,7 @@ bool loadBytecode(Compilation& compilation, const std::string& path) {
 bool prepare(Compilation& compilation, const Options& options) {
     const std::string& path = options.paths[0];
     if (path.ends_with(".p8vm")) return loadBytecode(compilation, path);
-    if (!compilation.loadFile(path) || !canExecute(compilation, options.cycles)) return false;
+    if (!compilation.loadFile(path) || !canExecute(compilation)) return false;
     if (compilation.machine.cpu != Cpu::Vm && (options.frames != 0 || !options.screenshot.empty()))
         compilation.diagnostics.error({}, "--screenshot and --frames need a virtual target");
     return compilation.advanceTo(Stage::Generated);

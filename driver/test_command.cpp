@@ -129,8 +129,7 @@ public:
 
 private:
     int runModule(Compilation& compilation, const std::string& path) {
-        if (!compilation.loadFile(path) || !canExecute(compilation, measuresCoverage || options.cycles) ||
-            !compilation.advanceTo(Stage::Lowered))
+        if (!compilation.loadFile(path) || !canExecute(compilation) || !compilation.advanceTo(Stage::Lowered))
             return kFailure;
         if (compilation.lowered.module.tests.empty()) return kSuccess;
         if (!compilation.advanceTo(Stage::Generated)) return kFailure;
@@ -162,7 +161,7 @@ private:
                                                      outcome.message, execution.fault, std::move(console.output)});
         if (result.problem.empty() && outcome.status != 0)
             result.details = result.problem = fmt::format("it exited with status {}", outcome.status);
-        const bool showsCost = options.cycles || compilation.machine.is6502();
+        const bool showsCost = options.cycles || compilation.machine.cpu != Cpu::Vm;
         const std::string cost = showsCost ? fmt::format(", {} {}", outcome.steps, costUnit(compilation.machine)) : "";
         if (result.problem.empty()) {
             if (showsCost && !options.report.quiet) fmt::print("ok     {}{}\n", result.name, cost);

@@ -38,7 +38,7 @@ def poly8(*arguments: str | Path, cwd: Path | None = None, stdin: str = "") -> R
 
 
 def execute(source: Path, target: str = "virtual", level: str = "-O2", *flags: str, stdin: str = "") -> Run:
-    """Runs a program on the VM, on the 6502 simulator or in QEMU, verifying the IR after every pass."""
+    """Runs a program on the VM or on a simulator, verifying the IR after every pass."""
     return poly8("run", source, "--target", target, level, "--verify", *flags, stdin=stdin)
 
 
