@@ -147,7 +147,7 @@ prog8_float {
             }
             rest <<= 1
         }
-        return pack(sign, m << 5 | (rest != 0) as long, e - other_e + 127)
+        return pack(sign, m << 5 | ((rest != 0) as long), e - other_e + 127)
     }
 
     ; A long that orders like the float, with both zeros the same.
