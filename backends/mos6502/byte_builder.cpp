@@ -44,6 +44,41 @@ void ByteBuilder::enter(BlockId id) {
     forget();
 }
 
+void ByteBuilder::forget() {
+    known.clear();
+    positions.clear();
+}
+
+const Op* ByteBuilder::definitionOf(Value value) const {
+    const auto found = positions.find(value);
+    return found == positions.end() ? nullptr : &routine.blocks[current].ops[found->second];
+}
+
+// If the byte is just a carry that was rotated into zero, and one operation gave that, makes the carry again.
+Value ByteBuilder::carryBehind(Value bit, Code rotation) {
+    const Op* turned = definitionOf(bit);
+    if (turned == nullptr || turned->code != rotation || turned->a != 0) return kNone;
+    const Op* source = definitionOf(turned->carryIn);
+    if (source == nullptr || !isLiteral(source->carryIn)) return kNone;
+    Op again = *source;
+    again.result = kNone;
+    again.carryOut = routine.add({.kind = Kind::Carry});
+    append(again);
+    return again.carryOut;
+}
+
+// x << 1 | y >> 7  ->  asl y, rol x. Likewise to the right. Gives kNone for other operands.
+Value ByteBuilder::rotatedIn(Value shifted, Value bit) {
+    const Op* found = definitionOf(shifted);
+    if (found == nullptr || found->carryIn != 0 || found->carryOut != kNone) return kNone;
+    const Op shift = *found;
+    if (shift.code != Code::RotateLeft && shift.code != Code::RotateRight) return kNone;
+    const Value carry = carryBehind(bit, shift.code);
+    if (carry == kNone) return kNone;
+    return (shift.code == Code::RotateLeft ? rotateLeft(shift.a, carry, false) : rotateRight(shift.a, carry, false))
+        .result;
+}
+
 Bytes ByteBuilder::addressBytes(Address address) {
     if (address.symbol == ir::SymbolId::None) return literalBytes(static_cast<uint32_t>(address.offset), 2);
     const auto [entry, isNew] = addresses.try_emplace(address, static_cast<Value>(routine.values.size()));
@@ -82,6 +117,8 @@ Carried ByteBuilder::emit(Op op, int least, int most, uint8_t mask, bool wantsCa
     if (op.carryOut == kNone) made.result = known.try_emplace({op.code, op.a, op.b, op.carryIn}, fresh).first->second;
     if (made.result != fresh) return made;
     op.result = variable(limits);
+    positions[op.result] = routine.blocks[current].ops.size();
+    if (op.carryOut != kNone) positions[op.carryOut] = positions[op.result];
     append(op);
     return made;
 }
@@ -98,6 +135,8 @@ Value ByteBuilder::bitwise(Code code, Value a, Value b) {
         return emit(op, 0, std::min(left.most, right.most), left.mask & right.mask, false).result;
     }
     if (b == 0) return a;
+    for (const auto& [shifted, bit] : {std::pair(a, b), std::pair(b, a)})
+        if (const Value rotated = rotatedIn(shifted, bit); rotated != kNone) return rotated;
     const int least = code == Code::Or ? std::max(left.least, right.least) : 0;
     return emit(op, least, std::min(255, left.most + right.most), left.mask | right.mask, false).result;
 }
@@ -117,6 +156,9 @@ Carried ByteBuilder::addByte(Value a, Value b, Value carry, bool wantsCarry) {
     const Bounds left = bounds(a);
     const Bounds right = bounds(b);
     if (carry == 0 && (left.mask & right.mask) == 0 && b > 2) return {bitwise(Code::Or, a, b), 0};
+    // x + (a >= b)  ->  cmp, adc #0
+    if (const Value bit = carry == 0 ? carryBehind(b, Code::RotateLeft) : kNone; bit != kNone)
+        return addByte(a, 0, bit, wantsCarry);
     return emit({.code = Code::Add, .a = a, .b = b, .carryIn = carry}, left.least + right.least + leastOf(carry),
                 left.most + right.most + mostOf(carry), 255, wantsCarry);
 }

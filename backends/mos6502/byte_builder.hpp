@@ -31,7 +31,7 @@ public:
     BlockId block() const { return current; }
     BlockId addBlock();
     void enter(BlockId id);
-    void forget() { known.clear(); }  // nothing computed so far is used again by itself
+    void forget();  // nothing computed so far is used again by itself
 
     Bounds bounds(Value value) const { return routine.values[value].bounds; }
     Value variable(Bounds limits = {}) { return routine.add({.bounds = limits}); }
@@ -65,12 +65,16 @@ public:
 private:
     // `least` and `most` bound the result with its carry as bit 8.
     Carried emit(Op op, int least, int most, uint8_t mask, bool wantsCarry);
+    const Op* definitionOf(Value value) const;
+    Value carryBehind(Value bit, Code rotation);
+    Value rotatedIn(Value shifted, Value bit);
     Bytes rotateAllLeft(Bytes bytes, uint32_t times);
     Bytes rotateAllRight(Bytes bytes, uint32_t times, bool isSigned);
     Value shiftByte(Value value, uint32_t count, bool left);
 
     BlockId current = 0;
     std::map<std::tuple<Code, Value, Value, Value>, Value> known;
+    std::map<Value, size_t> positions;  // in the current block, of the operations that gave results and carries
     std::map<Address, Value> addresses;
 };
 

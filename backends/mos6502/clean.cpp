@@ -98,19 +98,6 @@ void dropUnneededResults(Routine& routine, Op& op, const std::vector<bool>& need
     }
 }
 
-void removeDeadCode(Routine& routine) {
-    const std::vector<bool> needed = findNeeded(routine);
-    for (Block& block : routine.blocks) {
-        for (Op& op : block.ops) dropUnneededResults(routine, op, needed);
-        sweep(block);
-        size_t number = 0;
-        if (!block.arguments.empty())
-            std::erase_if(block.arguments,
-                          [&](Value) { return !needed[routine.blocks[block.successors[0]].parameters[number++]]; });
-    }
-    for (Block& block : routine.blocks) std::erase_if(block.parameters, [&](Value value) { return !needed[value]; });
-}
-
 bool carrySurvives(const Block& block, size_t from) {
     return std::none_of(block.ops.begin() + static_cast<ptrdiff_t>(from) + 1, block.ops.end(), clobbersCarry);
 }
@@ -190,6 +177,19 @@ void sinkIntoComparison(Routine& routine, Block& block, Block& next, const std::
 }
 
 }  // namespace
+
+void removeDeadCode(Routine& routine) {
+    const std::vector<bool> needed = findNeeded(routine);
+    for (Block& block : routine.blocks) {
+        for (Op& op : block.ops) dropUnneededResults(routine, op, needed);
+        sweep(block);
+        size_t number = 0;
+        if (!block.arguments.empty())
+            std::erase_if(block.arguments,
+                          [&](Value) { return !needed[routine.blocks[block.successors[0]].parameters[number++]]; });
+    }
+    for (Block& block : routine.blocks) std::erase_if(block.parameters, [&](Value value) { return !needed[value]; });
+}
 
 void clean(Routine& routine) {
     tidyBlocks(routine);

@@ -67,6 +67,7 @@ private:
     std::vector<Group> groups;  // by Value, where it is its own parent
     std::map<std::pair<ir::SymbolId, int32_t>, Value> homes;
     std::map<Address, Value> cells;
+    std::map<Value, Value> constantHalves;  // by constant: the half of a pointer that was first set to it
 };
 
 Coalescer::Coalescer(const Context& shared, ir::FunctionId id, Routine& source)
@@ -146,6 +147,8 @@ void Coalescer::survey(uint32_t number, std::vector<Wish>& wishes) {
     if (op.code == Code::Copy) {
         const bool isPassing = routine.values[op.result].homed || routine.values[op.a].homed;
         wish(isPassing ? 1 : 0, op.result, op.a);
+        if (routine.values[op.result].partner != kNone && !routine.isVariable(op.a) && !routine.isMemory(op.a))
+            wish(1, op.result, constantHalves.try_emplace(op.a, op.result).first->second);
         if (canBeHome(op.a) && routine.isVariable(op.result)) wish(1, op.result, homeOf(op.a));
         if (canBeHome(op.result) && routine.isVariable(op.a)) wish(1, op.a, homeOf(op.result));
     }

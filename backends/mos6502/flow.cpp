@@ -137,6 +137,7 @@ void findFrequencies(Flow& flow) {
 std::vector<FlowNode> graphOf(const Routine& routine) {
     constexpr float kOddsOfEqual = 0.6F;
     constexpr float kOddsOfEqualHighBytes = 0.3F;
+    constexpr float kOddsOfLastCount = 0.06F;
     std::vector<FlowNode> graph(routine.blocks.size());
     for (BlockId id = 0; id < graph.size(); ++id) {
         const Block& block = routine.blocks[id];
@@ -146,6 +147,15 @@ std::vector<FlowNode> graphOf(const Routine& routine) {
         graph[id].odds.assign(block.successors.size(), 1);
         if (equal != block.outcomes[kLess] && equal != block.outcomes[kGreater])
             graph[id].odds[equal] = block.successors.size() == 2 ? kOddsOfEqual : kOddsOfEqualHighBytes;
+        const Value tested = block.ops.back().a;
+        const auto counts = [&](const Op& op) {
+            return op.code == Code::Add
+                       ? op.result == tested && (op.b == 1 || op.b == 255)
+                       : (op.code == Code::IncrementWord || op.code == Code::DecrementWord) && op.a == tested;
+        };
+        if (graph[id].odds[equal] == kOddsOfEqual && routine.isVariable(tested) &&
+            std::ranges::any_of(block.ops, counts))
+            graph[id].odds[equal] = kOddsOfLastCount;
     }
     return graph;
 }

@@ -61,6 +61,7 @@ void noteChanges(const Context& context, const Routine& routine, const Lines& li
 Lines compile(Context& context, ir::FunctionId id) {
     Routine routine = split(context, id);
     clean(routine);
+    if (context.optimizes) recompute(routine);
     schedule(routine);
     leaveSsa(routine);
     coalesce(context, id, routine);

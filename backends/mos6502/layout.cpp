@@ -1,81 +1,13 @@
-// Blocks are chained along their dearest edges first, as in Pettis and Hansen, "Profile Guided Code Positioning". Then
-// each chain follows those that lead to it most.
 #include "backends/mos6502/layout.hpp"
 
 #include <algorithm>
 #include <bit>
-#include <numeric>
-#include <queue>
 
+#include "backends/mos6502/block_order.hpp"
 #include "backends/mos6502/line_liveness.hpp"
 
 namespace poly8::mos6502 {
 namespace {
-
-bool exists(const SelectedBlock& block) { return block.exit.code != Code::Removed; }
-
-std::vector<BlockId> sourceOrder(const std::vector<SelectedBlock>& blocks) {
-    std::vector<BlockId> order;
-    for (BlockId id = 0; id < blocks.size(); ++id)
-        if (exists(blocks[id])) order.push_back(id);
-    std::ranges::stable_sort(order, {}, [&](BlockId id) { return blocks[id].place; });
-    return order;
-}
-
-struct Link {
-    float saving = 0;
-    BlockId from = 0;
-    BlockId to = 0;
-};
-
-// What falling through each edge would save, the most first. A loop's branch back is left to be a branch.
-std::vector<Link> rankedLinks(const Routine& routine, const std::vector<SelectedBlock>& blocks) {
-    std::vector<Link> links;
-    for (BlockId id = 0; id < blocks.size(); ++id) {
-        const SelectedBlock& block = blocks[id];
-        if (block.exit.code == Code::Table) continue;
-        for (const auto& [to, frequency] : block.edges) {
-            const bool isJump = block.edges.size() == 1;
-            if (!isJump && (blocks[to].rank < block.rank || to == id)) continue;
-            const float cycles = isJump ? 3 * frequency : frequency + std::min(frequency, block.frequency - frequency);
-            links.push_back({cycles * routine.weights.cycle + (isJump ? 3.0F : 2.0F) * routine.weights.byte, id, to});
-        }
-    }
-    std::ranges::stable_sort(links, {},
-                             [&](const Link& link) { return std::pair(-link.saving, blocks[link.from].rank); });
-    return links;
-}
-
-std::vector<BlockId> chainedOrder(const Routine& routine, const std::vector<SelectedBlock>& blocks) {
-    std::vector<BlockId> next(blocks.size(), kNoBlock);
-    std::vector<BlockId> previous(blocks.size(), kNoBlock);
-    std::vector<BlockId> otherEnd(blocks.size());
-    std::iota(otherEnd.begin(), otherEnd.end(), 0);
-    for (const Link& link : rankedLinks(routine, blocks)) {
-        if (next[link.from] != kNoBlock || previous[link.to] != kNoBlock || otherEnd[link.from] == link.to) continue;
-        next[link.from] = link.to;
-        previous[link.to] = link.from;
-        const BlockId head = otherEnd[link.from];
-        const BlockId tail = otherEnd[link.to];
-        otherEnd[head] = tail;
-        otherEnd[tail] = head;
-    }
-    std::vector<BlockId> order;
-    std::vector<bool> placed(blocks.size());
-    std::priority_queue<std::pair<float, BlockId>> waiting;
-    for (waiting.emplace(0, 0); !waiting.empty();) {
-        BlockId id = waiting.top().second;
-        waiting.pop();
-        if (placed[id]) continue;
-        while (previous[id] != kNoBlock) id = previous[id];
-        for (; id != kNoBlock; id = next[id]) {
-            placed[id] = true;
-            order.push_back(id);
-            for (const auto& [to, frequency] : blocks[id].edges) waiting.emplace(frequency, to);
-        }
-    }
-    return order;
-}
 
 class Writer {
 public:
@@ -239,7 +171,7 @@ private:
 }  // namespace
 
 Lines layOut(const Routine& routine, const std::vector<SelectedBlock>& blocks) {
-    return Writer(routine, blocks).write(routine.pinned ? sourceOrder(blocks) : chainedOrder(routine, blocks));
+    return Writer(routine, blocks).write(orderBlocks(routine, blocks));
 }
 
 }  // namespace poly8::mos6502

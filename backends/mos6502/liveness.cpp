@@ -61,7 +61,7 @@ std::vector<Value> findContents(const Routine& routine, const Flow& flow) {
             });
     for (const BlockId id : flow.order)
         for (const Op& op : routine.blocks[id].ops)
-            if (op.code == Code::Copy && routine.isVariable(op.result) && routine.isVariable(op.a) &&
+            if (op.code == Code::Copy && routine.isVariable(op.result) && !routine.isMemory(op.a) &&
                 contents[op.result] != kNone && contents[op.a] != kNone)
                 contents[op.result] = contents[op.a];
     return contents;

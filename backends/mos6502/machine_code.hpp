@@ -64,7 +64,6 @@ struct SelectedBlock {
     float frequency = 0;
     ir::SymbolId label = ir::SymbolId::None;
     uint32_t place = 0;
-    uint32_t rank = 0;  // in reverse postorder
 };
 
 }  // namespace poly8::mos6502

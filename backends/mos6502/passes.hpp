@@ -9,6 +9,8 @@ namespace poly8::mos6502 {
 Routine split(Context& context, ir::FunctionId function);  // split*.cpp
 
 void clean(Routine& routine);                                                      // clean.cpp
+void removeDeadCode(Routine& routine);                                             // clean.cpp
+void recompute(Routine& routine);                                                  // recompute.cpp
 void schedule(Routine& routine);                                                   // schedule.cpp
 void leaveSsa(Routine& routine);                                                   // leave_ssa.cpp
 void coalesce(const Context& context, ir::FunctionId function, Routine& routine);  // coalesce.cpp

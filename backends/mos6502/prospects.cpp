@@ -76,7 +76,7 @@ int Prospects::of(Value value, Register which, bool isDirty) const {
         return (need == Need::Index || isLeaving ? -3 : -kLoad) + (isDirty ? 3 : 0);
     if (which == A) return isDirty ? 5 : -1;
     if (need == Need::Index) return (distance <= kSoon ? -kLoad : -6) + (isDirty ? 3 : 0);
-    return (distance <= kSoon ? -3 : -2) + (isDirty ? 4 : 0);
+    return (distance <= kSoon ? -3 : -2) + (!isDirty ? 0 : isHere ? 4 : 7);
 }
 
 int Prospects::of(const State& state) const {

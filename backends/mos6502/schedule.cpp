@@ -65,6 +65,7 @@ private:
     void gather(int node);
     void placeOtherReaders(int node);
     void follow(int node);
+    void regroup(int node);
     void emit(int node);
     bool changesInPlace(const Op& store);
 
@@ -190,13 +191,12 @@ void Scheduler::follow(int node) {
         for (const int user : nodes[node].users) {
             const int owner = ownerOf(user);
             const Op& op = nodes[owner].op;
-            if (nodes[user].done || open[owner] || isBarrier(op) || isStore(routine, nodes[user].op) != stores)
-                continue;
+            if (nodes[user].done || isBarrier(op) || isStore(routine, nodes[user].op) != stores) continue;
             if (!stores && uses[nodes[node].op.result] > 1) continue;
             bool ready = true;
             for (int member = nodes[owner].head; member != kNoNode; member = nodes[member].next)
                 ready &= isReady(member);
-            if (ready && !clobbersCarry(op) && carryWaits) emit(owner);
+            if (ready && !clobbersCarry(op) && (carryWaits || (stores && open[owner]))) emit(owner);
             if (ready && !carryWaits && isFree(owner)) place(owner, !isStore(routine, op));
         }
 }
@@ -215,9 +215,28 @@ bool Scheduler::changesInPlace(const Op& store) {
     return true;
 }
 
+// (a ^ b) ^ c  ->  (c ^ a) ^ b, where c is the byte that was just computed, and a and b need no computing.
+void Scheduler::regroup(int node) {
+    Op& outer = nodes[node].op;
+    if (outer.code < Code::And || outer.code > Code::Xor || output.empty()) return;
+    const Value fresh = output.back().result;
+    if (!routine.isVariable(fresh) || (outer.a != fresh && outer.b != fresh)) return;
+    const int pending = definer[outer.a == fresh ? outer.b : outer.a];
+    if (pending == kNoNode || nodes[pending].done || nodes[pending].op.code != outer.code) return;
+    Node& inner = nodes[pending];
+    if (std::ranges::any_of(inner.before,
+                            [&](int other) { return !nodes[other].done && !isLoad(routine, nodes[other].op); }))
+        return;
+    std::erase(inner.before, definer[inner.op.b]);
+    outer.a = inner.op.result;
+    outer.b = inner.op.b;
+    inner.op.b = std::exchange(inner.op.a, fresh);
+}
+
 // Whatever the node still needs is lazy.
 void Scheduler::emit(int node) {
     if (nodes[node].done) return;
+    regroup(node);
     Op op = nodes[node].op;
     const bool takesMemory = op.code <= Code::SignFill || op.code == Code::BranchCompare || op.code == Code::BranchSign;
     const auto folds = [&](Value operand) {

@@ -416,8 +416,7 @@ void Selector::writeEdges(BlockId id, Selection& selection) const {
                                         .targets = {to},
                                         .edges = {{to, frequency}},
                                         .frequency = frequency,
-                                        .place = block.place,
-                                        .rank = flow[id].rank});
+                                        .place = block.place});
             std::ranges::replace(selection.blocks[id].targets, to, middle);
             to = middle;
         }
@@ -435,8 +434,7 @@ Selection Selector::write() {
                     .targets = block.targets(),
                     .frequency = flow[id].frequency,
                     .label = block.label,
-                    .place = block.place,
-                    .rank = flow[id].rank};
+                    .place = block.place};
         const Alternative last =
             searcher.replay(id, plans[id].trellis, plans[id].entry, plans[id].exit, selected.lines);
         selected.tableIndex = last.where;
