@@ -10,11 +10,14 @@
 namespace poly8::opt {
 namespace {
 
+constexpr size_t kFewPredecessors = 8;
+
 // Appends the unseen blocks that `root` reaches. Successors are tried last first, so the first comes first.
 void appendReversePostorder(const Function& function, BlockId root, std::vector<uint8_t>& seen,
                             std::vector<BlockId>& order) {
     const size_t first = order.size();
     std::vector<std::pair<BlockId, size_t>> path{{root, function[root].successors.size()}};
+    path.reserve(function.blocks.size());
     seen[index(root)] = 1;
     while (!path.empty()) {
         auto& [block, left] = path.back();
@@ -49,6 +52,7 @@ std::vector<BlockId> reversePostorder(const Function& function) {
 }
 
 bool hasCycle(const Function& function) {
+    if (function.blocks.size() == 1) return !function.blocks[0].successors.empty();
     std::vector<bool> passed(function.blocks.size());
     for (const BlockId block : reversePostorder(function)) {
         passed[index(block)] = true;
@@ -78,13 +82,21 @@ Dominators::Dominators(const Function& function)
       entered(function.blocks.size(), UINT32_MAX),
       sizes(function.blocks.size(), 0) {
     for (size_t at = 0; at < blocks.size(); ++at) positions[index(blocks[at])] = static_cast<uint32_t>(at);
+    // Taken in this order, many predecessors climb the tree once between them.
+    std::vector<BlockId> sorted;
+    const auto deepestFirst = [&](const std::vector<BlockId>& sources) -> const std::vector<BlockId>& {
+        if (sources.size() <= kFewPredecessors) return sources;
+        sorted = sources;
+        std::ranges::sort(sorted, std::greater{}, [&](BlockId from) { return position(from); });
+        return sorted;
+    };
     for (bool changed = true, first = true; changed; first = false) {
         changed = false;
         for (const BlockId block : blocks) {
             if (function[block].label != SymbolId::None || (!first && parent(block) == BlockId::None)) continue;
             BlockId found = BlockId::None;
             bool any = false;
-            for (const BlockId from : function[block].predecessors) {
+            for (const BlockId from : deepestFirst(function[block].predecessors)) {
                 if (!knows(from)) continue;
                 if (first && position(from) >= position(block)) {
                     changed = true;

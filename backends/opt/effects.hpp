@@ -11,6 +11,11 @@ namespace poly8::opt {
 // The bit of Instruction::regions for every address that is not in a Variable.
 constexpr uint32_t kOutsideVariables = 1;
 
+// In bytes. A smaller variable may be indexed to reach its neighbours, so nothing is concluded from its size.
+constexpr uint32_t kSmallestArray = 4;
+
+// It computes its value from its operands alone, and may stand anywhere after them.
+inline bool isOperation(Op op) { return op >= Op::Add && op <= Op::FloatToInt; }
 inline bool isAccess(const Instruction& instruction) { return has(instruction.op, ReadsMemory | WritesMemory); }
 inline bool isPlain(const Instruction& access) { return (access.flags & Plain) != 0; }
 // It has neither a base nor an index.

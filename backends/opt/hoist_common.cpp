@@ -17,9 +17,8 @@ std::vector<ValueId> openingOf(const Function& function, BlockId block) {
     for (size_t at = 0; at < std::min(code.size(), kMostSearched); ++at) {
         const Instruction& instruction = function[code[at]];
         hasWritten |= has(instruction.op, WritesMemory | Calls);
-        const bool isOperation =
-            instruction.op >= Op::Add && instruction.op <= Op::FloatToInt && !has(instruction.op, Compares);
-        if (isOperation || (instruction.op == Op::Load && isPlain(instruction) && !hasWritten))
+        const bool computes = isOperation(instruction.op) && !has(instruction.op, Compares);
+        if (computes || (instruction.op == Op::Load && isPlain(instruction) && !hasWritten))
             opening.push_back(code[at]);
     }
     return opening;

@@ -70,11 +70,11 @@ private:
     bool canMove(ValueId id, int depth) {
         if (shaped.isInvariant(loop, id)) return true;
         const Instruction& instruction = function[id];
-        const bool isOperation = instruction.op >= Op::Add && instruction.op <= Op::FloatToInt;
-        if (depth == 0 || (!isOperation && instruction.op != Op::Load)) return false;
+        const bool computes = isOperation(instruction.op);
+        if (depth == 0 || (!computes && instruction.op != Op::Load)) return false;
         for (const ValueId operand : instruction.operands)
             if (!canMove(operand, depth - 1)) return false;
-        return isOperation || (isSafeEarly(instruction) && !writes.mayChange(context, function, instruction));
+        return computes || (isSafeEarly(instruction) && !writes.mayChange(context, function, instruction));
     }
 
     void move(ValueId id) {

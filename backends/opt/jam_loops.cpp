@@ -30,7 +30,6 @@ public:
     bool run() {
         std::vector<std::pair<BlockId, BlockId>> finished;  // outer loops' latches and exits
         bool changed = false;
-        shaped.ranges();
         for (const Loop& loop : shaped.loops.all()) {
             if (loop.blocks.size() != 1) continue;
             if (const std::optional<CountedExit> exit =

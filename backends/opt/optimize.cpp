@@ -35,6 +35,8 @@ public:
         }
         prune();
         recordProvenance(module, AddressFlow(module, *graph));
+        context.effects = nullptr;
+        if (optimizes) forEachFunction([&](Function& function) { finish(function); });
         check("optimizing");
     }
 
@@ -83,7 +85,8 @@ private:
         recordProvenance(module, AddressFlow(module, *graph));
         effects.emplace(module, *graph);
         context.effects = &*effects;
-        forEachFunction([&](Function& function) { improve(function); });
+        forEachFunction(
+            [&](Function& function) { improve(function, policy.bytewise ? Depth::WithGuesses : Depth::WithRanges); });
         prune();
         propagateRanges(module, *graph);
         simplifySignatures(context, *graph);
@@ -91,13 +94,14 @@ private:
         forEachFunction([&](Function& function) {
             clean(function, Depth::WithRanges);
             if (onLoops(rotateLoops, function, "rotating loops")) clean(function, Depth::WithRanges);
-            if (onLoops(promoteInLoops, function, "promoting in loops")) clean(function, Depth::WithRanges);
+            if (!policy.bytewise && onLoops(promoteInLoops, function, "promoting in loops"))
+                clean(function, Depth::WithRanges);
         });
     }
 
-    void improve(Function& function) {
+    void improve(Function& function, Depth depth) {
         apply(forwardLoads, function, "forwarding loads");
-        clean(function, Depth::WithRanges);
+        clean(function, depth);
         for (int round = 0; round < kMostThreadingRounds && apply(threadJumps, function, "threading jumps"); ++round)
             clean(function);
         const bool forwarded = apply(forwardLoads, function, "forwarding loads");
@@ -111,36 +115,35 @@ private:
             if (policy.generous && policy.bytewise && isFree(module[id]) &&
                 jamLoops(context, module[id], budget, calls[index(id)]))
                 clean(module[id], Depth::WithRanges);
-        for (const FunctionId id : unrollLoops(context, calls, budget, Unrolling::Whole)) improve(module[id]);
+        for (const FunctionId id : unrollLoops(context, calls, budget, Unrolling::Whole))
+            improve(module[id], Depth::WithRanges);
         context.trustsIndexes = false;
-        forEachFunction([&](Function& function) {
-            if (apply(hoistCommonCode, function, "hoisting common code")) clean(function);
-            if (apply(convertBranches, function, "converting branches")) clean(function);
-            onLoops(hoistInvariants, function, "hoisting invariants");
-            if (policy.bytewise && onLoops(reverseLoops, function, "reversing loops")) clean(function);
-        });
-        if (policy.bytewise || policy.interpreted) fitLoops(calls);
-        forEachFunction([&](Function& function) {
-            clean(function);
-            if (apply(sinkInstructions, function, "sinking")) simplifyControlFlow(function);
-            renumber(function);
-        });
+        forEachFunction([&](Function& function) { fitLoops(function); });
+        // The 68000's code generator fits loops to its CPU by itself.
+        context.keepsAddresses = policy.bytewise || policy.interpreted;
+        if (policy.generous && context.keepsAddresses)
+            for (const FunctionId id : unrollLoops(context, calls, budget, Unrolling::Partial)) clean(module[id]);
     }
 
-    // The 68000's code generator does this itself. Accesses trade their symbols for pointers here, which makes the
-    // regions and the effects out of date.
-    void fitLoops(const std::vector<double>& calls) {
-        context.keepsAddresses = true;
-        context.effects = nullptr;
-        forEachFunction([&](Function& function) {
-            if (policy.bytewise && onLoops(indexByBytes, function, "indexing by bytes")) clean(function);
-            if (policy.bytewise && onLoops(reduceStrength, function, "reducing strength")) clean(function);
-            if (onLoops(recountLoops, function, "recounting loops")) clean(function);
-        });
-        if (policy.generous) unrollLoops(context, calls, budget, Unrolling::Partial);
-        check("unrolling");
-        prune();
-        recordProvenance(module, AddressFlow(module, *graph));
+    // Accesses trade their symbols for pointers here, after which their regions are out of date.
+    void fitLoops(Function& function) {
+        context.keepsAddresses = false;
+        const bool hoisted = apply(hoistCommonCode, function, "hoisting common code");
+        if (apply(convertBranches, function, "converting branches") || hoisted) clean(function);
+        onLoops(hoistInvariants, function, "hoisting invariants");
+        if (policy.bytewise && onLoops(reverseLoops, function, "reversing loops")) clean(function);
+        context.keepsAddresses = policy.bytewise || policy.interpreted;
+        if (policy.bytewise && onLoops(indexByBytes, function, "indexing by bytes")) clean(function);
+        if (policy.bytewise && onLoops(reduceStrength, function, "reducing strength")) clean(function);
+        if (context.keepsAddresses) onLoops(recountLoops, function, "recounting loops");
+        clean(function);
+    }
+
+    void finish(Function& function) {
+        apply(sinkInstructions, function, "sinking");
+        simplifyControlFlow(function);
+        if (policy.bytewise) apply(rebaseIndexes, function, "rebasing indexes");
+        renumber(function);
     }
 
     void setBudget(const std::vector<double>& calls) {
@@ -175,26 +178,35 @@ private:
 
     template <typename Action>
     void forEachFunction(Action action) {
-        for (const FunctionId id : module.functionIds())
+        for (const FunctionId id : module.functionIds()) {
+            shaped.reset();
             if (isFree(module[id])) action(module[id]);
+        }
+        shaped.reset();
     }
 
     bool apply(bool (*pass)(const Context&, Function&), Function& function, std::string_view stage) {
         const bool changed = pass(context, function);
-        if (changed && module.settings.verify) verify(module, function, stage);
+        if (changed) noteChange(function, stage);
         return changed;
     }
 
     bool onLoops(bool (*pass)(const Context&, Function&, const ShapedLoops&), Function& function,
                  std::string_view stage) {
-        const bool changed = hasCycle(function) && pass(context, function, ShapedLoops(module, function));
-        if (changed && module.settings.verify) verify(module, function, stage);
+        if (!shaped && function.blocks.size() > 1) shaped.emplace(module, function);
+        const bool changed = shaped && !shaped->loops.all().empty() && pass(context, function, *shaped);
+        if (changed) noteChange(function, stage);
         return changed;
     }
 
     void clean(Function& function, Depth depth = Depth::Quick) {
         tidy(context, function, depth);
-        if (module.settings.verify) verify(module, function, "simplifying");
+        noteChange(function, "simplifying");
+    }
+
+    void noteChange(const Function& function, std::string_view stage) {
+        shaped.reset();
+        if (module.settings.verify) verify(module, function, stage);
     }
 
     void check(std::string_view stage) const {
@@ -207,6 +219,7 @@ private:
     Budget budget;
     std::optional<CallGraph> graph;
     std::optional<Effects> effects;
+    std::optional<ShapedLoops> shaped;  // of the function in hand, until it changes
 };
 
 }  // namespace

@@ -49,7 +49,7 @@ struct Budget {
     }
 };
 
-enum class Depth : uint8_t { Quick, WithRanges };
+enum class Depth : uint8_t { Quick, WithRanges, WithGuesses };
 
 // On one function.
 bool simplifyInstructions(const Context& context, Function& function, Depth depth);  // simplify.cpp; Pinned too
@@ -65,6 +65,7 @@ bool forwardLoads(const Context& context, Function& function);         // forwar
 bool removeDeadStores(const Context& context, Function& function);     // dead_stores.cpp
 bool threadJumps(const Context& context, Function& function);          // thread_jumps.cpp
 bool sinkInstructions(const Context& context, Function& function);     // sink.cpp
+bool rebaseIndexes(const Context& context, Function& function);        // rebase_indexes.cpp
 bool hoistCommonCode(const Context& context, Function& function);      // hoist_common.cpp
 
 // On one function's loops. All but hoistInvariants may leave `loops` out of date if they change anything.

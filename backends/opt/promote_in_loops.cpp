@@ -140,7 +140,7 @@ private:
 }  // namespace
 
 bool promoteInLoops(const Context& context, Function& function, const ShapedLoops& loops) {
-    return !context.policy.bytewise && LoopPromoter(context, function, loops).run();
+    return LoopPromoter(context, function, loops).run();
 }
 
 }  // namespace poly8::opt

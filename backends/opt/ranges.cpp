@@ -13,6 +13,7 @@ namespace {
 constexpr uint32_t kNoFact = UINT32_MAX;
 constexpr int kMostFacts = 24;         // tried for one value; older ones are ignored
 constexpr size_t kLargestWeb = 12;     // phis that feed each other; a larger web has no bounds of its own
+constexpr size_t kLargestSwitch = 64;  // cases; a larger one shows nothing about its value
 constexpr size_t kLargestTable = 512;  // bytes of read-only data that are searched for their extremes
 
 }  // namespace
@@ -65,7 +66,8 @@ void Ranges::collectFacts() {
             addFact(holds->right, block, mirrored(holds->relation), holds->left);
             addFact(terminator.operands[0], block, targets[0] == block ? Relation::NotEqual : Relation::Equal,
                     ValueId::None);
-        } else if (terminator.op == Op::Switch && targets[0] != block && std::ranges::count(targets, block) == 1) {
+        } else if (terminator.op == Op::Switch && targets.size() <= kLargestSwitch && targets[0] != block &&
+                   std::ranges::count(targets, block) == 1) {
             const auto choice = std::ranges::find(targets, block) - targets.begin();
             addFact(terminator.operands[0], block, Relation::Equal, terminator.operands[choice]);
         }
@@ -242,7 +244,7 @@ Range Ranges::ofWeb(ValueId phi) const {
     const auto follow = [&](ValueId value, const Range& range) {
         if (!isMember(value))
             entering = entering ? either(*entering, range) : range;
-        else if (std::ranges::find(web, value) == web.end())
+        else if (web.size() <= kLargestWeb && std::ranges::find(web, value) == web.end())
             web.push_back(value);
     };
     for (size_t next = 0; next < web.size(); ++next) {

@@ -2,6 +2,7 @@
 // What callers pass and callees return is known through Instruction::least and extent.
 #pragma once
 
+#include <map>
 #include <vector>
 
 #include "backends/opt/loops.hpp"
@@ -20,6 +21,9 @@ public:
     Range onEdge(ValueId value, BlockId from, BlockId to) const;
     // Whether the condition always or never holds in the block.
     std::optional<bool> decide(const Condition& condition, BlockId block) const;
+
+    // Spends some more time to find phis in loops that fit a byte.
+    void guessBytes(const Loops& loops);
 
     // For passes: works out the range of an instruction that is new or changed.
     void update(ValueId value);
@@ -44,6 +48,10 @@ private:
     Range ofPhi(ValueId phi) const;
     Range ofWeb(ValueId phi) const;
     Range ofCounter(ValueId phi, const Loops& loops) const;
+
+    Range entering(ValueId phi) const;
+    // Works all ranges out again from guesses, and gives the phis that it guessed.
+    std::vector<ValueId> assume(const std::map<ValueId, int>& failures, const Loops& loops);
 
     const Module& module;
     const Function& function;

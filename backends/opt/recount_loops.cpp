@@ -91,7 +91,6 @@ private:
 
 bool recountLoops(const Context& context, Function& function, const ShapedLoops& shaped) {
     const Uses uses(function);
-    shaped.ranges();
     bool changed = false;
     for (const Loop& loop : shaped.loops.all()) changed |= Recounter(context, function, shaped, loop, uses).run();
     return changed;

@@ -99,7 +99,6 @@ private:
 
 bool reduceStrength(const Context& context, Function& function, const ShapedLoops& shaped) {
     Replacements replacements(function);
-    shaped.ranges();
     bool changed = false;
     for (auto loop = shaped.loops.all().rbegin(); loop != shaped.loops.all().rend(); ++loop)
         changed |= Reducer(context, function, shaped, *loop).run(replacements);

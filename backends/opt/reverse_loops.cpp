@@ -22,6 +22,7 @@ void reverse(const Context& context, Function& function, const ShapedLoops& shap
         return;
     const std::optional<std::vector<ValueId>> accesses = movableAccesses(function, shaped, loop, uses);
     if (!accesses || !tripsAreIndependent(context.module, function, strides, *accesses)) return;
+    shaped.ranges();  // for later loops, while every phi is still there
     const auto indexesDirectly = [&](ValueId user) {
         const Instruction& access = function[user];
         return user == counter.next || (isAccess(access) && function.isConstant(access.operands[kBase], 0) &&
@@ -48,7 +49,6 @@ void reverse(const Context& context, Function& function, const ShapedLoops& shap
 bool reverseLoops(const Context& context, Function& function, const ShapedLoops& shaped) {
     const Uses uses(function);
     Replacements replacements(function);
-    shaped.ranges();
     for (const Loop& loop : shaped.loops.all()) reverse(context, function, shaped, loop, uses, replacements);
     return replacements.apply();
 }

@@ -1,5 +1,5 @@
 // Where all of a function's calls are known, it loses the parameters that are unused or always get one constant, and
-// the results that are unused. On the 6502 a parameter that only carries a byte becomes one.
+// the results that are unused. On the 6502 a parameter or result that only carries a byte becomes one.
 #include <algorithm>
 
 #include "backends/ir/edit.hpp"
@@ -15,6 +15,10 @@ struct Site {
     ValueId call;
     std::vector<ValueId> results;
 };
+
+bool carriesByte(const Instruction& value) {
+    return isInteger(value.type) && value.type != Type::I8 && uint64_t{value.least} + value.extent <= 255;
+}
 
 class Reshaper {
 public:
@@ -43,7 +47,10 @@ public:
                 sites[index(*id)].empty())
                 continue;
             if (!function.signature.parameters.empty()) reshapeParameters(*id);
-            if (std::ranges::none_of(sites[index(*id)], isFromPinned)) dropResults(*id);
+            if (std::ranges::any_of(sites[index(*id)], isFromPinned)) continue;
+            dropResults(*id);
+            for (size_t number = 0; context.policy.bytewise && number < function.signature.results.size(); ++number)
+                narrowResult(*id, number);
         }
         Changed result;
         for (const FunctionId id : module.functionIds())
@@ -78,7 +85,7 @@ private:
             const ValueId parameter = parameters[number];
             const Instruction* constant = parameter == ValueId::None ? nullptr : commonConstant(id, number, parameter);
             if (parameter != ValueId::None && constant == nullptr) {
-                narrow(id, number, parameter, replacements);
+                parameters[number] = narrow(id, number, parameter, replacements);
                 continue;
             }
             if (constant != nullptr) replacements.replace(parameter, import(function, Instruction(*constant)));
@@ -94,12 +101,10 @@ private:
         replacements.apply();
     }
 
-    void narrow(FunctionId id, size_t number, ValueId parameter, Replacements& replacements) {
+    ValueId narrow(FunctionId id, size_t number, ValueId parameter, Replacements& replacements) {
         Function& function = module[id];
         Instruction byte = function[parameter];
-        if (!context.policy.bytewise || !isInteger(byte.type) || byte.type == Type::I8 ||
-            uint64_t{byte.least} + byte.extent > 255)
-            return;
+        if (!context.policy.bytewise || !carriesByte(byte)) return parameter;
         const Type wide = std::exchange(byte.type, Type::I8);
         function.signature.parameters[number].type = Type::I8;
         const ValueId narrower = insert(function, BlockId::Entry, 0, std::move(byte));
@@ -110,6 +115,45 @@ private:
                 Cursor::before(caller, site.call).resize(caller[site.call].operands[number], Type::I8);
             caller[site.call].operands[number] = argument;
             changed[index(site.caller)] = changed[index(id)] = true;
+        }
+        return narrower;
+    }
+
+    void narrowResult(FunctionId id, size_t number) {
+        Function& function = module[id];
+        std::vector<std::pair<FunctionId, ValueId>> results;
+        for (const Site& site : sites[index(id)])
+            for (const ValueId result : site.results) {
+                const Instruction& received = module[site.caller][result];
+                if (received.op != Op::Result || received.immediate != static_cast<int64_t>(number)) continue;
+                if (!carriesByte(received)) return;
+                results.emplace_back(site.caller, result);
+            }
+        const Type wide = std::exchange(function.signature.results[number].type, Type::I8);
+        for (const BlockId block : function.blockIds()) {
+            const ValueId last = function.terminator(block);
+            if (function[last].op != Op::Return) continue;
+            const ValueId byte = Cursor::atEnd(function, block).resize(function[last].operands[number], Type::I8);
+            function[last].operands[number] = byte;
+        }
+        // The result's users keep their operand, which becomes the extension of a new result.
+        for (const auto& [owner, result] : results) {
+            Function& caller = module[owner];
+            Instruction narrower = caller[result];
+            narrower.type = Type::I8;
+            const ValueId byte = Cursor::before(caller, result).add(std::move(narrower));
+            std::vector<ValueId>& code = caller[caller[result].block].code;
+            const auto place = std::ranges::find(code, result);
+            std::rotate(place, place + 1, std::find_if(place + 1, code.end(), [&](ValueId next) {
+                            return caller[next].op != Op::Result;
+                        }));
+            caller[result] = {.op = Op::ZExt,
+                              .type = wide,
+                              .block = caller[byte].block,
+                              .inlinedAt = caller[byte].inlinedAt,
+                              .span = caller[byte].span,
+                              .operands = {byte}};
+            changed[index(owner)] = changed[index(id)] = true;
         }
     }
 

@@ -12,10 +12,6 @@ namespace {
 constexpr int kDeepestRewrite = 12;  // operations made deeper than this are left as they are
 constexpr size_t kMostPhisCompared = 16;
 
-bool isOperation(const Instruction& instruction) {
-    return instruction.op >= Op::Add && instruction.op <= Op::FloatToInt;
-}
-
 }  // namespace
 
 Simplifier::Simplifier(const Context& context, Function& function, Depth depth)
@@ -29,13 +25,16 @@ Simplifier::Simplifier(const Context& context, Function& function, Depth depth)
       counts(function.values.size()),
       addressCounts(function.values.size()),
       indexLimits(function.values.size()) {
-    if (depth == Depth::WithRanges && !function.is(Pinned))
-        ranges.emplace(module, function, dominators, Loops(function, dominators));
+    if (depth != Depth::Quick && !function.is(Pinned)) {
+        const Loops loops(function, dominators);
+        ranges.emplace(module, function, dominators, loops);
+        if (depth == Depth::WithGuesses) ranges->guessBytes(loops);
+    }
     size_t operations = 0;
     for (const Block& each : function.blocks)
         for (const ValueId id : each.code) {
             const Instruction& instruction = function[id];
-            operations += isOperation(instruction) ? 1 : 0;
+            operations += isOperation(instruction.op) ? 1 : 0;
             for (const ValueId operand : instruction.operands) ++counts[index(operand)];
             if (!isAccess(instruction)) continue;
             ++addressCounts[index(instruction.operands[kBase])];
@@ -61,7 +60,7 @@ void Simplifier::visit(ValueId id) {
     for (ValueId& operand : function[id].operands) operand = replacements.resolve(operand);
     const Op op = function[id].op;
     ValueId better = kNone;
-    if (isOperation(function[id])) {
+    if (isOperation(op)) {
         std::vector<ValueId>& operands = function[id].operands;
         if (has(op, Commutes) && isFixed(operands[0]) && !isFixed(operands[1])) std::swap(operands[0], operands[1]);
         const Node node = nodeOf(id);
@@ -87,7 +86,7 @@ void Simplifier::visit(ValueId id) {
         std::ranges::fill(table, kNone);
         tableLoad = 0;
     }
-    if (better == kNone && ranges && isInteger(function[id].type) && (op == Op::Phi || isOperation(function[id])))
+    if (better == kNone && ranges && isInteger(function[id].type) && (op == Op::Phi || isOperation(op)))
         if (const Range range = ranges->of(id); range.isConstant()) better = constant(range.type, range.min);
     if (better == kNone) return code.push_back(id);
     if (index(better) >= counts.size()) {
@@ -309,7 +308,7 @@ ValueId Simplifier::make(Op op, ValueId left, int64_t right) {
 
 Simplifier::Node Simplifier::nodeOf(ValueId value) const {
     const Instruction& instruction = function[value];
-    if (!isOperation(instruction)) return {instruction.op, instruction.type};
+    if (!isOperation(instruction.op)) return {instruction.op, instruction.type};
     return {instruction.op, instruction.type, instruction.operands.front(), instruction.operands.back()};
 }
 

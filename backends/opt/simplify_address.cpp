@@ -9,7 +9,6 @@ namespace {
 
 constexpr int kMostFoldings = 8;
 constexpr int kAddressSearchDepth = 3;
-constexpr uint32_t kSmallestArray = 4;  // bytes; a smaller variable may be indexed to reach its neighbours
 
 }  // namespace
 
@@ -95,7 +94,9 @@ bool Simplifier::foldBase(Place& place) {
     if (base.op != Op::Add || keepsAddresses) return false;
     // A sum that is needed anyway is a base as good as its terms, and ends their lives sooner.
     const bool isByteIndexed = policy.bytewise && !hasIndex && nodeOf(base.left).op == Op::ZExt && isFixed(base.right);
-    if (!servesOnlyAddresses(place.base) && !isByteIndexed) return false;
+    const bool isNeighbour = policy.bytewise && place.symbol != SymbolId::None && function.isConstant(base.right) &&
+                             function[base.left].op != Op::Phi;
+    if (!servesOnlyAddresses(place.base) && !isByteIndexed && !isNeighbour) return false;
     if (isFixed(base.right)) {
         if (policy.bytewise && place.symbol == SymbolId::None && !isByteIndexed &&
             (!hasOneUse(place.base) || function[place.base].block != block)) {

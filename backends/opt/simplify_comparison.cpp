@@ -56,7 +56,8 @@ ValueId Simplifier::simplifyEquality(const Condition& condition) {
         if (*wanted == 1) return compare(negated(relation), value, int64_t{0});
     }
     if (!hasOneUse(value)) return kNone;
-    if (const std::optional<int64_t> step = constantIn(value, Op::Add))
+    // A counter is tested after its step, whose other use may not be made yet.
+    if (const std::optional<int64_t> step = constantIn(value, Op::Add); step && function[left.left].op != Op::Phi)
         return compare(relation, left.left, *wanted - *step);
     if (const std::optional<int64_t> flips = constantIn(value, Op::Xor))
         return compare(relation, left.left, *wanted ^ *flips);

@@ -11,6 +11,8 @@
 namespace poly8::opt {
 namespace {
 
+constexpr size_t kLargestSwitch = 257;  // cases; a larger one keeps its empty arms
+
 bool foldSwitch(Function& function, BlockId block) {
     const ValueId id = function.terminator(block);
     const std::vector<ValueId> operands = function[id].operands;
@@ -88,6 +90,7 @@ bool onlyPassesOn(const Function& function, BlockId block, const std::vector<uin
 
 // Sends `from` straight to the block's target, unless it goes there already with other values for the phis.
 bool bypass(Function& function, BlockId block, BlockId from, std::vector<uint32_t>& counts) {
+    if (function[from].successors.size() > kLargestSwitch) return false;
     const BlockId target = function[block].successors[0];
     const size_t edge = predecessorIndex(function, target, block);
     const bool isNew = std::ranges::count(function[from].successors, target) == 0;

@@ -5,11 +5,35 @@
 #include "backends/ir/edit.hpp"
 #include "backends/opt/loops.hpp"
 #include "backends/opt/passes.hpp"
+#include "backends/opt/uses.hpp"
 
 namespace poly8::opt {
 namespace {
 
 constexpr size_t kMostWritesPassed = 8;
+
+// Makes room on a forward edge for an operation that only a phi at its end needs.
+bool splitEdgesToPhis(Function& function) {
+    const std::vector<uint32_t> counts = useCounts(function);
+    std::vector<bool> passed(function.blocks.size());
+    std::vector<std::pair<BlockId, BlockId>> edges;
+    for (const BlockId block : reversePostorder(function)) {
+        const std::vector<BlockId>& sources = function[block].predecessors;
+        const std::span phis(function[block].code.data(), phiCount(function, block));
+        for (size_t at = 0; at < sources.size(); ++at) {
+            const auto isOwn = [&](ValueId phi) {
+                const ValueId value = function[phi].operands[at];
+                return counts[index(value)] == 1 && isOperation(function[value].op);
+            };
+            if (passed[index(sources[at])] && function[sources[at]].successors.size() == 2 &&
+                std::ranges::any_of(phis, isOwn))
+                edges.emplace_back(sources[at], block);
+        }
+        passed[index(block)] = true;
+    }
+    for (const auto& [from, to] : edges) splitEdge(function, from, to);
+    return !edges.empty();
+}
 
 class Sinker {
 public:
@@ -69,8 +93,8 @@ private:
     }
 
     bool shouldMove(const Instruction& instruction, BlockId target, const std::vector<ValueId>& writes) const {
-        const bool isOperation = instruction.op >= Op::Add && instruction.op <= Op::FloatToInt;
-        if (!isOperation && (instruction.op != Op::Load || !isPlain(instruction))) return false;
+        const bool computes = isOperation(instruction.op);
+        if (!computes && (instruction.op != Op::Load || !isPlain(instruction))) return false;
         const LoopId home = loops.loopOf(target);
         if (home != LoopId::None && !loops.contains(loops[home], instruction.block)) return false;
         // A counter's step is best taken when its old value has had its last use.
@@ -78,7 +102,7 @@ private:
                             function[instruction.operands[0]].op == Op::Phi;
         if (runs[index(target)] > 0.9 * runs[index(instruction.block)] && !has(instruction.op, Compares) && !isStep)
             return false;
-        if (isOperation) return true;
+        if (computes) return true;
         return function[target].predecessors == std::vector{instruction.block} && writes.size() <= kMostWritesPassed &&
                std::ranges::none_of(writes,
                                     [&](ValueId id) { return context.mayWrite(function, function[id], instruction); });
@@ -95,6 +119,9 @@ private:
 
 }  // namespace
 
-bool sinkInstructions(const Context& context, Function& function) { return Sinker(context, function).run(); }
+bool sinkInstructions(const Context& context, Function& function) {
+    const bool split = context.policy.forSpeed && splitEdgesToPhis(function);
+    return Sinker(context, function).run() || split;
+}
 
 }  // namespace poly8::opt

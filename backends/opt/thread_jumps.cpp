@@ -14,6 +14,7 @@ namespace {
 constexpr int kLargestCopy = 4;      // bytes
 constexpr int kLargestHotCopy = 20;  // in a loop, if bytes may be spent on speed
 constexpr size_t kMostWaysIn = 32;
+constexpr size_t kMostThreads = 48;  // in one round: each may give every value that passes by another phi
 
 struct Thread {
     BlockId block;
@@ -37,6 +38,7 @@ std::vector<Thread> findThreads(const Context& context, const Function& function
     // What is known on an edge may rest on the block that it leaves, so that block is not copied in the same round.
     std::vector<bool> isCopied(function.blocks.size());
     for (const BlockId block : dominators.order()) {
+        if (threads.size() >= kMostThreads) break;
         const std::vector<BlockId>& sources = function[block].predecessors;
         if (function[block].successors.size() < 2 || sources.size() < 2 || sources.size() > kMostWaysIn) continue;
         const bool isHot = context.policy.generous && loops.depth(block) != 0;

@@ -7,7 +7,7 @@
 namespace poly8::opt {
 namespace {
 
-constexpr size_t kMostAccesses = 12;
+constexpr size_t kMostAccesses = 24;
 constexpr size_t kMostInstructions = 60;
 
 }  // namespace
@@ -55,11 +55,13 @@ bool tripsAreIndependent(const Module& module, const Function& function, Strides
             return false;
         for (const ValueId each : accesses) {
             const Instruction& other = function[each];
-            const bool isSamePlace = other.symbol == store.symbol && other.immediate == store.immediate &&
-                                     other.operands[kBase] == store.operands[kBase] &&
-                                     other.operands[kIndex] == store.operands[kIndex] &&
-                                     accessType(function, other) == accessType(function, store);
-            if (!isSamePlace && mayEverAlias(module, store, other)) return false;
+            const bool movesAlike = other.symbol == store.symbol && other.operands[kBase] == store.operands[kBase] &&
+                                    other.operands[kIndex] == store.operands[kIndex] &&
+                                    accessType(function, other) == accessType(function, store);
+            const int64_t distance = std::abs(signedValue(module.pointerType(), other.immediate - store.immediate));
+            if (movesAlike && (distance == 0 || distance >= stride * static_cast<int64_t>(strides.mostTrips())))
+                continue;
+            if (mayEverAlias(module, store, other)) return false;
         }
     }
     return true;

@@ -16,6 +16,7 @@ namespace {
 constexpr uint64_t kMostWholeCopies = 32;
 constexpr int kLargestWhole = 320;    // bytes
 constexpr int kLargestPartial = 120;  // so that a short branch closes the loop
+constexpr int kLargestTrip = 36;      // bytes; beside more than these, the test costs too little to matter
 constexpr uint64_t kMostPartialCopies = 8;
 
 struct Candidate {
@@ -46,10 +47,10 @@ Costs costsOf(const Policy& policy, const Function& function, const ShapedLoops&
             const double share = shaped.runsOf(block) / shaped.runsOf(loop.header);
             costs.size += size;
             const std::optional<Induction> counter = inductionOf(function, shaped.loops, loop, id);
-            const bool isOperation =
+            const bool computes =
                 (instruction.op >= Op::Add && instruction.op <= Op::Concat) || instruction.op == Op::Branch;
             if (counter ? counter->stride && isKnown(counter->start)
-                        : isOperation && std::ranges::all_of(instruction.operands, isKnown)) {
+                        : computes && std::ranges::all_of(instruction.operands, isKnown)) {
                 known.insert(id);
                 if (!counter) costs.foldedTime += share * policy.timeOf(function, instruction);
             } else if (isAccess(instruction) && !isDirect(function, instruction) &&
@@ -93,6 +94,7 @@ void assess(const Policy& policy, const Function& function, const ShapedLoops& s
         return;
     }
     const int test = policy.loopTestTime();
+    if (costs.size > kLargestTrip) return;
     const uint64_t divisor = tripDivisor(shaped, loop, candidate.exit);
     for (uint64_t copies = 2; copies <= kMostPartialCopies && copies < loop.tripCount.value_or(UINT64_MAX); ++copies) {
         const int size = std::max(costs.size - test, 2);
