@@ -17,6 +17,12 @@ const Expression* widenShiftedConstant(Checker& checker, const Expression* value
     return checker.combine(Operator::ShiftLeft, target, checker.coerce(shifted, target), value->operands[1]);
 }
 
+// `@(address)` takes a byte of either sign, as `poke` does.
+bool isRawByte(const Expression& place) {
+    return place.is(ExpressionKind::Indirect) && place.type->is(TypeKind::Ubyte) &&
+           place.operands[0]->type->is(TypeKind::Address);
+}
+
 // Each target gets one of the source's results, or all get its only one.
 void unpack(Checker& checker, const Expressions& targets, const Expression* source, Span span, Statements& code) {
     const std::vector<const Type*> results = checker.resultsOf(*source);
@@ -74,6 +80,7 @@ const Statement* assignInPlace(Checker& checker, const ast::Assignment& written)
 const Statement* Checker::assignment(const Expression* place, const Expression* newValue, Span span) {
     auto& statement = newStatement<Assignment>(span);
     statement.target = place;
+    if (isRawByte(*place) && newValue->type->is(TypeKind::Byte)) newValue = coerce(newValue, place->type);
     statement.value = convert(widenShiftedConstant(*this, newValue, place->type), place->type);
     return &statement;
 }
@@ -127,14 +134,15 @@ void Checker::checkAssignment(const ast::Assignment& written, Statements& code) 
     }
 }
 
-const Statement* Checker::checkReturn(const ast::Return& written) {
+void Checker::checkReturn(const ast::Return& written, Statements& code) {
     const Sub& sub = context.scope->as<Sub>();
     const ast::Expressions values = listItems(written.values);
     auto& statement = newStatement<Return>(written.span);
+    code.push_back(&statement);
     size_t count = values.size();
-    if (count == 1 && sub.results.size() > 1 && values[0]->kind == ast::ExpressionKind::Call) {
+    if (count == 1 && sub.results.size() != 1 && values[0]->kind == ast::ExpressionKind::Call) {
         statement.source = checkCall(*values[0]);
-        if (statement.source->isError()) return &statement;
+        if (statement.source->isError()) return;
         const std::vector<const Type*> results = resultsOf(*statement.source);
         count = results.size();
         for (size_t i = 0; i < count && count == sub.results.size(); i++)
@@ -145,7 +153,11 @@ const Statement* Checker::checkReturn(const ast::Return& written) {
     if (count != sub.results.size())
         error(written.span, inQuotes(sources.text(sub.span)) + " returns " + counted(sub.results.size(), "value") +
                                 ", but this gives " + (count == 0 ? "none" : std::to_string(count)));
-    return &statement;
+    if (statement.source == nullptr || count != 0) return;
+    // `return f()` where neither gives anything.
+    code.pop_back();
+    addCall(std::exchange(statement.source, nullptr), written.span, code);
+    code.push_back(&statement);
 }
 
 }  // namespace poly8::sema

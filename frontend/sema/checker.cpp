@@ -134,7 +134,8 @@ Symbol* Checker::findMember(Scope& scope, std::string_view name) {
     if (found == scope.byName.end()) return nullptr;
     Symbol* symbol = found->second;
     resolve(*symbol);
-    return symbol->is(SymbolKind::Alias) ? symbol->as<Alias>().target : symbol;
+    if (!symbol->is(SymbolKind::Alias)) return symbol;
+    return symbol->as<Alias>().fields.empty() ? symbol->as<Alias>().target : nullptr;
 }
 
 // A symbol that is met again while it is being resolved is left as it is; its user sees what is missing.

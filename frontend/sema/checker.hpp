@@ -56,6 +56,7 @@ struct Found {
     Symbol* symbol = nullptr;  // resolved, and never an alias
     size_t partsUsed = 0;
     std::string_view builtin;
+    std::vector<std::string_view> fields;  // that an alias puts between the symbol and the name's remaining parts
 
     bool failed() const { return symbol == nullptr && builtin.empty(); }
 };
@@ -216,6 +217,7 @@ public:
     bool requireDirection(int64_t first, int64_t last, int64_t step, Span span);
 
     // places.cpp
+    const Expression* withFields(const Found& found, const ast::Path& path, Span span);
     const Expression* checkName(const ast::Expression& written);
     const Expression* checkIndex(const ast::Expression& written);
     const Expression* checkAddressOf(const ast::Expression& written);
@@ -259,7 +261,8 @@ public:
     void checkAssignment(const ast::Assignment& written, Statements& code);
     void assignEach(const Expressions& targets, const ast::Expressions& values, Span span, Statements& code);
     const Statement* assignment(const Expression* place, const Expression* newValue, Span span);
-    const Statement* checkReturn(const ast::Return& written);
+    void addCall(const Expression* call, Span span, Statements& code);  // as a statement
+    void checkReturn(const ast::Return& written, Statements& code);
     void checkFor(const ast::For& written, Statements& code);
     const Type* loopVariableType(const ast::For& written);
     Statements checkLoopBody(const ast::Statements& written);

@@ -132,6 +132,8 @@ const Expression* Checker::checkExpression(const ast::Expression& written, const
 
 // Here a sub or a label needs no `&` where an address is wanted.
 const Expression* Checker::item(const ast::Expression& written, const Type* wanted) {
+    if (wanted == types.text() && written.kind == ast::ExpressionKind::Character)
+        return fail(written.span, "a string is needed here, not a character; write it in double quotes");
     const bool wantsAddress = wanted == nullptr || wanted->isAnyPointer() || wanted == addressInteger();
     if (!wantsAddress || !namesCode(written)) return value(written, wanted);
     Expression* address = node(ExpressionKind::SymbolAddress, types.address(), written.span);

@@ -80,7 +80,8 @@ public:
             symbol = open(*symbol);
             if (symbol == nullptr) return {.builtin = used == path.size() ? builtin : ""};
             if (used < path.size() && symbol->is(SymbolKind::GenericSub)) symbol = enclosingCloneOf(*symbol);
-            if (used == path.size() || !isScope(*symbol)) return {symbol, used};
+            if (used == path.size() || !isScope(*symbol))
+                return {.symbol = symbol, .partsUsed = used, .fields = fields};
             symbol = findIn(symbol->as<Scope>(), used);
             if (symbol == nullptr) return {.builtin = builtin};
         }
@@ -95,6 +96,7 @@ private:
         if (symbol.resolution == Progress::Started)
             checker.error(symbol.span, "the alias " + inQuotes(symbol.name) + " stands for itself");
         builtin = symbol.as<Alias>().builtin;
+        fields = symbol.as<Alias>().fields;
         return symbol.as<Alias>().target;
     }
 
@@ -134,7 +136,8 @@ private:
         checker.resolve(symbol);
         if (symbol.is(SymbolKind::Alias)) {
             Symbol* target = symbol.as<Alias>().target;
-            return target != nullptr && (target->is(SymbolKind::Block) || leadsOn(*target));
+            return target != nullptr &&
+                   (target->is(SymbolKind::Block) || !symbol.as<Alias>().fields.empty() || leadsOn(*target));
         }
         const Type* type = symbol.as<Variable>().type;
         if (type == nullptr || !type->is(TypeKind::Pointer) || !type->element->is(TypeKind::Struct)) return false;
@@ -213,6 +216,7 @@ private:
     PathView path;
     bool reports;
     std::string_view builtin;
+    std::vector<std::string_view> fields;
 };
 
 }  // namespace
@@ -327,7 +331,18 @@ void Checker::resolveAlias(Alias& alias) {
     const ast::Path& path = alias.syntax->as<ast::Alias>().target;
     const Found found = find(path);
     alias.builtin = found.builtin;
-    if (found.symbol != nullptr) alias.target = findSymbol(path);
+    if (found.symbol == nullptr) return;
+    if (!found.symbol->is(SymbolKind::Variable)) {
+        alias.target = findSymbol(path);
+    } else if ((found.partsUsed == path.size() && found.fields.empty()) ||
+               !withFields(found, path, join(path.front().span, path.back().span))->isError()) {
+        alias.target = found.symbol;
+        alias.fields = found.fields;
+        for (const ast::Identifier& part : std::span(path).subspan(found.partsUsed)) alias.fields.push_back(part.text);
+        if (alias.fields.size() <= ast::kMaxNesting) return;
+        error(alias.span, "an alias may lead through at most " + counted(ast::kMaxNesting, "field"));
+        alias.target = nullptr;
+    }
 }
 
 }  // namespace poly8::sema

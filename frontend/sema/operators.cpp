@@ -324,6 +324,7 @@ const Expression* inverse(Checker& checker, const Expression* operand, Span span
     if (!operand->isConstant()) {
         Expression* made = checker.node(ExpressionKind::Unary, type, span, {checker.coerce(operand, type)});
         made->op = Operator::Invert;
+        made->hasEitherSign = operand->type->isSigned;
         return made;
     }
     // A constant without a type has no width, so its inverse has every higher bit set.

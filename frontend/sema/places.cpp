@@ -5,19 +5,6 @@
 namespace poly8::sema {
 namespace {
 
-const Expression* withFields(Checker& checker, const Found& found, const ast::Path& path, Span span) {
-    const auto upTo = [&](size_t part) { return part + 1 == path.size() ? span : join(path[0].span, path[part].span); };
-    if (found.partsUsed < path.size() && found.symbol->is(SymbolKind::GenericSub))
-        return checker.fail(
-            span,
-            inQuotes(found.symbol->name) +
-                " is a generic sub: each specialization has variables of its own, which cannot be named from outside");
-    const Expression* place = checker.valueOf(*found.symbol, upTo(found.partsUsed - 1));
-    for (size_t part = found.partsUsed; part < path.size(); part++)
-        place = checker.field(place, path[part].text, upTo(part));
-    return place;
-}
-
 // Counts a negative index from the end.
 const Expression* constantIndex(Checker& checker, const Expression* array, const Expression* index, uint32_t length) {
     const int64_t position = index->integer < 0 ? index->integer + length : index->integer;
@@ -120,6 +107,20 @@ const Expression* addressOfPlace(Checker& checker, const Expression* place, Oper
 
 }  // namespace
 
+const Expression* Checker::withFields(const Found& found, const ast::Path& path, Span span) {
+    const auto upTo = [&](size_t part) { return part + 1 == path.size() ? span : join(path[0].span, path[part].span); };
+    if (found.partsUsed < path.size() && found.symbol->is(SymbolKind::GenericSub))
+        return fail(
+            span,
+            inQuotes(found.symbol->name) +
+                " is a generic sub: each specialization has variables of its own, which cannot be named from outside");
+    const Expression* place = valueOf(*found.symbol, upTo(found.partsUsed - 1));
+    if (!canMakeValues(found.fields.size(), span)) return faulty(span);
+    for (const std::string_view name : found.fields) place = field(place, name, place->span);
+    for (size_t part = found.partsUsed; part < path.size(); part++) place = field(place, path[part].text, upTo(part));
+    return place;
+}
+
 const Expression* Checker::checkName(const ast::Expression& written) {
     const ast::Path path = pathOf(written);
     if (path.empty()) return field(value(*written.operands[0]), written.text, written.span);
@@ -129,7 +130,7 @@ const Expression* Checker::checkName(const ast::Expression& written) {
         return fail(written.span, known + inQuotes(dotted(path)) + (known.empty() ? " is" : "; there is only") +
                                       " a builtin function, which must be called");
     }
-    return found.symbol != nullptr ? withFields(*this, found, path, written.span) : faulty(written.span);
+    return found.symbol != nullptr ? withFields(found, path, written.span) : faulty(written.span);
 }
 
 const Expression* Checker::field(const Expression* base, std::string_view wanted, Span span) {
@@ -197,7 +198,7 @@ const Expression* Checker::checkAddressOf(const ast::Expression& written) {
     if (found.symbol == nullptr) return faulty(written.span);
     if (found.partsUsed == path.size() && !found.symbol->is(SymbolKind::Variable))
         return addressOfSymbol(*this, *found.symbol, written.span);
-    return addressOfPlace(*this, withFields(*this, found, path, operand.span), written.op, written.span);
+    return addressOfPlace(*this, withFields(found, path, operand.span), written.op, written.span);
 }
 
 const Expression* Checker::target(const ast::Expression& written) {

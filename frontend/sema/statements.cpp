@@ -46,7 +46,7 @@ private:
             case Kind::Goto: return checkGoto(statement.as<ast::Goto>());
             case Kind::Return:
                 refuseInDefer(statement, "'return'");
-                return code.push_back(checker.checkReturn(statement.as<ast::Return>()));
+                return checker.checkReturn(statement.as<ast::Return>(), code);
             case Kind::Break: return checkLoopExit<StatementKind::Break>(statement);
             case Kind::Continue: return checkLoopExit<StatementKind::Continue>(statement);
             case Kind::Defer: return checkDefer(statement.as<ast::Defer>());
@@ -94,15 +94,10 @@ private:
     void checkCall(const ast::CallStatement& written) {
         const Expression* call = checker.checkCall(*written.call);
         if (call->isError()) return;
-        if (call->is(ExpressionKind::Binary) && call->op == Operator::None)  // a poke
-            return code.push_back(checker.assignment(call->operands[0], call->operands[1], written.span));
-        const bool asserts = call->is(ExpressionKind::Builtin) &&
-                             (call->builtin == Builtin::Assert || call->builtin == Builtin::AssertEqual);
-        if (asserts && !checker.settings.asserts) return;
         if (!written.isVoid && !checker.resultsOf(*call).empty())
             checker.warning(written.span, "the result of " + checker.excerpt(written.call->operands[0]->span) +
                                               " is not used; write 'void' before the call to say so");
-        add<Evaluate>(written).expression = call;
+        checker.addCall(call, written.span, code);
     }
 
     // The library picks code for a machine with a constant condition, and the other branch need not suit this one.
@@ -251,6 +246,17 @@ private:
 };
 
 }  // namespace
+
+void Checker::addCall(const Expression* call, Span span, Statements& code) {
+    if (call->is(ExpressionKind::Binary) && call->op == Operator::None)  // a poke
+        return code.push_back(assignment(call->operands[0], call->operands[1], span));
+    const bool asserts = call->is(ExpressionKind::Builtin) &&
+                         (call->builtin == Builtin::Assert || call->builtin == Builtin::AssertEqual);
+    if (asserts && !settings.asserts) return;
+    auto& statement = newStatement<Evaluate>(span);
+    statement.expression = call;
+    code.push_back(&statement);
+}
 
 Statements Checker::checkStatements(const ast::Statements& written) {
     return StatementChecker(*this).checkAll(written);

@@ -143,6 +143,7 @@ struct Alias : Symbol {
 
     Symbol* target = nullptr;  // never an alias; null if it is faulty or stands for a builtin function
     std::string_view builtin;
+    std::vector<std::string_view> fields;  // that follow the target, a struct pointer
 };
 
 struct SubResult {

@@ -1,0 +1,7 @@
+%import textio
+
+main {
+    sub start() {
+        txt.print('a')    ; error: double quotes
+    }
+}
