@@ -93,14 +93,44 @@ sys {
     private asmsub run_irq_handler() {
         %asm {{
             cld
-            jsr  sys.save_prog8_internals
+            lda  P8ZP_SCRATCH_B1
+            pha
+            lda  P8ZP_SCRATCH_REG
+            pha
+            lda  P8ZP_SCRATCH_W1
+            pha
+            lda  P8ZP_SCRATCH_W1+1
+            pha
+            lda  P8ZP_SCRATCH_W2
+            pha
+            lda  P8ZP_SCRATCH_W2+1
+            pha
+            lda  P8ZP_SCRATCH_PTR
+            pha
+            lda  P8ZP_SCRATCH_PTR+1
+            pha
             lda  sys.irq_handler
             sta  P8ZP_SCRATCH_W1
             lda  sys.irq_handler+1
             sta  P8ZP_SCRATCH_W1+1
             jsr  _handler
             tax
-            jsr  sys.restore_prog8_internals
+            pla
+            sta  P8ZP_SCRATCH_PTR+1
+            pla
+            sta  P8ZP_SCRATCH_PTR
+            pla
+            sta  P8ZP_SCRATCH_W2+1
+            pla
+            sta  P8ZP_SCRATCH_W2
+            pla
+            sta  P8ZP_SCRATCH_W1+1
+            pla
+            sta  P8ZP_SCRATCH_W1
+            pla
+            sta  P8ZP_SCRATCH_REG
+            pla
+            sta  P8ZP_SCRATCH_B1
             txa
             rts
 _handler    jmp  (P8ZP_SCRATCH_W1)

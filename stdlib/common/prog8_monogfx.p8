@@ -102,10 +102,7 @@ monogfx {
     }
 
     private sub flood(uword x, uword y, bool draw) {
-        ubyte chosen = mode
-        mode = MODE_NORMAL
-        prog8_shapes.flood(ink_of(draw), x, y)
-        mode = chosen
+        prog8_shapes.flood(ink_of(draw), x, y, draw and mode == MODE_STIPPLE)
     }
 
     case prog8_shapes.columns(Ink ink) -> uword {

@@ -217,7 +217,8 @@ prog8_shapes {
 
     ; Colors the area around a pixel that has that pixel's color. The starts of runs that are still to do wait on
     ; `stack` of the buffers module, which the caller has emptied; those that do not fit are left out.
-    sub flood(T ink, uword x, uword y) generic(T) {
+    ; A `stippled` ink marks only pixels whose x + y is odd, so only those can tell that a run is still to do.
+    sub flood(T ink, uword x, uword y, bool stippled) generic(T) {
         if x >= columns(ink) or y >= rows(ink)
             return
         ubyte old = color_at(x, y)
@@ -260,10 +261,12 @@ prog8_shapes {
             bool in_run = false
             place(ink, left, line)
             for px in left to right - 1 {
-                bool open = sample(ink) == old
-                if open and not in_run
+                if sample(ink) != old {
+                    in_run = false
+                } else if not in_run and (not stippled or lsb(px ^ line) & 1 != 0) {
                     remember(px, line)
-                in_run = open
+                    in_run = true
+                }
                 step_right(ink)
             }
         }

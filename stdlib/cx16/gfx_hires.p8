@@ -147,7 +147,7 @@ gfx_hires {
     ; Colors the area of one color around a pixel. Overwrites a RAM bank.
     sub fill(uword x, uword y, ubyte new_color, ubyte stack_rambank) {
         stack.init(stack_rambank)
-        prog8_shapes.flood(new_color & 3 as Ink, x, y)
+        prog8_shapes.flood(new_color & 3 as Ink, x, y, false)
     }
 
     ; Draws text that is given as numbers of characters in the set, such as screen codes.

@@ -148,7 +148,7 @@ gfx_lores {
         stack.init(stack_rambank)
         bool inverted = inverts
         inverts = false
-        prog8_shapes.flood(new_color as Ink, x, y)
+        prog8_shapes.flood(new_color as Ink, x, y, false)
         inverts = inverted
     }
 

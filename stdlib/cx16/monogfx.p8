@@ -45,7 +45,7 @@ monogfx {
         if wait_for_vsync
             sys.waitvsync()
         swap(buffer_visible, buffer_back)
-        cx16.VERA_L1_TILEBASE = cx16.VERA_L1_TILEBASE & 1 | msb(buffer_visible) >> 1
+        cx16.VERA_L0_TILEBASE = cx16.VERA_L0_TILEBASE & 1 | msb(buffer_visible) >> 1
     }
 
     ; Sets or clears all pixels.
@@ -54,7 +54,7 @@ monogfx {
         prog8_vera.fill(if draw then 255 else 0, if stride == 40 then 9600 else 38400)
     }
 
-    ; Sets or clears the area around a pixel, whatever the drawing mode. Overwrites a RAM bank.
+    ; Sets or clears the area around a pixel. Overwrites a RAM bank.
     sub fill(uword x, uword y, bool draw, ubyte stack_rambank) {
         stack.init(stack_rambank)
         flood(x, y, draw)

@@ -174,16 +174,22 @@ prog8_vera {
         }
     }
 
-    ; Shows only layer 1, as a bitmap at address 0 with 2 ^ depth bits to a pixel.
+    ; Shows a bitmap at address 0, with 2 ^ depth bits to a pixel, behind an empty text screen of white on nothing.
     sub show_bitmap(ubyte depth, bool hires) {
-        cx16.VERA_CTRL = 0
-        cx16.VERA_DC_VIDEO = cx16.VERA_DC_VIDEO & %11001111 | %00100000
-        ubyte scale = if hires then 128 else 64
-        cx16.VERA_DC_HSCALE = scale
-        cx16.VERA_DC_VSCALE = scale
-        cx16.VERA_L1_CONFIG = 4 | depth
-        cx16.VERA_L1_MAPBASE = 0
-        cx16.VERA_L1_TILEBASE = hires as ubyte
+        cx16.set_screen_mode(if hires then 0 else 3)
+        clear_text($05)
+        cx16.VERA_DC_VIDEO |= %00010000
+        cx16.VERA_L0_CONFIG = 4 | depth
+        cx16.VERA_L0_TILEBASE = hires as ubyte
+        cx16.VERA_L0_HSCROLL_H = 0
+    }
+
+    ; Clears the text screen to color 0, and selects a color for text by its PETSCII code.
+    sub clear_text(ubyte color_code) {
+        cbm.CHROUT($90)
+        cbm.CHROUT(1)
+        cbm.CHROUT(color_code)
+        cbm.CHROUT(147)
     }
 
     ; Returns to the KERNAL's text screen, on the video output that is in use.

@@ -75,11 +75,18 @@ sys {
         prog8_interrupts.install(&any_interrupt)
     }
 
+    ; The handler may look at VERA_ISR, so the interrupt is acknowledged after it.
     private asmsub frame_interrupt() {
         %asm {{
-            lda  #prog8_interrupts.VSYNC
+            jsr  sys.run_irq_handler
+            beq  +
+            jmp  (prog8_interrupts.system_handler)
++           lda  #prog8_interrupts.VSYNC
             sta  cx16.VERA_ISR
-            jmp  sys.any_interrupt
+            ply
+            plx
+            pla
+            rti
         }}
     }
 
@@ -184,36 +191,48 @@ cx16 {
         via1ier = $80 | prog8_interrupts.TIMER1
     }
 
-    private bool wants_system
-
-    private sub dispatch() -> bool {
-        wants_system = false
-        ubyte pending = VERA_ISR & VERA_IEN
-        if pending & prog8_interrupts.LINE != 0 {
-            VERA_ISR = prog8_interrupts.LINE
-            serve(line_handler)
-        }
-        if via1ifr & via1ier & prog8_interrupts.TIMER1 != 0 {
-            via1ifr = prog8_interrupts.TIMER1
-            serve(timer1_handler)
-        }
-        if pending & prog8_interrupts.VSYNC != 0 {
-            VERA_ISR = prog8_interrupts.VSYNC
-            if vsync_handler == 0
-                wants_system = true
-            serve(vsync_handler)
-        }
-        if pending & prog8_interrupts.SPRCOL != 0 {
-            serve(sprcol_handler)
-            VERA_ISR = prog8_interrupts.SPRCOL
-        }
-        if pending & prog8_interrupts.AFLOW != 0
-            serve(aflow_handler)
-        return wants_system
-    }
-
-    private sub serve(uword handler) {
-        if handler != 0 and lsb(call(handler)) != 0
-            wants_system = true
+    ; Goes to the handler of the most urgent source; the others interrupt again. A raster line lasts only 254 cycles.
+    private asmsub dispatch() clobbers(X,Y) -> bool @A {
+        %asm {{
+            lda  cx16.VERA_ISR
+            and  cx16.VERA_IEN
+            bit  #prog8_interrupts.LINE
+            beq  _timer
+            lda  #prog8_interrupts.LINE
+            sta  cx16.VERA_ISR
+            lda  cx16.line_handler+1
+            beq  _done
+            jmp  (cx16.line_handler)
+_timer      tax
+            lda  cx16.via1ifr
+            and  cx16.via1ier
+            and  #prog8_interrupts.TIMER1
+            beq  _frame
+            sta  cx16.via1ifr
+            lda  cx16.timer1_handler+1
+            beq  _done
+            jmp  (cx16.timer1_handler)
+_frame      txa
+            and  #prog8_interrupts.VSYNC
+            beq  _collision
+            sta  cx16.VERA_ISR
+            ldx  cx16.vsync_handler+1
+            beq  _done              ; with A true
+            jmp  (cx16.vsync_handler)
+_collision  txa
+            and  #prog8_interrupts.SPRCOL
+            beq  _audio
+            sta  cx16.VERA_ISR
+            lda  cx16.sprcol_handler+1
+            beq  _done
+            jmp  (cx16.sprcol_handler)
+_audio      txa
+            and  #prog8_interrupts.AFLOW
+            beq  _done
+            lda  cx16.aflow_handler+1
+            beq  _done
+            jmp  (cx16.aflow_handler)
+_done       rts
+        }}
     }
 }

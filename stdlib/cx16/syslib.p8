@@ -117,10 +117,7 @@ p8_sys_startup {
         cbm.IOINIT()
         cbm.RESTOR()
         prog8_vera.show_text()
-        cbm.CHROUT($90)
-        cbm.CHROUT(1)
-        cbm.CHROUT($9e)
-        cbm.CHROUT(147)
+        prog8_vera.clear_text($9e)
         sys.clear_irqd()
     }
 

@@ -32,7 +32,7 @@ monogfx {
         sys.gfx_clear(if draw then 255 else 0)
     }
 
-    ; Sets or clears the area around a pixel, whatever the drawing mode.
+    ; Sets or clears the area around a pixel.
     sub fill(uword x, uword y, bool draw) {
         stack.init()
         flood(x, y, draw)

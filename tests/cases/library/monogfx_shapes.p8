@@ -33,7 +33,12 @@ main {
         sys.gfx_text(24, 0, "k", 255)
         monogfx.drawmode(monogfx.MODE_STIPPLE)
         monogfx.safe_horizontal_line(-5 as uword, 7, 20, true)
-        for y in 0 to 7 {
+        monogfx.drawmode(monogfx.MODE_NORMAL)
+        monogfx.rect(2, 9, 14, 7, true)
+        monogfx.fillrect(7, 12, 3, 1, true)
+        monogfx.drawmode(monogfx.MODE_STIPPLE)
+        monogfx.fill(4, 10, true)
+        for y in 0 to 15 {
             for x in 0 to 30
                 txt.chrout(if monogfx.pget(x, y) then '#' else '.')
             txt.nl()

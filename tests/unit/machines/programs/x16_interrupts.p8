@@ -17,6 +17,12 @@ main {
         return true
     }
 
+    sub on_any() -> bool {
+        if cx16.VERA_ISR & 1 != 0           ; it has not been acknowledged yet
+            frames++
+        return false
+    }
+
     sub on_line() -> bool {
         seen_line = mkword(cx16.VERA_IEN >> 6 & 1, cx16.VERA_SCANLINE_L)
         lines++
@@ -25,7 +31,7 @@ main {
 
     sub start() {
         uword usual = cbm.CINV
-        sys.set_irq(&on_frame)
+        sys.set_irq(&on_any)
         while frames != 3 {
         }
         sys.set_rasterirq(&on_line, 300)
@@ -33,7 +39,7 @@ main {
         }
         sys.restore_irq()
         put(frames)
-        put(seen_line / 10)
+        put(seen_line)
         put(cbm.CINV == usual)
 
         cx16.enable_irq_handlers(true)
@@ -45,7 +51,7 @@ main {
         }
         cx16.disable_irq_handlers()
         put(lines >= 6)
-        put(seen_line / 10)
+        put(seen_line)
         put(cbm.CINV == usual)
         txt.nl()
     }
