@@ -153,15 +153,16 @@ void Compilation::lower(Diagnostics& into) {
     lowered = lower::lowerProgram(*checked, sources, machine, settings, into,
                                   options.tests ? lower::Roots::Tests : lower::Roots::Start);
     if (into.hasErrors() || diagnostics.hasErrors()) return;
-    if (options.tests && machine.cpu != Cpu::Vm) addTestSelector(lowered.module);
     log.phaseEnded("lower");
 }
 
 void Compilation::generate(Diagnostics& into) {
+    if (!settings.asserts) attributeLibraryCodeToCallers(lowered.module, sources);  // a trace wants every call
     if (machine.cpu == Cpu::Vm) {
         bytecode = bytecode::generate(lowered.module, sources, into);
         return log.phaseEnded("generate");
     }
+    if (options.tests) addTestSelector(lowered.module);
     inlinedFiles = markInlinedCode(lowered.module, sources);
     assembler::Program program =
         machine.is6502() ? mos6502::generate(lowered.module, into) : m68k::generate(lowered.module, into);

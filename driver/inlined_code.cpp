@@ -2,6 +2,19 @@
 
 namespace poly8::driver {
 
+void attributeLibraryCodeToCallers(ir::Module& module, const Sources& sources) {
+    const auto isOwn = [&](Span span) { return span.valid() && !sources.file(span.file).isLibrary; };
+    for (const ir::FunctionId id : module.functionIds())
+        for (ir::Instruction& instruction : module[id].values)
+            for (auto at = instruction.inlinedAt; at != ir::InlineSiteId::None && !isOwn(instruction.span);) {
+                const ir::InlineSite& site = module.inlineSites[ir::index(at)];
+                at = site.parent;
+                if (!isOwn(site.call)) continue;
+                instruction.span = site.call;
+                instruction.inlinedAt = at;
+            }
+}
+
 InlinedFiles markInlinedCode(ir::Module& module, Sources& sources) {
     InlinedFiles files;
     std::map<std::pair<ir::InlineSiteId, FileId>, FileId> views;

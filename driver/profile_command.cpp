@@ -1,5 +1,5 @@
 // `poly8 profile`. The program's own output goes to stderr, so that stdout holds only the tables.
-// Inlined code counts for the sub that it was written in.
+// The program's inlined code counts for the sub that it was written in, and the library's for its caller.
 #include <fmt/core.h>
 
 #include <algorithm>

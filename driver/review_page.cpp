@@ -160,7 +160,8 @@ private:
             if (file.isLibrary)
                 for (; used != lineCosts.end() && used->first.file == id; ++used) html += sourceRow(used->first);
             else
-                for (uint32_t line = 1; line <= file.lineStarts.size(); ++line) html += sourceRow({id, line});
+                for (uint32_t line = 1; line <= file.lineStarts.size() - (file.text.ends_with('\n') ? 1 : 0); ++line)
+                    html += sourceRow({id, line});
             html += "</section>\n";
         }
         return own + library;

@@ -9,6 +9,7 @@
 #include "driver/execution.hpp"
 #include "driver/output_files.hpp"
 #include "driver/report.hpp"
+#include "driver/test_selector.hpp"
 #include "frontend/base/files.hpp"
 #include "frontend/syntax/parser.hpp"
 
@@ -135,8 +136,14 @@ private:
         if (!compilation.advanceTo(Stage::Generated)) return kFailure;
         report(compilation.diagnostics, compilation.sources, options.report);
         std::vector<uint64_t> counts;
-        for (size_t test = 0; test < compilation.lowered.module.tests.size() && !compilation.diagnostics.hasErrors();
-             ++test)
+        if (compilation.assembled) {
+            TailConsole console;
+            const vm::Outcome noTest = execute(compilation, {.stepLimit = options.stepLimit, .profile = true}, console,
+                                               compilation.lowered.module.tests.size())
+                                           .outcome;
+            startUpCycles = cyclesOutsideSelector(*compilation.assembled, noTest.counts);
+        }
+        for (size_t test = 0; test < compilation.lowered.module.tests.size(); ++test)
             runTest(compilation, test, counts);
         if (measuresCoverage) coverage.add(compilation, counts);
         compilation.log.phaseEnded("run");
@@ -149,26 +156,35 @@ private:
         if (test.name.find(options.filter) == std::string::npos) return;
         if (!seen.emplace(fs::weakly_canonical(file), test.name).second) return;  // another module has imported it too
         TailConsole console;
-        const Execution execution = execute(
-            compilation, {.folder = options.programFolder, .stepLimit = options.stepLimit, .profile = measuresCoverage},
-            console, number);
-        if (compilation.diagnostics.hasErrors()) return;
+        const Execution execution = execute(compilation,
+                                            {.folder = options.programFolder,
+                                             .stepLimit = options.stepLimit,
+                                             .profile = measuresCoverage || compilation.assembled},
+                                            console, number);
         const vm::Outcome& outcome = execution.outcome;
-        counts.resize(outcome.counts.size());
-        std::ranges::transform(counts, outcome.counts, counts.begin(), std::plus());
+        if (measuresCoverage) {
+            counts.resize(std::max(counts.size(), outcome.counts.size()));
+            std::ranges::transform(outcome.counts, counts, counts.begin(), std::plus());
+        }
 
         Result& result = results.emplace_back(Result{test.name, file, compilation.sources.position(test.span).line,
                                                      outcome.message, execution.fault, std::move(console.output)});
         if (result.problem.empty() && outcome.status != 0)
             result.details = result.problem = fmt::format("it exited with status {}", outcome.status);
-        const bool showsCost = options.cycles || compilation.machine.cpu != Cpu::Vm;
-        const std::string cost = showsCost ? fmt::format(", {} {}", outcome.steps, costUnit(compilation.machine)) : "";
         if (result.problem.empty()) {
-            if (showsCost && !options.report.quiet) fmt::print("ok     {}{}\n", result.name, cost);
+            if ((options.cycles || compilation.assembled) && !options.report.quiet)
+                fmt::print("ok     {}, {} {}\n", result.name, costOf(compilation, outcome),
+                           costUnit(compilation.machine));
             return;
         }
-        fmt::print("FAILED {} ({}:{}){}\n{}", result.name, result.file, result.line, cost, indented(result.details));
+        fmt::print("FAILED {} ({}:{})\n{}", result.name, result.file, result.line, indented(result.details));
         if (!result.output.empty()) fmt::print("  output:\n{}", indented(result.output));
+    }
+
+    uint64_t costOf(const Compilation& compilation, const vm::Outcome& outcome) const {
+        if (!compilation.assembled) return outcome.steps;
+        const uint64_t cycles = cyclesOutsideSelector(*compilation.assembled, outcome.counts);
+        return cycles - std::min(cycles, startUpCycles);
     }
 
     int finish(Diagnostics& diagnostics) {
@@ -195,6 +211,7 @@ private:
     std::set<std::pair<fs::path, std::string>> seen;
     std::vector<std::string> inputs;
     Coverage coverage;
+    uint64_t startUpCycles = 0;  // what the module at hand takes to start and to end, with no test between
 };
 
 }  // namespace

@@ -1,11 +1,14 @@
 #include "driver/test_selector.hpp"
 
+#include <numeric>
+
 #include "backends/ir/builder.hpp"
 #include "frontend/base/internal_error.hpp"
 
 namespace poly8::driver {
 namespace {
 
+constexpr const char* kEntry = "prog8_run_test";
 constexpr const char* kSelector = "prog8_test_number";
 
 }  // namespace
@@ -18,7 +21,7 @@ void addTestSelector(ir::Module& module) {
                               .size = 2,
                               .alignment = module.machine.wordAlignment(),
                               .initial = {0xff, 0xff}});
-    module.entry = module.addFunction({.name = "prog8_run_test", .assemblyName = "prog8_run_test"}, {});
+    module.entry = module.addFunction({.name = kEntry, .assemblyName = kEntry}, {});
     ir::Builder builder(module, module[module.entry]);
     std::vector<std::pair<uint64_t, ir::BlockId>> cases;
     for (size_t test = 0; test < module.tests.size(); ++test) cases.emplace_back(test, builder.function.addBlock());
@@ -43,6 +46,18 @@ void selectTest(assembler::Assembled& assembled, size_t test) {
         return;
     }
     internalError("the image has no test selector");
+}
+
+uint64_t cyclesOutsideSelector(const assembler::Assembled& assembled, std::span<const uint64_t> counts) {
+    uint64_t cycles = std::accumulate(counts.begin(), counts.end(), uint64_t{0});
+    const auto entry = assembled.addressOf(kEntry);
+    for (const assembler::PlacedSegment& segment : assembled.segments) {
+        auto line = std::ranges::upper_bound(segment.lines, entry.value(), {}, &assembler::Line::address);
+        if (line == segment.lines.begin() || line == segment.lines.end() || (--line)->address != entry) continue;
+        for (const assembler::Chunk* chunk = line->chunk; line != segment.lines.end() && line->chunk == chunk; ++line)
+            if (line->kind == assembler::LineKind::Instruction) cycles -= counts[line->address];
+    }
+    return cycles;
 }
 
 }  // namespace poly8::driver

@@ -17,7 +17,7 @@ ROOT = Path(__file__).resolve().parents[1]
 CASES = sorted(ROOT.glob("tests/cases/*/*.p8"))
 MAX_INPUT_BYTES = 4096
 STACK_BYTES = 96 << 20  # what poly8 gives itself
-TIMEOUT_S = 60  # the assembler's step limit takes a good part of this under the sanitizers
+TIMEOUT_S = 60
 
 
 def source_seeds(_: Path) -> Iterator[bytes]:

@@ -28,6 +28,23 @@ struct Call {
     uint32_t stackPointer;  // before it
 };
 
+bool isCall(m68k::Mnemonic mnemonic) { return mnemonic == m68k::Mnemonic::Bsr || mnemonic == m68k::Mnemonic::Jsr; }
+
+// What the instruction just done did wrong, if anything. A switch to another stack leaps, and so is no overflow.
+std::string faultAfter(Cpu68000& cpu, m68k::Mnemonic done, uint32_t stackBefore, uint32_t stackTop) {
+    constexpr uint32_t kLargestPush = 64;
+    const uint32_t stack = cpu.registers[m68k::kStackPointer];
+    const uint32_t bottom = stackTop - kMostStackBytes;
+    if (stack < bottom && stackBefore >= bottom && stackBefore - stack <= kLargestPush)
+        return isCall(done) ? "stack overflow: calls are nested too deeply" : "stack overflow: too much was pushed";
+    if (stack > stackTop && stackBefore <= stackTop && stack - stackBefore <= kLargestPush)
+        return "stack underflow: more was popped than pushed";
+    const bool jumped = isCall(done) || done == m68k::Mnemonic::Jmp || done == m68k::Mnemonic::Rts;
+    if (jumped && (cpu.pc % 2 != 0 || cpu.pc >= Cpu68000::kMemoryBytes - 4 || cpu.load(cpu.pc, Size::Long) == 0))
+        return fmt::format("jump to ${:04x}, which is no code", cpu.pc);
+    return {};
+}
+
 }  // namespace
 
 Outcome VirtBoard::run(const RunOptions& options) {
@@ -40,17 +57,19 @@ Outcome VirtBoard::run(const RunOptions& options) {
         for (auto call = calls.rbegin(); call != calls.rend(); ++call) outcome.trace.push_back(call->address);
     };
     const uint32_t& stackPointer = cpu.registers[m68k::kStackPointer];
+    uint32_t stackTop = 0;
     try {
         while (!halted && (options.stepLimit == 0 || cpu.cycles <= options.stepLimit)) {
             const Call here{cpu.pc, stackPointer};
             const uint64_t before = cpu.cycles;
             const m68k::Mnemonic done = cpu.step().mnemonic;
             while (!calls.empty() && calls.back().stackPointer <= stackPointer) calls.pop_back();
-            if (done == m68k::Mnemonic::Bsr || done == m68k::Mnemonic::Jsr) {
-                calls.push_back(here);
-                if (calls.front().stackPointer - stackPointer > kMostStackBytes)
-                    throw Cpu68000::Fault{"stack overflow: calls are nested too deeply"};
+            if (stackTop == 0) stackTop = stackPointer;
+            if (std::string fault = faultAfter(cpu, done, here.stackPointer, stackTop); !fault.empty()) {
+                cpu.pc = here.address;
+                throw Cpu68000::Fault{std::move(fault)};
             }
+            if (isCall(done)) calls.push_back(here);
             if (!options.profile) continue;
             if (here.address >= outcome.counts.size()) outcome.counts.resize(here.address + 1);
             outcome.counts[here.address] += cpu.cycles - before;

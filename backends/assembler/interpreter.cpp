@@ -10,8 +10,12 @@ namespace {
 
 using enum Operation;
 
+#ifdef POLY8_FUZZ
+constexpr size_t kMaxSteps = 30000;  // or a fuzzer would spend its time in endless loops
+#else
 constexpr size_t kMaxSteps = 12000000;  // in all passes together; a plain statement takes about four
-constexpr uint32_t kMaxDepth = 100;     // of blocks, macros and includes
+#endif
+constexpr uint32_t kMaxDepth = 100;  // of blocks, macros and includes
 
 // The statement that closes the block opened at `at`, or 0.
 uint32_t blockEnd(const Statements& statements, uint32_t at) {

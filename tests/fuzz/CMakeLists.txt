@@ -5,6 +5,8 @@ function(poly8_fuzzer name)
   target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
 endfunction()
 
-poly8_fuzzer(source driver)
+target_compile_definitions(assembler PRIVATE POLY8_FUZZ)
+
+poly8_fuzzer(source specializer lower)
 poly8_fuzzer(assembly assembler)
 poly8_fuzzer(bytecode vm)

@@ -1,14 +1,27 @@
 // Any bytes as a main module, through the parser, the checker, the specializer and lowering. A user's mistake must end
 // as a diagnostic that can be printed: an internal error is an uncaught exception here, and so a finding.
-#include "driver/compilation.hpp"
+#include "backends/lower/lower.hpp"
+#include "frontend/base/files.hpp"
+#include "frontend/syntax/loader.hpp"
+#include "specializer/check_program.hpp"
 
 using namespace poly8;
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
-    const std::string_view text(reinterpret_cast<const char*>(data), size);
-    const char* target = text.find("%asm") == std::string_view::npos ? "virtual" : "c64";
-    driver::Compilation compilation({.target = target, .settings = {.checks = true, .asserts = true, .verify = true}});
-    if (compilation.loadText("fuzz.p8", text)) compilation.advanceTo(driver::Stage::Lowered);
-    for (const Diagnostic& diagnostic : compilation.diagnostics.all()) render(diagnostic, compilation.sources);
+    const std::string text = normalizeText({reinterpret_cast<const char*>(data), size});
+    Sources sources;
+    Diagnostics diagnostics;
+    Arena arena;
+    const Machine machine =
+        builtInMachine(text.find("%asm") == std::string::npos ? "virtual" : "c64", sources, diagnostics).value();
+    Settings settings = defaultSettings(machine);
+    settings.checks = settings.asserts = machine.cpu == Cpu::Vm;
+    settings.verify = true;
+    ast::Program syntax = syntax::loadProgram(sources.add("fuzz.p8", text), {}, machine, sources, arena, diagnostics);
+    if (!diagnostics.hasErrors()) {
+        const auto checked = specializer::checkProgram(syntax, sources, machine, settings, arena, diagnostics);
+        if (!diagnostics.hasErrors()) lower::lowerProgram(*checked, sources, machine, settings, diagnostics);
+    }
+    for (const Diagnostic& diagnostic : diagnostics.all()) render(diagnostic, sources);
     return 0;
 }

@@ -1,0 +1,98 @@
+"""Programs at and past poly8's limits. test_limits.py checks what comes of them, and tools/bench_driver.py times them."""
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+
+@dataclass
+class Large:
+    text: Callable[[], str]
+    refusal: str = ""  # words of the error; without them the program runs
+    output: str = ""
+    target: str = "virtual"
+    modules: Callable[[], dict[str, str]] = field(default=dict)
+
+
+def program(body: str, members: str = "") -> str:
+    return f"%import textio\nmain {{\nuword @shared x = 1\n{members}\nsub start() {{\n{body}\ntxt.print_uw(x)\n}}\n}}\n"
+
+
+def assembly(text: str) -> str:
+    return program(f"%asm {{{{\n{text}\n}}}}")
+
+
+def statements(count: int) -> str:
+    """Each pair of lines adds 1 to x, in a way that no optimizer can fold."""
+    return "\n".join(f"if x != {50000 + n % 1000}\n  x += one" for n in range(count // 2))
+
+
+def many_subs(count: int, lines: int) -> str:
+    subs = "\n".join(f"sub part{n}() {{\n{statements(lines - 2)}\n}}" for n in range(count))
+    return program("\n".join(f"part{n}()" for n in range(count)), ONE + subs)
+
+
+def module_chain(count: int) -> dict[str, str]:
+    return {f"m{n}.p8": f"%import m{n + 1}\n" if n + 1 < count else "" for n in range(count)}
+
+
+def doubling(depth: int) -> str:
+    """Generics that each call the next with two new types."""
+    subs = "\n".join(f"sub g{n}(T v) generic(T) {{\n^^A<T> a\n^^B<T> b\ng{n + 1}(a)\ng{n + 1}(b)\n}}" for n in range(depth))
+    return program("g0(x)", f"struct A generic(T) {{\nT v\n}}\nstruct B generic(T) {{\nT v\n}}\n{subs}\n"
+                            f"sub g{depth}(T v) generic(T) {{\n}}")
+
+
+ONE = "ubyte @shared one = 1\n"
+NESTED = "nested deeper than the limit of 1000"
+
+PAST_A_LIMIT = {
+    "file_size": Large(lambda: ";" + "x" * (8 << 20), "larger than the limit of 8 MB"),
+    "tokens": Large(lambda: program("x++ " * 1_000_000), "at most 1000000 tokens"),
+    "parentheses": Large(lambda: program("x = " + "(" * 10_000 + "x" + ")" * 10_000), NESTED),
+    "unclosed_parentheses": Large(lambda: program("x = " + "(" * 500_000), NESTED),
+    "sum": Large(lambda: program("x = x" + " + x" * 5_000), NESTED),
+    "prefixes": Large(lambda: program("x = " + "~" * 100_000 + "x"), NESTED),
+    "blocks": Large(lambda: program("if x != 0 {\n" * 10_000 + "}\n" * 10_000), NESTED),
+    "nested_subs": Large(lambda: program("sub a() {\n" * 10_000 + "}\n" * 10_000), NESTED),
+    "else_if": Large(lambda: program("if x == 0 x++\n" + "else if x == 2 x++\n" * 10_000), NESTED),
+    "dotted_name": Large(lambda: program("x = x" + ".x" * 100_000), NESTED),
+    "array_literals": Large(lambda: program("", "ubyte[] a = " + "[" * 10_000 + "]" * 10_000), NESTED),
+    "modules": Large(lambda: "%import m0\n" + program(""), "at most 1000 modules", modules=lambda: module_chain(1001)),
+    "constant_chain": Large(lambda: program("x = C0", "".join(f"const uword C{n} = C{n + 1}\n" for n in range(50_000))
+                                            + "const uword C50000 = 1"), "a chain of more than 100"),
+    "alias_chain": Large(lambda: program("a0++", "".join(f"alias a{n} = a{n + 1}\n" for n in range(50_000))
+                                         + "alias a50000 = x"), "a chain of more than 100"),
+    "unroll": Large(lambda: program("unroll 2000000000 x++"), "unroll"),
+    "nested_unroll": Large(lambda: program("unroll 1000 unroll 1000 unroll 1000 x++"), "unroll"),
+    "array_repetition": Large(lambda: program("", "ubyte[] a = [1] * 2000000000"), "from 1 to 65536"),
+    "nested_repetition": Large(lambda: program("", "ubyte[] a = [1] * 60000 * 60000"), "at most"),
+    "string_repetition": Large(lambda: program("", 'str s = "ab" * 2000000000'), "at most"),
+    "range_as_array": Large(lambda: program("", "long[] a = 0 to 2000000000"), "more than 65536", target="virtual32"),
+    "many_large_arrays": Large(lambda: program("", "".join(f"long[] @shared a{n} = [7] * 8000\n" for n in range(5000))),
+                               "limit", target="virtual32"),
+    "growing_types": Large(lambda: program("grow(x)", "sub grow(T v) generic(T) {\ngrow(&&v)\n}"), "64"),
+    "specializations": Large(lambda: doubling(40), "10000"),
+    "macro_recursion": Large(lambda: assembly("again .macro\n  #again\n .endmacro\n #again"), "100", target="c64"),
+    "macro_doubling": Large(lambda: assembly("m0 .macro\n .endmacro\n" + "".join(
+        f"m{n + 1} .macro\n #m{n}\n #m{n}\n .endmacro\n" for n in range(60)) + " #m60"), "limit", target="c64"),
+    "assembler_loop": Large(lambda: assembly(" .for i = 0, i >= 0, i += 0\n .endfor"), "limit", target="c64"),
+    "assembler_repetition": Large(lambda: assembly(" .rept 2000000000\n nop\n .endrept"), "limit", target="c64"),
+    "assembler_fill": Large(lambda: assembly(" .fill 2000000000, 1"), "", target="c64"),
+}
+
+WITHIN_THE_LIMITS = {
+    "parentheses": Large(lambda: program("x = " + "(" * 990 + "x + 1" + ")" * 990), output="2"),
+    "sum": Large(lambda: program("x = x" + " + x" * 990), output="991"),
+    "calls": Large(lambda: program("x = " + "f(" * 990 + "x" + ")" * 990, "sub f(uword v) -> uword {\nreturn v + 1\n}"),
+                   output="991"),
+    "blocks": Large(lambda: program("if x != 0 {\nx++\n" * 990 + "}\n" * 990), output="991"),
+    "loops": Large(lambda: program("repeat one {\n" * 990 + "x++\n" + "}\n" * 990, ONE), output="2"),
+    "comments": Large(lambda: program("/*" * 1_000_000 + "*/" * 1_000_000), output="1"),
+    "modules": Large(lambda: "%import m0\n" + program(""), output="1", modules=lambda: module_chain(980)),
+    "call_chain": Large(lambda: program("s0()", "".join(f"sub s{n}() {{\nx++\ns{n + 1}()\n}}\n" for n in range(10_000))
+                                        + "sub s10000() {\n}"), output="10001"),
+    "one_long_line": Large(lambda: program("x += one " * 20_000, ONE), output="20001"),
+    "sub_of_10000_lines": Large(lambda: program(statements(10_000), ONE), output="5001"),
+    "program_of_50000_lines": Large(lambda: many_subs(1000, 50), output="24001", target="virtual32"),
+}
