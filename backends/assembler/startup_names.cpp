@@ -23,7 +23,10 @@ std::vector<std::string> startupNames(const Machine& machine, const Settings& se
     if (!settings.noSysinit) names.emplace_back("p8_sys_startup.init_system");
     names.emplace_back("p8_sys_startup.init_system_phase2");
     names.emplace_back(resetsAtExit(machine, settings) ? "sys.reset_system" : "p8_sys_startup.cleanup_at_exit");
-    if (machine.rom) {
+    if (machine.rom && machine.cpu == Cpu::M68000) {
+        for (const char* name : {"init_cartridge", "exception", "irq1", "irq2", "irq3", "irq4", "irq5", "irq6", "irq7"})
+            names.push_back(std::string("p8_sys_startup.") + name);
+    } else if (machine.rom) {
         for (const char* name : {"init_cartridge", "nmi", "irq"})
             names.push_back(std::string("p8_sys_startup.") + name);
     }

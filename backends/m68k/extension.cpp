@@ -10,6 +10,8 @@ namespace {
 using ir::Op;
 using ir::ValueId;
 
+constexpr double kCostOfLength = 0.05;  // a long is slower to spill, and less welcome in an address register
+
 struct Web {
     std::array<double, 3> gains{};  // by Size
     std::array<double, 3> costs{};
@@ -95,7 +97,8 @@ private:
         const ir::Instruction& instruction = function[id];
         const double frequency = frequencies[index(instruction.block)];
         for (const Size size : {Size::Word, Size::Long})
-            webs[leader(id)].costs[ir::index(size)] += frequency * costOfExtending(instruction, size);
+            webs[leader(id)].costs[ir::index(size)] +=
+                frequency * (costOfExtending(instruction, size) + (size == Size::Long ? kCostOfLength : 0));
         if (instruction.op == Op::ZExt) {
             const ValueId narrow = instruction.operands[0];
             if (function[narrow].type == ir::Type::I8) want(narrow, Size::Word, 2 * frequency);

@@ -50,7 +50,7 @@ void compile(Linkage& linkage, ir::FunctionId id) {
     simplifyBranches(routine);
     if (level != Optimization::None) polish(routine);
     if (optimizes) {
-        (level == Optimization::Speed ? unrollLoops : mergeTails)(routine);
+        (level == Optimization::Speed ? tightenLoops : mergeTails)(routine);
         simplifyBranches(routine);
         combineSteps(routine);
     }

@@ -91,8 +91,9 @@ private:
             return;
         Step changed = step;
         changed.source = in(kFirstVirtual);
-        if (step.mnemonic != Btst && isCheaper(changed, step))
-            step.source = in(holderOf(step.source, step.size, step.span));
+        const bool isCount =
+            step.mnemonic == Btst || step.mnemonic == Lsl || step.mnemonic == Lsr || step.mnemonic == Asr;
+        if (!isCount && isCheaper(changed, step)) step.source = in(holderOf(step.source, step.size, step.span));
     }
 
     Routine& routine;

@@ -93,6 +93,7 @@ bool copyInPlaceOfJump(Routine& routine, Block& block, uint32_t following) {
     uint32_t bytes = 0;
     for (const Step& step : target.steps) bytes += step.mnemonic == Jsr ? kMostCopiedBytes + 1 : priceOf(step)->bytes;
     const Mnemonic last = target.steps.back().mnemonic;
+    if (last == Jmp) bytes += 2 * static_cast<uint32_t>(target.successors.size());
     if (&target == &block || last == Bra || last == Nop ||
         bytes > (routine.costs.favourSize()
                      ? 2

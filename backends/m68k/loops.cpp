@@ -54,7 +54,7 @@ struct Analyses {
 
 class LoopRewriter {
 public:
-    LoopRewriter(const ir::Module& whole, ir::Function& code, const Analyses& analyses, const opt::Loop& which)
+    LoopRewriter(ir::Module& whole, ir::Function& code, const Analyses& analyses, const opt::Loop& which)
         : module(whole),
           function(code),
           known(analyses),
@@ -315,13 +315,13 @@ private:
         const ValueId next = Cursor::before(function, before).plus(pointer, stride);
         connect(pointer, start, next);
         const ValueId zero = function.constant(Type::I8, 0);
+        // From now on a pointer does reach it.
+        if (symbol != ir::SymbolId::None && module[symbol].region == 0) module[symbol].region = UINT32_MAX;
         for (const auto& [id, offset] : stream.accesses) {
             const bool isLater =
                 known.dominators.dominates(function[next].block, function[id].block) && precedes(next, id);
             ir::Instruction& access = function[id];
-            // Only its symbol told it apart from other accesses.
-            if (symbol != ir::SymbolId::None)
-                access.regions = module[symbol].region == 0 ? UINT32_MAX : module[symbol].region;
+            if (symbol != ir::SymbolId::None) access.regions = module[symbol].region;
             access.symbol = ir::SymbolId::None;
             access.immediate = static_cast<int32_t>(offset - origin - (isLater ? stride : 0));
             access.operands[ir::kBase] = isLater ? next : pointer;
@@ -371,7 +371,7 @@ private:
         return cursor.resize(distance, Type::I16);
     }
 
-    const ir::Module& module;
+    ir::Module& module;
     ir::Function& function;
     const Analyses& known;
     const opt::Loop& loop;

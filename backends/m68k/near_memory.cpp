@@ -8,6 +8,7 @@ namespace {
 constexpr uint32_t kNearBytes = 0x8000;
 constexpr uint32_t kMargin = 256;         // kept free at both ends, for displacements
 constexpr uint32_t kRoomForFrames = 512;  // frames that do not fit get long addresses
+constexpr uint32_t kLeastStack = 1024;    // in a ROM's RAM; other variables may not reach into it
 constexpr uint32_t kMostAlignment = 4;
 
 bool isMovable(const ir::Module& module, const ir::Symbol& symbol) {
@@ -90,6 +91,9 @@ uint32_t NearMemory::start() const {
 void NearMemory::place(assembler::Program& program) const {
     assembler::Segment data{.name = "near_data", .start = start()};
     assembler::Segment variables{.name = "near_bss", .follows = program.segments.size(), .stored = false};
+    if (module.machine.rom)
+        variables.region =
+            std::ranges::find(program.regions, "RAM", &assembler::Region::name) - program.regions.begin();
     const auto stays = [&](const assembler::Chunk& chunk) {
         const auto id = static_cast<size_t>(chunk.owner);
         return id >= assembled.size() || !assembled[id];
@@ -98,7 +102,7 @@ void NearMemory::place(assembler::Program& program) const {
         const auto moved = std::ranges::stable_partition(segment.chunks, stays);
         if (moved.empty()) continue;
         assembler::Segment& home = segment.stored ? data : variables;
-        if (module.machine.rom) home.region = segment.region;
+
         std::ranges::move(moved, std::back_inserter(home.chunks));
         segment.chunks.erase(moved.begin(), moved.end());
     }
@@ -108,6 +112,12 @@ void NearMemory::place(assembler::Program& program) const {
     } else {
         program.segments.push_back(std::move(data));
     }
+    if (module.machine.rom)
+        program.segments.push_back({.name = "stack",
+                                    .start = start() - kLeastStack,
+                                    .stored = false,
+                                    .region = variables.region,
+                                    .chunks = {{.items = {{assembler::Reserve{kLeastStack}, {}}}}}});
     if (!variables.chunks.empty()) program.segments.push_back(std::move(variables));
 }
 

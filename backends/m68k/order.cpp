@@ -19,6 +19,13 @@ bool uses(const ir::Instruction& instruction, ValueId value) {
     return std::ranges::find(instruction.operands, value) != instruction.operands.end();
 }
 
+// A load may become its user's operand, which then needs the load's address.
+bool needs(const ir::Function& function, const ir::Instruction& instruction, ValueId value) {
+    return uses(instruction, value) || std::ranges::any_of(instruction.operands, [&](ValueId operand) {
+               return function[operand].op == Op::Load && uses(function[operand], value);
+           });
+}
+
 void sinkSteps(ir::Function& function, std::vector<ValueId>& code) {
     for (size_t at = code.size(); at-- > 0;) {
         const ir::Instruction& step = function[code[at]];
@@ -29,7 +36,7 @@ void sinkSteps(ir::Function& function, std::vector<ValueId>& code) {
         for (size_t later = at + 1;
              later + 1 < std::min(code.size(), at + kFurthestMove) && !uses(function[code[later]], code[at]); ++later) {
             if (has(function[code[later]].op, ir::Calls)) break;
-            if (uses(function[code[later]], step.operands[0])) last = later;
+            if (needs(function, function[code[later]], step.operands[0])) last = later;
         }
         std::rotate(code.data() + at, code.data() + at + 1, code.data() + last + 1);
     }
@@ -38,7 +45,16 @@ void sinkSteps(ir::Function& function, std::vector<ValueId>& code) {
 class Orderer {
 public:
     explicit Orderer(ir::Function& code)
-        : function(code), liveness(code), users(code), seenIn(code.values.size(), ir::BlockId::None) {}
+        : function(code),
+          liveness(code),
+          users(code),
+          seenIn(code.values.size(), ir::BlockId::None),
+          goals(code.values.size(), ValueId::None) {
+        for (const ir::BlockId block : function.blockIds())
+            for (const ValueId id : function[block].code)
+                if (function[id].op == Op::Phi)
+                    for (const ValueId operand : function[id].operands) goals[index(operand)] = id;
+    }
 
     void run(ir::BlockId block) {
         for (const ValueId live : liveness.liveOut(block)) seenIn[index(live)] = block;
@@ -48,6 +64,8 @@ public:
             if (has(function[*id].op, ir::Commutes) && rank(operands[1], *id) > rank(operands[0], *id))
                 std::swap(operands[0], operands[1]);
             for (const ValueId operand : operands) seenIn[index(operand)] = block;
+            if (has(function[*id].op, ir::Pure) && !operands.empty() && goals[index(operands[0])] == ValueId::None)
+                goals[index(operands[0])] = goals[index(*id)];
         }
     }
 
@@ -60,7 +78,7 @@ private:
         if (isSum && (instruction.op == Op::ZExt || instruction.op == Op::SExt)) return 1;
         if (instruction.op == Op::Address || seenIn[index(operand)] == function[user].block) return 2;
         if (instruction.op == Op::Load && users.of(operand).size() == 1) return isStoredBack(instruction, user) ? 6 : 3;
-        return instruction.op == Op::Phi ? 5 : 4;
+        return operand == goals[index(user)] ? 7 : instruction.op == Op::Phi ? 5 : 4;
     }
 
     bool isStoredBack(const ir::Instruction& load, ValueId result) const {
@@ -76,6 +94,7 @@ private:
     const opt::Liveness liveness;
     const opt::Uses users;
     std::vector<ir::BlockId> seenIn;  // the block in which it is needed further down
+    std::vector<ValueId> goals;       // the phi that it leads to
 };
 
 }  // namespace

@@ -27,7 +27,7 @@ void saveAroundCalls(Routine& routine, const std::function<Place(uint32_t)>& res
 void simplifyBranches(Routine& routine);                                                // branches.cpp
 void reuseValues(Routine& routine);                                                     // reuse.cpp
 void combineSteps(Routine& routine);                                                    // combine.cpp
-void unrollLoops(Routine& routine);                                                     // unroll.cpp
+void tightenLoops(Routine& routine);                                                    // tighten.cpp
 void mergeTails(Routine& routine);                                                      // branches.cpp
 
 // The order of the blocks in memory. For speed, short blocks are copied in place of the jumps to them.

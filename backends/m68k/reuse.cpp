@@ -44,7 +44,8 @@ struct Fact {
 
 struct State {
     std::vector<Fact> facts;
-    std::vector<Step> tests;  // comparisons whose outcome is in the flags
+    std::vector<Step> tests;      // comparisons whose outcome is in the flags
+    std::vector<Step> addresses;  // steps that made an address which is still in its register
     bool onlyZeroAndSign = false;
 };
 
@@ -131,6 +132,11 @@ private:
 
     // A move that changes nothing, or a comparison that has been made.
     bool isKnown(const Step& step, const Touch& touch, Lanes after) const {
+        const auto isSame = [&](const Step& made) {
+            return made.mnemonic == step.mnemonic && made.size == step.size && made.source == step.source &&
+                   made.target == step.target;
+        };
+        if (std::ranges::any_of(state.addresses, isSame)) return true;
         if (step.mnemonic == Move && (touch.writes & after & kFlags) == 0 && !isClear(step)) {
             const bool extends =
                 step.target.isRegister() && (touch.writes & after & ~lanesOf(step.target.base, step.size)) != 0;
@@ -138,9 +144,7 @@ private:
                    (holds(step.target, step.source, step.size) || holds(step.source, step.target, step.size));
         }
         return step.mnemonic == Cmp && !(state.onlyZeroAndSign && (after & kCarryAndOverflow) != 0) &&
-               std::ranges::any_of(state.tests, [&](const Step& test) {
-                   return test.size == step.size && test.source == step.source && test.target == step.target;
-               });
+               std::ranges::any_of(state.tests, isSame);
     }
 
     void tryInstead(Step& step, const Step& changed, bool onTie) const {
@@ -184,6 +188,10 @@ private:
         const auto lasts = [&](const Place& place) {
             return isSimple(place) && (place.isRegister() || (lanesUsedBy(place) & touch.writes) == 0);
         };
+        std::erase_if(state.addresses,
+                      [&](const Step& made) { return isChanged(made.source) || isChanged(made.target); });
+        if ((step.mnemonic == Movea || step.mnemonic == Lea) && isSimple(step.source) && !isChanged(step.source))
+            state.addresses.push_back(step);
         if (step.mnemonic == Move && lasts(step.source) && lasts(step.target) && step.source != step.target) {
             if (step.target.isRegister()) {
                 // What is dead may be dropped from the steps that made it.

@@ -39,6 +39,10 @@ bool Selector::mayDefer(const std::vector<ValueId>& code, size_t from, size_t to
     return to - from <= kFurthestDeferral && std::all_of(code.data() + from + 1, code.data() + to, [&](ValueId id) {
                const ir::Instruction& other = function[id];
                if (has(other.op, ir::Calls | ir::Ordered)) return false;
+               // The address would outlive its own step.
+               if (other.op == Op::Add && other.operands[0] == load.operands[ir::kBase] &&
+                   function.isConstant(other.operands[1]))
+                   return false;
                if (!opt::isAccess(other)) return true;
                if (!opt::isPlain(load) && !opt::isPlain(other)) return false;
                return other.op == Op::Load || !opt::mayAlias(module, function, load, other);

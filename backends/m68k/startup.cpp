@@ -64,8 +64,10 @@ private:
     }
 
     void clear(const std::string& start, const std::string& end) {
-        addText(fmt::format(" lea {},a0\n bra .test\n.clear: clr.w (a0)+\n.test: cmpa.l #{},a0\n bne .clear\n", start,
-                            end));
+        addText(
+            fmt::format(" lea {},a0\n lea {},a1\n moveq #0,d0\n bra .test\n.clear: move.{} d0,(a0)+\n.test: cmpa.l "
+                        "a1,a0\n bcs .clear\n",
+                        start, end, machine.rom ? 'l' : 'w'));
     }
 
     void copyData() {

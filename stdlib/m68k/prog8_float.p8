@@ -214,7 +214,7 @@ prog8_float {
     ; The float nearest to a binary fraction of 32 + 8 bits times a power of two. With a `rest`, bit 31 must be set.
     sub compose(bool negative, word power, long fraction, ubyte rest) -> float {
         if fraction < 0 {
-            fraction = fraction >> 1 & MAGNITUDE | (lsb(fraction) & 1 | rest != 0) as long
+            fraction = fraction >> 1 & MAGNITUDE | ((lsb(fraction) & 1 | rest != 0) as long)
             power++
         }
         return pack(if negative then SIGN else 0, fraction, power + 125)

@@ -30,7 +30,10 @@ NES = Machine(("nes",), ":maincpu", range(0x800), ":ctrl1:joypad:JOYPAD",
 # The Open ROMs stand in for Commodore's. What is printed is in A when CHROUT is fetched.
 C64 = Machine(("c64p", "-rompath", "roms", "-iec8", ""), ":u7", range(0x8000), ":joy2:joy:JOY",
               'tap = memory:install_read_tap(0xffd2, 0xffd2, "console", function() put(cpu.state["A"].value) end)')
-MEGA_DRIVE = Machine(("genesis",), ":maincpu", range(0xff0000, 0x1000000), ":ctrl1:mdpad:PAD", "")
+# What is printed is written to the VDP's register 30, with 0 for the end of a line.
+MEGA_DRIVE = Machine(("genesis",), ":maincpu", range(0xff0000, 0x1000000), ":ctrl1:mdpad:PAD",
+                     'tap = memory:install_write_tap(0xc00004, 0xc00007, "console", function(_, data) '
+                     'if data >> 8 == 0x9e then put(data == 0x9e00 and 10 or data) end end)')
 
 SCRIPT = """
 local machine, frame = manager.machine, 0
