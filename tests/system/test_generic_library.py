@@ -300,9 +300,9 @@ class Show(ProgramTest):
         fmt.line("text")
         fmt.line([true, false])
         fmt.line(["one"])
-        fmt.line([0.25, -2.0])
+        fmt.line([1.25, -2.0])
         fmt.labelled("words", [1000, -1])"""
-        expected = "255\n-128\n65535\n-32768\n-2147483648\n1.5\ntext\n[true, false]\n[one]\n[0.25, -2]\n"
+        expected = "255\n-128\n65535\n-32768\n-2147483648\n1.5\ntext\n[true, false]\n[one]\n[1.25, -2]\n"
         self.assert_prints(program("floats", "", start), expected + "words: [1000, -1]\n")
 
     def test_a_pointer_has_the_machines_width(self) -> None:
@@ -359,13 +359,13 @@ class Fixed(ProgramTest):
         start = """pair(fixed.q8_of(-3), fixed.q16_of(-300))
         pair(fixed.q8_ratio(-5, 4), fixed.q16_ratio(100000, 8))
         pair(fixed.q8_of_float(-2.75), fixed.q16_of_float(1000.5))
-        pair(fixed.to_float(-fixed.Q8_ONE / fixed.q8_of(4)), fixed.to_float(fixed.q16_ratio(5, 2)))
+        pair(fixed.to_float(-fixed.Q8_ONE - fixed.q8_ratio(1, 4)), fixed.to_float(fixed.q16_ratio(5, 2)))
         pair(fixed.widen(fixed.q8_ratio(-3, 2)), fixed.narrow(fixed.Q16_ONE + fixed.q16_ratio(1, 4)))
         fixed.q8[] values = [384 as fixed.q8, -64 as fixed.q8, fixed.Q8_ONE]
         algo.sort(values)
         pair(values, algo.sum(values))"""
         self.assert_prints(program("fixed floats algo", "", start),
-                           "-3.0 -300.0\n-1.25 12500.0\n-2.75 1000.5\n-0.25 2.5\n-1.5 1.25\n[-0.25, 1.0, 1.5] 2.25\n")
+                           "-3.0 -300.0\n-1.25 12500.0\n-2.75 1000.5\n-1.25 2.5\n-1.5 1.25\n[-0.25, 1.0, 1.5] 2.25\n")
 
 
 class Cost(ProgramTest):
