@@ -91,10 +91,10 @@ Body::Access Body::element(const Array& whole, ValueId position) {
             result.high->base = binary(Op::Add, whole.start.base, whole.length);
         } else {
             result.high->offset += type.length;
-            if (whole.start.symbol != SymbolId::None) {
-                result.place.flags |= ir::LowLane;
-                result.high->flags |= ir::HighLane;
-            }
+        }
+        if (isSlice || whole.start.symbol != SymbolId::None) {
+            result.place.flags |= ir::LowLane;
+            result.high->flags |= ir::HighLane;
         }
         addIndex(result.place, position);
         addIndex(*result.high, position);

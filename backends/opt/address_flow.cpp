@@ -107,12 +107,15 @@ void AddressFlow::addSum(FunctionId function, ValueId first, ValueId second, boo
 
 void AddressFlow::addAccess(FunctionId function, ValueId value) {
     const Instruction& access = module[function][value];
-    if (access.symbol == SymbolId::None) {
+    const bool isNamed = access.symbol != SymbolId::None;
+    const Function& code = module[function];
+    if (!isNamed || !isSmall(code, access.operands[kBase]) || !isSmall(code, access.operands[kIndex])) {
         const uint32_t address = addNodes(1);
         nodes[address].access = static_cast<uint32_t>(pointerAccesses.size());
-        pointerAccesses.push_back({function, value, address});
-        return addSum(function, access.operands[kBase], access.operands[kIndex], !isNear(access.immediate), address);
+        pointerAccesses.push_back({function, value, address, isNamed});
+        addSum(function, access.operands[kBase], access.operands[kIndex], !isNear(access.immediate), address);
     }
+    if (!isNamed) return;
     const bool namesVariable = module[access.symbol].kind == SymbolKind::Variable;
     if (access.op == Op::Load) {
         if (namesVariable) connect(contentNode(access.symbol), nodeOf(function, value));
@@ -154,6 +157,10 @@ void AddressFlow::addInstruction(FunctionId function, ValueId value, bool hasHid
             return;
         case Op::CallIndirect: return leak(1);
         case Op::Push: return leak(0);
+        case Op::Goto:
+            for (uint32_t at = 0; at < code.signature.results.size(); ++at)
+                nodes[bases[index(function)].results + at].impurities |= kNumber;
+            return;
         case Op::Add: return addSum(function, operands[0], operands[1], false, node);
         case Op::Sub:
             feed(function, operands[0], node, isSmall(code, operands[1]) ? Flow::Near : Flow::Far);

@@ -20,15 +20,16 @@ public:
     bool escapes(SymbolId symbol) const { return (nodes[addressNode(symbol)].reaches & kWorld) != 0; }
     bool isWritten(SymbolId symbol) const { return (nodes[addressNode(symbol)].reaches & kStore) != 0; }
 
-    // A Load or Store that names no symbol.
+    // A Load or Store that names no symbol, or adds to its symbol what may be the distance to another.
     struct Access {
         FunctionId function;
         ValueId instruction;
         uint32_t node;
+        bool isNamed;
     };
     const std::vector<Access>& accesses() const { return pointerAccesses; }
     uint32_t regionsOf(const Access& access) const { return nodes[access.node].regions; }
-    bool mayBeNumber(const Access& access) const { return mayBeNumber(access.node); }
+    bool mayBeNumber(const Access& access) const { return !access.isNamed && mayBeNumber(access.node); }
 
 private:
     static constexpr uint32_t kNone = UINT32_MAX;

@@ -30,7 +30,7 @@ bool hoistCommonCode(const Context& context, Function& function) {
     Replacements replacements(function);
     const auto isSame = [&](const Instruction& one, const Instruction& other) {
         const auto resolved = [&](ValueId id) { return replacements.resolve(id); };
-        return one.op == other.op && one.type == other.type && one.symbol == other.symbol &&
+        return one.op == other.op && one.flags == other.flags && one.type == other.type && one.symbol == other.symbol &&
                one.immediate == other.immediate && other.block != BlockId::None &&
                std::ranges::equal(one.operands, other.operands, {}, resolved, resolved);
     };

@@ -22,7 +22,7 @@ public:
           loop(loop),
           strides(context.module, function, shaped, loop) {}
 
-    bool run(Replacements& replacements) {
+    bool run(std::vector<std::pair<ValueId, ValueId>>& counters) {
         std::vector<ValueId> products;
         for (const BlockId block : loop.blocks) {
             if (shaped.loops.loopOf(block) != loop.id) continue;
@@ -41,7 +41,7 @@ public:
         }
         for (const ValueId id : products) {
             const ValueId start = strides.first(id);
-            replacements.replace(id, strides.addCounter(start, *strides.of(id), strides.endOfTrip()));
+            counters.emplace_back(id, strides.addCounter(start, *strides.of(id), strides.endOfTrip()));
         }
         return pointers != 0 || !products.empty();
     }
@@ -98,10 +98,13 @@ private:
 }  // namespace
 
 bool reduceStrength(const Context& context, Function& function, const ShapedLoops& shaped) {
-    Replacements replacements(function);
+    // A product stays in its place until every loop has been looked at.
+    std::vector<std::pair<ValueId, ValueId>> counters;
     bool changed = false;
     for (auto loop = shaped.loops.all().rbegin(); loop != shaped.loops.all().rend(); ++loop)
-        changed |= Reducer(context, function, shaped, *loop).run(replacements);
+        changed |= Reducer(context, function, shaped, *loop).run(counters);
+    Replacements replacements(function);
+    for (const auto& [product, counter] : counters) replacements.replace(product, counter);
     replacements.apply();
     return changed;
 }

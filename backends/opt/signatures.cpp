@@ -145,7 +145,7 @@ private:
             std::vector<ValueId>& code = caller[caller[result].block].code;
             const auto place = std::ranges::find(code, result);
             std::rotate(place, place + 1, std::find_if(place + 1, code.end(), [&](ValueId next) {
-                            return caller[next].op != Op::Result;
+                            return caller[next].op != Op::Result && caller[next].op != Op::Flag;
                         }));
             caller[result] = {.op = Op::ZExt,
                               .type = wide,

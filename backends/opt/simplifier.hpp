@@ -100,7 +100,7 @@ private:
     bool foldIndex(Place& place);
     std::optional<int64_t> stepWithoutWrap(const Place& place, ValueId value, int64_t added) const;
     bool takeFixedTerm(Place& place, ValueId term, ValueId rest);
-    bool involvesAddress(ValueId value, int depth) const;
+    bool mayLeaveSymbol(const Place& place, ValueId rest) const;
     bool servesOnlyAddresses(ValueId value) const;
 
     const Policy& policy;

@@ -1,5 +1,6 @@
 // The simplifier's rules for loads and stores: the terms of an address move into its symbol, offset and index.
 #include <algorithm>
+#include <bit>
 
 #include "backends/opt/simplifier.hpp"
 #include "backends/opt/variables.hpp"
@@ -8,7 +9,6 @@ namespace poly8::opt {
 namespace {
 
 constexpr int kMostFoldings = 8;
-constexpr int kAddressSearchDepth = 3;
 
 }  // namespace
 
@@ -43,12 +43,15 @@ ValueId Simplifier::visitAccess(ValueId id) {
     return initialValue(module, function, place.symbol, access.immediate, access.type);
 }
 
-// In &a + (p - &a), the sum is not in a.
-bool Simplifier::involvesAddress(ValueId value, int depth) const {
-    const Node node = nodeOf(value);
-    if (node.op == Op::Address) return true;
-    if (node.left == kNone || depth == 0) return false;
-    return involvesAddress(node.left, depth - 1) || involvesAddress(node.right, depth - 1);
+// In &a + (p - &a), the sum is not in a. Until the regions are known, recordProvenance will put that right.
+bool Simplifier::mayLeaveSymbol(const Place& place, ValueId rest) const {
+    const uint32_t regions = function[current].regions;
+    const auto isWide = [&](ValueId term) {
+        return term != kNone && !isFixed(term) && typeOf(term) != Type::I8 &&
+               (nodeOf(term).op != Op::ZExt || typeOf(nodeOf(term).left) != Type::I8);
+    };
+    return regions != UINT32_MAX && std::popcount(regions & ~kOutsideVariables) > 1 &&
+           (isWide(rest) || isWide(place.index));
 }
 
 bool Simplifier::servesOnlyAddresses(ValueId value) const {
@@ -60,8 +63,7 @@ bool Simplifier::takeFixedTerm(Place& place, ValueId term, ValueId rest) {
     const Instruction& fixed = function[term];
     if (fixed.op == Op::Address) {
         const Symbol& symbol = module[fixed.symbol];
-        if (place.symbol != SymbolId::None || (rest != kNone && involvesAddress(rest, kAddressSearchDepth)))
-            return false;
+        if (place.symbol != SymbolId::None || mayLeaveSymbol(place, rest)) return false;
         // One that is plainly outside its variable means to reach a neighbour.
         const int64_t offset = signedValue(fixed.type, place.offset + fixed.immediate);
         if (symbol.kind == SymbolKind::Variable && rest == kNone && (offset < 0 || offset >= symbol.size)) return false;
