@@ -322,7 +322,7 @@ void passArguments(Cursor& cursor, const Op& op, const Call& call) {
 }
 
 // Writes a jsr, a jmp or an rts.
-void handOver(Cursor& cursor, Mnemonic mnemonic, const Op& op) {
+void transferControl(Cursor& cursor, Mnemonic mnemonic, const Op& op) {
     const Call& call = cursor.routine.calls[op.call];
     Line line{.mnemonic = mnemonic,
               .mode = mnemonic == Mnemonic::Rts ? Mode::Implied : Mode::Absolute,
@@ -353,7 +353,7 @@ bool call(Cursor& cursor, const Op& op) {
     for (const ir::AssemblyId piece : call.assembly)
         cursor.write({.role = call.pasted ? Role::PastedAssembly : Role::Assembly,
                       .address = {.offset = static_cast<int32_t>(piece)}});
-    if (op.code == Code::Call && !call.isAssembly) handOver(cursor, Mnemonic::Jsr, op);
+    if (op.code == Code::Call && !call.isAssembly) transferControl(cursor, Mnemonic::Jsr, op);
     if (call.pushesStatus) cursor.implied(Mnemonic::Php, 3);
     cursor.settle();
     for (const Register which : kRegisters) {
@@ -370,7 +370,7 @@ bool leave(Cursor& cursor, const Op& op) {
     const Call& call = cursor.routine.calls[op.call];
     passArguments(cursor, op, call);
     if (call.popsStatus) cursor.implied(Mnemonic::Plp, 4);
-    handOver(cursor, op.code == Code::Return ? Mnemonic::Rts : Mnemonic::Jmp, op);
+    transferControl(cursor, op.code == Code::Return ? Mnemonic::Rts : Mnemonic::Jmp, op);
     cursor.state = {};
     return true;
 }

@@ -297,8 +297,9 @@ Bytes ByteBuilder::shiftRight(Bytes bytes, uint32_t count, bool isSigned) {
     } else if (bytes.size() == 1 && bits > 3) {
         bytes = subtract({shiftByte(bitwise(Code::Xor, bytes[0], 128), bits, false)}, {128U >> bits});
     } else if (bits >= (isSigned ? 5 : 6)) {
+        if (isSigned) bytes = rotateAllLeft(bytes, 1);  // which would leave the fill as it is
         bytes.push_back(fill);
-        bytes = rotateAllLeft(bytes, 8 - bits);
+        bytes = rotateAllLeft(bytes, 8 - bits - (isSigned ? 1 : 0));
         bytes.erase(bytes.begin());
     } else {
         bytes = rotateAllRight(bytes, bits, isSigned);

@@ -27,7 +27,8 @@ private:
         Lifetime lifetime;
         std::vector<uint32_t> definitions;  // operations
         float heat = 0;
-        Value access = kNone;   // if its home is a program's variable: a Memory value of that
+        Value access = kNone;  // if its home is a program's variable: a Memory value of that
+        bool isParameter = false;
         bool isPassed = false;  // a parameter or result, whose home the callers use
     };
     struct Wish {
@@ -49,7 +50,7 @@ private:
     Value homeOf(Value memory);
     Value neighbourOf(Value home, bool isHigh);
     void survey(uint32_t number, std::vector<Wish>& wishes);
-    bool isUnreadAfter(uint32_t number, const Extent& extent, int& steps);
+    bool isUnreadFrom(Site start, const Extent& extent, int& steps);
     bool overwrites(uint32_t number, Value value, Value home);
     bool canMove(Value value, Value home);
     bool canMerge(Value value, Value into);
@@ -84,7 +85,7 @@ Coalescer::Coalescer(const Context& shared, ir::FunctionId id, Routine& source)
         if (routine.values[value].homed) cells[routine.values[value].address] = value;
     }
     for (Value& parameter : routine.parameters)
-        if (groups[parameter].lifetime.empty()) parameter = kNone;
+        groups[parameter].lifetime.empty() ? void(parameter = kNone) : void(groups[parameter].isParameter = true);
     for (const std::vector<Value>* passed : {&routine.parameters, &routine.results})
         for (const Value value : *passed) groups[value].isPassed = true;
     for (const BlockId block : flow.order)
@@ -157,12 +158,12 @@ void Coalescer::survey(uint32_t number, std::vector<Wish>& wishes) {
     if (steps || stepsWord || op.code == Code::RotateLeft || op.code == Code::RotateRight) wish(2, op.result, op.a);
 }
 
-// Whether every path from the operation stores to the byte before anything can read it.
-bool Coalescer::isUnreadAfter(uint32_t number, const Extent& extent, int& steps) {
+// Whether every path from the site stores to the byte before anything can read it.
+bool Coalescer::isUnreadFrom(Site start, const Extent& extent, int& steps) {
     const auto reads = [&](Value value) {
         return routine.isMemory(value) && mayOverlap(routine.access(value).extent, extent);
     };
-    std::vector<Site> work{{sites[number].block, sites[number].position + 1}};
+    std::vector<Site> work{start};
     for (size_t next = 0; next < work.size(); ++next) {
         const Block& block = routine.blocks[work[next].block];
         uint32_t position = work[next].position;
@@ -204,13 +205,15 @@ bool Coalescer::canMove(Value value, Value home) {
                     [&](uint32_t number) { return ++steps <= kMaxSteps && !overwrites(number, value, home); }))
         return false;
     if (groups[home].access == kNone) return true;
-    if (groups[value].isPassed) return false;
+
     const Extent extent = routine.access(groups[home].access).extent;
     const bool isReadOnly = extent.object != ir::SymbolId::None && context.module[extent.object].is(ir::ReadOnly);
+    if (groups[value].isPassed && (extent.object == ir::SymbolId::None || routine.pinned)) return false;
+    if (groups[value].isParameter && (isReadOnly || !isUnreadFrom({0, 0}, extent, steps))) return false;
     return std::ranges::all_of(groups[value].definitions, [&](uint32_t number) {
         const Op& op = opAt(number);
         if (op.code == Code::Copy && (isAt(op.a, extent) || find(op.a) == value || find(op.a) == home)) return true;
-        return !isReadOnly && isUnreadAfter(number, extent, steps);
+        return !isReadOnly && isUnreadFrom({sites[number].block, sites[number].position + 1}, extent, steps);
     });
 }
 
@@ -227,6 +230,7 @@ void Coalescer::merge(Value value, Value into) {
     mergeInto(kept.lifetime, gone.lifetime);
     kept.definitions.insert(kept.definitions.end(), gone.definitions.begin(), gone.definitions.end());
     kept.heat += gone.heat;
+    kept.isParameter |= gone.isParameter;
     kept.isPassed |= gone.isPassed;
     parents[value] = into;
 }

@@ -4,6 +4,8 @@
 
 #include <map>
 
+#include "backends/emit/builder.hpp"
+
 namespace poly8::mos6502 {
 namespace {
 
@@ -53,23 +55,34 @@ public:
             });
         // What runs during a pinned sub's calls is not known.
         if (routine.pinned && crossesCall) pool = ownPool ? *ownPool : ownPool.emplace(frames.addPool());
+        if (bytes.size() == 2 && !crossesCall && pool == kMainPool &&
+            std::ranges::none_of(bytes, [&](Value byte) { return isPassed(byte); }))
+            for (const Address word : frames.scratchWords())
+                if (tryAt(word, bytes)) return;
         for (size_t number = 0;; ++number) {
             const Address first = bytes.size() == 2 ? frames.pair(pool, number) : frames.single(pool, number);
             const uint32_t cell = frames.numberOf(first).value_or(kNoCell);
-            bool fits = true;
-            for (uint32_t i = 0; i < bytes.size(); ++i)
-                fits = fits && !written[i].contains(cell + i) && cells[cell + i].isFreeFor(lifetimes[bytes[i]]);
-            if (!fits) continue;
-            for (size_t i = 0; i < bytes.size(); ++i) occupy(bytes[i], first + static_cast<int32_t>(i));
-            return;
+            if (!written[0].contains(cell) && !written.back().contains(cell + bytes.size() - 1) && tryAt(first, bytes))
+                return;
         }
     }
 
 private:
+    bool isPassed(Value value) const {
+        return std::ranges::count(routine.parameters, value) + std::ranges::count(routine.results, value) != 0;
+    }
+
+    bool tryAt(Address first, const std::vector<Value>& bytes) {
+        for (size_t i = 0; i < bytes.size(); ++i)
+            if (!cells[first + static_cast<int32_t>(i)].isFreeFor(lifetimes[bytes[i]])) return false;
+        for (size_t i = 0; i < bytes.size(); ++i) occupy(bytes[i], first + static_cast<int32_t>(i));
+        return true;
+    }
+
     void occupy(Value value, Address address) {
         routine.values[value].homed = true;
         routine.values[value].address = address;
-        if (const auto cell = frames.numberOf(address)) cells[*cell].add(lifetimes[value]);
+        cells[address].add(lifetimes[value]);
     }
 
     Frames& frames;
@@ -77,11 +90,17 @@ private:
     std::vector<Lifetime> lifetimes;
     std::vector<uint32_t> calls;  // by operation
     std::vector<uint32_t> callNumbers;
-    std::map<uint32_t, Occupancy> cells;
+    std::map<Address, Occupancy> cells;
     std::optional<PoolId> ownPool;
 };
 
 }  // namespace
+
+Frames::Frames(ir::Module& whole) : module(whole) {
+    const ZeroPage& zeroPage = module.machine.zeroPage;
+    if (emit::freeZeroPage(module.machine, module.settings).count() < 4)
+        scratch = {{.offset = zeroPage.scratchW2}, {.offset = zeroPage.scratchW1}};
+}
 
 PoolId Frames::addPool() {
     pools.emplace_back();

@@ -12,16 +12,20 @@
 namespace poly8::mos6502 {
 
 using PoolId = uint32_t;
+constexpr PoolId kMainPool = 0;
 
 class Frames {
 public:
-    explicit Frames(ir::Module& whole) : module(whole) {}
+    explicit Frames(ir::Module& whole);
 
     PoolId addPool();
 
     // These grow the pool as needed. A pair is two cells that can serve as a pointer.
     Address single(PoolId pool, size_t number) { return cellOf(pools[pool].singles, number, 1); }
     Address pair(PoolId pool, size_t number) { return cellOf(pools[pool].pairs, number, 2); }
+
+    // Where zero page has no room for pointers: scratch words that can hold one from one call to the next.
+    const std::vector<Address>& scratchWords() const { return scratch; }
 
     // The cell's number in sets such as Call::written. Null if the address is no cell.
     std::optional<uint32_t> numberOf(Address address) const;
@@ -40,6 +44,7 @@ private:
 
     ir::Module& module;
     std::vector<Pool> pools;
+    std::vector<Address> scratch;
     std::vector<uint32_t> firstNumbers;  // by symbol
     uint32_t cellCount = 0;
 };

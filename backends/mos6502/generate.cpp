@@ -2,12 +2,12 @@
 // page is given out when all code is known. docs/6502-code-generator.md describes the stages.
 #include "backends/mos6502/generate.hpp"
 
-#include "backends/assembler/mos6502.hpp"
-#include "backends/emit/builder.hpp"
+#include "backends/mos6502/hand_over.hpp"
 #include "backends/mos6502/layout.hpp"
 #include "backends/mos6502/passes.hpp"
 #include "backends/mos6502/peephole.hpp"
 #include "backends/mos6502/select.hpp"
+#include "backends/mos6502/share_sequences.hpp"
 #include "backends/mos6502/zero_page.hpp"
 
 namespace poly8::mos6502 {
@@ -66,12 +66,9 @@ Lines compile(Context& context, ir::FunctionId id) {
     leaveSsa(routine);
     coalesce(context, id, routine);
     fuseInPlace(routine);
-    if (getenv("MOS_DEBUG"))
-        fprintf(stderr, "%s\n%s", context.module[context.module[id].symbol].name.c_str(), print(routine).c_str());
     const Flow flow(routine);
     const Liveness liveness(routine, flow);
-    const Selection selection = select(routine, flow, liveness,
-                                       context.optimizes ? (getenv("MOS_EFFORT") ? atoi(getenv("MOS_EFFORT")) : 1) : 0);
+    const Selection selection = select(routine, flow, liveness, context.optimizes);
     Lines lines = layOut(routine, selection.blocks);
     assignHomes(context, id, routine, flow, liveness, selection, lines);
     polish(context.module, routine, lines);
@@ -110,40 +107,6 @@ void compileCycle(Context& context, std::span<const ir::FunctionId> cycle, std::
     for (const ir::FunctionId id : cycle) context.conventions[ir::index(id)].written = written;
 }
 
-assembler::Code assemblerCode(emit::Builder& builder, ir::SymbolId owner, const Lines& lines) {
-    std::map<uint32_t, assembler::SymbolId> labels;
-    for (const Line& line : lines)
-        if (line.label != kNoLabel && line.role != Role::Label) labels[line.label] = assembler::SymbolId::None;
-    for (const Line& line : lines)
-        if (line.role == Role::Label && labels.contains(line.label))
-            labels[line.label] = builder.newLabel(builder.symbol(owner));
-    assembler::Code code;
-    for (const Line& line : lines) {
-        if (line.label != kNoLabel && !labels.contains(line.label)) continue;
-        assembler::Expression operand{.addend = line.address.offset, .part = line.part};
-        if (line.label != kNoLabel) operand.symbol = labels.at(line.label);
-        if (line.address.symbol != ir::SymbolId::None) operand.symbol = builder.symbol(line.address.symbol);
-        switch (line.role) {
-            case Role::Instruction:
-                code.push_back({assembler::mos6502(line.mnemonic, line.mode, operand, line.flags), line.span});
-                break;
-            case Role::Label: code.push_back({assembler::Label{operand.symbol}}); break;
-            case Role::Assembly:
-            case Role::PastedAssembly:
-                code.push_back(builder.assembly(static_cast<ir::AssemblyId>(line.address.offset),
-                                                line.role == Role::PastedAssembly));
-                break;
-            case Role::Datum:
-                code.push_back(
-                    {assembler::Datum{operand, static_cast<uint8_t>(line.part == assembler::Part::Whole ? 2 : 1)}});
-                break;
-            case Role::Align: code.push_back({assembler::Align{static_cast<uint32_t>(line.address.offset)}}); break;
-            case Role::Removed: break;
-        }
-    }
-    return code;
-}
-
 }  // namespace
 
 assembler::Program generate(ir::Module& module, Diagnostics& diagnostics) {
@@ -156,14 +119,8 @@ assembler::Program generate(ir::Module& module, Diagnostics& diagnostics) {
     }
     allocateZeroPage(context, code, diagnostics);
     if (diagnostics.hasErrors()) return {};
-    emit::Builder builder(module);
-    for (const ir::FunctionId id : order) {
-        if (module[id].kind != ir::FunctionKind::Code) continue;
-        const std::string heading = describe(module, context.conventions[ir::index(id)]);
-        builder.setCode(id, assemblerCode(builder, module[id].symbol, code[ir::index(id)]),
-                        heading.empty() ? std::vector<std::string>{} : std::vector{heading});
-    }
-    return emit::finishMos6502(builder);
+    const std::vector<Lines> sequences = shareSequences(context, code);
+    return handOver(context, code, sequences);
 }
 
 }  // namespace poly8::mos6502

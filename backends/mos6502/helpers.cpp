@@ -136,8 +136,12 @@ Recipe recipeFor(Helper helper, bool forSpeed) {
                     "1A",
                     "AXY",
                     5,
-                    "lda t3; beq _second;" + lowProduct("t0", "_one") + "sta t3; _second: lda t4; beq _lows;" +
-                        lowProduct("t2", "_other") + "clc; adc t3; sta t3; _lows: lda t2; jsr inner; clc; adc t3; rts",
+                    "lda t3; beq _second; cmp #255; bne _one; lda #0; sbc t0; jmp _first; _one: " +
+                        lowProduct("t0", "_one") +
+                        "_first: sta t3; _second: lda t4; beq _lows; cmp #255; bne _other; lda t3; sbc t2; jmp _both; "
+                        "_other: " +
+                        lowProduct("t2", "_other") +
+                        "clc; adc t3; _both: sta t3; _lows: lda t2; jsr inner; clc; adc t3; rts",
                     511,
                     Helper::Multiply8To16ByTable};
         case Helper::Divide8:
@@ -217,7 +221,7 @@ const HelperRoutine& Helpers::routine(Helper helper, PoolId pool) {
     HelperRoutine& made = entry->second;
     if (!isNew) return made;
     const Recipe recipe = recipeFor(helper, module.settings.optimization == Optimization::Speed);
-    const std::string name = pool == 0 ? recipe.name : fmt::format("{}_{}", recipe.name, pool);
+    const std::string name = pool == kMainPool ? recipe.name : fmt::format("{}_{}", recipe.name, pool);
     ir::Function& function = module[module.addFunction({.name = name, .assemblyName = "prog8_" + name}, {})];
     ir::Assembly piece{.text = linesOf(recipe.text), .scope = function.scope, .unknownEffects = false};
     const auto alias = [&](const std::string& shortName, ir::SymbolId target) {

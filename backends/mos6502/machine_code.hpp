@@ -39,6 +39,7 @@ struct Line {
     uint8_t clobbers = 0;         // of a call
     Value home = kNone;
     uint32_t label = kNoLabel;
+    uint32_t sequence = kNoLabel;  // the shared sequence that it calls
     Address address;
     Span span;
     float frequency = 0;  // for one call of the routine; set by layout

@@ -57,8 +57,9 @@ void shortenJumps(Lines& lines) {
     const std::vector<uint32_t> references = countReferences(lines);
     bool reached = true;
     for (Line& line : lines) {
-        if (line.role == Role::Label && references[line.label] == 0) line.role = Role::Removed;
-        if (line.role == Role::Label) reached = true;
+        if (line.role == Role::Label && line.label != kNoLabel && references[line.label] == 0)
+            line.role = Role::Removed;
+        if (line.role != Role::Instruction && line.role != Role::Removed) reached = true;
         if (line.role == Role::Instruction && !reached) line.role = Role::Removed;
         if (endsFlow(line)) reached = false;
     }
@@ -107,7 +108,10 @@ public:
         for (size_t at = 0; at < lines.size(); ++at) {
             Line& line = lines[at];
             if (line.role == Role::Label) arrive(line.label, std::exchange(reached, true));
-            if (line.role == Role::Assembly || line.role == Role::PastedAssembly) forgetAll();
+            if (line.role == Role::Assembly || line.role == Role::PastedAssembly) {
+                forgetAll();
+                reached = true;
+            }
             if (line.role != Role::Instruction) continue;
             if (isBranch(line) || isLocalJump(line)) {
                 leave(line);
@@ -143,7 +147,7 @@ private:
     // Nothing is known at a label that something further on goes to.
     void arrive(uint32_t label, bool fallsIn) {
         const auto found = waiting.find(label);
-        if (pending[label] != 0 || (found == waiting.end() && !fallsIn)) return forgetAll();
+        if (label == kNoLabel || pending[label] != 0 || (found == waiting.end() && !fallsIn)) return forgetAll();
         if (found == waiting.end()) return;
         if (fallsIn) meet(found->second, now);
         now = std::move(found->second);
@@ -297,7 +301,10 @@ private:
 }  // namespace
 
 void polish(const ir::Module& module, const Routine& routine, Lines& lines) {
-    if (routine.pinned) return;
+    // What a pinned routine leaves in registers may be meant for code that it calls or returns to.
+    for (Line& line : lines)
+        if (routine.pinned && (line.is(Mnemonic::Jsr) || endsFlow(line)) && !isLocalJump(line))
+            line.passes = isa::kA | isa::kX | isa::kY | isa::kFlags;
     shortenJumps(lines);
     Tracer(module, routine, lines, false).run();
     removeDeadInstructions(lines);

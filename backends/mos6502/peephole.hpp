@@ -6,7 +6,7 @@
 
 namespace poly8::mos6502 {
 
-// Leaves a pinned routine as it is: its assembly may count on anything.
+// Assembly in the routine is taken to read and to change everything.
 void polish(const ir::Module& module, const Routine& routine, Lines& lines);
 
 }  // namespace poly8::mos6502

@@ -1,7 +1,5 @@
 #include "backends/mos6502/routine.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <utility>
 
@@ -149,24 +147,6 @@ std::vector<uint32_t> dropUnreachable(Routine& routine) {
     return arrivals;
 }
 
-std::string show(const Routine& routine, Value value) {
-    if (value == kNone) return "-";
-    const ValueInfo& info = routine.values[value];
-    const auto address = [](Address at) { return fmt::format("s{}+{}", static_cast<int>(at.symbol), at.offset); };
-    switch (info.kind) {
-        case Kind::Literal: return fmt::format("#{}", value);
-        case Kind::LowOf: return "#<" + address(info.address);
-        case Kind::HighOf: return "#>" + address(info.address);
-        case Kind::Variable: return fmt::format("v{}{}", value, info.homed ? "@" + address(info.address) : "");
-        case Kind::Carry: return fmt::format("c{}", value);
-        case Kind::Memory: break;
-    }
-    const Access& access = routine.access(value);
-    const std::string base =
-        access.isIndirect() ? show(routine, access.low) + ":" + show(routine, access.high) : address(access.address);
-    return fmt::format("[{},{}]", base, show(routine, access.index));
-}
-
 }  // namespace
 
 void tidyBlocks(Routine& routine) {
@@ -187,35 +167,6 @@ void tidyBlocks(Routine& routine) {
             block.outcomes = std::move(next.outcomes);
         }
     }
-}
-
-std::string print(const Routine& routine) {
-    static constexpr std::array kNames{"removed", "copy",  "and",    "or",     "xor",  "add",  "sub",     "ssub",
-                                       "rol",     "ror",   "fill",   "reduce", "incw", "decw", "define",  "flush",
-                                       "push",    "pop",   "status", "enter",  "call", "jump", "compare", "sign",
-                                       "carry",   "table", "return", "leave",  "stop"};
-    std::string text;
-    const auto list = [&](const auto& values) {
-        for (const Value value : values) text += " " + show(routine, value);
-    };
-    for (BlockId id = 0; id < routine.blocks.size(); ++id) {
-        const Block& block = routine.blocks[id];
-        if (block.ops.empty()) continue;
-        text += fmt::format("b{}:", id);
-        list(block.parameters);
-        for (const Op& op : block.ops) {
-            text += "\n   ";
-            list(std::array{op.result, op.carryOut});
-            if (op.call != kNoCall) list(routine.calls[op.call].results);
-            text += fmt::format(" = {}", kNames[static_cast<size_t>(op.code)]);
-            list(std::array{op.a, op.b, op.carryIn});
-            if (op.call != kNoCall) list(routine.calls[op.call].arguments);
-        }
-        for (const BlockId target : block.targets()) text += fmt::format(" b{}", target);
-        list(block.arguments);
-        text += "\n";
-    }
-    return text;
 }
 
 }  // namespace poly8::mos6502

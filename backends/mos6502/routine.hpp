@@ -7,7 +7,7 @@
 
 #include <array>
 #include <cstdint>
-#include <string>
+
 #include <vector>
 
 #include "backends/ir/function.hpp"
@@ -213,9 +213,10 @@ struct Routine {
     std::vector<ValueInfo> values;
     std::vector<Access> accesses;
     std::vector<Call> calls;
-    std::vector<Block> blocks;      // the first is the entry, and has no predecessors
-    std::vector<Value> results;     // the Variables whose homes the callers read
-    std::vector<Value> parameters;  // those that the selector may put in registers; live into the entry
+    std::vector<Block> blocks;              // the first is the entry, and has no predecessors
+    std::vector<Value> results;             // the Variables whose homes the callers read
+    std::vector<Value> parameters;          // of a convention that is not fixed; live into the entry
+    std::vector<bool> mayArriveInRegister;  // by parameter
     Weights weights;
     TableForm tableForm = TableForm::Stack;
     bool pinned = false;
@@ -282,7 +283,5 @@ void sweep(Block& block);  // drops its Removed operations
 
 // Skips empty blocks, joins straight lines of blocks, and empties those that nothing reaches.
 void tidyBlocks(Routine& routine);
-
-std::string print(const Routine& routine);
 
 }  // namespace poly8::mos6502

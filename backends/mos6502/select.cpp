@@ -23,12 +23,9 @@ struct Breadth {
     size_t width;
 };
 
-// By effort, for blocks outside loops, inside them, and the busiest.
-constexpr std::array<std::array<Breadth, 3>, 3> kBreadths{{
-    {{{1, 2}, {2, 3}, {2, 3}}},
-    {{{2, 4}, {3, 6}, {6, 12}}},
-    {{{4, 8}, {6, 12}, {8, 20}}},
-}};
+// For blocks outside loops, inside them, and the busiest. What lies beyond is dropped, which costs only quality.
+constexpr std::array<Breadth, 3> kQuickBreadths{{{1, 2}, {2, 3}, {2, 3}}};
+constexpr std::array<Breadth, 3> kThoroughBreadths{{{3, 5}, {4, 8}, {8, 16}}};
 
 struct Candidate {
     State state;
@@ -56,13 +53,13 @@ void offer(std::vector<Candidate>& candidates, const Candidate& candidate) {
 
 class Selector {
 public:
-    Selector(const Routine& source, const Flow& graph, const Liveness& live, int effort)
+    Selector(const Routine& source, const Flow& graph, const Liveness& live, bool thorough)
         : routine(source), flow(graph), liveness(live), searcher(source, graph, live), plans(source.blocks.size()) {
-        setBreadths(effort);
+        setBreadths(thorough);
         findLiterals();
         findFavourites();
         const bool loops = std::ranges::any_of(flow.order, [&](BlockId id) { return flow[id].depth > 0; });
-        for (round = 0; round < (loops ? 1 + effort : 1); ++round) {
+        for (round = 0; round < (loops && thorough ? 2 : 1); ++round) {
             bool changed = false;
             for (const BlockId id : flow.order) changed |= visit(id);
             if (changed) solve();
@@ -77,7 +74,7 @@ private:
                static_cast<float>(bytes) * routine.weights.byte;
     }
 
-    void setBreadths(int effort);
+    void setBreadths(bool thorough);
     void findLiterals();
     void findFavourites();
     State onEdge(BlockId from, size_t successor, State state) const;
@@ -103,7 +100,7 @@ private:
     int round = 0;
 };
 
-void Selector::setBreadths(int effort) {
+void Selector::setBreadths(bool thorough) {
     constexpr float kBusyShare = 1.0F / 24;
     float busiest = 0;
     for (const BlockId id : flow.order) busiest = std::max(busiest, flow[id].frequency);
@@ -113,7 +110,7 @@ void Selector::setBreadths(int effort) {
         const float scale = (cycle + byte) / kPriceSteps;
         const auto steps = [&](float weight) { return std::max(1, static_cast<int32_t>(std::lround(weight / scale))); };
         const bool busy = flow[id].frequency >= busiest * kBusyShare && cycle > byte;
-        const Breadth breadth = kBreadths[effort][busy ? 2 : flow[id].depth > 0 ? 1 : 0];
+        const Breadth breadth = (thorough ? kThoroughBreadths : kQuickBreadths)[busy ? 2 : flow[id].depth > 0 ? 1 : 0];
         plans[id].trellis.prices = {steps(cycle), steps(byte), scale};
         plans[id].trellis.width = breadth.width;
         plans[id].maxEntries = breadth.entries;
@@ -229,9 +226,12 @@ float Selector::edgeCost(BlockId from, size_t successor, const State& state, con
 std::vector<Candidate> Selector::conventions() const {
     std::vector<Value> live;
     for (const bool pointers : {false, true})
-        for (const Value value : routine.parameters)
-            if (liveness.isLiveIn(0, value) && (routine.values[value].partner != kNone) == pointers)
+        for (size_t i = 0; i < routine.parameters.size(); ++i) {
+            const Value value = routine.parameters[i];
+            if (routine.mayArriveInRegister[i] && liveness.isLiveIn(0, value) &&
+                (routine.values[value].partner != kNone) == pointers)
                 live.push_back(value);
+        }
     live.resize(3, kNone);
     constexpr std::array<std::array<size_t, 3>, 7> kOrders{
         {{0, 1, 2}, {1, 0, 2}, {1, 2, 0}, {0, 2, 1}, {2, 0, 1}, {0, 3, 3}, {0, 1, 3}}};
@@ -318,7 +318,7 @@ std::vector<Candidate> Selector::joined(BlockId id) {
 bool Selector::visit(BlockId id) {
     Plan& plan = plans[id];
     Trellis& trellis = plan.trellis;
-    if (round > 0 && flow[id].depth == 0 && (flow[id].predecessors.size() != 1 || round > 1)) return false;
+    if (round > 0 && flow[id].depth == 0 && flow[id].predecessors.size() != 1) return false;
     std::vector<Candidate> candidates = id == 0                             ? conventions()
                                         : routine.blocks[id].isRoot         ? std::vector<Candidate>(1)
                                         : flow[id].predecessors.size() == 1 ? inherited(id)
@@ -446,8 +446,8 @@ Selection Selector::write() {
 
 }  // namespace
 
-Selection select(const Routine& routine, const Flow& flow, const Liveness& liveness, int effort) {
-    return Selector(routine, flow, liveness, effort).write();
+Selection select(const Routine& routine, const Flow& flow, const Liveness& liveness, bool thorough) {
+    return Selector(routine, flow, liveness, thorough).write();
 }
 
 }  // namespace poly8::mos6502

@@ -11,7 +11,7 @@ struct Selection {
     Registers parameters = kNoRegisters;  // those of Routine::parameters that arrive in registers
 };
 
-// `effort`, from 0 to 2, bounds the search. It changes only the quality of the code.
-Selection select(const Routine& routine, const Flow& flow, const Liveness& liveness, int effort);
+// A thorough search is wider, and goes over loops twice.
+Selection select(const Routine& routine, const Flow& flow, const Liveness& liveness, bool thorough);
 
 }  // namespace poly8::mos6502

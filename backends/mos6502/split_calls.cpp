@@ -38,6 +38,14 @@ Bytes Splitter::operandBytes(const ir::Instruction& instruction, size_t first) {
     return all;
 }
 
+// A callee that would only copy a byte to or from a variable of the program has it passed right there.
+std::optional<Access> Splitter::variableAt(const Spot& spot) const {
+    const auto [symbol, offset] = spot.address;
+    if (spot.in != Spot::In::Memory || symbol == ir::SymbolId::None || context.frames.numberOf(spot.address)) return {};
+    return Access{.address = spot.address,
+                  .extent = {.object = symbol, .origin = symbol, .offset = offset, .regions = module[symbol].region}};
+}
+
 void Splitter::send(const std::vector<Spot>& spots, const Bytes& bytes, Op& op, Call& call) {
     if (needsStatus(spots)) {
         builder.append({.code = Code::PushStatus});
@@ -46,7 +54,10 @@ void Splitter::send(const std::vector<Spot>& spots, const Bytes& bytes, Op& op, 
     for (size_t i = 0; i < spots.size(); ++i) {
         const Spot& spot = spots[i];
         if (spot.in == Spot::In::Register) call.arguments[spot.which] = bytes[i];
-        if (spot.in == Spot::In::Memory) call.stored.push_back({spot.address, bytes[i]});
+        if (spot.in == Spot::In::Memory) {
+            const std::optional<Access> variable = variableAt(spot);
+            variable ? builder.store(*variable, bytes[i]) : call.stored.push_back({spot.address, bytes[i]});
+        }
         if (spot.in != Spot::In::Flag) continue;
         const Value carry = builder.atLeast({bytes[i]}, {1});
         if (call.statusIn == kNone) {
@@ -69,7 +80,7 @@ Bytes Splitter::receive(const std::vector<Spot>& spots, Op op, Call call) {
             if (call.results[spot.which] == kNone) call.results[spot.which] = builder.variable();
             bytes[i] = call.results[spot.which];
             call.clobbers |= bitOf(spot.which);
-        } else if (spot.in == Spot::In::Memory) {
+        } else if (spot.in == Spot::In::Memory && !variableAt(spot)) {
             const auto same = std::ranges::find(call.fetched, spot.address, &Passed::address);
             bytes[i] = same != call.fetched.end()
                            ? same->value
@@ -86,6 +97,8 @@ Bytes Splitter::receive(const std::vector<Spot>& spots, Op op, Call call) {
         const Value bit = status == kNone ? kNone : builder.bitwise(Code::And, status, 1U << statusBit(spots[i].flag));
         bytes[i] = builder.boolOf(status == kNone ? op.carryOut : builder.atLeast({bit}, {1}));
     }
+    for (size_t i = 0; i < spots.size(); ++i)
+        if (const std::optional<Access> variable = variableAt(spots[i])) bytes[i] = builder.load(*variable);
     return bytes;
 }
 
@@ -107,7 +120,10 @@ void Splitter::takeParameters() {
     if (own.isFixed && !own.parameters.empty()) all = receive(own.parameters, {.code = Code::Enter}, {});
     if (!own.isFixed) {
         for (const ir::Slot& slot : function.signature.parameters)
-            for (size_t i = 0; i < module.sizeOf(slot.type); ++i) all.push_back(builder.variable());
+            for (size_t i = 0; i < module.sizeOf(slot.type); ++i) {
+                all.push_back(builder.variable());
+                routine.mayArriveInRegister.push_back(slot.type != ir::Type::Float);
+            }
         routine.parameters = all;
     }
     for (const ir::ValueId id : function[ir::BlockId::Entry].code)
@@ -130,7 +146,7 @@ Convention Splitter::describeCall(ir::ValueId id, Call& call) {
         for (const ir::FunctionId target : context.graph.targets(function, instruction))
             call.written.insertAll(context.conventions[ir::index(target)].written);
         aim(instruction.operands[0], call);
-        return fixedConvention(module, module.signatureOf(instruction), context.frames, 0);
+        return fixedConvention(module, module.signatureOf(instruction), context.frames, kMainPool);
     }
     const ir::Function& callee = module.callee(instruction);
     const Convention& convention = context.conventions[ir::index(module[instruction.symbol].function)];

@@ -50,11 +50,14 @@ Value Splitter::compare(const ir::Instruction& comparison) {
     return negated(builder.atLeast(a, b));
 }
 
-void Splitter::branchEqual(const Bytes& a, const Bytes& b, BlockId ifTrue, BlockId ifFalse) {
+void Splitter::branchEqual(ir::ValueId left, ir::ValueId right, BlockId ifTrue, BlockId ifFalse) {
+    const Bytes a = sharpBytesOf(left);
+    const Bytes b = sharpBytesOf(right);
+    const bool isCounter = function[left].op == ir::Op::Add || function[left].op == ir::Op::Phi;
     std::vector<std::pair<Value, Value>> pairs;
     for (size_t i = 0; i < a.size(); ++i) {
         if (a[i] == b[i]) continue;
-        if (b[i] == 0 && !pairs.empty() && pairs.back().second == 0 && !(isHot() && i == 1))
+        if (b[i] == 0 && !pairs.empty() && pairs.back().second == 0 && !(isHot() && i == 1 && isCounter))
             pairs.back().first = builder.bitwise(Code::Or, a[i], pairs.back().first);
         else
             pairs.emplace_back(a[i], b[i]);
@@ -136,7 +139,7 @@ void Splitter::branch(ir::ValueId condition, BlockId ifTrue, BlockId ifFalse) {
     const ir::ValueId right = test.operands[1];
     switch (test.op) {
         case ir::Op::Ne: std::swap(ifTrue, ifFalse); [[fallthrough]];
-        case ir::Op::Eq: return branchEqual(sharpBytesOf(left), sharpBytesOf(right), ifTrue, ifFalse);
+        case ir::Op::Eq: return branchEqual(left, right, ifTrue, ifFalse);
         case ir::Op::ULt:
         case ir::Op::SLt: return branchLess(left, right, test.op == ir::Op::SLt, ifTrue, ifFalse);
         default: return branchLess(right, left, test.op == ir::Op::SLe, ifFalse, ifTrue);

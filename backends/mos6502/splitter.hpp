@@ -94,7 +94,7 @@ private:
     BlockId continuation();
     Value compare(const ir::Instruction& comparison);
     void branch(ir::ValueId condition, BlockId ifTrue, BlockId ifFalse);
-    void branchEqual(const Bytes& a, const Bytes& b, BlockId ifTrue, BlockId ifFalse);
+    void branchEqual(ir::ValueId left, ir::ValueId right, BlockId ifTrue, BlockId ifFalse);
     void branchBelow(Bytes a, Bytes b, BlockId ifTrue, BlockId ifFalse);
     void branchLess(ir::ValueId left, ir::ValueId right, bool isSigned, BlockId ifTrue, BlockId ifFalse);
     void switchOn(Bytes bytes, const std::vector<Case>& cases, BlockId otherwise);
@@ -104,6 +104,7 @@ private:
 
     // split_calls.cpp
     Bytes operandBytes(const ir::Instruction& instruction, size_t first);
+    std::optional<Access> variableAt(const Spot& spot) const;
     void send(const std::vector<Spot>& spots, const Bytes& bytes, Op& op, Call& call);
     Bytes receive(const std::vector<Spot>& spots, Op op, Call call);
     void aim(ir::ValueId target, Call& call);

@@ -148,6 +148,7 @@ public:
     }
 
     bool isInZeroPage(Address address) const {
+        if (address.symbol == ir::SymbolId::None) return true;
         const ir::Symbol& symbol = context.module[address.symbol];
         return symbol.kind == ir::SymbolKind::Fixed || symbol.zeroPageAddress.has_value();
     }
