@@ -47,7 +47,7 @@ public:
           dialect(!program.program.machine.is6502() ? kGnu
                   : chosen.ca65                     ? kCa65
                                                     : kTass64),
-          speller(program, dialect.syntax, Speller::Reader::Assembler),
+          speller(program, dialect.syntax),
           follower(sources),
           plan(planImage(program)) {}
 
@@ -142,7 +142,7 @@ private:
             }
             comment(piece.purpose);
             if (is(Syntax::Gnu)) beginSection("padding", position, position, true);
-            addBytes(piece.bytes);
+            if (!addAroundInsertion(position, piece.bytes)) addBytes(piece.bytes);
             if (!isLoadAddress) position += static_cast<uint32_t>(piece.bytes.size());
         }
     }
@@ -168,6 +168,10 @@ private:
                 isLogical = line.address != position + line.offset;
                 if (isLogical) statement(".logical", speller.number(line.address));
             }
+            next.reset();
+            if (addAroundInsertion(position + line.offset,
+                                   std::string_view(segment.bytes).substr(line.offset, line.size)))
+                continue;
             addLine(line, segment);
             next = line.address + line.size;
         }
@@ -204,6 +208,17 @@ private:
         }
     }
 
+    // False, with nothing written, if the insertion does not fall in these bytes.
+    bool addAroundInsertion(uint32_t offset, std::string_view bytes) {
+        const uint32_t before = plan.insertionOffset - offset;
+        if (plan.insertion.empty() || before >= bytes.size()) return false;
+        addBytes(bytes.substr(0, before));
+        comment("the file has a header here");
+        addBytes(plan.insertion);
+        addBytes(bytes.substr(before));
+        return true;
+    }
+
     void addHeading(const Line& line) {
         const Chunk* chunk = line.chunk;
         if (line.kind != LineKind::Label || line.value.symbol != chunk->owner ||
@@ -217,8 +232,7 @@ private:
     void addLine(const Line& line, const PlacedSegment& segment) {
         addHeading(line);
         if (options.sourceLines && !line.handWritten && segment.stored)
-            if (const auto quote = follower.next(line))
-                text += fmt::format("        {} {}\n", dialect.comment, quote->text);
+            if (const auto quote = follower.next(line)) text += fmt::format("        {} {}\n", dialect.comment, *quote);
         const std::string_view bytes =
             segment.stored ? std::string_view(segment.bytes).substr(line.offset, line.size) : "";
         switch (line.kind) {

@@ -13,6 +13,11 @@ using enum Operation;
 
 constexpr size_t kMaxExpandedLine = 65536;
 
+bool isFunction(const Macro& macro) {
+    const Operation opener = (*macro.source)[macro.first - 1].operation;
+    return opener == Function || opener == ShortFunction;
+}
+
 struct Argument {
     std::string_view name;
     std::optional<std::string_view> text;
@@ -33,8 +38,9 @@ std::vector<Argument> bindArguments(std::string_view parameters, std::string_vie
     return arguments;
 }
 
-// Replaces \1, \name, \{name} and \@.
-std::string substitute(std::string_view line, const std::vector<Argument>& arguments, std::string_view everything) {
+// Replaces \1, \name, \{name} and \@. Where a struct is only being measured, a missing argument is `?`.
+std::string substitute(std::string_view line, const std::vector<Argument>& arguments, std::string_view everything,
+                       bool measuring) {
     std::string result;
     for (size_t at = 0; at < line.size() && result.size() <= kMaxExpandedLine; ++at) {
         const std::string_view rest = line.substr(at + 1);
@@ -52,6 +58,8 @@ std::string substitute(std::string_view line, const std::vector<Argument>& argum
             result += everything;
         else if (index < arguments.size() && arguments[index].text)
             result += *arguments[index].text;
+        else if (measuring)
+            result += '?';
         else
             result.append("\\").append(rest.substr(0, length));  // an inner macro's, or an error where it is used
         at += length;
@@ -65,7 +73,8 @@ std::string substitute(std::string_view line, const std::vector<Argument>& argum
 
 void Interpreter::executeBlock(Body body) {
     const Operation operation = body.head().operation;
-    if (operation == Operation::ScopedMacro || operation == SegmentMacro) return defineMacro(body);
+    if (operation == Operation::ScopedMacro || operation == SegmentMacro || operation == Function)
+        return defineMacro(body);
     if (operation >= Proc && operation <= Union) return runScope(body);
     if (operation == Operation::Section || operation == Virtual || operation == Logical) return runElsewhere(body);
     const SymbolId label = defineLabel(body.head());
@@ -76,6 +85,12 @@ void Interpreter::executeBlock(Body body) {
         loop(body);
     } else if (operation == Weak) {
         const Temporarily weakly(weak, true);
+        runBody(body);
+    } else if (operation == With) {
+        const SymbolId opened = find(body.head().operands);
+        if (opened == SymbolId::None) throw AssemblyError{"there is no such scope", body.head().operands};
+        const Temporarily restored(openedScopes, openedScopes);
+        openedScopes.push_back(opened);
         runBody(body);
     } else if (operation == Encode) {
         const Temporarily restored(encoding, encoding);
@@ -188,7 +203,8 @@ void Interpreter::defineMacro(Body body) {
     const SymbolId id = declare(name, SymbolKind::Scope);
     if (!claim(id, name)) return;
     symbols.define(id, {});
-    symbols[id].macro = std::make_shared<Macro>(Macro{body.text, &body.text->statements, body.opener + 1, head.next});
+    symbols[id].macro =
+        std::make_shared<Macro>(Macro{body.text, &body.text->statements, body.opener + 1, head.next, scope});
 }
 
 const Macro* Interpreter::findMacro(std::string_view name) {
@@ -203,7 +219,8 @@ Interpreter::TextPointer Interpreter::expand(const Macro& macro, std::string_vie
     auto text = std::make_shared<Text>();
     for (uint32_t at = macro.first; at < macro.end; ++at) {
         const Statement& written = (*macro.source)[at];
-        const std::string& line = text->lines.emplace_back(substitute(written.text, bound, everything));
+        const std::string& line = text->lines.emplace_back(substitute(
+            written.text, bound, everything, arguments.empty() && head.operation >= Struct && head.operation <= Union));
         spend(4 + (line.size() / 8));
         Statement& statement = text->statements.emplace_back(readStatement(line, cpu));
         statement.span = written.span;
@@ -216,12 +233,58 @@ Interpreter::TextPointer Interpreter::expand(const Macro& macro, std::string_vie
 void Interpreter::callMacro(const Macro& called, std::string_view arguments, SymbolId label) {
     const Macro macro = called;  // its body may define it anew
     const Statement& head = (*macro.source)[macro.first - 1];
+    if (isFunction(macro)) {
+        runFunction(macro, values(arguments));
+        return;
+    }
     const TextPointer text = expand(macro, arguments);
     spend(30);
     const Temporarily inside(scope, head.operation == SegmentMacro ? scope : scopeFor(label));
     emitter.expansions.push_back({current->span, std::string("in the macro that is called here")});
     runFields(head, text, 0, static_cast<uint32_t>(text->statements.size()));
     emitter.expansions.pop_back();
+}
+
+bool Interpreter::hasFunction(std::string_view name) {
+    const Macro* found = findMacro(name);
+    return found != nullptr ? isFunction(*found) : !isFunction(name);
+}
+
+// A function that is defined further down is found in the next pass.
+Value Interpreter::call(std::string_view name, const std::vector<Value>& arguments) {
+    const Macro* found = findMacro(name);
+    if (found != nullptr) return runFunction(Macro(*found), arguments);
+    fault(name, fmt::format("there is no function '{}'", name));
+    return {};
+}
+
+// Unlike a macro, a function takes values, and sees the names around its definition.
+Value Interpreter::runFunction(const Macro& called, const std::vector<Value>& arguments) {
+    const Temporarily deeper(depth, depth + 1);
+    if (depth > kMaxDepth)
+        throw LimitReached{fmt::format("functions in assembly may be nested at most {} deep", kMaxDepth)};
+    spend(60);
+    const Statement& head = (*called.source)[called.first - 1];
+    std::vector<std::string_view> parameters = splitOperands(head.operands);
+    const bool isShort = head.operation == ShortFunction;
+    const std::string_view result = !isShort             ? (*called.source)[called.end].operands
+                                    : parameters.empty() ? ""
+                                                         : parameters.back();
+    if (isShort && !parameters.empty()) parameters.pop_back();
+    if (arguments.size() > parameters.size())
+        throw AssemblyError{fmt::format("'{}' takes {} arguments", head.label, parameters.size())};
+    const Temporarily inside(scope, symbols.declareNameless(called.scope, Nameless::Scope, head.span));
+    for (size_t at = 0; at < parameters.size(); ++at) {
+        const size_t equals = parameters[at].find('=');
+        const std::string_view name = trim(parameters[at].substr(0, equals));
+        if (at >= arguments.size() && equals == std::string_view::npos)
+            throw AssemblyError{fmt::format("'{}' needs a value for '{}'", head.label, name)};
+        const SymbolId parameter = declare(name, SymbolKind::Constant);
+        symbols[parameter].variable = true;
+        symbols.define(parameter, at < arguments.size() ? arguments[at] : value(parameters[at].substr(equals + 1)));
+    }
+    if (!isShort) runRange(std::static_pointer_cast<const Text>(called.owner), called.first, called.end);
+    return result.empty() ? listValue({}) : value(result);
 }
 
 // The fields of a union all start at one address, and take the room of the largest.

@@ -153,6 +153,11 @@ private:
             const std::string_view spelling = take(1);
             return applyUnary(spelling, binary(kUnaryLevel), environment);
         }
+        if (!motorola && accept('#')) {
+            Value operand = binary(1);
+            operand.immediate = true;
+            return operand;
+        }
         // Byte selectors take all that follows: <label+1 is <(label+1).
         if (first == '<' || first == '>' || first == '`') {
             const bool isPair = rest.starts_with("<>") || rest.starts_with("><") || rest.starts_with(">`");
@@ -227,6 +232,10 @@ private:
 
     Value named(std::string_view name) {
         if (name.size() == 1 && (rest.starts_with('"') || rest.starts_with('\''))) return prefixedString(name[0]);
+        if (rest.starts_with('(') && environment.hasFunction(name)) {
+            take(1);
+            return environment.call(name, list(')').first);
+        }
         if (rest.starts_with('(') && isFunction(name)) {
             take(1);
             return callFunction(name, list(')').first, environment);

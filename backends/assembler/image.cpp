@@ -137,8 +137,15 @@ private:
                        "POLY8",
                    64),
             "cartridge header");
-        add("CHIP" + bigEndian(size + 16, 4) + bigEndian(0, 4) + bigEndian(first, 2) + bigEndian(size, 2),
-            "chip header");
+        // MAME reads no more than 8 KB from one chip.
+        constexpr uint32_t kChip = 8 * kKilobyte;
+        const auto chip = [](uint32_t address) {
+            return "CHIP" + bigEndian(kChip + 16, 4) + bigEndian(0, 4) + bigEndian(address, 2) + bigEndian(kChip, 2);
+        };
+        add(chip(first), "chip header");
+        if (size <= kChip) return;
+        plan.insertion = chip(first + kChip);
+        plan.insertionOffset = 64 + 16 + kChip;
     }
 
     // Segments that touch are loaded as one.
@@ -190,6 +197,7 @@ OutputFile imageFile(const Assembled& assembled) {
     OutputFile file{plan.suffix};
     for (const ImagePiece& piece : plan.pieces)
         file.content += piece.segment != nullptr ? piece.segment->bytes : piece.bytes;
+    file.content.insert(plan.insertionOffset, plan.insertion);
     return file;
 }
 

@@ -15,7 +15,6 @@ constexpr size_t kMaxSteps = 30000;  // or a fuzzer would spend its time in endl
 #else
 constexpr size_t kMaxSteps = 12000000;  // in all passes together; a plain statement takes about four
 #endif
-constexpr uint32_t kMaxDepth = 100;  // of blocks, macros and includes
 
 // The statement that closes the block opened at `at`, or 0.
 uint32_t blockEnd(const Statements& statements, uint32_t at) {
@@ -95,6 +94,7 @@ void Interpreter::execute(const TextPointer& text, uint32_t at) {
     const Statement& statement = text->statements[at];
     const Operation operation = statement.operation;
     if (opensBlock(operation)) return executeBlock({text, at});
+    if (operation == ShortFunction) return defineMacro({text, at});
     if (operation == Equate) return equate(statement);
     if (operation == Assign) return assign(statement.label, value(statement.operands));
     if (operation == Update) {
@@ -242,6 +242,15 @@ void Interpreter::assign(std::string_view name, Value value) {
     symbols.define(id, std::move(value));
 }
 
+SymbolId Interpreter::find(std::string_view name) {
+    const SymbolId usual = symbols.find(scope, name);
+    if (usual != SymbolId::None && program[usual].scope == scope) return usual;
+    for (auto opened = openedScopes.rbegin(); opened != openedScopes.rend(); ++opened)
+        if (symbols.member(*opened, name.substr(0, name.find('.'))) != SymbolId::None)
+            return symbols.find(*opened, name);
+    return usual;
+}
+
 Value Interpreter::lookUp(std::string_view name) {
     if (name == "*") {
         Value here = integerValue(emitter.position.address);
@@ -249,7 +258,7 @@ Value Interpreter::lookUp(std::string_view name) {
         return here;
     }
     const bool anonymous = name.starts_with('+') || name.starts_with('-');
-    const SymbolId id = anonymous ? symbols.findAnonymous(scope, name) : symbols.find(scope, name);
+    const SymbolId id = anonymous ? symbols.findAnonymous(scope, name) : find(name);
     if (id == SymbolId::None) {
         const std::string closest = anonymous ? "" : symbols.closestName(scope, name);
         fault(name, fmt::format("'{}' is not defined in assembly{}", name,
@@ -268,6 +277,7 @@ Value Interpreter::lookUp(std::string_view name) {
     }
     Value result = integerValue(number.value);
     result.origin = address(id);
+    result.immediate = entry.value.immediate;
     return result;
 }
 
@@ -289,8 +299,10 @@ std::string Interpreter::string(std::string_view text) {
 }
 
 void Interpreter::instruction(const Statement& statement) {
-    const Evaluate operand = [this](std::string_view text) {
+    bool isImmediate = false;
+    const Evaluate operand = [&](std::string_view text) {
         const Value result = value(text);
+        isImmediate = result.immediate && text.size() == statement.operands.size();
         if (!result.known()) return address(symbols.unknown());
         if (result.origin.symbol != SymbolId::None) return result.origin;
         const int64_t wide = toInteger(result, *this);
@@ -298,7 +310,14 @@ void Interpreter::instruction(const Statement& statement) {
             throw AssemblyError{fmt::format("{} is too large for an operand", wide), text};
         return number(static_cast<int32_t>(wide));
     };
-    emitter.instruction(instructionSet(cpu).parse(statement.word, statement.operands, operand), cpu);
+    // brk's operand is the byte that it skips.
+    if (!isMotorola() && lowercase(statement.word) == "brk" && !statement.operands.empty()) {
+        emitter.instruction(instructionSet(cpu).parse(statement.word, {}, operand), cpu);
+        return emitValue(value(statement.operands), 1, 0);
+    }
+    assembler::Instruction parsed = instructionSet(cpu).parse(statement.word, statement.operands, operand);
+    if (isImmediate) parsed = instructionSet(cpu).parse(statement.word, "#" + std::string(statement.operands), operand);
+    emitter.instruction(parsed, cpu);
 }
 
 void Interpreter::message(const Statement& statement) {

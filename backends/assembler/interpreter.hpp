@@ -21,12 +21,16 @@ public:
     bool isMotorola() const override { return cpu == Cpu::M68000; }
     Value lookUp(std::string_view name) override;
     bool defines(std::string_view name) override { return symbols.find(scope, name) != SymbolId::None; }
+    bool hasFunction(std::string_view name) override;
+    Value call(std::string_view name, const std::vector<Value>& arguments) override;
     Value sizeOf(SymbolId symbol, bool inElements) override;
     std::string encodeText(std::string_view text) override;
     std::string readFile(std::string_view path) override;
     void spend(size_t count) override;
 
 private:
+    static constexpr uint32_t kMaxDepth = 100;  // of blocks, macros, functions and includes
+
     // Statements and the texts that they point into.
     struct Text {
         std::deque<std::string> lines;
@@ -55,6 +59,7 @@ private:
     void executeSimple(const Statement& statement, SymbolId label);
     SymbolId declare(std::string_view name, SymbolKind kind);
     bool claim(SymbolId id, std::string_view name);
+    SymbolId find(std::string_view name);
     SymbolId defineLabel(const Statement& statement);
     void equate(const Statement& statement);
     void assign(std::string_view name, Value value);
@@ -84,6 +89,7 @@ private:
     void runFields(const Statement& opener, const TextPointer& text, uint32_t first, uint32_t end);
     const Macro* findMacro(std::string_view name);
     void callMacro(const Macro& called, std::string_view arguments, SymbolId label);
+    Value runFunction(const Macro& called, const std::vector<Value>& arguments);
     TextPointer expand(const Macro& macro, std::string_view arguments);
 
     // data.cpp
@@ -107,6 +113,7 @@ private:
     std::string encoding;
     Cpu cpu;
     SymbolId scope = SymbolId::Root;
+    std::vector<SymbolId> openedScopes;  // by `.with`
     const Statement* current = nullptr;
     Leaving leaving = Leaving::No;
     bool weak = false;

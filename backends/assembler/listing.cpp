@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "backends/assembler/output.hpp"
+#include "backends/assembler/spelling.hpp"
 #include "frontend/base/text.hpp"
 
 namespace poly8::assembler {
@@ -28,7 +29,12 @@ std::string hexadecimal(int64_t value) {
 class Listing {
 public:
     Listing(const Assembled& assembled, const Sources& sources)
-        : assembled(assembled), sources(sources), lister(assembled), is6502(assembled.program.machine.is6502()) {}
+        : assembled(assembled), sources(sources), lister(assembled), is6502(assembled.program.machine.is6502()) {
+        for (size_t index = 0; index < assembled.values.size(); ++index)
+            if (const Symbol& symbol = assembled.program.symbols[index];
+                symbol.kind == SymbolKind::Variable && assembled.values[index])
+                variables[symbol.scope].push_back(static_cast<SymbolId>(index));
+    }
 
     std::string text() {
         result = fmt::format("; {}: address, bytes, cycles, instruction.\n", assembled.program.machine.name);
@@ -58,10 +64,17 @@ private:
             result += fmt::format("\n; ---- {}: {} bytes\n", assembled.qualifiedName(ownerOf(first)),
                                   lines.back().address + lines.back().size - first.address);
             for (const std::string& heading : first.chunk->heading) result += fmt::format("; {}\n", heading);
+            for (const SymbolId variable : variables[ownerOf(first)]) addVariable(variable, first);
         }
         shown = {};
         for (const Line& line : lines)
             addLine(line, segment.stored ? std::string_view(segment.bytes).substr(line.offset, line.size) : "");
+    }
+
+    void addVariable(SymbolId variable, const Line& inSub) {
+        const uint32_t size = assembled.program[variable].size;
+        result += fmt::format("; {}: {} byte{} at {}\n", lister.name(variable, inSub), size, size == 1 ? "" : "s",
+                              fmt::format("${:02x}", static_cast<uint32_t>(assembled.value(variable).value_or(0))));
     }
 
     void addLine(const Line& line, std::string_view bytes) {
@@ -122,6 +135,7 @@ private:
     const Sources& sources;
     Lister lister;
     bool is6502;
+    std::unordered_map<SymbolId, std::vector<SymbolId>> variables;  // by scope
     std::string result;
     std::pair<FileId, uint32_t> shown;  // the latest source line
 };
@@ -157,12 +171,7 @@ std::string Lister::name(SymbolId symbol, const Line& line) const {
 
 std::string Lister::expression(const Expression& value, const Line& line) const {
     if (value.symbol == SymbolId::None) return hexadecimal(assembled.value(value, line.address));
-    std::string text = name(value.symbol, line);
-    if (value.minus != SymbolId::None) text += "-" + name(value.minus, line);
-    if (value.addend != 0) text += fmt::format("{:+}", value.addend);
-    if (value.part == Part::Whole) return text;
-    const bool isSum = value.addend != 0 || value.minus != SymbolId::None;
-    return (value.part == Part::Low ? "<" : ">") + (isSum ? "(" + text + ")" : text);
+    return spellSum(value, [&](SymbolId symbol) { return name(symbol, line); });
 }
 
 std::string Lister::instruction(const Line& line, std::string_view bytes) const {

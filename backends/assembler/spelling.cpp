@@ -19,14 +19,19 @@ bool isSymbol(SymbolId id) { return id < SymbolId::Here; }
 
 }  // namespace
 
-Speller::Speller(const Assembled& program, Syntax dialect, Reader audience)
-    : assembled(program),
-      syntax(dialect),
-      reader(audience),
-      names(program.program.symbols.size()),
-      homes(names.size()) {
+std::string spellSum(const Expression& expression, const std::function<std::string(SymbolId)>& name) {
+    std::string text = name(expression.symbol);
+    if (expression.minus != SymbolId::None) text += "-" + name(expression.minus);
+    if (expression.addend != 0) text += fmt::format("{:+}", expression.addend);
+    if (expression.part == Part::Whole) return text;
+    const bool isSum = expression.addend != 0 || expression.minus != SymbolId::None;
+    return (expression.part == Part::Low ? "<" : ">") + (isSum ? "(" + text + ")" : text);
+}
+
+Speller::Speller(const Assembled& program, Syntax dialect)
+    : assembled(program), syntax(dialect), names(program.program.symbols.size()), homes(names.size()) {
     numberLabels();
-    if (reader == Reader::Assembler) flatten();
+    flatten();
 }
 
 void Speller::numberLabels() {
@@ -64,13 +69,9 @@ void Speller::flatten() {
     }
 }
 
-std::string Speller::name(SymbolId symbol, SymbolId within) const {
+std::string Speller::name(SymbolId symbol) const {
     if (symbol == SymbolId::Here) return syntax == Syntax::Gnu ? "." : "*";
-    const std::string& whole = names[static_cast<size_t>(symbol)];
-    if (reader == Reader::Assembler || within == SymbolId::None) return whole;
-    const std::string& outer = names[static_cast<size_t>(within)];
-    const bool isInside = whole.size() > outer.size() && whole.starts_with(outer) && whole[outer.size()] == '.';
-    return isInside ? whole.substr(outer.size() + 1) : whole;
+    return names[static_cast<size_t>(symbol)];
 }
 
 std::string Speller::number(int64_t value) const {
@@ -90,13 +91,7 @@ bool Speller::isWritable(const Expression& expression) const {
 
 std::string Speller::expression(const Expression& expression, const Line& line) const {
     if (!isWritable(expression)) return number(assembled.value(expression, line.address));
-    const SymbolId within = line.chunk == nullptr ? SymbolId::None : line.chunk->owner;
-    std::string text = name(expression.symbol, within);
-    if (expression.minus != SymbolId::None) text += "-" + name(expression.minus, within);
-    if (expression.addend != 0) text += fmt::format("{:+}", expression.addend);
-    if (expression.part == Part::Whole) return text;
-    const bool isSum = expression.addend != 0 || expression.minus != SymbolId::None;
-    return (expression.part == Part::Low ? "<" : ">") + (isSum ? "(" + text + ")" : text);
+    return spellSum(expression, [this](SymbolId symbol) { return name(symbol); });
 }
 
 std::string Speller::instruction(const Line& line, const PlacedSegment& segment) const {
@@ -105,7 +100,7 @@ std::string Speller::instruction(const Line& line, const PlacedSegment& segment)
                [&](const Expression& operand) { return expression(operand, line); });
 }
 
-std::optional<SourceFollower::Quote> SourceFollower::next(const Line& line) {
+std::optional<std::string_view> SourceFollower::next(const Line& line) {
     if (!line.span.valid() || line.kind == LineKind::Align) return std::nullopt;
     const SourceFile& source = sources.file(line.span.file);
     const auto found =
@@ -119,7 +114,7 @@ std::optional<SourceFollower::Quote> SourceFollower::next(const Line& line) {
         while ((text[end] & 0xc0) == 0x80) --end;
         text = text.substr(0, end);
     }
-    return Quote{source.name, number, text};
+    return text;
 }
 
 }  // namespace poly8::assembler

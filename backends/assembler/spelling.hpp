@@ -1,4 +1,4 @@
-// How symbols, expressions and lines are written, for another assembler or for a listing.
+// How symbols, expressions and lines are written for another assembler.
 #pragma once
 
 #include <string>
@@ -9,15 +9,15 @@
 
 namespace poly8::assembler {
 
+// <(table+2), for an expression that has a symbol.
+std::string spellSum(const Expression& expression, const std::function<std::string(SymbolId)>& name);
+
+// Names are the program's own, made flat and unique. A label without a name is numbered within its sub.
 class Speller {
 public:
-    // For a listing, names are the program's own, dotted and as short as the sub around them allows. For an
-    // assembler they are flat and unique. Either way a label without a name is numbered within its sub.
-    enum class Reader : uint8_t { Person, Assembler };
+    Speller(const Assembled& program, Syntax dialect);
 
-    Speller(const Assembled& program, Syntax dialect, Reader audience);
-
-    std::string name(SymbolId symbol, SymbolId within = SymbolId::None) const;
+    std::string name(SymbolId symbol) const;
     std::string number(int64_t value) const;
     std::string expression(const Expression& expression, const Line& line) const;
     std::string instruction(const Line& line, const PlacedSegment& segment) const;
@@ -32,7 +32,6 @@ private:
 
     const Assembled& assembled;
     Syntax syntax;
-    Reader reader;
     std::vector<std::string> names;  // by symbol
     std::vector<const PlacedSegment*> homes;
 };
@@ -42,13 +41,7 @@ class SourceFollower {
 public:
     explicit SourceFollower(const Sources& texts) : sources(texts) {}
 
-    struct Quote {
-        std::string_view file;
-        uint32_t number = 0;
-        std::string_view text;
-    };
-
-    std::optional<Quote> next(const Line& line);
+    std::optional<std::string_view> next(const Line& line);
 
 private:
     const Sources& sources;

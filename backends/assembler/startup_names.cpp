@@ -18,6 +18,7 @@ std::vector<std::string> startupNames(const Machine& machine, const Settings& se
             if (mention.name != "p8b_main.p8s_start") names.push_back(std::move(mention.name));
         return names;
     }
+    names.emplace_back("p8_sys_startup.first_steps");
     if (settings.variables == Placement::HighRam || settings.slabs == Placement::HighRam)
         names.emplace_back("p8_sys_startup.select_variables_bank");
     if (!settings.noSysinit) names.emplace_back("p8_sys_startup.init_system");

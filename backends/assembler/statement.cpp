@@ -45,8 +45,9 @@ constexpr Directive kTass64[] = {
     {"encode", Encode}, {"endencode", End, closes(Encode)}, {"include", Include}, {"binclude", ScopedInclude},
     {"error", Error}, {"cerror", ErrorIf}, {"warn", Warning}, {"cwarn", WarningIf}, {"cpu", SetCpu}, {"enc", Encoding},
     {"cdef", DefineCharacters}, {"edef", DefineEscape}, {"var", Assign}, {"proff", Ignored}, {"pron", Ignored},
-    {"hidemac", Ignored}, {"showmac", Ignored}, {"as", Ignored}, {"xs", Ignored}, {"function", Unsupported},
-    {"sfunction", Unsupported}, {"with", Unsupported}, {"goto", Unsupported}, {"lbl", Unsupported},
+    {"hidemac", Ignored}, {"showmac", Ignored}, {"as", Ignored}, {"xs", Ignored}, {"function", Function},
+    {"endf", End, closes(Function)}, {"endfunction", End, closes(Function)}, {"sfunction", ShortFunction},
+    {"with", With}, {"endwith", End, closes(With)}, {"goto", Unsupported}, {"lbl", Unsupported},
     {"offs", Unsupported}, {"eor", Unsupported}, {"tdef", Unsupported}, {"seed", Unsupported}, {"al", Unsupported},
     {"xl", Unsupported}, {"dpage", Unsupported}, {"databank", Unsupported}, {"option", Unsupported},
 };

@@ -19,11 +19,11 @@ enum class Operation : uint8_t {
     Cnop, Binary,
     // These open a block.
     If, IfZero, IfPlus, IfMinus, IfDefined, IfUndefined, Switch, For, ScopedFor, Repeat, ScopedRepeat, While,
-    ScopedWhile, ScopedMacro, SegmentMacro, Proc, Block, Namespace, Struct, Union, Section, Virtual, Logical, Weak, Comment,
-    Page, Encode,
+    ScopedWhile, ScopedMacro, SegmentMacro, Function, Proc, Block, Namespace, Struct, Union, Section, Virtual, Logical, Weak, Comment,
+    With, Page, Encode,
     // These divide or close one.
     ElseIf, Else, Case, End,
-    Break, BreakIf, Continue, ContinueIf, Instance, PlaceSection, Include, ScopedInclude, Error, ErrorIf, Warning,
+    ShortFunction, Break, BreakIf, Continue, ContinueIf, Instance, PlaceSection, Include, ScopedInclude, Error, ErrorIf, Warning,
     WarningIf, SetCpu, Encoding, DefineCharacters, DefineEscape,
 };
 // clang-format on

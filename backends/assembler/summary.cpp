@@ -29,7 +29,7 @@ public:
             if (statement.next == 0) continue;
             const Operation operation = statement.operation;
             if (operation == Operation::Comment) at = statement.next;
-            if (operation == Operation::ScopedMacro ||
+            if (operation == Operation::ScopedMacro || operation == Operation::Function ||
                 (operation >= Operation::Proc && operation <= Operation::Union && !statement.label.empty()))
                 scopeEnds.push_back(statement.next);
         }
@@ -96,8 +96,8 @@ private:
             unknown(statement);
         } else if (operation == Operation::Include || operation == Operation::ScopedInclude) {
             include(statement);
-        } else if (operation != Operation::Section && operation != Operation::End &&
-                   operation != Operation::PlaceSection) {
+        } else if (operation != Operation::Section && operation != Operation::PlaceSection &&
+                   (operation != Operation::End || statement.size == static_cast<uint8_t>(Operation::Function))) {
             noteEscapes(statement.operands, statement);
         }
         if (operation == Operation::Section) ++sectionDepth;

@@ -17,6 +17,7 @@ struct Macro {
     const Statements* source = nullptr;
     uint32_t first = 0;
     uint32_t end = 0;
+    SymbolId scope = SymbolId::Root;  // where it is defined
 };
 
 constexpr size_t kNoSegment = SIZE_MAX;

@@ -298,6 +298,7 @@ Value applyBinary(std::string_view spelling, const Value& left, const Value& rig
     Value result = integerValue(
         onIntegers(spelling, toInteger(left, environment), toInteger(right, environment), environment.isMotorola()));
     if (left.kind == Integer && right.kind == Integer) result.origin = combinedOrigin(spelling, left, right);
+    result.immediate = left.immediate;
     return result;
 }
 

@@ -18,6 +18,7 @@ struct Value {
     enum class Kind : uint8_t { Unknown, Integer, Real, Text, Bytes, List, Gap };
 
     Kind kind = Kind::Unknown;
+    bool immediate = false;  // written `#value`, which makes it an immediate operand wherever it is used
     int64_t integer = 0;
     double real = 0;
     Expression origin;  // if it has a symbol, the number written in terms of it
@@ -45,6 +46,8 @@ public:
     virtual bool isMotorola() const = 0;
     virtual Value lookUp(std::string_view name) = 0;  // also `*`, and runs of `+` or `-`
     virtual bool defines(std::string_view name) = 0;
+    virtual bool hasFunction(std::string_view name) = 0;  // of the program's own
+    virtual Value call(std::string_view name, const std::vector<Value>& arguments) = 0;
     virtual Value sizeOf(SymbolId symbol, bool inElements) = 0;
     virtual std::string encodeText(std::string_view text) = 0;
     virtual std::string readFile(std::string_view path) = 0;

@@ -116,6 +116,18 @@ private:
         });
 
         Chunks code{marker("prog8_program_start"), {.items = std::move(frame.head)}};
+        std::optional<uint32_t> codeStart;
+        if (const auto main = std::ranges::find_if(units, [&](auto* unit) { return leadsTheProgram(*unit); });
+            main != units.end()) {
+            if (!isLibrary) code.push_back({.items = {{frame.jump(program.entry)}}});
+            add({.name = "launcher",
+                 .start = settings.loadAddress,
+                 .region = image.region,
+                 .chunks = std::exchange(code, {})});
+            codeStart = (*main)->address;
+            addUnit(**main, code);
+            units.erase(main);
+        }
         if (!isLibrary) addStartup(code);
         std::vector<Segment> fixed;
         for (const ir::Unit* unit : units) {
@@ -133,14 +145,20 @@ private:
             code.push_back(data(id));
         append(image, {.name = "code", .chunks = std::move(code)});
         codeSegment = *image.last;
+        if (codeStart) program.segments[codeSegment].start = codeStart;
 
         for (Segment& segment : fixed) {
             const bool isInside = program.regions[image.region].range.contains(segment.start.value_or(0));
             if (isInside) segment.region = image.region;
-            const bool isEmpty = segment.chunks.empty();
+            const bool isLast = !segment.chunks.empty() && segment.start > codeStart;
             const size_t added = add(std::move(segment));
-            if (isInside && !isEmpty) image.last = added;
+            if (isInside && isLast) image.last = added;
         }
+    }
+
+    // If `main` has an address, all that has none follows it, and only the head stays at the load address.
+    bool leadsTheProgram(const ir::Unit& unit) const {
+        return unit.address > settings.loadAddress && program[builder.scope(unit.scope)].shownName == "main";
     }
 
     void addStartup(Chunks& chunks) {

@@ -20,8 +20,8 @@ using isa::Mode;
 // Sizes are known only at layout, so these two are assembly. A few pages are done in strips, all by one loop; the
 // last strip may overlap the one before it.
 constexpr std::string_view kClearVariables = R"(
-size = prog8_bss_end - prog8_bss_start
-strips = (size + 254) / 255
+size := prog8_bss_end - prog8_bss_start
+strips := (size + 254) / 255
     .if size > 0
     .if !a_is_zero
     lda  #0
@@ -31,7 +31,7 @@ strips = (size + 254) / 255
     sta  prog8_bss_start + n
     .next
     .elsif strips <= most_strips
-width = (size + strips - 1) / strips
+width := (size + strips - 1) / strips
     ldx  #width
 -   .for n in range(strips)
     sta  prog8_bss_start + ((n * width) <? (size - width)) - 1,x
@@ -62,10 +62,10 @@ width = (size + strips - 1) / strips
 )";
 
 constexpr std::string_view kCopyData = R"(
-size = prog8_data_end - prog8_data_start
-strips = (size + 254) / 255
+size := prog8_data_end - prog8_data_start
+strips := (size + 254) / 255
     .if size > 0 && strips <= 6
-width = (size + strips - 1) / strips
+width := (size + strips - 1) / strips
     ldx  #width
 -   .for n in range(strips)
     lda  prog8_data_source + ((n * width) <? (size - width)) - 1,x
@@ -123,6 +123,7 @@ public:
         } else {
             if (settings.launcher == Launcher::Basic) addBasicLine();
             label(entrypoint);
+            addFirstSteps();
             if (machine.hasDecimalMode) add(Mnemonic::Cld);
             addRun();
         }
@@ -167,6 +168,15 @@ private:
             add(Mnemonic::Jsr, Mode::Absolute, address(sub));
     }
 
+    // For what cannot wait for a jsr, such as making the program's own memory visible.
+    void addFirstSteps() {
+        for (const ir::Function& function : module.functions)
+            if (function.kind == ir::FunctionKind::InlineAssembly &&
+                module[function.symbol].name == "p8_sys_startup.first_steps")
+                for (const ir::AssemblyId piece : function.assembly)
+                    frame.startup.push_back(builder.assembly(piece, true));
+    }
+
     void defineScratch() {
         const auto define = [&](const std::string& name, uint32_t value) {
             assembler::Symbol& symbol = builder.program()[builder.linkerSymbol(name)];
@@ -188,7 +198,7 @@ private:
         std::string digits;
         for (int round = 0; round < 3; ++round)
             digits = std::to_string(settings.loadAddress + kBytesBesideDigits + digits.size());
-        frame.head = {{assembler::Datum{address(entrypoint, -2), 2}},
+        frame.head = {{assembler::Datum{number(std::stoi(digits) - 2), 2}},
                       {assembler::Datum{number(8), 2}},
                       {assembler::Bytes{"\x9e" + digits + std::string(3, '\0')}}};
     }
@@ -212,6 +222,7 @@ private:
         add(Mnemonic::Cld);
         add(Mnemonic::Ldx, Mode::Immediate, number(0xff));
         add(Mnemonic::Txs);
+        addFirstSteps();
         call("p8_sys_startup.init_cartridge");
         add(Mnemonic::Jsr, Mode::Absolute, address(run));
         label(halt);
@@ -259,7 +270,7 @@ private:
         if (settings.romable) addAssembly(std::string(kCopyData));
         const bool isZero = prepareZeroPage(wanted);
         const uint32_t strips = settings.optimization == Optimization::Speed ? kMostStripsForSpeed : kMostStripsForSize;
-        addAssembly(fmt::format("a_is_zero = {}\nmost_strips = {}{}", isZero, strips, kClearVariables));
+        addAssembly(fmt::format("a_is_zero := {}\nmost_strips := {}{}", isZero, strips, kClearVariables));
     }
 
     std::vector<InitialByte> initialZeroPage() {

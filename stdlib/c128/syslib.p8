@@ -253,6 +253,14 @@ sys {
 }
 
 p8_sys_startup {
+    ; SYS leaves the BASIC ROM over $4000-$bfff, where the rest of the program may lie.
+    private inline asmsub first_steps() {
+        %asm {{
+            lda  #$0e
+            sta  $ff00
+        }}
+    }
+
     private uword stop_handler
 
     ; Resets the chips and the screen. `%option no_sysinit` leaves this out.
