@@ -319,7 +319,7 @@ void Interpreter::runScope(Body body) {
             return;
         }
     }
-    const bool isNested = isType && emitter.position.segment == kNoSegment;
+    const bool isNested = isType && inType;
     const Emitter::Position outside = emitter.position;
     if (isType && !isNested) emitter.position = {};
     const int64_t start = emitter.position.address;
@@ -327,6 +327,7 @@ void Interpreter::runScope(Body body) {
     const bool opensScope = isType || head.operation < Struct;
     {
         const Temporarily inside(scope, opensScope ? scopeFor(label) : scope);
+        const Temporarily amongFields(inType, head.operation >= Struct);
         if (isType && label != SymbolId::None) {
             const Macro type{body.text, &body.text->statements, body.opener + 1, head.next};
             symbols[label].macro = std::make_shared<Macro>(type);
