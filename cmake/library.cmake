@@ -4,10 +4,11 @@ find_package(fmt REQUIRED)
 add_library(poly8_settings INTERFACE)
 target_include_directories(poly8_settings INTERFACE ${PROJECT_SOURCE_DIR})
 target_link_libraries(poly8_settings INTERFACE fmt::fmt)
-# Designated initializers leave fields at their defaults on purpose. GCC 12 reports overlaps in std::string's
-# operator+ that cannot happen (GCC bug 105329), and Clang a deprecation inside libstdc++ 12's stable_sort.
+# Designated initializers leave fields at their defaults on purpose. GCC 12 reports overlaps and overruns that cannot
+# happen inside std::string's own members, and Clang a deprecation inside libstdc++ 12's stable_sort.
 target_compile_options(poly8_settings INTERFACE -Wall -Wextra -Wno-missing-field-initializers
-  $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict> $<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations>
+  $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict -Wno-array-bounds -Wno-stringop-overflow>
+  $<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations>
   $<$<BOOL:${POLY8_WERROR}>:-Werror>)
 
 file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/empty.cpp CONTENT "")
