@@ -45,10 +45,12 @@ Checker::Checker(ast::Program& parsed, const Sources& texts, const Machine& targ
     define("P8_REGISTERS", machine.virtualRegisters, types.address());
     define("P8_LOW_BYTE", machine.bigEndian() ? 1 : 0, types.ubyte());
     define("P8_IN_ROM", machine.rom ? 1 : 0, types.boolean());
+    define("P8_HAS_FLOATS", 0, types.boolean());  // known once the directives are read
 }
 
 void Checker::checkUserCode(bool needsStart, bool wholeLibrary) {
     applyModuleDirectives();
+    machineConstants["P8_HAS_FLOATS"]->value = integer(floatsEnabled ? 1 : 0, types.boolean(), {});
     declareBlocks();
     std::vector<Symbol*> wanted;
     for (Block* block : blocks) {

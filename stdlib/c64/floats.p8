@@ -132,13 +132,4 @@ floats {
         float value = mantissa() as float
         load(if value < 0.0 then value + 4294967296.0 else value)
     }
-
-    private bool has_rom = select_rom()     ; runs before main.start
-
-    private sub select_rom() -> bool {
-        if P8_IN_ROM or sys.progend() > $a000
-            return false
-        c64.banks(7)
-        return true
-    }
 }

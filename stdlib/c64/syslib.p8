@@ -237,7 +237,7 @@ p8_sys_startup {
         c64.BGCOL0 = 0
         cbm.COLOR = 7
         disable_runstop_and_charsetswitch()
-        if not P8_IN_ROM
+        if not P8_IN_ROM and not (P8_HAS_FLOATS and sys.progend() <= $a000)
             @($01) = $36
         sys.clear_irqd()
     }

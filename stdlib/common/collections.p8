@@ -4,7 +4,7 @@
 %option ignore_unused
 %import algo
 
-stack {
+lifo {
     ; Last in, first out.
     struct Stack generic(T) {
         ^^T items

@@ -126,11 +126,4 @@ floats {
     asmsub time() -> float @FAC1 {
         return cbm.RDTIML() as float
     }
-
-    private bool has_rom = select_rom()     ; runs before main.start
-
-    private sub select_rom() -> bool {
-        cx16.rombank(4)
-        return true
-    }
 }

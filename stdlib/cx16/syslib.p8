@@ -123,11 +123,11 @@ p8_sys_startup {
 
     private extsub $c09f = silence() clobbers(A,X,Y)
 
-    ; Selects RAM bank 1 and the KERNAL's ROM bank, which makes its calls quicker. Every program gets this.
+    ; Selects RAM bank 1, and ROM bank 0, where the KERNAL is quickest, or 4 with floats. Every program gets this.
     sub init_system_phase2() {
         prog8_interrupts.system_handler = cbm.CINV
         cx16.rambank(1)
-        cx16.rombank(0)
+        cx16.rombank(if P8_HAS_FLOATS then BASIC_BANK else 0)
     }
 
     ; Selects the RAM bank of the variables, before they are cleared. Only programs built with `-varshigh` get this.

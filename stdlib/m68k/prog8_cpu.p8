@@ -5,9 +5,6 @@
 sys {
     %option merge
 
-    const float MAX_FLOAT = 3.4028234663852886e+38
-    const float MIN_FLOAT = -3.4028234663852886e+38
-
     ; Disables interrupts.
     inline asmsub set_irqd() {
         %asm {{

@@ -7,6 +7,9 @@ sys.path.insert(0, str(ROOT / "tools"))
 import library_docs
 from library_index import machines, members, modules
 
+# The NES has 2 KB of RAM, and its screen cannot be read.
+UNSUITED = {("nes", "buffers"), ("nes", "petgfx")}
+
 
 def program(imported, addresses=()):
     imports = "".join(f"%import {module}\n" for module in imported)
@@ -15,25 +18,30 @@ def program(imported, addresses=()):
 
 
 def routines(machine, module):
-    return [f"{member.block}.{member.name}" for member in members(machine, module)
-            if member.declaration.startswith(("sub ", "asmsub ")) and " generic(" not in member.declaration]
+    """Those that have an address. One that takes @FAC1 has none where no ROM has that accumulator."""
+    found = members(machine, module)
+    lacking = (" generic(",) if any(member.name == "MOVFM" for member in found) else (" generic(", "@FAC")
+    return [f"{member.block}.{member.name}" for member in found
+            if member.declaration.startswith(("sub ", "asmsub ")) and not any(map(member.declaration.count, lacking))]
 
 
 class Library(ProgramTest):
     def test_all_modules_check_together_without_warnings(self):
         for machine in machines():
             with self.subTest(machine):
-                run = poly8("check", self.write(program(modules(machine))), "--target", machine, "--whole-library")
+                suited = [module for module in modules(machine) if (machine, module) not in UNSUITED]
+                run = poly8("check", self.write(program(suited)), "--target", machine, "--whole-library")
                 self.assertNotIn("warning", self.succeeds(run).errors)
 
     def test_every_routine_becomes_code(self):
         def build(job):
             machine, module = job
-            needed = {module, "textio"} & set(modules(machine))
+            needed = {module, "textio", "floats"} & set(modules(machine))
             source = self.write(program(sorted(needed), routines(machine, module)), f"{machine}/use_{module}.p8")
             return poly8("build", source, "--target", machine, "--out", source.parent, "-Os", "--verify")
 
-        jobs = [(machine, module) for machine in machines() for module in modules(machine)]
+        jobs = [(machine, module) for machine in machines() for module in modules(machine)
+                if (machine, module) not in UNSUITED]
         for job, run in zip(jobs, in_parallel(build, jobs)):
             with self.subTest(job):
                 self.succeeds(run)
