@@ -69,9 +69,14 @@ private:
             if (origins[number].kind != Kind::None) continue;
             widths[number] = std::max<uint8_t>(widths[number], 2);
             origins[number] = reserve(widths[number]);
-            for (const auto& [transfer, block] : graph.nodes[number].calls)
-                if (routine.transfers[transfer].reenters && routine.transfers[transfer].maySave)
-                    routine.transfers[transfer].saved.push_back({origins[number], sizeOfBytes(widths[number])});
+            const auto save = [&](Transfer& transfer) {
+                if (transfer.reenters && transfer.maySave)
+                    transfer.saved.push_back({origins[number], sizeOfBytes(widths[number])});
+            };
+            if (graph.nodes[number].isCrowdedOut)
+                std::ranges::for_each(routine.transfers, save);
+            else
+                for (const auto& [transfer, block] : graph.nodes[number].calls) save(routine.transfers[transfer]);
         }
         for (auto* ports : {&routine.parameters, &routine.results}) {
             for (Port& port : *ports) {

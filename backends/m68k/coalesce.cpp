@@ -46,7 +46,7 @@ public:
     void join(const Copy& copy) {
         Register kept = leader(copy.from);
         Register merged = leader(copy.to);
-        if (kept == merged) return;
+        if (kept == merged || graph.nodes[kept].isCrowdedOut || graph.nodes[merged].isCrowdedOut) return;
         if (graph.nodes[kept].neighbours.size() < graph.nodes[merged].neighbours.size()) std::swap(kept, merged);
         Node& small = graph.nodes[merged];
         if (std::ranges::any_of(small.neighbours, [&](Register other) { return leader(other) == kept; })) return;

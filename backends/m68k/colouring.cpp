@@ -32,7 +32,8 @@ public:
     std::vector<Register> run() {
         std::vector<std::pair<double, Register>> queue;
         for (Register number = kFirstVirtual; number < routine.registerCount; ++number)
-            if (graph.nodes[number].width != 0) queue.emplace_back(-priority(number), number);
+            if (graph.nodes[number].width != 0 && !graph.nodes[number].isCrowdedOut)
+                queue.emplace_back(-priority(number), number);
         std::ranges::sort(queue);
         for (const auto& [rank, number] : queue) choose(number);
         // Partners that chose later may have made another register the better one.

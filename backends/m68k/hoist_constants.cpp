@@ -11,17 +11,17 @@ namespace {
 
 using enum Mnemonic;
 
+constexpr size_t kMostHolders = 24;  // loaded in one place; lighter constants stay in their steps
+
 class Hoister {
 public:
     explicit Hoister(Routine& code) : routine(code), constants(findConstants(code)) {}
 
     void run() {
-        for (uint32_t block = 0; block < routine.blocks.size(); ++block) {
-            home = homeOf(block);
-            if (home == kNone) continue;
-            for (Step& step : routine.blocks[block].steps)
-                if (step.transfer == kNone) offer(step);
-        }
+        // A first walk, over copies of the steps, weighs the constants.
+        walk([&](Step step) { offer(step); });
+        choose();
+        walk([&](Step& step) { offer(step); });
         for (const auto& [key, load] : loads) {
             std::vector<Step>& steps = routine.blocks[std::get<0>(key)].steps;
             const bool isEntry = std::get<0>(key) == 0 && routine.costs.favourSize();
@@ -33,6 +33,27 @@ public:
     }
 
 private:
+    using Key = std::tuple<uint32_t, assembler::SymbolId, int32_t>;  // the block that loads it, and the constant
+
+    template <typename Visit>
+    void walk(Visit visit) {
+        for (uint32_t block = 0; block < routine.blocks.size(); ++block) {
+            home = homeOf(block);
+            frequency = routine.blocks[block].frequency;
+            for (Step& step : routine.blocks[block].steps)
+                if (home != kNone && step.transfer == kNone) visit(step);
+        }
+    }
+
+    void choose() {
+        std::vector<std::pair<Key, double>> ranking(weights.begin(), weights.end());
+        std::ranges::stable_sort(ranking, std::greater(), &std::pair<Key, double>::second);
+        std::map<uint32_t, size_t> counts;
+        for (const auto& [key, weight] : ranking)
+            if ((weight >= 2 || !routine.costs.favourSize()) && ++counts[std::get<0>(key)] <= kMostHolders)
+                loads[key] = {};
+        isWeighing = false;
+    }
     // The load goes before its first use, and before anything that sets the flags for a branch.
     static bool isEnd(const Step& step, Register number) {
         return step.source.mentions(number) || step.target.mentions(number) || step.mnemonic == Cmp ||
@@ -48,15 +69,28 @@ private:
         return found;
     }
 
+    // kNoRegister if the constant was not chosen.
     Register holderOf(Place constant, Size size, Span span) {
         if (constant.isNumber()) constant.value = signExtended(constant.value, size);
         constant.isVolatile = false;
-        const auto [entry, isNew] = loads.try_emplace({home, constant.symbol, constant.value});
-        if (isNew)
-            entry->second = {
+        const Key key{home, constant.symbol, constant.value};
+        if (isWeighing) weights[key] += frequency;
+        const auto found = loads.find(key);
+        if (found == loads.end()) return kNoRegister;
+        Step& load = found->second;
+        if (load.mnemonic != Move)
+            load = {
                 .mnemonic = Move, .size = size, .source = constant, .target = in(routine.newRegister()), .span = span};
-        entry->second.size = std::max(entry->second.size, size);
-        return entry->second.target.base;
+        load.size = std::max(load.size, size);
+        return load.target.base;
+    }
+
+    // Puts the constant's register into the place, which becomes of this kind.
+    void use(Place& place, Kind kind, const Place& constant, Size size, Span span) {
+        const Register holder = holderOf(constant, size, span);
+        if (holder == kNoRegister) return;
+        if (place.kind != kind) place = {.kind = kind, .isVolatile = place.isVolatile};
+        place.base = holder;
     }
 
     bool isCheaper(const Step& changed, const Step& step) const {
@@ -73,15 +107,13 @@ private:
     void offer(Step& step) {
         for (Place* place : {&step.source, &step.target}) {
             if (place->isMemory() && isConstant(place->base))
-                place->base = holderOf(constants[place->base], Size::Long, step.span);
+                use(*place, place->kind, constants[place->base], Size::Long, step.span);
             if (place->kind == Kind::Absolute && step.mnemonic != Lea)
-                *place = {.kind = Kind::Indirect,
-                          .isVolatile = place->isVolatile,
-                          .base = holderOf(immediate(*place), Size::Long, step.span)};
+                use(*place, Kind::Indirect, immediate(*place), Size::Long, step.span);
         }
         if (step.source.isRegister() && isConstant(step.source.base) && constants[step.source.base].isNumber() &&
             step.mnemonic != Move)
-            step.source.base = holderOf(constants[step.source.base], step.size, step.span);
+            use(step.source, Kind::Register, constants[step.source.base], step.size, step.span);
         // A test against -1 ends a loop that counts down, and becomes part of dbra.
         if (step.source.kind != Kind::Immediate ||
             (step.mnemonic == Cmp && step.source.isNumber(-1) && step.size == Size::Word))
@@ -93,13 +125,16 @@ private:
         changed.source = in(kFirstVirtual);
         const bool isCount =
             step.mnemonic == Btst || step.mnemonic == Lsl || step.mnemonic == Lsr || step.mnemonic == Asr;
-        if (!isCount && isCheaper(changed, step)) step.source = in(holderOf(step.source, step.size, step.span));
+        if (!isCount && isCheaper(changed, step)) use(step.source, Kind::Register, step.source, step.size, step.span);
     }
 
     Routine& routine;
     const std::vector<Place> constants;
     uint32_t home = kNone;
-    std::map<std::tuple<uint32_t, assembler::SymbolId, int32_t>, Step> loads;
+    double frequency = 1;
+    bool isWeighing = true;
+    std::map<Key, double> weights;
+    std::map<Key, Step> loads;
 };
 
 }  // namespace

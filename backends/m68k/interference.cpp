@@ -7,6 +7,9 @@
 namespace poly8::m68k {
 namespace {
 
+// At one point. Beyond it the stalest go to memory unweighed, which keeps the graph's size linear.
+constexpr size_t kMostLive = 64;
+
 template <typename Visit>
 void forEachMention(const Routine& routine, const Step& step, Visit visit) {
     for (const Mention& mention : mentionsOf(step)) visit(mention);
@@ -47,14 +50,17 @@ private:
 class GraphBuilder {
 public:
     explicit GraphBuilder(const Routine& code)
-        : routine(code), graph{std::vector<Node>(code.registerCount), liveRegisters(code)}, live(code.registerCount) {}
+        : routine(code),
+          graph{std::vector<Node>(code.registerCount), liveRegisters(code)},
+          live(code.registerCount),
+          lastMentions(code.registerCount) {}
 
     Interference run() {
         for (uint32_t block = 0; block < routine.blocks.size(); ++block) {
             live.clear();
             liveReal = 0;
             for (const uint32_t next : routine.blocks[block].successors)
-                for (const Register number : graph.liveIn[next]) live.insert(number);
+                for (const Register number : graph.liveIn[next]) makeLive(number);
             const std::vector<Step>& steps = routine.blocks[block].steps;
             for (auto step = steps.rbegin(); step != steps.rend(); ++step) stepBack(*step, block);
             if (block == 0) enter();
@@ -67,6 +73,15 @@ public:
     }
 
 private:
+    void makeLive(Register number) {
+        if (graph.nodes[number].isCrowdedOut) return;
+        live.insert(number);
+        if (live.members.size() <= kMostLive) return;
+        const Register stalest = std::ranges::min(live.members, {}, [&](Register each) { return lastMentions[each]; });
+        graph.nodes[stalest].isCrowdedOut = true;
+        live.erase(stalest);
+    }
+
     // A copy's source holds the same value, so it may share the register.
     void define(Register number, Register same) {
         if (isVirtual(number))
@@ -87,7 +102,7 @@ private:
         for (const Port& parameter : routine.parameters) {
             if (!parameter.place.isRegister() || graph.nodes[parameter.place.base].width == 0) continue;
             widen(parameter.place.base, parameter.size);
-            live.insert(parameter.place.base);
+            makeLive(parameter.place.base);
         }
         for (const Register number : live.members) define(number, kNoRegister);
     }
@@ -111,6 +126,7 @@ private:
         if (step.transfer != kNone) cross(step, block);
         for (const Register number : live.members) ++graph.nodes[number].length;
         forEachMention(routine, step, [&](const Mention& mention) {
+            lastMentions[mention.number] = ++clock;
             widen(mention.number, mention.read);
             widen(mention.number, mention.written);
             if (mention.written != Size::None) define(mention.number, step.isCopy() ? step.source.base : kNoRegister);
@@ -121,7 +137,7 @@ private:
                 liveReal &= static_cast<RegisterSet>(~setOf(mention.number));
         });
         forEachMention(routine, step, [&](const Mention& mention) {
-            if (!mention.replaces && isVirtual(mention.number)) live.insert(mention.number);
+            if (!mention.replaces && isVirtual(mention.number)) makeLive(mention.number);
             if (!mention.replaces && !isVirtual(mention.number)) liveReal |= setOf(mention.number);
         });
     }
@@ -130,6 +146,8 @@ private:
     Interference graph;
     LiveSet live;
     RegisterSet liveReal = 0;
+    std::vector<uint32_t> lastMentions;
+    uint32_t clock = 0;
 };
 
 }  // namespace

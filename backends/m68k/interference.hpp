@@ -10,8 +10,9 @@ namespace poly8::m68k {
 struct Node {
     std::vector<Register> neighbours;  // virtual ones, in ascending order
     RegisterSet forbidden = 0;
-    uint32_t length = 0;  // how many steps it is live across
-    uint8_t width = 0;    // how many of its bytes any step touches; 0 if no step mentions it
+    bool isCrowdedOut = false;  // it must not get a register, and its neighbours and calls are not all known
+    uint32_t length = 0;        // how many steps it is live across
+    uint8_t width = 0;          // how many of its bytes any step touches; 0 if no step mentions it
     std::vector<std::pair<uint32_t, uint32_t>> calls;  // the transfers that it is live across, with their blocks
 };
 

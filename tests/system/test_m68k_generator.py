@@ -1,0 +1,107 @@
+"""Programs that push the 68000 generator to its limits. The VM with 32-bit addresses says what they must print."""
+from harness import LEVELS, ProgramTest, execute
+
+TYPES = ("ubyte", "uword", "long")
+
+
+def program(start: str, rest: str = "") -> str:
+    return f"""%import textio
+        main {{
+            uword @shared seed = 12345
+            long check
+            sub start() {{
+                {start}
+                txt.print_l(check)
+            }}
+            sub mix(long value) {{
+                check = (check << 5) + (check >> 9) + value
+            }}
+            {rest}
+        }}"""
+
+
+class Generator(ProgramTest):
+    def agrees(self, text: str) -> None:
+        source = self.write(text)
+        expected = self.succeeds(execute(source, "virtual32", "-O0", "--no-checks")).output
+        for level in LEVELS:
+            with self.subTest(level):
+                self.assertEqual(self.succeeds(execute(source, "qemu68k", level, "--no-checks")).output, expected)
+
+    def test_more_live_values_than_registers_in_a_recursive_loop(self) -> None:
+        for count in (20, 90):
+            names = range(count)
+            self.agrees(program("deep(2)", f"""sub deep(ubyte depth) reentrant {{
+                {"".join(f"{TYPES[n % 3]} v{n} = (seed * {n + 3} + depth) as {TYPES[n % 3]}{chr(10)}" for n in names)}
+                repeat 3 {{
+                    {"".join(f"v{n} += v{(n + 3) % (count - count % 3)} as {TYPES[n % 3]}{chr(10)}" for n in names)}
+                    if depth != 0  deep(depth - 1)
+                }}
+                {"".join(f"mix(v{n}){chr(10)}" for n in names)}
+            }}"""))
+
+    def test_more_arguments_and_results_than_registers(self) -> None:
+        names = range(18)
+        parameters = ", ".join(f"{TYPES[n % 3]} p{n}" for n in names)
+        results = ", ".join(TYPES[n % 3] for n in names)
+        turned = ", ".join(f"p{(n + 3) % 18} + {n}" for n in names)
+        held = ", ".join(f"p{n}" for n in names)
+        for recursion in ("", f"if p0 & 3 != 0 {{\n p0--\n {held} = turn({held})\n }}"):
+            self.agrees(program("".join(f"{TYPES[n % 3]} p{n} = (seed + {n}) as {TYPES[n % 3]}\n" for n in names)
+                                + f"{held} = turn({held})\n" * 4 + "".join(f"mix(p{n})\n" for n in names),
+                                f"sub turn({parameters}) -> {results} reentrant {{\n {recursion}\n return {turned}\n }}"))
+
+    def test_division_and_multiplication_at_the_edges(self) -> None:
+        edges = {"ubyte": [1, 3, 7, 10, 128, 129, 255], "byte": [-128, -7, -1, 1, 2, 10, 64, 127],
+                 "uword": [1, 3, 7, 10, 14, 60, 641, 1000, 32768, 32769, 65535],
+                 "word": [-32768, -1000, -8, -1, 1, 2, 3, 256, 32767],
+                 "long": [-2147483647, -65536, -10, -1, 1, 2, 10, 65535, 65536, 65537, 1000000, 2147483647]}
+        for name, values in edges.items():
+            constants = "".join(f"mix(x / {value})\n mix(x % {value})\n mix(x * {value})\n" for value in values)
+            self.agrees(program(f"""{name} x, y
+                for x in edges
+                    for y in edges {{
+                        mix(x / y)
+                        mix(x % y)
+                        mix(x * y)
+                        by_constants(x - 1)
+                    }}
+                repeat 3000  by_constants(check as {name})""",
+                f"{name}[] @shared edges = {values}\n sub by_constants({name} x) {{\n {constants} }}"))
+
+    def test_shifts_by_every_count(self) -> None:
+        for name, bits in (("ubyte", 8), ("byte", 8), ("uword", 16), ("word", 16), ("long", 32)):
+            constants = "".join(f"mix(x << {count})\n mix(x >> {count})\n" for count in range(bits))
+            self.agrees(program(f"""ubyte count
+                for count in 0 to 255 {{
+                    {name} x = check + seed as {name}
+                    mix(x << count)
+                    mix(x >> count)
+                    {constants}
+                }}"""))
+
+    def test_branches_and_tables_across_more_than_32_kb(self) -> None:
+        work = "".join(f"total = (total ^ {n * 70001}) + seed\n" for n in range(220))
+        arms = "".join(f"{choice} -> {{\n seed += {choice}\n {work} }}\n" for choice in range(14))
+        self.agrees(program(f"long total\n ubyte n\n for n in 0 to 15 {{\n when n {{\n {arms} }}\n }}\n mix(total)"))
+
+    def test_arrays_beyond_short_addresses(self) -> None:
+        self.agrees(program("""pointer bytes = memory("bytes", 65535, 0)
+            uword n
+            for n in 0 to 65534  bytes[n] = lsb(n) ^ msb(n)
+            for n in 15999 downto 0  first[n] = n
+            for n in 0 to 15998  second[n + 1] = first[n] + second[n]
+            repeat 500 {
+                n = n * 5 + seed
+                mix(bytes[n % 65535] + second[n % 16000])
+                pokew(bytes + (n >> 1), $0101 * lsb(n))
+            }""", "uword[16000] first, second"))
+
+    def test_a_pointer_made_for_a_loop_still_aliases_its_array(self) -> None:
+        self.agrees(program("""ubyte n
+            for n in 0 to 99 {
+                uword before = words[lsb(seed) & 31]
+                words[n] = n + seed
+                words[n + 100] += before
+            }
+            for n in 0 to 199  mix(words[n])""", "uword[200] words"))
