@@ -241,6 +241,7 @@ void Interpreter::callMacro(const Macro& called, std::string_view arguments, Sym
     spend(30);
     const Temporarily inside(scope, head.operation == SegmentMacro ? scope : scopeFor(label));
     emitter.expansions.push_back({current->span, std::string("in the macro that is called here")});
+    const Temporarily amongFields(inType, inType || head.operation == Struct || head.operation == Union);
     runFields(head, text, 0, static_cast<uint32_t>(text->statements.size()));
     emitter.expansions.pop_back();
 }

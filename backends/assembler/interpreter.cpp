@@ -119,6 +119,7 @@ void Interpreter::execute(const TextPointer& text, uint32_t at) {
     }
     const SymbolId label = defineLabel(statement);
     const int64_t start = emitter.position.address;
+    statementAddress = start;
     executeSimple(statement, label);
     if (label == SymbolId::None) return;
     symbols.setSize(label, static_cast<uint32_t>(emitter.position.address - start));
@@ -253,7 +254,7 @@ SymbolId Interpreter::find(std::string_view name) {
 
 Value Interpreter::lookUp(std::string_view name) {
     if (name == "*") {
-        Value here = integerValue(emitter.position.address);
+        Value here = integerValue(current->operation == Values ? statementAddress : emitter.position.address);
         if (current->operation == Operation::Instruction) here.origin = address(SymbolId::Here);
         return here;
     }

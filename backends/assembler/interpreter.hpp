@@ -5,6 +5,7 @@
 #include <map>
 #include <memory>
 #include <unordered_map>
+#include <utility>
 
 #include "backends/assembler/emitter.hpp"
 
@@ -116,7 +117,9 @@ private:
     std::vector<SymbolId> openedScopes;  // by `.with`
     const Statement* current = nullptr;
     Leaving leaving = Leaving::No;
+    int64_t statementAddress = 0;  // what `*` stands for in a list of values
     bool weak = false;
+    bool inType = false;  // among the fields of a struct or union
     uint32_t loopDepth = 0;
     uint32_t depth = 0;
     uint32_t expansionCount = 0;

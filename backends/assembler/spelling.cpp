@@ -90,6 +90,8 @@ bool Speller::isWritable(const Expression& expression) const {
 }
 
 std::string Speller::expression(const Expression& expression, const Line& line) const {
+    if (line.kind == LineKind::Datum && expression == assembler::number(expression.addend))
+        return number(static_cast<uint32_t>(expression.addend));
     if (!isWritable(expression)) return number(assembled.value(expression, line.address));
     return spellSum(expression, [this](SymbolId symbol) { return name(symbol); });
 }
