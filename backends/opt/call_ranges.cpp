@@ -2,6 +2,7 @@
 // parameters, from returned values to results, and from all that is stored in a variable to its loads.
 #include <algorithm>
 #include <optional>
+#include <utility>
 
 #include "backends/opt/passes.hpp"
 #include "backends/opt/ranges.hpp"

@@ -1,6 +1,7 @@
 #include "backends/opt/cursor.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "backends/ir/edit.hpp"
 

@@ -1,4 +1,6 @@
 // Removes instructions whose values nothing needs. Loops always stay, because programs use empty ones to wait.
+#include <utility>
+
 #include "backends/ir/edit.hpp"
 #include "backends/opt/passes.hpp"
 

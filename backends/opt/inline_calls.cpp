@@ -2,6 +2,7 @@
 // that they gain for each byte.
 #include <algorithm>
 #include <map>
+#include <utility>
 
 #include "backends/ir/edit.hpp"
 #include "backends/opt/constant_gain.hpp"

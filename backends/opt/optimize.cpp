@@ -6,6 +6,7 @@
 #include "backends/ir/edit.hpp"
 #include "backends/ir/verify.hpp"
 #include "backends/opt/address_flow.hpp"
+#include "backends/opt/align_arrays.hpp"
 #include "backends/opt/shaped_loops.hpp"
 
 namespace poly8::opt {
@@ -62,7 +63,7 @@ private:
                 [&](Function& function) { apply(removeTailRecursion, function, "removing tail recursion"); });
         prune();
         if (!policy.forSpeed && !keepsTraces && foldIdenticalFunctions(module, *graph)) prune();
-        settle(simplifySignatures(context, *graph), "simplifying signatures");
+        propagateConstants();
         settle(inlineSmallCalls(context, *graph), "inlining");
         if (!policy.generous) return;
         const std::vector<double> calls = callFrequencies(module, *graph);
@@ -75,9 +76,23 @@ private:
             cloneForConstants(context, *graph, inlined.empty() ? calls : callFrequencies(module, *graph), budget);
         if (cloned) prune();
         budget.bytes += reserved;
-        if (cloned || !inlined.empty()) settle(simplifySignatures(context, *graph), "cloning");
+        if (cloned || !inlined.empty()) propagateConstants();
         if (cloned || !inlined.empty()) settle(inlineSmallCalls(context, *graph), "inlining again");
     }
+
+    // A function that now knows an argument is simplified in depth, so that inlining sees its true size.
+    void propagateConstants() {
+        std::vector<size_t> counts;
+        for (const Function& function : module.functions) counts.push_back(function.signature.parameters.size());
+        const Changed changed = simplifySignatures(context, *graph);
+        settle(changed, "simplifying signatures");
+        for (const FunctionId id : changed)
+            if (!module[id].removed && module[id].signature.parameters.size() < counts[index(id)] &&
+                graph->callCount(id) > 1)
+                clean(module[id], deepest());
+    }
+
+    Depth deepest() const { return policy.bytewise ? Depth::WithGuesses : Depth::WithRanges; }
 
     void improveFunctions() {
         promoteVariables(module, *graph);
@@ -85,8 +100,7 @@ private:
         recordProvenance(module, AddressFlow(module, *graph));
         effects.emplace(module, *graph);
         context.effects = &*effects;
-        forEachFunction(
-            [&](Function& function) { improve(function, policy.bytewise ? Depth::WithGuesses : Depth::WithRanges); });
+        forEachFunction([&](Function& function) { improve(function, deepest()); });
         prune();
         propagateRanges(module, *graph);
         simplifySignatures(context, *graph);
@@ -123,6 +137,7 @@ private:
         context.keepsAddresses = policy.bytewise || policy.interpreted;
         if (policy.generous && context.keepsAddresses)
             for (const FunctionId id : unrollLoops(context, calls, budget, Unrolling::Partial)) clean(module[id]);
+        if (policy.generous && policy.bytewise) alignArrays(module, calls);
     }
 
     // Accesses trade their symbols for pointers here, after which their regions are out of date.

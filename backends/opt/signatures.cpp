@@ -1,6 +1,7 @@
 // Where all of a function's calls are known, it loses the parameters that are unused or always get one constant, and
 // the results that are unused. On the 6502 a parameter or result that only carries a byte becomes one.
 #include <algorithm>
+#include <utility>
 
 #include "backends/ir/edit.hpp"
 #include "backends/opt/cursor.hpp"

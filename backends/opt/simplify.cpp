@@ -1,6 +1,7 @@
 // The simplifier's walk, its value numbering, and its rules for phis and terminators.
 #include <algorithm>
 #include <bit>
+#include <utility>
 
 #include "backends/ir/edit.hpp"
 #include "backends/ir/evaluate.hpp"

@@ -1,6 +1,7 @@
 // The simplifier's rules for loads and stores: the terms of an address move into its symbol, offset and index.
 #include <algorithm>
 #include <bit>
+#include <utility>
 
 #include "backends/opt/simplifier.hpp"
 #include "backends/opt/variables.hpp"
