@@ -102,6 +102,14 @@ class Print(Statement):
         state.output.append(str(self.operands[0].value(state)))
 
 
+class Sequence(Statement):
+    def lines(self) -> list[str]:
+        return [line for statement in self.bodies[0] for line in statement.lines()]
+
+    def run(self, state: State) -> None:
+        run_all(self.bodies[0], state)
+
+
 class If(Statement):
     def lines(self) -> list[str]:
         first = braced(f"if {self.texts()[0]}", self.bodies[0])

@@ -1,0 +1,267 @@
+"""Makes random expressions over what is in scope. It leans towards the limits of types."""
+from __future__ import annotations
+
+import copy
+import operator
+import random
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import TypeVar
+
+from .expressions import (ARITHMETIC, COMPARISONS, Binary, Choice, Element, Expression, Field, Formula, Link, Literal,
+                          Logic, Name, Offset, Reference, cast)
+from .statements import Call, Program, Sub
+from .values import BOOL, BYTE, INTEGERS, LONG, T, UBYTE, UWORD, WORD, Type, Variable
+
+Option = TypeVar("Option")
+
+SHORTEST_ARRAY = 4
+SLAB_ELEMENTS = 640
+POINTER_REACH = 300  # the largest index through a pointer, which starts at most 63 elements into its slab
+COMMON_TYPES = [UBYTE] * 4 + [UWORD] * 3 + [BYTE, BYTE, WORD, WORD, LONG]
+NODE_FIELDS = {"level": UBYTE, "pace": BYTE, "size": UWORD, "place": WORD, "total": LONG}
+STRUCTS = {
+    "Node": ["struct Node {", "    ^^Node next", *(f"    {type.name} {name}" for name, type in NODE_FIELDS.items()), "}"],
+    "Box": ["struct Box generic(T) {", "    T first", f"    T[{SHORTEST_ARRAY}] items", "}"],
+}
+
+
+@dataclass
+class Scope:
+    """What a piece of code may name, by kind."""
+
+    numbers: list[Variable] = field(default_factory=list)
+    arrays: list[Variable] = field(default_factory=list)
+    pointers: list[Variable] = field(default_factory=list)
+    nodes: list[Variable] = field(default_factory=list)
+    boxes: list[Variable] = field(default_factory=list)
+
+    def copy(self) -> Scope:
+        return Scope(self.numbers[:], self.arrays[:], self.pointers[:], self.nodes[:], self.boxes[:])
+
+
+@dataclass
+class Counter:
+    """A running loop's variable, which the body only reads, and its bounds."""
+
+    variable: Variable
+    least: int
+    most: int
+
+
+def name(variable: Variable) -> Name:
+    return Name(variable.type, [], variable)
+
+
+def reference(variable: Variable) -> Reference:
+    return Reference(variable.type, [], variable)
+
+
+def with_literal(left: Expression, sign: str, number: int) -> Expression:
+    return Binary(BOOL if sign in COMPARISONS else left.type, [left, Literal(left.type, [], number)], sign)
+
+
+def of_type(variables: list[Variable], type: Type) -> list[Variable]:
+    return [each for each in variables if each.type is type]
+
+
+class ExpressionMaker:
+    def __init__(self, seed: str) -> None:
+        self.random = random.Random(seed)
+        self.names = 0
+        self.program = Program(["%import textio", "%option no_sysinit"], STRUCTS, [], [])
+        self.shared = Scope()
+        self.slabs: dict[Type, Variable] = {}
+        self.instances: list[Variable] = []
+        self.scope = self.shared
+        self.sub = Sub("", [], [])
+        self.types = COMMON_TYPES
+        self.counters: list[Counter] = []
+        self.loop_depth = 0
+        self.recent: list[Expression] = []  # of this sub, to use again
+        # Each program prefers a few operators, so that some are dense in what others lack.
+        self.signs = [*ARITHMETIC, "+", "+", "-", "-", "&", *self.random.choices([*ARITHMETIC], k=2) * 4]
+
+    def chance(self, percent: int) -> bool:
+        return self.random.randrange(100) < percent
+
+    def pick(self, options: Sequence[Option]) -> Option:
+        return self.random.choice(options)
+
+    def one_of(self, *weighted: tuple[int, Callable[[], Option | None]]) -> Option:
+        """Tries makers, chosen by weight, until one gives something."""
+        while True:
+            made = self.random.choices(weighted, [weight for weight, _ in weighted])[0][1]()
+            if made is not None:
+                return made
+
+    def fresh(self, prefix: str) -> str:
+        self.names += 1
+        return f"{prefix}{self.names}"
+
+    def number(self, type: Type) -> int:
+        near_power = (1 << self.random.randrange(type.bits)) + self.pick([-1, 0, 0, 1])
+        value = self.pick([self.random.randrange(4), self.random.randrange(13), near_power, near_power, -near_power,
+                           type.most - self.random.randrange(2), type.least + 1, self.random.getrandbits(type.bits)])
+        return max(type.wrap(value), -type.most)
+
+    def literal(self, type: Type) -> Literal:
+        return Literal(type, [], self.number(type))
+
+    def operand(self, type: Type, depth: int) -> Expression:
+        return self.literal(type) if self.chance(35) else self.expression(type, depth)
+
+    def expression(self, type: Type, depth: int) -> Expression:
+        """Never a constant, whose typing follows other rules."""
+        if depth <= 0 or self.chance(15):
+            counters = [each.variable for each in self.counters]
+            return cast(type, name(self.pick(counters))) if counters and self.chance(20) else self.place(type, depth)
+        again = [each for each in self.recent[-6:] if each.type is type]
+        if again and self.chance(12):
+            return copy.copy(self.pick(again))
+        made = self.compound(type, depth - 1)
+        if not self.counters:
+            self.recent.append(made)
+        return made
+
+    def compound(self, type: Type, depth: int) -> Expression:
+        return self.one_of(
+            (50, lambda: self.binary(type, depth)),
+            (4, lambda: self.narrow_product(type, depth)),
+            (16, lambda: cast(type, self.expression(self.pick(self.types), depth))),
+            (3, lambda: cast(type, self.condition(depth))),
+            (3, lambda: Choice(type, [self.condition(depth), self.expression(type, depth), self.expression(type, depth)])),
+            (10, lambda: self.formula(type, depth)),
+            (8, lambda: self.call([type], depth)),
+            (8, lambda: self.place(type, depth)))
+
+    def right_side(self, type: Type, sign: str, depth: int) -> Expression:
+        if sign in ("<<", ">>"):
+            if self.chance(75):
+                return Literal(UBYTE, [], self.random.randrange(type.bits))
+            return with_literal(self.expression(UBYTE, depth), "&", self.pick([3, 7, 15, 31, 63]))
+        if sign in "/%":
+            if self.chance(60):
+                return Literal(type, [], self.number(type) or 10)
+            return with_literal(self.expression(type, depth), "|", 1)
+        if sign in "&|^" and type.signed and self.chance(35):
+            return Literal(type, [], abs(self.number(type)))
+        if sign in "&|^" and type.signed:
+            return self.expression(type, depth)
+        narrower = [each for each in INTEGERS if each.bits < type.bits and each.signed <= type.signed]
+        if narrower and self.chance(15):
+            return self.expression(self.pick(narrower), depth)
+        return self.operand(type, depth)
+
+    def binary(self, type: Type, depth: int) -> Expression:
+        sign = self.pick(self.signs)
+        left = self.expression(type, depth)
+        if sign == "-" and self.chance(15):
+            return Binary(type, [Literal(type, [], abs(self.number(type)) or 1), left], sign)
+        return Binary(type, [left, self.right_side(type, sign, depth)], sign)
+
+    def narrow_product(self, type: Type, depth: int) -> Expression | None:
+        """Of operands with small ranges, or a square."""
+        def factor() -> Expression:
+            narrow = self.expression(self.pick([UBYTE, BYTE, BYTE, UWORD, WORD]), depth - 1)
+            return cast(type, with_literal(narrow, self.pick([">>", "%"]), self.pick([1, 2, 7])) if self.chance(40) else narrow)
+
+        left = factor()
+        return None if type is T else Binary(type, [left, copy.copy(left) if self.chance(35) else factor()], "*")
+
+    def formula(self, type: Type, depth: int) -> Expression:
+        forms: list[tuple[str, list[Type], Callable[..., int]]] = [("(~{} as {type})", [type], operator.invert)]
+        if type is not T:
+            forms += [("min({}, {})", [type, type], min), ("max({}, {})", [type, type], max)]
+        if type.signed:
+            forms += [("(sgn({}) as {type})", [type], lambda number: int(number > 0) - int(number < 0))]
+            forms += [("(-{})", [type], operator.neg), ("(abs({}) as {type})", [type], abs)]
+        if type is UBYTE:
+            forms += [("lsb({})", [UWORD], int), ("msb({})", [self.pick([UWORD, WORD])], lambda word: int(word >> 8))] * 2
+        if type is UWORD:
+            forms += [("mkword({}, {})", [UBYTE, UBYTE], lambda high, low: int(high << 8 | low)),
+                      ("lsw({})", [LONG], int), ("msw({})", [LONG], lambda long: int(long >> 16))]
+        if type is LONG:
+            forms += [("mklong2({}, {})", [UWORD, UWORD], lambda high, low: int(high << 16 | low))]
+        pattern, types, function = self.pick(forms)
+        return Formula(type, [self.expression(each, depth) for each in types], pattern, function)
+
+    def condition(self, depth: int) -> Expression:
+        if depth > 0 and self.chance(25):
+            return Logic(BOOL, [self.condition(depth - 1), self.condition(depth - 1)], self.pick(["and", "or"]))
+        if depth > 0 and self.chance(6):
+            return Formula(BOOL, [self.condition(depth - 1)], "(not {})", operator.not_)
+        type = self.pick(self.types)
+        left = self.expression(type, depth - 1)
+        if self.chance(15):
+            return with_literal(with_literal(left, "&", abs(self.number(type)) or 1), self.pick(["==", "!="]), 0)
+        return Binary(BOOL, [left, self.operand(type, depth - 1)], self.pick([*COMPARISONS]))
+
+    def index(self, length: int, depth: int, may_be_word: bool = False) -> Expression:
+        fitting = [each for each in self.counters if each.least >= 0 and each.most < length
+                   and (each.variable.type is UBYTE or (may_be_word and each.variable.type is UWORD))]
+        if fitting and self.chance(75):
+            counter = self.pick(fitting)
+            room = min(length - 1, counter.variable.type.most) - counter.most
+            shift = self.pick([0, 0, 0, min(1, room), -min(1, counter.least), self.random.randint(0, room)])
+            return with_literal(name(counter.variable), "+" if shift > 0 else "-", abs(shift)) if shift else name(counter.variable)
+        if depth < 0 or self.chance(35):
+            return Literal(UBYTE, [], self.random.randrange(min(length, 256)))
+        value = self.expression(UWORD if may_be_word and self.chance(30) else UBYTE, depth - 1)
+        return value if length > value.type.most else with_literal(value, "&", (1 << length.bit_length() - 1) - 1)
+
+    def node(self) -> Expression:
+        pointer: Expression = reference(self.pick(self.scope.nodes))
+        return Link(UWORD, [pointer], "next") if self.chance(25) else pointer
+
+    def place(self, type: Type, depth: int) -> Expression:
+        scope = self.scope
+
+        def among(variables: list[Variable], make: Callable[[Variable], Expression]) -> Expression | None:
+            return make(self.pick(of_type(variables, type))) if of_type(variables, type) else None
+
+        def in_box(box: Variable) -> Expression:
+            if self.chance(50):
+                return Field(type, [reference(box)], "first")
+            return Element(type, [Link(type, [reference(box)], "items"), self.index(SHORTEST_ARRAY, depth)])
+
+        fields = [each for each, kind in NODE_FIELDS.items() if kind is type and scope.nodes]
+        in_loop = 20 if self.counters else 0
+        return self.one_of(
+            (30, lambda: among(scope.numbers, name)),
+            (40, lambda: among([each for each in scope.numbers if not each.is_global], name)),
+            (20 + in_loop, lambda: among(scope.arrays, lambda array: Element(type, [reference(array), self.index(array.length, depth)]))),
+            (15 + in_loop, lambda: among(scope.pointers + [*self.slabs.values()],
+                                         lambda pointer: Element(type, [reference(pointer), self.index(POINTER_REACH, depth, True)]))),
+            (12, lambda: Field(type, [self.node()], fields[0]) if fields else None),
+            (8, lambda: among(scope.boxes, in_box)))
+
+    def pointer_into_slab(self, type: Type) -> Expression:
+        distance = Literal(UBYTE, [], self.random.randrange(64)) if self.chance(50) else with_literal(self.expression(UBYTE, 1), "&", 63)
+        return Offset(type, [reference(self.slabs[type]), distance], "+")
+
+    def argument(self, parameter: Variable, binding: Type, depth: int) -> Expression | None:
+        type = binding if parameter.type is T else parameter.type
+        if parameter.name.startswith("node"):
+            return self.node()
+        if parameter.name.startswith("pointer"):
+            own = of_type(self.scope.pointers, type)
+            return reference(self.pick(own)) if own and self.chance(40) else self.pointer_into_slab(type)
+        if parameter.name.startswith("depth"):
+            return Literal(UBYTE, [], self.random.randrange(4))
+        for prefix, variables in (("array", self.scope.arrays), ("box", self.scope.boxes)):
+            if parameter.name.startswith(prefix):
+                return reference(self.pick(of_type(variables, type))) if of_type(variables, type) else None
+        return self.expression(type, depth) if parameter.type is T else self.operand(type, depth)
+
+    def call(self, wanted: list[Type] | None, depth: int) -> Call | None:
+        """Of an earlier sub with the wanted results, or with any."""
+        for sub in self.random.sample(self.program.subs, len(self.program.subs)):
+            binding = wanted[0] if wanted and sub.result_types == [T] else self.pick(self.types)
+            results = [binding if each is T else each for each in sub.result_types]
+            if wanted not in (None, results):
+                continue
+            arguments = [self.argument(each, binding, depth - 1) for each in sub.parameters]
+            if None not in arguments:
+                return Call(results[0] if results else BOOL, [each for each in arguments if each], sub, binding)
+        return None
