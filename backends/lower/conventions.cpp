@@ -101,11 +101,14 @@ private:
         return convention;
     }
 
-    // On the 6502 one byte or word, or two bytes, arrive in registers. Callers store all else in the parameters.
+    // On the 6502 one byte or word, or two bytes, arrive in registers, unless one is marked like `@R0`. Callers store
+    // all else in the parameters.
     Convention prog8() {
         Convention convention;
         const std::vector<ir::Slot>& parameters = function.signature.parameters;
-        const std::vector<Location> registers = argumentRegisters(parameters);
+        const bool namesRegister = std::ranges::any_of(
+            routine.sub->parameters, [](const sema::Variable* parameter) { return !parameter->registerName.empty(); });
+        const std::vector<Location> registers = namesRegister ? std::vector<Location>{} : argumentRegisters(parameters);
         for (size_t at = 0; at < parameters.size(); ++at) {
             const Type type = parameters[at].type;
             if (lowering.machine.is6502() && !registers.empty()) {

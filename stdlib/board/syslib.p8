@@ -41,6 +41,7 @@ p8_sys_startup {
         }}
     }
 
+    ; Where the CPU's NMI vector points.
     asmsub nmi() {
         %asm {{
             pha

@@ -1,5 +1,5 @@
 ; Cooperative multitasking. A task is a sub without parameters that calls `yield` to let the others run; it ends by
-; returning. It must call `yield` itself, not through another sub, and with nothing pushed on the stack.
+; returning. On the 6502 it must call `yield` itself and with nothing pushed, or else the program stops with a BRK.
 %option no_symbol_prefixing, ignore_unused
 %import prog8_tasks
 %import prog8_callback

@@ -176,6 +176,7 @@ p8_sys_startup {
         sys.clear_irqd()
     }
 
+    ; Runs when `start` returns.
     sub cleanup_at_exit() {
         sys.exit(0)
     }

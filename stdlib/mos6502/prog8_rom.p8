@@ -26,6 +26,7 @@ sys {
 p8_sys_startup {
     %option merge
 
+    ; Runs when `start` returns; a ROM has nothing to put back.
     asmsub cleanup_at_exit() {
         %asm {{
             rts

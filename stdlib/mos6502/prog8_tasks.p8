@@ -4,6 +4,8 @@
 coroutines {
     %option merge
 
+    private ubyte task_stack        ; the stack pointer inside a `yield` that the task itself has called
+
     private sub prepare(ubyte task) {
     }
 
@@ -13,7 +15,11 @@ coroutines {
             jsr  _enter
             lda  #0
             rts
-_enter      lda  coroutines.active_task
+_enter      tsx
+            dex
+            dex
+            stx  coroutines.task_stack
+            lda  coroutines.active_task
             asl  a
             tax
             lda  coroutines.tasklist,x
@@ -29,7 +35,11 @@ _enter      lda  coroutines.active_task
     ; Lets the other tasks run, and returns the running task's user data.
     asmsub yield() clobbers(X) -> uword @AY {
         %asm {{
-            lda  coroutines.active_task
+            tsx
+            cpx  coroutines.task_stack
+            beq  +
+            brk                     ; on the 6502 a task must call yield itself, with nothing pushed
++           lda  coroutines.active_task
             asl  a
             tax
             pla

@@ -144,6 +144,7 @@ _clear      lda  #$ff               ; below the screen
         ppu.CTRL = ppu.control
     }
 
+    ; Where the CPU's NMI vector points; it runs at every frame.
     asmsub nmi() {
         %asm {{
             pha
