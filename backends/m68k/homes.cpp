@@ -12,6 +12,27 @@ using enum Mnemonic;
 constexpr Register kSomeData = 0;
 constexpr Register kSomeAddress = kA0;
 
+std::optional<Step> plainest(Step step, uint32_t targetWidth) {
+    const bool toAddress = step.target.isRegister() && isAddressRegister(step.target.base);
+    if (step.mnemonic == Move && step.target.isRegister() && !step.keepsUpper) {
+        // The bytes above the size do not matter, so a wider move will do where it is the only or the shorter one.
+        if (step.source.isNumber() && step.size != Size::Long) {
+            const int32_t value = step.size == Size::Byte ? static_cast<int8_t>(step.source.value)
+                                                          : static_cast<int16_t>(step.source.value);
+            if (toAddress || value == static_cast<int8_t>(value)) {
+                step.source = number(value);
+                step.size = Size::Long;
+            }
+        }
+        if (step.size == Size::Byte && step.source.isRegister() && (toAddress || isAddressRegister(step.source.base)))
+            step.size = Size::Word;
+    }
+    // Word arithmetic changes all of an address register.
+    if (toAddress && (step.mnemonic == Add || step.mnemonic == Sub) && step.size == Size::Word && targetWidth > 2)
+        return std::nullopt;
+    return step;
+}
+
 class Appraiser {
 public:
     Appraiser(const Routine& code, const Interference& interference, const std::vector<Place>& standIns)
@@ -73,7 +94,7 @@ private:
         if (home == Elsewhere && step.mnemonic == Move &&
             (tried.source == tried.target || (isConstant && step.target.is(number))))
             return Price{};
-        const auto settled = settle(tried, step.target.is(number) ? graph.nodes[number].width : 0);
+        const auto settled = plainest(tried, step.target.is(number) ? graph.nodes[number].width : 0);
         return settled ? priceOf(*settled) : std::nullopt;
     }
 
@@ -132,25 +153,9 @@ std::vector<Place> findConstants(const Routine& routine) {
     return constants;
 }
 
-std::optional<Step> settle(Step step, uint32_t targetWidth) {
-    const bool toAddress = step.target.isRegister() && isAddressRegister(step.target.base);
-    if (step.mnemonic == Move && step.target.isRegister() && !step.keepsUpper) {
-        // The bytes above the size do not matter, so a wider move will do where it is the only or the shorter one.
-        if (step.source.isNumber() && step.size != Size::Long) {
-            const int32_t value = step.size == Size::Byte ? static_cast<int8_t>(step.source.value)
-                                                          : static_cast<int16_t>(step.source.value);
-            if (toAddress || value == static_cast<int8_t>(value)) {
-                step.source = number(value);
-                step.size = Size::Long;
-            }
-        }
-        if (step.size == Size::Byte && step.source.isRegister() && (toAddress || isAddressRegister(step.source.base)))
-            step.size = Size::Word;
-    }
-    // Word arithmetic changes all of an address register.
-    if (toAddress && (step.mnemonic == Add || step.mnemonic == Sub) && step.size == Size::Word && targetWidth > 2)
-        return std::nullopt;
-    return priceOf(step) ? std::optional(step) : std::nullopt;
+std::optional<Step> settle(const Step& step, uint32_t targetWidth) {
+    const std::optional<Step> plain = plainest(step, targetWidth);
+    return plain && priceOf(*plain) ? plain : std::nullopt;
 }
 
 Place atConstant(const Place& place, const Place& constant) {

@@ -27,7 +27,7 @@ std::vector<Place> findConstants(const Routine& routine);
 
 // The step with real registers in its plainest form, or null if the 68000 cannot do it. `targetWidth` is that of the
 // virtual register which its target was.
-std::optional<Step> settle(Step step, uint32_t targetWidth);
+std::optional<Step> settle(const Step& step, uint32_t targetWidth);
 
 // An Indirect place whose base holds the constant.
 Place atConstant(const Place& place, const Place& constant);
