@@ -80,3 +80,7 @@ class Snake(ProgramTest):
     def test_c64_cartridge(self) -> None:
         self.play(mame.C64, "snake_c64.crt", ["--target", "c64", "--format", "crt"], mame.Press("P1 Button 1", 150, 155),
                   range(0xd400, 0xd405), (80, 51))
+
+    def test_mega_drive(self) -> None:
+        self.play(mame.MEGA_DRIVE, "snake_megadrive.bin", ["--target", "megadrive"], mame.Press("P1 Start", 60, 65),
+                  range(0xc00010, 0xc00012), (48, 24))
