@@ -152,6 +152,17 @@ std::vector<ValueId> ordinaryCalls(const Module& module, const Function& functio
     return calls;
 }
 
+// By index(FunctionId): the block that holds it, if the program gave that block an address. No code moves into or
+// out of such a block, unless it is smaller than its call.
+std::vector<const Unit*> fixedHomes(const Module& module) {
+    std::vector<const Unit*> homes(module.functions.size());
+    for (const Unit& unit : module.units)
+        for (const Item& item : unit.items)
+            if (unit.address && item.kind == Item::Kind::Symbol && module[item.symbol].kind == SymbolKind::Function)
+                homes[index(module[item.symbol].function)] = &unit;
+    return homes;
+}
+
 struct Callee {
     bool inlinable = false;
     int size = 0;
@@ -176,6 +187,7 @@ Changed inlineSmallCalls(const Context& context, const CallGraph& graph) {
     const Policy& policy = context.policy;
     ConstantGain gains(module, policy);
     std::vector<Callee> callees(module.functions.size());
+    const std::vector<const Unit*> homes = fixedHomes(module);
     const auto isOnlyCall = [&](FunctionId id) { return graph.callCount(id) == 1 && !graph.hasHiddenCallers(id); };
     Changed changed;
     for (const FunctionId id : graph.calleesFirst()) {
@@ -198,7 +210,8 @@ Changed inlineSmallCalls(const Context& context, const CallGraph& graph) {
                 policy.forSpeed && module[target].is(PreferInline) && callee.size <= kLargestPreferred;
             const bool fits =
                 instructions + callee.instructions <= kLargestCaller || (instructions < 16 && isOnlyCall(target));
-            if (growth > 0 && !(fits && (shrinks || isPreferred))) return true;
+            if (growth > 0 && !(fits && homes[index(id)] == homes[index(target)] && (shrinks || isPreferred)))
+                return true;
             instructions += callee.instructions;
             return false;
         });
@@ -224,6 +237,7 @@ Changed inlineHotCalls(const Context& context, const CallGraph& graph, const std
     const Policy& policy = context.policy;
     ConstantGain gains(module, policy);
     std::vector<Callee> callees(module.functions.size());
+    const std::vector<const Unit*> homes = fixedHomes(module);
     std::vector<Site> sites;
     for (const FunctionId id : graph.calleesFirst()) {
         const Function& caller = module[id];
@@ -231,8 +245,9 @@ Changed inlineHotCalls(const Context& context, const CallGraph& graph, const std
         std::vector<double> runs;
         for (const ValueId value : ordinaryCalls(module, caller)) {
             const Instruction& call = caller[value];
-            const Callee& callee = callees[index(module[call.symbol].function)];
-            if (!callee.inlinable || callee.size > kLargestHotCallee) continue;
+            const uint32_t target = index(module[call.symbol].function);
+            const Callee& callee = callees[target];
+            if (!callee.inlinable || callee.size > kLargestHotCallee || homes[index(id)] != homes[target]) continue;
             if (runs.empty()) {
                 const Dominators dominators(caller);
                 runs = blockFrequencies(caller, dominators, Loops(caller, dominators));

@@ -29,7 +29,10 @@ ValueId Simplifier::simplifyAdd(const Node& node) {
             return isFixed(term) && (right.op == Op::Const || function.isConstant(term));
         };
         // (x + c) + d  ->  x + (c + d), and (c - x) + d  ->  (c + d) - x
-        const bool stepsOn = keepsAddresses && !hasOneUse(node.left) && !policy.interpreted;
+        // A counter's next value is a better operand than its last, and branches tell more about it.
+        const bool isCounter = left.op == Op::Add && node.type == Type::I8 && function[left.left].op == Op::Phi &&
+                               constantOf(node.right) == 255 && left.right == node.right;
+        const bool stepsOn = !hasOneUse(node.left) && (isCounter || (keepsAddresses && !policy.interpreted));
         if (left.op == Op::Add && combines(left.right) && !stepsOn)
             return make(Op::Add, left.left, make(Op::Add, left.right, node.right));
         if (left.op == Op::Sub && combines(left.left) && hasOneUse(node.left))
