@@ -108,9 +108,19 @@ public:
         const bool startsFromBasic = settings.launcher == Launcher::Basic && settings.outputType == OutputType::Prg;
         if (startsFromBasic && seen.contains("address") && settings.loadAddress != checker.machine.loadAddress)
             checker.error(seen["address"], "a program that BASIC starts cannot move; add '%launcher none'");
+        if (checker.machine.cpu == Cpu::M68000) finish68000();
     }
 
 private:
+    void finish68000() {
+        const Machine& machine = checker.machine;
+        if (machine.rom && seen.contains("address") && settings.loadAddress != machine.loadAddress)
+            checker.error(seen["address"], "a 68000 ROM begins with its vectors, so the program cannot move");
+        const bool isFor6502 = settings.outputType == OutputType::Prg || settings.outputType == OutputType::Xex;
+        if (seen.contains("output") && settings.outputType != machine.outputType && (machine.rom || isFor6502))
+            checker.error(seen["output"], "the target " + machine.name + " has no such output type");
+    }
+
     void applyOptions(const ast::Directive& directive, Options& options) {
         hasArguments(checker, directive, 1, SIZE_MAX);
         for (const ast::Expression* option : directive.arguments) {

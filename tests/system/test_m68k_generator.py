@@ -105,3 +105,79 @@ class Generator(ProgramTest):
                 words[n + 100] += before
             }
             for n in 0 to 199  mix(words[n])""", "uword[200] words"))
+
+
+class Assembly(ProgramTest):
+    def prints(self, text: str, expected: str) -> None:
+        self.assert_prints(text, expected, ("qemu68k",), LEVELS)
+
+    def test_registers_and_flags_carry_values_both_ways(self) -> None:
+        self.prints(program("""ubyte small
+            uword sum
+            bool carried, zero
+            repeat 2 {
+                sum, small, carried, zero = add(seed, 53190, lsb(seed), carried)
+                txt.print_uw(sum)
+                txt.print_ub(small)
+                txt.print_bool(carried)
+                txt.print_bool(zero)
+                txt.spc()
+                carried = not carried
+            }""", """asmsub add(uword left @D7, uword right @A6, ubyte tag @A0, bool carry @Pc) -> uword @A1, ubyte @A2, bool @Pc, bool @Pz {
+                %asm {{
+                    movea.w a6,a1
+                    exg     a1,d0
+                    ori     #4,ccr
+                    addx.w  d7,d0
+                    movea.w d0,a1
+                    movea.l a0,a2
+                    rts
+                }}
+            }"""), "6553557falsefalse 057truetrue 0")
+
+    def test_a_flag_survives_the_restoring_of_a_recursive_subs_values(self) -> None:
+        names = range(24)
+        self.prints(program("check = deep(3)", f"""sub deep(ubyte depth) -> long reentrant {{
+                {"".join(f"uword v{n} = seed * depth + {n}{chr(10)}" for n in names)}
+                if depth != 0 and not again(depth, depth == 2)  return -1
+                return {" + ".join(f"(v{n} as long)" for n in names)}
+            }}
+            sub inner() {{
+                void deep(cx16.r0L)
+            }}
+            asmsub again(ubyte depth @D0, bool show @Pc) -> bool @Pz {{
+                %asm {{{{
+                    bcc     .quiet
+                    move.l  #33,$ff008000
+            .quiet: subq.b  #1,d0
+                    move.b  d0,cx16.r0L
+                    jsr     p8b_main.p8s_inner
+                    moveq   #0,d0
+                    rts
+                }}}}
+            }}"""), f"!{24 * 3 * 12345 + sum(names)}")
+
+    def test_a_sub_with_assembly_keeps_its_variables_and_its_stack(self) -> None:
+        self.prints(program("""uword kept = seed + 1
+            give(seed)
+            check = double(popw()) + kept""", """sub give(uword value) {
+                %asm {{
+                    move.l  (sp)+,a0
+                    move.w  p8v_value,-(sp)
+                    jmp     (a0)
+                }}
+            }
+            sub double(uword value) -> long {
+                %asm {{
+                    moveq   #0,d0
+                    move.w  p8v_value,d0
+                    add.l   d0,d0
+                    rts
+                }}
+            }"""), str(3 * 12345 + 1))
+
+    def test_other_places_in_memory(self) -> None:
+        start = 'str name = "abc"\n name[1] = lsb(seed)\n txt.print(name)\n mix(seed)'
+        for directive in ("%address $2000", "%address $400000", "%option romable", "%memtop $20000"):
+            with self.subTest(directive):
+                self.prints(directive + "\n" + program(start), "a9c12345")

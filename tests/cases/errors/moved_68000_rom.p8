@@ -1,0 +1,6 @@
+; targets: megadrive
+%address $9000    ; error: vectors
+main {
+    sub start() {
+    }
+}
