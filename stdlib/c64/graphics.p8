@@ -99,10 +99,12 @@ graphics {
             pen += 312
     }
 
-    case prog8_shapes.step_up(Ink ink) {
-        if lsb(pen) & 7 == 0
-            pen -= 312
-        pen--
+    case prog8_shapes.step_left(Ink ink) {
+        mask <<= 1
+        if mask == 0 {
+            mask = 1
+            pen -= 8
+        }
     }
 
     case prog8_shapes.mark(Ink ink) {

@@ -8,7 +8,7 @@ prog8_shapes {
     overload place(T ink, uword x, uword y) generic(T)
     overload step_right(T ink) generic(T)
     overload step_down(T ink) generic(T)
-    overload step_up(T ink) generic(T)
+    overload step_left(T ink) generic(T)
     ; Colors the pixel under the pen.
     overload mark(T ink) generic(T)
     ; Colors at least one pixel, from the pen to the right. The pen is lost.
@@ -104,36 +104,36 @@ prog8_shapes {
             vertical(ink, x, y, length)
     }
 
-    ; Bresenham's line, always drawn from left to right so that both directions give the same pixels.
+    ; Bresenham's line, always drawn downwards so that both directions give the same pixels.
     sub line(T ink, uword x1, uword y1, uword x2, uword y2) generic(T) {
-        if x1 > x2 {
+        if y1 > y2 {
             swap(x1, x2)
             swap(y1, y2)
         }
-        uword across = x2 - x1
-        bool falls = y2 >= y1
-        uword along = if falls then y2 - y1 else y1 - y2
+        uword down = y2 - y1
+        bool rightwards = x2 >= x1
+        uword across = if rightwards then x2 - x1 else x1 - x2
         dot(ink, x1, y1)
-        word slack
-        if across >= along {
-            slack = across >> 1 as word
+        uword slack
+        if across >= down {
+            slack = across >> 1
             repeat across {
-                step_right(ink)
-                slack -= along as word
-                if slack < 0 {
-                    slack += across as word
-                    if falls  step_down(ink)  else  step_up(ink)
+                if rightwards  step_right(ink)  else  step_left(ink)
+                slack -= down
+                if msb(slack) >= 128 {
+                    slack += across
+                    step_down(ink)
                 }
                 mark(ink)
             }
         } else {
-            slack = along >> 1 as word
-            repeat along {
-                if falls  step_down(ink)  else  step_up(ink)
-                slack -= across as word
-                if slack < 0 {
-                    slack += along as word
-                    step_right(ink)
+            slack = down >> 1
+            repeat down {
+                step_down(ink)
+                slack -= across
+                if msb(slack) >= 128 {
+                    slack += down
+                    if rightwards  step_right(ink)  else  step_left(ink)
                 }
                 mark(ink)
             }
@@ -236,8 +236,13 @@ prog8_shapes {
                 right++
                 step_right(ink)
             } until right == columns(ink) or sample(ink) != old
-            while left != 0 and color_at(left - 1, y) == old
+            place(ink, left, y)
+            while left != 0 {
+                step_left(ink)
+                if sample(ink) != old
+                    break
                 left--
+            }
             horizontal(ink, left, y, right - left)
             scan(y - 1)
             scan(y + 1)

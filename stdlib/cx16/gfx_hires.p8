@@ -189,8 +189,12 @@ gfx_hires {
         prog8_vera.forward(STRIDE)
     }
 
-    case prog8_shapes.step_up(Ink ink) {
-        prog8_vera.backward(STRIDE)
+    case prog8_shapes.step_left(Ink ink) {
+        mask <<= 2
+        if mask == 0 {
+            mask = 3
+            prog8_vera.previous()
+        }
     }
 
     case prog8_shapes.mark(Ink ink) {

@@ -172,7 +172,8 @@ gfx_lores {
 
     ; The address is x + 64 * y in 16 bits, and y more pages.
     private sub aim(uword x, ubyte y) {
-        x += mkword(y >> 2, y << 6)
+        uword[HEIGHT] times_64 = 0 to (HEIGHT - 1) * 64 step 64
+        x += times_64[y]
         ubyte page = msb(x) + y
         prog8_vera.aim(page < y as ubyte, mkword(page, lsb(x)))
     }
@@ -189,8 +190,8 @@ gfx_lores {
         prog8_vera.forward(WIDTH)
     }
 
-    case prog8_shapes.step_up(Ink ink) {
-        prog8_vera.backward(WIDTH)
+    case prog8_shapes.step_left(Ink ink) {
+        prog8_vera.previous()
     }
 
     case prog8_shapes.mark(Ink ink) {

@@ -106,9 +106,12 @@ monogfx {
         stipple = ~stipple
     }
 
-    case prog8_shapes.step_up(Ink ink) {
-        prog8_vera.backward(stride)
-        stipple = ~stipple
+    case prog8_shapes.step_left(Ink ink) {
+        mask <<= 1
+        if mask == 0 {
+            mask = 1
+            prog8_vera.previous()
+        }
     }
 
     private inline sub paint(Ink ink, ubyte bits) {

@@ -132,28 +132,30 @@ prog8_vera {
     }
 
     ; Moves the selected port's address to the next byte.
-    sub next() {
+    inline sub next() {
         cx16.VERA_ADDR_L++
-        if cx16.VERA_ADDR_L == 0 {
+        if_z {
             cx16.VERA_ADDR_M++
-            if cx16.VERA_ADDR_M == 0
-                cx16.VERA_ADDR_H ^= 1
+            if_z  cx16.VERA_ADDR_H ^= 1
         }
     }
 
-    ; Moves the selected port's address up, across the banks.
-    sub forward(uword amount) {
-        uword address = cx16.VERA_ADDR + amount
-        cx16.VERA_ADDR = address
-        if address < amount
-            cx16.VERA_ADDR_H ^= 1
+    ; Moves the selected port's address to the byte before.
+    inline sub previous() {
+        if cx16.VERA_ADDR_L == 0 {
+            if cx16.VERA_ADDR_M == 0
+                cx16.VERA_ADDR_H ^= 1
+            cx16.VERA_ADDR_M--
+        }
+        cx16.VERA_ADDR_L--
     }
 
-    ; Moves the selected port's address down, across the banks.
-    sub backward(uword amount) {
+    ; Moves the selected port's address up by less than $ff00, across the banks.
+    inline sub forward(uword amount) {
         uword address = cx16.VERA_ADDR
-        cx16.VERA_ADDR = address - amount
-        if address < amount
+        uword moved = address + amount
+        cx16.VERA_ADDR = moved
+        if msb(moved) < msb(address)
             cx16.VERA_ADDR_H ^= 1
     }
 

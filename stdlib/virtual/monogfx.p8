@@ -62,8 +62,8 @@ monogfx {
         pen_y++
     }
 
-    case prog8_shapes.step_up(Ink ink) {
-        pen_y--
+    case prog8_shapes.step_left(Ink ink) {
+        pen_x--
     }
 
     case prog8_shapes.mark(Ink ink) {
