@@ -113,6 +113,7 @@ public:
     void checkWhole(Symbol& symbol);  // with everything nested in it
     Diagnostic& error(Span span, std::string message);
     Diagnostic& warning(Span span, std::string message);  // dropped in the library
+    void repeatError() { failures++; }                    // a mistake that was reported makes this faulty too
     const Expression* fail(Span span, std::string message);
     bool canGoDeeper(Span span);                  // false, with an error, at the limit
     bool canMakeValues(size_t count, Span span);  // likewise
@@ -294,6 +295,7 @@ public:
     std::vector<const Variable*> newMemoryBlocks;  // since the last request
     std::unordered_map<const ast::Variables*, ast::Expressions> declaredValues;
     std::unordered_set<const ast::Variables*> sharedDeclarations;  // a block's `ubyte a, b = f()`, once it is begun
+    std::set<std::pair<const Scope*, std::string_view>> unknownNames;
     std::unordered_map<const Scope*, uint32_t> literalCounts;
     std::unordered_set<std::string_view> mentioned;  // by assembly or by generics, which may never be checked
 

@@ -35,7 +35,7 @@ constexpr std::array<std::pair<std::string_view, std::string_view>, 14> kCommonI
     {"sorting", "sorting"},
     {"fmt", "fmt"},
     {"algo", "algo"},
-    {"stack", "collections"},
+    {"lifo", "collections"},
     {"ring", "collections"},
     {"pool", "collections"},
     {"hashmap", "collections"},
@@ -198,8 +198,11 @@ private:
         checker.error(name.span, inQuotes(qualifiedName(scope)) + " has no " + inQuotes(name.text) + suggestion.text());
     }
 
+    // A missing declaration is one mistake in its scope, and a missing block one in the whole program.
     void reportUnknown() {
         const ast::Identifier& name = path[0];
+        if (!checker.unknownNames.emplace(path.size() == 1 ? checker.context.scope : nullptr, name.text).second)
+            return checker.repeatError();
         Suggestion suggestion = checker.suggestionFor(name.text);
         for (const Scope* scope = checker.context.scope; scope != nullptr; scope = scope->parent)
             suggestion.considerMembers(*scope, [](const Symbol&) { return true; });

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <array>
+#include <span>
 #include <unordered_map>
 
 #include "frontend/sema/numbers.hpp"

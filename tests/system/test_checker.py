@@ -1,4 +1,4 @@
-"""The checker's warnings, and what it does at its limits."""
+"""The checker's warnings, how it reports errors, and what it does at its limits."""
 from __future__ import annotations
 
 import re
@@ -52,6 +52,19 @@ class Warnings(CheckerTest):
         ]:
             with self.subTest(start):
                 self.assertEqual(self.warnings(start, declarations), [])
+
+
+class Errors(CheckerTest):
+    def test_each_mistake_is_reported_once_and_nothing_follows_from_it(self) -> None:
+        run = self.check("ubyte counter\nMissing broken\nsub other() { txt.nl() }",
+                         "countre++\ncounter = countre + broken\ntxt.print(broken.name)\ncounter = 300\nother(1)")
+        self.assertEqual(re.findall(r":(\d+):\d+: error: (.*)", run.errors), [
+            ("3", "unknown type 'Missing'"),
+            ("4", "unknown name 'txt'; add '%import textio'"),
+            ("6", "unknown name 'countre'; did you mean 'counter'?"),
+            ("9", "the value 300 does not fit in ubyte"),
+            ("10", "'other' takes no arguments, not 1"),
+        ])
 
 
 class Limits(CheckerTest):

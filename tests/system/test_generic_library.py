@@ -123,7 +123,7 @@ class Collections(ProgramTest):
         self.assert_prints(program("collections", declarations, start), "".join(model()))
 
     def test_stack(self) -> None:
-        self.check_sequence("stack", "Stack", "push", "pop", newest_first=True)
+        self.check_sequence("lifo", "Stack", "push", "pop", newest_first=True)
 
     def test_ring(self) -> None:
         self.check_sequence("ring", "Ring", "put", "get", newest_first=False)
