@@ -27,8 +27,7 @@ public:
         for (const BlockId block : loop.blocks)
             for (const ValueId id : function[block].code) {
                 const Instruction& access = function[id];
-                if (!isAccess(access) || shaped.isInvariant(loop, access.operands[kBase]) || strides.ofAddress(id) != 1)
-                    continue;
+                if (!isAccess(access) || isByteIndexed(access) || strides.ofAddress(id) != 1) continue;
                 groups[{access.symbol, access.operands[kBase], access.operands[kIndex], access.immediate}].push_back(
                     id);
                 share += shaped.runsOf(block) / shaped.runsOf(loop.header);
@@ -76,6 +75,10 @@ public:
     }
 
 private:
+    bool isByteIndexed(const Instruction& access) const {
+        return shaped.isInvariant(loop, access.operands[kBase]) && function[access.operands[kIndex]].type == Type::I8;
+    }
+
     // How often a trip needs the counter for anything but the rewritten addresses and the exit's test.
     double shareOfOtherUses(ValueId value, const Uses& uses, int depth = 2) {
         double share = 0;
