@@ -98,8 +98,12 @@ void dropUnneededResults(Routine& routine, Op& op, const std::vector<bool>& need
     }
 }
 
-bool carrySurvives(const Block& block, size_t from) {
-    return std::none_of(block.ops.begin() + static_cast<ptrdiff_t>(from) + 1, block.ops.end(), clobbersCarry);
+// Whether the carry after an operation can wait for the branch. The scheduler must see the two together.
+bool carrySurvives(const Block& block, const Op& giver) {
+    constexpr ptrdiff_t kLongestWait = 48;  // operations
+    const Op* branch = &block.ops.back();
+    return branch - &giver <= kLongestWait &&
+           std::none_of(&giver + 1, branch, [](const Op& op) { return clobbersCarry(op) || op.code >= Code::Push; });
 }
 
 // Makes a branch by whether a byte is zero, or by its sign, into one that needs no test of its own.
@@ -136,7 +140,7 @@ private:
         } else if (op.code == Code::And && op.b == 1) {
             useShiftedBit(Code::RotateRight, op.a, zero, other);
         } else if (op.code == Code::RotateLeft && op.a == 0 && op.carryOut == kNone && !isLiteral(op.carryIn) &&
-                   carrySurvives(block, static_cast<size_t>(found - block.ops.begin()))) {
+                   carrySurvives(block, *found)) {
             found->code = Code::Removed;
             branchByCarry(op.carryIn, zero, other);
         }
@@ -146,7 +150,9 @@ private:
     // The bit that the branch asks for may be one that a shift has just moved into the carry.
     void useShiftedBit(Code shift, Value value, BlockId clear, BlockId set) {
         const auto last = std::find_if(block.ops.rbegin(), block.ops.rend(), clobbersCarry);
-        if (last == block.ops.rend() || last->code != shift || last->a != value || last->carryOut != kNone) return;
+        if (last == block.ops.rend() || last->code != shift || last->a != value || last->carryOut != kNone ||
+            !carrySurvives(block, *last))
+            return;
         last->carryOut = routine.add({.kind = Kind::Carry});
         branchByCarry(last->carryOut, clear, set);
     }

@@ -32,6 +32,12 @@ std::string eachByte(uint32_t size, const char* pattern, uint32_t from = 0) {
 
 std::string cellDigits(uint32_t first, uint32_t count) { return std::string("0123456789ab").substr(first, count); }
 
+// a * b = -a * -b, and a small negative multiplier would take all sixteen rounds.
+std::string negateBoth() {
+    return "bit t3; bpl _positive; sec;" + eachByte(2, "lda #0; sbc {0}; sta {0};") + "sec;" +
+           eachByte(2, "lda #0; sbc {1}; sta {1};") + "_positive: ";
+}
+
 Recipe multiply32() {
     return {"multiply_32",
             "01234567",
@@ -105,8 +111,9 @@ Recipe recipeFor(Helper helper, bool forSpeed) {
                     "AX",
                     "AXY",
                     4,
-                    "lda #0; tax; _bit: lsr t3; ror t2; bcc _next; clc; adc t0; tay; txa; adc t1; tax; tya;"
-                    "_next: asl t0; rol t1; ldy t2; bne _bit; ldy t3; bne _bit; rts"};
+                    (forSpeed ? negateBoth() : "") +
+                        "lda #0; tax; _bit: lsr t3; ror t2; bcc _next; clc; adc t0; tay; txa; adc t1; tax; tya;"
+                        "_next: asl t0; rol t1; ldy t2; bne _bit; ldy t3; bne _bit; rts"};
         case Helper::Multiply32: return multiply32();
         case Helper::Multiply8ByTable:
             return {"multiply_8_by_table", "A0", "A", "AXY", 1, lowProduct("t0", "_product") + "rts", 511};

@@ -44,6 +44,7 @@ public:
 
     // The low or high bytes of n * n / 4, for at least `count` values of n.
     ir::SymbolId quarterSquares(bool high, uint32_t count);
+    bool hasSquares() const { return squares[0] != ir::SymbolId::None; }
     ir::SymbolId powersOfTwo();  // 1 to 128
 
 private:

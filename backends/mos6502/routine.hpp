@@ -5,8 +5,11 @@
 // that has parameters is reached only by Jumps.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
+#include <span>
+#include <utility>
 
 #include <vector>
 

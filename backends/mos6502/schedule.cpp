@@ -60,6 +60,7 @@ private:
     void scheduleRegion(std::span<const Op> ops);
     int ownerOf(int node) const;
     bool isFree(int node) const { return !nodes[node].done && (nodes[node].ancestors & open).none(); }
+    bool feedsAnOperand(int load, int node) const;
     bool isReady(int node) const;
     void place(int node, bool readersFirst = true);
     void gather(int node);
@@ -126,10 +127,17 @@ int Scheduler::ownerOf(int node) const {
     return node;
 }
 
+// Whether the load comes with one of the node's lazy operands, as in `x[i] = x[i] | bit`.
+bool Scheduler::feedsAnOperand(int load, int node) const {
+    for (int at = load; nodes[at].lazy; at = nodes[at].users[0])
+        if (nodes[at].users[0] == node) return at != load;
+    return false;
+}
+
 bool Scheduler::isReady(int node) const {
     return std::ranges::all_of(nodes[node].before, [&](int other) {
         if (nodes[other].done || nodes[other].head == nodes[node].head) return true;
-        return nodes[other].lazy && nodes[other].users[0] == node && isReady(other);
+        return feedsAnOperand(other, node) || (nodes[other].lazy && nodes[other].users[0] == node && isReady(other));
     });
 }
 
@@ -211,6 +219,10 @@ bool Scheduler::changesInPlace(const Op& store) {
     if (!fits || !routine.isMemory(last.a)) return false;
     const Access& access = routine.access(last.a);
     if (access.isIndirect() || !access.samePlace(routine.access(store.result))) return false;
+    // A device must see one read and one write, which a skipped or repeated inc would not give it.
+    const bool isDevice = !access.extent.plain() && access.extent.object == ir::SymbolId::None;
+    const bool isOneStep = last.carryIn == 0 && last.carryOut == kNone && (last.b == 1 || last.b == 255);
+    if (isDevice && last.code == Code::Add && !isOneStep) return false;
     last.result = last.a;
     return true;
 }
@@ -245,7 +257,7 @@ void Scheduler::emit(int node) {
                isLoad(routine, nodes[load].op);
     };
     const auto needs = [&](int other) {
-        if (nodes[other].head != nodes[node].head) emit(other);
+        if (nodes[other].head != nodes[node].head && !feedsAnOperand(other, node)) emit(other);
     };
     for (const Value operand : {op.a, op.b})
         if (folds(operand))

@@ -287,6 +287,7 @@ std::vector<Candidate> Selector::joined(BlockId id) {
         own.resize(std::min({own.size(), kAdvice, plans[id].maxEntries}));
         for (const Candidate& suggested : own) {
             State state = suggested.state;
+            offer(candidates, {state});
             state.flagged = kNone;
             offer(candidates, {state});
             state.carry = Carry::Unknown;

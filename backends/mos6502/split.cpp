@@ -9,7 +9,7 @@ namespace {
 
 // Estimated runs of a block from which -O2 spends a few bytes on it, and from which it spends hundreds.
 constexpr float kHot = 40;
-constexpr float kVeryHot = 500;
+constexpr float kVeryHot = 300;
 
 Bounds boundsOf(const opt::Range& range, size_t byte) {
     const size_t shift = 8 * byte;

@@ -98,7 +98,7 @@ Bytes Splitter::square(Value value, const opt::Range& range) {
 
 Bytes Splitter::multiplyUnsigned(const Bytes& a, const Bytes& b) {
     const size_t size = a.size();
-    const bool byTable = isVeryHot();
+    const bool byTable = isVeryHot() || (isHot() && size <= 2 && context.helpers.hasSquares());
     if (size == 1) return callHelper(byTable ? Helper::Multiply8ByTable : Helper::Multiply8, a, b);
     const size_t longest = std::max(significantCount(a), significantCount(b));
     if (longest == 1)

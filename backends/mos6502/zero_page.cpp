@@ -140,7 +140,7 @@ public:
                 access(line);
                 continue;
             }
-            const bool changesPointer = line.address.symbol == copied.symbol || line.mode == Mode::IndirectY;
+            const bool changesPointer = line.address.symbol == copied.symbol || usesPointer(line);
             if (line.role != Role::Instruction || line.is(Mnemonic::Jsr) || changesPointer) copied = {};
             output.push_back(line);
         }

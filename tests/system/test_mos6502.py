@@ -177,9 +177,30 @@ class Code(ProgramTest):
         trip = self.cycles_per_trip("uword @shared address = $4000", "p^^ += step", "^^uword p = address\nuword step = address")
         self.assertLessEqual(trip, 42)
 
+    def test_both_loads_of_a_masking_are_operands(self) -> None:
+        code = self.instructions("""main {
+                ubyte[64] @shared bits, masks
+                ubyte @shared i, j
+                sub start() {
+                    bits[i] |= masks[j & 7]
+                }
+            }""")
+        self.assertRegex(code, r"lda main_\w+,[xy]\nora main_\w+,[xy]\nsta main_bits,[xy]\n")
+
     def test_a_word_is_counted_in_place(self) -> None:
         code = self.instructions("main {\nuword @shared count\nsub start() {\ncount++\n}\n}")
         self.assertRegex(code, r"inc main_count\nbne \S+\ninc main_count\+1\n")
+
+    def test_a_device_is_read_and_written_once(self) -> None:
+        code = self.instructions("main {\n&uword timer = $dc04\nsub start() {\n@($d020) += 2\ntimer++\n}\n}")
+        self.assertRegex(code, r"ld. \$d020\n(.*\n){1,2}st. \$d020\n")
+        self.assertRegex(code, r"st. main_timer\+1\n")
+        self.assertNotRegex(code, r"inc (\$d020|main_timer)")
+
+    def test_code_that_repeats_is_shared(self) -> None:
+        body = "a = b + c\nrefresh()\n" * 3
+        code = self.instructions(f"main {{\nlong @shared a, b, c\nextsub $c000 = refresh()\nsub start() {{\n{body}}}\n}}", level="-Os")
+        self.assertEqual(code.count("adc"), 4)
 
     def test_a_dense_when_jumps_through_a_table(self) -> None:
         self.assertRegex(self.instructions(DISPATCH), r"sta (\S+)\+1\njmp \(")
