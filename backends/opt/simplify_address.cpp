@@ -94,6 +94,18 @@ bool Simplifier::foldBase(Place& place) {
         place.base = constant(base.type, 0);
         return true;
     }
+    // An element's offset in a small array fits a word, in whatever type it was scaled.
+    if (!hasIndex && (base.op == Op::Shl || base.op == Op::Mul) && base.type > Type::I16 &&
+        policy.narrowest == Type::I16 && function.isConstant(base.right) && place.symbol != SymbolId::None &&
+        place.offset <= 0) {
+        const Symbol& array = module[place.symbol];
+        if (array.kind != SymbolKind::Variable || array.size < kSmallestArray || array.size - place.offset > INT16_MAX)
+            return false;
+        place.index = make(base.op, resize(base.left, Type::I16), *constantOf(base.right));
+        place.base = constant(base.type, 0);
+        place.end = array.size;
+        return true;
+    }
     if (base.op != Op::Add || keepsAddresses) return false;
     // A sum that is needed anyway is a base as good as its terms, and ends their lives sooner.
     const bool isByteIndexed = policy.bytewise && !hasIndex && nodeOf(base.left).op == Op::ZExt && isFixed(base.right);
