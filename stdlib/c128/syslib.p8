@@ -309,10 +309,13 @@ p8_sys_startup {
     ; Disables the STOP key and the switching of character sets.
     asmsub disable_runstop_and_charsetswitch() clobbers(A) {
         sys.disable_caseswitch()
-        if cbm.ISTOP == $f66e {             ; Commodore's routine starts with the two-byte load of the key's row
+        &ubyte[3] no_key = $0be5            ; in the cassette buffer, since the KERNAL may call it with BASIC banked in
+        no_key[0] = $a9                     ; lda #$ff, rts
+        no_key[1] = $ff
+        no_key[2] = $60
+        if stop_handler == 0
             stop_handler = cbm.ISTOP
-            cbm.ISTOP = $f670
-        }
+        cbm.ISTOP = &no_key
     }
 
     ; Enables the STOP key and the switching of character sets.

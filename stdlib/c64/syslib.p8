@@ -199,7 +199,7 @@ sys {
 }
 
 p8_sys_startup {
-    private ubyte stop_vector       ; the low byte of cbm.ISTOP while the STOP key is disabled, or 0
+    private uword stop_handler      ; cbm.ISTOP as it was before the STOP key was disabled, or 0
 
     ; A cartridge starts before the KERNAL has prepared anything.
     asmsub init_cartridge() {
@@ -277,13 +277,18 @@ p8_sys_startup {
         %asm {{
             lda  #$80
             sta  $0291
-            lda  cbm.ISTOP
-            cmp  #$ed               ; Commodore's routine starts with the two-byte load of the key's row
+            lda  p8_sys_startup.stop_handler+1
             bne  +
-            sta  p8_sys_startup.stop_vector
-            lda  #$ef
+            lda  cbm.ISTOP
+            sta  p8_sys_startup.stop_handler
+            lda  cbm.ISTOP+1
+            sta  p8_sys_startup.stop_handler+1
++           lda  #<_no_key
             sta  cbm.ISTOP
-+           rts
+            lda  #>_no_key
+            sta  cbm.ISTOP+1
+_no_key     lda  #$ff               ; skipping the KERNAL's load of the key's row would let a saved $7f stop SAVE
+            rts
         }}
     }
 
@@ -292,8 +297,10 @@ p8_sys_startup {
         %asm {{
             lda  #0
             sta  $0291
-            lda  p8_sys_startup.stop_vector
+            lda  p8_sys_startup.stop_handler+1
             beq  +
+            sta  cbm.ISTOP+1
+            lda  p8_sys_startup.stop_handler
             sta  cbm.ISTOP
 +           rts
         }}

@@ -15,6 +15,7 @@ diskio {
     private const ubyte PROBE_CHANNEL = 11
     private const ubyte COMMAND_CHANNEL = 15
     private const ubyte LONGEST_NAME = 50
+    private const bool CARRY_IS_ERROR = sys.target != 32    ; the PET's KERNAL leaves any value there
 
     ubyte @shared drivenumber = 8
     str list_filename = "\x00" * LONGEST_NAME
@@ -32,7 +33,7 @@ diskio {
         cbm.SETLFS(channel, drivenumber, secondary)
         bool failed
         failed, void = cbm.OPEN()
-        if not failed
+        if not (failed and CARRY_IS_ERROR)
             return true
         close(channel)
         return false
@@ -41,7 +42,7 @@ diskio {
     private sub open_input(ubyte channel, ubyte secondary, str name) -> bool {
         if not open(channel, secondary, name)
             return false
-        if not cbm.CHKIN(channel)
+        if not (cbm.CHKIN(channel) and CARRY_IS_ERROR)
             return true
         close(channel)
         return false
