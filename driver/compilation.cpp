@@ -156,35 +156,39 @@ void Compilation::lower(Diagnostics& into) {
     log.phaseEnded("lower");
 }
 
-void Compilation::generate(Diagnostics& into) {
+// False if it failed in a way that a smaller program might not.
+bool Compilation::generate(Diagnostics& into) {
     if (!settings.asserts) attributeLibraryCodeToCallers(lowered.module, sources);  // a trace wants every call
     if (machine.cpu == Cpu::Vm) {
         bytecode = bytecode::generate(lowered.module, sources, into);
-        return log.phaseEnded("generate");
+        log.phaseEnded("generate");
+        return bytecode.has_value();
     }
     if (options.tests) addTestSelector(lowered.module);
     inlinedFiles = markInlinedCode(lowered.module, sources);
     assembler::Program program =
         machine.is6502() ? mos6502::generate(lowered.module, into) : m68k::generate(lowered.module, into);
     log.phaseEnded("generate");
-    if (into.hasErrors()) return;
+    if (into.hasErrors()) return false;
     addCommandLineAssembly(program, options, sources);
-    assembled = assembler::assemble(std::move(program), sources, into, fileReader(sources, into));
+    bool misplaced = false;
+    assembled = assembler::assemble(std::move(program), sources, into, fileReader(sources, into), &misplaced);
     log.phaseEnded("assemble");
+    return !misplaced;
 }
 
 // -O2 backs off rather than overflow the machine: first it spends fewer bytes, and then it becomes -Os.
 void Compilation::generateToFit() {
     Diagnostics attempt;
-    generate(attempt);
+    bool fits = generate(attempt);
     for (const Optimization level : {Optimization::Speed, Optimization::Size}) {
-        if (!attempt.hasErrors() || settings.optimization != Optimization::Speed) break;
+        if (fits || settings.optimization != Optimization::Speed) break;
         settings.optimization = level;
         Diagnostics repeated;
         lower(repeated);
         opt::optimize(lowered.module, opt::Growth::Modest);
         attempt = {};
-        generate(attempt);
+        fits = generate(attempt);
     }
     for (Diagnostic& each : attempt.all())
         (each.severity == Severity::Error ? diagnostics.error({}, {}) : diagnostics.warning({}, {})) = std::move(each);

@@ -54,7 +54,7 @@ private:
     bool chooseMachine();
     void check();
     void lower(Diagnostics& into);
-    void generate(Diagnostics& into);
+    bool generate(Diagnostics& into);
     void generateToFit();
 
     Stage stage = Stage::Started;

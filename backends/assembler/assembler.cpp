@@ -8,6 +8,7 @@
 #include "backends/assembler/image.hpp"
 #include "backends/assembler/interpreter.hpp"
 #include "backends/assembler/layout_check.hpp"
+#include "frontend/base/lookalikes.hpp"
 
 namespace poly8::assembler {
 namespace {
@@ -49,13 +50,14 @@ public:
     }
 
     // A loop or a macro would repeat each fault, so there is one for each place.
-    void report(bool followsOthers, Diagnostics& diagnostics) {
+    void report(bool followsOthers, const Sources& sources, Diagnostics& diagnostics) {
         std::set<std::pair<FileId, uint32_t>> places;
         for (Fault& fault : emitter.faults) {
             Diagnostic& found = fault.diagnostic;
             if (fault.followsOthers != followsOthers || !places.emplace(found.span.file, found.span.begin).second)
                 continue;
             const bool isError = found.severity == Severity::Error;
+            if (isError && found.span.valid() && reportLookalike(found.span, sources, diagnostics)) continue;
             (isError ? diagnostics.error(found.span, found.message) : diagnostics.warning(found.span, found.message))
                 .notes = found.notes;
         }
@@ -139,7 +141,7 @@ std::optional<uint32_t> Assembled::addressOf(std::string_view qualified) const {
 }
 
 std::optional<Assembled> assemble(Program program, const Sources& sources, Diagnostics& diagnostics,
-                                  const FileReader& files) {
+                                  const FileReader& files, bool* onlyMisplaced) {
     Assembled assembled;
     assembled.program = std::move(program);
     Assembler assembler(assembled.program, sources, files);
@@ -148,9 +150,11 @@ std::optional<Assembled> assemble(Program program, const Sources& sources, Diagn
     if (!assembler.run(diagnostics)) return std::nullopt;
     assembler.takeResult(assembled);
     // Each of these would only echo a fault found before it.
-    assembler.report(false, diagnostics);
-    if (!failed()) checkLayout(assembled, diagnostics);
-    if (!failed()) assembler.report(true, diagnostics);
+    assembler.report(false, sources, diagnostics);
+    if (failed()) return std::nullopt;
+    checkLayout(assembled, diagnostics);
+    if (onlyMisplaced != nullptr) *onlyMisplaced = failed();
+    if (!failed()) assembler.report(true, sources, diagnostics);
     if (!failed()) checkStores(assembled, diagnostics);
     if (failed()) return std::nullopt;
     completeHeader(assembled);

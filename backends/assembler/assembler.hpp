@@ -54,8 +54,9 @@ struct Assembled {
     std::optional<uint32_t> addressOf(std::string_view qualified) const;  // looks at every symbol
 };
 
-// Null, with errors recorded, if the assembly is faulty or the program does not fit its machine.
+// Null, with errors recorded, if the assembly is faulty or the program does not fit its machine. `onlyMisplaced`
+// tells which.
 std::optional<Assembled> assemble(Program program, const Sources& sources, Diagnostics& diagnostics,
-                                  const FileReader& files = {});
+                                  const FileReader& files = {}, bool* onlyMisplaced = nullptr);
 
 }  // namespace poly8::assembler

@@ -16,6 +16,7 @@ namespace {
 constexpr size_t kLargestCaller = 1500;  // instructions; it takes no more than what is smaller than a call
 constexpr int kLargestHotCallee = 240;   // bytes
 constexpr int kLargestPreferred = 400;
+constexpr int kLongestChain = 24;  // each link copies all below it, so a longer one is cut by a real call
 
 // What uses the stack, or leaves by a jump, may count on its return address being there.
 bool canInline(const Module& module, const CallGraph& graph, FunctionId id) {
@@ -189,6 +190,7 @@ Changed inlineSmallCalls(const Context& context, const CallGraph& graph) {
     std::vector<Callee> callees(module.functions.size());
     const std::vector<const Unit*> homes = fixedHomes(module);
     const auto isOnlyCall = [&](FunctionId id) { return graph.callCount(id) == 1 && !graph.hasHiddenCallers(id); };
+    std::vector<int> chains(module.functions.size());
     Changed changed;
     for (const FunctionId id : graph.calleesFirst()) {
         Function& caller = module[id];
@@ -198,7 +200,7 @@ Changed inlineSmallCalls(const Context& context, const CallGraph& graph) {
             const Instruction& call = caller[value];
             const FunctionId target = module[call.symbol].function;
             const Callee& callee = callees[index(target)];
-            if (!callee.inlinable) return true;
+            if (!callee.inlinable || chains[index(target)] == kLongestChain) return true;
             const int overhead = callSize(module, policy, caller, call);
             int growth = callee.size - overhead;
             if (growth > 0 && growth <= kLargestHotCallee && !isOnlyCall(target))
@@ -213,6 +215,7 @@ Changed inlineSmallCalls(const Context& context, const CallGraph& graph) {
             if (growth > 0 && !(fits && homes[index(id)] == homes[index(target)] && (shrinks || isPreferred)))
                 return true;
             instructions += callee.instructions;
+            chains[index(id)] = std::max(chains[index(id)], chains[index(target)] + 1);
             return false;
         });
         if (!calls.empty()) {

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "frontend/base/lookalikes.hpp"
 #include "frontend/base/text.hpp"
 #include "frontend/machine/properties.hpp"
 #include "stdlib/embedded.hpp"
@@ -37,16 +38,18 @@ constexpr Choice<uint32_t> kPointerSizes[] = {{"2", 2}, {"4", 4}};
 class Description {
 public:
     Description(FileId file, const Sources& sources, Diagnostics& diagnostics)
-        : file(file), unread(readProperties(file, sources)), diagnostics(diagnostics) {}
+        : file(file), unread(readProperties(file, sources)), sources(sources), diagnostics(diagnostics) {}
 
     Machine read(std::string name) {
         Machine machine{.name = std::move(name)};
+        if (reportLookalikes()) return machine;
         require("cpu");
         choose("cpu", kCpus, machine.cpu);
         choose("decimal_mode", kBooleans, machine.hasDecimalMode);
         if (machine.cpu == Cpu::M68000) machine.pointerSize = 4;
         choose("pointer_size", kPointerSizes, machine.pointerSize);
         text("encoding", machine.encoding);
+        machine.encoding = lowercase(machine.encoding);
         if (unread.contains("rom")) machine.outputType = OutputType::Rom;
         choose("output_type", kOutputTypes, machine.outputType);
         if (machine.outputType != OutputType::Prg) machine.launcher = Launcher::None;
@@ -83,6 +86,17 @@ private:
                             .scratchW2 = 0x26,
                             .scratchPtr = 0x28,
                             .full = {{0x02, 0xff}}};
+    }
+
+    // Only up to where a comment may start, be it in the launcher's assembly.
+    bool reportLookalikes() {
+        const size_t errors = diagnostics.errorCount();
+        for (const auto& [key, property] : unread) {
+            Span span = join(property.keySpan, property.valueSpan);
+            span.end = span.begin + std::min<size_t>(sources.text(span).find_first_of("#;"), span.end - span.begin);
+            reportLookalike(span, sources, diagnostics);
+        }
+        return diagnostics.errorCount() != errors;
     }
 
     void readMemory(Machine& machine) {
@@ -238,6 +252,7 @@ private:
 
     FileId file;
     std::map<std::string, Property, std::less<>> unread;
+    const Sources& sources;
     Diagnostics& diagnostics;
     uint32_t highest = 0xffff;
 };

@@ -10,6 +10,7 @@
 #include <cwctype>
 
 #include "frontend/base/files.hpp"
+#include "frontend/base/lookalikes.hpp"
 #include "frontend/base/text.hpp"
 
 namespace poly8::syntax {
@@ -18,7 +19,6 @@ namespace {
 using enum TokenKind;
 
 constexpr std::string_view kNotUtf8Text = "\xef\xbf\xbd";
-constexpr const char* kSaveAsUtf8 = "this byte is not UTF-8; save the file as UTF-8";
 
 // The spellings that start with each ASCII character, longest first.
 struct SpellingIndex {
@@ -55,14 +55,11 @@ bool isLetter(char32_t code) {
 
 std::string strayMessage(char32_t code, std::string_view written) {
     const auto number = static_cast<uint32_t>(code);
-    if (code == kNotUtf8) return kSaveAsUtf8;
+    if (auto message = explainLookalike(code, written)) return std::move(*message);
     if (code == '!') return "stray '!'; the logical negation is written 'not'";
     if (code == '#') return "stray '#'; a comment starts with ';', and a directive with '%'";
     if (code == '?') return "stray '?'; a choice between values is written 'if condition then a else b'";
     if (code == '$') return "'$' must be followed by hexadecimal digits";
-    if (code == 0xa0 || code == 0x202f) return fmt::format("non-breaking space (U+{:04X}); use a plain space", number);
-    if (code >= 0x2018 && code <= 0x201f)
-        return fmt::format("curly quote {} (U+{:04X}); use a plain {}", written, number, code < 0x201c ? '\'' : '"');
     if (code < ' ' || (code >= 0x7f && code < 0xa0)) return fmt::format("stray control character U+{:04X}", number);
     return fmt::format("stray character '{}' (U+{:04X})", written, number);
 }
@@ -222,7 +219,7 @@ private:
                 fmt::format("this {} has no closing {} on its line", quote == '"' ? "string" : "character", quote));
         ++at;
         if (const size_t bad = text.substr(begin, at - begin).find(kNotUtf8Text); bad != std::string_view::npos)
-            return fail(begin + bad, begin + bad + kNotUtf8Text.size(), kSaveAsUtf8);
+            return fail(begin + bad, begin + bad + kNotUtf8Text.size(), strayMessage(kNotUtf8, {}));
         return quote == '"' ? Text : Character;
     }
 

@@ -48,10 +48,11 @@ NESTED = "nested deeper than the limit of 1000"
 
 PAST_A_LIMIT = {
     "file_size": Large(lambda: ";" + "x" * (8 << 20), "larger than the limit of 8 MB"),
-    "tokens": Large(lambda: program("x++ " * 1_000_000), "at most 1000000 tokens"),
+    "tokens": Large(lambda: program("x++ " * 1_000_000), "at most 750000 tokens"),
     "parentheses": Large(lambda: program("x = " + "(" * 10_000 + "x" + ")" * 10_000), NESTED),
     "unclosed_parentheses": Large(lambda: program("x = " + "(" * 500_000), NESTED),
     "sum": Large(lambda: program("x = x" + " + x" * 5_000), NESTED),
+    "sum_of_nearly_all_tokens": Large(lambda: program("x = x" + "+x" * 370_000), NESTED),
     "prefixes": Large(lambda: program("x = " + "~" * 100_000 + "x"), NESTED),
     "blocks": Large(lambda: program("if x != 0 {\n" * 10_000 + "}\n" * 10_000), NESTED),
     "nested_subs": Large(lambda: program("sub a() {\n" * 10_000 + "}\n" * 10_000), NESTED),
@@ -60,11 +61,12 @@ PAST_A_LIMIT = {
     "array_literals": Large(lambda: program("", "ubyte[] a = " + "[" * 10_000 + "]" * 10_000), NESTED),
     "modules": Large(lambda: "%import m0\n" + program(""), "at most 1000 modules", modules=lambda: module_chain(1001)),
     "constant_chain": Large(lambda: program("x = C0", "".join(f"const uword C{n} = C{n + 1}\n" for n in range(50_000))
-                                            + "const uword C50000 = 1"), "a chain of more than 100"),
+                                            + "const uword C50000 = 1"), "more than 4000 deep"),
     "alias_chain": Large(lambda: program("a0++", "".join(f"alias a{n} = a{n + 1}\n" for n in range(50_000))
-                                         + "alias a50000 = x"), "a chain of more than 100"),
+                                         + "alias a50000 = x"), "more than 4000 deep"),
     "unroll": Large(lambda: program("unroll 2000000000 x++"), "unroll"),
     "nested_unroll": Large(lambda: program("unroll 1000 unroll 1000 unroll 1000 x++"), "unroll"),
+    "unrolled_instructions": Large(lambda: program("unroll 60000 {\n" + "x += x / 3\n" * 100 + "}"), "unroll"),
     "array_repetition": Large(lambda: program("", "ubyte[] a = [1] * 2000000000"), "from 1 to 65536"),
     "nested_repetition": Large(lambda: program("", "ubyte[] a = [1] * 60000 * 60000"), "at most"),
     "string_repetition": Large(lambda: program("", 'str s = "ab" * 2000000000'), "at most"),
@@ -73,12 +75,13 @@ PAST_A_LIMIT = {
                                "limit", target="virtual32"),
     "growing_types": Large(lambda: program("grow(x)", "sub grow(T v) generic(T) {\ngrow(&&v)\n}"), "64"),
     "specializations": Large(lambda: doubling(40), "10000"),
+    "assembly_expression": Large(lambda: assembly(" lda #" + "(" * 10_000 + "1" + ")" * 10_000), "200", target="c64"),
     "macro_recursion": Large(lambda: assembly("again .macro\n  #again\n .endmacro\n #again"), "100", target="c64"),
     "macro_doubling": Large(lambda: assembly("m0 .macro\n .endmacro\n" + "".join(
-        f"m{n + 1} .macro\n #m{n}\n #m{n}\n .endmacro\n" for n in range(60)) + " #m60"), "limit", target="c64"),
-    "assembler_loop": Large(lambda: assembly(" .for i = 0, i >= 0, i += 0\n .endfor"), "limit", target="c64"),
-    "assembler_repetition": Large(lambda: assembly(" .rept 2000000000\n nop\n .endrept"), "limit", target="c64"),
-    "assembler_fill": Large(lambda: assembly(" .fill 2000000000, 1"), "", target="c64"),
+        f"m{n + 1} .macro\n #m{n}\n #m{n}\n .endmacro\n" for n in range(60)) + " #m60"), "12000000 steps", target="c64"),
+    "assembler_loop": Large(lambda: assembly(" .for i = 0, i >= 0, i += 0\n .endfor"), "12000000 steps", target="c64"),
+    "assembler_repetition": Large(lambda: assembly(" .rept 2000000000\n nop\n .endrept"), "1000000 lines", target="c64"),
+    "assembler_fill": Large(lambda: assembly(" .fill 2000000000, 1"), "12000000 steps", target="c64"),
 }
 
 WITHIN_THE_LIMITS = {

@@ -3,6 +3,7 @@ import json
 import os
 import pty
 import re
+import signal
 import subprocess
 import time
 from pathlib import Path
@@ -74,6 +75,14 @@ class Verbs(CommandTest):
         errors = self.poly8("build hello.p8 --target c64 --verbose").errors
         self.assertEqual(re.findall(r"^poly8: (\w+) +[\d.]+ ms", errors, re.M),
                          ["parse", "check", "lower", "optimize", "generate", "assemble", "write"])
+
+    def test_a_crash_is_an_internal_error(self) -> None:
+        with subprocess.Popen([POLY8, "build", "hello.p8", "--target", "virtual", "--quiet", "--watch"], cwd=self.folder,
+                              stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as watcher:
+            watcher.stdout.readline()
+            watcher.send_signal(signal.SIGSEGV)
+            self.assertIn("error: internal error", watcher.communicate(timeout=TIMEOUT_S)[1])
+        self.assertEqual(watcher.returncode, 3)
 
     def test_json_diagnostics(self) -> None:
         self.write(FAULTY, 'a "b".p8')

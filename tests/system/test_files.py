@@ -73,6 +73,14 @@ class Inputs(FileTest):
             self.assert_refused(self.poly8("check", "program.p8"),
                                 "program.p8:1:1: error: this file is UTF-16, or is not text; save it as UTF-8")
 
+    def test_lookalikes_are_named_in_assembly_and_in_machine_descriptions(self) -> None:
+        self.write("main {\nsub start() {\n%asm {{\n lda\u00a0#1 ; it’s\n}}\n}\n}\n")
+        self.assert_refused(self.poly8("check", "program.p8", "--target", "c64"),
+                            "program.p8:4:5: error: non-breaking space (U+00A0); use a plain space")
+        self.write("# it’s\ncpu = “6502”\n", "board.properties")
+        self.assert_refused(self.poly8("check", "program.p8", "--target", "board.properties"),
+                            'board.properties:2:7: error: curly quote “ (U+201C); use a plain "')
+
     def test_what_cannot_be_read_gets_one_line(self) -> None:
         self.write(SMALL)
         for suffix, command in ((".p8", ["check"]), (".p8vm", ["run"]), (".properties", ["check", "program.p8", "--target"])):
