@@ -54,6 +54,13 @@ public:
         for (size_t i = 0; i < call.arguments.size(); i++)
             if (call.arguments[i] != nullptr && hasVariables(signature.parameters[i]) && !consider(i))
                 return std::nullopt;
+        for (const size_t index : ofEitherSign) {
+            const Pattern& parameter = signature.parameters[index];
+            const Type* type = call.arguments[index]->type;
+            const Type* bound = types[parameter.variable];
+            const bool agrees = bound != nullptr && bound->isInteger() && bound->scalarSize == type->scalarSize;
+            if (!agrees && !bind(index, parameter, type)) return std::nullopt;
+        }
         Inferred inferred;
         for (size_t variable = 0; variable < types.size(); variable++) {
             if (types[variable] != nullptr) continue;
@@ -86,6 +93,10 @@ private:
         if (!parameter.is(Kind::Variable)) return bind(index, parameter, argument.type);
         if (isLiteral(&argument)) {
             literals[parameter.variable].add(argument);
+            return true;
+        }
+        if (argument.hasEitherSign && argument.type->isInteger()) {
+            ofEitherSign.push_back(index);
             return true;
         }
         const Type* type = argument.type;
@@ -182,11 +193,12 @@ private:
     Checker& checker;
     const Signature& signature;
     const sema::GenericCall& call;
-    // By variable.
+    // These four are by variable.
     Bindings types;
     std::vector<size_t> binders;  // the argument that gave the type
     std::vector<Literals> literals;
     Bindings listTypes;
+    std::vector<size_t> ofEitherSign;  // arguments such as `w * w`, which take their sign from the others
     const Expression* untypedAddress = nullptr;
 };
 

@@ -106,6 +106,8 @@ TEST_CASE("literals take the first type that holds them all, unless another argu
         {"1, $00ff", "uword"},
         {"40000, -1", "long"},
         {"1, cx16.r0s", "word"},
+        {"cx16.r0s * cx16.r0s, cx16.r1s", "word"},
+        {"cx16.r0s & 15, 1", "uword"},
         {"0, &cx16.r0", "pointer"},
         {"\"text\", 0", "ptr_ubyte"},
         {"UNTYPED, 1", "ubyte"},
