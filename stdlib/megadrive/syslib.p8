@@ -192,6 +192,7 @@ p8_sys_startup {
         }}
     }
 
+    ; Where the CPU's vector for interrupts of level 4 points.
     asmsub irq4() {
         %asm {{
             tst.l   sys.line_handler
@@ -204,6 +205,7 @@ p8_sys_startup {
         }}
     }
 
+    ; Where the CPU's vector for interrupts of level 6 points.
     asmsub irq6() {
         %asm {{
             movem.l d0-d7/a0-a6,-(sp)
