@@ -27,9 +27,10 @@ class Machine:
 
 NES = Machine(("nes",), ":maincpu", range(0x800), ":ctrl1:joypad:JOYPAD",
               'tap = memory:install_write_tap(0x4018, 0x4018, "console", function(_, data) put(data) end)')
-# The Open ROMs stand in for Commodore's. What is printed is in A when CHROUT is fetched.
+# The Open ROMs stand in for Commodore's. What is printed is in A when CHROUT jumps through its vector.
 C64 = Machine(("c64p", "-rompath", "roms", "-iec8", ""), ":u7", range(0x8000), ":joy2:joy:JOY",
-              'tap = memory:install_read_tap(0xffd2, 0xffd2, "console", function() put(cpu.state["A"].value) end)')
+              'tap = memory:install_read_tap(0x326, 0x326, "console", function()\n'
+              '  if cpu.state["CURPC"].value == 0xffd2 then put(cpu.state["A"].value) end end)')
 # What is printed is written to the VDP's register 30, with 0 for the end of a line.
 MEGA_DRIVE = Machine(("genesis",), ":maincpu", range(0xff0000, 0x1000000), ":ctrl1:mdpad:PAD",
                      'tap = memory:install_write_tap(0xc00004, 0xc00007, "console", function(_, data) '

@@ -14,7 +14,8 @@ from harness import LEVELS, ROOT, ProgramTest, Run, in_parallel, poly8
 NES = ("--target", "nes")
 CARTRIDGE = ("--target", "c64", "--format", "crt")
 BOARD = ("--target", ROOT / "examples/breadboard/breadboard.properties")
-SAMPLE = 48  # one case in so many
+SAMPLE = ("array_parameters", "reentrant_quicksort", "array_initialisers", "coroutines_are_live_together")
+TAKES_A_LARGE_HEAP = "heap_after_the_program"   # which the compiler cannot see, and the NES does not have
 
 COUNTING = """%import textio
 main {
@@ -320,12 +321,13 @@ class PortableCases(RomTest):
                 return None
             if built.status != 0:
                 return built.errors
-            printed = self.run_to_end(Path(built.output.split(": ")[0]), 20000).printed
+            printed = self.run_to_end(Path(built.output.split(": ")[0]), 3000).printed
             return printed.decode("iso8859-15") if flags == NES else from_petscii(printed)
 
         cases = [out.with_suffix(".p8") for out in sorted((ROOT / "tests/cases").glob("*/*.out"))]
         cases = [case for case in cases if re.search(r"; targets: virtual .*c64 qemu68k", case.read_text(errors="replace"))]
-        cases = cases if os.environ.get("POLY8_ALL_CASES") else cases[::SAMPLE]
+        cases = [case for case in cases if (os.environ.get("POLY8_ALL_CASES") or case.stem in SAMPLE)
+                 and (flags, case.stem) != (NES, TAKES_A_LARGE_HEAP)]
         results = [(case, printed) for case, printed in zip(cases, in_parallel(attempt, cases)) if printed is not None]
         self.assertGreater(len(results), len(cases) // 2)
         for case, printed in results:
