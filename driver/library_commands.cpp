@@ -23,7 +23,7 @@ std::optional<size_t> printMatches(const std::string& pattern) {
         for (uint32_t number = 1; number <= sources.file(id).lineStarts.size(); ++number) {
             const std::string line(trim(sources.line(id, number)));
             if (regexec(&expression, line.c_str(), 0, nullptr, 0) != 0) continue;
-            fmt::print("{}:{}: {}\n", file.path, number, line);
+            std::fputs(fmt::format("{}:{}: {}\n", file.path, number, line).c_str(), stdout);
             ++matches;
         }
     }

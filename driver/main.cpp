@@ -68,5 +68,8 @@ int main(int count, char** arguments) {
     std::signal(SIGXFSZ, SIG_IGN);  // a file over the size limit is a failed write, like a full disk
     const auto request = readCommandLine({arguments + 1, arguments + count});
     const Options* options = std::get_if<Options>(&request);
-    return options != nullptr ? perform(*options) : *std::get_if<int>(&request);
+    const int status = options != nullptr ? perform(*options) : *std::get_if<int>(&request);
+    if (status != kSuccess || (std::fflush(stdout) == 0 && std::ferror(stdout) == 0)) return status;
+    std::fputs("poly8: error: cannot write to standard output\n", stderr);
+    return kFailure;
 }

@@ -6,6 +6,7 @@
 #include <cstdlib>
 #include <map>
 #include <set>
+#include <system_error>
 
 #include "frontend/base/files.hpp"
 #include "frontend/base/internal_error.hpp"
@@ -77,6 +78,9 @@ int reporting(Diagnostics& diagnostics, const Sources& sources, const ReportOpti
         ours(error.span, error.what());
     } catch (const std::bad_alloc&) {
         diagnostics.error({}, "out of memory");
+        status = kFailure;
+    } catch (const std::system_error& error) {  // such as a full disk behind stdout
+        diagnostics.error({}, error.what());
         status = kFailure;
     } catch (const std::exception& error) {
         ours({}, error.what());

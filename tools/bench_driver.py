@@ -12,10 +12,9 @@ from pathlib import Path
 from statistics import geometric_mean
 from tempfile import TemporaryDirectory
 
-ROOT = Path(__file__).resolve().parents[1]
-sys.path.append(str(ROOT / "tests/system"))
-from large_inputs import PAST_A_LIMIT, WITHIN_THE_LIMITS  # noqa: E402
+from large_inputs import PAST_A_LIMIT, WITHIN_THE_LIMITS
 
+ROOT = Path(__file__).resolve().parents[1]
 MEMORY_CAP = 512 << 20
 CPU_CAP_S = 30
 TESTS = 200

@@ -46,8 +46,8 @@ std::optional<std::string> readBinary(const std::string& path, Span where, Sourc
 std::optional<FileId> readSource(const std::string& path, Span where, Sources& sources, Diagnostics& diagnostics) {
     const auto bytes = readUpTo(kMaxSourceBytes, path, where, sources, diagnostics);
     if (!bytes) return std::nullopt;
-    // Text in UTF-16 has a zero in one of the first bytes, with or without a byte order mark.
-    if (std::string_view(*bytes).substr(0, 4).find('\0') != std::string_view::npos) {
+    // Text in UTF-16 has a zero in one of the first bytes, with or without a byte order mark, and so has an image.
+    if (std::string_view(*bytes).substr(0, 20).find('\0') != std::string_view::npos) {
         diagnostics.error({sources.add(path, ""), 0, 0}, "this file is UTF-16, or is not text; save it as UTF-8");
         return std::nullopt;
     }

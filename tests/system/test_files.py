@@ -168,6 +168,13 @@ class Outputs(FileTest):
         self.assert_refused(run, "poly8: error: cannot write 'program.html': file too large")
         self.assertEqual(self.contents(), before)
 
+    def test_a_full_disk_behind_stdout_is_an_error(self) -> None:
+        self.write(SMALL)
+        for command in ("run program.p8", "check program.p8 --emit ir", "-libsearch sub"):
+            run = call("sh", "-c", f'exec "$0" {command} >/dev/full', POLY8, cwd=self.folder)
+            self.assertEqual(run.status, 1, command)
+            self.assertRegex(run.errors, r"\Apoly8: error: cannot write .*\n\Z")
+
     def test_an_output_folder_that_cannot_be_made(self) -> None:
         self.write(SMALL)
         run = self.build("--out", "program.p8/out")

@@ -1,6 +1,10 @@
-"""Each limit in docs/limits.md refuses what is past it, and takes what is just within it, in 512 MB of memory."""
-from harness import POLY8, ProgramTest, Run, call
-from large_inputs import PAST_A_LIMIT, WITHIN_THE_LIMITS, Large
+"""Inputs past the limits of docs/limits.md are refused, and large ones within them run, in 512 MB of memory."""
+import sys
+
+from harness import POLY8, ROOT, ProgramTest, Run, call
+
+sys.path.append(str(ROOT / "tools"))
+from large_inputs import PAST_A_LIMIT, WITHIN_THE_LIMITS, Large  # noqa: E402
 
 
 class Limits(ProgramTest):

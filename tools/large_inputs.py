@@ -1,4 +1,4 @@
-"""Programs at and past poly8's limits. test_limits.py checks what comes of them, and tools/bench_driver.py times them."""
+"""Programs at and past poly8's limits. The tests check what comes of them, and bench_driver.py times them."""
 from __future__ import annotations
 
 from collections.abc import Callable
