@@ -138,6 +138,21 @@ void withdrawPromises(Lowering& lowering) {
     }
 }
 
+// The ROM's float routines need their part of the zero page. Registers that nothing names need none.
+void settleZeroPage(Lowering& lowering) {
+    Settings& settings = lowering.module.settings;
+    const bool callsRomFloats = std::ranges::any_of(lowering.routines, [](const Routine& routine) {
+        return routine.isReached && routine.sub != nullptr && routine.sub->form == sema::Sub::Form::External &&
+               isLibraryMember(*routine.sub, "floats", routine.sub->name);
+    });
+    if (callsRomFloats &&
+        (settings.zeroPageMode == ZeroPageMode::KernalSafe || settings.zeroPageMode == ZeroPageMode::Full))
+        settings.zeroPageMode = ZeroPageMode::FloatSafe;
+    if (!lowering.namesRegisters && lowering.registersAddress() != lowering.machine.virtualRegisters &&
+        !settings.zeroPageReserved.empty() && settings.zeroPageReserved.back().first == lowering.registersAddress())
+        settings.zeroPageReserved.pop_back();
+}
+
 void finish(Lowering& lowering) {
     removeUnreached(lowering);
     bindLabels(lowering);
@@ -147,6 +162,7 @@ void finish(Lowering& lowering) {
     protectRecursion(lowering, cycles);
     applyConventions(lowering);
     withdrawPromises(lowering);
+    settleZeroPage(lowering);
     orderBlocks(lowering);
     arrangeUnits(lowering);
 }

@@ -109,6 +109,8 @@ public:
     std::vector<Initializer> initializers;
     std::vector<std::pair<const sema::Variable*, SymbolId>> variables;  // in the order of their first use
 
+    bool namesRegisters = false;  // some code uses one of cx16.r0 to r15
+
     bool onVm() const { return machine.cpu == Cpu::Vm; }
     Routine& routine(FunctionId id) { return routines[index(id)]; }
 
@@ -125,6 +127,7 @@ public:
     SymbolId breakpoint(FunctionId owner, Span where);
     SymbolId linkerSymbol(const std::string& name);
     SymbolId text(const std::string& characters);
+    int64_t registersAddress();  // of cx16.r0
     std::optional<ir::Place> virtualRegister(std::string_view name, Type type);
 
     // reach.cpp

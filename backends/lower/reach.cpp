@@ -2,6 +2,7 @@
 // brings in that block's labels, data, assembly and initializers.
 #include <algorithm>
 
+#include "backends/isa/mos6502.hpp"
 #include "backends/lower/body.hpp"
 #include "backends/lower/passes.hpp"
 
@@ -17,7 +18,7 @@ bool isWrittenInProg8(const sema::Sub& sub) {
            });
 }
 
-bool namesRegisters(const sema::Sub& sub) {
+bool declaresRegisters(const sema::Sub& sub) {
     return std::ranges::any_of(sub.parameters, [](auto* each) { return !each->registerName.empty(); }) ||
            std::ranges::any_of(sub.results, [](auto& each) { return !each.registerName.empty(); });
 }
@@ -36,6 +37,19 @@ uint16_t traitsOf(const sema::Sub& sub) {
     return (sub.isLibrary ? ir::FromLibrary : 0) | (sub.isInline ? ir::PreferInline : 0) |
            (sub.isReentrant ? ir::Reentrant : 0) | (switches ? ir::SwitchesTasks : 0) |
            (isLibraryMember(sub, "prog8_host", "exit") ? ir::NoReturn : 0);
+}
+
+// A `clobbers` clause is only documentation, so this goes by the instructions: those of the library, which nothing
+// patches. A yield comes back with every register changed.
+uint32_t changedRegisters(const sema::Sub& sub, const assembler::Summary& summary) {
+    if (!sub.isLibrary || summary.unknownEffects || summary.fallsThrough != sub.isInline ||
+        (traitsOf(sub) & ir::SwitchesTasks) != 0)
+        return UINT32_MAX;
+    uint32_t changed = 0;
+    for (const auto& [bit, location] :
+         {std::pair{isa::kA, ir::Location::A}, {isa::kX, ir::Location::X}, {isa::kY, ir::Location::Y}})
+        if ((summary.writes & bit) != 0) changed |= ir::bitOf(location);
+    return changed;
 }
 
 bool startsOrJoinsRun(const sema::Statement& item) {
@@ -125,7 +139,7 @@ FunctionId Lowering::makeStub(FunctionId body) {
 SymbolId Lowering::entryOf(sema::Sub& sub) {
     const FunctionId id = reach(sub);
     Routine& body = routine(id);
-    if (!body.isPortable || !machine.is6502() || !namesRegisters(sub)) return module[id].symbol;
+    if (!body.isPortable || !machine.is6502() || !declaresRegisters(sub)) return module[id].symbol;
     if (body.stub == FunctionId::None) body.stub = makeStub(id);
     return module[body.stub].symbol;
 }
@@ -197,12 +211,15 @@ void Lowering::reachInitializer(const sema::Variable& declared) {
 
 void Lowering::lowerAssemblySub(FunctionId id) {
     sema::Sub& sub = *routine(id).sub;
+    assembler::Summary summary;
     for (const sema::Statement* statement : sub.body) {
         if (statement->kind == StatementKind::Declaration)
             diagnostics.error(statement->span, "a label in an asmsub must stand inside its assembly");
-        else if (const auto piece = assemblyOf(*statement, sub))
+        else if (const auto piece = assemblyOf(*statement, sub, &summary))
             module[id].assembly.push_back(*piece);
     }
+    if (machine.is6502() && sub.body.size() == 1 && sub.body[0]->kind == StatementKind::Assembly)
+        module[id].clobbers = changedRegisters(sub, summary);
 }
 
 void Lowering::lowerReached() {

@@ -109,6 +109,13 @@ ir::Symbol Lowering::describe(const sema::Symbol& symbol) {
     return result;
 }
 
+int64_t Lowering::registersAddress() {
+    const sema::Symbol* first = find("cx16", "r0");
+    const bool hasRegisters =
+        first != nullptr && first->is(sema::SymbolKind::Variable) && first->as<sema::Variable>().address != nullptr;
+    return hasRegisters ? first->as<sema::Variable>().address->integer : machine.virtualRegisters;
+}
+
 std::optional<ir::Place> Lowering::virtualRegister(std::string_view name, Type type) {
     uint32_t number = 0;
     if (!name.starts_with('R') || std::from_chars(name.begin() + 1, name.end(), number).ec != std::errc{}) return {};
@@ -130,12 +137,11 @@ void Lowering::placeMapped(ir::Symbol& symbol, const sema::Variable& declared) {
     symbol.value = address.offset;
     if (symbol.kind == ir::SymbolKind::Alias) return;
     symbol.value &= static_cast<int64_t>(ir::maskOf(module.pointerType()));
-    const sema::Symbol* first = find("cx16", "r0");
-    const bool hasRegisters =
-        first != nullptr && first->is(sema::SymbolKind::Variable) && first->as<sema::Variable>().address != nullptr;
-    const int64_t registers = hasRegisters ? first->as<sema::Variable>().address->integer : machine.virtualRegisters;
+    const int64_t registers = registersAddress();
     if (symbol.value < registers || symbol.value + symbol.size > registers + kVirtualRegisterBytes)
         symbol.traits |= ir::Volatile;
+    else
+        namesRegisters = true;
 }
 
 SymbolId Lowering::variable(const sema::Variable& declared) {

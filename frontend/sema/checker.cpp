@@ -19,6 +19,27 @@ void sortByPosition(std::deque<Diagnostic>& all) {
                              [](const Diagnostic& each) { return std::pair(each.span.file, each.span.begin); });
 }
 
+// Where a Commodore program gives up BASIC, the virtual registers move to the first zero page bytes that can hold them.
+std::optional<AddressRange> roomForRegisters(const Machine& machine, const Settings& settings) {
+    constexpr uint32_t kRegisterBytes = 32;
+    if (!machine.hasKernal || machine.rom || !machine.libraryPath.empty() || machine.virtualRegisters <= UINT8_MAX ||
+        settings.outputType == OutputType::Library ||
+        (settings.zeroPageMode != ZeroPageMode::KernalSafe && settings.zeroPageMode != ZeroPageMode::Full))
+        return std::nullopt;
+    const ZeroPage& page = machine.zeroPage;
+    AddressRanges taken = settings.zeroPageReserved;
+    for (const uint32_t byte : {page.scratchB1, page.scratchReg}) taken.push_back({byte, byte});
+    for (const uint32_t word : {page.scratchW1, page.scratchW2, page.scratchPtr}) taken.push_back({word, word + 1});
+    for (uint32_t first = 0, at = 0; at <= UINT8_MAX; ++at) {
+        if (!contains(page.kernalSafe, at) || contains(taken, at) ||
+            !(settings.zeroPageAllowed.empty() || contains(settings.zeroPageAllowed, at)))
+            first = at + 1;
+        else if (at + 1 - first == kRegisterBytes)
+            return AddressRange{first, at};
+    }
+    return std::nullopt;
+}
+
 }  // namespace
 
 std::string inQuotes(std::string_view text) { return "'" + std::string(text) + "'"; }
@@ -50,6 +71,11 @@ Checker::Checker(ast::Program& parsed, const Sources& texts, const Machine& targ
 
 void Checker::checkUserCode(bool needsStart, bool wholeLibrary) {
     applyModuleDirectives();
+    // With floats, the ROM's routines may need that part of the zero page.
+    if (const auto room = floatsEnabled ? std::nullopt : roomForRegisters(machine, settings)) {
+        settings.zeroPageReserved.push_back(*room);
+        machineConstants["P8_REGISTERS"]->as<Constant>().value = integer(room->first, types.address(), {});
+    }
     machineConstants["P8_HAS_FLOATS"]->value = integer(floatsEnabled ? 1 : 0, types.boolean(), {});
     declareBlocks();
     std::vector<Symbol*> wanted;

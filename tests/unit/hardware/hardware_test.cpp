@@ -29,9 +29,9 @@ struct Image {
     }
 };
 
-Image build(std::string_view text, Optimization level) {
-    Image image{std::make_unique<driver::Compilation>(
-        driver::CompileOptions{.target = "c64", .settings = {.optimization = level, .verify = true}})};
+Image build(std::string_view text, Optimization level, bool checks = false) {
+    Image image{std::make_unique<driver::Compilation>(driver::CompileOptions{
+        .target = "c64", .settings = {.optimization = level, .checks = checks, .asserts = checks, .verify = true}})};
     driver::Compilation& compilation = *image.compilation;
     const bool isBuilt = compilation.loadText("program.p8", text) && compilation.advanceTo(driver::Stage::Generated);
     std::string messages;
@@ -265,6 +265,23 @@ main {
     Recorder device;
     cpu.attach(device, 0xde, 0xde);
     CHECK(image.run(cpu) == "600");
+}
+
+TEST_CASE("an image that was built with checks reports a failure on its own screen") {
+    const auto [statement, message] = GENERATE(table<std::string, std::string>({
+        {"row[three] = 1", "index 3 is out of bounds for length 3"},
+        {"nothing^^ = 1", "null pointer"},
+        {"row[0] = three / row[1]", "division by zero"},
+        {"assert(three == 4)", "assertion failed"},
+        {"assert_eq(three - 5 as byte, 7)", "assertion failed: got -2, expected 7"},
+        {"assert_eq(three == 3, false)", "assertion failed: got true, expected false"},
+    }));
+    const Image image =
+        build("main {\n ubyte[3] row\n ubyte @shared three = 3\n ^^uword @shared nothing\n sub start() {\n" +
+                  statement + "\n }\n}\n",
+              anyLevel(), true);
+    vm::Cpu6502 cpu(Cpu::Mos6502);
+    CHECK(image.run(cpu) == "\nprogram.p8:6: error: " + message + "\n");
 }
 
 TEST_CASE("a library is entered through its jump table, leaves the zero page alone, and can be started again") {
