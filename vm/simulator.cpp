@@ -29,6 +29,7 @@ constexpr uint8_t kReturnKey = 13;
 std::string fromPetscii(uint8_t code) {
     if (code == kReturnKey) return "\n";
     if (code >= 0x41 && code <= 0x5a) return {static_cast<char>(code + 0x20)};
+    if (code >= 0x61 && code <= 0x7a) return {static_cast<char>(code - 0x20)};
     if (code >= 0xc1 && code <= 0xda) return {static_cast<char>(code - 0x80)};
     return code >= 0x20 && code <= 0x5d ? std::string{static_cast<char>(code)} : "";
 }

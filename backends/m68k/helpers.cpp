@@ -9,11 +9,11 @@ struct Source {
     const char* name;
     RegisterSet clobbers;
     const char* text;
+    const char* ending = "";
 };
 
 // A divisor of one word takes two divu. With a larger one the quotient fits a word, and is found bit by bit.
-#define DIVIDE_UNSIGNED \
-    R"(
+constexpr const char* kDivideUnsigned = R"(
     cmp.l   #$ffff,d1
     bhi     .large
     tst.w   d1
@@ -54,7 +54,7 @@ struct Source {
 .next:
     dbra    d2,.bit
     rts
-)"
+)";
 
 constexpr Source kSources[] = {
     {"multiply_32", 0x000f, R"(
@@ -90,7 +90,7 @@ constexpr Source kSources[] = {
 .done:
     rts
 )"},
-    {"divide_unsigned_32", 0x0107, DIVIDE_UNSIGNED},
+    {"divide_unsigned_32", 0x0107, kDivideUnsigned},
     {"divide_signed_32", 0x0107, R"(
     tst.l   d0
     bpl     .by_either
@@ -108,7 +108,8 @@ constexpr Source kSources[] = {
     tst.l   d1
     bmi     .by_negative
 .unsigned:
-)" DIVIDE_UNSIGNED},
+)",
+     kDivideUnsigned},
 };
 
 }  // namespace
@@ -120,7 +121,8 @@ assembler::SymbolId Linkage::symbolOf(Helper helper) {
     if (isNew) {
         const Source& source = kSources[ir::index(helper)];
         entry->second = builder.addRoutine(source.name);
-        builder.setCode(entry->second, {{assembler::InlineAssembly{source.text, entry->second}, {}}});
+        builder.setCode(entry->second,
+                        {{assembler::InlineAssembly{std::string(source.text) + source.ending, entry->second}, {}}});
     }
     return entry->second;
 }

@@ -75,7 +75,7 @@ private:
 
 void nameHome(const Routine& routine, Value variable, Line& line);  // as the line's operand
 
-constexpr std::array kLoads{Mnemonic::Lda, Mnemonic::Ldx, Mnemonic::Ldy};
+inline constexpr std::array kLoads{Mnemonic::Lda, Mnemonic::Ldx, Mnemonic::Ldy};
 constexpr std::array kStores{Mnemonic::Sta, Mnemonic::Stx, Mnemonic::Sty};
 constexpr std::array kCompares{Mnemonic::Cmp, Mnemonic::Cpx, Mnemonic::Cpy};
 constexpr std::array kIncrements{Mnemonic::Inc, Mnemonic::Inx, Mnemonic::Iny};

@@ -27,7 +27,7 @@ using BlockId = uint32_t;
 constexpr BlockId kNoBlock = UINT32_MAX;
 
 enum Register : uint8_t { A, X, Y };
-constexpr std::array kRegisters{A, X, Y};
+inline constexpr std::array kRegisters{A, X, Y};
 using Registers = std::array<Value, 3>;
 constexpr Registers kNoRegisters{kNone, kNone, kNone};
 constexpr uint8_t kAllRegisters = 7;
