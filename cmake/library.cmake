@@ -7,7 +7,7 @@ target_link_libraries(poly8_settings INTERFACE fmt::fmt)
 # Designated initializers leave fields at their defaults on purpose. GCC 12 reports overlaps and overruns that cannot
 # happen inside std::string's own members, and Clang a deprecation inside libstdc++ 12's stable_sort.
 target_compile_options(poly8_settings INTERFACE -Wall -Wextra -Wno-missing-field-initializers
-  $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict -Wno-array-bounds -Wno-stringop-overflow>
+  $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict -Wno-array-bounds -Wno-stringop-overflow -Wno-stringop-overread>
   $<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations>
   $<$<BOOL:${POLY8_WERROR}>:-Werror>)
 

@@ -42,7 +42,7 @@ def tidy(sources: list[str]) -> bool:
     commands = json.loads((ROOT / "build/compile_commands.json").read_text())
     for entry in commands:
         # Clang cannot read GCC's precompiled header, and without it a missing #include shows.
-        entry["command"] = re.sub(r" -include \S+cmake_pch.hxx| -Wno-restrict| -Wno-stringop-overflow| -Werror", "", entry["command"])
+        entry["command"] = re.sub(r" -include \S+cmake_pch.hxx| -Wno-restrict| -Wno-stringop-\S+| -Werror", "", entry["command"])
     with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(os.cpu_count()) as pool:
         (Path(folder) / "compile_commands.json").write_text(json.dumps(commands))
         return all(list(pool.map(lambda source: passes("clang-tidy-22", "--quiet", "-p", folder, source), sources)))

@@ -158,8 +158,7 @@ private:
     // A line may run at another address than the one where the file has it.
     void addStored(const PlacedSegment& segment) {
         if (is(Syntax::Gnu)) beginSection(segment.name, segment.start, segment.storedAt, true);
-        std::optional<uint32_t> next;  // the address that the other assembler is at
-        if (is(Syntax::Tass64)) next = position;
+        int64_t next = is(Syntax::Tass64) ? int64_t{position} : -1;  // the other assembler's address, if it has one
         bool isLogical = false;
         for (const Line& line : segment.lines) {
             if (line.address != next && is(Syntax::Ca65)) statement(".org", speller.number(line.address));
@@ -168,7 +167,7 @@ private:
                 isLogical = line.address != position + line.offset;
                 if (isLogical) statement(".logical", speller.number(line.address));
             }
-            next.reset();
+            next = -1;
             if (addAroundInsertion(position + line.offset,
                                    std::string_view(segment.bytes).substr(line.offset, line.size)))
                 continue;

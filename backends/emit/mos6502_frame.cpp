@@ -142,7 +142,7 @@ private:
         frame.startup.push_back({assembler::mos6502(mnemonic, mode, operand)});
     }
 
-    void label(SymbolId symbol) { frame.startup.push_back({assembler::Label{symbol}}); }
+    void label(SymbolId symbol) { frame.startup.emplace_back().content = assembler::Label{symbol}; }
 
     SymbolId newLabel() { return builder.newLabel(entrypoint); }
 

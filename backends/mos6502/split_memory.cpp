@@ -65,7 +65,7 @@ ir::BlockId Splitter::hoisted(const Bytes& operands, const std::function<void()>
 }
 
 Bytes Splitter::sum(const Bytes& a, const Bytes& b) {
-    if (b == Bytes(b.size(), 0)) return a;
+    if (std::ranges::all_of(b, [](auto byte) { return byte == 0; })) return a;
     Bytes key = a;
     key.insert(key.end(), b.begin(), b.end());
     if (const Bytes* known = recall(Topic::Sum, key)) return *known;
