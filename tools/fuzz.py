@@ -1,7 +1,7 @@
 """Runs random programs on each target at each level, and compares their output with what it must be.
 
 A failing program is shrunk and saved with its right output, ready to become a case under tests/cases.
-With $M68KRUN, a program that runs an ELF file for the qemu68k board, that is used instead of QEMU.
+With $M68KRUN, a program that runs an ELF file for the qemu68k board, that is used instead of the simulator.
 """
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ import sys
 import tempfile
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
 from random_programs.generator import generate
@@ -32,13 +32,17 @@ class Way:
     level: str
     verify: bool
 
+    @property
+    def checks(self) -> bool:
+        """One way keeps the run-time checks, which must never stop a valid program."""
+        return (self.target, self.level) == ("virtual", "Os")
+
     def commands(self, source: Path) -> list[list[str]]:
         flags = [str(source), "--target", self.target, f"-{self.level}", *["--verify"] * self.verify]
         if self.target == "qemu68k" and "M68KRUN" in os.environ:
             return [[self.poly8, "build", *flags, "--out", str(source.parent)],
                     [os.environ["M68KRUN"], str(source.with_suffix(".elf"))]]
-        # One way keeps the run-time checks, which must never stop a valid program.
-        return [[self.poly8, "run", *flags, *([] if (self.target, self.level) == ("virtual", "Os") else ["--no-checks"])]]
+        return [[self.poly8, "run", *flags, *([] if self.checks else ["--no-checks"])]]
 
     def fault(self, text: str, expected: str) -> str | None:
         """What went wrong, in words that stay the same as the program shrinks."""
@@ -62,11 +66,32 @@ class Way:
             return False
 
 
+@cache
+def batch_process(command: str) -> subprocess.Popen[str]:
+    return subprocess.Popen([command], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, bufsize=1)
+
+
+def agrees_in_batch(command: str, ways: list[Way], text: str, expected: str) -> bool:
+    process = batch_process(command)
+    assert process.stdin and process.stdout
+    with tempfile.TemporaryDirectory() as folder:
+        stem = Path(folder) / "random"
+        stem.with_suffix(".p8").write_text(text)
+        stem.with_suffix(".out").write_text(expected)
+        process.stdin.write("".join(f"{way.target} {way.level} {way.checks:d} {way.verify:d} {stem}\n" for way in ways))
+        answers = [process.stdout.readline() for _ in ways]
+    if "" in answers:
+        batch_process.cache_clear()
+    return set(answers) == {"1\n"}
+
+
 def try_seed(options: argparse.Namespace, seed: int) -> str | None:
     program, expected = generate(seed)
     text = program.source()
-    for way in (Way(options.poly8, target, level, options.verify)
-                for level in options.levels for target in options.targets):
+    ways = [Way(options.poly8, target, level, options.verify) for level in options.levels for target in options.targets]
+    if options.batch and agrees_in_batch(options.batch, ways, text, expected):
+        return None
+    for way in ways:
         fault = way.fault(text, expected)
         if fault is None:
             continue
@@ -77,7 +102,7 @@ def try_seed(options: argparse.Namespace, seed: int) -> str | None:
         saved.write_text("; targets: virtual c64 qemu68k\n" + program.source())
         saved.with_suffix(".out").write_text(program.output())
         return f"{saved}: {way.target} -{way.level}: {fault}"
-    return None
+    return f"seed {seed} fails only in a batch" if options.batch else None
 
 
 def main() -> int:
@@ -89,13 +114,15 @@ def main() -> int:
     parser.add_argument("--shrink", action=argparse.BooleanOptionalAction, default=True)
     parser.add_argument("--verify", action=argparse.BooleanOptionalAction, default=True,
                         help="check the IR after every pass")
+    parser.add_argument("--batch", help="the run_batch program, which is quicker than starting poly8 each time")
     parser.add_argument("--jobs", type=int, default=os.cpu_count())
     parser.add_argument("--out", type=Path, default=ROOT / "build/fuzz")
     parser.add_argument("--poly8", default=os.environ.get("POLY8", str(ROOT / "build/poly8")))
     options = parser.parse_args()
     failed = 0
     with ProcessPoolExecutor(options.jobs) as pool:
-        for failure in pool.map(partial(try_seed, options), range(options.first, options.first + options.count)):
+        for failure in pool.map(partial(try_seed, options), range(options.first, options.first + options.count),
+                                chunksize=10):
             if failure:
                 failed += 1
                 print(failure, flush=True)
