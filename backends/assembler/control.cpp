@@ -231,7 +231,8 @@ Interpreter::TextPointer Interpreter::expand(const Macro& macro, std::string_vie
 }
 
 void Interpreter::callMacro(const Macro& called, std::string_view arguments, SymbolId label) {
-    const Macro macro = called;  // its body may define it anew
+    // NOLINTNEXTLINE(performance-unnecessary-copy-initialization): its body may define it anew
+    const Macro macro = called;
     const Statement& head = (*macro.source)[macro.first - 1];
     if (isFunction(macro)) {
         runFunction(macro, values(arguments));

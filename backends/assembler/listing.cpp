@@ -4,6 +4,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <span>
+#include <utility>
 
 #include "backends/assembler/output.hpp"
 #include "backends/assembler/spelling.hpp"

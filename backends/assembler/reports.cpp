@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "backends/assembler/layout_check.hpp"
 #include "backends/assembler/output.hpp"

@@ -3,6 +3,7 @@
 #include "backends/assembler/statement.hpp"
 
 #include <algorithm>
+#include <span>
 
 #include "frontend/base/text.hpp"
 

@@ -1,6 +1,8 @@
 // Names are looked up from the inside out, as 64tass does.
 #include "backends/assembler/symbol_table.hpp"
 
+#include <utility>
+
 #include <fmt/core.h>
 
 namespace poly8::assembler {

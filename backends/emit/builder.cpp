@@ -186,8 +186,7 @@ void Builder::defineSymbols() {
             definition = assembler::number(value);
         }
         if (definition && definition->symbol != id) output[id].definition = definition;
-        if (given.is(ir::Breakpoint))
-            output.breakpoints.push_back(id);
+        if (given.is(ir::Breakpoint)) output.breakpoints.push_back(id);
     }
     const std::bitset<256> free = freeZeroPage(input.machine, input.settings);
     output.zeroPageUsed = static_cast<uint32_t>((used & free).count());

@@ -1,6 +1,7 @@
 // Tidies control flow once copies have gone: jumps to jumps, blocks that follow only one other, and for size the
 // steps that several blocks end in.
 #include <algorithm>
+#include <utility>
 
 #include "backends/m68k/passes.hpp"
 

@@ -2,6 +2,7 @@
 // A counter that then only ends the loop gives way to one that runs down to -1, for dbra.
 #include <algorithm>
 #include <map>
+#include <utility>
 
 #include "backends/ir/edit.hpp"
 #include "backends/m68k/passes.hpp"

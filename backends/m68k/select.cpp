@@ -1,6 +1,7 @@
 // Blocks and the edges between them. A phi is two copies, one on the edge and one in its block, which coalescing
 // then removes. Every edge that needs code, or leaves a loop, gets a block of its own.
 #include <algorithm>
+#include <utility>
 
 #include "backends/ir/edit.hpp"
 #include "backends/m68k/extension.hpp"

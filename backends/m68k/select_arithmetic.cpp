@@ -1,5 +1,6 @@
 // The steps for operations that give a value. Each is a copy of one operand, changed in place by the other.
 #include <bit>
+#include <utility>
 
 #include "backends/m68k/selector.hpp"
 #include "frontend/base/internal_error.hpp"

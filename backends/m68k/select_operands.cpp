@@ -1,6 +1,7 @@
 // Values as operands, and the addressing modes of loads and stores. A load or a comparison with one user in its block
 // is deferred: the user takes it from memory, or from the flags.
 #include <algorithm>
+#include <utility>
 
 #include "backends/m68k/extension.hpp"
 #include "backends/m68k/selector.hpp"

@@ -1,4 +1,6 @@
 // A finished routine as items for the assembler.
+#include <utility>
+
 #include "backends/m68k/passes.hpp"
 #include "frontend/base/internal_error.hpp"
 

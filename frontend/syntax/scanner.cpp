@@ -8,6 +8,7 @@
 #include <array>
 #include <clocale>
 #include <cwctype>
+#include <utility>
 
 #include "frontend/base/files.hpp"
 #include "frontend/base/lookalikes.hpp"

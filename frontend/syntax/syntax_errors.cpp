@@ -1,5 +1,7 @@
 #include "frontend/syntax/syntax_errors.hpp"
 
+#include <utility>
+
 #include <fmt/core.h>
 
 #include "frontend/syntax/scanner.hpp"
