@@ -1,4 +1,5 @@
 // A finished routine as items for the assembler.
+#include <algorithm>
 #include <utility>
 
 #include "backends/m68k/passes.hpp"
