@@ -10,6 +10,7 @@
 #include "backends/opt/optimize.hpp"
 #include "driver/test_selector.hpp"
 #include "frontend/base/files.hpp"
+#include "frontend/base/internal_error.hpp"
 #include "frontend/base/text.hpp"
 #include "frontend/syntax/loader.hpp"
 #include "specializer/check_program.hpp"
@@ -139,6 +140,7 @@ bool Compilation::advanceTo(Stage goal) {
         }
         if (stage == Stage::Generated) generateToFit();
     }
+    noteProgress({});
     return !diagnostics.hasErrors();
 }
 
@@ -172,6 +174,7 @@ bool Compilation::generate(Diagnostics& into) {
     if (into.hasErrors()) return false;
     addCommandLineAssembly(program, options, sources);
     bool misplaced = false;
+    noteProgress({});
     assembled = assembler::assemble(std::move(program), sources, into, fileReader(sources, into), &misplaced);
     log.phaseEnded("assemble");
     return !misplaced;

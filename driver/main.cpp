@@ -1,14 +1,13 @@
 // Sets up the process, and hands the command line to its command.
 #include <sys/resource.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <csignal>
 #include <cstdio>
-#include <string_view>
 
 #include "driver/command_line.hpp"
 #include "driver/commands.hpp"
+#include "driver/report.hpp"
 
 namespace {
 
@@ -22,26 +21,6 @@ void growStack() {
     if (getrlimit(RLIMIT_STACK, &limit) != 0 || limit.rlim_cur >= kStackBytes) return;
     limit.rlim_cur = std::min(kStackBytes, limit.rlim_max);
     setrlimit(RLIMIT_STACK, &limit);
-}
-
-void onCrash(int /*signal*/) {
-    constexpr std::string_view kMessage =
-        "poly8: error: internal error: the compiler crashed\n"
-        "poly8: note: this is a fault in poly8, not in the program; please report it\n";
-    [[maybe_unused]] const ssize_t written = write(STDERR_FILENO, kMessage.data(), kMessage.size());
-    _exit(kInternalError);
-}
-
-// A sanitizer's handler, if there is one, says more than ours.
-void catchCrashes() {
-    static char stack[1 << 16];
-    const stack_t alternative{.ss_sp = stack, .ss_size = sizeof stack};
-    struct sigaction action{};
-    if (sigaction(SIGSEGV, nullptr, &action) != 0 || action.sa_handler != SIG_DFL) return;
-    sigaltstack(&alternative, nullptr);
-    action.sa_handler = onCrash;
-    action.sa_flags = SA_ONSTACK;
-    for (const int signal : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGABRT}) sigaction(signal, &action, nullptr);
 }
 
 int perform(const Options& options) {
@@ -64,7 +43,9 @@ int perform(const Options& options) {
 
 int main(int count, char** arguments) {
     growStack();
-    catchCrashes();
+    // A sanitizer's handler, if there is one, says more than ours.
+    if (struct sigaction handler{}; sigaction(SIGSEGV, nullptr, &handler) == 0 && handler.sa_handler == SIG_DFL)
+        catchCrashes();
     std::signal(SIGXFSZ, SIG_IGN);  // a file over the size limit is a failed write, like a full disk
     const auto request = readCommandLine({arguments + 1, arguments + count});
     const Options* options = std::get_if<Options>(&request);

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <csignal>
 #include <cstdlib>
 #include <map>
 #include <set>
@@ -36,7 +37,36 @@ std::string asJson(const Diagnostic& diagnostic, const Sources& sources) {
                        jsonFields(diagnostic.span, diagnostic.message, sources), notes);
 }
 
+constexpr const char* kPleaseReport = "this is a fault in poly8, not in the program; please report it";
+
+thread_local const Sources* sourcesInHand = nullptr;
+
+// The heap may be damaged, so this allocates nothing.
+void onCrash(int /*signal*/) {
+    char text[1024];
+    char* end = text;
+    if (const Span span = progress(); span.valid() && sourcesInHand != nullptr) {
+        const Position at = sourcesInHand->position(span);
+        end = fmt::format_to(end, "{:.200}:{}:{}", sourcesInHand->file(span.file).name, at.line, at.column);
+    } else {
+        end = fmt::format_to(end, "poly8");
+    }
+    end = fmt::format_to(end, ": error: internal error: the compiler crashed\npoly8: note: {}\n", kPleaseReport);
+    [[maybe_unused]] const ssize_t written = write(STDERR_FILENO, text, end - text);
+    _exit(kInternalError);
+}
+
 }  // namespace
+
+void catchCrashes() {
+    static char stack[1 << 16];
+    const stack_t alternative{.ss_sp = stack, .ss_size = sizeof stack};
+    sigaltstack(&alternative, nullptr);
+    struct sigaction action{};
+    action.sa_handler = onCrash;
+    action.sa_flags = SA_ONSTACK;
+    for (const int signal : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGABRT}) sigaction(signal, &action, nullptr);
+}
 
 void report(Diagnostics& diagnostics, const Sources& sources, const ReportOptions& options) {
     std::deque<Diagnostic>& all = diagnostics.all();
@@ -68,9 +98,11 @@ int reporting(Diagnostics& diagnostics, const Sources& sources, const ReportOpti
               const std::function<int()>& work) {
     int status = kInternalError;
     const auto ours = [&](Span span, const char* what) {
-        diagnostics.error(span, fmt::format("internal error: {}", what))
-            .note({}, "this is a fault in poly8, not in the program; please report it");
+        diagnostics.error(span.valid() ? span : progress(), fmt::format("internal error: {}", what))
+            .note({}, kPleaseReport);
     };
+    sourcesInHand = &sources;
+    noteProgress({});
     try {
         status = work();
         if (status == kSuccess && diagnostics.hasErrors()) status = kFailure;
@@ -85,6 +117,7 @@ int reporting(Diagnostics& diagnostics, const Sources& sources, const ReportOpti
     } catch (const std::exception& error) {
         ours({}, error.what());
     }
+    sourcesInHand = nullptr;
     report(diagnostics, sources, options);
     return status;
 }

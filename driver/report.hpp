@@ -15,6 +15,9 @@ void report(Diagnostics& diagnostics, const Sources& sources, const ReportOption
 int reporting(Diagnostics& diagnostics, const Sources& sources, const ReportOptions& options,
               const std::function<int()>& work);
 
+// From here on, a fatal signal is reported as an internal error.
+void catchCrashes();
+
 std::string jsonString(std::string_view text);
 
 // For XML and HTML, in text and in attributes.

@@ -77,6 +77,7 @@ public:
 private:
     void compile(FunctionId id) {
         const Function& function = module[id];
+        noteProgress(module[function.symbol].span);
         const auto place = [&](const Instruction& each) { return locate(each.span, each.inlinedAt, function.symbol); };
         const auto reenters = [&](const Instruction& call) {
             return graph.mayReenter(id, call) ||

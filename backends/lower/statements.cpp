@@ -37,6 +37,7 @@ void Body::statements(const sema::Statements& list, size_t count) {
 
 void Body::statement(const sema::Statement& node) {
     const At at(span, node.span);
+    noteProgress(node.span);
     const Leftovers left = std::exchange(leftovers, {});
     switch (node.kind) {
         case StatementKind::Assignment: return assign(node.as<sema::Assignment>());

@@ -5,6 +5,7 @@
 #include "backends/m68k/lanes.hpp"
 #include "backends/m68k/passes.hpp"
 #include "backends/m68k/startup.hpp"
+#include "frontend/base/internal_error.hpp"
 
 namespace poly8::m68k {
 namespace {
@@ -34,6 +35,7 @@ void polish(Routine& routine) {
 void compile(Linkage& linkage, ir::FunctionId id) {
     ir::Module& module = linkage.module;
     ir::Function& function = module[id];
+    noteProgress(module[function.symbol].span);
     const Optimization level = module.settings.optimization;
     const bool optimizes = level != Optimization::None && !function.is(ir::Pinned);
     if (optimizes) rewriteLoops(module, function);

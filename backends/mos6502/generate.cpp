@@ -9,6 +9,7 @@
 #include "backends/mos6502/select.hpp"
 #include "backends/mos6502/share_sequences.hpp"
 #include "backends/mos6502/zero_page.hpp"
+#include "frontend/base/internal_error.hpp"
 
 namespace poly8::mos6502 {
 namespace {
@@ -59,6 +60,7 @@ void noteChanges(const Context& context, const Routine& routine, const Lines& li
 }
 
 Lines compile(Context& context, ir::FunctionId id) {
+    noteProgress(context.module[context.module[id].symbol].span);
     Routine routine = split(context, id);
     clean(routine);
     if (context.optimizes) recompute(routine);

@@ -8,6 +8,7 @@
 #include "backends/opt/address_flow.hpp"
 #include "backends/opt/align_arrays.hpp"
 #include "backends/opt/shaped_loops.hpp"
+#include "frontend/base/internal_error.hpp"
 
 namespace poly8::opt {
 namespace {
@@ -201,6 +202,7 @@ private:
     }
 
     bool apply(bool (*pass)(const Context&, Function&), Function& function, std::string_view stage) {
+        noteProgress(module[function.symbol].span);
         const bool changed = pass(context, function);
         if (changed) noteChange(function, stage);
         return changed;
@@ -208,6 +210,7 @@ private:
 
     bool onLoops(bool (*pass)(const Context&, Function&, const ShapedLoops&), Function& function,
                  std::string_view stage) {
+        noteProgress(module[function.symbol].span);
         if (!shaped && function.blocks.size() > 1) shaped.emplace(module, function);
         const bool changed = shaped && !shaped->loops.all().empty() && pass(context, function, *shaped);
         if (changed) noteChange(function, stage);
@@ -215,6 +218,7 @@ private:
     }
 
     void clean(Function& function, Depth depth = Depth::Quick) {
+        noteProgress(module[function.symbol].span);
         tidy(context, function, depth);
         noteChange(function, "simplifying");
     }

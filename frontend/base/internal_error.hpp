@@ -16,6 +16,10 @@ struct InternalError : std::logic_error {
 
 [[noreturn]] void internalError(std::string_view message, Span span = {});
 
+// Each stage says which source it has reached, for an internal error or a crash that has no position of its own.
+void noteProgress(Span span);
+Span progress();
+
 inline void ensure(bool holds, const char* what, Span span = {}) {
     if (!holds) [[unlikely]]
         internalError(what, span);

@@ -2,6 +2,8 @@
 // the bodies, and then the specializations that those asked for.
 #include "frontend/sema/checker.hpp"
 
+#include "frontend/base/internal_error.hpp"
+
 #include <algorithm>
 #include <cstdint>
 
@@ -170,6 +172,7 @@ Symbol* Checker::findMember(Scope& scope, std::string_view name) {
 void Checker::resolve(Symbol& symbol) {
     if (symbol.resolution != Progress::NotStarted) return;
     symbol.resolution = Progress::Started;
+    noteProgress(symbol.span);
     depth++;
     const Visit visit(*this, {.subject = &symbol, .scope = symbol.parent});
     switch (symbol.kind) {

@@ -1,6 +1,7 @@
 // The statements of a sub's body.
 #include <algorithm>
 
+#include "frontend/base/internal_error.hpp"
 #include "frontend/sema/checker.hpp"
 #include "frontend/sema/numbers.hpp"
 
@@ -23,6 +24,7 @@ public:
     Statements checkAll(const ast::Statements& statements) {
         for (const ast::Statement* statement : statements) {
             const size_t before = code.size();
+            noteProgress(statement->span);
             check(*statement);
             followReach(*statement, before);
         }

@@ -1,9 +1,11 @@
 // How the driver reports its own faults, which no input is meant to reach.
 #include "driver/report.hpp"
 
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include <catch2/catch.hpp>
+#include <csignal>
 #include <cstdio>
 
 #include "frontend/base/internal_error.hpp"
@@ -45,4 +47,33 @@ TEST_CASE("any other exception is an internal error too, but running out of memo
     CHECK(reported({}, []() -> int { throw std::out_of_range("map::at"); }).first == 3);
     CHECK(reported({}, []() -> int { throw std::bad_alloc(); }) ==
           std::pair<int, std::string>(1, "poly8: error: out of memory\n"));
+}
+
+TEST_CASE("an internal error without a position takes that of the source last reached") {
+    Sources sources;
+    const FileId file = sources.add("game.p8", "main {\n  x++\n}\n");
+    const auto [status, text] = reported(sources, [&]() -> int {
+        noteProgress({file, 9, 12});
+        throw std::out_of_range("map::at");
+    });
+    CHECK(status == 3);
+    CHECK(text.starts_with("game.p8:2:3: error: internal error: map::at\n"));
+}
+
+TEST_CASE("a crash is an internal error at the source last reached") {
+    Sources sources;
+    const FileId file = sources.add("game.p8", "main {\n  x++\n}\n");
+    const auto [status, text] = reported(sources, [&] {
+        if (fork() == 0) {
+            driver::catchCrashes();
+            noteProgress({file, 9, 12});
+            std::raise(SIGSEGV);
+            _exit(0);
+        }
+        int state = 0;
+        wait(&state);
+        return WEXITSTATUS(state);
+    });
+    CHECK(status == 3);
+    CHECK(text.starts_with("game.p8:2:3: error: internal error: the compiler crashed\n"));
 }
