@@ -96,6 +96,7 @@ public:
 
     // Settles what one directive implies for the others.
     void finish() {
+        if (checker.machine.is6502() && checker.machine.rom && seen.contains("output")) keepRomFormat();
         if (settings.outputType == OutputType::Library) {
             settings.noSysinit = true;
             if (!seen.contains("zeropage")) settings.zeroPageMode = ZeroPageMode::DontUse;
@@ -112,13 +113,24 @@ public:
     }
 
 private:
+    // An ordinary program may name its usual output, and still becomes a ROM.
+    void keepRomFormat() {
+        if (settings.outputType != OutputType::Prg && settings.outputType != OutputType::Raw) refuseOutput();
+        settings.outputType = checker.machine.outputType;
+        seen.erase("output");
+    }
+
+    void refuseOutput() {
+        checker.error(seen["output"], "the target " + checker.machine.name + " has no such output type");
+    }
+
     void finish68000() {
         const Machine& machine = checker.machine;
         if (machine.rom && seen.contains("address") && settings.loadAddress != machine.loadAddress)
             checker.error(seen["address"], "a 68000 ROM begins with its vectors, so the program cannot move");
         const bool isFor6502 = settings.outputType == OutputType::Prg || settings.outputType == OutputType::Xex;
         if (seen.contains("output") && settings.outputType != machine.outputType && (machine.rom || isFor6502))
-            checker.error(seen["output"], "the target " + machine.name + " has no such output type");
+            refuseOutput();
     }
 
     void applyOptions(const ast::Directive& directive, Options& options) {

@@ -161,6 +161,14 @@ class Headers(RomTest):
             self.assertEqual((len(bare), bare[4:9]), (rom, b"\xc3\xc2\xcd80"))
             self.assertEqual(bare, b"".join(each[16:] for each in chips))
 
+    def test_an_output_directive_cannot_make_it_something_else(self) -> None:
+        for flags in (NES, CARTRIDGE, BOARD):
+            with self.subTest(flags):
+                plain = self.build(with_data(1), *flags).read_bytes()
+                self.assertEqual(self.build("%output prg\n" + with_data(1), *flags).read_bytes(), plain)
+                self.assertRegex(self.attempt("%output library\n" + with_data(1), *flags).errors,
+                                 "program.p8:1:1: error: the target .* has no such output type")
+
     def test_a_board_needs_only_its_memory_map(self) -> None:
         board = self.write("cpu = 6502\nrom = $e000-$ffff\nram = $0000-$07ff\n", "tiny.properties")
         path = self.build(with_data(3), "--target", board)
