@@ -12,7 +12,8 @@ INTRODUCTION = """# The standard library
 `%import NAME` loads a module; `syslib` is always loaded. The library is built into the compiler, and only the routines
 that a program reaches go into its image. `poly8 -libdump FOLDER` writes out its source.
 
-A register after a parameter, such as `@AY`, is where 6502 assembly passes that value. Calls from Prog8 need not care.
+A register after a parameter is where assembly passes that value: `@AY` or `@R0` on the 6502, `@D0` or `@A0` on the 68000.
+Calls from Prog8 need not care.
 `pointer` is a `uword` on machines with 16-bit addresses and a `long` on the others.
 
 | Module | Machines | What it is for |

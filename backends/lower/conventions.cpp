@@ -92,11 +92,25 @@ private:
 
     Convention stub() {
         Convention convention = declared();
+        if (!lowering.machine.is6502()) return preserving68000(std::move(convention));
         for (const std::string_view name : {"A", "X", "Y"}) {
             const Location single = locationNamed(name);
             const auto holds = [&](const Carrier& carrier) { return covers(carrier.slot.location, single); };
             if (std::ranges::count(routine.sub->clobbers, name) == 0 && std::ranges::none_of(convention.results, holds))
                 convention.preserved.push_back({Type::I8, single});
+        }
+        return convention;
+    }
+
+    // Every register that holds no result. Of a parameter's, only the bytes of its value.
+    static Convention preserving68000(Convention convention) {
+        for (size_t number = index(Location::D0); number <= index(Location::A6); ++number) {
+            const auto location = static_cast<Location>(number);
+            const auto isThere = [&](const Carrier& carrier) { return carrier.slot.location == location; };
+            if (std::ranges::any_of(convention.results, isThere)) continue;
+            const auto parameter = std::ranges::find_if(convention.parameters, isThere);
+            convention.preserved.push_back(parameter != convention.parameters.end() ? parameter->slot
+                                                                                    : ir::Slot{Type::I32, location});
         }
         return convention;
     }
@@ -224,7 +238,7 @@ private:
         const std::vector<ValueId> inRegisters = function[BlockId::Entry].code;
         for (const ir::Slot& slot : own->preserved) preserved.push_back(preserve(slot, inRegisters));
         for (size_t at = 0; at < own->preserved.size(); ++at)
-            if (builder.typeOf(preserved[at]) == Type::I16)
+            if (builder.typeOf(preserved[at]) != own->preserved[at].type)
                 preserved[at] = half(preserved[at], own->preserved[at].location);
         for (size_t at = 0; at < carriers.size(); ++at) {
             if (!carriers[at].memory) continue;

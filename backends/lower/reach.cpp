@@ -18,9 +18,12 @@ bool isWrittenInProg8(const sema::Sub& sub) {
            });
 }
 
-bool declaresRegisters(const sema::Sub& sub) {
-    return std::ranges::any_of(sub.parameters, [](auto* each) { return !each->registerName.empty(); }) ||
-           std::ranges::any_of(sub.results, [](auto& each) { return !each.registerName.empty(); });
+bool declaresRegisters(const sema::Sub& sub, const Machine& machine) {
+    const auto counts = [&](std::string_view name) {
+        return machine.is6502() ? !name.empty() : locationNamed(name) >= ir::Location::D0;
+    };
+    return std::ranges::any_of(sub.parameters, counts, &sema::Variable::registerName) ||
+           std::ranges::any_of(sub.results, counts, &sema::SubResult::registerName);
 }
 
 ir::FunctionKind kindOf(const sema::Sub& sub) {
@@ -139,7 +142,7 @@ FunctionId Lowering::makeStub(FunctionId body) {
 SymbolId Lowering::entryOf(sema::Sub& sub) {
     const FunctionId id = reach(sub);
     Routine& body = routine(id);
-    if (!body.isPortable || !machine.is6502() || !declaresRegisters(sub)) return module[id].symbol;
+    if (!body.isPortable || !declaresRegisters(sub, machine)) return module[id].symbol;
     if (body.stub == FunctionId::None) body.stub = makeStub(id);
     return module[body.stub].symbol;
 }

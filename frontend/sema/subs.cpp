@@ -116,7 +116,8 @@ private:
         variable.resolution = Progress::Done;
         variable.type = typeOf(*parameter.type, true);
         for (const ast::Identifier& tag : parameter.tags)
-            if (!checker.applyZeroPageTag(variable, tag.text)) variable.registerName = claim(tag, *variable.type);
+            if (!checker.applyZeroPageTag(variable, tag.text) && applies(tag))
+                variable.registerName = claim(tag, *variable.type);
         requireRegister(variable.registerName, variable.span);
         sub.parameters.push_back(&variable);
         if (sub.byName.emplace(variable.name, &variable).second)
@@ -130,11 +131,16 @@ private:
         for (const ast::Identifier& tag : parameter.tags) {
             if (sub.form == Sub::Form::Plain)
                 checker.error(tag.span, "only the results of an asmsub or extsub have registers");
-            else
+            else if (applies(tag))
                 result.registerName = claim(tag, *result.type);
         }
         requireRegister(result.registerName, parameter.type->span);
         sub.results.push_back(result);
+    }
+
+    // A library sub may name a 68000 register after a 6502's, and the last that applies counts.
+    bool applies(const ast::Identifier& tag) const {
+        return !sub.isLibrary || checker.machine.cpu == Cpu::M68000 || !m68kRegister(tag.text);
     }
 
     void requireRegister(std::string_view name, Span span) {

@@ -1,9 +1,9 @@
 ; Numbers to text and back. The str_ routines return `string_out`, which the next one overwrites.
 ; The parsers stop at the first character that is no digit, and leave the count of characters read in cx16.r15.
 %option no_symbol_prefixing, ignore_unused
+%import prog8_conv_buffer
 
 conv {
-    ubyte[17] string_out
     str hex_digits = "0123456789abcdef"
 
     private ubyte filled            ; how much of string_out is in use

@@ -1,5 +1,5 @@
 ; The status flags and the program's extent. The compiler replaces every call of these by its own operation, so the
-; bodies only give them a type.
+; bodies serve only assembly.
 %option no_symbol_prefixing, ignore_unused
 
 sys {
@@ -19,12 +19,12 @@ sys {
     }
 
     ; The first address of the program.
-    sub progstart() -> pointer {
-        return 0
+    asmsub progstart() -> pointer @A0 {
+        return progstart()
     }
 
     ; The first address after the program, its variables and its memory slabs.
-    sub progend() -> pointer {
-        return 0
+    asmsub progend() -> pointer @A0 {
+        return progend()
     }
 }

@@ -5,7 +5,7 @@ sys {
     %option merge
 
     ; Copies `count` bytes upwards; the areas should not overlap.
-    sub memcopy(pointer source, pointer tgt, long count) {
+    asmsub memcopy(pointer source @A0, pointer tgt @A1, long count @D0) {
         repeat count {
             @(tgt) = @(source)
             source++
@@ -14,7 +14,7 @@ sys {
     }
 
     ; Fills `numbytes` bytes with a value.
-    sub memset(pointer mem, uword numbytes, ubyte value) {
+    asmsub memset(pointer mem @D0, uword numbytes @D1, ubyte value @D2) {
         repeat numbytes {
             @(mem) = value
             mem++
@@ -22,12 +22,12 @@ sys {
     }
 
     ; Fills `numbytes` bytes with zero.
-    sub memclear(pointer mem, uword numbytes) {
+    asmsub memclear(pointer mem @D0, uword numbytes @D1) {
         memset(mem, numbytes, 0)
     }
 
     ; Fills `numwords` words with a value; on the 68000 the address must be even.
-    sub memsetw(pointer mem, uword numwords, uword value) {
+    asmsub memsetw(pointer mem @D0, uword numwords @D1, uword value @D2) {
         repeat numwords {
             pokew(mem, value)
             mem += 2
@@ -35,7 +35,7 @@ sys {
     }
 
     ; Fills `numlongs` longs with a value; on the 68000 the address must be even.
-    sub memsetl(pointer mem, uword numlongs, long value) {
+    asmsub memsetl(pointer mem @D0, uword numlongs @D1, long value @D2) {
         repeat numlongs {
             pokel(mem, value)
             mem += 4

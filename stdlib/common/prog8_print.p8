@@ -17,7 +17,7 @@ txt {
     }
 
     ; Prints a string.
-    asmsub print(str text @AY) clobbers(A,Y) {
+    asmsub print(str text @AY @A0) clobbers(A,Y) {
         while @(text) != 0 {
             chrout(@(text))
             text++

@@ -1,6 +1,7 @@
 ; The coders of `compression`. They read at `reading` and write at `writing`, or through a routine of the program's.
 %option ignore_unused
 %import prog8_callback
+%import prog8_rle
 
 compression {
     %option merge
@@ -51,8 +52,7 @@ compression {
             prog8_callback.give(routine, value)
     }
 
-    ; Packs in the PackBits format and returns the packed size, at most size + (size + 126) / 127 + 1.
-    sub encode_rle(pointer data, uword size, pointer target, bool is_last_block) -> uword {
+    private sub pack_to(pointer data, uword size, pointer target, bool is_last_block) -> uword {
         routine = 0
         writing = target
         pack(data, size, is_last_block)
@@ -89,8 +89,7 @@ compression {
             write_packed(128)
     }
 
-    ; Unpacks the PackBits format up to the end mark 128, or `maxsize` bytes, and returns the unpacked size.
-    asmsub decode_rle(pointer compressed @AY, pointer target @R0, uword maxsize @R1) clobbers(X) -> uword @AY {
+    private sub unpack_from(pointer compressed, pointer target, uword maxsize) -> uword {
         routine = 0
         reading = compressed
         return unpack(target, maxsize)
@@ -185,7 +184,7 @@ compression {
     }
 
     ; Unpacks the second format of ZX0.
-    sub unZX0(pointer compressed, pointer output) {
+    asmsub unZX0(pointer compressed @A0, pointer output @A1) {
         unpack_zx0(compressed, output, true)
     }
 

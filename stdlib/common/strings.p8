@@ -7,7 +7,7 @@ strings {
     ^^ubyte last_token_source
 
     ; The number of characters before the terminator.
-    asmsub length(str string @AY) clobbers(A) -> ubyte @Y {
+    asmsub length(str string @AY @A0) clobbers(A) -> ubyte @Y @D0 {
         ubyte count = 0
         while string[count] != 0 and count != 255
             count++
@@ -15,12 +15,12 @@ strings {
     }
 
     ; Copies a string and returns its length.
-    asmsub copy(str source @R0, str target @AY) clobbers(A) -> ubyte @Y {
+    asmsub copy(str source @R0 @D0, str target @AY @D1) clobbers(A) -> ubyte @Y @D0 {
         return ncopy(source, target, 255)
     }
 
     ; Copies at most `maxlength` characters, ends them with 0 and returns their number.
-    asmsub ncopy(str source @R0, str target @AY, ubyte maxlength @X) clobbers(A,X) -> ubyte @Y {
+    asmsub ncopy(str source @R0 @D0, str target @AY @D1, ubyte maxlength @X @D2) clobbers(A,X) -> ubyte @Y @D0 {
         ubyte count = 0
         while count != maxlength and source[count] != 0 {
             target[count] = source[count]
@@ -63,7 +63,7 @@ strings {
     }
 
     ; -1, 0 or 1 as the first string sorts before, with or after the second.
-    asmsub compare(str string1 @R0, str string2 @AY) clobbers(Y) -> byte @A {
+    asmsub compare(str string1 @R0 @D0, str string2 @AY @D1) clobbers(Y) -> byte @A @D0 {
         ubyte index = 0
         while string1[index] == string2[index] {
             if string1[index] == 0 or index == 255
@@ -212,7 +212,7 @@ strings {
     }
 
     ; An 8-bit hash: from 179, rotate left through a carry and exclusive-or each character.
-    asmsub hash(str string @AY) -> ubyte @A {
+    asmsub hash(str string @AY @D0) -> ubyte @A @D0 {
         ubyte value = 179
         ubyte carried = 0
         while @(string) != 0 {

@@ -48,7 +48,7 @@ sys {
     }
 
     ; The version of the Amiga's operating system: 0, as this is no Amiga.
-    sub exec_version() -> uword {
+    asmsub exec_version() -> uword @D0 {
         return 0
     }
 }

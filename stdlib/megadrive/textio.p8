@@ -46,7 +46,7 @@ txt {
     }
 
     ; Prints a character. At the bottom the text scrolls.
-    sub chrout(ubyte char) {
+    asmsub chrout(ubyte char @D0) {
         if char == '\n' or char == '\r' {
             vdp.set_register(DEBUG_REGISTER, 0)
             next_line()

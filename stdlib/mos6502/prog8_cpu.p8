@@ -32,7 +32,7 @@ sys {
     }
 
     ; Whether the CPU is a 65816.
-    asmsub cpu_is_65816() -> bool @A {
+    sub cpu_is_65816() -> bool {
         %asm {{
             sed
             clc

@@ -33,7 +33,7 @@ _enter      tsx
     }
 
     ; Lets the other tasks run, and returns the running task's user data.
-    asmsub yield() clobbers(X) -> uword @AY {
+    sub yield() -> uword {
         %asm {{
             tsx
             cpx  coroutines.task_stack

@@ -91,12 +91,12 @@ qemu {
     private ubyte @shared received
 
     ; Prints a character.
-    sub chrout(ubyte char) {
+    asmsub chrout(ubyte char @D0) {
         pokel(TTY_PUT_CHAR, char)
     }
 
     ; Prints a string.
-    sub puts(str msg) {
+    asmsub puts(str msg @A0) {
         while @(msg) != 0 {
             chrout(@(msg))
             msg++
@@ -109,7 +109,7 @@ qemu {
     }
 
     ; Waits for a character and returns it.
-    sub chrin() -> ubyte {
+    asmsub chrin() -> ubyte @D0 {
         while not keypressed() {
         }
         void input_data(&received, 1)
@@ -117,7 +117,7 @@ qemu {
     }
 
     ; Takes up to `maxlen` bytes of the input that is waiting, and returns their number.
-    sub input_data(long buffer, uword maxlen) -> uword {
+    asmsub input_data(long buffer @A0, uword maxlen @D1) -> uword @D0 {
         long ready = peekl(TTY_BYTES_READY)
         if ready < maxlen
             maxlen = lsw(ready)

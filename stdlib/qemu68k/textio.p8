@@ -12,7 +12,7 @@ txt {
     alias keypressed = qemu.keypressed
 
     ; Prints a character.
-    sub chrout(ubyte char) {
+    asmsub chrout(ubyte char @D0) {
         qemu.chrout(char)
     }
 

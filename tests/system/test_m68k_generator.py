@@ -176,6 +176,43 @@ class Assembly(ProgramTest):
                 }}
             }"""), str(3 * 12345 + 1))
 
+    def test_assembly_calls_the_library_with_registers_and_keeps_the_others(self) -> None:
+        self.prints("%import strings\n" + program("greet()\n check = measure()", """str text = "abc"
+            ubyte[4] copied
+            asmsub greet() {
+                %asm {{
+                    lea     p8v_text,a0
+            .next:  move.b  (a0)+,d0
+                    beq     .copy
+                    jsr     txt.chrout
+                    jsr     qemu.chrout
+                    bra     .next
+            .copy:  lea     p8v_text,a0
+                    lea     p8v_copied,a1
+                    moveq   #2,d0
+                    jsr     sys.memcopy
+                    move.l  a1,a0
+                    jmp     txt.print
+                }}
+            }
+            asmsub measure() -> long @D7 {
+                %asm {{
+                    move.l  #70000,d7
+                    move.l  #p8v_copied,d0
+                    move.l  #p8v_text,d1
+                    jsr     strings.compare
+                    add.b   d0,d7
+                    move.l  d1,a0
+                    jsr     strings.length
+                    add.b   d0,d7
+                    jsr     sys.progstart
+                    cmp.l   #prog8_program_start,a0
+                    beq     .done
+                    moveq   #0,d7
+            .done:  rts
+                }}
+            }"""), "aabbccab70002")
+
     def test_other_places_in_memory(self) -> None:
         start = 'str name = "abc"\n name[1] = lsb(seed)\n txt.print(name)\n mix(seed)'
         for directive in ("%address $2000", "%address $400000", "%option romable", "%memtop $20000"):

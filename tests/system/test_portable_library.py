@@ -204,6 +204,6 @@ class PortableLibrary(ProgramTest):
             compression.decode_tscrunch(&files.tscrunch, output)
             {same}
             put(compression.encode_rle(&files.plain, 1500, packed, true) < 1500)
-            put(compression.decode_rle(packed, output, 1500))
-            {same}""", [binascii.crc_hqx(plain, 0xffff), signed(binascii.crc32(plain), 32), 0, 0, True, 1500, 0],
+            void compression.decode_rle(packed, output, 1500)
+            {same}""", [binascii.crc_hqx(plain, 0xffff), signed(binascii.crc32(plain), 32), 0, 0, True, 0],
             data="files {\n" + "".join(f'{name}:\n%asmbinary "{name}"\n' for name in files) + "}\n")

@@ -1,0 +1,8 @@
+; Where `conv` puts its text.
+%option no_symbol_prefixing, ignore_unused
+
+conv {
+    %option merge
+
+    str string_out = "?" * 16
+}
