@@ -1,6 +1,7 @@
 // `poly8 build`, `poly8 check`, and Prog8's command line.
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <set>
 #include <thread>
 

@@ -1,5 +1,6 @@
 #include "driver/test_selector.hpp"
 
+#include <algorithm>
 #include <numeric>
 
 #include "backends/ir/builder.hpp"

@@ -35,12 +35,14 @@ class Library(ProgramTest):
 
     def test_every_routine_becomes_code(self):
         def build(job):
-            machine, module = job
+            machine, module, half = job
             needed = {module, "textio", "floats"} & set(modules(machine))
-            source = self.write(program(sorted(needed), routines(machine, module)), f"{machine}/use_{module}.p8")
+            source = self.write(program(sorted(needed), routines(machine, module)[half::2]),
+                                f"{machine}/use_{module}_{half}.p8")
             return poly8("build", source, "--target", machine, "--out", source.parent, "-Os", "--verify")
 
-        jobs = [(machine, module) for machine in machines() for module in modules(machine)
+        # In halves, since all of `floats` at once is more than a cartridge holds.
+        jobs = [(machine, module, half) for machine in machines() for module in modules(machine) for half in (0, 1)
                 if (machine, module) not in UNSUITED]
         for job, run in zip(jobs, in_parallel(build, jobs)):
             with self.subTest(job):
