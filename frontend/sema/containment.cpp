@@ -43,6 +43,8 @@ const Expression* inArray(Checker& checker, const Expression* needle, const Expr
     if (needle->isError() || array->isError()) return checker.faulty(span);
     if (!array->type->isAnyArray())
         return checker.fail(array->span, "'in' needs an array, a string or a range, not " + name(*array->type));
+    if (needle->type->is(TypeKind::Bool) && array->type->element->isInteger())
+        needle = checker.coerce(needle, checker.types.ubyte());
     needle = checker.convert(needle, array->type->element);
     if (needle->isError()) return needle;
     return checker.node(ExpressionKind::InArray, checker.types.boolean(), span, {needle, array});
@@ -50,6 +52,9 @@ const Expression* inArray(Checker& checker, const Expression* needle, const Expr
 
 const Expression* inList(Checker& checker, const Expression* needle, const ast::Expression& list, Span span) {
     needle = checker.decay(needle);
+    if (needle->type->is(TypeKind::Bool) && list.kind == ast::ExpressionKind::Array && !list.operands.empty() &&
+        list.operands[0]->kind == ast::ExpressionKind::Integer)
+        needle = checker.coerce(needle, checker.types.ubyte());
     if (needle->isError() || !checker.requireScalar(needle->type, needle->span, "a value in a list"))
         return checker.faulty(span);
     const Type* type = needle->isConstant() && needle->type->isInteger() ? checker.types.longInteger() : needle->type;

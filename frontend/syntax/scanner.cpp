@@ -49,9 +49,10 @@ constexpr bool isAsciiLetter(char character) {
     return ((character | 0x20) >= 'a' && (character | 0x20) <= 'z') || character == '_';
 }
 
-bool isLetter(char32_t code) {
+// `kind` is one of the C library's classes of characters.
+bool isOfKind(char32_t code, const char* kind) {
     static const locale_t unicode = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
-    return unicode != nullptr && iswalpha_l(code, unicode) != 0;
+    return unicode != nullptr && iswctype_l(code, wctype_l(kind, unicode), unicode) != 0;
 }
 
 std::string strayMessage(char32_t code, std::string_view written) {
@@ -132,16 +133,20 @@ private:
         }
     }
 
-    size_t letterSize() const {
+    // Accents and vowel signs that combine with a letter may only follow one.
+    size_t letterSize(bool inWord = false) const {
         if ((peek() & 0x80) == 0) return isAsciiLetter(peek()) ? 1 : 0;
         const auto character = firstCharacter(text.substr(at));
-        return character && isLetter(character->code) ? character->size : 0;
+        if (!character) return 0;
+        return isOfKind(character->code, "alpha") || (inWord && isOfKind(character->code, "combining"))
+                   ? character->size
+                   : 0;
     }
 
     void skipWord() {
         while (true) {
             while (isAsciiLetter(peek()) || isDigit(peek())) ++at;
-            if (const size_t size = letterSize())
+            if (const size_t size = letterSize(true))
                 at += size;
             else if (peek() == ':' && peek(1) == ':')
                 at += 2;
