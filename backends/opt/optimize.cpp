@@ -36,6 +36,10 @@ public:
             improveLoops();
         }
         prune();
+        if (optimizes && policy.bytewise && keepFloatsInMemory(context, *graph)) {
+            check("keeping floats in memory");
+            prune();
+        }
         recordProvenance(module, AddressFlow(module, *graph));
         context.effects = nullptr;
         if (optimizes) forEachFunction([&](Function& function) { finish(function); });

@@ -93,6 +93,7 @@ bool cloneForConstants(const Context& context, const CallGraph& graph, const std
 Changed simplifySignatures(const Context& context, const CallGraph& graph);  // signatures.cpp
 void propagateRanges(Module& module, const CallGraph& graph);                // call_ranges.cpp
 bool foldIdenticalFunctions(Module& module, const CallGraph& graph);         // fold_functions.cpp
+bool keepFloatsInMemory(Context context, const CallGraph& graph);            // float_passing.cpp; for the 6502
 enum class Unrolling : uint8_t { Whole, Partial };
 Changed unrollLoops(const Context& context, const std::vector<double>& calls, Budget& budget,
                     Unrolling how);  // unroll.cpp
