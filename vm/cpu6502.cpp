@@ -11,11 +11,14 @@ constexpr uint16_t kNmiVector = 0xfffa;
 constexpr uint16_t kIrqVector = 0xfffe;
 constexpr uint8_t kBreakFlag = 0x10;
 constexpr int kInterruptCycles = 7;
+// What a 65C02 makes of the 65816's rep and sep, by which programs tell the two apart.
+constexpr isa::Opcode kSkip{.mnemonic = Mnemonic::Nop, .mode = Mode::Immediate, .cycles = 2};
 
 }  // namespace
 
 Cpu6502::Cpu6502(Cpu model, bool hasDecimalMode) : isCmos(model == Cpu::Wdc65C02), hasDecimalMode(hasDecimalMode) {
     for (size_t byte = 0; byte < opcodes.size(); ++byte) opcodes[byte] = &isa::decode(model, byte);
+    if (isCmos) opcodes[0xc2] = opcodes[0xe2] = &kSkip;
 }
 
 void Cpu6502::attach(Device& device, uint8_t firstPage, uint8_t lastPage) {

@@ -157,6 +157,7 @@ constexpr Opcode describe(Mnemonic mnemonic, Mode mode, bool cmos) {
 
 constexpr std::array<Opcode, 256> decodingTable(bool cmos) {
     std::array<Opcode, 256> table{};
+    table.fill(Opcode{});  // GCC 12 leaves some of the elements zero without this
     for (size_t index = 0; index < kMnemonicCount; ++index) {
         const auto mnemonic = static_cast<Mnemonic>(index);
         for (size_t mode = 0; mode < kModeCount; ++mode) {
