@@ -135,6 +135,13 @@ def joined(sources: list[Path], copies: int) -> str:
             + "".join(f"part{number} {{{block}" for number, block in enumerate(blocks)))
 
 
+def small_tests(count: int) -> str:
+    tests = "".join(f"sub test_{n}() {{\nuword[] values = [{n}, {n * 7}, {n + 3}]\nassert_eq(total(values), {9 * n + 3})\n"
+                    f"values[1] = 0\nassert(total(values) < 500)\n}}\n" for n in range(count))
+    return ("checks {\nsub total(T[] values) -> T generic(T) {\nT sum = 0\nfor value in values sum += value\nreturn sum\n}\n"
+            f"{tests}}}\n")
+
+
 def large_programs(sources: list[Path]) -> str:
     with tempfile.TemporaryDirectory() as folder:
         out = Path(folder)
@@ -144,9 +151,8 @@ def large_programs(sources: list[Path]) -> str:
         small, large = out / "small.p8", out / "large.p8"
         small.write_text(joined(sources, 1))
         large.write_text(joined(sources, 10))
-        (out / "tests.p8").write_text("tests {\n" + "".join(
-            f"sub test_{n}() {{\nuword total\nrepeat {n} total += 3\nassert_eq(total, {3 * n})\n}}\n"
-            for n in range(1, 201)) + "}\n")
+        tests = out / "tests.p8"
+        tests.write_text(small_tests(200))
 
         def build(source: Path, target: str) -> float:
             return seconds(POLY8, "build", source, "--target", target, "--out", out)
@@ -155,7 +161,8 @@ def large_programs(sources: list[Path]) -> str:
         return (f"| Job | Cost |\n|---|---|\n"
                 f"| cl65 on one benchmark | {unit * 1000:.0f} ms |\n"
                 f"| 1,000 lines for `c64` | {build(small, 'c64') / unit:.1f} times that, in {int(peak) // 1024} MB |\n"
-                f"| `poly8 test` on 200 small tests | {seconds(POLY8, 'test', out / 'tests.p8') / unit:.1f} times that |\n"
+                + "".join(f"| 200 small tests on `{target}` | {seconds(POLY8, 'test', tests, '--target', target) / unit:.1f} "
+                          "times that |\n" for target in ("virtual", "c64"))
                 + "".join(f"| 10,000 lines for `{target}` | {build(large, target) / build(small, target):.1f} times "
                           "the time for 1,000 |\n" for target in ("qemu68k", "virtual32")))
 

@@ -1,4 +1,4 @@
-"""Programs at and past poly8's limits. The tests check what comes of them, and bench_driver.py times them."""
+"""Programs at and past poly8's limits. The tests check what comes of them, and bench_limits.py times them."""
 from __future__ import annotations
 
 from collections.abc import Callable
@@ -75,6 +75,14 @@ PAST_A_LIMIT = {
                                "limit", target="virtual32"),
     "growing_types": Large(lambda: program("grow(x)", "sub grow(T v) generic(T) {\ngrow(&&v)\n}"), "64"),
     "specializations": Large(lambda: doubling(40), "10000"),
+    "type_variables": Large(lambda: program("", "sub f(" + ", ".join(f"T{n} v{n}" for n in range(65)) + ") generic("
+                                            + ", ".join(f"T{n}" for n in range(65)) + ") {\n}"), "64 type variables"),
+    "binary_size": Large(lambda: program("", '%asmbinary "large.bin"'), "larger than the limit of 64 MB",
+                         modules=lambda: {"large.bin": "x" * ((64 << 20) + 1)}),
+    "assembler_symbols": Large(lambda: assembly(" .rept 1100\n .block\n" + "".join(f"s{n}:\n" for n in range(1000))
+                                                + " .endblock\n .endrept"), "1000000 symbols", target="c64"),
+    "assembler_passes": Large(lambda: assembly("first .fill (last - first + 1) % 2\nlast"),
+                              ":8:1: error: the assembly's addresses still change after 200 passes", target="c64"),
     "assembly_expression": Large(lambda: assembly(" lda #" + "(" * 10_000 + "1" + ")" * 10_000), "200", target="c64"),
     "macro_recursion": Large(lambda: assembly("again .macro\n  #again\n .endmacro\n #again"), "100", target="c64"),
     "macro_doubling": Large(lambda: assembly("m0 .macro\n .endmacro\n" + "".join(

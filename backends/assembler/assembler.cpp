@@ -28,7 +28,7 @@ public:
         try {
             for (uint32_t pass = 0; pass < kMaxPasses; ++pass)
                 if (!runPass()) return true;
-            diagnostics.error({},
+            diagnostics.error(symbols.firstChanged(),
                               fmt::format("the assembly's addresses still change after {} passes; look for a size or a "
                                           "condition that depends on a label after it",
                                           kMaxPasses));

@@ -8,11 +8,6 @@
 
 namespace poly8::assembler {
 
-// Thrown when a limit is reached and there is no point in going on.
-struct LimitReached {
-    std::string message;
-};
-
 // What the pass got wrong. Only the last pass's faults are real: an earlier one may not have known a value yet.
 struct Fault {
     Diagnostic diagnostic;

@@ -21,6 +21,11 @@ struct AssemblyError {
     std::string_view where;  // a piece of the line, or empty for all of it
 };
 
+// Thrown when a limit is reached and there is no point in going on.
+struct LimitReached {
+    std::string message;
+};
+
 // Evaluates a piece of an operand that is exactly one expression, such as the "label+4" of "label+4(pc)". A symbol
 // stays in the result; without one the value is in `addend`. A name that has no value yet counts as zero.
 using Evaluate = std::function<Expression(std::string_view text)>;

@@ -25,6 +25,7 @@ SymbolTable::SymbolTable(Program& assembling) : program(assembling), unknownSymb
 void SymbolTable::beginPass() {
     ++pass;
     changed = false;
+    firstChange = {};
     drift.clear();
 }
 
@@ -101,7 +102,7 @@ std::string SymbolTable::closestName(SymbolId scope, std::string_view name) cons
 
 SymbolId SymbolTable::add(const Key& key, Symbol symbol) {
     if (entries.size() >= kMaxSymbols)
-        throw AssemblyError{fmt::format("a program may have at most {} symbols", kMaxSymbols)};
+        throw LimitReached{fmt::format("a program may have at most {} symbols", kMaxSymbols)};
     const SymbolId id = program.add(std::move(symbol));
     entries.emplace_back();
     members.emplace(key, id);
@@ -124,7 +125,10 @@ SymbolId SymbolTable::declareNameless(SymbolId scope, Nameless sort, Span span) 
 
 void SymbolTable::define(SymbolId id, Value value) {
     Entry& entry = (*this)[id];
-    if (!entry.variable && (entry.pass == 0 || !identical(entry.value, value))) changed = true;
+    if (!entry.variable && (entry.pass == 0 || !identical(entry.value, value))) {
+        changed = true;
+        if (!firstChange.valid()) firstChange = program[id].span;
+    }
     entry.value = std::move(value);
     entry.pass = pass;
     entry.segment = kNoSegment;

@@ -46,6 +46,7 @@ public:
     void beginPass();
     bool endPass();  // true if anything changed
     void markChanged() { changed = true; }
+    Span firstChanged() const { return firstChange; }  // the first symbol that this pass gave another value
 
     Entry& operator[](SymbolId id) { return entries[static_cast<size_t>(id)]; }
     bool definedInThisPass(SymbolId id) { return (*this)[id].pass == pass; }
@@ -94,6 +95,7 @@ private:
     SymbolId unknownSymbol;
     uint32_t pass = 0;
     bool changed = false;
+    Span firstChange;
 };
 
 }  // namespace poly8::assembler

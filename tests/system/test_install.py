@@ -13,7 +13,6 @@ class Install(ProgramTest):
         self.succeeds(call(poly8, "build", "main.p8", "--target", "nes", cwd=self.folder / "starter"))
         self.assertEqual((self.folder / "starter/main.nes").read_bytes()[:4], b"NES\x1a")
         self.assertTrue((prefix / "share/doc/poly8/docs/command-line.md").is_file())
-        self.assertTrue((prefix / "share/zsh/vendor-completions/_poly8").is_file())
 
         manual = self.succeeds(call("groff", "-man", "-Tascii", "-P-cbou", "-ww", prefix / "share/man/man1/poly8.1"))
         self.assertEqual(manual.errors, "")
@@ -25,6 +24,12 @@ class Install(ProgramTest):
                       '_poly8 "$2" "${COMP_WORDS[-1]}" "${COMP_WORDS[-2]}"; echo "${COMPREPLY[@]}"')
             run = call("bash", "-c", script, "bash", prefix / "share/bash-completion/completions/poly8", poly8)
             self.assertEqual(run.output.strip(), choices)
+
+        for line, choice in {"pr": "profile:", "test --j": "--junit", "run --target n": "nes", "-asm": "-asmlist"}.items():
+            script = (f'compadd() {{ print -l -- "$@" }}; _describe() {{ print -l -- ${{(P)2}} }}; _files() {{ }}; '
+                      f'words=("$2" {line}); CURRENT=$#words; PREFIX=$words[-1]; complete() {{ source "$1" }}; complete "$1"')
+            run = call("zsh", "-fc", script, "zsh", prefix / "share/zsh/vendor-completions/_poly8", poly8)
+            self.assertIn("\n" + choice, "\n" + run.output)
 
     def test_cmake_install(self) -> None:
         self.succeeds(call("cmake", "--install", BUILD, "--prefix", self.folder / "prefix"))

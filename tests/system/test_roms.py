@@ -248,7 +248,7 @@ class Tiles(RomTest):
         wrong = [[0] * 16 for _ in range(8)]
         wrong[3][9] = 4
         for picture, words in ((png(wrong), "tile 1 has colour 4 at pixel (9, 3)"), (png([[0] * 9] * 8), "9 by 8"),
-                               (png(wrong)[:60], "no PNG"), (b"", "no PNG")):
+                               (png([[0] * 4096] * 4104), "more than 16777216 pixels"), (png(wrong)[:60], "no PNG"), (b"", "no PNG")):
             self.write(picture, "art.png")
             run = self.attempt(self.TEXT, *NES)
             self.assertEqual(run.status, 1)

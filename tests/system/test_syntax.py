@@ -66,6 +66,9 @@ class Syntax(ProgramTest):
         found = self.errors(in_start("a = * 2\nb++\nif a == {\nb = ]\n} else {\na++\n}\nfor in 1 to 2 { a++ }"))
         self.assertEqual([error.split(":")[0] for error in found], ["5", "7", "8", "12"])
 
+    def test_a_file_gets_at_most_fifty(self) -> None:
+        self.assertEqual(len(self.errors(in_start("a = * 2\n" * 80))), 50)
+
     def test_the_span_is_underlined(self) -> None:
         run = poly8("check", "program.p8", cwd=self.write(in_start('\ttxt.print("é") a = 0x10')).parent)
         self.assertEqual(run.errors.splitlines()[1:], ['   txt.print("é") a = 0x10', " " * 22 + "^~~~"])

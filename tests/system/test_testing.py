@@ -149,6 +149,10 @@ FAILED suite.test_fails (program.p8:13)
 
 
 class Measuring(FolderTest):
+    def test_the_console_shows_both_ranges_of_petscii_capitals(self) -> None:
+        self.write("main {\nsub start() {\nfor code in [$41, $61, $7a, $c1, $da]\ncbm.CHROUT(code)\n}\n}\n")
+        self.assertEqual(self.poly8("run program.p8 --target c64").output, "aAZAZ")
+
     def test_cycles_are_exact(self) -> None:
         def cycles(count: int) -> int:
             self.write("main {\nsub start() {\n%asm {{\n" + " inc $c000\n" * count + "}}\n}\n}\n")
