@@ -61,6 +61,11 @@ void addCommandLineAssembly(assembler::Program& program, const CompileOptions& o
             }
 }
 
+bool canFailCheck(const ir::Module& module) {
+    return std::ranges::any_of(module.functionIds(),
+                               [&](ir::FunctionId id) { return module[module[id].symbol].name == "prog8_check.fail"; });
+}
+
 // A module may be empty, but a file that the command line names is then a mistake.
 std::optional<FileId> readNamedFile(const std::string& path, Sources& sources, Diagnostics& diagnostics) {
     const auto file = readSource(path, {}, sources, diagnostics);
@@ -156,12 +161,16 @@ void Compilation::lower(Diagnostics& into) {
     lowered = lower::lowerProgram(*checked, sources, machine, settings, into,
                                   options.tests ? lower::Roots::Tests : lower::Roots::Start);
     if (into.hasErrors() || diagnostics.hasErrors()) return;
+    // With nothing that can fail, the code is that of the image, and so are its cycles.
+    if (!settings.checks && machine.cpu != Cpu::Vm && !canFailCheck(lowered.module))
+        lowered.module.settings.asserts = false;
     log.phaseEnded("lower");
 }
 
 // False if it failed in a way that a smaller program might not.
 bool Compilation::generate(Diagnostics& into) {
-    if (!settings.asserts) attributeLibraryCodeToCallers(lowered.module, sources);  // a trace wants every call
+    // A trace wants every call.
+    if (!lowered.module.settings.asserts) attributeLibraryCodeToCallers(lowered.module, sources);
     if (machine.cpu == Cpu::Vm) {
         bytecode = bytecode::generate(lowered.module, sources, into);
         log.phaseEnded("generate");

@@ -64,8 +64,7 @@ vm::SimulatorOptions simulatorOptions(const Compilation& compilation) {
         options.jiffyClock.reset();
     for (const char* name : {"sys.exit", "sys.exit2", "sys.exit3"})
         if (const auto address = assembled.addressOf(name)) options.exitAddresses.push_back(*address);
-    if (const auto address = assembled.addressOf("sys.reset_system"); address && machine.hasKernal)
-        options.finalAddresses.push_back(*address);
+    if (machine.hasKernal) options.resetRoutine = assembled.addressOf("sys.reset_system");
     // Without a KERNAL there is nothing to return to.
     if (const auto address = assembled.addressOf("p8_sys_startup.cleanup_at_exit");
         address && (!machine.hasKernal || machine.rom))

@@ -91,6 +91,8 @@ private:
 
     bool finished() {
         if (std::ranges::count(options.exitAddresses, cpu.pc) != 0 && outcome.message.empty()) outcome.status = cpu.a;
+        if (isResetting && arrival) return true;
+        isResetting = isResetting || cpu.pc == options.resetRoutine;
         const bool returned = cpu.pc == kReset && (options.hasKernal || cpu.s == uint8_t(bottom + 2));
         return returned || !outcome.message.empty() || std::ranges::count(options.finalAddresses, cpu.pc) != 0;
     }
@@ -181,6 +183,7 @@ private:
     Outcome outcome;
     std::vector<Call> calls;
     std::optional<Arrival> arrival;  // if the instruction before jumped here
+    bool isResetting = false;
     uint8_t bottom = 0;
     uint32_t jiffies = 0;
     uint64_t nextBlank = 0;

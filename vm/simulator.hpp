@@ -23,6 +23,7 @@ struct SimulatorOptions {
     std::optional<uint16_t> consolePort;   // a byte written here is printed, and reading it takes one of input
     std::vector<uint16_t> exitAddresses;   // reaching one makes A the exit status, and the program goes on to its end
     std::vector<uint16_t> finalAddresses;  // reaching one ends the program
+    std::optional<uint16_t> resetRoutine;  // the run ends with the first jump from there on
     uint16_t romStart = 0xe000;            // of the KERNAL
     std::optional<uint16_t> jiffyClock = 0xa0;  // where the KERNAL keeps its three bytes, if a program can see them
     uint64_t cycleLimit = 0;                    // 0 is none

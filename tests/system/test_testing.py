@@ -4,7 +4,7 @@ import struct
 import zlib
 from xml.etree import ElementTree
 
-from harness import TARGETS, ProgramTest, Run, poly8
+from harness import ROOT, TARGETS, ProgramTest, Run, poly8
 
 SUITE = """%import textio
 suite {
@@ -159,6 +159,12 @@ class Measuring(FolderTest):
             return int(re.fullmatch(r"(\d+) cycles\n", self.poly8("run program.p8 --target c64 --cycles").errors)[1])
 
         self.assertEqual(cycles(8) - cycles(1), 7 * 6)
+
+    def test_without_checks_the_cycles_are_those_of_the_image(self) -> None:
+        for target in ("c64", "qemu68k"):
+            program = f"{ROOT}/tests/bench/score.p8 --target {target}"
+            self.assertEqual(self.poly8(f"run {program} --no-checks --cycles").errors.strip(),
+                             self.poly8(f"profile {program}").output.splitlines()[0])
 
     def test_a_profile_finds_the_hot_sub_and_line_through_inlining(self) -> None:
         self.write(BUSY)
