@@ -3,31 +3,18 @@
 A sweep is a list of small pieces of Prog8, each with the numbers that it must print. Python does the arithmetic.
 """
 import operator
+import sys
 from collections.abc import Iterator
-from dataclasses import dataclass
 
-from harness import TARGETS, ProgramTest, execute, in_parallel
+from harness import ROOT, TARGETS, ProgramTest, execute, in_parallel
+
+sys.path.append(str(ROOT / "tools"))
+from random_programs.values import Type  # noqa: E402
 
 Piece = tuple[str, list[int]]
 
 
-@dataclass(frozen=True)
-class Integer:
-    name: str
-    bits: int
-    signed: bool
-
-    @property
-    def least(self) -> int:
-        return -(1 << self.bits - 1) if self.signed else 0
-
-    @property
-    def most(self) -> int:
-        return self.least + (1 << self.bits) - 1
-
-    def wrap(self, value: int) -> int:
-        return (value - self.least) % (1 << self.bits) + self.least
-
+class Integer(Type):
     def edges(self) -> list[int]:
         near = [self.least, self.least + 1, -257, -256, -7, -1, 0, 1, 127, 128, 255, 256, 65536, self.most - 1, self.most]
         return sorted({value for value in near if self.least <= value <= self.most})
