@@ -245,9 +245,15 @@ private:
             const bool isAtHome = at < routine.parameterStores.size() &&
                                   function[routine.parameterStores[at]].symbol == carriers[at].memory->symbol;
             if (isAtHome) ir::markRemoved(function, routine.parameterStores[at]);
-            replace(code[at], isAtHome ? ValueId::None : take(carriers[at]));
+            replace(code[at], isAtHome && !isUsed(code[at]) ? ValueId::None : take(carriers[at]));
         }
         return carriers.size();
+    }
+
+    bool isUsed(ValueId value) const {
+        return std::ranges::any_of(function.values, [&](const ir::Instruction& user) {
+            return user.block != BlockId::None && std::ranges::count(user.operands, value) != 0;
+        });
     }
 
     // The parameter that holds a register on entry, which is added if there is none.
