@@ -42,7 +42,8 @@ enum SymbolTrait : uint16_t {
     PreferZeroPage = 128,
     RequireZeroPage = 256,  // @requirezp, or used by assembly as (name),y
     NotZeroPage = 512,
-    Breakpoint = 1024,  // the Label of a %breakpoint
+    Breakpoint = 1024,     // the Label of a %breakpoint
+    NeverVolatile = 2048,  // an operand of the library's float arithmetic, which no interrupt handler may use
 };
 
 enum class AddressPart : uint8_t { Whole, Low, High };  // Whole is pointer-sized; the others are a byte

@@ -25,7 +25,7 @@ constexpr auto kAddressParts = words("whole", "low", "high");
 // Indexed by the number of the flag's bit.
 constexpr auto kAccessFlags = words("plain", "lowlane", "highlane", "aligned");
 constexpr auto kSymbolTraits = words("exposed", "volatile", "keep", "automatic", "readonly", "slab", "uncleared",
-                                     "preferzp", "requirezp", "nozp", "breakpoint");
+                                     "preferzp", "requirezp", "nozp", "breakpoint", "nevervolatile");
 constexpr auto kFunctionTraits =
     words("pinned", "escapes", "reentrant", "inline", "noreturn", "switchestasks", "library", "interrupt");
 

@@ -120,16 +120,16 @@ private:
         return entry == body ? member : named(member, module[entry].scope, spelling, 0);
     }
 
-    // The assembly may be an interrupt handler, so the variable may change at any time. No handler may use the
-    // library's floats.
+    // The assembly may be an interrupt handler, so the variable may change at any time.
     SymbolId expose(const sema::Variable& variable) {
         lowering.alignment.noteStore(variable);
         const SymbolId id = lowering.variable(variable);
         ir::Symbol& symbol = module[id];
         if (symbol.kind != ir::SymbolKind::Variable) return id;
         symbol.traits = (symbol.traits & ~ir::Automatic) | ir::Exposed;
-        if (lowering.typeOf(*variable.type) != Type::Float || !lowering.sources.file(variable.span.file).isLibrary)
-            symbol.traits |= ir::Volatile;
+        const bool isOperand =
+            lowering.typeOf(*variable.type) == Type::Float && lowering.sources.file(variable.span.file).isLibrary;
+        symbol.traits |= isOperand ? ir::NeverVolatile : ir::Volatile;
         if (use.zeroPage && !symbol.is(ir::NotZeroPage)) symbol.traits |= ir::RequireZeroPage;
         if (variable.role == sema::Variable::Role::Parameter && module[symbol.owner].kind == ir::FunctionKind::Code)
             module[symbol.owner].traits |= ir::Pinned;

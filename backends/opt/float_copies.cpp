@@ -2,6 +2,7 @@
 // function that takes the address of the other side.
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
 #include <map>
 #include <utility>
@@ -67,8 +68,11 @@ public:
             chosen[into >= outOf ? Side{copy.target.symbol, true} : Side{copy.source->symbol, false}].push_back(&copy);
         }
         for (const auto& [side, own] : chosen) {
-            if (std::ssize(own) < kLeastCopies) continue;
-            const SymbolId copier = addCopier(side);
+            // Two calls of it are never active at once, or else the variable would be volatile or read-only.
+            const bool inInterrupt =
+                std::ranges::any_of(own, [&](const Copy* copy) { return module[copy->function].is(InInterrupt); });
+            if (std::ssize(own) < kLeastCopies || (inInterrupt && module[side.first].is(ReadOnly))) continue;
+            const SymbolId copier = addCopier(side, inInterrupt);
             for (const Copy* copy : own) replace(*copy, copier, side.second);
         }
     }
@@ -76,7 +80,7 @@ public:
 private:
     using Side = std::pair<SymbolId, bool>;  // a variable, and whether it is the target
 
-    SymbolId addCopier(Side side) {
+    SymbolId addCopier(Side side, bool inInterrupt) {
         const auto [variable, isTarget] = side;
         const Symbol& named = module[variable];
         const std::string suffix = isTarget ? "set" : "get";
@@ -85,7 +89,7 @@ private:
                                                         .scope = named.scope,
                                                         .span = named.span},
                                                        {.parameters = {{module.pointerType()}}})];
-        function.traits = FromLibrary;
+        function.traits = FromLibrary | (inInterrupt ? InInterrupt : 0);
         Builder builder(module, function);
         builder.span = named.span;
         const Place other{.base = builder.param(0), .flags = Plain};
@@ -106,7 +110,7 @@ private:
         std::vector<uint8_t> bytes(module.sizeOf(Type::Float));
         std::string name = "float_";
         for (uint8_t& byte : bytes) name += fmt::format("{:02x}", byte = std::exchange(bits, bits >> 8) & 255);
-        found->second = addFloatVariable(module, name, "p8_" + name);
+        found->second = addFloatVariable(module, name);
         module[found->second.symbol].initial = std::move(bytes);
         module[found->second.symbol].traits = ReadOnly;
         return found->second;
@@ -142,7 +146,7 @@ void shareFloatCopies(const Context& context, const std::vector<double>& calls) 
     Sharer sharer(module);
     const std::vector<FunctionId> functions = module.functionIds();
     for (const FunctionId id : functions)
-        if (module[id].kind == FunctionKind::Code && !module[id].is(Pinned | InInterrupt))
+        if (module[id].kind == FunctionKind::Code && !module[id].is(Pinned))
             sharer.findCopies(id, context.policy.generous ? kMostRunsForSpeed / calls[index(id)] : HUGE_VAL);
     sharer.replaceCopies();
     for (const FunctionId id : functions) sweep(module[id]);

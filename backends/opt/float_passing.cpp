@@ -44,9 +44,8 @@ public:
                 place = *floatPlaceOf(module, function, function[stores[parameter]]);
                 markRemoved(function, stores[parameter]);
             } else {
-                const std::string name = "argument_" + std::to_string(number);
                 place =
-                    addFloatVariable(module, module[function.symbol].name + "." + name, "p8_" + name, function.scope);
+                    addFloatVariable(module, "argument_" + std::to_string(number), module[function.symbol].function);
                 made.push_back(place.symbol);
             }
             replacements.replace(parameter, Cursor::atStart(function, BlockId::Entry).add(loadFloat(function, place)));
@@ -135,23 +134,29 @@ bool keepFloatsInMemory(Context context, const CallGraph& graph) {
     const Effects effects(module, graph);
     context.effects = &effects;
     const std::vector<double> calls = callFrequencies(module, graph);
-    FloatSlots slots(module);
+    const size_t firstNew = module.symbols.size();
+    FloatSlots shared(module, firstNew);
     std::map<uint32_t, uint32_t> slotsUsed;  // by cycle, callees included
     for (const FunctionId id : graph.calleesFirst()) {
         Function& function = module[id];
         uint32_t& used = slotsUsed[graph.cycle(id)];
         for (const FunctionId callee : graph.callees(id)) used = std::max(used, slotsUsed[graph.cycle(callee)]);
-        if (function.kind != FunctionKind::Code || function.is(Pinned | InInterrupt) || graph.isRecursive(id) ||
+        if (function.kind != FunctionKind::Code || function.is(Pinned) || graph.isRecursive(id) ||
             !holdsFloats(function))
             continue;
-        const auto isOrdinary = [&](FunctionId caller) { return !module[caller].is(InInterrupt); };
+        const auto runsAlike = [&](FunctionId caller) {
+            return module[caller].is(InInterrupt) == function.is(InInterrupt);
+        };
         std::optional<Callee> callee;
-        if (!function.is(Escapes) && !graph.hasHiddenCallers(id) && std::ranges::all_of(graph.callers(id), isOrdinary))
+        if (!function.is(Escapes) && !graph.hasHiddenCallers(id) && std::ranges::all_of(graph.callers(id), runsAlike))
             callee.emplace(module, graph, id);
-        const uint32_t first = used;
-        used = giveFloatsHomes(context, function, slots, first,
-                               callee ? callee->passArguments() : std::vector<SymbolId>{});
-        if (callee && callee->passResult(slots[first])) used = std::max(used, first + 1);
+        FloatSlots own(module, firstNew, id);
+        FloatSlots& slots = function.is(InInterrupt) ? own : shared;
+        const uint32_t first = function.is(InInterrupt) ? 0 : used;
+        uint32_t end = giveFloatsHomes(context, function, slots, first,
+                                       callee ? callee->passArguments() : std::vector<SymbolId>{});
+        if (callee && callee->passResult(slots[first])) end = std::max(end, first + 1);
+        if (!function.is(InInterrupt)) used = end;
     }
     shareFloatCopies(context, calls);
     return true;

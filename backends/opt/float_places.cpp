@@ -27,20 +27,19 @@ Instruction storeFloat(Function& function, FloatPlace place, ValueId value) {
     return store;
 }
 
-FloatPlace addFloatVariable(Module& module, std::string name, std::string assemblyName, ScopeId scope) {
-    return {module.add(Symbol{.name = std::move(name),
-                              .assemblyName = std::move(assemblyName),
-                              .scope = scope,
+FloatPlace addFloatVariable(Module& module, const std::string& name, FunctionId owner) {
+    const bool isOwned = owner != FunctionId::None;
+    return {module.add(Symbol{.name = isOwned ? module[module[owner].symbol].name + "." + name : name,
+                              .assemblyName = "p8_" + name,
+                              .scope = isOwned ? module[owner].scope : ScopeId::Root,
                               .traits = Uncleared,
                               .size = module.sizeOf(Type::Float),
                               .region = 0})};
 }
 
 FloatPlace FloatSlots::operator[](uint32_t number) {
-    while (slots.size() <= number) {
-        const std::string name = "float_" + std::to_string(slots.size());
-        slots.push_back(addFloatVariable(module, name, "p8_" + name));
-    }
+    while (slots.size() <= number)
+        slots.push_back(addFloatVariable(module, "float_" + std::to_string(slots.size()), owner));
     return slots[number];
 }
 

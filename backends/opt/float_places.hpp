@@ -20,20 +20,22 @@ std::optional<FloatPlace> floatPlaceOf(const Module& module, const Function& fun
 
 Instruction loadFloat(Function& function, FloatPlace place);
 Instruction storeFloat(Function& function, FloatPlace place, ValueId value);
-FloatPlace addFloatVariable(Module& module, std::string name, std::string assemblyName, ScopeId scope = ScopeId::Root);
+FloatPlace addFloatVariable(Module& module, const std::string& name, FunctionId owner = FunctionId::None);
 
 // Variables that hold floats for a while. The functions of one chain of calls use different ones.
 class FloatSlots {
 public:
-    explicit FloatSlots(Module& module) : module(module), firstNew(module.symbols.size()) {}
+    // Symbols from `firstNew` on are newer than the analyses. `owner` is None for the slots that functions share.
+    FloatSlots(Module& module, size_t firstNew, FunctionId owner = FunctionId::None)
+        : module(module), firstNew(firstNew), owner(owner) {}
 
     FloatPlace operator[](uint32_t number);
-    // Effects knows nothing of such a symbol.
     bool isNew(SymbolId symbol) const { return index(symbol) >= firstNew; }
 
 private:
     Module& module;
     size_t firstNew;
+    FunctionId owner;
     std::vector<FloatPlace> slots;
 };
 

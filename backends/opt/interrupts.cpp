@@ -100,7 +100,7 @@ void markSharedVariables(Module& module, const AddressFlow& flow, const std::vec
         if (module[id].kind != SymbolKind::Variable || (!flow.isWritten(id) && !flow.escapes(id))) continue;
         if (flow.regionOf(id) != 0) users[at] |= regionUsers[std::countr_zero(flow.regionOf(id))];
         if (flow.escapes(id)) users[at] |= regionUsers[0];
-        if (std::popcount(users[at]) > 1) module[id].traits |= Volatile;
+        if (std::popcount(users[at]) > 1 && !module[id].is(NeverVolatile)) module[id].traits |= Volatile;
     }
     for (const FunctionId id : module.functionIds())
         for (Instruction& access : module[id].values)

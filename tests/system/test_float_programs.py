@@ -116,6 +116,7 @@ class Writer:
         exec("\n".join([theirs for _, theirs in lines] + calls), {
             "exact": exact, "wrap": lambda value: int(value) % 8, "show": lambda value: shown.append(int(value)),
             "m": {"g0": 1, "g1": -2, "g2": 3, "at": 0, "fuel": 3}, "table": [2, -1, 4]})
+        # A sub whose address is taken may be an interrupt handler, which changes where its floats are kept.
         return """%import textio
             %import floats
             %zeropage basicsafe
@@ -128,6 +129,7 @@ class Writer:
             ubyte @shared at
             ubyte @shared two = 2
             ubyte fuel = 3
+            pointer @shared entry
             sub wrap(float value) -> float {
                 return (value as long & 7) as float
             }
@@ -136,6 +138,9 @@ class Writer:
                 txt.nl()
             }
             sub start() {
+            """ + ("entry = &work\nvoid call(entry)" if self.random.random() < 0.3 else "work()") + """
+            }
+            sub work() {
             """ + "\n".join([*calls, "}", *(ours for ours, _ in lines), "}\n"]), "".join(f"{each}\n" for each in shown)
 
 
