@@ -1,10 +1,9 @@
 ; Stacks and ring buffers of 256 bytes and of 8 KB.
 %option ignore_unused
 %import prog8_buffers
+%import prog8_buffer_storage
 
 stack {
-    pointer buffer_ptr = memory("buffers_stack", 8192, 0)
-
     ; Empties the stack.
     sub init() {
         reset()
@@ -20,8 +19,6 @@ stack {
 }
 
 ringbuffer {
-    pointer buffer_ptr = memory("buffers_ringbuffer", 8192, 0)
-
     ; Empties the buffer.
     sub init() {
         reset()
