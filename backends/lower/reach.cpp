@@ -18,12 +18,17 @@ bool isWrittenInProg8(const sema::Sub& sub) {
            });
 }
 
+// On the 68000, flags that stand beside a 6502's registers belong to the 6502's convention.
 bool declaresRegisters(const sema::Sub& sub, const Machine& machine) {
-    const auto counts = [&](std::string_view name) {
-        return machine.is6502() ? !name.empty() : locationNamed(name) >= ir::Location::D0;
+    const auto names = [&](const auto& test) {
+        return std::ranges::any_of(sub.parameters, test, &sema::Variable::registerName) ||
+               std::ranges::any_of(sub.results, test, &sema::SubResult::registerName);
     };
-    return std::ranges::any_of(sub.parameters, counts, &sema::Variable::registerName) ||
-           std::ranges::any_of(sub.results, counts, &sema::SubResult::registerName);
+    const bool namesAny = names([](std::string_view name) { return !name.empty(); });
+    if (machine.is6502()) return namesAny;
+    if (names([](std::string_view name) { return locationNamed(name) >= ir::Location::D0; })) return true;
+    return machine.cpu == Cpu::M68000 && namesAny &&
+           !names([](std::string_view name) { return !name.empty() && !name.starts_with('P'); });
 }
 
 ir::FunctionKind kindOf(const sema::Sub& sub) {

@@ -104,7 +104,7 @@ qemu {
     }
 
     ; Whether input is waiting.
-    sub keypressed() -> bool {
+    asmsub keypressed() -> bool @Pz {
         return peekl(TTY_BYTES_READY) != 0
     }
 

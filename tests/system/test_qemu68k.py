@@ -120,6 +120,27 @@ class Board(ProgramTest):
         run = execute(source, "qemu68k", stdin="hello\n")
         self.assertEqual((run.status, run.output), (9, "5hellotrue"))
 
+    def test_assembly_finds_keypressed_in_the_zero_flag(self) -> None:
+        source = self.write("""%import textio
+            main {
+                asmsub waiting() -> bool @D0 {
+                    %asm {{
+                        jsr qemu.keypressed
+                        seq d0
+                        and.b #1,d0
+                        rts
+                    }}
+                }
+                sub start() {
+                    while not qemu.keypressed() {
+                    }
+                    txt.print_bool(waiting())
+                    txt.chrout(qemu.chrin())
+                    txt.print_bool(waiting())
+                }
+            }""")
+        self.assertEqual(self.in_qemu(source, stdin="x").output, "truexfalse")
+
     def test_boot_information_follows_the_program(self) -> None:
         output = self.in_qemu(self.write("main {\n sub start() {\n  qemu.bootinfo_dump()\n }\n}\n")).output
         self.assertIn("0001: 0000 000e\n", output)
