@@ -81,7 +81,9 @@ private:
         for (auto* ports : {&routine.parameters, &routine.results}) {
             for (Port& port : *ports) {
                 if (!port.place.isRegister() || !isSpilled(port.place.base)) continue;
-                port.place = widths[port.place.base] == 0 ? Place{} : standIn(port.place.base, port.size);
+                const uint32_t width = widths[port.place.base];
+                ensure(width == 0 || width >= bytesOf(port.size), "a 68000 port is wider than its place in the frame");
+                port.place = width == 0 ? Place{} : standIn(port.place.base, port.size);
             }
         }
         return any;

@@ -56,6 +56,7 @@ public:
           lastMentions(code.registerCount) {}
 
     Interference run() {
+        findWidths();
         for (uint32_t block = 0; block < routine.blocks.size(); ++block) {
             live.clear();
             liveReal = 0;
@@ -73,6 +74,24 @@ public:
     }
 
 private:
+    // A parameter that any block mentions is as wide as what callers put there, even if only its low part is used.
+    void findWidths() {
+        for (const Block& block : routine.blocks) {
+            for (const Step& step : block.steps) {
+                forEachMention(routine, step, [&](const Mention& mention) {
+                    widen(mention.number, mention.read);
+                    widen(mention.number, mention.written);
+                });
+            }
+        }
+        for (const Port& parameter : routine.parameters)
+            if (isNeeded(parameter)) widen(parameter.place.base, parameter.size);
+    }
+
+    bool isNeeded(const Port& parameter) const {
+        return parameter.place.isRegister() && graph.nodes[parameter.place.base].width != 0;
+    }
+
     void makeLive(Register number) {
         if (graph.nodes[number].isCrowdedOut) return;
         live.insert(number);
@@ -99,11 +118,8 @@ private:
     }
 
     void enter() {
-        for (const Port& parameter : routine.parameters) {
-            if (!parameter.place.isRegister() || graph.nodes[parameter.place.base].width == 0) continue;
-            widen(parameter.place.base, parameter.size);
-            makeLive(parameter.place.base);
-        }
+        for (const Port& parameter : routine.parameters)
+            if (isNeeded(parameter)) makeLive(parameter.place.base);
         for (const Register number : live.members) define(number, kNoRegister);
     }
 
@@ -127,8 +143,6 @@ private:
         for (const Register number : live.members) ++graph.nodes[number].length;
         forEachMention(routine, step, [&](const Mention& mention) {
             lastMentions[mention.number] = ++clock;
-            widen(mention.number, mention.read);
-            widen(mention.number, mention.written);
             if (mention.written != Size::None) define(mention.number, step.isCopy() ? step.source.base : kNoRegister);
         });
         forEachMention(routine, step, [&](const Mention& mention) {
