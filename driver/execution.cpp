@@ -34,10 +34,15 @@ vm::Outcome simulate(const Compilation& compilation, const vm::RunOptions& run, 
 vm::Outcome simulate68000(const Compilation& compilation, const vm::RunOptions& run, vm::Console& console) {
     const assembler::Assembled& assembled = *compilation.assembled;
     vm::VirtBoard board(console);
-    for (const assembler::PlacedSegment& segment : assembled.segments)
+    for (const assembler::PlacedSegment& segment : assembled.segments) {
         for (uint32_t offset = 0; offset < segment.bytes.size(); ++offset)
             board.cpu.store((segment.storedAt + offset) % vm::Cpu68000::kMemoryBytes, m68k::Size::Byte,
                             static_cast<uint8_t>(segment.bytes[offset]));
+        for (const assembler::Line& line : segment.lines)
+            if (segment.stored && line.kind == assembler::LineKind::Instruction &&
+                segment.bytes.compare(line.offset, line.size, "\0\0\0\0", 4) == 0)
+                board.cpu.zeroInstructions.insert(line.address);
+    }
     board.cpu.pc = assembled.entry();
     vm::Outcome outcome = board.run(run);
     if (run.profile)

@@ -62,7 +62,8 @@ const Cpu68000::Decoded& Cpu68000::fetch() {
     if (entry.address == pc && std::memcmp(entry.bytes.data(), bytes, entry.length) == 0) return entry;
     std::array<uint16_t, kLongestInstruction / 2> words{};
     for (uint32_t at = 0; at < words.size(); ++at) words[at] = static_cast<uint16_t>(load(pc + 2 * at, Size::Word));
-    if (words == decltype(words){}) throw Fault{fmt::format("a jump to ${:x}, where there is no code", pc)};
+    if (words == decltype(words){} && !zeroInstructions.contains(pc))
+        throw Fault{fmt::format("a jump to ${:x}, where there is no code", pc)};
     const Instruction instruction = m68k::decode(words, pc).value_or(Instruction{.mnemonic = Illegal});
     entry = {pc, m68k::length(instruction), {}, instruction, m68k::cycles(instruction)};
     std::memcpy(entry.bytes.data(), bytes, entry.length);

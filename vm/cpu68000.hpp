@@ -5,6 +5,7 @@
 #include <array>
 #include <cstdint>
 #include <memory>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -34,6 +35,8 @@ public:
     std::array<uint32_t, 16> registers{};  // d0 to a7
     uint32_t pc = 0;
     uint64_t cycles = 0;
+    // Where the program has `ori.b #0,d0`, which is all zeros. Anywhere else, zeros are taken for cleared memory.
+    std::set<uint32_t> zeroInstructions;
 
     // These throw Fault.
     const m68k::Instruction& step();

@@ -30,6 +30,11 @@ struct Call {
 
 bool isCall(m68k::Mnemonic mnemonic) { return mnemonic == m68k::Mnemonic::Bsr || mnemonic == m68k::Mnemonic::Jsr; }
 
+bool isAtCode(Cpu68000& cpu) {
+    if (cpu.pc % 2 != 0 || cpu.pc >= Cpu68000::kMemoryBytes - 4) return false;
+    return cpu.load(cpu.pc, Size::Long) != 0 || cpu.zeroInstructions.contains(cpu.pc);
+}
+
 // What the instruction just done did wrong, if anything. A switch to another stack leaps, and so is no overflow.
 std::string faultAfter(Cpu68000& cpu, m68k::Mnemonic done, uint32_t stackBefore, uint32_t stackTop) {
     constexpr uint32_t kLargestPush = 64;
@@ -40,8 +45,7 @@ std::string faultAfter(Cpu68000& cpu, m68k::Mnemonic done, uint32_t stackBefore,
     if (stack > stackTop && stackBefore <= stackTop && stack - stackBefore <= kLargestPush)
         return "stack underflow: more was popped than pushed";
     const bool jumped = isCall(done) || done == m68k::Mnemonic::Jmp || done == m68k::Mnemonic::Rts;
-    if (jumped && (cpu.pc % 2 != 0 || cpu.pc >= Cpu68000::kMemoryBytes - 4 || cpu.load(cpu.pc, Size::Long) == 0))
-        return fmt::format("jump to ${:04x}, which is no code", cpu.pc);
+    if (jumped && !isAtCode(cpu)) return fmt::format("jump to ${:04x}, which is no code", cpu.pc);
     return {};
 }
 

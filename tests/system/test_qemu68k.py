@@ -103,6 +103,13 @@ class Board(ProgramTest):
                 self.assertEqual(run.status, 70)
                 self.assertIn(message, run.errors)
 
+    def test_an_instruction_of_all_zeros_is_not_taken_for_cleared_memory(self) -> None:
+        zeros = " ori.b #0,d0\n" * 4
+        source = self.write(in_asm(f"bsr.s helper\n{zeros} bra.s done\nhelper:\n{zeros} rts\ndone:"))
+        self.succeeds(execute(source, "qemu68k"))
+        run = execute(self.write(in_asm("jmp blank\nblank:\n dc.l 0,0,0,0")), "qemu68k")
+        self.assertIn("no code", run.errors)
+
     def test_input_time_and_the_exit_status(self) -> None:
         source = self.write("""%import textio
             main {
