@@ -4,23 +4,16 @@
 %import strings
 
 lists {
-    struct Node {
-        ^^Node Succ
-        ^^Node Pred
-    }
-
+    ; A list's header, which `init` prepares: Head, Tail, TailPred.
     struct List {
-        ^^Node Head
-        pointer Tail
-        ^^Node TailPred
+        ^^Node Head                 ; the first node, or the mark at Tail if there is none
+        pointer Tail                ; always 0, so a walk in either direction ends at a null link
+        ^^Node TailPred             ; the last node, or the mark at Head if there is none
     }
 
-    struct FullNode {
-        ^^FullNode Succ
-        ^^FullNode Pred
-        ubyte Type
-        byte Pri
-        str Name
+    ; What every member starts with: Succ leads towards the tail, Pred towards the head.
+    struct Node {
+        ^^Node Succ, Pred
     }
 
     ; Makes a list empty.
@@ -87,6 +80,14 @@ lists {
     sub remove_tail(pointer listptr) -> pointer {
         ^^List list = listptr
         return take(listptr, list.TailPred)
+    }
+
+    ; What a member starts with for `enqueue` and `find_name`: Succ, Pred, Type, Pri, Name.
+    struct FullNode {
+        ^^FullNode Succ, Pred
+        ubyte Type                  ; the program's own; nothing here reads it
+        byte Pri                    ; the higher, the nearer to the head
+        str Name                    ; may be 0
     }
 
     ; Puts a FullNode behind all those whose Pri is at least its own.

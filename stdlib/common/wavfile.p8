@@ -4,13 +4,21 @@
 wavfile {
     enum Format { PCM = 1, ADPCM = 2, IEEE_FLOAT = 3, ALAW = 6, MULAW = 7, DVI_ADPCM = 17 }
 
-    uword sample_rate
-    ubyte bits_per_sample
-    uword data_offset
+    ; How the samples are coded: a Format.
     ubyte wavefmt
+    ; 1 for mono, 2 for stereo.
     ubyte nchannels
+    ; Samples a second in each channel; only the low 16 bits of the file's figure.
+    uword sample_rate
+    ; The bytes in one sample of all channels, or in one block of ADPCM.
     uword block_align
+    ; The width of a sample; for ADPCM, once it is decoded.
+    ubyte bits_per_sample
+
+    ; The length of the sound in bytes.
     long data_size
+    ; Where the sound starts, counted from the start of the file.
+    uword data_offset
 
     private const ubyte MAX_CHUNKS = 16
 
