@@ -1,6 +1,6 @@
 """Boots Mega Drive ROMs in MAME, whose CPU refuses all that a real 68000 does.
 
-A sample of the portable cases runs by default; with EVERY_CASE=1 all of them do.
+A sample of the portable cases runs by default; with POLY8_ALL_CASES=1 all of them do.
 """
 import os
 import re
@@ -14,6 +14,7 @@ from harness import LEVELS, ROOT, ProgramTest, in_parallel, poly8
 # Every way out of a program ends in the instruction `stop`.
 HAS_ENDED = 'memory:read_u16((cpu.state["PC"].value - 4) & 0xffffff) == 0x4e72'
 SAMPLE_STRIDE = 20
+NEEDS_LOW_RAM = ROOT / "tests/cases/library/buffers_address.p8"  # keeps addresses in a uword; RAM here is at $ff0000
 BLACK = 0
 
 
@@ -201,8 +202,15 @@ class MegaDrive(ProgramTest):
         self.assertEqual(run.status, 1, run.errors)
         self.assertIn("stack", run.errors)
 
+    def test_a_buffer_address_is_not_cut_to_a_uword(self) -> None:
+        run = poly8("build", NEEDS_LOW_RAM, "--target", "megadrive", "--out", self.folder)
+        self.assertEqual(run.status, 1, run.errors)
+        self.assertIn("'stack.buffer_ptr' has type pointer, but uword is needed", run.errors)
+
     def test_portable_cases(self) -> None:
         def is_portable(case: Path) -> bool:
+            if case == NEEDS_LOW_RAM:
+                return False
             return case.with_suffix(".out").exists() and bool(re.search("; targets:.*qemu68k", case.read_text(errors="replace")))
 
         def printed(case: Path) -> str:
@@ -210,7 +218,7 @@ class MegaDrive(ProgramTest):
             return boot.printed.decode("iso8859-15").rstrip("\n")
 
         cases = [case for case in sorted([*(ROOT / "tests/cases").glob("*/*.p8"), *(ROOT / "tests/bench").rglob("*.p8")]) if is_portable(case)]
-        cases = cases[::1 if os.environ.get("EVERY_CASE") else SAMPLE_STRIDE]
+        cases = cases[::1 if os.environ.get("POLY8_ALL_CASES") else SAMPLE_STRIDE]
         for case, output in zip(cases, in_parallel(printed, cases)):
             with self.subTest(case.stem):
                 self.assertEqual(output, case.with_suffix(".out").read_text().rstrip("\n"))
