@@ -99,6 +99,14 @@ class Boot:
                 for row in range(8)]
 
 
+def from_petscii(printed: bytes) -> str:
+    """As the simulator's console shows it."""
+    letters = {13: "\n", **{code: chr(code) for code in range(0x20, 0x5e)},
+               **{code: chr(code + 0x20) for code in range(0x41, 0x5b)},
+               **{code: chr(code - 0x80) for code in range(0xc1, 0xdb)}}
+    return "".join(letters.get(code, "") for code in printed)
+
+
 def banking_logic() -> bytes:
     """The fuse map of the C64's PLA, which MAME needs as a ROM, from the machine's documented memory map."""
     inputs = "cas loram hiram charen va14 a15 a14 a13 a12 ba aec rd exrom game va13 va12".split()
@@ -133,7 +141,7 @@ def install_c64_roms(folder: Path) -> None:
     (folder / "906114-01.u17").write_bytes(banking_logic())
 
 
-def boot(machine: Machine, image: Path, frames: int, presses: Iterable[Press] = (), until: str = "false",
+def boot(machine: Machine, image: Path | None, frames: int, presses: Iterable[Press] = (), until: str = "false",
          extra: str = "") -> Boot:
     """Runs for `frames`, or until the Lua condition `until` holds. `extra` is Lua that runs first; both may use `cpu`,
     `memory` and `put`."""
@@ -147,7 +155,8 @@ def boot(machine: Machine, image: Path, frames: int, presses: Iterable[Press] = 
             "presses": ", ".join(f'{{"{press.button}", {press.first}, {press.last}}}' for press in presses)})
         options = (f"-noreadconfig -noplugins -video none -sound none -nothrottle -skip_gameinfo -seconds_to_run "
                    f"{frames // 50 + 2} -snapshot_directory . -snapname shot -autoboot_script run.lua")
-        done = subprocess.run([MAME, *machine.arguments, "-cart", image.resolve(), *options.split()], cwd=folder,
+        cartridge = ["-cart", image.resolve()] if image else []
+        done = subprocess.run([MAME, *machine.arguments, *cartridge, *options.split()], cwd=folder,
                               env={**os.environ, "SDL_VIDEODRIVER": "dummy"}, stdin=subprocess.DEVNULL,
                               capture_output=True, text=True, timeout=TIMEOUT_S)
         if not (folder / "ram").exists():

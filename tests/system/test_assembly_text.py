@@ -5,6 +5,7 @@ import struct
 import tempfile
 from pathlib import Path
 
+from cases import plain_programs
 from harness import ROOT, ProgramTest, call, in_parallel, poly8
 
 
@@ -51,7 +52,7 @@ class AssemblyText(ProgramTest):
                 self.assertEqual(fault, "")
 
     def programs(self, target: str) -> list[Path]:
-        cases = [out.with_suffix(".p8") for out in (ROOT / "tests/cases").glob("*/*.out")]
+        cases = plain_programs("cases")
         return [each for each in sorted([*cases, *(ROOT / "examples").glob("*.p8")]) if target in targets_of(each)]
 
     def test_64tass_rebuilds_every_program(self) -> None:

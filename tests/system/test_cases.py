@@ -1,62 +1,92 @@
-"""Runs every program under tests/cases and tests/bench. A case is NAME.p8 with some of these comments:
-
-  ; targets: virtual c64 qemu68k    where NAME.out must be its whole output, at every optimization level
-  ; error: WORD                     it must be rejected on this line, with a message that holds WORD
-  ; error-anywhere: WORD            the same, on any line
-  ; listing has: TEXT               must be in the unoptimized c64 assembly
-  ; listing lacks: TEXT             must not be
+"""Runs every program under tests/cases and tests/bench; cases.py says what their comments mean.
 
 Each becomes a test named after its folder and file, so `-k generics_identity` picks one.
 """
 import re
 from pathlib import Path
 
-from harness import LEVELS, ROOT, ProgramTest, execute, in_parallel, poly8
+import mame
+from cases import IN_MAME, Case, all_cases
+from harness import LEVELS, ProgramTest, Run, in_parallel, poly8
+from mame import from_petscii
 
 DIAGNOSTIC = re.compile(r"^(.+?):(\d+):\d+: (error|note): (.*)$", re.M)
+MOST_FRAMES = 3000
+
+# Once BASIC is up, puts the program in memory and types RUN. `ended` is set by BASIC's next prompt, or by a reset.
+LOAD_AND_RUN = """
+local prg = io.open([[%s]], "rb"):read("a")
+emu.register_frame_done(function()
+  if frame ~= 150 then return end
+  local at = string.unpack("<I2", prg)
+  for i = 3, #prg do memory:write_u8(at + i - 3, prg:byte(i)) end
+  memory:write_u16(0x2d, at + #prg - 2)
+  for i = 1, 4 do memory:write_u8(0x276 + i, ("RUN\\r"):byte(i)) end
+  memory:write_u8(0xc6, 4)
+  printed = {}
+  reset = memory:install_read_tap(0xfffc, 0xfffc, "reset", function()
+    if not ended then for letter in ("\\rREADY.\\r"):gmatch(".") do put(letter:byte()) end end
+    ended = true
+  end)
+end)
+"""
+
+
+def printed_in_mame(target: str, image: Path, length: int) -> str:
+    """What the image prints, waiting for `length` characters of a ROM, and for the end of a .prg."""
+    if target == "c64-mame":
+        has_ended = 'frame > 150 and table.concat(printed):find("\\rREADY.\\r")'
+        booted = mame.boot(mame.C64, None, MOST_FRAMES, until=has_ended, extra=LOAD_AND_RUN % image)
+        found = re.match(r"run\n(.*?)\nready\.\n", from_petscii(booted.printed), re.S)
+        return found[1] if found else "no end: " + from_petscii(booted.printed)
+    machine = {"nes": mame.NES, "megadrive": mame.MEGA_DRIVE, "c64-crt": mame.C64}[target]
+    printed = mame.boot(machine, image, MOST_FRAMES, until=f"#printed >= {length}").printed
+    return from_petscii(printed) if machine is mame.C64 else printed.decode("latin-1")
 
 
 class Cases(ProgramTest):
-    def check(self, case: Path) -> None:
-        text = case.read_text(errors="replace")
-        named = re.search(r"; targets: (.*)", text)
-        targets = named[1].split() if named else ["c64"]
-        if case.with_suffix(".out").exists():
-            self.check_output(case, targets)
-            self.check_listing(case, text)
-        else:
-            self.check_rejected(case, text, targets[0])
-
-    def check_output(self, case: Path, targets: list[str]) -> None:
-        expected = case.with_suffix(".out").read_text().rstrip("\n")
-        # Only the VM keeps the run-time checks, so that the code tested on the real CPUs is the code of an image.
-        ways = [(target, level, *([] if target.startswith("virtual") else ["--no-checks"]))
-                for target in targets for level in LEVELS]
-        for way, run in zip(ways, in_parallel(lambda way: execute(case, *way), ways)):
+    def check(self, case: Case) -> None:
+        if case.expected is None:
+            return self.check_rejected(case)
+        ways = [(target, level) for target in case.targets for level in LEVELS]
+        for way, run in zip(ways, in_parallel(lambda way: self.execute(case, *way), ways)):
             with self.subTest(way):
-                self.assertEqual(self.succeeds(run).output.rstrip("\n"), expected)
+                if not case.allows_refusal(run):
+                    self.assertEqual(self.succeeds(run).output.rstrip("\n"), case.expected)
+        self.check_listing(case)
 
-    def check_listing(self, case: Path, text: str) -> None:
-        wanted = re.findall(r"; listing (has|lacks): *(\S+)", text)
+    def execute(self, case: Case, target: str, level: str) -> Run:
+        arguments = [case.path, level, "--verify", *case.arguments(target)]
+        if target not in IN_MAME:
+            # Only the VM keeps the run-time checks, so that the code tested on the real CPUs is the code of an image.
+            return poly8("run", *arguments, *([] if target.startswith("virtual") else ["--no-checks"]))
+        built = poly8("build", *arguments, "--out", self.folder / (target + level))
+        if built.status != 0:
+            return built
+        image = Path(built.output.split(": ")[0])
+        return Run(0, printed_in_mame(target, image, len(case.expected)), "")
+
+    def check_listing(self, case: Case) -> None:
+        wanted = re.findall(r"; listing (has|lacks): *(\S+)", case.text)
         if not wanted:
             return
-        self.succeeds(poly8("build", case, "--target", "c64", "--out", self.folder, "-O0"))
-        code = re.sub(r";.*", "", (self.folder / f"{case.stem}.asm").read_text())
+        self.succeeds(poly8("build", case.path, *case.arguments("c64"), "--out", self.folder, "-O0"))
+        code = re.sub(r";.*", "", (self.folder / f"{case.path.stem}.asm").read_text())
         for verb, name in wanted:
             self.assertEqual(name in code, verb == "has", f"listing {verb}: {name}")
 
-    def check_rejected(self, case: Path, text: str, target: str) -> None:
-        mark = re.search(r"; error(-anywhere)?:[ \t]*(.*)", text)
+    def check_rejected(self, case: Case) -> None:
+        mark = re.search(r"; error(-anywhere)?:[ \t]*(.*)", case.text)
         self.assertTrue(mark, "a case needs an .out file or an error comment")
-        run = poly8("check", case, "--target", target)
+        run = poly8("check", case.path, *case.arguments(case.targets[0]))
         found = DIAGNOSTIC.findall(run.errors)
-        lines = [int(line) for file, line, kind, _ in found if kind == "error" and Path(file).name == case.name]
+        lines = [int(line) for file, line, kind, _ in found if kind == "error" and Path(file).name == case.path.name]
         self.assertEqual(run.status, 1, run.errors)
         self.assertTrue(lines, run.errors)
         if not mark[1]:
-            self.assertIn(text.count("\n", 0, mark.start()) + 1, lines, run.errors)
+            self.assertIn(case.text.count("\n", 0, mark.start()) + 1, lines, run.errors)
         self.assertIn(mark[2].strip(), "\n".join(message for *_, message in found))
 
 
-for path in [*(ROOT / "tests/cases").glob("*/*.p8"), *(ROOT / "tests/bench").rglob("*.p8")]:
-    setattr(Cases, f"test_{path.parent.name}_{path.stem}", lambda self, case=path: self.check(case))
+for each in all_cases("cases", "bench"):
+    setattr(Cases, f"test_{each.path.parent.name}_{each.path.stem}", lambda self, case=each: self.check(case))

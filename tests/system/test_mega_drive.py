@@ -9,6 +9,7 @@ import zlib
 from pathlib import Path
 
 import mame
+from cases import plain_programs
 from harness import LEVELS, ROOT, ProgramTest, in_parallel, poly8
 
 # Every way out of a program ends in the instruction `stop`.
@@ -217,7 +218,7 @@ class MegaDrive(ProgramTest):
             boot = mame.boot(mame.MEGA_DRIVE, self.build(case), 3000, until=HAS_ENDED)
             return boot.printed.decode("iso8859-15").rstrip("\n")
 
-        cases = [case for case in sorted([*(ROOT / "tests/cases").glob("*/*.p8"), *(ROOT / "tests/bench").rglob("*.p8")]) if is_portable(case)]
+        cases = [case for case in plain_programs("cases", "bench") if is_portable(case)]
         cases = cases[::1 if os.environ.get("POLY8_ALL_CASES") else SAMPLE_STRIDE]
         for case, output in zip(cases, in_parallel(printed, cases)):
             with self.subTest(case.stem):

@@ -3,6 +3,7 @@ import random
 import re
 from pathlib import Path
 
+from cases import plain_programs
 from harness import ROOT, ProgramTest, Run, call, execute, in_parallel, poly8
 
 QEMU = ("qemu-system-m68k -M virt -cpu m68000 -m 16M -nodefaults -nic none -display none -serial stdio -no-reboot "
@@ -32,7 +33,7 @@ class Board(ProgramTest):
         return self.succeeds(call(*QEMU, out / f"{source.stem}.elf", stdin=stdin))
 
     def test_the_cases_run_in_qemu(self) -> None:
-        cases = [case for case in [*(ROOT / "tests/cases").glob("*/*.p8"), *(ROOT / "tests/bench").rglob("*.p8")]
+        cases = [case for case in plain_programs("cases", "bench")
                  if case.with_suffix(".out").exists() and re.search("; targets:.*qemu68k", case.read_text(errors="replace"))]
         self.assertGreater(len(cases), 100)
         for case, run in zip(cases, in_parallel(self.in_qemu, cases)):

@@ -9,7 +9,9 @@ import zlib
 from pathlib import Path
 
 import mame
+from cases import plain_programs
 from harness import LEVELS, ROOT, ProgramTest, Run, in_parallel, poly8
+from mame import from_petscii
 
 NES = ("--target", "nes")
 CARTRIDGE = ("--target", "c64", "--format", "crt")
@@ -54,14 +56,6 @@ def glyph(character: str) -> list[int]:
     font = (ROOT / "stdlib/common/prog8_font.p8").read_text()
     rows = [int(digits, 16) for digits in re.findall(r"\$(\w\w)", font)]
     return rows[8 * (ord(character) - 32):][:8]
-
-
-def from_petscii(printed: bytes) -> str:
-    """As the simulator's console shows it."""
-    letters = {13: "\n", **{code: chr(code) for code in range(0x20, 0x5e)},
-               **{code: chr(code + 0x20) for code in range(0x41, 0x5b)},
-               **{code: chr(code - 0x80) for code in range(0xc1, 0xdb)}}
-    return "".join(letters.get(code, "") for code in printed)
 
 
 class RomTest(ProgramTest):
@@ -332,7 +326,7 @@ class PortableCases(RomTest):
             printed = self.run_to_end(Path(built.output.split(": ")[0]), 3000).printed
             return printed.decode("iso8859-15") if flags == NES else from_petscii(printed)
 
-        cases = [out.with_suffix(".p8") for out in sorted((ROOT / "tests/cases").glob("*/*.out"))]
+        cases = plain_programs("cases")
         cases = [case for case in cases if re.search(r"; targets: virtual .*c64 qemu68k", case.read_text(errors="replace"))]
         cases = [case for case in cases if (os.environ.get("POLY8_ALL_CASES") or case.stem in SAMPLE)
                  and (flags, case.stem) != (NES, TAKES_A_LARGE_HEAP)]

@@ -1,7 +1,6 @@
 """A sample of the cases, each on one target at one level: what `./dev sanitize` can afford to run."""
-import re
-
-from harness import LEVELS, ROOT, ProgramTest, execute, in_parallel, poly8
+from cases import IN_MAME, all_cases
+from harness import LEVELS, ProgramTest, in_parallel, poly8
 
 EVERY = 7
 
@@ -10,16 +9,21 @@ class Sample(ProgramTest):
     def test_every_seventh_case(self) -> None:
         def wrong(numbered):
             number, case = numbered
-            named = re.search(r"; targets: (.*)", case.read_text(errors="replace"))
-            targets = named[1].split() if named else ["c64"]
-            target = targets[number % len(targets)]
-            if not case.with_suffix(".out").exists():
-                run = poly8("check", case, "--target", targets[0])
-                return None if run.status == 1 and "Sanitizer" not in run.errors else (case.name, run.errors)
-            run = execute(case, target, LEVELS[number // len(targets) % len(LEVELS)])
-            agrees = run.status == 0 and run.output.rstrip("\n") == case.with_suffix(".out").read_text().rstrip("\n")
-            return None if agrees else (case.name, target, run.errors)
+            if case.expected is None:
+                run = poly8("check", case.path, *case.arguments(case.targets[0]))
+                return None if run.status == 1 and "Sanitizer" not in run.errors else (case.path.name, run.errors)
 
-        sample = sorted(ROOT.glob("tests/cases/*/*.p8"))[::EVERY]
+            target = case.targets[number % len(case.targets)]
+            arguments = [case.path, LEVELS[number // len(case.targets) % len(LEVELS)], "--verify", *case.arguments(target)]
+            if target in IN_MAME:
+                run = poly8("build", *arguments, "--out", self.folder / str(number))
+                agrees = run.status == 0
+            else:
+                run = poly8("run", *arguments)
+                agrees = run.status == 0 and run.output.rstrip("\n") == case.expected
+            is_refused = case.allows_refusal(run) and "Sanitizer" not in run.errors
+            return None if agrees or is_refused else (case.path.name, target, run.errors)
+
+        sample = all_cases("cases")[::EVERY]
         self.assertGreater(len(sample), 20)
         self.assertEqual([each for each in in_parallel(wrong, enumerate(sample)) if each], [])
