@@ -20,6 +20,7 @@ vm::Outcome simulate(const Compilation& compilation, const vm::RunOptions& run, 
     vm::SimulatorOptions options = simulatorOptions(compilation);
     options.cycleLimit = run.stepLimit;
     options.profile = run.profile;
+    options.interrupts = run.interrupts;
     vm::Outcome outcome = vm::simulate(cpu, options, console);
     if (!outcome.trace.empty() && outcome.trace[0] == assembled.addressOf("prog8_check.stop")) {
         const auto read = [&](const char* name) -> uint32_t {
@@ -69,6 +70,8 @@ vm::SimulatorOptions simulatorOptions(const Compilation& compilation) {
         options.jiffyClock.reset();
     for (const char* name : {"sys.exit", "sys.exit2", "sys.exit3"})
         if (const auto address = assembled.addressOf(name)) options.exitAddresses.push_back(*address);
+    options.kernalIrqVector = assembled.addressOf("cbm.CINV");
+    options.kernalNmiVector = assembled.addressOf("cbm.NMINV");
     if (machine.hasKernal) options.resetRoutine = assembled.addressOf("sys.reset_system");
     // Without a KERNAL there is nothing to return to.
     if (const auto address = assembled.addressOf("p8_sys_startup.cleanup_at_exit");

@@ -13,7 +13,7 @@ foreach(folder IN LISTS folders)
   add_test(NAME unit_${folder} COMMAND unit_${folder})
 endforeach()
 
-add_executable(run_batch batch/run_batch.cpp)
+add_executable(run_batch batch/run_batch.cpp batch/mega_drive.cpp)
 target_link_libraries(run_batch PRIVATE driver)
 
 # Each tests/system/test_NAME.py drives the built binary, whose path is in $POLY8.

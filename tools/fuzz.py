@@ -16,6 +16,7 @@ from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path
 
+from random_programs.batch import Batch, Way as BatchWay
 from random_programs.generator import generate
 from random_programs.shrink import shrink
 from random_programs.statements import Program
@@ -67,22 +68,16 @@ class Way:
 
 
 @cache
-def batch_process(command: str) -> subprocess.Popen[str]:
-    return subprocess.Popen([command], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, bufsize=1)
+def batch_process(command: str) -> Batch:
+    return Batch(Path(command))
 
 
 def agrees_in_batch(command: str, ways: list[Way], text: str, expected: str) -> bool:
-    process = batch_process(command)
-    assert process.stdin and process.stdout
     with tempfile.TemporaryDirectory() as folder:
-        stem = Path(folder) / "random"
-        stem.with_suffix(".p8").write_text(text)
-        stem.with_suffix(".out").write_text(expected)
-        process.stdin.write("".join(f"{way.target} {way.level} {way.checks:d} {way.verify:d} {stem}\n" for way in ways))
-        answers = [process.stdout.readline() for _ in ways]
-    if "" in answers:
-        batch_process.cache_clear()
-    return set(answers) == {"1\n"}
+        source = Path(folder) / "random.p8"
+        source.write_text(text)
+        runs = [batch_process(command).run(source, BatchWay(way.target, way.level, way.checks, way.verify)) for way in ways]
+    return all((run.status, run.output) == (0, expected) for run in runs)
 
 
 def try_seed(options: argparse.Namespace, seed: int) -> str | None:

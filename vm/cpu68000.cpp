@@ -19,6 +19,9 @@ using enum Mnemonic;
 constexpr size_t kCacheEntries = 4096;
 constexpr uint32_t kLongestInstruction = 10;
 constexpr uint32_t kFirstDevice = 0xff000000;
+constexpr uint32_t kAutovectors = 24;  // level 1 has the next vector
+constexpr uint32_t kInterruptMask = 0x0700;
+constexpr uint32_t kInterruptCycles = 44;
 
 uint32_t signOf(Size size) { return 1U << (8 * bytesOf(size) - 1); }
 uint32_t maskOf(Size size) { return 2 * signOf(size) - 1; }
@@ -35,6 +38,7 @@ Cpu68000::Cpu68000(Devices& attached)
       cache(kCacheEntries) {}
 
 uint32_t Cpu68000::load(uint32_t address, Size size) {
+    address &= addressMask;
     if (size != Size::Byte && address % 2 != 0)
         throw Fault{fmt::format("address error: reading a word at the odd address ${:x}", address)};
     if (address >= kFirstDevice && size == Size::Long) return devices.read(address);
@@ -46,6 +50,7 @@ uint32_t Cpu68000::load(uint32_t address, Size size) {
 }
 
 void Cpu68000::store(uint32_t address, Size size, uint32_t value) {
+    address &= addressMask;
     if (size != Size::Byte && address % 2 != 0)
         throw Fault{fmt::format("address error: writing a word at the odd address ${:x}", address)};
     if (address >= kFirstDevice && size == Size::Long) return devices.write(address, value);
@@ -160,6 +165,19 @@ void Cpu68000::raise(uint32_t vector, const char* description) {
     push(Size::Long, pc);
     push(Size::Word, read(Location{Mode::Sr, 0}, Size::Word));
     pc = handler;
+}
+
+void Cpu68000::takeInterrupts(InterruptSource& source) {
+    source.advanceTo(cycles, registers[kStackPointer]);
+    for (const auto& [line, level] : {std::pair{InterruptLine::Nmi, 6U}, std::pair{InterruptLine::Irq, 4U}}) {
+        if (!source.isAsking(line) || level << 8 <= (system & kInterruptMask)) continue;
+        if (load(4 * (kAutovectors + level), Size::Long) == 0) continue;
+
+        source.take(line, registers[kStackPointer]);
+        raise(kAutovectors + level, "an interrupt with no handler");
+        system = (system & ~kInterruptMask) | level << 8;
+        cycles += kInterruptCycles;
+    }
 }
 
 void Cpu68000::execute(const Instruction& instruction, m68k::Cycles time) {

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "backends/isa/m68k_instruction.hpp"
+#include "vm/interrupt_source.hpp"
 
 namespace poly8::vm {
 
@@ -38,8 +39,13 @@ public:
     // Where the program has `ori.b #0,d0`, which is all zeros. Anywhere else, zeros are taken for cleared memory.
     std::set<uint32_t> zeroInstructions;
 
+    // A real 68000 has 24 address lines. QEMU's has all 32.
+    uint32_t addressMask = UINT32_MAX;
+
     // These throw Fault.
     const m68k::Instruction& step();
+    // Call it before each step. An interrupt waits while it is masked, or its autovector is 0.
+    void takeInterrupts(InterruptSource& source);
     uint32_t load(uint32_t address, m68k::Size size);
     void store(uint32_t address, m68k::Size size, uint32_t value);
 

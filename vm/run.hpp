@@ -7,6 +7,7 @@
 
 #include "vm/console.hpp"
 #include "vm/format/program.hpp"
+#include "vm/interrupt_source.hpp"
 
 namespace poly8::vm {
 
@@ -18,7 +19,8 @@ struct RunOptions {
     uint64_t stepLimit = 0;         // 0 is none, for both limits
     uint64_t frameLimit = 0;
     bool profile = false;
-    bool realTime = false;  // waiting for a frame takes 1/60 second, instead of no time
+    bool realTime = false;     // waiting for a frame takes 1/60 second, instead of no time
+    InterruptPlan interrupts;  // for the CPU simulators
 };
 
 enum class Ending : uint8_t { Exited, Faulted, StepLimit, FrameLimit };
@@ -38,6 +40,7 @@ struct Outcome {
     std::vector<uint32_t> trace;
     uint64_t steps = 0;            // counted only with a step limit or a profile
     std::vector<uint64_t> counts;  // with a profile: how often each instruction ran
+    uint64_t interrupts = 0;       // how many of the InterruptPlan's were taken
     Screen screen;
 };
 

@@ -24,6 +24,10 @@ constexpr uint16_t kPpuControl = 0x2000;
 constexpr uint16_t kPpuStatus = 0x2002;
 constexpr uint64_t kNesCyclesPerFrame = 29781;
 constexpr uint8_t kReturnKey = 13;
+constexpr uint16_t kNmiVector = 0xfffa;
+constexpr uint16_t kIrqVector = 0xfffe;
+constexpr uint8_t kInterruptBytes = 3;  // the return address and the flags
+constexpr uint8_t kKernalIrqBytes = 6;  // and A, X and Y
 
 // In the lower-case character set. Graphics and control codes print nothing.
 std::string fromPetscii(uint8_t code) {
@@ -42,7 +46,7 @@ uint8_t toPetscii(int character) {
 class Simulator final : public Device {
 public:
     Simulator(Cpu6502& cpu, const SimulatorOptions& options, Console& console)
-        : cpu(cpu), options(options), console(console) {
+        : cpu(cpu), options(options), console(console), interrupts(options.interrupts) {
         if (options.consolePort) cpu.attach(*this, *options.consolePort >> 8, *options.consolePort >> 8);
         if (options.profile) outcome.counts.resize(cpu.memory.size());
         if (options.hasKernal) {
@@ -58,6 +62,7 @@ public:
 
     Outcome run() {
         while (!finished() && (!options.beforeStep || options.beforeStep(cpu))) {
+            if (options.interrupts.isActive() && takeInterrupts()) continue;
             const uint16_t at = cpu.pc;
             const uint64_t before = cpu.cycles;
             if (options.cycleLimit != 0 && before > options.cycleLimit)
@@ -67,6 +72,7 @@ public:
             if (options.profile) outcome.counts[at] += cpu.cycles - before;
         }
         outcome.steps = cpu.cycles;
+        outcome.interrupts = interrupts.taken();
         console.flush();
         return std::move(outcome);
     }
@@ -148,7 +154,50 @@ private:
     void beginBlank() {
         nextBlank += kNesCyclesPerFrame;
         cpu.memory[kPpuStatus] = 0x80;
-        if ((cpu.memory[kPpuControl] & 0x80) != 0) cpu.nmi();
+        if (allowsNmi() && options.interrupts.longestNmiGap == 0) cpu.nmi();
+    }
+
+    bool allowsNmi() const { return !options.isNes || (cpu.memory[kPpuControl] & 0x80) != 0; }
+
+    // True if the CPU has been sent elsewhere.
+    bool takeInterrupts() {
+        using enum InterruptLine;
+        const uint16_t before = cpu.pc;
+        if (options.hasKernal && cpu.pc >= options.romStart && cpu.memory[cpu.pc] == 0) finishKernalInterrupt();
+        interrupts.advanceTo(cpu.cycles, cpu.s);
+        if (interrupts.isAsking(Nmi) && allowsNmi()) take(Nmi, kNmiVector, options.kernalNmiVector);
+        if (interrupts.isAsking(Irq) && !cpu.interruptsOff) take(Irq, kIrqVector, options.kernalIrqVector);
+        return cpu.pc != before || !outcome.message.empty();
+    }
+
+    // An interrupt waits until the program has a handler for it.
+    void take(InterruptLine line, uint16_t vector, std::optional<uint16_t> kernalVector) {
+        const bool isThroughKernal = cpu.word(vector) == 0 && kernalVector;
+        const uint16_t handler = cpu.word(isThroughKernal ? *kernalVector : vector);
+        if (handler == 0 || handler == UINT16_MAX) return;
+        if (cpu.s < kKernalIrqBytes) return stop(Ending::Faulted, "stack overflow: an interrupt has no room");
+
+        interrupts.take(line, cpu.s);
+        arrival.reset();
+        if (line == InterruptLine::Nmi)
+            cpu.nmi();
+        else
+            cpu.irq();
+        if (isThroughKernal && line == InterruptLine::Irq)
+            for (const uint8_t value : {cpu.a, cpu.x, cpu.y}) cpu.push(value);
+        cpu.pc = handler;
+    }
+
+    // A handler that enters the KERNAL with nothing of its own on the stack has jumped to the system's handler.
+    void finishKernalInterrupt() {
+        const bool endsNmi = interrupts.interruptedStack(InterruptLine::Nmi) == cpu.s + kInterruptBytes;
+        const bool endsIrq = interrupts.interruptedStack(InterruptLine::Irq) == cpu.s + kKernalIrqBytes;
+        if (!endsNmi && !endsIrq) return;
+
+        if (!endsNmi)
+            for (uint8_t* saved : {&cpu.y, &cpu.x, &cpu.a}) *saved = cpu.pull();
+        cpu.setStatus(cpu.pull());
+        cpu.pc = cpu.pullWord();
     }
 
     void print(uint8_t code) {
@@ -180,6 +229,7 @@ private:
     Cpu6502& cpu;
     const SimulatorOptions& options;
     Console& console;
+    InterruptSource interrupts;
     Outcome outcome;
     std::vector<Call> calls;
     std::optional<Arrival> arrival;  // if the instruction before jumped here

@@ -28,6 +28,10 @@ struct SimulatorOptions {
     std::optional<uint16_t> jiffyClock = 0xa0;  // where the KERNAL keeps its three bytes, if a program can see them
     uint64_t cycleLimit = 0;                    // 0 is none
     bool profile = false;
+    InterruptPlan interrupts;  // on a NES, its NMIs come instead of the vertical blank's
+    // The words in RAM that the KERNAL sends those interrupts through.
+    std::optional<uint16_t> kernalIrqVector;
+    std::optional<uint16_t> kernalNmiVector;
     // Called before each instruction. It may fire interrupts or model more ROM routines, and ends the run by
     // giving false.
     std::function<bool(Cpu6502&)> beforeStep;

@@ -62,8 +62,10 @@ Outcome VirtBoard::run(const RunOptions& options) {
     };
     const uint32_t& stackPointer = cpu.registers[m68k::kStackPointer];
     uint32_t stackTop = 0;
+    InterruptSource interrupts(options.interrupts);
     try {
         while (!halted && (options.stepLimit == 0 || cpu.cycles <= options.stepLimit)) {
+            if (options.interrupts.isActive()) cpu.takeInterrupts(interrupts);
             const Call here{cpu.pc, stackPointer};
             const uint64_t before = cpu.cycles;
             const m68k::Mnemonic done = cpu.step().mnemonic;
@@ -83,6 +85,7 @@ Outcome VirtBoard::run(const RunOptions& options) {
         stop(Ending::Faulted, std::move(fault.message));
     }
     outcome.steps = cpu.cycles;
+    outcome.interrupts = interrupts.taken();
     console.flush();
     return std::move(outcome);
 }

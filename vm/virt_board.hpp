@@ -1,5 +1,6 @@
 // Runs a 68000 program on a model of QEMU's "virt" board: its console, its clock and its power controller. Unlike QEMU
-// it counts cycles, and stops at what a real 68000 refuses. It has no interrupts and no boot information.
+// it counts cycles, and stops at what a real 68000 refuses. It has no boot information, and no interrupts but those
+// of an InterruptPlan.
 #pragma once
 
 #include <deque>

@@ -1,41 +1,65 @@
-// Compiles and runs many programs in one process, which halves the time that random programs take.
-// Each line of input is `TARGET LEVEL CHECKS VERIFY FILE`, and the answer is 1 if FILE.p8 printed FILE.out, or else 0.
+// Compiles and runs many programs in one process, and can interrupt them, which poly8's command line cannot.
+// tools/random_programs/batch.py speaks to it.
+//
+// A request is three lines: the file, the target, and `LEVEL CHECKS VERIFY CYCLE_LIMIT SEED IRQ_GAP NMI_GAP`.
+// The answer is the line `STATUS INTERRUPTS CYCLES OUTPUT_BYTES MESSAGE_BYTES`, the output, and the messages.
 #include <unistd.h>
 
-#include <fstream>
 #include <iostream>
-#include <iterator>
+#include <string>
 
 #include "driver/execution.hpp"
+#include "tests/batch/mega_drive.hpp"
 
 namespace {
 
 using namespace poly8;
 
-constexpr unsigned kTimeoutSeconds = 20;
+constexpr unsigned kTimeoutSeconds = 120;  // ends the process, so that a compiler that hangs fails a test
+constexpr int kRefusedStatus = 1;
 
-bool printsItsOutput(const driver::CompileOptions& options, const std::string& stem) {
+// The fault of a program that is refused is its errors.
+driver::Execution compileAndRun(const std::string& file, const driver::CompileOptions& options,
+                                const vm::RunOptions& run, vm::Console& console) {
     driver::Compilation compilation(options);
-    if (!compilation.loadFile(stem + ".p8") || !compilation.advanceTo(driver::Stage::Generated)) return false;
-    vm::StringConsole console;
-    if (driver::execute(compilation, {}, console).outcome.status != 0) return false;
-    std::ifstream expected(stem + ".out");
-    return console.output == std::string(std::istreambuf_iterator<char>(expected), {});
+    if (compilation.loadFile(file) && compilation.advanceTo(driver::Stage::Generated)) {
+        if (compilation.machine.outputType == OutputType::MegaDrive)
+            return batch::runOnMegaDrive(*compilation.assembled, run, console);
+        if (driver::canExecute(compilation)) return driver::execute(compilation, run, console);
+    }
+
+    driver::Execution refusal{.outcome = {.status = kRefusedStatus}};
+    for (const Diagnostic& diagnostic : compilation.diagnostics.all())
+        if (diagnostic.severity == Severity::Error) refusal.fault += render(diagnostic, compilation.sources);
+    return refusal;
+}
+
+bool readRequest(std::string& file, driver::CompileOptions& options, vm::RunOptions& run) {
+    std::string level;
+    std::getline(std::cin >> std::ws, file);
+    std::getline(std::cin, options.target);
+    std::cin >> level >> options.settings.checks >> options.settings.verify >> run.stepLimit;
+    std::cin >> run.interrupts.seed >> run.interrupts.longestIrqGap >> run.interrupts.longestNmiGap;
+
+    options.settings.optimization = Optimization::Speed;
+    if (level == "O0") options.settings.optimization = Optimization::None;
+    if (level == "Os") options.settings.optimization = Optimization::Size;
+    return !std::cin.fail();
 }
 
 }  // namespace
 
 int main() {
+    std::string file;
     driver::CompileOptions options{.settings = {.asserts = true}, .hosted = true};
-    Settings& settings = options.settings;
-    std::string level;
-    std::string stem;
-    while (std::getline(std::cin >> options.target >> level >> settings.checks >> settings.verify >> std::ws, stem)) {
-        settings.optimization = level == "O0"   ? Optimization::None
-                                : level == "Os" ? Optimization::Size
-                                                : Optimization::Speed;
+    vm::RunOptions run;
+    while (readRequest(file, options, run)) {
+        vm::StringConsole console;
         alarm(kTimeoutSeconds);
-        std::cout << printsItsOutput(options, stem) << std::endl;
+        const auto [outcome, fault] = compileAndRun(file, options, run, console);
         alarm(0);
+
+        std::cout << outcome.status << ' ' << outcome.interrupts << ' ' << outcome.steps << ' ';
+        std::cout << console.output.size() << ' ' << fault.size() << '\n' << console.output << fault << std::flush;
     }
 }

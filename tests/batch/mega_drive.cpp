@@ -1,0 +1,74 @@
+#include "tests/batch/mega_drive.hpp"
+
+#include <fmt/core.h>
+
+#include <string>
+
+#include "vm/cpu68000.hpp"
+
+namespace poly8::batch {
+namespace {
+
+using m68k::Size;
+
+constexpr uint32_t kVdpControl = 0xc00004;
+constexpr uint32_t kSetDebugRegister = 0x9e;  // the upper byte of a command; the lower one is a character
+constexpr uint32_t kStopOpcode = 0x4e72;
+
+// With 24 address lines, nothing lies above the memory.
+class NoDevices final : public vm::Cpu68000::Devices {
+    uint32_t read(uint32_t /*address*/) override { return 0; }
+    void write(uint32_t /*address*/, uint32_t /*value*/) override {}
+};
+
+void loadAndReset(vm::Cpu68000& cpu, const assembler::Assembled& assembled) {
+    cpu.addressMask = vm::Cpu68000::kMemoryBytes - 1;
+    for (const assembler::PlacedSegment& segment : assembled.segments)
+        for (uint32_t offset = 0; segment.stored && offset < segment.bytes.size(); ++offset)
+            cpu.store(segment.storedAt + offset, Size::Byte, static_cast<uint8_t>(segment.bytes[offset]));
+    cpu.registers[m68k::kStackPointer] = cpu.load(0, Size::Long);
+    cpu.pc = cpu.load(4, Size::Long);
+}
+
+// Clearing the port shows the next command, and makes the status say that the VDP is idle.
+void printCommand(vm::Cpu68000& cpu, vm::Console& console) {
+    const uint32_t commands = cpu.load(kVdpControl, Size::Long);
+    if (commands == 0) return;
+
+    const bool isOneWord = (commands & 0xffff) == 0;
+    if (isOneWord && commands >> 24 == kSetDebugRegister) {
+        const auto character = static_cast<char>(commands >> 16);
+        console.write(std::string{character == 0 ? '\n' : character});
+    }
+    cpu.store(kVdpControl, Size::Long, 0);
+}
+
+}  // namespace
+
+driver::Execution runOnMegaDrive(const assembler::Assembled& assembled, const vm::RunOptions& options,
+                                 vm::Console& console) {
+    NoDevices devices;
+    vm::Cpu68000 cpu(devices);
+    vm::InterruptSource interrupts(options.interrupts);
+    driver::Execution execution;
+    try {
+        loadAndReset(cpu, assembled);
+        while (cpu.load(cpu.pc, Size::Word) != kStopOpcode) {
+            if (options.stepLimit != 0 && cpu.cycles > options.stepLimit)
+                throw vm::Cpu68000::Fault{fmt::format("still running after {} cycles", options.stepLimit)};
+            if (options.interrupts.isActive()) cpu.takeInterrupts(interrupts);
+            cpu.step();
+            printCommand(cpu, console);
+        }
+        execution.outcome.status = static_cast<uint8_t>(cpu.registers[0]);
+    } catch (const vm::Cpu68000::Fault& fault) {
+        execution.outcome.status = vm::kFaultStatus;
+        execution.fault = fmt::format("error: {}, at ${:x}\n", fault.message, cpu.pc);
+    }
+
+    execution.outcome.steps = cpu.cycles;
+    execution.outcome.interrupts = interrupts.taken();
+    return execution;
+}
+
+}  // namespace poly8::batch
