@@ -35,6 +35,7 @@ struct PlacedSegment {
     std::optional<size_t> region;
     std::string bytes;  // empty unless it is stored
     std::vector<Line> lines;
+    bool isChosen = false;  // the programmer gave it its address: a block's, or `* = address`
 };
 
 // Lines point into `program`, so this can be moved but not copied.
@@ -45,7 +46,7 @@ struct Assembled {
 
     Program program;                             // with the symbols that inline assembly defined
     std::vector<std::optional<int64_t>> values;  // of each symbol that is a number
-    std::vector<PlacedSegment> segments;         // those of the program, then those that `* = address` began
+    std::vector<PlacedSegment> segments;         // those of the program, then those that `* = address` or a gap began
 
     std::optional<int64_t> value(SymbolId symbol) const { return values[static_cast<size_t>(symbol)]; }
     int64_t value(const Expression& expression, uint32_t here) const;

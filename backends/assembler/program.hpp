@@ -59,6 +59,7 @@ struct Symbol {
     std::optional<Expression> definition;
     uint32_t size = 0;  // of a variable or a struct type
     Span span;
+    Note whyInRam;  // of data that start-up code copies from a ROM
 };
 
 // The meaning of the small fields is the CPU's own: see mos6502.hpp and m68k_*.hpp.
@@ -120,6 +121,8 @@ struct Chunk {
     SymbolId owner = SymbolId::None;
     Code items;
     std::vector<std::string> heading;  // lines that describe it
+    bool staysAdjacent = false;        // no gap may come before it: the chunk before may run or be indexed into it
+    bool runsBesideBasic = false;      // it runs while the BASIC ROM is visible, so it cannot lie under it
 };
 
 // A run of addresses. It starts at `start`, or else where the segment `follows` ends. If it is also stored after
@@ -134,6 +137,9 @@ struct Segment {
     SymbolId storedAt = SymbolId::None;  // gets the address at which its bytes lie
     std::vector<Chunk> chunks;
     Span span;
+    bool isChosen = false;              // the programmer gave it its address
+    bool goesAround = false;            // its chunks step over reserved memory and over chosen segments
+    std::optional<size_t> alsoFollows;  // it starts after this segment too
 };
 
 // A memory of the machine that segments fill.

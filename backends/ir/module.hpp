@@ -75,7 +75,9 @@ struct Symbol {
     // Set by the 6502 generator: the Variable lives at this zero page address. Start-up code gives it its
     // initial value, or clears it unless it is Uncleared.
     std::optional<uint8_t> zeroPageAddress;
-    std::string description;  // for listings: a specialization's bindings, "T = ubyte"
+    bool staysInPlace = false;  // data in a block with an address or after a label: its bytes lie where its unit says
+    Note whyWritable;           // set by the optimizer, for initial data that a ROM must copy to RAM
+    std::string description;    // for listings: a specialization's bindings, "T = ubyte"
     uint32_t region =
         UINT32_MAX;  // set by the optimizer: one bit of Instruction::regions, or 0 if no pointer gets here
 

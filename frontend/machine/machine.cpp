@@ -113,11 +113,31 @@ private:
         }
         number("load_address", highest, machine.loadAddress);
         number("memtop", std::max(highest, highest + 1), machine.memtop);
-        if (machine.rom && machine.is6502()) readVectors(machine, *machine.rom);
         machine.highRam = startAndEnd("bss_highram");
         machine.goldenRam = startAndEnd("bss_goldenram");
         machine.ioRegions = ranges("io_regions", highest);
+        readMemoryMap(machine);
+        if (machine.rom && machine.is6502()) readVectors(machine, *machine.rom);
         number("virtual_registers", highest - 31, machine.virtualRegisters);
+    }
+
+    void readMemoryMap(Machine& machine) {
+        machine.ramRegions = ranges("ram_regions", highest);
+        machine.ramMirrors = ranges("ram_mirrors", highest);
+        machine.systemRom = ranges("system_rom", highest);
+        machine.systemRam = ranges("system_ram", highest);
+        machine.screen = ranges("screen", highest);
+        machine.bankedRam = range("banked_ram");
+        machine.basicRom = range("basic_rom");
+        number("processor_port", 0xffff, machine.processorPort);
+        list("bank_switchers", machine.bankSwitchers);
+
+        // A board has the RAM that its other keys name, and no 6502 runs without zero page and a stack.
+        if (!machine.ramRegions.empty() || !machine.ram) return;
+        machine.ramRegions = {*machine.ram};
+        if (machine.is6502()) machine.ramRegions.push_back({0, 0x1ff});
+        for (const auto& area : {machine.highRam, machine.goldenRam})
+            if (area) machine.ramRegions.push_back(*area);
     }
 
     void readVectors(Machine& machine, AddressRange rom) {
@@ -270,6 +290,14 @@ std::vector<std::string> defaultLibraryFolders(const Machine& machine) {
 
 bool contains(const AddressRanges& ranges, uint32_t address) {
     return std::ranges::any_of(ranges, [&](const AddressRange& range) { return range.contains(address); });
+}
+
+uint32_t Machine::unmirrored(uint32_t address) const {
+    if (ramRegions.empty()) return address;
+    for (const AddressRange& mirror : ramMirrors)
+        if (mirror.contains(address))
+            return ramRegions.front().first + (address - mirror.first) % (uint64_t{ramRegions.front().size() - 1} + 1);
+    return address;
 }
 
 std::vector<std::string> builtInMachineNames() {

@@ -19,6 +19,7 @@ struct AddressRange {
     uint32_t last = 0;
 
     bool contains(uint32_t address) const { return first <= address && address <= last; }
+    bool overlaps(AddressRange other) const { return first <= other.last && other.first <= last; }
     uint32_t size() const { return last - first + 1; }
 };
 
@@ -62,6 +63,15 @@ struct Machine {
     std::string cartridgeSignature;      // if any, the ROM opens with a reset vector, an NMI vector and these bytes
     bool libraryHasLoadAddress = false;  // `%output library` starts with it, as a .prg file does
     AddressRanges ioRegions;
+    AddressRanges ramRegions;  // all RAM, also what lies under ROM or devices; empty if the description does not say
+    AddressRanges ramMirrors;  // where the first of `ramRegions` appears again and again
+    AddressRanges systemRom;   // the machine's own ROM, visible while a program runs
+    AddressRanges systemRam;   // what the system or the library keeps for itself, beyond zero page and the stack
+    AddressRanges screen;      // the text screen
+    std::optional<AddressRange> bankedRam;   // a window on many banks, so one address there is not one byte
+    std::optional<AddressRange> basicRom;    // hides RAM until start-up code banks it out
+    std::optional<uint16_t> processorPort;   // a 6510's, whose low bits map basicRom, systemRom and the devices
+    std::vector<std::string> bankSwitchers;  // the library's subs that run while basicRom is visible
     bool supportsBankedCalls = false;
     TileFormat tileFormat = TileFormat::None;  // of %tiles
     uint32_t virtualRegisters = 0;             // the address of cx16.r0
@@ -80,6 +90,7 @@ struct Machine {
     uint32_t floatSize() const { return is6502() ? 5 : cpu == Cpu::M68000 ? 4 : 8; }
     bool splitsWordArrays() const { return pointerSize == 2; }
     uint32_t wordAlignment() const { return cpu == Cpu::M68000 ? 2 : 1; }
+    uint32_t unmirrored(uint32_t address) const;  // the address in RAM that one in `ramMirrors` stands for
 };
 
 std::vector<std::string> builtInMachineNames();

@@ -3,6 +3,8 @@
 
 #include <cstdint>
 #include <optional>
+#include <string>
+#include <vector>
 
 #include "frontend/machine/machine.hpp"
 
@@ -12,6 +14,23 @@ enum class Optimization : uint8_t { None, Speed, Size };  // -O0, -O2, -Os
 
 // Where variables or memory slabs without initial values go.
 enum class Placement : uint8_t { AfterProgram, GoldenRam, HighRam, FixedAddress };
+
+// Addresses that are not free for the program's code and variables.
+struct Reservation {
+    enum class Kind : uint8_t {
+        Device,
+        NoRam,      // ROM, or nothing at all
+        System,     // zero page, the stack, the system's variables, the screen
+        Registers,  // cx16.r0 to r15
+        Library,    // what a module of the library takes at a fixed address, such as a bitmap
+        Mapped,     // a memory-mapped variable
+    };
+
+    Kind kind = Kind::Device;
+    AddressRange range;
+    std::string name;  // for messages: "the I/O chips"
+    Span span;         // where the program asks for it, if it does
+};
 
 struct Settings {
     // From the command line.
@@ -36,6 +55,10 @@ struct Settings {
     bool noSysinit = false;
     bool romable = false;              // code never modifies itself, and writable data is copied to RAM at start-up
     bool horizontalMirroring = false;  // of a NES cartridge's name tables
+
+    // From what the program turns out to use.
+    std::vector<Reservation> reserved;  // besides the machine's own: see reserved_memory.hpp
+    bool keepsBasic = false;            // it calls the BASIC ROM, which must therefore stay visible
 };
 
 inline Settings defaultSettings(const Machine& machine) {
