@@ -20,6 +20,9 @@ struct Mention {
     bool zeroPage = false;  // used as `(name),y`, `(name,x)` or `(name)`
 };
 
+// How a piece leaves the 6502's decimal mode. It Restores by pulling flags that it has not pushed.
+enum class DecimalChange : uint8_t { None, Sets, Clears, Restores };
+
 struct Summary {
     std::vector<Mention> mentions;     // once each, without `_local` labels; it may well define some of them itself
     std::vector<std::string> defines;  // labels, equates, macros and scopes at its outer level
@@ -30,6 +33,9 @@ struct Summary {
     bool returns = false;         // it has an rts or rti
     bool usesPointers = false;    // it reaches memory through a pointer, or at a numeric address
     bool hasData = false;
+    bool hasLabels = false;    // of any kind, so that other code may enter it
+    bool pushesFlags = false;  // it leaves the 6502's flags on top of the stack
+    DecimalChange decimal = DecimalChange::None;
     bool fallsThrough = true;  // false if its last statement is a return or a jump
 };
 

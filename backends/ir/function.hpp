@@ -85,6 +85,9 @@ enum AccessFlag : uint8_t {
     Aligned = 8,
 };
 
+// Compiled code always runs with the 6502's decimal mode off. These flags of a Call or an Asm switch it around that.
+enum CallFlag : uint8_t { DecimalBefore = 16, BinaryAfter = 32 };
+
 // Operand numbers of Load and Store.
 constexpr size_t kBase = 0;
 constexpr size_t kIndex = 1;
@@ -93,7 +96,7 @@ constexpr size_t kStored = 2;
 struct Instruction {
     Op op = Op::Unreachable;
     Type type = Type::Void;         // of the value that it gives
-    uint8_t flags = 0;              // AccessFlag
+    uint8_t flags = 0;              // AccessFlag or CallFlag
     BlockId block = BlockId::None;  // None for Floating operations, and once it is removed
     SymbolId symbol = SymbolId::None;
     InlineSiteId inlinedAt = InlineSiteId::None;

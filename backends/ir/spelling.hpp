@@ -23,7 +23,7 @@ constexpr auto kFunctionKinds = words("function", "asmsub", "inlineasm", "extern
 constexpr auto kAddressParts = words("whole", "low", "high");
 
 // Indexed by the number of the flag's bit.
-constexpr auto kAccessFlags = words("plain", "lowlane", "highlane", "aligned");
+constexpr auto kAccessFlags = words("plain", "lowlane", "highlane", "aligned", "decimalbefore", "binaryafter");
 constexpr auto kSymbolTraits = words("exposed", "volatile", "keep", "automatic", "readonly", "slab", "uncleared",
                                      "preferzp", "requirezp", "nozp", "breakpoint", "nevervolatile");
 constexpr auto kFunctionTraits =

@@ -116,6 +116,8 @@ private:
         machine.highRam = startAndEnd("bss_highram");
         machine.goldenRam = startAndEnd("bss_goldenram");
         machine.ioRegions = ranges("io_regions", highest);
+        machine.readSensitive = ranges("read_sensitive", highest);
+        if (machine.readSensitive.empty()) machine.readSensitive = machine.ioRegions;
         readMemoryMap(machine);
         if (machine.rom && machine.is6502()) readVectors(machine, *machine.rom);
         number("virtual_registers", highest - 31, machine.virtualRegisters);
