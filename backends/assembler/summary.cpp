@@ -9,6 +9,7 @@
 #include "backends/assembler/statement.hpp"
 #include "backends/assembler/value.hpp"
 #include "backends/isa/mos6502.hpp"
+#include "frontend/base/text.hpp"
 
 namespace poly8::assembler {
 namespace {
@@ -38,6 +39,9 @@ public:
     Summary finish() {
         for (const std::string_view target : targets)
             if (!labels.contains(target)) summary.unknownEffects = true;
+        for (const std::string_view target : jumpTargets)
+            if (!labels.contains(target)) summary.jumpsOut = true;
+        for (size_t at = 0; at < labelsBeforeLastJump; ++at) summary.codeLabels[at].runsToEnd = false;
         return std::move(summary);
     }
 
@@ -50,7 +54,10 @@ private:
     void define(const Statement& statement, bool outer) {
         const std::string_view label = statement.label;
         const Operation operation = statement.operation;
-        if (operation < Operation::Equate || operation > Operation::Origin) labels.insert(label);
+        if (operation < Operation::Equate || operation > Operation::Origin) {
+            labels.insert(label);
+            waitingLabels.push_back(label);
+        }
         // `name operands` may be a macro's call.
         if (operation == Operation::Unknown || operation == Operation::MacroCall) noteEscapes(label, statement);
         if (outer && startsName(label[0]) && defined.insert(label).second) summary.defines.emplace_back(label);
@@ -70,22 +77,21 @@ private:
             if (length != 0) {
                 const std::string_view name = rest.substr(0, length);
                 const bool called = rest.substr(length).starts_with('(') && isFunction(name);
-                if (!called && !isLocal(name)) names.push_back(name);
+                if (!called) names.push_back(name);
             } else if (rest[0] == '"' || rest[0] == '\'') {
                 length = quotedLength(rest);
             } else {
                 const bool startsWord =
                     isDigit(rest[0]) || rest[0] == '$' || rest[0] == '\\' || (rest[0] == '.' && cpu == Cpu::M68000);
                 for (length = 1; startsWord && length < rest.size() && continuesName(rest[length]);) ++length;
+                if (rest[0] == '.' && length > 1) names.push_back(rest.substr(0, length));
             }
             at += length;
         }
         return names;
     }
 
-    void noteEscapes(std::string_view text, const Statement& statement) {
-        for (const std::string_view name : namesIn(text)) note(name, statement).escapes = true;
-    }
+    void noteEscapes(std::string_view text, const Statement& statement) { visitOperand(text, {}, statement); }
 
     void visit(const Statement& statement) {
         const Operation operation = statement.operation;
@@ -107,12 +113,14 @@ private:
         if (!statement.label.empty() && operation == Operation::None && sectionDepth == 0) summary.fallsThrough = true;
         if ((operation >= Operation::Values && operation <= Operation::Binary) || operation == Operation::Instance) {
             summary.hasData = true;
+            waitingLabels.clear();
             if (summary.fallsThrough && sectionDepth == 0) summary.unknownEffects = true;
         }
     }
 
     void unknown(const Statement& statement) {
         noteEscapes(statement.operands, statement);
+        noteCodeLabels();
         summary.unknownEffects = true;
         summary.fallsThrough = true;
     }
@@ -126,6 +134,28 @@ private:
         if (!file || !included.insert(sources.file(*file).name).second) return;
         const std::string& text = sources.file(*file).text;
         read(text, {*file, 0, static_cast<uint32_t>(text.size())});
+    }
+
+    void noteCodeLabels() {
+        for (const std::string_view label : waitingLabels) summary.codeLabels.push_back({std::string(label)});
+        waitingLabels.clear();
+    }
+
+    void noteControl(const Statement& statement, const InstructionEffects& effects) {
+        noteCodeLabels();
+        if (effects.flow == Flow::Returns || effects.flow == Flow::Jumps)
+            labelsBeforeLastJump = summary.codeLabels.size();
+
+        const bool isJump = effects.flow == Flow::Jumps;
+        const std::string mnemonic = lowercase(statement.word);
+        summary.jumpsIndirectly |= effects.indirect && (isJump || effects.flow == Flow::Calls);
+        summary.endsInterrupt |= mnemonic == "rti" || mnemonic == "rte";
+        summary.masksInterrupts |= mnemonic == "sei";
+        summary.setsDecimalMode |= mnemonic == "sed";
+
+        const std::string_view target = statement.operands;
+        const bool isNearby = target.starts_with('+') || target.starts_with('-') || target.starts_with('*');
+        if (isJump && !isNearby) jumpTargets.push_back(target);
     }
 
     void visitInstruction(const Statement& statement) {
@@ -145,6 +175,7 @@ private:
             return;
         }
         const InstructionEffects effects = instructionSet(cpu).effects(instruction);
+        noteControl(statement, effects);
         const bool passesOn = effects.flow != Flow::Continues && effects.flow != Flow::Branches;
         summary.readsFirst |= (effects.reads | (passesOn ? isa::kA | isa::kX | isa::kY : 0)) & ~summary.writes;
         summary.reads |= effects.reads;
@@ -168,7 +199,15 @@ private:
     }
 
     void visitOperand(std::string_view text, const Mention& use, const Statement& statement) {
-        const std::vector<std::string_view> names = namesIn(text);
+        const bool isAddress = !(use.called || use.read || use.written);
+        std::vector<std::string_view> names;
+        for (const std::string_view name : namesIn(text)) {
+            if (!isLocal(name))
+                names.push_back(name);
+            else if (isAddress)
+                summary.takenLocals.emplace_back(name);
+        }
+
         if (use.called) targets.push_back(text.starts_with('+') || text.starts_with('-') ? text.substr(0, 1) : text);
         if (names.empty() && (use.read || use.written)) summary.usesPointers = true;
         for (const std::string_view name : names) {
@@ -177,7 +216,7 @@ private:
             mention.read = mention.read || use.read;
             mention.written = mention.written || use.written;
             mention.zeroPage = mention.zeroPage || use.zeroPage;
-            mention.escapes = mention.escapes || !(use.called || use.read || use.written);
+            mention.escapes = mention.escapes || isAddress;
         }
     }
 
@@ -189,6 +228,9 @@ private:
     std::set<std::string_view> defined;
     std::set<std::string_view> labels;
     std::vector<std::string_view> targets;
+    std::vector<std::string_view> jumpTargets;
+    std::vector<std::string_view> waitingLabels;  // neither an instruction nor data has followed them yet
+    size_t labelsBeforeLastJump = 0;
     std::set<std::string> included;
     size_t includeCount = 0;
     int sectionDepth = 0;

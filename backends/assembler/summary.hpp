@@ -23,6 +23,12 @@ struct Mention {
 // How a piece leaves the 6502's decimal mode. It Restores by pulling flags that it has not pushed.
 enum class DecimalChange : uint8_t { None, Sets, Clears, Restores };
 
+// A label in front of an instruction.
+struct CodeLabel {
+    std::string name;
+    bool runsToEnd = true;  // no jump or return follows it
+};
+
 struct Summary {
     std::vector<Mention> mentions;     // once each, without `_local` labels; it may well define some of them itself
     std::vector<std::string> defines;  // labels, equates, macros and scopes at its outer level
@@ -37,6 +43,15 @@ struct Summary {
     bool pushesFlags = false;  // it leaves the 6502's flags on top of the stack
     DecimalChange decimal = DecimalChange::None;
     bool fallsThrough = true;  // false if its last statement is a return or a jump
+
+    // What shows whether an interrupt can enter it, and how control leaves it.
+    std::vector<CodeLabel> codeLabels;
+    std::vector<std::string> takenLocals;  // the `_local` labels that it uses as addresses
+    bool jumpsOut = false;                 // to a place that it does not define, and not by a call
+    bool jumpsIndirectly = false;          // or calls so
+    bool endsInterrupt = false;            // it has an rti or rte
+    bool masksInterrupts = false;          // it has a sei
+    bool setsDecimalMode = false;
 };
 
 // `span` begins where `text` does. Files named by `.include` are summed up with it.

@@ -169,8 +169,13 @@ enum FunctionTrait : uint16_t {
     NoReturn = 16,
     SwitchesTasks = 32,  // a call of it runs any other code in the program, which is then live together
     FromLibrary = 64,
-    InInterrupt = 128,  // set by the optimizer: it may run while other code is suspended, so it shares no storage
-    OnlyCalled = 256,   // it Escapes only into `on ... call` tables and assembly's calls and jumps, so it is no handler
+    OnlyCalled = 128,  // it Escapes only into `on ... call` tables and the library's calls, so its address is not known
+
+    // The optimizer sets these four.
+    InInterrupt = 256,  // it may run in an interrupt
+    Handler = 512,      // an interrupt may enter compiled code here, at its start or at a label
+    Isolated = 1024,    // the call graph does not show what is active while it runs, so it shares no temporaries
+    Overlaps = 2048,    // it may be active in a handler and in the interrupted code at once
 };
 
 struct Function {

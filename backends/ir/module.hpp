@@ -7,7 +7,9 @@
 #include <string>
 #include <vector>
 
+#include "backends/ir/assembly_flow.hpp"
 #include "backends/ir/function.hpp"
+#include "backends/ir/guard.hpp"
 #include "frontend/machine/machine.hpp"
 #include "frontend/machine/settings.hpp"
 
@@ -42,8 +44,10 @@ enum SymbolTrait : uint16_t {
     PreferZeroPage = 128,
     RequireZeroPage = 256,  // @requirezp, or used by assembly as (name),y
     NotZeroPage = 512,
-    Breakpoint = 1024,     // the Label of a %breakpoint
-    NeverVolatile = 2048,  // an operand of the library's float arithmetic, which no interrupt handler may use
+    Breakpoint = 1024,  // the Label of a %breakpoint
+    // Working storage, which means nothing once its users have returned: a parameter, an operand of the library's float
+    // arithmetic. An interrupt handler that needs it too saves it, and does not share it. See Guard.
+    Scratch = 2048,
 };
 
 enum class AddressPart : uint8_t { Whole, Low, High };  // Whole is pointer-sized; the others are a byte
@@ -91,6 +95,7 @@ struct Assembly {
     ScopeId scope = ScopeId::Root;     // its names are looked up, and its labels defined, here
     std::vector<SymbolId> references;  // what it names, or whose scope defines a label that it names
     bool unknownEffects = true;        // else it reads and writes only `references`, and calls nothing else
+    AssemblyFlow flow;
 };
 
 // One thing in a unit.
@@ -140,6 +145,7 @@ struct Module {
     std::vector<Unit> units;
     std::vector<Signature> signatures;
     std::vector<InlineSite> inlineSites;
+    std::vector<Guard> guards;  // set by the optimizer
     // The roots, besides Keep symbols and units' items. They take and give nothing. Returning from one ends the
     // program with status 0.
     FunctionId entry = FunctionId::None;

@@ -25,9 +25,9 @@ constexpr auto kAddressParts = words("whole", "low", "high");
 // Indexed by the number of the flag's bit.
 constexpr auto kAccessFlags = words("plain", "lowlane", "highlane", "aligned", "decimalbefore", "binaryafter");
 constexpr auto kSymbolTraits = words("exposed", "volatile", "keep", "automatic", "readonly", "slab", "uncleared",
-                                     "preferzp", "requirezp", "nozp", "breakpoint", "nevervolatile");
-constexpr auto kFunctionTraits =
-    words("pinned", "escapes", "reentrant", "inline", "noreturn", "switchestasks", "library", "interrupt");
+                                     "preferzp", "requirezp", "nozp", "breakpoint", "scratch");
+constexpr auto kFunctionTraits = words("pinned", "escapes", "reentrant", "inline", "noreturn", "switchestasks",
+                                       "library", "onlycalled", "interrupt", "handler", "isolated", "overlaps");
 
 constexpr bool showsImmediate(Op op) {
     return op == Op::Param || op == Op::Result || op == Op::Flag || op == Op::Asm || op == Op::CallIndirect ||

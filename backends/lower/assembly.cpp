@@ -47,6 +47,37 @@ bool isData(const sema::Statement& statement) {
     return statement.kind == StatementKind::Include && statement.as<sema::Include>().format != Format::Assembly;
 }
 
+ir::AssemblyFlow controlOf(const assembler::Summary& summary, bool isProgramsOwn) {
+    ir::AssemblyFlow flow{.takenLabels = summary.takenLocals,
+                          .isProgramsOwn = isProgramsOwn,
+                          .fallsThrough = summary.fallsThrough,
+                          .leaves = summary.returns || summary.jumpsOut,
+                          .jumpsIndirectly = summary.jumpsIndirectly,
+                          .endsInterrupt = summary.endsInterrupt,
+                          .masksInterrupts = summary.masksInterrupts,
+                          .setsDecimalMode = summary.setsDecimalMode};
+    for (const assembler::CodeLabel& label : summary.codeLabels)
+        flow.codeLabels.push_back({label.name, label.runsToEnd});
+    return flow;
+}
+
+// `symbol` is what the name leads to. For `sub._table` that is the sub, whose own address is not meant.
+void noteUse(ir::AssemblyFlow& flow, const assembler::Mention& use, SymbolId symbol, const ir::Module& module) {
+    const std::string last = use.name.substr(use.name.rfind('.') + 1);
+    const bool isAssemblyLabel = symbol == SymbolId::None || (module[symbol].kind == ir::SymbolKind::Function &&
+                                                              module[symbol].assemblyName != last);
+    flow.usesScratchBytes |= use.name.starts_with("P8ZP_SCRATCH_");
+    if (isAssemblyLabel && use.called) flow.calledLabels.push_back(last);
+    if (isAssemblyLabel && use.escapes) flow.takenLabels.push_back(last);
+    if (symbol == SymbolId::None) return;
+
+    if (module[symbol].kind == ir::SymbolKind::Alias) symbol = module[symbol].target;
+    if (use.called) flow.calls.push_back(symbol);
+    if (use.escapes && !isAssemblyLabel) flow.takes.push_back(symbol);
+    if (use.read) flow.reads.push_back(symbol);
+    if (use.written) flow.writes.push_back(symbol);
+}
+
 }  // namespace
 
 assembler::Summary Lowering::summarize(Span text) {
@@ -62,11 +93,15 @@ ir::AssemblyId Lowering::assembly(Span text, sema::Scope& scope, assembler::Summ
     ir::Assembly piece{.text = std::string(sources.text(text)),
                        .span = text,
                        .scope = scopeOf(&scope),
-                       .unknownEffects = summary.unknownEffects || summary.usesPointers};
+                       .unknownEffects = summary.unknownEffects || summary.usesPointers,
+                       .flow = controlOf(summary, !sources.file(text.file).isLibrary)};
     std::ranges::sort(summary.defines);
     for (const assembler::Mention& use : summary.mentions) {
-        if (std::ranges::binary_search(summary.defines, use.name.substr(0, use.name.find('.')))) continue;
-        const SymbolId symbol = mention(use, &scope);
+        const bool isOwnLabel = std::ranges::binary_search(summary.defines, use.name.substr(0, use.name.find('.')));
+        const SymbolId symbol = isOwnLabel ? SymbolId::None : mention(use, &scope);
+        noteUse(piece.flow, use, symbol, module);
+        if (isOwnLabel) continue;
+
         if (symbol != SymbolId::None) piece.references.push_back(symbol);
         const bool isUnknownMemory = symbol == SymbolId::None && !use.name.starts_with("P8ZP_SCRATCH_");
         if (use.called || isUnknownMemory) piece.unknownEffects = true;

@@ -129,7 +129,7 @@ private:
         symbol.traits = (symbol.traits & ~ir::Automatic) | ir::Exposed;
         const bool isOperand =
             lowering.typeOf(*variable.type) == Type::Float && lowering.sources.file(variable.span.file).isLibrary;
-        symbol.traits |= isOperand ? ir::NeverVolatile : ir::Volatile;
+        symbol.traits |= isOperand ? ir::Scratch : ir::Volatile;
         if (use.zeroPage && !symbol.is(ir::NotZeroPage)) symbol.traits |= ir::RequireZeroPage;
         if (variable.role == sema::Variable::Role::Parameter && module[symbol.owner].kind == ir::FunctionKind::Code)
             module[symbol.owner].traits |= ir::Pinned;

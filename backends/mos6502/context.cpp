@@ -16,7 +16,7 @@ std::vector<PoolId> findPools(const ir::Module& module, const opt::CallGraph& gr
     std::vector<PoolId> pools(module.functions.size(), kNoPool);
     for (auto id = graph.calleesFirst().rbegin(); id != graph.calleesFirst().rend(); ++id) {
         PoolId& own = pools[ir::index(*id)];
-        if (!module[*id].is(ir::InInterrupt)) {
+        if (!module[*id].is(ir::Isolated)) {
             own = main;
             continue;
         }

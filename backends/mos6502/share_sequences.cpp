@@ -61,7 +61,7 @@ Sharer::Sharer(const Context& context, std::vector<Lines>& code) {
     for (uint32_t number = 0; number < code.size(); ++number) {
         const auto id = static_cast<ir::FunctionId>(number);
         // Their timing, or the depth of the stack, may matter.
-        if (context.module[id].is(ir::InInterrupt) || context.graph.isRecursive(id)) continue;
+        if (context.module[id].is(ir::InInterrupt | ir::Isolated) || context.graph.isRecursive(id)) continue;
         const auto calls = static_cast<float>(context.callFrequencies[number]);
         for (Line& line : code[number]) {
             Place& place = places.emplace_back(Place{.line = &line});

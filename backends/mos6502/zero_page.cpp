@@ -201,7 +201,7 @@ void allocateZeroPage(Context& context, std::vector<Lines>& code, Diagnostics& d
         allocator.count(code[number], static_cast<float>(std::max(context.callFrequencies[number], 1.0)));
     allocator.allocate(diagnostics);
     for (size_t number = 0; number < code.size(); ++number) {
-        Detour detour(context, context.module.functions[number].is(ir::InInterrupt));
+        Detour detour(context, context.module.functions[number].is(ir::Isolated));
         if (std::ranges::any_of(code[number], [&](const Line& line) {
                 return usesPointer(line) && !detour.isInZeroPage(line.address);
             }))

@@ -70,7 +70,7 @@ public:
         for (const auto& [side, own] : chosen) {
             // Two calls of it are never active at once, or else the variable would be volatile or read-only.
             const bool inInterrupt =
-                std::ranges::any_of(own, [&](const Copy* copy) { return module[copy->function].is(InInterrupt); });
+                std::ranges::any_of(own, [&](const Copy* copy) { return module[copy->function].is(Isolated); });
             if (std::ssize(own) < kLeastCopies || (inInterrupt && module[side.first].is(ReadOnly))) continue;
             const SymbolId copier = addCopier(side, inInterrupt);
             for (const Copy* copy : own) replace(*copy, copier, side.second);
@@ -89,7 +89,7 @@ private:
                                                         .scope = named.scope,
                                                         .span = named.span},
                                                        {.parameters = {{module.pointerType()}}})];
-        function.traits = FromLibrary | (inInterrupt ? InInterrupt : 0);
+        function.traits = FromLibrary | (inInterrupt ? Isolated : 0);
         Builder builder(module, function);
         builder.span = named.span;
         const Place other{.base = builder.param(0), .flags = Plain};

@@ -144,19 +144,17 @@ bool keepFloatsInMemory(Context context, const CallGraph& graph) {
         if (function.kind != FunctionKind::Code || function.is(Pinned) || graph.isRecursive(id) ||
             !holdsFloats(function))
             continue;
-        const auto runsAlike = [&](FunctionId caller) {
-            return module[caller].is(InInterrupt) == function.is(InInterrupt);
-        };
+        const auto runsAlike = [&](FunctionId caller) { return module[caller].is(Isolated) == function.is(Isolated); };
         std::optional<Callee> callee;
         if (!function.is(Escapes) && !graph.hasHiddenCallers(id) && std::ranges::all_of(graph.callers(id), runsAlike))
             callee.emplace(module, graph, id);
         FloatSlots own(module, firstNew, id);
-        FloatSlots& slots = function.is(InInterrupt) ? own : shared;
-        const uint32_t first = function.is(InInterrupt) ? 0 : used;
+        FloatSlots& slots = function.is(Isolated) ? own : shared;
+        const uint32_t first = function.is(Isolated) ? 0 : used;
         uint32_t end = giveFloatsHomes(context, function, slots, first,
                                        callee ? callee->passArguments() : std::vector<SymbolId>{});
         if (callee && callee->passResult(slots[first])) end = std::max(end, first + 1);
-        if (!function.is(InInterrupt)) used = end;
+        if (!function.is(Isolated)) used = end;
     }
     shareFloatCopies(context, calls);
     return true;

@@ -59,7 +59,7 @@ bool foldIdenticalFunctions(Module& module, const CallGraph& graph) {
     bool changed = false;
     for (const FunctionId id : graph.calleesFirst()) {
         Function& function = module[id];
-        if (function.kind != FunctionKind::Code || function.is(Pinned | InInterrupt | SwitchesTasks) ||
+        if (function.kind != FunctionKind::Code || function.is(Pinned | Isolated | SwitchesTasks) ||
             graph.hasHiddenCallers(id))
             continue;
         if (changed) redirect(function);

@@ -6,6 +6,7 @@
 
 #include "backends/opt/address_flow.hpp"
 #include "backends/opt/duplicator.hpp"
+#include "backends/opt/interrupts.hpp"
 #include "backends/opt/passes.hpp"
 
 namespace poly8::opt {
@@ -100,7 +101,7 @@ void markSharedVariables(Module& module, const AddressFlow& flow, const std::vec
         if (module[id].kind != SymbolKind::Variable || (!flow.isWritten(id) && !flow.escapes(id))) continue;
         if (flow.regionOf(id) != 0) users[at] |= regionUsers[std::countr_zero(flow.regionOf(id))];
         if (flow.escapes(id)) users[at] |= regionUsers[0];
-        if (std::popcount(users[at]) > 1 && !module[id].is(NeverVolatile)) module[id].traits |= Volatile;
+        if (std::popcount(users[at]) > 1 && !module[id].is(Scratch)) module[id].traits |= Volatile;
     }
     for (const FunctionId id : module.functionIds())
         for (Instruction& access : module[id].values)
@@ -129,7 +130,7 @@ void separateInterrupts(Module& module) {
     const CallGraph graph(module);
     const std::vector<Threads> threads = findThreads(module, graph, handlers);
     for (const FunctionId id : module.functionIds())
-        if ((threads[index(id)] & ~kMainThread) != 0) module[id].traits |= InInterrupt;
+        if ((threads[index(id)] & ~kMainThread) != 0) module[id].traits |= InInterrupt | Isolated;
     markSharedVariables(module, AddressFlow(module, graph), threads);
 }
 

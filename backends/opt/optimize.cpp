@@ -7,6 +7,7 @@
 #include "backends/ir/verify.hpp"
 #include "backends/opt/address_flow.hpp"
 #include "backends/opt/align_arrays.hpp"
+#include "backends/opt/interrupts.hpp"
 #include "backends/opt/shaped_loops.hpp"
 #include "frontend/base/internal_error.hpp"
 

@@ -84,7 +84,6 @@ bool pruneSymbols(Module& module);  // prune.cpp
 // `chosen` is by index(FunctionId), and may be empty for all.
 Changed promoteVariables(Module& module, const CallGraph& graph, const std::vector<bool>& chosen = {});  // promote.cpp
 void recordProvenance(Module& module, const AddressFlow& flow);            // provenance.cpp
-void separateInterrupts(Module& module);                                   // interrupts.cpp
 Changed inlineSmallCalls(const Context& context, const CallGraph& graph);  // inline_calls.cpp
 Changed inlineHotCalls(const Context& context, const CallGraph& graph, const std::vector<double>& calls,
                        Budget& budget);  // inline_calls.cpp
