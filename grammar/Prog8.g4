@@ -25,7 +25,7 @@ tokens {
     TypeName,      // starts a type, where a plain name could stand too
 
     // Words that are also ordinary names.
-    Call, Case, Clobbers, Enum, Generic, Inline, On, Overload, Public, Reentrant, Requires, Romsub, Step, Type, Var,
+    Call, Case, Clobbers, Enum, Generic, Inline, On, Overload, Public, Reentrant, Requires, Step, Type, Var,
 
     // Signs after an operand.
     Add, Subtract, BitAnd, Dereference, OpenCall, OpenIndex, OpenTypes, CloseTypes,
@@ -140,7 +140,7 @@ sub
       | kind=Case (overload=path | op=('+' | '-' | '*' | '/' | '%' | '<' | '>' | '<=' | '>=' | '==' | '!='))
       )
       header=signature (inside=group | skipped=SkippedBody)
-    | kind=('extsub' | Romsub) (bankTag=Tag bank=expression)? address=expression '=' name=Name header=signature
+    | kind='extsub' (bankTag=Tag bank=expression)? address=expression '=' name=Name header=signature
     | kind=Overload name=Name header=signature
     ;
 

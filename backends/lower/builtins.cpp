@@ -62,6 +62,7 @@ Body::Values Body::builtin(const Expression& expression, bool isUsed) {
         case Builtin::CallFar2: return callFar(operands, isUsed);
         case Builtin::SaveRegisters:
         case Builtin::RestoreRegisters: moveRegisters(expression.builtin == Builtin::SaveRegisters); return {};
+        case Builtin::Bounded: checkBounds(operands[0], {expression.type, {}, operands[1]}); return {operands[0]};
         case Builtin::Assert: require(operands[0], ir::TrapKind::Assert); return {};
         case Builtin::AssertEqual: assertEqual(expression, operands); return {};
         default: return {calculate(expression, operands)};

@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "backends/lower/body.hpp"
+#include "backends/lower/extents.hpp"
 #include "backends/lower/passes.hpp"
 
 namespace poly8::lower {
@@ -45,6 +46,7 @@ Body::Values Body::arguments(const Expression& expression) {
 }
 
 Body::Values Body::lowerCall(const Expression& expression) {
+    checkCallExtents(lowering, expression);
     Values passed = arguments(expression);
     if (endsProgram(*expression.symbol) && !defers.empty()) {
         std::vector<Kept> kept;

@@ -5,6 +5,7 @@
 
 #include "backends/assembler/startup_names.hpp"
 #include "backends/ir/verify.hpp"
+#include "backends/lower/endings.hpp"
 #include "backends/lower/passes.hpp"
 
 namespace poly8::lower {
@@ -182,6 +183,8 @@ Lowered lowerProgram(sema::Program& program, Sources& sources, const Machine& ma
         if (diagnostics.hasErrors()) return result;
     } while (alignment.startsAgain());
     Lowering& lowering = *attempt;
+    checkEndings(lowering);
+    if (diagnostics.hasErrors()) return result;
 
     sortInitializers(lowering);
     for (sema::Sub* sub : subs) {

@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "backends/lower/body.hpp"
+#include "backends/lower/extents.hpp"
 
 namespace poly8::lower {
 namespace {
@@ -156,6 +157,8 @@ ir::Place Body::pointee(const Expression& given) {
 ir::Place Body::indirect(const Expression& expression, bool isChecked) {
     const Expression& pointer = *expression.operands[0];
     const Type wide = module.pointerType();
+    if (isChecked) checkAccessExtent(lowering, expression);
+
     ir::Place place;
     if (isChecked && checks() && pointer.type->is(sema::TypeKind::Pointer) && !sema::isStatic(pointer)) {
         place.base = value(pointer);

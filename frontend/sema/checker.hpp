@@ -61,6 +61,12 @@ struct Found {
     bool failed() const { return symbol == nullptr && builtin.empty(); }
 };
 
+// The loops whose own variable hides a name of an outer scope.
+struct HidingLoops {
+    const Symbol* hidden = nullptr;
+    std::vector<Span> loops;  // in source order
+};
+
 // The nearest of the names that it is shown to one that is misspelt.
 class Suggestion {
 public:
@@ -161,8 +167,9 @@ public:
     // type_names.cpp
     const Type* elementType(const ast::TypeName& written);  // without its brackets; `str` is ^^ubyte
     const Type* scalarType(const ast::TypeName& written, std::string_view role);
-    Symbol* symbolOfType(const ast::TypeName& written);        // null after an error
-    Symbol* genericStructNamed(const ast::TypeName& written);  // which takes these arguments; likewise
+    bool reportEnumAsType(const Scope& scope, const ast::Identifier& name);  // false if the scope has no such enum
+    Symbol* symbolOfType(const ast::TypeName& written);                      // null after an error
+    Symbol* genericStructNamed(const ast::TypeName& written);                // which takes these arguments; likewise
     const Type* typeNamed(Symbol& symbol, Span span);
     bool requireScalar(const Type* type, Span span, std::string_view role);
     void requireFloats(const Type* type, Span span);
@@ -175,7 +182,7 @@ public:
     void resolveVariable(Variable& variable);
     void resolveConstant(Constant& constant);
     void checkDeclaration(const ast::Variables& declaration, Statements& code);
-    bool applyZeroPageTag(Variable& variable, std::string_view tag);
+    bool applyZeroPageTag(Variable& variable, const ast::Identifier& tag);
 
     // static_data.cpp
     const Expression* checkText(const ast::Expression& literal);
@@ -238,6 +245,10 @@ public:
     const Expression* toInteger(const Expression* from, std::string_view role);  // an address becomes a number
     const Type* addressInteger() const { return types.integer(machine.pointerSize, false); }
 
+    // distinct_advice.cpp
+    std::string spellingOf(const Type& distinct) const;                                // as it is named from here
+    std::string adviceForNumber(const Expression& value, const Type& distinct) const;  // "; write ...", or nothing
+
     // operators.cpp, containment.cpp
     const Expression* checkPrefix(const ast::Expression& written);
     const Expression* checkBinary(const ast::Expression& written);
@@ -266,12 +277,12 @@ public:
     void checkReturn(const ast::Return& written, Statements& code);
     void checkFor(const ast::For& written, Statements& code);
     const Type* loopVariableType(const ast::For& written);
+    void refuseOutsideItsLoops(const Symbol& named, Span use);
     Statements checkLoopBody(const ast::Statements& written);
 
     // traps.cpp
     void warnIfWidenedLate(const Expression* from, const Type* to);
     void warnIfForegone(Operator op, const Expression* left, const Expression* right, Span span);
-    void warnIfReturnIsMissing(const Sub& sub);
 
     // unused.cpp
     void mentionNamesIn(Span assembly);
@@ -297,6 +308,7 @@ public:
     std::unordered_set<const ast::Variables*> sharedDeclarations;  // a block's `ubyte a, b = f()`, once it is begun
     std::set<std::pair<const Scope*, std::string_view>> unknownNames;
     std::unordered_map<const Scope*, uint32_t> literalCounts;
+    std::unordered_map<const Symbol*, HidingLoops> hidingLoops;  // by the loops' variable
     std::unordered_set<std::string_view> mentioned;  // by assembly or by generics, which may never be checked
 
 private:

@@ -53,6 +53,7 @@ std::string mismatch(Checker& checker, const Expression& from, const Type& to) {
         checker.excerpt(from.span) + " has type " + name(*from.type) + ", but " + wanted + " is needed";
     if (from.type->isSplit && to.element == from.type->element) return message + "; declare the array @nosplit";
     if (to.is(TypeKind::Bool) && from.type->isNumber()) return message + "; compare it, as in '!= 0'";
+    if (to.is(TypeKind::Distinct) && from.type->isNumber()) return message + checker.adviceForNumber(from, to);
     const bool areBothNumbers = from.type->base()->isNumber() && to.base()->isNumber();
     if (areBothNumbers || (from.type->is(TypeKind::Bool) && to.isNumber()))
         message += "; cast it with 'as " + wanted + "'";
@@ -116,6 +117,8 @@ const Expression* Checker::cast(const Expression* from, const Type* to, Span spa
         return refuse("");
     } else if (type != to && (type->is(TypeKind::Distinct) || to->is(TypeKind::Distinct))) {
         const Type* base = (type->is(TypeKind::Distinct) ? type : to)->base();
+        // The raw bits of a fixed-point number are no float: `6.0 as fixed.q8` would be 6/256.
+        if (type->is(TypeKind::Float) && to->symbol->isLibrary) return refuse(adviceForNumber(*from, *to));
         if (to != base && !converts(from, base)) {
             if (from->isConstant() && type->isNumber()) return convert(from, base);
             return refuse("; cast it to " + name(*base) + " first");

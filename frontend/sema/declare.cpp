@@ -34,15 +34,29 @@ public:
         for (const ast::Statement* statement : statements) declare(*statement);
     }
 
-    // A loop declares its variable unless that name is already visible.
+    // A loop with a type declares its variable, and one without does so unless that name is already visible. Loops that
+    // follow each other share a variable.
     void declareLoopVariables() {
         const Checker::Visit visit(checker, {.subject = &scope, .scope = &scope});
+        std::unordered_map<std::string_view, Span> outermost;  // the latest such loop of each name
         for (const ast::For* loop : loops) {
-            const ast::Expression& name = *loop->variable;
-            if (name.kind != ast::ExpressionKind::Name) continue;
+            if (loop->variable->kind != ast::ExpressionKind::Name) continue;
+            const ast::Identifier name{loop->variable->text, loop->variable->span};
+            const bool hasType = loop->type != nullptr;
+
+            Span& outer = outermost[name.text];
+            if (!outer.valid() || outer.end <= loop->span.begin)
+                outer = loop->span;
+            else if (hasType)
+                checker.error(name.span, inQuotes(name.text) + " already counts a loop around this one; rename it");
+
             const Symbol* visible = checker.lookUp(name.text);
-            const bool isKnown = visible != nullptr && (visible->parent == &scope || loop->type == nullptr);
-            if (!isKnown) add<Variable>({name.text, name.span}, *loop);
+            if (visible == nullptr || (hasType && visible->parent != &scope)) {
+                const Symbol& made = add<Variable>(name, *loop);
+                if (visible != nullptr) checker.hidingLoops[&made].hidden = visible;
+            }
+            const auto hiding = checker.hidingLoops.find(checker.lookUp(name.text));
+            if (hasType && hiding != checker.hidingLoops.end()) hiding->second.loops.push_back(outer);
         }
     }
 
@@ -187,9 +201,18 @@ void orderParts(Checker& checker, Block& block) {
 
 void placeBlock(Checker& checker, Block& block) {
     const int64_t last = checker.machine.pointerSize == 2 ? 0xffff : INT32_MAX;
+    Span placed;
     for (const Block::Part& part : block.parts) {
-        if (part.syntax->address == nullptr) continue;
-        block.address = checker.constantInRange(*part.syntax->address, "a block's address", 0, last).value_or(-1);
+        const ast::Expression* written = part.syntax->address;
+        if (written == nullptr) continue;
+        const std::optional<int64_t> address = checker.constantInRange(*written, "a block's address", 0, last);
+        if (!address) continue;
+
+        if (placed.valid() && *address != block.address)
+            checker.error(written->span, "another part of " + inQuotes(block.name) + " has another address; keep one")
+                .note(placed, "it is given here");
+        block.address = *address;
+        placed = written->span;
     }
 }
 

@@ -2,6 +2,7 @@
 // statements.
 #include <algorithm>
 #include <array>
+#include <map>
 
 #include "frontend/sema/checker.hpp"
 
@@ -84,14 +85,15 @@ public:
         if (name == "zpreserved") return addRange(directive, settings.zeroPageReserved);
         if (name == "zpallowed") return addRange(directive, settings.zeroPageAllowed);
         if (!hasArguments(checker, directive, 1, 1)) return;
-        if (name == "encoding") return applyEncoding(*directive.arguments[0], options);
-        if (!inMainModule) {
-            checker.warning(directive.span, title(directive) + " is ignored in an imported module");
-        } else if (const auto [earlier, isFirst] = seen.emplace(name, directive.span); !isFirst) {
+        const auto [earlier, isFirst] = inModule.emplace(std::pair(directive.span.file, name), directive.span);
+        if (!isFirst)
             checker.error(directive.span, title(directive) + " is given twice").note(earlier->second, "first here");
-        } else {
-            applySetting(name, *directive.arguments[0]);
-        }
+        else if (name == "encoding")
+            applyEncoding(*directive.arguments[0], options);
+        else if (inMainModule || (limitsMemory(name) && !seen.contains(name)))
+            applySetting(directive);
+        else
+            imported.push_back(&directive);
     }
 
     // Settles what one directive implies for the others.
@@ -110,9 +112,32 @@ public:
         if (startsFromBasic && seen.contains("address") && settings.loadAddress != checker.machine.loadAddress)
             checker.error(seen["address"], "a program that BASIC starts cannot move; add '%launcher none'");
         if (checker.machine.cpu == Cpu::M68000) finish68000();
+        for (const ast::Directive* directive : imported) requireAgreement(*directive);
     }
 
 private:
+    // What a module says about memory holds for the whole program. The image's form is the main module's to choose.
+    static bool limitsMemory(std::string_view name) { return name == "zeropage" || name == "memtop"; }
+
+    void requireAgreement(const ast::Directive& directive) {
+        Settings asked = settings;
+        read(directive, asked);
+        // For a ROM the main module's `%output prg` or `%output raw` would change nothing either.
+        const bool isUsualOutput = asked.outputType == OutputType::Prg || asked.outputType == OutputType::Raw;
+        const bool outputAgrees = asked.outputType == settings.outputType ||
+                                  (checker.machine.is6502() && checker.machine.rom && isUsualOutput);
+        if (outputAgrees && asked.launcher == settings.launcher && asked.zeroPageMode == settings.zeroPageMode &&
+            asked.loadAddress == settings.loadAddress && asked.memtop == settings.memtop)
+            return;
+
+        const auto other = seen.find(directive.name.text);
+        const bool hasOther = other != seen.end();
+        Diagnostic& error = checker.error(
+            directive.span, "this " + title(directive) + " of an imported module is not that of the program; " +
+                                (hasOther ? "make the two agree" : "put it in the main module") + ", or delete it");
+        if (hasOther) error.note(other->second, "the program's is here");
+    }
+
     // An ordinary program may name its usual output, and still becomes a ROM.
     void keepRomFormat() {
         if (settings.outputType != OutputType::Prg && settings.outputType != OutputType::Raw) refuseOutput();
@@ -165,18 +190,27 @@ private:
         if (const auto index = chooseWord(checker, argument, words, role)) setting = static_cast<Choice>(*index);
     }
 
-    void applySetting(std::string_view name, const ast::Expression& argument) {
-        if (name == "output") return choose(argument, kOutputs, "an output type", settings.outputType);
-        if (name == "launcher") return choose(argument, kLaunchers, "a launcher", settings.launcher);
-        if (name == "zeropage") return choose(argument, kZeroPageModes, "a zero page mode", settings.zeroPageMode);
+    void applySetting(const ast::Directive& directive) {
+        seen.emplace(directive.name.text, directive.span);
+        read(directive, settings);
+    }
+
+    void read(const ast::Directive& directive, Settings& into) {
+        const std::string_view name = directive.name.text;
+        const ast::Expression& argument = *directive.arguments[0];
+        if (name == "output") return choose(argument, kOutputs, "an output type", into.outputType);
+        if (name == "launcher") return choose(argument, kLaunchers, "a launcher", into.launcher);
+        if (name == "zeropage") return choose(argument, kZeroPageModes, "a zero page mode", into.zeroPageMode);
         const int64_t end = checker.machine.pointerSize == 2 ? 0x10000 : INT32_MAX;
         if (const auto address = checker.constantInRange(argument, "an address", 0, name == "memtop" ? end : end - 1))
-            (name == "memtop" ? settings.memtop : settings.loadAddress) = static_cast<uint32_t>(*address);
+            (name == "memtop" ? into.memtop : into.loadAddress) = static_cast<uint32_t>(*address);
     }
 
     Checker& checker;
     Settings& settings;
-    std::unordered_map<std::string_view, Span> seen;
+    std::map<std::pair<FileId, std::string_view>, Span> inModule;
+    std::unordered_map<std::string_view, Span> seen;  // the directives that have given the settings
+    std::vector<const ast::Directive*> imported;      // those that must agree with them
 };
 
 const Statement* checkInclude(Checker& checker, const ast::Directive& directive, Include::Format format) {
@@ -261,6 +295,7 @@ const Statement* Checker::checkDirective(const ast::Directive& directive) {
         return &align;
     }
     if (name == "breakpoint") {
+        if (inBlock) error(directive.span, "%breakpoint belongs in a sub, among its statements");
         if (inBlock || !hasArguments(*this, directive, 0, 0)) return nullptr;
         return &newStatement<StatementOf<StatementKind::Breakpoint>>(directive.span);
     }

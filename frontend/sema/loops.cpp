@@ -67,10 +67,15 @@ const Expression* loopVariable(Checker& checker, const ast::For& written) {
     if (!variable->is(ExpressionKind::Variable))
         return checker.fail(variable->span, "a loop counts with a plain variable");
     if (written.type == nullptr) return variable;
+
+    const Symbol& symbol = *variable->symbol;
+    const bool isOfLoop = symbol.syntax->kind == ast::StatementKind::For;
     const Type* type = checker.scalarType(*written.type, "a loop's variable");
-    if (type == variable->type || type->isError()) return variable;
-    checker.error(variable->span, checker.excerpt(variable->span) + " is already declared as " + name(*variable->type))
-        .note(variable->symbol->span, "it is declared here");
+    if ((isOfLoop && type == variable->type) || type->isError()) return variable;
+    checker
+        .error(variable->span, checker.excerpt(variable->span) + " is already declared as " + name(*variable->type) +
+                                   "; leave out the type to count with it, or choose another name")
+        .note(symbol.span, "it is declared here");
     return checker.faulty(variable->span);
 }
 
@@ -125,6 +130,21 @@ bool runsBackwards(Checker& checker, const ast::For& written) {
 const Type* Checker::loopVariableType(const ast::For& written) {
     if (written.type != nullptr) return scalarType(*written.type, "a loop's variable");
     return isRange(*written.over) ? rangeType(*this, *written.over) : itemType(*this, value(*written.over));
+}
+
+// A loop's variable belongs to the whole sub, but outside the loop a reader takes the name for the outer one.
+void Checker::refuseOutsideItsLoops(const Symbol& named, Span use) {
+    const auto found = hidingLoops.find(&named);
+    if (found == hidingLoops.end()) return;
+
+    const auto& [hidden, loops] = found->second;
+    const auto loop = std::ranges::upper_bound(loops, use.begin, {}, &Span::end);
+    if (loop != loops.end() && loop->begin <= use.begin) return;
+    error(named.span, inQuotes(named.name) +
+                          " is already declared, and the sub uses that name outside this loop too; "
+                          "leave out the type to count with it, or choose another name")
+        .note(use, "it is used here")
+        .note(hidden->span, "it is declared here");
 }
 
 Statements Checker::checkLoopBody(const ast::Statements& written) {

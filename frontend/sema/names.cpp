@@ -12,8 +12,10 @@ namespace {
 
 using PathView = std::span<const ast::Identifier>;
 
-// Library subs of earlier Prog8 releases that are builtin functions now.
-constexpr std::array<std::pair<std::string_view, std::string_view>, 8> kMovedToBuiltins = {{
+using Renaming = std::pair<std::string_view, std::string_view>;
+
+// For a message: library subs of earlier Prog8 releases that are builtin functions now.
+constexpr std::array<Renaming, 8> kMovedToBuiltins = {{
     {"sys.push", "push"},
     {"sys.pushw", "pushw"},
     {"sys.pushl", "pushl"},
@@ -83,7 +85,7 @@ public:
             if (used == path.size() || !isScope(*symbol))
                 return {.symbol = symbol, .partsUsed = used, .fields = fields};
             symbol = findIn(symbol->as<Scope>(), used);
-            if (symbol == nullptr) return {.builtin = builtin};
+            if (symbol == nullptr) return {};
         }
     }
 
@@ -117,6 +119,7 @@ private:
         Symbol* symbol = checker.lookUp(name);
         const bool isAliasOfOuter =
             symbol != nullptr && symbol == checker.context.subject && symbol->is(SymbolKind::Alias);  // alias lsb = lsb
+        if (symbol != nullptr && reports) checker.refuseOutsideItsLoops(*symbol, path[0].span);
         if (symbol != nullptr && !isAliasOfOuter) return symbol;
         if (isBuiltin(name)) {
             builtin = name;
@@ -149,7 +152,6 @@ private:
     Symbol* findRoot() {
         Symbol* local = checker.lookUp(path[0].text);
         Block* block = blockNamed(path[0].text);
-        if (block == nullptr && local == nullptr && path[0].text == "string") block = blockNamed("strings");
         if (block != nullptr) return local != nullptr && leadsOn(*local) ? local : block;
         if (local != nullptr && !local->is(SymbolKind::Sub)) return local;
         if (!reports) return nullptr;
@@ -167,7 +169,7 @@ private:
         const ast::Identifier& name = path[part];
         const auto found = scope.byName.find(name.text);
         if (found == scope.byName.end()) {
-            if (reports && !findMovedBuiltin()) reportMissingMember(scope, name);
+            if (reports) reportMissingMember(scope, name);
             return nullptr;
         }
         Symbol& member = *found->second;
@@ -180,19 +182,16 @@ private:
         return &member;
     }
 
-    bool findMovedBuiltin() {
-        const std::string written = dotted(path);
-        for (const auto& [former, current] : kMovedToBuiltins) {
-            if (former != written) continue;
-            checker.warning(join(path.front().span, path.back().span),
-                            inQuotes(former) + " is now the builtin function " + inQuotes(current));
-            builtin = current;
-            return true;
-        }
-        return false;
-    }
-
     void reportMissingMember(const Scope& scope, const ast::Identifier& name) {
+        const std::string written = dotted(path);
+        const auto* moved = std::ranges::find(kMovedToBuiltins, written, &Renaming::first);
+        if (moved != kMovedToBuiltins.end()) {
+            checker.error(join(path.front().span, path.back().span),
+                          inQuotes(written) + " is now the builtin function " + inQuotes(moved->second));
+            return;
+        }
+        if (checker.reportEnumAsType(scope, name)) return;
+
         Suggestion suggestion = checker.suggestionFor(name.text);
         suggestion.considerMembers(scope, [](const Symbol& member) { return !member.isPrivate; });
         checker.error(name.span, inQuotes(qualifiedName(scope)) + " has no " + inQuotes(name.text) + suggestion.text());
@@ -212,6 +211,7 @@ private:
         std::string hint = suggestion.text();
         for (const auto& [block, module] : kCommonImports)
             if (path.size() > 1 && block == name.text) hint = "; add '%import " + std::string(module) + "'";
+        if (path.size() > 1 && name.text == "string") hint = "; the module and its block are now called 'strings'";
         checker.error(name.span, "unknown name " + inQuotes(name.text) + hint);
     }
 

@@ -61,6 +61,7 @@ public:
         if (either(TypeKind::Bool) || isLogical(op)) return onBools();
         if (left->type->isString || right->type->isString)
             if (const Expression* text = onText()) return text;
+        if (isAdditive(op) && (left->type->isSplit || right->type->isSplit)) return refuseSplitArray();
         left = checker.decay(left);
         right = checker.decay(right);
         if (!left->type->isScalar() || !right->type->isScalar()) return refuse();
@@ -79,6 +80,15 @@ private:
         };
         return checker.fail(
             span, inQuotes(spelling(op)) + " cannot be used on " + shown(*left) + " and " + shown(*right) + hint);
+    }
+
+    // The sum would reach an element where word arrays are not split, and among the low bytes here.
+    const Expression* refuseSplitArray() {
+        const Span array = (left->type->isSplit ? left : right)->span;
+        return checker.fail(array,
+                            checker.excerpt(array) +
+                                " is split into its low and its high bytes on this machine, so an offset reaches "
+                                "no element; index it, declare it @nosplit, or write '&<' for the low bytes");
     }
 
     // Both operands become `type`.
@@ -251,11 +261,19 @@ private:
 
     const Expression* onDistinctTypes() {
         const Type* type = left->type;
-        if (type != right->type) return refuse("; both operands must have the one distinct type");
+        const Operator basic = isComparison(op) ? Operator::Less : op;
+        const bool mayHaveCase = basic == Operator::Less || (basic >= Operator::Add && basic <= Operator::Remainder);
+        const bool leftIsDistinct = type->is(TypeKind::Distinct);
+        const Type& distinct = *(leftIsDistinct ? left : right)->type;
+        if (!mayHaveCase)
+            return refuse("; it can have no case, so cast the operand 'as " + name(*distinct.base()) +
+                          "' and the result 'as " + checker.spellingOf(distinct) + "'");
+        if (type != right->type)
+            return refuse("; both operands must have the one distinct type" +
+                          checker.adviceForNumber(*(leftIsDistinct ? right : left), distinct));
         if (isEquality(op))
             return checker.binary(op, checker.coerce(left, type->base()), checker.coerce(right, type->base()), span);
-        const Operator basic = isComparison(op) ? Operator::Less : op;
-        if (basic != Operator::Less && (basic < Operator::Add || basic > Operator::Remainder)) return refuse();
+
         Sub* sub = checker.generics->findOperator(basic, type, span);
         if (sub == nullptr)
             return refuse("; declare 'case " + std::string(spelling(basic)) + "(" + name(*type) + " a, " + name(*type) +

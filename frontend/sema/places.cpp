@@ -14,6 +14,16 @@ const Expression* constantIndex(Checker& checker, const Expression* array, const
                                          checker.excerpt(array->span) + ", which has " + counted(length, "element"));
 }
 
+// Read as unsigned, a -1 would be element 255, where the constant -1 is the last. A sum with a signed offset is let
+// through, as in Prog8: it is signed by the rules of arithmetic, yet its bits are the index that is meant.
+bool refusesSign(Checker& checker, const Expression* index) {
+    if (!index->is(ExpressionKind::Variable) || !index->type->isSigned || checker.inLibrary(index->span)) return false;
+    checker.error(index->span, "an array's index cannot be a signed variable; declare " + checker.excerpt(index->span) +
+                                   " unsigned, or cast it with 'as " +
+                                   (index->type->scalarSize == 1 ? "ubyte'" : "uword'"));
+    return true;
+}
+
 const Expression* arrayIndex(Checker& checker, const Expression* array, const Expression* index, uint32_t length) {
     if (index->isError()) return index;
     if (index->isConstant()) return constantIndex(checker, array, index, length);
@@ -21,6 +31,7 @@ const Expression* arrayIndex(Checker& checker, const Expression* array, const Ex
                            array->type->length <= 256 && !checker.inLibrary(index->span);
     if (needsByte && index->type->scalarSize > 1)
         return checker.fail(index->span, "an array's index must be a ubyte on this machine, not " + name(*index->type));
+    if (refusesSign(checker, index)) return checker.faulty(index->span);
     return checker.coerce(index, checker.types.integer(std::min(index->type->scalarSize, 2U), false));
 }
 
@@ -29,6 +40,7 @@ const Expression* sliceIndex(Checker& checker, const Expression* slice, const Ex
     if (index->isError()) return index;
     if (!index->isConstant()) {
         if (index->type->scalarSize > 2) return checker.fail(index->span, "an array's index cannot be a long");
+        if (refusesSign(checker, index)) return checker.faulty(index->span);
         return checker.coerce(index, checker.types.integer(index->type->scalarSize, false));
     }
     if (!fits(std::abs(index->integer), *uword)) return checker.fail(index->span, "no array is this long");
@@ -42,11 +54,20 @@ const Expression* element(Checker& checker, const Expression* array, const Expre
     return checker.node(ExpressionKind::Element, array->type->element, span, {array, index});
 }
 
+// The flat index may wrap, or land in another row, so each of the two is checked against its own size.
+const Expression* cellIndex(Checker& checker, const Expression* array, const Expression* index, uint32_t count,
+                            bool isAccessed) {
+    index = arrayIndex(checker, array, index, count);
+    if (index->isConstant() || !isAccessed || !checker.settings.checks) return index;
+    return checker.builtin(Builtin::Bounded, index->type, index->span,
+                           {index, checker.integer(count, checker.types.uword(), index->span)});
+}
+
 const Expression* cell(Checker& checker, const Expression* array, const Expression* row, const Expression* column,
-                       Span span) {
+                       bool isAccessed, Span span) {
     const uint32_t columns = array->type->columns;
-    row = arrayIndex(checker, array, row, array->type->length / columns);
-    column = arrayIndex(checker, array, column, columns);
+    row = cellIndex(checker, array, row, array->type->length / columns, isAccessed);
+    column = cellIndex(checker, array, column, columns, isAccessed);
     const Type* type = array->type->length <= 256 ? checker.types.ubyte() : checker.types.uword();
     const Expression* start =
         checker.combine(Operator::Multiply, type, checker.coerce(row, type), checker.integer(columns, type, row->span));
@@ -55,8 +76,12 @@ const Expression* cell(Checker& checker, const Expression* array, const Expressi
 
 const Expression* indexPointer(Checker& checker, const Expression* pointer, const Expression* index, Span span) {
     const Type* type = pointer->type;
-    const bool isAddress = type->isAnyPointer() || (type->isInteger() && pointer->isConstant()) ||
-                           type->is(TypeKind::Uword) || type == checker.addressInteger();
+    const bool isAddress =
+        type->isAnyPointer() || (type->isInteger() && pointer->isConstant()) || type == checker.addressInteger();
+    if (!isAddress && type->is(TypeKind::Uword))
+        return checker.fail(pointer->span, checker.excerpt(pointer->span) +
+                                               " is a uword, which cannot hold an address on this machine; make it a "
+                                               "'pointer', which can be indexed on all");
     if (!isAddress)
         return checker.fail(pointer->span, checker.excerpt(pointer->span) + " has type " + name(*type) +
                                                ", and only arrays, strings and pointers can be indexed");
@@ -103,6 +128,56 @@ const Expression* addressOfPlace(Checker& checker, const Expression* place, Oper
     Expression* address = checker.node(ExpressionKind::AddressOf, type, span, {place});
     address->op = op;
     return address;
+}
+
+const Expression* indexOf(Checker& checker, const ast::Expression& written) {
+    return checker.toInteger(checker.value(*written.operands[1]), "an index");
+}
+
+const Expression* select(Checker& checker, const Expression* base, const Expression* index, Span span) {
+    if (base->isError()) return checker.faulty(span);
+    if (base->type->is(TypeKind::Array))
+        return element(checker, base, arrayIndex(checker, base, index, base->type->length), span);
+    if (base->type->is(TypeKind::Slice)) return element(checker, base, sliceIndex(checker, base, index), span);
+    return indexPointer(checker, base, index, span);
+}
+
+// An element that is not accessed only has its address taken, and that may lie just past the end.
+const Expression* indexed(Checker& checker, const ast::Expression& written, bool isAccessed) {
+    const ast::Expression& inner = *written.operands[0];
+    if (inner.kind != ast::ExpressionKind::Index || inner.operands[0]->kind == ast::ExpressionKind::Index) {
+        const Expression* base = checker.value(inner);
+        return select(checker, base, indexOf(checker, written), written.span);
+    }
+
+    const Expression* array = checker.value(*inner.operands[0]);
+    const Expression* first = indexOf(checker, inner);
+    if (array->type->columns != 0)
+        return cell(checker, array, first, indexOf(checker, written), isAccessed, written.span);
+
+    const Expression* row = select(checker, array, first, inner.span);
+    if (!row->isError() && !row->type->isAnyPointer())
+        return checker.fail(written.span, checker.excerpt(array->span) + " has one dimension, so it takes one index");
+    return select(checker, row, indexOf(checker, written), written.span);
+}
+
+// &CONSTANT[n] is CONSTANT + n. A long constant may stand for an address in video memory, beyond those of the CPU, and
+// the sum is then a long.
+const Expression* addressOfElement(Checker& checker, const ast::Expression& written) {
+    const ast::Expression& operand = *written.operands[0];
+    if (operand.operands[0]->kind == ast::ExpressionKind::Index)
+        return addressOfPlace(checker, indexed(checker, operand, false), written.op, written.span);
+
+    const Expression* base = checker.value(*operand.operands[0]);
+    const Expression* index = indexOf(checker, operand);
+    if (written.op == Operator::Address && base->isConstant() && base->type->isInteger() && !index->isError()) {
+        const Type* wide = checker.types.longInteger();
+        const Expression* sum =
+            checker.combine(Operator::Add, wide, checker.coerce(base, wide), checker.coerce(index, wide));
+        const bool staysLong = base->isDeclaredLong || base->type == wide;
+        if (staysLong && !checker.converts(sum->isConstant() ? sum : base, checker.types.address())) return sum;
+    }
+    return addressOfPlace(checker, select(checker, base, index, operand.span), written.op, written.span);
 }
 
 }  // namespace
@@ -163,34 +238,11 @@ const Expression* Checker::memoryAt(const Expression* address, const Type* type,
     return address->isError() ? faulty(span) : node(ExpressionKind::Indirect, type, span, {address});
 }
 
-const Expression* Checker::checkIndex(const ast::Expression& written) {
-    const auto indexOf = [&](const ast::Expression& indexed) {
-        return toInteger(value(*indexed.operands[1]), "an index");
-    };
-    const auto select = [&](const Expression* base, const ast::Expression& indexed) {
-        const Expression* index = indexOf(indexed);
-        if (base->isError()) return faulty(indexed.span);
-        if (base->type->is(TypeKind::Array))
-            return element(*this, base, arrayIndex(*this, base, index, base->type->length), indexed.span);
-        if (base->type->is(TypeKind::Slice)) return element(*this, base, sliceIndex(*this, base, index), indexed.span);
-        return indexPointer(*this, base, index, indexed.span);
-    };
-    const ast::Expression& inner = *written.operands[0];
-    if (inner.kind != ast::ExpressionKind::Index || inner.operands[0]->kind == ast::ExpressionKind::Index)
-        return select(value(inner), written);
-    const Expression* array = value(*inner.operands[0]);
-    if (array->type->columns != 0) {
-        const Expression* row = indexOf(inner);
-        return cell(*this, array, row, indexOf(written), written.span);
-    }
-    const Expression* row = select(array, inner);
-    if (!row->isError() && !row->type->isAnyPointer())
-        return fail(written.span, excerpt(array->span) + " has one dimension, so it takes one index");
-    return select(row, written);
-}
+const Expression* Checker::checkIndex(const ast::Expression& written) { return indexed(*this, written, true); }
 
 const Expression* Checker::checkAddressOf(const ast::Expression& written) {
     const ast::Expression& operand = *written.operands[0];
+    if (operand.kind == ast::ExpressionKind::Index) return addressOfElement(*this, written);
     const ast::Path path = pathOf(operand);
     if (path.empty()) return addressOfPlace(*this, value(operand), written.op, written.span);
     const Found found = find(path);

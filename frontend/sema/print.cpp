@@ -13,11 +13,11 @@ namespace poly8::sema {
 namespace {
 
 // Each in the order of its enum.
-constexpr std::array<std::string_view, 33> kBuiltins = {
-    "abs",   "sgn",      "sqrt",         "min",     "max",    "clamp",    "divmod", "msb",     "msw",
-    "lmh",   "mkword",   "mklong",       "mklong2", "push",   "pop",      "cmp",    "pokemon", "rol",
-    "ror",   "rol2",     "ror2",         "setlsb",  "setmsb", "swap",     "call",   "callfar", "callfar2",
-    "rsave", "rrestore", "compare_text", "len",     "assert", "assert_eq"};
+constexpr std::array<std::string_view, 34> kBuiltins = {
+    "abs",   "sgn",      "sqrt",         "min",     "max",     "clamp",  "divmod",   "msb",     "msw",
+    "lmh",   "mkword",   "mklong",       "mklong2", "push",    "pop",    "cmp",      "pokemon", "rol",
+    "ror",   "rol2",     "ror2",         "setlsb",  "setmsb",  "swap",   "call",     "callfar", "callfar2",
+    "rsave", "rrestore", "compare_text", "len",     "bounded", "assert", "assert_eq"};
 static_assert(kBuiltins.size() == static_cast<size_t>(Builtin::AssertEqual) + 1);
 constexpr std::array<std::string_view, 8> kFlags = {"cs", "cc", "vs", "vc", "z", "nz", "neg", "pos"};
 constexpr std::array<std::string_view, 3> kIncludes = {"asminclude", "asmbinary", "tiles"};

@@ -17,6 +17,12 @@ bool hasLabel(const ast::Statements& body) {
     });
 }
 
+// Such parameters are `cx16.r0` and its kin under another name, so the program can set them before it chooses a sub.
+bool takesOnlyVirtualRegisters(const Symbol& target) {
+    if (!target.is(SymbolKind::Sub) || target.as<Sub>().form != Sub::Form::Plain) return false;
+    return std::ranges::none_of(target.as<Sub>().parameters, &std::string_view::empty, &Variable::registerName);
+}
+
 class StatementChecker {
 public:
     explicit StatementChecker(Checker& owner) : checker(owner) {}
@@ -186,14 +192,24 @@ private:
         }
     }
 
+    void refuseParameters(const Symbol& target, const std::string& jump, Span span) {
+        if (!target.is(SymbolKind::Sub) || target.as<Sub>().parameters.empty() || checker.inLibrary(span)) return;
+        checker.error(span, inQuotes(target.name) + " has parameters, but " + jump + " passes no arguments; call it")
+            .note(target.span, "it is declared here");
+    }
+
     void checkOn(const ast::On& written) {
         if (!written.isCall) refuseInDefer(written, "'goto'");
         auto& made = add<On>(written);
         made.isCall = written.isCall;
         made.index = checker.converted(*written.index, checker.types.ubyte());
         if (written.targets.size() > 256) checker.error(written.span, "'on' can choose between at most 256 targets");
-        for (const ast::Expression* name : written.targets)
-            if (Symbol* target = checker.findCodeLocation(*name)) made.targets.push_back(target);
+        for (const ast::Expression* name : written.targets) {
+            Symbol* target = checker.findCodeLocation(*name);
+            if (target == nullptr) continue;
+            if (!takesOnlyVirtualRegisters(*target)) refuseParameters(*target, "'on'", name->span);
+            made.targets.push_back(target);
+        }
         made.otherwise = checker.checkStatements(written.otherwise);
     }
 
@@ -206,6 +222,7 @@ private:
             made.target = checker.findCodeLocation(*written.target);
         else
             made.address = checker.toAddress(checker.value(*written.target));
+        if (made.target != nullptr) refuseParameters(*made.target, "'goto'", written.target->span);
     }
 
     template <StatementKind kKind>

@@ -112,6 +112,17 @@ Variable& newLiteral(Checker& checker, std::string_view stem, Variable::Role rol
     return newData(checker, checker.keep(name), role, type, span, scope);
 }
 
+// Equal literals share their bytes, but an instance's text is its own, since programs write to it through the field.
+const Expression* withOwnText(Checker& checker, const Expression* value) {
+    if (!value->is(ExpressionKind::Variable)) return value;
+    const auto& shared = value->symbol->as<Variable>();
+    if (shared.role != Variable::Role::StringLiteral) return value;
+
+    Variable& own = newLiteral(checker, "text", Variable::Role::StringLiteral, shared.type, value->span);
+    own.bytes = shared.bytes;
+    return checker.variable(own, value->span);
+}
+
 void fillFromText(Checker& checker, const Field& field, const Expression& text, Expressions& data) {
     const std::string& bytes = text.symbol->as<Variable>().bytes;
     if (text.type->length > field.type->length)
@@ -281,7 +292,8 @@ const Expression* Checker::structLiteral(const ast::Expression& literal, const T
         if (fields[i].type->is(TypeKind::Array))
             fillArrayField(*this, fields[i], *items[i], instance.data);
         else
-            instance.data.push_back(staticValue(convert(item(*items[i], fields[i].type), fields[i].type)));
+            instance.data.push_back(
+                staticValue(convert(withOwnText(*this, item(*items[i], fields[i].type)), fields[i].type)));
     }
     return node(ExpressionKind::AddressOf, pointerType, literal.span, {variable(instance, literal.span)});
 }

@@ -116,7 +116,7 @@ private:
         variable.resolution = Progress::Done;
         variable.type = typeOf(*parameter.type, true);
         for (const ast::Identifier& tag : parameter.tags)
-            if (!checker.applyZeroPageTag(variable, tag.text) && applies(tag))
+            if (!checker.applyZeroPageTag(variable, tag) && applies(tag))
                 variable.registerName = claim(tag, *variable.type);
         requireRegister(variable.registerName, variable.span);
         sub.parameters.push_back(&variable);
@@ -151,16 +151,15 @@ private:
 
     // The library names 6502 registers in subs that all machines share, so it is taken at its word.
     std::string_view claim(const ast::Identifier& tag, const Type& type) {
-        std::string_view name = tag.text;
+        const std::string_view name = tag.text;
         const std::string shown = "@" + std::string(name);
-        if (name.ends_with("_32") && virtualRegister(name.substr(0, name.size() - 3))) {
-            name.remove_suffix(3);
-            checker.warning(tag.span, shown + " is now written @" + std::string(name));
-        }
         if (sub.isLibrary || type.isError()) return name;
         const bool isPlain = sub.form == Sub::Form::Plain;
         const std::optional<Register> found = isPlain ? virtualRegister(name) : findRegister(name, checker.machine);
-        if (!found)
+        const std::string_view pair = name.substr(0, name.rfind("_32"));
+        if (!found && name.ends_with("_32") && virtualRegister(pair))
+            checker.error(tag.span, shown + " is now written @" + std::string(pair));
+        else if (!found)
             checker.error(tag.span, isPlain ? "a sub's parameter can only be put in @R0 to @R15, not in " + shown
                                             : shown + " is not a register of this machine");
         else if (!type.isScalar() || !canHold(found->holds, type, checker.machine))
@@ -199,13 +198,37 @@ private:
     uint64_t partsTaken = 0;
 };
 
-bool mayLeave(const ast::Statements& body) {
-    return std::ranges::any_of(body, [](const ast::Statement* statement) {
-        using enum ast::StatementKind;
-        const ast::StatementKind kind = statement->kind;
-        if (kind == Return || kind == Goto || kind == Assembly || kind == On || kind == Directive) return true;
-        return std::ranges::any_of(nestedBodies(*statement), [](const auto* nested) { return mayLeave(*nested); });
-    });
+Statements noChoiceMatches(Checker& checker, const Sub& sub, Span span) {
+    Statements code;
+    const Expression* no = checker.integer(0, checker.types.boolean(), span);
+    checker.addCall(checker.builtin(Builtin::Assert, checker.types.none(), span, {no}), span, code);
+
+    auto& leave = checker.newStatement<Return>(span);
+    for (const SubResult& result : sub.results)
+        leave.values.push_back(checker.coerce(checker.number(0, span), result.type));
+    code.push_back(&leave);
+    return code;
+}
+
+// Prog8 programs end a sub that has results with a choice that lacks an `else`, and mean that one of its cases always
+// matches. That becomes an assertion, with zeros as the results where assertions are dropped.
+void completeLastChoice(Checker& checker, const Sub& sub, const Statements& body) {
+    if (body.empty()) return;
+    const Statement& last = *body.back();
+    const auto complete = [&](const Statements& otherwise) {
+        if (otherwise.empty()) const_cast<Statements&>(otherwise) = noChoiceMatches(checker, sub, last.span);
+        completeLastChoice(checker, sub, otherwise);
+    };
+
+    if (last.kind == StatementKind::On) complete(last.as<On>().otherwise);
+    if (last.kind == StatementKind::When) {
+        complete(last.as<When>().otherwise);
+        for (const When::Choice& choice : last.as<When>().choices) completeLastChoice(checker, sub, choice.body);
+    }
+    if (last.kind == StatementKind::If) {
+        completeLastChoice(checker, sub, last.as<If>().body);
+        completeLastChoice(checker, sub, last.as<If>().otherwise);
+    }
 }
 
 bool belongsInAsmsub(const ast::Statement& statement) {
@@ -241,12 +264,8 @@ void Checker::checkBody(Sub& sub) {
     if (sub.form == Sub::Form::Assembly && !sub.isLibrary) {
         for (const ast::Statement* statement : written)
             if (!belongsInAsmsub(*statement)) error(statement->span, "an asmsub can only hold %asm {{ }} blocks");
-    } else if (sub.form == Sub::Form::Plain && !sub.results.empty() && !sub.isLibrary) {
-        if (mayLeave(written))
-            warnIfReturnIsMissing(sub);
-        else
-            error(sub.span, excerpt(sub.span) + " has a result, but no 'return'");
     }
+    if (!sub.results.empty() && !sub.isLibrary) completeLastChoice(*this, sub, sub.body);
     sub.checking = Progress::Done;
 }
 

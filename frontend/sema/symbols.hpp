@@ -77,7 +77,7 @@ struct Variable : Symbol {
         Parameter,
         Mapped,
         // These have made-up names, and are in no scope's members.
-        StringLiteral,  // one for all equal literals
+        StringLiteral,  // one for all equal literals, but a struct instance has its own
         ArrayLiteral,
         StructInstance,
         MemoryBlock,  // named as in `memory()`; an array of ubytes that is never cleared

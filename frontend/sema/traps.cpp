@@ -1,6 +1,4 @@
 // Warnings about valid code that seldom does what its author meant.
-#include <algorithm>
-
 #include "frontend/sema/checker.hpp"
 #include "frontend/sema/numbers.hpp"
 
@@ -12,42 +10,6 @@ bool inSpecialization(const Context& context) {
     for (const Scope* scope = context.scope; scope != nullptr; scope = scope->parent)
         if (scope->is(SymbolKind::Sub) && !scope->as<Sub>().bindings.empty()) return true;
     return false;
-}
-
-bool isTrue(const Expression* condition) { return condition->isConstant() && condition->integer != 0; }
-
-// Whether a `break` leaves the loop that has this body.
-bool breaks(const Statements& body) {
-    return std::ranges::any_of(body, [](const Statement* statement) {
-        switch (statement->kind) {
-            case StatementKind::Break: return true;
-            case StatementKind::If: return breaks(statement->as<If>().body) || breaks(statement->as<If>().otherwise);
-            case StatementKind::On: return breaks(statement->as<On>().otherwise);
-            case StatementKind::When:
-                return breaks(statement->as<When>().otherwise) ||
-                       std::ranges::any_of(statement->as<When>().choices, breaks, &When::Choice::body);
-            default: return false;
-        }
-    });
-}
-
-// It errs towards no: assembly may return, and a `when` may cover every value that occurs.
-bool reachesEnd(const Statements& body) {
-    if (body.empty()) return true;
-    const Statement& last = *body.back();
-    switch (last.kind) {
-        case StatementKind::Assignment:
-        case StatementKind::Unpack:
-        case StatementKind::ForRange:
-        case StatementKind::ForEach: return true;
-        case StatementKind::If:
-            return reachesEnd(last.as<If>().body) ||
-                   (!isTrue(last.as<If>().condition) && reachesEnd(last.as<If>().otherwise));
-        case StatementKind::While: return !isTrue(last.as<While>().condition) || breaks(last.as<While>().body);
-        case StatementKind::Repeat: return last.as<Repeat>().count != nullptr || breaks(last.as<Repeat>().body);
-        case StatementKind::When: return std::ranges::any_of(last.as<When>().choices, reachesEnd, &When::Choice::body);
-        default: return false;
-    }
 }
 
 }  // namespace
@@ -83,11 +45,6 @@ void Checker::warnIfForegone(Operator op, const Expression* left, const Expressi
         if (isEquality ? !fits(right->integer, type) : atLowest == calculate(op, lowest + values - 1, right->integer))
             warning(span, std::string("this is ") + (atLowest != 0 ? "true" : "false") + " for every " + name(type));
     }
-}
-
-void Checker::warnIfReturnIsMissing(const Sub& sub) {
-    if (reachesEnd(sub.body))
-        warning(sub.span, excerpt(sub.span) + " has a result, but can reach its end without a 'return'");
 }
 
 }  // namespace poly8::sema

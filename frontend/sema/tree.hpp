@@ -51,6 +51,7 @@ enum class Builtin : uint8_t {
     RestoreRegisters,  // rrestore
     CompareText,       // (address, address) -> byte: negative, zero or positive
     Length,            // (Slice) -> uword
+    Bounded,           // (index, a constant count): the index, checked; only present if Settings::checks
     Assert,            // (bool); only present if Settings::asserts
     AssertEqual,       // (actual, expected) of one scalar type; likewise
 };

@@ -7,6 +7,9 @@ namespace poly8::sema {
 namespace {
 
 void reportUnknownType(Checker& checker, const ast::Identifier& name) {
+    for (const Scope* scope = checker.context.scope; scope != nullptr; scope = scope->parent)
+        if (checker.reportEnumAsType(*scope, name)) return;
+
     Suggestion suggestion = checker.suggestionFor(name.text);
     for (const Scope* scope = checker.context.scope; scope != nullptr; scope = scope->parent)
         suggestion.considerMembers(*scope, [](const Symbol& member) {
@@ -56,6 +59,10 @@ const Type* fieldType(Checker& checker, const ast::Variables& line) {
         checker.error(line.span, "a field is a type and a name, with no value");
         return checker.types.error();
     }
+    for (const ast::Identifier& tag : line.tags)
+        if (tag.text != "nosplit")  // which an array in a struct never is
+            checker.error(tag.span, "a field cannot have the tag @" + std::string(tag.text) + "; structs are packed");
+
     const ast::TypeName& written = *line.type;
     const Type* element = checker.elementType(written);
     if (!checker.requireScalar(element, written.span, "a field")) return checker.types.error();
@@ -74,6 +81,23 @@ uint32_t largestStruct(const Machine& machine) {
 }
 
 }  // namespace
+
+// An enum has no symbol, only its members have.
+bool Checker::reportEnumAsType(const Scope& scope, const ast::Identifier& name) {
+    if (!suggestionFor(name.text).isWanted()) return false;
+    const auto found = std::ranges::find_if(scope.members, [&](const Symbol* member) {
+        return member->syntax->kind == ast::StatementKind::Enum &&
+               member->syntax->as<ast::Enum>().name.text == name.text;
+    });
+    if (found == scope.members.end()) return false;
+
+    resolve(**found);
+    const Expression* first = (*found)->as<Constant>().value;
+    error(name.span, inQuotes(name.text) + " is an enum, which is no type; its members, such as " +
+                         std::string((*found)->name) + ", are constants of type " +
+                         sema::name(first != nullptr ? *first->type : *types.ubyte()));
+    return true;
+}
 
 Symbol* Checker::symbolOfType(const ast::TypeName& written) {
     if (written.name.size() > 1 || lookUp(written.name[0].text) != nullptr) return findSymbol(written.name);

@@ -9,8 +9,8 @@
 namespace poly8::sema {
 namespace {
 
-constexpr std::array<std::string_view, 10> kTags = {"zp",      "requirezp", "nozp",      "shared",  "dirty",
-                                                    "nosplit", "split",     "alignword", "align64", "alignpage"};
+constexpr std::array<std::string_view, 9> kTags = {"zp",      "requirezp", "nozp",    "shared",   "dirty",
+                                                   "nosplit", "alignword", "align64", "alignpage"};
 
 size_t positionIn(const ast::Variables& declaration, const Symbol& symbol) {
     const auto start = [](const ast::Identifier& name) { return name.span.begin; };
@@ -61,15 +61,18 @@ private:
     }
 
     void applyTag(const ast::Identifier& tag) {
-        if (checker.applyZeroPageTag(variable, tag.text)) return;
-        if (std::ranges::find(kTags, tag.text) == kTags.end()) {
+        if (checker.applyZeroPageTag(variable, tag)) return;
+        if (tag.text == "split") {
+            checker.error(tag.span, "there is no tag @split; leave it out, since word arrays are split by default");
+        } else if (std::ranges::find(kTags, tag.text) == kTags.end()) {
             Suggestion suggestion(tag.text);
             for (const std::string_view known : kTags) suggestion.consider(known);
             checker.error(tag.span, "unknown tag @" + std::string(tag.text) + suggestion.text());
         }
-        if (tag.text == "split") checker.warning(tag.span, "@split is not needed: word arrays are split by default");
-        if (tag.text == "alignword") variable.alignment = 2;
-        if (tag.text == "align64") variable.alignment = 64;
+
+        // The largest alignment satisfies the others.
+        if (tag.text == "alignword") variable.alignment = std::max(variable.alignment, 2U);
+        if (tag.text == "align64") variable.alignment = std::max(variable.alignment, 64U);
         if (tag.text == "alignpage") variable.alignment = 256;
         variable.isShared |= tag.text == "shared";
         variable.isDirty |= tag.text == "dirty";
@@ -175,10 +178,26 @@ private:
         return other.role == Variable::Role::Mapped && other.resolution != Progress::Done;
     }
 
+    // An inner list can also be one element: a struct, or the address of another array.
+    bool isWrittenInRows(uint32_t count) const {
+        const auto isList = [](const ast::Expression* item) { return isArrayLiteral(*item); };
+        const ast::Expression* list = initial;
+        while (list->kind == ast::ExpressionKind::Binary) list = list->operands[0];
+        if (variable.type->columns == 0 || std::ranges::none_of(list->operands, isList)) return false;
+        return count != variable.type->length || variable.type->element->scalarSize != checker.machine.pointerSize;
+    }
+
     void fillArray() {
         const Type* element = variable.type->element;
         const std::optional<uint32_t> length = checker.literalLength(*initial);
         if (!length) return;
+        if (isWrittenInRows(*length)) {
+            checker.error(initial->span,
+                          "an array with two dimensions takes one flat list, row after row; leave out "
+                          "the inner brackets");
+            return;
+        }
+
         variable.data = checker.arrayElements(*initial, element);
         if (*length != variable.type->length)
             checker.error(initial->span, inQuotes(variable.name) + " has " + counted(variable.type->length, "element") +
@@ -283,13 +302,18 @@ void resolveEnum(Checker& checker, const ast::Enum& declared, Scope& scope) {
 
 }  // namespace
 
-bool Checker::applyZeroPageTag(Variable& variable, std::string_view tag) {
-    const ZeroPageWish wish = tag == "zp"          ? ZeroPageWish::Prefer
-                              : tag == "requirezp" ? ZeroPageWish::Require
-                              : tag == "nozp"      ? ZeroPageWish::Never
-                                                   : ZeroPageWish::DontCare;
-    if (wish != ZeroPageWish::DontCare) variable.zeroPage = wish;
-    return wish != ZeroPageWish::DontCare;
+bool Checker::applyZeroPageTag(Variable& variable, const ast::Identifier& tag) {
+    const ZeroPageWish wish = tag.text == "zp"          ? ZeroPageWish::Prefer
+                              : tag.text == "requirezp" ? ZeroPageWish::Require
+                              : tag.text == "nozp"      ? ZeroPageWish::Never
+                                                        : ZeroPageWish::DontCare;
+    if (wish == ZeroPageWish::DontCare) return false;
+
+    const bool wasNever = variable.zeroPage == ZeroPageWish::Never;
+    if (variable.zeroPage != ZeroPageWish::DontCare && wasNever != (wish == ZeroPageWish::Never))
+        error(tag.span, "@nozp contradicts @zp and @requirezp; keep one of them");
+    variable.zeroPage = std::max(variable.zeroPage, wish);
+    return true;
 }
 
 void Checker::resolveVariable(Variable& variable) {

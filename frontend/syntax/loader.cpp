@@ -44,6 +44,20 @@ bool setsOption(const ast::Statement& item, std::string_view option) {
            std::ranges::count(item.as<ast::Directive>().arguments, option, &ast::Expression::text) != 0;
 }
 
+// A name that is no identifier stands in quotes. Empty if the argument is neither.
+std::string_view moduleName(const ast::Expression& argument, const Sources& sources) {
+    if (argument.kind == ast::ExpressionKind::Name) return argument.text;
+    const std::string_view text = sources.text(argument.span);
+    const bool isQuoted = argument.kind == ast::ExpressionKind::String && text.starts_with('"');
+    return isQuoted ? text.substr(1, text.size() - 2) : "";
+}
+
+bool hasBlock(const ast::Module& module, std::string_view name) {
+    return std::ranges::any_of(module.items, [&](const ast::Statement* item) {
+        return item->kind == ast::StatementKind::Block && item->as<ast::Block>().name.text == name;
+    });
+}
+
 struct Loader {
     const std::vector<std::string>& sourceFolders;
     const Machine& machine;
@@ -65,17 +79,20 @@ struct Loader {
     }
 
     void import(const ast::Directive& directive, const ast::Module& importer) {
-        if (directive.arguments.size() != 1 || directive.arguments[0]->kind != ast::ExpressionKind::Name) {
-            diagnostics.error(directive.span, "%import takes one module's name, without quotes or '.p8'");
+        const std::string_view name =
+            directive.arguments.size() == 1 ? moduleName(*directive.arguments[0], sources) : "";
+        if (name.empty() || name.ends_with(".p8")) {
+            diagnostics.error(directive.span, "%import takes one module's name, without '.p8'");
             return;
         }
-        const ast::Expression& name = *directive.arguments[0];
-        if (load(name.text, importer, name.span)) return;
-        if (name.text == "string") {
-            diagnostics.warning(name.span, "the module 'string' is now called 'strings'");
-            if (load("strings", importer, name.span)) return;
-        }
-        reportMissing(name, importer);
+
+        const Span where = directive.arguments[0]->span;
+        if (name == importer.name)
+            diagnostics.error(where, fmt::format("the module '{}' imports itself; rename this file to reach another "
+                                                 "module of that name",
+                                                 name));
+        else if (!load(name, importer, where))
+            reportMissing(name, where, importer);
     }
 
     std::vector<fs::path> foldersFor(const ast::Module& importer) const {
@@ -89,21 +106,32 @@ struct Loader {
     // False if there is no such module.
     bool load(std::string_view name, const ast::Module& importer, Span where) {
         if (known.contains(name)) return true;
-        if (known.size() >= kMaxModules) {
+        if (program.modules.size() >= kMaxModules) {
             diagnostics.error(where, fmt::format("a program may have at most {} modules", kMaxModules));
             return true;
         }
-        const std::string fileName = fmt::format("{}.p8", name);
+
+        // A program that happens to be called `math.p8` does not stand in for the module that `textio` needs.
+        const ast::Module& main = *program.modules.front();
+        if (name == main.name) {
+            if (!hasBlock(main, name)) loadBuiltIn(name);
+            return true;
+        }
+
         for (const fs::path& folder : foldersFor(importer)) {
             std::error_code ignored;
-            const fs::path path = (folder / fileName).lexically_normal();
+            const fs::path path = (folder / fmt::format("{}.p8", name)).lexically_normal();
             if (!fs::exists(path, ignored)) continue;
             known.emplace(name);
             if (const auto file = readSource(path.string(), where, sources, diagnostics)) add(std::string(name), *file);
             return true;
         }
+        return loadBuiltIn(name);
+    }
+
+    bool loadBuiltIn(std::string_view name) {
         for (const std::string& folder : machine.libraryFolders) {
-            const std::string path = fmt::format("{}/{}", folder, fileName);
+            const std::string path = fmt::format("{}/{}.p8", folder, name);
             const auto text = embeddedFile(path);
             if (!text) continue;
             known.emplace(name);
@@ -113,20 +141,24 @@ struct Loader {
         return false;
     }
 
-    void reportMissing(const ast::Expression& name, const ast::Module& importer) {
-        const std::string ending = fmt::format("/{}.p8", name.text);
+    void reportMissing(std::string_view name, Span where, const ast::Module& importer) {
+        if (name == "string") {
+            diagnostics.error(where, "the module 'string' is now called 'strings'");
+            return;
+        }
+
+        const std::string ending = fmt::format("/{}.p8", name);
         const bool elsewhere =
             std::ranges::any_of(embeddedFiles(), [&](const EmbeddedFile& file) { return file.path.ends_with(ending); });
         Diagnostic& error = diagnostics.error(
-            name.span, elsewhere
-                           ? fmt::format("the library has no module '{}' for the target {}", name.text, machine.name)
-                           : fmt::format("cannot find the module '{}'", name.text));
+            where, elsewhere ? fmt::format("the library has no module '{}' for the target {}", name, machine.name)
+                             : fmt::format("cannot find the module '{}'", name));
         std::string places;
         for (const fs::path& folder : foldersFor(importer)) {
             const std::string place = fmt::format("'{}', ", folder.empty() ? "." : folder.string());
             if (places.find(place) == std::string::npos) places += place;
         }
-        error.note({}, fmt::format("looked for {}.p8 in {}and the library", name.text, places));
+        error.note({}, fmt::format("looked for {}.p8 in {}and the library", name, places));
     }
 };
 
@@ -137,7 +169,6 @@ ast::Program loadProgram(FileId main, const ImportOptions& options, const Machin
     Loader loader{options.sourceFolders, machine, sources, arena, diagnostics};
     loader.program.bodies = arena.make<LateBodies>(sources, arena, diagnostics);
     const std::string name = fs::path(sources.file(main).name).stem().string();
-    loader.known.insert(name);
     loader.add(name, main);
     for (const std::string& implicit : options.implicitModules)
         loader.load(implicit, *loader.program.modules.front(), {});

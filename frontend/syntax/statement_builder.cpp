@@ -278,8 +278,6 @@ ast::Statement* StatementBuilder::build(Parsed::SubContext* context) {
     if (context->op != nullptr) sub->op = binaryOperator(plain(context->op).kind);
     sub->name = context->overload != nullptr ? sub->overload.back()
                                              : identifier(context->op != nullptr ? context->op : context->name);
-    if (plain(context->kind).kind == T::Romsub)
-        diagnostics.warning(spanOf(context->kind), "'romsub' is now written 'extsub'");
     if (context->bankTag != nullptr && identifier(context->bankTag).text != "bank")
         diagnostics.error(spanOf(context->bankTag), "the only tag that may follow 'extsub' is @bank");
     sub->bank = expression(context->bank);

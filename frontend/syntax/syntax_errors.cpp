@@ -39,12 +39,34 @@ void skipLine(antlr4::Parser& parser, bool bracesHoldStatements) {
     }
 }
 
+// The index of the first token on the line that the parser has come to.
+size_t lineStart(antlr4::Parser& parser) {
+    antlr4::TokenStream& tokens = *parser.getTokenStream();
+    size_t index = tokens.index();
+    while (index > 0 && plain(tokens.get(index - 1)).kind != Newline) --index;
+    return index;
+}
+
 bool lineHasInvalidToken(antlr4::Parser& parser) {
-    for (size_t index = parser.getTokenStream()->index();; --index) {
-        const TokenKind kind = plain(parser.getTokenStream()->get(index)).kind;
-        if (kind == Invalid) return true;
-        if (index == 0 || (kind == Newline && index != parser.getTokenStream()->index())) return false;
+    antlr4::TokenStream& tokens = *parser.getTokenStream();
+    for (size_t index = lineStart(parser); index <= tokens.index(); ++index)
+        if (plain(tokens.get(index)).kind == Invalid) return true;
+    return false;
+}
+
+// In `Queue<ubyte, 8>` the number keeps the scanner from taking the `<` for the start of type arguments.
+bool hasNumberAsTypeArgument(antlr4::Parser& parser) {
+    antlr4::TokenStream& tokens = *parser.getTokenStream();
+    const auto kindAt = [&](size_t index) { return index < tokens.size() ? plain(tokens.get(index)).kind : End; };
+
+    bool isInside = false;
+    bool hasNumber = false;
+    for (size_t index = lineStart(parser); !isOneOf(kindAt(index), Newline, End, Assign); ++index) {
+        if (kindAt(index) == Name && kindAt(index + 1) == Less) isInside = true;
+        if (isInside && isOneOf(kindAt(index), Less, Comma) && kindAt(index + 1) == Integer) hasNumber = true;
+        if (hasNumber && isOneOf(kindAt(index), Greater, ShiftRight)) return kindAt(index + 1) == Name;
     }
+    return false;
 }
 
 // Habits from other languages.
@@ -99,6 +121,10 @@ std::string SyntaxErrors::explain(antlr4::Parser& parser) const {
         return found.kind == CloseBrace
                    ? "this '}' closes nothing"
                    : fmt::format("{} cannot stand outside a block, such as main {{ ... }}", describe(found));
+    if (describe(plain(parser.getTokenStream()->get(lineStart(parser)))) == "'romsub'")
+        return "'romsub' is now written 'extsub'";
+    if (found.kind == Less && hasNumberAsTypeArgument(parser))
+        return "a number is no type, so it cannot be a type argument; give the size as a constant, or in a field";
     if (const char* advice = hint(ahead(parser, -1).kind, found.kind, ahead(parser, 2).kind))
         return fmt::format("unexpected {}; {}", describe(found), advice);
     if (rule == Rules::RuleGroup && ahead(parser, -1).kind != Newline && found.kind != Else &&

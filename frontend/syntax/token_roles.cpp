@@ -150,7 +150,7 @@ private:
     void markHeader() {
         size_t open = at + 1;
         if (kind(open) == Tag) afterBank = afterPath(open + 1);
-        if (isOneOf(kind(at), Extsub, Romsub))
+        if (kind(at) == Extsub)
             while (kind(open) != Assign && !endsLine(open)) open = after(open);
         while (kind(open) != OpenParen && !endsLine(open)) ++open;
         if (kind(open) != OpenParen) return;
@@ -207,7 +207,6 @@ private:
             if (!isAssignment(kind(at + 2)) && kind(at + 2) != Dot && promote(at, "public", Public)) return true;
         }
         if ((isOneOf(next, Sub, Asmsub) || isWord(at + 1, "case")) && promote(at, "inline", Inline)) return true;
-        if (isOneOf(next, Name, Integer, Tag) && promote(at, "romsub", Romsub)) return true;
         if (isOneOf(next, Name, Tag) && promote(at, "var", Var)) return true;
         if (next == Name)
             return promote(at, "enum", Enum) || promote(at, "overload", Overload) || promote(at, "case", Case) ||
@@ -358,7 +357,6 @@ private:
             case Sub:
             case Asmsub:
             case Extsub:
-            case Romsub:
             case Overload:
             case Case: markHeader(); break;
             case Return: valueFollows = startsOperand(kind(at + 1)); break;
