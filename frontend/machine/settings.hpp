@@ -24,6 +24,8 @@ struct Reservation {
         Registers,  // cx16.r0 to r15
         Library,    // what a module of the library takes at a fixed address, such as a bitmap
         Mapped,     // a memory-mapped variable
+        Numbered,   // what the program writes or calls at an address that it gives as a number
+        OpenEnded,  // the same where only the start is known: the range is as far as it may reach
     };
 
     Kind kind = Kind::Device;
