@@ -38,6 +38,7 @@ bool readRequest(std::string& file, driver::CompileOptions& options, vm::RunOpti
     std::string level;
     std::getline(std::cin >> std::ws, file);
     std::getline(std::cin, options.target);
+    options.hosted = options.target != "megadrive";  // whose failed checks print themselves, as on the console
     std::cin >> level >> options.settings.checks >> options.settings.verify >> run.stepLimit;
     std::cin >> run.interrupts.seed >> run.interrupts.longestIrqGap >> run.interrupts.longestNmiGap;
 
@@ -51,7 +52,7 @@ bool readRequest(std::string& file, driver::CompileOptions& options, vm::RunOpti
 
 int main() {
     std::string file;
-    driver::CompileOptions options{.settings = {.asserts = true}, .hosted = true};
+    driver::CompileOptions options{.settings = {.asserts = true}};
     vm::RunOptions run;
     while (readRequest(file, options, run)) {
         vm::StringConsole console;

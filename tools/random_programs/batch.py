@@ -16,6 +16,10 @@ class Interrupts:
     irq_gap: int = 0
     nmi_gap: int = 0
 
+    @property
+    def is_active(self) -> bool:
+        return bool(self.irq_gap or self.nmi_gap)
+
 
 @dataclass(frozen=True)
 class Way:
@@ -27,6 +31,11 @@ class Way:
     verify: bool = True
     interrupts: Interrupts = Interrupts()
     cycle_limit: int = 2_000_000_000
+
+    def settings(self) -> str:
+        """The last line of a request."""
+        plan = self.interrupts
+        return f"{self.level} {self.checks:d} {self.verify:d} {self.cycle_limit} {plan.seed} {plan.irq_gap} {plan.nmi_gap}"
 
 
 @dataclass
@@ -49,9 +58,7 @@ class Batch:
         process = self.process = self.process or subprocess.Popen([self.program], stdin=pipe, stdout=pipe, stderr=pipe)
         assert process.stdin and process.stdout
 
-        plan = way.interrupts
-        process.stdin.write(f"{source}\n{way.target}\n{way.level} {way.checks:d} {way.verify:d} {way.cycle_limit} "
-                            f"{plan.seed} {plan.irq_gap} {plan.nmi_gap}\n".encode())
+        process.stdin.write(f"{source}\n{way.target}\n{way.settings()}\n".encode())
         process.stdin.flush()
         header = process.stdout.readline()
         if not header:

@@ -6,11 +6,13 @@ import operator
 import random
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import TypeVar
+from typing import Any, TypeVar
 
-from .expressions import (ARITHMETIC, COMPARISONS, Binary, Choice, Element, Expression, Field, Formula, Link, Literal,
-                          Logic, Name, Offset, Reference, cast)
-from .statements import Call, Program, Sub
+from .expressions import (ARITHMETIC, COMPARISONS, Address, Binary, Choice, Element, Expression, Field, Formula, Link,
+                          Literal, Logic, Name, Offset, Pointee, Reference, cast)
+from .program import Program
+from .statements import Statement
+from .subs import Call, Sub
 from .values import BOOL, BYTE, INTEGERS, LONG, T, UBYTE, UWORD, WORD, Type, Variable
 
 Option = TypeVar("Option")
@@ -35,9 +37,45 @@ class Scope:
     pointers: list[Variable] = field(default_factory=list)
     nodes: list[Variable] = field(default_factory=list)
     boxes: list[Variable] = field(default_factory=list)
+    cells: list[Variable] = field(default_factory=list)  # pointers to one variable
+    buffers: list[Variable] = field(default_factory=list)  # strings that may be written
+    texts: list[Variable] = field(default_factory=list)  # strings that are only read
 
     def copy(self) -> Scope:
-        return Scope(self.numbers[:], self.arrays[:], self.pointers[:], self.nodes[:], self.boxes[:])
+        return Scope(**{kind: variables[:] for kind, variables in vars(self).items()})
+
+
+class Feature:
+    """A part of the language that only some programs use. The makers ask it now and then; None is "not here"."""
+
+    value_type: Type | None = None  # a type whose expressions all come from `value`
+
+    def declare_constants(self) -> None:
+        """Adds the data that nothing writes, and subs that need no variables."""
+
+    def declare_variables(self) -> None:
+        """Adds globals to the maker's shared scope, and subs that may use them."""
+
+    def value(self, depth: int) -> Expression:
+        raise NotImplementedError
+
+    def expression(self, type: Type, depth: int) -> Expression | None:
+        """Of an integer type, or T."""
+        return None
+
+    def received(self, type: Type) -> Expression | None:
+        """For a place that expects the type: an assignment, a parameter or a result."""
+        return None
+
+    def condition(self, depth: int) -> Expression | None:
+        return None
+
+    def statement(self) -> Statement | None:
+        return None
+
+    def report(self) -> list[Statement]:
+        """The end of `start`, which shows what is left in the feature's variables."""
+        return []
 
 
 @dataclass
@@ -69,7 +107,9 @@ class ExpressionMaker:
     def __init__(self, seed: str) -> None:
         self.random = random.Random(seed)
         self.names = 0
-        self.program = Program(["%import textio", "%option no_sysinit"], STRUCTS, [], [])
+        self.program = Program(STRUCTS)
+        self.features: list[Feature] = []
+        self.callable: list[Sub] = []
         self.shared = Scope()
         self.slabs: dict[Type, Variable] = {}
         self.instances: list[Variable] = []
@@ -99,27 +139,47 @@ class ExpressionMaker:
         self.names += 1
         return f"{prefix}{self.names}"
 
+    def add_global(self, prefix: str, type: Type, pattern: str, initial: Any, length: int = 0) -> Variable:
+        """The pattern is its declaration, with NAME for its name."""
+        called = self.fresh(prefix)
+        variable = Variable(called, type, pattern.replace("NAME", called), initial, length, is_global=True)
+        self.program.globals.append(variable)
+        return variable
+
+    def from_feature(self, percent: int, ask: Callable[[Feature], Option | None]) -> Option | None:
+        return ask(self.pick(self.features)) if self.features and self.chance(percent) else None
+
+    def owner(self, type: Type) -> Feature | None:
+        return next((each for each in self.features if each.value_type is type), None)
+
     def number(self, type: Type) -> int:
         near_power = (1 << self.random.randrange(type.bits)) + self.pick([-1, 0, 0, 1])
         value = self.pick([self.random.randrange(4), self.random.randrange(13), near_power, near_power, -near_power,
                            type.most - self.random.randrange(2), type.least + 1, self.random.getrandbits(type.bits)])
-        return max(type.wrap(value), -type.most)
+        return max(int(type.wrap(value)), -type.most)
 
     def literal(self, type: Type) -> Literal:
         return Literal(type, [], self.number(type))
 
     def operand(self, type: Type, depth: int) -> Expression:
-        return self.literal(type) if self.chance(35) else self.expression(type, depth)
+        return self.literal(type) if self.chance(35) and not self.owner(type) else self.expression(type, depth)
+
+    def received(self, type: Type, depth: int) -> Expression:
+        """An operand for a place that expects the type."""
+        adapting = None if self.owner(type) else self.from_feature(25, lambda feature: feature.received(type))
+        return adapting or self.operand(type, depth)
 
     def expression(self, type: Type, depth: int) -> Expression:
         """Never a constant, whose typing follows other rules."""
+        if owner := self.owner(type):
+            return owner.value(depth)
         if depth <= 0 or self.chance(15):
             counters = [each.variable for each in self.counters]
             return cast(type, name(self.pick(counters))) if counters and self.chance(20) else self.place(type, depth)
         again = [each for each in self.recent[-6:] if each.type is type]
         if again and self.chance(12):
             return copy.copy(self.pick(again))
-        made = self.compound(type, depth - 1)
+        made = self.from_feature(22, lambda feature: feature.expression(type, depth - 1)) or self.compound(type, depth - 1)
         if not self.counters:
             self.recent.append(made)
         return made
@@ -187,6 +247,8 @@ class ExpressionMaker:
         return Formula(type, [self.expression(each, depth) for each in types], pattern, function)
 
     def condition(self, depth: int) -> Expression:
+        if depth > 0 and (made := self.from_feature(25, lambda feature: feature.condition(depth - 1))):
+            return made
         if depth > 0 and self.chance(25):
             return Logic(BOOL, [self.condition(depth - 1), self.condition(depth - 1)], self.pick(["and", "or"]))
         if depth > 0 and self.chance(6):
@@ -234,6 +296,7 @@ class ExpressionMaker:
             (15 + in_loop, lambda: among(scope.pointers + [*self.slabs.values()],
                                          lambda pointer: Element(type, [reference(pointer), self.index(POINTER_REACH, depth, True)]))),
             (12, lambda: Field(type, [self.node()], fields[0]) if fields else None),
+            (40, lambda: among(scope.cells, lambda cell: Pointee(type, [reference(cell)]))),
             (8, lambda: among(scope.boxes, in_box)))
 
     def pointer_into_slab(self, type: Type) -> Expression:
@@ -249,19 +312,35 @@ class ExpressionMaker:
             return reference(self.pick(own)) if own and self.chance(40) else self.pointer_into_slab(type)
         if parameter.name.startswith("depth"):
             return Literal(UBYTE, [], self.random.randrange(4))
+        if parameter.name.startswith("cell"):
+            own = of_type(self.scope.cells, type)
+            return reference(self.pick(own)) if own and self.chance(40) else self.address(type)
         for prefix, variables in (("array", self.scope.arrays), ("box", self.scope.boxes)):
             if parameter.name.startswith(prefix):
                 return reference(self.pick(of_type(variables, type))) if of_type(variables, type) else None
-        return self.expression(type, depth) if parameter.type is T else self.operand(type, depth)
+        if parameter.type is not T:
+            return self.received(type, depth)
+        # The first parameter binds T, and a literal after it follows.
+        return self.expression(type, depth) if parameter.name == "value" else self.operand(type, depth)
+
+    def address(self, type: Type) -> Expression | None:
+        variables = of_type(self.scope.numbers, type)
+        own = [each for each in variables if not each.is_global]
+        return Address(type, [name(self.pick(own if own and self.chance(80) else variables))]) if variables else None
+
+    def call_of(self, sub: Sub, binding: Type, depth: int) -> Call | None:
+        """None if the scope has nothing to pass."""
+        arguments = [self.argument(each, binding, depth - 1) for each in sub.parameters]
+        if None in arguments:
+            return None
+        results = [binding if each is T else each for each in sub.result_types]
+        return Call(results[0] if results else BOOL, [each for each in arguments if each], sub, binding)
 
     def call(self, wanted: list[Type] | None, depth: int) -> Call | None:
         """Of an earlier sub with the wanted results, or with any."""
-        for sub in self.random.sample(self.program.subs, len(self.program.subs)):
-            binding = wanted[0] if wanted and sub.result_types == [T] else self.pick(self.types)
+        for sub in self.random.sample(self.callable, len(self.callable)):
+            binding = wanted[0] if wanted and wanted[0] in self.types and sub.result_types == [T] else self.pick(self.types)
             results = [binding if each is T else each for each in sub.result_types]
-            if wanted not in (None, results):
-                continue
-            arguments = [self.argument(each, binding, depth - 1) for each in sub.parameters]
-            if None not in arguments:
-                return Call(results[0] if results else BOOL, [each for each in arguments if each], sub, binding)
+            if wanted in (None, results) and (made := self.call_of(sub, binding, depth)):
+                return made
         return None

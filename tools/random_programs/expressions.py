@@ -4,15 +4,18 @@ from __future__ import annotations
 import operator
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, ClassVar
 
-from .values import BOOL, T, Invalid, Pointer, State, Type, Variable
+from .values import BOOL, FLOAT, T, Invalid, Pointer, State, Type, Variable
 
 
 @dataclass(eq=False)
 class Expression:
     type: Type
     operands: list[Expression]
+
+    # Whether it is a value of its type wherever it stands, so that shrinking may move it or replace it.
+    is_movable: ClassVar[bool] = True
 
     def text(self) -> str:
         raise NotImplementedError
@@ -23,12 +26,12 @@ class Expression:
 
 @dataclass(eq=False)
 class Literal(Expression):
-    number: int
+    number: float
 
     def text(self) -> str:
         return str(self.number)
 
-    def value(self, state: State) -> int:
+    def value(self, state: State) -> float:
         return self.number
 
 
@@ -39,6 +42,8 @@ class Place(Expression):
 
     def value(self, state: State) -> Any:
         container, key = self.locate(state)
+        if container[key] is None:  # shrinking has removed its first assignment
+            raise Invalid
         return container[key]
 
 
@@ -55,6 +60,8 @@ class Name(Place):
 
 class Reference(Name):
     """A whole array, pointer or struct pointer, which is no number."""
+
+    is_movable = False
 
 
 class Element(Place):
@@ -86,11 +93,43 @@ class Field(Place):
 class Link(Field):
     """A field that is no number."""
 
+    is_movable = False
+
+
+class Address(Expression):
+    """Of a variable. Its value is what `Place.locate` gives."""
+
+    is_movable = False
+
+    def text(self) -> str:
+        return f"&&{self.operands[0].text()}"
+
+    def value(self, state: State) -> tuple[Any, Any]:
+        state.features.add("address of a variable")
+        return locate(self.operands[0], state)
+
+
+class Pointee(Place):
+    """What an `Address` points to."""
+
+    def text(self) -> str:
+        return f"{self.operands[0].text()}^^"
+
+    def locate(self, state: State) -> tuple[Any, Any]:
+        container, key = self.operands[0].value(state)
+        return container, key
+
+
+def locate(target: Expression, state: State) -> tuple[Any, Any]:
+    assert isinstance(target, Place)
+    return target.locate(state)
+
 
 @dataclass(eq=False)
 class Offset(Expression):
     """A pointer moved by a number of elements."""
 
+    is_movable = False
     sign: str
 
     def text(self) -> str:
@@ -135,7 +174,7 @@ class Binary(Expression):
         loses_sign = self.sign in "&|^*" and (self.type.signed or self.type is T)
         return f"({left} {self.sign} {right}" + (f" as {self.type.name})" if loses_sign else ")")
 
-    def value(self, state: State) -> int:
+    def value(self, state: State) -> Any:
         left, right = self.operands[0].value(state), self.operands[1].value(state)
         return state.resolve(self.type).wrap((ARITHMETIC.get(self.sign) or COMPARISONS[self.sign])(left, right))
 
@@ -145,16 +184,32 @@ class Formula(Expression):
     """A cast, a builtin or a unary operator: a pattern for the text, and a function of the operands."""
 
     pattern: str
-    function: Callable[..., int]
+    function: Callable[..., Any]
 
     def text(self) -> str:
         return self.pattern.format(*(each.text() for each in self.operands), type=self.type.name)
 
-    def value(self, state: State) -> int:
+    def value(self, state: State) -> Any:
         return state.resolve(self.type).wrap(self.function(*[each.value(state) for each in self.operands]))
 
 
+@dataclass(eq=False)
+class Routine(Formula):
+    """A formula that is a feature's, and takes about as long as a number of statements."""
+
+    feature: str
+    steps: int = 4
+
+    def value(self, state: State) -> Any:
+        state.features.add(self.feature)
+        state.step(self.steps)
+        return super().value(state)
+
+
 def cast(type: Type, operand: Expression) -> Expression:
+    """To an integer. A float is scaled first, so that its fraction counts."""
+    if operand.type is FLOAT:
+        return Routine(type, [operand], "((({} * 2.0) as long) as {type})", lambda real: int(real * 2), "floats", 15)
     return operand if operand.type is type else Formula(type, [operand], "({} as {type})", int)
 
 
@@ -165,7 +220,7 @@ class Logic(Expression):
     def text(self) -> str:
         return f"({self.operands[0].text()} {self.word} {self.operands[1].text()})"
 
-    def value(self, state: State) -> int:
+    def value(self, state: State) -> Any:
         decided = self.operands[0].value(state) == (self.word == "or")
         return BOOL.wrap(self.word == "or" if decided else self.operands[1].value(state))
 
@@ -176,7 +231,3 @@ class Choice(Expression):
 
     def value(self, state: State) -> Any:
         return self.operands[1 if self.operands[0].value(state) else 2].value(state)
-
-
-def is_number(expression: Expression) -> bool:
-    return not isinstance(expression, (Reference, Link, Offset))

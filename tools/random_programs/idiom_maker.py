@@ -6,7 +6,7 @@ import copy
 from .expression_maker import SLAB_ELEMENTS, name, of_type, reference, with_literal
 from .expressions import Binary, Element, Expression, Literal, Offset, cast
 from .statement_maker import StatementMaker
-from .statements import Assign, Exit, For, If, Mix, Repeat, Sequence, Statement, When
+from .statements import Assign, Exit, For, If, Repeat, Sequence, Statement, When
 from .values import BOOL, INTEGERS, UBYTE, UWORD, Type, Variable
 
 
@@ -74,12 +74,12 @@ class IdiomMaker(StatementMaker):
         def point_at(base: Variable, sign: str, distance: int) -> Statement:
             return Assign([reference(pointer), Offset(type, [reference(base), Literal(UWORD, [], distance)], sign)], [])
 
-        body = [self.pick([Mix([cast(UWORD, element(0))], []), Assign([element(0), element(1)], [], "+"),
+        body = [self.pick([self.mix(element(0)), Assign([element(0), element(1)], [], "+"),
                            Assign([element(1), element(0)], []), Assign([element(0), self.operand(type, 0)], [])])]
         if self.chance(25):
             body.append(Exit([Binary(BOOL, [element(0), self.literal(type)], "==")], [], "break"))
         body.append(point_at(pointer, sign, stride))
-        after: list[Statement] = [Mix([cast(UWORD, element(0))], [])] if self.chance(50) else []
+        after: list[Statement] = [self.mix(element(0))] if self.chance(50) else []
         return Sequence([], [[point_at(self.slabs[type], "+", 3 if sign == "+" else SLAB_ELEMENTS - 3),
                               Repeat([times], [body], self.local("i", UBYTE)), *after, point_at(self.slabs[type], "+", 1)]])
 
@@ -103,7 +103,7 @@ class IdiomMaker(StatementMaker):
     def quotient_and_remainder(self) -> Statement:
         value = self.number_of(*INTEGERS)
         divisor = self.right_side(value.type, "/", 0)
-        return Sequence([], [[Mix([cast(UWORD, Binary(value.type, [value, divisor], sign))], [])
+        return Sequence([], [[self.mix(Binary(value.type, [value, divisor], sign))
                               for sign in self.random.sample("/%", 2)]])
 
     def states(self) -> Statement:

@@ -3,11 +3,22 @@ from __future__ import annotations
 
 from .expression_maker import COMMON_TYPES, Counter, ExpressionMaker, name, of_type, reference, with_literal
 from .expressions import Binary, Expression, Link, Literal, Offset, cast
-from .statements import Assign, AssignSeveral, Exit, For, ForEach, If, Mix, Repeat, Statement, When, While
-from .values import BYTE, LONG, T, UBYTE, UWORD, WORD, Type, Variable
+from .statements import Assign, Exit, For, ForEach, If, Mix, Repeat, Statement, When, While
+from .subs import AssignSeveral, Call, Sub
+from .values import BYTE, FLOAT, LONG, T, UBYTE, UWORD, WORD, Type, Variable
 
 
 class StatementMaker(ExpressionMaker):
+    # The local checksum of a sub that an interrupt may run. Such a sub leaves the program's own checksum alone.
+    tally: Variable | None = None
+
+    def mix(self, value: Expression) -> Statement:
+        """Makes the value count in what the program prints."""
+        if self.tally is None:
+            return Mix([cast(UWORD, value)], [])
+        tally = name(self.tally)
+        return Assign([tally, Binary(UWORD, [with_literal(tally, "*", 3), cast(UWORD, value)], "+")], [])
+
     def local(self, prefix: str, type: Type) -> Variable:
         variable = Variable(self.fresh(prefix), type, "")
         variable.declaration = f"{type.name} {variable.name}"
@@ -18,10 +29,12 @@ class StatementMaker(ExpressionMaker):
         return [self.statement(depth) for _ in range(self.random.randint(1, most))]
 
     def statement(self, depth: int) -> Statement:
+        if made := self.from_feature(22, lambda feature: feature.statement()):
+            return made
         nested = 1 if depth > 0 else 0
         return self.one_of(
             (45, self.assignment),
-            (14, lambda: Mix([cast(UWORD, self.expression(self.pick(self.types), 2))], [])),
+            (14, lambda: self.mix(self.expression(self.pick(self.types), 2))),
             (9, self.call_statement),
             (7, self.move_pointer),
             (7, self.exit),
@@ -33,18 +46,27 @@ class StatementMaker(ExpressionMaker):
         target = self.place(self.pick(self.types), 1)
         depth = self.pick([0, 1, 1, 2, 3])
         if self.chance(50):
-            return Assign([target, self.operand(target.type, depth)], [])
+            return Assign([target, self.received(target.type, depth)], [])
         sign = self.pick(self.signs)
         is_step = sign in "+-" and self.chance(35)
         return Assign([target, Literal(target.type, [], 1) if is_step else self.right_side(target.type, sign, depth)], [], sign)
 
     def call_statement(self) -> Statement | None:
         call = self.call(None, 2)
-        if call is None:
-            return None
+        return self.store_results(call) if call else None
+
+    def store_results(self, call: Call) -> Statement | None:
         types = [call.binding if each is T else each for each in call.sub.result_types]
+        if not all(of_type(self.scope.numbers, type) for type in types):
+            return None
         targets = [self.pick(of_type(self.scope.numbers, type)) for type in types]
         return AssignSeveral([*map(name, targets), call], []) if len(set(targets)) == len(targets) else None
+
+    def use(self, sub: Sub) -> list[Statement]:
+        """A call of the sub whose results all count, if the scope has what that takes."""
+        call = self.call_of(sub, self.pick(self.types), 2)
+        stored = call and self.store_results(call)
+        return [stored, *map(self.mix, stored.operands[:-1])] if stored else []
 
     def move_pointer(self) -> Statement | None:
         if self.scope.nodes and self.chance(40):
@@ -62,7 +84,7 @@ class StatementMaker(ExpressionMaker):
             return Exit([self.condition(1)], [], self.pick(["break", "continue"]))
         if self.sub.name == "start":
             return None
-        return Exit([self.condition(1), *(self.operand(each, 1) for each in self.sub.result_types)], [], "return")
+        return Exit([self.condition(1), *(self.received(each, 1) for each in self.sub.result_types)], [], "return")
 
     def when(self, depth: int) -> Statement:
         type = self.pick([UBYTE, UBYTE, UBYTE, BYTE, UWORD, WORD])
@@ -96,7 +118,7 @@ class StatementMaker(ExpressionMaker):
 
     def loop(self, depth: int) -> Statement | None:
         kind = self.pick(["for"] * 5 + ["each", "repeat", "repeat", "while", "while"])
-        arrays = [each for each in self.scope.arrays if each.length < 20]
+        arrays = [each for each in self.scope.arrays if each.length < 20 and each.type is not FLOAT]
         if kind == "each" and not arrays:
             return None
         array = self.pick(arrays) if kind == "each" else None

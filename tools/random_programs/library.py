@@ -1,0 +1,71 @@
+"""Library routines that keep values of their own while they work: `bcd`, `conv`, `math` and square roots."""
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from .expression_maker import Feature
+from .expressions import Expression, Routine, cast
+from .statements import Statement
+from .sub_maker import SubMaker
+from .values import LONG, UBYTE, UWORD, WORD, Type
+
+
+class Form(NamedTuple):
+    feature: str
+    pattern: str
+    parameters: list[Type]
+    result: Type
+    function: Callable[..., Any]
+    steps: int
+
+
+def decimal(routine: str, type: Type, sign: int) -> Form:
+    """The mask leaves only decimal digits."""
+    digits = type.bits // 4
+    mask = "7" * digits
+
+    def calculate(*operands: int) -> int:
+        left, right = (int(f"{each & int(mask, 16):x}") for each in operands)
+        return int(str((left + sign * right) % 10 ** digits), 16)
+
+    return Form("bcd", f"bcd.{routine}({{}} & ${mask}, {{}} & ${mask})", [type, type], type, calculate, 2 * digits)
+
+
+# The text that `conv` gives is read at once, since its next call overwrites it.
+FORMS = [
+    decimal("addub", UBYTE, 1), decimal("adduw", UWORD, 1), decimal("subuw", UWORD, -1), decimal("addl", LONG, 1),
+    decimal("subl", LONG, -1),
+    Form("conv", "conv.str2uword(conv.str_uw({}))", [UWORD], UWORD, int, 25),
+    Form("conv", "conv.str2word(conv.str_w({}))", [WORD], WORD, int, 25),
+    Form("conv", "conv.str2long(conv.str_l({}))", [LONG], LONG, int, 70),
+    Form("conv", "conv.hex2uword(conv.str_uwhex({}))", [UWORD], UWORD, int, 15),
+    Form("conv", "strings.length(conv.str_w({}))", [WORD], UBYTE, lambda number: len(str(number)), 15),
+    Form("sqrt", "sqrt({})", [UBYTE], UBYTE, math.isqrt, 5),
+    Form("sqrt", "(sqrt({}) as ubyte)", [UWORD], UBYTE, math.isqrt, 10),
+    Form("sqrt", "(sqrt({} & $7fffffff) as uword)", [LONG], UWORD, lambda number: math.isqrt(number & LONG.most), 40),
+    Form("math", "math.gcd({}, {})", [UWORD, UWORD], UWORD, math.gcd, 40),
+    Form("math", "math.diffw({}, {})", [UWORD, UWORD], UWORD, lambda left, right: abs(left - right), 2),
+    Form("long arithmetic", "math.mul32({}, {})", [UWORD, UWORD], LONG, lambda left, right: left * right, 15),
+    Form("long arithmetic", "(({} & $7fffffff) / ({} | 1))", [LONG, UWORD], LONG,
+         lambda left, right: (left & LONG.most) // (right | 1), 30),
+]
+
+
+class Library(Feature):
+    def __init__(self, maker: SubMaker) -> None:
+        self.maker = maker
+        # With only a few, a handler and the main program are often in the same one.
+        self.forms = maker.random.sample(FORMS, 3)
+
+    def routine(self, depth: int) -> Expression:
+        form = self.maker.pick(self.forms)
+        arguments = [self.maker.expression(each, depth) for each in form.parameters]
+        return Routine(form.result, arguments, form.pattern, form.function, form.feature, form.steps)
+
+    def expression(self, type: Type, depth: int) -> Expression | None:
+        return cast(type, self.routine(depth))
+
+    def statement(self) -> Statement | None:
+        return self.maker.mix(self.routine(1))
