@@ -136,7 +136,13 @@ private:
         read(text, {*file, 0, static_cast<uint32_t>(text.size())});
     }
 
+    // A value from the stack only puts back what was there, and `or` only raises the mask.
+    static bool lowersMask(std::string_view mnemonic, std::string_view operands) {
+        return !mnemonic.starts_with("or") && operands.starts_with('#') && operands.ends_with("sr");
+    }
+
     void noteCodeLabels() {
+        summary.hasCode = true;
         for (const std::string_view label : waitingLabels) summary.codeLabels.push_back({std::string(label)});
         waitingLabels.clear();
     }
@@ -151,6 +157,7 @@ private:
         summary.jumpsIndirectly |= effects.indirect && (isJump || effects.flow == Flow::Calls);
         summary.endsInterrupt |= mnemonic == "rti" || mnemonic == "rte";
         summary.masksInterrupts |= mnemonic == "sei";
+        summary.unmasksInterrupts |= mnemonic == "cli" || lowersMask(mnemonic, lowercase(statement.operands));
         summary.setsDecimalMode |= mnemonic == "sed";
 
         const std::string_view target = statement.operands;

@@ -51,7 +51,9 @@ struct Summary {
     bool jumpsIndirectly = false;          // or calls so
     bool endsInterrupt = false;            // it has an rti or rte
     bool masksInterrupts = false;          // it has a sei
+    bool unmasksInterrupts = false;        // it has a cli, or lowers the 68000's mask
     bool setsDecimalMode = false;
+    bool hasCode = false;
 };
 
 // `span` begins where `text` does. Files named by `.include` are summed up with it.

@@ -27,12 +27,17 @@ struct AssemblyFlow {
 
     bool isProgramsOwn = false;  // neither the library's nor the compiler's
     bool fallsThrough = true;
-    bool leaves = false;  // it has a return, or a jump to somewhere else
+    bool hasCode = false;
+    bool returns = false;
+    bool jumpsOut = false;  // to a place that it does not define
     bool jumpsIndirectly = false;
     bool endsInterrupt = false;    // rti, rte
     bool masksInterrupts = false;  // sei
+    bool unmasksInterrupts = false;
     bool setsDecimalMode = false;
     bool usesScratchBytes = false;  // P8ZP_SCRATCH_B1 and its kin
+
+    bool leaves() const { return returns || jumpsOut; }
 };
 
 }  // namespace poly8::ir

@@ -20,11 +20,13 @@ struct Guard {
         SymbolId onlyIf = SymbolId::None;  // a byte: they are saved only while it is not 0
     };
 
-    enum class Nesting : uint8_t {
-        Never,       // the handler cannot start again before it has ended
-        Possible,    // it can, so the saved copies form a small stack
-        OnlyNested,  // likewise, but the outermost call has interrupted nothing of ours: a library's entries
-    };
+    // `isShared`: code that the handler can interrupt uses them too.
+    void add(const Bytes& bytes, bool isShared) {
+        if (isShared && !interruptsOnlyItself)
+            saved.push_back(bytes);
+        else if (mayRestart)
+            savedIfNested.push_back(bytes);
+    }
 
     // Asmsubs that change no register or flag. There is one for each signature, so that a handler's arguments and
     // results can pass through them and never wait in memory.
@@ -33,8 +35,13 @@ struct Guard {
 
     std::vector<FunctionId> functions;  // all that can run between the two
     std::vector<Bytes> saved;
-    Nesting nesting = Nesting::Never;
-    bool savesScratchBytes = false;  // the 6502's, where nothing on the way to the handler has
+    std::vector<Bytes> savedIfNested;  // the handler's own, which matter only if it has interrupted itself
+
+    // With more than one level, the routines count how often the guard is active, and keep a copy for each time.
+    // Restoring then does nothing if nothing was saved.
+    uint32_t levels = 1;
+    bool mayRestart = false;
+    bool interruptsOnlyItself = false;  // a library's entries share one such guard
     bool clearsDecimalMode = false;
 };
 

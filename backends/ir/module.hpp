@@ -48,6 +48,8 @@ enum SymbolTrait : uint16_t {
     // Working storage, which means nothing once its users have returned: a parameter, an operand of the library's float
     // arithmetic. An interrupt handler that needs it too saves it, and does not share it. See Guard.
     Scratch = 2048,
+    // A bool by which the library asks whether a handler runs the code that reads it. The optimizer fills it in.
+    Contended = 4096,
 };
 
 enum class AddressPart : uint8_t { Whole, Low, High };  // Whole is pointer-sized; the others are a byte

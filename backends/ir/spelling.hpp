@@ -25,7 +25,7 @@ constexpr auto kAddressParts = words("whole", "low", "high");
 // Indexed by the number of the flag's bit.
 constexpr auto kAccessFlags = words("plain", "lowlane", "highlane", "aligned", "decimalbefore", "binaryafter");
 constexpr auto kSymbolTraits = words("exposed", "volatile", "keep", "automatic", "readonly", "slab", "uncleared",
-                                     "preferzp", "requirezp", "nozp", "breakpoint", "scratch");
+                                     "preferzp", "requirezp", "nozp", "breakpoint", "scratch", "contended");
 constexpr auto kFunctionTraits = words("pinned", "escapes", "reentrant", "inline", "noreturn", "switchestasks",
                                        "library", "onlycalled", "interrupt", "handler", "isolated", "overlaps");
 

@@ -51,10 +51,13 @@ ir::AssemblyFlow controlOf(const assembler::Summary& summary, bool isProgramsOwn
     ir::AssemblyFlow flow{.takenLabels = summary.takenLocals,
                           .isProgramsOwn = isProgramsOwn,
                           .fallsThrough = summary.fallsThrough,
-                          .leaves = summary.returns || summary.jumpsOut,
+                          .hasCode = summary.hasCode,
+                          .returns = summary.returns,
+                          .jumpsOut = summary.jumpsOut,
                           .jumpsIndirectly = summary.jumpsIndirectly,
                           .endsInterrupt = summary.endsInterrupt,
                           .masksInterrupts = summary.masksInterrupts,
+                          .unmasksInterrupts = summary.unmasksInterrupts,
                           .setsDecimalMode = summary.setsDecimalMode};
     for (const assembler::CodeLabel& label : summary.codeLabels)
         flow.codeLabels.push_back({label.name, label.runsToEnd});

@@ -36,7 +36,7 @@ std::optional<FarCall> makeFarCall(Lowering& lowering, uint32_t address, uint8_t
                               bank, kRts};
     const SymbolId id = lowering.madeVariable("far_call", code.size());
     ir::Symbol& symbol = lowering.module[id];
-    symbol.traits = ir::Exposed | ir::Volatile | ir::NotZeroPage;
+    symbol.traits = ir::Exposed | ir::Volatile | ir::Scratch | ir::NotZeroPage;
     symbol.span = use;
     symbol.initial = std::move(code);
     symbol.relocations = {{.offset = 1, .symbol = entry}};

@@ -63,7 +63,7 @@ private:
     Carrier inOwnVariable(Type type, const std::string& purpose) {
         const std::string name = lowering.module[function.symbol].name + "." + purpose;
         const SymbolId symbol = lowering.madeVariable(name, lowering.module.sizeOf(type));
-        lowering.module[symbol].traits = ir::Exposed;
+        lowering.module[symbol].traits = ir::Exposed | ir::Scratch;
         return {{type}, ir::Place{.symbol = symbol}};
     }
 
@@ -132,7 +132,7 @@ private:
             } else {
                 const SymbolId home = function[routine.parameterStores[at]].symbol;
                 ir::Symbol& symbol = lowering.module[home];
-                symbol.traits = (symbol.traits & ~ir::Automatic) | ir::Exposed;
+                symbol.traits = (symbol.traits & ~ir::Automatic) | ir::Exposed | ir::Scratch;
                 convention.parameters.push_back({{type}, ir::Place{.symbol = home}});
             }
         }

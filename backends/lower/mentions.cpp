@@ -127,9 +127,7 @@ private:
         ir::Symbol& symbol = module[id];
         if (symbol.kind != ir::SymbolKind::Variable) return id;
         symbol.traits = (symbol.traits & ~ir::Automatic) | ir::Exposed;
-        const bool isOperand =
-            lowering.typeOf(*variable.type) == Type::Float && lowering.sources.file(variable.span.file).isLibrary;
-        symbol.traits |= isOperand ? ir::Scratch : ir::Volatile;
+        if (!variable.isScratch) symbol.traits |= ir::Volatile;
         if (use.zeroPage && !symbol.is(ir::NotZeroPage)) symbol.traits |= ir::RequireZeroPage;
         if (variable.role == sema::Variable::Role::Parameter && module[symbol.owner].kind == ir::FunctionKind::Code)
             module[symbol.owner].traits |= ir::Pinned;

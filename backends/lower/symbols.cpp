@@ -164,6 +164,8 @@ SymbolId Lowering::variable(const sema::Variable& declared) {
     } else {
         symbol.alignment = std::max(declared.alignment, mayBeOdd(*declared.type) ? 1 : machine.wordAlignment());
         symbol.traits = zeroPageTrait(declared.zeroPage);
+        if (declared.isScratch) symbol.traits |= ir::Scratch;
+        if (declared.isContended) symbol.traits |= ir::Contended;
         if (declared.role == Role::MemoryBlock) symbol.traits |= ir::Slab;
         if (declared.isShared) symbol.traits |= ir::Exposed;
     }

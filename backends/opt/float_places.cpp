@@ -32,7 +32,7 @@ FloatPlace addFloatVariable(Module& module, const std::string& name, FunctionId 
     return {module.add(Symbol{.name = isOwned ? module[module[owner].symbol].name + "." + name : name,
                               .assemblyName = "p8_" + name,
                               .scope = isOwned ? module[owner].scope : ScopeId::Root,
-                              .traits = Uncleared,
+                              .traits = Uncleared | Scratch,
                               .size = module.sizeOf(Type::Float),
                               .region = 0})};
 }

@@ -87,6 +87,8 @@ struct Variable : Symbol {
 
     Role role = Role::Declared;
     ZeroPageWish zeroPage = ZeroPageWish::DontCare;
+    bool isScratch = false;  // these two tags are the library's: see ir::Scratch and ir::Contended
+    bool isContended = false;
     bool isShared = false;
     bool isDirty = false;
     bool isClearedOnEntry = false;  // a local scalar with no initial value that is not @dirty

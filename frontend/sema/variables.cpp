@@ -62,7 +62,9 @@ private:
 
     void applyTag(const ast::Identifier& tag) {
         if (checker.applyZeroPageTag(variable, tag)) return;
-        if (tag.text == "split") {
+        if (checker.inLibrary(tag.span) && (tag.text == "scratch" || tag.text == "contended")) {
+            (tag.text == "scratch" ? variable.isScratch : variable.isContended) = true;
+        } else if (tag.text == "split") {
             checker.error(tag.span, "there is no tag @split; leave it out, since word arrays are split by default");
         } else if (std::ranges::find(kTags, tag.text) == kTags.end()) {
             Suggestion suggestion(tag.text);

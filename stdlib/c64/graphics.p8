@@ -75,8 +75,8 @@ graphics {
     ; The pen is the address of a byte, and the bit of its pixel there. A cell's eight rows follow one another.
     type Ink = ubyte
     private const Ink SET = 1 as Ink
-    private uword @zp pen
-    private ubyte mask
+    private uword @zp @scratch pen
+    private ubyte @scratch mask
 
     case prog8_shapes.place(Ink ink, uword x, uword y) {
         uword[25] cell_rows = BITMAP_ADDRESS to BITMAP_ADDRESS + 24 * 320 step 320

@@ -5,7 +5,7 @@
 floats {
     %option merge
 
-    private float transfer
+    private float @scratch transfer
 
     private sub load(float value) {
         transfer = value

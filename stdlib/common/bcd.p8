@@ -2,7 +2,7 @@
 %option ignore_unused
 
 bcd {
-    private bool carried
+    private bool @scratch carried
 
     private sub add_digits(ubyte a, ubyte b) -> ubyte {
         ubyte ones = (a & 15) + (b & 15) + (carried as ubyte)

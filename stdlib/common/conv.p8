@@ -6,7 +6,7 @@
 conv {
     str hex_digits = "0123456789abcdef"
 
-    private ubyte filled            ; how much of string_out is in use
+    private ubyte @scratch filled            ; how much of string_out is in use
 
     private sub put(ubyte character) {
         string_out[filled] = character

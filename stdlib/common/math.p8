@@ -109,7 +109,7 @@ math {
         return (a as long) * b
     }
 
-    private uword last_upper
+    private uword @scratch last_upper
 
     ; A product that mul16_last_upper can see. A program that calls that has its uword multiplications done here.
     sub multiply_keeping_upper(uword a, uword b) -> uword {

@@ -4,5 +4,5 @@
 conv {
     %option merge
 
-    str string_out = "?" * 16
+    str @scratch string_out = "?" * 16
 }

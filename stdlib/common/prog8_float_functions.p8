@@ -65,7 +65,7 @@ floats {
         return value + (if prog8_float.is_negative(value) then -0.5 else 0.5) as long
     }
 
-    private float rest_angle                ; from -π/4 to π/4
+    private float @scratch rest_angle                ; from -π/4 to π/4
 
     ; Splits an angle into quarter turns and rest_angle. π/2 is taken off in pieces whose multiples are exact.
     private sub reduce(float angle) -> ubyte {
@@ -131,7 +131,7 @@ floats {
 
     ; A positive value is 2^log_power * (1 + log_excess). With s = log_ratio = log_excess / (2 + log_excess),
     ; the logarithm of the second factor is s * (2 + log_series).
-    private float log_power, log_excess, log_ratio, log_series
+    private float @scratch log_power, log_excess, log_ratio, log_series
 
     private sub split_logarithm(float value) {
         word power = prog8_float.exponent(value)

@@ -7,13 +7,13 @@ floats {
     private const ubyte DIGITS = prog8_float.PRINTED_DIGITS
 
     ; The value is number * 2^twos * 10^tens, where number[0] is the integer part and the rest a fraction.
-    private ubyte[7] number
-    private word twos
-    private word tens
+    private ubyte[7] @scratch number
+    private word @scratch twos
+    private word @scratch tens
 
-    private ubyte[DIGITS + 1] digits
-    private ubyte[17] text
-    private ubyte filled
+    private ubyte[DIGITS + 1] @scratch digits
+    private ubyte[17] @scratch text
+    private ubyte @scratch filled
 
     private sub double_number() {
         ubyte carried = 0
@@ -152,7 +152,7 @@ floats {
         return &text
     }
 
-    private ^^ubyte cursor
+    private ^^ubyte @scratch cursor
 
     private sub read_sign() -> bool {
         bool negative = @(cursor) == '-'

@@ -145,7 +145,7 @@ cx16 {
     &bool r15bH = HIGH + 30
 
     private &ubyte[32] register_bytes = P8_REGISTERS
-    private ubyte[32] saved_registers
+    private ubyte[32] @scratch saved_registers
 
     ; Saves r0 to r15, for instance in an interrupt handler. There is room for one copy.
     asmsub save_virtual_registers() clobbers(A,Y) {

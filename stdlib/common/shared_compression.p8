@@ -6,9 +6,9 @@
 compression {
     %option merge
 
-    private pointer reading
-    private pointer writing
-    private pointer routine         ; for run-length coding: takes the place of the packed side, if it is not 0
+    private pointer @scratch reading
+    private pointer @scratch writing
+    private pointer @scratch routine         ; for run-length coding: takes the place of the packed side, if it is not 0
 
     private sub read() -> ubyte {
         ubyte value = @(reading)
@@ -121,7 +121,7 @@ compression {
         return (writing - target) as uword
     }
 
-    private ubyte bits              ; those not yet used of a byte of ZX0, at the top, followed by a 1
+    private ubyte @scratch bits              ; those not yet used of a byte of ZX0, at the top, followed by a 1
 
     private sub read_bit() -> bool {
         ubyte current = bits

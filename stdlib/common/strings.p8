@@ -4,7 +4,7 @@
 strings {
     private const bool PETSCII = 'A' > 127
 
-    ^^ubyte last_token_source
+    ^^ubyte @scratch last_token_source
 
     ; The number of characters before the terminator.
     asmsub length(str string @AY @A0) clobbers(A) -> ubyte @Y @D0 {

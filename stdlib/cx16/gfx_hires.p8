@@ -167,7 +167,7 @@ gfx_hires {
 
     ; The pen is VERA's port 0, and the bits of its pixel in that byte.
     type Ink = ubyte
-    private ubyte mask
+    private ubyte @scratch mask
 
     ; Half of a row's address fits in 16 bits.
     case prog8_shapes.place(Ink ink, uword x, uword y) {

@@ -84,7 +84,7 @@ monogfx {
     private alias glyph_row = prog8_vera.glyph_row
 
     ; The pen is VERA's port 0, the bit of its pixel in that byte, and the bits of this row that stippling sets.
-    private ubyte mask, stipple
+    private ubyte @scratch mask, stipple
 
     case prog8_shapes.place(Ink ink, uword x, uword y) {
         ubyte[8] masks = [128, 64, 32, 16, 8, 4, 2, 1]

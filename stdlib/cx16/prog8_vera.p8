@@ -65,8 +65,8 @@ cx16 {
         prog8_vera.aim_port(port ^ 1, VERA_ADDR_H, VERA_ADDR)
     }
 
-    private ubyte saved_control, saved_effects, saved_bank0, saved_bank1
-    private uword saved_address0, saved_address1
+    private ubyte @scratch saved_control, saved_effects, saved_bank0, saved_bank1
+    private uword @scratch saved_address0, saved_address1
 
     ; Saves both ports and turns off VERA FX, for an interrupt handler that uses VERA. There is room for one copy.
     asmsub save_vera_context() clobbers(A) {

@@ -10,7 +10,7 @@ sprites {
     const ubyte COLORS_256 = 128
     const uword VERA_SPRITEREGS = $fc00
 
-    uword @zp sprite_reg                    ; the register that was used last, in bank 1
+    uword @zp @scratch sprite_reg                    ; the register that was used last, in bank 1
 
     ; The places of a sprite's registers
     private const ubyte IMAGE = 0

@@ -4,5 +4,5 @@
 conv {
     %option merge
 
-    ubyte[17] string_out
+    ubyte[17] @scratch string_out
 }

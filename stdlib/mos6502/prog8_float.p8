@@ -2,7 +2,6 @@
 ;
 ; Byte 0 is the exponent plus 128, or 0 for zero. The other four hold a mantissa from 0.5 up to 1, high byte first,
 ; with the sign in place of its leading 1. There is no infinity: a result that is too large becomes the largest float.
-; The operands are kept in this module, so an interrupt handler must not compute with floats.
 %option enable_floats, no_symbol_prefixing, ignore_unused
 
 prog8_float {
@@ -12,12 +11,12 @@ prog8_float {
     const float LARGEST = 1.7014118342e+38
     const float SMALLEST = 2.938735878e-39
 
-    private float @zp first                 ; also the result
-    private float @zp second
-    private ubyte[5] @zp wide               ; an unrounded mantissa; its lowest bit is set if bits were lost below it
-    private ubyte @zp sign                  ; of the result, in bit 7
-    private ubyte @zp exponent_high         ; extends the result's exponent, in first's byte 0, to a word
-    private ubyte @zp lost
+    private float @zp @scratch first                 ; also the result
+    private float @zp @scratch second
+    private ubyte[5] @zp @scratch wide               ; an unrounded mantissa; its lowest bit is set if bits were lost below it
+    private ubyte @zp @scratch sign                  ; of the result, in bit 7
+    private ubyte @zp @scratch exponent_high         ; extends the result's exponent, in first's byte 0, to a word
+    private ubyte @zp @scratch lost
 
     ; The sum.
     sub add(float left, float right) -> float {

@@ -6,7 +6,7 @@
 sys {
     %option merge
 
-    private ubyte[8] saved_scratch
+    private ubyte[8] @scratch saved_scratch
 
     ; Stops the program with a BRK, for a monitor to show the code in A and the message at XY.
     asmsub die(ubyte code @A, str message @XY) {
