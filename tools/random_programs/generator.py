@@ -11,6 +11,7 @@ from .expressions import Element, Expression, Link, Literal, cast
 from .floats import Floats
 from .interrupts import Interrupts
 from .library import Library
+from .lost_addresses import LostAddresses
 from .placed_blocks import PlacedBlocks
 from .program import Outcome, Program
 from .receivers import Receivers
@@ -24,7 +25,7 @@ from .values import FLOAT, INTEGERS, LONG, UBYTE, UWORD, Invalid, Pointer, Varia
 
 # The share of programs that use each feature, in percent.
 FEATURES = {"interrupts": 35, "recursion": 80, "floats": 30, "strings": 25, "library": 15, "receivers": 25, "assembly": 25,
-            "placed-blocks": 20, "sub-tables": 25}
+            "placed-blocks": 20, "sub-tables": 25, "lost-addresses": 15}
 
 
 def features_of(seed: int, without: Collection[str]) -> set[str]:
@@ -44,7 +45,8 @@ class Generator(SubMaker):
         self.placed_blocks = PlacedBlocks(self)
         makers: dict[str, Feature] = {
             "floats": Floats(self), "strings": Strings(self), "library": Library(self), "receivers": Receivers(self),
-            "assembly": InlineAssembly(self), "placed-blocks": self.placed_blocks, "sub-tables": SubTables(self, has_handlers)}
+            "assembly": InlineAssembly(self), "placed-blocks": self.placed_blocks, "sub-tables": SubTables(self, has_handlers),
+            "lost-addresses": LostAddresses(self)}
         self.features = [maker for feature, maker in makers.items() if feature in features]
         self.may_recurse = "recursion" in features
         self.is_small = has_handlers or self.chance(25)  # in RAM, for the NES

@@ -7,144 +7,20 @@ does not depend on when the interrupts come.
 """
 from __future__ import annotations
 
-import copy
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
-from .assembly import asm_block
+from .assembly import InlineAssembly
 from .expression_maker import COMMON_TYPES, SHORTEST_ARRAY, Counter, Scope, reference
 from .expressions import Expression, Literal, Pointee
+from .installations import PLURAL_KINDS, SINGLE_KINDS, Handler, Installation, Ring, virt_entry
 from .machines import Machine
-from .statements import Assign, For, Statement, indented, run_all
-from .strings import decoded
+from .statements import Assign, For, Statement, run_all
 from .sub_maker import SubMaker
 from .subs import Sub
-from .values import INTEGERS, T, TEXT, UBYTE, UWORD, Invalid, State, Type, Variable
+from .values import INTEGERS, TEXT, UBYTE, UWORD, Invalid, State, Variable
 
-TURNS = 4
-RING_VALUES = 40  # that the main program puts or gets
-RING_STRIDE = 101
-# Of the 6502's stack, for recursion in the main program and in each of two handlers that may lie on top of it.
-MAIN_STACK, HANDLER_STACK = 60, 45
-# How a handler comes to run. With the first kinds an installation has one handler, with the others several.
-SINGLE_KINDS = ["directly", "directly", "through a pointer", "at a label", "by assembly"]
-PLURAL_KINDS = ["from a table", "by a dispatcher's table", "by a dispatcher's list", "by the handler before"]
-
-
-def braces(head: str, body: list[str]) -> list[str]:
-    return [head + " {", *indented(body), "}"]
-
-
-@dataclass(eq=False)
-class Handler:
-    job: Sub
-    variables: list[Variable]  # the job's globals, which go back to their first values at turn 0
-    answers: list[int] = field(default_factory=list)
-
-    @property
-    def name(self) -> str:
-        return f"on_{self.job.name}"
-
-    def work_out(self, outer: State) -> None:
-        state = State({**outer.globals, **copy.deepcopy({each.name: each.initial for each in self.variables})},
-                      stack_left=HANDLER_STACK)
-        self.answers = [self.job.call(state, [turn], T)[0] for turn in range(TURNS)]
-        outer.features |= {f"handler: {each}" for each in state.features}
-        outer.handler_steps = max(outer.handler_steps, state.steps // TURNS)
-
-    def reset(self) -> list[str]:
-        lines = []
-        for each in self.variables:
-            if each.type is TEXT:
-                lines.append(f'void strings.copy("{decoded(each.initial)}", {each.name})')
-            elif each.length:
-                lines += [f"{each.name}[{at}] = {value}" for at, value in enumerate(each.initial)]
-            else:
-                lines.append(f"{each.name} = {each.initial}")
-        return lines
-
-    def lines(self, extra: list[str]) -> list[str]:
-        job = self.job.name
-        body = [*(braces(f"if {job}_turn == 0", self.reset()) if self.variables else []),
-                f"if {job}({job}_turn) != {job}_answers[{job}_turn]", "    spoiled = 1",
-                f"{job}_turn = ({job}_turn + 1) & {TURNS - 1}", f"{job}_ran = true", *extra,
-                f"return {job}_turn == 1"]  # whether the KERNAL's handler runs too
-        return [f"uword[] {job}_answers = {self.answers}", f"ubyte {job}_turn", f"bool {job}_ran",
-                *braces(f"sub {self.name}() -> bool", body)]
-
-
-@dataclass
-class Ring:
-    """Carries the multiples of RING_STRIDE, in order, between the main program and one line's handlers."""
-
-    name: str
-    type: Type
-    capacity: int
-    handler_writes: bool
-
-    def declarations(self) -> list[str]:
-        name, type = self.name, self.type.name
-        tag = " @nosplit" if self.type.bits == 16 else ""
-        put = [f"if not ring.put({name}, {name}_sent)", "    return false", f"{name}_sent += {RING_STRIDE}", "return true"]
-        get = [f"var value, found = ring.get({name})", "if not found", "    return false", f"if value != {name}_due",
-               "    spoiled = 2", f"{name}_due += {RING_STRIDE}", "return true"]
-        return [f"{type}[{self.capacity}]{tag} {name}_room", f"^^ring.Ring<{type}> {name} = []", f"{type} {name}_sent, {name}_due",
-                *braces(f"sub {name}_put() -> bool", put), *braces(f"sub {name}_get() -> bool", get)]
-
-    def prepare(self) -> list[str]:
-        return [f"ring.init({self.name}, {self.name}_room, {self.capacity})"]
-
-    def in_handler(self) -> list[str]:
-        return braces("repeat 3", [f"void {self.name}_{'put' if self.handler_writes else 'get'}()"])
-
-    def in_main(self) -> list[str]:
-        return braces(f"repeat {RING_VALUES}", braces(f"while not {self.name}_{'get' if self.handler_writes else 'put'}()", []))
-
-
-@dataclass(eq=False)
-class Installation:
-    """The handlers of one line, and how they are reached."""
-
-    name: str
-    kind: str
-    handlers: list[Handler]
-    rings: list[Ring]  # one at most
-
-    def declarations(self, installer: str) -> list[str]:
-        """`installer` is the pattern that installs an address on this line."""
-        name, last = self.name, self.handlers[-1].name
-        names = [each.name for each in self.handlers]
-        table = f"pointer[] {name}_table = [{', '.join('&' + each for each in names)}]"
-        advance = [f"{name}_next++", f"if {name}_next == {len(names)}", f"    {name}_next = 0", "return true"]
-
-        def dispatcher(call: str) -> list[str]:
-            return [f"ubyte {name}_next", *braces(f"sub {name}_entry() -> bool", [call, *advance])]
-
-        # For each kind: what it declares, and what the main program does.
-        entry = [installer.format(f"&{name}_entry")]
-        kinds: dict[str, tuple[list[str], list[str]]] = {
-            "directly": ([], [installer.format(f"&{last}")]),
-            "through a pointer": ([f"pointer {name}_hook", *braces(f"sub {name}_arm()", [installer.format(f"{name}_hook")])],
-                                  [f"{name}_hook = &{last}", f"{name}_arm()"]),
-            "at a label": ([], [*entry, "return", f"{name}_entry:", f"void {last}()"]),
-            "by assembly": (braces(f"asmsub {name}_entry()", asm_block([f"jmp  p8s_{last}"])), entry),
-            "from a table": ([table, f"ubyte @shared {name}_pick = {len(names) - 1}"], [installer.format(f"{name}_table[{name}_pick]")]),
-            "by a dispatcher's table": ([table, *dispatcher(f"void call({name}_table[{name}_next])")], entry),
-            "by a dispatcher's list": (dispatcher(f"on {name}_next call ({', '.join(names)})"), entry),
-            "by the handler before": ([], [installer.format(f"&{names[0]}")]),
-        }
-        declared, steps = kinds[self.kind]
-
-        lines = [line for ring in self.rings for line in ring.declarations()]
-        for handler, following in zip(self.handlers, names[1:] + names):
-            extra = [line for ring in self.rings for line in ring.in_handler()]
-            lines += handler.lines(extra + [installer.format(f"&{following}")] * (self.kind == "by the handler before"))
-        prepare = [line for ring in self.rings for line in ring.prepare()]
-        return [*lines, *declared, *braces(f"sub {name}()", prepare + steps)]
-
-    def wait(self) -> list[str]:
-        return [*(line for ring in self.rings for line in ring.in_main()),
-                *braces(f"while not {self.handlers[-1].job.name}_ran", [])]
+MAIN_STACK = 60  # bytes of the 6502's, for recursion that interrupts may come on top of
 
 
 @dataclass(eq=False)
@@ -158,7 +34,7 @@ class Interrupted(Statement):
 
     def lines(self, machine: Machine) -> list[str]:
         interrupts = machine.interrupts
-        active = self.installations[:len(interrupts.installers())]
+        active = self.installations[:len(interrupts.lines)]
         return [*(f"{each.name}()" for each in active), *interrupts.enable,
                 *(line for statement in self.bodies[0] for line in statement.lines(machine)),
                 *(line for each in active for line in each.wait()), *(interrupts.remove if active else ())]
@@ -182,16 +58,6 @@ class Interrupted(Statement):
 
     def optional_parts(self) -> list[list[Any]]:
         return [self.installations, *(each.handlers for each in self.installations), *(each.rings for each in self.installations)]
-
-
-def virt_entry(level: int) -> list[str]:
-    """What the other machines have in their libraries, for a level of qemu68k's 68000."""
-    entry = ["movem.l  d0-d7/a0-a6,-(sp)", f"move.l  p8v_level{level}_handler,a0", "jsr  (a0)",
-             "movem.l  (sp)+,d0-d7/a0-a6", "rte"]
-    install = ["sys.irqsafe_set_irqd()", f"level{level}_handler = handler", f"pokel({4 * (24 + level)}, &level{level}_entry)",
-               "sys.irqsafe_clear_irqd()"]
-    return [f"pointer level{level}_handler", *braces(f"asmsub level{level}_entry()", asm_block(entry)),
-            *braces(f"sub set_level{level}(pointer handler)", install)]
 
 
 class Interrupts:
@@ -244,10 +110,11 @@ class Interrupts:
         kind = maker.pick(SINGLE_KINDS + PLURAL_KINDS)
         count = 1 if kind in SINGLE_KINDS else maker.pick([2, 2, 3, 5])
         ring = Ring(maker.fresh("queue"), maker.pick(INTEGERS), maker.pick([1, 2, 3, 5, 8]), maker.chance(50))
-        made = Installation(maker.fresh("install"), kind, [self.handler(count) for _ in range(count)], [ring] * maker.chance(30))
+        made = Installation(maker.fresh("install"), kind, [self.handler(count) for _ in range(count)], [ring] * maker.chance(30),
+                            saves_scratch=any(isinstance(each, InlineAssembly) for each in maker.features))
 
         def lines(machine: Machine) -> list[str]:
-            return made.declarations(machine.interrupts.installers()[stretch.installations.index(made)])
+            return made.declarations(machine, machine.interrupts.lines[stretch.installations.index(made)])
 
         maker.program.helpers[made.name] = lines
         return made

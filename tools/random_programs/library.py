@@ -1,6 +1,7 @@
-"""Library routines that keep values of their own while they work: `bcd`, `conv`, `math` and square roots."""
+"""Library routines that keep values of their own while they work: `bcd`, `conv`, `math`, `floats` and square roots."""
 from __future__ import annotations
 
+import binascii
 import math
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -9,7 +10,7 @@ from .expression_maker import Feature
 from .expressions import Expression, Routine, cast
 from .statements import Statement
 from .sub_maker import SubMaker
-from .values import LONG, UBYTE, UWORD, WORD, Type
+from .values import BYTE, LONG, UBYTE, UWORD, WORD, Type
 
 
 class Form(NamedTuple):
@@ -33,7 +34,7 @@ def decimal(routine: str, type: Type, sign: int) -> Form:
     return Form("bcd", f"bcd.{routine}({{}} & ${mask}, {{}} & ${mask})", [type, type], type, calculate, 2 * digits)
 
 
-# The text that `conv` gives is read at once, since its next call overwrites it.
+# The text that `conv` gives is read at once, since its next call overwrites it. No result of a float function is near a half.
 FORMS = [
     decimal("addub", UBYTE, 1), decimal("adduw", UWORD, 1), decimal("subuw", UWORD, -1), decimal("addl", LONG, 1),
     decimal("subl", LONG, -1),
@@ -42,6 +43,19 @@ FORMS = [
     Form("conv", "conv.str2long(conv.str_l({}))", [LONG], LONG, int, 70),
     Form("conv", "conv.hex2uword(conv.str_uwhex({}))", [UWORD], UWORD, int, 15),
     Form("conv", "strings.length(conv.str_w({}))", [WORD], UBYTE, lambda number: len(str(number)), 15),
+    Form("conv", "conv.bin2uword(conv.str_uwbin({}))", [UWORD], UWORD, int, 30),
+    Form("conv", "conv.hex2long(conv.str_ulhex({}))", [LONG], LONG, int, 30),
+    Form("conv", "conv.str2byte(conv.str_b({}))", [BYTE], BYTE, int, 15),
+    Form("float text", "(floats.parse(conv.str_uw({})) as uword)", [UWORD], UWORD, int, 150),
+    Form("float text", "conv.str2word(floats.tostr({} as float))", [WORD], WORD, int, 300),
+    Form("float functions", "(floats.round(floats.log2((({} & 3) * 2 + 2) as float)) as ubyte)", [UBYTE], UBYTE,
+         lambda number: round(math.log2((number & 3) * 2 + 2)), 400),
+    Form("float functions", "(floats.round(floats.sin(({} & 7) as float) * 20.0) as byte)", [UBYTE], BYTE,
+         lambda number: round(math.sin(number & 7) * 20), 400),
+    Form("math", "math.crc16(conv.str_uw0({}), 5, $ffff, 0)", [UWORD], UWORD,
+         lambda number: binascii.crc_hqx(b"%05d" % number, 0xffff), 50),
+    Form("math", "math.crc32(conv.str_ub0({}), 3)", [UBYTE], LONG, lambda number: binascii.crc32(b"%03d" % number), 60),
+    Form("math", "math.log2w({} | 1)", [UWORD], UBYTE, lambda number: (number | 1).bit_length() - 1, 4),
     Form("sqrt", "sqrt({})", [UBYTE], UBYTE, math.isqrt, 5),
     Form("sqrt", "(sqrt({}) as ubyte)", [UWORD], UBYTE, math.isqrt, 10),
     Form("sqrt", "(sqrt({} & $7fffffff) as uword)", [LONG], UWORD, lambda number: math.isqrt(number & LONG.most), 40),

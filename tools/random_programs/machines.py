@@ -13,15 +13,22 @@ class Cpu(Enum):
 
 
 @dataclass(frozen=True)
-class InterruptLines:
-    """Source text for each line of vm/interrupt_source.hpp that the machine has; `{}` is a handler's address."""
+class Line:
+    """One of the two in vm/interrupt_source.hpp."""
 
-    irq: str = ""
-    nmi: str = ""
+    installer: str  # a call, in which `{}` is the handler's address
+    vector: int | None = None  # if it lies in RAM
+
+
+@dataclass(frozen=True)
+class InterruptLines:
+    irq: Line | None = None
+    nmi: Line | None = None
     enable: tuple[str, ...] = ()
     remove: tuple[str, ...] = ("sys.restore_irq()",)
 
-    def installers(self) -> list[str]:
+    @property
+    def lines(self) -> list[Line]:
         return [each for each in (self.irq, self.nmi) if each]
 
 
@@ -39,20 +46,29 @@ class Machine:
     def target(self) -> str:
         return str(Path(__file__).with_name(f"{self.name}.properties")) if self.is_board else self.name
 
+    @property
+    def has_long_addresses(self) -> bool:
+        return self.cpu is Cpu.M68000 or self.name == "virtual32"
 
-ONE_IRQ = InterruptLines(irq="sys.set_irq({})")
-BOARD_LINES = InterruptLines("sys.set_irq({})", "sys.set_nmi({})", remove=("sys.restore_irq()", "sys.set_nmi(0)"))
-# The library has no handlers for this board, so interrupts.py writes the entries.
-VIRT_LINES = InterruptLines("set_level4({})", "set_level6({})", enable=("sys.clear_irqd()",),
-                            remove=("sys.set_irqd()", "pokel($70, 0)", "pokel($78, 0)"))
-MEGA_DRIVE_LINES = InterruptLines("sys.set_rasterirq({}, 8)", "sys.set_irq({})")
+
+SET_IRQ = Line("sys.set_irq({})")
+KERNAL_LINES = InterruptLines(Line(SET_IRQ.installer, vector=0x0314))
+PET_LINES = InterruptLines(Line(SET_IRQ.installer, vector=0x90))
+BOARD_LINES = InterruptLines(SET_IRQ, Line("sys.set_nmi({})"), remove=("sys.restore_irq()", "sys.set_nmi(0)"))
+# The library has no handlers for this board, so installations.py writes these two subs.
+VIRT_LINES = InterruptLines(Line("set_level4({})", vector=0x70), Line("set_level6({})", vector=0x78),
+                            enable=("sys.clear_irqd()",), remove=("sys.set_irqd()", "pokel($70, 0)", "pokel($78, 0)"))
+MEGA_DRIVE_LINES = InterruptLines(Line("sys.set_rasterirq({}, 8)"), SET_IRQ)
 
 MACHINES = {each.name: each for each in [
     Machine("virtual", Cpu.VM),
     Machine("virtual32", Cpu.VM),
-    Machine("c64", Cpu.MOS6502, ONE_IRQ, (0xc000, 0x8000)),
-    Machine("c64-cartridge", Cpu.MOS6502, ONE_IRQ, (0xbe00, 0xb000), is_rom=True, is_small=True),
-    Machine("nes", Cpu.MOS6502, InterruptLines(nmi="sys.set_irq({})"), (0xf000, 0xd000), is_rom=True, is_small=True),
+    Machine("c64", Cpu.MOS6502, KERNAL_LINES, (0xc000, 0x8000)),
+    Machine("c128", Cpu.MOS6502, KERNAL_LINES, (0xb000, 0x9000)),
+    Machine("cx16", Cpu.MOS6502, KERNAL_LINES, (0x9c00, 0x8000)),
+    Machine("pet32", Cpu.MOS6502, PET_LINES, (0x7c00, 0x6400), is_small=True),
+    Machine("c64-cartridge", Cpu.MOS6502, KERNAL_LINES, (0xbe00, 0xb000), is_rom=True, is_small=True),
+    Machine("nes", Cpu.MOS6502, InterruptLines(nmi=SET_IRQ), (0xf000, 0xd000), is_rom=True, is_small=True),
     Machine("board", Cpu.MOS6502, BOARD_LINES, (0xf000, 0xd000), is_rom=True, is_board=True),
     Machine("board_65c02", Cpu.MOS6502, BOARD_LINES, (0xf000, 0xd000), is_rom=True, is_board=True),
     Machine("qemu68k", Cpu.M68000, VIRT_LINES, (0x90000, 0x80000)),

@@ -1,8 +1,9 @@
 """Generic calls that take their type from the place that receives the result: those that only literals bind, and
-`algo.sum`. Each is made for its place, so shrinking may not move it.
+sums with a default type. Each is made for its place, so shrinking may not move it.
 """
 from __future__ import annotations
 
+from dataclasses import dataclass
 from typing import Any
 
 from .expression_maker import Feature, reference
@@ -10,9 +11,14 @@ from .expressions import COMPARISONS, Binary, Expression, Formula, Literal
 from .statements import Assign, Effect, Statement
 from .sub_maker import SubMaker
 from .subs import Call, Sub
-from .values import BOOL, FLOAT, INTEGERS, T, State, Type, Variable
+from .values import BOOL, FLOAT, INTEGERS, T, UBYTE, State, Type, Variable
 
 LONGEST_SORTED = 16
+SUMS = ["algo.sum", "add_up"]
+ADD_UP = ["sub add_up(T[] values) -> R generic(T, R = T) {", "    R room", "    for element in values", "        room += element",
+          "    return room", "}"]
+# Its array is static: one for each type, whatever the layout of the argument.
+COUNT_CALLS = ["sub count_calls(T[] values) -> ubyte generic(T) {", "    ubyte[1] calls", "    calls[0]++", "    return calls[0]", "}"]
 
 
 class LiteralCall(Call):
@@ -32,11 +38,13 @@ class WithLiteral(Binary):
         return f"({self.operands[0].text()} {self.sign} {self.operands[1].text()})"
 
 
+@dataclass(eq=False)
 class Sum(Expression):
     is_movable = False
+    routine: str
 
     def text(self) -> str:
-        return f"algo.sum({self.operands[0].text()})"
+        return f"{self.routine}({self.operands[0].text()})"
 
     def value(self, state: State) -> Any:
         array = self.operands[0].value(state)
@@ -44,6 +52,17 @@ class Sum(Expression):
         if self.type is not self.operands[0].type:
             state.features.add("sum given room")
         return state.resolve(self.type).wrap(sum(array))
+
+
+class CallCount(Expression):
+    def text(self) -> str:
+        return f"count_calls({self.operands[0].text()})"
+
+    def value(self, state: State) -> Any:
+        state.features.add("statics of a generic")
+        key = f"count_calls<{state.resolve(self.operands[0].type).name}>"
+        state.globals[key] = UBYTE.wrap(state.globals.get(key, 0) + 1)
+        return state.globals[key]
 
 
 def widens(narrow: Type, wide: Type) -> bool:
@@ -58,6 +77,7 @@ def takes_literals(sub: Sub) -> bool:
 class Receivers(Feature):
     def __init__(self, maker: SubMaker) -> None:
         self.maker = maker
+        maker.program.helpers |= {"add_up": lambda _: ADD_UP, "count_calls": lambda _: COUNT_CALLS}
 
     def declare_variables(self) -> None:
         """A generic that is sure to suit."""
@@ -98,7 +118,7 @@ class Receivers(Feature):
     def adapting(self, type: Type) -> Expression | None:
         arrays = [each for each in self.arrays() if widens(each.type, type)]
         if arrays and self.maker.chance(45):
-            return Sum(type, [reference(self.maker.pick(arrays))])
+            return Sum(type, [reference(self.maker.pick(arrays))], self.maker.pick(SUMS))
         return self.literal_call(type)
 
     def received(self, type: Type) -> Expression | None:
@@ -115,7 +135,7 @@ class Receivers(Feature):
 
         # A cast expects nothing.
         array = maker.pick(self.arrays()) if self.arrays() and maker.chance(50) else None
-        made = Sum(array.type, [reference(array)]) if array else self.literal_call(None)
+        made = Sum(array.type, [reference(array)], maker.pick(SUMS)) if array else self.literal_call(None)
         return made and Formula(type, [made], "({} as {type})", int)
 
     def condition(self, depth: int) -> Expression | None:
@@ -129,6 +149,9 @@ class Receivers(Feature):
         if short and maker.chance(20):
             routine = maker.pick(["sort", "reverse"])
             return Effect([reference(maker.pick(short))], [], f"algo.{routine}({{}})", getattr(list, routine), "algo")
+
+        if self.arrays() and not maker.is_pure and maker.chance(20):
+            return maker.mix(CallCount(UBYTE, [reference(maker.pick(self.arrays()))]))
 
         target = maker.place(maker.pick(maker.types), 1)
         made = self.received(target.type)

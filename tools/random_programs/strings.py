@@ -39,6 +39,11 @@ def store(buffer: Bytes, text: str, source: Bytes | None = None) -> None:
     buffer[:len(text) + 1] = encoded(text)
 
 
+def overwrite(buffer: Bytes, text: str) -> None:
+    """Writes no terminator."""
+    buffer[:len(text)] = text.encode()
+
+
 def store_character(buffer: Bytes, index: int, code: int) -> None:
     if index >= CAPACITY:
         raise Invalid
@@ -194,6 +199,9 @@ class Strings(Feature):
             effect(f"void strings.nappend({{}}, {{}}, {CAPACITY})",
                    lambda new, old: store(new, (decoded(new) + decoded(old))[:CAPACITY], old), target, source),
             effect("void strings.copy(conv.str_uw({}), {})", lambda value, new: store(new, str(value)), number, target),
+            effect("sys.memset({}, ({} & 7) + 1, 'c')", lambda new, most: overwrite(new, "c" * ((most & 7) + 1)), target, count),
+            effect('sys.memcopy("badcafeb", {}, ({} & 7) + 1)', lambda new, most: overwrite(new, "badcafeb"[:(most & 7) + 1]),
+                   target, count),
             effect("{}[{}] = 'a' + ({} & 7)", lambda new, at, code: store_character(new, at, ord("a") + (code & 7)),
                    target, maker.index(CAPACITY, 1), count),
             effect("{}[{}] = 0", lambda new, at: store_character(new, at, 0), target, maker.index(CAPACITY, 1))])

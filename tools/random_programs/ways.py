@@ -6,7 +6,7 @@ import random
 from collections.abc import Sequence
 
 from .batch import Interrupts, Way
-from .machines import Cpu, Machine
+from .machines import Cpu, Line, Machine
 from .program import Outcome
 
 # A step of the model, roughly, in cycles of either CPU.
@@ -15,9 +15,9 @@ CYCLES_PER_STEP = 50
 HANDLER_STEPS = 6000
 FEWEST_INTERRUPTS, MOST_INTERRUPTS = 20, 200
 SHORTEST_GAP, LONGEST_GAP = 100, 8000
-CYCLE_LIMIT = 200_000_000
+CYCLE_LIMIT = 50_000_000
 # How often each is picked among those of its CPU. The Mega Drive spends most of a run on loading its font.
-WEIGHTS = {"virtual": 4, "c64": 3, "nes": 2, "board": 2, "qemu68k": 3}
+WEIGHTS = {"virtual": 4, "c64": 4, "c64-cartridge": 2, "nes": 4, "board": 3, "qemu68k": 3}
 
 
 def interrupts(chooser: random.Random, machine: Machine, outcome: Outcome) -> Interrupts:
@@ -27,8 +27,8 @@ def interrupts(chooser: random.Random, machine: Machine, outcome: Outcome) -> In
     count = min(max(HANDLER_STEPS // outcome.handler_steps, FEWEST_INTERRUPTS), MOST_INTERRUPTS)
     mean = outcome.interrupted_steps * CYCLES_PER_STEP // count
 
-    def gap(installer: str) -> int:
-        return min(max(chooser.randint(mean, 4 * mean), SHORTEST_GAP), LONGEST_GAP) if installer else 0
+    def gap(line: Line | None) -> int:
+        return min(max(chooser.randint(mean, 4 * mean), SHORTEST_GAP), LONGEST_GAP) if line else 0
 
     return Interrupts(chooser.getrandbits(31), gap(machine.interrupts.irq), gap(machine.interrupts.nmi))
 
@@ -41,7 +41,7 @@ def way(seed: int, machine: Machine, level: str, outcome: Outcome, verify: bool)
 
 
 def able(machines: Sequence[Machine], outcome: Outcome) -> list[Machine]:
-    return [each for each in machines if each.interrupts.installers() or not outcome.handler_steps]
+    return [each for each in machines if each.interrupts.lines or not outcome.handler_steps]
 
 
 def rotation(seed: int, machines: Sequence[Machine], levels: Sequence[str]) -> list[tuple[Machine, str]]:
