@@ -35,7 +35,7 @@ class Interrupted(Statement):
     def lines(self, machine: Machine) -> list[str]:
         interrupts = machine.interrupts
         active = self.installations[:len(interrupts.lines)]
-        return [*(f"{each.name}()" for each in active), *interrupts.enable,
+        return [*interrupts.prepare, *(f"{each.name}()" for each in active), *interrupts.enable,
                 *(line for statement in self.bodies[0] for line in statement.lines(machine)),
                 *(line for each in active for line in each.wait()), *(interrupts.remove if active else ())]
 

@@ -1,7 +1,7 @@
 """The machines that random programs run on, and what a program's text must say differently for each."""
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum
 from pathlib import Path
 
@@ -24,6 +24,7 @@ class Line:
 class InterruptLines:
     irq: Line | None = None
     nmi: Line | None = None
+    prepare: tuple[str, ...] = ()
     enable: tuple[str, ...] = ()
     remove: tuple[str, ...] = ("sys.restore_irq()",)
 
@@ -53,7 +54,11 @@ class Machine:
 
 SET_IRQ = Line("sys.set_irq({})")
 KERNAL_LINES = InterruptLines(Line(SET_IRQ.installer, vector=0x0314))
-PET_LINES = InterruptLines(Line(SET_IRQ.installer, vector=0x90))
+# Two libraries go on to the handler that they found in the vector. The simulator leaves that 0, and takes any address in
+# the ROM for the system's handler.
+SYSTEM_HANDLER = ("sys.set_irqd()", "cbm.CINV = $e455", "sys.clear_irqd()")
+X16_LINES = InterruptLines(KERNAL_LINES.irq, prepare=SYSTEM_HANDLER, remove=("sys.restore_irq()", *SYSTEM_HANDLER))
+PET_LINES = replace(X16_LINES, irq=Line(SET_IRQ.installer, vector=0x90))
 BOARD_LINES = InterruptLines(SET_IRQ, Line("sys.set_nmi({})"), remove=("sys.restore_irq()", "sys.set_nmi(0)"))
 # The library has no handlers for this board, so installations.py writes these two subs.
 VIRT_LINES = InterruptLines(Line("set_level4({})", vector=0x70), Line("set_level6({})", vector=0x78),
@@ -65,7 +70,7 @@ MACHINES = {each.name: each for each in [
     Machine("virtual32", Cpu.VM),
     Machine("c64", Cpu.MOS6502, KERNAL_LINES, (0xc000, 0x8000)),
     Machine("c128", Cpu.MOS6502, KERNAL_LINES, (0xb000, 0x9000)),
-    Machine("cx16", Cpu.MOS6502, KERNAL_LINES, (0x9c00, 0x8000)),
+    Machine("cx16", Cpu.MOS6502, X16_LINES, (0x9c00, 0x8000)),
     Machine("pet32", Cpu.MOS6502, PET_LINES, (0x7c00, 0x6400), is_small=True),
     Machine("c64-cartridge", Cpu.MOS6502, KERNAL_LINES, (0xbe00, 0xb000), is_rom=True, is_small=True),
     Machine("nes", Cpu.MOS6502, InterruptLines(nmi=SET_IRQ), (0xf000, 0xd000), is_rom=True, is_small=True),
