@@ -61,6 +61,14 @@ void addCommandLineAssembly(assembler::Program& program, const CompileOptions& o
             }
 }
 
+// Whether it has more operations than a 6502 has addresses, so that generating quick code for it would be time lost.
+bool isFarTooLarge(const ir::Module& module) {
+    size_t operations = 0;
+    for (const ir::FunctionId id : module.functionIds())
+        for (const ir::BlockId block : module[id].blockIds()) operations += module[id][block].code.size();
+    return module.machine.is6502() && operations > UINT16_MAX;
+}
+
 bool canFailCheck(const ir::Module& module) {
     return std::ranges::any_of(module.functionIds(),
                                [&](ir::FunctionId id) { return module[module[id].symbol].name == "prog8_check.fail"; });
@@ -193,9 +201,11 @@ bool Compilation::generate(Diagnostics& into) {
 // -O2 backs off rather than overflow the machine: first it spends fewer bytes, and then it becomes -Os.
 void Compilation::generateToFit() {
     Diagnostics attempt;
-    bool fits = generate(attempt);
+    const bool needsSize = settings.optimization == Optimization::Speed && isFarTooLarge(lowered.module);
+    bool fits = !needsSize && generate(attempt);
     for (const Optimization level : {Optimization::Speed, Optimization::Size}) {
         if (fits || settings.optimization != Optimization::Speed) break;
+        if (needsSize && level == Optimization::Speed) continue;
         settings.optimization = level;
         Diagnostics repeated;
         lower(repeated);

@@ -23,8 +23,8 @@ main {
         b^^ = held
     }
 
-    ; A reentrant sub has its own variables on each recursive call.
-    sub factorial(T n) -> T generic(T) reentrant {
+    ; A generic has its own variables on each recursive call.
+    sub factorial(T n) -> T generic(T) {
         if n <= 1
             return 1
         return n * factorial(n - 1)

@@ -130,7 +130,7 @@ member: name=Name ('=' value=expression)?;
 
 structure: 'struct' name=Name typeVariables=generic? '{' (fields+=field | Newline)* '}';
 
-field: declaration=variables;
+field: declaration=variables extents+=tag*;
 
 distinctType: Type name=Name '=' base=type;
 
@@ -154,11 +154,15 @@ signature
       )*
     ;
 
-parameter: declared=arrayType tags+=Tag* name=Name tags+=Tag*;
+parameter: declared=arrayType tags+=Tag* name=Name laterTags+=tag*;
+
+tag: name=Tag ('(' amount=expression ')')?;
 
 result: declared=arrayType tags+=Tag*;
 
-generic: Generic '(' names+=Name (',' names+=Name)* ')';
+generic: Generic '(' items+=typeVariable (',' items+=typeVariable)* ')';
+
+typeVariable: name=Name ('=' fallback=Name)?;
 
 requirement: overload=path OpenCall argument=arrayType ')';
 

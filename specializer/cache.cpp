@@ -41,6 +41,15 @@ std::string layoutSuffix(const Bindings& arrays) {
 
 }  // namespace
 
+Growth Growth::after(const Bindings& types) const {
+    uint32_t newest = newestType;
+    for (const Type* type : types) {
+        const bool isInstance = type->is(TypeKind::Struct) && type->symbol->as<sema::Struct>().generic != nullptr;
+        if (isInstance || type->is(TypeKind::Pointer) || type->isAnyArray()) newest = std::max(newest, type->id);
+    }
+    return {newest, steps + (newest > newestType ? 1 : 0)};
+}
+
 void addChain(Diagnostic& diagnostic, const std::vector<const Note*>& chain) {
     constexpr size_t kKeptAtEachEnd = 4;
     for (size_t i = 0; i < chain.size(); i++) {
@@ -64,16 +73,19 @@ sema::Sub* Cache::sub(const SubRequest& request) {
         return found->second->resolution == sema::Progress::Done ? &found->second->as<sema::Sub>() : nullptr;
 
     const std::string bindings = describeBindings(syntax.typeVariables, request.bindings);
+    const std::string suffix = layoutSuffix(arrays);
+    const bool isCopy = !bindings.empty() || !suffix.empty() || request.parent.is(sema::SymbolKind::Sub);
+    std::string note = "in " + inQuotes(syntax.name.text) + (bindings.empty() ? "" : " with " + bindings);
+    note.append(", called here").append(request.advice.empty() ? "" : "; ").append(request.advice);
     const std::optional<Origin> origin =
-        admit(syntax.name.text, request.bindings,
-              {request.call,
-               "in " + inQuotes(syntax.name.text) + (bindings.empty() ? "" : " with " + bindings) + ", called here"});
+        admit(syntax.name.text, request.bindings, isCopy, {request.call, std::move(note)});
     if (!origin) return nullptr;
-    auto& made = checker.newSymbol<sema::Sub>(uniqueName(request.parent, request.name + layoutSuffix(arrays)),
-                                              syntax.name.span, &request.parent);
+    auto& made = checker.newSymbol<sema::Sub>(uniqueName(request.parent, request.name + suffix), syntax.name.span,
+                                              &request.parent);
     made.generic = request.generic;
     made.bindings = bindings;
-    made.isUsed = true;
+    made.typeArguments = request.bindings;
+    made.isSpecialization = made.isUsed = true;
     entries.emplace(std::move(key), &made);
     if (request.call != syntax.name.span) origins.emplace(&made, *origin);
 
@@ -99,7 +111,7 @@ const Type* Cache::instance(sema::Symbol& genericStruct, const Bindings& binding
     if (const auto found = entries.find(key); found != entries.end()) return found->second->as<sema::Struct>().type;
 
     const std::optional<Origin> origin =
-        admit(genericStruct.name, bindings,
+        admit(genericStruct.name, bindings, true,
               {use, "in " + inQuotes(genericStruct.name) + " with " + describeBindings(syntax.typeVariables, bindings) +
                         ", first used here"});
     if (!origin) return checker.types.error();
@@ -114,18 +126,21 @@ const Type* Cache::instance(sema::Symbol& genericStruct, const Bindings& binding
     return made.type;
 }
 
-std::optional<Cache::Origin> Cache::admit(std::string_view name, const Bindings& bindings, Note note) {
+// A plain case is no copy: the program has written out its one form.
+std::optional<Cache::Origin> Cache::admit(std::string_view name, const Bindings& bindings, bool isCopy, Note note) {
     if (hasGivenUp) return std::nullopt;
     Origin origin{.caller = originOf(checker.context.subject), .note = std::move(note)};
-    for (const Type* type : bindings) origin.newestType = std::max(origin.newestType, type->id);
     if (origin.caller != nullptr)
-        origin.growth = origin.caller->growth + (origin.newestType > origin.caller->newestType ? 1 : 0);
+        origin.growth = origin.caller->growth.after(bindings);
+    else
+        origin.growth.newestType = Growth().after(bindings).newestType;
+
     std::string excess;
-    if (origin.growth >= kDeepestGrowth)
+    if (origin.growth.steps >= kDeepestGrowth)
         excess = " keeps making new types; the chain stops at depth " + std::to_string(kDeepestGrowth);
     else if (origins.size() >= kMostSpecializations)
         excess = " takes the program past the limit of " + sema::counted(kMostSpecializations, "specialization");
-    else if (!bindings.empty() && clonedNodes >= kMostClonedNodes)
+    else if (isCopy && clonedNodes >= kMostClonedNodes)
         excess =
             " takes the program's specializations past the limit of " + sema::counted(kMostClonedNodes, "syntax node");
     if (excess.empty()) return origin;

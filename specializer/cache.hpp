@@ -17,6 +17,15 @@ constexpr size_t kDeepestGrowth = 64;  // steps of one chain that bring in a new
 constexpr size_t kMostSpecializations = 10'000;
 constexpr size_t kMostClonedNodes = 1'000'000;
 
+// How often a chain of specializations or requirements has brought in a newer type. Only one that is built of others
+// counts, since the declared ones cannot go on for ever.
+struct Growth {
+    uint32_t newestType = 0;
+    size_t steps = 0;
+
+    Growth after(const Bindings& types) const;
+};
+
 // Adds notes, the innermost first. A long chain is cut in the middle.
 void addChain(Diagnostic& diagnostic, const std::vector<const Note*>& chain);
 
@@ -28,6 +37,7 @@ struct SubRequest {
     const Bindings& bindings;
     const sema::Expressions& arguments;  // which give the layouts; null or missing ones are not split
     Span call;
+    std::string_view advice;  // for errors in the sub, if the receiver of its result chose a type
 };
 
 class Cache {
@@ -46,14 +56,13 @@ private:
     struct Origin {
         const Origin* caller = nullptr;
         Note note;
-        uint32_t newestType = 0;
-        size_t growth = 0;
+        Growth growth;
     };
 
     using Key = std::pair<const ast::Statement*, std::vector<uint32_t>>;  // types by number, the arrays' last
 
     const Origin* originOf(const sema::Symbol* subject) const;
-    std::optional<Origin> admit(std::string_view name, const Bindings& bindings, Note note);
+    std::optional<Origin> admit(std::string_view name, const Bindings& bindings, bool isCopy, Note note);
     std::string_view uniqueName(sema::Scope& parent, const std::string& wanted);
 
     Checker& checker;

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "frontend/sema/numbers.hpp"
-#include "specializer/cache.hpp"
 
 namespace poly8::specializer {
 namespace {
@@ -184,7 +183,7 @@ const Case* Cases::findOperator(Operator op, const Type* type) {
     return found != operators.end() ? found->second : nullptr;
 }
 
-Choice Cases::choose(sema::Symbol& overload, const Type* type, Span call) {
+Choice Cases::find(const sema::Symbol& overload, const Type* type) {
     all();
     const Family& family = families[&overload];
     Choice choice;
@@ -193,8 +192,14 @@ Choice Cases::choose(sema::Symbol& overload, const Type* type, Span call) {
         choice.bindings.assign((*each)->signature.variableCount(), nullptr);
         if (match((*each)->subject, type, choice.bindings)) choice.chosen = *each;
     }
+    return choice;
+}
+
+Choice Cases::choose(sema::Symbol& overload, const Type* type, Span call) {
+    const Choice choice = find(overload, type);
     if (choice.chosen == nullptr) {
-        if (!family.hasFaultyCase && !signatures.at(&overload).isFaulty) reportMissing(overload, type, call);
+        if (!families[&overload].hasFaultyCase && !signatures.at(&overload).isFaulty)
+            reportMissing(overload, type, call);
         return {};
     }
     if (!met.emplace(&overload, type).second || meetsRequirements(choice.chosen->signature, choice.bindings, call))
@@ -210,14 +215,35 @@ bool Cases::meetsRequirements(const Signature& signature, const Bindings& bindin
         if (met.contains({requirement.overload, type})) continue;
         const Note step{requirement.span, inQuotes(signature.syntax->name.text) + " requires this, with " +
                                               describeBindings(signature.syntax->typeVariables, bindings)};
-        requiredBy.insert(requiredBy.begin(), &step);
-        const bool isEndless = requiredBy.size() > kDeepestGrowth || met.size() > kMostSpecializations;
-        if (isEndless) addChain(checker.error(call, "the requirements of this call keep making new types"), requiredBy);
-        const bool holds = !isEndless && choose(*requirement.overload, type, call).chosen != nullptr;
-        requiredBy.erase(requiredBy.begin());
+
+        requiredBy.push_back(&step);
+        const Growth outer = std::exchange(growth, growth.after({type}));
+        const bool holds = meets(requirement, type, call);
+        growth = outer;
+        requiredBy.pop_back();
         if (!holds) return false;
     }
     return true;
+}
+
+bool Cases::meets(const Requirement& requirement, const Type* type, Span call) {
+    std::string excess;
+    if (growth.steps > kDeepestGrowth)
+        excess = "keep making new types; the chain stops at depth " + std::to_string(kDeepestGrowth);
+    else if (met.size() > kMostSpecializations)
+        excess = "take the program past the limit of " + sema::counted(kMostSpecializations, "specialization");
+    else
+        return choose(*requirement.overload, type, call).chosen != nullptr;
+
+    addRequirements(checker.error(call, "the requirements of this call " + excess));
+    return false;
+}
+
+// They come before the notes about the call's own callers.
+void Cases::addRequirements(Diagnostic& error) const {
+    const std::vector<Note> callers = std::exchange(error.notes, {});
+    addChain(error, {requiredBy.rbegin(), requiredBy.rend()});
+    error.notes.insert(error.notes.end(), callers.begin(), callers.end());
 }
 
 void Cases::reportMissing(const sema::Symbol& overload, const Type* type, Span call) {
@@ -230,9 +256,7 @@ void Cases::reportMissing(const sema::Symbol& overload, const Type* type, Span c
     Diagnostic& error =
         checker.error(call, "the overload " + inQuotes(overload.name) + " has no case for " + name(*type) +
                                 (existing.empty() ? ", nor any other" : "; it has cases for " + list));
-    const std::vector<Note> callers = std::exchange(error.notes, {});
-    addChain(error, requiredBy);
-    error.notes.insert(error.notes.end(), callers.begin(), callers.end());
+    addRequirements(error);
 }
 
 }  // namespace poly8::specializer

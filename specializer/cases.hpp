@@ -7,7 +7,7 @@
 #include <set>
 #include <unordered_map>
 
-#include "specializer/signature.hpp"
+#include "specializer/cache.hpp"
 
 namespace poly8::specializer {
 
@@ -42,6 +42,8 @@ public:
 
     const Case* findOperator(ast::Operator op, const Type* type);
 
+    Choice find(const sema::Symbol& overload, const Type* type);  // whatever the case requires
+
     // These report at `call` what is missing, the cases' own requirements included.
     Choice choose(sema::Symbol& overload, const Type* type, Span call);
     bool meetsRequirements(const Signature& signature, const Bindings& bindings, Span call);
@@ -57,6 +59,8 @@ private:
     bool admit(Case& added);
     bool admitOperator(Case& added);
     bool fitsShape(Case& added, const Signature& shape);
+    bool meets(const Requirement& requirement, const Type* type, Span call);
+    void addRequirements(Diagnostic& error) const;
     const Case* findOverlap(const Family& family, const Case& added, const Type* concrete) const;
     void reportMissing(const sema::Symbol& overload, const Type* type, Span call);
 
@@ -67,7 +71,8 @@ private:
     std::unordered_map<const sema::Symbol*, Family> families;
     std::map<std::pair<ast::Operator, const Type*>, const Case*> operators;
     std::set<std::pair<const sema::Symbol*, const Type*>> met;  // or being checked, so that a cycle holds
-    std::vector<const Note*> requiredBy;                        // the requirements being checked, innermost first
+    std::vector<const Note*> requiredBy;                        // the requirements being checked, outermost first
+    Growth growth;                                              // along them
 };
 
 }  // namespace poly8::specializer

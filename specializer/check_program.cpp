@@ -3,6 +3,7 @@
 #include "specializer/check_program.hpp"
 
 #include <unordered_set>
+#include <utility>
 
 #include "specializer/cache.hpp"
 #include "specializer/cases.hpp"
@@ -64,19 +65,38 @@ public:
         return signature != nullptr && call.typeArguments.empty() && listBindsTypes(*signature, parameter);
     }
 
-    sema::Callee specialize(const sema::GenericCall& call) override {
-        const Signature* signature = soundSignature(call);
-        const std::optional<Inferred> inferred = signature != nullptr ? infer(checker, *signature, call) : std::nullopt;
-        if (!inferred) return {};
+    std::optional<sema::CallPlan> plan(const sema::GenericCall& call) override {
+        const std::optional<Inferred> inferred = inferTypes(call);
+        if (!inferred) return std::nullopt;
+
+        sema::CallPlan made{.result = inferred->openResult};
+        for (const Pattern& parameter : signatures.at(call.callee).parameters)
+            made.parameters.push_back(parameter.is(Pattern::Kind::Variable) ? inferred->types[parameter.variable]
+                                                                            : nullptr);
+        return made;
+    }
+
+    sema::Sub* specialize(const sema::GenericCall& call) override {
+        const std::optional<Inferred> inferred = inferTypes(call);
+        if (!inferred) return nullptr;
+
         Symbol& callee = *call.callee;
         const Bindings& types = inferred->types;
-        sema::Sub* sub = nullptr;
-        if (callee.is(SymbolKind::Overload))
-            sub = subFor(cases.choose(callee, types[0], call.span), types[0], call.arguments, call.span);
-        else if (cases.meetsRequirements(*signature, types, call.span))
-            sub = cache.sub({*signature, &callee, *callee.parent, listingName(callee.name, types), types,
-                             call.arguments, call.span});
-        return {sub, inferred->isBoundByLiterals};
+        const Signature& signature = signatures.at(&callee);
+        const std::string advice = adviceOnReceiver(call, types);
+        const size_t errorsBefore = checker.diagnostics.errorCount();
+
+        if (callee.is(SymbolKind::Overload)) {
+            const Choice choice = cases.choose(callee, types[0], call.span);
+            if (choice.chosen != nullptr) return subFor(choice, types[0], call.arguments, call.span);
+        } else if (cases.meetsRequirements(signature, types, call.span)) {
+            return cache.sub({signature, &callee, *callee.parent, listingName(callee.name, types), types,
+                              call.arguments, call.span, advice});
+        }
+
+        if (!advice.empty() && checker.diagnostics.errorCount() != errorsBefore)
+            checker.diagnostics.all().back().note(call.span, advice);
+        return nullptr;
     }
 
     const Type* instantiate(Symbol& genericStruct, const Bindings& arguments, Span span) override {
@@ -97,6 +117,23 @@ private:
         if (found != signatures.end()) return found->second.isFaulty ? nullptr : &found->second;
         checker.error(call.span, sema::inQuotes(call.callee->name) + " cannot be called in its own declaration");
         return nullptr;
+    }
+
+    std::optional<Inferred> inferTypes(const sema::GenericCall& call) {
+        const Signature* signature = soundSignature(call);
+        return signature != nullptr ? infer(checker, cases, *signature, call) : std::nullopt;
+    }
+
+    // Empty unless the call would have other types if nothing received its result.
+    std::string adviceOnReceiver(sema::GenericCall call, const Bindings& chosen) {
+        if (std::exchange(call.receivers, {}).empty()) return {};
+        const std::optional<Inferred> own = inferTypes(call);
+        if (!own || own->types == chosen) return {};
+
+        std::string written;
+        for (const Type* type : own->types) written += (written.empty() ? "" : ", ") + name(*type);
+        return "the place that receives the result chose the type; for the arguments' own, write " +
+               std::string(call.callee->name) + "<" + written + ">(...)";
     }
 
     sema::Sub* subFor(const Choice& choice, const Type* type, const sema::Expressions& arguments, Span call) {

@@ -1,11 +1,16 @@
 #include "specializer/cloner.hpp"
 
-#include <ranges>
+#include <algorithm>
 #include <span>
 #include <utility>
 
+#include "frontend/sema/checker.hpp"
+#include "specializer/visible_names.hpp"
+
 namespace poly8::specializer {
 namespace {
+
+constexpr size_t kCharactersPerNode = 32;  // of a string or of assembly
 
 class Cloner {
 public:
@@ -14,12 +19,11 @@ public:
     // With no bindings, the variables are those of a nested generic: they stay, and hide the outer ones.
     template <typename Declaration>
     Declaration* copyGeneric(const Declaration& original, const Bindings& bindings) {
-        const size_t outer = variables.size();
-        for (size_t i = 0; i < original.typeVariables.size(); i++)
-            variables.push_back({original.typeVariables[i].text, bindings.empty() ? nullptr : bindings[i]});
+        const size_t outer = names.mark();
+        names.addTypeVariables(original.typeVariables, bindings);
         auto* made = arena.make<Declaration>(original);
         visitParts(*made);
-        variables.resize(outer);
+        names.forgetSince(outer);
         if (!bindings.empty()) made->typeVariables.clear();
         return made;
     }
@@ -45,22 +49,19 @@ public:
             case Kind::Defer: return copy(statement, &ast::Defer::body);
             case Kind::Group: return copy(statement, &ast::Group::body);
             case Kind::Directive: return copy(statement, &ast::Directive::arguments);
-            case Kind::Variables: return copy(statement, &ast::Variables::type, &ast::Variables::values);
+            case Kind::Variables:
+                size += statement->as<ast::Variables>().names.size() + statement->as<ast::Variables>().tags.size();
+                return copy(statement, &ast::Variables::type, &ast::Variables::values, &ast::Variables::extents);
             case Kind::Enum: return copy(statement, &ast::Enum::members);
-            case Kind::DistinctType:
-                mentions.declared.insert(statement->as<ast::DistinctType>().name.text);
-                return copy(statement, &ast::DistinctType::base);
-            case Kind::Struct:
-                mentions.declared.insert(statement->as<ast::Struct>().name.text);
-                statement = copyGeneric(statement->as<ast::Struct>(), {});
-                return;
-            case Kind::Sub: statement = copyGeneric(statement->as<ast::Sub>(), {}); return;
-            case Kind::Alias:
-                mentions.declared.insert(statement->as<ast::Alias>().name.text);
-                for (const ast::Identifier& part : statement->as<ast::Alias>().target)
-                    mentions.words.push_back(part.text);
-                return;
-            case Kind::Assembly: return mentions.assembly.push_back(statement->as<ast::Assembly>().text);
+            case Kind::DistinctType: return copy(statement, &ast::DistinctType::base);
+            case Kind::Struct: statement = copyGeneric(statement->as<ast::Struct>(), {}); return;
+            case Kind::Sub: statement = copyNested(statement->as<ast::Sub>()); return;
+            case Kind::Alias: return visitAlias(statement);
+            case Kind::Assembly: {
+                const Span text = statement->as<ast::Assembly>().text;
+                size += (text.end - text.begin) / kCharactersPerNode;
+                return mentions.assembly.push_back(text);
+            }
             case Kind::Break:
             case Kind::Continue:
             case Kind::Label:
@@ -72,15 +73,35 @@ public:
     Mentions mentions;
 
 private:
-    struct Variable {
-        std::string_view name;
-        const Type* type = nullptr;
-    };
+    // In a nested sub `T[]` is an array parameter too, which must be marked while T can still be told from a written
+    // type.
+    ast::Sub* copyNested(const ast::Sub& original) {
+        ast::Sub* made = copyGeneric(original, {});
+        for (size_t i = 0; i < made->parameters.size() && made->subKind == ast::SubKind::Plain; i++) {
+            const ast::TypeName& written = *original.parameters[i].type;
+            ast::TypeName& type = *made->parameters[i].type;
+            const bool takesAnyLength = written.dimensions.size() == 1 && written.dimensions[0] == nullptr;
+            const bool standsForArray = type.base == ast::BaseType::Substituted && !written.name.empty() &&
+                                        names.typeOf(written.name[0].text)->isAnyArray();
+            type.isArrayParameter |= standsForArray || (takesAnyLength && isSubstituted(type));
+        }
+        return made;
+    }
 
-    const Variable* variableNamed(std::string_view name) const {
-        for (size_t i = variables.size(); i-- > 0;)
-            if (variables[i].name == name) return &variables[i];
-        return nullptr;
+    static bool isSubstituted(const ast::TypeName& type) {
+        return type.base == ast::BaseType::Substituted ||
+               std::ranges::any_of(type.arguments, [](const ast::TypeName* each) { return isSubstituted(*each); });
+    }
+
+    // An alias of a type variable is replaced wherever it is used, so nothing is left to declare.
+    void visitAlias(ast::Statement*& statement) {
+        const auto& alias = statement->as<ast::Alias>();
+        size += alias.target.size();
+        for (const ast::Identifier& part : alias.target) mentions.words.push_back(part.text);
+        if (names.typeOf(alias.name.text) == nullptr) return;
+
+        statement = arena.make<ast::Group>();
+        statement->span = alias.span;
     }
 
     template <typename Node, typename... Parts>
@@ -95,9 +116,19 @@ private:
         for (Item& item : items) visit(item);
     }
 
-    void visit(ast::Parameter& parameter) { visit(parameter.type); }
+    void visit(ast::Parameter& parameter) {
+        size += parameter.tags.size();
+        visit(parameter.type);
+        visit(parameter.extents);
+    }
+
+    void visit(ast::ExtentTag& tag) { visit(tag.amount); }
     void visit(ast::Requirement& requirement) { visit(requirement.type); }
-    void visit(ast::Enum::Member& member) { visit(member.value); }
+
+    void visit(ast::Enum::Member& member) {
+        size++;
+        visit(member.value);
+    }
 
     void visit(ast::When::Choice& choice) {
         visit(choice.values);
@@ -110,6 +141,10 @@ private:
         visit(sub.requirements);
         visit(sub.address);
         visit(sub.bank);
+        sub.isReentrant |= sub.subKind == ast::SubKind::Plain || sub.subKind == ast::SubKind::Case;
+
+        // The signature is outside the sub's scope, so its declarations hide names only from here on.
+        names.addDeclarations(sub);
         visit(sub.body);
     }
 
@@ -130,18 +165,20 @@ private:
     void visit(ast::TypeName*& original) {
         if (original == nullptr) return;
         size++;
-        const bool isPlainName = original->name.size() == 1 && original->arguments.empty();
-        const Variable* variable = isPlainName ? variableNamed(original->name[0].text) : nullptr;
-        if (variable == nullptr && original->base == ast::BaseType::Named) mentions.types.push_back(original);
+        const bool isNamed = original->base == ast::BaseType::Named;
+        const bool isPlainName = isNamed && original->name.size() == 1 && original->arguments.empty();
+        const Type* type = isPlainName ? names.typeOf(original->name[0].text) : nullptr;
+        if (isNamed && !names.declares(original->name[0].text)) mentions.types.push_back(original);
+
         original = arena.make<ast::TypeName>(*original);
         visit(original->arguments);
         visit(original->dimensions);
-        if (variable != nullptr && variable->type != nullptr) substitute(*original, *variable->type);
+        if (type != nullptr) substitute(*original, *type);
     }
 
     void visit(ast::Expression*& original) {
         if (original == nullptr) return;
-        size++;
+        size += 1 + original->characters.size() / kCharactersPerNode;
         const bool isName = original->kind == ast::ExpressionKind::Name;
         if (isName || original->kind == ast::ExpressionKind::Member) mentions.words.push_back(original->text);
         if (isName) return visitName(original);
@@ -152,25 +189,35 @@ private:
         original->operands = std::move(operands);
         const size_t typesBefore = mentions.types.size();
         visit(original->types);
-        // In `f(a < b, c > (d))` the supposed types may be variables.
-        if (original->kind != ast::ExpressionKind::Call || original->types.size() < 2) return;
-        for (const ast::TypeName* type : std::span(mentions.types).subspan(typesBefore))
-            mentions.words.push_back(type->name.back().text);
-        mentions.types.resize(typesBefore);
+        const bool mayBeComparisons =
+            original->kind == ast::ExpressionKind::Call && original->types.size() > 1 && original->operands.size() == 2;
+        if (mayBeComparisons) setAside(*original, typesBefore);
+    }
+
+    // In `f(a < b, c > (d))` the supposed types may be variables, unless `a` is a generic.
+    void setAside(const ast::Expression& call, size_t firstType) {
+        const ast::Path callee = sema::pathOf(*call.operands[0]);
+        if (callee.size() == 1 && names.isGeneric(callee[0].text)) return;
+
+        const std::span types = std::span(mentions.types).subspan(firstType);
+        for (const ast::TypeName* type : types) mentions.words.push_back(type->name.back().text);
+        if (!callee.empty() && !names.declares(callee[0].text))
+            mentions.supposedCalls.push_back({callee, {types.begin(), types.end()}});
+        mentions.types.resize(firstType);
     }
 
     // sizeof(T)
     void visitName(ast::Expression*& name) {
-        const Variable* variable = variableNamed(name->text);
-        if (variable == nullptr || variable->type == nullptr) return;
+        const Type* bound = names.typeOf(name->text);
+        if (bound == nullptr) return;
         auto* type = arena.make<ast::TypeName>(ast::TypeName{.span = name->span});
-        substitute(*type, *variable->type);
+        substitute(*type, *bound);
         name = arena.make<ast::Expression>(
             ast::Expression{.kind = ast::ExpressionKind::Type, .span = name->span, .types = {type}});
     }
 
     Arena& arena;
-    std::vector<Variable> variables;
+    VisibleNames names;
 };
 
 template <typename Declaration>

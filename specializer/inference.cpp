@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "frontend/sema/numbers.hpp"
-
 namespace poly8::specializer {
 namespace {
 
@@ -12,20 +10,18 @@ using sema::Expression;
 using sema::ExpressionKind;
 using sema::inQuotes;
 
-// What the literals given for one variable need of it.
-struct Literals {
-    bool any = false;
-    bool anyReal = false;
-    uint32_t size = 1;
-    int64_t lowest = 0;
-    int64_t highest = 0;
+using sema::Needs;
 
-    void add(const Expression& constant) {
-        any = true;
-        anyReal |= constant.is(ExpressionKind::Real);
-        if (constant.literal == sema::Literal::Wide) size = std::max(size, 2U);
-        lowest = std::min(lowest, constant.integer);
-        highest = std::max(highest, constant.integer);
+// What the arguments without a type of their own say of one variable.
+struct Hints {
+    std::optional<Needs> needs;
+    bool hasReal = false;
+    bool isList = false;         // the variable stands for an array, and `needs` are those of its elements
+    bool hasEitherSign = false;  // only arguments such as `w * w` have bound it
+
+    void add(const Needs& more) {
+        if (!needs) needs.emplace();
+        needs->add(more);
     }
 };
 
@@ -39,41 +35,68 @@ const sema::Variable* integerList(const Expression& argument) {
     return isList && variable.type->element->isInteger() ? &variable : nullptr;
 }
 
+Needs needsOfList(const sema::Variable& list) {
+    Needs needs{.size = list.type->element->scalarSize, .preferred = list.type->element};
+    for (const Expression* each : list.data) needs.add(Needs::ofLiteral(*each));
+    return needs;
+}
+
 class Inference {
 public:
-    Inference(Checker& owner, const Signature& callee, const sema::GenericCall& request)
+    Inference(Checker& owner, Cases& known, const Signature& callee, const sema::GenericCall& request)
         : checker(owner),
+          cases(known),
           signature(callee),
           call(request),
           types(callee.variableCount()),
           binders(types.size()),
-          literals(types.size()),
-          listTypes(types.size()) {}
+          hints(types.size()),
+          open(types.size()) {}
 
     std::optional<Inferred> run() {
-        for (size_t i = 0; i < call.arguments.size(); i++)
-            if (call.arguments[i] != nullptr && hasVariables(signature.parameters[i]) && !consider(i))
-                return std::nullopt;
-        for (const size_t index : ofEitherSign) {
-            const Pattern& parameter = signature.parameters[index];
-            const Type* type = call.arguments[index]->type;
-            const Type* bound = types[parameter.variable];
-            const bool agrees = bound != nullptr && bound->isInteger() && bound->scalarSize == type->scalarSize;
-            if (!agrees && !bind(index, parameter, type)) return std::nullopt;
-        }
-        Inferred inferred;
-        for (size_t variable = 0; variable < types.size(); variable++) {
-            if (types[variable] != nullptr) continue;
-            types[variable] = typeOfLiterals(variable);
-            if (types[variable] == nullptr) return std::nullopt;
-            const Pattern alone{.kind = Kind::Variable, .variable = variable};
-            inferred.isBoundByLiterals |= signature.results == std::vector{alone};
-        }
-        inferred.types = std::move(types);
+        std::ranges::copy(call.typeArguments, types.begin());
+        if (call.typeArguments.empty() && !considerArguments()) return std::nullopt;
+
+        for (size_t variable = 0; variable < types.size(); variable++)
+            if (!signature.defaults[variable] && !decide(variable)) return std::nullopt;
+        for (size_t variable = 0; variable < types.size(); variable++) takeDefault(variable);
+
+        Inferred inferred{std::move(types)};
+        for (const Pattern& result : signature.results)
+            if (result.is(Kind::Variable) && open[result.variable]) inferred.openResult = open[result.variable];
         return inferred;
     }
 
 private:
+    bool considerArguments() {
+        for (size_t i = 0; i < call.arguments.size(); i++)
+            if (call.arguments[i] != nullptr && hasVariables(signature.parameters[i]) && !consider(i)) return false;
+        return std::ranges::all_of(ofEitherSign, [&](size_t index) { return considerEitherSign(index); }) &&
+               std::ranges::all_of(lists, [&](size_t index) { return considerList(index); });
+    }
+
+    bool considerEitherSign(size_t index) {
+        const Pattern& parameter = signature.parameters[index];
+        const Type* type = call.arguments[index]->type;
+        const Type* bound = types[parameter.variable];
+        hints[parameter.variable].hasEitherSign |= bound == nullptr;
+        const bool agrees = bound != nullptr && bound->isInteger() && bound->scalarSize == type->scalarSize;
+        return agrees || bind(index, parameter, type);
+    }
+
+    // A list of numbers for a parameter `T` adapts to an array that another argument gives, and to nothing else.
+    bool considerList(size_t index) {
+        const Pattern& parameter = signature.parameters[index];
+        const sema::Variable& list = *integerList(*call.arguments[index]);
+        const Type* bound = types[parameter.variable];
+        if (bound != nullptr)
+            return bound->isAnyArray() || bind(index, parameter, checker.types.slice(list.type->element, false));
+
+        hints[parameter.variable].add(needsOfList(list));
+        hints[parameter.variable].isList = true;
+        return true;
+    }
+
     std::string variableName(size_t variable) const {
         return std::string(signature.syntax->typeVariables[variable].text);
     }
@@ -82,17 +105,22 @@ private:
         const Pattern& parameter = signature.parameters[index];
         const Expression& argument = *call.arguments[index];
         if (parameter.is(Kind::Pointer)) return considerPointer(index);
-        if (parameter.is(Kind::Array) && parameter.parts[0].is(Kind::Variable)) {
-            if (const sema::Variable* list = integerList(argument)) {
-                const size_t variable = parameter.parts[0].variable;
-                for (const Expression* each : list->data) literals[variable].add(*each);
-                listTypes[variable] = list->type->element;
-                return true;
-            }
+
+        const sema::Variable* list = integerList(argument);
+        if (list != nullptr && parameter.is(Kind::Array) && parameter.parts[0].is(Kind::Variable)) {
+            hints[parameter.parts[0].variable].add(needsOfList(*list));
+            return true;
         }
         if (!parameter.is(Kind::Variable)) return bind(index, parameter, argument.type);
-        if (isLiteral(&argument)) {
-            literals[parameter.variable].add(argument);
+
+        if (argument.open != nullptr || isLiteral(&argument)) {
+            Hints& hint = hints[parameter.variable];
+            hint.add(argument.open != nullptr ? argument.open->needs : Needs::ofLiteral(argument));
+            hint.hasReal |= argument.is(ExpressionKind::Real);
+            return true;
+        }
+        if (list != nullptr) {
+            lists.push_back(index);
             return true;
         }
         if (argument.hasEitherSign && argument.type->isInteger()) {
@@ -171,15 +199,79 @@ private:
         return false;
     }
 
-    const Type* typeOfLiterals(size_t variable) {
-        const Literals& needs = literals[variable];
-        if (needs.anyReal) return checker.types.real();
-        if (const Type* listed = listTypes[variable]) {
-            if (listed->scalarSize >= needs.size && fits(needs.lowest, *listed) && fits(needs.highest, *listed))
-                return listed;
-            return smallestType(checker.types, needs.lowest, needs.highest, std::max(needs.size, listed->scalarSize));
+    // Gives a type to a variable that has no default.
+    bool decide(size_t variable) {
+        const Hints& hint = hints[variable];
+        const Type*& type = types[variable];
+        if (hint.hasEitherSign) {
+            open[variable] = hint.needs.value_or(Needs{});
+            open[variable]->size = type->scalarSize;
+            open[variable]->onlySignIsOpen = true;
+            open[variable]->preferred = type;
+        } else if (type != nullptr) {
+            return true;
+        } else if (!hint.needs) {
+            return reportUnbound(variable);
+        } else if (hint.isList) {
+            type = checker.types.slice(hint.needs->ownType(checker.types), false);
+        } else if (hint.hasReal) {
+            type = checker.types.real();
+        } else {
+            open[variable] = hint.needs;
         }
-        if (needs.any) return smallestType(checker.types, needs.lowest, needs.highest, needs.size);
+
+        if (open[variable]) type = choose(variable);
+        return true;
+    }
+
+    // The widest that receives a result of this type.
+    const Type* receiverOf(size_t variable) const {
+        const Pattern alone{.kind = Kind::Variable, .variable = variable};
+        const Type* widest = nullptr;
+        for (size_t i = 0; i < std::min(call.receivers.size(), signature.results.size()); i++) {
+            const Type* receiver = signature.results[i] == alone ? call.receivers[i] : nullptr;
+            if (receiver != nullptr && (widest == nullptr || receiver->scalarSize > widest->scalarSize))
+                widest = receiver;
+        }
+        return widest;
+    }
+
+    const Type* choose(size_t variable) {
+        const Needs& needs = *open[variable];
+        const Type* receiver = receiverOf(variable);
+        const Type* type = needs.areMetBy(receiver) ? receiver : needs.ownType(checker.types);
+        if (!needs.onlySignIsOpen || hasCasesFor(variable, type)) return type;
+
+        const Type* otherSign = checker.types.integer(type->scalarSize, !type->isSigned);
+        return needs.areMetBy(otherSign) && hasCasesFor(variable, otherSign) ? otherSign : type;
+    }
+
+    bool hasCasesFor(size_t variable, const Type* type) {
+        if (call.callee->is(sema::SymbolKind::Overload)) return cases.find(*call.callee, type).chosen != nullptr;
+        const Pattern alone{.kind = Kind::Variable, .variable = variable};
+        return std::ranges::all_of(signature.requirements, [&](const Requirement& requirement) {
+            return requirement.type != alone || cases.find(*requirement.overload, type).chosen != nullptr;
+        });
+    }
+
+    // For R = T: a receiver to which T widens, or else T.
+    void takeDefault(size_t variable) {
+        if (types[variable] != nullptr) return;
+        const size_t source = *signature.defaults[variable];
+        takeDefault(source);
+
+        // In `byte total = sum([1, 2])` the literals have to adapt first.
+        const Type* receiver = receiverOf(variable);
+        const bool sourceAdapts = open[source] && open[source]->areMetBy(receiver) && receiverOf(source) == nullptr;
+        if (sourceAdapts && !Needs::toWiden(*types[source]).areMetBy(receiver)) types[source] = receiver;
+
+        types[variable] = types[source];
+        if (!types[source]->isInteger()) return;
+        open[variable] = Needs::toWiden(*types[source]);
+        types[variable] = choose(variable);
+    }
+
+    bool reportUnbound(size_t variable) {
         std::string example;
         for (const Type* type : types)
             example += (example.empty() ? "" : ", ") + (type != nullptr ? name(*type) : "ubyte");
@@ -187,30 +279,41 @@ private:
                                                          " a type; name the types in the call, as in " +
                                                          std::string(call.callee->name) + "<" + example + ">(...)");
         if (untypedAddress != nullptr) error.note(untypedAddress->span, "this does not say what it points to");
-        return nullptr;
+        return false;
     }
 
     Checker& checker;
+    Cases& cases;
     const Signature& signature;
     const sema::GenericCall& call;
+
     // These four are by variable.
     Bindings types;
     std::vector<size_t> binders;  // the argument that gave the type
-    std::vector<Literals> literals;
-    Bindings listTypes;
-    std::vector<size_t> ofEitherSign;  // arguments such as `w * w`, which take their sign from the others
+    std::vector<Hints> hints;
+    std::vector<std::optional<Needs>> open;  // what a receiver must meet to choose the type
+
+    // Arguments that are looked at after the others.
+    std::vector<size_t> ofEitherSign;  // such as `w * w`
+    std::vector<size_t> lists;
     const Expression* untypedAddress = nullptr;
 };
 
 }  // namespace
 
-std::optional<Inferred> infer(Checker& checker, const Signature& signature, const sema::GenericCall& call) {
-    if (call.typeArguments.empty()) return Inference(checker, signature, call).run();
-    if (call.typeArguments.size() == signature.variableCount()) return Inferred{call.typeArguments};
+std::optional<Inferred> infer(Checker& checker, Cases& cases, const Signature& signature,
+                              const sema::GenericCall& call) {
+    // Variables with defaults may be left out at the end.
+    const size_t given = call.typeArguments.size();
+    size_t fewest = signature.variableCount();
+    while (fewest != 0 && signature.defaults[fewest - 1]) fewest--;
+    if (given == 0 || (fewest <= given && given <= signature.variableCount()))
+        return Inference(checker, cases, signature, call).run();
+
     checker
         .error(call.span, inQuotes(call.callee->name) + " takes " +
                               sema::counted(signature.variableCount(), "type argument") + ", not " +
-                              std::to_string(call.typeArguments.size()) + "; give all of them or none")
+                              std::to_string(given) + "; give all of them or none")
         .note(call.callee->span, "it is declared here");
     return std::nullopt;
 }

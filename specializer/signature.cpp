@@ -28,7 +28,8 @@ public:
     Pattern read(const ast::TypeName& written, bool arraysAreWhole) {
         Pattern element = readElement(written);
         if (written.dimensions.empty()) return element;
-        if (!arraysAreWhole && !hasVariables(element)) return wrapped(Kind::Pointer, std::move(element));
+        const bool isWhole = arraysAreWhole || written.isArrayParameter || hasVariables(element);
+        if (!isWhole) return wrapped(Kind::Pointer, std::move(element));
         if (written.dimensions.size() > 1 || written.dimensions[0] != nullptr)
             return refuse(written.span, "an array parameter takes any length, so its brackets stay empty");
         return wrapped(Kind::Array, std::move(element));
@@ -99,10 +100,52 @@ bool checkMentions(Checker& checker, const ast::Statement& generic) {
     const Mentions mentions = mentionsIn(generic, checker.arena);
     checker.mentioned.insert(mentions.words.begin(), mentions.words.end());
     for (const Span assembly : mentions.assembly) checker.mentionNamesIn(assembly);
+
+    std::vector<const ast::TypeName*> types = mentions.types;
+    for (const SupposedCall& call : mentions.supposedCalls) {
+        const sema::Symbol* callee = call.callee.empty() ? nullptr : checker.peek(call.callee);
+        if (callee != nullptr && (callee->is(sema::SymbolKind::GenericSub) || callee->is(sema::SymbolKind::Overload)))
+            types.insert(types.end(), call.types.begin(), call.types.end());
+    }
+
+    // A full name that leads through a generic stands for something in a specialization, and there is none yet.
+    const auto leadsThroughGeneric = [&](const ast::Path& path) {
+        for (size_t length = 2; length < path.size(); length++)
+            if (const sema::Symbol* part = checker.peek(std::span(path).first(length)))
+                if (part->is(sema::SymbolKind::GenericSub)) return true;
+        return false;
+    };
     bool isSound = true;
-    for (const ast::TypeName* type : mentions.types)
-        if (!mentions.declared.contains(type->name[0].text)) isSound &= checker.symbolOfType(*type) != nullptr;
+    for (const ast::TypeName* type : types)
+        if (!leadsThroughGeneric(type->name)) isSound &= checker.symbolOfType(*type) != nullptr;
     return isSound;
+}
+
+// False after an error.
+bool readDefaults(Checker& checker, Signature& signature) {
+    const ast::Sub& syntax = *signature.syntax;
+    const auto refuse = [&](const ast::Identifier& where, const std::string& why) {
+        checker.error(where.span, inQuotes(where.text) + why);
+        return false;
+    };
+
+    signature.defaults.resize(signature.variableCount());
+    for (size_t variable = 0; variable < signature.variableCount(); variable++) {
+        const ast::Identifier& written = syntax.defaults[variable];
+        if (written.text.empty()) continue;
+        const auto source = std::ranges::find(syntax.typeVariables, written.text, &ast::Identifier::text);
+        if (source == syntax.typeVariables.end())
+            return refuse(written, " cannot be a default; only another variable of this generic(...) can");
+        if (std::ranges::any_of(signature.parameters, [&](const Pattern& each) { return mentions(each, variable); }))
+            return refuse(syntax.typeVariables[variable],
+                          " gets its type from a parameter, so it cannot have a default");
+
+        std::optional<size_t> step = source - syntax.typeVariables.begin();
+        signature.defaults[variable] = step;
+        while (step && step != variable) step = signature.defaults[*step];
+        if (step) return refuse(syntax.typeVariables[variable], " would be its own default");
+    }
+    return true;
 }
 
 void readRequirements(Checker& checker, PatternReader& reader, Signature& signature) {
@@ -136,6 +179,7 @@ Signature readSignature(Checker& checker, const ast::Sub& syntax) {
         signature.isFaulty = true;
     }
     readRequirements(checker, reader, signature);
+    signature.isFaulty |= !readDefaults(checker, signature);
     signature.isFaulty |=
         std::ranges::any_of(signature.parameters, isFaulty) || std::ranges::any_of(signature.results, isFaulty);
     if (!syntax.typeVariables.empty()) signature.isFaulty |= !checkMentions(checker, syntax);

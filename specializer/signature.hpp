@@ -1,6 +1,7 @@
 // What can be known of a generic before it has types: its signature as patterns, and whether its type names exist.
 #pragma once
 
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -23,6 +24,7 @@ struct Signature {
     std::vector<Pattern> parameters;
     std::vector<Pattern> results;
     std::vector<Requirement> requirements;
+    std::vector<std::optional<size_t>> defaults;  // by variable; they form no cycle
     bool isFaulty = false;
 
     size_t variableCount() const { return syntax->typeVariables.size(); }

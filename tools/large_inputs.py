@@ -36,11 +36,15 @@ def module_chain(count: int) -> dict[str, str]:
     return {f"m{n}.p8": f"%import m{n + 1}\n" if n + 1 < count else "" for n in range(count)}
 
 
-def doubling(depth: int) -> str:
+def doubling(depth: int, last_body: str = "") -> str:
     """Generics that each call the next with two new types."""
     subs = "\n".join(f"sub g{n}(T v) generic(T) {{\n^^A<T> a\n^^B<T> b\ng{n + 1}(a)\ng{n + 1}(b)\n}}" for n in range(depth))
     return program("g0(x)", f"struct A generic(T) {{\nT v\n}}\nstruct B generic(T) {{\nT v\n}}\n{subs}\n"
-                            f"sub g{depth}(T v) generic(T) {{\n}}")
+                            f"sub g{depth}(T v) generic(T) {{\n{last_body}\n}}")
+
+
+def nested_type(depth: int) -> str:
+    return program("x = sizeof(" + "B<" * depth + "ubyte" + ">" * depth + ")", "struct B generic(T) {\n^^T inner\n}")
 
 
 ONE = "ubyte @shared one = 1\n"
@@ -75,6 +79,11 @@ PAST_A_LIMIT = {
                                "limit", target="virtual32"),
     "growing_types": Large(lambda: program("grow(x)", "sub grow(T v) generic(T) {\ngrow(&&v)\n}"), "64"),
     "specializations": Large(lambda: doubling(40), "10000"),
+    "specialized_names": Large(lambda: doubling(11, "ubyte " + ", ".join(f"v{n}" for n in range(1000))),
+                               "1000000 syntax nodes", target="virtual32"),
+    "specialized_unrolls": Large(lambda: doubling(10, "unroll 5000 cx16.r0 += cx16.r1"), "2000000 operations",
+                                 target="virtual32"),
+    "type_arguments": Large(lambda: nested_type(100_000), NESTED),
     "type_variables": Large(lambda: program("", "sub f(" + ", ".join(f"T{n} v{n}" for n in range(65)) + ") generic("
                                             + ", ".join(f"T{n}" for n in range(65)) + ") {\n}"), "64 type variables"),
     "binary_size": Large(lambda: program("", '%asmbinary "large.bin"'), "larger than the limit of 64 MB",
@@ -99,6 +108,9 @@ WITHIN_THE_LIMITS = {
                    output="991"),
     "blocks": Large(lambda: program("if x != 0 {\nx++\n" * 990 + "}\n" * 990), output="991"),
     "loops": Large(lambda: program("repeat one {\n" * 990 + "x++\n" + "}\n" * 990, ONE), output="2"),
+    "type_arguments": Large(lambda: nested_type(900), output="2"),
+    "open_calls": Large(lambda: program("x = " + "f(" * 990 + "1" + ")" * 990,
+                                        "sub f(T v) -> T generic(T) {\nreturn v + 1\n}"), output="991"),
     "comments": Large(lambda: program("/*" * 1_000_000 + "*/" * 1_000_000), output="1"),
     "modules": Large(lambda: "%import m0\n" + program(""), output="1", modules=lambda: module_chain(980)),
     "call_chain": Large(lambda: program("s0()", "".join(f"sub s{n}() {{\nx++\ns{n + 1}()\n}}\n" for n in range(10_000))

@@ -11,6 +11,20 @@ namespace {
 constexpr std::array<std::string_view, 3> kNamelessKeys = {"+", "-", "{"};
 constexpr size_t kMaxSymbols = 1000000;
 
+// Inside `p8g_next__ubyte`, a name that leads through the generic `p8s_next` leads through that specialization.
+bool specializes(const Symbol& scope, std::string_view generic) {
+    if (!scope.name.starts_with("p8g_")) return false;
+    if (generic.starts_with("p8s_")) generic.remove_prefix(4);
+    const std::string stem = fmt::format("p8g_{}", generic);
+    return scope.name == stem || scope.name.starts_with(stem + "__");
+}
+
+SymbolId enclosingSpecialization(const Program& program, SymbolId user, SymbolId parent, std::string_view generic) {
+    for (SymbolId scope = user; scope != SymbolId::None; scope = program[scope].scope)
+        if (program[scope].scope == parent && specializes(program[scope], generic)) return scope;
+    return SymbolId::None;
+}
+
 }  // namespace
 
 SymbolTable::SymbolTable(Program& assembling) : program(assembling), unknownSymbol(assembling.add({})) {
@@ -61,6 +75,7 @@ SymbolId SymbolTable::member(SymbolId scope, std::string_view name) {
 }
 
 SymbolId SymbolTable::find(SymbolId scope, std::string_view dottedName) {
+    const SymbolId user = scope;
     size_t dot = dottedName.find('.', 1);
     const std::string_view head = dottedName.substr(0, dot);
     const bool isLocal = head.starts_with('_') || head.starts_with('.');
@@ -69,11 +84,16 @@ SymbolId SymbolTable::find(SymbolId scope, std::string_view dottedName) {
         if (isLocal && (*this)[scope].lastLabel != SymbolId::None)
             found = existing({(*this)[scope].lastLabel, 0, head});
         if (found == SymbolId::None) found = existing({scope, 0, head});
+        if (found == SymbolId::None && dot != std::string_view::npos && specializes(program[scope], head))
+            found = scope;
     }
     while (dot != std::string_view::npos && found != SymbolId::None) {
         dottedName.remove_prefix(dot + 1);
         dot = dottedName.find('.');
-        found = member(found, dottedName.substr(0, dot));
+        const SymbolId parent = found;
+        found = member(parent, dottedName.substr(0, dot));
+        if (found == SymbolId::None && dot != std::string_view::npos)
+            found = enclosingSpecialization(program, user, parent, dottedName.substr(0, dot));
     }
     return found;
 }

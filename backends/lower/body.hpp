@@ -6,6 +6,7 @@
 #include <functional>
 #include <initializer_list>
 
+#include "backends/lower/counts.hpp"
 #include "backends/lower/lowering.hpp"
 
 namespace poly8::lower {
@@ -176,6 +177,10 @@ private:
     void setByte(const Expression& expression);
     void compare(ValueId left, ValueId right);
     void moveRegisters(bool saves);
+
+    // counts.cpp
+    void limitCounts(const Expression& call, Values& passed);
+    ValueId highestCount(const CountLimit& limit, Type type);
 
     // checks.cpp
     bool checks() const { return lowering.settings.checks; }

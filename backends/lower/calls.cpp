@@ -2,7 +2,6 @@
 #include <algorithm>
 
 #include "backends/lower/body.hpp"
-#include "backends/lower/extents.hpp"
 #include "backends/lower/passes.hpp"
 
 namespace poly8::lower {
@@ -46,8 +45,8 @@ Body::Values Body::arguments(const Expression& expression) {
 }
 
 Body::Values Body::lowerCall(const Expression& expression) {
-    checkCallExtents(lowering, expression);
     Values passed = arguments(expression);
+    limitCounts(expression, passed);
     if (endsProgram(*expression.symbol) && !defers.empty()) {
         std::vector<Kept> kept;
         for (const ValueId each : passed) kept.push_back(keep(each, true));

@@ -9,7 +9,4 @@ namespace poly8::lower {
 // `access` is an Indirect, such as `@(&row + 5)` or `peekw(name + 2)`.
 void checkAccessExtent(Lowering& lowering, const sema::Expression& access);
 
-// For the library's routines that take an address and a count, such as `sys.memset(&row, 8, 0)`.
-void checkCallExtents(Lowering& lowering, const sema::Expression& call);
-
 }  // namespace poly8::lower

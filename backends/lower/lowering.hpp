@@ -108,6 +108,7 @@ public:
     std::deque<BlockState> blocks;
     std::vector<Initializer> initializers;
     std::vector<std::pair<const sema::Variable*, SymbolId>> variables;  // in the order of their first use
+    std::unordered_map<const sema::Sub*, std::vector<sema::Extent>> extentsPassedOn;
 
     bool namesRegisters = false;  // some code uses one of cx16.r0 to r15
 
@@ -166,6 +167,7 @@ public:
 private:
     void remember(const sema::Symbol& symbol, SymbolId id);
     std::string uniqueName(ir::ScopeId scope, std::string_view wanted);
+    SymbolId adopt(const sema::Variable& declared, SymbolId id, FunctionId owner);
     void placeMapped(ir::Symbol& symbol, const sema::Variable& declared);
     FunctionId makeStub(FunctionId body);
     void lowerAssemblySub(FunctionId id);
@@ -175,6 +177,7 @@ private:
     std::vector<std::pair<const sema::Variable*, SymbolId>> unfilled;
     std::unordered_map<const sema::Symbol*, SymbolId> lengths;
     std::unordered_map<const sema::Block*, BlockState*> blockStates;
+    std::unordered_map<std::string, SymbolId> sharedAcrossLayouts;
     std::set<const sema::Statement*> initialized;
     std::map<std::pair<ir::ScopeId, std::string>, uint32_t> madeNames;
     std::map<std::pair<ir::ScopeId, std::string>, SymbolId> shared;  // made once, and found again by name

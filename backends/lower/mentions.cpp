@@ -25,6 +25,7 @@ public:
 
     SymbolId resolve(sema::Scope* from) {
         if (path.empty()) return SymbolId::None;
+        user = from;
         for (sema::Scope* scope = from; scope != nullptr; scope = scope->parent)
             if (const auto found = within(*scope, 0)) return *found;
         sema::Block* block = lowering.program.findBlock(withoutPrefix(path[0]));
@@ -54,12 +55,28 @@ private:
         return nullptr;
     }
 
+    // Inside a specialization, the name of its generic stands for it.
+    sema::Sub* enclosingSpecialization(const sema::Scope& parent, std::string_view spelling) const {
+        for (sema::Scope* scope = user; scope != nullptr; scope = scope->parent) {
+            const sema::Symbol* generic = scope->is(SymbolKind::Sub) ? scope->as<sema::Sub>().generic : nullptr;
+            if (generic != nullptr && scope->parent == &parent &&
+                spelling == (scope->isPrefixed ? "p8s_" : "") + std::string(generic->name))
+                return &scope->as<sema::Sub>();
+        }
+        return nullptr;
+    }
+
     // Null if the scope has nothing called path[at].
     std::optional<SymbolId> within(sema::Scope& scope, size_t at) {
         const std::string_view spelling = path[at];
+        if (sema::Sub* own = at + 1 < path.size() ? enclosingSpecialization(scope, spelling) : nullptr)
+            return enter(*own, at + 1);
+
         if (sema::Symbol* found = member(scope, spelling)) {
             const SymbolId id = take(*found, at + 1);
-            const bool isAlias = found->parent != &scope || assemblyName(*found) != spelling;
+            const bool isOfOtherLayout =
+                found->is(SymbolKind::Variable) && module[id].scope != lowering.scopeOf(&scope);
+            const bool isAlias = found->parent != &scope || assemblyName(*found) != spelling || isOfOtherLayout;
             return isAlias && id != SymbolId::None ? named(id, lowering.scopeOf(&scope), spelling, 0) : id;
         }
         if (spelling.ends_with("_lsb") || spelling.ends_with("_msb")) {
@@ -188,6 +205,7 @@ private:
     ir::Module& module;
     const assembler::Mention& use;
     std::vector<std::string_view> path;
+    sema::Scope* user = nullptr;  // where the assembly stands
 };
 
 }  // namespace

@@ -11,6 +11,9 @@ namespace {
 
 using sema::StatementKind;
 
+// Past this there is an error, before specializations that each unroll a loop can use up the memory.
+constexpr size_t kMostInstructionsInAll = 2'000'000;
+
 bool isWrittenInProg8(const sema::Sub& sub) {
     return sub.body.empty() || std::ranges::any_of(sub.body, [](const sema::Statement* statement) {
                return statement->kind != StatementKind::Assembly && statement->kind != StatementKind::Include &&
@@ -231,6 +234,7 @@ void Lowering::lowerAssemblySub(FunctionId id) {
 }
 
 void Lowering::lowerReached() {
+    size_t instructions = 0;
     for (size_t nextFunction = 0, nextVariable = 0; nextFunction < waiting.size() || nextVariable < unfilled.size();) {
         if (nextVariable < unfilled.size()) {
             const auto [declared, id] = unfilled[nextVariable++];
@@ -250,6 +254,12 @@ void Lowering::lowerReached() {
             lowerAssemblySub(id);
             reachConventionHelpers(*this, *sub);
         }
+
+        instructions += module[id].values.size();
+        if (instructions <= kMostInstructionsInAll) continue;
+        diagnostics.error(module[module[id].symbol].span, "this takes the program past the limit of " +
+                                                              std::to_string(kMostInstructionsInAll) + " operations");
+        break;
     }
     waiting.clear();
     unfilled.clear();

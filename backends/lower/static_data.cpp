@@ -3,6 +3,7 @@
 #include <bit>
 #include <cmath>
 
+#include "backends/lower/counts.hpp"
 #include "backends/lower/lowering.hpp"
 #include "frontend/base/internal_error.hpp"
 #include "frontend/machine/float_format.hpp"
@@ -142,6 +143,8 @@ Static Lowering::evaluate(const sema::Expression& expression) {
 }
 
 void Lowering::fill(SymbolId id, const sema::Variable& declared) {
+    if (declared.role == sema::Variable::Role::StructInstance) checkCounts(*this, declared);
+
     ir::Symbol& symbol = module[id];
     symbol.initial.assign(declared.bytes.begin(), declared.bytes.end());
     symbol.initial.resize(symbol.size);

@@ -1,4 +1,6 @@
 // Gives the checked program's variables and labels their IR symbols, each when it is first asked for.
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cctype>
 #include <charconv>
@@ -46,6 +48,25 @@ uint16_t zeroPageTrait(sema::ZeroPageWish wish) {
     return 0;
 }
 
+// The copies of a generic for split and unsplit arrays are one sub to the program. This gives a name that a variable
+// has in all of them; it is empty if there are no such copies, or nothing could show whether they share it.
+std::string nameAcrossLayouts(const sema::Variable& variable) {
+    if (variable.role == Role::Parameter || variable.role == Role::Mapped) return {};
+    if (variable.type->isScalar() && !variable.isDirty && !variable.isShared && !variable.isAddressTaken) return {};
+
+    const auto isArray = [](const sema::Variable* parameter) { return parameter->type->is(sema::TypeKind::Slice); };
+    std::string name = fmt::format("{} {}", variable.name, sema::sizeOf(*variable.type));
+    bool hasLayouts = false;
+    for (const sema::Scope* scope = variable.parent; scope != nullptr && scope->is(sema::SymbolKind::Sub);
+         scope = scope->parent) {
+        const auto& sub = scope->as<sema::Sub>();
+        name += fmt::format(" in {}:{}", static_cast<size_t>(sub.span.file), sub.span.begin);
+        for (const sema::Type* type : sub.typeArguments) name += fmt::format(",{}", type->id);
+        hasLayouts |= std::ranges::any_of(sub.parameters, isArray);
+    }
+    return hasLayouts ? name : "";
+}
+
 }  // namespace
 
 sema::Block* blockOf(const sema::Symbol& symbol) {
@@ -57,7 +78,10 @@ bool isLibraryMember(const sema::Symbol& symbol, std::string_view block, std::st
     return symbol.isLibrary && symbol.name == name && symbol.parent != nullptr && symbol.parent->name == block;
 }
 
+// A specialization has a prefix of its own, even where nothing else has one, so that it hides no name of the program's.
 std::string assemblyName(const sema::Symbol& symbol) {
+    if (symbol.is(sema::SymbolKind::Sub) && symbol.as<sema::Sub>().isSpecialization)
+        return "p8g_" + identifier(symbol.name);
     return std::string(symbol.isPrefixed ? prefixOf(symbol.kind) : "") + identifier(symbol.name);
 }
 
@@ -148,6 +172,10 @@ SymbolId Lowering::variable(const sema::Variable& declared) {
     if (known(declared) != SymbolId::None) return known(declared);
     ir::Symbol symbol = describe(declared);
     if (known(declared) != SymbolId::None) return known(declared);  // reaching its block asked for it
+    const std::string sharedAs = nameAcrossLayouts(declared);
+    if (const auto twin = sharedAcrossLayouts.find(sharedAs); twin != sharedAcrossLayouts.end())
+        return adopt(declared, twin->second, symbol.owner);
+
     const bool isSlice = declared.type->is(sema::TypeKind::Slice);
     const Type type = isSlice ? module.pointerType() : typeOf(*declared.type);
     const FunctionId owner = symbol.owner;
@@ -175,10 +203,22 @@ SymbolId Lowering::variable(const sema::Variable& declared) {
 
     const SymbolId id = module.add(std::move(symbol));
     remember(declared, id);
+    if (!sharedAs.empty()) sharedAcrossLayouts.emplace(sharedAs, id);
     variables.emplace_back(&declared, id);
     if (isLocal) routine(owner).locals.push_back({id, type});
     if (!declared.bytes.empty() || !declared.data.empty()) unfilled.emplace_back(&declared, id);
     if (declared.initializer != nullptr) reachInitializer(declared);
+    return id;
+}
+
+// Makes the variable of another layout's copy one of `owner`'s too.
+SymbolId Lowering::adopt(const sema::Variable& declared, SymbolId id, FunctionId owner) {
+    remember(declared, id);
+    variables.emplace_back(&declared, id);
+    module[id].traits &= ~ir::Automatic;
+    const std::vector<Local>& theirs = routine(module[id].owner).locals;
+    if (const auto local = std::ranges::find(theirs, id, &Local::symbol); local != theirs.end())
+        routine(owner).locals.push_back(*local);
     return id;
 }
 

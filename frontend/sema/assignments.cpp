@@ -65,8 +65,9 @@ void assignChain(Checker& checker, const ast::Assignment& written, Statements& c
 
 const Statement* assignInPlace(Checker& checker, const ast::Assignment& written) {
     const Expression* place = checker.target(*written.targets[0]);
-    const Expression* operand = checker.value(*written.values[0]);
     const Type* type = place->type;
+    const bool isShift = written.op == Operator::ShiftLeft || written.op == Operator::ShiftRight;
+    const Expression* operand = checker.settle(checker.openValue(*written.values[0]), {isShift ? nullptr : type});
     // A constant that is only declared wide does not widen the calculation.
     if (operand->is(ExpressionKind::Integer) && operand->type->isInteger() && type->isInteger() &&
         checker.converts(operand, type))
@@ -99,7 +100,10 @@ void Checker::assignEach(const Expressions& targets, const ast::Expressions& val
                           : counted(targets.size(), "target") + " cannot take " + counted(values.size(), "value"));
         return;
     }
-    const Expression* source = isCall ? checkCall(*values[0]) : value(*values[0], targets[0]->type);
+
+    Receivers receivers;
+    for (const Expression* each : targets) receivers.push_back(each != nullptr ? each->type : nullptr);
+    const Expression* source = isCall ? checkCall(*values[0], receivers) : value(*values[0], targets[0]->type);
     if (source->isError()) return;
     const size_t count = resultsOf(*source).size();
     if (count == targets.size())
@@ -141,7 +145,9 @@ void Checker::checkReturn(const ast::Return& written, Statements& code) {
     code.push_back(&statement);
     size_t count = values.size();
     if (count == 1 && sub.results.size() != 1 && values[0]->kind == ast::ExpressionKind::Call) {
-        statement.source = checkCall(*values[0]);
+        Receivers receivers;
+        for (const SubResult& each : sub.results) receivers.push_back(each.type);
+        statement.source = checkCall(*values[0], receivers);
         if (statement.source->isError()) return;
         const std::vector<const Type*> results = resultsOf(*statement.source);
         count = results.size();

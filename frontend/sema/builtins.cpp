@@ -31,6 +31,11 @@ struct BuiltinCall {
     const Type* rowType() const { return types.get(row.type); }
     std::string role() const { return "an argument of " + inQuotes(row.name); }
     const Expression* argument(size_t index) const { return checker.value(*written[index]); }
+    Expressions meetingArguments() const {
+        Expressions open;
+        for (const ast::Expression* each : written) open.push_back(checker.openValue(*each));
+        return checker.settleTogether(open);
+    }
     const Expression* integer(size_t index) const { return checker.toInteger(argument(index), role()); }
     const Expression* address(size_t index) const {
         return checker.toAddress(checker.item(*written[index], types.address()));
@@ -109,7 +114,8 @@ const Expression* checkSqrt(BuiltinCall& call) {
 
 // Converts the arguments to one type, which must hold the value of each. False after an error.
 bool unify(BuiltinCall& call, Expressions& operands) {
-    for (size_t i = 0; i < call.written.size(); i++) operands.push_back(call.integer(i));
+    for (const Expression* each : call.meetingArguments())
+        operands.push_back(call.checker.toInteger(each, call.role()));
     if (std::ranges::any_of(operands, &Expression::isError)) return false;
     if (allAre(operands, ExpressionKind::Integer)) return true;
     const Type* type = call.checker.commonType(operands);
@@ -305,11 +311,18 @@ const Expression* checkAssert(BuiltinCall& call) {
 }
 
 const Expression* checkAssertEqual(BuiltinCall& call) {
-    Expressions operands = {call.argument(0), call.argument(1)};
+    const Expressions operands = call.meetingArguments();
+
+    // `==` would compare where they lie.
+    const auto isArray = [](const Expression* operand) { return operand->type->isAnyArray(); };
+    const bool comparesText = operands[0]->type->isString || operands[1]->type->isString;
+    const bool hasList = isArrayLiteral(*call.written[0]) || isArrayLiteral(*call.written[1]);
+    if (hasList || (std::ranges::all_of(operands, isArray) && !comparesText))
+        return call.checker.fail(call.span, "'assert_eq' cannot compare arrays; compare their elements in a loop");
+
     const Expression* equal = call.checker.binary(Operator::Equal, operands[0], operands[1], call.span);
     if (equal->isError()) return equal;
-    if (operands[0]->type->isString || operands[1]->type->isString)
-        return call.checker.builtin(Builtin::Assert, call.types.none(), call.span, {equal});
+    if (comparesText) return call.checker.builtin(Builtin::Assert, call.types.none(), call.span, {equal});
     if (equal->is(ExpressionKind::Binary)) return call.make(call.types.none(), equal->operands);
     const bool isReal = operands[0]->is(ExpressionKind::Real) || operands[1]->is(ExpressionKind::Real);
     const Type* type = isReal                           ? call.types.real()

@@ -1,4 +1,4 @@
-// Calls of subs, labels, generics and overloads. Once the callee is known, the arguments convert to its parameters.
+// Finds what a call calls. Once the callee is known, the arguments convert to its parameters.
 #include <algorithm>
 
 #include "frontend/sema/checker.hpp"
@@ -30,35 +30,6 @@ const Expression* callSub(Checker& checker, Sub& sub, const ast::Expressions& wr
     return checker.call(sub, std::move(arguments), span);
 }
 
-const Expression* callGeneric(Checker& checker, Symbol& generic, const ast::Expression& call,
-                              const ast::Expressions& written) {
-    const std::vector<ast::Parameter>& parameters = generic.syntax->as<ast::Sub>().parameters;
-    if (!hasArity(checker, generic, parameters.size(), written.size(), call.span))
-        return skipArguments(checker, written, call.span);
-    GenericCall request{.callee = &generic, .span = call.span};
-    for (const ast::TypeName* type : call.types) {
-        if (!type->dimensions.empty()) return checker.fail(type->span, "a type argument cannot be an array");
-        request.typeArguments.push_back(checker.elementType(*type));
-    }
-    // A list may be a struct's fields, and a sub's name its address, which only the parameter's type can tell.
-    for (size_t i = 0; i < written.size(); i++) {
-        const bool needsType = isArrayLiteral(*written[i]) || checker.namesCode(*written[i]);
-        const bool waits = needsType && !checker.generics->infersFrom(request, i);
-        request.arguments.push_back(waits ? nullptr : checker.asDeclared(checker.value(*written[i])));
-    }
-    const auto isFaulty = [](const Expression* argument) { return argument != nullptr && argument->isError(); };
-    if (std::ranges::any_of(request.arguments, isFaulty) || std::ranges::any_of(request.typeArguments, &Type::isError))
-        return checker.faulty(call.span);
-    const Callee callee = checker.generics->specialize(request);
-    if (callee.sub == nullptr) return checker.faulty(call.span);
-    for (size_t i = 0; i < written.size(); i++)
-        if (request.arguments[i] == nullptr || isArrayLiteral(*written[i]))
-            request.arguments[i] = checker.item(*written[i], callee.sub->parameters[i]->type);
-    Expression* made = checker.copy(checker.call(*callee.sub, std::move(request.arguments), call.span));
-    made->isBoundByLiterals = callee.isBoundByLiterals;
-    return made;
-}
-
 const Expression* callLabel(Checker& checker, Symbol& label, size_t argumentCount, Span span) {
     if (!hasArity(checker, label, 0, argumentCount, span)) return checker.faulty(span);
     Expression* made = checker.node(ExpressionKind::Call, checker.types.none(), span);
@@ -68,7 +39,11 @@ const Expression* callLabel(Checker& checker, Symbol& label, size_t argumentCoun
 
 }  // namespace
 
-const Expression* Checker::checkCall(const ast::Expression& written) {
+const Expression* Checker::checkCall(const ast::Expression& written, const Receivers& receivers) {
+    return settle(openCall(written), receivers);
+}
+
+const Expression* Checker::openCall(const ast::Expression& written) {
     const ast::Expression& callee = *written.operands[0];
     const ast::Expressions arguments = listItems(std::span(written.operands).subspan(1));
     const ast::Path path = pathOf(callee);
@@ -78,8 +53,12 @@ const Expression* Checker::checkCall(const ast::Expression& written) {
     if (found.failed()) return skipArguments(*this, arguments, written.span);
     Symbol* symbol = found.symbol;
     if (symbol != nullptr && found.partsUsed == path.size() &&
-        (symbol->is(SymbolKind::GenericSub) || symbol->is(SymbolKind::Overload)))
-        return callGeneric(*this, *symbol, written, arguments);
+        (symbol->is(SymbolKind::GenericSub) || symbol->is(SymbolKind::Overload))) {
+        const size_t count = symbol->syntax->as<ast::Sub>().parameters.size();
+        return hasArity(*this, *symbol, count, arguments.size(), written.span)
+                   ? callGeneric(*symbol, written, arguments)
+                   : skipArguments(*this, arguments, written.span);
+    }
     if (!written.types.empty())
         return fail(written.span, inQuotes(dotted(path)) + " is not a generic sub, so it takes no type arguments");
     if (symbol == nullptr) return checkBuiltin(found.builtin, written, arguments);

@@ -93,6 +93,7 @@ void Checker::checkUserCode(bool needsStart, bool wholeLibrary) {
     for (Symbol* symbol : wanted) checkWhole(*symbol);
     findStart(needsStart);
     finishRequest();
+    findChangedAddresses();
     if (needsStart && !diagnostics.hasErrors()) warnAboutUnused();  // tests need not use all of what they import
     sortByPosition(diagnostics.all());
 }

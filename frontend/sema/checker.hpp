@@ -212,8 +212,16 @@ public:
     const Expression* result(size_t index, const Type* type, Span span);
     Expression* combine(Operator op, const Type* type, const Expression* left, const Expression* right);
 
-    // expressions.cpp. `wanted` only gives array and struct literals their type: nothing is converted to it.
+    // open_values.cpp. What is not open passes through unchanged.
+    const Expression* leaveOpen(OpenValue open, const Type* type, Span span);
+    const Expression* settle(const Expression* value, Receivers receivers);
+    Expressions settleTogether(Expressions operands, const Type* receiver = nullptr);  // each adapts to the others
+    // Likewise, but while all the operands adapt, their combination stays open.
+    const Expression* passReceiverOn(const Expressions& operands, Span span, const Combiner& combine);
+
+    // expressions.cpp. `wanted` only gives lists and open values their type: nothing is converted to it.
     const Expression* value(const ast::Expression& written, const Type* wanted = nullptr);
+    const Expression* openValue(const ast::Expression& written, const Type* wanted = nullptr);  // which must be settled
     const Expression* item(const ast::Expression& written, const Type* wanted);  // of a list, or an argument
     const Expression* converted(const ast::Expression& written, const Type* type);
     const Expression* condition(const ast::Expression& written);
@@ -257,13 +265,26 @@ public:
     const Type* commonType(const Expression* left, const Expression* right);  // of numbers; null if there is none
     const Type* commonType(Expressions operands);
 
-    // calls.cpp, builtins.cpp, comparisons_in_lists.cpp
-    const Expression* checkCall(const ast::Expression& written);  // with any number of results
+    // calls.cpp, generic_calls.cpp, builtins.cpp, comparisons_in_lists.cpp
+    const Expression* checkCall(const ast::Expression& written, const Receivers& receivers = {});  // of its results
+    const Expression* openCall(const ast::Expression& written);
+    const Expression* callGeneric(Symbol& generic, const ast::Expression& written, const ast::Expressions& arguments);
     const Expression* checkBuiltin(std::string_view name, const ast::Expression& written,
                                    const ast::Expressions& arguments);
     const Expression* call(Sub& sub, Expressions arguments, Span span);
     std::vector<const Type*> resultsOf(const Expression& expression) const;
     ast::Expressions listItems(std::span<ast::Expression* const> written);
+
+    // assertions.cpp
+    void keepEffects(const Expression& assertion, Span span, Statements& code);
+
+    // extents.cpp
+    void readExtents(Sub& sub);
+    void readExtents(Struct& declared);
+    void readExtents(std::span<const ast::ExtentTag> tags, std::span<const Field> siblings, size_t address,
+                     std::vector<Extent>& extents);
+    void noteStartValue(const Statement& initializer);  // of a scalar's declaration
+    void findChangedAddresses();
 
     // library_folding.cpp
     const Expression* foldLibraryCall(Sub& sub, const Expressions& arguments, Span span);  // null if it is no constant
@@ -310,6 +331,8 @@ public:
     std::unordered_map<const Scope*, uint32_t> literalCounts;
     std::unordered_map<const Symbol*, HidingLoops> hidingLoops;  // by the loops' variable
     std::unordered_set<std::string_view> mentioned;  // by assembly or by generics, which may never be checked
+    std::vector<Variable*> addressHolders;           // those with a startAddress
+    bool includesAssembly = false;
 
 private:
     const Expression* checkExpression(const ast::Expression& written, const Type* wanted);

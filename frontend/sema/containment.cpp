@@ -13,7 +13,8 @@ constexpr size_t kLongestComparedList = 8;
 const Expression* inRange(Checker& checker, const Expression* needle, const ast::Expression& range, Span span) {
     std::optional<int64_t> step = range.kind == ast::ExpressionKind::Range ? 1 : -1;
     if (range.operands.size() > 2) step = checker.constantInteger(*range.operands[2], "the step of this range");
-    Expressions operands = {needle, checker.value(*range.operands[0]), checker.value(*range.operands[1])};
+    Expressions operands =
+        checker.settleTogether({needle, checker.openValue(*range.operands[0]), checker.openValue(*range.operands[1])});
     for (const Expression*& operand : operands)
         if (!operand->type->is(TypeKind::Float)) operand = checker.toInteger(operand, "a value in a range");
     if (!step || std::ranges::any_of(operands, &Expression::isError)) return checker.faulty(span);
@@ -51,6 +52,12 @@ const Expression* inArray(Checker& checker, const Expression* needle, const Expr
 }
 
 const Expression* inList(Checker& checker, const Expression* needle, const ast::Expression& list, Span span) {
+    if (needle->open != nullptr) {
+        const Type* element = nullptr;
+        checker.arrayElements(list, element);
+        needle = checker.settle(needle, {element});
+    }
+
     needle = checker.decay(needle);
     if (needle->type->is(TypeKind::Bool) && list.kind == ast::ExpressionKind::Array && !list.operands.empty() &&
         list.operands[0]->kind == ast::ExpressionKind::Integer)
@@ -84,11 +91,13 @@ const Type* Checker::commonType(Expressions operands) {
 }
 
 const Expression* Checker::checkContainment(const ast::Expression& written) {
-    const Expression* needle = value(*written.operands[0]);
+    const Expression* needle = openValue(*written.operands[0]);
     const ast::Expression& container = *written.operands[1];
     if (isUnitRange(*this, container)) return inRange(*this, needle, container, written.span);
     if (isArrayLiteral(container)) return inList(*this, needle, container, written.span);
-    return inArray(*this, needle, value(container), written.span);
+
+    const Expression* array = value(container);
+    return inArray(*this, settle(needle, {array->type->element}), array, written.span);
 }
 
 }  // namespace poly8::sema

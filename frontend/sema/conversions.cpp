@@ -45,6 +45,23 @@ bool arrayConverts(const Type& array, const Type& to, const Machine& machine) {
     return to.element->is(TypeKind::Ubyte) || (to.element == array.element && !array.isSplit);
 }
 
+// The array, if `address` is `&array` or `&array[i]` of a split one. `&<` says that the low bytes are meant.
+const Expression* splitArrayAt(const Expression& address) {
+    if (address.is(ExpressionKind::If)) {
+        const Expression* first = splitArrayAt(*address.operands[1]);
+        return first != nullptr ? first : splitArrayAt(*address.operands[2]);
+    }
+    if (address.is(ExpressionKind::Binary) && (address.op == Operator::Add || address.op == Operator::Subtract))
+        return splitArrayAt(*address.operands[0]);
+    if (!address.is(ExpressionKind::AddressOf) || address.op == Operator::LsbAddress ||
+        address.op == Operator::MsbAddress)
+        return nullptr;
+
+    const Expression* place = address.operands[0];
+    if (place->is(ExpressionKind::Element)) place = place->operands[0];
+    return place->type->isSplit ? place : nullptr;
+}
+
 std::string mismatch(Checker& checker, const Expression& from, const Type& to) {
     const std::string wanted = name(to);
     if (from.is(ExpressionKind::Integer) && from.type->isInteger() && (to.isInteger() || to.isAnyPointer()))
@@ -78,6 +95,12 @@ bool Checker::converts(const Expression* from, const Type* to) {
 const Expression* Checker::convert(const Expression* from, const Type* to) {
     if (!converts(from, to)) return fail(from->span, mismatch(*this, *from, *to));
     if (from->isError() || to->isError()) return faulty(from->span);
+
+    const bool pointsToWideValues = to->is(TypeKind::Pointer) && to->element->scalarSize != 1;
+    if (const Expression* array = pointsToWideValues ? splitArrayAt(*from) : nullptr)
+        return fail(from->span, excerpt(array->span) + " is a split array, whose low and high bytes no " + name(*to) +
+                                    " can reach together; declare it @nosplit");
+
     if (to->is(TypeKind::Slice) && from->type != to) return node(ExpressionKind::Slice, to, from->span, {from});
     warnIfWidenedLate(from, to);
     return coerce(from, to);

@@ -6,7 +6,12 @@
 namespace poly8::sema {
 namespace {
 
-bool isGeneric(const ast::Sub& sub) { return !sub.typeVariables.empty() && sub.subKind == ast::SubKind::Plain; }
+// An array parameter needs a copy of its sub for each layout, so it makes a generic even with no type variables.
+bool isGeneric(const ast::Sub& sub) {
+    const auto isArray = [](const ast::Parameter& parameter) { return parameter.type->isArrayParameter; };
+    return sub.subKind == ast::SubKind::Plain &&
+           (!sub.typeVariables.empty() || std::ranges::any_of(sub.parameters, isArray));
+}
 
 // The library may spell an address in any of its ways.
 bool looksAlike(const ast::Parameter& one, const ast::Parameter& other) {

@@ -284,6 +284,7 @@ const Statement* Checker::checkDirective(const ast::Directive& directive) {
     const std::string_view name = directive.name.text;
     const bool inBlock = context.scope->is(SymbolKind::Block);
     if (name == "option" && inBlock) return nullptr;
+    includesAssembly |= name == "asminclude" && !inLibrary(directive.span);
     if (name == "asminclude") return checkInclude(*this, directive, Include::Format::Assembly);
     if (name == "asmbinary") return checkInclude(*this, directive, Include::Format::Binary);
     if (name == "tiles") return checkInclude(*this, directive, Include::Format::Tiles);

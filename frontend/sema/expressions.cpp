@@ -59,25 +59,40 @@ const Type* commonBranchType(Checker& checker, const Expression* one, const Expr
     return nullptr;
 }
 
-const Expression* checkIf(Checker& checker, const ast::Expression& written, const Type* wanted) {
-    const Expression* condition = checker.condition(*written.operands[0]);
-    const Expression* one = checker.decay(checker.value(*written.operands[1], wanted));
-    const Expression* other = checker.decay(checker.value(*written.operands[2], wanted));
-    if (condition->isError() || one->isError() || other->isError()) return checker.faulty(written.span);
+const Expression* choose(Checker& checker, const Expression* condition, const Expressions& branches, Span span) {
+    const Expression* one = checker.decay(branches[0]);
+    const Expression* other = checker.decay(branches[1]);
+    if (condition->isError() || one->isError() || other->isError()) return checker.faulty(span);
     const Type* type = commonBranchType(checker, one, other);
     if (type == nullptr || !type->isScalar())
-        return checker.fail(written.span, "the values of this if-expression, " + name(*one->type) + " and " +
-                                              name(*other->type) + ", have no common type");
+        return checker.fail(span, "the values of this if-expression, " + name(*one->type) + " and " +
+                                      name(*other->type) + ", have no common type");
     one = checker.coerce(one, type);
     other = checker.coerce(other, type);
-    if (!condition->isConstant()) return checker.node(ExpressionKind::If, type, written.span, {condition, one, other});
+    if (!condition->isConstant()) return checker.node(ExpressionKind::If, type, span, {condition, one, other});
     const Expression* chosen = condition->integer != 0 ? one : other;
-    return chosen->isConstant() ? chosen : checker.node(ExpressionKind::Convert, type, written.span, {chosen});
+    return chosen->isConstant() ? chosen : checker.node(ExpressionKind::Convert, type, span, {chosen});
+}
+
+const Expression* checkIf(Checker& checker, const ast::Expression& written, const Type* wanted) {
+    const Expression* condition = checker.condition(*written.operands[0]);
+    Expressions branches = {checker.openValue(*written.operands[1], wanted),
+                            checker.openValue(*written.operands[2], wanted)};
+
+    // Only one branch is worked out, so a narrower other branch need not hold it back from the receiver's type.
+    if (wanted != nullptr)
+        for (const Expression*& branch : branches) branch = checker.settle(branch, {wanted});
+    return checker.passReceiverOn(branches, written.span, [&checker, &written, condition](const Expressions& settled) {
+        return choose(checker, condition, settled, written.span);
+    });
 }
 
 const Expression* checkOneResult(Checker& checker, const ast::Expression& written) {
-    const Expression* call = checker.checkCall(written);
+    const Expression* call = checker.openCall(written);
     if (!call->type->is(TypeKind::Void)) return call;
+
+    call = checker.settle(call, {});
+    if (call->isError()) return call;
     const size_t count = checker.resultsOf(*call).size();
     const std::string callee = checker.excerpt(written.operands[0]->span);
     if (count == 0) return checker.fail(written.span, callee + " returns no value");
@@ -88,6 +103,11 @@ const Expression* checkOneResult(Checker& checker, const ast::Expression& writte
 }  // namespace
 
 const Expression* Checker::value(const ast::Expression& written, const Type* wanted) {
+    const Expression* checked = openValue(written, wanted);
+    return checked->open != nullptr ? settle(checked, {wanted}) : checked;
+}
+
+const Expression* Checker::openValue(const ast::Expression& written, const Type* wanted) {
     if (!canGoDeeper(written.span) || !canMakeValues(1, written.span)) return faulty(written.span);
     depth++;
     const Expression* checked = checkExpression(written, wanted);

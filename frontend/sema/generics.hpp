@@ -1,9 +1,11 @@
 // What the checker asks about generics, overloads and operators. It does not know who answers.
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "frontend/base/diagnostics.hpp"
+#include "frontend/sema/open_values.hpp"
 #include "frontend/sema/symbols.hpp"
 
 namespace poly8::sema {
@@ -12,12 +14,14 @@ struct GenericCall {
     Symbol* callee = nullptr;  // a GenericSub or an Overload
     Span span;
     std::vector<const Type*> typeArguments;  // if the call writes them
-    Expressions arguments;                   // not yet converted; null for one that takes its parameter's type
+    Expressions arguments;  // not yet converted, and perhaps open; null for one that takes its parameter's type
+    Receivers receivers;
 };
 
-struct Callee {
-    Sub* sub = nullptr;  // resolved; null after an error
-    bool isBoundByLiterals = false;
+// What inference says of a call, before anything is specialized.
+struct CallPlan {
+    std::vector<const Type*> parameters;  // the type of each that is an inferred variable; null for the others
+    std::optional<Needs> result;          // if a receiver could choose the type of a result
 };
 
 class Generics {
@@ -35,7 +39,8 @@ public:
     virtual bool infersFrom(const GenericCall& call, size_t parameter) = 0;
 
     // These report their own errors.
-    virtual Callee specialize(const GenericCall& call) = 0;
+    virtual std::optional<CallPlan> plan(const GenericCall& call) = 0;
+    virtual Sub* specialize(const GenericCall& call) = 0;  // resolved
     virtual const Type* instantiate(Symbol& genericStruct, const std::vector<const Type*>& arguments, Span span) = 0;
 
     // Null, with no error, if the distinct type lacks the operator. `op` is Negate for the unary minus.

@@ -91,7 +91,7 @@ const Statement* checkRangeLoop(Checker& checker, const ast::For& written, const
     const ast::Expression* step = range.operands.size() > 2 ? range.operands[2] : written.step;
     if (range.operands.size() > 2 && written.step != nullptr)
         checker.error(written.step->span, "this range has a step already");
-    loop.step = step != nullptr ? checker.toInteger(checker.value(*step), "a step")
+    loop.step = step != nullptr ? checker.toInteger(checker.value(*step, type), "a step")
                                 : checker.number(range.kind == ast::ExpressionKind::Range ? 1 : -1, range.span);
     if (loop.step->isConstant()) {
         loop.step = checker.coerce(loop.step, checker.types.longInteger());

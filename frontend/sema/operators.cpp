@@ -335,6 +335,18 @@ const Expression* negative(Checker& checker, const Expression* operand, Span spa
     return made;
 }
 
+const Expression* writtenBinary(Checker& checker, const ast::Expression& written, const Expression* left,
+                                const Expression* right) {
+    const Operator op = written.op;
+    if (const Expression* regrouped = regroup(checker, op, left, right, written.span)) return regrouped;
+    if (op != Operator::Subtract)
+        if (const Expression* regrouped = regroup(checker, op, right, left, written.span)) return regrouped;
+
+    const Expression* made = checker.binary(op, left, right, written.span);
+    if (!made->isError()) checker.warnIfForegone(op, left, right, written.span);
+    return made;
+}
+
 const Expression* inverse(Checker& checker, const Expression* operand, Span span) {
     operand = checker.toInteger(operand, "the operand of '~'");
     if (operand->isError()) return operand;
@@ -387,14 +399,22 @@ const Expression* Checker::checkBinary(const ast::Expression& written) {
         const Expression* contained = checkContainment(written);
         return contained->isError() ? contained : negation(*this, contained, written.span);
     }
-    const Expression* left = value(*written.operands[0]);
-    const Expression* right = value(*written.operands[1]);
-    if (const Expression* regrouped = regroup(*this, op, left, right, written.span)) return regrouped;
-    if (op != Operator::Subtract)
-        if (const Expression* regrouped = regroup(*this, op, right, left, written.span)) return regrouped;
-    const Expression* made = binary(op, left, right, written.span);
-    if (!made->isError()) warnIfForegone(op, left, right, written.span);
-    return made;
+
+    // The count of a shift has no say in the result's type, nor the result's receiver in the count's.
+    const Expression* left = openValue(*written.operands[0]);
+    if (isShift(op)) {
+        const Expression* count = value(*written.operands[1]);
+        return passReceiverOn({left}, written.span, [this, &written, count](const Expressions& settled) {
+            return writtenBinary(*this, written, settled[0], count);
+        });
+    }
+
+    const Expressions operands = {left, openValue(*written.operands[1])};
+    const auto combined = [this, &written](const Expressions& settled) {
+        return writtenBinary(*this, written, settled[0], settled[1]);
+    };
+    if (isComparison(op) || isLogical(op)) return combined(settleTogether(operands));
+    return passReceiverOn(operands, written.span, combined);
 }
 
 const Expression* Checker::checkPrefix(const ast::Expression& written) {
@@ -403,12 +423,17 @@ const Expression* Checker::checkPrefix(const ast::Expression& written) {
     if (written.op >= Operator::Address) return checkAddressOf(written);
     if (written.op == Operator::Negate && inner.kind == ast::ExpressionKind::Integer && -inner.integer == INT32_MIN)
         return number(INT32_MIN, span);
-    const Expression* operand = written.op == Operator::Not ? condition(inner) : value(inner);
-    if (operand->isError()) return faulty(span);
-    if (written.op == Operator::Not) return negation(*this, operand, span);
-    if (written.op == Operator::Negate) return negative(*this, operand, span);
-    if (written.op == Operator::Invert) return inverse(*this, operand, span);
-    return operand->type->isNumber() ? operand : fail(span, "'+' cannot be used on " + name(*operand->type));
+
+    const Operator op = written.op;
+    const Expression* open = op == Operator::Not ? condition(inner) : openValue(inner);
+    return passReceiverOn({open}, span, [this, op, span](const Expressions& settled) {
+        const Expression* operand = settled[0];
+        if (operand->isError()) return faulty(span);
+        if (op == Operator::Not) return negation(*this, operand, span);
+        if (op == Operator::Negate) return negative(*this, operand, span);
+        if (op == Operator::Invert) return inverse(*this, operand, span);
+        return operand->type->isNumber() ? operand : fail(span, "'+' cannot be used on " + name(*operand->type));
+    });
 }
 
 }  // namespace poly8::sema

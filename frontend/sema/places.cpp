@@ -125,13 +125,17 @@ const Expression* addressOfPlace(Checker& checker, const Expression* place, Oper
                                        : place->type->isAnyArray() ? place->type->element
                                                                    : place->type);
     }
+    if (place->is(ExpressionKind::Variable)) place->symbol->as<Variable>().isAddressTaken = true;
     Expression* address = checker.node(ExpressionKind::AddressOf, type, span, {place});
     address->op = op;
     return address;
 }
 
-const Expression* indexOf(Checker& checker, const ast::Expression& written) {
-    return checker.toInteger(checker.value(*written.operands[1]), "an index");
+// An open index is worked out in a uword, unless a ubyte reaches all of `base`.
+const Expression* indexOf(Checker& checker, const ast::Expression& written, const Expression* base) {
+    const bool isShort = base->type->is(TypeKind::Array) && base->type->length <= 256;
+    const Expression* index = checker.openValue(*written.operands[1]);
+    return checker.toInteger(checker.settle(index, {isShort ? nullptr : checker.types.uword()}), "an index");
 }
 
 const Expression* select(Checker& checker, const Expression* base, const Expression* index, Span span) {
@@ -147,18 +151,18 @@ const Expression* indexed(Checker& checker, const ast::Expression& written, bool
     const ast::Expression& inner = *written.operands[0];
     if (inner.kind != ast::ExpressionKind::Index || inner.operands[0]->kind == ast::ExpressionKind::Index) {
         const Expression* base = checker.value(inner);
-        return select(checker, base, indexOf(checker, written), written.span);
+        return select(checker, base, indexOf(checker, written, base), written.span);
     }
 
     const Expression* array = checker.value(*inner.operands[0]);
-    const Expression* first = indexOf(checker, inner);
+    const Expression* first = indexOf(checker, inner, array);
     if (array->type->columns != 0)
-        return cell(checker, array, first, indexOf(checker, written), isAccessed, written.span);
+        return cell(checker, array, first, indexOf(checker, written, array), isAccessed, written.span);
 
     const Expression* row = select(checker, array, first, inner.span);
     if (!row->isError() && !row->type->isAnyPointer())
         return checker.fail(written.span, checker.excerpt(array->span) + " has one dimension, so it takes one index");
-    return select(checker, row, indexOf(checker, written), written.span);
+    return select(checker, row, indexOf(checker, written, row), written.span);
 }
 
 // &CONSTANT[n] is CONSTANT + n. A long constant may stand for an address in video memory, beyond those of the CPU, and
@@ -169,7 +173,7 @@ const Expression* addressOfElement(Checker& checker, const ast::Expression& writ
         return addressOfPlace(checker, indexed(checker, operand, false), written.op, written.span);
 
     const Expression* base = checker.value(*operand.operands[0]);
-    const Expression* index = indexOf(checker, operand);
+    const Expression* index = indexOf(checker, operand, base);
     if (written.op == Operator::Address && base->isConstant() && base->type->isInteger() && !index->isError()) {
         const Type* wide = checker.types.longInteger();
         const Expression* sum =
@@ -264,6 +268,7 @@ const Expression* Checker::target(const ast::Expression& written) {
     if (place->type->isString) return reject(" is a str, which cannot be assigned to; strings.copy changes its text");
     if (place->type->is(TypeKind::Slice)) return reject(" is an array parameter, which cannot be reassigned");
     if (place->type->is(TypeKind::Array)) return reject(" is an array, and only its elements can be assigned to");
+    if (place->is(ExpressionKind::Variable)) place->symbol->as<Variable>().isAssigned = true;
     return place;
 }
 

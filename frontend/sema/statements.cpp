@@ -135,7 +135,8 @@ private:
 
     void checkRepeat(const ast::Repeat& written) {
         auto& made = add<Repeat>(written);
-        if (written.count != nullptr) made.count = checker.toInteger(checker.value(*written.count), "a repeat count");
+        if (written.count != nullptr)
+            made.count = checker.toInteger(checker.value(*written.count, checker.types.uword()), "a repeat count");
         if (made.count != nullptr && made.count->isConstant() && made.count->integer < 0)
             checker.error(written.count->span, "a repeat count cannot be negative");
         made.body = checker.checkLoopBody(written.body);
@@ -271,7 +272,7 @@ void Checker::addCall(const Expression* call, Span span, Statements& code) {
         return code.push_back(assignment(call->operands[0], call->operands[1], span));
     const bool asserts = call->is(ExpressionKind::Builtin) &&
                          (call->builtin == Builtin::Assert || call->builtin == Builtin::AssertEqual);
-    if (asserts && !settings.asserts) return;
+    if (asserts && !settings.asserts) return keepEffects(*call, span, code);
     auto& statement = newStatement<Evaluate>(span);
     statement.expression = call;
     code.push_back(&statement);

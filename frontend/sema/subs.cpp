@@ -94,6 +94,7 @@ public:
         partsTaken = 0;
         for (const ast::Parameter& result : written.results) addResult(result);
         for (const ast::Identifier& clobbered : written.clobbers) sub.clobbers.push_back(clobbered.text);
+        checker.readExtents(sub);
         if (sub.form == Sub::Form::External) locate();
     }
 

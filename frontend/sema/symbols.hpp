@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <unordered_map>
@@ -92,7 +93,9 @@ struct Variable : Symbol {
     bool isShared = false;
     bool isDirty = false;
     bool isClearedOnEntry = false;  // a local scalar with no initial value that is not @dirty
-    uint32_t alignment = 1;         // as the program asks
+    bool isAssigned = false;        // or may be, besides by its declaration
+    bool isAddressTaken = false;
+    uint32_t alignment = 1;  // as the program asks
     const Type* type = nullptr;
     std::string_view registerName;        // of a parameter: `AY`, `R0`, `R0R1`, `Pc`, `FAC1`, `D0`, or empty
     const Expression* address = nullptr;  // Mapped: a static expression, usually an Integer
@@ -102,6 +105,8 @@ struct Variable : Symbol {
     Expressions data;   // static expressions: an array's elements, a struct's scalars in order, or the one value of a
                         // block's scalar
     const Statement* initializer = nullptr;  // a block's scalar with a run-time value; one Unpack may serve several
+
+    const Expression* startAddress = nullptr;  // the static address that its declaration gives a scalar, if any
 };
 
 // A `const` or an enum member (`Colour::RED`). Its uses are folded; assembly may still name it.
@@ -118,12 +123,31 @@ struct Field {
     uint32_t offset = 0;
 };
 
+// What a tag on a parameter or a field says of the memory at that address. Its amount is count * scale + extra, in the
+// elements of a typed pointer and otherwise in bytes.
+struct Extent {
+    enum class Kind : uint8_t {
+        Holds,     // the sub uses that much
+        Capacity,  // it may use up to that much
+        Halves,    // that many low bytes, and then as many high bytes
+        Filled,    // the amount is a value that it stores in every word
+    };
+
+    Kind kind = Kind::Holds;
+    size_t address = 0;  // these two number the parameters or the fields
+    std::optional<size_t> count;
+    int64_t scale = 1;
+    int64_t extra = 0;
+    Span span;
+};
+
 struct Struct : Symbol {
     Struct() : Symbol(SymbolKind::Struct) {}
 
     const Type* type = nullptr;
     std::vector<Field> fields;
     std::unordered_map<std::string_view, size_t> fieldNumbers;
+    std::vector<Extent> extents;
     uint32_t size = 0;
     Symbol* generic = nullptr;  // of an instance
     std::vector<const Type*> typeArguments;
@@ -164,6 +188,7 @@ struct Sub : Scope {
     std::vector<Variable*> parameters;
     std::vector<SubResult> results;
     std::vector<std::string_view> clobbers;
+    std::vector<Extent> extents;
 
     // External.
     uint32_t address = 0;
@@ -173,6 +198,8 @@ struct Sub : Scope {
     // A specialization or a case has a name such as `identity__ubyte`, which is unique in its scope.
     Symbol* generic = nullptr;  // the declaration that it was cloned from
     std::string bindings;       // `T = ubyte, U = word`
+    std::vector<const Type*> typeArguments;
+    bool isSpecialization = false;  // or a case
 
     // After Program::check.
     Progress checking = Progress::NotStarted;

@@ -19,11 +19,7 @@ void Checker::warnIfWidenedLate(const Expression* from, const Type* to) {
     if (!widens || inLibrary(from->span)) return;
     const std::string narrow = name(*from->type);
     const std::string wide = name(*to);
-    if (from->isBoundByLiterals)
-        warning(from->span, "only literals choose this call's type, so it computes in " + narrow +
-                                " before it is widened to " + wide + "; give the type, as in " +
-                                std::string(from->symbol->as<Sub>().generic->name) + "<" + wide + ">(...)");
-    else if (from->is(ExpressionKind::Binary) && from->op == Operator::Multiply && to->isInteger())
+    if (from->is(ExpressionKind::Binary) && from->op == Operator::Multiply && to->isInteger())
         warning(from->span, "this product is computed in " + narrow + " before it is widened to " + wide +
                                 "; cast an operand if it can overflow, or else the product");
     else if (settings.warnImplicitCasts && !from->isConstant())

@@ -15,6 +15,7 @@ using ast::Flag;
 using ast::Operator;
 
 struct Expression;
+struct OpenValue;
 using Expressions = std::vector<const Expression*>;
 
 // `len`, `sizeof` and `offsetof` become constants, `lsb` and `lsw` a Convert, `memory` an AddressOf, and the `peek`
@@ -103,15 +104,15 @@ struct Expression {
     Flag flag = Flag::CarrySet;
     Literal literal = Literal::No;
     bool isReversed = false;
-    bool hasEitherSign = false;      // converts to both types of its width, as `w & 15` and `w * w` do
-    bool isDeclaredLong = false;     // a `const long`, which calculates like an Untyped literal, as in Prog8
-    bool isBoundByLiterals = false;  // a call of a generic whose result's type only literals have chosen
+    bool hasEitherSign = false;   // converts to both types of its width, as `w & 15` and `w * w` do
+    bool isDeclaredLong = false;  // a `const long`, which calculates like an Untyped literal, as in Prog8
     uint32_t stride = 0;
     Span span;
     const Type* type = nullptr;
     int64_t integer = 0;
     double real = 0;
     Symbol* symbol = nullptr;
+    const OpenValue* open = nullptr;  // only while it is being checked: see open_values.hpp
     Expressions operands;
 
     bool is(ExpressionKind which) const { return kind == which; }

@@ -208,6 +208,7 @@ void Checker::resolveStruct(Struct& declared) {
         }
     }
     declared.size = static_cast<uint32_t>(size);
+    readExtents(declared);
     if (declared.fields.empty()) error(declared.span, "a struct needs at least one field");
     if (size > largestStruct(machine))
         error(declared.span, "the struct " + name(*declared.type) + " takes " + std::to_string(size) +

@@ -217,7 +217,9 @@ private:
         Statements code;
         checker.assignEach({checker.variable(variable, variable.span)}, {const_cast<ast::Expression*>(initial)},
                            declaration.span, code);
-        if (!code.empty()) keepInitializer(variable, *code[0]);
+        if (code.empty()) return;
+        keepInitializer(variable, *code[0]);
+        checker.noteStartValue(*code[0]);
     }
 
     // The first of the variables to be resolved does the work for all.
@@ -345,7 +347,9 @@ void Checker::checkDeclaration(const ast::Variables& declaration, Statements& co
     if (targets.empty() || declaration.values.empty()) return;
     const ast::Expressions& values = valuesOf(*this, declaration);
     if (values.size() == 1) {
+        const size_t first = code.size();
         if (targets.size() == declaration.names.size()) assignEach(targets, values, declaration.span, code);
+        for (size_t i = first; i < code.size(); i++) noteStartValue(*code[i]);
     } else if (values.size() == declaration.names.size()) {
         for (const Expression* place : targets)
             assignEach({place}, {values[positionIn(declaration, *place->symbol)]}, declaration.span, code);

@@ -42,8 +42,9 @@ enum class BaseType : uint8_t {
 
 struct TypeName {
     BaseType base = BaseType::Named;
-    uint32_t pointerDepth = 0;  // one for each `^^` before it or `*` after it
-    uint32_t substitute = 0;    // Substituted: the checker's number for the type
+    bool isArrayParameter = false;  // the cloner's mark on `T[]` in a sub that is nested in T's generic
+    uint32_t pointerDepth = 0;      // one for each `^^` before it or `*` after it
+    uint32_t substitute = 0;        // Substituted: the checker's number for the type
     Span span;
     Path name;                         // Named
     std::vector<TypeName*> arguments;  // Pair<ubyte, word>
@@ -288,6 +289,12 @@ struct Directive : StatementOf<StatementKind::Directive> {
 
 enum class Storage : uint8_t { Variable, Constant, Mapped };  // nothing, `const` or `&` before the type
 
+// @holds(count * 2), after the name of a parameter or a field.
+struct ExtentTag {
+    Identifier name;  // without `@`
+    Expression* amount = nullptr;
+};
+
 // `ubyte @zp a, b = 1, 2`. Also a line of a struct's fields.
 struct Variables : StatementOf<StatementKind::Variables> {
     Storage storage = Storage::Variable;
@@ -295,6 +302,7 @@ struct Variables : StatementOf<StatementKind::Variables> {
     std::vector<Identifier> tags;  // without `@`
     std::vector<Identifier> names;
     Expressions values;
+    std::vector<ExtentTag> extents;  // of fields
 };
 
 struct Alias : StatementOf<StatementKind::Alias> {
@@ -330,6 +338,7 @@ struct Parameter {
     TypeName* type = nullptr;
     Identifier name;
     std::vector<Identifier> tags;  // without `@`: a register such as `AY`, `R0`, `Pc` or `D0`, or `zp` and its kin
+    std::vector<ExtentTag> extents;
 };
 
 // show(T), in `requires(...)`
@@ -349,6 +358,7 @@ struct Sub : StatementOf<StatementKind::Sub> {
     std::vector<Parameter> parameters;
     std::vector<Parameter> results;
     std::vector<Identifier> typeVariables;
+    std::vector<Identifier> defaults;  // for each type variable, the T of `R = T`, or no text
     std::vector<Requirement> requirements;
     std::vector<Identifier> clobbers;
     Expression* address = nullptr;  // External

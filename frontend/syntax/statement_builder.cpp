@@ -257,9 +257,20 @@ ast::Statement* StatementBuilder::build(Parsed::EnumerationContext* context) {
 ast::Statement* StatementBuilder::build(Parsed::StructureContext* context) {
     auto* structure = arena.make<ast::Struct>();
     structure->name = identifier(context->name);
-    if (context->typeVariables != nullptr) structure->typeVariables = identifiers(context->typeVariables->names);
-    for (Parsed::FieldContext* field : context->fields)
-        if (!field->exception) structure->fields.push_back(build(field->declaration));
+    if (context->typeVariables != nullptr) {
+        for (Parsed::TypeVariableContext* variable : context->typeVariables->items) {
+            structure->typeVariables.push_back(identifier(variable->name));
+            if (variable->fallback != nullptr)
+                diagnostics.error(spanOf(variable), "only a sub's type variable can have a default");
+        }
+    }
+
+    for (Parsed::FieldContext* field : context->fields) {
+        if (field->exception) continue;
+        structure->fields.push_back(build(field->declaration));
+        for (Parsed::TagContext* tag : field->extents)
+            structure->fields.back()->extents.push_back({identifier(tag->name), expression(tag->amount)});
+    }
     return structure;
 }
 
@@ -288,15 +299,29 @@ ast::Statement* StatementBuilder::build(Parsed::SubContext* context) {
     return sub;
 }
 
+ast::Parameter StatementBuilder::parameter(Parsed::ParameterContext* context) {
+    ast::Parameter made{type(context->declared), identifier(context->name), identifiers(context->tags)};
+    for (Parsed::TagContext* tag : context->laterTags) {
+        if (tag->amount != nullptr)
+            made.extents.push_back({identifier(tag->name), expression(tag->amount)});
+        else
+            made.tags.push_back(identifier(tag->name));
+    }
+    return made;
+}
+
 void StatementBuilder::signature(ast::Sub& sub, Parsed::SignatureContext* context) {
     sub.parameters.reserve(context->parameters.size());
-    for (Parsed::ParameterContext* parameter : context->parameters)
-        sub.parameters.push_back(
-            {type(parameter->declared), identifier(parameter->name), identifiers(parameter->tags)});
+    for (Parsed::ParameterContext* each : context->parameters) sub.parameters.push_back(parameter(each));
     for (Parsed::ResultContext* result : context->results)
         sub.results.push_back({type(result->declared), {}, identifiers(result->tags)});
     sub.clobbers = identifiers(context->clobbered);
-    if (!context->generics.empty()) sub.typeVariables = identifiers(context->generics[0]->names);
+    if (!context->generics.empty()) {
+        for (Parsed::TypeVariableContext* variable : context->generics[0]->items) {
+            sub.typeVariables.push_back(identifier(variable->name));
+            sub.defaults.push_back(variable->fallback != nullptr ? identifier(variable->fallback) : ast::Identifier{});
+        }
+    }
     if (context->generics.size() > 1)
         diagnostics.error(spanOf(context->generics[1]), "list all type variables in one generic(...)");
     for (Parsed::RequirementContext* requirement : context->requirements)

@@ -33,6 +33,7 @@ private:
     ast::Statement* build(Parsed::StructureContext* context);
     ast::Statement* build(Parsed::DistinctTypeContext* context);
     ast::Statement* build(Parsed::SubContext* context);
+    ast::Parameter parameter(Parsed::ParameterContext* context);
     void signature(ast::Sub& sub, Parsed::SignatureContext* context);
 };
 

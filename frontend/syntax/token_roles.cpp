@@ -14,7 +14,6 @@ namespace {
 using enum TokenKind;
 
 constexpr size_t kNone = SIZE_MAX;
-constexpr int kMaxTypeDepth = 100;  // deeper type arguments are not recognized, and so are a syntax error
 
 bool endsOperand(TokenKind kind) {
     return isOneOf(kind, Name, TypeName, Integer, Real, Text, Character, True, False, CloseParen, CloseBracket,
@@ -46,7 +45,8 @@ enum class TypeShape : uint8_t { Bare, Declared, InSignature };  // nothing, bra
 
 class Roles {
 public:
-    Roles(Tokens scanned, std::string_view text) : input(std::move(scanned)), text(text), partner(input.size(), 0) {}
+    Roles(Tokens scanned, std::string_view text)
+        : input(std::move(scanned)), text(text), partner(input.size(), 0), isComparison(input.size()) {}
 
     Tokens run() {
         pairBrackets();
@@ -91,17 +91,24 @@ private:
     // ---- Types
 
     // The index after the type that starts at `index`, or kNone. With `mark`, its tokens get their roles.
-    size_t type(size_t index, TypeShape shape, bool mark, int depth = 0) {
+    size_t type(size_t index, TypeShape shape, bool mark) {
+        index = typeName(index, mark);
+        if (index == kNone) return kNone;
+        if (const size_t end = isBuiltInType(kind(index - 1)) ? kNone : typeArguments(index, mark); end != kNone)
+            index = end;
+        return afterShape(index, shape);
+    }
+
+    // As far as a type's arguments.
+    size_t typeName(size_t index, bool mark) {
         while (kind(index) == Pointer) ++index;
-        if (isOneOf(kind(index), Name, TypeName)) {
-            if (mark) input[index].kind = TypeName;
-            index = afterPath(index);
-            if (const size_t end = typeArguments(index, mark, depth); end != kNone) index = end;
-        } else if (isBuiltInType(kind(index))) {
-            ++index;
-        } else {
-            return kNone;
-        }
+        if (isBuiltInType(kind(index))) return index + 1;
+        if (!isOneOf(kind(index), Name, TypeName)) return kNone;
+        if (mark) input[index].kind = TypeName;
+        return afterPath(index);
+    }
+
+    size_t afterShape(size_t index, TypeShape shape) const {
         while (shape == TypeShape::InSignature && kind(index) == Star) ++index;
         while (shape != TypeShape::Bare && kind(index) == OpenBracket) index = after(index);
         return index;
@@ -112,20 +119,37 @@ private:
         return index + 1;
     }
 
-    size_t typeArguments(size_t open, bool mark, int depth = 0) {
-        if (kind(open) == OpenTypes) return after(open);
-        if (kind(open) != Less || depth == kMaxTypeDepth) return kNone;
-        if (mark && typeArguments(open, false, depth) == kNone) return kNone;
-        size_t index = open;
-        do index = type(index + 1, TypeShape::InSignature, mark, depth + 1);
-        while (kind(index) == Comma);
-        if (kind(index) != Greater) return kNone;
-        if (mark) {
-            input[open].kind = OpenTypes;
-            input[index].kind = CloseTypes;
-            partner[open] = index;
+    // It keeps its own stack, so that any depth gets to the parser, which names the limit.
+    size_t typeArguments(size_t first, bool mark) {
+        if (kind(first) == OpenTypes) return after(first);
+        if (kind(first) != Less || isComparison[first] || (mark && typeArguments(first, false) == kNone)) return kNone;
+
+        std::vector<size_t> open = {first};
+        for (size_t index = typeName(first + 1, mark); index != kNone; index = typeName(index + 1, mark)) {
+            if (kind(index) == Less && !isBuiltInType(kind(index - 1))) {
+                open.push_back(index);
+                continue;
+            }
+
+            if (kind(index) == OpenTypes) index = after(index);
+            for (index = afterShape(index, TypeShape::InSignature); kind(index) == Greater;) {
+                if (mark) markPair(open.back(), index);
+                open.pop_back();
+                if (open.empty()) return index + 1;
+                index = afterShape(index + 1, TypeShape::InSignature);
+            }
+            if (kind(index) != Comma) break;
         }
-        return index + 1;
+
+        // Remembered, or a long chain of `<` would be searched again from each.
+        for (const size_t each : open) isComparison[each] = true;
+        return kNone;
+    }
+
+    void markPair(size_t open, size_t close) {
+        input[open].kind = OpenTypes;
+        input[close].kind = CloseTypes;
+        partner[open] = close;
     }
 
     bool startsDeclaration(size_t index) { return isOneOf(kind(type(index, TypeShape::Declared, false)), Name, Tag); }
@@ -253,9 +277,13 @@ private:
         return kind(index) == Arrow;
     }
 
+    // `&Name other` could be an address and the next statement, so it is a declaration only where one may start.
     bool startsMappedVariable(size_t index) {
-        return kind(index + 1) == Pointer || isBuiltInType(kind(index + 1)) ||
-               (kind(index - 1) == Newline && startsDeclaration(index + 1));
+        if (kind(index + 1) == Pointer || isBuiltInType(kind(index + 1))) return true;
+        const bool startsStatement =
+            (index == at && previous() == Label) || isOneOf(kind(index - 1), Newline, OpenBrace, CloseBrace, Private,
+                                                            Public, Assembly, Increment, Decrement, Break, Continue);
+        return startsStatement && startsDeclaration(index + 1);
     }
 
     bool continuesLine() {
@@ -413,7 +441,8 @@ private:
 
     Tokens input;
     std::string_view text;
-    std::vector<uint32_t> partner;  // for an opening bracket, the index of the one that closes it; else 0
+    std::vector<uint32_t> partner;   // for an opening bracket, the index of the one that closes it; else 0
+    std::vector<bool> isComparison;  // for a `<` that is known to open no type arguments
     size_t at = 0;
     Tokens output;
     std::vector<Level> brackets{1};  // those that are open, after one entry for the level outside them all

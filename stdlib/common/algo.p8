@@ -101,9 +101,9 @@ algo {
         return highest
     }
 
-    ; Adds the values with their own `+`, so the sum of ubytes wraps at 256.
-    sub sum(T[] values) -> T generic(T) {
-        T total
+    ; Adds the values, in the type of whatever receives the sum: `uword total = algo.sum(bytes)` does not wrap at 256.
+    sub sum(T[] values) -> R generic(T, R = T) {
+        R total
         for value in values
             total += value
         return total

@@ -1,5 +1,6 @@
 ; A stack, a ring buffer, an object pool and a hash map, for any types. There is no heap: `init` takes the storage, which
 ; is an array (@nosplit if it holds words or pointers) or a `memory()` block, and the number of values that it holds.
+; Where the compiler sees the storage, it refuses a larger constant, and cuts a run-time number down to what fits.
 ; Each struct's `count` and `capacity` may be read. An operation that cannot be done says so and changes nothing.
 %option ignore_unused
 %import algo
@@ -7,13 +8,13 @@
 lifo {
     ; Last in, first out.
     struct Stack generic(T) {
-        ^^T items
+        ^^T items @capacity(capacity) @holds(count)
         uword count
         uword capacity
     }
 
     ; Makes an empty stack.
-    sub init(^^Stack<T> self, ^^T items, uword capacity) generic(T) {
+    sub init(^^Stack<T> self, ^^T items @capacity(capacity), uword capacity) generic(T) {
         self.items = items
         self.capacity = capacity
         self.count = 0
@@ -54,7 +55,7 @@ lifo {
 ring {
     ; First in, first out. It is not safe to share with an interrupt handler: both ends change `count`.
     struct Ring generic(T) {
-        ^^T items
+        ^^T items @capacity(capacity)
         uword count
         uword capacity
         uword oldest
@@ -62,7 +63,7 @@ ring {
     }
 
     ; Makes an empty ring buffer.
-    sub init(^^Ring<T> self, ^^T items, uword capacity) generic(T) {
+    sub init(^^Ring<T> self, ^^T items @capacity(capacity), uword capacity) generic(T) {
         self.items = items
         self.capacity = capacity
         clear(self)
@@ -112,8 +113,8 @@ ring {
 pool {
     ; Hands out objects, usually structs, and takes them back, each in constant time. `count` is how many are out.
     struct Pool generic(T) {
-        ^^T objects
-        ^^uword links
+        ^^T objects @capacity(capacity)
+        ^^uword links @capacity(capacity)
         uword count
         uword capacity
         uword first_free
@@ -122,7 +123,8 @@ pool {
     ; A free object's link is the index of the next free one, or `capacity`. An object that is out links to itself.
 
     ; Makes a pool whose objects are all free. `links` needs room for `capacity` uwords.
-    sub init(^^Pool<T> self, ^^T objects, ^^uword links, uword capacity) generic(T) {
+    sub init(^^Pool<T> self, ^^T objects @capacity(capacity), ^^uword links @capacity(capacity),
+             uword capacity) generic(T) {
         self.objects = objects
         self.links = links
         self.capacity = capacity
@@ -169,9 +171,9 @@ hashmap {
     ; Values by key, with linear probing. It can fill up completely, but is quickest while a quarter is free. To visit
     ; the entries, look at `keys[i]` and `values[i]` wherever `used[i]` is true. A string key is not copied.
     struct Map generic(K, V) {
-        ^^K keys
-        ^^V values
-        ^^bool used
+        ^^K keys @capacity(capacity)
+        ^^V values @capacity(capacity)
+        ^^bool used @capacity(capacity)
         uword count
         uword capacity
     }
@@ -196,7 +198,8 @@ hashmap {
     }
 
     ; Makes an empty map. Each of the three needs room for `capacity` values. A power of two saves a division.
-    sub init(^^Map<K, V> self, ^^K keys, ^^V values, ^^bool used, uword capacity) generic(K, V) {
+    sub init(^^Map<K, V> self, ^^K keys @capacity(capacity), ^^V values @capacity(capacity),
+             ^^bool used @capacity(capacity), uword capacity) generic(K, V) {
         self.keys = keys
         self.values = values
         self.used = used

@@ -150,7 +150,7 @@ math {
     }
 
     ; The CRC-16 of a buffer with polynomial $1021: XMODEM's for 0 and 0, IBM-3740's for $ffff and 0.
-    sub crc16(^^ubyte data, uword length, uword initvalue, uword xorout) -> uword {
+    sub crc16(^^ubyte data @holds(length), uword length, uword initvalue, uword xorout) -> uword {
         repeat length {
             initvalue = crc16_step(initvalue, @(data))
             data++
@@ -174,7 +174,7 @@ math {
     }
 
     ; The CRC-32 of a buffer, as in ZIP files. Changes cx16.r14 and r15.
-    sub crc32(^^ubyte data, uword length) -> long {
+    sub crc32(^^ubyte data @holds(length), uword length) -> long {
         crc32_start()
         repeat length {
             crc32_update(@(data))

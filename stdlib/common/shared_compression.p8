@@ -60,7 +60,7 @@ compression {
     }
 
     ; Like encode_rle, but gives each packed byte to a routine: in A on the 6502, elsewhere in cx16.r0L.
-    sub encode_rle_outfunc(pointer data, uword size, pointer output_function, bool is_last_block) {
+    sub encode_rle_outfunc(pointer data @holds(size), uword size, pointer output_function, bool is_last_block) {
         routine = output_function
         pack(data, size, is_last_block)
     }
@@ -96,7 +96,8 @@ compression {
     }
 
     ; Like decode_rle, but calls a routine for each packed byte.
-    asmsub decode_rle_srcfunc(pointer source_function @AY, pointer target @R0, uword maxsize @R1) clobbers(X) -> uword @AY {
+    asmsub decode_rle_srcfunc(pointer source_function @AY, pointer target @R0 @capacity(maxsize),
+                              uword maxsize @R1) clobbers(X) -> uword @AY {
         routine = source_function
         return unpack(target, maxsize)
     }

@@ -1,5 +1,5 @@
-; Sorting in ascending order. Word arrays must be @nosplit. The gnome sorts are stable, and quick on few or nearly
-; sorted elements; the shell sorts are quicker on many.
+; Sorting in ascending order. A split word array is refused: declare it @nosplit, or use `algo.sort`. The gnome sorts
+; are stable, and quick on few or nearly sorted elements; the shell sorts are quicker on many.
 %option ignore_unused
 %import strings
 %import prog8_callback
@@ -30,49 +30,53 @@ sorting {
     }
 
     ; Sorts ubytes.
-    asmsub gnomesort_ub(^^ubyte bytearray @AY, ubyte num_elements @X) {
+    asmsub gnomesort_ub(^^ubyte bytearray @AY @holds(num_elements), ubyte num_elements @X) {
         insertion<ubyte>(bytearray, 0, num_elements, 1)
     }
 
     ; Sorts uwords.
-    sub gnomesort_uw(pointer wordvalues, ubyte num_elements) {
+    sub gnomesort_uw(pointer wordvalues @holds(num_elements * 2), ubyte num_elements) {
         insertion<uword>(wordvalues, 0, num_elements, 1)
     }
 
     ; Sorts ubyte keys, and the word values along with them.
-    sub gnomesort_by_ub(^^ubyte ub_keys, ^^uword wordvalues, ubyte num_elements) {
+    sub gnomesort_by_ub(^^ubyte ub_keys @holds(num_elements), ^^uword wordvalues @holds(num_elements),
+                        ubyte num_elements) {
         insertion<ubyte>(ub_keys, wordvalues, num_elements, 1)
     }
 
     ; Sorts uword keys, and the word values along with them.
-    sub gnomesort_by_uw(pointer uw_keys, pointer wordvalues, ubyte num_elements) {
+    sub gnomesort_by_uw(pointer uw_keys @holds(num_elements * 2), pointer wordvalues @holds(num_elements * 2),
+                        ubyte num_elements) {
         insertion<uword>(uw_keys, wordvalues, num_elements, 1)
     }
 
     ; Sorts ubytes.
-    sub shellsort_ub(^^ubyte values, ubyte num_elements) {
+    sub shellsort_ub(^^ubyte values @holds(num_elements), ubyte num_elements) {
         shellsort_by_ub(values, 0, num_elements)
     }
 
     ; Sorts uwords.
-    sub shellsort_uw(^^uword values, ubyte num_elements) {
+    sub shellsort_uw(^^uword values @holds(num_elements), ubyte num_elements) {
         shellsort_by_uw(values, 0, num_elements)
     }
 
     ; Sorts ubyte keys, and the word values along with them.
-    sub shellsort_by_ub(^^ubyte ub_keys, ^^uword wordvalues, ubyte num_elements) {
+    sub shellsort_by_ub(^^ubyte ub_keys @holds(num_elements), ^^uword wordvalues @holds(num_elements),
+                        ubyte num_elements) {
         for gap in gaps
             insertion<ubyte>(ub_keys, wordvalues, num_elements, gap)
     }
 
     ; Sorts uword keys, and the word values along with them.
-    sub shellsort_by_uw(^^uword uw_keys, ^^uword wordvalues, ubyte num_elements) {
+    sub shellsort_by_uw(^^uword uw_keys @holds(num_elements), ^^uword wordvalues @holds(num_elements),
+                        ubyte num_elements) {
         for gap in gaps
             insertion<uword>(uw_keys, wordvalues, num_elements, gap)
     }
 
     ; Sorts 16-bit pointers by a routine that tells whether cx16.r0 may stand before r1 (on the 6502, with the carry).
-    sub shellsort_pointers(pointer pointers, ubyte num_elements, pointer comparefunc) {
+    sub shellsort_pointers(pointer pointers @holds(num_elements * 2), ubyte num_elements, pointer comparefunc) {
         ^^uword items = pointers
         for gap in gaps {
             ubyte next = gap

@@ -20,7 +20,8 @@ strings {
     }
 
     ; Copies at most `maxlength` characters, ends them with 0 and returns their number.
-    asmsub ncopy(str source @R0 @D0, str target @AY @D1, ubyte maxlength @X @D2) clobbers(A,X) -> ubyte @Y @D0 {
+    asmsub ncopy(str source @R0 @D0, str target @AY @D1 @capacity(maxlength + 1),
+                 ubyte maxlength @X @D2) clobbers(A,X) -> ubyte @Y @D0 {
         ubyte count = 0
         while count != maxlength and source[count] != 0 {
             target[count] = source[count]
@@ -37,7 +38,8 @@ strings {
     }
 
     ; Adds `suffix` to the end of `target`, up to a length of `maxlength`, and returns the new length.
-    asmsub nappend(str target @R0, str suffix @R1, ubyte maxlength @X) clobbers(Y) -> ubyte @A {
+    asmsub nappend(str target @R0 @capacity(maxlength + 1), str suffix @R1,
+                   ubyte maxlength @X) clobbers(Y) -> ubyte @A {
         ubyte used = length(target)
         if used >= maxlength
             return used
@@ -45,12 +47,12 @@ strings {
     }
 
     ; Copies the first `length` characters.
-    asmsub left(str source @AX, ubyte length @Y, str target @R1) clobbers(A,Y) {
+    asmsub left(str source @AX, ubyte length @Y, str target @R1 @capacity(length + 1)) clobbers(A,Y) {
         void ncopy(source, target, length)
     }
 
     ; Copies the last `length` characters.
-    asmsub right(str source @AY, ubyte length @X, str target @R1) clobbers(A,Y) {
+    asmsub right(str source @AY, ubyte length @X, str target @R1 @capacity(length + 1)) clobbers(A,Y) {
         ubyte total = strings.length(source)
         if length < total
             source += total - length
@@ -58,7 +60,7 @@ strings {
     }
 
     ; Copies `length` characters from index `start` on.
-    asmsub slice(str source @R0, ubyte start @A, ubyte length @Y, str target @R1) clobbers(A,Y) {
+    asmsub slice(str source @R0, ubyte start @A, ubyte length @Y, str target @R1 @capacity(length + 1)) clobbers(A,Y) {
         void ncopy(source + start, target, length)
     }
 
@@ -382,7 +384,7 @@ strings {
     }
 
     ; Cuts a string at white space, stores pointers to at most `maxparts` parts and returns their number.
-    sub split(str s, ^^uword parts, ubyte maxparts) -> ubyte {
+    sub split(str s, ^^uword parts @capacity(maxparts * (sizeof(pointer) / 2)), ubyte maxparts) -> ubyte {
         pointer slot = parts as pointer
         ubyte count = 0
         if s == 0

@@ -6,7 +6,7 @@
 diskio {
     ; Reads from the open file and gives the number of bytes, which is less than asked for only at the end.
     ; An address in the I/O page, such as a port of VERA, does not advance.
-    sub f_read(uword bufferpointer, uword num_bytes) -> uword {
+    sub f_read(uword bufferpointer @holds(num_bytes), uword num_bytes) -> uword {
         if not begin_reading()
             return 0
         uword left = num_bytes
@@ -25,7 +25,7 @@ diskio {
     }
 
     ; Writes to the open file; false if that fails. An address in the I/O page does not advance.
-    sub f_write(uword bufferpointer, uword num_bytes) -> bool {
+    sub f_write(uword bufferpointer @holds(num_bytes), uword num_bytes) -> bool {
         if not begin_writing()
             return false
         while num_bytes != 0 and cbm.READST() == 0 {
@@ -140,7 +140,7 @@ diskio {
     }
 
     ; Saves memory as it is; false if that fails.
-    sub save_raw(str filenameptr, uword startaddress, uword savesize) -> bool {
+    sub save_raw(str filenameptr, uword startaddress @holds(savesize), uword savesize) -> bool {
         name_file(filenameptr, 0)
         cx16.r0 = startaddress
         bool failed
@@ -158,7 +158,8 @@ diskio {
     }
 
     ; Like list_filenames, for a pattern in small ISO letters that matches capitals too.
-    sub list_filenames_nocase(str lowercase_pattern_ptr, uword filenames_buffer, uword filenames_buf_size) -> ubyte {
+    sub list_filenames_nocase(str lowercase_pattern_ptr, uword filenames_buffer @capacity(filenames_buf_size),
+                              uword filenames_buf_size) -> ubyte {
         begin_names(lowercase_pattern_ptr, filenames_buffer, filenames_buf_size)
         while lf_next_entry_nocase() {
             if not add_name() {

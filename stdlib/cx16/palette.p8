@@ -30,23 +30,23 @@ palette {
     }
 
     ; Sets colors from a split array of exactly `num_colors` words.
-    sub set_rgb(uword palette_words_ptr, uword num_colors, ubyte startindex) {
+    sub set_rgb(uword palette_words_ptr @halves(num_colors), uword num_colors, ubyte startindex) {
         set_from(palette_words_ptr, palette_words_ptr + num_colors, 1, num_colors, startindex)
     }
 
     ; Like set_rgb, for words with their bytes exchanged.
-    sub set_rgb_be(uword palette_ptr, uword num_colors, ubyte startindex) {
+    sub set_rgb_be(uword palette_ptr @halves(num_colors), uword num_colors, ubyte startindex) {
         set_from(palette_ptr + num_colors, palette_ptr, 1, num_colors, startindex)
     }
 
     ; Sets colors from consecutive words.
-    sub set_rgb_nosplit(uword palette_words_ptr, uword num_colors, ubyte startindex) {
+    sub set_rgb_nosplit(uword palette_words_ptr @holds(num_colors * 2), uword num_colors, ubyte startindex) {
         aim(startindex)
         prog8_vera.send(palette_words_ptr, num_colors * 2)
     }
 
     ; Sets colors from consecutive big-endian words.
-    sub set_rgb_be_nosplit(uword palette_ptr, uword num_colors, ubyte startindex) {
+    sub set_rgb_be_nosplit(uword palette_ptr @holds(num_colors * 2), uword num_colors, ubyte startindex) {
         set_from(palette_ptr + 1, palette_ptr, 2, num_colors, startindex)
     }
 
@@ -60,7 +60,7 @@ palette {
     }
 
     ; Sets colors from three bytes each: red, green and blue.
-    sub set_rgb8(uword palette_bytes_ptr, uword num_colors, ubyte startindex) {
+    sub set_rgb8(uword palette_bytes_ptr @holds(num_colors * 3), uword num_colors, ubyte startindex) {
         aim(startindex)
         repeat num_colors {
             put(color8to4(palette_bytes_ptr))
@@ -151,7 +151,7 @@ palette {
     }
 
     ; Like fade_step_multi, with a target for each color in consecutive words.
-    sub fade_step_colors(ubyte startindex, ubyte endindex, uword target_colors) -> bool {
+    sub fade_step_colors(ubyte startindex, ubyte endindex, uword target_colors @holds(1 * 2)) -> bool {
         bool changed = false
         for index in startindex to endindex {
             if fade_step(index, peekw(target_colors))

@@ -85,11 +85,12 @@ cx16 {
             bool advance @Pc) clobbers(A,Y) -> bool @Pc
 
     ; Fills memory; an address in the I/O page does not advance.
-    extsub $fee4 = memory_fill(uword address @R0, uword num_bytes @R1, ubyte value @A) clobbers(A,X,Y)
+    extsub $fee4 = memory_fill(uword address @R0 @holds(num_bytes), uword num_bytes @R1, ubyte value @A) clobbers(A,X,Y)
     ; Copies memory, which may overlap; an address in the I/O page does not advance.
-    extsub $fee7 = memory_copy(uword source @R0, uword target @R1, uword num_bytes @R2) clobbers(A,X,Y)
+    extsub $fee7 = memory_copy(uword source @R0 @holds(num_bytes), uword target @R1 @holds(num_bytes),
+                               uword num_bytes @R2) clobbers(A,X,Y)
     ; The CRC-16 of an area.
-    extsub $feea = memory_crc(uword address @R0, uword num_bytes @R1) clobbers(A,X,Y) -> uword @R2
+    extsub $feea = memory_crc(uword address @R0 @holds(num_bytes), uword num_bytes @R1) clobbers(A,X,Y) -> uword @R2
     ; Unpacks raw LZSA2 data and gives the address after the output.
     extsub $feed = memory_decompress(uword input @R0, uword output @R1) clobbers(A,X,Y) -> uword @R1
 
@@ -127,7 +128,8 @@ cx16 {
     ; The bitmap's color depth, width and height.
     extsub $fef9 = FB_get_info() clobbers(X,Y) -> byte @A, uword @R0, uword @R1
     ; Sets colors from consecutive words.
-    extsub $fefc = FB_set_palette(uword ptr @R0, ubyte index @A, ubyte colorcount @X) clobbers(A,X,Y)
+    extsub $fefc = FB_set_palette(uword ptr @R0 @holds(colorcount * 2), ubyte index @A,
+                                  ubyte colorcount @X) clobbers(A,X,Y)
     ; Moves the pixel cursor.
     extsub $feff = FB_cursor_position(uword x @R0, uword y @R1) clobbers(A,X,Y)
     ; Moves the pixel cursor to the next line.
@@ -135,11 +137,11 @@ cx16 {
     ; Reads the pixel at the cursor, which advances.
     extsub $ff05 = FB_get_pixel() clobbers(X,Y) -> ubyte @A
     ; Reads pixels from the cursor on.
-    extsub $ff08 = FB_get_pixels(uword ptr @R0, uword count @R1) clobbers(A,X,Y)
+    extsub $ff08 = FB_get_pixels(uword ptr @R0 @holds(count), uword count @R1) clobbers(A,X,Y)
     ; Writes the pixel at the cursor, which advances.
     extsub $ff0b = FB_set_pixel(ubyte color @A) clobbers(A,X,Y)
     ; Writes pixels from the cursor on.
-    extsub $ff0e = FB_set_pixels(uword ptr @R0, uword count @R1) clobbers(A,X,Y)
+    extsub $ff0e = FB_set_pixels(uword ptr @R0 @holds(count), uword count @R1) clobbers(A,X,Y)
     ; Colors those of eight pixels whose bits are set.
     extsub $ff11 = FB_set_8_pixels(ubyte pattern @A, ubyte color @X) clobbers(A,X,Y)
     ; Gives those of eight pixels that are in the mask one of two colors.

@@ -99,7 +99,7 @@ cx16 {
     }
 
     ; Leaves bytes for the next program, which reads them with get_program_args.
-    sub set_program_args(str args_ptr, ubyte args_size) {
+    sub set_program_args(str args_ptr @holds(args_size), ubyte args_size) {
         ubyte selected = ram_bank
         ubyte index = 0
         do {
@@ -112,7 +112,7 @@ cx16 {
     }
 
     ; Copies the bytes that set_program_args left; unless `binary`, only up to the first zero.
-    asmsub get_program_args(^^ubyte buffer @R0, ubyte buf_size @R1, bool binary @Pc) {
+    asmsub get_program_args(^^ubyte buffer @R0 @capacity(buf_size), ubyte buf_size @R1, bool binary @Pc) {
         ubyte selected = ram_bank
         ubyte index = 0
         while index != buf_size {

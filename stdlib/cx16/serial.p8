@@ -93,7 +93,7 @@ serial {
     }
 
     ; Reads up to and including `match`, or `max_size` bytes, and gives their number.
-    sub read_until(uword uart_addr, str match, ^^ubyte buffer, uword max_size) -> uword {
+    sub read_until(uword uart_addr, str match, ^^ubyte buffer @capacity(max_size), uword max_size) -> uword {
         uword count = 0
         ubyte matched = 0
         while match[matched] != 0 and count != max_size {
@@ -167,7 +167,7 @@ serial {
     }
 
     ; Reads the next part of a download and gives its size, 0 at the end.
-    sub zi_get_file_chunk(^^ubyte buffer, uword buffer_size, long remaining_file_size) -> uword {
+    sub zi_get_file_chunk(^^ubyte buffer @capacity(buffer_size), uword buffer_size, long remaining_file_size) -> uword {
         if remaining_file_size < buffer_size
             buffer_size = lsw(remaining_file_size)
         repeat buffer_size {
@@ -188,7 +188,7 @@ serial {
     }
 
     ; Reads the next line of such a download into a buffer of at least 40 bytes, and gives their number, 0 at the end.
-    sub zi_get_file_chunk_hexmode(^^ubyte buffer, uword buffer_size) -> uword {
+    sub zi_get_file_chunk_hexmode(^^ubyte buffer @capacity(buffer_size), uword buffer_size) -> uword {
         ubyte count = read_answer() / 2
         if answer == "OK" or answer == "ERROR" or count == 0
             return 0

@@ -82,7 +82,8 @@ sprites {
     }
 
     ; Moves consecutive sprites to the positions in two split arrays of exactly `num_sprites` words.
-    sub pos_batch(ubyte first_spritenum, ubyte num_sprites, uword xpositions_ptr, uword ypositions_ptr) {
+    sub pos_batch(ubyte first_spritenum, ubyte num_sprites, uword xpositions_ptr @halves(num_sprites),
+                  uword ypositions_ptr @halves(num_sprites)) {
         set_registers(first_spritenum, X_POSITION, num_sprites, xpositions_ptr, 1)
         set_registers(first_spritenum, X_POSITION + 1, num_sprites, xpositions_ptr + num_sprites, 1)
         set_registers(first_spritenum, Y_POSITION, num_sprites, ypositions_ptr, 1)
@@ -90,7 +91,8 @@ sprites {
     }
 
     ; Like pos_batch, for consecutive words.
-    sub pos_batch_nosplit(ubyte first_spritenum, ubyte num_sprites, uword xpositions_ptr, uword ypositions_ptr) {
+    sub pos_batch_nosplit(ubyte first_spritenum, ubyte num_sprites, uword xpositions_ptr @holds(num_sprites * 2),
+                          uword ypositions_ptr @holds(num_sprites * 2)) {
         set_registers(first_spritenum, X_POSITION, num_sprites, xpositions_ptr, 2)
         set_registers(first_spritenum, X_POSITION + 1, num_sprites, xpositions_ptr + 1, 2)
         set_registers(first_spritenum, Y_POSITION, num_sprites, ypositions_ptr, 2)

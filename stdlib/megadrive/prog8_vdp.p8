@@ -63,7 +63,7 @@ vdp {
     }
 
     ; Copies words to video memory, from any address.
-    sub write(uword address, pointer source, uword words) {
+    sub write(uword address, pointer source @holds(words * 2), uword words) {
         seek(address)
         if lsb(source as long) & 1 == 0 {
             send(source, words)
@@ -93,7 +93,7 @@ vdp {
     }
 
     ; Loads tiles of 32 bytes, as `%tiles` makes them. Planes and sprites share the numbers 0 to 1535.
-    sub load_tiles(uword first, pointer tiles, uword count) {
+    sub load_tiles(uword first, pointer tiles @holds(count * 32), uword count) {
         write(first << 5, tiles, count << 4)
     }
 
@@ -134,7 +134,7 @@ vdp {
     }
 
     ; Sets the first `count` colors of palette 0 to 3 from an array of words.
-    sub set_palette(ubyte palette, pointer colors, ubyte count) {
+    sub set_palette(ubyte palette, pointer colors @holds(count * 2), ubyte count) {
         seek_color(palette << 4)
         repeat count {
             DATA = peekw(colors)

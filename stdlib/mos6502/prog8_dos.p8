@@ -319,7 +319,8 @@ diskio {
 
     ; Writes the names of the matching files, each ended by 0, and one more 0. Gives their number, with the carry set
     ; if the buffer was too small for all.
-    sub list_filenames(str pattern_ptr, uword filenames_buffer, uword filenames_buf_size) -> ubyte {
+    sub list_filenames(str pattern_ptr, uword filenames_buffer @capacity(filenames_buf_size),
+                       uword filenames_buf_size) -> ubyte {
         begin_names(pattern_ptr, filenames_buffer, filenames_buf_size)
         while lf_next_entry() {
             if not add_name() {

@@ -6,7 +6,7 @@ diskio {
     %option merge
 
     ; Reads from the open file and gives the number of bytes, which is less than asked for only at the end.
-    sub f_read(uword bufferpointer, uword num_bytes) -> uword {
+    sub f_read(uword bufferpointer @holds(num_bytes), uword num_bytes) -> uword {
         if not begin_reading()
             return 0
         uword count = read_bytes(bufferpointer, num_bytes)
@@ -15,7 +15,7 @@ diskio {
     }
 
     ; Writes to the open file; false if that fails.
-    sub f_write(uword bufferpointer, uword num_bytes) -> bool {
+    sub f_write(uword bufferpointer @holds(num_bytes), uword num_bytes) -> bool {
         if not begin_writing()
             return false
         write_bytes(bufferpointer, num_bytes)

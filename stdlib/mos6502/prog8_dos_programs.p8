@@ -12,7 +12,7 @@ diskio {
     }
 
     ; Saves memory as a file that begins with the address; false if that fails.
-    sub save(str filenameptr, uword startaddress, uword savesize) -> bool {
+    sub save(str filenameptr, uword startaddress @holds(savesize), uword savesize) -> bool {
         name_file(filenameptr, 0)
         return not kernal_save(startaddress, startaddress + savesize) and cbm.READST() == 0
     }

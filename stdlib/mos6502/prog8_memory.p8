@@ -5,7 +5,7 @@ sys {
     %option merge
 
     ; Copies `count` bytes upwards; the areas should not overlap.
-    asmsub memcopy(uword source @R0, uword target @R1, uword count @AY) clobbers(A,X,Y) {
+    asmsub memcopy(uword source @R0 @holds(count), uword target @R1 @holds(count), uword count @AY) clobbers(A,X,Y) {
         ubyte index = 0
         repeat msb(count) {
             do {
@@ -22,7 +22,7 @@ sys {
     }
 
     ; Fills `numbytes` bytes with a value.
-    asmsub memset(uword mem @R0, uword numbytes @R1, ubyte value @A) clobbers(A,X,Y) {
+    asmsub memset(uword mem @R0 @holds(numbytes), uword numbytes @R1, ubyte value @A) clobbers(A,X,Y) {
         ubyte index = 0
         repeat msb(numbytes) {
             do {
@@ -38,7 +38,8 @@ sys {
     }
 
     ; Fills `numwords` words with a value; on the 68000 the address must be even.
-    asmsub memsetw(uword mem @R0, uword numwords @R1, uword value @AY) clobbers(A,X,Y) {
+    asmsub memsetw(uword mem @R0 @holds(numwords * 2) @filled(value), uword numwords @R1,
+                   uword value @AY) clobbers(A,X,Y) {
         repeat numwords {
             pokew(mem, value)
             mem += 2
@@ -46,7 +47,7 @@ sys {
     }
 
     ; Compares two areas as unsigned bytes: -1, 0 or 1 as the first sorts before, with or after the second.
-    asmsub memcmp(uword address1 @R0, uword address2 @R1, uword size @AY) -> byte @A {
+    asmsub memcmp(uword address1 @R0 @holds(size), uword address2 @R1 @holds(size), uword size @AY) -> byte @A {
         ubyte index = 0
         repeat size {
             if address1[index] != address2[index]

@@ -107,7 +107,7 @@ ppu {
     }
 
     ; Copies bytes to the PPU's memory.
-    sub write(uword address, pointer source, uword count) {
+    sub write(uword address, pointer source @holds(count), uword count) {
         if showing {
             repeat count {
                 put(address, @(source))
@@ -138,7 +138,7 @@ ppu {
     }
 
     ; Loads tiles of 16 bytes, as `%tiles` makes them. Numbers 0 to 255 are the background's, and 256 to 511 the sprites'.
-    sub load_tiles(uword first, pointer tiles, uword count) {
+    sub load_tiles(uword first, pointer tiles @holds(count * 16), uword count) {
         write(first << 4, tiles, count << 4)
     }
 

@@ -26,14 +26,14 @@ diskio {
     }
 
     ; Saves memory as a file that begins with the address; false if that fails.
-    sub save(str filenameptr, uword startaddress, uword savesize) -> bool {
+    sub save(str filenameptr, uword startaddress @holds(savesize), uword savesize) -> bool {
         bool saved = f_open_w(filenameptr) and f_write(&startaddress, 2) and f_write(startaddress, savesize)
         f_close_w()
         return saved
     }
 
     ; Saves memory as it is; false if that fails.
-    sub save_raw(str filenameptr, uword startaddress, uword savesize) -> bool {
+    sub save_raw(str filenameptr, uword startaddress @holds(savesize), uword savesize) -> bool {
         bool saved = f_open_w(filenameptr) and f_write(startaddress, savesize)
         f_close_w()
         return saved

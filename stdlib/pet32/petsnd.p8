@@ -85,7 +85,7 @@ petsnd {
     }
 
     ; Starts a song, which `update` plays. The durations are in ticks.
-    sub song(^^ubyte notes, ^^ubyte durations, ubyte length) {
+    sub song(^^ubyte notes @holds(length), ^^ubyte durations @holds(length), ubyte length) {
         notes_left = 0
         ticks_left = 0
         song_notes = notes
@@ -126,7 +126,7 @@ petsnd {
     }
 
     ; Plays a song, and waits for it.
-    sub play_song(^^ubyte notes, ^^ubyte durations, ubyte length) {
+    sub play_song(^^ubyte notes @holds(length), ^^ubyte durations @holds(length), ubyte length) {
         song(notes, durations, length)
         while is_playing() {
             sys.wait(1)

@@ -115,7 +115,7 @@ diskio {
     }
 
     ; Reads at most `num_bytes` and returns how many there were.
-    sub f_read(str bufferpointer, uword num_bytes) -> uword {
+    sub f_read(str bufferpointer @holds(num_bytes), uword num_bytes) -> uword {
         return lsw(prog8_host.file_read(READING, bufferpointer, num_bytes))
     }
 
@@ -165,7 +165,7 @@ diskio {
     }
 
     ; Writes to the open file; false if that fails.
-    sub f_write(str bufferpointer, uword num_bytes) -> bool {
+    sub f_write(str bufferpointer @holds(num_bytes), uword num_bytes) -> bool {
         return note(prog8_host.file_write(WRITING, bufferpointer, num_bytes) == num_bytes)
     }
 
@@ -229,12 +229,12 @@ diskio {
     }
 
     ; Saves memory, after a header with its address; false if that fails.
-    sub save(str filenameptr, pointer start_address, uword savesize) -> bool {
+    sub save(str filenameptr, pointer start_address @holds(savesize), uword savesize) -> bool {
         return store(filenameptr, start_address, savesize, 2)
     }
 
     ; Saves memory without a header; false if that fails.
-    sub save_raw(str filenameptr, pointer start_address, uword savesize) -> bool {
+    sub save_raw(str filenameptr, pointer start_address @holds(savesize), uword savesize) -> bool {
         return store(filenameptr, start_address, savesize, 0)
     }
 }

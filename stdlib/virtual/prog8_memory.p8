@@ -6,17 +6,17 @@ sys {
     %option merge
 
     ; Copies `count` bytes upwards; the areas should not overlap.
-    sub memcopy(pointer source, pointer tgt, uword count) {
+    sub memcopy(pointer source @holds(count), pointer tgt @holds(count), uword count) {
         prog8_host.copy(source, tgt, count)
     }
 
     ; Fills `numbytes` bytes with a value.
-    sub memset(pointer mem, uword numbytes, ubyte value) {
+    sub memset(pointer mem @holds(numbytes), uword numbytes, ubyte value) {
         prog8_host.fill(mem, numbytes, value)
     }
 
     ; Fills `numwords` words with a value; on the 68000 the address must be even.
-    sub memsetw(pointer mem, uword numwords, uword value) {
+    sub memsetw(pointer mem @holds(numwords * 2) @filled(value), uword numwords, uword value) {
         repeat numwords {
             pokew(mem, value)
             mem += 2
@@ -24,7 +24,7 @@ sys {
     }
 
     ; Fills `numlongs` longs with a value; on the 68000 the address must be even.
-    sub memsetl(pointer mem, uword numlongs, long value) {
+    sub memsetl(pointer mem @holds(numlongs * 4), uword numlongs, long value) {
         repeat numlongs {
             pokel(mem, value)
             mem += 4
@@ -32,7 +32,7 @@ sys {
     }
 
     ; Compares two areas as unsigned bytes: -1, 0 or 1 as the first sorts before, with or after the second.
-    sub memcmp(pointer address1, pointer address2, uword size) -> byte {
+    sub memcmp(pointer address1 @holds(size), pointer address2 @holds(size), uword size) -> byte {
         repeat size {
             if @(address1) != @(address2)
                 return if @(address1) < @(address2) then -1 else 1

@@ -29,7 +29,6 @@ class Warnings(CheckerTest):
             ("flag = wide < 0", "", "false for every uword"),
             ("flag = small <= 255", "", "true for every ubyte"),
             ("flag = small != 300", "", "true for every ubyte"),
-            ("wide = same(6)", "sub same(T n) -> T generic(T) { return n }", "as in same<uword>(...)"),
             ("void f()", "sub f() -> ubyte { if flag return 1 }", "can reach its end without a 'return'"),
             ("void f()", "sub f() -> ubyte { repeat {\nif flag break\nreturn 1 } }", "can reach its end"),
             ("f()", "sub f() -> ubyte { return 1 }", "the result of 'f' is not used"),
