@@ -233,8 +233,11 @@ private:
 
     void addPlacement() {
         Settings& settings = options.compile.settings;
-        const auto high = [&settings](Placement& placement) {
-            return [&settings, &placement](uint32_t bank) {
+        const auto high = [&settings](Placement& placement, const Placement& other) {
+            return [&settings, &placement, &other](uint32_t bank) {
+                if (bank > UINT8_MAX) throw CLI::ValidationError("a bank of high RAM has a number from 0 to 255");
+                if (other == Placement::HighRam && bank != settings.highRamBank)
+                    throw CLI::ValidationError("--varshigh and --slabshigh must name the same bank");
                 placement = Placement::HighRam;
                 settings.highRamBank = bank;
             };
@@ -243,8 +246,8 @@ private:
                [&settings] { settings.variables = Placement::GoldenRam; });
         action("--slabsgolden", "Put memory() blocks in golden RAM",
                [&settings] { settings.slabs = Placement::GoldenRam; });
-        number("--varshigh", "Put variables in this bank of high RAM", high(settings.variables));
-        number("--slabshigh", "Put memory() blocks in this bank of high RAM", high(settings.slabs));
+        number("--varshigh", "Put variables in this bank of high RAM", high(settings.variables, settings.slabs));
+        number("--slabshigh", "Put memory() blocks in this bank of high RAM", high(settings.slabs, settings.variables));
         number("--varsaddress", "Put variables at this address", [&settings](uint32_t address) {
             settings.variables = Placement::FixedAddress;
             settings.variablesAddress = address;

@@ -142,7 +142,7 @@ private:
             }
             comment(piece.purpose);
             if (is(Syntax::Gnu)) beginSection("padding", position, position, true);
-            if (!addAroundInsertion(position, piece.bytes)) addBytes(piece.bytes);
+            addBytes(piece.bytes);
             if (!isLoadAddress) position += static_cast<uint32_t>(piece.bytes.size());
         }
     }
@@ -167,10 +167,6 @@ private:
                 isLogical = line.address != position + line.offset;
                 if (isLogical) statement(".logical", speller.number(line.address));
             }
-            next = -1;
-            if (addAroundInsertion(position + line.offset,
-                                   std::string_view(segment.bytes).substr(line.offset, line.size)))
-                continue;
             addLine(line, segment);
             next = line.address + line.size;
         }
@@ -205,17 +201,6 @@ private:
                                       static_cast<uint8_t>(byte));
             statement(dialect.data[0], values);
         }
-    }
-
-    // False, with nothing written, if the insertion does not fall in these bytes.
-    bool addAroundInsertion(uint32_t offset, std::string_view bytes) {
-        const uint32_t before = plan.insertionOffset - offset;
-        if (plan.insertion.empty() || before >= bytes.size()) return false;
-        addBytes(bytes.substr(0, before));
-        comment("the file has a header here");
-        addBytes(plan.insertion);
-        addBytes(bytes.substr(before));
-        return true;
     }
 
     void addHeading(const Line& line) {

@@ -125,6 +125,7 @@ private:
         header[6] = program.settings.horizontalMirroring ? 0 : 1;
         header[7] = 0x08;  // the format's version
         header[11] = 7;    // 64 << 7 bytes of character RAM
+        header[12] = 2;    // both NTSC and PAL
         header[15] = 1;    // standard pads
         add(std::move(header), "NES 2.0 header");
         addMemory(range.first, banks * kBank, kErased);
@@ -137,15 +138,11 @@ private:
                        "POLY8",
                    64),
             "cartridge header");
-        // MAME reads no more than 8 KB from one chip.
-        constexpr uint32_t kChip = 8 * kKilobyte;
-        const auto chip = [](uint32_t address) {
-            return "CHIP" + bigEndian(kChip + 16, 4) + bigEndian(0, 4) + bigEndian(address, 2) + bigEndian(kChip, 2);
-        };
-        add(chip(first), "chip header");
-        if (size <= kChip) return;
-        plan.insertion = chip(first + kChip);
-        plan.insertionOffset = 64 + 16 + kChip;
+
+        // One packet, also for 16 KB: VICE takes a second one only at $e000.
+        constexpr uint32_t kPacketHeader = 16;
+        add("CHIP" + bigEndian(size + kPacketHeader, 4) + bigEndian(0, 4) + bigEndian(first, 2) + bigEndian(size, 2),
+            "chip header");
     }
 
     // Segments that touch are loaded as one.
@@ -197,7 +194,6 @@ OutputFile imageFile(const Assembled& assembled) {
     OutputFile file{plan.suffix};
     for (const ImagePiece& piece : plan.pieces)
         file.content += piece.segment != nullptr ? piece.segment->bytes : piece.bytes;
-    file.content.insert(plan.insertionOffset, plan.insertion);
     return file;
 }
 

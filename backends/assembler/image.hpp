@@ -20,9 +20,6 @@ struct ImagePlan {
     std::vector<ImagePiece> pieces;  // for ELF, only the segments
     bool hasLoadAddress = false;     // it is the first piece
     uint32_t origin = 0;             // the address of the first byte after that, if the format has one
-    // A header that goes in at this offset of the pieces' bytes, wherever in a piece that is.
-    std::string insertion;
-    uint32_t insertionOffset = 0;
 };
 
 ImagePlan planImage(const Assembled& assembled);

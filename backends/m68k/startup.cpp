@@ -128,8 +128,8 @@ private:
         number(machine.rom->first, 4);
         number(0, 4);
         number(machine.ram->first & kBusMask, 4);
-        number(machine.ram->last & kBusMask, 4);
-        text("", 64);  // no backup RAM, no modem
+        number(kBusMask, 4);  // RAM goes on beyond the variables, to the end of the address space
+        text("", 64);         // no backup RAM, no modem
         text("JUE", 16);
     }
 

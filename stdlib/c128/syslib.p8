@@ -16,7 +16,12 @@ cbm {
     ; The end of the system's interrupt handler, which restores the bank and the registers and returns.
     extsub $ff33 = IRQDFEND() clobbers(A,X,Y)
     ; The last column and row of the current window.
-    extsub $ffed = SCRORG() -> ubyte @X, ubyte @Y
+    extsub $ffed = SCRORG() clobbers(A) -> ubyte @X, ubyte @Y
+
+    ; The number of columns and rows.
+    asmsub SCREEN() -> ubyte @X, ubyte @Y {
+        return if c128.is80() then 80 else 40, 25
+    }
 }
 
 c128 {
@@ -37,7 +42,7 @@ c128 {
     ; Sets the fast serial port to output if the carry is set, or else to input.
     extsub $ff47 = SPIN_SPOUT() clobbers(A)
     ; Closes all files on a device.
-    extsub $ff4a = CLOSE_ALL(ubyte device @X) clobbers(X)
+    extsub $ff4a = CLOSE_ALL(ubyte device @A) clobbers(A,X,Y)
     ; Turns the machine into a C64.
     extsub $ff4d = C64_MODE()
     ; Sends a command to the RAM expansion.
@@ -47,9 +52,9 @@ c128 {
     ; Starts the cartridges, and boots from drive 8.
     extsub $ff56 = PHOENIX() clobbers(A,X,Y)
     ; Finds an open file by its logical number; the flag is true if there is none.
-    extsub $ff59 = LKUPLA(ubyte lfn @A) -> bool @Pc, ubyte @X
+    extsub $ff59 = LKUPLA(ubyte lfn @A) clobbers(A,Y) -> bool @Pc, ubyte @X
     ; Finds an open file by its secondary address; the flag is true if there is none.
-    extsub $ff5c = LKUPSA(ubyte sa @Y) -> bool @Pc, ubyte @A, ubyte @X
+    extsub $ff5c = LKUPSA(ubyte sa @Y) clobbers(Y) -> bool @Pc, ubyte @A, ubyte @X
     ; Switches between the screens of 40 and 80 columns.
     extsub $ff5f = SWAPPER() clobbers(A,X,Y)
     ; Copies the character set to the 80-column chip.
@@ -185,6 +190,12 @@ sys {
     private &ubyte case_lock = $f7
     private &ubyte[8] interrupt_entry = $0be8       ; in the cassette buffer
 
+    ; The editor's interrupt sets the VIC's mode and raster line by this byte, unless it is HANDS_OFF.
+    private &ubyte editor_graphics = $d8
+    private const ubyte HANDS_OFF = $ff
+    private ubyte graphics_before
+    private bool has_taken_vic
+
     ; Resets the machine.
     asmsub reset_system() {
         %asm {{
@@ -217,7 +228,7 @@ sys {
     asmsub set_irq(uword handler @AY) clobbers(A) {
         set_irqd()
         irq_handler = handler
-        install_interrupt(&raster_interrupt)
+        enter_from_low_memory(&raster_interrupt)
         clear_irqd()
     }
 
@@ -225,13 +236,26 @@ sys {
     asmsub restore_irq() clobbers(A) {
         set_irqd()
         cbm.CINV = &cbm.IRQDFRT
+        if has_taken_vic
+            editor_graphics = graphics_before
+        has_taken_vic = false
         set_rasterline(255)
         c64.IREQMASK = 1
         clear_irqd()
     }
 
-    ; The KERNAL enters a handler with BASIC banked in over the program, so the way in lies below it.
+    ; For set_rasterirq, whose line must outlast the system's handler.
     private sub install_interrupt(uword entry) {
+        if editor_graphics != HANDS_OFF {
+            graphics_before = editor_graphics
+            has_taken_vic = true
+            editor_graphics = HANDS_OFF
+        }
+        enter_from_low_memory(entry)
+    }
+
+    ; The KERNAL enters a handler with BASIC banked in over the program, so the way in lies below it.
+    private sub enter_from_low_memory(uword entry) {
         ubyte[6] code = [$a9, c128.PROGRAM_BANKS, $8d, $00, $ff, $4c]       ; lda #, sta MMUCR, jmp
         for index in 5 downto 0
             interrupt_entry[index] = code[index]
@@ -296,6 +320,9 @@ p8_sys_startup {
             lda  $0a04
             ora  #1
             sta  $0a04
+            lda  #0                 ; to BASIC, these two scratch bytes are the step of AUTO
+            sta  $74
+            sta  $75
             pla
             tay
             pla

@@ -6,11 +6,15 @@ txt {
     ; Selects the character set with small letters.
     sub lowercase() {
         chrout($0e)
+        if not c128.is80()
+            c64.VMCSB |= 2      ; the editor leaves this to its interrupt, which a raster handler displaces
     }
 
     ; Selects the character set with capitals and graphics.
     sub uppercase() {
         chrout($8e)
+        if not c128.is80()
+            c64.VMCSB &= ~2
     }
 
     ; Sounds the bell.

@@ -24,6 +24,8 @@ cbm {
     extsub $ea31 = IRQDFRT() clobbers(A,X,Y)
     ; The end of the system's interrupt handler, which restores the registers and returns.
     extsub $ea81 = IRQDFEND() clobbers(A,X,Y)
+    ; The number of columns and rows.
+    extsub $ffed = SCREEN() -> ubyte @X, ubyte @Y
 }
 
 c64 {

@@ -10,18 +10,12 @@ cbm {
     &uword RESET_VEC = $fffc
     &uword IRQ_VEC = $fffe
 
-    ; Makes an open logical file the input; true if that fails.
-    extsub $ffc6 = CHKIN(ubyte logical @X) clobbers(A,X) -> bool @Pc
-    ; Makes an open logical file the output.
-    extsub $ffc9 = CHKOUT(ubyte logical @X) clobbers(A,X)
     ; Makes the keyboard the input and the screen the output.
     extsub $ffcc = CLRCHN() clobbers(A,X)
     ; Reads a character from the input; from the keyboard, after a whole line has been typed.
     extsub $ffcf = CHRIN() clobbers(X,Y) -> ubyte @A
     ; Writes a character to the output.
     extsub $ffd2 = CHROUT(ubyte character @A)
-    ; Whether the STOP key is down, and the state of its keyboard row.
-    extsub $ffe1 = STOP() clobbers(X) -> bool @Pz, ubyte @A
     ; An error flag and the next character of the input, 0 if no key is waiting.
     extsub $ffe4 = GETIN() clobbers(X,Y) -> bool @Pc, ubyte @A
     ; Forgets all open files.
@@ -31,8 +25,6 @@ cbm {
 
     ; GETIN without the error flag.
     extsub $ffe4 = GETIN2() clobbers(X,Y) -> ubyte @A
-    ; Whether the STOP key is down.
-    extsub $ffe1 = STOP2() clobbers(A,X) -> bool @Pz
 
     ; The low 16 bits of the jiffy clock.
     asmsub RDTIM16() clobbers(X) -> uword @AY {

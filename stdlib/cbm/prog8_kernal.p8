@@ -71,14 +71,20 @@ cbm {
     extsub $ffc0 = OPEN() clobbers(X,Y) -> bool @Pc, ubyte @A
     ; Closes a logical file.
     extsub $ffc3 = CLOSE(ubyte logical @A) clobbers(A,X,Y)
+    ; Makes an open logical file the input; true if that fails.
+    extsub $ffc6 = CHKIN(ubyte logical @X) clobbers(A,X) -> bool @Pc
+    ; Makes an open logical file the output.
+    extsub $ffc9 = CHKOUT(ubyte logical @X) clobbers(A,X)
     ; Loads or verifies a file; gives an error flag, the error's number and the end address.
     extsub $ffd5 = LOAD(ubyte verify @A, uword address @XY) -> bool @Pc, ubyte @A, uword @XY
     ; Sets the jiffy clock.
     extsub $ffdb = SETTIM(ubyte low @A, ubyte middle @X, ubyte high @Y)
     ; The jiffy clock, low byte first.
     extsub $ffde = RDTIM() -> ubyte @A, ubyte @X, ubyte @Y
-    ; The number of columns and rows.
-    extsub $ffed = SCREEN() -> ubyte @X, ubyte @Y
+    ; Whether the STOP key is down, and the state of its keyboard row.
+    extsub $ffe1 = STOP() clobbers(X) -> bool @Pz, ubyte @A
+    ; Whether the STOP key is down.
+    extsub $ffe1 = STOP2() clobbers(A,X) -> bool @Pz
     ; Reads the cursor's column and row if `dir`, or else sets them.
     extsub $fff0 = PLOT(ubyte col @Y, ubyte row @X, bool dir @Pc) clobbers(A) -> ubyte @Y, ubyte @X
     ; The address of the I/O chips.

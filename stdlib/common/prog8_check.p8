@@ -1,6 +1,7 @@
 ; Reports a failed check or assertion on a real CPU. The compiler imports this module when it compiles them.
 %option no_symbol_prefixing, ignore_unused
 %import textio
+%import prog8_check_screen
 
 prog8_check {
     private const ubyte BOUNDS = 0
@@ -12,6 +13,7 @@ prog8_check {
 
     ; Prints the place and the cause, and ends the program. The file's name is ASCII.
     sub fail(ubyte cause, pointer file, long line, long first, long second) {
+        reclaim_screen()
         txt.nl()
         print_ascii(file)
         txt.chrout(':')

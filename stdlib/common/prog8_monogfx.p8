@@ -1,6 +1,7 @@
 ; The shapes of `monogfx`. A machine's module adds the screen and the pen.
 %option ignore_unused
 %import buffers
+%import prog8_fill_memory
 %import prog8_shapes
 
 monogfx {

@@ -215,8 +215,8 @@ prog8_shapes {
         }
     }
 
-    ; Colors the area around a pixel that has that pixel's color. The starts of runs that are still to do wait on
-    ; `stack` of the buffers module, which the caller has emptied; those that do not fit are left out.
+    ; Colors the area around a pixel that has that pixel's color. The starts of runs that are still to do wait in
+    ; a queue of 2,047, so only the front of the spreading color needs room. What does not fit is left out.
     ; A `stippled` ink marks only pixels whose x + y is odd, so only those can tell that a run is still to do.
     sub flood(T ink, uword x, uword y, bool stippled) generic(T) {
         if x >= columns(ink) or y >= rows(ink)
@@ -225,10 +225,11 @@ prog8_shapes {
         if old == (ink as ubyte)
             return
         uword left, right
+        uword oldest, vacant                ; places in prog8_fill_memory
         remember(x, y)
-        while not stack.isempty() {
-            y = stack.pop_w()
-            left = stack.pop_w()
+        while oldest != vacant {
+            left, y = prog8_fill_memory.fetch(oldest)
+            oldest = after(oldest)
             if color_at(left, y) != old
                 continue
             right = left
@@ -254,10 +255,14 @@ prog8_shapes {
         }
 
         sub remember(uword px, uword py) {
-            if stack.free() >= 4 {
-                stack.push_w(px)
-                stack.push_w(py)
-            }
+            if after(vacant) == oldest
+                return
+            prog8_fill_memory.store(vacant, px, py)
+            vacant = after(vacant)
+        }
+
+        sub after(uword at) -> uword {
+            return (at + 4) % prog8_fill_memory.SIZE
         }
 
         sub scan(uword line) {

@@ -8,7 +8,7 @@ wavfile {
     ubyte wavefmt
     ; 1 for mono, 2 for stereo.
     ubyte nchannels
-    ; Samples a second in each channel; only the low 16 bits of the file's figure.
+    ; Samples a second in each channel.
     uword sample_rate
     ; The bytes in one sample of all channels, or in one block of ADPCM.
     uword block_align
@@ -22,7 +22,7 @@ wavfile {
 
     private const ubyte MAX_CHUNKS = 16
 
-    ; Sets this module's variables from the start of a WAV file; false if it is none.
+    ; Sets this module's variables from the start of a WAV file; false if it is none, or has over 65535 samples a second.
     sub parse_header(^^ubyte wav_data) -> bool {
         if not is_tag(wav_data, iso:"RIFF") or not is_tag(wav_data + 8, iso:"WAVE")
             return false
@@ -35,7 +35,7 @@ wavfile {
             if is_tag(chunk, iso:"data")
                 return has_format
             if is_tag(chunk, iso:"fmt ") {
-                has_format = true
+                has_format = chunk[14] | chunk[15] == 0
                 wavefmt = chunk[8]
                 nchannels = chunk[10]
                 sample_rate = mkword(chunk[13], chunk[12])

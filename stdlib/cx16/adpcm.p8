@@ -1,4 +1,4 @@
-; A decoder for IMA ADPCM sound in blocks of 256 bytes, as in WAV files. For speed, samples wrap instead of clipping.
+; A decoder for IMA ADPCM sound in blocks of 256 bytes, as in WAV files.
 %option ignore_unused
 
 adpcm {
@@ -51,9 +51,19 @@ adpcm {
         place += index_changes[nibble & 7] as ubyte
         if place > 88
             place = if place == 255 then 0 else 88
-        if nibble & 8 == 0
-            return sample + change, place
-        return sample - change, place
+
+        ; Counted from the lowest sample, the limits at which it clips are those of a uword.
+        sample ^= $8000
+        if nibble & 8 == 0 {
+            sample += change
+            if sample < change
+                sample = $ffff
+        } else if sample < change {
+            sample = 0
+        } else {
+            sample -= change
+        }
+        return sample ^ $8000, place
     }
 
     private inline sub play(uword sample) {

@@ -60,9 +60,12 @@ diskio {
         return address - $2000
     }
 
-    ; Opens a file for writing at any position, keeping what it holds; false if that fails.
+    ; Opens a file for writing at any position, keeping what it holds; false if that fails, as it does for a name of more
+    ; than 46 characters.
     sub f_open_w_seek(str filename) -> bool {
         ubyte length = strings.ncopy(filename, list_filename, LONGEST_NAME - 4)
+        if filename[length] != 0
+            return false
         void strings.copy(",s,m", &list_filename + length)
         return open_output(WRITE_IO_CHANNEL, list_filename)
     }
@@ -83,7 +86,7 @@ diskio {
             return false
         cbm.CHROUT(secondary)
         write_bytes(&position, 4)
-        close(COMMAND_CHANNEL)
+        close_commands()
         return status_code() == 0
     }
 
@@ -139,8 +142,9 @@ diskio {
         return not failed
     }
 
-    ; Saves memory as it is; false if that fails.
+    ; Saves memory as it is; false if that fails. It closes the file of f_open_w.
     sub save_raw(str filenameptr, uword startaddress @holds(savesize), uword savesize) -> bool {
+        free_save_channel()
         name_file(filenameptr, 0)
         cx16.r0 = startaddress
         bool failed
@@ -226,7 +230,7 @@ diskio {
         if not begin_command("u0>b")
             return false
         cbm.CHROUT(mode)
-        close(COMMAND_CHANNEL)
+        close_commands()
         return status_code() == 0
     }
 

@@ -1,6 +1,7 @@
 ; A bitmap of 640 by 480 pixels in 4 colors.
 %option ignore_unused
 %import buffers
+%import prog8_fill_memory
 %import prog8_shapes
 
 gfx_hires {
@@ -146,7 +147,7 @@ gfx_hires {
 
     ; Colors the area of one color around a pixel. Overwrites a RAM bank.
     sub fill(uword x, uword y, ubyte new_color, ubyte stack_rambank) {
-        stack.init(stack_rambank)
+        prog8_fill_memory.bank = stack_rambank
         prog8_shapes.flood(new_color & 3 as Ink, x, y, false)
     }
 

@@ -1,6 +1,7 @@
 ; A bitmap of 320 by 240 pixels in 256 colors, laid out as in screen mode 128.
 %option ignore_unused
 %import buffers
+%import prog8_fill_memory
 %import verafx
 %import prog8_shapes
 
@@ -145,7 +146,7 @@ gfx_lores {
 
     ; Colors the area of one color around a pixel. Overwrites a RAM bank.
     sub fill(uword x, ubyte y, ubyte new_color, ubyte stack_rambank) {
-        stack.init(stack_rambank)
+        prog8_fill_memory.bank = stack_rambank
         bool inverted = inverts
         inverts = false
         prog8_shapes.flood(new_color as Ink, x, y, false)

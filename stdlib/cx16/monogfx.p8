@@ -56,7 +56,7 @@ monogfx {
 
     ; Sets or clears the area around a pixel. Overwrites a RAM bank.
     sub fill(uword x, uword y, bool draw, ubyte stack_rambank) {
-        stack.init(stack_rambank)
+        prog8_fill_memory.bank = stack_rambank
         flood(x, y, draw)
     }
 

@@ -21,6 +21,8 @@ cbm {
     extsub $ff99 = MEMTOP(uword address @XY, bool dir @Pc) -> uword @XY, ubyte @A
     ; Saves from the address held in zero page at `zp_startaddr` up to `endaddr`; gives an error flag and number.
     extsub $ffd8 = SAVE(ubyte zp_startaddr @A, uword endaddr @XY) clobbers(X,Y) -> bool @Pc, ubyte @A
+    ; The number of columns and rows.
+    extsub $ffed = SCREEN() -> ubyte @X, ubyte @Y
 
     ; RDTIM with interrupts disabled, so that the three bytes belong together.
     asmsub RDTIM_safe() -> ubyte @A, ubyte @X, ubyte @Y {
@@ -107,7 +109,8 @@ sys {
 p8_sys_startup {
     private const ubyte BASIC_BANK = 4
 
-    ; Resets the chips, the sound and the screen, to yellow on black. `%option no_sysinit` leaves this out.
+    ; Resets the chips, the sound and the screen, to yellow on black, and locks the character set. `%option no_sysinit`
+    ; leaves this out.
     sub init_system() {
         sys.set_irqd()
         cx16.rombank(10)
@@ -118,21 +121,24 @@ p8_sys_startup {
         cbm.RESTOR()
         prog8_vera.show_text()
         prog8_vera.clear_text($9e)
+        sys.disable_caseswitch()
         sys.clear_irqd()
     }
 
     private extsub $c09f = silence() clobbers(A,X,Y)
 
-    ; Selects RAM bank 1, and ROM bank 0, where the KERNAL is quickest, or 4 with floats. Every program gets this.
+    ; Selects the RAM bank of the variables, and ROM bank 0, where the KERNAL is quickest, or 4 with floats. Every program
+    ; gets this.
     sub init_system_phase2() {
+        select_variables_bank()
         prog8_interrupts.system_handler = cbm.CINV
-        cx16.rambank(1)
         cx16.rombank(if P8_HAS_FLOATS then BASIC_BANK else 0)
     }
 
-    ; Selects the RAM bank of the variables, before they are cleared. Only programs built with `-varshigh` get this.
+    ; Selects RAM bank 1, or the one that `--varshigh` or `--slabshigh` names.
     asmsub select_variables_bank() clobbers(A) {
         %asm {{
+            .cerror PROG8_VARSHIGH_RAMBANK == 0, "RAM bank 0 is the KERNAL's; give --varshigh and --slabshigh a bank from 1 up"
             lda  #PROG8_VARSHIGH_RAMBANK
             sta  $00
             rts
@@ -151,6 +157,8 @@ p8_sys_startup {
             sta  $01
             stz  cx16.VERA_CTRL
             jsr  cbm.CLRCHN
+            lda  #9                 ; unlocks the character set
+            jsr  cbm.CHROUT
             plx
             pla
             plp

@@ -18,8 +18,15 @@ verafx {
         return present
     }
 
-    ; Fills video memory, four bytes at a time, from an address that is a multiple of four.
+    ; Fills video memory, four bytes at a time. It is quickest from an address that is a multiple of four.
     sub clear(ubyte vbank, uword vaddr, ubyte data, uword num_longwords) {
+        if lsb(vaddr) & 3 != 0 {
+            prog8_vera.aim(vbank | prog8_vera.STEP_1, vaddr)
+            repeat 4
+                prog8_vera.fill(data, num_longwords)
+            return
+        }
+
         prog8_vera.aim(vbank | prog8_vera.STEP_4, vaddr)
         load_cache(mkword(data, data), mkword(data, data))
         set_effects(CACHE_WRITE)
@@ -27,9 +34,17 @@ verafx {
         set_effects(0)
     }
 
-    ; Copies video memory upwards, four bytes at a time, to an address that is a multiple of four.
+    ; Copies video memory upwards, four bytes at a time. It is quickest to an address that is a multiple of four.
     sub copy(ubyte srcbank, uword srcaddr, ubyte tgtbank, uword tgtaddr, uword num_longwords) {
         prog8_vera.aim_port(1, srcbank | prog8_vera.STEP_1, srcaddr)
+        if lsb(tgtaddr) & 3 != 0 {
+            prog8_vera.aim_port(0, tgtbank | prog8_vera.STEP_1, tgtaddr)
+            repeat num_longwords {
+                unroll 4  cx16.VERA_DATA0 = cx16.VERA_DATA1
+            }
+            return
+        }
+
         prog8_vera.aim_port(0, tgtbank | prog8_vera.STEP_4, tgtaddr)
         set_effects(CACHE_WRITE | CACHE_FILL)
         copy_groups(num_longwords)
@@ -81,10 +96,17 @@ _pages      dey
         return next_word()
     }
 
-    ; The product of two uwords below 32768, with its upper half in cx16.r0.
+    ; The product of two uwords, with its upper half in cx16.r0.
     sub mult(uword value1, uword value2) -> uword {
         uword low = mult16(value1, value2)
-        cx16.r0 = next_word()
+        uword high = next_word()
+
+        ; VERA takes its factors as signed, which makes one from 32768 up too small by 65536.
+        if value1 >= $8000
+            high += value2
+        if value2 >= $8000
+            high += value1
+        cx16.r0 = high
         return low
     }
 

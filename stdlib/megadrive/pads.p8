@@ -13,7 +13,7 @@ pads {
 
     private ubyte[2] before
 
-    ; The buttons of pad 0 or 1 that are down. Read a pad at most twice in a frame: more wakes its six-button mode.
+    ; The buttons of pad 0 or 1 that are down.
     asmsub read(ubyte pad @D0) clobbers(D1,A0) -> ubyte @D0 {
         %asm {{
             lea     sega.PAD1_DATA,a0
@@ -25,7 +25,15 @@ pads {
             nop
             move.b  (a0),d1
             move.b  #$40,(a0)
-            lsl.b   #2,d1
+            moveq   #$0f,d0
+            and.b   d1,d0
+            bne     .plain
+            move.b  #0,(a0)         ; a pad with six buttons, asked a third time in a row, now shows the extra ones
+            nop
+            nop
+            move.b  (a0),d1
+            move.b  #$40,(a0)
+.plain:     lsl.b   #2,d1
             and.b   #$c0,d1
             moveq   #$3f,d0
             and.b   (a0),d0

@@ -16,6 +16,8 @@ sega {
     &ubyte YM_ADDRESS2 = $a04002
     &ubyte YM_DATA2 = $a04003
     &ubyte PSG = $c00011
+    ; VERSION cannot be written, so the console ignores what goes here; an emulator's script can watch it.
+    &ubyte DEBUG_PORT = $a10001
 
     ; Counts the frames, and wraps around.
     uword frames

@@ -1,5 +1,5 @@
 ; Text on the Mega Drive: 40 columns and 28 rows of plane A. The first use loads a font into the tiles 32 to 127, in
-; color 1. What is printed also goes to the VDP's register 30, which the console ignores and debugging emulators show.
+; color 1. What is printed also goes to sega.DEBUG_PORT.
 %option no_symbol_prefixing, ignore_unused
 %import prog8_print
 %import prog8_font
@@ -7,8 +7,6 @@
 txt {
     const ubyte DEFAULT_WIDTH = 40
     const ubyte DEFAULT_HEIGHT = 28
-
-    private const ubyte DEBUG_REGISTER = 30
 
     private bool has_font
     private ubyte cursor_column
@@ -47,13 +45,10 @@ txt {
 
     ; Prints a character. At the bottom the text scrolls.
     asmsub chrout(ubyte char @D0) {
+        sega.DEBUG_PORT = char
         if char == '\n' or char == '\r' {
-            vdp.set_register(DEBUG_REGISTER, 0)
             next_line()
-        } else if char != 0 {
-            vdp.set_register(DEBUG_REGISTER, char)
-            if char < ' '
-                return
+        } else if char >= ' ' {
             if cursor_column >= DEFAULT_WIDTH
                 next_line()
             setchr(cursor_column, cursor_row, min(char, prog8_font.LAST))

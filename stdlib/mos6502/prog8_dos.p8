@@ -15,7 +15,10 @@ diskio {
     private const ubyte PROBE_CHANNEL = 11
     private const ubyte COMMAND_CHANNEL = 15
     private const ubyte LONGEST_NAME = 50
-    private const bool CARRY_IS_ERROR = sys.target != 32    ; the PET's KERNAL leaves any value there
+    private const ubyte SAVE_SECONDARY = 1      ; the drive's channel for a new file whose name gives no mode
+
+    ; Where the KERNAL counts its open files; 0 where it keeps that to itself.
+    private const uword OPEN_FILE_COUNT = if sys.target == 64 or sys.target == 128 then $98 else if sys.target == 32 then $ae else 0
 
     ubyte @shared drivenumber = 8
     str list_filename = "\x00" * LONGEST_NAME
@@ -28,21 +31,22 @@ diskio {
 
     private ubyte read_status               ; not 0 once the file that is open for reading has ended
 
+    ; OPEN with no name does not call the drive, and so cannot tell whether there is one.
     private sub open(ubyte channel, ubyte secondary, str name) -> bool {
         cbm.SETNAM(strings.length(name), name)
         cbm.SETLFS(channel, drivenumber, secondary)
         bool failed
         failed, void = cbm.OPEN()
-        if not (failed and CARRY_IS_ERROR)
+        if not failed
             return true
         close(channel)
         return false
     }
 
     private sub open_input(ubyte channel, ubyte secondary, str name) -> bool {
-        if not open(channel, secondary, name)
+        if @(name) == 0 or not open(channel, secondary, name)
             return false
-        if not (cbm.CHKIN(channel) and CARRY_IS_ERROR)
+        if not cbm.CHKIN(channel)
             return true
         close(channel)
         return false
@@ -51,6 +55,16 @@ diskio {
     private sub close(ubyte channel) {
         cbm.CLRCHN()
         cbm.CLOSE(channel)
+    }
+
+    ; A Commodore drive closes all its files along with the command channel. So while one is open, the KERNAL only
+    ; forgets the channel, which is the last in its table.
+    private sub close_commands() {
+        cbm.CLRCHN()
+        if OPEN_FILE_COUNT != 0 and (iteration_in_progress or write_iteration_in_progress)
+            @(OPEN_FILE_COUNT)--
+        else
+            cbm.CLOSE(COMMAND_CHANNEL)
     }
 
     private sub read_word() -> uword {
@@ -71,7 +85,7 @@ diskio {
     ; Sends a command to the drive.
     sub send_command(str commandptr) {
         if open(COMMAND_CHANNEL, 15, commandptr)
-            close(COMMAND_CHANNEL)
+            close_commands()
     }
 
     ; Opens the command channel as the output, and writes the first part of a command.
@@ -80,10 +94,19 @@ diskio {
             return false
         cbm.CHKOUT(COMMAND_CHANNEL)
         if cbm.READST() >= $80 {
-            close(COMMAND_CHANNEL)
+            close_commands()
             return false
         }
         write_text(text)
+        return true
+    }
+
+    ; Opens the command channel as the input. CHKIN waits for ever for a drive that is missing, so it must listen first.
+    private sub begin_status() -> bool {
+        if not begin_command("")
+            return false
+        cbm.CLRCHN()
+        void cbm.CHKIN(COMMAND_CHANNEL)
         return true
     }
 
@@ -97,7 +120,7 @@ diskio {
     private sub command_on(str verb, str name) {
         if begin_command(verb) {
             write_text(name)
-            close(COMMAND_CHANNEL)
+            close_commands()
         }
     }
 
@@ -112,13 +135,13 @@ diskio {
             write_text(newfileptr)
             cbm.CHROUT('=')
             write_text(oldfileptr)
-            close(COMMAND_CHANNEL)
+            close_commands()
         }
     }
 
     ; The drive's status message, which reading clears. It is kept in list_filename.
     sub status() -> str {
-        if not open_input(COMMAND_CHANNEL, 15, "")
+        if not begin_status()
             return "io error"
         ubyte length = 0
         do {
@@ -129,20 +152,22 @@ diskio {
             }
         } until character == 13 or cbm.READST() != 0
         list_filename[length] = 0
-        close(COMMAND_CHANNEL)
+        close_commands()
         cbm.CLEARST()
+        if length == 0
+            return "io error"
         return list_filename
     }
 
     ; The number of the drive's status message, which reading clears; 255 if the drive does not answer.
     sub status_code() -> ubyte {
-        if not open_input(COMMAND_CHANNEL, 15, "")
+        if not begin_status()
             return 255
         ubyte tens = cbm.CHRIN() - '0'
         ubyte ones = cbm.CHRIN() - '0'
         while cbm.READST() == 0 and cbm.CHRIN() != 13 {
         }
-        close(COMMAND_CHANNEL)
+        close_commands()
         cbm.CLEARST()
         return if tens > 9 then 255 else tens * 10 + ones
     }
@@ -414,6 +439,15 @@ diskio {
         return done
     }
 
+    ; Reads from the file that is open as PROBE_CHANNEL. The one that f_open opened goes on where it was.
+    private sub read_probe(uword buffer, uword count) -> uword {
+        ubyte kept_status = read_status
+        read_status = cbm.READST()
+        count = read_bytes(buffer, count)
+        read_status = kept_status
+        return count
+    }
+
     ; Reads the rest of the file and gives its size.
     sub f_read_all(uword bufferpointer) -> uword {
         return f_read(bufferpointer, $ffff)
@@ -442,7 +476,7 @@ diskio {
 
     ; Opens a new file for writing; a name that begins with `@:` replaces an old one. `status` tells of most faults.
     sub f_open_w(str filenameptr) -> bool {
-        return open_output(1, filenameptr)
+        return open_output(SAVE_SECONDARY, filenameptr)
     }
 
     private sub open_output(ubyte secondary, str name) -> bool {
@@ -457,6 +491,12 @@ diskio {
         if write_iteration_in_progress
             close(WRITE_IO_CHANNEL)
         write_iteration_in_progress = false
+    }
+
+    ; Saving takes the same channel of the drive as f_open_w, whose file would be left unfinished.
+    private sub free_save_channel() {
+        if write_secondary == SAVE_SECONDARY
+            f_close_w()
     }
 
     private sub begin_writing() -> bool {

@@ -11,8 +11,9 @@ diskio {
         return kernal_load(filenameptr, address_override == 0 as ubyte, 0, address_override)
     }
 
-    ; Saves memory as a file that begins with the address; false if that fails.
+    ; Saves memory as a file that begins with the address; false if that fails. It closes the file of f_open_w.
     sub save(str filenameptr, uword startaddress @holds(savesize), uword savesize) -> bool {
+        free_save_channel()
         name_file(filenameptr, 0)
         return not kernal_save(startaddress, startaddress + savesize) and cbm.READST() == 0
     }

@@ -8,10 +8,12 @@ diskio {
 
     ; Loads a whole file, its first two bytes included. Gives the address after the last byte, or 0 if it fails.
     sub load_raw(str filenameptr, uword start_address) -> uword {
-        if not f_open(filenameptr)
+        if not open_input(PROBE_CHANNEL, PROBE_CHANNEL, filenameptr)
             return 0
-        uword size = f_read(start_address, 2)
-        f_close()
+        uword size = read_probe(start_address, 2)
+        close(PROBE_CHANNEL)
+        if size == 0
+            return 0
         if size != 2
             return start_address + size
         return load(filenameptr, start_address + 2)

@@ -43,15 +43,15 @@ ppu {
     private ubyte scroll_x
     private ubyte scroll_y
 
-    ; Each entry is a count, an address with its high byte first, and that many bytes.
+    ; Each entry is a count, an address with its high byte first, and that many bytes. A count of 0 changes a part of
+    ; one byte: it has the bits to keep, and the bits to set.
     private const ubyte QUEUE_SIZE = 80
     private ubyte[QUEUE_SIZE] queue
     private ubyte queue_length
     private bool queue_locked
     private ubyte last_entry
     private uword next_address      ; a write here extends the last entry
-
-    private ubyte[64] attributes
+    private const uword NO_ADDRESS = $ffff
 
     ; Turns the display on in the next frame.
     sub display_on() {
@@ -65,9 +65,13 @@ ppu {
         if not showing
             return
         flush()
-        showing = false
+
+        ; Only the frame interrupt is sure to write MASK within the vertical blank.
+        ubyte shown = mask
+        mask = 0
         sys.waitvsync()
-        MASK = 0
+        showing = false
+        mask = shown
     }
 
     ; Waits until the queue has been written.
@@ -81,11 +85,20 @@ ppu {
         ADDR = lsb(address)
     }
 
+    ; With the display off, the screen has the color that the PPU's address points at. And some consoles corrupt the
+    ; palettes if the address leaves them from any entry but the first.
+    private sub leave_palettes() {
+        seek(PALETTES)
+        seek(0)
+    }
+
     ; Writes a byte of the PPU's memory. If the queue is full, this waits for the next frame.
     sub put(uword address, ubyte value) {
         if not showing {
             seek(address)
             DATA = value
+            if address >= PALETTES - 1
+                leave_palettes()
             return
         }
         while queue_length > QUEUE_SIZE - 4 {
@@ -120,6 +133,8 @@ ppu {
                 DATA = @(source)
                 source++
             }
+            if address + count >= PALETTES
+                leave_palettes()
         }
     }
 
@@ -134,6 +149,8 @@ ppu {
             seek(address)
             repeat count
                 DATA = value
+            if address + count >= PALETTES
+                leave_palettes()
         }
     }
 
@@ -142,13 +159,14 @@ ppu {
         write(first << 4, tiles, count << 4)
     }
 
-    ; The address of a cell. Columns 32 to 63 and rows 30 to 59 are in the name tables to the right and below.
+    ; The address of a cell. Columns 32 to 63 and rows 30 to 59 are in the name tables to the right and below; those
+    ; beyond wrap around.
     sub cell_address(ubyte column, ubyte row) -> uword {
         ubyte table = msb(NAME_TABLE)
-        if column >= COLUMNS
+        if column & COLUMNS != 0
             table |= $04
-        if row >= ROWS {
-            table |= $08
+        while row >= ROWS {
+            table ^= $08
             row -= ROWS
         }
         return mkword(table | row >> 3, row << 5 | column & 31)
@@ -165,16 +183,41 @@ ppu {
         display_off()
         fill(NAME_TABLE, tile, 960)
         fill(ATTRIBUTES, 0, 64)
-        sys.memset(&attributes, 64, 0)
         showing = was_showing
     }
 
-    ; Chooses palette 0 to 3 for the square of two by two cells that holds a cell of the first name table.
+    ; Chooses palette 0 to 3 for the square of two by two cells that holds a cell, with set_tile's columns and rows.
     sub set_cell_palette(ubyte column, ubyte row, ubyte palette) {
-        ubyte index = (row & $1c) << 1 | (column & 31) >> 2
-        ubyte shift = (row & 2) << 1 | column & 2
-        attributes[index] = attributes[index] & ~(3 << shift) | (palette & 3) << shift
-        put(ATTRIBUTES + index, attributes[index])
+        ; A byte at the end of the cell's name table covers four by four cells, with two bits for each square.
+        uword cell = cell_address(column, row)
+        ubyte twice_row = lsb(cell >> 4)
+        ubyte index = twice_row & $38 | (column & 31) >> 2
+        ubyte shift = twice_row & 4 | column & 2
+        change_bits(cell & $0c00 | ATTRIBUTES | index, ~(3 << shift), (palette & 3) << shift)
+    }
+
+    ; The other bits are read from the PPU, so they are right whatever wrote them, through whichever mirror.
+    private sub change_bits(uword address, ubyte kept, ubyte bits) {
+        if not showing {
+            seek(address)
+            ubyte value = DATA          ; the PPU answers one read late
+            value = DATA
+            put(address, value & kept | bits)
+            return
+        }
+
+        while queue_length > QUEUE_SIZE - 5 {
+        }
+        queue_locked = true
+        ubyte at = queue_length
+        queue[at] = 0
+        queue[at + 1] = msb(address)
+        queue[at + 2] = lsb(address)
+        queue[at + 3] = kept
+        queue[at + 4] = bits
+        queue_length = at + 5
+        queue_locked = false
+        next_address = NO_ADDRESS
     }
 
     ; Sets one of the 32 entries of the palettes to one of the console's 64 colors. Entry 0 is the backdrop.
@@ -190,13 +233,17 @@ ppu {
         set_color(index + 3, third)
     }
 
-    ; From the next frame on, the top left pixel is this one of the 512 by 480 that the name tables cover.
+    ; From the next frame on, the top left pixel is this one of the name tables, which wrap around at 512 by 480.
     sub scroll(uword x, uword y) {
+        const uword TABLE_HEIGHT = 240
         ubyte table = msb(x) & 1
-        if y >= 240 {
-            y -= 240
-            table |= 2
+        while y >= 16 * TABLE_HEIGHT        ; keeps the next loop short
+            y -= 16 * TABLE_HEIGHT
+        while y >= TABLE_HEIGHT {
+            y -= TABLE_HEIGHT
+            table ^= 2
         }
+
         queue_locked = true
         scroll_x = lsb(x)
         scroll_y = lsb(y)
@@ -219,20 +266,40 @@ ppu {
             bit  ppu.STATUS
 _entry      cpx  ppu.queue_length
             bcs  _scroll
-            ldy  ppu.queue,x
             lda  ppu.queue+1,x
             sta  ppu.ADDR
+            cmp  #>ppu.PALETTES     ; the carry lasts through the bytes
             lda  ppu.queue+2,x
             sta  ppu.ADDR
+            ldy  ppu.queue,x
+            beq  _change
 -           lda  ppu.queue+3,x
             sta  ppu.DATA
             inx
             dey
             bne  -
-            inx
+            bcc  _next
+            lda  #>ppu.PALETTES     ; as leave_palettes
+            sta  ppu.ADDR
+            sty  ppu.ADDR
+            sty  ppu.ADDR
+            sty  ppu.ADDR
+_next       inx
             inx
             inx
             bne  _entry
+_change     lda  ppu.DATA
+            lda  ppu.DATA
+            and  ppu.queue+3,x
+            ora  ppu.queue+4,x
+            ldy  ppu.queue+1,x
+            sty  ppu.ADDR
+            ldy  ppu.queue+2,x
+            sty  ppu.ADDR
+            sta  ppu.DATA
+            inx
+            inx
+            bne  _next
 _scroll     lda  #0
             sta  ppu.queue_length
             lda  ppu.scroll_x
@@ -244,6 +311,9 @@ _scroll     lda  #0
             sta  ppu.CTRL
             lda  ppu.mask
             sta  ppu.MASK
+            bne  _done
+            sta  ppu.ADDR           ; drawing may have left the address among the palettes
+            sta  ppu.ADDR
 _done       rts
         }}
     }

@@ -13,6 +13,9 @@ txt {
     private ubyte cursor_row
     private ubyte scrolled_rows
 
+    ; Text runs through a name table and the one below, which with vertical mirroring is the same.
+    private const ubyte TABLE_ROWS = 2 * ppu.ROWS
+
     ; Loads the font now, with the display off for a moment.
     sub load_font() {
         has_font = true
@@ -33,8 +36,8 @@ txt {
 
     private sub address_of(ubyte col, ubyte row) -> uword {
         row += scrolled_rows + 1
-        if row >= ppu.ROWS
-            row -= ppu.ROWS
+        if row >= TABLE_ROWS
+            row -= TABLE_ROWS
         return ppu.cell_address(col, row)
     }
 
@@ -45,7 +48,7 @@ txt {
         ppu.put(address_of(col, row), char)
     }
 
-    ; Prints a character. At the bottom the text scrolls, which needs the usual, vertical mirroring.
+    ; Prints a character. At the bottom the text scrolls.
     sub chrout(ubyte char) {
         nes.DEBUG_PORT = char
         if char == '\n' or char == '\r' {
@@ -69,8 +72,9 @@ txt {
     ; Moves the whole background up by a row, and clears the top one.
     sub scroll_up(bool alsocolors) {
         ppu.fill(address_of(0, 0), 0, DEFAULT_WIDTH)
+        ppu.fill(address_of(0, DEFAULT_HEIGHT + 1), 0, DEFAULT_WIDTH)       ; comes in at the bottom edge
         scrolled_rows++
-        if scrolled_rows == ppu.ROWS
+        if scrolled_rows == TABLE_ROWS
             scrolled_rows = 0
         ppu.scroll(0, scrolled_rows * $0008)
     }

@@ -17,6 +17,7 @@ tones {
     ; The CPU's clock divided by 16 times the frequency, for the lowest octave.
     private uword[12] periods = [2034, 1920, 1812, 1710, 1614, 1524, 1438, 1357, 1281, 1209, 1141, 1077]
     private &ubyte[16] registers = $4000
+    private ubyte triangle_high             ; the high bits of its period
 
     private sub start(ubyte channel, ubyte note, ubyte control) {
         ubyte at = channel << 2
@@ -32,6 +33,8 @@ tones {
         registers[at + 1] = NO_SWEEP
         registers[at + 2] = lsb(period)
         registers[at + 3] = msb(period) | LONGEST
+        if channel == TRIANGLE
+            triangle_high = msb(period)
     }
 
     ; Plays a note until `stop`, at a volume of 0 to 15. The triangle has only one volume.
@@ -41,11 +44,19 @@ tones {
 
     ; Plays a note that ends by itself after `length` sixteenths of a second, 1 to 16. The triangle's last at most 8.
     sub beep(ubyte channel, ubyte note, ubyte length) {
-        start(channel, note, if channel == TRIANGLE then min(length, 8) * 15 else SQUARE | (length - 1) & 15)
+        length = clamp(length, 1, 16)
+        start(channel, note, if channel == TRIANGLE then min(length, 8) * 15 else SQUARE | length - 1)
     }
 
     ; Silences a channel.
     sub stop(ubyte channel) {
-        registers[channel << 2] = if channel == TRIANGLE then 0 else STEADY
+        if channel != TRIANGLE {
+            registers[channel << 2] = STEADY
+            return
+        }
+
+        ; Its counter takes the new length only after a write to the last register. Until then the pitch must stay.
+        apu.TRIANGLE_CONTROL = 0
+        apu.TRIANGLE_HIGH = triangle_high
     }
 }

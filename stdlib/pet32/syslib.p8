@@ -21,10 +21,91 @@ cbm {
 
     private alias read_clock = cbm.RDTIM
 
-    ; Opens a logical file. An error ends the program with BASIC's message.
-    extsub $f563 = OPEN() clobbers(X,Y) -> bool @Pc, ubyte @A
+    ; The ROM ends a program with BASIC's message on any error, and on the STOP key. So the routines below find these
+    ; out first, and report them as the C64's KERNAL does.
+    private const ubyte TOO_MANY_FILES = 1
+    private const ubyte FILE_OPEN = 2
+    private const ubyte DEVICE_NOT_PRESENT = 5
+    private const ubyte BAD_FILE_NUMBER = 6
+    private const ubyte FIRST_BUS_DEVICE = 4
+    private const ubyte NO_LISTENER = $80           ; a bit of STATUS
+    private const ubyte ROW_WITH_STOP = $ef
+
+    private &ubyte last_key_row = $9b
+    private &ubyte waiting_keys = $9e
+    private &ubyte open_file_count = $ae
+    private &ubyte[10] open_files = $0251
+
+    private extsub $f0d5 = rom_listen() clobbers(A)
+    private extsub $f1b9 = rom_unlisten() clobbers(A)
+    private extsub $f563 = rom_open() clobbers(A,X,Y)
+    private extsub $ffc6 = rom_choose_input(ubyte logical @X)
+    private extsub $ffc9 = rom_choose_output(ubyte logical @X)
+
     ; Closes a logical file.
     extsub $f2e2 = CLOSE(ubyte logical @A) clobbers(A,X,Y)
+
+    private sub is_open(ubyte logical) -> bool {
+        ubyte index = open_file_count
+        while index != 0 {
+            index--
+            if open_files[index] == logical
+                return true
+        }
+        return false
+    }
+
+    ; Opens a logical file; gives an error flag and the error's number.
+    asmsub OPEN() clobbers(X,Y) -> bool @Pc, ubyte @A {
+        if LFN == 0
+            return true, BAD_FILE_NUMBER
+        if is_open(LFN)
+            return true, FILE_OPEN
+        if open_file_count == len(open_files)
+            return true, TOO_MANY_FILES
+
+        STATUS = 0
+        if DEVNUM >= FIRST_BUS_DEVICE {
+            rom_listen()
+            rom_unlisten()
+        }
+        if STATUS & NO_LISTENER == 0
+            rom_open()
+        if STATUS & NO_LISTENER != 0
+            return true, DEVICE_NOT_PRESENT
+        return false, 0
+    }
+
+    ; Makes an open logical file the input; true if that fails.
+    asmsub CHKIN(ubyte logical @X) clobbers(A,X) -> bool @Pc {
+        if not is_open(logical)
+            return true
+        rom_choose_input(logical)
+        return false
+    }
+
+    ; Makes an open logical file the output.
+    asmsub CHKOUT(ubyte logical @X) clobbers(A,X) {
+        if is_open(logical)
+            rom_choose_output(logical)
+    }
+
+    ; Whether the STOP key is down, and the state of its keyboard row.
+    asmsub STOP() clobbers(X) -> bool @Pz, ubyte @A {
+        ubyte row = last_key_row
+        if row != ROW_WITH_STOP
+            return false, row
+        CLRCHN()
+        waiting_keys = 0
+        return true, row
+    }
+
+    ; Whether the STOP key is down.
+    asmsub STOP2() clobbers(A,X) -> bool @Pz {
+        bool is_down
+        is_down, void = STOP()
+        return is_down
+    }
 
     ; Sets the logical file, device and secondary address for OPEN.
     asmsub SETLFS(ubyte logical @A, ubyte device @X, ubyte secondary @Y) {

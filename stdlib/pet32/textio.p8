@@ -39,11 +39,18 @@ txt {
 
     ; Moves the cursor; the top left is 0, 0. Cursor keys do it, since each editor ROM has its routine elsewhere.
     asmsub plot(ubyte col @Y, ubyte row @X) {
+        ; After a quote, and in the room that INST has made, the editor would show the keys instead.
+        &ubyte in_quotes = $cd
+        &ubyte insertions = $dc
+        ubyte was_in_quotes = in_quotes
+        in_quotes = insertions = 0
+
         home()
         repeat row
             chrout(17)
         repeat col
             chrout(29)
+        in_quotes = was_in_quotes
     }
 
     ; Moves the cursor to a column of its row.

@@ -34,7 +34,6 @@ monogfx {
 
     ; Sets or clears the area around a pixel.
     sub fill(uword x, uword y, bool draw) {
-        stack.init()
         flood(x, y, draw)
     }
 

@@ -133,6 +133,6 @@ cx16 {
 
     ; The number of RAM banks.
     sub numbanks() -> uword {
-        return 0
+        return 1
     }
 }

@@ -12,7 +12,7 @@ namespace {
 using m68k::Size;
 
 constexpr uint32_t kVdpControl = 0xc00004;
-constexpr uint32_t kSetDebugRegister = 0x9e;  // the upper byte of a command; the lower one is a character
+constexpr uint32_t kDebugPort = 0xa10001;
 constexpr uint32_t kStopOpcode = 0x4e72;
 
 // With 24 address lines, nothing lies above the memory.
@@ -30,16 +30,11 @@ void loadAndReset(vm::Cpu68000& cpu, const assembler::Assembled& assembled) {
     cpu.pc = cpu.load(4, Size::Long);
 }
 
-// Clearing the port shows the next command, and makes the status say that the VDP is idle.
-void printCommand(vm::Cpu68000& cpu, vm::Console& console) {
-    const uint32_t commands = cpu.load(kVdpControl, Size::Long);
-    if (commands == 0) return;
-
-    const bool isOneWord = (commands & 0xffff) == 0;
-    if (isOneWord && commands >> 24 == kSetDebugRegister) {
-        const auto character = static_cast<char>(commands >> 16);
-        console.write(std::string{character == 0 ? '\n' : character});
-    }
+// Clearing the ports shows the next character, and makes the VDP's status say that it is idle.
+void servePorts(vm::Cpu68000& cpu, vm::Console& console) {
+    if (const auto character = static_cast<char>(cpu.load(kDebugPort, Size::Byte)); character != 0)
+        console.write(std::string{character == '\r' ? '\n' : character});
+    cpu.store(kDebugPort, Size::Byte, 0);
     cpu.store(kVdpControl, Size::Long, 0);
 }
 
@@ -58,7 +53,7 @@ driver::Execution runOnMegaDrive(const assembler::Assembled& assembled, const vm
                 throw vm::Cpu68000::Fault{fmt::format("still running after {} cycles", options.stepLimit)};
             if (options.interrupts.isActive()) cpu.takeInterrupts(interrupts);
             cpu.step();
-            printCommand(cpu, console);
+            servePorts(cpu, console);
         }
         execution.outcome.status = static_cast<uint8_t>(cpu.registers[0]);
     } catch (const vm::Cpu68000::Fault& fault) {

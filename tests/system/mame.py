@@ -31,10 +31,8 @@ NES = Machine(("nes",), ":maincpu", range(0x800), ":ctrl1:joypad:JOYPAD",
 C64 = Machine(("c64p", "-rompath", "roms", "-iec8", ""), ":u7", range(0x8000), ":joy2:joy:JOY",
               'tap = memory:install_read_tap(0x326, 0x326, "console", function()\n'
               '  if cpu.state["CURPC"].value == 0xffd2 then put(cpu.state["A"].value) end end)')
-# What is printed is written to the VDP's register 30, with 0 for the end of a line.
 MEGA_DRIVE = Machine(("genesis",), ":maincpu", range(0xff0000, 0x1000000), ":ctrl1:mdpad:PAD",
-                     'tap = memory:install_write_tap(0xc00004, 0xc00007, "console", function(_, data) '
-                     'if data >> 8 == 0x9e then put(data == 0x9e00 and 10 or data) end end)')
+                     'tap = memory:install_write_tap(0xa10000, 0xa10001, "console", function(_, data) put(data) end)')
 
 SCRIPT = """
 local machine, frame = manager.machine, 0
@@ -141,6 +139,13 @@ def install_c64_roms(folder: Path) -> None:
     (folder / "906114-01.u17").write_bytes(banking_logic())
 
 
+def in_small_chips(crt: bytes) -> bytes:
+    """MAME reads 8 KB from each CHIP packet of a C64 cartridge, though the format has one packet for 16 KB."""
+    header, address, rom = crt[:0x40], struct.unpack_from(">H", crt, 0x4c)[0], crt[0x50:]
+    return header + b"".join(struct.pack(">4sI4H", b"CHIP", 0x2010, 0, 0, address + at, 0x2000) + rom[at:at + 0x2000]
+                             for at in range(0, len(rom), 0x2000))
+
+
 def boot(machine: Machine, image: Path | None, frames: int, presses: Iterable[Press] = (), until: str = "false",
          extra: str = "") -> Boot:
     """Runs for `frames`, or until the Lua condition `until` holds. `extra` is Lua that runs first; both may use `cpu`,
@@ -149,6 +154,9 @@ def boot(machine: Machine, image: Path | None, frames: int, presses: Iterable[Pr
         folder = Path(name)
         if machine is C64:
             install_c64_roms(folder / "roms" / "c64")
+        if image and image.suffix == ".crt":
+            (folder / image.name).write_bytes(in_small_chips(image.read_bytes()))
+            image = folder / image.name
         (folder / "run.lua").write_text(SCRIPT % {
             "cpu": machine.cpu, "console": machine.console, "pad": machine.pad, "frames": frames, "until": until,
             "extra": extra, "first": machine.ram[0], "last": machine.ram[-1],

@@ -6,6 +6,7 @@ import os
 import re
 import struct
 import zlib
+from dataclasses import replace
 from pathlib import Path
 
 import mame
@@ -47,7 +48,7 @@ class MegaDrive(ProgramTest):
         self.assertTrue(0xffff8000 < stack and stack % 2 == 0)
         self.assertTrue(all(0x200 <= address < len(image) and address % 2 == 0 for address in [entry, *vectors]))
         self.assertEqual(image[0x100:0x110], b"SEGA MEGA DRIVE ")
-        self.assertEqual(struct.unpack_from(">II", image, 0x1a0), (0, len(image) - 1))
+        self.assertEqual(struct.unpack_from(">4I", image, 0x1a0), (0, len(image) - 1, 0xff0000, 0xffffff))
         self.assertEqual(image[0x1f0:0x1f3], b"JUE")
         words = struct.unpack(f">{len(image) // 2}H", image)
         self.assertEqual(words[0x18e // 2], sum(words[0x100:]) & 0xffff)
@@ -147,6 +148,28 @@ class MegaDrive(ProgramTest):
                 }
             }""", presses=presses)
         self.assertEqual(list(boot.read(0xff8000, 8)), [1 << bit for bit in range(8)])
+
+    def test_a_pad_with_six_buttons_can_be_read_any_number_of_times(self) -> None:
+        image = self.build(self.write("""%import pads
+            main {
+                &ubyte[10] seen = $ffff8000
+                sub start() {
+                    sys.wait(30)
+                    for index in 0 to 9
+                        seen[index] = pads.read(0)
+                }
+            }"""))
+        machine = replace(mame.MEGA_DRIVE, arguments=("genesis", "-ctrl1", "md6button"), pad=":ctrl1:md6button:PAD")
+        boot = mame.boot(machine, image, 120, [mame.Press(f"P1 {name}", 2, 119) for name in ("Left", "A")], HAS_ENDED)
+        self.assertEqual(list(boot.read(0xff8000, 10)), [0x44] * 10)
+
+    def test_printing_sets_no_register_that_the_vdp_lacks(self) -> None:
+        """BlastEm takes register 30 for a debugging message, and waits for a terminal to show it in."""
+        boot = self.boot('%import textio\nmain {\n sub start() {\n  txt.print("hello\\n")\n }\n}\n', extra="""
+            registers = memory:install_write_tap(0xc00004, 0xc00007, "registers", function(_, data)
+              if data >= 0x9800 and data < 0xa000 then put(33) end
+            end)""")
+        self.assertEqual(boot.printed, b"hello\n")
 
     def test_tones_reach_the_psg_and_a_beep_ends(self) -> None:
         boot = self.boot("""%import tones

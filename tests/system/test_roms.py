@@ -139,7 +139,7 @@ class Headers(RomTest):
         for option, size, banks, mirroring in (("", 10, 1, 1), ("%option horizontal_mirroring\n", 17000, 2, 0)):
             path = self.build(option + with_data(size), *NES)
             image = path.read_bytes()
-            self.assertEqual(image[:16], b"NES\x1a" + bytes([banks, 0, mirroring, 8, 0, 0, 0, 7, 0, 0, 0, 1]))
+            self.assertEqual(image[:16], b"NES\x1a" + bytes([banks, 0, mirroring, 8, 0, 0, 0, 7, 2, 0, 0, 1]))
             self.assertEqual(len(image), 16 + banks * 0x4000)
             self.assertEqual(struct.unpack("<H", image[-6:-4])[0], self.address(path, "p8_sys_startup.nmi"))
             self.assertIn(f"P:{self.address(path, 'art.data') - 0x8000:04X}:art_data\n", path.with_suffix(".mlb").read_text())
@@ -148,12 +148,10 @@ class Headers(RomTest):
         for size, rom, game in ((10, 0x2000, 1), (9000, 0x4000, 0)):
             image = self.build(with_data(size), *CARTRIDGE).read_bytes()
             self.assertEqual(struct.unpack_from(">16sIHHBB", image), (b"C64 CARTRIDGE   ", 64, 0x100, 0, 0, game))
-            chips = [image[at:at + 0x2010] for at in range(64, len(image), 0x2010)]
-            self.assertEqual([struct.unpack_from(">4sIHHHH", each) for each in chips],
-                             [(b"CHIP", 0x2010, 0, 0, at, 0x2000) for at in range(0x8000, 0x8000 + rom, 0x2000)])
+            self.assertEqual(struct.unpack_from(">4sIHHHH", image, 64), (b"CHIP", 16 + rom, 0, 0, 0x8000, rom))
             bare = self.build(with_data(size), *CARTRIDGE[:3], "bin").read_bytes()
             self.assertEqual((len(bare), bare[4:9]), (rom, b"\xc3\xc2\xcd80"))
-            self.assertEqual(bare, b"".join(each[16:] for each in chips))
+            self.assertEqual(bare, image[80:])
 
     def test_an_output_directive_cannot_make_it_something_else(self) -> None:
         for flags in (NES, CARTRIDGE, BOARD):

@@ -1,4 +1,4 @@
-"""No variable lies on a byte of zero page that the machine's own ROMs use. The bytes come from Commodore's sources."""
+"""No variable lies on a byte of zero page, or in a bank, that the machine's ROMs use. The bytes come from Commodore's sources."""
 from __future__ import annotations
 
 import re
@@ -42,3 +42,15 @@ class SystemBytes(ProgramTest):
         self.assertEqual(self.taken("kernalsafe", "--target", "pet32") & PET_KERNAL, set())
         for mode in ("basicsafe", "floatsafe", "kernalsafe", "full"):
             self.assertEqual(self.taken(mode, "--target", "pet32") & PET_DISK_STATUS, set(), mode)
+
+
+class SystemBanks(ProgramTest):
+    def test_the_x16_s_variables_need_one_bank_that_is_not_the_kernal_s(self) -> None:
+        for flags, status, words in ((["--varshigh", "0"], 1, "bank 0 is the KERNAL's"),
+                                     (["--slabshigh", "0"], 1, "bank 0 is the KERNAL's"),
+                                     (["--varshigh", "256"], 2, "from 0 to 255"),
+                                     (["--varshigh", "2", "--slabshigh", "3"], 2, "the same bank")):
+            with self.subTest(flags):
+                run = poly8("build", self.write("main {\nsub start() {\n}\n}\n"), "--target", "cx16", "--out", self.folder, *flags)
+                self.assertEqual(run.status, status)
+                self.assertIn(words, run.errors)

@@ -3,16 +3,22 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <catch2/catch.hpp>
 #include <utility>
 
 namespace poly8::test {
 namespace {
 
 enum Call : uint16_t {
+    PetListen = 0xf0d5,
+    PetUnlisten = 0xf1b9,
+    PetClose = 0xf2e2,
+    PetOpen = 0xf563,
     Extapi = 0xfeab,
     Mciout = 0xfeb1,
     Bsave = 0xfeba,
     Macptr = 0xff44,
+    CloseAll = 0xff4a,
     Readst = 0xffb7,
     Setlfs = 0xffba,
     Setnam = 0xffbd,
@@ -28,7 +34,23 @@ enum Call : uint16_t {
     Stop = 0xffe1,
 };
 
-constexpr uint16_t kStatus = 0x90;  // where the C64 keeps it, and its library clears it
+// Where the KERNAL keeps what the library reads or changes.
+constexpr uint16_t kStatus = 0x90;
+constexpr uint16_t kFileCount = 0x98;
+constexpr uint16_t kPetStatus = 0x96;
+constexpr uint16_t kPetKeyRow = 0x9b;
+constexpr uint16_t kPetFileCount = 0xae;
+constexpr uint16_t kPetNameLength = 0xd1;
+constexpr uint16_t kPetNumber = 0xd2;
+constexpr uint16_t kPetSecondary = 0xd3;
+constexpr uint16_t kPetDevice = 0xd4;
+constexpr uint16_t kPetName = 0xda;
+constexpr uint16_t kPetTable = 0x0251;
+
+constexpr uint8_t kScreen = 3;
+constexpr uint8_t kDrive = 8;
+constexpr uint8_t kPetStopKey = 0xef;
+constexpr uint8_t kAbsent = 0x80;
 constexpr uint8_t kCommands = 15;
 constexpr uint8_t kEnd = 0x40;
 constexpr uint8_t kTimeout = 0x02;
@@ -41,13 +63,53 @@ void giveInXy(vm::Cpu6502& cpu, uint16_t value) { cpu.x = value, cpu.y = value >
 
 }  // namespace
 
+DriveModel::DriveModel(const std::string& target) : isPet(target == "pet32"), isX16(target == "cx16") {}
+
 void DriveModel::step(vm::Cpu6502& cpu) {
-    while (cpu.pc >= Extapi) {
-        status = cpu.memory[kStatus];
-        if (!serve(cpu)) return;
-        cpu.memory[kStatus] = status;
+    uint8_t& keptStatus = cpu.memory[isPet ? kPetStatus : kStatus];
+    uint8_t& fileCount = cpu.memory[isPet ? kPetFileCount : kFileCount];
+    while (cpu.pc >= PetListen) {
+        status = keptStatus;
+        if (!isX16) table.resize(fileCount);
+        if (!(isPet ? servePet(cpu) : serve(cpu))) return;
+
+        keptStatus = status;
+        if (!isX16) fileCount = table.size();
+        if (isPet) std::ranges::copy(table, &cpu.memory[kPetTable]);
         cpu.pc = cpu.pullWord() + 1;
     }
+}
+
+// The drive is taken off the bus when the program asks for another device, which is the case that the ROM cannot bear.
+bool DriveModel::servePet(vm::Cpu6502& cpu) {
+    const bool isPresent = cpu.memory[kPetDevice] == kDrive;
+    switch (cpu.pc) {
+        case PetListen: status |= isPresent ? 0 : kAbsent; return true;
+        case PetUnlisten: return true;
+        case PetClose: close(cpu.a); return true;
+        case PetOpen: {
+            const uint8_t* name = &cpu.memory[cpu.word(kPetName)];
+            next = {.name = {name, name + cpu.memory[kPetNameLength]},
+                    .secondary = uint8_t(cpu.memory[kPetSecondary] & 15),
+                    .device = cpu.memory[kPetDevice]};
+            nextNumber = cpu.memory[kPetNumber];
+            if (!open()) FAIL("OPEN drops to BASIC");
+            return true;
+        }
+        case Stop:
+            if (cpu.memory[kPetKeyRow] == kPetStopKey) FAIL("STOP drops to BASIC");
+            return true;
+        case Chkin:
+        case Chkout:
+            if (std::ranges::count(table, cpu.x) == 0 || channels.at(cpu.x).device != kDrive)
+                FAIL("choosing the channel drops to BASIC");
+            status = 0;
+            break;
+        default: break;
+    }
+    const bool isServed = serve(cpu);
+    cpu.carry = true;  // it means nothing here
+    return isServed;
 }
 
 bool DriveModel::serve(vm::Cpu6502& cpu) {
@@ -57,13 +119,22 @@ bool DriveModel::serve(vm::Cpu6502& cpu) {
         case Mciout:
         case Macptr: cpu.carry = true; return true;  // as for a drive on the serial bus
         case Readst: cpu.a = cpu.test(status); break;
-        case Setlfs: nextNumber = cpu.a, next.secondary = cpu.y; break;
+        case Setlfs: nextNumber = cpu.a, next.device = cpu.x, next.secondary = cpu.y; break;
         case Setnam: next.name.assign(&cpu.memory[addressInXy(cpu)], &cpu.memory[addressInXy(cpu)] + cpu.a); break;
-        case Open: open(); break;
+        case Open: cpu.carry = !open(); return true;
         case Close: close(cpu.a); break;
-        case Chkin: input = cpu.x; break;
-        case Chkout: output = cpu.x; break;
-        case Clrchn: input = output = 0; break;
+        case CloseAll: closeDevice(cpu.a); break;
+        case Chkin:
+            if (channels.at(cpu.x).device != kDrive) FAIL("CHKIN waits for ever");
+            input = cpu.x;
+            break;
+        case Chkout:
+            if (channels.at(cpu.x).device == kDrive)
+                output = cpu.x;
+            else
+                status |= kAbsent;
+            break;
+        case Clrchn: clearChannels(); break;
         case Chrin: cpu.a = cpu.test(take()); break;
         case Chrout: put(cpu.a); break;
         case Load: load(cpu); return true;
@@ -76,23 +147,45 @@ bool DriveModel::serve(vm::Cpu6502& cpu) {
     return true;
 }
 
-void DriveModel::open() {
+// Only a name makes the KERNAL call the device.
+bool DriveModel::open() {
+    if (std::ranges::count(table, nextNumber) != 0) return false;
+    table.push_back(nextNumber);
     Channel& channel = channels[nextNumber] = next;
     status = 0;
+    if (channel.name.empty() || channel.device == kScreen) return true;
+    if (channel.device != kDrive) {
+        status = kAbsent;
+        return false;
+    }
+
     if (channel.secondary == kCommands) {
-        command = channel.name;
-        return;
+        obey(channel.name);
+        return true;
     }
     channel.name = channel.name.substr(0, channel.name.find(','));
     if (channel.name.starts_with('$')) channel.listing = listing();
     if (channel.secondary == 1) files[channel.name].clear();
     message = files.contains(channel.name) || !channel.listing.empty() ? kFine : kNotFound;
+    return true;
 }
 
+// A Commodore drive closes all its files along with the command channel. The X16's SD card does not.
 void DriveModel::close(uint8_t number) {
-    if (channels.contains(number) && channels[number].secondary == kCommands && !command.empty())
-        obey(std::exchange(command, ""));
-    channels.erase(number);
+    if (std::erase(table, number) == 0) return;
+    const Channel closed = channels.extract(number).mapped();
+    if (closed.secondary == kCommands && closed.device == kDrive && !isX16)
+        for (auto& [other, channel] : channels) channel.isLost = true;
+}
+
+void DriveModel::closeDevice(uint8_t device) {
+    for (const uint8_t number : std::vector(table))
+        if (channels.at(number).device == device) close(number);
+}
+
+void DriveModel::clearChannels() {
+    input = output = 0;
+    if (!command.empty()) obey(std::exchange(command, ""));
 }
 
 uint8_t DriveModel::take() {
@@ -101,7 +194,7 @@ uint8_t DriveModel::take() {
     const std::string& bytes = isMessage                      ? message
                                : files.contains(channel.name) ? files[channel.name]
                                                               : channel.listing;
-    if (status != 0 || channel.position >= bytes.size()) {
+    if (status != 0 || channel.isLost || channel.position >= bytes.size()) {
         status |= kEnd | kTimeout;
         return '\r';
     }
@@ -115,7 +208,7 @@ void DriveModel::put(uint8_t value) {
     Channel& channel = channels.at(output);
     if (channel.secondary == kCommands)
         command += char(value);
-    else
+    else if (!channel.isLost)
         files[channel.name].replace(channel.position++, 1, 1, char(value));
 }
 
@@ -133,6 +226,9 @@ void DriveModel::load(vm::Cpu6502& cpu) {
 
 void DriveModel::save(vm::Cpu6502& cpu, bool withAddress) {
     status = 0;
+    for (const auto& [number, channel] : channels)
+        if (channel.secondary == 1) FAIL("SAVE takes the channel of an unfinished file");
+
     const uint16_t start = cpu.word(cpu.a);
     files[next.name] =
         (withAddress ? word(start) : "") + std::string(&cpu.memory[start], &cpu.memory[addressInXy(cpu)]);

@@ -1,8 +1,10 @@
-// A model of the KERNAL's file calls, with one drive whose files are kept in memory.
+// A model of the KERNAL's file calls, with one drive, number 8, whose files are kept in memory. Where the real ROM
+// would hang, or drop to BASIC, the test fails.
 #pragma once
 
 #include <map>
 #include <string>
+#include <vector>
 
 #include "vm/cpu6502.hpp"
 
@@ -10,6 +12,8 @@ namespace poly8::test {
 
 class DriveModel {
 public:
+    explicit DriveModel(const std::string& target);
+
     // If the CPU is at one of these calls, does it and returns from it.
     void step(vm::Cpu6502& cpu);
 
@@ -19,10 +23,15 @@ private:
         uint8_t secondary = 0;
         size_t position = 0;
         std::string listing;
+        uint8_t device = 0;
+        bool isLost = false;  // the drive has closed it, and the KERNAL does not know
     };
 
     bool serve(vm::Cpu6502& cpu);
-    void open();
+    bool servePet(vm::Cpu6502& cpu);
+    bool open();
+    void closeDevice(uint8_t device);
+    void clearChannels();
     void close(uint8_t number);
     uint8_t take();
     void put(uint8_t value);
@@ -31,7 +40,10 @@ private:
     void obey(const std::string& order);
     std::string listing() const;
 
+    bool isPet;
+    bool isX16;
     std::map<std::string, std::string> files;
+    std::vector<uint8_t> table;  // the numbers of the open files, in the KERNAL's order
     std::map<uint8_t, Channel> channels;
     Channel next;  // from SETNAM and SETLFS
     uint8_t nextNumber = 0;

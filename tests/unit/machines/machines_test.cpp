@@ -10,6 +10,7 @@
 
 #include "driver/execution.hpp"
 #include "tests/unit/machines/drive_model.hpp"
+#include "tests/unit/machines/editor_model.hpp"
 #include "tests/unit/machines/x16_model.hpp"
 #include "vm/simulator.hpp"
 
@@ -23,14 +24,14 @@ std::string contents(const std::filesystem::path& path) {
     return {std::istreambuf_iterator<char>(file), {}};
 }
 
-std::string run(const std::filesystem::path& source, const std::string& target, Optimization level) {
-    driver::Compilation compilation({.target = target, .settings = {.optimization = level}});
+std::string run(const std::filesystem::path& source, const std::string& target, const Settings& settings) {
+    driver::Compilation compilation({.target = target, .settings = settings});
     REQUIRE((compilation.loadFile(source) && compilation.advanceTo(driver::Stage::Generated)));
     vm::Cpu6502 cpu(compilation.machine.cpu);
     for (const assembler::PlacedSegment& segment : compilation.assembled->segments)
         std::ranges::copy(segment.bytes, &cpu.memory[segment.storedAt]);
 
-    DriveModel drive;
+    DriveModel drive(target);
     std::optional<X16Model> x16;
     if (target == "cx16") x16.emplace(cpu);
     vm::SimulatorOptions options = driver::simulatorOptions(compilation);
@@ -38,10 +39,13 @@ std::string run(const std::filesystem::path& source, const std::string& target, 
     options.beforeStep = [&](vm::Cpu6502&) {
         drive.step(cpu);
         if (x16) x16->step();
+        if (x16) editor::stepX16(cpu);
+        if (target == "pet32") editor::stepPet(cpu);
         return true;
     };
     vm::StringConsole console;
     REQUIRE(vm::simulate(cpu, options, console).message.empty());
+    if (x16) CHECK(!editor::isLockedOnX16(cpu));
     if (x16 && !x16->audio.empty()) {
         const auto hash = [](uint32_t sum, uint8_t byte) { return sum * 31 + byte; };
         console.output += fmt::format("{} bytes of sound, hash {}\n", x16->audio.size(),
@@ -60,12 +64,25 @@ TEST_CASE("the machines' modules drive their hardware") {
         for (std::string target; targets >> target;) {
             for (const auto level : {Optimization::None, Optimization::Speed}) {
                 DYNAMIC_SECTION(entry.path().stem().string() << " on " << target << " at level " << int(level)) {
-                    CHECK(run(entry.path(), target, level) ==
+                    CHECK(run(entry.path(), target, {.optimization = level}) ==
                           contents(std::filesystem::path(entry.path()).replace_extension(".out")));
                 }
             }
         }
     }
+}
+
+TEST_CASE("an X16 program starts in the RAM bank of its variables") {
+    const auto source = std::filesystem::path(__FILE__).parent_path() / "banked.p8";
+    Settings variables;
+    CHECK(run(source, "cx16", variables) == "1");
+
+    variables.highRamBank = 3;
+    Settings slabs = variables;
+    variables.variables = Placement::HighRam;
+    slabs.slabs = Placement::HighRam;
+    CHECK(run(source, "cx16", variables).starts_with("3 variables"));
+    CHECK(run(source, "cx16", slabs) == "3 slabs");
 }
 
 }  // namespace

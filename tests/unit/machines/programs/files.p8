@@ -1,4 +1,4 @@
-; targets: cx16 c64 c128
+; targets: cx16 c64 c128 pet32
 %zeropage basicsafe
 %import textio
 %import fmt

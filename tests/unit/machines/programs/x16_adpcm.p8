@@ -10,5 +10,10 @@ main {
         adpcm.decode_block_mono(block)
         block[6] = 60
         adpcm.decode_block_stereo(block)
+
+        ; This one clips at both ends. The expected sound is that of Python's audioop.
+        for index in 0 to 255
+            block[index] = index * 37
+        adpcm.decode_block_mono(block)
     }
 }

@@ -1,0 +1,47 @@
+#include "tests/unit/machines/editor_model.hpp"
+
+namespace poly8::test::editor {
+namespace {
+
+constexpr uint16_t kChrout = 0xffd2;
+constexpr uint16_t kPetColumn = 0xc6;
+constexpr uint16_t kPetInQuotes = 0xcd;
+constexpr uint16_t kPetRow = 0xd8;
+constexpr uint16_t kPetInsertions = 0xdc;
+constexpr uint16_t kX16Lock = 0x0372;
+
+enum Code : uint8_t { Lock = 8, Unlock = 9, Return = 13, Down = 17, Home = 19, Quote = 34, Clear = 147, Insert = 148 };
+
+}  // namespace
+
+void stepPet(vm::Cpu6502& cpu) {
+    if (cpu.pc != kChrout) return;
+    uint8_t& column = cpu.memory[kPetColumn];
+    uint8_t& row = cpu.memory[kPetRow];
+    uint8_t& inQuotes = cpu.memory[kPetInQuotes];
+    uint8_t& insertions = cpu.memory[kPetInsertions];
+
+    const bool obeysKeys = inQuotes == 0 && insertions == 0;
+    if (cpu.a == Return) {
+        column = inQuotes = insertions = 0;
+        ++row;
+    } else if (cpu.a == Insert) {
+        ++insertions;
+    } else if (obeysKeys && (cpu.a == Home || cpu.a == Clear)) {
+        column = row = 0;
+    } else if (obeysKeys && cpu.a == Down) {
+        ++row;
+    } else {
+        ++column;
+        if (insertions != 0) --insertions;
+        if (cpu.a == Quote) inQuotes ^= 1;
+    }
+}
+
+void stepX16(vm::Cpu6502& cpu) {
+    if (cpu.pc == kChrout && (cpu.a == Lock || cpu.a == Unlock)) cpu.memory[kX16Lock] = cpu.a == Lock ? 0x80 : 0;
+}
+
+bool isLockedOnX16(const vm::Cpu6502& cpu) { return cpu.memory[kX16Lock] != 0; }
+
+}  // namespace poly8::test::editor

@@ -1,0 +1,15 @@
+// What the ROMs' screen editors do to their own variables as a program prints. Call these before each instruction.
+#pragma once
+
+#include "vm/cpu6502.hpp"
+
+namespace poly8::test::editor {
+
+// Follows the cursor, and the quotes that make cursor keys show as characters.
+void stepPet(vm::Cpu6502& cpu);
+
+// Follows the lock on the character set.
+void stepX16(vm::Cpu6502& cpu);
+bool isLockedOnX16(const vm::Cpu6502& cpu);
+
+}  // namespace poly8::test::editor

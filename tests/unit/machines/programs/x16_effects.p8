@@ -1,0 +1,27 @@
+; targets: cx16
+; VERA FX multiplies signed words, and writes its cache only at multiples of four.
+%zeropage basicsafe
+%import textio
+%import verafx
+
+main {
+    sub start() {
+        product(50000, 3)
+        product(3, 50000)
+        product(65535, 65535)
+
+        verafx.clear(0, $101, $11, 1)
+        cx16.vpoke(0, $104, $22)
+        verafx.copy(0, $101, 0, $106, 1)
+        for address in $100 to $10b
+            txt.print_ubhex(cx16.vpeek(0, address), false)
+        txt.nl()
+    }
+
+    sub product(uword first, uword second) {
+        uword low = verafx.mult(first, second)
+        txt.print_uwhex(cx16.r0, false)
+        txt.print_uwhex(low, false)
+        txt.nl()
+    }
+}
