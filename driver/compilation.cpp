@@ -25,7 +25,8 @@ namespace fs = std::filesystem;
 assembler::FileReader fileReader(Sources& sources, Diagnostics& diagnostics) {
     const auto find = [&sources](std::string_view path, FileId from) -> std::optional<std::string> {
         std::error_code ignored;
-        for (const fs::path& candidate : {fs::path(sources.file(from).name).parent_path() / path, fs::path(path)})
+        const fs::path folder = from == FileId::None ? "" : fs::path(sources.file(from).name).parent_path();
+        for (const fs::path& candidate : {folder / path, fs::path(path)})
             if (fs::is_regular_file(candidate, ignored)) return candidate.string();
         return std::nullopt;
     };
@@ -58,6 +59,20 @@ void addCommandLineAssembly(assembler::Program& program, const CompileOptions& o
                 const auto* label = std::get_if<assembler::Label>(&item->content);
                 if (label != nullptr && std::ranges::count(program.breakpoints, label->symbol) != 0)
                     item = chunk.items.insert(item + 1, stop);
+            }
+}
+
+// So does a machine's launcher, named after its description, beside which the files that it includes are sought.
+void giveLauncherASource(assembler::Program& program, const std::string& description, Sources& sources) {
+    const std::string& code = program.machine.customLauncherCode;
+    if (code.empty()) return;
+    const FileId file = sources.add(description + " (custom_launcher_code)", code, true);
+    for (assembler::Segment& segment : program.segments)
+        for (assembler::Chunk& chunk : segment.chunks)
+            for (assembler::Item& item : chunk.items) {
+                const auto* assembly = std::get_if<assembler::InlineAssembly>(&item.content);
+                if (assembly != nullptr && !item.span.valid() && assembly->text == code)
+                    item.span = {file, 0, static_cast<uint32_t>(code.size())};
             }
 }
 
@@ -190,6 +205,7 @@ bool Compilation::generate(Diagnostics& into) {
         machine.is6502() ? mos6502::generate(lowered.module, into) : m68k::generate(lowered.module, into);
     log.phaseEnded("generate");
     if (into.hasErrors()) return false;
+    giveLauncherASource(program, options.target, sources);
     addCommandLineAssembly(program, options, sources);
     bool misplaced = false;
     noteProgress({});

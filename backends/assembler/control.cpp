@@ -125,7 +125,7 @@ std::optional<bool> Interpreter::condition(const Statement& statement, const Val
     }
     if (operation == Case)
         return std::ranges::any_of(values(statement.operands),
-                                   [&](const Value& each) { return identical(each, subject); });
+                                   [&](const Value& each) { return areEqual(each, subject, *this); });
     const Value result = value(statement.operands);
     if (!result.known()) return std::nullopt;
     if (operation == IfPlus || operation == IfMinus) return (toReal(result, *this) < 0) == (operation == IfMinus);

@@ -1,7 +1,9 @@
 // The directives that make data, and the character sets of their strings.
 #include <fmt/core.h>
 
+#include "backends/assembler/bit_strings.hpp"
 #include "backends/assembler/interpreter.hpp"
+#include "backends/assembler/petscii.hpp"
 #include "frontend/base/text.hpp"
 
 namespace poly8::assembler {
@@ -16,15 +18,15 @@ bool usesPetscii(const Program& program) {
     return type == OutputType::Prg || type == OutputType::Library || program.machine.encoding == "petscii";
 }
 
-uint8_t toPetscii(uint8_t ascii) {
-    if (ascii >= 'a' && ascii <= 'z') return ascii - 0x20;
-    return ascii >= 'A' && ascii <= 'Z' ? ascii + 0x80 : ascii;
+// The code of the name in braces that `text` starts with, if it does.
+std::optional<uint8_t> leadingName(std::string_view text) {
+    constexpr size_t kLongestName = 24;
+    const size_t end = text.starts_with('{') ? text.substr(0, kLongestName).find('}') : std::string_view::npos;
+    return end == std::string_view::npos ? std::nullopt : petsciiNamed(text.substr(1, end - 1));
 }
 
-uint8_t toScreenCode(uint8_t petscii) {
-    constexpr std::array<uint8_t, 8> kRows = {0x80, 0x20, 0x00, 0x40, 0xc0, 0x60, 0x40, 0x60};
-    return kRows[petscii >> 5] | (petscii & 0x1f);
-}
+// In text and in patterns a number is one byte, but a bit string is as long as it is written.
+bool isOneByte(const Value& number) { return !number.width || (number.width > 0 && number.width <= 8); }
 
 void expectArguments(const Statement& statement, size_t count, size_t least, size_t most) {
     if (count < least || count > most)
@@ -44,19 +46,39 @@ std::string Interpreter::encodeText(std::string_view text) {
             if (text.starts_with(escape.first)) longest = &escape;
         spend(set.escapes.size() / 8);
         const Character character = firstCharacter(text).value_or(Character{0xfffd, 1});
+        const auto defined = set.characters.find(character.code);
         if (longest != nullptr) {
             bytes += longest->second;
-        } else if (const auto defined = set.characters.find(character.code); defined != set.characters.end()) {
+            text.remove_prefix(longest->first.size());
+        } else if (defined != set.characters.end() && !(builtIn && usesPetscii(program) && leadingName(text))) {
             bytes += static_cast<char>(defined->second);
-        } else if (builtIn && character.code < 0x80) {
-            const uint8_t code = usesPetscii(program) ? toPetscii(character.code) : character.code;
-            bytes += static_cast<char>(encoding == "screen" ? toScreenCode(code) : code);
+            text.remove_prefix(character.size);
         } else {
-            throw AssemblyError{fmt::format("the encoding '{}' has no '{}'", encoding, text.substr(0, character.size))};
+            const auto [code, length] = encodeBuiltIn(text);
+            bytes += static_cast<char>(code);
+            text.remove_prefix(length);
         }
-        text.remove_prefix(longest != nullptr ? longest->first.size() : character.size);
     }
     return bytes;
+}
+
+// The code that `text` starts with, and how many of its bytes stand for that.
+std::pair<uint8_t, size_t> Interpreter::encodeBuiltIn(std::string_view text) const {
+    const Character character = firstCharacter(text).value_or(Character{0xfffd, 1});
+    const bool isScreen = encoding == "screen";
+    const bool isName = usesPetscii(program) && character.code == '{';
+    const size_t length = isName ? std::min(text.find('}'), text.size() - 1) + 1 : character.size;
+
+    std::optional<uint8_t> code;
+    if (usesPetscii(program))
+        code = isName ? leadingName(text) : petsciiOf(character.code);
+    else if (character.code < 0x80)
+        code = character.code;
+
+    if (!code || (encoding != "none" && !isScreen) || (isScreen && isName && isControlCode(*code)))
+        throw AssemblyError{fmt::format("the encoding '{}' has no '{}'; write its code as a number, or define it",
+                                        encoding, text.substr(0, length))};
+    return {isScreen ? toScreenCode(*code) : *code, length};
 }
 
 void Interpreter::setEncoding(std::string name) { encoding = std::move(name); }
@@ -101,6 +123,8 @@ void Interpreter::emitValue(const Value& item, uint32_t size, int32_t addend) {
         emitter.reserve(size);
     } else if (size == 1 && item.isString()) {
         emitter.bytes(item.kind == Value::Kind::Text ? encodeText(*item.text) : *item.text);
+    } else if (current->operation == Operation::Text && !isOneByte(item) && !isMotorola()) {
+        emitter.bytes(bytesOfBits(item));
     } else {
         const Value adjusted = addend == 0 ? item : applyBinary("+", item, integerValue(addend), *this);
         emitter.datum(adjusted.origin, {toInteger(adjusted, *this)}, size);
@@ -113,6 +137,8 @@ void Interpreter::appendBytes(const Value& item, std::string& bytes) {
         for (const Value& element : *item.list) appendBytes(element, bytes);
     } else if (item.isString()) {
         bytes += item.kind == Value::Kind::Text ? encodeText(*item.text) : *item.text;
+    } else if (!isOneByte(item)) {
+        bytes += bytesOfBits(item);
     } else {
         const int64_t code = item.kind == Value::Kind::Gap ? 0 : toInteger(item, *this);
         if (code < -128 || code > 255) fault({}, fmt::format("{} does not fit in a byte", code), true);
@@ -168,15 +194,7 @@ void Interpreter::emitData(const Statement& statement) {
                                       : 1,
                     operation == Binary ? 3 : 2);
     if (!arguments.empty() && !arguments[0].known()) return;
-    if (operation == Binary) {
-        if (arguments[0].kind != Value::Kind::Text) throw AssemblyError{"expected a file name", statement.operands};
-        const std::string bytes = readFile(*arguments[0].text);
-        const auto argument = [&](size_t index, size_t otherwise) {
-            return index < arguments.size() ? static_cast<size_t>(toInteger(arguments[index], *this)) : otherwise;
-        };
-        return emitter.bytes(
-            std::string_view(bytes).substr(std::min(argument(1, 0), bytes.size()), argument(2, SIZE_MAX)));
-    }
+    if (operation == Binary) return emitter.bytes(partOfFile(arguments, *this));
     const int64_t count = arguments.empty() ? 256 : toInteger(arguments[0], *this);
     if (count < 0 || count > INT32_MAX)
         return fault(statement.operands, fmt::format("{} is not a possible size", count), true);

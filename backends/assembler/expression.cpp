@@ -5,6 +5,7 @@
 #include <charconv>
 #include <numbers>
 
+#include "backends/assembler/bit_strings.hpp"
 #include "backends/assembler/statement.hpp"
 #include "backends/assembler/value.hpp"
 
@@ -25,10 +26,10 @@ struct BinaryOperator {
 // Longer spellings come first.
 // clang-format off
 constexpr BinaryOperator kOperators[] = {
-    {"+", 12, 6}, {"-", 12, 6}, {"**", 21, 0}, {"*", 13, 7}, {"/", 13, 7}, {"%", 13, 7}, {"<=>", 7, 0}, {"===", 7, 0},
-    {"!==", 7, 0}, {"<<", 11, 11}, {">>", 11, 11}, {"<=", 7, 5}, {">=", 7, 5}, {"==", 7, 4}, {"!=", 7, 4},
-    {"<>", 7, 4}, {"<?", 2, 0}, {">?", 2, 0}, {"&&", 5, 3}, {"||", 3, 2}, {"^^", 4, 0}, {"..", 14, 0}, {"<", 7, 5},
-    {">", 7, 5}, {"=", 7, 4}, {"&", 10, 10}, {"^", 9, 9}, {"|", 8, 8}, {"x", 15, 0}, {"in", 7, 0},
+    {"+", 12, 6}, {"-", 12, 6}, {"**", 21, 0}, {"*", 13, 7}, {"/", 13, 7}, {"%", 13, 7}, {"<=>", 6, 0}, {"===", 6, 0},
+    {"!==", 6, 0}, {"<<", 11, 11}, {">>", 11, 11}, {"<=", 6, 5}, {">=", 6, 5}, {"==", 6, 4}, {"!=", 6, 4},
+    {"<>", 6, 4}, {"<?", 7, 0}, {">?", 7, 0}, {"&&", 5, 3}, {"||", 3, 2}, {"^^", 4, 0}, {"..", 14, 0}, {"<", 6, 5},
+    {">", 6, 5}, {"=", 6, 4}, {"&", 10, 10}, {"^", 9, 9}, {"|", 8, 8}, {"x", 15, 0}, {"in", 6, 0},
 };
 // clang-format on
 
@@ -48,6 +49,12 @@ Value slice(const Value& sequence, const std::array<std::optional<int64_t>, 3>& 
     for (int64_t at = clip(bounds[0], step > 0 ? 0 : count - 1); step > 0 ? at < end : at > end; at += step)
         picked.push_back(all[at]);
     if (sequence.kind == List) return listValue(std::move(picked));
+    if (sequence.width) {
+        Value bits = bitsValue(0, 0);
+        for (const Value& bit : picked) bits = joinBits(bit, bits);
+        return bits;
+    }
+
     std::string text;
     for (const Value& piece : picked) text += *piece.text;
     return stringValue(std::move(text), sequence.kind);
@@ -183,6 +190,10 @@ private:
         expect(']');
         if (!known) return {};
         if (count > 1 || sequence.kind != List) environment.spend(sequence.weight);
+        // 64tass would give the data at the label, not the bits of its address.
+        if (sequence.origin.symbol != SymbolId::None && environment.isLabel(sequence.origin.symbol) &&
+            sequence.origin.part == Part::Whole)
+            throw AssemblyError{"a label cannot be indexed; add the offset to it"};
         if (count > 1) return slice(sequence, bounds);
         const Value all = sequence.kind == List ? sequence : listValue(elements(sequence));
         const auto length = static_cast<int64_t>(all.list->size());
@@ -240,7 +251,7 @@ private:
             take(1);
             return callFunction(name, list(')').first, environment);
         }
-        if (name == "true" || name == "false") return integerValue(name == "true" ? 1 : 0);
+        if (name == "true" || name == "false") return truthValue(name == "true");
         if (name == "pi" && !environment.defines(name)) return realValue(std::numbers::pi);
         return environment.lookUp(name);
     }
@@ -254,13 +265,14 @@ private:
         if (fault != std::errc() || end != digits.data() + digits.size())
             throw AssemblyError{fmt::format("'{}' is not a number in base {} that fits in 64 bits", written, base),
                                 written};
-        return integerValue(number);
+        if (motorola || base == 10) return integerValue(number);
+        return bitsValue(number, std::ssize(digits) * (base == 16 ? 4 : 1));
     }
 
     Value decimal() {
         const std::string_view after = rest.substr(std::min(rest.find_first_not_of("0123456789_"), rest.size()));
         const bool hasFraction = after.starts_with('.') && !after.starts_with("..");
-        if (motorola || (!hasFraction && !after.starts_with('e'))) return integer(10);
+        if (motorola || (!hasFraction && !after.starts_with('e') && !after.starts_with('E'))) return integer(10);
         double number = 0;
         const auto [end, fault] = std::from_chars(rest.data(), rest.data() + rest.size(), number);
         if (fault != std::errc()) fail("this number is out of range");

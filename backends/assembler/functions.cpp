@@ -2,9 +2,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <numbers>
 
+#include "backends/assembler/bit_strings.hpp"
 #include "backends/assembler/statement.hpp"
 #include "backends/assembler/value.hpp"
 
@@ -14,10 +16,12 @@ namespace {
 using enum Value::Kind;
 using Arguments = std::vector<Value>;
 
+enum class Gives : uint8_t { Real, Integer, SameKind };
+
 struct RealFunction {
     std::string_view name;
     double (*apply)(double);
-    bool givesInteger = false;
+    Gives gives = Gives::Real;
 };
 
 constexpr RealFunction kRealFunctions[] = {
@@ -39,13 +43,12 @@ constexpr RealFunction kRealFunctions[] = {
     {"deg", [](double x) { return x * 180 / std::numbers::pi; }},
     {"frac", [](double x) { return x - std::trunc(x); }},
     {"float", [](double x) { return x; }},
-    {"floor", [](double x) { return std::floor(x); }},
-    {"ceil", [](double x) { return std::ceil(x); }},
-    {"round", [](double x) { return std::round(x); }},
-    {"trunc", [](double x) { return std::trunc(x); }},
-    {"int", [](double x) { return std::trunc(x); }, true},
-    {"sign", [](double x) { return x < 0 ? -1.0 : static_cast<double>(x > 0); }, true},
-    {"bool", [](double x) { return static_cast<double>(x != 0); }, true},
+    {"floor", [](double x) { return std::floor(x); }, Gives::SameKind},
+    {"ceil", [](double x) { return std::ceil(x); }, Gives::SameKind},
+    {"round", [](double x) { return std::round(x); }, Gives::SameKind},
+    {"trunc", [](double x) { return std::trunc(x); }, Gives::SameKind},
+    {"int", [](double x) { return std::trunc(x); }, Gives::Integer},
+    {"sign", [](double x) { return x < 0 ? -1.0 : static_cast<double>(x > 0); }, Gives::Integer},
 };
 
 // `apply` takes each element of a list.
@@ -75,8 +78,9 @@ Value range(const Arguments& arguments, Environment& environment) {
 
 Value length(const Arguments& arguments, Environment& environment) {
     const Value& operand = arguments[0];
-    if (operand.kind == Integer && operand.origin.symbol != SymbolId::None)
-        return environment.sizeOf(operand.origin.symbol, true);
+    const SymbolId symbol = operand.origin.symbol;
+    const bool isNamed = operand.kind == Integer && symbol != SymbolId::None && operand.origin.part == Part::Whole;
+    if (isNamed && (environment.isLabel(symbol) || !operand.width)) return environment.sizeOf(symbol, true);
     return integerValue(static_cast<int64_t>(operand.kind == List ? operand.list->size() : elements(operand).size()));
 }
 
@@ -87,21 +91,50 @@ Value size(const Arguments& arguments, Environment& environment) {
     return environment.sizeOf(origin.symbol, false);
 }
 
-std::string formatOne(char conversion, std::string_view flags, int width, int precision, const Value& value,
-                      Environment& environment) {
+// As the value is written in a source. 64tass would show each element of a list by itself.
+std::string written(const Value& value, bool quotesText) {
+    if (value.kind == List) throw AssemblyError{"a list cannot be shown as text"};
+    if (value.kind == Text && quotesText) {
+        const char quote = value.text->find('"') == std::string::npos ? '"' : '\'';
+        return quote + *value.text + quote;
+    }
+    if (value.kind != Bytes) return describe(value);
+
+    std::string digits;
+    for (const char byte : *value.text) digits += fmt::format("{:02x}", static_cast<uint8_t>(byte));
+    return "x'" + digits + "'";
+}
+
+std::string characterOf(const Value& value, Environment& environment) {
+    if (value.kind == Text) return *value.text;
+    const int64_t code = toInteger(value, environment);
+    if (code < 0 || code > 0x7f) throw AssemblyError{"'%c' takes a string or an ASCII code"};
+    return {static_cast<char>(code)};
+}
+
+std::string formatOne(char conversion, std::string_view flags, int width, std::optional<int> precision,
+                      const Value& value, Environment& environment) {
     const auto has = [&](char flag) { return flags.find(flag) != std::string_view::npos; };
+    if (conversion == 'c' || conversion == 'r' || conversion == 's') {
+        std::string text = conversion == 'c' ? characterOf(value, environment) : written(value, conversion == 'r');
+        if (precision) text = text.substr(0, *precision);
+        if (has('-')) return fmt::format("{:<{}}", text, width);
+        return has('0') ? fmt::format("{:0>{}}", text, width) : fmt::format("{:>{}}", text, width);
+    }
+
+    // The precision of an integer is its least number of digits.
+    const int64_t whole = conversion == 'f' ? 0 : toInteger(callFunction("int", {value}, environment), environment);
+    const int digits = precision.value_or(0) + (whole < 0 ? 1 : 0);
     std::string text;
     switch (conversion) {
-        case 'd': text = std::to_string(toInteger(value, environment)); break;
-        case 'x': text = fmt::format("{:x}", toInteger(value, environment)); break;
-        case 'X': text = fmt::format("{:X}", toInteger(value, environment)); break;
-        case 'b': text = fmt::format("{:b}", toInteger(value, environment)); break;
-        case 'f': text = fmt::format("{:.{}f}", toReal(value, environment), precision); break;
-        case 'c': text = value.isString() ? *value.text : std::string(1, static_cast<char>(value.integer)); break;
-        case 'r':
-        case 's': text = describe(value); break;
+        case 'd': text = fmt::format("{:0{}d}", whole, digits); break;
+        case 'x': text = fmt::format("{:0{}x}", whole, digits); break;
+        case 'X': text = fmt::format("{:0{}X}", whole, digits); break;
+        case 'b': text = fmt::format("{:0{}b}", whole, digits); break;
+        case 'f': text = fmt::format("{:.{}f}", toReal(value, environment), precision.value_or(6)); break;
         default: throw AssemblyError{fmt::format("format() has no conversion '%{}'", conversion)};
     }
+
     std::string prefix = text.starts_with('-') ? "-" : has('+') ? "+" : has(' ') ? " " : "";
     if (prefix == "-") text.erase(0, 1);
     if (has('#')) prefix += conversion == 'b' ? "%" : conversion == 'x' || conversion == 'X' ? "$" : "";
@@ -131,31 +164,83 @@ Value format(const Arguments& arguments, Environment& environment) {
         const std::string_view flags = std::string_view(pattern).substr(at, flagsEnd - at);
         at = flagsEnd;
         const int width = readNumber();
-        const int precision = pattern[at] == '.' ? (++at, readNumber()) : 6;
+        std::optional<int> precision;
+        if (pattern[at] == '.') precision = (++at, readNumber());
         if (used == arguments.size() || at == pattern.size()) throw AssemblyError{"format() needs more arguments"};
         result += formatOne(pattern[at], flags, width, precision, arguments[used++], environment);
     }
     return stringValue(std::move(result));
 }
 
-Value binary(const Arguments& arguments, Environment& environment) {
-    if (arguments[0].kind != Text) throw AssemblyError{"binary() takes a file name"};
-    const std::string bytes = environment.readFile(*arguments[0].text);
-    const auto offset = static_cast<size_t>(arguments.size() > 1 ? toInteger(arguments[1], environment) : 0);
-    const auto count = static_cast<size_t>(arguments.size() > 2 ? toInteger(arguments[2], environment) : -1);
-    return stringValue(bytes.substr(std::min(offset, bytes.size()), count), Bytes);
+// The number that a conversion is given, which has to fit in so many bits.
+int64_t unsignedIn(int64_t width, const Value& value, Environment& environment) {
+    const int64_t number = toInteger(value, environment);
+    if (number < 0) throw AssemblyError{"this conversion takes no negative number"};
+    if (static_cast<int64_t>(std::bit_width(static_cast<uint64_t>(number))) > width)
+        throw AssemblyError{fmt::format("{} does not fit in {} bits", number, width)};
+    return number;
+}
+
+// bits(value) is as long as it must be, and bits(value, width) as it is told.
+Value toBits(const Arguments& arguments, Environment& environment) {
+    return mapOver(arguments[0], environment, [&](const Value& value) {
+        const int64_t least = std::bit_width(static_cast<uint64_t>(toInteger(value, environment)));
+        const int64_t width =
+            arguments.size() > 1 ? toInteger(arguments[1], environment) : widthOf(value, environment).value_or(least);
+        if (width < 0 || width > 64) throw AssemblyError{"a bit string has 0 to 64 bits"};
+        return bitsValue(unsignedIn(width, value, environment), width);
+    });
+}
+
+Value toBytes(const Arguments& arguments, Environment& environment) {
+    return mapOver(arguments[0], environment, [&](const Value& value) {
+        std::string bytes;
+        if (value.isString())
+            bytes = value.kind == Text ? environment.encodeText(*value.text) : *value.text;
+        else
+            bytes = bytesOfBits(toBits({value}, environment));
+        if (arguments.size() == 1) return stringValue(std::move(bytes), Bytes);
+
+        const int64_t count = toInteger(arguments[1], environment);
+        const size_t needed = bytes.find_last_not_of('\0') + 1;
+        if (count < static_cast<int64_t>(needed) || count > static_cast<int64_t>(kMaxListLength))
+            throw AssemblyError{fmt::format("this value cannot be given {} bytes", count)};
+        environment.spend(count / 8);
+        bytes.resize(count);
+        return stringValue(std::move(bytes), Bytes);
+    });
+}
+
+template <int kCount>
+Value toSize(const Arguments& arguments, Environment& environment) {
+    return toBytes({arguments[0], integerValue(kCount)}, environment);
+}
+
+template <bool kQuotesText>
+Value toText(const Arguments& arguments, Environment& environment) {
+    return mapOver(arguments[0], environment,
+                   [](const Value& value) { return stringValue(written(value, kQuotesText)); });
+}
+
+Value toTruth(const Arguments& arguments, Environment& environment) {
+    return mapOver(arguments[0], environment, [](const Value& value) { return truthValue(isTrue(value)); });
 }
 
 Value absolute(const Arguments& arguments, Environment& environment) {
     return mapOver(arguments[0], environment, [&](const Value& number) {
-        return toReal(number, environment) < 0 ? applyUnary("-", number, environment) : number;
+        if (number.kind == Real) return realValue(std::abs(number.real));
+        const Value plain = integerValue(toInteger(number, environment));
+        return plain.integer < 0 ? applyUnary("-", plain, environment) : plain;
     });
 }
 
 Value sorted(const Arguments& arguments, Environment& environment) {
     std::vector<Value> list = elements(arguments[0]);
     environment.spend(list.size() * 4);
-    std::ranges::sort(list, {}, [&](const Value& element) { return toReal(element, environment); });
+    if (std::ranges::all_of(list, &Value::isString))
+        std::ranges::sort(list, {}, [](const Value& element) -> const std::string& { return *element.text; });
+    else
+        std::ranges::stable_sort(list, {}, [&](const Value& element) { return toReal(element, environment); });
     return listValue(std::move(list));
 }
 
@@ -171,20 +256,26 @@ constexpr Function kFunctions[] = {
     {"len", 1, 1, length},
     {"size", 1, 1, size},
     {"format", 1, 64, format},
-    {"binary", 1, 3, binary},
+    {"binary", 1, 3,
+     [](const Arguments& given, Environment& environment) {
+         return stringValue(partOfFile(given, environment), Bytes);
+     }},
     {"abs", 1, 1, absolute},
     {"sort", 1, 1, sorted},
-    {"str", 1, 1, [](const Arguments& given, Environment&) { return stringValue(describe(given[0])); }},
-    {"repr", 1, 1, [](const Arguments& given, Environment&) { return stringValue(describe(given[0])); }},
+    {"str", 1, 1, toText<false>},
+    {"repr", 1, 1, toText<true>},
+    {"bool", 1, 1, toTruth},
+    {"bits", 1, 2, toBits},
+    {"bytes", 1, 2, toBytes},
+    {"byte", 1, 1, toSize<1>},
+    {"word", 1, 1, toSize<2>},
+    {"long", 1, 1, toSize<3>},
+    {"dword", 1, 1, toSize<4>},
     {"list", 1, 1, [](const Arguments& given, Environment&) { return listValue(elements(given[0])); }},
     {"all", 1, 1,
-     [](const Arguments& given, Environment&) {
-         return integerValue(std::ranges::all_of(elements(given[0]), isTrue) ? 1 : 0);
-     }},
+     [](const Arguments& given, Environment&) { return truthValue(std::ranges::all_of(elements(given[0]), isTrue)); }},
     {"any", 1, 1,
-     [](const Arguments& given, Environment&) {
-         return integerValue(std::ranges::any_of(elements(given[0]), isTrue) ? 1 : 0);
-     }},
+     [](const Arguments& given, Environment&) { return truthValue(std::ranges::any_of(elements(given[0]), isTrue)); }},
     {"pow", 2, 2,
      [](const Arguments& given, Environment& environment) {
          return applyBinary("**", applyBinary("*", given[0], realValue(1), environment), given[1], environment);
@@ -200,6 +291,18 @@ constexpr Function kFunctions[] = {
 };
 
 }  // namespace
+
+std::string partOfFile(const Arguments& arguments, Environment& environment) {
+    if (arguments[0].kind != Text) throw AssemblyError{"expected a file name"};
+    const std::string bytes = environment.readFile(*arguments[0].text);
+    const int64_t size = std::ssize(bytes);
+
+    // A negative offset counts from the end.
+    const int64_t offset = arguments.size() > 1 ? toInteger(arguments[1], environment) : 0;
+    const int64_t length = arguments.size() > 2 ? toInteger(arguments[2], environment) : size;
+    if (length < 0) throw AssemblyError{fmt::format("a length cannot be negative, but this is {}", length)};
+    return bytes.substr(std::clamp<int64_t>(offset < 0 ? offset + size : offset, 0, size), length);
+}
 
 bool isFunction(std::string_view name) {
     return std::ranges::count(kFunctions, name, &Function::name) +
@@ -218,7 +321,9 @@ Value callFunction(std::string_view name, const Arguments& arguments, Environmen
     const RealFunction& function = *std::ranges::find(kRealFunctions, name, &RealFunction::name);
     return mapOver(arguments[0], environment, [&](const Value& number) {
         const Value result = realValue(function.apply(toReal(number, environment)));
-        return function.givesInteger ? integerValue(toInteger(result, environment)) : result;
+        const bool isWhole =
+            function.gives == Gives::Integer || (function.gives == Gives::SameKind && number.kind != Real);
+        return isWhole ? integerValue(toInteger(result, environment)) : result;
     });
 }
 

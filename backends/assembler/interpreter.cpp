@@ -3,6 +3,7 @@
 
 #include <fmt/core.h>
 
+#include "backends/assembler/bit_strings.hpp"
 #include "frontend/base/text.hpp"
 
 namespace poly8::assembler {
@@ -120,7 +121,7 @@ void Interpreter::execute(const TextPointer& text, uint32_t at) {
     const SymbolId label = defineLabel(statement);
     const int64_t start = emitter.position.address;
     statementAddress = start;
-    executeSimple(statement, label);
+    if (!branchesToNext(text->statements, at)) executeSimple(statement, label);
     if (label == SymbolId::None) return;
     symbols.setSize(label, static_cast<uint32_t>(emitter.position.address - start));
     symbols[label].elementSize = std::max<uint8_t>(statement.size, 1);
@@ -254,7 +255,8 @@ SymbolId Interpreter::find(std::string_view name) {
 
 Value Interpreter::lookUp(std::string_view name) {
     if (name == "*") {
-        Value here = integerValue(current->operation == Values ? statementAddress : emitter.position.address);
+        const bool isData = current->operation >= Values && current->operation <= ShiftLeftText;
+        Value here = integerValue(isData ? statementAddress : emitter.position.address);
         if (current->operation == Operation::Instruction) here.origin = address(SymbolId::Here);
         return here;
     }
@@ -276,10 +278,15 @@ Value Interpreter::lookUp(std::string_view name) {
         fault(name, fmt::format("the value of '{}' cannot be worked out", name), true);
         return {};
     }
-    Value result = integerValue(number.value);
+    Value result = entry.value.known() ? entry.value : integerValue(0);
+    if (isLabel(id) && !isMotorola()) result = bitsValue(0, number.value < 256 ? 8 : 16);
+    result.integer = number.value;
     result.origin = address(id);
-    result.immediate = entry.value.immediate;
     return result;
+}
+
+bool Interpreter::isLabel(SymbolId symbol) {
+    return symbol < SymbolId::Here && program[symbol].kind != SymbolKind::Constant;
 }
 
 Value Interpreter::sizeOf(SymbolId symbol, bool inElements) {
@@ -297,6 +304,21 @@ std::string Interpreter::string(std::string_view text) {
     const Value result = value(text);
     if (result.kind != Value::Kind::Text) throw AssemblyError{"expected a string", text};
     return *result.text;
+}
+
+// 64tass leaves out `gne` and its kin where they lead to the next instruction.
+bool Interpreter::branchesToNext(const Statements& statements, uint32_t at) {
+    const Statement& branch = statements[at];
+    if (isMotorola() || branch.operation != Operation::Instruction || (branch.word[0] | ' ') != 'g') return false;
+
+    while (++at < statements.size()) {
+        const Statement& next = statements[at];
+        const bool isPlain = next.operation == None || next.operation == Operation::Instruction;
+        if (!isPlain || next.label.empty() || next.label == "-" || findMacro(next.label) != nullptr) return false;
+        if (next.label == branch.operands) return true;
+        if (next.operation != None || branch.operands.starts_with('_')) return false;
+    }
+    return false;
 }
 
 void Interpreter::instruction(const Statement& statement) {

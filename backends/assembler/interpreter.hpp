@@ -24,6 +24,7 @@ public:
     bool defines(std::string_view name) override { return symbols.find(scope, name) != SymbolId::None; }
     bool hasFunction(std::string_view name) override;
     Value call(std::string_view name, const std::vector<Value>& arguments) override;
+    bool isLabel(SymbolId symbol) override;
     Value sizeOf(SymbolId symbol, bool inElements) override;
     std::string encodeText(std::string_view text) override;
     std::string readFile(std::string_view path) override;
@@ -64,6 +65,7 @@ private:
     SymbolId defineLabel(const Statement& statement);
     void equate(const Statement& statement);
     void assign(std::string_view name, Value value);
+    bool branchesToNext(const Statements& statements, uint32_t at);
     void instruction(const Statement& statement);
     void message(const Statement& statement);
     void include(const Statement& statement, SymbolId label);
@@ -94,6 +96,7 @@ private:
     TextPointer expand(const Macro& macro, std::string_view arguments);
 
     // data.cpp
+    std::pair<uint8_t, size_t> encodeBuiltIn(std::string_view text) const;
     void emitData(const Statement& statement);
     void emitValue(const Value& item, uint32_t size, int32_t addend);
     void emitText(const Statement& statement);

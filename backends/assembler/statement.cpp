@@ -49,8 +49,9 @@ constexpr Directive kTass64[] = {
     {"hidemac", Ignored}, {"showmac", Ignored}, {"as", Ignored}, {"xs", Ignored}, {"function", Function},
     {"endf", End, closes(Function)}, {"endfunction", End, closes(Function)}, {"sfunction", ShortFunction},
     {"with", With}, {"endwith", End, closes(With)}, {"goto", Unsupported}, {"lbl", Unsupported},
-    {"offs", Unsupported}, {"eor", Unsupported}, {"tdef", Unsupported}, {"seed", Unsupported}, {"al", Unsupported},
+    {"offs", Unsupported}, {"eor", Unsupported}, {"tdef", Unsupported}, {"seed", Ignored}, {"al", Unsupported},
     {"xl", Unsupported}, {"dpage", Unsupported}, {"databank", Unsupported}, {"option", Unsupported},
+    {"assert", Unsupported}, {"check", Unsupported}, {"autsiz", Ignored}, {"mansiz", Ignored},
 };
 
 constexpr Directive kMotorola[] = {

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "backends/assembler/bit_strings.hpp"
 #include "frontend/base/text.hpp"
 
 namespace poly8::assembler {
@@ -14,6 +15,7 @@ namespace {
 using enum Value::Kind;
 
 constexpr uint32_t kMaxListDepth = 32;
+constexpr double kMaxWholeReal = 9e18;  // that fits in 64 bits
 
 [[noreturn]] void overflow() { throw AssemblyError{"this number does not fit in 64 bits"}; }
 
@@ -52,28 +54,13 @@ int64_t divide(int64_t left, int64_t right, bool remainder, bool truncates) {
 }
 
 std::optional<bool> compare(std::string_view spelling, std::partial_ordering order) {
-    if (spelling == "==" || spelling == "=" || spelling == "===") return std::is_eq(order);
-    if (spelling == "!=" || spelling == "<>" || spelling == "!==") return std::is_neq(order);
+    if (spelling == "==" || spelling == "=") return std::is_eq(order);
+    if (spelling == "!=" || spelling == "<>") return std::is_neq(order);
     if (spelling == "<") return std::is_lt(order);
     if (spelling == "<=") return std::is_lteq(order);
     if (spelling == ">") return std::is_gt(order);
     if (spelling == ">=") return std::is_gteq(order);
     return std::nullopt;
-}
-
-Value truth(bool holds) { return integerValue(holds ? 1 : 0); }
-
-std::optional<Value> onReals(std::string_view spelling, double left, double right) {
-    if (const auto holds = compare(spelling, left <=> right)) return truth(*holds);
-    if (spelling == "+") return realValue(left + right);
-    if (spelling == "-") return realValue(left - right);
-    if (spelling == "*") return realValue(left * right);
-    if (spelling == "**") return realValue(std::pow(left, right));
-    if (spelling == "<?") return realValue(std::min(left, right));
-    if (spelling == ">?") return realValue(std::max(left, right));
-    if (spelling != "/" && spelling != "%") return std::nullopt;
-    if (right == 0) throw AssemblyError{"division by zero"};
-    return realValue(spelling == "/" ? left / right : left - (std::floor(left / right) * right));
 }
 
 int64_t onIntegers(std::string_view spelling, int64_t left, int64_t right, bool motorola) {
@@ -97,6 +84,32 @@ int64_t onIntegers(std::string_view spelling, int64_t left, int64_t right, bool 
     const auto holds = compare(spelling, left <=> right);
     if (!holds) throw AssemblyError{fmt::format("'{}' is not an operator on numbers", spelling)};
     return *holds ? (motorola ? -1 : 1) : 0;
+}
+
+// The whole parts and the first 32 bits of the fractions are combined, each by themselves.
+double onBitsOfReals(std::string_view spelling, double left, double right) {
+    if (std::max(std::abs(left), std::abs(right)) > kMaxWholeReal) overflow();
+    const auto combined = [&](double one, double other) {
+        return static_cast<double>(onIntegers(spelling, static_cast<int64_t>(one), static_cast<int64_t>(other), false));
+    };
+    const auto fraction = [](double real) { return std::ldexp(real - std::floor(real), 32); };
+    return combined(std::floor(left), std::floor(right)) + std::ldexp(combined(fraction(left), fraction(right)), -32);
+}
+
+std::optional<Value> onReals(std::string_view spelling, double left, double right) {
+    if (const auto holds = compare(spelling, left <=> right)) return truthValue(*holds);
+    if (spelling == "+") return realValue(left + right);
+    if (spelling == "-") return realValue(left - right);
+    if (spelling == "*") return realValue(left * right);
+    if (spelling == "**") return realValue(std::pow(left, right));
+    if (spelling == "<?") return realValue(std::min(left, right));
+    if (spelling == ">?") return realValue(std::max(left, right));
+    if (spelling == "<=>") return integerValue(left < right ? -1 : static_cast<int64_t>(left > right));
+    if (spelling == "<<" || spelling == ">>") return realValue(left * std::exp2(spelling == "<<" ? right : -right));
+    if (spelling == "&" || spelling == "|" || spelling == "^") return realValue(onBitsOfReals(spelling, left, right));
+    if (spelling != "/" && spelling != "%") return std::nullopt;
+    if (right == 0) throw AssemblyError{"division by zero"};
+    return realValue(spelling == "/" ? left / right : left - (std::floor(left / right) * right));
 }
 
 bool isAddress(const Expression& origin) { return origin.symbol != SymbolId::None && origin.part == Part::Whole; }
@@ -125,7 +138,9 @@ Value concatenate(const Value& left, const Value& right, Environment& environmen
         joined.insert(joined.end(), right.list->begin(), right.list->end());
         return listValue(std::move(joined));
     }
-    if (!left.isString() || !right.isString()) throw AssemblyError{"'..' joins two strings or two lists"};
+    if (left.width && right.width) return joinBits(left, right);
+    if (!left.isString() || !right.isString())
+        throw AssemblyError{"'..' joins two strings, two bit strings or two lists"};
     if (left.kind == right.kind) return stringValue(*left.text + *right.text, left.kind);
     const auto bytes = [&](const Value& side) {
         return side.kind == Text ? environment.encodeText(*side.text) : *side.text;
@@ -134,8 +149,15 @@ Value concatenate(const Value& left, const Value& right, Environment& environmen
 }
 
 Value repeat(const Value& sequence, int64_t count) {
-    if (sequence.kind != List && !sequence.isString()) throw AssemblyError{"'x' repeats a string or a list"};
     if (count > static_cast<int64_t>(kMaxListLength / sequence.weight)) tooLong();
+    if (sequence.width) {
+        Value bits = bitsValue(0, 0);
+        for (int64_t done = 0; done < count && sequence.width != 0; ++done) bits = joinBits(bits, sequence);
+        return bits;
+    }
+
+    if (sequence.kind != List && !sequence.isString())
+        throw AssemblyError{"'x' repeats a string, a bit string or a list"};
     std::string text;
     std::vector<Value> list;
     for (int64_t done = 0; done < count; ++done) {
@@ -145,9 +167,10 @@ Value repeat(const Value& sequence, int64_t count) {
     return sequence.isString() ? stringValue(std::move(text), sequence.kind) : listValue(std::move(list));
 }
 
-bool holds(const Value& sequence, const Value& element) {
+bool holds(const Value& sequence, const Value& element, Environment& environment) {
     if (sequence.isString() && element.isString()) return sequence.text->find(*element.text) != std::string::npos;
-    return std::ranges::any_of(elements(sequence), [&](const Value& each) { return identical(each, element); });
+    return std::ranges::any_of(elements(sequence),
+                               [&](const Value& each) { return areEqual(each, element, environment); });
 }
 
 Value onLists(std::string_view spelling, const Value& left, const Value& right, Environment& environment) {
@@ -164,9 +187,18 @@ Value onLists(std::string_view spelling, const Value& left, const Value& right, 
     return listValue(std::move(result));
 }
 
+std::string describeBits(const Value& bits, int width) {
+    const int64_t shown = bits.integer < 0 ? ~bits.integer : bits.integer;
+    const std::string digits =
+        width % 4 == 0 ? fmt::format("${:0{}x}", shown, width / 4) : fmt::format("%{:0{}b}", shown, width);
+    return (bits.integer < 0 ? "~" : "") + digits;
+}
+
 }  // namespace
 
 Value integerValue(int64_t integer) { return {.kind = Integer, .integer = integer}; }
+
+Value truthValue(bool holds) { return {.kind = Integer, .isTruth = true, .integer = holds ? 1 : 0}; }
 
 Value realValue(double real) {
     if (!std::isfinite(real)) throw AssemblyError{"this has no finite value"};
@@ -198,13 +230,19 @@ bool identical(const Value& left, const Value& right) {
     if (left.kind != right.kind) return false;
     if (left.kind == List) return std::ranges::equal(*left.list, *right.list, identical);
     if (left.isString()) return *left.text == *right.text;
-    return left.integer == right.integer && left.real == right.real;
+    return left.integer == right.integer && left.real == right.real && left.width == right.width &&
+           left.isTruth == right.isTruth;
 }
 
 std::string describe(const Value& value) {
     if (value.isString()) return *value.text;
+    if (value.isTruth) return value.integer != 0 ? "true" : "false";
+    if (value.width) return describeBits(value, *value.width);
     if (value.kind == Integer) return std::to_string(value.integer);
-    if (value.kind == Real) return fmt::format("{}", value.real);
+    if (value.kind == Real) {
+        const std::string digits = fmt::format("{:.10g}", value.real);
+        return digits.find_first_of(".e") == std::string::npos ? digits + ".0" : digits;
+    }
     if (value.kind != List) return "?";
     std::string text;
     for (const Value& element : *value.list) text += (text.empty() ? "" : ",") + describe(element);
@@ -214,7 +252,7 @@ std::string describe(const Value& value) {
 int64_t toInteger(const Value& value, Environment& environment) {
     if (value.kind == Integer || value.kind == Unknown) return value.integer;
     if (value.kind == Real) {
-        if (std::abs(value.real) > 9e18) overflow();
+        if (std::abs(value.real) > kMaxWholeReal) overflow();
         return static_cast<int64_t>(std::floor(value.real));
     }
     if (!value.isString())
@@ -233,12 +271,30 @@ double toReal(const Value& value, Environment& environment) {
 
 bool isTrue(const Value& value) {
     if (value.kind == List) throw AssemblyError{"a list is neither true nor false; use all() or any()"};
-    return value.isString() ? !value.text->empty() : value.integer != 0 || value.real != 0;
+    if (value.isString()) return value.text->find_first_not_of('\0') != std::string::npos;
+    return value.integer != 0 || value.real != 0;
+}
+
+bool areEqual(const Value& left, const Value& right, Environment& environment) {
+    if (left.kind == List && right.kind == List)
+        return std::ranges::equal(*left.list, *right.list, [&](const Value& one, const Value& other) {
+            return areEqual(one, other, environment);
+        });
+
+    // A longer string is no number.
+    const auto isNumber = [](const Value& side) {
+        return side.kind == Integer || side.kind == Real ||
+               (side.isString() && !side.text->empty() && side.text->size() <= 4);
+    };
+    if (left.kind != right.kind && isNumber(left) && isNumber(right))
+        return toReal(left, environment) == toReal(right, environment);
+    return left.kind == Integer && right.kind == Integer ? left.integer == right.integer : identical(left, right);
 }
 
 std::vector<Value> elements(const Value& sequence) {
     if (sequence.kind == List) return *sequence.list;
-    if (!sequence.isString()) throw AssemblyError{"expected a list or a string"};
+    if (sequence.width) return separateBits(sequence);
+    if (!sequence.isString()) throw AssemblyError{"expected a list, a string or a bit string"};
     std::vector<Value> result;
     for (std::string_view rest = *sequence.text; !rest.empty();) {
         const size_t size = sequence.kind == Text ? firstCharacter(rest).value_or(Character{0, 1}).size : 1;
@@ -256,16 +312,20 @@ Value applyUnary(std::string_view spelling, const Value& operand, Environment& e
         return listValue(std::move(result));
     }
     if (!operand.known() || operand.kind == Gap || spelling == "+") return operand;
-    if (spelling == "!") return truth(!isTrue(operand));
+    if (spelling == "!") return truthValue(!isTrue(operand));
     if (spelling == "-" && operand.kind == Real) return realValue(-operand.real);
     const int64_t number = toInteger(operand, environment);
-    if (spelling == "-") return integerValue(multiply(number, -1));
-    if (spelling == "~") return integerValue(~number);
-    if (spelling == "`") return integerValue((number >> 16) & 0xff);
-    if (spelling == "<>") return integerValue(number & 0xffff);
-    if (spelling == ">`") return integerValue((number >> 8) & 0xffff);
-    if (spelling == "><") return integerValue(((number >> 8) & 0xff) | ((number & 0xff) << 8));
-    Value result = integerValue((spelling == "<" ? number : number >> 8) & 0xff);
+    if (spelling == "-" || spelling == "~") {
+        const int64_t result = spelling == "-" ? multiply(number, -1) : ~number;
+        const std::optional<int> width = widthOf(operand, environment);
+        return width ? bitsValue(result, *width) : integerValue(result);
+    }
+
+    if (spelling == "`") return bitsValue((number >> 16) & 0xff, 8);
+    if (spelling == "<>") return bitsValue(number & 0xffff, 16);
+    if (spelling == ">`") return bitsValue((number >> 8) & 0xffff, 16);
+    if (spelling == "><") return bitsValue(((number >> 8) & 0xff) | ((number & 0xff) << 8), 16);
+    Value result = bitsValue((spelling == "<" ? number : number >> 8) & 0xff, 8);
     if (isAddress(operand.origin) && !environment.isMotorola()) {
         result.origin = operand.origin;
         result.origin.part = spelling == "<" ? Part::Low : Part::High;
@@ -281,22 +341,33 @@ Value applyBinary(std::string_view spelling, const Value& left, const Value& rig
     if (!right.known() && left.kind != List) return right;
     if (spelling == ".." || spelling == "x" || spelling == "in") {
         if (!left.known() || !right.known()) return {};
-        if (spelling == "in") return truth(holds(right, left));
+        if (spelling == "in") return truthValue(holds(right, left, environment));
         Value result =
             spelling == "x" ? repeat(left, toInteger(right, environment)) : concatenate(left, right, environment);
         environment.spend(result.weight / 2);
         return result;
     }
+    if (spelling == "===" || spelling == "!==") return truthValue(identical(left, right) == (spelling == "==="));
     if (left.kind == List || right.kind == List) return onLists(spelling, left, right, environment);
-    if (spelling == "^^") return truth(isTrue(left) != isTrue(right));
-    if (left.isString() && right.isString()) {
-        if (const auto result = compare(spelling, *left.text <=> *right.text)) return truth(*result);
+
+    // Like `&&` and `||`, it gives the operand that decides.
+    if (spelling == "^^") {
+        if (isTrue(left) == isTrue(right)) return truthValue(false);
+        return isTrue(left) ? left : right;
+    }
+    if (left.isString() && left.kind == right.kind) {
+        if (spelling == "<=>") return integerValue(std::clamp(left.text->compare(*right.text), -1, 1));
+        if (const auto result = compare(spelling, *left.text <=> *right.text)) return truthValue(*result);
     }
     if (left.kind == Real || right.kind == Real || (spelling == "**" && right.integer < 0)) {
         if (auto result = onReals(spelling, toReal(left, environment), toReal(right, environment))) return *result;
     }
-    Value result = integerValue(
-        onIntegers(spelling, toInteger(left, environment), toInteger(right, environment), environment.isMotorola()));
+
+    const int64_t number =
+        onIntegers(spelling, toInteger(left, environment), toInteger(right, environment), environment.isMotorola());
+    const std::optional<int> width = resultWidth(spelling, left, right, environment);
+    Value result = width ? bitsValue(number, *width) : integerValue(number);
+    result.isTruth = !environment.isMotorola() && compare(spelling, std::partial_ordering::equivalent).has_value();
     if (left.kind == Integer && right.kind == Integer) result.origin = combinedOrigin(spelling, left, right);
     result.immediate = left.immediate;
     return result;

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -18,7 +19,9 @@ struct Value {
     enum class Kind : uint8_t { Unknown, Integer, Real, Text, Bytes, List, Gap };
 
     Kind kind = Kind::Unknown;
-    bool immediate = false;  // written `#value`, which makes it an immediate operand wherever it is used
+    bool immediate = false;        // written `#value`, which makes it an immediate operand wherever it is used
+    bool isTruth = false;          // it is shown as `true` or `false`
+    std::optional<uint8_t> width;  // in bits, of an Integer that is a bit string
     int64_t integer = 0;
     double real = 0;
     Expression origin;  // if it has a symbol, the number written in terms of it
@@ -32,6 +35,7 @@ struct Value {
 };
 
 Value integerValue(int64_t integer);
+Value truthValue(bool holds);
 Value realValue(double real);
 Value stringValue(std::string text, Value::Kind kind = Value::Kind::Text);
 Value listValue(std::vector<Value> list);
@@ -48,6 +52,7 @@ public:
     virtual bool defines(std::string_view name) = 0;
     virtual bool hasFunction(std::string_view name) = 0;  // of the program's own
     virtual Value call(std::string_view name, const std::vector<Value>& arguments) = 0;
+    virtual bool isLabel(SymbolId symbol) = 0;  // as against a constant
     virtual Value sizeOf(SymbolId symbol, bool inElements) = 0;
     virtual std::string encodeText(std::string_view text) = 0;
     virtual std::string readFile(std::string_view path) = 0;
@@ -57,6 +62,7 @@ public:
 int64_t toInteger(const Value& value, Environment& environment);  // 0 if it is unknown
 double toReal(const Value& value, Environment& environment);
 bool isTrue(const Value& value);
+bool areEqual(const Value& left, const Value& right, Environment& environment);  // whatever their kinds
 std::vector<Value> elements(const Value& sequence);
 
 // Operators go by their spelling, and apply to each element of a list.
@@ -64,6 +70,7 @@ Value applyUnary(std::string_view spelling, const Value& operand, Environment& e
 Value applyBinary(std::string_view spelling, const Value& left, const Value& right, Environment& environment);
 Value callFunction(std::string_view name, const std::vector<Value>& arguments, Environment& environment);
 bool isFunction(std::string_view name);
+std::string partOfFile(const std::vector<Value>& arguments, Environment& environment);  // name, offset, length
 
 Value evaluate(std::string_view text, Environment& environment);
 

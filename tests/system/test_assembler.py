@@ -1,6 +1,7 @@
 """The built-in assembler against ca65 and 64tass, and its answers to faulty assembly."""
 import re
 import shutil
+import string
 from pathlib import Path
 
 from harness import ROOT, ProgramTest, Run, call, poly8
@@ -62,7 +63,7 @@ class Assembler(ProgramTest):
 
     def by_64tass(self, assembly: str) -> bytes:
         """With the options that Prog8 gives it."""
-        self.write(f"* = {ORIGIN}\n{assembly}\n", "theirs.s")
+        self.write(f"* = ${ORIGIN:04x}\n{assembly}\n", "theirs.s")
         self.succeeds(call("64tass", "--ascii", "--case-sensitive", "--long-branch", "--nostart", "-o", "theirs.bin",
                            "theirs.s", cwd=self.folder))
         return (self.folder / "theirs.bin").read_bytes()
@@ -106,6 +107,30 @@ class Assembler(ProgramTest):
                 text = f"back .fill {gap}, 1\n bne back\n bcc ahead\n .fill {gap}, 2\nahead rts"
                 self.assertEqual(self.ours(text), self.by_64tass(text))
 
+    def test_every_name_in_braces_is_as_64tass_has_it(self) -> None:
+        source = (ROOT / "backends/assembler/petscii.cpp").read_text()
+        names = [name for row in re.findall(r'\{0x\w\w, "(.*?)"\}', source) for name in row.split("|")]
+        names += [f"{held}-{key}" for held in ("control", "shift", "cbm") for key in string.ascii_lowercase]
+        names += [f"shift-{digit}" for digit in range(1, 10)] + ["cbm-@", "cbm-+"]
+        self.assertGreater(len(names), 200)
+        text = "\n".join(f' .text "{{{name}}}"' for name in names)
+        self.assertEqual(self.ours(text).hex(" "), self.by_64tass(text).hex(" "))
+
+    def test_a_launcher_reads_files_beside_its_description(self) -> None:
+        self.write(b"\x01\x02\x03\x04", "board/header.bin")
+        self.write(" .byte 5\n", "board/header.inc")
+        machine = (ROOT / "stdlib/machines/c64.properties").read_text()
+        source = self.write("main { sub start() { } }\n")
+
+        def build(launcher: str) -> Run:
+            description = self.write(f"{machine}custom_launcher_code = {launcher}\n", "board/own.properties")
+            return poly8("build", source, "--target", description, "--out", self.folder)
+
+        self.succeeds(build(r'\ .binary "header.bin", 1\n .include "header.inc"\n jmp p8b_main.p8s_start'))
+        self.assertEqual((self.folder / "program.prg").read_bytes()[2:7], b"\x02\x03\x04\x05\x4c")
+        self.assertRegex(build(r'\ nop\n .binary "absent"').errors,
+                         r"own\.properties \(custom_launcher_code\):2:\d+: error: .*absent")
+
     def test_mistakes_are_reported_on_their_line(self) -> None:
         for text, words in (
                 (" lda #256", "does not fit in a byte"), (" lda ($1234),y", "zero page"), (" jmp nowhere", "not defined"),
@@ -113,7 +138,10 @@ class Assembler(ProgramTest):
                 (" .byte 300", "does not fit"), (" .if 1", "never closed"), (" .endif", "no open block"),
                 ("here nop", "defined twice"), (' .text "open', "not closed"), (" jmp ($12ff)", "two pages"),
                 (' .error "on purpose"', "on purpose"), (" .fill -1", "size"), (' .binary "absent"', "absent"),
-                (" .byte (1", "expected ')'"), (" .word 1 << 70", "64 bits"), ("x = x + 1", "'x'")):
+                (" .byte (1", "expected ')'"), (" .word 1 << 70", "64 bits"), ("x = x + 1", "'x'"),
+                (' .binary "body.asm", 2, -2', "negative"), (' .text "{clear screen}"', "has no '{clear screen}'"),
+                (" .byte here[1]", "cannot be indexed"), (" .text byte(300)", "1 bytes"), (" .text bits(300, 4)", "4 bits"),
+                (" .option auto_longbranch_as_jmp = 1", "not supported"), (" .assert 1, 2, 3", "not supported")):
             with self.subTest(text):
                 self.rejects("here rts\n" + text, 2, words)
 
