@@ -2,11 +2,13 @@
 // before the end, counts only if a jump in this text names it: it usually marks a table, or measures the code.
 #include "backends/assembler/ending.hpp"
 
+#include <charconv>
 #include <optional>
 #include <set>
 #include <string>
 
 #include "backends/assembler/statement.hpp"
+#include "backends/isa/mos6502.hpp"
 #include "frontend/base/text.hpp"
 
 namespace poly8::assembler {
@@ -49,6 +51,49 @@ std::optional<Flow> flowOf(const Statement& statement, Cpu cpu) {
     }
 }
 
+std::optional<uint8_t> immediateNumber(std::string_view operand) {
+    if (!operand.starts_with('#')) return std::nullopt;
+    const int base = operand.starts_with("#$") ? 16 : operand.starts_with("#%") ? 2 : 10;
+    operand.remove_prefix(base == 10 ? 1 : 2);
+
+    uint8_t number = 0;
+    const auto [end, fault] = std::from_chars(operand.data(), operand.data() + operand.size(), number, base);
+    return fault == std::errc() && end == operand.data() + operand.size() ? std::optional(number) : std::nullopt;
+}
+
+// The 6502 has no short jump, so programs end on a branch whose flag is known: `clc`, then `bcc`.
+class SureBranches {
+public:
+    void forget() { taken.clear(); }
+
+    // Whether the instruction, which comes next, is such a branch.
+    bool pass(const Statement& statement) {
+        using enum isa::Mnemonic;
+        const isa::Mnemonic mnemonic = isa::findMnemonic(statement.word);
+        if (mnemonic != Invalid && isa::isConditionalBranch(mnemonic)) {
+            const bool isSure = taken.contains(mnemonic);
+            taken.insert(isa::oppositeBranch(mnemonic));
+            return isSure;
+        }
+
+        const bool isLoad = mnemonic == Lda || mnemonic == Ldx || mnemonic == Ldy;
+        const bool isStore = mnemonic == Sta || mnemonic == Stx || mnemonic == Sty || mnemonic == Stz;
+        if (isLoad)
+            for (const isa::Mnemonic branch : {Beq, Bne, Bmi, Bpl}) taken.erase(branch);
+        else if (!isStore)
+            forget();
+
+        if (const std::optional<uint8_t> number = immediateNumber(statement.operands); number && isLoad)
+            taken.insert({*number == 0 ? Beq : Bne, *number >= 0x80 ? Bmi : Bpl});
+        if (mnemonic == Clc || mnemonic == Sec) taken.insert(mnemonic == Clc ? Bcc : Bcs);
+        if (mnemonic == Clv) taken.insert(Bvc);
+        return false;
+    }
+
+private:
+    std::set<isa::Mnemonic> taken;
+};
+
 // The last operand of each branch and jump. Every `+` label stands for all of them.
 std::set<std::string_view> jumpTargets(const Statements& statements, Cpu cpu) {
     std::set<std::string_view> targets;
@@ -71,6 +116,7 @@ Ending endingOf(std::string_view text, Cpu cpu) {
     const std::set<std::string_view> targets = jumpTargets(statements, cpu);
 
     Ending ending;
+    SureBranches sureBranches;
     bool hasCode = false;
     bool hasData = false;
     bool mayBeEntered = false;  // the next instruction has a label, or opens another arm of a condition
@@ -85,10 +131,12 @@ Ending endingOf(std::string_view text, Cpu cpu) {
         if (placesLabel(statement) && targets.contains(statement.label)) ending.runsOnFromLabel = true;
         mayBeEntered |= placesLabel(statement) || operation == Else || operation == ElseIf || operation == Case;
         hasData |= (operation >= Values && operation <= Binary) || operation == Instance;
+        if (mayBeEntered || operation != Operation::Instruction) sureBranches.forget();
         if (operation != Operation::Instruction && !isOpaque(statement)) continue;
 
         const std::optional<Flow> flow = isOpaque(statement) ? std::nullopt : flowOf(statement, cpu);
-        const bool continues = flow && flow != Flow::Jumps && flow != Flow::Returns;
+        const bool isSureBranch = cpu != Cpu::M68000 && sureBranches.pass(statement);
+        const bool continues = flow && flow != Flow::Jumps && flow != Flow::Returns && !isSureBranch;
         ending.runsOnFromStart &= continues;
         ending.runsOnFromLabel = continues && (ending.runsOnFromLabel || mayBeEntered);
         mayBeEntered = false;

@@ -39,6 +39,7 @@ private:
     ir::Module& module;
     std::bitset<256> free;
     std::vector<Claim> claims;
+    std::vector<ir::SymbolId> jumpVectors;
 };
 
 void Allocator::count(const Lines& lines, float calls) {
@@ -50,8 +51,7 @@ void Allocator::count(const Lines& lines, float calls) {
         if (usesPointer(line)) claim = Claim::Pointer;
         // An index must not have to carry back into zero page.
         if (isIndexed && line.address.offset < 0 && claim == Claim::Wish) claim = Claim::None;
-        // jmp (pointer) cannot reach across a page.
-        if (line.mode == Mode::Indirect) module[id].alignment = std::max(module[id].alignment, 2U);
+        if (line.mode == Mode::Indirect) jumpVectors.push_back(id);
         const bool savesCycle = !isIndexed || (line.mode == Mode::AbsoluteX && line.is(Mnemonic::Sta));
         context.noteUse(id, line.mode == Mode::AbsoluteY ? 0 : 1, savesCycle ? calls * line.frequency : 0);
     }
@@ -85,7 +85,8 @@ bool Allocator::take(ir::Symbol& symbol) {
     std::pair<uint32_t, uint32_t> best{UINT32_MAX, 0};
     for (uint32_t first = 0, end = 0; first < free.size(); first = end + 1) {
         for (end = first; end < free.size() && free[end];) ++end;
-        if (end - first >= symbol.size) best = std::min(best, {end - first, first});
+        const uint32_t aligned = (first + symbol.alignment - 1) / symbol.alignment * symbol.alignment;
+        if (aligned + symbol.size <= end) best = std::min(best, {end - first, aligned});
     }
     if (best.first == UINT32_MAX) return false;
     symbol.zeroPageAddress = static_cast<uint8_t>(best.second);
@@ -102,7 +103,10 @@ void Allocator::reportFull(const std::vector<ir::SymbolId>& order, ir::SymbolId 
     Diagnostic& error = diagnostics.error(
         module[failed].span,
         fmt::format("zero page has no room for '{}': the variables that must be there take {} bytes, and {} are free{}",
-                    module[failed].name, total, available, total <= available ? ", but not side by side" : ""));
+                    module[failed].name, total, available,
+                    total > available              ? ""
+                    : module[failed].alignment > 1 ? ", but not side by side at its alignment"
+                                                   : ", but not side by side"));
     required.resize(std::min(required.size(), kNamedContributors));
     for (const ir::SymbolId id : required)
         error.note(module[id].span, fmt::format("'{}' takes {} of them", module[id].name, module[id].size));
@@ -123,6 +127,10 @@ void Allocator::allocate(Diagnostics& diagnostics) {
     for (const ir::SymbolId id : order)
         if (free.none() || !take(module[id]))
             if (claims[ir::index(id)] == Claim::Required) return reportFull(order, id, available, diagnostics);
+
+    // jmp (pointer) cannot reach across a page, which only a pointer outside zero page could lie on.
+    for (const ir::SymbolId id : jumpVectors)
+        if (!module[id].zeroPageAddress) module[id].alignment = std::max(module[id].alignment, 2U);
 }
 
 // lda (pointer),y  ->  copy the pointer to the scratch word, then lda (scratch),y. Code that may interrupt other code

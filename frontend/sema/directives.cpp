@@ -111,6 +111,8 @@ public:
         const bool startsFromBasic = settings.launcher == Launcher::Basic && settings.outputType == OutputType::Prg;
         if (startsFromBasic && seen.contains("address") && settings.loadAddress != checker.machine.loadAddress)
             checker.error(seen["address"], "a program that BASIC starts cannot move; add '%launcher none'");
+        if (!checker.machine.rom && seen.contains("memtop") && settings.memtop <= settings.loadAddress)
+            checker.error(seen["memtop"], "%memtop must lie above the address where the program starts");
         if (checker.machine.cpu == Cpu::M68000) finish68000();
         for (const ast::Directive* directive : imported) requireAgreement(*directive);
     }

@@ -324,7 +324,11 @@ Symbol* Checker::findCodeLocation(const ast::Expression& name) {
         return nullptr;
     }
     Symbol* symbol = findSymbol(path);
-    if (symbol == nullptr || symbol->is(SymbolKind::Sub) || symbol->is(SymbolKind::Label)) return symbol;
+    const bool isSub = symbol != nullptr && symbol->is(SymbolKind::Sub);
+    if (isSub && symbol->syntax->as<ast::Sub>().bank != nullptr)
+        error(name.span, inQuotes(dotted(path)) +
+                             " lies in another bank, and only a call switches to it; call it, or name a sub that does");
+    if (symbol == nullptr || isSub || symbol->is(SymbolKind::Label)) return symbol;
     error(name.span, inQuotes(dotted(path)) + " is " + std::string(describe(*symbol)) + ", which cannot be jumped to");
     return nullptr;
 }

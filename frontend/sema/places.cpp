@@ -184,6 +184,14 @@ const Expression* addressOfElement(Checker& checker, const ast::Expression& writ
     return addressOfPlace(checker, select(checker, base, index, operand.span), written.op, written.span);
 }
 
+// A parameter of an asmsub or an extsub, unless it is one of `cx16.r0` and its kin. The library's asmsubs may
+// have statements, so theirs are variables.
+bool isInCpuRegister(const Symbol& symbol) {
+    if (!symbol.is(SymbolKind::Variable) || symbol.as<Variable>().role != Variable::Role::Parameter) return false;
+    const Sub& sub = symbol.parent->as<Sub>();
+    return sub.form != Sub::Form::Plain && !sub.isLibrary && !symbol.as<Variable>().registerName.starts_with('R');
+}
+
 }  // namespace
 
 const Expression* Checker::withFields(const Found& found, const ast::Path& path, Span span) {
@@ -193,6 +201,9 @@ const Expression* Checker::withFields(const Found& found, const ast::Path& path,
             span,
             inQuotes(found.symbol->name) +
                 " is a generic sub: each specialization has variables of its own, which cannot be named from outside");
+    if (isInCpuRegister(*found.symbol))
+        return fail(span, inQuotes(found.symbol->name) +
+                              " is passed in a register, so it is no variable; have the assembly store it in one");
     const Expression* place = valueOf(*found.symbol, upTo(found.partsUsed - 1));
     if (!canMakeValues(found.fields.size(), span)) return faulty(span);
     for (const std::string_view name : found.fields) place = field(place, name, place->span);

@@ -87,9 +87,9 @@ struct Loader {
         }
 
         const Span where = directive.arguments[0]->span;
-        if (name == importer.name)
-            diagnostics.error(where, fmt::format("the module '{}' imports itself; rename this file to reach another "
-                                                 "module of that name",
+        if (name == importer.name && !hasBlock(importer, name) && builtInPath(name))
+            diagnostics.error(where, fmt::format("the module '{}' imports itself; rename this file to reach the "
+                                                 "library's module of that name",
                                                  name));
         else if (!load(name, importer, where))
             reportMissing(name, where, importer);
@@ -129,16 +129,18 @@ struct Loader {
         return loadBuiltIn(name);
     }
 
+    std::optional<std::string> builtInPath(std::string_view name) const {
+        for (const std::string& folder : machine.libraryFolders)
+            if (std::string path = fmt::format("{}/{}.p8", folder, name); embeddedFile(path)) return path;
+        return std::nullopt;
+    }
+
     bool loadBuiltIn(std::string_view name) {
-        for (const std::string& folder : machine.libraryFolders) {
-            const std::string path = fmt::format("{}/{}.p8", folder, name);
-            const auto text = embeddedFile(path);
-            if (!text) continue;
-            known.emplace(name);
-            add(std::string(name), sources.add("library:" + path, std::string(*text), true));
-            return true;
-        }
-        return false;
+        const std::optional<std::string> path = builtInPath(name);
+        if (!path) return false;
+        known.emplace(name);
+        add(std::string(name), sources.add("library:" + *path, std::string(embeddedFile(*path).value_or("")), true));
+        return true;
     }
 
     void reportMissing(std::string_view name, Span where, const ast::Module& importer) {

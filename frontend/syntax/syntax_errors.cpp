@@ -62,7 +62,7 @@ bool hasNumberAsTypeArgument(antlr4::Parser& parser) {
     bool isInside = false;
     bool hasNumber = false;
     for (size_t index = lineStart(parser); !isOneOf(kindAt(index), Newline, End, Assign); ++index) {
-        if (kindAt(index) == Name && kindAt(index + 1) == Less) isInside = true;
+        if (isOneOf(kindAt(index), Name, TypeName) && kindAt(index + 1) == Less) isInside = true;
         if (isInside && isOneOf(kindAt(index), Less, Comma) && kindAt(index + 1) == Integer) hasNumber = true;
         if (hasNumber && isOneOf(kindAt(index), Greater, ShiftRight)) return kindAt(index + 1) == Name;
     }

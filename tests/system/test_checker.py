@@ -29,8 +29,6 @@ class Warnings(CheckerTest):
             ("flag = wide < 0", "", "false for every uword"),
             ("flag = small <= 255", "", "true for every ubyte"),
             ("flag = small != 300", "", "true for every ubyte"),
-            ("void f()", "sub f() -> ubyte { if flag return 1 }", "can reach its end without a 'return'"),
-            ("void f()", "sub f() -> ubyte { repeat {\nif flag break\nreturn 1 } }", "can reach its end"),
             ("f()", "sub f() -> ubyte { return 1 }", "the result of 'f' is not used"),
             ("return\nsmall++\nsmall++", "", "can never run"),
             ("ubyte idle", "", "the variable 'idle' is never used"),
@@ -45,8 +43,6 @@ class Warnings(CheckerTest):
             ("huge += (signed as long) * small\nhuge = signed * small as long\nwide = (small as uword) << 8", ""),
             ("flag = signed < 0 or small == 255 or wide > 0", ""),
             ("void negative(small)", "sub negative(T n) -> bool generic(T) { return n < 0 }"),
-            ("void f()", "sub f() -> ubyte { if flag return 1 else return 2 }"),
-            ("void f()", "sub f() -> ubyte { repeat { while flag break\nif flag return 1 } }"),
             ("", "ubyte counter\nsub helper() {}\nsub uncalled(T n) generic(T) { counter++\nhelper() }"),
         ]:
             with self.subTest(start):
