@@ -20,7 +20,7 @@ DETOURS = [
     ["lost = KEY - known", "lost = KEY - lost"],
     ["lost = known / 3 * 3 + known % 3"],
     ["lost = (known >> 4 << 4) | (known & 15)"],
-    ["lost = max(known, 1)"],
+    ["lost = max(known, known - 1)"],
     ["lost = mkword(msb(known as uword), lsb(known as uword))", "lost |= known >> 8 >> 8 << 8 << 8"],
     ["repeat BITS {", "    rol(known)", "    rol(lost)", "}"],
     ["ADDRESS bit = 1", "repeat BITS {", "    if known & bit != 0", "        lost |= bit", "    bit <<= 1", "}"],
