@@ -119,7 +119,7 @@ Ending endingOf(std::string_view text, Cpu cpu) {
     SureBranches sureBranches;
     bool hasCode = false;
     bool hasData = false;
-    bool mayBeEntered = false;  // the next instruction has a label, or opens another arm of a condition
+    bool mayBeEntered = false;  // the next instruction has a label, opens an arm of a condition, or follows a macro
     for (size_t at = 0; at < statements.size(); ++at) {
         const Statement& statement = statements[at];
         const Operation operation = statement.operation;
@@ -139,7 +139,7 @@ Ending endingOf(std::string_view text, Cpu cpu) {
         const bool continues = flow && flow != Flow::Jumps && flow != Flow::Returns && !isSureBranch;
         ending.runsOnFromStart &= continues;
         ending.runsOnFromLabel = continues && (ending.runsOnFromLabel || mayBeEntered);
-        mayBeEntered = false;
+        mayBeEntered = isOpaque(statement);
         hasCode = true;
     }
 

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <optional>
 
 #include "backends/lower/address_target.hpp"
@@ -32,19 +33,33 @@ void requireInside(Lowering& lowering, Target target, int64_t bytes, Span span) 
 }  // namespace
 
 void checkAccessExtent(Lowering& lowering, const sema::Expression& access) {
-    const std::optional<Target> target = startOf(access);
+    const std::optional<Target> target = startOf(access, true);
     if (!target) return;
 
     const sema::Variable& variable = *target->variable;
     const int64_t bytes = sema::sizeOf(*access.type);
     const bool isWord = access.type->scalarSize > 1;
-    if (variable.type->isSplit && isWord && !lowering.sources.file(access.span.file).isLibrary)
+    if (variable.type->isSplit && isWord && !target->namesHalf && !lowering.sources.file(access.span.file).isLibrary)
         lowering.diagnostics.error(
             access.span, fmt::format("'{}' is split into its low and its high bytes on this machine, so no word lies "
                                      "at its address; index it, or declare it @nosplit",
                                      variable.name));
     else
         requireInside(lowering, *target, bytes, access.span);
+}
+
+void checkTextExtent(Lowering& lowering, const sema::Expression& call) {
+    const bool copies = isLibraryMember(*call.symbol, "strings", "copy");
+    if ((!copies && !isLibraryMember(*call.symbol, "strings", "append")) || call.operands.size() != 2) return;
+
+    const std::optional<Target> source = targetOf(*call.operands[copies ? 0 : 1]);
+    const std::optional<Target> target = targetOf(*call.operands[copies ? 1 : 0], true);
+    if (!source || !target || source->variable->role != sema::Variable::Role::StringLiteral) return;
+    if (!source->isExact || source->offset != 0) return;
+
+    const std::string& text = source->variable->bytes;
+    const size_t length = std::min(text.find('\0'), text.size());
+    requireInside(lowering, *target, static_cast<int64_t>(length) + 1, call.span);
 }
 
 }  // namespace poly8::lower

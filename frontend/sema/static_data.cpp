@@ -114,6 +114,14 @@ Variable& newLiteral(Checker& checker, std::string_view stem, Variable::Role rol
 
 // Equal literals share their bytes, but an instance's text is its own, since programs write to it through the field.
 const Expression* withOwnText(Checker& checker, const Expression* value) {
+    if (value->is(ExpressionKind::Convert) || value->is(ExpressionKind::AddressOf)) {
+        const Expression* inner = withOwnText(checker, value->operands[0]);
+        if (inner == value->operands[0]) return value;
+        Expression* outer = checker.copy(value);
+        outer->operands[0] = inner;
+        return outer;
+    }
+
     if (!value->is(ExpressionKind::Variable)) return value;
     const auto& shared = value->symbol->as<Variable>();
     if (shared.role != Variable::Role::StringLiteral) return value;
@@ -140,7 +148,7 @@ void fillArrayField(Checker& checker, const Field& field, const ast::Expression&
             checker.error(written.span, "the field " + inQuotes(field.name) + " has " +
                                             counted(field.type->length, "element") + ", but this gives " +
                                             counted(values.size(), "value"));
-        data.insert(data.end(), values.begin(), values.end());
+        for (const Expression* value : values) data.push_back(withOwnText(checker, value));
         return;
     }
     const Expression* text = checker.value(written);

@@ -86,7 +86,8 @@ class AssemblySubs(MistakeTest):
         for target, *lines in (("c64",), ("c64", "asl a"), ("c64", "jsr $ffd2"), ("c64", "nop ; rts"),
                                ("c64", "bne _out", "rts", "_out"), ("c64", "beq +", "rts", "+ inx"),
                                ("c64", "inx", ".byte 1, 2"), ("c64", "- lda #0", "bne -"), ("c64", "clc", "- bcc -"),
-                               ("c64", "- clc", "adc 2", "bcc -"), ("qemu68k", "moveq #1,d0")):
+                               ("c64", "- clc", "adc 2", "bcc -"), ("c64", "m .macro", "inx", ".endm", "#m", "iny"),
+                               ("qemu68k", "moveq #1,d0")):
             with self.subTest(lines):
                 self.assert_refused(self.check_asmsub(tuple(lines), target), "'f' can run on past its end")
 
@@ -109,16 +110,26 @@ class Extents(MistakeTest):
                              ("sys.memset(&row, 8, 0)", "needs 8 bytes"), ("sys.memsetw(whole, 4, 0)", "needs 8 bytes"),
                              ("sys.memcopy(text, &row + 1, 4)", "has room for 3"),
                              ("sys.memcopy(row, $c000, 5)", "has room for 4"),
+                             ("^^ubyte p = &row\np[4] = 0", "byte 4 of 'row'"),
                              ('@(memory("slab", 10, 0) + 10) = 0', "byte 10")):
             with self.subTest(start):
                 self.assert_refused(self.check(self.ARRAYS, start), words)
 
+    def test_a_literal_fits_the_text_that_it_is_copied_to(self) -> None:
+        for start in ('void strings.copy("abcd", text)', 'void strings.copy("ab", &row + 2)',
+                      'void strings.append(text, "abcd")'):
+            with self.subTest(start):
+                self.assert_refused(self.check(self.ARRAYS, start, head="%import strings"), "which has 4 bytes")
+        self.succeeds(self.check(self.ARRAYS, 'void strings.copy("xyz", text)', head="%import strings"))
+
     def test_the_last_byte_and_the_address_after_it_are_allowed(self) -> None:
         self.succeeds(self.check(self.ARRAYS, "n = @(&row + 3)\nwide = &row + 4\nsys.memset(row, 4, 0)\nn = @(text + 3)\n"
-                                              "wide = peekw(whole + 4)\nsys.memset(&words, 6, 0)\n@(&mapped + 9) = 0"))
+                                              "wide = peekw(whole + 4)\nsys.memset(&words, 6, 0)\n@(&mapped + 9) = 0\n"
+                                              "wide = peekw(&<words)\n^^ubyte p = &row\nif flag p = $c000\np[9] = 0"))
 
     def test_a_split_array_has_no_words_at_its_address(self) -> None:
-        for start in ("wide = peekw(words + 2)", "wide = peekw(&words + 2)", "pokew(words, 1)", "wide = 2 + words"):
+        for start in ("wide = peekw(words + 2)", "wide = peekw(&words + 2)", "pokew(words, 1)", "wide = 2 + words",
+                      "uword at = &words + 2\nwide = peekw(at)"):
             with self.subTest(start):
                 self.assert_refused(self.check(self.ARRAYS, start), "@nosplit")
 
