@@ -24,6 +24,16 @@ using Kind = Extent::Kind;
 
 constexpr int64_t kSpriteBytes = 63;
 
+// Null unless `text` is a string literal, since any other may have changed.
+std::optional<int64_t> literalLength(const Expression& text) {
+    const std::optional<Target> target = targetOf(text);
+    if (!target || target->variable->role != sema::Variable::Role::StringLiteral || !target->isExact ||
+        target->offset != 0)
+        return std::nullopt;
+    const auto& bytes = target->variable->bytes;
+    return std::ranges::find(bytes, 0) - bytes.begin();
+}
+
 // The arguments of a call, or the fields of an instance.
 class Tagged {
 public:
@@ -35,6 +45,7 @@ public:
         for (const Extent& extent : extents) {
             const Expression& address = *values[extent.address];
             if (extent.kind == Kind::Filled || lowering.sources.file(address.span.file).isLibrary) continue;
+            if (countsText(extent) && !countOf(extent)) continue;
 
             const std::optional<Target> target = targetOf(address, true);
             if (target && (!suitsLayout(extent, *target) || !suitsPartners(extent, *target))) continue;
@@ -48,8 +59,13 @@ private:
     int64_t unitOf(const Extent& extent) const { return lower::unitOf(extent, *values[extent.address]->type); }
 
     std::optional<int64_t> countOf(const Extent& extent) const {
-        return extent.count ? sema::knownValue(*values[*extent.count]) : 0;
+        if (!extent.count) return 0;
+        const Expression& count = *values[*extent.count];
+        return countsText(extent) ? literalLength(count) : sema::knownValue(count);
     }
+
+    // As in `@holds(len(source) + 1)`.
+    bool countsText(const Extent& extent) const { return extent.count && values[*extent.count]->type->isAnyPointer(); }
 
     bool refuse(const Extent& extent, const std::string& message) {
         lowering.diagnostics.error(values[extent.address]->span, message).note(extent.span, "this asks for it");
@@ -163,7 +179,7 @@ private:
     bool isSettled(const CountLimit& limit) {
         const Extent& extent = *limit.extent;
         const std::optional<int64_t> count = countOf(extent);
-        if (limit.slice != nullptr) return false;
+        if (limit.slice != nullptr) return countsText(extent);
 
         const int64_t bytes = count.value_or(0) * limit.bytesPerCount + limit.extraBytes;
         if (bytes <= limit.room) return count.has_value();
@@ -177,7 +193,7 @@ private:
             limit.variable != nullptr && limit.variable->role <= sema::Variable::Role::Mapped
                 ? limit.variable->name
                 : lowering.sources.text(address);
-        const bool canLower = extent.count && limit.room >= limit.extraBytes;
+        const bool canLower = extent.count && !countsText(extent) && limit.room >= limit.extraBytes;
         Diagnostic& error = lowering.diagnostics.error(
             extent.count ? values[*extent.count]->span : address,
             fmt::format("this needs {} bytes of storage, but '{}' has room for {}; enlarge it{}", bytes,

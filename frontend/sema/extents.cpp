@@ -52,7 +52,16 @@ private:
 
     bool namesSibling(const ast::Expression& written) const {
         if (written.kind == ast::ExpressionKind::Binary) return namesSibling(*written.operands[0]);
-        return siblingNamed(written).has_value();
+        return siblingNamed(written) || measuredText(written);
+    }
+
+    // The `text` of `len(text)`.
+    std::optional<size_t> measuredText(const ast::Expression& written) const {
+        const bool isLength = written.kind == ast::ExpressionKind::Call && written.operands.size() == 2 &&
+                              written.operands[0]->kind == ast::ExpressionKind::Name &&
+                              written.operands[0]->text == "len";
+        const std::optional<size_t> text = isLength ? siblingNamed(*written.operands[1]) : std::nullopt;
+        return text && siblings[*text].type == checker.types.text() ? text : std::nullopt;
     }
 
     bool readConstant(const ast::Expression& written, int64_t& constant) {
@@ -76,6 +85,9 @@ private:
             if (!readConstant(*rest->operands[1], *constant)) return false;
             rest = rest->operands[0];
         }
+
+        extent.count = measuredText(*rest);
+        if (extent.count) return true;
 
         extent.count = siblingNamed(*rest);
         if (!extent.count)

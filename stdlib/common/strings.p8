@@ -15,7 +15,7 @@ strings {
     }
 
     ; Copies a string and returns its length.
-    asmsub copy(str source @R0 @D0, str target @AY @D1) clobbers(A) -> ubyte @Y @D0 {
+    asmsub copy(str source @R0 @D0, str target @AY @D1 @holds(len(source) + 1)) clobbers(A) -> ubyte @Y @D0 {
         return ncopy(source, target, 255)
     }
 
@@ -32,7 +32,7 @@ strings {
     }
 
     ; Adds `suffix` to the end of `target` and returns the new length.
-    asmsub append(str target @R0, str suffix @R1) clobbers(Y) -> ubyte @A {
+    asmsub append(str target @R0 @holds(len(suffix) + 1), str suffix @R1) clobbers(Y) -> ubyte @A {
         ubyte used = length(target)
         return used + copy(suffix, target + used)
     }
