@@ -37,7 +37,8 @@ def printed_in_mame(target: str, image: Path, length: int) -> str:
     if target == "c64-mame":
         has_ended = 'frame > 150 and table.concat(printed):find("\\rREADY.\\r")'
         booted = mame.boot(mame.C64, None, MOST_FRAMES, until=has_ended, extra=LOAD_AND_RUN % image)
-        found = re.match(r"run\n(.*?)\nready\.\n", from_petscii(booted.printed), re.S)
+        # The first line end is that of RUN, whose letters the editor shows without CHROUT.
+        found = re.match(r"\n(.*?)\nready\.\n", from_petscii(booted.printed), re.S)
         return found[1] if found else "no end: " + from_petscii(booted.printed)
     machine = {"nes": mame.NES, "megadrive": mame.MEGA_DRIVE, "c64-crt": mame.C64}[target]
     printed = mame.boot(machine, image, MOST_FRAMES, until=f"#printed >= {length}").printed
