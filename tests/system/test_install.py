@@ -39,7 +39,11 @@ class Install(ProgramTest):
         self.succeeds(call("cpack", "--config", BUILD / "CPackConfig.cmake", "-B", self.folder))
         [package] = self.folder.glob("poly8_*.deb")
         self.assertIn("libpng", call("dpkg-deb", "--field", package, "Depends").output)
+        self.assertRegex(call("dpkg-deb", "--field", package, "Maintainer").output, r"^[^<]+ <[^@ ]+@[^@ ]+>$")
         self.succeeds(call("dpkg-deb", "--extract", package, self.folder / "root"))
+        notices = self.folder / "root/usr/share/doc/poly8"
+        self.assertIn("ANTLR", (notices / "copyright").read_text())
+        self.assertIn("BSD", (notices / "copyright.libantlr4-runtime-dev").read_text())
         self.check(self.folder / "root/usr")
 
     def test_a_mismatched_antlr_is_refused(self) -> None:
