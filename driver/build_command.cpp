@@ -2,7 +2,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <set>
 #include <thread>
 
 #include "backends/assembler/output.hpp"
@@ -10,6 +9,7 @@
 #include "backends/ir/text.hpp"
 #include "driver/commands.hpp"
 #include "driver/execution.hpp"
+#include "driver/make_rules.hpp"
 #include "driver/output_files.hpp"
 #include "driver/process.hpp"
 #include "driver/report.hpp"
@@ -26,12 +26,21 @@ using assembler::OutputFile;
 
 constexpr std::chrono::milliseconds kWatchInterval{200};
 
+// So that a bytecode file does not depend on how paths were typed. No two modules of a program have the same name.
+vm::Program withoutFolders(vm::Program program) {
+    for (const vm::Location& location : program.locations) {
+        std::string& file = program.names[location.file];
+        if (!file.starts_with("library:")) file = fs::path(file).filename().string();
+    }
+    return program;
+}
+
 // The image comes first.
 std::vector<OutputFile> makeFiles(const Compilation& compilation, const std::string& name, const Options& options) {
     std::vector<OutputFile> files;
     const auto add = [&](std::vector<OutputFile> more) { std::ranges::move(more, std::back_inserter(files)); };
     if (const auto& program = compilation.bytecode) {
-        files.push_back({".p8vm", vm::serialize(*program)});
+        files.push_back({".p8vm", vm::serialize(withoutFolders(*program))});
         files.push_back(
             {".asm", bytecode::assemblyText(*program, compilation.sources, {.sourceLines = options.sourceLines})});
         if (options.listing)
@@ -40,7 +49,7 @@ std::vector<OutputFile> makeFiles(const Compilation& compilation, const std::str
         const assembler::Assembled& assembled = *compilation.assembled;
         files.push_back(assembler::imageFile(assembled));
         add(assembler::assemblyFiles(assembled, compilation.sources,
-                                     {.ca65 = options.ca65, .sourceLines = options.sourceLines}));
+                                     {.ca65 = options.ca65, .sourceLines = options.sourceLines, .name = name}));
         add(assembler::labelFiles(assembled));
         if (options.listing) files.push_back(assembler::listingFile(assembled, compilation.sources));
     }
@@ -54,23 +63,15 @@ std::vector<OutputFile> makeFiles(const Compilation& compilation, const std::str
     return files;
 }
 
-// Each input also gets a rule of its own, so that Make goes on when one has been removed.
-std::string makeRules(const fs::path& image, const std::vector<std::string>& inputs) {
-    const auto escaped = [](const std::string& path) {
-        std::string result;
-        for (const char character : path) {
-            if (character == ' ' || character == '#' || character == ':') result += '\\';
-            result.append(character == '$' ? 2 : 1, character);
-        }
-        return result;
-    };
-    std::string rule = escaped(image.string()) + ":";
-    std::string others;
-    for (const std::string& input : std::set(inputs.begin(), inputs.end())) {
-        rule += " " + escaped(input);
-        others += escaped(input) + ":\n";
+// The variables of the program's own blocks that the optimizer has taken out of memory.
+void printRemovedVariables(const Compilation& compilation) {
+    const ir::Module& module = compilation.lowered.module;
+    for (const ir::Symbol& symbol : module.symbols) {
+        const bool isInBlock = std::ranges::count(symbol.name, '.') == 1;
+        if (symbol.kind != ir::SymbolKind::Variable || !symbol.removed || !isInBlock) continue;
+        if (symbol.span.valid() && !compilation.sources.file(symbol.span.file).isLibrary)
+            fmt::print("    - {:6}  {} has no address; @shared gives it one\n", symbol.size, symbol.name);
     }
-    return rule + "\n" + others;
 }
 
 void printSummary(const Compilation& compilation, const Options& options, const Output& image) {
@@ -79,6 +80,7 @@ void printSummary(const Compilation& compilation, const Options& options, const 
     if (options.listVariables && compilation.bytecode)
         for (const vm::Variable& variable : compilation.bytecode->variables)
             fmt::print("${:04x} {:6}  {}\n", variable.address, variable.size, variable.name);
+    if (options.listVariables) printRemovedVariables(compilation);
     if (!options.summary || options.report.quiet || (options.emulator && compilation.bytecode)) return;
     fmt::print("{}: {} bytes\n", image.path.string(), image.content.size());
     if (compilation.assembled) fmt::print("{}", assembler::usageReport(*compilation.assembled));
@@ -138,7 +140,7 @@ int buildOne(Compilation& compilation, const std::string& path, const Options& o
     for (OutputFile& file : makeFiles(compilation, stem.filename().string(), options))
         outputs.push_back({stem.string() + file.suffix, std::move(file.content)});
     if (!options.depfile.empty())
-        outputs.push_back({options.depfile, makeRules(outputs[0].path, compilation.sources.inputs())});
+        outputs.push_back({options.depfile, makeRules(outputs[0].path.string(), compilation.sources.inputs())});
     if (!writeOutputs(outputs, protectedFiles(compilation.sources), compilation.diagnostics)) return kFailure;
     compilation.log.phaseEnded("write");
     report(compilation.diagnostics, compilation.sources, options.report);

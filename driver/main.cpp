@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <csignal>
 #include <cstdio>
+#include <system_error>
 
 #include "driver/command_line.hpp"
 #include "driver/commands.hpp"
@@ -39,6 +40,18 @@ int perform(const Options& options) {
     return kInternalError;
 }
 
+int obey(const std::vector<std::string>& arguments) {
+    try {
+        const auto request = readCommandLine(arguments);
+        const Options* options = std::get_if<Options>(&request);
+        return options != nullptr ? perform(*options) : *std::get_if<int>(&request);
+    } catch (const std::system_error& error) {
+        // Most likely the messages themselves cannot be written, and then this one is lost too.
+        std::fprintf(stderr, "poly8: error: %s\n", error.what());
+        return kFailure;
+    }
+}
+
 }  // namespace
 
 int main(int count, char** arguments) {
@@ -47,9 +60,7 @@ int main(int count, char** arguments) {
     if (struct sigaction handler{}; sigaction(SIGSEGV, nullptr, &handler) == 0 && handler.sa_handler == SIG_DFL)
         catchCrashes();
     std::signal(SIGXFSZ, SIG_IGN);  // a file over the size limit is a failed write, like a full disk
-    const auto request = readCommandLine({arguments + 1, arguments + count});
-    const Options* options = std::get_if<Options>(&request);
-    const int status = options != nullptr ? perform(*options) : *std::get_if<int>(&request);
+    const int status = obey({arguments + 1, arguments + count});
     if (status != kSuccess || (std::fflush(stdout) == 0 && std::ferror(stdout) == 0)) return status;
     std::fputs("poly8: error: cannot write to standard output\n", stderr);
     return kFailure;

@@ -135,8 +135,13 @@ std::string jsonString(std::string_view text) {
 }
 
 std::string escapeMarkup(std::string_view text) {
+    // XML has no way to write U+FFFE and U+FFFF. Changing their last byte makes them U+FFFD.
+    std::string allowed = normalizeText(text);
+    for (size_t at = allowed.find("\xef\xbf"); at != std::string::npos; at = allowed.find("\xef\xbf", at + 1))
+        if (allowed[at + 2] == '\xbe' || allowed[at + 2] == '\xbf') allowed[at + 2] = '\xbd';
+
     std::string result;
-    for (const char character : normalizeText(text)) {
+    for (const char character : allowed) {
         switch (character) {
             case '<': result += "&lt;"; break;
             case '>': result += "&gt;"; break;

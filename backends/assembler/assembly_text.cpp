@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cctype>
 #include <set>
 
 #include "backends/assembler/image.hpp"
@@ -39,9 +40,29 @@ SEGMENTS {
 }
 )";
 
+// A file's name as one word of a shell's command, on one line, that no tool takes for an option.
+std::string shellWord(std::string_view name) {
+    const auto isPlain = [](char each) {
+        return std::isalnum(static_cast<unsigned char>(each)) != 0 || each == '_' || each == '.' || each == '-';
+    };
+    const std::string folder = name.starts_with('-') || name.starts_with('@') ? "./" : "";
+    if (std::ranges::all_of(name, isPlain)) return folder + std::string(name);
+
+    std::string word = "'" + folder;
+    for (const char character : name) {
+        if (character == '\'')
+            word += R"('\'')";
+        else if (character == '\n' || character == '\r')
+            word += character == '\n' ? R"('$'\n'')" : R"('$'\r'')";
+        else
+            word += character;
+    }
+    return word + "'";
+}
+
 class Printer {
 public:
-    Printer(const Assembled& program, const Sources& sources, TextOptions chosen)
+    Printer(const Assembled& program, const Sources& sources, const TextOptions& chosen)
         : assembled(program),
           options(chosen),
           dialect(!program.program.machine.is6502() ? kGnu
@@ -88,17 +109,18 @@ private:
 
     void addOpening() {
         comment(fmt::format("Made by poly8 for {}. To assemble it:", assembled.program.machine.name));
+        const std::string name = shellWord(options.name);
         if (is(Syntax::Tass64)) {
-            comment(fmt::format("  64tass {} -o NAME{} NAME.asm\n", plan.hasLoadAddress ? "--cbm-prg" : "--nostart",
-                                plan.suffix));
+            comment(fmt::format("  64tass {2} -o {0}{1} {0}.asm\n", name, plan.suffix,
+                                plan.hasLoadAddress ? "--cbm-prg" : "--nostart"));
             statement(".cpu", needs65C02() ? "\"w65c02\"" : "\"6502\"");
         } else if (is(Syntax::Ca65)) {
-            comment(fmt::format("  ca65 -o NAME.o NAME.asm && ld65 -C NAME.cfg -o NAME{} NAME.o\n", plan.suffix));
+            comment(fmt::format("  ca65 -o {0}.o {0}.asm && ld65 -C {0}.cfg -o {0}{1} {0}.o\n", name, plan.suffix));
             statement(".setcpu", needs65C02() ? "\"65C02\"" : "\"6502\"");
         } else {
             comment(fmt::format(
-                "  m68k-linux-gnu-as -m68000 -o NAME.o NAME.asm && m68k-linux-gnu-ld -N -T NAME.ld -o NAME{} NAME.o\n",
-                plan.suffix));
+                "  m68k-linux-gnu-as -m68000 -o {0}.o {0}.asm && m68k-linux-gnu-ld -N -T {0}.ld -o {0}{1} {0}.o\n",
+                name, plan.suffix));
             statement(".globl", "prog8_entrypoint");
         }
     }
@@ -261,7 +283,7 @@ private:
 
 }  // namespace
 
-std::vector<OutputFile> assemblyFiles(const Assembled& assembled, const Sources& sources, TextOptions options) {
+std::vector<OutputFile> assemblyFiles(const Assembled& assembled, const Sources& sources, const TextOptions& options) {
     return Printer(assembled, sources, options).run();
 }
 

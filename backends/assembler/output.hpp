@@ -24,10 +24,11 @@ std::vector<OutputFile> labelFiles(const Assembled& assembled);
 struct TextOptions {
     bool ca65 = false;  // a 6502 program is printed for 64tass otherwise, and a 68000 one always for GNU as
     bool sourceLines = true;
+    std::string name;  // of the files, without a suffix, for the command that assembles them
 };
 
 // ".asm", from which another assembler makes the same image, and the linker's ".cfg" or ".ld" if it needs one.
-std::vector<OutputFile> assemblyFiles(const Assembled& assembled, const Sources& sources, TextOptions options = {});
+std::vector<OutputFile> assemblyFiles(const Assembled& assembled, const Sources& sources, const TextOptions& options);
 
 // ".list": source lines, addresses, bytes and cycles.
 OutputFile listingFile(const Assembled& assembled, const Sources& sources);

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "backends/assembler/debugger_names.hpp"
 #include "backends/assembler/layout_check.hpp"
 #include "backends/assembler/output.hpp"
 
@@ -43,8 +44,13 @@ std::string assemblyName(const Program& program, const Symbol& symbol) {
 
 OutputFile viceLabels(const Assembled& assembled) {
     OutputFile file{".vice-mon-list"};
-    for (const Place& place : places(assembled))
-        file.content += fmt::format("al {:x} .{}\n", place.address, assemblyName(assembled.program, *place.symbol));
+    const std::vector<Place> all = places(assembled);
+    std::vector<std::string> names;
+    names.reserve(all.size());
+    for (const Place& place : all) names.push_back(assemblyName(assembled.program, *place.symbol));
+    names = debuggerNames(names, ":");
+    for (size_t at = 0; at < all.size(); ++at) file.content += fmt::format("al {:x} .{}\n", all[at].address, names[at]);
+
     if (!assembled.program.breakpoints.empty()) file.content += "del\n";
     for (const SymbolId breakpoint : assembled.program.breakpoints)
         if (const std::optional<int64_t> address = assembled.value(breakpoint))
@@ -58,16 +64,22 @@ std::vector<OutputFile> nesLabels(const Assembled& assembled, AddressRange rom) 
     constexpr uint32_t kBank = 0x4000;
     constexpr uint32_t kInternalRam = 0x800;
     std::vector<OutputFile> files{{".mlb"}, {".nes.ram.nl"}, {".nes.0.nl"}};
-    std::optional<uint32_t> previous;
-    for (Place& place : places(assembled)) {
-        if (std::exchange(previous, place.address) == place.address) continue;
+    std::vector<Place> all = places(assembled);
+    all.erase(std::ranges::unique(all, {}, &Place::address).begin(), all.end());
+    std::vector<std::string> names;
+    names.reserve(all.size());
+    for (const Place& place : all) names.push_back(place.name);
+    const std::vector<std::string> dotted = debuggerNames(names, ".");
+    const std::vector<std::string> flat = debuggerNames(names, "");
+
+    for (size_t at = 0; at < all.size(); ++at) {
+        const Place& place = all[at];
         const bool inRom = rom.contains(place.address);
         const size_t bank = inRom ? 2 + ((place.address - rom.first) / kBank) : 1;
         while (files.size() <= bank) files.push_back({fmt::format(".nes.{}.nl", files.size() - 2)});
-        files[bank].content += fmt::format("${:04X}#{}#\n", place.address, place.name);
-        std::ranges::replace(place.name, '.', '_');
+        files[bank].content += fmt::format("${:04X}#{}#\n", place.address, dotted[at]);
         const char memory = inRom ? 'P' : place.address < kInternalRam ? 'R' : 'G';
-        files[0].content += fmt::format("{}:{:04X}:{}\n", memory, place.address - (inRom ? rom.first : 0), place.name);
+        files[0].content += fmt::format("{}:{:04X}:{}\n", memory, place.address - (inRom ? rom.first : 0), flat[at]);
     }
     return files;
 }

@@ -1,5 +1,7 @@
 // Run-time checks and assertions. They are plain branches, so the optimizer removes those that cannot fail. The VM
 // stops by itself, with a trace; on a real CPU the library prints the place and ends the program.
+#include <filesystem>
+
 #include <algorithm>
 
 #include "backends/lower/body.hpp"
@@ -20,8 +22,11 @@ void Body::require(ValueId holds, ir::TrapKind kind, const Values& reported) {
         const Sources& sources = lowering.sources;
         if (kind == ir::TrapKind::AssertEqFloat) shown.clear();
         shown.resize(2, constant(Type::I32, 0));
+
+        // Without its folder, so that the image does not depend on how the path was typed.
+        const std::string file = std::filesystem::path(sources.file(span.file).name).filename().string();
         callHelper("prog8_check", "fail",
-                   {constant(Type::I8, ir::index(kind)), address(lowering.text(sources.file(span.file).name)),
+                   {constant(Type::I8, ir::index(kind)), address(lowering.text(file)),
                     constant(Type::I32, sources.position(span).line), shown[0], shown[1]},
                    Type::Void);
         emit(Op::Unreachable, Type::Void);

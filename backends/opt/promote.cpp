@@ -1,6 +1,7 @@
 // Turns variables into SSA values. A variable qualifies if one function holds all its accesses, all at constant
 // offsets, and no load can see what another run of the function stored. In a function that runs only once, that
-// includes globals. A Reentrant function's Automatic variables are its own in each run, so they always qualify.
+// includes globals, but for those that people watch. A Reentrant function's Automatic variables are its own in each
+// run, so they always qualify.
 #include <algorithm>
 #include <map>
 
@@ -9,6 +10,7 @@
 #include "backends/opt/passes.hpp"
 #include "backends/opt/slots.hpp"
 #include "backends/opt/variables.hpp"
+#include "backends/opt/watched_variables.hpp"
 
 namespace poly8::opt {
 namespace {
@@ -190,8 +192,12 @@ bool removeUnreadStores(Function& function, const std::vector<VariableUse>& uses
 }  // namespace
 
 std::vector<FunctionId> promoteVariables(Module& module, const CallGraph& graph, const std::vector<bool>& chosen) {
-    const std::vector<VariableUse> uses = surveyVariables(module);
+    std::vector<VariableUse> uses = surveyVariables(module);
     const std::vector<bool> once = findRunOnce(module, graph);
+    const std::vector<bool> watched = findWatchedVariables(module, graph, once);
+    for (size_t symbol = 0; symbol < uses.size(); ++symbol)
+        if (watched[symbol]) uses[symbol].shared = true;  // with the debugger
+
     std::vector<FunctionId> changed;
     for (const FunctionId id : module.functionIds()) {
         if (module[id].kind != FunctionKind::Code || module[id].is(Pinned) || (!chosen.empty() && !chosen[index(id)]))

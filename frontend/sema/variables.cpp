@@ -9,6 +9,20 @@
 namespace poly8::sema {
 namespace {
 
+// A struct's instance has no name of its own. In listings and debuggers it goes by the variable that starts with it.
+void nameInstance(Checker& checker, const Expression& value, const Symbol& holder) {
+    if (!value.is(ExpressionKind::AddressOf) || !value.operands[0]->is(ExpressionKind::Variable)) return;
+    auto& instance = value.operands[0]->symbol->as<Variable>();
+    if (instance.role == Variable::Role::StructInstance && instance.name.starts_with("instance_"))
+        instance.name = checker.keep(std::string(holder.name) + "_" + std::string(instance.name));
+}
+
+void nameInstance(Checker& checker, const Statement& initializer) {
+    if (initializer.kind != StatementKind::Assignment) return;
+    const auto& assignment = initializer.as<Assignment>();
+    nameInstance(checker, *assignment.value, *assignment.target->symbol);
+}
+
 constexpr std::array<std::string_view, 9> kTags = {"zp",      "requirezp", "nozp",    "shared",   "dirty",
                                                    "nosplit", "alignword", "align64", "alignpage"};
 
@@ -201,6 +215,7 @@ private:
         }
 
         variable.data = checker.arrayElements(*initial, element);
+        for (const Expression* value : variable.data) nameInstance(checker, *value, variable);
         if (*length != variable.type->length)
             checker.error(initial->span, inQuotes(variable.name) + " has " + counted(variable.type->length, "element") +
                                              ", but this gives " + counted(*length, "value"));
@@ -220,6 +235,7 @@ private:
         if (code.empty()) return;
         keepInitializer(variable, *code[0]);
         checker.noteStartValue(*code[0]);
+        nameInstance(checker, *code[0]);
     }
 
     // The first of the variables to be resolved does the work for all.
@@ -349,7 +365,10 @@ void Checker::checkDeclaration(const ast::Variables& declaration, Statements& co
     if (values.size() == 1) {
         const size_t first = code.size();
         if (targets.size() == declaration.names.size()) assignEach(targets, values, declaration.span, code);
-        for (size_t i = first; i < code.size(); i++) noteStartValue(*code[i]);
+        for (size_t i = first; i < code.size(); i++) {
+            noteStartValue(*code[i]);
+            nameInstance(*this, *code[i]);
+        }
     } else if (values.size() == declaration.names.size()) {
         for (const Expression* place : targets)
             assignEach({place}, {values[positionIn(declaration, *place->symbol)]}, declaration.span, code);

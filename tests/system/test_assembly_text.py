@@ -28,11 +28,11 @@ def rebuild(source: Path, *flags: str | Path) -> str:
         built = poly8("build", source, "--out", folder, *flags)
         if built.status != 0:
             return built.errors
-        command = (folder / f"{source.stem}.asm").read_text().splitlines()[1][1:].replace("NAME", source.stem)
-        image = folder / re.findall(r"-o (\S+)", command)[-1]
+        command = (folder / f"{source.stem}.asm").read_text().split("\n")[1][1:]
+        image = Path(re.match(r"(.*?): \d+ bytes", built.output, re.S)[1])
         ours = image.read_bytes()
         image.unlink()
-        done = call("sh", "-c", command, cwd=folder)
+        done = call("bash", "-c", command, cwd=folder)
         if done.status != 0:
             return done.errors[:2000]
         view = loaded_bytes if image.suffix == ".elf" else bytes
@@ -63,6 +63,11 @@ class AssemblyText(ProgramTest):
 
     def test_gnu_as_rebuilds_every_program(self) -> None:
         self.assert_rebuilds([(each, "--target", "qemu68k") for each in self.programs("qemu68k")])
+
+    def test_the_command_quotes_any_name(self) -> None:
+        sources = [self.write("main {\nsub start() {\n}\n}\n", f"{name}.p8") for name in ("-it's $a; *b", "two\nlines é")]
+        ways = (["c64"], ["c64", "--syntax", "ca65"], ["qemu68k"])
+        self.assert_rebuilds([(source, "--target", *way) for source in sources for way in ways])
 
     def test_every_format_is_rebuilt(self) -> None:
         source = ROOT / "tests/bench/sort.p8"

@@ -1,7 +1,9 @@
 """Reading files as people save them, and writing files so that nothing is lost."""
+import fcntl
 import os
 import unittest
 from pathlib import Path
+from xml.etree import ElementTree
 
 from harness import POLY8, ROOT, ProgramTest, Run, call, poly8
 
@@ -174,6 +176,53 @@ class Outputs(FileTest):
             run = call("sh", "-c", f'exec "$0" {command} >/dev/full', POLY8, cwd=self.folder)
             self.assertEqual(run.status, 1, command)
             self.assertRegex(run.errors, r"\Apoly8: error: cannot write .*\n\Z")
+
+    def test_a_full_disk_behind_the_messages_is_no_internal_error(self) -> None:
+        self.write(SMALL)
+        for command in ("build program.p8 --target c64", "check missing.p8", "new starter"):
+            run = call("sh", "-c", f'ulimit -f 0; exec "$0" {command} 2>log', POLY8, cwd=self.folder)
+            self.assertEqual(run.status, 1, command)
+
+    def test_only_a_dead_build_s_temporary_files_are_removed(self) -> None:
+        self.write(SMALL)
+        with self.write("", ".poly8-1-1.tmp").open("w") as in_use:
+            fcntl.flock(in_use, fcntl.LOCK_EX)
+            script = 'touch .poly8-$$-0.tmp .poly8-2-0.tmp; exec "$0" build program.p8 --target c64'
+            self.succeeds(call("sh", "-c", script, POLY8, cwd=self.folder))
+        self.assertEqual([path.name for path in self.folder.glob(".*")], [".poly8-1-1.tmp"])
+
+    def test_no_image_depends_on_how_paths_are_typed(self) -> None:
+        self.write("%import part\n" + SMALL.replace('"hello")', '"hello")\npart.test()'))
+        self.write("part {\nsub test() {\nassert(cx16.r0 == 1)\n}\n}\n", "lib/part.p8")
+        for target, image in (("virtual", "program.p8vm"), ("c64", "program.prg"), ("qemu68k", "program.elf")):
+            images = set()
+            for folder in (Path(), self.folder, Path("lib/..")):
+                self.succeeds(self.poly8("build", folder / "program.p8", "--srcdirs", folder / "lib", "--target", target, "--checks"))
+                images.add((self.folder / image).read_bytes())
+            self.assertEqual(len(images), 1, target)
+
+    def test_make_follows_any_name(self) -> None:
+        self.write("include rule.d\n%.p8vm:\n\t@true\n", "Makefile")
+        for name in ("a=b", "a;b", "a%b", "a|b", "a\tb", "a\nb", "a b#c:$d", "a[1]*?", "a\\ b\\;c", "a\\b[1]", "~", "(a)&"):
+            with self.subTest(name):
+                source = self.write(SMALL, f"{name}.p8")
+                os.utime(source, (1000, 1000))
+                self.succeeds(self.poly8("build", source.name, "--target", "virtual", "--depfile", "rule.d"))
+                image = source.with_suffix(".p8vm")
+                os.utime(image, (2000, 2000))
+                goal = [] if "=" in name else [image.name]      # on the command line, that would be an assignment
+                self.assertEqual(call("make", "-rq", *goal, cwd=self.folder).status, 0)
+                os.utime(source, (3000, 3000))
+                self.assertEqual(call("make", "-rq", *goal, cwd=self.folder).status, 1)
+                source.unlink()
+                self.assertEqual(call("make", "-rq", *goal, cwd=self.folder).status, 1)
+                image.unlink()
+
+    def test_junit_is_well_formed_whatever_the_source_holds(self) -> None:
+        self.write("main {\nsub test_a() {\nassert(false) ; \ufffe \uffff \x01 ]]> \uffe5\n}\n}\n")
+        self.assertEqual(self.poly8("test", "program.p8", "--junit", "results.xml").status, 1)
+        text = "".join(ElementTree.parse(self.folder / "results.xml").getroot().itertext())
+        self.assertIn("; \ufffd \ufffd ? ]]> \uffe5", text)
 
     def test_an_output_folder_that_cannot_be_made(self) -> None:
         self.write(SMALL)

@@ -1,0 +1,12 @@
+// The file that --depfile writes.
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace poly8::driver {
+
+// For GNU Make: the image depends on each input, whatever characters their names have.
+std::string makeRules(const std::string& image, const std::vector<std::string>& inputs);
+
+}  // namespace poly8::driver
