@@ -26,7 +26,7 @@ sys {
         memset(mem, numbytes, 0)
     }
 
-    ; Fills `numwords` words with a value; on the 68000 the address must be even.
+    ; Fills `numwords` words with a value.
     asmsub memsetw(pointer mem @D0 @holds(numwords * 2) @filled(value), uword numwords @D1, uword value @D2) {
         repeat numwords {
             pokew(mem, value)
@@ -34,7 +34,7 @@ sys {
         }
     }
 
-    ; Fills `numlongs` longs with a value; on the 68000 the address must be even.
+    ; Fills `numlongs` longs with a value.
     asmsub memsetl(pointer mem @D0 @holds(numlongs * 4), uword numlongs @D1, long value @D2) {
         repeat numlongs {
             pokel(mem, value)

@@ -37,7 +37,7 @@ sys {
         }
     }
 
-    ; Fills `numwords` words with a value; on the 68000 the address must be even.
+    ; Fills `numwords` words with a value.
     asmsub memsetw(uword mem @R0 @holds(numwords * 2) @filled(value), uword numwords @R1,
                    uword value @AY) clobbers(A,X,Y) {
         repeat numwords {

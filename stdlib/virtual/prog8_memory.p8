@@ -15,7 +15,7 @@ sys {
         prog8_host.fill(mem, numbytes, value)
     }
 
-    ; Fills `numwords` words with a value; on the 68000 the address must be even.
+    ; Fills `numwords` words with a value.
     sub memsetw(pointer mem @holds(numwords * 2) @filled(value), uword numwords, uword value) {
         repeat numwords {
             pokew(mem, value)
@@ -23,7 +23,7 @@ sys {
         }
     }
 
-    ; Fills `numlongs` longs with a value; on the 68000 the address must be even.
+    ; Fills `numlongs` longs with a value.
     sub memsetl(pointer mem @holds(numlongs * 4), uword numlongs, long value) {
         repeat numlongs {
             pokel(mem, value)
