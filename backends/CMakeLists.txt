@@ -1,6 +1,7 @@
 poly8_library(isa isa base machine)
 poly8_library(assembler assembler isa)
 poly8_library(ir ir base machine)
+poly8_library(stack stack ir assembler)
 poly8_library(emit emit ir assembler)
 poly8_library(lower lower sema ir assembler)
 find_package(PNG REQUIRED)

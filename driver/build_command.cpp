@@ -83,7 +83,8 @@ void printSummary(const Compilation& compilation, const Options& options, const 
     if (options.listVariables) printRemovedVariables(compilation);
     if (!options.summary || options.report.quiet || (options.emulator && compilation.bytecode)) return;
     fmt::print("{}: {} bytes\n", image.path.string(), image.content.size());
-    if (compilation.assembled) fmt::print("{}", assembler::usageReport(*compilation.assembled));
+    if (compilation.assembled)
+        fmt::print("{}{}", assembler::usageReport(*compilation.assembled), stack::describe(compilation.stackUsage));
 }
 
 // Starts the first of the machine's emulators that is installed, from number `first` on.

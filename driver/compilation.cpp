@@ -209,7 +209,10 @@ bool Compilation::generate(Diagnostics& into) {
     addCommandLineAssembly(program, options, sources);
     bool misplaced = false;
     noteProgress({});
-    assembled = assembler::assemble(std::move(program), sources, into, fileReader(sources, into), &misplaced);
+    const auto assemble = [&](assembler::Program given, Diagnostics& found) {
+        return assembler::assemble(std::move(given), sources, found, fileReader(sources, found), &misplaced);
+    };
+    assembled = stack::assembleWithinStack(std::move(program), lowered.module, assemble, sources, into, stackUsage);
     log.phaseEnded("assemble");
     return !misplaced;
 }

@@ -10,6 +10,7 @@
 
 #include "backends/assembler/assembler.hpp"
 #include "backends/lower/lower.hpp"
+#include "backends/stack/stack.hpp"
 #include "driver/inlined_code.hpp"
 #include "driver/log.hpp"
 #include "driver/options.hpp"
@@ -47,6 +48,7 @@ public:
     lower::Lowered lowered;                         // optimized in place
     std::optional<vm::Program> bytecode;            // for the VM
     std::optional<assembler::Assembled> assembled;  // for the other machines
+    stack::Usage stackUsage;                        // of `assembled`
     InlinedFiles inlinedFiles;                      // of the spans in `assembled`
 
 private:

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "backends/assembler/image.hpp"
 #include "driver/fault_report.hpp"
 #include "driver/test_selector.hpp"
 #include "vm/simulator.hpp"
@@ -10,10 +11,42 @@
 namespace poly8::driver {
 namespace {
 
+// The bytes of a cartridge or an EPROM as its image has them, with what is unused. Empty if the program is loaded.
+std::string romOf(const assembler::Assembled& assembled) {
+    const Machine& machine = assembled.program.machine;
+    const OutputType type = assembled.program.settings.outputType;
+    if (!machine.rom || type == OutputType::Xex) return {};
+
+    std::string rom;
+    for (const assembler::ImagePiece& piece : assembler::planImage(assembled).pieces) {
+        if (piece.segment != nullptr) rom += piece.segment->bytes;
+        if (piece.purpose == "unused") rom += piece.bytes;
+    }
+
+    // A NES sees a small ROM twice.
+    if (type == OutputType::Nes && rom.size() < machine.rom->size()) rom += rom;
+    return rom;
+}
+
+vm::MemoryMap memoryMap(const assembler::Assembled& assembled) {
+    vm::MemoryMap map{.machine = assembled.program.machine, .rom = assembled.program.machine.rom};
+    if (const size_t size = romOf(assembled).size(); size != 0) map.rom->last = map.rom->first + size - 1;
+    for (const assembler::PlacedSegment& segment : assembled.segments) {
+        if (segment.size == 0) continue;
+        if (segment.stored) map.stored.push_back({segment.storedAt, segment.storedAt + segment.size - 1});
+        if (!segment.stored || segment.storedAt != segment.start)
+            map.reserved.push_back({segment.start, segment.start + segment.size - 1});
+    }
+    return map;
+}
+
 vm::Outcome simulate(const Compilation& compilation, const vm::RunOptions& run, vm::Console& console) {
     const assembler::Assembled& assembled = *compilation.assembled;
     const Machine& machine = compilation.machine;
     vm::Cpu6502 cpu(machine.cpu, machine.hasDecimalMode);
+    const std::string rom = romOf(assembled);
+    for (size_t offset = 0; offset < rom.size(); ++offset)
+        cpu.memory[(machine.rom->first + offset) & 0xffff] = rom[offset];
     for (const assembler::PlacedSegment& segment : assembled.segments)
         for (size_t offset = 0; offset < segment.bytes.size(); ++offset)
             cpu.memory[(segment.storedAt + offset) & 0xffff] = segment.bytes[offset];
@@ -45,6 +78,8 @@ vm::Outcome simulate68000(const Compilation& compilation, const vm::RunOptions& 
                 board.cpu.zeroInstructions.insert(line.address);
     }
     board.cpu.pc = assembled.entry();
+    board.cpu.keepTo(compilation.machine);
+    board.overflow = {compilation.stackUsage.overflowRoutine, compilation.stackUsage.halts};
     vm::Outcome outcome = board.run(run);
     if (run.profile)
         outcome.counts.resize(
@@ -60,6 +95,7 @@ vm::SimulatorOptions simulatorOptions(const Compilation& compilation) {
     const assembler::Assembled& assembled = *compilation.assembled;
     const Machine& machine = compilation.machine;
     vm::SimulatorOptions options{.entry = static_cast<uint16_t>(assembled.entry()),
+                                 .memory = memoryMap(assembled),
                                  .hasKernal = machine.hasKernal,
                                  .isNes = machine.outputType == OutputType::Nes,
                                  .petscii = machine.encoding == "petscii",
@@ -70,6 +106,7 @@ vm::SimulatorOptions simulatorOptions(const Compilation& compilation) {
         options.jiffyClock.reset();
     for (const char* name : {"sys.exit", "sys.exit2", "sys.exit3"})
         if (const auto address = assembled.addressOf(name)) options.exitAddresses.push_back(*address);
+    options.overflow = {compilation.stackUsage.overflowRoutine, compilation.stackUsage.halts};
     options.kernalIrqVector = assembled.addressOf("cbm.CINV");
     options.kernalNmiVector = assembled.addressOf("cbm.NMINV");
     if (machine.hasKernal) options.resetRoutine = assembled.addressOf("sys.reset_system");

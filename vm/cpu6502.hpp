@@ -29,6 +29,7 @@ public:
 
     // The device gets every access to these pages of 256 bytes.
     void attach(Device& device, uint8_t firstPage, uint8_t lastPage);
+    bool hasDevice(uint8_t page) const { return devices[page] != nullptr; }
 
     const isa::Opcode& next() const { return *opcodes[memory[pc]]; }
     bool step();  // false, and nothing done, at an undocumented opcode or stp

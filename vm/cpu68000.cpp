@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <bit>
 #include <cstring>
 #include <utility>
@@ -37,8 +38,33 @@ Cpu68000::Cpu68000(Devices& attached)
       memory(static_cast<uint8_t*>(std::calloc(kMemoryBytes, 1)), &std::free),
       cache(kCacheEntries) {}
 
+void Cpu68000::keepTo(const Machine& described) {
+    const auto isWhole = [](AddressRange range) { return range.contains(0) && range.contains(kMemoryBytes - 1); };
+    const bool isAllRam = described.ramRegions.empty() || std::ranges::any_of(described.ramRegions, isWhole);
+    if (described.rom || !isAllRam) machine = &described;
+}
+
+// Gives the address in `memory`, or that of a device.
+uint32_t Cpu68000::decodeAddress(uint32_t address, bool isStore) const {
+    constexpr uint32_t kVirtualRegisterBytes = 32;
+    const uint32_t seen = address & addressMask;
+    if (machine == nullptr || seen >= kFirstDevice || contains(machine->ioRegions, seen)) return seen;
+
+    // A description may give RAM the short addresses at the top, of which the CPU drops the upper byte.
+    const uint32_t cell = machine->unmirrored(seen);
+    const bool isRam = contains(machine->ramRegions, cell) || contains(machine->ramRegions, cell | ~addressMask) ||
+                       cell - (machine->virtualRegisters & addressMask) < kVirtualRegisterBytes;
+    if (isRam) return cell & addressMask;
+
+    const bool isRom = (machine->rom && machine->rom->contains(seen)) || contains(machine->systemRom, seen);
+    if (isRom && isStore) throw Fault{fmt::format("store to ${:x}, which is ROM", seen)};
+    if (isRom) return seen;
+    throw Fault{fmt::format("{} ${:x}, where this machine has no memory and no device",
+                            isStore ? "store to" : "read of", seen)};
+}
+
 uint32_t Cpu68000::load(uint32_t address, Size size) {
-    address &= addressMask;
+    address = decodeAddress(address, false);
     if (size != Size::Byte && address % 2 != 0)
         throw Fault{fmt::format("address error: reading a word at the odd address ${:x}", address)};
     if (address >= kFirstDevice && size == Size::Long) return devices.read(address);
@@ -50,7 +76,7 @@ uint32_t Cpu68000::load(uint32_t address, Size size) {
 }
 
 void Cpu68000::store(uint32_t address, Size size, uint32_t value) {
-    address &= addressMask;
+    address = decodeAddress(address, true);
     if (size != Size::Byte && address % 2 != 0)
         throw Fault{fmt::format("address error: writing a word at the odd address ${:x}", address)};
     if (address >= kFirstDevice && size == Size::Long) return devices.write(address, value);

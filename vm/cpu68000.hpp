@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "backends/isa/m68k_instruction.hpp"
+#include "frontend/machine/machine.hpp"
 #include "vm/interrupt_source.hpp"
 
 namespace poly8::vm {
@@ -42,6 +43,9 @@ public:
     // A real 68000 has 24 address lines. QEMU's has all 32.
     uint32_t addressMask = UINT32_MAX;
 
+    // From now on only the machine's own memories answer, and its ROM cannot be written. It must outlive the CPU.
+    void keepTo(const Machine& described);
+
     // These throw Fault.
     const m68k::Instruction& step();
     // Call it before each step. An interrupt waits while it is masked, or its autovector is 0.
@@ -64,6 +68,7 @@ private:
         uint32_t where;  // a register's number, an address, or an immediate's value
     };
 
+    uint32_t decodeAddress(uint32_t address, bool isStore) const;
     const Decoded& fetch();
     void execute(const m68k::Instruction& instruction, m68k::Cycles time);
     void transferControl(const m68k::Instruction& instruction, m68k::Cycles time);
@@ -88,6 +93,7 @@ private:
     bool holds(m68k::Condition condition) const;
 
     Devices& devices;
+    const Machine* machine = nullptr;  // null if all of the memory is RAM
     std::unique_ptr<uint8_t, decltype(&std::free)> memory;
     std::vector<Decoded> cache;
     uint32_t system = 0x2700;  // the upper byte of the status register; the CPU stays in supervisor mode

@@ -1,8 +1,10 @@
 // Runs a bytecode program from freshly initialized memory.
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "vm/console.hpp"
@@ -12,6 +14,19 @@
 namespace poly8::vm {
 
 constexpr int kFaultStatus = 70;
+
+// For a 6502 or 68000 program that stops itself because its stack is nearly full.
+constexpr std::string_view kGuardMessage = "stack overflow: calls are nested too deeply, or too much was pushed";
+
+// Where such a program goes: to one routine, or round in a branch to itself.
+struct OverflowStops {
+    std::optional<uint32_t> routine;
+    std::vector<uint32_t> branches;
+
+    bool isReached(uint32_t from, uint32_t to) const {
+        return to == routine || (to == from && std::ranges::count(branches, to) != 0);
+    }
+};
 
 struct RunOptions {
     std::optional<uint32_t> entry;  // one of Program::testEntries, instead of the program's own

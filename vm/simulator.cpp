@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "vm/latin9.hpp"
 
@@ -20,9 +21,16 @@ constexpr uint16_t kRasterHigh = 0xd011;
 constexpr uint16_t kRasterLow = 0xd012;
 constexpr uint64_t kCyclesPerLine = 63;
 constexpr uint64_t kLines = 312;
+constexpr uint64_t kCyclesPerJiffy = 16421;  // a timer gives sixty a second, though a PAL picture comes fifty times
 constexpr uint16_t kPpuControl = 0x2000;
 constexpr uint16_t kPpuStatus = 0x2002;
+constexpr AddressRange kPpuMirrors{0x2000, 0x3fff};  // of its eight registers
+constexpr uint16_t kOamDma = 0x4014;
+constexpr uint8_t kInBlank = 0x80;
 constexpr uint64_t kNesCyclesPerFrame = 29781;
+constexpr uint64_t kNesCyclesPerBlank = 2273;
+constexpr uint64_t kOamDmaCycles = 513;  // and one more if it starts on an odd cycle
+constexpr int kStackBytes = 256;
 constexpr uint8_t kReturnKey = 13;
 constexpr uint16_t kNmiVector = 0xfffa;
 constexpr uint16_t kIrqVector = 0xfffe;
@@ -46,8 +54,11 @@ uint8_t toPetscii(int character) {
 class Simulator final : public Device {
 public:
     Simulator(Cpu6502& cpu, const SimulatorOptions& options, Console& console)
-        : cpu(cpu), options(options), console(console), interrupts(options.interrupts) {
-        if (options.consolePort) cpu.attach(*this, *options.consolePort >> 8, *options.consolePort >> 8);
+        : cpu(cpu), options(options), console(console), space(cpu, options.memory), interrupts(options.interrupts) {
+        for (int page = 0; page <= UINT8_MAX; ++page) {
+            const bool hasConsole = options.consolePort && *options.consolePort >> 8 == page;
+            if (hasConsole || (!cpu.hasDevice(page) && !space.isPlainRam(page))) cpu.attach(*this, page, page);
+        }
         if (options.profile) outcome.counts.resize(cpu.memory.size());
         if (options.hasKernal) {
             cpu.memory[0] = 0x2f;
@@ -57,6 +68,7 @@ public:
         }
         cpu.pushWord(kReset - 1);
         bottom = cpu.s;
+        stackUsed = UINT8_MAX - cpu.s;
         cpu.pc = options.entry;
     }
 
@@ -71,17 +83,23 @@ public:
                 advance();
             if (options.profile) outcome.counts[at] += cpu.cycles - before;
         }
+        space.uncoverRam();
         outcome.steps = cpu.cycles;
         outcome.interrupts = interrupts.taken();
         console.flush();
         return std::move(outcome);
     }
 
-    uint8_t read(uint16_t address) override { return address == options.consolePort ? key(0) : cpu.memory[address]; }
+    uint8_t read(uint16_t address) override {
+        if (address == options.consolePort) return key(0);
+        if (options.isNes && registerAt(address) == kPpuStatus) return readPpuStatus();
+        return space.read(address);
+    }
 
     void write(uint16_t address, uint8_t value) override {
-        cpu.memory[address] = value;
+        space.write(options.isNes ? registerAt(address) : address, value);
         if (address == options.consolePort) print(value);
+        if (options.isNes && address == kOamDma) cpu.cycles += kOamDmaCycles + cpu.cycles % 2;
     }
 
 private:
@@ -115,47 +133,87 @@ private:
         if (options.hasKernal) tick();
         if (options.isNes && cpu.cycles >= nextBlank) beginBlank();
         while (!calls.empty() && calls.back().stackPointer <= cpu.s) calls.pop_back();
-        if (options.hasKernal && cpu.pc >= options.romStart && cpu.memory[cpu.pc] == 0) return callKernal();
+
+        const uint16_t at = cpu.pc;
+        try {
+            space.checkFetch(at);
+            if (isInKernal())
+                callKernal();
+            else
+                execute();
+        } catch (AccessFault& fault) {
+            cpu.pc = at;
+            stop(Ending::Faulted, std::move(fault.message));
+        }
+    }
+
+    bool isInKernal() const {
+        return options.hasKernal && cpu.pc >= options.romStart && cpu.memory[cpu.pc] == 0 && space.showsKernal();
+    }
+
+    void execute() {
         using enum isa::Mnemonic;
         const isa::Mnemonic mnemonic = cpu.next().mnemonic;
         const auto isOneOf = [&](auto... others) { return ((mnemonic == others) || ...); };
         if (mnemonic == Brk) return stopAt("brk");
-        if (mnemonic == Jsr && cpu.s < 2) return stop(Ending::Faulted, "stack overflow: calls are nested too deeply");
-        if (cpu.s == 0 && isOneOf(Pha, Php, Phx, Phy))
+
+        // The stack pointer wraps, so it cannot tell a full stack from an empty one.
+        stackUsed += static_cast<int8_t>(UINT8_MAX - cpu.s - stackUsed);
+        if (mnemonic == Jsr && stackUsed + 2 > kStackBytes)
+            return stop(Ending::Faulted, "stack overflow: calls are nested too deeply");
+        if (stackUsed > kStackBytes || (stackUsed == kStackBytes && isOneOf(Pha, Php, Phx, Phy)))
             return stop(Ending::Faulted, "stack overflow: too much was pushed");
-        if (cpu.s == UINT8_MAX && isOneOf(Pla, Plp, Plx, Ply, Rts, Rti))
+        if (stackUsed <= 0 && isOneOf(Pla, Plp, Plx, Ply, Rts, Rti))
             return stop(Ending::Faulted, "stack underflow: more was popped than pushed");
+
         const uint16_t at = cpu.pc;
         if (mnemonic == Jsr) calls.push_back({at, cpu.s});
         if (!cpu.step()) return stopAt(fmt::format("opcode ${:02x}", cpu.memory[at]));
+        if (mnemonic == Txs) stackUsed = UINT8_MAX - cpu.s;
         arrival = isOneOf(Jsr, Jmp, Rts) ? std::optional(Arrival{at, mnemonic == Jsr}) : std::nullopt;
+
+        if (!options.overflow.isReached(at, cpu.pc)) return;
+        cpu.pc = at;
+        stop(Ending::Faulted, std::string(kGuardMessage));
     }
 
     // A jump straight to an opcode that stops the CPU, or to cleared memory, is the jump's fault.
     void stopAt(const std::string& what) {
         if (!arrival || (cpu.memory[cpu.pc] == 0 && cpu.word(cpu.pc + 1) != 0))
             return stop(Ending::Faulted, fmt::format("{} at ${:04x} stops the program", what, cpu.pc));
-        stop(Ending::Faulted, fmt::format("jump to ${:04x}, which is no code", cpu.pc));
+        const bool missesKernal = cpu.pc >= options.romStart && !space.showsKernal();
+        stop(Ending::Faulted, fmt::format("jump to ${:04x}, which is no code{}", cpu.pc,
+                                          missesKernal ? " while $01 has the KERNAL banked out" : ""));
         outcome.trace[0] = arrival->from;
         if (arrival->isCall) outcome.trace.erase(outcome.trace.begin());
     }
 
     void tick() {
         const uint64_t line = cpu.cycles / kCyclesPerLine % kLines;
-        cpu.memory[kRasterLow] = line;
-        cpu.memory[kRasterHigh] = (cpu.memory[kRasterHigh] & 0x7f) | (line >> 8) << 7;
+        if (space.showsDevices()) {
+            cpu.memory[kRasterLow] = line;
+            cpu.memory[kRasterHigh] = (cpu.memory[kRasterHigh] & 0x7f) | (line >> 8) << 7;
+        }
+
         if (cpu.cycles < nextJiffy) return;
-        nextJiffy += kCyclesPerLine * kLines;
+        nextJiffy += kCyclesPerJiffy;
         ++jiffies;
         if (cpu.interruptsOff || !options.jiffyClock) return;
         for (int byte = 0; byte < 3; ++byte) cpu.memory[*options.jiffyClock + 2 - byte] = jiffies >> 8 * byte;
     }
 
     void beginBlank() {
+        blankSeenUntil = nextBlank + kNesCyclesPerBlank;
         nextBlank += kNesCyclesPerFrame;
-        cpu.memory[kPpuStatus] = 0x80;
         if (allowsNmi() && options.interrupts.longestNmiGap == 0) cpu.nmi();
     }
+
+    static uint16_t registerAt(uint16_t address) {
+        return kPpuMirrors.contains(address) ? kPpuControl + address % 8 : address;
+    }
+
+    // A blank is told only once.
+    uint8_t readPpuStatus() { return cpu.cycles < std::exchange(blankSeenUntil, 0) ? kInBlank : 0; }
 
     bool allowsNmi() const { return !options.isNes || (cpu.memory[kPpuControl] & 0x80) != 0; }
 
@@ -163,7 +221,7 @@ private:
     bool takeInterrupts() {
         using enum InterruptLine;
         const uint16_t before = cpu.pc;
-        if (options.hasKernal && cpu.pc >= options.romStart && cpu.memory[cpu.pc] == 0) finishKernalInterrupt();
+        if (isInKernal()) finishKernalInterrupt();
         interrupts.advanceTo(cpu.cycles, cpu.s);
         if (interrupts.isAsking(Nmi) && allowsNmi()) take(Nmi, kNmiVector, options.kernalNmiVector);
         if (interrupts.isAsking(Irq) && !cpu.interruptsOff) take(Irq, kIrqVector, options.kernalIrqVector);
@@ -172,7 +230,7 @@ private:
 
     // An interrupt waits until the program has a handler for it.
     void take(InterruptLine line, uint16_t vector, std::optional<uint16_t> kernalVector) {
-        const bool isThroughKernal = cpu.word(vector) == 0 && kernalVector;
+        const bool isThroughKernal = cpu.word(vector) == 0 && kernalVector && space.showsKernal();
         const uint16_t handler = cpu.word(isThroughKernal ? *kernalVector : vector);
         if (handler == 0 || handler == UINT16_MAX) return;
         if (cpu.s < kKernalIrqBytes) return stop(Ending::Faulted, "stack overflow: an interrupt has no room");
@@ -229,15 +287,18 @@ private:
     Cpu6502& cpu;
     const SimulatorOptions& options;
     Console& console;
+    AddressSpace space;
     InterruptSource interrupts;
     Outcome outcome;
     std::vector<Call> calls;
     std::optional<Arrival> arrival;  // if the instruction before jumped here
     bool isResetting = false;
     uint8_t bottom = 0;
+    int stackUsed = 0;
     uint32_t jiffies = 0;
+    uint64_t blankSeenUntil = 0;
     uint64_t nextBlank = 0;
-    uint64_t nextJiffy = kCyclesPerLine * kLines;
+    uint64_t nextJiffy = kCyclesPerJiffy;
 };
 
 }  // namespace

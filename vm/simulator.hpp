@@ -2,7 +2,7 @@
 //
 // A machine with a Commodore KERNAL gets a model of it: CHROUT, CHRIN and GETIN use the console, the jiffy clock
 // and the raster line count, and every other ROM routine returns at once. Other machines print by writing to
-// `consolePort`. Of a NES there is only the vertical blank, with its interrupt.
+// `consolePort`. Of a NES there is only the vertical blank, with its interrupt, and the time that a sprite DMA takes.
 #pragma once
 
 #include <functional>
@@ -10,6 +10,7 @@
 #include <string>
 #include <vector>
 
+#include "vm/address_space.hpp"
 #include "vm/cpu6502.hpp"
 #include "vm/run.hpp"
 
@@ -17,6 +18,7 @@ namespace poly8::vm {
 
 struct SimulatorOptions {
     uint16_t entry = 0;  // called as a subroutine: returning from it ends the program with status 0
+    MemoryMap memory;
     bool hasKernal = true;
     bool isNes = false;
     bool petscii = true;                   // else the console speaks ISO 8859-15
@@ -24,7 +26,8 @@ struct SimulatorOptions {
     std::vector<uint16_t> exitAddresses;   // reaching one makes A the exit status, and the program goes on to its end
     std::vector<uint16_t> finalAddresses;  // reaching one ends the program
     std::optional<uint16_t> resetRoutine;  // the run ends with the first jump from there on
-    uint16_t romStart = 0xe000;            // of the KERNAL
+    OverflowStops overflow;
+    uint16_t romStart = 0xe000;                 // of the KERNAL
     std::optional<uint16_t> jiffyClock = 0xa0;  // where the KERNAL keeps its three bytes, if a program can see them
     uint64_t cycleLimit = 0;                    // 0 is none
     bool profile = false;

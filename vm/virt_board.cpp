@@ -71,7 +71,9 @@ Outcome VirtBoard::run(const RunOptions& options) {
             const m68k::Mnemonic done = cpu.step().mnemonic;
             while (!calls.empty() && calls.back().stackPointer <= stackPointer) calls.pop_back();
             if (stackTop == 0) stackTop = stackPointer;
-            if (std::string fault = faultAfter(cpu, done, here.stackPointer, stackTop); !fault.empty()) {
+            std::string fault = faultAfter(cpu, done, here.stackPointer, stackTop);
+            if (overflow.isReached(here.address, cpu.pc)) fault = kGuardMessage;
+            if (!fault.empty()) {
                 cpu.pc = here.address;
                 throw Cpu68000::Fault{std::move(fault)};
             }

@@ -15,6 +15,7 @@ public:
     explicit VirtBoard(Console& attached) : cpu(*this), console(attached) {}
 
     Cpu68000 cpu;
+    OverflowStops overflow;
 
     // From the CPU's `pc`. The outcome's steps and counts are cycles, the latter by address. Its trace has addresses:
     // where the program stopped, and each call in progress.

@@ -161,6 +161,7 @@ void finish(Lowering& lowering) {
     settleTailJumps(lowering, cycles);
     resolveFlags(lowering);
     protectRecursion(lowering, cycles);
+    protectTasks(lowering);
     applyConventions(lowering);
     withdrawPromises(lowering);
     settleZeroPage(lowering);

@@ -21,6 +21,9 @@ void resolveFlags(Lowering& lowering);
 // Saves the variables of reentrant subs that must stay in memory, and reports the mistakes of recursive subs.
 void protectRecursion(Lowering& lowering, const std::vector<uint32_t>& cycles);
 
+// Keeps a suspended task's variables from the other tasks.
+void protectTasks(Lowering& lowering);
+
 // Reaches the library routines that applyConventions will call. This belongs to the first step.
 void reachConventionHelpers(Lowering& lowering, const sema::Sub& sub);
 

@@ -43,8 +43,8 @@ ir::FunctionKind kindOf(const sema::Sub& sub) {
 }
 
 uint16_t traitsOf(const sema::Sub& sub) {
-    const bool switches =
-        isLibraryMember(sub, "coroutines", "yield") || isLibraryMember(sub, "prog8_host", "task_switch");
+    const bool switches = isLibraryMember(sub, "coroutines", "yield") || isLibraryMember(sub, "coroutines", "resume") ||
+                          isLibraryMember(sub, "prog8_host", "task_switch");
     return (sub.isLibrary ? ir::FromLibrary : 0) | (sub.isInline ? ir::PreferInline : 0) |
            (sub.isReentrant ? ir::Reentrant : 0) | (switches ? ir::SwitchesTasks : 0) |
            (isLibraryMember(sub, "prog8_host", "exit") ? ir::NoReturn : 0);

@@ -109,6 +109,20 @@ void compileCycle(Context& context, std::span<const ir::FunctionId> cycle, std::
     for (const ir::FunctionId id : cycle) context.conventions[ir::index(id)].written = written;
 }
 
+// Writes into the signatures which register each byte parameter has got.
+void publishRegisters(Context& context) {
+    constexpr std::array kLocations{ir::Location::A, ir::Location::X, ir::Location::Y};
+    for (const ir::FunctionId id : context.graph.calleesFirst()) {
+        const std::vector<Spot>& spots = context.conventions[ir::index(id)].parameters;
+        size_t byte = 0;
+        for (ir::Slot& slot : context.module[id].signature.parameters) {
+            if (slot.type == ir::Type::I8 && spots[byte].in == Spot::In::Register)
+                slot.location = kLocations[spots[byte].which];
+            byte += context.module.sizeOf(slot.type);
+        }
+    }
+}
+
 }  // namespace
 
 assembler::Program generate(ir::Module& module, Diagnostics& diagnostics) {
@@ -122,7 +136,9 @@ assembler::Program generate(ir::Module& module, Diagnostics& diagnostics) {
     allocateZeroPage(context, code, diagnostics);
     if (diagnostics.hasErrors()) return {};
     const std::vector<Lines> sequences = shareSequences(context, code);
-    return handOver(context, code, sequences);
+    assembler::Program program = handOver(context, code, sequences);
+    publishRegisters(context);
+    return program;
 }
 
 }  // namespace poly8::mos6502

@@ -7,7 +7,8 @@
 
 namespace poly8::mos6502 {
 
-// Adds frames, helpers and tables to the module. After an error, such as a full zero page, the result is of no use.
+// Adds frames, helpers and tables to the module, and gives each byte parameter that travels in a register its
+// location. After an error, such as a full zero page, the result is of no use.
 assembler::Program generate(ir::Module& module, Diagnostics& diagnostics);
 
 }  // namespace poly8::mos6502

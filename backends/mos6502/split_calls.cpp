@@ -134,9 +134,9 @@ void Splitter::takeParameters() {
 Convention Splitter::describeCall(ir::ValueId id, Call& call) {
     const ir::Instruction& instruction = function[id];
     call.source = id;
-    // Tasks share the stack, so a task's values wait in its frame, which is pinned.
+    // Another task may run this sub before a yield returns.
     const bool yields = instruction.op == ir::Op::Call && module.callee(instruction).is(ir::SwitchesTasks);
-    call.recursive = !yields && context.graph.mayReenter(functionId, instruction);
+    call.recursive = yields || context.graph.mayReenter(functionId, instruction);
     if (instruction.op == ir::Op::Asm) {
         call.isAssembly = true;
         call.assembly = {static_cast<ir::AssemblyId>(instruction.immediate)};

@@ -1,5 +1,7 @@
 ; Cooperative multitasking. A task is a sub without parameters that calls `yield` to let the others run; it ends by
-; returning. On the 6502 it must call `yield` itself and with nothing pushed, or else the program stops with a BRK.
+; returning. It may also yield from the subs that it calls, whose scalar variables are then its own until it goes on.
+; Arrays, and variables that are `@shared`, have their address taken or are set by other subs, are common to all tasks.
+; So are the variables of the task's own sub, unless that is `reentrant`. Outside a task `yield` returns at once.
 %option no_symbol_prefixing, ignore_unused
 %import prog8_tasks
 %import prog8_callback

@@ -1,31 +1,41 @@
 ; Switching tasks for `coroutines`. All tasks run on the one stack: `yield` moves the task's part of it, registers
-; included, to the task's own store, and `resume` moves it back.
+; included, to the task's own store, and `resume` moves it back. The compiler sizes the stores.
 %option no_symbol_prefixing, ignore_unused
 
 coroutines {
     %option merge
 
-    private const uword STORE_SIZE = 192
-
-    private pointer stores = memory("coroutines_stacks", MAX_TASKS * STORE_SIZE, 2)
     private pointer store           ; the active task's: the number of words kept, then those words
     private pointer entry
-    private pointer stack_base
+    private pointer stack_base      ; 0 if no task runs
+
+    private asmsub store_of(ubyte task @D0) clobbers(D0) -> pointer @A0 {
+        %asm {{
+            and.w   #$ff,d0
+            mulu    #prog8_task_bytes,d0
+            lea     prog8_task_stores,a0
+            add.l   d0,a0
+            rts
+        }}
+    }
 
     private sub prepare(ubyte task) {
-        pokew(stores + task * STORE_SIZE, 0)
+        pokew(store_of(task), 0)
     }
 
     ; Runs the active task until it yields (true) or returns (false).
     private sub resume() -> bool {
-        store = stores + active_task * STORE_SIZE
+        store = store_of(active_task)
         entry = tasklist[active_task]
-        return enter()
+        bool yielded = enter()
+        stack_base = 0
+        return yielded
     }
 
     ; Lets the other tasks run, and returns the running task's user data.
     sub yield() -> pointer {
-        leave()
+        if stack_base != 0
+            leave()
         return userdatas[active_task]
     }
 
@@ -56,10 +66,9 @@ coroutines {
             movem.l d2-d7/a2-a6,-(sp)
             move.l  coroutines.stack_base,d0
             sub.l   sp,d0
-            cmp.w   #coroutines.STORE_SIZE-2,d0
-            bls     .fits
-            illegal
-.fits:      lsr.w   #1,d0
+            cmp.l   #prog8_task_bytes-2,d0
+            bhi     prog8_stack_overflow
+            lsr.w   #1,d0
             move.l  coroutines.store,a0
             move.w  d0,(a0)+
 .word:      move.w  (sp)+,(a0)+

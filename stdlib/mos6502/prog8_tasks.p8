@@ -1,12 +1,23 @@
-; Switching tasks for `coroutines`. A task's entry in the list is the address at which it goes on.
+; Switching tasks for `coroutines`. All tasks run on the one stack. A task's entry in the list is the address at which
+; it goes on. What else it has on the stack as it yields waits in prog8_task_stores, which the compiler sizes: a row
+; with each task's number of bytes, and then a row for each of those bytes.
 %option no_symbol_prefixing, ignore_unused
 
 coroutines {
     %option merge
 
-    private ubyte task_stack        ; the stack pointer inside a `yield` that the task itself has called
+    private ubyte task_stack        ; the stack pointer as the running task began, or 0 if none runs
 
-    private sub prepare(ubyte task) {
+    private asmsub prepare(ubyte task @Y) clobbers(A) {
+        %asm {{
+            .if prog8_task_count > 0
+            cpy  #prog8_task_count
+            bcs  +
+            lda  #0
+            sta  prog8_task_stores,y
+            .endif
++           rts
+        }}
     }
 
     ; Runs the active task until it yields (true) or returns (false).
@@ -14,12 +25,32 @@ coroutines {
         %asm {{
             jsr  _enter
             lda  #0
+            sta  coroutines.task_stack
             rts
 _enter      tsx
-            dex
-            dex
             stx  coroutines.task_stack
-            lda  coroutines.active_task
+            .if prog8_task_count > 0
+            ldy  coroutines.active_task
+            cpy  #prog8_task_count
+            bcs  _restored
+            ldx  prog8_task_stores,y
+            beq  _restored
+            lda  #<prog8_task_stores
+            sta  P8ZP_SCRATCH_PTR
+            lda  #>prog8_task_stores
+            sta  P8ZP_SCRATCH_PTR+1
+_restore    lda  P8ZP_SCRATCH_PTR
+            clc
+            adc  #prog8_task_count
+            sta  P8ZP_SCRATCH_PTR
+            bcc  +
+            inc  P8ZP_SCRATCH_PTR+1
++           lda  (P8ZP_SCRATCH_PTR),y
+            pha
+            dex
+            bne  _restore
+            .endif
+_restored   lda  coroutines.active_task
             asl  a
             tax
             lda  coroutines.tasklist,x
@@ -35,30 +66,63 @@ _enter      tsx
     ; Lets the other tasks run, and returns the running task's user data.
     sub yield() -> uword {
         %asm {{
-            tsx
-            cpx  coroutines.task_stack
-            beq  +
-            brk                     ; on the 6502 a task must call yield itself, with nothing pushed
-+           lda  coroutines.active_task
+            lda  coroutines.active_task
             asl  a
             tax
+            lda  coroutines.task_stack
+            bne  +
+            lda  coroutines.userdatas,x     ; outside a task there is nothing to suspend
+            ldy  coroutines.userdatas+1,x
+            rts
++           lda  coroutines.tasklist+1,x
+            beq  _leave                     ; the task has killed itself
             pla
             clc
             adc  #1
-            tay
+            sta  coroutines.tasklist,x
             pla
             adc  #0
-            pha
-            lda  coroutines.tasklist+1,x
-            beq  +                  ; the task has killed itself
-            pla
-            pha
             sta  coroutines.tasklist+1,x
-            tya
-            sta  coroutines.tasklist,x
-+           pla
-            pla                     ; leave through the caller of resume
-            pla
+
+            tsx
+            stx  P8ZP_SCRATCH_REG
+            lda  coroutines.task_stack
+            sec
+            sbc  P8ZP_SCRATCH_REG           ; the number of bytes to keep
+            .if prog8_task_count > 0
+            ldy  coroutines.active_task
+            cpy  #prog8_task_count
+            bcs  _no_store
+            cmp  #prog8_task_bytes
+            bcs  _no_store
+            sta  prog8_task_stores,y
+            lda  #<prog8_task_stores
+            sta  P8ZP_SCRATCH_PTR
+            lda  #>prog8_task_stores
+            sta  P8ZP_SCRATCH_PTR+1
+            ldx  coroutines.task_stack
+_keep       cpx  P8ZP_SCRATCH_REG
+            beq  _leave
+            lda  P8ZP_SCRATCH_PTR
+            clc
+            adc  #prog8_task_count
+            sta  P8ZP_SCRATCH_PTR
+            bcc  +
+            inc  P8ZP_SCRATCH_PTR+1
++           lda  $0100,x
+            sta  (P8ZP_SCRATCH_PTR),y
+            dex
+            jmp  _keep
+_no_store   cmp  #0
+            .endif
+            bne  prog8_stack_overflow
+
+_leave      ldx  coroutines.task_stack      ; return to the caller of resume
+            inx
+            inx
+            txs
+            lda  #0
+            sta  coroutines.task_stack
             lda  #1
             rts
         }}

@@ -7,6 +7,7 @@ coroutines {
 
     private bool[MAX_TASKS] started
     private bool yielded
+    private bool in_task
 
     private sub prepare(ubyte task) {
         started[task] = false
@@ -18,7 +19,9 @@ coroutines {
             started[active_task] = true
             prog8_host.task_create(active_task + 1, &task_main)
         }
+        in_task = true
         prog8_host.task_switch(active_task + 1)
+        in_task = false
         return yielded
     }
 
@@ -31,7 +34,8 @@ coroutines {
     ; Lets the other tasks run, and returns the running task's user data.
     sub yield() -> pointer {
         yielded = true
-        prog8_host.task_switch(0)
+        if in_task
+            prog8_host.task_switch(0)
         return userdatas[active_task]
     }
 }

@@ -77,7 +77,7 @@ class Checks(ProgramTest):
                 self.assertRegex(errors, r"\.\.\. \d+ more calls")
                 self.assertEqual(FRAME.findall(errors)[-2:], [("main.dive", "7"), ("main.start", "3")])
                 errors = self.stopped("repeat\npush(1)", target)
-                self.assertIn("error: stack overflow: too much was pushed", errors)
+                self.assertRegex(errors, "error: stack overflow: .*too much was pushed")
                 self.assertEqual(FRAME.findall(errors), [("main.start", "4")])
 
     def test_stack_underflow(self) -> None:

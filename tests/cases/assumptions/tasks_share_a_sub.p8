@@ -1,4 +1,4 @@
-; targets: virtual qemu68k
+; targets: virtual c64 qemu68k
 ; Two tasks are inside one reentrant sub at once, and each keeps its own values across the switch.
 %import textio
 %import coroutines

@@ -1,0 +1,133 @@
+#include "backends/stack/analysis.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace poly8::stack {
+namespace {
+
+constexpr uint32_t kStackPage = 0x100;
+constexpr uint32_t kStackOf6502 = 256;
+
+// Allowances for the system under a 6502 program, which are those of a C64: BASIC's frames at a SYS, what the CPU and
+// the KERNAL push before an interrupt reaches its vector, and all that the KERNAL's own handler takes.
+constexpr int32_t kHost = 11;
+constexpr int32_t kSystemEntry = 6;
+constexpr int32_t kSystemInterrupt = 12;
+
+constexpr int32_t kInterruptOf6502 = 3;
+constexpr int32_t kInterruptOf68000 = 6;
+
+InterruptSubs interruptSubsOf(const ir::Module& module) {
+    InterruptSubs names;
+    for (const ir::FunctionId id : module.functionIds())
+        if (module[id].is(ir::InInterrupt)) names.insert(module[module[id].symbol].name);
+    return names;
+}
+
+}  // namespace
+
+Analysis::Analysis(const assembler::Assembled& whole, const ir::Module& module, const Sources& texts)
+    : graph(buildGraph(whole, interruptSubsOf(module))),
+      paths(graph),
+      depths(paths.heaviest(graph.uses)),
+      assembled(whole),
+      machine(whole.program.machine),
+      sources(texts) {}
+
+Usage Analysis::measure() {
+    Usage usage{.interrupts = interruptDepth()};
+    if (const NodeId start = deepestOf(graph.starts); start != kNone) usage.calls = depths.bytes[start];
+
+    const bool isLibrary = assembled.program.settings.outputType == OutputType::Library;
+    if (machine.is6502()) {
+        usage.host = machine.rom && !isLibrary ? 0 : kHost;
+        usage.room = kStackOf6502;
+        floor = kStackPage;
+    } else if (!graph.starts.empty() && graph.steps[graph.starts[0]].action == Action::SetsStack) {
+        const uint32_t top = graph.steps[graph.starts[0]].target;
+        floor = floorBelow(top);
+        usage.room = top - floor;
+    }
+    return usage;
+}
+
+// The error stands at the program's last call or push on the deepest path that still fits.
+void Analysis::refuse(const Usage& usage, Diagnostics& diagnostics) const {
+    const bool blamesInterrupts = usage.interrupts > usage.calls;
+    int32_t used = usage.deepest() - (blamesInterrupts ? usage.interrupts : usage.calls);
+    const NodeId start = deepestOf(blamesInterrupts ? graph.interruptStarts() : graph.starts);
+    Span first;
+    Span last;
+    size_t callCount = 0;
+    for (const EdgeId id : pathFrom(start)) {
+        const Edge& edge = graph.edges[id];
+        const assembler::Line* line = graph.steps[edge.from].line;
+        const bool fits = used <= static_cast<int64_t>(*usage.room);
+        used += edge.bytes;
+        callCount += edge.isCall ? 1 : 0;
+        if (edge.bytes <= 0 || line == nullptr || !isOwn(line->span)) continue;
+        if (!first.valid()) first = line->span;
+        if (fits || !last.valid()) last = line->span;
+    }
+
+    Diagnostic& error = diagnostics.error(
+        last, fmt::format("the stack overflows here: the program needs {} bytes of it, and there are {}; nest "
+                          "fewer calls, push less{}",
+                          usage.deepest(), *usage.room,
+                          machine.is6502() ? ", or let subs end in `goto`" : ", or have fewer variables"));
+    if (first.valid() && first.begin != last.begin)
+        error.note(first, fmt::format("the deepest chain has {} calls, and begins here", callCount));
+    if (usage.interrupts != 0 || usage.host != 0)
+        error.note({}, fmt::format("calls and pushes take {} bytes, interrupts {} and the system {}", usage.calls,
+                                   usage.interrupts, usage.host));
+}
+
+NodeId Analysis::deepestOf(const std::vector<NodeId>& nodes) const {
+    NodeId deepest = kNone;
+    for (const NodeId node : nodes)
+        if (node != kNone && (deepest == kNone || depths.bytes[node] > depths.bytes[deepest])) deepest = node;
+    return deepest;
+}
+
+std::vector<EdgeId> Analysis::pathFrom(NodeId node) const {
+    std::vector<EdgeId> path;
+    for (; node != kNone && depths.via[node] != kNone; node = graph.edges[path.back()].to)
+        path.push_back(depths.via[node]);
+    return path;
+}
+
+// Each vector may interrupt the others.
+int32_t Analysis::interruptDepth() const {
+    const int32_t entry = !machine.is6502() ? kInterruptOf68000 : machine.hasKernal ? kSystemEntry : kInterruptOf6502;
+    const auto depthOf = [&](NodeId node) { return node == kNone ? 0 : entry + depths.bytes[node]; };
+    int32_t total = 0;
+    for (const NodeId node : graph.vectored) total += depthOf(node);
+
+    // Of the routines that the program installs, one may serve the IRQ and one the NMI. Two that end up in the
+    // same code are two forms of one.
+    const NodeId first = deepestOf(graph.installed);
+    const std::vector<EdgeId> firstPath = pathFrom(first);
+    std::vector<NodeId> others = graph.installed;
+    std::erase_if(others, [&](NodeId other) {
+        const std::vector<EdgeId> path = pathFrom(other);
+        return other == first || (!path.empty() && !firstPath.empty() && path.back() == firstPath.back());
+    });
+    const int32_t system = machine.hasKernal ? kSystemInterrupt : 0;
+    total += std::max(depthOf(first), system) + depthOf(deepestOf(others));
+
+    // The system may also call a handler by itself.
+    return std::max(total, depthOf(deepestOf(graph.handlers)));
+}
+
+// A 68000's stack runs down to the highest thing in the same memory.
+uint32_t Analysis::floorBelow(uint32_t top) const {
+    uint32_t highest = machine.ram ? machine.ram->first : 0;
+    for (const assembler::PlacedSegment& segment : assembled.segments)
+        if (segment.name != "stack" && segment.size != 0 && segment.start < top)
+            highest = std::max(highest, segment.start + segment.size);
+    return std::min(highest, top);
+}
+
+}  // namespace poly8::stack

@@ -1,0 +1,179 @@
+#include "backends/stack/stack.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+
+#include "backends/stack/analysis.hpp"
+#include "backends/stack/counted.hpp"
+#include "backends/stack/guards.hpp"
+#include "backends/stack/task_stores.hpp"
+#include "stdlib/embedded.hpp"
+
+namespace poly8::stack {
+namespace {
+
+using assembler::Assembled;
+using assembler::Program;
+using assembler::SymbolId;
+
+constexpr std::string_view kOverflowRoutine = "prog8_stack_overflow";
+
+// A stack of this size runs out only in a recursion that never ends. It is guarded only with the run-time checks.
+constexpr uint32_t kAmpleStack = 1 << 20;
+
+// The overflow routine takes some 40 bytes. A loaded program of which that would be over 1% halts without a word.
+constexpr uint32_t kLeastProgramForMessage = 4096;
+
+bool wantsMessage(const Assembled& assembled) {
+    size_t size = 0;
+    for (const assembler::PlacedSegment& segment : assembled.segments) size += segment.bytes.size();
+    return assembled.program.machine.rom || assembled.program.settings.checks || size >= kLeastProgramForMessage;
+}
+
+// The machine's own text for the routine, or else its CPU's, goes after all other code.
+SymbolId addOverflowRoutine(Program& program, Sources& sources) {
+    std::vector<std::string> folders = program.machine.libraryFolders;
+    folders.emplace_back(program.machine.is6502() ? "mos6502" : "m68k");
+    const auto pathIn = [](const std::string& folder) { return fmt::format("{}/{}.asm", folder, kOverflowRoutine); };
+    const std::string path = pathIn(*std::ranges::find_if(
+        folders, [&](const std::string& each) { return embeddedFile(pathIn(each)).has_value(); }));
+    const std::string text(embeddedFile(path).value());
+    const Span span{sources.add("library:" + path, text, true), 0, static_cast<uint32_t>(text.size())};
+
+    const std::string name(kOverflowRoutine);
+    const SymbolId routine = program.add({.name = name, .shownName = name, .kind = assembler::SymbolKind::Sub});
+    std::ranges::find(program.segments, "code", &assembler::Segment::name)
+        ->chunks.push_back({routine,
+                            {{assembler::Align{program.machine.wordAlignment()}},
+                             {assembler::Label{routine}},
+                             {assembler::InlineAssembly{text, routine}, span}}});
+    return routine;
+}
+
+bool switchesTasks(const ir::Module& module) {
+    return std::ranges::any_of(module.functionIds(), [&](ir::FunctionId id) {
+        return module[id].is(ir::FromLibrary) && module[module[id].symbol].name.starts_with("coroutines.");
+    });
+}
+
+void refuse(const CountedRecursions::Overflow& overflow, const Usage& usage, Diagnostics& diagnostics) {
+    diagnostics.error(
+        overflow.call,
+        fmt::format("the stack overflows here: '{}' takes {} bytes a level, so this call needs at least "
+                    "{} bytes of it, and there are {}; recurse less deeply, or use a loop",
+                    overflow.sub, overflow.level, usage.host + usage.interrupts + overflow.bytes, *usage.room));
+}
+
+// Decides what keeps each open edge within the stack, and leaves all the guards in `counted`.
+std::map<EdgeId, Cover> coverOpenEdges(const Analysis& analysis, const Usage& usage, const Program& program,
+                                       CountedRecursions& counted) {
+    const std::vector<OpenEdge>& openEdges = analysis.paths.openEdges();
+
+    // Once a 6502's stack has wrapped, its pointer does not tell how full it is.
+    const bool checks = program.settings.checks;
+    const bool wraps = program.machine.is6502() && !checks && std::ranges::any_of(openEdges, [](const OpenEdge& open) {
+                           return open.isRestart && open.level > 0;
+                       });
+    const bool wantsGuards = usage.room && (*usage.room < kAmpleStack || checks) && !wraps;
+
+    std::map<EdgeId, Cover> covers;
+    std::set<EdgeId> guarded;
+    for (const OpenEdge& open : openEdges) {
+        const Edge& edge = analysis.graph.edges[open.edge];
+        if (edge.isCall && counted.subs.contains(edge.to))
+            covers[open.edge] = counted.subs[edge.to];
+        else if (wraps && (open.isRestart || !analysis.graph.mayEnd[edge.from]))
+            covers[open.edge] = Cover::Wraps;
+        else if (wantsGuards)
+            guarded.insert(open.edge);
+    }
+
+    planGuards(analysis.graph, analysis.depths, program.machine.cpu, guarded, counted.guards);
+    for (const EdgeId edge : guarded) covers[edge] = Cover::Guarded;
+    return covers;
+}
+
+// One for each sub and kind.
+std::vector<Growth> listGrowths(const Analysis& analysis, std::map<EdgeId, Cover> covers) {
+    std::map<std::pair<std::string, bool>, Growth> bySub;
+    for (const OpenEdge& open : analysis.paths.openEdges()) {
+        const Edge& edge = analysis.graph.edges[open.edge];
+        const assembler::Line* line = analysis.graph.steps[edge.from].line;
+
+        // The library's assembly knows what it is doing.
+        if (open.level <= 0 || line == nullptr || (line->handWritten && !analysis.isOwn(line->span))) continue;
+        const std::string sub = analysis.subOf(edge.from);
+        Growth& growth = bySub.try_emplace({sub, edge.isCall}, Growth{sub, edge.isCall}).first->second;
+        growth.level = std::max(growth.level, open.level);
+        growth.cover = std::min(growth.cover, covers[open.edge]);
+    }
+
+    std::vector<Growth> growths;
+    growths.reserve(bySub.size());
+    for (auto& [key, growth] : bySub) growths.push_back(std::move(growth));
+    return growths;
+}
+
+// The warnings have been given the first time.
+std::optional<Assembled> assembleAgain(Program program, const Assemble& assemble, Diagnostics& diagnostics) {
+    Diagnostics repeated;
+    std::optional<Assembled> assembled = assemble(std::move(program), repeated);
+    for (Diagnostic& each : repeated.all())
+        if (each.severity == Severity::Error) diagnostics.error({}, {}) = std::move(each);
+    return assembled;
+}
+
+}  // namespace
+
+std::optional<Assembled> assembleWithinStack(Program program, const ir::Module& module, const Assemble& assemble,
+                                             Sources& sources, Diagnostics& diagnostics, Usage& usage) {
+    const bool hasTasks = switchesTasks(module);
+    SymbolId stop = hasTasks ? addOverflowRoutine(program, sources) : SymbolId::None;
+    Program draft = program;
+    if (hasTasks) addTaskStores({}, draft);
+    std::optional<Assembled> assembled = assemble(std::move(draft), diagnostics);
+    if (!assembled) return std::nullopt;
+
+    Analysis analysis(*assembled, module, sources);
+    usage = analysis.measure();
+    if (hasTasks) {
+        sizeTaskStores(*assembled, analysis.graph, analysis.paths, usage);
+        addTaskStores(usage, program);
+    }
+
+    // On the 68000 the stores take their room from the stack.
+    if (usage.room && !program.machine.is6502()) {
+        const uint32_t taken = std::min(usage.taskBytes * usage.taskCount, *usage.room);
+        analysis.floor += taken;
+        *usage.room -= taken;
+    }
+    if (usage.room && usage.deepest() > static_cast<int64_t>(*usage.room)) {
+        analysis.refuse(usage, diagnostics);
+        return std::nullopt;
+    }
+
+    const auto room = static_cast<int32_t>(std::min<uint32_t>(usage.room.value_or(UINT32_MAX), INT32_MAX));
+    CountedRecursions counted = findCountedRecursions(module, *assembled, analysis.graph, analysis.paths,
+                                                      analysis.depths, room - usage.host - usage.interrupts);
+    if (counted.overflow) {
+        refuse(*counted.overflow, usage, diagnostics);
+        return std::nullopt;
+    }
+    usage.levels = std::max(counted.deepest - usage.calls, 0);
+    usage.growths = listGrowths(analysis, coverOpenEdges(analysis, usage, program, counted));
+
+    if (!counted.guards.empty() || usage.taskBytes != 0) {
+        if (stop == SymbolId::None && wantsMessage(*assembled)) stop = addOverflowRoutine(program, sources);
+        const std::vector<SymbolId> halts =
+            addGuards(counted.guards, analysis.graph, analysis.floor + usage.interrupts, stop, program);
+        assembled = assembleAgain(std::move(program), assemble, diagnostics);
+        if (!assembled) return std::nullopt;
+        for (const SymbolId halt : halts) usage.halts.push_back(assembled->value(halt).value());
+    }
+    if (stop != SymbolId::None) usage.overflowRoutine = assembled->value(stop);
+    return assembled;
+}
+
+}  // namespace poly8::stack
