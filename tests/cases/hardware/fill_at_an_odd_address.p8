@@ -1,4 +1,4 @@
-; targets: virtual c64 qemu68k
+; targets: virtual qemu68k
 ; Words and longs can be filled in at any address, on the 68000 too.
 %import textio
 
