@@ -58,7 +58,8 @@ const std::string kBoth = "sub both(T a, T b) generic(T) {}";
 }  // namespace
 
 TEST_CASE("many calls share one specialization for each type") {
-    const Checked program(kIdentity, "word w\nrepeat { w = identity(identity(w)) + identity(1) + identity(2) }");
+    const Checked program(kIdentity,
+                          "word w\nrepeat { w = identity(identity(w)) + identity(1) + (identity(2) as word) }");
     CHECK(program.names() == Names{"identity__word", "identity__ubyte"});
     CHECK(program.subs()[0]->bindings == "T = word");
 }
@@ -121,7 +122,7 @@ TEST_CASE("literals take the first type that holds them all, unless another argu
 TEST_CASE("the clone has concrete types wherever the generic had a variable") {
     const Checked program("sub f(T value) -> ubyte generic(T) {\nT[2] pair\npair[0] = 7 as T\nreturn sizeof(T)\n}",
                           "void f<long>(1)");
-    CHECK_THAT(program.printed(), Contains("    sub f__long(long value) -> ubyte {  ; T = long\n"
+    CHECK_THAT(program.printed(), Contains("    sub f__long(long value) -> ubyte reentrant {  ; T = long\n"
                                            "        long[2] pair\n"
                                            "        pair[0] = 7\n"
                                            "        return 4\n"));
