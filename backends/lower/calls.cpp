@@ -2,7 +2,6 @@
 #include <algorithm>
 
 #include "backends/lower/body.hpp"
-#include "backends/lower/extents.hpp"
 #include "backends/lower/passes.hpp"
 
 namespace poly8::lower {
@@ -48,7 +47,6 @@ Body::Values Body::arguments(const Expression& expression) {
 Body::Values Body::lowerCall(const Expression& expression) {
     Values passed = arguments(expression);
     limitCounts(expression, passed);
-    checkTextExtent(lowering, expression);
     if (endsProgram(*expression.symbol) && !defers.empty()) {
         std::vector<Kept> kept;
         for (const ValueId each : passed) kept.push_back(keep(each, true));

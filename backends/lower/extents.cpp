@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <optional>
 
 #include "backends/lower/address_target.hpp"
@@ -46,20 +45,6 @@ void checkAccessExtent(Lowering& lowering, const sema::Expression& access) {
                                      variable.name));
     else
         requireInside(lowering, *target, bytes, access.span);
-}
-
-void checkTextExtent(Lowering& lowering, const sema::Expression& call) {
-    const bool copies = isLibraryMember(*call.symbol, "strings", "copy");
-    if ((!copies && !isLibraryMember(*call.symbol, "strings", "append")) || call.operands.size() != 2) return;
-
-    const std::optional<Target> source = targetOf(*call.operands[copies ? 0 : 1]);
-    const std::optional<Target> target = targetOf(*call.operands[copies ? 1 : 0], true);
-    if (!source || !target || source->variable->role != sema::Variable::Role::StringLiteral) return;
-    if (!source->isExact || source->offset != 0) return;
-
-    const std::string& text = source->variable->bytes;
-    const size_t length = std::min(text.find('\0'), text.size());
-    requireInside(lowering, *target, static_cast<int64_t>(length) + 1, call.span);
 }
 
 }  // namespace poly8::lower

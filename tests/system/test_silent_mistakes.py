@@ -119,7 +119,7 @@ class Extents(MistakeTest):
         for start in ('void strings.copy("abcd", text)', 'void strings.copy("ab", &row + 2)',
                       'void strings.append(text, "abcd")'):
             with self.subTest(start):
-                self.assert_refused(self.check(self.ARRAYS, start, head="%import strings"), "which has 4 bytes")
+                self.assert_refused(self.check(self.ARRAYS, start, head="%import strings"), "has room for")
         self.succeeds(self.check(self.ARRAYS, 'void strings.copy("xyz", text)', head="%import strings"))
 
     def test_the_last_byte_and_the_address_after_it_are_allowed(self) -> None:
