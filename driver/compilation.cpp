@@ -102,10 +102,7 @@ std::optional<FileId> readNamedFile(const std::string& path, Sources& sources, D
 std::optional<Machine> loadMachine(const std::string& target, Sources& sources, Diagnostics& diagnostics) {
     if (auto builtIn = builtInMachine(target, sources, diagnostics); builtIn || diagnostics.hasErrors()) return builtIn;
     const auto file = readNamedFile(target, sources, diagnostics);
-    auto machine = file ? readMachine(fs::path(target).stem().string(), *file, sources, diagnostics) : std::nullopt;
-    if (const char* home = std::getenv("HOME"); machine && home != nullptr && machine->libraryPath.starts_with('~'))
-        machine->libraryPath.replace(0, 1, home);
-    return machine;
+    return file ? readMachine(fs::path(target).stem().string(), *file, sources, diagnostics) : std::nullopt;
 }
 
 Compilation::Compilation(CompileOptions options, Log log) : options(std::move(options)), log(std::move(log)) {}

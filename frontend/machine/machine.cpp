@@ -4,23 +4,24 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cstdlib>
+#include <filesystem>
 
-#include "frontend/base/lookalikes.hpp"
 #include "frontend/base/text.hpp"
-#include "frontend/machine/properties.hpp"
+#include "frontend/machine/keys.hpp"
+#include "frontend/machine/reserved_memory.hpp"
 #include "stdlib/embedded.hpp"
 
 namespace poly8 {
 namespace {
 
+namespace fs = std::filesystem;
+
 constexpr std::string_view kFolder = "machines/";
 constexpr std::string_view kSuffix = ".properties";
 
-template <typename T>
-struct Choice {
-    std::string_view name;
-    T value;
-};
+// A 6510 has its port in the two bytes below.
+constexpr uint32_t kFirstFreeByte = 0x02;
 
 constexpr Choice<Cpu> kCpus[] = {
     {"6502", Cpu::Mos6502}, {"65c02", Cpu::Wdc65C02}, {"68000", Cpu::M68000}, {"vm", Cpu::Vm}};
@@ -38,101 +39,78 @@ constexpr Choice<uint32_t> kPointerSizes[] = {{"2", 2}, {"4", 4}};
 class Description {
 public:
     Description(FileId file, const Sources& sources, Diagnostics& diagnostics)
-        : file(file), unread(readProperties(file, sources)), sources(sources), diagnostics(diagnostics) {}
+        : keys(file, sources, diagnostics), folder(fs::path(sources.file(file).name).parent_path()) {}
 
     Machine read(std::string name) {
         Machine machine{.name = std::move(name)};
-        if (reportLookalikes()) return machine;
-        require("cpu");
-        choose("cpu", kCpus, machine.cpu);
-        choose("decimal_mode", kBooleans, machine.hasDecimalMode);
+        if (keys.reportLookalikes()) return machine;
+        keys.require("cpu");
+        keys.choose("cpu", kCpus, machine.cpu);
+        keys.choose("decimal_mode", kBooleans, machine.hasDecimalMode);
         if (machine.cpu == Cpu::M68000) machine.pointerSize = 4;
-        choose("pointer_size", kPointerSizes, machine.pointerSize);
-        text("encoding", machine.encoding);
+        keys.choose("pointer_size", kPointerSizes, machine.pointerSize);
+        keys.text("encoding", machine.encoding);
         machine.encoding = lowercase(machine.encoding);
-        if (unread.contains("rom")) machine.outputType = OutputType::Rom;
-        choose("output_type", kOutputTypes, machine.outputType);
+        if (keys.has("rom")) machine.outputType = OutputType::Rom;
+        keys.choose("output_type", kOutputTypes, machine.outputType);
         if (machine.outputType != OutputType::Prg) machine.launcher = Launcher::None;
-        choose("launcher", kLaunchers, machine.launcher);
-        choose("supports_banked_calls", kBooleans, machine.supportsBankedCalls);
-        choose("tile_format", kTileFormats, machine.tileFormat);
-        const bool isBoard = machine.is6502() && unread.contains("rom");
-        if (isBoard) takeWholeZeroPage(machine);
-        if (!isBoard) require("virtual_registers");
+        keys.choose("launcher", kLaunchers, machine.launcher);
+        keys.choose("supports_banked_calls", kBooleans, machine.supportsBankedCalls);
+        keys.choose("tile_format", kTileFormats, machine.tileFormat);
+        const bool isBoard = machine.is6502() && keys.has("rom");
         readMemory(machine);
-        readZeroPage(machine.zeroPage, machine.is6502() && !isBoard);
-        list("library_folders", machine.libraryFolders);
-        text("library", machine.libraryPath);
-        text("custom_launcher_code", machine.customLauncherCode);
-        text("assembler_options", machine.assemblerOptions);
+        readZeroPage(machine.zeroPage, isBoard, machine.is6502() && !isBoard);
+        keys.list("library_folders", machine.libraryFolders);
+        readLibrary(machine.libraryPath);
+        keys.text("custom_launcher_code", machine.customLauncherCode);
+        keys.text("assembler_options", machine.assemblerOptions);
         machine.hasKernal = machine.encoding == "petscii";
-        choose("kernal", kBooleans, machine.hasKernal);
+        keys.choose("kernal", kBooleans, machine.hasKernal);
         machine.libraryHasLoadAddress = machine.hasKernal && machine.cpu == Cpu::Mos6502;
-        choose("library_load_address", kBooleans, machine.libraryHasLoadAddress);
-        number("console_port", 0xffff, machine.consolePort);
-        list("emulators", machine.emulators);
-        for (const auto& [key, property] : unread)
-            diagnostics.warning(property.keySpan, fmt::format("'{}' is not a key of a machine description", key));
+        keys.choose("library_load_address", kBooleans, machine.libraryHasLoadAddress);
+        keys.number("console_port", 0xffff, machine.consolePort);
+        keys.list("emulators", machine.emulators);
+        readWorkingBytes(machine, isBoard);
+        keys.finish();
         return machine;
     }
 
 private:
-    // With no system beneath it, a program has all of zero page unless the description says otherwise.
-    static void takeWholeZeroPage(Machine& machine) {
-        machine.virtualRegisters = 0x02;
-        machine.zeroPage = {.scratchB1 = 0x22,
-                            .scratchReg = 0x23,
-                            .scratchW1 = 0x24,
-                            .scratchW2 = 0x26,
-                            .scratchPtr = 0x28,
-                            .full = {{0x02, 0xff}}};
-    }
-
-    // Only up to where a comment may start, be it in the launcher's assembly.
-    bool reportLookalikes() {
-        const size_t errors = diagnostics.errorCount();
-        for (const auto& [key, property] : unread) {
-            Span span = join(property.keySpan, property.valueSpan);
-            span.end = span.begin + std::min<size_t>(sources.text(span).find_first_of("#;"), span.end - span.begin);
-            reportLookalike(span, sources, diagnostics);
-        }
-        return diagnostics.errorCount() != errors;
-    }
-
     void readMemory(Machine& machine) {
         highest = machine.pointerSize == 2 ? 0xffff : UINT32_MAX;
-        machine.rom = range("rom");
-        if (machine.rom) require("ram");
-        machine.ram = range("ram");
+        machine.rom = keys.range("rom", highest);
+        if (keys.has("rom")) keys.require("ram");
+        machine.ram = keys.range("ram", highest);
         if (machine.rom) {
             machine.loadAddress = machine.rom->first;
             machine.memtop = machine.ram ? machine.ram->last + 1 : 0;
         } else {
-            require("load_address");
-            require("memtop");
+            keys.require("load_address");
+            keys.require("memtop");
         }
-        number("load_address", highest, machine.loadAddress);
-        number("memtop", std::max(highest, highest + 1), machine.memtop);
+        keys.number("load_address", highest, machine.loadAddress);
+        keys.number("memtop", std::max(highest, highest + 1), machine.memtop);
         machine.highRam = startAndEnd("bss_highram");
         machine.goldenRam = startAndEnd("bss_goldenram");
-        machine.ioRegions = ranges("io_regions", highest);
-        machine.readSensitive = ranges("read_sensitive", highest);
+        machine.ioRegions = keys.ranges("io_regions", highest);
+        machine.readSensitive = keys.ranges("read_sensitive", highest);
         if (machine.readSensitive.empty()) machine.readSensitive = machine.ioRegions;
         readMemoryMap(machine);
-        if (machine.rom && machine.is6502()) readVectors(machine, *machine.rom);
-        number("virtual_registers", highest - 31, machine.virtualRegisters);
+        if (machine.rom && machine.ram && machine.ram->overlaps(*machine.rom))
+            keys.error("ram", "'rom' and 'ram' overlap");
+        readVectors(machine);
     }
 
     void readMemoryMap(Machine& machine) {
-        machine.ramRegions = ranges("ram_regions", highest);
-        machine.ramMirrors = ranges("ram_mirrors", highest);
-        machine.systemRom = ranges("system_rom", highest);
-        machine.systemRam = ranges("system_ram", highest);
-        machine.screen = ranges("screen", highest);
-        machine.bankedRam = range("banked_ram");
-        machine.basicRom = range("basic_rom");
-        number("processor_port", 0xffff, machine.processorPort);
-        list("bank_switchers", machine.bankSwitchers);
+        machine.ramRegions = keys.ranges("ram_regions", highest);
+        machine.ramMirrors = keys.ranges("ram_mirrors", highest);
+        machine.systemRom = keys.ranges("system_rom", highest);
+        machine.systemRam = keys.ranges("system_ram", highest);
+        machine.screen = keys.ranges("screen", highest);
+        machine.bankedRam = keys.range("banked_ram", highest);
+        machine.basicRom = keys.range("basic_rom", highest);
+        keys.number("processor_port", 0xffff, machine.processorPort);
+        keys.list("bank_switchers", machine.bankSwitchers);
 
         // A board has the RAM that its other keys name, and no 6502 runs without zero page and a stack.
         if (!machine.ramRegions.empty() || !machine.ram) return;
@@ -142,140 +120,111 @@ private:
             if (area) machine.ramRegions.push_back(*area);
     }
 
-    void readVectors(Machine& machine, AddressRange rom) {
+    // Only a 6502 that runs from ROM has a use for these keys.
+    void readVectors(Machine& machine) {
         constexpr uint32_t kVectors = 0xfffa;
         constexpr uint32_t kAfterStack = 0x200;
-        for (const AddressRange& byte : ranges("cartridge_signature", 0xff))
-            machine.cartridgeSignature += static_cast<char>(byte.first);
-        const auto given = unread.find("vectors");
-        const Span span = given == unread.end() ? Span{file, 0, 0} : given->second.valueSpan;
-        if (machine.cartridgeSignature.empty()) machine.vectors = kVectors;
-        number("vectors", kVectors, machine.vectors);
-        if (machine.vectors && (*machine.vectors <= rom.first || *machine.vectors + 5 > rom.last))
-            diagnostics.error(
-                span, fmt::format("the six bytes of 'vectors', at ${:04x}, must lie inside 'rom'", *machine.vectors));
-        if (machine.ram && machine.ram->first <= rom.last && rom.first <= machine.ram->last)
-            diagnostics.error({file, 0, 0}, "'rom' and 'ram' overlap");
+        std::string signature;
+        for (const AddressRange& byte : keys.ranges("cartridge_signature", 0xff))
+            signature += static_cast<char>(byte.first);
+        std::optional<uint32_t> vectors;
+        if (signature.empty()) vectors = kVectors;
+        keys.number("vectors", machine.is6502() ? kVectors : highest, vectors);
+        if (!machine.rom || !machine.is6502()) return;
+
+        machine.cartridgeSignature = signature;
+        machine.vectors = vectors;
+        if (vectors && (*vectors <= machine.rom->first || *vectors + 5 > machine.rom->last))
+            keys.error("vectors",
+                       fmt::format("the six bytes of 'vectors', at ${:04x}, must lie inside 'rom'", *vectors));
+
         // Zero page and the stack are not for ordinary variables.
         if (machine.ram) machine.ram->first = std::max(machine.ram->first, kAfterStack);
         if (machine.ram && machine.ram->last < kAfterStack)
-            diagnostics.error({file, 0, 0}, "'ram' must reach beyond the stack, which ends at $01ff");
+            keys.error("ram", "'ram' must reach beyond the stack, which ends at $01ff");
     }
 
-    void readZeroPage(ZeroPage& zeroPage, bool required) {
-        const auto scratch = [&](std::string_view key, uint32_t size, uint8_t& address) {
-            if (required) require(key);
-            number(key, 0x100 - size, address);
-        };
-        scratch("zp_scratch_b1", 1, zeroPage.scratchB1);
-        scratch("zp_scratch_reg", 1, zeroPage.scratchReg);
-        scratch("zp_scratch_w1", 2, zeroPage.scratchW1);
-        scratch("zp_scratch_w2", 2, zeroPage.scratchW2);
-        scratch("zp_scratch_ptr", 2, zeroPage.scratchPtr);
-        if (required) require("zp_fullsafe");
+    // With no system beneath it, a program has all of zero page unless the description says otherwise.
+    void readZeroPage(ZeroPage& zeroPage, bool isBoard, bool isRequired) {
+        if (isRequired) keys.require("zp_fullsafe");
         const auto mode = [&](std::string_view key, const AddressRanges& otherwise) {
-            return unread.contains(key) ? ranges(key, 0xff) : otherwise;
+            const AddressRanges given = keys.ranges(key, 0xff);
+            return keys.has(key) ? given : otherwise;
         };
-        zeroPage.full = mode("zp_fullsafe", zeroPage.full);
+        zeroPage.full = mode("zp_fullsafe", isBoard ? AddressRanges{{kFirstFreeByte, 0xff}} : AddressRanges{});
         zeroPage.kernalSafe = mode("zp_kernalsafe", zeroPage.full);
         zeroPage.basicSafe = mode("zp_basicsafe", zeroPage.kernalSafe);
         zeroPage.floatSafe = mode("zp_floatsafe", zeroPage.basicSafe);
     }
 
-    void require(std::string_view key) {
-        if (!unread.contains(key))
-            diagnostics.error({file, 0, 0}, fmt::format("the machine description needs the key '{}'", key));
+    // The virtual registers and the scratch bytes, of which no two may share a byte. Those that a board does not place
+    // take the first room in zero page that the others and its devices leave.
+    void readWorkingBytes(Machine& machine, bool isBoard) {
+        std::vector<Reservation> taken;
+        for (const AddressRange& range : machine.ioRegions) taken.push_back({.range = range, .name = "'io_regions'"});
+        if (const auto port = machine.consolePort) taken.push_back({.range = {*port, *port}, .name = "'console_port'"});
+        if (machine.rom) taken.push_back({.range = *machine.rom, .name = "'rom'"});
+
+        const auto forEachArea = [&](const auto& visit) {
+            ZeroPage& page = machine.zeroPage;
+            visit("virtual_registers", kVirtualRegisterBytes, highest, machine.virtualRegisters);
+            visit("zp_scratch_b1", 1, 0xff, page.scratchB1);
+            visit("zp_scratch_reg", 1, 0xff, page.scratchReg);
+            visit("zp_scratch_w1", 2, 0xff, page.scratchW1);
+            visit("zp_scratch_w2", 2, 0xff, page.scratchW2);
+            visit("zp_scratch_ptr", 2, 0xff, page.scratchPtr);
+        };
+        forEachArea([&](std::string_view key, uint32_t size, uint32_t last, auto& address) {
+            const bool isUsed = machine.is6502() || key == "virtual_registers";
+            if (isUsed && !isBoard) keys.require(key);
+            std::optional<uint32_t> first;
+            keys.number(key, last - size + 1, first);
+            if (!first || !isUsed) return;
+
+            address = *first;
+            const AddressRange area{*first, *first + size - 1};
+            const auto met =
+                std::ranges::find_if(taken, [&](const Reservation& each) { return each.range.overlaps(area); });
+            if (met != taken.end())
+                keys.error(key, fmt::format("'{}' lies on {}; give it {} of RAM to itself", key, describe(*met),
+                                            size == 1 ? "a byte" : fmt::format("{} bytes", size)));
+            taken.push_back({.range = area, .name = fmt::format("'{}'", key)});
+        });
+        forEachArea([&](std::string_view key, uint32_t size, uint32_t, auto& address) {
+            if (!isBoard || keys.has(key)) return;
+            const auto first = static_cast<uint32_t>(Obstacles({0, 0xff}, taken).firstFit(kFirstFreeByte, size));
+            if (first + size > 0x100) keys.require(key);
+            address = first;
+            taken.push_back({.range = {first, first + size - 1}});
+        });
     }
 
-    std::optional<Property> take(std::string_view key) {
-        const auto found = unread.find(key);
-        if (found == unread.end()) return std::nullopt;
-        return unread.extract(found).mapped();
-    }
+    // The folder is sought beside the description, and then from the working folder, as Prog8 does.
+    void readLibrary(std::string& path) {
+        keys.text("library", path);
+        if (path.empty()) return;
+        if (const char* home = std::getenv("HOME"); home != nullptr && path.starts_with('~')) path.replace(0, 1, home);
 
-    // A number or a choice may have a comment after it.
-    static std::string_view withoutComment(const Property& property) {
-        return trim(std::string_view(property.value).substr(0, property.value.find('#')));
-    }
-
-    void text(std::string_view key, std::string& result) {
-        if (const auto property = take(key)) result = property->value;
-    }
-
-    void list(std::string_view key, std::vector<std::string>& result) {
-        if (const auto property = take(key))
-            for (const std::string_view item : split(property->value, ',')) result.emplace_back(item);
-    }
-
-    template <typename T, size_t N>
-    void choose(std::string_view key, const Choice<T> (&choices)[N], T& result) {
-        const auto property = take(key);
-        if (!property) return;
-        std::string names;
-        for (const Choice<T>& choice : choices) {
-            if (choice.name == lowercase(withoutComment(*property))) {
-                result = choice.value;
-                return;
-            }
-            names += fmt::format("{}{}", names.empty() ? "" : ", ", choice.name);
-        }
-        diagnostics.error(property->valueSpan, fmt::format("'{}' must be one of: {}", key, names));
-    }
-
-    template <typename T>
-    void number(std::string_view key, uint32_t most, T& result) {
-        const auto property = take(key);
-        if (!property) return;
-        const auto value = parseNumber(withoutComment(*property));
-        if (value && *value <= most)
-            result = *value;
-        else
-            diagnostics.error(property->valueSpan, fmt::format("'{}' must be a number from 0 to ${:x}", key, most));
-    }
-
-    AddressRanges ranges(std::string_view key, uint32_t most) {
-        const auto property = take(key);
-        if (!property) return {};
-        AddressRanges result;
-        for (const std::string_view item : split(withoutComment(*property), ',')) {
-            const size_t dash = item.find('-');
-            const auto first = parseNumber(trim(item.substr(0, dash)));
-            const auto last = dash == std::string_view::npos ? first : parseNumber(trim(item.substr(dash + 1)));
-            if (first && last && *first <= *last && *last <= most)
-                result.push_back({*first, *last});
-            else
-                diagnostics.error(
-                    property->valueSpan,
-                    fmt::format("'{}' in '{}' is not an address or a rising range within $0-${:x}", item, key, most));
-        }
-        return result;
-    }
-
-    std::optional<AddressRange> range(std::string_view key) {
-        if (!unread.contains(key)) return std::nullopt;
-        const Span span = unread.find(key)->second.valueSpan;
-        const size_t errors = diagnostics.errorCount();
-        const AddressRanges all = ranges(key, highest);
-        if (all.size() == 1) return all.front();
-        if (diagnostics.errorCount() == errors)
-            diagnostics.error(span, fmt::format("'{}' must be one range, such as $8000-$ffff", key));
-        return std::nullopt;
+        std::error_code ignored;
+        if (fs::is_directory(folder / path, ignored))
+            path = (folder / path).string();
+        else if (!fs::is_directory(path, ignored))
+            keys.error("library",
+                       fmt::format("there is no folder '{}' beside this file or in the working folder", path))
+                .note({}, "correct the name, or leave 'library' out to use the generic modules");
     }
 
     // An area given by two keys, with 0 for both if the machine lacks it.
     std::optional<AddressRange> startAndEnd(const std::string& stem) {
         AddressRange area;
-        number(stem + "_start", highest, area.first);
-        number(stem + "_end", highest, area.last);
-        if (area.first > area.last)
-            diagnostics.error({file, 0, 0}, fmt::format("'{0}_end' lies below '{0}_start'", stem));
+        keys.number(stem + "_start", highest, area.first);
+        keys.number(stem + "_end", highest, area.last);
+        if (area.first > area.last) keys.error(stem + "_start", fmt::format("'{0}_end' lies below '{0}_start'", stem));
         return area.last == 0 ? std::nullopt : std::optional(area);
     }
 
-    FileId file;
-    std::map<std::string, Property, std::less<>> unread;
-    const Sources& sources;
-    Diagnostics& diagnostics;
+    Keys keys;
+    fs::path folder;  // of the description
     uint32_t highest = 0xffff;
 };
 

@@ -14,7 +14,7 @@ public:
     std::map<std::string, Property, std::less<>> read() {
         std::map<std::string, Property, std::less<>> properties;
         for (skip(" \t\f\n"); at < text.size(); skip(" \t\f\n")) {
-            if (text[at] == '#' || text[at] == '!') {
+            if (text[at] == '#' || text[at] == '!' || text[at] == ';') {
                 skipTo("\n");
                 continue;
             }
