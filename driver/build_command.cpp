@@ -76,7 +76,8 @@ void printRemovedVariables(const Compilation& compilation) {
 
 void printSummary(const Compilation& compilation, const Options& options, const Output& image) {
     if (options.listVariables && compilation.assembled)
-        fmt::print("{}", assembler::variableReport(*compilation.assembled));
+        fmt::print("{}{}", assembler::variableReport(*compilation.assembled),
+                   assembler::copyReport(*compilation.assembled, compilation.sources));
     if (options.listVariables && compilation.bytecode)
         for (const vm::Variable& variable : compilation.bytecode->variables)
             fmt::print("${:04x} {:6}  {}\n", variable.address, variable.size, variable.name);

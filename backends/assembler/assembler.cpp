@@ -71,7 +71,7 @@ private:
         for (size_t index = 0; index < program.segments.size(); ++index) {
             emitter.beginSegment(index);
             for (const Chunk& chunk : program.segments[index].chunks) {
-                emitter.chunk = &chunk;
+                emitter.beginChunk(chunk);
                 for (const Item& item : chunk.items) emit(item);
             }
             emitter.endSegment(index);
@@ -152,7 +152,7 @@ std::optional<Assembled> assemble(Program program, const Sources& sources, Diagn
     // Each of these would only echo a fault found before it.
     assembler.report(false, sources, diagnostics);
     if (failed()) return std::nullopt;
-    checkLayout(assembled, diagnostics);
+    checkLayout(assembled, sources, diagnostics);
     if (onlyMisplaced != nullptr) *onlyMisplaced = failed();
     if (!failed()) assembler.report(true, sources, diagnostics);
     if (!failed()) checkStores(assembled, diagnostics);

@@ -1,4 +1,5 @@
-// Every pass emits the whole program afresh, so the last one leaves the result.
+// Every pass emits the whole program afresh, so the last one leaves the result. A segment that goes around reserved
+// memory does so by groups of chunks, each of which moves on to where its size in the pass before would fit.
 #include "backends/assembler/emitter.hpp"
 
 #include <fmt/core.h>
@@ -18,13 +19,32 @@ constexpr int64_t kAddressLimit = UINT32_MAX;
 
 }  // namespace
 
+AddressRanges chosenRanges(const std::vector<PlacedSegment>& segments) {
+    AddressRanges ranges;
+    for (const PlacedSegment& segment : segments)
+        if (segment.isChosen && segment.size != 0) ranges.push_back({segment.start, segment.start + segment.size - 1});
+    return ranges;
+}
+
 Emitter::Emitter(const Program& assembling, SymbolTable& table)
-    : segments(assembling.segments.size()), program(assembling), symbols(table), ends(assembling.segments.size()) {
+    : segments(assembling.segments.size()),
+      program(assembling),
+      symbols(table),
+      ends(assembling.segments.size()),
+      reservedForImage(reservedMemory(program.machine, program.settings, Contents::Image)),
+      reservedForVariables(reservedMemory(program.machine, program.settings, Contents::Variables)) {
+    if (const auto found = std::ranges::find(program.symbols, kUnderBasic, &Symbol::name);
+        found != program.symbols.end())
+        underBasic = static_cast<SymbolId>(found - program.symbols.begin());
     for (size_t index = 0; index < segments.size(); ++index) {
         const Segment& segment = program.segments[index];
         // Until it is reached, a segment is taken to lie where the one before it starts: not in zero page, at least.
         const uint32_t start = segment.follows ? segments[*segment.follows].start : segment.start.value_or(0);
-        segments[index] = {.name = segment.name, .start = start, .stored = segment.stored, .region = segment.region};
+        segments[index] = {.name = segment.name,
+                           .start = start,
+                           .stored = segment.stored,
+                           .region = segment.region,
+                           .isChosen = segment.isChosen};
     }
 }
 
@@ -40,7 +60,9 @@ void Emitter::beginPass() {
         section.placed = false;
     }
     faults.clear();
-    instructionCount = lineCount = storedBytes = 0;
+    instructionCount = lineCount = storedBytes = groupCount = 0;
+    ++passCount;
+    if (underBasic != SymbolId::None) symbols.defineLabel(underBasic, isUnderBasic ? 1 : 0, kNoSegment);
 }
 
 void Emitter::endPass() {
@@ -60,25 +82,97 @@ void Emitter::endPass() {
     }
     passesWithSameCount = instructionCount == instructionSizes.size() ? passesWithSameCount + 1 : 0;
     instructionSizes.resize(instructionCount);
+    chosenBefore = chosenRanges(segments);
+    noteUnderBasic();
+}
+
+void Emitter::noteUnderBasic() {
+    if (!program.machine.basicRom || program.settings.keepsBasic) return;
+    const AddressRange basic = *program.machine.basicRom;
+    const auto holdsBytes = [&](const PlacedSegment& segment) {
+        return segment.size != 0 && basic.overlaps({segment.start, segment.start + segment.size - 1});
+    };
+    const auto isVariable = [&](const Reservation& each) {
+        return each.kind == Reservation::Kind::Mapped && basic.overlaps(each.range);
+    };
+
+    // The answer changes the code's size, so after the free passes a yes is final.
+    const bool isUnder = std::ranges::any_of(segments, holdsBytes) ||
+                         std::ranges::any_of(program.settings.reserved, isVariable) ||
+                         (isUnderBasic && passCount > kFreePasses);
+    if (std::exchange(isUnderBasic, isUnder) != isUnder) symbols.markChanged();
+}
+
+// Variables need not go around chosen segments, since they follow them all.
+Obstacles Emitter::obstaclesFor(size_t index, Contents contents) const {
+    const std::optional<size_t> region = program.segments[index].region;
+    if (!program.segments[index].goesAround || !region) return {};
+    const AddressRange memory = program.regions[*region].range;
+    std::vector<Reservation> reserved = contents == Contents::Image ? reservedForImage : reservedForVariables;
+    settleOpenEnds(reserved, chosenBefore);
+    if (contents == Contents::Variables) return {memory, reserved};
+
+    AddressRanges chosen;
+    for (size_t other = 0; other < program.segments.size() && other < previousExtents.size(); ++other)
+        if (const auto [start, size] = previousExtents[other]; program.segments[other].isChosen && size != 0)
+            chosen.push_back({start, start + size - 1});
+    return {memory, reserved, std::move(chosen)};
 }
 
 void Emitter::beginSegment(size_t index) {
     const Segment& given = program.segments[index];
     const uint32_t alignment = program.machine.wordAlignment();
     const auto after = [&](size_t other) { return (ends[other] + alignment - 1) / alignment * alignment; };
+    const auto fit = [&](const Obstacles& among, uint32_t address, uint32_t size) {
+        return static_cast<uint32_t>(std::min<uint64_t>(among.firstFit(address, size, alignment), kAddressLimit));
+    };
     PlacedSegment& segment = segments[index];
+    const bool isCopied = given.storedAfter.has_value();
+    obstacles = obstaclesFor(index, given.stored && !isCopied ? Contents::Image : Contents::Variables);
     segment.start = given.follows ? after(*given.follows) : given.start.value_or(0);
-    segment.storedAt = given.storedAfter ? after(*given.storedAfter) : segment.start;
-    if (given.storedAfter && given.storedAfter == given.follows) {
+    if (given.alsoFollows) segment.start = std::max(segment.start, after(*given.alsoFollows));
+
+    if (isCopied) {
         // Never less than before, so that padding which depends on the start cannot make the passes swing.
         if (index < previousExtents.size()) copiedSize = std::max(copiedSize, previousExtents[index].second);
-        segment.start += copiedSize;
+        const bool followsItsBytes = given.region == program.segments[*given.storedAfter].region;
+        segment.storedAt = fit(obstaclesFor(*given.storedAfter, Contents::Image),
+                               followsItsBytes ? segment.start : after(*given.storedAfter), copiedSize);
+        if (followsItsBytes) segment.start = segment.storedAt + copiedSize;
+        segment.start = fit(obstacles, segment.start, copiedSize);
+        obstacles = {};  // start-up copies it in one piece
+    } else {
+        // Only `.section` has filled it so far.
+        segment.storedAt = segment.start = fit(obstacles, segment.start, segment.size);
     }
     if (given.storedAt != SymbolId::None) symbols.defineLabel(given.storedAt, segment.storedAt, kNoSegment);
     position = {index, int64_t{segment.start} + segment.size};
 }
 
+void Emitter::beginChunk(const Chunk& next) {
+    chunk = &next;
+    if (next.staysAdjacent) return;
+    endGroup();
+    if (groupCount == groupSizes.size()) groupSizes.push_back(0);
+    if (position.segment == kNoSegment) return;
+
+    const auto here = static_cast<uint64_t>(position.address);
+    const uint64_t fitting = obstacles.firstFit(here, groupSizes[groupCount], program.machine.wordAlignment());
+    if (fitting != here && fitting <= kAddressLimit) beginRun(static_cast<uint32_t>(fitting), false);
+    group = {position.segment, segments[position.segment].size};
+}
+
+// After the free passes no group may shrink, which ends any flipping between the two sides of an obstacle.
+void Emitter::endGroup() {
+    const Group ended = std::exchange(group, {});
+    if (ended.segment == kNoSegment) return;
+    uint32_t& known = groupSizes[groupCount++];
+    const uint32_t size = std::max(segments[ended.segment].size - ended.offset, passCount > kFreePasses ? known : 0);
+    if (std::exchange(known, size) != size) symbols.markChanged();
+}
+
 void Emitter::endSegment(size_t index) {
+    endGroup();
     const PlacedSegment& last = segments[position.segment];
     ends[index] = std::max(last.start + last.size, segments[index].start + segments[index].size);
 }
@@ -191,15 +285,19 @@ void Emitter::moveTo(int64_t address) {
     if (address < 0 || address > (program.machine.is6502() ? 0xffff : kAddressLimit))
         throw AssemblyError{fmt::format("{} is not an address", address)};
     position.address = address;
-    if (position.segment == kNoSegment) return;
+    if (position.segment != kNoSegment) beginRun(static_cast<uint32_t>(address), true);
+}
+
+// Goes on with the current segment at another address. Only the programmer may take it out of its region.
+void Emitter::beginRun(uint32_t address, bool isChosen) {
     const PlacedSegment& left = segments[position.segment];
-    const bool staysInRegion =
-        left.region && program.regions[*left.region].range.contains(static_cast<uint32_t>(address));
+    const bool staysInRegion = left.region && (!isChosen || program.regions[*left.region].range.contains(address));
     segments.push_back({.name = left.name,
-                        .start = static_cast<uint32_t>(address),
+                        .start = address,
                         .stored = left.stored,
-                        .region = staysInRegion ? left.region : std::nullopt});
-    position.segment = segments.size() - 1;
+                        .region = staysInRegion ? left.region : std::nullopt,
+                        .isChosen = isChosen});
+    position = {segments.size() - 1, address};
 }
 
 Emitter::Section& Emitter::namedSection(std::string_view name) {
@@ -228,8 +326,8 @@ void Emitter::placeSection(std::string_view name) {
     segment.region = section.region = segments[position.segment].region;
     if (std::exchange(section.stored, segments[position.segment].stored) != section.stored) symbols.markChanged();
     const int64_t end = position.address + section.size;
-    moveTo(0);
-    position.address = segments.back().start = static_cast<uint32_t>(end);
+    segment.isChosen = segments[position.segment].isChosen;
+    beginRun(static_cast<uint32_t>(end), segment.isChosen);
     segments.back().region = section.region;
 }
 

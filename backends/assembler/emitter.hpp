@@ -5,6 +5,7 @@
 
 #include "backends/assembler/assembler.hpp"
 #include "backends/assembler/symbol_table.hpp"
+#include "frontend/machine/reserved_memory.hpp"
 
 namespace poly8::assembler {
 
@@ -13,6 +14,12 @@ struct Fault {
     Diagnostic diagnostic;
     bool followsOthers = false;  // reported only if nothing else is
 };
+
+// A constant for the library: 1 if code, data or variables lie under the machine's BASIC ROM.
+constexpr std::string_view kUnderBasic = "PROG8_UNDER_BASIC";
+
+// What the segments fill whose addresses the programmer chose.
+AddressRanges chosenRanges(const std::vector<PlacedSegment>& segments);
 
 class Emitter {
 public:
@@ -27,6 +34,7 @@ public:
     void beginPass();
     void endPass();
     void beginSegment(size_t index);
+    void beginChunk(const Chunk& next);
     void endSegment(size_t index);
 
     Position position;
@@ -64,6 +72,16 @@ private:
         Span firstUse;
     };
 
+    // Chunks that no gap may part, while they are being emitted.
+    struct Group {
+        size_t segment = kNoSegment;
+        uint32_t offset = 0;
+    };
+
+    Obstacles obstaclesFor(size_t index, Contents contents) const;
+    void endGroup();
+    void beginRun(uint32_t address, bool isChosen);
+    void noteUnderBasic();
     Line* append(LineKind kind, std::string_view content, int64_t size);
     Section& namedSection(std::string_view name);
     OperandValue valueOf(const Expression& expression);
@@ -72,6 +90,16 @@ private:
     SymbolTable& symbols;
     std::vector<uint32_t> ends;  // of the program's segments, after any `* =` in them
     std::vector<std::pair<uint32_t, uint32_t>> previousExtents;
+    std::vector<Reservation> reservedForImage;
+    std::vector<Reservation> reservedForVariables;
+    AddressRanges chosenBefore;  // in the pass before
+    Obstacles obstacles;         // of the segment that is being emitted
+    Group group;
+    std::vector<uint32_t> groupSizes;  // by their order, in the pass before
+    size_t groupCount = 0;
+    uint32_t passCount = 0;
+    SymbolId underBasic = SymbolId::None;  // tells start-up code the next field
+    bool isUnderBasic = false;             // something lay under the BASIC ROM in the pass before
     std::map<std::string, Section, std::less<>> sections;
     std::vector<Encoded> encoded;
     std::vector<uint8_t> instructionSizes;  // by their order, in the pass before

@@ -94,7 +94,8 @@ private:
     void loadable(std::string suffix, bool withAddress) {
         plan = {.suffix = std::move(suffix),
                 .hasLoadAddress = withAddress,
-                .origin = segments.empty() ? 0 : segments.front()->storedAt};
+                .origin = segments.empty() ? 0 : segments.front()->storedAt,
+                .loadsGaps = true};
         if (withAddress) add(littleEndian(plan.origin, 2), "load address");
         if (!segments.empty()) addMemory(plan.origin, endOf(*segments.back()) - plan.origin, '\0');
     }

@@ -20,6 +20,7 @@ struct ImagePlan {
     std::vector<ImagePiece> pieces;  // for ELF, only the segments
     bool hasLoadAddress = false;     // it is the first piece
     uint32_t origin = 0;             // the address of the first byte after that, if the format has one
+    bool loadsGaps = false;          // loading it also overwrites what lies between its segments
 };
 
 ImagePlan planImage(const Assembled& assembled);

@@ -7,11 +7,13 @@
 #include <map>
 
 #include "backends/assembler/instruction_set.hpp"
+#include "backends/assembler/reservation_check.hpp"
 
 namespace poly8::assembler {
 namespace {
 
 constexpr size_t kLargestShown = 8;
+constexpr size_t kCopiesShown = 3;
 
 std::string chunkName(const Assembled& assembled, const Chunk* chunk) {
     return chunk->owner == SymbolId::None ? "padding and start-up" : assembled.qualifiedName(chunk->owner);
@@ -37,18 +39,62 @@ void noteLargest(const Assembled& assembled, const std::vector<const PlacedSegme
     diagnostic.note({}, text);
 }
 
-// Where the first thing that does not fit was written.
-Span spanBeyond(const Assembled& assembled, const std::vector<const PlacedSegment*>& segments, size_t region) {
-    const AddressRange range = assembled.program.regions[region].range;
-    for (const PlacedSegment* segment : segments) {
-        const uint64_t start = extentIn(assembled, *segment, region).value_or(AddressRange{}).first;
+// The largest thing that the program itself declares: the last one to be placed is no more to blame than any other.
+const Line* largestLine(const std::vector<const PlacedSegment*>& segments, const Sources& sources) {
+    const auto isOwn = [&](Span span) { return span.valid() && !sources.file(span.file).isLibrary; };
+    std::map<const Chunk*, uint64_t> sizes;
+    for (const PlacedSegment* segment : segments)
+        for (const Line& line : segment->lines) sizes[line.chunk] += line.size;
+
+    const auto rank = [&](const Line& line) {
+        return std::tuple(isOwn(line.span), line.span.valid(), sizes[line.chunk], line.size);
+    };
+    const Line* largest = nullptr;
+    for (const PlacedSegment* segment : segments)
         for (const Line& line : segment->lines)
-            if (start + line.offset + line.size > uint64_t{range.last} + 1 && line.span.valid()) return line.span;
-    }
-    return {};
+            if (largest == nullptr || rank(line) > rank(*largest)) largest = &line;
+    return largest;
 }
 
-void checkRegion(const Assembled& assembled, size_t index, Diagnostics& diagnostics) {
+// Data that could have stayed in ROM is the first thing to look at when RAM runs out.
+void noteCopies(const Assembled& assembled, const std::vector<const PlacedSegment*>& segments, Diagnostic& diagnostic) {
+    std::vector<SymbolId> copied;
+    for (const PlacedSegment* segment : segments)
+        for (const Line& line : segment->lines)
+            if (line.kind == LineKind::Label && !assembled.program[line.value.symbol].whyInRam.message.empty())
+                copied.push_back(line.value.symbol);
+    std::ranges::stable_sort(copied, std::greater(), [&](SymbolId id) { return assembled.program[id].size; });
+    copied.resize(std::min(copied.size(), kCopiesShown));
+    for (const SymbolId id : copied) {
+        const Note& why = assembled.program[id].whyInRam;
+        diagnostic.note(why.span, fmt::format("'{}' is in RAM because {}", assembled.qualifiedName(id), why.message));
+    }
+}
+
+void noteReserved(const Assembled& assembled, const Region& region, Diagnostic& diagnostic) {
+    std::vector<Reservation> inside = reservedIn(assembled, region.readOnly ? Contents::Image : Contents::Variables);
+    std::erase_if(inside, [&](const Reservation& each) { return !each.range.overlaps(region.range); });
+    std::ranges::stable_sort(inside, std::greater(), [](const Reservation& each) { return each.range.size(); });
+    inside.resize(std::min(inside.size(), kLargestShown));
+    for (const Reservation& each : inside)
+        diagnostic.note(each.span, fmt::format("that counts {}, which the program has to go around", describe(each)));
+    if (std::ranges::count(inside, Reservation::Kind::OpenEnded, &Reservation::kind) != 0)
+        diagnostic.note({},
+                        "to say where such memory ends, declare a memory-mapped array there, or use memory() instead");
+}
+
+// The room below a block with an address may be meant for the hardware, so the variables do not move into it unasked.
+void noteLastBlock(const Program& program, size_t region, Diagnostic& diagnostic) {
+    for (const Segment& segment : program.segments) {
+        if (segment.region != region || !segment.alsoFollows) continue;
+        const Segment& block = program.segments[*segment.alsoFollows];
+        diagnostic.note(block.span, fmt::format("the variables follow {}, at ${:04x}; give it a lower address, or put "
+                                                "them below it with --varsaddress",
+                                                block.name, block.start.value_or(0)));
+    }
+}
+
+void checkRegion(const Assembled& assembled, size_t index, const Sources& sources, Diagnostics& diagnostics) {
     const Region& region = assembled.program.regions[index];
     std::vector<const PlacedSegment*> inside;
     uint64_t end = 0;
@@ -63,7 +109,12 @@ void checkRegion(const Assembled& assembled, size_t index, Diagnostics& diagnost
         "the program is too large: it needs {} bytes of {}, which has {} (${:04x}-${:04x}); that is {} too many",
         end - region.range.first, region.name, region.range.size(), region.range.first, region.range.last,
         end - region.range.last - 1);
-    noteLargest(assembled, inside, diagnostics.error(spanBeyond(assembled, inside, index), message));
+    const Line* largest = largestLine(inside, sources);
+    Diagnostic& error = diagnostics.error(largest == nullptr ? Span{} : largest->span, message);
+    noteLargest(assembled, inside, error);
+    noteReserved(assembled, region, error);
+    noteLastBlock(assembled.program, index, error);
+    if (!region.readOnly) noteCopies(assembled, inside, error);
 }
 
 struct Extent {
@@ -75,7 +126,8 @@ struct Extent {
 Span firstSpan(const Assembled& assembled, const PlacedSegment& segment) {
     const auto index = static_cast<size_t>(&segment - assembled.segments.data());
     if (index < assembled.program.segments.size()) return assembled.program.segments[index].span;
-    return segment.lines.front().span;
+    const auto written = std::ranges::find_if(segment.lines, &Span::valid, &Line::span);
+    return written == segment.lines.end() ? Span{} : written->span;
 }
 
 std::string describe(const Extent& extent) {
@@ -115,7 +167,7 @@ void checkOverlaps(const Assembled& assembled, Diagnostics& diagnostics) {
 
 bool isInRom(const Assembled& assembled, uint32_t address) {
     const Program& program = assembled.program;
-    if (contains(program.machine.ioRegions, address)) return false;
+    if (contains(program.machine.ioRegions, address) || program.machine.consolePort == address) return false;
     if (program.machine.rom) return program.machine.rom->contains(address);
     return std::ranges::any_of(assembled.segments, [&](const PlacedSegment& segment) {
         return segment.stored && address >= segment.storedAt && address - segment.storedAt < segment.size;
@@ -135,16 +187,21 @@ std::optional<AddressRange> extentIn(const Assembled& assembled, const PlacedSeg
     return std::nullopt;
 }
 
-void checkLayout(const Assembled& assembled, Diagnostics& diagnostics) {
+void checkLayout(const Assembled& assembled, const Sources& sources, Diagnostics& diagnostics) {
     const size_t errors = diagnostics.errorCount();
     const Machine& machine = assembled.program.machine;
     const Settings& settings = assembled.program.settings;
     const auto asksFor = [&](Placement place) { return settings.variables == place || settings.slabs == place; };
     if (asksFor(Placement::GoldenRam) && !machine.goldenRam) diagnostics.error({}, machine.name + " has no golden RAM");
     if (asksFor(Placement::HighRam) && !machine.highRam) diagnostics.error({}, machine.name + " has no high RAM");
-    for (size_t index = 0; index < assembled.program.regions.size(); ++index)
-        checkRegion(assembled, index, diagnostics);
-    if (diagnostics.errorCount() == errors) checkOverlaps(assembled, diagnostics);
+
+    // Each of these would only echo a fault found before it.
+    const auto isSound = [&] { return diagnostics.errorCount() == errors; };
+    checkChosenAddresses(assembled, sources, diagnostics);
+    for (size_t index = 0; index < assembled.program.regions.size() && isSound(); ++index)
+        checkRegion(assembled, index, sources, diagnostics);
+    if (isSound()) checkOverlaps(assembled, diagnostics);
+    if (isSound()) checkReservations(assembled, sources, diagnostics);
 }
 
 void checkStores(const Assembled& assembled, Diagnostics& diagnostics) {
@@ -153,7 +210,8 @@ void checkStores(const Assembled& assembled, Diagnostics& diagnostics) {
     Span reported;
     for (const PlacedSegment& segment : assembled.segments) {
         for (const Line& line : segment.lines) {
-            const int operand = line.kind == LineKind::Instruction ? cpu.effects(line.instruction).storesTo : -1;
+            const int operand =
+                line.kind == LineKind::Instruction && line.handWritten ? cpu.effects(line.instruction).storesTo : -1;
             if (operand < 0 || (line.span.valid() && line.span == reported)) continue;
             const Expression& target = line.instruction.operands[operand].expression;
             const auto address = static_cast<uint32_t>(assembled.value(target, line.address));
@@ -162,9 +220,8 @@ void checkStores(const Assembled& assembled, Diagnostics& diagnostics) {
             if (!isInRom(assembled, named ? address - target.addend : address)) continue;
             const std::string name =
                 target.symbol < SymbolId::Here ? assembled.qualifiedName(target.symbol) + " at " : "";
-            Diagnostic& error =
-                diagnostics.error(line.span, fmt::format("this stores to {}${:04x}, which is in ROM", name, address));
-            if (line.handWritten) error.note({}, "use a Prog8 variable, or reserve room in '.section BSS'");
+            diagnostics.error(line.span, fmt::format("this stores to {}${:04x}, which is in ROM", name, address))
+                .note({}, "use a Prog8 variable, or reserve room in '.section BSS'");
             reported = line.span;
         }
     }

@@ -5,10 +5,10 @@
 
 namespace poly8::assembler {
 
-// Every segment fits in its memory, and no two overlap.
-void checkLayout(const Assembled& assembled, Diagnostics& diagnostics);
+// Every segment fits in its memory, no two overlap, and none lies on reserved memory.
+void checkLayout(const Assembled& assembled, const Sources& sources, Diagnostics& diagnostics);
 
-// No instruction stores to an address that is in ROM.
+// No inline assembly stores to an address that is in ROM.
 void checkStores(const Assembled& assembled, Diagnostics& diagnostics);
 
 // Where a segment's bytes lie in a region: at the address where it runs, or where it is stored, or not at all.

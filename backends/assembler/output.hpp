@@ -39,6 +39,9 @@ std::string usageReport(const Assembled& assembled);
 // One line for each variable: its address, size and name.
 std::string variableReport(const Assembled& assembled);
 
+// For each piece of data that start-up copies from a ROM to RAM, a line that says what may write to it.
+std::string copyReport(const Assembled& assembled, const Sources& sources);
+
 // The instruction at an address, with its source position and, through `chunk->owner`, its sub.
 class AddressMap {
 public:

@@ -132,6 +132,18 @@ std::string variableReport(const Assembled& assembled) {
     return report;
 }
 
+std::string copyReport(const Assembled& assembled, const Sources& sources) {
+    std::string report;
+    for (const Place& place : places(assembled)) {
+        const auto& [span, reason] = place.symbol->whyInRam;
+        if (reason.empty() || !span.valid()) continue;
+        const Position position = sources.position(span);
+        report += fmt::format("{}:{}:{}: note: '{}' is in RAM because {}\n", sources.file(span.file).name,
+                              position.line, position.column, place.name, reason);
+    }
+    return report;
+}
+
 AddressMap::AddressMap(const Assembled& assembled) {
     for (const PlacedSegment& segment : assembled.segments)
         for (const Line& line : segment.lines)

@@ -42,6 +42,9 @@ public:
         for (const std::string_view target : jumpTargets)
             if (!labels.contains(target)) summary.jumpsOut = true;
         for (size_t at = 0; at < labelsBeforeLastJump; ++at) summary.codeLabels[at].runsToEnd = false;
+        for (const auto& [operand, store] : stores)
+            if (const std::optional<uint32_t> address = plainNumber(operand))
+                summary.numberedStores.push_back({*address, store.isIndexed, store.span});
         return std::move(summary);
     }
 
@@ -51,6 +54,17 @@ private:
                                   : name.starts_with('_') && name.find('.') == std::string_view::npos;
     }
 
+    std::optional<uint32_t> plainNumber(std::string_view text) const {
+        uint32_t sum = 0;
+        for (const std::string_view term : split(text, '+')) {
+            const auto equate = equates.find(term);
+            const std::optional<uint32_t> number = parseNumber(equate == equates.end() ? term : equate->second);
+            if (!number) return std::nullopt;
+            sum += *number;
+        }
+        return text.empty() || text.starts_with('+') ? std::nullopt : std::optional(sum);
+    }
+
     void define(const Statement& statement, bool outer) {
         const std::string_view label = statement.label;
         const Operation operation = statement.operation;
@@ -58,6 +72,7 @@ private:
             labels.insert(label);
             waitingLabels.push_back(label);
         }
+        if (operation == Operation::Equate) equates.emplace(label, statement.operands);
         // `name operands` may be a macro's call.
         if (operation == Operation::Unknown || operation == Operation::MacroCall) noteEscapes(label, statement);
         if (outer && startsName(label[0]) && defined.insert(label).second) summary.defines.emplace_back(label);
@@ -202,6 +217,9 @@ private:
                               .written = is(effects.storesTo),
                               .zeroPage = effects.zeroPageOnly && is(0)};
             visitOperand(pieces[piece], use, statement);
+
+            const bool isIndexed = cpu != Cpu::M68000 && statement.operands.find(',') != std::string_view::npos;
+            if (use.written) stores.push_back({pieces[piece], {.isIndexed = isIndexed, .span = statement.span}});
         }
     }
 
@@ -234,6 +252,8 @@ private:
     std::map<std::string_view, size_t> mentioned;
     std::set<std::string_view> defined;
     std::set<std::string_view> labels;
+    std::map<std::string_view, std::string_view> equates;
+    std::vector<std::pair<std::string_view, NumberedStore>> stores;  // each with its operand, which may be no number
     std::vector<std::string_view> targets;
     std::vector<std::string_view> jumpTargets;
     std::vector<std::string_view> waitingLabels;  // neither an instruction nor data has followed them yet

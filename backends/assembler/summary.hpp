@@ -29,10 +29,18 @@ struct CodeLabel {
     bool runsToEnd = true;  // no jump or return follows it
 };
 
+// A store to a number, or to a name that the piece itself equates to one, perhaps with a number added.
+struct NumberedStore {
+    uint32_t address = 0;
+    bool isIndexed = false;
+    Span span;
+};
+
 struct Summary {
     std::vector<Mention> mentions;     // once each, without `_local` labels; it may well define some of them itself
     std::vector<std::string> defines;  // labels, equates, macros and scopes at its outer level
-    uint32_t reads = 0;                // registers and flags, as in InstructionEffects
+    std::vector<NumberedStore> numberedStores;
+    uint32_t reads = 0;  // registers and flags, as in InstructionEffects
     uint32_t writes = 0;
     uint32_t readsFirst = 0;      // read above any write to them; a call, jump or return reads a 6502's A, X and Y
     bool unknownEffects = false;  // it calls or jumps out, uses a macro, or has data where code would run

@@ -1,4 +1,5 @@
 // Units come first and keep their order, as on the real machines; variables without data follow, and slabs last.
+// All of them go around reserved memory and the blocks with an address.
 #include "backends/bytecode/memory_layout.hpp"
 
 #include <fmt/core.h>
@@ -6,6 +7,8 @@
 #include <algorithm>
 #include <bit>
 #include <span>
+
+#include "frontend/machine/reserved_memory.hpp"
 
 namespace poly8::bytecode {
 namespace {
@@ -27,13 +30,12 @@ public:
     std::optional<Addresses> run() {
         const size_t errors = diagnostics.errorCount();
         program.memorySize = module.machine.pointerSize == 2 ? 0x10000 : std::bit_ceil(module.machine.memtop);
+        for (const Unit& unit : module.units)
+            if (unit.address) placeFixedUnit(unit);
+        findObstacles();
         placeZeroPage();
         for (const Unit& unit : module.units)
             if (!unit.address) placeUnit(unit);
-        const uint64_t afterUnits = next;
-        for (const Unit& unit : module.units)
-            if (unit.address) placeFixedUnit(unit);
-        next = afterUnits;
         placeEach([](const Symbol& symbol) { return hasData(symbol) || isCode(symbol); });
         placeEach([](const Symbol& symbol) { return symbol.kind == SymbolKind::Variable && !symbol.is(Slab); });
         placeEach([](const Symbol& symbol) { return symbol.kind == SymbolKind::Variable; });
@@ -58,8 +60,20 @@ private:
 
     void align(uint32_t boundary) { next += (boundary - next % boundary) % boundary; }
 
+    void findObstacles() {
+        AddressRanges chosen;
+        for (const Extent& block : extents)
+            if (block.end > block.start)
+                chosen.push_back({static_cast<uint32_t>(block.start), static_cast<uint32_t>(block.end - 1)});
+        reserved = reservedMemory(module.machine, module.settings, Contents::Variables);
+        settleOpenEnds(reserved, chosen);
+        obstacles = {{0, program.memorySize - 1}, reserved, chosen};
+    }
+
     void place(size_t symbol, uint32_t size) {
-        align(std::max(module.symbols[symbol].alignment, 1U));
+        const uint32_t alignment = std::max(module.symbols[symbol].alignment, 1U);
+        align(alignment);
+        next = obstacles.firstFit(next, size, alignment);
         addresses[symbol] = next;
         placed[symbol] = true;
         next += size;
@@ -86,7 +100,23 @@ private:
         next = module.settings.loadAddress;
     }
 
+    // Labels measure what lies between them, so a unit that has any stays in one piece. This is the most that it takes.
+    uint64_t sizeInOnePiece(const Unit& unit) const {
+        uint64_t size = 0;
+        bool hasLandmark = false;
+        for (const Item& item : unit.items) {
+            const Symbol* symbol = item.kind == Item::Kind::Symbol ? &module[item.symbol] : nullptr;
+            hasLandmark |= symbol == nullptr || symbol->kind == SymbolKind::Label;
+            if (symbol == nullptr)
+                size += item.bytes.size() + std::max(item.alignment, 1U) - 1;
+            else if (!symbol->removed && (isCode(*symbol) || hasData(*symbol)))
+                size += std::max(symbol->size, 1U) + std::max(symbol->alignment, 1U) - 1;
+        }
+        return hasLandmark ? size : 0;
+    }
+
     void placeUnit(const Unit& unit) {
+        next = obstacles.firstFit(next, sizeInOnePiece(unit));
         for (const Item& item : unit.items) {
             if (item.kind == Item::Kind::Align) {
                 align(std::max(item.alignment, 1U));
@@ -114,10 +144,14 @@ private:
     void checkRoom() {
         const uint64_t limit = std::min(module.settings.memtop, program.memorySize);
         if (next > limit) reportOverflow(limit);
-        extents.push_back({module.settings.loadAddress, next, {}});
-        for (size_t at = 0; at + 1 < extents.size(); ++at) {
+        for (size_t at = 0; at < extents.size(); ++at) {
             const Extent& block = extents[at];
             if (block.end > program.memorySize) diagnostics.error(block.span, "this block ends outside the memory");
+            for (const Reservation& each : reserved)
+                if (each.kind == Reservation::Kind::Registers && block.start <= each.range.last &&
+                    each.range.first < block.end)
+                    diagnostics.error(block.span, "this block would lie on " + describe(each))
+                        .note({}, "give it another address");
             for (const Extent& other : std::span(extents).subspan(at + 1))
                 if (std::max(block.start, other.start) < std::min(block.end, other.end))
                     diagnostics.error(
@@ -138,6 +172,8 @@ private:
                         next - module.settings.loadAddress, next - limit));
         for (const Symbol* symbol : variables)
             error.note(symbol->span, fmt::format("{} takes {} bytes", symbol->name, symbol->size));
+        for (const Reservation& each : std::span(reserved).first(std::min(reserved.size(), kLargestShown)))
+            if (each.span.valid()) error.note(each.span, "the program has to go around " + describe(each));
     }
 
     void nameTheRest() {
@@ -177,7 +213,9 @@ private:
     Diagnostics& diagnostics;
     Addresses addresses;
     std::vector<bool> placed;
-    std::vector<Extent> extents;
+    std::vector<Extent> extents;  // of the blocks with an address
+    std::vector<Reservation> reserved;
+    Obstacles obstacles;  // none until those blocks are placed
     uint64_t next;
 };
 

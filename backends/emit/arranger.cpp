@@ -3,7 +3,9 @@
 //   image:      head, start-up, the blocks in order, other code and data, blocks with an address, tail
 //   variables:  data copied from a ROM, cleared variables, uncleared ones, slabs
 //
-// The variables follow the image, unless that is a ROM or the settings put them elsewhere.
+// The variables follow the image, unless that is a ROM or the settings put them elsewhere. Both go around
+// reserved memory, and the image around the blocks with an address: the assembler may leave a gap before any chunk
+// that need not stay adjacent to the one before it.
 #include "backends/emit/arranger.hpp"
 
 #include <algorithm>
@@ -11,6 +13,7 @@
 #include <utility>
 
 #include "frontend/base/internal_error.hpp"
+#include "frontend/machine/reserved_memory.hpp"
 
 namespace poly8::emit {
 namespace {
@@ -24,6 +27,11 @@ using Chunks = std::vector<Chunk>;
 
 // Larger variables go last, so that on a 68000 the small ones stay within reach of short addresses.
 constexpr uint32_t kSmallVariable = 64;
+
+// A launcher that has this much room before `main` also takes the subs that run beside the BASIC ROM.
+constexpr uint32_t kRoomForBankSwitchers = 256;
+
+bool hasData(const ir::Symbol& symbol) { return !symbol.initial.empty() || !symbol.relocations.empty(); }
 
 bool isZero(const ir::Symbol& symbol) {
     return symbol.relocations.empty() && std::ranges::count(symbol.initial, 0) == std::ssize(symbol.initial);
@@ -60,6 +68,7 @@ private:
     struct Cursor {
         size_t region = 0;
         std::optional<size_t> last;
+        std::optional<size_t> lastBlock;  // the highest block with an address, if the next segment must follow it too
     };
 
     // Only a specialization's heading lists them.
@@ -89,6 +98,8 @@ private:
     void append(Cursor& cursor, Segment segment) {
         segment.region = cursor.region;
         segment.follows = cursor.last;
+        segment.alsoFollows = std::exchange(cursor.lastBlock, std::nullopt);
+        segment.goesAround = true;
         if (!cursor.last) segment.start = program.regions[cursor.region].range.first;
         cursor.last = add(std::move(segment));
     }
@@ -97,17 +108,10 @@ private:
         return {.items = {{Align{std::max(alignment, machine.wordAlignment())}}, {Label{builder.linkerSymbol(name)}}}};
     }
 
-    AddressRange upToMemtop(uint32_t first) const {
-        return {first, first < settings.memtop ? settings.memtop - 1
-                                               : static_cast<uint32_t>(ir::maskOf(module.pointerType()))};
-    }
-
     void addImage() {
-        image = machine.rom
-                    ? addRegion("ROM",
-                                {settings.loadAddress, frame.tail.empty() ? machine.rom->last : frame.tailAddress - 1},
-                                true)
-                    : addRegion("RAM", upToMemtop(settings.loadAddress));
+        AddressRange memory = imageMemory(machine, settings);
+        if (!frame.tail.empty()) memory.last = frame.tailAddress - 1;
+        image = addRegion(machine.rom ? "ROM" : "RAM", memory, machine.rom.has_value());
         std::vector<const ir::Unit*> units;
         for (const ir::Unit& unit : module.units) units.push_back(&unit);
         // A library's jump table comes straight after its head.
@@ -116,55 +120,100 @@ private:
             return std::pair(unit->address, isLibrary && !hasJumpTable(*unit));
         });
 
+        // Only its vectors lead to a ROM that has no head, so it may begin anywhere.
+        const bool mayMove = frame.head.empty() && !frame.tail.empty();
         Chunks code{marker("prog8_program_start"), {.items = std::move(frame.head)}};
-        std::optional<uint32_t> codeStart;
-        if (const auto main = std::ranges::find_if(units, [&](auto* unit) { return leadsTheProgram(*unit); });
-            main != units.end()) {
-            if (!isLibrary) code.push_back({.items = {{frame.jump(program.entry)}}});
-            add({.name = "launcher",
-                 .start = settings.loadAddress,
-                 .region = image.region,
-                 .chunks = std::exchange(code, {})});
-            codeStart = (*main)->address;
-            addUnit(**main, code);
+        const auto main = std::ranges::find_if(units, [&](auto* unit) { return leadsTheProgram(*unit); });
+        if (main != units.end()) {
+            addLauncherAndMain(**main, std::exchange(code, {}));
             units.erase(main);
         }
-        if (!isLibrary) addStartup(code);
+        if (!isLibrary) code.push_back({.items = std::move(frame.startup)});
+        join(code, mayMove ? 1 : 0);
+        if (!isLibrary) addEntry(code);
+
         std::vector<Segment> fixed;
         for (const ir::Unit* unit : units) {
+            const size_t first = code.size();
             if (unit->address)
-                fixed.push_back({.name = "block " + program[builder.scope(unit->scope)].shownName,
-                                 .start = unit->address,
-                                 .span = unit->span});
-            addUnit(*unit, unit->address ? fixed.back().chunks : code);
+                fixed.push_back(segmentOf(*unit));
+            else
+                addUnit(*unit, code);
+            if (isLibrary && unit == units.front() && hasJumpTable(*unit)) join(code, first);
         }
-        if (isLibrary) addStartup(code);
-        for (const SymbolId routine : builder.routines)
-            if (builder.codeOf(routine) != nullptr) addBody(routine, code);
-        for (const ir::FunctionId function : module.functionIds()) addFunction(module[function].symbol, code);
-        for (const ir::SymbolId id : take([&](const ir::Symbol& symbol) { return staysInImage(symbol); }))
-            code.push_back(data(id));
+        if (isLibrary) {
+            code.push_back({.items = std::move(frame.startup)});
+            addEntry(code);
+        }
+        addTheRest(code);
         append(image, {.name = "code", .chunks = std::move(code)});
         codeSegment = *image.last;
-        if (codeStart) program.segments[codeSegment].start = codeStart;
 
         for (Segment& segment : fixed) {
-            const bool isInside = program.regions[image.region].range.contains(segment.start.value_or(0));
-            if (isInside) segment.region = image.region;
-            const bool isLast = !segment.chunks.empty() && segment.start > codeStart;
+            const bool isFollowed = segment.region && !segment.chunks.empty();
             const size_t added = add(std::move(segment));
-            if (isInside && isLast) image.last = added;
+            if (isFollowed) image.lastBlock = added;
         }
+    }
+
+    // Allows no gap before the chunks from `first` on.
+    static void join(Chunks& chunks, size_t first) {
+        for (size_t at = first; at < chunks.size(); ++at) chunks[at].staysAdjacent = true;
+    }
+
+    Segment segmentOf(const ir::Unit& unit) {
+        Segment segment{.name = "block " + program[builder.scope(unit.scope)].shownName,
+                        .start = unit.address,
+                        .span = unit.span,
+                        .isChosen = true};
+        if (program.regions[image.region].range.contains(unit.address.value_or(0))) segment.region = image.region;
+        addUnit(unit, segment.chunks);
+        return segment;
+    }
+
+    void addLauncherAndMain(const ir::Unit& main, Chunks launcher) {
+        if (settings.outputType != OutputType::Library) {
+            if (machine.basicRom) launcher.push_back({.items = frame.firstSteps});
+            launcher.push_back({.items = {{frame.jump(program.entry)}}});
+            if (main.address >= settings.loadAddress + kRoomForBankSwitchers) addBankSwitchers(launcher);
+        }
+        join(launcher, 0);
+        append(image, {.name = "launcher", .chunks = std::move(launcher)});
+        Segment segment = segmentOf(main);
+        segment.region = image.region;
+        image.last = add(std::move(segment));
+    }
+
+    // These come as early as they can, since a large program reaches under the BASIC ROM.
+    void addBankSwitchers(Chunks& chunks) {
+        const size_t first = chunks.size();
+        for (const ir::FunctionId id : module.functionIds())
+            if (module[id].is(ir::FromLibrary) &&
+                std::ranges::count(machine.bankSwitchers, module[module[id].symbol].name) != 0)
+                addFunction(module[id].symbol, chunks);
+        for (size_t at = first; at < chunks.size(); ++at) chunks[at].runsBesideBasic = true;
+    }
+
+    void addEntry(Chunks& chunks) {
+        if (!frame.runsIntoEntry) addBankSwitchers(chunks);
+        const size_t first = chunks.size();
+        if (module.entry != ir::FunctionId::None) addFunction(module[module.entry].symbol, chunks);
+        if (frame.runsIntoEntry) join(chunks, first);
+        if (settings.outputType != OutputType::Library) addBankSwitchers(chunks);
+    }
+
+    // What no unit lists.
+    void addTheRest(Chunks& chunks) {
+        for (const SymbolId routine : builder.routines)
+            if (builder.codeOf(routine) != nullptr) addBody(routine, chunks);
+        for (const ir::FunctionId function : module.functionIds()) addFunction(module[function].symbol, chunks);
+        for (const ir::SymbolId id : take([&](const ir::Symbol& symbol) { return staysInImage(symbol); }))
+            chunks.push_back(data(id));
     }
 
     // If `main` has an address, all that has none follows it, and only the head stays at the load address.
     bool leadsTheProgram(const ir::Unit& unit) const {
         return unit.address > settings.loadAddress && program[builder.scope(unit.scope)].shownName == "main";
-    }
-
-    void addStartup(Chunks& chunks) {
-        chunks.push_back({.items = std::move(frame.startup)});
-        if (module.entry != ir::FunctionId::None) addFunction(module[module.entry].symbol, chunks);
     }
 
     // Whether code starts at the item, or at the first one after it that is no label.
@@ -179,6 +228,7 @@ private:
 
     void addUnit(const ir::Unit& unit, Chunks& chunks) {
         const SymbolId block = builder.scope(unit.scope);
+        const size_t first = chunks.size();
         std::optional<size_t> open;  // the chunk that holds the current run of labels, data and assembly
         const auto addItem = [&](assembler::Item item) {
             if (open != chunks.size() - 1 || chunks.empty()) chunks.push_back({block});
@@ -200,9 +250,33 @@ private:
                     if (symbol.removed) break;
                     if (symbol.kind == ir::SymbolKind::Function) addFunction(item.symbol, chunks);
                     if (symbol.kind == ir::SymbolKind::Label) addItem({Label{builder.symbol(item.symbol)}, item.span});
-                    if (needsRoom(item.symbol) && staysInImage(symbol)) chunks.push_back(data(item.symbol));
+                    if (needsRoom(item.symbol)) addListedData(unit, item.symbol, chunks);
                 }
             }
+        }
+        if (!canBeParted(unit)) join(chunks, first + 1);
+    }
+
+    // Assembly may run into what follows it or branch to it, and labels measure what lies between them.
+    bool canBeParted(const ir::Unit& unit) const {
+        return std::ranges::all_of(unit.items, [&](const ir::Item& item) {
+            if (item.kind != ir::Item::Kind::Symbol) return false;
+            const ir::Symbol& symbol = module[item.symbol];
+            if (symbol.removed || symbol.kind == ir::SymbolKind::Variable) return true;
+            return symbol.kind == ir::SymbolKind::Function && module[symbol.function].kind == ir::FunctionKind::Code &&
+                   !module[symbol.function].is(ir::Pinned);
+        });
+    }
+
+    // Where the source gives the place of data that start-up copies to RAM, its first values lie there as well.
+    void addListedData(const ir::Unit& unit, ir::SymbolId id, Chunks& chunks) {
+        const ir::Symbol& symbol = module[id];
+        if (staysInImage(symbol)) {
+            chunks.push_back(data(id));
+        } else if (hasData(symbol) && (symbol.staysInPlace || (unit.address && symbol.is(ir::Keep)))) {
+            Chunk& chunk = chunks.emplace_back(Chunk{builder.scope(unit.scope)});
+            if (symbol.alignment > 1) chunk.items.push_back({Align{symbol.alignment}, symbol.span});
+            addFirstValues(symbol, chunk);
         }
     }
 
@@ -243,8 +317,7 @@ private:
     }
 
     bool staysInImage(const ir::Symbol& symbol) const {
-        return (!symbol.initial.empty() || !symbol.relocations.empty()) &&
-               (!settings.romable || symbol.is(ir::ReadOnly));
+        return hasData(symbol) && (!settings.romable || symbol.is(ir::ReadOnly));
     }
 
     // The variables that still need room. The most aligned come first, so that padding does not depend on the start.
@@ -271,8 +344,12 @@ private:
     }
 
     Chunk data(ir::SymbolId id) {
-        const ir::Symbol& symbol = module[id];
         Chunk chunk = labelled(id);
+        addFirstValues(module[id], chunk);
+        return chunk;
+    }
+
+    void addFirstValues(const ir::Symbol& symbol, Chunk& chunk) {
         std::string bytes(symbol.initial.begin(), symbol.initial.end());
         bytes.resize(symbol.size);
         std::vector<ir::Relocation> relocations = symbol.relocations;
@@ -290,7 +367,6 @@ private:
             done = each.offset + size;
         }
         addBytesUpTo(symbol.size);
-        return chunk;
     }
 
     void reserve(const std::vector<ir::SymbolId>& ids, Chunks& chunks) {
@@ -301,17 +377,14 @@ private:
     // A memory that the machine lacks is reported by the assembler.
     Cursor& cursorFor(Placement placement) {
         if (const auto found = memories.find(placement); found != memories.end()) return found->second;
+        const AddressRange memory = variablesMemory(machine, settings, placement);
         if (placement == Placement::GoldenRam && machine.goldenRam)
-            return memories[placement] = addRegion("golden RAM", *machine.goldenRam);
+            return memories[placement] = addRegion("golden RAM", memory);
         if (placement == Placement::HighRam && machine.highRam)
-            return memories[placement] = addRegion("high RAM", *machine.highRam);
-        if (placement == Placement::FixedAddress)
-            return memories[placement] = addRegion("variable RAM", upToMemtop(settings.variablesAddress));
+            return memories[placement] = addRegion("high RAM", memory);
+        if (placement == Placement::FixedAddress) return memories[placement] = addRegion("variable RAM", memory);
         if (placement != Placement::AfterProgram) return cursorFor(Placement::AfterProgram);
-        return memories[placement] =
-                   machine.ram
-                       ? addRegion("RAM", {machine.ram->first, std::min(machine.ram->last, settings.memtop - 1)})
-                       : image;
+        return memories[placement] = machine.ram ? addRegion("RAM", memory) : image;
     }
 
     void addVariables() {
@@ -322,12 +395,14 @@ private:
         };
 
         Chunks copied{marker("prog8_data_start")};
-        for (const ir::SymbolId id : take([](const ir::Symbol& symbol) { return !isZero(symbol); }))
+        for (const ir::SymbolId id : take([](const ir::Symbol& symbol) { return !isZero(symbol); })) {
             copied.push_back(data(id));
+            program[builder.symbol(id)].whyInRam = module[id].whyWritable;
+        }
         copied.push_back(marker("prog8_data_end"));
         Segment segment{
             .name = "data", .storedAt = builder.linkerSymbol("prog8_data_source"), .chunks = std::move(copied)};
-        if (settings.romable) segment.storedAfter = machine.rom ? codeSegment : image.last;
+        if (settings.romable) segment.storedAfter = codeSegment;
         append(variables, std::move(segment));
 
         const std::vector<ir::SymbolId> ids =

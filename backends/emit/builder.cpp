@@ -2,15 +2,16 @@
 // one symbol there: both its address and the scope of its names.
 #include "backends/emit/builder.hpp"
 
+#include <fmt/core.h>
+
 #include "backends/emit/arranger.hpp"
+#include "frontend/machine/reserved_memory.hpp"
 
 namespace poly8::emit {
 namespace {
 
 using assembler::SymbolId;
 using assembler::SymbolKind;
-
-constexpr uint32_t kVirtualRegisterBytes = 32;
 
 // p8b_main -> main
 std::string withoutPrefix(const std::string& name) {
@@ -62,6 +63,23 @@ std::bitset<256> freeZeroPage(const Machine& machine, const Settings& settings) 
 // A custom launcher saves the stack pointer before memory is cleared.
 bool needsClearing(const ir::Symbol& variable) {
     return !variable.is(ir::Uncleared | ir::Slab) && variable.name != "prog8_lib.orig_stackpointer";
+}
+
+std::vector<std::string> clearedStretches(const Machine& machine, const Settings& settings) {
+    const AddressRange memory = variablesMemory(machine, settings, settings.variables);
+    const AddressRanges gaps = amongVariables(machine, settings).gapsIn(memory);
+    const auto limit = [&](std::string_view name, char comparison, uint32_t bound) {
+        return fmt::format(" {0}if {1}{2}${3:x}\n{1} := ${3:x}\n {0}endif\n", machine.is6502() ? "." : "", name,
+                           comparison, bound);
+    };
+
+    std::vector<std::string> stretches;
+    for (const AddressRange& gap : gaps) {
+        std::string& text = stretches.emplace_back("first := prog8_bss_start\nbeyond := prog8_bss_end\n");
+        if (gap.first != memory.first) text += limit("first", '<', gap.first);
+        if (gap.last != memory.last) text += limit("beyond", '>', gap.last + 1);
+    }
+    return stretches;
 }
 
 Builder::Builder(const ir::Module& source) : input(source), output{source.machine, source.settings} {}

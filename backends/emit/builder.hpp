@@ -19,6 +19,10 @@ std::bitset<256> freeZeroPage(const Machine& machine, const Settings& settings);
 // Whether start-up code must clear the variable, if it has no initial value.
 bool needsClearing(const ir::Symbol& variable);
 
+// For start-up code: assembly that sets `first` and `beyond`, once for each stretch of the cleared variables between
+// reserved ranges. A stretch may be empty, and `beyond` then lies before `first`.
+std::vector<std::string> clearedStretches(const Machine& machine, const Settings& settings);
+
 // The parts of a program's frame that depend on the CPU.
 struct Frame {
     assembler::Code head;     // first in the image: a launcher, a header, vectors
@@ -26,6 +30,8 @@ struct Frame {
     std::function<assembler::Instruction(assembler::SymbolId)> jump;  // an entry of %jmptable, of fixed size
     assembler::Code tail;                                             // last in a ROM, at `tailAddress`
     uint32_t tailAddress = 0;
+    bool runsIntoEntry = true;   // otherwise `startup` calls Module::entry, which may then lie anywhere
+    assembler::Code firstSteps;  // what must run before a jump to `startup` that may lead under the BASIC ROM
 };
 
 class Builder {

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "backends/assembler/emitter.hpp"
 #include "backends/assembler/mos6502.hpp"
 #include "backends/assembler/startup_names.hpp"
 #include "backends/emit/builder.hpp"
@@ -18,9 +19,9 @@ using isa::Mnemonic;
 using isa::Mode;
 
 // Sizes are known only at layout, so these two are assembly. A few pages are done in strips, all by one loop; the
-// last strip may overlap the one before it.
+// last strip may overlap the one before it. The first clears from `first` up to `beyond`.
 constexpr std::string_view kClearVariables = R"(
-size := prog8_bss_end - prog8_bss_start
+size := beyond - first
 strips := (size + 254) / 255
     .if size > 0
     .if !a_is_zero
@@ -28,20 +29,20 @@ strips := (size + 254) / 255
     .endif
     .if size <= 2
     .for n in range(size)
-    sta  prog8_bss_start + n
+    sta  first + n
     .next
     .elsif strips <= most_strips
 width := (size + strips - 1) / strips
     ldx  #width
 -   .for n in range(strips)
-    sta  prog8_bss_start + ((n * width) <? (size - width)) - 1,x
+    sta  first + ((n * width) <? (size - width)) - 1,x
     .next
     dex
     bne  -
     .else
-    ldx  #<prog8_bss_start
+    ldx  #<first
     stx  P8ZP_SCRATCH_W1
-    ldx  #>prog8_bss_start
+    ldx  #>first
     stx  P8ZP_SCRATCH_W1+1
     ldx  #size / 256
     tay
@@ -53,7 +54,7 @@ width := (size + strips - 1) / strips
     bne  -
     .if size % 256 != 0
     ldx  #size % 256
--   sta  prog8_bss_end - size % 256 - 1,x
+-   sta  beyond - size % 256 - 1,x
     dex
     bne  -
     .endif
@@ -174,7 +175,8 @@ private:
             if (function.kind == ir::FunctionKind::InlineAssembly &&
                 module[function.symbol].name == "p8_sys_startup.first_steps")
                 for (const ir::AssemblyId piece : function.assembly)
-                    frame.startup.push_back(builder.assembly(piece, true));
+                    frame.firstSteps.push_back(builder.assembly(piece, true));
+        frame.startup.insert(frame.startup.end(), frame.firstSteps.begin(), frame.firstSteps.end());
     }
 
     void defineScratch() {
@@ -189,6 +191,9 @@ private:
         define("P8ZP_SCRATCH_W2", machine.zeroPage.scratchW2);
         define("P8ZP_SCRATCH_PTR", machine.zeroPage.scratchPtr);
         define("PROG8_VARSHIGH_RAMBANK", settings.highRamBank);
+        define("PROG8_KEEPS_BASIC", settings.keepsBasic ? 1 : 0);
+        builder.program()[builder.linkerSymbol(std::string(assembler::kUnderBasic))].kind =
+            assembler::SymbolKind::Constant;
         if (machine.consolePort) define("PROG8_CONSOLE_PORT", *machine.consolePort);
     }
 
@@ -264,13 +269,15 @@ private:
         if (last == SymbolId::None || module.entry == ir::FunctionId::None) return;
         add(Mnemonic::Jsr, Mode::Absolute, address(builder.symbol(module[module.entry].symbol)));
         add(Mnemonic::Jmp, Mode::Absolute, address(last));
+        frame.runsIntoEntry = false;
     }
 
     void prepareMemory(const std::function<bool(uint8_t)>& wanted = [](uint8_t) { return true; }) {
         if (settings.romable) addAssembly(std::string(kCopyData));
         const bool isZero = prepareZeroPage(wanted);
         const uint32_t strips = settings.optimization == Optimization::Speed ? kMostStripsForSpeed : kMostStripsForSize;
-        addAssembly(fmt::format("a_is_zero := {}\nmost_strips := {}{}", isZero, strips, kClearVariables));
+        for (const std::string& bounds : clearedStretches(machine, settings))
+            addAssembly(fmt::format("{}a_is_zero := {}\nmost_strips := {}{}", bounds, isZero, strips, kClearVariables));
     }
 
     std::vector<InitialByte> initialZeroPage() {

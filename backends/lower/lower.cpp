@@ -7,6 +7,7 @@
 #include "backends/ir/verify.hpp"
 #include "backends/lower/endings.hpp"
 #include "backends/lower/passes.hpp"
+#include "backends/lower/placed_data.hpp"
 
 namespace poly8::lower {
 namespace {
@@ -98,6 +99,7 @@ void restoreScalars(Lowering& lowering, ir::Builder& builder) {
         builder.span = declared->span;
         builder.store({.symbol = id}, value.symbol == SymbolId::None ? builder.constant(type, value.offset)
                                                                      : builder.address(value.symbol, value.offset));
+        if (symbol.staysInPlace) continue;
         symbol.initial.clear();
         symbol.relocations.clear();
     }
@@ -157,6 +159,9 @@ void settleZeroPage(Lowering& lowering) {
 void finish(Lowering& lowering) {
     removeUnreached(lowering);
     bindLabels(lowering);
+    pinLabelledData(lowering);
+    const std::vector<Write> writes = findWrites(lowering);
+    checkRomStores(lowering, writes);
     const std::vector<uint32_t> cycles = findCycles(lowering.module);
     settleTailJumps(lowering, cycles);
     resolveFlags(lowering);
@@ -165,6 +170,7 @@ void finish(Lowering& lowering) {
     applyConventions(lowering);
     withdrawPromises(lowering);
     settleZeroPage(lowering);
+    reserveFixedMemory(lowering, writes);
     orderBlocks(lowering);
     arrangeUnits(lowering);
 }

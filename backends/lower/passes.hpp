@@ -4,11 +4,18 @@
 #include <vector>
 
 #include "backends/lower/lowering.hpp"
+#include "backends/lower/writes.hpp"
 
 namespace poly8::lower {
 
 // Gives the labels that are used from afar their blocks, and removes the code that nothing reaches.
 void bindLabels(Lowering& lowering);
+
+// In a ROM, reports the stores that the source aims at it.
+void checkRomStores(Lowering& lowering, const std::vector<Write>& writes);
+
+// Records in the module's settings which memory the program uses at fixed addresses.
+void reserveFixedMemory(Lowering& lowering, const std::vector<Write>& writes);
 
 // For each function, a number that exactly the functions of one cycle of calls share.
 std::vector<uint32_t> findCycles(const ir::Module& module);

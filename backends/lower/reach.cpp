@@ -5,6 +5,7 @@
 #include "backends/isa/mos6502.hpp"
 #include "backends/lower/body.hpp"
 #include "backends/lower/passes.hpp"
+#include "backends/lower/placed_data.hpp"
 
 namespace poly8::lower {
 namespace {
@@ -204,6 +205,7 @@ BlockState& Lowering::reachBlock(sema::Block& block) {
         sema::Symbol& member = *item->as<sema::Declaration>().symbol;
         if (!member.isLibrary) reachMember(*this, member, block.forceOutput);
     }
+    reachPlacedData(*this, block);
     return state;
 }
 

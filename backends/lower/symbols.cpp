@@ -7,13 +7,12 @@
 
 #include "backends/lower/lowering.hpp"
 #include "frontend/base/internal_error.hpp"
+#include "frontend/machine/reserved_memory.hpp"
 
 namespace poly8::lower {
 namespace {
 
 using Role = sema::Variable::Role;
-
-constexpr uint32_t kVirtualRegisterBytes = 32;
 
 std::string_view prefixOf(sema::SymbolKind kind) {
     switch (kind) {

@@ -1,10 +1,13 @@
 // A block is an ordered list. Its subs, labels, assembly and data keep their order; nested subs follow their parent,
-// and specializations and variables come last, so that nothing comes between a label and its data. Where the start of
-// a block has a known address, its jump table comes first, and then the arrays and strings that open its source.
+// and specializations and variables come last, so that nothing comes between a label and its data. Arrays that follow a
+// label are that data. Where the start of a block has a known address, its jump table comes first, and then the arrays
+// and strings that open its source.
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "backends/lower/passes.hpp"
+#include "backends/lower/placed_data.hpp"
 
 namespace poly8::lower {
 namespace {
@@ -31,6 +34,10 @@ private:
         unit = {.scope = state.scope, .span = block.span};
         if (block.address >= 0) unit.address = static_cast<uint32_t>(block.address);
         if (lowering.known(block) != SymbolId::None) add(lowering.known(block));
+        for (const LabelledData& each : labelledData(block))
+            for (const sema::Variable* array : each.arrays)
+                if (const SymbolId id = lowering.known(*array); module[id].is(ir::Keep))
+                    dataAfter[lowering.known(*each.label)].push_back(id);
         const Run* table = addHead(state);
         auto run = state.runs.begin();
         for (const sema::Statement* item : block.items) {
@@ -43,7 +50,7 @@ private:
         }
         for (const FunctionId id : functionsOf[&block]) addFunction(id);
         for (const auto& [position, id] : dataOf[&block])
-            if (!inHead.contains(id)) add(id);
+            if (!listed.contains(id)) add(id);
         if (!unit.items.empty()) module.units.push_back(std::move(unit));
     }
 
@@ -63,7 +70,6 @@ private:
             if (!symbol.is(sema::SymbolKind::Variable)) break;
             if (symbol.as<sema::Variable>().type->isScalar() || module[id].initial.empty()) continue;
             add(id);
-            inHead.insert(id);
         }
         return table == state.runs.end() ? nullptr : &*table;
     }
@@ -84,15 +90,26 @@ private:
         add(lowering.routine(id).tail);
     }
 
-    void add(const std::vector<ir::Item>& items) { unit.items.insert(unit.items.end(), items.begin(), items.end()); }
+    void add(const std::vector<ir::Item>& items) {
+        for (const ir::Item& item : items) {
+            unit.items.push_back(item);
+            const auto data = dataAfter.find(item.symbol);
+            if (item.kind != ir::Item::Kind::Symbol || data == dataAfter.end()) continue;
+            for (const SymbolId array : data->second) add(array);
+        }
+    }
 
-    void add(SymbolId id) { unit.items.push_back({.symbol = id, .span = module[id].span}); }
+    void add(SymbolId id) {
+        unit.items.push_back({.symbol = id, .span = module[id].span});
+        listed.insert(id);
+    }
 
     Lowering& lowering;
     ir::Module& module;
     ir::Unit unit;
     std::vector<bool> placed;
-    std::set<SymbolId> inHead;
+    std::set<SymbolId> listed;
+    std::map<SymbolId, std::vector<SymbolId>> dataAfter;  // by label
     std::unordered_map<const sema::Block*, BlockState*> states;
     std::unordered_map<const sema::Block*, std::vector<FunctionId>> functionsOf;
     std::unordered_map<const sema::Block*, std::map<std::tuple<FileId, uint32_t, SymbolId>, SymbolId>> dataOf;

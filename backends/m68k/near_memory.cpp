@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "frontend/machine/reserved_memory.hpp"
+
 namespace poly8::m68k {
 namespace {
 
@@ -32,18 +34,31 @@ std::vector<bool> findOrdered(const ir::Module& module) {
     return ordered;
 }
 
+AddressRanges freeStretches(const ir::Module& module, AddressRange memory) {
+    return Obstacles(memory, reservedMemory(module.machine, module.settings, Contents::Variables)).gapsIn(memory);
+}
+
 }  // namespace
 
 NearMemory::NearMemory(const ir::Module& source) : module(source) {
     const Machine& machine = module.machine;
     if (machine.rom) {
         // The stack runs down from the variables, so the top must be RAM.
-        if (machine.ram && machine.ram->last >= UINT32_MAX - kMargin)
-            room = std::min(kNearBytes, machine.ram->size()) - 2 * kMargin;
+        const AddressRanges free = freeStretches(module, *machine.ram);
+        const auto highest =
+            std::find_if(free.rbegin(), free.rend(), [](AddressRange each) { return each.size() > 2 * kLeastStack; });
+        const AddressRange top = highest != free.rend() ? *highest : *machine.ram;
+        last = top.last;
+        const uint32_t lowest = std::max(top.first + (top.first == machine.ram->first ? 0 : kLeastStack), -kNearBytes);
+        if (lowest < last && last - lowest >= 2 * kMargin) room = last - lowest + 1 - 2 * kMargin;
     } else if (module.settings.outputType == OutputType::Elf) {
         first = machine.virtualRegisters + kMargin;
         const uint32_t end = std::min(module.settings.loadAddress, kNearBytes - kMargin);
-        if (first < end) room = end - first;
+        for (const AddressRange& stretch : first < end ? freeStretches(module, {first, end - 1}) : AddressRanges{}) {
+            if (stretch.size() <= room) continue;
+            first = (stretch.first + kMostAlignment - 1) & ~(kMostAlignment - 1);
+            room = stretch.size() - std::min(stretch.size(), first - stretch.first);
+        }
     }
     const std::vector<bool> ordered = findOrdered(module);
     std::vector<ir::SymbolId> candidates;
@@ -85,7 +100,7 @@ void NearMemory::close(emit::Builder& builder) {
 
 uint32_t NearMemory::start() const {
     if (!module.machine.rom) return first;
-    return (module.machine.ram->last + 1 - used - (used == 0 ? 0 : kMargin)) & ~(kMostAlignment - 1);
+    return (last + 1 - used - (used == 0 ? 0 : kMargin)) & ~(kMostAlignment - 1);
 }
 
 void NearMemory::place(assembler::Program& program) const {

@@ -29,6 +29,7 @@ private:
 
     const ir::Module& module;
     uint32_t first = 0;  // of the window, for a program in RAM
+    uint32_t last = 0;   // likewise, for a ROM
     uint32_t room = 0;
     uint32_t used = 0;
     std::vector<bool> chosen;     // by ir::SymbolId

@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "backends/assembler/startup_names.hpp"
+#include "frontend/machine/reserved_memory.hpp"
 
 namespace poly8::m68k {
 namespace {
@@ -35,10 +36,10 @@ public:
         if (settings.outputType != OutputType::Library)
             add({Lea, Size::Long, absolute(SymbolId::None, static_cast<int32_t>(stackTop)), in(kStackPointer)});
         if (machine.rom) call("p8_sys_startup.init_cartridge");
-        if (machine.rom)
-            clear(fmt::format("${:x}", machine.ram->first), fmt::format("${:x}", machine.ram->last + 1));
-        else if (settings.outputType != OutputType::Elf)
-            clear("prog8_bss_start", "prog8_bss_end");
+        if (machine.rom) clearRam();
+        const bool areCleared =
+            machine.rom ? settings.variables == Placement::AfterProgram : settings.outputType == OutputType::Elf;
+        if (!areCleared) clearVariables();
         if (settings.romable) copyData();
         if (settings.outputType != OutputType::Library) surroundEntry();
         return std::move(frame);
@@ -63,11 +64,24 @@ private:
                  {}});
     }
 
-    void clear(const std::string& start, const std::string& end) {
+    // `bounds` is assembly that sets `first` and `beyond`.
+    void clear(const std::string& bounds, char width) {
         addText(
-            fmt::format(" lea {},a0\n lea {},a1\n moveq #0,d0\n bra .test\n.clear: move.{} d0,(a0)+\n.test: cmpa.l "
-                        "a1,a0\n bcs .clear\n",
-                        start, end, machine.rom ? 'l' : 'w'));
+            fmt::format("{} lea first,a0\n lea beyond,a1\n moveq #0,d0\n bra .test\n"
+                        ".clear: move.{} d0,(a0)+\n.test: cmpa.l a1,a0\n bcs .clear\n",
+                        bounds, width));
+    }
+
+    // All but the devices that lie inside it.
+    void clearRam() {
+        for (const AddressRange& stretch : Obstacles(*machine.ram, {}, machine.ioRegions).gapsIn(*machine.ram))
+            clear(fmt::format("first := ${:x}\nbeyond := ${:x}\n", stretch.first, stretch.last + 1),
+                  stretch.first % 4 == 0 && stretch.size() % 4 == 0 ? 'l' : 'b');
+    }
+
+    void clearVariables() {
+        const bool isWhole = amongVariables(machine, settings).ranges().empty();
+        for (const std::string& bounds : emit::clearedStretches(machine, settings)) clear(bounds, isWhole ? 'w' : 'b');
     }
 
     void copyData() {

@@ -9,6 +9,7 @@
 #include "backends/opt/align_arrays.hpp"
 #include "backends/opt/interrupts.hpp"
 #include "backends/opt/shaped_loops.hpp"
+#include "backends/opt/writers.hpp"
 #include "frontend/base/internal_error.hpp"
 
 namespace poly8::opt {
@@ -41,7 +42,9 @@ public:
             check("keeping floats in memory");
             prune();
         }
-        recordProvenance(module, AddressFlow(module, *graph));
+        const AddressFlow flow(module, *graph);
+        if (module.settings.romable) explainWritableData(module, flow);
+        recordProvenance(module, flow);
         context.effects = nullptr;
         if (optimizes) forEachFunction([&](Function& function) { finish(function); });
         check("optimizing");

@@ -1,5 +1,5 @@
 ; Floating-point numbers. Importing this module makes the `float` type available.
-; The routines with names in capitals are in the BASIC ROM, which stays banked in if the program ends below it.
+; The routines with names in capitals are in the BASIC ROM, which stays banked in for a program that calls them.
 %option enable_floats, no_symbol_prefixing, ignore_unused
 %import prog8_rom_floats
 

@@ -7,6 +7,8 @@ graphics {
     const ubyte HEIGHT = 200
     const uword BITMAP_ADDRESS = $6000
     const uword CHARS_ADDRESS = $5c00
+    private const uword P8_BITMAP_FIRST = CHARS_ADDRESS
+    private const uword P8_BITMAP_LAST = BITMAP_ADDRESS + 7999
 
     ; Shows the bitmap, cleared, in white on black.
     sub enable_bitmap_mode() {

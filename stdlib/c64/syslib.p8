@@ -128,6 +128,9 @@ sys {
     ; Resets the machine.
     asmsub reset_system() {
         %asm {{
+            .if PROG8_UNDER_BASIC
+            sei                     ; the interrupt handler may lie there
+            .endif
             lda  #$37
             sta  $01
             jmp  (cbm.RESET_VEC)
@@ -203,6 +206,30 @@ sys {
 p8_sys_startup {
     private uword stop_handler      ; cbm.ISTOP as it was before the STOP key was disabled, or 0
 
+    ; A program that reaches under BASIC banks it out before anything else, also with `%option no_sysinit`.
+    private inline asmsub first_steps() {
+        %asm {{
+            .if PROG8_UNDER_BASIC
+            lda  $01
+            and  #%00000011
+            cmp  #%00000011         ; only then is BASIC visible
+            bne  +
+            dec  $01
++
+            .endif
+        }}
+    }
+
+    ; BASIC stays if the program calls it.
+    private inline asmsub hide_basic() {
+        %asm {{
+            .if !PROG8_KEEPS_BASIC
+            lda  #$36
+            sta  $01
+            .endif
+        }}
+    }
+
     ; A cartridge starts before the KERNAL has prepared anything.
     asmsub init_cartridge() {
         %asm {{
@@ -233,6 +260,8 @@ p8_sys_startup {
     sub init_system() {
         sys.set_irqd()
         cbm.IOINIT()
+        if not P8_IN_ROM
+            first_steps()           ; IOINIT has brought BASIC back
         cbm.RESTOR()
         cbm.CINT()
         c64.EXTCOL = 6
@@ -240,7 +269,7 @@ p8_sys_startup {
         cbm.COLOR = 7
         disable_runstop_and_charsetswitch()
         if not P8_IN_ROM and not (P8_HAS_FLOATS and sys.progend() <= $a000)
-            @($01) = $36
+            hide_basic()
         sys.clear_irqd()
     }
 
@@ -255,10 +284,10 @@ p8_sys_startup {
             pha
             txa
             pha
-            lda  #$37
+            jsr  p8_sys_startup.enable_runstop_and_charsetswitch
+            lda  #$37               ; from here on, the rest of the program may be hidden
             sta  $01
             jsr  cbm.CLRCHN
-            jsr  p8_sys_startup.enable_runstop_and_charsetswitch
             pla
             tax
             pla

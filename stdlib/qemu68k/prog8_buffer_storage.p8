@@ -3,10 +3,14 @@
 
 stack {
     %option merge
-    uword buffer_ptr = $8000
+    private const uword P8_MEMORY_FIRST = $8000
+    private const uword P8_MEMORY_LAST = $9fff
+    uword buffer_ptr = P8_MEMORY_FIRST
 }
 
 ringbuffer {
     %option merge
-    uword buffer_ptr = $a000
+    private const uword P8_MEMORY_FIRST = $a000
+    private const uword P8_MEMORY_LAST = $bfff
+    uword buffer_ptr = P8_MEMORY_FIRST
 }
