@@ -79,6 +79,7 @@ assembler::Program generate(ir::Module& module, Diagnostics& /*diagnostics*/) {
     Linkage linkage(module, builder);
     for (const ir::FunctionId id : linkage.graph.calleesFirst())
         if (module[id].kind == ir::FunctionKind::Code) compile(linkage, id);
+    linkage.finishGuards();
     return finishProgram(linkage);
 }
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "backends/emit/guard_writer.hpp"
 #include "frontend/base/internal_error.hpp"
 
 namespace poly8::m68k {
@@ -105,6 +106,15 @@ Place Linkage::reserve(ir::FunctionId function, uint32_t bytes) {
     const uint32_t offset = frame.size;
     frame.size += (bytes + 1) & ~1U;
     return absolute(builder.symbol(entry->second), static_cast<int32_t>(offset));
+}
+
+void Linkage::finishGuards() {
+    for (ir::Guard& guard : module.guards) {
+        for (const ir::FunctionId id : guard.functions)
+            if (const auto frame = frames.find(id); frame != frames.end())
+                guard.add({frame->second, 0, module[frame->second].size}, module[id].is(ir::Overlaps));
+        emit::writeGuard(module, guard);
+    }
 }
 
 }  // namespace poly8::m68k

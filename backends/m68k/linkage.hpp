@@ -42,6 +42,9 @@ public:
     Place address(ir::SymbolId symbol, int64_t offset);      // of the kind Absolute; the symbol may be None
     Place reserve(ir::FunctionId function, uint32_t bytes);  // in the function's static frame
 
+    // Completes the interrupt handlers' guards with the frames of the functions that they run.
+    void finishGuards();
+
     Convention& convention(ir::FunctionId function) { return conventions[index(function)]; }
     Convention convention(const ir::Signature& signature) const;
 

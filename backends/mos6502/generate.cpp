@@ -2,6 +2,7 @@
 // page is given out when all code is known. docs/6502-code-generator.md describes the stages.
 #include "backends/mos6502/generate.hpp"
 
+#include "backends/mos6502/guards.hpp"
 #include "backends/mos6502/hand_over.hpp"
 #include "backends/mos6502/layout.hpp"
 #include "backends/mos6502/passes.hpp"
@@ -135,6 +136,7 @@ assembler::Program generate(ir::Module& module, Diagnostics& diagnostics) {
     }
     allocateZeroPage(context, code, diagnostics);
     if (diagnostics.hasErrors()) return {};
+    finishGuards(context, code);
     const std::vector<Lines> sequences = shareSequences(context, code);
     assembler::Program program = handOver(context, code, sequences);
     publishRegisters(context);

@@ -31,7 +31,9 @@ public:
     void run() {
         const bool optimizes = module.settings.optimization != Optimization::None;
         enterSsaForm(optimizes);
-        separateInterrupts(module);
+        Interrupts interrupts(context);
+        interrupts.separate();
+        check("separating interrupts");
         if (optimizes) {
             mergeFunctions();
             improveFunctions();
@@ -47,6 +49,7 @@ public:
         recordProvenance(module, flow);
         context.effects = nullptr;
         if (optimizes) forEachFunction([&](Function& function) { finish(function); });
+        interrupts.guard();
         check("optimizing");
     }
 

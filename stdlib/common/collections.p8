@@ -53,28 +53,71 @@ lifo {
 }
 
 ring {
-    ; First in, first out. It is not safe to share with an interrupt handler: both ends change `count`.
+    ; First in, first out. An interrupt handler may be at one end: either it alone puts, or it alone takes and clears.
     struct Ring generic(T) {
         ^^T items @capacity(capacity)
         uword count
         uword capacity
         uword oldest
         uword vacant
+        ubyte added, added_high, added_ahead
+        ubyte taken, taken_high, taken_ahead
+    }
+
+    ; With a handler at one end, neither end can rely on `count`, which both change. Each then keeps a total of its own.
+    private bool @contended shared
+
+    ; A total is a word whose high byte is written twice: before the low byte, and after it. So the other end can read
+    ; it at any moment.
+    private sub step(^^ubyte total) {
+        uword next = mkword(total[1], total[0]) + 1
+        total[2] = msb(next)
+        total[0] = lsb(next)
+        total[1] = msb(next)
+    }
+
+    private sub value_of(^^ubyte total) -> uword {
+        ubyte low, high
+        do {
+            low = total[0]
+            high = if low == 0 then total[2] else total[1]
+        } until low == total[0]
+        return mkword(high, low)
+    }
+
+    private sub held(^^Ring<T> self) -> uword generic(T) {
+        return if shared then value_of(&self.added) - value_of(&self.taken) else self.count
+    }
+
+    ; If the handler comes in between, the count that was about to be stored is out of date.
+    private sub recount(^^Ring<T> self) generic(T) {
+        uword count
+        do {
+            count = held(self)
+            self.count = count
+        } until count == held(self)
     }
 
     ; Makes an empty ring buffer.
     sub init(^^Ring<T> self, ^^T items @capacity(capacity), uword capacity) generic(T) {
         self.items = items
         self.capacity = capacity
-        clear(self)
+        empty(self)
+        if shared
+            self.added = self.added_high = self.added_ahead = self.taken = self.taken_high = self.taken_ahead = 0
     }
 
     ; Adds a value. False if the ring is full.
     sub put(^^Ring<T> self, T value) -> bool generic(T) {
-        if self.count == self.capacity
+        if held(self) == self.capacity
             return false
         self.items[self.vacant] = value
-        self.count++
+        if shared {
+            step(&self.added)
+            recount(self)
+        } else {
+            self.count++
+        }
         self.vacant++
         if self.vacant == self.capacity
             self.vacant = 0
@@ -84,7 +127,7 @@ ring {
     ; The oldest value and true, or zero and false if the ring is empty.
     sub peek(^^Ring<T> self) -> T, bool generic(T) {
         T zero
-        if self.count == 0
+        if held(self) == 0
             return zero, false
         return self.items[self.oldest], true
     }
@@ -92,10 +135,15 @@ ring {
     ; Like `peek`, and removes the value.
     sub get(^^Ring<T> self) -> T, bool generic(T) {
         T value
-        if self.count == 0
+        if held(self) == 0
             return value, false
         value = self.items[self.oldest]
-        self.count--
+        if shared {
+            step(&self.taken)
+            recount(self)
+        } else {
+            self.count--
+        }
         self.oldest++
         if self.oldest == self.capacity
             self.oldest = 0
@@ -104,6 +152,15 @@ ring {
 
     ; Removes every value.
     sub clear(^^Ring<T> self) generic(T) {
+        if shared {
+            repeat held(self)
+                void get(self)
+        } else {
+            empty(self)
+        }
+    }
+
+    private sub empty(^^Ring<T> self) generic(T) {
         self.count = 0
         self.oldest = 0
         self.vacant = 0

@@ -258,11 +258,11 @@ b0:
                "\n%v = load i8 [ticks, i16:0, i8:0] plain\nreturn %v\n}";
     };
     Subject installed(program("call install &handler"));
-    separateInterrupts(installed.module);
+    Interrupts(installed.context).separate();
     CHECK(installed.symbol("ticks").is(Volatile));
     CHECK_THAT(print(installed.module), Contains("call helper__interrupt1") && !Contains("plain"));
     Subject called(program("callind 0 &handler"));
-    separateInterrupts(called.module);
+    Interrupts(called.context).separate();
     CHECK_FALSE(called.symbol("ticks").is(Volatile));
 }
 

@@ -1,0 +1,294 @@
+#include "backends/opt/handlers.hpp"
+
+#include <algorithm>
+#include <tuple>
+
+namespace poly8::opt {
+namespace {
+
+// The functions and labels of a library's %jmptable, if it has several.
+std::vector<SymbolId> libraryEntries(const Module& module) {
+    std::vector<SymbolId> entries;
+    for (const Unit& unit : module.units)
+        for (const Item& item : unit.items)
+            if (item.kind == Item::Kind::Jump && module.settings.outputType == OutputType::Library)
+                entries.push_back(item.symbol);
+    if (entries.size() < 2) entries.clear();
+    return entries;
+}
+
+bool isStartupVector(const Symbol& symbol) {
+    return symbol.is(Keep) &&
+           (symbol.name.starts_with("p8_sys_startup.nmi") || symbol.name.starts_with("p8_sys_startup.irq"));
+}
+
+// How an interrupt has got this far.
+struct Way {
+    int64_t vector = 0;
+    bool isCertain = false;
+    bool isRaw = true;
+    bool isLibraryEntry = false;
+
+    auto operator<=>(const Way&) const = default;
+};
+
+class Finder {
+public:
+    explicit Finder(const Routes& routes)
+        : routes(routes), module(routes.module), addresses(routes.addresses), isCalled(routes.size()) {}
+
+    // The surer evidence comes first, so that the weaker adds no second vector to what is already explained.
+    Handlers run() {
+        findCalled();
+        for (const FunctionId id : module.functionIds())
+            if (isStartupVector(module[module[id].symbol])) follow({module[id].symbol}, newWay(true));
+        followStoredAddresses();
+        followAssemblyLabels();
+        followEscapedAddresses(true);
+        followInterruptEndings();
+        if (hasOwnDispatcher()) followEscapedAddresses(false);
+        for (const SymbolId symbol : libraryEntries(module))
+            follow(routes.entryAt(symbol), {.vector = --lastVector, .isLibraryEntry = true});
+
+        for (const auto& [function, gate] : gates) found.gates.push_back(gate);
+        findCallbacks();
+        return std::move(found);
+    }
+
+private:
+    Way newWay(bool isCertain) { return {.vector = --lastVector, .isCertain = isCertain}; }
+
+    // What the main program is seen to call.
+    void findCalled() {
+        std::vector<Routes::Node> open;
+        if (module.entry != FunctionId::None) open.push_back(Routes::nodeOf(module.entry));
+        for (const TestEntry& test : module.tests) open.push_back(Routes::nodeOf(test.function));
+        while (!open.empty()) {
+            const Routes::Node node = open.back();
+            open.pop_back();
+            if (node == routes.unknownNode() || isCalled[node]) continue;
+            isCalled[node] = true;
+            open.insert(open.end(), routes.next(node).begin(), routes.next(node).end());
+
+            const FunctionId function = routes.functionOf(node);
+            if (const auto piece = routes.pieceOf(node); piece && routes.jumpsIndirectly(*piece))
+                for (const Entry& entry : routes.targetsOf(*piece)) calledByAddress.insert(entry);
+            if (function == FunctionId::None) continue;
+            for (const Instruction& instruction : module[function].values)
+                if (instruction.op != Op::Call && instruction.block != BlockId::None)
+                    for (const Entry& entry : routes.targetsOf(function, instruction)) calledByAddress.insert(entry);
+        }
+    }
+
+    // Whether any assembly at the entry, or in the compiled function there, passes the test.
+    template <typename Test>
+    bool hasAssembly(const Entry& entry, Test test) const {
+        const auto passes = [&](AssemblyId piece) { return test(module[piece].flow); };
+        if (entry.piece && passes(*entry.piece)) return true;
+        const FunctionId id = entry.runsOn ? addresses.pieces().at(*entry.piece) : functionAt(module, entry.symbol);
+        if (id == FunctionId::None) return false;
+        return std::ranges::any_of(module[id].assembly, passes) ||
+               std::ranges::any_of(module[id].values, [&](const Instruction& instruction) {
+                   return instruction.block != BlockId::None &&
+                          std::ranges::any_of(routes.pastedBy(instruction), passes);
+               });
+    }
+
+    bool endsInterrupt(const Entry& entry) const {
+        return hasAssembly(entry, [](const AssemblyFlow& flow) { return flow.endsInterrupt; });
+    }
+
+    // A handler that no dispatcher calls ends the interrupt itself, or jumps to the system's code for that.
+    bool endsLikeHandler(const Entry& entry) const {
+        if (endsInterrupt(entry)) return true;
+        if (calledByAddress.contains(entry)) return false;
+        if (hasAssembly(entry, [](const AssemblyFlow& flow) { return flow.jumpsOut; })) return true;
+        const FunctionId id = functionAt(module, entry.symbol);
+        return id != FunctionId::None && std::ranges::any_of(module[id].values, [](const Instruction& instruction) {
+                   return instruction.op == Op::Goto && instruction.block != BlockId::None;
+               });
+    }
+
+    void followStoredAddresses() {
+        for (const auto& [address, stored] : addresses.storedAtFixedPlaces())
+            for (const SymbolId symbol : stored) {
+                const Entry entry = routes.entryAt(symbol);
+                const bool isCertain = symbol != SymbolId::None && endsLikeHandler(entry);
+                if (symbol == SymbolId::None || (!isCertain && calledByAddress.contains(entry))) continue;
+                Way way = newWay(isCertain);
+                // The bytes of one vector count as one.
+                if (address != CodeAddresses::kInSystem) way.vector = address / module.machine.pointerSize;
+                follow(entry, way);
+            }
+    }
+
+    void followAssemblyLabels() {
+        for (const auto& [piece, owner] : addresses.pieces()) {
+            const AssemblyFlow& installer = module[piece].flow;
+            if (!installer.isProgramsOwn) continue;
+            for (const std::string& label : installer.takenLabels)
+                for (const Entry& entry : routes.entriesAt(label, piece))
+                    if (!isEntered(entry) && (installer.masksInterrupts || endsLikeHandler(entry)))
+                        follow(entry, newWay(installer.masksInterrupts || endsInterrupt(entry)));
+        }
+    }
+
+    // With `needsEnding`, only those that end as a handler does. A plain sub can be one only behind a dispatcher.
+    void followEscapedAddresses(bool needsEnding) {
+        for (const SymbolId symbol : addresses.lost()) {
+            const Entry entry = routes.entryAt(symbol);
+            const FunctionId id = functionAt(module, symbol);
+            if (isEntered(entry)) continue;
+            if (id != FunctionId::None && module[id].is(FromLibrary) && !endsInterrupt(entry)) continue;
+            if (needsEnding ? endsLikeHandler(entry) : !calledByAddress.contains(entry))
+                follow(entry, newWay(endsInterrupt(entry)));
+        }
+    }
+
+    // An rti shows a handler even where no address does: the vector may be a number.
+    void followInterruptEndings() {
+        for (const auto& [piece, owner] : addresses.pieces()) {
+            const AssemblyFlow& flow = module[piece].flow;
+            if (!flow.isProgramsOwn || !flow.endsInterrupt || found.dispatchers.contains(piece)) continue;
+            const bool isWholeSub = owner != FunctionId::None && !isCalled[Routes::nodeOf(owner)];
+            follow(isWholeSub ? Entry{module[owner].symbol} : Entry{.piece = piece}, newWay(true));
+        }
+    }
+
+    bool hasOwnDispatcher() const {
+        return std::ranges::any_of(found.dispatchers, [&](AssemblyId id) { return module[id].flow.isProgramsOwn; });
+    }
+
+    bool isEntered(const Entry& entry) const { return entered.contains(entry); }
+
+    void follow(const Entry& first, const Way& way) {
+        for (open = {{first, way}}; !open.empty();) {
+            const auto [entry, how] = open.back();
+            open.pop_back();
+            if (!visited.emplace(entry, how).second) continue;
+            entered.insert(entry);
+            if (entry.isUnknown())
+                enterLost(how);
+            else if (entry.piece)
+                enterAssembly(*entry.piece, entry.runsOn, how);
+            else
+                enterFunction(entry.symbol, how);
+        }
+    }
+
+    void enterLost(Way way) {
+        way.isCertain = false;
+        for (const SymbolId symbol : addresses.lost()) {
+            const FunctionId id = functionAt(module, symbol);
+            const Entry entry = routes.entryAt(symbol);
+            if (id != FunctionId::None && !module[id].is(FromLibrary) && !calledByAddress.contains(entry) &&
+                !isEntered(entry))
+                open.emplace_back(entry, way);
+        }
+    }
+
+    void enterAssembly(AssemblyId piece, bool runsOn, Way way) {
+        const AssemblyFlow& flow = module[piece].flow;
+        if (!flow.hasCode) return;
+        found.dispatchers.insert(piece);
+        const FunctionId owner = addresses.pieces().at(piece);
+        if (runsOn && flow.fallsThrough && owner != FunctionId::None && module[owner].kind == FunctionKind::Code) {
+            gates[owner].pieces.insert(piece);
+            enterGate(owner, way);
+        }
+
+        if (!flow.isProgramsOwn) way.isRaw = false;
+        for (const Entry& target : routes.targetsOf(piece)) open.emplace_back(target, way);
+    }
+
+    void enterFunction(SymbolId symbol, const Way& way) {
+        const FunctionId id = functionAt(module, symbol);
+        if (id == FunctionId::None) return;
+        for (const AssemblyId piece : module[id].assembly) open.emplace_back(Entry{.piece = piece}, way);
+        if (module[id].kind != FunctionKind::Code) return;
+        if (module[symbol].kind == SymbolKind::Label)
+            gates[id].labels.insert(symbol);
+        else
+            gates[id].isAtStart = true;
+        enterGate(id, way);
+    }
+
+    // A guard ends where control leaves its gate, so what the gate jumps to needs one of its own.
+    void enterGate(FunctionId id, const Way& way) {
+        Gate& gate = gates[id];
+        gate.function = id;
+        if (gate.vectors.empty()) gate.isLibraryEntry = way.isLibraryEntry;  // those are followed last
+        gate.vectors.insert(way.vector);
+        gate.isCertain |= way.isCertain;
+        gate.isRaw |= way.isRaw;
+        for (const BlockId block : gate.blocks(module))
+            for (const ValueId value : module[id][block].code) {
+                const Instruction& instruction = module[id][value];
+                for (const AssemblyId piece : routes.pastedBy(instruction))
+                    if (module[piece].flow.leaves()) open.emplace_back(Entry{.piece = piece}, way);
+                if (instruction.op != Op::Goto) continue;
+                for (const Entry& target : routes.targetsOf(id, instruction))
+                    if (!target.isUnknown()) open.emplace_back(target, way);
+            }
+    }
+
+    void findCallbacks() {
+        std::vector<bool> isNamed(module.functions.size());
+        for (const auto& [piece, owner] : addresses.pieces())
+            for (const SymbolId symbol : module[piece].references)
+                if (const FunctionId id = functionAt(module, symbol); id != FunctionId::None) isNamed[index(id)] = true;
+        for (const FunctionId id : module.functionIds()) {
+            const Function& function = module[id];
+            if (!function.is(Escapes) || function.is(OnlyCalled) || isEntered({function.symbol})) continue;
+            if (isNamed[index(id)] || routes.flow.escapes(function.symbol) || module[function.symbol].is(Keep))
+                found.callbacks.push_back(id);
+        }
+    }
+
+    const Routes& routes;
+    const Module& module;
+    const CodeAddresses& addresses;
+    std::vector<bool> isCalled;  // by node
+    std::set<Entry> calledByAddress;
+
+    std::vector<std::pair<Entry, Way>> open;
+    std::set<std::pair<Entry, Way>> visited;
+    std::set<Entry> entered;
+    int64_t lastVector = 0;
+    std::map<FunctionId, Gate> gates;
+    Handlers found;
+};
+
+}  // namespace
+
+std::vector<BlockId> Gate::blocks(const Module& module) const {
+    const Function& code = module[function];
+    if (isAtStart) return code.blockIds();
+    const auto runsOut = [&](ValueId value) {
+        return code[value].op == Op::Asm && pieces.contains(static_cast<AssemblyId>(code[value].immediate));
+    };
+    std::vector<BlockId> reached;
+    std::vector<bool> isReached(code.blocks.size());
+    const auto reach = [&](BlockId block) {
+        if (!isReached[index(block)]) reached.push_back(block);
+        isReached[index(block)] = true;
+    };
+    for (const BlockId block : code.blockIds())
+        if (labels.contains(code[block].label) || std::ranges::any_of(code[block].code, runsOut)) reach(block);
+    for (size_t at = 0; at < reached.size(); ++at)
+        for (const BlockId next : code[reached[at]].successors) reach(next);
+    return reached;
+}
+
+bool mayHaveHandlers(const Module& module) {
+    const auto mayBeEntered = [](const Function& function) {
+        if (function.removed) return false;
+        return (function.is(Escapes) && !function.is(OnlyCalled)) || (function.is(Pinned) && !function.is(FromLibrary));
+    };
+    return module.machine.cpu != Cpu::Vm &&
+           (std::ranges::any_of(module.functions, mayBeEntered) || !libraryEntries(module).empty());
+}
+
+Handlers findHandlers(const Routes& routes) { return Finder(routes).run(); }
+
+}  // namespace poly8::opt

@@ -1,0 +1,112 @@
+"""Runs each program of tests/interrupts while interrupts fire at varying cycles. The programs check themselves."""
+import re
+
+from harness import LEVELS, ROOT, ProgramTest, in_parallel, poly8
+from interrupted import BOARD, run_interrupted
+
+PROGRAMS = ROOT / "tests" / "interrupts"
+
+LIBRARY = """%output library
+%address $c000
+%import conv
+main {
+    %jmptable (music.play, music.effect)
+    sub start() { }
+}
+music {
+    &uword played = $0334
+    &uword heard = $0336
+    sub mix(uword value, ubyte factor) -> uword {
+        repeat 4  value = conv.str2uword(conv.str_uw(value * factor % 1000))
+        return value
+    }
+    sub play() { played = mix(played, 3) }
+    sub effect() { heard = mix(heard, 7) }
+}
+"""
+HOST = """%import textio
+%zeropage dontuse
+main {
+    &uword played = $0334
+    &uword heard = $0336
+    extsub $c000 = initialize()
+    extsub $c003 = play() clobbers(A,X,Y)
+    extsub $c006 = effect() clobbers(A,X,Y)
+    uword wrong
+    sub handler() -> bool {
+        played = 11
+        play()
+        if played != 891  wrong++
+        return false
+    }
+    sub start() {
+        sys.memcopy(&image, $c000, &image_end - &image)
+        initialize()
+        sys.set_irq(&handler)
+        repeat 10 {
+            heard = 13
+            effect()
+            if heard != 213  wrong++
+        }
+        sys.restore_irq()
+        txt.print_uw(wrong)
+    }
+image:
+    %asmbinary "library.bin", 2
+image_end:
+}
+"""
+
+
+class Interrupts(ProgramTest):
+    def test_programs(self):
+        jobs = []
+        for source in sorted(PROGRAMS.glob("*.p8")):
+            targets = re.match(r"; targets: (.*)", source.read_text())
+            jobs += [(source, target, level) for target in (targets[1].split() if targets else ()) for level in LEVELS]
+        self.assertGreater(len(jobs), 50)
+
+        def run(job):
+            source, target, level = job
+            return run_interrupted(source, BOARD if target == "board" else target, level, irq_gap=900, nmi_gap=3000)
+
+        for (source, target, level), result in zip(jobs, in_parallel(run, jobs)):
+            with self.subTest(program=source.stem, target=target, level=level):
+                self.assertEqual((result.status, result.output), (0, "right, interrupted"), result.errors)
+
+    def test_a_host_calls_a_library_from_its_interrupt(self):
+        # 11 * 3**4 is 891, and 13 * 7**4 is 31213.
+        library = self.write(LIBRARY, "library.p8")
+        for level in LEVELS:
+            self.assertEqual(poly8("build", library, "--target", "c64", level, "--out", self.folder).status, 0)
+            result = run_interrupted(self.write(HOST), "c64", irq_gap=2000)
+            self.assertEqual((result.status, result.output), (0, "0"), result.errors)
+            self.assertGreater(result.interrupts, 20)
+
+    def test_a_program_without_handlers_has_no_guard(self):
+        source = self.write("""%import sorting
+%import conv
+%import textio
+main {
+    uword[3] @nosplit values = [3, 1, 2]
+    uword[] steps = [&show, &in_order]
+    sub in_order() -> bool { return conv.str2uword(conv.str_uw(cx16.r0)) <= cx16.r1 }
+    sub show() { txt.print(conv.str_uw(values[0])) }
+    sub start() {
+        sorting.shellsort_pointers(values, 3, &in_order)
+        void call(steps[lsb(values[0]) & 1])
+        %asm {{
+            lda  #<p8s_show
+            sta  _call+1
+            lda  #>p8s_show
+            sta  _call+2
+_call       jsr  $ffff
+        }}
+    }
+}
+""")
+        run = poly8("build", source, "--target", "c64", "--emit", "ir", "--out", self.folder)
+        self.assertEqual(run.status, 0, run.errors)
+        text = (self.folder / "program.ir").read_text()
+        self.assertNotRegex(text, r"\b(handler|overlaps)\b|\.save\b")
+        self.assertIn("main.in_order", text)
