@@ -27,7 +27,7 @@ def cell(text: str) -> str:
 
 def shown(member: Member) -> str:
     """A declaration without what only the implementation cares about."""
-    text = re.sub(r"^(inline )?(asm)?sub | clobbers\(.*?\)| @(zp|shared|dirty)", "", member.declaration)
+    text = re.sub(r"^(inline )?(asm)?sub | clobbers\(.*?\)| @(zp|shared|dirty|scratch)", "", member.declaration)
     if member.name:
         return re.sub(r"^extsub (.*?) = (.*)", r"\2 at \1", text)
     return text if text.startswith(("const", "&", "alias", "enum", "type")) else text.partition(" = ")[0]

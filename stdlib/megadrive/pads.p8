@@ -12,9 +12,18 @@ pads {
     const ubyte START = $80
 
     private ubyte[2] before
+    private bool @contended shared
 
     ; The buttons of pad 0 or 1 that are down.
     asmsub read(ubyte pad @D0) clobbers(D1,A0) -> ubyte @D0 {
+        if shared {
+            prog8_handler.hold()
+            defer prog8_handler.release()
+        }
+        return poll(pad)
+    }
+
+    private asmsub poll(ubyte pad @D0) clobbers(D1,A0) -> ubyte @D0 {
         %asm {{
             lea     sega.PAD1_DATA,a0
             and.w   #1,d0

@@ -35,9 +35,14 @@ vdp {
     private const ubyte SHOWING = $40
     private const long WRITE_COLORS = $c0000000
     private const long WRITE_SCROLL = $40000010
+    private bool @contended shared
 
     ; Sets one of the 24 registers.
     sub set_register(ubyte number, ubyte value) {
+        if shared {
+            prog8_handler.hold()
+            defer prog8_handler.release()
+        }
         CONTROL = mkword($80 | number, value)
     }
 
@@ -58,12 +63,20 @@ vdp {
 
     ; Reads a word of video memory.
     sub read(uword address) -> uword {
+        if shared {
+            prog8_handler.hold()
+            defer prog8_handler.release()
+        }
         CONTROL_LONG = mklong2(address & $3fff, address >> 14)
         return DATA
     }
 
     ; Copies words to video memory, from any address.
     sub write(uword address, pointer source @holds(words * 2), uword words) {
+        if shared {
+            prog8_handler.hold()
+            defer prog8_handler.release()
+        }
         seek(address)
         if lsb(source as long) & 1 == 0 {
             send(source, words)
@@ -87,6 +100,10 @@ vdp {
 
     ; Fills words of video memory.
     sub fill(uword address, uword value, uword words) {
+        if shared {
+            prog8_handler.hold()
+            defer prog8_handler.release()
+        }
         seek(address)
         repeat words
             DATA = value
@@ -104,6 +121,10 @@ vdp {
 
     ; Shows a tile in a cell of PLANE_A or PLANE_B. Plane A is in front, and color 0 is transparent.
     sub set_cell(uword plane, ubyte column, ubyte row, uword tile) {
+        if shared {
+            prog8_handler.hold()
+            defer prog8_handler.release()
+        }
         seek(cell_address(plane, column, row))
         DATA = tile
     }
@@ -129,12 +150,20 @@ vdp {
 
     ; Sets one of the 64 colors: there are four palettes of 16. Color 0 is the backdrop.
     sub set_color(ubyte index, uword color) {
+        if shared {
+            prog8_handler.hold()
+            defer prog8_handler.release()
+        }
         seek_color(index)
         DATA = color
     }
 
     ; Sets the first `count` colors of palette 0 to 3 from an array of words.
     sub set_palette(ubyte palette, pointer colors @holds(count * 2), ubyte count) {
+        if shared {
+            prog8_handler.hold()
+            defer prog8_handler.release()
+        }
         seek_color(palette << 4)
         repeat count {
             DATA = peekw(colors)
@@ -144,6 +173,10 @@ vdp {
 
     ; Makes this pixel of PLANE_A or PLANE_B, which wraps around at 512 by 256, the top left one.
     sub scroll(uword plane, uword x, uword y) {
+        if shared {
+            prog8_handler.hold()
+            defer prog8_handler.release()
+        }
         ubyte offset = if plane == PLANE_A then 0 else 2
         seek(SCROLL_TABLE + offset)
         DATA = ~x + 1

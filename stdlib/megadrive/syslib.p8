@@ -2,6 +2,7 @@
 %option no_symbol_prefixing, ignore_unused
 %import prog8_cpu
 %import prog8_vdp
+%import prog8_handler
 
 sega {
     &ubyte VERSION = $a10001
@@ -65,7 +66,7 @@ sys {
             waitvsync()
     }
 
-    ; Calls `handler` at the start of each vertical blank. It may use the VDP only if the rest of the program does not.
+    ; Calls `handler` at the start of each vertical blank.
     asmsub set_irq(pointer handler @A0) {
         %asm {{
             move.l  a0,sys.frame_handler

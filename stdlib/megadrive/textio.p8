@@ -13,9 +13,14 @@ txt {
     private ubyte cursor_row
     private ubyte scrolled_rows
     private uword palette
+    private bool @contended shared
 
     ; Loads the font now.
     sub load_font() {
+        if shared {
+            prog8_handler.hold()
+            defer prog8_handler.release()
+        }
         has_font = true
         vdp.seek(prog8_font.FIRST * $0020)
         ubyte character
@@ -45,6 +50,10 @@ txt {
 
     ; Prints a character. At the bottom the text scrolls.
     asmsub chrout(ubyte char @D0) {
+        if shared {
+            prog8_handler.hold()
+            defer prog8_handler.release()
+        }
         sega.DEBUG_PORT = char
         if char == '\n' or char == '\r' {
             next_line()

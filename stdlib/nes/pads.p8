@@ -12,9 +12,18 @@ pads {
     const ubyte RIGHT = $01
 
     private ubyte[2] before
+    private bool @contended shared
 
     ; The buttons of pad 0 or 1 that are down.
     asmsub read(ubyte pad @X) clobbers(Y) -> ubyte @A {
+        if shared {
+            prog8_handler.hold()
+            defer prog8_handler.release()
+        }
+        return poll(pad)
+    }
+
+    private asmsub poll(ubyte pad @X) clobbers(Y) -> ubyte @A {
         %asm {{
             ldy  #1
             sty  nes.JOY1

@@ -52,6 +52,7 @@ ppu {
     private ubyte last_entry
     private uword next_address      ; a write here extends the last entry
     private const uword NO_ADDRESS = $ffff
+    private bool @contended shared
 
     ; Turns the display on in the next frame.
     sub display_on() {
@@ -62,6 +63,10 @@ ppu {
 
     ; Turns the display off once the queue is empty. Writes are then immediate, and of any length.
     sub display_off() {
+        if shared {
+            prog8_handler.hold()
+            defer prog8_handler.release()
+        }
         if not showing
             return
         flush()
@@ -94,6 +99,10 @@ ppu {
 
     ; Writes a byte of the PPU's memory. If the queue is full, this waits for the next frame.
     sub put(uword address, ubyte value) {
+        if shared {
+            prog8_handler.hold()
+            defer prog8_handler.release()
+        }
         if not showing {
             seek(address)
             DATA = value
@@ -128,6 +137,10 @@ ppu {
                 source++
             }
         } else {
+            if shared {
+                prog8_handler.hold()
+                defer prog8_handler.release()
+            }
             seek(address)
             repeat count {
                 DATA = @(source)
@@ -146,6 +159,10 @@ ppu {
                 address++
             }
         } else {
+            if shared {
+                prog8_handler.hold()
+                defer prog8_handler.release()
+            }
             seek(address)
             repeat count
                 DATA = value
@@ -179,6 +196,10 @@ ppu {
 
     ; Fills the first name table with a tile, in palette 0. The display is off for a moment.
     sub clear(ubyte tile) {
+        if shared {
+            prog8_handler.hold()
+            defer prog8_handler.release()
+        }
         bool was_showing = showing
         display_off()
         fill(NAME_TABLE, tile, 960)
@@ -198,6 +219,10 @@ ppu {
 
     ; The other bits are read from the PPU, so they are right whatever wrote them, through whichever mirror.
     private sub change_bits(uword address, ubyte kept, ubyte bits) {
+        if shared {
+            prog8_handler.hold()
+            defer prog8_handler.release()
+        }
         if not showing {
             seek(address)
             ubyte value = DATA          ; the PPU answers one read late
@@ -235,6 +260,10 @@ ppu {
 
     ; From the next frame on, the top left pixel is this one of the name tables, which wrap around at 512 by 480.
     sub scroll(uword x, uword y) {
+        if shared {
+            prog8_handler.hold()
+            defer prog8_handler.release()
+        }
         const uword TABLE_HEIGHT = 240
         ubyte table = msb(x) & 1
         while y >= 16 * TABLE_HEIGHT        ; keeps the next loop short

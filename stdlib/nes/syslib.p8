@@ -2,6 +2,7 @@
 %option no_symbol_prefixing, ignore_unused
 %import prog8_rom
 %import prog8_ppu
+%import prog8_handler
 
 apu {
     &ubyte PULSE1_CONTROL = $4000
@@ -39,10 +40,6 @@ nes {
 sys {
     const ubyte target = 20
 
-    private uword frame_routine     ; 0, or the routine that calls frame_handler
-    private uword frame_handler
-    private bool in_frame_handler
-
     ; Waits until the next vertical blank has shown the sprites and the queued changes.
     asmsub waitvsync() clobbers(A) {
         %asm {{
@@ -59,36 +56,17 @@ sys {
             waitvsync()
     }
 
-    ; Calls `handler` in each frame, after the screen has been brought up to date. It must not use `ppu` or `txt`.
+    ; Calls `handler` in each frame, after the screen has been brought up to date.
     sub set_irq(uword handler) {
         restore_irq()
-        frame_handler = handler
-        setlsb(frame_routine, lsb(&run_frame_handler))
-        setmsb(frame_routine, msb(&run_frame_handler))
+        prog8_handler.handler = handler
+        setlsb(prog8_handler.routine, lsb(&prog8_handler.interrupt))
+        setmsb(prog8_handler.routine, msb(&prog8_handler.interrupt))
     }
 
     ; Stops calling the handler.
     sub restore_irq() {
-        setmsb(frame_routine, 0)
-    }
-
-    ; A handler that takes longer than a frame is not entered again.
-    private asmsub run_frame_handler() {
-        %asm {{
-            lda  sys.in_frame_handler
-            bne  _done
-            inc  sys.in_frame_handler
-            jsr  sys.save_prog8_internals
-            lda  sys.frame_handler
-            sta  P8ZP_SCRATCH_PTR
-            lda  sys.frame_handler+1
-            sta  P8ZP_SCRATCH_PTR+1
-            jsr  _handler
-            jsr  sys.restore_prog8_internals
-            dec  sys.in_frame_handler
-_done       rts
-_handler    jmp  (P8ZP_SCRATCH_PTR)
-        }}
+        setmsb(prog8_handler.routine, 0)
     }
 }
 
@@ -154,7 +132,7 @@ _clear      lda  #$ff               ; below the screen
             pha
             jsr  ppu.update
             inc  nes.frames
-            lda  sys.frame_routine+1
+            lda  prog8_handler.routine+1
             beq  +
             jsr  _routine
 +           pla
@@ -163,8 +141,8 @@ _clear      lda  #$ff               ; below the screen
             tax
             pla
             rti
-_routine    pha                     ; jumps as jmp (frame_routine) would, but also across a page
-            lda  sys.frame_routine
+_routine    pha                     ; jumps as jmp (routine) would, but also across a page
+            lda  prog8_handler.routine
             pha
             php
             rti

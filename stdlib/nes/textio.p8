@@ -12,12 +12,17 @@ txt {
     private ubyte cursor_column
     private ubyte cursor_row
     private ubyte scrolled_rows
+    private bool @contended shared
 
     ; Text runs through a name table and the one below, which with vertical mirroring is the same.
     private const ubyte TABLE_ROWS = 2 * ppu.ROWS
 
     ; Loads the font now, with the display off for a moment.
     sub load_font() {
+        if shared {
+            prog8_handler.hold()
+            defer prog8_handler.release()
+        }
         has_font = true
         bool was_showing = ppu.showing
         ppu.display_off()
@@ -50,6 +55,10 @@ txt {
 
     ; Prints a character. At the bottom the text scrolls.
     sub chrout(ubyte char) {
+        if shared {
+            prog8_handler.hold()
+            defer prog8_handler.release()
+        }
         nes.DEBUG_PORT = char
         if char == '\n' or char == '\r' {
             next_line()
