@@ -81,6 +81,10 @@ ppu {
 
     ; Waits until the queue has been written.
     sub flush() {
+        if shared {
+            prog8_handler.hold()
+            defer prog8_handler.release()
+        }
         while queue_length != 0 {
         }
     }

@@ -10,9 +10,9 @@ main {
         %asm {{
             sei
             lda  #<tick
-            sta  $0314
+            sta  cbm.CINV
             lda  #>tick
-            sta  $0315
+            sta  cbm.CINV+1
             cli
             rts
 tick        nop

@@ -107,6 +107,5 @@ _call       jsr  $ffff
 """)
         run = poly8("build", source, "--target", "c64", "--emit", "ir", "--out", self.folder)
         self.assertEqual(run.status, 0, run.errors)
-        text = (self.folder / "program.ir").read_text()
-        self.assertNotRegex(text, r"\b(handler|overlaps)\b|\.save\b")
-        self.assertIn("main.in_order", text)
+        self.assertNotRegex(run.output, r"\b(handler|overlaps)\b|\.save\b")
+        self.assertIn("main.in_order", run.output)

@@ -21,18 +21,22 @@ main {
     }
 
     sub start() {
+        ppu.display_off()
         sys.set_irq(&frame)
-        while frames < FRAMES / 3
+        while frames < 20
+            ppu.fill($2700, 201, 100)
+        ppu.display_on()
+        while frames < 60
             for ubyte column in 0 to 31 {
                 ppu.put($2600 + column * 2, 200)
                 repeat column * 7 { cx16.r1L++ }
             }
+        ppu.flush()
+        ubyte wrong = if frames < FRAMES then 0 else 100
         ppu.display_off()
-        while frames < FRAMES
-            ppu.fill($2700, 201, 100)
+        while frames < FRAMES { }
         sys.restore_irq()
 
-        ubyte wrong = 0
         for ubyte at in 0 to FRAMES - 1
             if read($2400 + at * 2) != at + 1 or read($2401 + at * 2) != 0
                 wrong++
