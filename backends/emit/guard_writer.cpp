@@ -7,6 +7,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
+#include <utility>
 
 namespace poly8::emit {
 namespace {
@@ -14,12 +16,16 @@ namespace {
 using Bytes = ir::Guard::Bytes;
 
 constexpr uint32_t kLongestUnrolled = 8;
+// What only a nested call saves need not be quick, so from this many variables on, a table lists them.
+constexpr size_t kFewestInTable = 8;
+constexpr size_t kMostInTable = 255;
 
 // Some bytes, and where in the store their copies begin.
 struct Run {
     Bytes bytes;
     uint32_t at = 0;
     bool onlyIfNested = false;
+    bool isInTable = false;
 };
 
 class Writer {
@@ -79,11 +85,12 @@ private:
 
     // The levels' copies of one byte lie side by side, and X picks the level.
     void write6502(const std::vector<Run>& runs) {
-        const auto isLong = [](const Run& run) { return run.bytes.size > kLongestUnrolled; };
+        const auto isLong = [](const Run& run) { return run.isInTable || run.bytes.size > kLongestUnrolled; };
         const bool usesY = std::ranges::any_of(runs, isLong);
         const std::string copied = newLabel();
         const std::string done = newLabel();
         line("php\n pha");
+        if (runs.back().isInTable) line("cld");
         if (isCounted) line("txa\n pha");
         if (usesY) line("tya\n pha");
         if (isCounted) {
@@ -99,8 +106,11 @@ private:
                 line("cpx #1");
                 line("geq {}", copied);
             }
-            copy6502(runs[at]);
+            if (!runs[at].isInTable) copy6502(runs[at]);
         }
+        std::vector<Run> listed = runs;
+        std::erase_if(listed, [](const Run& run) { return !run.isInTable; });
+        if (!listed.empty()) copyByTable(listed);
 
         place(copied);
         if (isCounted && !saves) line("dec depth");
@@ -110,6 +120,38 @@ private:
         line("pla\n plp");
         if (saves && guard.clearsDecimalMode) line("cld");
         line("rts");
+        text += table;
+    }
+
+    // Two scratch words are borrowed as pointers. In the store these runs lie whole, one level after another.
+    void copyByTable(const std::vector<Run>& runs) {
+        constexpr std::array kBorrowed{"P8ZP_SCRATCH_W1", "P8ZP_SCRATCH_W1+1", "P8ZP_SCRATCH_W2", "P8ZP_SCRATCH_W2+1"};
+        const uint32_t first = runs[0].at * guard.levels;
+        const uint32_t levelSize = runs.back().at + runs.back().bytes.size - runs[0].at;
+        table = "_levels:\n";
+        for (uint32_t level = 1; level < guard.levels; ++level)
+            table += fmt::format(" .word store+{}\n", first + (level - 1) * levelSize);
+        std::array<std::string, 3> columns{"_low:\n", "_high:\n", "_size:\n"};
+        for (const Run& run : runs) {
+            const std::string name = nameOf(run.bytes.symbol, run.bytes.offset);
+            columns[0] += fmt::format(" .byte <({})\n", name);
+            columns[1] += fmt::format(" .byte >({})\n", name);
+            columns[2] += fmt::format(" .byte {}\n", run.bytes.size);
+        }
+        table += columns[0] + columns[1] + columns[2];
+
+        for (const char* byte : kBorrowed) line("lda {}\n pha", byte);
+        line("txa\n asl a\n tax\n lda _levels-4,x\n sta P8ZP_SCRATCH_W2\n lda _levels-3,x\n sta P8ZP_SCRATCH_W2+1");
+        line("ldx #{}", runs.size());
+        place("_variable");
+        line("lda _low-1,x\n sta P8ZP_SCRATCH_W1\n lda _high-1,x\n sta P8ZP_SCRATCH_W1+1\n ldy _size-1,x");
+        place("_byte");
+        line("dey\n lda (P8ZP_SCRATCH_W{}),y\n sta (P8ZP_SCRATCH_W{}),y\n tya\n bne _byte", saves ? 1 : 2,
+             saves ? 2 : 1);
+        line("clc\n lda _size-1,x\n adc P8ZP_SCRATCH_W2\n sta P8ZP_SCRATCH_W2\n bcc _next\n inc P8ZP_SCRATCH_W2+1");
+        place("_next");
+        line("dex\n bne _variable");
+        for (size_t at = kBorrowed.size(); at-- > 0;) line("pla\n sta {}", kBorrowed[at]);
     }
 
     void copy6502(const Run& run) {
@@ -198,21 +240,38 @@ private:
     bool saves;
     bool isCounted;
     std::string text;
+    std::string table;
     std::vector<ir::SymbolId> references;
     int labels = 0;
 };
+
+// Those that are always saved come first, and those in the table last.
+std::vector<Run> runsOf(const ir::Module& module, const ir::Guard& guard) {
+    std::vector<Run> runs;
+    for (const Bytes& bytes : guard.saved) runs.push_back({.bytes = bytes});
+    const bool usesTable = module.machine.is6502() && guard.savedIfNested.size() >= kFewestInTable;
+    size_t listed = 0;
+    for (const Bytes& bytes : guard.savedIfNested) {
+        const bool fits = bytes.symbol != ir::SymbolId::None && bytes.onlyIf == ir::SymbolId::None && bytes.size < 256;
+        runs.push_back(
+            {.bytes = bytes, .onlyIfNested = true, .isInTable = usesTable && fits && ++listed <= kMostInTable});
+    }
+    std::ranges::stable_sort(runs, {}, &Run::isInTable);
+    return runs;
+}
 
 }  // namespace
 
 void writeGuard(ir::Module& module, const ir::Guard& guard) {
     const uint32_t alignment = module.machine.wordAlignment();
-    std::vector<Run> runs;
+    std::vector<Run> runs = runsOf(module, guard);
     uint32_t size = 0;
-    for (const bool onlyIfNested : {false, true})
-        for (const Bytes& bytes : onlyIfNested ? guard.savedIfNested : guard.saved) {
-            runs.push_back({bytes, size, onlyIfNested});
-            size += (bytes.size + alignment - 1) / alignment * alignment;
-        }
+    uint32_t storeSize = 0;
+    for (Run& run : runs) {
+        const uint32_t padded = (run.bytes.size + alignment - 1) / alignment * alignment;
+        run.at = std::exchange(size, size + padded);
+        storeSize += padded * (run.isInTable ? guard.levels - 1 : guard.levels);
+    }
 
     const ir::Function& saver = module[guard.savers[0]];
     const auto addVariable = [&](const std::string& name, uint32_t bytes, uint16_t traits) {
@@ -224,8 +283,7 @@ void writeGuard(ir::Module& module, const ir::Guard& guard) {
                                      .size = bytes,
                                      .alignment = alignment});
     };
-    const ir::SymbolId store =
-        size == 0 ? ir::SymbolId::None : addVariable("store", size * guard.levels, ir::Uncleared);
+    const ir::SymbolId store = size == 0 ? ir::SymbolId::None : addVariable("store", storeSize, ir::Uncleared);
     const ir::SymbolId depth = size == 0 || guard.levels == 1 ? ir::SymbolId::None : addVariable("depth", 1, 0);
 
     for (const bool saves : {true, false}) {

@@ -23,7 +23,9 @@ Bounds boundsOf(const opt::Range& range, size_t byte) {
 
 TableForm tableFormFor(const Context& context, const ir::Function& function) {
     if (context.module.machine.cpu == Cpu::Wdc65C02) return TableForm::Indexed;
-    const bool mayPatch = !context.module.settings.romable && !function.is(ir::InInterrupt | ir::Isolated | ir::Pinned);
+    const bool mayRestart = std::ranges::any_of(context.module.guards, &ir::Guard::interruptsOnlyItself);
+    const bool mayPatch =
+        !context.module.settings.romable && !mayRestart && !function.is(ir::InInterrupt | ir::Isolated | ir::Pinned);
     return context.forSpeed && mayPatch ? TableForm::Patched : TableForm::Stack;
 }
 

@@ -199,7 +199,7 @@ void CodeAddresses::addPiece(AssemblyId id, FunctionId owner) {
     const uint32_t storable = addNodes(1);
     connect(storable, held);
     connect(held, flow.isProgramsOwn ? kGiven : kLost);
-    if (flow.isProgramsOwn) connect(kUnknown, storable);
+    if (flow.isProgramsOwn) connect(kUnknown, storable);  // it has variables and tables of its own
     if (owner != FunctionId::None && module[owner].kind != FunctionKind::Code)
         for (uint32_t at = 0; at < module[owner].signature.parameters.size(); ++at)
             connect(bases[index(owner)].parameters + at, storable);

@@ -1,11 +1,9 @@
 #include "backends/opt/guards.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
-#include "backends/ir/edit.hpp"
-#include "backends/opt/cursor.hpp"
+#include "backends/opt/guard_calls.hpp"
+#include "backends/opt/guard_needs.hpp"
 
 namespace poly8::opt {
 namespace {
@@ -21,105 +19,6 @@ std::vector<Guard::Bytes> scratchBytes(const ZeroPage& page) {
             {.offset = page.scratchPtr, .size = 2}};
 }
 
-// Adds the calls of a guard's routines to a gate.
-class Inserter {
-public:
-    Inserter(Module& module, const Routes& routes, Guard& guard, const Gate& gate)
-        : module(module), routes(routes), guard(guard), gate(gate), function(module[gate.function]) {}
-
-    void run() {
-        for (const BlockId block : gate.blocks(module)) {
-            for (const ValueId value : std::vector(function[block].code)) surround(value);
-            if (gate.labels.contains(function[block].label)) saveAtLabel(block);
-        }
-        if (gate.isAtStart) saveAtStart();
-    }
-
-private:
-    // Assembly that control can leave or enter runs outside the guard.
-    void surround(ValueId value) {
-        const Op op = function[value].op;
-        if (op == Op::Goto) call(Cursor::before(function, value), guard.restorers);
-        if (op == Op::Return) {
-            const std::vector<ValueId> results = call(Cursor::before(function, value), guard.restorers,
-                                                      function.signature.results, function[value].operands);
-            function[value].operands = results;
-        }
-
-        const std::vector<AssemblyId> pieces = routes.pastedBy(function[value]);
-        const auto isBreak = [&](AssemblyId piece) {
-            return module[piece].flow.leaves() || gate.pieces.contains(piece);
-        };
-        if (std::ranges::none_of(pieces, isBreak)) return;
-        call(Cursor::before(function, value), guard.restorers);
-        if (module[pieces.back()].flow.fallsThrough) call(Cursor::after(function, value), guard.savers);
-    }
-
-    void saveAtStart() {
-        std::vector<ValueId> parameters;
-        std::vector<Slot> slots;
-        for (const ValueId value : function[BlockId::Entry].code) {
-            if (function[value].op != Op::Param) continue;
-            parameters.push_back(value);
-            slots.push_back(function.signature.parameters[function[value].immediate]);
-        }
-        const std::vector<ValueId> passed =
-            call(Cursor::atStart(function, BlockId::Entry), guard.savers, slots, parameters);
-        if (passed.empty()) return;
-
-        std::vector<ValueId> replacements(function.values.size(), ValueId::None);
-        for (size_t at = 0; at < passed.size(); ++at) replacements[index(parameters[at])] = passed[at];
-        replaceUses(function, replacements);
-        function[function[passed[0]].operands[0]].operands = parameters;
-    }
-
-    // The sub's own jumps to the label are already inside the guard, or no interrupt's.
-    void saveAtLabel(BlockId block) {
-        if (!function[block].predecessors.empty()) {
-            const BlockId entry = addJumpBlock(function, function[block].code[0]);
-            setSuccessors(function, entry, {block});
-            function[entry].label = std::exchange(function[block].label, SymbolId::None);
-            block = entry;
-        }
-        call(Cursor::atStart(function, block), guard.savers);
-    }
-
-    // Gives the values as they come back.
-    std::vector<ValueId> call(Cursor cursor, std::vector<FunctionId>& routines, const std::vector<Slot>& slots = {},
-                              std::vector<ValueId> values = {}) {
-        const ValueId made = cursor.add({.op = Op::Call, .symbol = routineFor(routines, slots), .operands = values});
-        for (size_t at = 0; at < values.size(); ++at)
-            values[at] = cursor.add(
-                {.op = Op::Result, .type = slots[at].type, .immediate = static_cast<int64_t>(at), .operands = {made}});
-        return values;
-    }
-
-    SymbolId routineFor(std::vector<FunctionId>& routines, const std::vector<Slot>& slots) {
-        for (const FunctionId id : routines)
-            if (module[id].signature.parameters == slots) return module[id].symbol;
-
-        const char* verb = &routines == &guard.savers ? "save" : "restore";
-        const std::string name = routines.empty() ? verb : fmt::format("{}_{}", verb, routines.size() + 1);
-        const Symbol& handler = module[function.symbol];
-        const FunctionId id = module.addFunction({.name = handler.name + "." + name,
-                                                  .assemblyName = "prog8_" + name,
-                                                  .scope = function.scope,
-                                                  .span = handler.span},
-                                                 {slots, slots});
-        module[id].kind = FunctionKind::Assembly;
-        module[id].traits = FromLibrary | InInterrupt | Isolated;
-        module[id].clobbers = 0;
-        routines.push_back(id);
-        return module[id].symbol;
-    }
-
-    Module& module;
-    const Routes& routes;
-    Guard& guard;
-    const Gate& gate;
-    Function& function;
-};
-
 class Designer {
 public:
     Designer(Module& module, const Threads& threads, const std::map<SymbolId, SymbolId>& conditions)
@@ -127,6 +26,7 @@ public:
 
     void add(const Gate& gate, const Threads::Tree& tree, const GuardPlan& plan) {
         gates.push_back(&gate);
+        if (firstTree == nullptr) firstTree = &tree;
         guard.mayRestart |= mayRestart(gate, tree);
         guard.interruptsOnlyItself = gate.isLibraryEntry;
         guard.clearsDecimalMode |= gate.isRaw && gate.isCertain && mayBeDecimal();
@@ -136,6 +36,7 @@ public:
         const auto levels = static_cast<uint32_t>(gate.vectors.size()) + (isAlsoCalled ? 1 : 0);
         guard.levels = std::max(guard.levels, levels + (nests ? kRestarts : 0));
 
+        savesScratchBytes |= gate.isLibraryEntry && module.machine.is6502();
         results.insert(plan.results.begin(), plan.results.end());
         for (uint32_t at = 0; at < 32; ++at)
             if ((plan.registers >> at & 1) != 0) addFixed({.offset = module.machine.virtualRegisters + at, .size = 1});
@@ -147,7 +48,8 @@ public:
         }
     }
 
-    void finish() {
+    // False if there is nothing to guard.
+    bool finish() {
         if (savesScratchBytes)
             for (const Guard::Bytes& bytes : scratchBytes(module.machine.zeroPage)) addFixed(bytes);
         for (const SymbolId id : mentioned) {
@@ -166,12 +68,28 @@ public:
         };
         if (guard.saved.empty() && !guard.mayRestart && !guard.clearsDecimalMode &&
             std::ranges::none_of(functions, sharesTemporaries))
-            return;
-        for (const Gate* gate : gates) Inserter(module, routes, guard, *gate).run();
+            return false;
+
+        const FunctionId first = gates[0]->function;
+        const bool mayWait = guard.levels == 1 && !guard.clearsDecimalMode && !mayLeaveByAssembly(module[first]);
+        if (mayWait) start = latestStart(routes, *firstTree, guard, first);
+        return true;
+    }
+
+    void insert() {
+        for (const Gate* gate : gates) addGuardCalls(module, routes, guard, *gate, start);
         if (!guard.savers.empty()) module.guards.push_back(std::move(guard));
     }
 
 private:
+    bool mayLeaveByAssembly(const Function& function) const {
+        const auto leaves = [&](AssemblyId piece) { return module[piece].flow.leaves(); };
+        return function.is(Pinned) || std::ranges::any_of(function.values, [&](const Instruction& instruction) {
+                   return instruction.block != BlockId::None &&
+                          std::ranges::any_of(routes.pastedBy(instruction), leaves);
+               });
+    }
+
     void addFixed(const Guard::Bytes& bytes) {
         Guard::Bytes* last = guard.saved.empty() ? nullptr : &guard.saved.back();
         if (last != nullptr && last->offset + last->size == bytes.offset)
@@ -193,10 +111,12 @@ private:
     const std::map<SymbolId, SymbolId>& conditions;
     Guard guard;
     std::vector<const Gate*> gates;
+    const Threads::Tree* firstTree = nullptr;
     std::set<FunctionId> functions;
     std::set<SymbolId> mentioned;
     std::set<SymbolId> results;
     bool savesScratchBytes = false;
+    ValueId start = ValueId::None;
 };
 
 }  // namespace
@@ -214,7 +134,10 @@ void addGuards(Module& module, const Handlers& handlers, const Threads& threads,
         if (gate.isLibraryEntry) library = designer;
         designer->add(gate, threads.trees()[at], plans[at]);
     }
-    for (Designer& designer : designers) designer.finish();
+    std::vector<Designer*> needed;
+    for (Designer& designer : designers)
+        if (designer.finish()) needed.push_back(&designer);
+    for (Designer* designer : needed) designer->insert();
 }
 
 }  // namespace poly8::opt

@@ -40,13 +40,14 @@ public:
     // The surer evidence comes first, so that the weaker adds no second vector to what is already explained.
     Handlers run() {
         findCalled();
+        findInstallers();
         for (const FunctionId id : module.functionIds())
             if (isStartupVector(module[module[id].symbol])) follow({module[id].symbol}, newWay(true));
         followStoredAddresses();
         followAssemblyLabels();
         followEscapedAddresses(true);
         followInterruptEndings();
-        if (hasOwnDispatcher()) followEscapedAddresses(false);
+        if (hasOwnDispatcher() && !callsBlindly) followEscapedAddresses(false);
         for (const SymbolId symbol : libraryEntries(module))
             follow(routes.entryAt(symbol), {.vector = --lastVector, .isLibraryEntry = true});
 
@@ -66,6 +67,7 @@ private:
         while (!open.empty()) {
             const Routes::Node node = open.back();
             open.pop_back();
+            callsBlindly |= node == routes.unknownNode();
             if (node == routes.unknownNode() || isCalled[node]) continue;
             isCalled[node] = true;
             open.insert(open.end(), routes.next(node).begin(), routes.next(node).end());
@@ -77,6 +79,25 @@ private:
             for (const Instruction& instruction : module[function].values)
                 if (instruction.op != Op::Call && instruction.block != BlockId::None)
                     for (const Entry& entry : routes.targetsOf(function, instruction)) calledByAddress.insert(entry);
+        }
+    }
+
+    // Code that installs a handler masks interrupts meanwhile, by a sei of its own or by a call.
+    void findInstallers() {
+        const auto masks = [&](AssemblyId piece) { return module[piece].flow.masksInterrupts; };
+        std::vector<bool> doesMask(module.functions.size());
+        for (const FunctionId id : module.functionIds()) {
+            doesMask[index(id)] = !module[id].is(FromLibrary) &&
+                                  hasAssembly({module[id].symbol}, [](auto& flow) { return flow.masksInterrupts; });
+            masksAnywhere |= doesMask[index(id)];
+        }
+        for (const auto& [piece, owner] : addresses.pieces()) {
+            if (!module[piece].flow.isProgramsOwn) continue;
+            if (!masks(piece) && (owner == FunctionId::None || !doesMask[index(owner)])) continue;
+            masksAnywhere = true;
+            for (const SymbolId symbol : addresses.heldBy(piece)) installed.insert(routes.entryAt(symbol));
+            for (const std::string& label : module[piece].flow.takenLabels)
+                for (const Entry& entry : routes.entriesAt(label, piece)) installed.insert(entry);
         }
     }
 
@@ -109,13 +130,19 @@ private:
                });
     }
 
+    // An entry of a jump table may end like a handler too, so for an address that merely escapes that is not enough.
+    bool looksLikeHandler(const Entry& entry) const {
+        return endsInterrupt(entry) ||
+               (endsLikeHandler(entry) && (installed.contains(entry) || (masksAnywhere && !callsBlindly)));
+    }
+
     void followStoredAddresses() {
         for (const auto& [address, stored] : addresses.storedAtFixedPlaces())
             for (const SymbolId symbol : stored) {
                 const Entry entry = routes.entryAt(symbol);
-                const bool isCertain = symbol != SymbolId::None && endsLikeHandler(entry);
-                if (symbol == SymbolId::None || (!isCertain && calledByAddress.contains(entry))) continue;
-                Way way = newWay(isCertain);
+                const bool hasEnding = symbol != SymbolId::None && endsLikeHandler(entry);
+                if (symbol == SymbolId::None || (!hasEnding && calledByAddress.contains(entry))) continue;
+                Way way = newWay(hasEnding);
                 // The bytes of one vector count as one.
                 if (address != CodeAddresses::kInSystem) way.vector = address / module.machine.pointerSize;
                 follow(entry, way);
@@ -128,8 +155,7 @@ private:
             if (!installer.isProgramsOwn) continue;
             for (const std::string& label : installer.takenLabels)
                 for (const Entry& entry : routes.entriesAt(label, piece))
-                    if (!isEntered(entry) && (installer.masksInterrupts || endsLikeHandler(entry)))
-                        follow(entry, newWay(installer.masksInterrupts || endsInterrupt(entry)));
+                    if (!isEntered(entry) && looksLikeHandler(entry)) follow(entry, newWay(isCertain(entry)));
         }
     }
 
@@ -140,8 +166,8 @@ private:
             const FunctionId id = functionAt(module, symbol);
             if (isEntered(entry)) continue;
             if (id != FunctionId::None && module[id].is(FromLibrary) && !endsInterrupt(entry)) continue;
-            if (needsEnding ? endsLikeHandler(entry) : !calledByAddress.contains(entry))
-                follow(entry, newWay(endsInterrupt(entry)));
+            if (needsEnding ? looksLikeHandler(entry) : !calledByAddress.contains(entry))
+                follow(entry, newWay(needsEnding && isCertain(entry)));
         }
     }
 
@@ -159,6 +185,7 @@ private:
         return std::ranges::any_of(found.dispatchers, [&](AssemblyId id) { return module[id].flow.isProgramsOwn; });
     }
 
+    bool isCertain(const Entry& entry) const { return endsInterrupt(entry) || installed.contains(entry); }
     bool isEntered(const Entry& entry) const { return entered.contains(entry); }
 
     void follow(const Entry& first, const Way& way) {
@@ -198,7 +225,10 @@ private:
         }
 
         if (!flow.isProgramsOwn) way.isRaw = false;
-        for (const Entry& target : routes.targetsOf(piece)) open.emplace_back(target, way);
+
+        // Where the main program makes such jumps too, the lost addresses are taken to be for those.
+        for (const Entry& target : routes.targetsOf(piece))
+            if (!target.isUnknown() || !flow.isProgramsOwn || !callsBlindly) open.emplace_back(target, way);
     }
 
     void enterFunction(SymbolId symbol, const Way& way) {
@@ -250,6 +280,9 @@ private:
     const CodeAddresses& addresses;
     std::vector<bool> isCalled;  // by node
     std::set<Entry> calledByAddress;
+    std::set<Entry> installed;  // in the hands of assembly while interrupts are masked
+    bool callsBlindly = false;  // the main program calls an address that could not be followed
+    bool masksAnywhere = false;
 
     std::vector<std::pair<Entry, Way>> open;
     std::set<std::pair<Entry, Way>> visited;

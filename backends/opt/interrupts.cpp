@@ -213,12 +213,13 @@ void Interrupts::planGuards(const CallGraph& graph, const Threads& threads) {
             symbol.traits |= Volatile;
 }
 
+// A library's entries are compiled as one program. They rarely interrupt each other, and then their guard saves it all.
 void Interrupts::markFunctions(const Threads& threads) {
     for (const FunctionId id : module.functionIds()) {
         uint16_t& traits = module[id].traits;
         traits &= ~Overlaps;
         if (threads.runsInCallback(id)) traits |= Isolated;
-        if (!threads.runsInInterrupt(id)) continue;
+        if (!threads.runsInHandler(id)) continue;
         traits |= Isolated | InInterrupt;
         if (threads.of(id) == Thread::Several) traits |= Overlaps;
     }

@@ -11,6 +11,7 @@ Threads::Threads(const Routes& routes, const Handlers& handlers)
       variables(routes.module.symbols.size()),
       inMain(routes.size()),
       inCallback(routes.size()),
+      inHandler(routes.size()),
       inTree(routes.size()),
       isGate(routes.size()),
       isDispatcher(routes.size()),
@@ -32,8 +33,11 @@ Threads::Threads(const Routes& routes, const Handlers& handlers)
         if (!module[id].removed) spread(Routes::nodeOf(id), Thread{count++});
     for (Node node = 0; node < routes.size(); ++node)
         inCallback[node] = threads[node] != Thread::None && threads[node] != Thread::Main;
-    for (const Tree& tree : gateTrees)
-        for (const Node node : tree.nodes) inTree[node] = true;
+    for (size_t at = 0; at < gateTrees.size(); ++at)
+        for (const Node node : gateTrees[at].nodes) {
+            inTree[node] = true;
+            if (!handlers.gates[at].isLibraryEntry) inHandler[node] = true;
+        }
 
     // What nothing is seen to reach is called by the start-up code, or by a host.
     const auto spreadIfUnreached = [&](Node node) {

@@ -28,6 +28,8 @@ public:
     Thread of(SymbolId variable) const { return variables[index(variable)]; }  // by the code that names it
     bool runsInMain(FunctionId function) const { return inMain[Routes::nodeOf(function)]; }
     bool runsInCallback(FunctionId function) const { return inCallback[Routes::nodeOf(function)]; }
+    bool runsInHandler(FunctionId function) const { return inHandler[Routes::nodeOf(function)]; }
+    // Or in a library's entry.
     bool runsInInterrupt(FunctionId function) const { return inTree[Routes::nodeOf(function)]; }
 
     // For each of Handlers::gates.
@@ -49,6 +51,7 @@ private:
     std::vector<Thread> variables;
     std::vector<bool> inMain;
     std::vector<bool> inCallback;
+    std::vector<bool> inHandler;
     std::vector<bool> inTree;
     std::vector<bool> isGate;
     std::vector<bool> isDispatcher;
