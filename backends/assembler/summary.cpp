@@ -45,6 +45,9 @@ public:
         for (const auto& [operand, store] : stores)
             if (const std::optional<uint32_t> address = plainNumber(operand))
                 summary.numberedStores.push_back({*address, store.isIndexed, store.span});
+        summary.pushesFlags = !pushedModes.empty();
+        if (summary.decimal == DecimalChange::Sets && hasJumps && undoesDecimalMode)
+            summary.decimal = DecimalChange::Clears;
         return std::move(summary);
     }
 
@@ -67,6 +70,7 @@ private:
 
     void define(const Statement& statement, bool outer) {
         const std::string_view label = statement.label;
+        summary.hasLabels = true;
         const Operation operation = statement.operation;
         if (operation < Operation::Equate || operation > Operation::Origin) {
             labels.insert(label);
@@ -141,14 +145,16 @@ private:
     }
 
     void include(const Statement& statement) {
-        constexpr size_t kMaxIncludes = 256;
+        constexpr size_t kDeepestInclude = 256;  // the assembler refuses far fewer
         summary.unknownEffects = true;
         const std::string_view quoted = statement.operands;
-        if (!files.text || quoted.size() < 2 || includeCount++ >= kMaxIncludes) return;
+        if (!files.text || quoted.size() < 2 || includeDepth == kDeepestInclude) return;
         const std::optional<FileId> file = files.text(quoted.substr(1, quoted.size() - 2), statement.span.file);
         if (!file || !included.insert(sources.file(*file).name).second) return;
         const std::string& text = sources.file(*file).text;
+        ++includeDepth;
         read(text, {*file, 0, static_cast<uint32_t>(text.size())});
+        --includeDepth;
     }
 
     // A value from the stack only puts back what was there, and `or` only raises the mask.
@@ -174,10 +180,26 @@ private:
         summary.masksInterrupts |= mnemonic == "sei";
         summary.unmasksInterrupts |= mnemonic == "cli" || lowersMask(mnemonic, lowercase(statement.operands));
         summary.setsDecimalMode |= mnemonic == "sed";
+        noteDecimalMode(mnemonic, effects.flow);
 
         const std::string_view target = statement.operands;
         const bool isNearby = target.starts_with('+') || target.starts_with('-') || target.starts_with('*');
         if (isJump && !isNearby) jumpTargets.push_back(target);
+    }
+
+    // The order of the text is that of execution only until a jump. After one, a `sed` counts if nothing could undo it.
+    void noteDecimalMode(std::string_view mnemonic, Flow flow) {
+        summary.adds |= mnemonic == "adc" || mnemonic == "sbc";
+        hasJumps |= flow != Flow::Continues && flow != Flow::Returns;
+        undoesDecimalMode |= mnemonic == "cld" || mnemonic == "plp" || mnemonic == "rti" ||
+                             (summary.decimal == DecimalChange::Sets && (flow == Flow::Calls || flow == Flow::Jumps));
+
+        if (mnemonic == "sed") summary.decimal = DecimalChange::Sets;
+        if (mnemonic == "cld") summary.decimal = DecimalChange::Clears;
+        if (mnemonic == "php") pushedModes.push_back(summary.decimal);
+        if (mnemonic == "plp") summary.decimal = pushedModes.empty() ? DecimalChange::Restores : pushedModes.back();
+        if ((mnemonic == "plp" || (mnemonic == "pla" && followsPush)) && !pushedModes.empty()) pushedModes.pop_back();
+        followsPush = mnemonic == "php";
     }
 
     void visitInstruction(const Statement& statement) {
@@ -199,7 +221,9 @@ private:
         const InstructionEffects effects = instructionSet(cpu).effects(instruction);
         noteControl(statement, effects);
         const bool passesOn = effects.flow != Flow::Continues && effects.flow != Flow::Branches;
-        summary.readsFirst |= (effects.reads | (passesOn ? isa::kA | isa::kX | isa::kY : 0)) & ~summary.writes;
+        summary.readsFirst |= (effects.reads | (passesOn ? isa::kA | isa::kX | isa::kY : 0)) & ~summary.writes &
+                              (hasCalled ? ~uint32_t{isa::kFlags} : ~0U);
+        hasCalled |= effects.flow == Flow::Calls;
         summary.reads |= effects.reads;
         summary.writes |= effects.writes;
         summary.returns = summary.returns || effects.flow == Flow::Returns;
@@ -258,8 +282,13 @@ private:
     std::vector<std::string_view> jumpTargets;
     std::vector<std::string_view> waitingLabels;  // neither an instruction nor data has followed them yet
     size_t labelsBeforeLastJump = 0;
+    std::vector<DecimalChange> pushedModes;
+    bool followsPush = false;
+    bool hasJumps = false;
+    bool hasCalled = false;  // so the flags are the callee's
+    bool undoesDecimalMode = false;
     std::set<std::string> included;
-    size_t includeCount = 0;
+    size_t includeDepth = 0;
     int sectionDepth = 0;
 };
 

@@ -49,6 +49,7 @@ struct Summary {
     bool hasData = false;
     bool hasLabels = false;    // of any kind, so that other code may enter it
     bool pushesFlags = false;  // it leaves the 6502's flags on top of the stack
+    bool adds = false;         // it has an adc or sbc
     DecimalChange decimal = DecimalChange::None;
     bool fallsThrough = true;  // false if its last statement is a return or a jump
 

@@ -194,13 +194,14 @@ void Body::defineFlags(FlagDefinition definition, std::initializer_list<StatusFl
     if (index(block) >= record.lastInBlock.size())
         record.lastInBlock.resize(2 * size_t{index(block)} + 1,
                                   {kNoDefinition, kNoDefinition, kNoDefinition, kNoDefinition});
+    definition.earlier = record.lastInBlock[index(block)];
     for (const StatusFlag flag : flags) record.lastInBlock[index(block)][index(flag)] = record.definitions.size();
     record.definitions.push_back(definition);
 }
 
-ValueId Body::readFlag(StatusFlag flag, bool warns) {
+ValueId Body::readFlag(StatusFlag flag, bool isBranch) {
     const ValueId placeholder = load(Type::I8, {});
-    routine.flags.reads.push_back({flag, placeholder, routine.flags.last(block, flag), warns});
+    routine.flags.reads.push_back({flag, placeholder, routine.flags.last(block, flag), isBranch});
     return placeholder;
 }
 

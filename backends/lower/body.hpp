@@ -17,6 +17,9 @@ bool anyStatement(const sema::Statements& statements, const std::function<bool(c
 // Whether control may arrive among these statements other than from the first.
 bool hasSideEntry(const sema::Statements& statements);
 
+// Whether the statement runs machine code that may read the CPU's own registers and flags.
+bool runsMachineCode(const sema::Statement* node);
+
 class Body : private ir::Builder {
 public:
     Body(Lowering& shared, FunctionId which, sema::Scope& names);
@@ -73,7 +76,7 @@ private:
     void pin() { function.traits |= ir::Pinned; }
     ValueId like(ValueId value, int64_t number) { return constant(typeOf(value), number); }
     void defineFlags(FlagDefinition definition, std::initializer_list<StatusFlag> flags);
-    ValueId readFlag(StatusFlag flag, bool warns);
+    ValueId readFlag(StatusFlag flag, bool isBranch);
     ValueId testFlag(sema::Flag flag);
 
     // statements.cpp
@@ -91,7 +94,12 @@ private:
     // leftovers.cpp
     void leaveInRegisters(const Expression& source, const Values& given);
     void passLeftovers(const Leftovers& left, uint32_t wanted);
-    bool setsFlagsInProg8(const FlagDefinition& definition) const;
+    bool setsFlagsInProg8(StatusFlag flag) const;
+    bool followsComparison() const;
+    CodeEffects effectsOf(const assembler::Summary& summary) const;
+    CodeEffects effectsOf(sema::Sub& sub);
+    void defineFlagsAfter(ValueId code, CodeEffects effects);
+    bool masksInterrupts(const sema::Sub& sub);
 
     // exits.cpp: labels, goto, return and defer
     BlockId blockAt(const sema::Symbol& label);
@@ -203,6 +211,7 @@ private:
     std::map<uint32_t, BlockId> labels;  // by the symbol's id
     std::set<uint32_t> dataLabels;
     int64_t pushedBytes = 0;
+    std::vector<uint32_t> savedFlags;  // the definitions that mark each sys.irqsafe_set_irqd
 
     std::vector<std::pair<const sema::Defer*, SymbolId>> defers;  // each with the variable that says it was reached
     bool isDeferred = false;

@@ -12,6 +12,7 @@ using Kind = FlagDefinition::Kind;
 
 Body::Values Body::builtin(const Expression& expression, bool isUsed) {
     const sema::Expressions& given = expression.operands;
+    lowering.alignment.noteCall(expression);
     switch (expression.builtin) {
         case Builtin::Msb: return {readByte(*given[0], given[0]->type->scalarSize - 1)};
         case Builtin::Length: return {resize(array(*given[0]).length, Type::I16, false)};

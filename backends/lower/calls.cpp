@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "backends/lower/body.hpp"
+#include "backends/lower/decimal_mode.hpp"
 #include "backends/lower/passes.hpp"
 
 namespace poly8::lower {
@@ -13,17 +14,6 @@ using Kind = FlagDefinition::Kind;
 bool endsProgram(const sema::Symbol& sub) {
     return isLibraryMember(sub, "sys", "exit") || isLibraryMember(sub, "sys", "exit2") ||
            isLibraryMember(sub, "sys", "exit3");
-}
-
-// Whether the statement runs machine code that may read the CPU's own carry.
-bool mayReadCarry(const sema::Statement* node) {
-    if (node == nullptr) return false;
-    if (node->kind == sema::StatementKind::Assembly || node->kind == sema::StatementKind::Goto) return true;
-    if (node->kind != sema::StatementKind::Evaluate) return false;
-    const sema::Expression& call = *node->as<sema::Evaluate>().expression;
-    if (call.is(sema::ExpressionKind::Builtin)) return call.builtin == sema::Builtin::Call;
-    return call.is(sema::ExpressionKind::Call) &&
-           (!call.symbol->is(sema::SymbolKind::Sub) || call.symbol->as<sema::Sub>().form != sema::Sub::Form::Plain);
 }
 
 }  // namespace
@@ -45,6 +35,7 @@ Body::Values Body::arguments(const Expression& expression) {
 }
 
 Body::Values Body::lowerCall(const Expression& expression) {
+    if (!function.is(ir::FromLibrary)) lowering.alignment.noteCall(expression);
     Values passed = arguments(expression);
     limitCounts(expression, passed);
     if (endsProgram(*expression.symbol) && !defers.empty()) {
@@ -72,10 +63,14 @@ Body::Values Body::callSymbol(sema::Symbol& symbol, Values passed) {
     if (sub.bank != nullptr || sub.bankSelector != nullptr) passed.push_back(farCallTo(sub));
     if (module[callee].is(ir::SwitchesTasks)) pin();
 
+    // An asmsub with no parameters is as good as assembly that stands here.
+    const CodeEffects effects = effectsOf(sub);
+    if (passed.empty() && sub.form == sema::Sub::Form::Assembly && !sub.isLibrary)
+        passLeftovers({}, effects.readsFirst);
+
     ValueId instruction = ValueId::None;
     Values given = call(callee, std::move(passed), &instruction);
-    defineFlags({Kind::Call, instruction},
-                {StatusFlag::Carry, StatusFlag::Zero, StatusFlag::Negative, StatusFlag::Overflow});
+    if (!masksInterrupts(sub)) defineFlagsAfter(instruction, effects);
     for (size_t at = 0; at < given.size(); ++at)
         for (const StatusFlag flag : kAllFlags)
             if (locationNamed(sub.results[at].registerName) == locationOf(flag))
@@ -84,6 +79,11 @@ Body::Values Body::callSymbol(sema::Symbol& symbol, Values passed) {
 }
 
 std::optional<Body::Values> Body::intrinsic(sema::Sub& sub) {
+    if (isLibraryMember(sub, "bcd", "setbcd") || isLibraryMember(sub, "bcd", "clearbcd")) {
+        routine.flags.switchesMode = true;
+        store({.symbol = decimalModeVariable(lowering)}, constant(Type::I8, sub.name == "setbcd" ? 1 : 0));
+        return Values{};
+    }
     if (!isLibraryMember(sub, "sys", sub.name)) return {};
     if (sub.name == "progstart" || sub.name == "progend") {
         const SymbolId symbol =
@@ -91,7 +91,7 @@ std::optional<Body::Values> Body::intrinsic(sema::Sub& sub) {
         return Values{resize(address(symbol), lowering.typeOf(*sub.results[0].type), false)};
     }
     if (sub.name == "set_carry" || sub.name == "clear_carry") {
-        if (sub.form == sema::Sub::Form::Assembly && mayReadCarry(following)) call(lowering.reach(sub), {});
+        if (sub.form == sema::Sub::Form::Assembly && runsMachineCode(following)) call(lowering.reach(sub), {});
         defineFlags({.result = constant(Type::I8, sub.name == "set_carry" ? 1 : 0), .isDeliberate = true},
                     {StatusFlag::Carry});
         return Values{};
@@ -127,8 +127,7 @@ Body::Values Body::callAddress(ValueId target, ir::Signature signature, Values p
     ValueId instruction = ValueId::None;
     Values given =
         callIndirect(resize(target, module.pointerType(), false), signature, std::move(passed), &instruction);
-    defineFlags({Kind::Call, instruction},
-                {StatusFlag::Carry, StatusFlag::Zero, StatusFlag::Negative, StatusFlag::Overflow});
+    defineFlagsAfter(instruction, {});
     return given;
 }
 

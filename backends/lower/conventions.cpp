@@ -119,7 +119,8 @@ private:
     // all else in the parameters.
     Convention prog8() {
         Convention convention;
-        const std::vector<ir::Slot>& parameters = function.signature.parameters;
+        std::vector<ir::Slot> parameters = function.signature.parameters;
+        if (routine.flags.hasCarryParameter) parameters.pop_back();
         const bool namesRegister = std::ranges::any_of(
             routine.sub->parameters, [](const sema::Variable* parameter) { return !parameter->registerName.empty(); });
         const std::vector<Location> registers = namesRegister ? std::vector<Location>{} : argumentRegisters(parameters);
@@ -136,6 +137,8 @@ private:
                 convention.parameters.push_back({{type}, ir::Place{.symbol = home}});
             }
         }
+        if (routine.flags.hasCarryParameter) convention.parameters.push_back({{Type::I8, Location::Carry}});
+
         const std::vector<ir::Slot>& results = function.signature.results;
         for (size_t at = 0; at < routine.sub->results.size(); ++at)
             convention.results.push_back(result(results[at].type, at));

@@ -20,13 +20,14 @@ void Body::placeLabel(const sema::Symbol& label) {
     if (!isDeferred) routine.labels.emplace_back(&label, target);
 }
 
-// The sub is pinned, so that a debugger finds its variables in memory.
+// The sub is pinned, so that a debugger finds its variables in memory. The nop gives the place an address of its own.
 void Body::placeBreakpoint() {
     if (lowering.onVm()) return;
     const BlockId next = function.addBlock();
     jump(next);
     start(next);
     function[next].label = lowering.breakpoint(id, span);
+    emit(Op::Asm, Type::Void, {}, index(lowering.madeAssembly("    nop\n", function.scope)));
     pin();
 }
 

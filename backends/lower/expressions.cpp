@@ -22,6 +22,15 @@ std::string_view floatRoutine(Op op) {
     }
 }
 
+// An integer that is not made from an address.
+bool isNumber(const sema::Expression& expression) {
+    if (expression.is(ExpressionKind::AddressOf) || expression.is(ExpressionKind::SymbolAddress)) return false;
+    if (expression.is(ExpressionKind::Convert) && expression.operands[0]->is(ExpressionKind::AddressOf)) return false;
+    const sema::Type& type = *expression.type->base();
+    if (!type.isInteger() || type.is(sema::TypeKind::Address)) return false;
+    return !expression.is(ExpressionKind::Binary) || !expression.operands[0]->is(ExpressionKind::AddressOf);
+}
+
 }  // namespace
 
 ValueId Body::value(const Expression& expression) {
@@ -133,8 +142,12 @@ ValueId Body::arithmetic(const Expression& expression) {
     };
     if (expression.op == Operator::Divide || expression.op == Operator::Remainder) checkDivisor(right);
     switch (expression.op) {
-        case Operator::Add: return either(Op::Add, Op::FAdd);
-        case Operator::Subtract: return either(Op::Sub, Op::FSub);
+        case Operator::Add:
+        case Operator::Subtract: {
+            const ValueId sum = expression.op == Operator::Add ? either(Op::Add, Op::FAdd) : either(Op::Sub, Op::FSub);
+            if (isNumber(expression) && !function.is(ir::FromLibrary)) routine.flags.sums.push_back(sum);
+            return sum;
+        }
         case Operator::Multiply: return isFloat ? either(Op::Mul, Op::FMul) : multiply(left, right);
         case Operator::Divide: return either(isSigned ? Op::SDiv : Op::UDiv, Op::FDiv);
         case Operator::Remainder: return binary(isSigned ? Op::SRem : Op::URem, left, right);

@@ -1,16 +1,17 @@
 // Connects each read of a status flag with the statements that may have set it last. Within a block the flag is a
-// value; across blocks it goes through a variable of the sub; across a call it is a hidden result of the callee.
+// value; across blocks it goes through a variable of the sub; across a call it is a hidden result of the callee,
+// and the carry may be a hidden parameter too.
 #include <algorithm>
+#include <utility>
 
 #include "backends/ir/edit.hpp"
+#include "backends/lower/flag_gaps.hpp"
 #include "backends/lower/passes.hpp"
 
 namespace poly8::lower {
 namespace {
 
 using Kind = FlagDefinition::Kind;
-
-constexpr std::array<const char*, kStatusFlags> kNames{"carry", "zero", "negative", "overflow"};
 
 ValueId isNegative(ir::Builder& builder, ValueId value) {
     return builder.binary(Op::SLt, value, builder.constant(builder.typeOf(value), 0));
@@ -58,7 +59,7 @@ public:
     void run() {
         for (const FunctionId id : module.functionIds()) {
             for (const FlagRead& read : lowering.routine(id).flags.reads) waiting.emplace_back(id, read);
-            if (module[id].is(ir::Escapes) && returnsCarry(id)) passCarryToUnknownCallers(id);
+            if (module[id].is(ir::Escapes) && returnsCarry(lowering, id)) passCarryToUnknownCallers(id);
         }
         for (size_t next = 0; next < waiting.size(); ++next) {
             const auto [id, read] = waiting[next];
@@ -71,6 +72,12 @@ public:
     }
 
 private:
+    struct CallSite {
+        FunctionId caller;
+        ValueId call;
+        std::optional<uint32_t> carry;  // none for a call that lowering made up
+    };
+
     struct State {
         std::array<SymbolId, kStatusFlags> homes{SymbolId::None, SymbolId::None, SymbolId::None, SymbolId::None};
         std::map<std::pair<uint32_t, StatusFlag>, ValueId> computed;
@@ -78,46 +85,83 @@ private:
         std::vector<ValueId> replacements;
     };
 
-    // The last definitions on all paths to the start of a block; kNoDefinition for a path that has none.
-    std::set<uint32_t> reaching(FunctionId id, BlockId start, StatusFlag flag) const {
-        std::set<uint32_t> found;
-        std::set<BlockId> seen;
-        for (std::vector<BlockId> pending{start}; !pending.empty();) {
-            const BlockId block = pending.back();
-            pending.pop_back();
-            if (block == BlockId::Entry) found.insert(kNoDefinition);
-            for (const BlockId previous : module[id][block].predecessors) {
-                const uint32_t definition = lowering.routine(id).flags.last(previous, flag);
-                if (definition != kNoDefinition)
-                    found.insert(definition);
-                else if (seen.insert(previous).second)
-                    pending.push_back(previous);
-            }
-        }
-        return found;
-    }
-
-    std::vector<BlockId> returningBlocks(FunctionId id) const {
-        std::vector<BlockId> blocks = module[id].blockIds();
-        std::erase_if(blocks, [&](BlockId block) { return module[id][module[id].terminator(block)].op != Op::Return; });
-        return blocks;
-    }
-
-    bool returnsCarry(FunctionId id) const {
-        const FlagRecord& record = lowering.routine(id).flags;
-        if (std::ranges::none_of(record.definitions, &FlagDefinition::isDeliberate)) return false;
-        for (const BlockId block : returningBlocks(id)) {
-            const uint32_t last = record.last(block, StatusFlag::Carry);
-            for (const uint32_t each : last == kNoDefinition ? reaching(id, block, StatusFlag::Carry) : std::set{last})
-                if (each != kNoDefinition && record.definitions[each].isDeliberate) return true;
-        }
-        return false;
+    ValueId readLater(FunctionId id, ir::Builder& builder, StatusFlag flag, uint32_t definition) {
+        const ValueId placeholder = builder.load(Type::I8, {});
+        waiting.emplace_back(id, FlagRead{flag, placeholder, definition});
+        return placeholder;
     }
 
     ValueId readAtEnd(FunctionId id, ir::Builder& builder, StatusFlag flag) {
-        const ValueId placeholder = builder.load(Type::I8, {});
-        waiting.emplace_back(id, FlagRead{flag, placeholder, lowering.routine(id).flags.last(builder.block, flag)});
-        return placeholder;
+        return readLater(id, builder, flag, lowering.routine(id).flags.last(builder.block, flag));
+    }
+
+    // Each call with its last definition of the carry in its block. Indirect calls are listed under None.
+    void findCalls() {
+        for (const FunctionId id : module.functionIds()) {
+            std::map<ValueId, uint32_t> carries;
+            for (const FlagDefinition& definition : lowering.routine(id).flags.definitions)
+                if (definition.kind == Kind::Call)
+                    carries.emplace(definition.result, definition.earlier[index(StatusFlag::Carry)]);
+
+            for (const ir::Block& block : module[id].blocks)
+                for (const ValueId value : block.code) {
+                    const ir::Instruction& call = module[id][value];
+                    if (call.op != Op::Call && call.op != Op::CallIndirect) continue;
+                    const auto found = carries.find(value);
+                    calls[call.symbol].push_back(
+                        {id, value, found == carries.end() ? std::nullopt : std::optional(found->second)});
+                }
+        }
+    }
+
+    void passCarry(const CallSite& site) {
+        ir::Function& caller = module[site.caller];
+        ValueId value = caller.constant(Type::I8, 0);
+        if (site.carry) {
+            Insertion before(module, caller, caller[site.call].block, positionOf(caller, site.call));
+            value = readLater(site.caller, before, StatusFlag::Carry, *site.carry);
+        }
+        caller[site.call].operands.push_back(value);
+    }
+
+    void passCarryToIndirectCalls() {
+        for (const CallSite& site : std::exchange(calls[SymbolId::None], {})) {
+            ir::Signature signature = module.signatureOf(module[site.caller][site.call]);
+            if (std::ranges::count(signature.parameters, ir::Location::Carry, &ir::Slot::location) != 0) continue;
+            signature.parameters.push_back({Type::I8, ir::Location::Carry});
+            module[site.caller][site.call].immediate = std::ssize(module.signatures);
+            module.signatures.push_back(std::move(signature));
+            passCarry(site);
+        }
+    }
+
+    ValueId atEntry(FunctionId id, StatusFlag flag) {
+        ir::Function& function = module[id];
+        if (flag != StatusFlag::Carry || !takesCarry(lowering, id)) return function.constant(Type::I8, 0);
+
+        if (calls.empty()) findCalls();
+        for (const CallSite& site : calls[function.symbol]) passCarry(site);
+        if (function.is(ir::Escapes)) passCarryToIndirectCalls();
+
+        lowering.routine(id).flags.hasCarryParameter = true;
+        function.signature.parameters.push_back({Type::I8});
+        Insertion entry(module, function, BlockId::Entry, positionAfter(function, BlockId::Entry, ValueId::None));
+        return entry.param(function.signature.parameters.size() - 1);
+    }
+
+    ValueId restored(FunctionId id, const FlagDefinition& definition, StatusFlag flag) {
+        ir::Function& function = module[id];
+        const FlagDefinition& save = lowering.routine(id).flags.definitions[definition.saved];
+        if (function[save.after].block == BlockId::None) return function.constant(Type::I8, 0);
+
+        const SymbolId home = lowering.madeVariable(std::string("saved_") + kFlagNames[index(flag)], 1, id);
+        {
+            Insertion before(module, function, save.block, positionOf(function, save.after));
+            before.store({.symbol = home}, readLater(id, before, flag, save.earlier[index(flag)]));
+        }
+        return Insertion(module, function, definition.block,
+                         positionAfter(function, definition.block, definition.after))
+            .load(Type::I8, {.symbol = home});
     }
 
     // The VM has no flags, so there an indirect call finds the carry in a variable.
@@ -131,7 +175,7 @@ private:
             hiddenResult(id, StatusFlag::Carry);
             return;
         }
-        for (const BlockId block : returningBlocks(id)) {
+        for (const BlockId block : returningBlocks(module[id])) {
             Insertion exit(module, module[id], block, module[id][block].code.size() - 1);
             exit.store({.symbol = virtualCarry()}, readAtEnd(id, exit, StatusFlag::Carry));
         }
@@ -144,7 +188,7 @@ private:
         if (std::ranges::find(hidden, flag) == hidden.end()) {
             hidden.push_back(flag);
             function.signature.results.push_back({Type::I8});
-            for (const BlockId block : returningBlocks(id)) {
+            for (const BlockId block : returningBlocks(module[id])) {
                 const ValueId terminator = function.terminator(block);
                 Insertion exit(module, function, block, function[block].code.size() - 1);
                 const ValueId value = readAtEnd(id, exit, flag);
@@ -154,18 +198,13 @@ private:
         return std::ssize(function.signature.results) - (hidden.end() - std::ranges::find(hidden, flag));
     }
 
-    // A library sub leaves no flags but those that it means to.
-    bool leavesFlags(FunctionId id) const {
-        return !module[id].is(ir::FromLibrary) || module[id].is(ir::Pinned) || returnsCarry(id);
-    }
-
     ValueId afterCall(ir::Function& function, ValueId call, StatusFlag flag) {
         const ValueId unset = function.constant(Type::I8, 0);
         const BlockId block = function[call].block;
         const bool isDirect = function[call].op == Op::Call;
         if (isDirect && module.callee(function[call]).kind == ir::FunctionKind::Code) {
             const FunctionId callee = module[function[call].symbol].function;
-            if (!leavesFlags(callee)) return unset;
+            if (!leavesFlags(lowering, callee)) return unset;
             const int64_t number = hiddenResult(callee, flag);
             return Insertion(module, function, block, positionOf(function, call) + 1)
                 .emit(Op::Result, Type::I8, {call}, number);
@@ -186,6 +225,8 @@ private:
         ValueId value = ValueId::None;
         if (definition.kind == Kind::Call) {
             value = afterCall(function, definition.result, flag);
+        } else if (definition.kind == Kind::Restored) {
+            value = restored(id, definition, flag);
         } else {
             Insertion after(module, function, definition.block,
                             positionAfter(function, definition.block, definition.after));
@@ -195,52 +236,70 @@ private:
         return states[id].computed[{number, flag}] = value;
     }
 
-    void storeForLaterBlocks(FunctionId id, uint32_t number, StatusFlag flag, SymbolId home) {
+    // The store follows at once, since no value may be live across assembly.
+    void storeForLater(FunctionId id, uint32_t number, StatusFlag flag, SymbolId home) {
         if (!states[id].stored.emplace(number, flag).second) return;
         ir::Function& function = module[id];
         if (number == kNoDefinition) {
+            const ValueId value = atEntry(id, flag);
             Insertion entry(module, function, BlockId::Entry, positionAfter(function, BlockId::Entry, ValueId::None));
-            entry.store({.symbol = home}, function.constant(Type::I8, 0));
+            entry.store({.symbol = home}, value);
             return;
         }
+
         const ValueId value = valueOf(id, number, flag);
-        const BlockId block = lowering.routine(id).flags.definitions[number].block;
-        Insertion(module, function, block, function[block].code.size() - 1).store({.symbol = home}, value);
+        const FlagDefinition& definition = lowering.routine(id).flags.definitions[number];
+        size_t position = positionAfter(function, definition.block, definition.after);
+        if (function[value].block == definition.block)
+            position = std::max(position, positionAfter(function, definition.block, value));
+        Insertion(module, function, definition.block, position).store({.symbol = home}, value);
+    }
+
+    bool crossesAssembly(FunctionId id, const FlagRead& read) const {
+        const ir::Function& function = module[id];
+        if (!function.is(ir::Pinned)) return false;
+        const FlagDefinition& definition = lowering.routine(id).flags.definitions[read.definition];
+        const std::vector<ValueId>& code = function[definition.block].code;
+        for (size_t at = positionOf(function, read.placeholder); at-- > 0 && code[at] != definition.after;)
+            if (function[code[at]].op == Op::Asm) return true;
+        return false;
     }
 
     void resolve(FunctionId id, const FlagRead& read) {
         ir::Function& function = module[id];
         State& state = states[id];
-        if (read.definition != kNoDefinition) {
+        if (read.definition != kNoDefinition && !crossesAssembly(id, read)) {
             const ValueId value = valueOf(id, read.definition, read.flag);
             state.replacements.resize(function.values.size(), ValueId::None);
             state.replacements[index(read.placeholder)] = value;
             ir::markRemoved(function, read.placeholder);
             return;
         }
-        const std::string name = kNames[index(read.flag)];
+
         SymbolId& home = state.homes[index(read.flag)];
-        if (home == SymbolId::None) home = lowering.madeVariable(name, 1, id);
+        if (home == SymbolId::None) home = lowering.madeVariable(kFlagNames[index(read.flag)], 1, id);
         function[read.placeholder].symbol = home;
         function[read.placeholder].flags = ir::Plain;
-        const std::set<uint32_t> definitions = reaching(id, function[read.placeholder].block, read.flag);
-        for (const uint32_t number : definitions) storeForLaterBlocks(id, number, read.flag, home);
-        const Span span = function[read.placeholder].span;
-        if (read.warns && definitions == std::set{kNoDefinition} && warned.emplace(span.file, span.begin).second)
-            lowering.diagnostics.warning(span,
-                                         "no statement before this sets the " + name + " flag, so it reads as clear");
+        const std::set<uint32_t> definitions =
+            read.definition != kNoDefinition
+                ? std::set{read.definition}
+                : reachingDefinitions(lowering, id, function[read.placeholder].block, read.flag);
+        for (const uint32_t number : definitions) storeForLater(id, number, read.flag, home);
     }
 
     Lowering& lowering;
     ir::Module& module;
     std::vector<std::pair<FunctionId, FlagRead>> waiting;
     std::map<FunctionId, State> states;
-    std::set<std::pair<FileId, uint32_t>> warned;
+    std::map<SymbolId, std::vector<CallSite>> calls;  // by callee
     SymbolId carry = SymbolId::None;
 };
 
 }  // namespace
 
-void resolveFlags(Lowering& lowering) { Resolver(lowering).run(); }
+void resolveFlags(Lowering& lowering) {
+    refuseUndefinedFlags(lowering);
+    Resolver(lowering).run();
+}
 
 }  // namespace poly8::lower

@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "backends/ir/edit.hpp"
+#include "backends/ir/reorder.hpp"
 #include "backends/lower/passes.hpp"
 
 namespace poly8::lower {
@@ -56,21 +57,7 @@ void orderBlocks(Lowering& lowering) {
         std::vector<BlockId> order = lowering.routine(id).order;
         const std::vector<BlockId> all = function.blockIds();
         order.insert(order.end(), all.begin(), all.end());  // failed checks stand last
-
-        std::vector<BlockId> renamed(function.blocks.size(), BlockId::None);
-        std::vector<ir::Block> blocks;
-        for (const BlockId old : order) {
-            if (renamed[index(old)] != BlockId::None || function[old].removed) continue;
-            renamed[index(old)] = static_cast<BlockId>(blocks.size());
-            blocks.push_back(std::move(function[old]));
-        }
-        for (ir::Block& block : blocks) {
-            for (BlockId& next : block.successors) next = renamed[index(next)];
-            for (BlockId& previous : block.predecessors) previous = renamed[index(previous)];
-        }
-        for (ir::Instruction& instruction : function.values)
-            if (instruction.block != BlockId::None) instruction.block = renamed[index(instruction.block)];
-        function.blocks = std::move(blocks);
+        ir::reorderBlocks(function, order);
     }
 }
 

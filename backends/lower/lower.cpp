@@ -5,6 +5,7 @@
 
 #include "backends/assembler/startup_names.hpp"
 #include "backends/ir/verify.hpp"
+#include "backends/lower/decimal_mode.hpp"
 #include "backends/lower/endings.hpp"
 #include "backends/lower/passes.hpp"
 #include "backends/lower/placed_data.hpp"
@@ -64,6 +65,7 @@ void reachAll(Lowering& lowering, const std::vector<sema::Sub*>& subs) {
     if (!lowering.onVm()) reachStartup(lowering);
     lowering.lowerReached();
     keepUpperProducts(lowering);
+    reachDecimalHelpers(lowering);
 }
 
 // The library's come first, since the program's may call it. Each block's run in source order.
@@ -162,10 +164,10 @@ void finish(Lowering& lowering) {
     pinLabelledData(lowering);
     const std::vector<Write> writes = findWrites(lowering);
     checkRomStores(lowering, writes);
-    const std::vector<uint32_t> cycles = findCycles(lowering.module);
-    settleTailJumps(lowering, cycles);
+    settleTailJumps(lowering, findCycles(lowering.module));
     resolveFlags(lowering);
-    protectRecursion(lowering, cycles);
+    applyDecimalMode(lowering);
+    protectRecursion(lowering);
     protectTasks(lowering);
     applyConventions(lowering);
     withdrawPromises(lowering);

@@ -122,6 +122,8 @@ private:
             if (const auto found = within(sub, next)) return alsoInStub(sub, *found, path[next]);
             return module[lowering.reach(sub)].symbol;  // its assembly defines the rest
         }
+        for (const sema::Variable* parameter : sub.parameters)
+            if (!sub.isLibrary) lowering.alignment.noteExposed(*parameter);
         const bool isAssembly = module[lowering.declare(sub)].kind != ir::FunctionKind::Code;
         if (isAssembly && !use.escapes) return lowering.entryOf(sub);
         // The program's own assembly may itself be a handler, in ways that its summary does not show.
@@ -139,7 +141,7 @@ private:
 
     // The assembly may be an interrupt handler, so the variable may change at any time.
     SymbolId expose(const sema::Variable& variable) {
-        lowering.alignment.noteStore(variable);
+        if (use.written || use.escapes || !use.read) lowering.alignment.noteExposed(variable);
         const SymbolId id = lowering.variable(variable);
         ir::Symbol& symbol = module[id];
         if (symbol.kind != ir::SymbolKind::Variable) return id;

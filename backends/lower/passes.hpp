@@ -26,7 +26,7 @@ void settleTailJumps(Lowering& lowering, const std::vector<uint32_t>& cycles);
 void resolveFlags(Lowering& lowering);
 
 // Saves the variables of reentrant subs that must stay in memory, and reports the mistakes of recursive subs.
-void protectRecursion(Lowering& lowering, const std::vector<uint32_t>& cycles);
+void protectRecursion(Lowering& lowering);
 
 // Keeps a suspended task's variables from the other tasks.
 void protectTasks(Lowering& lowering);

@@ -49,11 +49,19 @@ Body::Access Body::access(const Expression& place, bool isChecked) {
         lowering.alignment.noteStore(*place.symbol);
         return variableAccess(place);
     }
-    if (place.is(ExpressionKind::Indirect)) return {type, indirect(place, isChecked)};
-    const Array whole = array(*place.operands[0], isChecked);
-    const ValueId position = value(withoutExtension(*place.operands[1]));
-    if (isChecked && checks()) checkBounds(position, whole);
-    return element(whole, position);
+
+    const size_t sums = routine.flags.sums.size();
+    Access result{type};
+    if (place.is(ExpressionKind::Indirect)) {
+        result.place = indirect(place, isChecked);
+    } else {
+        const Array whole = array(*place.operands[0], isChecked);
+        const ValueId position = value(withoutExtension(*place.operands[1]));
+        if (isChecked && checks()) checkBounds(position, whole);
+        result = element(whole, position);
+    }
+    routine.flags.sums.resize(sums);  // an index is binary in decimal mode too
+    return result;
 }
 
 Body::Array Body::array(const Expression& place, bool isChecked) {

@@ -1,98 +1,140 @@
 // Recursion over static variables. A reentrant sub's scalars become SSA values in the optimizer; those that must stay
-// in memory are saved on the stack here. An unmarked sub keeps Prog8's behaviour, with a warning where it shows.
+// in memory are saved on the stack here. A plain sub keeps Prog8's static variables, with a warning where that shows,
+// but what lowering made for it, such as the state of its defers, belongs to each call.
 #include <algorithm>
+#include <cctype>
+#include <functional>
 
+#include "backends/lower/call_cycles.hpp"
+#include "backends/lower/local_addresses.hpp"
 #include "backends/lower/passes.hpp"
 
 namespace poly8::lower {
 namespace {
 
-std::vector<std::vector<uint32_t>> calleesOf(const ir::Module& module) {
-    std::vector<std::vector<uint32_t>> callees(module.functions.size());
-    for (const FunctionId id : module.functionIds())
-        for (const ir::Instruction& instruction : module[id].values)
-            if (instruction.op == Op::Call && instruction.block != BlockId::None)
-                callees[index(id)].push_back(index(module[instruction.symbol].function));
-    return callees;
+// Where a sub's label is used other than by a jump from the sub's own assembly. The code under such a label may run
+// without the sub's entry, or after its exit.
+using SideEntries = std::map<FunctionId, Span>;
+
+bool hasCallInstruction(std::string text) {
+    std::ranges::transform(text, text.begin(), [](unsigned char letter) { return std::tolower(letter); });
+    return text.find("jsr") != std::string::npos || text.find("bsr") != std::string::npos;
+}
+
+SideEntries findSideEntries(const ir::Module& module) {
+    SideEntries entries;
+    const auto note = [&](SymbolId symbol) {
+        const ir::Symbol& label = module[symbol];
+        if (label.kind == ir::SymbolKind::Label && label.owner != FunctionId::None)
+            entries.emplace(label.owner, label.span);
+    };
+
+    for (const ir::Function& function : module.functions)
+        for (const ir::Instruction& instruction : function.values)
+            if (instruction.op == Op::Address) note(instruction.symbol);
+    for (const ir::Symbol& symbol : module.symbols)
+        for (const ir::Relocation& relocation : symbol.relocations) note(relocation.symbol);
+    for (const ir::Assembly& piece : module.assembly)
+        for (const SymbolId symbol : piece.references) {
+            const FunctionId owner = module[symbol].owner;
+            if (module[symbol].kind != ir::SymbolKind::Label || owner == FunctionId::None) continue;
+            if (module[owner].scope != piece.scope || hasCallInstruction(piece.text)) note(symbol);
+        }
+    return entries;
 }
 
 class Recursion {
 public:
-    Recursion(Lowering& shared, FunctionId which, const std::vector<uint32_t>& cycles)
-        : lowering(shared), module(shared.module), function(module[which]), routine(shared.routine(which)) {
-        for (const BlockId block : function.blockIds())
-            for (const ValueId value : function[block].code)
-                if (function[value].op == Op::Call &&
-                    cycles[index(module[function[value].symbol].function)] == cycles[index(which)])
-                    calls.insert(value);
+    Recursion(Lowering& shared, FunctionId which)
+        : lowering(shared), module(shared.module), id(which), function(module[which]), routine(shared.routine(which)) {}
+
+    void protectReentrant(const std::set<ValueId>& calls, const SideEntries& sideEntries) {
+        // Others use the virtual registers too, so the sub does not put back what it found in them.
+        keepAcross(calls, [&](const Local& local) { return isInRegister(local); });
+
+        const bool recurses = !calls.empty();
+        // The library's assembly, too, may call a sub whose address it is given.
+        if (!recurses && !function.is(ir::Escapes)) {
+            if (function.is(ir::Pinned)) function.traits &= ~ir::Reentrant;
+            return;
+        }
+
+        const std::vector<Local> saved = localsInMemory();
+        if (saved.empty()) return;
+
+        const auto label = sideEntries.find(id);
+        if (!routine.returnsInAssembly && label == sideEntries.end()) return saveOnStack(saved);
+        if (!recurses) return;
+        if (routine.returnsInAssembly)
+            lowering.diagnostics.error(routine.sub->span,
+                                       "a generic or reentrant sub that recurses cannot return from its assembly; "
+                                       "let the assembly run on to a `return`");
+        else
+            lowering.diagnostics.error(label->second,
+                                       "a generic or reentrant sub that recurses can be entered only at its start, so "
+                                       "this label serves only for a plain `goto`; move its code to a sub of its own");
     }
 
-    void run() {
-        if (function.is(ir::Reentrant)) {
-            refuseAddresses();
-            saveOnStack();
-        } else if (!calls.empty() && !function.is(ir::FromLibrary)) {
-            for (const Local& local : routine.locals)
-                if (local.isNamed) warnIfOverwritten(local.symbol);
-        }
+    void keepTemporaries(const std::set<ValueId>& calls) {
+        keepAcross(calls, [&](const Local& local) { return !local.isNamed && !isParameter(local.symbol); });
+    }
+
+    void warnOfOverwritten(const std::set<ValueId>& calls) {
+        if (calls.empty() || function.is(ir::FromLibrary)) return;
+        for (const Local& local : routine.locals)
+            if (local.isNamed) warnIfOverwritten(local.symbol, calls);
     }
 
 private:
-    std::string shortName(SymbolId symbol) const {
-        return module[symbol].name.substr(module[symbol].name.rfind('.') + 1);
-    }
+    bool isInRegister(const Local& local) const { return module[local.symbol].kind == ir::SymbolKind::Fixed; }
 
-    bool isLocal(SymbolId symbol) const {
-        return std::ranges::any_of(routine.locals, [&](const Local& local) { return local.symbol == symbol; });
-    }
+    // A value that is live across the call is saved by the code generator, which leaves the stack to the program.
+    void keepAcross(const std::set<ValueId>& calls, const std::function<bool(const Local&)>& isKept) {
+        std::vector<Local> kept = routine.locals;
+        std::erase_if(kept, std::not_fn(isKept));
+        if (kept.empty()) return;
 
-    // Follows the addresses of locals through arithmetic and variables, in any order.
-    void refuseAddresses() {
-        std::vector<SymbolId> origins(function.values.size(), SymbolId::None);
-        std::map<SymbolId, SymbolId> held;
-        for (bool changed = true; std::exchange(changed, false);) {
-            for (size_t at = 0; at < origins.size(); ++at) {
-                const ir::Instruction& instruction = function.values[at];
-                SymbolId origin = SymbolId::None;
-                if (instruction.op == Op::Address && isLocal(instruction.symbol)) origin = instruction.symbol;
-                if (instruction.op == Op::Load && held.contains(instruction.symbol)) origin = held[instruction.symbol];
-                if (instruction.op == Op::Store && instruction.symbol != SymbolId::None)
-                    origin = origins[index(instruction.operands[ir::kStored])];
-                if (instruction.op == Op::Add || instruction.op == Op::Phi)
-                    for (const ValueId operand : instruction.operands)
-                        if (operand != ValueId::None) origin = std::min(origin, origins[index(operand)]);
-                if (origin == SymbolId::None || origins[at] != SymbolId::None) continue;
-                origins[at] = origin;
-                if (instruction.op == Op::Store) held.emplace(instruction.symbol, origin);
-                changed = true;
+        for (const ValueId call : calls) {
+            if (function[call].op != Op::Call && function[call].op != Op::CallIndirect) continue;
+            const BlockId block = function[call].block;
+            std::vector<ValueId> values;
+            {
+                Insertion before(module, function, block, positionOf(function, call));
+                for (const Local& local : kept) values.push_back(before.load(local.type, {.symbol = local.symbol}));
             }
+            Insertion after(module, function, block, positionAfter(function, block, call));
+            for (size_t at = 0; at < kept.size(); ++at) after.store({.symbol = kept[at].symbol}, values[at]);
         }
-        for (const ValueId call : calls)
-            for (const ValueId argument : function[call].operands)
-                if (origins[index(argument)] != SymbolId::None)
-                    lowering.diagnostics.error(function[call].span,
-                                               "the address of '" + shortName(origins[index(argument)]) +
-                                                   "' cannot be passed into the recursion of a reentrant sub, where "
-                                                   "each call has its own variable");
     }
 
-    void saveOnStack() {
+    bool isParameter(SymbolId symbol) const {
+        return std::ranges::any_of(routine.parameterStores,
+                                   [&](ValueId store) { return function[store].symbol == symbol; });
+    }
+
+    // Those that the optimizer cannot make values of. They stop being Automatic.
+    std::vector<Local> localsInMemory() {
+        std::set<SymbolId> addressed;
         for (const ir::Instruction& instruction : function.values)
-            if (instruction.op == Op::Address && isLocal(instruction.symbol))
-                module[instruction.symbol].traits &= ~ir::Automatic;
-        std::vector<Local> saved;
+            if (instruction.op == Op::Address) addressed.insert(instruction.symbol);
+
+        std::vector<Local> found;
         for (const Local& local : routine.locals) {
-            if (function.is(ir::Pinned)) module[local.symbol].traits &= ~ir::Automatic;
-            if (!module[local.symbol].is(ir::Automatic)) saved.push_back(local);
+            ir::Symbol& symbol = module[local.symbol];
+            if (function.is(ir::Pinned) || addressed.contains(local.symbol)) symbol.traits &= ~ir::Automatic;
+            if (!symbol.is(ir::Automatic) && !isInRegister(local)) found.push_back(local);
         }
-        if (saved.empty()) return;
-        if (routine.returnsInAssembly)
-            lowering.diagnostics.error(routine.sub->span, "a reentrant sub cannot return from its assembly");
+        return found;
+    }
+
+    // The callee saves, not the caller, because a nested sub on the way round may change these variables.
+    void saveOnStack(std::vector<Local> saved) {
         {
             Insertion entry(module, function, BlockId::Entry, positionAfter(function, BlockId::Entry, ValueId::None));
             for (const Local& local : saved)
                 entry.emit(Op::Push, Type::Void, {entry.load(local.type, {.symbol = local.symbol})});
         }
+
         std::ranges::reverse(saved);
         for (const BlockId block : function.blockIds()) {
             const Op last = function[function.terminator(block)].op;
@@ -103,7 +145,7 @@ private:
     }
 
     // Walks back from each read to the stores that it sees; a recursive call on the way has overwritten them.
-    void warnIfOverwritten(SymbolId symbol) {
+    void warnIfOverwritten(SymbolId symbol, const std::set<ValueId>& calls) {
         struct Walk {
             BlockId block;
             size_t position;
@@ -115,6 +157,7 @@ private:
                 if (const ValueId id = function[block].code[at];
                     function[id].op == Op::Load && function[id].symbol == symbol)
                     walks.push_back({block, at, id});
+
         std::vector<bool> entered(function.blocks.size());
         for (size_t next = 0; next < walks.size(); ++next) {
             auto [block, position, read] = walks[next];
@@ -134,7 +177,7 @@ private:
 
     void warn(SymbolId symbol, ValueId call, ValueId read) {
         lowering.diagnostics
-            .warning(function[call].span, "this recursive call overwrites '" + shortName(symbol) +
+            .warning(function[call].span, "this recursive call overwrites '" + shortName(module[symbol]) +
                                               "', which is read afterwards; mark the sub `reentrant` to give each call "
                                               "its own")
             .note(function[read].span, "it is read here");
@@ -142,49 +185,31 @@ private:
 
     Lowering& lowering;
     ir::Module& module;
+    FunctionId id;
     ir::Function& function;
     Routine& routine;
-    std::set<ValueId> calls;  // those that may lead back here
 };
 
 }  // namespace
 
-// Tarjan's algorithm, with its own stack.
-std::vector<uint32_t> findCycles(const ir::Module& module) {
-    constexpr uint32_t kUnset = UINT32_MAX;
-    const std::vector<std::vector<uint32_t>> callees = calleesOf(module);
-    std::vector<uint32_t> cycles(callees.size(), kUnset), numbers = cycles, lowest = cycles, open;
-    std::vector<std::pair<uint32_t, size_t>> path;
-    uint32_t count = 0;
-    const auto enter = [&](uint32_t function) {
-        numbers[function] = lowest[function] = count++;
-        open.push_back(function);
-        path.emplace_back(function, 0);
-    };
-    for (uint32_t root = 0; root < callees.size(); ++root) {
-        if (numbers[root] == kUnset) enter(root);
-        while (!path.empty()) {
-            const uint32_t function = path.back().first;
-            if (path.back().second < callees[function].size()) {
-                const uint32_t callee = callees[function][path.back().second++];
-                if (numbers[callee] == kUnset)
-                    enter(callee);
-                else if (cycles[callee] == kUnset)
-                    lowest[function] = std::min(lowest[function], numbers[callee]);
-                continue;
-            }
-            path.pop_back();
-            if (!path.empty()) lowest[path.back().first] = std::min(lowest[path.back().first], lowest[function]);
-            if (lowest[function] != numbers[function]) continue;
-            for (; cycles[function] == kUnset; open.pop_back()) cycles[open.back()] = function;
+void protectRecursion(Lowering& lowering) {
+    const ir::Module& module = lowering.module;
+    const CallCycles possible(module, CallCycles::Indirect::Anywhere);
+    const CallCycles likely(module, CallCycles::Indirect::ToWhatItHolds);
+    const SideEntries sideEntries = findSideEntries(module);
+    refuseLocalAddresses(lowering, possible);
+
+    for (const FunctionId id : module.functionIds()) {
+        if (module[id].kind != ir::FunctionKind::Code) continue;
+        Recursion recursion(lowering, id);
+        const std::set<ValueId> calls = possible.reentries(id);
+        if (module[id].is(ir::Reentrant)) {
+            recursion.protectReentrant(calls, sideEntries);
+        } else if (!calls.empty()) {
+            recursion.warnOfOverwritten(likely.reentries(id));
+            recursion.keepTemporaries(calls);
         }
     }
-    return cycles;
-}
-
-void protectRecursion(Lowering& lowering, const std::vector<uint32_t>& cycles) {
-    for (const FunctionId id : lowering.module.functionIds())
-        if (lowering.module[id].kind == ir::FunctionKind::Code) Recursion(lowering, id, cycles).run();
 }
 
 }  // namespace poly8::lower

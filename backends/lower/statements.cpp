@@ -78,12 +78,20 @@ void Body::statement(const sema::Statement& node) {
 void Body::assign(const sema::Assignment& node) {
     const bool isVariable = node.target->is(ExpressionKind::Variable);
     if (isVariable) lowering.alignment.noteStore(*node.target->symbol, node.value);
+    if (!function.is(ir::FromLibrary)) lowering.alignment.notePoke(*node.target, *node.value);
     const Access target = isVariable ? variableAccess(*node.target) : access(*node.target);
     if (target.type == Type::Void)
         return copyStruct(target.place, access(*node.value).place, sema::sizeOf(*node.target->type));
     assigned = &target;
     const ValueId result = value(*node.value);
     write(target, result);
+
+    // Like the CPU's inc and dec, `++` and `--` count in binary in decimal mode too.
+    std::vector<ValueId>& sums = routine.flags.sums;
+    if (!sums.empty() && sums.back() == result && node.span.valid()) {
+        const std::string_view text = lowering.sources.text(node.span);
+        if (text.ends_with("++") || text.ends_with("--")) sums.pop_back();
+    }
     defineAssignedFlags(node, result);
     leaveInRegisters(*node.value, {result});
 }
@@ -205,8 +213,7 @@ void Body::lowerAssembly(const sema::Statement& node, const Leftovers& left) {
     pin();
     passLeftovers(left, summary.readsFirst);
     routine.returnsInAssembly |= summary.returns || !summary.fallsThrough;
-    defineFlags({Kind::Call, emit(Op::Asm, Type::Void, {}, index(*piece))},
-                {StatusFlag::Carry, StatusFlag::Zero, StatusFlag::Negative, StatusFlag::Overflow});
+    defineFlagsAfter(emit(Op::Asm, Type::Void, {}, index(*piece)), effectsOf(summary));
 }
 
 }  // namespace poly8::lower

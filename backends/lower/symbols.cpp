@@ -196,9 +196,13 @@ SymbolId Lowering::variable(const sema::Variable& declared) {
         if (declared.role == Role::MemoryBlock) symbol.traits |= ir::Slab;
         if (declared.isShared) symbol.traits |= ir::Exposed;
     }
-    const bool isLocal =
-        owner != FunctionId::None && symbol.kind == ir::SymbolKind::Variable && type != Type::Void && !declared.isDirty;
-    if (isLocal && !declared.isShared) symbol.traits |= ir::Automatic;
+    if (symbol.kind != ir::SymbolKind::Variable && !declared.isLibrary) alignment.noteExposed(declared);
+
+    // In a plain sub, a @dirty variable and a parameter in a virtual register are as good as the block's.
+    const bool isOrdinary = symbol.kind == ir::SymbolKind::Variable && !declared.isDirty;
+    const bool isLocal = owner != FunctionId::None && type != Type::Void && declared.role != Role::Mapped &&
+                         (isOrdinary || module[owner].is(ir::Reentrant));
+    if (isLocal && isOrdinary && !declared.isShared) symbol.traits |= ir::Automatic;
 
     const SymbolId id = module.add(std::move(symbol));
     remember(declared, id);

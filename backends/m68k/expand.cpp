@@ -1,5 +1,5 @@
-// Rewrites the operations that the 68000 does slowly or not at all as others: accesses that may be at an odd address,
-// and multiplications and divisions by constants (Granlund and Montgomery, "Division by invariant integers").
+// Rewrites the operations that the 68000 does slowly as others: multiplications and divisions by constants (Granlund
+// and Montgomery, "Division by invariant integers").
 #include <bit>
 #include <map>
 
@@ -92,11 +92,7 @@ private:
     opt::Range rangeOf(ValueId value) const { return ranges->at(value, original.block); }
 
     ValueId expand() {
-        if (opt::isAccess(original)) {
-            const Type type = opt::accessType(function, original);
-            if (type == Type::I8 || isEven()) return ValueId::None;
-            return original.op == Op::Load ? loadBytes(type, 0) : storeBytes(original.operands[ir::kStored], 0);
-        }
+        if (opt::isAccess(original)) return ValueId::None;
         if (original.operands.size() != 2 || !isInteger(original.type)) return ValueId::None;
         if (original.op == Op::Mul && function.isConstant(original.operands[0]))
             std::swap(original.operands[0], original.operands[1]);
@@ -111,53 +107,6 @@ private:
             case Op::SRem: return remainder(value, constant, original.op == Op::SRem);
             default: return ValueId::None;
         }
-    }
-
-    bool isEven() const {
-        if ((original.flags & ir::Aligned) != 0) return true;
-        int64_t offset = original.immediate;
-        if (original.symbol != ir::SymbolId::None) {
-            const ir::Symbol& symbol = module[original.symbol];
-            if (symbol.kind == ir::SymbolKind::Fixed) offset += symbol.value;
-            if (symbol.kind != ir::SymbolKind::Fixed && symbol.alignment % 2 != 0) return false;
-        }
-        for (const size_t part : {ir::kBase, ir::kIndex}) {
-            const opt::Range range = rangeOf(original.operands[part]);
-            if (((range.zeros | range.ones) & 1) == 0) return false;
-            offset += range.ones & 1;
-        }
-        return offset % 2 == 0;
-    }
-
-    ValueId accessByte(int64_t offset, ValueId stored) {
-        ir::Instruction access = original;
-        access.immediate += offset;
-        access.least = 0;
-        access.extent = UINT32_MAX;
-        if (access.op == Op::Load) access.type = Type::I8;
-        if (access.op == Op::Store) access.operands[ir::kStored] = stored;
-        return output.emplace_back(function.add(std::move(access)));
-    }
-
-    static Type halfOf(Type type) { return type == Type::I16 ? Type::I8 : Type::I16; }
-
-    ValueId loadBytes(Type type, int64_t offset) {
-        if (type == Type::I8) return accessByte(offset, ValueId::None);
-        const ValueId high = loadBytes(halfOf(type), offset);
-        const ValueId low = loadBytes(halfOf(type), offset + module.sizeOf(type) / 2);
-        return add(Op::Concat, type, {low, high});
-    }
-
-    ValueId storeBytes(ValueId value, int64_t offset) {
-        const Type type = typeOf(value);
-        if (type == Type::I8) return accessByte(offset, value);
-        const Type half = halfOf(type);
-        const bool isKnown = function.isConstant(value);
-        storeBytes(isKnown ? function.constant(half, function.constantOf(value) >> bitsOf(half))
-                           : add(Op::High, half, {value}),
-                   offset);
-        return storeBytes(isKnown ? function.constant(half, function.constantOf(value)) : add(Op::Trunc, half, {value}),
-                          offset + module.sizeOf(half));
     }
 
     // None if the instruction is better.

@@ -39,6 +39,7 @@ void compile(Linkage& linkage, ir::FunctionId id) {
     const Optimization level = module.settings.optimization;
     const bool optimizes = level != Optimization::None && !function.is(ir::Pinned);
     if (optimizes) rewriteLoops(module, function);
+    splitOddAccesses(module, function);
     expandOperations(module, function);
     orderOperands(function);
 

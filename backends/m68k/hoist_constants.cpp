@@ -25,10 +25,13 @@ public:
         for (const auto& [key, load] : loads) {
             std::vector<Step>& steps = routine.blocks[std::get<0>(key)].steps;
             const bool isEntry = std::get<0>(key) == 0 && routine.costs.favourSize();
-            steps.insert(
+            const auto next =
                 isEntry ? std::ranges::find_if(steps, [&](const Step& step) { return isEnd(step, load.target.base); })
-                        : steps.end() - 1,
-                load);
+                        : steps.end() - 1;
+
+            // It belongs to the line where it now stands, since the one that needs it may never run.
+            const Span span = (next == steps.end() ? steps.back() : *next).span;
+            steps.insert(next, load)->span = span;
         }
     }
 
@@ -70,7 +73,7 @@ private:
     }
 
     // kNoRegister if the constant was not chosen.
-    Register holderOf(Place constant, Size size, Span span) {
+    Register holderOf(Place constant, Size size) {
         if (constant.isNumber()) constant.value = signExtended(constant.value, size);
         constant.isVolatile = false;
         const Key key{home, constant.symbol, constant.value};
@@ -79,15 +82,14 @@ private:
         if (found == loads.end()) return kNoRegister;
         Step& load = found->second;
         if (load.mnemonic != Move)
-            load = {
-                .mnemonic = Move, .size = size, .source = constant, .target = in(routine.newRegister()), .span = span};
+            load = {.mnemonic = Move, .size = size, .source = constant, .target = in(routine.newRegister())};
         load.size = std::max(load.size, size);
         return load.target.base;
     }
 
     // Puts the constant's register into the place, which becomes of this kind.
-    void use(Place& place, Kind kind, const Place& constant, Size size, Span span) {
-        const Register holder = holderOf(constant, size, span);
+    void use(Place& place, Kind kind, const Place& constant, Size size) {
+        const Register holder = holderOf(constant, size);
         if (holder == kNoRegister) return;
         if (place.kind != kind) place = {.kind = kind, .isVolatile = place.isVolatile};
         place.base = holder;
@@ -107,13 +109,13 @@ private:
     void offer(Step& step) {
         for (Place* place : {&step.source, &step.target}) {
             if (place->isMemory() && isConstant(place->base))
-                use(*place, place->kind, constants[place->base], Size::Long, step.span);
+                use(*place, place->kind, constants[place->base], Size::Long);
             if (place->kind == Kind::Absolute && step.mnemonic != Lea)
-                use(*place, Kind::Indirect, immediate(*place), Size::Long, step.span);
+                use(*place, Kind::Indirect, immediate(*place), Size::Long);
         }
         if (step.source.isRegister() && isConstant(step.source.base) && constants[step.source.base].isNumber() &&
             step.mnemonic != Move)
-            use(step.source, Kind::Register, constants[step.source.base], step.size, step.span);
+            use(step.source, Kind::Register, constants[step.source.base], step.size);
         // A test against -1 ends a loop that counts down, and becomes part of dbra.
         if (step.source.kind != Kind::Immediate ||
             (step.mnemonic == Cmp && step.source.isNumber(-1) && step.size == Size::Word))
@@ -125,7 +127,7 @@ private:
         changed.source = in(kFirstVirtual);
         const bool isCount =
             step.mnemonic == Btst || step.mnemonic == Lsl || step.mnemonic == Lsr || step.mnemonic == Asr;
-        if (!isCount && isCheaper(changed, step)) use(step.source, Kind::Register, step.source, step.size, step.span);
+        if (!isCount && isCheaper(changed, step)) use(step.source, Kind::Register, step.source, step.size);
     }
 
     Routine& routine;

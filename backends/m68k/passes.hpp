@@ -8,9 +8,10 @@
 namespace poly8::m68k {
 
 // On the IR.
-void rewriteLoops(ir::Module& module, ir::Function& function);      // loops.cpp
-void expandOperations(ir::Module& module, ir::Function& function);  // expand.cpp
-void orderOperands(ir::Function& function);                         // order.cpp
+void rewriteLoops(ir::Module& module, ir::Function& function);            // loops.cpp
+void splitOddAccesses(const ir::Module& module, ir::Function& function);  // odd_accesses.cpp
+void expandOperations(ir::Module& module, ir::Function& function);        // expand.cpp
+void orderOperands(ir::Function& function);                               // order.cpp
 
 Routine selectSteps(Linkage& linkage, ir::FunctionId function);  // select.cpp
 

@@ -103,6 +103,9 @@ Translation general(const Step& step) {
         case Or: return make(immediate ? Ori : Or, step.size, step.source, step.target);
         case Eor: return make(immediate ? Eori : Eor, step.size, step.source, step.target);
         case Asr:
+            // QEMU 7.2 loses the sign of a word in memory, and a register costs little more.
+            if (step.target.isMemory()) return std::nullopt;
+            [[fallthrough]];
         case Lsl:
         case Lsr:
         case Rol:

@@ -100,7 +100,8 @@ public:
 
 private:
     bool suits(Value operand, Register index) const {
-        return isIndirect(routine, operand) ? index == Y : index == X || isIndexed(routine, operand);
+        if (isIndirect(routine, operand)) return index == routine.pointerIndex(routine.access(operand));
+        return index == X || isIndexed(routine, operand);
     }
 
     const Routine& routine;
@@ -341,6 +342,13 @@ void transferControl(Cursor& cursor, Mnemonic mnemonic, const Op& op) {
     cursor.write(line);
 }
 
+// Volatile, since no instruction here seems to need it.
+void switchDecimalMode(Cursor& cursor, Mnemonic mnemonic) {
+    cursor.cycles += 2;
+    cursor.bytes += 1;
+    cursor.write({.mnemonic = mnemonic, .isVolatile = true});
+}
+
 bool call(Cursor& cursor, const Op& op) {
     const Call& call = cursor.routine.calls[op.call];
     State& state = cursor.state;
@@ -350,10 +358,12 @@ bool call(Cursor& cursor, const Op& op) {
         cursor.isFleeting(state.held[which]) ? state.drop(which) : cursor.evict(which);
     }
     if (call.popsStatus) cursor.implied(Mnemonic::Plp, 4);
+    if (call.setsDecimalMode) switchDecimalMode(cursor, Mnemonic::Sed);
     for (const ir::AssemblyId piece : call.assembly)
         cursor.write({.role = call.pasted ? Role::PastedAssembly : Role::Assembly,
                       .address = {.offset = static_cast<int32_t>(piece)}});
     if (op.code == Code::Call && !call.isAssembly) transferControl(cursor, Mnemonic::Jsr, op);
+    if (call.clearsDecimalMode) switchDecimalMode(cursor, Mnemonic::Cld);
     if (call.pushesStatus) cursor.implied(Mnemonic::Php, 3);
     cursor.settle();
     for (const Register which : kRegisters) {

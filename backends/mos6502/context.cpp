@@ -35,6 +35,7 @@ Context::Context(ir::Module& whole)
     : module(whole),
       graph(whole),
       effects(whole, graph),
+      strayReads(whole, graph),
       frames(whole),
       helpers(whole, frames),
       optimizes(whole.settings.optimization != Optimization::None),

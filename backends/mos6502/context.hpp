@@ -2,6 +2,7 @@
 #pragma once
 
 #include "backends/mos6502/helpers.hpp"
+#include "backends/mos6502/stray_reads.hpp"
 #include "backends/opt/effects.hpp"
 
 namespace poly8::mos6502 {
@@ -15,6 +16,7 @@ struct Context {
     ir::Module& module;
     opt::CallGraph graph;
     opt::Effects effects;
+    StrayReads strayReads;
     Frames frames;
     Helpers helpers;
     Weights weights;  // of a cycle that is spent once, and of a byte

@@ -22,7 +22,8 @@ Line lineFor(const Routine& routine, Mnemonic mnemonic, Value operand, Register 
         line.address = info.address;
         line.part = info.kind == Kind::LowOf ? assembler::Part::Low : assembler::Part::High;
     } else if (const Access& access = routine.access(operand); access.isIndirect()) {
-        line.mode = routine.cmos && access.index == 0 ? Mode::ZeroPageIndirect : Mode::IndirectY;
+        line.mode = routine.pointerIndex(access) == X ? Mode::IndirectX : Mode::IndirectY;
+        if (routine.cmos && access.index == 0) line.mode = Mode::ZeroPageIndirect;
         line.isVolatile = !access.extent.plain();
         nameHome(routine, access.low, line);
     } else {
@@ -109,7 +110,7 @@ void Cursor::prepare(Value operand, Register index) {
     if (access.isIndirect()) {
         toMemory(access.low);
         toMemory(access.high);
-        if (!routine.cmos || access.index != 0) load(Y, access.index);
+        if (!routine.cmos || access.index != 0) load(routine.pointerIndex(access), access.index);
     } else if (!access.isStatic()) {
         load(index, access.index);
     }

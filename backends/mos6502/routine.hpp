@@ -63,6 +63,7 @@ struct Access {
     Value low = kNone;
     Value high = kNone;
     Extent extent;
+    bool isExact = false;  // it makes no stray read, and is no part of an inc or a shift: see stray_reads.hpp
 
     bool isIndirect() const { return low != kNone; }
     bool isStatic() const { return index == kNone; }
@@ -179,6 +180,8 @@ struct Call {
     bool popsStatus = false;    // the status byte waits on the stack
     bool pushesStatus = false;  // the status byte is to be left on the stack
     bool allowsTailCall = false;
+    bool setsDecimalMode = false;    // before it
+    bool clearsDecimalMode = false;  // after it
 };
 
 enum class TableForm : uint8_t {
@@ -230,6 +233,9 @@ struct Routine {
     bool isMemory(Value value) const { return kind(value) == Kind::Memory; }
     Access& access(Value memory) { return accesses[values[memory].access]; }
     const Access& access(Value memory) const { return accesses[values[memory].access]; }
+
+    // Only `(zp,x)`, with X at 0, stores through a 6502's pointer without reading there first.
+    Register pointerIndex(const Access& access) const { return access.isExact && !cmos ? X : Y; }
 
     Value add(ValueInfo info = {});
     Value addMemory(const Access& access);

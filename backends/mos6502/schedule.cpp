@@ -218,7 +218,7 @@ bool Scheduler::changesInPlace(const Op& store) {
                       (last.code == Code::Add && isLiteral(last.b));
     if (!fits || !routine.isMemory(last.a)) return false;
     const Access& access = routine.access(last.a);
-    if (access.isIndirect() || !access.samePlace(routine.access(store.result))) return false;
+    if (access.isIndirect() || access.isExact || !access.samePlace(routine.access(store.result))) return false;
     // A device must see one read and one write, which a skipped or repeated inc would not give it.
     const bool isDevice = !access.extent.plain() && access.extent.object == ir::SymbolId::None;
     const bool isOneStep = last.carryIn == 0 && last.carryOut == kNone && (last.b == 1 || last.b == 255);

@@ -134,6 +134,9 @@ void Splitter::takeParameters() {
 Convention Splitter::describeCall(ir::ValueId id, Call& call) {
     const ir::Instruction& instruction = function[id];
     call.source = id;
+    call.setsDecimalMode = (instruction.flags & ir::DecimalBefore) != 0;
+    call.clearsDecimalMode = (instruction.flags & ir::BinaryAfter) != 0;
+
     // Another task may run this sub before a yield returns.
     const bool yields = instruction.op == ir::Op::Call && module.callee(instruction).is(ir::SwitchesTasks);
     call.recursive = yields || context.graph.mayReenter(functionId, instruction);

@@ -184,6 +184,35 @@ Access Splitter::withIndex(const ir::Instruction& access, Terms terms, int byte,
     return withoutIndex(access, terms, byte, size);
 }
 
+bool Splitter::mustBeExact(ir::ValueId id, const Terms& terms, int byte) const {
+    if (opt::isPlain(function[id])) return false;
+    const ir::SymbolId symbol = terms.fixed.symbol;
+    if (symbol != ir::SymbolId::None && module[symbol].kind != ir::SymbolKind::Fixed) return false;
+    if (symbol == ir::SymbolId::None && !terms.base.empty()) return context.strayReads.isAimed(functionId, id);
+
+    const auto base =
+        static_cast<uint16_t>(terms.fixed.offset + byte + (symbol == ir::SymbolId::None ? 0 : module[symbol].value));
+    if (terms.base.empty() && terms.index.empty()) return context.strayReads.isRisky(base, 0, 0);
+
+    // An index stays inside a memory-mapped array.
+    int most = terms.base.empty() ? terms.mostIndex : 255;
+    if (symbol != ir::SymbolId::None && module[symbol].size >= opt::kSmallestArray)
+        most = std::min(most, static_cast<int>(module[symbol].size) - 1 - terms.fixed.offset);
+    const int least = terms.base.empty() ? terms.leastIndex : 0;
+    if (!context.strayReads.isRisky(base, least, std::max(least, most))) return false;
+
+    // A load that stays in its page reads nothing else.
+    return function[id].op == ir::Op::Store || !terms.base.empty() || base % 256 + most > 255;
+}
+
+// The whole address goes into a pointer.
+Access Splitter::exactly(const Terms& terms, int byte) {
+    Bytes address = builder.addressBytes(terms.fixed + byte);
+    if (!terms.base.empty()) address = sum(terms.base, address);
+    if (!terms.index.empty()) address = sum(resized(terms.index, 2), address);
+    return through(address, 0);
+}
+
 std::vector<Access> Splitter::accessesOf(ir::ValueId id, size_t size) {
     const Terms terms = termsOf(function[id]);
     const Extent extent = extentOf(id);
@@ -191,9 +220,13 @@ std::vector<Access> Splitter::accessesOf(ir::ValueId id, size_t size) {
     std::vector<Access> accesses;
     for (int byte = 0; byte < count; ++byte) {
         Access access{.address = wrapped(terms.fixed + byte), .index = terms.index.empty() ? kNone : terms.index[0]};
-        if (!terms.base.empty())
+        const bool isExact = mustBeExact(id, terms, byte);
+        if (isExact && !(terms.base.empty() && terms.index.empty()))
+            access = exactly(terms, byte);
+        else if (!terms.base.empty())
             access = terms.index.empty() ? withoutIndex(function[id], terms, byte, count)
                                          : withIndex(function[id], terms, byte, count);
+        access.isExact = isExact && (function[id].op == ir::Op::Store || access.isStatic());
         access.extent = extent;
         access.extent.offset += byte;
         access.extent.byte = static_cast<uint8_t>(byte);

@@ -76,6 +76,8 @@ private:
     Access through(const Bytes& base, Value index);
     Access withoutIndex(const ir::Instruction& access, const Terms& terms, int byte, int size);
     Access withIndex(const ir::Instruction& access, Terms terms, int byte, int size);
+    bool mustBeExact(ir::ValueId id, const Terms& terms, int byte) const;
+    Access exactly(const Terms& terms, int byte);
     std::vector<Access> accessesOf(ir::ValueId id, size_t size);
 
     // split_multiply.cpp

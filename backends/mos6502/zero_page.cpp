@@ -14,7 +14,8 @@ constexpr size_t kNamedContributors = 5;
 enum class Claim : uint8_t { Required, Pointer, Wish, None };
 
 bool usesPointer(const Line& line) {
-    return line.role == Role::Instruction && (line.mode == Mode::IndirectY || line.mode == Mode::ZeroPageIndirect);
+    return line.role == Role::Instruction &&
+           (line.mode == Mode::IndirectY || line.mode == Mode::IndirectX || line.mode == Mode::ZeroPageIndirect);
 }
 
 class Allocator {

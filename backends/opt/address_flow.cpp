@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "backends/opt/effects.hpp"
+#include "backends/opt/variables.hpp"
 
 namespace poly8::opt {
 namespace {
@@ -41,6 +42,17 @@ AddressFlow::AddressFlow(const Module& module, const CallGraph& graph)
     connectedRegions.resize(pointerAccesses.size());
     assignRegions();
     spreadRegions();
+    followExaminedAddresses();
+
+    // The distance between two variables leads from one to the other, and that shows in its having two regions. Where
+    // variables share regions it gets a second one.
+    const bool areShared = std::ranges::count_if(regions, [](uint32_t region) { return region != 0; }) > kRegions;
+    for (uint32_t node = 0; areShared && node < nodes.size(); ++node) {
+        const uint32_t own = nodes[node].regions;
+        if (nodes[node].subtrahend != kNone && nodes[nodes[node].subtrahend].regions != 0 && std::has_single_bit(own))
+            addRegions(node, own == 2 ? 4 : own >> 1);
+    }
+    spreadRegions();
 
     for (const Edge& edge : edges) {
         const bool isAddress = nodes[edge.from].regions != 0;
@@ -51,6 +63,7 @@ AddressFlow::AddressFlow(const Module& module, const CallGraph& graph)
     for (const uint32_t node : leaks) reach(node, kWorld);
     for (const Access& access : pointerAccesses)
         if (module[access.function][access.instruction].op == Op::Store) reach(access.node, kStore);
+    followCalledVariables();
     do spreadImpurities();
     while (followEscapes());
 }
@@ -77,6 +90,8 @@ void AddressFlow::feed(FunctionId function, ValueId value, uint32_t to, Flow flo
     const Instruction& source = module[function][value];
     if (source.op != Op::Const) return connect(nodeOf(function, value), to, flow);
     if (flow == Flow::Copy) nodes[to].impurities |= source.immediate == 0 ? kNull : kNumber;
+    if (flow != Flow::Mangled && !isSmall(module[function], value))
+        numbers.push_back({static_cast<uint32_t>(source.immediate), to});
 }
 
 void AddressFlow::addSymbols() {
@@ -89,6 +104,10 @@ void AddressFlow::addSymbols() {
         if (symbol.is(Exposed) || (symbol.is(Keep) && !module.settings.romable)) leaks.push_back(addressNode(id));
         const bool hasNumbers = std::ranges::any_of(symbol.initial, [](uint8_t byte) { return byte != 0; });
         nodes[contentNode(id)].impurities |= hasNumbers ? kNumber : kNull;
+        if (hasNumbers && symbol.size == module.machine.pointerSize) {
+            const auto value = static_cast<uint32_t>(initialBits(module, symbol, 0, symbol.size));
+            if (!isNear(value)) numbers.push_back({value, contentNode(id)});
+        }
         for (const Relocation& relocation : symbol.relocations)
             connect(addressNode(relocation.symbol), contentNode(id));
     }
@@ -114,6 +133,8 @@ void AddressFlow::addAccess(FunctionId function, ValueId value) {
         nodes[address].access = static_cast<uint32_t>(pointerAccesses.size());
         pointerAccesses.push_back({function, value, address, isNamed});
         addSum(function, access.operands[kBase], access.operands[kIndex], !isNear(access.immediate), address);
+        if (!isNamed && !isNear(access.immediate))
+            numbers.push_back({static_cast<uint32_t>(access.immediate & maskOf(module.pointerType())), address});
     }
     if (!isNamed) return;
     const bool namesVariable = module[access.symbol].kind == SymbolKind::Variable;
@@ -125,6 +146,12 @@ void AddressFlow::addAccess(FunctionId function, ValueId value) {
     } else {
         leaks.push_back(nodeOf(function, access.operands[kStored]));
     }
+}
+
+// The target has a node of its own, since only a variable whose address goes somewhere gets a region.
+void AddressFlow::addCallTarget(FunctionId function, ValueId target) {
+    callTargets.push_back(addNodes(1));
+    feed(function, target, callTargets.back());
 }
 
 void AddressFlow::addInstruction(FunctionId function, ValueId value, bool hasHiddenCallers) {
@@ -155,18 +182,34 @@ void AddressFlow::addInstruction(FunctionId function, ValueId value, bool hasHid
                 feed(function, operands[at], bases[index(function)].results + at);
             if (hasHiddenCallers || code.is(Pinned)) leak(0);
             return;
-        case Op::CallIndirect: return leak(1);
+        case Op::CallIndirect: addCallTarget(function, operands[0]); return leak(1);
         case Op::Push: return leak(0);
         case Op::Goto:
+            addCallTarget(function, operands[0]);
             for (uint32_t at = 0; at < code.signature.results.size(); ++at)
                 nodes[bases[index(function)].results + at].impurities |= kNumber;
             return;
         case Op::Add: return addSum(function, operands[0], operands[1], false, node);
         case Op::Sub:
+            nodes[node].subtrahend = nodeOf(function, operands[1]);
             feed(function, operands[0], node, isSmall(code, operands[1]) ? Flow::Near : Flow::Far);
             return feed(function, operands[1], node, Flow::Mangled);
+        case Op::Concat:
+        case Op::Or:
+            // mkword($20, n) and $2000 | n
+            if (code.isConstant(operands[1]) && instruction.type == Type::I16) {
+                const auto value = static_cast<uint32_t>(code.constantOf(operands[1]));
+                if (instruction.op == Op::Concat && value != 0) numbers.push_back({value << 8, node});
+                if (instruction.op == Op::Or && !isNear(value)) numbers.push_back({value, node, true});
+            }
+            break;
         default: break;
     }
+
+    // A variable whose address is only looked at needs a region too.
+    if (has(instruction.op, Compares) || instruction.op == Op::Switch)
+        for (const ValueId operand : operands)
+            if (code[operand].op == Op::Address) feed(function, operand, addNodes(1));
     if (instruction.type == Type::Void || instruction.op == Op::Flag || has(instruction.op, Compares)) return;
     const Op op = instruction.op;
     const bool copies = op == Op::Phi || op == Op::Trunc || op == Op::High || op == Op::Concat;

@@ -1,7 +1,8 @@
 // Where addresses go in the whole program: through values, calls and memory, in any order (Andersen's analysis, with
 // variables grouped into at most 31 regions). A sum of an address and a number points where the address does. What
 // comes from assembly, a device or an unknown caller is a number, and a number used as an address reaches whatever
-// lies outside variables, and the variables whose addresses have escaped to there.
+// lies outside variables, and the variables whose addresses have escaped to there. lost_addresses.cpp has the
+// exceptions.
 #pragma once
 
 #include <vector>
@@ -30,10 +31,13 @@ public:
     const std::vector<Access>& accesses() const { return pointerAccesses; }
     uint32_t regionsOf(const Access& access) const { return nodes[access.node].regions; }
     bool mayBeNumber(const Access& access) const { return !access.isNamed && mayBeNumber(access.node); }
+    // The accesses whose address may be made from one of the program's numbers in, or just below, the ranges.
+    std::vector<Access> accessesNear(const AddressRanges& ranges) const;  // device_pointers.cpp
 
 private:
     static constexpr uint32_t kNone = UINT32_MAX;
-    enum Sink : uint8_t { kWorld = 1, kStore = 2 };
+    static constexpr uint32_t kRegionNodes = 64;  // they come first, and then two for each symbol
+    enum Sink : uint8_t { kWorld = 1, kStore = 2, kCall = 4 };
     enum Impurity : uint8_t { kNumber = 1, kNull = 2 };
     // What the target is to the source: the same, that plus a small or any number, or something else made from it.
     enum class Flow : uint8_t { Copy, Near, Far, Mangled };
@@ -42,7 +46,8 @@ private:
         uint32_t regions = 0;
         uint32_t lastOut = kNone;
         uint32_t lastIn = kNone;
-        uint32_t access = kNone;  // whose address this is
+        uint32_t access = kNone;      // whose address this is
+        uint32_t subtrahend = kNone;  // of a difference
         uint8_t impurities = 0;
         uint8_t reaches = 0;
     };
@@ -53,6 +58,12 @@ private:
         uint32_t previousIn;
         Flow flow;
     };
+    // A constant that is large enough to be an address, and the node that it goes into.
+    struct Number {
+        uint32_t value;
+        uint32_t node;
+        bool isMask = false;  // it is or-ed in, so it may as well be one bit of another address
+    };
     struct Bases {
         uint32_t values = 0;
         uint32_t parameters = 0;
@@ -61,8 +72,8 @@ private:
 
     static uint32_t storedNode(int region) { return 2 * region; }
     static uint32_t loadedNode(int region) { return 2 * region + 1; }
-    static uint32_t addressNode(SymbolId symbol) { return 64 + 2 * index(symbol); }
-    static uint32_t contentNode(SymbolId symbol) { return 65 + 2 * index(symbol); }
+    static uint32_t addressNode(SymbolId symbol) { return kRegionNodes + 2 * index(symbol); }
+    static uint32_t contentNode(SymbolId symbol) { return addressNode(symbol) + 1; }
     uint32_t addNodes(size_t count);
     uint32_t nodeOf(FunctionId function, ValueId value) const;
     bool mayBeNumber(uint32_t node) const {
@@ -74,6 +85,7 @@ private:
     void addSymbols();
     void addInstruction(FunctionId function, ValueId value, bool hasHiddenCallers);
     void addAccess(FunctionId function, ValueId value);
+    void addCallTarget(FunctionId function, ValueId target);
     void addSum(FunctionId function, ValueId first, ValueId second, bool isFar, uint32_t sum);
     void assignRegions();
     void addRegions(uint32_t node, uint32_t more);
@@ -82,6 +94,22 @@ private:
     void spreadImpurities();
     void reach(uint32_t node, uint8_t sinks);
     bool followEscapes();
+
+    // lost_addresses.cpp
+    enum class Through : uint8_t { Scalars, Tables, Pointers };
+    std::vector<SymbolId> sourcesOf(std::vector<uint32_t> open, Through how) const;
+    std::vector<bool> descendants(std::vector<uint32_t> open) const;
+    struct Examined {
+        std::vector<uint32_t> glancedAt;   // stepped, masked or compared with a constant
+        std::vector<uint32_t> measured;    // compared with a number that can change, or looked up
+        std::vector<uint32_t> takenApart;  // shifted, multiplied or divided
+    };
+    void noteExamined(FunctionId id, const Instruction& instruction, Examined& examined) const;
+    std::vector<bool> findUnknownPointers(const std::vector<bool>& isExempt, bool alsoMixed) const;
+    void aim(const std::vector<bool>& pointers, const std::vector<SymbolId>& variables);
+    void followExaminedAddresses();
+    std::vector<SymbolId> namedSourcesOfCalls() const;
+    void followCalledVariables();
 
     const Module& module;
     std::vector<Node> nodes;
@@ -92,6 +120,8 @@ private:
     std::vector<uint32_t> connectedRegions;  // by access
     std::vector<uint32_t> pending;
     std::vector<uint32_t> leaks;  // nodes whose values go to the world
+    std::vector<uint32_t> callTargets;
+    std::vector<Number> numbers;
 };
 
 }  // namespace poly8::opt

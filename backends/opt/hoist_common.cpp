@@ -51,6 +51,9 @@ bool hoistCommonCode(const Context& context, Function& function) {
             code.insert(code.end() - (endsInTest ? 2 : 1), id);
             function[id].block = block;
             function[id].extent = UINT32_MAX;
+            // Either arm may be one that never runs, so a profile must charge the branch.
+            function[id].span = function[code.back()].span;
+            function[id].inlinedAt = function[code.back()].inlinedAt;
             replacements.replace(*twin, id);
         }
     }

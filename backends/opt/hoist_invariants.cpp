@@ -12,6 +12,7 @@ constexpr double kLeastSaving = 1.5;  // runs of an instruction for each time th
 constexpr int kDeepestTree = 4;       // of operands that are not worth moving for their own sake
 constexpr uint32_t kDeepestLoop = 8;  // a value leaves no more loops than these, counted from the inside
 constexpr int kMostHeldValues = 6;    // where they would take registers
+constexpr uint32_t kPage = 256;
 
 class Hoister {
 public:
@@ -63,8 +64,19 @@ private:
     bool isSafeEarly(const Instruction& load) const {
         if (shaped.dominators.dominates(load.block, lastCertain) || policy.interpreted || isDirect(function, load))
             return true;
-        return load.symbol != SymbolId::None && load.type == Type::I8 && function.isConstant(load.operands[kBase], 0) &&
-               function[load.operands[kIndex]].type == Type::I8;
+        if (load.symbol == SymbolId::None || load.type != Type::I8 || !function.isConstant(load.operands[kBase], 0) ||
+            function[load.operands[kIndex]].type != Type::I8)
+            return false;
+
+        // An array may lie just below a device, and the branch in front of the load may be what keeps the index inside.
+        const AddressRanges& sensitive = context.module.machine.readSensitive;
+        const bool followsRam = std::ranges::any_of(sensitive, [&](AddressRange device) {
+            return device.first >= kPage && !contains(context.module.machine.ioRegions, device.first - kPage) &&
+                   !contains(context.module.machine.ramMirrors, device.first - kPage);
+        });
+        if (!followsRam || !context.module.machine.is6502()) return true;
+        return load.immediate + shaped.ranges().at(load.operands[kIndex], preheader).max <
+               context.module[load.symbol].size;
     }
 
     bool canMove(ValueId id, int depth) {
@@ -80,6 +92,12 @@ private:
     void move(ValueId id) {
         if (shaped.isInvariant(loop, id)) return;
         for (const ValueId operand : function[id].operands) move(operand);
+
+        // A profile must not charge a line that may never run.
+        if (!shaped.dominators.dominates(function[id].block, lastCertain)) {
+            function[id].span = function[function.terminator(preheader)].span;
+            function[id].inlinedAt = function[function.terminator(preheader)].inlinedAt;
+        }
         moveToEnd(function, id, preheader);
     }
 

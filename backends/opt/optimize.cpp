@@ -145,9 +145,11 @@ private:
             improve(module[id], Depth::WithRanges);
         context.trustsIndexes = false;
         forEachFunction([&](Function& function) { fitLoops(function); });
-        // The 68000's code generator fits loops to its CPU by itself.
+        // The 68000's code generator fits loops to its CPU by itself. Here they are unrolled only to align their words,
+        // which always pays.
         context.keepsAddresses = policy.bytewise || policy.interpreted;
-        if (policy.generous && context.keepsAddresses)
+        if (!context.keepsAddresses) budget.leastGainPerByte = 0;
+        if (policy.generous)
             for (const FunctionId id : unrollLoops(context, calls, budget, Unrolling::Partial)) clean(module[id]);
         if (policy.generous && policy.bytewise) alignArrays(module, calls);
     }

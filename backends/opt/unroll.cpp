@@ -9,6 +9,7 @@
 #include "backends/opt/duplicator.hpp"
 #include "backends/opt/induction.hpp"
 #include "backends/opt/shaped_loops.hpp"
+#include "backends/opt/strides.hpp"
 
 namespace poly8::opt {
 namespace {
@@ -109,6 +110,26 @@ void assess(const Policy& policy, const Function& function, const ShapedLoops& s
     }
 }
 
+// A walk over structs of an odd size is at an even address on every other trip. Two trips in one let the 68000 see
+// that.
+void assessForAlignment(const Context& context, Function& function, const ShapedLoops& shaped, const Loop& loop,
+                        Candidate& candidate) {
+    const int size = costsOf(context.policy, function, shaped, loop).size;
+    if (size > kLargestPartial || tripDivisor(shaped, loop, candidate.exit) % 2 != 0) return;
+
+    Strides strides(context.module, function, shaped, loop);
+    for (const BlockId block : loop.blocks)
+        for (const ValueId id : function[block].code) {
+            const Instruction& access = function[id];
+            if (!isAccess(access) || accessType(function, access) == Type::I8 || (access.flags & Aligned) != 0)
+                continue;
+            if (strides.ofAddress(id).value_or(0) % 2 != 0)
+                candidate.gain += shaped.runsOf(block) * context.policy.timeOf(function, function[id]);
+        }
+    candidate.copies = 2;
+    candidate.growth = size;
+}
+
 // The copies come before the original, and only the original tests the counter.
 void unroll(Function& function, const Candidate& loop, Unrolling how, Duplicator& duplicator) {
     const BlockId header = loop.blocks.front();
@@ -146,7 +167,10 @@ Changed unrollLoops(const Context& context, const std::vector<double>& calls, Bu
                 loop.innermost ? countedExit(function, shaped.dominators, shaped.loops, loop) : std::nullopt;
             if (!exit || (!doesWork(function, loop) && loop.tripCount != 1)) continue;
             Candidate candidate{id, loop.blocks, shaped.preheader(loop), ShapedLoops::latch(loop), *exit};
-            assess(context.policy, function, shaped, loop, how, candidate);
+            if (how == Unrolling::Partial && context.module.machine.wordAlignment() != 1)
+                assessForAlignment(context, function, shaped, loop, candidate);
+            else
+                assess(context.policy, function, shaped, loop, how, candidate);
             candidate.gain *= calls[index(id)];
             if (candidate.gain > 0) candidates.push_back(std::move(candidate));
         }

@@ -88,14 +88,14 @@ bcd {
         a^^ = subl(a^^, b)
     }
 
-    ; Turns on the 6502's decimal mode, for assembly that follows; compiled code needs it off.
+    ; Makes the program's sums and differences decimal, on every machine, and sets a 6502's flag for its assembly.
     inline asmsub setbcd() {
         %asm {{
             sed
         }}
     }
 
-    ; Turns off the 6502's decimal mode.
+    ; Ends decimal mode.
     inline asmsub clearbcd() {
         %asm {{
             cld

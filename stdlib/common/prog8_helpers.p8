@@ -26,6 +26,55 @@ prog8_lib {
         }
     }
 
+    ; Adds two digits to two others and a carry. The high byte of the result is the next carry.
+    sub decimal_digits(ubyte a, ubyte b, ubyte carry) -> uword {
+        ubyte ones = (a & 15) + (b & 15) + carry
+        ubyte tens = (a >> 4) + (b >> 4)
+        if ones > 9 {
+            ones = ones - 10 & 15
+            tens++
+        }
+        if tens > 9
+            return mkword(1, tens - 10 << 4 | ones)
+        return tens << 4 | ones
+    }
+
+    ; A sum or a difference of the program's where decimal mode may be on. A difference adds the complement.
+    sub decimal_byte(ubyte a, ubyte b, bool subtracts, bool is_decimal) -> ubyte {
+        if not is_decimal
+            return if subtracts  a - b else a + b
+        if subtracts
+            b = $99 - b
+        return lsb(decimal_digits(a, b, subtracts as ubyte))
+    }
+
+    ; Likewise, of four digits.
+    sub decimal_word(uword a, uword b, bool subtracts, bool is_decimal) -> uword {
+        if not is_decimal
+            return if subtracts  a - b else a + b
+        if subtracts
+            b = $9999 - b
+        uword low = decimal_digits(lsb(a), lsb(b), subtracts as ubyte)
+        return mkword(lsb(decimal_digits(msb(a), msb(b), msb(low))), lsb(low))
+    }
+
+    ; Likewise, of eight digits.
+    sub decimal_long(long a, long b, bool subtracts, bool is_decimal) -> long {
+        if not is_decimal
+            return if subtracts  a - b else a + b
+        if subtracts
+            b = $99999999 - b
+        uword digits = mkword(subtracts as ubyte, 0)
+        long sum
+        repeat 4 {
+            digits = decimal_digits(lsb(a), lsb(b), msb(digits))
+            sum = mklong(lsb(digits), msb(sum), lsb(msw(sum)), msb(lsw(sum)))
+            a >>= 8
+            b >>= 8
+        }
+        return sum
+    }
+
     ; The square root, rounded down.
     sub square_root_word(uword value) -> ubyte {
         uword root

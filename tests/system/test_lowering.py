@@ -22,10 +22,22 @@ class Warnings(ProgramTest):
         run = self.succeeds(poly8("check", self.write(text), "--target", "c64"))
         return [(int(line), message) for line, message in re.findall(r":(\d+):\d+: warning: (.*)", run.errors)]
 
-    def test_a_flag_that_nothing_sets(self) -> None:
-        [(line, message)] = self.warnings("main {\n sub start() {\n  if_cs cx16.r0++\n }\n}\n")
-        self.assertEqual(line, 3)
-        self.assertIn("carry", message)
+    def test_a_variable_that_recursion_through_a_table_overwrites(self) -> None:
+        text = """main {
+            pointer[] table = [&TARGET]
+            sub start() { walk() }
+            sub leaf() { cx16.r1++ }
+            sub walk() {
+                ubyte mine = cx16.r0L
+                void call(table[0])
+                cx16.r2L = mine
+                cx16.r3 = &walk + &leaf
+            }
+        }"""
+        [(line, message)] = self.warnings(text.replace("TARGET", "walk"))
+        self.assertEqual(line, 7)
+        self.assertRegex(message, "'mine'.*reentrant")
+        self.assertEqual(self.warnings(text.replace("TARGET", "leaf")), [])
 
     def test_a_variable_that_recursion_overwrites(self) -> None:
         text = """main {
