@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "backends/stack/restarts.hpp"
+
 namespace poly8::stack {
 namespace {
 
@@ -32,6 +34,7 @@ Analysis::Analysis(const assembler::Assembled& whole, const ir::Module& module, 
     : graph(buildGraph(whole, interruptSubsOf(module))),
       paths(graph),
       depths(paths.heaviest(graph.uses)),
+      restarts(findRestarts(graph, paths)),
       assembled(whole),
       machine(whole.program.machine),
       sources(texts) {}

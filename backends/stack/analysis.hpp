@@ -1,6 +1,7 @@
 // The deepest use of the stack in one assembled program, with one level of each recursion.
 #pragma once
 
+#include <set>
 #include <string>
 #include <vector>
 
@@ -25,6 +26,7 @@ public:
     const Graph graph;
     const Paths paths;
     const Depths depths;
+    const std::set<EdgeId> restarts;
     uint32_t floor = 0;  // the stack's lowest address
 
 private:

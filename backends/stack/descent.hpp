@@ -28,8 +28,6 @@ public:
     int32_t atLeast(uint64_t value, uint32_t depth = 0);
 
 private:
-    using Known = std::map<ir::ValueId, uint64_t>;
-
     struct Call {
         int32_t bytes = 0;
         std::optional<uint64_t> argument;
@@ -43,10 +41,6 @@ private:
     enum class Until : uint8_t { FirstCall, End };
 
     std::optional<Outcome> explore(uint64_t value, Until until);
-    std::optional<uint64_t> valueOf(ir::ValueId id, const Known& known) const;
-    std::optional<uint64_t> compute(const ir::Instruction& instruction, const Known& known) const;
-    std::vector<ir::BlockId> successorsOf(ir::BlockId block, const Known& known) const;
-    Known enter(ir::BlockId from, ir::BlockId to, const Known& known) const;
 
     const ir::Function& function;
     const Levels& levels;

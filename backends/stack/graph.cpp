@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <numeric>
 
 namespace poly8::stack {
 namespace {
@@ -16,7 +17,7 @@ constexpr int32_t kSystemRoutine = 16;
 constexpr uint32_t kVectorTableOf68000 = 256;
 
 // The ways in which a routine can end.
-enum Ending : uint8_t { Returns = 1, EndsInterrupt = 2, LeavesProgram = 4, TailCalls = 8 };
+enum Ending : uint8_t { Returns = 1, EndsInterrupt = 2, LeavesProgram = 4 };
 
 class GraphBuilder {
 public:
@@ -27,7 +28,6 @@ public:
         decode();
         for (NodeId node = 0; node < graph.anyAddressed; ++node) addEdges(node);
         findStarts();
-        spreadEndings();
         sortAddressed();
         redirectInterruptCode();
         return std::move(graph);
@@ -96,24 +96,18 @@ private:
     std::vector<NodeId> targetsOf(NodeId node) {
         const Step& step = graph.steps[node];
         if (step.aim == Aim::Table) return entriesAt(step.target);
-        if (step.aim == Aim::Pointer) return throughPointer(node);
+        if (step.aim == Aim::Pointer) return {graph.anyAddressed};
 
         const NodeId target = graph.at(step.target);
         if (target == kNone) {
             graph.uses[node] += machine.hasKernal ? kSystemRoutine : 0;
-            if (step.action != Action::Calls) endings[node] = TailCalls;
             if (step.action == Action::Jumps && step.line->handWritten) endings[node] = LeavesProgram;
             return {};
         }
 
         // The 6502 calls through a pointer by calling a jump.
         const Step& first = graph.steps[target];
-        return first.action == Action::Jumps && first.aim == Aim::Pointer ? throughPointer(node) : std::vector{target};
-    }
-
-    std::vector<NodeId> throughPointer(NodeId node) {
-        if (graph.steps[node].action != Action::Calls) endings[node] = TailCalls;
-        return {graph.anyAddressed};
+        return {first.action == Action::Jumps && first.aim == Aim::Pointer ? graph.anyAddressed : target};
     }
 
     // A table holds addresses up to the next label, or else jumps.
@@ -162,7 +156,6 @@ private:
                 endings[edge.from] |= endings[node];
             }
         }
-        graph.mayEnd.assign(endings.begin(), endings.end());
     }
 
     bool isVector(uint32_t address) const {
@@ -186,12 +179,13 @@ private:
 
     // Code that never returns, but ends an interrupt or hands it to the system, is where an interrupt begins.
     void sortAddressed() {
-        for (const auto [node, isVectored] : findAddressed()) {
-            const bool hasKnownEnd = (endings[node] & ~TailCalls) != 0;
+        const std::map<NodeId, bool> addressed = findAddressed();
+        if (!addressed.empty()) spreadEndings();
+        for (const auto [node, isVectored] : addressed) {
             if (isVectored) {
                 const bool isIgnored = graph.steps[node].action == Action::EndsInterrupt;
-                if (!isIgnored && (machine.is6502() || hasKnownEnd)) graph.vectored.push_back(node);
-            } else if (hasKnownEnd && (endings[node] & Returns) == 0) {
+                if (!isIgnored && (machine.is6502() || endings[node] != 0)) graph.vectored.push_back(node);
+            } else if (endings[node] != 0 && (endings[node] & Returns) == 0) {
                 graph.installed.push_back(node);
             } else {
                 graph.edges.push_back({graph.anyAddressed, node});
@@ -254,6 +248,35 @@ std::vector<bool> findReached(const Graph& graph, std::vector<NodeId> waiting) {
             waiting.push_back(graph.edges[edge].to);
     }
     return isReached;
+}
+
+std::vector<bool> findReturning(const Graph& graph) {
+    std::vector<bool> mayReturn(graph.size());
+    const auto returns = [&](NodeId node) -> bool {
+        const Action action = graph.steps[node].action;
+        const auto edges = std::span(graph.edges).subspan(graph.beginOf(node), graph.endOf(node) - graph.beginOf(node));
+        const auto leadsOn = [&](const Edge& edge) -> bool { return mayReturn[edge.to]; };
+        if (node >= graph.anyAddressed || action == Action::Returns || action == Action::EndsInterrupt) return true;
+        if (action == Action::Calls)
+            return std::ranges::all_of(edges, leadsOn) && !std::ranges::all_of(edges, &Edge::isCall);
+
+        // A target without an edge is the system's.
+        const bool leaves =
+            (action == Action::Jumps && edges.empty()) || (action == Action::Branches && edges.size() < 2);
+        return leaves || std::ranges::any_of(edges, leadsOn);
+    };
+
+    const std::vector<std::vector<EdgeId>> arrivals = findArrivals(graph);
+    std::vector<NodeId> waiting(graph.size());
+    std::iota(waiting.begin(), waiting.end(), 0);
+    while (!waiting.empty()) {
+        const NodeId node = waiting.back();
+        waiting.pop_back();
+        if (mayReturn[node] || !returns(node)) continue;
+        mayReturn[node] = true;
+        for (const EdgeId edge : arrivals[node]) waiting.push_back(graph.edges[edge].from);
+    }
+    return mayReturn;
 }
 
 std::vector<std::vector<EdgeId>> findArrivals(const Graph& graph) {

@@ -57,7 +57,6 @@ using InterruptSubs = std::set<std::string>;
 struct Graph {
     std::vector<Step> steps;    // by node
     std::vector<int32_t> uses;  // by node: its own pushes, or those of the system's routine that it calls
-    std::vector<bool> mayEnd;   // by node: it can come to a return without a call
     std::vector<Edge> edges;    // in the order of `from`
     std::vector<EdgeId> firstEdges;
 
@@ -79,6 +78,9 @@ Graph buildGraph(const assembler::Assembled& assembled, const InterruptSubs& int
 
 // By node: whether a path leads to it from one of these.
 std::vector<bool> findReached(const Graph& graph, std::vector<NodeId> waiting);
+
+// By node: whether the routine can return from there. A call that never comes back ends a path.
+std::vector<bool> findReturning(const Graph& graph);
 
 // By node: the edges that lead to it.
 std::vector<std::vector<EdgeId>> findArrivals(const Graph& graph);

@@ -14,10 +14,50 @@ struct Visit {
 
 }  // namespace
 
+// Tarjan's algorithm.
+Components findComponents(const Graph& graph, const std::vector<bool>& isOpen) {
+    std::vector<uint32_t> numbers(graph.size());
+    std::vector<uint32_t> lowest(graph.size());
+    std::vector<NodeId> pending;
+    std::vector<Visit> path;
+    uint32_t count = 0;
+    const auto enter = [&](NodeId node) {
+        numbers[node] = lowest[node] = ++count;
+        pending.push_back(node);
+        path.push_back({node, graph.beginOf(node)});
+    };
+
+    std::vector<NodeId> order;
+    std::vector components(graph.size(), kNone);
+    for (NodeId root = 0; root < graph.size(); ++root) {
+        if (numbers[root] == 0) enter(root);
+        while (!path.empty()) {
+            const NodeId node = path.back().node;
+            if (path.back().next < graph.endOf(node)) {
+                const EdgeId edge = path.back().next++;
+                const NodeId target = graph.edges[edge].to;
+                if (isOpen[edge] || components[target] != kNone) continue;
+                if (numbers[target] == 0) enter(target);
+                lowest[node] = std::min(lowest[node], numbers[target]);
+                continue;
+            }
+
+            path.pop_back();
+            if (!path.empty()) lowest[path.back().node] = std::min(lowest[path.back().node], lowest[node]);
+            if (lowest[node] != numbers[node]) continue;
+            for (; components[node] == kNone; pending.pop_back()) {
+                components[pending.back()] = node;
+                order.push_back(pending.back());
+            }
+        }
+    }
+    return {std::move(order), std::move(components)};
+}
+
 Paths::Paths(const Graph& whole) : graph(whole), isOpen(whole.edges.size()) {
     openRecursions();
-    findComponents();
-    if (openCallsInComponents()) findComponents();
+    components = findComponents(graph, isOpen);
+    if (openCallsInComponents()) components = findComponents(graph, isOpen);
     findHeights();
 }
 
@@ -35,8 +75,6 @@ void Paths::openRecursions() {
         int32_t bytes = 0;
         uint32_t lastCall = 0;
         uint32_t lastGeneratedCall = 0;
-        uint32_t lastEndless = 0;
-        uint32_t lastPointer = 0;
     };
     constexpr uint32_t kUnseen = 0;
     constexpr uint32_t kDone = UINT32_MAX;
@@ -65,8 +103,6 @@ void Paths::openRecursions() {
             longer.bytes += edge.bytes;
             if (edge.isCall) longer.lastCall = positions[edge.from];
             if (edge.isCall && graph.isGenerated(edge.from)) longer.lastGeneratedCall = positions[edge.from];
-            if (!graph.mayEnd[edge.from]) longer.lastEndless = positions[edge.from];
-            if (edge.from >= graph.anyAddressed) longer.lastPointer = positions[edge.from];
 
             const uint32_t position = positions[edge.to];
             if (position == kUnseen) {
@@ -75,55 +111,14 @@ void Paths::openRecursions() {
             } else if (longer.lastCall >= position) {
                 const uint32_t caller =
                     longer.lastGeneratedCall >= position ? longer.lastGeneratedCall : longer.lastCall;
-                open({.edge = path[caller - 1].visit.next - 1,
-                      .level = longer.bytes - path[position - 1].bytes,
-                      .isRestart = longer.lastEndless >= position && longer.lastPointer < position});
-            }
-        }
-    }
-}
-
-// Tarjan's algorithm.
-void Paths::findComponents() {
-    std::vector<uint32_t> numbers(graph.size());
-    std::vector<uint32_t> lowest(graph.size());
-    std::vector<NodeId> pending;
-    std::vector<Visit> path;
-    uint32_t count = 0;
-    const auto enter = [&](NodeId node) {
-        numbers[node] = lowest[node] = ++count;
-        pending.push_back(node);
-        path.push_back({node, graph.beginOf(node)});
-    };
-
-    order.clear();
-    components.assign(graph.size(), kNone);
-    for (NodeId root = 0; root < graph.size(); ++root) {
-        if (numbers[root] == 0) enter(root);
-        while (!path.empty()) {
-            const NodeId node = path.back().node;
-            if (path.back().next < graph.endOf(node)) {
-                const EdgeId edge = path.back().next++;
-                const NodeId target = graph.edges[edge].to;
-                if (isOpen[edge] || components[target] != kNone) continue;
-                if (numbers[target] == 0) enter(target);
-                lowest[node] = std::min(lowest[node], numbers[target]);
-                continue;
-            }
-
-            path.pop_back();
-            if (!path.empty()) lowest[path.back().node] = std::min(lowest[path.back().node], lowest[node]);
-            if (lowest[node] != numbers[node]) continue;
-            for (; components[node] == kNone; pending.pop_back()) {
-                components[pending.back()] = node;
-                order.push_back(pending.back());
+                open({.edge = path[caller - 1].visit.next - 1, .level = longer.bytes - path[position - 1].bytes});
             }
         }
     }
 }
 
 bool Paths::staysInComponent(EdgeId edge) const {
-    return !isOpen[edge] && components[graph.edges[edge].from] == components[graph.edges[edge].to];
+    return !isOpen[edge] && components.roots[graph.edges[edge].from] == components.roots[graph.edges[edge].to];
 }
 
 // The first search misses a recursion whose subs also jump to each other, if it comes upon the jumps first.
@@ -139,7 +134,7 @@ void Paths::findHeights() {
     heights.assign(graph.size(), Depths::kUnreached);
     std::vector<NodeId> waiting;
     for (NodeId root = 0; root < graph.size(); ++root) {
-        if (components[root] != root) continue;
+        if (components.roots[root] != root) continue;
         heights[root] = 0;
         waiting.push_back(root);
         while (!waiting.empty()) {
@@ -161,8 +156,8 @@ void Paths::findHeights() {
 
 Depths Paths::heaviest(const std::vector<int32_t>& uses) const {
     Depths depths{std::vector(graph.size(), Depths::kUnreached), std::vector(graph.size(), kNone)};
-    for (size_t first = 0, end = 0; first < order.size(); first = end) {
-        const NodeId component = components[order[first]];
+    for (size_t first = 0, end = 0; first < components.order.size(); first = end) {
+        const NodeId component = components.roots[components.order[first]];
         int32_t top = Depths::kUnreached;
         EdgeId via = kNone;
         const auto consider = [&](int32_t height, int32_t beyond, EdgeId edge) {
@@ -171,17 +166,17 @@ Depths Paths::heaviest(const std::vector<int32_t>& uses) const {
             via = edge;
         };
 
-        for (; end < order.size() && components[order[end]] == component; ++end) {
-            const NodeId node = order[end];
+        for (; end < components.order.size() && components.roots[components.order[end]] == component; ++end) {
+            const NodeId node = components.order[end];
             for (EdgeId id = graph.beginOf(node); id < graph.endOf(node); ++id)
-                if (const Edge& edge = graph.edges[id]; !isOpen[id] && components[edge.to] != component)
+                if (const Edge& edge = graph.edges[id]; !isOpen[id] && components.roots[edge.to] != component)
                     consider(heights[node] + edge.bytes, depths.bytes[edge.to], id);
             consider(heights[node], uses[node], kNone);
         }
 
         for (size_t at = first; at < end && top != Depths::kUnreached; ++at) {
-            depths.bytes[order[at]] = top - heights[order[at]];
-            depths.via[order[at]] = via;
+            depths.bytes[components.order[at]] = top - heights[components.order[at]];
+            depths.via[components.order[at]] = via;
         }
     }
     return depths;
@@ -191,14 +186,14 @@ std::vector<int32_t> Paths::highestFrom(const std::vector<NodeId>& starts) const
     // By component: how high its node of height 0 stands.
     std::vector bases(graph.size(), Depths::kUnreached);
     const auto arrive = [&](NodeId node, int32_t height) {
-        bases[components[node]] = std::max(bases[components[node]], height - heights[node]);
+        bases[components.roots[node]] = std::max(bases[components.roots[node]], height - heights[node]);
     };
     for (const NodeId start : starts) arrive(start, 0);
 
     std::vector highest(graph.size(), Depths::kUnreached);
-    for (auto node = order.rbegin(); node != order.rend(); ++node) {
-        if (bases[components[*node]] == Depths::kUnreached) continue;
-        highest[*node] = bases[components[*node]] + heights[*node];
+    for (auto node = components.order.rbegin(); node != components.order.rend(); ++node) {
+        if (bases[components.roots[*node]] == Depths::kUnreached) continue;
+        highest[*node] = bases[components.roots[*node]] + heights[*node];
         for (EdgeId id = graph.beginOf(*node); id < graph.endOf(*node); ++id)
             if (!isOpen[id] && !staysInComponent(id))
                 arrive(graph.edges[id].to, highest[*node] + graph.edges[id].bytes);

@@ -15,10 +15,6 @@ namespace poly8::stack {
 struct OpenEdge {
     EdgeId edge = kNone;
     int32_t level = 0;  // what one trip round its cycle adds to the stack
-
-    // The cycle runs through code that never returns, as when a game's end jumps back to its start. So what each trip
-    // leaves on the stack is never read again.
-    bool isRestart = false;
 };
 
 struct Depths {
@@ -27,6 +23,14 @@ struct Depths {
     std::vector<int32_t> bytes;  // by node: the most that the stack can grow from there on
     std::vector<EdgeId> via;     // by node: the edge by which that path leaves the node's component
 };
+
+// The strongly connected components of a graph without its open edges.
+struct Components {
+    std::vector<NodeId> order;  // a component's nodes stand together, after all that it leads to
+    std::vector<NodeId> roots;  // by node: one node of its component
+};
+
+Components findComponents(const Graph& graph, const std::vector<bool>& isOpen);
 
 class Paths {
 public:
@@ -43,17 +47,15 @@ public:
 private:
     void open(const OpenEdge& edge);
     void openRecursions();
-    void findComponents();
     bool openCallsInComponents();
     void findHeights();
     bool staysInComponent(EdgeId edge) const;
 
     const Graph& graph;
     std::vector<OpenEdge> opened;
-    std::vector<bool> isOpen;        // by edge
-    std::vector<NodeId> order;       // a component's nodes stand together, after all that it leads to
-    std::vector<NodeId> components;  // by node: one node of its component
-    std::vector<int32_t> heights;    // by node
+    std::vector<bool> isOpen;  // by edge
+    Components components;
+    std::vector<int32_t> heights;  // by node
 };
 
 }  // namespace poly8::stack

@@ -8,6 +8,7 @@
 #include "backends/stack/analysis.hpp"
 #include "backends/stack/counted.hpp"
 #include "backends/stack/guards.hpp"
+#include "backends/stack/straight_runs.hpp"
 #include "backends/stack/task_stores.hpp"
 #include "stdlib/embedded.hpp"
 
@@ -58,12 +59,38 @@ bool switchesTasks(const ir::Module& module) {
     });
 }
 
-void refuse(const CountedRecursions::Overflow& overflow, const Usage& usage, Diagnostics& diagnostics) {
-    diagnostics.error(
-        overflow.call,
-        fmt::format("the stack overflows here: '{}' takes {} bytes a level, so this call needs at least "
-                    "{} bytes of it, and there are {}; recurse less deeply, or use a loop",
-                    overflow.sub, overflow.level, usage.host + usage.interrupts + overflow.bytes, *usage.room));
+// Null, with an error, if the calls and pushes cannot fit.
+std::optional<CountedRecursions> checkDepth(const ir::Module& module, const Assembled& assembled,
+                                            const Analysis& analysis, const Usage& usage, Diagnostics& diagnostics) {
+    const auto room = static_cast<int32_t>(std::min<uint32_t>(usage.room.value_or(UINT32_MAX), INT32_MAX));
+    if (usage.deepest() > room) {
+        analysis.refuse(usage, diagnostics);
+        return std::nullopt;
+    }
+
+    const int32_t others = usage.host + usage.interrupts;
+    CountedRecursions counted =
+        findCountedRecursions(module, assembled, analysis.graph, analysis.paths, analysis.depths, room - others);
+    if (const auto& overflow = counted.overflow) {
+        diagnostics.error(
+            overflow->call,
+            fmt::format("the stack overflows here: '{}' takes {} bytes a level, so this call needs at least "
+                        "{} bytes of it, and there are {}; recurse less deeply, or use a loop",
+                        overflow->sub, overflow->level, others + overflow->bytes, room));
+        return std::nullopt;
+    }
+
+    // No run within the limit on steps could fill an ample stack.
+    const bool isAmple = room >= static_cast<int32_t>(kAmpleStack);
+    if (const std::optional<Span> start =
+            isAmple ? std::nullopt : findCertainOverflow(module, analysis, room - others)) {
+        diagnostics.error(
+            *start, fmt::format("the stack overflows here: the calls and pushes that follow from this one always need "
+                                "more than its {} bytes; recurse less deeply, or keep the values in an array",
+                                room));
+        return std::nullopt;
+    }
+    return counted;
 }
 
 // Decides what keeps each open edge within the stack, and leaves all the guards in `counted`.
@@ -73,9 +100,7 @@ std::map<EdgeId, Cover> coverOpenEdges(const Analysis& analysis, const Usage& us
 
     // Once a 6502's stack has wrapped, its pointer does not tell how full it is.
     const bool checks = program.settings.checks;
-    const bool wraps = program.machine.is6502() && !checks && std::ranges::any_of(openEdges, [](const OpenEdge& open) {
-                           return open.isRestart && open.level > 0;
-                       });
+    const bool wraps = program.machine.is6502() && !checks && !analysis.restarts.empty();
     const bool wantsGuards = usage.room && (*usage.room < kAmpleStack || checks) && !wraps;
 
     std::map<EdgeId, Cover> covers;
@@ -84,7 +109,7 @@ std::map<EdgeId, Cover> coverOpenEdges(const Analysis& analysis, const Usage& us
         const Edge& edge = analysis.graph.edges[open.edge];
         if (edge.isCall && counted.subs.contains(edge.to))
             covers[open.edge] = counted.subs[edge.to];
-        else if (wraps && (open.isRestart || !analysis.graph.mayEnd[edge.from]))
+        else if (wraps && analysis.restarts.contains(open.edge))
             covers[open.edge] = Cover::Wraps;
         else if (wantsGuards)
             guarded.insert(open.edge);
@@ -149,25 +174,15 @@ std::optional<Assembled> assembleWithinStack(Program program, const ir::Module& 
         analysis.floor += taken;
         *usage.room -= taken;
     }
-    if (usage.room && usage.deepest() > static_cast<int64_t>(*usage.room)) {
-        analysis.refuse(usage, diagnostics);
-        return std::nullopt;
-    }
+    std::optional<CountedRecursions> counted = checkDepth(module, *assembled, analysis, usage, diagnostics);
+    if (!counted) return std::nullopt;
+    usage.levels = std::max(counted->deepest - usage.calls, 0);
+    usage.growths = listGrowths(analysis, coverOpenEdges(analysis, usage, program, *counted));
 
-    const auto room = static_cast<int32_t>(std::min<uint32_t>(usage.room.value_or(UINT32_MAX), INT32_MAX));
-    CountedRecursions counted = findCountedRecursions(module, *assembled, analysis.graph, analysis.paths,
-                                                      analysis.depths, room - usage.host - usage.interrupts);
-    if (counted.overflow) {
-        refuse(*counted.overflow, usage, diagnostics);
-        return std::nullopt;
-    }
-    usage.levels = std::max(counted.deepest - usage.calls, 0);
-    usage.growths = listGrowths(analysis, coverOpenEdges(analysis, usage, program, counted));
-
-    if (!counted.guards.empty() || usage.taskBytes != 0) {
+    if (!counted->guards.empty() || usage.taskBytes != 0) {
         if (stop == SymbolId::None && wantsMessage(*assembled)) stop = addOverflowRoutine(program, sources);
         const std::vector<SymbolId> halts =
-            addGuards(counted.guards, analysis.graph, analysis.floor + usage.interrupts, stop, program);
+            addGuards(counted->guards, analysis.graph, analysis.floor + usage.interrupts, stop, program);
         assembled = assembleAgain(std::move(program), assemble, diagnostics);
         if (!assembled) return std::nullopt;
         for (const SymbolId halt : halts) usage.halts.push_back(assembled->value(halt).value());

@@ -53,7 +53,7 @@ class Stack(ProgramTest):
 
     def assert_overflows(self, run: Run) -> None:
         self.assertEqual(run.status, 1, run.output)
-        self.assertRegex(run.errors, r"program\.p8:\d+:\d+: error: the stack overflows here.*nest fewer calls")
+        self.assertRegex(run.errors, r"program\.p8:\d+:\d+: error: the stack overflows here.*; (nest fewer|recurse less)")
         self.assertEqual([path.name for path in self.folder.iterdir()], ["program.p8"])
 
     def test_each_call_and_push_counts(self):
@@ -144,6 +144,25 @@ class Stack(ProgramTest):
                 self.assertEqual(run.status, 1)
                 self.assertRegex(run.errors, r"program\.p8:8:31: error: the stack overflows here: 'main.sum' takes 6 bytes a level")
 
+    def test_what_constants_make_certain_is_refused(self):
+        ways = {"static": ("sub down(ubyte n) { if n == 0 return\n down(n - 1)\n c++ }", "down(%d)"),
+                "mutual": ("sub a(ubyte n) reentrant { if n == 0 return\n b(n - 1)\n c++ }\n"
+                           "sub b(ubyte n) reentrant { if n == 0 return\n a(n - 1)\n c ^= 5 }", "a(%d)"),
+                "global": ("ubyte left\n sub down() { left--\n if left != 0 down()\n c++ }", "left = %d\n down()"),
+                "two": ("sub up(ubyte i, ubyte n) reentrant { if i == n return\n up(i + 1, n)\n c += i }", "up(1, 5)\n up(0, %d)"),
+                "pushes": ("", "repeat %d pushw(c)\n while c != 0 c = lsb(popw())")}
+        for name, (subs, statements) in ways.items():
+            for level in LEVELS:
+                with self.subTest(name=name, level=level):
+                    text = f"main {{\n ubyte @shared c\n {subs}\n sub start() {{\n {statements}\n }}\n}}\n"
+                    self.assertRegex(self.build(text % 200, "nes", level).errors, r"p8:\d+:\d+: error: the stack overflows here")
+                    self.succeeds(self.build(text % 40, "nes", level))
+
+    def test_a_recursion_without_end_is_refused(self):
+        text = "main {\n ubyte @shared c\n sub down() { c++\n down()\n c-- }\n sub start() { down() }\n}\n"
+        for target in ("c64", "megadrive"):
+            self.assert_overflows(self.build(text, target))
+
     def test_a_recursion_that_may_end_early_is_not_refused(self):
         source = self.write("%import textio\nmain {\n ubyte @shared found = 190\n sub seek(ubyte n) -> ubyte reentrant {\n"
                             " if n == 0 or n == found return 0\n return (seek(n - 1) ^ n) + 1\n }\n"
@@ -174,6 +193,10 @@ class Stack(ProgramTest):
                 " sub play() {\n games++\n if games == 1001 txt.print(\"done\")\n if games & 1 == 0 and games < 1001 goto start\n }\n}\n")
         self.assertEqual(self.figure(r"leaves (\d+) bytes behind", text, "nes"), 2)
         self.assertEqual(mame.boot(mame.NES, self.folder / "program.nes", 60).printed, b"done")
+        self.assertEqual(self.figure(r"leaves (\d+) bytes behind", text.replace("goto start", "start()"), "nes", "-O0"), 4)
+        unconditional = text.replace("if games & 1 == 0 and games < 1001 goto start", "start()").replace("if games == 1001 ", "")
+        for level in LEVELS:
+            self.succeeds(self.build(unconditional, "c64", level))
 
     def test_a_guard_leaves_room_for_the_handlers(self):
         text = ("main {\n ubyte @shared depth\n sub start() {\n sys.set_irq(&handler)\n down()\n }\n"
