@@ -105,8 +105,18 @@ std::vector<EdgeId> Analysis::pathFrom(NodeId node) const {
 int32_t Analysis::interruptDepth() const {
     const int32_t entry = !machine.is6502() ? kInterruptOf68000 : machine.hasKernal ? kSystemEntry : kInterruptOf6502;
     const auto depthOf = [&](NodeId node) { return node == kNone ? 0 : entry + depths.bytes[node]; };
+
+    // Two vectors that each call a handler through a pointer are taken to call different ones.
+    std::vector<int32_t> handlerDepths(graph.vectored.size());
+    for (const NodeId handler : graph.handlers) handlerDepths.push_back(depths.bytes[handler]);
+    std::ranges::sort(handlerDepths, std::greater{});
+    const auto isToPointer = [&](EdgeId edge) { return graph.edges[edge].to > graph.anyAddressed; };
     int32_t total = 0;
-    for (const NodeId node : graph.vectored) total += depthOf(node);
+    size_t pointers = 0;
+    for (const NodeId node : graph.vectored) {
+        total += depthOf(node);
+        if (std::ranges::any_of(pathFrom(node), isToPointer)) total -= handlerDepths[0] - handlerDepths[pointers++];
+    }
 
     // Of the routines that the program installs, one may serve the IRQ and one the NMI. Two that end up in the
     // same code are two forms of one.

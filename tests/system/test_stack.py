@@ -106,6 +106,19 @@ class Stack(ProgramTest):
         for target in ("c64", "cx16", "nes"):
             self.succeeds(self.build(text % (chain(45), chain(45, "g")), target))
 
+    def test_the_deepest_program_with_a_handler_runs(self):
+        # Both sides use `shared`, so the handler also calls the routines that save its variables.
+        text = ("%%import textio\nmain {\n long @shared total\n sub start() {\n sys.set_irq(&handler)\n"
+                " repeat 50 { f0()\n shared() }\n txt.chrout('k')\n }\n sub shared() { total = total * total / 7 + 1 }\n"
+                " sub handler() -> bool {\n shared()\n g0()\n return false\n }\n%s%s}\n")
+        for target in ("c64", BOARD):
+            with self.subTest(target):
+                longest = 50 + (256 - self.depth(text % (chain(50), chain(20, "g")), target)) // 2
+                run = run_interrupted(self.write(text % (chain(longest), chain(20, "g"))), target, "-O2", irq_gap=3000)
+                self.assertEqual((run.errors, run.output), ("", "k"))
+                self.assertGreater(run.interrupts, 20)
+                self.assertGreater(longest, 85)
+
     def test_pushes_that_cannot_fit_are_refused(self):
         self.assert_overflows(self.build(with_assembly(" ldx #0\n- pha\n dex\n bne -\n- pla\n dex\n bne -"), "nes"))
         self.assert_overflows(self.build("main {\n sub start() {\n" + " pushw(1)\n" * 130 + "}\n}\n", "c64"))
