@@ -70,7 +70,7 @@ MACHINES = {each.name: each for each in [
     Machine("virtual32", Cpu.VM),
     Machine("c64", Cpu.MOS6502, KERNAL_LINES, (0xc000, 0x8000)),
     Machine("c128", Cpu.MOS6502, KERNAL_LINES, (0xb000, 0x9000)),
-    Machine("cx16", Cpu.MOS6502, X16_LINES, (0x9c00, 0x8000)),
+    Machine("cx16", Cpu.MOS6502, X16_LINES, (0x8000, 0x7000)),
     Machine("pet32", Cpu.MOS6502, PET_LINES, (0x7c00, 0x6400), is_small=True),
     Machine("c64-cartridge", Cpu.MOS6502, KERNAL_LINES, (0xbe00, 0xb000), is_rom=True, is_small=True),
     Machine("nes", Cpu.MOS6502, InterruptLines(nmi=SET_IRQ), (0xf000, 0xd000), is_rom=True, is_small=True),
