@@ -43,6 +43,27 @@ std::vector<uint32_t> numberCycles(const Graph& callees) {
     return cycles;
 }
 
+// By symbol: whether it may hold anything but what its relocations, and the stores that name it, put there.
+std::vector<bool> findOpenSymbols(const ir::Module& module) {
+    std::vector<bool> isOpen;
+    for (const ir::Symbol& symbol : module.symbols) {
+        const bool isPrivate = symbol.kind == ir::SymbolKind::Variable && !symbol.is(ir::Exposed) &&
+                               !symbol.is(ir::Keep) && !symbol.is(ir::Volatile);
+        const bool hasNumbers = std::ranges::any_of(symbol.initial, [](uint8_t byte) { return byte != 0; });
+        isOpen.push_back(!isPrivate || hasNumbers);
+    }
+
+    for (const ir::Symbol& symbol : module.symbols)
+        for (const ir::Relocation& relocation : symbol.relocations) isOpen[index(relocation.symbol)] = true;
+    for (const ir::Assembly& piece : module.assembly)
+        for (const SymbolId symbol : piece.references) isOpen[index(symbol)] = true;
+    for (const ir::Function& function : module.functions)
+        for (const ir::Instruction& instruction : function.values)
+            if (instruction.symbol != SymbolId::None && instruction.op != Op::Load && instruction.op != Op::Store)
+                isOpen[index(instruction.symbol)] = true;
+    return isOpen;
+}
+
 }  // namespace
 
 FunctionId functionHolding(const ir::Module& module, SymbolId symbol) {
@@ -78,10 +99,20 @@ CallCycles::CallCycles(const ir::Module& whole, Indirect how) : module(whole), i
         }
     }
 
-    for (uint32_t at = 0; at < module.symbols.size(); ++at)
-        for (const ir::Relocation& relocation : module.symbols[at].relocations)
-            addEntered(relocation.symbol, graph[contentsOf(static_cast<SymbolId>(at))]);
+    const std::vector<bool> isOpen = findOpenSymbols(module);
+    for (uint32_t at = 0; at < module.symbols.size(); ++at) {
+        std::vector<uint32_t>& held = graph[contentsOf(static_cast<SymbolId>(at))];
+        for (const ir::Relocation& relocation : module.symbols[at].relocations) addHeld(relocation.symbol, held);
+        if (indirect == Indirect::Anywhere && isOpen[at]) held.push_back(anywhere());
+    }
     cycles = numberCycles(graph);
+}
+
+// What is not a sub or a label of one may be machine code that the program wrote.
+void CallCycles::addHeld(SymbolId symbol, std::vector<uint32_t>& nodes) const {
+    addEntered(symbol, nodes);
+    if (indirect == Indirect::Anywhere && functionHolding(module, symbol) == FunctionId::None)
+        nodes.push_back(anywhere());
 }
 
 void CallCycles::addEntered(SymbolId symbol, std::vector<uint32_t>& nodes) const {
@@ -90,12 +121,23 @@ void CallCycles::addEntered(SymbolId symbol, std::vector<uint32_t>& nodes) const
 
 // An address may be converted, or be joined from the halves of a split array.
 void CallCycles::addPointedTo(const ir::Function& function, ValueId address, std::vector<uint32_t>& nodes) const {
-    while (function[address].op >= Op::ZExt && function[address].op <= Op::Concat)
-        address = function[address].operands[0];
+    std::set<ValueId> seen;
+    for (std::vector<ValueId> pending{address}; !pending.empty();) {
+        const ValueId value = pending.back();
+        pending.pop_back();
+        if (!seen.insert(value).second) continue;
 
-    const ir::Instruction& source = function[address];
-    if (source.op == Op::Address) addEntered(source.symbol, nodes);
-    if (source.op == Op::Load && source.symbol != SymbolId::None) nodes.push_back(contentsOf(source.symbol));
+        const ir::Instruction& source = function[value];
+        const bool isNull = source.op == Op::Const && source.immediate == 0;
+        if (source.op >= Op::ZExt && source.op <= Op::Concat)
+            pending.insert(pending.end(), source.operands.begin(), source.operands.end());
+        else if (source.op == Op::Address)
+            addHeld(source.symbol, nodes);
+        else if (source.op == Op::Load && source.symbol != SymbolId::None)
+            nodes.push_back(contentsOf(source.symbol));
+        else if (indirect == Indirect::Anywhere && !isNull)
+            nodes.push_back(anywhere());
+    }
 }
 
 void CallCycles::addNamed(const ir::Function& function, ir::AssemblyId piece, std::vector<uint32_t>& nodes) const {
@@ -118,9 +160,9 @@ void CallCycles::addTargets(const ir::Function& function, const ir::Instruction&
     const ir::Instruction& target = function[call.operands[0]];
     if (target.op == Op::Address && module[target.symbol].owner == module[function.symbol].function) return;
 
-    if (indirect == Indirect::Anywhere && !has(target.op, ir::Floating))
-        nodes.push_back(anywhere());
-    else
+    if (target.op == Op::Address)
+        addEntered(target.symbol, nodes);
+    else if (target.op != Op::Const)
         addPointedTo(function, call.operands[0], nodes);
 }
 

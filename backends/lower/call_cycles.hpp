@@ -12,7 +12,7 @@ public:
     // Where a call through a variable or a table is taken to go.
     enum class Indirect : uint8_t {
         ToWhatItHolds,  // the subs whose addresses the source puts there: good enough for a warning
-        Anywhere,       // any sub or label whose address is known to someone: safe
+        Anywhere,       // those, and unless every store to it is in sight, any whose address is known: safe
     };
 
     CallCycles(const ir::Module& whole, Indirect how);
@@ -27,6 +27,7 @@ private:
     uint32_t contentsOf(SymbolId symbol) const { return module.functions.size() + index(symbol); }
     uint32_t anywhere() const { return module.functions.size() + module.symbols.size(); }
 
+    void addHeld(SymbolId symbol, std::vector<uint32_t>& nodes) const;
     void addEntered(SymbolId symbol, std::vector<uint32_t>& nodes) const;
     void addPointedTo(const ir::Function& function, ValueId address, std::vector<uint32_t>& nodes) const;
     void addNamed(const ir::Function& function, ir::AssemblyId piece, std::vector<uint32_t>& nodes) const;
