@@ -30,7 +30,13 @@ def interrupts(chooser: random.Random, machine: Machine, outcome: Outcome) -> In
     def gap(line: Line | None) -> int:
         return min(max(chooser.randint(mean, 4 * mean), SHORTEST_GAP), LONGEST_GAP) if line else 0
 
-    return Interrupts(chooser.getrandbits(31), gap(machine.interrupts.irq), gap(machine.interrupts.nmi))
+    seed, irq_gap, nmi_gap = chooser.getrandbits(31), gap(machine.interrupts.irq), gap(machine.interrupts.nmi)
+
+    # The second line's gap also runs during the first one's handler. If it were much shorter than that handler, a run
+    # would take the product of the two handlers' times.
+    if irq_gap and nmi_gap:
+        nmi_gap += outcome.handler_steps * CYCLES_PER_STEP
+    return Interrupts(seed, irq_gap, nmi_gap)
 
 
 def way(seed: int, machine: Machine, level: str, outcome: Outcome, verify: bool) -> Way:
