@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <bit>
 #include <set>
+#include <utility>
 
 #include "backends/assembler/m68k_instruction.hpp"
 #include "backends/assembler/mos6502.hpp"

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "backends/stack/analysis.hpp"
 #include "backends/stack/counted.hpp"
@@ -101,7 +102,13 @@ std::map<EdgeId, Cover> coverOpenEdges(const Analysis& analysis, const Usage& us
     // Once a 6502's stack has wrapped, its pointer does not tell how full it is.
     const bool checks = program.settings.checks;
     const bool wraps = program.machine.is6502() && !checks && !analysis.restarts.empty();
-    const bool wantsGuards = usage.room && (*usage.room < kAmpleStack || checks) && !wraps;
+
+    // A 68000 program may keep stacks of its own anywhere.
+    const bool movesStack =
+        !program.machine.is6502() && std::ranges::any_of(analysis.graph.steps, [&](const Step& step) {
+            return step.action == Action::SetsStack && step.line->handWritten && analysis.isOwn(step.line->span);
+        });
+    const bool wantsGuards = usage.room && !movesStack && (*usage.room < kAmpleStack || checks) && !wraps;
 
     std::map<EdgeId, Cover> covers;
     std::set<EdgeId> guarded;

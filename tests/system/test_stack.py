@@ -230,6 +230,12 @@ class Stack(ProgramTest):
                     run = poly8("run", source, "--target", "nes", level, "--no-checks")
                     self.assertIn("nested too deeply, or too much was pushed", run.errors)
 
+    def test_a_68000_may_recurse_on_a_stack_of_its_own(self):
+        switched = ("sub start() {\n %asm {{\n move.l sp,p8b_main.p8v_old\n lea $8000,sp\n }}\n txt.print_l(sum(count))\n"
+                    " %asm {{\n move.l p8b_main.p8v_old,sp\n }}\n }\n long @shared old")
+        source = self.write((SUM % 100).replace("sub start() { txt.print_l(sum(count)) }", switched))
+        self.assertEqual(self.succeeds(poly8("run", source, "--target", "qemu68k")).output, str(sum_of(100)))
+
     def test_a_task_that_outgrows_its_store_stops(self):
         source = self.write("%import coroutines\nmain {\n uword @shared n\n sub start() {\n void coroutines.add(&down, 0)\n"
                             " coroutines.run(0)\n }\n sub down() {\n void coroutines.yield()\n n++\n if n != 5000 down()\n n--\n }\n}\n")
