@@ -173,6 +173,8 @@ void finish(Lowering& lowering) {
     withdrawPromises(lowering);
     settleZeroPage(lowering);
     reserveFixedMemory(lowering, writes);
+    // The registers may have moved to zero page, and the later stages must know where they are.
+    if (lowering.namesRegisters) lowering.module.machine.virtualRegisters = lowering.registersAddress();
     orderBlocks(lowering);
     arrangeUnits(lowering);
 }

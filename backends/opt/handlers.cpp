@@ -1,7 +1,7 @@
 #include "backends/opt/handlers.hpp"
 
 #include <algorithm>
-#include <tuple>
+#include <utility>
 
 namespace poly8::opt {
 namespace {
@@ -47,6 +47,7 @@ public:
         followAssemblyLabels();
         followEscapedAddresses(true);
         followInterruptEndings();
+        followBlindWays();
         if (hasOwnDispatcher() && !callsBlindly) followEscapedAddresses(false);
         for (const SymbolId symbol : libraryEntries(module))
             follow(routes.entryAt(symbol), {.vector = --lastVector, .isLibraryEntry = true});
@@ -195,7 +196,7 @@ private:
             if (!visited.emplace(entry, how).second) continue;
             entered.insert(entry);
             if (entry.isUnknown())
-                enterLost(how);
+                blindWays.push_back(how);
             else if (entry.piece)
                 enterAssembly(*entry.piece, entry.runsOn, how);
             else
@@ -203,14 +204,19 @@ private:
         }
     }
 
-    void enterLost(Way way) {
-        way.isCertain = false;
+    // A dispatcher that jumps to an address of unknown origin may reach whatever is still unexplained.
+    void followBlindWays() {
+        std::vector<Entry> entries;
         for (const SymbolId symbol : addresses.lost()) {
             const FunctionId id = functionAt(module, symbol);
             const Entry entry = routes.entryAt(symbol);
             if (id != FunctionId::None && !module[id].is(FromLibrary) && !calledByAddress.contains(entry) &&
                 !isEntered(entry))
-                open.emplace_back(entry, way);
+                entries.push_back(entry);
+        }
+        for (Way way : std::exchange(blindWays, {})) {
+            way.isCertain = false;
+            for (const Entry& entry : entries) follow(entry, way);
         }
     }
 
@@ -287,6 +293,7 @@ private:
     std::vector<std::pair<Entry, Way>> open;
     std::set<std::pair<Entry, Way>> visited;
     std::set<Entry> entered;
+    std::vector<Way> blindWays;
     int64_t lastVector = 0;
     std::map<FunctionId, Gate> gates;
     Handlers found;

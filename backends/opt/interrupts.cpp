@@ -71,8 +71,8 @@ std::set<SymbolId> resultsOf(const Threads& threads, const Gate& gate, const Thr
     const Function& function = module[gate.function];
     std::set<SymbolId> results;
     for (const Instruction& store : function.values)
-        if (store.op == Op::Store && store.symbol != SymbolId::None && module[store.symbol].is(Exposed) &&
-            module[store.symbol].owner == FunctionId::None && !function.is(FromLibrary))
+        if (store.op == Op::Store && store.symbol != SymbolId::None &&
+            module[store.symbol].name == module[function.symbol].name + ".result")
             results.insert(store.symbol);
 
     const auto isAddress = [&](const Slot& slot) { return slot.type == module.pointerType(); };
@@ -197,14 +197,14 @@ void Interrupts::planGuards(const CallGraph& graph, const Threads& threads) {
     for (size_t at = 0; at < handlers.gates.size(); ++at) {
         const Gate& gate = handlers.gates[at];
         const Threads::Tree& tree = threads.trees()[at];
-        const bool hasCallers =
-            isCalled[index(gate.function)] || (!gate.isCertain && threads.of(gate.function) == Thread::Several);
+        const bool isSub = gate.isAtStart && isCalled[index(gate.function)];
+        const bool hasCallers = isSub || (!gate.isCertain && threads.of(gate.function) == Thread::Several);
         GuardPlan& plan = plans.emplace_back(GuardPlan{.results = resultsOf(threads, gate, tree, hasCallers)});
 
         // To a caller, the registers may be arguments and results.
         if (!gate.isCertain || gate.isLibraryEntry) continue;
         const RegisterUses::Split split = registers.of(gate, tree);
-        plan.registers = isCalled[index(gate.function)] ? 0 : split.temporary;
+        plan.registers = isSub ? 0 : split.temporary;
         shared |= split.shared;
     }
 

@@ -1,4 +1,4 @@
-; targets: board megadrive
+; targets: board c64 megadrive
 ; A register that a handler uses as a temporary is put back. One that it counts in is shared.
 %import referee
 
@@ -9,11 +9,12 @@ main {
         return a
     }
 
-    sub handler() {
+    sub handler() -> bool {
         for cx16.r2L in 0 to 2
             referee.expect(sum(cx16.r2L, 1000) == 3000 + cx16.r2L)
         cx16.r7L++
         referee.ran()
+        return false
     }
 
     sub start() {

@@ -83,6 +83,13 @@ class Interrupts(ProgramTest):
             self.assertEqual((result.status, result.output), (0, "0"), result.errors)
             self.assertGreater(result.interrupts, 20)
 
+    def test_a_guard_begins_where_it_is_needed(self):
+        run = poly8("build", PROGRAMS / "on_a_rare_path.p8", "--target", "nes", "--emit", "ir")
+        handler = re.search(r"^function main.handler\(.*?^}", run.output, re.M | re.S)[0]
+        first_block = handler.split("\nb1:")[0]
+        self.assertNotIn("main.handler.save", first_block)
+        self.assertEqual(handler.count("call main.handler.save"), 1)
+
     def test_a_program_without_handlers_has_no_guard(self):
         source = self.write("""%import sorting
 %import conv
@@ -101,8 +108,18 @@ main {
             lda  #>p8s_show
             sta  _call+2
 _call       jsr  $ffff
+            jmp  (p8b_main.cases)
         }}
     }
+    sub last() {
+        txt.print(conv.str_uw(7))
+        %asm {{
+            jmp  cbm.CHROUT
+        }}
+    }
+    %asm {{
+cases       .word p8s_last, p8s_show
+    }}
 }
 """)
         run = poly8("build", source, "--target", "c64", "--emit", "ir", "--out", self.folder)
