@@ -14,8 +14,8 @@ CYCLES_PER_STEP = 50
 # A run gets as many interrupts as cost this many of its handlers' steps, within the bounds below.
 HANDLER_STEPS = 6000
 FEWEST_INTERRUPTS, MOST_INTERRUPTS = 20, 200
-SHORTEST_GAP, LONGEST_GAP = 100, 8000
-CYCLE_LIMIT = 50_000_000
+SHORTEST_GAP, LONGEST_GAP = 100, 40_000
+CYCLE_LIMIT = 500_000_000
 # How often each is picked among those of its CPU. The Mega Drive spends most of a run on loading its font.
 WEIGHTS = {"virtual": 4, "c64": 4, "c64-cartridge": 2, "nes": 4, "board": 3, "qemu68k": 3}
 
@@ -35,7 +35,7 @@ def interrupts(chooser: random.Random, machine: Machine, outcome: Outcome) -> In
     # The second line's gap also runs during the first one's handler. If it were much shorter than that handler, a run
     # would take the product of the two handlers' times.
     if irq_gap and nmi_gap:
-        nmi_gap += outcome.handler_steps * CYCLES_PER_STEP
+        nmi_gap += 2 * outcome.handler_steps * CYCLES_PER_STEP
     return Interrupts(seed, irq_gap, nmi_gap)
 
 
