@@ -131,11 +131,17 @@ private:
 }  // namespace
 
 std::set<uint32_t> reachingDefinitions(Lowering& lowering, FunctionId id, BlockId start, StatusFlag flag) {
+    auto& known = lowering.routine(id).flags.reaching;
     std::set<uint32_t> found;
     std::set<BlockId> seen;
     for (std::vector<BlockId> pending{start}; !pending.empty();) {
         const BlockId block = pending.back();
         pending.pop_back();
+        if (const auto earlier = known.find({block, flag}); earlier != known.end()) {
+            found.insert(earlier->second.begin(), earlier->second.end());
+            continue;
+        }
+
         if (block == BlockId::Entry) found.insert(kNoDefinition);
         for (const BlockId previous : lowering.module[id][block].predecessors) {
             const uint32_t definition = lowering.routine(id).flags.last(previous, flag);
@@ -145,7 +151,7 @@ std::set<uint32_t> reachingDefinitions(Lowering& lowering, FunctionId id, BlockI
                 pending.push_back(previous);
         }
     }
-    return found;
+    return known[{start, flag}] = found;
 }
 
 std::vector<BlockId> returningBlocks(const ir::Function& function) {

@@ -4,7 +4,10 @@
 #pragma once
 
 #include <array>
+#include <map>
 #include <optional>
+#include <set>
+#include <utility>
 #include <vector>
 
 #include "backends/ir/function.hpp"
@@ -64,6 +67,7 @@ struct CodeEffects {
 struct FlagRecord {
     std::vector<FlagDefinition> definitions;
     std::vector<std::array<uint32_t, kStatusFlags>> lastInBlock;
+    std::map<std::pair<ir::BlockId, StatusFlag>, std::set<uint32_t>> reaching;  // what reachingDefinitions has found
     std::vector<FlagRead> reads;
     std::vector<StatusFlag> hiddenResults;  // they follow the declared results
     bool hasCarryParameter = false;         // it follows the declared parameters
