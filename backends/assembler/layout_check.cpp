@@ -137,6 +137,7 @@ std::string describe(const Extent& extent) {
 
 void checkOverlaps(const Assembled& assembled, Diagnostics& diagnostics) {
     const Machine& machine = assembled.program.machine;
+    const size_t errors = diagnostics.errorCount();
     std::vector<Extent> extents;
     for (const PlacedSegment& segment : assembled.segments) {
         if (segment.size == 0) continue;
@@ -147,10 +148,14 @@ void checkOverlaps(const Assembled& assembled, Diagnostics& diagnostics) {
             diagnostics.error(firstSpan(assembled, segment), describe(stored) + " goes beyond the end of memory");
         else if (machine.rom && segment.stored &&
                  (stored.first < machine.rom->first || stored.end - 1 > machine.rom->last))
-            diagnostics.error(firstSpan(assembled, segment),
-                              fmt::format("{} is outside the ROM (${:04x}-${:04x})", describe(stored),
-                                          machine.rom->first, machine.rom->last));
+            diagnostics
+                .error(firstSpan(assembled, segment),
+                       fmt::format("{} is outside the ROM (${:04x}-${:04x})", describe(stored), machine.rom->first,
+                                   machine.rom->last))
+                .note({}, "give it an address in the ROM; for a place in RAM, declare memory-mapped variables");
     }
+    if (diagnostics.errorCount() != errors) return;
+
     std::ranges::sort(extents, {}, [](const Extent& extent) { return std::pair(extent.first, extent.segment); });
     for (size_t index = 1; index < extents.size(); ++index) {
         const Extent& lower = extents[index - 1];
@@ -162,6 +167,8 @@ void checkOverlaps(const Assembled& assembled, Diagnostics& diagnostics) {
                               fmt::format("{} overlaps {} by {} bytes", describe(upper), describe(lower),
                                           std::min(lower.end, upper.end) - upper.first));
         noteLargest(assembled, {lower.segment}, error);
+        if (upper.segment->isChosen || lower.segment->isChosen)
+            error.note({}, "choose an address that leaves room for both");
     }
 }
 

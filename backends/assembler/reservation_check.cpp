@@ -41,6 +41,7 @@ public:
 
     // Room that assembly reserves at an address is like a memory-mapped variable, and may lie anywhere.
     void checkChosen() {
+        checkLoadAddress();
         if (settings.variables == Placement::FixedAddress) checkVariablesAddress();
         for (const PlacedSegment& segment : assembled.segments) {
             if (!segment.isChosen || !segment.stored || segment.size == 0) continue;
@@ -89,6 +90,15 @@ private:
         Diagnostic& error = diagnostics.error(span, fmt::format("{} would lie on {}", what, describe(reservation)));
         if (reservation.span.valid()) error.note(reservation.span, "which is asked for here");
         return error;
+    }
+
+    void checkLoadAddress() {
+        const auto met = std::ranges::find_if(forImage, [&](const Reservation& each) {
+            return (each.kind == Kind::Device || each.kind == Kind::NoRam) && each.range.contains(settings.loadAddress);
+        });
+        if (met == forImage.end() || machine.rom) return;
+        report(programSpan(), fmt::format("the program's start at ${:04x}", settings.loadAddress), *met)
+            .note({}, "choose another %address");
     }
 
     void checkVariablesAddress() {

@@ -30,7 +30,9 @@ public:
         : lowering(shared), module(shared.module), machine(shared.machine), settings(module.settings) {}
 
     void run(const std::vector<Write>& writes) {
-        findUses();
+        findUses(writes);
+        // A program that maps the ROMs itself may use the RAM under them.
+        if (uses.switchesRoms) module.machine.systemRom.clear();
         reserveBasic();
         reserveRegisters();
         for (const BlockState& state : lowering.blocks) reserveForModule(*state.block);
@@ -56,25 +58,23 @@ private:
         return {first, first + kVirtualRegisterBytes - 1};
     }
 
-    bool switchesRoms(const ir::Function& function, const ir::Instruction& instruction) const {
-        if (!machine.processorPort || function.is(ir::FromLibrary)) return false;
-        if (instruction.op == Op::Call)
-            return std::ranges::count(machine.bankSwitchers, module[instruction.symbol].name) != 0 &&
-                   module.callee(instruction).signature.parameters.size() == 1;
-        const bool isFixed =
-            instruction.symbol == SymbolId::None || module[instruction.symbol].kind == ir::SymbolKind::Fixed;
-        if (instruction.op != Op::Store || !isFixed || function[instruction.operands[ir::kBase]].op != Op::Const)
-            return false;
-        const int64_t start = instruction.symbol == SymbolId::None ? 0 : module[instruction.symbol].value;
-        return start + instruction.immediate == *machine.processorPort;
+    bool callsBankSwitcher(const ir::Function& function, const ir::Instruction& call) const {
+        return call.op == Op::Call && !function.is(ir::FromLibrary) &&
+               std::ranges::count(machine.bankSwitchers, module[call.symbol].name) != 0 &&
+               module.callee(call).signature.parameters.size() == 1;
     }
 
-    void findUses() {
+    void findUses(const std::vector<Write>& writes) {
+        uses.switchesRoms = std::ranges::any_of(writes, [&](const Write& write) {
+            const bool isNumber = write.symbol == SymbolId::None || module[write.symbol].kind == ir::SymbolKind::Fixed;
+            return isNumber && write.isExact && machine.processorPort == write.address;
+        });
+
         uses.loaded.resize(module.symbols.size());
         uses.stored.resize(module.symbols.size());
         for (const FunctionId id : module.functionIds()) {
             for (const ir::Instruction& instruction : module[id].values) {
-                uses.switchesRoms |= switchesRoms(module[id], instruction);
+                uses.switchesRoms |= callsBankSwitcher(module[id], instruction);
                 if (instruction.symbol == SymbolId::None) continue;
                 if (instruction.op == Op::Load) uses.loaded[index(instruction.symbol)] = true;
                 if (instruction.op == Op::Store) uses.stored[index(instruction.symbol)] = true;
@@ -161,8 +161,13 @@ private:
             lowering.diagnostics
                 .error(symbol.span, fmt::format("'{}' lies under the BASIC ROM, which the program calls", symbol.name))
                 .note({}, "give it another address, or switch the ROM yourself with c64.banks");
+
+        // Some are only windows on what is there anyway.
         const bool viewsBasic = isUnderBasic && settings.noSysinit && isLoaded && !isStored;
-        if (!viewsBasic) settings.reserved.push_back({Kind::Mapped, range, "'" + symbol.name + "'", symbol.span});
+        const bool viewsStack = machine.is6502() && range.first >= kStackPage.first && range.last <= kStackPage.last &&
+                                (range.size() == kStackPage.size() || (isLoaded && !isStored));
+        if (!viewsBasic && !viewsStack)
+            settings.reserved.push_back({Kind::Mapped, range, "'" + symbol.name + "'", symbol.span});
     }
 
     // Generated code and the library overwrite the scratch bytes at any time.

@@ -24,6 +24,12 @@ bool hasCode(const sema::Block& block) {
     });
 }
 
+bool hasOnlyVariables(const sema::Block& block) {
+    return !hasCode(block) && std::ranges::all_of(block.items, [](const sema::Statement* item) {
+        return item->kind == sema::StatementKind::Declaration;
+    });
+}
+
 void keep(ir::Symbol& symbol) { symbol.traits |= ir::Keep | ir::NotZeroPage; }
 
 // By SymbolId: what code, data or assembly takes the address of.
@@ -70,11 +76,19 @@ void reachPlacedData(Lowering& lowering, const sema::Block& block) {
 
     // Beside subs, scalars are the code's own variables, and an array that is written may leave a ROM.
     const bool isAllData = !hasCode(block);
+
+    // An array with no values is working room, unless the block's address can be meant for nothing else.
+    const std::optional<AddressRange> rom = lowering.machine.rom;
+    const bool placesRoom = hasOnlyVariables(block) && !(rom && rom->contains(static_cast<uint32_t>(block.address)));
+
     for (const sema::Statement* item : block.items) {
         const sema::Variable* variable = asPlaceable(declaredBy(*item));
-        if (variable == nullptr || (variable->bytes.empty() && variable->data.empty())) continue;
-        if (variable->type->isScalar() && !isAllData) continue;
+        if (variable == nullptr) continue;
+        const bool hasValues = !variable->bytes.empty() || !variable->data.empty();
+        if (variable->type->isScalar() ? !hasValues || !isAllData : !hasValues && !placesRoom) continue;
+
         ir::Symbol& symbol = lowering.module[lowering.variable(*variable)];
+        if (!hasValues) symbol.initial.resize(symbol.size);
         keep(symbol);
         symbol.staysInPlace = isAllData;
     }

@@ -7,11 +7,10 @@
 
 #include "backends/stack/restarts.hpp"
 
+#include "frontend/machine/reserved_memory.hpp"
+
 namespace poly8::stack {
 namespace {
-
-constexpr uint32_t kStackPage = 0x100;
-constexpr uint32_t kStackOf6502 = 256;
 
 // Allowances for the system under a 6502 program, which are those of a C64: BASIC's frames at a SYS, what the CPU and
 // the KERNAL push before an interrupt reaches its vector, and all that the KERNAL's own handler takes.
@@ -47,14 +46,24 @@ Usage Analysis::measure() {
     const bool isLibrary = assembled.program.settings.outputType == OutputType::Library;
     if (machine.is6502()) {
         usage.host = machine.rom && !isLibrary ? 0 : kHost;
-        usage.room = kStackOf6502;
-        floor = kStackPage;
+        floor = aboveFixedMemory(kStackPage.first, kStackPage.last + 1);
+        usage.room = kStackPage.last + 1 - floor;
     } else if (!graph.starts.empty() && graph.steps[graph.starts[0]].action == Action::SetsStack) {
         const uint32_t top = graph.steps[graph.starts[0]].target;
-        floor = floorBelow(top);
+        floor = aboveFixedMemory(floorBelow(top), top);
         usage.room = top - floor;
     }
     return usage;
+}
+
+// The stack may not grow into a memory-mapped variable, or into what the program writes by number.
+uint32_t Analysis::aboveFixedMemory(uint32_t lowest, uint32_t top) {
+    for (const Reservation& each : assembled.program.settings.reserved) {
+        if (each.kind == Reservation::Kind::OpenEnded || each.range.first >= top || each.range.last < lowest) continue;
+        lowest = std::min(each.range.last, top - 1) + 1;
+        beneath = &each;
+    }
+    return lowest;
 }
 
 // The error stands at the program's last call or push on the deepest path that still fits.
@@ -76,6 +85,7 @@ void Analysis::refuse(const Usage& usage, Diagnostics& diagnostics) const {
         if (fits || !last.valid()) last = line->span;
     }
 
+    if (!last.valid() && beneath != nullptr) last = beneath->span;
     Diagnostic& error = diagnostics.error(
         last, fmt::format("the stack overflows here: the program needs {} bytes of it, and there are {}; nest "
                           "fewer calls, push less{}",
@@ -83,6 +93,9 @@ void Analysis::refuse(const Usage& usage, Diagnostics& diagnostics) const {
                           machine.is6502() ? ", or let subs end in `goto`" : ", or have fewer variables"));
     if (first.valid() && first.begin != last.begin)
         error.note(first, fmt::format("the deepest chain has {} calls, and begins here", callCount));
+    if (beneath != nullptr)
+        error.note(beneath->span,
+                   fmt::format("the stack ends at {}; give that another address", poly8::describe(*beneath)));
     if (usage.interrupts != 0 || usage.host != 0)
         error.note({}, fmt::format("calls and pushes take {} bytes, interrupts {} and the system {}", usage.calls,
                                    usage.interrupts, usage.host));

@@ -34,10 +34,12 @@ private:
     std::vector<EdgeId> pathFrom(NodeId node) const;
     int32_t interruptDepth() const;
     uint32_t floorBelow(uint32_t top) const;
+    uint32_t aboveFixedMemory(uint32_t lowest, uint32_t top);
 
     const assembler::Assembled& assembled;
     const Machine& machine;
     const Sources& sources;
+    const Reservation* beneath = nullptr;  // what sets `floor`, if anything does
 };
 
 }  // namespace poly8::stack

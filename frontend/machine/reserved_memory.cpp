@@ -10,7 +10,6 @@ namespace {
 using Kind = Reservation::Kind;
 
 constexpr AddressRange kZeroPage{0x0000, 0x00ff};
-constexpr AddressRange kStackPage{0x0100, 0x01ff};
 
 // Where the description names neither RAM nor anything else.
 AddressRanges emptyAddresses(const Machine& machine) {

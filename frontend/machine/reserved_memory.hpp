@@ -11,6 +11,7 @@
 namespace poly8 {
 
 constexpr uint32_t kVirtualRegisterBytes = 32;
+constexpr AddressRange kStackPage{0x0100, 0x01ff};  // a 6502's
 
 inline uint32_t highestAddress(const Machine& machine) { return machine.pointerSize == 2 ? UINT16_MAX : UINT32_MAX; }
 

@@ -17,7 +17,10 @@ void warnIn(Checker& checker, const Scope& scope) {
         const bool isNamed = member->isUsed || checker.mentioned.contains(member->name);
         if (member->is(SymbolKind::Variable)) {
             const auto& variable = member->as<Variable>();
-            if (!isNamed && !variable.isShared && variable.role == Variable::Role::Declared)
+            // The hardware may read an array in a block with an address.
+            const bool isPlaced = scope.is(SymbolKind::Block) && scope.as<Block>().address >= 0 &&
+                                  variable.type != nullptr && !variable.type->isScalar();
+            if (!isNamed && !isPlaced && !variable.isShared && variable.role == Variable::Role::Declared)
                 checker.warning(member->span, "the variable " + inQuotes(member->name) + " is never used");
         } else if (member->is(SymbolKind::Sub) && member->as<Sub>().form != Sub::Form::External) {
             if (isNamed || member->name.starts_with("test_"))

@@ -154,6 +154,20 @@ class TheMachine(PlacementTest):
         self.succeeds(self.attempt(guarded(""), board))
         self.assertEqual((self.folder / "program.bin").read_bytes()[0x100:0x200], b"\xff" * 256)
 
+    def test_the_stack_keeps_off_a_mapped_variable(self) -> None:
+        self.assertIn("of 192 bytes", self.succeeds(self.attempt(program("cells[0] = 1", "&ubyte[64] cells = $0100"), "nes")).output)
+        for target, address in (("nes", "$01c0"), ("c64", "$01b8"), ("qemu68k", "$efffc0")):
+            errors = self.assert_refused(program("cells[0] = 1", f"&ubyte[64] cells = {address}"), "stack", target)
+            self.assertIn("'main.cells'", errors)
+        self.succeeds(self.attempt(program("txt.print_ub(cells[0])", "&ubyte[64] cells = $01c0"), "nes"))
+
+    def test_only_a_program_that_maps_the_roms_has_the_ram_under_the_kernal(self) -> None:
+        slabs = 'cx16.r0 = memory("low", 50000, 1)\ncx16.r1 = memory("high", 8000, 1)\n'
+        self.assert_refused(program(slabs, top="%memtop $ffff"), "too large", "c64")
+        for switch in ("c64.banks(5)", "@($01) = $35", "%asm {{ sta $01 }}"):
+            self.assertEqual(self.address_of("high", program(slabs + switch, top="%memtop $ffff"), "c64"), 0xe000)
+        self.assert_refused(program("", top="%launcher none\n%address $e000"), "start at .e000", "c64")
+
     def test_a_slab_steps_over_the_bitmap(self) -> None:
         text = program('cx16.r0 = memory("level", 20600, 1)\ncx16.r1 = memory("more", 2000, 1)\ngraphics.enable_bitmap_mode()', top="%import graphics")
         self.assertGreaterEqual(self.address_of("more", text, "c64"), 0x7f40)
@@ -166,6 +180,12 @@ class PlacedData(PlacementTest):
             self.succeeds(self.attempt(program("", blocks=blocks), "c64", level))
             offset = 2 + 0x3000 - 0x801
             self.assertEqual((self.folder / "program.prg").read_bytes()[offset:offset + 5], bytes([1, 2, 3, 4, 5]))
+
+    def test_an_array_without_values_has_its_block_s_address(self) -> None:
+        text = program("art.ball[1] = 5\ntxt.print_ub(@($2001) + @($2040))", blocks="art $2000 {\nubyte[64] ball\nubyte[] bat = [20]\n}")
+        for target in ("virtual", "c64"):
+            self.assert_runs(text, "25", target)
+        self.assert_refused(program("", blocks="state $0400 { ubyte[64] cells }"), "outside the ROM", "nes")
 
     def test_arrays_follow_their_labels(self) -> None:
         blocks = "level {\nmap:\nubyte[] top = [11, 22]\nubyte[2] gap\nubyte[] bottom = [33]\nmap_end:\n}"
