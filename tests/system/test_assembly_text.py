@@ -83,6 +83,18 @@ class AssemblyText(ProgramTest):
             builds.append((self.write(text, f"{sample.stem}.p8"), "--target", "c64"))
         self.assert_rebuilds([*builds, *((*build, "--syntax", "ca65") for build in builds), (source, "--target", "megadrive")])
 
+    def test_gaps_in_the_layout_are_rebuilt(self) -> None:
+        text = ("%import textio\nmain {\n&ubyte[99] taken = PLACE\nubyte[250] @shared a\nubyte[250] @shared b = [1] * 250\n"
+                "sub start() { taken[a[0]] = 1\ntxt.print_l(b[1] as long * 99999) }\n}\n")
+        board = self.write("cpu = 6502\nrom = $8000-$ffff\nram = $0000-$3fff\nio_regions = $8100-$81ff\nconsole_port = $8100\n",
+                           "board.properties")
+        builds = [(self.write(text.replace("PLACE", place), f"gap{place[1:]}.p8"), "--target", target)
+                  for target, place in (("c64", "$0900"), ("c64", "$b000"), ("nes", "$0420"), (board, "$0320"))]
+        builds += [(*build, "--syntax", "ca65") for build in builds]
+        builds += [(self.write(text.replace("PLACE", place), f"{target}.p8"), "--target", target)
+                   for target, place in (("qemu68k", "$10080"), ("megadrive", "$ff0010"))]
+        self.assert_rebuilds(builds)
+
     def test_programs_from_ca65_run_under_sim65(self) -> None:
         # A machine whose launcher is sim65's header, and which prints through its call for write().
         self.write("%import prog8_rom\n%option no_symbol_prefixing\n", "lib/syslib.p8")
