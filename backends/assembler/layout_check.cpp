@@ -61,12 +61,12 @@ void noteCopies(const Assembled& assembled, const std::vector<const PlacedSegmen
     std::vector<SymbolId> copied;
     for (const PlacedSegment* segment : segments)
         for (const Line& line : segment->lines)
-            if (line.kind == LineKind::Label && !assembled.program[line.value.symbol].whyInRam.message.empty())
+            if (line.kind == LineKind::Label && assembled.program.whyInRam.contains(line.value.symbol))
                 copied.push_back(line.value.symbol);
     std::ranges::stable_sort(copied, std::greater(), [&](SymbolId id) { return assembled.program[id].size; });
     copied.resize(std::min(copied.size(), kCopiesShown));
     for (const SymbolId id : copied) {
-        const Note& why = assembled.program[id].whyInRam;
+        const Note& why = assembled.program.whyInRam.at(id);
         diagnostic.note(why.span, fmt::format("'{}' is in RAM because {}", assembled.qualifiedName(id), why.message));
     }
 }

@@ -5,6 +5,7 @@
 #include <array>
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -59,7 +60,6 @@ struct Symbol {
     std::optional<Expression> definition;
     uint32_t size = 0;  // of a variable or a struct type
     Span span;
-    Note whyInRam;  // of data that start-up code copies from a ROM
 };
 
 // The meaning of the small fields is the CPU's own: see mos6502.hpp and m68k_*.hpp.
@@ -159,6 +159,7 @@ struct Program {
     uint32_t zeroPageUsed = 0;
     uint32_t zeroPageAvailable = 0;
     std::vector<SymbolId> breakpoints;
+    std::map<SymbolId, Note> whyInRam;  // for data that start-up code copies from a ROM
 
     SymbolId add(Symbol symbol) {
         symbols.push_back(std::move(symbol));

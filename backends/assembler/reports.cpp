@@ -134,12 +134,11 @@ std::string variableReport(const Assembled& assembled) {
 
 std::string copyReport(const Assembled& assembled, const Sources& sources) {
     std::string report;
-    for (const Place& place : places(assembled)) {
-        const auto& [span, reason] = place.symbol->whyInRam;
-        if (reason.empty() || !span.valid()) continue;
+    for (const auto& [id, why] : assembled.program.whyInRam) {
+        const auto& [span, reason] = why;
         const Position position = sources.position(span);
         report += fmt::format("{}:{}:{}: note: '{}' is in RAM because {}\n", sources.file(span.file).name,
-                              position.line, position.column, place.name, reason);
+                              position.line, position.column, assembled.qualifiedName(id), reason);
     }
     return report;
 }

@@ -397,7 +397,7 @@ private:
         Chunks copied{marker("prog8_data_start")};
         for (const ir::SymbolId id : take([](const ir::Symbol& symbol) { return !isZero(symbol); })) {
             copied.push_back(data(id));
-            program[builder.symbol(id)].whyInRam = module[id].whyWritable;
+            if (module[id].whyWritable.span.valid()) program.whyInRam[builder.symbol(id)] = module[id].whyWritable;
         }
         copied.push_back(marker("prog8_data_end"));
         Segment segment{
