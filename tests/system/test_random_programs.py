@@ -12,6 +12,5 @@ class RandomPrograms(ProgramTest):
     def test_agree_everywhere(self) -> None:
         for first in range(0, COUNT, PER_CALL):
             run = call(sys.executable, "-B", ROOT / "tools/fuzz.py", "--first", str(first), "--count", str(PER_CALL),
-                       "--no-shrink", "--batch", RUN_BATCH, "--out", self.folder,
-                       "--without", "interrupts", "lost-addresses")
+                       "--no-shrink", "--batch", RUN_BATCH, "--out", self.folder)
             self.assertEqual(run.output, f"{PER_CALL} of {PER_CALL} random programs agree\n", run.errors)
