@@ -12,9 +12,10 @@ using ir::BlockId;
 using ir::Op;
 using ir::ValueId;
 
-// Past either limit the depth is unknown, and each level then gets a guard. No 6502 has room for more levels.
+// Past any limit the depth is unknown, and each level then gets a guard. No 6502 has room for more levels.
 constexpr uint32_t kMostLevels = 256;
 constexpr size_t kMostSteps = 100'000;
+constexpr size_t kMostStepsOfLevel = 4000;  // enough for a tail call that has become a loop
 
 }  // namespace
 
@@ -46,6 +47,7 @@ int32_t Descent::atLeast(uint64_t value, uint32_t depth) {
 
 // Follows every path through one level. Null if that takes too long.
 std::optional<Descent::Outcome> Descent::explore(uint64_t value, Until until) {
+    const size_t lastStep = std::min(steps + kMostStepsOfLevel, kMostSteps);
     Outcome outcome;
     std::set<std::pair<BlockId, Known>> seen;
     std::vector<std::pair<BlockId, Known>> waiting{{BlockId::Entry, Known(function)}};
@@ -54,7 +56,7 @@ std::optional<Descent::Outcome> Descent::explore(uint64_t value, Until until) {
         waiting.pop_back();
         if (!seen.emplace(block, known).second) continue;
         steps += function[block].code.size() + known.size();
-        if (steps > kMostSteps) return std::nullopt;
+        if (steps > lastStep) return std::nullopt;
 
         const size_t callsBefore = outcome.calls.size();
         const auto hasStopped = [&] { return until == Until::FirstCall && outcome.calls.size() != callsBefore; };
@@ -71,6 +73,7 @@ std::optional<Descent::Outcome> Descent::explore(uint64_t value, Until until) {
         if (hasStopped()) continue;
 
         outcome.mayEnd = outcome.mayEnd || function[block].successors.empty();
+        if (outcome.mayEnd && until == Until::FirstCall) break;
         for (const BlockId next : known.successorsOf(block))
             waiting.emplace_back(next, known).second.enter(block, next, Known::Constants::Forgotten);
     }
