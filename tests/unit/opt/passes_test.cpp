@@ -6,6 +6,7 @@
 #include "backends/ir/text.hpp"
 #include "backends/ir/verify.hpp"
 #include "backends/opt/address_flow.hpp"
+#include "backends/opt/interrupts.hpp"
 #include "backends/opt/shaped_loops.hpp"
 #include "tests/support/machines.hpp"
 
