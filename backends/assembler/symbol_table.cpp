@@ -1,6 +1,7 @@
 // Names are looked up from the inside out, as 64tass does.
 #include "backends/assembler/symbol_table.hpp"
 
+#include <bit>
 #include <utility>
 
 #include <fmt/core.h>
@@ -123,6 +124,9 @@ std::string SymbolTable::closestName(SymbolId scope, std::string_view name) cons
 SymbolId SymbolTable::add(const Key& key, Symbol symbol) {
     if (entries.size() >= kMaxSymbols)
         throw LimitReached{fmt::format("a program may have at most {} symbols", kMaxSymbols)};
+
+    // Growing in powers of two wastes almost nothing at the limit, whatever size the vector began with.
+    program.symbols.reserve(std::bit_ceil(entries.size() + 1));
     const SymbolId id = program.add(std::move(symbol));
     entries.emplace_back();
     members.emplace(key, id);
