@@ -1,6 +1,7 @@
 #include "backends/ir/edit.hpp"
 
 #include <algorithm>
+#include <set>
 #include <utility>
 
 #include "frontend/base/internal_error.hpp"
@@ -42,6 +43,19 @@ bool isEntryPoint(const Function& function, BlockId block) {
     if (block == BlockId::Entry || function[block].label != SymbolId::None) return true;
     return function.is(Pinned) &&
            std::ranges::any_of(function[block].code, [&](ValueId id) { return function[id].op == Op::Asm; });
+}
+
+// Assembly stays although no path leads to it, and so does the code around it. That code may use a value from a block
+// that has gone, but cannot run before it is entered at a label, so any value will do.
+void replaceRemovedOperands(Function& function, const std::set<ValueId>& gone) {
+    for (const Block& block : function.blocks)
+        for (const ValueId id : block.code)
+            for (size_t at = 0; function[id].block != BlockId::None && at < function[id].operands.size(); ++at) {
+                const ValueId operand = function[id].operands[at];
+                if (operand == ValueId::None || !gone.contains(operand)) continue;
+                const ValueId zero = function.constant(function[operand].type, 0);
+                function[id].operands[at] = zero;
+            }
 }
 
 }  // namespace
@@ -147,15 +161,20 @@ bool removeUnreachableBlocks(Function& function) {
         pending.insert(pending.end(), function[block].successors.begin(), function[block].successors.end());
     }
     bool changed = false;
+    std::set<ValueId> gone;
     for (const BlockId block : blocks) {
         if (reached[index(block)]) continue;
         for (const BlockId next : function[block].successors)
             if (reached[index(next)]) dropPredecessor(function, next, block);
         for (const ValueId id : function[block].code)
-            if (function[id].block == block) markRemoved(function, id);
+            if (function[id].block == block) {
+                markRemoved(function, id);
+                if (function.is(Pinned)) gone.insert(id);
+            }
         function[block] = {.removed = true};
         changed = true;
     }
+    if (!gone.empty()) replaceRemovedOperands(function, gone);
     return changed;
 }
 
