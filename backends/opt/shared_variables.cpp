@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "backends/ir/edit.hpp"
+#include "backends/ir/reorder.hpp"
 
 namespace poly8::opt {
 namespace {
@@ -97,16 +98,12 @@ public:
             }
         std::map<Thread, std::vector<bool>> changing;
         for (const FunctionId id : functions) {
-            // New blocks would come between a sub's pieces of assembly, which may count on their order.
-            if (std::ranges::count(module[id].values, Op::Asm, &Instruction::op) != 0) continue;
             const auto [entry, isNew] = changing.try_emplace(threads.of(id));
             for (size_t at = 0; isNew && at < writers.size(); ++at)
                 entry->second.push_back(writers[at] != Thread::None &&
                                         join(writers[at], entry->first) == Thread::Several);
 
-            // From the last, so that each split moves little code.
-            const std::vector<Reading> readings = readingsIn(module[id], entry->second);
-            for (size_t at = readings.size(); at-- > 0;) repeatIfInterrupted(module[id], readings[at]);
+            protect(module[id], readingsIn(module[id], entry->second));
         }
         for (const FunctionId id : functions)
             for (const ValueId store : storesInInterrupt(id))
@@ -127,7 +124,28 @@ private:
         return stores;
     }
 
-    void repeatIfInterrupted(Function& function, Reading reading) {
+    void protect(Function& function, const std::vector<Reading>& readings) {
+        // From the last, so that each split moves little code.
+        const std::vector<BlockId> oldBlocks = function.blockIds();
+        std::map<BlockId, std::vector<BlockId>> followers;  // the last comes first
+        for (size_t at = readings.size(); at-- > 0;) {
+            std::vector<BlockId>& following = followers[function[readings[at].first].block];
+            const auto [loop, rest] = repeatIfInterrupted(function, readings[at]);
+            following.insert(following.end(), {rest, loop});
+        }
+        if (followers.empty() || !function.is(Pinned)) return;
+
+        // Assembly may count on the order of a sub's code.
+        std::vector<BlockId> order;
+        for (const BlockId block : oldBlocks) {
+            order.push_back(block);
+            order.insert(order.end(), followers[block].rbegin(), followers[block].rend());
+        }
+        reorderBlocks(function, order);
+    }
+
+    // Gives the two new blocks: the reading, and what comes after it.
+    std::pair<BlockId, BlockId> repeatIfInterrupted(Function& function, Reading reading) {
         if (counter == SymbolId::None)
             counter = module.add(Symbol{.name = "handler_stores",
                                         .assemblyName = "prog8_handler_stores",
@@ -148,6 +166,7 @@ private:
         branch.op = Op::Branch;
         branch.operands = {changed};
         setSuccessors(function, loop, {loop, rest});
+        return {loop, rest};
     }
 
     Module& module;
