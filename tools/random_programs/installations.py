@@ -14,6 +14,7 @@ from .values import T, TEXT, State, Type, Variable
 TURNS = 4
 RING_VALUES = 40  # that the main program puts or gets
 RING_STRIDE = 101
+BEAT_READS = 250
 HANDLER_STACK = 45  # bytes of the 6502's, for recursion in each of two handlers that may lie on top of the main program
 # How a handler comes to run. With the first kinds an installation has one handler, with the others several.
 SINGLE_KINDS = ["directly", "through a pointer", "from a struct", "at a label", "behind assembly", "in the vector",
@@ -104,6 +105,7 @@ class Installation:
     kind: str
     handlers: list[Handler]
     rings: list[Ring]  # one at most
+    beats: list[Type]  # one at most: of a variable whose bits the handlers all flip, and that must not be read by halves
     saves_scratch: bool  # the program's own assembly uses the scratch bytes, so an entry of its own must save them
 
     def vector_entry(self, cpu: Cpu) -> list[str]:
@@ -159,8 +161,10 @@ class Installation:
 
     def declarations(self, machine: Machine, line: Line) -> list[str]:
         text = [each for ring in self.rings for each in ring.declarations()]
+        text += [f"{type.name} {self.name}_beat" for type in self.beats]
         for handler, following in zip(self.handlers, self.handlers[1:] + self.handlers):
             extra = [each for ring in self.rings for each in ring.in_handler()]
+            extra += [f"{self.name}_beat = ~{self.name}_beat" for _ in self.beats]
             if self.kind == "by the handler before":
                 extra.append(line.installer.format(f"&{following.name}"))
             text += handler.lines(extra)
@@ -170,7 +174,10 @@ class Installation:
         return [*text, *declared, *braces(f"sub {self.name}()", prepare + steps)]
 
     def wait(self) -> list[str]:
-        return [*(line for ring in self.rings for line in ring.in_main()),
+        seen = f"{self.name}_seen"
+        watch = [line for type in self.beats for line in braces(f"repeat {BEAT_READS}", [
+            f"{type.name} {seen} = {self.name}_beat", f"if {seen} != 0 and {seen} != {type.wrap(-1)}", "    spoiled = 3"])]
+        return [*(line for ring in self.rings for line in ring.in_main()), *watch,
                 *braces(f"while not {self.handlers[-1].job.name}_ran", [])]
 
 

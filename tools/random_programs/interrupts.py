@@ -18,7 +18,7 @@ from .machines import Machine
 from .statements import Assign, For, Statement, run_all
 from .sub_maker import SubMaker
 from .subs import Sub
-from .values import INTEGERS, TEXT, UBYTE, UWORD, Invalid, State, Variable
+from .values import INTEGERS, LONG, TEXT, UBYTE, UWORD, Invalid, State, Variable
 
 MAIN_STACK = 60  # bytes of the 6502's, for recursion that interrupts may come on top of
 
@@ -47,6 +47,7 @@ class Interrupted(Statement):
                 handler.work_out(state)
             state.features.add(f"handler installed {installation.kind}")
             state.features.update("ring" for _ in installation.rings)
+            state.features.update("word or long that a handler writes" for _ in installation.beats)
         if len(self.installations) > 1:
             state.features.add("nested interrupts")
 
@@ -57,7 +58,10 @@ class Interrupted(Statement):
         state.stack_left = stack
 
     def optional_parts(self) -> list[list[Any]]:
-        return [self.installations, *(each.handlers for each in self.installations), *(each.rings for each in self.installations)]
+        parts: list[list[Any]] = [self.installations]
+        for each in self.installations:
+            parts += [each.handlers, each.rings, each.beats]
+        return parts
 
 
 class Interrupts:
@@ -111,6 +115,7 @@ class Interrupts:
         count = 1 if kind in SINGLE_KINDS else maker.pick([2, 2, 3, 5])
         ring = Ring(maker.fresh("queue"), maker.pick(INTEGERS), maker.pick([1, 2, 3, 5, 8]), maker.chance(50))
         made = Installation(maker.fresh("install"), kind, [self.handler(count) for _ in range(count)], [ring] * maker.chance(30),
+                            beats=[maker.pick([UWORD, LONG])] * maker.chance(30),
                             saves_scratch=any(isinstance(each, InlineAssembly) for each in maker.features))
 
         def lines(machine: Machine) -> list[str]:

@@ -1,4 +1,4 @@
-"""Library routines that keep values of their own while they work: `bcd`, `conv`, `math`, `floats` and square roots."""
+"""Routines that keep values of their own while they work: `bcd`, `conv`, `math`, `floats`, roots, and workers.py."""
 from __future__ import annotations
 
 import binascii
@@ -8,9 +8,11 @@ from typing import Any, NamedTuple
 
 from .expression_maker import Feature
 from .expressions import Expression, Routine, cast
+from .program import fixed
 from .statements import Statement
 from .sub_maker import SubMaker
 from .values import BYTE, LONG, UBYTE, UWORD, WORD, Type
+from .workers import WORKERS
 
 
 class Form(NamedTuple):
@@ -56,6 +58,12 @@ FORMS = [
          lambda number: binascii.crc_hqx(b"%05d" % number, 0xffff), 50),
     Form("math", "math.crc32(conv.str_ub0({}), 3)", [UBYTE], LONG, lambda number: binascii.crc32(b"%03d" % number), 60),
     Form("math", "math.log2w({} | 1)", [UWORD], UBYTE, lambda number: (number | 1).bit_length() - 1, 4),
+    Form("local array", "through_array({})", [UWORD], UWORD,
+         lambda number: (number ^ number >> 3) << 8 | number >> (number & 3) & 255, 10),
+    Form("local array", "through_words({})", [UWORD], UWORD, lambda number: number * 4 * (number & 1), 4),
+    Form("local array", "conv.str2uword(through_text({}))", [UWORD], UWORD, int, 35),
+    Form("virtual registers", "through_registers({})", [UWORD], UWORD, lambda number: 7 + 5 * number, 8),
+    Form("nested sub", "through_nested({})", [UWORD], UWORD, lambda number: 15 * number, 8),
     Form("sqrt", "sqrt({})", [UBYTE], UBYTE, math.isqrt, 5),
     Form("sqrt", "(sqrt({}) as ubyte)", [UWORD], UBYTE, math.isqrt, 10),
     Form("sqrt", "(sqrt({} & $7fffffff) as uword)", [LONG], UWORD, lambda number: math.isqrt(number & LONG.most), 40),
@@ -70,6 +78,8 @@ FORMS = [
 class Library(Feature):
     def __init__(self, maker: SubMaker) -> None:
         self.maker = maker
+        maker.program.helpers |= {name: fixed(text.strip().splitlines()) for name, text in WORKERS.items()}
+
         # With only a few, a handler and the main program are often in the same one.
         self.forms = maker.random.sample(FORMS, 3)
 

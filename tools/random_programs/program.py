@@ -13,9 +13,15 @@ from .values import T, State, Variable
 
 Lines = Callable[[Machine], list[str]]
 
+
+def fixed(lines: list[str]) -> Lines:
+    """The same on every machine."""
+    return lambda _: lines
+
+
 HELPERS: dict[str, Lines] = {
-    "mix": lambda _: ["sub mix(uword value) {", "    check = check * 3 + value", "}"],
-    "show": lambda _: ["sub show(long value) {", "    txt.print_l(value)", "    txt.nl()", "}"],
+    "mix": fixed(["sub mix(uword value) {", "    check = check * 3 + value", "}"]),
+    "show": fixed(["sub show(long value) {", "    txt.print_l(value)", "    txt.nl()", "}"]),
 }
 # The module to import, for each word that needs one.
 MODULES = {"txt": "textio", "float": "floats", "floats": "floats", "strings": "strings", "conv": "conv", "bcd": "bcd",
@@ -72,9 +78,6 @@ class Program:
 
     def parts(self) -> dict[str, tuple[str, Lines]]:
         """Each declaration's block and text, in the order of the source."""
-        def fixed(lines: list[str]) -> Lines:
-            return lambda _: lines
-
         return {**{name: ("main", fixed(lines)) for name, lines in self.structs.items()},
                 **{each.name: (each.block, fixed([each.declaration])) for each in self.globals},
                 **{name: ("main", lines) for name, lines in self.helpers.items()},

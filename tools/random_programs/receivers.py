@@ -8,6 +8,7 @@ from typing import Any
 
 from .expression_maker import Feature, reference
 from .expressions import COMPARISONS, Binary, Expression, Formula, Literal
+from .program import fixed
 from .statements import Assign, Effect, Statement
 from .sub_maker import SubMaker
 from .subs import Call, Sub
@@ -77,7 +78,7 @@ def takes_literals(sub: Sub) -> bool:
 class Receivers(Feature):
     def __init__(self, maker: SubMaker) -> None:
         self.maker = maker
-        maker.program.helpers |= {"add_up": lambda _: ADD_UP, "count_calls": lambda _: COUNT_CALLS}
+        maker.program.helpers |= {"add_up": fixed(ADD_UP), "count_calls": fixed(COUNT_CALLS)}
 
     def declare_variables(self) -> None:
         """A generic that is sure to suit."""
