@@ -1,6 +1,7 @@
 #include "backends/opt/virtual_registers.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "backends/opt/control_flow.hpp"
 
@@ -48,9 +49,24 @@ std::optional<int64_t> fixedAddressOf(const Module& module, const Function& func
 RegisterUses::RegisterUses(const Threads& threads, const CallGraph& graph)
     : threads(threads), routes(threads.routes), module(routes.module), uses(routes.size()) {
     for (const auto& [piece, owner] : routes.addresses.pieces()) summarize(piece);
-    for (const FunctionId id : graph.calleesFirst()) summarize(id);
+
+    // Within a cycle of calls, even one that is only possible, a caller may come before its callee. What is read first
+    // counts only once it is settled what each call writes.
+    settle(graph, &Use::writtenBelow);
+    for (const FunctionId id : graph.calleesFirst()) uses[Routes::nodeOf(id)].readFirst = 0;
+    settle(graph, &Use::readFirst);
+
     for (Routes::Node node = 0; node < routes.size(); ++node)
         if ((uses[node].read | uses[node].written) != 0) users.push_back(node);
+}
+
+void RegisterUses::settle(const CallGraph& graph, RegisterBytes Use::* part) {
+    for (bool changed = true; std::exchange(changed, false);)
+        for (const FunctionId id : graph.calleesFirst()) {
+            const RegisterBytes before = uses[Routes::nodeOf(id)].*part;
+            summarize(id);
+            changed |= uses[Routes::nodeOf(id)].*part != before;
+        }
 }
 
 void RegisterUses::summarize(AssemblyId piece) {

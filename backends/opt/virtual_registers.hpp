@@ -38,6 +38,7 @@ private:
         RegisterBytes writtenBelow = 0;
     };
 
+    void settle(const CallGraph& graph, RegisterBytes Use::* part);
     void summarize(AssemblyId piece);
     void summarize(FunctionId function);
     RegisterBytes followBlock(FunctionId function, BlockId block, RegisterBytes written);
