@@ -12,6 +12,15 @@ namespace {
 constexpr int kMaxSteps = 400;  // of one check that memory is free; beyond them it is taken to be busy
 constexpr uint32_t kLargestScalar = 5;
 
+// Outside a handler's guard, a callee's parameters and the saved variables belong to the code that was interrupted.
+bool isGuardCall(const ir::Module& module, const ir::Function& function, ir::ValueId call) {
+    if (!function.is(ir::InInterrupt) || call == ir::ValueId::None || function[call].op != ir::Op::Call) return false;
+    const ir::FunctionId callee = module[function[call].symbol].function;
+    return std::ranges::any_of(module.guards, [&](const ir::Guard& guard) {
+        return std::ranges::count(guard.savers, callee) + std::ranges::count(guard.restorers, callee) != 0;
+    });
+}
+
 class Coalescer {
 public:
     Coalescer(const Context& shared, ir::FunctionId id, Routine& source);
@@ -187,6 +196,7 @@ bool Coalescer::isUnreadFrom(Site start, const Extent& extent, int& steps) {
 // Whether a call or a store may put anything but the value in its new home.
 bool Coalescer::overwrites(uint32_t number, Value value, Value home) {
     const Op& op = opAt(number);
+    if (op.call != kNoCall && isGuardCall(context.module, function, routine.calls[op.call].source)) return true;
     if (groups[home].access == kNone)
         return op.call != kNoCall && routine.calls[op.call].written.contains(
                                          context.frames.numberOf(routine.values[home].address).value_or(0));
