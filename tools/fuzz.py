@@ -91,9 +91,9 @@ def try_seed(options: argparse.Namespace, seed: int) -> Verdict:
         machine, level = pending.pop(0)
         way = ways.way(seed, machine, level, outcome, options.verify)
         result = run(options, source(machine), way)
-        if machine.is_small and TOO_LARGE.search(result.errors):
+        if TOO_LARGE.search(result.errors) and (instead := ways.roomier(machine, level)):
             verdict.counts[f"too large for {machine.name}"] += 1
-            pending += [] if options.all else [(MACHINES["board"], level)]
+            pending += [] if options.all else [instead]
             continue
 
         verdict.counts.update({f"runs on {machine.name}": 1, f"runs at -{level}": 1, "interrupts": result.interrupts})

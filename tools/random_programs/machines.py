@@ -40,7 +40,6 @@ class Machine:
     interrupts: InterruptLines = InterruptLines()
     free_addresses: tuple[int, ...] = ()  # for blocks: one with room for arrays, and one with room for subs too
     is_rom: bool = False
-    is_small: bool = False  # a valid program may be refused as too large
     is_board: bool = False
 
     @property
@@ -71,9 +70,9 @@ MACHINES = {each.name: each for each in [
     Machine("c64", Cpu.MOS6502, KERNAL_LINES, (0xc000, 0x8000)),
     Machine("c128", Cpu.MOS6502, KERNAL_LINES, (0xb000, 0x9000)),
     Machine("cx16", Cpu.MOS6502, X16_LINES, (0x8000, 0x7000)),
-    Machine("pet32", Cpu.MOS6502, PET_LINES, (0x7c00, 0x6400), is_small=True),
-    Machine("c64-cartridge", Cpu.MOS6502, KERNAL_LINES, (0xbe00, 0xb000), is_rom=True, is_small=True),
-    Machine("nes", Cpu.MOS6502, InterruptLines(nmi=SET_IRQ), (0xf000, 0xd000), is_rom=True, is_small=True),
+    Machine("pet32", Cpu.MOS6502, PET_LINES, (0x7c00, 0x6400)),
+    Machine("c64-cartridge", Cpu.MOS6502, KERNAL_LINES, (0xbe00, 0xb000), is_rom=True),
+    Machine("nes", Cpu.MOS6502, InterruptLines(nmi=SET_IRQ), (0xf000, 0xd000), is_rom=True),
     Machine("board", Cpu.MOS6502, BOARD_LINES, (0xf000, 0xd000), is_rom=True, is_board=True),
     Machine("board_65c02", Cpu.MOS6502, BOARD_LINES, (0xf000, 0xd000), is_rom=True, is_board=True),
     Machine("qemu68k", Cpu.M68000, VIRT_LINES, (0x90000, 0x80000)),

@@ -6,7 +6,7 @@ import random
 from collections.abc import Sequence
 
 from .batch import Interrupts, Way
-from .machines import Cpu, Line, Machine
+from .machines import MACHINES, Cpu, Line, Machine
 from .program import Outcome
 
 # A step of the model, roughly, in cycles of either CPU.
@@ -48,6 +48,15 @@ def way(seed: int, machine: Machine, level: str, outcome: Outcome, verify: bool)
 
 def able(machines: Sequence[Machine], outcome: Outcome) -> list[Machine]:
     return [each for each in machines if each.interrupts.lines or not outcome.handler_steps]
+
+
+def roomier(machine: Machine, level: str) -> tuple[Machine, str] | None:
+    """Where a program that is too large goes next. None if it must fit."""
+    if machine.cpu is not Cpu.MOS6502:
+        return None
+    if not machine.is_board:
+        return MACHINES["board"], level
+    return None if level == "Os" else (machine, "Os")
 
 
 def rotation(seed: int, machines: Sequence[Machine], levels: Sequence[str]) -> list[tuple[Machine, str]]:
