@@ -24,27 +24,34 @@ struct BuiltinCall {
     Checker& checker;
     const Row& row;
     const ast::Expression& call;
-    const ast::Expressions& written;
+    ast::Expressions written;  // a copy, since a call whose type is open is finished later
     Types& types = checker.types;
     Span span = call.span;
 
     const Type* rowType() const { return types.get(row.type); }
     std::string role() const { return "an argument of " + inQuotes(row.name); }
     const Expression* argument(size_t index) const { return checker.value(*written[index]); }
-    Expressions meetingArguments() const {
+    Expressions openArguments() const {
         Expressions open;
         for (const ast::Expression* each : written) open.push_back(checker.openValue(*each));
-        return checker.settleTogether(open);
+        return open;
     }
-    const Expression* integer(size_t index) const { return checker.toInteger(argument(index), role()); }
+    Expressions meetingArguments() const { return checker.settleTogether(openArguments()); }
+    const Expression* integer(uint32_t room) const { return checker.toInteger(roomyArgument(room), role()); }
     const Expression* address(size_t index) const {
         return checker.toAddress(checker.item(*written[index], types.address()));
     }
 
-    const Expression* number(size_t index) const {
-        const Expression* value = argument(index);
+    const Expression* number(const Expression* value) const {
         return value->type->is(TypeKind::Float) ? value : checker.toInteger(value, role());
     }
+
+    // Gives a value whose type is open this many bytes, of the sign that it needs.
+    const Expression* withRoom(const Expression* value, uint32_t size) const {
+        if (value->open == nullptr) return value;
+        return checker.settle(value, {types.integer(size, value->open->needs.lowest < 0)});
+    }
+    const Expression* roomyArgument(uint32_t size) const { return withRoom(checker.openValue(*written[0]), size); }
 
     // These builtins move bits, so the sign is no matter.
     const Expression* bits(size_t index, const Type* type) const {
@@ -80,8 +87,8 @@ bool allAre(const Expressions& operands, ExpressionKind kind) {
     return std::ranges::all_of(operands, [&](const Expression* operand) { return operand->is(kind); });
 }
 
-const Expression* checkAbs(BuiltinCall& call) {
-    const Expression* value = call.number(0);
+const Expression* absoluteOf(const BuiltinCall& call, const Expression* settled) {
+    const Expression* value = call.number(settled);
     if (value->is(ExpressionKind::Real)) return call.checker.real(std::abs(value->real), call.span, value->literal);
     if (!value->type->isInteger()) return call.make(value->type, {value});
     const Type* type = call.types.integer(value->type->scalarSize, false);
@@ -89,8 +96,23 @@ const Expression* checkAbs(BuiltinCall& call) {
     return value->type->isSigned ? call.make(type, {value}) : call.checker.cast(value, type, call.span);
 }
 
+// In `uword distance = abs(algo.sum(steps))` the sum is as wide as the receiver.
+const Expression* checkAbs(BuiltinCall& call) {
+    const Expression* value = call.checker.openValue(*call.written[0]);
+    if (value->open == nullptr || value->open->needs.onlySignIsOpen)
+        return absoluteOf(call, call.checker.settle(value, {nullptr}));
+
+    const auto finish = [call, value](const Receivers& receivers) {
+        const bool expectsNothing = receivers.empty() || receivers[0] == nullptr;
+        return absoluteOf(call, expectsNothing ? call.checker.settle(value, {nullptr})
+                                               : call.withRoom(value, receivers[0]->scalarSize));
+    };
+    const Type* type = call.types.integer(value->open->needs.ownType(call.types)->scalarSize, false);
+    return call.checker.leaveOpen({Needs::toWiden(*type), finish}, type, call.span);
+}
+
 const Expression* checkSign(BuiltinCall& call) {
-    const Expression* value = call.number(0);
+    const Expression* value = call.number(call.roomyArgument(4));
     const Type* byte = call.types.get(TypeKind::Byte);
     if (!value->isConstant()) return call.make(byte, {value});
     const double number = call.checker.coerce(value, call.types.real())->real;
@@ -98,7 +120,7 @@ const Expression* checkSign(BuiltinCall& call) {
 }
 
 const Expression* checkSqrt(BuiltinCall& call) {
-    const Expression* value = call.number(0);
+    const Expression* value = call.number(call.roomyArgument(2));
     const Type* type = value->type;
     if (value->isError()) return value;
     if (value->isConstant()) {
@@ -113,9 +135,8 @@ const Expression* checkSqrt(BuiltinCall& call) {
 }
 
 // Converts the arguments to one type, which must hold the value of each. False after an error.
-bool unify(BuiltinCall& call, Expressions& operands) {
-    for (const Expression* each : call.meetingArguments())
-        operands.push_back(call.checker.toInteger(each, call.role()));
+bool unify(const BuiltinCall& call, Expressions& operands) {
+    for (const Expression*& operand : operands) operand = call.checker.toInteger(operand, call.role());
     if (std::ranges::any_of(operands, &Expression::isError)) return false;
     if (allAre(operands, ExpressionKind::Integer)) return true;
     const Type* type = call.checker.commonType(operands);
@@ -138,8 +159,7 @@ const Type* typeOfConstants(BuiltinCall& call, const Expressions& operands) {
     return smallestType(call.types, lowest->integer, highest->integer, size);
 }
 
-const Expression* checkExtreme(BuiltinCall& call) {
-    Expressions operands;
+const Expression* extremeOf(const BuiltinCall& call, Expressions operands) {
     if (!unify(call, operands)) return call.checker.faulty(call.span);
     if (!allAre(operands, ExpressionKind::Integer)) return call.make(operands[0]->type, operands);
     const auto lower = [](const Expression* one, const Expression* other) { return one->integer < other->integer; };
@@ -150,9 +170,14 @@ const Expression* checkExtreme(BuiltinCall& call) {
     return call.folded(chosen->integer, chosen->type, chosen);
 }
 
+const Expression* checkExtreme(BuiltinCall& call) {
+    return call.checker.passReceiverOn(call.openArguments(), call.span,
+                                       [call](const Expressions& settled) { return extremeOf(call, settled); });
+}
+
 // divmod and cmp, which are never folded.
 const Expression* checkPair(BuiltinCall& call) {
-    Expressions operands;
+    Expressions operands = call.meetingArguments();
     if (!unify(call, operands)) return call.checker.faulty(call.span);
     if (call.row.builtin == Builtin::DivMod && operands[1]->isConstant() && operands[1]->integer == 0)
         return call.checker.fail(call.span, "division by zero");
@@ -162,14 +187,14 @@ const Expression* checkPair(BuiltinCall& call) {
 }
 
 const Expression* checkLowPart(BuiltinCall& call) {
-    const Expression* value = call.integer(0);
+    const Expression* value = call.integer(call.rowType()->scalarSize);
     if (value->isConstant()) return call.folded(value->integer, call.rowType(), value);
     if (value->isError()) return value;
     return call.checker.node(ExpressionKind::Convert, call.rowType(), call.span, {value});
 }
 
 const Expression* checkHighPart(BuiltinCall& call) {
-    const Expression* value = call.checker.asDeclared(call.integer(0));
+    const Expression* value = call.checker.asDeclared(call.integer(2 * call.rowType()->scalarSize));
     if (value->isError()) return value;
     const Type* part = call.rowType();
     if (value->type->scalarSize <= part->scalarSize) {
@@ -181,7 +206,7 @@ const Expression* checkHighPart(BuiltinCall& call) {
 }
 
 const Expression* checkLmh(BuiltinCall& call) {
-    return call.make(call.types.none(), {call.checker.coerce(call.integer(0), call.types.longInteger())});
+    return call.make(call.types.none(), {call.checker.coerce(call.integer(4), call.types.longInteger())});
 }
 
 const Expression* checkJoin(BuiltinCall& call) {
