@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <optional>
 
+#include "backends/lower/body.hpp"
 #include "frontend/sema/numbers.hpp"
 
 namespace poly8::lower {
@@ -17,28 +18,56 @@ using sema::StatementKind;
 constexpr int kDeepestChain = 32;
 constexpr size_t kMostExtents = 32;
 
+// Adds the calls of subs that are the statement's whole value.
+void addCalls(const sema::Statement& statement, sema::Expressions& calls) {
+    sema::Expressions values;
+    switch (statement.kind) {
+        case StatementKind::Evaluate: values = {statement.as<sema::Evaluate>().expression}; break;
+        case StatementKind::Assignment: values = {statement.as<sema::Assignment>().value}; break;
+        case StatementKind::Unpack: values = {statement.as<sema::Unpack>().source}; break;
+        case StatementKind::Return: values = statement.as<sema::Return>().values; break;
+        default: break;
+    }
+    std::ranges::copy_if(values, std::back_inserter(calls), [](const Expression* value) {
+        return value->is(ExpressionKind::Call) && value->symbol->is(sema::SymbolKind::Sub);
+    });
+}
+
 // The calls that every run of the sub makes: those before its first branch or label.
 sema::Expressions certainCalls(const sema::Sub& sub) {
-    sema::Expressions values;
+    sema::Expressions calls;
     for (const sema::Statement* statement : sub.body) {
+        addCalls(*statement, calls);
         const StatementKind kind = statement->kind;
-        if (kind == StatementKind::Evaluate) {
-            values.push_back(statement->as<sema::Evaluate>().expression);
-        } else if (kind == StatementKind::Assignment) {
-            values.push_back(statement->as<sema::Assignment>().value);
-        } else if (kind == StatementKind::Unpack) {
-            values.push_back(statement->as<sema::Unpack>().source);
-        } else {
-            if (kind == StatementKind::Return)
-                std::ranges::copy(statement->as<sema::Return>().values, std::back_inserter(values));
+        if (kind != StatementKind::Evaluate && kind != StatementKind::Assignment && kind != StatementKind::Unpack)
             break;
-        }
     }
+    return calls;
+}
 
-    std::erase_if(values, [](const Expression* value) {
-        return !value->is(ExpressionKind::Call) || !value->symbol->is(sema::SymbolKind::Sub);
+// It opens with the certain ones.
+sema::Expressions allCalls(const sema::Sub& sub) {
+    sema::Expressions calls;
+    anyStatement(sub.body, [&](const sema::Statement& statement) {
+        addCalls(statement, calls);
+        return false;
     });
-    return values;
+    return calls;
+}
+
+// Whether a condition may turn a count away for being too large. A test for 0 does not.
+bool mayLimit(const Expression& condition, const sema::Variable& count) {
+    if (condition.is(ExpressionKind::Variable)) return condition.symbol == &count;
+    const auto isZero = [](const Expression* operand) { return sema::knownValue(*operand) == 0; };
+    if (condition.is(ExpressionKind::Binary) && std::ranges::any_of(condition.operands, isZero)) return false;
+    return std::ranges::any_of(condition.operands, [&](const Expression* each) { return mayLimit(*each, count); });
+}
+
+bool mayLimit(const sema::Sub& sub, const sema::Variable& count) {
+    return anyStatement(sub.body, [&](const sema::Statement& statement) {
+        if (statement.kind == StatementKind::When) return mayLimit(*statement.as<sema::When>().value, count);
+        return statement.kind == StatementKind::If && mayLimit(*statement.as<sema::If>().condition, count);
+    });
 }
 
 // Null unless `value` is what the caller gave for a parameter.
@@ -75,10 +104,28 @@ std::optional<Extent> takeOver(const sema::Sub& sub, const Expression& call, Ext
     if (theirUnit % ownUnit != 0) return std::nullopt;
     extent.scale *= theirUnit / ownUnit;
     extent.extra *= theirUnit / ownUnit;
-
-    // The sub may have other uses for the count, so it cannot be cut down.
-    if (extent.kind == Extent::Kind::Capacity) extent.kind = Extent::Kind::Holds;
     return extent;
+}
+
+// What is left of a tag where the sub may not make the call. It may well choose by the storage's size, but a capacity
+// that it never examines stands, and so does the need for whole values.
+std::optional<Extent> takeOverInPart(const sema::Sub& sub, const Expression& call, const Extent& theirs) {
+    std::optional<Extent> own = takeOver(sub, call, theirs);
+    if (own && own->kind == Extent::Kind::Capacity && own->count && !mayLimit(sub, *sub.parameters[*own->count]))
+        return own;
+
+    const Expression* given = call.operands[theirs.address];
+    const std::optional<size_t> address = parameterIn(sub, given);
+    const int64_t together = unitOf(theirs, *given->type) * theirs.scale;
+    if (!address || together == 1 || theirs.kind == Extent::Kind::Halves) return std::nullopt;
+
+    Extent layout = theirs;
+    layout.kind = Extent::Kind::Holds;
+    layout.address = *address;
+    layout.count = std::nullopt;
+    layout.scale = together;
+    layout.extra = 0;
+    return layout;
 }
 
 }  // namespace
@@ -95,9 +142,17 @@ const std::vector<Extent>& extentsOf(Lowering& lowering, const sema::Sub& sub, i
     if (!isNew) return known;
 
     std::vector<Extent> found;
-    for (const Expression* call : certainCalls(sub))
-        for (const Extent& extent : extentsOf(lowering, call->symbol->as<sema::Sub>(), depth + 1))
-            if (const std::optional<Extent> own = takeOver(sub, *call, extent)) found.push_back(*own);
+    const sema::Expressions calls = allCalls(sub);
+    const size_t certain = certainCalls(sub).size();
+    for (size_t at = 0; at < calls.size() && found.size() <= kMostExtents; ++at) {
+        const std::vector<Extent>& theirs = extentsOf(lowering, calls[at]->symbol->as<sema::Sub>(), depth + 1);
+        const bool fills = std::ranges::count(theirs, Extent::Kind::Filled, &Extent::kind) != 0;
+        for (const Extent& extent : theirs) {
+            std::optional<Extent> own = at < certain ? takeOver(sub, *calls[at], extent) : std::nullopt;
+            if (!own && !fills) own = takeOverInPart(sub, *calls[at], extent);
+            if (own) found.push_back(*own);
+        }
+    }
     if (found.size() <= kMostExtents) known = std::move(found);
     return known;
 }

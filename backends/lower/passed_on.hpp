@@ -1,4 +1,4 @@
-// A sub that begins by passing its parameters on to a tagged sub asks of its callers what that sub asks:
+// A sub that passes its parameters on to a tagged sub asks of its callers what that sub asks:
 //
 //     sub setup(^^ubyte storage, uword size) { lifo.init(stack, storage, size) }
 #pragma once
