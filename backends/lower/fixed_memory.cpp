@@ -7,6 +7,7 @@
 #include <set>
 
 #include "backends/lower/passes.hpp"
+#include "backends/lower/stated_numbers.hpp"
 #include "frontend/machine/reserved_memory.hpp"
 
 namespace poly8::lower {
@@ -21,6 +22,7 @@ constexpr uint32_t kLargestScalar = 8;  // a memory-mapped variable beyond this 
 struct Uses {
     std::vector<bool> loaded;  // by SymbolId
     std::vector<bool> stored;
+    std::set<uint32_t> loadedNumbers;
     bool switchesRoms = false;
 };
 
@@ -64,6 +66,15 @@ private:
                module.callee(call).signature.parameters.size() == 1;
     }
 
+    static std::optional<uint32_t> numberLoaded(const ir::Function& function, const ir::Instruction& load) {
+        const auto isConstant = [&](ValueId operand) { return function.isConstant(operand); };
+        if (load.op != Op::Load || load.symbol != SymbolId::None || load.operands.empty() ||
+            function.is(ir::FromLibrary) || !std::ranges::all_of(load.operands, isConstant))
+            return std::nullopt;
+        return static_cast<uint32_t>(function.constantOf(load.operands[ir::kBase]) +
+                                     function.constantOf(load.operands[ir::kIndex]) + load.immediate);
+    }
+
     void findUses(const std::vector<Write>& writes) {
         uses.switchesRoms = std::ranges::any_of(writes, [&](const Write& write) {
             const bool isNumber = write.symbol == SymbolId::None || module[write.symbol].kind == ir::SymbolKind::Fixed;
@@ -75,6 +86,8 @@ private:
         for (const FunctionId id : module.functionIds()) {
             for (const ir::Instruction& instruction : module[id].values) {
                 uses.switchesRoms |= callsBankSwitcher(module[id], instruction);
+                if (const std::optional<uint32_t> number = numberLoaded(module[id], instruction))
+                    uses.loadedNumbers.insert(*number);
                 if (instruction.symbol == SymbolId::None) continue;
                 if (instruction.op == Op::Load) uses.loaded[index(instruction.symbol)] = true;
                 if (instruction.op == Op::Store) uses.stored[index(instruction.symbol)] = true;
@@ -162,12 +175,25 @@ private:
                 .error(symbol.span, fmt::format("'{}' lies under the BASIC ROM, which the program calls", symbol.name))
                 .note({}, "give it another address, or switch the ROM yourself with c64.banks");
 
+        if (isLoaded && isStored) checkUnderKernal(range.first, "'" + symbol.name + "'", symbol.span);
+
         // Some are only windows on what is there anyway.
         const bool viewsBasic = isUnderBasic && settings.noSysinit && isLoaded && !isStored;
         const bool viewsStack = machine.is6502() && range.first >= kStackPage.first && range.last <= kStackPage.last &&
                                 (range.size() == kStackPage.size() || (isLoaded && !isStored));
-        if (!viewsBasic && !viewsStack)
+        const bool viewsProgram =
+            range.contains(settings.loadAddress) && isLoaded && !isStored && !declared.isAddressTaken;
+        if (!viewsBasic && !viewsStack && !viewsProgram)
             settings.reserved.push_back({Kind::Mapped, range, "'" + symbol.name + "'", symbol.span});
+    }
+
+    // For memory that is written and read back. A program with a loader of its own may find the ROM switched already.
+    void checkUnderKernal(uint32_t address, const std::string& name, Span span) {
+        const bool hasOwnLoader = settings.outputType == OutputType::Raw || settings.outputType == OutputType::Library;
+        if (!machine.processorPort || !contains(machine.systemRom, address) || uses.switchesRoms || hasOwnLoader)
+            return;
+        lowering.diagnostics.error(span, name + " lies under the KERNAL's ROM, which is what a read there gives")
+            .note({}, "use another address, or switch the ROM yourself with c64.banks");
     }
 
     // Generated code and the library overwrite the scratch bytes at any time.
@@ -220,6 +246,14 @@ private:
         const AddressRange range{first, first + std::min(write.size - 1, highestAddress(machine) - first)};
         if (write.isExact && first <= UINT8_MAX)
             settings.zeroPageReserved.push_back({first, std::min<uint32_t>(range.last, UINT8_MAX)});
+
+        // What is read back serves as a variable, for which start-up puts BASIC's ROM aside.
+        const auto loaded = uses.loadedNumbers.lower_bound(first);
+        const bool isReadBack = write.isExact && loaded != uses.loadedNumbers.end() && range.contains(*loaded);
+        if (isReadBack) checkUnderKernal(*loaded, fmt::format("${:04x}", *loaded), write.span);
+        if (isReadBack && !uses.switchesRoms && machine.basicRom && machine.basicRom->contains(*loaded))
+            return reserveNumbered(Kind::Mapped, range, "the memory that this writes", write.span);
+
         reserveNumbered(write.isExact ? Kind::Numbered : Kind::OpenEnded, range, "the memory that this writes",
                         write.span);
     }
@@ -228,20 +262,12 @@ private:
     void reserveCalled(const ir::Function& function) {
         for (const ir::Block& block : function.blocks) {
             for (const ValueId value : block.code) {
-                const std::optional<uint32_t> target = numberCalled(function, function[value]);
+                const std::optional<uint32_t> target = numberCalled(module, function, function[value]);
                 if (target && *target - settings.loadAddress >= kLargestHead)
                     reserveNumbered(Kind::OpenEnded, {machine.unmirrored(*target), highestAddress(machine)},
                                     "the code that this calls", function[value].span);
             }
         }
-    }
-
-    std::optional<uint32_t> numberCalled(const ir::Function& function, const ir::Instruction& call) const {
-        if (call.op == Op::Call && module.callee(call).kind == ir::FunctionKind::External)
-            return static_cast<uint32_t>(module[call.symbol].value);
-        if ((call.op == Op::CallIndirect || call.op == Op::Goto) && function[call.operands[0]].op == Op::Const)
-            return static_cast<uint32_t>(function[call.operands[0]].immediate);
-        return std::nullopt;
     }
 
     // In banked RAM the variables are taken to be in another bank.

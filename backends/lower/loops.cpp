@@ -152,7 +152,13 @@ void Body::lowerRange(const sema::ForRange& node) {
     const Kept kept = keep(end, hasSideEntry(node.body));
     jump(loop.body);
     start(loop.body);
+    const size_t begin = function.values.size();
     loopBody(loop, node.body);
+    if (runs && node.variable->is(ExpressionKind::Variable) && node.first->isConstant() && node.last->isConstant()) {
+        const auto [lowest, highest] = std::minmax(node.first->integer, node.last->integer);
+        routine.countedLoops.push_back(
+            {lowering.known(*node.variable->symbol), begin, function.values.size(), lowest, highest});
+    }
     if (isLive) stepByConstant(node, loop, runs || std::abs(step) == 1, kept);
     start(loop.exit);
 }

@@ -64,6 +64,7 @@ void reachAll(Lowering& lowering, const std::vector<sema::Sub*>& subs) {
     reachFixedBlocks(lowering);
     if (!lowering.onVm()) reachStartup(lowering);
     lowering.lowerReached();
+    reachCalledBlocks(lowering);
     keepUpperProducts(lowering);
     reachDecimalHelpers(lowering);
 }

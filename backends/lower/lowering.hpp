@@ -49,6 +49,15 @@ struct FarCall {
     ir::Place bank;
 };
 
+// A `for` loop with constant bounds. The values from `begin` up to `end` are its body's.
+struct CountedLoop {
+    SymbolId variable = SymbolId::None;
+    size_t begin = 0;
+    size_t end = 0;
+    int64_t lowest = 0;
+    int64_t highest = 0;
+};
+
 // What lowering knows about an IR function besides its code.
 struct Routine {
     sema::Sub* sub = nullptr;  // null if lowering made it up
@@ -63,6 +72,7 @@ struct Routine {
     std::vector<ValueId> parameterStores;  // one for each Param
     std::vector<ValueId> tailCalls;        // each `goto` to a sub that is a Call so far
     std::vector<ValueId> wordProducts;
+    std::vector<CountedLoop> countedLoops;
     FlagRecord flags;
     std::optional<FarCall> farCall;  // of an extsub with a bank
 };

@@ -160,6 +160,7 @@ SymbolId Lowering::addressOf(sema::Symbol& symbol, bool isOnlyCalled) {
     if (symbol.is(sema::SymbolKind::Label)) return label(symbol);
     if (symbol.is(sema::SymbolKind::Block)) {
         const ir::ScopeId scope = reachBlock(symbol.as<sema::Block>()).scope;
+        if (known(symbol) == SymbolId::None) pinOpeningData(*this, symbol.as<sema::Block>());
         if (known(symbol) == SymbolId::None)
             remember(symbol, module.add(ir::Symbol{.kind = ir::SymbolKind::Label,
                                                    .name = std::string(symbol.name),

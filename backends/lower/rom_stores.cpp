@@ -30,7 +30,7 @@ void checkRomStores(Lowering& lowering, const std::vector<Write>& writes) {
     std::set<SymbolId> reported;
     Span lastNumber;
     for (const Write& write : writes) {
-        if (write.isAssembly) continue;
+        if (write.isAssembly || write.isThroughPointer) continue;
         if (write.symbol == SymbolId::None || module[write.symbol].kind == ir::SymbolKind::Fixed) {
             if (!isInRom(lowering.machine, write.address) || std::exchange(lastNumber, write.span) == write.span)
                 continue;

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "backends/lower/stated_numbers.hpp"
+
 namespace poly8::lower {
 namespace {
 
@@ -55,13 +57,15 @@ constexpr Filler kFillers[] = {
 struct Sum {
     SymbolId symbol = SymbolId::None;
     int64_t number = 0;
-    uint64_t reach = 0;       // the most that its offsets add
-    bool hasPointer = false;  // a term may be an address itself, as in `@(4 + pointer)`
+    uint64_t reach = 0;                // the most that its offsets add
+    bool hasPointer = false;           // a term may be an address itself, as in `@(4 + pointer)`
+    Bounds counted;                    // what loops with constant bounds add, which is not in `reach`
+    SymbolId holder = SymbolId::None;  // a term that is a variable with constant starts
 };
 
 class Finder {
 public:
-    explicit Finder(Lowering& shared) : lowering(shared), module(shared.module) {}
+    explicit Finder(Lowering& shared) : lowering(shared), module(shared.module), stated(shared) {}
 
     std::vector<Write> run() {
         findCounters();
@@ -73,6 +77,7 @@ public:
                 continue;
             }
             if (module[id].is(ir::FromLibrary)) continue;
+            current = id;
             for (const ir::Block& block : module[id].blocks) {
                 for (const ValueId value : block.code) {
                     if (module[id][value].op == Op::Store) addStore(module[id], module[id][value]);
@@ -134,31 +139,38 @@ private:
         return old.op == Op::Load && old.symbol == store.symbol && function[stored.operands[1]].op == Op::Const;
     }
 
-    void addTerm(const ir::Function& function, ValueId value, Sum& sum, int depth = 0) const {
+    void addTerm(const ir::Function& function, ValueId value, Sum& sum, int depth = 0) {
         const ir::Instruction& term = function[value];
         const bool isByte =
             term.type == Type::I8 || (term.op == Op::ZExt && function[term.operands[0]].type == Type::I8);
         const bool isOffset = term.op == Op::Mul ||
                               (term.op == Op::Load && term.symbol != SymbolId::None && isCounter[index(term.symbol)]);
         const bool isSum = term.op == Op::Add || (term.op == Op::Sub && function[term.operands[1]].op == Op::Const);
+        const bool isHolder = term.op == Op::Load && term.symbol != SymbolId::None && sum.holder == SymbolId::None &&
+                              !stated.startsOf(term.symbol).empty();
+
+        // A sum is taken apart first, so that its constant stays the address from which the write starts.
+        const std::optional<Bounds> bounds = stated.boundsOf(current, value);
+        const bool isTakenApart = (isSum || term.op == Op::ZExt) && (bounds || !isByte) && depth < kDeepestSum;
 
         if (term.op == Op::Const) {
             sum.number += term.immediate;
         } else if (term.op == Op::Address) {
             addSymbol(term.symbol, sum);
             sum.number += term.immediate;
+        } else if (isTakenApart) {
+            addTerm(function, term.operands[0], sum, depth + 1);
+            if (term.op == Op::Add) addTerm(function, term.operands[1], sum, depth + 1);
+            if (term.op == Op::Sub) sum.number -= function[term.operands[1]].immediate;
+        } else if (bounds) {
+            sum.counted = {sum.counted.lowest + bounds->lowest, sum.counted.highest + bounds->highest};
         } else if (isByte) {
             sum.reach += kByteReach - 1;
         } else if (isOffset) {
             sum.reach += kAnySize;
-        } else if (term.op == Op::ZExt) {
-            addTerm(function, term.operands[0], sum, depth + 1);
-        } else if (isSum && depth < kDeepestSum) {
-            addTerm(function, term.operands[0], sum, depth + 1);
-            if (term.op == Op::Add)
-                addTerm(function, term.operands[1], sum, depth + 1);
-            else
-                sum.number -= function[term.operands[1]].immediate;
+        } else if (isHolder) {
+            sum.holder = term.symbol;
+            sum.reach += stated.walks(current, value) ? kAnySize : 0;
         } else {
             sum.hasPointer = true;
         }
@@ -171,17 +183,44 @@ private:
         if (symbol.kind == ir::SymbolKind::Fixed) sum.number += symbol.value;
     }
 
-    void add(const Sum& sum, uint64_t size, bool isExact, Span span) {
+    void add(Sum sum, uint64_t size, bool isExact, Span span) {
+        if (sum.holder != SymbolId::None && sum.symbol == SymbolId::None && !sum.hasPointer)
+            return addThroughHolder(sum, size, span);
+        sum.hasPointer |= sum.holder != SymbolId::None;
+        if (const std::optional<Write> write = writeOf(sum, size, isExact, span)) writes.push_back(*write);
+    }
+
+    // A small start is null or an offset, and says nothing of where the write goes.
+    void addThroughHolder(const Sum& sum, uint64_t size, Span span) {
+        for (const int64_t start : stated.startsOf(sum.holder)) {
+            Sum from = sum;
+            from.number += start;
+            std::optional<Write> write = writeOf(from, size, false, span);
+            if (!write || start < kByteReach) continue;
+            write->isThroughPointer = true;
+            writes.push_back(*write);
+        }
+    }
+
+    std::optional<Write> writeOf(const Sum& sum, uint64_t size, bool isExact, Span span) const {
         const bool isNumber = sum.symbol == SymbolId::None;
-        if (size == 0 || (isNumber && sum.hasPointer)) return;
-        const auto address =
-            static_cast<uint32_t>(static_cast<uint64_t>(sum.number) & ir::maskOf(module.pointerType()));
+        if (size == 0 || (isNumber && sum.hasPointer)) return std::nullopt;
+        const auto wrapped = [&](int64_t number) {
+            return static_cast<uint32_t>(static_cast<uint64_t>(number) & ir::maskOf(module.pointerType()));
+        };
         isExact = isExact && sum.reach == 0 && !sum.hasPointer;
 
         // `@(index)` starts from no address, and a file that is loaded at 0 goes where it says.
-        if (isNumber && address == 0 && !isExact) return;
-        writes.push_back({sum.symbol, address, static_cast<uint32_t>(std::min<uint64_t>(size + sum.reach, kAnySize)),
-                          isExact, false, span});
+        const bool hasSmallIndex = sum.counted.highest != 0 && sum.counted.lowest < kByteReach;
+        if (isNumber && wrapped(sum.number) == 0 && (hasSmallIndex || (!isExact && sum.counted.highest == 0)))
+            return std::nullopt;
+
+        size += sum.reach + static_cast<uint64_t>(sum.counted.highest - sum.counted.lowest);
+        return Write{.symbol = sum.symbol,
+                     .address = wrapped(sum.number + sum.counted.lowest),
+                     .size = static_cast<uint32_t>(std::min<uint64_t>(size, kAnySize)),
+                     .isExact = isExact,
+                     .span = span};
     }
 
     void addStore(const ir::Function& function, const ir::Instruction& store) {
@@ -206,6 +245,8 @@ private:
 
     Lowering& lowering;
     const ir::Module& module;
+    StatedNumbers stated;
+    FunctionId current = FunctionId::None;
     std::vector<bool> isCounter;  // by SymbolId
     std::vector<Write> writes;
 };

@@ -1,5 +1,5 @@
 // The writes whose place the source states: a name or a number, perhaps with an offset added. They are stores, or calls
-// of the library's subs that fill memory. A write through a pointer that is only known at run time is not among them.
+// of the library's subs that fill memory. A pointer counts if it starts from constants, and not otherwise.
 #pragma once
 
 #include <vector>
@@ -15,6 +15,7 @@ struct Write {
     bool isExact = true;  // otherwise it writes at most `size` bytes, and the source does not say how many
     bool isAssembly = false;
     Span span;
+    bool isThroughPointer = false;  // which is given this address, but may never be written through while it has it
 };
 
 // Those of the program's own code, but for the start-up routines of a board that run before variables have their

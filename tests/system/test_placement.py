@@ -66,6 +66,49 @@ class OwnMemory(PlacementTest):
         self.check("for n in 0 to 99  @(PLACE + n) = 99")
         self.check("pokew(PLACE + 2, 999)")
 
+    def test_a_counted_loop_takes_what_it_reaches(self) -> None:
+        self.check("for uword i in 0 to 99  @(PLACE + i) = 99")
+        self.check("for uword i in PLACE to PLACE + 99  @(i) = 99")
+        self.check("for uword row in 4 downto 0  for n in 0 to 19  @(PLACE + row * 20 + n) = 99")
+
+    def test_a_counted_loop_takes_no_more(self) -> None:
+        text = program('for uword i in 0 to 2047  @($2800 + i) = 0\ncx16.r0 = memory("level", 9000, 1)')
+        self.assertGreaterEqual(self.address_of("level", text, "c64"), 0x3000)
+
+    def test_a_counted_loop_in_zero_page(self) -> None:
+        score = "uword @shared @requirezp score = 777"
+        place = self.address_of("main.score", program("txt.print_uw(score)", score), "nes")
+        self.assert_runs(program(f"for ubyte i in 0 to 15  @({place} + i) = 0\ntxt.print_uw(score)", score), "777", "nes")
+
+    def test_pointers_that_start_from_numbers(self) -> None:
+        self.check("fill(PLACE)", "sub fill(pointer at) { for ubyte i in 0 to 99  at[i] = 99 }")
+        self.check("outer(PLACE)", "sub outer(pointer at) { fill(at) }\nsub fill(pointer at) { sys.memset(at, 100, 99) }")
+        self.check("place.y = 99", "struct Spot {\nubyte x, y\n}\n^^Spot place = PLACE")
+
+    def test_a_pointer_that_walks_takes_all_that_follows(self) -> None:
+        self.assert_refused(guarded("uword at = $0900\nrepeat 2000 {\n@(at) = 0\nat++\n}"), "too large", "c64")
+
+    def test_a_pointer_into_rom_may_go_unwritten(self) -> None:
+        self.assert_runs(guarded("clear($9000)", "sub clear(uword at) { if at < $8000  @(at) = 0 }"), "2600", "nes")
+
+    def test_a_mapped_array_may_read_the_program(self) -> None:
+        # The launcher's line is SYS, whose token is $9e.
+        self.assert_runs(program("txt.print_ub(view[5])", "&ubyte[256] view = $0800"), "158", "c64")
+
+    def test_a_mapped_variable_under_the_kernal_needs_the_rom_switched(self) -> None:
+        declaration = "&ubyte hidden = $e100"
+        self.assert_refused(program("hidden = 7\ntxt.print_ub(hidden)", declaration), "under the KERNAL", "c64")
+        switched = "hidden = 7\nsys.set_irqd()\n@(1) = $35\ncx16.r0L = hidden\n@(1) = $36\ntxt.print_ub(cx16.r0L)"
+        self.assert_runs(program(switched, declaration), "7", "c64")
+
+    def test_a_number_under_a_rom_that_is_read_back(self) -> None:
+        self.assert_refused(program("@($e100) = 7\ntxt.print_ub(@($e100))"), "under the KERNAL", "c64")
+        self.assert_runs(program("@($b000) = 7\ntxt.print_ub(@($b000))", top="%option no_sysinit"), "7", "c64")
+
+    def test_a_call_of_the_address_of_a_block_keeps_its_first_sub(self) -> None:
+        blocks = "one $3000 { sub first() {\ntxt.print_ub(1)\nvoid call($3100)\n} }\ntwo $3100 { sub second() { txt.print_ub(2) } }"
+        self.assert_runs(program("entry()", "extsub $3000 = entry()", blocks), "12", "c64")
+
     def test_the_library_fills_a_number(self) -> None:
         self.check("sys.memset(PLACE, 100, 99)")
         self.check("sys.memcopy(&d, PLACE, 100)")
@@ -105,7 +148,7 @@ class OwnMemory(PlacementTest):
 
     def test_memory_of_no_stated_size_reaches_to_the_next_block_or_the_end(self) -> None:
         slab = 'cx16.r0 = memory("level", 9000, 1)\n'
-        for use in ("void diskio.load(\"x\", $2800)", "void call($2800)", "for uword i in 0 to 7999  @($2800 + i) = 0"):
+        for use in ("void diskio.load(\"x\", $2800)", "void call($2800)", "for uword i in 0 to cx16.r1  @($2800 + i) = 0"):
             with self.subTest(use):
                 self.succeeds(self.attempt(program(use, top="%import diskio"), "c64"))
                 self.assertIn("from $2800 on", self.assert_refused(program(slab + use, top="%import diskio"), "too large", "c64"))
