@@ -107,6 +107,13 @@ std::optional<Extent> takeOver(const sema::Sub& sub, const Expression& call, Ext
     return extent;
 }
 
+// The order of an array's bytes is no matter to a call that gives them all one value.
+bool mayFillAlike(const Expression& call, const Extent& extent) {
+    if (extent.kind != Extent::Kind::Filled) return false;
+    const std::optional<int64_t> word = extent.count ? sema::knownValue(*call.operands[*extent.count]) : extent.extra;
+    return !word || (*word & UINT8_MAX) == (*word >> 8 & UINT8_MAX);
+}
+
 // What is left of a tag where the sub may not make the call. It may well choose by the storage's size, but a capacity
 // that it never examines stands, and so does the need for whole values.
 std::optional<Extent> takeOverInPart(const sema::Sub& sub, const Expression& call, const Extent& theirs) {
@@ -117,7 +124,8 @@ std::optional<Extent> takeOverInPart(const sema::Sub& sub, const Expression& cal
     const Expression* given = call.operands[theirs.address];
     const std::optional<size_t> address = parameterIn(sub, given);
     const int64_t together = unitOf(theirs, *given->type) * theirs.scale;
-    if (!address || together == 1 || theirs.kind == Extent::Kind::Halves) return std::nullopt;
+    const bool countsValues = theirs.kind == Extent::Kind::Holds || theirs.kind == Extent::Kind::Capacity;
+    if (!address || together == 1 || !countsValues) return std::nullopt;
 
     Extent layout = theirs;
     layout.kind = Extent::Kind::Holds;
@@ -146,7 +154,8 @@ const std::vector<Extent>& extentsOf(Lowering& lowering, const sema::Sub& sub, i
     const size_t certain = certainCalls(sub).size();
     for (size_t at = 0; at < calls.size() && found.size() <= kMostExtents; ++at) {
         const std::vector<Extent>& theirs = extentsOf(lowering, calls[at]->symbol->as<sema::Sub>(), depth + 1);
-        const bool fills = std::ranges::count(theirs, Extent::Kind::Filled, &Extent::kind) != 0;
+        const bool fills =
+            std::ranges::any_of(theirs, [&](const Extent& each) { return mayFillAlike(*calls[at], each); });
         for (const Extent& extent : theirs) {
             std::optional<Extent> own = at < certain ? takeOver(sub, *calls[at], extent) : std::nullopt;
             if (!own && !fills) own = takeOverInPart(sub, *calls[at], extent);

@@ -76,6 +76,28 @@ const Statement* assignInPlace(Checker& checker, const ast::Assignment& written)
     return checker.assignment(place, checker.binary(written.op, previous, operand, written.span), written.span);
 }
 
+// The variable that a plain assignment names, if nothing has been assigned to it so far.
+Variable* untouchedTarget(Checker& checker, const ast::Assignment& written) {
+    const ast::Path path = written.targets.size() == 1 ? pathOf(*written.targets[0]) : ast::Path{};
+    Symbol* symbol = path.empty() ? nullptr : checker.peek(path);
+    if (symbol == nullptr || !symbol->is(SymbolKind::Variable)) return nullptr;
+    auto& variable = symbol->as<Variable>();
+    return variable.role == Variable::Role::Declared && !variable.isAssigned ? &variable : nullptr;
+}
+
+// `uword buffer` with a later `buffer = &cells` is as good as an initial value, until another assignment turns up.
+void noteFirstAddress(Checker& checker, Variable& variable, const Statement& first) {
+    const bool isLocal = variable.parent->is(SymbolKind::Sub);
+    const bool startsAtZero =
+        isLocal ? variable.isClearedOnEntry : variable.data.empty() && variable.initializer == nullptr;
+    if (!startsAtZero || variable.startAddress != nullptr || first.kind != StatementKind::Assignment ||
+        first.as<Assignment>().target->symbol != &variable)
+        return;
+
+    checker.noteStartValue(first);
+    variable.isAssigned = variable.startAddress == nullptr;
+}
+
 }  // namespace
 
 const Statement* Checker::assignment(const Expression* place, const Expression* newValue, Span span) {
@@ -131,10 +153,13 @@ void Checker::checkAssignment(const ast::Assignment& written, Statements& code) 
         error(written.span,
               counted(written.targets.size(), "target") + " cannot take 1 value; 'a = b = value' shares one");
     } else {
+        Variable* untouched = untouchedTarget(*this, written);
+        const size_t before = code.size();
         Expressions targets;
         for (const ast::Expression* each : written.targets)
             targets.push_back(each->kind == ast::ExpressionKind::Void ? nullptr : target(*each));
         assignEach(targets, values, written.span, code);
+        if (untouched != nullptr && code.size() == before + 1) noteFirstAddress(*this, *untouched, *code.back());
     }
 }
 
