@@ -262,6 +262,7 @@ private:
         for (const std::string_view name : names) {
             Mention& mention = note(name, statement);
             mention.called = mention.called || use.called;
+            mention.readFirst = mention.readFirst || (use.read && !mention.written);
             mention.read = mention.read || use.read;
             mention.written = mention.written || use.written;
             mention.zeroPage = mention.zeroPage || use.zeroPage;

@@ -11,13 +11,14 @@
 namespace poly8::assembler {
 
 struct Mention {
-    std::string name;       // dotted, as written: "p8b_main.p8v_table_lsb". Its tail may be an assembly label.
-    Span span;              // of the first use
-    bool called = false;    // the target of a call, jump or branch
-    bool read = false;      // by an instruction, indexed or not
-    bool written = false;   // likewise
-    bool escapes = false;   // any other use: `#<name`, `.word name`, an equate, a macro's argument
-    bool zeroPage = false;  // used as `(name),y`, `(name,x)` or `(name)`
+    std::string name;        // dotted, as written: "p8b_main.p8v_table_lsb". Its tail may be an assembly label.
+    Span span;               // of the first use
+    bool called = false;     // the target of a call, jump or branch
+    bool read = false;       // by an instruction, indexed or not
+    bool written = false;    // likewise
+    bool readFirst = false;  // read above any write to it
+    bool escapes = false;    // any other use: `#<name`, `.word name`, an equate, a macro's argument
+    bool zeroPage = false;   // used as `(name),y`, `(name,x)` or `(name)`
 };
 
 // How a piece leaves the 6502's decimal mode. It Restores by pulling flags that it has not pushed.

@@ -19,6 +19,7 @@ struct AssemblyFlow {
     std::vector<SymbolId> calls;  // by a call, a jump or a branch
     std::vector<SymbolId> takes;  // as an address: `#<name`, `.word name`
     std::vector<SymbolId> reads;
+    std::vector<SymbolId> readsFirst;  // above any write to them
     std::vector<SymbolId> writes;
 
     std::vector<Label> codeLabels;  // those that it defines in front of an instruction

@@ -78,6 +78,7 @@ void noteUse(ir::AssemblyFlow& flow, const assembler::Mention& use, SymbolId sym
     if (use.called) flow.calls.push_back(symbol);
     if (use.escapes && !isAssemblyLabel) flow.takes.push_back(symbol);
     if (use.read) flow.reads.push_back(symbol);
+    if (use.readFirst) flow.readsFirst.push_back(symbol);
     if (use.written) flow.writes.push_back(symbol);
 }
 

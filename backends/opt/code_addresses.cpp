@@ -146,7 +146,11 @@ void CodeAddresses::addInstruction(FunctionId function, ValueId value) {
             if (code.is(Escapes)) lose(0);
             return;
         case Op::CallIndirect: lose(1); [[fallthrough]];
-        case Op::Goto: return connect(nodeOf(function, operands[0]), node);
+        case Op::Goto:
+            // A variable that is called holds machine code, such as a call into another bank.
+            if (const Instruction& target = code[operands[0]]; target.op == Op::Address)
+                connect(contentNode(withoutAlias(module, target.symbol)), node);
+            return connect(nodeOf(function, operands[0]), node);
         default:
             if (instruction.type == Type::Void || has(instruction.op, Compares) || instruction.op == Op::Flag) return;
             for (const ValueId operand : operands) connect(nodeOf(function, operand), node);

@@ -62,6 +62,18 @@ bool hasCycle(const Function& function) {
     return false;
 }
 
+std::vector<bool> blocksAfter(const Function& function, BlockId first) {
+    std::vector<bool> follows(function.blocks.size());
+    for (std::vector<BlockId> open = function[first].successors; !open.empty();) {
+        const BlockId block = open.back();
+        open.pop_back();
+        if (follows[index(block)]) continue;
+        follows[index(block)] = true;
+        open.insert(open.end(), function[block].successors.begin(), function[block].successors.end());
+    }
+    return follows;
+}
+
 bool splitCriticalEdges(Function& function) {
     bool changed = false;
     for (const BlockId block : function.blockIds()) {

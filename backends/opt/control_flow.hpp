@@ -14,6 +14,9 @@ std::vector<BlockId> reversePostorder(const Function& function);
 
 bool hasCycle(const Function& function);
 
+// By block: whether a path of at least one edge leads there from `first`.
+std::vector<bool> blocksAfter(const Function& function, BlockId first);
+
 // Puts a block on each edge from a block with several targets to a block with phis and several predecessors.
 bool splitCriticalEdges(Function& function);
 

@@ -8,7 +8,6 @@
 #include "backends/ir/edit.hpp"
 #include "backends/opt/control_flow.hpp"
 #include "backends/opt/cursor.hpp"
-#include "backends/opt/guard_needs.hpp"
 
 namespace poly8::opt {
 namespace {

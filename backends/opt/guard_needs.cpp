@@ -77,18 +77,6 @@ private:
 
 }  // namespace
 
-std::vector<bool> blocksAfter(const Function& function, BlockId first) {
-    std::vector<bool> follows(function.blocks.size());
-    for (std::vector<BlockId> open = function[first].successors; !open.empty();) {
-        const BlockId block = open.back();
-        open.pop_back();
-        if (follows[index(block)]) continue;
-        follows[index(block)] = true;
-        open.insert(open.end(), function[block].successors.begin(), function[block].successors.end());
-    }
-    return follows;
-}
-
 ValueId latestStart(const Routes& routes, const Threads::Tree& tree, const Guard& guard, FunctionId gate) {
     const Function& function = routes.module[gate];
     const Needs needs(routes, tree, guard);

@@ -9,7 +9,4 @@ namespace poly8::opt {
 // The gate must have no assembly, and no temporaries that the guard saves.
 ValueId latestStart(const Routes& routes, const Threads::Tree& tree, const Guard& guard, FunctionId gate);
 
-// By block: whether a path of at least one edge leads there from `first`.
-std::vector<bool> blocksAfter(const Function& function, BlockId first);
-
 }  // namespace poly8::opt

@@ -36,6 +36,7 @@ public:
         const auto levels = static_cast<uint32_t>(gate.vectors.size()) + (isAlsoCalled ? 1 : 0);
         guard.levels = std::max(guard.levels, levels + (nests ? kRestarts : 0));
 
+        // Where zero page is short, the code generator uses them too.
         savesScratchBytes |= gate.isLibraryEntry && module.machine.is6502();
         results.insert(plan.results.begin(), plan.results.end());
         for (uint32_t at = 0; at < 32; ++at)

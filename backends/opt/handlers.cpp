@@ -3,18 +3,24 @@
 #include <algorithm>
 #include <utility>
 
+#include "backends/opt/virtual_registers.hpp"
+
 namespace poly8::opt {
 namespace {
 
-// The functions and labels of a library's %jmptable, if it has several.
-std::vector<SymbolId> libraryEntries(const Module& module) {
+std::vector<SymbolId> jumpTableEntries(const Module& module) {
     std::vector<SymbolId> entries;
     for (const Unit& unit : module.units)
         for (const Item& item : unit.items)
-            if (item.kind == Item::Kind::Jump && module.settings.outputType == OutputType::Library)
-                entries.push_back(item.symbol);
-    if (entries.size() < 2) entries.clear();
+            if (item.kind == Item::Kind::Jump) entries.push_back(item.symbol);
     return entries;
+}
+
+template <typename Action>
+void forEachFixedStore(const Module& module, const Function& function, Action action) {
+    for (const Instruction& store : function.values)
+        if (store.op == Op::Store && store.block != BlockId::None)
+            if (const auto address = fixedAddressOf(module, function, store)) action(*address, store.operands[kStored]);
 }
 
 bool isStartupVector(const Symbol& symbol) {
@@ -34,8 +40,12 @@ struct Way {
 
 class Finder {
 public:
-    explicit Finder(const Routes& routes)
-        : routes(routes), module(routes.module), addresses(routes.addresses), isCalled(routes.size()) {}
+    Finder(const Routes& routes, std::set<Entry> explained)
+        : routes(routes),
+          module(routes.module),
+          addresses(routes.addresses),
+          isCalled(routes.size()),
+          entered(std::move(explained)) {}
 
     // The surer evidence comes first, so that the weaker adds no second vector to what is already explained.
     Handlers run() {
@@ -49,11 +59,11 @@ public:
         followInterruptEndings();
         followBlindWays();
         if (hasOwnDispatcher() && !callsBlindly) followEscapedAddresses(false);
-        for (const SymbolId symbol : libraryEntries(module))
-            follow(routes.entryAt(symbol), {.vector = --lastVector, .isLibraryEntry = true});
+        followJumpTables();
 
         for (const auto& [function, gate] : gates) found.gates.push_back(gate);
         findCallbacks();
+        found.entered = std::move(entered);
         return std::move(found);
     }
 
@@ -90,7 +100,12 @@ private:
         for (const FunctionId id : module.functionIds()) {
             doesMask[index(id)] = !module[id].is(FromLibrary) &&
                                   hasAssembly({module[id].symbol}, [](auto& flow) { return flow.masksInterrupts; });
-            masksAnywhere |= doesMask[index(id)];
+            if (!doesMask[index(id)]) continue;
+            masksAnywhere = true;
+            forEachFixedStore(module, module[id], [&](int64_t address, ValueId value) {
+                if (registersAt(module, address, 1) != 0) return;
+                for (const SymbolId symbol : addresses.inValue(id, value)) installed.insert(routes.entryAt(symbol));
+            });
         }
         for (const auto& [piece, owner] : addresses.pieces()) {
             if (!module[piece].flow.isProgramsOwn) continue;
@@ -137,16 +152,33 @@ private:
                (endsLikeHandler(entry) && (installed.contains(entry) || (masksAnywhere && !callsBlindly)));
     }
 
+    // The bytes of one vector count as one.
+    Way wayThrough(int64_t address, bool isCertain) {
+        if (address == CodeAddresses::kInSystem) return newWay(isCertain);
+        return {.vector = address / module.machine.pointerSize, .isCertain = isCertain};
+    }
+
+    // An address that is stored elsewhere than in a known vector may as well be a hook for ordinary calls.
     void followStoredAddresses() {
+        const auto isVector = [&](int64_t address) { return contains(module.machine.interruptVectors, address); };
+        for (const FunctionId id : module.functionIds())
+            forEachFixedStore(module, module[id], [&](int64_t address, ValueId value) {
+                if (!isVector(address) || !module[id].isConstant(value)) return;
+                if (const auto entry = routes.entryAtAddress(module[id][value].immediate))
+                    follow(*entry, wayThrough(address, true));
+            });
+
         for (const auto& [address, stored] : addresses.storedAtFixedPlaces())
             for (const SymbolId symbol : stored) {
+                if (symbol == SymbolId::None) continue;
                 const Entry entry = routes.entryAt(symbol);
-                const bool hasEnding = symbol != SymbolId::None && endsLikeHandler(entry);
-                if (symbol == SymbolId::None || (!hasEnding && calledByAddress.contains(entry))) continue;
-                Way way = newWay(hasEnding);
-                // The bytes of one vector count as one.
-                if (address != CodeAddresses::kInSystem) way.vector = address / module.machine.pointerSize;
-                follow(entry, way);
+                const FunctionId function = functionAt(module, symbol);
+                const bool isDispatcher = function != FunctionId::None && module[function].is(FromLibrary);
+                const bool isKnown = address != CodeAddresses::kInSystem && isVector(address);
+                if (isKnown || ((isDispatcher || isCertain(entry)) && endsLikeHandler(entry)))
+                    follow(entry, wayThrough(address, true));
+                else if (!calledByAddress.contains(entry))
+                    follow(entry, wayThrough(address, false));
             }
     }
 
@@ -178,7 +210,20 @@ private:
             const AssemblyFlow& flow = module[piece].flow;
             if (!flow.isProgramsOwn || !flow.endsInterrupt || found.dispatchers.contains(piece)) continue;
             const bool isWholeSub = owner != FunctionId::None && !isCalled[Routes::nodeOf(owner)];
+            if (isCalled[routes.nodeOf(piece)] && flow.codeLabels.empty()) continue;  // it only jumps that way
             follow(isWholeSub ? Entry{module[owner].symbol} : Entry{.piece = piece}, newWay(true));
+        }
+    }
+
+    // Other code may call a program's jump table by its address.
+    void followJumpTables() {
+        const std::vector<SymbolId> entries = jumpTableEntries(module);
+        for (const SymbolId symbol : entries) {
+            const FunctionId function = functionAt(module, symbol);
+            if (module.settings.outputType != OutputType::Library && function != FunctionId::None)
+                inJumpTables.insert(function);
+            else if (entries.size() > 1)
+                follow(routes.entryAt(symbol), {.vector = --lastVector, .isLibraryEntry = true});
         }
     }
 
@@ -195,6 +240,8 @@ private:
             open.pop_back();
             if (!visited.emplace(entry, how).second) continue;
             entered.insert(entry);
+            if (const FunctionId id = functionAt(module, entry.symbol); id != FunctionId::None)
+                found.functionsBehind[how.vector].insert(id);
             if (entry.isUnknown())
                 blindWays.push_back(how);
             else if (entry.piece)
@@ -275,9 +322,10 @@ private:
                 if (const FunctionId id = functionAt(module, symbol); id != FunctionId::None) isNamed[index(id)] = true;
         for (const FunctionId id : module.functionIds()) {
             const Function& function = module[id];
-            if (!function.is(Escapes) || function.is(OnlyCalled) || isEntered({function.symbol})) continue;
-            if (isNamed[index(id)] || routes.flow.escapes(function.symbol) || module[function.symbol].is(Keep))
-                found.callbacks.push_back(id);
+            const bool isHidden =
+                function.is(Escapes) && !function.is(OnlyCalled) &&
+                (isNamed[index(id)] || routes.flow.escapes(function.symbol) || module[function.symbol].is(Keep));
+            if ((isHidden || inJumpTables.contains(id)) && !isEntered({function.symbol})) found.callbacks.push_back(id);
         }
     }
 
@@ -286,7 +334,8 @@ private:
     const CodeAddresses& addresses;
     std::vector<bool> isCalled;  // by node
     std::set<Entry> calledByAddress;
-    std::set<Entry> installed;  // in the hands of assembly while interrupts are masked
+    std::set<Entry> installed;  // stored, or in the hands of assembly, while interrupts are masked
+    std::set<FunctionId> inJumpTables;
     bool callsBlindly = false;  // the main program calls an address that could not be followed
     bool masksAnywhere = false;
 
@@ -326,9 +375,11 @@ bool mayHaveHandlers(const Module& module) {
         return (function.is(Escapes) && !function.is(OnlyCalled)) || (function.is(Pinned) && !function.is(FromLibrary));
     };
     return module.machine.cpu != Cpu::Vm &&
-           (std::ranges::any_of(module.functions, mayBeEntered) || !libraryEntries(module).empty());
+           (std::ranges::any_of(module.functions, mayBeEntered) || !jumpTableEntries(module).empty());
 }
 
-Handlers findHandlers(const Routes& routes) { return Finder(routes).run(); }
+Handlers findHandlers(const Routes& routes, std::set<Entry> explained) {
+    return Finder(routes, std::move(explained)).run();
+}
 
 }  // namespace poly8::opt

@@ -33,11 +33,15 @@ struct Handlers {
     std::set<AssemblyId> dispatchers;
     // Other functions that assembly or a system may call. The call graph does not show from where.
     std::vector<FunctionId> callbacks;
+
+    std::set<Entry> entered;
+    std::map<int64_t, std::set<FunctionId>> functionsBehind;  // by vector: its gates and asmsubs
 };
 
 // A quick test, which spares most programs the search.
 bool mayHaveHandlers(const Module& module);
 
-Handlers findHandlers(const Routes& routes);
+// The `explained` entries are known to be called, and are not taken for handlers on weak evidence.
+Handlers findHandlers(const Routes& routes, std::set<Entry> explained = {});
 
 }  // namespace poly8::opt

@@ -4,83 +4,44 @@
 #include <map>
 
 #include "backends/opt/cursor.hpp"
-#include "backends/opt/duplicator.hpp"
+#include "backends/opt/dispatch.hpp"
+#include "backends/opt/handler_copies.hpp"
 #include "backends/opt/scratch.hpp"
 #include "backends/opt/shared_variables.hpp"
+#include "backends/opt/whole_loads.hpp"
 
 namespace poly8::opt {
 namespace {
 
-// Copies only spare a guard's time. Further threads share their functions, and save those functions' temporaries.
-constexpr size_t kMostThreadsWithCopies = 4;
-
 // The analyses of the module as it is now.
 struct Survey {
-    Survey(const Module& module, Handlers& handlers, bool findsHandlers = false)
+    Survey(const Module& module, Handlers& handlers, bool findsHandlers = false, std::set<Entry> explained = {})
         : graph(module),
           routes(module, graph),
-          threads(routes, findsHandlers ? handlers = findHandlers(routes) : handlers) {}
+          threads(routes, findsHandlers ? handlers = findHandlers(routes, std::move(explained)) : handlers) {}
 
     const CallGraph graph;
     const Routes routes;
     const Threads threads;
 };
 
-template <typename Action>
-void forEachCall(Function& function, Action action) {
-    for (Instruction& call : function.values)
-        if (call.op == Op::Call && call.block != BlockId::None) action(call);
-}
-
-// Redirects the calls of `callers`, and of the copies that this makes, to copies of the functions that are shared.
-void copyCallees(Module& module, std::vector<FunctionId> callers, const std::vector<bool>& isShared) {
-    std::map<FunctionId, FunctionId> copies;
-    while (!callers.empty()) {
-        Function& caller = module[callers.back()];
-        callers.pop_back();
-        forEachCall(caller, [&](Instruction& call) {
-            const FunctionId callee = module[call.symbol].function;
-            if (index(callee) >= isShared.size() || !isShared[index(callee)] ||
-                module[callee].kind != FunctionKind::Code || module[callee].is(Pinned | Escapes))
-                return;
-            const auto [entry, isNew] = copies.try_emplace(callee);
-            if (isNew) callers.push_back(entry->second = cloneFunction(module, callee, "interrupt"));
-            call.symbol = module[entry->second].symbol;
-        });
-    }
-}
-
-// Whether the program's compiled code calls each function, and not only its assembly.
-std::vector<bool> findCalled(const Routes& routes) {
-    const Module& module = routes.module;
-    std::vector<bool> isCalled(module.functions.size());
-    for (const FunctionId id : module.functionIds())
-        for (const Instruction& call : module[id].values) {
-            if (!has(call.op, Calls) || call.block == BlockId::None) continue;
-            for (const Entry& entry : routes.targetsOf(id, call))
-                if (const FunctionId callee = functionAt(module, entry.symbol);
-                    callee != FunctionId::None && module[callee].symbol == entry.symbol)
-                    isCalled[index(callee)] = true;
-        }
-    return isCalled;
-}
-
-// The Scratch variables in which a gate that is also an ordinary sub may leave something for its caller.
-std::set<SymbolId> resultsOf(const Threads& threads, const Gate& gate, const Threads::Tree& tree, bool hasCallers) {
+// The Scratch variables in which a gate may leave something for a caller. If it may be an ordinary callback, that is
+// every buffer, so that its guard changes nothing that a caller could see.
+std::set<SymbolId> resultsOf(const Threads& threads, const Gate& gate, const Threads::Tree& tree) {
     const Module& module = threads.routes.module;
     const Function& function = module[gate.function];
-    std::set<SymbolId> results;
-    for (const Instruction& store : function.values)
-        if (store.op == Op::Store && store.symbol != SymbolId::None &&
-            module[store.symbol].name == module[function.symbol].name + ".result")
-            results.insert(store.symbol);
-
     const auto isAddress = [&](const Slot& slot) { return slot.type == module.pointerType(); };
-    if (!hasCallers && std::ranges::none_of(function.signature.results, isAddress)) return results;
+    const bool leavesBuffers =
+        gate.isLibraryEntry ? std::ranges::any_of(function.signature.results, isAddress) : !gate.isCertain;
+
+    std::set<SymbolId> results;
     for (const Routes::Node node : tree.nodes)
         forEachMention(threads.routes, node, [&](SymbolId id) {
-            if (module[id].size > module.sizeOf(Type::Float) && module[id].owner == FunctionId::None &&
-                threads.routes.flow.regionOf(id) != 0)
+            const Symbol& variable = module[id];
+            const bool isBuffer = variable.owner != FunctionId::None ? !variable.is(Automatic | Exposed)
+                                                                     : variable.size > module.sizeOf(Type::Float) &&
+                                                                           threads.routes.flow.regionOf(id) != 0;
+            if ((leavesBuffers && isBuffer) || variable.name == module[function.symbol].name + ".result")
                 results.insert(id);
         });
     return results;
@@ -100,16 +61,23 @@ void Interrupts::separate() {
     update();
 
     if (!handlers.gates.empty()) {
+        if (guardAtDispatch(module, handlers, survey->threads))
+            survey.emplace(module, handlers, true, handlers.entered);
         conditions = markScratchVariables(module, survey->graph, handlers, survey->threads);
-        divertCallsOfGates();
+        divertCallsOfGates(module, handlers);
         update();
     }
-    copySharedFunctions(survey->threads);
+    copySharedFunctions(module, handlers, survey->threads);
     update();
+    if (!handlers.gates.empty()) {
+        copyScratchVariables(module, handlers, survey->threads, conditions);
+        update();
+    }
 
     markFunctions(survey->threads);
     planGuards(survey->graph, survey->threads);
     markSharedVariables(module, survey->threads);
+    keepLoadsWhole(module, handlers, survey->threads);
 }
 
 void Interrupts::guard() {
@@ -145,67 +113,20 @@ void Interrupts::settleContention(const Threads* threads) {
     pruneSymbols(module);
 }
 
-// The program's own calls of a handler go to a copy, which has no guard.
-void Interrupts::divertCallsOfGates() {
-    std::map<SymbolId, FunctionId> copies;
-    for (const Gate& gate : handlers.gates)
-        if (const Function& function = module[gate.function]; !function.is(Pinned) && !gate.isLibraryEntry)
-            copies.emplace(function.symbol, FunctionId::None);
-
-    for (size_t number = 0; number < module.functions.size(); ++number)
-        forEachCall(module.functions[number], [&](Instruction& call) {
-            const auto entry = copies.find(call.symbol);
-            if (entry == copies.end()) return;
-            if (entry->second == FunctionId::None) {
-                entry->second = cloneFunction(module, module[call.symbol].function, "called");
-                module[entry->second].traits |= Escapes | OnlyCalled;  // it keeps the convention that it has
-            }
-            call.symbol = module[entry->second].symbol;
-        });
-}
-
-void Interrupts::copySharedFunctions(const Threads& threads) {
-    std::vector<bool> isShared(module.functions.size());
-    std::vector<bool> isMains(module.functions.size());
-    std::map<Thread, std::vector<FunctionId>> exclusive;
-    std::vector<FunctionId> inCallbacks;
-    for (const FunctionId id : module.functionIds()) {
-        isShared[index(id)] = threads.of(id) == Thread::Several;
-        isMains[index(id)] = threads.runsInMain(id);
-        exclusive[threads.of(id)].push_back(id);
-        if (threads.runsInCallback(id) && (!threads.runsInMain(id) || module[id].is(Escapes)))
-            inCallbacks.push_back(id);
-    }
-
-    size_t count = 0;
-    for (size_t at = 0; at < handlers.gates.size() && count < kMostThreadsWithCopies; ++at) {
-        auto own = exclusive.extract(threads.trees()[at].thread);
-        if (own.empty() || handlers.gates[at].isLibraryEntry) continue;
-        copyCallees(module, std::move(own.mapped()), isShared);
-        ++count;
-    }
-
-    // Callbacks do not interrupt each other, so one set of copies takes them all out of the main program's way.
-    copyCallees(module, inCallbacks, isMains);
-}
-
 void Interrupts::planGuards(const CallGraph& graph, const Threads& threads) {
     if (handlers.gates.empty()) return;
     const RegisterUses registers(threads, graph);
-    const std::vector<bool> isCalled = findCalled(threads.routes);
     RegisterBytes shared = 0;
     for (size_t at = 0; at < handlers.gates.size(); ++at) {
         const Gate& gate = handlers.gates[at];
         const Threads::Tree& tree = threads.trees()[at];
-        const bool isSub = gate.isAtStart && isCalled[index(gate.function)];
-        const bool hasCallers = isSub || (!gate.isCertain && threads.of(gate.function) == Thread::Several);
-        GuardPlan& plan = plans.emplace_back(GuardPlan{.results = resultsOf(threads, gate, tree, hasCallers)});
+        GuardPlan& plan = plans.emplace_back(GuardPlan{.results = resultsOf(threads, gate, tree)});
 
-        // To a caller, the registers may be arguments and results.
-        if (!gate.isCertain || gate.isLibraryEntry) continue;
+        // To a callback, the registers may be arguments and results.
+        if (!gate.isCertain && !gate.isLibraryEntry) continue;
         const RegisterUses::Split split = registers.of(gate, tree);
-        plan.registers = isSub ? 0 : split.temporary;
-        shared |= split.shared;
+        plan.registers = split.temporary;
+        if (!gate.isLibraryEntry) shared |= split.shared;
     }
 
     for (Symbol& symbol : module.symbols)

@@ -19,8 +19,6 @@ public:
 
 private:
     void settleContention(const Threads* threads);  // null if there is only one
-    void divertCallsOfGates();
-    void copySharedFunctions(const Threads& threads);
     void planGuards(const CallGraph& graph, const Threads& threads);
     void markFunctions(const Threads& threads);
 

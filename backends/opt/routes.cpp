@@ -1,6 +1,7 @@
 #include "backends/opt/routes.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace poly8::opt {
 
@@ -36,15 +37,36 @@ void Routes::findLabels() {
     // A label of the program's in front of assembly is a way into that assembly.
     for (const FunctionId id : module.functionIds())
         for (const Block& block : module[id].blocks)
-            if (!block.removed && block.label != SymbolId::None && module[id][block.code[0]].op == Op::Asm)
-                piecesAtLabels.emplace(block.label, static_cast<AssemblyId>(module[id][block.code[0]].immediate));
-    for (const Unit& unit : module.units)
-        for (size_t at = 1; at < unit.items.size(); ++at) {
-            const Item& before = unit.items[at - 1];
-            if (unit.items[at].kind == Item::Kind::Assembly && before.kind == Item::Kind::Symbol &&
-                module[before.symbol].kind == SymbolKind::Label)
-                piecesAtLabels.emplace(before.symbol, unit.items[at].assembly);
+            if (!block.removed && block.label != SymbolId::None && module[id][block.code[0]].op == Op::Asm) {
+                const auto piece = static_cast<AssemblyId>(module[id][block.code[0]].immediate);
+                const AssemblyFlow& control = module[piece].flow;
+                entriesAtLabels[block.label] = {.piece = piece, .runsOn = control.hasCode && control.fallsThrough};
+            }
+    for (const Unit& unit : module.units) findPlaces(unit);
+}
+
+// A block's address and its labels lead to whatever follows them, and each entry of a jump table to its sub.
+void Routes::findPlaces(const Unit& unit) {
+    std::vector<SymbolId> labels;
+    std::optional<int64_t> address = unit.address;
+    for (const Item& item : unit.items) {
+        if (item.kind == Item::Kind::Symbol && module[item.symbol].kind == SymbolKind::Label) {
+            labels.push_back(item.symbol);
+            continue;
         }
+        std::optional<Entry> entry;
+        if (item.kind == Item::Kind::Assembly) entry = Entry{.piece = item.assembly};
+        if (item.symbol != SymbolId::None && functionAt(module, item.symbol) != FunctionId::None)
+            entry = Entry{.symbol = item.symbol};
+        if (entry && address) entriesAtAddresses.emplace(*address, *entry);
+        for (const SymbolId label : std::exchange(labels, {}))
+            if (entry) entriesAtLabels.emplace(label, *entry);
+
+        if (address && item.kind == Item::Kind::Jump)
+            *address += module.machine.is6502() ? 3 : 6;
+        else
+            address.reset();
+    }
 }
 
 // A piece may hand an address on to another, which does the jumping.
@@ -54,7 +76,8 @@ void Routes::findIndirectJumps() {
     for (const auto& [piece, owner] : addresses.pieces()) {
         // The library also jumps by pushing an address for an rti.
         const AssemblyFlow& control = module[piece].flow;
-        if (control.jumpsIndirectly || (control.endsInterrupt && !control.isProgramsOwn)) open.push_back(piece);
+        if (control.jumpsIndirectly || (control.endsInterrupt && !control.isProgramsOwn && module.machine.is6502()))
+            open.push_back(piece);
         for (const SymbolId symbol : control.calls) callers.emplace(functionAt(module, symbol), piece);
     }
     while (!open.empty()) {
@@ -81,19 +104,25 @@ void Routes::addNodes(const Entry& entry, std::vector<Node>& to) const {
     if (function != FunctionId::None) to.push_back(nodeOf(function));
 }
 
-void Routes::addNodes(FunctionId function, BlockId block, std::vector<Node>& to) const {
+void Routes::addNodes(FunctionId function, BlockId block, std::vector<Node>& to, bool followsGoto) const {
     for (const ValueId value : module[function][block].code) {
         const Instruction& instruction = module[function][value];
+        if (instruction.op == Op::Goto && !followsGoto) continue;
         if (instruction.op == Op::Asm) to.push_back(nodeOf(static_cast<AssemblyId>(instruction.immediate)));
         for (const Entry& entry : targetsOf(function, instruction)) addNodes(entry, to);
     }
 }
 
 Entry Routes::entryAt(SymbolId symbol) const {
-    const auto found = piecesAtLabels.find(symbol);
-    if (found == piecesAtLabels.end()) return {.symbol = symbol};
-    const AssemblyFlow& control = module[found->second].flow;
-    return {.piece = found->second, .runsOn = control.hasCode && control.fallsThrough};
+    if (const auto found = entriesAtLabels.find(symbol); found != entriesAtLabels.end()) return found->second;
+    const FunctionId function = functionAt(module, symbol);
+    const bool isExternal = function != FunctionId::None && module[function].kind == FunctionKind::External;
+    return (isExternal ? entryAtAddress(module[symbol].value) : std::nullopt).value_or(Entry{.symbol = symbol});
+}
+
+std::optional<Entry> Routes::entryAtAddress(int64_t address) const {
+    const auto found = entriesAtAddresses.find(address);
+    return found == entriesAtAddresses.end() ? std::nullopt : std::optional(found->second);
 }
 
 // Labels go by their last names alone, so unless `from` has the label itself, all of that name count.
@@ -107,11 +136,14 @@ std::vector<Entry> Routes::entriesAt(const std::string& label, AssemblyId from) 
 }
 
 std::vector<Entry> Routes::targetsOf(FunctionId function, const Instruction& instruction) const {
-    if (instruction.op == Op::Call) return {{.symbol = instruction.symbol}};
+    if (instruction.op == Op::Call) return {entryAt(instruction.symbol)};
+    if (instruction.op != Op::CallIndirect && instruction.op != Op::Goto) return {};
+    const Function& code = module[function];
     std::vector<Entry> entries;
-    if (instruction.op == Op::CallIndirect || instruction.op == Op::Goto)
-        for (const SymbolId symbol : addresses.inValue(function, instruction.operands[0]))
-            entries.push_back(entryAt(symbol));
+    if (code.isConstant(instruction.operands[0]))
+        if (const auto entry = entryAtAddress(code[instruction.operands[0]].immediate)) entries.push_back(*entry);
+    for (const SymbolId symbol : addresses.inValue(function, static_cast<ValueId>(&instruction - code.values.data())))
+        entries.push_back(entryAt(symbol));
     return entries;
 }
 

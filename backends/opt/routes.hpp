@@ -43,11 +43,13 @@ public:
 
     const std::vector<Node>& next(Node node) const { return successors[node]; }
     void addNodes(const Entry& entry, std::vector<Node>& to) const;
-    void addNodes(FunctionId function, BlockId block, std::vector<Node>& to) const;  // where its instructions lead
+    // Where the block's instructions lead.
+    void addNodes(FunctionId function, BlockId block, std::vector<Node>& to, bool followsGoto = true) const;
 
     Entry entryAt(SymbolId symbol) const;
-    std::vector<Entry> entriesAt(const std::string& label, AssemblyId from) const;  // one of assembly's own
-    std::vector<Entry> targetsOf(FunctionId function, const Instruction& instruction) const;
+    std::optional<Entry> entryAtAddress(int64_t address) const;  // at the start of a block that has one
+    std::vector<Entry> entriesAt(const std::string& label, AssemblyId from) const;            // one of assembly's own
+    std::vector<Entry> targetsOf(FunctionId function, const Instruction& instruction) const;  // one of its own
     std::vector<Entry> targetsOf(AssemblyId piece) const;
     bool jumpsIndirectly(AssemblyId piece) const { return indirect.contains(piece); }  // to an address that it holds
 
@@ -56,11 +58,13 @@ public:
 
 private:
     void findLabels();
+    void findPlaces(const Unit& unit);
     void findIndirectJumps();
 
     const Node firstPiece;
     std::vector<std::vector<Node>> successors;
-    std::map<SymbolId, AssemblyId> piecesAtLabels;
+    std::map<SymbolId, Entry> entriesAtLabels;
+    std::map<int64_t, Entry> entriesAtAddresses;
     std::multimap<std::string, Entry> assemblyLabels;
     std::set<AssemblyId> indirect;
 };

@@ -1,20 +1,23 @@
 #include "backends/opt/scratch.hpp"
 
 #include <algorithm>
+#include <set>
+#include <utility>
 
-#include "backends/opt/shared_variables.hpp"
 #include "backends/opt/slots.hpp"
+#include "backends/opt/whole_loads.hpp"
 
 namespace poly8::opt {
 namespace {
 
-// How one function treats one variable.
+// How one function, with the subs nested in it, treats one variable.
 struct Treatment {
-    MemorySlot slot;  // its loads and stores, in the order in which they run
+    MemorySlot slot;  // the function's own loads and stores, in the order in which they run
     bool startsByReading = false;
-    bool startsWithAddress = false;
+    bool startsByStoring = false;  // in the function itself
     bool isStoredWhole = false;
-    bool isReturned = false;
+    bool mayBeFilled = false;  // else there is at most one store, of one element at some index
+    int stores = 0;
 };
 
 using Treatments = std::map<SymbolId, Treatment>;
@@ -24,33 +27,73 @@ bool liesWithin(const Module& module, ScopeId inner, ScopeId outer) {
     return inner == outer;
 }
 
-void noteAddress(const Function& function, ValueId user, SymbolId variable, Treatments& treatments) {
-    const auto [entry, isNew] = treatments.try_emplace(variable);
-    entry->second.startsWithAddress |= isNew;
-    const ValueId exit = function.terminator(function[user].block);
-    entry->second.isReturned |=
-        function[exit].op == Op::Return &&
-        (user == exit || (function[user].op == Op::Add && std::ranges::count(function[exit].operands, user) != 0));
-}
+class Surveyor {
+public:
+    Surveyor(const Module& module, FunctionId id) : module(module), outer(module[id]), visited{id} { visit(outer); }
 
-Treatments treatmentsIn(const Module& module, const Function& function) {
     Treatments treatments;
-    for (const BlockId block : reversePostorder(function))
-        for (const ValueId value : function[block].code) {
-            const Instruction& instruction = function[value];
-            for (const ValueId operand : instruction.operands)
-                if (function[operand].op == Op::Address)
-                    noteAddress(function, value, function[operand].symbol, treatments);
-            if (!isAccess(instruction) || instruction.symbol == SymbolId::None) continue;
 
-            const auto [entry, isNew] = treatments.try_emplace(instruction.symbol);
-            entry->second.slot.accesses.push_back(value);
-            entry->second.startsByReading |= isNew && instruction.op == Op::Load;
-            entry->second.isStoredWhole |=
-                instruction.op == Op::Store &&
-                module.sizeOf(accessType(function, instruction)) == module[instruction.symbol].size;
-        }
-    return treatments;
+private:
+    void visit(const Function& function) {
+        const bool loops = hasCycle(function);
+        for (const BlockId block : reversePostorder(function))
+            for (const ValueId value : function[block].code) {
+                const Instruction& instruction = function[value];
+                for (const ValueId operand : instruction.operands)
+                    if (function[operand].op == Op::Address) treatments[function[operand].symbol].mayBeFilled = true;
+                if (isAccess(instruction) && instruction.symbol != SymbolId::None) noteAccess(function, value, loops);
+                if (instruction.op != Op::Call) continue;
+
+                const FunctionId callee = module[instruction.symbol].function;
+                if (module[callee].kind == FunctionKind::Code &&
+                    liesWithin(module, module[callee].scope, outer.scope) && visited.insert(callee).second)
+                    visit(module[callee]);
+            }
+    }
+
+    void noteAccess(const Function& function, ValueId value, bool loops) {
+        const Instruction& access = function[value];
+        const auto [entry, isNew] = treatments.try_emplace(access.symbol);
+        Treatment& treatment = entry->second;
+        if (&function == &outer) treatment.slot.accesses.push_back(value);
+        treatment.startsByReading |= isNew && access.op == Op::Load;
+        if (access.op == Op::Load) return;
+
+        treatment.startsByStoring |= isNew && &function == &outer;
+        treatment.isStoredWhole |= module.sizeOf(accessType(function, access)) == module[access.symbol].size;
+        treatment.mayBeFilled |= isDirect(function, access) ||
+                                 ((access.flags & HighLane) == 0 && ++treatment.stores > 1) ||
+                                 (loops && blocksAfter(function, access.block)[index(access.block)]);
+    }
+
+    const Module& module;
+    const Function& outer;
+    std::set<FunctionId> visited;
+};
+
+// Whether an address in the array may be among the function's results: by way of sums, variables and calls.
+bool mayReturn(const Module& module, const Function& function, SymbolId array) {
+    std::set<SymbolId> variables;
+    std::vector<bool> isAddress(function.values.size());
+    const auto carries = [&](ValueId value) {
+        return isAddress[index(value)] || (function[value].op == Op::Address && function[value].symbol == array);
+    };
+    for (bool changed = true; std::exchange(changed, false);)
+        for (const Block& block : function.blocks)
+            for (const ValueId value : block.code) {
+                const Instruction& instruction = function[value];
+                const bool isGiven = std::ranges::any_of(instruction.operands, carries);
+                if (instruction.op == Op::Return && isGiven) return true;
+                if (instruction.op == Op::Store && carries(instruction.operands[kStored]))
+                    changed |= variables.insert(instruction.symbol).second;
+
+                const bool fits = instruction.type == module.pointerType() || instruction.op == Op::Call;
+                const bool gives = instruction.op == Op::Load
+                                       ? instruction.symbol != SymbolId::None && variables.contains(instruction.symbol)
+                                       : isGiven;
+                if (fits && gives && !isAddress[index(value)]) changed = isAddress[index(value)] = true;
+            }
+    return false;
 }
 
 class Marker {
@@ -59,6 +102,7 @@ public:
         : module(module), graph(graph), threads(threads), routes(threads.routes) {}
 
     std::map<SymbolId, SymbolId> run(const Handlers& handlers) {
+        releaseLibraryResults();
         findCandidates(handlers);
         for (const FunctionId id : module.functionIds()) judgeUsesIn(id);
         for (const auto& [piece, owner] : routes.addresses.pieces())
@@ -96,8 +140,10 @@ private:
         for (uint32_t at = 0; at < module.symbols.size(); ++at) {
             const Symbol& symbol = module.symbols[at];
             if (symbol.kind == SymbolKind::Variable && !symbol.removed && !symbol.is(Scratch | Slab) &&
-                symbol.owner != FunctionId::None && mayOverlap[index(symbol.owner)])
+                symbol.owner != FunctionId::None && mayOverlap[index(symbol.owner)]) {
                 candidates.emplace(static_cast<SymbolId>(at), Verdict::Unused);
+                owners.insert(symbol.owner);
+            }
         }
     }
 
@@ -107,24 +153,45 @@ private:
 
     // Nested subs run while the owner does, so they may do as they like. Any other sub must write before it reads.
     void judgeUsesIn(FunctionId id) {
-        bool hasCandidates = false;
-        forEachMention(routes, Routes::nodeOf(id), [&](SymbolId each) { hasCandidates |= candidates.contains(each); });
-        if (!hasCandidates) return;
+        std::set<SymbolId> mentioned;
+        forEachMention(routes, Routes::nodeOf(id), [&](SymbolId each) {
+            if (candidates.contains(each)) mentioned.insert(each);
+        });
+        if (mentioned.empty() && !owners.contains(id)) return;
 
         SlotLiveness liveness(module, graph, id);
-        for (const auto& [variable, treatment] : treatmentsIn(module, module[id])) {
+        for (const auto& [variable, treatment] : Surveyor(module, id).treatments) {
             if (!candidates.contains(variable)) continue;
             const bool isOwner = module[variable].owner == id;
-            if (!isOwner && isOwn(variable, module[id].scope)) continue;
+            if (!isOwner && (!mentioned.contains(variable) || isOwn(variable, module[id].scope))) continue;
 
             const bool isScalar = treatment.isStoredWhole || module[variable].is(Automatic);
-            if (isScalar && !treatment.startsWithAddress && !liveness.of(treatment.slot).liveOnEntry)
+            if (isScalar && treatment.startsByStoring && !liveness.of(treatment.slot).liveOnEntry)
                 candidates[variable] = Verdict::Scratch;
-            else if (isScalar || !isOwner || treatment.startsByReading || !mayChange(variable))
+            else if (!isOwner || treatment.startsByReading || !treatment.mayBeFilled || !mayChange(variable))
                 candidates.erase(variable);
             else
-                candidates[variable] = treatment.isReturned ? Verdict::Scratch : Verdict::ScratchWhileActive;
+                candidates[variable] =
+                    mayReturn(module, module[id], variable) ? Verdict::Scratch : Verdict::ScratchWhileActive;
         }
+    }
+
+    // If only one thread has the library work in a variable, another that names it is reading the result.
+    void releaseLibraryResults() {
+        std::vector<Thread> workers(module.symbols.size());
+        for (Routes::Node node = 0; node < routes.size(); ++node) {
+            const FunctionId function = routes.functionOf(node);
+            const auto piece = routes.pieceOf(node);
+            const bool isLibrary = piece ? !module[*piece].flow.isProgramsOwn
+                                         : function != FunctionId::None && module[function].is(FromLibrary);
+            if (isLibrary && threads.of(node) != Thread::None)
+                forEachMention(routes, node,
+                               [&](SymbolId id) { workers[index(id)] = join(workers[index(id)], threads.of(node)); });
+        }
+        for (uint32_t at = 0; at < workers.size(); ++at)
+            if (module.symbols[at].owner == FunctionId::None && !module.symbols[at].is(Exposed) &&
+                workers[at] > Thread::Several && threads.of(static_cast<SymbolId>(at)) == Thread::Several)
+                module.symbols[at].traits &= ~Scratch;
     }
 
     bool mayChange(SymbolId variable) const { return routes.flow.isWritten(variable) || routes.flow.escapes(variable); }
@@ -153,6 +220,7 @@ private:
     const Threads& threads;
     const Routes& routes;
     std::map<SymbolId, Verdict> candidates;
+    std::set<FunctionId> owners;
     std::map<FunctionId, SymbolId> counters;
 };
 

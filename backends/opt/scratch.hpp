@@ -8,8 +8,8 @@
 
 namespace poly8::opt {
 
-// An array may carry state although a call begins by writing to it, so it is saved only while a call is interrupted.
-// Gives, for each such array, the byte that counts the calls under way.
+// An array or a @dirty variable may carry state although a call begins by writing to it, so it is saved only while a
+// call is interrupted. Gives, for each of those, the byte that counts the calls under way.
 std::map<SymbolId, SymbolId> markScratchVariables(Module& module, const CallGraph& graph, const Handlers& handlers,
                                                   const Threads& threads);
 

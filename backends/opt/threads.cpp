@@ -69,9 +69,9 @@ Threads::Tree Threads::treeOf(const Gate& gate) {
         if (std::exchange(visits[node], stamp) != stamp) tree.nodes.push_back(node);
     };
 
-    // Of the gate's own function, only the part behind the entry counts.
+    // Of the gate's own function, only the part behind the entry counts. What it jumps to is another gate.
     std::vector<Node> first{Routes::nodeOf(gate.function)};
-    for (const BlockId block : gate.blocks(routes.module)) routes.addNodes(gate.function, block, first);
+    for (const BlockId block : gate.blocks(routes.module)) routes.addNodes(gate.function, block, first, false);
     std::ranges::for_each(first, reach);
     for (size_t at = 1; at < tree.nodes.size(); ++at) {
         const Node node = tree.nodes[at];

@@ -22,6 +22,12 @@ RegisterBytes registersOf(const Module& module, const Function& function, const 
     return registersAt(module, *address, module.sizeOf(accessType(function, access)));
 }
 
+// To a parameter that lives in a register, or in a loop, as to its counter. Neither is a message to other code.
+bool isWorkingStore(const Module& module, const Function& function, const Instruction& store) {
+    return (store.symbol != SymbolId::None && module[store.symbol].owner != FunctionId::None) ||
+           blocksAfter(function, store.block)[index(store.block)];
+}
+
 }  // namespace
 
 RegisterBytes registersAt(const Module& module, int64_t address, uint32_t size) {
@@ -75,7 +81,7 @@ void RegisterUses::summarize(AssemblyId piece) {
     for (const SymbolId symbol : flow.reads) use.read |= registersOf(module, symbol);
     for (const SymbolId symbol : flow.writes) use.written |= registersOf(module, symbol);
     use.passed = flow.isProgramsOwn ? 0 : use.written;
-    use.readFirst = use.read & ~use.passed;
+    for (const SymbolId symbol : flow.readsFirst) use.readFirst |= registersOf(module, symbol) & ~use.passed;
     use.writtenBelow = use.written;
 }
 
@@ -112,12 +118,14 @@ RegisterBytes RegisterUses::followBlock(FunctionId function, BlockId block, Regi
             use.written |= bytes;
             written |= bytes;
             justStored |= bytes;
+            if (bytes != 0 && isWorkingStore(module, code, instruction)) use.passed |= bytes;
             continue;
         }
 
         const bool callsSystem =
             instruction.op == Op::Call && module.callee(instruction).kind == FunctionKind::External;
         const bool givesResults = instruction.op == Op::Return && code.is(Pinned) && !instruction.operands.empty();
+        if (instruction.op == Op::Return) use.left |= justStored;
         if (callsSystem || givesResults) use.passed |= justStored;
         if (!has(instruction.op, Calls) && instruction.op != Op::Goto) continue;
 
@@ -148,8 +156,13 @@ RegisterUses::Split RegisterUses::of(const Gate& gate, const Threads::Tree& tree
     for (const Routes::Node node : users)
         if (threads.of(node) != tree.thread) add(others, node);
 
-    // What it writes and never reads is for other code to read.
-    const RegisterBytes temporary = own.written & ~readFirst & (own.read | own.passed) & others.written;
+    // A register that it writes and never reads is for other code to read. So is a library's result.
+    constexpr RegisterBytes kEvenBytes = 0x55555555;
+    const RegisterBytes used = own.read | own.passed;
+    const RegisterBytes whole = ((used | used >> 1) & kEvenBytes) * 3;
+    const RegisterBytes results = gate.isLibraryEntry ? uses[Routes::nodeOf(gate.function)].left : 0;
+    const RegisterBytes contested = mayRestart(gate, tree) ? kAllRegisters : others.written;
+    const RegisterBytes temporary = own.written & ~readFirst & ~results & whole & contested;
     return {.temporary = temporary, .shared = (own.read | own.written) & ~temporary & (others.read | others.written)};
 }
 

@@ -31,7 +31,8 @@ private:
     struct Use {
         RegisterBytes read = 0;
         RegisterBytes written = 0;
-        RegisterBytes passed = 0;  // written by the library, or as an argument or a result
+        RegisterBytes passed = 0;  // written by the library, in a loop, or as an argument or a result
+        RegisterBytes left = 0;    // written last thing before a return
 
         // These two include what it calls.
         RegisterBytes readFirst = 0;

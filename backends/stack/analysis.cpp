@@ -24,7 +24,8 @@ constexpr int32_t kInterruptOf68000 = 6;
 InterruptSubs interruptSubsOf(const ir::Module& module) {
     InterruptSubs names;
     for (const ir::FunctionId id : module.functionIds())
-        if (module[id].is(ir::InInterrupt)) names.insert(module[module[id].symbol].name);
+        if (module[id].is(ir::InInterrupt))
+            names.emplace(module[module[id].symbol].name, module[id].is(ir::Handler) && module[id].is(ir::FromLibrary));
     return names;
 }
 

@@ -49,7 +49,8 @@ private:
         graph.steps = machine.is6502() ? decode6502(assembled, instructions) : decode68000(assembled, instructions);
         graph.anyAddressed = graph.size();
         anyHandler = graph.size() + 1;
-        graph.steps.resize(anyHandler + 1, {.action = Action::Jumps});
+        anyEntrance = graph.size() + 2;
+        graph.steps.resize(anyEntrance + 1, {.action = Action::Jumps});
         graph.uses.resize(graph.size());
         endings.resize(graph.size());
         graph.firstEdges = {0};
@@ -181,6 +182,7 @@ private:
     void sortAddressed() {
         const std::map<NodeId, bool> addressed = findAddressed();
         if (!addressed.empty()) spreadEndings();
+        std::vector<NodeId> entrances;
         for (const auto [node, isVectored] : addressed) {
             if (isVectored) {
                 const bool isIgnored = graph.steps[node].action == Action::EndsInterrupt;
@@ -189,28 +191,40 @@ private:
                 graph.installed.push_back(node);
             } else {
                 graph.edges.push_back({graph.anyAddressed, node});
-                if (interruptSubs.contains(assembled.qualifiedName(graph.steps[node].line->chunk->owner)))
-                    graph.handlers.push_back(node);
+                if (const auto sub = interruptSubs.find(ownerOf(node)); sub != interruptSubs.end())
+                    (sub->second ? entrances : graph.handlers).push_back(node);
             }
         }
         graph.firstEdges.push_back(static_cast<EdgeId>(graph.edges.size()));
 
         for (const NodeId handler : graph.handlers) graph.edges.push_back({anyHandler, handler});
         graph.firstEdges.push_back(static_cast<EdgeId>(graph.edges.size()));
+        entrances.push_back(anyHandler);
+        for (const NodeId entrance : entrances) graph.edges.push_back({anyEntrance, entrance});
+        graph.firstEdges.push_back(static_cast<EdgeId>(graph.edges.size()));
     }
 
     // Code that only interrupts run can only call what may run in one.
     void redirectInterruptCode() {
         const std::vector<bool> isInProgram = findReached(graph, graph.starts);
-        for (Edge& edge : graph.edges)
-            if (edge.to == graph.anyAddressed && !isInProgram[edge.from]) edge.to = anyHandler;
+        for (Edge& edge : graph.edges) {
+            if (edge.to != graph.anyAddressed) continue;
+            const auto sub = interruptSubs.find(ownerOf(edge.from));
+            if (sub != interruptSubs.end() && sub->second)
+                edge.to = anyHandler;
+            else if (!isInProgram[edge.from])
+                edge.to = graph.steps[edge.from].line->handWritten ? anyEntrance : anyHandler;
+        }
     }
+
+    std::string ownerOf(NodeId node) const { return assembled.qualifiedName(graph.steps[node].line->chunk->owner); }
 
     const assembler::Assembled& assembled;
     const Machine& machine;
     const InterruptSubs& interruptSubs;
     Graph graph;
     NodeId anyHandler = kNone;
+    NodeId anyEntrance = kNone;      // or handler
     std::vector<const Line*> data;   // the values that name a symbol, by address
     std::vector<uint32_t> labelled;  // addresses, in order
     std::vector<uint8_t> endings;    // by node

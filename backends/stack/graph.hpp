@@ -6,7 +6,7 @@
 #pragma once
 
 #include <cstdint>
-#include <set>
+#include <map>
 #include <span>
 #include <string>
 #include <vector>
@@ -52,7 +52,8 @@ struct Edge {
 };
 
 // The names of the subs that may run in an interrupt.
-using InterruptSubs = std::set<std::string>;
+// True for an entrance: the sub by which the library goes on to a handler.
+using InterruptSubs = std::map<std::string, bool>;
 
 struct Graph {
     std::vector<Step> steps;    // by node

@@ -95,6 +95,8 @@ private:
         machine.ioRegions = keys.ranges("io_regions", highest);
         machine.readSensitive = keys.ranges("read_sensitive", highest);
         if (machine.readSensitive.empty()) machine.readSensitive = machine.ioRegions;
+        machine.interruptVectors = keys.ranges("interrupt_vectors", highest);
+        machine.interruptVectors.push_back(machine.is6502() ? AddressRange{0xfffa, 0xffff} : AddressRange{8, 0x3ff});
         readMemoryMap(machine);
         if (machine.rom && machine.ram && machine.ram->overlaps(*machine.rom))
             keys.error("ram", "'rom' and 'ram' overlap");

@@ -63,12 +63,13 @@ struct Machine {
     std::string cartridgeSignature;      // if any, the ROM opens with a reset vector, an NMI vector and these bytes
     bool libraryHasLoadAddress = false;  // `%output library` starts with it, as a .prg file does
     AddressRanges ioRegions;
-    AddressRanges readSensitive;  // device registers that a read changes, so that no stray read may reach them
-    AddressRanges ramRegions;     // all RAM, also what lies under ROM or devices; empty if the description does not say
-    AddressRanges ramMirrors;     // where the first of `ramRegions` appears again and again
-    AddressRanges systemRom;      // the machine's own ROM, visible while a program runs
-    AddressRanges systemRam;      // what the system or the library keeps for itself, beyond zero page and the stack
-    AddressRanges screen;         // the text screen
+    AddressRanges readSensitive;     // device registers that a read changes, so that no stray read may reach them
+    AddressRanges interruptVectors;  // where the CPU or the system finds the addresses of handlers
+    AddressRanges ramRegions;  // all RAM, also what lies under ROM or devices; empty if the description does not say
+    AddressRanges ramMirrors;  // where the first of `ramRegions` appears again and again
+    AddressRanges systemRom;   // the machine's own ROM, visible while a program runs
+    AddressRanges systemRam;   // what the system or the library keeps for itself, beyond zero page and the stack
+    AddressRanges screen;      // the text screen
     std::optional<AddressRange> bankedRam;   // a window on many banks, so one address there is not one byte
     std::optional<AddressRange> basicRom;    // hides RAM until start-up code banks it out
     std::optional<uint16_t> processorPort;   // a 6510's, whose low bits map basicRom, systemRom and the devices

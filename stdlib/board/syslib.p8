@@ -7,11 +7,23 @@ sys {
 
     private uword irq_handler
     private uword nmi_handler
+    private uword irq_target
+    private uword nmi_target
+
+    ; The optimizer makes these calls, with a guard around them, if a handler cannot have its own.
+    private sub enter_irq() {
+        goto irq_target
+    }
+
+    private sub enter_nmi() {
+        goto nmi_target
+    }
 
     ; Calls `handler` for each IRQ, and enables interrupts. It must tell the device to stop asking.
     sub set_irq(uword handler) {
         set_irqd()
-        irq_handler = handler
+        irq_target = handler
+        irq_handler = if handler == 0 then 0 else &enter_irq
         clear_irqd()
     }
 
@@ -24,8 +36,11 @@ sys {
     ; Calls `handler` for each NMI; 0 ignores them again.
     sub set_nmi(uword handler) {
         setmsb(nmi_handler, 0)
-        setlsb(nmi_handler, lsb(handler))
-        setmsb(nmi_handler, msb(handler))
+        if handler == 0
+            return
+        nmi_target = handler
+        setlsb(nmi_handler, lsb(&enter_nmi))
+        setmsb(nmi_handler, msb(&enter_nmi))
     }
 }
 

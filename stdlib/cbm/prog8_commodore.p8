@@ -81,6 +81,11 @@ sys {
 
     private uword irq_handler
 
+    ; The optimizer makes this a call, with a guard around it, if a handler cannot have its own.
+    private sub enter_handler() -> bool {
+        goto irq_handler
+    }
+
     ; Runs irq_handler with the scratch bytes saved; Z is clear if it asks for the system's handler.
     private asmsub run_irq_handler() {
         %asm {{
@@ -101,11 +106,7 @@ sys {
             pha
             lda  P8ZP_SCRATCH_PTR+1
             pha
-            lda  sys.irq_handler
-            sta  P8ZP_SCRATCH_W1
-            lda  sys.irq_handler+1
-            sta  P8ZP_SCRATCH_W1+1
-            jsr  _handler
+            jsr  sys.enter_handler
             tax
             pla
             sta  P8ZP_SCRATCH_PTR+1
@@ -125,7 +126,6 @@ sys {
             sta  P8ZP_SCRATCH_B1
             txa
             rts
-_handler    jmp  (P8ZP_SCRATCH_W1)
         }}
     }
 }

@@ -54,39 +54,49 @@ lifo {
 
 ring {
     ; First in, first out. An interrupt handler may be at one end: either it alone puts, or it alone takes and clears.
+    ; In a program that does this, a ring holds at most 32768 values.
     struct Ring generic(T) {
         ^^T items @capacity(capacity)
         uword count
         uword capacity
         uword oldest
         uword vacant
-        ubyte added, added_high, added_ahead
-        ubyte taken, taken_high, taken_ahead
     }
 
-    ; With a handler at one end, neither end can rely on `count`, which both change. Each then keeps a total of its own.
+    ; With a handler at one end, neither end can rely on `count`, which both change. `oldest` and `vacant` then hold
+    ; codes, in which only one byte changes at each step, so the other end can read them at any moment: the low byte
+    ; runs up and down in turn, and every second lap, which has bit 15 set, runs backwards.
     private bool @contended shared
+    private const uword LAP = $8000
 
-    ; A total is a word whose high byte is written twice: before the low byte, and after it. So the other end can read
-    ; it at any moment.
-    private sub step(^^ubyte total) {
-        uword next = mkword(total[1], total[0]) + 1
-        total[2] = msb(next)
-        total[0] = lsb(next)
-        total[1] = msb(next)
+    private sub index_of(uword code, uword capacity) -> uword {
+        uword index = code & ~LAP
+        if msb(index) & 1 != 0
+            index ^= $ff
+        return if code < LAP then index else capacity - 1 - index
     }
 
-    private sub value_of(^^ubyte total) -> uword {
-        ubyte low, high
-        do {
-            low = total[0]
-            high = if low == 0 then total[2] else total[1]
-        } until low == total[0]
-        return mkword(high, low)
+    private sub code_after(uword code, uword capacity) -> uword {
+        uword index = index_of(code, capacity) + 1
+        if index == capacity
+            return code ^ LAP
+        if code >= LAP
+            index = capacity - 1 - index
+        if msb(index) & 1 != 0
+            index ^= $ff
+        return code & LAP | index
     }
 
     private sub held(^^Ring<T> self) -> uword generic(T) {
-        return if shared then value_of(&self.added) - value_of(&self.taken) else self.count
+        if not shared
+            return self.count
+        uword oldest, vacant
+        do {
+            oldest = self.oldest
+            vacant = self.vacant
+        } until oldest == self.oldest and vacant == self.vacant
+        uword count = index_of(vacant, self.capacity) - index_of(oldest, self.capacity)
+        return if (oldest ^ vacant) < LAP then count else count + self.capacity
     }
 
     ; If the handler comes in between, the count that was about to be stored is out of date.
@@ -101,23 +111,22 @@ ring {
     ; Makes an empty ring buffer.
     sub init(^^Ring<T> self, ^^T items @capacity(capacity), uword capacity) generic(T) {
         self.items = items
-        self.capacity = capacity
+        self.capacity = if shared then min(capacity, LAP) else capacity
         empty(self)
-        if shared
-            self.added = self.added_high = self.added_ahead = self.taken = self.taken_high = self.taken_ahead = 0
     }
 
     ; Adds a value. False if the ring is full.
     sub put(^^Ring<T> self, T value) -> bool generic(T) {
         if held(self) == self.capacity
             return false
-        self.items[self.vacant] = value
         if shared {
-            step(&self.added)
+            self.items[index_of(self.vacant, self.capacity)] = value
+            self.vacant = code_after(self.vacant, self.capacity)
             recount(self)
-        } else {
-            self.count++
+            return true
         }
+        self.items[self.vacant] = value
+        self.count++
         self.vacant++
         if self.vacant == self.capacity
             self.vacant = 0
@@ -129,7 +138,7 @@ ring {
         T zero
         if held(self) == 0
             return zero, false
-        return self.items[self.oldest], true
+        return self.items[if shared then index_of(self.oldest, self.capacity) else self.oldest], true
     }
 
     ; Like `peek`, and removes the value.
@@ -137,13 +146,14 @@ ring {
         T value
         if held(self) == 0
             return value, false
-        value = self.items[self.oldest]
         if shared {
-            step(&self.taken)
+            value = self.items[index_of(self.oldest, self.capacity)]
+            self.oldest = code_after(self.oldest, self.capacity)
             recount(self)
-        } else {
-            self.count--
+            return value, true
         }
+        value = self.items[self.oldest]
+        self.count--
         self.oldest++
         if self.oldest == self.capacity
             self.oldest = 0

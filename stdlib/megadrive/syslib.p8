@@ -41,6 +41,8 @@ sys {
 
     private pointer frame_handler
     private pointer line_handler
+    private pointer frame_target
+    private pointer line_target
 
     ; Waits for the next vertical blank, and shows the changes to the sprites in it.
     sub waitvsync() {
@@ -68,10 +70,12 @@ sys {
 
     ; Calls `handler` at the start of each vertical blank.
     asmsub set_irq(pointer handler @A0) {
-        %asm {{
-            move.l  a0,sys.frame_handler
-            rts
-        }}
+        if handler == 0 {
+            frame_handler = 0
+        } else {
+            frame_target = handler
+            frame_handler = &enter_frame
+        }
     }
 
     ; Calls `handler` once every `lines` lines of the picture, 1 to 224.
@@ -81,18 +85,28 @@ sys {
         vdp.set_register(0, $14)
     }
 
-    private asmsub set_line_handler(pointer handler @A0) {
-        %asm {{
-            move.l  a0,sys.line_handler
-            rts
-        }}
+    private sub set_line_handler(pointer handler) {
+        if handler == 0 {
+            line_handler = 0
+        } else {
+            line_target = handler
+            line_handler = &enter_line
+        }
+    }
+
+    ; The optimizer makes these calls, with a guard around them, if a handler cannot have its own.
+    private sub enter_frame() {
+        goto frame_target
+    }
+
+    private sub enter_line() {
+        goto line_target
     }
 
     ; Stops calling both handlers.
     sub restore_irq() {
         vdp.set_register(0, $04)
-        set_irq(0)
-        set_line_handler(0)
+        frame_handler = line_handler = 0
     }
 
     ; Ends the program: the CPU then waits, with the status in D0. Interrupts go on.

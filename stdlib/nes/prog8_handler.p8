@@ -4,9 +4,15 @@
 prog8_handler {
     uword routine           ; 0, or `interrupt`
     uword handler
+    uword entry             ; the address of `enter`, which only `interrupt` is to call
     private bool running
     private ubyte holds
     private ubyte due       ; the calls that have been put off
+
+    ; The optimizer makes this a call, with a guard around it, if a handler cannot have its own.
+    sub enter() {
+        goto handler
+    }
 
     ; Each call must be followed by one of `release`.
     sub hold() {
@@ -39,9 +45,9 @@ _done       rts
             bne  _later
             inc  prog8_handler.running
             jsr  sys.save_prog8_internals
-            lda  prog8_handler.handler
+            lda  prog8_handler.entry
             sta  P8ZP_SCRATCH_PTR
-            lda  prog8_handler.handler+1
+            lda  prog8_handler.entry+1
             sta  P8ZP_SCRATCH_PTR+1
             jsr  _handler
             jsr  sys.restore_prog8_internals

@@ -60,6 +60,7 @@ sys {
     sub set_irq(uword handler) {
         restore_irq()
         prog8_handler.handler = handler
+        prog8_handler.entry = &prog8_handler.enter
         setlsb(prog8_handler.routine, lsb(&prog8_handler.interrupt))
         setmsb(prog8_handler.routine, msb(&prog8_handler.interrupt))
     }

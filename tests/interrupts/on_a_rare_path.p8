@@ -1,10 +1,12 @@
 ; targets: board megadrive nes
 ; Only some runs of the handler need its guard, and the text that they make is used after the paths have joined.
 %import conv
+%import floats
 %import referee
 
 main {
     ubyte turn
+    float @shared half = 0.5
 
     sub handler() {
         referee.ran()
@@ -13,14 +15,14 @@ main {
         if turn & 3 == 0
             return
         if turn & 1 == 0
-            text = conv.str_ub(42)
+            text = conv.str_ub((21.0 / half) as ubyte)
         referee.expect(text[0] == '4' and text[1] == '2')
     }
 
     sub start() {
         sys.set_irq(&handler)
         while referee.runs < 90
-            referee.expect(conv.str2uword(conv.str_uw(65000)) == 65000)
+            referee.expect(conv.str2uword(conv.str_uw((32500.0 / half) as uword)) == 65000)
         referee.report()
     }
 }

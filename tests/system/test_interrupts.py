@@ -16,7 +16,7 @@ main {
 music {
     &uword played = $0334
     &uword heard = $0336
-    sub mix(uword value, ubyte factor) -> uword {
+    sub mix(uword value @R0, ubyte factor @R1) -> uword {
         repeat 4  value = conv.str2uword(conv.str_uw(value * factor % 1000))
         return value
     }
@@ -82,6 +82,15 @@ class Interrupts(ProgramTest):
             result = run_interrupted(self.write(HOST), "c64", irq_gap=2000)
             self.assertEqual((result.status, result.output), (0, "0"), result.errors)
             self.assertGreater(result.interrupts, 20)
+
+    def test_many_handlers_share_one_guard(self):
+        chain = "".join(f"sub h{n}() -> bool {{\n work({n})\n sys.set_irq(&h{(n + 1) % 200})\n return false\n}}\n"
+                        for n in range(200))
+        source = self.write("%import conv\nmain {\nuword @shared total\n"
+                            "sub work(uword n) { total = conv.str2uword(conv.str_uw(n * total)) }\n"
+                            + chain + "sub start() {\n sys.set_irq(&h0)\n work(3)\n}\n}\n")
+        run = poly8("build", source, "--target", "c64", "--emit", "ir")
+        self.assertEqual(len(re.findall(r"^asmsub \S+\.save\(", run.output, re.M)), 1, run.errors)
 
     def test_a_guard_begins_where_it_is_needed(self):
         run = poly8("build", PROGRAMS / "on_a_rare_path.p8", "--target", "nes", "--emit", "ir")

@@ -1,4 +1,5 @@
 """The whole standard library compiles for every machine, and its reference is current."""
+import re
 import sys
 
 from harness import ROOT, ProgramTest, in_parallel, poly8
@@ -20,6 +21,8 @@ def program(imported, addresses=()):
 def routines(machine, module):
     """Those that have an address. One that takes @FAC1 has none where no ROM has that accumulator."""
     found = members(machine, module)
+    if (machine, module) == ("c64-cartridge", "floats"):  # the cartridge hides the BASIC ROM
+        found = [member for member in found if not re.search("[A-Z]", member.name)]
     lacking = (" generic(",) if any(member.name == "MOVFM" for member in found) else (" generic(", "@FAC")
     return [f"{member.block}.{member.name}" for member in found
             if member.declaration.startswith(("sub ", "asmsub ")) and not any(map(member.declaration.count, lacking))]
