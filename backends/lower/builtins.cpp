@@ -151,9 +151,12 @@ void Body::setByte(const Expression& expression) {
     const Expression& target = *expression.operands[0];
     const Access place = access(target);
     const ValueId byte = value(*expression.operands[1]);
-    if (!target.is(sema::ExpressionKind::Variable) ||
-        target.symbol->as<sema::Variable>().role == sema::Variable::Role::Mapped)
-        return write(byteOf(place, isHigh ? module.sizeOf(place.type) - 1 : 0), byte);
+
+    // A local is written whole, so that it can leave memory. Elsewhere a handler may be using the other byte.
+    const bool isLocal = target.is(sema::ExpressionKind::Variable) &&
+                         target.symbol->parent->is(sema::SymbolKind::Sub) &&
+                         target.symbol->as<sema::Variable>().role != sema::Variable::Role::Mapped;
+    if (!isLocal) return write(byteOf(place, isHigh ? module.sizeOf(place.type) - 1 : 0), byte);
     const std::function<ValueId(ValueId)> replaced = [&](ValueId whole) {
         if (typeOf(whole) == Type::I8) return byte;
         const Type half = typeOf(whole) == Type::I32 ? Type::I16 : Type::I8;
