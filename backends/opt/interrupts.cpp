@@ -15,10 +15,10 @@ namespace {
 
 // The analyses of the module as it is now.
 struct Survey {
-    Survey(const Module& module, Handlers& handlers, bool findsHandlers = false, std::set<Entry> explained = {})
+    Survey(const Module& module, Handlers& handlers, bool findsHandlers = false, const std::set<Entry>& explained = {})
         : graph(module),
           routes(module, graph),
-          threads(routes, findsHandlers ? handlers = findHandlers(routes, std::move(explained)) : handlers) {}
+          threads(routes, findsHandlers ? handlers = findHandlers(routes, explained) : handlers) {}
 
     const CallGraph graph;
     const Routes routes;
