@@ -134,9 +134,10 @@ Ending endingOf(std::string_view text, Cpu cpu) {
         if (mayBeEntered || operation != Operation::Instruction) sureBranches.forget();
         if (operation != Operation::Instruction && !isOpaque(statement)) continue;
 
-        const std::optional<Flow> flow = isOpaque(statement) ? std::nullopt : flowOf(statement, cpu);
+        // What cannot be read is trusted to return.
+        const Flow flow = isOpaque(statement) ? Flow::Returns : flowOf(statement, cpu).value_or(Flow::Returns);
         const bool isSureBranch = cpu != Cpu::M68000 && sureBranches.pass(statement);
-        const bool continues = flow && flow != Flow::Jumps && flow != Flow::Returns && !isSureBranch;
+        const bool continues = flow != Flow::Jumps && flow != Flow::Returns && !isSureBranch;
         ending.runsOnFromStart &= continues;
         ending.runsOnFromLabel = continues && (ending.runsOnFromLabel || mayBeEntered);
         mayBeEntered = isOpaque(statement);

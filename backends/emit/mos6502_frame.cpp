@@ -213,7 +213,7 @@ private:
         // Most launchers define the entry point themselves.
         frame.head.insert(frame.head.begin(), {assembler::InlineAssembly{" .weak\nprog8_entrypoint\n .endweak"}});
         builder.program()[entrypoint].name.clear();
-        frame.head.insert(frame.head.begin(), {assembler::Label{entrypoint}});
+        frame.head.emplace(frame.head.begin())->content = assembler::Label{entrypoint};
         label(builder.customEntry());
         prepareMemory();
     }

@@ -48,7 +48,8 @@ void Routes::findLabels() {
 // A block's address and its labels lead to whatever follows them, and each entry of a jump table to its sub.
 void Routes::findPlaces(const Unit& unit) {
     std::vector<SymbolId> labels;
-    std::optional<int64_t> address = unit.address;
+    bool isKnown = unit.address.has_value();
+    int64_t address = unit.address.value_or(0);
     for (const Item& item : unit.items) {
         if (item.kind == Item::Kind::Symbol && module[item.symbol].kind == SymbolKind::Label) {
             labels.push_back(item.symbol);
@@ -58,14 +59,12 @@ void Routes::findPlaces(const Unit& unit) {
         if (item.kind == Item::Kind::Assembly) entry = Entry{.piece = item.assembly};
         if (item.symbol != SymbolId::None && functionAt(module, item.symbol) != FunctionId::None)
             entry = Entry{.symbol = item.symbol};
-        if (entry && address) entriesAtAddresses.emplace(*address, *entry);
+        if (entry && isKnown) entriesAtAddresses.emplace(address, *entry);
         for (const SymbolId label : std::exchange(labels, {}))
             if (entry) entriesAtLabels.emplace(label, *entry);
 
-        if (address && item.kind == Item::Kind::Jump)
-            *address += module.machine.is6502() ? 3 : 6;
-        else
-            address.reset();
+        isKnown &= item.kind == Item::Kind::Jump;
+        address += module.machine.is6502() ? 3 : 6;
     }
 }
 

@@ -152,7 +152,8 @@ private:
         const bool inX = counter == isa::kX;
         uint8_t value = *first;
         for (int32_t trips = 1; trips <= kMostTrips; ++trips) {
-            std::optional<int> difference;  // between the counter and what it was last compared with
+            constexpr int kUnknown = 256;
+            int difference = kUnknown;  // between the counter and what it was last compared with
             bool setsCarry = false;
             for (size_t at = head; at < end; ++at) {
                 if (mnemonic(at) == (inX ? Dex : Dey)) {
@@ -164,13 +165,13 @@ private:
                 } else if ((steps[at].writes & counter) != 0) {
                     return std::nullopt;
                 } else if ((steps[at].writes & isa::kFlags) != 0) {
-                    difference.reset();
+                    difference = kUnknown;
                 }
                 if ((steps[at].writes & isa::kFlags) != 0) setsCarry = (steps[at].writes & isa::kCarry) != 0;
             }
 
             const std::optional<bool> repeats =
-                difference ? isTaken(mnemonic(end), *difference, setsCarry) : std::nullopt;
+                difference != kUnknown ? isTaken(mnemonic(end), difference, setsCarry) : std::nullopt;
             if (!repeats) return std::nullopt;
             if (!*repeats) return trips;
         }

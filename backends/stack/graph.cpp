@@ -183,7 +183,7 @@ private:
         const std::map<NodeId, bool> addressed = findAddressed();
         if (!addressed.empty()) spreadEndings();
         std::vector<NodeId> entrances;
-        for (const auto [node, isVectored] : addressed) {
+        for (const auto& [node, isVectored] : addressed) {
             if (isVectored) {
                 const bool isIgnored = graph.steps[node].action == Action::EndsInterrupt;
                 if (!isIgnored && (machine.is6502() || endings[node] != 0)) graph.vectored.push_back(node);

@@ -216,7 +216,7 @@ std::vector<SymbolId> addGuards(const Guards& guards, const Graph& graph, uint32
                 ? stop
                 : halts.emplace_back(program.add({.scope = chunk.owner, .kind = assembler::SymbolKind::Local}));
         for (const Instruction& each : make(guard, floor, assembler::address(target))) {
-            if (target != stop && isBranch(each, cpu)) chunk.items.push_back({assembler::Label{target}, span});
+            if (target != stop && isBranch(each, cpu)) chunk.items.emplace_back(assembler::Label{target}, span);
             chunk.items.push_back({each, span});
         }
     };

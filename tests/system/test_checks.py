@@ -1,7 +1,7 @@
 """Trips each run-time check, and asserts its message, its trace and its status."""
 import re
 
-from harness import LEVELS, TARGETS, ProgramTest, execute, poly8
+from harness import LEVELS, ROOT, TARGETS, ProgramTest, execute, poly8
 
 # The fault is on line 6, in a specialization that is inlined twice into a sub. The second call trips it.
 PROGRAM = """%import textio
@@ -104,6 +104,12 @@ class Checks(ProgramTest):
     def test_no_checks_keeps_the_assertions(self) -> None:
         for statement, status in (("cx16.r0L = 100 / (9 - value)", 0), ("assert(value < 5)", 70)):
             self.assertEqual(execute(self.write(PROGRAM.format(statement=statement)), "virtual", "-O2", "--no-checks").status, status)
+
+    def test_in_dead_code_around_assembly(self) -> None:
+        source = ROOT / "tests/cases/assumptions/dead_code_around_assembly.p8"
+        for target in ("c64", "qemu68k"):
+            for level in LEVELS:
+                self.assertEqual(self.succeeds(execute(source, target, level)).output, "7\n")
 
     def test_build_drops_them_unless_asked(self) -> None:
         source = self.write(PROGRAM.format(statement="assert(value < 5)"))

@@ -1,5 +1,4 @@
 ; targets: c64 qemu68k
-; flags: --checks
 ; Assembly stays where nothing leads to it, with the code around it, which uses values from code that does not stay.
 %import textio
 %zeropage basicsafe
