@@ -159,6 +159,17 @@ void settleZeroPage(Lowering& lowering) {
         settings.zeroPageReserved.pop_back();
 }
 
+// The first 6502 cannot jump through a pointer that lies across two pages.
+void alignJumpPointers(ir::Module& module) {
+    for (const ir::Assembly& piece : module.assembly) {
+        if (module.machine.cpu != Cpu::Mos6502 || !piece.flow.jumpsIndirectly) continue;
+        for (const SymbolId id : piece.references)
+            if (ir::Symbol& named = module[id];
+                named.kind == ir::SymbolKind::Variable && named.size == 2 && !named.staysInPlace)
+                named.alignment = std::max(named.alignment, 2U);
+    }
+}
+
 void finish(Lowering& lowering) {
     removeUnreached(lowering);
     bindLabels(lowering);
@@ -178,6 +189,7 @@ void finish(Lowering& lowering) {
     if (lowering.namesRegisters) lowering.module.machine.virtualRegisters = lowering.registersAddress();
     orderBlocks(lowering);
     arrangeUnits(lowering);
+    alignJumpPointers(lowering.module);
 }
 
 }  // namespace

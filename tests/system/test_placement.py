@@ -260,3 +260,13 @@ class Roms(PlacementTest):
         crowded = text.replace("sub start", "".join(f"ubyte[180] @shared a{n}\n" for n in range(5)) + "sub start")
         errors = self.assert_refused(crowded, "too large", "nes")
         self.assertRegex(errors, r"program\.p8:[45]:\d+: error(.|\n)*'main.walk' is in RAM because .*'main.draw'")
+
+
+class JumpPointers(ProgramTest):
+    def test_assembly_can_jump_through_a_variable_wherever_variables_start(self) -> None:
+        source = self.write("%import textio\n%zeropage dontuse\nmain {\n uword @nozp next\n sub hello() { txt.chrout('k') }\n"
+                            " asmsub go() {\n %asm {{\n jmp (p8b_main.p8v_next)\n }}\n }\n"
+                            " sub start() {\n next = &hello\n go()\n }\n}\n")
+        for start in range(0x30fa, 0x3100):
+            run = poly8("run", source, "--target", "c64", "--varsaddress", str(start))
+            self.assertEqual(self.succeeds(run).output, "k")
