@@ -268,5 +268,6 @@ class JumpPointers(ProgramTest):
                             " asmsub go() {\n %asm {{\n jmp (p8b_main.p8v_next)\n }}\n }\n"
                             " sub start() {\n next = &hello\n go()\n }\n}\n")
         for start in range(0x30fa, 0x3100):
-            run = poly8("run", source, "--target", "c64", "--varsaddress", str(start))
-            self.assertEqual(self.succeeds(run).output, "k")
+            self.succeeds(poly8("build", source, "--target", "c64", "--varsaddress", str(start), "--out", self.folder))
+            labels = (self.folder / "program.vice-mon-list").read_text()
+            self.assertEqual(int(re.search(r"([0-9a-f]+) \S*next$", labels, re.M)[1], 16) % 2, 0)
