@@ -18,13 +18,16 @@ include(cmake/sanitizers.cmake)
 include(cmake/embed.cmake)
 include(cmake/library.cmake)
 
-# Each folder is one library, and links only what docs/architecture.md allows it.
+# A folder can use only those above it in this list. docs/architecture.md draws the arrows.
+add_subdirectory(support)
 add_subdirectory(grammar)
 add_subdirectory(stdlib)
+add_subdirectory(machine)
 add_subdirectory(frontend)
 add_subdirectory(specializer)
-add_subdirectory(backends)
 add_subdirectory(vm)
+add_subdirectory(backends)
+add_subdirectory(simulator)
 add_subdirectory(driver)
 
 if(POLY8_TESTS)

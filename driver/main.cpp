@@ -6,9 +6,9 @@
 #include <cstdio>
 #include <system_error>
 
-#include "driver/command_line.hpp"
-#include "driver/commands.hpp"
-#include "driver/report.hpp"
+#include "driver/commands/command_line.hpp"
+#include "driver/commands/commands.hpp"
+#include "driver/reports/report.hpp"
 
 namespace {
 

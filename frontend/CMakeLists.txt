@@ -1,5 +1,4 @@
-poly8_library(base base)
-poly8_library(machine machine base stdlib)
-poly8_library(syntax syntax base machine)
+poly8_library(syntax syntax USES machine)
 target_link_libraries(syntax PRIVATE grammar)
-poly8_library(sema sema syntax)
+poly8_library(program program USES syntax)
+poly8_library(sema sema USES program)

@@ -1,1 +1,1 @@
-poly8_library(specializer . sema)
+poly8_library(specializer . USES sema)

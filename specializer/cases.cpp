@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "frontend/sema/numbers.hpp"
+#include "frontend/program/numbers.hpp"
 
 namespace poly8::specializer {
 namespace {

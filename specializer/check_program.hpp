@@ -3,10 +3,10 @@
 
 #include <memory>
 
-#include "frontend/base/arena.hpp"
-#include "frontend/base/diagnostics.hpp"
-#include "frontend/machine/settings.hpp"
-#include "frontend/sema/program.hpp"
+#include "frontend/program/program.hpp"
+#include "machine/settings.hpp"
+#include "support/arena.hpp"
+#include "support/diagnostics.hpp"
 
 namespace poly8::specializer {
 

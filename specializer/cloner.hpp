@@ -6,8 +6,8 @@
 #include <string_view>
 #include <vector>
 
-#include "frontend/base/arena.hpp"
 #include "specializer/pattern.hpp"
+#include "support/arena.hpp"
 
 namespace poly8::specializer {
 

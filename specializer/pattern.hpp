@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <vector>
 
-#include "frontend/sema/symbols.hpp"
+#include "frontend/program/symbols.hpp"
 
 namespace poly8::specializer {
 

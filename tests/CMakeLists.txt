@@ -1,6 +1,6 @@
 find_package(Catch2 2 REQUIRED)
 
-poly8_library(test_support support driver)
+poly8_library(test_support support USES commands)
 
 # Each folder under unit/ is one Catch2 program, named unit_FOLDER.
 file(GLOB folders CONFIGURE_DEPENDS LIST_DIRECTORIES true RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/unit unit/*)
@@ -14,7 +14,7 @@ foreach(folder IN LISTS folders)
 endforeach()
 
 add_executable(run_batch batch/run_batch.cpp batch/mega_drive.cpp)
-target_link_libraries(run_batch PRIVATE driver)
+target_link_libraries(run_batch PRIVATE pipeline)
 
 # Each tests/system/test_NAME.py drives the built binary, whose path is in $POLY8.
 find_package(Python3 REQUIRED)

@@ -1,6 +1,2 @@
-poly8_library(vm_format format base)
-poly8_library(vm . vm_format isa)
-if(POLY8_SANITIZE)
-  # The rest of that build is unoptimized, but the tests spend minutes in the simulator.
-  set_source_files_properties(cpu6502.cpp interrupt_source.cpp simulator.cpp PROPERTIES COMPILE_OPTIONS -O1 SKIP_PRECOMPILE_HEADERS ON)
-endif()
+poly8_library(vm_format format USES support)
+poly8_library(vm . FLAT USES vm_format)

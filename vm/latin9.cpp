@@ -2,7 +2,7 @@
 
 #include <iconv.h>
 
-#include "frontend/base/internal_error.hpp"
+#include "support/internal_error.hpp"
 
 namespace poly8::vm {
 namespace {

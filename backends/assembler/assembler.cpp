@@ -5,10 +5,10 @@
 
 #include <set>
 
-#include "backends/assembler/image.hpp"
-#include "backends/assembler/interpreter.hpp"
+#include "backends/assembler/formats/image.hpp"
+#include "backends/assembler/language/interpreter.hpp"
 #include "backends/assembler/layout_check.hpp"
-#include "frontend/base/lookalikes.hpp"
+#include "support/lookalikes.hpp"
 
 namespace poly8::assembler {
 namespace {

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "backends/assembler/program.hpp"
-#include "frontend/base/diagnostics.hpp"
+#include "support/diagnostics.hpp"
 
 namespace poly8::assembler {
 

@@ -5,7 +5,7 @@
 
 #include "backends/assembler/assembler.hpp"
 #include "backends/assembler/symbol_table.hpp"
-#include "frontend/machine/reserved_memory.hpp"
+#include "machine/reserved_memory.hpp"
 
 namespace poly8::assembler {
 

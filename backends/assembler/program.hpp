@@ -12,9 +12,9 @@
 #include <variant>
 #include <vector>
 
-#include "frontend/base/source.hpp"
-#include "frontend/machine/machine.hpp"
-#include "frontend/machine/settings.hpp"
+#include "machine/machine.hpp"
+#include "machine/settings.hpp"
+#include "support/source.hpp"
 
 namespace poly8::assembler {
 

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "backends/assembler/emitter.hpp"
-#include "backends/assembler/image.hpp"
+#include "backends/assembler/formats/image.hpp"
 
 namespace poly8::assembler {
 namespace {

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "backends/assembler/assembler.hpp"
-#include "frontend/machine/reserved_memory.hpp"
+#include "machine/reserved_memory.hpp"
 
 namespace poly8::assembler {
 

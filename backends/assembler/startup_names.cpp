@@ -1,7 +1,7 @@
 // Which of the library's routines run before and after a program.
 #include "backends/assembler/startup_names.hpp"
 
-#include "backends/assembler/summary.hpp"
+#include "backends/assembler/language/summary.hpp"
 
 namespace poly8::assembler {
 

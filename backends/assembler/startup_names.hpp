@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "frontend/machine/machine.hpp"
-#include "frontend/machine/settings.hpp"
+#include "machine/machine.hpp"
+#include "machine/settings.hpp"
 
 namespace poly8::assembler {
 

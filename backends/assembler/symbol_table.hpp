@@ -6,8 +6,8 @@
 #include <memory>
 #include <unordered_map>
 
-#include "backends/assembler/statement.hpp"
-#include "backends/assembler/value.hpp"
+#include "backends/assembler/language/statement.hpp"
+#include "backends/assembler/language/value.hpp"
 
 namespace poly8::assembler {
 

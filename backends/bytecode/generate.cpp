@@ -5,9 +5,9 @@
 
 #include <algorithm>
 
+#include "backends/analysis/program/call_graph.hpp"
 #include "backends/bytecode/code.hpp"
-#include "backends/opt/call_graph.hpp"
-#include "frontend/base/internal_error.hpp"
+#include "support/internal_error.hpp"
 
 namespace poly8::bytecode {
 namespace {
@@ -33,7 +33,7 @@ bool checkFunctions(const Module& module, Diagnostics& diagnostics) {
 }
 
 // By FunctionId: whether another task may run before it returns.
-std::vector<bool> findTaskSwitchers(const Module& module, const opt::CallGraph& graph) {
+std::vector<bool> findTaskSwitchers(const Module& module, const analysis::CallGraph& graph) {
     std::vector<FunctionId> pending = module.functionIds();
     std::erase_if(pending, [&](FunctionId id) {
         return module[id].kind != FunctionKind::External ||
@@ -143,7 +143,7 @@ private:
     const Sources& sources;
     const Addresses& addresses;
     vm::Program& program;
-    opt::CallGraph graph;
+    analysis::CallGraph graph;
     std::vector<bool> switchesTasks;
     std::vector<uint32_t> entries;  // by FunctionId
     size_t registers = vm::kSharedRegisters;

@@ -8,7 +8,7 @@
 #include <bit>
 #include <span>
 
-#include "frontend/machine/reserved_memory.hpp"
+#include "machine/reserved_memory.hpp"
 
 namespace poly8::bytecode {
 namespace {

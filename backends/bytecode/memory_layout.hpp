@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "backends/ir/module.hpp"
-#include "frontend/base/diagnostics.hpp"
+#include "support/diagnostics.hpp"
 #include "vm/format/program.hpp"
 
 namespace poly8::bytecode {

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <span>
 
+#include "backends/analysis/function/control_flow.hpp"
 #include "backends/bytecode/code.hpp"
 #include "backends/ir/edit.hpp"
-#include "backends/opt/control_flow.hpp"
-#include "frontend/base/internal_error.hpp"
+#include "support/internal_error.hpp"
 
 namespace poly8::bytecode {
 namespace {
@@ -79,7 +79,7 @@ public:
         for (const Block& each : function.blocks)
             for (const ValueId id : each.code)
                 for (const ValueId operand : function[id].operands) ++uses[index(operand)];
-        for (const BlockId id : opt::reversePostorder(function)) {
+        for (const BlockId id : analysis::reversePostorder(function)) {
             block = id;
             code.order.push_back(index(id));
             for (position = 0; position < function[id].code.size(); ++position) translate(function[id].code[position]);

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "backends/ir/edit.hpp"
-#include "frontend/base/internal_error.hpp"
+#include "support/internal_error.hpp"
 
 namespace poly8::ir {
 

@@ -4,7 +4,7 @@
 #include <set>
 #include <utility>
 
-#include "frontend/base/internal_error.hpp"
+#include "support/internal_error.hpp"
 
 namespace poly8::ir {
 namespace {

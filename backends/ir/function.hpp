@@ -8,7 +8,7 @@
 #include <tuple>
 #include <vector>
 
-#include "frontend/base/source.hpp"
+#include "support/source.hpp"
 
 namespace poly8::ir {
 

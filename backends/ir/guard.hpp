@@ -2,7 +2,7 @@
 // saves that code's working storage when the handler starts, and puts it back when the handler ends.
 //
 // The optimizer places the calls and lists the variables. A code generator adds its own temporaries, and then has
-// emit::writeGuard write the routines.
+// link::writeGuard write the routines.
 #pragma once
 
 #include <cstdint>

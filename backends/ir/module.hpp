@@ -10,8 +10,8 @@
 #include "backends/ir/assembly_flow.hpp"
 #include "backends/ir/function.hpp"
 #include "backends/ir/guard.hpp"
-#include "frontend/machine/machine.hpp"
-#include "frontend/machine/settings.hpp"
+#include "machine/machine.hpp"
+#include "machine/settings.hpp"
 
 namespace poly8::ir {
 

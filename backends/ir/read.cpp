@@ -8,7 +8,7 @@
 #include "backends/ir/edit.hpp"
 #include "backends/ir/spelling.hpp"
 #include "backends/ir/text.hpp"
-#include "frontend/base/internal_error.hpp"
+#include "support/internal_error.hpp"
 
 namespace poly8::ir {
 namespace {

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "backends/ir/text.hpp"
-#include "frontend/base/internal_error.hpp"
+#include "support/internal_error.hpp"
 
 namespace poly8::ir {
 namespace {

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <optional>
 
-#include "frontend/sema/symbols.hpp"
+#include "frontend/program/symbols.hpp"
 
 namespace poly8::lower {
 

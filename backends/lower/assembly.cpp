@@ -2,9 +2,9 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "backends/assets/tiles.hpp"
 #include "backends/lower/lowering.hpp"
-#include "backends/lower/tiles.hpp"
-#include "frontend/base/files.hpp"
+#include "support/host/files.hpp"
 
 namespace poly8::lower {
 namespace {
@@ -23,7 +23,8 @@ std::vector<uint8_t> readData(Lowering& lowering, const sema::Include& include) 
     const std::string path = locate(include.path, include.span, lowering.sources);
     const std::optional<std::string> file = readBinary(path, include.span, lowering.sources, lowering.diagnostics);
     if (!file) return {};
-    if (include.format == Format::Tiles) return makeTiles(*file, lowering.machine, include.span, lowering.diagnostics);
+    if (include.format == Format::Tiles)
+        return assets::makeTiles(*file, lowering.machine, include.span, lowering.diagnostics);
     if (include.offset > file->size()) {
         lowering.diagnostics.error(include.span, "the offset " + std::to_string(include.offset) + " lies beyond the " +
                                                      std::to_string(file->size()) + " bytes of '" + include.path + "'");

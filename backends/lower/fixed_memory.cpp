@@ -8,7 +8,7 @@
 
 #include "backends/lower/passes.hpp"
 #include "backends/lower/stated_numbers.hpp"
-#include "frontend/machine/reserved_memory.hpp"
+#include "machine/reserved_memory.hpp"
 
 namespace poly8::lower {
 namespace {

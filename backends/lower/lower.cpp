@@ -5,10 +5,10 @@
 
 #include "backends/assembler/startup_names.hpp"
 #include "backends/ir/verify.hpp"
-#include "backends/lower/decimal_mode.hpp"
-#include "backends/lower/endings.hpp"
+#include "backends/lower/body/decimal_mode.hpp"
 #include "backends/lower/passes.hpp"
 #include "backends/lower/placed_data.hpp"
+#include "backends/lower/refusals/endings.hpp"
 
 namespace poly8::lower {
 namespace {

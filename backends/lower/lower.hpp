@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "backends/ir/module.hpp"
-#include "frontend/base/diagnostics.hpp"
-#include "frontend/sema/program.hpp"
+#include "frontend/program/program.hpp"
+#include "support/diagnostics.hpp"
 
 namespace poly8::lower {
 

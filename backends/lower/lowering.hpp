@@ -12,10 +12,10 @@
 #include <unordered_map>
 #include <vector>
 
-#include "backends/assembler/summary.hpp"
+#include "backends/assembler/language/summary.hpp"
 #include "backends/ir/builder.hpp"
-#include "backends/lower/alignment.hpp"
-#include "backends/lower/flags.hpp"
+#include "backends/lower/body/alignment.hpp"
+#include "backends/lower/body/flags.hpp"
 #include "backends/lower/lower.hpp"
 
 namespace poly8::lower {

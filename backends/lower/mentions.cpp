@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "backends/lower/lowering.hpp"
-#include "frontend/base/text.hpp"
+#include "support/text.hpp"
 
 namespace poly8::lower {
 namespace {

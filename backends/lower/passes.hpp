@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "backends/lower/lowering.hpp"
-#include "backends/lower/writes.hpp"
+#include "backends/lower/refusals/writes.hpp"
 
 namespace poly8::lower {
 

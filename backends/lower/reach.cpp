@@ -2,10 +2,10 @@
 // brings in that block's labels, data, assembly and initializers.
 #include <algorithm>
 
-#include "backends/isa/mos6502.hpp"
-#include "backends/lower/body.hpp"
+#include "backends/lower/body/body.hpp"
 #include "backends/lower/passes.hpp"
 #include "backends/lower/placed_data.hpp"
+#include "machine/isa/mos6502.hpp"
 
 namespace poly8::lower {
 namespace {

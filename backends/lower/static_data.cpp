@@ -3,10 +3,10 @@
 #include <bit>
 #include <cmath>
 
-#include "backends/lower/counts.hpp"
 #include "backends/lower/lowering.hpp"
-#include "frontend/base/internal_error.hpp"
-#include "frontend/machine/float_format.hpp"
+#include "backends/lower/refusals/counts.hpp"
+#include "machine/float_format.hpp"
+#include "support/internal_error.hpp"
 
 namespace poly8::lower {
 namespace {

@@ -6,8 +6,8 @@
 #include <charconv>
 
 #include "backends/lower/lowering.hpp"
-#include "frontend/base/internal_error.hpp"
-#include "frontend/machine/reserved_memory.hpp"
+#include "machine/reserved_memory.hpp"
+#include "support/internal_error.hpp"
 
 namespace poly8::lower {
 namespace {

@@ -2,10 +2,10 @@
 
 #include <fmt/format.h>
 
+#include "backends/m68k/finish/startup.hpp"
 #include "backends/m68k/lanes.hpp"
 #include "backends/m68k/passes.hpp"
-#include "backends/m68k/startup.hpp"
-#include "frontend/base/internal_error.hpp"
+#include "support/internal_error.hpp"
 
 namespace poly8::m68k {
 namespace {
@@ -75,8 +75,10 @@ void compile(Linkage& linkage, ir::FunctionId id) {
 
 }  // namespace
 
-assembler::Program generate(ir::Module& module, Diagnostics& /*diagnostics*/) {
-    emit::Builder builder(module);
+std::span<const PassName> passNames() { return {}; }
+
+assembler::Program generate(ir::Module& module, Diagnostics& /*diagnostics*/, PassPrinter /*printer*/) {
+    link::Builder builder(module);
     Linkage linkage(module, builder);
     for (const ir::FunctionId id : linkage.graph.calleesFirst())
         if (module[id].kind == ir::FunctionKind::Code) compile(linkage, id);

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "backends/emit/guard_writer.hpp"
-#include "frontend/base/internal_error.hpp"
+#include "backends/link/guard_writer.hpp"
+#include "support/internal_error.hpp"
 
 namespace poly8::m68k {
 namespace {
@@ -38,7 +38,7 @@ Port portAt(ir::Slot slot) {
     }
 }
 
-Linkage::Linkage(ir::Module& source, emit::Builder& output)
+Linkage::Linkage(ir::Module& source, link::Builder& output)
     : module(source), builder(output), graph(source), nearMemory(source), conventions(source.functions.size()) {
     for (const ir::FunctionId id : module.functionIds()) settle(id);
 }
@@ -113,7 +113,7 @@ void Linkage::finishGuards() {
         for (const ir::FunctionId id : guard.functions)
             if (const auto frame = frames.find(id); frame != frames.end())
                 guard.add({frame->second, 0, module[frame->second].size}, module[id].is(ir::Overlaps));
-        emit::writeGuard(module, guard);
+        link::writeGuard(module, guard);
     }
 }
 

@@ -3,10 +3,10 @@
 
 #include <map>
 
-#include "backends/emit/builder.hpp"
+#include "backends/analysis/program/call_graph.hpp"
+#include "backends/link/builder.hpp"
 #include "backends/m68k/near_memory.hpp"
 #include "backends/m68k/routine.hpp"
-#include "backends/opt/call_graph.hpp"
 
 namespace poly8::m68k {
 
@@ -32,11 +32,11 @@ Port portAt(ir::Slot slot);  // which must have a location
 
 class Linkage {
 public:
-    Linkage(ir::Module& source, emit::Builder& output);
+    Linkage(ir::Module& source, link::Builder& output);
 
     ir::Module& module;
-    emit::Builder& builder;
-    const opt::CallGraph graph;
+    link::Builder& builder;
+    const analysis::CallGraph graph;
     NearMemory nearMemory;
 
     Place address(ir::SymbolId symbol, int64_t offset);      // of the kind Absolute; the symbol may be None

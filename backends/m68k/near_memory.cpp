@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "frontend/machine/reserved_memory.hpp"
+#include "machine/reserved_memory.hpp"
 
 namespace poly8::m68k {
 namespace {
@@ -85,7 +85,7 @@ bool NearMemory::reaches(ir::SymbolId symbol, int32_t offset) const {
            offset < module[symbol].size + kSlack;
 }
 
-void NearMemory::close(emit::Builder& builder) {
+void NearMemory::close(link::Builder& builder) {
     std::vector<ir::SymbolId> added;
     for (size_t number = chosen.size(); number < module.symbols.size(); ++number)
         added.push_back(static_cast<ir::SymbolId>(number));

@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include "backends/emit/builder.hpp"
+#include "backends/link/builder.hpp"
 
 namespace poly8::m68k {
 
@@ -16,7 +16,7 @@ public:
     bool reaches(ir::SymbolId symbol, int32_t offset) const;
 
     // Takes in the variables that were added since, as far as they fit. Call it before the builder finishes.
-    void close(emit::Builder& builder);
+    void close(link::Builder& builder);
 
     // The first address that the chosen variables take up. Valid once it is closed.
     uint32_t start() const;

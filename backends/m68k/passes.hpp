@@ -34,7 +34,7 @@ void mergeTails(Routine& routine);                                              
 // The order of the blocks in memory. For speed, short blocks are copied in place of the jumps to them.
 std::vector<uint32_t> layOutBlocks(Routine& routine);  // layout.cpp
 
-assembler::Code writeCode(const Routine& routine, const std::vector<uint32_t>& order, emit::Builder& builder,
+assembler::Code writeCode(const Routine& routine, const std::vector<uint32_t>& order, link::Builder& builder,
                           assembler::SymbolId owner);  // write_code.cpp
 
 }  // namespace poly8::m68k

@@ -8,7 +8,7 @@
 #include <optional>
 #include <vector>
 
-#include "backends/assembler/m68k_instruction.hpp"
+#include "backends/assembler/cpu/m68k_instruction.hpp"
 #include "backends/ir/function.hpp"
 
 namespace poly8::m68k {

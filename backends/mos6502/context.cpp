@@ -1,6 +1,6 @@
 #include "backends/mos6502/context.hpp"
 
-#include "backends/emit/builder.hpp"
+#include "backends/link/builder.hpp"
 
 namespace poly8::mos6502 {
 namespace {
@@ -11,7 +11,7 @@ constexpr Weights kForSpeed{.cycle = 1, .byte = 12};
 constexpr Weights kForSize{.cycle = 1e-7F, .byte = 12};
 
 // A function that may run in an interrupt shares a pool only with its callers, and only if they all have one.
-std::vector<PoolId> findPools(const ir::Module& module, const opt::CallGraph& graph, Frames& frames) {
+std::vector<PoolId> findPools(const ir::Module& module, const analysis::CallGraph& graph, Frames& frames) {
     const PoolId main = frames.addPool();
     std::vector<PoolId> pools(module.functions.size(), kNoPool);
     for (auto id = graph.calleesFirst().rbegin(); id != graph.calleesFirst().rend(); ++id) {
@@ -40,8 +40,8 @@ Context::Context(ir::Module& whole)
       helpers(whole, frames),
       optimizes(whole.settings.optimization != Optimization::None),
       forSpeed(whole.settings.optimization == Optimization::Speed),
-      zeroPageIsTight(emit::freeZeroPage(whole.machine, whole.settings).count() < kAmpleZeroPage),
-      callFrequencies(opt::callFrequencies(whole, graph)),
+      zeroPageIsTight(link::freeZeroPage(whole.machine, whole.settings).count() < kAmpleZeroPage),
+      callFrequencies(analysis::callFrequencies(whole, graph)),
       pools(findPools(whole, graph, frames)),
       conventions(whole.functions.size()) {
     weights = forSpeed ? kForSpeed : kForSize;

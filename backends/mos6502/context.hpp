@@ -1,9 +1,9 @@
 // What the stages share while they compile one module.
 #pragma once
 
-#include "backends/mos6502/helpers.hpp"
+#include "backends/analysis/program/effects.hpp"
+#include "backends/mos6502/split/helpers.hpp"
 #include "backends/mos6502/stray_reads.hpp"
-#include "backends/opt/effects.hpp"
 
 namespace poly8::mos6502 {
 
@@ -14,8 +14,8 @@ struct Context {
     void noteUse(ir::SymbolId symbol, float count, float runs);
 
     ir::Module& module;
-    opt::CallGraph graph;
-    opt::Effects effects;
+    analysis::CallGraph graph;
+    analysis::Effects effects;
     StrayReads strayReads;
     Frames frames;
     Helpers helpers;

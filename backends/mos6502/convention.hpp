@@ -21,7 +21,7 @@ struct Convention {
     std::vector<Spot> parameters;  // the bytes of all of them, in order
     std::vector<Spot> results;
     uint8_t clobbers = kAllRegisters;
-    opt::BitSet written;   // frame cells
+    BitSet written;        // frame cells
     bool isFixed = false;  // settled before the routine is compiled, and not by its selector
 };
 

@@ -4,7 +4,7 @@
 
 #include <map>
 
-#include "backends/emit/builder.hpp"
+#include "backends/link/builder.hpp"
 
 namespace poly8::mos6502 {
 namespace {
@@ -46,7 +46,7 @@ public:
         const ValueInfo info = routine.values[value];
         std::vector<Value> bytes{value};
         if (info.partner != kNone) bytes.insert(info.isHigh ? bytes.begin() : bytes.end(), info.partner);
-        std::vector<opt::BitSet> written(bytes.size());
+        std::vector<BitSet> written(bytes.size());
         bool crossesCall = false;
         for (size_t i = 0; i < bytes.size(); ++i)
             allCrossed(lifetimes[bytes[i]], callNumbers, [&](uint32_t number) {
@@ -98,7 +98,7 @@ private:
 
 Frames::Frames(ir::Module& whole) : module(whole) {
     const ZeroPage& zeroPage = module.machine.zeroPage;
-    if (emit::freeZeroPage(module.machine, module.settings).count() < 4)
+    if (link::freeZeroPage(module.machine, module.settings).count() < 4)
         scratch = {{.offset = zeroPage.scratchW2}, {.offset = zeroPage.scratchW1}};
 }
 

@@ -2,15 +2,15 @@
 // page is given out when all code is known. docs/6502-code-generator.md describes the stages.
 #include "backends/mos6502/generate.hpp"
 
-#include "backends/mos6502/guards.hpp"
-#include "backends/mos6502/hand_over.hpp"
-#include "backends/mos6502/layout.hpp"
+#include "backends/mos6502/finish/guards.hpp"
+#include "backends/mos6502/finish/hand_over.hpp"
+#include "backends/mos6502/finish/layout.hpp"
+#include "backends/mos6502/finish/peephole.hpp"
+#include "backends/mos6502/finish/share_sequences.hpp"
+#include "backends/mos6502/finish/zero_page.hpp"
 #include "backends/mos6502/passes.hpp"
-#include "backends/mos6502/peephole.hpp"
-#include "backends/mos6502/select.hpp"
-#include "backends/mos6502/share_sequences.hpp"
-#include "backends/mos6502/zero_page.hpp"
-#include "frontend/base/internal_error.hpp"
+#include "backends/mos6502/select/select.hpp"
+#include "support/internal_error.hpp"
 
 namespace poly8::mos6502 {
 namespace {
@@ -100,7 +100,7 @@ void compileCycle(Context& context, std::span<const ir::FunctionId> cycle, std::
         if (needsFixedConvention(context, id))
             context.conventions[ir::index(id)] = fixedConvention(context.module, context.module[id].signature,
                                                                  context.frames, context.pools[ir::index(id)]);
-    opt::BitSet written;
+    BitSet written;
     for (const ir::FunctionId id : cycle) {
         if (context.module[id].kind == ir::FunctionKind::Code) code[ir::index(id)] = compile(context, id);
         written.insertAll(context.conventions[ir::index(id)].written);
@@ -126,7 +126,9 @@ void publishRegisters(Context& context) {
 
 }  // namespace
 
-assembler::Program generate(ir::Module& module, Diagnostics& diagnostics) {
+std::span<const PassName> passNames() { return {}; }
+
+assembler::Program generate(ir::Module& module, Diagnostics& diagnostics, PassPrinter /*printer*/) {
     Context context(module);
     std::vector<Lines> code(module.functions.size());
     const std::span order(context.graph.calleesFirst());

@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "backends/assembler/program.hpp"
-#include "backends/isa/mos6502.hpp"
 #include "backends/mos6502/routine.hpp"
+#include "machine/isa/mos6502.hpp"
 
 namespace poly8::mos6502 {
 

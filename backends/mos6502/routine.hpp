@@ -14,7 +14,7 @@
 #include <vector>
 
 #include "backends/ir/function.hpp"
-#include "backends/opt/bit_set.hpp"
+#include "support/bit_set.hpp"
 
 namespace poly8::mos6502 {
 
@@ -172,7 +172,7 @@ struct Call {
     Value high = kNone;
     std::vector<ir::AssemblyId> assembly;    // stands in place of the jsr
     ir::ValueId source = ir::ValueId::None;  // None for a helper, which touches nothing but its frame
-    opt::BitSet written;                     // the frame cells that it may change
+    BitSet written;                          // the frame cells that it may change
     uint8_t clobbers = kAllRegisters;
     bool isAssembly = false;
     bool pasted = false;

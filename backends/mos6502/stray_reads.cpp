@@ -2,14 +2,14 @@
 
 #include <algorithm>
 
-#include "backends/opt/address_flow.hpp"
+#include "backends/analysis/program/address_flow.hpp"
 
 namespace poly8::mos6502 {
 
-StrayReads::StrayReads(const ir::Module& module, const opt::CallGraph& graph)
+StrayReads::StrayReads(const ir::Module& module, const analysis::CallGraph& graph)
     : sensitive(module.machine.readSensitive) {
     if (sensitive.empty()) return;
-    for (const opt::AddressFlow::Access& access : opt::AddressFlow(module, graph).accessesNear(sensitive))
+    for (const analysis::AddressFlow::Access& access : analysis::AddressFlow(module, graph).accessesNear(sensitive))
         aimed.emplace(access.function, access.instruction);
 }
 

@@ -6,13 +6,13 @@
 #include <set>
 #include <utility>
 
-#include "backends/opt/call_graph.hpp"
+#include "backends/analysis/program/call_graph.hpp"
 
 namespace poly8::mos6502 {
 
 class StrayReads {
 public:
-    StrayReads(const ir::Module& module, const opt::CallGraph& graph);
+    StrayReads(const ir::Module& module, const analysis::CallGraph& graph);
 
     // Whether `base,x`, with X within the bounds, may touch a register that a read changes, if only by a stray read.
     bool isRisky(uint32_t base, uint32_t least, uint32_t most) const;

@@ -3,14 +3,14 @@
 
 #include <algorithm>
 
+#include "backends/analysis/program/address_flow.hpp"
 #include "backends/ir/edit.hpp"
 #include "backends/ir/verify.hpp"
-#include "backends/opt/address_flow.hpp"
-#include "backends/opt/align_arrays.hpp"
-#include "backends/opt/interrupts.hpp"
-#include "backends/opt/shaped_loops.hpp"
-#include "backends/opt/writers.hpp"
-#include "frontend/base/internal_error.hpp"
+#include "backends/opt/for_6502/align_arrays.hpp"
+#include "backends/opt/interrupts/interrupts.hpp"
+#include "backends/opt/loops/shaped_loops.hpp"
+#include "backends/opt/program/writers.hpp"
+#include "support/internal_error.hpp"
 
 namespace poly8::opt {
 namespace {
@@ -256,6 +256,8 @@ private:
 
 }  // namespace
 
-void optimize(Module& module, Growth growth) { Optimizer(module, growth).run(); }
+void optimize(Module& module, Growth growth, PassPrinter /*printer*/) { Optimizer(module, growth).run(); }
+
+std::span<const PassName> passNames() { return {}; }
 
 }  // namespace poly8::opt

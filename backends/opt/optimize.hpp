@@ -5,7 +5,10 @@
 // that is live across a call for which CallGraph::mayReenter holds is the code generator's to save.
 #pragma once
 
+#include <span>
+
 #include "backends/ir/module.hpp"
+#include "support/pass_printer.hpp"
 
 namespace poly8::opt {
 
@@ -13,6 +16,9 @@ namespace poly8::opt {
 // of the lowered module with Modest, and then with -Os.
 enum class Growth : uint8_t { Generous, Modest };
 
-void optimize(ir::Module& module, Growth growth = Growth::Generous);
+void optimize(ir::Module& module, Growth growth = Growth::Generous, PassPrinter printer = {});
+
+// The passes that it reports to the printer, in the order in which they first run.
+std::span<const PassName> passNames();
 
 }  // namespace poly8::opt

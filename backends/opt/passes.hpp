@@ -4,12 +4,12 @@
 
 #include <vector>
 
-#include "backends/opt/effects.hpp"
+#include "backends/analysis/program/address_flow.hpp"
+#include "backends/analysis/program/effects.hpp"
 #include "backends/opt/policy.hpp"
 
 namespace poly8::opt {
 
-class AddressFlow;
 class ShapedLoops;
 
 struct Context {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "backends/opt/effects.hpp"
+#include "backends/analysis/program/effects.hpp"
 
 namespace poly8::opt {
 namespace {

@@ -1,7 +1,7 @@
 // What the CPU and the optimization level make worthwhile, and rough costs for passes to compare.
 #pragma once
 
-#include "backends/opt/ir_names.hpp"
+#include "backends/opt/names.hpp"
 #include "backends/opt/optimize.hpp"
 
 namespace poly8::opt {

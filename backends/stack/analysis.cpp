@@ -7,7 +7,7 @@
 
 #include "backends/stack/restarts.hpp"
 
-#include "frontend/machine/reserved_memory.hpp"
+#include "machine/reserved_memory.hpp"
 
 namespace poly8::stack {
 namespace {

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <map>
 
-#include "backends/assembler/mos6502.hpp"
+#include "backends/assembler/cpu/mos6502.hpp"
 #include "backends/stack/descent.hpp"
 
 namespace poly8::stack {

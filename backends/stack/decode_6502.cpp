@@ -1,7 +1,7 @@
 // What 6502 instructions do to the stack, and the idioms of several instructions that act as one.
 #include <optional>
 
-#include "backends/assembler/mos6502.hpp"
+#include "backends/assembler/cpu/mos6502.hpp"
 #include "backends/stack/graph.hpp"
 
 namespace poly8::stack {

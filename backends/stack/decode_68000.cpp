@@ -1,7 +1,7 @@
 // What 68000 instructions do to the stack. A guard changes only the flags, so those are all of `reads` and `writes`.
 #include <bit>
 
-#include "backends/assembler/m68k_instruction.hpp"
+#include "backends/assembler/cpu/m68k_instruction.hpp"
 #include "backends/stack/graph.hpp"
 
 namespace poly8::stack {

@@ -7,8 +7,8 @@
 #include <set>
 #include <utility>
 
-#include "backends/assembler/m68k_instruction.hpp"
-#include "backends/assembler/mos6502.hpp"
+#include "backends/assembler/cpu/m68k_instruction.hpp"
+#include "backends/assembler/cpu/mos6502.hpp"
 
 namespace poly8::stack {
 namespace {

@@ -2,7 +2,7 @@
 // the bodies, and then the specializations that those asked for.
 #include "frontend/sema/checker.hpp"
 
-#include "frontend/base/internal_error.hpp"
+#include "support/internal_error.hpp"
 
 #include <algorithm>
 #include <cstdint>

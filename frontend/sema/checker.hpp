@@ -15,12 +15,12 @@
 #include <utility>
 #include <vector>
 
-#include "frontend/base/arena.hpp"
-#include "frontend/base/diagnostics.hpp"
-#include "frontend/machine/settings.hpp"
+#include "frontend/program/program.hpp"
 #include "frontend/sema/encoding.hpp"
 #include "frontend/sema/generics.hpp"
-#include "frontend/sema/program.hpp"
+#include "machine/settings.hpp"
+#include "support/arena.hpp"
+#include "support/diagnostics.hpp"
 
 namespace poly8::sema {
 

@@ -4,9 +4,9 @@
 #include <optional>
 #include <vector>
 
-#include "frontend/base/diagnostics.hpp"
-#include "frontend/sema/open_values.hpp"
-#include "frontend/sema/symbols.hpp"
+#include "frontend/program/symbols.hpp"
+#include "frontend/sema/body/open_values.hpp"
+#include "support/diagnostics.hpp"
 
 namespace poly8::sema {
 

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <array>
 
-#include "frontend/base/edit_distance.hpp"
-#include "frontend/base/text.hpp"
 #include "frontend/sema/checker.hpp"
+#include "support/edit_distance.hpp"
+#include "support/text.hpp"
 
 namespace poly8::sema {
 namespace {

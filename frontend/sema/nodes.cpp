@@ -2,8 +2,8 @@
 #include <cmath>
 #include <limits>
 
+#include "frontend/program/numbers.hpp"
 #include "frontend/sema/checker.hpp"
-#include "frontend/sema/numbers.hpp"
 
 namespace poly8::sema {
 namespace {

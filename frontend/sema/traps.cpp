@@ -1,6 +1,6 @@
 // Warnings about valid code that seldom does what its author meant.
+#include "frontend/program/numbers.hpp"
 #include "frontend/sema/checker.hpp"
-#include "frontend/sema/numbers.hpp"
 
 namespace poly8::sema {
 namespace {

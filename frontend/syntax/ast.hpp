@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "frontend/base/source.hpp"
+#include "support/source.hpp"
 
 namespace poly8::ast {
 

@@ -1,10 +1,10 @@
 // Builds the AST's expressions and types from the parse tree.
 #pragma once
 
-#include "frontend/base/arena.hpp"
-#include "frontend/base/diagnostics.hpp"
 #include "frontend/syntax/ast.hpp"
 #include "frontend/syntax/token_stream.hpp"
+#include "support/arena.hpp"
+#include "support/diagnostics.hpp"
 
 namespace poly8::syntax {
 

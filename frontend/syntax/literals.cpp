@@ -4,7 +4,7 @@
 
 #include <charconv>
 
-#include "frontend/base/text.hpp"
+#include "support/text.hpp"
 
 namespace poly8::syntax {
 namespace {

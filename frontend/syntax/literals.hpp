@@ -1,8 +1,8 @@
 // The values of numbers, strings and characters.
 #pragma once
 
-#include "frontend/base/diagnostics.hpp"
 #include "frontend/syntax/ast.hpp"
+#include "support/diagnostics.hpp"
 
 namespace poly8::syntax {
 

@@ -6,9 +6,9 @@
 #include <filesystem>
 #include <set>
 
-#include "frontend/base/files.hpp"
 #include "frontend/syntax/parser.hpp"
 #include "stdlib/embedded.hpp"
+#include "support/host/files.hpp"
 
 namespace poly8::syntax {
 namespace {

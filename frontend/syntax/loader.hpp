@@ -4,10 +4,10 @@
 #include <string>
 #include <vector>
 
-#include "frontend/base/arena.hpp"
-#include "frontend/base/diagnostics.hpp"
-#include "frontend/machine/machine.hpp"
 #include "frontend/syntax/ast.hpp"
+#include "machine/machine.hpp"
+#include "support/arena.hpp"
+#include "support/diagnostics.hpp"
 
 namespace poly8::syntax {
 

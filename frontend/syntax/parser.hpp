@@ -1,9 +1,9 @@
 // From text to AST. After a syntax error the result lacks the faulty statements, and is good only for its imports.
 #pragma once
 
-#include "frontend/base/arena.hpp"
-#include "frontend/base/diagnostics.hpp"
 #include "frontend/syntax/ast.hpp"
+#include "support/arena.hpp"
+#include "support/diagnostics.hpp"
 
 namespace poly8::syntax {
 

@@ -10,9 +10,9 @@
 #include <cwctype>
 #include <utility>
 
-#include "frontend/base/files.hpp"
-#include "frontend/base/lookalikes.hpp"
-#include "frontend/base/text.hpp"
+#include "support/host/files.hpp"
+#include "support/lookalikes.hpp"
+#include "support/text.hpp"
 
 namespace poly8::syntax {
 namespace {

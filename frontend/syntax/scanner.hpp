@@ -1,7 +1,7 @@
 #pragma once
 
-#include "frontend/base/diagnostics.hpp"
 #include "frontend/syntax/token.hpp"
+#include "support/diagnostics.hpp"
 
 namespace poly8::syntax {
 

@@ -1,8 +1,8 @@
 // Says what is wrong in the language's own words, and goes on at the next line.
 #pragma once
 
-#include "frontend/base/diagnostics.hpp"
 #include "frontend/syntax/token_stream.hpp"
+#include "support/diagnostics.hpp"
 
 namespace poly8::syntax {
 

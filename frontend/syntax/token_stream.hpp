@@ -2,8 +2,8 @@
 #pragma once
 
 #include "Prog8Parser.h"
-#include "frontend/base/source.hpp"
 #include "frontend/syntax/token.hpp"
+#include "support/source.hpp"
 
 namespace poly8::syntax {
 

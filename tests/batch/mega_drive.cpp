@@ -4,7 +4,7 @@
 
 #include <string>
 
-#include "vm/cpu68000.hpp"
+#include "simulator/cpu68000.hpp"
 
 namespace poly8::batch {
 namespace {

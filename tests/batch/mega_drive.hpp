@@ -2,7 +2,7 @@
 // only interrupts are the InterruptPlan's. That is enough for a program that computes and prints.
 #pragma once
 
-#include "driver/execution.hpp"
+#include "driver/pipeline/execution.hpp"
 
 namespace poly8::batch {
 

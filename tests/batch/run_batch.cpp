@@ -8,7 +8,7 @@
 #include <iostream>
 #include <string>
 
-#include "driver/execution.hpp"
+#include "driver/pipeline/execution.hpp"
 #include "tests/batch/mega_drive.hpp"
 
 namespace {

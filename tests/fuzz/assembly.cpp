@@ -1,7 +1,7 @@
 // Any bytes as inline assembly: summed up as for the optimizer, and then assembled. The first byte picks the CPU.
 #include "backends/assembler/assembler.hpp"
-#include "backends/assembler/summary.hpp"
-#include "frontend/base/files.hpp"
+#include "backends/assembler/language/summary.hpp"
+#include "support/host/files.hpp"
 
 using namespace poly8;
 

@@ -1,9 +1,9 @@
 // Any bytes as a main module, through the parser, the checker, the specializer and lowering. A user's mistake must end
 // as a diagnostic that can be printed: an internal error is an uncaught exception here, and so a finding.
 #include "backends/lower/lower.hpp"
-#include "frontend/base/files.hpp"
 #include "frontend/syntax/loader.hpp"
 #include "specializer/check_program.hpp"
+#include "support/host/files.hpp"
 
 using namespace poly8;
 

@@ -108,7 +108,7 @@ class Assembler(ProgramTest):
                 self.assertEqual(self.ours(text), self.by_64tass(text))
 
     def test_every_name_in_braces_is_as_64tass_has_it(self) -> None:
-        source = (ROOT / "backends/assembler/petscii.cpp").read_text()
+        source = (ROOT / "backends/assembler/language/petscii.cpp").read_text()
         names = [name for row in re.findall(r'\{0x\w\w, "(.*?)"\}', source) for name in row.split("|")]
         names += [f"{held}-{key}" for held in ("control", "shift", "cbm") for key in string.ascii_lowercase]
         names += [f"shift-{digit}" for digit in range(1, 10)] + ["cbm-@", "cbm-+"]

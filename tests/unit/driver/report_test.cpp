@@ -1,5 +1,5 @@
 // How the driver reports its own faults, which no input is meant to reach.
-#include "driver/report.hpp"
+#include "driver/reports/report.hpp"
 
 #include <sys/wait.h>
 #include <unistd.h>
@@ -8,7 +8,7 @@
 #include <csignal>
 #include <cstdio>
 
-#include "frontend/base/internal_error.hpp"
+#include "support/internal_error.hpp"
 
 using namespace poly8;
 

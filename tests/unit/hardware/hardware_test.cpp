@@ -2,8 +2,8 @@
 // accesses, banked memory, and callers that the compiler never sees.
 #include <catch2/catch.hpp>
 
-#include "driver/compilation.hpp"
-#include "vm/simulator.hpp"
+#include "driver/pipeline/compilation.hpp"
+#include "simulator/simulator.hpp"
 
 namespace poly8 {
 namespace {

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "vm/cpu6502.hpp"
+#include "simulator/cpu6502.hpp"
 
 namespace poly8::test {
 

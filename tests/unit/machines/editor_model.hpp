@@ -1,7 +1,7 @@
 // What the ROMs' screen editors do to their own variables as a program prints. Call these before each instruction.
 #pragma once
 
-#include "vm/cpu6502.hpp"
+#include "simulator/cpu6502.hpp"
 
 namespace poly8::test::editor {
 

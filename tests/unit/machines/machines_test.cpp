@@ -8,11 +8,11 @@
 #include <numeric>
 #include <sstream>
 
-#include "driver/execution.hpp"
+#include "driver/pipeline/execution.hpp"
+#include "simulator/simulator.hpp"
 #include "tests/unit/machines/drive_model.hpp"
 #include "tests/unit/machines/editor_model.hpp"
 #include "tests/unit/machines/x16_model.hpp"
-#include "vm/simulator.hpp"
 
 namespace poly8::test {
 namespace {

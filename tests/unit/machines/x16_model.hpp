@@ -4,7 +4,7 @@
 #include <array>
 #include <vector>
 
-#include "vm/cpu6502.hpp"
+#include "simulator/cpu6502.hpp"
 
 namespace poly8::test {
 

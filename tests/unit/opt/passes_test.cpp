@@ -2,12 +2,12 @@
 #include <catch2/catch.hpp>
 #include <random>
 
+#include "backends/analysis/program/address_flow.hpp"
 #include "backends/ir/evaluate.hpp"
 #include "backends/ir/text.hpp"
 #include "backends/ir/verify.hpp"
-#include "backends/opt/address_flow.hpp"
-#include "backends/opt/interrupts.hpp"
-#include "backends/opt/shaped_loops.hpp"
+#include "backends/opt/interrupts/interrupts.hpp"
+#include "backends/opt/loops/shaped_loops.hpp"
 #include "tests/support/machines.hpp"
 
 using namespace poly8;

@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <fstream>
 
-#include "driver/compilation.hpp"
+#include "driver/pipeline/compilation.hpp"
 
 using namespace poly8;
 using Catch::Contains;

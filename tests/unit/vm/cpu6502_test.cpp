@@ -1,5 +1,5 @@
 // Which opcodes the simulated CPUs run.
-#include "vm/cpu6502.hpp"
+#include "simulator/cpu6502.hpp"
 
 #include <catch2/catch.hpp>
 

@@ -5,9 +5,9 @@
 #include <catch2/catch.hpp>
 #include <filesystem>
 
+#include "simulator/simulator.hpp"
 #include "vm/disk.hpp"
 #include "vm/latin9.hpp"
-#include "vm/simulator.hpp"
 
 using namespace poly8;
 namespace fs = std::filesystem;

@@ -1,0 +1,38 @@
+// Runs a 68000 program on a model of QEMU's "virt" board: its console, its clock and its power controller. Unlike QEMU
+// it counts cycles, and stops at what a real 68000 refuses. It has no boot information, and no interrupts but those
+// of an InterruptPlan.
+#pragma once
+
+#include <deque>
+
+#include "simulator/cpu68000.hpp"
+#include "vm/run.hpp"
+
+namespace poly8::vm {
+
+class VirtBoard final : private Cpu68000::Devices {
+public:
+    explicit VirtBoard(Console& attached) : cpu(*this), console(attached) {}
+
+    Cpu68000 cpu;
+    OverflowStops overflow;
+
+    // From the CPU's `pc`. The outcome's steps and counts are cycles, the latter by address. Its trace has addresses:
+    // where the program stopped, and each call in progress.
+    Outcome run(const RunOptions& options);
+
+private:
+    uint32_t read(uint32_t address) override;
+    void write(uint32_t address, uint32_t value) override;
+    void command(uint32_t number);
+
+    Console& console;
+    Outcome outcome;
+    bool halted = false;
+    bool inputEnded = false;
+    std::deque<uint8_t> input;
+    uint32_t buffer = 0;
+    uint32_t bufferLength = 0;
+};
+
+}  // namespace poly8::vm

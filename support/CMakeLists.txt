@@ -1,0 +1,1 @@
+poly8_library(support .)
