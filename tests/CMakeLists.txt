@@ -16,12 +16,12 @@ endforeach()
 add_executable(run_batch batch/run_batch.cpp batch/mega_drive.cpp)
 target_link_libraries(run_batch PRIVATE pipeline)
 
-# Each tests/system/test_NAME.py drives the built binary, whose path is in $POLY8.
+# Each system/FOLDER/test_NAME.py is the test FOLDER/test_NAME. It drives the built binary, whose path is in $POLY8.
 find_package(Python3 REQUIRED)
-file(GLOB scripts CONFIGURE_DEPENDS system/test_*.py)
+file(GLOB scripts CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/system system/*/test_*.py)
 foreach(script IN LISTS scripts)
-  cmake_path(GET script STEM name)
-  add_test(NAME ${name} COMMAND Python3::Interpreter -B -m unittest ${name}
+  cmake_path(REMOVE_EXTENSION script OUTPUT_VARIABLE name)
+  add_test(NAME ${name} COMMAND Python3::Interpreter -B -m unittest ${script}
     WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/system)
   set_tests_properties(${name} PROPERTIES ENVIRONMENT POLY8=$<TARGET_FILE:poly8>)
 endforeach()

@@ -5,8 +5,7 @@ With $SCREENSHOTS set to a folder, the pictures are saved there.
 import os
 from pathlib import Path
 
-import mame
-from harness import ROOT, ProgramTest, poly8
+from harness import ROOT, ProgramTest, mame, poly8
 
 GAME = ROOT / "examples" / "snake"
 WIDTH, CELLS, WALL, GEM, HEAD = 28, 560, 1, 3, 4

@@ -1,4 +1,4 @@
-#include "tests/unit/machines/x16_model.hpp"
+#include "tests/unit/stdlib/x16_model.hpp"
 
 #include <algorithm>
 

@@ -1,4 +1,4 @@
-#include "tests/unit/machines/drive_model.hpp"
+#include "tests/unit/stdlib/drive_model.hpp"
 
 #include <fmt/core.h>
 

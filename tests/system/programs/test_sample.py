@@ -1,6 +1,6 @@
 """A sample of the cases, each on one target at one level: what `./dev sanitize` can afford to run."""
-from cases import IN_MAME, all_cases
 from harness import LEVELS, ProgramTest, in_parallel, poly8
+from harness.cases import IN_MAME, all_cases
 
 EVERY = 7
 

@@ -1,9 +1,8 @@
 """Debuggers accept every label, and find a game's variables by name."""
 import re
 
-import mame
-from harness import LEVELS
-from test_roms import NES, RomTest
+from harness import LEVELS, mame
+from harness.roms import NES, RomTest
 
 CLASHING = """main {
     ubyte @shared hero_x, hero_x_2, zähler, zöhler

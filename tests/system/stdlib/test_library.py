@@ -1,10 +1,7 @@
 """The whole standard library compiles for every machine, and its reference is current."""
 import re
-import sys
 
 from harness import ROOT, ProgramTest, in_parallel, poly8
-
-sys.path.insert(0, str(ROOT / "tools"))
 import library_docs
 from library_index import machines, members, modules
 

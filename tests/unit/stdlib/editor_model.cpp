@@ -1,4 +1,4 @@
-#include "tests/unit/machines/editor_model.hpp"
+#include "tests/unit/stdlib/editor_model.hpp"
 
 namespace poly8::test::editor {
 namespace {

@@ -8,13 +8,11 @@ import struct
 import zlib
 from pathlib import Path
 
-import mame
-from cases import plain_programs
-from harness import LEVELS, ROOT, ProgramTest, Run, in_parallel, poly8
-from mame import from_petscii
+from harness import LEVELS, ROOT, ProgramTest, Run, in_parallel, mame, poly8
+from harness.cases import plain_programs
+from harness.mame import from_petscii
+from harness.roms import CARTRIDGE, NES, RomTest, glyph
 
-NES = ("--target", "nes")
-CARTRIDGE = ("--target", "c64", "--format", "crt")
 BOARD = ("--target", ROOT / "examples/breadboard/breadboard.properties")
 SAMPLE = ("array_parameters", "reentrant_quicksort", "array_initialisers", "coroutines_are_live_together")
 TAKES_A_LARGE_HEAP = "heap_after_the_program"   # which the compiler cannot see, and the NES does not have
@@ -50,33 +48,6 @@ def png(rows: list[list[int]], colors: int = 16) -> bytes:
     return (b"\x89PNG\r\n\x1a\n" + chunk(b"IHDR", struct.pack(">IIBBBBB", len(rows[0]), len(rows), 8, 3, 0, 0, 0))
             + chunk(b"PLTE", bytes(range(3 * colors)))
             + chunk(b"IDAT", zlib.compress(b"".join(bytes([0, *row]) for row in rows))) + chunk(b"IEND", b""))
-
-
-def glyph(character: str) -> list[int]:
-    font = (ROOT / "stdlib/common/prog8_font.p8").read_text()
-    rows = [int(digits, 16) for digits in re.findall(r"\$(\w\w)", font)]
-    return rows[8 * (ord(character) - 32):][:8]
-
-
-class RomTest(ProgramTest):
-    def attempt(self, source: str | Path, *flags: str | Path) -> Run:
-        path = self.write(source) if isinstance(source, str) else source
-        return poly8("build", path, "--out", self.folder, *flags)
-
-    def build(self, source: str | Path, *flags: str | Path) -> Path:
-        return Path(self.succeeds(self.attempt(source, *flags)).output.split(": ")[0])
-
-    def address(self, image: Path, name: str) -> int:
-        if image.suffix == ".nes":
-            labels = "".join(path.read_text() for path in self.folder.glob(f"{image.name}.*.nl"))
-            return int(re.search(rf"\$(\w+)#{re.escape(name)}#", labels)[1], 16)
-        spelling = ":".join(rf"(p8\w_)?{part}" for part in name.split("."))
-        return int(re.search(rf"al (\w+) \.{spelling}$", image.with_suffix(".vice-mon-list").read_text(), re.M)[1], 16)
-
-    def run_to_end(self, image: Path, frames: int = 400) -> mame.Boot:
-        halt = self.address(image, "prog8_halt")
-        return mame.boot(mame.NES if image.suffix == ".nes" else mame.C64, image, frames,
-                         until=f'cpu.state["PC"].value - {halt} < 3 and cpu.state["PC"].value >= {halt}')
 
 
 def with_data(size: int) -> str:

@@ -2,7 +2,7 @@
 import re
 
 from harness import LEVELS, ROOT, ProgramTest, in_parallel, poly8
-from interrupted import BOARD, run_interrupted
+from harness.interrupted import BOARD, run_interrupted
 
 PROGRAMS = ROOT / "tests" / "interrupts"
 

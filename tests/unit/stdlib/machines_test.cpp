@@ -10,9 +10,9 @@
 
 #include "driver/pipeline/execution.hpp"
 #include "simulator/simulator.hpp"
-#include "tests/unit/machines/drive_model.hpp"
-#include "tests/unit/machines/editor_model.hpp"
-#include "tests/unit/machines/x16_model.hpp"
+#include "tests/unit/stdlib/drive_model.hpp"
+#include "tests/unit/stdlib/editor_model.hpp"
+#include "tests/unit/stdlib/x16_model.hpp"
 
 namespace poly8::test {
 namespace {

@@ -3,8 +3,8 @@ import random
 import re
 from pathlib import Path
 
-from cases import plain_programs
 from harness import ROOT, ProgramTest, Run, call, execute, in_parallel, poly8
+from harness.cases import plain_programs
 
 QEMU = ("qemu-system-m68k -M virt -cpu m68000 -m 16M -nodefaults -nic none -display none -serial stdio -no-reboot "
         "-kernel").split()

@@ -1,8 +1,8 @@
 """What the consoles' libraries ask of the chips, and what then shows, judged in MAME."""
 from pathlib import Path
 
-import mame
-from test_roms import CARTRIDGE, NES, RomTest, glyph
+from harness import mame
+from harness.roms import CARTRIDGE, NES, RomTest, glyph
 
 MEGA_DRIVE = ("--target", "megadrive")
 NES_BLANK_CYCLES = 2273     # on NTSC, from the NMI to the line before the picture

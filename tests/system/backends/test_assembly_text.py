@@ -5,8 +5,8 @@ import struct
 import tempfile
 from pathlib import Path
 
-from cases import plain_programs
 from harness import ROOT, ProgramTest, call, in_parallel, poly8
+from harness.cases import plain_programs
 
 
 def loaded_bytes(elf: bytes) -> dict[int, int]:

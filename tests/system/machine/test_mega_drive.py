@@ -9,9 +9,8 @@ import zlib
 from dataclasses import replace
 from pathlib import Path
 
-import mame
-from cases import plain_programs
-from harness import LEVELS, ROOT, ProgramTest, in_parallel, poly8
+from harness import LEVELS, ROOT, ProgramTest, in_parallel, mame, poly8
+from harness.cases import plain_programs
 
 # Every way out of a program ends in the instruction `stop`.
 HAS_ENDED = 'memory:read_u16((cpu.state["PC"].value - 4) & 0xffffff) == 0x4e72'

@@ -1,10 +1,7 @@
 """Inputs past the limits of docs/limits.md are refused, and large ones within them run, in 512 MB of memory."""
-import sys
 
 from harness import POLY8, ROOT, ProgramTest, Run, call
-
-sys.path.append(str(ROOT / "tools"))
-from large_inputs import PAST_A_LIMIT, WITHIN_THE_LIMITS, Large  # noqa: E402
+from large_inputs import PAST_A_LIMIT, WITHIN_THE_LIMITS, Large
 
 
 class Limits(ProgramTest):

@@ -1,13 +1,10 @@
 """Runs a program on a CPU simulator while interrupts fire at seeded, varying cycles."""
 from __future__ import annotations
 
-import sys
 from contextlib import closing
 from pathlib import Path
 
 from harness import POLY8, ROOT
-
-sys.path.append(str(ROOT / "tools"))
 from random_programs.batch import Batch, Interrupts, Result, Way
 
 RUN_BATCH = POLY8.parent / "tests" / "run_batch"

@@ -5,10 +5,9 @@ Each becomes a test named after its folder and file, so `-k generics_identity` p
 import re
 from pathlib import Path
 
-import mame
-from cases import IN_MAME, Case, all_cases
-from harness import LEVELS, ProgramTest, Run, in_parallel, poly8
-from mame import from_petscii
+from harness import LEVELS, ProgramTest, Run, in_parallel, mame, poly8
+from harness.cases import IN_MAME, Case, all_cases
+from harness.mame import from_petscii
 
 DIAGNOSTIC = re.compile(r"^(.+?):(\d+):\d+: (error|note): (.*)$", re.M)
 MOST_FRAMES = 3000

@@ -3,13 +3,10 @@
 A sweep is a list of small pieces of Prog8, each with the numbers that it must print. Python does the arithmetic.
 """
 import operator
-import sys
 from collections.abc import Iterator
 
 from harness import ROOT, TARGETS, ProgramTest, execute, in_parallel
-
-sys.path.append(str(ROOT / "tools"))
-from random_programs.values import Type  # noqa: E402
+from random_programs.values import Type
 
 Piece = tuple[str, list[int]]
 

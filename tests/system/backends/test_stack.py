@@ -5,9 +5,8 @@ The expected figures are counted from the instructions: 2 bytes for a 6502's cal
 import re
 from pathlib import Path
 
-import mame
-from harness import LEVELS, ProgramTest, Run, poly8
-from interrupted import BOARD, run_interrupted
+from harness import LEVELS, ProgramTest, Run, mame, poly8
+from harness.interrupted import BOARD, run_interrupted
 
 SUM = """%%import textio
 main {

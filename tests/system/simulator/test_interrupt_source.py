@@ -1,6 +1,6 @@
 """The simulators fire interrupts when run_batch asks, the same ones for the same seed."""
 from harness import ProgramTest
-from interrupted import BOARD, run_interrupted
+from harness.interrupted import BOARD, run_interrupted
 
 # `high` notes whether it has interrupted `low`.
 PROGRAM = """%import textio

@@ -3,6 +3,7 @@ from __future__ import annotations
 
 import os
 import subprocess
+import sys
 import tempfile
 import unittest
 from collections.abc import Callable, Iterable
@@ -11,11 +12,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
-ROOT = Path(__file__).resolve().parents[2]
+ROOT = Path(__file__).resolve().parents[3]
 POLY8 = Path(os.environ.get("POLY8", ROOT / "build" / "poly8")).resolve()
 TARGETS = ("virtual", "c64", "qemu68k")
 LEVELS = ("-O0", "-O2", "-Os")
 TIMEOUT_S = 120  # only so that a hang fails
+
+# Some tests use the modules in tools/, which they import after this one.
+sys.path.append(str(ROOT / "tools"))
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")

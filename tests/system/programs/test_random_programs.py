@@ -2,7 +2,7 @@
 import sys
 
 from harness import ROOT, ProgramTest, call
-from interrupted import RUN_BATCH
+from harness.interrupted import RUN_BATCH
 
 COUNT = 200
 PER_CALL = 50  # so that each ends well within the harness's time limit
