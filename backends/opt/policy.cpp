@@ -77,15 +77,15 @@ int wordwiseSize(const Function& function, const Instruction& instruction) {
 
 Policy::Policy(const Module& module, Growth growth)
     : forSpeed(module.settings.optimization == Optimization::Speed),
-      generous(forSpeed && growth == Growth::Generous),
-      bytewise(module.machine.is6502()),
+      mayGrow(forSpeed && growth == Growth::Budgeted),
+      eightBit(module.machine.is6502()),
       interpreted(module.machine.cpu == Cpu::Vm),
-      narrowest(bytewise      ? Type::I8
-                : interpreted ? Type::I32
-                              : Type::I16) {}
+      narrowestCheapType(eightBit      ? Type::I8
+                         : interpreted ? Type::I32
+                                       : Type::I16) {}
 
 int Policy::sizeOf(const Function& function, const Instruction& instruction) const {
-    return bytewise ? bytewiseSize(function, instruction) : wordwiseSize(function, instruction);
+    return eightBit ? bytewiseSize(function, instruction) : wordwiseSize(function, instruction);
 }
 
 int Policy::sizeOf(const Function& function, BlockId block) const {
@@ -116,12 +116,12 @@ int Policy::timeOf(const Function& function, BlockId block) const {
 }
 
 int Policy::sizeOfDirect(Type type, Op access) const {
-    return bytewise ? widthOf(type) * (access == Op::Store ? 4 : 3) : 5;
+    return eightBit ? widthOf(type) * (access == Op::Store ? 4 : 3) : 5;
 }
 
-int Policy::loopTestTime() const { return bytewise ? 3 : 4; }
+int Policy::loopTestTime() const { return eightBit ? 3 : 4; }
 
-int Policy::callTime() const { return bytewise ? 8 : 14; }
+int Policy::callTime() const { return eightBit ? 8 : 14; }
 
 size_t instructionCount(const Function& function) {
     size_t count = 0;

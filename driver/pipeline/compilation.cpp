@@ -8,6 +8,7 @@
 #include "backends/bytecode/generate.hpp"
 #include "backends/m68k/generate.hpp"
 #include "backends/mos6502/generate.hpp"
+#include "backends/mos6502/prepare/prepare.hpp"
 #include "backends/opt/optimize.hpp"
 #include "driver/pipeline/test_selector.hpp"
 #include "frontend/syntax/loader.hpp"
@@ -82,6 +83,10 @@ bool isFarTooLarge(const ir::Module& module) {
     for (const ir::FunctionId id : module.functionIds())
         for (const ir::BlockId block : module[id].blockIds()) operations += module[id][block].code.size();
     return module.machine.is6502() && operations > UINT16_MAX;
+}
+
+const opt::CpuPasses& cpuPassesFor(const Machine& machine) {
+    return machine.is6502() ? mos6502::preparePasses() : opt::noCpuPasses();
 }
 
 bool canFailCheck(const ir::Module& module) {
@@ -161,7 +166,7 @@ bool Compilation::advanceTo(Stage goal) {
         if (stage == Stage::Checked) check();
         if (stage == Stage::Lowered) lower(diagnostics);
         if (stage == Stage::Optimized) {
-            opt::optimize(lowered.module);
+            opt::optimize(lowered.module, cpuPassesFor(machine));
             log.phaseEnded("optimize");
         }
         if (stage == Stage::Generated) generateToFit();
@@ -225,7 +230,7 @@ void Compilation::generateToFit() {
         settings.optimization = level;
         Diagnostics repeated;
         lower(repeated);
-        opt::optimize(lowered.module, opt::Growth::Modest);
+        opt::optimize(lowered.module, cpuPassesFor(machine), opt::Growth::None);
         attempt = {};
         fits = generate(attempt);
     }

@@ -9,8 +9,9 @@
 #include "backends/analysis/function/uses.hpp"
 #include "backends/ir/edit.hpp"
 #include "backends/m68k/passes.hpp"
-#include "backends/opt/passes.hpp"
-#include "backends/opt/rewrite/cursor.hpp"
+#include "backends/opt/rewrite/blocks.hpp"
+#include "backends/opt/rewrite/inserter.hpp"
+#include "backends/opt/simplify/dead_code.hpp"
 
 namespace poly8::m68k {
 namespace {
@@ -20,7 +21,7 @@ using ir::BlockId;
 using ir::Op;
 using ir::Type;
 using ir::ValueId;
-using opt::Cursor;
+using opt::Inserter;
 
 constexpr size_t kMostPointers = 5;  // in one loop; other accesses stay indexed
 constexpr int kDeepestExpression = 6;
@@ -109,7 +110,7 @@ public:
             return;
         const ValueId start = trips ? function.constant(Type::I16, *trips - 1) : tripsLessOne();
         const ValueId left = opt::addPhi(function, loop.header, Type::I16);
-        Cursor cursor = Cursor::atEnd(function, exit->block);
+        Inserter cursor = Inserter::atEnd(function, exit->block);
         const ValueId next = cursor.plus(left, -1);
         const bool firstStays = function[exit->block].successors[0] != exit->exit;
         const ValueId test =
@@ -264,7 +265,7 @@ private:
 
     ValueId startOf(ir::SymbolId symbol, const std::map<ValueId, int64_t>& factors,
                     const analysis::Induction& induction, int64_t offset) {
-        Cursor cursor = Cursor::atEnd(function, preheader);
+        Inserter cursor = Inserter::atEnd(function, preheader);
         std::vector<ValueId> terms;
         for (const auto& [value, factor] : factors) {
             ValueId term = value == induction.phi ? induction.start : value;
@@ -313,7 +314,7 @@ private:
             const std::vector<ValueId>& code = function[function[stepper->first].block].code;
             before = *(std::ranges::find(code, stepper->first) + (stride > 0 ? 1 : 0));
         }
-        const ValueId next = Cursor::before(function, before).plus(pointer, stride);
+        const ValueId next = Inserter::before(function, before).plus(pointer, stride);
         connect(pointer, start, next);
         const ValueId zero = function.constant(Type::I8, 0);
         // From now on a pointer does reach it.
@@ -356,7 +357,7 @@ private:
     }
 
     ValueId tripsLessOne() {
-        Cursor cursor = Cursor::atEnd(function, preheader);
+        Inserter cursor = Inserter::atEnd(function, preheader);
         auto [from, to] = std::pair(exit->induction.start, exit->limit);
         if (*exit->induction.stride < 0) std::swap(from, to);
         const int64_t tested = exit->testsNext ? 1 : 0;
@@ -401,7 +402,7 @@ void addPreheaders(ir::Function& function) {
 void rewriteLoops(ir::Module& module, ir::Function& function) {
     if (analysis::Loops(function, analysis::Dominators(function)).all().empty()) return;
     addPreheaders(function);
-    const opt::Policy policy(module, opt::Growth::Modest);
+    const opt::Policy policy(module, opt::Growth::None);
     for (const auto pass : {&LoopRewriter::makePointers, &LoopRewriter::countDown}) {
         const Analyses analyses(module, function);
         for (const analysis::Loop& loop : analyses.loops.all())

@@ -11,7 +11,9 @@
 #include "backends/ir/edit.hpp"
 #include "backends/ir/reorder.hpp"
 #include "backends/m68k/passes.hpp"
-#include "backends/opt/rewrite/cursor.hpp"
+#include "backends/opt/rewrite/blocks.hpp"
+#include "backends/opt/rewrite/inserter.hpp"
+#include "backends/opt/rewrite/replacements.hpp"
 
 namespace poly8::m68k {
 namespace {
@@ -73,7 +75,7 @@ std::vector<Doubtful> findDoubtful(const ir::Module& module, const ir::Function&
 // Adds the accesses of single bytes that stand for one wider access.
 class Bytewise {
 public:
-    Bytewise(const ir::Module& whole, ir::Function& code, ValueId access, opt::Cursor where)
+    Bytewise(const ir::Module& whole, ir::Function& code, ValueId access, opt::Inserter where)
         : module(whole), function(code), original(code[access]), cursor(where) {}
 
     ValueId add() {
@@ -116,11 +118,11 @@ private:
     const ir::Module& module;
     ir::Function& function;
     const ir::Instruction original;
-    opt::Cursor cursor;
+    opt::Inserter cursor;
 };
 
 // Gives a bool. Only the lowest bit counts, so the terms are combined as bytes.
-ValueId testOdd(const ir::Module& module, ir::Function& function, opt::Cursor cursor, const ir::Instruction access) {
+ValueId testOdd(const ir::Module& module, ir::Function& function, opt::Inserter cursor, const ir::Instruction access) {
     std::vector<ValueId> terms{access.operands[ir::kBase], access.operands[ir::kIndex]};
     int64_t offset = access.immediate;
     if (access.symbol != ir::SymbolId::None) {
@@ -155,15 +157,15 @@ std::vector<BlockId> branchOnAddress(const ir::Module& module, ir::Function& fun
     const BlockId odd = opt::addJumpBlock(function, access);
     ir::setSuccessors(function, odd, {rest});
 
-    const ValueId isOdd = testOdd(module, function, opt::Cursor::atEnd(function, head), function[access]);
+    const ValueId isOdd = testOdd(module, function, opt::Inserter::atEnd(function, head), function[access]);
     ir::setSuccessors(function, head, {odd, even});
     function[function.terminator(head)].op = Op::Branch;
     function[function.terminator(head)].operands = {isOdd};
 
     ir::Instruction aligned = function[access];
     aligned.flags |= ir::Aligned;
-    const ValueId whole = opt::Cursor::atEnd(function, even).add(std::move(aligned));
-    const ValueId joined = Bytewise(module, function, access, opt::Cursor::atEnd(function, odd)).add();
+    const ValueId whole = opt::Inserter::atEnd(function, even).add(std::move(aligned));
+    const ValueId joined = Bytewise(module, function, access, opt::Inserter::atEnd(function, odd)).add();
 
     ValueId result = whole;
     if (function[access].op == Op::Load) {
@@ -191,7 +193,7 @@ void splitOddAccesses(const ir::Module& module, ir::Function& function) {
             const std::vector<BlockId> made = branchOnAddress(module, function, access, replacements);
             after.insert(after.end(), made.rbegin(), made.rend());
         } else {
-            const opt::Cursor cursor = opt::Cursor::before(function, access);
+            const opt::Inserter cursor = opt::Inserter::before(function, access);
             replacements.replace(access, Bytewise(module, function, access, cursor).add());
         }
     }

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "backends/opt/rewrite/cursor.hpp"
+#include "backends/opt/rewrite/inserter.hpp"
 
 namespace poly8::opt {
 namespace {
@@ -40,13 +40,13 @@ bool turnJumpsIntoCalls(Module& module, Function& function) {
         if (function[jump].op != Op::Goto) continue;
         const std::vector<Slot>& slots = function.signature.results;
         module.signatures.push_back({.results = slots});
-        Cursor cursor = Cursor::before(function, jump);
-        const ValueId call = cursor.add({.op = Op::CallIndirect,
-                                         .immediate = std::ssize(module.signatures) - 1,
-                                         .operands = function[jump].operands});
+        Inserter inserter = Inserter::before(function, jump);
+        const ValueId call = inserter.add({.op = Op::CallIndirect,
+                                           .immediate = std::ssize(module.signatures) - 1,
+                                           .operands = function[jump].operands});
         std::vector<ValueId> results;
         for (const Slot& slot : slots)
-            results.push_back(cursor.add(
+            results.push_back(inserter.add(
                 {.op = Op::Result, .type = slot.type, .immediate = std::ssize(results), .operands = {call}}));
         function[jump].op = Op::Return;
         function[jump].operands = results;

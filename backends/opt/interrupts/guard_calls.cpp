@@ -7,14 +7,15 @@
 
 #include "backends/analysis/function/control_flow.hpp"
 #include "backends/ir/edit.hpp"
-#include "backends/opt/rewrite/cursor.hpp"
+#include "backends/opt/rewrite/blocks.hpp"
+#include "backends/opt/rewrite/inserter.hpp"
 
 namespace poly8::opt {
 namespace {
 
-class Inserter {
+class GuardCalls {
 public:
-    Inserter(Module& module, const Routes& routes, Guard& guard, const Gate& gate)
+    GuardCalls(Module& module, const Routes& routes, Guard& guard, const Gate& gate)
         : module(module), routes(routes), guard(guard), gate(gate), function(module[gate.function]) {}
 
     void run() {
@@ -30,7 +31,7 @@ public:
         const BlockId first = function[start].block;
         const Dominators dominators(function);
         const std::vector<bool> follows = blocksAfter(function, first);
-        call(Cursor::before(function, start), guard.savers);
+        call(Inserter::before(function, start), guard.savers);
         for (const BlockId block : function.blockIds()) {
             if ((block != first && !follows[index(block)]) || !function[block].successors.empty()) continue;
             surround(function.terminator(block));
@@ -42,9 +43,9 @@ private:
     // Assembly that control can leave or enter runs outside the guard.
     void surround(ValueId value) {
         const Op op = function[value].op;
-        if (op == Op::Goto) call(Cursor::before(function, value), guard.restorers);
+        if (op == Op::Goto) call(Inserter::before(function, value), guard.restorers);
         if (op == Op::Return) {
-            const std::vector<ValueId> results = call(Cursor::before(function, value), guard.restorers,
+            const std::vector<ValueId> results = call(Inserter::before(function, value), guard.restorers,
                                                       function.signature.results, function[value].operands);
             function[value].operands = results;
         }
@@ -54,8 +55,8 @@ private:
             return module[piece].flow.leaves() || gate.pieces.contains(piece);
         };
         if (std::ranges::none_of(pieces, isBreak)) return;
-        call(Cursor::before(function, value), guard.restorers);
-        if (module[pieces.back()].flow.fallsThrough) call(Cursor::after(function, value), guard.savers);
+        call(Inserter::before(function, value), guard.restorers);
+        if (module[pieces.back()].flow.fallsThrough) call(Inserter::after(function, value), guard.savers);
     }
 
     void saveAtStart() {
@@ -67,7 +68,7 @@ private:
             slots.push_back(function.signature.parameters[function[value].immediate]);
         }
         const std::vector<ValueId> passed =
-            call(Cursor::atStart(function, BlockId::Entry), guard.savers, slots, parameters);
+            call(Inserter::atStart(function, BlockId::Entry), guard.savers, slots, parameters);
         if (passed.empty()) return;
 
         std::vector<ValueId> replacements(function.values.size(), ValueId::None);
@@ -84,15 +85,15 @@ private:
             function[entry].label = std::exchange(function[block].label, SymbolId::None);
             block = entry;
         }
-        call(Cursor::atStart(function, block), guard.savers);
+        call(Inserter::atStart(function, block), guard.savers);
     }
 
     // Gives the values as they come back.
-    std::vector<ValueId> call(Cursor cursor, std::vector<FunctionId>& routines, const std::vector<Slot>& slots = {},
+    std::vector<ValueId> call(Inserter inserter, std::vector<FunctionId>& routines, const std::vector<Slot>& slots = {},
                               std::vector<ValueId> values = {}) {
-        const ValueId made = cursor.add({.op = Op::Call, .symbol = routineFor(routines, slots), .operands = values});
+        const ValueId made = inserter.add({.op = Op::Call, .symbol = routineFor(routines, slots), .operands = values});
         for (size_t at = 0; at < values.size(); ++at)
-            values[at] = cursor.add(
+            values[at] = inserter.add(
                 {.op = Op::Result, .type = slots[at].type, .immediate = static_cast<int64_t>(at), .operands = {made}});
         return values;
     }
@@ -126,8 +127,8 @@ private:
 }  // namespace
 
 void addGuardCalls(Module& module, const Routes& routes, Guard& guard, const Gate& gate, ValueId start) {
-    Inserter inserter(module, routes, guard, gate);
-    start == ValueId::None ? inserter.run() : inserter.runFrom(start);
+    GuardCalls calls(module, routes, guard, gate);
+    start == ValueId::None ? calls.run() : calls.runFrom(start);
 }
 
 }  // namespace poly8::opt

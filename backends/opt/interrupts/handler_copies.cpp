@@ -4,7 +4,7 @@
 #include <map>
 
 #include "backends/ir/edit.hpp"
-#include "backends/opt/rewrite/duplicator.hpp"
+#include "backends/opt/rewrite/clone.hpp"
 
 namespace poly8::opt {
 namespace {

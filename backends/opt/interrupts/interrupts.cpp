@@ -8,7 +8,9 @@
 #include "backends/opt/interrupts/scratch.hpp"
 #include "backends/opt/interrupts/shared_variables.hpp"
 #include "backends/opt/interrupts/whole_loads.hpp"
-#include "backends/opt/rewrite/cursor.hpp"
+#include "backends/opt/program/prune.hpp"
+#include "backends/opt/rewrite/replacements.hpp"
+#include "backends/opt/simplify/simplify_function.hpp"
 
 namespace poly8::opt {
 namespace {
@@ -108,7 +110,7 @@ void Interrupts::settleContention(const Threads* threads) {
         for (const ValueId load : values)
             replacements.replace(load, function.constant(Type::I8, contended.count(function[load].symbol)));
         replacements.apply();
-        tidy(context, function);
+        simplifyFunction(context, function);
     }
     pruneSymbols(module);
 }

@@ -1,8 +1,8 @@
 // Keeps interrupt handlers and the code that they interrupt apart. docs/interrupts.md says what a program can count on.
 #pragma once
 
+#include "backends/opt/context.hpp"
 #include "backends/opt/interrupts/guards.hpp"
-#include "backends/opt/passes.hpp"
 
 namespace poly8::opt {
 

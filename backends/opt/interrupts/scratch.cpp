@@ -208,10 +208,10 @@ private:
                                           .traits = Volatile,
                                           .size = 1});
 
-        addToByte(module, function, Cursor::atStart(function, BlockId::Entry), entry->second, 1);
+        addToByte(module, function, Inserter::atStart(function, BlockId::Entry), entry->second, 1);
         for (const BlockId block : function.blockIds())
             if (const Op op = function[function.terminator(block)].op; op == Op::Return || op == Op::Goto)
-                addToByte(module, function, Cursor::atEnd(function, block), entry->second, -1);
+                addToByte(module, function, Inserter::atEnd(function, block), entry->second, -1);
         return entry->second;
     }
 

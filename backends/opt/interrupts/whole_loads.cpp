@@ -118,7 +118,7 @@ private:
     void countRuns(const Gate& gate) {
         Function& function = module[gate.function];
         if (!function.is(Pinned))
-            return addToByte(module, function, Cursor::atStart(function, BlockId::Entry), counter, 1);
+            return addToByte(module, function, Inserter::atStart(function, BlockId::Entry), counter, 1);
         const auto isCompiled = [&](ValueId value) {
             const Instruction& instruction = function[value];
             return isAccess(instruction) ||
@@ -127,7 +127,7 @@ private:
         for (const BlockId block : gate.blocks(module))
             if (const auto first = std::ranges::find_if(function[block].code, isCompiled);
                 first != function[block].code.end())
-                addToByte(module, function, Cursor::before(function, *first), counter, 1);
+                addToByte(module, function, Inserter::before(function, *first), counter, 1);
     }
 
     void protect(Function& function, const std::vector<Reading>& readings) {
@@ -164,9 +164,10 @@ private:
         const BlockId loop = splitBlock(function, function[reading.first].block, positionOf(reading.first));
         const BlockId rest = splitBlock(function, loop, positionOf(reading.last) + 1);
 
-        const ValueId before = Cursor::atStart(function, loop).add(loadByte(module, function, counter));
-        Cursor cursor = Cursor::atEnd(function, loop);
-        const ValueId changed = cursor.add(Op::Ne, Type::I8, {before, cursor.add(loadByte(module, function, counter))});
+        const ValueId before = Inserter::atStart(function, loop).add(loadByte(module, function, counter));
+        Inserter inserter = Inserter::atEnd(function, loop);
+        const ValueId changed =
+            inserter.add(Op::Ne, Type::I8, {before, inserter.add(loadByte(module, function, counter))});
         Instruction& branch = function[function.terminator(loop)];
         branch.op = Op::Branch;
         branch.operands = {changed};
@@ -186,13 +187,13 @@ private:
 
 }  // namespace
 
-void addToByte(const Module& module, Function& function, Cursor cursor, SymbolId variable, int64_t step) {
+void addToByte(const Module& module, Function& function, Inserter inserter, SymbolId variable, int64_t step) {
     Instruction access = loadByte(module, function, variable);
-    const ValueId sum = cursor.plus(cursor.add(access), step);
+    const ValueId sum = inserter.plus(inserter.add(access), step);
     access.op = Op::Store;
     access.type = Type::Void;
     access.operands.push_back(sum);
-    cursor.add(access);
+    inserter.add(access);
 }
 
 void keepLoadsWhole(Module& module, const Handlers& handlers, const Threads& threads) {

@@ -3,13 +3,13 @@
 #pragma once
 
 #include "backends/opt/interrupts/threads.hpp"
-#include "backends/opt/rewrite/cursor.hpp"
+#include "backends/opt/rewrite/inserter.hpp"
 
 namespace poly8::opt {
 
 void keepLoadsWhole(Module& module, const Handlers& handlers, const Threads& threads);
 
 // Adds the instructions that step a Volatile counter.
-void addToByte(const Module& module, Function& function, Cursor cursor, SymbolId variable, int64_t step);
+void addToByte(const Module& module, Function& function, Inserter inserter, SymbolId variable, int64_t step);
 
 }  // namespace poly8::opt

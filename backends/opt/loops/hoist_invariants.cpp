@@ -1,9 +1,12 @@
 // Moves before a loop what gives the same value on every trip. Inner loops come first, so a value can leave several.
+#include "backends/opt/loops/hoist_invariants.hpp"
+
 #include <algorithm>
 
 #include "backends/ir/edit.hpp"
-#include "backends/opt/loops/shaped_loops.hpp"
-#include "backends/opt/rewrite/cursor.hpp"
+#include "backends/opt/loops/canonical_loops.hpp"
+#include "backends/opt/loops/loop_writes.hpp"
+#include "backends/opt/rewrite/blocks.hpp"
 
 namespace poly8::opt {
 namespace {
@@ -16,7 +19,7 @@ constexpr uint32_t kPage = 256;
 
 class Hoister {
 public:
-    Hoister(const Context& context, Function& function, const ShapedLoops& shaped, const Loop& loop)
+    Hoister(const Context& context, Function& function, const CanonicalLoops& shaped, const Loop& loop)
         : context(context),
           policy(context.policy),
           function(function),
@@ -37,7 +40,7 @@ public:
                 if (function[id].block != block || !isWorthMoving(function[id]) || !canMove(id, kDeepestTree)) continue;
                 const bool extendsTree = std::ranges::any_of(
                     function[id].operands, [&](ValueId operand) { return function[operand].block == preheader; });
-                if (!policy.bytewise && !policy.interpreted && !extendsTree && ++held > kMostHeldValues &&
+                if (!policy.eightBit && !policy.interpreted && !extendsTree && ++held > kMostHeldValues &&
                     !isCostly(function[id]))
                     continue;
                 move(id);
@@ -56,7 +59,7 @@ private:
         if (has(instruction.op, Compares) || instruction.type == Type::Void) return false;
         if (policy.interpreted) return instruction.op != Op::ZExt;
         if (!policy.forSpeed) return isCostly(instruction);
-        if (policy.bytewise && instruction.op == Op::Load) return !isDirect(function, instruction);
+        if (policy.eightBit && instruction.op == Op::Load) return !isDirect(function, instruction);
         return policy.sizeOf(function, instruction) > 0;
     }
 
@@ -104,7 +107,7 @@ private:
     const Context& context;
     const Policy& policy;
     Function& function;
-    const ShapedLoops& shaped;
+    const CanonicalLoops& shaped;
     const Loop& loop;
     const BlockId preheader;
     const LoopWrites writes;
@@ -114,7 +117,7 @@ private:
 
 }  // namespace
 
-bool hoistInvariants(const Context& context, Function& function, const ShapedLoops& shaped) {
+bool hoistInvariants(const Context& context, Function& function, const CanonicalLoops& shaped) {
     const std::vector<Loop>& loops = shaped.loops.all();
     std::vector<uint32_t> heights(loops.size());
     bool changed = false;

@@ -1,11 +1,13 @@
 // Keeps a variable in a value while a loop runs: it is loaded before the loop, and stored on the ways out. Around a
 // rare call that uses it, it goes back to memory.
+#include "backends/opt/loops/promote_in_loops.hpp"
+
 #include <algorithm>
 #include <map>
 
 #include "backends/ir/edit.hpp"
-#include "backends/opt/loops/shaped_loops.hpp"
-#include "backends/opt/rewrite/cursor.hpp"
+#include "backends/opt/loops/canonical_loops.hpp"
+#include "backends/opt/rewrite/inserter.hpp"
 #include "backends/opt/rewrite/slots.hpp"
 
 namespace poly8::opt {
@@ -17,7 +19,7 @@ constexpr size_t kMostExits = 6;
 
 class LoopPromoter {
 public:
-    LoopPromoter(const Context& context, Function& function, const ShapedLoops& shaped)
+    LoopPromoter(const Context& context, Function& function, const CanonicalLoops& shaped)
         : context(context), function(function), shaped(shaped), taken(function.values.size()) {}
 
     bool run() {
@@ -112,26 +114,26 @@ private:
         load.op = Op::Load;
         load.operands.resize(2);
         MemorySlot slot{plan.accesses, function.constant(load.type, 0)};
-        const auto copy = [&](Cursor cursor, bool toMemory) {
+        const auto copy = [&](Inserter inserter, bool toMemory) {
             Instruction store = load;
             store.op = Op::Store;
             store.type = Type::Void;
-            const ValueId loaded = store.operands.emplace_back(cursor.add(load));
-            const ValueId stored = cursor.add(std::move(store));
+            const ValueId loaded = store.operands.emplace_back(inserter.add(load));
+            const ValueId stored = inserter.add(std::move(store));
             slot.accesses.push_back(toMemory ? loaded : stored);
         };
-        copy(Cursor::atEnd(function, shaped.preheader(*plan.loop)), false);
+        copy(Inserter::atEnd(function, shaped.preheader(*plan.loop)), false);
         for (const ValueId call : plan.calls) {
-            copy(Cursor::before(function, call), true);
-            copy(Cursor::after(function, call), false);
+            copy(Inserter::before(function, call), true);
+            copy(Inserter::after(function, call), false);
         }
-        for (const Edge& exit : plan.exits) copy(Cursor::atStart(function, blockOn(exit)), true);
+        for (const Edge& exit : plan.exits) copy(Inserter::atStart(function, blockOn(exit)), true);
         return slot;
     }
 
     const Context& context;
     Function& function;
-    const ShapedLoops& shaped;
+    const CanonicalLoops& shaped;
     std::vector<bool> taken;  // by an outer loop
     std::vector<Plan> plans;
     std::map<Edge, BlockId> exitBlocks;
@@ -139,7 +141,7 @@ private:
 
 }  // namespace
 
-bool promoteInLoops(const Context& context, Function& function, const ShapedLoops& loops) {
+bool promoteInLoops(const Context& context, Function& function, const CanonicalLoops& loops) {
     return LoopPromoter(context, function, loops).run();
 }
 

@@ -1,6 +1,8 @@
 // A loop that is tested at the top gets a copy of the test before it, and is then tested at the bottom.
+#include "backends/opt/loops/rotate_loops.hpp"
+
 #include "backends/ir/edit.hpp"
-#include "backends/opt/loops/shaped_loops.hpp"
+#include "backends/opt/loops/canonical_loops.hpp"
 #include "backends/opt/rewrite/duplicator.hpp"
 #include "backends/opt/scalar/edge_outcome.hpp"
 
@@ -11,7 +13,7 @@ constexpr int kLargestTest = 16;  // bytes
 
 }  // namespace
 
-bool rotateLoops(const Context& context, Function& function, const ShapedLoops& shaped) {
+bool rotateLoops(const Context& context, Function& function, const CanonicalLoops& shaped) {
     std::vector<std::pair<const Loop*, BlockId>> chosen;
     for (const Loop& loop : shaped.loops.all()) {
         const auto leaves = [&](BlockId block) {
@@ -19,13 +21,13 @@ bool rotateLoops(const Context& context, Function& function, const ShapedLoops& 
             return function[function.terminator(block)].op == Op::Branch &&
                    shaped.loops.contains(loop, targets[0]) != shaped.loops.contains(loop, targets[1]);
         };
-        if (!leaves(loop.header) || leaves(ShapedLoops::latch(loop))) continue;
+        if (!leaves(loop.header) || leaves(CanonicalLoops::latch(loop))) continue;
         const std::vector<BlockId>& targets = function[loop.header].successors;
         const BlockId body = targets[shaped.loops.contains(loop, targets[0]) ? 0 : 1];
         const int size = sizeWithoutTest(context.policy, function, loop.header);
-        if (size > (context.policy.generous ? kLargestTest : 0) || function[body].predecessors.size() != 1) continue;
+        if (size > (context.policy.mayGrow ? kLargestTest : 0) || function[body].predecessors.size() != 1) continue;
         const BlockId first = outcomeFrom(function, shaped.ranges(), shaped.preheader(loop), loop.header);
-        if (first != BlockId::None || context.policy.generous) chosen.emplace_back(&loop, first);
+        if (first != BlockId::None || context.policy.mayGrow) chosen.emplace_back(&loop, first);
     }
     Duplicator duplicator(function);
     for (const auto& [loop, first] : chosen) {

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "backends/ir/edit.hpp"
+#include "backends/opt/rewrite/blocks.hpp"
 
 namespace poly8::opt {
 namespace {
@@ -17,7 +18,7 @@ bool isTooNarrowToWrap(int64_t least, int64_t most, int64_t stride, Type type) {
 
 }  // namespace
 
-Strides::Strides(const Module& module, Function& function, const ShapedLoops& shaped, const Loop& loop)
+Strides::Strides(const Module& module, Function& function, const CanonicalLoops& shaped, const Loop& loop)
     : module(module),
       function(function),
       shaped(shaped),
@@ -128,21 +129,21 @@ ValueId Strides::firstAddress(ValueId id) {
     const ValueId offset = first(access.operands[kIndex]);
     const ValueId fixed = access.symbol == SymbolId::None ? function.constant(pointer, access.immediate)
                                                           : function.address(pointer, access.symbol, access.immediate);
-    Cursor cursor = beforeLoop();
-    return cursor.binary(Op::Add, cursor.binary(Op::Add, base, cursor.resize(offset, pointer)), fixed);
+    Inserter inserter = beforeLoop();
+    return inserter.binary(Op::Add, inserter.binary(Op::Add, base, inserter.resize(offset, pointer)), fixed);
 }
 
 // The steps after the first trip always fit the counter's type.
 ValueId Strides::trips(Type type) {
     if (loop.tripCount) return function.constant(type, *loop.tripCount);
     const Induction& counter = counted->induction;
-    Cursor cursor = beforeLoop();
-    const ValueId distance = counter.stride == 1 ? cursor.binary(Op::Sub, counted->limit, counter.start)
-                                                 : cursor.binary(Op::Sub, counter.start, counted->limit);
-    return cursor.plus(cursor.resize(cursor.plus(distance, counted->testsNext ? -1 : 0), type), 1);
+    Inserter inserter = beforeLoop();
+    const ValueId distance = counter.stride == 1 ? inserter.binary(Op::Sub, counted->limit, counter.start)
+                                                 : inserter.binary(Op::Sub, counter.start, counted->limit);
+    return inserter.plus(inserter.resize(inserter.plus(distance, counted->testsNext ? -1 : 0), type), 1);
 }
 
-ValueId Strides::addCounter(ValueId start, int64_t step, Cursor where, ValueId* next) {
+ValueId Strides::addCounter(ValueId start, int64_t step, Inserter where, ValueId* next) {
     const Type type = function[start].type;
     const ValueId sum = where.binary(Op::Add, start, function.constant(type, step));
     const ValueId phi = addPhi(function, loop.header, type);
@@ -154,7 +155,7 @@ ValueId Strides::addCounter(ValueId start, int64_t step, Cursor where, ValueId* 
 }
 
 void Strides::stayWhile(const Condition& condition) {
-    const ValueId test = Cursor::atEnd(function, counted->block).add(comparisonFor(condition));
+    const ValueId test = Inserter::atEnd(function, counted->block).add(comparisonFor(condition));
     function[function.terminator(counted->block)].operands = {test};
     std::vector<BlockId>& targets = function[counted->block].successors;
     if (targets[0] == counted->exit) std::swap(targets[0], targets[1]);

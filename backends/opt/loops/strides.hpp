@@ -5,14 +5,14 @@
 #include <unordered_map>
 
 #include "backends/analysis/function/induction.hpp"
-#include "backends/opt/loops/shaped_loops.hpp"
-#include "backends/opt/rewrite/cursor.hpp"
+#include "backends/opt/loops/canonical_loops.hpp"
+#include "backends/opt/rewrite/inserter.hpp"
 
 namespace poly8::opt {
 
 class Strides {
 public:
-    Strides(const Module& module, Function& function, const ShapedLoops& shaped, const Loop& loop);
+    Strides(const Module& module, Function& function, const CanonicalLoops& shaped, const Loop& loop);
 
     // 0 for what the loop does not change. The value wraps as its type does.
     std::optional<int64_t> of(ValueId value);
@@ -28,12 +28,12 @@ public:
     ValueId trips(Type type);  // which wraps to 0 if it is one more than the type holds
 
     // A new counter. Its step is added at `where`, which every trip passes, and `next` receives the sum.
-    ValueId addCounter(ValueId start, int64_t step, Cursor where, ValueId* next = nullptr);
+    ValueId addCounter(ValueId start, int64_t step, Inserter where, ValueId* next = nullptr);
     // Replaces the test of the counted exit.
     void stayWhile(const Condition& condition);
     void stayUnlessEqual(ValueId value, ValueId limit) { stayWhile({Relation::NotEqual, value, limit}); }
-    Cursor beforeLoop() const { return Cursor::atEnd(function, shaped.preheader(loop)); }
-    Cursor endOfTrip() const { return Cursor::beforeTest(function, ShapedLoops::latch(loop)); }
+    Inserter beforeLoop() const { return Inserter::atEnd(function, shaped.preheader(loop)); }
+    Inserter endOfTrip() const { return Inserter::beforeTest(function, CanonicalLoops::latch(loop)); }
 
 private:
     struct Motion {
@@ -48,7 +48,7 @@ private:
 
     const Module& module;
     Function& function;
-    const ShapedLoops& shaped;
+    const CanonicalLoops& shaped;
     const Loop& loop;
     std::optional<CountedExit> counted;
     std::unordered_map<ValueId, std::optional<Motion>> motions;

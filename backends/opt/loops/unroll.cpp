@@ -1,5 +1,7 @@
 // Unrolls inner loops whose number of trips is known, or is known to be a multiple of something. The loops of the
 // whole program compete for the budget by the time that they gain for each byte.
+#include "backends/opt/loops/unroll.hpp"
+
 #include <algorithm>
 #include <bit>
 #include <map>
@@ -7,7 +9,7 @@
 
 #include "backends/analysis/function/induction.hpp"
 #include "backends/ir/edit.hpp"
-#include "backends/opt/loops/shaped_loops.hpp"
+#include "backends/opt/loops/canonical_loops.hpp"
 #include "backends/opt/loops/strides.hpp"
 #include "backends/opt/rewrite/duplicator.hpp"
 
@@ -37,7 +39,7 @@ struct Costs {
     double foldedTime = 0;  // what that saves
 };
 
-Costs costsOf(const Policy& policy, const Function& function, const ShapedLoops& shaped, const Loop& loop) {
+Costs costsOf(const Policy& policy, const Function& function, const CanonicalLoops& shaped, const Loop& loop) {
     Costs costs;
     std::set<ValueId> known;
     const auto isKnown = [&](ValueId id) { return has(function[id].op, Floating) || known.contains(id); };
@@ -72,7 +74,7 @@ bool doesWork(const Function& function, const Loop& loop) {
 }
 
 // A number that divides the loop's trips.
-uint64_t tripDivisor(const ShapedLoops& shaped, const Loop& loop, const CountedExit& exit) {
+uint64_t tripDivisor(const CanonicalLoops& shaped, const Loop& loop, const CountedExit& exit) {
     if (loop.tripCount) return *loop.tripCount;
     if (exit.relation != Relation::NotEqual || !exit.testsNext || std::abs(exit.induction.stride.value_or(0)) != 1)
         return 1;
@@ -81,11 +83,11 @@ uint64_t tripDivisor(const ShapedLoops& shaped, const Loop& loop, const CountedE
     return uint64_t{1} << std::min(std::countr_one(apply(Op::Sub, start.type, ranges.of(exit.limit), start).zeros), 7);
 }
 
-void assess(const Policy& policy, const Function& function, const ShapedLoops& shaped, const Loop& loop, Unrolling how,
-            Candidate& candidate) {
+void assess(const Policy& policy, const Function& function, const CanonicalLoops& shaped, const Loop& loop,
+            Unrolling how, Candidate& candidate) {
     const Costs costs = costsOf(policy, function, shaped, loop);
     const double trips = shaped.runsOf(loop.header);
-    if (how == Unrolling::Whole) {
+    if (how == Unrolling::Full) {
         if (!loop.tripCount || *loop.tripCount > kMostWholeCopies) return;
         const int size = static_cast<int>(*loop.tripCount) * costs.foldedSize;
         if (size > kLargestWhole) return;
@@ -103,7 +105,7 @@ void assess(const Policy& policy, const Function& function, const ShapedLoops& s
         if (divisor % copies != 0 || static_cast<int>(copies) * size > kLargestPartial ||
             (candidate.copies > 2 && size > 4 * test))
             continue;
-        if (candidate.copies >= 4 && policy.bytewise) break;
+        if (candidate.copies >= 4 && policy.eightBit) break;
         candidate.copies = copies;
         candidate.growth = static_cast<int>(copies - 1) * size;
         candidate.gain = trips * test * static_cast<double>(copies - 1) / static_cast<double>(copies);
@@ -112,7 +114,7 @@ void assess(const Policy& policy, const Function& function, const ShapedLoops& s
 
 // A walk over structs of an odd size is at an even address on every other trip. Two trips in one let the 68000 see
 // that.
-void assessForAlignment(const Context& context, Function& function, const ShapedLoops& shaped, const Loop& loop,
+void assessForAlignment(const Context& context, Function& function, const CanonicalLoops& shaped, const Loop& loop,
                         Candidate& candidate) {
     const int size = costsOf(context.policy, function, shaped, loop).size;
     if (size > kLargestPartial || tripDivisor(shaped, loop, candidate.exit) % 2 != 0) return;
@@ -143,7 +145,7 @@ void unroll(Function& function, const Candidate& loop, Unrolling how, Duplicator
         from = duplicator.copyOf(loop.latch);
         if (copy == 1) firstHeader = duplicator.copyOf(header);
     }
-    if (how == Unrolling::Whole) return makeJump(function, loop.exit.block, loop.exit.exit);
+    if (how == Unrolling::Full) return makeJump(function, loop.exit.block, loop.exit.exit);
     std::vector<ValueId> carried;
     for (size_t at = 0, count = phiCount(function, header); at < count; ++at)
         carried.push_back(incoming(function, function[header].code[at], loop.latch));
@@ -156,17 +158,17 @@ void unroll(Function& function, const Candidate& loop, Unrolling how, Duplicator
 
 }  // namespace
 
-Changed unrollLoops(const Context& context, const std::vector<double>& calls, Budget& budget, Unrolling how) {
+ChangedFunctions unrollLoops(const Context& context, const std::vector<double>& calls, Budget& budget, Unrolling how) {
     std::vector<Candidate> candidates;
     for (const FunctionId id : context.module.functionIds()) {
         Function& function = context.module[id];
         if (function.kind != FunctionKind::Code || function.is(Pinned) || !hasCycle(function)) continue;
-        const ShapedLoops shaped(context.module, function);
+        const CanonicalLoops shaped(context.module, function);
         for (const Loop& loop : shaped.loops.all()) {
             const std::optional<CountedExit> exit =
                 loop.innermost ? countedExit(function, shaped.dominators, shaped.loops, loop) : std::nullopt;
             if (!exit || (!doesWork(function, loop) && loop.tripCount != 1)) continue;
-            Candidate candidate{id, loop.blocks, shaped.preheader(loop), ShapedLoops::latch(loop), *exit};
+            Candidate candidate{id, loop.blocks, shaped.preheader(loop), CanonicalLoops::latch(loop), *exit};
             if (how == Unrolling::Partial && context.module.machine.wordAlignment() != 1)
                 assessForAlignment(context, function, shaped, loop, candidate);
             else
@@ -183,7 +185,7 @@ Changed unrollLoops(const Context& context, const std::vector<double>& calls, Bu
         Function& function = context.module[candidate.function];
         unroll(function, candidate, how, duplicators.try_emplace(candidate.function, function).first->second);
     }
-    Changed changed;
+    ChangedFunctions changed;
     for (auto& [id, duplicator] : duplicators) {
         if (!duplicator.finish()) removeUnreachableBlocks(context.module[id]);
         changed.push_back(id);

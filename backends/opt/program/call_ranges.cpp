@@ -1,12 +1,14 @@
 // Carries ranges between functions, and records them in the instructions that receive them: from arguments to
 // parameters, from returned values to results, and from all that is stored in a variable to its loads.
+#include "backends/opt/program/call_ranges.hpp"
+
 #include <algorithm>
 #include <optional>
 #include <utility>
 
 #include "backends/analysis/function/ranges.hpp"
+#include "backends/analysis/program/effects.hpp"
 #include "backends/analysis/program/variables.hpp"
-#include "backends/opt/passes.hpp"
 
 namespace poly8::opt {
 namespace {

@@ -1,12 +1,13 @@
 // Calls that pass the same useful constants or addresses get a copy of the callee to themselves, into which
 // simplifySignatures then puts those arguments. So a sub that takes an array indexes it directly.
+#include "backends/opt/program/clone_for_constants.hpp"
+
 #include <algorithm>
 #include <map>
 
 #include "backends/analysis/function/loops.hpp"
-#include "backends/opt/passes.hpp"
 #include "backends/opt/program/constant_gain.hpp"
-#include "backends/opt/rewrite/duplicator.hpp"
+#include "backends/opt/rewrite/clone.hpp"
 
 namespace poly8::opt {
 namespace {

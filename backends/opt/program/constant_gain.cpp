@@ -50,7 +50,7 @@ private:
             return {size / 2, often * size};
         if (instruction.op == Op::CallIndirect && instruction.operands[0] == value)
             return {size / 2, often * policy.callTime()};
-        if (!policy.bytewise) return {};
+        if (!policy.eightBit) return {};
         if (isAccess(instruction) && instruction.operands[kBase] == value) return {1, often * (size - 3)};
         // The other half of a split array, or a comparison with its length that bytes will do for.
         if (instruction.op == Op::Add && depth != 0) return of(user, 0);

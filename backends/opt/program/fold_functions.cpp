@@ -1,9 +1,10 @@
 // Calls of functions that are the same but for their names all go to one of them. Specializations of a generic for
 // types of one size often are. Callees come first, so that their callers can turn out the same too.
+#include "backends/opt/program/fold_functions.hpp"
+
 #include <map>
 
 #include "backends/analysis/function/control_flow.hpp"
-#include "backends/opt/passes.hpp"
 
 namespace poly8::opt {
 namespace {

@@ -1,14 +1,17 @@
 // Inlining. A call is always inlined where that makes the program smaller; others compete for the budget by the time
 // that they gain for each byte.
+#include "backends/opt/program/inline_calls.hpp"
+
 #include <algorithm>
 #include <map>
 #include <utility>
 
 #include "backends/analysis/function/loops.hpp"
 #include "backends/ir/edit.hpp"
-#include "backends/opt/passes.hpp"
 #include "backends/opt/program/constant_gain.hpp"
-#include "backends/opt/rewrite/cursor.hpp"
+#include "backends/opt/rewrite/clone.hpp"
+#include "backends/opt/rewrite/replacements.hpp"
+#include "backends/opt/simplify/simplify_function.hpp"
 
 namespace poly8::opt {
 namespace {
@@ -114,7 +117,7 @@ private:
             for (const ValueId id : copy.code)
                 for (size_t at = 0; at < caller[id].operands.size(); ++at) {
                     ValueId& mapped = values[index(caller[id].operands[at])];
-                    if (mapped == ValueId::None) mapped = import(caller, callee[caller[id].operands[at]]);
+                    if (mapped == ValueId::None) mapped = importConstant(caller, callee[caller[id].operands[at]]);
                     caller[id].operands[at] = mapped;
                 }
         }
@@ -183,7 +186,7 @@ Saving savingOf(ConstantGain& gains, const Function& caller, const Instruction& 
 
 }  // namespace
 
-Changed inlineSmallCalls(const Context& context, const CallGraph& graph) {
+ChangedFunctions inlineSmallCalls(const Context& context, const CallGraph& graph) {
     Module& module = context.module;
     const Policy& policy = context.policy;
     ConstantGain gains(module, policy);
@@ -191,7 +194,7 @@ Changed inlineSmallCalls(const Context& context, const CallGraph& graph) {
     const std::vector<const Unit*> homes = fixedHomes(module);
     const auto isOnlyCall = [&](FunctionId id) { return graph.callCount(id) == 1 && !graph.hasHiddenCallers(id); };
     std::vector<int> chains(module.functions.size());
-    Changed changed;
+    ChangedFunctions changed;
     for (const FunctionId id : graph.calleesFirst()) {
         Function& caller = module[id];
         size_t instructions = instructionCount(caller);
@@ -220,7 +223,7 @@ Changed inlineSmallCalls(const Context& context, const CallGraph& graph) {
         });
         if (!calls.empty()) {
             Splicer(module, caller).inlineAll(calls);
-            if (!isOnlyCall(id)) tidy(context, caller);
+            if (!isOnlyCall(id)) simplifyFunction(context, caller);
             changed.push_back(id);
         }
         callees[index(id)] = describe(context, graph, id);
@@ -228,8 +231,8 @@ Changed inlineSmallCalls(const Context& context, const CallGraph& graph) {
     return changed;
 }
 
-Changed inlineHotCalls(const Context& context, const CallGraph& graph, const std::vector<double>& calls,
-                       Budget& budget) {
+ChangedFunctions inlineHotCalls(const Context& context, const CallGraph& graph, const std::vector<double>& calls,
+                                Budget& budget) {
     struct Site {
         FunctionId caller;
         ValueId call;
@@ -275,7 +278,7 @@ Changed inlineHotCalls(const Context& context, const CallGraph& graph, const std
         grown[index(site.caller)] += site.growth + grown[target];
         ++copies[target];
     }
-    Changed changed;
+    ChangedFunctions changed;
     for (const FunctionId id : graph.calleesFirst()) {
         std::vector<ValueId>& wanted = chosen[index(id)];
         if (wanted.empty()) continue;

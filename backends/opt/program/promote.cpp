@@ -2,14 +2,16 @@
 // offsets, and no load can see what another run of the function stored. In a function that runs only once, that
 // includes globals, but for those that people watch. A Reentrant function's Automatic variables are its own in each
 // run, so they always qualify.
+#include "backends/opt/program/promote.hpp"
+
 #include <algorithm>
 #include <map>
 
 #include "backends/analysis/program/variables.hpp"
 #include "backends/ir/edit.hpp"
-#include "backends/opt/passes.hpp"
 #include "backends/opt/program/watched_variables.hpp"
-#include "backends/opt/rewrite/cursor.hpp"
+#include "backends/opt/rewrite/inserter.hpp"
+#include "backends/opt/rewrite/replacements.hpp"
 #include "backends/opt/rewrite/slots.hpp"
 
 namespace poly8::opt {
@@ -49,21 +51,21 @@ std::vector<bool> findRunOnce(const Module& module, const CallGraph& graph) {
 }
 
 // The part of `whole` that has the type and starts at the byte, counted from the least significant.
-ValueId extract(Function& function, Cursor& cursor, ValueId whole, Type type, int64_t byte) {
-    if (byte != 0) whole = cursor.binary(Op::LShr, whole, function.constant(Type::I8, 8 * byte));
-    return cursor.resize(whole, type);
+ValueId extract(Function& function, Inserter& inserter, ValueId whole, Type type, int64_t byte) {
+    if (byte != 0) whole = inserter.binary(Op::LShr, whole, function.constant(Type::I8, 8 * byte));
+    return inserter.resize(whole, type);
 }
 
-ValueId deposit(Function& function, Cursor& cursor, ValueId whole, ValueId part, int64_t byte) {
+ValueId deposit(Function& function, Inserter& inserter, ValueId whole, ValueId part, int64_t byte) {
     const Type type = function[whole].type;
     const Type partType = function[part].type;
     if (2 * bitsOf(partType) == bitsOf(type) && 8 * byte % bitsOf(partType) == 0) {
-        const ValueId other = cursor.add(byte == 0 ? Op::High : Op::Trunc, partType, {whole});
-        return cursor.add(Op::Concat, type, byte == 0 ? std::vector{part, other} : std::vector{other, part});
+        const ValueId other = inserter.add(byte == 0 ? Op::High : Op::Trunc, partType, {whole});
+        return inserter.add(Op::Concat, type, byte == 0 ? std::vector{part, other} : std::vector{other, part});
     }
-    const ValueId kept = cursor.binary(Op::And, whole, function.constant(type, ~(maskOf(partType) << (8 * byte))));
-    const ValueId wide = cursor.resize(part, type);
-    return cursor.binary(Op::Or, kept, cursor.binary(Op::Shl, wide, function.constant(Type::I8, 8 * byte)));
+    const ValueId kept = inserter.binary(Op::And, whole, function.constant(type, ~(maskOf(partType) << (8 * byte))));
+    const ValueId wide = inserter.resize(part, type);
+    return inserter.binary(Op::Or, kept, inserter.binary(Op::Shl, wide, function.constant(Type::I8, 8 * byte)));
 }
 
 class Promoter {
@@ -157,10 +159,10 @@ private:
         load.flags = module[load.symbol].alignment % 2 == 0 ? Plain | Aligned : Plain;
         load.extent = UINT32_MAX;
         load.operands.resize(2);
-        Cursor cursor = Cursor::before(function, value);
-        const ValueId whole = cursor.add(load);
-        if (isLoad) return replacements.replace(value, extract(function, cursor, whole, function[value].type, byte));
-        const ValueId merged = deposit(function, cursor, whole, function[value].operands[kStored], byte);
+        Inserter inserter = Inserter::before(function, value);
+        const ValueId whole = inserter.add(load);
+        if (isLoad) return replacements.replace(value, extract(function, inserter, whole, function[value].type, byte));
+        const ValueId merged = deposit(function, inserter, whole, function[value].operands[kStored], byte);
         function[value].operands[kStored] = merged;
         function[value].immediate = 0;
         function[value].flags = load.flags;

@@ -1,10 +1,12 @@
 // Writes down what AddressFlow finds: each variable's region, which are ReadOnly, and which accesses through
 // pointers are Plain and what they can reach.
+#include "backends/opt/program/provenance.hpp"
+
 #include <bit>
 
 #include "backends/analysis/program/address_flow.hpp"
-#include "backends/opt/passes.hpp"
-#include "backends/opt/rewrite/cursor.hpp"
+#include "backends/analysis/program/effects.hpp"
+#include "backends/opt/rewrite/inserter.hpp"
 
 namespace poly8::opt {
 
@@ -13,7 +15,7 @@ namespace {
 // a[b - a] is not in a.
 void dropName(const Module& module, Function& function, ValueId access) {
     const ValueId start = function.address(module.pointerType(), function[access].symbol);
-    const ValueId base = Cursor::before(function, access).binary(Op::Add, function[access].operands[kBase], start);
+    const ValueId base = Inserter::before(function, access).binary(Op::Add, function[access].operands[kBase], start);
     function[access].operands[kBase] = base;
     function[access].symbol = SymbolId::None;
     function[access].flags &= ~(LowLane | HighLane);

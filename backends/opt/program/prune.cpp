@@ -1,7 +1,7 @@
 // Removes the functions and variables that the program's roots do not reach.
-#include <utility>
+#include "backends/opt/program/prune.hpp"
 
-#include "backends/opt/passes.hpp"
+#include <utility>
 
 namespace poly8::opt {
 namespace {

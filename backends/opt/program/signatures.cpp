@@ -1,12 +1,15 @@
 // Where all of a function's calls are known, it loses the parameters that are unused or always get one constant, and
 // the results that are unused. On the 6502 a parameter or result that only carries a byte becomes one.
+#include "backends/opt/program/signatures.hpp"
+
 #include <algorithm>
 #include <utility>
 
 #include "backends/analysis/function/uses.hpp"
 #include "backends/ir/edit.hpp"
-#include "backends/opt/passes.hpp"
-#include "backends/opt/rewrite/cursor.hpp"
+#include "backends/opt/rewrite/clone.hpp"
+#include "backends/opt/rewrite/inserter.hpp"
+#include "backends/opt/rewrite/replacements.hpp"
 
 namespace poly8::opt {
 namespace {
@@ -40,7 +43,7 @@ public:
 
     // Callers come first, so that a constant travels down a chain of calls. They are not tidied in between, so an
     // instruction keeps its number.
-    Changed run(const CallGraph& graph) {
+    ChangedFunctions run(const CallGraph& graph) {
         for (auto id = graph.calleesFirst().rbegin(); id != graph.calleesFirst().rend(); ++id) {
             const Function& function = module[*id];
             const auto isFromPinned = [&](const Site& site) { return module[site.caller].is(Pinned); };
@@ -50,10 +53,10 @@ public:
             if (!function.signature.parameters.empty()) reshapeParameters(*id);
             if (std::ranges::any_of(sites[index(*id)], isFromPinned)) continue;
             dropResults(*id);
-            for (size_t number = 0; context.policy.bytewise && number < function.signature.results.size(); ++number)
+            for (size_t number = 0; context.policy.eightBit && number < function.signature.results.size(); ++number)
                 narrowResult(*id, number);
         }
-        Changed result;
+        ChangedFunctions result;
         for (const FunctionId id : module.functionIds())
             if (changed[index(id)]) result.push_back(id);
         return result;
@@ -89,7 +92,7 @@ private:
                 parameters[number] = narrow(id, number, parameter, replacements);
                 continue;
             }
-            if (constant != nullptr) replacements.replace(parameter, import(function, Instruction(*constant)));
+            if (constant != nullptr) replacements.replace(parameter, importConstant(function, Instruction(*constant)));
             function.signature.parameters.erase(function.signature.parameters.begin() + static_cast<ptrdiff_t>(number));
             for (size_t later = number + 1; later < parameters.size(); ++later)
                 if (parameters[later] != ValueId::None) --function[parameters[later]].immediate;
@@ -105,15 +108,15 @@ private:
     ValueId narrow(FunctionId id, size_t number, ValueId parameter, Replacements& replacements) {
         Function& function = module[id];
         Instruction byte = function[parameter];
-        if (!context.policy.bytewise || !carriesByte(byte)) return parameter;
+        if (!context.policy.eightBit || !carriesByte(byte)) return parameter;
         const Type wide = std::exchange(byte.type, Type::I8);
         function.signature.parameters[number].type = Type::I8;
         const ValueId narrower = insert(function, BlockId::Entry, 0, std::move(byte));
-        replacements.replace(parameter, Cursor::atStart(function, BlockId::Entry).resize(narrower, wide));
+        replacements.replace(parameter, Inserter::atStart(function, BlockId::Entry).resize(narrower, wide));
         for (const Site& site : sites[index(id)]) {
             Function& caller = module[site.caller];
             const ValueId argument =
-                Cursor::before(caller, site.call).resize(caller[site.call].operands[number], Type::I8);
+                Inserter::before(caller, site.call).resize(caller[site.call].operands[number], Type::I8);
             caller[site.call].operands[number] = argument;
             changed[index(site.caller)] = changed[index(id)] = true;
         }
@@ -134,7 +137,7 @@ private:
         for (const BlockId block : function.blockIds()) {
             const ValueId last = function.terminator(block);
             if (function[last].op != Op::Return) continue;
-            const ValueId byte = Cursor::atEnd(function, block).resize(function[last].operands[number], Type::I8);
+            const ValueId byte = Inserter::atEnd(function, block).resize(function[last].operands[number], Type::I8);
             function[last].operands[number] = byte;
         }
         // The result's users keep their operand, which becomes the extension of a new result.
@@ -142,7 +145,7 @@ private:
             Function& caller = module[owner];
             Instruction narrower = caller[result];
             narrower.type = Type::I8;
-            const ValueId byte = Cursor::before(caller, result).add(std::move(narrower));
+            const ValueId byte = Inserter::before(caller, result).add(std::move(narrower));
             std::vector<ValueId>& code = caller[caller[result].block].code;
             const auto place = std::ranges::find(code, result);
             std::rotate(place, place + 1, std::find_if(place + 1, code.end(), [&](ValueId next) {
@@ -184,6 +187,8 @@ private:
 
 }  // namespace
 
-Changed simplifySignatures(const Context& context, const CallGraph& graph) { return Reshaper(context).run(graph); }
+ChangedFunctions simplifySignatures(const Context& context, const CallGraph& graph) {
+    return Reshaper(context).run(graph);
+}
 
 }  // namespace poly8::opt

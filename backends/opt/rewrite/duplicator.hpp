@@ -1,9 +1,11 @@
-// Copies blocks within a function, for jump threading, rotation and unrolling. Until finish(), an instruction that
-// has copies stands for whichever of them ran last, so any number of regions can be copied before one repair.
+// Copies blocks within a function, for jump threading, loop rotation and unrolling.
+//
+// A copied value has two definitions, so its users further on need phis. That repair is costly, and is put off until
+// finish(). Until then the function is not in SSA form: an operand that names an instruction with copies stands for
+// whichever of them ran last, like a variable. So any number of regions can be copied for the price of one repair.
 #pragma once
 
 #include <span>
-#include <utility>
 #include <vector>
 
 #include "backends/opt/names.hpp"
@@ -14,28 +16,40 @@ class Duplicator {
 public:
     explicit Duplicator(Function& function) : function(function) {}
 
-    // The edges from `sources` to the region's first block go to its copy instead. The copy's edges to the first
-    // block go to the original. The first block must dominate the others, and none may itself be a copy.
+    // Copies the region, whose first block is its head, and sends the edges from `sources` to the head's copy. Edges
+    // that leave the region, and edges back to the head, go from the copy to the original blocks. So a copy of a whole
+    // loop is one peeled trip. The head must dominate the other blocks, and none of them may itself be a copy.
     void duplicate(std::span<const BlockId> region, const std::vector<BlockId>& sources);
-    BlockId copyOf(BlockId block) const;  // from the last duplicate(); the block itself if it was not in the region
 
-    // Removes unreachable blocks and restores SSA form. True if anything was copied.
+    // From the last duplicate(); the block itself if it was not in that region.
+    BlockId copyOf(BlockId block) const;
+
+    // Removes unreachable blocks and restores SSA form. If nothing was copied it does neither, and returns false.
     bool finish();
 
 private:
+    struct Copy {
+        ValueId original;
+        ValueId copy;
+
+        auto operator<=>(const Copy&) const = default;
+    };
+
     ValueId copyOf(ValueId value) const;
-    void connect(BlockId original, BlockId first);
-    void takeEdges(BlockId first, const std::vector<BlockId>& sources);
+    void copyInstructions(std::span<const BlockId> region);
+    void connectSuccessors(BlockId original, BlockId head);
+    void moveEdgesToCopy(BlockId head, const std::vector<BlockId>& sources);
 
     Function& function;
-    std::vector<BlockId> blockCopies;
-    std::vector<ValueId> valueCopies;
-    std::vector<BlockId> lastRegion;
-    std::vector<std::pair<ValueId, ValueId>> copies;  // original, copy
-    bool copied = false;
-};
 
-// A copy of a function under a name of its own, beside the original. It uses the same variables.
-FunctionId cloneFunction(Module& module, FunctionId original, std::string_view suffix);
+    // Of the last duplicate().
+    std::vector<BlockId> lastRegion;
+    std::vector<BlockId> blockCopies;  // by original; None outside the region
+    std::vector<ValueId> valueCopies;  // by original; meaningless outside the region
+
+    // Of all of them.
+    std::vector<Copy> copies;  // of the instructions that give a value
+    bool hasCopied = false;
+};
 
 }  // namespace poly8::opt

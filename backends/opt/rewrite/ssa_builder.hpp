@@ -1,5 +1,9 @@
-// Puts one variable at a time into SSA form. Phis go on the iterated dominance frontier of its definitions (Cytron
-// et al.), but only where a question finds that one is needed.
+// Puts one variable at a time into SSA form: the caller says which blocks define it, and then asks what it holds at
+// the places where it is used.
+//
+// Phis belong on the iterated dominance frontier of the definitions (Cytron et al., "Efficiently Computing Static
+// Single Assignment Form and the Control Dependence Graph", 1991). Here one is made only when a query reaches it, so
+// the result is pruned SSA without a liveness analysis.
 #pragma once
 
 #include <vector>
@@ -9,39 +13,45 @@
 
 namespace poly8::opt {
 
+// The blocks and edges must not change while it lives.
 class SsaBuilder {
 public:
     SsaBuilder(Function& function, const Dominators& dominators);
 
-    // Starts on another variable, which holds `initial` until it is defined.
-    void begin(ValueId initial);
-    // The value when the block ends. All definitions come before the first question.
+    // Starts on another variable, which holds `initialValue` until it is defined.
+    void begin(ValueId initialValue);
+    // What the variable holds at the end of the block. All definitions come before the first query.
     void define(BlockId block, ValueId value);
+
+    // The queries. They may add phis.
     ValueId atEntry(BlockId block);
     ValueId atEnd(BlockId block);
 
 private:
-    // A field counts only if its stamp is the current variable's.
-    struct State {
-        uint32_t definedStamp = 0;
-        uint32_t mergeStamp = 0;
-        uint32_t enteringStamp = 0;
-        ValueId defined = ValueId::None;
-        ValueId entering = ValueId::None;
+    // Each fact carries the number of the variable that it is about, and is void for any other. So begin() clears
+    // nothing, and a variable costs time only in the blocks that it concerns.
+    struct BlockState {
+        uint32_t definedFor = 0;  // the block defines this variable, as `atEnd`
+        uint32_t mergeFor = 0;    // the block is on this variable's iterated dominance frontier
+        uint32_t cachedFor = 0;   // `atEntry` is known for this variable
+        ValueId atEnd = ValueId::None;
+        ValueId atEntry = ValueId::None;
     };
 
-    void findMerges();
-    ValueId search(BlockId block);
+    bool defines(BlockId block) const { return states[index(block)].definedFor == variable; }
+    void markIteratedFrontier();
+    ValueId findReachingDefinition(BlockId block);
 
     Function& function;
     const Dominators& dominators;
-    std::vector<std::vector<BlockId>> frontiers;
-    std::vector<State> states;
-    std::vector<BlockId> unexpanded;
-    std::vector<BlockId> path;
-    std::vector<ValueId> unfilled;
+    std::vector<std::vector<BlockId>> frontiers;  // by block: its dominance frontier
+    std::vector<BlockState> states;               // by block
+
+    uint32_t variable = 0;  // counts the calls of begin()
     ValueId initial = ValueId::None;
-    uint32_t stamp = 0;
+    std::vector<BlockId> frontierWorklist;  // defining blocks whose frontiers are not marked yet
+    std::vector<ValueId> unfilledPhis;
+    std::vector<BlockId> path;  // findReachingDefinition()'s, kept to save allocations
 };
 
 }  // namespace poly8::opt

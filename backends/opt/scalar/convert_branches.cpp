@@ -1,12 +1,14 @@
 // Turns a branch whose arms only choose between two neighbouring numbers into arithmetic on its condition:
 //     if c  x = 1 else x = 0         ->  x = c
 //     x <<= 1  if y < 0  x++         ->  x = x << 1 | y >> 7, which is one shift of both if y moves up too
+#include "backends/opt/scalar/convert_branches.hpp"
+
 #include <algorithm>
 
 #include "backends/analysis/function/condition.hpp"
 #include "backends/ir/edit.hpp"
-#include "backends/opt/passes.hpp"
-#include "backends/opt/rewrite/cursor.hpp"
+#include "backends/opt/rewrite/inserter.hpp"
+#include "backends/opt/rewrite/replacements.hpp"
 
 namespace poly8::opt {
 namespace {
@@ -63,18 +65,18 @@ private:
         const bool shiftsIn =
             testsSign && isEven(less) && type == Type::I8 && function[condition.left].type == Type::I8;
         if (!shiftsIn && !(function.isConstant(less, 0) && (policy.interpreted || type == Type::I8))) return;
-        Cursor cursor = Cursor::atEnd(function, block);
+        Inserter inserter = Inserter::atEnd(function, block);
         ValueId result = ValueId::None;
-        if (shiftsIn && policy.bytewise) {
+        if (shiftsIn && policy.eightBit) {
             const ValueId high = function.isConstant(less) ? less : function[less].operands[0];
-            const ValueId both = cursor.add(Op::Concat, Type::I16, {condition.left, high});
-            const ValueId shifted = cursor.binary(Op::Shl, both, function.constant(Type::I8, 1));
-            result = cursor.add(Op::High, Type::I8, {shifted});
-            shareShift(join, condition.left, cursor.resize(shifted, Type::I8));
+            const ValueId both = inserter.add(Op::Concat, Type::I16, {condition.left, high});
+            const ValueId shifted = inserter.binary(Op::Shl, both, function.constant(Type::I8, 1));
+            result = inserter.add(Op::High, Type::I8, {shifted});
+            shareShift(join, condition.left, inserter.resize(shifted, Type::I8));
         } else if (shiftsIn && !policy.interpreted) {
             return;
         } else {
-            result = cursor.binary(Op::Or, less, cursor.resize(cursor.add(comparisonFor(condition)), type));
+            result = inserter.binary(Op::Or, less, inserter.resize(inserter.add(comparisonFor(condition)), type));
         }
         replacements.replace(phi, result);
         const ValueId always = function.constant(Type::I8, 1);

@@ -1,10 +1,11 @@
 // Removes a store when every way on from it overwrites the place before anything can read it. Knowledge flows
 // backwards through the blocks, and never round a loop.
+#include "backends/opt/scalar/dead_stores.hpp"
+
 #include <algorithm>
 
 #include "backends/analysis/function/control_flow.hpp"
 #include "backends/ir/edit.hpp"
-#include "backends/opt/passes.hpp"
 
 namespace poly8::opt {
 namespace {

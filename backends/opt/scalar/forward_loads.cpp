@@ -1,11 +1,15 @@
 // Replaces a load by the value that an earlier load or store of the same place gave or took, and drops a store of
 // what the place already holds. Knowledge flows forwards through the blocks; where it differs between two ways into
 // a block, a phi is made once a load asks for it.
+#include "backends/opt/scalar/forward_loads.hpp"
+
 #include <algorithm>
 
 #include "backends/ir/edit.hpp"
-#include "backends/opt/loops/shaped_loops.hpp"
-#include "backends/opt/rewrite/cursor.hpp"
+#include "backends/opt/loops/canonical_loops.hpp"
+#include "backends/opt/loops/loop_writes.hpp"
+#include "backends/opt/rewrite/blocks.hpp"
+#include "backends/opt/rewrite/replacements.hpp"
 
 namespace poly8::opt {
 namespace {
@@ -117,7 +121,7 @@ private:
 
     // Where a variable is as quick as a temporary, keeping a copy of it only costs.
     bool isWorthKeeping(const Known& known, const Instruction& load) const {
-        if (!context.policy.bytewise) return true;
+        if (!context.policy.eightBit) return true;
         if (known.merge != kNoMerge) return known.constant && context.policy.forSpeed;
         if (known.constant || function[known.value].block == load.block) return true;
         if (!function.isConstant(load.operands[kBase], 0)) return true;

@@ -1,9 +1,10 @@
 // What both arms of a branch begin by computing is computed once, before the branch's test.
+#include "backends/opt/scalar/hoist_common.hpp"
+
 #include <algorithm>
 
 #include "backends/ir/edit.hpp"
-#include "backends/opt/passes.hpp"
-#include "backends/opt/rewrite/cursor.hpp"
+#include "backends/opt/rewrite/replacements.hpp"
 
 namespace poly8::opt {
 namespace {
@@ -43,7 +44,7 @@ bool hoistCommonCode(const Context& context, Function& function) {
         for (const ValueId id : openingOf(function, arms[0])) {
             const auto twin =
                 std::ranges::find_if(others, [&](ValueId other) { return isSame(function[id], function[other]); });
-            if (twin == others.end() || (context.policy.bytewise && function[id].op == Op::Load)) continue;
+            if (twin == others.end() || (context.policy.eightBit && function[id].op == Op::Load)) continue;
             std::vector<ValueId>& code = function[block].code;
             const bool endsInTest = code.size() > 1 && code.end()[-2] == function[code.back()].operands[0] &&
                                     has(function[code.end()[-2]].op, Compares) &&

@@ -1,11 +1,12 @@
 // Moves an operation down to the block that holds all its uses, if that block runs less often. A load moves only to
 // a block straight after its own.
+#include "backends/opt/scalar/sink.hpp"
+
 #include <algorithm>
 
 #include "backends/analysis/function/loops.hpp"
 #include "backends/analysis/function/uses.hpp"
 #include "backends/ir/edit.hpp"
-#include "backends/opt/passes.hpp"
 
 namespace poly8::opt {
 namespace {

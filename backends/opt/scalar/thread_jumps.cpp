@@ -1,10 +1,11 @@
 // Where a way into a block already settles the block's branch, that way gets a copy of the block without the branch.
 // A way that brings a comparison for the branch to test gets a copy too, so that no bool is made.
+#include "backends/opt/scalar/thread_jumps.hpp"
+
 #include <algorithm>
 #include <map>
 
 #include "backends/ir/edit.hpp"
-#include "backends/opt/passes.hpp"
 #include "backends/opt/rewrite/duplicator.hpp"
 #include "backends/opt/scalar/edge_outcome.hpp"
 
@@ -41,7 +42,7 @@ std::vector<Thread> findThreads(const Context& context, const Function& function
         if (threads.size() >= kMostThreads) break;
         const std::vector<BlockId>& sources = function[block].predecessors;
         if (function[block].successors.size() < 2 || sources.size() < 2 || sources.size() > kMostWaysIn) continue;
-        const bool isHot = context.policy.generous && loops.depth(block) != 0;
+        const bool isHot = context.policy.mayGrow && loops.depth(block) != 0;
         const auto comesBack = [&](BlockId from) { return dominators.position(from) >= dominators.position(block); };
         if (sizeWithoutTest(context.policy, function, block) > (isHot ? kLargestHotCopy : kLargestCopy) ||
             std::ranges::any_of(sources, comesBack))

@@ -1,8 +1,9 @@
 // Removes instructions whose values nothing needs. Loops always stay, because programs use empty ones to wait.
+#include "backends/opt/simplify/dead_code.hpp"
+
 #include <utility>
 
 #include "backends/ir/edit.hpp"
-#include "backends/opt/passes.hpp"
 
 namespace poly8::opt {
 namespace {

@@ -10,14 +10,15 @@
 #include <vector>
 
 #include "backends/analysis/function/ranges.hpp"
-#include "backends/opt/passes.hpp"
-#include "backends/opt/rewrite/cursor.hpp"
+#include "backends/opt/context.hpp"
+#include "backends/opt/rewrite/replacements.hpp"
+#include "backends/opt/simplify/simplify_function.hpp"
 
 namespace poly8::opt {
 
 class Simplifier {
 public:
-    Simplifier(const Context& context, Function& function, Depth depth);
+    Simplifier(const Context& context, Function& function, Effort effort);
     bool run();
 
 private:
@@ -104,8 +105,8 @@ private:
     bool servesOnlyAddresses(ValueId value) const;
 
     const Policy& policy;
-    const bool trustsIndexes;
-    const bool keepsAddresses;
+    const bool indexesAreInBounds;
+    const bool addressingIsChosen;
     Module& module;
     Function& function;
     Dominators dominators;

@@ -36,7 +36,7 @@ ValueId Simplifier::visitAccess(ValueId id) {
     if (place.symbol == SymbolId::None || module[place.symbol].kind != SymbolKind::Variable) return kNone;
     const Symbol& symbol = module[place.symbol];
     if (!symbol.is(Volatile)) access.flags |= Plain;
-    if (trustsIndexes && place.end != 0 && constantOf(place.base) == 0 && index(place.index) < indexLimits.size())
+    if (indexesAreInBounds && place.end != 0 && constantOf(place.base) == 0 && index(place.index) < indexLimits.size())
         indexLimits[index(place.index)] = {block, place.end - 1 - place.offset};
     if (!isDirect(function, access)) return kNone;
     if (symbol.alignment % 2 == 0 && access.immediate % 2 == 0) access.flags |= Aligned;
@@ -89,14 +89,14 @@ bool Simplifier::foldBase(Place& place) {
         place.base = constant(base.type, 0);
         return true;
     }
-    if (!hasIndex && (base.op == Op::ZExt || (policy.bytewise && rangeOf(place.base).fitsUnsigned(Type::I8)))) {
+    if (!hasIndex && (base.op == Op::ZExt || (policy.eightBit && rangeOf(place.base).fitsUnsigned(Type::I8)))) {
         place.index = base.op == Op::ZExt ? base.left : resize(place.base, Type::I8);
         place.base = constant(base.type, 0);
         return true;
     }
     // An element's offset in a small array fits a word, in whatever type it was scaled.
     if (!hasIndex && (base.op == Op::Shl || base.op == Op::Mul) && base.type > Type::I16 &&
-        policy.narrowest == Type::I16 && function.isConstant(base.right) && place.symbol != SymbolId::None &&
+        policy.narrowestCheapType == Type::I16 && function.isConstant(base.right) && place.symbol != SymbolId::None &&
         place.offset <= 0) {
         const Symbol& array = module[place.symbol];
         if (array.kind != SymbolKind::Variable || array.size < kSmallestArray || array.size - place.offset > INT16_MAX)
@@ -106,14 +106,14 @@ bool Simplifier::foldBase(Place& place) {
         place.end = array.size;
         return true;
     }
-    if (base.op != Op::Add || keepsAddresses) return false;
+    if (base.op != Op::Add || addressingIsChosen) return false;
     // A sum that is needed anyway is a base as good as its terms, and ends their lives sooner.
-    const bool isByteIndexed = policy.bytewise && !hasIndex && nodeOf(base.left).op == Op::ZExt && isFixed(base.right);
-    const bool isNeighbour = policy.bytewise && place.symbol != SymbolId::None && function.isConstant(base.right) &&
+    const bool isByteIndexed = policy.eightBit && !hasIndex && nodeOf(base.left).op == Op::ZExt && isFixed(base.right);
+    const bool isNeighbour = policy.eightBit && place.symbol != SymbolId::None && function.isConstant(base.right) &&
                              function[base.left].op != Op::Phi;
     if (!servesOnlyAddresses(place.base) && !isByteIndexed && !isNeighbour) return false;
     if (isFixed(base.right)) {
-        if (policy.bytewise && place.symbol == SymbolId::None && !isByteIndexed &&
+        if (policy.eightBit && place.symbol == SymbolId::None && !isByteIndexed &&
             (!hasOneUse(place.base) || function[place.base].block != block)) {
             // Several accesses share the pointer. Folding is free only while the offset fits an index register.
             const int64_t offset = signedValue(base.type, place.offset + function[base.right].immediate);
@@ -123,15 +123,15 @@ bool Simplifier::foldBase(Place& place) {
         place.base = base.left;
         return true;
     }
-    if (hasIndex || (place.symbol != SymbolId::None && !policy.bytewise)) return false;
+    if (hasIndex || (place.symbol != SymbolId::None && !policy.eightBit)) return false;
     for (const auto& [pointer, offset] : {std::pair(base.left, base.right), std::pair(base.right, base.left)}) {
         const Node extension = nodeOf(offset);
-        if (extension.op != Op::ZExt || (!hasOneUse(place.base) && !policy.bytewise)) continue;
+        if (extension.op != Op::ZExt || (!hasOneUse(place.base) && !policy.eightBit)) continue;
         place.base = pointer;
         place.index = extension.left;
         return true;
     }
-    if (policy.bytewise || !hasOneUse(place.base)) return false;
+    if (policy.eightBit || !hasOneUse(place.base)) return false;
     place.base = base.left;
     place.index = base.right;
     return true;
@@ -166,15 +166,15 @@ bool Simplifier::foldIndex(Place& place) {
         place.index = term.left;
         return true;
     }
-    if (term.type > policy.narrowest && rangeOf(place.index).fitsUnsigned(policy.narrowest)) {
-        place.index = resize(place.index, policy.narrowest);
+    if (term.type > policy.narrowestCheapType && rangeOf(place.index).fitsUnsigned(policy.narrowestCheapType)) {
+        place.index = resize(place.index, policy.narrowestCheapType);
         return true;
     }
     // a[i + 1]  ->  (a + 1)[i], unless the narrow sum may wrap.
     const std::optional<int64_t> added = constantIn(place.index, Op::Add);
-    if (!added || (keepsAddresses && policy.bytewise)) return false;
+    if (!added || (addressingIsChosen && policy.eightBit)) return false;
     // With a pointer, the 6502 adds the offset to the index again, unless it can add it before a loop.
-    if (rest != kNone && policy.bytewise && (!policy.generous || function[rest].block == block)) return false;
+    if (rest != kNone && policy.eightBit && (!policy.mayGrow || function[rest].block == block)) return false;
     const std::optional<int64_t> step = stepWithoutWrap(place, term.left, *added);
     if (!step) return false;
     place.offset += *step;

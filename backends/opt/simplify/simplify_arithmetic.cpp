@@ -32,7 +32,7 @@ ValueId Simplifier::simplifyAdd(const Node& node) {
         // A counter's next value is a better operand than its last, and branches tell more about it.
         const bool isCounter = left.op == Op::Add && node.type == Type::I8 && function[left.left].op == Op::Phi &&
                                constantOf(node.right) == 255 && left.right == node.right;
-        const bool stepsOn = !hasOneUse(node.left) && (isCounter || (keepsAddresses && !policy.interpreted));
+        const bool stepsOn = !hasOneUse(node.left) && (isCounter || (addressingIsChosen && !policy.interpreted));
         if (left.op == Op::Add && combines(left.right) && !stepsOn)
             return make(Op::Add, left.left, make(Op::Add, left.right, node.right));
         if (left.op == Op::Sub && combines(left.left) && hasOneUse(node.left))
@@ -190,7 +190,7 @@ ValueId Simplifier::simplifyShift(const Node& node) {
             return make(Op::Add, make(Op::Shl, left.left, node.right), *inner << *count);
     }
     // x >> 8  ->  zext(high x), and x << 8  ->  concat(0, trunc x), where halves are separate anyway.
-    if (!policy.bytewise || node.type == Type::I8 || *count < bits / 2) return kNone;
+    if (!policy.eightBit || node.type == Type::I8 || *count < bits / 2) return kNone;
     const Type half = integerOfSize(bits / 16);
     if (node.op == Op::Shl)
         return make(Op::Concat, node.type, constant(half, 0),

@@ -43,7 +43,7 @@ ValueId Simplifier::simplifyEquality(const Condition& condition) {
         return constant(Type::I8, wantsEqual ? 0 : 1);
     // No variable lies at address 0, which is the null pointer.
     if (left.op == Op::Address && constantOf(other) == 0 && function[value].immediate == 0 &&
-        module[function[value].symbol].kind == SymbolKind::Variable && !policy.bytewise)
+        module[function[value].symbol].kind == SymbolKind::Variable && !policy.eightBit)
         return constant(Type::I8, wantsEqual ? 0 : 1);
     // x + c == y + c  ->  x == y
     if (left.op == Op::Add && right.op == Op::Add && left.right == right.right && hasOneUse(value))
@@ -104,7 +104,8 @@ ValueId Simplifier::narrowComparison(const Condition& condition) {
     const Range both = either(rangeOf(first), rangeOf(second));
     for (const Type type : {Type::I8, Type::I16}) {
         if (type >= typeOf(first)) break;
-        if (type < policy.narrowest && !(truncatesFreely(first, type) && truncatesFreely(second, type))) continue;
+        if (type < policy.narrowestCheapType && !(truncatesFreely(first, type) && truncatesFreely(second, type)))
+            continue;
         const auto mask = static_cast<int64_t>(maskOf(type));
         const bool isDistinct =
             !isOrder(relation) && (both.max - both.min <= mask || both.signedMax - both.signedMin <= mask);

@@ -1,12 +1,14 @@
 // Folds decided branches, drops unreachable blocks, joins straight lines, and goes round blocks that do nothing.
 // A pinned function keeps its blocks, apart from those that nothing reaches.
+#include "backends/opt/simplify/simplify_control_flow.hpp"
+
 #include <algorithm>
 
 #include "backends/analysis/function/control_flow.hpp"
 #include "backends/analysis/function/uses.hpp"
 #include "backends/ir/edit.hpp"
-#include "backends/opt/passes.hpp"
-#include "backends/opt/rewrite/cursor.hpp"
+#include "backends/opt/rewrite/inserter.hpp"
+#include "backends/opt/rewrite/replacements.hpp"
 
 namespace poly8::opt {
 namespace {
@@ -32,7 +34,7 @@ bool foldSwitch(Function& function, BlockId block) {
     if (kept.size() == 1) {
         makeJump(function, block, kept[0]);
     } else if (kept.size() == 2) {
-        const ValueId differs = Cursor::atEnd(function, block).add(Op::Ne, Type::I8, choices);
+        const ValueId differs = Inserter::atEnd(function, block).add(Op::Ne, Type::I8, choices);
         function[id].op = Op::Branch;
         function[id].operands = {differs};
         function[block].successors = kept;

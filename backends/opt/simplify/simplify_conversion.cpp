@@ -34,7 +34,7 @@ ValueId Simplifier::simplifyExtension(const Node& node) {
     const Range whole = rangeOf(source.left);
     const bool lostNothing = node.op == Op::ZExt ? whole.fitsUnsigned(source.type) : whole.fitsSigned(source.type);
     // Where bytes are separate, the extension says for free what the upper ones hold.
-    return lostNothing && source.type < policy.narrowest ? resize(source.left, node.type, node.op) : kNone;
+    return lostNothing && source.type < policy.narrowestCheapType ? resize(source.left, node.type, node.op) : kNone;
 }
 
 ValueId Simplifier::simplifyTrunc(const Node& node) {
@@ -52,8 +52,8 @@ ValueId Simplifier::simplifyTrunc(const Node& node) {
         truncatesFreely(source.left, node.type) && (isShift(source.op) || truncatesFreely(source.right, node.type));
     const bool pays =
         hasOneUse(node.left)
-            ? isFree || node.type >= policy.narrowest
-            : isFree && source.op == Op::Add && node.type >= policy.narrowest && ranges &&
+            ? isFree || node.type >= policy.narrowestCheapType
+            : isFree && source.op == Op::Add && node.type >= policy.narrowestCheapType && ranges &&
                   rangeOf(node.left).max - rangeOf(node.left).min <= static_cast<int64_t>(maskOf(node.type));
     if (!pays) return kNone;
     const ValueId left = resize(source.left, node.type);
@@ -66,7 +66,7 @@ ValueId Simplifier::simplifyHigh(const Node& node) {
     if (source.op == Op::ZExt) return constant(node.type, 0);
     if (constantIn(node.left, Op::Shl) == bitsOf(node.type)) return resize(source.left, node.type);
     const bool isLogic = source.op == Op::And || source.op == Op::Or || source.op == Op::Xor;
-    if (!isLogic || node.type < policy.narrowest || !hasOneUse(node.left)) return kNone;
+    if (!isLogic || node.type < policy.narrowestCheapType || !hasOneUse(node.left)) return kNone;
     const ValueId left = make(Op::High, node.type, source.left);
     return make(source.op, left, make(Op::High, node.type, source.right));
 }
@@ -80,13 +80,13 @@ ValueId Simplifier::simplifyConcat(const Node& node) {
 
 // a + b  ->  zext(trunc(a) + trunc(b)), if the result is small. Divisions and right shifts need small operands.
 ValueId Simplifier::narrow(const Node& node) {
-    if (node.type <= policy.narrowest) return kNone;
+    if (node.type <= policy.narrowestCheapType) return kNone;
     const Range left = rangeOf(node.left);
     const Range right = rangeOf(node.right);
     const bool isSigned = node.op == Op::SDiv || node.op == Op::SRem || node.op == Op::AShr;
     const Range result = apply(node.op, node.type, left, right);
     for (const Type type : {Type::I8, Type::I16}) {
-        if (type < policy.narrowest || type >= node.type) continue;
+        if (type < policy.narrowestCheapType || type >= node.type) continue;
         bool fits = isSigned ? result.fitsSigned(type) : result.fitsUnsigned(type);
         if (isSigned)
             fits &= left.fitsSigned(type) && (isShift(node.op) || (right.fitsSigned(type) && right.signedMin > 0));

@@ -6,32 +6,45 @@
 #include "backends/ir/evaluate.hpp"
 #include "backends/ir/text.hpp"
 #include "backends/ir/verify.hpp"
+#include "backends/mos6502/prepare/index_by_bytes.hpp"
+#include "backends/mos6502/prepare/reduce_strength.hpp"
+#include "backends/mos6502/prepare/reverse_loops.hpp"
 #include "backends/opt/interrupts/interrupts.hpp"
-#include "backends/opt/loops/shaped_loops.hpp"
+#include "backends/opt/loops/hoist_invariants.hpp"
+#include "backends/opt/loops/replace_exit_tests.hpp"
+#include "backends/opt/loops/unroll.hpp"
+#include "backends/opt/program/fold_functions.hpp"
+#include "backends/opt/program/provenance.hpp"
+#include "backends/opt/rewrite/renumber.hpp"
+#include "backends/opt/scalar/dead_stores.hpp"
+#include "backends/opt/scalar/forward_loads.hpp"
+#include "backends/opt/scalar/thread_jumps.hpp"
+#include "backends/opt/simplify/simplify_function.hpp"
 #include "tests/support/machines.hpp"
 
 using namespace poly8;
 using namespace poly8::opt;
+using namespace poly8::mos6502::prepare;
 using Catch::Contains;
 
 namespace {
 
 // A module for the C64, whose last function is the one under test.
 struct Subject {
-    explicit Subject(const std::string& text) : module(test::readIr(text, "c64")), policy(module, Growth::Generous) {
+    explicit Subject(const std::string& text) : module(test::readIr(text, "c64")), policy(module, Growth::Budgeted) {
         recordProvenance(module, AddressFlow(module, CallGraph(module)));
     }
 
     bool run(bool (*pass)(const Context&, Function&)) { return checked(pass(context, function)); }
-    bool run(bool (*pass)(const Context&, Function&, const ShapedLoops&)) {
-        return checked(pass(context, function, ShapedLoops(module, function)));
+    bool run(bool (*pass)(const Context&, Function&, const CanonicalLoops&)) {
+        return checked(pass(context, function, CanonicalLoops(module, function)));
     }
     bool checked(bool changed) const {
         verify(module, "the pass");
         return changed;
     }
-    std::string text(Depth depth = Depth::Quick) {
-        tidy(context, function, depth);
+    std::string text(Effort effort = Effort::Quick) {
+        simplifyFunction(context, function, effort);
         renumber(function);
         verify(module, "tidying");
         return print(module, function);
@@ -102,14 +115,15 @@ TEST_CASE("the range of a result holds the result") {
 
 TEST_CASE("a word that stays small becomes a byte") {
     Subject sum(counted("variable table size 200", "i16:200", "store [table, %i, i8:0] %x plain"));
-    CHECK_THAT(sum.text(Depth::WithRanges), Contains("phi i8") && !Contains("phi i16") && Contains("[table, i16:0, %"));
+    CHECK_THAT(sum.text(Effort::WithRanges),
+               Contains("phi i8") && !Contains("phi i16") && Contains("[table, i16:0, %"));
 }
 
 TEST_CASE("a check that cannot fail goes, and one that can stays") {
     const auto checkedBelow = [](const std::string& limit) {
         return Subject(straight("", "%low = and i8 %x, i8:15\n%fits = ult i8 %low, " + limit +
                                         "\nbranch %fits -> b1, b2\nb1:\nreturn %low\nb2:\nunreachable"))
-            .text(Depth::WithRanges);
+            .text(Effort::WithRanges);
     };
     CHECK_THAT(checkedBelow("i8:16"), !Contains("unreachable"));
     CHECK_THAT(checkedBelow("i8:15"), Contains("unreachable"));
@@ -194,7 +208,7 @@ TEST_CASE("a long walk through memory steps a byte inside and its pointer by pag
     Subject subject(counted("", "i16:1000", "store [-, %p, %i] %x"));
     subject.text();
     CHECK(subject.run(indexByBytes));
-    subject.context.keepsAddresses = true;
+    subject.context.addressingIsChosen = true;
     CHECK_THAT(subject.text(), Contains("i16:256") && Contains("i8:24") && Contains("i8:252") && !Contains("i16:1000"));
 }
 
@@ -202,7 +216,7 @@ TEST_CASE("a product of a counter becomes a counter") {
     Subject subject(counted("", "i16:100", "%m = mul i16 %i, i16:40\nstore [-, %p, i8:0] %m"));
     CHECK(subject.run(reduceStrength));
     subject.text();
-    CHECK(subject.run(recountLoops));
+    CHECK(subject.run(replaceExitTests));
     CHECK_THAT(subject.text(), !Contains("mul") && Contains("i16:40") && Contains("i8:100") && Contains("i8:255"));
 }
 
@@ -210,7 +224,7 @@ TEST_CASE("unrolling spends no more than the budget") {
     const auto stores = [](int bytes) {
         Subject subject(counted("variable a size 8", "i8:8", "store [a, i16:0, %i] %x plain"));
         Budget budget{.bytes = bytes};
-        unrollLoops(subject.context, {1}, budget, Unrolling::Whole);
+        unrollLoops(subject.context, {1}, budget, Unrolling::Full);
         return occurrences(subject.text(), "store");
     };
     CHECK(stores(100) == 8);

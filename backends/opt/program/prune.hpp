@@ -1,0 +1,10 @@
+// Removes the functions and variables that the program's roots do not reach.
+#pragma once
+
+#include "backends/opt/names.hpp"
+
+namespace poly8::opt {
+
+bool pruneSymbols(Module& module);
+
+}  // namespace poly8::opt
