@@ -14,6 +14,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
@@ -24,6 +25,7 @@ from bench_report import Column, chart, table
 ROOT = Path(__file__).resolve().parents[1]
 FOLDER = ROOT / "tests/bench"
 RECORD = FOLDER / "figures.tsv"
+EMPTY = "empty"  # prints one number; its size is what every program pays for start-up and output
 POLY8 = os.environ.get("POLY8", str(ROOT / "build/poly8"))
 TOLERANCE = 1.02
 VM_REPEATS = 1000
@@ -84,12 +86,29 @@ def measure_all(sources: list[Path]) -> Figures:
         return {source.stem: result for source, result in zip(sources, results)}
 
 
+def net(counted: dict[str, int], count: Count) -> dict[str, int]:
+    """Each benchmark's figure. Start-up code would be most of the difference in bytes, so those lose the size of EMPTY."""
+    fixed = counted[EMPTY] if count.unit == "bytes" else 0
+    return {name: figure - fixed for name, figure in counted.items() if name != EMPTY}
+
+
 def compared(figures: Figures, count: Count) -> Column:
-    theirs = {row["benchmark"]: int(row[count.unit]) for row in rows(FOLDER / "baselines.tsv")
-              if row["compiler"] == count.peer and count.peer_level in row["flags"]}
+    by_flags: dict[str, dict[str, int]] = defaultdict(dict)
+    for row in rows(FOLDER / "baselines.tsv"):
+        if row["compiler"] == count.peer and count.peer_level in row["flags"]:
+            by_flags[row["flags"]][row["benchmark"]] = int(row[count.unit])
+
+    # Oscar64 has two settings for size, and each benchmark meets the better one.
+    theirs = [net(counted, count) for counted in by_flags.values()]
+    ours = net({name: own[count.title] for name, own in figures.items()}, count)
     peer = {"oscar64": "Oscar64", "gcc": "GCC"}[count.peer]
     return Column(count.title, f"{peer} {count.peer_level}",
-                  {name: figures[name][count.title] / figure for name, figure in theirs.items()})
+                  {name: ours[name] / min(setting[name] for setting in theirs) for name in theirs[0]})
+
+
+def with_cc65_twins() -> list[Path]:
+    """The benchmarks that are timed. The twins of the others are C99, which cl65 rejects."""
+    return [FOLDER / f"{row['benchmark']}.p8" for row in rows(FOLDER / "baselines.tsv") if row["compiler"] == "cc65"]
 
 
 def seconds(*command: str | Path) -> float:
@@ -191,12 +210,11 @@ def main() -> int:
     mode.add_argument("--record", action="store_true")
     mode.add_argument("--check", action="store_true")
     options = parser.parse_args()
-    twinned = sorted(FOLDER.glob("*.p8"))
-    figures = measure_all(twinned + sorted(FOLDER.glob("more/*.p8")))
+    figures = measure_all(sorted(FOLDER.glob("*.p8")) + sorted(FOLDER.glob("more/*.p8")))
     if options.check:
         return check(figures)
-    columns = [compared(figures, count) for count in COUNTS] + ([] if options.exact else timed(twinned))
-    tables = table(columns) + ("" if options.exact else "\n" + large_programs(twinned))
+    columns = [compared(figures, count) for count in COUNTS] + ([] if options.exact else timed(with_cc65_twins()))
+    tables = table(columns) + ("" if options.exact else "\n" + large_programs(with_cc65_twins()))
     print(tables, end="")
     if options.record:
         record(figures, columns, tables)

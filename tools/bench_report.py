@@ -14,11 +14,16 @@ class Column:
     def with_mean(self) -> dict[str, float]:
         return {**self.ratios, "mean": geometric_mean(self.ratios.values())}
 
+    def cell(self, name: str) -> str:
+        """Blank for a benchmark that this column does not measure."""
+        ratios = self.with_mean()
+        return f"{ratios[name]:.2f}" if name in ratios else ""
+
 
 def table(columns: list[Column]) -> str:
     rows = [["", *(column.title for column in columns)], ["relative to", *(column.peer for column in columns)]]
     for name in columns[0].with_mean():
-        row = [name, *(f"{column.with_mean()[name]:.2f}" for column in columns)]
+        row = [name, *(column.cell(name) for column in columns)]
         rows.append([f"**{cell}**" for cell in row] if name == "mean" else row)
     widths = [max(map(len, cells)) for cells in zip(*rows)]
     rows.insert(1, ["-" * widths[0], *("-" * (width - 1) + ":" for width in widths[1:])])
