@@ -73,6 +73,7 @@ def shrunk(options: argparse.Namespace, program: Program, machine: Machine, way:
 
 def save(path: Path, program: Program, machine: Machine, way: Way) -> None:
     header = ["; targets: virtual", f"; flags: --target {machine.target}"] if machine.is_board else [f"; targets: {machine.name}"]
+    header.append("; expected from: the generator of random programs, which runs its own tree")
     header.append(f"; The request to run_batch: {way.settings()}")
     path.parent.mkdir(parents=True, exist_ok=True)
     path.with_suffix(".out").write_text(program.run().output)

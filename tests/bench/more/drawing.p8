@@ -110,3 +110,5 @@ main {
         return msb(state)
     }
 }
+
+; expected from: models.benchmarks.drawing

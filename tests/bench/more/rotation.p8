@@ -89,3 +89,5 @@ main {
         return msb(state)
     }
 }
+
+; expected from: models.benchmarks.rotation

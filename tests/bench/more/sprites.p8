@@ -108,3 +108,5 @@ main {
         return msb(state)
     }
 }
+
+; expected from: models.benchmarks.sprites

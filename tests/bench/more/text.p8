@@ -134,3 +134,5 @@ main {
         return msb(state)
     }
 }
+
+; expected from: models.benchmarks.text

@@ -119,3 +119,5 @@ main {
         return msb(state)
     }
 }
+
+; expected from: models.benchmarks.trees

@@ -22,3 +22,5 @@ main {
         txt.nl()
     }
 }
+
+; expected from: models.benchmarks.bouncing_ball

@@ -24,3 +24,5 @@ main {
         txt.nl()
     }
 }
+
+; expected from: models.benchmarks.mixed_widths

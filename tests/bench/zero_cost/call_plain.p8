@@ -23,3 +23,5 @@ main {
         txt.nl()
     }
 }
+
+; expected from: models.benchmarks.mixed_widths

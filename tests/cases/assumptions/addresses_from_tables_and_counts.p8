@@ -30,3 +30,5 @@ main {
         txt.nl()
     }
 }
+
+; expected from: working through the program

@@ -83,3 +83,5 @@ main {
         show(by_choice[1], '\n')
     }
 }
+
+; expected from: working through the program

@@ -86,3 +86,5 @@ main {
         txt.print_l(value as long)
     }
 }
+
+; expected from: working through the program, with the 6502's instruction set

@@ -51,3 +51,5 @@ main {
         txt.nl()
     }
 }
+
+; expected from: working through the program

@@ -82,3 +82,5 @@ main {
         txt.nl()
     }
 }
+
+; expected from: working through the program

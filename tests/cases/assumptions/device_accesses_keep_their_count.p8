@@ -29,3 +29,5 @@ main {
         return false
     }
 }
+
+; expected from: working through the program

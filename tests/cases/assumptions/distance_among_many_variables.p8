@@ -94,3 +94,5 @@ main {
         txt.nl()
     }
 }
+
+; expected from: working through the program

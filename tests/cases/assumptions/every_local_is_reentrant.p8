@@ -92,3 +92,5 @@ main {
         txt.nl()
     }
 }
+
+; expected from: working through the program

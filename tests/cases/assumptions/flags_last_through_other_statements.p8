@@ -41,3 +41,5 @@ main {
         txt.nl()
     }
 }
+
+; expected from: working through the program

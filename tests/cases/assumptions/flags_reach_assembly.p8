@@ -60,3 +60,5 @@ main {
         txt.nl()
     }
 }
+
+; expected from: working through the program, with the 6502's instruction set

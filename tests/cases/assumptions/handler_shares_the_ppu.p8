@@ -46,3 +46,5 @@ main {
         txt.print_ub(wrong)
     }
 }
+
+; expected from: the program counts its own wrong results

@@ -78,3 +78,5 @@ main {
         txt.print_ub(slot(0, 1))
     }
 }
+
+; expected from: working through the program

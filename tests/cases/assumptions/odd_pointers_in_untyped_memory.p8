@@ -44,3 +44,5 @@ main {
         show(mapped.value)
     }
 }
+
+; expected from: working through the program

@@ -53,3 +53,5 @@ main {
         txt.nl()
     }
 }
+
+; expected from: working through the program

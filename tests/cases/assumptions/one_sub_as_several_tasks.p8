@@ -52,3 +52,5 @@ main {
         @(flag) = 1
     }
 }
+
+; expected from: working through the program

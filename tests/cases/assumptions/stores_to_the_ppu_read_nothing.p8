@@ -37,3 +37,5 @@ main {
         txt.nl()
     }
 }
+
+; expected from: working through the program

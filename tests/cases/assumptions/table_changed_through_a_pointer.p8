@@ -22,3 +22,5 @@ main {
         txt.nl()
     }
 }
+
+; expected from: working through the program

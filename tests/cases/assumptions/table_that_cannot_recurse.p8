@@ -24,3 +24,5 @@ main {
         txt.nl()
     }
 }
+
+; expected from: working through the program

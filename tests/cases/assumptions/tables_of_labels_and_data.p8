@@ -52,3 +52,5 @@ table {
     }}
 last:
 }
+
+; expected from: working through the program

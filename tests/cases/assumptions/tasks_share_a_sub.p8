@@ -29,3 +29,5 @@ main {
         void coroutines.yield()
     }
 }
+
+; expected from: working through the program

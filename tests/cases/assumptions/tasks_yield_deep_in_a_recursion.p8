@@ -24,3 +24,5 @@ main {
         txt.print("end")
     }
 }
+
+; expected from: working through the program

@@ -65,3 +65,5 @@ main {
         return (descend(depth - 1) << 1) + depth
     }
 }
+
+; expected from: working through the program

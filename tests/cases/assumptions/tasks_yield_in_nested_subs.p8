@@ -37,3 +37,5 @@ main {
         txt.print("end")
     }
 }
+
+; expected from: working through the program

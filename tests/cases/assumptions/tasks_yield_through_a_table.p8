@@ -35,3 +35,5 @@ main {
         }
     }
 }
+
+; expected from: working through the program

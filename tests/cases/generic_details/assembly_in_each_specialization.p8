@@ -28,3 +28,5 @@ main {
         fmt.line(bump__uword())
     }
 }
+
+; expected from: working through the program, with the rules of docs/generics.md

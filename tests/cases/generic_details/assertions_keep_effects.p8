@@ -20,3 +20,5 @@ main {
         fmt.line(stack.count)
     }
 }
+
+; expected from: working through the program, with the rules of docs/generics.md

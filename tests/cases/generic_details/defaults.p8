@@ -40,3 +40,5 @@ main {
         fmt.line(doubled - once)
     }
 }
+
+; expected from: working through the program, with the rules of docs/generics.md

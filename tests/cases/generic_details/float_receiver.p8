@@ -17,3 +17,5 @@ main {
         fmt.line(algo.sum(bytes) * 0.5 * 2 as long)
     }
 }
+
+; expected from: working through the program, with the rules of docs/generics.md

@@ -42,3 +42,5 @@ main {
         fmt.line(touch(whole))
     }
 }
+
+; expected from: working through the program, with the rules of docs/generics.md

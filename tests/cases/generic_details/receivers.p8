@@ -53,3 +53,5 @@ main {
         fmt.line(factorial(6) as uword)
     }
 }
+
+; expected from: working through the program, with the rules of docs/generics.md

@@ -28,3 +28,5 @@ main {
             fmt.line(j)
     }
 }
+
+; expected from: working through the program, with the rules of docs/generics.md

@@ -25,3 +25,5 @@ main {
         fmt.line(small)
     }
 }
+
+; expected from: working through the program, with the rules of docs/generics.md

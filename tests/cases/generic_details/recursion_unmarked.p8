@@ -38,3 +38,5 @@ main {
         fmt.line(result)
     }
 }
+
+; expected from: working through the program, with the rules of docs/generics.md

@@ -20,3 +20,5 @@ main {
     }
     sub start() { outer(100000) }
 }
+
+; expected from: working through the program, with the rules of docs/generics.md

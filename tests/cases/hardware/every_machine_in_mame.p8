@@ -9,3 +9,5 @@ main {
         txt.print("late")
     }
 }
+
+; expected from: working through the program

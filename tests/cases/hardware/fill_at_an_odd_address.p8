@@ -12,3 +12,5 @@ main {
         txt.print_l(peekl(odd + 4))
     }
 }
+
+; expected from: working through the program

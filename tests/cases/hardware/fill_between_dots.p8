@@ -20,3 +20,5 @@ main {
         txt.print_l(missed)
     }
 }
+
+; expected from: the program counts its own wrong results

@@ -23,3 +23,5 @@ main {
         txt.print_uwhex(ppu.cell_address(65, 91), false)
     }
 }
+
+; expected from: working through the program, with the layout of the PPU's attribute tables

@@ -16,3 +16,5 @@ main {
         txt.print_uw(wavfile.sample_rate)
     }
 }
+
+; expected from: working through the program, with the layout of a WAV header

@@ -57,3 +57,5 @@ probe $3000 {
         rts
     }}
 }
+
+; expected from: working through the program

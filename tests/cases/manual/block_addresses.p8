@@ -1,4 +1,4 @@
-; targets: c64
+; targets: virtual c64
 ; A block with an address stands there, and force_output keeps what nothing names.
 %import textio
 %zeropage basicsafe
@@ -32,3 +32,5 @@ picture $3000 {
         cx16.r0++
     }
 }
+
+; expected from: working through the program

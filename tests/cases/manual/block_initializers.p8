@@ -31,3 +31,5 @@ other {
     ubyte[] parts = [4, 5]
     ubyte total = parts[0] + parts[1]
 }
+
+; expected from: working through the program

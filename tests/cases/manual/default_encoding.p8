@@ -19,3 +19,5 @@ main {
         txt.print_l(value as long)
     }
 }
+
+; expected from: the code tables of the character sets

@@ -20,3 +20,5 @@ main {
         sys.exit(0)
     }
 }
+
+; expected from: working through the program

@@ -24,3 +24,5 @@ routine:
         txt.print_l(value as long)
     }
 }
+
+; expected from: working through the program

@@ -33,3 +33,5 @@ rest:
     %asmbinary "digits.bin", 6
 end:
 }
+
+; expected from: working through the program

@@ -43,3 +43,5 @@ main {
         txt.print_l(value as long)
     }
 }
+
+; expected from: working through the program

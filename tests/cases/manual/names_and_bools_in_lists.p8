@@ -17,3 +17,5 @@ main {
         txt.nl()
     }
 }
+
+; expected from: working through the program

@@ -23,3 +23,5 @@ main {
         txt.nl()
     }
 }
+
+; expected from: working through the program

@@ -34,3 +34,5 @@ main {
         txt.nl()
     }
 }
+
+; expected from: working through the program

@@ -29,3 +29,5 @@ main {
         txt.print_l(value as long)
     }
 }
+
+; expected from: the code tables of the character sets

@@ -21,3 +21,5 @@ main {
         txt.print("ab")
     }
 }
+
+; expected from: working through the program

@@ -32,3 +32,5 @@ plain {
         amount += more * 10
     }
 }
+
+; expected from: working through the program

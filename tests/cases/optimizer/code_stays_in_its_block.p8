@@ -1,4 +1,4 @@
-; targets: c64
+; targets: virtual c64
 ; The code of a block that has an address is not inlined into another, which has no room for it here.
 %import textio
 %zeropage basicsafe
@@ -21,3 +21,5 @@ main $1000 {
         txt.nl()
     }
 }
+
+; expected from: working through the program

@@ -55,3 +55,5 @@ main {
         txt.spc()
     }
 }
+
+; expected from: models.loops.dependent_trips

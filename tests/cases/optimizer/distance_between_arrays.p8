@@ -27,3 +27,5 @@ main {
         txt.spc()
     }
 }
+
+; expected from: working through the program

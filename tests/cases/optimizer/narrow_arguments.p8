@@ -32,3 +32,5 @@ main {
         txt.spc()
     }
 }
+
+; expected from: working through the program

@@ -26,3 +26,5 @@ main {
         txt.spc()
     }
 }
+
+; expected from: models.loops.products_of_counters

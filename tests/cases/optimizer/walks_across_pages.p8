@@ -38,3 +38,5 @@ main {
         txt.spc()
     }
 }
+
+; expected from: models.loops.walks_across_pages

@@ -83,3 +83,5 @@ main {
         g8 = f17(mklong2(v37, g3), 8192, g2)
     }
 }
+
+; expected from: working through the program

@@ -35,3 +35,5 @@ main {
         txt.spc()
     }
 }
+
+; expected from: working through the program

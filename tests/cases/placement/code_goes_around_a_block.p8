@@ -12,3 +12,5 @@ main {
 art $0900 {
     ubyte[] rows = [30, 40]
 }
+
+; expected from: working through the program

@@ -25,3 +25,5 @@ end:
     ubyte[4] work
     ubyte count = 1
 }
+
+; expected from: working through the program

@@ -18,3 +18,5 @@ late {
         sys.exit(code)
     }
 }
+
+; expected from: working through the program

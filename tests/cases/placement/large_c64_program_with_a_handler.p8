@@ -25,3 +25,5 @@ late {
         return true
     }
 }
+
+; expected from: working through the program

@@ -5,3 +5,5 @@
 main $a100 {
     sub start() { txt.print("under basic") }
 }
+
+; expected from: working through the program

@@ -10,3 +10,5 @@ main {
         for i in 0 to 3  txt.print_ub(cells[i])
     }
 }
+
+; expected from: working through the program

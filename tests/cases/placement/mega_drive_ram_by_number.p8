@@ -17,3 +17,5 @@ main {
         txt.print_ub(high[100])
     }
 }
+
+; expected from: working through the program

@@ -21,3 +21,5 @@ main {
         fmt.line(stack.count)
     }
 }
+
+; expected from: working through the program, with the rules of docs/storage.md

@@ -15,3 +15,5 @@ main {
     }
     sub choose() { where = &large }
 }
+
+; expected from: working through the program, with the rules of docs/storage.md

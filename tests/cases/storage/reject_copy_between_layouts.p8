@@ -1,4 +1,5 @@
-; The bytes lie in another order.
+; targets: virtual c64
+; The bytes lie in another order. Only 16-bit machines split arrays.
 main {
     uword[4] source
     uword[4] @nosplit target

@@ -1,3 +1,5 @@
+; targets: virtual c64
+; Only 16-bit machines split arrays.
 main {
     uword[2] speeds
     sub reset(pointer words, bool wanted) {

@@ -1,4 +1,5 @@
-; The low half would get both bytes.
+; targets: virtual c64
+; The low half would get both bytes. Only 16-bit machines split arrays.
 main {
     uword[4] values
     sub start() {

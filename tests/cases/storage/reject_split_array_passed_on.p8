@@ -1,4 +1,5 @@
-; The sort is reached through a sub of the program.
+; targets: virtual c64
+; The sort is reached through a sub of the program. Only 16-bit machines split arrays.
 %import sorting
 main {
     uword[] values = [1000, 2]

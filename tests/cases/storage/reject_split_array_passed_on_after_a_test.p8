@@ -1,3 +1,5 @@
+; targets: virtual c64
+; Only 16-bit machines split arrays.
 %import sorting
 main {
     uword[] scores = [500, 3, 1000, 20]

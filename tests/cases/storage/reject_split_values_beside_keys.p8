@@ -1,4 +1,5 @@
-; The words that move with the keys must be whole too.
+; targets: virtual c64
+; The words that move with the keys must be whole too. Only 16-bit machines split arrays.
 %import sorting
 main {
     uword[] @nosplit keys = [2, 1]

@@ -26,3 +26,5 @@ main {
         fmt.line(stack.capacity)
     }
 }
+
+; expected from: working through the program, with the rules of docs/storage.md

@@ -39,11 +39,6 @@ def rebuild(source: Path, *flags: str | Path) -> str:
         return "" if view(image.read_bytes()) == view(ours) else "the images differ"
 
 
-def targets_of(source: Path) -> list[str]:
-    named = re.search(r"; targets: (.*)", source.read_text(errors="replace"))
-    return named[1].split() if named else ["c64", "qemu68k"]
-
-
 class AssemblyText(ProgramTest):
     def assert_rebuilds(self, builds: list[tuple]) -> None:
         self.assertTrue(builds)
@@ -52,8 +47,7 @@ class AssemblyText(ProgramTest):
                 self.assertEqual(fault, "")
 
     def programs(self, target: str) -> list[Path]:
-        cases = plain_programs("cases")
-        return [each for each in sorted([*cases, *(ROOT / "examples").glob("*.p8")]) if target in targets_of(each)]
+        return sorted([*plain_programs("cases", targets=(target,)), *(ROOT / "examples").glob("*.p8")])
 
     def test_64tass_rebuilds_every_program(self) -> None:
         self.assert_rebuilds([(each, "--target", "c64") for each in self.programs("c64")])

@@ -1,6 +1,6 @@
 """Inputs past the limits of docs/limits.md are refused, and large ones within them run, in 512 MB of memory."""
 
-from harness import POLY8, ROOT, ProgramTest, Run, call
+from harness import POLY8, ProgramTest, Run, call
 from large_inputs import PAST_A_LIMIT, WITHIN_THE_LIMITS, Large
 
 

@@ -3,7 +3,6 @@
 A sample of the portable cases runs by default; with POLY8_ALL_CASES=1 all of them do.
 """
 import os
-import re
 import struct
 import zlib
 from dataclasses import replace
@@ -15,7 +14,7 @@ from harness.cases import plain_programs
 # Every way out of a program ends in the instruction `stop`.
 HAS_ENDED = 'memory:read_u16((cpu.state["PC"].value - 4) & 0xffffff) == 0x4e72'
 SAMPLE_STRIDE = 20
-NEEDS_LOW_RAM = ROOT / "tests/cases/library/buffers_address.p8"  # keeps addresses in a uword; RAM here is at $ff0000
+NEEDS_LOW_RAM = ROOT / "tests/cases/library_details/buffers_address.p8"  # keeps addresses in a uword; RAM here is at $ff0000
 BLACK = 0
 
 
@@ -231,16 +230,11 @@ class MegaDrive(ProgramTest):
         self.assertIn("'stack.buffer_ptr' has type pointer, but uword is needed", run.errors)
 
     def test_portable_cases(self) -> None:
-        def is_portable(case: Path) -> bool:
-            if case == NEEDS_LOW_RAM:
-                return False
-            return case.with_suffix(".out").exists() and bool(re.search("; targets:.*qemu68k", case.read_text(errors="replace")))
-
         def printed(case: Path) -> str:
             boot = mame.boot(mame.MEGA_DRIVE, self.build(case), 3000, until=HAS_ENDED)
             return boot.printed.decode("iso8859-15").rstrip("\n")
 
-        cases = [case for case in plain_programs("cases", "bench") if is_portable(case)]
+        cases = [case for case in plain_programs("cases", "bench", targets=("qemu68k",)) if case != NEEDS_LOW_RAM]
         cases = cases[::1 if os.environ.get("POLY8_ALL_CASES") else SAMPLE_STRIDE]
         for case, output in zip(cases, in_parallel(printed, cases)):
             with self.subTest(case.stem):

@@ -3,7 +3,7 @@ import random
 import re
 from pathlib import Path
 
-from harness import ROOT, ProgramTest, Run, call, execute, in_parallel, poly8
+from harness import ProgramTest, Run, call, execute, in_parallel, poly8
 from harness.cases import plain_programs
 
 QEMU = ("qemu-system-m68k -M virt -cpu m68000 -m 16M -nodefaults -nic none -display none -serial stdio -no-reboot "
@@ -33,8 +33,7 @@ class Board(ProgramTest):
         return self.succeeds(call(*QEMU, out / f"{source.stem}.elf", stdin=stdin))
 
     def test_the_cases_run_in_qemu(self) -> None:
-        cases = [case for case in plain_programs("cases", "bench")
-                 if case.with_suffix(".out").exists() and re.search("; targets:.*qemu68k", case.read_text(errors="replace"))]
+        cases = plain_programs("cases", "bench", targets=("qemu68k",))
         self.assertGreater(len(cases), 100)
         for case, run in zip(cases, in_parallel(self.in_qemu, cases)):
             with self.subTest(case.stem):

@@ -8,7 +8,7 @@ import struct
 import zlib
 from pathlib import Path
 
-from harness import LEVELS, ROOT, ProgramTest, Run, in_parallel, mame, poly8
+from harness import LEVELS, ROOT, TARGETS, in_parallel, mame, poly8
 from harness.cases import plain_programs
 from harness.mame import from_petscii
 from harness.roms import CARTRIDGE, NES, RomTest, glyph
@@ -295,8 +295,7 @@ class PortableCases(RomTest):
             printed = self.run_to_end(Path(built.output.split(": ")[0]), 3000).printed
             return printed.decode("iso8859-15") if flags == NES else from_petscii(printed)
 
-        cases = plain_programs("cases")
-        cases = [case for case in cases if re.search(r"; targets: virtual .*c64 qemu68k", case.read_text(errors="replace"))]
+        cases = plain_programs("cases", targets=TARGETS)
         cases = [case for case in cases if (os.environ.get("POLY8_ALL_CASES") or case.stem in SAMPLE)
                  and (flags, case.stem) != (NES, TAKES_A_LARGE_HEAP)]
         results = [(case, printed) for case, printed in zip(cases, in_parallel(attempt, cases)) if printed is not None]

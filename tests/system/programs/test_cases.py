@@ -1,4 +1,4 @@
-"""Runs every program under tests/cases and tests/bench; cases.py says what their comments mean.
+"""Runs every program under tests/cases and tests/bench; tests/README.md says what their comments mean.
 
 Each becomes a test named after its folder and file, so `-k generics_identity` picks one.
 """
@@ -6,7 +6,7 @@ import re
 from pathlib import Path
 
 from harness import LEVELS, ProgramTest, Run, in_parallel, mame, poly8
-from harness.cases import IN_MAME, Case, all_cases
+from harness.cases import IN_MAME, Case, case_files
 from harness.mame import from_petscii
 
 DIAGNOSTIC = re.compile(r"^(.+?):(\d+):\d+: (error|note): (.*)$", re.M)
@@ -46,8 +46,12 @@ def printed_in_mame(target: str, image: Path, length: int) -> str:
 
 class Cases(ProgramTest):
     def check(self, case: Case) -> None:
-        if case.expected is None:
-            return self.check_rejected(case)
+        if case.error:
+            for target in case.targets:
+                with self.subTest(target):
+                    self.check_rejected(case, target)
+            return
+
         ways = [(target, level) for target in case.targets for level in LEVELS]
         for way, run in zip(ways, in_parallel(lambda way: self.execute(case, *way), ways)):
             with self.subTest(way):
@@ -67,26 +71,24 @@ class Cases(ProgramTest):
         return Run(0, printed_in_mame(target, image, len(case.expected)), "")
 
     def check_listing(self, case: Case) -> None:
-        wanted = re.findall(r"; listing (has|lacks): *(\S+)", case.text)
-        if not wanted:
+        if not case.listing_has and not case.listing_lacks:
             return
         self.succeeds(poly8("build", case.path, *case.arguments("c64"), "--out", self.folder, "-O0"))
         code = re.sub(r";.*", "", (self.folder / f"{case.path.stem}.asm").read_text())
-        for verb, name in wanted:
-            self.assertEqual(name in code, verb == "has", f"listing {verb}: {name}")
+        self.assertEqual([text for text in case.listing_has if text not in code], [], "missing from the listing")
+        self.assertEqual([text for text in case.listing_lacks if text in code], [], "found in the listing")
 
-    def check_rejected(self, case: Case) -> None:
-        mark = re.search(r"; error(-anywhere)?:[ \t]*(.*)", case.text)
-        self.assertTrue(mark, "a case needs an .out file or an error comment")
-        run = poly8("check", case.path, *case.arguments(case.targets[0]))
+    def check_rejected(self, case: Case, target: str) -> None:
+        run = poly8("check", case.path, *case.arguments(target))
         found = DIAGNOSTIC.findall(run.errors)
         lines = [int(line) for file, line, kind, _ in found if kind == "error" and Path(file).name == case.path.name]
         self.assertEqual(run.status, 1, run.errors)
         self.assertTrue(lines, run.errors)
-        if not mark[1]:
-            self.assertIn(case.text.count("\n", 0, mark.start()) + 1, lines, run.errors)
-        self.assertIn(mark[2].strip(), "\n".join(message for *_, message in found))
+        if case.error.line is not None:
+            self.assertIn(case.error.line, lines, run.errors)
+        self.assertIn(case.error.word, "\n".join(message for *_, message in found))
 
 
-for each in all_cases("cases", "bench"):
-    setattr(Cases, f"test_{each.path.parent.name}_{each.path.stem}", lambda self, case=each: self.check(case))
+# A case is read when its test runs, so one that the harness refuses fails alone.
+for each in case_files("cases", "bench"):
+    setattr(Cases, f"test_{each.parent.name}_{each.stem}", lambda self, path=each: self.check(Case(path)))

@@ -9,11 +9,11 @@ class Sample(ProgramTest):
     def test_every_seventh_case(self) -> None:
         def wrong(numbered):
             number, case = numbered
-            if case.expected is None:
-                run = poly8("check", case.path, *case.arguments(case.targets[0]))
+            target = case.targets[number % len(case.targets)]
+            if case.error:
+                run = poly8("check", case.path, *case.arguments(target))
                 return None if run.status == 1 and "Sanitizer" not in run.errors else (case.path.name, run.errors)
 
-            target = case.targets[number % len(case.targets)]
             arguments = [case.path, LEVELS[number // len(case.targets) % len(LEVELS)], "--verify", *case.arguments(target)]
             if target in IN_MAME:
                 run = poly8("build", *arguments, "--out", self.folder / str(number))

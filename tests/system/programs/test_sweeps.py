@@ -5,7 +5,7 @@ A sweep is a list of small pieces of Prog8, each with the numbers that it must p
 import operator
 from collections.abc import Iterator
 
-from harness import ROOT, TARGETS, ProgramTest, execute, in_parallel
+from harness import TARGETS, ProgramTest, execute, in_parallel
 from random_programs.values import Type
 
 Piece = tuple[str, list[int]]

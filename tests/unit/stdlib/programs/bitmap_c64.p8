@@ -30,3 +30,5 @@ main {
         return @(graphics.BITMAP_ADDRESS + (y / 8 as uword) * 320 + (x & $1f8) + y % 8) << lsb(x) % 8 >= 128
     }
 }
+
+; expected from: models.bitmap.scene

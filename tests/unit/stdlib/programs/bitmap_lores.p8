@@ -26,3 +26,5 @@ main {
         }
     }
 }
+
+; expected from: models.bitmap.scene

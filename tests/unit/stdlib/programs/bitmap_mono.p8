@@ -28,3 +28,5 @@ main {
         }
     }
 }
+
+; expected from: models.bitmap.scene

@@ -38,3 +38,5 @@ main {
         txt.nl()
     }
 }
+
+; expected from: working through the program, with the library's reference

@@ -68,3 +68,5 @@ main {
         txt.nl()
     }
 }
+
+; expected from: working through the program, with the library's reference

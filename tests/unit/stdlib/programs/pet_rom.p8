@@ -31,3 +31,5 @@ main {
         txt.nl()
     }
 }
+
+; expected from: working through the program, with the library's reference

@@ -11,9 +11,11 @@ main {
         block[6] = 60
         adpcm.decode_block_stereo(block)
 
-        ; This one clips at both ends. The expected sound is that of Python's audioop.
+        ; This one clips at both ends.
         for index in 0 to 255
             block[index] = index * 37
         adpcm.decode_block_mono(block)
     }
 }
+
+; expected from: models.adpcm.three_blocks

@@ -10,3 +10,5 @@ main {
         txt.nl()
     }
 }
+
+; expected from: working through the program, with the library's reference

@@ -48,3 +48,5 @@ main {
         dump(1, $f9fe, 1)
     }
 }
+
+; expected from: working through the program, with the library's reference and VERA's registers

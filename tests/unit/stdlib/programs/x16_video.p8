@@ -116,3 +116,5 @@ main {
         txt.nl()
     }
 }
+
+; expected from: working through the program, with the library's reference and VERA's registers

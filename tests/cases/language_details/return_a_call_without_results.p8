@@ -13,3 +13,5 @@ main {
         leave()
     }
 }
+
+; expected from: working through the program

@@ -15,3 +15,5 @@ main {
         fmt.line(@(cell + 1))
     }
 }
+
+; expected from: working through the program

@@ -1,6 +1,6 @@
 main {
     sub start() {
-        cx16.r0 = &data
+        pointer @shared first = &data
     }
 data:
     %asmbinary "no-such-file.bin"   ; error: no-such-file.bin

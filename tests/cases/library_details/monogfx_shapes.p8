@@ -45,3 +45,5 @@ main {
         }
     }
 }
+
+; expected from: models.bitmap.monogfx_shapes

@@ -20,3 +20,5 @@ main {
         }}
     }
 }
+
+; expected from: the program counts its own wrong results

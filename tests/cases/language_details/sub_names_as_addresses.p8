@@ -24,3 +24,5 @@ main {
         invoke_with(1, second)
     }
 }
+
+; expected from: working through the program

@@ -19,3 +19,5 @@ main {
         fmt.line(ROOT)
     }
 }
+
+; expected from: working through the program, with the library's reference

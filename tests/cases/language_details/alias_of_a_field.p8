@@ -26,3 +26,5 @@ main {
         fmt.line(@(&next_value))
     }
 }
+
+; expected from: working through the program

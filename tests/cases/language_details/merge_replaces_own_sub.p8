@@ -17,3 +17,5 @@ main {
         greeter.greet(1)
     }
 }
+
+; expected from: working through the program

@@ -1,4 +1,4 @@
-; targets: c64 qemu68k
+; targets: virtual c64 qemu68k
 ; A uword holds the address of each large buffer, and the two do not overlap when full.
 %import textio
 %import buffers
@@ -27,3 +27,5 @@ main {
         return found
     }
 }
+
+; expected from: working through the program

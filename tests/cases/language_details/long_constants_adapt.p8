@@ -18,3 +18,5 @@ main {
         fmt.line(sizeof(copy) + sizeof(SMALL))
     }
 }
+
+; expected from: working through the program
