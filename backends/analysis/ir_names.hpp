@@ -1,4 +1,4 @@
-// The analyses speak of little but the IR, so they use the IR's names unqualified.
+// Nearly every name in an analysis is one of the IR's, so this header lets the analyses use those without `ir::`.
 #pragma once
 
 #include "backends/ir/module.hpp"

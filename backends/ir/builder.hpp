@@ -1,4 +1,5 @@
-// Appends instructions to a block, keeping the edges between blocks right. It folds nothing.
+// The way to write new IR: a Builder appends instructions to its current block, and gives them their types, source
+// positions and edges. It emits exactly what it is asked for, and leaves folding to the optimizer.
 #pragma once
 
 #include <span>
@@ -9,7 +10,7 @@
 
 namespace poly8::ir {
 
-// The parts of a Load's or Store's address. A missing base or index becomes the constant 0.
+// The address of a Load or a Store: symbol + offset + base + index. Any of the parts may be missing.
 struct Place {
     SymbolId symbol = SymbolId::None;
     int64_t offset = 0;
@@ -26,10 +27,12 @@ public:
     Module& module;
     Function& function;
     BlockId block = BlockId::Entry;  // where instructions go
-    Span span;                       // given to each of them
+
+    // The source position that each new instruction gets.
+    Span span;
     InlineSiteId inlinedAt = InlineSiteId::None;
 
-    bool terminated() const;
+    bool terminated() const;  // the current block has its terminator, and takes no more instructions
     Type typeOf(ValueId value) const { return function[value].type; }
 
     ValueId constant(Type type, uint64_t value) { return function.constant(type, value); }
@@ -43,12 +46,12 @@ public:
     // Adds a phi to the current block, whose predecessors must all be known.
     ValueId phi(Type type, std::span<const std::pair<BlockId, ValueId>> incoming);
 
-    // Both give a value for each result. `instruction` receives the call itself, for Flag.
+    // Both give a value for each result. `instruction` receives the call itself, which a Flag needs as its operand.
     std::vector<ValueId> call(FunctionId callee, std::vector<ValueId> arguments, ValueId* instruction = nullptr);
     std::vector<ValueId> callIndirect(ValueId target, const Signature& signature, std::vector<ValueId> arguments,
                                       ValueId* instruction = nullptr);
 
-    // Targets must have no phis yet.
+    // These end the current block and add its edges. The targets must have no phis yet.
     void jump(BlockId target);
     void branch(ValueId condition, BlockId ifTrue, BlockId ifFalse);
     void switchOn(ValueId value, std::span<const std::pair<uint64_t, BlockId>> cases, BlockId otherwise);

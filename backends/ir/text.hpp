@@ -20,8 +20,10 @@
 //         return %4
 //     }
 //
+// Symbols come first, one to a line. An instruction is its operation, its type unless that is void, and its operands.
+// A Load or Store gives its address as [SYMBOL+OFFSET, BASE, INDEX], and a terminator its successors after `->`.
 // A constant is TYPE:VALUE, an address &SYMBOL+OFFSET, and `-` is no symbol. Values and blocks may have any names.
-// Param, Result, Flag, Asm, CallIndirect and Trap give their immediate before their operands.
+// Param, Result, Flag, Asm, CallIndirect and Trap give their immediate before their operands. `;` starts a comment.
 #pragma once
 
 #include <string>
@@ -35,7 +37,8 @@ namespace poly8::ir {
 std::string print(const Module& module);
 std::string print(const Module& module, const Function& function);
 
-// Units, assembly and source positions are not read. Faulty text throws InternalError.
+// Units, assembly and source positions are not read. Only tests write this text, so a fault in it throws
+// InternalError and is no diagnostic.
 Module read(std::string_view text, const Machine& machine);
 
 }  // namespace poly8::ir

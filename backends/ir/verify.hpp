@@ -1,4 +1,5 @@
-// Checks what function.hpp and ops.inc promise: shapes, types, edges, and that definitions dominate their uses.
+// The IR's verifier, which `--verify` runs after every pass. It checks what function.hpp and ops.inc promise: the order
+// of instructions in a block, their operands and types, the edges, and that definitions dominate their uses.
 #pragma once
 
 #include <string_view>
@@ -7,7 +8,7 @@
 
 namespace poly8::ir {
 
-// Throws InternalError, naming the stage that ran last and showing the function.
+// On a fault, throws an InternalError that shows the function. `after` names the stage that ran last.
 void verify(const Module& module, const Function& function, std::string_view after);
 void verify(const Module& module, std::string_view after);
 

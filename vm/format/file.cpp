@@ -4,6 +4,8 @@
 
 #include <type_traits>
 
+#include "support/hash.hpp"
+
 namespace poly8::vm {
 namespace {
 
@@ -11,8 +13,7 @@ constexpr std::string_view kMagic = "P8VM";
 constexpr size_t kHashSize = 4;
 
 std::string hashOf(std::string_view bytes) {
-    uint32_t hash = 2166136261U;
-    for (const char byte : bytes) hash = (hash ^ static_cast<uint8_t>(byte)) * 16777619U;
+    const uint32_t hash = hashBytes(bytes);
     return {static_cast<char>(hash), static_cast<char>(hash >> 8), static_cast<char>(hash >> 16),
             static_cast<char>(hash >> 24)};
 }

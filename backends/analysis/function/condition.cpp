@@ -1,38 +1,20 @@
+// Converts between the IR's comparisons and Conditions. Implication treats a relation as the set of outcomes (smaller,
+// same, larger) for which it holds.
 #include "backends/analysis/function/condition.hpp"
 
-#include <array>
-
 namespace poly8::analysis {
-namespace {
-
-enum Outcome : uint8_t { Smaller = 1, Same = 2, Larger = 4 };
-
-struct RelationInfo {
-    Relation mirror;
-    uint8_t outcomes;
-    Op op;
-    bool exchanges;  // the operation takes the operands the other way round
-};
 
 using enum Relation;
-constexpr std::array<RelationInfo, 10> kRelations{{
-    {Equal, Same, Op::Eq, false},
-    {NotEqual, Smaller | Larger, Op::Ne, false},
-    {Above, Smaller, Op::ULt, false},
-    {BelowOrEqual, Same | Larger, Op::ULe, true},
-    {AboveOrEqual, Smaller | Same, Op::ULe, false},
-    {Below, Larger, Op::ULt, true},
-    {Greater, Smaller, Op::SLt, false},
-    {LessOrEqual, Same | Larger, Op::SLe, true},
-    {GreaterOrEqual, Smaller | Same, Op::SLe, false},
-    {Less, Larger, Op::SLt, true},
-}};
 
-}  // namespace
-
-Relation mirrored(Relation relation) { return kRelations[index(relation)].mirror; }
-
-bool isStrict(Relation relation) { return (kRelations[index(relation)].outcomes & Same) == 0; }
+Relation asUnsigned(Relation relation) {
+    switch (relation) {
+        case Less: return Below;
+        case LessOrEqual: return BelowOrEqual;
+        case Greater: return Above;
+        case GreaterOrEqual: return AboveOrEqual;
+        default: return relation;
+    }
+}
 
 Relation relationOf(Op comparison) {
     switch (comparison) {
@@ -46,8 +28,12 @@ Relation relationOf(Op comparison) {
 }
 
 std::optional<bool> implies(Relation known, Relation asked) {
+    // The signed order says nothing of the unsigned one, nor the reverse: -1 < 0, but 255 > 0. Only whether the values
+    // may be the same carries over.
     uint8_t possible = kRelations[index(known)].outcomes;
-    if (isOrder(known) && isOrder(asked) && isSigned(known) != isSigned(asked)) possible |= Smaller | Larger;
+    const bool ordersDiffer = isOrder(known) && isOrder(asked) && isSigned(known) != isSigned(asked);
+    if (ordersDiffer) possible |= RelationInfo::Smaller | RelationInfo::Larger;
+
     const uint8_t wanted = kRelations[index(asked)].outcomes;
     if ((possible & ~wanted) == 0) return true;
     if ((possible & wanted) == 0) return false;
@@ -58,17 +44,23 @@ std::optional<Condition> conditionOnEdge(const Function& function, BlockId from,
     const Instruction& branch = function[function.terminator(from)];
     const std::vector<BlockId>& targets = function[from].successors;
     if (branch.op != Op::Branch || targets[0] == targets[1]) return std::nullopt;
-    const Instruction& test = function[branch.operands[0]];
+
+    // A Branch takes its first edge if its operand is not zero. If that is a comparison, more is known.
     Condition condition{NotEqual, branch.operands[0]};
+    const Instruction& test = function[branch.operands[0]];
     if (has(test.op, Compares)) condition = {relationOf(test.op), test.operands[0], test.operands[1]};
+
     if (targets[0] != to) condition.relation = negated(condition.relation);
     return condition;
 }
 
 Instruction comparisonFor(const Condition& condition) {
-    const RelationInfo& info = kRelations[index(condition.relation)];
-    if (info.exchanges) return {.op = info.op, .type = Type::I8, .operands = {condition.right, condition.left}};
-    return {.op = info.op, .type = Type::I8, .operands = {condition.left, condition.right}};
+    const Op op = kRelations[index(condition.relation)].op;
+
+    // a > b  ->  b < a, since the IR has no > or >=.
+    const bool isLowerBound = isOrder(condition.relation) && !isUpperBound(condition.relation);
+    if (isLowerBound) return {.op = op, .type = Type::I8, .operands = {condition.right, condition.left}};
+    return {.op = op, .type = Type::I8, .operands = {condition.left, condition.right}};
 }
 
 }  // namespace poly8::analysis

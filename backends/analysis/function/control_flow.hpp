@@ -1,46 +1,38 @@
-// The order of a function's blocks, and which lie on every path to which.
+// The shape of a function's control flow graph: the order of its blocks, what reaches what, and dominators. All are
+// snapshots, which do not follow later changes to the edges.
+//
+// An ordinary function is entered only at its first block. A Pinned one may also be entered at a labelled block, or at
+// a label inside its assembly, so each of its blocks counts as reachable.
 #pragma once
 
 #include <span>
 #include <vector>
 
 #include "backends/analysis/ir_names.hpp"
+#include "support/graph/dominator_tree.hpp"
 
 namespace poly8::analysis {
 
-// The entry comes first, and each block before those that it reaches by forward edges. Blocks that only a label
-// or assembly reaches follow.
+// The entry comes first, and each block before those that it reaches by forward edges. The blocks of a Pinned function
+// that the entry does not reach follow.
 std::vector<BlockId> reversePostorder(const Function& function);
 
+// Whether any block can run twice in one call. Unlike Loops, this sees irreducible cycles too.
 bool hasCycle(const Function& function);
 
-// By block: whether a path of at least one edge leads there from `first`.
+// By index(BlockId): whether a path of at least one edge leads there from `first`.
 std::vector<bool> blocksAfter(const Function& function, BlockId first);
 
-// Puts a block on each edge from a block with several targets to a block with phis and several predecessors.
-bool splitCriticalEdges(Function& function);
+// The edges into a block, in the form that support/graph takes.
+inline auto predecessorsIn(const Function& function) {
+    return [&function](BlockId block) -> const std::vector<BlockId>& { return function[block].predecessors; };
+}
 
-class Dominators {
+// Its order() is reversePostorder(). An entry point has the parent None, and so has a block that two entry points reach
+// by separate paths.
+class Dominators : public graph::DominatorTree<BlockId> {
 public:
     explicit Dominators(const Function& function);
-
-    const std::vector<BlockId>& order() const { return blocks; }  // reverse postorder
-    uint32_t position(BlockId block) const { return positions[index(block)]; }
-    bool knows(BlockId block) const { return index(block) < positions.size() && position(block) != UINT32_MAX; }
-
-    BlockId parent(BlockId block) const { return parents[index(block)]; }  // None for entry points
-    // A block dominates itself.
-    bool dominates(BlockId above, BlockId below) const {
-        return entered[index(below)] - entered[index(above)] < sizes[index(above)];
-    }
-    BlockId common(BlockId first, BlockId second) const;  // the nearest that dominates both, or None
-
-private:
-    std::vector<BlockId> blocks;
-    std::vector<uint32_t> positions;
-    std::vector<BlockId> parents;
-    std::vector<uint32_t> entered;  // preorder number in the tree
-    std::vector<uint32_t> sizes;    // of the subtree
 };
 
 }  // namespace poly8::analysis

@@ -1,30 +1,81 @@
+// Counters are found by matching the pattern that induction.hpp shows. Only Add is matched, because the simplifier
+// turns the subtraction of a constant into an addition. Counters wrap at their width, and trip counts allow for that.
 #include "backends/analysis/function/induction.hpp"
 
 #include <algorithm>
-#include <utility>
+#include <cstdlib>
 
 namespace poly8::analysis {
 namespace {
 
+// The counter of which `value` is the `phi` or the `next`.
+std::optional<Induction> inductionBehind(const Function& function, const Loops& loops, const Loop& loop,
+                                         ValueId value) {
+    if (function[value].op != Op::Add) return inductionOf(function, loops, loop, value);
+
+    for (const ValueId term : function[value].operands) {
+        const std::optional<Induction> induction = inductionOf(function, loops, loop, term);
+        if (induction && induction->next == value) return induction;
+    }
+    return std::nullopt;
+}
+
+// The counted exit at the end of `block`, if it has one.
 std::optional<CountedExit> exitAt(const Function& function, const Loops& loops, const Loop& loop, BlockId block) {
+    // In an inner loop, the test would run many times on one trip.
     const std::vector<BlockId>& targets = function[block].successors;
     if (targets.size() != 2 || loops.loopOf(block) != loop.id) return std::nullopt;
+
     const bool firstStays = loops.contains(loop, targets[0]);
     if (firstStays == loops.contains(loop, targets[1])) return std::nullopt;
-    std::optional<Condition> stays = conditionOnEdge(function, block, targets[firstStays ? 0 : 1]);
+    const BlockId inside = targets[firstStays ? 0 : 1];
+    const BlockId outside = targets[firstStays ? 1 : 0];
+
+    // Bring the comparison to the form `counter relation limit`, with an invariant limit.
+    std::optional<Condition> stays = conditionOnEdge(function, block, inside);
     if (!stays || stays->right == ValueId::None) return std::nullopt;
-    if (loops.contains(loop, function[stays->right].block)) stays = stays->mirror();
-    if (loops.contains(loop, function[stays->right].block)) return std::nullopt;
-    const Instruction& counter = function[stays->left];
-    const auto attempt = [&](ValueId phi) -> std::optional<CountedExit> {
-        const std::optional<Induction> induction = inductionOf(function, loops, loop, phi);
-        if (!induction || (stays->left != phi && stays->left != induction->next)) return std::nullopt;
-        return CountedExit{*induction,         block,           targets[firstStays ? 1 : 0],
-                           stays->left != phi, stays->relation, stays->right};
-    };
-    if (counter.op != Op::Add) return attempt(stays->left);
-    const std::optional<CountedExit> found = attempt(counter.operands[0]);
-    return found ? found : attempt(counter.operands[1]);
+    const auto isInvariant = [&](ValueId value) { return !loops.contains(loop, function[value].block); };
+    if (!isInvariant(stays->right)) stays = stays->mirror();
+    if (!isInvariant(stays->right)) return std::nullopt;
+
+    const std::optional<Induction> induction = inductionBehind(function, loops, loop, stays->left);
+    if (!induction) return std::nullopt;
+    return CountedExit{.induction = *induction,
+                       .block = block,
+                       .exit = outside,
+                       .testsNext = stays->left != induction->phi,
+                       .relation = stays->relation,
+                       .limit = stays->right};
+}
+
+// The values that an exit test sees: first, first + stride and so on, as bit patterns that wrap at `mask`.
+struct Progression {
+    int64_t first;
+    int64_t stride;
+    int64_t mask;
+};
+
+// For `while counter != limit`, where the counter may wrap on its way.
+std::optional<uint64_t> testsUntilEqual(const Progression& counter, int64_t limit) {
+    const int64_t distance = (counter.stride > 0 ? limit - counter.first : counter.first - limit) & counter.mask;
+    if (distance % counter.stride != 0) return std::nullopt;  // it steps over the limit
+    return distance / std::abs(counter.stride) + 1;
+}
+
+// For `while counter < limit` and the other orders, where the counter moves towards the limit.
+std::optional<uint64_t> testsUntilPast(const Progression& counter, Relation relation, int64_t limit) {
+    // Bring every case to an unsigned count upwards, while the counter is below `end`. Flipping the sign bit turns the
+    // signed order into the unsigned one, and flipping all bits reverses the order.
+    const int64_t signBit = counter.mask / 2 + 1;
+    const int64_t flip = (isSigned(relation) ? signBit : 0) ^ (counter.stride < 0 ? counter.mask : 0);
+    const int64_t first = counter.first ^ flip;
+    const int64_t end = (limit ^ flip) + (isStrict(relation) ? 0 : 1);
+    const int64_t step = std::abs(counter.stride);
+
+    // If the value that should fail the test has wrapped round, it passes instead, and the loop goes on.
+    const int64_t passes = std::max<int64_t>(0, (end - first + step - 1) / step);
+    if (first + passes * step > counter.mask) return std::nullopt;
+    return passes + 1;
 }
 
 }  // namespace
@@ -32,17 +83,23 @@ std::optional<CountedExit> exitAt(const Function& function, const Loops& loops, 
 std::optional<Induction> inductionOf(const Function& function, const Loops& loops, const Loop& loop, ValueId phi) {
     const Instruction& merge = function[phi];
     if (merge.op != Op::Phi || merge.block != loop.header || !isInteger(merge.type)) return std::nullopt;
+
+    // All edges from outside must bring one value, and all back edges another.
     Induction induction{.phi = phi};
     for (size_t at = 0; at < merge.operands.size(); ++at) {
-        ValueId& slot = loops.contains(loop, function[loop.header].predecessors[at]) ? induction.next : induction.start;
-        if (slot != ValueId::None && slot != merge.operands[at]) return std::nullopt;
-        slot = merge.operands[at];
+        const bool isBackEdge = loops.contains(loop, function[loop.header].predecessors[at]);
+        ValueId& agreed = isBackEdge ? induction.next : induction.start;
+        if (agreed != ValueId::None && agreed != merge.operands[at]) return std::nullopt;
+        agreed = merge.operands[at];
     }
     if (induction.start == ValueId::None || induction.next == ValueId::None) return std::nullopt;
+
+    // next = phi + step, in either order, with an invariant step.
     const Instruction& next = function[induction.next];
     if (next.op != Op::Add || (next.operands[0] != phi && next.operands[1] != phi)) return std::nullopt;
     induction.step = next.operands[next.operands[0] == phi ? 1 : 0];
     if (loops.contains(loop, function[induction.step].block)) return std::nullopt;
+
     if (function.isConstant(induction.step))
         induction.stride = signedValue(merge.type, function.constantOf(induction.step));
     return induction;
@@ -50,37 +107,33 @@ std::optional<Induction> inductionOf(const Function& function, const Loops& loop
 
 std::optional<CountedExit> countedExit(const Function& function, const Dominators& dominators, const Loops& loops,
                                        const Loop& loop) {
+    // The blocks that every trip passes are those that dominate all latches. They are tried from the last upwards.
     BlockId block = loop.latches.front();
     for (const BlockId latch : loop.latches) block = dominators.common(block, latch);
+
     for (; loops.contains(loop, block); block = dominators.parent(block))
         if (const std::optional<CountedExit> found = exitAt(function, loops, loop, block)) return found;
     return std::nullopt;
 }
 
 std::optional<uint64_t> tripCountOf(const Function& function, const CountedExit& exit) {
+    // The distance is known between two constants, and between two addresses in one symbol.
     const Instruction& start = function[exit.induction.start];
     const Instruction& limit = function[exit.limit];
+    const bool distanceIsKnown = has(start.op, Floating) && start.op == limit.op && start.symbol == limit.symbol;
     const int64_t stride = exit.induction.stride.value_or(0);
-    if (stride == 0 || !has(start.op, Floating) || start.op != limit.op || start.symbol != limit.symbol)
-        return std::nullopt;
+    if (stride == 0 || !distanceIsKnown) return std::nullopt;
+
     const auto mask = static_cast<int64_t>(maskOf(start.type));
-    int64_t first = (start.immediate + (exit.testsNext ? stride : 0)) & mask;
-    int64_t last = limit.immediate & mask;
-    if (exit.relation == Relation::NotEqual) {
-        const int64_t distance = (stride > 0 ? last - first : first - last) & mask;
-        if (distance % stride != 0) return std::nullopt;
-        return distance / std::abs(stride) + 1;
-    }
-    if (start.op == Op::Address || !isOrder(exit.relation) || isUpperBound(exit.relation) != (stride > 0))
-        return std::nullopt;
-    // Bring every case to an unsigned count upwards.
-    const int64_t flip = (isSigned(exit.relation) ? mask / 2 + 1 : 0) ^ (stride < 0 ? mask : 0);
-    first ^= flip;
-    last = (last ^ flip) + (isStrict(exit.relation) ? 0 : 1);
-    const int64_t step = std::abs(stride);
-    const int64_t steps = std::max<int64_t>(0, (last - first + step - 1) / step);
-    if (first + steps * step > mask) return std::nullopt;
-    return steps + 1;
+    const int64_t firstTested = start.immediate + (exit.testsNext ? stride : 0);
+    const Progression counter{.first = firstTested & mask, .stride = stride, .mask = mask};
+    if (exit.relation == Relation::NotEqual) return testsUntilEqual(counter, limit.immediate & mask);
+
+    // The order of two addresses depends on whether they wrap, and so on where the symbol comes to lie.
+    if (start.op == Op::Address) return std::nullopt;
+    const bool approachesLimit = isOrder(exit.relation) && isUpperBound(exit.relation) == (stride > 0);
+    if (!approachesLimit) return std::nullopt;
+    return testsUntilPast(counter, exit.relation, limit.immediate & mask);
 }
 
 }  // namespace poly8::analysis

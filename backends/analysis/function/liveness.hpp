@@ -1,5 +1,7 @@
-// Which values are still needed where blocks begin and end. Constants and addresses are never live. A phi's
-// operand is live out of its predecessor, and the phi itself is not live into its block.
+// Which SSA values are still needed where blocks begin and end. It is a snapshot, which does not follow later edits.
+//
+// Constants and addresses need no register, and are never live. A phi is taken to read its operands on the edges: each
+// is live out of its own predecessor only. The phi itself is defined in its block, and so is not live into it.
 #pragma once
 
 #include <vector>
@@ -15,7 +17,7 @@ public:
     // In ascending order.
     const std::vector<ValueId>& liveIn(BlockId block) const { return into[index(block)]; }
     const std::vector<ValueId>& liveOut(BlockId block) const { return outOf[index(block)]; }
-    bool isLiveIn(ValueId value, BlockId block) const;
+
     bool isLiveOut(ValueId value, BlockId block) const;
 
 private:

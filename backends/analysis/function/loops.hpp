@@ -1,50 +1,33 @@
-// Natural loops, and estimates of how often blocks run. A cycle with two ways in is not a loop.
+// The natural loops of a function, with their trip counts, and estimates of how often its blocks run.
+// support/graph/loop_forest.hpp defines the terms, and has the queries: loopOf(), contains(), isHeader() and so on.
 #pragma once
 
 #include <optional>
 #include <vector>
 
 #include "backends/analysis/function/control_flow.hpp"
+#include "support/graph/loop_forest.hpp"
 
 namespace poly8::analysis {
 
-enum class LoopId : uint32_t { None = UINT32_MAX };
+using graph::LoopId;
 
-struct Loop {
-    LoopId id = LoopId::None;
-    BlockId header = BlockId::None;
-    LoopId parent = LoopId::None;
-    uint32_t depth = 1;
-    bool innermost = true;
-    std::vector<BlockId> blocks;   // in reverse postorder, so the header first; inner loops' blocks too
-    std::vector<BlockId> latches;  // those that go back to the header
-    // If a counter limits it: the most times that the header runs for one entry. Other exits may come sooner.
+// Besides these it has `id`, `header`, `latches`, `parent`, `depth` and `innermost`.
+struct Loop : graph::NaturalLoop<BlockId> {
+    std::vector<BlockId> blocks;  // in reverse postorder, so the header is first. Those of inner loops are included
+    // If a counter limits the loop: the most times that the header runs for one entry. Other exits may come sooner.
     std::optional<uint64_t> tripCount;
 };
 
-class Loops {
+// A snapshot. BlockId::None is in no loop, so `!contains(loop, function[value].block)` tests that a value is defined
+// outside the loop, even for a constant.
+class Loops : public graph::LoopForest<BlockId, Loop> {
 public:
     Loops(const Function& function, const Dominators& dominators);
-
-    const std::vector<Loop>& all() const { return loops; }  // each before the loops inside it
-    const Loop& operator[](LoopId id) const { return loops[index(id)]; }
-
-    // The innermost. Blocks that are newer than the analysis, and BlockId::None, are in no loop.
-    LoopId loopOf(BlockId block) const { return index(block) < homes.size() ? homes[index(block)] : LoopId::None; }
-    uint32_t depth(BlockId block) const { return loopOf(block) == LoopId::None ? 0 : (*this)[loopOf(block)].depth; }
-    bool isHeader(BlockId block) const {
-        return loopOf(block) != LoopId::None && (*this)[loopOf(block)].header == block;
-    }
-    bool contains(const Loop& loop, BlockId block) const;
-
-private:
-    void findBody(const Function& function, const Dominators& dominators, Loop& loop, std::vector<LoopId>& outermost);
-
-    std::vector<Loop> loops;
-    std::vector<LoopId> homes;
 };
 
-// By index(BlockId): estimated runs for one call of the function.
+// By index(BlockId): how often the block is estimated to run in one call of the function. This is a static guess for
+// weighing costs, and nothing may depend on it for correctness.
 std::vector<double> blockFrequencies(const Function& function, const Dominators& dominators, const Loops& loops);
 
 }  // namespace poly8::analysis

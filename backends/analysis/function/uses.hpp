@@ -1,4 +1,5 @@
-// Who uses each value. Both forms are snapshots: they do not follow later edits.
+// The users of each value. The IR keeps no lists of uses, so a pass that needs them takes one of these snapshots, which
+// do not follow later edits.
 #pragma once
 
 #include <span>
@@ -22,6 +23,7 @@ public:
     }
 
 private:
+    // All lists lie end to end in `users`. That of value v reaches from starts[v] up to starts[v + 1].
     std::vector<uint32_t> starts;
     std::vector<ValueId> users;
 };

@@ -76,8 +76,7 @@ uint32_t AddressFlow::addNodes(size_t count) {
 uint32_t AddressFlow::nodeOf(FunctionId function, ValueId value) const {
     const Instruction& instruction = module[function][value];
     if (instruction.op != Op::Address) return bases[index(function)].values + index(value);
-    const Symbol& symbol = module[instruction.symbol];
-    return addressNode(symbol.kind == SymbolKind::Alias ? symbol.target : instruction.symbol);
+    return addressNode(module.resolveAlias(instruction.symbol));
 }
 
 void AddressFlow::connect(uint32_t from, uint32_t to, Flow flow) {

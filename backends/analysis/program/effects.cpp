@@ -58,8 +58,8 @@ bool mayAlias(const Module& module, const Function& function, const Instruction&
 
 void Effects::Places::add(const Places& other) {
     variables.insertAll(other.variables);
-    named |= other.named;
-    pointed |= other.pointed;
+    namedRegions |= other.namedRegions;
+    pointedRegions |= other.pointedRegions;
     everything |= other.everything;
 }
 
@@ -104,19 +104,19 @@ void Effects::summarize(const Function& function, Summary& summary) {
                 summary.removable = false;
         }
     if (foreign && module.machine.is6502()) summary.add(unknown);
-    if (foreign) summary.reads.pointed = summary.writes.pointed = UINT32_MAX;
+    if (foreign) summary.reads.pointedRegions = summary.writes.pointedRegions = UINT32_MAX;
     summary.removable = summary.removable && !foreign && !function.is(Pinned) && !hasCycle(function);
 }
 
 void Effects::addAccess(const Instruction& access, Places& places) {
     if (!namesVariable(module, access)) {
-        places.pointed |= regionsOf(module, access);
+        places.pointedRegions |= regionsOf(module, access);
         return;
     }
     uint32_t& number = variableNumbers[index(access.symbol)];
     if (number == kNoNumber) number = variableCount++;
     places.variables.insert(number);
-    places.named |= module[access.symbol].region;
+    places.namedRegions |= module[access.symbol].region;
 }
 
 const Effects::Summary& Effects::summaryOf(const Instruction& call) const {
@@ -128,8 +128,9 @@ const Effects::Summary& Effects::summaryOf(const Instruction& call) const {
 
 bool Effects::touches(const Places& places, const Instruction& access) const {
     if (places.everything) return true;
-    if (!namesVariable(module, access)) return ((places.named | places.pointed) & regionsOf(module, access)) != 0;
-    if ((places.pointed & module[access.symbol].region) != 0) return true;
+    if (!namesVariable(module, access))
+        return ((places.namedRegions | places.pointedRegions) & regionsOf(module, access)) != 0;
+    if ((places.pointedRegions & module[access.symbol].region) != 0) return true;
     return index(access.symbol) < variableNumbers.size() &&
            places.variables.contains(variableNumbers[index(access.symbol)]);
 }

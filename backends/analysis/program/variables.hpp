@@ -1,4 +1,5 @@
-// How the whole program uses each Variable.
+// How the whole program uses each Variable, and what it holds at the start. If a variable is not `hidden`, the Loads
+// and Stores that name it are all that ever touch it, so a pass may reason from those alone.
 #pragma once
 
 #include <vector>
@@ -11,7 +12,7 @@ struct VariableUse {
     FunctionId user = FunctionId::None;  // one of the functions that access it by name
     bool shared = false;                 // there are others
     bool hidden = false;                 // a pointer, assembly or an interrupt may get at it
-    bool indexed = false;
+    bool indexed = false;                // some access adds a base or an index to its address
     bool loaded = false;
     bool stored = false;
 };
@@ -19,10 +20,11 @@ struct VariableUse {
 // By index(SymbolId). Symbols of other kinds are hidden.
 std::vector<VariableUse> surveyVariables(const Module& module);
 
-// The first value of `size` bytes of a variable, leaving out any addresses in it.
+// The number in `size` bytes of a variable's initial data, in the machine's byte order. Relocations are ignored.
 uint64_t initialBits(const Module& module, const Symbol& variable, int64_t offset, int64_t size);
 
-// What a variable holds before the program stores anything; None if that is no constant or address.
+// What a Load gives before the program has stored anything, as a constant or an address of `function`. None if the
+// bytes are outside the variable, or hold only part of an address.
 ValueId initialValue(const Module& module, Function& function, SymbolId variable, int64_t offset, Type type);
 
 }  // namespace poly8::analysis

@@ -3,7 +3,7 @@
 #include <bit>
 #include <map>
 
-#include "backends/analysis/function/ranges.hpp"
+#include "backends/analysis/function/range_analysis.hpp"
 #include "backends/analysis/program/effects.hpp"
 #include "backends/ir/edit.hpp"
 #include "backends/m68k/passes.hpp"

@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "backends/analysis/function/induction.hpp"
-#include "backends/analysis/function/ranges.hpp"
+#include "backends/analysis/function/range_analysis.hpp"
 #include "backends/analysis/function/uses.hpp"
 #include "backends/ir/edit.hpp"
 #include "backends/m68k/passes.hpp"

@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include "backends/analysis/function/ranges.hpp"
+#include "backends/analysis/function/range_analysis.hpp"
 #include "backends/analysis/program/effects.hpp"
 #include "backends/ir/edit.hpp"
 #include "backends/ir/reorder.hpp"

@@ -1,7 +1,7 @@
 // Which narrow values are kept zero-extended in their registers, so that they serve as indices for nothing.
 #pragma once
 
-#include "backends/analysis/function/ranges.hpp"
+#include "backends/analysis/function/range_analysis.hpp"
 #include "backends/m68k/routine.hpp"
 
 namespace poly8::m68k {

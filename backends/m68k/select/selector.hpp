@@ -5,7 +5,7 @@
 #include <map>
 #include <span>
 
-#include "backends/analysis/function/ranges.hpp"
+#include "backends/analysis/function/range_analysis.hpp"
 #include "backends/m68k/linkage.hpp"
 
 namespace poly8::m68k {

@@ -4,7 +4,7 @@
 #include <functional>
 #include <optional>
 
-#include "backends/analysis/function/ranges.hpp"
+#include "backends/analysis/function/range_analysis.hpp"
 #include "backends/mos6502/context.hpp"
 #include "backends/mos6502/split/byte_builder.hpp"
 

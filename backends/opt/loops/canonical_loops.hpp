@@ -8,7 +8,7 @@
 #include <optional>
 #include <vector>
 
-#include "backends/analysis/function/ranges.hpp"
+#include "backends/analysis/function/range_analysis.hpp"
 #include "backends/opt/names.hpp"
 
 namespace poly8::opt {

@@ -6,7 +6,7 @@
 #include <optional>
 #include <utility>
 
-#include "backends/analysis/function/ranges.hpp"
+#include "backends/analysis/function/range_analysis.hpp"
 #include "backends/analysis/program/effects.hpp"
 #include "backends/analysis/program/variables.hpp"
 

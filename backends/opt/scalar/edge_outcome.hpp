@@ -1,7 +1,7 @@
 // Where a block's Branch or Switch goes when the block is entered from one particular predecessor.
 #pragma once
 
-#include "backends/analysis/function/ranges.hpp"
+#include "backends/analysis/function/range_analysis.hpp"
 #include "backends/opt/names.hpp"
 
 namespace poly8::opt {

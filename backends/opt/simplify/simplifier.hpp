@@ -9,7 +9,7 @@
 #include <optional>
 #include <vector>
 
-#include "backends/analysis/function/ranges.hpp"
+#include "backends/analysis/function/range_analysis.hpp"
 #include "backends/opt/context.hpp"
 #include "backends/opt/rewrite/replacements.hpp"
 #include "backends/opt/simplify/simplify_function.hpp"
