@@ -32,6 +32,7 @@ add_subdirectory(driver)
 
 if(POLY8_TESTS)
   enable_testing()
+  add_subdirectory(tools)
   add_subdirectory(tests)
 endif()
 if(POLY8_FUZZ)

@@ -1,9 +1,11 @@
-"""Writes docs/library.md and docs/library/ from the comments in the standard library."""
-import re
+"""Writes docs/library.md and docs/library/ from the comments in the standard library.
+
+It needs the program list_declarations, which `./dev test` builds.
+"""
 from collections import defaultdict
 from pathlib import Path
 
-from library_index import STDLIB, Member, files, machines, members, modules, read
+from library_index import STDLIB, machines, members, modules, source
 
 DOCS = STDLIB.parent / "docs"
 NOTICE = "<!-- Written by tools/library_docs.py from the comments in stdlib/. Edit those, and run it. -->\n"
@@ -25,18 +27,10 @@ def cell(text: str) -> str:
     return text.replace("|", "\\|")
 
 
-def shown(member: Member) -> str:
-    """A declaration without what only the implementation cares about."""
-    text = re.sub(r"^(inline )?(asm)?sub | clobbers\(.*?\)| @(zp|shared|dirty|scratch)", "", member.declaration)
-    if member.name:
-        return re.sub(r"^extsub (.*?) = (.*)", r"\2 at \1", text)
-    return text if text.startswith(("const", "&", "alias", "enum", "type")) else text.partition(" = ")[0]
-
-
 def summaries(module: str, users: list[str]) -> dict[str, list[str]]:
     found = defaultdict(list)
     for machine in users:
-        found[read(files(machine)[module]).summary].append(machine)
+        found[source(machine, module).summary].append(machine)
     return found
 
 
@@ -44,7 +38,7 @@ def module_page(module: str, users: list[str]) -> str:
     blocks: dict[str, dict[tuple[str, str], list[str]]] = defaultdict(lambda: defaultdict(list))
     for machine in users:
         for member in members(machine, module):
-            blocks[member.block][shown(member), member.comment].append(machine)
+            blocks[member.block][member.declaration, member.comment].append(machine)
     page = f"{NOTICE}# {module}\n"
     for summary, owners in summaries(module, users).items():
         page += f"\n**{', '.join(owners)}:** {summary}\n"
@@ -72,8 +66,9 @@ def pages() -> dict[Path, str]:
 
 
 if __name__ == "__main__":
+    current = pages()  # first, so that a failure deletes nothing
     (DOCS / "library").mkdir(exist_ok=True)
     for old in (DOCS / "library").glob("*.md"):
         old.unlink()
-    for path, text in pages().items():
+    for path, text in current.items():
         path.write_text(text)

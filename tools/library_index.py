@@ -1,24 +1,37 @@
-"""Reads the standard library's declarations and the comments above them, for each built-in machine.
+"""The standard library's public declarations and their comments, for each built-in machine.
 
-A module whose name starts with `prog8_` or `shared_` is a part of those that import it. The reader relies on the
-library's layout: blocks start in the first column, and their members are indented by four spaces.
+The declarations come from the compiler's parser, through the program list_declarations, which is built with the tests.
+A module whose name starts with `prog8_` or `shared_` is a part of those that import it.
 """
+import json
+import os
 import re
+import subprocess
 from dataclasses import dataclass
 from functools import cache
+from itertools import takewhile
 from pathlib import Path
+from typing import Any
 
-STDLIB = Path(__file__).resolve().parents[1] / "stdlib"
+ROOT = Path(__file__).resolve().parents[1]
+STDLIB = ROOT / "stdlib"
+LIST_DECLARATIONS = Path(os.environ.get("POLY8", ROOT / "build/poly8")).resolve().parent / "tools/list_declarations"
 PARTS = ("prog8_", "shared_")
-ROUTINE = re.compile(r"(?:inline )?(?:(?:asm)?sub|overload|extsub [^=]*=) (\w+)\(")
-DATA = re.compile(r"(?:const |alias |struct |enum |type |&|\^\^|(?:u?byte|u?word|long|float|bool|str|pointer)\b)")
+ROUTINES = ("sub", "asmsub", "extsub", "overload")
+# These say where a variable lives and who may disturb it, which only the implementation cares about.
+HIDDEN_TAGS = ("zp", "shared", "dirty", "scratch")
+
+Parsed = dict[str, Any]  # an object of list_declarations.cpp's output
 
 
 @dataclass(frozen=True)
 class Member:
     block: str
-    name: str  # of a routine; empty for a constant, variable or type
-    declaration: str
+    kind: str  # one of ROUTINES, or const, mapped, variable, struct, alias, enum or type
+    name: str  # the first, if it declares several
+    is_inline: bool
+    is_generic: bool
+    declaration: str  # as the reference shows it
     comment: str
 
 
@@ -45,29 +58,81 @@ def modules(machine: str) -> list[str]:
     return sorted(name for name in files(machine) if not name.startswith(PARTS))
 
 
-def comment_text(lines: str) -> str:
-    return " ".join(line.strip().removeprefix(";").strip() for line in lines.splitlines())
+def spaced(*words: str) -> str:
+    """The words that are not empty, on one line and one space apart."""
+    return " ".join(" ".join(words).split())
+
+
+def listed(keyword: str, items: list[str]) -> str:
+    return f"{keyword}({', '.join(items)})" if items else ""
+
+
+def shown_tags(parsed: Parsed) -> list[str]:
+    return [f"@{tag}" for tag in parsed["tags"] if tag not in HIDDEN_TAGS]
+
+
+def signature(routine: Parsed) -> str:
+    parameters, results = (", ".join(spaced(each["type"], each["name"], *shown_tags(each)) for each in routine[side])
+                           for side in ("parameters", "results"))
+    place = spaced(f"@bank {routine['bank']}" if routine["bank"] else "", routine["address"])
+    return spaced("overload" if routine["kind"] == "overload" else "", f"{routine['names'][0]}({parameters})",
+                  f"-> {results}" if results else "", listed("generic", routine["generic"]),
+                  listed("requires", routine["requires"]), "reentrant" if routine["reentrant"] else "",
+                  f"at {place}" if place else "")
+
+
+def shown(parsed: Parsed) -> str:
+    """A declaration without what only the implementation cares about, such as a variable's first value."""
+    kind = parsed["kind"]
+    if kind in ROUTINES:
+        return signature(parsed)
+    if kind == "struct":
+        return spaced("struct", parsed["names"][0], listed("generic", parsed["generic"]))
+    if kind in ("alias", "enum", "type"):
+        return spaced(parsed["text"])
+
+    variables = spaced(parsed["type"], *shown_tags(parsed), ", ".join(parsed["names"]))
+    if kind == "variable":
+        return variables
+    return spaced(f"const {variables}" if kind == "const" else f"&{variables}", "=", ", ".join(parsed["values"]))
+
+
+def leading_comments(lines: list[str]) -> list[str]:
+    """The texts of the lines up to the first that is not a comment."""
+    return [line[1:].strip() for line in takewhile(lambda line: line.startswith(";"), map(str.strip, lines))]
+
+
+def member(parsed: Parsed, lines: list[str]) -> Member:
+    """Its comment is the one right above it, or else the one beside it."""
+    above = leading_comments(lines[:parsed["line"] - 1][::-1])[::-1]
+    return Member(parsed["block"], parsed["kind"], parsed["names"][0], parsed.get("inline", False),
+                  bool(parsed.get("generic")), shown(parsed), " ".join(above or leading_comments([parsed["rest"]])))
+
+
+def parse(paths: list[Path]) -> dict[Path, Source]:
+    """A case is left out, since its overload stands for it."""
+    output = subprocess.run([LIST_DECLARATIONS, *paths], check=True, stdout=subprocess.PIPE).stdout
+    sources = {}
+    for name, module in json.loads(output).items():
+        lines = Path(name).read_text().split("\n")
+        public = [each for each in module["declarations"] if not each["private"] and each["kind"] != "case"]
+        sources[Path(name)] = Source(" ".join(leading_comments(lines)), tuple(module["imports"]),
+                                     tuple(member(each, lines) for each in public))
+    return sources
 
 
 @cache
-def read(path: Path) -> Source:
-    text = path.read_text()
-    found = []
-    for block, body in re.findall(r"^(\w+) \{$(.*?)^\}", text, re.M | re.S):
-        for above, lines in re.findall(r"^((?: {4};.*\n)*) {4}([^\s;}\]](?:.*,\n)*.*)", body, re.M):
-            code, _, beside = re.sub(r"\s+", " ", lines).partition(" ; ")
-            routine = ROUTINE.match(code)
-            if routine or DATA.match(code):
-                found.append(Member(block, routine[1] if routine else "", code.removesuffix(" {"),
-                                    comment_text(above) or beside))
-    heading = re.findall(r"\A(?:;.*\n)*", text)[0]
-    return Source(comment_text(heading), tuple(re.findall(r"^%import (\w+)", text, re.M)), tuple(found))
+def library() -> dict[Path, Source]:
+    return parse(sorted(STDLIB.glob("*/*.p8")))
+
+
+def source(machine: str, name: str) -> Source:
+    return library()[files(machine)[name]]
 
 
 def members(machine: str, module: str) -> list[Member]:
     """The public members of a module and of its parts, without the blocks that only the library uses."""
     names = [module]
     for name in names:
-        names += [part for part in read(files(machine)[name]).imports if part.startswith(PARTS) and part not in names]
-    return [member for name in names for member in read(files(machine)[name]).members
-            if not member.block.startswith("prog8_")]
+        names += [part for part in source(machine, name).imports if part.startswith(PARTS) and part not in names]
+    return [each for name in names for each in source(machine, name).members if not each.block.startswith("prog8_")]

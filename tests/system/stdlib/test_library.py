@@ -3,7 +3,7 @@ import re
 
 from harness import ROOT, ProgramTest, in_parallel, poly8
 import library_docs
-from library_index import machines, members, modules
+from library_index import ROUTINES, machines, members, modules, parse
 
 # The NES has 2 KB of RAM, and its screen cannot be read.
 UNSUITED = {("nes", "buffers"), ("nes", "petgfx")}
@@ -20,9 +20,10 @@ def routines(machine, module):
     found = members(machine, module)
     if (machine, module) == ("c64-cartridge", "floats"):  # the cartridge hides the BASIC ROM
         found = [member for member in found if not re.search("[A-Z]", member.name)]
-    lacking = (" generic(",) if any(member.name == "MOVFM" for member in found) else (" generic(", "@FAC")
+    if not any(member.name == "MOVFM" for member in found):
+        found = [member for member in found if "@FAC" not in member.declaration]
     return [f"{member.block}.{member.name}" for member in found
-            if member.declaration.startswith(("sub ", "asmsub ")) and not any(map(member.declaration.count, lacking))]
+            if member.kind in ("sub", "asmsub") and not member.is_inline and not member.is_generic]
 
 
 class Library(ProgramTest):
@@ -50,7 +51,7 @@ class Library(ProgramTest):
 
     def test_every_routine_has_a_comment(self):
         silent = {f"{member.block}.{member.name}" for machine in machines() for module in modules(machine)
-                  for member in members(machine, module) if member.name and not member.comment}
+                  for member in members(machine, module) if member.kind in ROUTINES and not member.comment}
         self.assertEqual(silent, set())
 
     def test_reference_is_current(self):
@@ -58,3 +59,27 @@ class Library(ProgramTest):
         stale = [path.name for path, text in pages.items() if not path.exists() or path.read_text() != text]
         stale += [path.name for path in (ROOT / "docs/library").iterdir() if path not in pages]
         self.assertEqual(stale, [], "run tools/library_docs.py")
+
+    def test_the_reference_does_not_depend_on_layout(self):
+        path = self.write("""; A module.
+%import conv
+placed $2000 {
+  ; Two lines
+  ; of comment.
+  public asmsub wide(ubyte first @A,
+     uword second @XY
+  ) clobbers(A) -> bool @Pc { %asm {{ rts }} }
+\tconst ubyte SEMICOLON = ';'\t; beside it
+    private ubyte hidden
+    ubyte[] @shared table = [
+    1, 2]
+    sub outer() {
+    ubyte local
+    }
+}
+""")
+        source = parse([path])[path]
+        self.assertEqual((source.summary, source.imports), ("A module.", ("conv",)))
+        self.assertEqual([(member.declaration, member.comment) for member in source.members],
+                         [("wide(ubyte first @A, uword second @XY) -> bool @Pc", "Two lines of comment."),
+                          ("const ubyte SEMICOLON = ';'", "beside it"), ("ubyte[] table", ""), ("outer()", "")])
