@@ -1,6 +1,10 @@
 ; Text on the NES: 32 columns and 28 rows, which leaves out the row at each edge that a television hides. The first
 ; use loads a font into the background's tiles 32 to 127, in color 1. What is printed also goes to nes.DEBUG_PORT.
 %option no_symbol_prefixing, ignore_unused
+; The next four add to the block below, and their code follows it in this order.
+%import prog8_tile_cursor
+%import prog8_text_color
+%import prog8_tile_screen
 %import prog8_print
 %import prog8_font
 
@@ -94,69 +98,5 @@ txt {
         scrolled_rows = 0
         ppu.scroll(0, 0)
         home()
-    }
-
-    ; The same as clear_screen.
-    sub cls() {
-        clear_screen()
-    }
-
-    ; Puts the cursor at the top left.
-    sub home() {
-        plot(0, 0)
-    }
-
-    ; Moves the cursor; the top left is 0, 0.
-    sub plot(ubyte col, ubyte row) {
-        cursor_column = col
-        cursor_row = min(row, DEFAULT_HEIGHT - 1)
-    }
-
-    ; Moves the cursor to a column of its row.
-    sub column(ubyte col) {
-        cursor_column = col
-    }
-
-    ; Moves the cursor to a row, in the same column.
-    sub row(ubyte rownum) {
-        plot(cursor_column, rownum)
-    }
-
-    ; The cursor's column.
-    sub get_column() -> ubyte {
-        return cursor_column
-    }
-
-    ; The cursor's row.
-    sub get_row() -> ubyte {
-        return cursor_row
-    }
-
-    ; Gives all text one of the console's 64 colors.
-    sub color(ubyte txtcol) {
-        ppu.set_color(1, txtcol)
-    }
-
-    ; Selects the character set with small letters, which the font always has.
-    sub lowercase() {
-    }
-
-    ; Selects ISO text, which this machine always uses.
-    sub iso() {
-    }
-
-    ; The number of columns.
-    sub width() -> ubyte {
-        return DEFAULT_WIDTH
-    }
-
-    ; The number of rows.
-    sub height() -> ubyte {
-        return DEFAULT_HEIGHT
-    }
-
-    ; The number of columns and of rows.
-    sub size() -> ubyte, ubyte {
-        return DEFAULT_WIDTH, DEFAULT_HEIGHT
     }
 }
