@@ -1,6 +1,7 @@
 // Any bytes as a .p8vm file. What the loader accepts is also run, and must stay inside the VM's memory.
 #include <algorithm>
 
+#include "support/hash.hpp"
 #include "vm/format/file.hpp"
 #include "vm/run.hpp"
 
@@ -11,8 +12,7 @@ namespace {
 // Without the right hash, hardly any input would get past the loader's first test.
 void repairHash(std::string& bytes) {
     bytes.resize(bytes.size() - std::min<size_t>(bytes.size(), 4));
-    uint32_t hash = 2166136261;
-    for (const char byte : bytes) hash = (hash ^ static_cast<uint8_t>(byte)) * 16777619;
+    const uint32_t hash = hashBytes(bytes);
     for (int shift = 0; shift < 32; shift += 8) bytes += static_cast<char>(hash >> shift);
 }
 
