@@ -17,3 +17,7 @@ poly8_library(stack stack USES analysis assembler)
 poly8_library(mos6502 mos6502 USES opt link)
 poly8_library(m68k m68k USES opt link)
 poly8_library(bytecode bytecode USES analysis vm_format)
+
+poly8_library(formats formats USES assembler)
+# CMake reserves the name `debug`.
+poly8_library(debug_info debug USES ir assembler vm_format)

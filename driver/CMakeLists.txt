@@ -2,7 +2,7 @@ find_package(CLI11 REQUIRED)
 find_package(PNG REQUIRED)
 find_package(spdlog REQUIRED)
 
-poly8_library(pipeline pipeline USES specializer lower mos6502 m68k stack bytecode simulator)
+poly8_library(pipeline pipeline USES specializer lower mos6502 m68k stack bytecode formats debug_info vm simulator)
 target_link_libraries(pipeline PRIVATE spdlog::spdlog)
 
 poly8_library(reports reports USES pipeline)

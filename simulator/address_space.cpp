@@ -4,12 +4,13 @@
 
 #include <algorithm>
 
-namespace poly8::vm {
+#include "machine/reserved_memory.hpp"
+
+namespace poly8::simulator {
 namespace {
 
 constexpr uint32_t kAddresses = 0x10000;
 constexpr uint32_t kPage = 0x100;
-constexpr uint32_t kVirtualRegisterBytes = 32;
 
 // The bits of a 6510's port, and what the KERNAL leaves in it and in its direction register, the byte before it.
 constexpr uint8_t kLoRam = 1;
@@ -202,4 +203,4 @@ void AddressSpace::checkFetchOutsideRam(uint16_t address) {
         throw AccessFault{fmt::format("the code at ${:04x} cannot run: it lies {}", address, covering(address))};
 }
 
-}  // namespace poly8::vm
+}  // namespace poly8::simulator

@@ -14,7 +14,7 @@
 #include "machine/machine.hpp"
 #include "simulator/cpu6502.hpp"
 
-namespace poly8::vm {
+namespace poly8::simulator {
 
 struct MemoryMap {
     Machine machine;                  // with no ramRegions, all that is nothing else is RAM
@@ -80,4 +80,4 @@ private:
     std::optional<uint16_t> lastRomRead;
 };
 
-}  // namespace poly8::vm
+}  // namespace poly8::simulator

@@ -1,6 +1,6 @@
 #include "simulator/cpu6502.hpp"
 
-namespace poly8::vm {
+namespace poly8::simulator {
 
 using isa::Mnemonic;
 using isa::Mode;
@@ -260,4 +260,4 @@ bool Cpu6502::step() {
     return true;
 }
 
-}  // namespace poly8::vm
+}  // namespace poly8::simulator

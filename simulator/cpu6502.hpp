@@ -7,7 +7,7 @@
 
 #include "machine/isa/mos6502.hpp"
 
-namespace poly8::vm {
+namespace poly8::simulator {
 
 // What answers at the addresses that are not RAM.
 class Device {
@@ -62,4 +62,4 @@ private:
     std::array<Device*, 256> devices{};
 };
 
-}  // namespace poly8::vm
+}  // namespace poly8::simulator

@@ -7,7 +7,9 @@
 #include <cstring>
 #include <utility>
 
-namespace poly8::vm {
+#include "machine/reserved_memory.hpp"
+
+namespace poly8::simulator {
 namespace {
 
 using m68k::Instruction;
@@ -46,7 +48,6 @@ void Cpu68000::keepTo(const Machine& described) {
 
 // Gives the address in `memory`, or that of a device.
 uint32_t Cpu68000::decodeAddress(uint32_t address, bool isStore) const {
-    constexpr uint32_t kVirtualRegisterBytes = 32;
     const uint32_t seen = address & addressMask;
     if (machine == nullptr || seen >= kFirstDevice || contains(machine->ioRegions, seen)) return seen;
 
@@ -468,4 +469,4 @@ void Cpu68000::movePeripheral(const Instruction& instruction) {
     if (!stores) write({Mode::DataRegister, instruction.second.base}, instruction.size, value);
 }
 
-}  // namespace poly8::vm
+}  // namespace poly8::simulator

@@ -11,9 +11,9 @@
 
 #include "machine/isa/m68k_instruction.hpp"
 #include "machine/machine.hpp"
-#include "vm/interrupt_source.hpp"
+#include "simulator/interrupt_source.hpp"
 
-namespace poly8::vm {
+namespace poly8::simulator {
 
 class Cpu68000 {
 public:
@@ -105,4 +105,4 @@ private:
     bool carry = false;
 };
 
-}  // namespace poly8::vm
+}  // namespace poly8::simulator

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <utility>
 
-#include "vm/latin9.hpp"
+#include "support/host/latin9.hpp"
 
-namespace poly8::vm {
+namespace poly8::simulator {
 namespace {
 
 constexpr uint16_t kReset = 0xfce2;
@@ -307,4 +307,4 @@ Outcome simulate(Cpu6502& cpu, const SimulatorOptions& options, Console& console
     return Simulator(cpu, options, console).run();
 }
 
-}  // namespace poly8::vm
+}  // namespace poly8::simulator

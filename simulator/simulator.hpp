@@ -12,9 +12,12 @@
 
 #include "simulator/address_space.hpp"
 #include "simulator/cpu6502.hpp"
-#include "vm/run.hpp"
+#include "simulator/interrupt_source.hpp"
+#include "simulator/overflow_stops.hpp"
+#include "support/host/console.hpp"
+#include "support/run.hpp"
 
-namespace poly8::vm {
+namespace poly8::simulator {
 
 struct SimulatorOptions {
     uint16_t entry = 0;  // called as a subroutine: returning from it ends the program with status 0
@@ -44,4 +47,4 @@ struct SimulatorOptions {
 // stopped, and each jsr in progress. `cpu` comes with the program in its memory, and is left as the program left it.
 Outcome simulate(Cpu6502& cpu, const SimulatorOptions& options, Console& console);
 
-}  // namespace poly8::vm
+}  // namespace poly8::simulator

@@ -2,9 +2,9 @@
 
 #include <fmt/core.h>
 
-#include "vm/latin9.hpp"
+#include "support/host/latin9.hpp"
 
-namespace poly8::vm {
+namespace poly8::simulator {
 namespace {
 
 using m68k::Size;
@@ -129,4 +129,4 @@ void VirtBoard::command(uint32_t number) {
         cpu.store(buffer + at, Size::Byte, input.front());
 }
 
-}  // namespace poly8::vm
+}  // namespace poly8::simulator

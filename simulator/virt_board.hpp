@@ -6,9 +6,12 @@
 #include <deque>
 
 #include "simulator/cpu68000.hpp"
-#include "vm/run.hpp"
+#include "simulator/interrupt_source.hpp"
+#include "simulator/overflow_stops.hpp"
+#include "support/host/console.hpp"
+#include "support/run.hpp"
 
-namespace poly8::vm {
+namespace poly8::simulator {
 
 class VirtBoard final : private Cpu68000::Devices {
 public:
@@ -35,4 +38,4 @@ private:
     uint32_t bufferLength = 0;
 };
 
-}  // namespace poly8::vm
+}  // namespace poly8::simulator

@@ -1,4 +1,7 @@
-// A set of small numbers that grows as needed.
+// A set of small numbers, such as the ids of symbols, at one bit each.
+//
+// It grows on insertion, so it needs no upper bound in advance, and sets of different lengths can be united. That suits
+// the summaries that are propagated over the call graph while passes still add symbols.
 #pragma once
 
 #include <cstddef>
@@ -10,12 +13,12 @@ namespace poly8 {
 class BitSet {
 public:
     bool contains(size_t number) const {
-        return number / 64 < words.size() && (words[number / 64] >> (number % 64) & 1) != 0;
+        return wordOf(number) < words.size() && (words[wordOf(number)] & maskOf(number)) != 0;
     }
 
     void insert(size_t number) {
-        if (number / 64 >= words.size()) words.resize(number / 64 + 1);
-        words[number / 64] |= uint64_t{1} << (number % 64);
+        if (wordOf(number) >= words.size()) words.resize(wordOf(number) + 1);
+        words[wordOf(number)] |= maskOf(number);
     }
 
     void insertAll(const BitSet& other) {
@@ -24,6 +27,11 @@ public:
     }
 
 private:
+    static constexpr size_t kWordBits = 64;
+
+    static size_t wordOf(size_t number) { return number / kWordBits; }
+    static uint64_t maskOf(size_t number) { return uint64_t{1} << (number % kWordBits); }
+
     std::vector<uint64_t> words;
 };
 

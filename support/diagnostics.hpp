@@ -1,4 +1,8 @@
-// A user's mistakes are data: every stage records them here and goes on. Only the driver prints them.
+// Errors and warnings about the user's program.
+//
+// A stage that finds a mistake records it here and continues, so that one compilation reports many. Nothing is thrown
+// or printed: the driver asks `hasErrors` between stages, and prints the list at the end. A mistake of the compiler's
+// own is not a diagnostic; see internal_error.hpp.
 #pragma once
 
 #include <deque>
@@ -11,6 +15,7 @@ namespace poly8 {
 
 enum class Severity : uint8_t { Error, Warning };
 
+// More about a diagnostic: a related place, or a remedy.
 struct Note {
     Span span;  // may be invalid, for a note with no place
     std::string message;
@@ -30,9 +35,12 @@ struct Diagnostic {
 
 class Diagnostics {
 public:
-    // The result stays valid, so that notes can be added to it.
+    // The reference stays valid while more are recorded, so that the caller can add notes to it later.
     Diagnostic& error(Span span, std::string message);
     Diagnostic& warning(Span span, std::string message);
+
+    // Takes over a diagnostic that another list recorded.
+    void add(Diagnostic diagnostic);
 
     bool hasErrors() const { return errors != 0; }
     size_t errorCount() const { return errors; }
@@ -40,7 +48,7 @@ public:
     const std::deque<Diagnostic>& all() const { return recorded; }
 
 private:
-    std::deque<Diagnostic> recorded;
+    std::deque<Diagnostic> recorded;  // a deque, because appending to one moves no element
     size_t errors = 0;
 };
 

@@ -1,3 +1,4 @@
+// The note of progress is the compiler's only global state. It has to be global, because a signal handler reads it.
 #include "support/internal_error.hpp"
 
 namespace poly8 {

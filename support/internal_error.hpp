@@ -1,4 +1,5 @@
-// Our own mistakes are assertions. They are checked in every build, because a wrong ROM is worse than none.
+// Assertions about the compiler's own state. They are checked in release builds too, because a wrong ROM is worse than
+// none. A failure throws InternalError, which `main` reports with a source position before it exits with status 3.
 #pragma once
 
 #include <stdexcept>
@@ -16,7 +17,8 @@ struct InternalError : std::logic_error {
 
 [[noreturn]] void internalError(std::string_view message, Span span = {});
 
-// Each stage says which source it has reached, for an internal error or a crash that has no position of its own.
+// Each stage notes the piece of source that it is working on. An internal error or a crash with no position of its own
+// is reported there, which tells the user what to rewrite in order to get around it. An invalid span clears the note.
 void noteProgress(Span span);
 Span progress();
 

@@ -1,4 +1,4 @@
-// Small operations on text.
+// Small operations on UTF-8 text. None depends on the locale, so they give the same result on every host.
 #pragma once
 
 #include <cstdint>
@@ -9,6 +9,7 @@
 
 namespace poly8 {
 
+// Without the spaces, tabs and line ends at both ends.
 std::string_view trim(std::string_view text);
 
 // The trimmed pieces between separators, without the empty ones.
@@ -17,9 +18,10 @@ std::vector<std::string_view> split(std::string_view text, char separator);
 // Changes only ASCII letters.
 std::string lowercase(std::string_view text);
 
-// Decimal, or with one of the prefixes `$`, `0x` and `%`.
+// Decimal, hexadecimal after `$` or `0x`, or binary after `%`. Null unless the whole text is a number of 32 bits.
 std::optional<uint32_t> parseNumber(std::string_view text);
 
+// One Unicode code point, and the length of its UTF-8.
 struct Character {
     char32_t code = 0;
     size_t size = 0;  // in bytes

@@ -7,7 +7,7 @@
 #include <cmath>
 #include <thread>
 
-#include "vm/latin9.hpp"
+#include "support/host/latin9.hpp"
 #include "vm/state.hpp"
 
 namespace poly8::vm {

@@ -1,6 +1,7 @@
 // All that a running bytecode program can change, shared by the interpreter and the host services.
 #pragma once
 
+#include <algorithm>
 #include <cstdlib>
 #include <map>
 #include <memory>

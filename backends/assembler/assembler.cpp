@@ -3,9 +3,9 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <set>
 
-#include "backends/assembler/formats/image.hpp"
 #include "backends/assembler/language/interpreter.hpp"
 #include "backends/assembler/layout_check.hpp"
 #include "support/lookalikes.hpp"
@@ -51,10 +51,11 @@ public:
 
     // A loop or a macro would repeat each fault, so there is one for each place.
     void report(bool followsOthers, const Sources& sources, Diagnostics& diagnostics) {
-        std::set<std::pair<FileId, uint32_t>> places;
+        std::set<std::tuple<FileId, uint32_t, InlineSiteId>> places;
         for (Fault& fault : emitter.faults) {
             Diagnostic& found = fault.diagnostic;
-            if (fault.followsOthers != followsOthers || !places.emplace(found.span.file, found.span.begin).second)
+            if (fault.followsOthers != followsOthers ||
+                !places.emplace(found.span.file, found.span.begin, found.span.inlinedAt).second)
                 continue;
             const bool isError = found.severity == Severity::Error;
             if (isError && found.span.valid() && reportLookalike(found.span, sources, diagnostics)) continue;
@@ -140,6 +141,14 @@ std::optional<uint32_t> Assembled::addressOf(std::string_view qualified) const {
     return std::nullopt;
 }
 
+std::vector<const PlacedSegment*> storedSegments(const Assembled& assembled) {
+    std::vector<const PlacedSegment*> stored;
+    for (const PlacedSegment& segment : assembled.segments)
+        if (segment.stored && segment.size != 0) stored.push_back(&segment);
+    std::ranges::stable_sort(stored, {}, &PlacedSegment::storedAt);
+    return stored;
+}
+
 std::optional<Assembled> assemble(Program program, const Sources& sources, Diagnostics& diagnostics,
                                   const FileReader& files, bool* onlyMisplaced) {
     Assembled assembled;
@@ -157,7 +166,6 @@ std::optional<Assembled> assemble(Program program, const Sources& sources, Diagn
     if (!failed()) assembler.report(true, sources, diagnostics);
     if (!failed()) checkStores(assembled, diagnostics);
     if (failed()) return std::nullopt;
-    completeHeader(assembled);
     return assembled;
 }
 

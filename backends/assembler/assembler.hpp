@@ -1,4 +1,4 @@
-// Gives every item of a program its address and its bytes. output.hpp turns the result into files.
+// Gives every item of a program its address and its bytes. backends/formats turns the result into files.
 #pragma once
 
 #include <optional>
@@ -54,6 +54,9 @@ struct Assembled {
     std::string qualifiedName(SymbolId symbol) const;                     // "main.start.count"
     std::optional<uint32_t> addressOf(std::string_view qualified) const;  // looks at every symbol
 };
+
+// The segments that have bytes in the image, by the address where those lie.
+std::vector<const PlacedSegment*> storedSegments(const Assembled& assembled);
 
 // Null, with errors recorded, if the assembly is faulty or the program does not fit its machine. `onlyMisplaced`
 // tells which.

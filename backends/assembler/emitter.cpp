@@ -109,7 +109,7 @@ Obstacles Emitter::obstaclesFor(size_t index, Contents contents) const {
     if (!program.segments[index].goesAround || !region) return {};
     const AddressRange memory = program.regions[*region].range;
     std::vector<Reservation> reserved = contents == Contents::Image ? reservedForImage : reservedForVariables;
-    settleOpenEnds(reserved, chosenBefore);
+    boundOpenEndedRanges(reserved, chosenBefore);
     if (contents == Contents::Variables) return {memory, reserved};
 
     AddressRanges chosen;

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "backends/assembler/emitter.hpp"
-#include "backends/assembler/formats/image.hpp"
+#include "machine/image_layout.hpp"
 
 namespace poly8::assembler {
 namespace {
@@ -168,13 +168,13 @@ private:
     // Most files are one run of bytes, with zeros in the gaps.
     void checkLoading() {
         if (machine.rom) return;
-        const ImagePlan plan = planImage(assembled);
-        if (!plan.loadsGaps) return;
-        const bool startsAtItsHead =
-            !plan.hasLoadAddress || settings.launcher == Launcher::Basic || settings.outputType == OutputType::Library;
-        for (const ImagePiece& piece : plan.pieces) {
-            if (piece.segment == nullptr) continue;
-            const PlacedSegment& segment = *piece.segment;
+        const ImageLayout layout = imageLayout(machine, settings);
+        if (!isFlat(layout)) return;
+        const bool startsAtItsHead = layout == ImageLayout::Flat || settings.launcher == Launcher::Basic ||
+                                     settings.outputType == OutputType::Library;
+        const std::vector<const PlacedSegment*> stored = storedSegments(assembled);
+        for (const PlacedSegment* loaded : stored) {
+            const PlacedSegment& segment = *loaded;
             const std::string what = describe(segment, storedRange(segment));
             if (segment.storedAt < settings.loadAddress && startsAtItsHead) {
                 diagnostics
@@ -188,7 +188,7 @@ private:
             const auto crossed = std::ranges::find_if(forImage, [&](const Reservation& each) {
                 const bool isHarmed = each.kind == Kind::Device ||
                                       (each.kind == Kind::System && !contains(machine.screen, each.range.first));
-                return isHarmed && each.range.overlaps({plan.origin, segment.storedAt});
+                return isHarmed && each.range.overlaps({stored.front()->storedAt, segment.storedAt});
             });
             if (crossed == forImage.end()) continue;
             diagnostics
@@ -213,7 +213,7 @@ private:
 
 std::vector<Reservation> reservedIn(const Assembled& assembled, Contents contents) {
     std::vector<Reservation> reserved = reservedMemory(assembled.program.machine, assembled.program.settings, contents);
-    settleOpenEnds(reserved, chosenRanges(assembled.segments));
+    boundOpenEndedRanges(reserved, chosenRanges(assembled.segments));
     return reserved;
 }
 

@@ -66,7 +66,7 @@ private:
             if (block.end > block.start)
                 chosen.push_back({static_cast<uint32_t>(block.start), static_cast<uint32_t>(block.end - 1)});
         reserved = reservedMemory(module.machine, module.settings, Contents::Variables);
-        settleOpenEnds(reserved, chosen);
+        boundOpenEndedRanges(reserved, chosen);
         obstacles = {{0, program.memorySize - 1}, reserved, chosen};
     }
 

@@ -23,7 +23,7 @@ enum class SymbolId : uint32_t { None = UINT32_MAX };
 enum class FunctionId : uint32_t { None = UINT32_MAX };
 enum class ScopeId : uint32_t { Root = 0, None = UINT32_MAX };
 enum class AssemblyId : uint32_t {};
-enum class InlineSiteId : uint32_t { None = UINT32_MAX };
+using poly8::InlineSiteId;  // of support/source.hpp, since a Span can hold one
 
 // The number of an id or of any other enum's value, for use as a subscript.
 template <typename Id>

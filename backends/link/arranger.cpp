@@ -80,7 +80,7 @@ private:
                     !module[call.symbol].description.empty())
                     callers[call.symbol].insert(module[call.inlinedAt == ir::InlineSiteId::None
                                                            ? function.symbol
-                                                           : module.inlineSites[index(call.inlinedAt)].callee]
+                                                           : module.inlineSites[ir::index(call.inlinedAt)].callee]
                                                     .name);
         }
     }

@@ -51,9 +51,10 @@ NearMemory::NearMemory(const ir::Module& source) : module(source) {
         last = top.last;
         const uint32_t lowest = std::max(top.first + (top.first == machine.ram->first ? 0 : kLeastStack), -kNearBytes);
         if (lowest < last && last - lowest >= 2 * kMargin) room = last - lowest + 1 - 2 * kMargin;
-    } else if (module.settings.outputType == OutputType::Elf) {
-        first = machine.virtualRegisters + kMargin;
-        const uint32_t end = std::min(module.settings.loadAddress, kNearBytes - kMargin);
+    } else if (machine.lowRam && module.settings.outputType == OutputType::Elf) {
+        // Of a 68000's formats only ELF can load data there without also loading all that lies between.
+        first = machine.lowRam->first;
+        const uint32_t end = std::min({module.settings.loadAddress, machine.lowRam->last + 1, kNearBytes - kMargin});
         for (const AddressRange& stretch : first < end ? freeStretches(module, {first, end - 1}) : AddressRanges{}) {
             if (stretch.size() <= room) continue;
             first = (stretch.first + kMostAlignment - 1) & ~(kMostAlignment - 1);

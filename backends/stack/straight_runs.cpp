@@ -54,8 +54,8 @@ private:
 
     enum class Ending : uint8_t { GoesOn, Unknown, Overflows };
 
-    using Place = std::tuple<FileId, uint32_t, uint32_t>;
-    static Place placeOf(Span span) { return {span.file, span.begin, span.end}; }
+    using Place = std::tuple<FileId, uint32_t, uint32_t, InlineSiteId>;
+    static Place placeOf(Span span) { return {span.file, span.begin, span.end, span.inlinedAt}; }
 
     // The subs that recurse or push in a loop, and all that call them.
     void findGrowing() {

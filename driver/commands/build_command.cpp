@@ -4,17 +4,21 @@
 #include <algorithm>
 #include <thread>
 
-#include "backends/assembler/formats/output.hpp"
 #include "backends/bytecode/generate.hpp"
+#include "backends/formats/assembly_text.hpp"
+#include "backends/formats/image.hpp"
+#include "backends/formats/label_files.hpp"
+#include "backends/formats/listing.hpp"
+#include "backends/formats/memory_reports.hpp"
 #include "backends/ir/text.hpp"
 #include "driver/commands/commands.hpp"
-#include "driver/commands/output_files.hpp"
-#include "driver/commands/process.hpp"
 #include "driver/pipeline/execution.hpp"
 #include "driver/reports/make_rules.hpp"
 #include "driver/reports/report.hpp"
 #include "driver/reports/review_page.hpp"
 #include "driver/reports/symbol_dump.hpp"
+#include "support/host/output_files.hpp"
+#include "support/host/process.hpp"
 #include "support/text.hpp"
 #include "vm/format/file.hpp"
 
@@ -22,7 +26,7 @@ namespace poly8::driver {
 namespace {
 
 namespace fs = std::filesystem;
-using assembler::OutputFile;
+using formats::OutputFile;
 
 constexpr std::chrono::milliseconds kWatchInterval{200};
 
@@ -47,11 +51,11 @@ std::vector<OutputFile> makeFiles(const Compilation& compilation, const std::str
             files.push_back({".list", bytecode::assemblyText(*program, compilation.sources, {.numbered = true})});
     } else {
         const assembler::Assembled& assembled = *compilation.assembled;
-        files.push_back(assembler::imageFile(assembled));
-        add(assembler::assemblyFiles(assembled, compilation.sources,
-                                     {.ca65 = options.ca65, .sourceLines = options.sourceLines, .name = name}));
-        add(assembler::labelFiles(assembled));
-        if (options.listing) files.push_back(assembler::listingFile(assembled, compilation.sources));
+        files.push_back(formats::imageFile(assembled));
+        add(formats::assemblyFiles(assembled, compilation.sources,
+                                   {.ca65 = options.ca65, .sourceLines = options.sourceLines, .name = name}));
+        add(formats::labelFiles(assembled));
+        if (options.listing) files.push_back(formats::listingFile(assembled, compilation.sources));
     }
     if (options.html) files.push_back({".html", reviewPage(compilation, name)});
     const std::vector<lower::BankedCall>& calls = compilation.lowered.bankedCalls;
@@ -76,8 +80,8 @@ void printRemovedVariables(const Compilation& compilation) {
 
 void printSummary(const Compilation& compilation, const Options& options, const Output& image) {
     if (options.listVariables && compilation.assembled)
-        fmt::print("{}{}", assembler::variableReport(*compilation.assembled),
-                   assembler::copyReport(*compilation.assembled, compilation.sources));
+        fmt::print("{}{}", formats::variableReport(*compilation.assembled),
+                   formats::copyReport(*compilation.assembled, compilation.sources));
     if (options.listVariables && compilation.bytecode)
         for (const vm::Variable& variable : compilation.bytecode->variables)
             fmt::print("${:04x} {:6}  {}\n", variable.address, variable.size, variable.name);
@@ -85,13 +89,13 @@ void printSummary(const Compilation& compilation, const Options& options, const 
     if (!options.summary || options.report.quiet || (options.emulator && compilation.bytecode)) return;
     fmt::print("{}: {} bytes\n", image.path.string(), image.content.size());
     if (compilation.assembled)
-        fmt::print("{}{}", assembler::usageReport(*compilation.assembled), stack::describe(compilation.stackUsage));
+        fmt::print("{}{}", formats::usageReport(*compilation.assembled), stack::describe(compilation.stackUsage));
 }
 
 // Starts the first of the machine's emulators that is installed, from number `first` on.
 int startEmulator(Compilation& compilation, size_t first, const fs::path& image) {
-    if (compilation.bytecode || compilation.machine.outputType == OutputType::Elf) {
-        vm::StandardConsole console;
+    if (compilation.bytecode || compilation.machine.board == Board::Virt) {
+        StandardConsole console;
         const Execution execution = execute(compilation, {.realTime = true}, console);
         fmt::print(stderr, "{}", execution.fault);
         return execution.outcome.status;

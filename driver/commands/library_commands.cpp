@@ -3,9 +3,9 @@
 #include <regex.h>
 
 #include "driver/commands/commands.hpp"
-#include "driver/commands/output_files.hpp"
 #include "driver/reports/report.hpp"
 #include "stdlib/embedded.hpp"
+#include "support/host/output_files.hpp"
 #include "support/text.hpp"
 
 namespace poly8::driver {

@@ -2,10 +2,10 @@
 #include <fmt/core.h>
 
 #include "driver/commands/commands.hpp"
-#include "driver/commands/output_files.hpp"
 #include "driver/pipeline/compilation.hpp"
 #include "driver/reports/report.hpp"
 #include "driver/reports/resources.hpp"
+#include "support/host/output_files.hpp"
 
 namespace poly8::driver {
 namespace {

@@ -6,11 +6,10 @@
 #include <map>
 
 #include "driver/commands/commands.hpp"
-#include "driver/commands/output_files.hpp"
-#include "driver/pipeline/code_map.hpp"
 #include "driver/pipeline/execution.hpp"
 #include "driver/reports/report.hpp"
 #include "driver/reports/review_page.hpp"
+#include "support/host/output_files.hpp"
 #include "support/text.hpp"
 
 namespace poly8::driver {
@@ -18,14 +17,14 @@ namespace {
 
 constexpr size_t kRows = 20;
 
-class ErrorConsole final : public vm::Console {
+class ErrorConsole final : public Console {
 public:
     void write(std::string_view text) override { standard.writeError(text); }
     void writeError(std::string_view text) override { standard.writeError(text); }
     int read() override { return standard.read(); }
 
 private:
-    vm::StandardConsole standard;
+    StandardConsole standard;
 };
 
 template <typename Key, typename Describe>
@@ -41,11 +40,11 @@ void printTable(const char* title, const char* unit, const std::map<Key, uint64_
         fmt::print("{:>12} {:>5.1f}%  {}\n", cost, 100.0 * cost / total, describe(key));
 }
 
-void printProfile(const Compilation& compilation, const vm::Outcome& outcome) {
-    const CodeMap map = mapCode(compilation);
+void printProfile(const Compilation& compilation, const Outcome& outcome) {
+    const debug::CodeMap map = mapCode(compilation);
     std::map<std::string, uint64_t> bySub;
-    std::map<SourceLine, uint64_t> byLine;
-    for (const CodeMap::Instruction& instruction : map.instructions) {
+    std::map<debug::SourceLine, uint64_t> byLine;
+    for (const debug::CodeMap::Instruction& instruction : map.instructions) {
         const uint64_t cost = outcome.counts[instruction.address];
         if (cost == 0) continue;
         bySub[instruction.frames.empty() ? map.subs[instruction.sub].name : instruction.frames[0].sub] += cost;
@@ -55,7 +54,7 @@ void printProfile(const Compilation& compilation, const vm::Outcome& outcome) {
     const Sources& sources = compilation.sources;
     fmt::print("{} {}\n", outcome.steps, unit);
     printTable("sub", unit, bySub, outcome.steps, std::identity());
-    printTable("line", unit, byLine, outcome.steps, [&](SourceLine at) {
+    printTable("line", unit, byLine, outcome.steps, [&](debug::SourceLine at) {
         return fmt::format("{}:{}  {}", sources.file(at.file).name, at.line, trim(sources.line(at.file, at.line)));
     });
 }
@@ -67,12 +66,12 @@ int profileProgram(Compilation& compilation, const Options& options) {
     ErrorConsole console;
     const Execution execution = execute(compilation,
                                         {.folder = options.programFolder,
-                                         .stepLimit = options.stepLimit,
                                          .frameLimit = options.frames,
+                                         .stepLimit = options.stepLimit,
                                          .profile = true},
                                         console);
     // A limit is the usual way to profile a program that never ends.
-    const bool reachedLimit = execution.outcome.ending == vm::Ending::StepLimit;
+    const bool reachedLimit = execution.outcome.ending == Ending::StepLimit;
     if (!reachedLimit) fmt::print(stderr, "{}", execution.fault);
     printProfile(compilation, execution.outcome);
     if (options.html) {

@@ -4,18 +4,18 @@
 #include <unistd.h>
 
 #include "driver/commands/commands.hpp"
-#include "driver/commands/output_files.hpp"
-#include "driver/commands/process.hpp"
 #include "driver/pipeline/execution.hpp"
 #include "driver/reports/report.hpp"
 #include "support/host/files.hpp"
+#include "support/host/output_files.hpp"
+#include "support/host/process.hpp"
 #include "support/internal_error.hpp"
 #include "vm/format/file.hpp"
 
 namespace poly8::driver {
 namespace {
 
-std::string encodePng(const vm::Screen& screen) {
+std::string encodePng(const Screen& screen) {
     png_image image{
         .version = PNG_IMAGE_VERSION, .width = screen.width, .height = screen.height, .format = PNG_FORMAT_GRAY};
     png_alloc_size_t size = PNG_IMAGE_PNG_SIZE_MAX(image);
@@ -51,14 +51,14 @@ int runProgram(Compilation& compilation, const Options& options) {
     // The VM counts its steps only under a limit.
     const uint64_t limit = options.stepLimit == 0 && options.cycles ? INT64_MAX : options.stepLimit;
     const bool isWatched = isatty(STDOUT_FILENO) != 0 && options.frames == 0 && options.screenshot.empty();
-    vm::StandardConsole console;
+    StandardConsole console;
     const Execution execution = execute(
         compilation,
-        {.folder = options.programFolder, .stepLimit = limit, .frameLimit = options.frames, .realTime = isWatched},
+        {.folder = options.programFolder, .frameLimit = options.frames, .realTime = isWatched, .stepLimit = limit},
         console);
     console.flush();
     compilation.log.phaseEnded("run");
-    const vm::Outcome& outcome = execution.outcome;
+    const Outcome& outcome = execution.outcome;
     fmt::print(stderr, "{}", execution.fault);
     if (options.cycles) fmt::print(stderr, "{} {}\n", outcome.steps, costUnit(compilation.machine));
     if (!options.screenshot.empty() && outcome.screen.pixels.empty())

@@ -5,13 +5,13 @@
 #include <set>
 
 #include "driver/commands/commands.hpp"
-#include "driver/commands/output_files.hpp"
 #include "driver/pipeline/execution.hpp"
 #include "driver/pipeline/test_selector.hpp"
 #include "driver/reports/coverage.hpp"
 #include "driver/reports/report.hpp"
 #include "frontend/syntax/parser.hpp"
 #include "support/host/files.hpp"
+#include "support/host/output_files.hpp"
 
 namespace poly8::driver {
 namespace {
@@ -31,7 +31,7 @@ struct Result {
 };
 
 // A test that prints for ever must not fill the memory before it reaches the step limit.
-class TailConsole final : public vm::Console {
+class TailConsole final : public Console {
 public:
     void write(std::string_view text) override {
         output += text;
@@ -138,9 +138,9 @@ private:
         std::vector<uint64_t> counts;
         if (compilation.assembled) {
             TailConsole console;
-            const vm::Outcome noTest = execute(compilation, {.stepLimit = options.stepLimit, .profile = true}, console,
-                                               compilation.lowered.module.tests.size())
-                                           .outcome;
+            const Outcome noTest = execute(compilation, {.stepLimit = options.stepLimit, .profile = true}, console,
+                                           compilation.lowered.module.tests.size())
+                                       .outcome;
             startUpCycles = cyclesOutsideSelector(*compilation.assembled, noTest.counts);
         }
         for (size_t test = 0; test < compilation.lowered.module.tests.size(); ++test)
@@ -161,7 +161,7 @@ private:
                                              .stepLimit = options.stepLimit,
                                              .profile = measuresCoverage || compilation.assembled},
                                             console, number);
-        const vm::Outcome& outcome = execution.outcome;
+        const Outcome& outcome = execution.outcome;
         if (measuresCoverage) {
             counts.resize(std::max(counts.size(), outcome.counts.size()));
             std::ranges::transform(outcome.counts, counts, counts.begin(), std::plus());
@@ -181,7 +181,7 @@ private:
         if (!result.output.empty()) fmt::print("  output:\n{}", indented(result.output));
     }
 
-    uint64_t costOf(const Compilation& compilation, const vm::Outcome& outcome) const {
+    uint64_t costOf(const Compilation& compilation, const Outcome& outcome) const {
         if (!compilation.assembled) return outcome.steps;
         const uint64_t cycles = cyclesOutsideSelector(*compilation.assembled, outcome.counts);
         return cycles - std::min(cycles, startUpCycles);

@@ -6,6 +6,8 @@
 #include <filesystem>
 
 #include "backends/bytecode/generate.hpp"
+#include "backends/debug/inlining_chains.hpp"
+#include "backends/formats/image.hpp"
 #include "backends/m68k/generate.hpp"
 #include "backends/mos6502/generate.hpp"
 #include "backends/mos6502/prepare/prepare.hpp"
@@ -130,8 +132,9 @@ bool Compilation::chooseMachine() {
     if (loaded && options.format && options.format != loaded->outputType) {
         // A machine's cartridge has a memory map and start-up code of its own, and so a description of its own.
         const std::string name = loaded->name;
-        loaded = options.format == OutputType::Prg ? std::nullopt
-                                                   : builtInMachine(name + "-cartridge", sources, diagnostics);
+        loaded = options.format == OutputType::Prg
+                     ? std::nullopt
+                     : builtInMachine(std::string(loaded->cartridge), sources, diagnostics);
         if (loaded)
             loaded->outputType = *options.format;
         else
@@ -195,14 +198,14 @@ void Compilation::lower(Diagnostics& into) {
 // False if it failed in a way that a smaller program might not.
 bool Compilation::generate(Diagnostics& into) {
     // A trace wants every call.
-    if (!lowered.module.settings.asserts) attributeLibraryCodeToCallers(lowered.module, sources);
+    if (!lowered.module.settings.asserts) debug::attributeLibraryCodeToCallers(lowered.module, sources);
     if (machine.cpu == Cpu::Vm) {
         bytecode = bytecode::generate(lowered.module, sources, into);
         log.phaseEnded("generate");
         return bytecode.has_value();
     }
     if (options.tests) addTestSelector(lowered.module);
-    inlinedFiles = markInlinedCode(lowered.module, sources);
+    debug::attachChainsToSpans(lowered.module);
     assembler::Program program =
         machine.is6502() ? mos6502::generate(lowered.module, into) : m68k::generate(lowered.module, into);
     log.phaseEnded("generate");
@@ -215,6 +218,7 @@ bool Compilation::generate(Diagnostics& into) {
         return assembler::assemble(std::move(given), sources, found, fileReader(sources, found), &misplaced);
     };
     assembled = stack::assembleWithinStack(std::move(program), lowered.module, assemble, sources, into, stackUsage);
+    if (assembled) formats::completeHeader(*assembled);
     log.phaseEnded("assemble");
     return !misplaced;
 }
@@ -236,6 +240,11 @@ void Compilation::generateToFit() {
     }
     for (Diagnostic& each : attempt.all())
         (each.severity == Severity::Error ? diagnostics.error({}, {}) : diagnostics.warning({}, {})) = std::move(each);
+}
+
+debug::CodeMap mapCode(const Compilation& compilation) {
+    if (compilation.bytecode) return debug::mapCode(*compilation.bytecode, compilation.sources);
+    return debug::mapCode(*compilation.assembled, compilation.lowered.module, compilation.sources);
 }
 
 }  // namespace poly8::driver

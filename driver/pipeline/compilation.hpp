@@ -9,9 +9,9 @@
 #include <optional>
 
 #include "backends/assembler/assembler.hpp"
+#include "backends/debug/code_map.hpp"
 #include "backends/lower/lower.hpp"
 #include "backends/stack/stack.hpp"
-#include "driver/pipeline/inlined_code.hpp"
 #include "driver/pipeline/log.hpp"
 #include "driver/pipeline/options.hpp"
 #include "frontend/syntax/ast.hpp"
@@ -49,7 +49,6 @@ public:
     std::optional<vm::Program> bytecode;            // for the VM
     std::optional<assembler::Assembled> assembled;  // for the other machines
     stack::Usage stackUsage;                        // of `assembled`
-    InlinedFiles inlinedFiles;                      // of the spans in `assembled`
 
 private:
     bool parse(FileId main);
@@ -61,5 +60,7 @@ private:
 
     Stage stage = Stage::Started;
 };
+
+debug::CodeMap mapCode(const Compilation& compilation);
 
 }  // namespace poly8::driver

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "backends/assembler/formats/image.hpp"
+#include "backends/formats/image.hpp"
 #include "driver/pipeline/fault_report.hpp"
 #include "driver/pipeline/test_selector.hpp"
 #include "simulator/simulator.hpp"
@@ -18,9 +18,9 @@ std::string romOf(const assembler::Assembled& assembled) {
     if (!machine.rom || type == OutputType::Xex) return {};
 
     std::string rom;
-    for (const assembler::ImagePiece& piece : assembler::planImage(assembled).pieces) {
+    for (const formats::ImagePiece& piece : formats::planImage(assembled).pieces) {
         if (piece.segment != nullptr) rom += piece.segment->bytes;
-        if (piece.purpose == "unused") rom += piece.bytes;
+        if (piece.isFiller) rom += piece.bytes;
     }
 
     // A NES sees a small ROM twice.
@@ -28,8 +28,8 @@ std::string romOf(const assembler::Assembled& assembled) {
     return rom;
 }
 
-vm::MemoryMap memoryMap(const assembler::Assembled& assembled) {
-    vm::MemoryMap map{.machine = assembled.program.machine, .rom = assembled.program.machine.rom};
+simulator::MemoryMap memoryMap(const assembler::Assembled& assembled) {
+    simulator::MemoryMap map{.machine = assembled.program.machine, .rom = assembled.program.machine.rom};
     if (const size_t size = romOf(assembled).size(); size != 0) map.rom->last = map.rom->first + size - 1;
     for (const assembler::PlacedSegment& segment : assembled.segments) {
         if (segment.size == 0) continue;
@@ -40,21 +40,21 @@ vm::MemoryMap memoryMap(const assembler::Assembled& assembled) {
     return map;
 }
 
-vm::Outcome simulate(const Compilation& compilation, const vm::RunOptions& run, vm::Console& console) {
+Outcome simulate(const Compilation& compilation, const RunOptions& run, Console& console) {
     const assembler::Assembled& assembled = *compilation.assembled;
     const Machine& machine = compilation.machine;
-    vm::Cpu6502 cpu(machine.cpu, machine.hasDecimalMode);
+    simulator::Cpu6502 cpu(machine.cpu, machine.hasDecimalMode);
     const std::string rom = romOf(assembled);
     for (size_t offset = 0; offset < rom.size(); ++offset)
         cpu.memory[(machine.rom->first + offset) & 0xffff] = rom[offset];
     for (const assembler::PlacedSegment& segment : assembled.segments)
         for (size_t offset = 0; offset < segment.bytes.size(); ++offset)
             cpu.memory[(segment.storedAt + offset) & 0xffff] = segment.bytes[offset];
-    vm::SimulatorOptions options = simulatorOptions(compilation);
+    simulator::SimulatorOptions options = simulatorOptions(compilation);
     options.cycleLimit = run.stepLimit;
     options.profile = run.profile;
     options.interrupts = run.interrupts;
-    vm::Outcome outcome = vm::simulate(cpu, options, console);
+    Outcome outcome = simulator::simulate(cpu, options, console);
     if (!outcome.trace.empty() && outcome.trace[0] == assembled.addressOf("prog8_check.stop")) {
         const auto read = [&](const char* name) -> uint32_t {
             const uint32_t address = assembled.addressOf(name).value();
@@ -65,12 +65,12 @@ vm::Outcome simulate(const Compilation& compilation, const vm::RunOptions& run, 
     return outcome;
 }
 
-vm::Outcome simulate68000(const Compilation& compilation, const vm::RunOptions& run, vm::Console& console) {
+Outcome simulate68000(const Compilation& compilation, const RunOptions& run, Console& console) {
     const assembler::Assembled& assembled = *compilation.assembled;
-    vm::VirtBoard board(console);
+    simulator::VirtBoard board(console);
     for (const assembler::PlacedSegment& segment : assembled.segments) {
         for (uint32_t offset = 0; offset < segment.bytes.size(); ++offset)
-            board.cpu.store((segment.storedAt + offset) % vm::Cpu68000::kMemoryBytes, m68k::Size::Byte,
+            board.cpu.store((segment.storedAt + offset) % simulator::Cpu68000::kMemoryBytes, m68k::Size::Byte,
                             static_cast<uint8_t>(segment.bytes[offset]));
         for (const assembler::Line& line : segment.lines)
             if (segment.stored && line.kind == assembler::LineKind::Instruction &&
@@ -80,7 +80,7 @@ vm::Outcome simulate68000(const Compilation& compilation, const vm::RunOptions& 
     board.cpu.pc = assembled.entry();
     board.cpu.keepTo(compilation.machine);
     board.overflow = {compilation.stackUsage.overflowRoutine, compilation.stackUsage.halts};
-    vm::Outcome outcome = board.run(run);
+    Outcome outcome = board.run(run);
     if (run.profile)
         outcome.counts.resize(
             std::max<size_t>(outcome.counts.size(), assembled.addressOf("prog8_program_end").value_or(0)));
@@ -91,15 +91,15 @@ vm::Outcome simulate68000(const Compilation& compilation, const vm::RunOptions& 
 
 }  // namespace
 
-vm::SimulatorOptions simulatorOptions(const Compilation& compilation) {
+simulator::SimulatorOptions simulatorOptions(const Compilation& compilation) {
     const assembler::Assembled& assembled = *compilation.assembled;
     const Machine& machine = compilation.machine;
-    vm::SimulatorOptions options{.entry = static_cast<uint16_t>(assembled.entry()),
-                                 .memory = memoryMap(assembled),
-                                 .hasKernal = machine.hasKernal,
-                                 .isNes = machine.outputType == OutputType::Nes,
-                                 .petscii = machine.encoding == "petscii",
-                                 .consolePort = machine.consolePort};
+    simulator::SimulatorOptions options{.entry = static_cast<uint16_t>(assembled.entry()),
+                                        .memory = memoryMap(assembled),
+                                        .hasKernal = machine.hasKernal,
+                                        .isNes = machine.board == Board::Nes,
+                                        .petscii = machine.encoding == "petscii",
+                                        .consolePort = machine.consolePort};
     if (const auto lowByte = assembled.addressOf("cbm.TIME_LO"))
         options.jiffyClock = *lowByte - 2;
     else if (contains(machine.zeroPage.full, *options.jiffyClock))
@@ -114,20 +114,20 @@ vm::SimulatorOptions simulatorOptions(const Compilation& compilation) {
     if (const auto address = assembled.addressOf("p8_sys_startup.cleanup_at_exit");
         address && (!machine.hasKernal || machine.rom))
         options.finalAddresses.push_back(*address);
-    if (machine.cpu == Cpu::Wdc65C02) options.romStart = 0xc000;  // the X16's banks
+    options.romStart = machine.kernalStart;
     return options;
 }
 
 bool canExecute(Compilation& compilation) {
     const Machine& machine = compilation.machine;
-    if (machine.cpu != Cpu::M68000 || machine.outputType == OutputType::Elf) return true;
+    if (machine.board != Board::None) return true;
     compilation.diagnostics.error(
         {},
         fmt::format("poly8 cannot simulate the target {}; use 'poly8 run --emu', or the target qemu68k", machine.name));
     return false;
 }
 
-Execution execute(Compilation& compilation, vm::RunOptions options, vm::Console& console, std::optional<size_t> test) {
+Execution execute(Compilation& compilation, RunOptions options, Console& console, std::optional<size_t> test) {
     if (test && compilation.bytecode) options.entry = compilation.bytecode->testEntries[*test];
     if (test && compilation.assembled) selectTest(*compilation.assembled, *test);
     Execution execution{compilation.bytecode           ? vm::run(*compilation.bytecode, options, console)

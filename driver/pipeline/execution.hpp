@@ -8,19 +8,18 @@
 namespace poly8::driver {
 
 struct Execution {
-    vm::Outcome outcome;
+    Outcome outcome;
     std::string fault;  // after a fault or the step limit: the message and the call trace
 };
 
 // How the 6502 simulator stands in for the machine of a compiled program.
-vm::SimulatorOptions simulatorOptions(const Compilation& compilation);
+simulator::SimulatorOptions simulatorOptions(const Compilation& compilation);
 
 // False, with an error recorded, if nothing here can run programs for the machine.
 bool canExecute(Compilation& compilation);
 
 // Runs one of the module's tests, or else the program. `options.entry` is not used.
-Execution execute(Compilation& compilation, vm::RunOptions options, vm::Console& console,
-                  std::optional<size_t> test = {});
+Execution execute(Compilation& compilation, RunOptions options, Console& console, std::optional<size_t> test = {});
 
 // "steps" or "cycles"
 const char* costUnit(const Machine& machine);

@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include "backends/assembler/formats/output.hpp"
-#include "driver/pipeline/code_map.hpp"
 #include "support/text.hpp"
 
 namespace poly8::driver {
@@ -11,18 +9,14 @@ namespace {
 
 // Replaces the trace's addresses by locations, as the VM has them, and gives the tables that hold those.
 vm::Program locate(const Compilation& compilation, std::vector<uint32_t>& trace) {
-    const assembler::AddressMap map(*compilation.assembled);
     vm::Program tables;
-    for (const uint32_t address : std::exchange(trace, {})) {
-        const assembler::Line* line = map.find(address);
-        if (line == nullptr) continue;
-        for (Frame& frame : framesOf(compilation, *line)) {
-            const auto name = static_cast<uint32_t>(tables.names.size());
-            tables.names.push_back(compilation.sources.file(frame.source.file).name);
-            tables.names.push_back(std::move(frame.sub));
-            trace.push_back(tables.locations.size());
-            tables.locations.push_back({name, frame.source.line, frame.column, name + 1});
-        }
+    for (debug::Frame& frame : debug::framesAt(std::exchange(trace, {}), *compilation.assembled,
+                                               compilation.lowered.module, compilation.sources)) {
+        const auto name = static_cast<uint32_t>(tables.names.size());
+        tables.names.push_back(compilation.sources.file(frame.source.file).name);
+        tables.names.push_back(std::move(frame.sub));
+        trace.push_back(tables.locations.size());
+        tables.locations.push_back({name, frame.source.line, frame.column, name + 1});
     }
     return tables;
 }
@@ -36,7 +30,7 @@ std::string sourceLine(const Sources& sources, const std::string& file, uint32_t
 
 }  // namespace
 
-std::string describeFault(const Compilation& compilation, vm::Outcome outcome) {
+std::string describeFault(const Compilation& compilation, Outcome outcome) {
     vm::Program located;
     if (compilation.assembled) located = locate(compilation, outcome.trace);
     const vm::Program& tables = compilation.bytecode ? *compilation.bytecode : located;

@@ -7,7 +7,7 @@
 namespace poly8::driver {
 
 // The message, the source line and the call trace. On a real CPU the outcome's trace holds addresses.
-std::string describeFault(const Compilation& compilation, vm::Outcome outcome);
+std::string describeFault(const Compilation& compilation, Outcome outcome);
 
 // For the three numbers that the library's prog8_hosted_check hands over.
 std::string checkMessage(uint32_t kind, uint32_t left, uint32_t right);

@@ -9,7 +9,7 @@
 
 namespace poly8::driver {
 
-// Exit statuses, besides a program's own and vm::kFaultStatus.
+// Exit statuses, besides a program's own and kFaultStatus.
 constexpr int kSuccess = 0;
 constexpr int kFailure = 1;
 constexpr int kWrongCommandLine = 2;

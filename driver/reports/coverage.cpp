@@ -8,8 +8,6 @@
 #include <filesystem>
 #include <set>
 
-#include "driver/pipeline/code_map.hpp"
-
 namespace poly8::driver {
 namespace {
 
@@ -61,12 +59,12 @@ void collect(const ast::Statements& statements, std::optional<size_t> sub, SubSt
 }
 
 // How often each line ran: as often as its busiest instruction. The simulator counts cycles, so those are divided out.
-std::map<SourceLine, uint64_t> hitsByLine(const Compilation& compilation, std::span<const uint64_t> counts) {
-    std::map<SourceLine, uint64_t> hits;
-    for (const CodeMap::Instruction& instruction : mapCode(compilation).instructions) {
+std::map<debug::SourceLine, uint64_t> hitsByLine(const Compilation& compilation, std::span<const uint64_t> counts) {
+    std::map<debug::SourceLine, uint64_t> hits;
+    for (const debug::CodeMap::Instruction& instruction : mapCode(compilation).instructions) {
         const uint64_t cost = instruction.address < counts.size() ? counts[instruction.address] : 0;
         const uint64_t each = std::max(instruction.timing.most, 1U);
-        for (const Frame& frame : instruction.frames)
+        for (const debug::Frame& frame : instruction.frames)
             hits[frame.source] = std::max(hits[frame.source], (cost + each - 1) / each);
     }
     return hits;
@@ -76,17 +74,18 @@ std::map<SourceLine, uint64_t> hitsByLine(const Compilation& compilation, std::s
 
 void Coverage::add(const Compilation& compilation, std::span<const uint64_t> counts) {
     const Sources& sources = compilation.sources;
-    const std::map<SourceLine, uint64_t> hits = hitsByLine(compilation, counts);
+    const std::map<debug::SourceLine, uint64_t> hits = hitsByLine(compilation, counts);
     for (const ast::Module* module : compilation.syntax.modules) {
         if (module->isLibrary) continue;
         SubStatements subs;
         collect(module->items, std::nullopt, subs);
         auto& lines = files[std::filesystem::weakly_canonical(sources.file(module->file).name).string()];
         for (const std::vector<Span>& statements : subs) {
-            std::set<SourceLine> starts;
+            std::set<debug::SourceLine> starts;
             for (const Span statement : statements) starts.insert({statement.file, sources.position(statement).line});
-            const bool subHasCode = std::ranges::any_of(starts, [&](SourceLine start) { return hits.contains(start); });
-            for (const SourceLine start : starts) {
+            const bool subHasCode =
+                std::ranges::any_of(starts, [&](debug::SourceLine start) { return hits.contains(start); });
+            for (const debug::SourceLine start : starts) {
                 Line& line = lines[start.line];
                 line.subHasCode |= subHasCode;
                 if (!hits.contains(start)) continue;

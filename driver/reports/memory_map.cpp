@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
+#include "machine/reserved_memory.hpp"
+
 namespace poly8::driver {
 namespace {
-
-constexpr AddressRange kZeroPage{0, UINT8_MAX};
 
 std::vector<MemoryPiece> piecesOf(const vm::Program& program) {
     std::vector<MemoryPiece> pieces;

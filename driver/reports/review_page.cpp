@@ -9,9 +9,8 @@
 #include <map>
 #include <numeric>
 
-#include "backends/assembler/formats/listing.hpp"
 #include "backends/bytecode/generate.hpp"
-#include "driver/pipeline/code_map.hpp"
+#include "backends/formats/listing.hpp"
 #include "driver/pipeline/execution.hpp"
 #include "driver/reports/memory_map.hpp"
 #include "driver/reports/report.hpp"
@@ -22,7 +21,7 @@ namespace {
 
 constexpr const char* kContentNames[] = {"code", "data", "variables"};
 
-std::string key(SourceLine line) { return fmt::format("{}-{}", static_cast<uint32_t>(line.file), line.line); }
+std::string key(debug::SourceLine line) { return fmt::format("{}-{}", static_cast<uint32_t>(line.file), line.line); }
 
 // Two bars: all of the memory, and the part that is used, enlarged.
 std::string memoryPicture(const MemoryArea& area) {
@@ -49,11 +48,11 @@ class Page {
 public:
     Page(const Compilation& compilation, std::span<const uint64_t> counts)
         : compilation(compilation), counts(counts), map(mapCode(compilation)), subCosts(map.subs.size()) {
-        for (const CodeMap::Instruction& instruction : map.instructions) {
+        for (const debug::CodeMap::Instruction& instruction : map.instructions) {
             const uint64_t cost = costOf(instruction);
             subCosts[instruction.sub] += cost;
             hottestInstruction = std::max(hottestInstruction, cost);
-            for (const Frame& frame : instruction.frames) lineCosts.try_emplace(frame.source);
+            for (const debug::Frame& frame : instruction.frames) lineCosts.try_emplace(frame.source);
             if (!instruction.frames.empty())
                 hottestLine = std::max(hottestLine, lineCosts[instruction.frames[0].source] += cost);
         }
@@ -77,7 +76,7 @@ public:
 
 private:
     const char* sizeUnit() const { return compilation.bytecode ? "instructions" : "bytes"; }
-    uint64_t costOf(const CodeMap::Instruction& instruction) const {
+    uint64_t costOf(const debug::CodeMap::Instruction& instruction) const {
         return instruction.address < counts.size() ? counts[instruction.address] : 0;
     }
 
@@ -91,7 +90,7 @@ private:
     std::string summary() const {
         constexpr const char* kLevels[] = {"-O0", "-O2", "-Os"};
         uint64_t size = 0;
-        for (const CodeMap::Sub& sub : map.subs) size += sub.size;
+        for (const debug::CodeMap::Sub& sub : map.subs) size += sub.size;
         std::string text =
             fmt::format("{} &middot; {} &middot; {} {} of code", escapeMarkup(compilation.machine.name),
                         kLevels[static_cast<size_t>(compilation.settings.optimization)], size, sizeUnit());
@@ -136,7 +135,7 @@ private:
         return html;
     }
 
-    std::string sourceRow(SourceLine at) const {
+    std::string sourceRow(debug::SourceLine at) const {
         const auto cost = lineCosts.find(at);
         const bool hasCode = cost != lineCosts.end();
         return fmt::format(R"(<p{}>{}<span class="number">{}</span><span class="text">{}</span></p>)"
@@ -170,11 +169,11 @@ private:
     std::string codePane() const {
         const std::vector<std::string> bytecode =
             compilation.bytecode ? bytecode::instructionTexts(*compilation.bytecode) : std::vector<std::string>();
-        std::optional<assembler::Lister> lister;
+        std::optional<formats::Lister> lister;
         if (compilation.assembled) lister.emplace(*compilation.assembled);
         std::string html;
         std::optional<size_t> sub;
-        for (const CodeMap::Instruction& instruction : map.instructions) {
+        for (const debug::CodeMap::Instruction& instruction : map.instructions) {
             if (sub != instruction.sub)
                 html += fmt::format(R"({0}<section><h3 data-sub="{1}">{1}</h3>)"
                                     "\n",
@@ -184,14 +183,14 @@ private:
                 for (const std::string& label : lister->labelsBefore(*instruction.line))
                     html += fmt::format(R"(<p class="label">{}:</p>)", escapeMarkup(label));
             std::string keys;
-            for (const Frame& frame : instruction.frames) keys += (keys.empty() ? "" : " ") + key(frame.source);
+            for (const debug::Frame& frame : instruction.frames) keys += (keys.empty() ? "" : " ") + key(frame.source);
             html += fmt::format(
                 R"(<p{}>{}<span class="number">{}</span><span class="cycles">{}</span><span class="text">{}</span></p>)"
                 "\n",
                 keys.empty() ? "" : fmt::format(R"( data-at="{}")", keys),
                 heat(costOf(instruction), hottestInstruction),
                 lister ? fmt::format("{:04x}", instruction.address) : std::to_string(instruction.address),
-                lister ? assembler::cyclesText(instruction.timing) : "",
+                lister ? formats::cyclesText(instruction.timing) : "",
                 escapeMarkup(lister ? lister->instruction(*instruction.line, instruction.bytes)
                                     : bytecode[instruction.address]));
         }
@@ -200,9 +199,9 @@ private:
 
     const Compilation& compilation;
     std::span<const uint64_t> counts;
-    CodeMap map;
+    debug::CodeMap map;
     std::vector<uint64_t> subCosts;
-    std::map<SourceLine, uint64_t> lineCosts;  // has every line that made code
+    std::map<debug::SourceLine, uint64_t> lineCosts;  // has every line that made code
     uint64_t hottestLine = 0;
     uint64_t hottestInstruction = 0;
 };

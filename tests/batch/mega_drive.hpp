@@ -7,7 +7,6 @@
 namespace poly8::batch {
 
 // What `txt` sends to the VDP's debug register goes to the console. The run ends at the `stop` in `sys.exit`.
-driver::Execution runOnMegaDrive(const assembler::Assembled& assembled, const vm::RunOptions& options,
-                                 vm::Console& console);
+driver::Execution runOnMegaDrive(const assembler::Assembled& assembled, const RunOptions& options, Console& console);
 
 }  // namespace poly8::batch

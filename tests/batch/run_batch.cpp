@@ -19,8 +19,8 @@ constexpr unsigned kTimeoutSeconds = 120;  // ends the process, so that a compil
 constexpr int kRefusedStatus = 1;
 
 // The fault of a program that is refused is its errors.
-driver::Execution compileAndRun(const std::string& file, const driver::CompileOptions& options,
-                                const vm::RunOptions& run, vm::Console& console) {
+driver::Execution compileAndRun(const std::string& file, const driver::CompileOptions& options, const RunOptions& run,
+                                Console& console) {
     driver::Compilation compilation(options);
     if (compilation.loadFile(file) && compilation.advanceTo(driver::Stage::Generated)) {
         if (compilation.machine.outputType == OutputType::MegaDrive)
@@ -34,7 +34,7 @@ driver::Execution compileAndRun(const std::string& file, const driver::CompileOp
     return refusal;
 }
 
-bool readRequest(std::string& file, driver::CompileOptions& options, vm::RunOptions& run) {
+bool readRequest(std::string& file, driver::CompileOptions& options, RunOptions& run) {
     std::string level;
     std::getline(std::cin >> std::ws, file);
     std::getline(std::cin, options.target);
@@ -53,9 +53,9 @@ bool readRequest(std::string& file, driver::CompileOptions& options, vm::RunOpti
 int main() {
     std::string file;
     driver::CompileOptions options{.settings = {.asserts = true}};
-    vm::RunOptions run;
+    RunOptions run;
     while (readRequest(file, options, run)) {
-        vm::StringConsole console;
+        StringConsole console;
         alarm(kTimeoutSeconds);
         const auto [outcome, fault] = compileAndRun(file, options, run, console);
         alarm(0);

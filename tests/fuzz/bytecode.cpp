@@ -32,7 +32,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
     repairHash(bytes);
     const auto program = vm::deserialize(bytes, fault);
     if (!program || std::ranges::any_of(program->code, mayUseFiles)) return 0;
-    vm::StringConsole console;
+    StringConsole console;
     vm::describeFault(*program, vm::run(*program, {.stepLimit = 2000}, console));
     return 0;
 }

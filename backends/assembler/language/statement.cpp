@@ -181,7 +181,7 @@ Span Statement::spanOf(std::string_view piece) const {
         before(text.data() + text.size(), piece.data() + piece.size()))
         return span;
     const auto begin = span.begin + static_cast<uint32_t>(piece.data() - text.data());
-    return {span.file, begin, begin + static_cast<uint32_t>(piece.size())};
+    return {span.file, begin, begin + static_cast<uint32_t>(piece.size()), span.inlinedAt};
 }
 
 bool opensBlock(Operation operation) { return operation >= If && operation <= Encode; }
@@ -246,7 +246,8 @@ Statements readStatements(std::string_view text, Span span, Cpu cpu) {
         if (statement.text.empty()) continue;
         const auto begin = span.begin + static_cast<uint32_t>(statement.text.data() - text.data());
         statement.exact = exact;
-        statement.span = exact ? Span{span.file, begin, begin + static_cast<uint32_t>(statement.text.size())} : span;
+        statement.span =
+            exact ? Span{span.file, begin, begin + static_cast<uint32_t>(statement.text.size()), span.inlinedAt} : span;
         statements.push_back(statement);
     }
     pairBlocks(statements);

@@ -13,18 +13,18 @@ constexpr uint64_t kCycleLimit = 5'000'000;
 struct Image {
     std::unique_ptr<driver::Compilation> compilation;
 
-    void loadInto(vm::Cpu6502& cpu) const {
+    void loadInto(simulator::Cpu6502& cpu) const {
         for (const assembler::PlacedSegment& segment : compilation->assembled->segments)
             std::ranges::copy(segment.bytes, cpu.memory.begin() + segment.storedAt);
     }
 
-    std::string run(vm::Cpu6502& cpu, std::function<bool(vm::Cpu6502&)> beforeStep = {}) const {
+    std::string run(simulator::Cpu6502& cpu, std::function<bool(simulator::Cpu6502&)> beforeStep = {}) const {
         loadInto(cpu);
-        vm::StringConsole console;
-        const vm::SimulatorOptions options{.entry = static_cast<uint16_t>(compilation->assembled->entry()),
-                                           .cycleLimit = kCycleLimit,
-                                           .beforeStep = std::move(beforeStep)};
-        const std::string fault = vm::simulate(cpu, options, console).message;
+        StringConsole console;
+        const simulator::SimulatorOptions options{.entry = static_cast<uint16_t>(compilation->assembled->entry()),
+                                                  .cycleLimit = kCycleLimit,
+                                                  .beforeStep = std::move(beforeStep)};
+        const std::string fault = simulator::simulate(cpu, options, console).message;
         return console.output + fault;
     }
 };
@@ -46,7 +46,7 @@ Image build(std::string_view text, Optimization level, bool checks = false) {
 std::string runInterrupted(const Image& image, uint64_t period) {
     constexpr uint16_t kEntry = 0xff48;
     constexpr uint16_t kExit = 0xea31;
-    vm::Cpu6502 cpu(Cpu::Mos6502);
+    simulator::Cpu6502 cpu(Cpu::Mos6502);
     const auto put = [&](uint16_t address, std::initializer_list<uint8_t> bytes) {
         std::ranges::copy(bytes, cpu.memory.begin() + address);
     };
@@ -55,7 +55,7 @@ std::string runInterrupted(const Image& image, uint64_t period) {
     put(0x0314, {kExit & 0xff, kExit >> 8});
     put(0xfffe, {kEntry & 0xff, kEntry >> 8});
     uint64_t due = period;
-    return image.run(cpu, [&](vm::Cpu6502& now) {
+    return image.run(cpu, [&](simulator::Cpu6502& now) {
         if (now.interruptsOff) due = now.cycles + period;
         if (now.cycles >= due) now.irq();
         return true;
@@ -122,7 +122,7 @@ std::string expectedOfBusyHandler() {
 }
 
 // Notes each access to its page. Writing to the first byte chooses one of four banks for the last 128.
-class Recorder final : public vm::Device {
+class Recorder final : public simulator::Device {
 public:
     std::string log;
 
@@ -232,7 +232,7 @@ main {
     }
 })",
                               anyLevel());
-    vm::Cpu6502 cpu(Cpu::Mos6502);
+    simulator::Cpu6502 cpu(Cpu::Mos6502);
     Recorder device;
     cpu.attach(device, 0xde, 0xde);
     CHECK(image.run(cpu) == "4");
@@ -261,7 +261,7 @@ main {
     }
 })",
                               anyLevel());
-    vm::Cpu6502 cpu(Cpu::Mos6502);
+    simulator::Cpu6502 cpu(Cpu::Mos6502);
     Recorder device;
     cpu.attach(device, 0xde, 0xde);
     CHECK(image.run(cpu) == "600");
@@ -280,7 +280,7 @@ TEST_CASE("an image that was built with checks reports a failure on its own scre
         build("main {\n ubyte[3] row\n ubyte @shared three = 3\n ^^uword @shared nothing\n sub start() {\n" +
                   statement + "\n }\n}\n",
               anyLevel(), true);
-    vm::Cpu6502 cpu(Cpu::Mos6502);
+    simulator::Cpu6502 cpu(Cpu::Mos6502);
     CHECK(image.run(cpu) == "\nprogram.p8:6: error: " + message + "\n");
 }
 
@@ -306,7 +306,7 @@ counter {
 })",
                               anyLevel());
     constexpr uint8_t kUntouched = 0x5a;
-    vm::Cpu6502 cpu(Cpu::Mos6502);
+    simulator::Cpu6502 cpu(Cpu::Mos6502);
     cpu.memory.fill(kUntouched);
     image.loadInto(cpu);
     const auto call = [&](uint16_t entry, uint8_t a = 0, uint8_t y = 0) {

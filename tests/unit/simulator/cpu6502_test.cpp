@@ -9,7 +9,7 @@ TEST_CASE("every opcode that a CPU lacks stops it") {
     const auto runnable = [](Cpu model) {
         int count = 0;
         for (int opcode = 0; opcode < 256; ++opcode) {
-            vm::Cpu6502 cpu(model);
+            simulator::Cpu6502 cpu(model);
             cpu.memory[0] = opcode;
             count += cpu.step() ? 1 : 0;
         }
@@ -20,7 +20,7 @@ TEST_CASE("every opcode that a CPU lacks stops it") {
 }
 
 TEST_CASE("the 65C02 skips the 65816's rep and sep, by which programs tell the two apart") {
-    vm::Cpu6502 cpu(Cpu::Wdc65C02);
+    simulator::Cpu6502 cpu(Cpu::Wdc65C02);
     cpu.memory[0] = GENERATE(0xc2, 0xe2);
     cpu.memory[1] = 0xff;
     const uint8_t status = cpu.status();

@@ -58,14 +58,14 @@ constexpr const char* kFine = "00, OK,00,00\r";
 constexpr const char* kNotFound = "62, FILE NOT FOUND,00,00\r";
 
 std::string word(size_t value) { return {char(value), char(value >> 8)}; }
-uint16_t addressInXy(const vm::Cpu6502& cpu) { return cpu.x | cpu.y << 8; }
-void giveInXy(vm::Cpu6502& cpu, uint16_t value) { cpu.x = value, cpu.y = value >> 8; }
+uint16_t addressInXy(const simulator::Cpu6502& cpu) { return cpu.x | cpu.y << 8; }
+void giveInXy(simulator::Cpu6502& cpu, uint16_t value) { cpu.x = value, cpu.y = value >> 8; }
 
 }  // namespace
 
 DriveModel::DriveModel(const std::string& target) : isPet(target == "pet32"), isX16(target == "cx16") {}
 
-void DriveModel::step(vm::Cpu6502& cpu) {
+void DriveModel::step(simulator::Cpu6502& cpu) {
     uint8_t& keptStatus = cpu.memory[isPet ? kPetStatus : kStatus];
     uint8_t& fileCount = cpu.memory[isPet ? kPetFileCount : kFileCount];
     while (cpu.pc >= PetListen) {
@@ -81,7 +81,7 @@ void DriveModel::step(vm::Cpu6502& cpu) {
 }
 
 // The drive is taken off the bus when the program asks for another device, which is the case that the ROM cannot bear.
-bool DriveModel::servePet(vm::Cpu6502& cpu) {
+bool DriveModel::servePet(simulator::Cpu6502& cpu) {
     const bool isPresent = cpu.memory[kPetDevice] == kDrive;
     switch (cpu.pc) {
         case PetListen: status |= isPresent ? 0 : kAbsent; return true;
@@ -112,7 +112,7 @@ bool DriveModel::servePet(vm::Cpu6502& cpu) {
     return isServed;
 }
 
-bool DriveModel::serve(vm::Cpu6502& cpu) {
+bool DriveModel::serve(simulator::Cpu6502& cpu) {
     if ((cpu.pc == Chrin && input == 0) || (cpu.pc == Chrout && output == 0)) return false;
     switch (cpu.pc) {
         case Extapi: status = cpu.a == 1 ? 0 : status; break;
@@ -212,7 +212,7 @@ void DriveModel::put(uint8_t value) {
         files[channel.name].replace(channel.position++, 1, 1, char(value));
 }
 
-void DriveModel::load(vm::Cpu6502& cpu) {
+void DriveModel::load(simulator::Cpu6502& cpu) {
     status = 0;
     cpu.carry = !files.contains(next.name);
     message = cpu.carry ? kNotFound : kFine;
@@ -224,7 +224,7 @@ void DriveModel::load(vm::Cpu6502& cpu) {
     giveInXy(cpu, start + body.size());
 }
 
-void DriveModel::save(vm::Cpu6502& cpu, bool withAddress) {
+void DriveModel::save(simulator::Cpu6502& cpu, bool withAddress) {
     status = 0;
     for (const auto& [number, channel] : channels)
         if (channel.secondary == 1) FAIL("SAVE takes the channel of an unfinished file");

@@ -15,7 +15,7 @@ public:
     explicit DriveModel(const std::string& target);
 
     // If the CPU is at one of these calls, does it and returns from it.
-    void step(vm::Cpu6502& cpu);
+    void step(simulator::Cpu6502& cpu);
 
 private:
     struct Channel {
@@ -27,16 +27,16 @@ private:
         bool isLost = false;  // the drive has closed it, and the KERNAL does not know
     };
 
-    bool serve(vm::Cpu6502& cpu);
-    bool servePet(vm::Cpu6502& cpu);
+    bool serve(simulator::Cpu6502& cpu);
+    bool servePet(simulator::Cpu6502& cpu);
     bool open();
     void closeDevice(uint8_t device);
     void clearChannels();
     void close(uint8_t number);
     uint8_t take();
     void put(uint8_t value);
-    void load(vm::Cpu6502& cpu);
-    void save(vm::Cpu6502& cpu, bool withAddress);
+    void load(simulator::Cpu6502& cpu);
+    void save(simulator::Cpu6502& cpu, bool withAddress);
     void obey(const std::string& order);
     std::string listing() const;
 

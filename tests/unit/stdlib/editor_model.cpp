@@ -14,7 +14,7 @@ enum Code : uint8_t { Lock = 8, Unlock = 9, Return = 13, Down = 17, Home = 19, Q
 
 }  // namespace
 
-void stepPet(vm::Cpu6502& cpu) {
+void stepPet(simulator::Cpu6502& cpu) {
     if (cpu.pc != kChrout) return;
     uint8_t& column = cpu.memory[kPetColumn];
     uint8_t& row = cpu.memory[kPetRow];
@@ -38,10 +38,10 @@ void stepPet(vm::Cpu6502& cpu) {
     }
 }
 
-void stepX16(vm::Cpu6502& cpu) {
+void stepX16(simulator::Cpu6502& cpu) {
     if (cpu.pc == kChrout && (cpu.a == Lock || cpu.a == Unlock)) cpu.memory[kX16Lock] = cpu.a == Lock ? 0x80 : 0;
 }
 
-bool isLockedOnX16(const vm::Cpu6502& cpu) { return cpu.memory[kX16Lock] != 0; }
+bool isLockedOnX16(const simulator::Cpu6502& cpu) { return cpu.memory[kX16Lock] != 0; }
 
 }  // namespace poly8::test::editor

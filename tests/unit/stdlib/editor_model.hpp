@@ -6,10 +6,10 @@
 namespace poly8::test::editor {
 
 // Follows the cursor, and the quotes that make cursor keys show as characters.
-void stepPet(vm::Cpu6502& cpu);
+void stepPet(simulator::Cpu6502& cpu);
 
 // Follows the lock on the character set.
-void stepX16(vm::Cpu6502& cpu);
-bool isLockedOnX16(const vm::Cpu6502& cpu);
+void stepX16(simulator::Cpu6502& cpu);
+bool isLockedOnX16(const simulator::Cpu6502& cpu);
 
 }  // namespace poly8::test::editor

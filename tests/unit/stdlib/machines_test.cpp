@@ -27,24 +27,24 @@ std::string contents(const std::filesystem::path& path) {
 std::string run(const std::filesystem::path& source, const std::string& target, const Settings& settings) {
     driver::Compilation compilation({.target = target, .settings = settings});
     REQUIRE((compilation.loadFile(source) && compilation.advanceTo(driver::Stage::Generated)));
-    vm::Cpu6502 cpu(compilation.machine.cpu);
+    simulator::Cpu6502 cpu(compilation.machine.cpu);
     for (const assembler::PlacedSegment& segment : compilation.assembled->segments)
         std::ranges::copy(segment.bytes, &cpu.memory[segment.storedAt]);
 
     DriveModel drive(target);
     std::optional<X16Model> x16;
     if (target == "cx16") x16.emplace(cpu);
-    vm::SimulatorOptions options = driver::simulatorOptions(compilation);
+    simulator::SimulatorOptions options = driver::simulatorOptions(compilation);
     options.cycleLimit = kCycleLimit;
-    options.beforeStep = [&](vm::Cpu6502&) {
+    options.beforeStep = [&](simulator::Cpu6502&) {
         drive.step(cpu);
         if (x16) x16->step();
         if (x16) editor::stepX16(cpu);
         if (target == "pet32") editor::stepPet(cpu);
         return true;
     };
-    vm::StringConsole console;
-    REQUIRE(vm::simulate(cpu, options, console).message.empty());
+    StringConsole console;
+    REQUIRE(simulator::simulate(cpu, options, console).message.empty());
     if (x16) CHECK(!editor::isLockedOnX16(cpu));
     if (x16 && !x16->audio.empty()) {
         const auto hash = [](uint32_t sum, uint8_t byte) { return sum * 31 + byte; };

@@ -45,7 +45,7 @@ int stepOf(uint8_t bits) {
 
 }  // namespace
 
-X16Model::X16Model(vm::Cpu6502& cpu) : cpu(cpu) {
+X16Model::X16Model(simulator::Cpu6502& cpu) : cpu(cpu) {
     cpu.attach(*this, 0, 0);
     cpu.attach(*this, 0x9f, 0x9f);
     composerRegisters[kVersion] = 'V';

@@ -8,9 +8,9 @@
 
 namespace poly8::test {
 
-class X16Model final : public vm::Device {
+class X16Model final : public simulator::Device {
 public:
-    explicit X16Model(vm::Cpu6502& cpu);
+    explicit X16Model(simulator::Cpu6502& cpu);
 
     uint8_t read(uint16_t address) override;
     void write(uint16_t address, uint8_t value) override;
@@ -31,7 +31,7 @@ private:
     void selectBank(uint8_t bank);
     uint8_t& composer(uint16_t address);
 
-    vm::Cpu6502& cpu;
+    simulator::Cpu6502& cpu;
     std::vector<uint8_t> video = std::vector<uint8_t>(0x20000);
     std::vector<uint8_t> banks = std::vector<uint8_t>(size_t{256} * 0x2000);
     std::array<Port, 2> ports;

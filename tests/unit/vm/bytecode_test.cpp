@@ -23,8 +23,8 @@ vm::Program compile(const std::string& text) {
 vm::Program compileMain(const std::string& body) { return compile("function main() entry {\nb0:\n" + body + "}\n"); }
 
 std::string outputOf(const vm::Program& program) {
-    vm::StringConsole console;
-    const vm::Outcome outcome = vm::run(program, {.stepLimit = 100'000}, console);
+    StringConsole console;
+    const Outcome outcome = vm::run(program, {.stepLimit = 100'000}, console);
     return console.output + outcome.message;
 }
 

@@ -6,16 +6,16 @@
 #include <filesystem>
 
 #include "simulator/simulator.hpp"
+#include "support/host/latin9.hpp"
 #include "vm/disk.hpp"
-#include "vm/latin9.hpp"
 
 using namespace poly8;
 namespace fs = std::filesystem;
 
 namespace {
 
-vm::Cpu6502 after(const std::vector<uint8_t>& code, Cpu model = Cpu::Mos6502, bool hasDecimalMode = true) {
-    vm::Cpu6502 cpu(model, hasDecimalMode);
+simulator::Cpu6502 after(const std::vector<uint8_t>& code, Cpu model = Cpu::Mos6502, bool hasDecimalMode = true) {
+    simulator::Cpu6502 cpu(model, hasDecimalMode);
     cpu.pc = 0x1000;
     std::ranges::copy(code, cpu.memory.begin() + cpu.pc);
     while (cpu.memory[cpu.pc] != 0) REQUIRE(cpu.step());
@@ -37,24 +37,24 @@ TEST_CASE("decimal mode depends on the chip") {
     CHECK((after(add).a == 0 && after(add).carry && !after(add).zero));
     CHECK(after(add, Cpu::Wdc65C02).zero);
     CHECK(after(add, Cpu::Mos6502, false).a == 0x9a);
-    const vm::Cpu6502 borrowed = after({0xf8, 0x38, 0xe9, 0x01});  // sed, sec, sbc #1
+    const simulator::Cpu6502 borrowed = after({0xf8, 0x38, 0xe9, 0x01});  // sed, sec, sbc #1
     CHECK((borrowed.a == 0x99 && !borrowed.carry));
 }
 
 TEST_CASE("the simulator prints through CHROUT and traces a call of what is no code") {
-    vm::Cpu6502 cpu(Cpu::Mos6502);
+    simulator::Cpu6502 cpu(Cpu::Mos6502);
     const std::vector<uint8_t> code{0xa9, 0xc1, 0x20, 0xd2, 0xff, 0x20, 0x00, 0x30};  // lda #'A', jsr CHROUT, jsr $3000
     std::ranges::copy(code, cpu.memory.begin() + 0x1000);
-    vm::StringConsole console;
-    const vm::Outcome outcome = vm::simulate(cpu, {.entry = 0x1000}, console);
+    StringConsole console;
+    const Outcome outcome = simulator::simulate(cpu, {.entry = 0x1000}, console);
     CHECK(console.output == "A");
-    CHECK(outcome.status == vm::kFaultStatus);
+    CHECK(outcome.status == kFaultStatus);
     CHECK(outcome.trace == std::vector<uint32_t>{0x1005});
 }
 
 TEST_CASE("the VM's characters are ISO 8859-15") {
-    CHECK(vm::latin9ToUtf8(0xa4) == "€");
-    CHECK(vm::utf8ToLatin9("é€") == "\xe9\xa4");
+    CHECK(latin9ToUtf8(0xa4) == "€");
+    CHECK(utf8ToLatin9("é€") == "\xe9\xa4");
 }
 
 TEST_CASE("files stay inside the VM's folder") {

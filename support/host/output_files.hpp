@@ -1,0 +1,23 @@
+// Writes files so that nothing is lost: all of them whole or none at all, and never over an input.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "support/diagnostics.hpp"
+
+namespace poly8 {
+
+struct Output {
+    std::filesystem::path path;
+    std::string content;
+};
+
+// The files that were read, and those that only code which was left out would include.
+std::vector<std::string> protectedFiles(const Sources& sources);
+
+// Makes missing folders. False, with an error recorded, if the files could not be written.
+bool writeOutputs(const std::vector<Output>& outputs, const std::vector<std::string>& inputs, Diagnostics& diagnostics);
+
+}  // namespace poly8
