@@ -1,8 +1,10 @@
+// Adding values and blocks to a function. Constants and addresses are interned, so that passes can compare them by id.
 #include "backends/ir/function.hpp"
 
 namespace poly8::ir {
 namespace {
 
+// The key needs no operation: an Address has a symbol, and a Const has none.
 ValueId intern(Function& function, Op op, Type type, SymbolId symbol, int64_t immediate) {
     const auto [entry, isNew] = function.interned.try_emplace({type, symbol, immediate});
     if (isNew) entry->second = function.add({.op = op, .type = type, .symbol = symbol, .immediate = immediate});
@@ -25,6 +27,7 @@ ValueId Function::constant(Type type, uint64_t value) {
     return intern(*this, Op::Const, type, SymbolId::None, static_cast<int64_t>(value & maskOf(type)));
 }
 
+// The offset is wrapped to the pointer's width, so that +65535 and -1 are one value on a 6502.
 ValueId Function::address(Type pointer, SymbolId target, int64_t offset) {
     return intern(*this, Op::Address, pointer, target, signedValue(pointer, offset));
 }

@@ -1,3 +1,4 @@
+// Adding to a module. Each entry goes at the end of its table, and its position there is its id for good.
 #include "backends/ir/module.hpp"
 
 namespace poly8::ir {
@@ -21,6 +22,8 @@ FunctionId Module::addFunction(Symbol symbol, Signature signature) {
     const auto id = static_cast<FunctionId>(functions.size());
     symbol.kind = SymbolKind::Function;
     symbol.function = id;
+
+    // The symbol lies in the enclosing scope, and the function's own names in a new one inside that.
     Function& function = functions.emplace_back();
     function.scope = add(Scope{symbol.assemblyName, symbol.scope});
     function.symbol = add(std::move(symbol));

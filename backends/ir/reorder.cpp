@@ -1,3 +1,5 @@
+// The blocks are moved into a new vector, and then every BlockId in the function is translated. Each list of
+// predecessors keeps its order, so the phis need no change.
 #include "backends/ir/reorder.hpp"
 
 #include <utility>
@@ -6,7 +8,7 @@
 namespace poly8::ir {
 
 void reorderBlocks(Function& function, std::span<const BlockId> order) {
-    std::vector<BlockId> renamed(function.blocks.size(), BlockId::None);
+    std::vector<BlockId> renamed(function.blocks.size(), BlockId::None);  // by old number
     std::vector<Block> blocks;
     for (const BlockId old : order) {
         if (renamed[index(old)] != BlockId::None || function[old].removed) continue;

@@ -5,8 +5,7 @@
 //   - a loop's header runs its trip count times as often as the loop is entered;
 //   - a loop is left as often as it is entered, and its exits share that evenly;
 //   - a block's other successors share its runs evenly, but a block that stops the program gets none.
-// An exit's share is not taken from the edge that stays in the loop, so all of a loop's body runs as often as its
-// header.
+// An exit's share is not taken from the edge that stays in the loop, so a loop's body runs as often as its header.
 #include "backends/analysis/function/loops.hpp"
 
 #include <algorithm>
@@ -16,8 +15,7 @@
 namespace poly8::analysis {
 namespace {
 
-// The trips that are assumed for a loop with no constant count. It is a guess, and affects only what is optimized
-// first.
+// The trips that are assumed for a loop with no constant count. It is a guess, and affects only estimates of cost.
 constexpr double kUnknownTrips = 12;
 // A loop with several exits, such as a search, is taken to end early however high its counter could go.
 constexpr double kMostTripsWithEarlyExit = 2 * kUnknownTrips;

@@ -1,10 +1,9 @@
 // The analysis is pessimistic, and does not iterate to a fixed point: a value that has not been computed yet may be
-// anything, so every range is true at every moment, and no widening is needed. It makes two passes in reverse
-// postorder.
+// anything, so every range is true at every moment, and no widening is needed.
 //
-// The first knows nothing of what comes round a loop's back edge, except for counters. The second looks at each loop's
-// phis again, with what the first found about their operands, and passes any gain on to their users.
-// range_analysis_loops.cpp has the rules for those phis.
+// It makes two passes in reverse postorder. The first knows nothing of what comes round a loop's back edge, except for
+// counters. The second looks at each loop's phis again, with what the first found about their operands, and passes any
+// gain on to their users. range_analysis_loops.cpp has the rules for those phis.
 //
 // What branches show is not merged into the ranges. It is kept as a list of facts for each value, and applied when a
 // block is asked about.

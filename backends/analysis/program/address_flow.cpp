@@ -1,238 +1,77 @@
+// Solves the constraint graph of the points-to analysis; address_flow.hpp defines its terms. Three kinds of facts
+// spread through the graph, each to a fixed point:
+//   - regions go forwards: which variables a value may point into;
+//   - non-addresses go forwards: whether an address may also be a number or null;
+//   - sinks go backwards: whether a value may get outside, be stored through, or be called.
+// Regions come first and are then final, because a node that has none is a number by default. The other two depend on
+// each other: a store through a number lets the stored value escape, and an escaped variable may be given a number.
 #include "backends/analysis/program/address_flow.hpp"
 
 #include <algorithm>
 #include <bit>
 #include <utility>
 
-#include "backends/analysis/program/effects.hpp"
-#include "backends/analysis/program/variables.hpp"
-
 namespace poly8::analysis {
 namespace {
 
-constexpr uint32_t kRegions = 31;
-constexpr uint32_t kDataRegions = 6;  // where there are too many variables, those with initial data share these
-constexpr int64_t kNearOffsets = 256;
+// If variables have to share regions, those with initial data get this many, and the others get the rest. So a pointer
+// to a string or a table is still never confused with one to a buffer.
+constexpr uint32_t kInitialDataRegions = 6;
 
-bool isNear(int64_t offset) { return offset > -kNearOffsets && offset < kNearOffsets; }
-
-bool isSmall(const Function& function, ValueId value) {
-    const Instruction& term = function[value];
-    if (term.op == Op::Const) return isNear(signedValue(term.type, term.immediate));
-    return term.type == Type::I8 || (term.op == Op::ZExt && function[term.operands[0]].type == Type::I8);
-}
-
-bool isForeign(const Module& module, const Instruction& call) {
-    return call.op != Op::Call || module.callee(call).kind != FunctionKind::Code || module.callee(call).is(Pinned);
-}
+constexpr uint32_t kFirstRegion = 1;  // the number of its bit
 
 }  // namespace
 
 AddressFlow::AddressFlow(const Module& module, const CallGraph& graph)
-    : module(module), bases(module.functions.size()), regions(module.symbols.size()) {
-    addNodes(addressNode(static_cast<SymbolId>(module.symbols.size())));
-    const std::vector<FunctionId> functions = module.functionIds();
-    for (const FunctionId id : functions)
-        bases[index(id)] = {addNodes(module[id].values.size()), addNodes(module[id].signature.parameters.size()),
-                            addNodes(module[id].signature.results.size())};
-    for (const FunctionId id : functions)
-        for (const Block& block : module[id].blocks)
-            for (const ValueId value : block.code) addInstruction(id, value, graph.hasHiddenCallers(id));
-    addSymbols();
+    : module(module), functionNodes(module.functions.size()), regions(module.symbols.size()) {
+    buildGraph(graph);
     connectedRegions.resize(pointerAccesses.size());
+
+    // What points where.
     assignRegions();
     spreadRegions();
     followExaminedAddresses();
+    markDistances();
 
-    // The distance between two variables leads from one to the other, and that shows in its having two regions. Where
-    // variables share regions it gets a second one.
-    const bool areShared = std::ranges::count_if(regions, [](uint32_t region) { return region != 0; }) > kRegions;
-    for (uint32_t node = 0; areShared && node < nodes.size(); ++node) {
-        const uint32_t own = nodes[node].regions;
-        if (nodes[node].subtrahend != kNone && nodes[nodes[node].subtrahend].regions != 0 && std::has_single_bit(own))
-            addRegions(node, own == 2 ? 4 : own >> 1);
-    }
-    spreadRegions();
-
-    for (const Edge& edge : edges) {
-        const bool isAddress = nodes[edge.from].regions != 0;
-        if (edge.flow == (isAddress ? Flow::Mangled : Flow::Copy)) nodes[edge.to].impurities |= kNumber;
-    }
-    for (uint32_t node = 0; node < nodes.size(); ++node)
-        if (nodes[node].regions != 0 && nodes[node].impurities != 0) pending.push_back(node);
-    for (const uint32_t node : leaks) reach(node, kWorld);
+    // The facts of the other two kinds that need no others.
+    findFirstNumbers();
+    for (const uint32_t node : escaping) addSinks(node, kOutside);
     for (const Access& access : pointerAccesses)
-        if (module[access.function][access.instruction].op == Op::Store) reach(access.node, kStore);
+        if (instructionOf(access).op == Op::Store) addSinks(access.node, kStoreAddress);
     followCalledVariables();
-    do spreadImpurities();
-    while (followEscapes());
+
+    do {
+        spreadNonAddresses();
+    } while (followEscapes());
 }
 
-uint32_t AddressFlow::addNodes(size_t count) {
-    nodes.resize(nodes.size() + count);
-    return static_cast<uint32_t>(nodes.size() - count);
-}
-
-uint32_t AddressFlow::nodeOf(FunctionId function, ValueId value) const {
-    const Instruction& instruction = module[function][value];
-    if (instruction.op != Op::Address) return bases[index(function)].values + index(value);
-    return addressNode(module.resolveAlias(instruction.symbol));
-}
-
-void AddressFlow::connect(uint32_t from, uint32_t to, Flow flow) {
-    const auto number = static_cast<uint32_t>(edges.size());
-    edges.push_back(
-        {from, to, std::exchange(nodes[from].lastOut, number), std::exchange(nodes[to].lastIn, number), flow});
-}
-
-void AddressFlow::feed(FunctionId function, ValueId value, uint32_t to, Flow flow) {
-    const Instruction& source = module[function][value];
-    if (source.op != Op::Const) return connect(nodeOf(function, value), to, flow);
-    if (flow == Flow::Copy) nodes[to].impurities |= source.immediate == 0 ? kNull : kNumber;
-    if (flow != Flow::Mangled && !isSmall(module[function], value))
-        numbers.push_back({static_cast<uint32_t>(source.immediate), to});
-}
-
-void AddressFlow::addSymbols() {
-    for (uint32_t at = 0; at < module.symbols.size(); ++at) {
-        const auto id = static_cast<SymbolId>(at);
-        const Symbol& symbol = module[id];
-        if (symbol.removed) continue;
-        if (symbol.kind == SymbolKind::Alias) connect(addressNode(symbol.target), addressNode(id));
-        if (symbol.kind != SymbolKind::Variable) continue;
-        if (symbol.is(Exposed) || (symbol.is(Keep) && !module.settings.romable)) leaks.push_back(addressNode(id));
-        const bool hasNumbers = std::ranges::any_of(symbol.initial, [](uint8_t byte) { return byte != 0; });
-        nodes[contentNode(id)].impurities |= hasNumbers ? kNumber : kNull;
-        if (hasNumbers && symbol.size == module.machine.pointerSize) {
-            const auto value = static_cast<uint32_t>(initialBits(module, symbol, 0, symbol.size));
-            if (!isNear(value)) numbers.push_back({value, contentNode(id)});
-        }
-        for (const Relocation& relocation : symbol.relocations)
-            connect(addressNode(relocation.symbol), contentNode(id));
-    }
-    // The program may know where a block with a fixed address lies.
-    for (const Unit& unit : module.units)
-        for (const Item& item : unit.items)
-            if (unit.address && !module.settings.romable && item.kind == Item::Kind::Symbol &&
-                module[item.symbol].kind == SymbolKind::Variable)
-                leaks.push_back(addressNode(item.symbol));
-}
-
-void AddressFlow::addSum(FunctionId function, ValueId first, ValueId second, bool isFar, uint32_t sum) {
-    for (const auto& [term, other] : {std::pair(first, second), std::pair(second, first)})
-        feed(function, term, sum, !isFar && isSmall(module[function], other) ? Flow::Near : Flow::Far);
-}
-
-void AddressFlow::addAccess(FunctionId function, ValueId value) {
-    const Instruction& access = module[function][value];
-    const bool isNamed = access.symbol != SymbolId::None;
-    const Function& code = module[function];
-    if (!isNamed || !isSmall(code, access.operands[kBase]) || !isSmall(code, access.operands[kIndex])) {
-        const uint32_t address = addNodes(1);
-        nodes[address].access = static_cast<uint32_t>(pointerAccesses.size());
-        pointerAccesses.push_back({function, value, address, isNamed});
-        addSum(function, access.operands[kBase], access.operands[kIndex], !isNear(access.immediate), address);
-        if (!isNamed && !isNear(access.immediate))
-            numbers.push_back({static_cast<uint32_t>(access.immediate & maskOf(module.pointerType())), address});
-    }
-    if (!isNamed) return;
-    const bool namesVariable = module[access.symbol].kind == SymbolKind::Variable;
-    if (access.op == Op::Load) {
-        if (namesVariable) connect(contentNode(access.symbol), nodeOf(function, value));
-    } else if (namesVariable) {
-        nodes[addressNode(access.symbol)].reaches |= kStore;
-        feed(function, access.operands[kStored], contentNode(access.symbol));
-    } else {
-        leaks.push_back(nodeOf(function, access.operands[kStored]));
-    }
-}
-
-// The target has a node of its own, since only a variable whose address goes somewhere gets a region.
-void AddressFlow::addCallTarget(FunctionId function, ValueId target) {
-    callTargets.push_back(addNodes(1));
-    feed(function, target, callTargets.back());
-}
-
-void AddressFlow::addInstruction(FunctionId function, ValueId value, bool hasHiddenCallers) {
-    const Function& code = module[function];
-    const Instruction& instruction = code[value];
-    const std::vector<ValueId>& operands = instruction.operands;
-    const uint32_t node = nodeOf(function, value);
-    const auto leak = [&](size_t first) {
-        for (size_t at = first; at < operands.size(); ++at) leaks.push_back(nodeOf(function, operands[at]));
-    };
-    switch (instruction.op) {
-        case Op::Load:
-        case Op::Store: return addAccess(function, value);
-        case Op::Param:
-            if (hasHiddenCallers) nodes[node].impurities |= kNumber;
-            return connect(bases[index(function)].parameters + static_cast<uint32_t>(instruction.immediate), node);
-        case Op::Result:
-            if (const Instruction& call = code[operands[0]]; !isForeign(module, call))
-                connect(bases[index(module[call.symbol].function)].results + instruction.immediate, node);
-            return;
-        case Op::Call:
-            if (isForeign(module, instruction)) return leak(0);
-            for (uint32_t at = 0; at < operands.size(); ++at)
-                feed(function, operands[at], bases[index(module[instruction.symbol].function)].parameters + at);
-            return;
-        case Op::Return:
-            for (uint32_t at = 0; at < operands.size(); ++at)
-                feed(function, operands[at], bases[index(function)].results + at);
-            if (hasHiddenCallers || code.is(Pinned)) leak(0);
-            return;
-        case Op::CallIndirect: addCallTarget(function, operands[0]); return leak(1);
-        case Op::Push: return leak(0);
-        case Op::Goto:
-            addCallTarget(function, operands[0]);
-            for (uint32_t at = 0; at < code.signature.results.size(); ++at)
-                nodes[bases[index(function)].results + at].impurities |= kNumber;
-            return;
-        case Op::Add: return addSum(function, operands[0], operands[1], false, node);
-        case Op::Sub:
-            nodes[node].subtrahend = nodeOf(function, operands[1]);
-            feed(function, operands[0], node, isSmall(code, operands[1]) ? Flow::Near : Flow::Far);
-            return feed(function, operands[1], node, Flow::Mangled);
-        case Op::Concat:
-        case Op::Or:
-            // mkword($20, n) and $2000 | n
-            if (code.isConstant(operands[1]) && instruction.type == Type::I16) {
-                const auto value = static_cast<uint32_t>(code.constantOf(operands[1]));
-                if (instruction.op == Op::Concat && value != 0) numbers.push_back({value << 8, node});
-                if (instruction.op == Op::Or && !isNear(value)) numbers.push_back({value, node, true});
-            }
-            break;
-        default: break;
-    }
-
-    // A variable whose address is only looked at needs a region too.
-    if (has(instruction.op, Compares) || instruction.op == Op::Switch)
-        for (const ValueId operand : operands)
-            if (code[operand].op == Op::Address) feed(function, operand, addNodes(1));
-    if (instruction.type == Type::Void || instruction.op == Op::Flag || has(instruction.op, Compares)) return;
-    const Op op = instruction.op;
-    const bool copies = op == Op::Phi || op == Op::Trunc || op == Op::High || op == Op::Concat;
-    for (const ValueId operand : operands) feed(function, operand, node, copies ? Flow::Copy : Flow::Mangled);
-}
-
+// Gives a region to each variable whose address flows anywhere.
 void AddressFlow::assignRegions() {
-    std::vector<SymbolId> addressed;
+    std::vector<SymbolId> addressTaken;
     for (uint32_t at = 0; at < module.symbols.size(); ++at) {
         const auto id = static_cast<SymbolId>(at);
-        if (module[id].kind == SymbolKind::Variable && nodes[addressNode(id)].lastOut != kNone) addressed.push_back(id);
+        if (module[id].kind == SymbolKind::Variable && nodes[addressNode(id)].lastOut != kNone)
+            addressTaken.push_back(id);
     }
-    uint32_t plain = 0;
-    uint32_t data = 0;
-    for (const SymbolId id : addressed) {
-        uint32_t region = 1;
-        if (addressed.size() <= kRegions)
-            region += plain++;
+
+    // Shared regions are dealt out in turn, so that variables which are declared together get different ones.
+    uint32_t withData = 0;
+    uint32_t withoutData = 0;
+    for (uint32_t at = 0; at < addressTaken.size(); ++at) {
+        const SymbolId id = addressTaken[at];
+        uint32_t region = kFirstRegion;
+        if (addressTaken.size() <= kRegionCount)
+            region += at;
+        else if (module[id].initial.empty())
+            region += kInitialDataRegions + withoutData++ % (kRegionCount - kInitialDataRegions);
         else
-            region +=
-                module[id].initial.empty() ? kDataRegions + plain++ % (kRegions - kDataRegions) : data++ % kDataRegions;
+            region += withData++ % kInitialDataRegions;
         regions[index(id)] = 1U << region;
-        connect(storedNode(static_cast<int>(region)), contentNode(id), Flow::Near);
-        connect(contentNode(id), loadedNode(static_cast<int>(region)));
+
+        // Accesses through pointers meet the variable at its region's two nodes. The first edge is no Copy, or a region
+        // into which nothing is ever stored would count as a source of numbers.
+        connect(storedNode(region), contentNode(id), Flow::PlusSmall);
+        connect(contentNode(id), loadedNode(region));
         addRegions(addressNode(id), 1U << region);
     }
 }
@@ -240,87 +79,143 @@ void AddressFlow::assignRegions() {
 void AddressFlow::addRegions(uint32_t node, uint32_t more) {
     if ((more & ~nodes[node].regions) == 0) return;
     nodes[node].regions |= more;
-    pending.push_back(node);
+    worklist.push_back(node);
 }
 
-// In waves, so that a node that many addresses reach passes them on together.
+// The worklist is taken in waves, so that a node which many addresses reach passes them on together.
 void AddressFlow::spreadRegions() {
-    while (!pending.empty()) {
-        std::vector<uint32_t> wave = std::exchange(pending, {});
+    while (!worklist.empty()) {
+        std::vector<uint32_t> wave = std::exchange(worklist, {});
         std::ranges::sort(wave);
         wave.erase(std::unique(wave.begin(), wave.end()), wave.end());
+
         for (const uint32_t node : wave) {
             for (uint32_t at = nodes[node].lastOut; at != kNone; at = edges[at].previousOut)
                 addRegions(edges[at].to, nodes[node].regions);
-            if (nodes[node].access == kNone) continue;
-            const Access& access = pointerAccesses[nodes[node].access];
-            const Instruction& instruction = module[access.function][access.instruction];
-            const uint32_t old = std::exchange(connectedRegions[nodes[node].access], nodes[node].regions);
-            for (uint32_t fresh = nodes[node].regions & ~old; fresh != 0; fresh &= fresh - 1) {
-                const int region = std::countr_zero(fresh);
-                if (instruction.op == Op::Load) {
-                    connect(loadedNode(region), nodeOf(access.function, access.instruction));
-                    addRegions(edges.back().to, nodes[loadedNode(region)].regions);
-                } else {
-                    const ValueId stored = instruction.operands[kStored];
-                    feed(access.function, stored, storedNode(region));
-                    addRegions(storedNode(region), nodes[nodeOf(access.function, stored)].regions);
-                }
-            }
+            if (nodes[node].access != kNone) connectAccess(nodes[node].access);
         }
     }
 }
 
-void AddressFlow::addImpurities(uint32_t node, uint8_t more) {
-    if ((more & ~nodes[node].impurities) == 0) return;
-    nodes[node].impurities |= more;
-    if (nodes[node].regions != 0) pending.push_back(node);
+// Adds the edges for each region that an access has newly been found to reach:
+//     x = @(p)    loaded(region) -> x
+//     @(p) = x    x -> stored(region)
+// The source of a new edge may be off the worklist already, so its regions are passed on here.
+void AddressFlow::connectAccess(uint32_t number) {
+    const Access& access = pointerAccesses[number];
+    const Instruction& instruction = instructionOf(access);
+    const uint32_t fresh = nodes[access.node].regions & ~connectedRegions[number];
+    connectedRegions[number] |= fresh;
+
+    for (uint32_t left = fresh; left != 0; left &= left - 1) {
+        const auto region = static_cast<uint32_t>(std::countr_zero(left));
+        if (instruction.op == Op::Load) {
+            const uint32_t result = nodeOf(access.function, access.instruction);
+            connect(loadedNode(region), result);
+            addRegions(result, nodes[loadedNode(region)].regions);
+        } else {
+            const ValueId stored = instruction.operands[kStored];
+            connectValue(access.function, stored, storedNode(region));
+            addRegions(storedNode(region), nodes[nodeOf(access.function, stored)].regions);
+        }
+    }
 }
 
-// Null plus a number that is not small may be any address.
-void AddressFlow::spreadImpurities() {
-    for (int region = 1; region <= static_cast<int>(kRegions); ++region) pending.push_back(storedNode(region));
+// The distance `&b - &a` leads from one variable to the other, so `a[&b - &a]` leaves `a`. The optimizer recognizes
+// such an index by its having two regions. If a and b share a region it has only one, so it gets a neighbouring one
+// too.
+void AddressFlow::markDistances() {
+    const auto withRegion = std::ranges::count_if(regions, [](uint32_t region) { return region != 0; });
+    if (withRegion <= kRegionCount) return;
+
+    for (uint32_t node = 0; node < nodes.size(); ++node) {
+        const bool isDistance = nodes[node].subtrahend != kNone && mayBeAddress(nodes[node].subtrahend);
+        const uint32_t own = nodes[node].regions;
+        if (!isDistance || !std::has_single_bit(own)) continue;
+
+        const bool isFirst = own == 1U << kFirstRegion;
+        addRegions(node, isFirst ? own << 1 : own >> 1);
+    }
+    spreadRegions();
+}
+
+// Marks the nodes that get a number along one edge, and puts them on the worklist. See Flow.
+void AddressFlow::findFirstNumbers() {
+    for (const Edge& edge : edges) {
+        const bool copiesNumber = edge.flow == Flow::Copy && !mayBeAddress(edge.from);
+        const bool scramblesAddress = edge.flow == Flow::Scrambled && mayBeAddress(edge.from);
+        if (copiesNumber || scramblesAddress) nodes[edge.to].nonAddresses |= kNumber;
+    }
+
+    for (uint32_t node = 0; node < nodes.size(); ++node)
+        if (mayBeAddress(node) && nodes[node].nonAddresses != 0) worklist.push_back(node);
+}
+
+// Only a node that may be an address passes the news on. Any other is an offset in the sums that it goes into, and its
+// copies have been marked by findFirstNumbers().
+void AddressFlow::addNonAddresses(uint32_t node, uint8_t more) {
+    if ((more & ~nodes[node].nonAddresses) == 0) return;
+    nodes[node].nonAddresses |= more;
+    if (mayBeAddress(node)) worklist.push_back(node);
+}
+
+void AddressFlow::spreadNonAddresses() {
+    // A number that is stored through a pointer must reach the variables, even if no address is ever stored with it.
+    for (uint32_t region = kFirstRegion; region <= kRegionCount; ++region) worklist.push_back(storedNode(region));
+
+    while (!worklist.empty()) {
+        const uint32_t node = worklist.back();
+        worklist.pop_back();
+        const uint8_t held = nodes[node].nonAddresses;
+        if (held == 0) continue;
+
+        // Null plus a small offset is still not accessed. Null plus any number is that number.
+        for (uint32_t at = nodes[node].lastOut; at != kNone; at = edges[at].previousOut)
+            addNonAddresses(edges[at].to, edges[at].flow == Flow::PlusAny ? uint8_t{kNumber} : held);
+    }
+}
+
+// Marks the node, and all that flows into it.
+void AddressFlow::addSinks(uint32_t node, uint8_t more) {
+    if ((more & ~nodes[node].sinks) == 0) return;
+
+    std::vector<uint32_t> pending{node};
     while (!pending.empty()) {
-        const Node node = nodes[pending.back()];
+        Node& next = nodes[pending.back()];
         pending.pop_back();
-        for (uint32_t at = node.lastOut; at != kNone && node.impurities != 0; at = edges[at].previousOut)
-            addImpurities(edges[at].to, edges[at].flow == Flow::Far ? uint8_t{kNumber} : node.impurities);
+        if ((more & ~next.sinks) == 0) continue;
+
+        next.sinks |= more;
+        for (uint32_t at = next.lastIn; at != kNone; at = edges[at].previousIn) pending.push_back(edges[at].from);
     }
 }
 
-void AddressFlow::reach(uint32_t node, uint8_t sinks) {
-    if ((sinks & ~nodes[node].reaches) == 0) return;
-    for (std::vector<uint32_t> open{node}; !open.empty();) {
-        Node& next = nodes[open.back()];
-        open.pop_back();
-        if ((sinks & ~next.reaches) == 0) continue;
-        next.reaches |= sinks;
-        for (uint32_t at = next.lastIn; at != kNone; at = edges[at].previousIn) open.push_back(edges[at].from);
-    }
-}
-
-// The world reads and writes what has escaped, and is at the other end of an address that may be a number.
+// Adds what the outside can do with what it has, and returns whether that has shown anything new.
 bool AddressFlow::followEscapes() {
-    bool changed = false;
-    const auto expose = [&](uint32_t node) {
-        changed |= (nodes[node].reaches & kWorld) == 0;
-        reach(node, kWorld);
+    bool moreEscapes = false;
+    const auto letEscape = [&](uint32_t node) {
+        moreEscapes |= (nodes[node].sinks & kOutside) == 0;
+        addSinks(node, kOutside);
     };
+
+    // A pointer that may be a number may point outside. What is stored there escapes, and what is loaded is a number.
     for (const Access& access : pointerAccesses) {
         if (!mayBeNumber(access)) continue;
-        const Instruction& instruction = module[access.function][access.instruction];
+        const Instruction& instruction = instructionOf(access);
         if (instruction.op == Op::Store)
-            expose(nodeOf(access.function, instruction.operands[kStored]));
+            letEscape(nodeOf(access.function, instruction.operands[kStored]));
         else
-            addImpurities(nodeOf(access.function, access.instruction), kNumber);
+            addNonAddresses(nodeOf(access.function, access.instruction), kNumber);
     }
+
+    // The outside can read the addresses in a variable that has escaped, and write numbers into it.
     for (uint32_t at = 0; at < module.symbols.size(); ++at) {
         const auto id = static_cast<SymbolId>(at);
         if (!escapes(id)) continue;
-        expose(contentNode(id));
-        addImpurities(contentNode(id), kNumber);
+        letEscape(contentNode(id));
+        addNonAddresses(contentNode(id), kNumber);
     }
-    return changed || !pending.empty();
+    return moreEscapes || !worklist.empty();
 }
 
 }  // namespace poly8::analysis

@@ -12,7 +12,7 @@
 namespace poly8::analysis {
 namespace {
 
-// These two are guesses, which affect only what is optimized first. A function whose address is taken is often an
+// These two are guesses, which affect only estimates of cost. A function whose address is taken is often an
 // interrupt handler or an entry of a dispatch table, so it is taken to be busy.
 constexpr double kCallsThroughAddress = 60;
 constexpr double kRecursiveCallsPerEntry = 12;

@@ -1,3 +1,7 @@
+// mayAlias() tries the exact tests first, by symbol and offset, and falls back on the regions that pointers may reach.
+//
+// Effects goes through the call graph from callees to callers. A function's summary is what its own instructions do,
+// joined with its callees' summaries. Mutually recursive functions share one, so a single pass is enough.
 #include "backends/analysis/program/effects.hpp"
 
 #include "backends/analysis/function/control_flow.hpp"
@@ -6,53 +10,85 @@ namespace poly8::analysis {
 namespace {
 
 constexpr uint32_t kNoNumber = UINT32_MAX;
+constexpr uint32_t kAllRegions = UINT32_MAX;
 
 bool namesVariable(const Module& module, const Instruction& access) {
     return access.symbol != SymbolId::None && module[access.symbol].kind == SymbolKind::Variable;
 }
 
-bool overlap(int64_t first, int64_t firstSize, int64_t second, int64_t secondSize) {
-    return first < second + secondSize && second < first + firstSize;
+// An access to ordinary RAM at a constant address, such as cx16.r0. No Variable is ever placed there.
+bool isAtFixedAddress(const Module& module, const Function& function, const Instruction& access) {
+    const bool namesFixed = access.symbol != SymbolId::None && module[access.symbol].kind == SymbolKind::Fixed;
+    return namesFixed && isDirect(function, access) && isPlain(access);
+}
+
+// Whether two accesses share a byte, if the second starts `distance` bytes after the first.
+bool overlap(const Module& module, const Function& function, const Instruction& first, const Instruction& second,
+             int64_t distance) {
+    const int64_t firstSize = module.sizeOf(accessType(function, first));
+    const int64_t secondSize = module.sizeOf(accessType(function, second));
+    return -secondSize < distance && distance < firstSize;
+}
+
+// For two accesses that name the same symbol, or that both name none.
+bool mayAliasWithSameSymbol(const Module& module, const Function& function, const Instruction& first,
+                            const Instruction& second) {
+    // The low and the high bytes of one split array.
+    constexpr uint8_t kBothLanes = LowLane | HighLane;
+    const bool isNamed = first.symbol != SymbolId::None;
+    if (isNamed && ((first.flags | second.flags) & kBothLanes) == kBothLanes) return false;
+
+    // p[i] and p[i + 2]: only the constant offsets differ. They wrap at the pointer's width.
+    if (first.operands[kBase] == second.operands[kBase] && first.operands[kIndex] == second.operands[kIndex]) {
+        const int64_t distance = signedValue(module.pointerType(), second.immediate - first.immediate);
+        return overlap(module, function, first, second, distance);
+    }
+    return isNamed || (first.regions & second.regions) != 0;
+}
+
+// Whether it keeps a call of its function from being dropped. A load that is not Plain may read a device.
+bool hasEffect(const Instruction& instruction) {
+    if (instruction.op == Op::Load) return !isPlain(instruction);
+    const bool stopsProgram = instruction.op == Op::Trap || instruction.op == Op::Unreachable;
+    return stopsProgram || has(instruction.op, WritesMemory | Ordered);
 }
 
 }  // namespace
 
 uint32_t regionsOf(const Module& module, const Instruction& access) {
     if (access.symbol == SymbolId::None) return access.regions;
+
     const Symbol& symbol = module[access.symbol];
     if (symbol.kind == SymbolKind::Variable) return symbol.region;
-    // A label may stand before variables, and be used to reach them.
-    return symbol.kind == SymbolKind::Fixed ? kOutsideVariables : UINT32_MAX;
+    if (symbol.kind == SymbolKind::Fixed) return kOutsideVariables;
+    return kAllRegions;  // a label may stand before variables, and be used to reach them
 }
 
 bool switchesBanks(const Module& module, const Function& function, const Instruction& access) {
-    return access.op == Op::Store && !isPlain(access) && module.machine.is6502() && !namesVariable(module, access) &&
-           isDirect(function, access);
+    if (access.op != Op::Store || isPlain(access) || !module.machine.is6502()) return false;
+
+    // A Variable that is not Plain is shared with a handler, and is no device.
+    return !namesVariable(module, access) && isDirect(function, access);
 }
 
 bool mayAlias(const Module& module, const Function& function, const Instruction& first, const Instruction& second) {
     if (switchesBanks(module, function, first) || switchesBanks(module, function, second)) return true;
-    const int64_t firstSize = module.sizeOf(accessType(function, first));
-    const int64_t secondSize = module.sizeOf(accessType(function, second));
-    if (first.symbol == second.symbol) {
-        if (first.symbol != SymbolId::None &&
-            ((first.flags | second.flags) & (LowLane | HighLane)) == (LowLane | HighLane))
-            return false;
-        if (first.operands[kBase] == second.operands[kBase] && first.operands[kIndex] == second.operands[kIndex])
-            return overlap(0, firstSize, signedValue(module.pointerType(), second.immediate - first.immediate),
-                           secondSize);
-        return first.symbol != SymbolId::None || (first.regions & second.regions) != 0;
+    if (first.symbol == second.symbol) return mayAliasWithSameSymbol(module, function, first, second);
+
+    // Fixed symbols may overlap each other, as cx16.r0 and cx16.r0H do, so their addresses decide.
+    const bool firstIsFixed = isAtFixedAddress(module, function, first);
+    const bool secondIsFixed = isAtFixedAddress(module, function, second);
+    if (firstIsFixed && secondIsFixed) {
+        const int64_t firstAddress = module[first.symbol].value + first.immediate;
+        const int64_t secondAddress = module[second.symbol].value + second.immediate;
+        return overlap(module, function, first, second, secondAddress - firstAddress);
     }
-    if (namesVariable(module, first) && namesVariable(module, second)) return false;
-    const auto isKnown = [&](const Instruction& access) {
-        return access.symbol != SymbolId::None && module[access.symbol].kind == SymbolKind::Fixed &&
-               isDirect(function, access) && isPlain(access);
-    };
-    if ((isKnown(first) && namesVariable(module, second)) || (isKnown(second) && namesVariable(module, first)))
-        return false;
-    if (isKnown(first) && isKnown(second))
-        return overlap(module[first.symbol].value + first.immediate, firstSize,
-                       module[second.symbol].value + second.immediate, secondSize);
+
+    // A Variable overlaps neither another one nor a Fixed symbol.
+    const bool firstIsKnown = firstIsFixed || namesVariable(module, first);
+    const bool secondIsKnown = secondIsFixed || namesVariable(module, second);
+    if (firstIsKnown && secondIsKnown) return false;
+
     return (regionsOf(module, first) & regionsOf(module, second)) != 0;
 }
 
@@ -76,36 +112,48 @@ Effects::Effects(const Module& module, const CallGraph& graph)
       unknown{.reads = {.everything = true}, .writes = {.everything = true}, .removable = false} {
     uint32_t cycle = kNoNumber;
     for (const FunctionId id : graph.calleesFirst()) {
+        // The members of a cycle follow each other, and all add to the summary that the first one opens.
         if (graph.cycle(id) != cycle) summaries.emplace_back();
         cycle = graph.cycle(id);
         summaryNumbers[index(id)] = static_cast<uint32_t>(summaries.size() - 1);
+
         Summary& summary = summaries.back();
-        summary.removable &= !graph.isRecursive(id);
+        if (graph.isRecursive(id)) summary.removable = false;  // it may never return
         summarize(module[id], summary);
         for (const FunctionId callee : graph.callees(id))
             if (graph.cycle(callee) != cycle) summary.add(summaries[summaryNumbers[index(callee)]]);
     }
 }
 
-// Foreign code reaches what a pointer can: Exposed symbols, and those whose address is taken. On a 6502 it may
-// switch banks.
+// Adds what the function does apart from its direct calls.
 void Effects::summarize(const Function& function, Summary& summary) {
     if (function.is(SwitchesTasks)) summary.add(unknown);
-    bool foreign = function.kind != FunctionKind::Code;
-    for (const Block& block : function.blocks)
+
+    bool runsUnseenCode = function.kind != FunctionKind::Code;
+    for (const Block& block : function.blocks) {
         for (const ValueId id : block.code) {
             const Instruction& instruction = function[id];
             const Op op = instruction.op;
-            if (isAccess(instruction)) addAccess(instruction, op == Op::Load ? summary.reads : summary.writes);
-            if (isAccess(instruction) && switchesBanks(module, function, instruction)) summary.add(unknown);
-            foreign |= op == Op::Asm || op == Op::CallIndirect || op == Op::Goto;
-            if (has(op, WritesMemory | Ordered) || op == Op::Trap || op == Op::Unreachable ||
-                (op == Op::Load && !isPlain(instruction)))
-                summary.removable = false;
+            if (isAccess(instruction)) {
+                addAccess(instruction, op == Op::Load ? summary.reads : summary.writes);
+                if (switchesBanks(module, function, instruction)) summary.add(unknown);
+            }
+            if (op == Op::Asm || op == Op::CallIndirect || op == Op::Goto) runsUnseenCode = true;
+            if (hasEffect(instruction)) summary.removable = false;
         }
-    if (foreign && module.machine.is6502()) summary.add(unknown);
-    if (foreign) summary.reads.pointedRegions = summary.writes.pointedRegions = UINT32_MAX;
-    summary.removable = summary.removable && !foreign && !function.is(Pinned) && !hasCycle(function);
+    }
+
+    // Code that the IR does not show reaches what any pointer can: the variables that are Exposed, or whose addresses
+    // are taken. On a 6502 it may also switch banks.
+    if (runsUnseenCode) {
+        summary.reads.pointedRegions = kAllRegions;
+        summary.writes.pointedRegions = kAllRegions;
+        summary.removable = false;
+        if (module.machine.is6502()) summary.add(unknown);
+    }
+
+    // A loop may never end, or be there to pass time.
+    if (summary.removable && (function.is(Pinned) || hasCycle(function))) summary.removable = false;
 }
 
 void Effects::addAccess(const Instruction& access, Places& places) {
@@ -113,6 +161,8 @@ void Effects::addAccess(const Instruction& access, Places& places) {
         places.pointedRegions |= regionsOf(module, access);
         return;
     }
+
+    // The region is noted too, for questions about an access through a pointer.
     uint32_t& number = variableNumbers[index(access.symbol)];
     if (number == kNoNumber) number = variableCount++;
     places.variables.insert(number);
@@ -121,15 +171,19 @@ void Effects::addAccess(const Instruction& access, Places& places) {
 
 const Effects::Summary& Effects::summaryOf(const Instruction& call) const {
     if (call.op != Op::Call) return unknown;
+
     const uint32_t callee = index(module[call.symbol].function);
-    if (callee >= summaryNumbers.size() || summaryNumbers[callee] == kNoNumber) return unknown;
-    return summaries[summaryNumbers[callee]];
+    const bool isSummarized = callee < summaryNumbers.size() && summaryNumbers[callee] != kNoNumber;
+    return isSummarized ? summaries[summaryNumbers[callee]] : unknown;
 }
 
 bool Effects::touches(const Places& places, const Instruction& access) const {
     if (places.everything) return true;
     if (!namesVariable(module, access))
         return ((places.namedRegions | places.pointedRegions) & regionsOf(module, access)) != 0;
+
+    // Between two names the test is exact, even if the variables share a region. No summary can name a variable that is
+    // newer than the analysis.
     if ((places.pointedRegions & module[access.symbol].region) != 0) return true;
     return index(access.symbol) < variableNumbers.size() &&
            places.variables.contains(variableNumbers[index(access.symbol)]);
