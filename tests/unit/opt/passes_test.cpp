@@ -97,15 +97,19 @@ TEST_CASE("the range of a result holds the result") {
         const uint64_t value = number();
         return std::pair(value, either(Range::exactly(type, value), Range::exactly(type, number())));
     };
+    std::vector<Op> operations;
+    for (size_t at = 0; at < std::size(kOps); ++at)
+        if (isIntegerOperation(static_cast<Op>(at))) operations.push_back(static_cast<Op>(at));
+
     for (int round = 0; round < 200000; ++round) {
-        const auto op = static_cast<Op>(index(Op::Add) + random() % (index(Op::Concat) - index(Op::Add) + 1));
+        const Op op = operations[random() % operations.size()];
         const bool widens = op == Op::ZExt || op == Op::SExt || op == Op::Concat;
         const bool narrows = op == Op::Trunc || op == Op::High;
         const auto type = static_cast<Type>((narrows ? 2 : 1) + random() % (widens || narrows ? 2 : 3));
         const Type result =
             has(op, Compares) ? Type::I8 : static_cast<Type>(index(type) + (widens ? 1 : 0) - (narrows ? 1 : 0));
         const auto [left, leftRange] = pick(type);
-        const auto [right, rightRange] = pick(op >= Op::Shl && op <= Op::AShr ? Type::I8 : type);
+        const auto [right, rightRange] = pick(has(op, Shifts) ? Type::I8 : type);
         const std::optional<uint64_t> value = evaluate(op, result, type, left, right);
         if (value && !holds(apply(op, result, leftRange, rightRange), *value))
             FAIL(kOps[index(op)].text << " " << left << " " << right);

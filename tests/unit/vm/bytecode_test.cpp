@@ -49,8 +49,11 @@ TEST_CASE("each integer operation agrees with constant folding") {
     for (const ir::Type type : {ir::Type::I8, ir::Type::I16, ir::Type::I32}) {
         const uint64_t ones = ir::maskOf(type);
         const std::vector<uint64_t> edges{0, 1, 7, 33, ones / 2, ones / 2 + 1, ones - 6, ones};
-        for (auto op = ir::Op::Add; op <= ir::Op::SLe; op = static_cast<ir::Op>(ir::index(op) + 1)) {
-            const ir::Type right = op >= ir::Op::Shl && op <= ir::Op::AShr ? ir::Type::I8 : type;
+        for (size_t number = 0; number < std::size(ir::kOps); ++number) {
+            const auto op = static_cast<ir::Op>(number);
+            if (!ir::has(op, ir::Arithmetic | ir::Compares)) continue;
+
+            const ir::Type right = ir::has(op, ir::Shifts) ? ir::Type::I8 : type;
             const ir::Type result = ir::has(op, ir::Compares) ? ir::Type::I8 : type;
             std::string body;
             std::string expected;
