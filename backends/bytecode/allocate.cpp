@@ -4,6 +4,7 @@
 #include <set>
 
 #include "backends/bytecode/code.hpp"
+#include "support/graph/liveness.hpp"
 
 namespace poly8::bytecode {
 namespace {
@@ -31,19 +32,15 @@ Lists liveAtEnds(const Code& code, const std::vector<bool>& wanted) {
                 });
         }
     }
-    Lists live(code.blocks.size());
+
+    Lists liveIn(code.blocks.size());
+    Lists liveOut(code.blocks.size());
+    const auto predecessorsOf = [&](uint32_t block) -> const std::vector<uint32_t>& { return predecessors[block]; };
     for (uint32_t each = 0; each < code.registers; ++each) {
-        for (std::vector<uint32_t>& pending = readFirstIn[each]; !pending.empty();) {
-            const uint32_t block = pending.back();
-            pending.pop_back();
-            for (const uint32_t previous : predecessors[block]) {
-                if (!live[previous].empty() && live[previous].back() == each) continue;
-                live[previous].push_back(each);
-                if (!std::ranges::binary_search(writtenIn[each], previous)) pending.push_back(previous);
-            }
-        }
+        const auto isWrittenIn = [&](uint32_t block) { return std::ranges::binary_search(writtenIn[each], block); };
+        graph::traceLiveness(each, readFirstIn[each], predecessorsOf, isWrittenIn, liveIn, &liveOut);
     }
-    return live;
+    return liveOut;
 }
 
 // Calls `action(block, instruction, live after it)` for each instruction, from each block's end to its start.

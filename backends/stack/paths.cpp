@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <ranges>
 
 namespace poly8::stack {
 namespace {
@@ -14,44 +15,13 @@ struct Visit {
 
 }  // namespace
 
-// Tarjan's algorithm.
 Components findComponents(const Graph& graph, const std::vector<bool>& isOpen) {
-    std::vector<uint32_t> numbers(graph.size());
-    std::vector<uint32_t> lowest(graph.size());
-    std::vector<NodeId> pending;
-    std::vector<Visit> path;
-    uint32_t count = 0;
-    const auto enter = [&](NodeId node) {
-        numbers[node] = lowest[node] = ++count;
-        pending.push_back(node);
-        path.push_back({node, graph.beginOf(node)});
+    // An open edge is turned back to its own node, where it joins nothing.
+    const auto successorsOf = [&](NodeId node) {
+        const auto targetOf = [&, node](EdgeId edge) { return isOpen[edge] ? node : graph.edges[edge].to; };
+        return std::views::iota(graph.beginOf(node), graph.endOf(node)) | std::views::transform(targetOf);
     };
-
-    std::vector<NodeId> order;
-    std::vector components(graph.size(), kNone);
-    for (NodeId root = 0; root < graph.size(); ++root) {
-        if (numbers[root] == 0) enter(root);
-        while (!path.empty()) {
-            const NodeId node = path.back().node;
-            if (path.back().next < graph.endOf(node)) {
-                const EdgeId edge = path.back().next++;
-                const NodeId target = graph.edges[edge].to;
-                if (isOpen[edge] || components[target] != kNone) continue;
-                if (numbers[target] == 0) enter(target);
-                lowest[node] = std::min(lowest[node], numbers[target]);
-                continue;
-            }
-
-            path.pop_back();
-            if (!path.empty()) lowest[path.back().node] = std::min(lowest[path.back().node], lowest[node]);
-            if (lowest[node] != numbers[node]) continue;
-            for (; components[node] == kNone; pending.pop_back()) {
-                components[pending.back()] = node;
-                order.push_back(pending.back());
-            }
-        }
-    }
-    return {std::move(order), std::move(components)};
+    return poly8::graph::findComponents<NodeId>(graph.size(), successorsOf);
 }
 
 Paths::Paths(const Graph& whole) : graph(whole), isOpen(whole.edges.size()) {

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "backends/stack/graph.hpp"
+#include "support/graph/components.hpp"
 
 namespace poly8::stack {
 
@@ -25,11 +26,7 @@ struct Depths {
 };
 
 // The strongly connected components of a graph without its open edges.
-struct Components {
-    std::vector<NodeId> order;  // a component's nodes stand together, after all that it leads to
-    std::vector<NodeId> roots;  // by node: one node of its component
-};
-
+using Components = graph::Components<NodeId>;
 Components findComponents(const Graph& graph, const std::vector<bool>& isOpen);
 
 class Paths {
