@@ -1,4 +1,4 @@
-// The 68000 code generator: IR in, a program for the assembler out.
+// The 68000 code generator: IR in, a program for the assembler out. docs/68000-code-generator.md is its overview.
 #pragma once
 
 #include <span>
@@ -10,7 +10,7 @@
 
 namespace poly8::m68k {
 
-// Rewrites the module's loops, and adds frames to it. After an error the result is of no use.
+// It changes the module: the IR of each function is fitted to the CPU, and a variable is added for each static frame.
 assembler::Program generate(ir::Module& module, Diagnostics& diagnostics, PassPrinter printer = {});
 
 // The passes that it reports to the printer, in the order in which they first run.

@@ -1,5 +1,5 @@
-// Callees are compiled first, so each chooses its own registers. A function that may be called before it is compiled
-// gets its ports here instead.
+// Decides, before any function is compiled, which ones need a fixed calling convention, and gives those their ports.
+// The other functions' conventions are filled in by generate.cpp as each is compiled.
 #include "backends/m68k/linkage.hpp"
 
 #include <algorithm>
@@ -12,14 +12,28 @@ namespace {
 
 using ir::Location;
 
-constexpr Register kPassingRegisters = 6;  // the other data registers are left for moving values about
+// A fixed convention passes values in d0 to d5, and further ones in the callee's frame. The last two data registers
+// stay free for the caller to compute arguments in while the others are already taken.
+constexpr Register kPassingRegisters = 6;
 
-bool isPlaced(const ir::Slot& slot) { return slot.location != Location::Any; }
+// By Register.
+constexpr Location kRegisterLocations[] = {Location::D0, Location::D1, Location::D2, Location::D3, Location::D4,
+                                           Location::D5, Location::D6, Location::D7, Location::A0, Location::A1,
+                                           Location::A2, Location::A3, Location::A4, Location::A5, Location::A6};
+
+bool hasLocation(const ir::Slot& slot) { return slot.location != Location::Any; }
 
 RegisterSet registersOf(const std::vector<Port>& ports) {
     RegisterSet set = 0;
     for (const Port& port : ports)
         if (port.place.isRegister()) set |= setOf(port.place.base);
+    return set;
+}
+
+RegisterSet declaredClobbers(const ir::Function& function) {
+    RegisterSet set = 0;
+    for (Register number = 0; number < std::size(kRegisterLocations); ++number)
+        if ((function.clobbers & ir::bitOf(kRegisterLocations[number])) != 0) set |= setOf(number);
     return set;
 }
 
@@ -32,42 +46,55 @@ Port portAt(ir::Slot slot) {
         case Location::Overflow: return flag(kOverflowBit);
         case Location::Zero: return flag(kZeroBit);
         case Location::Negative: return flag(kNegativeBit);
-        default:
-            ensure(slot.location >= Location::D0, "the 68000 has no such register");
-            return {in(index(slot.location) - index(Location::D0)), sizeOf(slot.type)};
+        default: break;
     }
+
+    const Location* found = std::ranges::find(kRegisterLocations, slot.location);
+    ensure(found != std::end(kRegisterLocations), "the 68000 has no such register");
+    return {in(static_cast<Register>(found - kRegisterLocations)), sizeOf(slot.type)};
 }
 
 Linkage::Linkage(ir::Module& source, link::Builder& output)
     : module(source), builder(output), graph(source), nearMemory(source), conventions(source.functions.size()) {
-    for (const ir::FunctionId id : module.functionIds()) settle(id);
+    for (const ir::FunctionId id : module.functionIds()) startConvention(id);
 }
 
-void Linkage::settle(ir::FunctionId id) {
+void Linkage::startConvention(ir::FunctionId id) {
     const ir::Function& function = module[id];
     const ir::Signature& signature = function.signature;
+    const bool isCompiled = function.kind == ir::FunctionKind::Code;
     Convention& made = convention(id);
-    const bool isCode = function.kind == ir::FunctionKind::Code;
-    made.usesStack = !isCode || function.is(ir::Pinned);
-    made.isSettled = made.usesStack || graph.isRecursive(id) || graph.hasHiddenCallers(id) ||
-                     std::ranges::any_of(signature.parameters, isPlaced) ||
-                     std::ranges::any_of(signature.results, isPlaced);
-    if (!made.isSettled) return;
+
+    // Nothing is known of what assembly does with the stack.
+    const bool involvesAssembly = !isCompiled || function.is(ir::Pinned);
+    made.usesStack = involvesAssembly;
+
+    // A recursive function has a caller that is compiled before it, and hidden callers are never compiled for it.
+    const bool hasUninformedCaller = graph.isRecursive(id) || graph.hasHiddenCallers(id);
+    const bool namesRegisters =
+        std::ranges::any_of(signature.parameters, hasLocation) || std::ranges::any_of(signature.results, hasLocation);
+    made.isFixed = involvesAssembly || hasUninformedCaller || namesRegisters;
+    if (!made.isFixed) return;
+
     made.parameters = assignPorts(id, signature.parameters);
     made.results = assignPorts(id, signature.results);
-    if (!isCode)
-        made.clobbers = (function.clobbers >> index(Location::D0) & kAllRegisters) | registersOf(made.parameters) |
-                        registersOf(made.results);
+
+    // Assembly may change the registers of its parameters without saying so.
+    if (!isCompiled)
+        made.clobbers = declaredClobbers(function) | registersOf(made.parameters) | registersOf(made.results);
 }
 
+// Slots that name a location get it. The others get the passing registers that are left, and then memory.
 std::vector<Port> Linkage::assignPorts(ir::FunctionId id, const std::vector<ir::Slot>& slots) {
     std::vector<Port> ports(slots.size());
     for (size_t at = 0; at < slots.size(); ++at)
-        if (isPlaced(slots[at])) ports[at] = portAt(slots[at]);
+        if (hasLocation(slots[at])) ports[at] = portAt(slots[at]);
+
     const RegisterSet taken = registersOf(ports);
     Register next = 0;
     for (size_t at = 0; at < slots.size(); ++at) {
-        if (isPlaced(slots[at])) continue;
+        if (hasLocation(slots[at])) continue;
+
         while (next < kPassingRegisters && (taken & setOf(next)) != 0) ++next;
         const Size size = sizeOf(slots[at].type);
         ports[at] = {next < kPassingRegisters ? in(next++) : reserve(id, bytesOf(size)), size};
@@ -75,8 +102,9 @@ std::vector<Port> Linkage::assignPorts(ir::FunctionId id, const std::vector<ir::
     return ports;
 }
 
-Convention Linkage::convention(const ir::Signature& signature) const {
-    Convention made{.isSettled = true, .usesStack = true};
+// The callee is unknown, so the worst is assumed of the registers and the stack.
+Convention Linkage::indirectConvention(const ir::Signature& signature) {
+    Convention made{.isFixed = true, .usesStack = true};
     for (const ir::Slot& slot : signature.parameters) made.parameters.push_back(portAt(slot));
     for (const ir::Slot& slot : signature.results) made.results.push_back(portAt(slot));
     return made;
@@ -84,7 +112,10 @@ Convention Linkage::convention(const ir::Signature& signature) const {
 
 Place Linkage::address(ir::SymbolId symbol, int64_t offset) {
     if (symbol == ir::SymbolId::None) return absolute(assembler::SymbolId::None, static_cast<int32_t>(offset));
+
+    // As a plain number, a known address can be judged short or long before the assembler runs.
     if (module[symbol].kind == ir::SymbolKind::Fixed) return address(ir::SymbolId::None, module[symbol].value + offset);
+
     Place place = absolute(builder.symbol(symbol), static_cast<int32_t>(offset));
     place.isNear = nearMemory.reaches(symbol, place.value);
     return place;
@@ -102,9 +133,11 @@ Place Linkage::reserve(ir::FunctionId function, uint32_t bytes) {
                                               .owner = function,
                                               .alignment = 2});
     }
+
+    // Each place starts at an even offset, since the CPU reaches words and longs only there.
     ir::Symbol& frame = module[entry->second];
     const uint32_t offset = frame.size;
-    frame.size += (bytes + 1) & ~1U;
+    frame.size += bytes + bytes % 2;
     return absolute(builder.symbol(entry->second), static_cast<int32_t>(offset));
 }
 

@@ -1,4 +1,5 @@
-// The passes of the 68000 generator, in the order in which they run.
+// The passes of the 68000 generator, in the order in which they first run. generate.cpp has the schedule, and each
+// pass's own file shows its rewrites.
 #pragma once
 
 #include <functional>
@@ -7,34 +8,34 @@
 
 namespace poly8::m68k {
 
-// On the IR.
+// prepare/: on the IR.
 void rewriteLoops(ir::Module& module, ir::Function& function);            // loops.cpp
 void splitOddAccesses(const ir::Module& module, ir::Function& function);  // odd_accesses.cpp
-void expandOperations(ir::Module& module, ir::Function& function);        // expand.cpp
+void expandOperations(const ir::Module& module, ir::Function& function);  // expand.cpp
 void orderOperands(ir::Function& function);                               // order.cpp
 
+// select/: from the IR to steps over virtual registers.
 Routine selectSteps(Linkage& linkage, ir::FunctionId function);  // select.cpp
+void hoistConstants(Routine& routine);                           // hoist_constants.cpp
+void removeUnusedSteps(Routine& routine);                        // unused_steps.cpp
 
-// With virtual registers.
-void removeUnusedSteps(Routine& routine);  // unused_steps.cpp
-void coalesceCopies(Routine& routine);     // coalesce.cpp
-void hoistConstants(Routine& routine);     // hoist_constants.cpp
+// Gives a new place of so many bytes in the routine's static frame.
+using ReserveInFrame = std::function<Place(uint32_t bytes)>;
 
-// Gives every virtual register a real one, or a place that `reserve` makes for so many bytes.
-void allocateRegisters(Routine& routine, const std::function<Place(uint32_t)>& reserve);  // allocate.cpp
+// allocate/: from virtual registers to real ones.
+void coalesceCopies(Routine& routine);                                    // coalesce.cpp
+void allocateRegisters(Routine& routine, const ReserveInFrame& reserve);  // allocate.cpp
+void saveAroundCalls(Routine& routine, const ReserveInFrame& reserve);    // saves.cpp
 
-// With real registers.
-void saveAroundCalls(Routine& routine, const std::function<Place(uint32_t)>& reserve);  // saves.cpp
-void simplifyBranches(Routine& routine);                                                // branches.cpp
-void reuseValues(Routine& routine);                                                     // reuse.cpp
-void combineSteps(Routine& routine);                                                    // combine.cpp
-void tightenLoops(Routine& routine);                                                    // tighten.cpp
-void mergeTails(Routine& routine);                                                      // branches.cpp
+// finish/: with real registers.
+void simplifyBranches(Routine& routine);   // branches.cpp
+void combineSteps(Routine& routine);       // combine.cpp
+void reuseValues(Routine& routine);        // reuse.cpp
+void speedUpSmallLoops(Routine& routine);  // small_loops.cpp
+void mergeTails(Routine& routine);         // merge_tails.cpp
+void layOutBlocks(Routine& routine);       // layout.cpp
 
-// The order of the blocks in memory. For speed, short blocks are copied in place of the jumps to them.
-std::vector<uint32_t> layOutBlocks(Routine& routine);  // layout.cpp
-
-assembler::Code writeCode(const Routine& routine, const std::vector<uint32_t>& order, link::Builder& builder,
-                          assembler::SymbolId owner);  // write_code.cpp
+// The routine must be laid out. Its labels are made inside the symbol `owner`.
+assembler::Code writeCode(const Routine& routine, link::Builder& builder, assembler::SymbolId owner);  // write_code.cpp
 
 }  // namespace poly8::m68k

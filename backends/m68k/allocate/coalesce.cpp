@@ -1,13 +1,22 @@
-// Gives the two sides of a copy one register, the most frequent copies first, unless they interfere or one wants a
-// data register and the other an address register.
+// Copy coalescing: gives the two sides of a copy one virtual register, and drops the copy.
+//
+//     move.w a,c; add.w b,c   ->   add.w b,a        if a is not live afterwards; saves 4 cycles and 2 bytes
+//
+// It is aggressive, in Chaitin's sense: it does not ask whether the merged live range will still find a register. If it
+// does not, the allocator splits it again at loops. A merge is refused only if the two interfere, or if one wants a
+// data register and the other an address register by more than the copy costs. One merge can rule out another, so the
+// dearest copies go first.
 #include <algorithm>
-#include <numeric>
 
-#include "backends/m68k/allocate/homes.hpp"
+#include "backends/m68k/allocate/class_costs.hpp"
+#include "backends/m68k/disjoint_sets.hpp"
 #include "backends/m68k/passes.hpp"
 
 namespace poly8::m68k {
 namespace {
+
+// A copy that is alone in a block on an edge keeps that block alive, so it costs most of a bra too.
+constexpr Price kMoveAndJump{.cycles = 12, .bytes = 4};
 
 struct Copy {
     Register from;
@@ -15,69 +24,75 @@ struct Copy {
     double cost;
 };
 
+// Those between two virtual registers, the dearest first. The others are left to the allocator's hints.
 std::vector<Copy> findCopies(const Routine& routine) {
     std::vector<Copy> copies;
     for (const Block& block : routine.blocks) {
-        // A copy alone on an edge also costs the jump back from it.
-        const bool alone = block.steps.size() == 2 && block.steps.back().mnemonic == Mnemonic::Bra;
+        const bool hasOneStep = block.steps.size() == 2 && block.endsIn(Mnemonic::Bra);
+        const double cost = routine.costs.of(hasOneStep ? kMoveAndJump : kRegisterMove, block.frequency);
         for (const Step& step : block.steps)
             if (step.isCopy() && isVirtual(step.source.base) && isVirtual(step.target.base))
-                copies.push_back({step.source.base, step.target.base,
-                                  routine.costs.of(block.frequency, alone ? 12 : 4, alone ? 4 : 2)});
+                copies.push_back({step.source.base, step.target.base, cost});
     }
     std::ranges::stable_sort(copies, std::greater(), &Copy::cost);
     return copies;
 }
 
+// The graph is built once. A merged set's neighbours and costs are kept under its leader, and a neighbour list may name
+// any member of another set.
 class Coalescer {
 public:
     explicit Coalescer(const Routine& routine)
         : graph(findInterference(routine)),
-          preferences(findPreferences(routine, graph, std::vector<Place>(routine.registerCount))),
-          leaders(routine.registerCount) {
-        std::iota(leaders.begin(), leaders.end(), 0);
-    }
+          classCosts(findClassCosts(routine, graph, std::vector<Place>(routine.registerCount))),
+          sets(routine.registerCount) {}
 
-    Register leader(Register number) {
-        while (leaders[number] != number) number = leaders[number] = leaders[leaders[number]];
-        return number;
-    }
+    Register leader(Register number) { return sets.leader(number); }
 
-    void join(const Copy& copy) {
+    void tryToMerge(const Copy& copy) {
         Register kept = leader(copy.from);
         Register merged = leader(copy.to);
-        if (kept == merged || graph.nodes[kept].isCrowdedOut || graph.nodes[merged].isCrowdedOut) return;
+
+        // The edges of a prespilled register are not all known.
+        if (kept == merged || graph.nodes[kept].isPrespilled || graph.nodes[merged].isPrespilled) return;
+
+        // The shorter list is the one that is searched and moved, which keeps the total time near linear.
         if (graph.nodes[kept].neighbours.size() < graph.nodes[merged].neighbours.size()) std::swap(kept, merged);
-        Node& small = graph.nodes[merged];
-        if (std::ranges::any_of(small.neighbours, [&](Register other) { return leader(other) == kept; })) return;
-        Preference both = preferences[kept];
-        for (const Home home : {Data, Address}) both.costs[home] += preferences[merged].costs[home];
-        if (both.inRegister() > preferences[kept].inRegister() + preferences[merged].inRegister() + copy.cost) return;
-        preferences[kept].costs = both.costs;
-        std::vector<Register>& neighbours = graph.nodes[kept].neighbours;
-        neighbours.insert(neighbours.end(), small.neighbours.begin(), small.neighbours.end());
-        small.neighbours = {};
-        leaders[merged] = kept;
+        std::vector<Register>& longer = graph.nodes[kept].neighbours;
+        std::vector<Register>& shorter = graph.nodes[merged].neighbours;
+        if (std::ranges::any_of(shorter, [&](Register other) { return leader(other) == kept; })) return;
+
+        // Apart, each could be in the class that suits it.
+        ClassCosts together{.costs = classCosts[kept].costs};
+        for (const StorageClass storage : {InData, InAddress})
+            together.costs[storage] += classCosts[merged].costs[storage];
+        const double apart = classCosts[kept].inBestRegister() + classCosts[merged].inBestRegister() + copy.cost;
+        if (together.inBestRegister() > apart) return;
+
+        classCosts[kept].costs = together.costs;
+        longer.insert(longer.end(), shorter.begin(), shorter.end());
+        shorter.clear();
+        sets.merge(kept, merged);
     }
 
 private:
     Interference graph;
-    std::vector<Preference> preferences;
-    std::vector<Register> leaders;
+    std::vector<ClassCosts> classCosts;
+    DisjointSets sets;
 };
 
 }  // namespace
 
 void coalesceCopies(Routine& routine) {
     Coalescer coalescer(routine);
-    for (const Copy& copy : findCopies(routine)) coalescer.join(copy);
+    for (const Copy& copy : findCopies(routine)) coalescer.tryToMerge(copy);
+
     const auto leader = [&](Register number) { return coalescer.leader(number); };
     for (Block& block : routine.blocks) {
         for (Step& step : block.steps) rename(step, leader);
         std::erase_if(block.steps, [](const Step& step) { return step.isCopy() && step.source == step.target; });
     }
-    for (auto* ports : {&routine.parameters, &routine.results})
-        for (Port& port : *ports) rename(port.place, leader);
+    forEachPort(routine, [&](Port& port) { rename(port.place, leader); });
 }
 
 }  // namespace poly8::m68k

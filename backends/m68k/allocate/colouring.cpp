@@ -1,6 +1,12 @@
-// Priority-based colouring, after Chow and Hennessy. Those that gain most for their length choose first. The price of
-// a register counts its class, the copies that it makes needless, and saving it around the calls that clobber it.
-// One that finds its class full may have neighbours move to other free registers.
+// Priority-based colouring, after Chow and Hennessy, "The priority-based coloring approach to register allocation".
+//
+// Live ranges choose one after another, and those that gain most from a register for their length go first. Each takes
+// the cheapest register that no neighbour has, or is spilled if that is cheaper still. The cost of a register is
+//
+//     the cost of its class + a push and a pop for each crossed call that clobbers it - the copies that vanish
+//
+// An early chooser may have taken a register for no strong reason. So a later one may also take a register that its
+// neighbours have, if they can move to other free registers for less than it gains. They are never spilled for it.
 #include "backends/m68k/allocate/colouring.hpp"
 
 #include <algorithm>
@@ -10,145 +16,195 @@
 namespace poly8::m68k {
 namespace {
 
+constexpr Register kColourCount = kStackPointer;  // d0 to a6
+
+// Above any real cost, yet finite, so that sums and differences of it stay comparable.
 constexpr double kImpossible = 1e300;
-constexpr size_t kMostMoved = 4;  // neighbours that give way for one register; with more it stays without
 
-using Prices = std::array<double, kStackPointer>;
+// How many neighbours may be recoloured to free one register. With more in it, that register is not considered. This
+// bounds the search, since each of them looks at all of its own neighbours.
+constexpr size_t kMostRecoloured = 4;
 
-Home homeOf(Register real) { return real < kA0 ? Data : Address; }
+// In steps. It is added to each length, so that the very shortest ranges do not outrank all others by length alone.
+constexpr double kLengthBias = 4;
+
+// A push and a pop are 4 bytes, and less for each register in a movem.
+constexpr Price kSaveWord{.cycles = 16, .bytes = 3};
+constexpr Price kSaveLong{.cycles = 24, .bytes = 3};
+
+using RegisterCosts = std::array<double, kColourCount>;
+
+struct Recolouring {
+    Register neighbour;
+    Register newColour;
+};
 
 class Colourer {
 public:
-    Colourer(const Routine& code, const Interference& interference, const std::vector<Preference>& wishes,
-             const std::vector<Need>& demands)
-        : routine(code),
-          graph(interference),
-          preferences(wishes),
-          needs(demands),
-          colours(code.registerCount, kNoRegister) {
+    Colourer(const Routine& routine, const Interference& graph, const std::vector<ClassCosts>& classCosts,
+             const std::vector<Constraint>& constraints)
+        : routine(routine),
+          graph(graph),
+          classCosts(classCosts),
+          constraints(constraints),
+          colours(routine.registerCount, kNoRegister) {
         std::iota(colours.begin(), colours.begin() + kFirstVirtual, 0);
     }
 
     std::vector<Register> run() {
-        std::vector<std::pair<double, Register>> queue;
-        for (Register number = kFirstVirtual; number < routine.registerCount; ++number)
-            if (graph.nodes[number].width != 0 && !graph.nodes[number].isCrowdedOut)
-                queue.emplace_back(-priority(number), number);
-        std::ranges::sort(queue);
-        for (const auto& [rank, number] : queue) choose(number);
-        // Partners that chose later may have made another register the better one.
-        for (const auto& [rank, number] : queue)
-            if (colours[number] != kNoRegister && !preferences[number].copies.empty())
-                colours[number] = cheapest(number, pricesOf(number), taken(number));
+        const std::vector<Register> queue = byPriority();
+        for (const Register number : queue) choose(number);
+
+        // A copy's other side may have chosen later, so look again for a register that saves the copy.
+        for (const Register number : queue)
+            if (colours[number] != kNoRegister && !classCosts[number].hints.empty())
+                colours[number] = cheapest(number, costsOf(number), takenByNeighbours(number));
         return std::move(colours);
     }
 
 private:
-    double priority(Register number) const {
-        if (needs[number] == Need::Register) return kImpossible;
-        const Preference& preference = preferences[number];
-        return (preference.costs[Elsewhere] - preference.inRegister()) / std::sqrt(graph.nodes[number].length + 4.0);
+    // The highest priority first, and among equals the lowest number.
+    std::vector<Register> byPriority() const {
+        std::vector<Register> queue;
+        std::vector<double> priorities(routine.registerCount);
+        for (Register number = kFirstVirtual; number < routine.registerCount; ++number) {
+            if (!graph.nodes[number].isUsed() || graph.nodes[number].isPrespilled) continue;
+            queue.push_back(number);
+            priorities[number] = priorityOf(number);
+        }
+        std::ranges::stable_sort(queue, std::greater(), [&](Register number) { return priorities[number]; });
+        return queue;
     }
 
-    RegisterSet taken(Register number) const {
+    // A long range keeps more others out of its register, so its gain counts for less. The paper divides by the length;
+    // the square root is a heuristic that is kinder to a busy variable which lives through a whole loop.
+    double priorityOf(Register number) const {
+        if (constraints[number] == Constraint::Unspillable) return kImpossible;
+
+        const double gain = classCosts[number].costs[Spilled] - classCosts[number].inBestRegister();
+        return gain / std::sqrt(graph.nodes[number].length + kLengthBias);
+    }
+
+    RegisterSet takenByNeighbours(Register number) const {
         RegisterSet set = 0;
         for (const Register other : graph.nodes[number].neighbours)
             if (colours[other] != kNoRegister) set |= setOf(colours[other]);
         return set;
     }
 
-    double costOfSaving(Register number, uint32_t block) const {
-        return routine.costs.of(routine.blocks[block].frequency, graph.nodes[number].width > 2 ? 24 : 16, 3);
+    double costOfSaving(Register number, const CrossedCall& call) const {
+        const Price price = graph.nodes[number].savedSize() == Size::Long ? kSaveLong : kSaveWord;
+        return routine.costs.of(price, routine.blocks[call.block].frequency);
     }
 
-    double costElsewhere(Register number) const {
-        if (needs[number] == Need::Register) return kImpossible / 2;
-        double cost = preferences[number].costs[Elsewhere];
-        for (const auto& [transfer, block] : graph.nodes[number].calls)
-            if (routine.transfers[transfer].reenters) cost += 2 * costOfSaving(number, block);
+    double costOfSpilling(Register number) const {
+        // Dearer than any register that it can have, and cheaper than one that it cannot.
+        if (constraints[number] == Constraint::Unspillable) return kImpossible / 2;
+
+        // The frame is static, so around a recursive call its contents are pushed too. From memory that takes twice as
+        // long as from a register.
+        double cost = classCosts[number].costs[Spilled];
+        for (const CrossedCall& call : graph.nodes[number].calls)
+            if (routine.transfers[call.transfer].reenters) cost += 2 * costOfSaving(number, call);
         return cost;
     }
 
-    Prices pricesOf(Register number) const {
-        const Preference& preference = preferences[number];
+    // What each real register would cost, whether or not a neighbour has it.
+    RegisterCosts costsOf(Register number) const {
+        const ClassCosts& byClass = classCosts[number];
         const Node& node = graph.nodes[number];
-        Prices prices;
-        for (Register real = 0; real < prices.size(); ++real) {
-            const bool allowed =
-                (node.forbidden & setOf(real)) == 0 && (needs[number] == Need::Any || preference.fits[homeOf(real)]);
-            prices[real] = allowed ? preference.costs[homeOf(real)] : kImpossible;
+
+        RegisterCosts costs;
+        for (Register real = 0; real < kColourCount; ++real) {
+            const bool isForbidden = (node.forbidden & setOf(real)) != 0;
+            const bool classIsAllowed = constraints[number] == Constraint::None || byClass.isLegal[classOf(real)];
+            costs[real] = classIsAllowed && !isForbidden ? byClass.costs[classOf(real)] : kImpossible;
         }
-        for (const auto& [transfer, block] : node.calls)
-            for (Register real = 0; real < prices.size(); ++real)
-                if ((routine.transfers[transfer].clobbers & setOf(real)) != 0)
-                    prices[real] += costOfSaving(number, block);
-        for (const auto& [partner, saving] : preference.copies)
-            if (colours[partner] < prices.size()) prices[colours[partner]] -= saving;
-        return prices;
+
+        for (const CrossedCall& call : node.calls)
+            for (Register real = 0; real < kColourCount; ++real)
+                if ((routine.transfers[call.transfer].clobbers & setOf(real)) != 0)
+                    costs[real] += costOfSaving(number, call);
+
+        // A partner that is spilled, or has not chosen yet, has kNoRegister.
+        for (const CopyHint& hint : byClass.hints)
+            if (colours[hint.partner] < kColourCount) costs[colours[hint.partner]] -= hint.saving;
+        return costs;
     }
 
-    // On a tie, an address register leaves the data registers to those that need them.
-    Register cheapest(Register number, const Prices& prices, RegisterSet excluded) const {
+    // kNoRegister if none is possible. Of equals the first one tried wins. A value that can live in an address register
+    // tries those first, which leaves the data registers to values that need them.
+    Register cheapest(Register number, const RegisterCosts& costs, RegisterSet excluded) const {
+        const Register firstTried = classCosts[number].isLegal[InAddress] ? kA0 : 0;
         Register best = kNoRegister;
-        const bool isIndifferent = preferences[number].fits[Address];
-        for (Register turn = 0; turn < prices.size(); ++turn) {
-            const Register real = isIndifferent ? (turn + kA0) % kStackPointer : turn;
-            if ((excluded & setOf(real)) == 0 && prices[real] < kImpossible &&
-                (best == kNoRegister || prices[real] < prices[best]))
-                best = real;
+        for (Register turn = 0; turn < kColourCount; ++turn) {
+            const Register real = (firstTried + turn) % kColourCount;
+            const bool isPossible = (excluded & setOf(real)) == 0 && costs[real] < kImpossible;
+            if (isPossible && (best == kNoRegister || costs[real] < costs[best])) best = real;
         }
         return best;
     }
 
-    using Moves = std::vector<std::pair<Register, Register>>;
-
-    // What it costs for the neighbours in `real` to move to other free registers.
-    double costOfVacating(Register number, Register real, Moves& moves) const {
-        double cost = 0;
+    // What it costs for the neighbours that have `real` to move to other free registers, which are added to `moves`.
+    // They all have one colour, so they do not interfere with each other, and each can choose alone.
+    double costOfVacating(Register number, Register real, std::vector<Recolouring>& moves) const {
+        double total = 0;
         for (const Register other : graph.nodes[number].neighbours) {
             if (colours[other] != real) continue;
-            if (moves.size() == kMostMoved) return kImpossible;
-            const Prices prices = pricesOf(other);
-            const Register next = cheapest(other, prices, taken(other) | setOf(real));
+            if (moves.size() == kMostRecoloured) return kImpossible;
+
+            const RegisterCosts costs = costsOf(other);
+            const Register next = cheapest(other, costs, takenByNeighbours(other) | setOf(real));
             if (next == kNoRegister) return kImpossible;
-            cost += prices[next] - prices[real];
-            moves.emplace_back(other, next);
+
+            total += costs[next] - costs[real];
+            moves.push_back({other, next});
         }
-        return cost;
+        return total;
     }
 
     void choose(Register number) {
-        const Prices prices = pricesOf(number);
-        const RegisterSet used = taken(number);
-        Register best = cheapest(number, prices, used);
-        if (best != kNoRegister && prices[best] > costElsewhere(number)) best = kNoRegister;
-        double least = best == kNoRegister ? costElsewhere(number) : prices[best];
-        Moves bestMoves;
-        for (Register real = 0; real < prices.size(); ++real) {
-            if ((used & setOf(real)) == 0 || prices[real] >= least) continue;
-            Moves moves;
-            const double cost = prices[real] + costOfVacating(number, real, moves);
+        const RegisterCosts costs = costsOf(number);
+        const RegisterSet taken = takenByNeighbours(number);
+
+        // First the choices that disturb nobody: a free register, or spilling.
+        Register best = cheapest(number, costs, taken);
+        double least = costOfSpilling(number);
+        if (best != kNoRegister && costs[best] <= least)
+            least = costs[best];
+        else
+            best = kNoRegister;
+
+        // Then each taken register that would be better than that.
+        std::vector<Recolouring> bestMoves;
+        for (Register real = 0; real < kColourCount; ++real) {
+            if ((taken & setOf(real)) == 0 || costs[real] >= least) continue;
+
+            std::vector<Recolouring> moves;
+            const double cost = costs[real] + costOfVacating(number, real, moves);
             if (cost >= least) continue;
+
             least = cost;
             best = real;
             bestMoves = std::move(moves);
         }
-        for (const auto& [other, real] : bestMoves) colours[other] = real;
+
+        for (const Recolouring& move : bestMoves) colours[move.neighbour] = move.newColour;
         colours[number] = best;
     }
 
     const Routine& routine;
     const Interference& graph;
-    const std::vector<Preference>& preferences;
-    const std::vector<Need>& needs;
+    const std::vector<ClassCosts>& classCosts;
+    const std::vector<Constraint>& constraints;
     std::vector<Register> colours;
 };
 
 }  // namespace
 
 std::vector<Register> colour(const Routine& routine, const Interference& graph,
-                             const std::vector<Preference>& preferences, const std::vector<Need>& needs) {
-    return Colourer(routine, graph, preferences, needs).run();
+                             const std::vector<ClassCosts>& classCosts, const std::vector<Constraint>& constraints) {
+    return Colourer(routine, graph, classCosts, constraints).run();
 }
 
 }  // namespace poly8::m68k

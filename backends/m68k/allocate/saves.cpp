@@ -1,7 +1,12 @@
-// Pushes what the allocator listed for each call, and pops it again. Where flags go into or come out of the call,
-// only movem is used, which leaves them alone.
+// Pushes the values that the allocator listed for each call (Transfer::saved), and pops them after it. All saving is
+// the caller's, since it knows both what is live and what the callee clobbers.
+//
+//     jsr f     ->     move.w d2,-(sp); move.l a1,-(sp); jsr f; move.l (sp)+,a1; move.w (sp)+,d2
+//
+// The pushes come after the arguments are set, and the pops before the results are read. That matters where flags go
+// into the call or come out of it, because a move changes them. Registers then go by movem, which does not. Memory
+// cannot, so around those moves the flags wait in the frame.
 #include <algorithm>
-#include <bit>
 
 #include "backends/m68k/passes.hpp"
 
@@ -10,67 +15,99 @@ namespace {
 
 using enum Mnemonic;
 
-// The moves that push, in order.
-std::vector<Step> pushesFor(const Routine& routine, const Transfer& transfer, bool keepsFlags) {
-    std::vector<Step> pushes;
+// From how many registers on a pair of movem replaces single moves. The pair is 8 bytes, where each register's moves
+// are 4. In time it draws level at 3 registers: 20 + 8n cycles for n words, against 16n. The higher number for speed is
+// a heuristic; single moves have the advantage that the peephole passes can still improve them.
+constexpr size_t kLeastForMovemForSize = 3;
+constexpr size_t kLeastForMovemForSpeed = 6;
+
+// The saved registers, each once.
+std::vector<Port> registersToSave(const Transfer& call) {
     std::vector<Port> registers;
-    RegisterSet set = 0;
-    for (const Port& port : transfer.saved) {
-        if (!port.place.isRegister()) {
-            pushes.push_back({Move, port.size, port.place, kPush});
-        } else if ((set & setOf(port.place.base)) == 0) {
-            set |= setOf(port.place.base);
+    for (const Port& port : call.saved) {
+        if (!port.place.isRegister()) continue;
+
+        // Two live values share a register if one is a copy of the other, or of its low part.
+        const auto known = std::ranges::find(registers, port.place, &Port::place);
+        if (known == registers.end())
             registers.push_back(port);
-        } else {
-            // Two values share the register, one the lower part of the other.
-            Port& first = *std::ranges::find(registers, port.place, &Port::place);
-            first.size = std::max(first.size, port.size);
-        }
+        else
+            known->size = std::max(known->size, port.size);
     }
-    const bool anyLong = std::ranges::count(registers, Size::Long, &Port::size) != 0;
-    const bool allLong = std::ranges::count(registers, Size::Word, &Port::size) == 0;
-    const size_t least = keepsFlags ? 1 : routine.costs.favourSize() ? 3 : anyLong && !allLong ? kFirstVirtual : 6;
-    if (registers.size() >= least) {
-        pushes.push_back({Movem, anyLong ? Size::Long : Size::Word, {.kind = Kind::List, .value = set}, kPush});
-    } else {
+    return registers;
+}
+
+bool passesFlags(const Transfer& call) { return ((call.reads | call.gives) & kFlags) != 0; }
+
+bool prefersMovem(const Routine& routine, const Transfer& call, const std::vector<Port>& registers) {
+    if (registers.empty()) return false;
+    if (passesFlags(call)) return true;
+    if (routine.costs.favoursSize()) return registers.size() >= kLeastForMovemForSize;
+
+    // A movem has one size, so among longs it would move the words as longs too, which is no quicker than word moves.
+    const bool haveOneSize =
+        std::ranges::all_of(registers, [&](const Port& port) { return port.size == registers[0].size; });
+    return haveOneSize && registers.size() >= kLeastForMovemForSpeed;
+}
+
+// In order: memory first, and then registers.
+std::vector<Step> pushesFor(const Routine& routine, const Transfer& call) {
+    std::vector<Step> pushes;
+    for (const Port& port : call.saved)
+        if (!port.place.isRegister()) pushes.push_back({Move, port.size, port.place, kPush});
+
+    const std::vector<Port> registers = registersToSave(call);
+    if (!prefersMovem(routine, call, registers)) {
         for (const Port& port : registers) pushes.push_back({Move, port.size, port.place, kPush});
+        return pushes;
     }
+
+    Step movem{Movem, Size::Word, {.kind = Kind::List}, kPush};
+    for (const Port& port : registers) {
+        movem.source.value |= setOf(port.place.base);
+        movem.size = std::max(movem.size, port.size);
+    }
+    pushes.push_back(movem);
     return pushes;
 }
 
-void addAround(const Routine& routine, const Step& call, const std::function<Place(uint32_t)>& reserve,
-               std::vector<Step>& steps) {
+void addWithSaves(const Routine& routine, const Step& call, const ReserveInFrame& reserve, std::vector<Step>& output) {
     const Transfer& transfer = routine.transfers[call.transfer];
-    const bool keepsFlags = ((transfer.reads | transfer.gives) & kFlags) != 0;
-    const std::vector<Step> pushes = pushesFor(routine, transfer, keepsFlags);
-    const bool savesFlags = keepsFlags && !pushes.empty() && pushes[0].mnemonic == Move;
-    const Place flags = savesFlags ? reserve(2) : Place{};
+    const std::vector<Step> pushes = pushesFor(routine, transfer);
+    std::vector<Step> pops;
+    for (auto push = pushes.rbegin(); push != pushes.rend(); ++push)
+        pops.push_back({push->mnemonic, push->size, kPop, push->source});
+
+    // The flags' slot is never live across the call itself, so recursion does it no harm.
+    const bool parksFlags = passesFlags(transfer) && !pushes.empty() && pushes[0].mnemonic == Move;
+    const Place flagSlot = parksFlags ? reserve(bytesOf(Size::Word)) : Place{};
     const auto add = [&](Step step) {
         step.span = call.span;
-        steps.push_back(step);
+        output.push_back(step);
     };
-    if (savesFlags) add({Move, Size::Word, {.kind = Kind::Ccr}, flags});
-    for (const Step& push : pushes) add(push);
-    if (savesFlags) add({Move, Size::Word, flags, {.kind = Kind::Ccr}});
+    const auto addKeepingFlags = [&](const std::vector<Step>& moves) {
+        if (parksFlags) add({Move, Size::Word, kCcr, flagSlot});
+        for (const Step& move : moves) add(move);
+        if (parksFlags) add({Move, Size::Word, flagSlot, kCcr});
+    };
+
+    addKeepingFlags(pushes);
     add(call);
-    if (savesFlags) add({Move, Size::Word, {.kind = Kind::Ccr}, flags});
-    for (auto push = pushes.rbegin(); push != pushes.rend(); ++push)
-        add({push->mnemonic, push->size, kPop, push->source});
-    if (savesFlags) add({Move, Size::Word, flags, {.kind = Kind::Ccr}});
+    addKeepingFlags(pops);
 }
 
 }  // namespace
 
-void saveAroundCalls(Routine& routine, const std::function<Place(uint32_t)>& reserve) {
+void saveAroundCalls(Routine& routine, const ReserveInFrame& reserve) {
     for (Block& block : routine.blocks) {
-        std::vector<Step> steps;
+        std::vector<Step> output;
         for (const Step& step : block.steps) {
             if (step.mnemonic == Jsr)
-                addAround(routine, step, reserve, steps);
+                addWithSaves(routine, step, reserve, output);
             else
-                steps.push_back(step);
+                output.push_back(step);
         }
-        block.steps = std::move(steps);
+        block.steps = std::move(output);
     }
 }
 

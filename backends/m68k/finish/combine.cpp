@@ -1,7 +1,20 @@
-// Walks each block backwards, knowing what is live, and joins neighbouring steps that one instruction can do.
+// The peephole optimizer: removes dead steps, and joins neighbouring steps that one 68000 instruction can do. Registers
+// are real by now.
+//
+// It walks each block backwards, so it knows at each step which lanes (bytes of registers, and flags) are live. Each
+// rule looks at a window that starts with the step at hand and goes on with those that follow it. What a rule makes is
+// put back among the steps still to be visited, so rules build on each other, and liveness stays exact.
+//
+// A rule checks only that its rewrite keeps the meaning. Whether the 68000 has the new instruction is left to
+// replace(), which refuses the rewrite if not.
+//
+// The savings shown are for words, with x at a short address.
 #include <algorithm>
+#include <cstdlib>
 
-#include "backends/m68k/lanes.hpp"
+#include "backends/m68k/form/mentions.hpp"
+#include "backends/m68k/form/step_effects.hpp"
+#include "backends/m68k/form/translate.hpp"
 #include "backends/m68k/passes.hpp"
 
 namespace poly8::m68k {
@@ -9,287 +22,418 @@ namespace {
 
 using enum Mnemonic;
 
-constexpr size_t kFurthestSearch = 16;  // steps between an access and the change of its pointer
+// In steps: how far an access and the change of its pointer may be apart. Further ones stay two instructions.
+constexpr size_t kFurthestSearch = 16;
 
-bool commutes(Mnemonic mnemonic) { return mnemonic == Add || mnemonic == And || mnemonic == Or || mnemonic == Eor; }
-bool isAddress(const Place& place) { return place.isRegister() && isAddressRegister(place.base); }
-
-// What it adds to an address register, or 0.
+// What the step adds to an address register, if that is a constant which fits a displacement. Otherwise 0.
 int32_t strideOf(const Step& step) {
-    if (!isAddress(step.target) || !step.source.isNumber() || step.size != Size::Long || !fitsWord(step.source.value))
-        return 0;
-    return step.mnemonic == Add ? step.source.value : step.mnemonic == Sub ? -step.source.value : 0;
+    const bool hasShortConstant = step.source.isNumber() && fitsWord(step.source.value);
+    if (!step.target.inAddressRegister() || step.size != Size::Long || !hasShortConstant) return 0;
+
+    if (step.mnemonic == Add) return step.source.value;
+    return step.mnemonic == Sub ? -step.source.value : 0;
+}
+
+bool branchesOnZero(const Step& step) {
+    return step.mnemonic == Bcc && (step.condition == Condition::Ne || step.condition == Condition::Eq);
+}
+
+bool shareRegister(const Place& first, const Place& second) { return (lanesUsedBy(first) & lanesUsedBy(second)) != 0; }
+
+// The step's operand that is exactly offset(base), if it accesses that memory and its other operand does not use the
+// register. Otherwise null.
+Place* soleAccess(Step& step, Register base, int32_t offset) {
+    // A call and a lea take an address, and read nothing there.
+    if (step.transfer != kNone || step.mnemonic == Lea) return nullptr;
+    if (step.source.mentions(base) == step.target.mentions(base)) return nullptr;
+
+    Place& place = step.source.mentions(base) ? step.source : step.target;
+    const bool matches = place.kind == Kind::Indirect && !place.hasSymbol() && place.value == offset;
+    return matches ? &place : nullptr;
+}
+
+// Makes the step mean the same when `base` holds `change` more than it did: 6(a0) becomes 4(a0) for a change of 2.
+// False if that cannot be done, or would cost.
+bool compensate(Step& step, Register base, int32_t change) {
+    // These use registers that their operands do not show, or end the block.
+    if (step.transfer != kNone || step.mnemonic == Movem || hasTrait(step.mnemonic, EndsBlock)) return false;
+
+    for (Place* place : {&step.source, &step.target}) {
+        if (!place->mentions(base)) continue;
+
+        const bool isBaseOfAddress =
+            (place->kind == Kind::Indirect || place->kind == Kind::Indexed) && place->index != base;
+        // A plain (a0) would grow by an extension word, and a symbol might leave the range of a displacement.
+        const bool hasNumericDisplacement = place->value != 0 && !place->hasSymbol();
+        if (!isBaseOfAddress || !hasNumericDisplacement) return false;
+
+        place->value -= change;
+    }
+    return true;
 }
 
 class Combiner {
 public:
-    Combiner(Routine& code, Block& which, Lanes atEnd)
-        : routine(code), block(which), waiting(std::move(which.steps)), liveAtEnd(atEnd) {}
+    Combiner(const Routine& routine, Block& block, Lanes liveOut)
+        : routine(routine), block(block), waiting(std::move(block.steps)), liveOut(liveOut) {}
 
     void run() {
         while (!waiting.empty()) {
-            const Step step = waiting.back();
+            const Step next = waiting.back();
             waiting.pop_back();
-            const Lanes after = done.empty() ? liveAtEnd : done.back().before;
-            const Touch touch = touchOf(routine, step);
-            if (!touch.isFixed && (touch.writes & after) == 0) continue;
-            if (step.mnemonic == Move && step.source == step.target && step.source.isRegister() &&
-                (after & kFlags & touch.writes) == 0)
-                continue;
-            done.push_back({step, touch.before(after), after});
-            (void)(countDown() || changeInPlace() || skipRegister() || workInTarget() || loadAddress() || stepAfter() ||
-                   stepBefore() || branchOnFlag() || narrow());
+            visit(next);
         }
+
         block.steps.clear();
-        for (auto entry = done.rbegin(); entry != done.rend(); ++entry) block.steps.push_back(entry->step);
+        for (auto entry = visited.rbegin(); entry != visited.rend(); ++entry) block.steps.push_back(entry->step);
     }
 
 private:
-    struct Entry {
+    struct Visited {
         Step step;
-        Lanes before;
-        Lanes after;
+        Lanes liveBefore;
+        Lanes liveAfter;
     };
 
-    // Number 0 is the step at hand, and the others follow it.
-    bool has(size_t count) const { return done.size() >= count; }
-    const Step& step(size_t number) const { return done[done.size() - 1 - number].step; }
-    bool isDead(size_t number, Lanes lanes) const { return (done[done.size() - 1 - number].after & lanes) == 0; }
+    void visit(const Step& next) {
+        const Lanes liveAfter = visited.empty() ? liveOut : visited.back().liveBefore;
+        const StepEffects effects = effectsOf(routine, next);
+        if (!effects.hasSideEffect && (effects.writes & liveAfter) == 0) return;
 
-    // Looks at the new steps again.
+        // `move d0,d0` does nothing but set the flags.
+        const bool movesOntoItself = next.mnemonic == Move && next.source.isRegister() && next.source == next.target;
+        if (movesOntoItself && (effects.writes & liveAfter & kFlags) == 0) return;
+
+        visited.push_back({next, effects.liveBefore(liveAfter), liveAfter});
+        applyFirstRule();
+    }
+
+    // The first two rules look at three steps, and come before those that would take their patterns apart.
+    bool applyFirstRule() {
+        return makeDbra() || updateInPlace() || foldMove() || commuteIntoTarget() || makeLea() ||
+               mergeLaterIncrement() || mergeIntoLaterAccess() || branchOnFlags() || narrowToWord();
+    }
+
+    // The window. Step 0 is the one at hand, and the others follow it in the block.
+    size_t stepsLeft() const { return visited.size(); }
+    const Step& step(size_t number) const { return visited[visited.size() - 1 - number].step; }
+    bool isDeadAfter(size_t number, Lanes lanes) const {
+        return (visited[visited.size() - 1 - number].liveAfter & lanes) == 0;
+    }
+
+    // Replaces the first `count` steps of the window, unless the 68000 lacks one of the new ones.
     bool replace(size_t count, std::vector<Step> steps) {
         if (!std::ranges::all_of(steps, [](const Step& made) { return priceOf(made).has_value(); })) return false;
+
         for (Step& made : steps)
             if (!made.span.valid()) made.span = step(count - 1).span;
-        done.resize(done.size() - count);
+        visited.resize(visited.size() - count);
         waiting.insert(waiting.end(), steps.begin(), steps.end());
         return true;
     }
 
-    // subq.w #1,d0; cmp.w #-1,d0; bne  ->  dbra d0
-    bool countDown() {
-        if (done.size() != 3 || step(2).mnemonic != Bcc ||
-            (step(2).condition != Condition::Ne && step(2).condition != Condition::Eq))
-            return false;
-        const Place counter = step(0).target;
-        if (step(0).mnemonic != Add || !step(0).source.isNumber(-1) || step(1).mnemonic != Cmp ||
-            !step(1).source.isNumber(-1) || step(1).target != counter || step(0).size != step(1).size ||
-            isAddress(counter) || !isDead(2, kFlags))
-            return false;
-        if (step(2).condition == Condition::Eq) std::swap(block.successors[0], block.successors[1]);
-        if (counter.isRegister() && step(0).size == Size::Word)
-            return replace(3, {{Dbcc, Size::Word, {}, counter, false, Condition::F}});
-        return replace(3, {{Sub, step(0).size, number(1), counter}, {.mnemonic = Bcc, .condition = Condition::Cc}});
+    // For the rules whose one step can be dearer than the two that it replaces.
+    bool replaceTwoIfCheaper(const Step& made) {
+        const std::optional<Price> price = priceOf(made);
+        if (!price) return false;
+
+        const double before = routine.costs.of(*priceOf(step(0))) + routine.costs.of(*priceOf(step(1)));
+        return routine.costs.of(*price) < before && replace(2, {made});
     }
 
-    // move x,d0; add d1,d0; move d0,x  ->  add d1,x
-    bool changeInPlace() {
-        if (!has(3) || step(0).mnemonic != Move || step(2).mnemonic != Move || !step(0).target.isRegister())
-            return false;
-        const Place held = step(0).target;
+    // subq.w #1,d0; cmp.w #-1,d0; bne l   ->   dbra d0,l             saves 12 cycles and 4 bytes
+    // subq.b #1,x;  cmp.b #-1,x;  bne l   ->   subq.b #1,x; bcc l    for other sizes, and for memory
+    //
+    // The second form works because the subtraction borrows just when the result is -1.
+    bool makeDbra() {
+        if (stepsLeft() != 3 || !branchesOnZero(step(2))) return false;
+
+        const Place counter = step(0).target;
+        const Size size = step(0).size;
+        const bool decrements = step(0).mnemonic == Add && step(0).source.isNumber(-1);
+        const bool testsForMinusOne =
+            step(1).mnemonic == Cmp && step(1).source.isNumber(-1) && step(1).target == counter && step(1).size == size;
+        if (!decrements || !testsForMinusOne) return false;
+
+        // An address register has no dbra, and sets no carry. Neither form leaves the flags that the cmp did.
+        if (counter.inAddressRegister() || !isDeadAfter(2, kFlags)) return false;
+
+        // Both forms branch while the counter has not run out.
+        if (step(2).condition == Condition::Eq) std::swap(block.successors[0], block.successors[1]);
+        if (counter.isRegister() && size == Size::Word)
+            return replace(3, {{.mnemonic = Dbcc, .size = size, .target = counter, .condition = Condition::F}});
+        return replace(3, {{Sub, size, number(1), counter}, {.mnemonic = Bcc, .condition = Condition::Cc}});
+    }
+
+    // Whether the window is `move ...,scratch; OP ...,scratch; move scratch,home`, and OP could work on home directly.
+    bool isLoadChangeStore() const {
+        if (stepsLeft() < 3 || step(0).mnemonic != Move || step(2).mnemonic != Move) return false;
+
+        const Place& scratch = step(0).target;
+        const Step& change = step(1);
+        const Place& home = step(2).target;
+        if (!scratch.isRegister() || change.target != scratch || step(2).source != scratch) return false;
+        if (step(0).size != change.size || step(2).size != change.size) return false;
+
+        // It must update its target, and at its own size: a product or a quotient takes the whole register.
+        const Access access = accessOfTarget(change);
+        const bool multipliesOrDivides =
+            hasTrait(change.mnemonic, GivesLong) && !hasTrait(change.mnemonic, MakesAddress);
+        if (!access.reads || !access.writes || multipliesOrDivides) return false;
+
+        // Home must be the same place before the change as after it.
+        if (home.mentions(scratch.base) || home.movesPointer() || change.source.movesPointer()) return false;
+
+        // The scratch register no longer gets the result. Z and N come out the same, but the last move cleared C and V.
+        if (!isDeadAfter(2, lanesOf(scratch.base) | kCarryAndOverflow)) return false;
+
+        // Between registers of different classes the operation itself differs: in an address register it changes all
+        // 32 bits, and sets no flags.
+        const bool involvesAddressRegister =
+            home.isRegister() && (home.inAddressRegister() || scratch.inAddressRegister());
+        return !involvesAddressRegister || (change.size == Size::Long && isDeadAfter(2, kFlags));
+    }
+
+    // move x,d0; add d1,d0; move d0,x   ->   add d1,x                  saves 12 cycles and 6 bytes
+    // move x,d0; add y,d0;  move d0,x   ->   move y,d0; add d0,x       saves 8 and 4
+    // move y,d0; add x,d0;  move d0,x   ->   move y,d0; add d0,x       likewise, if the operation commutes
+    bool updateInPlace() {
+        if (!isLoadChangeStore()) return false;
+
+        const Place scratch = step(0).target;
         const Place home = step(2).target;
         Step change = step(1);
-        if (change.target != held || step(2).source != held || step(0).size != change.size ||
-            step(2).size != change.size || !accessOfTarget(change).reads || !accessOfTarget(change).writes ||
-            change.mnemonic == Mulu || change.mnemonic == Muls || change.mnemonic == Divu || change.mnemonic == Divs ||
-            home.mentions(held.base) || home.steps() || change.source.steps() ||
-            !isDead(2, lanesOf(held.base) | kCarryAndOverflow))
-            return false;
-        if (change.mnemonic == Add && change.source == held && home.isMemory())
-            change = {Lsl, change.size, number(1), held};
-        if (change.source.mentions(held.base) && !(change.source == held && home.isRegister())) return false;
-        if (home.isRegister() && (isAddress(home) || isAddress(held)) &&
-            (change.size != Size::Long || !isDead(2, kFlags)))
-            return false;
-        if (step(0).source == home) {
-            const Place source = change.source == held ? home : change.source;
-            if (replace(3, {{change.mnemonic, change.size, source, home}})) return true;
-            const bool mayLoadFirst = source.isMemory() && !(source.isVolatile && home.isVolatile);
-            return mayLoadFirst &&
-                   replace(3, {{Move, change.size, source, held}, {change.mnemonic, change.size, held, home}});
+
+        // There is no `add x,x` in memory, but there is a shift by one.
+        if (change.mnemonic == Add && change.source == scratch && home.isMemory())
+            change = {Lsl, change.size, number(1), scratch};
+
+        // The scratch register is no longer loaded. As an operand it can give way to home, but only to a register.
+        const bool usesItself = change.source == scratch && home.isRegister();
+        if (change.source.mentions(scratch.base) && !usesItself) return false;
+
+        const Step fromScratch{change.mnemonic, change.size, scratch, home};
+        if (step(0).source != home) {
+            return change.source == home && hasTrait(change.mnemonic, Commutes) && replace(3, {step(0), fromScratch});
         }
-        return change.source == home && commutes(change.mnemonic) &&
-               replace(3, {step(0), {change.mnemonic, change.size, held, home}});
+
+        const Place source = usesItself ? home : change.source;
+        if (replace(3, {{change.mnemonic, change.size, source, home}})) return true;
+
+        // The CPU has no arithmetic from memory to memory. Loading the source instead reads it before home, which is
+        // the other order, and two volatile accesses must keep theirs.
+        const bool mayLoadSourceFirst = source.isMemory() && !(source.isVolatile && home.isVolatile);
+        return mayLoadSourceFirst && replace(3, {{Move, change.size, source, scratch}, fromScratch});
     }
 
-    // move x,d0; add d0,d1  ->  add x,d1
-    bool skipRegister() {
-        if (!has(2) || step(0).mnemonic != Move || !step(0).target.isRegister() || step(0).source.kind == Kind::Ccr ||
-            step(1).transfer != kNone)
-            return false;
-        const Place held = step(0).target;
-        const Place& origin = step(0).source;
+    // move x,d0; add d0,d1   ->   add x,d1      saves 4 cycles and 2 bytes
+    // move x,d0; cmp #5,d0   ->   cmp #5,x
+    bool foldMove() {
+        if (stepsLeft() < 2 || step(0).mnemonic != Move || !step(0).target.isRegister()) return false;
+
+        const Step& move = step(0);
+        const Place& origin = move.source;
+        const Place& scratch = move.target;
         Step user = step(1);
-        const bool isTested = user.mnemonic == Cmp && user.target == held && !user.source.mentions(held.base);
-        if (!isTested && (user.source != held || user.target.mentions(held.base))) return false;
-        const bool isShift =
-            user.mnemonic == Lsl || user.mnemonic == Lsr || user.mnemonic == Asr || user.mnemonic == Btst;
-        if (isShift || (origin.isMemory() || origin.isAddress() ? user.size != step(0).size : user.size > step(0).size))
-            return false;
-        if (!isDead(1, lanesOf(held.base, isAddress(held) ? Size::Long : step(0).size)) ||
-            ((origin.steps() || user.target.steps()) && (lanesUsedBy(origin) & lanesUsedBy(user.target)) != 0))
-            return false;
-        if (!isDead(0, kFlags & touchOf(routine, step(0)).writes) ||
-            (isTested && origin.steps() && (lanesUsedBy(origin) & lanesUsedBy(user.source)) != 0))
-            return false;
-        (isTested ? user.target : user.source) = origin;
-        return isCheaper(user, 2) && replace(2, {user});
+
+        // Only a move can read the flags. A call takes its arguments in registers, and so does a shift its count.
+        if (origin.kind == Kind::Ccr || user.transfer != kNone || hasTrait(user.mnemonic, CountsBits)) return false;
+
+        // The user must have the register as one whole operand that it only reads, and nowhere else.
+        const bool foldsIntoTarget =
+            user.mnemonic == Cmp && user.target == scratch && !user.source.mentions(scratch.base);
+        const bool foldsIntoSource = user.source == scratch && !user.target.mentions(scratch.base);
+        if (!foldsIntoTarget && !foldsIntoSource) return false;
+
+        // The user may take the low part of a register or a number. But memory has its low part at another address,
+        // and no operand is part of an address.
+        const bool needsSameSize = origin.isMemory() || origin.isAddressConstant();
+        if (needsSameSize ? user.size != move.size : user.size > move.size) return false;
+
+        // Nothing else may want what the move wrote: the register, or the flags.
+        const Size written = scratch.inAddressRegister() ? Size::Long : move.size;
+        if (!isDeadAfter(1, lanesOf(scratch.base, written))) return false;
+        if (!isDeadAfter(0, effectsOf(routine, move).writes & kFlags)) return false;
+
+        // Within one instruction, (a0)+ and another use of a0 need not happen in the order that the two steps had.
+        const bool racesWithTarget =
+            (origin.movesPointer() || user.target.movesPointer()) && shareRegister(origin, user.target);
+        const bool racesWithSource = foldsIntoTarget && origin.movesPointer() && shareRegister(origin, user.source);
+        if (racesWithTarget || racesWithSource) return false;
+
+        if (foldsIntoTarget)
+            user.target = origin;
+        else
+            user.source = origin;
+        return replaceTwoIfCheaper(user);
     }
 
-    bool isCheaper(const Step& made, size_t count) const {
-        const std::optional<Price> price = priceOf(made);
-        double cost = 0;
-        for (size_t number = 0; number < count; ++number)
-            cost += routine.costs.of(1, priceOf(step(number))->cycles, priceOf(step(number))->bytes);
-        return price && routine.costs.of(1, price->cycles, price->bytes) < cost;
+    // add d1,d0; move d0,d1   ->   add d0,d1      saves 4 cycles and 2 bytes. d1 may be memory too
+    bool commuteIntoTarget() {
+        if (stepsLeft() < 2 || !hasTrait(step(0).mnemonic, Commutes) || step(1).mnemonic != Move) return false;
+
+        const Step& operation = step(0);
+        const Place& scratch = operation.target;
+        const Place& home = operation.source;
+        const bool movesResultBack =
+            step(1).source == scratch && step(1).target == home && step(1).size == operation.size;
+        if (!scratch.isRegister() || !movesResultBack) return false;
+
+        // Home must be the same place both times.
+        if (home.movesPointer() || home.mentions(scratch.base)) return false;
+
+        // The scratch register no longer gets the result, and the flags are no longer those of a move.
+        if (!isDeadAfter(1, lanesOf(scratch.base) | kFlags)) return false;
+
+        // A word sum in an address register would carry into its upper word.
+        if (home.inAddressRegister() && operation.size != Size::Long) return false;
+        return replace(2, {{operation.mnemonic, operation.size, scratch, home}});
     }
 
-    // add d1,d0; move d0,d1  ->  add d0,d1
-    bool workInTarget() {
-        if (!has(2) || !commutes(step(0).mnemonic) || step(1).mnemonic != Move || step(0).size != step(1).size)
-            return false;
-        const Step& first = step(0);
-        if (!first.target.isRegister() || first.source.steps() || first.source != step(1).target ||
-            first.target != step(1).source || first.source.mentions(first.target.base) ||
-            !isDead(1, lanesOf(first.target.base) | kFlags) || (isAddress(first.source) && first.size != Size::Long))
-            return false;
-        return replace(2, {{first.mnemonic, first.size, first.target, first.source}});
+    // What the step leaves in its target, an address register, as the operand of a lea. Null if none says that.
+    static std::optional<Place> addressMadeBy(const Step& first) {
+        if (first.mnemonic == Move && first.source.inAddressRegister()) return at(first.source.base);
+        if (strideOf(first) != 0) return at(first.target.base, strideOf(first));
+
+        // With more added, a symbol might leave the range of a displacement.
+        if (first.mnemonic == Lea && !first.source.hasSymbol()) return first.source;
+        return std::nullopt;
     }
 
-    // movea.l a0,a1; adda.w d0,a1; addq.l #2,a1  ->  lea 2(a0,d0.w),a1
-    bool loadAddress() {
-        if (!has(2) || !isAddress(step(0).target) || step(1).target != step(0).target || step(0).size != Size::Long)
-            return false;
+    // movea.l a0,a1; addq.l #2,a1      ->   lea 2(a0),a1         saves 4 cycles
+    // addq.l #2,a1; adda.w d0,a1       ->   lea 2(a1,d0.w),a1    saves 4 cycles
+    // lea (a0,d0.w),a1; addq.l #2,a1   ->   lea 2(a0,d0.w),a1    saves 8 cycles and 2 bytes
+    //
+    // None of these sets flags, so liveness plays no part.
+    bool makeLea() {
+        if (stepsLeft() < 2 || !step(0).target.inAddressRegister() || step(0).size != Size::Long) return false;
+
         const Place target = step(0).target;
-        Place sum = step(0).source;
-        if (step(0).mnemonic == Move && isAddress(sum))
-            sum = at(sum.base);
-        else if (strideOf(step(0)) != 0)
-            sum = at(target.base, strideOf(step(0)));
-        else if (step(0).mnemonic != Lea || sum.symbol != assembler::SymbolId::None)
-            return false;
         const Step& addition = step(1);
-        if (strideOf(addition) != 0 && sum.kind != Kind::Absolute) {
-            sum.value += strideOf(addition);
-        } else if (sum.kind == Kind::Indirect && addition.source.isRegister() && addition.source != target &&
-                   (addition.mnemonic == Adda || (addition.mnemonic == Add && addition.size == Size::Long))) {
-            sum = {.kind = Kind::Indexed,
-                   .longIndex = addition.size == Size::Long,
-                   .base = sum.base,
-                   .index = addition.source.base,
-                   .value = sum.value};
+        std::optional<Place> sum = addressMadeBy(step(0));
+        if (!sum || addition.target != target) return false;
+
+        // The index is read before the lea writes its target, so it cannot be the target itself.
+        const bool addsToAll = addition.mnemonic == Adda || (addition.mnemonic == Add && addition.size == Size::Long);
+        const bool addsIndex = addsToAll && addition.source.isRegister() && addition.source != target;
+
+        if (strideOf(addition) != 0 && sum->kind != Kind::Absolute) {
+            sum->value += strideOf(addition);
+        } else if (addsIndex && sum->kind == Kind::Indirect) {
+            sum = Place{.kind = Kind::Indexed,
+                        .longIndex = addition.size == Size::Long,
+                        .base = sum->base,
+                        .index = addition.source.base,
+                        .value = sum->value};
         } else {
             return false;
         }
-        const Step made{Lea, Size::Long, sum, target};
-        return isCheaper(made, 2) && replace(2, {made});
+        return replaceTwoIfCheaper({Lea, Size::Long, *sum, target});
     }
 
-    // The place in the step that is exactly (base), if nothing else in it uses the register.
-    static Place* soleAccess(Step& step, Register base, int32_t offset) {
-        if (step.transfer != kNone || step.mnemonic == Lea || step.source.mentions(base) == step.target.mentions(base))
-            return nullptr;
-        Place& place = step.source.mentions(base) ? step.source : step.target;
-        return place.kind == Kind::Indirect && place.symbol == assembler::SymbolId::None && place.value == offset
-                   ? &place
-                   : nullptr;
-    }
-
-    // Lets the step see the register `change` higher than it did. False if it uses it for more than displacements.
-    bool displace(Step& step, Register base, int32_t change) const {
-        if (step.transfer != kNone || step.target.kind == Kind::None || step.mnemonic == Movem || step.mnemonic == Jmp)
-            return false;
-        for (Place* place : {&step.source, &step.target}) {
-            if (!place->mentions(base)) continue;
-            if ((place->kind != Kind::Indirect && place->kind != Kind::Indexed) || place->index == base ||
-                place->value == 0 || place->symbol != assembler::SymbolId::None)
-                return false;
-            place->value -= change;
-        }
-        return true;
-    }
-
-    // move (a0),d0; ...; addq.l #2,a0  ->  move (a0)+,d0; ...
-    bool stepAfter() {
+    // move (a0),d0; add 6(a0),d0; addq.l #2,a0   ->   move (a0)+,d0; add 4(a0),d0      saves 8 cycles and 2 bytes
+    //
+    // The increment moves up to the access, so the steps in between see a higher pointer.
+    bool mergeLaterIncrement() {
         for (const Place* place : {&step(0).target, &step(0).source}) {
             if (place->kind != Kind::Indirect || place->value != 0) continue;
+
             const Register base = place->base;
-            const auto width = static_cast<int32_t>(bytesOf(step(0).size));
             std::vector<Step> steps{step(0)};
             Place* access = soleAccess(steps[0], base, 0);
             if (access == nullptr) continue;
             access->kind = Kind::PostIncrement;
-            for (size_t later = 1; later < kFurthestSearch && has(later + 1); ++later) {
+
+            const auto width = static_cast<int32_t>(bytesOf(step(0).size));
+            for (size_t later = 1; later < std::min(kFurthestSearch, stepsLeft()); ++later) {
                 Step next = step(later);
                 if (next.target.is(base) && strideOf(next) == width) return replace(later + 1, std::move(steps));
-                if (!displace(next, base, width)) break;
+                if (!compensate(next, base, width)) break;
                 steps.push_back(next);
             }
         }
         return false;
     }
 
-    // subq.l #2,a0; ...; move (a0),d0  ->  ...; move -(a0),d0, and likewise addq.l #2,a0; move -2(a0),d0  ->  move
-    // (a0)+,d0
-    bool stepBefore() {
+    // subq.l #2,a0; ...; move (a0),d0     ->   ...; move -(a0),d0      saves 6 cycles and 2 bytes
+    // addq.l #2,a0; ...; move -2(a0),d0   ->   ...; move (a0)+,d0      saves 12 and 4
+    //
+    // The change moves down to the access, so the steps in between see the old pointer.
+    bool mergeIntoLaterAccess() {
         const int32_t stride = strideOf(step(0));
+        if (stride == 0) return false;
+
+        // -(a0) reaches where the pointer is after the change, and (a0)+ where it was before.
         const Register base = step(0).target.base;
+        const int32_t offset = stride < 0 ? 0 : -stride;
+
         std::vector<Step> steps;
-        for (size_t later = 1; stride != 0 && later < kFurthestSearch && has(later + 1); ++later) {
+        for (size_t later = 1; later < std::min(kFurthestSearch, stepsLeft()); ++later) {
             Step next = step(later);
-            Place* access = soleAccess(next, base, std::min(-stride, 0));
+            Place* access = soleAccess(next, base, offset);
             if (access != nullptr && static_cast<int32_t>(bytesOf(next.size)) == std::abs(stride)) {
                 access->kind = stride < 0 ? Kind::PreDecrement : Kind::PostIncrement;
                 access->value = 0;
                 steps.push_back(next);
                 return replace(later + 1, std::move(steps));
             }
-            if (!displace(next, base, -stride)) break;
+
+            if (!compensate(next, base, -stride)) break;
             steps.push_back(next);
         }
         return false;
     }
 
-    // scs d0; neg.b d0; bne  ->  bcs
-    bool branchOnFlag() {
-        if (done.size() != 3 || step(0).mnemonic != Scc || step(1).mnemonic != Neg || step(1).size != Size::Byte ||
-            step(2).mnemonic != Bcc)
-            return false;
-        const Condition asked = step(2).condition;
-        if (!step(0).target.isRegister() || step(1).target != step(0).target ||
-            (asked != Condition::Ne && asked != Condition::Eq) ||
-            !isDead(2, lanesOf(step(0).target.base, Size::Byte) | kFlags))
-            return false;
-        return replace(3, {{.mnemonic = Bcc,
-                            .condition = asked == Condition::Ne ? step(0).condition : opposite(step(0).condition)}});
+    // scs d0; neg.b d0; bne l   ->   bcs l      saves 8 or 10 cycles, and 4 bytes
+    //
+    // This is a flag that a call gave, made into a bool only to be branched on. reuse.cpp has removed the tst.
+    bool branchOnFlags() {
+        if (stepsLeft() != 3 || step(0).mnemonic != Scc || !branchesOnZero(step(2))) return false;
+
+        const Place& flag = step(0).target;
+        const bool makesBool = step(1).mnemonic == Neg && step(1).size == Size::Byte && step(1).target == flag;
+        if (!flag.isRegister() || !makesBool) return false;
+
+        // Neither the bool nor the flags of the neg are there any more.
+        if (!isDeadAfter(2, lanesOf(flag.base, Size::Byte) | kFlags)) return false;
+
+        const bool branchesIfSet = step(2).condition == Condition::Ne;
+        const Condition condition = branchesIfSet ? step(0).condition : opposite(step(0).condition);
+        return replace(3, {{.mnemonic = Bcc, .condition = condition}});
     }
 
-    // Long arithmetic whose upper word nobody reads.
-    bool narrow() {
+    // add.l d1,d0   ->   add.w d1,d0      if nothing reads the upper word; saves 4 cycles, or 8 and 2 bytes for a
+    // number
+    bool narrowToWord() {
         Step made = step(0);
-        const bool worksUpwards = commutes(made.mnemonic) || made.mnemonic == Sub || made.mnemonic == Neg ||
-                                  made.mnemonic == Not || made.mnemonic == Lsl;
-        if (!worksUpwards || made.size != Size::Long || !made.target.isRegister() || isAddress(made.target) ||
-            made.source.isMemory() || made.source.isAddress())
-            return false;
-        if (!isDead(0, kFlags | (lanesOf(made.target.base) & ~lanesOf(made.target.base, Size::Word)))) return false;
+        if (!hasTrait(made.mnemonic, Narrowable) || made.size != Size::Long) return false;
+
+        // An address register gains nothing. Memory has its low word at another address, and an address has no operand
+        // for it.
+        const bool inDataRegister = made.target.isRegister() && isDataRegister(made.target.base);
+        if (!inDataRegister || made.source.isMemory() || made.source.isAddressConstant()) return false;
+
+        const Lanes upperWord = lanesOf(made.target.base) & ~lanesOf(made.target.base, Size::Word);
+        if (!isDeadAfter(0, upperWord | kFlags)) return false;
+
         made.size = Size::Word;
         return replace(1, {made});
     }
 
-    Routine& routine;
+    const Routine& routine;
     Block& block;
-    std::vector<Step> waiting;
-    std::vector<Entry> done;  // the last step first
-    const Lanes liveAtEnd;
+    std::vector<Step> waiting;     // in the block's order, so the next one to visit is the last
+    std::vector<Visited> visited;  // in reverse order, so the step at hand is the last
+    const Lanes liveOut;
 };
 
 }  // namespace
 
+// No rule makes a block read more on entry, so liveness between blocks is found once.
 void combineSteps(Routine& routine) {
-    const std::vector<Lanes> live = liveAtEnds(routine);
+    const std::vector<Lanes> liveOut = findLiveOut(routine);
     for (size_t block = 0; block < routine.blocks.size(); ++block)
-        Combiner(routine, routine.blocks[block], live[block]).run();
+        Combiner(routine, routine.blocks[block], liveOut[block]).run();
 }
 
 }  // namespace poly8::m68k

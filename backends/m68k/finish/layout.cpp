@@ -1,17 +1,45 @@
-// Orders blocks by chaining them along the edges that matter most (Pettis and Hansen). A conditional branch costs about
-// the same either way, so an edge matters by the `bra` that falling through it saves.
+// Block placement: orders the blocks in memory so that control falls through wherever that saves most, and sets
+// Routine::order. The method is that of Pettis and Hansen, "Profile guided code positioning": each block starts as a
+// chain of its own, and edges, the heaviest first, join the end of one chain to the start of another.
+//
+// On the 68000 a conditional branch costs about the same whether it is taken or not (10 cycles against 8 or 12). So an
+// edge does not weigh how often it runs, but how many runs of a `bra` are saved by falling through it.
+//
+// Where a jump remains and its target is short, the target is then copied in place of the jump (tail duplication):
+//
+//     a: ...; bra t                     a: ...; cmp.w d1,d0; bne l        saves the bra's 10 cycles
+//     t: cmp.w d1,d0; bne l      ->     t: cmp.w d1,d0; bne l
 #include <algorithm>
 #include <numeric>
 
+#include "backends/m68k/form/translate.hpp"
 #include "backends/m68k/passes.hpp"
+#include "support/graph/order.hpp"
 
 namespace poly8::m68k {
 namespace {
 
 using enum Mnemonic;
 
-constexpr uint32_t kMostCopiedBytes = 24;
-constexpr double kLeastRunsPerByte = 0.25;  // of a jump, for a copy to replace it
+// For size, every jump weighs the same. But a block that ends in a Bcc has two ways to avoid one, so it gives way to a
+// block that has only one.
+constexpr double kWeightOfBccForSize = 1;
+constexpr double kWeightOfOthersForSize = 1.5;
+
+// Falling through a loop's back edge rotates the loop. For a bra that is worth as much as any edge, and the factor only
+// breaks ties. A conditional back edge is at the bottom of its loop already, where it costs nothing.
+constexpr double kFactorOfBackwardJump = 0.99;
+constexpr double kFactorOfBackwardBranch = 0.5;
+
+// It breaks ties in favour of the order that the blocks would have anyway.
+constexpr double kBonusForNaturalOrder = 0.001;
+
+// A copy may be as long as the bra that it replaces. For speed it may have more bytes for each run of that bra in one
+// call, up to a limit. A longer target keeps its jump.
+constexpr uint32_t kBytesOfJump = 2;
+constexpr double kCopiedBytesPerRun = 4;
+constexpr double kMostCopiedBytes = 24;
+constexpr uint32_t kBytesPerTableEntry = 2;
 
 struct Edge {
     uint32_t from;
@@ -19,46 +47,49 @@ struct Edge {
     double weight;
 };
 
-// Reverse postorder, in which a branch's more frequent way comes first.
+// Reverse postorder, in which the more frequent way of a branch comes first.
 std::vector<uint32_t> naturalOrder(const Routine& routine) {
-    std::vector<uint32_t> order;
-    std::vector<bool> seen(routine.blocks.size());
-    std::vector<std::pair<uint32_t, bool>> pending{{0, false}};
-    while (!pending.empty()) {
-        const auto [block, isFinished] = pending.back();
-        pending.pop_back();
-        if (isFinished) order.push_back(block);
-        if (isFinished || seen[block]) continue;
-        seen[block] = true;
-        pending.emplace_back(block, true);
-        std::vector<uint32_t> successors = routine.blocks[block].successors;
-        std::ranges::stable_sort(successors, std::greater(),
+    std::vector<std::vector<uint32_t>> byFrequency;
+    for (const Block& block : routine.blocks)
+        std::ranges::stable_sort(byFrequency.emplace_back(block.successors), std::greater(),
                                  [&](uint32_t next) { return routine.blocks[next].frequency; });
-        for (const uint32_t next : successors) pending.emplace_back(next, false);
-    }
+
+    std::vector<uint32_t> order;
+    std::vector<uint8_t> seen(routine.blocks.size());
+    graph::appendPostorder(kEntryBlock, [&](uint32_t block) -> const auto& { return byFrequency[block]; }, seen, order);
     std::ranges::reverse(order);
     return order;
 }
 
-std::vector<Edge> findEdges(const Routine& routine, const std::vector<uint32_t>& order) {
+// What falling out of the block saves.
+double weightOfFallingThrough(const Routine& routine, const Block& block) {
+    if (routine.costs.favoursSize()) return block.endsIn(Bcc) ? kWeightOfBccForSize : kWeightOfOthersForSize;
+    if (block.endsIn(Bra)) return block.frequency;
+
+    // If neither way falls through, the rarer one gets the bra. It runs at most half as often as the block, and no more
+    // often than its target.
+    return std::min({block.frequency / 2, routine.blocks[block.successors[0]].frequency,
+                     routine.blocks[block.successors[1]].frequency});
+}
+
+// The edges that could fall through, the heaviest first.
+std::vector<Edge> findEdges(const Routine& routine, const std::vector<uint32_t>& natural) {
     std::vector<uint32_t> positions(routine.blocks.size());
-    for (uint32_t at = 0; at < order.size(); ++at) positions[order[at]] = at;
+    for (uint32_t at = 0; at < natural.size(); ++at) positions[natural[at]] = at;
+
     std::vector<Edge> edges;
-    for (const uint32_t from : order) {
+    for (const uint32_t from : natural) {
         const Block& block = routine.blocks[from];
-        const Mnemonic last = block.steps.back().mnemonic;
-        if (last != Bra && last != Bcc && last != Dbcc) continue;
-        double saved = block.frequency;
-        if (last != Bra)
-            saved = std::min({saved / 2, routine.blocks[block.successors[0]].frequency,
-                              routine.blocks[block.successors[1]].frequency});
-        for (size_t way = last == Dbcc ? 1 : 0; way < block.successors.size(); ++way) {
+        if (!block.endsIn(Bra) && !block.endsIn(Bcc) && !block.endsIn(Dbcc)) continue;
+
+        // A Bcc can be inverted, but a dbra cannot fall through to its target.
+        for (size_t way = block.endsIn(Dbcc) ? 1 : 0; way < block.successors.size(); ++way) {
             const uint32_t to = block.successors[way];
-            const bool goesBack = positions[to] <= positions[from];
-            const double weight = routine.costs.favourSize() ? (last == Bcc ? 1 : 1.5) : saved;
-            edges.push_back({from, to,
-                             weight * (goesBack ? (last == Bra ? 0.99 : 0.5) : 1) *
-                                 (1 + 0.001 * (positions[to] == positions[from] + 1))});
+            double weight = weightOfFallingThrough(routine, block);
+            if (positions[to] <= positions[from])
+                weight *= block.endsIn(Bra) ? kFactorOfBackwardJump : kFactorOfBackwardBranch;
+            if (positions[to] == positions[from] + 1) weight *= 1 + kBonusForNaturalOrder;
+            edges.push_back({from, to, weight});
         }
     }
     std::ranges::stable_sort(edges, std::greater(), &Edge::weight);
@@ -67,68 +98,93 @@ std::vector<Edge> findEdges(const Routine& routine, const std::vector<uint32_t>&
 
 std::vector<uint32_t> chainBlocks(const Routine& routine) {
     const std::vector<uint32_t> natural = naturalOrder(routine);
+
+    // The chains are doubly linked lists. `otherEnd` is valid only for a block that starts or ends one.
     std::vector<uint32_t> next(routine.blocks.size(), kNone);
-    std::vector<uint32_t> previous = next;
-    std::vector<uint32_t> otherEnd(routine.blocks.size());  // of the chain that a block begins or ends
+    std::vector<uint32_t> previous(routine.blocks.size(), kNone);
+    std::vector<uint32_t> otherEnd(routine.blocks.size());
     std::iota(otherEnd.begin(), otherEnd.end(), 0);
+
     for (const Edge& edge : findEdges(routine, natural)) {
-        if (next[edge.from] != kNone || previous[edge.to] != kNone || edge.to == 0 || otherEnd[edge.from] == edge.to)
-            continue;
+        const bool joinsEnds = next[edge.from] == kNone && previous[edge.to] == kNone;
+        const bool closesRing = otherEnd[edge.from] == edge.to;
+        if (!joinsEnds || closesRing || edge.to == kEntryBlock) continue;
+
         next[edge.from] = edge.to;
         previous[edge.to] = edge.from;
-        const auto [first, last] = std::pair(otherEnd[edge.from], otherEnd[edge.to]);
-        otherEnd[first] = last;
-        otherEnd[last] = first;
+        const uint32_t head = otherEnd[edge.from];
+        const uint32_t tail = otherEnd[edge.to];
+        otherEnd[head] = tail;
+        otherEnd[tail] = head;
     }
+
+    // The chains follow each other in the natural order of their heads, so the entry's comes first.
     std::vector<uint32_t> order;
-    for (const uint32_t first : natural)
-        if (previous[first] == kNone)
-            for (uint32_t block = first; block != kNone; block = next[block]) order.push_back(block);
+    for (const uint32_t head : natural)
+        if (previous[head] == kNone)
+            for (uint32_t block = head; block != kNone; block = next[block]) order.push_back(block);
     return order;
 }
 
-// Only a block that ends in a jump or a return, or in a branch with a way to `following`, saves the jump to it.
-bool copyInPlaceOfJump(Routine& routine, Block& block, uint32_t following) {
-    const Block& target = routine.blocks[block.successors[0]];
+// `block` ends in a bra to `target`, and is followed in memory by another block, `following`.
+bool isWorthCopying(const Routine& routine, const Block& block, const Block& target, uint32_t following) {
+    // The copy of a block that ends in a bra has a jump all the same, and a dead end is never reached.
+    if (&target == &block || target.endsIn(Bra) || target.endsIn(Nop)) return false;
+
+    // Beside a call the jump hardly shows, and pasted assembly has no known length.
     uint32_t bytes = 0;
-    for (const Step& step : target.steps) bytes += step.mnemonic == Jsr ? kMostCopiedBytes + 1 : priceOf(step)->bytes;
-    const Mnemonic last = target.steps.back().mnemonic;
-    if (last == Jmp) bytes += 2 * static_cast<uint32_t>(target.successors.size());
-    if (&target == &block || last == Bra || last == Nop ||
-        bytes > (routine.costs.favourSize()
-                     ? 2
-                     : std::min<double>(kMostCopiedBytes, 2 + block.frequency / kLeastRunsPerByte)))
-        return false;
-    // At worst a branch and a jump then do what the jump and the branch did.
-    if (last != Rts && last != Jmp && routine.costs.favourSize() &&
-        std::ranges::count(target.successors, following) == 0)
-        return false;
-    block.steps.pop_back();
-    block.steps.insert(block.steps.end(), target.steps.begin(), target.steps.end());
-    block.successors = std::vector(target.successors);
-    return true;
+    for (const Step& step : target.steps) {
+        if (step.mnemonic == Jsr) return false;
+        bytes += priceOf(step)->bytes;
+    }
+    if (target.endsIn(Jmp)) bytes += kBytesPerTableEntry * static_cast<uint32_t>(target.successors.size());
+
+    // If neither way of a copied branch falls through, it needs a bra after it. That is never slower than the jump and
+    // the branch were, but it is longer.
+    if (!routine.costs.favoursSize())
+        return bytes <= std::min(kMostCopiedBytes, kBytesOfJump + kCopiedBytesPerRun * block.frequency);
+
+    const bool needsNoJump =
+        target.endsIn(Rts) || target.endsIn(Jmp) || std::ranges::count(target.successors, following) != 0;
+    return bytes <= kBytesOfJump && needsNoJump;
+}
+
+// True if it copied any block.
+bool duplicateTails(Routine& routine, const std::vector<uint32_t>& order) {
+    bool anyCopied = false;
+    for (size_t at = 0; at < order.size(); ++at) {
+        Block& block = routine.blocks[order[at]];
+        const uint32_t following = at + 1 < order.size() ? order[at + 1] : kNone;
+        if (!block.endsIn(Bra) || block.successors[0] == following) continue;
+
+        const Block& target = routine.blocks[block.successors[0]];
+        if (!isWorthCopying(routine, block, target, following)) continue;
+
+        block.steps.pop_back();
+        block.steps.insert(block.steps.end(), target.steps.begin(), target.steps.end());
+        block.successors = target.successors;
+        anyCopied = true;
+    }
+    return anyCopied;
 }
 
 }  // namespace
 
-std::vector<uint32_t> layOutBlocks(Routine& routine) {
-    std::vector<uint32_t> order;
+void layOutBlocks(Routine& routine) {
+    // Assembly in a pinned routine may run on into whatever follows it in the source.
     if (routine.pinned) {
         for (uint32_t block = 0; block < routine.blocks.size(); ++block)
-            if (!routine.blocks[block].steps.empty()) order.push_back(block);
-        return order;
+            if (!routine.blocks[block].isRemoved()) routine.order.push_back(block);
+        return;
     }
-    order = chainBlocks(routine);
-    bool copied = false;
-    for (size_t at = 0; at < order.size(); ++at) {
-        Block& block = routine.blocks[order[at]];
-        const uint32_t following = at + 1 < order.size() ? order[at + 1] : kNone;
-        if (block.steps.back().mnemonic == Bra && block.successors[0] != following)
-            copied |= copyInPlaceOfJump(routine, block, following);
-    }
-    if (!copied) return order;
+
+    // Only a first layout shows which jumps remain. Copying changes the edges, and may leave a block with one way in or
+    // with none, so the blocks are then laid out again.
+    routine.order = chainBlocks(routine);
+    if (!duplicateTails(routine, routine.order)) return;
+
     simplifyBranches(routine);
-    return chainBlocks(routine);
+    routine.order = chainBlocks(routine);
 }
 
 }  // namespace poly8::m68k

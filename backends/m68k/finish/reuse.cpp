@@ -1,8 +1,22 @@
-// Follows forwards what registers and flags already hold, and drops or shortens the steps that fetch it again. Bytes
-// that are zero are followed round loops; the rest only into blocks that have one way in.
+// Redundancy elimination with real registers: follows what registers and flags already hold, and drops or shortens the
+// steps that would fetch it again. Much of that is made by spilling and by two-address code, after the optimizer's
+// turn.
+//
+//     move.w d0,x; move.w x,d0          ->   move.w d0,x                     saves 12 cycles and 4 bytes
+//     move.w d0,x; add.w x,d1           ->   move.w d0,x; add.w d0,d1        saves 8 and 2
+//     move.w d0,d1; add.w d1,d2         ->   move.w d0,d1; add.w d0,d2       so that the copy may become dead
+//     sub.w d1,d0; tst.w d0; beq        ->   sub.w d1,d0; beq                saves 4 and 2
+//     movea.w d0,a0; ...; movea.w d0,a0 ->   movea.w d0,a0; ...              saves 4 and 2
+//     moveq #0,d0; move.b (a0),d0       ->   move.b (a0),d0                  if the upper bytes are still zero
+//
+// It works forwards over extended basic blocks: what is known passes into a block only if that has one way in. Zero
+// bytes are the exception, and are followed through the whole routine (known_zeros.hpp).
+//
+// The steps that this makes dead are left for combine.cpp.
 #include <algorithm>
 
-#include "backends/m68k/lanes.hpp"
+#include "backends/m68k/finish/known_zeros.hpp"
+#include "backends/m68k/form/translate.hpp"
 #include "backends/m68k/passes.hpp"
 
 namespace poly8::m68k {
@@ -10,221 +24,232 @@ namespace {
 
 using enum Mnemonic;
 
-bool isClear(const Step& step) { return step.mnemonic == Move && step.source.isNumber(0) && step.target.isRegister(); }
-
-Lanes zeroLanesOf(int32_t value, Register number) {
-    const Lanes lanes = ((value & 0xff) == 0 ? 1 : 0) | ((value & 0xff00) == 0 ? 2 : 0) | (value >> 16 == 0 ? 4 : 0);
-    return lanes << 3 * number;
+// Whether reading the place twice gives the same value, and does nothing else.
+bool isRepeatable(const Place& place) {
+    return !place.isVolatile && !place.movesPointer() && place.kind != Kind::Ccr && place.kind != Kind::List;
 }
 
-// A clear counts only for the lanes that are live, since it may be dropped for the others' sake.
-Lanes zerosAfter(const Step& step, const Touch& touch, Lanes zeros, Lanes live) {
-    Lanes made = 0;
-    if (step.target.isRegister() && (step.mnemonic == Move || step.mnemonic == And)) {
-        const Register target = step.target.base;
-        if (step.source.isNumber()) made = zeroLanesOf(step.source.value, target);
-        if (step.source.isRegister()) made = (zeros >> 3 * step.source.base & 7) << 3 * target;
-        if (step.mnemonic == And || isClear(step)) made = (made & live) | zeros;
-        made &= lanesOf(target, step.size);
-        if (!isClear(step)) made &= live;
-    }
-    return (zeros & ~touch.writes) | made;
-}
-
-bool isSimple(const Place& place) {
-    return !place.isVolatile && !place.steps() && place.kind != Kind::Ccr && place.kind != Kind::List;
-}
-
-// A register equals a place, so far up.
-struct Fact {
-    Register number;
+// The low `size` bytes of a register equal a place: memory, a constant, or the register that it is a copy of.
+struct Equality {
+    Register holder;
     Size size;
     Place place;
+
+    // The low part of a register or a constant is the same operand. That of memory lies at another address.
+    bool covers(Size used) const { return place.isMemory() ? size == used : size >= used; }
 };
 
-struct State {
-    std::vector<Fact> facts;
-    std::vector<Step> tests;      // comparisons whose outcome is in the flags
-    std::vector<Step> addresses;  // steps that made an address which is still in its register
-    bool onlyZeroAndSign = false;
+// What is known at one point.
+class Knowledge {
+public:
+    // Makes the step read a register in place of memory or a constant, and an original in place of its copy.
+    void substitute(Step& step, const CostModel& costs) const {
+        // The operand of the first three is an address or a list, and btst changes its size with its operand's kind.
+        if (step.transfer != kNone || step.mnemonic == Lea || step.mnemonic == Movem || step.mnemonic == Btst) return;
+        // The pointer changes between the two operands.
+        if (step.source.movesPointer() || step.target.movesPointer()) return;
+
+        for (const Equality& equality : equalities)
+            if (equality.covers(step.size)) substituteOne(step, equality, costs);
+    }
+
+    // Whether all that is live after the step would be the same without it.
+    bool makesRedundant(const Step& step, const StepEffects& effects, Lanes liveAfter) const {
+        if (contains(addresses, step)) return true;
+        if (step.mnemonic == Cmp) {
+            const bool needsUnknownFlags = onlyZeroAndSign && (liveAfter & kCarryAndOverflow) != 0;
+            return !needsUnknownFlags && contains(comparisons, step);
+        }
+
+        // Clears are judged by the known zeros alone, which must agree with what is dropped.
+        if (step.mnemonic != Move || step.clearsRegister()) return false;
+
+        // Its flags may be wanted. So may the upper word of an address register, which a word move fills with the sign.
+        const Lanes liveWrites = effects.writes & liveAfter;
+        const Lanes moved = step.target.isRegister() ? lanesOf(step.target.base, step.size) : 0;
+        if ((liveWrites & kFlags) != 0 || (step.target.isRegister() && (liveWrites & ~moved) != 0)) return false;
+
+        return holds(step.target, step.source, step.size) || holds(step.source, step.target, step.size);
+    }
+
+    // Goes from before the step to after it.
+    void advance(const Step& step, const StepEffects& effects, Lanes liveAfter) {
+        forgetWhatChanges(step, effects);
+
+        const bool makesAddress = step.mnemonic == Movea || step.mnemonic == Lea;
+        if (makesAddress && isRepeatable(step.source) && !changes(step, effects, step.source))
+            addresses.push_back(step);
+        if (step.mnemonic == Move) learnMove(step, effects, liveAfter);
+        if ((effects.writes & kFlags) != 0) learnFlags(step, effects);
+    }
+
+private:
+    static bool contains(const std::vector<Step>& known, const Step& step) {
+        return std::ranges::any_of(known, [&](const Step& each) {
+            return each.mnemonic == step.mnemonic && each.size == step.size && each.source == step.source &&
+                   each.target == step.target;
+        });
+    }
+
+    bool holds(const Place& holder, const Place& place, Size size) const {
+        return holder.isRegister() && std::ranges::any_of(equalities, [&](const Equality& equality) {
+                   return equality.holder == holder.base && equality.place == place && equality.covers(size);
+               });
+    }
+
+    static void substituteOne(Step& step, const Equality& equality, const CostModel& costs) {
+        const bool isCopy = equality.place.isRegister();
+        const Place from = isCopy ? in(equality.holder) : equality.place;
+        const Place to = isCopy ? equality.place : in(equality.holder);
+
+        // A step between the two places themselves, and a clear, are left for makesRedundant() and the known zeros.
+        const bool replacesSource =
+            step.source == from && step.target != from && step.target != to && !step.clearsRegister();
+
+        // A comparison only reads its target. But the tst of a copy stays, since the flags of the move that made the
+        // copy may make it redundant.
+        const bool testsRegister = step.source.isNumber(0) && !from.isMemory();
+        const bool replacesTarget = step.mnemonic == Cmp && step.target == from && !testsRegister;
+        if (!replacesSource && !replacesTarget) return;
+
+        Step changed = step;
+        if (replacesSource) changed.source = to;
+        if (replacesTarget) changed.target = to;
+        const std::optional<Price> before = priceOf(step);
+        const std::optional<Price> after = priceOf(changed);
+        if (!before || !after) return;
+
+        // Reading the original costs the same as reading the copy. Its gain comes when the copy is dead.
+        const double gain = costs.of(*before) - costs.of(*after);
+        if (gain > 0 || (gain == 0 && isCopy)) step = changed;
+    }
+
+    // Whether the step may change what the place means or holds. There is no alias analysis here: any store may hit any
+    // memory, but for a push, which goes below everything that is in use.
+    static bool changes(const Step& step, const StepEffects& effects, const Place& place) {
+        const bool mayStoreThere = place.isMemory() && effects.writesMemory && step.target != kPush;
+        return mayStoreThere || (lanesUsedBy(place) & effects.writes) != 0;
+    }
+
+    void forgetWhatChanges(const Step& step, const StepEffects& effects) {
+        const auto hasChangedOperand = [&](const Step& known) {
+            return changes(step, effects, known.source) || changes(step, effects, known.target);
+        };
+
+        std::erase_if(equalities, [&](const Equality& equality) {
+            return (lanesOf(equality.holder) & effects.writes) != 0 || changes(step, effects, equality.place);
+        });
+        std::erase_if(addresses, hasChangedOperand);
+        if ((effects.writes & kFlags) != 0) comparisons.clear();
+        std::erase_if(comparisons, hasChangedOperand);
+    }
+
+    // Whether an operand of a step still names the same thing after it. In `move.l (a0),a0` the source does not.
+    static bool outlasts(const Place& place, const StepEffects& effects) {
+        return isRepeatable(place) && (place.isRegister() || (lanesUsedBy(place) & effects.writes) == 0);
+    }
+
+    void learnMove(const Step& move, const StepEffects& effects, Lanes liveAfter) {
+        if (!outlasts(move.source, effects) || !outlasts(move.target, effects) || move.source == move.target) return;
+
+        if (!move.target.isRegister()) {
+            if (move.source.isRegister()) equalities.push_back({move.source.base, move.size, move.target});
+            return;
+        }
+
+        // Of a copy that is partly dead, only the live part is sure to be made, once dead code is removed.
+        const Lanes written = lanesOf(move.target.base, move.size);
+        if (!move.source.isRegister() || (liveAfter & written) == written)
+            equalities.push_back({move.target.base, move.size, move.source});
+    }
+
+    // Records the comparisons that would leave the flags as the step does.
+    void learnFlags(const Step& step, const StepEffects& effects) {
+        onlyZeroAndSign = hasTrait(step.mnemonic, TestsPartly);
+        if (step.mnemonic == Cmp && outlasts(step.source, effects) && outlasts(step.target, effects))
+            comparisons.push_back(step);
+
+        // A move to the flags sets them to its operand, and not by it.
+        if (!hasTrait(step.mnemonic, TestsResult | TestsPartly) || step.target.kind == Kind::Ccr) return;
+
+        if (outlasts(step.target, effects)) comparisons.push_back({Cmp, step.size, number(0), step.target});
+        if (step.mnemonic == Move && outlasts(step.source, effects))
+            comparisons.push_back({Cmp, step.size, number(0), step.source});
+    }
+
+    std::vector<Equality> equalities;
+    std::vector<Step> addresses;    // the Lea and Movea steps whose results are still in their registers
+    std::vector<Step> comparisons;  // the Cmp steps whose outcome is in the flags
+    bool onlyZeroAndSign = false;   // C and V are not as those would leave them
 };
 
 class Reuser {
 public:
-    explicit Reuser(Routine& code)
-        : routine(code),
-          liveAtEnd(liveAtEnds(code)),
-          predecessors(code.predecessors()),
-          zerosAtStart(code.blocks.size(), ~Lanes{0}) {}
+    explicit Reuser(Routine& routine) : routine(routine), predecessors(routine.predecessors()) {
+        const std::vector<Lanes> liveOut = findLiveOut(routine);
+        for (uint32_t block = 0; block < routine.blocks.size(); ++block)
+            liveAfter.push_back(liveAfterSteps(routine, routine.blocks[block], liveOut[block]));
+        zerosIn = findZerosIn(routine, liveAfter);
+    }
 
+    // Each extended basic block is a tree, and is walked from its root.
     void run() {
+        std::vector<Visit> pending;
         for (uint32_t block = 0; block < routine.blocks.size(); ++block)
-            live.push_back(liveAfterSteps(routine, routine.blocks[block], liveAtEnd[block]));
-        findZeros();
-        std::vector<std::pair<uint32_t, State>> pending;
-        for (uint32_t block = 0; block < routine.blocks.size(); ++block)
-            if (!inherits(block)) pending.emplace_back(block, State{});
+            if (!hasOneWayIn(block)) pending.push_back({block, {}});
+
         while (!pending.empty()) {
-            const uint32_t block = pending.back().first;
-            state = std::move(pending.back().second);
+            Visit visit = std::move(pending.back());
             pending.pop_back();
-            rewrite(block);
-            std::vector<uint32_t> successors = routine.blocks[block].successors;
+            rewrite(visit.block, visit.known);
+
+            // A jump table may name a block many times.
+            std::vector<uint32_t> successors = routine.blocks[visit.block].successors;
             std::ranges::sort(successors);
             successors.erase(std::ranges::unique(successors).begin(), successors.end());
             for (const uint32_t next : successors)
-                if (inherits(next)) pending.emplace_back(next, state);
+                if (hasOneWayIn(next)) pending.push_back({next, visit.known});
         }
     }
 
 private:
-    bool isEntry(uint32_t block) const { return block == 0 || routine.blocks[block].anchored; }
-    bool inherits(uint32_t block) const { return predecessors[block].size() == 1 && !isEntry(block); }
+    struct Visit {
+        uint32_t block;
+        Knowledge known;  // at its start
+    };
 
-    void findZeros() {
-        std::vector<uint32_t> pending;
-        for (uint32_t block = 0; block < routine.blocks.size(); ++block) {
-            if (isEntry(block)) zerosAtStart[block] = 0;
-            if (isEntry(block)) pending.push_back(block);
-        }
-        while (!pending.empty()) {
-            const uint32_t number = pending.back();
-            const Block& block = routine.blocks[number];
-            pending.pop_back();
-            Lanes zeros = zerosAtStart[number];
-            for (size_t at = 0; at < block.steps.size(); ++at)
-                zeros = zerosAfter(block.steps[at], touchOf(routine, block.steps[at]), zeros, live[number][at]);
-            for (const uint32_t next : block.successors) {
-                if ((zerosAtStart[next] & ~zeros) == 0) continue;
-                zerosAtStart[next] &= zeros;
-                pending.push_back(next);
-            }
-        }
-    }
+    bool hasOneWayIn(uint32_t block) const { return predecessors[block].size() == 1 && !routine.isEntry(block); }
 
-    void rewrite(uint32_t number) {
+    // Leaves `known` as it is at the block's end.
+    void rewrite(uint32_t block, Knowledge& known) {
+        std::vector<Step>& steps = routine.blocks[block].steps;
         std::vector<Step> kept;
-        Lanes zeros = zerosAtStart[number];
-        for (size_t at = 0; at < routine.blocks[number].steps.size(); ++at) {
-            Step step = routine.blocks[number].steps[at];
-            const Lanes after = live[number][at];
-            const Touch touch = touchOf(routine, step);
-            const bool isZeroAlready = isClear(step) && (touch.writes & after & ~zeros) == 0;
-            zeros = zerosAfter(step, touch, zeros, after);
-            if (isZeroAlready) continue;
-            substitute(step);
-            if (isKnown(step, touch, after)) continue;
-            learn(step, touch, after);
+        Lanes zeros = zerosIn[block];
+
+        for (size_t at = 0; at < steps.size(); ++at) {
+            Step step = steps[at];
+            const Lanes live = liveAfter[block][at];
+            const StepEffects effects = effectsOf(routine, step);
+
+            // Flags are never among the zeros, so a clear whose flags are live stays.
+            const bool clearsZeros = step.clearsRegister() && (effects.writes & live & ~zeros) == 0;
+            zeros = zerosAfter(step, effects, zeros, live);
+            if (clearsZeros) continue;
+
+            // Substitution changes what the step reads, and `effects` is only asked what it writes.
+            known.substitute(step, routine.costs);
+            if (known.makesRedundant(step, effects, live)) continue;
+
+            known.advance(step, effects, live);
             kept.push_back(step);
         }
-        routine.blocks[number].steps = std::move(kept);
-    }
-
-    static bool says(const Fact& fact, const Place& place, Size size) {
-        return fact.place == place && (place.isMemory() ? fact.size == size : fact.size >= size);
-    }
-
-    bool holds(const Place& holder, const Place& place, Size size) const {
-        return holder.isRegister() && std::ranges::any_of(state.facts, [&](const Fact& fact) {
-                   return fact.number == holder.base && says(fact, place, size);
-               });
-    }
-
-    // A move that changes nothing, or a comparison that has been made.
-    bool isKnown(const Step& step, const Touch& touch, Lanes after) const {
-        const auto isSame = [&](const Step& made) {
-            return made.mnemonic == step.mnemonic && made.size == step.size && made.source == step.source &&
-                   made.target == step.target;
-        };
-        if (std::ranges::any_of(state.addresses, isSame)) return true;
-        if (step.mnemonic == Move && (touch.writes & after & kFlags) == 0 && !isClear(step)) {
-            const bool extends =
-                step.target.isRegister() && (touch.writes & after & ~lanesOf(step.target.base, step.size)) != 0;
-            return !extends &&
-                   (holds(step.target, step.source, step.size) || holds(step.source, step.target, step.size));
-        }
-        return step.mnemonic == Cmp && !(state.onlyZeroAndSign && (after & kCarryAndOverflow) != 0) &&
-               std::ranges::any_of(state.tests, isSame);
-    }
-
-    void tryInstead(Step& step, const Step& changed, bool onTie) const {
-        const std::optional<Price> before = priceOf(step);
-        const std::optional<Price> after = priceOf(changed);
-        if (!before || !after) return;
-        const double gain =
-            routine.costs.of(1, before->cycles, before->bytes) - routine.costs.of(1, after->cycles, after->bytes);
-        if (gain > 0 || (gain == 0 && onTie)) step = changed;
-    }
-
-    // Reads a register in place of memory or a constant, and an original in place of its copy.
-    void substitute(Step& step) const {
-        if (step.transfer != kNone || step.mnemonic == Lea || step.mnemonic == Movem || step.mnemonic == Btst) return;
-        for (const Fact& fact : state.facts) {
-            Step changed = step;
-            const bool isCopy = fact.place.isRegister();
-            const Place from = isCopy ? in(fact.number) : fact.place;
-            const Place to = isCopy ? fact.place : in(fact.number);
-            if (!(fact.place.isMemory() ? fact.size == step.size : fact.size >= step.size) || step.target.steps() ||
-                step.source.steps())
-                continue;
-            if (step.source == from && step.target != from && step.target != to && !isClear(step)) changed.source = to;
-            if (step.mnemonic == Cmp && step.target == from && !step.source.isNumber(0)) changed.target = to;
-            if (step.mnemonic == Cmp && step.target == from && from.isMemory()) changed.target = to;
-            if (changed.source != step.source || changed.target != step.target) tryInstead(step, changed, isCopy);
-        }
-    }
-
-    void learn(const Step& step, const Touch& touch, Lanes after) {
-        const auto isChanged = [&](const Place& place) {
-            return (lanesUsedBy(place) & touch.writes) != 0 ||
-                   (place.isMemory() && touch.writesMemory && step.target != kPush);
-        };
-        std::erase_if(state.facts, [&](const Fact& fact) {
-            return (lanesOf(fact.number) & touch.writes) != 0 || isChanged(fact.place);
-        });
-        std::erase_if(state.tests, [&](const Step& test) {
-            return (touch.writes & kFlags) != 0 || isChanged(test.source) || isChanged(test.target);
-        });
-        const auto lasts = [&](const Place& place) {
-            return isSimple(place) && (place.isRegister() || (lanesUsedBy(place) & touch.writes) == 0);
-        };
-        std::erase_if(state.addresses,
-                      [&](const Step& made) { return isChanged(made.source) || isChanged(made.target); });
-        if ((step.mnemonic == Movea || step.mnemonic == Lea) && isSimple(step.source) && !isChanged(step.source))
-            state.addresses.push_back(step);
-        if (step.mnemonic == Move && lasts(step.source) && lasts(step.target) && step.source != step.target) {
-            if (step.target.isRegister()) {
-                // What is dead may be dropped from the steps that made it.
-                const Lanes lanes = lanesOf(step.target.base, step.size);
-                if (!step.source.isRegister() || (after & lanes) == lanes)
-                    state.facts.push_back({step.target.base, step.size, step.source});
-            } else if (step.source.isRegister()) {
-                state.facts.push_back({step.source.base, step.size, step.target});
-            }
-        }
-        if ((touch.writes & kFlags) != 0) learnFlags(step, lasts);
-    }
-
-    template <typename Lasts>
-    void learnFlags(const Step& step, Lasts lasts) {
-        static constexpr Mnemonic kLogical[] = {Move, And, Or, Eor, Not, Ext, Swap};
-        static constexpr Mnemonic kArithmetic[] = {Add, Sub, Neg, Lsl, Lsr, Asr};
-        state.onlyZeroAndSign = std::ranges::count(kArithmetic, step.mnemonic) != 0;
-        if (step.mnemonic == Cmp && lasts(step.source) && lasts(step.target)) state.tests.push_back(step);
-        if ((!state.onlyZeroAndSign && std::ranges::count(kLogical, step.mnemonic) == 0) ||
-            step.target.kind == Kind::Ccr)
-            return;
-        if (lasts(step.target)) state.tests.push_back({Cmp, step.size, number(0), step.target});
-        if (step.mnemonic == Move && lasts(step.source))
-            state.tests.push_back({Cmp, step.size, number(0), step.source});
+        steps = std::move(kept);
     }
 
     Routine& routine;
-    const std::vector<Lanes> liveAtEnd;
     const std::vector<std::vector<uint32_t>> predecessors;
-    std::vector<std::vector<Lanes>> live;
-    std::vector<Lanes> zerosAtStart;
-    State state;
+    std::vector<std::vector<Lanes>> liveAfter;  // by block and step, as they were before the pass
+    std::vector<Lanes> zerosIn;                 // by block
 };
 
 }  // namespace

@@ -5,6 +5,7 @@
 
 namespace poly8::m68k {
 
+// Call it once all functions are compiled. It finishes the linkage's builder.
 assembler::Program finishProgram(Linkage& linkage);
 
 }  // namespace poly8::m68k

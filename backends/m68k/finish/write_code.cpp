@@ -1,7 +1,12 @@
-// A finished routine as items for the assembler.
+// Writes a routine that is laid out as items for the assembler.
+//
+// Most steps become one instruction (translate.hpp). The rest depend on the layout, and are made here: a jump to the
+// next block vanishes, a conditional branch is inverted or gets a bra after it, a call before a return becomes a jump,
+// and a switch gets its table. Branches have no size yet; the assembler gives each the shortest that reaches.
 #include <algorithm>
 #include <utility>
 
+#include "backends/m68k/form/translate.hpp"
 #include "backends/m68k/passes.hpp"
 #include "support/internal_error.hpp"
 
@@ -12,27 +17,49 @@ using enum Mnemonic;
 using assembler::m68000;
 using assembler::m68kOperand;
 
+constexpr size_t kLongestInstruction = 10;  // in bytes: move.l between two long addresses
+constexpr int32_t kBytesOfLongJump = 6;
+
+// Whether two places in the routine may be too far apart for a signed word. True lengths are not known before the
+// assembler runs, so this takes each step, and each branch or table entry, at the longest. Assembly may be of any
+// length.
+bool mayExceedWord(const Routine& routine) {
+    if (std::ranges::any_of(routine.transfers, [](const Transfer& each) { return !each.assembly.empty(); }))
+        return true;
+
+    size_t mostBytes = 0;
+    for (const Block& block : routine.blocks)
+        mostBytes += kLongestInstruction * (block.steps.size() + block.successors.size());
+    return mostBytes > INT16_MAX;
+}
+
 class Writer {
 public:
-    Writer(const Routine& finished, link::Builder& output, assembler::SymbolId symbol)
-        : routine(finished),
-          builder(output),
-          owner(symbol),
-          labels(finished.blocks.size(), assembler::SymbolId::None) {}
+    Writer(const Routine& routine, link::Builder& builder, assembler::SymbolId owner)
+        : routine(routine),
+          builder(builder),
+          owner(owner),
+          needsFarTables(mayExceedWord(routine)),
+          labels(routine.blocks.size(), assembler::SymbolId::None) {}
 
-    assembler::Code run(const std::vector<uint32_t>& order) {
+    // A block gets a label only if something branches to it, which is known only when all are written. So each is
+    // written apart, and they are joined afterwards.
+    assembler::Code run() {
+        const std::vector<uint32_t>& order = routine.order;
         std::vector<assembler::Code> pieces;
         for (size_t at = 0; at < order.size(); ++at) {
             following = at + 1 < order.size() ? order[at + 1] : kNone;
-            write(routine.blocks[order[at]]);
+            writeBlock(routine.blocks[order[at]]);
             pieces.push_back(std::exchange(code, {}));
         }
+
+        assembler::Code whole;
         for (size_t at = 0; at < order.size(); ++at) {
             for (const assembler::SymbolId label : {routine.blocks[order[at]].label, labels[order[at]]})
-                if (label != assembler::SymbolId::None) code.push_back({assembler::Label{label}, {}});
-            std::ranges::move(pieces[at], std::back_inserter(code));
+                if (label != assembler::SymbolId::None) whole.push_back({assembler::Label{label}, {}});
+            std::ranges::move(pieces[at], std::back_inserter(whole));
         }
-        return std::move(code);
+        return whole;
     }
 
 private:
@@ -41,122 +68,135 @@ private:
         return labels[block];
     }
 
+    assembler::Expression addressOf(uint32_t block) { return assembler::address(labelOf(block)); }
+
     void add(const assembler::Instruction& instruction) { code.push_back({instruction, span}); }
 
-    void branch(Mnemonic mnemonic, assembler::Expression target, Condition condition = Condition::T) {
+    void addBranch(Mnemonic mnemonic, assembler::Expression target, Condition condition = Condition::T) {
         add(m68000(mnemonic, Size::None, m68kOperand(Mode::Target, 0, target), m68kOperand(Mode::None), condition));
     }
 
     void goTo(uint32_t block) {
-        if (block != following) branch(Bra, assembler::address(labelOf(block)));
+        if (block != following) addBranch(Bra, addressOf(block));
     }
 
-    void write(const Block& block) {
+    void writeBlock(const Block& block) {
         for (size_t at = 0; at < block.steps.size(); ++at) {
             const Step& step = block.steps[at];
             span = step.span;
-            if (step.mnemonic == Jsr && routine.transfers[step.transfer].mayJump && endsAfter(block, at))
-                return leave(Jmp, step);
-            write(step, block.successors);
+
+            // bsr f; rts  ->  bra f, which saves 24 cycles and 2 bytes.
+            if (step.mnemonic == Jsr && routine.transfers[step.transfer].mayJump && returnsAfter(block, at))
+                return writeTransfer(Jmp, step);
+            writeStep(step, block.successors);
         }
     }
 
-    bool endsAfter(const Block& block, size_t at) const {
+    // Whether the step after this one is an rts, or a jump to one.
+    bool returnsAfter(const Block& block, size_t at) const {
         const Step& next = block.steps[at + 1];
-        return (next.mnemonic == Bra ? routine.blocks[block.successors[0]].steps[0] : next).mnemonic == Rts;
+        const Step& reached = next.mnemonic == Bra ? routine.blocks[block.successors[0]].steps[0] : next;
+        return reached.mnemonic == Rts;
     }
 
-    void write(const Step& step, const std::vector<uint32_t>& successors) {
+    void writeStep(const Step& step, const std::vector<uint32_t>& successors) {
+        if (step.jumpsThroughTable()) return writeTable(static_cast<uint8_t>(step.target.base), successors);
+
         switch (step.mnemonic) {
-            case Nop: return;
+            case Nop: return;  // a dead end
             case Rts: return add(m68000(Rts));
             case Bra: return goTo(successors[0]);
-            case Bcc: {
-                const bool isTurned = successors[0] == following ||
-                                      (successors[1] != following && routine.blocks[successors[1]].frequency >
-                                                                         routine.blocks[successors[0]].frequency);
-                branch(Bcc, assembler::address(labelOf(successors[isTurned ? 1 : 0])),
-                       isTurned ? opposite(step.condition) : step.condition);
-                return goTo(successors[isTurned ? 0 : 1]);
-            }
+            case Bcc: return writeBranch(step.condition, successors[0], successors[1]);
             case Dbcc:
                 add(m68000(Dbcc, Size::Word, m68kOperand(Mode::DataRegister, static_cast<uint8_t>(step.target.base)),
-                           m68kOperand(Mode::Target, 0, assembler::address(labelOf(successors[0]))), step.condition));
+                           m68kOperand(Mode::Target, 0, addressOf(successors[0])), step.condition));
                 return goTo(successors[1]);
             case Jmp:
-                return step.transfer == kNone ? writeTable(static_cast<uint8_t>(step.target.base), successors)
-                                              : leave(Jmp, step);
-            case Jsr: return leave(Jsr, step);
-            default: return addTranslated(step);
+            case Jsr: return writeTransfer(step.mnemonic, step);
+            default: return writeTranslated(step);
         }
     }
 
-    void addTranslated(const Step& step) {
+    // The block that follows is fallen into. If neither does, the more frequent one gets the conditional branch, and
+    // the rarer one pays for the bra after it.
+    void writeBranch(Condition condition, uint32_t taken, uint32_t otherwise) {
+        const bool otherwiseIsHotter = routine.blocks[otherwise].frequency > routine.blocks[taken].frequency;
+        if (taken == following || (otherwise != following && otherwiseIsHotter)) {
+            std::swap(taken, otherwise);
+            condition = opposite(condition);
+        }
+        addBranch(Bcc, addressOf(taken), condition);
+        goTo(otherwise);
+    }
+
+    void writeTranslated(const Step& step) {
         std::optional<assembler::Instruction> instruction = translate(step);
         ensure(instruction.has_value(), "a 68000 step has no instruction", span);
+
+        // table(pc) is as short as a short address, and reaches constant data that lies near the code.
         instruction->flags |= assembler::kMayBePcRelative;
         add(*instruction);
     }
 
-    void leave(Mnemonic mnemonic, Step step) {
+    // `mnemonic` is Jsr or Jmp.
+    void writeTransfer(Mnemonic mnemonic, Step step) {
         const Transfer& transfer = routine.transfers[step.transfer];
         for (const ir::AssemblyId piece : transfer.assembly) code.push_back(builder.assembly(piece, transfer.pasted));
         if (step.target.kind == Kind::None) return;
-        if (step.target.symbol != assembler::SymbolId::None)
-            return branch(mnemonic == Jsr ? Bsr : Bra, {step.target.symbol, step.target.value});
+
+        // bsr and bra are shorter, and the assembler turns them back into jsr and jmp where they do not reach.
+        if (step.target.hasSymbol())
+            return addBranch(mnemonic == Jsr ? Bsr : Bra, {step.target.symbol, step.target.value});
+
         step.mnemonic = mnemonic;
-        addTranslated(step);
+        writeTranslated(step);
     }
 
-    // The table holds each target's distance from it, or in a routine too long for that, jumps.
-    void writeTable(uint8_t position, const std::vector<uint32_t>& targets) {
+    // The table follows the jump. It holds each target's distance from it, or, where a word may not reach, jumps:
+    //
+    //     add.w  d0,d0                        mulu #6,d0
+    //     move.w table(pc,d0.w),d0            jmp  table(pc,d0.w)
+    //     jmp    table(pc,d0.w)
+    //     table: dc.w a-table, b-table        table: jmp a; jmp b
+    void writeTable(uint8_t indexRegister, const std::vector<uint32_t>& targets) {
         const assembler::SymbolId table = builder.newLabel(owner);
-        const assembler::Operand counter = m68kOperand(Mode::DataRegister, position);
-        const assembler::Operand entry = m68kOperand(Mode::PcIndexed, 0, assembler::address(table), position);
-        const bool isFar = isLong();
-        if (isFar)
-            add(m68000(Mulu, Size::Word, m68kOperand(Mode::Immediate, 0, assembler::number(6)), counter));
-        else
-            add(m68000(Add, Size::Word, counter, counter));
-        if (!isFar) add(m68000(Move, Size::Word, entry, counter));
+        const assembler::Operand position = m68kOperand(Mode::DataRegister, indexRegister);
+        const assembler::Operand entry = m68kOperand(Mode::PcIndexed, 0, assembler::address(table), indexRegister);
+
+        if (needsFarTables) {
+            add(m68000(Mulu, Size::Word, m68kOperand(Mode::Immediate, 0, assembler::number(kBytesOfLongJump)),
+                       position));
+        } else {
+            add(m68000(Add, Size::Word, position, position));
+            add(m68000(Move, Size::Word, entry, position));
+        }
         add(m68000(Jmp, Size::None, entry));
+
         code.push_back({assembler::Label{table}, span});
         for (const uint32_t target : targets) {
-            if (isFar)
-                add(m68000(Jmp, Size::None, m68kOperand(Mode::AbsoluteLong, 0, assembler::address(labelOf(target)))));
+            if (needsFarTables)
+                add(m68000(Jmp, Size::None, m68kOperand(Mode::AbsoluteLong, 0, addressOf(target))));
             else
                 code.push_back({assembler::Datum{assembler::distance(table, labelOf(target)), 2}, span});
         }
     }
 
-    // Assembly may be of any length.
-    bool isLong() {
-        constexpr size_t kLongestInstruction = 10;
-        if (!mostBytes) {
-            mostBytes = 0;
-            for (const Block& block : routine.blocks)
-                *mostBytes += kLongestInstruction * (block.steps.size() + block.successors.size());
-            for (const Transfer& transfer : routine.transfers)
-                if (!transfer.assembly.empty()) *mostBytes += INT16_MAX;
-        }
-        return *mostBytes > INT16_MAX;
-    }
-
     const Routine& routine;
     link::Builder& builder;
     const assembler::SymbolId owner;
-    std::vector<assembler::SymbolId> labels;
-    std::optional<size_t> mostBytes;
+    const bool needsFarTables;
+    std::vector<assembler::SymbolId> labels;  // by block
+
+    // Of the block that is being written.
+    assembler::Code code;
     uint32_t following = kNone;
     Span span;
-    assembler::Code code;
 };
 
 }  // namespace
 
-assembler::Code writeCode(const Routine& routine, const std::vector<uint32_t>& order, link::Builder& builder,
-                          assembler::SymbolId owner) {
-    return Writer(routine, builder, owner).run(order);
+assembler::Code writeCode(const Routine& routine, link::Builder& builder, assembler::SymbolId owner) {
+    return Writer(routine, builder, owner).run();
 }
 
 }  // namespace poly8::m68k

@@ -1,6 +1,14 @@
-// The 68000 reaches a word or a long only at an even address, so an access that may be odd goes a byte at a time. But a
-// device tells bytes from a word, and so could an interrupt handler. An access that is not Plain therefore tests its
-// address first, and stays whole if that is even.
+// Makes word and long accesses safe at any address, on the IR. The 68000 takes an exception if one is at an odd
+// address, and a program's pointers may hold any.
+//
+// An access that is known to be even stays. One that may be odd goes a byte at a time, the high byte first:
+//
+//     x = load.w [p]     ->     high = load.b [p]; low = load.b [p + 1]; x = concat(low, high)
+//
+// But a device tells two bytes from a word, and an interrupt handler could come between them. So an access that is not
+// known to reach only ordinary memory (ir::Plain) tests its address when it runs, and stays whole if that is even:
+//
+//     x = load.w [p]     ->     if (p & 1) { x = the bytes, as above } else { x = load.w [p] }
 #include <algorithm>
 #include <map>
 #include <utility>
@@ -22,12 +30,13 @@ using ir::BlockId;
 using ir::Op;
 using ir::Type;
 using ir::ValueId;
+using opt::Inserter;
 
 enum class Parity : uint8_t { Even, Odd, Unknown };
 
-struct Doubtful {
-    ValueId access;
-    bool isTested;
+struct UnalignedAccess {
+    ValueId id;
+    bool needsTest;  // otherwise it always goes by bytes
 };
 
 bool mayBeOdd(const ir::Function& function, const ir::Instruction& access) {
@@ -35,24 +44,36 @@ bool mayBeOdd(const ir::Function& function, const ir::Instruction& access) {
            (access.flags & ir::Aligned) == 0;
 }
 
-Parity parityOf(const ir::Module& module, const analysis::Ranges& ranges, const ir::Instruction& access) {
-    int64_t offset = access.immediate;
-    if (access.symbol != ir::SymbolId::None) {
-        const ir::Symbol& symbol = module[access.symbol];
-        if (symbol.kind == ir::SymbolKind::Fixed) offset += symbol.value;
-        if (symbol.kind != ir::SymbolKind::Fixed && symbol.alignment % 2 != 0) return Parity::Unknown;
-    }
+// Whether the access names a symbol that the layout may put at an odd address.
+bool symbolMayBeOdd(const ir::Module& module, const ir::Instruction& access) {
+    if (access.symbol == ir::SymbolId::None) return false;
 
+    const ir::Symbol& symbol = module[access.symbol];
+    return symbol.kind != ir::SymbolKind::Fixed && symbol.alignment % 2 != 0;
+}
+
+// What is known of the address as a number: the offset, and the address of a Fixed symbol.
+int64_t constantPartOf(const ir::Module& module, const ir::Instruction& access) {
+    const bool isFixed = access.symbol != ir::SymbolId::None && module[access.symbol].kind == ir::SymbolKind::Fixed;
+    return access.immediate + (isFixed ? module[access.symbol].value : 0);
+}
+
+Parity parityOf(const ir::Module& module, const analysis::Ranges& ranges, const ir::Instruction& access) {
+    if (symbolMayBeOdd(module, access)) return Parity::Unknown;
+
+    // Range analysis also knows single bits, such as that `i << 1` ends in 0.
+    int64_t sum = constantPartOf(module, access);
     for (const size_t part : {ir::kBase, ir::kIndex}) {
         const analysis::Range range = ranges.at(access.operands[part], access.block);
         if (((range.zeros | range.ones) & 1) == 0) return Parity::Unknown;
-        offset += range.ones & 1;
+        sum += range.ones & 1;
     }
-    return offset % 2 == 0 ? Parity::Even : Parity::Odd;
+    return sum % 2 == 0 ? Parity::Even : Parity::Odd;
 }
 
 // In the order of the blocks and of their code.
-std::vector<Doubtful> findDoubtful(const ir::Module& module, const ir::Function& function) {
+std::vector<UnalignedAccess> findUnaligned(const ir::Module& module, const ir::Function& function) {
+    // Most functions have none, and are spared the range analysis.
     const auto isCandidate = [&](const ir::Instruction& each) {
         return each.block != BlockId::None && mayBeOdd(function, each);
     };
@@ -61,30 +82,34 @@ std::vector<Doubtful> findDoubtful(const ir::Module& module, const ir::Function&
     const analysis::Dominators dominators(function);
     const analysis::Loops loops(function, dominators);
     const analysis::Ranges ranges(module, function, dominators, loops);
-    std::vector<Doubtful> found;
-    for (const ir::Block& block : function.blocks)
+    std::vector<UnalignedAccess> found;
+    for (const ir::Block& block : function.blocks) {
         for (const ValueId id : block.code) {
             if (!mayBeOdd(function, function[id])) continue;
+
             const Parity parity = parityOf(module, ranges, function[id]);
             if (parity != Parity::Even)
-                found.push_back({id, parity == Parity::Unknown && !analysis::isPlain(function[id])});
+                found.push_back({.id = id, .needsTest = parity == Parity::Unknown && !analysis::isPlain(function[id])});
         }
+    }
     return found;
 }
 
-// Adds the accesses of single bytes that stand for one wider access.
-class Bytewise {
+// Adds the accesses of single bytes that stand for one wider access. A long is halved twice.
+class ByteSplitter {
 public:
-    Bytewise(const ir::Module& whole, ir::Function& code, ValueId access, opt::Inserter where)
-        : module(whole), function(code), original(code[access]), cursor(where) {}
+    ByteSplitter(const ir::Module& module, ir::Function& function, ValueId access, Inserter inserter)
+        : module(module), function(function), original(function[access]), inserter(inserter) {}
 
-    ValueId add() {
+    // Gives the loaded value, or the last store.
+    ValueId run() {
         return original.op == Op::Load ? load(original.type, 0) : store(original.operands[ir::kStored], 0);
     }
 
 private:
     static Type halfOf(Type type) { return type == Type::I16 ? Type::I8 : Type::I16; }
 
+    // It keeps the original's flags and alias facts. What was known of the whole value's range is not true of a byte.
     ValueId accessByte(int64_t offset, ValueId stored) {
         ir::Instruction access = original;
         access.immediate += offset;
@@ -92,61 +117,63 @@ private:
         access.extent = UINT32_MAX;
         if (access.op == Op::Load) access.type = Type::I8;
         if (access.op == Op::Store) access.operands[ir::kStored] = stored;
-        return cursor.add(std::move(access));
+        return inserter.add(std::move(access));
     }
 
     ValueId load(Type type, int64_t offset) {
         if (type == Type::I8) return accessByte(offset, ValueId::None);
+
         const ValueId high = load(halfOf(type), offset);
         const ValueId low = load(halfOf(type), offset + module.sizeOf(type) / 2);
-        return cursor.add(Op::Concat, type, {low, high});
+        return inserter.add(Op::Concat, type, {low, high});
     }
 
-    ValueId halve(Op op, ValueId value) {
+    // `op` is High or Trunc. No optimizer runs after this, so a constant is folded here.
+    ValueId takeHalf(Op op, ValueId value) {
         const Type half = halfOf(function[value].type);
-        if (!function.isConstant(value)) return cursor.add(op, half, {value});
+        if (!function.isConstant(value)) return inserter.add(op, half, {value});
         return function.constant(half, function.constantOf(value) >> (op == Op::High ? bitsOf(half) : 0));
     }
 
     ValueId store(ValueId value, int64_t offset) {
         const Type type = function[value].type;
         if (type == Type::I8) return accessByte(offset, value);
-        store(halve(Op::High, value), offset);
-        return store(halve(Op::Trunc, value), offset + module.sizeOf(type) / 2);
+
+        store(takeHalf(Op::High, value), offset);
+        return store(takeHalf(Op::Trunc, value), offset + module.sizeOf(type) / 2);
     }
 
     const ir::Module& module;
     ir::Function& function;
-    const ir::Instruction original;
-    opt::Inserter cursor;
+    const ir::Instruction original;  // a copy, because adding instructions moves them all
+    Inserter inserter;
 };
 
-// Gives a bool. Only the lowest bit counts, so the terms are combined as bytes.
-ValueId testOdd(const ir::Module& module, ir::Function& function, opt::Inserter cursor, const ir::Instruction access) {
+// Adds a test of whether the address is odd, and gives that bool. Only the lowest bit counts, so the terms are summed
+// as bytes, and the constant ones only decide which way the test goes.
+ValueId addOddTest(const ir::Module& module, ir::Function& function, ValueId id, Inserter inserter) {
+    const ir::Instruction access = function[id];
     std::vector<ValueId> terms{access.operands[ir::kBase], access.operands[ir::kIndex]};
-    int64_t offset = access.immediate;
-    if (access.symbol != ir::SymbolId::None) {
-        const ir::Symbol& symbol = module[access.symbol];
-        if (symbol.kind == ir::SymbolKind::Fixed)
-            offset += symbol.value;
-        else if (symbol.alignment % 2 != 0)
-            terms.push_back(function.address(module.pointerType(), access.symbol));
-    }
+    if (symbolMayBeOdd(module, access)) terms.push_back(function.address(module.pointerType(), access.symbol));
 
+    // At least one term is not constant, or the parity would be known.
+    int64_t constant = constantPartOf(module, access);
     ValueId sum = ValueId::None;
     for (const ValueId term : terms) {
         if (function.isConstant(term)) {
-            offset += function[term].immediate;
+            constant += function[term].immediate;
             continue;
         }
-        const ValueId low = cursor.resize(term, Type::I8);
-        sum = sum == ValueId::None ? low : cursor.binary(Op::Add, sum, low);
+        const ValueId low = inserter.resize(term, Type::I8);
+        sum = sum == ValueId::None ? low : inserter.binary(Op::Add, sum, low);
     }
-    const ValueId bit = cursor.binary(Op::And, sum, function.constant(Type::I8, 1));
-    return cursor.add(offset % 2 == 0 ? Op::Ne : Op::Eq, Type::I8, {bit, function.constant(Type::I8, 0)});
+
+    const ValueId bit = inserter.binary(Op::And, sum, function.constant(Type::I8, 1));
+    return inserter.add(constant % 2 == 0 ? Op::Ne : Op::Eq, Type::I8, {bit, function.constant(Type::I8, 0)});
 }
 
-// Splits the access's block into a test, the two ways to make the access, and the rest. Gives the three new blocks.
+// Makes a diamond of the access's block: a head that tests, the two ways to make the access, and the rest. Gives the
+// three new blocks, in the order in which they should follow the head.
 std::vector<BlockId> branchOnAddress(const ir::Module& module, ir::Function& function, ValueId access,
                                      opt::Replacements& replacements) {
     const BlockId head = function[access].block;
@@ -157,16 +184,18 @@ std::vector<BlockId> branchOnAddress(const ir::Module& module, ir::Function& fun
     const BlockId odd = opt::addJumpBlock(function, access);
     ir::setSuccessors(function, odd, {rest});
 
-    const ValueId isOdd = testOdd(module, function, opt::Inserter::atEnd(function, head), function[access]);
+    // The jump that the split has left in the head becomes the branch.
+    const ValueId isOdd = addOddTest(module, function, access, Inserter::atEnd(function, head));
     ir::setSuccessors(function, head, {odd, even});
     function[function.terminator(head)].op = Op::Branch;
     function[function.terminator(head)].operands = {isOdd};
 
     ir::Instruction aligned = function[access];
     aligned.flags |= ir::Aligned;
-    const ValueId whole = opt::Inserter::atEnd(function, even).add(std::move(aligned));
-    const ValueId joined = Bytewise(module, function, access, opt::Inserter::atEnd(function, odd)).add();
+    const ValueId whole = Inserter::atEnd(function, even).add(std::move(aligned));
+    const ValueId joined = ByteSplitter(module, function, access, Inserter::atEnd(function, odd)).run();
 
+    // Nothing uses a store's value, so either of them can stand for it.
     ValueId result = whole;
     if (function[access].op == Op::Load) {
         result = opt::addPhi(function, rest, function[access].type);
@@ -180,26 +209,28 @@ std::vector<BlockId> branchOnAddress(const ir::Module& module, ir::Function& fun
 }  // namespace
 
 void splitOddAccesses(const ir::Module& module, ir::Function& function) {
-    const std::vector<Doubtful> doubtful = findDoubtful(module, function);
+    const std::vector<UnalignedAccess> accesses = findUnaligned(module, function);
     const std::vector<BlockId> oldBlocks = function.blockIds();
     opt::Replacements replacements(function);
 
     // From the last to the first, so that each instruction moves to a new block only once.
-    std::map<BlockId, std::vector<BlockId>> followers;  // the last first
-    for (auto each = doubtful.rbegin(); each != doubtful.rend(); ++each) {
-        const ValueId access = each->access;
-        if (each->isTested) {
-            std::vector<BlockId>& after = followers[function[access].block];
-            const std::vector<BlockId> made = branchOnAddress(module, function, access, replacements);
+    std::map<BlockId, std::vector<BlockId>>
+        followers;  // by old block: the new ones that are made of it, the last first
+    for (auto access = accesses.rbegin(); access != accesses.rend(); ++access) {
+        if (access->needsTest) {
+            std::vector<BlockId>& after = followers[function[access->id].block];
+            const std::vector<BlockId> made = branchOnAddress(module, function, access->id, replacements);
             after.insert(after.end(), made.rbegin(), made.rend());
         } else {
-            const opt::Inserter cursor = opt::Inserter::before(function, access);
-            replacements.replace(access, Bytewise(module, function, access, cursor).add());
+            const Inserter inserter = Inserter::before(function, access->id);
+            replacements.replace(access->id, ByteSplitter(module, function, access->id, inserter).run());
         }
     }
     replacements.apply();
     if (followers.empty()) return;
 
+    // In a function with assembly the blocks lie in memory by their numbers, and assembly may run on into the next one.
+    // So the parts of a block must stay together.
     std::vector<BlockId> order;
     for (const BlockId block : oldBlocks) {
         order.push_back(block);

@@ -1,10 +1,14 @@
-// An instruction overwrites its left operand, which is free only if that value is not needed again. So a step of a
-// counter moves down past the counter's other uses, and an operation that commutes gets its dying operand on the left.
+// Orders instructions and operands for two-address code, on the IR.
+//
+// `c = a + b` becomes `move a,c; add b,c`, and coalescing can remove that move (4 cycles and 2 bytes) only if a is not
+// needed afterwards. Two rewrites make that more often so:
+//
+//     next = i + 1; x = load [t + i]     ->     x = load [t + i]; next = i + 1
+//     c = a + b                          ->     c = b + a         if a lives on and b does not
 #include <algorithm>
 
 #include "backends/analysis/function/liveness.hpp"
 #include "backends/analysis/function/uses.hpp"
-#include "backends/analysis/program/effects.hpp"
 #include "backends/m68k/passes.hpp"
 
 namespace poly8::m68k {
@@ -13,96 +17,135 @@ namespace {
 using ir::Op;
 using ir::ValueId;
 
-constexpr size_t kFurthestMove = 48;  // instructions
+// In instructions. It bounds the search; an increment whose old value is used further down keeps its copy.
+constexpr size_t kFurthestMove = 48;
+
+// How well an operand suits the left side, which is copied into the result's register. The higher goes there.
+constexpr int kRankConstant = 0;        // on the right it is an immediate
+constexpr int kRankExtension = 1;       // on the right of a long sum, adda.w extends it for nothing
+constexpr int kRankLivesOn = 2;         // on the left it needs a real copy. So does the address of a symbol
+constexpr int kRankLoad = 3;            // it can be read from memory on either side
+constexpr int kRankDies = 4;            // its register is free to take the result
+constexpr int kRankDyingPhi = 5;        // likewise, and it is mostly a running total that will be carried round again
+constexpr int kRankLoadStoredBack = 6;  // x = x + y can become one instruction on memory
+constexpr int kRankOwnPhi = 7;          // the result flows back into this very phi, so the whole cycle needs no copy
 
 bool uses(const ir::Instruction& instruction, ValueId value) {
     return std::ranges::find(instruction.operands, value) != instruction.operands.end();
 }
 
-// A load may become its user's operand, which then needs the load's address.
+// Selection may fold a load into its user, which then needs the load's address.
 bool needs(const ir::Function& function, const ir::Instruction& instruction, ValueId value) {
     return uses(instruction, value) || std::ranges::any_of(instruction.operands, [&](ValueId operand) {
                return function[operand].op == Op::Load && uses(function[operand], value);
            });
 }
 
-void sinkSteps(ir::Function& function, std::vector<ValueId>& code) {
+// The last position that needs the old value of the increment at `at`, and that it can move past. `at` if there is
+// none.
+size_t lastUseOfOldValue(const ir::Function& function, const std::vector<ValueId>& code, size_t at) {
+    const ValueId old = function[code[at]].operands[0];
+
+    // It stays before the terminator, and before its own first use. A call's results must follow the call at once.
+    const size_t end = std::min(code.size(), at + kFurthestMove) - 1;
+    size_t last = at;
+    for (size_t later = at + 1; later < end; ++later) {
+        const ir::Instruction& other = function[code[later]];
+        if (uses(other, code[at]) || has(other.op, ir::Calls)) break;
+        if (needs(function, other, old)) last = later;
+    }
+    return last;
+}
+
+// From the last one up, so that a move disturbs no position that is still to be visited.
+void sinkIncrements(const ir::Function& function, std::vector<ValueId>& code) {
     for (size_t at = code.size(); at-- > 0;) {
-        const ir::Instruction& step = function[code[at]];
-        if (step.op != Op::Add || !function.isConstant(step.operands[1]) ||
-            has(function[step.operands[0]].op, ir::Floating))
-            continue;
-        size_t last = at;
-        for (size_t later = at + 1;
-             later + 1 < std::min(code.size(), at + kFurthestMove) && !uses(function[code[later]], code[at]); ++later) {
-            if (has(function[code[later]].op, ir::Calls)) break;
-            if (needs(function, function[code[later]], step.operands[0])) last = later;
-        }
+        const ir::Instruction& instruction = function[code[at]];
+        const bool isIncrement = instruction.op == Op::Add && function.isConstant(instruction.operands[1]) &&
+                                 !has(function[instruction.operands[0]].op, ir::Floating);
+        if (!isIncrement) continue;
+
+        const size_t last = lastUseOfOldValue(function, code, at);
         std::rotate(code.data() + at, code.data() + at + 1, code.data() + last + 1);
     }
 }
 
-class Orderer {
+class Commuter {
 public:
-    explicit Orderer(ir::Function& code)
-        : function(code),
-          liveness(code),
-          users(code),
-          seenIn(code.values.size(), ir::BlockId::None),
-          goals(code.values.size(), ValueId::None) {
+    explicit Commuter(ir::Function& function)
+        : function(function),
+          liveness(function),
+          users(function),
+          liveMarks(function.values.size(), ir::BlockId::None),
+          phiFed(function.values.size(), ValueId::None) {
         for (const ir::BlockId block : function.blockIds())
             for (const ValueId id : function[block].code)
                 if (function[id].op == Op::Phi)
-                    for (const ValueId operand : function[id].operands) goals[index(operand)] = id;
+                    for (const ValueId operand : function[id].operands) phiFed[index(operand)] = id;
     }
 
+    // It walks backwards, to know what is live after each instruction.
     void run(ir::BlockId block) {
-        for (const ValueId live : liveness.liveOut(block)) seenIn[index(live)] = block;
+        for (const ValueId live : liveness.liveOut(block)) liveMarks[index(live)] = block;
+
         const std::vector<ValueId>& code = function[block].code;
         for (auto id = code.rbegin(); id != code.rend(); ++id) {
             std::vector<ValueId>& operands = function[*id].operands;
             if (has(function[*id].op, ir::Commutes) && rank(operands[1], *id) > rank(operands[0], *id))
                 std::swap(operands[0], operands[1]);
-            for (const ValueId operand : operands) seenIn[index(operand)] = block;
-            if (has(function[*id].op, ir::Pure) && !operands.empty() && goals[index(operands[0])] == ValueId::None)
-                goals[index(operands[0])] = goals[index(*id)];
+            for (const ValueId operand : operands) liveMarks[index(operand)] = block;
+
+            // The left operand shares the result's register, so it feeds the same phi. In `s = (s + a) + b` that is how
+            // the inner sum knows to keep s on the left.
+            if (has(function[*id].op, ir::Pure) && !operands.empty() && phiFed[index(operands[0])] == ValueId::None)
+                phiFed[index(operands[0])] = phiFed[index(*id)];
         }
     }
 
 private:
-    // The higher goes on the left.
     int rank(ValueId operand, ValueId user) const {
-        const ir::Instruction& instruction = function[operand];
-        if (instruction.op == Op::Const) return 0;
-        const bool isSum = function[user].op == Op::Add && function[user].type == ir::Type::I32;
-        if (isSum && (instruction.op == Op::ZExt || instruction.op == Op::SExt)) return 1;
-        if (instruction.op == Op::Address || seenIn[index(operand)] == function[user].block) return 2;
-        if (instruction.op == Op::Load && users.of(operand).size() == 1) return isStoredBack(instruction, user) ? 6 : 3;
-        return operand == goals[index(user)] ? 7 : instruction.op == Op::Phi ? 5 : 4;
+        const ir::Instruction& definition = function[operand];
+        if (definition.op == Op::Const) return kRankConstant;
+
+        const bool isLongSum = function[user].op == Op::Add && function[user].type == ir::Type::I32;
+        if (isLongSum && (definition.op == Op::ZExt || definition.op == Op::SExt)) return kRankExtension;
+        if (definition.op == Op::Address || liveMarks[index(operand)] == function[user].block) return kRankLivesOn;
+        if (definition.op == Op::Load && users.of(operand).size() == 1)
+            return isStoredBack(definition, user) ? kRankLoadStoredBack : kRankLoad;
+
+        if (operand == phiFed[index(user)]) return kRankOwnPhi;
+        return definition.op == Op::Phi ? kRankDyingPhi : kRankDies;
     }
 
+    // Whether the result goes back where the load came from. One more use is allowed, which may be a test that the
+    // flags answer.
     bool isStoredBack(const ir::Instruction& load, ValueId result) const {
-        return users.of(result).size() <= 2 && std::ranges::any_of(users.of(result), [&](ValueId id) {
-                   const ir::Instruction& store = function[id];
-                   return store.op == Op::Store && store.symbol == load.symbol && store.immediate == load.immediate &&
-                          store.operands[ir::kBase] == load.operands[ir::kBase] &&
-                          store.operands[ir::kIndex] == load.operands[ir::kIndex];
-               });
+        const auto storesThere = [&](ValueId id) {
+            const ir::Instruction& store = function[id];
+            return store.op == Op::Store && store.symbol == load.symbol && store.immediate == load.immediate &&
+                   store.operands[ir::kBase] == load.operands[ir::kBase] &&
+                   store.operands[ir::kIndex] == load.operands[ir::kIndex];
+        };
+        return users.of(result).size() <= 2 && std::ranges::any_of(users.of(result), storesThere);
     }
 
     ir::Function& function;
     const analysis::Liveness liveness;
     const analysis::Uses users;
-    std::vector<ir::BlockId> seenIn;  // the block in which it is needed further down
-    std::vector<ValueId> goals;       // the phi that it leads to
+
+    // By index(ValueId).
+    std::vector<ir::BlockId>
+        liveMarks;                // it is live at the point of the walk, if this is the block that is being walked
+    std::vector<ValueId> phiFed;  // the phi that it ends up in
 };
 
 }  // namespace
 
 void orderOperands(ir::Function& function) {
-    for (const ir::BlockId block : function.blockIds()) sinkSteps(function, function[block].code);
-    Orderer orderer(function);
-    for (const ir::BlockId block : function.blockIds()) orderer.run(block);
+    for (const ir::BlockId block : function.blockIds()) sinkIncrements(function, function[block].code);
+
+    Commuter commuter(function);
+    for (const ir::BlockId block : function.blockIds()) commuter.run(block);
 }
 
 }  // namespace poly8::m68k

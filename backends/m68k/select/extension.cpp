@@ -1,8 +1,16 @@
-// Byte arithmetic leaves the rest of a register alone, so a zero upper part lasts through a web of phis and
-// two-address operations. A web is extended if doing so where its values arise costs less than at each wider use.
+// Byte and word arithmetic leaves the rest of a data register alone, so an upper part that is cleared once stays zero:
+//
+//     loop: moveq  #0,d1                        moveq  #0,d0         once, where the counter starts
+//           move.b d0,d1                  loop: move.b (a0,d0.w),d2
+//           move.b (a0,d1.w),d2     ->          addq.b #1,d0
+//           addq.b #1,d0
+//
+// Values that follow one another in one register, through phis and two-address operations, form a web. All of a web is
+// extended or none of it. It is extended if doing so where its values arise costs less than widening them at each use.
+// Costs and gains are counted in register moves, weighted by how often their blocks run.
 #include "backends/m68k/select/extension.hpp"
 
-#include <numeric>
+#include "backends/m68k/disjoint_sets.hpp"
 
 namespace poly8::m68k {
 namespace {
@@ -10,124 +18,34 @@ namespace {
 using ir::Op;
 using ir::ValueId;
 
-constexpr double kCostOfLength = 0.05;  // a long is slower to spill, and less welcome in an address register
+constexpr double kMovesToClear = 1;  // moveq #0, before a move that is needed anyway
+constexpr double kMovesToWiden = 2;  // moveq #0, and a move into that other register
+
+// For a long that is made of a value below $8000. Its users are mostly sums and products, and adda.w and mulu take the
+// word as it is, so the widening seldom happens. The share is a heuristic.
+constexpr double kMovesForShortLong = 1.0 / 8;
+
+// A long is slower to spill and to save than a word. This small charge on each value prefers a word, other things
+// equal.
+constexpr double kPenaltyForLong = 0.05;
+
+// What extending a web to one size would do.
+struct Balance {
+    double gain = 0;
+    double cost = 0;
+
+    double profit() const { return gain - cost; }
+};
 
 struct Web {
-    std::array<double, 3> gains{};  // by Size
-    std::array<double, 3> costs{};
+    Balance toWord;
+    Balance toLong;
 };
 
-class Extender {
-public:
-    Extender(const ir::Module& whole, const ir::Function& code, const analysis::Ranges& known,
-             const std::vector<double>& runs)
-        : module(whole),
-          function(code),
-          ranges(known),
-          frequencies(runs),
-          leaders(code.values.size()),
-          webs(code.values.size()) {
-        std::iota(leaders.begin(), leaders.end(), 0);
-    }
-
-    std::vector<Size> run() {
-        forEachValue([&](ValueId id) { join(id); });
-        forEachValue([&](ValueId id) { weigh(id); });
-        std::vector<Size> sizes(function.values.size(), Size::Long);
-        forEachValue([&](ValueId id) {
-            const Web& web = webs[leader(id)];
-            Size& size = sizes[index(id)] = sizeOf(function[id].type);
-            double best = 0;
-            for (const Size wider : {Size::Word, Size::Long}) {
-                const double profit = web.gains[ir::index(wider)] - web.costs[ir::index(wider)];
-                if (wider <= size || profit <= best) continue;
-                best = profit;
-                size = wider;
-            }
-        });
-        return sizes;
-    }
-
-private:
-    template <typename Visit>
-    void forEachValue(Visit visit) const {
-        for (const ir::Block& block : function.blocks)
-            if (!block.removed)
-                for (const ValueId id : block.code) visit(id);
-    }
-
-    uint32_t leader(ValueId id) {
-        uint32_t at = index(id);
-        while (leaders[at] != at) at = leaders[at] = leaders[leaders[at]];
-        return at;
-    }
-
-    bool isByteMask(const ir::Instruction& instruction) const {
-        return instruction.op == Op::And && instruction.type == ir::Type::I8 &&
-               function.isConstant(instruction.operands[1]);
-    }
-
-    void join(ValueId id) {
-        const ir::Instruction& instruction = function[id];
-        const auto with = [&](ValueId other) {
-            if (other != ValueId::None && !has(function[other].op, ir::Floating)) leaders[leader(other)] = leader(id);
-        };
-        if (instruction.op == Op::Phi)
-            for (const ValueId operand : instruction.operands) with(operand);
-        if (!isByteMask(instruction)) with(carriedOperand(function, instruction));
-    }
-
-    void want(ValueId id, Size size, double gain) {
-        for (Size wider = size; wider <= Size::Long; wider = static_cast<Size>(ir::index(wider) + 1))
-            webs[leader(id)].gains[ir::index(wider)] += gain;
-    }
-
-    // In moves.
-    double costOfExtending(const ir::Instruction& instruction, Size size) const {
-        if (isByteMask(instruction)) return size == Size::Word ? 0 : 2;
-        if (instruction.op == Op::Phi || carriedOperand(function, instruction) != ValueId::None) return 0;
-        if (instruction.op == Op::Load || instruction.op == Op::ZExt) return 1;
-        const bool isFree =
-            instruction.op == Op::High ||
-            (instruction.op == Op::Trunc && ranges.of(instruction.operands[0]).fitsUnsigned(instruction.type));
-        return isFree && size <= sizeOf(function[instruction.operands[0]].type) ? 0 : 2;
-    }
-
-    void weigh(ValueId id) {
-        const ir::Instruction& instruction = function[id];
-        const double frequency = frequencies[index(instruction.block)];
-        for (const Size size : {Size::Word, Size::Long})
-            webs[leader(id)].costs[ir::index(size)] +=
-                frequency * (costOfExtending(instruction, size) + (size == Size::Long ? kCostOfLength : 0));
-        if (instruction.op == Op::ZExt) {
-            const ValueId narrow = instruction.operands[0];
-            if (function[narrow].type == ir::Type::I8) want(narrow, Size::Word, 2 * frequency);
-            // A sum or a product can use a short word as it is.
-            if (instruction.type == ir::Type::I32)
-                want(narrow, Size::Long,
-                     function[narrow].type == ir::Type::I8 || ranges.of(narrow).isNonNegative() ? frequency / 8
-                                                                                                : 2 * frequency);
-        }
-        if (instruction.op != Op::Load && instruction.op != Op::Store) return;
-        const ValueId position = instruction.operands[ir::kIndex];
-        if (function[position].type == ir::Type::I8)
-            want(position, Size::Word, 2 * frequency);
-        else if (function[position].type == ir::Type::I16 && !isShortIndex(module, ranges, instruction, position))
-            want(position, Size::Long, 2 * frequency);
-    }
-
-    const ir::Module& module;
-    const ir::Function& function;
-    const analysis::Ranges& ranges;
-    const std::vector<double>& frequencies;
-    std::vector<uint32_t> leaders;
-    std::vector<Web> webs;
-};
-
-}  // namespace
-
+// The operand whose register becomes the result's, if the operation then changes only the bytes of its own size.
 ValueId carriedOperand(const ir::Function& function, const ir::Instruction& instruction) {
     switch (instruction.op) {
+        // 0 - x is a neg of x.
         case Op::Sub: return instruction.operands[function.isConstant(instruction.operands[0], 0) ? 1 : 0];
         case Op::Add:
         case Op::And:
@@ -140,13 +58,146 @@ ValueId carriedOperand(const ir::Function& function, const ir::Instruction& inst
     }
 }
 
+class Extender {
+public:
+    Extender(const ir::Module& module, const ir::Function& function, const analysis::Ranges& ranges,
+             const std::vector<double>& frequencies)
+        : module(module),
+          function(function),
+          ranges(ranges),
+          frequencies(frequencies),
+          members(function.values.size()),
+          webs(function.values.size()) {}
+
+    std::vector<Size> run() {
+        forEachValue([&](ValueId id) { joinOperands(id); });
+        forEachValue([&](ValueId id) {
+            addCosts(id);
+            addGains(function[id]);
+        });
+
+        // Constants are in no block. They keep Long, since an immediate can be loaded at any size.
+        std::vector<Size> sizes(function.values.size(), Size::Long);
+        forEachValue([&](ValueId id) { sizes[index(id)] = bestSize(id); });
+        return sizes;
+    }
+
+private:
+    template <typename Visit>
+    void forEachValue(Visit visit) const {
+        for (const ir::Block& block : function.blocks)
+            if (!block.removed)
+                for (const ValueId id : block.code) visit(id);
+    }
+
+    Web& webOf(ValueId id) { return webs[members.leader(index(id))]; }
+    double frequencyOf(const ir::Instruction& instruction) const { return frequencies[index(instruction.block)]; }
+
+    // and.b #15,d0  ->  and.w #15,d0 extends its result whatever the operand held, so it starts a web of its own.
+    bool isByteMask(const ir::Instruction& instruction) const {
+        return instruction.op == Op::And && instruction.type == ir::Type::I8 &&
+               function.isConstant(instruction.operands[1]);
+    }
+
+    void joinOperands(ValueId id) {
+        const ir::Instruction& instruction = function[id];
+
+        // A constant is loaded afresh for each user, and must not tie their webs together.
+        const auto join = [&](ValueId operand) {
+            if (operand != ValueId::None && !has(function[operand].op, ir::Floating))
+                members.merge(index(id), index(operand));
+        };
+        if (instruction.op == Op::Phi)
+            for (const ValueId operand : instruction.operands) join(operand);
+        if (!isByteMask(instruction)) join(carriedOperand(function, instruction));
+    }
+
+    // What it adds to the instruction to leave its result extended to this size.
+    double costOfExtending(const ir::Instruction& instruction, Size size) const {
+        // and.w is as quick as and.b, but and.l takes 8 cycles more.
+        if (isByteMask(instruction)) return size == Size::Word ? 0 : kMovesToWiden;
+
+        const bool inheritsZeros = instruction.op == Op::Phi || carriedOperand(function, instruction) != ValueId::None;
+        if (inheritsZeros) return 0;
+        if (instruction.op == Op::Load || instruction.op == Op::ZExt) return kMovesToClear;
+
+        // A high half is shifted down, and a truncation that loses nothing had zeros there already. Both are then
+        // extended as far as their operand reaches.
+        const bool hasZerosAbove =
+            instruction.op == Op::High ||
+            (instruction.op == Op::Trunc && ranges.of(instruction.operands[0]).fitsUnsigned(instruction.type));
+        return hasZerosAbove && size <= sizeOf(function[instruction.operands[0]].type) ? 0 : kMovesToWiden;
+    }
+
+    void addCosts(ValueId id) {
+        const ir::Instruction& instruction = function[id];
+        Web& web = webOf(id);
+        web.toWord.cost += frequencyOf(instruction) * costOfExtending(instruction, Size::Word);
+        web.toLong.cost += frequencyOf(instruction) * (costOfExtending(instruction, Size::Long) + kPenaltyForLong);
+    }
+
+    // A long serves wherever a word does.
+    void gainAsWord(ValueId id, double gain) {
+        webOf(id).toWord.gain += gain;
+        gainAsLong(id, gain);
+    }
+    void gainAsLong(ValueId id, double gain) { webOf(id).toLong.gain += gain; }
+
+    // Credits the operands that this user would otherwise have to widen.
+    void addGains(const ir::Instruction& user) {
+        const double widening = kMovesToWiden * frequencyOf(user);
+
+        if (user.op == Op::ZExt) {
+            const ValueId narrow = user.operands[0];
+            const bool isByte = function[narrow].type == ir::Type::I8;
+            if (isByte) gainAsWord(narrow, widening);
+            if (user.type == ir::Type::I32) {
+                const bool isShort = isByte || ranges.of(narrow).isNonNegative();
+                gainAsLong(narrow, isShort ? kMovesForShortLong * frequencyOf(user) : widening);
+            }
+        }
+
+        if (user.op == Op::Load || user.op == Op::Store) {
+            const ValueId position = user.operands[ir::kIndex];
+            if (function[position].type == ir::Type::I8)
+                gainAsWord(position, widening);
+            else if (function[position].type == ir::Type::I16 && !isShortIndex(module, ranges, user, position))
+                gainAsLong(position, widening);
+        }
+    }
+
+    // The most profitable size, or the narrower of two equals.
+    Size bestSize(ValueId id) {
+        const Web& web = webOf(id);
+        Size size = sizeOf(function[id].type);
+        double best = 0;
+        if (size == Size::Byte && web.toWord.profit() > best) {
+            size = Size::Word;
+            best = web.toWord.profit();
+        }
+        return web.toLong.profit() > best ? Size::Long : size;
+    }
+
+    const ir::Module& module;
+    const ir::Function& function;
+    const analysis::Ranges& ranges;
+    const std::vector<double>& frequencies;
+    DisjointSets members;   // of index(ValueId)
+    std::vector<Web> webs;  // by leader
+};
+
+}  // namespace
+
 bool isShortIndex(const ir::Module& module, const analysis::Ranges& ranges, const ir::Instruction& access,
                   ValueId index) {
     if (ranges.at(index, access.block).isNonNegative()) return true;
     if (access.symbol == ir::SymbolId::None || module[access.symbol].kind != ir::SymbolKind::Variable) return false;
-    // The access stays inside its symbol.
-    const analysis::Range base = ranges.of(access.operands[ir::kBase]);
-    return base.isNonNegative() && module[access.symbol].size - access.immediate <= 0x8000;
+
+    // The IR promises that an access stays inside its variable. So if little enough of that lies ahead, and the base
+    // does not lead backwards, the index must be small.
+    constexpr int64_t kReachOfWord = 0x8000;
+    const int64_t bytesAhead = module[access.symbol].size - access.immediate;
+    return ranges.of(access.operands[ir::kBase]).isNonNegative() && bytesAhead <= kReachOfWord;
 }
 
 std::vector<Size> findExtensions(const ir::Module& module, const ir::Function& function, const analysis::Ranges& ranges,

@@ -1,19 +1,19 @@
-// Which narrow values are kept zero-extended in their registers, so that they serve as indices for nothing.
+// Decides which bytes and words are kept zero-extended in their registers. The 68000 indexes by a word or a long only,
+// so a byte index otherwise needs widening at every use.
 #pragma once
 
 #include "backends/analysis/function/range_analysis.hpp"
-#include "backends/m68k/routine.hpp"
+#include "backends/m68k/form/routine.hpp"
 
 namespace poly8::m68k {
 
-// The operand whose register becomes the result's, if the operation then changes only the bytes of its own size.
-ir::ValueId carriedOperand(const ir::Function& function, const ir::Instruction& instruction);
-
-// Whether the CPU's sign extension of a word leaves this index of the access right.
+// Whether an unsigned word can be the index of the load or store as it is. The CPU sign-extends a word index, which is
+// right only below $8000.
 bool isShortIndex(const ir::Module& module, const analysis::Ranges& ranges, const ir::Instruction& access,
                   ir::ValueId index);
 
-// By index(ValueId): the size up to which the value's register is zero above the value itself.
+// By index(ValueId): the size up to which the value's register is to be zero above the value. That is the value's own
+// size if it is not extended. `frequencies` is by block.
 std::vector<Size> findExtensions(const ir::Module& module, const ir::Function& function, const analysis::Ranges& ranges,
                                  const std::vector<double>& frequencies);
 

@@ -1,9 +1,19 @@
-// Offers a register to each constant or address that a loop uses, or for size that a routine uses often. One that
-// the allocator then refuses goes back into the steps, so nothing is lost.
+// Offers a virtual register to the constants and addresses that steps carry in extension words:
+//
+//                                             move.l #1000,v20       once, in the preheader
+//                                             move.l #total,v21
+//     loop: add.l  #1000,v16     ->     loop: add.l  v20,v16         saves 8 cycles and 4 bytes
+//           move.w v17,total                  move.w v17,(v21)       saves 4 cycles and 2 bytes, or twice that
+//
+// For speed, a constant is loaded before the outermost loop that uses it. For size, it is loaded once for the routine.
+//
+// Whether a register can be spared is not decided here. If the allocator gives such a register none, it rematerializes:
+// the constant goes back into the steps and the load is dropped. So offering too many costs only compile time.
 #include <algorithm>
 #include <map>
 
-#include "backends/m68k/allocate/homes.hpp"
+#include "backends/m68k/allocate/spill_places.hpp"
+#include "backends/m68k/form/translate.hpp"
 #include "backends/m68k/passes.hpp"
 
 namespace poly8::m68k {
@@ -11,75 +21,141 @@ namespace {
 
 using enum Mnemonic;
 
-constexpr size_t kMostHolders = 24;  // loaded in one place; lighter constants stay in their steps
+// How many constants are loaded in one block; the less used ones stay in their steps. They are all live at once, so
+// without a limit the interference graph would grow with their square. There are only 15 registers to be had.
+constexpr size_t kMostHoisted = 24;
 
+// For size, a block weighs about 1. The load is as long as the one use that it shortens, so there must be two.
+constexpr double kLeastWeightForSize = 2;
+
+struct Candidate {
+    uint32_t loadBlock;
+    assembler::SymbolId symbol;
+    int32_t value;
+
+    auto operator<=>(const Candidate&) const = default;
+};
+
+// Whether a load of `holder` that goes into the entry block must come before this step.
+bool mustFollowLoad(const Step& step, Register holder) {
+    const bool usesIt = step.source.mentions(holder) || step.target.mentions(holder);
+
+    // The load changes the flags, so it cannot come between these and the step that reads them.
+    const bool setsFlagsForLater = step.mnemonic == Cmp || step.mnemonic == Btst || step.target.kind == Kind::Ccr;
+    const bool callsOrEnds = step.transfer != kNone || hasTrait(step.mnemonic, EndsBlock);
+    return usesIt || setsFlagsForLater || callsOrEnds;
+}
+
+// The same walk runs twice, so that both times it finds the same uses. The first only adds up each candidate's weight.
+// The second rewrites the uses of those that were chosen.
 class Hoister {
 public:
-    explicit Hoister(Routine& code) : routine(code), constants(findConstants(code)) {}
+    explicit Hoister(Routine& routine) : routine(routine), constants(findConstants(routine)) {}
 
     void run() {
-        // A first walk, over copies of the steps, weighs the constants.
-        walk([&](Step step) { offer(step); });
+        visitSteps();
         choose();
-        walk([&](Step& step) { offer(step); });
-        for (const auto& [key, load] : loads) {
-            std::vector<Step>& steps = routine.blocks[std::get<0>(key)].steps;
-            const bool isEntry = std::get<0>(key) == 0 && routine.costs.favourSize();
-            const auto next =
-                isEntry ? std::ranges::find_if(steps, [&](const Step& step) { return isEnd(step, load.target.base); })
-                        : steps.end() - 1;
-
-            // It belongs to the line where it now stands, since the one that needs it may never run.
-            const Span span = (next == steps.end() ? steps.back() : *next).span;
-            steps.insert(next, load)->span = span;
-        }
+        isWeighing = false;
+        visitSteps();
+        for (const auto& [candidate, load] : loads) insertLoad(routine.blocks[candidate.loadBlock].steps, load);
     }
 
 private:
-    using Key = std::tuple<uint32_t, assembler::SymbolId, int32_t>;  // the block that loads it, and the constant
-
-    template <typename Visit>
-    void walk(Visit visit) {
+    void visitSteps() {
         for (uint32_t block = 0; block < routine.blocks.size(); ++block) {
-            home = homeOf(block);
+            loadBlock = loadBlockFor(block);
+            if (loadBlock == kNone) continue;
+
+            // A call is left alone, because it becomes a bsr.
             frequency = routine.blocks[block].frequency;
-            for (Step& step : routine.blocks[block].steps)
-                if (home != kNone && step.transfer == kNone) visit(step);
+            for (Step& step : routine.blocks[block].steps) {
+                if (step.transfer != kNone) continue;
+                visitAddress(step.source, step.mnemonic);
+                visitAddress(step.target, step.mnemonic);
+                visitSource(step);
+            }
         }
     }
 
-    void choose() {
-        std::vector<std::pair<Key, double>> ranking(weights.begin(), weights.end());
-        std::ranges::stable_sort(ranking, std::greater(), &std::pair<Key, double>::second);
-        std::map<uint32_t, size_t> counts;
-        for (const auto& [key, weight] : ranking)
-            if ((weight >= 2 || !routine.costs.favourSize()) && ++counts[std::get<0>(key)] <= kMostHolders)
-                loads[key] = {};
-        isWeighing = false;
-    }
-    // The load goes before its first use, and before anything that sets the flags for a branch.
-    static bool isEnd(const Step& step, Register number) {
-        return step.source.mentions(number) || step.target.mentions(number) || step.mnemonic == Cmp ||
-               step.mnemonic == Btst || step.target.kind == Kind::None || step.transfer != kNone ||
-               step.mnemonic == Jmp || step.target.kind == Kind::Ccr;
-    }
+    // Where the constants of this block would be loaded, or kNone if they stay.
+    uint32_t loadBlockFor(uint32_t block) const {
+        if (routine.costs.favoursSize()) return kEntryBlock;
 
-    uint32_t homeOf(uint32_t block) const {
-        if (routine.costs.favourSize()) return 0;
-        uint32_t found = kNone;
+        uint32_t outermost = kNone;
         for (uint32_t loop = routine.blocks[block].loop; loop != kNone; loop = routine.loops[loop].parent)
-            if (routine.loops[loop].preheader != kNone) found = routine.loops[loop].preheader;
-        return found;
+            if (routine.loops[loop].preheader != kNone) outermost = routine.loops[loop].preheader;
+        return outermost;
     }
 
-    // kNoRegister if the constant was not chosen.
+    void visitAddress(Place& place, Mnemonic mnemonic) {
+        // Selection loads an array's address anew in each block that indexes it.
+        if (place.isMemory() && holdsConstant(place.base)) {
+            const Register holder = holderOf(constants[place.base], Size::Long);
+            if (holder != kNoRegister) place.base = holder;
+        }
+
+        // total  ->  (holder). A lea is itself the load of an address, and would gain nothing.
+        if (place.kind == Kind::Absolute && mnemonic != Lea) {
+            const Register holder = holderOf(immediate(place), Size::Long);
+            if (holder != kNoRegister) place = {.kind = Kind::Indirect, .isVolatile = place.isVolatile, .base = holder};
+        }
+    }
+
+    void visitSource(Step& step) {
+        const Place constant = constantWorthHoisting(step);
+        if (constant.kind == Kind::None) return;
+
+        const Register holder = holderOf(constant, step.size);
+        if (holder != kNoRegister) step.source = in(holder);
+    }
+
+    // The constant in the step's source, if a register would serve better. Otherwise of the kind None.
+    Place constantWorthHoisting(const Step& step) const {
+        // A number that selection has put in a register just before the step, such as a long shift's count.
+        if (step.source.isRegister()) {
+            const bool isNumber = holdsConstant(step.source.base) && constants[step.source.base].isNumber();
+            return isNumber && step.mnemonic != Move ? constants[step.source.base] : Place{};
+        }
+        if (step.source.kind != Kind::Immediate) return {};
+
+        // The test that ends a loop which counts down. It must stay as it is to become part of a dbra.
+        const bool endsCountDown = step.mnemonic == Cmp && step.source.isNumber(-1) && step.size == Size::Word;
+        // A move into a register would only become a copy. That is worth it for an address that starts a pointer, but
+        // not for a number, which is mostly a moveq, nor where the register is itself a constant.
+        const bool isLoadAlready = step.mnemonic == Move && step.target.isRegister() &&
+                                   (step.source.isNumber() || holdsConstant(step.target.base));
+        // priceOf cannot know the count in a register, and takes it for 0, so such a step would wrongly look cheaper.
+        const bool isCount = hasTrait(step.mnemonic, CountsBits);
+        if (endsCountDown || isLoadAlready || isCount) return {};
+
+        return isCheaperFromRegister(step) ? step.source : Place{};
+    }
+
+    bool isCheaperFromRegister(const Step& step) const {
+        Step changed = step;
+        changed.source = in(kFirstVirtual);
+        const std::optional<Price> before = priceOf(withSampleRegisters(step));
+        const std::optional<Price> after = priceOf(withSampleRegisters(changed));
+        return before && after && routine.costs.of(*after) < routine.costs.of(*before);
+    }
+
+    // The holders are newer than `constants`, and do not count.
+    bool holdsConstant(Register number) const {
+        return isVirtual(number) && number < constants.size() && constants[number].kind == Kind::Immediate;
+    }
+
+    // The register for one use of the constant at this size. kNoRegister while weighing, and if it was not chosen.
     Register holderOf(Place constant, Size size) {
+        // A byte of 255 and a word of 65535 are both -1, so they share a register that one moveq loads.
         if (constant.isNumber()) constant.value = signExtended(constant.value, size);
         constant.isVolatile = false;
-        const Key key{home, constant.symbol, constant.value};
-        if (isWeighing) weights[key] += frequency;
-        const auto found = loads.find(key);
+
+        const Candidate candidate{loadBlock, constant.symbol, constant.value};
+        if (isWeighing) weights[candidate] += frequency;
+        const auto found = loads.find(candidate);
         if (found == loads.end()) return kNoRegister;
+
+        // The first use makes the load, and the widest one decides its size.
         Step& load = found->second;
         if (load.mnemonic != Move)
             load = {.mnemonic = Move, .size = size, .source = constant, .target = in(routine.newRegister())};
@@ -87,56 +163,43 @@ private:
         return load.target.base;
     }
 
-    // Puts the constant's register into the place, which becomes of this kind.
-    void use(Place& place, Kind kind, const Place& constant, Size size) {
-        const Register holder = holderOf(constant, size);
-        if (holder == kNoRegister) return;
-        if (place.kind != kind) place = {.kind = kind, .isVolatile = place.isVolatile};
-        place.base = holder;
-    }
+    void choose() {
+        using Weighed = std::pair<Candidate, double>;
+        std::vector<Weighed> heaviestFirst(weights.begin(), weights.end());
+        std::ranges::stable_sort(heaviestFirst, std::greater(), &Weighed::second);
 
-    bool isCheaper(const Step& changed, const Step& step) const {
-        const std::optional<Price> before = priceOf(idealised(step));
-        const std::optional<Price> after = priceOf(idealised(changed));
-        return before && after &&
-               routine.costs.of(1, after->cycles, after->bytes) < routine.costs.of(1, before->cycles, before->bytes);
-    }
+        std::map<uint32_t, size_t> countByBlock;
+        for (const auto& [candidate, weight] : heaviestFirst) {
+            if (routine.costs.favoursSize() && weight < kLeastWeightForSize) continue;
 
-    bool isConstant(Register number) const {
-        return isVirtual(number) && number < constants.size() && constants[number].kind == Kind::Immediate;
-    }
-
-    void offer(Step& step) {
-        for (Place* place : {&step.source, &step.target}) {
-            if (place->isMemory() && isConstant(place->base))
-                use(*place, place->kind, constants[place->base], Size::Long);
-            if (place->kind == Kind::Absolute && step.mnemonic != Lea)
-                use(*place, Kind::Indirect, immediate(*place), Size::Long);
+            size_t& count = countByBlock[candidate.loadBlock];
+            if (count < kMostHoisted) loads[candidate] = {};
+            ++count;
         }
-        if (step.source.isRegister() && isConstant(step.source.base) && constants[step.source.base].isNumber() &&
-            step.mnemonic != Move)
-            use(step.source, Kind::Register, constants[step.source.base], step.size);
-        // A test against -1 ends a loop that counts down, and becomes part of dbra.
-        if (step.source.kind != Kind::Immediate ||
-            (step.mnemonic == Cmp && step.source.isNumber(-1) && step.size == Size::Word))
-            return;
-        if (step.mnemonic == Move && step.target.isRegister() &&
-            (step.source.isNumber() || isConstant(step.target.base)))
-            return;
-        Step changed = step;
-        changed.source = in(kFirstVirtual);
-        const bool isCount =
-            step.mnemonic == Btst || step.mnemonic == Lsl || step.mnemonic == Lsr || step.mnemonic == Asr;
-        if (!isCount && isCheaper(changed, step)) use(step.source, Kind::Register, step.source, step.size);
+    }
+
+    // As late in the block as it can be, which keeps its live range short. In a preheader that is before the jump into
+    // the loop. For size, the entry block may have uses of its own.
+    void insertLoad(std::vector<Step>& steps, Step load) const {
+        auto next = steps.end() - 1;
+        if (routine.costs.favoursSize())
+            next =
+                std::ranges::find_if(steps, [&](const Step& step) { return mustFollowLoad(step, load.target.base); });
+
+        // Profiles and coverage charge it to the line where it stands, since the line that needs it may never run.
+        load.span = next->span;
+        steps.insert(next, load);
     }
 
     Routine& routine;
-    const std::vector<Place> constants;
-    uint32_t home = kNone;
-    double frequency = 1;
+    const std::vector<Place> constants;  // by Register
     bool isWeighing = true;
-    std::map<Key, double> weights;
-    std::map<Key, Step> loads;
+    std::map<Candidate, double> weights;  // how often its uses run
+    std::map<Candidate, Step> loads;      // of the chosen ones
+
+    // Of the block that is being visited.
+    uint32_t loadBlock = kNone;
+    double frequency = 1;
 };
 
 }  // namespace

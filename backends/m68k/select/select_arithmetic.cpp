@@ -1,6 +1,9 @@
-// The steps for operations that give a value. Each is a copy of one operand, changed in place by the other.
-#include <bit>
-#include <utility>
+// The part of instruction selection that makes sums, logic, shifts and conversions.
+//
+// Most are a copy of the left operand, changed in place: `c = a + b` is `move a,c; add b,c`. If c is held zero-extended
+// (heldSize), the copy is made at that wider size and the operation at its own, which leaves the zeros alone.
+#include <algorithm>
+#include <cstdlib>
 
 #include "backends/m68k/select/selector.hpp"
 #include "support/internal_error.hpp"
@@ -9,23 +12,25 @@ namespace poly8::m68k {
 namespace {
 
 using enum Mnemonic;
-using analysis::Relation;
 using ir::Op;
 
-constexpr uint32_t kLongestShift = 8;  // by an immediate count
+constexpr uint32_t kWordBits = 16;
 
-uint32_t bitsIn(Size size) { return 8 * bytesOf(size); }
+// The CPU takes a shift count in a register modulo this, where the IR takes it whole.
+constexpr int kShiftModulus = 64;
 
-Condition conditionOf(Relation relation) {
-    using enum Condition;
-    static constexpr Condition kConditions[] = {Eq, Ne, Cs, Cc, Ls, Hi, Lt, Ge, Le, Gt};
-    return kConditions[ir::index(relation)];
-}
+// A shift takes 2 cycles for each place. Rotating the other way adds a mask of 8 cycles, which 4 places pay for. A word
+// shift of more than 8 places needs a moveq for its count too, and so gives way sooner.
+constexpr uint32_t kPlacesPerByteMask = 4;
+constexpr uint32_t kPlacesPerWordMask = 1;
 
 }  // namespace
 
+// For an instruction that gives a value, and is neither a phi nor the result of a call.
 void Selector::selectValue(ValueId id) {
     const ir::Instruction& instruction = function[id];
+
+    // cmp; scc t; neg.b t. The neg makes a bool's 1 of scc's $ff.
     if (has(instruction.op, ir::Compares)) {
         const Condition condition = compare(instruction);
         const Register flag = routine.newRegister();
@@ -33,291 +38,239 @@ void Selector::selectValue(ValueId id) {
         emit(Neg, Size::Byte, flag);
         return define(id, flag, Size::Byte);
     }
-    const ValueId first = instruction.operands.empty() ? ValueId::None : instruction.operands[0];
+
     switch (instruction.op) {
-        case Op::Load:
-            if (heldSize(id) > size(id)) return extend(addressOf(instruction), size(id), registerOf(id));
-            emit(Move, size(id), addressOf(instruction), in(registerOf(id)));
-            return;
+        case Op::Load: return selectLoad(id);
         case Op::Pop: return define(id, temporary(Move, size(id), kPop), size(id));
+
         case Op::Add: return selectBinary(id, Add);
         case Op::Sub: return selectBinary(id, Sub);
         case Op::And: return selectBinary(id, And);
         case Op::Or: return selectBinary(id, Or);
         case Op::Xor: return selectBinary(id, Eor);
-        case Op::Shl:
-        case Op::LShr:
-        case Op::AShr: return selectShift(id);
+        case Op::Shl: return selectShift(id, Lsl);
+        case Op::LShr: return selectShift(id, Lsr);
+        case Op::AShr: return selectShift(id, Asr);
         case Op::Mul: return selectMultiply(id);
         case Op::UDiv:
+        case Op::URem: return selectDivide(id, Sign::Unsigned);
         case Op::SDiv:
-        case Op::URem:
-        case Op::SRem: return selectDivide(id);
-        case Op::ZExt: return copy(first, registerOf(id), heldSize(id));
-        case Op::SExt: return define(id, signExtension(first, size(id)), size(id));
+        case Op::SRem: return selectDivide(id, Sign::Signed);
+
+        case Op::ZExt: return copy(instruction.operands[0], registerOf(id), heldSize(id));
+        case Op::SExt: return define(id, signExtendedTo(instruction.operands[0], size(id)), size(id));
         case Op::Trunc: {
-            const bool fits = isInteger(function[first].type) && ranges.of(first).fitsUnsigned(instruction.type);
-            return define(id, inRegister(first), fits ? size(first) : size(id));
+            // If the bits that are cut off are zero, the result is zero-extended as it stands.
+            const ValueId wide = instruction.operands[0];
+            const bool losesNothing = isInteger(function[wide].type) && ranges.of(wide).fitsUnsigned(instruction.type);
+            return define(id, inRegister(wide), losesNothing ? size(wide) : size(id));
         }
-        case Op::High:
-        case Op::Concat: return selectHalves(id);
+        case Op::High: return selectHigh(id);
+        case Op::Concat: return selectConcat(id);
         default: internalError("the 68000 has no such operation", instruction.span);
     }
 }
 
-void Selector::selectBinary(ValueId id, Mnemonic mnemonic) {
-    const ir::Instruction& instruction = function[id];
-    const auto [left, right] = std::pair(instruction.operands[0], instruction.operands[1]);
+void Selector::selectLoad(ValueId id) {
+    const Place memory = addressOf(function[id]);
     const Register target = registerOf(id);
+    if (heldSize(id) > size(id))
+        zeroExtend(memory, size(id), target);
+    else
+        emit(Move, size(id), memory, in(target));
+}
+
+// Add, Sub, And, Or and Eor.
+void Selector::selectBinary(ValueId id, Mnemonic mnemonic) {
+    const ValueId left = function[id].operands[0];
+    const ValueId right = function[id].operands[1];
+    const Register target = registerOf(id);
+
+    // 0 - x  ->  neg x
     if (mnemonic == Sub && function.isConstant(left, 0)) {
         copy(right, target, heldSize(id));
         emit(Neg, size(id), target);
         return;
     }
-    if ((mnemonic == Add || mnemonic == Sub) && pointers[index(id)] && !has(function[right].op, ir::Floating) &&
-        !deferred[index(right)]) {
-        const Term term = termOf(right);
-        copy(left, target, Size::Long);
-        emit(term.isLong       ? mnemonic
-             : mnemonic == Add ? Adda
-                               : Suba,
-             term.isLong ? Size::Long : Size::Word, in(term.number), in(target));
-        return;
-    }
-    if (!function.isConstant(right)) {
-        // Two accesses to devices keep their order.
-        const bool isOrdered = mnemonic == Eor && deferred[index(right)];
-        const Place source = isOrdered ? in(inRegister(right)) : operand(right);
-        copy(left, target, heldSize(id));
-        emit(mnemonic, size(id), source, in(target));
-        return;
-    }
-    const uint64_t constant = function.constantOf(right);
-    Size used = size(id);
-    if (mnemonic == And && used == Size::Byte) used = heldSize(id);
-    // A constant that leaves the upper word alone needs only a word instruction.
-    const bool isLow = constant >> 16 == (mnemonic == And ? 0xffff : 0);
-    const bool narrows = size(id) == Size::Long && mnemonic != Add && mnemonic != Sub && isLow;
-    copy(left, target, mnemonic == And && size(id) == Size::Byte ? Size::Byte : heldSize(id));
-    if (narrows) used = Size::Word;
+
+    const bool movesPointer = (mnemonic == Add || mnemonic == Sub) && pointers[index(id)];
+    if (movesPointer && !isImmediate(right) && !isFolded(right)) return selectPointerSum(id, mnemonic);
+    if (function.isConstant(right)) return selectWithConstant(id, mnemonic);
+
+    // eor cannot read memory, so a folded load goes into a register.
+    const Place source = mnemonic == Eor && isFolded(right) ? in(inRegister(right)) : operand(right);
+    copy(left, target, heldSize(id));
+    emit(mnemonic, size(id), source, in(target));
+}
+
+// ext.l i; add.l i,p  ->  adda.w i,p, which extends the word itself. That saves 4 cycles and 2 bytes, and a copy of i.
+void Selector::selectPointerSum(ValueId id, Mnemonic mnemonic) {
+    const Register target = registerOf(id);
+    const Term term = termOf(function[id].operands[1]);
+    copy(function[id].operands[0], target, Size::Long);
+
+    if (term.isLong)
+        emit(mnemonic, Size::Long, in(term.number), in(target));
+    else
+        emit(mnemonic == Add ? Adda : Suba, Size::Word, in(term.number), in(target));
+}
+
+void Selector::selectWithConstant(ValueId id, Mnemonic mnemonic) {
+    const ir::Instruction& instruction = function[id];
+    const uint64_t constant = function.constantOf(instruction.operands[1]);
+    const Register target = registerOf(id);
+    const bool isSum = mnemonic == Add || mnemonic == Sub;
+
+    // A mask of a byte that is held wider is applied at that size, `and.w #15,t`, and so does the extending itself.
+    const bool isByteMask = mnemonic == And && size(id) == Size::Byte;
+    copy(instruction.operands[0], target, isByteMask ? Size::Byte : heldSize(id));
+
+    // eor #-1,t  ->  not t
     if (mnemonic == Eor && constant == ir::maskOf(instruction.type)) {
         emit(Not, size(id), target);
         return;
     }
+
+    // or.l #$80,t  ->  or.w #$80,t, if the constant leaves the upper word alone. That saves 8 cycles and 2 bytes. A sum
+    // cannot, since it may carry.
+    Size used = isByteMask ? heldSize(id) : size(id);
+    const uint64_t neutralWord = mnemonic == And ? 0xffff : 0;
+    if (size(id) == Size::Long && !isSum && constant >> kWordBits == neutralWord) used = Size::Word;
+
+    // add.l #100,t  ->  moveq #100,u; add.l u,t, which saves 4 cycles and 2 bytes. But addq is better still, and so is
+    // lea for a pointer.
     const int32_t value = signExtended(static_cast<int32_t>(constant), used);
-    // moveq and a register are shorter and quicker than a long immediate.
-    const bool isQuick = (mnemonic == Add || mnemonic == Sub) && ((value >= -8 && value <= 8) || pointers[index(id)]);
-    emit(mnemonic, used,
-         used == Size::Long && fitsByte(value) && !isQuick ? in(temporary(Move, used, number(value))) : number(value),
-         in(target));
+    const bool hasQuickForm = isSum && (std::abs(int64_t{value}) <= kLargestQuick || pointers[index(id)]);
+    const bool loadsWithMoveq = used == Size::Long && fitsByte(value) && !hasQuickForm;
+    const Place source = loadsWithMoveq ? in(temporary(Move, used, number(value))) : number(value);
+    emit(mnemonic, used, source, in(target));
 }
 
+// Lsl, Lsr and Asr. In the IR, a count of the value's width or more shifts every bit out.
+void Selector::selectShift(ValueId id, Mnemonic mnemonic) {
+    const ValueId count = function[id].operands[1];
+    const Register target = registerOf(id);
+    copy(function[id].operands[0], target, heldSize(id));
+
+    if (function.isConstant(count)) {
+        // An arithmetic shift has filled the value with its sign one place before that.
+        const auto places = static_cast<uint32_t>(function.constantOf(count));
+        const uint32_t width = bitsIn(size(id));
+        if (places < width || mnemonic == Asr)
+            shiftByConstant(mnemonic, size(id), std::min(places, width - 1), target);
+        else
+            emit(Move, heldSize(id), number(0), in(target));
+        return;
+    }
+
+    // cmp.b #64,n; scc t; or.b n,t. A count of 64 or more becomes $ff, which the CPU takes as 63.
+    Register places = inRegister(count);
+    if (rangeOf(count).max >= kShiftModulus) {
+        const Register clamped = routine.newRegister();
+        emit(Cmp, Size::Byte, number(kShiftModulus), in(places));
+        emit(Scc, Size::Byte, clamped).condition = Condition::Cc;
+        emit(Or, Size::Byte, in(places), in(clamped));
+        places = clamped;
+    }
+    emit(mnemonic, size(id), in(places), in(target));
+}
+
+// Shifts the register in place. The count is less than the size's width.
 void Selector::shiftByConstant(Mnemonic mnemonic, Size size, uint32_t count, Register target) {
-    const bool forSize = routine.costs.favourSize();
-    if (size == Size::Long && count >= 16) {
-        if (mnemonic == Lsr) emit(Move, Size::Word, number(0), in(target)).keepsUpper = true;
-        if (mnemonic == Lsl) shiftByConstant(Lsl, Size::Word, count - 16, target);
-        emit(Swap, Size::Long, target);
-        if (mnemonic == Lsl) emit(Move, Size::Word, number(0), in(target)).keepsUpper = true;
-        if (mnemonic != Lsl) shiftByConstant(mnemonic, Size::Word, count - 16, target);
-        if (mnemonic == Asr) emit(Ext, Size::Long, target);
+    if (size == Size::Long && count >= kWordBits) return shiftAcrossWords(mnemonic, count - kWordBits, target);
+
+    // moveq #15,n; lsr.w n,t  ->  rol.w #1,t; and.w #1,t. That is 16 cycles for 40, but 2 bytes more.
+    const uint32_t placesBack = bitsIn(size) - count;
+    const uint32_t placesPerMask = size == Size::Word ? kPlacesPerWordMask : kPlacesPerByteMask;
+    const bool mayRotate = !forSize() && mnemonic != Asr && size != Size::Long;
+    if (mayRotate && count > placesBack + placesPerMask) {
+        const uint32_t survivors = (1U << placesBack) - 1;
+        emit(mnemonic == Lsl ? Ror : Rol, size, number(placesBack), in(target));
+        emit(And, size, number(mnemonic == Lsl ? survivors << count : survivors), in(target));
         return;
     }
-    // Rotating the other way and masking is quicker for a long way.
-    const uint32_t back = bitsIn(size) - count;
-    if (!forSize && mnemonic != Asr && size != Size::Long && count > back + (size == Size::Word ? 1 : 4)) {
-        const uint32_t ones = (1U << back) - 1;
-        emit(mnemonic == Lsl ? Ror : Rol, size, number(back), in(target));
-        emit(And, size, number(mnemonic == Lsl ? ones << count : ones), in(target));
-        return;
-    }
-    if (mnemonic == Lsl && (count == 1 || (count == 2 && size != Size::Long && !forSize))) {
-        for (; count > 0; --count) emit(Add, size, in(target), in(target));
-    } else if (count > kLongestShift) {
+
+    // lsl.w #1,t  ->  add.w t,t: 4 cycles for 8. Two of those take 8 for 10, but are longer, and lose for a long.
+    const bool addsTwice = count == 2 && size != Size::Long && !forSize();
+    if (mnemonic == Lsl && (count == 1 || addsTwice)) {
+        for (uint32_t done = 0; done < count; ++done) emit(Add, size, in(target), in(target));
+    } else if (count > kLargestQuick) {
         emit(mnemonic, size, in(temporary(Move, Size::Byte, number(count))), in(target));
     } else if (count > 0) {
         emit(mnemonic, size, number(count), in(target));
     }
 }
 
-void Selector::selectShift(ValueId id) {
-    const ir::Instruction& instruction = function[id];
-    const Mnemonic mnemonic = instruction.op == Op::Shl ? Lsl : instruction.op == Op::LShr ? Lsr : Asr;
-    const ValueId count = instruction.operands[1];
-    const Register target = registerOf(id);
-    copy(instruction.operands[0], target, heldSize(id));
-    if (function.isConstant(count)) {
-        const auto places = static_cast<uint32_t>(function.constantOf(count));
-        if (places < bitsIn(size(id)) || mnemonic == Asr)
-            return shiftByConstant(mnemonic, size(id), std::min(places, bitsIn(size(id)) - 1), target);
-        emit(Move, heldSize(id), number(0), in(target));
-        return;
+// Shifts a long by 16 + count places. A swap does the first 16 in 4 cycles instead of 32, and the rest is a word shift.
+void Selector::shiftAcrossWords(Mnemonic mnemonic, uint32_t count, Register target) {
+    const auto clearLowWord = [&] { emit(Move, Size::Word, number(0), in(target)).keepsUpper = true; };
+
+    if (mnemonic == Lsl) {
+        // lsl.w #count,t; swap t; clr.w t
+        shiftByConstant(Lsl, Size::Word, count, target);
+        emit(Swap, Size::Long, target);
+        clearLowWord();
+    } else if (mnemonic == Lsr) {
+        // clr.w t; swap t; lsr.w #count,t
+        clearLowWord();
+        emit(Swap, Size::Long, target);
+        shiftByConstant(Lsr, Size::Word, count, target);
+    } else {
+        // swap t; asr.w #count,t; ext.l t
+        emit(Swap, Size::Long, target);
+        shiftByConstant(Asr, Size::Word, count, target);
+        emit(Ext, Size::Long, target);
     }
-    // The CPU takes the count modulo 64, so a larger one becomes all ones.
-    constexpr int kModulus = 64;
-    Register places = inRegister(count);
-    if (rangeOf(count).max >= kModulus) {
-        const Register clamped = routine.newRegister();
-        emit(Cmp, Size::Byte, number(kModulus), in(places));
-        emit(Scc, Size::Byte, clamped).condition = Condition::Cc;
-        emit(Or, Size::Byte, in(std::exchange(places, clamped)), in(clamped));
-    }
-    emit(mnemonic, size(id), in(places), in(target));
 }
 
-void Selector::selectMultiply(ValueId id) {
-    const auto [left, right] = std::pair(function[id].operands[0], function[id].operands[1]);
-    const Register product = routine.newRegister();
-    const auto multiply = [&](Mnemonic mnemonic, const Place& first, const Place& second) {
-        emit(Move, Size::Word, first, in(product));
-        emit(mnemonic, Size::Word, second, in(product));
-        define(id, product, size(id));
-    };
-    if (size(id) == Size::Word)
-        return multiply(rangeOf(right).signedMin < 0 && rangeOf(right).fitsSigned(ir::Type::I8) ? Muls : Mulu,
-                        operand(left), operand(right));
-    if (size(id) == Size::Byte) return multiply(Mulu, operand(left), operand(right));
-    for (const bool isSigned : {false, true}) {
-        const auto fits = [&](ValueId factor) {
-            return isSigned ? rangeOf(factor).fitsSigned(ir::Type::I16) : rangeOf(factor).fitsUnsigned(ir::Type::I16);
-        };
-        if (!fits(left) || !fits(right)) continue;
-        const Place first = in(*asWord(left, isSigned));
-        return multiply(isSigned ? Muls : Mulu, first,
-                        function.isConstant(right) ? operand(right) : in(*asWord(right, isSigned)));
+// The upper half of a word or a long.
+void Selector::selectHigh(ValueId id) {
+    const Register whole = inRegister(function[id].operands[0]);
+    const Size wide = size(function[id].operands[0]);
+
+    // lsr.w #8,t  ->  move.w t,-(sp); move.b (sp)+,t: 16 cycles for 22, but 2 bytes more. The stack pointer moves by 2
+    // even for a byte, and the byte at the lower address is the high one. It does not zero-extend, as the shift does.
+    if (heldSize(id) == Size::Byte && !forSize()) {
+        emit(Move, Size::Word, in(whole), kPush);
+        return define(id, temporary(Move, Size::Byte, kPop), Size::Byte);
     }
-    callHelper(Helper::Multiply32, operand(left), operand(right), registerOf(id));
+
+    // A swap alone will do, unless the result is held with zeros above it.
+    const Register half = temporary(Move, wide, in(whole));
+    if (wide == Size::Long && heldSize(id) == Size::Word) {
+        emit(Swap, wide, half);
+        return define(id, half, Size::Word);
+    }
+
+    shiftByConstant(Lsr, wide, bitsIn(size(id)), half);
+    define(id, half, wide);
 }
 
-// The registers of the quotient and of the remainder.
-std::pair<Register, Register> Selector::divide(const ir::Instruction& instruction, bool isSigned) {
-    const auto [left, right] = std::pair(instruction.operands[0], instruction.operands[1]);
-    const Register quotient = routine.newRegister();
-    if (instruction.type == ir::Type::I32) {
-        const Register remainder = routine.newRegister();
-        callHelper(isSigned ? Helper::DivideSigned32 : Helper::DivideUnsigned32, operand(left), operand(right),
-                   quotient, remainder);
-        return {quotient, remainder};
-    }
-    const analysis::Range range = rangeOf(right);
-    Place divisor = number(isSigned ? range.signedMin : range.min);
-    if (!function.isConstant(right))
-        divisor = in(isSigned ? signExtension(right, Size::Word) : extended(right, Size::Word));
-    if (isSigned)
-        emit(Move, Size::Long, in(signExtension(left, Size::Long)), in(quotient));
-    else
-        copy(left, quotient, Size::Long);
-    const bool mayOverflow = isSigned && range.max == 0xffff && rangeOf(left).signedMin == -0x8000;
-    if (range.min == 0 || mayOverflow)
-        callHelper(isSigned ? Helper::DivideSigned16 : Helper::DivideUnsigned16, in(quotient), divisor, quotient);
-    else
-        emit(isSigned ? Divs : Divu, Size::Word, divisor, in(quotient));
-    return {quotient, kNoRegister};
-}
-
-void Selector::selectDivide(ValueId id) {
-    const ir::Instruction& instruction = function[id];
-    const bool isSigned = instruction.op == Op::SDiv || instruction.op == Op::SRem;
-    const auto [entry, isNew] = divisions.try_emplace({isSigned, instruction.operands[0], instruction.operands[1]});
-    if (isNew) entry->second = divide(instruction, isSigned);
-    auto [quotient, remainder] = entry->second;
-    if (instruction.op == Op::UDiv || instruction.op == Op::SDiv) return define(id, quotient, size(id));
-    if (remainder == kNoRegister) emit(Swap, Size::Long, remainder = temporary(Move, Size::Long, in(quotient)));
-    define(id, remainder, size(id));
-}
-
-// A byte goes on the stack as the upper half of a word, which is quicker than shifting by eight.
-void Selector::selectHalves(ValueId id) {
-    const ir::Instruction& instruction = function[id];
-    const bool usesStack = !routine.costs.favourSize();
-    if (instruction.op == Op::High) {
-        const Register whole = inRegister(instruction.operands[0]);
-        if (size(id) == Size::Byte && usesStack && heldSize(id) == Size::Byte) {
-            emit(Move, Size::Word, in(whole), kPush);
-            return define(id, temporary(Move, Size::Byte, kPop), Size::Byte);
-        }
-        const Size wide = size(instruction.operands[0]);
-        const Register half = temporary(Move, wide, in(whole));
-        if (wide == Size::Long && heldSize(id) == Size::Word) {
-            emit(Swap, wide, half);
-            return define(id, half, Size::Word);
-        }
-        shiftByConstant(Lsr, wide, bitsIn(size(id)), half);
-        return define(id, half, wide);
-    }
-    const auto [low, high] = std::pair(instruction.operands[0], instruction.operands[1]);
+// Puts the high half in its place, and then moves the low half in under it.
+void Selector::selectConcat(ValueId id) {
+    const ValueId low = function[id].operands[0];
+    const ValueId high = function[id].operands[1];
     const Register whole = routine.newRegister();
+    const bool joinsBytes = size(high) == Size::Byte;
+
     if (function.isConstant(high)) {
         emit(Move, size(id), number(static_cast<int64_t>(function.constantOf(high) << bitsIn(size(high)))), in(whole));
-    } else if (size(high) == Size::Byte && usesStack) {
+    } else if (joinsBytes && !forSize()) {
+        // A byte that is pushed lies in the upper half of a word: 16 cycles, where a move and lsl.w #8 take 26.
         emit(Move, Size::Byte, operand(high), kPush);
         emit(Move, Size::Word, kPop, in(whole));
+    } else if (joinsBytes) {
+        emit(Move, Size::Byte, operand(high), in(whole));
+        emit(Lsl, Size::Word, number(bitsIn(Size::Byte)), in(whole));
     } else {
-        emit(Move, size(high), operand(high), in(whole));
-        if (size(high) == Size::Byte)
-            emit(Lsl, Size::Word, number(8), in(whole));
-        else
-            emit(Swap, Size::Long, whole);
+        emit(Move, Size::Word, operand(high), in(whole));
+        emit(Swap, Size::Long, whole);
     }
-    if (!(size(high) == Size::Byte && !usesStack && function.isConstant(low, 0)))
-        emit(Move, size(low), operand(low), in(whole)).keepsUpper = true;
+
+    // The lsl leaves zeros below, but the stack and the swap leave rubbish.
+    const bool lowIsThere = joinsBytes && forSize() && function.isConstant(low, 0);
+    if (!lowIsThere) emit(Move, size(low), operand(low), in(whole)).keepsUpper = true;
     define(id, whole, size(id));
-}
-
-Condition Selector::test(ValueId id) {
-    const ir::Instruction& instruction = function[id];
-    if (deferred[index(id)] && has(instruction.op, ir::Compares)) return compare(instruction);
-    if (deferred[index(id)] && instruction.op == Op::And) return testBits(instruction);
-    emit(Cmp, size(id), number(0), has(instruction.op, ir::Floating) ? in(inRegister(id)) : operand(id));
-    return Condition::Ne;
-}
-
-Condition Selector::testBits(const ir::Instruction& conjunction) {
-    const auto [value, mask] = std::pair(conjunction.operands[0], conjunction.operands[1]);
-    const bool isOneBit = function.isConstant(mask) && std::has_single_bit(function.constantOf(mask));
-    if (!isOneBit || has(function[value].op, ir::Floating)) {
-        const Place bits = operand(mask);
-        const Register masked = temporary(Move, size(value), operand(value));
-        emit(And, size(value), bits, in(masked));
-        emit(Cmp, size(value), number(0), in(masked));
-        return Condition::Ne;
-    }
-    const auto bit = static_cast<uint32_t>(std::countr_zero(function.constantOf(mask)));
-    const Place subject =
-        size(value) == Size::Byte || bit + 1 == bitsIn(size(value)) ? operand(value) : in(inRegister(value));
-    if (bit == 7 || bit == 15 || bit == 31) {
-        emit(Cmp, sizeOfBytes((bit + 1) / 8), number(0), subject);
-        return Condition::Mi;
-    }
-    emit(Btst, bit < 8 ? Size::Byte : size(value), number(bit), subject);
-    return Condition::Ne;
-}
-
-Condition Selector::compare(const ir::Instruction& comparison) {
-    analysis::Condition asked{analysis::relationOf(comparison.op), comparison.operands[0], comparison.operands[1]};
-    const auto isFixed = [&](ValueId id) { return has(function[id].op, ir::Floating); };
-    if (isFixed(asked.left) || (deferred[index(asked.left)] && !isFixed(asked.right))) asked = asked.mirror();
-    const Size used = size(asked.left);
-    if (!analysis::isOrder(asked.relation) && function.isConstant(asked.right, 0))
-        return asked.relation == Relation::Equal ? opposite(test(asked.left)) : test(asked.left);
-    const Place target =
-        isFixed(asked.right) && !isFixed(asked.left) ? operand(asked.left) : in(inRegister(asked.left));
-    Place source = operand(asked.right);
-    Condition condition = conditionOf(asked.relation);
-    if (source.isNumber()) {
-        // x < 1 and x > -1 become tests, as x <= 0 and x >= 0.
-        source.value = signExtended(source.value, used);
-        const bool isAtLeast = analysis::isOrder(asked.relation) &&
-                               analysis::isUpperBound(asked.relation) == analysis::isStrict(asked.relation);
-        if (analysis::isSigned(asked.relation) && source.value == (isAtLeast ? 1 : -1)) {
-            condition = conditionOf(static_cast<Relation>(ir::index(asked.relation) + (isAtLeast ? 2 : -2)));
-            source.value = 0;
-        }
-        if (source.value == 0 && condition == Condition::Lt) condition = Condition::Mi;
-        if (source.value == 0 && condition == Condition::Ge) condition = Condition::Pl;
-    }
-    emit(Cmp, used, source, target);
-    return condition;
 }
 
 }  // namespace poly8::m68k

@@ -1,5 +1,11 @@
-// Calls, returns and pasted assembly. Values are copied to and from the real registers of a convention, so that the
-// allocator sees which are taken. Flags are set last and read first, since every move changes them.
+// The part of instruction selection that makes calls, returns and pasted assembly.
+//
+// Values are copied into the real registers of the callee's convention just before a call, and out of them just after:
+//
+//     move.w a,d0; move.l b,a0; jsr f; move.w d0,c
+//
+// So real registers are live only briefly, and the allocator sees which are taken. It removes a copy by giving the
+// value that very register. Flags are set last and read first, since every move changes them.
 #include <algorithm>
 
 #include "backends/m68k/select/selector.hpp"
@@ -10,159 +16,203 @@ namespace {
 using enum Mnemonic;
 using ir::Op;
 
+// The condition under which a port's flag is set.
 Condition conditionOf(const Place& flag) {
-    return flag.value == kCarryBits     ? Condition::Cs
-           : flag.value == kOverflowBit ? Condition::Vs
-           : flag.value == kZeroBit     ? Condition::Eq
-                                        : Condition::Mi;
+    switch (flag.value) {
+        case kCarryBits: return Condition::Cs;
+        case kOverflowBit: return Condition::Vs;
+        case kZeroBit: return Condition::Eq;
+        default: return Condition::Mi;
+    }
 }
 
 // An address register cannot be moved as a byte.
 Size movedSize(const Port& port) {
-    return port.place.isRegister() && isAddressRegister(port.place.base) ? std::max(port.size, Size::Word) : port.size;
+    return port.place.inAddressRegister() ? std::max(port.size, Size::Word) : port.size;
 }
 
 Lanes lanesOfPort(const Port& port) {
-    return port.place.kind == Kind::Ccr ? kFlags
-           : port.place.isRegister()    ? lanesOf(port.place.base, movedSize(port))
-                                        : 0;
+    if (port.place.kind == Kind::Ccr) return kFlags;
+    return port.place.isRegister() ? lanesOf(port.place.base, movedSize(port)) : 0;
 }
 
 }  // namespace
 
-Step& Selector::transfer(Mnemonic mnemonic, const Place& target, Transfer what) {
-    Step& step = emit(mnemonic, Size::None, {}, target);
-    step.transfer = static_cast<uint32_t>(routine.transfers.size());
-    routine.transfers.push_back(std::move(what));
-    // Keeping an address across a call costs more than making it again.
-    widened.clear();
-    computed.clear();
-    return step;
+void Selector::emitTransfer(Mnemonic mnemonic, const Place& target, Transfer transfer) {
+    emit(mnemonic, Size::None, {}, target).transfer = static_cast<uint32_t>(routine.transfers.size());
+    routine.transfers.push_back(std::move(transfer));
+
+    // These take a move or two to make again, which is less than saving their registers across a call.
+    zeroExtensions.clear();
+    sharedTemporaries.clear();
 }
 
+// Puts each value in its port, and gives the lanes that this sets.
 Lanes Selector::send(const std::vector<Port>& ports, std::span<const ValueId> values) {
+    // First all that may need a scratch register, while the real ones are still free. The flags are gathered in one
+    // byte: neg turns a bool of 1 into all ones, and a mask leaves the flag's bits.
     Register flags = kNoRegister;
     for (size_t at = 0; at < ports.size(); ++at) {
         const Place& place = ports[at].place;
         if (place.isMemory()) emit(Move, ports[at].size, operand(values[at]), place);
         if (place.kind != Kind::Ccr) continue;
+
         const Register bits = temporary(Move, Size::Byte, operand(values[at]));
         emit(Neg, Size::Byte, bits);
         emit(And, Size::Byte, number(place.value), in(bits));
         if (flags != kNoRegister) emit(Or, Size::Byte, in(flags), in(bits));
         flags = bits;
     }
+
     Lanes sent = 0;
     for (size_t at = 0; at < ports.size(); ++at) {
         if (ports[at].place.isRegister()) emit(Move, movedSize(ports[at]), operand(values[at]), ports[at].place);
         sent |= lanesOfPort(ports[at]);
     }
-    if (flags != kNoRegister) emit(Move, Size::Word, in(flags), {.kind = Kind::Ccr});
+
+    if (flags != kNoRegister) emit(Move, Size::Word, in(flags), kCcr);
     return sent;
 }
 
-void Selector::receive(const std::vector<std::pair<Port, ValueId>>& arrivals) {
+// Takes each value out of its port. The most perishable go first: flags, then real registers, then memory. Only then
+// comes the work that changes flags or needs more registers.
+void Selector::receive(const std::vector<Arrival>& arrivals) {
     std::vector<Register> held(arrivals.size());
     for (size_t at = 0; at < arrivals.size(); ++at) {
+        const Place& place = arrivals[at].port.place;
         held[at] = routine.newRegister();
-        if (arrivals[at].first.place.kind == Kind::Ccr)
-            emit(Scc, Size::Byte, held[at]).condition = conditionOf(arrivals[at].first.place);
+        if (place.kind == Kind::Ccr) emit(Scc, Size::Byte, held[at]).condition = conditionOf(place);
     }
-    for (const bool fromRegister : {true, false}) {
-        for (size_t at = 0; at < arrivals.size(); ++at) {
-            const Port& port = arrivals[at].first;
-            if (fromRegister ? port.place.isRegister() : port.place.isMemory())
-                emit(Move, movedSize(port), port.place, in(held[at]));
-        }
-    }
+
+    const auto fetch = [&](size_t at) {
+        emit(Move, movedSize(arrivals[at].port), arrivals[at].port.place, in(held[at]));
+    };
+    for (size_t at = 0; at < arrivals.size(); ++at)
+        if (arrivals[at].port.place.isRegister()) fetch(at);
+    for (size_t at = 0; at < arrivals.size(); ++at)
+        if (arrivals[at].port.place.isMemory()) fetch(at);
+
     for (size_t at = 0; at < arrivals.size(); ++at) {
-        if (arrivals[at].first.place.kind == Kind::Ccr) emit(Neg, Size::Byte, held[at]);
-        define(arrivals[at].second, held[at], arrivals[at].first.size);
+        // scc gives all ones, and a bool is 1.
+        if (arrivals[at].port.place.kind == Kind::Ccr) emit(Neg, Size::Byte, held[at]);
+        define(arrivals[at].value, held[at], arrivals[at].port.size);
     }
 }
 
+// `code` is the entry block's.
 void Selector::receiveParameters(const std::vector<ValueId>& code) {
     span = module[function.symbol].span;
+
+    // Where the convention is open, the ports are virtual registers, and their allocation decides it.
     const Convention& own = linkage.convention(self);
-    if (!own.isSettled) {
+    if (own.isFixed) {
+        for (const Port& port : own.parameters) routine.receives |= lanesOfPort(port);
+    } else {
         for (const ir::Slot& slot : function.signature.parameters)
             routine.parameters.push_back({in(routine.newRegister()), sizeOf(slot.type)});
         for (const ir::Slot& slot : function.signature.results)
             routine.results.push_back({in(routine.newRegister()), sizeOf(slot.type)});
     }
-    std::vector<std::pair<Port, ValueId>> arrivals;
+
+    const std::vector<Port>& ports = own.isFixed ? own.parameters : routine.parameters;
+    std::vector<Arrival> arrivals;
     for (const ValueId id : code)
-        if (function[id].op == Op::Param)
-            arrivals.emplace_back(
-                (own.isSettled ? own.parameters : routine.parameters)[static_cast<size_t>(function[id].immediate)], id);
+        if (function[id].op == Op::Param) arrivals.push_back({ports[static_cast<size_t>(function[id].immediate)], id});
     receive(arrivals);
 }
 
 void Selector::selectReturn(const ir::Instruction& instruction) {
     const Convention& own = linkage.convention(self);
+    if (own.isFixed) return emitTransfer(Rts, {}, {.reads = send(own.results, instruction.operands)});
+
     for (size_t at = 0; at < routine.results.size(); ++at)
         emit(Move, routine.results[at].size, operand(instruction.operands[at]), routine.results[at].place);
-    transfer(Rts, {}, {.reads = own.isSettled ? send(own.results, instruction.operands) : 0});
+    emitTransfer(Rts, {}, {});
 }
 
-// `code` starts with the call.
+// The code that it jumps to returns to this function's caller, so what that code clobbers counts as this function's.
+void Selector::selectGoto(ValueId address) {
+    const Place target = isImmediate(address) ? linkage.address(function[address].symbol, function[address].immediate)
+                                              : at(inRegister(address));
+    emitTransfer(Jmp, target, {.clobbers = kAllRegisters});
+}
+
+// `code` starts with a Call, a CallIndirect or an Asm, and goes on with its Result and Flag instructions.
 void Selector::selectCall(std::span<const ValueId> code) {
     const ir::Instruction& call = function[code[0]];
     std::span<const ValueId> arguments = call.operands;
+
+    // Find the callee. Assembly, whether inline or the body of an inline asmsub, has no target.
     Convention convention{.usesStack = true};
-    Transfer what{.reenters = linkage.graph.mayReenter(self, call)};
+    Transfer transfer{.reenters = linkage.graph.mayReenter(self, call)};
     Place target;
     if (call.op == Op::Asm) {
-        what.assembly = {static_cast<ir::AssemblyId>(call.immediate)};
+        transfer.assembly = {static_cast<ir::AssemblyId>(call.immediate)};
     } else if (call.op == Op::CallIndirect) {
-        convention = linkage.convention(module.signatureOf(call));
+        convention = Linkage::indirectConvention(module.signatureOf(call));
         target = at(inRegister(arguments[0]));
         arguments = arguments.subspan(1);
     } else {
-        convention = linkage.convention(module[call.symbol].function);
         const ir::Function& callee = module.callee(call);
-        what.reenters |= callee.is(ir::SwitchesTasks);
-        what.pasted = callee.kind == ir::FunctionKind::InlineAssembly;
-        if (what.pasted)
-            what.assembly = callee.assembly;
+        convention = linkage.convention(module[call.symbol].function);
+        // Another task may run this same function meanwhile.
+        transfer.reenters |= callee.is(ir::SwitchesTasks);
+        transfer.pasted = callee.kind == ir::FunctionKind::InlineAssembly;
+        if (transfer.pasted)
+            transfer.assembly = callee.assembly;
+        else if (callee.kind == ir::FunctionKind::External)
+            target = linkage.address(ir::SymbolId::None, module[call.symbol].value);
         else
-            target = callee.kind == ir::FunctionKind::External
-                         ? linkage.address(ir::SymbolId::None, module[call.symbol].value)
-                         : linkage.address(call.symbol, 0);
+            target = linkage.address(call.symbol, 0);
     }
-    what.reads = send(convention.parameters, arguments);
-    what.clobbers = what.reenters ? kAllRegisters : convention.clobbers;
-    what.maySave = !convention.usesStack || (what.reenters && target.kind != Kind::None);
-    // A failed assertion reports the calls that led to it.
-    what.mayJump = !convention.usesStack && !routine.pinned && !module.settings.asserts;
-    for (const Port& port : convention.results) what.gives |= lanesOfPort(port);
 
-    std::vector<std::pair<Port, ValueId>> arrivals;
+    transfer.reads = send(convention.parameters, arguments);
+    transfer.clobbers = transfer.reenters ? kAllRegisters : convention.clobbers;
+
+    // Values that live across a callee which uses the stack are kept in the static frame. But a call that reenters
+    // would overwrite the frame, so around a real call of that kind they are pushed all the same.
+    const bool isRealCall = target.kind != Kind::None;
+    transfer.maySave = !convention.usesStack || (transfer.reenters && isRealCall);
+
+    // A tail call leaves one return address fewer on the stack. Assembly might count on it, and a failed assertion
+    // reports the calls that led to it.
+    transfer.mayJump = !convention.usesStack && !routine.pinned && !module.settings.asserts;
+
+    // The callee writes all of its results, whether they are used or not.
+    for (const Port& port : convention.results) transfer.gives |= lanesOfPort(port);
+    std::vector<Arrival> arrivals;
     for (const ValueId id : code.subspan(1)) {
         const ir::Instruction& result = function[id];
         if (result.op != Op::Result && result.op != Op::Flag) break;
-        arrivals.emplace_back(result.op == Op::Flag
-                                  ? portAt({ir::Type::I8, static_cast<ir::Location>(result.immediate)})
-                                  : convention.results[static_cast<size_t>(result.immediate)],
-                              id);
-        what.gives |= lanesOfPort(arrivals.back().first);
+
+        const Port port = result.op == Op::Flag ? portAt({ir::Type::I8, static_cast<ir::Location>(result.immediate)})
+                                                : convention.results[static_cast<size_t>(result.immediate)];
+        arrivals.push_back({port, id});
+        transfer.gives |= lanesOfPort(port);
     }
-    transfer(Jsr, target, std::move(what));
+
+    emitTransfer(Jsr, target, std::move(transfer));
     receive(arrivals);
 }
 
-void Selector::callHelper(Helper helper, const Place& left, const Place& right, Register result, Register second) {
-    const bool isShort = helper == Helper::DivideUnsigned16 || helper == Helper::DivideSigned16;
-    const Size rightSize = isShort ? Size::Word : Size::Long;
-    emit(Move, Size::Long, left, in(0));
-    emit(Move, rightSize, right, in(1));
-    transfer(Jsr, absolute(linkage.symbolOf(helper)),
-             {.reads = lanesOf(0) | lanesOf(1, rightSize),
-              .gives = lanesOf(0) | (second == kNoRegister ? 0 : lanesOf(1)),
-              .clobbers = Linkage::clobbersOf(helper),
-              .mayJump = !routine.pinned});
-    emit(Move, Size::Long, in(0), in(result));
-    if (second != kNoRegister) emit(Move, Size::Long, in(1), in(second));
+// Every helper takes d0 and d1, and gives d0. A 32-bit division gives its remainder in d1.
+void Selector::callHelper(Helper helper, const Place& left, const Place& right, Register result, Register remainder) {
+    constexpr Register kD0 = 0;
+    constexpr Register kD1 = 1;
+    const bool dividesByWord = helper == Helper::DivideUnsigned16 || helper == Helper::DivideSigned16;
+    const Size rightSize = dividesByWord ? Size::Word : Size::Long;
+    const bool hasRemainder = remainder != kNoRegister;
+
+    emit(Move, Size::Long, left, in(kD0));
+    emit(Move, rightSize, right, in(kD1));
+    emitTransfer(Jsr, absolute(linkage.symbolOf(helper)),
+                 {.reads = lanesOf(kD0) | lanesOf(kD1, rightSize),
+                  .gives = lanesOf(kD0) | (hasRemainder ? lanesOf(kD1) : 0),
+                  .clobbers = Linkage::clobbersOf(helper),
+                  .mayJump = !routine.pinned});
+
+    emit(Move, Size::Long, in(kD0), in(result));
+    if (hasRemainder) emit(Move, Size::Long, in(kD1), in(remainder));
 }
 
 }  // namespace poly8::m68k

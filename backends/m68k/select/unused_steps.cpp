@@ -1,44 +1,59 @@
-// Selection makes a value even where every user then folds it into an operand. This drops all the steps that make a
-// virtual register which nothing needs.
+// Dead code elimination over virtual registers. Selection computes a value even if every user then takes something else
+// in its place, such as the word inside a widened long, and hoisting leaves old copies of constants behind.
+//
+// It is mark and sweep over whole registers, without regard to control flow: a register is needed if a step with a side
+// effect mentions it, or a step that writes a needed register does. So a counter that only feeds itself goes too.
 #include <algorithm>
 
+#include "backends/m68k/form/mentions.hpp"
 #include "backends/m68k/passes.hpp"
 
 namespace poly8::m68k {
 namespace {
 
-// The virtual register that is the step's only effect, if there is one.
-Register productOf(const Step& step) {
-    const bool isPlain = !step.isVolatile() && !step.source.steps() && step.mnemonic != Mnemonic::Jmp;
-    return isPlain && step.target.isRegister() && isVirtual(step.target.base) && accessOfTarget(step).writes
-               ? step.target.base
-               : kNoRegister;
+// The virtual register whose new value is the step's only effect, or else kNoRegister. Flags do not count: before
+// allocation they are read only from comparisons and calls, which write no virtual register.
+Register soleResultOf(const Step& step) {
+    const bool hasSideEffect = step.isVolatile() || step.source.movesPointer() || step.mnemonic == Mnemonic::Jmp;
+    const bool writesVirtual = step.target.inVirtualRegister() && accessOfTarget(step).writes;
+    return writesVirtual && !hasSideEffect ? step.target.base : kNoRegister;
 }
 
-}  // namespace
-
-void removeUnusedSteps(Routine& routine) {
-    std::vector<std::vector<Register>> inputs(routine.registerCount);
+// By Register.
+std::vector<bool> findNeeded(const Routine& routine) {
+    std::vector<std::vector<Register>> inputs(routine.registerCount);  // by Register: what it is computed from
     std::vector<Register> pending;
     for (const Port& result : routine.results) pending.push_back(result.place.base);
     for (const Block& block : routine.blocks) {
         for (const Step& step : block.steps) {
-            const Register product = productOf(step);
-            for (const Mention& mention : mentionsOf(step))
-                (product == kNoRegister ? pending : inputs[product]).push_back(mention.number);
+            const Register result = soleResultOf(step);
+            std::vector<Register>& list = result == kNoRegister ? pending : inputs[result];
+            for (const Mention& mention : mentionsOf(step)) list.push_back(mention.number);
         }
     }
+
     std::vector<bool> needed(routine.registerCount);
     while (!pending.empty()) {
         const Register number = pending.back();
         pending.pop_back();
         if (needed[number]) continue;
+
         needed[number] = true;
         pending.insert(pending.end(), inputs[number].begin(), inputs[number].end());
     }
-    for (Block& block : routine.blocks)
-        std::erase_if(block.steps,
-                      [&](const Step& step) { return productOf(step) != kNoRegister && !needed[productOf(step)]; });
+    return needed;
+}
+
+}  // namespace
+
+void removeUnusedSteps(Routine& routine) {
+    const std::vector<bool> needed = findNeeded(routine);
+    for (Block& block : routine.blocks) {
+        std::erase_if(block.steps, [&](const Step& step) {
+            const Register result = soleResultOf(step);
+            return result != kNoRegister && !needed[result];
+        });
+    }
 }
 
 }  // namespace poly8::m68k

@@ -1,0 +1,69 @@
+// A forward data-flow analysis. It starts by taking every lane for zero and takes back what it must, so it also finds
+// the zeros that last round a loop.
+//
+// The results are used while steps are being dropped, and a step is dropped if its live lanes come out the same without
+// it. So a zero that a step writes to a dead lane cannot be relied on.
+#include "backends/m68k/finish/known_zeros.hpp"
+
+namespace poly8::m68k {
+namespace {
+
+using enum Mnemonic;
+
+// The lanes of `target` that would be zero if the source were moved there whole.
+Lanes zerosOfSource(const Place& source, Register target, Lanes zeros) {
+    Lanes inD0 = 0;
+    if (source.isRegister()) inD0 = (zeros >> kLanesPerRegister * source.base) & lanesOf(0);
+    if (source.isNumber()) {
+        if ((source.value & 0xff) == 0) inD0 |= 0b001;
+        if ((source.value & 0xff00) == 0) inD0 |= 0b010;
+        if (source.value >> 16 == 0) inD0 |= 0b100;
+    }
+    return inD0 << kLanesPerRegister * target;
+}
+
+}  // namespace
+
+Lanes zerosAfter(const Step& step, const StepEffects& effects, Lanes zerosBefore, Lanes liveAfter) {
+    const Lanes untouched = zerosBefore & ~effects.writes;
+    if (!step.target.isRegister() || (step.mnemonic != Move && step.mnemonic != And)) return untouched;
+
+    // A mask makes zero what is zero in either operand.
+    Lanes made = zerosOfSource(step.source, step.target.base, zerosBefore);
+    if (step.mnemonic == And) made |= zerosBefore;
+    made &= liveAfter;
+
+    // A lane that was zero before a clear is zero after it, even if it is dead and the clear is dropped.
+    if (step.clearsRegister()) made |= zerosBefore;
+    return untouched | (made & lanesOf(step.target.base, step.size));
+}
+
+std::vector<Lanes> findZerosIn(const Routine& routine, const std::vector<std::vector<Lanes>>& liveAfter) {
+    std::vector<Lanes> zerosIn(routine.blocks.size(), ~Lanes{0});
+    std::vector<uint32_t> pending;
+    for (uint32_t block = 0; block < routine.blocks.size(); ++block) {
+        if (!routine.isEntry(block)) continue;
+        zerosIn[block] = 0;
+        pending.push_back(block);
+    }
+
+    while (!pending.empty()) {
+        const uint32_t number = pending.back();
+        pending.pop_back();
+
+        const Block& block = routine.blocks[number];
+        Lanes zeros = zerosIn[number];
+        for (size_t at = 0; at < block.steps.size(); ++at)
+            zeros = zerosAfter(block.steps[at], effectsOf(routine, block.steps[at]), zeros, liveAfter[number][at]);
+
+        // Flags are never among the zeros, so the first visit of a block always takes something back.
+        for (const uint32_t next : block.successors) {
+            if ((zerosIn[next] & ~zeros) == 0) continue;
+            zerosIn[next] &= zeros;
+            pending.push_back(next);
+        }
+    }
+    return zerosIn;
+}
+
+}  // namespace poly8::m68k

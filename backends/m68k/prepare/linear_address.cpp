@@ -1,0 +1,179 @@
+// Walks an address's expression down to constants, invariants and a counter, and multiplies it out on the way.
+//
+// The difficulty is wrapping. Indices are mostly bytes and words, and with a byte i of 255, `table[i + 1]` is
+// `table[0]`, where a 32-bit pointer would go on to `table[256]`. So every narrow operation on the way, and the counter
+// itself, must be shown by range analysis to stay within its type. 32-bit operations wrap just as the pointer does.
+#include "backends/m68k/prepare/linear_address.hpp"
+
+#include <cstdlib>
+
+#include "backends/analysis/program/effects.hpp"
+
+namespace poly8::m68k {
+namespace {
+
+using analysis::Relation;
+using ir::Op;
+using ir::Type;
+using ir::ValueId;
+
+// A larger factor gives a stride that fits no displacement. The limit also keeps products of factors from overflowing.
+constexpr int64_t kLargestFactor = INT16_MAX;
+constexpr int64_t kLongestShift = 14;  // the longest whose factor is within that
+
+// Whether results from `least` to `most`, taken without wrapping, are what an operation of this type gives.
+bool cannotWrap(Type type, int64_t least, int64_t most) {
+    return type == Type::I32 || (least >= 0 && most <= static_cast<int64_t>(maskOf(type)));
+}
+
+// A counter that moves by 1 and ends the loop when it equals the limit cannot jump over that limit. So it meets the
+// limit before it wraps, if it starts on the near side.
+bool meetsLimitFirst(const LoopView& view, const analysis::Induction& counter, const analysis::Range& start) {
+    const std::optional<analysis::CountedExit>& exit = view.exit;
+    const bool endsOnEquality = exit && exit->induction.phi == counter.phi && exit->relation == Relation::NotEqual;
+    if (!endsOnEquality || std::abs(*counter.stride) != 1) return false;
+
+    // From the very end of its type, every limit is ahead.
+    const bool goesUp = *counter.stride > 0;
+    const auto most = static_cast<int64_t>(maskOf(view.function[counter.phi].type));
+    if (start.isConstant() && start.min == (goesUp ? 0 : most)) return true;
+
+    // A test of the next value misses a limit that equals the start.
+    if (exit->testsNext) return view.startIs(goesUp ? Relation::Below : Relation::Above);
+    return view.startIs(goesUp ? Relation::BelowOrEqual : Relation::AboveOrEqual);
+}
+
+// Whether the counter never wraps on a step after which the loop goes on. There are four ways to show that.
+bool neverWraps(const LoopView& view, const analysis::Induction& counter) {
+    const analysis::Ranges& ranges = view.known.ranges;
+    const Type type = view.function[counter.phi].type;
+    const int64_t stride = *counter.stride;
+
+    // It has room for another step whenever the back edge is taken.
+    const analysis::Range before = ranges.onEdge(counter.phi, view.latch, view.loop.header);
+    if (cannotWrap(type, before.min + stride, before.max + stride)) return true;
+
+    // A step that wraps lands within one stride of the type's other end, and the next value is never there.
+    const analysis::Range after = ranges.onEdge(counter.next, view.latch, view.loop.header);
+    if (stride > 0 ? after.min >= stride : after.max <= static_cast<int64_t>(maskOf(type)) + stride) return true;
+
+    // The loop has too few trips.
+    const analysis::Range start = ranges.at(counter.start, view.preheader);
+    if (view.loop.tripCount) {
+        const int64_t travel = stride * static_cast<int64_t>(*view.loop.tripCount - 1);
+        if (cannotWrap(type, start.min + travel, start.max + travel)) return true;
+    }
+    return meetsLimitFirst(view, counter, start);
+}
+
+class AddressReader {
+public:
+    AddressReader(const LoopView& view, const ir::Instruction& access)
+        : view(view), function(view.function), access(access), address{.offset = access.immediate} {}
+
+    std::optional<LinearAddress> run() {
+        const bool isLinear = add(access.operands[ir::kBase], 1, 0) && add(access.operands[ir::kIndex], 1, 0);
+        if (!isLinear || address.counter.phi == ValueId::None) return std::nullopt;
+        return std::move(address);
+    }
+
+private:
+    // As it is where the access stands.
+    analysis::Range rangeOf(ValueId id) const { return view.known.ranges.at(id, access.block); }
+
+    // Adds factor * value to the address. False if the value is not linear.
+    bool add(ValueId id, int64_t factor, int depth) {
+        if (depth > kDeepestExpression || std::abs(factor) > kLargestFactor) return false;
+
+        const ir::Instruction& instruction = function[id];
+        if (instruction.op == Op::Const) {
+            address.offset += factor * instruction.immediate;
+            return true;
+        }
+
+        const bool isInvariant = !view.contains(instruction.block);
+        if (isInvariant || (instruction.op == Op::Phi && takeAsCounter(id))) {
+            address.factors[id] += factor;
+            return true;
+        }
+
+        if (keepsValue(instruction)) return add(instruction.operands[0], factor, depth + 1);
+        return addArithmetic(instruction, factor, depth + 1);
+    }
+
+    // Whether it is a conversion whose result is the same unsigned number as its operand.
+    bool keepsValue(const ir::Instruction& instruction) const {
+        switch (instruction.op) {
+            case Op::ZExt: return true;
+            case Op::SExt: return rangeOf(instruction.operands[0]).isNonNegative();
+            // Not from a long, whose own operations are allowed to wrap.
+            case Op::Trunc:
+                return function[instruction.operands[0]].type == Type::I16 &&
+                       rangeOf(instruction.operands[0]).fitsUnsigned(instruction.type);
+            default: return false;
+        }
+    }
+
+    // `depth` is that of the operands.
+    bool addArithmetic(const ir::Instruction& instruction, int64_t factor, int depth) {
+        if (!has(instruction.op, ir::Arithmetic)) return false;
+        ++address.operations;
+
+        const Type type = instruction.type;
+        const ValueId left = instruction.operands[0];
+        const ValueId right = instruction.operands[1];
+
+        // x - 1 comes as x + $ff, so the constant is read with its sign first. If that might wrap, it may still be a
+        // sum of unsigned numbers, below.
+        if (instruction.op == Op::Add && function.isConstant(right)) {
+            const int64_t addend = ir::signedValue(type, function.constantOf(right));
+            if (cannotWrap(type, rangeOf(left).min + addend, rangeOf(left).max + addend)) {
+                address.offset += factor * addend;
+                return add(left, factor, depth);
+            }
+        }
+
+        if (const int64_t scale = scaleOf(instruction); scale != 0)
+            return cannotWrap(type, 0, rangeOf(left).max * scale) && add(left, factor * scale, depth);
+        if (instruction.op == Op::Add)
+            return cannotWrap(type, 0, rangeOf(left).max + rangeOf(right).max) && add(left, factor, depth) &&
+                   add(right, factor, depth);
+        if (instruction.op == Op::Sub)
+            return cannotWrap(type, rangeOf(left).min - rangeOf(right).max, 0) && add(left, factor, depth) &&
+                   add(right, -factor, depth);
+        return false;
+    }
+
+    // What a shift or a product by a constant multiplies its left operand by. 0 for anything else, or too much.
+    int64_t scaleOf(const ir::Instruction& instruction) const {
+        if (!function.isConstant(instruction.operands[1])) return 0;
+
+        const auto constant = static_cast<int64_t>(function.constantOf(instruction.operands[1]));
+        if (instruction.op == Op::Shl && constant <= kLongestShift) return int64_t{1} << constant;
+        return instruction.op == Op::Mul && constant <= kLargestFactor ? constant : 0;
+    }
+
+    // The first suitable phi becomes the address's counter, and no other is accepted after it.
+    bool takeAsCounter(ValueId phi) {
+        if (address.counter.phi != ValueId::None) return address.counter.phi == phi;
+
+        const auto induction = analysis::inductionOf(function, view.known.loops, view.loop, phi);
+        if (!induction || !induction->stride || !neverWraps(view, *induction)) return false;
+
+        address.counter = *induction;
+        return true;
+    }
+
+    const LoopView& view;
+    const ir::Function& function;
+    const ir::Instruction& access;
+    LinearAddress address;
+};
+
+}  // namespace
+
+std::optional<LinearAddress> linearAddressOf(const LoopView& view, const ir::Instruction& access) {
+    return AddressReader(view, access).run();
+}
+
+}  // namespace poly8::m68k
