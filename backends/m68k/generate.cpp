@@ -1,5 +1,7 @@
 // The schedule of the 68000 generator. Functions are compiled one at a time, callees before their callers, so that a
 // caller knows where its callees want their arguments and which registers they leave alone.
+//
+// A function is pinned if assembly or other subs depend on its insides, and may jump into it.
 #include "backends/m68k/generate.hpp"
 
 #include <fmt/format.h>

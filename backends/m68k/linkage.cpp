@@ -1,5 +1,8 @@
 // Decides, before any function is compiled, which ones need a fixed calling convention, and gives those their ports.
 // The other functions' conventions are filled in by generate.cpp as each is compiled.
+//
+// A port is where a parameter or a result is passed: a register, memory or a flag. A function is pinned if assembly or
+// other subs depend on its insides, and may jump into it.
 #include "backends/m68k/linkage.hpp"
 
 #include <algorithm>

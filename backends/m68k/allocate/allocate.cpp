@@ -14,6 +14,11 @@
 // up, and leaves the stack to programs that push in one sub and pop in another. The price is that a recursive call
 // overwrites the frame, so what is live in it is pushed around such a call, like a register that a call clobbers. This
 // file lists those values in Transfer::saved, and saves.cpp writes the pushes.
+//
+// A step is one two-address instruction, `target = target OP source`, and a Place is one of its operands. A port is
+// where a parameter or a result is passed: a register, memory or a flag. A Transfer records what a call or a return
+// reads, gives and clobbers. A prespilled register is one that was left out of the interference graph, to keep that
+// small.
 #include <algorithm>
 
 #include "backends/m68k/allocate/allocation.hpp"

@@ -5,6 +5,10 @@
 //     data register      and.w #15,d0                                  8 cycles
 //     address register   move.w a0,d1; and.w #15,d1; move.w d1,a0      16
 //     memory             and.w #15,frame                               20
+//
+// A step is one two-address instruction, `target = target OP source`, and a Place is one of its operands. A mention is
+// one use or definition of a register in a step. A spill place is the slot in the frame, or the constant, that stands
+// for a spilled register. An address is near if it fits a signed word.
 #include "backends/m68k/allocate/class_costs.hpp"
 
 #include "backends/m68k/allocate/legal_form.hpp"

@@ -6,6 +6,8 @@
 // does not, the allocator splits it again at loops. A merge is refused only if the two interfere, or if one wants a
 // data register and the other an address register by more than the copy costs. One merge can rule out another, so the
 // dearest copies go first.
+//
+// A prespilled register is one that was left out of the interference graph, to keep that small.
 #include <algorithm>
 
 #include "backends/m68k/allocate/class_costs.hpp"

@@ -7,6 +7,9 @@
 //
 // An early chooser may have taken a register for no strong reason. So a later one may also take a register that its
 // neighbours have, if they can move to other free registers for less than it gains. They are never spilled for it.
+//
+// The classes are data registers and address registers. A class is legal for a live range if all its instructions can
+// use it there directly. A prespilled register is one that was left out of the interference graph, to keep that small.
 #include "backends/m68k/allocate/colouring.hpp"
 
 #include <algorithm>

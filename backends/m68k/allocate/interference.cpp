@@ -1,5 +1,8 @@
 // Builds the graph in one backward walk over each block, as Chaitin does: what a step writes interferes with all that
 // is live after the step. The exception is a copy's source, which holds the same value and so may share the register.
+//
+// A step is one two-address instruction, `target = target OP source`, and a Place is one of its operands. A mention is
+// one use or definition of a register in a step. A Transfer records what a call or a return reads, gives and clobbers.
 #include "backends/m68k/allocate/interference.hpp"
 
 #include <algorithm>

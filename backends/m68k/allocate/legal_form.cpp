@@ -1,5 +1,7 @@
 // translate.hpp knows which instructions exist. This adds what depends on the value in a register: its undefined upper
 // bytes may be overwritten, and its defined ones may not.
+//
+// A step is one two-address instruction, `target = target OP source`, and a Place is one of its operands.
 #include "backends/m68k/allocate/legal_form.hpp"
 
 #include "backends/m68k/form/translate.hpp"

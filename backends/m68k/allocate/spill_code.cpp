@@ -10,6 +10,10 @@
 //     and.w #15,z     ->   move.w z,t; and.w #15,t; move.w t,z          z has an address register
 //
 // The temporaries are virtual, and get their real registers in the next round, ahead of all others.
+//
+// A step is one two-address instruction, `target = target OP source`, and a Place is one of its operands. A mention is
+// one use or definition of a register in a step. A spill place is the slot in the frame, or the constant, that stands
+// for a spilled register. An address is near if it fits a signed word.
 #include <algorithm>
 
 #include "backends/m68k/allocate/allocation.hpp"

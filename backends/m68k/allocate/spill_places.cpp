@@ -1,4 +1,7 @@
 // Finds the registers that can be rematerialized, and forms the operands that replace a spilled one.
+//
+// A spill place is the slot in the frame, or the constant, that stands for a spilled register. A port is where a
+// parameter or a result is passed: a register, memory or a flag.
 #include "backends/m68k/allocate/spill_places.hpp"
 
 #include "backends/m68k/form/mentions.hpp"

@@ -8,6 +8,9 @@
 //
 // The piece has the same spill place as the whole range. If the next round spills it too, those two moves go from a
 // place to itself and are dropped, so the attempt costs nothing. It is then split again, one loop further in.
+//
+// A spill place is the slot in the frame, or the constant, that stands for a spilled register. A mention is one use or
+// definition of a register in a step.
 #include <algorithm>
 #include <map>
 

@@ -4,6 +4,8 @@
 //     bne a ... a: bra b         ->   bne b          jump threading; saves the bra's 10 cycles
 //     a block that nothing reaches is removed
 //     a: ...; bra b   b: ...     ->   one block      if only a leads to b, so that the peephole passes see across
+//
+// A function is pinned if assembly or other subs depend on its insides, and may jump into it.
 #include <utility>
 
 #include "backends/m68k/passes.hpp"
@@ -18,7 +20,7 @@ using enum Mnemonic;
 // chain stays.
 constexpr int kLongestJumpChain = 16;
 
-// A block that is entered from outside stays on the path, since the label may be what the program wants to pass.
+// A block that is entered from outside does not count, since it could not be removed afterwards.
 bool isBareJump(const Block& block) { return block.steps.size() == 1 && block.endsIn(Bra) && !block.hasOutsideEntry; }
 
 void threadJumps(Routine& routine) {

@@ -1,14 +1,17 @@
 // The peephole optimizer: removes dead steps, and joins neighbouring steps that one 68000 instruction can do. Registers
 // are real by now.
 //
-// It walks each block backwards, so it knows at each step which lanes (bytes of registers, and flags) are live. Each
-// rule looks at a window that starts with the step at hand and goes on with those that follow it. What a rule makes is
-// put back among the steps still to be visited, so rules build on each other, and liveness stays exact.
+// It walks each block backwards, so it knows at each step which lanes are live. Each rule looks at a window that starts
+// with the step at hand and goes on with those that follow it. What a rule makes is put back among the steps still to
+// be visited, so rules build on each other, and liveness stays exact.
 //
 // A rule checks only that its rewrite keeps the meaning. Whether the 68000 has the new instruction is left to
 // replace(), which refuses the rewrite if not.
 //
 // The savings shown are for words, with x at a short address.
+//
+// A step is one two-address instruction, `target = target OP source`, and a Place is one of its operands. A lane is one
+// of the three parts of a register (its low byte, the next byte, its upper word), or a group of flags.
 #include <algorithm>
 #include <cstdlib>
 
@@ -402,8 +405,7 @@ private:
         return replace(3, {{.mnemonic = Bcc, .condition = condition}});
     }
 
-    // add.l d1,d0   ->   add.w d1,d0      if nothing reads the upper word; saves 4 cycles, or 8 and 2 bytes for a
-    // number
+    // add.l d1,d0   ->   add.w d1,d0      saves 4 cycles, if nothing reads the upper word
     bool narrowToWord() {
         Step made = step(0);
         if (!hasTrait(made.mnemonic, Narrowable) || made.size != Size::Long) return false;

@@ -3,6 +3,9 @@
 //
 // The results are used while steps are being dropped, and a step is dropped if its live lanes come out the same without
 // it. So a zero that a step writes to a dead lane cannot be relied on.
+//
+// A step is one two-address instruction, `target = target OP source`, and a Place is one of its operands. A lane is one
+// of the three parts of a register (its low byte, the next byte, its upper word), or a group of flags.
 #include "backends/m68k/finish/known_zeros.hpp"
 
 namespace poly8::m68k {

@@ -9,6 +9,8 @@
 //
 //     a: ...; bra t                     a: ...; cmp.w d1,d0; bne l        saves the bra's 10 cycles
 //     t: cmp.w d1,d0; bne l      ->     t: cmp.w d1,d0; bne l
+//
+// A function is pinned if assembly or other subs depend on its insides, and may jump into it.
 #include <algorithm>
 #include <numeric>
 

@@ -8,6 +8,8 @@
 //
 // The layout lets one of the two fall into the shared block, so the gain is the tail's bytes less one bra. It runs with
 // real registers, where steps that look alike do the same.
+//
+// A step is one instruction. A Transfer records what a call or a return reads, gives and clobbers.
 #include <algorithm>
 #include <map>
 

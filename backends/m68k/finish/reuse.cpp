@@ -13,6 +13,9 @@
 // bytes are the exception, and are followed through the whole routine (known_zeros.hpp).
 //
 // The steps that this makes dead are left for combine.cpp.
+//
+// A step is one two-address instruction, `target = target OP source`, and a Place is one of its operands. A lane is one
+// of the three parts of a register (its low byte, the next byte, its upper word), or a group of flags.
 #include <algorithm>
 
 #include "backends/m68k/finish/known_zeros.hpp"

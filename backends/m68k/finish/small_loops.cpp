@@ -12,6 +12,9 @@
 //        moveq #99,d2                      moveq #24,d2
 //     l: clr.w (a0)+            ->      l: clr.w (a0)+; clr.w (a0)+; clr.w (a0)+; clr.w (a0)+
 //        dbra d2,l                         dbra d2,l
+//
+// A step is one two-address instruction, `target = target OP source`, and a Place is one of its operands. A lane is one
+// of the three parts of a register (its low byte, the next byte, its upper word), or a group of flags.
 #include <algorithm>
 
 #include "backends/m68k/form/step_effects.hpp"
@@ -54,7 +57,7 @@ void hoistClears(const Routine& routine, Block& preheader, Block& loop, Lanes li
             continue;
         }
 
-        // Flags that are read from a clear stand for its whole register, so then every lane counts as read.
+        // If a clear's flags are read too, every lane counts as read, so no register that the loop changes qualifies.
         const Lanes read = written & liveAfter[at];
         zerosRead |= (read & kFlags) != 0 ? ~Lanes{0} : read;
     }

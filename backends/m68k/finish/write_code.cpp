@@ -3,6 +3,9 @@
 // Most steps become one instruction (translate.hpp). The rest depend on the layout, and are made here: a jump to the
 // next block vanishes, a conditional branch is inverted or gets a bra after it, a call before a return becomes a jump,
 // and a switch gets its table. Branches have no size yet; the assembler gives each the shortest that reaches.
+//
+// A step is one instruction with a general mnemonic. A Transfer records what a call or a return reads, gives and
+// clobbers.
 #include <algorithm>
 #include <utility>
 

@@ -1,5 +1,8 @@
 // Most steps read and write their operands at the step's size. This file lists the exceptions, and
 // finds the liveness of virtual registers from the result.
+//
+// A step is one two-address instruction, `target = target OP source`, and a Place is one of its operands. A mention is
+// one use or definition of a register in a step.
 #include "backends/m68k/form/mentions.hpp"
 
 #include "support/graph/liveness.hpp"

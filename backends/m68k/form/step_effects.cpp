@@ -1,4 +1,8 @@
 // A step's effects are the mentions in its operands, the flags that its mnemonic sets, and its Transfer.
+//
+// A lane is one of the three parts of a register (its low byte, the next byte, its upper word), or a group of flags. A
+// mention is one use or definition of a register in a step. A Transfer records what a call or a return reads, gives and
+// clobbers.
 #include "backends/m68k/form/step_effects.hpp"
 
 #include "backends/m68k/form/mentions.hpp"

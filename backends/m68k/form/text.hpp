@@ -18,7 +18,9 @@
 //     b2:
 //         rts
 //
-// vN is a virtual register, and @NAME a symbol. `near:` and `volatile:` before an operand are the flags of its Place.
+// vN is a virtual register, @NAME a symbol, {d2/a1} a movem's list, and `none` the place of an unused parameter.
+// `volatile:` and `near:` before an operand are the flags of its Place.
+//
 // The other words stand for the fields in routine.hpp, and are left out where those have their defaults:
 //
 //     routine NAME [pinned] [for-size] [laid-out]      laid-out: the blocks are listed as they lie in memory

@@ -1,5 +1,8 @@
 // Picks the special form of an instruction that the operands allow, such as moveq or addq, and then asks the
 // assembler's table of the 68000's instructions whether that form exists with those addressing modes.
+//
+// A step is one two-address instruction, `target = target OP source`, and a Place is one of its operands. Its mnemonic
+// is general: Add stands for add, addi, addq, adda and lea.
 #include "backends/m68k/form/translate.hpp"
 
 #include <cstdlib>

@@ -1,5 +1,9 @@
 // The shapes of blocks and steps are checked first, because the checks of data flow run the same liveness analyses as
 // the passes do, and those rely on the shapes.
+//
+// verify.hpp lists what is promised at each stage. A step is one two-address instruction, `target = target OP source`,
+// and a Place is one of its operands. A lane is one of the three parts of a register (its low byte, the next byte, its
+// upper word), or a group of flags. A Transfer records what a call or a return reads, gives and clobbers.
 #include "backends/m68k/form/verify.hpp"
 
 #include <fmt/core.h>

@@ -8,6 +8,8 @@
 // Accesses whose addresses differ only by a constant form a stream, and share one pointer. If one of them has the size
 // of the stride, the increment is put right beside it, so that the two can become (a0)+ or -(a0). Then
 // `move.w d1,d2; add.w d2,d2; move.w (a0,d2.w),d0` of 22 cycles becomes `move.w (a0)+,d0` of 8.
+//
+// A stream's factors say what the counter, and each value from outside the loop, is multiplied by in its address.
 #include <algorithm>
 #include <cstdlib>
 
@@ -116,9 +118,8 @@ private:
         return known.dominators.dominates(function[access.id].block, view.latch);
     }
 
-    // The access that can move the pointer itself, or null. Upwards it is the last, as (a0)+, and downwards the first,
-    // as
-    // -(a0).
+    // The stepper is the access that can move the pointer itself: upwards the last one, as (a0)+, and downwards the
+    // first one, as -(a0). Null if there is none.
     const Member* findStepper(const Stream& stream) const {
         const Member* found = nullptr;
         for (const Member& access : stream.accesses) {

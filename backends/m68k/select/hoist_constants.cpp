@@ -9,6 +9,8 @@
 //
 // Whether a register can be spared is not decided here. If the allocator gives such a register none, it rematerializes:
 // the constant goes back into the steps and the load is dropped. So offering too many costs only compile time.
+//
+// A step is one two-address instruction, `target = target OP source`, and a Place is one of its operands.
 #include <algorithm>
 #include <map>
 

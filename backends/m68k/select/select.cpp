@@ -9,6 +9,11 @@
 //
 // Every critical edge gets a block of its own. That is where the copies go, and it gives the allocator a place for its
 // stores on each way out of a loop. Those that stay empty are removed after allocation.
+//
+// A step is one two-address instruction, `target = target OP source`, and a Place is one of its operands. A byte or
+// word is held at a wider size if its register is kept zero above the value. A value is folded if it is computed as
+// part of its only user, as a load is that becomes a memory operand. A function is pinned if assembly or other subs
+// depend on its insides, and may jump into it.
 #include <algorithm>
 
 #include "backends/analysis/function/uses.hpp"

@@ -6,6 +6,9 @@
 //     fixed              8, or 12 if the address does not fit a signed word
 //     d16(An)            8, or 4 without a displacement
 //     d8(An,Rn.w or .l)  10; a word index is sign-extended
+//
+// An address is near if it fits a signed word. An access is plain if it reaches only memory that no device or interrupt
+// handler uses.
 #include <algorithm>
 #include <utility>
 

@@ -2,6 +2,9 @@
 //
 // Most are a copy of the left operand, changed in place: `c = a + b` is `move a,c; add b,c`. If c is held zero-extended
 // (heldSize), the copy is made at that wider size and the operation at its own, which leaves the zeros alone.
+//
+// Names such as `t` in the examples are virtual registers. A value is folded if it is computed as part of its only
+// user, as a load is that becomes a memory operand. A pointer is a value that ends up as the base of an address.
 #include <algorithm>
 #include <cstdlib>
 

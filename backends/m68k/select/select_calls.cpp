@@ -6,6 +6,11 @@
 //
 // So real registers are live only briefly, and the allocator sees which are taken. It removes a copy by giving the
 // value that very register. Flags are set last and read first, since every move changes them.
+//
+// A port is where a parameter or a result is passed: a register, memory or a flag. A Transfer records what a call or a
+// return reads, gives and clobbers. A lane is one of the three parts of a register (its low byte, the next byte, its
+// upper word), or a group of flags. A function is pinned if assembly or other subs depend on its insides, and may jump
+// into it.
 #include <algorithm>
 
 #include "backends/m68k/select/selector.hpp"

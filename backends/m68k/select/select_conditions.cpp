@@ -3,6 +3,8 @@
 //
 // `cmp source,target` sets the flags by target - source, so the left side of a relation is the target. A comparison
 // with 0 becomes tst, and reuse.cpp drops it if the step before has set the flags alike. So that form is preferred.
+//
+// A value is folded if it is computed as part of its only user, as a load is that becomes a memory operand.
 #include <bit>
 
 #include "backends/m68k/select/selector.hpp"

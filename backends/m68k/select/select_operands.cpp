@@ -8,6 +8,9 @@
 //     t = and a, 4;  branch t         ->     btst #2,a; bne
 //
 // The bytes of a register above its value are undefined, unless heldSize() says that they are zero.
+//
+// A step is one two-address instruction, over virtual registers. An access is plain if it reaches only memory that no
+// device or interrupt handler uses.
 #include <algorithm>
 
 #include "backends/analysis/program/effects.hpp"

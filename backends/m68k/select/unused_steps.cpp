@@ -3,6 +3,8 @@
 //
 // It is mark and sweep over whole registers, without regard to control flow: a register is needed if a step with a side
 // effect mentions it, or a step that writes a needed register does. So a counter that only feeds itself goes too.
+//
+// A step is one two-address instruction, `target = target OP source`, and a Place is one of its operands.
 #include <algorithm>
 
 #include "backends/m68k/form/mentions.hpp"

@@ -169,7 +169,7 @@ TEST_CASE("the verifier checks real registers") {
     CHECK(faultOf(Stage::Saved, "b0:; jsr @g gives d2.w clobbers d2; rts reads d2.w").empty());
 }
 
-// The figures are from the instruction timings in Motorola's M68000 user's manual.
+// Each figure is the 68000's time for the operation plus that for its addressing modes, and then its length.
 TEST_CASE("a step has the price of its shortest instruction") {
     CHECK(priceOfStep("move.l #5,d0") == "4/2");      // moveq
     CHECK(priceOfStep("move.l #500,d0") == "12/6");   // move.l
