@@ -1,5 +1,5 @@
 // Every name in the library that the compiler knows, with what the compiler needs it for. Whoever renames or moves one
-// of these in a .p8 file changes it here too; tests/system/test_library_names.py checks that the two agree.
+// of these in a .p8 file changes it here too; tests/system/stdlib/test_names.py checks that the two agree.
 //
 // A member of a block is spelled `block.name`, as in Prog8 and in ir::Symbol::name. Not every machine's library has
 // every name, so whoever looks one up must expect to find nothing.
@@ -216,6 +216,19 @@ constexpr MemoryWriter kMemoryWriters[] = {
     {.name = "strings.right", .destination = 2, .unitBytes = MemoryWriter::kStringBytes},
     {.name = "strings.slice", .destination = 3, .unitBytes = MemoryWriter::kStringBytes},
     {.name = "txt.input_chars", .destination = 0, .unitBytes = MemoryWriter::kStringBytes},
+};
+
+// ---- Memory that a module takes at a fixed address
+
+// A block that has such a pair of constants keeps the program's code and variables off that range, ends included.
+struct MemoryClaim {
+    const char* first;
+    const char* last;
+    const char* purpose;  // for messages
+};
+constexpr MemoryClaim kMemoryClaims[] = {
+    {"P8_BITMAP_FIRST", "P8_BITMAP_LAST", "bitmap"},
+    {"P8_MEMORY_FIRST", "P8_MEMORY_LAST", "memory"},
 };
 
 // ---- The other direction: labels that the compiler defines and the library's assembly uses

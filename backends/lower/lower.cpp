@@ -1,132 +1,83 @@
-// The roots of a program, its entry functions, and the order of lowering's steps.
+// The order of lowering's steps, and those steps that are too small for a file of their own.
+//
+//   1. Reach the roots, and lower whatever they name until nothing is left (reachability.cpp, body/).
+//   2. Refuse subs that can end without their results, and make the entry functions.
+//   3. Run the passes that need the whole program (flags/, abi/, memory/, refusals/).
 #include "backends/lower/lower.hpp"
 
 #include <algorithm>
 
 #include "backends/assembler/startup_names.hpp"
+#include "backends/ir/reorder.hpp"
 #include "backends/ir/verify.hpp"
-#include "backends/lower/body/decimal_mode.hpp"
+#include "backends/lower/abi/far_calls.hpp"
+#include "backends/lower/flags/decimal_mode.hpp"
+#include "backends/lower/memory/placed_data.hpp"
 #include "backends/lower/passes.hpp"
-#include "backends/lower/placed_data.hpp"
-#include "backends/lower/refusals/endings.hpp"
+#include "backends/lower/refusals/missing_returns.hpp"
+#include "backends/lower/refusals/undefined_flags.hpp"
+#include "stdlib/names.hpp"
 
 namespace poly8::lower {
 namespace {
 
-bool hasJumpTable(const sema::Block& block) {
-    return std::ranges::any_of(block.items, [](auto* item) { return item->kind == sema::StatementKind::JumpTable; });
-}
-
-void reachFixedBlocks(Lowering& lowering) {
-    for (sema::Block* block : std::vector(lowering.program.blocks))
-        if (block->forceOutput || (!block->isLibrary && (block->address >= 0 || hasJumpTable(*block))))
-            lowering.reachBlock(*block);
-}
-
-void reachStartup(Lowering& lowering) {
-    for (const std::string& name : assembler::startupNames(lowering.machine, lowering.settings)) {
-        const SymbolId id = lowering.mention({.name = name, .called = true}, nullptr);
-        if (id != SymbolId::None) lowering.module[id].traits |= ir::Keep;
-    }
+bool isTest(const sema::Symbol& member) {
+    if (member.isLibrary || !member.is(sema::SymbolKind::Sub) || !member.name.starts_with("test_")) return false;
+    const auto& sub = member.as<sema::Sub>();
+    return sub.parameters.empty() && sub.form != sema::Sub::Form::External;
 }
 
 std::vector<sema::Sub*> findTests(const sema::Program& program) {
     std::vector<sema::Sub*> tests;
     for (const sema::Block* block : program.blocks)
         for (sema::Symbol* member : block->members)
-            if (!member->isLibrary && member->is(sema::SymbolKind::Sub) && member->name.starts_with("test_") &&
-                member->as<sema::Sub>().parameters.empty() && member->as<sema::Sub>().form != sema::Sub::Form::External)
-                tests.push_back(&member->as<sema::Sub>());
+            if (isTest(*member)) tests.push_back(&member->as<sema::Sub>());
     return tests;
 }
 
-// math.mul16_last_upper gives the upper half of the last product, so each product must go through the library.
-void keepUpperProducts(Lowering& lowering) {
-    const sema::Symbol* reader = lowering.find("math", "mul16_last_upper");
-    if (reader == nullptr || !reader->isLibrary || lowering.known(*reader) == SymbolId::None) return;
-    const FunctionId multiply = lowering.helper("math", "multiply_keeping_upper", reader->span);
-    lowering.lowerReached();
-    if (lowering.diagnostics.hasErrors()) return;
-    for (const FunctionId id : lowering.module.functionIds()) {
-        ir::Function& function = lowering.module[id];
-        for (const ValueId product : lowering.routine(id).wordProducts) {
-            Insertion before(lowering.module, function, function[product].block, positionOf(function, product));
-            const ValueId call = before.emit(Op::Call, Type::Void, function[product].operands);
-            function[call].symbol = lowering.module[multiply].symbol;
-            function[product].op = Op::Result;
-            function[product].operands = {call};
-        }
+bool hasJumpTable(const sema::Block& block) {
+    return std::ranges::any_of(block.items, [](auto* item) { return item->kind == sema::StatementKind::JumpTable; });
+}
+
+// Hardware or another program may use a block with an address or a jump table, so it is output though nothing names it.
+void reachFixedBlocks(Lowering& lowering) {
+    // A copy, since reaching a block runs the checker, which owns the list.
+    for (sema::Block* block : std::vector(lowering.program.blocks)) {
+        const bool isUsedFromOutside = !block->isLibrary && (block->address >= 0 || hasJumpTable(*block));
+        if (block->forceOutput || isUsedFromOutside) lowering.reachBlock(*block);
     }
 }
 
-void reachAll(Lowering& lowering, const std::vector<sema::Sub*>& subs) {
-    for (sema::Sub* sub : subs) lowering.reach(*sub);
+// The start-up code is written after the optimizer has run, so what it will call must be marked to be kept.
+void reachStartup(Lowering& lowering) {
+    for (const std::string& name : assembler::startupNames(lowering.machine, lowering.settings)) {
+        const SymbolId id = lowering.resolveAssemblyName({.name = name, .called = true}, nullptr);
+        if (id != SymbolId::None) lowering.module[id].traits |= ir::Keep;
+    }
+}
+
+void lowerReachable(Lowering& lowering, const std::vector<sema::Sub*>& roots) {
+    for (sema::Sub* sub : roots) lowering.reach(*sub);
     reachFixedBlocks(lowering);
     if (!lowering.onVm()) reachStartup(lowering);
     lowering.lowerReached();
-    reachCalledBlocks(lowering);
+
+    // Whether these need more code shows only in what has been lowered so far. Each lowers what it reaches.
+    reachBlocksCalledByAddress(lowering);
     keepUpperProducts(lowering);
     reachDecimalHelpers(lowering);
 }
 
-// The library's come first, since the program's may call it. Each block's run in source order.
-void sortInitializers(Lowering& lowering) {
-    std::unordered_map<const sema::Block*, int64_t> numbers;
-    for (const sema::Block* block : lowering.program.blocks) numbers.emplace(block, numbers.size());
-    std::ranges::stable_sort(lowering.initializers, {}, [&](const Initializer& initializer) {
-        const sema::Variable& variable = *initializer.variable;
-        const int64_t block = numbers[blockOf(variable)];
-        return std::tuple(variable.isLibrary ? -1 - block : block, variable.span.file, variable.span.begin);
-    });
-}
-
-// A program that returns to BASIC, and a library, can be started again, and must then find its scalars as at first.
-void restoreScalars(Lowering& lowering, ir::Builder& builder) {
-    const Settings& settings = lowering.settings;
-    if (!lowering.machine.is6502() || settings.romable ||
-        (assembler::resetsAtExit(lowering.machine, settings) && settings.outputType != OutputType::Library))
-        return;
+// A sub that is never called is still declared if other code names one of its variables. The function goes, and the
+// variable becomes a global.
+void removeUnreachedFunctions(Lowering& lowering) {
     ir::Module& module = lowering.module;
-    std::vector<bool> mayChange(module.symbols.size());
-    for (const ir::Function& function : module.functions)
-        for (const ir::Instruction& instruction : function.values)
-            if (instruction.symbol != SymbolId::None && instruction.op != Op::Load)
-                mayChange[index(instruction.symbol)] = true;
-    for (const auto& [declared, id] : lowering.variables) {
-        ir::Symbol& symbol = module[id];
-        const Type type = lowering.typeOf(*declared->type);
-        if (type == Type::Void || symbol.initial.empty() || !(mayChange[index(id)] || symbol.is(ir::Volatile)))
-            continue;
-        const Static value = lowering.evaluate(*declared->data.front());
-        if (value.symbol != SymbolId::None && type != module.pointerType()) continue;
-        builder.span = declared->span;
-        builder.store({.symbol = id}, value.symbol == SymbolId::None ? builder.constant(type, value.offset)
-                                                                     : builder.address(value.symbol, value.offset));
-        if (symbol.staysInPlace) continue;
-        symbol.initial.clear();
-        symbol.relocations.clear();
+    for (const FunctionId id : module.functionIds()) {
+        if (lowering.routine(id).isReached) continue;
+        module[id].removed = true;
+        module[module[id].symbol].removed = true;
     }
-}
 
-FunctionId makeEntry(Lowering& lowering, const std::string& name, sema::Sub& sub, Roots roots) {
-    const FunctionId id = lowering.makeFunction(name, {}, sub.span);
-    ir::Builder builder(lowering.module, lowering.module[id]);
-    if (roots == Roots::Start) restoreScalars(lowering, builder);
-    for (const Initializer& initializer : lowering.initializers) {
-        builder.span = initializer.variable->span;
-        builder.call(initializer.function, {});
-    }
-    builder.span = sub.span;
-    builder.call(lowering.declare(sub), {});
-    builder.emit(Op::Return, Type::Void);
-    return id;
-}
-
-// A sub that is never called may still have been declared, for the sake of its variables.
-void removeUnreached(Lowering& lowering) {
-    ir::Module& module = lowering.module;
-    for (const FunctionId id : module.functionIds())
-        if (!lowering.routine(id).isReached) module[id].removed = module[module[id].symbol].removed = true;
     for (ir::Symbol& symbol : module.symbols) {
         if (symbol.owner == FunctionId::None || !module[symbol.owner].removed) continue;
         symbol.owner = FunctionId::None;
@@ -134,62 +85,102 @@ void removeUnreached(Lowering& lowering) {
     }
 }
 
-// Code that was lowered later may have made a variable volatile.
-void withdrawPromises(Lowering& lowering) {
-    for (ir::Function& function : lowering.module.functions) {
-        for (ir::Instruction& access : function.values) {
-            if (access.symbol != SymbolId::None && lowering.module[access.symbol].is(ir::Volatile))
-                access.flags &= ~ir::Plain;
-        }
-    }
+// An access is marked Plain, which lets the optimizer move or drop it, if its variable is not Volatile at the time.
+// Assembly that was lowered later may have named the variable, and so made it Volatile.
+void clearPlainOnVolatileAccesses(ir::Module& module) {
+    for (ir::Function& function : module.functions)
+        for (ir::Instruction& access : function.values)
+            if (access.symbol != SymbolId::None && module[access.symbol].is(ir::Volatile)) access.flags &= ~ir::Plain;
 }
 
-// The ROM's float routines need their part of the zero page. Registers that nothing names need none.
-void settleZeroPage(Lowering& lowering) {
+// The extsubs of `floats` are the BASIC ROM's float routines.
+bool isRomFloatRoutine(const Routine& routine) {
+    const sema::Sub* sub = routine.sub;
+    if (!routine.isReached || sub == nullptr || sub->form != sema::Sub::Form::External) return false;
+    return sub->isLibrary && sub->parent->name == library::kFloatsBlock;
+}
+
+// The ROM's float routines need their part of the zero page, which the two most generous modes give to the program.
+void leaveZeroPageToRomFloats(Lowering& lowering) {
+    ZeroPageMode& mode = lowering.module.settings.zeroPageMode;
+    const bool takesFloatBytes = mode == ZeroPageMode::KernalSafe || mode == ZeroPageMode::Full;
+    if (takesFloatBytes && std::ranges::any_of(lowering.routines, isRomFloatRoutine)) mode = ZeroPageMode::FloatSafe;
+}
+
+// The checker has set zero page aside for the virtual registers. If nothing names them, they need none.
+void releaseUnusedRegisters(Lowering& lowering) {
     Settings& settings = lowering.module.settings;
-    const bool callsRomFloats = std::ranges::any_of(lowering.routines, [](const Routine& routine) {
-        return routine.isReached && routine.sub != nullptr && routine.sub->form == sema::Sub::Form::External &&
-               isLibraryMember(*routine.sub, "floats", routine.sub->name);
-    });
-    if (callsRomFloats &&
-        (settings.zeroPageMode == ZeroPageMode::KernalSafe || settings.zeroPageMode == ZeroPageMode::Full))
-        settings.zeroPageMode = ZeroPageMode::FloatSafe;
     if (!lowering.namesRegisters && lowering.registersAddress() != lowering.machine.virtualRegisters &&
         !settings.zeroPageReserved.empty() && settings.zeroPageReserved.back().first == lowering.registersAddress())
         settings.zeroPageReserved.pop_back();
 }
 
-// The first 6502 cannot jump through a pointer that lies across two pages.
-void alignJumpPointers(ir::Module& module) {
-    for (const ir::Assembly& piece : module.assembly) {
-        if (module.machine.cpu != Cpu::Mos6502 || !piece.flow.jumpsIndirectly) continue;
-        for (const SymbolId id : piece.references)
-            if (ir::Symbol& named = module[id];
-                named.kind == ir::SymbolKind::Variable && named.size == 2 && !named.staysInPlace)
-                named.alignment = std::max(named.alignment, 2U);
+// Basic blocks are made before their code, so their numbers are not in source order. A pinned function keeps the order
+// that it gets here, and its assembly may run on from one block into the next.
+void sortBasicBlocks(Lowering& lowering) {
+    for (const FunctionId id : lowering.module.functionIds()) {
+        ir::Function& function = lowering.module[id];
+
+        // A block's first mention counts. Those that are not in the source, the failed checks, so come last.
+        std::vector<BlockId> order = lowering.routine(id).sourceOrder;
+        const std::vector<BlockId> all = function.blockIds();
+        order.insert(order.end(), all.begin(), all.end());
+        ir::reorderBlocks(function, order);
     }
 }
 
-void finish(Lowering& lowering) {
-    removeUnreached(lowering);
+// The NMOS 6502 runs `jmp ($12ff)` with the high byte from $1200. A pointer at an even address never lies across two
+// pages, so every word variable that assembly with such a jump names is aligned.
+void alignJumpPointers(ir::Module& module) {
+    if (module.machine.cpu != Cpu::Mos6502) return;
+    for (const ir::Assembly& piece : module.assembly) {
+        if (!piece.flow.jumpsIndirectly) continue;
+        for (const SymbolId id : piece.references) {
+            ir::Symbol& named = module[id];
+            const bool isMovableWord = named.kind == ir::SymbolKind::Variable && named.size == 2 && !named.staysInPlace;
+            if (isMovableWord) named.alignment = std::max(named.alignment, 2U);
+        }
+    }
+}
+
+void runWholeProgramPasses(Lowering& lowering) {
+    // Dead code goes first, so that nothing below reports it or reserves memory for it.
+    removeUnreachedFunctions(lowering);
     bindLabels(lowering);
     pinLabelledData(lowering);
-    const std::vector<Write> writes = findWrites(lowering);
-    checkRomStores(lowering, writes);
-    settleTailJumps(lowering, findCycles(lowering.module));
+
+    // Writes are found while the arguments of a call such as sys.memset are still its operands.
+    const std::vector<FixedWrite> writes = findFixedWrites(lowering);
+    refuseRomStores(lowering, writes);
+
+    // Each of these builds on those before it. Tail jumps pin functions. Flags add parameters and results, and decimal
+    // mode adds calls. So only then are the signatures and the calls final, and the conventions can be applied.
+    convertTailCalls(lowering);
+    refuseUndefinedFlags(lowering);
     resolveFlags(lowering);
     applyDecimalMode(lowering);
     protectRecursion(lowering);
     protectTasks(lowering);
     applyConventions(lowering);
-    withdrawPromises(lowering);
-    settleZeroPage(lowering);
+    clearPlainOnVolatileAccesses(lowering.module);
+
+    // Memory comes after the conventions, which may be the only users of the virtual registers.
+    leaveZeroPageToRomFloats(lowering);
+    releaseUnusedRegisters(lowering);
     reserveFixedMemory(lowering, writes);
     // The registers may have moved to zero page, and the later stages must know where they are.
     if (lowering.namesRegisters) lowering.module.machine.virtualRegisters = lowering.registersAddress();
-    orderBlocks(lowering);
-    arrangeUnits(lowering);
+
+    sortBasicBlocks(lowering);
+    orderBlockContents(lowering);
     alignJumpPointers(lowering.module);
+}
+
+std::vector<BankedCall> listBankedCalls(sema::Program& program) {
+    std::vector<BankedCall> calls;
+    for (const sema::Sub* sub : extsubsWithSelectors(program))
+        calls.push_back({sema::qualifiedName(*sub), sub->address, sema::qualifiedName(*sub->bankSelector)});
+    return calls;
 }
 
 }  // namespace
@@ -199,29 +190,24 @@ Lowered lowerProgram(sema::Program& program, Sources& sources, const Machine& ma
     const std::vector<sema::Sub*> subs = roots == Roots::Tests ? findTests(program) : std::vector{program.start};
     Lowered result;
     ir::Module& module = result.module;
+
+    // For the 68000, lowering guesses which pointers are even, and starts again if it relied on a wrong guess. On other
+    // CPUs the loop runs once.
     Alignment alignment(machine);
     std::optional<Lowering> attempt;
     do {
         module = {.machine = machine, .settings = settings};
-        reachAll(attempt.emplace(program, sources, module, diagnostics, alignment), subs);
+        lowerReachable(attempt.emplace(program, sources, module, diagnostics, alignment), subs);
         if (diagnostics.hasErrors()) return result;
-    } while (alignment.startsAgain());
+    } while (alignment.needsAnotherRound());
     Lowering& lowering = *attempt;
-    checkEndings(lowering);
+
+    refuseMissingReturns(lowering);
     if (diagnostics.hasErrors()) return result;
 
-    sortInitializers(lowering);
-    for (sema::Sub* sub : subs) {
-        const FunctionId entry = makeEntry(lowering, "entry", *sub, roots);
-        if (roots == Roots::Tests)
-            module.tests.push_back({sema::qualifiedName(*sub), sub->span, entry});
-        else
-            module.entry = entry;
-    }
-    finish(lowering);
-    for (const sema::Sub* sub : selectorCalls(program))
-        result.bankedCalls.push_back(
-            {sema::qualifiedName(*sub), sub->address, sema::qualifiedName(*sub->bankSelector)});
+    makeEntries(lowering, subs, roots);
+    runWholeProgramPasses(lowering);
+    result.bankedCalls = listBankedCalls(program);
     if (settings.verify && !diagnostics.hasErrors()) ir::verify(module, "lowering");
     return result;
 }

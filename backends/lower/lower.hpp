@@ -1,4 +1,6 @@
-// Turns a checked program into IR. Only what the roots reach is lowered, and the library is checked as it is reached.
+// Lowering turns the checked program into IR. It starts from the roots (main.start or the tests, the start-up routines,
+// and the blocks that must be output) and lowers only what they reach. The library is checked as it is reached, so a
+// compile pays for no library code that it does not use. lower.cpp lists the steps.
 #pragma once
 
 #include <string>
@@ -10,7 +12,8 @@
 
 namespace poly8::lower {
 
-// An extsub whose bank a sub chooses. Its place in Lowered::bankedCalls is the number that the selector gets.
+// An extsub whose bank is chosen at run time by a sub, its selector. The selector's argument is the position of this
+// entry in Lowered::bankedCalls.
 struct BankedCall {
     std::string name;
     uint32_t address = 0;

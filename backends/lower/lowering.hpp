@@ -1,9 +1,18 @@
-// What all parts of lowering share. It runs in two steps. First each sub that the roots reach is turned into IR with
-// one abstract calling convention, and that reaches further subs. Then, with the whole program known, the passes of
-// passes.hpp settle what depends on it: tail jumps, status flags, recursion and the real conventions.
+// The state that all parts of lowering share: the IR module that is being built, the map from the checked program's
+// symbols to the module's, and the work list.
+//
+// Lowering has two phases. In the first, each sub that the roots reach is turned into IR under one abstract calling
+// convention, in which all arguments are operands and all results are values; naming a further sub queues that too. In
+// the second, the passes of passes.hpp do what needs the whole program, such as status flags, recursion and the real
+// calling conventions.
+//
+// Three terms are used throughout:
+//   - To *reach* something is to note that the program needs it, so that it is lowered and output.
+//   - *Synthetic* variables, functions and assembly are made by lowering, and have no declaration in the source.
+//   - A *pinned* function (ir::Pinned) is one whose insides assembly or other subs depend on. It keeps Prog8's calling
+//     convention, and its variables stay in memory.
 #pragma once
 
-#include <array>
 #include <deque>
 #include <map>
 #include <optional>
@@ -15,7 +24,7 @@
 #include "backends/assembler/language/summary.hpp"
 #include "backends/ir/builder.hpp"
 #include "backends/lower/body/alignment.hpp"
-#include "backends/lower/body/flags.hpp"
+#include "backends/lower/flags/status_flags.hpp"
 #include "backends/lower/lower.hpp"
 
 namespace poly8::lower {
@@ -28,71 +37,103 @@ using ir::SymbolId;
 using ir::Type;
 using ir::ValueId;
 
-// A value that is known once the program is laid out: `part` of the address of `symbol` + `offset`, or just `offset`.
-struct Static {
+// A value that is known once the program is laid out: `part` of the address of `symbol` + `offset`. Without a symbol it
+// is just the number `offset`.
+struct StaticValue {
     SymbolId symbol = SymbolId::None;
     int64_t offset = 0;
     ir::AddressPart part = ir::AddressPart::Whole;
+
+    bool isNumber() const { return symbol == SymbolId::None; }
 };
 
-// A scalar that belongs to one sub.
+// A scalar variable that belongs to one sub, and that recursion or a switch of tasks may therefore have to save.
 struct Local {
     SymbolId symbol = SymbolId::None;
     Type type = Type::Void;
-    bool isNamed = true;  // else lowering made it
+    bool isSynthetic = false;
 };
 
-// A routine in RAM that calls an address in another bank.
+// A trampoline in RAM that calls an address in another bank. See abi/far_calls.cpp.
 struct FarCall {
     SymbolId code = SymbolId::None;
-    ir::Place address;
-    ir::Place bank;
+    ir::Place address;  // where the trampoline holds the address to call
+    ir::Place bank;     // and the bank
 };
 
-// A `for` loop with constant bounds. The values from `begin` up to `end` are its body's.
+// A `for` loop with constant bounds. Values are numbered as they are made, so its body is a range of ValueIds.
 struct CountedLoop {
     SymbolId variable = SymbolId::None;
-    size_t begin = 0;
-    size_t end = 0;
-    int64_t lowest = 0;
+    size_t firstValue = 0;
+    size_t endValue = 0;  // one past the last
+    int64_t lowest = 0;   // the bounds of the variable
     int64_t highest = 0;
 };
 
-// What lowering knows about an IR function besides its code.
-struct Routine {
-    sema::Sub* sub = nullptr;  // null if lowering made it up
-    bool isReached = false;
-    bool isPortable = false;  // a library asmsub that is written in Prog8
-    bool returnsInAssembly = false;
-    FunctionId stub = FunctionId::None;  // of a portable asmsub: the entry that takes registers
-    std::vector<BlockId> order;          // its blocks as they stand in the source
-    std::vector<std::pair<const sema::Symbol*, BlockId>> labels;
-    std::vector<ir::Item> tail;  // labelled data that follows its code
-    std::vector<Local> locals;
-    std::vector<ValueId> parameterStores;  // one for each Param
-    std::vector<ValueId> tailCalls;        // each `goto` to a sub that is a Call so far
-    std::vector<ValueId> wordProducts;
-    std::vector<CountedLoop> countedLoops;
-    FlagRecord flags;
-    std::optional<FarCall> farCall;  // of an extsub with a bank
+// A label in a sub's code, and the block that starts at it.
+struct LabelledBlock {
+    const sema::Symbol* label = nullptr;
+    BlockId block = BlockId::None;
 };
 
-// Labels, assembly and data that stand together among a block's items.
-struct Run {
+// What lowering knows about an IR function besides its code. The first phase leaves these notes for the second.
+struct Routine {
+    sema::Sub* sub = nullptr;  // null for a synthetic function
+    bool isReached = false;    // else it was only declared, because one of its variables is used
+
+    // The library may write an asmsub's body in Prog8, so that one source serves every CPU. Compiled code calls it like
+    // any sub. Assembly enters through `stub`, which takes the declared registers and is made when first needed.
+    bool isCompiledAsmsub = false;
+    FunctionId stub = FunctionId::None;
+
+    bool returnsInAssembly = false;  // inline assembly in it may leave it, bypassing its Return instructions
+    std::vector<BlockId> sourceOrder;
+    std::vector<LabelledBlock> labels;
+    std::vector<ir::Item> trailingData;  // labels and included files that follow its last statement
+    std::vector<Local> locals;
+    std::vector<ValueId> parameterStores;  // for each Param, the Store that puts it in its variable
+    std::vector<ValueId> tailCalls;        // the Calls that stand for `goto sub`; some will become jumps
+    std::vector<ValueId> wordProducts;     // the 16-bit Muls that the source spells out
+    std::vector<CountedLoop> countedLoops;
+
+    FlagRecord flags;
+    std::vector<ValueId> sourceSums;   // the Adds and Subs that the source spells out, which decimal mode changes
+    bool switchesDecimalMode = false;  // it calls bcd.setbcd or bcd.clearbcd
+
+    std::optional<CodeEffects> effects;  // of an asmsub, cached by its first call
+    std::optional<FarCall> farCall;      // of an extsub with a bank
+};
+
+// Labels, assembly and data that stand together in a block, with no sub between them. Code may run from one into the
+// next, and a label may mark any of them, so they are output all together or not at all.
+struct ItemGroup {
     sema::Statements statements;
     bool isReached = false;
-    std::vector<ir::Item> items;
+    std::vector<ir::Item> items;  // filled when it is reached
 };
 
+// A Prog8 block (not a basic block) of which something has been reached.
 struct BlockState {
     sema::Block* block = nullptr;
     ir::ScopeId scope = ir::ScopeId::None;
-    std::deque<Run> runs;
+    std::deque<ItemGroup> groups;
 };
 
+// The synthetic function that computes the first value of a block's variable at run time.
 struct Initializer {
     const sema::Variable* variable = nullptr;
     FunctionId function = FunctionId::None;
+};
+
+struct LoweredVariable {
+    const sema::Variable* declared = nullptr;
+    SymbolId symbol = SymbolId::None;
+};
+
+// What may become of a sub's address once code that the IR does not show has it.
+enum class AddressUse : uint8_t {
+    Any,         // it may be stored anywhere, so the sub may become an interrupt handler
+    OnlyCalled,  // it is only ever the target of an ordinary call
 };
 
 class Lowering {
@@ -112,120 +153,126 @@ public:
     const Machine& machine;
     const Settings& settings;
     Diagnostics& diagnostics;
-    Alignment& alignment;
+    Alignment& alignment;  // outlives this object, since a wrong guess makes lowering start again
 
+    // The deques keep references valid while reaching one thing adds others.
     std::deque<Routine> routines;  // by FunctionId
     std::deque<BlockState> blocks;
     std::vector<Initializer> initializers;
-    std::vector<std::pair<const sema::Variable*, SymbolId>> variables;  // in the order of their first use
-    std::unordered_map<const sema::Sub*, std::vector<sema::Extent>> extentsPassedOn;
+    std::vector<LoweredVariable> variables;                                            // in the order of first use
+    std::unordered_map<const sema::Sub*, std::vector<sema::Extent>> inheritedExtents;  // the cache of extentsOf
 
     bool namesRegisters = false;  // some code uses one of cx16.r0 to r15
 
     bool onVm() const { return machine.cpu == Cpu::Vm; }
+    bool isInLibrary(Span span) const { return sources.file(span.file).isLibrary; }
     Routine& routine(FunctionId id) { return routines[index(id)]; }
 
-    // symbols.cpp
-    Type typeOf(const sema::Type& scalar) const;
-    std::vector<Type> carriedAs(const sema::Type& parameter) const;  // two types for an array parameter
+    // ---- symbols.cpp: types, variables and labels. Each symbol is made, and reached, when it is first asked for.
+
+    Type typeOf(const sema::Type& scalar) const;                    // Void for what is no scalar
+    std::vector<Type> passedAs(const sema::Type& parameter) const;  // an array parameter is an address and a length
     ir::ScopeId scopeOf(sema::Scope* scope);
-    ir::Symbol describe(const sema::Symbol& symbol);
+    ir::Symbol draftSymbol(const sema::Symbol& symbol);         // with its names, scope and owner; not yet added
+    SymbolId existingSymbol(const sema::Symbol& symbol) const;  // None if nothing has asked for it
     SymbolId variable(const sema::Variable& declared);
-    SymbolId lengthOf(const sema::Variable& slice);
+    SymbolId lengthOf(const sema::Variable& slice);  // the variable that holds an array parameter's length
     SymbolId label(const sema::Symbol& declared);
-    SymbolId known(const sema::Symbol& symbol) const;  // None if nothing has asked for it
-    SymbolId madeVariable(const std::string& name, uint32_t size, FunctionId owner = FunctionId::None);
+    SymbolId syntheticVariable(const std::string& name, uint32_t size, FunctionId owner = FunctionId::None);
     SymbolId breakpoint(FunctionId owner, Span where);
+    SymbolId internSymbol(ir::Symbol symbol);  // adds it, unless this has added one of its scope and assembly name
+    SymbolId internText(const std::string& characters);
     SymbolId linkerSymbol(const std::string& name);
-    SymbolId text(const std::string& characters);
     int64_t registersAddress();  // of cx16.r0
+    // The memory that a register name such as "R3" stands for. Null for a name of any other kind.
     std::optional<ir::Place> virtualRegister(std::string_view name, Type type);
 
-    // reach.cpp
-    FunctionId declare(sema::Sub& sub);
+    // ---- functions.cpp
+
+    FunctionId declare(sema::Sub& sub);  // makes its function, without reaching it
+    FunctionId syntheticFunction(const std::string& name, ir::Signature signature = {}, Span span = {});
+    SymbolId entryOf(sema::Sub& sub);  // reaches it, and gives the place where assembly or an indirect call enters
+    // Reaches a sub, a label or a block, whose address goes to code that the IR does not show.
+    SymbolId addressOf(sema::Symbol& symbol, AddressUse use = AddressUse::Any);
+
+    // ---- reachability.cpp. A qualified name is `block.member`, as in stdlib/names.hpp.
+
     FunctionId reach(sema::Sub& sub);
-    FunctionId makeFunction(const std::string& name, ir::Signature signature = {}, Span span = {});
-    SymbolId entryOf(sema::Sub& sub);  // where assembly or an indirect call enters it
-    // Of a sub, a label or a block, for code that the IR does not show. Unless that only calls it, a sub may become an
-    // interrupt handler.
-    SymbolId addressOf(sema::Symbol& symbol, bool isOnlyCalled = false);
-    sema::Symbol* find(std::string_view block, std::string_view name);
-    FunctionId helper(std::string_view block, std::string_view name, Span use);  // None, with an error, if missing
+    sema::Symbol* lookUp(std::string_view qualifiedName);                   // null if the program has no such member
+    const sema::Symbol* usedLibraryMember(std::string_view qualifiedName);  // null unless something has asked for it
+    FunctionId reachHelper(std::string_view qualifiedName, Span use);       // None, with an error, if it is missing
     BlockState& reachBlock(sema::Block& block);
-    void reachRun(BlockState& state, Run& run);
+    void reachGroup(BlockState& state, ItemGroup& group);
     void reachInitializer(const sema::Variable& declared);
-    void lowerReached();
+    void lowerReached();  // empties the work list
 
-    // static_data.cpp
-    uint64_t floatBits(double value) const;
-    Static evaluate(const sema::Expression& expression);
-    void fill(SymbolId id, const sema::Variable& declared);
+    // ---- static_values.cpp and initial_data.cpp
 
-    // assembly.cpp
-    ir::AssemblyId assembly(Span text, sema::Scope& scope, assembler::Summary* summary = nullptr);
-    ir::AssemblyId madeAssembly(std::string text, ir::ScopeId scope);
+    StaticValue evaluate(const sema::Expression& expression);
+    void fillInitialData(SymbolId id, const sema::Variable& declared);
+
+    // ---- inline_assembly.cpp
+
+    assembler::Summary summarize(Span text);
+    // The assembly that %asm, %asminclude, %asmbinary, %tiles or %align stands for inside a sub. Null after an error.
+    // `summary` is filled only for the first two.
     std::optional<ir::AssemblyId> assemblyOf(const sema::Statement& statement, sema::Scope& scope,
                                              assembler::Summary* summary = nullptr);
+    // The same statements, labels and jump tables where they stand outside any code.
     void addItems(const sema::Statement& statement, sema::Scope& scope, std::vector<ir::Item>& items);
-    FunctionId pastedAssembly(const std::string& name, const std::string& text, const ir::Signature& signature = {});
-    assembler::Summary summarize(Span text);
+    ir::AssemblyId syntheticAssembly(std::string text, ir::ScopeId scope);
+    // An inline asmsub with this text. There is one for each name.
+    FunctionId syntheticAsmsub(const std::string& name, const std::string& text, const ir::Signature& signature = {});
 
-    // mentions.cpp. Gives the symbol that a name in assembly stands for, or lies in; None if it is assembly's own.
-    SymbolId mention(const assembler::Mention& use, sema::Scope* scope);
-    SymbolId madeForAssembly(ir::Symbol symbol);
+    // ---- assembly_references.cpp
+
+    // The symbol that a name in assembly stands for, or lies in. None if it is one of assembly's own labels.
+    SymbolId resolveAssemblyName(const assembler::Mention& use, sema::Scope* scope);
 
 private:
+    using ScopedName = std::pair<ir::ScopeId, std::string>;
+
     void remember(const sema::Symbol& symbol, SymbolId id);
     std::string uniqueName(ir::ScopeId scope, std::string_view wanted);
-    SymbolId adopt(const sema::Variable& declared, SymbolId id, FunctionId owner);
+    void chooseStorage(ir::Symbol& symbol, const sema::Variable& declared, Type type);
     void placeMapped(ir::Symbol& symbol, const sema::Variable& declared);
+    SymbolId shareWithOtherLayout(const sema::Variable& declared, SymbolId id, FunctionId owner);
     FunctionId makeStub(FunctionId body);
+    SymbolId addressOfBlock(sema::Block& block);
+    bool lowerFunction(FunctionId id);
     void lowerAssemblySub(FunctionId id);
+    ir::AssemblyId sourceAssembly(Span text, sema::Scope& scope, assembler::Summary* result);
+
+    // The work list.
+    std::vector<FunctionId> functionsToLower;
+    std::vector<LoweredVariable> variablesToFill;
 
     std::vector<SymbolId> symbols;  // by sema::Symbol::id
-    std::vector<FunctionId> waiting;
-    std::vector<std::pair<const sema::Variable*, SymbolId>> unfilled;
     std::unordered_map<const sema::Symbol*, SymbolId> lengths;
     std::unordered_map<const sema::Block*, BlockState*> blockStates;
-    std::unordered_map<std::string, SymbolId> sharedAcrossLayouts;
-    std::set<const sema::Statement*> initialized;
-    std::map<std::pair<ir::ScopeId, std::string>, uint32_t> madeNames;
-    std::map<std::pair<ir::ScopeId, std::string>, SymbolId> shared;  // made once, and found again by name
+    std::unordered_map<std::string, SymbolId> sharedAcrossLayouts;  // see keyAcrossLayouts
+    std::set<const sema::Statement*> reachedInitializers;
+    std::map<ScopedName, uint32_t> nameCounts;  // how often uniqueName was asked for each
+    std::map<ScopedName, SymbolId> internedSymbols;
+    std::map<std::string, SymbolId> internedTexts;
+    std::map<std::string, FunctionId> syntheticAsmsubs;
 };
+
+// ---- symbols.cpp
 
 // The block that a symbol stands in, or is. Null for literals and memory blocks.
 sema::Block* blockOf(const sema::Symbol& symbol);
 
-// Whether a library symbol is `block.name`.
-bool isLibraryMember(const sema::Symbol& symbol, std::string_view block, std::string_view name);
+// Whether the symbol is the library's `block.member`.
+bool isLibraryMember(const sema::Symbol& symbol, std::string_view qualifiedName);
+
+// Whether the checker made up the variable's name: it is a literal, a struct instance or a memory() block.
+bool isAnonymous(const sema::Variable& variable);
 
 // `p8v_count`, or `count` where there are no prefixes.
 std::string assemblyName(const sema::Symbol& symbol);
 
-// Any for a name that is no CPU register or flag.
-ir::Location locationNamed(std::string_view name);
-
-// Where Prog8 passes a byte or a word on the 6502.
-constexpr ir::Location firstRegister(Type type) { return type == Type::I8 ? ir::Location::A : ir::Location::AY; }
-
-// Prog8 passes one byte or word, or two bytes, in the 6502's registers. Empty for other parameters.
-std::vector<ir::Location> argumentRegisters(const std::vector<ir::Slot>& parameters);
-
-// A builder that adds its instructions in the middle of a finished block.
-class Insertion : public ir::Builder {
-public:
-    Insertion(ir::Module& whole, ir::Function& edited, BlockId where, size_t position);
-    Insertion(const Insertion&) = delete;
-    Insertion& operator=(const Insertion&) = delete;
-    ~Insertion();
-
-private:
-    std::vector<ValueId> rest;
-};
-
-size_t positionOf(const ir::Function& function, ValueId instruction);
-
-// The first place after an instruction, or with None in the block, where an ordinary instruction may stand.
-size_t positionAfter(const ir::Function& function, BlockId block, ValueId instruction);
+// `count`, for `main.start.count`.
+inline std::string shortName(const ir::Symbol& symbol) { return symbol.name.substr(symbol.name.rfind('.') + 1); }
 
 }  // namespace poly8::lower

@@ -1,28 +1,30 @@
-// The steps that follow once every reachable sub is in IR, in the order in which they run.
+// The second phase of lowering: the passes that run once every reachable sub is in IR, in the order in which they run.
+// lower.cpp says why the order is this one. Passes that have a header of their own are declared there.
 #pragma once
 
 #include <vector>
 
 #include "backends/lower/lowering.hpp"
-#include "backends/lower/refusals/writes.hpp"
+#include "backends/lower/memory/fixed_writes.hpp"
 
 namespace poly8::lower {
 
-// Gives the labels that are used from afar their blocks, and removes the code that nothing reaches.
+// Sends the program's word products through the library, if it asks for their upper halves. This may reach more code.
+void keepUpperProducts(Lowering& lowering);
+
+// Makes the functions that initialize the blocks' variables and then call one of `roots` each.
+void makeEntries(Lowering& lowering, const std::vector<sema::Sub*>& roots, Roots kind);
+
+// Marks the blocks that can be entered from outside their function, and removes the code that nothing reaches.
 void bindLabels(Lowering& lowering);
 
 // In a ROM, reports the stores that the source aims at it.
-void checkRomStores(Lowering& lowering, const std::vector<Write>& writes);
-
-// Records in the module's settings which memory the program uses at fixed addresses.
-void reserveFixedMemory(Lowering& lowering, const std::vector<Write>& writes);
-
-// For each function, a number that exactly the functions of one cycle of calls share.
-std::vector<uint32_t> findCycles(const ir::Module& module);
+void refuseRomStores(Lowering& lowering, const std::vector<FixedWrite>& writes);
 
 // Makes `goto sub` a real jump where a call would use up the stack or be noticed.
-void settleTailJumps(Lowering& lowering, const std::vector<uint32_t>& cycles);
+void convertTailCalls(Lowering& lowering);
 
+// Replaces each read of a status flag with the computation of that flag.
 void resolveFlags(Lowering& lowering);
 
 // Saves the variables of reentrant subs that must stay in memory, and reports the mistakes of recursive subs.
@@ -31,22 +33,13 @@ void protectRecursion(Lowering& lowering);
 // Keeps a suspended task's variables from the other tasks.
 void protectTasks(Lowering& lowering);
 
-// Reaches the library routines that applyConventions will call. This belongs to the first step.
-void reachConventionHelpers(Lowering& lowering, const sema::Sub& sub);
-
-// The extsubs whose bank a sub chooses, in the order of their declarations.
-std::vector<sema::Sub*> selectorCalls(sema::Program& program);
-
-// Null, with an error, if the machine has no banks.
-std::optional<FarCall> makeFarCall(Lowering& lowering, uint32_t address, uint8_t bank, Span use);
-
 // Gives asmsubs, extsubs and the subs that assembly may call their registers and variables, and adapts the calls.
 void applyConventions(Lowering& lowering);
 
-// Numbers each function's blocks in source order.
-void orderBlocks(Lowering& lowering);
+// Records in the module's settings which memory the program uses at fixed addresses.
+void reserveFixedMemory(Lowering& lowering, const std::vector<FixedWrite>& writes);
 
-// Lists what each block holds, in the order that it will have in memory.
-void arrangeUnits(Lowering& lowering);
+// Lists what each Prog8 block holds, in the order that it will have in memory.
+void orderBlockContents(Lowering& lowering);
 
 }  // namespace poly8::lower

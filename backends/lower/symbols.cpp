@@ -1,4 +1,12 @@
-// Gives the checked program's variables and labels their IR symbols, each when it is first asked for.
+// Gives the checked program's variables and labels their IR symbols. Each is made when it is first asked for, so a
+// variable that no reached code names costs nothing.
+//
+//     ubyte count                  variable main.start.count size 1 owner main.start automatic
+//     ubyte @shared mode           variable main.mode size 1 exposed
+//     &ubyte border = $d020        fixed main.border size 1 at $d020 volatile
+//     &ubyte second = &table + 1   alias main.second at 1 target main.table
+//
+// A symbol also gets the name by which assembly knows it, such as `p8v_count` in the scope `p8b_main.p8s_start`.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -6,14 +14,16 @@
 #include <charconv>
 
 #include "backends/lower/lowering.hpp"
+#include "backends/lower/statement_queries.hpp"
 #include "machine/reserved_memory.hpp"
-#include "support/internal_error.hpp"
+#include "stdlib/names.hpp"
 
 namespace poly8::lower {
 namespace {
 
 using Role = sema::Variable::Role;
 
+// Prog8's prefixes, which keep a program's names apart from mnemonics and registers.
 std::string_view prefixOf(sema::SymbolKind kind) {
     switch (kind) {
         case sema::SymbolKind::Block: return "p8b_";
@@ -26,13 +36,14 @@ std::string_view prefixOf(sema::SymbolKind kind) {
     }
 }
 
-// Keeps letters of any script and digits. `Colour::RED` becomes `Colour_RED`.
-std::string identifier(std::string_view text) {
+// Keeps digits and the letters of any script, and makes all else an underscore. `Colour::RED` becomes `Colour_RED`.
+std::string toIdentifier(std::string_view text) {
     std::string result;
     for (size_t at = 0; at < text.size(); ++at) {
-        if (text.substr(at).starts_with("::")) continue;
+        if (text.substr(at).starts_with("::")) continue;  // the second colon gives the underscore
         const auto byte = static_cast<unsigned char>(text[at]);
-        result += byte >= 0x80 || std::isalnum(byte) != 0 ? text[at] : '_';
+        const bool isBeyondAscii = byte >= 0x80;
+        result += isBeyondAscii || std::isalnum(byte) != 0 ? text[at] : '_';
     }
     return result;
 }
@@ -47,60 +58,93 @@ uint16_t zeroPageTrait(sema::ZeroPageWish wish) {
     return 0;
 }
 
-// The copies of a generic for split and unsplit arrays are one sub to the program. This gives a name that a variable
-// has in all of them; it is empty if there are no such copies, or nothing could show whether they share it.
-std::string nameAcrossLayouts(const sema::Variable& variable) {
+// A generic sub with an array parameter is specialized twice for one element type if it is given both split and unsplit
+// arrays: once for each *layout*. To the programmer that is one sub, so a static variable in it must exist only once.
+// This gives a key that is equal for the copies of one variable: its name and size, and the source position and type
+// arguments of each sub around it. It is empty if the variable needs no sharing.
+std::string keyAcrossLayouts(const sema::Variable& variable) {
     if (variable.role == Role::Parameter || variable.role == Role::Mapped) return {};
-    if (variable.type->isScalar() && !variable.isDirty && !variable.isShared && !variable.isAddressTaken) return {};
+
+    // A plain scalar is set on every entry, so no program can tell whether there are two.
+    const bool outlastsCall =
+        !variable.type->isScalar() || variable.isDirty || variable.isShared || variable.isAddressTaken;
+    if (!outlastsCall) return {};
 
     const auto isArray = [](const sema::Variable* parameter) { return parameter->type->is(sema::TypeKind::Slice); };
-    std::string name = fmt::format("{} {}", variable.name, sema::sizeOf(*variable.type));
+    std::string key = fmt::format("{} {}", variable.name, sema::sizeOf(*variable.type));
     bool hasLayouts = false;
     for (const sema::Scope* scope = variable.parent; scope != nullptr && scope->is(sema::SymbolKind::Sub);
          scope = scope->parent) {
         const auto& sub = scope->as<sema::Sub>();
-        name += fmt::format(" in {}:{}", static_cast<size_t>(sub.span.file), sub.span.begin);
-        for (const sema::Type* type : sub.typeArguments) name += fmt::format(",{}", type->id);
+        key += fmt::format(" in {}:{}", static_cast<size_t>(sub.span.file), sub.span.begin);
+        for (const sema::Type* type : sub.typeArguments) key += fmt::format(",{}", type->id);
         hasLayouts |= std::ranges::any_of(sub.parameters, isArray);
     }
-    return hasLayouts ? name : "";
+    return hasLayouts ? key : "";
+}
+
+// The library's variable that views virtual register `number` with this width: r4L, r4, or r4r5sl for a long.
+std::string registerViewName(uint32_t number, Type type) {
+    if (type == Type::I8) return fmt::format("{}.r{}L", library::kRegistersBlock, number);
+    if (type == Type::I16) return fmt::format("{}.r{}", library::kRegistersBlock, number);
+    return fmt::format("{}.r{}r{}sl", library::kRegistersBlock, number, number + 1);
 }
 
 }  // namespace
+
+// ---- Names
 
 sema::Block* blockOf(const sema::Symbol& symbol) {
     if (symbol.is(sema::SymbolKind::Block)) return &const_cast<sema::Symbol&>(symbol).as<sema::Block>();
     return symbol.parent == nullptr ? nullptr : blockOf(*symbol.parent);
 }
 
-bool isLibraryMember(const sema::Symbol& symbol, std::string_view block, std::string_view name) {
-    return symbol.isLibrary && symbol.name == name && symbol.parent != nullptr && symbol.parent->name == block;
+bool isLibraryMember(const sema::Symbol& symbol, std::string_view qualifiedName) {
+    if (!symbol.isLibrary || symbol.parent == nullptr) return false;
+    const std::string_view block = symbol.parent->name;
+    return library::isInBlock(qualifiedName, block) && qualifiedName.substr(block.size() + 1) == symbol.name;
+}
+
+bool isAnonymous(const sema::Variable& variable) {
+    switch (variable.role) {
+        case Role::Declared:
+        case Role::Parameter:
+        case Role::Mapped: return false;
+        case Role::StringLiteral:
+        case Role::ArrayLiteral:
+        case Role::StructInstance:
+        case Role::MemoryBlock: break;
+    }
+    return true;
 }
 
 // A specialization has a prefix of its own, even where nothing else has one, so that it hides no name of the program's.
 std::string assemblyName(const sema::Symbol& symbol) {
     if (symbol.is(sema::SymbolKind::Sub) && symbol.as<sema::Sub>().isSpecialization)
-        return "p8g_" + identifier(symbol.name);
-    return std::string(symbol.isPrefixed ? prefixOf(symbol.kind) : "") + identifier(symbol.name);
+        return "p8g_" + toIdentifier(symbol.name);
+    return std::string(symbol.isPrefixed ? prefixOf(symbol.kind) : "") + toIdentifier(symbol.name);
 }
 
-ir::Location locationNamed(std::string_view name) {
-    static constexpr std::string_view kNames[] = {"",   "A",  "X",  "Y",  "AX", "AY", "XY", "Pc", "Pz",
-                                                  "Pn", "Pv", "D0", "D1", "D2", "D3", "D4", "D5", "D6",
-                                                  "D7", "A0", "A1", "A2", "A3", "A4", "A5", "A6"};
-    const auto* found = std::ranges::find(kNames, name);
-    return found == std::end(kNames) ? ir::Location::Any : static_cast<ir::Location>(found - kNames);
+// `p8_kept`, then `p8_kept_2`, and so on. The numbered name is tried in turn, since it may have been asked for itself.
+std::string Lowering::uniqueName(ir::ScopeId scope, std::string_view wanted) {
+    const std::string name = "p8_" + toIdentifier(wanted);
+    const uint32_t count = ++nameCounts[{scope, name}];
+    return count == 1 ? name : uniqueName(scope, std::string(wanted) + "_" + std::to_string(count));
 }
+
+// ---- Types
 
 Type Lowering::typeOf(const sema::Type& scalar) const {
     if (!scalar.isScalar()) return Type::Void;
     return scalar.base()->is(sema::TypeKind::Float) ? Type::Float : ir::integerOfSize(scalar.scalarSize);
 }
 
-std::vector<Type> Lowering::carriedAs(const sema::Type& parameter) const {
+std::vector<Type> Lowering::passedAs(const sema::Type& parameter) const {
     if (parameter.is(sema::TypeKind::Slice)) return {module.pointerType(), Type::I16};
     return {typeOf(parameter)};
 }
+
+// ---- The map from the checked program's symbols
 
 ir::ScopeId Lowering::scopeOf(sema::Scope* scope) {
     if (scope == nullptr) return ir::ScopeId::Root;
@@ -108,117 +152,142 @@ ir::ScopeId Lowering::scopeOf(sema::Scope* scope) {
     return module[declare(scope->as<sema::Sub>())].scope;
 }
 
-SymbolId Lowering::known(const sema::Symbol& symbol) const {
+SymbolId Lowering::existingSymbol(const sema::Symbol& symbol) const {
     return symbol.id < symbols.size() ? symbols[symbol.id] : SymbolId::None;
 }
 
+// The table grows on demand, since checking the library creates symbols while lowering runs.
 void Lowering::remember(const sema::Symbol& symbol, SymbolId id) {
     if (symbol.id >= symbols.size()) symbols.resize(2 * size_t{symbol.id} + 1, SymbolId::None);
     symbols[symbol.id] = id;
 }
 
-std::string Lowering::uniqueName(ir::ScopeId scope, std::string_view wanted) {
-    const std::string name = "p8_" + identifier(wanted);
-    const uint32_t count = ++madeNames[{scope, name}];
-    return count == 1 ? name : uniqueName(scope, std::string(wanted) + "_" + std::to_string(count));
-}
+// This reaches the symbol's block, whose assembly or data may name this very symbol. So a caller must look again
+// afterwards whether the symbol exists by now.
+ir::Symbol Lowering::draftSymbol(const sema::Symbol& symbol) {
+    ir::Symbol draft{.name = sema::qualifiedName(symbol), .scope = scopeOf(symbol.parent), .span = symbol.span};
 
-ir::Symbol Lowering::describe(const sema::Symbol& symbol) {
-    ir::Symbol result{.name = sema::qualifiedName(symbol), .scope = scopeOf(symbol.parent), .span = symbol.span};
-    const bool isMadeUp = symbol.is(sema::SymbolKind::Variable) && symbol.as<sema::Variable>().role > Role::Mapped;
-    result.assemblyName = isMadeUp ? uniqueName(result.scope, symbol.name) : assemblyName(symbol);
+    const bool hasNoName = symbol.is(sema::SymbolKind::Variable) && isAnonymous(symbol.as<sema::Variable>());
+    draft.assemblyName = hasNoName ? uniqueName(draft.scope, symbol.name) : assemblyName(symbol);
     if (symbol.parent != nullptr && symbol.parent->is(sema::SymbolKind::Sub))
-        result.owner = declare(symbol.parent->as<sema::Sub>());
-    return result;
+        draft.owner = declare(symbol.parent->as<sema::Sub>());
+    return draft;
 }
 
+// ---- The virtual registers cx16.r0 to r15: sixteen words of RAM, through which Prog8 passes arguments and results
+
+// The library's declaration counts, since the checker may have moved the registers from the machine's usual address
+// into free zero page.
 int64_t Lowering::registersAddress() {
-    const sema::Symbol* first = find("cx16", "r0");
-    const bool hasRegisters =
+    const sema::Symbol* first = lookUp(library::kFirstRegister);
+    const bool isDeclared =
         first != nullptr && first->is(sema::SymbolKind::Variable) && first->as<sema::Variable>().address != nullptr;
-    return hasRegisters ? first->as<sema::Variable>().address->integer : machine.virtualRegisters;
+    return isDeclared ? first->as<sema::Variable>().address->integer : machine.virtualRegisters;
 }
 
 std::optional<ir::Place> Lowering::virtualRegister(std::string_view name, Type type) {
+    // A pair such as "R4R5" goes by its first number.
     uint32_t number = 0;
     if (!name.starts_with('R') || std::from_chars(name.begin() + 1, name.end(), number).ec != std::errc{}) return {};
-    const std::string stem = "r" + std::to_string(number);
-    const std::string view = type == Type::I8    ? stem + "L"
-                             : type == Type::I16 ? stem
-                                                 : stem + "r" + std::to_string(number + 1) + "sl";
-    if (const sema::Symbol* found = find("cx16", view); found != nullptr && found->is(sema::SymbolKind::Variable))
-        return ir::Place{.symbol = variable(found->as<sema::Variable>())};
-    const bool isLaterByte = machine.bigEndian() && type == Type::I8;
-    return ir::Place{.offset = machine.virtualRegisters + 2 * number + (isLaterByte ? 1 : 0)};
+
+    const sema::Symbol* view = lookUp(registerViewName(number, type));
+    if (view != nullptr && view->is(sema::SymbolKind::Variable))
+        return ir::Place{.symbol = variable(view->as<sema::Variable>())};
+
+    // The library has no such view, so the bare address must do. A byte travels in the register's low byte.
+    const bool isSecondByte = machine.bigEndian() && type == Type::I8;
+    return ir::Place{.offset = machine.virtualRegisters + 2 * number + (isSecondByte ? 1 : 0)};
 }
 
-// Only the virtual registers are known to be plain RAM. Any other address may be a device, or the system's.
+// ---- Variables
+
+// A memory-mapped variable is an Alias if its address lies in another variable, and Fixed if that is a number.
 void Lowering::placeMapped(ir::Symbol& symbol, const sema::Variable& declared) {
-    const Static address = evaluate(*declared.address);
-    symbol.kind = address.symbol == SymbolId::None ? ir::SymbolKind::Fixed : ir::SymbolKind::Alias;
+    const StaticValue address = evaluate(*declared.address);
+    symbol.kind = address.isNumber() ? ir::SymbolKind::Fixed : ir::SymbolKind::Alias;
     symbol.target = address.symbol;
     symbol.value = address.offset;
     if (symbol.kind == ir::SymbolKind::Alias) return;
+
+    // Only the virtual registers are known to be plain RAM. Any other address may be a device, or the system's.
     symbol.value &= static_cast<int64_t>(ir::maskOf(module.pointerType()));
     const int64_t registers = registersAddress();
-    if (symbol.value < registers || symbol.value + symbol.size > registers + kVirtualRegisterBytes)
-        symbol.traits |= ir::Volatile;
-    else
+    const bool isInRegisters =
+        symbol.value >= registers && symbol.value + symbol.size <= registers + kVirtualRegisterBytes;
+    if (isInRegisters)
         namesRegisters = true;
+    else
+        symbol.traits |= ir::Volatile;
+}
+
+// Decides where a variable lives: in a virtual register, at an address that the program gives, or where the layout puts
+// it.
+void Lowering::chooseStorage(ir::Symbol& symbol, const sema::Variable& declared, Type type) {
+    // A parameter such as `uword count @R1` is another name for that register. In an asmsub that is written in Prog8,
+    // the registers are only the stub's business, and the body has ordinary parameters.
+    if (declared.role == Role::Parameter && !routine(symbol.owner).isCompiledAsmsub) {
+        if (const std::optional<ir::Place> home = virtualRegister(declared.registerName, type)) {
+            symbol.kind = ir::SymbolKind::Fixed;
+            symbol.value = home->symbol == SymbolId::None ? home->offset : module[home->symbol].value;
+            return;
+        }
+    }
+    if (declared.role == Role::Mapped) return placeMapped(symbol, declared);
+
+    symbol.alignment = std::max(declared.alignment, mayBeOdd(*declared.type) ? 1 : machine.wordAlignment());
+    symbol.traits = zeroPageTrait(declared.zeroPage);
+    if (declared.isScratch) symbol.traits |= ir::Scratch;
+    if (declared.isContended) symbol.traits |= ir::Contended;
+    if (declared.role == Role::MemoryBlock) symbol.traits |= ir::Slab;
+    if (declared.isShared) symbol.traits |= ir::Exposed;
 }
 
 SymbolId Lowering::variable(const sema::Variable& declared) {
-    if (known(declared) != SymbolId::None) return known(declared);
-    ir::Symbol symbol = describe(declared);
-    if (known(declared) != SymbolId::None) return known(declared);  // reaching its block asked for it
-    const std::string sharedAs = nameAcrossLayouts(declared);
-    if (const auto twin = sharedAcrossLayouts.find(sharedAs); twin != sharedAcrossLayouts.end())
-        return adopt(declared, twin->second, symbol.owner);
+    if (existingSymbol(declared) != SymbolId::None) return existingSymbol(declared);
+    ir::Symbol symbol = draftSymbol(declared);
+    if (existingSymbol(declared) != SymbolId::None) return existingSymbol(declared);  // reaching its block made it
 
+    const FunctionId owner = symbol.owner;
+    const std::string sharingKey = keyAcrossLayouts(declared);
+    if (const auto twin = sharedAcrossLayouts.find(sharingKey); twin != sharedAcrossLayouts.end())
+        return shareWithOtherLayout(declared, twin->second, owner);
+
+    // An array parameter's own variable holds the address. See lengthOf for the other half.
     const bool isSlice = declared.type->is(sema::TypeKind::Slice);
     const Type type = isSlice ? module.pointerType() : typeOf(*declared.type);
-    const FunctionId owner = symbol.owner;
     symbol.size = isSlice ? machine.pointerSize : sema::sizeOf(*declared.type);
+    chooseStorage(symbol, declared, type);
+    const bool hasOwnStorage = symbol.kind == ir::SymbolKind::Variable;
+    if (!hasOwnStorage && !declared.isLibrary) alignment.noteExposed(declared);
 
-    std::optional<ir::Place> home;
-    if (declared.role == Role::Parameter && !routine(owner).isPortable)
-        home = virtualRegister(declared.registerName, type);
-    if (home) {
-        symbol.kind = ir::SymbolKind::Fixed;
-        symbol.value = home->symbol == SymbolId::None ? home->offset : module[home->symbol].value;
-    } else if (declared.role == Role::Mapped) {
-        placeMapped(symbol, declared);
-    } else {
-        symbol.alignment = std::max(declared.alignment, mayBeOdd(*declared.type) ? 1 : machine.wordAlignment());
-        symbol.traits = zeroPageTrait(declared.zeroPage);
-        if (declared.isScratch) symbol.traits |= ir::Scratch;
-        if (declared.isContended) symbol.traits |= ir::Contended;
-        if (declared.role == Role::MemoryBlock) symbol.traits |= ir::Slab;
-        if (declared.isShared) symbol.traits |= ir::Exposed;
-    }
-    if (symbol.kind != ir::SymbolKind::Variable && !declared.isLibrary) alignment.noteExposed(declared);
-
-    // In a plain sub, a @dirty variable and a parameter in a virtual register are as good as the block's.
-    const bool isOrdinary = symbol.kind == ir::SymbolKind::Variable && !declared.isDirty;
-    const bool isLocal = owner != FunctionId::None && type != Type::Void && declared.role != Role::Mapped &&
-                         (isOrdinary || module[owner].is(ir::Reentrant));
+    // A local belongs to one call of its sub. A @dirty variable keeps its value from call to call, and a parameter in a
+    // virtual register is shared with all the program, so these count as locals only where the sub asks to be
+    // reentrant. Only an Automatic variable may be taken out of memory by the optimizer.
+    const bool isScalarOfSub = owner != FunctionId::None && type != Type::Void && declared.role != Role::Mapped;
+    const bool isOrdinary = hasOwnStorage && !declared.isDirty;
+    const bool isLocal = isScalarOfSub && (isOrdinary || module[owner].is(ir::Reentrant));
     if (isLocal && isOrdinary && !declared.isShared) symbol.traits |= ir::Automatic;
 
     const SymbolId id = module.add(std::move(symbol));
     remember(declared, id);
-    if (!sharedAs.empty()) sharedAcrossLayouts.emplace(sharedAs, id);
-    variables.emplace_back(&declared, id);
+    if (!sharingKey.empty()) sharedAcrossLayouts.emplace(sharingKey, id);
+    variables.push_back({&declared, id});
     if (isLocal) routine(owner).locals.push_back({id, type});
-    if (!declared.bytes.empty() || !declared.data.empty()) unfilled.emplace_back(&declared, id);
+
+    // Initial data may hold the addresses of other variables, in chains of any length, so it is queued and not filled
+    // by recursion.
+    if (!declared.bytes.empty() || !declared.data.empty()) variablesToFill.push_back({&declared, id});
     if (declared.initializer != nullptr) reachInitializer(declared);
     return id;
 }
 
-// Makes the variable of another layout's copy one of `owner`'s too.
-SymbolId Lowering::adopt(const sema::Variable& declared, SymbolId id, FunctionId owner) {
+// Lets `declared` stand for the variable `id`, which the same sub has in its copy for another array layout. Two
+// functions then use it, so it must stay in memory.
+SymbolId Lowering::shareWithOtherLayout(const sema::Variable& declared, SymbolId id, FunctionId owner) {
     remember(declared, id);
-    variables.emplace_back(&declared, id);
+    variables.push_back({&declared, id});
     module[id].traits &= ~ir::Automatic;
+
     const std::vector<Local>& theirs = routine(module[id].owner).locals;
     if (const auto local = std::ranges::find(theirs, id, &Local::symbol); local != theirs.end())
         routine(owner).locals.push_back(*local);
@@ -228,50 +297,35 @@ SymbolId Lowering::adopt(const sema::Variable& declared, SymbolId id, FunctionId
 SymbolId Lowering::lengthOf(const sema::Variable& slice) {
     const auto [entry, isNew] = lengths.try_emplace(&slice);
     if (!isNew) return entry->second;
+
     const FunctionId owner = module[variable(slice)].owner;
-    entry->second = madeVariable(std::string(slice.name) + "_length", 2, owner);
-    routine(owner).locals.push_back({entry->second, Type::I16, false});
+    entry->second = syntheticVariable(std::string(slice.name) + "_length", module.sizeOf(Type::I16), owner);
+    routine(owner).locals.push_back({.symbol = entry->second, .type = Type::I16, .isSynthetic = true});
     return entry->second;
 }
 
+// ---- Labels
+
+// A label gets a symbol only if its address is needed. A plain `goto` inside its sub is just an edge between blocks.
 SymbolId Lowering::label(const sema::Symbol& declared) {
-    if (known(declared) != SymbolId::None) return known(declared);
-    ir::Symbol symbol = describe(declared);
-    if (known(declared) != SymbolId::None) return known(declared);
+    if (existingSymbol(declared) != SymbolId::None) return existingSymbol(declared);
+    ir::Symbol symbol = draftSymbol(declared);
+    if (existingSymbol(declared) != SymbolId::None) return existingSymbol(declared);  // reaching its block made it
+
     symbol.kind = ir::SymbolKind::Label;
     const SymbolId id = module.add(std::move(symbol));
     remember(declared, id);
+
+    // What the label stands in is needed too: a sub, or a group of a block's items.
     if (declared.parent->is(sema::SymbolKind::Sub)) {
         reach(declared.parent->as<sema::Sub>());
         return id;
     }
-    const auto declares = [&](const sema::Statement* statement) {
-        return statement->kind == sema::StatementKind::Declaration &&
-               statement->as<sema::Declaration>().symbol == &declared;
-    };
+    const auto declaresIt = [&](const sema::Statement* statement) { return declaredBy(*statement) == &declared; };
     BlockState& state = reachBlock(declared.parent->as<sema::Block>());
-    for (Run& run : state.runs)
-        if (!run.isReached && std::ranges::any_of(run.statements, declares)) reachRun(state, run);
+    for (ItemGroup& group : state.groups)
+        if (!group.isReached && std::ranges::any_of(group.statements, declaresIt)) reachGroup(state, group);
     return id;
-}
-
-SymbolId Lowering::madeVariable(const std::string& name, uint32_t size, FunctionId owner) {
-    ir::Symbol symbol{.name = name, .owner = owner, .size = size, .alignment = size > 1 ? machine.wordAlignment() : 1};
-    if (owner != FunctionId::None) {
-        const ir::Symbol& function = module[module[owner].symbol];
-        symbol.name = function.name + "." + name;
-        symbol.scope = module[owner].scope;
-        symbol.span = function.span;
-        symbol.traits = ir::Automatic;
-    }
-    symbol.assemblyName = uniqueName(symbol.scope, name);
-    return module.add(std::move(symbol));
-}
-
-SymbolId Lowering::madeForAssembly(ir::Symbol symbol) {
-    const auto [entry, isNew] = shared.try_emplace({symbol.scope, symbol.assemblyName});
-    if (isNew) entry->second = module.add(std::move(symbol));
-    return entry->second;
 }
 
 SymbolId Lowering::breakpoint(FunctionId owner, Span where) {
@@ -285,15 +339,38 @@ SymbolId Lowering::breakpoint(FunctionId owner, Span where) {
                                  .owner = owner});
 }
 
-SymbolId Lowering::linkerSymbol(const std::string& name) {
-    return madeForAssembly({.kind = ir::SymbolKind::Linker, .name = name, .assemblyName = name});
+// ---- Synthetic symbols
+
+SymbolId Lowering::syntheticVariable(const std::string& name, uint32_t size, FunctionId owner) {
+    ir::Symbol symbol{.name = name, .owner = owner, .size = size, .alignment = size > 1 ? machine.wordAlignment() : 1};
+    if (owner != FunctionId::None) {
+        const ir::Symbol& function = module[module[owner].symbol];
+        symbol.name = function.name + "." + name;
+        symbol.scope = module[owner].scope;
+        symbol.span = function.span;
+        symbol.traits = ir::Automatic;
+    }
+    symbol.assemblyName = uniqueName(symbol.scope, name);
+    return module.add(std::move(symbol));
 }
 
-SymbolId Lowering::text(const std::string& characters) {
-    const auto [entry, isNew] = shared.try_emplace({ir::ScopeId::None, characters});
+SymbolId Lowering::internSymbol(ir::Symbol symbol) {
+    const auto [entry, isNew] = internedSymbols.try_emplace({symbol.scope, symbol.assemblyName});
+    if (isNew) entry->second = module.add(std::move(symbol));
+    return entry->second;
+}
+
+SymbolId Lowering::linkerSymbol(const std::string& name) {
+    return internSymbol({.kind = ir::SymbolKind::Linker, .name = name, .assemblyName = name});
+}
+
+SymbolId Lowering::internText(const std::string& characters) {
+    const auto [entry, isNew] = internedTexts.try_emplace(characters);
     if (!isNew) return entry->second;
-    entry->second = madeVariable("text", characters.size() + 1);
-    module[entry->second].initial.assign(characters.c_str(), characters.c_str() + characters.size() + 1);
+
+    const size_t sizeWithTerminator = characters.size() + 1;
+    entry->second = syntheticVariable("text", sizeWithTerminator);
+    module[entry->second].initial.assign(characters.c_str(), characters.c_str() + sizeWithTerminator);
     return entry->second;
 }
 

@@ -1,67 +1,47 @@
+// Builds a call graph in which variables are nodes too, and takes its strongly connected components.
+//
+//     uword[] handlers = [&walk, &jump]          contents of handlers  ->  walk, jump
+//     uword current = handlers[i]                contents of current   ->  contents of handlers
+//     sub step() { call(current) }               step                  ->  contents of current
+//     sub jump() { step() }                      jump                  ->  step
+//
+// Here `step` and `jump` are in a cycle, and `walk` is not. A pointer of unknown origin leads to one more node, from
+// which there is an edge to every sub that can be entered from outside.
 #include "backends/lower/abi/call_cycles.hpp"
 
 #include <algorithm>
 
-#include "backends/lower/passes.hpp"
+#include "support/graph/components.hpp"
 
 namespace poly8::lower {
 namespace {
 
-using Graph = std::vector<std::vector<uint32_t>>;
-
-// Gives the nodes of each cycle one number. Tarjan's algorithm, with its own stack.
-std::vector<uint32_t> numberCycles(const Graph& callees) {
-    constexpr uint32_t kUnset = UINT32_MAX;
-    std::vector<uint32_t> cycles(callees.size(), kUnset), numbers = cycles, lowest = cycles, open;
-    std::vector<std::pair<uint32_t, size_t>> path;
-    uint32_t count = 0;
-    const auto enter = [&](uint32_t function) {
-        numbers[function] = lowest[function] = count++;
-        open.push_back(function);
-        path.emplace_back(function, 0);
-    };
-
-    for (uint32_t root = 0; root < callees.size(); ++root) {
-        if (numbers[root] == kUnset) enter(root);
-        while (!path.empty()) {
-            const uint32_t function = path.back().first;
-            if (path.back().second < callees[function].size()) {
-                const uint32_t callee = callees[function][path.back().second++];
-                if (numbers[callee] == kUnset)
-                    enter(callee);
-                else if (cycles[callee] == kUnset)
-                    lowest[function] = std::min(lowest[function], numbers[callee]);
-                continue;
-            }
-
-            path.pop_back();
-            if (!path.empty()) lowest[path.back().first] = std::min(lowest[path.back().first], lowest[function]);
-            if (lowest[function] != numbers[function]) continue;
-            for (; cycles[function] == kUnset; open.pop_back()) cycles[open.back()] = function;
-        }
-    }
-    return cycles;
-}
-
-// By symbol: whether it may hold anything but what its relocations, and the stores that name it, put there.
-std::vector<bool> findOpenSymbols(const ir::Module& module) {
-    std::vector<bool> isOpen;
+// By SymbolId: whether it may hold anything but what its relocations, and the stores that name it, put there.
+std::vector<bool> findUntrackedSymbols(const ir::Module& module) {
+    // Code outside the IR may write it, or it starts with numbers, which may be the addresses of anything.
+    std::vector<bool> isUntracked;
     for (const ir::Symbol& symbol : module.symbols) {
-        const bool isPrivate = symbol.kind == ir::SymbolKind::Variable && !symbol.is(ir::Exposed) &&
-                               !symbol.is(ir::Keep) && !symbol.is(ir::Volatile);
+        const bool isPrivate =
+            symbol.kind == ir::SymbolKind::Variable && !symbol.is(ir::Exposed | ir::Keep | ir::Volatile);
         const bool hasNumbers = std::ranges::any_of(symbol.initial, [](uint8_t byte) { return byte != 0; });
-        isOpen.push_back(!isPrivate || hasNumbers);
+        isUntracked.push_back(!isPrivate || hasNumbers);
     }
 
+    // Or its address is known, to data, to assembly or to code, so that it can be written through a pointer.
     for (const ir::Symbol& symbol : module.symbols)
-        for (const ir::Relocation& relocation : symbol.relocations) isOpen[index(relocation.symbol)] = true;
+        for (const ir::Relocation& relocation : symbol.relocations) isUntracked[index(relocation.symbol)] = true;
     for (const ir::Assembly& piece : module.assembly)
-        for (const SymbolId symbol : piece.references) isOpen[index(symbol)] = true;
+        for (const SymbolId symbol : piece.references) isUntracked[index(symbol)] = true;
     for (const ir::Function& function : module.functions)
         for (const ir::Instruction& instruction : function.values)
             if (instruction.symbol != SymbolId::None && instruction.op != Op::Load && instruction.op != Op::Store)
-                isOpen[index(instruction.symbol)] = true;
-    return isOpen;
+                isUntracked[index(instruction.symbol)] = true;
+    return isUntracked;
+}
+
+// Whether the symbol is one of the function's own labels or variables.
+bool belongsTo(const ir::Module& module, SymbolId symbol, const ir::Function& function) {
+    return module[symbol].owner == module[function.symbol].function;
 }
 
 }  // namespace
@@ -72,111 +52,123 @@ FunctionId functionHolding(const ir::Module& module, SymbolId symbol) {
     return named.kind == ir::SymbolKind::Label ? named.owner : FunctionId::None;
 }
 
-std::vector<uint32_t> findCycles(const ir::Module& module) {
-    Graph callees(module.functions.size());
-    for (const FunctionId id : module.functionIds())
-        for (const ir::Instruction& instruction : module[id].values)
-            if (instruction.op == Op::Call && instruction.block != BlockId::None)
-                callees[index(id)].push_back(index(module[instruction.symbol].function));
-    return numberCycles(callees);
+CallCycles::CallCycles(const ir::Module& whole, Precision how) : module(whole), precision(how) {
+    std::vector<Nodes> successors(unknownTarget() + 1);
+    for (const FunctionId id : module.functionIds()) addEdgesOf(id, successors);
+
+    // What each symbol holds from the start, and what it may get unseen.
+    const std::vector<bool> isUntracked = findUntrackedSymbols(module);
+    for (uint32_t at = 0; at < module.symbols.size(); ++at) {
+        Nodes& held = successors[contentsOf(static_cast<SymbolId>(at))];
+        for (const ir::Relocation& relocation : module.symbols[at].relocations) addAddressOf(relocation.symbol, held);
+        if (precision == Precision::Possible && isUntracked[at]) held.push_back(unknownTarget());
+    }
+
+    const auto successorsOf = [&](Node node) -> const Nodes& { return successors[node]; };
+    cycles = graph::findComponents<Node>(successors.size(), successorsOf).roots;
 }
 
-CallCycles::CallCycles(const ir::Module& whole, Indirect how) : module(whole), indirect(how) {
-    Graph graph(anywhere() + 1);
-    for (const FunctionId id : module.functionIds()) {
-        const ir::Function& function = module[id];
-        if (function.is(ir::Escapes)) graph[anywhere()].push_back(index(id));
-        for (const ir::AssemblyId piece : function.assembly) addNamed(function, piece, graph[index(id)]);
-        for (const ir::Block& block : function.blocks) {
-            if (block.label != SymbolId::None && !module[block.label].is(ir::Breakpoint))
-                graph[anywhere()].push_back(index(id));
-            for (const ValueId value : block.code) {
-                const ir::Instruction& instruction = function[value];
-                addTargets(function, instruction, graph[index(id)]);
-                if (instruction.op == Op::Store && instruction.symbol != SymbolId::None)
-                    addPointedTo(function, instruction.operands[ir::kStored], graph[contentsOf(instruction.symbol)]);
-            }
+// The edges that one function accounts for: into it from the unknown, out of it, and those of its stores.
+void CallCycles::addEdgesOf(FunctionId id, std::vector<Nodes>& successors) const {
+    const ir::Function& function = module[id];
+    Nodes& callees = successors[index(id)];
+    if (function.is(ir::Escapes)) successors[unknownTarget()].push_back(index(id));
+    for (const ir::AssemblyId piece : function.assembly) addAssemblyTargets(function, piece, callees);
+
+    for (const ir::Block& block : function.blocks) {
+        // A label whose address is known is a way in, too. That of a breakpoint is only for the debugger.
+        if (block.label != SymbolId::None && !module[block.label].is(ir::Breakpoint))
+            successors[unknownTarget()].push_back(index(id));
+
+        for (const ValueId value : block.code) {
+            const ir::Instruction& instruction = function[value];
+            addInstructionTargets(function, instruction, callees);
+            if (instruction.op == Op::Store && instruction.symbol != SymbolId::None)
+                addPointerTargets(function, instruction.operands[ir::kStored],
+                                  successors[contentsOf(instruction.symbol)]);
         }
     }
+}
 
-    const std::vector<bool> isOpen = findOpenSymbols(module);
-    for (uint32_t at = 0; at < module.symbols.size(); ++at) {
-        std::vector<uint32_t>& held = graph[contentsOf(static_cast<SymbolId>(at))];
-        for (const ir::Relocation& relocation : module.symbols[at].relocations) addHeld(relocation.symbol, held);
-        if (indirect == Indirect::Anywhere && isOpen[at]) held.push_back(anywhere());
+void CallCycles::addInstructionTargets(const ir::Function& function, const ir::Instruction& call,
+                                       Nodes& targets) const {
+    if (call.op == Op::Call) addFunctionHolding(call.symbol, targets);
+    if (call.op == Op::Asm) addAssemblyTargets(function, static_cast<ir::AssemblyId>(call.immediate), targets);
+    if (call.op != Op::CallIndirect && call.op != Op::Goto) return;
+
+    // A label of the function's own starts no new call of it. A plain number is taken to be a routine outside the
+    // program, such as one in ROM.
+    const ir::Instruction& target = function[call.operands[0]];
+    if (target.op == Op::Address) {
+        if (!belongsTo(module, target.symbol, function)) addFunctionHolding(target.symbol, targets);
+    } else if (target.op != Op::Const) {
+        addPointerTargets(function, call.operands[0], targets);
     }
-    cycles = numberCycles(graph);
 }
 
-// What is not a sub or a label of one may be machine code that the program wrote.
-void CallCycles::addHeld(SymbolId symbol, std::vector<uint32_t>& nodes) const {
-    addEntered(symbol, nodes);
-    if (indirect == Indirect::Anywhere && functionHolding(module, symbol) == FunctionId::None)
-        nodes.push_back(anywhere());
+// Assembly may call whatever it names. It often names a sub for other reasons, so no warning rests on that.
+void CallCycles::addAssemblyTargets(const ir::Function& function, ir::AssemblyId id, Nodes& targets) const {
+    if (precision != Precision::Possible) return;
+
+    const ir::Assembly& piece = module[id];
+    for (const SymbolId symbol : piece.references) {
+        const bool isOwnLabel = symbol != function.symbol && belongsTo(module, symbol, function);
+        if (!isOwnLabel) addFunctionHolding(symbol, targets);
+    }
+
+    // The program's assembly may also call through a vector. Synthetic assembly has no span, and calls nothing.
+    if (piece.unknownEffects && piece.span.valid() && !function.is(ir::FromLibrary)) targets.push_back(unknownTarget());
 }
 
-void CallCycles::addEntered(SymbolId symbol, std::vector<uint32_t>& nodes) const {
-    if (const FunctionId id = functionHolding(module, symbol); id != FunctionId::None) nodes.push_back(index(id));
-}
-
-// An address may be converted, or be joined from the halves of a split array.
-void CallCycles::addPointedTo(const ir::Function& function, ValueId address, std::vector<uint32_t>& nodes) const {
+// Follows a value back to the addresses and the variables that it comes from.
+void CallCycles::addPointerTargets(const ir::Function& function, ValueId address, Nodes& targets) const {
     std::set<ValueId> seen;
-    for (std::vector<ValueId> pending{address}; !pending.empty();) {
+    std::vector<ValueId> pending{address};
+    while (!pending.empty()) {
         const ValueId value = pending.back();
         pending.pop_back();
         if (!seen.insert(value).second) continue;
 
+        // An address survives being converted, or being split and joined for the halves of a split array. After any
+        // other operation it is unknown.
         const ir::Instruction& source = function[value];
         const bool isNull = source.op == Op::Const && source.immediate == 0;
-        if (source.op >= Op::ZExt && source.op <= Op::Concat)
+        if (has(source.op, ir::Resizes))
             pending.insert(pending.end(), source.operands.begin(), source.operands.end());
         else if (source.op == Op::Address)
-            addHeld(source.symbol, nodes);
+            addAddressOf(source.symbol, targets);
         else if (source.op == Op::Load && source.symbol != SymbolId::None)
-            nodes.push_back(contentsOf(source.symbol));
-        else if (indirect == Indirect::Anywhere && !isNull)
-            nodes.push_back(anywhere());
+            targets.push_back(contentsOf(source.symbol));
+        else if (precision == Precision::Possible && !isNull)
+            targets.push_back(unknownTarget());
     }
 }
 
-void CallCycles::addNamed(const ir::Function& function, ir::AssemblyId piece, std::vector<uint32_t>& nodes) const {
-    if (indirect != Indirect::Anywhere) return;
-    for (const SymbolId symbol : module[piece].references) {
-        const bool isOwnLabel = symbol != function.symbol && module[symbol].owner == module[function.symbol].function;
-        if (!isOwnLabel) addEntered(symbol, nodes);
-    }
-    if (module[piece].unknownEffects && module[piece].span.valid() && !function.is(ir::FromLibrary))
-        nodes.push_back(anywhere());
+// What is neither a sub nor a label in one may be machine code that the program has written, which can go anywhere.
+void CallCycles::addAddressOf(SymbolId symbol, Nodes& targets) const {
+    addFunctionHolding(symbol, targets);
+    if (precision == Precision::Possible && functionHolding(module, symbol) == FunctionId::None)
+        targets.push_back(unknownTarget());
 }
 
-void CallCycles::addTargets(const ir::Function& function, const ir::Instruction& call,
-                            std::vector<uint32_t>& nodes) const {
-    if (call.op == Op::Call) addEntered(call.symbol, nodes);
-    if (call.op == Op::Asm) addNamed(function, static_cast<ir::AssemblyId>(call.immediate), nodes);
-    if (call.op != Op::CallIndirect && call.op != Op::Goto) return;
-
-    // A label of its own starts no new call of the function.
-    const ir::Instruction& target = function[call.operands[0]];
-    if (target.op == Op::Address && module[target.symbol].owner == module[function.symbol].function) return;
-
-    if (target.op == Op::Address)
-        addEntered(target.symbol, nodes);
-    else if (target.op != Op::Const)
-        addPointedTo(function, call.operands[0], nodes);
+void CallCycles::addFunctionHolding(SymbolId symbol, Nodes& targets) const {
+    if (const FunctionId id = functionHolding(module, symbol); id != FunctionId::None) targets.push_back(index(id));
 }
 
+// An instruction is a reentry if one of its targets is in the function's own component, and so leads back to it.
 std::set<ValueId> CallCycles::reentries(FunctionId id) const {
     const ir::Function& function = module[id];
+    const auto leadsBack = [&](Node target) { return cycles[target] == cycles[index(id)]; };
+
     std::set<ValueId> found;
-    std::vector<uint32_t> nodes;
-    for (const ir::Block& block : function.blocks)
+    Nodes targets;
+    for (const ir::Block& block : function.blocks) {
         for (const ValueId value : block.code) {
-            nodes.clear();
-            addTargets(function, function[value], nodes);
-            if (std::ranges::any_of(nodes, [&](uint32_t node) { return cycles[node] == cycles[index(id)]; }))
-                found.insert(value);
+            targets.clear();
+            addInstructionTargets(function, function[value], targets);
+            if (std::ranges::any_of(targets, leadsBack)) found.insert(value);
         }
+    }
     return found;
 }
 

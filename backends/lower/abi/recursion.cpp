@@ -1,119 +1,159 @@
-// Recursion over static variables. A reentrant sub's scalars become SSA values in the optimizer; those that must stay
-// in memory are saved on the stack here. A plain sub keeps Prog8's static variables, with a warning where that shows,
-// but what lowering made for it, such as the state of its defers, belongs to each call.
+// Makes recursion work over static variables. In Prog8 every variable is static, so a recursive call overwrites those
+// of the call that made it. What is done about that depends on the sub.
+//
+// A `reentrant` sub, and every generic one, promises each call its own scalars. Most of them need nothing here: the
+// optimizer makes them SSA values, which the code generator saves around a call. Those that must stay in memory are
+// saved by the callee:
+//
+//     entry:  push (load [x])
+//             ...
+//     exit:   store [x] (pop)
+//
+// A plain sub keeps Prog8's behaviour, and gets a warning where that shows:
+//
+//     sub factorial(ubyte n) -> uword {
+//         if n == 0  return 1
+//         return factorial(n - 1) * n             the call overwrites `n`, which is read afterwards
+//     }
+//
+// But its synthetic variables, such as a `repeat` loop's counter or the state of its defers, belong to each call.
 #include <algorithm>
 #include <cctype>
 #include <functional>
 
 #include "backends/lower/abi/call_cycles.hpp"
+#include "backends/lower/abi/saved_locals.hpp"
+#include "backends/lower/insertion.hpp"
 #include "backends/lower/passes.hpp"
-#include "backends/lower/refusals/local_addresses.hpp"
+#include "backends/lower/refusals/addresses_in_recursion.hpp"
 
 namespace poly8::lower {
 namespace {
 
-// Where a sub's label is used other than by a jump from the sub's own assembly. The code under such a label may run
-// without the sub's entry, or after its exit.
-using SideEntries = std::map<FunctionId, Span>;
+// The instructions of a function that may lead back to it.
+using Reentries = std::set<ValueId>;
 
+// For each sub that has one, a label that is used other than by a jump from the sub's own assembly. The code at such a
+// label may run without the sub's entry having run, and then its exit would pop what was never pushed.
+using OuterLabels = std::map<FunctionId, Span>;
+
+// The assembler's summary does not tell calls from jumps. Searching the text errs only towards yes.
 bool hasCallInstruction(std::string text) {
     std::ranges::transform(text, text.begin(), [](unsigned char letter) { return std::tolower(letter); });
     return text.find("jsr") != std::string::npos || text.find("bsr") != std::string::npos;
 }
 
-SideEntries findSideEntries(const ir::Module& module) {
-    SideEntries entries;
-    const auto note = [&](SymbolId symbol) {
-        const ir::Symbol& label = module[symbol];
-        if (label.kind == ir::SymbolKind::Label && label.owner != FunctionId::None)
-            entries.emplace(label.owner, label.span);
+OuterLabels findOuterLabels(const ir::Module& module) {
+    const auto isLabelInSub = [&](SymbolId id) {
+        return module[id].kind == ir::SymbolKind::Label && module[id].owner != FunctionId::None;
+    };
+    OuterLabels labels;
+    const auto note = [&](SymbolId id) {
+        if (isLabelInSub(id)) labels.emplace(module[id].owner, module[id].span);
     };
 
+    // Its address is taken by code or by data.
     for (const ir::Function& function : module.functions)
         for (const ir::Instruction& instruction : function.values)
             if (instruction.op == Op::Address) note(instruction.symbol);
     for (const ir::Symbol& symbol : module.symbols)
         for (const ir::Relocation& relocation : symbol.relocations) note(relocation.symbol);
-    for (const ir::Assembly& piece : module.assembly)
-        for (const SymbolId symbol : piece.references) {
-            const FunctionId owner = module[symbol].owner;
-            if (module[symbol].kind != ir::SymbolKind::Label || owner == FunctionId::None) continue;
-            if (module[owner].scope != piece.scope || hasCallInstruction(piece.text)) note(symbol);
+
+    // Or it is named by assembly that stands elsewhere, or that may call it.
+    for (const ir::Assembly& piece : module.assembly) {
+        for (const SymbolId id : piece.references) {
+            if (!isLabelInSub(id)) continue;
+            const bool isFromOwnSub = module[module[id].owner].scope == piece.scope;
+            if (!isFromOwnSub || hasCallInstruction(piece.text)) note(id);
         }
-    return entries;
+    }
+    return labels;
 }
 
-class Recursion {
+class RecursionGuard {
 public:
-    Recursion(Lowering& shared, FunctionId which)
+    RecursionGuard(Lowering& shared, FunctionId which)
         : lowering(shared), module(shared.module), id(which), function(module[which]), routine(shared.routine(which)) {}
 
-    void protectReentrant(const std::set<ValueId>& calls, const SideEntries& sideEntries) {
-        // Others use the virtual registers too, so the sub does not put back what it found in them.
-        keepAcross(calls, [&](const Local& local) { return isInRegister(local); });
+    void protectReentrant(const Reentries& calls, const OuterLabels& outerLabels) {
+        // A parameter such as `uword n @R0` is saved by the caller. The callee cannot put back what it found there,
+        // since the virtual registers also carry results, and what others leave in them.
+        saveAroundCalls(calls, [&](const Local& local) { return isInVirtualRegister(local); });
 
+        // A sub that escapes may be entered again in a way that the call graph misses, since the library's assembly
+        // may call an address that it is given.
         const bool recurses = !calls.empty();
-        // The library's assembly, too, may call a sub whose address it is given.
         if (!recurses && !function.is(ir::Escapes)) {
+            // A pinned sub's variables stay in memory, unsaved, so it cannot keep the trait's promise. Nor need it.
             if (function.is(ir::Pinned)) function.traits &= ~ir::Reentrant;
             return;
         }
 
-        const std::vector<Local> saved = localsInMemory();
-        if (saved.empty()) return;
+        const std::vector<Local> inMemory = takeLocalsInMemory();
+        if (inMemory.empty()) return;
 
-        const auto label = sideEntries.find(id);
-        if (!routine.returnsInAssembly && label == sideEntries.end()) return saveOnStack(saved);
+        // Saving works only if every way in passes the entry, and every way out passes an exit. If not, a sub that only
+        // escapes goes unsaved, and one that is known to recurse is refused.
+        const auto outerLabel = outerLabels.find(id);
+        if (!routine.returnsInAssembly && outerLabel == outerLabels.end()) return saveInCallee(inMemory);
         if (!recurses) return;
         if (routine.returnsInAssembly)
             lowering.diagnostics.error(routine.sub->span,
                                        "a generic or reentrant sub that recurses cannot return from its assembly; "
                                        "let the assembly run on to a `return`");
         else
-            lowering.diagnostics.error(label->second,
+            lowering.diagnostics.error(outerLabel->second,
                                        "a generic or reentrant sub that recurses can be entered only at its start, so "
                                        "this label serves only for a plain `goto`; move its code to a sub of its own");
     }
 
-    void keepTemporaries(const std::set<ValueId>& calls) {
-        keepAcross(calls, [&](const Local& local) { return !local.isNamed && !isParameter(local.symbol); });
+    // For a plain sub. An array parameter's length is synthetic too, but must change along with its address.
+    void saveSyntheticLocals(const Reentries& calls) {
+        saveAroundCalls(calls, [&](const Local& local) { return local.isSynthetic && !isParameter(local.symbol); });
     }
 
-    void warnOfOverwritten(const std::set<ValueId>& calls) {
+    // For a plain sub.
+    void warnOfOverwrittenLocals(const Reentries& calls) {
         if (calls.empty() || function.is(ir::FromLibrary)) return;
         for (const Local& local : routine.locals)
-            if (local.isNamed) warnIfOverwritten(local.symbol, calls);
+            if (!local.isSynthetic) warnIfOverwritten(local.symbol, calls);
     }
 
 private:
-    bool isInRegister(const Local& local) const { return module[local.symbol].kind == ir::SymbolKind::Fixed; }
-
-    // A value that is live across the call is saved by the code generator, which leaves the stack to the program.
-    void keepAcross(const std::set<ValueId>& calls, const std::function<bool(const Local&)>& isKept) {
-        std::vector<Local> kept = routine.locals;
-        std::erase_if(kept, std::not_fn(isKept));
-        if (kept.empty()) return;
-
-        for (const ValueId call : calls) {
-            if (function[call].op != Op::Call && function[call].op != Op::CallIndirect) continue;
-            const BlockId block = function[call].block;
-            std::vector<ValueId> values;
-            {
-                Insertion before(module, function, block, positionOf(function, call));
-                for (const Local& local : kept) values.push_back(before.load(local.type, {.symbol = local.symbol}));
-            }
-            Insertion after(module, function, block, positionAfter(function, block, call));
-            for (size_t at = 0; at < kept.size(); ++at) after.store({.symbol = kept[at].symbol}, values[at]);
-        }
-    }
+    bool isInVirtualRegister(const Local& local) const { return module[local.symbol].kind == ir::SymbolKind::Fixed; }
 
     bool isParameter(SymbolId symbol) const {
         return std::ranges::any_of(routine.parameterStores,
                                    [&](ValueId store) { return function[store].symbol == symbol; });
     }
 
-    // Those that the optimizer cannot make values of. They stop being Automatic.
-    std::vector<Local> localsInMemory() {
+    //     %1 = load [x]
+    //     call ...
+    //     store [x] %1
+    //
+    // The code generator saves a value that is live across a recursive call. Unlike a Push here, that leaves the top of
+    // the stack to the program, which may have pushed something for the callee.
+    void saveAroundCalls(const Reentries& calls, const std::function<bool(const Local&)>& isSaved) {
+        std::vector<Local> saved = routine.locals;
+        std::erase_if(saved, std::not_fn(isSaved));
+        if (saved.empty()) return;
+
+        for (const ValueId call : calls) {
+            // A Goto does not come back, and no value may be live across an Asm.
+            if (function[call].op != Op::Call && function[call].op != Op::CallIndirect) continue;
+
+            std::vector<ValueId> values;
+            {
+                Insertion before = Insertion::before(module, function, call);
+                for (const Local& local : saved) values.push_back(before.load(local.type, {.symbol = local.symbol}));
+            }
+            Insertion after = Insertion::after(module, function, function[call].block, call);
+            for (size_t at = 0; at < saved.size(); ++at) after.store({.symbol = saved[at].symbol}, values[at]);
+        }
+    }
+
+    // The locals that the optimizer cannot make values of. They stop being Automatic, and are left to saveInCallee.
+    std::vector<Local> takeLocalsInMemory() {
         std::set<SymbolId> addressed;
         for (const ir::Instruction& instruction : function.values)
             if (instruction.op == Op::Address) addressed.insert(instruction.symbol);
@@ -122,55 +162,66 @@ private:
         for (const Local& local : routine.locals) {
             ir::Symbol& symbol = module[local.symbol];
             if (function.is(ir::Pinned) || addressed.contains(local.symbol)) symbol.traits &= ~ir::Automatic;
-            if (!symbol.is(ir::Automatic) && !isInRegister(local)) found.push_back(local);
+            if (!symbol.is(ir::Automatic) && !isInVirtualRegister(local)) found.push_back(local);
         }
         return found;
     }
 
-    // The callee saves, not the caller, because a nested sub on the way round may change these variables.
-    void saveOnStack(std::vector<Local> saved) {
+    // The callee saves, and not the caller. A nested sub on the way round the cycle may assign to these variables on
+    // purpose, and a caller that restored them would undo that.
+    void saveInCallee(const std::vector<Local>& saved) {
         {
-            Insertion entry(module, function, BlockId::Entry, positionAfter(function, BlockId::Entry, ValueId::None));
-            for (const Local& local : saved)
-                entry.emit(Op::Push, Type::Void, {entry.load(local.type, {.symbol = local.symbol})});
+            Insertion entry = Insertion::atEntry(module, function);
+            pushLocals(entry, saved);
         }
 
-        std::ranges::reverse(saved);
         for (const BlockId block : function.blockIds()) {
             const Op last = function[function.terminator(block)].op;
             if (last != Op::Return && last != Op::Goto) continue;
-            Insertion exit(module, function, block, function[block].code.size() - 1);
-            for (const Local& local : saved) exit.store({.symbol = local.symbol}, exit.emit(Op::Pop, local.type));
+            Insertion exit = Insertion::beforeTerminator(module, function, block);
+            popLocals(exit, saved);
         }
     }
 
-    // Walks back from each read to the stores that it sees; a recursive call on the way has overwritten them.
-    void warnIfOverwritten(SymbolId symbol, const std::set<ValueId>& calls) {
-        struct Walk {
-            BlockId block;
-            size_t position;
-            ValueId read;
-        };
-        std::vector<Walk> walks;
-        for (const BlockId block : function.blockIds())
-            for (size_t at = 0; at < function[block].code.size(); ++at)
-                if (const ValueId id = function[block].code[at];
-                    function[id].op == Op::Load && function[id].symbol == symbol)
-                    walks.push_back({block, at, id});
+    // A point from which to walk backwards, on behalf of a Load.
+    struct Walk {
+        BlockId block;
+        size_t position;
+        ValueId read;
+    };
 
-        std::vector<bool> entered(function.blocks.size());
+    std::vector<Walk> walksFromReadsOf(SymbolId symbol) const {
+        std::vector<Walk> walks;
+        for (const BlockId block : function.blockIds()) {
+            const std::vector<ValueId>& code = function[block].code;
+            for (size_t at = 0; at < code.size(); ++at)
+                if (function[code[at]].op == Op::Load && function[code[at]].symbol == symbol)
+                    walks.push_back({block, at, code[at]});
+        }
+        return walks;
+    }
+
+    // Walks back from each read of the variable. Meeting a recursive call before any other access means that the read
+    // sees what the inner call left. One warning is enough for a variable.
+    void warnIfOverwritten(SymbolId symbol, const Reentries& calls) {
+        std::vector<Walk> walks = walksFromReadsOf(symbol);
+        std::vector<bool> isEntered(function.blocks.size());  // from its end, by any walk
         for (size_t next = 0; next < walks.size(); ++next) {
-            auto [block, position, read] = walks[next];
-            bool isStopped = false;
-            while (position != 0 && !isStopped) {
-                const ValueId id = function[block].code[--position];
-                isStopped = function[id].symbol == symbol;
-                if (calls.contains(id)) return warn(symbol, id, read);
+            const Walk walk = walks[next];
+
+            // A store ends the walk. So does an earlier read, which has a walk of its own.
+            bool meetsAccess = false;
+            for (size_t at = walk.position; at > 0 && !meetsAccess; --at) {
+                const ValueId earlier = function[walk.block].code[at - 1];
+                if (calls.contains(earlier)) return warn(symbol, earlier, walk.read);
+                meetsAccess = function[earlier].symbol == symbol;
             }
-            if (isStopped) continue;
-            for (const BlockId previous : function[block].predecessors) {
-                if (!entered[index(previous)]) walks.push_back({previous, function[previous].code.size(), read});
-                entered[index(previous)] = true;
+            if (meetsAccess) continue;
+
+            for (const BlockId predecessor : function[walk.block].predecessors) {
+                if (isEntered[index(predecessor)]) continue;
+                isEntered[index(predecessor)] = true;
+                walks.push_back({predecessor, function[predecessor].code.size(), walk.read});
             }
         }
     }
@@ -193,21 +244,23 @@ private:
 }  // namespace
 
 void protectRecursion(Lowering& lowering) {
+    // Code must be right for every cycle that is possible. A warning should come only for one that is likely.
     const ir::Module& module = lowering.module;
-    const CallCycles possible(module, CallCycles::Indirect::Anywhere);
-    const CallCycles likely(module, CallCycles::Indirect::ToWhatItHolds);
-    const SideEntries sideEntries = findSideEntries(module);
-    refuseLocalAddresses(lowering, possible);
+    const CallCycles possible(module, CallCycles::Precision::Possible);
+    const CallCycles likely(module, CallCycles::Precision::Likely);
+    const OuterLabels outerLabels = findOuterLabels(module);
+    refuseAddressesInRecursion(lowering, possible);
 
     for (const FunctionId id : module.functionIds()) {
         if (module[id].kind != ir::FunctionKind::Code) continue;
-        Recursion recursion(lowering, id);
-        const std::set<ValueId> calls = possible.reentries(id);
+
+        RecursionGuard guard(lowering, id);
+        const Reentries calls = possible.reentries(id);
         if (module[id].is(ir::Reentrant)) {
-            recursion.protectReentrant(calls, sideEntries);
+            guard.protectReentrant(calls, outerLabels);
         } else if (!calls.empty()) {
-            recursion.warnOfOverwritten(likely.reentries(id));
-            recursion.keepTemporaries(calls);
+            guard.warnOfOverwrittenLocals(likely.reentries(id));
+            guard.saveSyntheticLocals(calls);
         }
     }
 }

@@ -1,219 +1,285 @@
-// Subs that yield. While one task waits inside a sub, another may run the same sub and overwrite its static variables.
-// So these wait on the task's own stack: they are pushed before each call that may yield, and popped after it. The code
-// generators do the same for values in no variable, since such a call looks like a recursion to them.
+// Protects the variables of subs that yield, in a program with coroutines.
 //
-// A sub that is only started as a task keeps Prog8's static variables, unless it is `reentrant`.
+// While one task is suspended inside a sub, another may run the same sub and overwrite its static variables. So these
+// wait on the task's own stack: they are pushed before each call that may yield, and popped after it.
 //
-// A sub and those nested in it are a *family*. A variable that they share is saved where a call leaves the family.
+//     sub wait(ubyte frames) {                    push (load [wait.frames])
+//         while frames != 0 {                     call coroutines.yield
+//             void coroutines.yield()             store [wait.frames] (pop)
+//             frames--
+//         }
+//     }
+//
+// The code generators do the same for values that are in no variable, since to them such a call looks like a recursion.
+//
+// Not every variable is saved. A sub that is only ever started as a task keeps Prog8's static variables, unless it is
+// `reentrant`. And a variable that code outside its sub can write is how tasks talk to each other.
+//
+// A sub and the subs that are nested in it are called a *family* here. A variable of the outer sub that the inner ones
+// use is saved where a call leaves the family, and not at the calls within it, across which its changes must show.
 #include <algorithm>
 #include <map>
 #include <set>
 #include <vector>
 
+#include "backends/lower/abi/saved_locals.hpp"
+#include "backends/lower/insertion.hpp"
 #include "backends/lower/passes.hpp"
+#include "stdlib/names.hpp"
 
 namespace poly8::lower {
 namespace {
 
 using Functions = std::set<FunctionId>;
-using Neighbours = std::map<FunctionId, Functions>;
+using Edges = std::map<FunctionId, Functions>;
 
-void spread(Functions& reached, Neighbours& neighbours) {
-    std::vector waiting(reached.begin(), reached.end());
-    while (!waiting.empty()) {
-        const FunctionId id = waiting.back();
-        waiting.pop_back();
-        for (const FunctionId next : neighbours[id])
-            if (reached.insert(next).second) waiting.push_back(next);
+// Adds to the set all that can be reached from it.
+void addReachable(Functions& reached, Edges& edges) {
+    std::vector pending(reached.begin(), reached.end());
+    while (!pending.empty()) {
+        const FunctionId id = pending.back();
+        pending.pop_back();
+        for (const FunctionId next : edges[id])
+            if (reached.insert(next).second) pending.push_back(next);
     }
 }
 
-class Tasks {
+class TaskGuard {
 public:
-    explicit Tasks(Lowering& shared) : lowering(shared), module(shared.module) {}
+    explicit TaskGuard(Lowering& shared) : lowering(shared), module(shared.module) {}
 
     void run(FunctionId yield) {
-        findYielding(yield);
-        findUsesFromOutside();
+        findCalls();
+        findYieldingSubs(yield);
+        classifyVariables();
         findOpenFamilies();
+
         for (const FunctionId id : yielding)
             if (id != yield && module[id].kind == ir::FunctionKind::Code) saveAroundYields(id);
     }
 
 private:
-    // Any sub whose address is taken may be a task, and any that is called through a pointer may yield.
-    void findYielding(FunctionId yield) {
-        Neighbours callees;
-        Functions inTasks;
-        Functions callingPointers;
-        Functions started;
+    // ---- Which subs may be suspended
+
+    void findCalls() {
         for (const FunctionId id : module.functionIds()) {
             const ir::Function& function = module[id];
-            if (function.is(ir::Escapes)) inTasks.insert(id);
             for (const ir::Instruction& call : function.values) {
                 if (call.block == BlockId::None) continue;
-                if (call.op == Op::CallIndirect && !function.is(ir::FromLibrary)) callingPointers.insert(id);
+
+                // The library's indirect calls are left out: the scheduler's own are among them.
+                if (call.op == Op::CallIndirect && !function.is(ir::FromLibrary)) callingIndirectly.insert(id);
                 if (call.op != Op::Call) continue;
-                callees[id].insert(module[call.symbol].function);
-                callers[module[call.symbol].function].insert(id);
-                if (module[call.symbol].name == "coroutines.add" && function[call.operands[0]].op == Op::Address)
-                    started.insert(module[function[call.operands[0]].symbol].function);
+
+                const ir::Symbol& callee = module[call.symbol];
+                callees[id].insert(callee.function);
+                callers[callee.function].insert(id);
+                if (callee.name == library::kAddTask && function[call.operands[0]].op == Op::Address)
+                    startedAsTasks.insert(module[function[call.operands[0]].symbol].function);
             }
         }
-
-        spread(inTasks, callees);
-        const auto isOutside = [&](FunctionId id) { return !inTasks.contains(id); };
-        std::erase_if(callingPointers, isOutside);
-        yielding = callingPointers;
-        yielding.insert(yield);
-        spread(yielding, callers);
-        std::erase_if(yielding, isOutside);
-
-        for (const FunctionId id : yielding)
-            if (!callers[id].empty() || (!callingPointers.empty() && !started.contains(id))) helpers.insert(id);
     }
 
+    void findYieldingSubs(FunctionId yield) {
+        // Any sub whose address is taken may be a task.
+        Functions runInTasks;
+        for (const FunctionId id : module.functionIds())
+            if (module[id].is(ir::Escapes)) runInTasks.insert(id);
+        addReachable(runInTasks, callees);
+        const auto isOutsideTasks = [&](FunctionId id) { return !runInTasks.contains(id); };
+
+        // Any call through a pointer may yield. So may every caller of a sub that may.
+        std::erase_if(callingIndirectly, isOutsideTasks);
+        yielding = callingIndirectly;
+        yielding.insert(yield);
+        addReachable(yielding, callers);
+        std::erase_if(yielding, isOutsideTasks);
+
+        // A sub that has no direct caller may still be called through a pointer, unless it is plainly a task itself.
+        for (const FunctionId id : yielding) {
+            const bool mayBeCalledIndirectly = !callingIndirectly.empty() && !startedAsTasks.contains(id);
+            if (!callers[id].empty() || mayBeCalledIndirectly) calledByTasks.insert(id);
+        }
+    }
+
+    // ---- Families
+
+    // A sub counts as nested in itself.
     bool isNestedIn(FunctionId inner, FunctionId outer) const {
         ir::ScopeId scope = module[inner].scope;
         while (scope != ir::ScopeId::None && scope != module[outer].scope) scope = module[scope].parent;
         return scope != ir::ScopeId::None;
     }
 
-    // The subs in which this one is nested.
-    std::vector<FunctionId> ancestorsOf(FunctionId id) const {
-        std::vector<FunctionId> ancestors;
+    // The other subs in which this one is nested, from the inside out.
+    std::vector<FunctionId> enclosingSubs(FunctionId id) const {
+        std::vector<FunctionId> enclosing;
         for (ir::ScopeId scope = module[module[id].scope].parent; scope != ir::ScopeId::None;
              scope = module[scope].parent)
-            if (const auto owner = subOfScope.find(scope); owner != subOfScope.end())
-                ancestors.push_back(owner->second);
-        return ancestors;
+            if (const auto sub = subOfScope.find(scope); sub != subOfScope.end()) enclosing.push_back(sub->second);
+        return enclosing;
     }
 
-    // A nested sub that can be entered from outside may be another task's, so it shares the variables that it uses.
+    // A family is *open* if one of its nested subs can be entered from outside. That sub may then run in another task
+    // than the outer one, so the variables that they share are really shared, and are not saved.
     void findOpenFamilies() {
         for (const FunctionId id : module.functionIds())
             if (module[id].kind == ir::FunctionKind::Code) subOfScope.emplace(module[id].scope, id);
 
-        for (const FunctionId id : module.functionIds())
-            for (const FunctionId outer : ancestorsOf(id)) {
+        for (const FunctionId id : module.functionIds()) {
+            for (const FunctionId outer : enclosingSubs(id)) {
                 const auto isOutside = [&](FunctionId caller) { return !isNestedIn(caller, outer); };
                 if (module[id].is(ir::Escapes) || std::ranges::any_of(callers[id], isOutside))
                     openFamilies.insert(outer);
             }
+        }
     }
 
-    // A variable that others can write is how tasks talk to each other, so there is only one of it.
-    void findUsesFromOutside() {
-        for (const auto& [declared, id] : lowering.variables)
-            if (declared->isShared) common.insert(id);
-        for (const ir::Symbol& symbol : module.symbols)
-            for (const ir::Relocation& relocation : symbol.relocations) common.insert(relocation.symbol);
+    // ---- Which variables are saved
 
-        for (const FunctionId id : module.functionIds())
+    void classifyVariables() {
+        // Whoever has a variable's address may write it.
+        for (const auto& [declared, id] : lowering.variables)
+            if (declared->isShared) writtenFromOutside.insert(id);
+        for (const ir::Symbol& symbol : module.symbols)
+            for (const ir::Relocation& relocation : symbol.relocations) writtenFromOutside.insert(relocation.symbol);
+
+        for (const FunctionId id : module.functionIds()) {
             for (const ir::Instruction& instruction : module[id].values) {
                 if (instruction.symbol == SymbolId::None) continue;
+                if (instruction.op == Op::Address) writtenFromOutside.insert(instruction.symbol);
+
+                // The rest is about one sub's use of another's variable.
                 const FunctionId owner = module[instruction.symbol].owner;
-                if (instruction.op == Op::Address) common.insert(instruction.symbol);
                 if (owner == FunctionId::None || owner == id) continue;
-                readElsewhere.insert(instruction.symbol);
+                usedByOtherSubs.insert(instruction.symbol);
                 if (isNestedIn(id, owner))
-                    ofFamily.insert(instruction.symbol);
+                    usedByNestedSubs.insert(instruction.symbol);
                 else if (instruction.op == Op::Store)
-                    common.insert(instruction.symbol);
+                    writtenFromOutside.insert(instruction.symbol);
             }
+        }
     }
 
-    bool needsSaving(FunctionId id, const Local& local) {
-        const ir::Function& function = module[id];
-        if (common.contains(local.symbol) || (ofFamily.contains(local.symbol) && openFamilies.contains(id)))
-            return false;
+    // Whether each task needs its own copy of a variable of the sub `owner`.
+    bool isPerTask(FunctionId owner, const Local& local) const {
+        const bool isOfOpenFamily = usedByNestedSubs.contains(local.symbol) && openFamilies.contains(owner);
+        if (writtenFromOutside.contains(local.symbol) || isOfOpenFamily) return false;
 
-        // The optimizer takes these out of memory.
-        if (function.is(ir::Reentrant) && module[local.symbol].is(ir::Automatic)) return false;
-        return !local.isNamed || function.is(ir::Reentrant) || helpers.contains(id);
+        // The optimizer always takes these out of memory, and then the code generator saves them.
+        const bool isReentrant = module[owner].is(ir::Reentrant);
+        if (isReentrant && module[local.symbol].is(ir::Automatic)) return false;
+
+        return local.isSynthetic || isReentrant || calledByTasks.contains(owner);
     }
 
-    // Whether a path from the call reads the variable before it is written whole.
+    // Whether some path from the call reads the variable before it is written whole. Each task's stack is small, so
+    // dead variables are not pushed.
     bool isLiveAfter(const ir::Function& function, ValueId call, const Local& local) const {
-        if (readElsewhere.contains(local.symbol) || module[local.symbol].is(ir::Exposed)) return true;
+        // Reads by other subs or by assembly do not show in this function.
+        if (usedByOtherSubs.contains(local.symbol) || module[local.symbol].is(ir::Exposed)) return true;
 
+        struct Start {
+            BlockId block;
+            size_t position;
+        };
+        const auto namesIt = [&](ValueId id) { return function[id].symbol == local.symbol; };
         std::set<BlockId> entered;
-        std::vector<std::pair<BlockId, size_t>> waiting{{function[call].block, positionOf(function, call)}};
-        while (!waiting.empty()) {
-            const auto [block, position] = waiting.back();
-            waiting.pop_back();
-            const std::span code = std::span(function[block].code).subspan(position);
-            const auto use =
-                std::ranges::find_if(code, [&](ValueId id) { return function[id].symbol == local.symbol; });
-            if (use != code.end()) {
-                const ir::Instruction& access = function[*use];
-                if (access.op != Op::Store || function[access.operands[ir::kStored]].type != local.type) return true;
+        std::vector<Start> pending{{function[call].block, positionOf(function, call)}};
+        while (!pending.empty()) {
+            const Start start = pending.back();
+            pending.pop_back();
+
+            // The first access on the path decides.
+            const std::span code = std::span(function[start.block].code).subspan(start.position);
+            if (const auto first = std::ranges::find_if(code, namesIt); first != code.end()) {
+                const ir::Instruction& access = function[*first];
+                const bool overwrites =
+                    access.op == Op::Store && function[access.operands[ir::kStored]].type == local.type;
+                if (!overwrites) return true;
                 continue;
             }
-            for (const BlockId next : function[block].successors)
-                if (entered.insert(next).second) waiting.emplace_back(next, 0);
+
+            for (const BlockId next : function[start.block].successors)
+                if (entered.insert(next).second) pending.push_back({next, 0});
         }
         return false;
     }
 
+    // A nested sub that is called may assign to the variable, and saves it itself where it yields.
     bool staysInFamily(const ir::Instruction& call, const Local& local) const {
-        if (call.op != Op::Call || !ofFamily.contains(local.symbol)) return false;
+        if (call.op != Op::Call || !usedByNestedSubs.contains(local.symbol)) return false;
         const FunctionId callee = module[call.symbol].function;
         const FunctionId owner = module[local.symbol].owner;
         return callee != owner && isNestedIn(callee, owner);
     }
 
+    // The sub's own variables that each task needs a copy of, and those of the subs around it that their family uses.
+    std::vector<Local> perTaskLocals(FunctionId id) {
+        std::vector<Local> found;
+        for (const Local& local : lowering.routine(id).locals)
+            if (isPerTask(id, local)) found.push_back(local);
+        for (const FunctionId outer : enclosingSubs(id))
+            for (const Local& local : lowering.routine(outer).locals)
+                if (usedByNestedSubs.contains(local.symbol) && isPerTask(outer, local)) found.push_back(local);
+        return found;
+    }
+
+    // ---- Saving them
+
+    bool mayYield(const ir::Instruction& call) const {
+        return call.op == Op::CallIndirect || (call.op == Op::Call && yielding.contains(module[call.symbol].function));
+    }
+
     void saveAroundYields(FunctionId id) {
         ir::Function& function = module[id];
-        std::vector<Local> candidates = lowering.routine(id).locals;
-        std::erase_if(candidates, [&](const Local& local) { return !needsSaving(id, local); });
-        for (const FunctionId outer : ancestorsOf(id))
-            for (const Local& local : lowering.routine(outer).locals)
-                if (ofFamily.contains(local.symbol) && needsSaving(outer, local)) candidates.push_back(local);
+        const std::vector<Local> candidates = perTaskLocals(id);
 
-        // All are found first, since a push is itself a read.
-        std::map<ValueId, std::vector<Local>> saves;
-        for (const BlockId block : function.blockIds())
-            for (const ValueId value : function[block].code) {
-                const ir::Instruction& call = function[value];
-                const bool mayYield = call.op == Op::CallIndirect ||
-                                      (call.op == Op::Call && yielding.contains(module[call.symbol].function));
+        // All the saves are chosen before any is added, since a push is itself a read, and would make its variable
+        // live.
+        std::map<ValueId, std::vector<Local>> saves;  // by call
+        for (const BlockId block : function.blockIds()) {
+            for (const ValueId call : function[block].code) {
+                if (!mayYield(function[call])) continue;
                 for (const Local& local : candidates)
-                    if (mayYield && !staysInFamily(call, local) && isLiveAfter(function, value, local))
-                        saves[value].push_back(local);
+                    if (!staysInFamily(function[call], local) && isLiveAfter(function, call, local))
+                        saves[call].push_back(local);
             }
+        }
 
-        for (auto& [call, locals] : saves) {
-            const BlockId block = function[call].block;
+        for (const auto& [call, locals] : saves) {
             {
-                Insertion before(module, function, block, positionOf(function, call));
-                for (const Local& local : locals)
-                    before.emit(Op::Push, Type::Void, {before.load(local.type, {.symbol = local.symbol})});
+                Insertion before = Insertion::before(module, function, call);
+                pushLocals(before, locals);
             }
-            std::ranges::reverse(locals);
-            Insertion after(module, function, block, positionAfter(function, block, call));
-            for (const Local& local : locals) after.store({.symbol = local.symbol}, after.emit(Op::Pop, local.type));
+            Insertion after = Insertion::after(module, function, function[call].block, call);
+            popLocals(after, locals);
         }
     }
 
     Lowering& lowering;
     ir::Module& module;
-    Neighbours callers;
+
+    Edges callees;
+    Edges callers;
+    Functions callingIndirectly;
+    Functions startedAsTasks;  // named in a call of coroutines.add
+    Functions yielding;        // those that a task may be suspended in
+    Functions calledByTasks;   // those of them that a task may call, as opposed to only start in
+
     std::map<ir::ScopeId, FunctionId> subOfScope;
-    Functions openFamilies;  // by their outermost sub
-    Functions yielding;      // those that a task may be suspended in
-    Functions helpers;       // those of them that a task may call
-    std::set<SymbolId> common;
-    std::set<SymbolId> readElsewhere;
-    std::set<SymbolId> ofFamily;  // used by a sub that is nested in their own
+    Functions openFamilies;  // by the outer sub
+
+    std::set<SymbolId> writtenFromOutside;  // of their family, or through their address
+    std::set<SymbolId> usedByOtherSubs;
+    std::set<SymbolId> usedByNestedSubs;
 };
 
 }  // namespace
 
 void protectTasks(Lowering& lowering) {
-    const sema::Symbol* yield = lowering.find("coroutines", "yield");
-    if (yield == nullptr || !yield->isLibrary || lowering.known(*yield) == SymbolId::None) return;
-    Tasks(lowering).run(lowering.module[lowering.known(*yield)].function);
+    const sema::Symbol* yield = lowering.usedLibraryMember(library::kYield);
+    if (yield != nullptr) TaskGuard(lowering).run(lowering.module[lowering.existingSymbol(*yield)].function);
 }
 
 }  // namespace poly8::lower

@@ -1,60 +1,123 @@
+// Guesses which pointers are even on the 68000, and collects the evidence against each guess. alignment.hpp has the
+// idea.
+//
+// The analysis is flow-insensitive and works on the checked tree: one odd value of a type, anywhere, refutes the guess
+// for the whole type. Refutations only accumulate, so the rounds come to an end.
 #include "backends/lower/body/alignment.hpp"
 
 #include <utility>
 
+#include "backends/lower/statement_queries.hpp"
+#include "stdlib/names.hpp"
+
 namespace poly8::lower {
 namespace {
 
+using sema::Builtin;
 using sema::ExpressionKind;
 using sema::Operator;
 using sema::TypeKind;
 using Role = sema::Variable::Role;
 
-constexpr int kMostRounds = 6;  // then nothing is guessed, and wide accesses through pointers go a byte at a time
+// Each round lowers the whole program, and a chain of copies from one odd pointer to the next can take a round for each
+// link. After this many nothing is guessed any more, and every wide access through a pointer goes a byte at a time.
+constexpr int kMostRounds = 6;
+
+// On the 68000 a program keeps an untyped address in a `pointer` or in a `long`.
+bool isUntypedAddress(const sema::Type& type) { return type.is(TypeKind::Address) || type.is(TypeKind::Long); }
+
+bool isZero(const sema::Expression& value) { return value.is(ExpressionKind::Integer) && value.integer == 0; }
+
+// The variable in `&variable`; null for any other expression.
+sema::Symbol* variableAddressedBy(const sema::Expression& value) {
+    const bool isSuch = value.is(ExpressionKind::AddressOf) && value.operands[0]->is(ExpressionKind::Variable);
+    return isSuch ? value.operands[0]->symbol : nullptr;
+}
+
+// Whether the expression makes a new pointer. One that is loaded, or returned by a compiled sub, was checked when it
+// was stored or returned.
+bool makesNewValue(const sema::Expression& value) {
+    switch (value.kind) {
+        case ExpressionKind::Integer:
+        case ExpressionKind::AddressOf:
+        case ExpressionKind::SymbolAddress:
+        case ExpressionKind::Convert:
+        case ExpressionKind::Binary: return true;
+        default: return false;
+    }
+}
 
 }  // namespace
 
-bool Alignment::guess(const void* subject) {
-    if (!guesses || refuted.contains(subject)) return false;
-    relied.insert(subject);
+// ---- Guesses
+
+bool Alignment::guess(Subject subject) {
+    if (!isGuessing || refuted.contains(subject)) return false;
+    reliedOn.insert(subject);
     return true;
 }
 
-void Alignment::refute(const void* subject) {
-    if (refuted.insert(subject).second && relied.contains(subject)) wasWrong = true;
+// A guess that is refuted before any code relies on it costs no further round.
+void Alignment::refute(Subject subject) {
+    if (refuted.insert(subject).second && reliedOn.contains(subject)) wasWrong = true;
 }
 
-bool Alignment::startsAgain() {
-    relied.clear();
-    if (++rounds == kMostRounds) guesses = false;
+// A value of this type may get arbitrary bytes, so every pointer that it is or holds may be odd.
+void Alignment::refutePointersIn(const sema::Type& holder) {
+    if (holder.is(TypeKind::Pointer)) return refute(&holder);
+    if (holder.isAnyArray()) return refutePointersIn(*holder.element);
+    if (!holder.is(TypeKind::Struct) || !refutedStructs.insert(&holder).second) return;
+    for (const sema::Field& field : holder.symbol->as<sema::Struct>().fields) refutePointersIn(*field.type);
+}
+
+bool Alignment::needsAnotherRound() {
+    reliedOn.clear();
+    ++rounds;
+    if (rounds == kMostRounds) isGuessing = false;
     return std::exchange(wasWrong, false);
 }
 
+// ---- What is even, given the guesses
+
+// For a pointer or an array parameter. One to single bytes is odd as often as not.
 bool Alignment::isEvenType(const sema::Type& pointer) { return sema::sizeOf(*pointer.element) != 1 && guess(&pointer); }
 
+// Only the stores to an ordinary variable are all reported. A parameter gets its values from calls.
 bool Alignment::isEvenVariable(const sema::Variable& variable) {
-    const bool holdsAddress = variable.type->is(TypeKind::Address) || variable.type->is(TypeKind::Long);
-    return holdsAddress && variable.role == Role::Declared && !variable.isShared &&
-           (variable.data.empty() || isEven(*variable.data.front())) && guess(&variable);
+    if (!isUntypedAddress(*variable.type) || variable.role != Role::Declared || variable.isShared) return false;
+    const bool startsEven = variable.data.empty() || isEven(*variable.data.front());
+    return startsEven && guess(&variable);
+}
+
+// The right operand is asked first. It is often a constant, and if that decides, no guess about the left is relied on.
+bool Alignment::isEvenBinary(const sema::Expression& value) {
+    const sema::Expression& left = *value.operands[0];
+    const sema::Expression& right = *value.operands[1];
+    switch (value.op) {
+        case Operator::Add:
+        case Operator::Subtract: return isEven(right) && isEven(left);
+        case Operator::Multiply:
+        case Operator::BitAnd: return isEven(right) || isEven(left);
+        case Operator::ShiftLeft: return right.is(ExpressionKind::Integer) && right.integer != 0;
+        default: return false;
+    }
 }
 
 bool Alignment::isEven(const sema::Expression& value) {
-    const sema::Expressions& operands = value.operands;
     switch (value.kind) {
         case ExpressionKind::Integer: return value.integer % 2 == 0;
-        case ExpressionKind::AddressOf: return isEvenPlace(*operands[0]);
-        case ExpressionKind::Convert:
-            return !operands[0]->type->base()->is(TypeKind::Float) && !value.type->base()->is(TypeKind::Bool) &&
-                   isEven(*operands[0]);
-        case ExpressionKind::Binary:
-            if (value.op == Operator::Add || value.op == Operator::Subtract)
-                return isEven(*operands[1]) && isEven(*operands[0]);
-            if (value.op == Operator::Multiply || value.op == Operator::BitAnd)
-                return isEven(*operands[1]) || isEven(*operands[0]);
-            return value.op == Operator::ShiftLeft && operands[1]->is(ExpressionKind::Integer) &&
-                   operands[1]->integer != 0;
+        case ExpressionKind::AddressOf: return isEvenPlace(*value.operands[0]);
+        case ExpressionKind::Binary: return isEvenBinary(value);
+        case ExpressionKind::Convert: {
+            const sema::Expression& operand = *value.operands[0];
+            const bool keepsLowestBit =
+                !operand.type->base()->is(TypeKind::Float) && !value.type->base()->is(TypeKind::Bool);
+            return keepsLowestBit && isEven(operand);
+        }
         default: break;
     }
+
+    // The value is loaded or returned from somewhere, so only a guess can tell.
     if (value.type->is(TypeKind::Pointer)) return isEvenType(*value.type);
     return value.is(ExpressionKind::Variable) && isEvenVariable(value.symbol->as<sema::Variable>());
 }
@@ -62,153 +125,198 @@ bool Alignment::isEven(const sema::Expression& value) {
 bool Alignment::isEvenPlace(const sema::Expression& place) {
     const sema::Expressions& operands = place.operands;
     if (place.is(ExpressionKind::Slice)) return isEvenPlace(*operands[0]);
+
+    // An address is even if its offset is, and then its start.
     if (place.is(ExpressionKind::Element)) {
         const sema::Type& array = *operands[0]->type;
-        return !array.isSplit && (array.element->scalarSize % 2 == 0 || isEven(*operands[1])) &&
-               isEvenPlace(*operands[0]);
+        if (array.isSplit) return false;
+        const bool isOffsetEven = array.element->scalarSize % 2 == 0 || isEven(*operands[1]);
+        return isOffsetEven && isEvenPlace(*operands[0]);
     }
-    if (place.is(ExpressionKind::Indirect))
-        return place.integer % 2 == 0 && (operands.size() == 1 || place.stride % 2 == 0 || isEven(*operands[1])) &&
-               isEven(*operands[0]);
+    if (place.is(ExpressionKind::Indirect)) {
+        if (place.integer % 2 != 0) return false;  // a field's offset
+        const bool isSubscriptEven = operands.size() == 1 || place.stride % 2 == 0 || isEven(*operands[1]);
+        return isSubscriptEven && isEven(*operands[0]);
+    }
+
+    // What is left is a variable: an array parameter, a memory-mapped one, or one that the layout places.
     if (place.type->is(TypeKind::Slice)) return isEvenType(*place.type);
     const auto& variable = place.symbol->as<sema::Variable>();
     return variable.role == Role::Mapped ? isEven(*variable.address) : !mayBeOdd(*variable.type);
 }
 
-// Whatever holds pointers of this type, or is one, can be written without its type.
-void Alignment::distrust(const sema::Type& holder) {
-    if (holder.is(TypeKind::Pointer)) return refute(&holder);
-    if (holder.isAnyArray()) return distrust(*holder.element);
-    if (!holder.is(TypeKind::Struct) || !distrusted.insert(&holder).second) return;
-    for (const sema::Field& field : holder.symbol->as<sema::Struct>().fields) distrust(*field.type);
-}
-
-// Null if the address is made from no variable.
-const sema::Symbol* Alignment::roomOf(const sema::Expression& address) const {
-    if (address.is(ExpressionKind::Variable)) {
-        if (const auto held = heldRooms.find(address.symbol); held != heldRooms.end()) return held->second;
-        const auto& variable = address.symbol->as<sema::Variable>();
-        const sema::Expression* first = variable.data.size() == 1 ? variable.data.front() : nullptr;
-        const bool holdsAddress = first != nullptr && first->is(ExpressionKind::AddressOf) &&
-                                  first->operands[0]->is(ExpressionKind::Variable);
-        return holdsAddress ? first->operands[0]->symbol : address.symbol;
-    }
-    const bool staysNear = address.is(ExpressionKind::Convert) || address.is(ExpressionKind::Binary) ||
-                           address.is(ExpressionKind::AddressOf) || address.is(ExpressionKind::Element);
-    return staysNear ? roomOf(*address.operands[0]) : nullptr;
-}
-
-void Alignment::noteRawWrite(const sema::Expression& address) {
-    const sema::Symbol* variable = roomOf(address);
-    if (variable == nullptr) return;
-    Room& room = rooms[variable];
-    room.isWrittenRaw = true;
-    for (const sema::Type* type : room.types) distrust(*type);
-}
-
-// Memory that is seen under two types may get a pointer under the other one.
-void Alignment::noteRetyping(const sema::Expression& source, const sema::Type& type) {
-    const sema::Type* from = source.type->is(TypeKind::Pointer) ? source.type->element : nullptr;
-    if (source.is(ExpressionKind::AddressOf)) from = source.operands[0]->type;
-    const sema::Type* to = type.is(TypeKind::Pointer) ? type.element : nullptr;
-    if (from != nullptr && from->isAnyArray() && from->element == to) return;
-    if (from == to || type.base()->is(TypeKind::Bool)) return;
-
-    if (from != nullptr) distrust(*from);
-    if (to == nullptr || source.is(ExpressionKind::Integer)) return;
-
-    // Room without contents is how structs are usually made, and harmless until something pokes an address.
-    const sema::Expression* variable = source.is(ExpressionKind::AddressOf) ? source.operands[0] : nullptr;
-    const bool hasContents = variable != nullptr && variable->is(ExpressionKind::Variable) &&
-                             !variable->symbol->as<sema::Variable>().data.empty();
-    if (const sema::Symbol* room = roomOf(source)) {
-        rooms[room].types.insert(to);
-        if (rooms[room].isWrittenRaw) distrust(*to);
-    }
-    if (hasContents || source.is(ExpressionKind::SymbolAddress) || source.type->is(TypeKind::Pointer) || pokesOddValues)
-        distrust(*to);
-    else
-        laidOverRoom.insert(to);
-}
-
-void Alignment::noteOperands(const sema::Expression& value) {
-    if (value.is(ExpressionKind::AddressOf)) noteRetyping(value, *value.type);
-    if (value.is(ExpressionKind::Convert)) noteRetyping(*value.operands[0], *value.type);
-
-    // The operands of arithmetic come here only as its parts.
-    for (const sema::Expression* operand : value.operands)
-        if (value.is(ExpressionKind::Binary) && value.op != Operator::Equal && value.op != Operator::NotEqual)
-            noteOperands(*operand);
-}
+// ---- Values that are made under their type
 
 void Alignment::noteValue(const sema::Expression& value) {
-    if (!guesses) return;
-    noteOperands(value);
+    if (!isGuessing) return;
+    noteRetypingsIn(value);
+
+    // An array that is passed to an array parameter.
     if (value.is(ExpressionKind::Slice) && !isEvenPlace(value)) refute(value.type);
 
-    const bool isForeign = value.is(ExpressionKind::Call) && value.symbol->is(sema::SymbolKind::Sub) &&
-                           value.symbol->as<sema::Sub>().form != sema::Sub::Form::Plain;
-    if (isForeign) distrust(*value.type);
+    // Machine code may return any pointer.
+    const sema::Sub* callee = calledSub(value);
+    if (callee != nullptr && callee->form != sema::Sub::Form::Plain) refutePointersIn(*value.type);
 
-    const bool isMade = value.is(ExpressionKind::Integer) || value.is(ExpressionKind::AddressOf) ||
-                        value.is(ExpressionKind::SymbolAddress) || value.is(ExpressionKind::Convert) ||
-                        value.is(ExpressionKind::Binary);
-    if (isMade && value.type->is(TypeKind::Pointer) && !isEven(value)) refute(value.type);
+    if (makesNewValue(value) && value.type->is(TypeKind::Pointer) && !isEven(value)) refute(value.type);
 }
 
-void Alignment::notePoke(const sema::Expression& place, const sema::Expression& value) {
-    if (!guesses || place.is(ExpressionKind::Variable)) return;
-    const sema::Expression& address = *place.operands[0];
-    const bool isClearing = value.is(ExpressionKind::Integer) && value.integer == 0;
-    const bool isTyped = address.type->is(TypeKind::Pointer) && !address.type->element->isScalar();
-    if (!isClearing && !isTyped && !place.type->is(TypeKind::Pointer)) noteRawWrite(address);
-    if (!place.is(ExpressionKind::Indirect) || address.type->is(TypeKind::Pointer)) return;
+void Alignment::noteStore(const sema::Symbol& symbol, const sema::Expression& value) {
+    const auto& variable = symbol.as<sema::Variable>();
+    if (!isGuessing || !isUntypedAddress(*variable.type)) return;
+    if (const sema::Symbol* buffer = bufferOf(value)) bufferHeldBy.emplace(&variable, buffer);
 
-    noteOperands(address);
-    if (place.type->scalarSize != sizeof(uint32_t) || place.type->is(TypeKind::Pointer) || isEven(value)) return;
-    pokesOddValues = true;
-    for (const sema::Type* type : std::exchange(laidOverRoom, {})) distrust(*type);
+    // `address += step` stays even if the step is.
+    const bool advances = value.is(ExpressionKind::Binary) &&
+                          (value.op == Operator::Add || value.op == Operator::Subtract) &&
+                          value.operands[0]->is(ExpressionKind::Previous);
+    if (!isEven(advances ? *value.operands[1] : value)) refute(&variable);
 }
 
-void Alignment::noteCall(const sema::Expression& call) {
-    if (!guesses || call.operands.empty()) return;
-    const sema::Expression& last = *call.operands.back();
-    if (call.is(ExpressionKind::Builtin)) {
-        using enum sema::Builtin;
-        const sema::Builtin which = call.builtin;
-        const bool changesBits = which == SetLsb || which == SetMsb || which == Rol || which == Ror || which == Rol2 ||
-                                 which == Ror2 || (which == Swap && call.operands[0]->type != last.type);
-        if (which == Pokemon) noteRawWrite(*call.operands[0]);
-        if (changesBits) distrust(*call.operands[0]->type);
-        if (changesBits && which == Swap) distrust(*last.type);
-        return;
-    }
-
-    const bool isClearing = call.symbol->isLibrary && call.symbol->name.starts_with("memset") &&
-                            last.is(ExpressionKind::Integer) && last.integer == 0;
-    for (const sema::Expression* argument : call.operands) {
-        const sema::Type& type = *argument->type;
-        const bool isRaw = type.is(TypeKind::Address) || type.is(TypeKind::Long) ||
-                           (type.is(TypeKind::Pointer) && sema::sizeOf(*type.element) == 1);
-        if (isRaw && !isClearing) noteRawWrite(*argument);
-    }
+void Alignment::noteUnknownStore(const sema::Symbol& symbol) {
+    const auto& variable = symbol.as<sema::Variable>();
+    if (isGuessing && isUntypedAddress(*variable.type)) refute(&variable);
 }
 
 void Alignment::noteExposed(const sema::Variable& variable) {
-    if (!guesses) return;
+    if (!isGuessing) return;
     refute(&variable);
-    distrust(*variable.type);
+    refutePointersIn(*variable.type);
 }
 
-void Alignment::noteStore(const sema::Symbol& variable, const sema::Expression* value) {
-    if (!guesses) return;
-    const bool advances = value != nullptr && value->is(ExpressionKind::Binary) &&
-                          (value->op == Operator::Add || value->op == Operator::Subtract) &&
-                          value->operands[0]->is(ExpressionKind::Previous);
-    const sema::Type& type = *variable.as<sema::Variable>().type;
-    if (!type.is(TypeKind::Address) && !type.is(TypeKind::Long)) return;
-    if (const sema::Symbol* room = value == nullptr ? nullptr : roomOf(*value)) heldRooms.emplace(&variable, room);
-    if (value == nullptr || !isEven(advances ? *value->operands[1] : *value)) refute(&variable.as<sema::Variable>());
+// ---- Pointers that are written without their type
+
+// The variable that stands for the memory at an address. Null if the address is made from no variable.
+const sema::Symbol* Alignment::bufferOf(const sema::Expression& address) const {
+    switch (address.kind) {
+        // An address is taken to stay in the buffer of its first operand.
+        case ExpressionKind::Convert:
+        case ExpressionKind::Binary:
+        case ExpressionKind::AddressOf:
+        case ExpressionKind::Element: return bufferOf(*address.operands[0]);
+        case ExpressionKind::Variable: break;
+        default: return nullptr;
+    }
+
+    // A variable that was assigned an address, or that starts with one, stands for the buffer there.
+    if (const auto held = bufferHeldBy.find(address.symbol); held != bufferHeldBy.end()) return held->second;
+    const sema::Expressions& initial = address.symbol->as<sema::Variable>().data;
+    const sema::Symbol* initialBuffer = initial.size() == 1 ? variableAddressedBy(*initial.front()) : nullptr;
+    return initialBuffer != nullptr ? initialBuffer : address.symbol;
+}
+
+// Something stores bytes at the address, with no regard for the structs that lie there.
+void Alignment::noteRawWrite(const sema::Expression& address) {
+    const sema::Symbol* variable = bufferOf(address);
+    if (variable == nullptr) return;
+
+    Buffer& buffer = buffers[variable];
+    buffer.isWrittenRaw = true;
+    for (const sema::Type* type : buffer.types) refutePointersIn(*type);
+}
+
+// The address `source` is given the type `type`. Memory that is seen under two types may get, under the one, bytes that
+// the other takes for a pointer.
+void Alignment::noteRetyping(const sema::Expression& source, const sema::Type& type) {
+    // What the memory is before and after; null where the address is untyped.
+    const sema::Type* from = source.type->is(TypeKind::Pointer) ? source.type->element : nullptr;
+    if (source.is(ExpressionKind::AddressOf)) from = source.operands[0]->type;
+    const sema::Type* to = type.is(TypeKind::Pointer) ? type.element : nullptr;
+
+    // An array seen as its elements is no new view, and a test for null is none at all.
+    const bool isFirstElement = from != nullptr && from->isAnyArray() && from->element == to;
+    if (isFirstElement || from == to || type.base()->is(TypeKind::Bool)) return;
+
+    // The old contents can now be written under the new type.
+    if (from != nullptr) refutePointersIn(*from);
+    if (to == nullptr || source.is(ExpressionKind::Integer)) return;
+
+    // The new type's pointers are whatever the memory holds. A raw write to the buffer may come before this or after.
+    if (const sema::Symbol* variable = bufferOf(source)) {
+        Buffer& buffer = buffers[variable];
+        buffer.types.insert(to);
+        if (buffer.isWrittenRaw) refutePointersIn(*to);
+    }
+
+    // Laying structs over empty memory is how programs usually make them, so that alone refutes nothing. Memory with
+    // initial values, at a label, or that had another type already holds bytes that we know nothing of.
+    const sema::Symbol* addressed = variableAddressedBy(source);
+    const bool hasInitialValues = addressed != nullptr && !addressed->as<sema::Variable>().data.empty();
+    const bool hasContents =
+        hasInitialValues || source.is(ExpressionKind::SymbolAddress) || source.type->is(TypeKind::Pointer);
+    if (hasContents || pokesOddLongs)
+        refutePointersIn(*to);
+    else
+        laidOverBuffers.insert(to);
+}
+
+void Alignment::noteRetypingsIn(const sema::Expression& value) {
+    if (value.is(ExpressionKind::AddressOf)) noteRetyping(value, *value.type);
+    if (value.is(ExpressionKind::Convert)) noteRetyping(*value.operands[0], *value.type);
+
+    // The operands of arithmetic are not reported by themselves. Comparing two addresses gives no access to either.
+    if (!value.is(ExpressionKind::Binary) || value.op == Operator::Equal || value.op == Operator::NotEqual) return;
+    for (const sema::Expression* operand : value.operands) noteRetypingsIn(*operand);
+}
+
+void Alignment::noteIndirectStore(const sema::Expression& place, const sema::Expression& value) {
+    if (!isGuessing || place.is(ExpressionKind::Variable)) return;
+    const sema::Expression& address = *place.operands[0];
+
+    // Zeros can only make a pointer even. A store to a struct's field respects the struct, and a pointer that is stored
+    // as one has been through noteValue.
+    const bool isThroughStruct = address.type->is(TypeKind::Pointer) && !address.type->element->isScalar();
+    const bool storesPointer = place.type->is(TypeKind::Pointer);
+    if (!isZero(value) && !isThroughStruct && !storesPointer) noteRawWrite(address);
+
+    // The rest is for pokes, whose address is untyped.
+    if (!place.is(ExpressionKind::Indirect) || address.type->is(TypeKind::Pointer)) return;
+    noteRetypingsIn(address);
+
+    const bool isPointerSized = place.type->scalarSize == sizeof(uint32_t);
+    if (!isPointerSized || storesPointer || isEven(value)) return;
+    pokesOddLongs = true;
+    for (const sema::Type* type : std::exchange(laidOverBuffers, {})) refutePointersIn(*type);
+}
+
+void Alignment::noteBuiltin(const sema::Expression& call) {
+    const sema::Type& first = *call.operands.front()->type;
+    const sema::Type& last = *call.operands.back()->type;
+    switch (call.builtin) {
+        case Builtin::Pokemon: return noteRawWrite(*call.operands[0]);
+
+        // These change some of the bits of their first operand.
+        case Builtin::SetLsb:
+        case Builtin::SetMsb:
+        case Builtin::Rol:
+        case Builtin::Ror:
+        case Builtin::Rol2:
+        case Builtin::Ror2: return refutePointersIn(first);
+
+        // `swap` takes any two places of one size.
+        case Builtin::Swap:
+            if (&first == &last) return;
+            refutePointersIn(first);
+            return refutePointersIn(last);
+        default: return;
+    }
+}
+
+void Alignment::noteCall(const sema::Expression& call) {
+    if (!isGuessing || call.operands.empty()) return;
+    if (call.is(ExpressionKind::Builtin)) return noteBuiltin(call);
+
+    // Clearing memory with sys.memset or its kin makes only null pointers.
+    const bool isMemorySet =
+        call.symbol->isLibrary && call.symbol->name.starts_with(library::memberPart(library::kMemorySet));
+    if (isMemorySet && isZero(*call.operands.back())) return;
+
+    // Any other callee may write bytes through an address that says nothing of what lies there.
+    for (const sema::Expression* argument : call.operands) {
+        const sema::Type& type = *argument->type;
+        const bool isBytePointer = type.is(TypeKind::Pointer) && sema::sizeOf(*type.element) == 1;
+        if (isUntypedAddress(type) || isBytePointer) noteRawWrite(*argument);
+    }
 }
 
 }  // namespace poly8::lower

@@ -1,8 +1,20 @@
-// The 68000 reaches a word only at an even address, and Prog8's packed structs and untyped addresses promise nothing.
-// Lowering therefore guesses that every value of a pointer type, an array parameter type or an address variable is
-// even. When it meets one that may be odd and has already relied on the guess, it starts again with what it has learnt.
-// A pointer may be odd, too, where it can be written without its type: through another pointer, by a poke or by
-// assembly.
+// Finds out which pointers are even, for the 68000.
+//
+// That CPU reads a word or a long only at an even address, and traps at an odd one. Prog8's structs are packed and its
+// addresses untyped, so the language promises nothing, and an access that may be odd must go a byte at a time. Yet in
+// most programs every pointer to a wide value is even.
+//
+// So lowering is optimistic. It guesses, for each pointer type, each array parameter type and each variable that holds
+// an untyped address, that all its values are even, and it reports to this class each value that the program makes.
+// If one refutes a guess that was already relied on, lowering starts again with what has been learnt.
+//
+//     ^^Enemy boss = &arena              even: a byte array is aligned for this purpose
+//     ^^Enemy next = &arena + 3          refutes the guess for ^^Enemy, in all the program
+//
+// A pointer can also become odd without being made under its type: its bytes may be written through another pointer, by
+// a poke or by assembly. Most of this class is there to notice that.
+//
+// On other CPUs nothing is guessed, and the `note` functions do nothing.
 #pragma once
 
 #include <map>
@@ -14,55 +26,71 @@ namespace poly8::lower {
 
 class Alignment {
 public:
-    explicit Alignment(const Machine& machine) : guesses(machine.wordAlignment() != 1) {}
+    explicit Alignment(const Machine& machine) : isGuessing(machine.wordAlignment() != 1) {}
 
+    // Whether a value, or the address of a place, is even. A yes may rest on guesses, which then count as relied on.
     bool isEven(const sema::Expression& value);
     bool isEvenPlace(const sema::Expression& place);
 
     // A value that is stored, passed or returned under its type.
     void noteValue(const sema::Expression& value);
-    // Without a value, the variable may get any.
-    void noteStore(const sema::Symbol& variable, const sema::Expression* value = nullptr);
-    // An assignment by the user's code.
-    void notePoke(const sema::Expression& place, const sema::Expression& value);
-    // A builtin, or a call by the user's code, which may write where an untyped address points.
+    // An assignment to a variable.
+    void noteStore(const sema::Symbol& variable, const sema::Expression& value);
+    // The variable may get any value, for instance through its address.
+    void noteUnknownStore(const sema::Symbol& variable);
+    // An assignment by the program's own code. Only those to an element or through a pointer matter.
+    void noteIndirectStore(const sema::Expression& place, const sema::Expression& value);
+    // A builtin, or a call by the program's own code, which may write where an untyped address points.
     void noteCall(const sema::Expression& call);
     // Code that the IR does not show may write the variable.
     void noteExposed(const sema::Variable& variable);
 
-    // Whether the program must be lowered again.
-    bool startsAgain();
+    // Ends a round, and gives whether the program must be lowered again.
+    bool needsAnotherRound();
 
 private:
-    bool guess(const void* subject);
-    void refute(const void* subject);
-    void distrust(const sema::Type& holder);
-    void noteRetyping(const sema::Expression& source, const sema::Type& type);
-    void noteOperands(const sema::Expression& value);
-    const sema::Symbol* roomOf(const sema::Expression& address) const;
-    void noteRawWrite(const sema::Expression& address);
+    // What a guess is about: a sema::Type or a sema::Variable. Only its identity matters.
+    using Subject = const void*;
+
+    // Untyped memory, such as a byte array or a memory() block, over which the program may lay structs.
+    struct Buffer {
+        std::set<const sema::Type*> types;  // that are laid over it
+        bool isWrittenRaw = false;          // other than through those types
+    };
+
+    bool guess(Subject subject);
+    void refute(Subject subject);
+    void refutePointersIn(const sema::Type& holder);
     bool isEvenType(const sema::Type& pointer);
     bool isEvenVariable(const sema::Variable& variable);
+    bool isEvenBinary(const sema::Expression& value);
 
-    bool guesses;
-    bool wasWrong = false;
+    const sema::Symbol* bufferOf(const sema::Expression& address) const;
+    void noteRawWrite(const sema::Expression& address);
+    void noteRetyping(const sema::Expression& source, const sema::Type& type);
+    void noteRetypingsIn(const sema::Expression& value);
+    void noteBuiltin(const sema::Expression& call);
+
+    bool isGuessing;
     int rounds = 0;
-    std::set<const void*> relied;  // types and variables
-    std::set<const void*> refuted;
-    std::set<const sema::Type*> distrusted;    // structs
-    std::set<const sema::Type*> laidOverRoom;  // what pointers made from untyped addresses point to
-    bool pokesOddValues = false;
+    bool wasWrong = false;       // in this round
+    std::set<Subject> reliedOn;  // in this round
 
-    // Memory without a type, each piece by the variable that it is, or that first held its address.
-    struct Room {
-        std::set<const sema::Type*> types;  // that are laid over it
-        bool isWrittenRaw = false;
-    };
-    std::map<const sema::Symbol*, Room> rooms;
-    std::map<const sema::Symbol*, const sema::Symbol*> heldRooms;  // by variable
+    // The rest lasts from round to round.
+    std::set<Subject> refuted;
+    std::set<const sema::Type*> refutedStructs;  // those whose fields refutePointersIn has visited
+
+    // A buffer goes by the variable that it is, or else by the one that first held its address.
+    std::map<const sema::Symbol*, Buffer> buffers;
+    std::map<const sema::Symbol*, const sema::Symbol*> bufferHeldBy;  // for a variable that is assigned an address
+
+    // A poke of a long that may be odd could hit any pointer in untyped memory, since its address is often unknown.
+    bool pokesOddLongs = false;
+    std::set<const sema::Type*> laidOverBuffers;  // the types that such a poke, if one comes, will make suspect
 };
 
-// Whether the layout may put a variable of the type at an odd address. A byte array may be the room for structs.
+// Whether the layout may put a variable of the type at an odd address. A byte array may not: it may be a buffer for
+// structs.
 inline bool mayBeOdd(const sema::Type& type) { return type.isString || type.scalarSize == 1; }
 
 }  // namespace poly8::lower

@@ -1,61 +1,36 @@
-// The frame of a sub: its parameters, its cleared variables and its end; and the handling of blocks and flags that
-// statements and expressions share.
+// The start and the end of a sub, and the handling of basic blocks that statements and expressions share.
+//
+//     sub scale(ubyte factor) -> ubyte {        %0 = param 0
+//         ubyte result                          store [scale.factor] %0      a parameter is a variable like any other
+//         ...                                   store [scale.result] 0       Prog8 clears a sub's scalars on entry
+//     }                                         ...
+//
+// There is always a current block that is not terminated. After a jump or a return that is a fresh block which nothing
+// reaches, so the code that follows needs no special case; bindLabels removes such blocks later.
 #include "backends/lower/body/body.hpp"
 
 #include <algorithm>
 
-#include "backends/lower/passes.hpp"
+#include "backends/lower/abi/conventions.hpp"
+#include "backends/lower/abi/registers.hpp"
+#include "backends/lower/statement_queries.hpp"
 
 namespace poly8::lower {
 namespace {
 
 using sema::StatementKind;
 
-std::vector<const sema::Statements*> nestedLists(const sema::Statement& node) {
-    switch (node.kind) {
-        case StatementKind::If: return {&node.as<sema::If>().body, &node.as<sema::If>().otherwise};
-        case StatementKind::While: return {&node.as<sema::While>().body};
-        case StatementKind::DoUntil: return {&node.as<sema::DoUntil>().body};
-        case StatementKind::Repeat: return {&node.as<sema::Repeat>().body};
-        case StatementKind::Unroll: return {&node.as<sema::Unroll>().body};
-        case StatementKind::ForRange: return {&node.as<sema::ForRange>().body};
-        case StatementKind::ForEach: return {&node.as<sema::ForEach>().body};
-        case StatementKind::On: return {&node.as<sema::On>().otherwise};
-        case StatementKind::Defer: return {&node.as<sema::Defer>().body};
-        case StatementKind::When: {
-            std::vector<const sema::Statements*> lists;
-            for (const sema::When::Choice& choice : node.as<sema::When>().choices) lists.push_back(&choice.body);
-            lists.push_back(&node.as<sema::When>().otherwise);
-            return lists;
-        }
-        default: return {};
-    }
+bool mayBeTrailingData(const sema::Statement& node) {
+    return isIncludedData(node) || node.kind == StatementKind::Declaration || node.kind == StatementKind::Align;
 }
 
-bool isData(const sema::Statement* node) {
-    return node->kind == StatementKind::Include && node->as<sema::Include>().format != sema::Include::Format::Assembly;
-}
-
-bool endsFlow(const sema::Statement& node) {
+bool neverFallsThrough(const sema::Statement& node) {
     return node.kind == StatementKind::Return || node.kind == StatementKind::Goto;
 }
 
 }  // namespace
 
-bool anyStatement(const sema::Statements& statements, const std::function<bool(const sema::Statement&)>& test) {
-    return std::ranges::any_of(statements, [&](const sema::Statement* node) {
-        return test(*node) ||
-               std::ranges::any_of(nestedLists(*node), [&](auto* list) { return anyStatement(*list, test); });
-    });
-}
-
-bool hasSideEntry(const sema::Statements& statements) {
-    return anyStatement(statements, [](const sema::Statement& node) {
-        return node.kind == StatementKind::Declaration || node.kind == StatementKind::Assembly ||
-               node.kind == StatementKind::Include || node.kind == StatementKind::Align ||
-               node.kind == StatementKind::Breakpoint;
-    });
-}
+// ---- The start and the end of a sub
 
 Body::Body(Lowering& shared, FunctionId which, sema::Scope& names)
     : Builder(shared.module, shared.module[which]),
@@ -64,7 +39,7 @@ Body::Body(Lowering& shared, FunctionId which, sema::Scope& names)
       routine(shared.routine(which)),
       scope(names) {
     span = module[function.symbol].span;
-    routine.order = {BlockId::Entry};
+    routine.sourceOrder = {BlockId::Entry};
 }
 
 void Body::lowerSub() {
@@ -72,8 +47,10 @@ void Body::lowerSub() {
     receiveParameters();
     clearLocals();
     findDefers();
-    statements(sub.body, splitOffData(sub.body));
+    statements(sub.body, splitOffTrailingData(sub.body));
     finish();
+
+    // Assembly that returns a float leaves it in FAC1, from where the callers will need a routine to fetch it.
     if (routine.returnsInAssembly) reachConventionHelpers(lowering, sub);
 }
 
@@ -83,140 +60,161 @@ void Body::lowerInitializer(const sema::Statement& initializer) {
 }
 
 void Body::receiveParameters() {
+    // All the Params come first, since they must open the entry block.
     Values passed;
     for (size_t at = 0; at < function.signature.parameters.size(); ++at) passed.push_back(param(at));
-    const auto receive = [&](SymbolId home) {
-        routine.parameterStores.push_back(store({.symbol = home}, passed[routine.parameterStores.size()]));
+
+    const auto storeNextIn = [&](SymbolId variable) {
+        routine.parameterStores.push_back(store({.symbol = variable}, passed[routine.parameterStores.size()]));
     };
     for (const sema::Variable* parameter : routine.sub->parameters) {
-        receive(lowering.variable(*parameter));
-        if (parameter->type->is(sema::TypeKind::Slice)) receive(lowering.lengthOf(*parameter));
+        storeNextIn(lowering.variable(*parameter));
+        if (parameter->type->is(sema::TypeKind::Slice)) storeNextIn(lowering.lengthOf(*parameter));
     }
-    for (const ir::Location location : argumentRegisters(function.signature.parameters))
-        leftovers.emplace_back(location, passed[leftovers.size()]);
+
+    // Assembly that opens the sub may expect the arguments in the registers where Prog8 passes them.
+    const std::vector<ir::Location> registers = argumentRegisters(function.signature.parameters);
+    for (size_t at = 0; at < registers.size(); ++at) registerValues.push_back({registers[at], passed[at]});
 }
 
 void Body::clearLocals() {
     for (const sema::Symbol* member : scope.members) {
         if (!member->is(sema::SymbolKind::Variable)) continue;
         const auto& variable = member->as<sema::Variable>();
+
+        // A @shared variable exists even if no Prog8 code uses it.
         if (variable.isShared) module[lowering.variable(variable)].traits |= ir::Keep;
         if (!variable.isClearedOnEntry) continue;
-        const At at(span, variable.span);
-        store({.symbol = lowering.variable(variable)}, constant(lowering.typeOf(*variable.type), 0));
+
+        const SpanScope at(span, variable.span);
+        const SymbolId symbol = lowering.variable(variable);
+        store({.symbol = symbol}, constant(lowering.typeOf(*variable.type), 0));
     }
 }
 
-// Labelled data after a sub's last statement is no part of its code. Gives the number of statements that are.
-size_t Body::splitOffData(const sema::Statements& body) {
-    size_t count = body.size();
-    for (; count != 0; --count) {
-        const sema::Statement* node = body[count - 1];
-        if (!isData(node) && node->kind != StatementKind::Declaration && node->kind != StatementKind::Align) break;
-    }
-    const std::span tail(body.begin() + static_cast<ptrdiff_t>(count), body.end());
-    if (std::ranges::none_of(tail, isData) || !(lowering.onVm() || (count != 0 && endsFlow(*body[count - 1]))))
+// Programs keep data at the end of the sub that uses it:
+//
+//         return
+//     font:
+//         %asmbinary "font.bin"
+//
+// Inside the code this would be assembly, which pins the sub, and which the VM does not have. So it becomes a list of
+// items that follow the function. Gives the number of statements that are left as code.
+size_t Body::splitOffTrailingData(const sema::Statements& body) {
+    size_t codeCount = body.size();
+    while (codeCount != 0 && mayBeTrailingData(*body[codeCount - 1])) --codeCount;
+    const std::span tail(body.begin() + static_cast<ptrdiff_t>(codeCount), body.end());
+    if (std::ranges::none_of(tail, [](const sema::Statement* node) { return isIncludedData(*node); }))
         return body.size();
+
+    // On a real CPU, included bytes that control runs into may be machine code, and must stay where they are.
+    const bool isCutOff = codeCount != 0 && neverFallsThrough(*body[codeCount - 1]);
+    if (!isCutOff && !lowering.onVm()) return body.size();
+
     for (const sema::Statement* node : tail) {
-        lowering.addItems(*node, scope, routine.tail);
+        lowering.addItems(*node, scope, routine.trailingData);
         if (node->kind != StatementKind::Declaration) continue;
-        dataLabels.insert(node->as<sema::Declaration>().symbol->id);
-        module[routine.tail.back().symbol].owner = FunctionId::None;
+
+        // A label that has an owner counts as a way into that function's code.
+        dataLabels.insert(declaredBy(*node)->id);
+        module[routine.trailingData.back().symbol].owner = FunctionId::None;
     }
-    return count;
+    return codeCount;
 }
 
 void Body::finish() {
+    // A sub with results that can really reach its end is refused later. But the end may also just look reachable here,
+    // as after a call of sys.exit, and the IR needs a well-formed Return all the same.
     Values zeros;
     for (const ir::Slot& slot : function.signature.results) zeros.push_back(constant(slot.type, 0));
-    if (isLive) returnWith(zeros);
+    if (isReachable) returnWith(zeros);
     lowerEpilogue();
+
+    // The blocks that were started after jumps still lack a terminator.
     for (const BlockId each : function.blockIds()) {
         block = each;
         if (!terminated()) emit(Op::Unreachable, Type::Void);
     }
-    if (pushedBytes != 0) pin();  // it hands bytes to another sub, or edits return addresses
+
+    // A sub whose pushes and pops do not balance hands bytes to another sub or edits return addresses. Either way it
+    // relies on being really called.
+    if (pushedBytes != 0) pin();
 }
 
-void Body::start(BlockId next) {
+// ---- Basic blocks
+
+// All the edges into `next` that come from earlier code must exist already.
+void Body::startBlock(BlockId next) {
     block = next;
-    leftovers.clear();
-    routine.order.push_back(next);
-    isLive = !function[next].predecessors.empty();
+    registerValues.clear();  // what is in the registers depends on the edge that was taken
+    routine.sourceOrder.push_back(next);
+    isReachable = !function[next].predecessors.empty();
 }
 
-void Body::flowTo(BlockId next) {
-    if (isLive) jump(next);
-    start(function.addBlock());
+void Body::jumpAndStart(BlockId next) {
+    jump(next);
+    startBlock(next);
 }
 
-void Body::leave(Op terminator, Values operands) {
+// Dead code gets no edge, so that it does not make the target look reachable.
+void Body::endWithJump(BlockId target) {
+    if (isReachable) jump(target);
+    startBlock(function.addBlock());
+}
+
+void Body::endWith(Op terminator, Values operands) {
     emit(terminator, Type::Void, std::move(operands));
-    start(function.addBlock());
+    startBlock(function.addBlock());
 }
 
-ValueId Body::merge(BlockId join, const Incoming& incoming) {
-    start(join);
+// What is emitted next runs only if the condition holds.
+void Body::continueIf(ValueId condition, BlockId otherwise) {
+    const BlockId inside = function.addBlock();
+    branch(condition, inside, otherwise);
+    startBlock(inside);
+}
+
+ValueId Body::startJoin(BlockId join, const Incoming& incoming) {
+    startBlock(join);
     return phi(typeOf(incoming.front().second), incoming);
 }
 
-ValueId Body::choose(ValueId condition, ValueId ifTrue, ValueId ifFalse) {
+// The IR has no select instruction, so this is a branch around an empty block, and a phi.
+ValueId Body::select(ValueId condition, ValueId ifTrue, ValueId ifFalse) {
     const BlockId before = block;
     const BlockId taken = function.addBlock();
     const BlockId join = function.addBlock();
     branch(condition, taken, join);
-    start(taken);
+
+    startBlock(taken);
     jump(join);
-    return merge(join, {{before, ifFalse}, {taken, ifTrue}});
+    return startJoin(join, {{before, ifFalse}, {taken, ifTrue}});
 }
 
+// ---- Values that last through statements
+
+// It is listed among the locals, so that recursion and tasks save it.
 SymbolId Body::temporary(const std::string& purpose, Type type) {
-    const SymbolId symbol = lowering.madeVariable(purpose, module.sizeOf(type), id);
-    routine.locals.push_back({symbol, type, false});
+    const SymbolId symbol = lowering.syntheticVariable(purpose, module.sizeOf(type), id);
+    routine.locals.push_back({.symbol = symbol, .type = type, .isSynthetic = true});
     return symbol;
 }
 
-Body::Kept Body::keep(ValueId kept, bool inMemory) {
-    if (!inMemory || has(function[kept].op, ir::Floating)) return {kept};
-    const SymbolId home = temporary("kept", typeOf(kept));
-    store({.symbol = home}, kept);
-    return {kept, home};
+Body::Storage Body::storageAcross(const sema::Statements& statements) {
+    return hasSideEntry(statements) ? Storage::Memory : Storage::Ssa;
 }
 
-ValueId Body::fetch(const Kept& kept) {
-    return kept.home == SymbolId::None ? kept.value : load(typeOf(kept.value), {.symbol = kept.home});
+Body::Held Body::hold(ValueId held, Storage storage) {
+    // Constants and addresses are in no block, and so are available everywhere.
+    if (storage == Storage::Ssa || has(function[held].op, ir::Floating)) return {held};
+
+    const SymbolId variable = temporary("kept", typeOf(held));
+    store({.symbol = variable}, held);
+    return {held, variable};
 }
 
-void Body::defineFlags(FlagDefinition definition, std::initializer_list<StatusFlag> flags) {
-    FlagRecord& record = routine.flags;
-    definition.block = block;
-    if (!function[block].code.empty()) definition.after = function[block].code.back();
-    if (index(block) >= record.lastInBlock.size())
-        record.lastInBlock.resize(2 * size_t{index(block)} + 1,
-                                  {kNoDefinition, kNoDefinition, kNoDefinition, kNoDefinition});
-    definition.earlier = record.lastInBlock[index(block)];
-    for (const StatusFlag flag : flags) record.lastInBlock[index(block)][index(flag)] = record.definitions.size();
-    record.definitions.push_back(definition);
-}
-
-ValueId Body::readFlag(StatusFlag flag, bool isBranch) {
-    const ValueId placeholder = load(Type::I8, {});
-    routine.flags.reads.push_back({flag, placeholder, routine.flags.last(block, flag), isBranch});
-    return placeholder;
-}
-
-ValueId Body::testFlag(sema::Flag flag) {
-    switch (flag) {
-        case sema::Flag::CarrySet: return readFlag(StatusFlag::Carry, true);
-        case sema::Flag::CarryClear: return invert(readFlag(StatusFlag::Carry, true));
-        case sema::Flag::OverflowSet: return readFlag(StatusFlag::Overflow, true);
-        case sema::Flag::OverflowClear: return invert(readFlag(StatusFlag::Overflow, true));
-        case sema::Flag::Zero: return readFlag(StatusFlag::Zero, true);
-        case sema::Flag::NotZero: return invert(readFlag(StatusFlag::Zero, true));
-        case sema::Flag::Negative: return readFlag(StatusFlag::Negative, true);
-        case sema::Flag::Positive: break;
-    }
-    return invert(readFlag(StatusFlag::Negative, true));
+ValueId Body::reload(const Held& held) {
+    return held.variable == SymbolId::None ? held.value : load(typeOf(held.value), {.symbol = held.variable});
 }
 
 }  // namespace poly8::lower

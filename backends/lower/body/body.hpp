@@ -1,27 +1,32 @@
-// Turns the statements of one sub into IR, strictly in the order of evaluation. Named variables are memory; the
-// optimizer promotes them. No value lives from one statement to the next, except a loop's own state, and that goes
-// through memory where a label or assembly lets control enter the loop from the side.
+// Turns the statements of one sub into IR, strictly in the order of evaluation, and with no optimization.
+//
+//     total += price * 2          %0 = load [main.total]
+//                                 %1 = load [main.price]
+//                                 %2 = mul %1, 2
+//                                 %3 = add %0, %2
+//                                 store [main.total] %3
+//
+// Every named variable is memory here; the optimizer promotes to SSA values those that it may. No value lives from one
+// statement to the next, except a loop's own state. That goes through memory too if the loop has a *side entry*: a
+// label or assembly, by which control may enter it without passing its header.
+//
+// The class is one, since its parts call each other recursively, but each group of its functions has a file.
 #pragma once
 
-#include <functional>
 #include <initializer_list>
 
 #include "backends/lower/lowering.hpp"
-#include "backends/lower/refusals/counts.hpp"
 
 namespace poly8::lower {
 
-// Whether any statement, at any depth, passes the test.
-bool anyStatement(const sema::Statements& statements, const std::function<bool(const sema::Statement&)>& test);
+struct CountLimit;
 
-// Whether control may arrive among these statements other than from the first.
-bool hasSideEntry(const sema::Statements& statements);
-
-// Whether the statement runs machine code that may read the CPU's own registers and flags.
-bool runsMachineCode(const sema::Statement* node);
+// Of two integer types.
+constexpr Type wider(Type one, Type other) { return ir::bitsOf(one) < ir::bitsOf(other) ? other : one; }
 
 class Body : private ir::Builder {
 public:
+    // `names` is the sub, or for an initializer the block.
     Body(Lowering& shared, FunctionId which, sema::Scope& names);
 
     void lowerSub();
@@ -30,116 +35,164 @@ public:
 private:
     using Expression = sema::Expression;
     using Values = std::vector<ValueId>;
+    using Incoming = std::vector<std::pair<BlockId, ValueId>>;  // a phi's operands, as Builder::phi takes them
 
-    // Memory whose address has been evaluated.
+    // Memory whose address has been evaluated, so that it can be read and written without doing that again.
     struct Access {
-        Type type = Type::Void;
+        Type type = Type::Void;  // Void for a struct or an array
         ir::Place place;
         std::optional<ir::Place> high;  // in a split array, where `place` has only the low byte
     };
 
+    // An array or an array parameter whose address has been evaluated.
     struct Array {
         const sema::Type* type = nullptr;
         ir::Place start;
         ValueId length = ValueId::None;  // an I16, or an I32 constant for more than a word counts
     };
 
-    // A value that lasts through a loop.
-    struct Kept {
+    // Run-time checks apply to memory that is read or written, but not to a place whose address is only taken.
+    enum class Purpose : uint8_t { Access, AddressOnly };
+
+    enum class ResultUse : uint8_t { Used, Dropped };
+
+    // A value that must last through other statements. Past a side entry it cannot be an SSA value, since its
+    // definition would not dominate its use, so there it waits in a synthetic variable.
+    enum class Storage : uint8_t { Ssa, Memory };
+    struct Held {
         ValueId value = ValueId::None;
-        SymbolId home = SymbolId::None;
+        SymbolId variable = SymbolId::None;  // if it is in memory
     };
 
     struct Loop {
         BlockId body;
-        BlockId next;
-        BlockId exit;
+        BlockId latch;  // where `continue` goes
+        BlockId exit;   // where `break` goes
     };
 
-    using Incoming = std::vector<std::pair<BlockId, ValueId>>;
+    // A value that Prog8's own code generator would have left in a 6502 register. See machine_code.cpp.
+    struct RegisterValue {
+        ir::Location location = ir::Location::Any;
+        ValueId value = ValueId::None;
+    };
+    using RegisterValues = std::vector<RegisterValue>;
 
-    using Leftovers = std::vector<std::pair<ir::Location, ValueId>>;
+    struct PendingDefer {
+        const sema::Defer* statement = nullptr;
+        SymbolId wasReached = SymbolId::None;  // a bool variable
+    };
 
-    // body.cpp: the sub's frame, and blocks
+    // A `return` that jumps to the shared epilogue.
+    struct PendingReturn {
+        BlockId from = BlockId::None;
+        Values values;
+    };
+
+    // ---- body.cpp: the sub's start and end, and basic blocks
     void receiveParameters();
     void clearLocals();
-    size_t splitOffData(const sema::Statements& body);
+    size_t splitOffTrailingData(const sema::Statements& body);
     void finish();
-    void start(BlockId next);
-    void flowTo(BlockId next);
-    void leave(Op terminator, Values operands);
-    ValueId merge(BlockId join, const Incoming& incoming);
-    ValueId choose(ValueId condition, ValueId ifTrue, ValueId ifFalse);
+    void startBlock(BlockId next);
+    void jumpAndStart(BlockId next);
+    void endWithJump(BlockId target);
+    void endWith(Op terminator, Values operands);
+    void continueIf(ValueId condition, BlockId otherwise);
+    ValueId startJoin(BlockId join, const Incoming& incoming);
+    ValueId select(ValueId condition, ValueId ifTrue, ValueId ifFalse);
     SymbolId temporary(const std::string& purpose, Type type);
-    Kept keep(ValueId value, bool inMemory);
-    ValueId fetch(const Kept& kept);
+    static Storage storageAcross(const sema::Statements& statements);
+    Held hold(ValueId value, Storage storage);
+    ValueId reload(const Held& held);
     void pin() { function.traits |= ir::Pinned; }
-    ValueId like(ValueId value, int64_t number) { return constant(typeOf(value), number); }
-    void defineFlags(FlagDefinition definition, std::initializer_list<StatusFlag> flags);
-    ValueId readFlag(StatusFlag flag, bool isBranch);
-    ValueId testFlag(sema::Flag flag);
+    bool isFloat(ValueId value) const { return typeOf(value) == Type::Float; }
+    ValueId constantLike(ValueId value, int64_t number) { return constant(typeOf(value), number); }
+    ValueId resizeUnsigned(ValueId integer, Type type) { return resize(integer, type, /*isSigned=*/false); }
 
-    // statements.cpp
+    // ---- statements.cpp
     void statements(const sema::Statements& list, size_t count = SIZE_MAX);
     void statement(const sema::Statement& node);
     void assign(const sema::Assignment& node);
-    void defineAssignedFlags(const sema::Assignment& node, ValueId assigned);
+    void keepIncrementBinary(const sema::Assignment& node, ValueId result);
     void unpack(const sema::Unpack& node);
     void copyStruct(const ir::Place& target, const ir::Place& source, uint32_t size);
     void lowerIf(const sema::If& node);
+    void lowerArm(BlockId first, const sema::Statements& body, BlockId end);
     void lowerWhen(const sema::When& node);
     void lowerOn(const sema::On& node);
-    void lowerAssembly(const sema::Statement& node, const Leftovers& left);
 
-    // leftovers.cpp
-    void leaveInRegisters(const Expression& source, const Values& given);
-    void passLeftovers(const Leftovers& left, uint32_t wanted);
-    bool setsFlagsInProg8(StatusFlag flag) const;
+    // ---- flag_definitions.cpp
+    void defineFlags(FlagDefinition definition, std::span<const StatusFlag> flags);
+    void defineFlags(const FlagDefinition& definition, std::initializer_list<StatusFlag> flags);
+    void defineZeroAndNegative(ValueId value);
+    void defineAssignedFlags(const Expression& source, ValueId result);
+    void defineUnpackedFlags(const Expression& source, const Values& results);
+    void defineReturnedFlags(const sema::Sub& callee, const Values& results);
+    bool followInterruptMasking(const sema::Sub& callee);
+    ValueId readFlag(StatusFlag flag);
+    ValueId testFlag(sema::Flag condition);
+
+    // ---- machine_code.cpp
+    void lowerAssembly(const sema::Statement& node, const RegisterValues& inRegisters);
+    void noteRegisterValues(const Expression& source, const Values& results);
+    void loadCpuState(const RegisterValues& inRegisters, uint32_t wanted);
+    bool isDefinedByCompiledCode(StatusFlag flag) const;
     bool followsComparison() const;
+    bool isMachineCodeNext() const;
     CodeEffects effectsOf(const assembler::Summary& summary) const;
     CodeEffects effectsOf(sema::Sub& sub);
     void defineFlagsAfter(ValueId code, CodeEffects effects);
-    bool masksInterrupts(const sema::Sub& sub);
 
-    // exits.cpp: labels, goto, return and defer
+    // ---- exits.cpp: labels, goto, return and defer
     BlockId blockAt(const sema::Symbol& label);
     void placeLabel(const sema::Symbol& label);
     void placeBreakpoint();
+    void lowerGoto(const sema::Goto& node);
     void goTo(sema::Symbol& target);
+    void goToSub(sema::Sub& target);
+    void callAndReturn(sema::Sub& target, ResultUse use);
     void goToAddress(ValueId target);
     void lowerReturn(const sema::Return& node);
     void returnWith(Values values);
     void findDefers();
+    void lowerDefer(const sema::Statement& node);
     void runDefers();
+    void runDefersHolding(Values& values, Storage storage);
     void lowerEpilogue();
 
-    // loops.cpp
+    // ---- loops.cpp
     Loop newLoop();
-    void loopBody(const Loop& loop, const sema::Statements& body);
-    void enterIf(ValueId condition, BlockId otherwise);
-    Kept enterCounting(BlockId header, ValueId first, bool inMemory);
-    void countOn(const Kept& counter, ValueId next, ValueId goesOn, BlockId header, BlockId exit);
+    void lowerLoopBody(const Loop& loop, const sema::Statements& body);
+    Held enterCountedLoop(BlockId header, ValueId first, Storage storage);
+    void closeCountedLoop(const Held& counter, ValueId next, ValueId goesOn, BlockId header, BlockId exit);
+    void skipIfZero(ValueId count, BlockId exit);
     void lowerWhile(const sema::While& node);
     void lowerDoUntil(const sema::DoUntil& node);
     void lowerRepeat(const sema::Repeat& node);
     void lowerUnroll(const sema::Unroll& node);
-    void lowerRange(const sema::ForRange& node);
-    void stepByConstant(const sema::ForRange& node, const Loop& loop, bool isCounted, const Kept& end);
-    void lowerRangeWithStep(const sema::ForRange& node, ValueId first, ValueId last);
     void lowerEach(const sema::ForEach& node);
     void branchOnMember(const Expression& test, BlockId yes, BlockId no);
 
-    // places.cpp
+    // ---- range_loops.cpp
+    void lowerRange(const sema::ForRange& node);
+    void lowerConstantStep(const sema::ForRange& node, ValueId first, ValueId last);
+    ValueId isNotPast(const sema::ForRange& node, ValueId value, ValueId limit);
+    void stepByConstant(const sema::ForRange& node, const Loop& loop, bool endsOnEquality, const Held& end);
+    void lowerVariableStep(const sema::ForRange& node, ValueId first, ValueId last);
+
+    // ---- places.cpp
     ir::Place placeOf(SymbolId symbol);
     Access variableAccess(const Expression& place);
-    Access access(const Expression& place, bool isChecked = true);
-    Array array(const Expression& place, bool isChecked = true);
+    Access access(const Expression& place, Purpose purpose = Purpose::Access);
+    Array array(const Expression& place, Purpose purpose = Purpose::Access);
+    ValueId countOf(const Array& whole);
     bool isEven(const ir::Place& place) const;
     Access element(const Array& whole, ValueId position);
-    ValueId countOf(const Array& whole);
-    ir::Place pointee(const Expression& address);
-    ir::Place indirect(const Expression& place, bool isChecked);
+    Access splitElement(const Array& whole, ValueId position);
     void addIndex(ir::Place& place, ValueId position, uint32_t stride = 1);
+    ir::Place pointee(const Expression& address);
+    ir::Place indirect(const Expression& place, Purpose purpose);
+    void addSubscript(ir::Place& place, const Expression& subscript, uint32_t stride);
     ValueId addressOf(const ir::Place& place);
     ValueId addressOf(const Expression& expression);
     Access byteOf(const Access& whole, uint32_t number) const;
@@ -147,87 +200,114 @@ private:
     ValueId readByte(const Expression& expression, uint32_t number);
     void write(const Access& to, ValueId value);
 
-    // expressions.cpp
+    // ---- expressions.cpp
     ValueId value(const Expression& expression);
     ValueId operandValue(const Expression& expression);
     ValueId compute(const Expression& expression);
-    Values values(const Expression& expression, bool isUsed = true);
-    ValueId convert(ValueId operand, const sema::Type& from, const sema::Type& to);
+    Values values(const Expression& expression, ResultUse use = ResultUse::Used);
+    ValueId conversion(const Expression& expression);
+    ValueId unary(const Expression& expression);
+    ValueId arithmetic(const Expression& expression);
+    ValueId integerArithmetic(const Expression& expression, ValueId left, ValueId right);
+    ValueId floatArithmetic(sema::Operator op, ValueId left, ValueId right);
+    ValueId floatOperation(Op op, Type result, Values operands);
+    ValueId multiply(ValueId left, ValueId right);
     ValueId negate(ValueId operand);
     ValueId invert(ValueId truth) { return binary(Op::Xor, truth, constant(Type::I8, 1)); }
-    ValueId less(ValueId left, ValueId right, bool isSigned, bool orEqual = false);
+    ValueId less(ValueId left, ValueId right, bool isSigned);
+    ValueId lessOrEqual(ValueId left, ValueId right, bool isSigned);
     ValueId equal(ValueId left, ValueId right);
-    ValueId arithmetic(const Expression& expression);
-    ValueId multiply(ValueId left, ValueId right);
-    ValueId floatOperation(Op op, Type result, Values operands);
+    ValueId notEqual(ValueId left, ValueId right);
+    ValueId isNonZero(ValueId operand) { return notEqual(operand, constantLike(operand, 0)); }
+
+    // ---- conditions.cpp
     ValueId conditional(const Expression& expression);
     ValueId truthOf(const Expression& expression);
     void branchOn(const Expression& condition, BlockId yes, BlockId no);
+    void branchOnLogic(const Expression& test, BlockId yes, BlockId no);
+    void branchOnList(const Expression& test, BlockId yes, BlockId no);
     void branchOnRange(const Expression& test, BlockId yes, BlockId no);
 
-    // calls.cpp
+    // ---- calls.cpp
     Values arguments(const Expression& expression);
     Values lowerCall(const Expression& expression);
     Values callSymbol(sema::Symbol& callee, Values passed);
+    Values currentParameters(const sema::Sub& sub);
     std::optional<Values> intrinsic(sema::Sub& sub);
+    void setCarry(sema::Sub& sub, bool carry);
+    ValueId readStatusRegister(sema::Sub& sub);
     ValueId farCallTo(sema::Sub& sub);
-    Values callAddress(ValueId target, ir::Signature signature, Values passed, bool isUsed);
-    Values callFar(const Values& operands, bool isUsed);
-    ValueId callHelper(std::string_view block, std::string_view name, Values passed, Type result);
+    Values callAddress(ValueId target, ir::Signature signature, Values passed, ResultUse use);
+    Values callFar(const Values& operands, ResultUse use);
+    ValueId callHelper(std::string_view qualifiedName, Values passed, Type result);
 
-    // builtins.cpp
-    Values builtin(const Expression& expression, bool isUsed);
-    ValueId calculate(const Expression& expression, const Values& operands);
+    // ---- builtins.cpp
+    Values builtin(const Expression& expression, ResultUse use);
+    Values builtinOfValues(const Expression& expression, const Values& operands, ResultUse use);
+    ValueId minimum(ValueId left, ValueId right, bool isSigned);
+    ValueId maximum(ValueId left, ValueId right, bool isSigned);
     ValueId absolute(ValueId operand, bool isSigned);
     ValueId sign(ValueId operand, bool isSigned);
     ValueId squareRoot(ValueId operand, Type result);
+    Values divideWithRemainder(ValueId dividend, ValueId divisor, bool isSigned);
+    Values lowThreeBytes(ValueId whole);
+    ValueId makeLong(const Values& bytes);
     void rotate(const Expression& expression);
     void setByte(const Expression& expression);
+    ValueId withByte(ValueId whole, ValueId byte, sema::Builtin which);
+    void swapPlaces(const Expression& expression);
+    ValueId exchangeByte(const Expression& expression);
     void compare(ValueId left, ValueId right);
-    void moveRegisters(bool saves);
+    void push(ValueId pushed);
+    ValueId pop(Type type);
+    void saveOrRestoreRegisters(sema::Builtin which);
 
-    // counts.cpp
-    void limitCounts(const Expression& call, Values& passed);
-    ValueId highestCount(const CountLimit& limit, Type type);
-
-    // checks.cpp
+    // ---- runtime_checks.cpp
     bool checks() const { return lowering.settings.checks; }
     void require(ValueId holds, ir::TrapKind kind, const Values& reported = {});
+    void callCheckFailure(ir::TrapKind kind, Values reported);
     void checkBounds(ValueId position, const Array& whole);
     void checkDivisor(ValueId divisor);
     void assertEqual(const Expression& expression, const Values& operands);
+    void limitCounts(const Expression& call, Values& passed);
+    ValueId highestCount(const CountLimit& limit, Type type);
 
     Lowering& lowering;
     FunctionId id;
     Routine& routine;
     sema::Scope& scope;
 
-    bool isLive = true;                          // control may reach the current block
-    const sema::Statement* following = nullptr;  // the statement after the current one, in its list
-    const Access* assigned = nullptr;            // what Previous reads
-    Values results;                              // what Result reads
-    Leftovers leftovers;                         // of the statement before
-    std::vector<Loop> loops;
-    std::map<uint32_t, BlockId> labels;  // by the symbol's id
-    std::set<uint32_t> dataLabels;
-    int64_t pushedBytes = 0;
-    std::vector<uint32_t> savedFlags;  // the definitions that mark each sys.irqsafe_set_irqd
+    // Where lowering stands.
+    bool isReachable = true;                         // control may reach the current block
+    const sema::Statement* nextStatement = nullptr;  // the one after the current statement, in its list
+    std::vector<Loop> loops;                         // the innermost last
 
-    std::vector<std::pair<const sema::Defer*, SymbolId>> defers;  // each with the variable that says it was reached
-    bool isDeferred = false;
+    // What the checked tree's two placeholders stand for in the current statement.
+    const Access* assignmentTarget = nullptr;  // ExpressionKind::Previous reads this
+    Values sourceResults;                      // ExpressionKind::Result is one of these
+
+    RegisterValues registerValues;         // left by the statement before
+    std::vector<DefinitionId> savedFlags;  // the definitions that mark each sys.irqsafe_set_irqd
+    int64_t pushedBytes = 0;               // by `push` less `pop`, counted in source order
+
+    std::map<uint32_t, BlockId> labels;  // by sema::Symbol::id
+    std::set<uint32_t> dataLabels;       // those in Routine::trailingData, which have no block
+
+    std::vector<PendingDefer> defers;  // in the order in which they run: the last in the source first
+    bool isInDeferredCode = false;
     BlockId epilogue = BlockId::None;
-    std::vector<std::pair<BlockId, Values>> returns;
+    std::vector<PendingReturn> returns;
 };
 
-// Gives the instructions that are made in its lifetime another place in the source.
-class At {
+// For as long as it lives, the instructions that a Builder makes get the source position `where`, if that is valid.
+class SpanScope {
 public:
-    At(Span& current, Span where) : span(current), outer(current) {
+    SpanScope(Span& current, Span where) : span(current), outer(current) {
         if (where.valid()) span = where;
     }
-    At(const At&) = delete;
-    At& operator=(const At&) = delete;
-    ~At() { span = outer; }
+    SpanScope(const SpanScope&) = delete;
+    SpanScope& operator=(const SpanScope&) = delete;
+    ~SpanScope() { span = outer; }
 
 private:
     Span& span;

@@ -1,23 +1,39 @@
-// Calls. All arguments are evaluated before any is passed, so a nested call never overwrites one.
+// Lowers calls, under the abstract convention: arguments are the Call's operands, and each result is a Result.
+//
+//     total = add(1, add(2, 3))       %0 = call main.add 2, 3
+//                                     %1 = result 0 %0
+//                                     %2 = call main.add 1, %1
+//                                     %3 = result 0 %2
+//
+// All the arguments are evaluated before any is passed, so a nested call never overwrites one, even where
+// abi/conventions.cpp later passes them in the callee's static variables.
 #include <algorithm>
 
+#include "backends/lower/abi/far_calls.hpp"
 #include "backends/lower/body/body.hpp"
-#include "backends/lower/body/decimal_mode.hpp"
-#include "backends/lower/passes.hpp"
+#include "backends/lower/flags/decimal_mode.hpp"
+#include "stdlib/names.hpp"
 
 namespace poly8::lower {
 namespace {
 
 using ir::Location;
-using Kind = FlagDefinition::Kind;
 
-bool endsProgram(const sema::Symbol& sub) {
-    return isLibraryMember(sub, "sys", "exit") || isLibraryMember(sub, "sys", "exit2") ||
-           isLibraryMember(sub, "sys", "exit3");
+bool isExit(const sema::Symbol& callee) {
+    return std::ranges::any_of(library::kExitSubs, [&](const char* name) { return isLibraryMember(callee, name); });
+}
+
+// Where `call(address)` expects the word that the code at the address returns.
+Location wordResultLocation(const Lowering& lowering) {
+    if (lowering.onVm()) return Location::Any;
+    return lowering.machine.is6502() ? Location::AY : Location::D0;
 }
 
 }  // namespace
 
+// ---- Calls of subs
+
+// The operands of a call or of a builtin, from left to right. An array gives two values: its address and its length.
 Body::Values Body::arguments(const Expression& expression) {
     Values passed;
     for (const Expression* operand : expression.operands) {
@@ -28,8 +44,10 @@ Body::Values Body::arguments(const Expression& expression) {
         const Array whole = array(*operand);
         lowering.alignment.noteValue(*operand);
         passed.push_back(addressOf(whole.start));
-        passed.push_back(resize(whole.length, Type::I16, false));
+        passed.push_back(resizeUnsigned(whole.length, Type::I16));
     }
+
+    // An overloaded `a > b` calls the sub for `b < a`, but `a` is still evaluated first.
     if (expression.isReversed) std::ranges::reverse(passed);
     return passed;
 }
@@ -38,118 +56,166 @@ Body::Values Body::lowerCall(const Expression& expression) {
     if (!function.is(ir::FromLibrary)) lowering.alignment.noteCall(expression);
     Values passed = arguments(expression);
     limitCounts(expression, passed);
-    if (endsProgram(*expression.symbol) && !defers.empty()) {
-        std::vector<Kept> kept;
-        for (const ValueId each : passed) kept.push_back(keep(each, true));
-        runDefers();
-        for (size_t at = 0; at < kept.size(); ++at) passed[at] = fetch(kept[at]);
-    }
+
+    // sys.exit is a way out of this sub too, so its `defer`s run first.
+    if (!defers.empty() && isExit(*expression.symbol)) runDefersHolding(passed, Storage::Memory);
     return callSymbol(*expression.symbol, std::move(passed));
 }
 
+// Calls a sub or a label.
 Body::Values Body::callSymbol(sema::Symbol& symbol, Values passed) {
-    if (symbol.is(sema::SymbolKind::Label)) return callAddress(address(lowering.label(symbol)), {}, {}, false);
+    if (symbol.is(sema::SymbolKind::Label))
+        return callAddress(address(lowering.label(symbol)), {}, {}, ResultUse::Dropped);
+
     auto& sub = symbol.as<sema::Sub>();
-    if (std::optional<Values> given = intrinsic(sub)) return *given;
+    if (std::optional<Values> results = intrinsic(sub)) return *results;
     const FunctionId callee = lowering.reach(sub);
-    // `on ... call` passes nothing, so the parameters keep their values.
-    if (passed.empty())
-        for (const sema::Variable* parameter : sub.parameters)
-            for (const Type type : lowering.carriedAs(*parameter->type))
-                passed.push_back(sub.form == sema::Sub::Form::Plain && parameter->type->isScalar()
-                                     ? load(type, placeOf(lowering.variable(*parameter)))
-                                     : constant(type, 0));
-    // applyConventions calls the extra operand in the extsub's place.
+
+    // `on ... call` and `goto` give no arguments, even to a sub that has parameters.
+    if (passed.empty()) passed = currentParameters(sub);
+
+    // An extsub in another bank gets its trampoline as an extra operand, which applyConventions calls in its place.
     if (sub.bank != nullptr || sub.bankSelector != nullptr) passed.push_back(farCallTo(sub));
+
+    // A task is suspended and resumed by its return address, so the sub that yields must keep its own frame.
     if (module[callee].is(ir::SwitchesTasks)) pin();
 
-    // An asmsub with no parameters is as good as assembly that stands here.
+    // A program's asmsub with no parameters is as good as assembly that stands here, and may read the flags.
     const CodeEffects effects = effectsOf(sub);
-    if (passed.empty() && sub.form == sema::Sub::Form::Assembly && !sub.isLibrary)
-        passLeftovers({}, effects.readsFirst);
+    if (passed.empty() && sub.form == sema::Sub::Form::Assembly && !sub.isLibrary) loadCpuState({}, effects.readsFirst);
 
     ValueId instruction = ValueId::None;
-    Values given = call(callee, std::move(passed), &instruction);
-    if (!masksInterrupts(sub)) defineFlagsAfter(instruction, effects);
-    for (size_t at = 0; at < given.size(); ++at)
-        for (const StatusFlag flag : kAllFlags)
-            if (locationNamed(sub.results[at].registerName) == locationOf(flag))
-                defineFlags({Kind::Given, given[at]}, {flag});
-    return given;
+    Values results = call(callee, std::move(passed), &instruction);
+    if (!followInterruptMasking(sub)) defineFlagsAfter(instruction, effects);
+    defineReturnedFlags(sub, results);
+    return results;
 }
 
+// Arguments that leave a sub's parameters as they are, which is what a call that passes nothing does in Prog8. A
+// parameter that is no scalar variable has nothing to keep, and gets 0.
+Body::Values Body::currentParameters(const sema::Sub& sub) {
+    Values current;
+    for (const sema::Variable* parameter : sub.parameters) {
+        const bool isVariable = sub.form == sema::Sub::Form::Plain && parameter->type->isScalar();
+        for (const Type type : lowering.passedAs(*parameter->type))
+            current.push_back(isVariable ? load(type, placeOf(lowering.variable(*parameter))) : constant(type, 0));
+    }
+    return current;
+}
+
+// A call that the source does not show, for an operation of the language. Unlike callSymbol, it defines no flags. If
+// the routine is missing, an error has been recorded and the result is a dummy.
+ValueId Body::callHelper(std::string_view qualifiedName, Values passed, Type result) {
+    const FunctionId helper = lowering.reachHelper(qualifiedName, span);
+    if (helper == FunctionId::None) return result == Type::Void ? ValueId::None : constant(result, 0);
+
+    const Values results = call(helper, std::move(passed));
+    return results.empty() ? ValueId::None : results[0];
+}
+
+// ---- Intrinsics: library subs that act on state which exists only in the compiler, such as the flags as values
+
+// Null if the sub is an ordinary one.
 std::optional<Body::Values> Body::intrinsic(sema::Sub& sub) {
-    if (isLibraryMember(sub, "bcd", "setbcd") || isLibraryMember(sub, "bcd", "clearbcd")) {
-        routine.flags.switchesMode = true;
-        store({.symbol = decimalModeVariable(lowering)}, constant(Type::I8, sub.name == "setbcd" ? 1 : 0));
+    if (!sub.isLibrary) return std::nullopt;
+    const auto is = [&](std::string_view name) { return isLibraryMember(sub, name); };
+
+    // flags/decimal_mode.cpp finds the switches by these stores.
+    if (is(library::kSetDecimalMode) || is(library::kClearDecimalMode)) {
+        routine.switchesDecimalMode = true;
+        const SymbolId mode = decimalModeVariable(lowering);
+        store({.symbol = mode}, constant(Type::I8, is(library::kSetDecimalMode) ? 1 : 0));
         return Values{};
     }
-    if (!isLibraryMember(sub, "sys", sub.name)) return {};
-    if (sub.name == "progstart" || sub.name == "progend") {
-        const SymbolId symbol =
-            lowering.linkerSymbol(sub.name == "progend" ? "prog8_program_end" : "prog8_program_start");
-        return Values{resize(address(symbol), lowering.typeOf(*sub.results[0].type), false)};
+
+    if (is(library::kProgramStart) || is(library::kProgramEnd)) {
+        const char* label = is(library::kProgramEnd) ? library::kProgramEndLabel : library::kProgramStartLabel;
+        return Values{resizeUnsigned(address(lowering.linkerSymbol(label)), lowering.typeOf(*sub.results[0].type))};
     }
-    if (sub.name == "set_carry" || sub.name == "clear_carry") {
-        if (sub.form == sema::Sub::Form::Assembly && runsMachineCode(following)) call(lowering.reach(sub), {});
-        defineFlags({.result = constant(Type::I8, sub.name == "set_carry" ? 1 : 0), .isDeliberate = true},
-                    {StatusFlag::Carry});
+
+    if (is(library::kSetCarry) || is(library::kClearCarry)) {
+        setCarry(sub, is(library::kSetCarry));
         return Values{};
     }
-    if (sub.name != "read_flags") return {};
-    constexpr std::array<uint8_t, kStatusFlags> kBits{0, 1, 7, 6};
-    constexpr uint8_t kOtherBits = 0x3c;
+
+    if (is(library::kReadFlags)) return Values{readStatusRegister(sub)};
+    return std::nullopt;
+}
+
+void Body::setCarry(sema::Sub& sub, bool carry) {
+    // The library's `sec` or `clc` is needed only if machine code follows, which looks at the CPU's own flag.
+    if (sub.form == sema::Sub::Form::Assembly && isMachineCodeNext()) call(lowering.reach(sub), {});
+    defineFlags({.result = constant(Type::I8, carry ? 1 : 0), .isExplicit = true}, {StatusFlag::Carry});
+}
+
+// sys.read_flags gives the 6502's status register, NV-BDIZC, on every machine. The four flags that statements define
+// are assembled from their values.
+ValueId Body::readStatusRegister(sema::Sub& sub) {
+    constexpr std::array<uint8_t, kStatusFlags> kBitNumbers{0, 1, 7, 6};  // by StatusFlag: C, Z, N and V
+    constexpr uint8_t kOtherBits = 0b0011'1100;
+
+    // The other bits, such as the interrupt mask, can only come from a real 6502.
     ValueId status = constant(Type::I8, 0);
-    if (lowering.machine.is6502()) status = binary(Op::And, call(lowering.reach(sub), {})[0], like(status, kOtherBits));
-    for (const StatusFlag flag : kAllFlags)
-        status = binary(Op::Or, status, binary(Op::Shl, readFlag(flag, false), like(status, kBits[index(flag)])));
-    return Values{status};
-}
-
-ValueId Body::farCallTo(sema::Sub& sub) {
-    const bool isConstant = sub.bank != nullptr && sub.bank->is(sema::ExpressionKind::Integer);
-    Routine& callee = lowering.routine(lowering.declare(sub));
-    if (!callee.farCall) callee.farCall = makeFarCall(lowering, sub.address, isConstant ? sub.bank->integer : 0, span);
-    if (!callee.farCall) return constant(module.pointerType(), 0);
-    if (sub.bankSelector != nullptr) {
-        const std::vector<sema::Sub*> all = selectorCalls(lowering.program);
-        const ValueId number = constant(Type::I8, std::ranges::find(all, &sub) - all.begin());
-        store(callee.farCall->bank, callSymbol(*sub.bankSelector, {number}).at(0));
-    } else if (!isConstant) {
-        store(callee.farCall->bank, value(*sub.bank));
+    if (lowering.machine.is6502()) {
+        const ValueId real = call(lowering.reach(sub), {})[0];
+        status = binary(Op::And, real, constant(Type::I8, kOtherBits));
     }
-    return address(callee.farCall->code);
+
+    for (const StatusFlag flag : kAllFlags) {
+        const ValueId isSet = readFlag(flag);
+        const ValueId bit = binary(Op::Shl, isSet, constant(Type::I8, kBitNumbers[index(flag)]));
+        status = binary(Op::Or, status, bit);
+    }
+    return status;
 }
 
-Body::Values Body::callAddress(ValueId target, ir::Signature signature, Values passed, bool isUsed) {
-    const Location word = lowering.onVm() ? Location::Any : lowering.machine.is6502() ? Location::AY : Location::D0;
-    if (isUsed) signature.results = {{Type::I16, word}};
+// ---- Calls of addresses
+
+// A result is declared only if it is used, since the code at the address need not give one.
+Body::Values Body::callAddress(ValueId target, ir::Signature signature, Values passed, ResultUse use) {
+    if (use == ResultUse::Used) signature.results = {{Type::I16, wordResultLocation(lowering)}};
+
     ValueId instruction = ValueId::None;
-    Values given =
-        callIndirect(resize(target, module.pointerType(), false), signature, std::move(passed), &instruction);
+    Values results =
+        callIndirect(resizeUnsigned(target, module.pointerType()), signature, std::move(passed), &instruction);
     defineFlagsAfter(instruction, {});
-    return given;
+    return results;
 }
 
-// callfar(bank, address, word) and callfar2(bank, address, a, x, y, carry)
-Body::Values Body::callFar(const Values& operands, bool isUsed) {
+// For `extsub @bank ...`: sets the bank in the extsub's trampoline, and gives the address to call.
+ValueId Body::farCallTo(sema::Sub& sub) {
+    // All the calls of one extsub share a trampoline. A constant bank is a part of its initial data.
+    const bool isBankConstant = sub.bank != nullptr && sub.bank->is(sema::ExpressionKind::Integer);
+    std::optional<FarCall>& far = lowering.routine(lowering.declare(sub)).farCall;
+    if (!far) far = makeFarCall(lowering, sub.address, isBankConstant ? sub.bank->integer : 0, span);
+    if (!far) return constant(module.pointerType(), 0);  // there was an error
+
+    if (sub.bankSelector != nullptr) {
+        // The selector is told which extsub is being called, by its number among all that have a selector.
+        const std::vector<sema::Sub*> all = extsubsWithSelectors(lowering.program);
+        const ValueId number = constant(Type::I8, std::ranges::find(all, &sub) - all.begin());
+        store(far->bank, callSymbol(*sub.bankSelector, {number}).at(0));
+    } else if (!isBankConstant) {
+        store(far->bank, value(*sub.bank));
+    }
+    return address(far->code);
+}
+
+// callfar(bank, address, word) and callfar2(bank, address, a, x, y, carry). Each call has a trampoline of its own.
+Body::Values Body::callFar(const Values& operands, ResultUse use) {
     const std::optional<FarCall> far = makeFarCall(lowering, 0, 0, span);
-    if (!far) return {constant(Type::I16, 0)};
+    if (!far) return {constant(Type::I16, 0)};  // there was an error
     store(far->bank, operands[0]);
     store(far->address, operands[1]);
+
     const Values passed(operands.begin() + 2, operands.end());
-    ir::Signature signature{{{Type::I16, Location::AY}}};
-    if (passed.size() > 1)
+    ir::Signature signature;
+    if (passed.size() == 1)
+        signature.parameters = {{Type::I16, Location::AY}};
+    else
         signature.parameters = {
             {Type::I8, Location::A}, {Type::I8, Location::X}, {Type::I8, Location::Y}, {Type::I8, Location::Carry}};
-    return callAddress(address(far->code), signature, passed, isUsed);
-}
-
-ValueId Body::callHelper(std::string_view library, std::string_view name, Values passed, Type result) {
-    const FunctionId helper = lowering.helper(library, name, span);
-    if (helper == FunctionId::None) return result == Type::Void ? ValueId::None : constant(result, 0);
-    const Values given = call(helper, std::move(passed));
-    return given.empty() ? ValueId::None : given[0];
+    return callAddress(address(far->code), signature, passed, use);
 }
 
 }  // namespace poly8::lower

@@ -1,11 +1,26 @@
-// Labels, and the ways out of a sub. Each `defer` has a variable that says whether it was reached. All returns share
-// one copy of the deferred code; a `goto` out of the sub has its own.
+// Labels, and the ways out of a sub: `goto`, `return`, and the `defer` statements that must run first.
+//
+// Each `defer` has a variable that says whether it was reached, which the optimizer removes where that is certain. All
+// the returns share one copy of the deferred code, the epilogue. A `goto` out of the sub has a copy of its own.
+//
+//     sub load() -> bool {                    store [deferred] 0
+//         if not open() return false          ...  jump epilogue
+//         defer close()                       store [deferred] 1
+//         return read()                       %1 = call read;  jump epilogue
+//     }                                   epilogue:
+//                                             %2 = phi 0, %1
+//                                             if load [deferred]: call close
+//                                             return %2
 #include <algorithm>
 
 #include "backends/lower/body/body.hpp"
+#include "backends/lower/statement_queries.hpp"
 
 namespace poly8::lower {
 
+// ---- Labels
+
+// A forward `goto` asks for the block before the label is placed.
 BlockId Body::blockAt(const sema::Symbol& label) {
     const auto [entry, isNew] = labels.try_emplace(label.id);
     if (isNew) entry->second = function.addBlock();
@@ -14,121 +29,179 @@ BlockId Body::blockAt(const sema::Symbol& label) {
 
 void Body::placeLabel(const sema::Symbol& label) {
     const BlockId target = blockAt(label);
-    flowTo(target);
-    start(target);
-    isLive = true;
-    if (!isDeferred) routine.labels.emplace_back(&label, target);
+    endWithJump(target);
+    startBlock(target);
+    isReachable = true;  // a later `goto`, or other code, may lead here
+
+    // Deferred code may be lowered several times, so a label in it has no one address to offer to other code.
+    if (!isInDeferredCode) routine.labels.push_back({&label, target});
 }
 
 // The sub is pinned, so that a debugger finds its variables in memory. The nop gives the place an address of its own.
 void Body::placeBreakpoint() {
     if (lowering.onVm()) return;
+
     const BlockId next = function.addBlock();
-    jump(next);
-    start(next);
+    jumpAndStart(next);
     function[next].label = lowering.breakpoint(id, span);
-    emit(Op::Asm, Type::Void, {}, index(lowering.madeAssembly("    nop\n", function.scope)));
+    emit(Op::Asm, Type::Void, {}, index(lowering.syntheticAssembly("    nop\n", function.scope)));
     pin();
+}
+
+// ---- goto
+
+void Body::lowerGoto(const sema::Goto& node) {
+    if (node.target != nullptr)
+        goTo(*node.target);
+    else
+        goToAddress(value(*node.address));
 }
 
 void Body::goTo(sema::Symbol& target) {
-    if (target.is(sema::SymbolKind::Label)) {
-        if (target.parent == &scope && !dataLabels.contains(target.id)) return flowTo(blockAt(target));
-        return goToAddress(address(lowering.label(target)));
-    }
-    auto& sub = target.as<sema::Sub>();
-    const FunctionId callee = lowering.reach(sub);
+    if (target.is(sema::SymbolKind::Sub)) return goToSub(target.as<sema::Sub>());
+
+    const bool isInThisCode = target.parent == &scope && !dataLabels.contains(target.id);
+    if (isInThisCode)
+        endWithJump(blockAt(target));
+    else
+        goToAddress(address(lowering.label(target)));
+}
+
+// A real jump pins this sub and its target, which costs both their optimization. So `goto other` becomes `return
+// other()` wherever no program could tell the difference.
+void Body::goToSub(sema::Sub& target) {
+    const FunctionId callee = lowering.reach(target);
     const ir::Signature& signature = module[callee].signature;
-    const bool isCode = module[callee].kind == ir::FunctionKind::Code;
-    const bool hasNoAddress = module[callee].kind == ir::FunctionKind::InlineAssembly || (lowering.onVm() && !isCode) ||
-                              sub.bank != nullptr || sub.bankSelector != nullptr;
-    const bool fits = function.signature.results.empty() || signature.results == function.signature.results;
-    if (!hasNoAddress && (!isCode || !fits || !signature.parameters.empty() || pushedBytes != 0)) {
-        const SymbolId entry = lowering.entryOf(sub);
-        if (isCode) module[module[entry].function].traits |= ir::Pinned;
+    const bool isCompiled = module[callee].kind == ir::FunctionKind::Code;
+    const bool resultsMatch = function.signature.results.empty() || signature.results == function.signature.results;
+
+    // An inline asmsub, a service of the VM and an extsub in another bank can only be called.
+    const bool isBanked = target.bank != nullptr || target.bankSelector != nullptr;
+    const bool hasAddress =
+        module[callee].kind != ir::FunctionKind::InlineAssembly && (isCompiled || !lowering.onVm()) && !isBanked;
+
+    // The difference shows if the target may look at the registers or the stack as this sub leaves them, or if it
+    // leaves registers for our caller that the signatures do not show.
+    const bool needsRealJump = !isCompiled || !signature.parameters.empty() || pushedBytes != 0 || !resultsMatch;
+    if (hasAddress && needsRealJump) {
+        const SymbolId entry = lowering.entryOf(target);
+        if (isCompiled) module[module[entry].function].traits |= ir::Pinned;
         return goToAddress(address(entry));
     }
-    runDefers();
-    const size_t position = function[block].code.size();
-    const BlockId first = block;
-    Values given = callSymbol(sub, {});
-    if (isCode && block == first && position < function[block].code.size() &&
-        function[function[block].code[position]].op == Op::Call)
-        routine.tailCalls.push_back(function[block].code[position]);
-    if (!fits) given.clear();
-    given.resize(std::min(given.size(), function.signature.results.size()));
-    while (given.size() < function.signature.results.size())
-        given.push_back(constant(function.signature.results[given.size()].type, 0));
-    leave(Op::Return, given);
+    callAndReturn(target, resultsMatch ? ResultUse::Used : ResultUse::Dropped);
 }
 
-void Body::goToAddress(ValueId target) {
-    const Kept kept = keep(resize(target, module.pointerType(), false), !defers.empty());
+void Body::callAndReturn(sema::Sub& target, ResultUse use) {
     runDefers();
-    pin();
-    leave(Op::Goto, {fetch(kept)});
+    const BlockId callBlock = block;
+    const size_t position = function[block].code.size();
+    Values results = callSymbol(target, {});
+
+    // convertTailCalls may still make it a jump, if it came out as a bare call of compiled code and not as an
+    // intrinsic.
+    const std::vector<ValueId>& code = function[block].code;
+    const bool isBareCall = block == callBlock && position < code.size() && function[code[position]].op == Op::Call;
+    if (isBareCall && module[lowering.declare(target)].kind == ir::FunctionKind::Code)
+        routine.tailCalls.push_back(code[position]);
+
+    // The Return must match this sub's own signature, so extra results are dropped and missing ones are 0.
+    const std::vector<ir::Slot>& wanted = function.signature.results;
+    if (use == ResultUse::Dropped) results.clear();
+    results.resize(std::min(results.size(), wanted.size()));
+    while (results.size() < wanted.size()) results.push_back(constant(wanted[results.size()].type, 0));
+    endWith(Op::Return, results);
 }
+
+// The code at the target returns straight to this sub's caller, so this sub must really have been called.
+void Body::goToAddress(ValueId target) {
+    Values destination{resizeUnsigned(target, module.pointerType())};
+    runDefersHolding(destination, defers.empty() ? Storage::Ssa : Storage::Memory);
+    pin();
+    endWith(Op::Goto, destination);
+}
+
+// ---- return
 
 void Body::lowerReturn(const sema::Return& node) {
-    if (node.source != nullptr) results = values(*node.source);
-    Values given;
-    for (const Expression* each : node.values) given.push_back(value(*each));
-    if (!given.empty() && typeOf(given[0]) != Type::Float)
-        defineFlags({FlagDefinition::Kind::Value, given[0]}, {StatusFlag::Zero, StatusFlag::Negative});
-    returnWith(given);
+    if (node.source != nullptr) sourceResults = values(*node.source);
+    Values returned;
+    for (const Expression* each : node.values) returned.push_back(value(*each));
+
+    // The caller may test these flags, as in `void count()` and then `if_z`.
+    if (!returned.empty()) defineZeroAndNegative(returned[0]);
+    returnWith(returned);
 }
 
-void Body::returnWith(Values given) {
-    if (defers.empty() || isDeferred) return leave(Op::Return, std::move(given));
+void Body::returnWith(Values returned) {
+    if (defers.empty() || isInDeferredCode) return endWith(Op::Return, std::move(returned));
+
     if (epilogue == BlockId::None) epilogue = function.addBlock();
-    returns.emplace_back(block, std::move(given));
+    returns.push_back({block, std::move(returned)});
     jump(epilogue);
-    start(function.addBlock());
+    startBlock(function.addBlock());
 }
 
+// ---- defer
+
+// All are found before any code is lowered, since in a loop a `return` may run after a `defer` that stands below it.
 void Body::findDefers() {
-    anyStatement(routine.sub->body, [&](const sema::Statement& node) {
-        if (node.kind != sema::StatementKind::Defer) return false;
-        defers.emplace_back(&node.as<sema::Defer>(), temporary("deferred", Type::I8));
-        store({.symbol = defers.back().second}, constant(Type::I8, 0));
-        return false;
+    forEachStatement(routine.sub->body, [&](const sema::Statement& node) {
+        if (node.kind != sema::StatementKind::Defer) return;
+        const SymbolId wasReached = temporary("deferred", Type::I8);
+        defers.push_back({&node.as<sema::Defer>(), wasReached});
+        store({.symbol = wasReached}, constant(Type::I8, 0));
     });
     std::ranges::reverse(defers);
 }
 
+void Body::lowerDefer(const sema::Statement& node) {
+    for (const PendingDefer& defer : defers)
+        if (defer.statement == &node) store({.symbol = defer.wasReached}, constant(Type::I8, 1));
+}
+
+// Emits a copy of all the deferred code. An exit from within that code does not run it again.
 void Body::runDefers() {
-    if (defers.empty() || isDeferred) return;
-    isDeferred = true;
-    for (const auto& [defer, reached] : defers) {
-        const At at(span, defer->span);
+    if (defers.empty() || isInDeferredCode) return;
+
+    isInDeferredCode = true;
+    for (const PendingDefer& defer : defers) {
+        const SpanScope at(span, defer.statement->span);
         const BlockId end = function.addBlock();
-        enterIf(load(Type::I8, {.symbol = reached}), end);
-        statements(defer->body);
-        flowTo(end);
-        start(end);
-        anyStatement(defer->body, [&](const sema::Statement& node) {
-            if (node.kind == sema::StatementKind::Declaration) labels.erase(node.as<sema::Declaration>().symbol->id);
-            return false;
+        continueIf(load(Type::I8, {.symbol = defer.wasReached}), end);
+        statements(defer.statement->body);
+        endWithJump(end);
+        startBlock(end);
+
+        // The next copy needs blocks of its own for these labels.
+        forEachStatement(defer.statement->body, [&](const sema::Statement& node) {
+            if (const sema::Symbol* label = declaredBy(node)) labels.erase(label->id);
         });
     }
-    isDeferred = false;
+    isInDeferredCode = false;
+}
+
+// The same, where values that were computed before the deferred code are needed after it.
+void Body::runDefersHolding(Values& needed, Storage storage) {
+    std::vector<Held> held;
+    for (const ValueId each : needed) held.push_back(hold(each, storage));
+    runDefers();
+    for (size_t at = 0; at < held.size(); ++at) needed[at] = reload(held[at]);
 }
 
 void Body::lowerEpilogue() {
     if (epilogue == BlockId::None) return;
-    start(epilogue);
-    Values given;
+    startBlock(epilogue);
+
+    Values returned;
     for (size_t at = 0; at < function.signature.results.size(); ++at) {
         Incoming incoming;
-        for (const auto& [from, each] : returns) incoming.emplace_back(from, each[at]);
-        given.push_back(phi(function.signature.results[at].type, incoming));
+        for (const PendingReturn& each : returns) incoming.emplace_back(each.from, each.values[at]);
+        returned.push_back(phi(function.signature.results[at].type, incoming));
     }
-    const bool inMemory = std::ranges::any_of(defers, [](const auto& each) { return hasSideEntry(each.first->body); });
-    std::vector<Kept> kept;
-    for (const ValueId each : given) kept.push_back(keep(each, inMemory));
-    runDefers();
-    for (size_t at = 0; at < kept.size(); ++at) given[at] = fetch(kept[at]);
-    leave(Op::Return, given);
+
+    const auto canBeEntered = [](const PendingDefer& defer) { return hasSideEntry(defer.statement->body); };
+    runDefersHolding(returned, std::ranges::any_of(defers, canBeEntered) ? Storage::Memory : Storage::Ssa);
+    endWith(Op::Return, returned);
 }
 
 }  // namespace poly8::lower

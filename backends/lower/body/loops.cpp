@@ -1,8 +1,17 @@
-// Loops are tested at the bottom, after a guard where they may be empty. No loop ever relies on a value beyond its
-// variable's type, so a range may end at either limit.
-#include <algorithm>
-#include <cstdlib>
-
+// Lowers `while`, `do ... until`, `repeat`, `unroll`, `for` over an array, and `in` with an array. range_loops.cpp has
+// `for` over a range.
+//
+// Loops come out rotated: the test is at the bottom, and a guard in front skips a loop that may run no time. So a pass
+// takes one branch, and not a branch and a jump.
+//
+//     repeat n { ... }            if n == 0 goto exit                the guard
+//                             body:
+//                                 %counter = phi n, %next
+//                                 ...
+//                             latch:                                 where `continue` goes
+//                                 %next = sub %counter, 1
+//                                 if %next != 0 goto body
+//                             exit:
 #include "backends/lower/body/body.hpp"
 
 namespace poly8::lower {
@@ -10,257 +19,213 @@ namespace {
 
 using sema::ExpressionKind;
 
-constexpr int kLargestRepeatedTest = 12;      // nodes; a larger condition stays at the top of its loop
-constexpr size_t kMostInstructions = 500000;  // in one sub; unrolling beyond that is an error
+// Rotating a `while` loop writes its condition twice. A condition of more expression nodes than this stays at the top
+// instead, where it costs a jump on every pass. Three comparisons joined by `and` have 11.
+constexpr int kMostNodesInRepeatedTest = 12;
 
-// What is left of the budget, which is negative if the expression is too large to write twice.
-int spend(int budget, const sema::Expression& expression) {
-    if (expression.is(ExpressionKind::Call) || expression.is(ExpressionKind::InArray) ||
-        expression.type->is(sema::TypeKind::Float))
-        return -1;
+// IR instructions in one sub. Unrolling beyond that is an error, which docs/limits.md states.
+constexpr size_t kMostInstructionsInSub = 500000;
+
+// Takes the expression's nodes from the budget, and gives what is left: negative if it is too large to write twice.
+int subtractNodes(int budget, const sema::Expression& expression) {
+    // Each of these is a call or a loop, beside which the jump that rotating saves is nothing.
+    const bool isCostly = expression.is(ExpressionKind::Call) || expression.is(ExpressionKind::InArray) ||
+                          expression.type->is(sema::TypeKind::Float);
+    if (isCostly) return -1;
+
     for (const sema::Expression* operand : expression.operands)
-        if (budget >= 0) budget = spend(budget, *operand);
+        if (budget >= 0) budget = subtractNodes(budget, *operand);
     return budget - 1;
+}
+
+// A counter only has to come back to 0, so 256 passes fit in a byte, and 65536 in a word.
+Type counterTypeFor(uint64_t passes) {
+    if (passes <= 1U << 8) return Type::I8;
+    return passes <= 1U << 16 ? Type::I16 : Type::I32;
 }
 
 }  // namespace
 
+// ---- What the loops share
+
 Body::Loop Body::newLoop() { return {function.addBlock(), function.addBlock(), function.addBlock()}; }
 
-void Body::loopBody(const Loop& loop, const sema::Statements& body) {
+// Ends at the start of the latch, which is unreachable if every path through the body leaves the loop.
+void Body::lowerLoopBody(const Loop& loop, const sema::Statements& body) {
     loops.push_back(loop);
     statements(body);
     loops.pop_back();
-    flowTo(loop.next);
-    start(loop.next);
+
+    endWithJump(loop.latch);
+    startBlock(loop.latch);
 }
 
-void Body::enterIf(ValueId condition, BlockId otherwise) {
-    const BlockId inside = function.addBlock();
-    branch(condition, inside, otherwise);
-    start(inside);
+// The guard of a loop that runs `count` times.
+void Body::skipIfZero(ValueId count, BlockId exit) {
+    const bool mayBeZero = !function.isConstant(count) || function.isConstant(count, 0);
+    if (mayBeZero) continueIf(isNonZero(count), exit);
 }
 
-// Starts the loop's first block, with a counter that countOn advances.
-Body::Kept Body::enterCounting(BlockId header, ValueId first, bool inMemory) {
-    Kept counter{first};
-    if (inMemory) {
-        counter.home = temporary("counter", typeOf(first));
-        store({.symbol = counter.home}, first);
+// Starts the block `header`, with a hidden counter that is `first` on the first pass: a phi, or else a variable.
+Body::Held Body::enterCountedLoop(BlockId header, ValueId first, Storage storage) {
+    Held counter{first};
+    if (storage == Storage::Memory) {
+        counter.variable = temporary("counter", typeOf(first));
+        store({.symbol = counter.variable}, first);
     }
-    const BlockId before = block;
-    jump(header);
-    start(header);
-    if (!inMemory) counter.value = phi(typeOf(first), Incoming{{before, first}});
+
+    const BlockId preheader = block;
+    jumpAndStart(header);
+    if (storage == Storage::Ssa) counter.value = phi(typeOf(first), Incoming{{preheader, first}});
     return counter;
 }
 
-void Body::countOn(const Kept& counter, ValueId next, ValueId goesOn, BlockId header, BlockId exit) {
-    if (counter.home != SymbolId::None) store({.symbol = counter.home}, next);
+// Adds the back edge, on which the counter becomes `next`. It is taken if `goesOn` holds, and always if that is None.
+void Body::closeCountedLoop(const Held& counter, ValueId next, ValueId goesOn, BlockId header, BlockId exit) {
+    const bool isPhi = counter.variable == SymbolId::None;
+    if (!isPhi) store({.symbol = counter.variable}, next);
+
     if (goesOn == ValueId::None)
         jump(header);
     else
         branch(goesOn, header, exit);
-    if (counter.home == SymbolId::None) function[counter.value].operands.back() = next;
+
+    // The new edge has given the phi an empty last operand.
+    if (isPhi) function[counter.value].operands.back() = next;
 }
 
+// ---- The loops
+
+// The test at the top is the guard if the loop is rotated, and otherwise the only test.
 void Body::lowerWhile(const sema::While& node) {
     const Loop loop = newLoop();
-    const bool isRotated =
-        lowering.settings.optimization == Optimization::Speed && spend(kLargestRepeatedTest, *node.condition) >= 0;
+    const bool isRotated = lowering.settings.optimization == Optimization::Speed &&
+                           subtractNodes(kMostNodesInRepeatedTest, *node.condition) >= 0;
+
     const BlockId top = function.addBlock();
-    jump(top);
-    start(top);
+    jumpAndStart(top);
     branchOn(*node.condition, loop.body, loop.exit);
-    start(loop.body);
-    loopBody(loop, node.body);
+
+    startBlock(loop.body);
+    lowerLoopBody(loop, node.body);
     statements(node.step);
-    if (isRotated && isLive)
+    if (isRotated && isReachable)
         branchOn(*node.condition, loop.body, loop.exit);
     else
-        flowTo(top);
-    start(loop.exit);
+        endWithJump(top);
+    startBlock(loop.exit);
 }
 
 void Body::lowerDoUntil(const sema::DoUntil& node) {
     const Loop loop = newLoop();
-    jump(loop.body);
-    start(loop.body);
-    loopBody(loop, node.body);
-    if (isLive) branchOn(*node.condition, loop.exit, loop.body);
-    start(loop.exit);
+    jumpAndStart(loop.body);
+    lowerLoopBody(loop, node.body);
+    if (isReachable) branchOn(*node.condition, loop.exit, loop.body);
+    startBlock(loop.exit);
 }
 
 void Body::lowerRepeat(const sema::Repeat& node) {
     const Loop loop = newLoop();
-    if (node.count == nullptr) {
-        jump(loop.body);
-        start(loop.body);
-        loopBody(loop, node.body);
-        flowTo(loop.body);
-        return start(loop.exit);
+    const bool isEndless = node.count == nullptr;
+    if (isEndless) {
+        jumpAndStart(loop.body);
+        lowerLoopBody(loop, node.body);
+        endWithJump(loop.body);
+        return startBlock(loop.exit);
     }
+
     ValueId count = value(*node.count);
-    if (!function.isConstant(count) || function.isConstant(count, 0)) {
-        enterIf(binary(Op::Ne, count, like(count, 0)), loop.exit);
-    } else {
-        // The counter only has to come back to 0, so 256 passes fit in a byte.
+    skipIfZero(count, loop.exit);
+    if (function.isConstant(count) && function.constantOf(count) != 0) {
         const uint64_t passes = function.constantOf(count);
-        count = constant(passes <= 1U << 8 ? Type::I8 : passes <= 1U << 16 ? Type::I16 : Type::I32, passes);
+        count = constant(counterTypeFor(passes), passes);
     }
-    const Kept counter = enterCounting(loop.body, count, hasSideEntry(node.body));
-    loopBody(loop, node.body);
-    if (isLive) {
-        const ValueId next = binary(Op::Sub, fetch(counter), like(count, 1));
-        countOn(counter, next, binary(Op::Ne, next, like(next, 0)), loop.body, loop.exit);
+
+    // It counts down, since a decrement sets the zero flag without a comparison.
+    const Held counter = enterCountedLoop(loop.body, count, storageAcross(node.body));
+    lowerLoopBody(loop, node.body);
+    if (isReachable) {
+        const ValueId current = reload(counter);
+        const ValueId next = binary(Op::Sub, current, constantLike(count, 1));
+        closeCountedLoop(counter, next, isNonZero(next), loop.body, loop.exit);
     }
-    start(loop.exit);
+    startBlock(loop.exit);
 }
 
 void Body::lowerUnroll(const sema::Unroll& node) {
     for (uint32_t pass = 0; pass < node.count && !lowering.diagnostics.hasErrors(); ++pass) {
-        const size_t before = function.values.size();
+        const size_t sizeBefore = function.values.size();
         statements(node.body);
-        if (function.values.size() == before) return;
-        if (function.values.size() > kMostInstructions)
-            lowering.diagnostics.error(
-                node.span, "unrolling makes this sub longer than " + std::to_string(kMostInstructions) + " operations");
+
+        // If one copy adds nothing, so will the rest, and nested `unroll`s of them would only burn time.
+        if (function.values.size() == sizeBefore) return;
+        if (function.values.size() > kMostInstructionsInSub)
+            lowering.diagnostics.error(node.span, "unrolling makes this sub longer than " +
+                                                      std::to_string(kMostInstructionsInSub) + " operations");
     }
 }
 
-void Body::lowerRange(const sema::ForRange& node) {
-    const ValueId first = value(*node.first);
-    const ValueId last = value(*node.last);
-    if (!node.step->is(ExpressionKind::Integer)) return lowerRangeWithStep(node, first, last);
-    const Loop loop = newLoop();
-    const bool ascends = node.step->integer > 0;
-    const bool isSigned = node.variable->type->isSigned;
-    write(access(*node.variable), first);
-    const bool isKnown = function.isConstant(first) && function.isConstant(last);
-    const bool runs =
-        isKnown && (ascends ? node.first->integer <= node.last->integer : node.first->integer >= node.last->integer);
-    if (!runs && (isSigned || !function.isConstant(ascends ? first : last, 0)))
-        enterIf(ascends ? less(first, last, isSigned, true) : less(last, first, isSigned, true), loop.exit);
-
-    // Where the passes can be counted, the loop ends on the first value that it does not take.
-    const int64_t step = node.step->integer;
-    ValueId end = last;
-    if (runs && node.first->is(ExpressionKind::Integer) && node.last->is(ExpressionKind::Integer))
-        end = like(last, node.first->integer + ((node.last->integer - node.first->integer) / step + 1) * step);
-    else if (std::abs(step) == 1)
-        end = binary(ascends ? Op::Add : Op::Sub, last, like(last, 1));
-    const Kept kept = keep(end, hasSideEntry(node.body));
-    jump(loop.body);
-    start(loop.body);
-    const size_t begin = function.values.size();
-    loopBody(loop, node.body);
-    if (runs && node.variable->is(ExpressionKind::Variable) && node.first->isConstant() && node.last->isConstant()) {
-        const auto [lowest, highest] = std::minmax(node.first->integer, node.last->integer);
-        routine.countedLoops.push_back(
-            {lowering.known(*node.variable->symbol), begin, function.values.size(), lowest, highest});
-    }
-    if (isLive) stepByConstant(node, loop, runs || std::abs(step) == 1, kept);
-    start(loop.exit);
-}
-
-void Body::stepByConstant(const sema::ForRange& node, const Loop& loop, bool isCounted, const Kept& end) {
-    const bool ascends = node.step->integer > 0;
-    const bool isSigned = node.variable->type->isSigned;
-    const int64_t distance = std::abs(node.step->integer);
-    const Access variable = access(*node.variable);
-    if (static_cast<uint64_t>(distance) > ir::maskOf(variable.type)) return flowTo(loop.exit);
-    const ValueId current = read(variable);
-    const ValueId next = binary(ascends ? Op::Add : Op::Sub, current, like(current, distance));
-    write(variable, next);
-    if (isCounted) return branch(binary(Op::Ne, next, fetch(end)), loop.body, loop.exit);
-    const auto precedes = [&](ValueId earlier, ValueId later, bool orEqual) {
-        return ascends ? less(earlier, later, isSigned, orEqual) : less(later, earlier, isSigned, orEqual);
-    };
-    enterIf(precedes(current, next, true), loop.exit);  // else it has wrapped around
-    branch(precedes(next, fetch(end), true), loop.body, loop.exit);
-}
-
-// The step's sign is only known at run time. Flipping every bit of both sides reverses an order, and a difference.
-void Body::lowerRangeWithStep(const sema::ForRange& node, ValueId first, ValueId last) {
-    const Loop loop = newLoop();
-    const bool isSigned = node.variable->type->isSigned;
-    const bool inMemory = hasSideEntry(node.body);
-    const ValueId step = value(*node.step);
-    const Type type = typeOf(first);
-    const Type wide = std::max(type, typeOf(step));
-    write(access(*node.variable), first);
-
-    ValueId flip = constant(type, 0);
-    if (node.step->type->isSigned)
-        flip = resize(binary(Op::AShr, step, constant(Type::I8, ir::bitsOf(typeOf(step)) - 1)), type, true);
-    const ValueId end = binary(Op::Xor, last, flip);
-    const Kept keptFlip = keep(flip, inMemory);
-    const Kept keptEnd = keep(end, inMemory);
-    const Kept keptStep = keep(resize(step, type, node.step->type->isSigned), inMemory);
-    const Kept distance = keep(resize(absolute(step, node.step->type->isSigned), wide, false), inMemory);
-    enterIf(binary(Op::Ne, step, like(step, 0)), loop.exit);
-    branch(less(binary(Op::Xor, first, flip), end, isSigned, true), loop.body, loop.exit);
-    start(loop.body);
-    loopBody(loop, node.body);
-    if (isLive) {
-        const Access variable = access(*node.variable);
-        const ValueId current = read(variable);
-        const ValueId progress = binary(Op::Xor, current, fetch(keptFlip));
-        const ValueId goal = fetch(keptEnd);
-        write(variable, binary(Op::Add, current, fetch(keptStep)));
-        enterIf(less(progress, goal, isSigned), loop.exit);
-        const ValueId left = resize(binary(Op::Sub, goal, progress), wide, false);
-        branch(binary(Op::ULe, fetch(distance), left), loop.body, loop.exit);
-    }
-    start(loop.exit);
-}
-
+// `for x in array` has a hidden counter, of the narrowest type that can index the array.
+//
+//     forwards     the counter goes from 0 until it equals the length
+//     backwards    it goes from the length until it is 0, and the element is the one below it
+//     a string     it goes from 0 until the element is 0, since the text may have become shorter than it was declared
 void Body::lowerEach(const sema::ForEach& node) {
     const Loop loop = newLoop();
-    const bool inMemory = hasSideEntry(node.body);
+    const Storage storage = storageAcross(node.body);
     Array whole = array(*node.array);
-    const bool endsAtZero = whole.type->isString && !node.isReversed;
+    const bool endsAtTerminator = whole.type->isString && !node.isReversed;
     const ValueId count = countOf(whole);
-    if (!endsAtZero && (!function.isConstant(whole.length) || function.isConstant(whole.length, 0)))
-        enterIf(binary(Op::Ne, whole.length, like(whole.length, 0)), loop.exit);
-    const auto keepIfAny = [&](ValueId part) { return part == ValueId::None ? Kept{} : keep(part, inMemory); };
-    const Kept base = keepIfAny(whole.start.base);
-    const Kept offset = keepIfAny(whole.start.index);
-    const Kept length = keep(whole.length, inMemory);
-    const Kept end = count == whole.length ? length : Kept{count};
+    if (!endsAtTerminator) skipIfZero(whole.length, loop.exit);
 
-    const Kept counter = enterCounting(loop.body, node.isReversed ? count : like(count, 0), inMemory);
-    whole.start.base = fetch(base);
-    whole.start.index = fetch(offset);
-    whole.length = fetch(length);
-    ValueId position = fetch(counter);
-    if (node.isReversed) position = binary(Op::Sub, position, like(position, 1));
-    results = {read(element(whole, position))};
-    if (endsAtZero) enterIf(binary(Op::Ne, results[0], constant(Type::I8, 0)), loop.exit);
-    write(access(*node.variable), value(*node.value));
-    loopBody(loop, node.body);
-    if (isLive) {
-        const ValueId next = binary(node.isReversed ? Op::Sub : Op::Add, fetch(counter), like(count, 1));
-        const ValueId goesOn =
-            endsAtZero ? ValueId::None : binary(Op::Ne, next, node.isReversed ? like(next, 0) : fetch(end));
-        countOn(counter, next, goesOn, loop.body, loop.exit);
+    // The array's address and length are evaluated once. If the count is not the length itself, it is a constant.
+    const auto holdIfPresent = [&](ValueId part) { return part == ValueId::None ? Held{} : hold(part, storage); };
+    const Held base = holdIfPresent(whole.start.base);
+    const Held offset = holdIfPresent(whole.start.index);
+    const Held length = hold(whole.length, storage);
+    const Held end = count == whole.length ? length : Held{count};
+
+    const Held counter = enterCountedLoop(loop.body, node.isReversed ? count : constantLike(count, 0), storage);
+    whole.start.base = reload(base);
+    whole.start.index = reload(offset);
+    whole.length = reload(length);
+
+    ValueId position = reload(counter);
+    if (node.isReversed) position = binary(Op::Sub, position, constantLike(position, 1));
+    const ValueId item = read(element(whole, position));
+    if (endsAtTerminator) continueIf(binary(Op::Ne, item, constant(Type::I8, 0)), loop.exit);
+
+    // `node.value` converts the element to the variable's type.
+    sourceResults = {item};
+    const Access variable = access(*node.variable);
+    write(variable, value(*node.value));
+
+    lowerLoopBody(loop, node.body);
+    if (isReachable) {
+        const ValueId current = reload(counter);
+        const ValueId next = binary(node.isReversed ? Op::Sub : Op::Add, current, constantLike(count, 1));
+        ValueId goesOn = ValueId::None;
+        if (!endsAtTerminator) goesOn = node.isReversed ? isNonZero(next) : binary(Op::Ne, next, reload(end));
+        closeCountedLoop(counter, next, goesOn, loop.body, loop.exit);
     }
-    start(loop.exit);
+    startBlock(loop.exit);
 }
 
-// Searches from the end, which is cheaper, and which nothing can notice.
+// `x in array` is a linear search. It runs from the end, since counting down to 0 is cheaper, and since nothing can
+// tell which of two equal elements was found.
 void Body::branchOnMember(const Expression& test, BlockId yes, BlockId no) {
     const ValueId wanted = value(*test.operands[0]);
     const Array whole = array(*test.operands[1]);
-    if (!function.isConstant(whole.length) || function.isConstant(whole.length, 0))
-        enterIf(binary(Op::Ne, whole.length, like(whole.length, 0)), no);
+    skipIfZero(whole.length, no);
+
     const BlockId header = function.addBlock();
-    const BlockId differs = function.addBlock();
-    const Kept counter = enterCounting(header, countOf(whole), false);
-    const ValueId position = binary(Op::Sub, counter.value, like(counter.value, 1));
-    branch(equal(read(element(whole, position)), wanted), yes, differs);
-    start(differs);
-    countOn(counter, position, binary(Op::Ne, position, like(position, 0)), header, no);
+    const BlockId latch = function.addBlock();
+    const Held counter = enterCountedLoop(header, countOf(whole), Storage::Ssa);
+    const ValueId position = binary(Op::Sub, counter.value, constantLike(counter.value, 1));
+    branch(equal(read(element(whole, position)), wanted), yes, latch);
+
+    startBlock(latch);
+    closeCountedLoop(counter, position, isNonZero(position), header, no);
 }
 
 }  // namespace poly8::lower

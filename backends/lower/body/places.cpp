@@ -1,39 +1,75 @@
-// Addresses. An access names its symbol wherever the source does, and an index stays a byte wherever it can.
+// Lowers *places*, the expressions that denote memory, to the IR's one address form: symbol + offset + base + index.
+//
+//     count                 [main.count]
+//     table[i]              [main.table, index %i]
+//     words[i]              [main.words, index %i] and [main.words+10, index %i]     a split array of 10 words
+//     enemy.health          [+3, base %enemy]
+//     @(screen + x + 40)    [+40, base %screen, index %x]
+//
+// Two things are kept wherever the source shows them, since the optimizer could not always find them again. An access
+// names its symbol, which promises that it stays inside that symbol and so aliases nothing else. And an index stays a
+// byte, which the 6502 adds for free with X or Y.
+//
+// A *split* array holds all its elements' low bytes and then all their high bytes, so that one byte indexes 256 words.
 #include <algorithm>
 
 #include "backends/lower/body/body.hpp"
-#include "backends/lower/refusals/extents.hpp"
+#include "backends/lower/refusals/constant_offsets.hpp"
 
 namespace poly8::lower {
 namespace {
 
 using sema::ExpressionKind;
 using sema::Operator;
+using sema::TypeKind;
 
 constexpr uint32_t kByteValues = 1U << 8;
 constexpr uint32_t kWordValues = 1U << 16;
 
+// Looks through casts that keep every bit, such as that of a pointer to a uword.
 const sema::Expression& withoutRetyping(const sema::Expression& expression) {
-    const bool retypes = expression.is(ExpressionKind::Convert) &&
-                         !expression.operands[0]->type->is(sema::TypeKind::Float) &&
-                         expression.operands[0]->type->scalarSize == expression.type->scalarSize;
-    return retypes ? withoutRetyping(*expression.operands[0]) : expression;
+    if (!expression.is(ExpressionKind::Convert)) return expression;
+    const sema::Expression& operand = *expression.operands[0];
+    const bool keepsBits =
+        !operand.type->is(TypeKind::Float) && operand.type->scalarSize == expression.type->scalarSize;
+    return keepsBits ? withoutRetyping(operand) : expression;
 }
 
-// The access extends its index by itself.
+// Looks through the widening of an unsigned index, since an access zero-extends its index by itself.
 const sema::Expression& withoutExtension(const sema::Expression& expression) {
     if (!expression.is(ExpressionKind::Convert)) return expression;
     const sema::Type& from = *expression.operands[0]->type;
-    const bool extends = from.isInteger() && !from.isSigned && from.scalarSize < expression.type->scalarSize &&
-                         !expression.type->is(sema::TypeKind::Float);
-    return extends ? *expression.operands[0] : expression;
+    const bool isFromUnsigned = from.isInteger() && !from.isSigned;
+    const bool widens = from.scalarSize < expression.type->scalarSize && !expression.type->is(TypeKind::Float);
+    return isFromUnsigned && widens ? *expression.operands[0] : expression;
+}
+
+// The array or struct variable whose own address the expression is, if it is one.
+const sema::Expression* aggregateAt(const sema::Expression& address) {
+    if (!address.is(ExpressionKind::AddressOf) || address.op == Operator::MsbAddress) return nullptr;
+    const sema::Expression* whole = address.operands[0];
+    const bool isAggregate = whole->type->is(TypeKind::Array) || whole->type->is(TypeKind::Struct);
+    return whole->is(ExpressionKind::Variable) && isAggregate ? whole : nullptr;
+}
+
+// The narrowest type that holds every byte offset into an array.
+Type offsetTypeFor(const sema::Type& array, Type pointer) {
+    if (array.is(TypeKind::Slice)) return pointer;  // its length is not known
+    const uint32_t bytes = array.length * array.element->scalarSize;
+    if (bytes <= kByteValues) return Type::I8;
+    return bytes <= kWordValues ? Type::I16 : pointer;
 }
 
 }  // namespace
 
+// ---- Variables
+
 ir::Place Body::placeOf(SymbolId symbolId) {
+    // A variable that is mapped into another may reach past that one's end, so the access must not name it.
     ir::Symbol& symbol = module[symbolId];
     if (symbol.kind == ir::SymbolKind::Alias) return {.base = address(symbol.target, symbol.value)};
+
+    // A local that another sub uses must stay in memory.
     if (symbol.owner != id) symbol.traits &= ~ir::Automatic;
     return {.symbol = symbolId};
 }
@@ -42,184 +78,256 @@ Body::Access Body::variableAccess(const Expression& place) {
     return {lowering.typeOf(*place.type), placeOf(lowering.variable(place.symbol->as<sema::Variable>()))};
 }
 
-Body::Access Body::access(const Expression& place, bool isChecked) {
-    const At at(span, place.span);
-    const Type type = lowering.typeOf(*place.type);
+// Evaluates the address of any place.
+Body::Access Body::access(const Expression& place, Purpose purpose) {
+    const SpanScope at(span, place.span);
     if (place.is(ExpressionKind::Variable)) {
-        lowering.alignment.noteStore(*place.symbol);
+        // Plain reads and assignments use variableAccess. Whoever comes here may store anything.
+        lowering.alignment.noteUnknownStore(*place.symbol);
         return variableAccess(place);
     }
 
-    const size_t sums = routine.flags.sums.size();
-    Access result{type};
+    const size_t sumsBefore = routine.sourceSums.size();
+    Access result{lowering.typeOf(*place.type)};
     if (place.is(ExpressionKind::Indirect)) {
-        result.place = indirect(place, isChecked);
+        result.place = indirect(place, purpose);
     } else {
-        const Array whole = array(*place.operands[0], isChecked);
+        const Array whole = array(*place.operands[0], purpose);
         const ValueId position = value(withoutExtension(*place.operands[1]));
-        if (isChecked && checks()) checkBounds(position, whole);
+        if (purpose == Purpose::Access && checks()) checkBounds(position, whole);
         result = element(whole, position);
     }
-    routine.flags.sums.resize(sums);  // an index is binary in decimal mode too
+
+    // The sums in an address are binary in decimal mode too.
+    routine.sourceSums.resize(sumsBefore);
     return result;
 }
 
-Body::Array Body::array(const Expression& place, bool isChecked) {
-    if (place.is(ExpressionKind::Slice)) return array(*place.operands[0], isChecked);
+// ---- Arrays
+
+Body::Array Body::array(const Expression& place, Purpose purpose) {
+    // A Slice expression is an array that is being passed to an array parameter.
+    if (place.is(ExpressionKind::Slice)) return array(*place.operands[0], purpose);
+
     const sema::Type& type = *place.type;
-    if (!type.is(sema::TypeKind::Slice))
-        return {&type, access(place, isChecked).place,
-                constant(type.length < kWordValues ? Type::I16 : Type::I32, type.length)};
-    const auto& slice = place.symbol->as<sema::Variable>();
-    const ValueId first = load(module.pointerType(), placeOf(lowering.variable(slice)));
+    if (!type.is(TypeKind::Slice)) {
+        const ir::Place start = access(place, purpose).place;
+        return {&type, start, constant(type.length < kWordValues ? Type::I16 : Type::I32, type.length)};
+    }
+
+    // An array parameter is two variables: the address of the caller's array, and its length.
+    const auto& parameter = place.symbol->as<sema::Variable>();
+    const ValueId first = load(module.pointerType(), placeOf(lowering.variable(parameter)));
     const uint8_t flags = lowering.alignment.isEvenPlace(place) ? ir::Aligned : 0;
-    return {&type, {.base = first, .flags = flags}, load(Type::I16, placeOf(lowering.lengthOf(slice)))};
+    const ValueId length = load(Type::I16, placeOf(lowering.lengthOf(parameter)));
+    return {&type, {.base = first, .flags = flags}, length};
 }
 
-// The length in the narrowest type that can count the elements, where 256 is 0.
+// The length in the narrowest type that can count the elements. In a byte, 256 is 0, which a counter comes back to.
 ValueId Body::countOf(const Array& whole) {
-    const bool isShort = whole.type->is(sema::TypeKind::Array) && whole.type->length <= kByteValues;
+    const bool isShort = whole.type->is(TypeKind::Array) && whole.type->length <= kByteValues;
     return isShort ? constant(Type::I8, whole.type->length) : whole.length;
 }
 
+// Whether the address is known to be even. The 68000 can then read a word there with one instruction.
 bool Body::isEven(const ir::Place& place) const {
     if ((place.flags & ir::Aligned) != 0) return true;
     if (place.base != ValueId::None || place.index != ValueId::None || place.offset % 2 != 0) return false;
     if (place.symbol == SymbolId::None) return true;
+
     const ir::Symbol& symbol = module[place.symbol];
     return (symbol.kind == ir::SymbolKind::Fixed ? symbol.value : symbol.alignment) % 2 == 0;
 }
 
 Body::Access Body::element(const Array& whole, ValueId position) {
     const sema::Type& type = *whole.type;
-    const bool isSlice = type.is(sema::TypeKind::Slice);
+    if (type.isSplit) return splitElement(whole, position);
+
     Access result{lowering.typeOf(*type.element), whole.start};
-    if (type.isSplit) {
-        result.high = whole.start;
-        if (isSlice) {
-            result.high->base = binary(Op::Add, whole.start.base, whole.length);
-        } else {
-            result.high->offset += type.length;
-        }
-        if (isSlice || whole.start.symbol != SymbolId::None) {
-            result.place.flags |= ir::LowLane;
-            result.high->flags |= ir::HighLane;
-        }
-        addIndex(result.place, position);
-        addIndex(*result.high, position);
-        return result;
-    }
     const uint32_t stride = type.element->scalarSize;
-    const ir::Place& first = whole.start;
-    if (stride % 2 == 0 && isEven(first))
+    if (stride % 2 == 0 && isEven(whole.start))
         result.place.flags |= ir::Aligned;
     else
         result.place.flags &= ~ir::Aligned;
-    if (stride != 1 && !function.isConstant(position)) {
-        const uint32_t bytes = isSlice ? UINT32_MAX : type.length * stride;
-        const Type scaled = bytes <= kByteValues ? Type::I8 : bytes <= kWordValues ? Type::I16 : module.pointerType();
-        position = resize(position, std::max(scaled, typeOf(position)), false);
-    }
+
+    // The index is widened only as far as its product with the stride needs, so for a small array it stays a byte.
+    if (stride != 1 && !function.isConstant(position))
+        position = resizeUnsigned(position, wider(offsetTypeFor(type, module.pointerType()), typeOf(position)));
     addIndex(result.place, position, stride);
     return result;
 }
 
-// The product of the position and the stride must fit the position's type.
+Body::Access Body::splitElement(const Array& whole, ValueId position) {
+    const sema::Type& type = *whole.type;
+    const bool isParameter = type.is(TypeKind::Slice);
+
+    // The high bytes start as far after the low ones as the array is long.
+    ir::Place low = whole.start;
+    ir::Place high = whole.start;
+    if (isParameter)
+        high.base = binary(Op::Add, whole.start.base, whole.length);
+    else
+        high.offset += type.length;
+
+    // The lanes tell the optimizer that the two halves never overlap. An array that is mapped over another variable may
+    // lie across that one's halves, so it promises nothing.
+    if (isParameter || whole.start.symbol != SymbolId::None) {
+        low.flags |= ir::LowLane;
+        high.flags |= ir::HighLane;
+    }
+
+    addIndex(low, position);
+    addIndex(high, position);
+    return {lowering.typeOf(*type.element), low, high};
+}
+
+// Adds position * stride to the address. The product must fit the position's type.
 void Body::addIndex(ir::Place& place, ValueId position, uint32_t stride) {
     const Type pointer = module.pointerType();
+    const bool isNarrow = ir::bitsOf(typeOf(position)) < ir::bitsOf(pointer);
     if (function.isConstant(position)) {
+        // Addresses wrap, so a pointer-sized $ffff is the offset -1. A narrower index is unsigned.
         const uint64_t bytes = function.constantOf(position) * stride;
-        place.offset += typeOf(position) >= pointer ? ir::signedValue(pointer, bytes) : static_cast<int64_t>(bytes);
+        place.offset += isNarrow ? static_cast<int64_t>(bytes) : ir::signedValue(pointer, bytes);
         return;
     }
-    if (typeOf(position) > pointer) position = resize(position, pointer, false);
-    if (stride != 1) position = binary(Op::Mul, position, like(position, stride));
+
+    if (!isNarrow) position = resizeUnsigned(position, pointer);
+    if (stride != 1) position = binary(Op::Mul, position, constantLike(position, stride));
+
+    // An address has only one index. Of two, the narrower stays the index, and the other joins the base.
     if (place.index != ValueId::None) {
-        if (typeOf(position) > typeOf(place.index)) std::swap(position, place.index);
-        const ValueId wide = resize(place.index, pointer, false);
-        place.base = place.base == ValueId::None ? wide : binary(Op::Add, place.base, wide);
+        if (ir::bitsOf(typeOf(position)) > ir::bitsOf(typeOf(place.index))) std::swap(position, place.index);
+        const ValueId widened = resizeUnsigned(place.index, pointer);
+        place.base = place.base == ValueId::None ? widened : binary(Op::Add, place.base, widened);
     }
     place.index = position;
 }
 
+// ---- Pointers
+
+// The memory at an address, with the address taken apart as far as its form allows.
 ir::Place Body::pointee(const Expression& given) {
+    const Type pointer = module.pointerType();
     const Expression& target = withoutRetyping(given);
+
+    // A sum of another width wraps at that width, so it cannot be spread over the parts of an address.
     if (target.type->scalarSize != module.machine.pointerSize)
-        return {.base = resize(value(target), module.pointerType(), target.type->isSigned)};
+        return {.base = resize(value(target), pointer, target.type->isSigned)};
+
+    // @($d020)  ->  [+$d020]
     if (target.is(ExpressionKind::Integer))
-        return {.offset = target.integer & static_cast<int64_t>(ir::maskOf(module.pointerType()))};
-    if (target.is(ExpressionKind::AddressOf) && target.operands[0]->is(ExpressionKind::Variable) &&
-        target.op != Operator::MsbAddress) {
-        const Expression& whole = *target.operands[0];
-        if (whole.type->is(sema::TypeKind::Array) || whole.type->is(sema::TypeKind::Struct)) return access(whole).place;
-    }
-    const bool subtractsConstant = target.op == Operator::Subtract && target.operands[1]->is(ExpressionKind::Integer);
-    if (!target.is(ExpressionKind::Binary) || (target.op != Operator::Add && !subtractsConstant))
-        return {.base = value(target)};
+        return {.offset = target.integer & static_cast<int64_t>(ir::maskOf(pointer))};
+
+    // @(&table)  ->  [table]. A scalar is left out: its Address instruction is what keeps it in memory.
+    if (const Expression* whole = aggregateAt(target)) return access(*whole).place;
+
+    // @(p + i)  ->  the place of p, with the index i;  @(p - 4)  ->  the same, with the offset -4
+    const bool isBinary = target.is(ExpressionKind::Binary);
+    const bool adds = isBinary && target.op == Operator::Add;
+    const bool subtractsConstant =
+        isBinary && target.op == Operator::Subtract && target.operands[1]->is(ExpressionKind::Integer);
+    if (!adds && !subtractsConstant) return {.base = value(target)};
+
     ir::Place place = pointee(*target.operands[0]);
-    addIndex(place, subtractsConstant ? constant(module.pointerType(), -target.operands[1]->integer)
-                                      : value(withoutExtension(withoutRetyping(*target.operands[1]))));
+    const Expression& term = *target.operands[1];
+    addIndex(place, adds ? value(withoutExtension(withoutRetyping(term))) : constant(pointer, -term.integer));
     return place;
 }
 
-ir::Place Body::indirect(const Expression& expression, bool isChecked) {
+// `@(p)`, `p^^`, `p.field` and `p[i]`: the memory at a pointer, plus a field's offset, plus perhaps a scaled subscript.
+ir::Place Body::indirect(const Expression& expression, Purpose purpose) {
     const Expression& pointer = *expression.operands[0];
-    const Type wide = module.pointerType();
-    if (isChecked) checkAccessExtent(lowering, expression);
+    if (purpose == Purpose::Access) refuseBadOffset(lowering, expression);
 
+    // Only a typed pointer can be null by mistake; an untyped address of 0 is the first byte of memory. The check needs
+    // the pointer as one value.
+    const bool checksNull =
+        purpose == Purpose::Access && checks() && pointer.type->is(TypeKind::Pointer) && !sema::isStatic(pointer);
     ir::Place place;
-    if (isChecked && checks() && pointer.type->is(sema::TypeKind::Pointer) && !sema::isStatic(pointer)) {
+    if (checksNull) {
         place.base = value(pointer);
-        require(binary(Op::Ne, place.base, constant(wide, 0)), ir::TrapKind::NullPointer);
+        require(binary(Op::Ne, place.base, constant(module.pointerType(), 0)), ir::TrapKind::NullPointer);
     } else {
         place = pointee(pointer);
     }
+
     place.offset += expression.integer;
-    if (expression.operands.size() > 1) {
-        const Expression& subscript = withoutExtension(*expression.operands[1]);
-        ValueId position = value(subscript);
-        if (subscript.is(ExpressionKind::Integer))
-            position = constant(wide, subscript.integer);
-        else if (subscript.type->isSigned || expression.stride != 1)
-            position = resize(position, wide, subscript.type->isSigned);
-        addIndex(place, position, expression.stride);
+    if (expression.operands.size() > 1)
+        addSubscript(place, withoutExtension(*expression.operands[1]), expression.stride);
+
+    if (place.symbol != SymbolId::None) {
+        // An access that names a symbol must stay inside it. This one goes through the symbol's address instead.
+        const bool isOutside =
+            place.offset < 0 || place.offset + sema::sizeOf(*expression.type) > module[place.symbol].size;
+        if (isOutside) {
+            const ValueId first = address(place.symbol);
+            place.symbol = SymbolId::None;
+            place.base = place.base == ValueId::None ? first : binary(Op::Add, first, place.base);
+        }
+    } else if (place.base == ValueId::None) {
+        // The offset is an absolute address, which is never negative.
+        place.offset &= static_cast<int64_t>(ir::maskOf(module.pointerType()));
     }
-    if (place.symbol == SymbolId::None) {
-        if (place.base == ValueId::None) place.offset &= static_cast<int64_t>(ir::maskOf(wide));
-    } else if (place.offset < 0 || place.offset + sema::sizeOf(*expression.type) > module[place.symbol].size) {
-        // It reaches beyond what it names.
-        const ValueId first = address(std::exchange(place.symbol, SymbolId::None));
-        place.base = place.base == ValueId::None ? first : binary(Op::Add, first, place.base);
-    }
-    if (isEven(place) || (expression.type->scalarSize != 1 && lowering.alignment.isEvenPlace(expression)))
-        place.flags |= ir::Aligned;
+
+    // Asking Alignment makes lowering depend on its guess, so that is not done for a byte, which needs none.
+    const bool isWide = expression.type->scalarSize != 1;
+    if (isEven(place) || (isWide && lowering.alignment.isEvenPlace(expression))) place.flags |= ir::Aligned;
     return place;
 }
 
+// Unlike an array's index, a pointer's subscript may be negative, and nothing bounds its product with the stride. So
+// only an unsigned subscript of bytes can stay narrow.
+void Body::addSubscript(ir::Place& place, const Expression& subscript, uint32_t stride) {
+    ValueId position = value(subscript);
+    if (subscript.is(ExpressionKind::Integer))
+        position = constant(module.pointerType(), subscript.integer);
+    else if (subscript.type->isSigned || stride != 1)
+        position = resize(position, module.pointerType(), subscript.type->isSigned);
+    addIndex(place, position, stride);
+}
+
+// ---- Addresses as values
+
+// Adds up the parts of an address.
 ValueId Body::addressOf(const ir::Place& place) {
     const Type pointer = module.pointerType();
     ValueId sum = place.base;
     const auto add = [&](ValueId term) { sum = sum == ValueId::None ? term : binary(Op::Add, sum, term); };
+
+    // A Fixed symbol's address is a number, which the optimizer can fold.
     if (place.symbol != SymbolId::None && module[place.symbol].kind == ir::SymbolKind::Fixed)
         add(constant(pointer, module[place.symbol].value + place.offset));
     else if (place.symbol != SymbolId::None)
         add(address(place.symbol, place.offset));
     else if (place.offset != 0 || sum == ValueId::None)
         add(constant(pointer, place.offset));
-    if (place.index != ValueId::None) add(resize(place.index, pointer, false));
+
+    if (place.index != ValueId::None) add(resizeUnsigned(place.index, pointer));
     return sum;
 }
 
+// `&x`, and `&<x` and `&>x` for the halves of a split array.
 ValueId Body::addressOf(const Expression& expression) {
     const Expression& place = *expression.operands[0];
-    const Access target =
-        place.type->isAnyArray() ? element(array(place, false), constant(Type::I8, 0)) : access(place, false);
+
+    // An array goes by its first element, which also finds an array parameter's storage and a split array's high bytes.
+    Access target;
+    if (place.type->isAnyArray()) {
+        const Array whole = array(place, Purpose::AddressOnly);
+        target = element(whole, constant(Type::I8, 0));
+    } else {
+        target = access(place, Purpose::AddressOnly);
+    }
     return addressOf(expression.op == Operator::MsbAddress && target.high ? *target.high : target.place);
 }
+
+// ---- Reading and writing
 
 // Byte 0 is the least significant.
 Body::Access Body::byteOf(const Access& whole, uint32_t number) const {
     if (whole.high) return {Type::I8, number == 0 ? whole.place : *whole.high};
+
     Access part{Type::I8, whole.place};
     part.place.offset += module.machine.bigEndian() ? module.sizeOf(whole.type) - 1 - number : number;
     part.place.flags &= ~ir::Aligned;
@@ -228,19 +336,24 @@ Body::Access Body::byteOf(const Access& whole, uint32_t number) const {
 
 ValueId Body::read(const Access& from) {
     if (!from.high) return load(from.type, from.place);
+
     const ValueId low = load(Type::I8, from.place);
     return binary(Op::Concat, low, load(Type::I8, *from.high));
 }
 
-// The lowest or the highest byte. Of what may be a device, only that byte is read.
+// `lsb(x)` or `msb(x)`: `number` is 0 or that of the highest byte.
 ValueId Body::readByte(const Expression& expression, uint32_t number) {
-    const bool isOrdinary = expression.is(ExpressionKind::Variable) &&
-                            expression.symbol->as<sema::Variable>().role != sema::Variable::Role::Mapped;
-    if (expression.isPlace() && !isOrdinary) return read(byteOf(access(expression), number));
+    // Reading a device's register may change it, so of memory that may be one, only that byte is read. An ordinary
+    // variable is read whole, so that the optimizer can take it out of memory.
+    const bool isOrdinaryVariable = expression.is(ExpressionKind::Variable) &&
+                                    expression.symbol->as<sema::Variable>().role != sema::Variable::Role::Mapped;
+    if (expression.isPlace() && !isOrdinaryVariable) return read(byteOf(access(expression), number));
+
+    // The highest byte is the upper half of the upper half.
     ValueId part = value(expression);
     while (number != 0 && typeOf(part) != Type::I8)
         part = emit(Op::High, typeOf(part) == Type::I32 ? Type::I16 : Type::I8, {part});
-    return resize(part, Type::I8, false);
+    return resizeUnsigned(part, Type::I8);
 }
 
 void Body::write(const Access& to, ValueId stored) {

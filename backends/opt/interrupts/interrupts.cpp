@@ -43,8 +43,8 @@ std::set<SymbolId> resultsOf(const Threads& threads, const Gate& gate, const Thr
             const bool isBuffer = variable.owner != FunctionId::None ? !variable.is(Automatic | Exposed)
                                                                      : variable.size > module.sizeOf(Type::Float) &&
                                                                            threads.routes.flow.regionOf(id) != 0;
-            if ((leavesBuffers && isBuffer) || variable.name == module[function.symbol].name + ".result")
-                results.insert(id);
+            const bool isResult = std::ranges::count(function.resultVariables, id) != 0;
+            if ((leavesBuffers && isBuffer) || isResult) results.insert(id);
         });
     return results;
 }

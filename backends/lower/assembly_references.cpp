@@ -1,0 +1,299 @@
+// Finds the Prog8 symbol behind a name in assembly, and makes sure that it exists, in memory, under that name.
+//
+// The name is a dotted path of assembly names, looked up as the assembler will: its first part from the innermost scope
+// outwards, and each further part inside the one before.
+//
+//     lda  p8v_count                          the variable: it stays in memory, and becomes Volatile
+//     lda  p8b_main.p8v_table_msb,x           the high bytes of a split array: an Alias for table + its length
+//     cmp  #p8c_Colour_RED                    a constant, which gets a symbol only for this
+//     lda  #<p8s_handler                      a sub whose address escapes
+//     sta  p8s_draw._patch+1                  a label of the assembly in `draw`: the sub is reached for its sake
+//
+// Where assembly may use another spelling or scope than the symbol's own, an Alias with that spelling is added.
+#include <algorithm>
+
+#include "backends/lower/lowering.hpp"
+#include "support/text.hpp"
+
+namespace poly8::lower {
+namespace {
+
+using sema::SymbolKind;
+
+constexpr size_t kPrefixLength = std::string_view("p8v_").size();
+constexpr size_t kHalfSuffixLength = std::string_view("_lsb").size();
+
+// A float constant is truncated for assembly. This bound, a round number below 2^63, keeps that conversion defined.
+constexpr double kLargestConstant = 1e18;
+
+// `p8v_count` gives `count`. Whether the letter suits the symbol's kind is checked once the symbol is found.
+std::string_view withoutPrefix(std::string_view name) {
+    const bool hasPrefix = name.size() > kPrefixLength && name.starts_with("p8") && name[kPrefixLength - 1] == '_';
+    return hasPrefix ? name.substr(kPrefixLength) : name;
+}
+
+class NameResolver {
+public:
+    // `origin` is the scope in which the assembly stands, and null for the start-up code.
+    NameResolver(Lowering& shared, const assembler::Mention& mentioned, sema::Scope* from)
+        : lowering(shared), module(shared.module), use(mentioned), path(split(mentioned.name, '.')), origin(from) {}
+
+    SymbolId resolve() {
+        if (path.empty()) return SymbolId::None;
+        for (sema::Scope* scope = origin; scope != nullptr; scope = scope->parent)
+            if (const auto found = resolveIn(*scope, 0)) return *found;
+
+        // The outermost scope has only blocks.
+        sema::Block* block = lowering.program.findBlock(withoutPrefix(path[0]));
+        if (block == nullptr || assemblyName(*block) != path[0]) return SymbolId::None;
+        lowering.reachBlock(*block);
+        if (path.size() == 1) return aliasFor(lowering.addressOf(*block), ir::ScopeId::Root, path[0]);
+        return resolveIn(*block, 1).value_or(SymbolId::None);
+    }
+
+private:
+    // ---- From a spelling to a member
+
+    // The member that Prog8 calls `name`, if assembly spells it as `spelling`.
+    sema::Symbol* memberNamed(sema::Scope& scope, std::string_view name, std::string_view spelling) {
+        sema::Symbol* found = lowering.program.findMember(scope, name);
+        if (found == nullptr || assemblyName(*found) == spelling) return found;
+
+        // The library gives some of its public names by `alias`, for which findMember gives the target.
+        const bool isAlias = found->parent != &scope || found->name != name;
+        return isAlias && found->isLibrary && name == spelling ? found : nullptr;
+    }
+
+    // Undoes assemblyName, which loses information, by trying each Prog8 name that could give this spelling.
+    sema::Symbol* memberSpelled(sema::Scope& scope, std::string_view spelling) {
+        const std::string_view bare = withoutPrefix(spelling);
+        if (sema::Symbol* found = memberNamed(scope, bare, spelling)) return found;
+
+        // Without symbol prefixing, what looks like a prefix may be a part of the name.
+        if (bare != spelling && !spelling.starts_with("p8c_")) return memberNamed(scope, spelling, spelling);
+
+        // Any underscore may stand for the `::` of an enum member.
+        for (size_t at = bare.find('_'); at != std::string_view::npos; at = bare.find('_', at + 1)) {
+            const std::string enumMember = std::string(bare.substr(0, at)) + "::" + std::string(bare.substr(at + 1));
+            if (sema::Symbol* found = memberNamed(scope, enumMember, spelling)) return found;
+        }
+        return nullptr;
+    }
+
+    // A generic sub's assembly cannot know the mangled name of each specialization. So inside one, the generic's name
+    // stands for it, as in `p8s_exchange.p8v_held`.
+    sema::Sub* enclosingSpecialization(const sema::Scope& parent, std::string_view spelling) const {
+        for (sema::Scope* scope = origin; scope != nullptr; scope = scope->parent) {
+            const sema::Symbol* generic = scope->is(SymbolKind::Sub) ? scope->as<sema::Sub>().generic : nullptr;
+            if (generic == nullptr || scope->parent != &parent) continue;
+            if (spelling == (scope->isPrefixed ? "p8s_" : "") + std::string(generic->name))
+                return &scope->as<sema::Sub>();
+        }
+        return nullptr;
+    }
+
+    // ---- Following the path
+
+    // Resolves the path from its part `at` on. There are three outcomes: a symbol; None, if the scope has that name but
+    // it is no Prog8 symbol; and null, if the scope has nothing of that name, so that the search goes on outside it.
+    std::optional<SymbolId> resolveIn(sema::Scope& scope, size_t at) {
+        const std::string_view spelling = path[at];
+        if (at + 1 < path.size()) {
+            if (sema::Sub* specialization = enclosingSpecialization(scope, spelling))
+                return resolveSub(*specialization, at + 1);
+        }
+
+        if (sema::Symbol* found = memberSpelled(scope, spelling)) {
+            const SymbolId id = resolveMember(*found, at + 1);
+
+            // The assembler must find the symbol in this scope and under this spelling. It is elsewhere if it came by
+            // an `alias`, or is a variable that lives in the generic sub's copy for another array layout.
+            const bool isInOtherCopy = found->is(SymbolKind::Variable) && module[id].scope != lowering.scopeOf(&scope);
+            const bool needsAlias = found->parent != &scope || assemblyName(*found) != spelling || isInOtherCopy;
+            return needsAlias && id != SymbolId::None ? aliasFor(id, lowering.scopeOf(&scope), spelling) : id;
+        }
+
+        if (const auto half = resolveSplitHalf(scope, spelling)) return half;
+        if (scope.is(SymbolKind::Block) && reachAssemblyDefining(scope.as<sema::Block>(), spelling))
+            return SymbolId::None;
+        return std::nullopt;
+    }
+
+    // `p8v_table_lsb` and `p8v_table_msb` are the low and the high bytes of the split array `table`.
+    std::optional<SymbolId> resolveSplitHalf(sema::Scope& scope, std::string_view spelling) {
+        const bool isHigh = spelling.ends_with("_msb");
+        if (!isHigh && !spelling.ends_with("_lsb")) return std::nullopt;
+
+        const sema::Symbol* member = memberSpelled(scope, spelling.substr(0, spelling.size() - kHalfSuffixLength));
+        if (member == nullptr || !member->is(SymbolKind::Variable)) return std::nullopt;
+        const auto& array = member->as<sema::Variable>();
+        if (!array.type->isSplit) return std::nullopt;
+
+        const SymbolId whole = exposeVariable(array);
+        return aliasFor(whole, lowering.scopeOf(&scope), spelling, isHigh ? array.type->length : 0);
+    }
+
+    // The assembly in a library block is output only if something uses one of its labels. True if that was so.
+    bool reachAssemblyDefining(sema::Block& block, std::string_view name) {
+        const auto defines = [&](const sema::Statement* statement) {
+            return statement->kind == sema::StatementKind::Assembly &&
+                   std::ranges::count(lowering.summarize(statement->as<sema::Assembly>().text).defines, name) != 0;
+        };
+
+        BlockState& state = lowering.reachBlock(block);
+        for (ItemGroup& group : state.groups) {
+            if (group.isReached || std::ranges::none_of(group.statements, defines)) continue;
+            lowering.reachGroup(state, group);
+            return true;
+        }
+        return false;
+    }
+
+    // `next` is the part of the path that follows the member's name.
+    SymbolId resolveMember(sema::Symbol& member, size_t next) {
+        switch (member.kind) {
+            case SymbolKind::Variable: return exposeVariable(member.as<sema::Variable>());
+            case SymbolKind::Constant: return defineConstant(member.as<sema::Constant>());
+            case SymbolKind::Struct: return defineStruct(member.as<sema::Struct>());
+            case SymbolKind::Label: return lowering.label(member);
+            case SymbolKind::Sub: return resolveSub(member.as<sema::Sub>(), next);
+            default: return SymbolId::None;
+        }
+    }
+
+    SymbolId resolveSub(sema::Sub& sub, size_t next) {
+        if (next == path.size()) return exposeSub(sub);
+
+        // The path goes on inside the sub. If Prog8 has no such member, it is a label of the sub's assembly.
+        if (!lowering.program.check(sub)) return SymbolId::None;
+        if (const auto found = resolveIn(sub, next)) return aliasInStub(sub, *found, path[next]);
+        return module[lowering.reach(sub)].symbol;
+    }
+
+    // An asmsub that is written in Prog8 gives its name to its stub, so that is where assembly looks for its members.
+    SymbolId aliasInStub(sema::Sub& sub, SymbolId member, std::string_view spelling) {
+        const FunctionId body = lowering.declare(sub);
+        if (member == SymbolId::None || !lowering.routine(body).isCompiledAsmsub) return member;
+
+        const FunctionId entry = module[lowering.entryOf(sub)].function;
+        return entry == body ? member : aliasFor(member, module[entry].scope, spelling);
+    }
+
+    // ---- What naming a symbol does to it
+
+    SymbolId exposeSub(sema::Sub& sub) {
+        // The assembly may pass any arguments.
+        for (const sema::Variable* parameter : sub.parameters)
+            if (!sub.isLibrary) lowering.alignment.noteExposed(*parameter);
+
+        // Machine code has a fixed convention already, so merely calling it changes nothing.
+        const bool isMachineCode = module[lowering.declare(sub)].kind != ir::FunctionKind::Code;
+        if (isMachineCode && !use.escapes) return lowering.entryOf(sub);
+
+        // The program's own assembly may be an interrupt handler in ways that its summary does not show, and then so is
+        // what it calls. The library's, and the start-up code, which has no position, have no such secrets.
+        const bool isTrusted = !lowering.sources.isUsers(use.span);
+        return lowering.addressOf(sub, isTrusted && !use.escapes ? AddressUse::OnlyCalled : AddressUse::Any);
+    }
+
+    SymbolId exposeVariable(const sema::Variable& variable) {
+        const bool isOnlyRead = use.read && !use.written && !use.escapes;
+        if (!isOnlyRead) lowering.alignment.noteExposed(variable);
+
+        // A memory-mapped variable is in memory already, at an address that cannot be chosen.
+        const SymbolId id = lowering.variable(variable);
+        ir::Symbol& symbol = module[id];
+        if (symbol.kind != ir::SymbolKind::Variable) return id;
+
+        // The assembly may be an interrupt handler, so the variable may change at any time. A @scratch variable does
+        // not, since a handler that uses it also restores it.
+        symbol.traits = (symbol.traits & ~ir::Automatic) | ir::Exposed;
+        if (!variable.isScratch) symbol.traits |= ir::Volatile;
+        if (use.zeroPage && !symbol.is(ir::NotZeroPage)) symbol.traits |= ir::RequireZeroPage;  // as in `(name),y`
+
+        // Assembly that names a parameter expects Prog8's convention, under which arguments arrive in their variables.
+        if (variable.role == sema::Variable::Role::Parameter && module[symbol.owner].kind == ir::FunctionKind::Code)
+            module[symbol.owner].traits |= ir::Pinned;
+        return id;
+    }
+
+    // ---- Symbols that exist only for assembly
+
+    // A further name for `target` + `offset`. Aliases are never chained, and a name for a number is a Constant.
+    SymbolId aliasFor(SymbolId target, ir::ScopeId scope, std::string_view spelling, int64_t offset = 0) {
+        const ir::Symbol& original = module[target];
+        const bool isNumber = original.kind == ir::SymbolKind::Constant;
+        if (isNumber || original.kind == ir::SymbolKind::Alias) {
+            target = original.target;
+            offset += original.value;
+        }
+        return lowering.internSymbol({.kind = isNumber ? ir::SymbolKind::Constant : ir::SymbolKind::Alias,
+                                      .name = use.name,
+                                      .assemblyName = std::string(spelling),
+                                      .scope = scope,
+                                      .span = original.span,
+                                      .target = target,
+                                      .value = offset});
+    }
+
+    StaticValue valueForAssembly(const sema::Expression& expression) {
+        if (!expression.is(sema::ExpressionKind::Real)) return lowering.evaluate(expression);
+        return {.offset = static_cast<int64_t>(std::clamp(expression.real, -kLargestConstant, kLargestConstant))};
+    }
+
+    SymbolId defineConstant(const sema::Constant& declared) {
+        // An Alias has no way to say `lsb(&table)`.
+        const StaticValue value = valueForAssembly(*declared.value);
+        if (value.part != ir::AddressPart::Whole)
+            lowering.diagnostics.error(use.span, "assembly cannot name a constant that is half of an address");
+
+        ir::Symbol symbol = lowering.draftSymbol(declared);
+        symbol.kind = value.isNumber() ? ir::SymbolKind::Constant : ir::SymbolKind::Alias;
+        symbol.target = value.symbol;
+        symbol.value = value.offset;
+        symbol.owner = FunctionId::None;
+
+        // Through a constant that is an address, the assembly can use what lies there.
+        if (!value.isNumber()) module[value.symbol].traits |= ir::Exposed;
+        return lowering.internSymbol(std::move(symbol));
+    }
+
+    // To assembly a struct is a scope, in which each field's name is its offset: `ldy #p8t_Enemy.p8v_health`.
+    SymbolId defineStruct(const sema::Struct& declared) {
+        ir::Symbol symbol = lowering.draftSymbol(declared);
+        symbol.kind = ir::SymbolKind::Constant;
+        symbol.size = declared.size;
+        symbol.owner = FunctionId::None;
+
+        const size_t countBefore = module.symbols.size();
+        const SymbolId id = lowering.internSymbol(symbol);
+        const bool wasDefinedBefore = module.symbols.size() == countBefore;
+        if (wasDefinedBefore) return id;
+
+        // The assembly's references list only the struct, so nothing else would keep the fields.
+        const ir::ScopeId scope = module.add(ir::Scope{symbol.assemblyName, symbol.scope});
+        for (const sema::Field& field : declared.fields)
+            module.add(ir::Symbol{.kind = ir::SymbolKind::Constant,
+                                  .name = symbol.name + "." + std::string(field.name),
+                                  .assemblyName = (declared.isPrefixed ? "p8v_" : "") + std::string(field.name),
+                                  .scope = scope,
+                                  .span = field.span,
+                                  .traits = ir::Keep,
+                                  .value = field.offset});
+        return id;
+    }
+
+    Lowering& lowering;
+    ir::Module& module;
+    const assembler::Mention& use;
+    std::vector<std::string_view> path;
+    sema::Scope* origin;
+};
+
+}  // namespace
+
+SymbolId Lowering::resolveAssemblyName(const assembler::Mention& use, sema::Scope* scope) {
+    return NameResolver(*this, use, scope).resolve();
+}
+
+}  // namespace poly8::lower

@@ -1,0 +1,110 @@
+// Makes the function that the start-up code calls. It gives the blocks' variables their first values, and then calls
+// main.start. Under `poly8 test` each test gets such a function, so that every test starts from the same state.
+//
+//     main {                            function entry() {
+//         ubyte lives = 3                   store [main.lives] 3          only if the program can be started again
+//         uword seed = math.rndw()          call main.seed.initializer
+//         sub start() { ... }               call main.start
+//     }                                     return
+//                                       }
+#include <algorithm>
+
+#include "backends/assembler/startup_names.hpp"
+#include "backends/lower/passes.hpp"
+
+namespace poly8::lower {
+namespace {
+
+// The library's initializers run first, since the program's may call the library. Among them the blocks go in reverse,
+// so that a module that was imported by another comes before it. Within a block the order is the source's.
+void sortInitializers(Lowering& lowering) {
+    std::unordered_map<const sema::Block*, int64_t> blockNumbers;
+    for (const sema::Block* block : lowering.program.blocks) blockNumbers.emplace(block, blockNumbers.size());
+
+    std::ranges::stable_sort(lowering.initializers, {}, [&](const Initializer& initializer) {
+        const sema::Variable& variable = *initializer.variable;
+        const int64_t number = blockNumbers[blockOf(variable)];
+        const int64_t rank = variable.isLibrary ? -1 - number : number;
+        return std::tuple(rank, variable.span.file, variable.span.begin);
+    });
+}
+
+// A program that returns to BASIC can be RUN again without being loaded again, and a library can be started twice. A
+// ROM needs no help, since its start-up code copies the initial data each time.
+bool canRunAgainInPlace(const Lowering& lowering) {
+    const Settings& settings = lowering.settings;
+    if (!lowering.machine.is6502() || settings.romable) return false;
+    return settings.outputType == OutputType::Library || !assembler::resetsAtExit(lowering.machine, settings);
+}
+
+// By SymbolId: whether code stores to the symbol or takes its address.
+std::vector<bool> findChangeable(const ir::Module& module) {
+    std::vector<bool> mayChange(module.symbols.size());
+    for (const ir::Function& function : module.functions)
+        for (const ir::Instruction& instruction : function.values)
+            if (instruction.symbol != SymbolId::None && instruction.op != Op::Load)
+                mayChange[index(instruction.symbol)] = true;
+    return mayChange;
+}
+
+// A scalar's constant first value normally lies in the image, where a second run would find what the first one left.
+// So each scalar that may change gets its value from a store. Arrays and strings keep their changes, as in Prog8.
+void storeInitialScalars(Lowering& lowering, ir::Builder& builder) {
+    ir::Module& module = lowering.module;
+    const std::vector<bool> mayChange = findChangeable(module);
+
+    for (const auto& [declared, id] : lowering.variables) {
+        ir::Symbol& symbol = module[id];
+        const Type type = lowering.typeOf(*declared->type);
+        const bool isInitializedScalar = type != Type::Void && !symbol.initial.empty();
+        if (!isInitializedScalar) continue;
+        // Assembly's stores are not in the IR, but what it names is Volatile.
+        if (!mayChange[index(id)] && !symbol.is(ir::Volatile)) continue;
+
+        // The IR has an operand for a whole address, but none for a part of one.
+        const StaticValue value = lowering.evaluate(*declared->data.front());
+        if (!value.isNumber() && type != module.pointerType()) continue;
+
+        builder.span = declared->span;
+        const ValueId first =
+            value.isNumber() ? builder.constant(type, value.offset) : builder.address(value.symbol, value.offset);
+        builder.store({.symbol = id}, first);
+
+        // The image then need not hold the value, unless the variable's place in it matters.
+        if (symbol.staysInPlace) continue;
+        symbol.initial.clear();
+        symbol.relocations.clear();
+    }
+}
+
+FunctionId makeEntry(Lowering& lowering, sema::Sub& root, Roots kind) {
+    const FunctionId id = lowering.syntheticFunction("entry", {}, root.span);
+    ir::Builder builder(lowering.module, lowering.module[id]);
+
+    // Each test runs in a freshly loaded image.
+    if (kind == Roots::Start && canRunAgainInPlace(lowering)) storeInitialScalars(lowering, builder);
+    for (const Initializer& initializer : lowering.initializers) {
+        builder.span = initializer.variable->span;
+        builder.call(initializer.function, {});
+    }
+
+    builder.span = root.span;
+    builder.call(lowering.declare(root), {});
+    builder.emit(Op::Return, Type::Void);
+    return id;
+}
+
+}  // namespace
+
+void makeEntries(Lowering& lowering, const std::vector<sema::Sub*>& roots, Roots kind) {
+    sortInitializers(lowering);
+    for (sema::Sub* root : roots) {
+        const FunctionId entry = makeEntry(lowering, *root, kind);
+        if (kind == Roots::Tests)
+            lowering.module.tests.push_back({sema::qualifiedName(*root), root->span, entry});
+        else
+            lowering.module.entry = entry;
+    }
+}
+
+}  // namespace poly8::lower

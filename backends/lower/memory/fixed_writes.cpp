@@ -1,0 +1,294 @@
+// Takes apart the address of each store, and of each call of a library sub that fills memory, into a constant and terms
+// that vary. If every such term is plainly an offset, the constant is where the write starts, and the terms bound how
+// far it goes. If one may be a pointer, the constant is just an offset from that, and nothing is learnt.
+//
+// This is a heuristic. A write that it misses is the programmer's to keep clear of the program, as it is in Prog8.
+#include "backends/lower/memory/fixed_writes.hpp"
+
+#include <algorithm>
+
+#include "backends/lower/memory/address_estimates.hpp"
+#include "stdlib/names.hpp"
+
+namespace poly8::lower {
+namespace {
+
+using library::MemoryWriter;
+
+constexpr uint32_t kAnySize = MemoryWriter::kUnbounded;
+
+// How many bytes a byte index reaches. A number below this is taken for an offset or for null, and not for an address.
+constexpr uint32_t kByteValues = 256;
+
+// Levels of additions. What lies deeper is not taken apart, and so counts as a pointer.
+constexpr int kDeepestSum = 8;
+
+// An address, taken apart.
+struct AddressParts {
+    SymbolId symbol = SymbolId::None;
+    int64_t constant = 0;
+
+    Bounds loopOffset;        // what the variables of loops with constant bounds add: all of that range is written
+    uint64_t mostOffset = 0;  // the most that the other offsets add: any part of that may be written
+
+    SymbolId pointerVariable = SymbolId::None;  // a term that is a variable which starts from constants
+    bool hasUnknownTerm = false;                // a term may be an address itself, as in `@(4 + pointer)`
+};
+
+// A board's first start-up routines run before the variables have their values, and so may clear or test all RAM.
+bool runsBeforeVariables(const ir::Symbol& function) {
+    return function.name == library::kInitCartridge || function.name == library::kFirstSteps;
+}
+
+// Whether the Store is `counter = small constant` or `counter += constant`.
+bool isCounting(const ir::Function& function, const ir::Instruction& store) {
+    if (store.operands.size() <= ir::kStored) return true;  // it was dead code, and has been removed
+
+    const ir::Instruction& stored = function[store.operands[ir::kStored]];
+    if (stored.op == Op::Const) return stored.immediate < kByteValues;
+    if (stored.op != Op::Add) return false;
+    const ir::Instruction& old = function[stored.operands[0]];
+    return old.op == Op::Load && old.symbol == store.symbol && function[stored.operands[1]].op == Op::Const;
+}
+
+// By SymbolId: the variables that only start from small numbers and step, and so hold an offset and no address.
+std::vector<bool> findCounters(const Lowering& lowering) {
+    const ir::Module& module = lowering.module;
+    std::vector<bool> isCounter(module.symbols.size());
+    for (const auto& [declared, id] : lowering.variables) {
+        const bool isPlainScalar = declared->role == sema::Variable::Role::Declared && declared->type->isScalar();
+        const bool startsAtZero = module[id].relocations.empty() && module[id].initial.empty();
+        isCounter[index(id)] = isPlainScalar && startsAtZero && !module[id].is(ir::Exposed);
+    }
+
+    for (const FunctionId id : module.functionIds()) {
+        for (const ir::Instruction& use : module[id].values) {
+            if (use.symbol == SymbolId::None || use.op == Op::Load) continue;
+            if (use.op != Op::Store || !isCounting(module[id], use)) isCounter[index(use.symbol)] = false;
+        }
+    }
+    return isCounter;
+}
+
+class WriteFinder {
+public:
+    explicit WriteFinder(Lowering& shared)
+        : lowering(shared), module(shared.module), estimates(shared), isCounter(findCounters(shared)) {}
+
+    std::vector<FixedWrite> run() {
+        std::vector<bool> isIgnored(module.assembly.size());
+        for (const FunctionId id : module.functionIds()) {
+            if (runsBeforeVariables(module[module[id].symbol]))
+                markAssemblyOf(module[id], isIgnored);
+            else if (!module[id].is(ir::FromLibrary))
+                addWritesOf(id);
+        }
+
+        for (size_t at = 0; at < isIgnored.size(); ++at)
+            if (!isIgnored[at]) addAssembly(module.assembly[at]);
+        return std::move(writes);
+    }
+
+private:
+    // ---- Compiled code
+
+    void addWritesOf(FunctionId id) {
+        current = id;
+        for (const ir::Block& block : module[id].blocks) {
+            for (const ValueId value : block.code) {
+                const ir::Instruction& instruction = module[id][value];
+                if (instruction.op == Op::Store) addStore(instruction);
+                if (instruction.op == Op::Call) addCall(instruction);
+            }
+        }
+    }
+
+    void addStore(const ir::Instruction& store) {
+        AddressParts parts{.constant = store.immediate};
+        addTerm(store.operands[ir::kBase], parts);
+        addTerm(store.operands[ir::kIndex], parts);
+        if (store.symbol != SymbolId::None) addSymbol(store.symbol, parts);
+
+        const uint32_t size = module.sizeOf(module[current][store.operands[ir::kStored]].type);
+        addWrite(parts, {.bytes = size, .isExact = true}, store.span);
+    }
+
+    void addCall(const ir::Instruction& call) {
+        const auto* writer = std::ranges::find(library::kMemoryWriters, module[call.symbol].name, &MemoryWriter::name);
+        if (writer == std::end(library::kMemoryWriters) || !module.callee(call).is(ir::FromLibrary)) return;
+
+        AddressParts parts;
+        addTerm(call.operands.at(writer->destination), parts);
+        addWrite(parts, lengthOf(*writer, call), call.span);
+    }
+
+    // How much is written at one address.
+    struct Length {
+        uint64_t bytes = 0;
+        bool isExact = false;  // else that is only the most
+    };
+
+    Length lengthOf(const MemoryWriter& writer, const ir::Instruction& call) const {
+        if (writer.count == MemoryWriter::kNoCount) return {.bytes = writer.unitBytes};
+
+        const ir::Instruction& count = module[current][call.operands.at(writer.count)];
+        if (count.op != Op::Const) return {.bytes = kAnySize};
+        return {.bytes = static_cast<uint64_t>(count.immediate) * writer.unitBytes, .isExact = !writer.mayStopEarly};
+    }
+
+    // ---- Taking an address apart
+
+    // A memory-mapped variable is a name for a number.
+    void addSymbol(SymbolId id, AddressParts& parts) const {
+        parts.symbol = id;
+        if (module[id].kind == ir::SymbolKind::Fixed) parts.constant += module[id].value;
+    }
+
+    void addTerm(ValueId value, AddressParts& parts, int depth = 0) {
+        const ir::Function& function = module[current];
+        const ir::Instruction& term = function[value];
+        if (term.op == Op::Const || term.op == Op::Address) {
+            if (term.op == Op::Address) addSymbol(term.symbol, parts);
+            parts.constant += term.immediate;
+            return;
+        }
+
+        const bool isByte =
+            term.type == Type::I8 || (term.op == Op::ZExt && function[term.operands[0]].type == Type::I8);
+        const bool isLoadOfVariable = term.op == Op::Load && term.symbol != SymbolId::None;
+        const bool hasStartValues = isLoadOfVariable && parts.pointerVariable == SymbolId::None &&
+                                    !estimates.startValuesOf(term.symbol).empty();
+        const std::optional<Bounds> bounds = estimates.boundsOf(current, value);
+
+        // A sum is taken apart even if it has bounds, so that its constant stays the address from which the write
+        // starts. But not a sum of bytes without bounds, which may wrap.
+        const bool isSum = term.op == Op::Add || (term.op == Op::Sub && function[term.operands[1]].op == Op::Const);
+        if ((isSum || term.op == Op::ZExt) && (bounds || !isByte) && depth < kDeepestSum) {
+            addTerm(term.operands[0], parts, depth + 1);
+            if (term.op == Op::Add) addTerm(term.operands[1], parts, depth + 1);
+            if (term.op == Op::Sub) parts.constant -= function[term.operands[1]].immediate;
+            return;
+        }
+
+        // Nobody multiplies an address, so a product is an offset, as in `row * 40`.
+        const bool isWideOffset = term.op == Op::Mul || (isLoadOfVariable && isCounter[index(term.symbol)]);
+        if (bounds) {
+            parts.loopOffset.lowest += bounds->lowest;
+            parts.loopOffset.highest += bounds->highest;
+        } else if (isByte) {
+            parts.mostOffset += kByteValues - 1;
+        } else if (isWideOffset) {
+            parts.mostOffset += kAnySize;
+        } else if (hasStartValues) {
+            // A pointer that steps on as it writes may get anywhere above its start.
+            parts.pointerVariable = term.symbol;
+            if (estimates.isSteppedNearby(current, value)) parts.mostOffset += kAnySize;
+        } else {
+            parts.hasUnknownTerm = true;
+        }
+    }
+
+    // ---- From the parts to a write
+
+    void addWrite(AddressParts parts, Length length, Span span) {
+        if (parts.pointerVariable != SymbolId::None) {
+            if (parts.symbol == SymbolId::None && !parts.hasUnknownTerm) return addThroughPointer(parts, length, span);
+
+            // Beside another address the variable is an offset, and its start values do not bound that.
+            parts.hasUnknownTerm = true;
+        }
+        if (const std::optional<FixedWrite> write = writeAt(parts, length, span)) writes.push_back(*write);
+    }
+
+    // One write for each value that the pointer starts from.
+    void addThroughPointer(const AddressParts& parts, Length length, Span span) {
+        length.isExact = false;
+        for (const int64_t start : estimates.startValuesOf(parts.pointerVariable)) {
+            if (start < kByteValues) continue;
+
+            AddressParts fromStart = parts;
+            fromStart.constant += start;
+            std::optional<FixedWrite> write = writeAt(fromStart, length, span);
+            if (!write) continue;
+            write->isThroughPointer = true;
+            writes.push_back(*write);
+        }
+    }
+
+    uint32_t wrapped(int64_t address) const {
+        return static_cast<uint32_t>(static_cast<uint64_t>(address) & ir::maskOf(module.pointerType()));
+    }
+
+    // Null if the parts do not show where the write goes.
+    std::optional<FixedWrite> writeAt(const AddressParts& parts, Length length, Span span) const {
+        const bool isByNumber = parts.symbol == SymbolId::None;
+        if (length.bytes == 0 || (isByNumber && parts.hasUnknownTerm)) return std::nullopt;
+        const bool isExact = length.isExact && parts.mostOffset == 0 && !parts.hasUnknownTerm;
+
+        // A constant of 0 often means that there is none: `@(index)` starts from no address, and a file that is loaded
+        // at 0 goes where its header says. But `@(0) = 1` counts, and so does `for a in $c000 to $cfff  @(a) = 0`.
+        if (isByNumber && wrapped(parts.constant) == 0) {
+            const bool hasLoop = parts.loopOffset.highest != 0;
+            const bool isStated = hasLoop ? parts.loopOffset.lowest >= kByteValues : isExact;
+            if (!isStated) return std::nullopt;
+        }
+
+        const auto loopSpread = static_cast<uint64_t>(parts.loopOffset.highest - parts.loopOffset.lowest);
+        const uint64_t size = length.bytes + parts.mostOffset + loopSpread;
+        return FixedWrite{.symbol = parts.symbol,
+                          .address = wrapped(parts.constant + parts.loopOffset.lowest),
+                          .size = static_cast<uint32_t>(std::min<uint64_t>(size, kAnySize)),
+                          .isExact = isExact,
+                          .span = span};
+    }
+
+    // ---- Assembly
+
+    static void markAssemblyOf(const ir::Function& function, std::vector<bool>& marks) {
+        for (const ir::AssemblyId piece : function.assembly) marks[index(piece)] = true;
+        for (const ir::Instruction& instruction : function.values)
+            if (instruction.op == Op::Asm) marks[instruction.immediate] = true;
+    }
+
+    void addAssembly(const ir::Assembly& piece) {
+        if (!lowering.sources.isUsers(piece.span) || lowering.onVm()) return;
+
+        // `sta $fb` and `sta $3000,x`. The summary does not give the width of a 68000's store, so the widest is
+        // assumed.
+        const uint32_t pointerSize = module.machine.pointerSize;
+        const Length direct{.bytes = module.machine.is6502() ? 1 : pointerSize, .isExact = true};
+        const Length indexed{.bytes = kByteValues};
+        for (const assembler::NumberedStore& store : lowering.summarize(piece.span).numberedStores)
+            addAssemblyWrite(store.address, store.isIndexed ? indexed : direct, store.span);
+
+        // `sta p8c_BUFFER`, where it is not known what is added to the name. In zero page it is taken for a pointer.
+        const Length pointer{.bytes = pointerSize, .isExact = true};
+        for (const SymbolId id : piece.flow.writes) {
+            const ir::Symbol& named = module[id];
+            if (named.kind == ir::SymbolKind::Constant)
+                addAssemblyWrite(named.value, named.value < kByteValues ? pointer : indexed, piece.span);
+        }
+    }
+
+    void addAssemblyWrite(int64_t address, Length length, Span span) {
+        if (address == 0 && !length.isExact) return;  // in `sta 0,x` the address is in X
+        writes.push_back({.address = static_cast<uint32_t>(address),
+                          .size = static_cast<uint32_t>(length.bytes),
+                          .isExact = length.isExact,
+                          .isAssembly = true,
+                          .span = span});
+    }
+
+    Lowering& lowering;
+    const ir::Module& module;
+    AddressEstimates estimates;
+    std::vector<bool> isCounter;            // by SymbolId
+    FunctionId current = FunctionId::None;  // whose instructions are being looked at
+    std::vector<FixedWrite> writes;
+};
+
+}  // namespace
+
+std::vector<FixedWrite> findFixedWrites(Lowering& lowering) { return WriteFinder(lowering).run(); }
+
+}  // namespace poly8::lower

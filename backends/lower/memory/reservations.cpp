@@ -1,0 +1,308 @@
+// Finds the memory that a program uses at fixed addresses, and reserves it in the module's settings, so that the layout
+// keeps code and variables off it. Prog8's compiler leaves that to the programmer, but our layout differs from its, so
+// a program that happened to be safe there might not be here.
+//
+//     &ubyte[64] buffer = $0300           a memory-mapped variable
+//     cx16.r0                             the virtual registers, if any is used
+//     %import graphics                    what a module of the library takes, such as a bitmap
+//     floats.MOVFM(...)                   the BASIC ROM, which must then stay visible
+//     sys.memset($2000, 8000, 0)          what the program writes at a constant address: see fixed_writes.hpp
+//     call($4000)                         code that it calls there
+//
+// On the C64, ROMs hide some of the RAM. Writes go to the RAM under a ROM and reads come from the ROM, until the
+// program or its start-up code switches the ROM off through the *processor port* at address 1. docs/memory.md has the
+// rules for users.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+#include "backends/lower/memory/address_estimates.hpp"
+#include "backends/lower/passes.hpp"
+#include "backends/lower/refusals/fixed_addresses.hpp"
+#include "machine/reserved_memory.hpp"
+#include "stdlib/names.hpp"
+
+namespace poly8::lower {
+namespace {
+
+using Kind = Reservation::Kind;
+
+// A call of an address up to this many bytes after the load address is one of the program's own launcher or jump table.
+constexpr uint32_t kLargestHeader = 256;
+
+// The bytes of the VM's float. A memory-mapped variable that is larger is an array, and so says how much room is meant.
+constexpr uint32_t kLargestScalar = 8;
+
+// How compiled code uses memory, by name or by a constant address.
+struct Uses {
+    std::vector<bool> isLoaded;  // by SymbolId
+    std::vector<bool> isStored;
+    std::set<uint32_t> loadedAddresses;  // by the program's own code, as in `@($a000)`
+    bool switchesRoms = false;           // the program takes charge of which ROMs are visible
+};
+
+// The address that a Load gives as a number, if it does.
+std::optional<uint32_t> constantLoadAddress(const ir::Function& function, const ir::Instruction& load) {
+    const bool isRemoved = load.operands.empty();
+    if (load.op != Op::Load || load.symbol != SymbolId::None || isRemoved) return std::nullopt;
+
+    const ValueId base = load.operands[ir::kBase];
+    const ValueId offset = load.operands[ir::kIndex];
+    if (!function.isConstant(base) || !function.isConstant(offset)) return std::nullopt;
+    return static_cast<uint32_t>(function.constantOf(base) + function.constantOf(offset) + load.immediate);
+}
+
+// Of the subs that the machine lists as switching ROMs, those that take an argument set the port as they are told. The
+// others are start-up and exit code.
+bool callsRomSwitcher(const ir::Module& module, const ir::Instruction& call) {
+    return call.op == Op::Call && std::ranges::count(module.machine.bankSwitchers, module[call.symbol].name) != 0 &&
+           module.callee(call).signature.parameters.size() == 1;
+}
+
+bool writesProcessorPort(const ir::Module& module, const FixedWrite& write) {
+    const bool isByNumber = write.symbol == SymbolId::None || module[write.symbol].kind == ir::SymbolKind::Fixed;
+    return isByNumber && write.isExact && module.machine.processorPort == write.address;
+}
+
+Uses findUses(const ir::Module& module, const std::vector<FixedWrite>& writes) {
+    Uses uses{.isLoaded = std::vector<bool>(module.symbols.size()),
+              .isStored = std::vector<bool>(module.symbols.size())};
+    for (const FixedWrite& write : writes) uses.switchesRoms |= writesProcessorPort(module, write);
+
+    for (const FunctionId id : module.functionIds()) {
+        const ir::Function& function = module[id];
+        for (const ir::Instruction& instruction : function.values) {
+            if (instruction.symbol != SymbolId::None) {
+                if (instruction.op == Op::Load) uses.isLoaded[index(instruction.symbol)] = true;
+                if (instruction.op == Op::Store) uses.isStored[index(instruction.symbol)] = true;
+            }
+            if (function.is(ir::FromLibrary)) continue;
+
+            uses.switchesRoms |= callsRomSwitcher(module, instruction);
+            if (const auto address = constantLoadAddress(function, instruction)) uses.loadedAddresses.insert(*address);
+        }
+    }
+    return uses;
+}
+
+// For messages: where the program first calls a sub, or else where that is declared.
+Span firstUseOf(const ir::Module& module, const ir::Function& callee) {
+    for (const FunctionId id : module.functionIds())
+        for (const ir::Instruction& instruction : module[id].values)
+            if (instruction.symbol == callee.symbol && !module[id].is(ir::FromLibrary)) return instruction.span;
+    return module[callee.symbol].span;
+}
+
+class Reserver {
+public:
+    Reserver(Lowering& shared, Uses found)
+        : lowering(shared),
+          module(shared.module),
+          machine(shared.machine),
+          settings(module.settings),
+          uses(std::move(found)) {}
+
+    void run(const std::vector<FixedWrite>& writes) {
+        // A program that switches the ROMs itself may use the RAM under them.
+        if (uses.switchesRoms) module.machine.systemRom.clear();
+
+        // First what has a name, and so a known size.
+        if (!lowering.onVm())
+            for (const FunctionId id : module.functionIds()) reserveForExtsub(id);
+        reserveRegisters();
+        for (const BlockState& state : lowering.blocks) reserveForModule(*state.block);
+        for (const auto& [declared, id] : lowering.variables) {
+            const bool isMappedByNumber =
+                declared->role == sema::Variable::Role::Mapped && module[id].kind == ir::SymbolKind::Fixed;
+            if (isMappedByNumber && module[id].size != 0) reserveMapped(*declared, id);
+        }
+        named = reservedMemory(machine, settings, Contents::Variables);
+
+        // Then what is given as a number, which may turn out to lie in one of those.
+        for (const FixedWrite& write : writes) reserveWritten(write);
+        for (const FunctionId id : module.functionIds())
+            if (!module[id].is(ir::FromLibrary) && !lowering.onVm()) reserveCalledBy(module[id]);
+    }
+
+private:
+    // ---- Memory that has a name
+
+    // Start-up code normally switches BASIC off, to gain the RAM under it. Not so if the program calls it.
+    void reserveForExtsub(FunctionId id) {
+        const ir::Function& function = module[id];
+        const bool isInOtherBank = lowering.routine(id).farCall.has_value();
+        if (function.kind != ir::FunctionKind::External || isInOtherBank) return;
+        const ir::Symbol& symbol = module[function.symbol];
+        const auto address = static_cast<uint32_t>(symbol.value);
+
+        // The library's extsubs are all in the machine's ROMs.
+        const bool isLibrary = function.is(ir::FromLibrary);
+        if (isLibrary && machine.rom && machine.rom->contains(address))
+            refuseHiddenRomRoutine(lowering, symbol, firstUseOf(module, function));
+
+        // One of the program's own may be in code that it loads under BASIC, unless no start-up code switches that off.
+        const bool isWhereBasicIs = machine.processorPort && machine.basicRom && machine.basicRom->contains(address);
+        const bool callsBasic = isWhereBasicIs && (isLibrary || settings.noSysinit);
+        if (!callsBasic || uses.switchesRoms || settings.keepsBasic) return;
+
+        settings.keepsBasic = true;
+        settings.reserved.push_back({Kind::NoRam, *machine.basicRom, "the BASIC ROM, which has '" + symbol.name + "'",
+                                     firstUseOf(module, function)});
+    }
+
+    void reserveRegisters() {
+        const AddressRange registers = virtualRegisterRange(lowering);
+        const auto isRegister = [&](const ir::Symbol& symbol) {
+            return symbol.kind == ir::SymbolKind::Fixed && registers.contains(static_cast<uint32_t>(symbol.value));
+        };
+        if (std::ranges::any_of(module.symbols, isRegister))
+            settings.reserved.push_back({Kind::Registers, registers, "cx16.r0 to r15"});
+    }
+
+    std::optional<int64_t> integerConstant(sema::Block& block, std::string_view name) {
+        const sema::Symbol* found = lowering.program.findMember(block, name);
+        if (found == nullptr || !found->is(sema::SymbolKind::Constant)) return std::nullopt;
+
+        const sema::Expression* value = found->as<sema::Constant>().value;
+        if (value == nullptr || !value->is(sema::ExpressionKind::Integer)) return std::nullopt;
+        return value->integer;
+    }
+
+    // A block of the library says with a pair of constants which memory it takes.
+    void reserveForModule(sema::Block& block) {
+        for (const library::MemoryClaim& claim : library::kMemoryClaims) {
+            const std::optional<int64_t> first = integerConstant(block, claim.first);
+            const std::optional<int64_t> last = integerConstant(block, claim.last);
+            if (!first || !last || *last < *first) continue;
+
+            settings.reserved.push_back({Kind::Library,
+                                         {static_cast<uint32_t>(*first), static_cast<uint32_t>(*last)},
+                                         fmt::format("the {} of '{}'", claim.purpose, block.name)});
+        }
+    }
+
+    // Zero page is handed out by the 6502's code generator, which has a list of its own to keep off.
+    void reserveZeroPagePart(AddressRange range) {
+        if (range.first <= UINT8_MAX)
+            settings.zeroPageReserved.push_back({range.first, std::min<uint32_t>(range.last, UINT8_MAX)});
+    }
+
+    void reserveMapped(const sema::Variable& declared, SymbolId id) {
+        // One that is not Volatile lies in the virtual registers, which the code generator knows of.
+        const ir::Symbol& symbol = module[id];
+        const AddressRange range = rangeOfFixed(machine, symbol);
+        if (symbol.is(ir::Volatile)) reserveZeroPagePart(range);
+
+        // The library's are devices, the system's variables and the registers, all of which are reserved already.
+        if (declared.isLibrary || blockOf(declared)->name == library::kRegistersBlock) return;
+        refuseOnScratchBytes(lowering, declared, range);
+        refuseOnUsedRegister(lowering, declared, id, range);
+
+        // What is both written and read serves as a variable, which does not work under a ROM that is visible.
+        const bool isUnderBasic = machine.basicRom && machine.basicRom->overlaps(range);
+        const bool isReadBack = uses.isLoaded[index(id)] && uses.isStored[index(id)];
+        if (isReadBack && isUnderBasic && settings.keepsBasic) refuseUnderBasic(lowering, symbol);
+        if (isReadBack && !uses.switchesRoms)
+            refuseUnderKernal(lowering, range.first, "'" + symbol.name + "'", symbol.span);
+
+        // Some variables only look at what is there anyway. Reserving them would drive that away.
+        const bool isOnlyRead = uses.isLoaded[index(id)] && !uses.isStored[index(id)];
+        const bool isInStackPage = machine.is6502() && range.first >= kStackPage.first && range.last <= kStackPage.last;
+        const bool viewsBasic = isUnderBasic && settings.noSysinit && isOnlyRead;
+        const bool viewsStack = isInStackPage && (isOnlyRead || range.size() == kStackPage.size());
+        const bool viewsProgram = range.contains(settings.loadAddress) && isOnlyRead && !declared.isAddressTaken;
+        if (!viewsBasic && !viewsStack && !viewsProgram)
+            settings.reserved.push_back({Kind::Mapped, range, "'" + symbol.name + "'", symbol.span});
+    }
+
+    // ---- Memory that is given as a number
+
+    void reserveWritten(const FixedWrite& write) {
+        if (write.symbol != SymbolId::None) return;
+        const uint32_t first = machine.unmirrored(write.address);
+        const AddressRange range{first, first + std::min(write.size - 1, highestAddress(machine) - first)};
+        if (write.isExact) reserveZeroPagePart(range);
+
+        Kind kind = write.isExact ? Kind::Numbered : Kind::OpenEnded;
+        const auto loaded = uses.loadedAddresses.lower_bound(first);
+        const bool isReadBack = write.isExact && loaded != uses.loadedAddresses.end() && range.contains(*loaded);
+        if (isReadBack && !uses.switchesRoms) {
+            // It serves as a variable. Under BASIC it counts as a mapped one, for which start-up code switches that
+            // off.
+            refuseUnderKernal(lowering, *loaded, fmt::format("${:04x}", *loaded), write.span);
+            if (machine.basicRom && machine.basicRom->contains(*loaded)) kind = Kind::Mapped;
+        }
+        reserveNumbered(kind, range, "the memory that this writes", write.span);
+    }
+
+    // Code that the program calls by number is loaded apart from it, and its size is not known.
+    void reserveCalledBy(const ir::Function& function) {
+        for (const ir::Block& block : function.blocks) {
+            for (const ValueId value : block.code) {
+                const std::optional<uint32_t> target = constantCallTarget(module, function, function[value]);
+                if (!target) continue;
+
+                // Below the load address the difference wraps, and so is large too.
+                const bool isInOwnHeader = *target - settings.loadAddress < kLargestHeader;
+                if (isInOwnHeader) continue;
+                reserveNumbered(Kind::OpenEnded, {machine.unmirrored(*target), highestAddress(machine)},
+                                "the code that this calls", function[value].span);
+            }
+        }
+    }
+
+    void reserveNumbered(Kind kind, AddressRange range, std::string name, Span span) {
+        // In banked RAM the program's variables are taken to be in another bank.
+        if (machine.bankedRam && machine.bankedRam->contains(range.first)) return;
+
+        // Nothing is added if named memory accounts for it. A write of unknown size is taken to stay inside the named
+        // memory in which it starts, unless that is a mapped scalar, which programs use just to name a first byte.
+        const auto accountsForIt = [&](const Reservation& each) {
+            if (!each.range.contains(range.first)) return false;
+            if (kind != Kind::OpenEnded) return each.range.contains(range.last);
+            return each.kind != Kind::Mapped || each.range.size() > kLargestScalar;
+        };
+        if (std::ranges::any_of(named, accountsForIt)) return;
+
+        if (kind == Kind::OpenEnded) range.last = std::min(range.last, endOfOpenRange(range.first));
+        if (added.emplace(kind, range.first, range.last).second)
+            settings.reserved.push_back({kind, range, std::move(name), span});
+    }
+
+    // What has no stated size ends before the next address at which something else is known to start, or its memory
+    // ends.
+    uint32_t endOfOpenRange(uint32_t first) const {
+        std::vector<uint64_t> boundaries{settings.loadAddress, settings.memtop, uint64_t{highestAddress(machine)} + 1};
+        for (const Placement placement : {Placement::AfterProgram, settings.variables, settings.slabs}) {
+            const AddressRange memory = variablesMemory(machine, settings, placement);
+            boundaries.insert(boundaries.end(), {memory.first, uint64_t{memory.last} + 1});
+        }
+        for (const Reservation& each : named) boundaries.push_back(each.range.first);
+
+        // In a 68000's ROM the stack and most variables come down from the top of RAM, so they keep half of what is
+        // left.
+        if (machine.cpu == Cpu::M68000 && machine.ram && machine.ram->contains(first))
+            boundaries.push_back(uint64_t{first} + 1 + (machine.ram->last - first) / 2);
+
+        std::erase_if(boundaries, [&](uint64_t boundary) { return boundary <= first; });
+        return static_cast<uint32_t>(std::ranges::min(boundaries) - 1);
+    }
+
+    Lowering& lowering;
+    ir::Module& module;
+    const Machine& machine;
+    Settings& settings;
+    const Uses uses;
+    std::vector<Reservation>
+        named;  // all that is reserved, the machine's own included, but for what is given as a number
+    std::set<std::tuple<Kind, uint32_t, uint32_t>> added;  // by reserveNumbered, which adds each range once
+};
+
+}  // namespace
+
+void reserveFixedMemory(Lowering& lowering, const std::vector<FixedWrite>& writes) {
+    Reserver(lowering, findUses(lowering.module, writes)).run(writes);
+}
+
+}  // namespace poly8::lower

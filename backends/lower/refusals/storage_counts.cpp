@@ -1,0 +1,277 @@
+// Compares the tags of a sub's parameters, or of a struct's fields, with the values that they are given. A routine that
+// takes an address and a count believes the count, so without this a wrong one would overwrite other variables.
+//
+// A tag is checked only where the address shows its variable. It can fail in four ways:
+//
+//     ubyte[2] small
+//     uword[8] words                              split: all the low bytes, then all the high bytes
+//     uword[8] @nosplit whole
+//
+//     sys.memset(small, 200, 0)                   the count goes beyond the storage
+//     sys.memsetw(words, 8, $1234)                the sub needs whole words, and none lies at a split array's address
+//     sys.memcopy(words, whole, 16)               the two arrays have their bytes in different orders
+//     sorting.shellsort_uw_split(whole, 8)        with @halves, the sub needs a split array and its exact length
+#include "backends/lower/refusals/storage_counts.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <optional>
+#include <span>
+
+#include "backends/lower/refusals/address_target.hpp"
+#include "backends/lower/refusals/inherited_extents.hpp"
+#include "frontend/program/numbers.hpp"
+#include "stdlib/names.hpp"
+
+namespace poly8::lower {
+namespace {
+
+using sema::Expression;
+using sema::ExpressionKind;
+using sema::Extent;
+using Kind = Extent::Kind;
+
+// A C64 sprite has this many bytes, in a slot of one more.
+constexpr int64_t kSpriteBytes = 63;
+
+// Null unless `text` is a string literal, since any other string may have changed by the time of the call.
+std::optional<int64_t> literalLength(const Expression& text) {
+    const std::optional<AddressTarget> target = targetOfAddress(text, Pointers::Opaque);
+    if (!target || target->variable->role != sema::Variable::Role::StringLiteral) return std::nullopt;
+    if (!target->isExact || target->offset != 0) return std::nullopt;
+
+    const std::string& bytes = target->variable->bytes;
+    return std::ranges::find(bytes, 0) - bytes.begin();
+}
+
+bool isWordArray(const sema::Type& type) { return type.isAnyArray() && type.element->scalarSize == 2; }
+
+// With `&<` or `&>` the program passes one half of a split array, which is just bytes.
+bool isPassedAsWords(const AddressTarget& target) { return !target.namesHalf && isWordArray(*target.variable->type); }
+
+// Checks one call, or one struct instance.
+class ExtentChecker {
+public:
+    // `given` has a value for each parameter or field of `tagged`.
+    ExtentChecker(Lowering& shared, const sema::Symbol& tagged, std::span<const Extent> tags,
+                  const sema::Expressions& given)
+        : lowering(shared), owner(tagged), extents(tags), values(given) {}
+
+    // Gives the limits that are left for run time.
+    std::vector<CountLimit> check() {
+        std::vector<CountLimit> limits;
+        for (const Extent& extent : extents) {
+            // @filled only qualifies another tag. The library's own calls are trusted.
+            const Expression& address = *values[extent.address];
+            if (extent.kind == Kind::Filled || lowering.isInLibrary(address.span)) continue;
+            if (countsText(extent) && !knownCount(extent)) continue;
+
+            // One error is enough for a tag.
+            const std::optional<AddressTarget> target = targetOfAddress(address, Pointers::Followed);
+            if (target && (!checkLayout(extent, *target) || !checkSameByteOrder(extent, *target))) continue;
+
+            const std::optional<CountLimit> limit = limitOf(extent, target);
+            if (limit && !checkAtCompileTime(*limit)) limits.push_back(*limit);
+        }
+        return limits;
+    }
+
+private:
+    // ---- The parts of a tag, whose amount is (count * scale + extra) units
+
+    int64_t unitBytes(const Extent& extent) const { return unitBytesOf(extent, *values[extent.address]->type); }
+
+    // Whether the count is a string's length, as in `@holds(len(source) + 1)`.
+    bool countsText(const Extent& extent) const { return extent.count && values[*extent.count]->type->isAnyPointer(); }
+
+    // Null if it is known only at run time. A tag with a constant amount has the count 0.
+    std::optional<int64_t> knownCount(const Extent& extent) const {
+        if (!extent.count) return 0;
+        const Expression& count = *values[*extent.count];
+        return countsText(extent) ? literalLength(count) : sema::knownValue(count);
+    }
+
+    // ---- Split arrays. Each `check` function gives false after an error.
+
+    bool refuse(const Extent& extent, const std::string& message) {
+        lowering.diagnostics.error(values[extent.address]->span, message).note(extent.span, "this asks for it");
+        return false;
+    }
+
+    bool checkLayout(const Extent& extent, const AddressTarget& target) {
+        if (extent.kind == Kind::Halves) return checkHalves(extent, target);
+
+        // If each count stands for several bytes, the sub takes those to lie together.
+        const sema::Variable& variable = *target.variable;
+        const bool needsWholeValues = unitBytes(extent) * extent.scale > 1;
+        if (!variable.type->isSplit || !needsWholeValues || target.namesHalf || fillsWithOneByte(extent, target))
+            return true;
+        return refuse(extent, fmt::format("'{}' is a split array, but here the bytes of each element must lie "
+                                          "together; declare it @nosplit",
+                                          variable.name));
+    }
+
+    // The order of the bytes is no matter if all of them get one value, as in `sys.memsetw(table, len(table), 0)`.
+    bool fillsWithOneByte(const Extent& extent, const AddressTarget& target) const {
+        const auto givesEqualBytes = [&](const Extent& other) {
+            if (other.kind != Kind::Filled || other.address != extent.address) return false;
+            const std::optional<int64_t> word = other.count ? knownCount(other) : other.extra;
+            return word && hasEqualBytes(*word);
+        };
+
+        // An array parameter has no known size, so there any constant amount but 0 is taken to cover it.
+        const int64_t bytes = (knownCount(extent).value_or(0) * extent.scale + extent.extra) * unitBytes(extent);
+        const bool coversAll =
+            target.isExact && target.offset == 0 && bytes >= std::max(sema::sizeOf(*target.variable->type), 1U);
+        return coversAll && std::ranges::any_of(extents, givesEqualBytes);
+    }
+
+    // A sub with @halves looks for the high bytes straight after `count` low ones.
+    bool checkHalves(const Extent& extent, const AddressTarget& target) {
+        const sema::Variable& variable = *target.variable;
+        const sema::Type& type = *variable.type;
+        if (!isWordArray(type)) return true;  // the program has laid out the bytes itself
+        if (!type.isSplit)
+            return refuse(extent, fmt::format("a split array is needed here, and '{}' is none; leave out @nosplit, or "
+                                              "call the routine for unsplit arrays",
+                                              variable.name));
+
+        const std::optional<int64_t> count = knownCount(extent);
+        const bool isWholeLength = count && *count * extent.scale + extent.extra == type.length;
+        if (isWholeLength || type.is(sema::TypeKind::Slice)) return true;
+        return refuse(
+            extent,
+            fmt::format("the high bytes of the split array '{}' are found by its length, so the count "
+                        "must be the constant {}; for a part of it, declare it @nosplit and call the routine for that",
+                        variable.name, type.length));
+    }
+
+    // Two word arrays that share one count, as in a copy, must have each element's bytes at the same offsets.
+    bool checkSameByteOrder(const Extent& extent, const AddressTarget& target) {
+        if (!extent.count || !isPassedAsWords(target)) return true;
+
+        // Each pair is looked at once, from its later member.
+        for (const Extent& earlier : extents) {
+            if (earlier.address >= extent.address || earlier.count != extent.count) continue;
+            const std::optional<AddressTarget> partner = targetOfAddress(*values[earlier.address], Pointers::Followed);
+            if (!partner || !isPassedAsWords(*partner)) continue;
+
+            // Split arrays of different lengths agree only in their low bytes.
+            const sema::Type& mine = *target.variable->type;
+            const sema::Type& theirs = *partner->variable->type;
+            const bool staysInLowBytes = knownCount(extent).value_or(INT64_MAX) <= std::min(mine.length, theirs.length);
+            const bool halvesAgree = mine.length == theirs.length || staysInLowBytes;
+            if (mine.isSplit == theirs.isSplit && (!mine.isSplit || halvesAgree)) continue;
+
+            return refuse(extent, fmt::format("'{}' and '{}' keep their bytes in different orders, since a split array "
+                                              "has all its low bytes first; use algo.copy, or declare both @nosplit",
+                                              partner->variable->name, target.variable->name));
+        }
+        return true;
+    }
+
+    // ---- The size of the storage
+
+    // Null if the storage is unknown.
+    std::optional<CountLimit> limitOf(const Extent& extent, const std::optional<AddressTarget>& target) const {
+        const int64_t unit = unitBytes(extent);
+        CountLimit limit{.extent = &extent, .bytesPerCount = unit * extent.scale, .extraBytes = unit * extent.extra};
+
+        const Expression* address = values[extent.address];
+        while (address->is(ExpressionKind::Convert)) address = address->operands[0];
+        const Expression* place = address->is(ExpressionKind::AddressOf) ? address->operands[0] : nullptr;
+
+        // A struct's array field. A copy may run on into the later fields on purpose, but a capacity may not.
+        const bool isCapacity = extent.kind == Kind::Capacity;
+        if (isCapacity && place != nullptr && place->is(ExpressionKind::Indirect) && place->type->isAnyArray()) {
+            limit.room = sema::sizeOf(*place->type);
+            return limit;
+        }
+
+        // An array parameter. At run time the extra bytes are subtracted from its size, which is known only to be at
+        // least one element. Any more might make that difference wrap.
+        if (place != nullptr && place->type->is(sema::TypeKind::Slice) && address->op != sema::Operator::MsbAddress) {
+            if (!extent.count || limit.extraBytes > place->type->element->scalarSize) return std::nullopt;
+            limit.slice = place;
+            return limit;
+        }
+
+        // Any other variable. A mapped scalar often names just the first byte of something larger. A copy may also run
+        // on into the neighbours of a variable whose place the program has fixed.
+        if (!target || !target->isExact) return std::nullopt;
+        const sema::Variable& variable = *target->variable;
+        const bool isMappedScalar = variable.role == sema::Variable::Role::Mapped && variable.type->isScalar();
+        if (variable.type->is(sema::TypeKind::Slice) || isMappedScalar) return std::nullopt;
+        if (!isCapacity && !hasUnknownNeighbours(variable)) return std::nullopt;
+
+        // Addresses wrap, so an offset of 40000 into a large memory block has come here as a negative one.
+        const auto offset = static_cast<int64_t>(target->offset & ir::maskOf(lowering.module.pointerType()));
+        limit.room = std::max<int64_t>(sema::sizeOf(*variable.type) - offset, 0);
+        limit.variable = &variable;
+        return limit;
+    }
+
+    // Gives whether the matter is closed, with an error or without. If not, the limit is left for run time.
+    bool checkAtCompileTime(const CountLimit& limit) {
+        // A string's length is not an argument, so there is nothing that run-time code could test or cut down.
+        const Extent& extent = *limit.extent;
+        if (limit.slice != nullptr) return countsText(extent);
+
+        // A count that is not known is tried as 0, since the extra bytes alone may be too many.
+        const std::optional<int64_t> count = knownCount(extent);
+        const int64_t bytes = count.value_or(0) * limit.bytesPerCount + limit.extraBytes;
+        if (bytes <= limit.room) return count.has_value();
+
+        // Programs commonly copy a sprite's whole slot. Reading that one byte too many does no harm.
+        const bool isSourceOfCopy = isLibraryMember(owner, library::kMemoryCopy) && extent.address == 0;
+        const bool copiesSpriteSlot = isSourceOfCopy && limit.room == kSpriteBytes && bytes == kSpriteBytes + 1;
+        if (!copiesSpriteSlot) refuseCount(limit, bytes);
+        return true;
+    }
+
+    void refuseCount(const CountLimit& limit, int64_t bytes) {
+        const Extent& extent = *limit.extent;
+        const Span address = values[extent.address]->span;
+
+        // Storage without a name is quoted from the source, up to the end of its first line.
+        const bool hasName = limit.variable != nullptr && !isAnonymous(*limit.variable);
+        const std::string_view storage = hasName ? limit.variable->name : lowering.sources.text(address);
+        const bool couldBeLowered = extent.count && !countsText(extent) && limit.room >= limit.extraBytes;
+        const std::string advice = couldBeLowered ? fmt::format(", or give at most {}", limit.highestCount()) : "";
+
+        Diagnostic& error = lowering.diagnostics.error(
+            extent.count ? values[*extent.count]->span : address,
+            fmt::format("this needs {} bytes of storage, but '{}' has room for {}; enlarge it{}", bytes,
+                        storage.substr(0, storage.find('\n')), limit.room, advice));
+        if (limit.variable != nullptr) error.note(limit.variable->span, "it is declared here");
+    }
+
+    Lowering& lowering;
+    const sema::Symbol& owner;
+    std::span<const Extent> extents;
+    const sema::Expressions& values;
+};
+
+}  // namespace
+
+std::vector<CountLimit> checkCallCounts(Lowering& lowering, const sema::Sub& callee,
+                                        const sema::Expressions& arguments) {
+    return ExtentChecker(lowering, callee, extentsOf(lowering, callee), arguments).check();
+}
+
+void checkInstanceCounts(Lowering& lowering, const sema::Variable& instance) {
+    const auto& declared = instance.type->symbol->as<sema::Struct>();
+    if (declared.extents.empty()) return;
+
+    // The tags number the fields, but the data has a value for each element of an array field.
+    sema::Expressions fields;
+    size_t next = 0;
+    for (const sema::Field& field : declared.fields) {
+        fields.push_back(instance.data[next]);
+        next += field.type->is(sema::TypeKind::Array) ? field.type->length : 1;
+    }
+    ExtentChecker(lowering, declared, declared.extents, fields).check();
+}
+
+}  // namespace poly8::lower
