@@ -72,7 +72,7 @@ private:
         } else if (size >= lowering.machine.pointerSize) {
             relocate(value, offset, value.part);
         } else {
-            // As in `uword[] table = [&first]` on the 68000.
+            // As in `uword[] table = [&first as uword]` on the 68000.
             lowering.diagnostics.error(expression.span,
                                        "an address does not fit in a word on this machine; use `pointer`");
         }

@@ -92,8 +92,8 @@ void Body::assertEqual(const Expression& expression, const Values& operands) {
 // Holds the counts among a call's arguments to the storage that they describe. checkCallCounts has refused the constant
 // ones that are too large, and leaves those that are known only at run time. With `ubyte[8] buffer`:
 //
-//     sub fill(pointer to @holds(n), uword n)           fill(buffer, n) checks n <= 8, if checks are on
-//     sub input(pointer to @capacity(n), uword n)       input(buffer, n) passes min(n, 8), in every build
+//     sub fill(pointer at @holds(n), uword n)           fill(buffer, n) checks n <= 8, if checks are on
+//     sub input(pointer at @capacity(n), uword n)       input(buffer, n) passes min(n, 8), in every build
 void Body::limitCounts(const Expression& call, Values& passed) {
     const sema::Sub* callee = calledSub(call);
     if (callee == nullptr) return;

@@ -3,7 +3,7 @@
 // Such a variable has one static address. The calls of the sub take turns there, each saving the previous value on the
 // stack (abi/recursion.cpp). So a deeper call that follows the address of its caller's variable finds its own:
 //
-//     reentrant sub count(^^Node node, ^^uword total) {
+//     sub count(^^Node node, ^^uword total) reentrant {
 //         uword below
 //         count(node.left, &&below)           the inner call's `total^^ += 1` would change its own `below`
 //         ...

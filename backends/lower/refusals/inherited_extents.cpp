@@ -5,8 +5,8 @@
 // of the sub makes passes on its extents whole. One that comes after a branch passes on only a part, since the branch
 // may be there to protect it:
 //
-//     sub clear(pointer to, uword size) {
-//         if size <= 16  sys.memset(to, size, 0)          `clear(small, 200)` does no harm
+//     sub clear(pointer at, uword size) {
+//         if size <= 16  sys.memset(at, size, 0)          `clear(small, 200)` does no harm
 //     }
 #include "backends/lower/refusals/inherited_extents.hpp"
 

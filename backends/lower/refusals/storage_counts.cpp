@@ -10,7 +10,7 @@
 //     sys.memset(small, 200, 0)                   the count goes beyond the storage
 //     sys.memsetw(words, 8, $1234)                the sub needs whole words, and none lies at a split array's address
 //     sys.memcopy(words, whole, 16)               the two arrays have their bytes in different orders
-//     sorting.shellsort_uw_split(whole, 8)        with @halves, the sub needs a split array and its exact length
+//     palette.set_rgb(whole, 8, 0)                with @halves, the sub needs a split array and its exact length
 #include "backends/lower/refusals/storage_counts.hpp"
 
 #include <fmt/core.h>
