@@ -18,7 +18,7 @@ install(FILES ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/CHANGELOG.md
 
 # The notices of the libraries that the binary has built in come from the packages that it was built with.
 install(FILES ${packaging}/copyright DESTINATION ${CMAKE_INSTALL_DOCDIR})
-foreach(package libantlr4-runtime-dev libcli11-dev libfmt-dev libspdlog-dev)
+foreach(package libantlr4-runtime-dev libcli11-dev libfmt-dev libspdlog-dev nlohmann-json3-dev libpugixml-dev)
   install(FILES /usr/share/doc/${package}/copyright DESTINATION ${CMAKE_INSTALL_DOCDIR} RENAME copyright.${package} OPTIONAL)
 endforeach()
 

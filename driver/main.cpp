@@ -1,28 +1,19 @@
-// Sets up the process, and hands the command line to its command.
-#include <sys/resource.h>
-
-#include <algorithm>
-#include <csignal>
+// Sets up the process, reads the command line, and hands it to its command.
 #include <cstdio>
 #include <system_error>
 
 #include "driver/commands/command_line.hpp"
 #include "driver/commands/commands.hpp"
 #include "driver/reports/report.hpp"
+#include "support/host/own_process.hpp"
 
 namespace {
 
 using namespace poly8::driver;
 
-// Room for every stage to recurse to ast::kMaxNesting. Only what is used costs memory.
-constexpr rlim_t kStackBytes = rlim_t{96} << 20;
-
-void growStack() {
-    rlimit limit{};
-    if (getrlimit(RLIMIT_STACK, &limit) != 0 || limit.rlim_cur >= kStackBytes) return;
-    limit.rlim_cur = std::min(kStackBytes, limit.rlim_max);
-    setrlimit(RLIMIT_STACK, &limit);
-}
+// The stages recurse over trees, and this is room for each to reach ast::kMaxNesting, even in a build with sanitizers.
+// Only what is used costs memory.
+constexpr size_t kStackBytes = size_t{96} << 20;
 
 int perform(const Options& options) {
     switch (options.command) {
@@ -40,9 +31,9 @@ int perform(const Options& options) {
     return kInternalError;
 }
 
-int obey(const std::vector<std::string>& arguments) {
+int runCommandLine(const std::vector<std::string>& arguments) {
     try {
-        const auto request = readCommandLine(arguments);
+        const std::variant<Options, int> request = readCommandLine(arguments);
         const Options* options = std::get_if<Options>(&request);
         return options != nullptr ? perform(*options) : *std::get_if<int>(&request);
     } catch (const std::system_error& error) {
@@ -55,13 +46,17 @@ int obey(const std::vector<std::string>& arguments) {
 }  // namespace
 
 int main(int count, char** arguments) {
-    growStack();
-    // A sanitizer's handler, if there is one, says more than ours.
-    if (struct sigaction handler{}; sigaction(SIGSEGV, nullptr, &handler) == 0 && handler.sa_handler == SIG_DFL)
-        catchCrashes();
-    std::signal(SIGXFSZ, SIG_IGN);  // a file over the size limit is a failed write, like a full disk
-    const int status = obey({arguments + 1, arguments + count});
-    if (status != kSuccess || (std::fflush(stdout) == 0 && std::ferror(stdout) == 0)) return status;
+    poly8::allowStackOf(kStackBytes);
+    poly8::failWritesOverSizeLimit();
+
+    // A sanitizer's handler, if there is one, says more than poly8's own.
+    if (!poly8::hasCrashHandler()) catchCrashes();
+
+    const int status = runCommandLine({arguments + 1, arguments + count});
+    if (status != kSuccess) return status;
+
+    // Output is buffered, so `poly8 ... > full_disk` may fail only now. A script must not take that for success.
+    if (std::fflush(stdout) == 0 && std::ferror(stdout) == 0) return kSuccess;
     std::fputs("poly8: error: cannot write to standard output\n", stderr);
     return kFailure;
 }

@@ -1,24 +1,38 @@
-// The only file that sees CLI11. Only the chosen verb's options are set up, which keeps a process's start short.
+// The only file that sees CLI11, whose headers are slow to compile.
+//
+// The verb is recognized by hand, and a parser is then set up with that verb's options alone, which keeps a process's
+// start short. Each option is a callback that changes an Options. The man page and the shells' completions are made
+// from the help that CLI11 prints, so an option that is added here appears in those too.
 #include "driver/commands/command_line.hpp"
 
 #include <fmt/core.h>
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
-#include <filesystem>
 
+#include "driver/commands/emit.hpp"
+#include "support/host/folders.hpp"
 #include "support/text.hpp"
 
 namespace poly8::driver {
 namespace {
 
+// In VM steps or cycles, which is 100 seconds of a C64's time. A test that runs longer fails, so that an endless loop
+// does not hang the whole run. `--max-steps` changes it.
 constexpr uint64_t kTestStepLimit = 100'000'000;
+
 constexpr const char* kVersion = "poly8 " POLY8_VERSION;
 
 struct Verb {
     std::string_view name;
     Command command;
     std::string_view purpose;
+};
+
+template <typename T>
+struct Choice {
+    std::string name;
+    T value;
 };
 
 constexpr Verb kVerbs[] = {
@@ -30,6 +44,11 @@ constexpr Verb kVerbs[] = {
     {"new", Command::New, "Make a starter project with a test"},
 };
 
+// Options of Prog8's compiler that have no meaning here. They are accepted, so that Makefiles which use them work.
+constexpr const char* kIgnoredFlags[] = {"daemon",  "newcodegen", "expericodegen",
+                                         "vmtrace", "warnshadow", "ignorefootguns"};
+
+// The completions read the verbs and the targets from this text.
 std::string overview() {
     std::string text =
         "poly8 compiles Prog8, with generics, for 6502 and 68000 machines and its own VM.\n\nUsage: poly8 VERB FILE "
@@ -42,15 +61,17 @@ std::string overview() {
            "With no verb poly8 takes Prog8's command line, which 'poly8 -help' lists.\n";
 }
 
+// One of the `describe` functions declares the options, and `read` then parses. The callbacks point into this object.
 class Reader {
 public:
     Reader(std::string_view name, std::string_view purpose) : app(std::string(purpose), std::string(name)) {}
 
     std::variant<Options, int> read(std::vector<std::string> arguments) {
         try {
+            // CLI11 takes its arguments from the back of the vector.
             std::ranges::reverse(arguments);
             app.parse(arguments);
-            if (finish) finish();
+            if (checkWhole) checkWhole();
             return std::move(options);
         } catch (const CLI::Success& done) {
             return app.exit(done);
@@ -60,30 +81,34 @@ public:
         }
     }
 
-    void describe(Command command) {
+    void describeVerb(Command command) {
         options.command = command;
         if (command == Command::New) {
             app.add_option("FOLDER", options.argument, "A folder that does not exist yet, or is empty")->required();
             addTarget();
             return;
         }
-        if (command == Command::Test)
-            app.add_option("FILE", options.paths, "Modules with tests, or folders that hold some")->required();
-        else
-            app.add_option("FILE", options.paths, "The main module")->required()->expected(1)->allow_extra_args(false);
+
+        const bool takesMany = command == Command::Test;
+        fileOption = app.add_option("FILE", options.paths,
+                                    takesMany ? "Modules with tests, or folders that hold some" : "The main module");
+        fileOption->required();
+        if (!takesMany) fileOption->expected(1)->allow_extra_args(false);
+
+        // The other verbs default to the VM, but an image for a machine that nobody chose would be of no use.
         addTarget()->required(command == Command::Build);
         addCommon();
+
         switch (command) {
             case Command::Build: return describeBuild();
             case Command::Run: return describeRun();
             case Command::Test: return describeTest();
             case Command::Profile: return describeProfile();
-            default:
-                addEmit();
-                flag("--whole-library", options.compile.wholeLibrary, "Check all of each imported library module too");
+            default: return describeCheck();
         }
     }
 
+    // Here options choose the command, which is a build unless one does.
     void describeProg8() {
         app.add_option("FILE", options.paths, "Main modules, each a program of its own");
         app.set_version_flag("--version", kVersion);
@@ -91,6 +116,7 @@ public:
         addCommon();
         addOutputs();
         addPlacement();
+
         flag("--asmlist", options.listing, "Write NAME.list");
         action("--emu", "Start the machine's emulator, or the VM", [this] { options.emulator = 0; });
         action("--emu2", "Start the machine's other emulator", [this] { options.emulator = 1; });
@@ -104,24 +130,33 @@ public:
         flag("--timings", options.verbose, "Print the time of each phase");
         flag("--traceimports", options.traceImports, "Print where each module came from");
         flag("--warnimplicitcasts", options.compile.settings.warnImplicitCasts, "Warn of each silent widening");
+
         tool("--libsearch", "PATTERN", Command::SearchLibrary, "Search the library for a regular expression");
         tool("--libdump", "FOLDER", Command::DumpLibrary, "Write the library's sources to a folder");
         tool("--float2bytes", "NUMBER", Command::FloatToBytes, "Print a float's bytes on the target");
         tool("--bytes2float", "BYTES", Command::BytesToFloat, "Print the float that bytes stand for on the target");
-        for (const char* name : {"daemon", "newcodegen", "expericodegen", "vmtrace", "warnshadow", "ignorefootguns"})
-            action(fmt::format("--{}", name), "", [this, name] { idle.emplace_back(name); })->group("");
-        text("--compareir", "FILE", "", [this](const std::string&) { idle.emplace_back("compareir"); })->group("");
-        finish = [this, target] {
-            const bool compiles = options.command == Command::Build || options.command == Command::Check;
-            if ((compiles || options.command == Command::Run) && options.paths.empty())
-                throw CLI::RequiredError("FILE");
-            if (compiles && target->count() == 0) throw CLI::RequiredError("-target");
-            if (options.report.quiet) return;
-            for (const std::string& name : idle) fmt::print(stderr, "poly8: note: -{} has no effect in poly8\n", name);
-        };
+
+        // An option with an empty group is left out of the help.
+        for (const char* name : kIgnoredFlags)
+            action(fmt::format("--{}", name), "", [this, name] { ignored.emplace_back(name); })->group("");
+        text("--compareir", "FILE", "", [this](const std::string&) { ignored.emplace_back("compareir"); })->group("");
+
+        checkWhole = [this, target] { checkProg8(*target); };
     }
 
 private:
+    // What is required depends on the command, which is known only when all options have been read.
+    void checkProg8(const CLI::Option& target) const {
+        const bool compiles = options.command == Command::Build || options.command == Command::Check;
+        if ((compiles || options.command == Command::Run) && options.paths.empty()) throw CLI::RequiredError("FILE");
+        if (compiles && target.count() == 0) throw CLI::RequiredError("-target");
+
+        if (options.report.quiet) return;
+        for (const std::string& name : ignored) fmt::print(stderr, "poly8: note: -{} has no effect in poly8\n", name);
+    }
+
+    // ---- Kinds of option. `kind` is what the help calls an option's value.
+
     void flag(const std::string& name, bool& value, const std::string& help) {
         action(name, help, [&value] { value = true; });
     }
@@ -130,7 +165,7 @@ private:
         return app.add_flag_callback(name, std::move(effect), help);
     }
 
-    // An option that is given twice takes effect twice.
+    // An option that is given twice takes effect twice: a list grows, and of single values the later counts.
     CLI::Option* text(const std::string& name, const std::string& kind, const std::string& help,
                       std::function<void(const std::string&)> effect) {
         const auto each = [effect = std::move(effect)](const CLI::results_t& values) {
@@ -144,7 +179,7 @@ private:
         return text(name, kind, help, [&value](const std::string& given) { value = given; });
     }
 
-    // Without its own value, such an option would take the next word, which is often a source file.
+    // If its value is forgotten, as in `poly8 test --junit a.p8 b.p8`, such an option takes a source for its output.
     void outputFile(const std::string& name, const std::string& kind, std::string& value, const std::string& help) {
         text(name, kind, value, help)->each([](const std::string& given) {
             if (given.ends_with(".p8"))
@@ -161,19 +196,20 @@ private:
         });
     }
 
+    // The help shows the names as `a|b|c`, and the completions offer what they find in that form.
     template <typename T>
-    void choice(const std::string& name, const std::string& help, T& value,
-                std::vector<std::pair<std::string, T>> choices) {
+    void choice(const std::string& name, const std::string& help, T& value, std::vector<Choice<T>> choices) {
         std::string names;
-        for (const auto& each : choices) names += (names.empty() ? "" : "|") + each.first;
+        for (const auto& each : choices) names += (names.empty() ? "" : "|") + each.name;
         text(name, names, help, [=, &value](const std::string& given) {
-            const auto found = std::ranges::find(choices, given, &std::pair<std::string, T>::first);
+            const auto found = std::ranges::find(choices, given, &Choice<T>::name);
             if (found == choices.end())
                 throw CLI::ValidationError(fmt::format("{} takes {}, not '{}'", name, names, given));
-            value = found->second;
+            value = found->value;
         });
     }
 
+    // An option that is a command of its own, and takes no program.
     void tool(const std::string& name, const std::string& kind, Command command, const std::string& help) {
         text(name, kind, help, [this, command](const std::string& given) {
             options.command = command;
@@ -181,6 +217,9 @@ private:
         });
     }
 
+    // ---- Groups of options that several verbs share
+
+    // A value with a dot or a slash is a path, and any error comes when it is read. Any other must be a built-in name.
     CLI::Option* addTarget() {
         return text(
             "--target", "MACHINE", "A built-in machine, or a .properties file", [this](const std::string& given) {
@@ -203,6 +242,7 @@ private:
             if (given.find('=') == std::string::npos) throw CLI::ValidationError("-D takes NAME=VALUE");
             compile.definitions.push_back(given);
         });
+
         choice("--diagnostics", "The form of errors and warnings", options.report.json,
                {{"text", false}, {"json", true}});
         flag("--quiet", options.report.quiet, "Print no warnings and no summary");
@@ -211,8 +251,15 @@ private:
     }
 
     void addEmit() {
-        choice("--emit", "Print the specialized program or the IR, and write nothing", options.emit,
-               {{"ast", Emit::Ast}, {"ir", Emit::Ir}});
+        const char* help =
+            "Print the checked program (ast), its IR before (lower) or after (ir) the optimizer, the program after "
+            "each run of a pass, or the passes' names, and write nothing";
+        text("--emit", "ast|lower|ir|PASS|passes", help, [this](const std::string& given) {
+            chooseEmit(given, options);
+
+            // The list of passes needs no program. CLI11 runs the callbacks before it looks for what is required.
+            fileOption->required(options.emit != Emit::PassList);
+        });
     }
 
     void addFormat() {
@@ -233,6 +280,8 @@ private:
 
     void addPlacement() {
         Settings& settings = options.compile.settings;
+
+        // Start-up code selects one bank and leaves it selected, so variables and slabs cannot be in two.
         const auto high = [&settings](Placement& placement, const Placement& other) {
             return [&settings, &placement, &other](uint32_t bank) {
                 if (bank > UINT8_MAX) throw CLI::ValidationError("a bank of high RAM has a number from 0 to 255");
@@ -242,6 +291,7 @@ private:
                 settings.highRamBank = bank;
             };
         };
+
         action("--varsgolden", "Put variables in golden RAM",
                [&settings] { settings.variables = Placement::GoldenRam; });
         action("--slabsgolden", "Put memory() blocks in golden RAM",
@@ -254,24 +304,28 @@ private:
         });
     }
 
-    void addChecks(bool byDefault) {
+    // For the verbs that find faults. A test without its assertions would test nothing, so those cannot be turned off.
+    void addChecksOnByDefault() {
         Settings& settings = options.compile.settings;
-        settings.checks = settings.asserts = byDefault;
-        if (byDefault)
-            action("--no-checks", "Do not check indices, null pointers and divisors",
-                   [&settings] { settings.checks = false; });
-        else
-            action("--checks", "Keep assertions and run-time checks",
-                   [&settings] { settings.checks = settings.asserts = true; });
+        settings.checks = true;
+        settings.asserts = true;
+        action("--no-checks", "Do not check indices, null pointers and divisors",
+               [&settings] { settings.checks = false; });
+    }
+
+    // For the verbs that make or measure the real thing.
+    void addChecksOffByDefault() {
+        action("--checks", "Keep assertions and run-time checks", [&settings = options.compile.settings] {
+            settings.checks = true;
+            settings.asserts = true;
+        });
     }
 
     void addRunning() {
         options.compile.hosted = true;
         text("--dir", "FOLDER", options.programFolder, "The folder that the VM's diskio may use")
             ->each([](const std::string& given) {
-                std::error_code ignored;
-                if (!std::filesystem::is_directory(given, ignored))
-                    throw CLI::ValidationError(fmt::format("'{}' is not a folder", given));
+                if (!isFolder(given)) throw CLI::ValidationError(fmt::format("'{}' is not a folder", given));
             });
         number("--max-steps", "Stop after this many VM steps or 6502 cycles; 0 is no limit",
                [this](uint32_t steps) { options.stepLimit = steps; });
@@ -281,10 +335,17 @@ private:
         number("--frames", "Stop the VM after this many frames", [this](uint32_t frames) { options.frames = frames; });
     }
 
+    // ---- The verbs
+
+    void describeCheck() {
+        addEmit();
+        flag("--whole-library", options.compile.wholeLibrary, "Check all of each imported library module too");
+    }
+
     void describeBuild() {
         addOutputs();
         addEmit();
-        addChecks(false);
+        addChecksOffByDefault();
         flag("--listing", options.listing, "Write NAME.list, with addresses, bytes and cycles");
         flag("--html", options.html, "Write NAME.html, a page for review");
         choice("--syntax", "The assembler that NAME.asm is for", options.ca65, {{"64tass", false}, {"ca65", true}});
@@ -292,7 +353,7 @@ private:
     }
 
     void describeRun() {
-        addChecks(true);
+        addChecksOnByDefault();
         addRunning();
         addFrames();
         addFormat();
@@ -304,7 +365,7 @@ private:
     void describeTest() {
         options.compile.tests = true;
         options.stepLimit = kTestStepLimit;
-        addChecks(true);
+        addChecksOnByDefault();
         addRunning();
         text("--filter", "TEXT", options.filter, "Run only the tests whose names hold this");
         outputFile("--junit", "FILE", options.junit, "Write the results as JUnit XML");
@@ -313,7 +374,7 @@ private:
     }
 
     void describeProfile() {
-        addChecks(false);
+        addChecksOffByDefault();
         addRunning();
         addFrames();
         flag("--html", options.html, "Write NAME.html, with the profile as heat");
@@ -322,30 +383,42 @@ private:
 
     CLI::App app;
     Options options;
-    std::vector<std::string> idle;  // Prog8's flags that mean nothing here
-    std::function<void()> finish;
+    std::vector<std::string> ignored;  // those of Prog8's options with no meaning here that were given
+    CLI::Option* fileOption = nullptr;
+    std::function<void()> checkWhole;  // for the rules that depend on several options
 };
 
 }  // namespace
 
 std::variant<Options, int> readCommandLine(std::vector<std::string> arguments) {
-    if (arguments.empty() ||
-        (arguments.size() == 1 && (arguments[0] == "--help" || arguments[0] == "-h" || arguments[0] == "help"))) {
-        fmt::print(arguments.empty() ? stderr : stdout, "{}", overview());
-        return arguments.empty() ? kWrongCommandLine : kSuccess;
-    }
-    if (const Verb* verb = std::ranges::find(kVerbs, arguments[0], &Verb::name); verb != std::end(kVerbs)) {
-        Reader reader(fmt::format("poly8 {}", verb->name), verb->purpose);
-        reader.describe(verb->command);
-        return reader.read({arguments.begin() + 1, arguments.end()});
-    }
-    if (arguments[0].find_first_of("-./") == std::string::npos) {
-        fmt::print(stderr, "poly8: error: '{}' is not a verb\n\n{}", arguments[0], overview());
+    if (arguments.empty()) {
+        fmt::print(stderr, "{}", overview());
         return kWrongCommandLine;
     }
-    for (std::string& argument : arguments)
-        if (argument.size() > 2 && argument[0] == '-' && argument[1] >= 'a' && argument[1] <= 'z')
-            argument.insert(0, 1, '-');
+    const std::string first = arguments[0];
+    if (arguments.size() == 1 && (first == "--help" || first == "-h" || first == "help")) {
+        fmt::print("{}", overview());
+        return kSuccess;
+    }
+
+    if (const Verb* verb = std::ranges::find(kVerbs, first, &Verb::name); verb != std::end(kVerbs)) {
+        Reader reader(fmt::format("poly8 {}", verb->name), verb->purpose);
+        reader.describeVerb(verb->command);
+        return reader.read({arguments.begin() + 1, arguments.end()});
+    }
+
+    // Prog8's command line starts with an option or a path. A bare word is far more likely a mistyped verb.
+    if (first.find_first_of("-./") == std::string::npos) {
+        fmt::print(stderr, "poly8: error: '{}' is not a verb\n\n{}", first, overview());
+        return kWrongCommandLine;
+    }
+
+    // `-target` -> `--target`. Prog8's long options have one dash, which CLI11 would read as a run of single letters.
+    // `-O2` and `-DNAME=1` really are single letters, and are told apart by their capitals.
+    for (std::string& argument : arguments) {
+        const bool isLongOption = argument.size() > 2 && argument[0] == '-' && argument[1] >= 'a' && argument[1] <= 'z';
+        if (isLongOption) argument.insert(0, 1, '-');
+    }
     Reader reader("poly8", "Prog8's command line. Each option takes one dash or two.");
     reader.describeProg8();
     return reader.read(std::move(arguments));

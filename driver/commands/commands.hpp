@@ -1,7 +1,8 @@
-// One function for each command, each giving the exit status.
+// One function for each command, defined in a file named after it. Each prints its own messages, and gives the exit
+// status.
 #pragma once
 
-#include "driver/pipeline/options.hpp"
+#include "driver/commands/options.hpp"
 
 namespace poly8::driver {
 

@@ -1,9 +1,8 @@
-// Prog8's `-libsearch` and `-libdump`.
+// Prog8's `-libsearch` and `-libdump`. The library is built into the binary, so these stand in for grep and cp.
 #include <fmt/core.h>
 #include <regex.h>
 
 #include "driver/commands/commands.hpp"
-#include "driver/reports/report.hpp"
 #include "stdlib/embedded.hpp"
 #include "support/host/output_files.hpp"
 #include "support/text.hpp"
@@ -11,10 +10,12 @@
 namespace poly8::driver {
 namespace {
 
-// How many lines matched, or null if the pattern is no regular expression.
+// Prints each matching line as grep would. Gives their number, or null if the pattern is no regular expression.
 std::optional<size_t> printMatches(const std::string& pattern) {
     regex_t expression;
     if (regcomp(&expression, pattern.c_str(), REG_EXTENDED | REG_ICASE | REG_NOSUB) != 0) return std::nullopt;
+
+    // The files become Sources only so that they are cut into lines.
     size_t matches = 0;
     Sources sources;
     for (const EmbeddedFile& file : embeddedFiles()) {
@@ -27,6 +28,7 @@ std::optional<size_t> printMatches(const std::string& pattern) {
             ++matches;
         }
     }
+
     regfree(&expression);
     return matches;
 }
@@ -39,8 +41,10 @@ int searchLibrary(const Options& options) {
         fmt::print(stderr, "poly8: error: '{}' is not a regular expression\n", options.argument);
         return kWrongCommandLine;
     }
+
+    // The user may have abbreviated a name, so the second try allows other characters of one between those given:
+    // `prub` -> `p[a-z0-9_]*r[a-z0-9_]*u[a-z0-9_]*b`, which finds `print_ub`.
     if (*matches == 0) {
-        // The same characters within one name, with others between them.
         std::string loose;
         for (const char character : options.argument)
             loose += fmt::format("{}{}", loose.empty() ? "" : "[a-z0-9_]*", character);

@@ -1,3 +1,8 @@
+// Calls the stages in order, and stops after the first that records an error.
+//
+// There is one loop. Whether a program fits its machine is known only once it is assembled, and by then the optimizer
+// has spent bytes on speed. So at -O2 a program that is too large is lowered again from the checked tree, and optimized
+// for a smaller size: see `generateToFit`.
 #include "driver/pipeline/compilation.hpp"
 
 #include <fmt/core.h>
@@ -10,11 +15,13 @@
 #include "backends/formats/image.hpp"
 #include "backends/m68k/generate.hpp"
 #include "backends/mos6502/generate.hpp"
-#include "backends/mos6502/prepare/prepare.hpp"
 #include "backends/opt/optimize.hpp"
+#include "driver/pipeline/outside_assembly.hpp"
+#include "driver/pipeline/passes.hpp"
 #include "driver/pipeline/test_selector.hpp"
 #include "frontend/syntax/loader.hpp"
 #include "specializer/check_program.hpp"
+#include "stdlib/names.hpp"
 #include "support/host/files.hpp"
 #include "support/internal_error.hpp"
 #include "support/text.hpp"
@@ -22,81 +29,23 @@
 namespace poly8::driver {
 namespace {
 
-namespace fs = std::filesystem;
-
-// For `.include` and `.binary`: beside the file that names it, or else from the working folder.
-assembler::FileReader fileReader(Sources& sources, Diagnostics& diagnostics) {
-    const auto find = [&sources](std::string_view path, FileId from) -> std::optional<std::string> {
-        std::error_code ignored;
-        const fs::path folder = from == FileId::None ? "" : fs::path(sources.file(from).name).parent_path();
-        for (const fs::path& candidate : {folder / path, fs::path(path)})
-            if (fs::is_regular_file(candidate, ignored)) return candidate.string();
-        return std::nullopt;
-    };
-    const auto reader = [&, find](auto read) {
-        return [&sources, &diagnostics, find, read](std::string_view path, FileId from) {
-            const auto found = find(path, from);
-            return found ? read(*found, {}, sources, diagnostics) : std::nullopt;
-        };
-    };
-    return {reader(readSource), reader(readBinary)};
-}
-
-// Assembly from the command line gets a source of its own, for its errors to point into.
-assembler::Item commandLineAssembly(std::string text, Sources& sources) {
-    const Span span{sources.add("<command line>", text), 0, static_cast<uint32_t>(text.size())};
-    return {assembler::InlineAssembly{std::move(text)}, span};
-}
-
-void addCommandLineAssembly(assembler::Program& program, const CompileOptions& options, Sources& sources) {
-    for (const std::string& definition : options.definitions) {
-        auto& chunks =
-            std::ranges::find_if(program.segments, [](const auto& segment) { return !segment.chunks.empty(); })->chunks;
-        chunks.insert(chunks.begin(), {.items = {commandLineAssembly(definition, sources)}});
-    }
-    if (options.breakInstruction.empty()) return;
-    const assembler::Item stop = commandLineAssembly("  " + options.breakInstruction, sources);
-    for (assembler::Segment& segment : program.segments)
-        for (assembler::Chunk& chunk : segment.chunks)
-            for (auto item = chunk.items.begin(); item != chunk.items.end(); ++item) {
-                const auto* label = std::get_if<assembler::Label>(&item->content);
-                if (label != nullptr && std::ranges::count(program.breakpoints, label->symbol) != 0)
-                    item = chunk.items.insert(item + 1, stop);
-            }
-}
-
-// So does a machine's launcher, named after its description, beside which the files that it includes are sought.
-void giveLauncherASource(assembler::Program& program, const std::string& description, Sources& sources) {
-    const std::string& code = program.machine.customLauncherCode;
-    if (code.empty()) return;
-    const FileId file = sources.add(description + " (custom_launcher_code)", code, true);
-    for (assembler::Segment& segment : program.segments)
-        for (assembler::Chunk& chunk : segment.chunks)
-            for (assembler::Item& item : chunk.items) {
-                const auto* assembly = std::get_if<assembler::InlineAssembly>(&item.content);
-                if (assembly != nullptr && !item.span.valid() && assembly->text == code)
-                    item.span = {file, 0, static_cast<uint32_t>(code.size())};
-            }
-}
-
-// Whether it has more operations than a 6502 has addresses, so that generating quick code for it would be time lost.
+// Whether the module has more IR instructions than a 6502 has addresses. Nearly each takes a byte or more, so
+// generating fast code for it would be time lost. If the guess is wrong, the program is only optimized for size.
 bool isFarTooLarge(const ir::Module& module) {
-    size_t operations = 0;
+    if (!module.machine.is6502()) return false;
+    size_t instructions = 0;
     for (const ir::FunctionId id : module.functionIds())
-        for (const ir::BlockId block : module[id].blockIds()) operations += module[id][block].code.size();
-    return module.machine.is6502() && operations > UINT16_MAX;
+        for (const ir::BlockId block : module[id].blockIds()) instructions += module[id][block].code.size();
+    return instructions > UINT16_MAX;
 }
 
-const opt::CpuPasses& cpuPassesFor(const Machine& machine) {
-    return machine.is6502() ? mos6502::preparePasses() : opt::noCpuPasses();
-}
-
+// Lowering adds the library's sub for failures only when something calls it.
 bool canFailCheck(const ir::Module& module) {
-    return std::ranges::any_of(module.functionIds(),
-                               [&](ir::FunctionId id) { return module[module[id].symbol].name == "prog8_check.fail"; });
+    return std::ranges::any_of(
+        module.functionIds(), [&](ir::FunctionId id) { return module[module[id].symbol].name == library::kCheckFail; });
 }
 
-// A module may be empty, but a file that the command line names is then a mistake.
+// An imported module may be empty, but a main module or a description that is empty is a mistake.
 std::optional<FileId> readNamedFile(const std::string& path, Sources& sources, Diagnostics& diagnostics) {
     const auto file = readSource(path, {}, sources, diagnostics);
     if (!file || !trim(sources.file(*file).text).empty()) return file;
@@ -104,12 +53,28 @@ std::optional<FileId> readNamedFile(const std::string& path, Sources& sources, D
     return std::nullopt;
 }
 
+// A machine's cartridge has a memory map and start-up code of its own, and so a description of its own.
+std::optional<Machine> loadCartridge(const Machine& machine, OutputType format, Sources& sources,
+                                     Diagnostics& diagnostics) {
+    std::optional<Machine> cartridge;
+    if (format != OutputType::Prg) cartridge = builtInMachine(machine.cartridge, sources, diagnostics);
+
+    if (cartridge)
+        cartridge->outputType = format;
+    else
+        diagnostics.error({}, fmt::format("the target {} has no such --format", machine.name));
+    return cartridge;
+}
+
 }  // namespace
 
 std::optional<Machine> loadMachine(const std::string& target, Sources& sources, Diagnostics& diagnostics) {
-    if (auto builtIn = builtInMachine(target, sources, diagnostics); builtIn || diagnostics.hasErrors()) return builtIn;
+    std::optional<Machine> builtIn = builtInMachine(target, sources, diagnostics);
+    if (builtIn || diagnostics.hasErrors()) return builtIn;
+
     const auto file = readNamedFile(target, sources, diagnostics);
-    return file ? readMachine(fs::path(target).stem().string(), *file, sources, diagnostics) : std::nullopt;
+    if (!file) return std::nullopt;
+    return readMachine(std::filesystem::path(target).stem().string(), *file, sources, diagnostics);
 }
 
 Compilation::Compilation(CompileOptions options, Log log) : options(std::move(options)), log(std::move(log)) {}
@@ -128,20 +93,13 @@ bool Compilation::loadText(std::string name, std::string_view text) {
 }
 
 bool Compilation::chooseMachine() {
-    auto loaded = loadMachine(options.target, sources, diagnostics);
-    if (loaded && options.format && options.format != loaded->outputType) {
-        // A machine's cartridge has a memory map and start-up code of its own, and so a description of its own.
-        const std::string name = loaded->name;
-        loaded = options.format == OutputType::Prg
-                     ? std::nullopt
-                     : builtInMachine(std::string(loaded->cartridge), sources, diagnostics);
-        if (loaded)
-            loaded->outputType = *options.format;
-        else
-            diagnostics.error({}, fmt::format("the target {} has no such --format", name));
-    }
+    std::optional<Machine> loaded = loadMachine(options.target, sources, diagnostics);
+    if (loaded && options.format && options.format != loaded->outputType)
+        loaded = loadCartridge(*loaded, *options.format, sources, diagnostics);
     if (!loaded) return false;
     machine = std::move(*loaded);
+
+    // The checker then overrides the machine's choices with the program's directives.
     const Settings defaults = defaultSettings(machine);
     settings = options.settings;
     settings.outputType = defaults.outputType;
@@ -153,10 +111,14 @@ bool Compilation::chooseMachine() {
 }
 
 bool Compilation::parse(FileId main) {
+    // The machine comes first, since it decides which modules an import finds.
     if (!chooseMachine()) return false;
+
+    // The VM has an instruction for a failed check. A real CPU calls the library.
     syntax::ImportOptions imports{.sourceFolders = options.sourceFolders};
     if ((settings.asserts || settings.checks) && machine.cpu != Cpu::Vm)
-        imports.implicitModules.emplace_back(options.hosted ? "prog8_hosted_check" : "prog8_check");
+        imports.implicitModules.emplace_back(options.hosted ? library::kHostedCheckModule : library::kCheckModule);
+
     syntax = syntax::loadProgram(main, imports, machine, sources, arena, diagnostics);
     stage = Stage::Parsed;
     log.phaseEnded("parse");
@@ -166,16 +128,29 @@ bool Compilation::parse(FileId main) {
 bool Compilation::advanceTo(Stage goal) {
     while (stage < goal && !diagnostics.hasErrors()) {
         stage = static_cast<Stage>(static_cast<int>(stage) + 1);
-        if (stage == Stage::Checked) check();
-        if (stage == Stage::Lowered) lower(diagnostics);
-        if (stage == Stage::Optimized) {
-            opt::optimize(lowered.module, cpuPassesFor(machine));
-            log.phaseEnded("optimize");
-        }
-        if (stage == Stage::Generated) generateToFit();
+        runStage(stage);
     }
+
+    // A crash from here on has nothing to do with the last piece of source that a stage worked on.
     noteProgress({});
     return !diagnostics.hasErrors();
+}
+
+void Compilation::runStage(Stage next) {
+    switch (next) {
+        case Stage::Started:
+        case Stage::Parsed: internalError("a compilation was advanced before it was loaded");
+        case Stage::Checked: return check();
+        case Stage::Lowered: return lower(diagnostics);
+        case Stage::Optimized:
+            opt::optimize(lowered.module, cpuPassesFor(machine), opt::Growth::Budgeted, printer());
+            return log.phaseEnded("optimize");
+        case Stage::Generated: return generateToFit();
+    }
+}
+
+PassPrinter Compilation::printer() {
+    return options.printedPass.empty() ? PassPrinter() : PassPrinter(options.printedPass, passOutput);
 }
 
 void Compilation::check() {
@@ -188,58 +163,81 @@ void Compilation::check() {
 void Compilation::lower(Diagnostics& into) {
     lowered = lower::lowerProgram(*checked, sources, machine, settings, into,
                                   options.tests ? lower::Roots::Tests : lower::Roots::Start);
+
+    // Lowering has each library sub checked when it first reaches it, and the checker reports to `diagnostics`.
     if (into.hasErrors() || diagnostics.hasErrors()) return;
-    // With nothing that can fail, the code is that of the image, and so are its cycles.
+
+    // With `asserts`, later stages keep what a call trace needs, at a cost in cycles. If nothing can fail there will
+    // be no trace, so `run --no-checks` gets the very code that `build` makes, and counts its true cycles.
     if (!settings.checks && machine.cpu != Cpu::Vm && !canFailCheck(lowered.module))
         lowered.module.settings.asserts = false;
     log.phaseEnded("lower");
 }
 
-// False if it failed in a way that a smaller program might not.
-bool Compilation::generate(Diagnostics& into) {
-    // A trace wants every call.
-    if (!lowered.module.settings.asserts) debug::attributeLibraryCodeToCallers(lowered.module, sources);
-    if (machine.cpu == Cpu::Vm) {
-        bytecode = bytecode::generate(lowered.module, sources, into);
-        log.phaseEnded("generate");
-        return bytecode.has_value();
-    }
-    if (options.tests) addTestSelector(lowered.module);
-    debug::attachChainsToSpans(lowered.module);
-    assembler::Program program =
-        machine.is6502() ? mos6502::generate(lowered.module, into) : m68k::generate(lowered.module, into);
-    log.phaseEnded("generate");
-    if (into.hasErrors()) return false;
-    giveLauncherASource(program, options.target, sources);
-    addCommandLineAssembly(program, options, sources);
-    bool misplaced = false;
-    noteProgress({});
-    const auto assemble = [&](assembler::Program given, Diagnostics& found) {
-        return assembler::assemble(std::move(given), sources, found, fileReader(sources, found), &misplaced);
-    };
-    assembled = stack::assembleWithinStack(std::move(program), lowered.module, assemble, sources, into, stackUsage);
-    if (assembled) formats::completeHeader(*assembled);
-    log.phaseEnded("assemble");
-    return !misplaced;
-}
-
-// -O2 backs off rather than overflow the machine: first it spends fewer bytes, and then it becomes -Os.
+// At -O2 there are up to three attempts: as optimized; for speed, but with no pass that makes code larger; and as -Os.
 void Compilation::generateToFit() {
-    Diagnostics attempt;
-    const bool needsSize = settings.optimization == Optimization::Speed && isFarTooLarge(lowered.module);
-    bool fits = !needsSize && generate(attempt);
-    for (const Optimization level : {Optimization::Speed, Optimization::Size}) {
-        if (fits || settings.optimization != Optimization::Speed) break;
-        if (needsSize && level == Optimization::Speed) continue;
+    const bool mayRetry = settings.optimization == Optimization::Speed;
+    const bool isHopeless = mayRetry && isFarTooLarge(lowered.module);
+
+    // Only the last attempt's errors and printed passes are the program's.
+    Diagnostics latest;
+    const auto retry = [&](Optimization level) {
         settings.optimization = level;
+        latest = {};
+        passOutput.clear();
+
+        // The optimizer has changed the module in place. Lowering's warnings were recorded the first time.
         Diagnostics repeated;
         lower(repeated);
-        opt::optimize(lowered.module, cpuPassesFor(machine), opt::Growth::None);
-        attempt = {};
-        fits = generate(attempt);
+        opt::optimize(lowered.module, cpuPassesFor(machine), opt::Growth::None, printer());
+        return generate(latest);
+    };
+
+    Attempt attempt = isHopeless ? Attempt::TooLarge : generate(latest);
+    if (attempt == Attempt::TooLarge && mayRetry && !isHopeless) attempt = retry(Optimization::Speed);
+    if (attempt == Attempt::TooLarge && mayRetry) retry(Optimization::Size);
+
+    for (Diagnostic& each : latest.all()) diagnostics.add(std::move(each));
+}
+
+// A code generator fails only for lack of room, such as a full zero page.
+Compilation::Attempt Compilation::generate(Diagnostics& into) {
+    ir::Module& module = lowered.module;
+
+    // The trace of a failed check should show every call, those inside the library too.
+    if (!module.settings.asserts) debug::attributeLibraryCodeToCallers(module, sources);
+
+    if (machine.cpu == Cpu::Vm) {
+        bytecode = bytecode::generate(module, sources, into);
+        log.phaseEnded("generate");
+        return bytecode ? Attempt::Final : Attempt::TooLarge;
     }
-    for (Diagnostic& each : attempt.all())
-        (each.severity == Severity::Error ? diagnostics.error({}, {}) : diagnostics.warning({}, {})) = std::move(each);
+
+    if (options.tests) addTestSelector(module);
+    debug::attachChainsToSpans(module);
+    assembler::Program program =
+        machine.is6502() ? mos6502::generate(module, into, printer()) : m68k::generate(module, into, printer());
+    log.phaseEnded("generate");
+    if (into.hasErrors()) return Attempt::TooLarge;
+
+    return assemble(std::move(program), into);
+}
+
+// A mistake in the user's inline assembly is Final, since it would be there at every level.
+Compilation::Attempt Compilation::assemble(assembler::Program program, Diagnostics& into) {
+    addOutsideAssembly(program, options, sources);
+    noteProgress({});
+
+    // The stack is measured in the assembled code. If it needs guards, they are added and the program assembled again.
+    bool isMisplaced = false;
+    const auto assembleOnce = [&](assembler::Program given, Diagnostics& found) {
+        return assembler::assemble(std::move(given), sources, found, includedFileReader(sources, found), &isMisplaced);
+    };
+    assembled = stack::assembleWithinStack(std::move(program), lowered.module, assembleOnce, sources, into, stackUsage);
+    if (assembled) formats::completeHeader(*assembled);
+
+    log.phaseEnded("assemble");
+    return isMisplaced ? Attempt::TooLarge : Attempt::Final;
 }
 
 debug::CodeMap mapCode(const Compilation& compilation) {

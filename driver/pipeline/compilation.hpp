@@ -1,5 +1,8 @@
 // The pipeline: one program, from its main module to bytecode or machine code. It prints nothing and writes no file.
 //
+// A Compilation owns the result of every stage, because later ones point into earlier ones, and reports read them all.
+// The caller loads a program, and advances it as far as it needs:
+//
 //     Compilation compilation({.target = "c64"});
 //     if (compilation.loadText("demo.p8", text) && compilation.advanceTo(Stage::Generated))
 //         use(*compilation.assembled);
@@ -12,14 +15,16 @@
 #include "backends/debug/code_map.hpp"
 #include "backends/lower/lower.hpp"
 #include "backends/stack/stack.hpp"
+#include "driver/pipeline/compile_options.hpp"
 #include "driver/pipeline/log.hpp"
-#include "driver/pipeline/options.hpp"
 #include "frontend/syntax/ast.hpp"
 #include "support/arena.hpp"
+#include "support/pass_printer.hpp"
 #include "vm/format/program.hpp"
 
 namespace poly8::driver {
 
+// In the order in which they are reached.
 enum class Stage : uint8_t { Started, Parsed, Checked, Lowered, Optimized, Generated };
 
 // A built-in machine, or else the one that the file `target` describes.
@@ -29,7 +34,7 @@ class Compilation {
 public:
     explicit Compilation(CompileOptions options, Log log = Log());
 
-    // Each gives false once an error has been recorded. One of the first two comes first.
+    // Each gives false once an error has been recorded. One of the first two comes first, and parses the program.
     bool loadFile(const std::string& path);
     bool loadText(std::string name, std::string_view text);
     bool advanceTo(Stage goal);
@@ -40,7 +45,7 @@ public:
     Diagnostics diagnostics;
     Arena arena;
     Machine machine;
-    Settings settings;
+    Settings settings;  // `optimization` ends as the level that was used, which may not be the one asked for
 
     // The result of each stage.
     ast::Program syntax;
@@ -50,17 +55,27 @@ public:
     std::optional<assembler::Assembled> assembled;  // for the other machines
     stack::Usage stackUsage;                        // of `assembled`
 
+    // The program after each run of `options.printedPass`, as far as the compilation got, even if it failed.
+    std::string passOutput;
+
 private:
+    // Whether a smaller program might succeed where this one failed.
+    enum class Attempt : uint8_t { Final, TooLarge };
+
     bool parse(FileId main);
     bool chooseMachine();
+    void runStage(Stage next);
     void check();
     void lower(Diagnostics& into);
-    bool generate(Diagnostics& into);
     void generateToFit();
+    Attempt generate(Diagnostics& into);
+    Attempt assemble(assembler::Program program, Diagnostics& into);
+    PassPrinter printer();
 
     Stage stage = Stage::Started;
 };
 
+// Of a compilation that has reached Stage::Generated.
 debug::CodeMap mapCode(const Compilation& compilation);
 
 }  // namespace poly8::driver

@@ -1,3 +1,6 @@
+// The simulators know a CPU and a board, but nothing of the compiler. This file plays the part of the machine's loader:
+// it copies the assembled segments into memory. It also tells the simulator, from the program's symbols, the addresses
+// at which the library exits or reports a failed check.
 #include "driver/pipeline/execution.hpp"
 
 #include <fmt/core.h>
@@ -5,14 +8,18 @@
 #include "backends/formats/image.hpp"
 #include "driver/pipeline/fault_report.hpp"
 #include "driver/pipeline/test_selector.hpp"
-#include "simulator/simulator.hpp"
 #include "simulator/virt_board.hpp"
+#include "stdlib/names.hpp"
 
 namespace poly8::driver {
 namespace {
 
-// The bytes of a cartridge or an EPROM as its image has them, with what is unused. Empty if the program is loaded.
-std::string romOf(const assembler::Assembled& assembled) {
+using assembler::Assembled;
+using assembler::PlacedSegment;
+
+// What the CPU sees of a cartridge or an EPROM: the image without its headers, but with its filler, so that a stray
+// read gives $ff as on the real machine. Empty if the program is loaded into RAM.
+std::string romContents(const Assembled& assembled) {
     const Machine& machine = assembled.program.machine;
     const OutputType type = assembled.program.settings.outputType;
     if (!machine.rom || type == OutputType::Xex) return {};
@@ -23,15 +30,18 @@ std::string romOf(const assembler::Assembled& assembled) {
         if (piece.isFiller) rom += piece.bytes;
     }
 
-    // A NES sees a small ROM twice.
+    // An NROM cartridge with one bank shows it twice.
     if (type == OutputType::Nes && rom.size() < machine.rom->size()) rom += rom;
     return rom;
 }
 
-simulator::MemoryMap memoryMap(const assembler::Assembled& assembled) {
+simulator::MemoryMap memoryMap(const Assembled& assembled) {
+    // An image may be smaller than the machine's range for ROM, and then RAM shows in the rest.
     simulator::MemoryMap map{.machine = assembled.program.machine, .rom = assembled.program.machine.rom};
-    if (const size_t size = romOf(assembled).size(); size != 0) map.rom->last = map.rom->first + size - 1;
-    for (const assembler::PlacedSegment& segment : assembled.segments) {
+    if (const size_t size = romContents(assembled).size(); size != 0) map.rom->last = map.rom->first + size - 1;
+
+    // Data that start-up code copies from ROM to RAM is in both lists.
+    for (const PlacedSegment& segment : assembled.segments) {
         if (segment.size == 0) continue;
         if (segment.stored) map.stored.push_back({segment.storedAt, segment.storedAt + segment.size - 1});
         if (!segment.stored || segment.storedAt != segment.start)
@@ -40,51 +50,76 @@ simulator::MemoryMap memoryMap(const assembler::Assembled& assembled) {
     return map;
 }
 
-Outcome simulate(const Compilation& compilation, const RunOptions& run, Console& console) {
-    const assembler::Assembled& assembled = *compilation.assembled;
-    const Machine& machine = compilation.machine;
-    simulator::Cpu6502 cpu(machine.cpu, machine.hasDecimalMode);
-    const std::string rom = romOf(assembled);
-    for (size_t offset = 0; offset < rom.size(); ++offset)
-        cpu.memory[(machine.rom->first + offset) & 0xffff] = rom[offset];
-    for (const assembler::PlacedSegment& segment : assembled.segments)
-        for (size_t offset = 0; offset < segment.bytes.size(); ++offset)
-            cpu.memory[(segment.storedAt + offset) & 0xffff] = segment.bytes[offset];
+// The library reports a failed check by going to one illegal instruction, which stops the simulator.
+bool stoppedAtFailedCheck(const Outcome& outcome, const Assembled& assembled) {
+    return !outcome.trace.empty() && outcome.trace[0] == assembled.addressOf(library::kCheckStop);
+}
+
+void load(simulator::Cpu6502& cpu, const Assembled& assembled) {
+    const auto copy = [&](std::string_view bytes, uint32_t address) {
+        for (size_t offset = 0; offset < bytes.size(); ++offset)
+            cpu.memory[(address + offset) & UINT16_MAX] = bytes[offset];
+    };
+    if (const auto& rom = assembled.program.machine.rom) copy(romContents(assembled), rom->first);
+    for (const PlacedSegment& segment : assembled.segments) copy(segment.bytes, segment.storedAt);
+}
+
+Outcome simulate6502(const Compilation& compilation, const RunOptions& run, Console& console) {
+    const Assembled& assembled = *compilation.assembled;
+    simulator::Cpu6502 cpu(compilation.machine.cpu, compilation.machine.hasDecimalMode);
+    load(cpu, assembled);
+
     simulator::SimulatorOptions options = simulatorOptions(compilation);
     options.cycleLimit = run.stepLimit;
     options.profile = run.profile;
     options.interrupts = run.interrupts;
     Outcome outcome = simulator::simulate(cpu, options, console);
-    if (!outcome.trace.empty() && outcome.trace[0] == assembled.addressOf("prog8_check.stop")) {
+
+    // On this CPU the library leaves the details of the failure in three variables of type long.
+    if (stoppedAtFailedCheck(outcome, assembled)) {
         const auto read = [&](const char* name) -> uint32_t {
             const uint32_t address = assembled.addressOf(name).value();
             return cpu.word(address) | uint32_t{cpu.word(address + 2)} << 16;
         };
-        outcome.message = checkMessage(read("prog8_check.kind"), read("prog8_check.left"), read("prog8_check.right"));
+        outcome.message =
+            checkMessage(read(library::kCheckKind), read(library::kCheckLeft), read(library::kCheckRight));
     }
     return outcome;
 }
 
-Outcome simulate68000(const Compilation& compilation, const RunOptions& run, Console& console) {
-    const assembler::Assembled& assembled = *compilation.assembled;
-    simulator::VirtBoard board(console);
-    for (const assembler::PlacedSegment& segment : assembled.segments) {
+void load(simulator::Cpu68000& cpu, const Assembled& assembled) {
+    constexpr std::string_view kFourZeros("\0\0\0\0", 4);
+    for (const PlacedSegment& segment : assembled.segments) {
+        if (!segment.stored) continue;
         for (uint32_t offset = 0; offset < segment.bytes.size(); ++offset)
-            board.cpu.store((segment.storedAt + offset) % simulator::Cpu68000::kMemoryBytes, m68k::Size::Byte,
-                            static_cast<uint8_t>(segment.bytes[offset]));
+            cpu.store((segment.storedAt + offset) % simulator::Cpu68000::kMemoryBytes, m68k::Size::Byte,
+                      static_cast<uint8_t>(segment.bytes[offset]));
+
+        // The simulator takes a jump to four zeros for a jump into empty memory. They are also `ori.b #0,d0`, so it
+        // is told where the program really has that instruction.
         for (const assembler::Line& line : segment.lines)
-            if (segment.stored && line.kind == assembler::LineKind::Instruction &&
-                segment.bytes.compare(line.offset, line.size, "\0\0\0\0", 4) == 0)
-                board.cpu.zeroInstructions.insert(line.address);
+            if (line.kind == assembler::LineKind::Instruction && formats::bytesOf(line, segment) == kFourZeros)
+                cpu.zeroInstructions.insert(line.address);
     }
-    board.cpu.pc = assembled.entry();
+    cpu.pc = assembled.entry();
+}
+
+Outcome simulate68000(const Compilation& compilation, const RunOptions& run, Console& console) {
+    const Assembled& assembled = *compilation.assembled;
+    simulator::VirtBoard board(console);
+    load(board.cpu, assembled);
     board.cpu.keepTo(compilation.machine);
     board.overflow = {compilation.stackUsage.overflowRoutine, compilation.stackUsage.halts};
     Outcome outcome = board.run(run);
-    if (run.profile)
-        outcome.counts.resize(
-            std::max<size_t>(outcome.counts.size(), assembled.addressOf("prog8_program_end").value_or(0)));
-    if (!outcome.trace.empty() && outcome.trace[0] == assembled.addressOf("prog8_check.stop"))
+
+    // The counts end with the highest address that ran, but a profile's readers look up every instruction.
+    if (run.profile) {
+        const size_t programEnd = assembled.addressOf(library::kProgramEndLabel).value_or(0);
+        outcome.counts.resize(std::max(outcome.counts.size(), programEnd));
+    }
+
+    // On this CPU the library passes the details of the failure in D0 to D2.
+    if (stoppedAtFailedCheck(outcome, assembled))
         outcome.message = checkMessage(board.cpu.registers[0], board.cpu.registers[1], board.cpu.registers[2]);
     return outcome;
 }
@@ -92,7 +127,7 @@ Outcome simulate68000(const Compilation& compilation, const RunOptions& run, Con
 }  // namespace
 
 simulator::SimulatorOptions simulatorOptions(const Compilation& compilation) {
-    const assembler::Assembled& assembled = *compilation.assembled;
+    const Assembled& assembled = *compilation.assembled;
     const Machine& machine = compilation.machine;
     simulator::SimulatorOptions options{.entry = static_cast<uint16_t>(assembled.entry()),
                                         .memory = memoryMap(assembled),
@@ -100,21 +135,26 @@ simulator::SimulatorOptions simulatorOptions(const Compilation& compilation) {
                                         .isNes = machine.board == Board::Nes,
                                         .petscii = machine.encoding == "petscii",
                                         .consolePort = machine.consolePort};
-    if (const auto lowByte = assembled.addressOf("cbm.TIME_LO"))
+    options.romStart = machine.kernalStart;
+    options.overflow = {compilation.stackUsage.overflowRoutine, compilation.stackUsage.halts};
+
+    // The KERNAL's variables lie elsewhere on each machine, and the library's declarations say where. The clock has
+    // three bytes, with the lowest last. If the program does not name it, the simulator keeps it where a C64 does,
+    // unless the program's own variables may lie there.
+    options.kernalIrqVector = assembled.addressOf(library::kKernalIrqVector);
+    options.kernalNmiVector = assembled.addressOf(library::kKernalNmiVector);
+    if (const auto lowByte = assembled.addressOf(library::kJiffyClockLowByte))
         options.jiffyClock = *lowByte - 2;
     else if (contains(machine.zeroPage.full, *options.jiffyClock))
         options.jiffyClock.reset();
-    for (const char* name : {"sys.exit", "sys.exit2", "sys.exit3"})
+
+    // A program ends by returning to the KERNAL or by resetting the machine. A ROM, or a machine with no KERNAL, has
+    // nothing to return to, and its exit code would wait in a loop for ever.
+    for (const char* name : library::kExitSubs)
         if (const auto address = assembled.addressOf(name)) options.exitAddresses.push_back(*address);
-    options.overflow = {compilation.stackUsage.overflowRoutine, compilation.stackUsage.halts};
-    options.kernalIrqVector = assembled.addressOf("cbm.CINV");
-    options.kernalNmiVector = assembled.addressOf("cbm.NMINV");
-    if (machine.hasKernal) options.resetRoutine = assembled.addressOf("sys.reset_system");
-    // Without a KERNAL there is nothing to return to.
-    if (const auto address = assembled.addressOf("p8_sys_startup.cleanup_at_exit");
-        address && (!machine.hasKernal || machine.rom))
-        options.finalAddresses.push_back(*address);
-    options.romStart = machine.kernalStart;
+    if (machine.hasKernal) options.resetRoutine = assembled.addressOf(library::kResetSystem);
+    const std::optional<uint32_t> exitCode = assembled.addressOf(library::kCleanupAtExit);
+    if (exitCode && (!machine.hasKernal || machine.rom)) options.finalAddresses.push_back(*exitCode);
     return options;
 }
 
@@ -122,17 +162,22 @@ bool canExecute(Compilation& compilation) {
     const Machine& machine = compilation.machine;
     if (machine.board != Board::None) return true;
     compilation.diagnostics.error(
-        {},
-        fmt::format("poly8 cannot simulate the target {}; use 'poly8 run --emu', or the target qemu68k", machine.name));
+        {}, fmt::format("poly8 cannot simulate the target {}; use 'poly8 run --emu'{}", machine.name,
+                        machine.cpu == Cpu::M68000 ? ", or the target qemu68k" : ""));
     return false;
 }
 
 Execution execute(Compilation& compilation, RunOptions options, Console& console, std::optional<size_t> test) {
-    if (test && compilation.bytecode) options.entry = compilation.bytecode->testEntries[*test];
-    if (test && compilation.assembled) selectTest(*compilation.assembled, *test);
-    Execution execution{compilation.bytecode           ? vm::run(*compilation.bytecode, options, console)
-                        : compilation.machine.is6502() ? simulate(compilation, options, console)
-                                                       : simulate68000(compilation, options, console)};
+    Execution execution;
+    if (compilation.bytecode) {
+        if (test) options.entry = compilation.bytecode->testEntries[*test];
+        execution.outcome = vm::run(*compilation.bytecode, options, console);
+    } else {
+        if (test) selectTest(*compilation.assembled, *test);
+        const auto simulate = compilation.machine.is6502() ? simulate6502 : simulate68000;
+        execution.outcome = simulate(compilation, options, console);
+    }
+
     if (!execution.outcome.message.empty()) execution.fault = describeFault(compilation, execution.outcome);
     return execution;
 }

@@ -9,7 +9,7 @@ namespace poly8::driver {
 
 struct Execution {
     Outcome outcome;
-    std::string fault;  // after a fault or the step limit: the message and the call trace
+    std::string fault;  // after a fault or the step limit: the message and the call trace, ready to print
 };
 
 // How the 6502 simulator stands in for the machine of a compiled program.
@@ -18,10 +18,11 @@ simulator::SimulatorOptions simulatorOptions(const Compilation& compilation);
 // False, with an error recorded, if nothing here can run programs for the machine.
 bool canExecute(Compilation& compilation);
 
-// Runs one of the module's tests, or else the program. `options.entry` is not used.
+// Runs one of the module's tests, or else the program, from fresh memory. `options.entry` is not used. On a real CPU,
+// the number after that of the last test runs only the start-up and exit code.
 Execution execute(Compilation& compilation, RunOptions options, Console& console, std::optional<size_t> test = {});
 
-// "steps" or "cycles"
+// What Outcome::steps counts: "steps" or "cycles".
 const char* costUnit(const Machine& machine);
 
 }  // namespace poly8::driver

@@ -1,4 +1,5 @@
-// The only file that sees spdlog.
+// The only file that sees spdlog, whose headers are slow to compile. Each log has a logger of its own, which is not
+// registered, so that no global state is shared between compilations.
 #include "driver/pipeline/log.hpp"
 
 #include <spdlog/logger.h>

@@ -1,4 +1,5 @@
-// The log of `--verbose`.
+// Prints on stderr how long each phase of a compilation took, for `--verbose`. A log that is not enabled holds nothing
+// and reads no clock.
 #pragma once
 
 #include <memory>
@@ -12,7 +13,7 @@ public:
     Log(Log&& other) noexcept;
     ~Log();
 
-    // Notes the time since the phase before.
+    // Prints the time since the phase before, and since the log was made.
     void phaseEnded(std::string_view name);
 
 private:

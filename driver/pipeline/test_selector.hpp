@@ -1,4 +1,11 @@
-// On a real CPU all of a module's tests share one image, in which a word says which of them to run.
+// Lets all of a module's tests share one image on a real CPU.
+//
+// The VM can start at any test. A real CPU must come in through the start-up code, and compiling an image for each test
+// would be slow. So the program gets a word of data, the selector, and this entry in place of main.start:
+//
+//     when selector { 0 -> test_first()   1 -> test_second()   ... }
+//
+// Before each run, the test's number is written into the image.
 #pragma once
 
 #include <span>
@@ -8,13 +15,13 @@
 
 namespace poly8::driver {
 
-// Gives the optimized module an entry that runs the test whose number is in that word, if there is one.
+// Call it after the optimizer, which then cannot inline a test into the entry, and treats each as a root of its own.
 void addTestSelector(ir::Module& module);
 
-// Writes the word.
+// A number that no test has makes the entry return at once.
 void selectTest(assembler::Assembled& assembled, size_t test);
 
-// The cycles in a profile that are not those of that entry.
+// The cycles of a profile, without those of the entry, which take longer for some tests than for others.
 uint64_t cyclesOutsideSelector(const assembler::Assembled& assembled, std::span<const uint64_t> counts);
 
 }  // namespace poly8::driver

@@ -1,5 +1,6 @@
-// The lines that count are those on which a statement starts. They come from the AST, because a sub that no test
-// reaches, or a generic that none specializes, leaves no code to be counted.
+// The lines that count are those on which a statement starts. They come from the syntax tree, because a sub that no
+// test reaches, or a generic that none specializes, leaves no code to be counted. The hits come from a profile, through
+// the code map, so the program needs no instrumentation.
 #include "driver/reports/coverage.hpp"
 
 #include <fmt/core.h>
@@ -8,64 +9,63 @@
 #include <filesystem>
 #include <set>
 
+#include "driver/pipeline/nested_statements.hpp"
+
 namespace poly8::driver {
 namespace {
 
+using debug::SourceLine;
 using Kind = ast::StatementKind;
 
-// For each sub, where its statements start.
-using SubStatements = std::vector<std::vector<Span>>;
+// For each sub, the lines on which its own statements start, without those of the subs inside it.
+using LinesBySub = std::vector<std::set<SourceLine>>;
 
-void collect(const ast::Statements& statements, std::optional<size_t> sub, SubStatements& subs) {
-    for (const ast::Statement* statement : statements) {
-        const auto within = [&](const ast::Statements& inner) { collect(inner, sub, subs); };
-        bool runs = true;
-        switch (statement->kind) {
-            case Kind::Block: within(statement->as<ast::Block>().body); break;
-            case Kind::Sub:
-                subs.emplace_back();
-                collect(statement->as<ast::Sub>().body, subs.size() - 1, subs);
-                runs = false;
-                break;
-            case Kind::If:
-                within(statement->as<ast::If>().body);
-                within(statement->as<ast::If>().otherwise);
-                break;
-            case Kind::When:
-                for (const ast::When::Choice& choice : statement->as<ast::When>().choices) within(choice.body);
-                break;
-            case Kind::While: within(statement->as<ast::While>().body); break;
-            case Kind::DoUntil: within(statement->as<ast::DoUntil>().body); break;
-            case Kind::Repeat: within(statement->as<ast::Repeat>().body); break;
-            case Kind::Unroll: within(statement->as<ast::Unroll>().body); break;
-            case Kind::For: within(statement->as<ast::For>().body); break;
-            case Kind::On: within(statement->as<ast::On>().otherwise); break;
-            case Kind::Defer: within(statement->as<ast::Defer>().body); break;
-            case Kind::Group: within(statement->as<ast::Group>().body); break;
-            case Kind::Variables:
-                runs = statement->as<ast::Variables>().storage == ast::Storage::Variable &&
-                       !statement->as<ast::Variables>().values.empty();
-                break;
-            case Kind::Label:
-            case Kind::Directive:
-            case Kind::Alias:
-            case Kind::Enum:
-            case Kind::Struct:
-            case Kind::DistinctType: runs = false; break;
-            default: break;
+// Whether anything happens when control reaches the statement. A declaration does something only if it gives a
+// variable its value.
+bool isExecutable(const ast::Statement& statement) {
+    switch (statement.kind) {
+        case Kind::Variables: {
+            const auto& variables = statement.as<ast::Variables>();
+            return variables.storage == ast::Storage::Variable && !variables.values.empty();
         }
-        if (runs && sub) subs[*sub].push_back(statement->span);
+        case Kind::Sub:
+        case Kind::Label:
+        case Kind::Directive:
+        case Kind::Alias:
+        case Kind::Enum:
+        case Kind::Struct:
+        case Kind::DistinctType: return false;
+        default: return true;
     }
 }
 
-// How often each line ran: as often as its busiest instruction. The simulator counts cycles, so those are divided out.
-std::map<debug::SourceLine, uint64_t> hitsByLine(const Compilation& compilation, std::span<const uint64_t> counts) {
-    std::map<debug::SourceLine, uint64_t> hits;
+// `sub` is the index of the one that the statements stand in. Those outside any sub are not counted.
+void collect(const ast::Statements& statements, std::optional<size_t> sub, const Sources& sources, LinesBySub& subs) {
+    for (const ast::Statement* statement : statements) {
+        if (sub && isExecutable(*statement))
+            subs[*sub].insert({statement->span.file, sources.position(statement->span).line});
+
+        std::optional<size_t> inner = sub;
+        if (statement->kind == Kind::Sub) {
+            inner = subs.size();
+            subs.emplace_back();
+        }
+        forEachBody(*statement, [&](const ast::Statements& body) { collect(body, inner, sources, subs); });
+    }
+}
+
+// How often each line that has code ran, which is as often as its busiest instruction.
+std::map<SourceLine, uint64_t> hitsByLine(const Compilation& compilation, std::span<const uint64_t> counts) {
+    std::map<SourceLine, uint64_t> hits;
     for (const debug::CodeMap::Instruction& instruction : mapCode(compilation).instructions) {
+        // A simulator counts cycles, not runs. Where an instruction's time varies, dividing by the longest gives too
+        // few runs, so the quotient is rounded up: a line that ran never shows as missed.
         const uint64_t cost = instruction.address < counts.size() ? counts[instruction.address] : 0;
-        const uint64_t each = std::max(instruction.timing.most, 1U);
-        for (const debug::Frame& frame : instruction.frames)
-            hits[frame.source] = std::max(hits[frame.source], (cost + each - 1) / each);
+        const uint64_t costOfOneRun = std::max(instruction.timing.most, 1U);
+        const uint64_t runs = (cost + costOfOneRun - 1) / costOfOneRun;
+
+        // An inlined call has no instruction of its own, and runs when those of its callee do.
+        for (const debug::Frame& frame : instruction.frames) hits[frame.source] = std::max(hits[frame.source], runs);
     }
     return hits;
 }
@@ -74,21 +74,22 @@ std::map<debug::SourceLine, uint64_t> hitsByLine(const Compilation& compilation,
 
 void Coverage::add(const Compilation& compilation, std::span<const uint64_t> counts) {
     const Sources& sources = compilation.sources;
-    const std::map<debug::SourceLine, uint64_t> hits = hitsByLine(compilation, counts);
+    const std::map<SourceLine, uint64_t> hits = hitsByLine(compilation, counts);
+    const auto hasCode = [&](SourceLine line) { return hits.contains(line); };
+
     for (const ast::Module* module : compilation.syntax.modules) {
         if (module->isLibrary) continue;
-        SubStatements subs;
-        collect(module->items, std::nullopt, subs);
-        auto& lines = files[std::filesystem::weakly_canonical(sources.file(module->file).name).string()];
-        for (const std::vector<Span>& statements : subs) {
-            std::set<debug::SourceLine> starts;
-            for (const Span statement : statements) starts.insert({statement.file, sources.position(statement).line});
-            const bool subHasCode =
-                std::ranges::any_of(starts, [&](debug::SourceLine start) { return hits.contains(start); });
-            for (const debug::SourceLine start : starts) {
+        LinesBySub subs;
+        collect(module->items, std::nullopt, sources, subs);
+
+        // What earlier compilations found is kept, since each test module reaches other parts of a shared one.
+        Lines& lines = files[std::filesystem::weakly_canonical(sources.file(module->file).name).string()];
+        for (const std::set<SourceLine>& starts : subs) {
+            const bool subHasCode = std::ranges::any_of(starts, hasCode);
+            for (const SourceLine start : starts) {
                 Line& line = lines[start.line];
                 line.subHasCode |= subHasCode;
-                if (!hits.contains(start)) continue;
+                if (!hasCode(start)) continue;
                 line.hasCode = true;
                 line.hits += hits.at(start);
             }
@@ -96,31 +97,37 @@ void Coverage::add(const Compilation& compilation, std::span<const uint64_t> cou
     }
 }
 
+Coverage::Totals Coverage::totalsOf(const Lines& lines) {
+    Totals totals;
+    for (const auto& [number, line] : lines) {
+        if (line.isReported()) ++totals.found;
+        if (line.hits != 0) ++totals.hit;
+    }
+    return totals;
+}
+
+// A record has the test's name (TN), the source file (SF), each line's hits (DA), and the lines found and hit (LF, LH).
 std::string Coverage::lcov() const {
     std::string text;
     for (const auto& [path, lines] : files) {
-        size_t found = 0;
-        size_t hit = 0;
         text += fmt::format("TN:\nSF:{}\n", path);
-        for (const auto& [number, line] : lines) {
-            if (!line.counts()) continue;
-            text += fmt::format("DA:{},{}\n", number, line.hits);
-            ++found;
-            if (line.hits != 0) ++hit;
-        }
-        text += fmt::format("LF:{}\nLH:{}\nend_of_record\n", found, hit);
+        for (const auto& [number, line] : lines)
+            if (line.isReported()) text += fmt::format("DA:{},{}\n", number, line.hits);
+
+        const Totals totals = totalsOf(lines);
+        text += fmt::format("LF:{}\nLH:{}\nend_of_record\n", totals.found, totals.hit);
     }
     return text;
 }
 
 std::string Coverage::summary() const {
-    size_t found = 0;
-    size_t hit = 0;
+    Totals all;
     for (const auto& [path, lines] : files) {
-        found += std::ranges::count_if(lines, [](const auto& entry) { return entry.second.counts(); });
-        hit += std::ranges::count_if(lines, [](const auto& entry) { return entry.second.hits != 0; });
+        const Totals totals = totalsOf(lines);
+        all.found += totals.found;
+        all.hit += totals.hit;
     }
-    return fmt::format("{} of {} lines covered", hit, found);
+    return fmt::format("{} of {} lines covered", all.hit, all.found);
 }
 
 }  // namespace poly8::driver

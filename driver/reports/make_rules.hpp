@@ -1,4 +1,4 @@
-// The file that --depfile writes.
+// The file that `--depfile` writes, which a Makefile includes in order to learn what an image was made from.
 #pragma once
 
 #include <string>

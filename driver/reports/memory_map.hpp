@@ -23,9 +23,11 @@ struct MemoryArea {
     AddressRange range;
     std::vector<MemoryPiece> pieces;
 
+    // In bytes, with those that pieces share counted once.
     uint32_t used() const;
 };
 
+// Only the memories that hold something.
 std::vector<MemoryArea> mapMemory(const Compilation& compilation);
 
 }  // namespace poly8::driver

@@ -1,26 +1,35 @@
-// Prints diagnostics on stderr.
+// Prints diagnostics on stderr, and turns the way that a command ended into its exit status. No stage of the compiler
+// prints or exits, so every message about a program, and every fault of poly8's own, passes through here.
 #pragma once
 
 #include <functional>
 
-#include "driver/pipeline/options.hpp"
 #include "support/diagnostics.hpp"
 
 namespace poly8::driver {
 
-// Prints what has been recorded, in the order of the source, and forgets it.
+// Exit statuses, besides a program's own and kFaultStatus. A worse one has a higher number, so that the status of
+// several builds is the highest of theirs.
+constexpr int kSuccess = 0;
+constexpr int kFailure = 1;
+constexpr int kWrongCommandLine = 2;
+constexpr int kInternalError = 3;
+
+struct ReportOptions {
+    bool json = false;
+    bool plain = false;  // no colour, even on a terminal
+    bool quiet = false;  // errors only
+};
+
+// Prints what has been recorded, and removes it from the list, so that a later call prints only what is new.
 void report(Diagnostics& diagnostics, const Sources& sources, const ReportOptions& options);
 
-// Runs `work`, reports, and gives its exit status: at least kFailure after an error, kInternalError after ours.
+// Runs `work`, and then reports, also if it throws. Gives the status that `work` returned, but kFailure in place of
+// kSuccess if it recorded an error, and kInternalError if it ended in a fault of poly8's own.
 int reporting(Diagnostics& diagnostics, const Sources& sources, const ReportOptions& options,
               const std::function<int()>& work);
 
 // From here on, a fatal signal is reported as an internal error.
 void catchCrashes();
-
-std::string jsonString(std::string_view text);
-
-// For XML and HTML, in text and in attributes.
-std::string escapeMarkup(std::string_view text);
 
 }  // namespace poly8::driver

@@ -1,3 +1,4 @@
+// The templates are poly8's own, so a missing file or key is a fault of poly8's, and needs no message for users.
 #include "driver/reports/resources.hpp"
 
 #include <algorithm>

@@ -1,3 +1,5 @@
+// The page of `--html`, on which a user sees what each source line became, where memory went, and, with a profile,
+// where the time went. docs/testing.md shows it.
 #pragma once
 
 #include <span>

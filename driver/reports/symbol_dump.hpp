@@ -1,4 +1,4 @@
-// Prog8's `-dumpsymbols`.
+// Prog8's `-dumpsymbols`: an outline of a program and of the library modules that it imports.
 #pragma once
 
 #include <string>

@@ -14,10 +14,8 @@ struct Output {
     std::string content;
 };
 
-// The files that were read, and those that only code which was left out would include.
-std::vector<std::string> protectedFiles(const Sources& sources);
-
-// Makes missing folders. False, with an error recorded, if the files could not be written.
+// Makes missing folders. False, with an error recorded, if the files could not be written, or if one of them is the
+// same file as one of `inputs`, by whatever path.
 bool writeOutputs(const std::vector<Output>& outputs, const std::vector<std::string>& inputs, Diagnostics& diagnostics);
 
 }  // namespace poly8

@@ -1,5 +1,6 @@
 """Reading files as people save them, and writing files so that nothing is lost."""
 import fcntl
+import json
 import os
 import unittest
 from pathlib import Path
@@ -224,6 +225,12 @@ class Outputs(FileTest):
         text = "".join(ElementTree.parse(self.folder / "results.xml").getroot().itertext())
         self.assertIn("; \ufffd \ufffd ? ]]> \uffe5", text)
 
+    def test_json_is_well_formed_whatever_a_name_holds(self) -> None:
+        name = os.fsdecode(b'a\xff\x01"\\\xc3\xa4.p8')
+        self.write("main {\nsub start() {\nnothing++\n}\n}\n", name)
+        found = json.loads(self.poly8("check", name, "--diagnostics", "json").errors)
+        self.assertEqual((found["file"], found["line"], found["notes"]), ('a\ufffd\x01"\\\u00e4.p8', 3, []))
+
     def test_an_output_folder_that_cannot_be_made(self) -> None:
         self.write(SMALL)
         run = self.build("--out", "program.p8/out")
@@ -244,10 +251,22 @@ class Outputs(FileTest):
 
     def test_no_output_replaces_a_file_that_only_dead_code_includes(self) -> None:
         self.write("  rts\n", "program.asm")
-        self.write('main {\nsub start() {\n}\nsub unused() {\n%asminclude "program.asm"\n}\n}\n')
-        before = self.contents()
-        self.assertIn("cannot write 'program.asm'", self.poly8("build", "program.p8", "--target", "c64").errors)
-        self.assertEqual(self.contents(), before)
+        self.write('  .if 0\n  .binary "program.asm"\n  .endif\n', "outer.asm")
+        unused = ('%asminclude "program.asm"', '%asmbinary "program.asm", 1', 'repeat {\n%asminclude "program.asm"\n}',
+                  '%asm {{\n  .include "program.asm"\n}}', "%asm {{\ntable .BINARY 'program.asm'\n}}",
+                  '%asm {{\n  incbin "program.asm"\n}}')
+        programs = [f"main {{\nsub start() {{\n}}\nsub unused() {{\n{body}\n}}\n}}\n" for body in unused]
+        for text in (*programs, 'main {\nsub start() {\n%asminclude "outer.asm"\n}\n}\n'):
+            with self.subTest(text):
+                self.write(text)
+                before = self.contents()
+                self.assertIn("cannot write 'program.asm'", self.poly8("build", "program.p8", "--target", "c64").errors)
+                self.assertEqual(self.contents(), before)
+
+    def test_a_program_that_only_speaks_of_an_output_builds_twice(self) -> None:
+        self.write('main {\nsub start() {\n; Others may include "program.asm".\n}\n}\n')
+        for _ in range(2):
+            self.succeeds(self.poly8("build", "program.p8", "--target", "c64"))
 
     def test_no_report_replaces_a_source(self) -> None:
         self.write(SMALL.replace("sub start", "sub test_a() {\n}\nsub start"))

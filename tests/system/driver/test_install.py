@@ -19,13 +19,15 @@ class Install(ProgramTest):
         self.assertRegex(manual.output, r"--junit FILE\s+Write the results as JUnit XML")
 
         for line, choices in {"pr": "profile", "test --j": "--junit", "run a.p8 --target virt": "virtual virtual32",
-                              "build --emit ''": "ast ir", "-asm": "-asmlist", "run -O": "-O0 -O2 -Os"}.items():
+                              "build --emit as": "ast", "check --target nes --emit renum": "renumber",
+                              "build --format ''": "prg crt bin", "-asm": "-asmlist", "run -O": "-O0 -O2 -Os"}.items():
             script = (f'source "$1"; COMP_WORDS=("$2" {line}); COMP_CWORD=$((${{#COMP_WORDS[@]}} - 1)); '
                       '_poly8 "$2" "${COMP_WORDS[-1]}" "${COMP_WORDS[-2]}"; echo "${COMPREPLY[@]}"')
             run = call("bash", "-c", script, "bash", prefix / "share/bash-completion/completions/poly8", poly8)
             self.assertEqual(run.output.strip(), choices)
 
-        for line, choice in {"pr": "profile:", "test --j": "--junit", "run --target n": "nes", "-asm": "-asmlist"}.items():
+        for line, choice in {"pr": "profile:", "test --j": "--junit", "run --target n": "nes", "check --emit s": "simplify",
+                             "-asm": "-asmlist"}.items():
             script = (f'compadd() {{ print -l -- "$@" }}; _describe() {{ print -l -- ${{(P)2}} }}; _files() {{ }}; '
                       f'words=("$2" {line}); CURRENT=$#words; PREFIX=$words[-1]; complete() {{ source "$1" }}; complete "$1"')
             run = call("zsh", "-fc", script, "zsh", prefix / "share/zsh/vendor-completions/_poly8", poly8)

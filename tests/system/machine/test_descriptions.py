@@ -69,6 +69,63 @@ class Descriptions(ProgramTest):
         for extra in ("", "vectors = $fffa\ncartridge_signature = 1, 2\n"):
             self.assertEqual(self.succeeds(self.run_on(LOADING + extra, command="check")).errors, "")
 
+    def image_for(self, description: str, suffix: str = "bin", source: str = HELLO) -> bytes:
+        self.succeeds(self.run_on(description, source, "build"))
+        return (self.folder / f"program.{suffix}").read_bytes()
+
+    def test_keys_choose_the_file_format_and_override_the_assembler_options(self) -> None:
+        raw = self.image_for(LOADING)
+        self.assertEqual(self.image_for(LOADING + "load_address_header = always\n"), b"\x00\x08" + raw)
+        segment = b"Z\x00\x08\x00" + len(raw).to_bytes(3, "little") + raw
+        self.assertEqual(self.image_for(LOADING + "container = pgz\n"), segment)
+        self.assertEqual(self.image_for(LOADING + "container = pgz\npgz_run_address = $123456\n"),
+                         segment + b"\x56\x34\x12\x00\x00\x00")
+        self.assertEqual(self.image_for(LOADING + "container = xex\n", "xex")[:4], b"\xff\xff\x00\x08")
+        self.assertEqual(self.image_for(LOADING + "assembler_options = --c256-pgz\ncontainer = none\n"), raw)
+
+    def test_smallest_rom(self) -> None:
+        cartridge = BOARD + "cartridge_signature = 1, 2\n"
+        self.assertEqual(len(self.image_for(cartridge)), 0x2000)
+        self.assertEqual(len(self.image_for(cartridge + "smallest_rom = $400\n")), 0x400)
+        self.assert_refused(BOARD + "smallest_rom = $400\n", r"6:16: error: a ROM with 'vectors' at its end cannot be cut")
+
+    def test_label_format(self) -> None:
+        for key, written in {"": {".vice-mon-list"}, "label_format = nes": {".mlb", ".nl"}, "label_format = none": set()}.items():
+            with self.subTest(key):
+                self.image_for(BOARD + key)
+                files = list(self.folder.glob("program.*"))
+                self.assertEqual({path.suffix for path in files} - {".p8", ".bin", ".asm"}, written)
+                for path in files:
+                    path.unlink()
+
+    def test_simulator(self) -> None:
+        # Only a NES has a vertical blank to wait for.
+        source = "main { sub start() {\nwhile @($2002) < 128 { }\n@($5000) = 'm' } }\n"
+        board = BOARD.replace("$0000-$3fff", "$0000-$07ff").replace("$4000-", "$2000-")
+        self.assertEqual(self.succeeds(self.run_on(board + "simulator = nes\n", source)).output, "m")
+        self.assertIn("cannot simulate the target own", self.run_on(board + "simulator = none\n").errors)
+        self.assert_refused(BOARD + "simulator = virt\n", r"6:13: error: 'simulator' must be one of: none, plain, nes")
+
+    def test_kernal_start(self) -> None:
+        source = "main {\nextsub $c100 = routine()\nsub start() { routine() } }\n"
+        machine = LOADING + "kernal = true\n"
+        self.succeeds(self.run_on(machine, source))
+        self.assertIn("jump to $c100, which is no code", self.run_on(machine + "kernal_start = $e000\n", source).errors)
+
+    def test_low_ram(self) -> None:
+        machine = "cpu = 68000\noutput_type = elf\nload_address = $10000\nmemtop = $20000\nvirtual_registers = $400\n"
+
+        def address(keys: str) -> int:
+            source = self.write("main {\nlong @shared counter\nsub start() { counter++ } }\n")
+            run = poly8("build", source, "--target", self.write(machine + keys, "own.properties"), "--dumpvars", cwd=self.folder)
+            [line] = [line for line in self.succeeds(run).output.splitlines() if line.endswith("main.counter")]
+            return int(line.split()[0][1:], 16)
+
+        self.assertIn(address(""), range(0x500, 0x600))
+        self.assertIn(address("low_ram = $2000-$3fff\n"), range(0x2000, 0x2100))
+        self.assertGreater(address("low_ram =\n"), 0x10000)
+        self.assert_refused(machine + "low_ram = $400-$3fff\n", r"6:11: error: 'low_ram' lies on 'virtual_registers'")
+
     def test_what_a_board_does_not_place_moves_out_of_the_way(self) -> None:
         source = """%import textio
 main { sub start() {
