@@ -1,3 +1,8 @@
+// `lda table,x` takes 4 cycles, or 5 if the sum crosses into the next page of 256 bytes. An array that is aligned to
+// its size, rounded up to a power of two, lies within one page, and never pays that cycle. Stores always take 5.
+//
+// Alignment wastes RAM, so only the arrays that are read most get it, and only those without initial data, whose
+// padding takes no room in the image.
 #include "backends/mos6502/prepare/align_arrays.hpp"
 
 #include <algorithm>
@@ -10,37 +15,68 @@
 namespace poly8::mos6502::prepare {
 namespace {
 
-constexpr uint32_t kPage = 256;
+// In bytes. A smaller array seldom straddles two pages. The largest that a byte can index is a split array of 256
+// words.
 constexpr uint32_t kSmallestAligned = 32;
-constexpr uint32_t kMostPadding = 768;  // bytes, in the worst case
-constexpr double kLeastLoads = 2500;    // which win back the time to clear the padding
+constexpr uint32_t kLargestAligned = 2 * kPageSize;
 
-}  // namespace
+// The RAM that all the padding may take, in the worst case. An array that would exceed it stays unaligned.
+constexpr uint32_t kMostPadding = 3 * kPageSize;
 
-void alignArrays(Module& module, const std::vector<double>& calls) {
-    if (module.settings.romable || module.settings.variables != Placement::AfterProgram) return;
+// Start-up code clears the padding along with the variables, at some 10 cycles a byte. It takes about this many indexed
+// loads to win back a page of that.
+constexpr double kLeastLoads = 2500;
+
+struct ArrayUse {
+    SymbolId array;
+    double loads;  // indexed ones, estimated for one run of the program
+};
+
+// The most read first.
+std::vector<ArrayUse> rankArrays(const Module& module, const std::vector<double>& calls) {
     std::map<SymbolId, double> loads;
     for (const FunctionId id : module.functionIds()) {
         const Function& function = module[id];
         if (function.kind != FunctionKind::Code) continue;
+
         const Dominators dominators(function);
         const std::vector<double> runs = blockFrequencies(function, dominators, Loops(function, dominators));
         for (const BlockId block : dominators.order())
-            for (const ValueId value : function[block].code)
-                if (const Instruction& load = function[value];
-                    load.op == Op::Load && load.symbol != SymbolId::None && !isDirect(function, load))
+            for (const ValueId value : function[block].code) {
+                const Instruction& load = function[value];
+                if (load.op == Op::Load && load.symbol != SymbolId::None && !isDirect(function, load))
                     loads[load.symbol] += calls[index(id)] * runs[index(block)];
+            }
     }
-    std::vector<std::pair<SymbolId, double>> ranked(loads.begin(), loads.end());
-    std::ranges::stable_sort(ranked, std::greater{}, &std::pair<SymbolId, double>::second);
+
+    // A stable sort leaves ties in the order of their symbols, which is the same on every run.
+    std::vector<ArrayUse> ranked;
+    for (const auto& [array, count] : loads) ranked.push_back({array, count});
+    std::ranges::stable_sort(ranked, std::greater{}, &ArrayUse::loads);
+    return ranked;
+}
+
+bool canAlign(const Symbol& array) {
+    if (array.kind != SymbolKind::Variable || !array.initial.empty()) return false;
+
+    // The program has said itself where these go.
+    const bool isPlacedByProgram = array.is(Slab | PreferZeroPage | RequireZeroPage) || array.alignment != 1;
+    return !isPlacedByProgram && array.size >= kSmallestAligned && array.size <= kLargestAligned;
+}
+
+}  // namespace
+
+void alignArrays(Module& module, const std::vector<double>& calls) {
+    // A cartridge's RAM, and an area that is set apart for variables, may be too small to waste any.
+    if (module.settings.romable || module.settings.variables != Placement::AfterProgram) return;
+
     uint32_t padding = 0;
-    for (const auto& [id, count] : ranked) {
-        Symbol& array = module[id];
-        const uint32_t alignment = std::bit_ceil(std::min(array.size, kPage));
-        if (count < kLeastLoads || array.kind != SymbolKind::Variable || !array.initial.empty() ||
-            array.is(Slab | PreferZeroPage | RequireZeroPage) || array.size < kSmallestAligned ||
-            array.size > 2 * kPage || array.alignment != 1 || padding + alignment > kMostPadding)
-            continue;
+    for (const ArrayUse& use : rankArrays(module, calls)) {
+        Symbol& array = module[use.array];
+        if (use.loads < kLeastLoads || !canAlign(array)) continue;
+
+        const uint32_t alignment = std::bit_ceil(std::min(array.size, kPageSize));
+        if (padding + alignment > kMostPadding) continue;
         padding += alignment;
         array.alignment = alignment;
     }

@@ -1,10 +1,21 @@
-// Copying a float takes some 25 bytes of code, and most copies go to or from a few variables. Each of those gets a
-// function that takes the address of the other side.
+// Copying a float takes five loads and five stores, some 25 bytes of code, and most copies go to or from a few
+// variables: the operands of the library's arithmetic. Each such variable gets a copier, a function that takes the
+// address of the other side:
+//
+//     operand = x      ->    operand.set(&x)
+//     operand = 1.5    ->    operand.set(&constant)
+//     y = operand      ->    operand.get(&y)
+//
+// A call with an address takes about 7 bytes, but it is slower, so at -O2 the copies in hot code stay as they are.
+#include "backends/mos6502/prepare/float_copies.hpp"
+
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <optional>
+#include <string>
 #include <utility>
 
 #include "backends/analysis/function/loops.hpp"
@@ -12,142 +23,206 @@
 #include "backends/ir/builder.hpp"
 #include "backends/ir/edit.hpp"
 #include "backends/mos6502/prepare/float_places.hpp"
-#include "backends/mos6502/prepare/names.hpp"
 
 namespace poly8::mos6502::prepare {
 namespace {
 
-constexpr int kLeastCopies = 3;            // that pay for a function
-constexpr double kMostRunsForSpeed = 100;  // a busier copy stays in line at -O2
+// A copier is larger than one copy, and takes about this many calls to pay for itself. Fewer copies stay as they are.
+constexpr size_t kLeastCopies = 3;
 
+// If bytes may be spent on speed, a copy that is estimated to run more often in the whole program stays as it is.
+constexpr double kMostRunsOfSharedCopy = 100;
+
+// A store of a constant, or of the load just before it.
 struct Copy {
     FunctionId function;
     ValueId store;
-    std::optional<FloatPlace> source;  // none for a constant
+    std::optional<FloatPlace> source;  // null for a constant
     FloatPlace target;
 };
 
-class Sharer {
-public:
-    explicit Sharer(Module& module) : module(module) {}
+enum class Direction : uint8_t { Get, Set };
 
-    // Drops those that change nothing, and notes those whose runs are at most `limit` for each call.
-    void findCopies(FunctionId id, double limit) {
+// The function that copies out of, or into, the first five bytes of a variable.
+struct Copier {
+    SymbolId variable;
+    Direction direction;
+
+    auto operator<=>(const Copier&) const = default;
+};
+
+std::optional<Copier> copierFor(const std::optional<FloatPlace>& place, Direction direction) {
+    if (!place || place->offset != 0) return std::nullopt;
+    return Copier{place->symbol, direction};
+}
+
+class CopySharer {
+public:
+    explicit CopySharer(Module& module) : module(module) {}
+
+    // Notes the function's copies that run at most `mostRuns` times for each call of it.
+    void findCopies(FunctionId id, double mostRuns) {
         Function& function = module[id];
         const Dominators dominators(function);
         const std::vector<double> runs = blockFrequencies(function, dominators, Loops(function, dominators));
         const std::vector<uint32_t> uses = useCounts(function);
-        for (const BlockId block : dominators.order()) {
-            const std::vector<ValueId>& code = function[block].code;
-            for (size_t at = 0; at < code.size(); ++at) {
-                const auto target = floatPlaceOf(module, function, function[code[at]]);
-                if (!target || function[code[at]].op != Op::Store) continue;
-                const ValueId value = function[code[at]].operands[kStored];
-                const auto source = floatPlaceOf(module, function, function[value]);
-                if (source ? at == 0 || code[at - 1] != value || uses[index(value)] != 1 : !function.isConstant(value))
+
+        for (const BlockId block : dominators.order())
+            for (size_t at = 0; at < function[block].code.size(); ++at) {
+                const std::optional<Copy> copy = copyAt(id, function[block].code, at, uses);
+                if (!copy) continue;
+
+                // x = x, as when a result is already where the next operation wants it.
+                if (copy->source == copy->target) {
+                    markRemoved(function, function[copy->store].operands[kStored]);
+                    markRemoved(function, copy->store);
                     continue;
-                if (source == target) {
-                    markRemoved(function, value);
-                    markRemoved(function, code[at]);
-                } else if (runs[index(block)] <= limit && (!source || source->symbol != target->symbol)) {
-                    copies.push_back({id, code[at], source, *target});
-                    if (target->offset == 0) ++counts[{target->symbol, true}];
-                    if (source && source->offset == 0) ++counts[{source->symbol, false}];
                 }
+
+                // A copier goes a byte at a time, so two places in one variable, which might overlap, are not for it.
+                const bool isWithinVariable = copy->source && copy->source->symbol == copy->target.symbol;
+                if (runs[index(block)] <= mostRuns && !isWithinVariable) note(*copy);
             }
-        }
     }
 
-    // Each copy belongs to its busier side, and only then is it known which sides pay.
     void replaceCopies() {
-        std::map<Side, std::vector<const Copy*>> chosen;
+        // A copy could use the copier of either side. It goes to the one in more demand, so that few are needed.
+        std::map<Copier, std::vector<const Copy*>> copiesByCopier;
         for (const Copy& copy : copies) {
-            const int into = copy.target.offset == 0 ? counts[{copy.target.symbol, true}] : 0;
-            const int outOf = copy.source && copy.source->offset == 0 ? counts[{copy.source->symbol, false}] : 0;
-            if (into + outOf == 0) continue;
-            chosen[into >= outOf ? Side{copy.target.symbol, true} : Side{copy.source->symbol, false}].push_back(&copy);
+            const std::optional<Copier> setter = copierFor(copy.target, Direction::Set);
+            const std::optional<Copier> getter = copierFor(copy.source, Direction::Get);
+            const std::optional<Copier> chosen = demandFor(setter) >= demandFor(getter) ? setter : getter;
+            if (chosen) copiesByCopier[*chosen].push_back(&copy);
         }
-        for (const auto& [side, own] : chosen) {
-            // Two calls of it are never active at once, or else the variable would be volatile or read-only.
-            const bool inInterrupt =
+
+        // Only now is it known which copiers pay.
+        for (const auto& [copier, own] : copiesByCopier) {
+            if (own.size() < kLeastCopies) continue;
+
+            // A copier's pointer is static, so an interrupt must never enter it while it runs. A written variable that
+            // both sides use is volatile, and has no copies here. That leaves read-only ones.
+            const bool isIsolated =
                 std::ranges::any_of(own, [&](const Copy* copy) { return module[copy->function].is(Isolated); });
-            if (std::ssize(own) < kLeastCopies || (inInterrupt && module[side.first].is(ReadOnly))) continue;
-            const SymbolId copier = addCopier(side, inInterrupt);
-            for (const Copy* copy : own) replace(*copy, copier, side.second);
+            if (isIsolated && module[copier.variable].is(ReadOnly)) continue;
+
+            const SymbolId symbol = addFunctionFor(copier, isIsolated);
+            for (const Copy* copy : own) replaceByCall(*copy, symbol, copier.direction);
         }
     }
 
 private:
-    using Side = std::pair<SymbolId, bool>;  // a variable, and whether it is the target
+    std::optional<Copy> copyAt(FunctionId id, const std::vector<ValueId>& code, size_t at,
+                               const std::vector<uint32_t>& uses) const {
+        const Function& function = module[id];
+        const Instruction& store = function[code[at]];
+        const std::optional<FloatPlace> target = floatPlaceOf(module, function, store);
+        if (!target || store.op != Op::Store) return std::nullopt;
 
-    SymbolId addCopier(Side side, bool inInterrupt) {
-        const auto [variable, isTarget] = side;
-        const Symbol& named = module[variable];
-        const std::string suffix = isTarget ? "set" : "get";
-        Function& function = module[module.addFunction({.name = named.name + "." + suffix,
-                                                        .assemblyName = named.assemblyName + "__" + suffix,
-                                                        .scope = named.scope,
-                                                        .span = named.span},
+        const ValueId value = store.operands[kStored];
+        if (function.isConstant(value)) return Copy{id, code[at], std::nullopt, *target};
+
+        // The call reads the source where the store stood, and takes the load's place too.
+        const std::optional<FloatPlace> source = floatPlaceOf(module, function, function[value]);
+        const bool isLoadedJustForThis = at > 0 && code[at - 1] == value && uses[index(value)] == 1;
+        if (!source || !isLoadedJustForThis) return std::nullopt;
+        return Copy{id, code[at], source, *target};
+    }
+
+    void note(const Copy& copy) {
+        copies.push_back(copy);
+        if (const std::optional<Copier> setter = copierFor(copy.target, Direction::Set)) ++demand[*setter];
+        if (const std::optional<Copier> getter = copierFor(copy.source, Direction::Get)) ++demand[*getter];
+    }
+
+    int demandFor(const std::optional<Copier>& copier) const { return copier ? demand.at(*copier) : 0; }
+
+    SymbolId addFunctionFor(Copier copier, bool isIsolated) {
+        const bool sets = copier.direction == Direction::Set;
+        const Symbol& variable = module[copier.variable];
+        const std::string suffix = sets ? "set" : "get";
+        Function& function = module[module.addFunction({.name = variable.name + "." + suffix,
+                                                        .assemblyName = variable.assemblyName + "__" + suffix,
+                                                        .scope = variable.scope,
+                                                        .span = variable.span},
                                                        {.parameters = {{module.pointerType()}}})];
-        function.traits = FromLibrary | (inInterrupt ? Isolated : 0);
+        function.traits = FromLibrary | (isIsolated ? Isolated : 0);
+
+        // Byte by byte, so that each goes through the accumulator and no float value needs temporaries.
         Builder builder(module, function);
-        builder.span = named.span;
+        builder.span = variable.span;
         const Place other{.base = builder.param(0), .flags = Plain};
-        const Place own{.symbol = variable};
+        const Place own{.symbol = copier.variable};
+        Place from = sets ? other : own;
+        Place to = sets ? own : other;
         for (uint32_t at = 0; at < module.sizeOf(Type::Float); ++at) {
-            Place from = isTarget ? other : own;
-            Place to = isTarget ? own : other;
-            from.offset = to.offset = at;
+            from.offset = at;
+            to.offset = at;
             builder.store(to, builder.load(Type::I8, from));
         }
         builder.emit(Op::Return, Type::Void);
         return function.symbol;
     }
 
-    FloatPlace constantWith(uint64_t bits) {
-        const auto [found, isNew] = constants.try_emplace(bits);
-        if (!isNew) return found->second;
-        std::vector<uint8_t> bytes(module.sizeOf(Type::Float));
+    // A constant needs an address to be copied from. Each gets one read-only variable, named after its bytes.
+    FloatPlace placeOfConstant(uint64_t bits) {
+        if (const auto known = constants.find(bits); known != constants.end()) return known->second;
+
+        std::vector<uint8_t> bytes;
         std::string name = "float_";
-        for (uint8_t& byte : bytes) name += fmt::format("{:02x}", byte = std::exchange(bits, bits >> 8) & 255);
-        found->second = addFloatVariable(module, name);
-        module[found->second.symbol].initial = std::move(bytes);
-        module[found->second.symbol].traits = ReadOnly;
-        return found->second;
+        for (uint32_t at = 0; at < module.sizeOf(Type::Float); ++at) {
+            bytes.push_back(static_cast<uint8_t>(bits >> (8 * at)));
+            name += fmt::format("{:02x}", bytes.back());
+        }
+
+        const FloatPlace place = addFloatVariable(module, name);
+        module[place.symbol].initial = std::move(bytes);
+        module[place.symbol].traits = ReadOnly;
+        constants.emplace(bits, place);
+        return place;
     }
 
-    void replace(const Copy& copy, SymbolId copier, bool setsTarget) {
+    // The side of the copy whose address the copier is given.
+    FloatPlace otherSideOf(const Copy& copy, Direction direction) {
+        if (direction == Direction::Get) return copy.target;
+        if (copy.source) return *copy.source;
+
+        const Function& function = module[copy.function];
+        return placeOfConstant(function.constantOf(function[copy.store].operands[kStored]));
+    }
+
+    void replaceByCall(const Copy& copy, SymbolId copier, Direction direction) {
         Function& function = module[copy.function];
-        const ValueId value = function[copy.store].operands[kStored];
-        const FloatPlace other = !setsTarget   ? copy.target
-                                 : copy.source ? *copy.source
-                                               : constantWith(function.constantOf(value));
+        const FloatPlace other = otherSideOf(copy, direction);
         const ValueId address = function.address(module.pointerType(), other.symbol, other.offset);
+
         Instruction& store = function[copy.store];
+        if (copy.source) markRemoved(function, store.operands[kStored]);
         store = {.op = Op::Call,
                  .block = store.block,
                  .symbol = copier,
                  .inlinedAt = store.inlinedAt,
                  .span = store.span,
                  .operands = {address}};
-        if (copy.source) markRemoved(function, value);
     }
 
     Module& module;
     std::vector<Copy> copies;
-    std::map<Side, int> counts;
-    std::map<uint64_t, FloatPlace> constants;
+    std::map<Copier, int> demand;              // how many of those could use it
+    std::map<uint64_t, FloatPlace> constants;  // by their bits
 };
 
 }  // namespace
 
 void shareFloatCopies(const Context& context, const std::vector<double>& calls) {
     Module& module = context.module;
-    Sharer sharer(module);
-    const std::vector<FunctionId> functions = module.functionIds();
-    for (const FunctionId id : functions)
-        if (module[id].kind == FunctionKind::Code && !module[id].is(Pinned))
-            sharer.findCopies(id, context.policy.mayGrow ? kMostRunsForSpeed / calls[index(id)] : HUGE_VAL);
+    const std::vector<FunctionId> functions = module.functionIds();  // without the copiers
+    CopySharer sharer(module);
+    for (const FunctionId id : functions) {
+        if (module[id].kind != FunctionKind::Code || module[id].is(Pinned)) continue;
+        const double mostRunsPerCall = context.policy.mayGrow ? kMostRunsOfSharedCopy / calls[index(id)] : HUGE_VAL;
+        sharer.findCopies(id, mostRunsPerCall);
+    }
+
     sharer.replaceCopies();
     for (const FunctionId id : functions) sweep(module[id]);
 }

@@ -1,12 +1,15 @@
+// A FloatPlace is the address of a Load or Store whose base and index are both 0. These convert between the two.
 #include "backends/mos6502/prepare/float_places.hpp"
+
+#include "backends/analysis/program/effects.hpp"
 
 namespace poly8::mos6502::prepare {
 
 std::optional<FloatPlace> floatPlaceOf(const Module& module, const Function& function, const Instruction& access) {
-    if (!isAccess(access) || accessType(function, access) != Type::Float || !isPlain(access) ||
-        !isDirect(function, access) || access.symbol == SymbolId::None ||
-        module[access.symbol].kind != SymbolKind::Variable)
-        return std::nullopt;
+    if (!isAccess(access) || accessType(function, access) != Type::Float) return std::nullopt;
+
+    const bool namesVariable = access.symbol != SymbolId::None && module[access.symbol].kind == SymbolKind::Variable;
+    if (!namesVariable || !isDirect(function, access) || !isPlain(access)) return std::nullopt;
     return FloatPlace{access.symbol, access.immediate};
 }
 
@@ -28,13 +31,18 @@ Instruction storeFloat(Function& function, FloatPlace place, ValueId value) {
 }
 
 FloatPlace addFloatVariable(Module& module, const std::string& name, FunctionId owner) {
-    const bool isOwned = owner != FunctionId::None;
-    return {module.add(Symbol{.name = isOwned ? module[module[owner].symbol].name + "." + name : name,
-                              .assemblyName = "p8_" + name,
-                              .scope = isOwned ? module[owner].scope : ScopeId::Root,
-                              .traits = Uncleared | Scratch,
-                              .size = module.sizeOf(Type::Float),
-                              .region = 0})};
+    // It is written before it is read, so start-up need not clear it. As Scratch, it is saved by an interrupt handler
+    // that uses it too. Region 0 says that no pointer reaches it.
+    Symbol variable{.name = name,
+                    .assemblyName = "p8_" + name,
+                    .traits = Uncleared | Scratch,
+                    .size = module.sizeOf(Type::Float),
+                    .region = 0};
+    if (owner != FunctionId::None) {
+        variable.name = module[module[owner].symbol].name + "." + name;
+        variable.scope = module[owner].scope;
+    }
+    return {module.add(std::move(variable))};
 }
 
 FloatPlace FloatSlots::operator[](uint32_t number) {

@@ -1,14 +1,15 @@
-// On the 6502 a float is five bytes that only the library computes with, so it is best kept whole, in memory.
-// These are the steps that put it there, and what they share.
+// What the steps of keepFloatsInMemory() share: fixed places that hold a float, and the accesses to them.
 #pragma once
 
 #include <optional>
+#include <string>
+#include <vector>
 
 #include "backends/mos6502/prepare/names.hpp"
-#include "backends/opt/context.hpp"
 
 namespace poly8::mos6502::prepare {
 
+// Five bytes at a constant offset in a variable.
 struct FloatPlace {
     SymbolId symbol = SymbolId::None;
     int64_t offset = 0;
@@ -16,37 +17,29 @@ struct FloatPlace {
     auto operator<=>(const FloatPlace&) const = default;
 };
 
-// Where a plain Load or Store of a float goes, if that is one fixed place in a variable.
+// The place that the instruction loads or stores, if it is a Plain access to a float with no pointer and no index. Such
+// an access can be repeated, moved or dropped. Null for any other instruction.
 std::optional<FloatPlace> floatPlaceOf(const Module& module, const Function& function, const Instruction& access);
 
+// These make the instruction, for the caller to put in a block.
 Instruction loadFloat(Function& function, FloatPlace place);
 Instruction storeFloat(Function& function, FloatPlace place, ValueId value);
+
+// A new variable of working storage, named after `owner` if there is one.
 FloatPlace addFloatVariable(Module& module, const std::string& name, FunctionId owner = FunctionId::None);
 
-// Variables that hold floats for a while. The functions of one chain of calls use different ones.
+// The numbered variables into which float values are spilled. Each is made when it is first asked for.
 class FloatSlots {
 public:
-    // Symbols from `firstNew` on are newer than the analyses. `owner` is None for the slots that functions share.
-    FloatSlots(Module& module, size_t firstNew, FunctionId owner = FunctionId::None)
-        : module(module), firstNew(firstNew), owner(owner) {}
+    // `owner` is None for the slots that all functions share.
+    explicit FloatSlots(Module& module, FunctionId owner = FunctionId::None) : module(module), owner(owner) {}
 
     FloatPlace operator[](uint32_t number);
-    bool isNew(SymbolId symbol) const { return index(symbol) >= firstNew; }
 
 private:
     Module& module;
-    size_t firstNew;
     FunctionId owner;
     std::vector<FloatPlace> slots;
 };
-
-// Afterwards each use of a float has a Load of its own just before it, but for values that go straight from one
-// access to another. It uses the slots from `firstSlot` on, and gives the number after its last. `steady` are
-// variables that keep their value while the function runs.
-uint32_t giveFloatsHomes(const Context& context, Function& function, FloatSlots& slots, uint32_t firstSlot,
-                         const std::vector<SymbolId>& steady);  // float_homes.cpp
-
-// Makes calls of the copies to and from the busiest variables. `calls` is from callFrequencies.
-void shareFloatCopies(const Context& context, const std::vector<double>& calls);  // float_copies.cpp
 
 }  // namespace poly8::mos6502::prepare

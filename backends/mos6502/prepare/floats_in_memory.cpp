@@ -1,14 +1,25 @@
-// Where all of a function's calls are known, its float arguments and its float result travel in variables.
+// On the 6502 a float is five bytes that only the library computes with. Its operations are already calls, with their
+// operands in the library's variables, so all that compiled code ever does with a float is copy it. Left as SSA values,
+// floats would be split into five byte temporaries and copied through those, at some 45 bytes for each operation.
+//
+// This pass puts them in memory instead, so that each use is a copy from one fixed place to another:
+//   float_passing.cpp      arguments and results travel in variables
+//   float_allocation.cpp   a value stays in the variable that it came from, or is spilled to a slot
+//   float_copies.cpp       the copies to and from the busiest variables become calls
+//
+// Slots are static, and are overlaid by the call graph: a function takes those above the highest that any of its
+// callees uses. So functions that are never active together share them, and no call destroys its caller's. A recursive
+// function cannot have static slots, and a pinned one cannot be rewritten. Their floats stay values.
 #include "backends/mos6502/prepare/floats_in_memory.hpp"
 
 #include <algorithm>
 #include <map>
-#include <utility>
+#include <optional>
+#include <vector>
 
-#include "backends/ir/edit.hpp"
-#include "backends/mos6502/prepare/float_places.hpp"
-#include "backends/opt/rewrite/inserter.hpp"
-#include "backends/opt/rewrite/replacements.hpp"
+#include "backends/mos6502/prepare/float_allocation.hpp"
+#include "backends/mos6502/prepare/float_copies.hpp"
+#include "backends/mos6502/prepare/float_passing.hpp"
 
 namespace poly8::mos6502::prepare {
 namespace {
@@ -17,149 +28,63 @@ bool holdsFloats(const Function& function) {
     return !function.removed && std::ranges::count(function.values, Type::Float, &Instruction::type) != 0;
 }
 
-// Its callers are all in the IR, and can be changed.
-class Callee {
-public:
-    Callee(Module& module, const CallGraph& graph, FunctionId id) : module(module), function(module[id]) {
-        for (const FunctionId caller : graph.callers(id))
-            for (const Block& block : module[caller].blocks)
-                for (const ValueId value : block.code)
-                    if (module[caller][value].op == Op::Call && module[caller][value].symbol == function.symbol)
-                        sites.emplace_back(&module[caller], value);
-    }
+bool canChangeSignature(const Module& module, const CallGraph& graph, FunctionId id) {
+    if (module[id].is(Escapes) || graph.hasHiddenCallers(id)) return false;
 
-    // Gives the variables that it made for them.
-    std::vector<SymbolId> passArguments() {
-        std::map<ValueId, ValueId> stores = openingStores();
-        std::vector<ValueId> parameters;
-        for (const ValueId id : function[BlockId::Entry].code)
-            if (function[id].op == Op::Param) parameters.push_back(id);
-        std::vector<SymbolId> made;
-        Replacements replacements(function);
-        for (auto number = std::ssize(function.signature.parameters); number-- > 0;) {
-            const auto found =
-                std::ranges::find(parameters, number, [&](ValueId id) { return function[id].immediate; });
-            if (function.signature.parameters[number].type != Type::Float || found == parameters.end()) continue;
-            const ValueId parameter = *found;
-            parameters.erase(found);
-            FloatPlace place;
-            if (stores.contains(parameter)) {
-                place = *floatPlaceOf(module, function, function[stores[parameter]]);
-                markRemoved(function, stores[parameter]);
-            } else {
-                place =
-                    addFloatVariable(module, "argument_" + std::to_string(number), module[function.symbol].function);
-                made.push_back(place.symbol);
-            }
-            replacements.replace(parameter,
-                                 Inserter::atStart(function, BlockId::Entry).add(loadFloat(function, place)));
-            for (const ValueId other : parameters)
-                if (function[other].immediate > number) --function[other].immediate;
-            function.signature.parameters.erase(function.signature.parameters.begin() + number);
-            for (const auto& [caller, call] : sites) {
-                Inserter::before(*caller, call).add(storeFloat(*caller, place, (*caller)[call].operands[number]));
-                (*caller)[call].operands.erase((*caller)[call].operands.begin() + number);
-            }
-        }
-        replacements.apply();
-        return made;
-    }
+    // An Isolated function, such as an interrupt handler, shares no temporaries with the others. The variables for
+    // arguments and results would be shared.
+    const auto isOnSameSide = [&](FunctionId caller) { return module[caller].is(Isolated) == module[id].is(Isolated); };
+    return std::ranges::all_of(graph.callers(id), isOnSameSide);
+}
 
-    // Callers load it from where it already is, or else from `spare`. True if that is used.
-    bool passResult(FloatPlace spare) {
-        if (function.signature.results != std::vector<Slot>{{Type::Float}}) return false;
-        std::vector<ValueId> returns;
-        std::vector<std::optional<FloatPlace>> places;
-        for (const BlockId block : function.blockIds()) {
-            const std::vector<ValueId>& code = function[block].code;
-            if (function[code.back()].op != Op::Return) continue;
-            returns.push_back(code.back());
-            const ValueId value = function[code.back()].operands[0];
-            const bool isJustLoaded = code.size() > 1 && code[code.size() - 2] == value;
-            places.push_back(isJustLoaded ? floatPlaceOf(module, function, function[value]) : std::nullopt);
-        }
-        const bool agree = !places.empty() && places[0] && std::ranges::count(places, places[0]) == std::ssize(places);
-        const FloatPlace place = agree ? *places[0] : spare;
-        for (const ValueId exit : returns) {
-            const ValueId value = std::exchange(function[exit].operands, {})[0];
-            if (agree)
-                markRemoved(function, value);
-            else
-                Inserter::before(function, exit).add(storeFloat(function, place, value));
-        }
-        sweep(function);
-        function.signature.results.clear();
-        for (const auto& [caller, call] : sites) loadResult(*caller, call, place);
-        return !agree;
-    }
+// Uses the slots from `firstSlot` on, and returns the number after its last.
+uint32_t convertFunction(const Context& context, const CallGraph& graph, FunctionId id, FloatSlots& slots,
+                         uint32_t firstSlot, size_t firstNewSymbol) {
+    FloatAllocation allocation{.slots = slots, .firstSlot = firstSlot, .firstNewSymbol = firstNewSymbol};
+    if (!canChangeSignature(context.module, graph, id)) return allocateFloats(context, context.module[id], allocation);
 
-private:
-    // By parameter: the stores with which the function begins, each to a variable of its own.
-    std::map<ValueId, ValueId> openingStores() const {
-        std::map<ValueId, ValueId> stores;
-        std::vector<SymbolId> seen;
-        for (const ValueId id : function[BlockId::Entry].code) {
-            const Instruction& store = function[id];
-            if (store.op == Op::Param) continue;
-            if (store.op != Op::Store || !floatPlaceOf(module, function, store) ||
-                std::ranges::count(seen, store.symbol) != 0)
-                break;
-            seen.push_back(store.symbol);
-            stores.emplace(store.operands[kStored], id);
-        }
-        return stores;
-    }
-
-    static void loadResult(Function& caller, ValueId call, FloatPlace place) {
-        std::vector<ValueId>& code = caller[caller[call].block].code;
-        const auto first = std::ranges::find(code, call) + 1;
-        const auto last = std::find_if(
-            first, code.end(), [&](ValueId id) { return caller[id].op != Op::Result && caller[id].op != Op::Flag; });
-        for (auto result = std::stable_partition(first, last, [&](ValueId id) { return caller[id].op == Op::Flag; });
-             result != last; ++result) {
-            Instruction load = loadFloat(caller, place);
-            load.block = caller[call].block;
-            load.inlinedAt = caller[call].inlinedAt;
-            load.span = caller[call].span;
-            caller[*result] = std::move(load);
-        }
-    }
-
-    Module& module;
-    Function& function;
-    std::vector<std::pair<Function*, ValueId>> sites;
-};
+    // Arguments come first, so that allocation sees them as loads. The result comes last, when it is known where the
+    // returned values lie. Every slot is dead by then, so the first can carry it.
+    FloatPassing passing(context.module, graph, id);
+    allocation.unchangingVariables = passing.passArguments();
+    const uint32_t end = allocateFloats(context, context.module[id], allocation);
+    const bool usesSlotForResult = passing.passResult(slots[firstSlot]);
+    return usesSlotForResult ? std::max(end, firstSlot + 1) : end;
+}
 
 }  // namespace
 
 bool keepFloatsInMemory(Context context, const CallGraph& graph) {
     Module& module = context.module;
     if (std::ranges::none_of(module.functions, holdsFloats)) return false;
+
+    // These describe the program as it is now, and know nothing of the variables that are about to be added.
     const Effects effects(module, graph);
     context.effects = &effects;
     const std::vector<double> calls = callFrequencies(module, graph);
-    const size_t firstNew = module.symbols.size();
-    FloatSlots shared(module, firstNew);
-    std::map<uint32_t, uint32_t> slotsUsed;  // by cycle, callees included
+    const size_t firstNewSymbol = module.symbols.size();
+
+    // Callees come first. So their slots are known, and their calls are already stores and loads when a caller's turn
+    // comes. A function that is skipped still hands its callees' count on.
+    FloatSlots sharedSlots(module);
+    std::map<uint32_t, uint32_t> slotsUsedByCycle;  // of the call graph, callees included
     for (const FunctionId id : graph.calleesFirst()) {
-        Function& function = module[id];
-        uint32_t& used = slotsUsed[graph.cycle(id)];
-        for (const FunctionId callee : graph.callees(id)) used = std::max(used, slotsUsed[graph.cycle(callee)]);
-        if (function.kind != FunctionKind::Code || function.is(Pinned) || graph.isRecursive(id) ||
-            !holdsFloats(function))
-            continue;
-        const auto runsAlike = [&](FunctionId caller) { return module[caller].is(Isolated) == function.is(Isolated); };
-        std::optional<Callee> callee;
-        if (!function.is(Escapes) && !graph.hasHiddenCallers(id) && std::ranges::all_of(graph.callers(id), runsAlike))
-            callee.emplace(module, graph, id);
-        FloatSlots own(module, firstNew, id);
-        FloatSlots& slots = function.is(Isolated) ? own : shared;
-        const uint32_t first = function.is(Isolated) ? 0 : used;
-        uint32_t end = giveFloatsHomes(context, function, slots, first,
-                                       callee ? callee->passArguments() : std::vector<SymbolId>{});
-        if (callee && callee->passResult(slots[first])) end = std::max(end, first + 1);
-        if (!function.is(Isolated)) used = end;
+        uint32_t& used = slotsUsedByCycle[graph.cycle(id)];
+        for (const FunctionId callee : graph.callees(id)) used = std::max(used, slotsUsedByCycle[graph.cycle(callee)]);
+
+        const Function& function = module[id];
+        const bool canRewrite = function.kind == FunctionKind::Code && !function.is(Pinned) && !graph.isRecursive(id);
+        if (!canRewrite || !holdsFloats(function)) continue;
+
+        // The call graph does not show what is active while an Isolated function runs, so it gets slots of its own.
+        if (function.is(Isolated)) {
+            FloatSlots ownSlots(module, id);
+            convertFunction(context, graph, id, ownSlots, 0, firstNewSymbol);
+        } else {
+            used = convertFunction(context, graph, id, sharedSlots, used, firstNewSymbol);
+        }
     }
+
     shareFloatCopies(context, calls);
     return true;
 }

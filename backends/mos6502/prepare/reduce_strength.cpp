@@ -1,9 +1,19 @@
-// Gives a value that is costly to compute from a counter a counter of its own: a product, or an address that is
-// more than a byte away from its symbol or pointer. It is for the 6502.
+// Strength reduction. A value that moves by a constant on each trip, and is costly to compute from the loop's counter,
+// gets a counter of its own:
+//
+//     for i { use i * 40 }           ->    m = 0;  for i { use m;  m += 40 }
+//     for i { x = table[i * 6] }     ->    p = &table;  for i { x = *p;  p += 6 }
+//
+// The 6502 has no multiplication, and no addressing mode for an index wider than a byte, so each such access would
+// first build a pointer in zero page. A step is one 16-bit addition, but it is paid on every trip, whether or not the
+// value is needed, and each new counter takes two bytes of zero page.
+//
+// Strides proves that the value has a stride, wrapping included, and computes its start.
 #include "backends/mos6502/prepare/reduce_strength.hpp"
 
 #include <algorithm>
 #include <map>
+#include <vector>
 
 #include "backends/opt/loops/strides.hpp"
 #include "backends/opt/rewrite/replacements.hpp"
@@ -11,103 +21,159 @@
 namespace poly8::mos6502::prepare {
 namespace {
 
-constexpr size_t kMostPointers = 4;  // for one loop
+// New counters for one loop. Further values are still computed where they are needed.
+constexpr size_t kMostPointers = 4;
 constexpr size_t kMostProducts = 3;
-constexpr double kLeastShare = 0.8;  // of the loop's trips on which the value must be needed
-constexpr int kNearbyBits = 7;       // accesses whose offsets differ only in these bits share a pointer
 
-class Reducer {
+// How often a value must be needed, per trip, to pay for its step. Making a pointer costs only a little more than
+// stepping one, but a product costs several times as much.
+constexpr double kLeastAccessesPerTrip = 0.8;
+constexpr double kLeastProductsPerTrip = 0.4;
+
+// Accesses whose offsets differ only in these low bits, such as the fields of one struct, share a pointer. Their
+// distance from it goes into Y, and is below 128.
+constexpr int kNearbyOffsetBits = 7;
+
+// A word that is shifted left this far or further costs more than an addition.
+constexpr int64_t kShortestCostlyShift = 2;
+
+// What the accesses that share a pointer have in common.
+struct AddressKey {
+    SymbolId symbol;
+    ValueId base;
+    ValueId index;
+    int64_t offsetGroup;
+
+    auto operator<=>(const AddressKey&) const = default;
+};
+
+struct AccessGroup {
+    std::vector<ValueId> accesses;
+    int64_t stride = 0;
+    double runsPerTrip = 0;  // of all of them
+};
+
+struct ReducedProduct {
+    ValueId product;
+    ValueId counter;
+};
+
+class StrengthReducer {
 public:
-    Reducer(const Context& context, Function& function, const CanonicalLoops& shaped, const Loop& loop)
+    StrengthReducer(const Context& context, Function& function, const CanonicalLoops& canonical, const Loop& loop)
         : policy(context.policy),
           function(function),
-          shaped(shaped),
+          canonical(canonical),
           loop(loop),
-          strides(context.module, function, shaped, loop) {}
+          strides(context.module, function, canonical, loop) {}
 
-    bool run(std::vector<std::pair<ValueId, ValueId>>& counters) {
-        std::vector<ValueId> products;
-        for (const BlockId block : loop.blocks) {
-            if (shaped.loops.loopOf(block) != loop.id) continue;
-            for (const ValueId id : function[block].code) {
-                if (isAccess(function[id])) noteAccess(id);
-                if (isCostlyProduct(function[id]) && shareOf(id) >= kLeastShare / 2 &&
-                    products.size() < kMostProducts && strides.of(id).value_or(0) != 0)
-                    products.push_back(id);
-            }
-        }
+    // It redirects the accesses itself, and leaves the products for the caller to replace.
+    bool run(std::vector<ReducedProduct>& reduced) {
+        findCandidates();
+
         size_t pointers = 0;
-        for (const auto& [address, group] : groups) {
-            if (group.share < kLeastShare || pointers == kMostPointers) continue;
-            stepPointer(group);
+        for (const auto& [key, group] : groups) {
+            if (group.runsPerTrip < kLeastAccessesPerTrip || pointers == kMostPointers) continue;
+            addPointer(group);
             ++pointers;
         }
-        for (const ValueId id : products) {
-            const ValueId start = strides.first(id);
-            counters.emplace_back(id, strides.addCounter(start, *strides.of(id), strides.endOfTrip()));
+
+        for (const ValueId product : products) {
+            const ValueId start = strides.onFirstTrip(product);
+            const ValueId counter = strides.addCounter(start, *strides.of(product), strides.endOfTrip()).phi;
+            reduced.push_back({product, counter});
         }
         return pointers != 0 || !products.empty();
     }
 
 private:
-    struct Group {
-        std::vector<ValueId> accesses;
-        int64_t stride = 0;
-        double share = 0;
-    };
+    void findCandidates() {
+        for (const BlockId block : loop.blocks) {
+            // Inner loops have had their turn, and what they need from this one now stands in their preheaders.
+            if (canonical.loops.loopOf(block) != loop.id) continue;
 
-    double shareOf(ValueId id) const { return shaped.runsOf(function[id].block) / shaped.runsOf(loop.header); }
-
-    bool isCostlyProduct(const Instruction& instruction) const {
-        if (instruction.op != Op::Shl) return instruction.op == Op::Mul;
-        const Instruction& count = function[instruction.operands[1]];
-        return policy.forSpeed && instruction.type != Type::I8 && count.op == Op::Const && count.immediate >= 2;
+            for (const ValueId id : function[block].code) {
+                if (isAccess(function[id])) considerAccess(id);
+                if (isCostlyProduct(function[id])) considerProduct(id);
+            }
+        }
     }
 
-    void noteAccess(ValueId id) {
-        const Instruction& access = function[id];
+    double runsPerTrip(ValueId id) const { return canonical.runsPerTrip(loop, function[id].block); }
+
+    // A shift is short in bytes, so only -O2 replaces it.
+    bool isCostlyProduct(const Instruction& instruction) const {
+        if (instruction.op == Op::Mul) return true;
+        if (instruction.op != Op::Shl || instruction.type == Type::I8 || !policy.forSpeed) return false;
+
+        const Instruction& count = function[instruction.operands[1]];
+        return count.op == Op::Const && count.immediate >= kShortestCostlyShift;
+    }
+
+    void considerProduct(ValueId id) {
+        if (runsPerTrip(id) < kLeastProductsPerTrip || products.size() == kMostProducts) return;
+        if (strides.of(id).value_or(0) != 0) products.push_back(id);
+    }
+
+    bool isCheapAlready(const Instruction& access) const {
+        // `table,x`, or `(pointer),y` with a pointer that stays still.
         const ValueId base = access.operands[kBase];
-        const bool isCounter = function[base].op == Op::Phi || function[base].op == Op::Add;
-        const bool isSum = function[base].op == Op::Add && !function.isConstant(function[base].operands[1]);
-        if (shaped.isInvariant(loop, base) && function[access.operands[kIndex]].type == Type::I8) return;
-        if (access.symbol == SymbolId::None && function.isConstant(access.operands[kIndex]) && isCounter && !isSum)
-            return;
+        const ValueId offset = access.operands[kIndex];
+        if (canonical.isInvariant(loop, base) && function[offset].type == Type::I8) return true;
+
+        // The program steps a pointer itself, and the access goes through that, before or after the step.
+        const Instruction& pointer = function[base];
+        const bool isSteppedPointer =
+            pointer.op == Op::Phi || (pointer.op == Op::Add && function.isConstant(pointer.operands[1]));
+        return isSteppedPointer && access.symbol == SymbolId::None && function.isConstant(offset);
+    }
+
+    void considerAccess(ValueId id) {
+        const Instruction& access = function[id];
+        if (isCheapAlready(access)) return;
         const int64_t stride = strides.ofAddress(id).value_or(0);
         if (stride == 0) return;
-        Group& group = groups[{access.symbol, base, access.operands[kIndex], access.immediate >> kNearbyBits}];
+
+        AccessGroup& group = groups[{access.symbol, access.operands[kBase], access.operands[kIndex],
+                                     access.immediate >> kNearbyOffsetBits}];
         group.accesses.push_back(id);
         group.stride = stride;
-        group.share += shareOf(id);
+        group.runsPerTrip += runsPerTrip(id);
     }
 
-    void stepPointer(const Group& group) {
+    // The pointer follows the access with the lowest offset, since Y cannot be negative.
+    void addPointer(const AccessGroup& group) {
         const ValueId lowest = std::ranges::min(group.accesses, {}, [&](ValueId id) { return function[id].immediate; });
-        const int64_t origin = function[lowest].immediate;
-        const ValueId start = strides.firstAddress(lowest);
-        const ValueId pointer = strides.addCounter(start, group.stride, strides.endOfTrip());
-        const ValueId none = function.constant(Type::I8, 0);
+        const int64_t lowestOffset = function[lowest].immediate;
+        const ValueId start = strides.addressOnFirstTrip(lowest);
+        const ValueId pointer = strides.addCounter(start, group.stride, strides.endOfTrip()).phi;
+
+        const ValueId noIndex = function.constant(Type::I8, 0);
         for (const ValueId id : group.accesses)
-            redirectAccess(function, id, pointer, none, function[id].immediate - origin);
+            redirectAccess(function, id, pointer, noIndex, function[id].immediate - lowestOffset);
     }
 
     const Policy& policy;
     Function& function;
-    const CanonicalLoops& shaped;
+    const CanonicalLoops& canonical;
     const Loop& loop;
     Strides strides;
-    std::map<std::tuple<SymbolId, ValueId, ValueId, int64_t>, Group> groups;  // accesses, by address
+    std::map<AddressKey, AccessGroup> groups;
+    std::vector<ValueId> products;
 };
 
 }  // namespace
 
-bool reduceStrength(const Context& context, Function& function, const CanonicalLoops& shaped) {
-    // A product stays in its place until every loop has been looked at.
-    std::vector<std::pair<ValueId, ValueId>> counters;
+bool reduceStrength(const Context& context, Function& function, const CanonicalLoops& canonical) {
+    // Inner loops first: the start of an inner loop's pointer may have a stride in the loop around it.
+    std::vector<ReducedProduct> reduced;
     bool changed = false;
-    for (auto loop = shaped.loops.all().rbegin(); loop != shaped.loops.all().rend(); ++loop)
-        changed |= Reducer(context, function, shaped, *loop).run(counters);
+    for (auto loop = canonical.loops.all().rbegin(); loop != canonical.loops.all().rend(); ++loop)
+        changed |= StrengthReducer(context, function, canonical, *loop).run(reduced);
+
+    // Only now, since a replaced value is in no block, and the next loop would have taken it for an invariant.
     Replacements replacements(function);
-    for (const auto& [product, counter] : counters) replacements.replace(product, counter);
+    for (const auto& [product, counter] : reduced) replacements.replace(product, counter);
     replacements.apply();
     return changed;
 }

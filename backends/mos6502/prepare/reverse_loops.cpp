@@ -1,59 +1,130 @@
-// On the 6502 a byte that runs down needs no comparison, so a loop whose trips are independent runs backwards.
+// Loop reversal. A byte that rises needs `inx / cpx #n / bne`, but one that falls needs no comparison, since `dex` sets
+// the flags. If a loop's trips do not depend on each other, it may run backwards, in one of three forms:
+//
+//     i = 1 .. n                  ->    i = n .. 1                       dex / bne
+//     i = 0 .. n-1,  n <= 128     ->    i = n-1 .. 0                     dex / bpl
+//     i = 0 .. n-1,  a[i]         ->    i = n .. 1,  (a - 1)[i]          dex / bne
+//
+// The third serves for more than 128 trips, where the sign bit is no use, and saves computing n - 1 where n is not a
+// constant. It needs a counter that does nothing but index fixed addresses.
 #include "backends/mos6502/prepare/reverse_loops.hpp"
 
 #include <algorithm>
+#include <optional>
+#include <vector>
 
 #include "backends/ir/edit.hpp"
 #include "backends/mos6502/prepare/trip_order.hpp"
-#include "backends/opt/rewrite/inserter.hpp"
 #include "backends/opt/rewrite/replacements.hpp"
 
 namespace poly8::mos6502::prepare {
 namespace {
 
-constexpr uint64_t kMostPositive = 128;  // trips
+// `bpl` stays in the loop from 127 down to 0.
+constexpr uint64_t kMostTripsBySign = 128;
+// A counter that runs from n down to 1 must hold n.
+constexpr uint64_t kMostTripsToZero = 255;
 
-void reverse(const Context& context, Function& function, const CanonicalLoops& shaped, const Loop& loop,
-             const Uses& uses, Replacements& replacements) {
-    if (!loop.innermost || phiCount(function, loop.header) != 1) return;
-    Strides strides(context.module, function, shaped, loop);
-    if (!strides.exit() || strides.exit()->block != CanonicalLoops::latch(loop)) return;
-    const Induction counter = strides.exit()->induction;
-    const bool fromOne = function.isConstant(counter.start, 1);
-    if (function[counter.phi].type != Type::I8 || counter.stride != 1 ||
-        (!fromOne && !function.isConstant(counter.start, 0)) || function.isConstant(strides.exit()->limit, 0) ||
-        (fromOne && strides.mostTrips() > 255))
-        return;
-    const std::optional<std::vector<ValueId>> accesses = movableAccesses(function, shaped, loop, uses);
-    if (!accesses || !tripsAreIndependent(context.module, function, strides, *accesses)) return;
-    shaped.ranges();  // for later loops, while every phi is still there
-    const auto indexesDirectly = [&](ValueId user) {
-        const Instruction& access = function[user];
-        return user == counter.next || (isAccess(access) && function.isConstant(access.operands[kBase], 0) &&
-                                        (access.op == Op::Load || access.operands[kStored] != counter.phi));
-    };
-    // One more than the index ends at zero too, and fixed addresses can make up for it.
-    const bool shifts = !fromOne && strides.mostTrips() < 256 && uses.of(counter.next).size() == 2 &&
-                        std::ranges::all_of(uses.of(counter.phi), indexesDirectly);
-    const bool endsAtZero = fromOne || (shifts && (strides.mostTrips() > kMostPositive || !loop.tripCount));
-    if (!endsAtZero && (strides.mostTrips() > kMostPositive || (!loop.tripCount && !context.policy.forSpeed))) return;
-    for (const ValueId user : uses.of(counter.phi))
-        if (endsAtZero && !fromOne && user != counter.next) --function[user].immediate;
-    const ValueId trips = strides.trips(Type::I8);
-    const ValueId start = strides.beforeLoop().plus(trips, endsAtZero ? 0 : -1);
-    ValueId next = ValueId::None;
-    replacements.replace(counter.phi,
-                         strides.addCounter(start, -1, Inserter::atEnd(function, strides.exit()->block), &next));
-    strides.stayWhile(
-        {endsAtZero ? Relation::NotEqual : Relation::GreaterOrEqual, next, function.constant(Type::I8, 0)});
-}
+// In the order of the table above.
+enum class Form : uint8_t { DownToOne, DownToZero, DownToOneWithOffsets };
+
+class LoopReverser {
+public:
+    LoopReverser(const Context& context, Function& function, const CanonicalLoops& canonical, const Loop& loop,
+                 const Uses& uses)
+        : context(context),
+          function(function),
+          canonical(canonical),
+          loop(loop),
+          uses(uses),
+          strides(context.module, function, canonical, loop) {}
+
+    void run(Replacements& replacements) {
+        if (!hasRisingByteCounter()) return;
+        const std::optional<std::vector<ValueId>> accesses = reorderableAccesses(function, canonical, loop, uses);
+        if (!accesses || !tripsAreIndependent(context.module, function, strides, *accesses)) return;
+
+        // The ranges are computed on demand. Later loops may ask for them, and by then this one's phi is removed.
+        canonical.ranges();
+
+        if (const std::optional<Form> form = chooseForm()) reverse(*form, replacements);
+    }
+
+private:
+    const Induction& counter() const { return strides.exit()->induction; }
+    bool startsAt(uint64_t value) const { return function.isConstant(counter().start, value); }
+
+    bool hasRisingByteCounter() const {
+        // With the test in the latch, every value of the counter gets a whole trip.
+        if (!strides.exit() || strides.exit()->block != CanonicalLoops::latch(loop)) return false;
+        if (function[counter().phi].type != Type::I8 || counter().stride != 1) return false;
+
+        // One that rises until it wraps to 0 needs no comparison as it is.
+        if (function.isConstant(strides.exit()->limit, 0)) return false;
+
+        return startsAt(0) || (startsAt(1) && strides.mostTrips() <= kMostTripsToZero);
+    }
+
+    // Whether the counter may be one too high throughout, if each access makes up for that in its offset.
+    bool onlyIndexesFixedAddresses() const {
+        const auto isStepOrIndex = [&](ValueId user) {
+            if (user == counter().next) return true;
+            const Instruction& access = function[user];
+            if (!isAccess(access) || !function.isConstant(access.operands[kBase], 0)) return false;
+            return access.op == Op::Load || access.operands[kStored] != counter().phi;
+        };
+        const bool stepServesOnlyPhiAndTest = uses.of(counter().next).size() == 2;
+        return stepServesOnlyPhiAndTest && std::ranges::all_of(uses.of(counter().phi), isStepOrIndex);
+    }
+
+    std::optional<Form> chooseForm() const {
+        if (startsAt(1)) return Form::DownToOne;
+
+        // With a constant count, n - 1 is free, and the accesses can stay as they are.
+        const bool fitsSign = strides.mostTrips() <= kMostTripsBySign;
+        if (fitsSign && loop.tripCount) return Form::DownToZero;
+
+        if (strides.mostTrips() <= kMostTripsToZero && onlyIndexesFixedAddresses()) return Form::DownToOneWithOffsets;
+
+        // Computing n - 1 before the loop takes the bytes that the comparison took, so it gains only time.
+        if (fitsSign && context.policy.forSpeed) return Form::DownToZero;
+        return std::nullopt;
+    }
+
+    void reverse(Form form, Replacements& replacements) {
+        if (form == Form::DownToOneWithOffsets)
+            for (const ValueId user : uses.of(counter().phi))
+                if (user != counter().next) --function[user].immediate;
+
+        const bool endsAtOne = form != Form::DownToZero;
+        const ValueId trips = strides.tripCount(Type::I8);
+        const ValueId start = strides.beforeLoop().plus(trips, endsAtOne ? 0 : -1);
+        const Strides::Counter falling =
+            strides.addCounter(start, -1, Inserter::atEnd(function, strides.exit()->block));
+        replacements.replace(counter().phi, falling.phi);
+
+        const Relation stays = endsAtOne ? Relation::NotEqual : Relation::GreaterOrEqual;
+        strides.stayWhile({stays, falling.next, function.constant(Type::I8, 0)});
+    }
+
+    const Context& context;
+    Function& function;
+    const CanonicalLoops& canonical;
+    const Loop& loop;
+    const Uses& uses;
+    Strides strides;
+};
 
 }  // namespace
 
-bool reverseLoops(const Context& context, Function& function, const CanonicalLoops& shaped) {
+bool reverseLoops(const Context& context, Function& function, const CanonicalLoops& canonical) {
     const Uses uses(function);
     Replacements replacements(function);
-    for (const Loop& loop : shaped.loops.all()) reverse(context, function, shaped, loop, uses, replacements);
+    for (const Loop& loop : canonical.loops.all()) {
+        // Any phi besides the counter would carry a value from one trip to the next.
+        if (!loop.innermost || phiCount(function, loop.header) != 1) continue;
+        LoopReverser(context, function, canonical, loop, uses).run(replacements);
+    }
     return replacements.apply();
 }
 

@@ -1,7 +1,11 @@
-// Whether the trips of a loop may run in another order, and copies of its accesses for other trips.
+// Dependence tests for the passes that change the order of a loop's trips: reversal and jamming.
+//
+// Trips can depend on each other through phis, which each pass checks for itself, and through effects. The tests here
+// cover the effects. They are simple and conservative: they accept what copies, fills or combines arrays element by
+// element.
 #pragma once
 
-#include <map>
+#include <optional>
 #include <vector>
 
 #include "backends/analysis/function/uses.hpp"
@@ -10,21 +14,18 @@
 
 namespace poly8::mos6502::prepare {
 
-// The loop's loads and stores. Null if it does anything else that has an order, has more than one way out, or
-// leaves a counter's value to the code after it.
-std::optional<std::vector<ValueId>> movableAccesses(const Function& function, const CanonicalLoops& shaped,
-                                                    const Loop& loop, const Uses& uses);
+// The loop's loads and stores, in order, if they are all that it does and they may be reordered at all. Null if it has
+// none, is too large, has an exit that is not in its latch, calls, touches a device or the stack, or computes a value
+// that is used after it.
+std::optional<std::vector<ValueId>> reorderableAccesses(const Function& function, const CanonicalLoops& canonical,
+                                                        const Loop& loop, const Uses& uses);
 
-// Whether the accesses could share a byte at any two moments.
+// Whether two accesses could share a byte on any two trips. mayAlias() does not answer that: it takes equal operands
+// for equal values, which holds within one trip only.
 bool mayEverAlias(const Module& module, const Instruction& first, const Instruction& second);
 
-// Whether no trip touches what another stores.
+// Whether no trip touches a byte that another trip stores. `strides` must have an exit().
 bool tripsAreIndependent(const Module& module, const Function& function, Strides& strides,
                          const std::vector<ValueId>& accesses);
-
-// Adds to the end of `block` a copy of the accesses, and of what they need from `loop`, with the phis replaced as
-// `values` says. Other phis stay as they are.
-void repeatAccesses(Function& function, const CanonicalLoops& shaped, const Loop& loop,
-                    const std::vector<ValueId>& accesses, std::map<ValueId, ValueId> values, BlockId block);
 
 }  // namespace poly8::mos6502::prepare

@@ -1,48 +1,82 @@
-// Moves before a loop what gives the same value on every trip. Inner loops come first, so a value can leave several.
+// Loop-invariant code motion:
+//
+//     loop { ... t = a * b ... }    ->    t = a * b;  loop { ... }
+//
+// An operation has no effect and never traps, so it may run in the preheader even if the loop would not have reached
+// it. A load also needs its place to stay the same throughout the loop, and must do no harm if it runs early.
+//
+// The price of hoisting is a value that stays live through the loop, so not everything is moved that could be. Inner
+// loops come first, and what lands in their preheaders can then leave the loops around them.
 #include "backends/opt/loops/hoist_invariants.hpp"
 
 #include <algorithm>
+#include <vector>
 
 #include "backends/ir/edit.hpp"
-#include "backends/opt/loops/canonical_loops.hpp"
 #include "backends/opt/loops/loop_writes.hpp"
 #include "backends/opt/rewrite/blocks.hpp"
 
 namespace poly8::opt {
 namespace {
 
-constexpr double kLeastSaving = 1.5;  // runs of an instruction for each time that the loop is entered
-constexpr int kDeepestTree = 4;       // of operands that are not worth moving for their own sake
-constexpr uint32_t kDeepestLoop = 8;  // a value leaves no more loops than these, counted from the inside
-constexpr int kMostHeldValues = 6;    // where they would take registers
-constexpr uint32_t kPage = 256;
+// A block must run this often for each entry into the loop. From a rarer one, hoisting would save little or add work.
+constexpr double kLeastRunsPerEntry = 1.5;
 
-class Hoister {
+// An instruction takes along the operands that were not worth moving for their own sake, down to this depth.
+constexpr int kDeepestOperandTree = 4;
+
+// A loop with this many levels of loops inside it is left alone, since every level looks at all the blocks below it.
+constexpr uint32_t kMostInnerLevels = 8;
+
+// The 68000 has eight data registers. Once a loop holds this many hoisted values, one more would be spilled, and only
+// multiplications and divisions are still worth that.
+constexpr int kMostHeldValues = 6;
+
+// The furthest that a byte index reaches.
+constexpr uint32_t kIndexReach = 256;
+
+// Whether a stray byte index into an array in RAM could reach a device that reacts to being read.
+bool hasSensitiveDeviceAfterRam(const Machine& machine) {
+    return std::ranges::any_of(machine.readSensitive, [&](AddressRange device) {
+        if (device.first < kIndexReach) return false;
+        const auto below = device.first - kIndexReach;
+        return !contains(machine.ioRegions, below) && !contains(machine.ramMirrors, below);
+    });
+}
+
+// The last block that runs whenever the loop is entered: the first with a choice of ways on. So do its dominators.
+BlockId lastCertainBlockOf(const Function& function, const CanonicalLoops& canonical, const Loop& loop) {
+    BlockId last = loop.header;
+    for (const BlockId block : loop.blocks) {
+        if (!canonical.runsOnEveryTrip(loop, block)) break;
+        last = block;
+        if (function[block].successors.size() > 1) break;
+    }
+    return last;
+}
+
+class InvariantHoister {
 public:
-    Hoister(const Context& context, Function& function, const CanonicalLoops& shaped, const Loop& loop)
+    InvariantHoister(const Context& context, Function& function, const CanonicalLoops& canonical, const Loop& loop)
         : context(context),
           policy(context.policy),
           function(function),
-          shaped(shaped),
+          canonical(canonical),
           loop(loop),
-          preheader(shaped.preheader(loop)),
+          preheader(canonical.preheader(loop)),
+          lastCertainBlock(lastCertainBlockOf(function, canonical, loop)),
           writes(function, loop) {}
 
+    // In reverse postorder, so that operands are looked at before their users.
     bool run() {
         bool changed = false;
-        int held = 0;
         for (const BlockId block : loop.blocks) {
-            isCertain = isCertain && shaped.runsOnEveryTrip(loop, block);
-            if (isCertain) lastCertain = block;
-            if (function[block].successors.size() > 1) isCertain = false;
-            if (shaped.runsOf(block) < kLeastSaving * shaped.runsOf(preheader)) continue;
+            if (canonical.runsOf(block) < kLeastRunsPerEntry * canonical.runsOf(preheader)) continue;
+
             for (const ValueId id : function[block].code) {
-                if (function[id].block != block || !isWorthMoving(function[id]) || !canMove(id, kDeepestTree)) continue;
-                const bool extendsTree = std::ranges::any_of(
-                    function[id].operands, [&](ValueId operand) { return function[operand].block == preheader; });
-                if (!policy.eightBit && !policy.interpreted && !extendsTree && ++held > kMostHeldValues &&
-                    !isCostly(function[id]))
-                    continue;
+                const bool hasMovedAlready = function[id].block != block;
+                if (hasMovedAlready || !isWorthMoving(function[id]) || !canMove(id, kDeepestOperandTree)) continue;
+                if (!claimRegister(function[id])) continue;
                 move(id);
                 changed = true;
             }
@@ -51,53 +85,76 @@ public:
     }
 
 private:
-    bool isCostly(const Instruction& instruction) const {
-        return instruction.op >= Op::Mul && instruction.op <= Op::SRem;
-    }
-
     bool isWorthMoving(const Instruction& instruction) const {
+        // A comparison costs less in the CPU's flags than as a bool that is held and tested.
         if (has(instruction.op, Compares) || instruction.type == Type::Void) return false;
+
+        // The VM has registers enough, and a zero extension needs no instruction there.
         if (policy.interpreted) return instruction.op != Op::ZExt;
-        if (!policy.forSpeed) return isCostly(instruction);
+
+        // Holding a value takes bytes, which -Os spends only to get rid of something very slow.
+        if (!policy.forSpeed) return has(instruction.op, MultipliesOrDivides);
+
+        // The 6502 would hold it in memory, which is no quicker to read than the variable itself.
         if (policy.eightBit && instruction.op == Op::Load) return !isDirect(function, instruction);
+
         return policy.sizeOf(function, instruction) > 0;
     }
 
-    // A load that the program would not have made must not stray to a device, or to an odd address.
-    bool isSafeEarly(const Instruction& load) const {
-        if (shaped.dominators.dominates(load.block, lastCertain) || policy.interpreted || isDirect(function, load))
-            return true;
-        if (load.symbol == SymbolId::None || load.type != Type::I8 || !function.isConstant(load.operands[kBase], 0) ||
-            function[load.operands[kIndex]].type != Type::I8)
-            return false;
+    // False if the loop has no register left for the instruction's value. Only the 68000 counts them.
+    bool claimRegister(const Instruction& instruction) {
+        if (policy.eightBit || policy.interpreted) return true;
 
-        // An array may lie just below a device, and the branch in front of the load may be what keeps the index inside.
-        const AddressRanges& sensitive = context.module.machine.readSensitive;
-        const bool followsRam = std::ranges::any_of(sensitive, [&](AddressRange device) {
-            return device.first >= kPage && !contains(context.module.machine.ioRegions, device.first - kPage) &&
-                   !contains(context.module.machine.ramMirrors, device.first - kPage);
-        });
-        if (!followsRam || !context.module.machine.is6502()) return true;
-        return load.immediate + shaped.ranges().at(load.operands[kIndex], preheader).max <
-               context.module[load.symbol].size;
+        // A user of a value from the preheader usually takes that value's place as the one that is held.
+        const auto isInPreheader = [&](ValueId operand) { return function[operand].block == preheader; };
+        if (std::ranges::any_of(instruction.operands, isInPreheader)) return true;
+
+        ++heldValues;
+        return heldValues <= kMostHeldValues || has(instruction.op, MultipliesOrDivides);
     }
 
-    bool canMove(ValueId id, int depth) {
-        if (shaped.isInvariant(loop, id)) return true;
+    bool isCertainToRun(const Instruction& instruction) const {
+        return canonical.dominators.dominates(instruction.block, lastCertainBlock);
+    }
+
+    // A load that the program would not have made may have a wild address. It must not stray to a device, nor to an
+    // odd address, where the 68000 traps on a word.
+    bool isSafeToSpeculate(const Instruction& load) const {
+        if (policy.interpreted || isDirect(function, load)) return true;
+
+        // A byte from symbol + a byte index is all that is allowed: it lands in its array, or just behind it.
+        const ValueId offset = load.operands[kIndex];
+        const bool isByteIndexed = load.symbol != SymbolId::None && function.isConstant(load.operands[kBase], 0) &&
+                                   function[offset].type == Type::I8;
+        if (!isByteIndexed || load.type != Type::I8) return false;
+
+        // On a 6502 an array may lie just below a device, and the branch in front of the load may be what keeps the
+        // index inside. There the index's range before the loop must prove that by itself.
+        const Machine& machine = context.module.machine;
+        if (!machine.is6502() || !hasSensitiveDeviceAfterRam(machine)) return true;
+        return load.immediate + canonical.ranges().at(offset, preheader).max < context.module[load.symbol].size;
+    }
+
+    // Whether it can be computed in the preheader, with those of its operands that are still in the loop.
+    bool canMove(ValueId id, int depth) const {
+        if (canonical.isInvariant(loop, id)) return true;
+
         const Instruction& instruction = function[id];
-        const bool computes = isOperation(instruction.op);
-        if (depth == 0 || (!computes && instruction.op != Op::Load)) return false;
+        if (depth == 0 || (!isOperation(instruction.op) && instruction.op != Op::Load)) return false;
         for (const ValueId operand : instruction.operands)
             if (!canMove(operand, depth - 1)) return false;
-        return computes || (isSafeEarly(instruction) && !writes.mayChange(context, function, instruction));
+        if (instruction.op != Op::Load) return true;
+
+        if (!isCertainToRun(instruction) && !isSafeToSpeculate(instruction)) return false;
+        return !writes.mayChange(context, function, instruction);
     }
 
     void move(ValueId id) {
-        if (shaped.isInvariant(loop, id)) return;
+        if (canonical.isInvariant(loop, id)) return;
         for (const ValueId operand : function[id].operands) move(operand);
 
         // A profile must not charge a line that may never run.
-        if (!shaped.dominators.dominates(function[id].block, lastCertain)) {
+        if (!isCertainToRun(function[id])) {
             function[id].span = function[function.terminator(preheader)].span;
             function[id].inlinedAt = function[function.terminator(preheader)].inlinedAt;
         }
@@ -107,26 +164,28 @@ private:
     const Context& context;
     const Policy& policy;
     Function& function;
-    const CanonicalLoops& shaped;
+    const CanonicalLoops& canonical;
     const Loop& loop;
     const BlockId preheader;
+    const BlockId lastCertainBlock;
     const LoopWrites writes;
-    bool isCertain = true;
-    BlockId lastCertain = BlockId::None;  // the last block that runs whenever the loop is entered
+    int heldValues = 0;
 };
 
 }  // namespace
 
-bool hoistInvariants(const Context& context, Function& function, const CanonicalLoops& shaped) {
-    const std::vector<Loop>& loops = shaped.loops.all();
-    std::vector<uint32_t> heights(loops.size());
+bool hoistInvariants(const Context& context, Function& function, const CanonicalLoops& canonical) {
+    // Each loop stands before those inside it, so backwards the inner ones come first.
+    const std::vector<Loop>& loops = canonical.loops.all();
+    std::vector<uint32_t> innerLevels(loops.size());
     bool changed = false;
     for (auto loop = loops.rbegin(); loop != loops.rend(); ++loop) {
-        const uint32_t height = heights[index(loop->id)];
+        const uint32_t levels = innerLevels[index(loop->id)];
         if (loop->parent != LoopId::None)
-            heights[index(loop->parent)] = std::max(heights[index(loop->parent)], height + 1);
-        if (height < kDeepestLoop) changed |= Hoister(context, function, shaped, *loop).run();
+            innerLevels[index(loop->parent)] = std::max(innerLevels[index(loop->parent)], levels + 1);
+        if (levels < kMostInnerLevels) changed |= InvariantHoister(context, function, canonical, *loop).run();
     }
+
     if (changed) sweep(function);
     return changed;
 }

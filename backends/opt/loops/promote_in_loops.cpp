@@ -1,148 +1,229 @@
-// Keeps a variable in a value while a loop runs: it is loaded before the loop, and stored on the ways out. Around a
-// rare call that uses it, it goes back to memory.
+// Scalar promotion: a variable that a loop stores to lives in an SSA value, and so in a register, while the loop runs.
+//
+//     loop { total = total + x }    ->    t = total;  loop { t = t + x };  total = t
+//
+// Around a call that may use the variable, it goes back to memory and is loaded again. So this pays if such calls are
+// rare. The variable must be private, so that no assembly or interrupt handler can see that memory lags behind, and no
+// other access in the loop may alias it. One that is only loaded is left to hoistInvariants().
+//
+// The rewrite treats the loop's accesses as those of a slot, a variable of their own. It adds copies between the slot
+// and the real variable, and promoteSlots() then turns the slot into values.
 #include "backends/opt/loops/promote_in_loops.hpp"
 
 #include <algorithm>
 #include <map>
+#include <optional>
+#include <utility>
+#include <vector>
 
 #include "backends/ir/edit.hpp"
-#include "backends/opt/loops/canonical_loops.hpp"
 #include "backends/opt/rewrite/inserter.hpp"
 #include "backends/opt/rewrite/slots.hpp"
 
 namespace poly8::opt {
 namespace {
 
-constexpr size_t kLargestLoop = 300;  // accesses and calls
-constexpr size_t kMostVariables = 6;  // for one loop
+// Each variable is compared with all the accesses and calls of the loop, so a loop with more is left alone.
+constexpr size_t kMostMemoryInstructions = 300;
+// Each exit gets a store for each variable, so a loop with more is left alone.
 constexpr size_t kMostExits = 6;
+// For one loop, since the 68000 has eight data registers. Those that gain least stay in memory.
+constexpr size_t kMostVariables = 6;
+
+// Costs are counted in accesses. Entering the loop, or passing a call, takes a load and a store; one more is charged
+// so that a promotion which would barely win does not take a register.
+constexpr double kRoundTripCost = 3;
+// At -Os every instruction counts once: the load and that margin, besides a store for each exit.
+constexpr double kEntryCostInSize = 2;
+
+struct Edge {
+    BlockId from;
+    BlockId to;
+
+    auto operator<=>(const Edge&) const = default;
+};
+
+// A scalar in memory.
+struct Cell {
+    SymbolId symbol;
+    int64_t offset;
+    Type type;
+
+    auto operator<=>(const Cell&) const = default;
+};
+
+struct LoopSurvey {
+    std::vector<ValueId> memoryInstructions;  // loads, stores and calls
+    std::vector<Edge> exits;
+};
+
+// The promotion of one cell in one loop.
+struct Plan {
+    BlockId preheader = BlockId::None;
+    std::vector<Edge> exits;
+    std::vector<ValueId> accesses;
+    std::vector<ValueId> calls;  // that may read or write the cell
+    double gain = 0;             // in accesses saved
+};
 
 class LoopPromoter {
 public:
-    LoopPromoter(const Context& context, Function& function, const CanonicalLoops& shaped)
-        : context(context), function(function), shaped(shaped), taken(function.values.size()) {}
+    LoopPromoter(const Context& context, Function& function, const CanonicalLoops& canonical)
+        : context(context), function(function), canonical(canonical), isPromoted(function.values.size()) {}
 
     bool run() {
-        for (const Loop& loop : shaped.loops.all()) choose(loop);
+        // Outer loops come first, so that a cell is promoted as far out as it pays. All are planned before the first
+        // change outdates the analyses.
+        for (const Loop& loop : canonical.loops.all()) planLoop(loop);
         if (plans.empty()) return false;
+
         std::vector<MemorySlot> slots;
-        for (const Plan& plan : plans) slots.push_back(prepare(plan));
+        for (const Plan& plan : plans) slots.push_back(addCopies(plan));
+
+        // promoteSlots() wants each block's accesses together and in order, and the copies came last.
         std::vector<uint32_t> positions(function.values.size());
         for (const Block& block : function.blocks)
             for (uint32_t at = 0; at < block.code.size(); ++at) positions[index(block.code[at])] = at;
         for (MemorySlot& slot : slots)
             std::ranges::sort(slot.accesses, {},
                               [&](ValueId id) { return std::pair(function[id].block, positions[index(id)]); });
+
         promoteSlots(function, Dominators(function), slots);
         return true;
     }
 
 private:
-    using Edge = std::pair<BlockId, BlockId>;
-    struct Plan {
-        const Loop* loop = nullptr;
-        std::vector<ValueId> accesses;
-        std::vector<ValueId> calls;  // that use the variable
-        std::vector<Edge> exits;
-        double gain = 0;
-    };
-
-    void choose(const Loop& loop) {
-        std::vector<ValueId> all;
-        std::vector<Edge> exits;
+    // Null if the loop is too large.
+    std::optional<LoopSurvey> survey(const Loop& loop) const {
+        LoopSurvey found;
         for (const BlockId block : loop.blocks) {
             for (const ValueId id : function[block].code)
-                if (has(function[id].op, ReadsMemory | WritesMemory | Calls)) all.push_back(id);
-            for (const BlockId next : function[block].successors)
-                if (!shaped.loops.contains(loop, next) && function[function.terminator(next)].op != Op::Trap &&
-                    std::ranges::count(exits, Edge(block, next)) == 0)
-                    exits.emplace_back(block, next);
-            if (all.size() > kLargestLoop || exits.size() > kMostExits) return;
+                if (has(function[id].op, ReadsMemory | WritesMemory | Calls)) found.memoryInstructions.push_back(id);
+
+            // A failed run-time check ends the program, so that way out needs no store.
+            for (const BlockId next : function[block].successors) {
+                if (canonical.loops.contains(loop, next) || function[function.terminator(next)].op == Op::Trap)
+                    continue;
+                const Edge exit{block, next};
+                if (std::ranges::count(found.exits, exit) == 0) found.exits.push_back(exit);
+            }
+
+            if (found.memoryInstructions.size() > kMostMemoryInstructions || found.exits.size() > kMostExits)
+                return std::nullopt;
         }
-        std::map<std::tuple<SymbolId, int64_t, Type>, Plan> candidates;
-        for (const ValueId id : all) {
+        return found;
+    }
+
+    void planLoop(const Loop& loop) {
+        const std::optional<LoopSurvey> found = survey(loop);
+        if (!found) return;
+
+        std::map<Cell, Plan> candidates;
+        for (const ValueId id : found->memoryInstructions) {
             const Instruction& access = function[id];
-            if (isAccess(access) && !taken[index(id)] && access.symbol != SymbolId::None &&
-                isDirect(function, access) && context.isPrivate(access))
-                candidates[{access.symbol, access.immediate, accessType(function, access)}].accesses.push_back(id);
+            if (!isAccess(access) || isPromoted[index(id)]) continue;
+            if (access.symbol == SymbolId::None || !isDirect(function, access) || !context.isPrivate(access)) continue;
+            candidates[{access.symbol, access.immediate, accessType(function, access)}].accesses.push_back(id);
         }
-        std::vector<Plan> good;
-        for (auto& [place, plan] : candidates) {
-            plan.loop = &loop;
-            plan.exits = exits;
-            if (assess(plan, all)) good.push_back(std::move(plan));
+
+        std::vector<Plan> profitable;
+        for (auto& [cell, plan] : candidates) {
+            plan.preheader = canonical.preheader(loop);
+            plan.exits = found->exits;
+            if (completePlan(plan, found->memoryInstructions)) profitable.push_back(std::move(plan));
         }
-        std::ranges::stable_sort(good, std::greater{}, &Plan::gain);
-        good.resize(std::min(good.size(), kMostVariables));
-        for (Plan& plan : good) {
-            for (const ValueId id : plan.accesses) taken[index(id)] = true;
+        std::ranges::stable_sort(profitable, std::greater{}, &Plan::gain);
+        profitable.resize(std::min(profitable.size(), kMostVariables));
+
+        for (Plan& plan : profitable) {
+            for (const ValueId id : plan.accesses) isPromoted[index(id)] = true;
             plans.push_back(std::move(plan));
         }
     }
 
-    bool assess(Plan& plan, const std::vector<ValueId>& all) const {
-        const Instruction& model = function[plan.accesses[0]];
-        const auto weight = [&](BlockId block) { return context.policy.forSpeed ? shaped.runsOf(block) : 1.0; };
-        bool stores = false;
-        plan.gain = -weight(shaped.preheader(*plan.loop)) *
-                    (context.policy.forSpeed ? 3.0 : 2.0 + static_cast<double>(plan.exits.size()));
-        for (const ValueId id : all) {
+    // Fills in the calls and the gain. True if the promotion is safe and pays.
+    bool completePlan(Plan& plan, const std::vector<ValueId>& memoryInstructions) const {
+        const bool forSpeed = context.policy.forSpeed;
+        const auto weightOf = [&](BlockId block) { return forSpeed ? canonical.runsOf(block) : 1.0; };
+        const double entryCost = forSpeed ? kRoundTripCost : kEntryCostInSize + static_cast<double>(plan.exits.size());
+        plan.gain = -weightOf(plan.preheader) * entryCost;
+
+        const Instruction& cell = function[plan.accesses[0]];
+        bool isStored = false;
+        for (const ValueId id : memoryInstructions) {
             const Instruction& other = function[id];
             if (std::ranges::count(plan.accesses, id) != 0) {
-                plan.gain += weight(other.block);
-                stores |= other.op == Op::Store;
-            } else if (context.mayRead(function, other, model) || context.mayWrite(function, other, model)) {
-                if (isAccess(other)) return false;
-                plan.calls.push_back(id);
-                plan.gain -= 3 * weight(other.block);
+                plan.gain += weightOf(other.block);
+                isStored |= other.op == Op::Store;
+                continue;
             }
+            if (!context.mayRead(function, other, cell) && !context.mayWrite(function, other, cell)) continue;
+
+            // The same bytes through a pointer, or as another type, would miss what the value holds.
+            if (isAccess(other)) return false;
+            plan.calls.push_back(id);
+            plan.gain -= kRoundTripCost * weightOf(other.block);
         }
-        return stores && plan.gain > 0;
+        return isStored && plan.gain > 0;
     }
 
-    BlockId blockOn(Edge edge) {
-        if (function[edge.second].predecessors.size() == 1 && !exitBlocks.contains(edge)) return edge.second;
-        const auto [entry, isNew] = exitBlocks.try_emplace(edge);
-        if (isNew) entry->second = splitEdge(function, edge.first, edge.second);
-        return entry->second;
+    // A block that runs only on this edge. Several cells, and nested loops, may leave by the same one.
+    BlockId blockOn(Edge exit) {
+        if (const auto made = exitBlocks.find(exit); made != exitBlocks.end()) return made->second;
+        if (function[exit.to].predecessors.size() == 1) return exit.to;
+
+        const BlockId block = splitEdge(function, exit.from, exit.to);
+        exitBlocks.emplace(exit, block);
+        return block;
     }
 
-    // A copy between memory and the value is a load and a store of the variable, of which one belongs to the slot.
-    MemorySlot prepare(const Plan& plan) {
+    // A copy is a load and a store of the cell. Whichever of the two is put into the slot becomes a use or a definition
+    // of the value, and the other stays as the real access to memory.
+    MemorySlot addCopies(const Plan& plan) {
         Instruction load = function[plan.accesses[0]];
         load.type = accessType(function, load);
         load.op = Op::Load;
-        load.operands.resize(2);
-        MemorySlot slot{plan.accesses, function.constant(load.type, 0)};
-        const auto copy = [&](Inserter inserter, bool toMemory) {
+        load.operands.resize(kStored);  // the base and the index
+
+        struct Copy {
+            ValueId load;
+            ValueId store;
+        };
+        const auto addCopy = [&](Inserter inserter) {
+            const ValueId loaded = inserter.add(load);
             Instruction store = load;
             store.op = Op::Store;
             store.type = Type::Void;
-            const ValueId loaded = store.operands.emplace_back(inserter.add(load));
-            const ValueId stored = inserter.add(std::move(store));
-            slot.accesses.push_back(toMemory ? loaded : stored);
+            store.operands.push_back(loaded);
+            return Copy{loaded, inserter.add(std::move(store))};
         };
-        copy(Inserter::atEnd(function, shaped.preheader(*plan.loop)), false);
+
+        // The preheader defines the slot before any use, so its initial value does not matter.
+        MemorySlot slot{.accesses = plan.accesses, .initial = function.constant(load.type, 0)};
+        const auto loadFromMemory = [&](Inserter inserter) { slot.accesses.push_back(addCopy(inserter).store); };
+        const auto storeToMemory = [&](Inserter inserter) { slot.accesses.push_back(addCopy(inserter).load); };
+
+        loadFromMemory(Inserter::atEnd(function, plan.preheader));
         for (const ValueId call : plan.calls) {
-            copy(Inserter::before(function, call), true);
-            copy(Inserter::after(function, call), false);
+            storeToMemory(Inserter::before(function, call));
+            loadFromMemory(Inserter::after(function, call));
         }
-        for (const Edge& exit : plan.exits) copy(Inserter::atStart(function, blockOn(exit)), true);
+        for (const Edge& exit : plan.exits) storeToMemory(Inserter::atStart(function, blockOn(exit)));
         return slot;
     }
 
     const Context& context;
     Function& function;
-    const CanonicalLoops& shaped;
-    std::vector<bool> taken;  // by an outer loop
+    const CanonicalLoops& canonical;
+    std::vector<bool> isPromoted;  // by access: it is in the plan of an outer loop
     std::vector<Plan> plans;
-    std::map<Edge, BlockId> exitBlocks;
+    std::map<Edge, BlockId> exitBlocks;  // for the edges that had to be split
 };
 
 }  // namespace
 
-bool promoteInLoops(const Context& context, Function& function, const CanonicalLoops& loops) {
-    return LoopPromoter(context, function, loops).run();
+bool promoteInLoops(const Context& context, Function& function, const CanonicalLoops& canonical) {
+    return LoopPromoter(context, function, canonical).run();
 }
 
 }  // namespace poly8::opt

@@ -1,92 +1,127 @@
-// A counter that serves only to end its loop gives way to a cheaper test: on the 6502 a count down to zero, and on
-// the VM a test of another counter.
+// Linear function test replacement, for a counter whose only job is to end its loop.
+//
+// On the 6502 it becomes a count down to zero, in the narrowest type. `dex / bne` needs no comparison:
+//
+//     i = 0;  do { ... } while (++i != n)            ->    k = n;  do { ... } while (--k != 0)
+//
+// On the VM a comparison is part of the branch, but each step is an instruction. There the test moves to another
+// counter that the loop steps anyway:
+//
+//     i = 0;  do { ...; p += 2 } while (++i != n)    ->    end = p + 2 * n;  do { ...; p += 2 } while (p != end)
+//
+// Both rest on Strides, which can compute the number of trips before the loop starts. The old counter becomes dead.
 #include "backends/opt/loops/replace_exit_tests.hpp"
 
 #include <algorithm>
+#include <optional>
 
 #include "backends/analysis/function/uses.hpp"
 #include "backends/ir/edit.hpp"
 #include "backends/opt/loops/strides.hpp"
 #include "backends/opt/rewrite/blocks.hpp"
-#include "backends/opt/rewrite/inserter.hpp"
 
 namespace poly8::opt {
 namespace {
 
-class Recounter {
+// A count down that starts at 0 wraps, so a byte serves for up to 256 trips.
+Type typeForCounting(uint64_t mostTrips) {
+    for (const Type type : {Type::I8, Type::I16})
+        if (mostTrips <= maskOf(type) + 1) return type;
+    return Type::I32;
+}
+
+class ExitTestReplacer {
 public:
-    Recounter(const Context& context, Function& function, const CanonicalLoops& shaped, const Loop& loop,
-              const Uses& uses)
+    ExitTestReplacer(const Context& context, Function& function, const CanonicalLoops& canonical, const Loop& loop,
+                     const Uses& uses)
         : policy(context.policy),
           function(function),
-          shaped(shaped),
+          canonical(canonical),
           loop(loop),
           uses(uses),
-          strides(context.module, function, shaped, loop) {}
+          strides(context.module, function, canonical, loop) {}
 
     bool run() {
         if (!strides.exit()) return false;
         const CountedExit& exit = *strides.exit();
         if (!servesOnlyTest(exit)) return false;
-        return policy.interpreted ? testAnother(exit) : countDown(exit);
+        return policy.interpreted ? testAnotherCounter(exit) : countDownToZero(exit);
     }
 
 private:
+    // Otherwise the old counter would stay, and nothing would be saved.
     bool servesOnlyTest(const CountedExit& exit) const {
+        const Induction& counter = exit.induction;
         const ValueId test = function[function.terminator(exit.block)].operands[0];
-        const auto isOwn = [&](ValueId user) {
-            return user == exit.induction.phi || user == exit.induction.next || user == test;
+        const auto isPartOfCounting = [&](ValueId user) {
+            return user == counter.phi || user == counter.next || user == test;
         };
-        return std::ranges::all_of(uses.of(exit.induction.phi), isOwn) &&
-               std::ranges::all_of(uses.of(exit.induction.next), isOwn) && uses.of(test).size() == 1;
+        return std::ranges::all_of(uses.of(counter.phi), isPartOfCounting) &&
+               std::ranges::all_of(uses.of(counter.next), isPartOfCounting) && uses.of(test).size() == 1;
     }
 
-    bool countDown(const CountedExit& exit) {
-        const uint64_t most = strides.mostTrips();
-        const Type type = most <= 0x100 ? Type::I8 : most <= 0x10000 ? Type::I16 : Type::I32;
+    bool countDownToZero(const CountedExit& exit) {
+        const Induction& old = exit.induction;
+        const Type type = typeForCounting(strides.mostTrips());
+
+        // One that steps by one to zero, up or down, is as good already.
         const bool endsAtZero =
             exit.relation == Relation::NotEqual && exit.testsNext && function.isConstant(exit.limit, 0);
-        const Type old = function[exit.induction.phi].type;
-        if (endsAtZero && old == type && std::abs(exit.induction.stride.value_or(0)) == 1) return false;
-        // Counting the trips must not cost more bytes than it saves.
-        const bool isFree = loop.tripCount || function.isConstant(exit.induction.start, 0) || endsAtZero;
-        if (!policy.forSpeed && !isFree) return false;
-        ValueId next = ValueId::None;
-        const ValueId trips = strides.trips(type);
-        strides.addCounter(trips, -1, Inserter::atEnd(function, exit.block), &next);
-        strides.stayUnlessEqual(next, function.constant(type, 0));
+        const bool stepsByOne = std::abs(old.stride.value_or(0)) == 1;
+        if (endsAtZero && stepsByOne && function[old.phi].type == type) return false;
+
+        // The number of trips is limit - start. At -Os that subtraction would take more bytes than the comparison.
+        const bool needsNoSubtraction = loop.tripCount || function.isConstant(old.start, 0) || endsAtZero;
+        if (!policy.forSpeed && !needsNoSubtraction) return false;
+
+        const ValueId trips = strides.tripCount(type);
+        const Strides::Counter remaining = strides.addCounter(trips, -1, Inserter::atEnd(function, exit.block));
+        strides.stayUnlessEqual(remaining.next, function.constant(type, 0));
         return true;
     }
 
-    bool testAnother(const CountedExit& exit) {
+    bool testAnotherCounter(const CountedExit& exit) {
+        // Only in the latch is every counter sure to have taken its step.
         if (exit.block != CanonicalLoops::latch(loop)) return false;
+
         for (size_t at = 0, count = phiCount(function, loop.header); at < count; ++at) {
             const std::optional<Induction> other =
-                inductionOf(function, shaped.loops, loop, function[loop.header].code[at]);
+                inductionOf(function, canonical.loops, loop, function[loop.header].code[at]);
             if (!other || other->phi == exit.induction.phi || other->stride.value_or(0) == 0) continue;
-            const Type type = function[other->phi].type;
-            if (strides.mostTrips() > (maskOf(type) + 1) / std::abs(*other->stride)) continue;
-            const ValueId trips = strides.trips(type);
-            Inserter inserter = strides.beforeLoop();
-            const ValueId limit = inserter.binary(Op::Add, other->start, inserter.binary(Op::Mul, trips, other->step));
-            if (function[other->next].block == exit.block && isUnusedInTrip(other->next, other->phi)) {
-                std::erase(function[exit.block].code, other->next);
-                moveToEnd(function, other->next, exit.block);
-            }
-            strides.stayUnlessEqual(other->next, limit);
+
+            // If it could wrap all the way round its type, it might meet its limit on an earlier trip.
+            const uint64_t tripsPerCycle = (maskOf(function[other->phi].type) + 1) / std::abs(*other->stride);
+            if (strides.mostTrips() > tripsPerCycle) continue;
+
+            endLoopBy(*other, exit.block);
             return true;
         }
         return false;
     }
 
-    bool isUnusedInTrip(ValueId next, ValueId phi) const {
-        return std::ranges::all_of(uses.of(next),
-                                   [&](ValueId user) { return user == phi || shaped.isInvariant(loop, user); });
+    void endLoopBy(const Induction& counter, BlockId latch) {
+        // limit = start + trips * step
+        const ValueId trips = strides.tripCount(function[counter.phi].type);
+        Inserter beforeLoop = strides.beforeLoop();
+        const ValueId distance = beforeLoop.binary(Op::Mul, trips, counter.step);
+        const ValueId limit = beforeLoop.binary(Op::Add, counter.start, distance);
+
+        // The VM has one instruction for a step with its test, if the two stand together. The step can move down if
+        // nothing else in the trip uses it.
+        const auto isOutsideTrip = [&](ValueId user) {
+            return user == counter.phi || canonical.isInvariant(loop, user);
+        };
+        if (function[counter.next].block == latch && std::ranges::all_of(uses.of(counter.next), isOutsideTrip)) {
+            std::erase(function[latch].code, counter.next);
+            moveToEnd(function, counter.next, latch);
+        }
+
+        strides.stayUnlessEqual(counter.next, limit);
     }
 
     const Policy& policy;
     Function& function;
-    const CanonicalLoops& shaped;
+    const CanonicalLoops& canonical;
     const Loop& loop;
     const Uses& uses;
     Strides strides;
@@ -94,10 +129,11 @@ private:
 
 }  // namespace
 
-bool replaceExitTests(const Context& context, Function& function, const CanonicalLoops& shaped) {
+bool replaceExitTests(const Context& context, Function& function, const CanonicalLoops& canonical) {
     const Uses uses(function);
     bool changed = false;
-    for (const Loop& loop : shaped.loops.all()) changed |= Recounter(context, function, shaped, loop, uses).run();
+    for (const Loop& loop : canonical.loops.all())
+        changed |= ExitTestReplacer(context, function, canonical, loop, uses).run();
     return changed;
 }
 

@@ -1,3 +1,8 @@
+// Strides are found on demand, by recursion from a value to the loop's counters, and are cached.
+//
+// Within one type, wrapping does no harm: sums and products have their strides modulo the type. It matters where a
+// value is widened. A byte that steps from 255 to 0 has the stride 1, but its extension to a word jumps by -255. So
+// every extension, and the implicit one of an access's index, needs a proof that its operand does not wrap in the loop.
 #include "backends/opt/loops/strides.hpp"
 
 #include <algorithm>
@@ -9,162 +14,218 @@
 namespace poly8::opt {
 namespace {
 
+// Operations between a value and its counters. It bounds the recursion; a deeper expression has no stride.
 constexpr int kDeepestExpression = 10;
 
-// If two values in a row lie within bounds this close, no wrap lies between them.
+// A left shift by this or more would make a stride that no 32-bit signed number holds.
+constexpr int64_t kTooLongShift = 31;
+
+// A step that wraps lands a whole type's span, less the stride, away from where it began. If all values lie closer
+// together than that, no step wraps.
 bool isTooNarrowToWrap(int64_t least, int64_t most, int64_t stride, Type type) {
     return most - least + std::abs(stride) <= static_cast<int64_t>(maskOf(type));
 }
 
-}  // namespace
-
-Strides::Strides(const Module& module, Function& function, const CanonicalLoops& shaped, const Loop& loop)
-    : module(module),
-      function(function),
-      shaped(shaped),
-      loop(loop),
-      counted(countedExit(function, shaped.dominators, shaped.loops, loop)) {
-    if (counted && !loop.tripCount && !countsExactly(*counted)) counted.reset();
+// The stride of an operation whose left operand has `stride`, and whose right one is the constant in `factor`.
+std::optional<int64_t> scaledStride(Op op, int64_t stride, const Range& factor) {
+    if (!factor.isConstant()) return std::nullopt;
+    if (op == Op::Mul) return stride * factor.signedMin;
+    if (factor.min >= kTooLongShift) return std::nullopt;
+    return stride * (int64_t{1} << factor.min);
 }
 
-bool Strides::countsExactly(const CountedExit& candidate) const {
+}  // namespace
+
+Strides::Strides(const Module& module, Function& function, const CanonicalLoops& canonical, const Loop& loop)
+    : module(module),
+      function(function),
+      canonical(canonical),
+      loop(loop),
+      counted(countedExit(function, canonical.dominators, canonical.loops, loop)) {
+    if (counted && !loop.tripCount && !hitsLimitExactly(*counted)) counted.reset();
+}
+
+// Whether the loop ends with its counter equal to the limit, so that the number of trips is a plain difference.
+bool Strides::hitsLimitExactly(const CountedExit& candidate) const {
+    // A longer step may jump over the limit.
     const int64_t stride = candidate.induction.stride.value_or(0);
     if (std::abs(stride) != 1) return false;
     if (candidate.relation == Relation::NotEqual) return true;
-    if (!isOrder(candidate.relation) || isUpperBound(candidate.relation) != (stride > 0) ||
-        !isStrict(candidate.relation))
-        return false;
-    return shaped.ranges().decide({candidate.relation, candidate.induction.start, candidate.limit},
-                                  shaped.preheader(loop)) == true;
+
+    // `i < n` is the same as `i != n` if i rises and starts below n, and likewise downwards.
+    const bool movesTowardsLimit = isOrder(candidate.relation) && isUpperBound(candidate.relation) == (stride > 0);
+    if (!movesTowardsLimit || !isStrict(candidate.relation)) return false;
+    const Condition startsInside{candidate.relation, candidate.induction.start, candidate.limit};
+    return canonical.ranges().decide(startsInside, canonical.preheader(loop)).value_or(false);
 }
 
 uint64_t Strides::mostTrips() const {
     if (loop.tripCount) return *loop.tripCount;
-    const Range counter = shaped.ranges().of(counted->induction.phi);
+
+    // The counter steps by one and never repeats, so each trip takes another value of its range.
+    const Range counter = canonical.ranges().of(counted->induction.phi);
     return std::min(counter.max - counter.min, counter.signedMax - counter.signedMin) + 1;
 }
 
 std::optional<int64_t> Strides::of(ValueId value) {
-    const std::optional<Motion> motion = motionOf(value, kDeepestExpression);
-    return motion ? std::optional(motion->stride) : std::nullopt;
+    const std::optional<Recurrence> recurrence = recurrenceOf(value, kDeepestExpression);
+    return recurrence ? std::optional(recurrence->stride) : std::nullopt;
 }
 
 std::optional<int64_t> Strides::ofAddress(ValueId id) {
     const Instruction& access = function[id];
-    const std::optional<int64_t> base = of(access.operands[kBase]);
-    const std::optional<Motion> offset = motionOf(access.operands[kIndex], kDeepestExpression);
-    if (!base || !offset) return std::nullopt;
-    const Type type = offset->range.type;
-    // An index that is used on every trip stays inside its array.
-    const bool isConfined = access.symbol != SymbolId::None && module[access.symbol].kind == SymbolKind::Variable &&
-                            *base == 0 && shaped.runsOnEveryTrip(loop, access.block) &&
-                            isTooNarrowToWrap(0, module[access.symbol].size, offset->stride, type);
-    if (type != module.pointerType() && !offset->steady && !isConfined) return std::nullopt;
-    return signedValue(module.pointerType(), *base + offset->stride);
+    const std::optional<int64_t> baseStride = of(access.operands[kBase]);
+    const std::optional<Recurrence> offset = recurrenceOf(access.operands[kIndex], kDeepestExpression);
+    if (!baseStride || !offset) return std::nullopt;
+
+    // An index that is used on every trip stays inside its array, so in a small array it cannot wrap either.
+    const Type indexType = offset->range.type;
+    const bool indexesArray =
+        access.symbol != SymbolId::None && module[access.symbol].kind == SymbolKind::Variable && *baseStride == 0;
+    const bool isConfinedByArray = indexesArray && canonical.runsOnEveryTrip(loop, access.block) &&
+                                   isTooNarrowToWrap(0, module[access.symbol].size, offset->stride, indexType);
+
+    const bool isExtended = indexType != module.pointerType();
+    if (isExtended && !offset->neverWraps && !isConfinedByArray) return std::nullopt;
+    return signedValue(module.pointerType(), *baseStride + offset->stride);
 }
 
-std::optional<Strides::Motion> Strides::motionOf(ValueId value, int depth) {
-    if (!isInteger(function[value].type)) return std::nullopt;
-    if (shaped.isInvariant(loop, value)) return Motion{0, shaped.ranges().at(value, shaped.preheader(loop)), true};
-    if (const auto known = motions.find(value); known != motions.end()) return known->second;
-    std::optional<Motion> motion = depth == 0 ? std::nullopt : compute(value, depth - 1);
-    if (motion) {
-        motion->stride = signedValue(function[value].type, motion->stride);
-        motion->steady |= isTooNarrowToWrap(motion->range.min, motion->range.max, motion->stride, function[value].type);
-    }
-    return motions[value] = motion;
-}
-
-std::optional<Strides::Motion> Strides::compute(ValueId value, int depth) {
+std::optional<Strides::Recurrence> Strides::recurrenceOf(ValueId value, int depth) {
     const Instruction& instruction = function[value];
-    if (instruction.op == Op::Phi) {
-        const std::optional<Induction> induction = inductionOf(function, shaped.loops, loop, value);
-        if (!induction || !induction->stride) return std::nullopt;
-        const bool climbsFromZero = counted && counted->induction.phi == value && *induction->stride == 1 &&
-                                    function.isConstant(induction->start, 0);
-        return Motion{*induction->stride, shaped.ranges().of(value), climbsFromZero};
+    if (!isInteger(instruction.type)) return std::nullopt;
+    if (canonical.isInvariant(loop, value)) {
+        const Range range = canonical.ranges().at(value, canonical.preheader(loop));
+        return Recurrence{.stride = 0, .range = range, .neverWraps = true};
     }
-    if (instruction.op < Op::Add || instruction.op > Op::Concat) return std::nullopt;
-    const std::optional<Motion> left = motionOf(instruction.operands.front(), depth);
-    const std::optional<Motion> right = left ? motionOf(instruction.operands.back(), depth) : std::nullopt;
+    if (const auto known = recurrences.find(value); known != recurrences.end()) return known->second;
+
+    std::optional<Recurrence> found;
+    if (depth > 0)
+        found = instruction.op == Op::Phi ? recurrenceOfPhi(value) : recurrenceOfOperation(instruction, depth - 1);
+    if (found) {
+        found->stride = signedValue(instruction.type, found->stride);
+        found->neverWraps |= isTooNarrowToWrap(found->range.min, found->range.max, found->stride, instruction.type);
+    }
+
+    recurrences[value] = found;
+    return found;
+}
+
+std::optional<Strides::Recurrence> Strides::recurrenceOfPhi(ValueId phi) const {
+    const std::optional<Induction> counter = inductionOf(function, canonical.loops, loop, phi);
+    if (!counter || !counter->stride) return std::nullopt;
+
+    // The loop's own counter meets its limit before it repeats. From 0 upwards it may fill its whole type, where its
+    // range proves nothing, and still not wrap.
+    const bool endsLoop = counted && counted->induction.phi == phi;
+    const bool climbsFromZero = *counter->stride == 1 && function.isConstant(counter->start, 0);
+    return Recurrence{
+        .stride = *counter->stride, .range = canonical.ranges().of(phi), .neverWraps = endsLoop && climbsFromZero};
+}
+
+std::optional<Strides::Recurrence> Strides::recurrenceOfOperation(const Instruction& instruction, int depth) {
+    if (!isIntegerOperation(instruction.op)) return std::nullopt;
+    const std::optional<Recurrence> left = recurrenceOf(instruction.operands.front(), depth);
+    if (!left) return std::nullopt;
+    const std::optional<Recurrence> right = recurrenceOf(instruction.operands.back(), depth);
     if (!right) return std::nullopt;
-    const Range range = apply(instruction.op, instruction.type, left->range, right->range);
-    const bool byConstant = right->range.isConstant();
+
+    std::optional<int64_t> stride;
     switch (instruction.op) {
-        case Op::Add: return Motion{left->stride + right->stride, range};
-        case Op::Sub: return Motion{left->stride - right->stride, range};
-        case Op::Trunc: return Motion{left->stride, range};
+        case Op::Add: stride = left->stride + right->stride; break;
+        case Op::Sub: stride = left->stride - right->stride; break;
+        case Op::Trunc: stride = left->stride; break;
         case Op::Mul:
-            if (byConstant) return Motion{left->stride * right->range.signedMin, range};
-            break;
-        case Op::Shl:
-            if (byConstant && right->range.min < 31)
-                return Motion{left->stride * (int64_t{1} << right->range.min), range};
-            break;
+        case Op::Shl: stride = scaledStride(instruction.op, left->stride, right->range); break;
         case Op::ZExt:
-            if (left->steady) return Motion{left->stride, range};
+            if (left->neverWraps) stride = left->stride;
             break;
         case Op::SExt:
             if (isTooNarrowToWrap(left->range.signedMin, left->range.signedMax, left->stride, left->range.type))
-                return Motion{left->stride, range};
+                stride = left->stride;
             break;
         default: break;
     }
-    return std::nullopt;
+    if (!stride) return std::nullopt;
+
+    // Not the analysis's range of the instruction, which may rest on a branch around it, and hold on some trips only.
+    return Recurrence{.stride = *stride, .range = apply(instruction.op, instruction.type, left->range, right->range)};
 }
 
-ValueId Strides::first(ValueId value) {
-    if (shaped.isInvariant(loop, value)) return value;
-    if (function[value].op == Op::Phi) return incoming(function, value, shaped.preheader(loop));
-    if (const auto known = firsts.find(value); known != firsts.end()) return known->second;
+// Copies the expression into the preheader, with each counter replaced by its start.
+ValueId Strides::onFirstTrip(ValueId value) {
+    if (canonical.isInvariant(loop, value)) return value;
+    if (function[value].op == Op::Phi) return incoming(function, value, canonical.preheader(loop));
+    if (const auto known = firstValues.find(value); known != firstValues.end()) return known->second;
+
     Instruction copy = function[value];
-    for (ValueId& operand : copy.operands) operand = first(operand);
-    return firsts[value] = beforeLoop().add(std::move(copy));
+    for (ValueId& operand : copy.operands) operand = onFirstTrip(operand);
+    const ValueId first = beforeLoop().add(std::move(copy));
+    firstValues[value] = first;
+    return first;
 }
 
-ValueId Strides::firstAddress(ValueId id) {
-    const Instruction access = function[id];
+// (base + zext(index)) + (symbol + offset). The simplifier removes the terms that are 0.
+ValueId Strides::addressOnFirstTrip(ValueId id) {
+    const Instruction access = function[id];  // a copy, since new values move the instructions
     const Type pointer = module.pointerType();
-    const ValueId base = first(access.operands[kBase]);
-    const ValueId offset = first(access.operands[kIndex]);
-    const ValueId fixed = access.symbol == SymbolId::None ? function.constant(pointer, access.immediate)
-                                                          : function.address(pointer, access.symbol, access.immediate);
+    const ValueId base = onFirstTrip(access.operands[kBase]);
+    const ValueId offset = onFirstTrip(access.operands[kIndex]);
+    const ValueId literal = access.symbol == SymbolId::None
+                                ? function.constant(pointer, access.immediate)
+                                : function.address(pointer, access.symbol, access.immediate);
+
     Inserter inserter = beforeLoop();
-    return inserter.binary(Op::Add, inserter.binary(Op::Add, base, inserter.resize(offset, pointer)), fixed);
+    const ValueId variablePart = inserter.binary(Op::Add, base, inserter.resize(offset, pointer));
+    return inserter.binary(Op::Add, variablePart, literal);
 }
 
-// The steps after the first trip always fit the counter's type.
-ValueId Strides::trips(Type type) {
+ValueId Strides::tripCount(Type type) {
     if (loop.tripCount) return function.constant(type, *loop.tripCount);
+
     const Induction& counter = counted->induction;
     Inserter inserter = beforeLoop();
     const ValueId distance = counter.stride == 1 ? inserter.binary(Op::Sub, counted->limit, counter.start)
                                                  : inserter.binary(Op::Sub, counter.start, counted->limit);
-    return inserter.plus(inserter.resize(inserter.plus(distance, counted->testsNext ? -1 : 0), type), 1);
+
+    // A byte that is tested after its step, and starts at its limit, makes 256 trips, though the distance is 0. One
+    // less than the trips always fits the counter's type, so that is what is resized.
+    const ValueId tripsAfterFirst = inserter.plus(distance, counted->testsNext ? -1 : 0);
+    return inserter.plus(inserter.resize(tripsAfterFirst, type), 1);
 }
 
-ValueId Strides::addCounter(ValueId start, int64_t step, Inserter where, ValueId* next) {
+Strides::Counter Strides::addCounter(ValueId start, int64_t step, Inserter where) {
+    // The sum comes first, with `start` standing in for the phi. If `where` is in the header, a new phi would move the
+    // position that it holds.
     const Type type = function[start].type;
-    const ValueId sum = where.binary(Op::Add, start, function.constant(type, step));
+    const ValueId next = where.binary(Op::Add, start, function.constant(type, step));
     const ValueId phi = addPhi(function, loop.header, type);
-    function[sum].operands[0] = phi;
-    for (size_t at = 0; at < function[phi].operands.size(); ++at)
-        function[phi].operands[at] = function[loop.header].predecessors[at] == shaped.preheader(loop) ? start : sum;
-    if (next != nullptr) *next = sum;
-    return phi;
+    function[next].operands[0] = phi;
+
+    for (size_t at = 0; at < function[phi].operands.size(); ++at) {
+        const bool isEntry = function[loop.header].predecessors[at] == canonical.preheader(loop);
+        function[phi].operands[at] = isEntry ? start : next;
+    }
+    return {phi, next};
 }
 
 void Strides::stayWhile(const Condition& condition) {
     const ValueId test = Inserter::atEnd(function, counted->block).add(comparisonFor(condition));
     function[function.terminator(counted->block)].operands = {test};
+
+    // A branch takes its first target if the test holds.
     std::vector<BlockId>& targets = function[counted->block].successors;
     if (targets[0] == counted->exit) std::swap(targets[0], targets[1]);
 }
 
 void redirectAccess(Function& function, ValueId access, ValueId base, ValueId index, int64_t offset) {
+    // The symbol and its lanes told the alias analysis what the access reaches. Without them it may reach anything,
+    // until recordProvenance() runs again.
     Instruction& instruction = function[access];
-    if (std::exchange(instruction.symbol, SymbolId::None) != SymbolId::None) instruction.regions = UINT32_MAX;
+    if (instruction.symbol != SymbolId::None) instruction.regions = UINT32_MAX;
+    instruction.symbol = SymbolId::None;
     instruction.flags &= ~(LowLane | HighLane);
+
     instruction.immediate = offset;
     instruction.operands[kBase] = base;
     instruction.operands[kIndex] = index;

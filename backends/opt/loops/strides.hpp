@@ -1,4 +1,8 @@
-// Which values of one loop move by a constant on each trip, and what they are on the first.
+// Induction expressions of one loop, and the tools to rewrite them: a small scalar evolution.
+//
+// A value has a stride if it moves by the same constant on each trip. Where Induction finds only the counters
+// themselves, this follows them through sums, products and conversions: if i rises by 1, then zext(i) * 40 + p has the
+// stride 40. Such a value can be replaced by a counter of its own, which starts at its value on the first trip.
 #pragma once
 
 #include <optional>
@@ -12,50 +16,63 @@ namespace poly8::opt {
 
 class Strides {
 public:
-    Strides(const Module& module, Function& function, const CanonicalLoops& shaped, const Loop& loop);
+    Strides(const Module& module, Function& function, const CanonicalLoops& canonical, const Loop& loop);
 
-    // 0 for what the loop does not change. The value wraps as its type does.
+    // The signed stride, or null if there is none; 0 for what the loop does not change. The value still wraps as its
+    // type does.
     std::optional<int64_t> of(ValueId value);
-    std::optional<int64_t> ofAddress(ValueId access);
+    std::optional<int64_t> ofAddress(ValueId access);  // of the whole address of a Load or Store
 
-    // The loop's counted exit, if the number of times that its test runs can be computed beforehand.
+    // The loop's counted exit, if the number of times that its test runs can be computed before the loop starts. That
+    // number is its trips; other exits may end the loop sooner.
     const std::optional<CountedExit>& exit() const { return counted; }
-    uint64_t mostTrips() const;
+    uint64_t mostTrips() const;  // an upper bound; there must be an exit()
 
-    // These add what they need to the end of the preheader. The value must have a stride.
-    ValueId first(ValueId value);
-    ValueId firstAddress(ValueId access);
-    ValueId trips(Type type);  // which wraps to 0 if it is one more than the type holds
+    // These add what they need to the end of the preheader. The value or address must have a stride.
+    ValueId onFirstTrip(ValueId value);
+    ValueId addressOnFirstTrip(ValueId access);
+    ValueId tripCount(Type type);  // modulo the type: 256 trips are the byte 0. There must be an exit()
 
-    // A new counter. Its step is added at `where`, which every trip passes, and `next` receives the sum.
-    ValueId addCounter(ValueId start, int64_t step, Inserter where, ValueId* next = nullptr);
-    // Replaces the test of the counted exit.
+    // phi = start on entry, and next = phi + step on the way back. The sum goes to `where`, which every trip must pass.
+    struct Counter {
+        ValueId phi;
+        ValueId next;
+    };
+    Counter addCounter(ValueId start, int64_t step, Inserter where);
+
+    // These replace the test of the exit().
     void stayWhile(const Condition& condition);
     void stayUnlessEqual(ValueId value, ValueId limit) { stayWhile({Relation::NotEqual, value, limit}); }
-    Inserter beforeLoop() const { return Inserter::atEnd(function, shaped.preheader(loop)); }
+
+    Inserter beforeLoop() const { return Inserter::atEnd(function, canonical.preheader(loop)); }
     Inserter endOfTrip() const { return Inserter::beforeTest(function, CanonicalLoops::latch(loop)); }
 
 private:
-    struct Motion {
+    // How a value moves from trip to trip.
+    struct Recurrence {
         int64_t stride;
-        Range range;          // on every trip, whether or not the instruction runs
-        bool steady = false;  // it never passes between its largest and smallest unsigned value
+        // Over all trips, also those on which its instruction does not run, since a counter that replaces it steps on
+        // every one.
+        Range range;
+        // It never steps between the largest and the smallest unsigned value, so its zero extension has a stride too.
+        bool neverWraps = false;
     };
 
-    std::optional<Motion> motionOf(ValueId value, int depth);
-    std::optional<Motion> compute(ValueId value, int depth);
-    bool countsExactly(const CountedExit& candidate) const;
+    bool hitsLimitExactly(const CountedExit& candidate) const;
+    std::optional<Recurrence> recurrenceOf(ValueId value, int depth);
+    std::optional<Recurrence> recurrenceOfPhi(ValueId phi) const;
+    std::optional<Recurrence> recurrenceOfOperation(const Instruction& instruction, int depth);
 
     const Module& module;
     Function& function;
-    const CanonicalLoops& shaped;
+    const CanonicalLoops& canonical;
     const Loop& loop;
     std::optional<CountedExit> counted;
-    std::unordered_map<ValueId, std::optional<Motion>> motions;
-    std::unordered_map<ValueId, ValueId> firsts;
+    std::unordered_map<ValueId, std::optional<Recurrence>> recurrences;
+    std::unordered_map<ValueId, ValueId> firstValues;
 };
 
-// Makes the access go through `base` and `index` alone, `offset` further on.
+// Gives a Load or Store the address base + index + offset, with no symbol.
 void redirectAccess(Function& function, ValueId access, ValueId base, ValueId index, int64_t offset);
 
 }  // namespace poly8::opt

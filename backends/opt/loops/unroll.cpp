@@ -1,11 +1,22 @@
-// Unrolls inner loops whose number of trips is known, or is known to be a multiple of something. The loops of the
-// whole program compete for the budget by the time that they gain for each byte.
+// Unrolls innermost loops that end by a counter.
+//
+//     Full      for i in 0..2 { a[i] = x }     ->    a[0] = x;  a[1] = x;  a[2] = x
+//     Partial   for i in 0..99 { a[i] = x }    ->    do { a[i++] = x;  a[i++] = x } while (i != 100)
+//
+// Full unrolling gains all the work on the counter, which becomes a constant, and may even shrink the code. Partial
+// unrolling gains only the tests. The number of copies always divides the number of trips, so no loop for a remainder
+// is needed, and the tests that are dropped could not have ended the loop. Every other exit stays in each copy.
+//
+// The loops of the whole program are weighed first, and then get the budget in order of time saved per byte. Sizes and
+// times are Policy's estimates, and the limits below are tuned. A loop that is beyond one stays as it is.
 #include "backends/opt/loops/unroll.hpp"
 
 #include <algorithm>
 #include <bit>
 #include <map>
+#include <optional>
 #include <set>
+#include <utility>
 
 #include "backends/analysis/function/induction.hpp"
 #include "backends/ir/edit.hpp"
@@ -16,175 +27,276 @@
 namespace poly8::opt {
 namespace {
 
-constexpr uint64_t kMostWholeCopies = 32;
-constexpr int kLargestWhole = 320;    // bytes
-constexpr int kLargestPartial = 120;  // so that a short branch closes the loop
-constexpr int kLargestTrip = 36;      // bytes; beside more than these, the test costs too little to matter
-constexpr uint64_t kMostPartialCopies = 8;
+// Full unrolling: trips, and bytes of the result, so that no one loop takes most of the budget.
+constexpr uint64_t kMostFullCopies = 32;
+constexpr int kLargestFullSize = 320;
+// Bytes before the loop that go with it: `ldx #0`.
+constexpr int kCounterSetupSize = 2;
 
+// Partial unrolling. The result is kept within these bytes so that a short branch, which reaches 128, still closes it.
+constexpr int kLargestPartialSize = 120;
+// Beside a trip of more bytes than these, the test costs too little to matter.
+constexpr int kLargestPartialTrip = 36;
+// What a copy takes at least, in bytes, however much of the trip the test is taken to be.
+constexpr int kSmallestCopy = 2;
+// Each doubling saves half as much as the last, for twice the bytes. The first divisor of the trips that reaches the
+// "enough" below ends the search: on the 6502, and for a trip that takes more than kTestsPerLongTrip tests.
+constexpr uint64_t kMostPartialCopies = 8;
+constexpr uint64_t kEnoughCopiesOn6502 = 4;
+constexpr uint64_t kEnoughCopiesOfLongTrip = 3;
+constexpr int kTestsPerLongTrip = 4;
+
+// A phi, its step, a comparison and a branch.
+constexpr size_t kInstructionsOfEmptyLoop = 4;
+
+struct Estimate {
+    uint64_t copies = 1;  // the original included
+    int growth = 0;       // in bytes; negative if the code shrinks
+    double gain = 0;      // time saved; 0 if the loop is not to be unrolled
+};
+
+// It holds what it needs of its loop, since the function's analyses are gone by the time that it is unrolled.
 struct Candidate {
     FunctionId function;
-    std::vector<BlockId> blocks;
+    std::vector<BlockId> blocks;  // the header first
     BlockId preheader;
     BlockId latch;
     CountedExit exit;
-    uint64_t copies = 1;
-    int growth = 0;
-    double gain = 0;
+    Estimate estimate;
 };
 
-struct Costs {
-    int size = 0;           // of one trip
-    int foldedSize = 0;     // of what is left of it once the counters are constants
-    double foldedTime = 0;  // what that saves
+// Of one trip.
+struct TripCosts {
+    int size = 0;
+    int sizeWhenFolded = 0;  // once the counters are constants
+    double timeFolded = 0;   // what that saves
 };
 
-Costs costsOf(const Policy& policy, const Function& function, const CanonicalLoops& shaped, const Loop& loop) {
-    Costs costs;
-    std::set<ValueId> known;
-    const auto isKnown = [&](ValueId id) { return has(function[id].op, Floating) || known.contains(id); };
-    for (const BlockId block : loop.blocks)
-        for (const ValueId id : function[block].code) {
-            const Instruction& instruction = function[id];
-            const int size = instruction.op == Op::Phi ? 0 : policy.sizeOf(function, instruction);
-            const double share = shaped.runsOf(block) / shaped.runsOf(loop.header);
-            costs.size += size;
-            const std::optional<Induction> counter = inductionOf(function, shaped.loops, loop, id);
-            const bool computes =
-                (instruction.op >= Op::Add && instruction.op <= Op::Concat) || instruction.op == Op::Branch;
-            if (counter ? counter->stride && isKnown(counter->start)
-                        : computes && std::ranges::all_of(instruction.operands, isKnown)) {
-                known.insert(id);
-                if (!counter) costs.foldedTime += share * policy.timeOf(function, instruction);
-            } else if (isAccess(instruction) && !isDirect(function, instruction) &&
-                       isKnown(instruction.operands[kBase]) && isKnown(instruction.operands[kIndex])) {
-                const int left = policy.sizeOfDirect(accessType(function, instruction), instruction.op);
-                costs.foldedSize += left;
-                costs.foldedTime += share * std::max(size - left, 0);
-            } else {
-                costs.foldedSize += size;
+// Weighs one loop. Its gains are for one call of the function.
+class Estimator {
+public:
+    Estimator(const Context& context, Function& function, const CanonicalLoops& canonical, const Loop& loop,
+              const CountedExit& exit)
+        : module(context.module),
+          policy(context.policy),
+          function(function),
+          canonical(canonical),
+          loop(loop),
+          exit(exit) {}
+
+    Estimate of(Unrolling how) const {
+        if (how == Unrolling::Full) return full();
+        return module.machine.wordAlignment() == 1 ? partial() : forAlignment();
+    }
+
+private:
+    Estimate full() const {
+        if (!loop.tripCount || *loop.tripCount > kMostFullCopies) return {};
+        const TripCosts trip = tripCosts();
+        const int size = static_cast<int>(*loop.tripCount) * trip.sizeWhenFolded;
+        if (size > kLargestFullSize) return {};
+
+        // The 1 keeps a loop in which nothing folds among the candidates, since it may still shrink.
+        return {.copies = *loop.tripCount,
+                .growth = size - trip.size - kCounterSetupSize,
+                .gain = canonical.runsOf(loop.header) * trip.timeFolded + 1};
+    }
+
+    Estimate partial() const {
+        const int tripSize = tripCosts().size;
+        if (tripSize > kLargestPartialTrip) return {};
+
+        // Policy's unit of time is a byte of code, so the test's time is its size too.
+        const int test = policy.loopTestTime();
+        const int copySize = std::max(tripSize - test, kSmallestCopy);
+        const uint64_t copies = choosePartialCopies(copySize, test);
+        return {.copies = copies,
+                .growth = static_cast<int>(copies - 1) * copySize,
+                .gain = canonical.runsOf(loop.header) * test * static_cast<double>(copies - 1) /
+                        static_cast<double>(copies)};
+    }
+
+    uint64_t choosePartialCopies(int copySize, int testSize) const {
+        uint64_t enough = kMostPartialCopies;
+        if (policy.eightBit) enough = kEnoughCopiesOn6502;
+        if (copySize > kTestsPerLongTrip * testSize) enough = kEnoughCopiesOfLongTrip;
+
+        // As many copies as trips would be full unrolling, which has been refused already.
+        const uint64_t divisor = divisorOfTrips();
+        const uint64_t trips = loop.tripCount.value_or(UINT64_MAX);
+        uint64_t chosen = 1;
+        for (uint64_t copies = 2; copies <= kMostPartialCopies && copies < trips && chosen < enough; ++copies)
+            if (divisor % copies == 0 && static_cast<int>(copies) * copySize <= kLargestPartialSize) chosen = copies;
+        return chosen;
+    }
+
+    // The 68000 closes a loop cheaply with `dbra`, so there the aim is another. A walk over structs of an odd size is
+    // at an odd address on every other trip, so its words must be accessed a byte at a time. With two trips in one,
+    // each copy has an even stride, and the code generator can tell which of them is aligned.
+    Estimate forAlignment() const {
+        const int size = tripCosts().size;
+        if (size > kLargestPartialSize || divisorOfTrips() % 2 != 0) return {};
+
+        Estimate estimate{.copies = 2, .growth = size};
+        Strides strides(module, function, canonical, loop);
+        for (const BlockId block : loop.blocks)
+            for (const ValueId id : function[block].code) {
+                const Instruction& access = function[id];
+                if (!isAccess(access)) continue;
+                const bool mayBeMisaligned = accessType(function, access) != Type::I8 && (access.flags & Aligned) == 0;
+                if (mayBeMisaligned && strides.ofAddress(id).value_or(0) % 2 != 0)
+                    estimate.gain += canonical.runsOf(block) * policy.timeOf(function, access);
             }
-        }
-    return costs;
-}
-
-// A loop that only counts is there to take time.
-bool doesWork(const Function& function, const Loop& loop) {
-    return loop.blocks.size() > 1 || function[loop.header].code.size() > 4;
-}
-
-// A number that divides the loop's trips.
-uint64_t tripDivisor(const CanonicalLoops& shaped, const Loop& loop, const CountedExit& exit) {
-    if (loop.tripCount) return *loop.tripCount;
-    if (exit.relation != Relation::NotEqual || !exit.testsNext || std::abs(exit.induction.stride.value_or(0)) != 1)
-        return 1;
-    const Ranges& ranges = shaped.ranges();
-    const Range start = ranges.of(exit.induction.start);
-    return uint64_t{1} << std::min(std::countr_one(apply(Op::Sub, start.type, ranges.of(exit.limit), start).zeros), 7);
-}
-
-void assess(const Policy& policy, const Function& function, const CanonicalLoops& shaped, const Loop& loop,
-            Unrolling how, Candidate& candidate) {
-    const Costs costs = costsOf(policy, function, shaped, loop);
-    const double trips = shaped.runsOf(loop.header);
-    if (how == Unrolling::Full) {
-        if (!loop.tripCount || *loop.tripCount > kMostWholeCopies) return;
-        const int size = static_cast<int>(*loop.tripCount) * costs.foldedSize;
-        if (size > kLargestWhole) return;
-        candidate.copies = *loop.tripCount;
-        candidate.growth = size - costs.size - 2;
-        candidate.gain = trips * costs.foldedTime + 1;
-        return;
+        return estimate;
     }
-    const int test = policy.loopTestTime();
-    if (costs.size > kLargestTrip) return;
-    const uint64_t divisor = tripDivisor(shaped, loop, candidate.exit);
-    for (uint64_t copies = 2; copies <= kMostPartialCopies && copies < loop.tripCount.value_or(UINT64_MAX); ++copies) {
-        const int size = std::max(costs.size - test, 2);
-        // More copies must still save a fair share of what is left.
-        if (divisor % copies != 0 || static_cast<int>(copies) * size > kLargestPartial ||
-            (candidate.copies > 2 && size > 4 * test))
-            continue;
-        if (candidate.copies >= 4 && policy.eightBit) break;
-        candidate.copies = copies;
-        candidate.growth = static_cast<int>(copies - 1) * size;
-        candidate.gain = trips * test * static_cast<double>(copies - 1) / static_cast<double>(copies);
+
+    // A number that is known to divide the trips.
+    uint64_t divisorOfTrips() const {
+        if (loop.tripCount) return *loop.tripCount;
+
+        // Only for `do ... while (++i != n)` and its mirror image are the trips exactly the distance to the limit.
+        const bool stepsByOne = std::abs(exit.induction.stride.value_or(0)) == 1;
+        if (exit.relation != Relation::NotEqual || !exit.testsNext || !stepsByOne) return 1;
+
+        // Its low bits that are known to be 0 give a power of two, as for a limit of n * 4. No more than a byte's
+        // are taken, so that it also divides the 256 trips of a byte whose distance is 0.
+        constexpr int kMostZeroBits = 7;
+        const Ranges& ranges = canonical.ranges();
+        const Range start = ranges.of(exit.induction.start);
+        const Range distance = apply(Op::Sub, start.type, ranges.of(exit.limit), start);
+        return uint64_t{1} << std::min(std::countr_one(distance.zeros), kMostZeroBits);
     }
+
+    // Plays constant propagation through one trip, with the counters taken as constants.
+    TripCosts tripCosts() const {
+        TripCosts costs;
+        std::set<ValueId> folded;
+        const auto isConstant = [&](ValueId id) { return has(function[id].op, Floating) || folded.contains(id); };
+
+        for (const BlockId block : loop.blocks)
+            for (const ValueId id : function[block].code) {
+                // Phis take no code in either form. A counter's is constant in each copy if it starts as a constant.
+                const Instruction& instruction = function[id];
+                if (instruction.op == Op::Phi) {
+                    const std::optional<Induction> counter = inductionOf(function, canonical.loops, loop, id);
+                    if (counter && counter->stride && isConstant(counter->start)) folded.insert(id);
+                    continue;
+                }
+
+                const int size = policy.sizeOf(function, instruction);
+                const double runs = canonical.runsPerTrip(loop, block);
+                costs.size += size;
+
+                const bool canFold = isIntegerOperation(instruction.op) || instruction.op == Op::Branch;
+                const bool isIndexed = isAccess(instruction) && !isDirect(function, instruction);
+                if (canFold && std::ranges::all_of(instruction.operands, isConstant)) {
+                    folded.insert(id);
+                    costs.timeFolded += runs * policy.timeOf(function, instruction);
+                } else if (isIndexed && isConstant(instruction.operands[kBase]) &&
+                           isConstant(instruction.operands[kIndex])) {
+                    // a[i] becomes a[3], which needs no index.
+                    const int directSize = policy.sizeOfDirect(accessType(function, instruction), instruction.op);
+                    costs.sizeWhenFolded += directSize;
+                    costs.timeFolded += runs * std::max(size - directSize, 0);
+                } else {
+                    costs.sizeWhenFolded += size;
+                }
+            }
+        return costs;
+    }
+
+    const Module& module;
+    const Policy& policy;
+    Function& function;
+    const CanonicalLoops& canonical;
+    const Loop& loop;
+    const CountedExit& exit;
+};
+
+// A loop that does nothing but count is there to take time, and must not be unrolled into nothing.
+bool isDelayLoop(const Function& function, const Loop& loop) {
+    const bool onlyCounts = loop.blocks.size() == 1 && function[loop.header].code.size() <= kInstructionsOfEmptyLoop;
+    return onlyCounts && loop.tripCount != 1;
 }
 
-// A walk over structs of an odd size is at an even address on every other trip. Two trips in one let the 68000 see
-// that.
-void assessForAlignment(const Context& context, Function& function, const CanonicalLoops& shaped, const Loop& loop,
-                        Candidate& candidate) {
-    const int size = costsOf(context.policy, function, shaped, loop).size;
-    if (size > kLargestPartial || tripDivisor(shaped, loop, candidate.exit) % 2 != 0) return;
+std::vector<Candidate> findCandidates(const Context& context, const std::vector<double>& calls, Unrolling how) {
+    std::vector<Candidate> candidates;
+    for (const FunctionId id : context.module.functionIds()) {
+        Function& function = context.module[id];
+        if (function.kind != FunctionKind::Code || function.is(Pinned) || !hasCycle(function)) continue;
 
-    Strides strides(context.module, function, shaped, loop);
-    for (const BlockId block : loop.blocks)
-        for (const ValueId id : function[block].code) {
-            const Instruction& access = function[id];
-            if (!isAccess(access) || accessType(function, access) == Type::I8 || (access.flags & Aligned) != 0)
-                continue;
-            if (strides.ofAddress(id).value_or(0) % 2 != 0)
-                candidate.gain += shaped.runsOf(block) * context.policy.timeOf(function, function[id]);
+        const CanonicalLoops canonical(context.module, function);
+        for (const Loop& loop : canonical.loops.all()) {
+            // Innermost loops share no blocks, so unrolling one leaves the others' candidates valid.
+            if (!loop.innermost || isDelayLoop(function, loop)) continue;
+            const std::optional<CountedExit> exit = countedExit(function, canonical.dominators, canonical.loops, loop);
+            if (!exit) continue;
+
+            Estimate estimate = Estimator(context, function, canonical, loop, *exit).of(how);
+            estimate.gain *= calls[index(id)];
+            if (estimate.gain > 0)
+                candidates.push_back(
+                    {id, loop.blocks, canonical.preheader(loop), CanonicalLoops::latch(loop), *exit, estimate});
         }
-    candidate.copies = 2;
-    candidate.growth = size;
+    }
+    return candidates;
 }
 
-// The copies come before the original, and only the original tests the counter.
+// Sends the back edge to the first copy, which so becomes the header. Its phis get what the old header's got.
+void moveBackEdge(Function& function, BlockId latch, BlockId header, BlockId newHeader) {
+    std::vector<ValueId> carried;
+    for (size_t at = 0, count = phiCount(function, header); at < count; ++at)
+        carried.push_back(incoming(function, function[header].code[at], latch));
+
+    std::vector<BlockId> successors = function[latch].successors;
+    std::ranges::replace(successors, header, newHeader);
+    setSuccessors(function, latch, std::move(successors));
+
+    for (size_t at = 0; at < carried.size(); ++at) function[function[newHeader].code[at]].operands.back() = carried[at];
+}
+
+// Peels trips off the front, each without the counter's test:  preheader -> copy 1 -> copy 2 -> original.
+// The original is the last trip. Then either its test always leaves, or its back edge goes to the first copy.
 void unroll(Function& function, const Candidate& loop, Unrolling how, Duplicator& duplicator) {
     const BlockId header = loop.blocks.front();
     const std::vector<BlockId>& targets = function[loop.exit.block].successors;
-    const BlockId inside = targets[targets[0] == loop.exit.exit ? 1 : 0];
-    BlockId from = loop.preheader;
+    const BlockId staysAt = targets[targets[0] == loop.exit.exit ? 1 : 0];
+
+    BlockId wayIn = loop.preheader;
     BlockId firstHeader = BlockId::None;
-    for (uint64_t copy = 1; copy < loop.copies; ++copy) {
-        duplicator.duplicate(loop.blocks, {from});
-        makeJump(function, duplicator.copyOf(loop.exit.block), inside == header ? header : duplicator.copyOf(inside));
-        from = duplicator.copyOf(loop.latch);
+    for (uint64_t copy = 1; copy < loop.estimate.copies; ++copy) {
+        // A copy's back edge goes to the original header, where the next copy takes it over.
+        duplicator.duplicate(loop.blocks, {wayIn});
+        makeJump(function, duplicator.copyOf(loop.exit.block), staysAt == header ? header : duplicator.copyOf(staysAt));
+        wayIn = duplicator.copyOf(loop.latch);
         if (copy == 1) firstHeader = duplicator.copyOf(header);
     }
-    if (how == Unrolling::Full) return makeJump(function, loop.exit.block, loop.exit.exit);
-    std::vector<ValueId> carried;
-    for (size_t at = 0, count = phiCount(function, header); at < count; ++at)
-        carried.push_back(incoming(function, function[header].code[at], loop.latch));
-    std::vector<BlockId> next = function[loop.latch].successors;
-    std::ranges::replace(next, header, firstHeader);
-    setSuccessors(function, loop.latch, std::move(next));
-    for (size_t at = 0; at < carried.size(); ++at)
-        function[function[firstHeader].code[at]].operands.back() = carried[at];
+
+    if (how == Unrolling::Full)
+        makeJump(function, loop.exit.block, loop.exit.exit);
+    else
+        moveBackEdge(function, loop.latch, header, firstHeader);
 }
 
 }  // namespace
 
 ChangedFunctions unrollLoops(const Context& context, const std::vector<double>& calls, Budget& budget, Unrolling how) {
-    std::vector<Candidate> candidates;
-    for (const FunctionId id : context.module.functionIds()) {
-        Function& function = context.module[id];
-        if (function.kind != FunctionKind::Code || function.is(Pinned) || !hasCycle(function)) continue;
-        const CanonicalLoops shaped(context.module, function);
-        for (const Loop& loop : shaped.loops.all()) {
-            const std::optional<CountedExit> exit =
-                loop.innermost ? countedExit(function, shaped.dominators, shaped.loops, loop) : std::nullopt;
-            if (!exit || (!doesWork(function, loop) && loop.tripCount != 1)) continue;
-            Candidate candidate{id, loop.blocks, shaped.preheader(loop), CanonicalLoops::latch(loop), *exit};
-            if (how == Unrolling::Partial && context.module.machine.wordAlignment() != 1)
-                assessForAlignment(context, function, shaped, loop, candidate);
-            else
-                assess(context.policy, function, shaped, loop, how, candidate);
-            candidate.gain *= calls[index(id)];
-            if (candidate.gain > 0) candidates.push_back(std::move(candidate));
-        }
-    }
-    std::ranges::stable_sort(candidates, std::greater{},
-                             [](const Candidate& each) { return each.gain / std::max(each.growth, 1); });
+    std::vector<Candidate> candidates = findCandidates(context, calls, how);
+    const auto gainPerByte = [](const Candidate& each) {
+        return each.estimate.gain / std::max(each.estimate.growth, 1);
+    };
+    std::ranges::stable_sort(candidates, std::greater{}, gainPerByte);
+
+    // One Duplicator for each function, so that its SSA form is repaired once for all its loops.
     std::map<FunctionId, Duplicator> duplicators;
     for (const Candidate& candidate : candidates) {
-        if (!budget.spend(candidate.growth, candidate.gain)) continue;
+        if (!budget.spend(candidate.estimate.growth, candidate.estimate.gain)) continue;
         Function& function = context.module[candidate.function];
-        unroll(function, candidate, how, duplicators.try_emplace(candidate.function, function).first->second);
+        Duplicator& duplicator = duplicators.try_emplace(candidate.function, function).first->second;
+        unroll(function, candidate, how, duplicator);
     }
+
+    // A loop of one trip needs no copy, but its blocks after the test are unreachable all the same.
     ChangedFunctions changed;
     for (auto& [id, duplicator] : duplicators) {
         if (!duplicator.finish()) removeUnreachableBlocks(context.module[id]);

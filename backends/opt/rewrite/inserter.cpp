@@ -71,7 +71,7 @@ ValueId Inserter::plus(ValueId value, int64_t constant) {
 ValueId Inserter::resize(ValueId value, Type type) {
     if (function[value].type == type) return value;
     if (function.isConstant(value)) return function.constant(type, function.constantOf(value));
-    return add(type < function[value].type ? Op::Trunc : Op::ZExt, type, {value});
+    return add(bitsOf(type) < bitsOf(function[value].type) ? Op::Trunc : Op::ZExt, type, {value});
 }
 
 }  // namespace poly8::opt

@@ -1,9 +1,17 @@
-// Turns a branch whose arms only choose between two neighbouring numbers into arithmetic on its condition:
-//     if c  x = 1 else x = 0         ->  x = c
-//     x <<= 1  if y < 0  x++         ->  x = x << 1 | y >> 7, which is one shift of both if y moves up too
+// If-conversion for one pattern: a branch whose arms meet again at once, with one phi, which gets n on one side and
+// n + 1 on the other. A comparison gives 0 or 1, so it can supply that bit itself:
+//
+//     if c  x = 1  else  x = 0       ->  x = c
+//     x <<= 1;  if y < 0  x++        ->  x = (x << 1) | (y < 0)
+//
+// The second is the inner step of long division and of bitwise unpacking, where y is shifted left too. On the 6502 it
+// becomes one shift of the word that has x as its high byte and y as its low: `asl y / rol x`.
+//
+// The arms hold nothing but the addition, so nothing is run that was not run before.
 #include "backends/opt/scalar/convert_branches.hpp"
 
-#include <algorithm>
+#include <optional>
+#include <vector>
 
 #include "backends/analysis/function/condition.hpp"
 #include "backends/ir/edit.hpp"
@@ -13,81 +21,132 @@
 namespace poly8::opt {
 namespace {
 
-class Converter {
+// phi = condition ? lower + 1 : lower
+struct Choice {
+    ValueId phi;
+    ValueId lower;
+    Condition condition;
+};
+
+class BranchConverter {
 public:
-    Converter(const Policy& policy, Function& function) : policy(policy), function(function), replacements(function) {}
+    BranchConverter(const Policy& policy, Function& function)
+        : policy(policy), function(function), replacements(function) {}
 
     bool run() {
-        for (const BlockId block : function.blockIds()) convert(block);
+        for (const BlockId block : function.blockIds())
+            if (const std::optional<Choice> choice = choiceAt(block)) convert(block, *choice);
         return replacements.apply();
     }
 
 private:
-    // Where the arm leads, if it holds at most one instruction and belongs to this branch alone; else the arm.
-    BlockId endOf(BlockId arm) const {
-        const Block& block = function[arm];
-        const bool isShort =
-            block.predecessors.size() == 1 && block.code.size() <= 2 && function[block.code.back()].op == Op::Jump;
-        return isShort && (block.code.size() == 1 || function[block.code[0]].op == Op::Add ||
-                           function[block.code[0]].op == Op::Or)
-                   ? block.successors[0]
-                   : arm;
+    // Where an arm leads, if it belongs to this branch alone and does nothing but add or or. Any other block stands for
+    // itself, which also covers an `if` without `else`, where one arm is the join.
+    BlockId skipArm(BlockId arm) const {
+        const std::vector<ValueId>& code = function[arm].code;
+        if (function[arm].predecessors.size() != 1 || function[code.back()].op != Op::Jump) return arm;
+
+        const Op first = function[code[0]].op;
+        const bool isEmpty = code.size() == 1;
+        const bool onlyAdds = code.size() == 2 && (first == Op::Add || first == Op::Or);
+        return isEmpty || onlyAdds ? function[arm].successors[0] : arm;
     }
 
-    bool isEven(ValueId value) const {
-        const Instruction& shift = function[value];
-        return function.isConstant(value, 0) || (shift.op == Op::Shl && function.isConstant(shift.operands[1], 1));
+    bool isShiftByOne(ValueId value) const {
+        return function[value].op == Op::Shl && function.isConstant(function[value].operands[1], 1);
     }
 
-    bool isOneMore(ValueId more, ValueId less) const {
-        if (function.isConstant(more, 1) && function.isConstant(less, 0)) return true;
-        const Instruction& sum = function[more];
-        return (sum.op == Op::Add || (sum.op == Op::Or && isEven(less))) && sum.operands[0] == less &&
-               function.isConstant(sum.operands[1], 1);
+    // Its lowest bit is plainly 0, so that or-ing a bit in is the same as adding it.
+    bool isEven(ValueId value) const { return function.isConstant(value, 0) || isShiftByOne(value); }
+
+    bool isOneMore(ValueId higher, ValueId lower) const {
+        if (function.isConstant(higher, 1) && function.isConstant(lower, 0)) return true;
+
+        const Instruction& sum = function[higher];
+        const bool adds = sum.op == Op::Add || (sum.op == Op::Or && isEven(lower));
+        return adds && sum.operands[0] == lower && function.isConstant(sum.operands[1], 1);
     }
 
-    void convert(BlockId block) {
-        const std::vector<BlockId> arms = function[block].successors;
-        if (function[function.terminator(block)].op != Op::Branch || arms[0] == arms[1]) return;
-        const BlockId join = endOf(arms[0]);
-        if (join != endOf(arms[1]) || function[join].predecessors.size() != 2 || phiCount(function, join) != 1) return;
+    std::optional<Choice> choiceAt(BlockId block) const {
+        const std::vector<BlockId>& arms = function[block].successors;
+        if (function[function.terminator(block)].op != Op::Branch || arms[0] == arms[1]) return std::nullopt;
+
+        // With another phi or another way in, the branch would still be needed.
+        const BlockId join = skipArm(arms[0]);
+        if (join != skipArm(arms[1])) return std::nullopt;
+        if (function[join].predecessors.size() != 2 || phiCount(function, join) != 1) return std::nullopt;
         const ValueId phi = function[join].code[0];
-        if (function[phi].block == BlockId::None || !isInteger(function[phi].type)) return;
+        const bool isReplacedAlready = function[phi].block == BlockId::None;
+        if (isReplacedAlready || !isInteger(function[phi].type)) return std::nullopt;
+
         const auto valueFrom = [&](BlockId arm) { return incoming(function, phi, arm == join ? block : arm); };
-        const size_t raised = isOneMore(valueFrom(arms[0]), valueFrom(arms[1])) ? 0 : 1;
-        const ValueId less = valueFrom(arms[1 - raised]);
-        const Condition condition = *conditionOnEdge(function, block, arms[raised]);
-        if (!isOneMore(valueFrom(arms[raised]), less) || condition.right == ValueId::None ||
-            function[less].block == arms[1 - raised])
-            return;
+        const bool firstIsHigher = isOneMore(valueFrom(arms[0]), valueFrom(arms[1]));
+        const BlockId higherArm = arms[firstIsHigher ? 0 : 1];
+        const BlockId lowerArm = arms[firstIsHigher ? 1 : 0];
+        const ValueId lower = valueFrom(lowerArm);
+        if (!isOneMore(valueFrom(higherArm), lower)) return std::nullopt;
+
+        // The new code stands before the branch, so it can use nothing from an arm. And a branch on a plain byte takes
+        // any value but 0 for true, where only a comparison is sure to give 1.
+        const Condition condition = *conditionOnEdge(function, block, higherArm);
+        const bool isComparison = condition.right != ValueId::None;
+        if (function[lower].block == lowerArm || !isComparison) return std::nullopt;
+        return Choice{phi, lower, condition};
+    }
+
+    // Whether the choice moves the top bit of one byte into the bottom of another.
+    bool shiftsSignIn(const Choice& choice) const {
+        const Condition& condition = choice.condition;
         const bool testsSign = condition.relation == Relation::Less && function.isConstant(condition.right, 0);
-        const Type type = function[phi].type;
-        const bool shiftsIn =
-            testsSign && isEven(less) && type == Type::I8 && function[condition.left].type == Type::I8;
-        if (!shiftsIn && !(function.isConstant(less, 0) && (policy.interpreted || type == Type::I8))) return;
-        Inserter inserter = Inserter::atEnd(function, block);
-        ValueId result = ValueId::None;
-        if (shiftsIn && policy.eightBit) {
-            const ValueId high = function.isConstant(less) ? less : function[less].operands[0];
-            const ValueId both = inserter.add(Op::Concat, Type::I16, {condition.left, high});
-            const ValueId shifted = inserter.binary(Op::Shl, both, function.constant(Type::I8, 1));
-            result = inserter.add(Op::High, Type::I8, {shifted});
-            shareShift(join, condition.left, inserter.resize(shifted, Type::I8));
-        } else if (shiftsIn && !policy.interpreted) {
+        const bool areBytes = function[choice.phi].type == Type::I8 && function[condition.left].type == Type::I8;
+        return testsSign && areBytes && isEven(choice.lower);
+    }
+
+    // A real CPU needs instructions of its own to turn its flags into a number, so there it pays only if that number
+    // is the whole result, and a byte. On the VM a comparison gives the number anyway.
+    bool paysToUseBool(const Choice& choice) const {
+        if (shiftsSignIn(choice)) return policy.interpreted;
+        return function.isConstant(choice.lower, 0) && (policy.interpreted || function[choice.phi].type == Type::I8);
+    }
+
+    void convert(BlockId block, const Choice& choice) {
+        if (policy.eightBit && shiftsSignIn(choice))
+            replacements.replace(choice.phi, addWordShift(block, choice));
+        else if (paysToUseBool(choice))
+            replacements.replace(choice.phi, addBool(block, choice));
+        else
             return;
-        } else {
-            result = inserter.binary(Op::Or, less, inserter.resize(inserter.add(comparisonFor(condition)), type));
-        }
-        replacements.replace(phi, result);
+
+        // With the phi gone, either arm will do.
         const ValueId always = function.constant(Type::I8, 1);
         function[function.terminator(block)].operands = {always};
     }
 
-    void shareShift(BlockId block, ValueId value, ValueId shifted) {
-        for (const ValueId id : function[block].code)
-            if (function[id].op == Op::Shl && function[id].operands[0] == value &&
-                function.isConstant(function[id].operands[1], 1))
-                return replacements.replace(id, shifted);
+    // lower | zext(condition)
+    ValueId addBool(BlockId block, const Choice& choice) {
+        Inserter inserter = Inserter::atEnd(function, block);
+        const ValueId holds = inserter.add(comparisonFor(choice.condition));
+        return inserter.binary(Op::Or, choice.lower, inserter.resize(holds, function[choice.phi].type));
+    }
+
+    // high(concat(y, x) << 1), where `lower` is x << 1 or 0, and the condition is y < 0.
+    ValueId addWordShift(BlockId block, const Choice& choice) {
+        const ValueId low = choice.condition.left;
+        const ValueId high = function.isConstant(choice.lower) ? choice.lower : function[choice.lower].operands[0];
+
+        Inserter inserter = Inserter::atEnd(function, block);
+        const ValueId word = inserter.add(Op::Concat, Type::I16, {low, high});
+        const ValueId shifted = inserter.binary(Op::Shl, word, function.constant(Type::I8, 1));
+        const ValueId shiftedHigh = inserter.add(Op::High, Type::I8, {shifted});
+        const ValueId shiftedLow = inserter.resize(shifted, Type::I8);
+
+        // If the program goes on to shift y, that has just been done.
+        for (const ValueId id : function[function[choice.phi].block].code)
+            if (isShiftByOne(id) && function[id].operands[0] == low) {
+                replacements.replace(id, shiftedLow);
+                break;
+            }
+        return shiftedHigh;
     }
 
     const Policy& policy;
@@ -97,6 +156,8 @@ private:
 
 }  // namespace
 
-bool convertBranches(const Context& context, Function& function) { return Converter(context.policy, function).run(); }
+bool convertBranches(const Context& context, Function& function) {
+    return BranchConverter(context.policy, function).run();
+}
 
 }  // namespace poly8::opt

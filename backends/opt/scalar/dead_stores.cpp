@@ -1,8 +1,17 @@
-// Removes a store when every way on from it overwrites the place before anything can read it. Knowledge flows
-// backwards through the blocks, and never round a loop.
+// Dead store elimination:
+//
+//     x = 1;  ...nothing that may read x...;  x = 2    ->    ...;  x = 2
+//
+// One backward walk over the blocks keeps a list of the later stores: those that every path from here runs before
+// anything can read their place. A store that one of them covers is dead. Only private places are tracked, which no
+// assembly, device or interrupt handler can read in between.
+//
+// The walk does not iterate. Along a back edge the list is still empty, so nothing is concluded round a loop. That also
+// means that two equal operands have equal values: no instruction runs twice between the two stores.
 #include "backends/opt/scalar/dead_stores.hpp"
 
 #include <algorithm>
+#include <vector>
 
 #include "backends/analysis/function/control_flow.hpp"
 #include "backends/ir/edit.hpp"
@@ -10,50 +19,87 @@
 namespace poly8::opt {
 namespace {
 
-constexpr size_t kMostPending = 16;  // stores that are remembered; the furthest is forgotten
+// Each access is compared with the whole list, so its length is limited. The store furthest ahead is forgotten.
+constexpr size_t kMostLaterStores = 16;
 
-bool covers(const Module& module, const Function& function, const Instruction& later, const Instruction& earlier) {
-    return later.symbol == earlier.symbol && later.operands[kBase] == earlier.operands[kBase] &&
-           later.operands[kIndex] == earlier.operands[kIndex] && later.immediate <= earlier.immediate &&
-           later.immediate + module.sizeOf(accessType(function, later)) >=
-               earlier.immediate + module.sizeOf(accessType(function, earlier));
-}
+using LaterStores = std::vector<ValueId>;  // the nearest last
+
+class DeadStoreRemover {
+public:
+    DeadStoreRemover(const Context& context, Function& function)
+        : context(context), function(function), atStart(function.blocks.size()) {}
+
+    bool run() {
+        const std::vector<BlockId> order = reversePostorder(function);
+        for (auto block = order.rbegin(); block != order.rend(); ++block) {
+            LaterStores later = atEndOf(*block);
+            const std::vector<ValueId>& code = function[*block].code;
+            for (auto id = code.rbegin(); id != code.rend(); ++id) visit(*id, later);
+            atStart[index(*block)] = std::move(later);
+        }
+
+        if (changed) sweep(function);
+        return changed;
+    }
+
+private:
+    // Whether `later` writes every byte that `earlier` writes.
+    bool covers(const Instruction& later, const Instruction& earlier) const {
+        const bool differOnlyInOffset = later.symbol == earlier.symbol &&
+                                        later.operands[kBase] == earlier.operands[kBase] &&
+                                        later.operands[kIndex] == earlier.operands[kIndex];
+        if (!differOnlyInOffset) return false;
+
+        const auto endOf = [&](const Instruction& store) {
+            return store.immediate + context.module.sizeOf(accessType(function, store));
+        };
+        return later.immediate <= earlier.immediate && endOf(later) >= endOf(earlier);
+    }
+
+    bool isCovered(ValueId store, const LaterStores& later) const {
+        return std::ranges::any_of(later, [&](ValueId each) { return covers(function[each], function[store]); });
+    }
+
+    // What all the successors agree on. After a return, the caller may read anything.
+    LaterStores atEndOf(BlockId block) const {
+        const std::vector<BlockId>& successors = function[block].successors;
+        if (successors.empty()) return {};
+
+        LaterStores later = atStart[index(successors[0])];
+        for (size_t at = 1; at < successors.size(); ++at)
+            std::erase_if(later, [&](ValueId store) { return !isCovered(store, atStart[index(successors[at])]); });
+        return later;
+    }
+
+    void visit(ValueId id, LaterStores& later) {
+        // A store that is not private stays, and counts as a reader if it may switch banks.
+        const Instruction& instruction = function[id];
+        if (instruction.op != Op::Store || !context.isPrivate(instruction)) {
+            const auto mayBeRead = [&](ValueId store) {
+                return context.mayRead(function, instruction, function[store]);
+            };
+            if (has(instruction.op, ReadsMemory | WritesMemory | Calls)) std::erase_if(later, mayBeRead);
+            return;
+        }
+
+        if (isCovered(id, later)) {
+            markRemoved(function, id);
+            changed = true;
+            return;
+        }
+
+        if (later.size() == kMostLaterStores) later.erase(later.begin());
+        later.push_back(id);
+    }
+
+    const Context& context;
+    Function& function;
+    std::vector<LaterStores> atStart;  // by block; empty until it is visited
+    bool changed = false;
+};
 
 }  // namespace
 
-bool removeDeadStores(const Context& context, Function& function) {
-    std::vector<std::vector<ValueId>> atStart(function.blocks.size());
-    const auto isCovered = [&](const std::vector<ValueId>& stores, ValueId id) {
-        return std::ranges::any_of(
-            stores, [&](ValueId later) { return covers(context.module, function, function[later], function[id]); });
-    };
-    const std::vector<BlockId> order = reversePostorder(function);
-    bool changed = false;
-    for (auto block = order.rbegin(); block != order.rend(); ++block) {
-        const std::vector<BlockId>& targets = function[*block].successors;
-        std::vector<ValueId> coming;
-        if (!targets.empty()) coming = atStart[index(targets[0])];
-        for (size_t at = 1; at < targets.size(); ++at)
-            std::erase_if(coming, [&](ValueId id) { return !isCovered(atStart[index(targets[at])], id); });
-        const std::vector<ValueId>& code = function[*block].code;
-        for (auto id = code.rbegin(); id != code.rend(); ++id) {
-            const Instruction& instruction = function[*id];
-            if (instruction.op != Op::Store || !context.isPrivate(instruction)) {
-                if (has(instruction.op, ReadsMemory | WritesMemory | Calls))
-                    std::erase_if(
-                        coming, [&](ValueId later) { return context.mayRead(function, instruction, function[later]); });
-            } else if (isCovered(coming, *id)) {
-                markRemoved(function, *id);
-                changed = true;
-            } else {
-                if (coming.size() == kMostPending) coming.erase(coming.begin());
-                coming.push_back(*id);
-            }
-        }
-        atStart[index(*block)] = std::move(coming);
-    }
-    if (changed) sweep(function);
-    return changed;
-}
+bool removeDeadStores(const Context& context, Function& function) { return DeadStoreRemover(context, function).run(); }
 
 }  // namespace poly8::opt

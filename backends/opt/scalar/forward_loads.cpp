@@ -1,12 +1,20 @@
-// Replaces a load by the value that an earlier load or store of the same place gave or took, and drops a store of
-// what the place already holds. Knowledge flows forwards through the blocks; where it differs between two ways into
-// a block, a phi is made once a load asks for it.
+// Redundant load elimination, with forwarding from stores:
+//
+//     x = v;  ...nothing that may write x...;  y = x    ->    y = v
+//     y = x;  ...nothing that may write x...;  x = y    ->    the store goes
+//
+// One forward walk over the blocks keeps a list of the places whose contents are known. Only Plain accesses are
+// tracked, which no device or interrupt handler shares. At a join a place stays known if it is known along every edge.
+// If its values differ there, the phi that would merge them is only noted, and is made once a load needs it.
+//
+// The walk does not iterate. What is known before a loop stays known inside it if nothing in the loop may write it.
 #include "backends/opt/scalar/forward_loads.hpp"
 
 #include <algorithm>
+#include <utility>
+#include <vector>
 
 #include "backends/ir/edit.hpp"
-#include "backends/opt/loops/canonical_loops.hpp"
 #include "backends/opt/loops/loop_writes.hpp"
 #include "backends/opt/rewrite/blocks.hpp"
 #include "backends/opt/rewrite/replacements.hpp"
@@ -14,13 +22,31 @@
 namespace poly8::opt {
 namespace {
 
-constexpr size_t kMostKnown = 24;  // places; the oldest is forgotten
-constexpr size_t kMostWaysIn = 16;
+// Both bound the time for one instruction or join. Beyond the first, the oldest place is forgotten. Beyond the second,
+// the join starts with nothing known.
+constexpr size_t kMostKnownPlaces = 24;
+constexpr size_t kMostPredecessors = 16;
+
 constexpr uint32_t kNoMerge = UINT32_MAX;
 
-class Forwarder {
+// What a place holds: a value, or else the phi of a Merge.
+struct Known {
+    ValueId access;  // a load or store of the place, which stands for its address and type
+    ValueId value = ValueId::None;
+    uint32_t merge = kNoMerge;
+    bool mayBeLiteral = false;  // it is a constant or an address along some path
+};
+
+// A phi that may never be needed.
+struct Merge {
+    BlockId block;
+    std::vector<Known> sources;   // one for each predecessor
+    ValueId phi = ValueId::None;  // until it is made
+};
+
+class LoadForwarder {
 public:
-    Forwarder(const Context& context, Function& function)
+    LoadForwarder(const Context& context, Function& function)
         : context(context),
           function(function),
           dominators(function),
@@ -30,32 +56,23 @@ public:
 
     bool run() {
         for (const BlockId block : dominators.order()) {
-            std::vector<Known> known = atStart(block);
+            std::vector<Known> known = knownAtStart(block);
             for (size_t at = 0; at < function[block].code.size(); ++at) {
-                const size_t before = function[block].code.size();
+                // A visit may add a phi at the start of this very block, which moves the rest along.
+                const size_t sizeBefore = function[block].code.size();
                 visit(function[block].code[at], known);
-                at += function[block].code.size() - before;
+                at += function[block].code.size() - sizeBefore;
             }
             atEnd[index(block)] = std::move(known);
         }
+
+        // Removed stores leave no replacement, but must be swept out too.
         if (!replacements.apply() && changed) sweep(function);
         return changed;
     }
 
 private:
-    struct Known {
-        ValueId access;
-        ValueId value;  // None if it is a merge's
-        uint32_t merge = kNoMerge;
-        bool constant = false;  // on some way here
-    };
-    struct Merge {
-        BlockId block;
-        std::vector<Known> sources;
-        ValueId phi = ValueId::None;
-    };
-
-    bool samePlace(ValueId first, ValueId second) const {
+    bool isSamePlace(ValueId first, ValueId second) const {
         const Instruction& one = function[first];
         const Instruction& other = function[second];
         return one.symbol == other.symbol && one.immediate == other.immediate &&
@@ -65,52 +82,74 @@ private:
 
     const Known* find(const std::vector<Known>& known, ValueId access) const {
         const auto found =
-            std::ranges::find_if(known, [&](const Known& each) { return samePlace(each.access, access); });
+            std::ranges::find_if(known, [&](const Known& each) { return isSamePlace(each.access, access); });
         return found == known.end() ? nullptr : &*found;
     }
 
-    std::vector<Known> atStart(BlockId block) {
-        std::vector<BlockId> sources = function[block].predecessors;
-        if (loops.isHeader(block))
-            std::erase_if(sources, [&](BlockId from) { return dominators.dominates(block, from); });
-        if (sources.empty() || sources.size() > kMostWaysIn) return {};
-        std::vector<Known> known;
-        for (const Known& first : atEnd[index(sources[0])]) {
-            Merge merge{block, {}};
-            for (const BlockId from : sources)
-                if (const Known* found = find(atEnd[index(from)], first.access)) merge.sources.push_back(*found);
-            if (merge.sources.size() != sources.size()) continue;
-            const auto agrees = [&](const Known& each) {
-                return each.value == first.value && each.merge == first.merge;
-            };
-            if (std::ranges::all_of(merge.sources, agrees)) {
-                known.push_back(first);
-            } else if (!loops.isHeader(block)) {
-                const bool constant = std::ranges::any_of(merge.sources, &Known::constant);
-                known.push_back({first.access, ValueId::None, static_cast<uint32_t>(merges.size()), constant});
-                merges.push_back(std::move(merge));
-            }
-        }
-        if (!loops.isHeader(block) || known.empty()) return known;
+    std::vector<Known> knownAtStart(BlockId block) {
+        if (!loops.isHeader(block)) return intersect(block, function[block].predecessors);
+
+        // The latches have not been visited. Instead of asking them, it keeps what no part of the loop may change.
+        std::vector<BlockId> entries = function[block].predecessors;
+        std::erase_if(entries, [&](BlockId from) { return dominators.dominates(block, from); });
+        std::vector<Known> known = intersect(block, entries);
+        if (known.empty()) return known;
+
         const LoopWrites writes(function, loops[loops.loopOf(block)]);
         std::erase_if(known,
                       [&](const Known& each) { return writes.mayChange(context, function, function[each.access]); });
         return known;
     }
 
-    ValueId valueOf(const Known& known) {
+    // The places that are known at the end of all these predecessors of the block.
+    std::vector<Known> intersect(BlockId block, const std::vector<BlockId>& predecessors) {
+        if (predecessors.empty() || predecessors.size() > kMostPredecessors) return {};
+
+        std::vector<Known> known;
+        for (const Known& first : atEnd[index(predecessors[0])]) {
+            std::vector<Known> sources;
+            for (const BlockId from : predecessors)
+                if (const Known* found = find(atEnd[index(from)], first.access)) sources.push_back(*found);
+            if (sources.size() != predecessors.size()) continue;
+
+            const auto agrees = [&](const Known& each) {
+                return each.value == first.value && each.merge == first.merge;
+            };
+            if (std::ranges::all_of(sources, agrees)) {
+                known.push_back(first);
+                continue;
+            }
+
+            // A phi in a loop's header would need operands for the latches as well.
+            if (loops.isHeader(block)) continue;
+            known.push_back({.access = first.access,
+                             .merge = static_cast<uint32_t>(merges.size()),
+                             .mayBeLiteral = std::ranges::any_of(sources, &Known::mayBeLiteral)});
+            merges.push_back({block, std::move(sources)});
+        }
+        return known;
+    }
+
+    // Makes the phi for a merge, and those for the merges that feed it, unless they exist.
+    ValueId materialize(const Known& known) {
         if (known.merge == kNoMerge) return known.value;
-        // Merges only refer to earlier ones, so those that are needed can be made in order.
-        std::vector<uint32_t> needed;
-        for (std::vector<uint32_t> pending{known.merge}; !pending.empty();) {
+
+        // First all the phis, by a worklist, since a chain of merges can be as long as the function.
+        const Type type = accessType(function, function[known.access]);
+        std::vector<uint32_t> made;
+        std::vector<uint32_t> pending{known.merge};
+        while (!pending.empty()) {
             const uint32_t number = pending.back();
             pending.pop_back();
             if (number == kNoMerge || merges[number].phi != ValueId::None) continue;
-            merges[number].phi = addPhi(function, merges[number].block, accessType(function, function[known.access]));
-            needed.push_back(number);
+
+            merges[number].phi = addPhi(function, merges[number].block, type);
+            made.push_back(number);
             for (const Known& source : merges[number].sources) pending.push_back(source.merge);
         }
-        for (const uint32_t number : needed)
+
+        // Then their operands, which all exist now.
+        for (const uint32_t number : made)
             for (size_t at = 0; at < merges[number].sources.size(); ++at) {
                 const Known& source = merges[number].sources[at];
                 function[merges[number].phi].operands[at] =
@@ -119,48 +158,66 @@ private:
         return merges[known.merge].phi;
     }
 
-    // Where a variable is as quick as a temporary, keeping a copy of it only costs.
-    bool isWorthKeeping(const Known& known, const Instruction& load) const {
+    // On the 6502 a value that lives long is kept in memory too. Forwarding then trades a load of the variable for a
+    // store and a load of a temporary, so it is done only where something else is gained.
+    bool paysToForward(const Known& known, const Instruction& load) const {
         if (!context.policy.eightBit) return true;
-        if (known.merge != kNoMerge) return known.constant && context.policy.forSpeed;
-        if (known.constant || function[known.value].block == load.block) return true;
+
+        // A literal folds into its users, and one that comes through a phi may let a branch be threaded.
+        if (known.merge != kNoMerge) return known.mayBeLiteral && context.policy.forSpeed;
+        if (known.mayBeLiteral) return true;
+
+        // A load through a pointer costs more than one of a temporary.
         if (!function.isConstant(load.operands[kBase], 0)) return true;
-        const std::vector<BlockId>& sources = function[load.block].predecessors;
-        return sources.size() == 1 && sources[0] == function[known.value].block;
+
+        // A value from this block, or from the one just before it, may still be in a register.
+        const BlockId home = function[known.value].block;
+        const std::vector<BlockId>& predecessors = function[load.block].predecessors;
+        return home == load.block || (predecessors.size() == 1 && predecessors[0] == home);
+    }
+
+    // True if the access has been removed. `same` is what its place is known to hold.
+    bool removeIfRedundant(ValueId id, const Known& same) {
+        const Instruction& access = function[id];
+        if (access.op == Op::Load) {
+            if (!paysToForward(same, access)) return false;
+            replacements.replace(id, materialize(same));
+        } else {
+            // If other code knows the place, it may have written there unseen, and the store may be meant to undo that.
+            if (same.value != access.operands[kStored] || !context.isPrivate(access)) return false;
+            markRemoved(function, id);
+        }
+        changed = true;
+        return true;
     }
 
     void visit(ValueId id, std::vector<Known>& known) {
+        // A forwarded load may be part of this address, and addresses are compared by their operands.
         for (ValueId& operand : function[id].operands) operand = replacements.resolve(operand);
-        const Op op = function[id].op;
+
         const bool isTracked = isAccess(function[id]) && isPlain(function[id]);
-        const Known* same = isTracked ? find(known, id) : nullptr;
-        if (same != nullptr && op == Op::Load && isWorthKeeping(*same, function[id])) {
-            replacements.replace(id, valueOf(*same));
-            changed = true;
-            return;
+        if (const Known* same = isTracked ? find(known, id) : nullptr) {
+            if (removeIfRedundant(id, *same)) return;
+            known.erase(known.begin() + (same - known.data()));  // this access takes its place below
         }
-        if (same != nullptr && op == Op::Store && same->value == function[id].operands[kStored] &&
-            context.isPrivate(function[id])) {
-            markRemoved(function, id);
-            changed = true;
-            return;
-        }
-        if (same != nullptr) known.erase(known.begin() + (same - known.data()));
-        if (has(op, WritesMemory | Calls))
+
+        const Instruction& instruction = function[id];
+        if (has(instruction.op, WritesMemory | Calls))
             std::erase_if(known, [&](const Known& each) {
-                return context.mayWrite(function, function[id], function[each.access]);
+                return context.mayWrite(function, instruction, function[each.access]);
             });
         if (!isTracked) return;
-        if (known.size() == kMostKnown) known.erase(known.begin());
-        const ValueId value = op == Op::Load ? id : function[id].operands[kStored];
-        known.push_back({id, value, kNoMerge, has(function[value].op, Floating)});
+
+        if (known.size() == kMostKnownPlaces) known.erase(known.begin());
+        const ValueId value = instruction.op == Op::Load ? id : instruction.operands[kStored];
+        known.push_back({.access = id, .value = value, .mayBeLiteral = has(function[value].op, Floating)});
     }
 
     const Context& context;
     Function& function;
     const Dominators dominators;
     const Loops loops;
-    std::vector<std::vector<Known>> atEnd;  // by block; empty until it is visited
+    std::vector<std::vector<Known>> atEnd;  // by block, oldest first; empty until the block is visited
     std::vector<Merge> merges;
     Replacements replacements;
     bool changed = false;
@@ -168,6 +225,6 @@ private:
 
 }  // namespace
 
-bool forwardLoads(const Context& context, Function& function) { return Forwarder(context, function).run(); }
+bool forwardLoads(const Context& context, Function& function) { return LoadForwarder(context, function).run(); }
 
 }  // namespace poly8::opt

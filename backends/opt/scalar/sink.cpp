@@ -1,8 +1,15 @@
-// Moves an operation down to the block that holds all its uses, if that block runs less often. A load moves only to
-// a block straight after its own.
+// Code sinking:
+//
+//     t = x * y;  if c { use t }    ->    if c { t = x * y;  use t }
+//
+// An operation moves to the start of the nearest block that dominates all its uses, if that block runs less often. Its
+// operands dominate its old place, and so the new one too. The blocks and their instructions are visited backwards, so
+// each user has found its final place before its operands are looked at, and a whole expression sinks in one walk.
 #include "backends/opt/scalar/sink.hpp"
 
 #include <algorithm>
+#include <span>
+#include <vector>
 
 #include "backends/analysis/function/loops.hpp"
 #include "backends/analysis/function/uses.hpp"
@@ -11,28 +18,41 @@
 namespace poly8::opt {
 namespace {
 
+// The new block may run at most this share as often as the old. Sinking lengthens the operands' live ranges, so it is
+// not done for no gain; the margin also absorbs rounding in the estimates.
+constexpr double kLargestShareOfRuns = 0.9;
+
+// Stores and calls that a load may be moved past. Each takes an alias query, and a load with more behind it stays.
 constexpr size_t kMostWritesPassed = 8;
 
-// Makes room on a forward edge for an operation that only a phi at its end needs.
+// A phi uses its operand at the end of the predecessor. If that block branches, an operand that is needed along one of
+// its edges only has nowhere to sink to. This gives such an edge a block, which may cost a jump.
 bool splitEdgesToPhis(Function& function) {
-    const std::vector<uint32_t> counts = useCounts(function);
-    std::vector<bool> passed(function.blocks.size());
-    std::vector<std::pair<BlockId, BlockId>> edges;
+    struct Edge {
+        BlockId from;
+        BlockId to;
+    };
+    std::vector<Edge> edges;
+    const std::vector<uint32_t> uses = useCounts(function);
+    std::vector<bool> isVisited(function.blocks.size());
+
     for (const BlockId block : reversePostorder(function)) {
-        const std::vector<BlockId>& sources = function[block].predecessors;
+        const std::vector<BlockId>& predecessors = function[block].predecessors;
         const std::span phis(function[block].code.data(), phiCount(function, block));
-        for (size_t at = 0; at < sources.size(); ++at) {
-            const auto isOwn = [&](ValueId phi) {
-                const ValueId value = function[phi].operands[at];
-                return counts[index(value)] == 1 && isOperation(function[value].op);
+        for (size_t at = 0; at < predecessors.size(); ++at) {
+            // A block on a back edge would add a jump to every trip.
+            const BlockId from = predecessors[at];
+            const bool isForwardBranch = isVisited[index(from)] && function[from].successors.size() == 2;
+            const auto isOnlyUser = [&](ValueId phi) {
+                const ValueId operand = function[phi].operands[at];
+                return uses[index(operand)] == 1 && isOperation(function[operand].op);
             };
-            if (passed[index(sources[at])] && function[sources[at]].successors.size() == 2 &&
-                std::ranges::any_of(phis, isOwn))
-                edges.emplace_back(sources[at], block);
+            if (isForwardBranch && std::ranges::any_of(phis, isOnlyUser)) edges.push_back({from, block});
         }
-        passed[index(block)] = true;
+        isVisited[index(block)] = true;
     }
-    for (const auto& [from, to] : edges) splitEdge(function, from, to);
+
+    for (const Edge& edge : edges) splitEdge(function, edge.from, edge.to);
     return !edges.empty();
 }
 
@@ -44,68 +64,91 @@ public:
           dominators(function),
           loops(function, dominators),
           runs(blockFrequencies(function, dominators, loops)),
-          needs(function.values.size(), BlockId::None),
+          dominatorOfUses(function.values.size(), BlockId::None),
           arrivals(function.blocks.size()) {}
 
     bool run() {
+        // Phis come first, since the backward walk would meet a loop's phis only after their operands.
         for (const BlockId block : dominators.order())
-            for (const ValueId id : function[block].code)
-                for (size_t at = 0; function[id].op == Op::Phi && at < function[id].operands.size(); ++at)
-                    need(function[id].operands[at], function[block].predecessors[at]);
+            for (const ValueId id : function[block].code) {
+                if (function[id].op != Op::Phi) continue;
+                for (size_t at = 0; at < function[id].operands.size(); ++at)
+                    noteUse(function[id].operands[at], function[block].predecessors[at]);
+            }
+
         bool changed = false;
         for (auto block = dominators.order().rbegin(); block != dominators.order().rend(); ++block)
             changed |= visit(*block);
         if (!changed) return false;
+
+        // Users arrived before their operands, so in reverse they are in a valid order.
         sweep(function);
         for (const BlockId block : dominators.order()) {
             std::vector<ValueId>& code = function[block].code;
-            code.insert(code.begin() + static_cast<ptrdiff_t>(phiCount(function, block)),
-                        arrivals[index(block)].rbegin(), arrivals[index(block)].rend());
+            const auto afterPhis = code.begin() + static_cast<ptrdiff_t>(phiCount(function, block));
+            code.insert(afterPhis, arrivals[index(block)].rbegin(), arrivals[index(block)].rend());
         }
         return true;
     }
 
 private:
-    void need(ValueId value, BlockId block) {
+    void noteUse(ValueId value, BlockId block) {
         if (has(function[value].op, Floating)) return;
-        BlockId& where = needs[index(value)];
-        if (where == BlockId::None || block == function[value].block)
-            where = block;
-        else if (!dominators.dominates(where, block))
-            where = dominators.common(where, block);
+
+        // A value's own block dominates all its other uses, which saves climbing the tree.
+        BlockId& common = dominatorOfUses[index(value)];
+        if (common == BlockId::None || block == function[value].block)
+            common = block;
+        else if (!dominators.dominates(common, block))
+            common = dominators.common(common, block);
     }
 
     bool visit(BlockId block) {
         bool changed = false;
-        std::vector<ValueId> writes;
+        std::vector<ValueId> laterWrites;
         const std::vector<ValueId>& code = function[block].code;
         for (auto id = code.rbegin(); id != code.rend() && function[*id].op != Op::Phi; ++id) {
             Instruction& instruction = function[*id];
-            if (has(instruction.op, WritesMemory | Calls)) writes.push_back(*id);
-            if (const BlockId target = needs[index(*id)];
-                target != BlockId::None && target != block && shouldMove(instruction, target, writes)) {
+            if (has(instruction.op, WritesMemory | Calls)) laterWrites.push_back(*id);
+
+            const BlockId target = dominatorOfUses[index(*id)];
+            const bool isUsedOnlyBelow = target != BlockId::None && target != block;
+            if (isUsedOnlyBelow && paysToMove(instruction, target) && canMove(instruction, target, laterWrites)) {
                 instruction.block = target;
                 arrivals[index(target)].push_back(*id);
                 changed = true;
             }
-            for (const ValueId operand : instruction.operands) need(operand, instruction.block);
+
+            // From its final block, so that the operands can follow it.
+            for (const ValueId operand : instruction.operands) noteUse(operand, instruction.block);
         }
         return changed;
     }
 
-    bool shouldMove(const Instruction& instruction, BlockId target, const std::vector<ValueId>& writes) const {
-        const bool computes = isOperation(instruction.op);
-        if (!computes && (instruction.op != Op::Load || !isPlain(instruction))) return false;
-        const LoopId home = loops.loopOf(target);
-        if (home != LoopId::None && !loops.contains(loops[home], instruction.block)) return false;
-        // A counter's step is best taken when its old value has had its last use.
-        const bool isStep = instruction.op == Op::Add && function.isConstant(instruction.operands[1]) &&
-                            function[instruction.operands[0]].op == Op::Phi;
-        if (runs[index(target)] > 0.9 * runs[index(instruction.block)] && !has(instruction.op, Compares) && !isStep)
-            return false;
-        if (computes) return true;
-        return function[target].predecessors == std::vector{instruction.block} && writes.size() <= kMostWritesPassed &&
-               std::ranges::none_of(writes,
+    bool paysToMove(const Instruction& instruction, BlockId target) const {
+        // Never into a loop, whatever the estimates say: that would undo the hoisting of invariants.
+        const LoopId targetLoop = loops.loopOf(target);
+        if (targetLoop != LoopId::None && !loops.contains(loops[targetLoop], instruction.block)) return false;
+
+        // Two kinds gain even in a block that runs as often. A comparison beside its branch needs no bool. And a
+        // counter's step is best taken after the last use of the old value, so that both can have one register.
+        const bool isCounterStep = instruction.op == Op::Add && function.isConstant(instruction.operands[1]) &&
+                                   function[instruction.operands[0]].op == Op::Phi;
+        if (has(instruction.op, Compares) || isCounterStep) return true;
+
+        return runs[index(target)] <= kLargestShareOfRuns * runs[index(instruction.block)];
+    }
+
+    bool canMove(const Instruction& instruction, BlockId target, const std::vector<ValueId>& laterWrites) const {
+        if (isOperation(instruction.op)) return true;
+        if (instruction.op != Op::Load || !isPlain(instruction)) return false;
+
+        // A load must pass no write to its place. If it moves only to a block straight after its own, the rest of its
+        // own block is all that it passes.
+        const std::vector<BlockId>& predecessors = function[target].predecessors;
+        if (predecessors.size() != 1 || predecessors[0] != instruction.block) return false;
+        if (laterWrites.size() > kMostWritesPassed) return false;
+        return std::ranges::none_of(laterWrites,
                                     [&](ValueId id) { return context.mayWrite(function, function[id], instruction); });
     }
 
@@ -113,16 +156,17 @@ private:
     Function& function;
     const Dominators dominators;
     const Loops loops;
-    const std::vector<double> runs;
-    std::vector<BlockId> needs;                  // by value: the nearest block that dominates its uses so far
-    std::vector<std::vector<ValueId>> arrivals;  // by block, last first
+    const std::vector<double> runs;              // by block: estimated runs for one call
+    std::vector<BlockId> dominatorOfUses;        // by value: the nearest that dominates the uses seen so far
+    std::vector<std::vector<ValueId>> arrivals;  // by block: what sinks there, last first
 };
 
 }  // namespace
 
 bool sinkInstructions(const Context& context, Function& function) {
     const bool split = context.policy.forSpeed && splitEdgesToPhis(function);
-    return Sinker(context, function).run() || split;
+    const bool sunk = Sinker(context, function).run();
+    return split || sunk;
 }
 
 }  // namespace poly8::opt

@@ -1,48 +1,58 @@
-// The simplifier's walk, its value numbering, and its rules for phis and terminators.
+// The simplifier's walk, and what its rules build on: make(), value numbering and ranges.
+//
+// Each block's code is built anew. An instruction is either kept, or replaced by a value that is already there or that
+// a rule has just made. Its users pick the replacement up when they are visited in their turn. Only phis can have
+// operands that are visited later, along back edges, so they get a second look after the walk.
+#include "backends/opt/simplify/simplifier.hpp"
+
 #include <algorithm>
-#include <bit>
 #include <utility>
 
-#include "backends/ir/edit.hpp"
 #include "backends/ir/evaluate.hpp"
-#include "backends/opt/rewrite/inserter.hpp"
-#include "backends/opt/simplify/simplifier.hpp"
 
 namespace poly8::opt {
 namespace {
 
-constexpr int kDeepestRewrite = 12;  // operations made deeper than this are left as they are
-constexpr size_t kMostPhisCompared = 16;
+// Rules call make(), which calls rules. An operation that is made deeper than this is left as it is. That bounds the
+// work for one instruction, and would also stop two rules that undo each other.
+constexpr int kDeepestRewrite = 12;
 
 }  // namespace
 
 Simplifier::Simplifier(const Context& context, Function& function, Effort effort)
-    : policy(context.policy),
-      indexesAreInBounds(context.indexesAreInBounds),
-      addressingIsChosen(context.addressingIsChosen),
+    : context(context),
+      policy(context.policy),
       module(context.module),
       function(function),
       dominators(function),
       replacements(function),
-      counts(function.values.size()),
-      addressCounts(function.values.size()),
+      table(function),
+      uses(function.values.size()),
+      usesInAddresses(function.values.size()),
       indexLimits(function.values.size()) {
+    // Assembly may enter a pinned function at its labels, so the branches that lead to a block prove nothing there.
     if (effort != Effort::Quick && !function.is(Pinned)) {
         const Loops loops(function, dominators);
         ranges.emplace(module, function, dominators, loops);
         if (effort == Effort::WithByteGuesses) ranges->guessBytes(loops);
     }
+
+    countUses();
+}
+
+void Simplifier::countUses() {
     size_t operations = 0;
     for (const Block& each : function.blocks)
         for (const ValueId id : each.code) {
             const Instruction& instruction = function[id];
-            operations += isOperation(instruction.op) ? 1 : 0;
-            for (const ValueId operand : instruction.operands) ++counts[index(operand)];
-            if (!isAccess(instruction)) continue;
-            ++addressCounts[index(instruction.operands[kBase])];
-            ++addressCounts[index(instruction.operands[kIndex])];
+            if (isOperation(instruction.op)) ++operations;
+            for (const ValueId operand : instruction.operands) ++uses[index(operand)];
+            if (isAccess(instruction)) {
+                ++usesInAddresses[index(instruction.operands[kBase])];
+                ++usesInAddresses[index(instruction.operands[kIndex])];
+            }
         }
-    table.assign(std::bit_ceil(4 * operations + 16), kNone);
+    table.reserve(operations);
 }
 
 bool Simplifier::run() {
@@ -50,296 +60,191 @@ bool Simplifier::run() {
         block = next;
         code.clear();
         for (size_t at = 0; at < function[block].code.size(); ++at) visit(function[block].code[at]);
+
+        // A narrowed phi has left its extension among the phis, which must all come first.
         std::stable_partition(code.begin(), code.end(), [&](ValueId id) { return function[id].op == Op::Phi; });
         function[block].code = code;
     }
-    finishPhis();
-    return replacements.apply() || changed;
+
+    truncateOperandsOfNarrowedPhis();
+    removeTrivialPhis();
+    return replacements.apply() || changedInPlace;
 }
 
 void Simplifier::visit(ValueId id) {
     current = id;
     for (ValueId& operand : function[id].operands) operand = replacements.resolve(operand);
-    const Op op = function[id].op;
-    ValueId better = kNone;
-    if (isOperation(op)) {
-        std::vector<ValueId>& operands = function[id].operands;
-        if (has(op, Commutes) && isFixed(operands[0]) && !isFixed(operands[1])) std::swap(operands[0], operands[1]);
-        const Node node = nodeOf(id);
-        better = simplify(node);
-        if (better == kNone) {
-            ValueId& slot = tableSlot(node);
-            if (isAvailable(slot))
-                better = slot;
-            else
-                slot = id;
-        }
-    } else if (op == Op::Phi) {
-        better = visitPhi(id);
-    } else if (isAccess(function[id])) {
-        better = visitAccess(id);
-    } else if (op == Op::Branch) {
-        visitBranch(id);
-    } else if (op == Op::Switch) {
-        visitSwitch(id);
-    } else if (op == Op::CallIndirect) {
-        visitIndirectCall(id);
-    } else if (op == Op::Asm) {
-        std::ranges::fill(table, kNone);
-        tableLoad = 0;
-    }
-    if (better == kNone && ranges && isInteger(function[id].type) && (op == Op::Phi || isOperation(op)))
-        if (const Range range = ranges->of(id); range.isConstant()) better = constant(range.type, range.min);
-    if (better == kNone) return code.push_back(id);
-    if (index(better) >= counts.size()) {
-        counts.resize(function.values.size());
-        addressCounts.resize(function.values.size());
-    }
-    counts[index(better)] += counts[index(id)];
-    addressCounts[index(better)] += addressCounts[index(id)];
-    replacements.replace(id, better);
-}
 
-ValueId Simplifier::visitPhi(ValueId phi) {
-    ValueId only = kNone;
-    bool differ = false;
-    for (const ValueId operand : function[phi].operands) {
-        if (operand == phi || operand == only) continue;
-        differ |= only != kNone;
-        only = operand;
-    }
-    if (!differ) return only;
-    for (size_t at = code.size() - std::min(code.size(), kMostPhisCompared); at < code.size(); ++at)
-        if (function[code[at]].op == Op::Phi && function[code[at]].type == function[phi].type &&
-            countTogether(code[at], phi))
-            return code[at];
-    return ranges && isInteger(typeOf(phi)) ? narrowPhi(phi) : kNone;
-}
+    ValueId better = applyRules(id);
+    if (better == kNone) better = constantFromRange(id);
 
-// On each way in they get the same value, or each adds the same to itself.
-bool Simplifier::countTogether(ValueId first, ValueId second) const {
-    return std::ranges::equal(function[first].operands, function[second].operands, [&](ValueId one, ValueId other) {
-        const Node left = nodeOf(one);
-        const Node right = nodeOf(other);
-        return one == other || (left.op == Op::Add && right.op == Op::Add && left.left == first &&
-                                right.left == second && left.right == right.right);
-    });
-}
-
-// phi(a, b) with a small range  ->  zext(phi(trunc a, trunc b)). finishPhis() adds the truncations.
-ValueId Simplifier::narrowPhi(ValueId phi) {
-    const Range range = ranges->of(phi);
-    if (range.isConstant()) return kNone;
-    for (const Type type : {Type::I8, Type::I16}) {
-        if (type < policy.narrowestCheapType || type >= typeOf(phi) || !range.fitsUnsigned(type)) continue;
-        Instruction narrower = function[phi];
-        narrower.type = type;
-        narrower.extent = UINT32_MAX;
-        narrower.least = 0;
-        record(narrower, Range::between(type, range.min, range.max));
-        const ValueId id = function.add(std::move(narrower));
+    if (better == kNone)
         code.push_back(id);
-        narrowedPhis.push_back(id);
-        return make(Op::ZExt, typeOf(phi), id);
+    else
+        replace(id, better);
+}
+
+// Gives a replacement, or kNone. Accesses, terminators and calls are changed in place instead.
+ValueId Simplifier::applyRules(ValueId id) {
+    if (isOperation(function[id].op)) return visitOperation(id);
+
+    switch (function[id].op) {
+        case Op::Phi: return visitPhi(id);
+        case Op::Load:
+        case Op::Store: return visitAccess(id);
+        case Op::Branch: visitBranch(id); break;
+        case Op::Switch: visitSwitch(id); break;
+        case Op::CallIndirect: visitIndirectCall(id); break;
+
+        // Assembly may use every register and jump anywhere, so no value may be reused across it.
+        case Op::Asm: table.clear(); break;
+        default: break;
     }
     return kNone;
 }
 
-void Simplifier::finishPhis() {
-    for (const ValueId phi : narrowedPhis)
-        for (size_t at = 0; at < function[phi].operands.size(); ++at) {
-            const BlockId from = function[function[phi].block].predecessors[at];
-            const ValueId wide = replacements.resolve(function[phi].operands[at]);
-            const ValueId narrow = Inserter::atEnd(function, from).resize(wide, typeOf(phi));
-            function[phi].operands[at] = narrow;
-        }
-    // What comes round a loop is known only now.
-    for (const BlockId each : dominators.order())
-        for (const ValueId phi : function[each].code) {
-            if (function[phi].op != Op::Phi) break;
-            ValueId only = kNone;
-            const bool same = std::ranges::all_of(function[phi].operands, [&](ValueId operand) {
-                operand = replacements.resolve(operand);
-                if (only == kNone && operand != phi) only = operand;
-                return operand == phi || operand == only;
-            });
-            if (same && only != kNone) replacements.replace(phi, only);
-        }
+ValueId Simplifier::visitOperation(ValueId id) {
+    // c + x  ->  x + c
+    std::vector<ValueId>& operands = function[id].operands;
+    if (has(function[id].op, Commutes) && isLiteral(operands[0]) && !isLiteral(operands[1]))
+        std::swap(operands[0], operands[1]);
+
+    const Node node = nodeOf(id);
+    if (const ValueId simpler = simplify(node); simpler != kNone) return simpler;
+
+    // An equal operation that is not available gives way to this one, which is nearer to the code still to be visited.
+    ValueId& entry = table.entryFor(node);
+    if (isAvailable(entry)) return entry;
+    entry = id;
+    return kNone;
 }
 
-void Simplifier::visitBranch(ValueId id) {
-    ValueId condition = function[id].operands[0];
-    if (constantIn(condition, Op::Xor) == 1 && rangeOf(nodeOf(condition).left).max <= 1) {
-        condition = nodeOf(condition).left;
-        std::swap(function[block].successors[0], function[block].successors[1]);
+// A phi or an operation whose range has a single member is that constant.
+ValueId Simplifier::constantFromRange(ValueId id) {
+    if (!ranges || !isInteger(typeOf(id))) return kNone;
+    if (function[id].op != Op::Phi && !isOperation(function[id].op)) return kNone;
+
+    const Range range = ranges->of(id);
+    return range.isConstant() ? constant(range.type, range.min) : kNone;
+}
+
+// The replacement inherits the uses, so that later rules do not take it for unshared.
+void Simplifier::replace(ValueId id, ValueId better) {
+    if (index(better) >= uses.size()) {
+        uses.resize(function.values.size());
+        usesInAddresses.resize(function.values.size());
     }
-    const Node test = nodeOf(condition);
-    if (const Range range = rangeOf(condition); range.min > 0 || range.max == 0)
-        condition = constant(Type::I8, range.min > 0 ? 1 : 0);
-    else if (has(test.op, Compares) && function[condition].block != block && !function.is(Pinned) &&
-             hasOneUse(condition))
-        condition = make(test.op, Type::I8, test.left, test.right);
-    changed |= std::exchange(function[id].operands[0], condition) != condition;
+    uses[index(better)] += uses[index(id)];
+    usesInAddresses[index(better)] += usesInAddresses[index(id)];
+    replacements.replace(id, better);
 }
 
-// switch(zext x)  ->  switch(x)
-void Simplifier::visitSwitch(ValueId id) {
-    const ValueId value = function[id].operands[0];
-    const Range range = rangeOf(value);
-    const Node source = nodeOf(value);
-    const bool narrows = source.op == Op::ZExt;
-    if (range.isConstant() && !isFixed(value)) {
-        const ValueId known = constant(range.type, range.min);
-        function[id].operands[0] = known;
-        changed = true;
-    }
-    if (!narrows || range.isConstant()) return;
-    const Type type = typeOf(source.left);
-    for (size_t at = 1; at < function[id].operands.size(); ++at)
-        if (function.constantOf(function[id].operands[at]) > maskOf(type)) return;
-    function[id].operands[0] = source.left;
-    for (size_t at = 1; at < function[id].operands.size(); ++at) {
-        const ValueId choice = function.constant(type, function.constantOf(function[id].operands[at]));
-        function[id].operands[at] = choice;
-    }
-    changed = true;
-}
-
-void Simplifier::visitIndirectCall(ValueId id) {
-    Instruction& call = function[id];
-    const Instruction& target = function[call.operands[0]];
-    if (target.op != Op::Address || target.immediate != 0 || module[target.symbol].kind != SymbolKind::Function) return;
-    const Function& callee = module[module[target.symbol].function];
-    if (callee.kind != FunctionKind::Code || callee.signature != module.signatureOf(call)) return;
-    call.op = Op::Call;
-    call.symbol = target.symbol;
-    call.immediate = 0;
-    call.operands.erase(call.operands.begin());
-    changed = true;
-}
-
+// For an operation that exists, or that is about to be made.
 ValueId Simplifier::simplify(Node node) {
-    if (node.op >= Op::FAdd || nesting > kDeepestRewrite) return kNone;
+    // The laws of algebra do not hold for floats, which are only value-numbered.
+    if (!isIntegerOperation(node.op) || nesting > kDeepestRewrite) return kNone;
+
+    // Where the result is not specified, as for a remainder by zero, the operation is left to the CPU.
     if (function.isConstant(node.left) && function.isConstant(node.right)) {
         const std::optional<uint64_t> value = evaluate(node.op, node.type, typeOf(node.left),
                                                        function.constantOf(node.left), function.constantOf(node.right));
         return value ? function.constant(node.type, *value) : kNone;
     }
+
+    // Narrowing comes last, because the conversions that it adds would hide the operands from the other rules.
     ++nesting;
-    ValueId result = kNone;
-    switch (node.op) {
-        case Op::Add: result = simplifyAdd(node); break;
-        case Op::Sub: result = simplifySub(node); break;
-        case Op::Mul: result = simplifyMul(node); break;
-        case Op::UDiv:
-        case Op::SDiv:
-        case Op::URem:
-        case Op::SRem: result = simplifyDivision(node); break;
-        case Op::And:
-        case Op::Or:
-        case Op::Xor: result = simplifyLogic(node); break;
-        case Op::Shl:
-        case Op::LShr:
-        case Op::AShr: result = simplifyShift(node); break;
-        case Op::ZExt:
-        case Op::SExt: result = simplifyExtension(node); break;
-        case Op::Trunc: result = simplifyTrunc(node); break;
-        case Op::High: result = simplifyHigh(node); break;
-        case Op::Concat: result = simplifyConcat(node); break;
-        default: result = simplifyComparison(node); break;
-    }
-    if (result == kNone && node.op <= Op::AShr) result = narrow(node);
+    ValueId result = applyRulesOfOpcode(node);
+    if (result == kNone && has(node.op, Arithmetic)) result = narrowByRange(node);
     --nesting;
     return result;
 }
 
-// The slot holds the latest equal operation, or None.
-ValueId& Simplifier::tableSlot(const Node& node) {
-    if (2 * ++tableLoad > table.size()) {
-        std::vector<ValueId> old(2 * table.size(), kNone);
-        table.swap(old);
-        tableLoad = 0;
-        for (const ValueId id : old)
-            if (id != kNone) tableSlot(nodeOf(id)) = id;
-    }
-    const auto ordered = [](const Node& each) {
-        return has(each.op, Commutes) && each.left > each.right ? std::pair(each.right, each.left)
-                                                                : std::pair(each.left, each.right);
-    };
-    const auto operands = ordered(node);
-    size_t at =
-        (index(operands.first) * 0x9e3779b1U + index(operands.second) * 0x85ebca6bU + index(node.op) * 0xc2b2ae35U) >>
-        8;
-    for (;; ++at) {
-        ValueId& slot = table[at & (table.size() - 1)];
-        if (slot == kNone) return slot;
-        const Node other = nodeOf(slot);
-        if (other.op == node.op && other.type == node.type && ordered(other) == operands) return slot;
+ValueId Simplifier::applyRulesOfOpcode(const Node& node) {
+    switch (node.op) {
+        case Op::Add: return simplifyAdd(node);
+        case Op::Sub: return simplifySub(node);
+        case Op::Mul: return simplifyMul(node);
+        case Op::UDiv:
+        case Op::SDiv:
+        case Op::URem:
+        case Op::SRem: return simplifyDivision(node);
+        case Op::And:
+        case Op::Or:
+        case Op::Xor: return simplifyLogic(node);
+        case Op::Shl:
+        case Op::LShr:
+        case Op::AShr: return simplifyShift(node);
+        case Op::ZExt:
+        case Op::SExt: return simplifyExtension(node);
+        case Op::Trunc: return simplifyTrunc(node);
+        case Op::High: return simplifyHigh(node);
+        case Op::Concat: return simplifyConcat(node);
+        default: return simplifyComparison(node);  // the only other integer operations
     }
 }
 
-// A comparison is not kept for another block: it is cheaper to compare again than to hold a bool.
+// Whether the current instruction may use this earlier one in place of computing the same again.
 bool Simplifier::isAvailable(ValueId value) const {
     if (value == kNone || function[value].block == BlockId::None) return false;
+
+    // In a pinned function, control may arrive at a block without passing its dominators. And a comparison is cheaper
+    // to repeat, in the CPU's flags, than to turn into a bool and hold for another block.
     if (function.is(Pinned) || has(function[value].op, Compares)) return function[value].block == block;
+
     return dominators.dominates(function[value].block, block);
 }
 
+// The cheapest way to have this operation's value: by a rule, from an equal operation, or by a new instruction.
 ValueId Simplifier::make(Op op, Type type, ValueId left, ValueId right) {
     Node node{op, type, left, right == kNone ? left : right};
-    if (has(op, Commutes) && isFixed(node.left) && !isFixed(node.right)) std::swap(node.left, node.right);
+    if (has(op, Commutes) && isLiteral(node.left) && !isLiteral(node.right)) std::swap(node.left, node.right);
     if (const ValueId simpler = simplify(node); simpler != kNone) return simpler;
-    ValueId& slot = tableSlot(node);
-    if (isAvailable(slot)) return slot;
+
+    ValueId& entry = table.entryFor(node);
+    if (isAvailable(entry)) return entry;
+
     Instruction instruction{.op = op,
                             .type = type,
                             .block = block,
                             .inlinedAt = function[current].inlinedAt,
                             .span = function[current].span,
                             .operands = {node.left, node.right}};
-    instruction.operands.resize(kOps[index(op)].operands);
-    slot = code.emplace_back(function.add(std::move(instruction)));
-    if (ranges) ranges->update(slot);
-    return slot;
+    instruction.operands.resize(kOps[index(op)].operands);  // a conversion has only the first
+    entry = function.add(std::move(instruction));
+    code.push_back(entry);
+    if (ranges) ranges->update(entry);
+    return entry;
 }
 
+// A shift's count is always a byte.
 ValueId Simplifier::make(Op op, ValueId left, int64_t right) {
-    const bool isShift = op == Op::Shl || op == Op::LShr || op == Op::AShr;
-    return make(op, left, constant(isShift ? Type::I8 : typeOf(left), right));
+    return make(op, left, constant(has(op, Shifts) ? Type::I8 : typeOf(left), right));
 }
 
-Simplifier::Node Simplifier::nodeOf(ValueId value) const {
-    const Instruction& instruction = function[value];
-    if (!isOperation(instruction.op)) return {instruction.op, instruction.type};
-    return {instruction.op, instruction.type, instruction.operands.front(), instruction.operands.back()};
-}
-
-// Without the analysis, what one instruction shows by itself.
 Range Simplifier::rangeOf(ValueId value) const {
-    if (ranges && function[value].op != Op::Phi) return ranges->at(value, block);
-    const Node node = nodeOf(value);
-    const auto shallow = [&](ValueId id) {
+    if (!ranges) return rangeWithoutAnalysis(value);
+    const Range known = ranges->at(value, block);
+
+    // A phi that narrowPhi() has made is newer than the analysis, and carries its range itself.
+    const Instruction& phi = function[value];
+    if (phi.op != Op::Phi || phi.extent == UINT32_MAX) return known;
+    return both(known, Range::between(phi.type, phi.least, int64_t{phi.least} + phi.extent));
+}
+
+// What the value's own instruction shows, with all operands but constants unknown.
+Range Simplifier::rangeWithoutAnalysis(ValueId value) const {
+    const auto constantOrFull = [&](ValueId id) {
         return function.isConstant(id) ? Range::exactly(typeOf(id), function.constantOf(id)) : Range::full(typeOf(id));
     };
-    if (node.op == Op::Phi && ranges) {
-        const Instruction& phi = function[value];
-        const Range known = ranges->at(value, block);
-        return phi.extent == UINT32_MAX
-                   ? known
-                   : both(known, Range::between(phi.type, phi.least, int64_t{phi.least} + phi.extent));
-    }
-    if (node.op == Op::Flag || (node.op >= Op::FEq && node.op <= Op::FLe)) return Range::between(Type::I8, 0, 1);
-    const bool isTelling = has(node.op, Compares) || node.op == Op::ZExt || node.op == Op::SExt || node.op == Op::And ||
-                           node.op == Op::LShr;
-    return isTelling ? apply(node.op, node.type, shallow(node.left), shallow(node.right)) : shallow(value);
-}
 
-std::optional<int64_t> Simplifier::constantOf(ValueId value) const {
-    return function.isConstant(value) ? std::optional(function[value].immediate) : std::nullopt;
-}
+    const Node node = nodeOf(value);
+    if (node.op == Op::Flag || has(node.op, ComparesFloats)) return Range::between(Type::I8, 0, 1);
 
-std::optional<int64_t> Simplifier::constantIn(ValueId value, Op op) const {
-    return function[value].op == op ? constantOf(function[value].operands[1]) : std::nullopt;
+    // Only for these is it worth the time, since they give a small result even from unknown operands.
+    const bool boundsItsResult =
+        has(node.op, Compares) || isExtension(node.op) || node.op == Op::And || node.op == Op::LShr;
+    if (!boundsItsResult) return constantOrFull(value);
+    return apply(node.op, node.type, constantOrFull(node.left), constantOrFull(node.right));
 }
 
 }  // namespace poly8::opt

@@ -1,7 +1,16 @@
-// The simplifier's rules for loads and stores: the terms of an address move into its symbol, offset and index.
+// The simplifier's rules for loads and stores: the choice of an addressing mode.
+//
+// An access's address is symbol + offset + base + zext(index). Lowering often computes all of it into `base`. These
+// rules move terms out of that sum into the other fields, where the CPU adds them for free:
+//
+//     p = zext(i + 1) + &table;  load [p]    ->    load [table + 1, index i]
+//
+// The 6502 has symbol + offset + a byte index (`lda table+1,x`), and a pointer + a byte index (`lda (p),y`). The 68000
+// has a pointer with an offset and a word or long index. An access that names its symbol also tells the alias analysis
+// what it can reach, because it is taken to stay inside that symbol. Several rules rely on that too: `arrayEnd` is the
+// offset in the symbol at which the array ends, or 0 if that is not known.
 #include <algorithm>
 #include <bit>
-#include <utility>
 
 #include "backends/analysis/program/variables.hpp"
 #include "backends/opt/simplify/simplifier.hpp"
@@ -9,177 +18,294 @@
 namespace poly8::opt {
 namespace {
 
+// Terms moved for one access in one walk. The rest of a longer sum stays in the base.
 constexpr int kMostFoldings = 8;
+
+// The 6502 reaches pointer + offset by putting the offset in Y. Up to here, the five bytes of a float still fit.
+constexpr int64_t kLargestOffsetInY = 250;
+
+// The low lane of a split array is the first half of its symbol.
+int64_t arrayEndOf(const Module& module, const Function& function, const Instruction& access) {
+    if (access.symbol == SymbolId::None || !function.isConstant(access.operands[kBase], 0)) return 0;
+
+    const Symbol& array = module[access.symbol];
+    if (array.kind != SymbolKind::Variable || array.size < kSmallestArray) return 0;
+    return (access.flags & LowLane) != 0 ? array.size / 2 : array.size;
+}
 
 }  // namespace
 
+// Changes the access in place. Only a load of constant data has a replacement.
 ValueId Simplifier::visitAccess(ValueId id) {
-    const Place old{function[id].symbol, function[id].immediate, function[id].operands[kBase],
-                    function[id].operands[kIndex]};
-    Place place = old;
-    if (old.symbol != SymbolId::None && module[old.symbol].kind == SymbolKind::Variable && constantOf(old.base) == 0 &&
-        module[old.symbol].size >= kSmallestArray)
-        place.end = module[old.symbol].size / ((function[id].flags & LowLane) != 0 ? 2 : 1);
-    for (int round = 0; round < kMostFoldings && (foldBase(place) || foldIndex(place));) ++round;
+    const AddressMode old{function[id].symbol, function[id].immediate, function[id].operands[kBase],
+                          function[id].operands[kIndex]};
+    int64_t arrayEnd = arrayEndOf(module, function, function[id]);
+
+    // Each step moves one term, which may uncover the next.
+    AddressMode mode = old;
+    for (int step = 0; step < kMostFoldings; ++step)
+        if (!foldBase(mode, arrayEnd) && !foldIndex(mode, arrayEnd)) break;
+    if (mode != old) setAddressMode(function[id], mode);
+
+    const bool namesVariable = mode.symbol != SymbolId::None && module[mode.symbol].kind == SymbolKind::Variable;
+    return namesVariable ? applyFactsOfVariable(id, mode, arrayEnd) : kNone;
+}
+
+void Simplifier::setAddressMode(Instruction& access, const AddressMode& mode) {
+    // The sum of the constants wraps at the pointer's width. Alone it is an address, and otherwise a signed distance.
+    const Type pointer = module.pointerType();
+    const bool isAbsolute = mode.symbol == SymbolId::None && function.isConstant(mode.base, 0);
+    access.immediate =
+        isAbsolute ? mode.offset & static_cast<int64_t>(maskOf(pointer)) : signedValue(pointer, mode.offset);
+
+    access.symbol = mode.symbol;
+    access.operands[kBase] = mode.base;
+    access.operands[kIndex] = mode.index;
+    changedInPlace = true;
+}
+
+// What follows from knowing which variable the access reaches.
+ValueId Simplifier::applyFactsOfVariable(ValueId id, const AddressMode& mode, int64_t arrayEnd) {
     Instruction& access = function[id];
-    if (place.symbol != old.symbol || place.offset != old.offset || place.base != old.base ||
-        place.index != old.index) {
-        const Type pointer = module.pointerType();
-        const bool isAbsolute = place.symbol == SymbolId::None && function.isConstant(place.base, 0);
-        access.symbol = place.symbol;
-        access.immediate =
-            isAbsolute ? place.offset & static_cast<int64_t>(maskOf(pointer)) : signedValue(pointer, place.offset);
-        access.operands[kBase] = place.base;
-        access.operands[kIndex] = place.index;
-        changed = true;
-    }
-    if (place.symbol == SymbolId::None || module[place.symbol].kind != SymbolKind::Variable) return kNone;
-    const Symbol& symbol = module[place.symbol];
-    if (!symbol.is(Volatile)) access.flags |= Plain;
-    if (indexesAreInBounds && place.end != 0 && constantOf(place.base) == 0 && index(place.index) < indexLimits.size())
-        indexLimits[index(place.index)] = {block, place.end - 1 - place.offset};
+    const Symbol& variable = module[mode.symbol];
+    if (!variable.is(Volatile)) access.flags |= Plain;
+
+    // a[i] shows that i lies inside a. offsetOfStep() uses that to fold a later a[i + 1].
+    const bool limitsIndex = context.indexesAreInBounds && arrayEnd != 0 && constantOf(mode.base) == 0;
+    if (limitsIndex && index(mode.index) < indexLimits.size())
+        indexLimits[index(mode.index)] = {.block = block, .most = arrayEnd - 1 - mode.offset};
+
     if (!isDirect(function, access)) return kNone;
-    if (symbol.alignment % 2 == 0 && access.immediate % 2 == 0) access.flags |= Aligned;
-    if (access.op != Op::Load || !symbol.is(ReadOnly)) return kNone;
-    return initialValue(module, function, place.symbol, access.immediate, access.type);
+    if (variable.alignment % 2 == 0 && access.immediate % 2 == 0) access.flags |= Aligned;
+
+    // table[3]  ->  its initial value, if nothing ever writes the table.
+    if (access.op != Op::Load || !variable.is(ReadOnly)) return kNone;
+    return initialValue(module, function, mode.symbol, access.immediate, access.type);
 }
 
-// In &a + (p - &a), the sum is not in a. Until the regions are known, recordProvenance will put that right.
-bool Simplifier::mayLeaveSymbol(const Place& place, ValueId rest) const {
-    const uint32_t regions = function[current].regions;
-    const auto isWide = [&](ValueId term) {
-        return term != kNone && !isFixed(term) && typeOf(term) != Type::I8 &&
-               (nodeOf(term).op != Op::ZExt || typeOf(nodeOf(term).left) != Type::I8);
-    };
-    return regions != UINT32_MAX && std::popcount(regions & ~kOutsideVariables) > 1 &&
-           (isWide(rest) || isWide(place.index));
+// This and the other folding rules return whether they changed the mode.
+bool Simplifier::foldBase(AddressMode& mode, int64_t& arrayEnd) {
+    const Node base = nodeOf(mode.base);
+    const bool hasIndex = constantOf(mode.index) != 0;
+
+    // An index as wide as a pointer becomes the base if there is none, so that the rules below apply to it.
+    if (constantOf(mode.base) == 0) {
+        if (!hasIndex || typeOf(mode.index) != base.type || isLiteral(mode.index)) return false;
+        mode.base = mode.index;
+        mode.index = constant(Type::I8, 0);
+        return true;
+    }
+
+    // base &a  ->  symbol a, and base c  ->  offset c
+    if (isLiteral(mode.base)) {
+        if (!absorbLiteral(mode, mode.base, hasIndex ? mode.index : kNone)) return false;
+        mode.base = constant(base.type, 0);
+        return true;
+    }
+
+    // base zext(i)  ->  index i, which is extended for free. On the 6502 so does any base that is known to be small,
+    // since `table,x` needs no pointer.
+    if (!hasIndex && (base.op == Op::ZExt || (policy.eightBit && rangeOf(mode.base).fitsUnsigned(Type::I8)))) {
+        mode.index = base.op == Op::ZExt ? base.left : resize(mode.base, Type::I8);
+        mode.base = constant(base.type, 0);
+        return true;
+    }
+
+    if (base.op == Op::Shl || base.op == Op::Mul) return !hasIndex && narrowScaledBase(mode, arrayEnd);
+
+    // A sum that a loop pass has made is a pointer that it wants kept.
+    return base.op == Op::Add && !context.addressingIsChosen && foldSumInBase(mode);
 }
 
-bool Simplifier::servesOnlyAddresses(ValueId value) const {
-    return hasOneUse(value) || addressCounts[index(value)] == counts[index(value)];
+// For the 68000:  a[base x * 6, a long]  ->  a[index trunc(x) * 6, a word], which is much cheaper to multiply.
+//
+// The access stays inside its array, so if the array is small the product fits a word, whatever the range of x. A
+// positive offset would allow a negative product, which an index cannot be.
+bool Simplifier::narrowScaledBase(AddressMode& mode, int64_t& arrayEnd) {
+    const Node scaled = nodeOf(mode.base);
+    const bool prefersWords = scaled.type == Type::I32 && policy.narrowestCheapType == Type::I16;
+    if (!prefersWords || !function.isConstant(scaled.right)) return false;
+    if (mode.symbol == SymbolId::None || mode.offset > 0) return false;
+
+    // The 68000 sign-extends a word index, so it reaches only 32,767 bytes.
+    const Symbol& array = module[mode.symbol];
+    if (array.kind != SymbolKind::Variable || array.size < kSmallestArray) return false;
+    if (array.size - mode.offset > INT16_MAX) return false;
+
+    mode.index = make(scaled.op, resize(scaled.left, Type::I16), *constantOf(scaled.right));
+    mode.base = constant(scaled.type, 0);
+    arrayEnd = array.size;
+    return true;
 }
 
-// `rest` is what else the address holds.
-bool Simplifier::takeFixedTerm(Place& place, ValueId term, ValueId rest) {
-    const Instruction& fixed = function[term];
-    if (fixed.op == Op::Address) {
-        const Symbol& symbol = module[fixed.symbol];
-        if (place.symbol != SymbolId::None || mayLeaveSymbol(place, rest)) return false;
-        // One that is plainly outside its variable means to reach a neighbour.
-        const int64_t offset = signedValue(fixed.type, place.offset + fixed.immediate);
-        if (symbol.kind == SymbolKind::Variable && rest == kNone && (offset < 0 || offset >= symbol.size)) return false;
-        place.symbol = fixed.symbol;
-    } else if (fixed.op != Op::Const) {
+// base x + c  ->  base x, offset c; or, if neither term is a literal, base and index.
+bool Simplifier::foldSumInBase(AddressMode& mode) {
+    const Node sum = nodeOf(mode.base);
+    const bool hasIndex = constantOf(mode.index) != 0;
+
+    // A sum that is needed anyway is as good a base as its terms, and ends their live ranges sooner. The 6502 has two
+    // exceptions. zext(i) + &a becomes `a,x`, which beats any pointer. And where a symbol must be added to the base
+    // anyway, a constant joins it for free, unless x + c is a counter's step, after which x should be dead.
+    const bool becomesByteIndexed =
+        policy.eightBit && !hasIndex && nodeOf(sum.left).op == Op::ZExt && isLiteral(sum.right);
+    const bool joinsSymbol = policy.eightBit && mode.symbol != SymbolId::None && function.isConstant(sum.right) &&
+                             function[sum.left].op != Op::Phi;
+    if (!servesOnlyAddresses(mode.base) && !becomesByteIndexed && !joinsSymbol) return false;
+
+    if (!isLiteral(sum.right)) return splitSumIntoBaseAndIndex(mode);
+
+    // `(p),y` has no offset, so the 6502 must put it in Y, or else add it to the pointer at the access. If the sum is
+    // shared, or made in another block and perhaps before a loop, only the first is no loss.
+    const bool staysPointerOn6502 = policy.eightBit && mode.symbol == SymbolId::None && !becomesByteIndexed;
+    const bool isMadeForThisAccess = hasOneUse(mode.base) && function[mode.base].block == block;
+    if (staysPointerOn6502 && !isMadeForThisAccess) {
+        if (hasIndex || !function.isConstant(sum.right)) return false;
+        const int64_t offset = signedValue(sum.type, mode.offset + function[sum.right].immediate);
+        if (offset < 0 || offset > kLargestOffsetInY) return false;
+    }
+
+    if (!absorbLiteral(mode, sum.right, sum.left)) return false;
+    mode.base = sum.left;
+    return true;
+}
+
+// base p + zext(i)  ->  base p, index i
+bool Simplifier::splitSumIntoBaseAndIndex(AddressMode& mode) {
+    // Beside a symbol, the other CPUs have room for only one more term.
+    if (constantOf(mode.index) != 0 || (mode.symbol != SymbolId::None && !policy.eightBit)) return false;
+
+    // On the 6502 indexing is free and a sum is costly, so even a shared sum is split. Elsewhere an indexed access is
+    // slower than a plain one, and pays only if the sum goes away for it.
+    if (!policy.eightBit && !hasOneUse(mode.base)) return false;
+
+    const Node sum = nodeOf(mode.base);
+    const Node left = nodeOf(sum.left);
+    const Node right = nodeOf(sum.right);
+    if (right.op == Op::ZExt) {
+        mode.base = sum.left;
+        mode.index = right.left;
+    } else if (left.op == Op::ZExt) {
+        mode.base = sum.right;
+        mode.index = left.left;
+    } else if (!policy.eightBit) {
+        // Only these CPUs can index by something as wide as a pointer.
+        mode.base = sum.left;
+        mode.index = sum.right;
+    } else {
         return false;
     }
-    place.offset += fixed.immediate;
     return true;
 }
 
-bool Simplifier::foldBase(Place& place) {
-    const Node base = nodeOf(place.base);
-    const bool hasIndex = constantOf(place.index) != 0;
-    if (constantOf(place.base) == 0) {
-        if (!hasIndex || typeOf(place.index) != base.type || isFixed(place.index)) return false;
-        place.base = std::exchange(place.index, constant(Type::I8, 0));
-        return true;
-    }
-    if (isFixed(place.base)) {
-        if (!takeFixedTerm(place, place.base, hasIndex ? place.index : kNone)) return false;
-        place.base = constant(base.type, 0);
-        return true;
-    }
-    if (!hasIndex && (base.op == Op::ZExt || (policy.eightBit && rangeOf(place.base).fitsUnsigned(Type::I8)))) {
-        place.index = base.op == Op::ZExt ? base.left : resize(place.base, Type::I8);
-        place.base = constant(base.type, 0);
-        return true;
-    }
-    // An element's offset in a small array fits a word, in whatever type it was scaled.
-    if (!hasIndex && (base.op == Op::Shl || base.op == Op::Mul) && base.type > Type::I16 &&
-        policy.narrowestCheapType == Type::I16 && function.isConstant(base.right) && place.symbol != SymbolId::None &&
-        place.offset <= 0) {
-        const Symbol& array = module[place.symbol];
-        if (array.kind != SymbolKind::Variable || array.size < kSmallestArray || array.size - place.offset > INT16_MAX)
-            return false;
-        place.index = make(base.op, resize(base.left, Type::I16), *constantOf(base.right));
-        place.base = constant(base.type, 0);
-        place.end = array.size;
-        return true;
-    }
-    if (base.op != Op::Add || addressingIsChosen) return false;
-    // A sum that is needed anyway is a base as good as its terms, and ends their lives sooner.
-    const bool isByteIndexed = policy.eightBit && !hasIndex && nodeOf(base.left).op == Op::ZExt && isFixed(base.right);
-    const bool isNeighbour = policy.eightBit && place.symbol != SymbolId::None && function.isConstant(base.right) &&
-                             function[base.left].op != Op::Phi;
-    if (!servesOnlyAddresses(place.base) && !isByteIndexed && !isNeighbour) return false;
-    if (isFixed(base.right)) {
-        if (policy.eightBit && place.symbol == SymbolId::None && !isByteIndexed &&
-            (!hasOneUse(place.base) || function[place.base].block != block)) {
-            // Several accesses share the pointer. Folding is free only while the offset fits an index register.
-            const int64_t offset = signedValue(base.type, place.offset + function[base.right].immediate);
-            if (hasIndex || !function.isConstant(base.right) || offset < 0 || offset > 250) return false;
-        }
-        if (!takeFixedTerm(place, base.right, base.left)) return false;
-        place.base = base.left;
-        return true;
-    }
-    if (hasIndex || (place.symbol != SymbolId::None && !policy.eightBit)) return false;
-    for (const auto& [pointer, offset] : {std::pair(base.left, base.right), std::pair(base.right, base.left)}) {
-        const Node extension = nodeOf(offset);
-        if (extension.op != Op::ZExt || (!hasOneUse(place.base) && !policy.eightBit)) continue;
-        place.base = pointer;
-        place.index = extension.left;
-        return true;
-    }
-    if (policy.eightBit || !hasOneUse(place.base)) return false;
-    place.base = base.left;
-    place.index = base.right;
-    return true;
-}
+bool Simplifier::foldIndex(AddressMode& mode, int64_t arrayEnd) {
+    if (constantOf(mode.index) == 0) return false;
+    const Node term = nodeOf(mode.index);
+    const ValueId pointer = constantOf(mode.base) == 0 ? kNone : mode.base;
 
-// What the index `value + added` is more than `value`, if that is always the same.
-std::optional<int64_t> Simplifier::stepWithoutWrap(const Place& place, ValueId value, int64_t added) const {
-    if (typeOf(value) == module.pointerType()) return added;
-    const auto size = static_cast<int64_t>(maskOf(typeOf(value))) + 1;
-    Range before = rangeOf(value);
-    if (index(value) < indexLimits.size())
-        if (const IndexLimit limit = indexLimits[index(value)];
-            limit.block != BlockId::None && dominators.dominates(limit.block, block))
-            before.max = std::min(before.max, limit.most);
-    if (before.max + added < size) return added;
-    // A difference that wrapped would lie beyond the variable.
-    const bool mustWrap =
-        before.min + added >= size || (place.end != 0 && place.offset + added >= place.end && 2 * added > size);
-    return mustWrap ? std::optional(added - size) : std::nullopt;
-}
-
-bool Simplifier::foldIndex(Place& place) {
-    if (constantOf(place.index) == 0) return false;
-    const Node term = nodeOf(place.index);
-    const ValueId rest = constantOf(place.base) == 0 ? kNone : place.base;
-    if (isFixed(place.index)) {
-        if (!takeFixedTerm(place, place.index, rest)) return false;
-        place.index = constant(Type::I8, 0);
+    // index &a  ->  symbol a, and index c  ->  offset c
+    if (isLiteral(mode.index)) {
+        if (!absorbLiteral(mode, mode.index, pointer)) return false;
+        mode.index = constant(Type::I8, 0);
         return true;
     }
+
+    // An index is zero-extended anyway:  zext(i)  ->  i, and a wide one with a small range  ->  trunc(i).
     if (term.op == Op::ZExt) {
-        place.index = term.left;
+        mode.index = term.left;
         return true;
     }
-    if (term.type > policy.narrowestCheapType && rangeOf(place.index).fitsUnsigned(policy.narrowestCheapType)) {
-        place.index = resize(place.index, policy.narrowestCheapType);
+    const Type cheapest = policy.narrowestCheapType;
+    if (isNarrower(cheapest, term.type) && rangeOf(mode.index).fitsUnsigned(cheapest)) {
+        mode.index = resize(mode.index, cheapest);
         return true;
     }
-    // a[i + 1]  ->  (a + 1)[i], unless the narrow sum may wrap.
-    const std::optional<int64_t> added = constantIn(place.index, Op::Add);
-    if (!added || (addressingIsChosen && policy.eightBit)) return false;
-    // With a pointer, the 6502 adds the offset to the index again, unless it can add it before a loop.
-    if (rest != kNone && policy.eightBit && (!policy.mayGrow || function[rest].block == block)) return false;
-    const std::optional<int64_t> step = stepWithoutWrap(place, term.left, *added);
+
+    // a[i + 1]  ->  (a + 1)[i], which saves the addition and a register.
+    const std::optional<int64_t> step = constantIn(mode.index, Op::Add);
     if (!step) return false;
-    place.offset += *step;
-    place.index = term.left;
+    if (policy.eightBit) {
+        // In an unrolled loop, i + 1 is the index register's next value, and i is dead.
+        if (context.addressingIsChosen) return false;
+
+        // `(p),y` has no offset, so it would be added to the index again. It is a gain only if bytes may be spent to
+        // add it to the pointer before a loop, and so the pointer must come from another block.
+        const bool mayAddBeforeLoop = pointer != kNone && policy.mayGrow && function[pointer].block != block;
+        if (pointer != kNone && !mayAddBeforeLoop) return false;
+    }
+
+    const std::optional<int64_t> offset = offsetOfStep(mode, arrayEnd, term.left, *step);
+    if (!offset) return false;
+    mode.offset += *offset;
+    mode.index = term.left;
     return true;
+}
+
+// How far the index `value + step` lies from the index `value`, if that is always the same. The sum wraps in the
+// index's type and the address does not, so the distance is `step` if the sum never wraps, and `step` - 256 (for a
+// byte) if it always does. `step` is zero-extended: i - 1 is i + 255, which wraps for every i but 0.
+std::optional<int64_t> Simplifier::offsetOfStep(const AddressMode& mode, int64_t arrayEnd, ValueId value,
+                                                int64_t step) const {
+    if (typeOf(value) == module.pointerType()) return step;  // both wrap alike
+    const auto modulus = static_cast<int64_t>(maskOf(typeOf(value))) + 1;
+
+    Range before = rangeOf(value);
+    if (index(value) < indexLimits.size()) {
+        const IndexLimit limit = indexLimits[index(value)];
+        if (limit.block != BlockId::None && dominators.dominates(limit.block, block))
+            before.max = std::min(before.max, limit.most);
+    }
+
+    const bool neverWraps = before.max + step < modulus;
+    if (neverWraps) return step;
+
+    // Without a wrap, the index would be at least `step`. If that is beyond the array, as i + 255 is for one of 100
+    // bytes, a valid access must have wrapped. This is concluded only for a step that was written as a subtraction.
+    const bool isSubtraction = 2 * step > modulus;
+    const bool wrapsByRange = before.min + step >= modulus;
+    const bool wrapsToStayInArray = isSubtraction && arrayEnd != 0 && mode.offset + step >= arrayEnd;
+    if (wrapsByRange || wrapsToStayInArray) return step - modulus;
+    return std::nullopt;
+}
+
+// Moves a constant into the offset, or an address into the symbol and the offset. `rest` is the variable term that
+// stays beside it, or kNone. The caller takes the literal out of its field.
+bool Simplifier::absorbLiteral(AddressMode& mode, ValueId term, ValueId rest) {
+    const Instruction& literal = function[term];
+    if (literal.op == Op::Address) {
+        if (mode.symbol != SymbolId::None || mayLeaveSymbol(mode, rest)) return false;
+
+        // Naming a variable promises to stay inside it. An address that is plainly outside means to reach a neighbour.
+        const Symbol& symbol = module[literal.symbol];
+        const int64_t offset = signedValue(literal.type, mode.offset + literal.immediate);
+        const bool isOutside = rest == kNone && (offset < 0 || offset >= symbol.size);
+        if (symbol.kind == SymbolKind::Variable && isOutside) return false;
+
+        mode.symbol = literal.symbol;
+    }
+
+    mode.offset += literal.immediate;
+    return true;
+}
+
+// &a + (p - &a) is not in a, so that access must not name a. The sign of it is that the analysis of addresses has found
+// the access to reach several regions, and that a term is wide enough to be such a distance. Before that analysis has
+// run, the symbol is named anyway, and recordProvenance() takes it away again where it was wrong.
+bool Simplifier::mayLeaveSymbol(const AddressMode& mode, ValueId rest) const {
+    const uint32_t regions = function[current].regions;
+    const bool isAnalysed = regions != UINT32_MAX;
+    if (!isAnalysed || std::popcount(regions & ~kOutsideVariables) <= 1) return false;
+
+    const auto mayBeDistance = [&](ValueId term) {
+        if (term == kNone || isLiteral(term) || typeOf(term) == Type::I8) return false;
+        const Node node = nodeOf(term);
+        return node.op != Op::ZExt || typeOf(node.left) != Type::I8;
+    };
+    return mayBeDistance(rest) || mayBeDistance(mode.index);
+}
+
+// Then it dies once all its accesses have folded it.
+bool Simplifier::servesOnlyAddresses(ValueId value) const {
+    return hasOneUse(value) || usesInAddresses[index(value)] == uses[index(value)];
 }
 
 }  // namespace poly8::opt

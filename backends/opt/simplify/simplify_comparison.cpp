@@ -1,16 +1,15 @@
-// The simplifier's rules for comparisons.
+// The simplifier's rules for comparisons. Each rule returns the value that replaces the comparison, or kNone. In the
+// rules, c and d are constants, and what is shown for == holds for != too.
+//
+// The IR has only ==, !=, < and <=. The rules work on a Condition instead, which also has > and >=, so that a constant
+// can always stand on the right. They try to decide the comparison, then to strip operations off its operands, and
+// then to narrow it. Many aim at a comparison with 0, which is free on both CPUs: the instruction that computes a value
+// sets the zero and sign flags.
 #include "backends/opt/simplify/simplifier.hpp"
 
 namespace poly8::opt {
-namespace {
 
-Relation withoutSign(Relation relation) {
-    constexpr uint32_t kDistance = index(Relation::Less) - index(Relation::Below);
-    return isSigned(relation) ? static_cast<Relation>(index(relation) - kDistance) : relation;
-}
-
-}  // namespace
-
+// Like make(), for a comparison.
 ValueId Simplifier::compare(Relation relation, ValueId left, ValueId right) {
     const Instruction test = comparisonFor({relation, left, right});
     return make(test.op, Type::I8, test.operands[0], test.operands[1]);
@@ -23,68 +22,114 @@ ValueId Simplifier::compare(Relation relation, ValueId left, int64_t right) {
 ValueId Simplifier::simplifyComparison(const Node& node) {
     Condition condition{relationOf(node.op), node.left, node.right};
     if (function.isConstant(condition.left)) condition = condition.mirror();
-    std::optional<bool> known;
-    if (condition.left == condition.right)
-        known = !isStrict(condition.relation);
-    else if (ranges)
-        known = ranges->decide(condition, block);
-    if (!known) known = decide(condition.relation, rangeOf(condition.left), rangeOf(condition.right));
-    if (known) return constant(Type::I8, *known ? 1 : 0);
+
+    if (const std::optional<bool> outcome = outcomeOf(condition)) return constant(Type::I8, *outcome ? 1 : 0);
+
     const ValueId simpler = isOrder(condition.relation) ? simplifyOrdering(condition) : simplifyEquality(condition);
     return simpler != kNone ? simpler : narrowComparison(condition);
 }
 
+// Whether it always or never holds in the current block. This is what removes most run-time checks.
+std::optional<bool> Simplifier::outcomeOf(const Condition& condition) const {
+    if (condition.left == condition.right) return !isStrict(condition.relation);
+
+    // The analysis also knows how two values relate from the branches that lead here, as i < n does inside a loop.
+    if (ranges)
+        if (const std::optional<bool> outcome = ranges->decide(condition, block)) return outcome;
+
+    return decide(condition.relation, rangeOf(condition.left), rangeOf(condition.right));
+}
+
 ValueId Simplifier::simplifyEquality(const Condition& condition) {
     const auto [relation, value, other] = condition;
-    const bool wantsEqual = relation == Relation::Equal;
     const Node left = nodeOf(value);
     const Node right = nodeOf(other);
-    if (left.op == Op::Address && right.op == Op::Address && function[value].symbol == function[other].symbol)
-        return constant(Type::I8, wantsEqual ? 0 : 1);
-    // No variable lies at address 0, which is the null pointer.
-    if (left.op == Op::Address && constantOf(other) == 0 && function[value].immediate == 0 &&
-        module[function[value].symbol].kind == SymbolKind::Variable && !policy.eightBit)
-        return constant(Type::I8, wantsEqual ? 0 : 1);
-    // x + c == y + c  ->  x == y
+
+    if (left.op == Op::Address) {
+        // &a == &(a + 1)  ->  false. Addresses are interned, so two different ones of one symbol differ in offset.
+        const bool differInOffset = right.op == Op::Address && function[value].symbol == function[other].symbol;
+
+        // &a == 0  ->  false. Not on the 6502, where a variable may lie in zero page.
+        const bool isNullTest = constantOf(other) == 0 && function[value].immediate == 0;
+        const bool isNeverNull = module[function[value].symbol].kind == SymbolKind::Variable && !policy.eightBit;
+
+        if (differInOffset || (isNullTest && isNeverNull))
+            return constant(Type::I8, relation == Relation::Equal ? 0 : 1);
+    }
+
+    // x + z == y + z  ->  x == y. Adding z maps values one to one even where it wraps, which is not so for orderings.
     if (left.op == Op::Add && right.op == Op::Add && left.right == right.right && hasOneUse(value))
         return compare(relation, left.left, right.left);
+
     const std::optional<int64_t> wanted = constantOf(other);
-    if (!wanted) return kNone;
-    if (left.type == Type::I8 && *wanted <= 1 && rangeOf(value).max <= 1) {
-        if (wantsEqual == (*wanted == 1)) return value;
-        if (has(left.op, Compares)) return make(Op::Xor, value, 1);
-        if (*wanted == 1) return compare(negated(relation), value, int64_t{0});
+    return wanted ? simplifyEqualityToConstant(relation, value, *wanted) : kNone;
+}
+
+ValueId Simplifier::simplifyEqualityToConstant(Relation relation, ValueId value, int64_t wanted) {
+    const Node node = nodeOf(value);
+
+    if (node.type == Type::I8 && wanted <= 1 && rangeOf(value).max <= 1) {
+        // For a bool:  b == 1 and b != 0  ->  b
+        const bool asksIfTrue = (relation == Relation::Equal) == (wanted == 1);
+        if (asksIfTrue) return value;
+
+        // (x < y) == 0  ->  (x < y) ^ 1, which becomes the opposite comparison; and b != 1  ->  b == 0.
+        if (has(node.op, Compares)) return make(Op::Xor, value, 1);
+        if (wanted == 1) return compare(negated(relation), value, int64_t{0});
     }
+
+    // The rest look through an operation, which pays only if that then dies.
     if (!hasOneUse(value)) return kNone;
-    // A counter is tested after its step, whose other use may not be made yet.
-    if (const std::optional<int64_t> step = constantIn(value, Op::Add); step && function[left.left].op != Op::Phi)
-        return compare(relation, left.left, *wanted - *step);
-    if (const std::optional<int64_t> flips = constantIn(value, Op::Xor))
-        return compare(relation, left.left, *wanted ^ *flips);
-    if (*wanted == 0 && (left.op == Op::Sub || left.op == Op::Xor)) return compare(relation, left.left, left.right);
+
+    // x + c == d  ->  x == d - c. Not for a counter's step, which the counter's phi needs too, though that use may not
+    // be counted yet. Testing the old value would keep both alive.
+    if (const std::optional<int64_t> step = constantIn(value, Op::Add); step && function[node.left].op != Op::Phi)
+        return compare(relation, node.left, wanted - *step);
+
+    // x ^ c == d  ->  x == d ^ c
+    if (const std::optional<int64_t> flipped = constantIn(value, Op::Xor))
+        return compare(relation, node.left, wanted ^ *flipped);
+
+    // x - y == 0 and x ^ y == 0  ->  x == y
+    if (wanted == 0 && (node.op == Op::Sub || node.op == Op::Xor)) return compare(relation, node.left, node.right);
+
     const std::optional<int64_t> mask = constantIn(value, Op::And);
-    if (!mask) return kNone;
-    // x & 4 == 4  ->  x & 4 != 0, and x & $80 != 0  ->  x < 0
-    if (*wanted == *mask && (*mask & (*mask - 1)) == 0) return compare(negated(relation), value, int64_t{0});
-    if (*wanted != 0) return kNone;
-    const uint32_t bits = bitsOf(left.type);
-    if (*mask == int64_t{1} << (bits - 1))
-        return compare(wantsEqual ? Relation::GreaterOrEqual : Relation::Less, left.left, int64_t{0});
-    // (x >> 3) & 1 != 0  ->  x & 8 != 0
-    if (const std::optional<int64_t> count = constantIn(left.left, Op::LShr);
-        count && hasOneUse(left.left) && *count < bits)
-        return compare(relation, make(Op::And, nodeOf(left.left).left, *mask << *count), int64_t{0});
+    return mask ? simplifyBitTest(relation, value, *mask, wanted) : kNone;
+}
+
+// `masked` is x & mask.
+ValueId Simplifier::simplifyBitTest(Relation relation, ValueId masked, int64_t mask, int64_t wanted) {
+    // x & 4 == 4  ->  x & 4 != 0, for a single bit.
+    const bool isSingleBit = (mask & (mask - 1)) == 0;
+    if (wanted == mask && isSingleBit) return compare(negated(relation), masked, int64_t{0});
+    if (wanted != 0) return kNone;
+
+    // x & $80 != 0  ->  x < 0, signed, which needs no mask and leaves x intact.
+    const ValueId tested = nodeOf(masked).left;
+    const uint32_t bits = bitsOf(typeOf(masked));
+    if (mask == int64_t{1} << (bits - 1))
+        return compare(relation == Relation::Equal ? Relation::GreaterOrEqual : Relation::Less, tested, int64_t{0});
+
+    // (x >> 3) & 1 != 0  ->  x & 8 != 0: the mask is shifted now, in place of x at run time. Bits of the mask that fall
+    // off the top could only have met the zeros that the shift brings in.
+    const std::optional<int64_t> count = constantIn(tested, Op::LShr);
+    if (count && *count < bits && hasOneUse(tested))
+        return compare(relation, make(Op::And, nodeOf(tested).left, mask << *count), int64_t{0});
     return kNone;
 }
 
 ValueId Simplifier::simplifyOrdering(const Condition& condition) {
     const auto [relation, value, other] = condition;
-    const Range left = rangeOf(value);
-    if (isSigned(relation) && left.isNonNegative() && rangeOf(other).isNonNegative())
-        return compare(withoutSign(relation), value, other);
+
+    // Signed  ->  unsigned, if neither is negative. The 6502's `cmp` gives only the unsigned order.
+    if (isSigned(relation) && rangeOf(value).isNonNegative() && rangeOf(other).isNonNegative())
+        return compare(asUnsigned(relation), value, other);
+
     const std::optional<int64_t> limit = constantOf(other);
     if (!limit) return kNone;
-    // The bound is not at the end of its type, or the comparison would have been decided.
+
+    // x <= c  ->  x < c + 1, and x > c  ->  x >= c + 1: the two that the 6502's carry flag tells by itself. c + 1
+    // cannot wrap, since a comparison with the largest value of the type has been decided.
     switch (relation) {
         case Relation::BelowOrEqual: return compare(Relation::Below, value, *limit + 1);
         case Relation::Above: return compare(Relation::AboveOrEqual, value, *limit + 1);
@@ -92,26 +137,38 @@ ValueId Simplifier::simplifyOrdering(const Condition& condition) {
         case Relation::Greater: return compare(Relation::GreaterOrEqual, value, *limit + 1);
         default: break;
     }
+
+    // Unsigned:  x < 1  ->  x == 0, and x >= 1  ->  x != 0
     if (!isSigned(relation) && *limit == 1)
-        return compare(isUpperBound(relation) ? Relation::Equal : Relation::NotEqual, value, int64_t{0});
+        return compare(relation == Relation::Below ? Relation::Equal : Relation::NotEqual, value, int64_t{0});
     return kNone;
 }
 
-// Compares the low parts, if both values fit there. Extensions are looked through on every CPU.
+// x < y  ->  trunc(x) < trunc(y), in the narrowest type that gives the same answer.
 ValueId Simplifier::narrowComparison(const Condition& condition) {
     const auto [relation, first, second] = condition;
     if (typeOf(first) == Type::I8) return kNone;
-    const Range both = either(rangeOf(first), rangeOf(second));
+
+    const Range values = either(rangeOf(first), rangeOf(second));
     for (const Type type : {Type::I8, Type::I16}) {
-        if (type >= typeOf(first)) break;
-        if (type < policy.narrowestCheapType && !(truncatesFreely(first, type) && truncatesFreely(second, type)))
-            continue;
-        const auto mask = static_cast<int64_t>(maskOf(type));
-        const bool isDistinct =
-            !isOrder(relation) && (both.max - both.min <= mask || both.signedMax - both.signedMin <= mask);
-        if (!isDistinct && !both.fitsUnsigned(type) && !both.fitsSigned(type)) continue;
+        if (!isNarrower(type, typeOf(first))) break;
+
+        // Even where the narrow comparison is no cheaper, it pays if it gets rid of the operands' extensions.
+        if (!isWorthNarrowingTo(type) && !(truncatesFreely(first, type) && truncatesFreely(second, type))) continue;
+
+        // Equality needs less than that the values fit. Any 256 consecutive numbers, such as a counter's 1 to 256,
+        // differ in their low bytes.
+        const auto widestSpan = static_cast<int64_t>(maskOf(type));
+        const bool lowBitsDiffer =
+            values.max - values.min <= widestSpan || values.signedMax - values.signedMin <= widestSpan;
+        const bool fits = values.fitsUnsigned(type) || values.fitsSigned(type);
+        if (!fits && (isOrder(relation) || !lowBitsDiffer)) continue;
+
+        // 128 to 255 would be negative as bytes, so values that fit unsigned are compared unsigned. Values that fit
+        // signed keep both their signed and their unsigned order.
         const ValueId left = resize(first, type);
-        return compare(both.fitsUnsigned(type) ? withoutSign(relation) : relation, left, resize(second, type));
+        const ValueId right = resize(second, type);
+        return compare(values.fitsUnsigned(type) ? asUnsigned(relation) : relation, left, right);
     }
     return kNone;
 }
