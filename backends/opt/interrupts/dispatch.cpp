@@ -1,3 +1,10 @@
+// Decides for each interrupt vector whether the program's handlers behind it can each have their own guard, which saves
+// shared storage on entry and restores it on exit. If not, the library's jump to them becomes a call, so that one guard
+// around that call serves them all. This is such a case:
+//
+//     sub update() { text = conv.str_ub(lives) }
+//     sys.set_irq(&update)
+//     call(&update)           ; a guard inside `update` would restore conv.string_out here too, and undo this call
 #include "backends/opt/interrupts/dispatch.hpp"
 
 #include <algorithm>
@@ -7,47 +14,67 @@
 namespace poly8::opt {
 namespace {
 
-constexpr size_t kMostGuardsForVector = 16;  // more would take too much room
+// Each guard has its own two routines and its own room for the saved bytes. Above this many subs behind one vector they
+// share one guard, which is smaller, but saves for each what any of them needs. docs/interrupts.md states the number.
+constexpr std::ptrdiff_t kMostGuardsPerVector = 16;
 
-// A guard would undo the work of an ordinary call, and assembly cannot be given one. Calls by name can go to a copy.
-std::vector<bool> findUnguardable(const Module& module, const Routes& routes) {
-    std::vector<bool> found(module.functions.size());
+// By index(FunctionId): whether a guard inside the function would be impossible or wrong.
+std::vector<bool> findUnguardable(const CodeGraph& graph) {
+    const Module& module = graph.module;
+    std::vector<bool> unguardable(module.functions.size());
     for (const FunctionId id : module.functionIds()) {
         const Function& function = module[id];
+
+        // The library's entry subs are among these, and their way into a handler is not an ordinary call of it.
         if (function.is(FromLibrary) && function.is(Escapes)) continue;
-        if (function.kind == FunctionKind::Assembly) found[index(id)] = true;
+
+        // No calls can be inserted into an asmsub.
+        if (function.kind == FunctionKind::Assembly) unguardable[index(id)] = true;
+
         for (const Instruction& instruction : function.values) {
-            if (instruction.block == BlockId::None) continue;
-            const auto leaves = [&](AssemblyId piece) { return module[piece].flow.leaves(); };
-            if (instruction.op == Op::Goto || std::ranges::any_of(routes.pastedBy(instruction), leaves))
-                found[index(id)] = true;
+            if (!isInCode(instruction)) continue;
+
+            // A guard has to end before a jump out of the function, so it would not cover the code that follows.
+            if (instruction.op == Op::Goto || graph.pastesExit(instruction)) unguardable[index(id)] = true;
             if (!has(instruction.op, Calls)) continue;
-            for (const Entry& entry : routes.targetsOf(id, instruction)) {
-                const FunctionId callee = functionAt(module, entry.symbol);
-                if (callee != FunctionId::None && module[callee].symbol == entry.symbol &&
-                    (instruction.op != Op::Call || module[callee].is(Pinned)))
-                    found[index(callee)] = true;
+
+            // An ordinary call must not run the guard. A call by name can be sent to an unguarded copy of the function,
+            // but a call through a pointer cannot, and a Pinned function cannot be copied.
+            for (const Target& target : graph.targetsOf(id, instruction)) {
+                const FunctionId callee = functionAt(module, target.symbol);
+                const bool entersAtStart = callee != FunctionId::None && module[callee].symbol == target.symbol;
+                if (!entersAtStart) continue;
+
+                const bool canGoToCopy = instruction.op == Op::Call && !module[callee].is(Pinned);
+                if (!canGoToCopy) unguardable[index(callee)] = true;
             }
         }
     }
-    return found;
+    return unguardable;
 }
 
+// goto address  ->  results = callind address;  return results
+// A Goto is a tail call, so the target's results are this function's.
 bool turnJumpsIntoCalls(Module& module, Function& function) {
     bool changed = false;
     for (const BlockId block : function.blockIds()) {
         const ValueId jump = function.terminator(block);
         if (function[jump].op != Op::Goto) continue;
+
         const std::vector<Slot>& slots = function.signature.results;
         module.signatures.push_back({.results = slots});
+        const int64_t signature = std::ssize(module.signatures) - 1;
+
         Inserter inserter = Inserter::before(function, jump);
-        const ValueId call = inserter.add({.op = Op::CallIndirect,
-                                           .immediate = std::ssize(module.signatures) - 1,
-                                           .operands = function[jump].operands});
+        const ValueId call =
+            inserter.add({.op = Op::CallIndirect, .immediate = signature, .operands = function[jump].operands});
         std::vector<ValueId> results;
-        for (const Slot& slot : slots)
-            results.push_back(inserter.add(
-                {.op = Op::Result, .type = slot.type, .immediate = std::ssize(results), .operands = {call}}));
+        for (const Slot& slot : slots) {
+            const int64_t number = std::ssize(results);
+            results.push_back(
+                inserter.add({.op = Op::Result, .type = slot.type, .immediate = number, .operands = {call}}));
+        }
+
         function[jump].op = Op::Return;
         function[jump].operands = results;
         changed = true;
@@ -57,18 +84,24 @@ bool turnJumpsIntoCalls(Module& module, Function& function) {
 
 }  // namespace
 
-bool guardAtDispatch(Module& module, const Handlers& handlers, const Threads& threads) {
-    const std::vector<bool> isUnguardable = findUnguardable(module, threads.routes);
-    const auto needsCall = [&](int64_t vector) {
-        const std::set<FunctionId>& functions = handlers.functionsBehind.at(vector);
-        const auto isOwn = [&](FunctionId id) { return !module[id].is(FromLibrary) && !module[id].removed; };
-        return std::ranges::count_if(functions, isOwn) > std::ptrdiff_t{kMostGuardsForVector} ||
-               std::ranges::any_of(functions, [&](FunctionId id) { return isOwn(id) && isUnguardable[index(id)]; });
+bool moveGuardsToDispatch(Module& module, const Handlers& handlers, const CodeGraph& graph) {
+    const std::vector<bool> unguardable = findUnguardable(graph);
+    const auto needsCommonGuard = [&](VectorId vector) {
+        const std::set<FunctionId>& functions = handlers.functionsByVector.at(vector);
+        const auto isProgramsOwn = [&](FunctionId id) { return !module[id].is(FromLibrary) && !module[id].removed; };
+        if (std::ranges::count_if(functions, isProgramsOwn) > kMostGuardsPerVector) return true;
+        return std::ranges::any_of(functions,
+                                   [&](FunctionId id) { return isProgramsOwn(id) && unguardable[index(id)]; });
     };
+
     bool changed = false;
-    for (const Gate& gate : handlers.gates)
-        if (module[gate.function].is(FromLibrary) && !gate.isRaw && std::ranges::any_of(gate.vectors, needsCall))
-            changed |= turnJumpsIntoCalls(module, module[gate.function]);
+    for (const HandlerEntry& handler : handlers.entries) {
+        // Only behind the library's dispatcher is the sub itself called, so that what it jumps to is sure to return.
+        Function& function = module[handler.function];
+        const bool isLibrarysEntrySub = function.is(FromLibrary) && !handler.bypassesLibrary;
+        if (isLibrarysEntrySub && std::ranges::any_of(handler.vectors, needsCommonGuard))
+            changed |= turnJumpsIntoCalls(module, function);
+    }
     return changed;
 }
 

@@ -1,8 +1,23 @@
+// Places the calls of an interrupt handler's guard, so that on every path one save comes before the compiled code and
+// one restore after it. A missed restore leaves the handler's values in the interrupted code's variables.
+//
+//     sub raster() {
+//                                         ; save
+//         if idle
+//             return                      ; restore, before the return
+//         show(conv.str_ub(lives))
+//         goto cbm.IRQDFRT                ; restore, before the jump
+//     }
+//
+// The handler's arguments and results are passed through the two routines, which change no register. Otherwise they
+// would be live across a call, and the code generator might keep them in a temporary that is not yet saved, or is about
+// to be restored.
 #include "backends/opt/interrupts/guard_calls.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <string>
 #include <utility>
 
 #include "backends/analysis/function/control_flow.hpp"
@@ -13,52 +28,63 @@
 namespace poly8::opt {
 namespace {
 
-class GuardCalls {
-public:
-    GuardCalls(Module& module, const Routes& routes, Guard& guard, const Gate& gate)
-        : module(module), routes(routes), guard(guard), gate(gate), function(module[gate.function]) {}
+enum class Routine : uint8_t { Save, Restore };
 
-    void run() {
-        for (const BlockId block : gate.blocks(module)) {
-            for (const ValueId value : std::vector(function[block].code)) surround(value);
-            if (gate.labels.contains(function[block].label)) saveAtLabel(block);
+// The fewest Guard::levels with which the routines count their calls, so that a restore without a save does nothing.
+constexpr uint32_t kCountingLevels = 2;
+
+class GuardCallInserter {
+public:
+    GuardCallInserter(Module& module, const CodeGraph& graph, Guard& guard, const HandlerEntry& handler)
+        : module(module), graph(graph), guard(guard), handler(handler), function(module[handler.function]) {}
+
+    void guardFromEntries() {
+        for (const BlockId block : handler.reachableBlocks(module)) {
+            const std::vector<ValueId> original = function[block].code;  // a copy, since calls are inserted
+            for (const ValueId value : original) restoreIfExit(value);
+            if (handler.labels.contains(function[block].label)) saveAtLabel(block);
         }
-        if (gate.isAtStart) saveAtStart();
+        if (handler.isAtStart) saveAtStart();
     }
 
-    // An exit that can also be reached without passing `start` needs a guard that knows whether it has saved.
-    void runFrom(ValueId start) {
-        const BlockId first = function[start].block;
+    // The function has no assembly that leaves it, so its only exits are the blocks without successors.
+    void guardFrom(ValueId savePoint) {
+        const BlockId saveBlock = function[savePoint].block;
         const Dominators dominators(function);
-        const std::vector<bool> follows = blocksAfter(function, first);
-        call(Inserter::before(function, start), guard.savers);
+        const std::vector<bool> isAfterSave = blocksAfter(function, saveBlock);
+        insertCall(Inserter::before(function, savePoint), Routine::Save);
+
         for (const BlockId block : function.blockIds()) {
-            if ((block != first && !follows[index(block)]) || !function[block].successors.empty()) continue;
-            surround(function.terminator(block));
-            if (!dominators.dominates(first, block)) guard.levels = 2;
+            const bool mayHaveSaved = block == saveBlock || isAfterSave[index(block)];
+            if (!mayHaveSaved || !function[block].successors.empty()) continue;
+            restoreIfExit(function.terminator(block));
+
+            // Some path comes to this exit without having saved, so the guard must know at run time whether it has.
+            if (!dominators.dominates(saveBlock, block)) guard.levels = kCountingLevels;
         }
     }
 
 private:
-    // Assembly that control can leave or enter runs outside the guard.
-    void surround(ValueId value) {
+    void restoreIfExit(ValueId value) {
         const Op op = function[value].op;
-        if (op == Op::Goto) call(Inserter::before(function, value), guard.restorers);
+        if (op == Op::Goto) insertCall(Inserter::before(function, value), Routine::Restore);
         if (op == Op::Return) {
-            const std::vector<ValueId> results = call(Inserter::before(function, value), guard.restorers,
-                                                      function.signature.results, function[value].operands);
+            const std::vector<ValueId> results = insertCall(Inserter::before(function, value), Routine::Restore,
+                                                            function.signature.results, function[value].operands);
             function[value].operands = results;
         }
 
-        const std::vector<AssemblyId> pieces = routes.pastedBy(function[value]);
-        const auto isBreak = [&](AssemblyId piece) {
-            return module[piece].flow.leaves() || gate.pieces.contains(piece);
-        };
-        if (std::ranges::none_of(pieces, isBreak)) return;
-        call(Inserter::before(function, value), guard.restorers);
-        if (module[pieces.back()].flow.fallsThrough) call(Inserter::after(function, value), guard.savers);
+        // No call can be put inside assembly. So if control can leave the function in the middle of some, or an
+        // interrupt can enter there, all of it runs outside the guard:  restore; assembly; save.
+        const std::vector<AssemblyId> pieces = graph.pastedBy(function[value]);
+        const auto isEntered = [&](AssemblyId piece) { return handler.pieces.contains(piece); };
+        if (!graph.pastesExit(function[value]) && std::ranges::none_of(pieces, isEntered)) return;
+
+        insertCall(Inserter::before(function, value), Routine::Restore);
+        if (module[pieces.back()].flow.fallsThrough) insertCall(Inserter::after(function, value), Routine::Save);
     }
 
+    // p = param; ... uses of p    ->    p = param; q = save(p); ... uses of q
     void saveAtStart() {
         std::vector<ValueId> parameters;
         std::vector<Slot> slots;
@@ -67,49 +93,59 @@ private:
             parameters.push_back(value);
             slots.push_back(function.signature.parameters[function[value].immediate]);
         }
-        const std::vector<ValueId> passed =
-            call(Inserter::atStart(function, BlockId::Entry), guard.savers, slots, parameters);
-        if (passed.empty()) return;
+
+        const std::vector<ValueId> passedOn =
+            insertCall(Inserter::atStart(function, BlockId::Entry), Routine::Save, slots, parameters);
+        if (passedOn.empty()) return;
 
         std::vector<ValueId> replacements(function.values.size(), ValueId::None);
-        for (size_t at = 0; at < passed.size(); ++at) replacements[index(parameters[at])] = passed[at];
+        for (size_t at = 0; at < passedOn.size(); ++at) replacements[index(parameters[at])] = passedOn[at];
         replaceUses(function, replacements);
-        function[function[passed[0]].operands[0]].operands = parameters;
+
+        // That has replaced the call's own arguments too, which must stay the parameters.
+        const ValueId call = function[passedOn[0]].operands[0];
+        function[call].operands = parameters;
     }
 
-    // The sub's own jumps to the label are already inside the guard, or no interrupt's.
-    void saveAtLabel(BlockId block) {
-        if (!function[block].predecessors.empty()) {
-            const BlockId entry = addJumpBlock(function, function[block].code[0]);
-            setSuccessors(function, entry, {block});
-            function[entry].label = std::exchange(function[block].label, SymbolId::None);
-            block = entry;
+    // The function's own edges into the labelled block must not save: they come from inside the guard, or from code
+    // that is no interrupt's. So the label moves to a new block, which saves and then jumps to the old one.
+    void saveAtLabel(BlockId labelled) {
+        BlockId entry = labelled;
+        if (!function[labelled].predecessors.empty()) {
+            entry = addJumpBlock(function, function[labelled].code[0]);
+            setSuccessors(function, entry, {labelled});
+            function[entry].label = std::exchange(function[labelled].label, SymbolId::None);
         }
-        call(Inserter::atStart(function, block), guard.savers);
+        insertCall(Inserter::atStart(function, entry), Routine::Save);
     }
 
-    // Gives the values as they come back.
-    std::vector<ValueId> call(Inserter inserter, std::vector<FunctionId>& routines, const std::vector<Slot>& slots = {},
-                              std::vector<ValueId> values = {}) {
-        const ValueId made = inserter.add({.op = Op::Call, .symbol = routineFor(routines, slots), .operands = values});
+    // Passes `values` through the routine in the registers that `slots` name, and gives them as they come back.
+    std::vector<ValueId> insertCall(Inserter inserter, Routine routine, const std::vector<Slot>& slots = {},
+                                    std::vector<ValueId> values = {}) {
+        const SymbolId callee = routineFor(routine, slots);
+        const ValueId call = inserter.add({.op = Op::Call, .symbol = callee, .operands = values});
         for (size_t at = 0; at < values.size(); ++at)
             values[at] = inserter.add(
-                {.op = Op::Result, .type = slots[at].type, .immediate = static_cast<int64_t>(at), .operands = {made}});
+                {.op = Op::Result, .type = slots[at].type, .immediate = static_cast<int64_t>(at), .operands = {call}});
         return values;
     }
 
-    SymbolId routineFor(std::vector<FunctionId>& routines, const std::vector<Slot>& slots) {
+    // A function has one signature, so there is a routine for each list of slots: NAME.save, NAME.save_2, and so on.
+    SymbolId routineFor(Routine routine, const std::vector<Slot>& slots) {
+        std::vector<FunctionId>& routines = routine == Routine::Save ? guard.savers : guard.restorers;
         for (const FunctionId id : routines)
             if (module[id].signature.parameters == slots) return module[id].symbol;
 
-        const char* verb = &routines == &guard.savers ? "save" : "restore";
-        const std::string name = routines.empty() ? verb : fmt::format("{}_{}", verb, routines.size() + 1);
-        const Symbol& handler = module[function.symbol];
-        const FunctionId id = module.addFunction({.name = handler.name + "." + name,
+        std::string name = routine == Routine::Save ? "save" : "restore";
+        if (!routines.empty()) name += fmt::format("_{}", routines.size() + 1);
+        const Symbol& handlerSymbol = module[function.symbol];
+        const FunctionId id = module.addFunction({.name = handlerSymbol.name + "." + name,
                                                   .assemblyName = "prog8_" + name,
                                                   .scope = function.scope,
-                                                  .span = handler.span},
-                                                 {slots, slots});
+                                                  .span = handlerSymbol.span},
+                                                 {.parameters = slots, .results = slots});
+
+        // An asmsub, whose body is written once the code generator knows its temporaries.
         module[id].kind = FunctionKind::Assembly;
         module[id].traits = FromLibrary | InInterrupt | Isolated;
         module[id].clobbers = 0;
@@ -118,17 +154,21 @@ private:
     }
 
     Module& module;
-    const Routes& routes;
+    const CodeGraph& graph;
     Guard& guard;
-    const Gate& gate;
+    const HandlerEntry& handler;
     Function& function;
 };
 
 }  // namespace
 
-void addGuardCalls(Module& module, const Routes& routes, Guard& guard, const Gate& gate, ValueId start) {
-    GuardCalls calls(module, routes, guard, gate);
-    start == ValueId::None ? calls.run() : calls.runFrom(start);
+void addGuardCalls(Module& module, const CodeGraph& graph, Guard& guard, const HandlerEntry& handler,
+                   ValueId savePoint) {
+    GuardCallInserter inserter(module, graph, guard, handler);
+    if (savePoint == ValueId::None)
+        inserter.guardFromEntries();
+    else
+        inserter.guardFrom(savePoint);
 }
 
 }  // namespace poly8::opt

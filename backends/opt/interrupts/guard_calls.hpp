@@ -1,11 +1,15 @@
-// Adds the calls of a guard's routines to a gate, and those routines, still empty, to the guard.
+// Inserts a guard's calls into an interrupt handler: one that saves the shared storage wherever control comes in, and
+// one that restores it wherever control goes out. The routines that they call are added to the module and to the guard,
+// but are left empty for the code generator to write.
 #pragma once
 
-#include "backends/opt/interrupts/handlers.hpp"
+#include "backends/opt/interrupts/analysis/handlers.hpp"
 
 namespace poly8::opt {
 
-// It saves before the instruction `start`, or if that is None, wherever the interrupt enters.
-void addGuardCalls(Module& module, const Routes& routes, Guard& guard, const Gate& gate, ValueId start);
+// `savePoint` is the instruction before which to save, from findLatestSavePoint(). If it is None, the guard saves
+// wherever the interrupt enters the function.
+void addGuardCalls(Module& module, const CodeGraph& graph, Guard& guard, const HandlerEntry& handler,
+                   ValueId savePoint);
 
 }  // namespace poly8::opt

@@ -1,17 +1,37 @@
+// Works out what each interrupt handler's guard must save on entry and restore on exit. For instance, the operands of
+// the float library are static, so without a guard this handler spoils a product that the main program is computing:
+//
+//     sub tick() { x += speed * 0.5 }
+//
+// Four kinds of storage are at stake:
+// - the virtual registers that the handler's GuardPlan lists;
+// - Prog8's zero page scratch bytes (P8ZP_SCRATCH_B1 and so on), which assembly uses;
+// - the variables with the trait Scratch, which are working storage, that the handler's code still mentions;
+// - the temporaries of functions with the trait Overlaps, which interrupted code may be in too. Only the code generator
+//   knows those, and adds them from Guard::functions.
+//
+// Each handler gets its own guard, but the entries of an `%output library` share one. It counts how many entries are
+// active, and saves only when one has interrupted another.
 #include "backends/opt/interrupts/guards.hpp"
 
 #include <algorithm>
+#include <deque>
+#include <set>
+#include <utility>
 
 #include "backends/opt/interrupts/guard_calls.hpp"
-#include "backends/opt/interrupts/guard_needs.hpp"
+#include "backends/opt/interrupts/guard_start.hpp"
+#include "machine/reserved_memory.hpp"
 
 namespace poly8::opt {
 namespace {
 
-// A handler that lets interrupts in, or a library, has room for this many calls of itself on top of the first.
-constexpr uint32_t kRestarts = 2;
+// A handler that unmasks interrupts can interrupt itself any number of times, and so can a library's entries. Each
+// level takes room for another copy of the saved bytes, so the guard provides this many beyond the first. A program
+// must not nest deeper, and docs/interrupts.md says so.
+constexpr uint32_t kMostRestarts = 2;
 
-std::vector<Guard::Bytes> scratchBytes(const ZeroPage& page) {
+std::vector<Guard::Bytes> zeroPageScratchBytes(const ZeroPage& page) {
     return {{.offset = page.scratchB1, .size = 1},
             {.offset = page.scratchReg, .size = 1},
             {.offset = page.scratchW1, .size = 2},
@@ -19,126 +39,164 @@ std::vector<Guard::Bytes> scratchBytes(const ZeroPage& page) {
             {.offset = page.scratchPtr, .size = 2}};
 }
 
-class Designer {
+// Builds one guard. Call addHandler() for each handler that it serves, then finish(), and insert() if that says so.
+class GuardBuilder {
 public:
-    Designer(Module& module, const Threads& threads, const std::map<SymbolId, SymbolId>& conditions)
-        : module(module), threads(threads), routes(threads.routes), conditions(conditions) {}
+    GuardBuilder(Module& module, const Threads& threads, const ActiveCallCounters& counters)
+        : module(module), threads(threads), graph(threads.graph), counters(counters) {}
 
-    void add(const Gate& gate, const Threads::Tree& tree, const GuardPlan& plan) {
-        gates.push_back(&gate);
-        if (firstTree == nullptr) firstTree = &tree;
-        guard.mayRestart |= mayRestart(gate, tree);
-        guard.interruptsOnlyItself = gate.isLibraryEntry;
-        guard.clearsDecimalMode |= gate.isRaw && gate.isCertain && mayBeDecimal();
-
-        const bool isAlsoCalled = threads.of(gate.function) == Thread::Several || !gate.isAtStart;
-        const bool nests = gate.isLibraryEntry || tree.unmasksInterrupts;
-        const auto levels = static_cast<uint32_t>(gate.vectors.size()) + (isAlsoCalled ? 1 : 0);
-        guard.levels = std::max(guard.levels, levels + (nests ? kRestarts : 0));
-
-        // Where zero page is short, the code generator uses them too.
-        savesScratchBytes |= gate.isLibraryEntry && module.machine.is6502();
+    void addHandler(const HandlerRun& handler, const GuardPlan& plan) {
+        const HandlerEntry& entry = handler.entry;
+        handlers.push_back(&handler);
         results.insert(plan.results.begin(), plan.results.end());
-        for (uint32_t at = 0; at < 32; ++at)
-            if ((plan.registers >> at & 1) != 0) addFixed({.offset = module.machine.virtualRegisters + at, .size = 1});
-        for (const Routes::Node node : tree.nodes) {
-            if (routes.functionOf(node) != FunctionId::None) functions.insert(routes.functionOf(node));
-            const auto piece = routes.pieceOf(node);
-            savesScratchBytes |= gate.isRaw && piece && module[*piece].flow.usesScratchBytes;
-            forEachMention(routes, node, [&](SymbolId symbol) { mentioned.insert(symbol); });
+
+        // Guard::add() reads the first two, so they are set before any bytes are added.
+        guard.mayRestart |= handler.mayRestart();
+        guard.interruptsOnlyItself = entry.isLibraryEntry;
+        guard.levels = std::max(guard.levels, mostActivations(handler));
+
+        // The library's dispatchers clear decimal mode themselves. A mere callback keeps the mode of its caller.
+        guard.clearsDecimalMode |= entry.bypassesLibrary && entry.isCertain && mayInterruptDecimalMode();
+
+        for (uint32_t byte = 0; byte < kVirtualRegisterBytes; ++byte)
+            if ((plan.savedRegisters >> byte & 1) != 0)
+                addFixedBytes({.offset = module.machine.virtualRegisters + byte, .size = 1});
+
+        // In a library, zero page is so short that the code generator also uses the scratch bytes.
+        savesZeroPageScratch |= entry.isLibraryEntry && module.machine.is6502();
+
+        for (const CodeGraph::Node node : handler.nodes) {
+            if (graph.functionOf(node) != FunctionId::None) functions.insert(graph.functionOf(node));
+            graph.forEachMention(node, [&](SymbolId symbol) { mentioned.insert(symbol); });
+
+            // The library's dispatchers save the scratch bytes, so only a handler that bypasses them has to.
+            const auto piece = graph.pieceOf(node);
+            savesZeroPageScratch |= entry.bypassesLibrary && piece && module[*piece].flow.usesScratchBytes;
         }
     }
 
-    // False if there is nothing to guard.
+    // Returns whether there is anything to guard.
     bool finish() {
-        if (savesScratchBytes)
-            for (const Guard::Bytes& bytes : scratchBytes(module.machine.zeroPage)) addFixed(bytes);
-        for (const SymbolId id : mentioned) {
-            const Symbol& variable = module[id];
-            if (variable.kind != SymbolKind::Variable || !variable.is(Scratch) || variable.is(ReadOnly) ||
-                results.contains(id))
-                continue;
-            const auto condition = conditions.find(id);
-            guard.add({id, 0, variable.size, condition == conditions.end() ? SymbolId::None : condition->second},
-                      threads.of(id) == Thread::Several);
-        }
-
+        if (savesZeroPageScratch)
+            for (const Guard::Bytes& bytes : zeroPageScratchBytes(module.machine.zeroPage)) addFixedBytes(bytes);
+        addScratchVariables();
         guard.functions.assign(functions.begin(), functions.end());
+
+        // With no bytes listed, the code generator may still have temporaries to add: those of shared functions, and
+        // all of them if the handler can interrupt itself.
         const auto sharesTemporaries = [&](FunctionId id) {
             return module[id].kind == FunctionKind::Code && module[id].is(Overlaps);
         };
-        if (guard.saved.empty() && !guard.mayRestart && !guard.clearsDecimalMode &&
-            std::ranges::none_of(functions, sharesTemporaries))
-            return false;
+        const bool mayGetTemporaries = guard.mayRestart || std::ranges::any_of(functions, sharesTemporaries);
+        if (guard.saved.empty() && !mayGetTemporaries && !guard.clearsDecimalMode) return false;
 
-        const FunctionId first = gates[0]->function;
-        const bool mayWait = guard.levels == 1 && !guard.clearsDecimalMode && !mayLeaveByAssembly(module[first]);
-        if (mayWait) start = latestStart(routes, *firstTree, guard, first);
+        if (mayStartLate()) savePoint = findLatestSavePoint(graph, *handlers[0], guard);
         return true;
     }
 
     void insert() {
-        for (const Gate* gate : gates) addGuardCalls(module, routes, guard, *gate, start);
+        for (const HandlerRun* handler : handlers) addGuardCalls(module, graph, guard, handler->entry, savePoint);
+
+        // The routines are made by their first calls, so a guard that nothing calls has none to write.
         if (!guard.savers.empty()) module.guards.push_back(std::move(guard));
     }
 
 private:
-    bool mayLeaveByAssembly(const Function& function) const {
-        const auto leaves = [&](AssemblyId piece) { return module[piece].flow.leaves(); };
-        return function.is(Pinned) || std::ranges::any_of(function.values, [&](const Instruction& instruction) {
-                   return instruction.block != BlockId::None &&
-                          std::ranges::any_of(routes.pastedBy(instruction), leaves);
-               });
+    // How many runs of the handler's function can be active at once. Each needs its own copy of the saved bytes.
+    uint32_t mostActivations(const HandlerRun& handler) const {
+        const HandlerEntry& entry = handler.entry;
+        auto activations = static_cast<uint32_t>(entry.vectors.size());
+
+        // Other code can run into the guard too: by a call that could not be sent to a copy, or, if the interrupt
+        // enters in the middle of a sub, from that sub's start.
+        if (threads.of(entry.function) == Thread::Several || !entry.isAtStart) ++activations;
+
+        if (entry.isLibraryEntry || handler.unmasksInterrupts) activations += kMostRestarts;
+        return activations;
     }
 
-    void addFixed(const Guard::Bytes& bytes) {
+    // The original 6502 leaves decimal mode on when it takes an interrupt, and the 65C02 clears it. Only assembly ever
+    // runs in that mode.
+    bool mayInterruptDecimalMode() const {
+        if (module.machine.cpu != Cpu::Mos6502 || !module.machine.hasDecimalMode) return false;
+        for (const auto& [piece, owner] : graph.addresses.pieces())
+            if (module[piece].flow.setsDecimalMode) return true;
+        return false;
+    }
+
+    // Adjacent bytes are merged into one range, which the guard can copy as a whole. Bytes at fixed addresses are all
+    // added before any variable, so the last range has a fixed address too.
+    void addFixedBytes(const Guard::Bytes& bytes) {
         Guard::Bytes* last = guard.saved.empty() ? nullptr : &guard.saved.back();
         if (last != nullptr && last->offset + last->size == bytes.offset)
             last->size += bytes.size;
         else
-            guard.add(bytes, true);
+            guard.add(bytes, /*isShared=*/true);
     }
 
-    // Only the first 6502 leaves decimal mode on in an interrupt.
-    bool mayBeDecimal() const {
-        const auto sets = [&](const auto& entry) { return module[entry.first].flow.setsDecimalMode; };
-        return module.machine.cpu == Cpu::Mos6502 && module.machine.hasDecimalMode &&
-               std::ranges::any_of(routes.addresses.pieces(), sets);
+    void addScratchVariables() {
+        for (const SymbolId id : mentioned) {
+            const Symbol& variable = module[id];
+            const bool isOverwritten =
+                variable.kind == SymbolKind::Variable && variable.is(Scratch) && !variable.is(ReadOnly);
+            if (!isOverwritten || results.contains(id)) continue;
+
+            // A variable with a counter is saved only if the interrupt finds a call of its sub active.
+            Guard::Bytes bytes{.symbol = id, .size = variable.size};
+            if (const auto counter = counters.find(id); counter != counters.end()) bytes.onlyIf = counter->second;
+            guard.add(bytes, /*isShared=*/threads.of(id) == Thread::Several);
+        }
+    }
+
+    // Whether the saving may wait until the handler first needs it.
+    bool mayStartLate() const {
+        // With one level, there is one handler and no second run of it, so its own temporaries need no saving. Decimal
+        // mode must be off before any arithmetic.
+        if (guard.levels != 1 || guard.clearsDecimalMode) return false;
+
+        // All its control flow must show in the IR, so that each exit after the save point gets its restore.
+        const Function& function = module[handlers[0]->entry.function];
+        if (function.is(Pinned)) return false;
+        return !anyInstruction(function, [&](const Instruction& instruction) { return graph.pastesExit(instruction); });
     }
 
     Module& module;
     const Threads& threads;
-    const Routes& routes;
-    const std::map<SymbolId, SymbolId>& conditions;
-    Guard guard;
-    std::vector<const Gate*> gates;
-    const Threads::Tree* firstTree = nullptr;
+    const CodeGraph& graph;
+    const ActiveCallCounters& counters;
+
+    // What the handlers have brought together.
+    std::vector<const HandlerRun*> handlers;
     std::set<FunctionId> functions;
     std::set<SymbolId> mentioned;
     std::set<SymbolId> results;
-    bool savesScratchBytes = false;
-    ValueId start = ValueId::None;
+    bool savesZeroPageScratch = false;
+
+    Guard guard;
+    ValueId savePoint = ValueId::None;  // None to save wherever the interrupt enters
 };
 
 }  // namespace
 
-void addGuards(Module& module, const Handlers& handlers, const Threads& threads, const std::vector<GuardPlan>& plans,
-               const std::map<SymbolId, SymbolId>& conditions) {
-    // All are designed before any is inserted, since `threads` does not know the new code.
-    std::deque<Designer> designers;
-    Designer* library = nullptr;
-    for (size_t at = 0; at < handlers.gates.size(); ++at) {
-        const Gate& gate = handlers.gates[at];
-        if (module[gate.function].removed) continue;
-        Designer* designer = gate.isLibraryEntry ? library : nullptr;
-        if (designer == nullptr) designer = &designers.emplace_back(module, threads, conditions);
-        if (gate.isLibraryEntry) library = designer;
-        designer->add(gate, threads.trees()[at], plans[at]);
+void addGuards(Module& module, const Threads& threads, const std::vector<GuardPlan>& plans,
+               const ActiveCallCounters& counters) {
+    std::deque<GuardBuilder> builders;  // a deque, so that the pointers into it stay valid
+    GuardBuilder* libraryBuilder = nullptr;
+    for (size_t at = 0; at < plans.size(); ++at) {
+        const HandlerRun& handler = threads.handlerRuns()[at];
+        if (module[handler.entry.function].removed) continue;
+
+        GuardBuilder* builder = handler.entry.isLibraryEntry ? libraryBuilder : nullptr;
+        if (builder == nullptr) builder = &builders.emplace_back(module, threads, counters);
+        if (handler.entry.isLibraryEntry) libraryBuilder = builder;
+        builder->addHandler(handler, plans[at]);
     }
-    std::vector<Designer*> needed;
-    for (Designer& designer : designers)
-        if (designer.finish()) needed.push_back(&designer);
-    for (Designer* designer : needed) designer->insert();
+
+    // All are finished before any is inserted, since the analyses do not know the new calls and routines.
+    std::vector<GuardBuilder*> needed;
+    for (GuardBuilder& builder : builders)
+        if (builder.finish()) needed.push_back(&builder);
+    for (GuardBuilder* builder : needed) builder->insert();
 }
 
 }  // namespace poly8::opt

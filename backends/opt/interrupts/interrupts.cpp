@@ -1,153 +1,137 @@
+// The order of the interrupt passes. interrupts.hpp describes the whole scheme and defines its terms.
+//
+// The handlers are searched for while the code is still as the program wrote it, and are then remembered. The other
+// analyses are snapshots, which are built again whenever a pass has added or removed code.
 #include "backends/opt/interrupts/interrupts.hpp"
 
-#include <algorithm>
-#include <map>
+#include <optional>
+#include <set>
+#include <utility>
 
+#include "backends/opt/interrupts/contended_flags.hpp"
 #include "backends/opt/interrupts/dispatch.hpp"
+#include "backends/opt/interrupts/guards.hpp"
 #include "backends/opt/interrupts/handler_copies.hpp"
-#include "backends/opt/interrupts/scratch.hpp"
 #include "backends/opt/interrupts/shared_variables.hpp"
-#include "backends/opt/interrupts/whole_loads.hpp"
+#include "backends/opt/interrupts/torn_reads.hpp"
 #include "backends/opt/program/prune.hpp"
-#include "backends/opt/rewrite/replacements.hpp"
-#include "backends/opt/simplify/simplify_function.hpp"
 
 namespace poly8::opt {
 namespace {
 
-// The analyses of the module as it is now.
-struct Survey {
-    Survey(const Module& module, Handlers& handlers, bool findsHandlers = false, const std::set<Entry>& explained = {})
-        : graph(module),
-          routes(module, graph),
-          threads(routes, findsHandlers ? handlers = findHandlers(routes, explained) : handlers) {}
+// The analyses that the passes share. Each refers to the ones before it, so they are rebuilt together.
+class Analyses {
+public:
+    explicit Analyses(Module& module) : module(module) {}
 
-    const CallGraph graph;
-    const Routes routes;
-    const Threads threads;
+    const CallGraph& callGraph() const { return *calls; }
+    const CodeGraph& codeGraph() const { return *code; }
+    const Threads& threads() const { return *threadsOfCode; }
+
+    // In two steps, because the search for handlers needs the graphs, and the threads need the handlers.
+    void buildGraphs() {
+        threadsOfCode.reset();
+        code.reset();
+        calls.emplace(module);
+        code.emplace(module, *calls);
+    }
+    void findThreads(const Handlers& handlers) { threadsOfCode.emplace(*code, handlers); }
+
+    // After a pass. A function that has lost its last call is pruned first: code that nothing reaches would count as
+    // the main program's, and make all that it uses seem shared.
+    void update(const Handlers& handlers, bool passChangedCode) {
+        const bool pruned = pruneSymbols(module);
+        if (!passChangedCode && !pruned) return;
+        buildGraphs();
+        findThreads(handlers);
+    }
+
+private:
+    Module& module;
+    std::optional<CallGraph> calls;
+    std::optional<CodeGraph> code;
+    std::optional<Threads> threadsOfCode;
 };
 
-// The Scratch variables in which a gate may leave something for a caller. If it may be an ordinary callback, that is
-// every buffer, so that its guard changes nothing that a caller could see.
-std::set<SymbolId> resultsOf(const Threads& threads, const Gate& gate, const Threads::Tree& tree) {
-    const Module& module = threads.routes.module;
-    const Function& function = module[gate.function];
-    const auto isAddress = [&](const Slot& slot) { return slot.type == module.pointerType(); };
-    const bool leavesBuffers =
-        gate.isLibraryEntry ? std::ranges::any_of(function.signature.results, isAddress) : !gate.isCertain;
-
-    std::set<SymbolId> results;
-    for (const Routes::Node node : tree.nodes)
-        forEachMention(threads.routes, node, [&](SymbolId id) {
-            const Symbol& variable = module[id];
-            const bool isBuffer = variable.owner != FunctionId::None ? !variable.is(Automatic | Exposed)
-                                                                     : variable.size > module.sizeOf(Type::Float) &&
-                                                                           threads.routes.flow.regionOf(id) != 0;
-            const bool isResult = std::ranges::count(function.resultVariables, id) != 0;
-            if ((leavesBuffers && isBuffer) || isResult) results.insert(id);
-        });
-    return results;
-}
-
-}  // namespace
-
-void Interrupts::separate() {
-    if (!mayHaveHandlers(module)) return settleContention(nullptr);
-    std::optional<Survey> survey(std::in_place, module, handlers, true);
-    const auto update = [&] {
-        pruneSymbols(module);
-        survey.emplace(module, handlers);
-    };
-    settleContention(&survey->threads);
-    if (handlers.gates.empty() && handlers.callbacks.empty()) return;
-    update();
-
-    if (!handlers.gates.empty()) {
-        if (guardAtDispatch(module, handlers, survey->threads))
-            survey.emplace(module, handlers, true, handlers.entered);
-        conditions = markScratchVariables(module, survey->graph, handlers, survey->threads);
-        divertCallsOfGates(module, handlers);
-        update();
-    }
-    copySharedFunctions(module, handlers, survey->threads);
-    update();
-    if (!handlers.gates.empty()) {
-        copyScratchVariables(module, handlers, survey->threads, conditions);
-        update();
-    }
-
-    markFunctions(survey->threads);
-    planGuards(survey->graph, survey->threads);
-    markSharedVariables(module, survey->threads);
-    keepLoadsWhole(module, handlers, survey->threads);
-}
-
-void Interrupts::guard() {
-    if (handlers.gates.empty()) return;
-    const Survey survey(module, handlers);
-    markFunctions(survey.threads);
-    addGuards(module, handlers, survey.threads, plans, conditions);
-}
-
-// Gives each Contended variable its value: whether any code that reads it may run in an interrupt.
-void Interrupts::settleContention(const Threads* threads) {
-    const auto isOpen = [](const Symbol& symbol) { return symbol.is(Contended) && !symbol.removed; };
-    if (std::ranges::none_of(module.symbols, isOpen)) return;
-    std::map<FunctionId, std::vector<ValueId>> loads;
-    std::set<SymbolId> contended;
-    for (const FunctionId id : module.functionIds())
-        for (const Block& block : module[id].blocks)
-            for (const ValueId value : block.code) {
-                const Instruction& load = module[id][value];
-                if (load.op != Op::Load || load.symbol == SymbolId::None || !isOpen(module[load.symbol])) continue;
-                loads[id].push_back(value);
-                if (threads != nullptr && threads->runsInInterrupt(id)) contended.insert(load.symbol);
-            }
-
-    for (const auto& [id, values] : loads) {
-        Function& function = module[id];
-        Replacements replacements(function);
-        for (const ValueId load : values)
-            replacements.replace(load, function.constant(Type::I8, contended.count(function[load].symbol)));
-        replacements.apply();
-        simplifyFunction(context, function);
-    }
-    pruneSymbols(module);
-}
-
-void Interrupts::planGuards(const CallGraph& graph, const Threads& threads) {
-    if (handlers.gates.empty()) return;
-    const RegisterUses registers(threads, graph);
-    RegisterBytes shared = 0;
-    for (size_t at = 0; at < handlers.gates.size(); ++at) {
-        const Gate& gate = handlers.gates[at];
-        const Threads::Tree& tree = threads.trees()[at];
-        GuardPlan& plan = plans.emplace_back(GuardPlan{.results = resultsOf(threads, gate, tree)});
-
-        // To a callback, the registers may be arguments and results.
-        if (!gate.isCertain && !gate.isLibraryEntry) continue;
-        const RegisterUses::Split split = registers.of(gate, tree);
-        plan.registers = split.temporary;
-        if (!gate.isLibraryEntry) shared |= split.shared;
-    }
-
-    for (Symbol& symbol : module.symbols)
-        if (symbol.kind == SymbolKind::Fixed && (registersAt(module, symbol.value, symbol.size) & shared) != 0)
-            symbol.traits |= Volatile;
-}
-
-// A library's entries are compiled as one program. They rarely interrupt each other, and then their guard saves it all.
-void Interrupts::markFunctions(const Threads& threads) {
+// Sets the traits that later passes and the code generators read. Those normally let functions share temporaries if the
+// call graph shows that they are never active together, and the call graph shows neither interrupts nor callbacks.
+//
+// The entries of an `%output library` get no traits, and so are compiled as one ordinary program. They rarely interrupt
+// each other, and when they do, their guard saves everything.
+void setFunctionTraits(Module& module, const Threads& threads) {
     for (const FunctionId id : module.functionIds()) {
+        // Inlining may have ended the sharing since the first call of this.
         uint16_t& traits = module[id].traits;
         traits &= ~Overlaps;
+
         if (threads.runsInCallback(id)) traits |= Isolated;
         if (!threads.runsInHandler(id)) continue;
         traits |= Isolated | InInterrupt;
         if (threads.of(id) == Thread::Several) traits |= Overlaps;
     }
-    for (const Gate& gate : handlers.gates)
-        if (!gate.isLibraryEntry) module[gate.function].traits |= Handler;
+
+    for (const HandlerRun& handler : threads.handlerRuns())
+        if (!handler.entry.isLibraryEntry) module[handler.entry.function].traits |= Handler;
+}
+
+}  // namespace
+
+void Interrupts::separate() {
+    if (!mayHaveHandlers(module)) {
+        resolveContendedFlags(context, /*threads=*/nullptr);
+        return;
+    }
+
+    Analyses analyses(module);
+    const auto searchForHandlers = [&](std::set<Target> explained) {
+        analyses.buildGraphs();
+        handlers = findHandlers(analyses.codeGraph(), std::move(explained));
+        analyses.findThreads(handlers);
+    };
+    searchForHandlers({});
+
+    // First, so that the library's unneeded precautions are gone before anything is copied.
+    const bool resolvedFlags = resolveContendedFlags(context, &analyses.threads());
+    if (handlers.entries.empty() && handlers.callbacks.empty()) return;
+    analyses.update(handlers, resolvedFlags);
+
+    if (!handlers.entries.empty()) {
+        // Subs that the library now calls, where it jumped to them, are no longer handlers.
+        if (moveGuardsToDispatch(module, handlers, analyses.codeGraph())) searchForHandlers(handlers.reachedTargets);
+
+        // Before any function is copied. A copy uses the original's variables, and would not count as their owner.
+        counters = markScratchVariables(module, analyses.callGraph(), analyses.threads());
+
+        // Scratch is a trait that no analysis reads, but each counter comes with code.
+        const bool redirected = redirectCallsOfHandlers(module, handlers);
+        analyses.update(handlers, redirected || !counters.empty());
+    }
+
+    // Functions first, since a variable can be copied only for code that a single thread runs.
+    const bool copiedFunctions = copySharedFunctions(module, analyses.threads());
+    analyses.update(handlers, copiedFunctions);
+    if (!handlers.entries.empty()) {
+        const bool copiedVariables = copyScratchVariables(module, analyses.threads(), counters);
+        analyses.update(handlers, copiedVariables);
+    }
+
+    // What is still shared now stays shared. The last step needs the Volatile traits that the two before it set.
+    const Threads& threads = analyses.threads();
+    setFunctionTraits(module, threads);
+    plans = planGuards(module, analyses.callGraph(), threads);
+    markSharedVariables(module, threads);
+    preventTornReads(module, threads);
+}
+
+void Interrupts::guard() {
+    if (handlers.entries.empty()) return;
+
+    Analyses analyses(module);
+    analyses.buildGraphs();
+    analyses.findThreads(handlers);
+
+    setFunctionTraits(module, analyses.threads());
+    addGuards(module, analyses.threads(), plans, counters);
 }
 
 }  // namespace poly8::opt

@@ -1,7 +1,16 @@
+// A variable becomes Volatile if it can be written, and more than one thread (the main program, one vector's interrupt
+// handlers, a callback) may load or store it. Pointers count, as in
+//
+//     sub tick() { player.x++ }               ; `player` points to `hero`
+//     while hero.x < 100 { }                  ; must load hero.x on every trip
+//
+// A pointer's targets are known by region, which is a group of variables that AddressFlow does not tell apart. Merely
+// taking an address is no use of the variable, which is why Threads::of(variable) does not serve here.
 #include "backends/opt/interrupts/shared_variables.hpp"
 
 #include <array>
-#include <bit>
+
+#include "backends/opt/regions.hpp"
 
 namespace poly8::opt {
 namespace {
@@ -10,37 +19,55 @@ template <typename Action>
 void forEachNamedAccess(Function& function, Action action) {
     for (const Block& block : function.blocks)
         for (const ValueId value : block.code)
-            if (isAccess(function[value]) && function[value].symbol != SymbolId::None) action(value);
+            if (isAccess(function[value]) && function[value].symbol != SymbolId::None) action(function[value]);
+}
+
+// By index(SymbolId): the threads that load or store it by name.
+std::vector<Thread> findUsersByName(Module& module, const Threads& threads) {
+    std::vector<Thread> users(module.symbols.size());
+    for (const FunctionId id : module.functionIds())
+        forEachNamedAccess(module[id], [&](const Instruction& access) {
+            users[index(access.symbol)] = join(users[index(access.symbol)], threads.of(id));
+        });
+    return users;
+}
+
+// By region number: the threads that load or store there through pointers. A pointer that may be a plain number can
+// reach every variable whose address has escaped, and is counted under kOutsideVariables.
+std::array<Thread, kRegionBits> findUsersByPointer(const Threads& threads) {
+    const AddressFlow& flow = threads.graph.flow;
+    std::array<Thread, kRegionBits> users{};
+    for (const AddressFlow::Access& access : flow.accesses()) {
+        const uint32_t regions = flow.regionsOf(access) | (flow.mayBeNumber(access) ? kOutsideVariables : 0);
+        forEachRegion(regions, [&](int region) { users[region] = join(users[region], threads.of(access.function)); });
+    }
+    return users;
 }
 
 }  // namespace
 
 void markSharedVariables(Module& module, const Threads& threads) {
-    const AddressFlow& flow = threads.routes.flow;
-    std::vector<Thread> users(module.symbols.size());
-    for (const FunctionId id : module.functionIds())
-        forEachNamedAccess(module[id], [&](ValueId access) {
-            Thread& user = users[index(module[id][access].symbol)];
-            user = join(user, threads.of(id));
-        });
-    std::array<Thread, 32> regionUsers{};
-    for (const AddressFlow::Access& access : flow.accesses())
-        for (uint32_t regions = flow.regionsOf(access) | (flow.mayBeNumber(access) ? kOutsideVariables : 0);
-             regions != 0; regions &= regions - 1) {
-            Thread& user = regionUsers[std::countr_zero(regions)];
-            user = join(user, threads.of(access.function));
-        }
+    const AddressFlow& flow = threads.graph.flow;
+    const std::vector<Thread> usersByName = findUsersByName(module, threads);
+    const std::array<Thread, kRegionBits> usersByPointer = findUsersByPointer(threads);
 
     for (uint32_t at = 0; at < module.symbols.size(); ++at) {
+        // Constant data cannot change under anyone. Nor can Scratch: a handler restores that before it returns.
         const auto id = static_cast<SymbolId>(at);
-        if (module[id].kind != SymbolKind::Variable || (!flow.isWritten(id) && !flow.escapes(id))) continue;
-        if (flow.regionOf(id) != 0) users[at] = join(users[at], regionUsers[std::countr_zero(flow.regionOf(id))]);
-        if (flow.escapes(id)) users[at] = join(users[at], regionUsers[0]);
-        if (users[at] == Thread::Several && !module[id].is(Scratch)) module[id].traits |= Volatile;
+        if (module[id].kind != SymbolKind::Variable || module[id].is(Scratch)) continue;
+        if (!flow.isWritten(id) && !flow.escapes(id)) continue;
+
+        Thread users = usersByName[at];
+        if (flow.regionOf(id) != 0) users = join(users, usersByPointer[regionNumber(flow.regionOf(id))]);
+        if (flow.escapes(id)) users = join(users, usersByPointer[regionNumber(kOutsideVariables)]);
+        if (users == Thread::Several) module[id].traits |= Volatile;
     }
+
+    // Passes look at the access's flag, and not at the symbol. This also covers what other interrupt passes have made
+    // Volatile. Accesses through pointers get the flag only later, from recordProvenance(), which heeds the trait.
     for (const FunctionId id : module.functionIds())
-        forEachNamedAccess(module[id], [&](ValueId value) {
-            if (Instruction& access = module[id][value]; module[access.symbol].is(Volatile)) access.flags &= ~Plain;
+        forEachNamedAccess(module[id], [&](Instruction& access) {
+            if (module[access.symbol].is(Volatile)) access.flags &= ~Plain;
         });
 }
 
