@@ -26,7 +26,7 @@
 #include "backends/opt/program/provenance.hpp"
 #include "backends/opt/program/prune.hpp"
 #include "backends/opt/program/signatures.hpp"
-#include "backends/opt/program/writers.hpp"
+#include "backends/opt/program/writable_data.hpp"
 #include "backends/opt/rewrite/renumber.hpp"
 #include "backends/opt/scalar/convert_branches.hpp"
 #include "backends/opt/scalar/dead_stores.hpp"

@@ -1,10 +1,13 @@
-// Carries ranges between functions, and records them in the instructions that receive them: from arguments to
-// parameters, from returned values to results, and from all that is stored in a variable to its loads.
+// Carries the ranges of integers between functions, along three routes: from arguments to parameters, from returned
+// values to results, and from all that is stored in a variable to its loads. Each receiver gets the union of what is
+// sent to it.
+//
+// There are two sweeps and no fixed point. The first takes callers before callees, so a function has its parameters'
+// ranges before it is analyzed, and they travel down a whole chain of calls. Results and variables are complete only
+// when every function has been seen, so the second sweep records them, and they go only one step.
 #include "backends/opt/program/call_ranges.hpp"
 
-#include <algorithm>
 #include <optional>
-#include <utility>
 
 #include "backends/analysis/function/range_analysis.hpp"
 #include "backends/analysis/program/effects.hpp"
@@ -13,11 +16,34 @@
 namespace poly8::opt {
 namespace {
 
-constexpr uint32_t kLargestArray = 1024;  // bytes of initial data that are searched
+// In bytes. Every element of a variable's initial data is read into its range, so this bounds the time. Loads from a
+// larger table get no range.
+constexpr uint32_t kLargestInitialData = 1024;
 
-using Union = std::optional<Range>;
+// The union of some ranges, which is empty until the first is included.
+using RangeUnion = std::optional<Range>;
 
-void include(Union& all, const Range& more) { all = all ? either(*all, more) : more; }
+void include(RangeUnion& all, const Range& more) { all = all ? either(*all, more) : more; }
+
+// The ranges of one function's values. The analysis is costly, so it is run only at the first question that needs it.
+class LazyRanges {
+public:
+    LazyRanges(const Module& module, const Function& function, const Dominators& dominators)
+        : module(module), function(function), dominators(dominators) {}
+
+    // Control can enter a Pinned function in places that the analysis does not see.
+    Range at(ValueId value, BlockId block) {
+        if (function.is(Pinned) || !isInteger(function[value].type)) return Range::full(function[value].type);
+        if (!ranges) ranges.emplace(module, function, dominators, Loops(function, dominators));
+        return ranges->at(value, block);
+    }
+
+private:
+    const Module& module;
+    const Function& function;
+    const Dominators& dominators;
+    std::optional<Ranges> ranges;
+};
 
 class Propagator {
 public:
@@ -26,94 +52,133 @@ public:
           graph(graph),
           arguments(module.functions.size()),
           results(module.functions.size()),
-          contents(module.symbols.size()) {
-        const std::vector<VariableUse> uses = surveyVariables(module);
-        for (uint32_t at = 0; at < uses.size(); ++at)
-            contents[at].isOpen = uses[at].hidden || module.symbols[at].is(Slab | Uncleared) ||
-                                  module.symbols[at].initial.size() > kLargestArray ||
-                                  !module.symbols[at].relocations.empty();
-    }
+          contents(module.symbols.size()) {}
 
     void run() {
-        for (auto id = graph.calleesFirst().rbegin(); id != graph.calleesFirst().rend(); ++id)
-            if (module[*id].kind == FunctionKind::Code) visit(*id);
+        findUnknownContents();
+
+        for (auto id = graph.calleesFirst().rbegin(); id != graph.calleesFirst().rend(); ++id) {
+            if (module[*id].kind != FunctionKind::Code) continue;
+            recordParameters(*id);
+            collectRanges(*id);
+        }
+
         for (const FunctionId id : graph.calleesFirst())
-            for (Instruction& instruction : module[id].values)
-                if (instruction.block != BlockId::None) receive(module[id], instruction);
+            for (Instruction& instruction : module[id].values) {
+                if (instruction.block == BlockId::None || !isInteger(instruction.type)) continue;
+                if (instruction.op == Op::Result) recordResult(module[id], instruction);
+                if (instruction.op == Op::Load && instruction.symbol != SymbolId::None) recordLoad(instruction);
+            }
     }
 
 private:
-    struct Content {
-        Union range;
-        bool isOpen = false;  // anything may be in it
-        bool hasInitial = false;
-        Type type = Type::Void;
+    // What a variable may hold, in any of its elements.
+    struct Contents {
+        bool isUnknown = false;
+        Type type = Type::Void;  // of all its accesses so far
+        RangeUnion range;
+        bool includesInitialData = false;
     };
 
-    void visit(FunctionId id) {
+    void findUnknownContents() {
+        const std::vector<VariableUse> uses = surveyVariables(module);
+        for (uint32_t at = 0; at < uses.size(); ++at) {
+            const Symbol& variable = module.symbols[at];
+
+            // It starts with whatever was in memory, or with addresses that only the layout knows.
+            const bool startsUnknown = variable.is(Slab | Uncleared) || !variable.relocations.empty();
+            contents[at].isUnknown = uses[at].hidden || startsUnknown || variable.initial.size() > kLargestInitialData;
+        }
+    }
+
+    // Only if every call has been seen by now. A recursive function has calls that come later, in itself or in its
+    // cycle.
+    void recordParameters(FunctionId id) {
         Function& function = module[id];
-        const bool knowsCallers = !graph.hasHiddenCallers(id) && !graph.isRecursive(id) && !function.is(Pinned);
+        const std::vector<RangeUnion>& passed = arguments[index(id)];
+        if (graph.hasHiddenCallers(id) || graph.isRecursive(id) || function.is(Pinned) || passed.empty()) return;
+
         for (const ValueId value : function[BlockId::Entry].code) {
             Instruction& parameter = function[value];
-            if (knowsCallers && parameter.op == Op::Param && isInteger(parameter.type) && !arguments[index(id)].empty())
-                record(parameter, *arguments[index(id)][parameter.immediate]);
+            if (parameter.op == Op::Param && isInteger(parameter.type)) record(parameter, *passed[parameter.immediate]);
         }
+    }
+
+    // Adds what the function passes, returns and stores to the unions.
+    void collectRanges(FunctionId id) {
+        const Function& function = module[id];
         const Dominators dominators(function);
-        std::optional<Ranges> ranges;
-        const auto rangeOf = [&](ValueId value, BlockId block) {
-            if (function.is(Pinned) || !isInteger(function[value].type)) return Range::full(function[value].type);
-            if (!ranges) ranges.emplace(module, function, dominators, Loops(function, dominators));
-            return ranges->at(value, block);
+        LazyRanges ranges(module, function, dominators);
+        const auto includeOperands = [&](std::vector<RangeUnion>& unions, const Instruction& instruction) {
+            unions.resize(instruction.operands.size());
+            for (size_t at = 0; at < unions.size(); ++at)
+                include(unions[at], ranges.at(instruction.operands[at], instruction.block));
         };
-        const auto includeAll = [&](std::vector<Union>& all, const Instruction& instruction) {
-            all.resize(instruction.operands.size());
-            for (size_t at = 0; at < all.size(); ++at)
-                include(all[at], rangeOf(instruction.operands[at], instruction.block));
-        };
-        bool leavesOtherwise = function.is(Pinned);
+
+        // The caller may also get results from a Pinned function's assembly, or from the target of a Goto.
+        bool hasUnknownResults = function.is(Pinned);
         for (const BlockId block : dominators.order())
             for (const ValueId value : function[block].code) {
                 const Instruction& instruction = function[value];
-                leavesOtherwise |= instruction.op == Op::Goto;
                 if (instruction.op == Op::Call && module.callee(instruction).kind == FunctionKind::Code)
-                    includeAll(arguments[index(module[instruction.symbol].function)], instruction);
-                if (instruction.op == Op::Return) includeAll(results[index(id)], instruction);
-                if (!isAccess(instruction) || instruction.symbol == SymbolId::None) continue;
-                Content& content = contents[index(instruction.symbol)];
-                const Type type = accessType(function, instruction);
-                // Wider values could be read across two elements.
-                content.isOpen |= !isInteger(type) || (content.type != Type::Void && content.type != type) ||
-                                  (type != Type::I8 && module[instruction.symbol].size != module.sizeOf(type));
-                content.type = type;
-                if (!content.isOpen && instruction.op == Op::Store)
-                    include(content.range, rangeOf(instruction.operands[kStored], block));
+                    includeOperands(arguments[index(module[instruction.symbol].function)], instruction);
+                if (instruction.op == Op::Return) includeOperands(results[index(id)], instruction);
+                if (instruction.op == Op::Goto) hasUnknownResults = true;
+                if (isAccess(instruction) && instruction.symbol != SymbolId::None)
+                    collectAccess(function, instruction, ranges);
             }
-        if (leavesOtherwise) results[index(id)].clear();
+        if (hasUnknownResults) results[index(id)].clear();
     }
 
-    void receive(const Function& function, Instruction& instruction) {
-        if (!isInteger(instruction.type)) return;
-        if (instruction.op == Op::Result && function[instruction.operands[0]].op == Op::Call) {
-            const std::vector<Union>& known = results[index(module[function[instruction.operands[0]].symbol].function)];
-            if (!known.empty()) record(instruction, *known[instruction.immediate]);
-        }
-        if (instruction.op != Op::Load || instruction.symbol == SymbolId::None) return;
-        Content& content = contents[index(instruction.symbol)];
-        if (content.isOpen) return;
-        const Symbol& variable = module[instruction.symbol];
-        if (!std::exchange(content.hasInitial, true)) {
-            const uint32_t size = module.sizeOf(content.type);
-            for (uint32_t at = 0; at == 0 || at < variable.initial.size(); at += size)
-                include(content.range, Range::exactly(content.type, initialBits(module, variable, at, size)));
-        }
-        record(instruction, *content.range);
+    // A load gives one of the stored values only if every access covers the same bytes, or none of them. That holds for
+    // a scalar that is always accessed whole, and for an array of bytes. An index counts bytes, so a load from an array
+    // of words might take one byte each from two elements.
+    void collectAccess(const Function& function, const Instruction& access, LazyRanges& ranges) {
+        Contents& known = contents[index(access.symbol)];
+        const Type type = accessType(function, access);
+        const bool mixesTypes = known.type != Type::Void && known.type != type;
+        const bool mayStraddle = type != Type::I8 && module[access.symbol].size != module.sizeOf(type);
+        known.isUnknown |= !isInteger(type) || mixesTypes || mayStraddle;
+        known.type = type;
+
+        if (access.op == Op::Store && !known.isUnknown)
+            include(known.range, ranges.at(access.operands[kStored], access.block));
+    }
+
+    void recordResult(const Function& function, Instruction& result) {
+        const Instruction& call = function[result.operands[0]];
+        if (call.op != Op::Call) return;
+
+        const std::vector<RangeUnion>& returned = results[index(module[call.symbol].function)];
+        if (!returned.empty()) record(result, *returned[result.immediate]);
+    }
+
+    void recordLoad(Instruction& load) {
+        Contents& known = contents[index(load.symbol)];
+        if (known.isUnknown) return;
+
+        // The initial data is read only now, when the type of the elements is settled.
+        if (!known.includesInitialData) includeInitialData(module[load.symbol], known);
+        record(load, *known.range);
+    }
+
+    void includeInitialData(const Symbol& variable, Contents& known) const {
+        // Start-up code clears a variable that has no initial data.
+        if (variable.initial.empty()) include(known.range, Range::exactly(known.type, 0));
+
+        const uint32_t size = module.sizeOf(known.type);
+        for (uint32_t at = 0; at < variable.initial.size(); at += size)
+            include(known.range, Range::exactly(known.type, initialBits(module, variable, at, size)));
+        known.includesInitialData = true;
     }
 
     Module& module;
     const CallGraph& graph;
-    std::vector<std::vector<Union>> arguments;  // by callee
-    std::vector<std::vector<Union>> results;
-    std::vector<Content> contents;  // by symbol
+
+    // By index(FunctionId), and then by the number of the parameter or result. Empty where nothing is known.
+    std::vector<std::vector<RangeUnion>> arguments;
+    std::vector<std::vector<RangeUnion>> results;
+    std::vector<Contents> contents;  // by index(SymbolId)
 };
 
 }  // namespace

@@ -1,3 +1,13 @@
+// Predicts what constant propagation would do to a function if one of its parameters were known, without doing it. Each
+// use of the parameter is credited with what it would save, and a use that would itself become a constant is followed
+// in turn:
+//
+//     sub draw(ubyte mode) {
+//         if mode & 1 != 0 { ... }        ; the `&` and the `!=` fold, and then the branch and one of its arms go
+//     }
+//
+// The constant's value is not looked at, so one estimate serves every call. The fractions below are rough guesses. They
+// only rank candidates for inlining and specialization, and a wrong one costs speed or size, never correctness.
 #include "backends/opt/program/constant_gain.hpp"
 
 #include <algorithm>
@@ -9,7 +19,20 @@
 namespace poly8::opt {
 namespace {
 
-constexpr int kDeepestUse = 4;
+// How many folded operations in a row are followed from the parameter. The search keeps no record of what it has seen,
+// so this bounds its time. Savings further on are not counted.
+constexpr int kDeepestFolding = 4;
+
+// On the 6502, with a known base, `lda (pointer),y` and its set-up become `lda table,y`. That takes this time, in
+// Policy's unit of one for each byte of code. Next to no size is credited, since the new instruction is the longer of
+// the two.
+constexpr int kIndexedAccessTime = 3;
+constexpr int kIndexedAccessBytesSaved = 1;
+
+// On the 6502, a comparison of words with a known limit, such as an array's length, can usually be done on bytes. That
+// saves Policy's size for comparing one byte. Twice that is credited in time, since the counter becomes a byte too.
+constexpr int kNarrowComparisonBytesSaved = 3;
+constexpr int kNarrowComparisonTimeSaved = 6;
 
 class Estimator {
 public:
@@ -21,66 +44,106 @@ public:
           runs(blockFrequencies(function, dominators, loops)),
           uses(function) {}
 
-    Saving of(ValueId value, int depth) const {
+    // What is saved if the value is a constant. `depth` is how many more operations may be followed from its users.
+    Saving ifKnown(ValueId value, int depth) const {
         Saving saving;
-        for (const ValueId user : uses.of(value)) saving += ofUse(value, user, depth);
+        for (const ValueId user : uses.of(value)) saving += atUse(value, user, depth);
         return saving;
     }
 
 private:
-    Saving ofUse(ValueId value, ValueId user, int depth) const {
+    Saving atUse(ValueId known, ValueId user, int depth) const {
         const Instruction& instruction = function[user];
-        const double often = runs[index(instruction.block)];
+        const double frequency = runs[index(instruction.block)];
         const int size = policy.sizeOf(function, instruction);
-        const bool folds = std::ranges::all_of(
-            instruction.operands, [&](ValueId id) { return id == value || has(function[id].op, Floating); });
-        if (instruction.op == Op::Branch || instruction.op == Op::Switch) {
-            int arms = 0;
-            for (const BlockId next : function[instruction.block].successors)
-                if (function[next].predecessors.size() == 1) arms += policy.sizeOf(function, next);
-            return {size + arms / 2, often * policy.timeOf(function, instruction)};
+        const double totalTime = frequency * policy.timeOf(function, instruction);
+
+        // The branch goes, and so do the arms that are not taken. Which those are is not known, so half is credited.
+        if (instruction.op == Op::Branch || instruction.op == Op::Switch)
+            return {size + sizeOfArms(instruction.block) / 2, totalTime};
+
+        // With all operands known it goes, and its own value is known.
+        const auto isKnown = [&](ValueId id) { return id == known || has(function[id].op, Floating); };
+        if (isIntegerOperation(instruction.op) && std::ranges::all_of(instruction.operands, isKnown)) {
+            Saving saving{size, totalTime};
+            if (depth != 0) saving += ifKnown(user, depth - 1);
+            return saving;
         }
-        if (instruction.op >= Op::Add && instruction.op <= Op::Concat && folds) {
-            Saving saving{size, often * policy.timeOf(function, instruction)};
-            return depth == 0 ? saving : saving += of(user, depth - 1);
-        }
-        if (instruction.op >= Op::Mul && instruction.op <= Op::SRem)
-            return {0, often * policy.timeOf(function, instruction) / 2};
-        if (instruction.op >= Op::Shl && instruction.op <= Op::AShr && instruction.operands[1] == value)
-            return {size / 2, often * size};
-        if (instruction.op == Op::CallIndirect && instruction.operands[0] == value)
-            return {size / 2, often * policy.callTime()};
+
+        // x * known  ->  shifts and additions, which are faster but no smaller.
+        if (has(instruction.op, MultipliesOrDivides)) return {0, totalTime / 2};
+
+        // x << known  needs no loop.
+        if (has(instruction.op, Shifts) && instruction.operands[1] == known) return {size / 2, frequency * size};
+
+        // call(known)  ->  a direct call, which may then be inlined.
+        if (instruction.op == Op::CallIndirect && instruction.operands[0] == known)
+            return {size / 2, frequency * policy.callTime()};
+
+        // The other CPUs keep pointers and wide counters in registers, where a constant is no faster.
         if (!policy.eightBit) return {};
-        if (isAccess(instruction) && instruction.operands[kBase] == value) return {1, often * (size - 3)};
-        // The other half of a split array, or a comparison with its length that bytes will do for.
-        if (instruction.op == Op::Add && depth != 0) return of(user, 0);
-        if (has(instruction.op, Compares) && function[value].type != Type::I8) return {3, often * 6};
-        // A pointer that a loop steps from here.
-        if (instruction.op == Op::Phi && loops.isHeader(instruction.block) && depth != 0)
-            return {0, of(user, 0).time / 2};
+        return atUseOn6502(known, user, depth);
+    }
+
+    Saving atUseOn6502(ValueId known, ValueId user, int depth) const {
+        const Instruction& instruction = function[user];
+        const double frequency = runs[index(instruction.block)];
+
+        if (isAccess(instruction) && instruction.operands[kBase] == known)
+            return {kIndexedAccessBytesSaved, frequency * (policy.sizeOf(function, instruction) - kIndexedAccessTime)};
+
+        if (has(instruction.op, Compares) && function[known].type != Type::I8)
+            return {kNarrowComparisonBytesSaved, frequency * kNarrowComparisonTimeSaved};
+
+        // The rest is not constant itself, but may lead to the two cases above. It is followed for one step only.
+        if (depth == 0) return {};
+
+        // known + x.  The usual case is the upper half of a split word array, at its address plus its length, which is
+        // another argument and likely to be known too.
+        if (instruction.op == Op::Add) return ifKnown(user, 0);
+
+        // A pointer that a loop steps from a known address can often become that address and an index.
+        if (instruction.op == Op::Phi && loops.isHeader(instruction.block)) return {0, ifKnown(user, 0).time / 2};
         return {};
+    }
+
+    // Of the successors that can be reached only through this block's branch.
+    int sizeOfArms(BlockId block) const {
+        int size = 0;
+        for (const BlockId next : function[block].successors)
+            if (function[next].predecessors.size() == 1) size += policy.sizeOf(function, next);
+        return size;
     }
 
     const Policy& policy;
     const Function& function;
     const Dominators dominators;
     const Loops loops;
-    const std::vector<double> runs;
+    const std::vector<double> runs;  // by index(BlockId), in one call
     const Uses uses;
 };
 
 }  // namespace
 
-Saving ConstantGain::of(const Function& caller, const Instruction& call, size_t argument) {
-    if (!has(caller[call.operands[argument]].op, Floating)) return {};
-    const auto [entry, isNew] = byParameter.try_emplace(call.symbol, call.operands.size());
+Saving ConstantGain::ofArgument(const Function& caller, const Instruction& call, size_t number) {
+    if (!has(caller[call.operands[number]].op, Floating)) return {};
+
+    // All of a callee's parameters are estimated at once, since they need the same analyses.
+    const auto [entry, isNew] = savingsByCallee.try_emplace(call.symbol, call.operands.size());
+    std::vector<Saving>& savings = entry->second;
     if (isNew) {
         const Function& callee = module.callee(call);
         const Estimator estimator(policy, callee);
         for (const ValueId id : callee[BlockId::Entry].code)
-            if (callee[id].op == Op::Param) entry->second[callee[id].immediate] = estimator.of(id, kDeepestUse);
+            if (callee[id].op == Op::Param) savings[callee[id].immediate] = estimator.ifKnown(id, kDeepestFolding);
     }
-    return entry->second[argument];
+    return savings[number];
+}
+
+Saving ConstantGain::ofCall(const Function& caller, const Instruction& call) {
+    Saving saving;
+    for (size_t number = 0; number < call.operands.size(); ++number) saving += ofArgument(caller, call, number);
+    return saving;
 }
 
 }  // namespace poly8::opt

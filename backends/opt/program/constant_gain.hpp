@@ -1,4 +1,5 @@
-// Estimates what a function saves when some of its arguments are known.
+// Estimates what a callee saves when some of its arguments are constants or addresses, as they become once it is
+// inlined or specialized for a call. The inliner and cloneForConstants() weigh this against the cost of the copy.
 #pragma once
 
 #include <map>
@@ -8,9 +9,10 @@
 
 namespace poly8::opt {
 
+// In Policy's units.
 struct Saving {
     int size = 0;
-    double time = 0;  // for one call
+    double time = 0;  // in one call
 
     Saving& operator+=(const Saving& other) {
         size += other.size;
@@ -19,17 +21,21 @@ struct Saving {
     }
 };
 
+// It remembers its estimates, so a callee must not change after the first question about it.
 class ConstantGain {
 public:
     ConstantGain(const Module& module, const Policy& policy) : module(module), policy(policy) {}
 
-    // If the argument is a constant or an address. The callee must not change after the first question.
-    Saving of(const Function& caller, const Instruction& call, size_t argument);
+    // Nothing is saved by an argument that is neither a constant nor an address. Which constant it is does not matter.
+    Saving ofArgument(const Function& caller, const Instruction& call, size_t number);
+
+    // The sum over all arguments. What folds only if two of them are known is missed.
+    Saving ofCall(const Function& caller, const Instruction& call);
 
 private:
     const Module& module;
     const Policy& policy;
-    std::map<SymbolId, std::vector<Saving>> byParameter;
+    std::map<SymbolId, std::vector<Saving>> savingsByCallee;  // and then by parameter
 };
 
 }  // namespace poly8::opt

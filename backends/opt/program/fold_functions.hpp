@@ -1,4 +1,5 @@
-// Identical code folding: calls of functions that differ only in name all go to one of them.
+// Identical code folding: calls of functions that differ only in name all go to one of them. The others are left
+// without calls, for pruneSymbols() to remove.
 #pragma once
 
 #include "backends/analysis/program/call_graph.hpp"

@@ -1,31 +1,57 @@
-// Inlining. A call is always inlined where that makes the program smaller; others compete for the budget by the time
-// that they gain for each byte.
+// Decides which calls to inline. splice_calls.cpp does the copying.
+//
+// Memory is scarce on these machines, so there are two passes. inlineSmallCalls() takes the calls whose inlining costs
+// no bytes: the body is no larger than the call, or the callee has so few calls that removing it pays for the copies.
+// inlineHotCalls() treats the rest as a knapsack problem, and fills the budget greedily by time gained per byte.
+//
+// Both inline into callees before their callers, so a body is copied with its own calls already inlined. Sizes and
+// times are Policy's estimates. The limits below are judgements, not properties of a CPU, and reaching one only leaves
+// a call.
 #include "backends/opt/program/inline_calls.hpp"
 
 #include <algorithm>
-#include <map>
-#include <utility>
 
 #include "backends/analysis/function/loops.hpp"
-#include "backends/ir/edit.hpp"
 #include "backends/opt/program/constant_gain.hpp"
-#include "backends/opt/rewrite/clone.hpp"
-#include "backends/opt/rewrite/replacements.hpp"
+#include "backends/opt/program/splice_calls.hpp"
 #include "backends/opt/simplify/simplify_function.hpp"
 
 namespace poly8::opt {
 namespace {
 
-constexpr size_t kLargestCaller = 1500;  // instructions; it takes no more than what is smaller than a call
-constexpr int kLargestHotCallee = 240;   // bytes
-constexpr int kLargestPreferred = 400;
-constexpr int kLongestChain = 24;  // each link copies all below it, so a longer one is cut by a real call
+// In instructions. Without a limit, all subs that are called once would end up in main.start, and compile time grows
+// with the size of a function. Beyond it, a caller takes only bodies that are no larger than their calls.
+constexpr size_t kLargestCaller = 1500;
 
-// What uses the stack, or leaves by a jump, may count on its return address being there.
+// In instructions. A caller below this is a mere wrapper, which may take a callee of any size that only it calls, since
+// the result is hardly larger than that callee already is.
+constexpr size_t kSmallestNonWrapper = 16;
+
+// In bytes. A larger body is not copied for speed, since the call is a small part of its time. Nor is it searched for
+// what constant arguments would fold.
+constexpr int kLargestHotCallee = 240;
+
+// In bytes. A larger sub stays a call even if it is declared `inline`.
+constexpr int kLargestDeclaredInline = 400;
+
+// Inlining a chain of subs copies, at each link, all that lies below it, which takes quadratic time and memory. A real
+// call is left after this many links.
+constexpr int kLongestChain = 24;
+
+// What is known of a function as a callee.
+struct Callee {
+    bool isInlinable = false;
+    int size = 0;  // the bytes of one inlined copy
+    size_t instructions = 0;
+};
+
 bool canInline(const Module& module, const CallGraph& graph, FunctionId id) {
     const Function& function = module[id];
     if (function.kind != FunctionKind::Code || function.is(Pinned | SwitchesTasks) || graph.isRecursive(id))
         return false;
+
+    // These all work with the return address on the stack. Push and Pop may reach it, the target of a Goto returns to
+    // it, and a task switch saves it.
     for (const Block& block : function.blocks)
         for (const ValueId value : block.code) {
             const Instruction& instruction = function[value];
@@ -35,260 +61,274 @@ bool canInline(const Module& module, const CallGraph& graph, FunctionId id) {
     return true;
 }
 
-// Of the body, without what receives arguments and hands back results.
-int bodySize(const Policy& policy, const Function& function) {
-    int size = -1;
+// An inlined body receives no arguments and hands back no results. Its returns become jumps, which Policy counts as one
+// byte, and one of those falls through.
+int inlinedSize(const Policy& policy, const Function& function) {
+    constexpr int kJumpSize = 1;
+    int size = -kJumpSize;
     for (const Block& block : function.blocks)
-        for (const ValueId id : block.code)
-            size += function[id].op == Op::Param    ? 0
-                    : function[id].op == Op::Return ? 1
-                                                    : policy.sizeOf(function, function[id]);
+        for (const ValueId id : block.code) {
+            if (function[id].op == Op::Param) continue;
+            size += function[id].op == Op::Return ? kJumpSize : policy.sizeOf(function, function[id]);
+        }
     return size;
 }
 
-int callSize(const Module& module, const Policy& policy, const Function& caller, const Instruction& call) {
-    return policy.sizeOf(caller, call) + static_cast<int>(module.callee(call).signature.results.size());
+Callee describeCallee(const Context& context, const CallGraph& graph, FunctionId id) {
+    if (!canInline(context.module, graph, id)) return {};
+    const Function& function = context.module[id];
+    return {
+        .isInlinable = true, .size = inlinedSize(context.policy, function), .instructions = instructionCount(function)};
 }
 
-class Splicer {
-public:
-    Splicer(Module& module, Function& caller) : module(module), caller(caller), replacements(caller) {}
+// The bytes that inlining removes from the caller: the call with its arguments, and about one for taking each result.
+int callSize(const Context& context, const Function& caller, const Instruction& call) {
+    return context.policy.sizeOf(caller, call) + static_cast<int>(context.module.callee(call).signature.results.size());
+}
 
-    // The calls are in their order in the code. They are taken last first, so that each split moves little.
-    void inlineAll(const std::vector<ValueId>& calls) {
-        for (auto call = calls.rbegin(); call != calls.rend(); ++call) splice(*call);
-        sweep(caller);
-        replacements.apply();
-        removeUnreachableBlocks(caller);
-    }
-
-private:
-    void splice(ValueId id) {
-        const Instruction call = caller[id];
-        const Function& callee = module.callee(call);
-        const std::vector<ValueId>& code = caller[call.block].code;
-        const size_t position = code.rend() - std::find(code.rbegin(), code.rend(), id);
-        const BlockId rest = splitBlock(caller, call.block, position);
-        caller[rest].predecessors.clear();
-        sites = {{InlineSiteId::None, addSite({call.symbol, call.span, call.inlinedAt})}};
-        copyBody(callee, call);
-        caller[call.block].successors = {blocks[0]};
-        caller[blocks[0]].predecessors = {call.block};
-        std::vector<std::vector<ValueId>> results(callee.signature.results.size());
-        for (const BlockId block : blocks) {
-            if (block == BlockId::None) continue;
-            Instruction& last = caller[caller.terminator(block)];
-            if (last.op != Op::Return) continue;
-            for (size_t at = 0; at < results.size(); ++at) results[at].push_back(last.operands[at]);
-            last.op = Op::Jump;
-            last.operands.clear();
-            caller[block].successors = {rest};
-            caller[rest].predecessors.push_back(block);
-        }
-        for (const ValueId value : caller[rest].code) {
-            Instruction& result = caller[value];
-            if (result.op != Op::Result || result.operands[0] != id) break;
-            result.op = Op::Phi;
-            result.operands = results[std::exchange(result.immediate, 0)];
-        }
-        markRemoved(caller, id);
-    }
-
-    void copyBody(const Function& callee, const Instruction& call) {
-        blocks.assign(callee.blocks.size(), BlockId::None);
-        std::vector<ValueId> values(callee.values.size(), ValueId::None);
-        const std::vector<BlockId> originals = callee.blockIds();
-        for (const BlockId block : originals) blocks[index(block)] = caller.addBlock();
-        for (const BlockId block : originals)
-            for (const ValueId id : callee[block].code) {
-                if (callee[id].op == Op::Param) {
-                    values[index(id)] = call.operands[callee[id].immediate];
-                    continue;
-                }
-                Instruction copy = callee[id];
-                copy.block = blocks[index(block)];
-                copy.inlinedAt = siteFor(copy.inlinedAt);
-                values[index(id)] = caller[blocks[index(block)]].code.emplace_back(caller.add(std::move(copy)));
-            }
-        for (const BlockId block : originals) {
-            Block& copy = caller[blocks[index(block)]];
-            for (const BlockId next : callee[block].successors) copy.successors.push_back(blocks[index(next)]);
-            for (const BlockId from : callee[block].predecessors) copy.predecessors.push_back(blocks[index(from)]);
-            for (const ValueId id : copy.code)
-                for (size_t at = 0; at < caller[id].operands.size(); ++at) {
-                    ValueId& mapped = values[index(caller[id].operands[at])];
-                    if (mapped == ValueId::None) mapped = importConstant(caller, callee[caller[id].operands[at]]);
-                    caller[id].operands[at] = mapped;
-                }
-        }
-    }
-
-    InlineSiteId addSite(InlineSite site) {
-        module.inlineSites.push_back(site);
-        return static_cast<InlineSiteId>(module.inlineSites.size() - 1);
-    }
-
-    InlineSiteId siteFor(InlineSiteId old) {
-        if (const auto known = sites.find(old); known != sites.end()) return known->second;
-        InlineSite site = module.inlineSites[index(old)];
-        site.parent = siteFor(site.parent);
-        return sites[old] = addSite(site);
-    }
-
-    Module& module;
-    Function& caller;
-    Replacements replacements;
-    std::vector<BlockId> blocks;  // by the callee's
-    std::map<InlineSiteId, InlineSiteId> sites;
-};
-
-// Calls of Code functions whose flags nothing reads.
-std::vector<ValueId> ordinaryCalls(const Module& module, const Function& function) {
+// The calls that could be inlined as far as the caller is concerned, in the order of its code.
+std::vector<ValueId> candidateCalls(const Module& module, const Function& caller) {
     std::vector<ValueId> calls;
-    if (function.kind != FunctionKind::Code || function.is(Pinned)) return calls;
-    for (const Block& block : function.blocks)
+    if (caller.kind != FunctionKind::Code || caller.is(Pinned)) return calls;
+
+    for (const Block& block : caller.blocks)
         for (const ValueId id : block.code) {
-            if (function[id].op == Op::Call && module.callee(function[id]).kind == FunctionKind::Code)
+            const Instruction& instruction = caller[id];
+            if (instruction.op == Op::Call && module.callee(instruction).kind == FunctionKind::Code)
                 calls.push_back(id);
-            if (function[id].op == Op::Flag && !calls.empty() && calls.back() == function[id].operands[0])
+
+            // A Flag reads the CPU's status after a call, and an inlined body leaves none. It follows its call at once.
+            if (instruction.op == Op::Flag && !calls.empty() && calls.back() == instruction.operands[0])
                 calls.pop_back();
         }
     return calls;
 }
 
-// By index(FunctionId): the block that holds it, if the program gave that block an address. No code moves into or
-// out of such a block, unless it is smaller than its call.
-std::vector<const Unit*> fixedHomes(const Module& module) {
-    std::vector<const Unit*> homes(module.functions.size());
+// By index(FunctionId): the Prog8 block that holds it, if the program gave that block an address, and else null. The
+// program has planned for that code to lie there, and there may be no room for it elsewhere, or for other code there.
+// So a body is inlined only into a function for which this gives the same, unless it is no larger than its call.
+std::vector<const Unit*> findFixedBlocks(const Module& module) {
+    std::vector<const Unit*> blocks(module.functions.size());
     for (const Unit& unit : module.units)
         for (const Item& item : unit.items)
             if (unit.address && item.kind == Item::Kind::Symbol && module[item.symbol].kind == SymbolKind::Function)
-                homes[index(module[item.symbol].function)] = &unit;
-    return homes;
+                blocks[index(module[item.symbol].function)] = &unit;
+    return blocks;
 }
 
-struct Callee {
-    bool inlinable = false;
-    int size = 0;
-    size_t instructions = 0;
+class SmallCallInliner {
+public:
+    SmallCallInliner(const Context& context, const CallGraph& graph)
+        : context(context),
+          module(context.module),
+          graph(graph),
+          gains(module, context.policy),
+          fixedBlocks(findFixedBlocks(module)),
+          callees(module.functions.size()),
+          chainLengths(module.functions.size()) {}
+
+    ChangedFunctions run() {
+        ChangedFunctions changed;
+        for (const FunctionId id : graph.calleesFirst()) {
+            const std::vector<ValueId> calls = chooseCallsIn(id);
+            if (!calls.empty()) {
+                spliceCalls(module, module[id], calls);
+                changed.push_back(id);
+
+                // Its callers must see its true size. With only one call, the size hardly matters, and simplifying at
+                // each link of a chain would repeat the work.
+                if (!isCalledOnce(id)) simplifyFunction(context, module[id]);
+            }
+            callees[index(id)] = describeCallee(context, graph, id);
+        }
+        return changed;
+    }
+
+private:
+    bool isCalledOnce(FunctionId id) const { return graph.callCount(id) == 1 && !graph.hasHiddenCallers(id); }
+
+    std::vector<ValueId> chooseCallsIn(FunctionId id) {
+        const Function& caller = module[id];
+        size_t instructions = instructionCount(caller);  // with the bodies that are chosen so far
+        std::vector<ValueId> chosen;
+        for (const ValueId call : candidateCalls(module, caller)) {
+            const uint32_t target = index(module[caller[call].symbol].function);
+            if (!callees[target].isInlinable || chainLengths[target] == kLongestChain) continue;
+            if (growsCaller(caller, caller[call]) && !isWorthGrowing(id, instructions, caller[call])) continue;
+
+            chosen.push_back(call);
+            instructions += callees[target].instructions;
+            chainLengths[index(id)] = std::max(chainLengths[index(id)], chainLengths[target] + 1);
+        }
+        return chosen;
+    }
+
+    // Whether the body, less what its constant arguments will fold, is larger than the call.
+    bool growsCaller(const Function& caller, const Instruction& call) {
+        const FunctionId target = module[call.symbol].function;
+        const int size = callees[index(target)].size;
+        const int growth = size - callSize(context, caller, call);
+        if (growth <= 0) return false;
+
+        // The estimate of folding takes time. It is skipped for a large body, and where the only call makes it
+        // needless.
+        if (growth > kLargestHotCallee || isCalledOnce(target)) return true;
+
+        // It may count an instruction several times, so at least a quarter of the body is taken to remain.
+        return growth > std::min(gains.ofCall(caller, call).size, 3 * size / 4);
+    }
+
+    // For a call that makes its caller larger.
+    bool isWorthGrowing(FunctionId caller, size_t callerInstructions, const Instruction& call) const {
+        const FunctionId target = module[call.symbol].function;
+        const Callee& callee = callees[index(target)];
+        if (fixedBlocks[index(caller)] != fixedBlocks[index(target)]) return false;
+
+        const bool isWrapper = callerInstructions < kSmallestNonWrapper && isCalledOnce(target);
+        if (callerInstructions + callee.instructions > kLargestCaller && !isWrapper) return false;
+
+        // If all its calls are inlined, the original goes, and that may pay for what each of them adds.
+        const int growthPerCall = callee.size - callSize(context, module[caller], call);
+        const int callCount = static_cast<int>(graph.callCount(target));
+        if (!graph.hasHiddenCallers(target) && callCount * growthPerCall <= callee.size) return true;
+
+        return context.policy.forSpeed && module[target].is(PreferInline) && callee.size <= kLargestDeclaredInline;
+    }
+
+    const Context& context;
+    Module& module;
+    const CallGraph& graph;
+    ConstantGain gains;
+
+    // By index(FunctionId).
+    const std::vector<const Unit*> fixedBlocks;
+    std::vector<Callee> callees;    // not inlinable until the function's own calls have been dealt with
+    std::vector<int> chainLengths;  // the deepest nesting of the bodies that it has taken
 };
 
-Callee describe(const Context& context, const CallGraph& graph, FunctionId id) {
-    if (!canInline(context.module, graph, id)) return {};
-    return {true, bodySize(context.policy, context.module[id]), instructionCount(context.module[id])};
-}
+class HotCallInliner {
+public:
+    HotCallInliner(const Context& context, const CallGraph& graph)
+        : context(context),
+          module(context.module),
+          graph(graph),
+          gains(module, context.policy),
+          fixedBlocks(findFixedBlocks(module)),
+          callees(module.functions.size()),
+          chosen(module.functions.size()) {}
 
-Saving savingOf(ConstantGain& gains, const Function& caller, const Instruction& call) {
-    Saving saving;
-    for (size_t at = 0; at < call.operands.size(); ++at) saving += gains.of(caller, call, at);
-    return saving;
-}
+    // Nothing is inlined until all calls are chosen, so the estimates and the ids of the calls stay valid.
+    ChangedFunctions run(const std::vector<double>& calls, Budget& budget) {
+        for (const FunctionId id : graph.calleesFirst()) {
+            callees[index(id)] = describeCallee(context, graph, id);
+            addCandidatesIn(id, calls[index(id)]);
+        }
 
-}  // namespace
+        std::ranges::stable_sort(candidates, std::greater{},
+                                 [](const Candidate& candidate) { return candidate.gain / candidate.growth; });
+        chooseWithin(budget);
+        return inlineChosen();
+    }
 
-ChangedFunctions inlineSmallCalls(const Context& context, const CallGraph& graph) {
-    Module& module = context.module;
-    const Policy& policy = context.policy;
-    ConstantGain gains(module, policy);
-    std::vector<Callee> callees(module.functions.size());
-    const std::vector<const Unit*> homes = fixedHomes(module);
-    const auto isOnlyCall = [&](FunctionId id) { return graph.callCount(id) == 1 && !graph.hasHiddenCallers(id); };
-    std::vector<int> chains(module.functions.size());
-    ChangedFunctions changed;
-    for (const FunctionId id : graph.calleesFirst()) {
-        Function& caller = module[id];
-        size_t instructions = instructionCount(caller);
-        std::vector<ValueId> calls = ordinaryCalls(module, caller);
-        std::erase_if(calls, [&](ValueId value) {
+private:
+    struct Candidate {
+        FunctionId caller;
+        FunctionId callee;
+        ValueId call;
+        int growth;   // in bytes. At least 1, since the gain is divided by it
+        double gain;  // the time saved in one run of the program
+    };
+
+    void addCandidatesIn(FunctionId id, double callsOfCaller) {
+        const Function& caller = module[id];
+        std::vector<double> runs;  // by block. Computed for the first candidate, since many functions have none
+        for (const ValueId value : candidateCalls(module, caller)) {
             const Instruction& call = caller[value];
             const FunctionId target = module[call.symbol].function;
             const Callee& callee = callees[index(target)];
-            if (!callee.inlinable || chains[index(target)] == kLongestChain) return true;
-            const int overhead = callSize(module, policy, caller, call);
-            int growth = callee.size - overhead;
-            if (growth > 0 && growth <= kLargestHotCallee && !isOnlyCall(target))
-                growth -= std::min(savingOf(gains, caller, call).size, 3 * callee.size / 4);
-            // If every call is inlined, the original goes.
-            const bool shrinks = !graph.hasHiddenCallers(target) &&
-                                 (static_cast<int>(graph.callCount(target)) - 1) * (callee.size - overhead) <= overhead;
-            const bool isPreferred =
-                policy.forSpeed && module[target].is(PreferInline) && callee.size <= kLargestPreferred;
-            const bool fits =
-                instructions + callee.instructions <= kLargestCaller || (instructions < 16 && isOnlyCall(target));
-            if (growth > 0 && !(fits && homes[index(id)] == homes[index(target)] && (shrinks || isPreferred)))
-                return true;
-            instructions += callee.instructions;
-            chains[index(id)] = std::max(chains[index(id)], chains[index(target)] + 1);
-            return false;
-        });
-        if (!calls.empty()) {
-            Splicer(module, caller).inlineAll(calls);
-            if (!isOnlyCall(id)) simplifyFunction(context, caller);
-            changed.push_back(id);
-        }
-        callees[index(id)] = describe(context, graph, id);
-    }
-    return changed;
-}
+            if (!callee.isInlinable || callee.size > kLargestHotCallee) continue;
+            if (fixedBlocks[index(id)] != fixedBlocks[index(target)]) continue;
 
-ChangedFunctions inlineHotCalls(const Context& context, const CallGraph& graph, const std::vector<double>& calls,
-                                Budget& budget) {
-    struct Site {
-        FunctionId caller;
-        ValueId call;
-        int growth;
-        double gain;
-    };
-    Module& module = context.module;
-    const Policy& policy = context.policy;
-    ConstantGain gains(module, policy);
-    std::vector<Callee> callees(module.functions.size());
-    const std::vector<const Unit*> homes = fixedHomes(module);
-    std::vector<Site> sites;
-    for (const FunctionId id : graph.calleesFirst()) {
-        const Function& caller = module[id];
-        callees[index(id)] = describe(context, graph, id);
-        std::vector<double> runs;
-        for (const ValueId value : ordinaryCalls(module, caller)) {
-            const Instruction& call = caller[value];
-            const uint32_t target = index(module[call.symbol].function);
-            const Callee& callee = callees[target];
-            if (!callee.inlinable || callee.size > kLargestHotCallee || homes[index(id)] != homes[target]) continue;
             if (runs.empty()) {
                 const Dominators dominators(caller);
                 runs = blockFrequencies(caller, dominators, Loops(caller, dominators));
             }
-            const Saving saving = savingOf(gains, caller, call);
-            const int overhead = callSize(module, policy, caller, call);
-            sites.push_back(
-                {id, value, std::max(callee.size - overhead - saving.size, 1),
-                 calls[index(id)] * runs[index(call.block)] * (overhead + policy.callTime() + saving.time)});
+
+            // Policy's unit of time is what one byte of code takes, so the call's size also stands for the time of
+            // passing the arguments.
+            const Saving folded = gains.ofCall(caller, call);
+            const int overhead = callSize(context, caller, call);
+            const double timeSaved = overhead + context.policy.callTime() + folded.time;
+            candidates.push_back({.caller = id,
+                                  .callee = target,
+                                  .call = value,
+                                  .growth = std::max(callee.size - overhead - folded.size, 1),
+                                  .gain = callsOfCaller * runs[index(call.block)] * timeSaved});
         }
     }
-    std::ranges::stable_sort(sites, std::greater{}, [](const Site& site) { return site.gain / site.growth; });
-    std::vector<std::vector<ValueId>> chosen(module.functions.size());
-    std::vector<int> grown(module.functions.size());
-    std::vector<int> copies(module.functions.size());  // that are made of each function
-    for (const Site& site : sites) {
-        const uint32_t target = index(module[module[site.caller][site.call].symbol].function);
-        const bool isLast = copies[target] + 1 == static_cast<int>(graph.callCount(static_cast<FunctionId>(target)));
-        const int growth = (site.growth + grown[target]) * (1 + copies[index(site.caller)]);
-        if (!budget.spend(isLast ? growth - callees[target].size : growth, site.gain)) continue;
-        chosen[index(site.caller)].push_back(site.call);
-        grown[index(site.caller)] += site.growth + grown[target];
-        ++copies[target];
+
+    // The choices affect each other's cost. If f is inlined into g, and g into h, then h gets a copy of f too,
+    // whichever of the two was chosen first.
+    void chooseWithin(Budget& budget) {
+        std::vector<int> grownBy(module.functions.size());   // bytes that the choices so far add to each function
+        std::vector<int> copiesOf(module.functions.size());  // how many calls of each are chosen so far
+        for (const Candidate& candidate : candidates) {
+            const uint32_t caller = index(candidate.caller);
+            const uint32_t callee = index(candidate.callee);
+
+            // The caller grows by the body as it has become, and so does each copy that is to be made of the caller.
+            const int growth = candidate.growth + grownBy[callee];
+            int cost = growth * (1 + copiesOf[caller]);
+
+            // With its last call, the original goes.
+            if (copiesOf[callee] + 1 == static_cast<int>(graph.callCount(candidate.callee)))
+                cost -= callees[callee].size;
+            if (!budget.spend(cost, candidate.gain)) continue;
+
+            chosen[caller].push_back(candidate.call);
+            grownBy[caller] += growth;
+            ++copiesOf[callee];
+        }
     }
-    ChangedFunctions changed;
-    for (const FunctionId id : graph.calleesFirst()) {
-        std::vector<ValueId>& wanted = chosen[index(id)];
-        if (wanted.empty()) continue;
-        std::ranges::sort(wanted);
-        std::vector<ValueId> inOrder = ordinaryCalls(module, module[id]);
-        std::erase_if(inOrder, [&](ValueId call) { return !std::ranges::binary_search(wanted, call); });
-        Splicer(module, module[id]).inlineAll(inOrder);
-        changed.push_back(id);
+
+    ChangedFunctions inlineChosen() {
+        ChangedFunctions changed;
+        for (const FunctionId id : graph.calleesFirst()) {
+            std::vector<ValueId>& wanted = chosen[index(id)];
+            if (wanted.empty()) continue;
+
+            // They were chosen in the order of their gain, and spliceCalls() needs that of the code.
+            std::ranges::sort(wanted);
+            std::vector<ValueId> calls = candidateCalls(module, module[id]);
+            std::erase_if(calls, [&](ValueId call) { return !std::ranges::binary_search(wanted, call); });
+
+            spliceCalls(module, module[id], calls);
+            changed.push_back(id);
+        }
+        return changed;
     }
-    return changed;
+
+    const Context& context;
+    Module& module;
+    const CallGraph& graph;
+    ConstantGain gains;
+    std::vector<Candidate> candidates;
+
+    // By index(FunctionId).
+    const std::vector<const Unit*> fixedBlocks;
+    std::vector<Callee> callees;
+    std::vector<std::vector<ValueId>> chosen;  // the calls in it
+};
+
+}  // namespace
+
+ChangedFunctions inlineSmallCalls(const Context& context, const CallGraph& graph) {
+    return SmallCallInliner(context, graph).run();
+}
+
+ChangedFunctions inlineHotCalls(const Context& context, const CallGraph& graph, const std::vector<double>& calls,
+                                Budget& budget) {
+    return HotCallInliner(context, graph).run(calls, budget);
 }
 
 }  // namespace poly8::opt

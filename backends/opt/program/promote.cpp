@@ -1,15 +1,26 @@
-// Turns variables into SSA values. A variable qualifies if one function holds all its accesses, all at constant
-// offsets, and no load can see what another run of the function stored. In a function that runs only once, that
-// includes globals, but for those that people watch. A Reentrant function's Automatic variables are its own in each
-// run, so they always qualify.
+// Decides which variables become SSA values. rewrite/slots.cpp then places the phis.
+//
+// In Prog8 even a local is static: it keeps its value from one call to the next, and a recursive call overwrites it. So
+// the usual test of mem2reg, that the address is not taken, is not enough. A variable qualifies if
+// - one function has all its accesses, at constant offsets, and no pointer, assembly or interrupt handler can reach it;
+// - no load can see what an earlier call of that function has left in it. That is so if a store always comes first, or
+//   if the function runs only once, in which case globals qualify too;
+// - its value is not needed across a call that may re-enter the function.
+// A Reentrant function's Automatic variables are exempt from the last two, since each call has its own.
+//
+// The test is made for each *slot*, which is the accesses of one type at one offset. So a small array or struct is
+// split into scalars, some of which may stay in memory.
 #include "backends/opt/program/promote.hpp"
 
 #include <algorithm>
 #include <map>
+#include <utility>
 
+#include "backends/analysis/program/effects.hpp"
 #include "backends/analysis/program/variables.hpp"
 #include "backends/ir/edit.hpp"
-#include "backends/opt/program/watched_variables.hpp"
+#include "backends/opt/program/main_loop_state.hpp"
+#include "backends/opt/program/run_once.hpp"
 #include "backends/opt/rewrite/inserter.hpp"
 #include "backends/opt/rewrite/replacements.hpp"
 #include "backends/opt/rewrite/slots.hpp"
@@ -17,55 +28,32 @@
 namespace poly8::opt {
 namespace {
 
-constexpr size_t kMostSlots = 8;  // of one array; a larger one is better off in memory
+// A variable with more slots stays in memory. So many values would hardly fit the registers, and each access is
+// compared with all the slots found before it.
+constexpr size_t kMostSlots = 8;
 
-void markCalledOnce(const Module& module, const CallGraph& graph, const Function& caller, std::vector<bool>& once) {
-    const std::vector<BlockId> order = reversePostorder(caller);
-    std::vector<size_t> positions(caller.blocks.size());
-    for (size_t at = 0; at < order.size(); ++at) positions[index(order[at])] = at;
-    size_t cycleEnd = 0;  // blocks before this position may lie on a cycle
-    for (size_t at = 0; at < order.size(); ++at) {
-        for (const BlockId from : caller[order[at]].predecessors)
-            if (positions[index(from)] >= at) cycleEnd = std::max(cycleEnd, positions[index(from)] + 1);
-        if (at < cycleEnd) continue;
-        for (const ValueId id : caller[order[at]].code) {
-            if (caller[id].op != Op::Call) continue;
-            const FunctionId callee = module[caller[id].symbol].function;
-            if (graph.callCount(callee) == 1 && !graph.hasHiddenCallers(callee)) once[index(callee)] = true;
-        }
-    }
-}
-
-std::vector<bool> findRunOnce(const Module& module, const CallGraph& graph) {
-    std::vector<bool> once(module.functions.size());
-    if (module.entry == FunctionId::None || !graph.callers(module.entry).empty() ||
-        module.settings.outputType == OutputType::Library)
-        return once;
-    once[index(module.entry)] = true;
-    for (size_t at = graph.calleesFirst().size(); at-- > 0;) {
-        const FunctionId id = graph.calleesFirst()[at];
-        if (once[index(id)] && module[id].kind == FunctionKind::Code && !module[id].is(Pinned))
-            markCalledOnce(module, graph, module[id], once);
-    }
-    return once;
-}
-
-// The part of `whole` that has the type and starts at the byte, counted from the least significant.
-ValueId extract(Function& function, Inserter& inserter, ValueId whole, Type type, int64_t byte) {
+// The part of `whole` that has the type and starts at `byte`, counted from the least significant.
+ValueId extractPart(Function& function, Inserter& inserter, ValueId whole, Type type, int64_t byte) {
     if (byte != 0) whole = inserter.binary(Op::LShr, whole, function.constant(Type::I8, 8 * byte));
     return inserter.resize(whole, type);
 }
 
-ValueId deposit(Function& function, Inserter& inserter, ValueId whole, ValueId part, int64_t byte) {
+// `whole` with `part` in place of the bytes from `byte` on, counted from the least significant.
+ValueId replacePart(Function& function, Inserter& inserter, ValueId whole, ValueId part, int64_t byte) {
     const Type type = function[whole].type;
     const Type partType = function[part].type;
-    if (2 * bitsOf(partType) == bitsOf(type) && 8 * byte % bitsOf(partType) == 0) {
-        const ValueId other = inserter.add(byte == 0 ? Op::High : Op::Trunc, partType, {whole});
-        return inserter.add(Op::Concat, type, byte == 0 ? std::vector{part, other} : std::vector{other, part});
-    }
-    const ValueId kept = inserter.binary(Op::And, whole, function.constant(type, ~(maskOf(partType) << (8 * byte))));
-    const ValueId wide = inserter.resize(part, type);
-    return inserter.binary(Op::Or, kept, inserter.binary(Op::Shl, wide, function.constant(Type::I8, 8 * byte)));
+    const int64_t shift = 8 * byte;
+
+    // A half is joined with the other half, which on the 6502 takes no instruction at all.
+    const bool isHalf = 2 * bitsOf(partType) == bitsOf(type) && shift % bitsOf(partType) == 0;
+    if (isHalf && byte == 0) return inserter.add(Op::Concat, type, {part, inserter.add(Op::High, partType, {whole})});
+    if (isHalf) return inserter.add(Op::Concat, type, {inserter.add(Op::Trunc, partType, {whole}), part});
+
+    // whole & ~(mask << shift) | part << shift
+    const ValueId kept = inserter.binary(Op::And, whole, function.constant(type, ~(maskOf(partType) << shift)));
+    const ValueId extended = inserter.resize(part, type);
+    const ValueId shifted = inserter.binary(Op::Shl, extended, function.constant(Type::I8, shift));
+    return inserter.binary(Op::Or, kept, shifted);
 }
 
 class Promoter {
@@ -74,138 +62,187 @@ public:
         : module(module), graph(graph), id(id), function(module[id]), runsOnce(runsOnce) {}
 
     bool run(const std::vector<VariableUse>& uses) {
-        collect(uses);
-        if (widenPartialAccesses()) collect(uses);
-        if (accesses.empty()) return false;
+        collectAccesses(uses);
+        if (widenPartialAccesses()) collectAccesses(uses);
+        if (accessesByVariable.empty()) return false;
+
         SlotLiveness liveness(module, graph, id);
         std::vector<MemorySlot> promoted;
-        for (const auto& [variable, list] : accesses) {
-            std::vector<MemorySlot> slots = slotsOf(variable, list);
-            const bool isOwn = function.is(Reentrant) && module[variable].is(Automatic) && module[variable].owner == id;
-            for (MemorySlot& slot : slots) {
-                const SlotLiveness::Answer answer = isOwn ? SlotLiveness::Answer{} : liveness.of(slot);
-                if (answer.call == ValueId::None && (!answer.liveOnEntry || runsOnce))
+        for (const auto& [variable, accesses] : accessesByVariable)
+            for (MemorySlot& slot : divideIntoSlots(variable, accesses))
+                if (isPrivateToCall(variable) || seesOnlyThisCall(liveness.of(slot)))
                     promoted.push_back(std::move(slot));
-            }
-        }
-        if (!promoted.empty()) promoteSlots(function, Dominators(function), promoted);
-        return !promoted.empty();
+        if (promoted.empty()) return false;
+
+        promoteSlots(function, Dominators(function), promoted);
+        return true;
     }
 
 private:
-    void collect(const std::vector<VariableUse>& uses) {
-        accesses.clear();
+    // The language demands this promotion, even at -O0: in memory, the variable would be shared by recursive calls.
+    bool isPrivateToCall(SymbolId variable) const {
+        return function.is(Reentrant) && module[variable].is(Automatic) && module[variable].owner == id;
+    }
+
+    // In a function that runs once, a load that no store precedes sees the initial value, which the slot knows.
+    bool seesOnlyThisCall(const SlotLiveness::Answer& liveness) const {
+        const bool seesRecursiveCall = liveness.call != ValueId::None;
+        const bool seesEarlierCall = liveness.liveOnEntry && !runsOnce;
+        return !seesRecursiveCall && !seesEarlierCall;
+    }
+
+    // Of the variables that only this function can reach, and only at constant offsets. They come in the order of the
+    // code.
+    void collectAccesses(const std::vector<VariableUse>& uses) {
+        accessesByVariable.clear();
         for (const Block& block : function.blocks)
             for (const ValueId value : block.code) {
                 const Instruction& access = function[value];
                 if (!isAccess(access) || access.symbol == SymbolId::None) continue;
+
                 const VariableUse& use = uses[index(access.symbol)];
-                if (!use.hidden && !use.shared && !use.indexed) accesses[access.symbol].push_back(value);
+                if (!use.hidden && !use.shared && !use.indexed) accessesByVariable[access.symbol].push_back(value);
             }
     }
 
-    // Empty if the accesses overlap each other, or leave the variable.
-    std::vector<MemorySlot> slotsOf(SymbolId variable, const std::vector<ValueId>& list) {
+    // Empty if the variable must stay in memory as a whole.
+    std::vector<MemorySlot> divideIntoSlots(SymbolId variable, const std::vector<ValueId>& accesses) {
         std::vector<MemorySlot> slots;
-        for (const ValueId value : list) {
-            const int64_t offset = function[value].immediate;
-            const Type type = accessType(function, function[value]);
-            const auto slot = std::ranges::find_if(slots, [&](const MemorySlot& each) {
-                return mayAlias(module, function, function[each.accesses[0]], function[value]);
+        for (const ValueId access : accesses) {
+            const int64_t offset = function[access].immediate;
+            const Type type = accessType(function, function[access]);
+            const auto overlapping = std::ranges::find_if(slots, [&](const MemorySlot& slot) {
+                return mayAlias(module, function, function[slot.accesses[0]], function[access]);
             });
-            if (slot == slots.end()) {
-                slots.push_back({{value}, initialValue(module, function, variable, offset, type)});
-                if (slots.back().initial == ValueId::None || slots.size() > kMostSlots) return {};
-            } else if (function[slot->accesses[0]].immediate == offset && function[slot->initial].type == type) {
-                slot->accesses.push_back(value);
-            } else {
-                return {};
+
+            if (overlapping == slots.end()) {
+                // There is no initial value for bytes outside the variable, or for half of an address.
+                const ValueId initial = initialValue(module, function, variable, offset, type);
+                if (initial == ValueId::None || slots.size() == kMostSlots) return {};
+                slots.push_back({.accesses = {access}, .initial = initial});
+                continue;
             }
+
+            // One value cannot stand for accesses that overlap only in part.
+            const bool hasSameOffset = function[overlapping->accesses[0]].immediate == offset;
+            if (!hasSameOffset || function[overlapping->initial].type != type) return {};
+            overlapping->accesses.push_back(access);
         }
         return slots;
     }
 
-    // Where a word or long is accessed both whole and in parts, each access is made whole.
+    // Where a word or long is accessed both whole and in parts, each access is made whole, so that they form one slot:
+    //
+    //     setmsb(x, b)    ->      x = mkword(b, lsb(x))
     bool widenPartialAccesses() {
+        Replacements replacements(function);
         bool changed = false;
-        for (const auto& [variable, list] : accesses) {
-            const int64_t size = module[variable].size;
-            if (size != 2 && size != 4) continue;
-            const auto sizeOf = [&](ValueId value) {
-                return int64_t{module.sizeOf(accessType(function, function[value]))};
-            };
-            const bool isSound = std::ranges::all_of(list, [&](ValueId value) {
-                return isInteger(accessType(function, function[value])) && function[value].immediate >= 0 &&
-                       function[value].immediate + sizeOf(value) <= size;
-            });
-            const bool isLocal = module[variable].is(Automatic) || runsOnce;
-            if (!isSound || !isLocal ||
-                std::ranges::all_of(list, [&](ValueId value) { return sizeOf(value) == sizeOf(list[0]); }))
-                continue;
-            for (const ValueId value : list)
-                if (sizeOf(value) != size) widen(value, size, sizeOf(value));
+        for (const auto& [variable, accesses] : accessesByVariable) {
+            if (!isWorthWidening(variable, accesses)) continue;
+            for (const ValueId access : accesses)
+                if (sizeOfAccess(access) != module[variable].size) widen(access, replacements);
             changed = true;
         }
-        return replacements.apply() || changed;
+        replacements.apply();
+        return changed;
     }
 
-    void widen(ValueId value, int64_t size, int64_t partSize) {
-        Instruction load = function[value];
-        const bool isLoad = load.op == Op::Load;
-        const int64_t byte = module.machine.bigEndian() ? size - partSize - load.immediate : load.immediate;
+    int64_t sizeOfAccess(ValueId access) const { return module.sizeOf(accessType(function, function[access])); }
+
+    bool isWorthWidening(SymbolId variable, const std::vector<ValueId>& accesses) const {
+        const int64_t size = module[variable].size;
+        if (size != module.sizeOf(Type::I16) && size != module.sizeOf(Type::I32)) return false;
+
+        // If the variable stays in memory after all, the wider accesses are slower. These two kinds rarely do.
+        if (!module[variable].is(Automatic) && !runsOnce) return false;
+
+        // Accesses of one size can be slots as they are.
+        const auto hasSizeOfFirst = [&](ValueId access) { return sizeOfAccess(access) == sizeOfAccess(accesses[0]); };
+        if (std::ranges::all_of(accesses, hasSizeOfFirst)) return false;
+
+        return std::ranges::all_of(accesses, [&](ValueId access) {
+            const int64_t offset = function[access].immediate;
+            const bool staysInside = offset >= 0 && offset + sizeOfAccess(access) <= size;
+            return staysInside && isInteger(accessType(function, function[access]));
+        });
+    }
+
+    // part = load    ->   whole = load;  part = extract from whole
+    // store part     ->   whole = load;  store whole with the part replaced
+    void widen(ValueId access, Replacements& replacements) {
+        const Symbol& variable = module[function[access].symbol];
+        const int64_t offset = function[access].immediate;
+        const int64_t byte = module.machine.bigEndian() ? variable.size - sizeOfAccess(access) - offset : offset;
+        const uint8_t flags = variable.alignment % 2 == 0 ? Plain | Aligned : Plain;
+
+        // The load keeps the access's symbol, base and index, but not a Store's value, or a range that was the part's.
+        Instruction load = function[access];
         load.op = Op::Load;
-        load.type = integerOfSize(size);
+        load.type = integerOfSize(variable.size);
         load.immediate = 0;
-        load.flags = module[load.symbol].alignment % 2 == 0 ? Plain | Aligned : Plain;
+        load.flags = flags;
         load.extent = UINT32_MAX;
-        load.operands.resize(2);
-        Inserter inserter = Inserter::before(function, value);
+        load.operands.resize(kStored);
+        Inserter inserter = Inserter::before(function, access);
         const ValueId whole = inserter.add(load);
-        if (isLoad) return replacements.replace(value, extract(function, inserter, whole, function[value].type, byte));
-        const ValueId merged = deposit(function, inserter, whole, function[value].operands[kStored], byte);
-        function[value].operands[kStored] = merged;
-        function[value].immediate = 0;
-        function[value].flags = load.flags;
+
+        if (function[access].op == Op::Load)
+            return replacements.replace(access, extractPart(function, inserter, whole, function[access].type, byte));
+
+        const ValueId merged = replacePart(function, inserter, whole, function[access].operands[kStored], byte);
+        Instruction& store = function[access];
+        store.operands[kStored] = merged;
+        store.immediate = 0;
+        store.flags = flags;
     }
 
     Module& module;
     const CallGraph& graph;
-    FunctionId id;
+    const FunctionId id;
     Function& function;
-    bool runsOnce;
-    std::map<SymbolId, std::vector<ValueId>> accesses;
-    Replacements replacements{function};
+    const bool runsOnce;
+    std::map<SymbolId, std::vector<ValueId>> accessesByVariable;
 };
 
-bool removeUnreadStores(Function& function, const std::vector<VariableUse>& uses) {
+// Unlike promotion, this also serves a variable that many functions store to, or that is indexed.
+bool removeStoresToUnreadVariables(Function& function, const std::vector<VariableUse>& uses) {
     bool changed = false;
     for (const Block& block : function.blocks)
         for (const ValueId id : block.code) {
             const Instruction& store = function[id];
             if (store.op != Op::Store || store.symbol == SymbolId::None) continue;
-            if (uses[index(store.symbol)].hidden || uses[index(store.symbol)].loaded) continue;
+
+            const VariableUse& use = uses[index(store.symbol)];
+            if (use.hidden || use.loaded) continue;
             markRemoved(function, id);
             changed = true;
         }
+
     if (changed) sweep(function);
     return changed;
 }
 
 }  // namespace
 
-std::vector<FunctionId> promoteVariables(Module& module, const CallGraph& graph, const std::vector<bool>& chosen) {
+ChangedFunctions promoteVariables(Module& module, const CallGraph& graph, const std::vector<bool>& chosen) {
     std::vector<VariableUse> uses = surveyVariables(module);
-    const std::vector<bool> once = findRunOnce(module, graph);
-    const std::vector<bool> watched = findWatchedVariables(module, graph, once);
-    for (size_t symbol = 0; symbol < uses.size(); ++symbol)
-        if (watched[symbol]) uses[symbol].shared = true;  // with the debugger
+    const std::vector<bool> runsOnce = findFunctionsRunOnce(module, graph);
 
-    std::vector<FunctionId> changed;
+    // A game's state keeps its own address, so that a debugger can show it. It is treated as if another function used
+    // it.
+    const std::vector<bool> isMainLoopState = findMainLoopState(module, graph, runsOnce);
+    for (size_t symbol = 0; symbol < uses.size(); ++symbol)
+        if (isMainLoopState[symbol]) uses[symbol].shared = true;
+
+    ChangedFunctions changed;
     for (const FunctionId id : module.functionIds()) {
-        if (module[id].kind != FunctionKind::Code || module[id].is(Pinned) || (!chosen.empty() && !chosen[index(id)]))
-            continue;
-        const bool dropped = removeUnreadStores(module[id], uses);
-        if (Promoter(module, graph, id, once[index(id)]).run(uses) || dropped) changed.push_back(id);
+        Function& function = module[id];
+        const bool isChosen = chosen.empty() || chosen[index(id)];
+        if (function.kind != FunctionKind::Code || function.is(Pinned) || !isChosen) continue;
+
+        const bool removedStores = removeStoresToUnreadVariables(function, uses);
+        const bool promoted = Promoter(module, graph, id, runsOnce[index(id)]).run(uses);
+        if (removedStores || promoted) changed.push_back(id);
     }
     return changed;
 }

@@ -1,4 +1,5 @@
-// Turns variables into SSA values.
+// Turns variables into SSA values, like LLVM's mem2reg and SROA, and removes the stores to variables that nothing
+// loads.
 #pragma once
 
 #include <vector>
@@ -8,7 +9,7 @@
 
 namespace poly8::opt {
 
-// `chosen` is by index(FunctionId), and may be empty for all functions.
+// `chosen` says, by index(FunctionId), which functions to change. If it is empty, all are.
 ChangedFunctions promoteVariables(Module& module, const CallGraph& graph, const std::vector<bool>& chosen = {});
 
 }  // namespace poly8::opt

@@ -1,4 +1,5 @@
-// Removes the functions and variables that the program's roots do not reach.
+// Removes the functions and variables that the program's roots do not reach. Symbols are only marked as removed, so all
+// ids stay valid.
 #pragma once
 
 #include "backends/opt/names.hpp"
