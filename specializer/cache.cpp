@@ -16,14 +16,14 @@ std::vector<uint32_t> numbersOf(const Bindings& types) {
 }
 
 // The type of each array parameter, in its argument's layout; null for the other parameters.
-Bindings arrayParameters(Checker& checker, const SubRequest& request) {
+Bindings arrayParameters(CheckerServices& checker, const SubRequest& request) {
     Bindings arrays;
     for (const Pattern& parameter : request.signature.parameters) {
         const Type* type = substitute(checker, parameter, request.bindings, request.call);
         const sema::Expression* argument =
             arrays.size() < request.arguments.size() ? request.arguments[arrays.size()] : nullptr;
         if (type->is(TypeKind::Slice))
-            arrays.push_back(checker.types.slice(type->element, argument != nullptr && argument->type->isSplit));
+            arrays.push_back(checker.types().slice(type->element, argument != nullptr && argument->type->isSplit));
         else
             arrays.push_back(type->isError() ? type : nullptr);
     }
@@ -65,7 +65,7 @@ void addChain(Diagnostic& diagnostic, const std::vector<const Note*>& chain) {
 sema::Sub* Cache::sub(const SubRequest& request) {
     const ast::Sub& syntax = *request.signature.syntax;
     const Bindings arrays = arrayParameters(checker, request);
-    if (std::ranges::count(arrays, checker.types.error()) != 0) return nullptr;
+    if (std::ranges::count(arrays, checker.types().error()) != 0) return nullptr;
     Key key{&syntax, numbersOf(request.bindings)};
     for (const uint32_t number : numbersOf(arrays)) key.second.push_back(number);
     key.second.push_back(request.parent.id);
@@ -80,8 +80,8 @@ sema::Sub* Cache::sub(const SubRequest& request) {
     const std::optional<Origin> origin =
         admit(syntax.name.text, request.bindings, isCopy, {request.call, std::move(note)});
     if (!origin) return nullptr;
-    auto& made = checker.newSymbol<sema::Sub>(uniqueName(request.parent, request.name + suffix), syntax.name.span,
-                                              &request.parent);
+    sema::Sub& made =
+        checker.newSub(uniqueName(request.parent, request.name + suffix), syntax.name.span, request.parent);
     made.generic = request.generic;
     made.bindings = bindings;
     made.typeArguments = request.bindings;
@@ -89,16 +89,15 @@ sema::Sub* Cache::sub(const SubRequest& request) {
     entries.emplace(std::move(key), &made);
     if (request.call != syntax.name.span) origins.emplace(&made, *origin);
 
-    checker.bodyOf(syntax);
-    ast::Sub* copy = clone(syntax, request.bindings, checker.arena, clonedNodes);
+    checker.parseBody(syntax);
+    ast::Sub* copy = clone(syntax, request.bindings, checker.arena(), clonedNodes);
     for (size_t i = 0; i < arrays.size(); i++) {
         if (arrays[i] == nullptr) continue;
         ast::TypeName& type = *copy->parameters[i].type;
         type = {.base = ast::BaseType::Substituted, .substitute = arrays[i]->id, .span = type.span};
     }
     made.syntax = copy;
-    checker.resolve(made);
-    checker.specializations.push_back(&made);
+    checker.addSpecialization(made);
     queue.push_back(&made);
     return made.resolution == sema::Progress::Done ? &made : nullptr;
 }
@@ -114,22 +113,22 @@ const Type* Cache::instance(sema::Symbol& genericStruct, const Bindings& binding
         admit(genericStruct.name, bindings, true,
               {use, "in " + inQuotes(genericStruct.name) + " with " + describeBindings(syntax.typeVariables, bindings) +
                         ", first used here"});
-    if (!origin) return checker.types.error();
-    auto& made = checker.newSymbol<sema::Struct>("", genericStruct.span, genericStruct.parent);
+    if (!origin) return checker.types().error();
+    sema::Struct& made = checker.newStruct(genericStruct.span, *genericStruct.parent);
     made.generic = &genericStruct;
     made.typeArguments = bindings;
-    made.type = checker.types.newStruct(made);
+    made.type = checker.types().newStruct(made);
     made.name = uniqueName(*genericStruct.parent, mangledName(*made.type));
     entries.emplace(std::move(key), &made);
     origins.emplace(&made, *origin);
-    made.syntax = clone(syntax, bindings, checker.arena, clonedNodes);
+    made.syntax = clone(syntax, bindings, checker.arena(), clonedNodes);
     return made.type;
 }
 
 // A plain case is no copy: the program has written out its one form.
 std::optional<Cache::Origin> Cache::admit(std::string_view name, const Bindings& bindings, bool isCopy, Note note) {
     if (hasGivenUp) return std::nullopt;
-    Origin origin{.caller = originOf(checker.context.subject), .note = std::move(note)};
+    Origin origin{.caller = originOf(checker.subject()), .note = std::move(note)};
     if (origin.caller != nullptr)
         origin.growth = origin.caller->growth.after(bindings);
     else
@@ -144,7 +143,7 @@ std::optional<Cache::Origin> Cache::admit(std::string_view name, const Bindings&
         excess =
             " takes the program's specializations past the limit of " + sema::counted(kMostClonedNodes, "syntax node");
     if (excess.empty()) return origin;
-    checker.error(origin.note.span, "specializing " + inQuotes(name) + excess);
+    checker.report().error(origin.note.span, "specializing " + inQuotes(name) + excess);
     hasGivenUp = true;
     return std::nullopt;
 }

@@ -42,7 +42,7 @@ struct SubRequest {
 
 class Cache {
 public:
-    explicit Cache(Checker& owner) : checker(owner) {}
+    explicit Cache(CheckerServices& owner) : checker(owner) {}
 
     // Null, or the error type, after an error.
     sema::Sub* sub(const SubRequest& request);
@@ -65,7 +65,7 @@ private:
     std::optional<Origin> admit(std::string_view name, const Bindings& bindings, bool isCopy, Note note);
     std::string_view uniqueName(sema::Scope& parent, const std::string& wanted);
 
-    Checker& checker;
+    CheckerServices& checker;
     std::map<Key, sema::Symbol*> entries;
     std::unordered_map<const sema::Symbol*, Origin> origins;
     std::set<std::pair<const sema::Scope*, std::string_view>> names;

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "frontend/program/numbers.hpp"
+#include "frontend/program/operators.hpp"
 
 namespace poly8::specializer {
 namespace {
@@ -30,7 +30,7 @@ std::string spell(const Pattern& pattern, const Case& owner) {
     return text + ">";
 }
 
-void reportOverlap(Checker& checker, const Case& one, const Case& other) {
+void reportOverlap(CheckerServices& checker, const Case& one, const Case& other) {
     const bool isSwapped = checker.inLibrary(one.syntax().span) && !checker.inLibrary(other.syntax().span);
     const Case& blamed = isSwapped ? other : one;
     const Case& earlier = isSwapped ? one : other;
@@ -41,23 +41,24 @@ void reportOverlap(Checker& checker, const Case& one, const Case& other) {
         mine == theirs ? title + " already has a case for " + mine
                        : "the cases of " + title + " for " + mine + " and for " + theirs + " could match the same type";
     if (mine != theirs && (mine == "str" || theirs == "str")) message += ", because a str is a ^^ubyte";
-    checker.error(blamed.syntax().name.span, std::move(message))
+    checker.report()
+        .error(blamed.syntax().name.span, std::move(message))
         .note(earlier.syntax().name.span, "the other case is here");
 }
 
 }  // namespace
 
-Signature readShape(Checker& checker, const ast::Sub& overload) {
+Signature readShape(CheckerServices& checker, const ast::Sub& overload) {
     Signature shape = readSignature(checker, overload);
     if (shape.isFaulty) return shape;
     const std::string title = "the overload " + inQuotes(overload.name.text);
     shape.isFaulty = true;
     if (shape.variableCount() != 1)
-        checker.error(overload.name.span, title + " needs exactly one type variable, as in generic(T)");
+        checker.report().error(overload.name.span, title + " needs exactly one type variable, as in generic(T)");
     else if (std::ranges::none_of(shape.parameters, hasVariables) && std::ranges::none_of(shape.results, hasVariables))
-        checker.error(overload.name.span, title + " must use its type variable in a parameter or a result");
+        checker.report().error(overload.name.span, title + " must use its type variable in a parameter or a result");
     else if (!shape.requirements.empty())
-        checker.error(shape.requirements[0].span, title + " cannot have 'requires'; its cases can");
+        checker.report().error(shape.requirements[0].span, title + " cannot have 'requires'; its cases can");
     else
         shape.isFaulty = false;
     return shape;
@@ -70,8 +71,7 @@ void Cases::declare(const ast::Sub& syntax, sema::Block& block) {
 const std::deque<Case>& Cases::all() {
     while (admitted < cases.size()) {
         Case& next = cases[admitted++];
-        checker.declareMembers(*next.block);
-        const Checker::Visit visit(checker, {.subject = next.block, .scope = next.block});
+        const sema::ScopedContext inBlock = checker.enterBlock(*next.block);
         next.signature = readSignature(checker, next.syntax());
         if (!(next.syntax().overload.empty() ? admitOperator(next) : admit(next))) next.signature.isFaulty = true;
     }
@@ -83,8 +83,8 @@ bool Cases::admit(Case& added) {
     added.overload = checker.findSymbol(syntax.overload);
     if (added.overload == nullptr) return false;
     if (!added.overload->is(sema::SymbolKind::Overload)) {
-        checker.error(syntax.name.span, inQuotes(syntax.name.text) + " is " + std::string(describe(*added.overload)) +
-                                            ", but only an overload has cases");
+        checker.report().error(syntax.name.span, inQuotes(syntax.name.text) + " is " + describe(*added.overload) +
+                                                     ", but only an overload has cases");
         return false;
     }
     Family& family = families[added.overload];
@@ -98,8 +98,8 @@ bool Cases::admit(Case& added) {
         hasVariables(added.subject) ? nullptr : substitute(checker, added.subject, {}, syntax.name.span);
     if (concrete == nullptr && family.generative.size() == kMostGenericCases) {
         if (!std::exchange(family.hasFaultyCase, true))
-            checker.error(syntax.name.span,
-                          "an overload may have at most " + sema::counted(kMostGenericCases, "generic case"));
+            checker.report().error(syntax.name.span,
+                                   "an overload may have at most " + sema::counted(kMostGenericCases, "generic case"));
         return false;
     }
     if (const Case* other = findOverlap(family, added, concrete)) {
@@ -123,7 +123,7 @@ bool Cases::fitsShape(Case& added, const Signature& shape) {
     };
     if (!std::ranges::equal(shape.parameters, added.signature.parameters, fills) ||
         !std::ranges::equal(shape.results, added.signature.results, fills)) {
-        checker
+        checker.report()
             .error(syntax.name.span, "this case does not fit " + inQuotes(syntax.name.text) +
                                          ": it needs the overload's parameters and results, with one type for every " +
                                          std::string(shape.syntax->typeVariables[0].text))
@@ -133,9 +133,9 @@ bool Cases::fitsShape(Case& added, const Signature& shape) {
     added.subject = *subject;
     for (size_t i = 0; i < syntax.typeVariables.size(); i++) {
         if (mentions(added.subject, i)) continue;
-        checker.error(syntax.typeVariables[i].span, "no call can give " + inQuotes(syntax.typeVariables[i].text) +
-                                                        " a type, because this is a case for " +
-                                                        spell(added.subject, added));
+        checker.report().error(syntax.typeVariables[i].span,
+                               "no call can give " + inQuotes(syntax.typeVariables[i].text) +
+                                   " a type, because this is a case for " + spell(added.subject, added));
         return false;
     }
     return true;
@@ -154,10 +154,10 @@ bool Cases::admitOperator(Case& added) {
     if (signature.isFaulty) return false;
     const std::string title = "a case for " + inQuotes(syntax.name.text);
     const auto refuse = [&](const std::string& why) {
-        checker.error(syntax.name.span, title + why);
+        checker.report().error(syntax.name.span, title + why);
         return false;
     };
-    if (syntax.op != Operator::Less && (syntax.op < Operator::Add || syntax.op > Operator::Remainder))
+    if (!sema::canHaveCase(syntax.op))
         return refuse(" is not possible; the operators with cases are + - * / % and <, which gives >, <= and >= too");
     if (signature.variableCount() != 0) return refuse(" cannot be generic");
     added.op = syntax.op == Operator::Subtract && signature.parameters.size() == 1 ? Operator::Negate : syntax.op;
@@ -170,7 +170,7 @@ bool Cases::admitOperator(Case& added) {
         return refuse(" needs a distinct type, as 'type name = word' declares; " + spell(added.subject, added) +
                       " keeps its own operators");
     if (signature.results.size() != 1) return refuse(" returns one value");
-    if (added.op == Operator::Less && signature.results[0].type != checker.types.boolean())
+    if (added.op == Operator::Less && signature.results[0].type != checker.types().boolean())
         return refuse(" returns a bool");
     const auto [entry, isNew] = operators.emplace(std::pair(added.op, type), &added);
     if (!isNew) reportOverlap(checker, added, *entry->second);
@@ -235,7 +235,7 @@ bool Cases::meets(const Requirement& requirement, const Type* type, Span call) {
     else
         return choose(*requirement.overload, type, call).chosen != nullptr;
 
-    addRequirements(checker.error(call, "the requirements of this call " + excess));
+    addRequirements(checker.report().error(call, "the requirements of this call " + excess));
     return false;
 }
 
@@ -254,8 +254,8 @@ void Cases::reportMissing(const sema::Symbol& overload, const Type* type, Span c
     if (existing.size() > kMostListedCases)
         list += " and " + std::to_string(existing.size() - kMostListedCases) + " more";
     Diagnostic& error =
-        checker.error(call, "the overload " + inQuotes(overload.name) + " has no case for " + name(*type) +
-                                (existing.empty() ? ", nor any other" : "; it has cases for " + list));
+        checker.report().error(call, "the overload " + inQuotes(overload.name) + " has no case for " + name(*type) +
+                                         (existing.empty() ? ", nor any other" : "; it has cases for " + list));
     addRequirements(error);
 }
 

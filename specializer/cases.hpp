@@ -29,11 +29,11 @@ struct Choice {
 using Signatures = std::unordered_map<const sema::Symbol*, Signature>;
 
 // The signature of an overload, with the checks that only overloads need.
-Signature readShape(Checker& checker, const ast::Sub& overload);
+Signature readShape(CheckerServices& checker, const ast::Sub& overload);
 
 class Cases {
 public:
-    Cases(Checker& owner, const Signatures& declared) : checker(owner), signatures(declared) {}
+    Cases(CheckerServices& owner, const Signatures& declared) : checker(owner), signatures(declared) {}
 
     void declare(const ast::Sub& syntax, sema::Block& block);
 
@@ -64,7 +64,7 @@ private:
     const Case* findOverlap(const Family& family, const Case& added, const Type* concrete) const;
     void reportMissing(const sema::Symbol& overload, const Type* type, Span call);
 
-    Checker& checker;
+    CheckerServices& checker;
     const Signatures& signatures;
     std::deque<Case> cases;
     size_t admitted = 0;

@@ -35,7 +35,7 @@ std::string_view operatorName(ast::Operator op) {
 
 class Specializer final : public sema::Generics {
 public:
-    Specializer(Checker& owner, bool checksLibrary) : checker(owner), wholeLibrary(checksLibrary) {}
+    Specializer(CheckerServices services, bool checksLibrary) : checker(services), wholeLibrary(checksLibrary) {}
 
     void declareCase(const ast::Sub& syntax, sema::Block& block) override { cases.declare(syntax, block); }
 
@@ -84,7 +84,7 @@ public:
         const Bindings& types = inferred->types;
         const Signature& signature = signatures.at(&callee);
         const std::string advice = adviceOnReceiver(call, types);
-        const size_t errorsBefore = checker.diagnostics.errorCount();
+        const size_t errorsBefore = checker.report().recordedErrorCount();
 
         if (callee.is(SymbolKind::Overload)) {
             const Choice choice = cases.choose(callee, types[0], call.span);
@@ -94,13 +94,13 @@ public:
                               call.arguments, call.span, advice});
         }
 
-        if (!advice.empty() && checker.diagnostics.errorCount() != errorsBefore)
-            checker.diagnostics.all().back().note(call.span, advice);
+        if (!advice.empty() && checker.report().recordedErrorCount() != errorsBefore)
+            checker.report().lastRecorded().note(call.span, advice);
         return nullptr;
     }
 
     const Type* instantiate(Symbol& genericStruct, const Bindings& arguments, Span span) override {
-        return faultyStructs.contains(&genericStruct) ? checker.types.error()
+        return faultyStructs.contains(&genericStruct) ? checker.types().error()
                                                       : cache.instance(genericStruct, arguments, span);
     }
 
@@ -115,7 +115,8 @@ private:
     const Signature* soundSignature(const sema::GenericCall& call) {
         const auto found = signatures.find(call.callee);
         if (found != signatures.end()) return found->second.isFaulty ? nullptr : &found->second;
-        checker.error(call.span, sema::inQuotes(call.callee->name) + " cannot be called in its own declaration");
+        checker.report().error(call.span,
+                               sema::inQuotes(call.callee->name) + " cannot be called in its own declaration");
         return nullptr;
     }
 
@@ -144,7 +145,7 @@ private:
                           choice.bindings, arguments, call});
     }
 
-    Checker& checker;
+    CheckerServices checker;
     bool wholeLibrary;
     Signatures signatures;
     std::unordered_set<const Symbol*> faultyStructs;
@@ -157,10 +158,10 @@ private:
 std::unique_ptr<sema::Program> checkProgram(ast::Program& syntax, const Sources& sources, const Machine& machine,
                                             Settings& settings, Arena& arena, Diagnostics& diagnostics,
                                             CheckOptions options) {
-    auto checker = std::make_unique<Checker>(syntax, sources, machine, settings, arena, diagnostics);
-    checker->generics = std::make_unique<Specializer>(*checker, options.wholeLibrary);
-    checker->checkUserCode(options.needsStart, options.wholeLibrary);
-    return checker;
+    const auto makeSpecializer = [&](CheckerServices checker) {
+        return std::make_unique<Specializer>(checker, options.wholeLibrary);
+    };
+    return sema::checkUserCode({syntax, sources, machine, settings, arena, diagnostics}, options, makeSpecializer);
 }
 
 }  // namespace poly8::specializer

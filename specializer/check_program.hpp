@@ -3,17 +3,11 @@
 
 #include <memory>
 
-#include "frontend/program/program.hpp"
-#include "machine/settings.hpp"
-#include "support/arena.hpp"
-#include "support/diagnostics.hpp"
+#include "frontend/sema/check.hpp"
 
 namespace poly8::specializer {
 
-struct CheckOptions {
-    bool needsStart = true;     // a missing `main.start` is an error
-    bool wholeLibrary = false;  // every imported library module is checked too, as the library's own tests want
-};
+using sema::CheckOptions;
 
 // Applies the program's directives to `settings`. The result is never null, refers to all the arguments, and must not
 // be lowered if there are errors.

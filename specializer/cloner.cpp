@@ -4,7 +4,7 @@
 #include <span>
 #include <utility>
 
-#include "frontend/sema/checker.hpp"
+#include "frontend/sema/syntax_queries.hpp"
 #include "specializer/visible_names.hpp"
 
 namespace poly8::specializer {

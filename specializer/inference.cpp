@@ -10,16 +10,16 @@ using sema::Expression;
 using sema::ExpressionKind;
 using sema::inQuotes;
 
-using sema::Needs;
+using sema::IntegerConstraint;
 
 // What the arguments without a type of their own say of one variable.
 struct Hints {
-    std::optional<Needs> needs;
+    std::optional<IntegerConstraint> needs;
     bool hasReal = false;
     bool isList = false;         // the variable stands for an array, and `needs` are those of its elements
     bool hasEitherSign = false;  // only arguments such as `w * w` have bound it
 
-    void add(const Needs& more) {
+    void add(const IntegerConstraint& more) {
         if (!needs) needs.emplace();
         needs->add(more);
     }
@@ -35,15 +35,15 @@ const sema::Variable* integerList(const Expression& argument) {
     return isList && variable.type->element->isInteger() ? &variable : nullptr;
 }
 
-Needs needsOfList(const sema::Variable& list) {
-    Needs needs{.size = list.type->element->scalarSize, .preferred = list.type->element};
-    for (const Expression* each : list.data) needs.add(Needs::ofLiteral(*each));
+IntegerConstraint needsOfList(const sema::Variable& list) {
+    IntegerConstraint needs{.size = list.type->element->scalarSize, .preferred = list.type->element};
+    for (const Expression* each : list.data) needs.add(IntegerConstraint::ofLiteral(*each));
     return needs;
 }
 
 class Inference {
 public:
-    Inference(Checker& owner, Cases& known, const Signature& callee, const sema::GenericCall& request)
+    Inference(CheckerServices& owner, Cases& known, const Signature& callee, const sema::GenericCall& request)
         : checker(owner),
           cases(known),
           signature(callee),
@@ -90,7 +90,7 @@ private:
         const sema::Variable& list = *integerList(*call.arguments[index]);
         const Type* bound = types[parameter.variable];
         if (bound != nullptr)
-            return bound->isAnyArray() || bind(index, parameter, checker.types.slice(list.type->element, false));
+            return bound->isAnyArray() || bind(index, parameter, checker.types().slice(list.type->element, false));
 
         hints[parameter.variable].add(needsOfList(list));
         hints[parameter.variable].isList = true;
@@ -115,7 +115,7 @@ private:
 
         if (argument.open != nullptr || isLiteral(&argument)) {
             Hints& hint = hints[parameter.variable];
-            hint.add(argument.open != nullptr ? argument.open->needs : Needs::ofLiteral(argument));
+            hint.add(argument.open != nullptr ? argument.open->constraint : IntegerConstraint::ofLiteral(argument));
             hint.hasReal |= argument.is(ExpressionKind::Real);
             return true;
         }
@@ -129,7 +129,7 @@ private:
         }
         const Type* type = argument.type;
         if (type->isAnyArray())
-            type = type->isString ? checker.types.text() : checker.types.slice(type->element, false);
+            type = type->isString ? checker.types().text() : checker.types().slice(type->element, false);
         return (type->isAnyArray() || checker.requireScalar(type, argument.span, "an argument")) &&
                bind(index, parameter, type);
     }
@@ -158,8 +158,9 @@ private:
     }
 
     bool refuseSplit(const Expression& argument, const std::string& fact, const std::string& advice) {
-        checker.error(argument.span, checker.excerpt(argument.span) + " " + fact +
-                                         ", whose low and high bytes no pointer can reach together; " + advice);
+        checker.report().error(argument.span, checker.report().excerpt(argument.span) + " " + fact +
+                                                  ", whose low and high bytes no pointer can reach together; " +
+                                                  advice);
         return false;
     }
 
@@ -168,9 +169,9 @@ private:
         Bindings found(types.size());
         if (!match(pattern, type, found)) {
             const ast::Parameter& parameter = signature.syntax->parameters[index];
-            checker
-                .error(argument.span, checker.excerpt(argument.span) + " has type " + name(*argument.type) +
-                                          ", which does not match " + checker.excerpt(parameter.type->span))
+            checker.report()
+                .error(argument.span, checker.report().excerpt(argument.span) + " has type " + name(*argument.type) +
+                                          ", which does not match " + checker.report().excerpt(parameter.type->span))
                 .note(parameter.name.span, "the parameter is declared here");
             return false;
         }
@@ -186,7 +187,7 @@ private:
     bool reportConflict(size_t variable, size_t later, const Type* laterType) {
         const size_t earlier = binders[variable];
         const Type* earlierType = types[variable];
-        const auto shown = [&](size_t index) { return checker.excerpt(call.arguments[index]->span); };
+        const auto shown = [&](size_t index) { return checker.report().excerpt(call.arguments[index]->span); };
         const auto canBeCast = [&](size_t index) { return signature.parameters[index].is(Kind::Variable); };
         std::string message = variableName(variable) + " must be one type, but " + shown(earlier) + " makes it " +
                               name(*earlierType) + " and " + shown(later) + " makes it " + name(*laterType);
@@ -195,7 +196,7 @@ private:
         if (earlierType->isScalar() && laterType->isScalar() && (widensEarlier || canBeCast(later)))
             message += "; cast " + shown(widensEarlier ? earlier : later) + " with 'as " +
                        name(*(widensEarlier ? laterType : earlierType)) + "'";
-        checker.error(call.arguments[later]->span, std::move(message));
+        checker.report().error(call.arguments[later]->span, std::move(message));
         return false;
     }
 
@@ -204,7 +205,7 @@ private:
         const Hints& hint = hints[variable];
         const Type*& type = types[variable];
         if (hint.hasEitherSign) {
-            open[variable] = hint.needs.value_or(Needs{});
+            open[variable] = hint.needs.value_or(IntegerConstraint{});
             open[variable]->size = type->scalarSize;
             open[variable]->onlySignIsOpen = true;
             open[variable]->preferred = type;
@@ -213,9 +214,9 @@ private:
         } else if (!hint.needs) {
             return reportUnbound(variable);
         } else if (hint.isList) {
-            type = checker.types.slice(hint.needs->ownType(checker.types), false);
+            type = checker.types().slice(hint.needs->defaultType(checker.types()), false);
         } else if (hint.hasReal) {
-            type = checker.types.real();
+            type = checker.types().real();
         } else {
             open[variable] = hint.needs;
         }
@@ -237,13 +238,13 @@ private:
     }
 
     const Type* choose(size_t variable) {
-        const Needs& needs = *open[variable];
+        const IntegerConstraint& needs = *open[variable];
         const Type* receiver = receiverOf(variable);
-        const Type* type = needs.areMetBy(receiver) ? receiver : needs.ownType(checker.types);
+        const Type* type = needs.isMetBy(receiver) ? receiver : needs.defaultType(checker.types());
         if (!needs.onlySignIsOpen || hasCasesFor(variable, type)) return type;
 
-        const Type* otherSign = checker.types.integer(type->scalarSize, !type->isSigned);
-        return needs.areMetBy(otherSign) && hasCasesFor(variable, otherSign) ? otherSign : type;
+        const Type* otherSign = checker.types().integer(type->scalarSize, !type->isSigned);
+        return needs.isMetBy(otherSign) && hasCasesFor(variable, otherSign) ? otherSign : type;
     }
 
     bool hasCasesFor(size_t variable, const Type* type) {
@@ -262,12 +263,12 @@ private:
 
         // In `byte total = sum([1, 2])` the literals have to adapt first.
         const Type* receiver = receiverOf(variable);
-        const bool sourceAdapts = open[source] && open[source]->areMetBy(receiver) && receiverOf(source) == nullptr;
-        if (sourceAdapts && !Needs::toWiden(*types[source]).areMetBy(receiver)) types[source] = receiver;
+        const bool sourceAdapts = open[source] && open[source]->isMetBy(receiver) && receiverOf(source) == nullptr;
+        if (sourceAdapts && !IntegerConstraint::wideningOf(*types[source]).isMetBy(receiver)) types[source] = receiver;
 
         types[variable] = types[source];
         if (!types[source]->isInteger()) return;
-        open[variable] = Needs::toWiden(*types[source]);
+        open[variable] = IntegerConstraint::wideningOf(*types[source]);
         types[variable] = choose(variable);
     }
 
@@ -275,14 +276,15 @@ private:
         std::string example;
         for (const Type* type : types)
             example += (example.empty() ? "" : ", ") + (type != nullptr ? name(*type) : "ubyte");
-        Diagnostic& error = checker.error(call.span, "no argument gives " + inQuotes(variableName(variable)) +
-                                                         " a type; name the types in the call, as in " +
-                                                         std::string(call.callee->name) + "<" + example + ">(...)");
+        Diagnostic& error =
+            checker.report().error(call.span, "no argument gives " + inQuotes(variableName(variable)) +
+                                                  " a type; name the types in the call, as in " +
+                                                  std::string(call.callee->name) + "<" + example + ">(...)");
         if (untypedAddress != nullptr) error.note(untypedAddress->span, "this does not say what it points to");
         return false;
     }
 
-    Checker& checker;
+    CheckerServices& checker;
     Cases& cases;
     const Signature& signature;
     const sema::GenericCall& call;
@@ -291,7 +293,7 @@ private:
     Bindings types;
     std::vector<size_t> binders;  // the argument that gave the type
     std::vector<Hints> hints;
-    std::vector<std::optional<Needs>> open;  // what a receiver must meet to choose the type
+    std::vector<std::optional<IntegerConstraint>> open;  // what a receiver must meet to choose the type
 
     // Arguments that are looked at after the others.
     std::vector<size_t> ofEitherSign;  // such as `w * w`
@@ -301,7 +303,7 @@ private:
 
 }  // namespace
 
-std::optional<Inferred> infer(Checker& checker, Cases& cases, const Signature& signature,
+std::optional<Inferred> infer(CheckerServices& checker, Cases& cases, const Signature& signature,
                               const sema::GenericCall& call) {
     // Variables with defaults may be left out at the end.
     const size_t given = call.typeArguments.size();
@@ -310,7 +312,7 @@ std::optional<Inferred> infer(Checker& checker, Cases& cases, const Signature& s
     if (given == 0 || (fewest <= given && given <= signature.variableCount()))
         return Inference(checker, cases, signature, call).run();
 
-    checker
+    checker.report()
         .error(call.span, inQuotes(call.callee->name) + " takes " +
                               sema::counted(signature.variableCount(), "type argument") + ", not " +
                               std::to_string(given) + "; give all of them or none")

@@ -5,17 +5,18 @@
 
 #include <optional>
 
+#include "frontend/sema/generics.hpp"
 #include "specializer/cases.hpp"
 
 namespace poly8::specializer {
 
 struct Inferred {
     Bindings types;
-    std::optional<sema::Needs> openResult;  // if a receiver could choose the type of a result
+    std::optional<sema::IntegerConstraint> openResult;  // if a receiver could choose the type of a result
 };
 
 // Null after an error.
-std::optional<Inferred> infer(Checker& checker, Cases& cases, const Signature& signature,
+std::optional<Inferred> infer(CheckerServices& checker, Cases& cases, const Signature& signature,
                               const sema::GenericCall& call);
 
 // Whether a list, given for a parameter, has to tell its own element type.

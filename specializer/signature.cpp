@@ -22,7 +22,8 @@ Pattern wrapped(Kind kind, Pattern part) {
 
 class PatternReader {
 public:
-    PatternReader(Checker& owner, std::span<const ast::Identifier> listed) : checker(owner), variables(listed) {}
+    PatternReader(CheckerServices& owner, std::span<const ast::Identifier> listed)
+        : checker(owner), variables(listed) {}
 
     // Prog8 passes `ubyte[] values` as a pointer, and so does a generic, unless `arraysAreWhole`.
     Pattern read(const ast::TypeName& written, bool arraysAreWhole) {
@@ -36,10 +37,10 @@ public:
     }
 
 private:
-    Pattern faulty() const { return {.type = checker.types.error()}; }
+    Pattern faulty() const { return {.type = checker.types().error()}; }
 
     Pattern refuse(Span span, std::string message) {
-        checker.error(span, std::move(message));
+        checker.report().error(span, std::move(message));
         return faulty();
     }
 
@@ -53,7 +54,7 @@ private:
     }
 
     Pattern readBase(const ast::TypeName& written) {
-        if (written.base == ast::BaseType::Str) return wrapped(Kind::Pointer, {.type = checker.types.ubyte()});
+        if (written.base == ast::BaseType::Str) return wrapped(Kind::Pointer, {.type = checker.types().ubyte()});
         if (written.name.size() == 1) {
             const auto variable = std::ranges::find(variables, written.name[0].text, &ast::Identifier::text);
             if (variable != variables.end() && !written.arguments.empty())
@@ -69,41 +70,41 @@ private:
     }
 
     Pattern readInstance(const ast::TypeName& written) {
-        Pattern instance{.kind = Kind::Instance, .genericStruct = checker.genericStructNamed(written)};
+        Pattern instance{.kind = Kind::Instance, .genericStruct = checker.findGenericStruct(written)};
         if (instance.genericStruct == nullptr) return faulty();
         for (const ast::TypeName* argument : written.arguments) instance.parts.push_back(readElement(*argument));
         return instance;
     }
 
-    Checker& checker;
+    CheckerServices& checker;
     std::span<const ast::Identifier> variables;
 };
 
-bool checkVariables(Checker& checker, std::span<const ast::Identifier> variables) {
+bool checkVariables(CheckerServices& checker, std::span<const ast::Identifier> variables) {
     if (variables.size() > kMostVariables) {
-        checker.error(variables[kMostVariables].span,
-                      "a generic may have at most " + sema::counted(kMostVariables, "type variable"));
+        checker.report().error(variables[kMostVariables].span,
+                               "a generic may have at most " + sema::counted(kMostVariables, "type variable"));
         return false;
     }
     std::unordered_set<std::string_view> seen;
     for (const ast::Identifier& variable : variables) {
         if (seen.insert(variable.text).second) continue;
-        checker.error(variable.span, "the type variable " + inQuotes(variable.text) + " is listed twice");
+        checker.report().error(variable.span, "the type variable " + inQuotes(variable.text) + " is listed twice");
         return false;
     }
     return true;
 }
 
 // A generic may never be specialized, so this is the only look that its body is sure to get.
-bool checkMentions(Checker& checker, const ast::Statement& generic) {
+bool checkMentions(CheckerServices& checker, const ast::Statement& generic) {
     if (checker.inLibrary(generic.span)) return true;
-    const Mentions mentions = mentionsIn(generic, checker.arena);
-    checker.mentioned.insert(mentions.words.begin(), mentions.words.end());
+    const Mentions mentions = mentionsIn(generic, checker.arena());
+    for (const std::string_view word : mentions.words) checker.mentionName(word);
     for (const Span assembly : mentions.assembly) checker.mentionNamesIn(assembly);
 
     std::vector<const ast::TypeName*> types = mentions.types;
     for (const SupposedCall& call : mentions.supposedCalls) {
-        const sema::Symbol* callee = call.callee.empty() ? nullptr : checker.peek(call.callee);
+        const sema::Symbol* callee = checker.peek(call.callee);
         if (callee != nullptr && (callee->is(sema::SymbolKind::GenericSub) || callee->is(sema::SymbolKind::Overload)))
             types.insert(types.end(), call.types.begin(), call.types.end());
     }
@@ -117,15 +118,15 @@ bool checkMentions(Checker& checker, const ast::Statement& generic) {
     };
     bool isSound = true;
     for (const ast::TypeName* type : types)
-        if (!leadsThroughGeneric(type->name)) isSound &= checker.symbolOfType(*type) != nullptr;
+        if (!leadsThroughGeneric(type->name)) isSound &= checker.findTypeSymbol(*type) != nullptr;
     return isSound;
 }
 
 // False after an error.
-bool readDefaults(Checker& checker, Signature& signature) {
+bool readDefaults(CheckerServices& checker, Signature& signature) {
     const ast::Sub& syntax = *signature.syntax;
     const auto refuse = [&](const ast::Identifier& where, const std::string& why) {
-        checker.error(where.span, inQuotes(where.text) + why);
+        checker.report().error(where.span, inQuotes(where.text) + why);
         return false;
     };
 
@@ -148,14 +149,14 @@ bool readDefaults(Checker& checker, Signature& signature) {
     return true;
 }
 
-void readRequirements(Checker& checker, PatternReader& reader, Signature& signature) {
+void readRequirements(CheckerServices& checker, PatternReader& reader, Signature& signature) {
     for (const ast::Requirement& written : signature.syntax->requirements) {
         sema::Symbol* overload = checker.findSymbol(written.overload);
         Pattern type = reader.read(*written.type, true);
         const bool isOverload = overload != nullptr && overload->is(sema::SymbolKind::Overload);
         if (overload != nullptr && !isOverload)
-            checker.error(written.span, "'requires' lists overloads, but " + inQuotes(overload->name) + " is " +
-                                            std::string(describe(*overload)));
+            checker.report().error(written.span, "'requires' lists overloads, but " + inQuotes(overload->name) +
+                                                     " is " + describe(*overload));
         signature.isFaulty |= !isOverload || isFaulty(type);
         signature.requirements.push_back({overload, std::move(type), written.span});
     }
@@ -163,7 +164,7 @@ void readRequirements(Checker& checker, PatternReader& reader, Signature& signat
 
 }  // namespace
 
-Signature readSignature(Checker& checker, const ast::Sub& syntax) {
+Signature readSignature(CheckerServices& checker, const ast::Sub& syntax) {
     Signature signature{
         .syntax = &syntax,
         .isFaulty = !checker.canGoDeeper(syntax.name.span) || !checkVariables(checker, syntax.typeVariables)};
@@ -175,7 +176,7 @@ Signature readSignature(Checker& checker, const ast::Sub& syntax) {
     for (const ast::Parameter& result : syntax.results) {
         signature.results.push_back(reader.read(*result.type, false));
         if (!signature.results.back().is(Kind::Array)) continue;
-        checker.error(result.type->span, "an array cannot be returned; return a pointer or an index");
+        checker.report().error(result.type->span, "an array cannot be returned; return a pointer or an index");
         signature.isFaulty = true;
     }
     readRequirements(checker, reader, signature);
@@ -186,24 +187,24 @@ Signature readSignature(Checker& checker, const ast::Sub& syntax) {
     return signature;
 }
 
-bool checkGenericStruct(Checker& checker, const ast::Struct& syntax) {
+bool checkGenericStruct(CheckerServices& checker, const ast::Struct& syntax) {
     return checkVariables(checker, syntax.typeVariables) && checkMentions(checker, syntax);
 }
 
-const Type* substitute(Checker& checker, const Pattern& pattern, const Bindings& bindings, Span span) {
+const Type* substitute(CheckerServices& checker, const Pattern& pattern, const Bindings& bindings, Span span) {
     if (pattern.is(Kind::Concrete)) return pattern.type;
     if (pattern.is(Kind::Variable)) return bindings[pattern.variable];
     Bindings parts;
     for (const Pattern& part : pattern.parts) {
         const Type* type = substitute(checker, part, bindings, span);
         if (type->isAnyArray()) checker.requireScalar(type, span, "a part of a type");
-        if (type->isAnyArray() || type->isError()) return checker.types.error();
+        if (type->isAnyArray() || type->isError()) return checker.types().error();
         parts.push_back(type);
     }
-    if (pattern.is(Kind::Pointer)) return checker.types.pointerTo(parts[0]);
-    if (pattern.is(Kind::Instance)) return checker.generics->instantiate(*pattern.genericStruct, parts, span);
-    return checker.requireScalar(parts[0], span, "an element") ? checker.types.slice(parts[0], false)
-                                                               : checker.types.error();
+    if (pattern.is(Kind::Pointer)) return checker.types().pointerTo(parts[0]);
+    if (pattern.is(Kind::Instance)) return checker.instantiate(*pattern.genericStruct, parts, span);
+    return checker.requireScalar(parts[0], span, "an element") ? checker.types().slice(parts[0], false)
+                                                               : checker.types().error();
 }
 
 std::string describeBindings(std::span<const ast::Identifier> variables, const Bindings& bindings) {

@@ -6,12 +6,12 @@
 #include <string>
 #include <vector>
 
-#include "frontend/sema/checker.hpp"
+#include "frontend/sema/services.hpp"
 #include "specializer/pattern.hpp"
 
 namespace poly8::specializer {
 
-using sema::Checker;
+using sema::CheckerServices;
 
 struct Requirement {
     sema::Symbol* overload = nullptr;
@@ -31,11 +31,11 @@ struct Signature {
 };
 
 // These look names up where the checker stands, and report what is wrong.
-Signature readSignature(Checker& checker, const ast::Sub& syntax);  // of a generic sub, an overload or a case
-bool checkGenericStruct(Checker& checker, const ast::Struct& syntax);
+Signature readSignature(CheckerServices& checker, const ast::Sub& syntax);  // of a generic sub, an overload or a case
+bool checkGenericStruct(CheckerServices& checker, const ast::Struct& syntax);
 
 // The error type, with an error at `span`, if no such type can exist.
-const Type* substitute(Checker& checker, const Pattern& pattern, const Bindings& bindings, Span span);
+const Type* substitute(CheckerServices& checker, const Pattern& pattern, const Bindings& bindings, Span span);
 
 // `T = ubyte, U = word`
 std::string describeBindings(std::span<const ast::Identifier> variables, const Bindings& bindings);

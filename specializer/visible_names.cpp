@@ -1,6 +1,6 @@
 #include "specializer/visible_names.hpp"
 
-#include "frontend/sema/checker.hpp"
+#include "frontend/sema/syntax_queries.hpp"
 
 namespace poly8::specializer {
 

@@ -107,14 +107,6 @@ void leaveZeroPageToRomFloats(Lowering& lowering) {
     if (takesFloatBytes && std::ranges::any_of(lowering.routines, isRomFloatRoutine)) mode = ZeroPageMode::FloatSafe;
 }
 
-// The checker has set zero page aside for the virtual registers. If nothing names them, they need none.
-void releaseUnusedRegisters(Lowering& lowering) {
-    Settings& settings = lowering.module.settings;
-    if (!lowering.namesRegisters && lowering.registersAddress() != lowering.machine.virtualRegisters &&
-        !settings.zeroPageReserved.empty() && settings.zeroPageReserved.back().first == lowering.registersAddress())
-        settings.zeroPageReserved.pop_back();
-}
-
 // Basic blocks are made before their code, so their numbers are not in source order. A pinned function keeps the order
 // that it gets here, and its assembly may run on from one block into the next.
 void sortBasicBlocks(Lowering& lowering) {
@@ -166,9 +158,9 @@ void runWholeProgramPasses(Lowering& lowering) {
 
     // Memory comes after the conventions, which may be the only users of the virtual registers.
     leaveZeroPageToRomFloats(lowering);
-    releaseUnusedRegisters(lowering);
     reserveFixedMemory(lowering, writes);
-    // The registers may have moved to zero page, and the later stages must know where they are.
+    // The registers may have a place in zero page (machine/virtual_registers.hpp). Recording it keeps variables off
+    // those bytes, so that is done only if the program uses a register.
     if (lowering.namesRegisters) lowering.module.machine.virtualRegisters = lowering.registersAddress();
 
     sortBasicBlocks(lowering);

@@ -1,7 +1,8 @@
+// Constant arithmetic is done in 64 bits with the host's operators, whose truncating division is also Prog8's.
+// `knownValue` evaluates a checked expression recursively, and wraps each step into that step's type.
 #include "frontend/program/numbers.hpp"
 
 #include <algorithm>
-#include <array>
 
 #include "frontend/program/symbols.hpp"
 #include "support/internal_error.hpp"
@@ -9,10 +10,9 @@
 namespace poly8::sema {
 namespace {
 
-constexpr std::array<std::string_view, 30> kSpellings = {
-    "=",  "+",  "-",  "*",      "/",   "%",  "<<",  ">>", "&", "^", "|",   "<", ">",  "<=", ">=",
-    "==", "!=", "in", "not in", "and", "or", "xor", "+",  "-", "~", "not", "&", "&&", "&<", "&>"};
+int64_t valueCount(const Type& type) { return int64_t{1} << (8 * type.scalarSize); }
 
+// The operators that are written alike for integers and for floats.
 template <typename Number>
 Number calculateShared(Operator op, Number left, Number right) {
     switch (op) {
@@ -29,26 +29,53 @@ Number calculateShared(Operator op, Number left, Number right) {
     }
 }
 
-bool hasStaticAddress(const Expression& place) {
-    if (place.is(ExpressionKind::Variable)) return !place.type->is(TypeKind::Slice);
-    if (place.is(ExpressionKind::Element))
-        return place.operands[1]->isConstant() && hasStaticAddress(*place.operands[0]);
-    return place.operands.size() == 1 && isStatic(*place.operands[0]);
-}
-
+// The address of a place as a number. Among variables only the memory-mapped ones have one at this stage.
 std::optional<int64_t> knownAddress(const Expression& place) {
     if (!hasStaticAddress(place)) return std::nullopt;
+
     if (place.is(ExpressionKind::Variable)) {
         const Expression* address = place.symbol->as<Variable>().address;
         return address != nullptr ? knownValue(*address) : std::nullopt;
     }
-    const bool isElement = place.is(ExpressionKind::Element);
-    const std::optional<int64_t> base = isElement ? knownAddress(*place.operands[0]) : knownValue(*place.operands[0]);
-    if (!base) return std::nullopt;
-    return *base + (isElement ? place.operands[1]->integer * sizeOf(*place.type) : place.integer);
+
+    if (place.is(ExpressionKind::Element)) {
+        // A memory-mapped array is never split, so its elements are `sizeOf` bytes apart.
+        const std::optional<int64_t> array = knownAddress(*place.operands[0]);
+        if (!array) return std::nullopt;
+        return *array + place.operands[1]->integer * sizeOf(*place.type);
+    }
+
+    const std::optional<int64_t> pointer = knownValue(*place.operands[0]);
+    if (!pointer) return std::nullopt;
+    return *pointer + place.integer;
+}
+
+// Among subs, labels and blocks, only an `extsub $ffd2 = ...` has a number for its address.
+std::optional<int64_t> knownCodeAddress(const Symbol& symbol) {
+    if (!symbol.is(SymbolKind::Sub) || symbol.as<Sub>().form != Sub::Form::External) return std::nullopt;
+    return symbol.as<Sub>().address;
+}
+
+std::optional<int64_t> knownBinary(const Expression& binary) {
+    const std::optional<int64_t> left = knownValue(*binary.operands[0]);
+    if (!left) return std::nullopt;
+
+    const std::optional<int64_t> right = knownValue(*binary.operands[1]);
+    if (!right || (isDivision(binary.op) && *right == 0)) return std::nullopt;
+    return wrap(calculate(binary.op, *left, *right), *binary.type);
+}
+
+std::optional<int64_t> knownHighestByte(const Expression& operand) {
+    const std::optional<int64_t> value = knownValue(operand);
+    if (!value) return std::nullopt;
+    return (*value >> (8 * operand.type->scalarSize - 8)) & 0xff;
 }
 
 }  // namespace
+
+int64_t lowestValue(const Type& type) { return type.isSigned ? -valueCount(type) / 2 : 0; }
+
+int64_t highestValue(const Type& type) { return lowestValue(type) + valueCount(type) - 1; }
 
 bool fits(int64_t value, const Type& type) { return wrap(value, type) == value; }
 
@@ -60,23 +87,24 @@ const Type* smallestType(const Types& types, int64_t lowest, int64_t highest, ui
     return types.longInteger();
 }
 
-bool isComparison(Operator op) { return op >= Operator::Less && op <= Operator::NotEqual; }
-
-std::string_view spelling(Operator op) { return kSpellings[static_cast<size_t>(op)]; }
-
 int64_t calculate(Operator op, int64_t left, int64_t right) {
+    // Products and left shifts use unsigned bits, whose overflow C++ defines. Prog8 does not mask a shift's count, so
+    // the count is kept within what C++ defines too.
     const auto bits = static_cast<uint64_t>(left);
     switch (op) {
         case Operator::Multiply: return static_cast<int64_t>(bits * static_cast<uint64_t>(right));
         case Operator::Remainder: return left % right;
         case Operator::ShiftLeft: return right >= 32 ? 0 : static_cast<int64_t>(bits << right);
         case Operator::ShiftRight: return left >> std::min<int64_t>(right, 63);
+
+        // A bool is 0 or 1, so the logical operators are the bitwise ones.
         case Operator::And:
         case Operator::BitAnd: return left & right;
         case Operator::Or:
         case Operator::BitOr: return left | right;
         case Operator::Xor:
         case Operator::BitXor: return left ^ right;
+
         default: return calculateShared(op, left, right);
     }
 }
@@ -85,56 +113,23 @@ double calculate(Operator op, double left, double right) {
     return op == Operator::Multiply ? left * right : calculateShared(op, left, right);
 }
 
-bool isStatic(const Expression& expression) {
-    const Expressions& operands = expression.operands;
-    switch (expression.kind) {
-        case ExpressionKind::Integer:
-        case ExpressionKind::Real:
-        case ExpressionKind::SymbolAddress: return true;
-        case ExpressionKind::AddressOf: return hasStaticAddress(*operands[0]);
-        case ExpressionKind::Convert: {
-            const Type* to = expression.type->base();
-            const Type* from = operands[0]->type->base();
-            const bool keepsAddress = from->scalarSize > 1 && (to->isInteger() || to->isAnyPointer());
-            return keepsAddress && !from->is(TypeKind::Float) && isStatic(*operands[0]);
-        }
-        case ExpressionKind::Binary:
-            if (expression.op == Operator::Add && operands[0]->isConstant()) return isStatic(*operands[1]);
-            return (expression.op == Operator::Add || expression.op == Operator::Subtract) &&
-                   operands[1]->isConstant() && isStatic(*operands[0]);
-        case ExpressionKind::Builtin: return expression.builtin == Builtin::Msb && isStatic(*operands[0]);
-        default: return false;
-    }
-}
-
 std::optional<int64_t> knownValue(const Expression& expression) {
-    const Expressions& operands = expression.operands;
     if (expression.type->base()->is(TypeKind::Float)) return std::nullopt;
+
     switch (expression.kind) {
         case ExpressionKind::Integer: return expression.integer;
-        case ExpressionKind::AddressOf: return knownAddress(*operands[0]);
-        case ExpressionKind::SymbolAddress: {
-            if (!expression.symbol->is(SymbolKind::Sub)) return std::nullopt;
-            const Sub& sub = expression.symbol->as<Sub>();
-            return sub.form == Sub::Form::External ? std::optional<int64_t>(sub.address) : std::nullopt;
-        }
+        case ExpressionKind::AddressOf: return knownAddress(*expression.operands[0]);
+        case ExpressionKind::SymbolAddress: return knownCodeAddress(*expression.symbol);
+        case ExpressionKind::Binary: return knownBinary(expression);
         case ExpressionKind::Convert: {
-            const std::optional<int64_t> value = knownValue(*operands[0]);
-            return value ? std::optional(wrap(*value, *expression.type)) : std::nullopt;
-        }
-        case ExpressionKind::Binary: {
-            const std::optional<int64_t> left = knownValue(*operands[0]);
-            const std::optional<int64_t> right = left ? knownValue(*operands[1]) : std::nullopt;
-            const bool divides = expression.op == Operator::Divide || expression.op == Operator::Remainder;
-            if (!right || (divides && *right == 0)) return std::nullopt;
-            return wrap(calculate(expression.op, *left, *right), *expression.type);
-        }
-        case ExpressionKind::Builtin: {
-            if (expression.builtin != Builtin::Msb) return std::nullopt;
-            const std::optional<int64_t> value = knownValue(*operands[0]);
+            const std::optional<int64_t> value = knownValue(*expression.operands[0]);
             if (!value) return std::nullopt;
-            return (*value >> (8 * operands[0]->type->scalarSize - 8)) & 0xff;
+            return wrap(*value, *expression.type);
         }
+        case ExpressionKind::Builtin:
+            // `msb(&screen)`. Its partner `lsb` is a Convert.
+            if (expression.builtin != Builtin::Msb) return std::nullopt;
+            return knownHighestByte(*expression.operands[0]);
         default: return std::nullopt;
     }
 }

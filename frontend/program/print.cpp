@@ -1,54 +1,157 @@
 // Prints the checked program in Prog8's notation, with every conversion written as a cast, every constant folded and
-// every generic replaced by its specializations. It is for reading: a few nodes have no Prog8 spelling.
+// every generic replaced by its specializations. The text is for reading and for tests, and cannot be compiled again,
+// because some nodes have no spelling in Prog8:
+//
+//     @<word>(p + 2 + i * 4)   an Indirect: the word at that address
+//     #target                  Previous: what the target of `+=` held
+//     a, b = #1, #2 of f()     Results of the statement's source
+//     less(swapped a, b)       a call whose arguments are evaluated in this order, and passed in the other
+//     flag_cs                  the test of a status flag
 #include <fmt/format.h>
 
-#include <array>
 #include <span>
 #include <unordered_map>
 
-#include "frontend/program/numbers.hpp"
 #include "frontend/program/program.hpp"
 
 namespace poly8::sema {
 namespace {
 
-// Each in the order of its enum.
-constexpr std::array<std::string_view, 34> kBuiltins = {
-    "abs",   "sgn",      "sqrt",         "min",     "max",     "clamp",  "divmod",   "msb",     "msw",
-    "lmh",   "mkword",   "mklong",       "mklong2", "push",    "pop",    "cmp",      "pokemon", "rol",
-    "ror",   "rol2",     "ror2",         "setlsb",  "setmsb",  "swap",   "call",     "callfar", "callfar2",
-    "rsave", "rrestore", "compare_text", "len",     "bounded", "assert", "assert_eq"};
-static_assert(kBuiltins.size() == static_cast<size_t>(Builtin::AssertEqual) + 1);
-constexpr std::array<std::string_view, 8> kFlags = {"cs", "cc", "vs", "vc", "z", "nz", "neg", "pos"};
-constexpr std::array<std::string_view, 3> kIncludes = {"asminclude", "asmbinary", "tiles"};
+constexpr size_t kIndentWidth = 4;
+
+// The name in Prog8, or a made-up one for those that only the checker inserts.
+std::string_view builtinName(Builtin builtin) {
+    switch (builtin) {
+        case Builtin::Abs: return "abs";
+        case Builtin::Sign: return "sgn";
+        case Builtin::Sqrt: return "sqrt";
+        case Builtin::Min: return "min";
+        case Builtin::Max: return "max";
+        case Builtin::Clamp: return "clamp";
+        case Builtin::DivMod: return "divmod";
+        case Builtin::Msb: return "msb";
+        case Builtin::Msw: return "msw";
+        case Builtin::Lmh: return "lmh";
+        case Builtin::MakeWord: return "mkword";
+        case Builtin::MakeLong: return "mklong";
+        case Builtin::MakeLong2: return "mklong2";
+        case Builtin::Push: return "push";
+        case Builtin::Pop: return "pop";
+        case Builtin::Compare: return "cmp";
+        case Builtin::Pokemon: return "pokemon";
+        case Builtin::Rol: return "rol";
+        case Builtin::Ror: return "ror";
+        case Builtin::Rol2: return "rol2";
+        case Builtin::Ror2: return "ror2";
+        case Builtin::SetLsb: return "setlsb";
+        case Builtin::SetMsb: return "setmsb";
+        case Builtin::Swap: return "swap";
+        case Builtin::Call: return "call";
+        case Builtin::CallFar: return "callfar";
+        case Builtin::CallFar2: return "callfar2";
+        case Builtin::SaveRegisters: return "rsave";
+        case Builtin::RestoreRegisters: return "rrestore";
+        case Builtin::CompareText: return "compare_text";
+        case Builtin::Length: return "len";
+        case Builtin::Bounded: return "bounded";
+        case Builtin::Assert: return "assert";
+        case Builtin::AssertEqual: return "assert_eq";
+    }
+    return {};
+}
+
+std::string_view flagName(Flag flag) {
+    switch (flag) {
+        case Flag::CarrySet: return "cs";
+        case Flag::CarryClear: return "cc";
+        case Flag::OverflowSet: return "vs";
+        case Flag::OverflowClear: return "vc";
+        case Flag::Zero: return "z";
+        case Flag::NotZero: return "nz";
+        case Flag::Negative: return "neg";
+        case Flag::Positive: return "pos";
+    }
+    return {};
+}
+
+std::string_view directiveName(Include::Format format) {
+    switch (format) {
+        case Include::Format::Assembly: return "asminclude";
+        case Include::Format::Binary: return "asmbinary";
+        case Include::Format::Tiles: return "tiles";
+    }
+    return {};
+}
+
+// As an operand, whatever is written with an operator gets parentheses, so the reader needs no table of precedence.
+bool needsParentheses(const Expression& operand) {
+    switch (operand.kind) {
+        case ExpressionKind::Convert:
+        case ExpressionKind::Unary:
+        case ExpressionKind::Binary:
+        case ExpressionKind::InArray:
+        case ExpressionKind::InList:
+        case ExpressionKind::InRange:
+        case ExpressionKind::If: return true;
+        default: return false;
+    }
+}
 
 template <typename Items, typename Show>
-std::string listed(const Items& items, Show show) {
+std::string commaSeparated(const Items& items, Show show) {
     std::string text;
     for (const auto& item : items) text.append(text.empty() ? "" : ", ").append(show(item));
     return text;
 }
 
-// Characters are already encoded, so only those that most encodings share are shown as they are.
-std::string literalText(std::string_view bytes) {
+// The characters are already in the machine's encoding, so only those that most encodings share are shown as they are.
+std::string showString(std::string_view bytes) {
+    const std::string_view withoutTerminator = bytes.substr(0, bytes.size() - 1);
+
     std::string text = "\"";
-    for (const char each : bytes.substr(0, bytes.size() - 1)) {
+    for (const char each : withoutTerminator) {
         const bool isPlain = each >= ' ' && each <= '~' && each != '"' && each != '\\';
         text += isPlain ? std::string(1, each) : fmt::format("\\x{:02x}", static_cast<uint8_t>(each));
     }
     return text + '"';
 }
 
+std::string showInteger(const Expression& constant) {
+    if (constant.type->is(TypeKind::Bool)) return constant.integer != 0 ? "true" : "false";
+    if (constant.type->isAnyPointer()) return fmt::format("${:04x}", constant.integer);
+    return std::to_string(constant.integer);
+}
+
+// `uword[4] @split name`, or `ubyte name @A`.
+std::string showTypeAndName(const Variable& variable) {
+    const std::string registerTag = variable.registerName.empty() ? "" : " @" + std::string(variable.registerName);
+    return fmt::format("{}{} {}{}", name(*variable.type), variable.type->isSplit ? " @split" : "", variable.name,
+                       registerTag);
+}
+
+// `name(ubyte a, word b) -> bool`
+std::string showSignature(const Sub& sub) {
+    const auto showParameter = [](const Variable* parameter) { return showTypeAndName(*parameter); };
+    const auto showResult = [](const SubResult& result) { return name(*result.type); };
+
+    std::string text = fmt::format("{}({})", sub.name, commaSeparated(sub.parameters, showParameter));
+    if (!sub.results.empty()) text += " -> " + commaSeparated(sub.results, showResult);
+    return text;
+}
+
+// The `show` methods return the text of part of a line. The `print` methods append whole lines to the output.
 class Printer {
 public:
     Printer(const Program& printed, const Sources& texts) : sources(texts) {
         for (const Sub* sub : printed.specializations) specializations[sub->parent].push_back(sub);
     }
 
-    void print(const Block& block) {
-        const size_t before = text.size();
+    // Of a library block, only what the user has merged into it or specialized from it is printed.
+    void printBlock(const Block& block) {
+        const size_t beforeHeading = output.size();
         line(std::string(block.name) + (block.address >= 0 ? fmt::format(" ${:04x} {{", block.address) : " {"));
-        const size_t opened = text.size();
+        const size_t afterHeading = output.size();
+
         scope = &block;
         depth++;
         printTypes(block);
@@ -56,15 +159,22 @@ public:
             if (!sources.file(item->span.file).isLibrary) print(*item);
         printSpecializations(block);
         depth--;
-        if (text.size() == opened && block.isLibrary) return text.resize(before);
-        line("}");
+
+        const bool isEmpty = output.size() == afterHeading;
+        if (isEmpty && block.isLibrary)
+            output.resize(beforeHeading);
+        else
+            line("}");
     }
 
-    std::string text;
+    std::string takeOutput() { return std::move(output); }
 
 private:
-    void line(const std::string& content) { text.append(4 * depth, ' ').append(content).append("\n"); }
+    void line(const std::string& content) { output.append(kIndentWidth * depth, ' ').append(content).append("\n"); }
 
+    // ---- Expressions
+
+    // The plain name if the symbol is in an enclosing scope, and otherwise the full one.
     std::string nameOf(const Symbol& symbol) const {
         for (const Scope* outer = scope; outer != nullptr; outer = outer->parent)
             if (symbol.parent == outer) return std::string(symbol.name);
@@ -72,12 +182,13 @@ private:
     }
 
     std::string show(const Expressions& list, size_t first = 0) const {
-        return listed(std::span(list).subspan(first), [&](const Expression* each) { return show(*each); });
+        return commaSeparated(std::span(list).subspan(first), [&](const Expression* each) { return show(*each); });
     }
 
+    // A literal's made-up name would tell the reader nothing, so its contents are shown.
     std::string showVariable(const Variable& variable) const {
         switch (variable.role) {
-            case Variable::Role::StringLiteral: return literalText(variable.bytes);
+            case Variable::Role::StringLiteral: return showString(variable.bytes);
             case Variable::Role::ArrayLiteral: return "[" + show(variable.data) + "]";
             case Variable::Role::StructInstance: return "(" + name(*variable.type) + ": [" + show(variable.data) + "])";
             case Variable::Role::MemoryBlock:
@@ -87,49 +198,50 @@ private:
     }
 
     std::string showIndirect(const Expression& place) const {
-        std::string address = operand(place, 0);
+        std::string address = showOperand(place, 0);
         if (place.integer != 0) address += fmt::format(" + {}", place.integer);
-        if (place.operands.size() > 1) address += fmt::format(" + {} * {}", operand(place, 1), place.stride);
+        if (place.operands.size() > 1) address += fmt::format(" + {} * {}", showOperand(place, 1), place.stride);
         return fmt::format("@<{}>({})", name(*place.type), address);
     }
 
-    std::string operand(const Expression& outer, size_t index) const {
-        using enum ExpressionKind;
-        const Expression& inner = *outer.operands[index];
-        const bool needsParentheses = inner.kind >= Convert && inner.kind <= If;
-        return needsParentheses ? "(" + show(inner) + ")" : show(inner);
+    std::string showOperand(const Expression& outer, size_t index) const {
+        const Expression& operand = *outer.operands[index];
+        return needsParentheses(operand) ? "(" + show(operand) + ")" : show(operand);
     }
 
+    // The file's opening comment explains the spellings that are not Prog8's.
     std::string show(const Expression& value) const {
         using enum ExpressionKind;
-        const auto part = [&](size_t index) { return operand(value, index); };
+        const auto operand = [&](size_t index) { return showOperand(value, index); };
+
         switch (value.kind) {
             case Error: return "<error>";
-            case Integer:
-                if (value.type->is(TypeKind::Bool)) return value.integer != 0 ? "true" : "false";
-                return value.type->isAnyPointer() ? fmt::format("${:04x}", value.integer)
-                                                  : std::to_string(value.integer);
+            case Integer: return showInteger(value);
             case Real: return fmt::format("{:#}", value.real);
+
             case Variable: return showVariable(value.symbol->as<sema::Variable>());
-            case Element: return part(0) + "[" + show(*value.operands[1]) + "]";
+            case Element: return operand(0) + "[" + show(*value.operands[1]) + "]";
             case Indirect: return showIndirect(value);
-            case AddressOf: return (value.op == Operator::MsbAddress ? "&>" : "&") + part(0);
+
+            case AddressOf: return (value.op == Operator::MsbAddress ? "&>" : "&") + operand(0);
             case SymbolAddress: return "&" + nameOf(*value.symbol);
-            case Slice: return part(0);
-            case Convert: return part(0) + " as " + name(*value.type);
-            case Unary: return std::string(spelling(value.op)) + (value.op == Operator::Not ? " " : "") + part(0);
-            case Binary: return fmt::format("{} {} {}", part(0), spelling(value.op), part(1));
-            case InArray: return part(0) + " in " + part(1);
-            case InList: return part(0) + " in [" + show(value.operands, 1) + "]";
+            case Slice: return operand(0);
+            case Convert: return operand(0) + " as " + name(*value.type);
+            case Unary: return std::string(spelling(value.op)) + (value.op == Operator::Not ? " " : "") + operand(0);
+            case Binary: return fmt::format("{} {} {}", operand(0), spelling(value.op), operand(1));
+
+            case InArray: return operand(0) + " in " + operand(1);
+            case InList: return operand(0) + " in [" + show(value.operands, 1) + "]";
             case InRange:
-                return fmt::format("{} in {} {} {}", part(0), part(1), value.isReversed ? "downto" : "to", part(2));
-            case If: return fmt::format("if {} then {} else {}", part(0), part(1), part(2));
-            case FlagTest: return fmt::format("flag_{}", kFlags[static_cast<size_t>(value.flag)]);
+                return fmt::format("{} in {} {} {}", operand(0), operand(1), value.isReversed ? "downto" : "to",
+                                   operand(2));
+            case If: return fmt::format("if {} then {} else {}", operand(0), operand(1), operand(2));
+            case FlagTest: return fmt::format("flag_{}", flagName(value.flag));
+
             case Call:
                 return fmt::format("{}({}{})", nameOf(*value.symbol), value.isReversed ? "swapped " : "",
                                    show(value.operands));
-            case Builtin:
-                return fmt::format("{}({})", kBuiltins[static_cast<size_t>(value.builtin)], show(value.operands));
+            case Builtin: return fmt::format("{}({})", builtinName(value.builtin), show(value.operands));
             case Previous: return "#target";
             case Result: return fmt::format("#{}", value.integer + 1);
         }
@@ -137,80 +249,87 @@ private:
     }
 
     std::string showTargets(const std::vector<Symbol*>& targets) const {
-        return "(" + listed(targets, [&](const Symbol* target) { return nameOf(*target); }) + ")";
+        return "(" + commaSeparated(targets, [&](const Symbol* target) { return nameOf(*target); }) + ")";
     }
 
-    void printAll(const Statements& body) {
-        depth++;
-        for (const Statement* statement : body) print(*statement);
-        depth--;
-    }
+    // ---- Statements
 
     void printBraced(const std::string& head, const Statements& body, const std::string& tail = "") {
         line(head + " {");
-        printAll(body);
+        depth++;
+        for (const Statement* statement : body) print(*statement);
+        depth--;
         line("}" + tail);
     }
 
-    void printElse(const std::string& head, const Statements& body) {
+    void printUnlessEmpty(const std::string& head, const Statements& body) {
         if (!body.empty()) printBraced(head, body);
     }
 
-    void printWhen(const When& when) {
+    void print(const Assignment& assignment) { line(show(*assignment.target) + " = " + show(*assignment.value)); }
+
+    void print(const Unpack& unpack) {
+        line(show(unpack.targets) + " = " + show(unpack.values) + " of " + show(*unpack.source));
+    }
+
+    void print(const If& choice) {
+        printBraced("if " + show(*choice.condition), choice.body);
+        printUnlessEmpty("else", choice.otherwise);
+    }
+
+    void print(const When& when) {
         line("when " + show(*when.value) + " {");
         depth++;
         for (const When::Choice& choice : when.choices)
             printBraced(fmt::format("{} ->", fmt::join(choice.values, ", ")), choice.body);
-        printElse("else ->", when.otherwise);
+        printUnlessEmpty("else ->", when.otherwise);
         depth--;
         line("}");
     }
 
-    void print(const Assignment& each) { line(show(*each.target) + " = " + show(*each.value)); }
-    void print(const Unpack& each) {
-        line(show(each.targets) + " = " + show(each.values) + " of " + show(*each.source));
-    }
-    void print(const Repeat& each) {
-        printBraced(each.count != nullptr ? "repeat " + show(*each.count) : "repeat", each.body);
-    }
-    void print(const Goto& each) {
-        line("goto " + (each.target != nullptr ? nameOf(*each.target) : show(*each.address)));
-    }
-    void print(const Include& each) {
-        line(fmt::format("%{} \"{}\"", kIncludes[static_cast<size_t>(each.format)], each.path));
+    void print(const On& on) {
+        line("on " + show(*on.index) + (on.isCall ? " call " : " goto ") + showTargets(on.targets));
+        printUnlessEmpty("else", on.otherwise);
     }
 
-    void print(const If& each) {
-        printBraced("if " + show(*each.condition), each.body);
-        printElse("else", each.otherwise);
+    void print(const While& loop) {
+        printBraced("while " + show(*loop.condition), loop.body);
+        printUnlessEmpty("step", loop.step);
     }
 
-    void print(const While& each) {
-        printBraced("while " + show(*each.condition), each.body);
-        printElse("step", each.step);
+    void print(const DoUntil& loop) { printBraced("do", loop.body, " until " + show(*loop.condition)); }
+
+    void print(const Repeat& loop) {
+        printBraced(loop.count != nullptr ? "repeat " + show(*loop.count) : "repeat", loop.body);
     }
 
-    void print(const ForRange& each) {
-        printBraced(fmt::format("for {} in {} to {} step {}", show(*each.variable), show(*each.first), show(*each.last),
-                                show(*each.step)),
-                    each.body);
+    void print(const Unroll& unroll) { printBraced(fmt::format("unroll {}", unroll.count), unroll.body); }
+
+    void print(const ForRange& loop) {
+        const std::string head = fmt::format("for {} in {} to {} step {}", show(*loop.variable), show(*loop.first),
+                                             show(*loop.last), show(*loop.step));
+        printBraced(head, loop.body);
     }
 
-    void print(const ForEach& each) {
-        printBraced("for " + show(*each.variable) + " in " + show(*each.array) + (each.isReversed ? " step -1" : ""),
-                    each.body);
+    void print(const ForEach& loop) {
+        const std::string head = "for " + show(*loop.variable) + " in " + show(*loop.array);
+        printBraced(loop.isReversed ? head + " step -1" : head, loop.body);
     }
 
-    void print(const On& each) {
-        line("on " + show(*each.index) + (each.isCall ? " call " : " goto ") + showTargets(each.targets));
-        printElse("else", each.otherwise);
+    void print(const Goto& jump) {
+        line("goto " + (jump.target != nullptr ? nameOf(*jump.target) : show(*jump.address)));
     }
 
-    void print(const Return& each) {
-        line((each.values.empty() ? "return" : "return " + show(each.values)) +
-             (each.source != nullptr ? " of " + show(*each.source) : ""));
+    void print(const Return& exit) {
+        std::string text = "return";
+        if (!exit.values.empty()) text += " " + show(exit.values);
+        if (exit.source != nullptr) text += " of " + show(*exit.source);
+        line(text);
     }
 
+    void print(const Include& include) { line(fmt::format("%{} \"{}\"", directiveName(include.format), include.path)); }
+
+    // Dispatches to the overloads above, or prints a statement that needs only one line.
     void print(const Statement& each) {
         using Kind = StatementKind;
         switch (each.kind) {
@@ -219,14 +338,12 @@ private:
             case Kind::Evaluate: return line(show(*each.as<Evaluate>().expression));
             case Kind::If: return print(each.as<If>());
             case Kind::While: return print(each.as<While>());
-            case Kind::DoUntil:
-                return printBraced("do", each.as<DoUntil>().body, " until " + show(*each.as<DoUntil>().condition));
+            case Kind::DoUntil: return print(each.as<DoUntil>());
             case Kind::Repeat: return print(each.as<Repeat>());
-            case Kind::Unroll:
-                return printBraced(fmt::format("unroll {}", each.as<Unroll>().count), each.as<Unroll>().body);
+            case Kind::Unroll: return print(each.as<Unroll>());
             case Kind::ForRange: return print(each.as<ForRange>());
             case Kind::ForEach: return print(each.as<ForEach>());
-            case Kind::When: return printWhen(each.as<When>());
+            case Kind::When: return print(each.as<When>());
             case Kind::On: return print(each.as<On>());
             case Kind::Goto: return print(each.as<Goto>());
             case Kind::Return: return print(each.as<Return>());
@@ -242,50 +359,64 @@ private:
         }
     }
 
-    static std::string declared(const Variable& variable) {
-        const std::string registerTag = variable.registerName.empty() ? "" : " @" + std::string(variable.registerName);
-        return fmt::format("{}{} {}{}", name(*variable.type), variable.type->isSplit ? " @split" : "", variable.name,
-                           registerTag);
+    // ---- Declarations
+
+    // A label, a variable or a sub. One that nothing has resolved has no type or signature to show.
+    void printSymbol(const Symbol& symbol) {
+        if (symbol.is(SymbolKind::Label)) return line(std::string(symbol.name) + ":");
+        if (symbol.resolution != Progress::Done) return;
+
+        if (symbol.is(SymbolKind::Variable))
+            printVariable(symbol.as<Variable>());
+        else
+            printSub(symbol.as<Sub>());
     }
 
+    // Static contents follow the name. A value that is calculated at start-up is an assignment on the next line.
     void printVariable(const Variable& variable) {
-        if (variable.address != nullptr) return line("&" + declared(variable) + " = " + show(*variable.address));
-        std::string value = show(variable.data);
-        if (variable.type->isString) value = literalText(variable.bytes);
-        if (!variable.data.empty() && variable.type->isAnyArray()) value = "[" + value + "]";
-        line(declared(variable) + (value.empty() ? "" : " = " + value));
+        if (variable.address != nullptr) return line("&" + showTypeAndName(variable) + " = " + show(*variable.address));
+
+        std::string contents = show(variable.data);
+        if (variable.type->isString) contents = showString(variable.bytes);
+        if (!variable.data.empty() && variable.type->isAnyArray()) contents = "[" + contents + "]";
+        line(showTypeAndName(variable) + (contents.empty() ? "" : " = " + contents));
+
         if (variable.initializer != nullptr) print(*variable.initializer);
     }
 
+    // A sub's body holds no declarations but labels. So its variables are printed before the body, and the subs that
+    // are nested in it afterwards.
     void printSub(const Sub& sub) {
-        std::string head = fmt::format("{}({})", sub.name,
-                                       listed(sub.parameters, [](const Variable* each) { return declared(*each); }));
-        if (!sub.results.empty())
-            head += " -> " + listed(sub.results, [](const SubResult& each) { return name(*each.type); });
-        if (sub.form == Sub::Form::External) return line(fmt::format("extsub ${:04x} = {}", sub.address, head));
+        const std::string signature = showSignature(sub);
+        if (sub.form == Sub::Form::External) return line(fmt::format("extsub ${:04x} = {}", sub.address, signature));
+
         line(fmt::format("{}{} {}{} {{{}", sub.isInline ? "inline " : "",
-                         sub.form == Sub::Form::Plain ? "sub" : "asmsub", head, sub.isReentrant ? " reentrant" : "",
-                         sub.bindings.empty() ? "" : "  ; " + sub.bindings));
+                         sub.form == Sub::Form::Plain ? "sub" : "asmsub", signature,
+                         sub.isReentrant ? " reentrant" : "", sub.bindings.empty() ? "" : "  ; " + sub.bindings));
         scope = &sub;
         depth++;
+
         printTypes(sub);
         for (const Symbol* member : sub.members)
             if (member->is(SymbolKind::Variable) && member->as<Variable>().role != Variable::Role::Parameter)
                 printSymbol(*member);
+
         for (const Statement* statement : sub.body) print(*statement);
+
         for (const Symbol* member : sub.members)
             if (member->is(SymbolKind::Sub)) printSymbol(*member);
         printSpecializations(sub);
+
         depth--;
         scope = sub.parent;
         line("}");
     }
 
-    void printSymbol(const Symbol& symbol) {
-        if (symbol.is(SymbolKind::Label)) return line(std::string(symbol.name) + ":");
-        if (symbol.resolution != Progress::Done) return;
-        if (symbol.is(SymbolKind::Variable)) return printVariable(symbol.as<Variable>());
-        printSub(symbol.as<Sub>());
+    void printStruct(const Struct& declared) {
+        line(fmt::format("struct {} {{", declared.name));
+        for (const Field& field : declared.fields)
+            line(fmt::format("    {} {}  ; at {}", name(*field.type), field.name, field.offset));
+        line("}");
     }
 
     void printTypes(const Scope& owner) {
@@ -293,31 +424,29 @@ private:
             if (member->isLibrary) continue;
             if (member->is(SymbolKind::DistinctType))
                 line(fmt::format("type {} = {}", member->name, name(*member->as<DistinctType>().type->base())));
-            if (!member->is(SymbolKind::Struct)) continue;
-            line(fmt::format("struct {} {{", member->name));
-            for (const Field& field : member->as<Struct>().fields)
-                line(fmt::format("    {} {}  ; at {}", name(*field.type), field.name, field.offset));
-            line("}");
+            if (member->is(SymbolKind::Struct)) printStruct(member->as<Struct>());
         }
     }
 
     void printSpecializations(const Scope& owner) {
-        if (const auto found = specializations.find(&owner); found != specializations.end())
-            for (const Sub* sub : found->second) printSub(*sub);
+        const auto found = specializations.find(&owner);
+        if (found == specializations.end()) return;
+        for (const Sub* sub : found->second) printSub(*sub);
     }
 
     const Sources& sources;
-    std::unordered_map<const Scope*, std::vector<const Sub*>> specializations;
-    const Scope* scope = nullptr;
-    size_t depth = 0;
+    std::unordered_map<const Scope*, std::vector<const Sub*>> specializations;  // by the scope of their generic
+    std::string output;
+    const Scope* scope = nullptr;  // whose contents are being printed
+    size_t depth = 0;              // of indentation
 };
 
 }  // namespace
 
 std::string print(const Program& program, const Sources& sources) {
     Printer printer(program, sources);
-    for (const Block* block : program.blocks) printer.print(*block);
-    return std::move(printer.text);
+    for (const Block* block : program.blocks) printer.printBlock(*block);
+    return printer.takeOutput();
 }
 
 }  // namespace poly8::sema

@@ -1,5 +1,8 @@
-// The checked, concrete program. The user's code is checked whole before this is handed out. The library is checked
-// piece by piece, as `check` asks for it.
+// The checked, concrete program, which is all that lowering sees of the front end. It has types (types.hpp), symbols
+// (symbols.hpp) and the trees of expressions and statements (tree.hpp), but no generics.
+//
+// The user's code has been checked whole when a Program is handed out. The library has not: a compile should pay only
+// for what it reaches, so lowering calls `check` for each symbol before it looks inside.
 #pragma once
 
 #include <string>
@@ -15,8 +18,9 @@ public:
     explicit Program(const Machine& machine) : types(machine) {}
     virtual ~Program() = default;
 
-    // Resolves a symbol, and checks a sub's body (with its members, but not its nested subs' bodies) or a block's
-    // items. Cheap when repeated. False, with errors recorded, if it is faulty.
+    // Resolves a symbol. Of a sub it also checks the body and resolves the members, though it leaves the bodies of
+    // nested subs alone; of a block it checks the items. Cheap when repeated. False, with errors recorded, if the
+    // symbol is faulty.
     virtual bool check(Symbol& symbol) = 0;
 
     // Null if there is none. The result is resolved, an alias gives its target, and `private` is no obstacle.
@@ -25,11 +29,11 @@ public:
 
     Types types;
     std::vector<Block*> blocks;         // `main` first, then in the order of the modules
-    std::vector<Sub*> specializations;  // and cases; grows as the library is checked
-    Sub* start = nullptr;               // null if the program may lack one, and does
+    std::vector<Sub*> specializations;  // of generics, and the cases of overloads; grows as the library is checked
+    Sub* start = nullptr;               // `main.start`; null only where it is optional, as in a file of tests
 };
 
-// The user's part of the program as text, with specializations and conversions written out.
+// The user's part of the program as text, with specializations and conversions written out. `--emit ast` prints it.
 std::string print(const Program& program, const Sources& sources);
 
 }  // namespace poly8::sema

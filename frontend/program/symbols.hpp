@@ -1,5 +1,11 @@
-// Everything that has a name. A symbol is declared as soon as its scope is looked into, but the fields below `Symbol`
-// are filled only when it is resolved. Every symbol that a checked expression or statement points to is resolved.
+// Everything that has a name. Declarations may come in any order and most of the library is never used, so a symbol is
+// filled in three steps, each taken only when something needs it:
+//
+//   declared   It has the fields of `Symbol` and is a member of its scope. This happens when the scope is first
+//   searched. resolved   It has the fields of its derived struct: a variable's type and data, a sub's signature, a
+//   struct's layout. checked    A sub has its `body`, and a block its `items`. See Program::check.
+//
+// Every symbol that a checked expression or statement points to is at least resolved.
 #pragma once
 
 #include <cstdint>
@@ -30,6 +36,7 @@ enum class SymbolKind : uint8_t {
     Overload,
 };
 
+// How far a step has come. Meeting a symbol that is `Started` again means that it depends on itself.
 enum class Progress : uint8_t { NotStarted, Started, Done };
 
 struct Symbol {
@@ -38,14 +45,14 @@ struct Symbol {
     SymbolKind kind;
     Progress resolution = Progress::NotStarted;
     bool isLibrary = false;
-    bool isPrefixed = true;  // assembly names it with `p8v_` and its kin
-    bool isPrivate = false;
-    bool isUsed = false;  // some Prog8 code names it
-    uint32_t id = 0;      // dense, in the order of creation
+    bool isPrefixed = true;  // assembly names it with a prefix for its kind, as in `p8v_counter`
+    bool isPrivate = false;  // hidden from other blocks
+    bool isUsed = false;     // some Prog8 code names it, or it needs no warning for being unused
+    uint32_t id = 0;         // dense, in the order of creation
     std::string_view name;
-    Span span;
-    Scope* parent = nullptr;  // null for a block, a string literal and a memory block
-    const ast::Statement* syntax = nullptr;
+    Span span;                               // of the name, where it is declared
+    Scope* parent = nullptr;                 // null for a block, a string literal and a memory block
+    const ast::Statement* syntax = nullptr;  // the declaration; null for a symbol that the checker made up
 
     bool is(SymbolKind which) const { return kind == which; }
 
@@ -62,40 +69,43 @@ struct Symbol {
 // `main.start.counter`
 std::string qualifiedName(const Symbol& symbol);
 
+// A block or a sub. The bodies of `if`s and loops are no scopes: what they declare belongs to the whole sub.
 struct Scope : Symbol {
     using Symbol::Symbol;
 
-    bool isDeclared = false;
+    bool isDeclared = false;       // its members have been entered
     std::vector<Symbol*> members;  // in source order, a sub's parameters first; no specializations or cases
     std::unordered_map<std::string_view, Symbol*> byName;
 };
 
+// No tag, `@zp`, `@requirezp` and `@nozp`.
 enum class ZeroPageWish : uint8_t { DontCare, Prefer, Require, Never };
 
 struct Variable : Symbol {
     enum class Role : uint8_t {
-        Declared,
+        Declared,  // `ubyte x`, or the variable of a `for`
         Parameter,
-        Mapped,
+        Mapped,  // `&ubyte border = $d020`: a name for `address`, with no storage of its own
+
         // These have made-up names, and are in no scope's members.
-        StringLiteral,  // one for all equal literals, but a struct instance has its own
-        ArrayLiteral,
-        StructInstance,
-        MemoryBlock,  // named as in `memory()`; an array of ubytes that is never cleared
+        StringLiteral,   // one for all equal literals, but a struct instance has its own
+        ArrayLiteral,    // `[1, 2]` where it is not an array variable's initial value
+        StructInstance,  // `^^Node : [1, 0]`
+        MemoryBlock,     // named as in `memory()`; an array of ubytes that is never cleared
     };
 
     Variable() : Symbol(SymbolKind::Variable) {}
 
     Role role = Role::Declared;
     ZeroPageWish zeroPage = ZeroPageWish::DontCare;
-    bool isScratch = false;  // these two tags are the library's: see ir::Scratch and ir::Contended
-    bool isContended = false;
-    bool isShared = false;
-    bool isDirty = false;
+    bool isScratch = false;    // the library's `@scratch`: working storage, which an interrupt handler's guard saves
+    bool isContended = false;  // the library's `@contended`: a bool that is true if a handler runs code that reads it
+    bool isShared = false;     // `@shared`: assembly uses it
+    bool isDirty = false;      // `@dirty`: it need not be cleared
     bool isClearedOnEntry = false;  // a local scalar with no initial value that is not @dirty
-    bool isAssigned = false;        // or may be, besides by its declaration
-    bool isAddressTaken = false;
-    uint32_t alignment = 1;  // as the program asks
+    bool isAssigned = false;        // something may change it, apart from its declaration and `startAddress`
+    bool isAddressTaken = false;    // by `&` on the whole variable
+    uint32_t alignment = 1;         // in bytes, as the program asks
     const Type* type = nullptr;
     std::string_view registerName;        // of a parameter: `AY`, `R0`, `R0R1`, `Pc`, `FAC1`, `D0`, or empty
     const Expression* address = nullptr;  // Mapped: a static expression, usually an Integer
@@ -106,7 +116,9 @@ struct Variable : Symbol {
                         // block's scalar
     const Statement* initializer = nullptr;  // a block's scalar with a run-time value; one Unpack may serve several
 
-    const Expression* startAddress = nullptr;  // the static address that its declaration gives a scalar, if any
+    // The static address that a scalar gets from its declaration or its first assignment, as in `uword p = &cells`.
+    // Unless the variable may change, it always points there, and lowering checks counts against that storage.
+    const Expression* startAddress = nullptr;
 };
 
 // A `const` or an enum member (`Colour::RED`). Its uses are folded; assembly may still name it.
@@ -120,11 +132,12 @@ struct Field {
     std::string_view name;
     Span span;
     const Type* type = nullptr;
-    uint32_t offset = 0;
+    uint32_t offset = 0;  // in bytes, from the start of the struct
 };
 
 // What a tag on a parameter or a field says of the memory at that address. Its amount is count * scale + extra, in the
-// elements of a typed pointer and otherwise in bytes.
+// elements of a typed pointer and otherwise in bytes. In `sub f(pointer p @holds(n * 2 + 1), ubyte n)`, `address` is 0,
+// `count` is 1, `scale` is 2 and `extra` is 1.
 struct Extent {
     enum class Kind : uint8_t {
         Holds,     // the sub uses that much
@@ -134,8 +147,8 @@ struct Extent {
     };
 
     Kind kind = Kind::Holds;
-    size_t address = 0;  // these two number the parameters or the fields
-    std::optional<size_t> count;
+    size_t address = 0;           // the position of the parameter or field that has the tag
+    std::optional<size_t> count;  // that of the one with the count; none if the amount is just `extra`
     int64_t scale = 1;
     int64_t extra = 0;
     Span span;
@@ -146,10 +159,12 @@ struct Struct : Symbol {
 
     const Type* type = nullptr;
     std::vector<Field> fields;
-    std::unordered_map<std::string_view, size_t> fieldNumbers;
+    std::unordered_map<std::string_view, size_t> fieldNumbers;  // by name, the position in `fields`
     std::vector<Extent> extents;
-    uint32_t size = 0;
-    Symbol* generic = nullptr;  // of an instance
+    uint32_t size = 0;  // in bytes
+
+    // Of an instance such as `Pair<ubyte, word>`: the generic struct, and its arguments.
+    Symbol* generic = nullptr;
     std::vector<const Type*> typeArguments;
 
     const Field* field(std::string_view wanted) const {
@@ -158,27 +173,29 @@ struct Struct : Symbol {
     }
 };
 
+// `type hour = ubyte`
 struct DistinctType : Symbol {
     DistinctType() : Symbol(SymbolKind::DistinctType) {}
 
     const Type* type = nullptr;
 };
 
+// `alias short = some.long.name`. Its uses are replaced by the target, so no checked tree points to an alias.
 struct Alias : Symbol {
     Alias() : Symbol(SymbolKind::Alias) {}
 
-    Symbol* target = nullptr;  // never an alias; null if it is faulty or stands for a builtin function
-    std::string_view builtin;
-    std::vector<std::string_view> fields;  // that follow the target, a struct pointer
+    Symbol* target = nullptr;              // never an alias; null if it is faulty or stands for a builtin function
+    std::string_view builtin;              // the function's name, if it stands for one
+    std::vector<std::string_view> fields;  // in `alias x = player.position.x`, the names after the variable `player`
 };
 
 struct SubResult {
     const Type* type = nullptr;
-    std::string_view registerName;
+    std::string_view registerName;  // spelled as for a parameter; only an asmsub or an extsub has one
 };
 
 struct Sub : Scope {
-    enum class Form : uint8_t { Plain, Assembly, External };
+    enum class Form : uint8_t { Plain, Assembly, External };  // `sub`, `asmsub` and `extsub`
 
     Sub() : Scope(SymbolKind::Sub) {}
 
@@ -187,16 +204,17 @@ struct Sub : Scope {
     bool isReentrant = false;
     std::vector<Variable*> parameters;
     std::vector<SubResult> results;
-    std::vector<std::string_view> clobbers;
+    std::vector<std::string_view> clobbers;  // the registers that it is declared to change
     std::vector<Extent> extents;
 
-    // External.
+    // Of an extsub. Without `@bank`, both `bank` and `bankSelector` are null.
     uint32_t address = 0;
     const Expression* bank = nullptr;  // a ubyte constant or variable,
     Sub* bankSelector = nullptr;       // or a sub that gives the bank
 
-    // A specialization or a case has a name such as `identity__ubyte`, which is unique in its scope.
-    Symbol* generic = nullptr;  // the declaration that it was cloned from
+    // Of a specialization (a generic sub's copy for one list of types) or a case (an overload's or an operator's sub
+    // for one type). Either has a name such as `identity__ubyte`, which is unique in its scope.
+    Symbol* generic = nullptr;  // the generic sub or the overload; null for the case of an operator
     std::string bindings;       // `T = ubyte, U = word`
     std::vector<const Type*> typeArguments;
     bool isSpecialization = false;  // or a case
@@ -207,7 +225,7 @@ struct Sub : Scope {
     Statements body;
 };
 
-// All blocks of one name, merged.
+// All blocks of one name, which `%option merge` joins. Each of them, as it is written, is a part.
 struct Block : Scope {
     struct Part {
         const ast::Block* syntax = nullptr;
@@ -216,11 +234,11 @@ struct Block : Scope {
 
     Block() : Scope(SymbolKind::Block) {}
 
-    std::vector<Part> parts;
-    int64_t address = -1;  // if the program fixes it
-    bool forceOutput = false;
-    bool ignoreUnused = false;
-    bool veraMultiplies = false;
+    std::vector<Part> parts;      // first the one that the others merge into
+    int64_t address = -1;         // as in `sprites $2000 {`; -1 if the program leaves it open
+    bool forceOutput = false;     // `%option force_output`: kept even if nothing names it
+    bool ignoreUnused = false;    // `%option ignore_unused`
+    bool veraMultiplies = false;  // `%option verafxmuls`: word products use the X16's VERA chip
 
     // After Program::check: Declaration, Assembly, Include, Align and JumpTable statements, in source order. In a
     // library block, the declared symbols may still be unresolved.

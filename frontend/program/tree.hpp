@@ -1,27 +1,34 @@
 // Checked expressions and statements. Every name is resolved, every conversion is written out and every constant
-// expression is folded. Operands are evaluated in their order here.
+// expression is folded. With `ubyte n` and `uword total`:
+//
+//     total += n * (2 + 1)   is   Assignment(Variable total, Binary +(Previous, Convert(Binary *(Variable n, 3))))
+//
+// Operands are evaluated in the order in which a node lists them. Nodes live in the compilation's arena, never change
+// once they are in a tree, and may be shared between trees.
 #pragma once
 
 #include <cstdint>
 #include <string>
 #include <vector>
 
+#include "frontend/program/operators.hpp"
 #include "frontend/program/types.hpp"
 #include "frontend/syntax/ast.hpp"
 
 namespace poly8::sema {
 
 using ast::Flag;
-using ast::Operator;
 
 struct Expression;
 struct OpenValue;
 using Expressions = std::vector<const Expression*>;
 
-// `len`, `sizeof` and `offsetof` become constants, `lsb` and `lsw` a Convert, `memory` an AddressOf, and the `peek`
-// and `poke` families an Indirect. In the rest, operands that are combined have one type.
+// The builtin functions that need code of their own, each with its operands and results. Operands that are combined,
+// such as those of `min`, have one type. The other builtin functions leave ordinary nodes: `len`, `sizeof` and
+// `offsetof` become constants, `lsb` and `lsw` a Convert, `memory` an AddressOf, and the `peek` and `poke` families an
+// Indirect.
 enum class Builtin : uint8_t {
-    Abs,               // (x): unsigned for a byte or a word
+    Abs,               // (x) -> the same type, but unsigned for a byte or a word
     Sign,              // (x) -> byte
     Sqrt,              // (ubyte or uword) -> ubyte, (long) -> uword, (float) -> float
     Min,               // (a, b)
@@ -36,12 +43,12 @@ enum class Builtin : uint8_t {
     MakeLong2,         // (high uword, low uword)
     Push,              // (value of any scalar type)
     Pop,               // () -> `type`
-    Compare,           // (a, b): sets the flags
-    Pokemon,           // (address, ubyte) -> the byte that was there
+    Compare,           // (a, b): `cmp`, which only sets the status flags
+    Pokemon,           // (address, ubyte): stores the byte -> the byte that was there
     Rol,               // (place), through the carry
     Ror,               // (place), through the carry
-    Rol2,              // (place)
-    Ror2,              // (place)
+    Rol2,              // (place), without the carry
+    Ror2,              // (place), without the carry
     SetLsb,            // (place, ubyte)
     SetMsb,            // (place, ubyte): the highest byte
     Swap,              // (place, place) of one size
@@ -50,15 +57,18 @@ enum class Builtin : uint8_t {
     CallFar2,          // (ubyte bank, address, ubyte a, ubyte x, ubyte y, bool carry) -> uword
     SaveRegisters,     // rsave
     RestoreRegisters,  // rrestore
-    CompareText,       // (address, address) -> byte: negative, zero or positive
-    Length,            // (Slice) -> uword
-    Bounded,           // (index, a constant count): the index, checked; only present if Settings::checks
-    Assert,            // (bool); only present if Settings::asserts
-    AssertEqual,       // (actual, expected) of one scalar type; likewise
+
+    // The checker inserts these three.
+    CompareText,  // (address, address) -> byte: negative, zero or positive
+    Length,       // (Slice) -> uword
+    Bounded,      // (index, a constant count) -> the index, which must be below the count; only if Settings::checks
+
+    Assert,       // (bool); only present if Settings::asserts
+    AssertEqual,  // (actual, expected) of one scalar type; likewise
 };
 
 enum class ExpressionKind : uint8_t {
-    Error,
+    Error,    // stands for something that was reported as wrong; a program with one is never lowered
     Integer,  // `integer`, within the range of `type`: also a bool, an address or a distinct type
     Real,     // `real`
 
@@ -81,22 +91,24 @@ enum class ExpressionKind : uint8_t {
     InRange,        // does operands[0] lie between operands[1] and operands[2]? The former is the lower bound,
                     // or the upper if `isReversed`
     If,             // operands[0] ? operands[1] : operands[2]
-    FlagTest,       // `flag`
+    FlagTest,       // the status flag `flag`, as `if_cs` and its kin test it
     Call,           // `symbol` is a Sub, or a Label. If `isReversed`, the operands are evaluated in order, but passed
                     // last to first: `a > b` calls the case for `b < a`
     Builtin,        // `builtin` ( operands )
     Previous,       // in the value of `a += b`: what the target held
-    Result,         // value number `integer` of the enclosing statement's `source`, or ForEach's element
+    Result,         // result number `integer`, from 0, of the enclosing statement's `source`; or ForEach's element
 };
 
-// How loosely a constant is tied to its type. Type inference lets every literal take another argument's type.
+// How loosely a constant is tied to its type. All but `No` count as literals: beside another operand or argument, they
+// may take that one's type. With `ubyte n = 200`, `n * 2` is a ubyte and wraps, while `n * $0002` is a uword.
 enum class Literal : uint8_t {
-    No,       // a cast, a character, an enum member, a constant with a declared type
-    Plain,    // a number, `len` or `sizeof`
-    Wide,     // `$00ff`: never narrower than a word
-    Untyped,  // a constant without a declared type: always has the smallest type that holds it
+    No,       // the type is its own: a cast, a character, an enum member, a constant with a declared type
+    Plain,    // `2`, `len(a)` or `sizeof(x)`
+    Wide,     // `$0002`, with more digits than a byte has: never narrower than a word
+    Untyped,  // `const N = 2`: it and what is calculated from it always have the smallest type that holds the value
 };
 
+// One struct serves every kind. The comment on each ExpressionKind says which fields it uses.
 struct Expression {
     ExpressionKind kind = ExpressionKind::Error;
     Operator op = Operator::None;
@@ -104,27 +116,40 @@ struct Expression {
     Flag flag = Flag::CarrySet;
     Literal literal = Literal::No;
     bool isReversed = false;
-    bool hasEitherSign = false;   // converts to both types of its width, as `w & 15` and `w * w` do
-    bool isDeclaredLong = false;  // a `const long`, which calculates like an Untyped literal, as in Prog8
+
+    // The value converts without a cast to both the signed and the unsigned type of its width. With `word w`, `w & 15`
+    // and `w * w` have the type uword, and may still be assigned to a word.
+    bool hasEitherSign = false;
+
+    // A use of a `const long`. As in Prog8 it calculates like an Untyped literal, so `type` may be narrower; but it is
+    // a long wherever its own type is asked for, as by `var` and `msb`.
+    bool isDeclaredLong = false;
+
     uint32_t stride = 0;
     Span span;
     const Type* type = nullptr;
     int64_t integer = 0;
     double real = 0;
     Symbol* symbol = nullptr;
-    const OpenValue* open = nullptr;  // only while it is being checked: see open_values.hpp
+    const OpenValue* open = nullptr;  // null in a finished tree: see sema/expressions/open_values.hpp
     Expressions operands;
 
     bool is(ExpressionKind which) const { return kind == which; }
     bool isError() const { return type->isError(); }
     bool isConstant() const { return kind == ExpressionKind::Integer || kind == ExpressionKind::Real; }
-    bool isPlace() const { return kind >= ExpressionKind::Variable && kind <= ExpressionKind::Indirect; }
+    bool isPlace() const {
+        return kind == ExpressionKind::Variable || kind == ExpressionKind::Element || kind == ExpressionKind::Indirect;
+    }
 };
 
-// Whether the value is known once the program is laid out: a constant; or an address, perhaps converted, plus or
-// minus a constant, or the Msb of that.
+// Whether the value is known once the program is laid out, so that it can be data in the image: a constant; or an
+// address, perhaps converted, plus or minus a constant, or the Msb of that. `msb(&table + 2)` is static.
 bool isStatic(const Expression& expression);
 
+// Whether the address of a place is static: that of `table[2]` is, and that of `table[i]` is not.
+bool hasStaticAddress(const Expression& place);
+
+// Each kind has the struct of its name below.
 enum class StatementKind : uint8_t {
     Assignment,
     Unpack,
@@ -170,8 +195,8 @@ struct StatementOf : Statement {
     StatementOf() : Statement(kKind) {}
 };
 
-// The target's address is evaluated first, and once. With a Struct type, `value` is a place whose bytes are copied.
-// A local's initial value is an Assignment too.
+// `a = e`, `a += e`, and a local's initial value. The target's address is evaluated first, and once. With a Struct
+// type, `value` is a place whose bytes are copied.
 struct Assignment : StatementOf<StatementKind::Assignment> {
     const Expression* target = nullptr;
     const Expression* value = nullptr;
@@ -185,7 +210,7 @@ struct Unpack : StatementOf<StatementKind::Unpack> {
     Expressions values;
 };
 
-// Any results are dropped.
+// `f(x)` or `void f(x)` as a statement. Any results are dropped.
 struct Evaluate : StatementOf<StatementKind::Evaluate> {
     const Expression* expression = nullptr;
 };
@@ -212,11 +237,13 @@ struct Repeat : StatementOf<StatementKind::Repeat> {
     Statements body;
 };
 
+// `unroll 4 { ... }`. The body is checked and held once; lowering makes the copies.
 struct Unroll : StatementOf<StatementKind::Unroll> {
     uint32_t count = 0;
     Statements body;
 };
 
+// `for i in first to last step s`. Both ends are included, and `downto` is a step of -1.
 struct ForRange : StatementOf<StatementKind::ForRange> {
     const Expression* variable = nullptr;
     const Expression* first = nullptr;  // both have the variable's type
@@ -225,6 +252,7 @@ struct ForRange : StatementOf<StatementKind::ForRange> {
     Statements body;
 };
 
+// `for x in array`, and with `step -1` from the last element to the first.
 struct ForEach : StatementOf<StatementKind::ForEach> {
     const Expression* variable = nullptr;
     const Expression* array = nullptr;  // an Array place or a Slice variable; a string ends at its terminator
@@ -233,6 +261,7 @@ struct ForEach : StatementOf<StatementKind::ForEach> {
     Statements body;
 };
 
+// `when value { 1, 5 to 7 -> ...  else -> ... }`. A range is listed value by value.
 struct When : StatementOf<StatementKind::When> {
     struct Choice {
         std::vector<int64_t> values;  // none occurs twice in the statement
@@ -243,6 +272,7 @@ struct When : StatementOf<StatementKind::When> {
     Statements otherwise;
 };
 
+// `on index goto (a, b) else ...`, or the same with `call`. An index past the targets runs `otherwise`.
 struct On : StatementOf<StatementKind::On> {
     bool isCall = false;
     const Expression* index = nullptr;  // a ubyte
@@ -260,6 +290,7 @@ struct Return : StatementOf<StatementKind::Return> {
     Expressions values;
 };
 
+// `defer STATEMENT`: once this has been reached, the body runs when the sub is left.
 struct Defer : StatementOf<StatementKind::Defer> {
     Statements body;
 };
@@ -269,8 +300,9 @@ struct Declaration : StatementOf<StatementKind::Declaration> {
     Symbol* symbol = nullptr;
 };
 
+// `%asm {{ }}`, still unread.
 struct Assembly : StatementOf<StatementKind::Assembly> {
-    Span text;
+    Span text;  // between the braces
 };
 
 // %asminclude, %asmbinary and %tiles. The file has not been looked for.
@@ -278,14 +310,16 @@ struct Include : StatementOf<StatementKind::Include> {
     enum class Format : uint8_t { Assembly, Binary, Tiles };
     Format format = Format::Assembly;
     std::string path;
-    uint32_t offset = 0;
-    int64_t length = -1;  // -1 takes the rest
+    uint32_t offset = 0;  // Binary: the first byte to take
+    int64_t length = -1;  // Binary: how many; -1 takes the rest
 };
 
+// `%align 256`: what follows starts at a multiple of `interval` bytes.
 struct Align : StatementOf<StatementKind::Align> {
     uint32_t interval = 0;
 };
 
+// `%jmptable (a, b)`: a jump instruction for each target, by which other programs enter a library.
 struct JumpTable : StatementOf<StatementKind::JumpTable> {
     std::vector<Symbol*> targets;
 };

@@ -1,6 +1,7 @@
+// Interning of types, and their names. One recursive walk spells a type both for messages and for labels; only the
+// punctuation differs.
 #include "frontend/program/types.hpp"
 
-#include <array>
 #include <string_view>
 
 #include "frontend/program/symbols.hpp"
@@ -8,63 +9,82 @@
 namespace poly8::sema {
 namespace {
 
-// Nested type arguments can double a name at each level, so a longer one ends in "...".
+// In characters. `Pair<T, T>` doubles the name of T, so nested instances have names of exponential length. Spelling
+// stops once a name is longer than this, and in a message the name then ends in "...".
 constexpr size_t kLongestName = 120;
 
-constexpr std::array<std::string_view, 10> kBasicNames = {"<error>", "nothing", "bool", "ubyte", "byte",
-                                                          "uword",   "word",    "long", "float", "pointer"};
-
-struct Spelling {
-    std::string_view pointer, open, between, close;
+struct Notation {
+    std::string_view pointer;
+    std::string_view beforeArguments;
+    std::string_view betweenArguments;
+    std::string_view afterArguments;
+    bool isLabel;  // only letters, digits and underscores may appear
 };
 
-constexpr Spelling kInSource = {"^^", "<", ", ", ">"};
-constexpr Spelling kInListing = {"ptr_", "_", "_", ""};
+constexpr Notation kInSource = {"^^", "<", ", ", ">", /*isLabel=*/false};
+constexpr Notation kInListing = {"ptr_", "_", "_", "", /*isLabel=*/true};
 
-void spell(const Type& type, const Spelling& spelling, std::string& text);
+void spell(const Type& type, const Notation& notation, std::string& text);
 
-void spellStruct(const Struct& declared, const Spelling& spelling, std::string& text) {
+// An instance of a generic struct is spelled from the generic's name and its arguments: `Pair<ubyte, word>`.
+void spellStruct(const Struct& declared, const Notation& notation, std::string& text) {
     if (declared.generic == nullptr) {
         text += declared.name;
         return;
     }
+
     text += declared.generic->name;
     for (size_t i = 0; i < declared.typeArguments.size(); i++) {
-        text += i == 0 ? spelling.open : spelling.between;
-        spell(*declared.typeArguments[i], spelling, text);
+        text += i == 0 ? notation.beforeArguments : notation.betweenArguments;
+        spell(*declared.typeArguments[i], notation, text);
     }
-    text += spelling.close;
+    text += notation.afterArguments;
 }
 
-void spellArray(const Type& type, const Spelling& spelling, std::string& text) {
-    if (&spelling == &kInListing) {
+// `ubyte[4]`, `ubyte[2][3]`, `ubyte[]` or `str`. A label has no length, since one specialization serves them all.
+void spellArray(const Type& type, const Notation& notation, std::string& text) {
+    if (notation.isLabel) {
         text += type.isSplit ? "split_" : "array_";
-        spell(*type.element, spelling, text);
-    } else if (type.isString) {
-        text += "str";
-    } else {
-        spell(*type.element, spelling, text);
-        text += '[';
-        if (type.columns != 0)
-            text += std::to_string(type.length / type.columns) + "][" + std::to_string(type.columns);
-        else if (type.is(TypeKind::Array))
-            text += std::to_string(type.length);
-        text += ']';
+        spell(*type.element, notation, text);
+        return;
     }
+    if (type.isString) {
+        text += "str";
+        return;
+    }
+
+    spell(*type.element, notation, text);
+    text += '[';
+    if (type.columns != 0)
+        text += std::to_string(type.length / type.columns) + "][" + std::to_string(type.columns);
+    else if (type.is(TypeKind::Array))
+        text += std::to_string(type.length);
+    text += ']';
 }
 
-void spell(const Type& type, const Spelling& spelling, std::string& text) {
+// Appends the type's name to `text`, unless that is too long already.
+void spell(const Type& type, const Notation& notation, std::string& text) {
     if (text.size() > kLongestName) return;
+
     switch (type.kind) {
+        case TypeKind::Error: text += "<error>"; break;
+        case TypeKind::Void: text += "nothing"; break;
+        case TypeKind::Bool: text += "bool"; break;
+        case TypeKind::Ubyte: text += "ubyte"; break;
+        case TypeKind::Byte: text += "byte"; break;
+        case TypeKind::Uword: text += "uword"; break;
+        case TypeKind::Word: text += "word"; break;
+        case TypeKind::Long: text += "long"; break;
+        case TypeKind::Float: text += "float"; break;
+        case TypeKind::Address: text += "pointer"; break;
         case TypeKind::Pointer:
-            text += spelling.pointer;
-            spell(*type.element, spelling, text);
+            text += notation.pointer;
+            spell(*type.element, notation, text);
             break;
-        case TypeKind::Struct: spellStruct(type.symbol->as<Struct>(), spelling, text); break;
+        case TypeKind::Struct: spellStruct(type.symbol->as<Struct>(), notation, text); break;
         case TypeKind::Array:
-        case TypeKind::Slice: spellArray(type, spelling, text); break;
+        case TypeKind::Slice: spellArray(type, notation, text); break;
         case TypeKind::Distinct: text += type.symbol->name; break;
-        default: text += kBasicNames[static_cast<size_t>(type.kind)];
     }
 }
 
@@ -91,11 +111,14 @@ std::string mangledName(const Type& type) {
 
 int64_t wrap(int64_t value, const Type& type) {
     if (type.base()->is(TypeKind::Bool)) return value != 0 ? 1 : 0;
-    const int64_t range = int64_t{1} << (8 * type.scalarSize);
-    const int64_t low = value & (range - 1);
-    return type.isSigned && low >= range / 2 ? low - range : low;
+
+    const int64_t valueCount = int64_t{1} << (8 * type.scalarSize);
+    const int64_t bits = value & (valueCount - 1);
+    const bool isNegative = type.isSigned && bits >= valueCount / 2;
+    return isNegative ? bits - valueCount : bits;
 }
 
+// The basic types are added in the order of TypeKind, so that `get` can index by kind.
 Types::Types(const Machine& machine) {
     add({.kind = TypeKind::Error});
     add({.kind = TypeKind::Void});
@@ -110,8 +133,8 @@ Types::Types(const Machine& machine) {
 }
 
 const Type* Types::integer(uint32_t size, bool isSigned) const {
-    if (size == 1) return get(isSigned ? TypeKind::Byte : TypeKind::Ubyte);
-    if (size == 2) return get(isSigned ? TypeKind::Word : TypeKind::Uword);
+    if (size == 1) return isSigned ? byte() : ubyte();
+    if (size == 2) return isSigned ? word() : uword();
     return longInteger();
 }
 
@@ -124,12 +147,12 @@ const Type* Types::array(const Type* element, uint32_t length, bool isSplit, uin
         {.kind = TypeKind::Array, .isSplit = isSplit, .length = length, .columns = columns, .element = element});
 }
 
-const Type* Types::string(uint32_t length) {
-    return intern({.kind = TypeKind::Array, .isString = true, .length = length, .element = ubyte()});
-}
-
 const Type* Types::slice(const Type* element, bool isSplit) {
     return intern({.kind = TypeKind::Slice, .isSplit = isSplit, .element = element});
+}
+
+const Type* Types::string(uint32_t length) {
+    return intern({.kind = TypeKind::Array, .isString = true, .length = length, .element = ubyte()});
 }
 
 const Type* Types::newStruct(Symbol& symbol) { return add({.kind = TypeKind::Struct, .symbol = &symbol}); }
@@ -148,9 +171,11 @@ const Type* Types::add(Type type) {
 }
 
 const Type* Types::intern(const Type& type) {
+    // A pointer to a faulty type is as faulty, and must silence later errors in the same way.
     if (type.element->isError()) return error();
-    const Type*& known =
-        interned[{type.kind, type.element->id, type.length, type.columns, type.isSplit, type.isString}];
+
+    const Key key{type.kind, type.element->id, type.length, type.columns, type.isSplit, type.isString};
+    const Type*& known = interned[key];
     if (known == nullptr) known = add(type);
     return known;
 }

@@ -1,127 +1,159 @@
-// The library subs that a constant expression may call, such as `const ubyte PEAK = math.sin8u(64)`. Those on integers
-// are folded by running their own checked bodies, so that a constant always equals what the call gives at run time.
+// A sub on integers is folded by interpreting its own checked body, so the constant always equals what the call gives
+// at run time, and no list of such subs is kept. The subs on floats work on each machine's own format, so for them the
+// host's functions stand in.
+#include "frontend/sema/constants/library_folding.hpp"
+
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <numbers>
 
 #include "frontend/program/numbers.hpp"
 #include "frontend/sema/checker.hpp"
+#include "frontend/sema/declarations/subs.hpp"
+#include "stdlib/names.hpp"
 
 namespace poly8::sema {
 namespace {
 
-constexpr double kPi = std::numbers::pi;
-constexpr int kMostSteps = 10'000;  // of one call; a longer one is no constant
+// The expressions that one folded call may evaluate, those of nested calls included. It ends a loop or a recursion that
+// would go on for ever. A call that needs more is no constant.
+constexpr int kMostSteps = 10'000;
 
-using Reals = std::span<const double>;
+constexpr double kPi = std::numbers::pi;
+
+// As many as `clampf` has.
+using Reals = std::array<double, 3>;
 
 struct FloatSub {
     std::string_view name;
-    double (*evaluate)(Reals arguments);
+    double (*evaluate)(const Reals& arguments);
 };
 
 constexpr FloatSub kFloatSubs[] = {
-    {"sin", [](Reals x) { return std::sin(x[0]); }},
-    {"cos", [](Reals x) { return std::cos(x[0]); }},
-    {"tan", [](Reals x) { return std::tan(x[0]); }},
-    {"atan", [](Reals x) { return std::atan(x[0]); }},
-    {"ln", [](Reals x) { return std::log(x[0]); }},
-    {"log2", [](Reals x) { return std::log2(x[0]); }},
-    {"pow", [](Reals x) { return std::pow(x[0], x[1]); }},
-    {"rad", [](Reals x) { return x[0] * kPi / 180; }},
-    {"deg", [](Reals x) { return x[0] * 180 / kPi; }},
-    {"round", [](Reals x) { return std::floor(x[0] + 0.5); }},
-    {"floor", [](Reals x) { return std::floor(x[0]); }},
-    {"ceil", [](Reals x) { return std::ceil(x[0]); }},
-    {"minf", [](Reals x) { return std::min(x[0], x[1]); }},
-    {"maxf", [](Reals x) { return std::max(x[0], x[1]); }},
-    {"clampf", [](Reals x) { return std::max(std::min(x[0], x[2]), x[1]); }},
+    {"sin", [](const Reals& x) { return std::sin(x[0]); }},
+    {"cos", [](const Reals& x) { return std::cos(x[0]); }},
+    {"tan", [](const Reals& x) { return std::tan(x[0]); }},
+    {"atan", [](const Reals& x) { return std::atan(x[0]); }},
+    {"ln", [](const Reals& x) { return std::log(x[0]); }},
+    {"log2", [](const Reals& x) { return std::log2(x[0]); }},
+    {"pow", [](const Reals& x) { return std::pow(x[0], x[1]); }},
+    {"rad", [](const Reals& x) { return x[0] * kPi / 180; }},
+    {"deg", [](const Reals& x) { return x[0] * 180 / kPi; }},
+    {"round", [](const Reals& x) { return std::floor(x[0] + 0.5); }},
+    {"floor", [](const Reals& x) { return std::floor(x[0]); }},
+    {"ceil", [](const Reals& x) { return std::ceil(x[0]); }},
+    {"minf", [](const Reals& x) { return std::min(x[0], x[1]); }},
+    {"maxf", [](const Reals& x) { return std::max(x[0], x[1]); }},
+    {"clampf", [](const Reals& x) { return std::max(std::min(x[0], x[2]), x[1]); }},
 };
 
-// Runs a sub that touches nothing but its own scalars and the library's tables. Anything else makes it give up.
+// Runs a library sub that touches nothing but its own integer scalars and the library's tables. It knows only the nodes
+// that such subs use, and gives up at any other. After that every value is 0, and the run unwinds.
 class Interpreter {
 public:
     explicit Interpreter(Checker& owner) : checker(owner) {}
 
     std::optional<int64_t> call(Sub& sub, const Expressions& arguments) {
-        Frame inner;
-        for (size_t i = 0; i < arguments.size(); i++) inner.values[sub.parameters[i]] = evaluate(*arguments[i]);
-        if (sub.isLibrary && sub.results.size() == 1 && !hasFailed) checker.checkBody(sub);
-        if (hasFailed || sub.checking != Progress::Done || !sub.isLibrary) return std::nullopt;
-        inner.sub = &sub;
-        std::swap(frame, inner);
+        // The arguments are evaluated in the caller's frame.
+        Frame callee{.sub = &sub};
+        for (size_t i = 0; i < arguments.size(); i++) {
+            const int64_t argument = evaluate(*arguments[i]);
+            callee.values[sub.parameters[i]] = argument;
+        }
+        if (hasGivenUp || !sub.isLibrary) return std::nullopt;
+
+        // The body stays unfinished if this very call stands in it.
+        if (sub.results.size() == 1) checkBody(checker, sub);
+        if (sub.checking != Progress::Done) return std::nullopt;
+
+        Frame caller = std::exchange(frame, std::move(callee));
         run(sub.body);
-        std::swap(frame, inner);
-        return hasFailed ? std::nullopt : inner.result;
+        const std::optional<int64_t> result = frame.result;
+        frame = std::move(caller);
+        return hasGivenUp ? std::nullopt : result;
     }
 
 private:
     struct Frame {
         const Sub* sub = nullptr;
-        std::unordered_map<const Symbol*, int64_t> values;
-        int64_t previous = 0;
-        std::optional<int64_t> result;
+        std::unordered_map<const Symbol*, int64_t> values;  // of the variables that have been assigned
+        int64_t previous = 0;                               // what the target of the current assignment held
+        std::optional<int64_t> result;                      // set by `return`
     };
 
     int64_t giveUp() {
-        hasFailed = true;
+        hasGivenUp = true;
         return 0;
     }
 
-    bool goesOn() const { return !hasFailed && !frame.result; }
+    bool isRunning() const { return !hasGivenUp && !frame.result; }
+
+    // ---- Statements
 
     void run(const Statements& body) {
-        for (auto each = body.begin(); each != body.end() && goesOn(); ++each) run(**each);
+        for (auto each = body.begin(); each != body.end() && isRunning(); ++each) run(**each);
     }
 
     void run(const Statement& statement) {
-        if (statement.kind == StatementKind::Assignment) {
-            const auto& assignment = statement.as<Assignment>();
-            const Symbol* target = assignment.target->symbol;
-            if (target == nullptr || target->parent != frame.sub) giveUp();
-            frame.previous = frame.values[target];
-            const int64_t value = evaluate(*assignment.value);
-            frame.values[target] = value;
-        } else if (statement.kind == StatementKind::If) {
-            run(evaluate(*statement.as<If>().condition) != 0 ? statement.as<If>().body : statement.as<If>().otherwise);
-        } else if (statement.kind == StatementKind::While) {
-            while (goesOn() && evaluate(*statement.as<While>().condition) != 0) run(statement.as<While>().body);
-        } else if (statement.kind == StatementKind::Repeat && statement.as<Repeat>().count != nullptr) {
-            for (int64_t left = evaluate(*statement.as<Repeat>().count); left > 0 && goesOn(); left--)
-                run(statement.as<Repeat>().body);
-        } else if (statement.kind == StatementKind::Return && statement.as<Return>().values.size() == 1) {
-            frame.result = evaluate(*statement.as<Return>().values[0]);
-        } else {
-            giveUp();
+        switch (statement.kind) {
+            case StatementKind::Assignment: run(statement.as<Assignment>()); break;
+            case StatementKind::If: run(statement.as<If>()); break;
+            case StatementKind::While: run(statement.as<While>()); break;
+            case StatementKind::Repeat: run(statement.as<Repeat>()); break;
+            case StatementKind::Return: run(statement.as<Return>()); break;
+            default: giveUp();
         }
     }
 
-    int64_t evaluate(const Expression& value) {
-        const bool isWhole = value.type->isInteger() || value.type->is(TypeKind::Bool);
-        return hasFailed || !isWhole || ++steps > kMostSteps ? giveUp() : wrap(exactValue(value), *value.type);
+    // A store to anything but the sub's own variable is an effect that a constant would lose, as that of `math.rnd`.
+    void run(const Assignment& assignment) {
+        const Symbol* target = assignment.target->symbol;
+        if (target == nullptr || target->parent != frame.sub) giveUp();
+
+        frame.previous = frame.values[target];
+        const int64_t value = evaluate(*assignment.value);
+        frame.values[target] = value;
     }
 
+    void run(const If& choice) { run(evaluate(*choice.condition) != 0 ? choice.body : choice.otherwise); }
+
+    void run(const While& loop) {
+        while (isRunning() && evaluate(*loop.condition) != 0) run(loop.body);
+    }
+
+    void run(const Repeat& loop) {
+        const int64_t count = loop.count != nullptr ? evaluate(*loop.count) : giveUp();
+        for (int64_t done = 0; done < count && isRunning(); done++) run(loop.body);
+    }
+
+    void run(const Return& exit) { frame.result = exit.values.size() == 1 ? evaluate(*exit.values[0]) : giveUp(); }
+
+    // ---- Expressions
+
+    // Each result is wrapped into its type, as at run time.
+    int64_t evaluate(const Expression& value) {
+        if (hasGivenUp) return 0;
+        if (!value.type->isInteger() && !value.type->is(TypeKind::Bool)) return giveUp();
+
+        steps++;
+        if (steps > kMostSteps) return giveUp();
+        return wrap(exactValue(value), *value.type);
+    }
+
+    int64_t operand(const Expression& value, size_t index) { return evaluate(*value.operands[index]); }
+
     int64_t exactValue(const Expression& value) {
-        const auto operand = [&](size_t index) { return evaluate(*value.operands[index]); };
         switch (value.kind) {
             case ExpressionKind::Integer: return value.integer;
             case ExpressionKind::Previous: return frame.previous;
-            case ExpressionKind::Convert: return operand(0);
-            case ExpressionKind::If: return operand(operand(0) != 0 ? 1 : 2);
-            case ExpressionKind::Element: return elementOf(*value.operands[0], operand(1));
-            case ExpressionKind::Binary: return combine(value);
-            case ExpressionKind::Unary:
-                if (value.op == Operator::Not) return operand(0) ^ 1;
-                return value.op == Operator::Negate ? -operand(0) : ~operand(0);
-            case ExpressionKind::Variable:
-                if (frame.values.contains(value.symbol)) return frame.values[value.symbol];
-                return value.symbol->parent == frame.sub && value.symbol->as<Variable>().isClearedOnEntry ? 0
-                                                                                                          : giveUp();
-            case ExpressionKind::Builtin:
-                if (value.builtin == Builtin::Abs) return std::abs(operand(0));
-                if (value.builtin == Builtin::MakeWord) return operand(0) << 8 | operand(1);
-                if (value.builtin == Builtin::Msb) return operand(0) >> (8 * value.operands[0]->type->scalarSize - 8);
-                return giveUp();
+            case ExpressionKind::Convert: return operand(value, 0);
+            case ExpressionKind::If: return operand(value, 0) != 0 ? operand(value, 1) : operand(value, 2);
+            case ExpressionKind::Variable: return variable(value.symbol->as<Variable>());
+            case ExpressionKind::Element: return element(*value.operands[0], operand(value, 1));
+            case ExpressionKind::Unary: return unary(value.op, operand(value, 0));
+            case ExpressionKind::Binary: return binary(value);
+            case ExpressionKind::Builtin: return builtin(value);
             case ExpressionKind::Call: {
                 const std::optional<int64_t> result = call(value.symbol->as<Sub>(), value.operands);
                 return result ? *result : giveUp();
@@ -130,42 +162,81 @@ private:
         }
     }
 
-    int64_t combine(const Expression& binary) {
-        const Operator op = binary.op;
-        const int64_t left = evaluate(*binary.operands[0]);
-        if ((op == Operator::And && left == 0) || (op == Operator::Or && left != 0)) return left;
-        const int64_t right = evaluate(*binary.operands[1]);
-        return right == 0 && (op == Operator::Divide || op == Operator::Remainder) ? giveUp()
-                                                                                   : calculate(op, left, right);
+    // One that has not been assigned is 0 if entering the sub clears it. Any other may hold anything.
+    int64_t variable(const Variable& read) {
+        if (const auto found = frame.values.find(&read); found != frame.values.end()) return found->second;
+        return read.parent == frame.sub && read.isClearedOnEntry ? 0 : giveUp();
     }
 
-    int64_t elementOf(const Expression& array, int64_t index) {
+    // The library's tables are taken to keep their initial contents.
+    int64_t element(const Expression& array, int64_t index) {
         if (!array.is(ExpressionKind::Variable)) return giveUp();
         const Expressions& data = array.symbol->as<Variable>().data;
         return index < std::ssize(data) ? evaluate(*data[index]) : giveUp();
     }
 
+    static int64_t unary(Operator op, int64_t value) {
+        if (op == Operator::Not) return value ^ 1;
+        return op == Operator::Negate ? -value : ~value;
+    }
+
+    int64_t binary(const Expression& value) {
+        const int64_t left = operand(value, 0);
+        const bool shortCircuits = (value.op == Operator::And && left == 0) || (value.op == Operator::Or && left != 0);
+        if (shortCircuits) return left;
+
+        const int64_t right = operand(value, 1);
+        if (isDivision(value.op) && right == 0) return giveUp();
+        return calculate(value.op, left, right);
+    }
+
+    int64_t builtin(const Expression& value) {
+        switch (value.builtin) {
+            case Builtin::Abs: return std::abs(operand(value, 0));
+            case Builtin::Msb: return operand(value, 0) >> (8 * value.operands[0]->type->scalarSize - 8);
+            case Builtin::MakeWord: {
+                const int64_t high = operand(value, 0);
+                return high << 8 | operand(value, 1);
+            }
+            default: return giveUp();
+        }
+    }
+
     Checker& checker;
     Frame frame;
     int steps = 0;
-    bool hasFailed = false;
+    bool hasGivenUp = false;
 };
+
+const Expression* foldIntegerCall(Checker& checker, Sub& sub, const Expressions& arguments, Span span) {
+    const std::optional<int64_t> result = Interpreter(checker).call(sub, arguments);
+    return result ? checker.nodes().integer(*result, sub.results[0].type, span) : nullptr;
+}
+
+const Expression* foldFloatCall(Checker& checker, const Sub& sub, const Expressions& arguments, Span span) {
+    const FloatSub* known = std::ranges::find(kFloatSubs, sub.name, &FloatSub::name);
+    if (known == std::end(kFloatSubs)) return nullptr;
+
+    Reals reals{};
+    for (size_t i = 0; i < std::min(arguments.size(), reals.size()); i++) reals[i] = arguments[i]->real;
+    const double result = known->evaluate(reals);
+
+    // As for `floats.ln(-1)`.
+    if (std::isnan(result)) return checker.fail(span, checker.report().excerpt(span) + " has no value");
+    return checker.nodes().real(result, span, Literal::No);
+}
 
 }  // namespace
 
-const Expression* Checker::foldLibraryCall(Sub& sub, const Expressions& arguments, Span span) {
+// A sub without arguments could only give a constant by ignoring some state, so it is never folded.
+const Expression* foldLibraryCall(Checker& checker, Sub& sub, const Expressions& arguments, Span span) {
     if (!sub.isLibrary || arguments.empty() || !std::ranges::all_of(arguments, &Expression::isConstant)) return nullptr;
+
     const std::string_view block = sub.parent->name;
-    if (block == "math" || block == "strings") {
-        const std::optional<int64_t> known = Interpreter(*this).call(sub, arguments);
-        return known ? integer(*known, sub.results[0].type, span) : nullptr;
-    }
-    const auto* pure = std::ranges::find(kFloatSubs, sub.name, &FloatSub::name);
-    if (block != "floats" || pure == std::end(kFloatSubs)) return nullptr;
-    std::array<double, 3> reals{};
-    for (size_t i = 0; i < std::min(arguments.size(), reals.size()); i++) reals[i] = arguments[i]->real;
-    const double value = pure->evaluate(reals);
-    return std::isnan(value) ? fail(span, excerpt(span) + " has no value") : real(value, span, Literal::No);
+    if (block == library::kMathBlock || block == library::kStringsBlock)
+        return foldIntegerCall(checker, sub, arguments, span);
+    if (block == library::kFloatsBlock) return foldFloatCall(checker, sub, arguments, span);
+    return nullptr;
 }
 
 }  // namespace poly8::sema

@@ -1,46 +1,108 @@
-// Reads the tags by which a parameter or a field says how much memory must lie at its address, such as
-// `^^T items @capacity(count)`. Lowering compares them with the arguments, once it knows the whole program.
-#include <algorithm>
-#include <array>
-#include <optional>
-#include <utility>
+// A tag's amount is matched as syntax against the form COUNT * SCALE + EXTRA, since COUNT is no value in any scope: it
+// names a sibling, that is, another parameter of the same sub or another field of the same struct.
+#include "frontend/sema/declarations/extents.hpp"
 
-#include "frontend/program/numbers.hpp"
+#include <algorithm>
+#include <optional>
+
 #include "frontend/sema/checker.hpp"
+#include "frontend/sema/constants/constant_expressions.hpp"
 
 namespace poly8::sema {
 namespace {
 
-constexpr std::array<std::pair<std::string_view, Extent::Kind>, 4> kTags = {{
+struct Tag {
+    std::string_view name;
+    Extent::Kind kind;
+};
+
+constexpr Tag kTags[] = {
     {"holds", Extent::Kind::Holds},
     {"capacity", Extent::Kind::Capacity},
     {"halves", Extent::Kind::Halves},
     {"filled", Extent::Kind::Filled},
-}};
+};
+
+bool isBinary(const ast::Expression& written, Operator op) {
+    return written.kind == ast::ExpressionKind::Binary && written.op == op;
+}
 
 class ExtentReader {
 public:
     ExtentReader(Checker& owner, std::span<const Field> all) : checker(owner), siblings(all) {}
 
-    std::optional<Extent> read(const ast::ExtentTag& written, size_t address) {
-        const auto* known = std::ranges::find(kTags, written.name.text, &decltype(kTags)::value_type::first);
-        const Type* type = siblings[address].type;
-        if (known == kTags.end() || written.amount == nullptr)
-            return refuse(written.name.span, "here a tag is @holds(...), @capacity(...), @halves(...) or @filled(...)");
-        if (type->isError()) return std::nullopt;
-        if (!type->isAnyPointer() && type != checker.addressInteger())
-            return refuse(written.name.span, "only an address can have this tag, and " +
-                                                 inQuotes(siblings[address].name) + " has type " + name(*type));
-
-        Extent extent{.kind = known->second, .address = address, .span = written.name.span};
-        if (!readAmount(*written.amount, extent)) return std::nullopt;
-        return extent;
+    // Adds an extent for each sound tag of the sibling at position `address`.
+    void readAll(std::span<const ast::ExtentTag> tags, size_t address, std::vector<Extent>& extents) {
+        for (const ast::ExtentTag& tag : tags) {
+            Extent extent{.address = address, .span = tag.name.span};
+            if (read(tag, extent)) extents.push_back(extent);
+        }
     }
 
 private:
-    std::nullopt_t refuse(Span span, std::string message) {
-        checker.error(span, std::move(message));
-        return std::nullopt;
+    // Each of the `read` methods returns false after an error.
+    bool refuse(Span span, std::string message) {
+        checker.report().error(span, std::move(message));
+        return false;
+    }
+
+    bool read(const ast::ExtentTag& written, Extent& extent) {
+        const Tag* tag = std::ranges::find(kTags, written.name.text, &Tag::name);
+        if (tag == std::end(kTags) || written.amount == nullptr)
+            return refuse(written.name.span, "here a tag is @holds(...), @capacity(...), @halves(...) or @filled(...)");
+        extent.kind = tag->kind;
+
+        const Field& tagged = siblings[extent.address];
+        if (tagged.type->isError()) return false;
+        if (!tagged.type->isAnyPointer() && tagged.type != checker.types.addressInteger())
+            return refuse(written.name.span, "only an address can have this tag, and " + inQuotes(tagged.name) +
+                                                 " has type " + name(*tagged.type));
+
+        const ast::Expression& amount = *written.amount;
+        return startsWithCount(amount) ? readCountedAmount(amount, extent) : readFixedAmount(amount, extent);
+    }
+
+    // `@holds(64)`. In `@holds(1 * 2)` the whole product is the amount, but the second factor still tells how many
+    // bytes belong together, which rules out a split array.
+    bool readFixedAmount(const ast::Expression& amount, Extent& extent) {
+        if (!readConstant(amount, extent.extra)) return false;
+        return !isBinary(amount, Operator::Multiply) || readConstant(*amount.operands[1], extent.scale);
+    }
+
+    // `@holds(count * 2 + 1)`, where the sum and the product may each be left out. They are peeled off from the
+    // outside.
+    bool readCountedAmount(const ast::Expression& amount, Extent& extent) {
+        const ast::Expression* rest = &amount;
+        if (isBinary(*rest, Operator::Add)) {
+            if (!readConstant(*rest->operands[1], extent.extra)) return false;
+            rest = rest->operands[0];
+        }
+        if (isBinary(*rest, Operator::Multiply)) {
+            if (!readConstant(*rest->operands[1], extent.scale)) return false;
+            rest = rest->operands[0];
+        }
+
+        extent.count = measuredText(*rest);
+        if (extent.count) return true;
+
+        extent.count = siblingNamed(*rest);
+        if (!extent.count) return refuse(amount.span, "an amount has the form 'count * 2 + 1', or a part of that");
+
+        const Type* type = siblings[*extent.count].type;
+        if (type->isError()) return false;
+        return type->isInteger() || refuse(rest->span, "a count must be an integer, not " + name(*type));
+    }
+
+    bool readConstant(const ast::Expression& written, int64_t& constant) {
+        const std::optional<int64_t> known = constantInRange(checker, written, "this amount", 1, kNoUpperBound);
+        if (known) constant = *known;
+        return known.has_value();
+    }
+
+    // Whether the leftmost operand is a sibling, or the length of one.
+    bool startsWithCount(const ast::Expression& written) const {
+        if (written.kind == ast::ExpressionKind::Binary) return startsWithCount(*written.operands[0]);
+        return siblingNamed(written) || measuredText(written);
     }
 
     std::optional<size_t> siblingNamed(const ast::Expression& written) const {
@@ -50,53 +112,15 @@ private:
         return found - siblings.begin();
     }
 
-    bool namesSibling(const ast::Expression& written) const {
-        if (written.kind == ast::ExpressionKind::Binary) return namesSibling(*written.operands[0]);
-        return siblingNamed(written) || measuredText(written);
-    }
-
-    // The `text` of `len(text)`.
+    // The sibling `text` in `len(text)`, which must be a `str`.
     std::optional<size_t> measuredText(const ast::Expression& written) const {
-        const bool isLength = written.kind == ast::ExpressionKind::Call && written.operands.size() == 2 &&
-                              written.operands[0]->kind == ast::ExpressionKind::Name &&
-                              written.operands[0]->text == "len";
-        const std::optional<size_t> text = isLength ? siblingNamed(*written.operands[1]) : std::nullopt;
-        return text && siblings[*text].type == checker.types.text() ? text : std::nullopt;
-    }
+        if (written.kind != ast::ExpressionKind::Call || written.operands.size() != 2) return std::nullopt;
+        const ast::Expression& callee = *written.operands[0];
+        if (callee.kind != ast::ExpressionKind::Name || callee.text != "len") return std::nullopt;
 
-    bool readConstant(const ast::Expression& written, int64_t& constant) {
-        constant = checker.constantInRange(written, "this amount", 1, INT32_MAX).value_or(0);
-        return constant != 0;
-    }
-
-    // COUNT * SCALE + EXTRA, where each part may be left out.
-    bool readAmount(const ast::Expression& written, Extent& extent) {
-        if (!namesSibling(written)) {
-            // In `1 * 2` the second factor still tells how many bytes belong together.
-            const bool isScaled = written.kind == ast::ExpressionKind::Binary && written.op == Operator::Multiply;
-            return readConstant(written, extent.extra) &&
-                   (!isScaled || readConstant(*written.operands[1], extent.scale));
-        }
-
-        const ast::Expression* rest = &written;
-        for (const auto& [op, constant] :
-             {std::pair{Operator::Add, &extent.extra}, {Operator::Multiply, &extent.scale}}) {
-            if (rest->kind != ast::ExpressionKind::Binary || rest->op != op) continue;
-            if (!readConstant(*rest->operands[1], *constant)) return false;
-            rest = rest->operands[0];
-        }
-
-        extent.count = measuredText(*rest);
-        if (extent.count) return true;
-
-        extent.count = siblingNamed(*rest);
-        if (!extent.count)
-            refuse(written.span, "an amount has the form 'count * 2 + 1', or a part of that");
-        else if (const Type* type = siblings[*extent.count].type; type->isInteger())
-            return true;
-        else if (!type->isError())
-            refuse(rest->span, "a count must be an integer, not " + name(*type));
-        return false;
+        const std::optional<size_t> text = siblingNamed(*written.operands[1]);
+        if (!text || siblings[*text].type != checker.types.text()) return std::nullopt;
+        return text;
     }
 
     Checker& checker;
@@ -105,45 +129,25 @@ private:
 
 }  // namespace
 
-void Checker::readExtents(std::span<const ast::ExtentTag> tags, std::span<const Field> siblings, size_t address,
-                          std::vector<Extent>& extents) {
-    for (const ast::ExtentTag& tag : tags)
-        if (const std::optional<Extent> extent = ExtentReader(*this, siblings).read(tag, address))
-            extents.push_back(*extent);
-}
-
-void Checker::readExtents(Sub& sub) {
+void readExtents(Checker& checker, Sub& sub) {
     const std::vector<ast::Parameter>& written = sub.syntax->as<ast::Sub>().parameters;
     if (std::ranges::all_of(written, [](const ast::Parameter& each) { return each.extents.empty(); })) return;
 
+    // The reader needs only names and types, so the parameters are given to it as fields.
     std::vector<Field> siblings;
     for (const Variable* parameter : sub.parameters)
         siblings.push_back({parameter->name, parameter->span, parameter->type});
-    for (size_t i = 0; i < written.size(); i++) readExtents(written[i].extents, siblings, i, sub.extents);
+
+    ExtentReader reader(checker, siblings);
+    for (size_t i = 0; i < written.size(); i++) reader.readAll(written[i].extents, i, sub.extents);
 }
 
-void Checker::readExtents(Struct& declared) {
+// A line may declare several fields, and its tags hold for each.
+void readExtents(Checker& checker, Struct& declared) {
+    ExtentReader reader(checker, declared.fields);
     size_t field = 0;
     for (const ast::Variables* line : declared.syntax->as<ast::Struct>().fields)
-        for (size_t i = 0; i < line->names.size(); i++)
-            readExtents(line->extents, declared.fields, field++, declared.extents);
-}
-
-void Checker::noteStartValue(const Statement& initializer) {
-    if (initializer.kind != StatementKind::Assignment) return;
-    const auto& assignment = initializer.as<Assignment>();
-    if (!isStatic(*assignment.value) || assignment.value->isConstant()) return;
-
-    auto& variable = assignment.target->symbol->as<Variable>();
-    variable.startAddress = assignment.value;
-    addressHolders.push_back(&variable);
-}
-
-// Assembly, and a generic that only the library will ask for, may assign to whatever they name. Included assembly has
-// not been read yet.
-void Checker::findChangedAddresses() {
-    for (Variable* variable : addressHolders)
-        variable->isAssigned |= includesAssembly || mentioned.contains(variable->name);
+        for (size_t i = 0; i < line->names.size(); i++) reader.readAll(line->extents, field++, declared.extents);
 }
 
 }  // namespace poly8::sema

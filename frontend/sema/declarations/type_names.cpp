@@ -1,39 +1,36 @@
-// Turns written types into interned ones, and lays out structs.
+// A written type is a base, some `^^` before it, and brackets after it. The base is a keyword, a name that is looked up
+// like any other, or a type that the specializer has put in place of a type variable.
+#include "frontend/sema/declarations/type_names.hpp"
+
 #include <algorithm>
 
 #include "frontend/sema/checker.hpp"
+#include "frontend/sema/names/unknown_names.hpp"
 
 namespace poly8::sema {
 namespace {
 
-void reportUnknownType(Checker& checker, const ast::Identifier& name) {
-    for (const Scope* scope = checker.context.scope; scope != nullptr; scope = scope->parent)
-        if (checker.reportEnumAsType(*scope, name)) return;
+// The language's limits on an array, in bytes; a larger one is an error. With 16-bit addresses, an 8-bit index register
+// must reach all of it, or of each half of a split array. Elsewhere a signed 16-bit index must.
+constexpr int64_t kLargestArrayForByteIndex = 256;
+constexpr int64_t kLargestArray = 32768;
 
-    Suggestion suggestion = checker.suggestionFor(name.text);
-    for (const Scope* scope = checker.context.scope; scope != nullptr; scope = scope->parent)
-        suggestion.considerMembers(*scope, [](const Symbol& member) {
-            return !member.is(SymbolKind::Variable) && !member.is(SymbolKind::Sub);
-        });
-    for (const char* known : {"bool", "ubyte", "byte", "uword", "word", "long", "float", "str", "pointer"})
-        suggestion.consider(known);
-    const std::string hint = suggestion.text();
-    const Symbol* subject = checker.context.subject;
-    const bool couldBeGeneric =
-        subject != nullptr && (!subject->is(SymbolKind::Variable) || subject->parent->is(SymbolKind::Sub));
-    checker.error(name.span,
-                  "unknown type " + inQuotes(name.text) +
-                      (hint.empty() && couldBeGeneric ? "; if it is a type variable, list it in generic(...)" : hint));
+// `Pair<ubyte, word>`
+const Type* instanceType(Checker& checker, const ast::TypeName& written) {
+    Symbol* generic = findGenericStruct(checker, written);
+    if (generic == nullptr) return checker.types.error();
+
+    std::vector<const Type*> arguments;
+    for (const ast::TypeName* argument : written.arguments) arguments.push_back(elementType(checker, *argument));
+    if (std::ranges::any_of(arguments, &Type::isError)) return checker.types.error();
+    return checker.generics().instantiate(*generic, arguments, written.span);
 }
 
 const Type* namedType(Checker& checker, const ast::TypeName& written) {
-    Symbol* symbol = written.arguments.empty() ? checker.symbolOfType(written) : checker.genericStructNamed(written);
-    if (symbol == nullptr) return checker.types.error();
-    if (written.arguments.empty()) return checker.typeNamed(*symbol, written.span);
-    std::vector<const Type*> arguments;
-    for (const ast::TypeName* argument : written.arguments) arguments.push_back(checker.elementType(*argument));
-    if (std::ranges::any_of(arguments, &Type::isError)) return checker.types.error();
-    return checker.generics->instantiate(*symbol, arguments, written.span);
+    if (!written.arguments.empty()) return instanceType(checker, written);
+
+    Symbol* symbol = findTypeSymbol(checker, written);
+    return symbol != nullptr ? typeDeclaredBy(checker, *symbol, written.span) : checker.types.error();
 }
 
 const Type* baseType(Checker& checker, const ast::TypeName& written) {
@@ -41,9 +38,9 @@ const Type* baseType(Checker& checker, const ast::TypeName& written) {
     switch (written.base) {
         case ast::BaseType::Bool: return types.boolean();
         case ast::BaseType::Ubyte: return types.ubyte();
-        case ast::BaseType::Byte: return types.get(TypeKind::Byte);
+        case ast::BaseType::Byte: return types.byte();
         case ast::BaseType::Uword: return types.uword();
-        case ast::BaseType::Word: return types.get(TypeKind::Word);
+        case ast::BaseType::Word: return types.word();
         case ast::BaseType::Long: return types.longInteger();
         case ast::BaseType::Float: return types.real();
         case ast::BaseType::Str: return types.text();
@@ -54,171 +51,115 @@ const Type* baseType(Checker& checker, const ast::TypeName& written) {
     return types.error();
 }
 
-const Type* fieldType(Checker& checker, const ast::Variables& line) {
-    if (line.type == nullptr || line.storage != ast::Storage::Variable || !line.values.empty()) {
-        checker.error(line.span, "a field is a type and a name, with no value");
-        return checker.types.error();
-    }
-    for (const ast::Identifier& tag : line.tags)
-        if (tag.text != "nosplit")  // which an array in a struct never is
-            checker.error(tag.span, "a field cannot have the tag @" + std::string(tag.text) + "; structs are packed");
-
-    const ast::TypeName& written = *line.type;
-    const Type* element = checker.elementType(written);
-    if (!checker.requireScalar(element, written.span, "a field")) return checker.types.error();
-    if (written.dimensions.empty()) return element;
-    if (written.dimensions.size() > 1 || written.dimensions[0] == nullptr) {
-        checker.error(written.span, "an array in a struct needs one dimension, with its length");
-        return checker.types.error();
-    }
-    const auto length = checker.constantInRange(*written.dimensions[0], "an array's length", 1, 0xffff);
-    return length ? checker.types.array(element, *length, false) : checker.types.error();
-}
-
-uint32_t largestStruct(const Machine& machine) {
-    if (machine.cpu == Cpu::Vm) return 0xffff;
-    return machine.is6502() ? 256 : 32768;
-}
-
 }  // namespace
 
-// An enum has no symbol, only its members have.
-bool Checker::reportEnumAsType(const Scope& scope, const ast::Identifier& name) {
-    if (!suggestionFor(name.text).isWanted()) return false;
-    const auto found = std::ranges::find_if(scope.members, [&](const Symbol* member) {
-        return member->syntax->kind == ast::StatementKind::Enum &&
-               member->syntax->as<ast::Enum>().name.text == name.text;
-    });
-    if (found == scope.members.end()) return false;
+const Type* elementType(Checker& checker, const ast::TypeName& written) {
+    if (!checker.canGoDeeper(written.span)) return checker.types.error();
+    const ScopedDepth deeper = checker.goDeeper();
 
-    resolve(**found);
-    const Expression* first = (*found)->as<Constant>().value;
-    error(name.span, inQuotes(name.text) + " is an enum, which is no type; its members, such as " +
-                         std::string((*found)->name) + ", are constants of type " +
-                         sema::name(first != nullptr ? *first->type : *types.ubyte()));
-    return true;
-}
+    // A base is an array only where a type variable stands for one, as `T` does for an array argument.
+    const Type* type = baseType(checker, written);
+    if (written.pointerDepth != 0 && type->is(TypeKind::Slice))
+        return checker.failType(written.span, "there are no pointers to arrays, such as " + name(*type));
 
-Symbol* Checker::symbolOfType(const ast::TypeName& written) {
-    if (written.name.size() > 1 || lookUp(written.name[0].text) != nullptr) return findSymbol(written.name);
-    reportUnknownType(*this, written.name[0]);
-    return nullptr;
-}
-
-Symbol* Checker::genericStructNamed(const ast::TypeName& written) {
-    Symbol* symbol = symbolOfType(written);
-    if (symbol == nullptr) return nullptr;
-    const auto isArray = [](const ast::TypeName* argument) { return !argument->dimensions.empty(); };
-    const size_t wanted =
-        symbol->is(SymbolKind::GenericStruct) ? symbol->syntax->as<ast::Struct>().typeVariables.size() : 0;
-    if (wanted == 0)
-        error(written.span, inQuotes(symbol->name) + " is not a generic struct, so it takes no type arguments");
-    else if (wanted != written.arguments.size())
-        error(written.span, inQuotes(symbol->name) + " takes " + counted(wanted, "type argument") + ", not " +
-                                std::to_string(written.arguments.size()));
-    else if (std::ranges::any_of(written.arguments, isArray))
-        error(written.span, "a type argument cannot be an array");
-    else
-        return symbol;
-    return nullptr;
-}
-
-const Type* Checker::elementType(const ast::TypeName& written) {
-    if (!canGoDeeper(written.span)) return types.error();
-    depth++;
-    const Type* type = baseType(*this, written);
-    depth--;
-    if (written.pointerDepth != 0 && type->is(TypeKind::Slice)) {
-        error(written.span, "there are no pointers to arrays, such as " + name(*type));
-        return types.error();
-    }
-    for (uint32_t i = 0; i < written.pointerDepth; i++) type = types.pointerTo(type);
+    for (uint32_t i = 0; i < written.pointerDepth; i++) type = checker.types.pointerTo(type);
     return type;
 }
 
-const Type* Checker::scalarType(const ast::TypeName& written, std::string_view role) {
-    if (!written.dimensions.empty()) {
-        error(written.span, std::string(role) + " cannot be an array");
-        return types.error();
-    }
-    const Type* type = elementType(written);
-    return requireScalar(type, written.span, role) ? type : types.error();
+const Type* scalarType(Checker& checker, const ast::TypeName& written, std::string_view role) {
+    if (!written.dimensions.empty()) return checker.failType(written.span, std::string(role) + " cannot be an array");
+
+    const Type* type = elementType(checker, written);
+    return requireScalar(checker, type, written.span, role) ? type : checker.types.error();
 }
 
-bool Checker::requireScalar(const Type* type, Span span, std::string_view role) {
-    if (type->isScalar() || type->isError()) return type->isScalar();
+// A plain name must be in the enclosing scopes: it never falls back on a builtin function or a block.
+Symbol* findTypeSymbol(Checker& checker, const ast::TypeName& written) {
+    const bool isPlain = written.name.size() == 1;
+    if (isPlain && checker.names().lookUp(written.name[0].text) == nullptr) {
+        reportUnknownType(checker, written.name[0]);
+        return nullptr;
+    }
+    return checker.names().findSymbol(written.name);
+}
+
+Symbol* findGenericStruct(Checker& checker, const ast::TypeName& written) {
+    Symbol* symbol = findTypeSymbol(checker, written);
+    if (symbol == nullptr) return nullptr;
+
+    const auto refuse = [&](std::string message) {
+        checker.report().error(written.span, std::move(message));
+        return nullptr;
+    };
+    if (!symbol->is(SymbolKind::GenericStruct))
+        return refuse(inQuotes(symbol->name) + " is not a generic struct, so it takes no type arguments");
+
+    const size_t wanted = symbol->syntax->as<ast::Struct>().typeVariables.size();
+    if (wanted != written.arguments.size())
+        return refuse(inQuotes(symbol->name) + " takes " + counted(wanted, "type argument") + ", not " +
+                      std::to_string(written.arguments.size()));
+
+    const auto isArray = [](const ast::TypeName* argument) { return !argument->dimensions.empty(); };
+    if (std::ranges::any_of(written.arguments, isArray)) return refuse("a type argument cannot be an array");
+    return symbol;
+}
+
+const Type* typeDeclaredBy(Checker& checker, Symbol& symbol, Span span) {
+    switch (symbol.kind) {
+        case SymbolKind::Struct: return symbol.as<Struct>().type;
+        case SymbolKind::DistinctType:
+            // It lacks a type only while it is being resolved, as in `type a = b`, `type b = a`.
+            if (const Type* type = symbol.as<DistinctType>().type) return type;
+            return checker.failType(span, "the type " + inQuotes(symbol.name) + " is defined by itself");
+        case SymbolKind::GenericStruct:
+            return checker.failType(span, "the generic struct " + inQuotes(symbol.name) +
+                                              " needs type arguments, as in " + std::string(symbol.name) + "<ubyte>");
+        default: return checker.failType(span, inQuotes(symbol.name) + " is " + describe(symbol) + ", not a type");
+    }
+}
+
+// A type that is distinct from another distinct type takes that one's base, so `Type::base` is always one step.
+void resolveDistinctType(Checker& checker, DistinctType& declared) {
+    const ast::TypeName& written = *declared.syntax->as<ast::DistinctType>().base;
+    const Type* base = scalarType(checker, written, "a distinct type");
+    declared.type = base->isError() ? base : checker.types.newDistinct(declared, base->base());
+}
+
+const Type* arrayType(Checker& checker, const Type* element, ArrayShape shape, Span span) {
+    if (element->isError()) return element;
+    if (shape.length == 0) return checker.failType(span, "an array needs at least one element");
+
+    // The code generators can index larger arrays, and the library may use that.
+    const bool needsByteIndex = checker.has16BitAddresses() && !checker.inLibrary(span);
+    const int64_t mostBytes = needsByteIndex ? kLargestArrayForByteIndex : kLargestArray;
+    const int64_t longest = shape.isSplit ? mostBytes : mostBytes / element->scalarSize;
+    if (shape.length > longest)
+        return checker.failType(span, "an array of " + name(*element) + " may have at most " +
+                                          counted(longest, "element") + " on this machine, not " +
+                                          std::to_string(shape.length) + "; memory() reserves larger blocks");
+
+    return checker.types.array(element, static_cast<uint32_t>(shape.length), shape.isSplit, shape.columns);
+}
+
+bool requireScalar(Checker& checker, const Type* type, Span span, std::string_view role) {
+    if (type->isScalar()) return true;
+    if (type->isError()) return false;
+
     if (type->is(TypeKind::Struct))
-        error(span,
-              std::string(role) + " cannot be the struct " + name(*type) + " itself; use a pointer, ^^" + name(*type));
+        checker.report().error(span, std::string(role) + " cannot be the struct " + name(*type) +
+                                         " itself; use a pointer, ^^" + name(*type));
     else
-        error(span, std::string(role) + " cannot have the array type " + name(*type));
+        checker.report().error(span, std::string(role) + " cannot have the array type " + name(*type));
     return false;
 }
 
-void Checker::requireFloats(const Type* type, Span span) {
-    if (type->isAnyArray()) type = type->element;
-    if (floatsEnabled || !type->base()->is(TypeKind::Float) || inLibrary(span)) return;
-    error(span, "a float needs '%import floats'");
-    floatsEnabled = true;  // once is enough
-}
+// The library may declare floats anywhere, since only what a program reaches is compiled.
+void requireFloats(Checker& checker, const Type* type, Span span) {
+    const Type* scalar = type->isAnyArray() ? type->element : type;
+    if (checker.options().floatsEnabled() || !scalar->base()->is(TypeKind::Float) || checker.inLibrary(span)) return;
 
-const Type* Checker::typeNamed(Symbol& symbol, Span span) {
-    if (symbol.is(SymbolKind::Struct)) return symbol.as<Struct>().type;
-    if (symbol.is(SymbolKind::DistinctType)) {
-        if (const Type* type = symbol.as<DistinctType>().type) return type;
-        error(span, "the type " + inQuotes(symbol.name) + " is defined by itself");
-    } else if (symbol.is(SymbolKind::GenericStruct)) {
-        error(span, "the generic struct " + inQuotes(symbol.name) + " needs type arguments, as in " +
-                        std::string(symbol.name) + "<ubyte>");
-    } else {
-        error(span, inQuotes(symbol.name) + " is " + std::string(describe(symbol)) + ", not a type");
-    }
-    return types.error();
-}
-
-uint32_t Checker::sizeOfType(const Type* type) {
-    if (!type->is(TypeKind::Struct)) return sizeOf(*type);
-    resolve(*type->symbol);
-    if (type->symbol->resolution == Progress::Started)
-        error(type->symbol->span, "the size of the struct " + name(*type) + " depends on itself");
-    return std::max(sizeOf(*type), 1U);
-}
-
-const Field* Checker::findField(const Type* structType, std::string_view wanted, Span span) {
-    auto& declared = structType->symbol->as<Struct>();
-    resolve(declared);
-    if (const Field* found = declared.field(wanted)) return found;
-    Suggestion suggestion = suggestionFor(wanted);
-    for (size_t i = 0; suggestion.isWanted() && i < declared.fields.size(); i++)
-        suggestion.consider(declared.fields[i].name);
-    error(span, "the struct " + name(*structType) + " has no field " + inQuotes(wanted) + suggestion.text());
-    return nullptr;
-}
-
-void Checker::resolveStruct(Struct& declared) {
-    const auto& written = declared.syntax->as<ast::Struct>();
-    uint64_t size = 0;
-    for (const ast::Variables* line : written.fields) {
-        const Type* type = fieldType(*this, *line);
-        for (const ast::Identifier& each : line->names) {
-            if (!declared.fieldNumbers.emplace(each.text, declared.fields.size()).second)
-                error(each.span, "there is already a field " + inQuotes(each.text));
-            declared.fields.push_back({each.text, each.span, type, static_cast<uint32_t>(size)});
-            size += sizeOf(*type);
-        }
-    }
-    declared.size = static_cast<uint32_t>(size);
-    readExtents(declared);
-    if (declared.fields.empty()) error(declared.span, "a struct needs at least one field");
-    if (size > largestStruct(machine))
-        error(declared.span, "the struct " + name(*declared.type) + " takes " + std::to_string(size) +
-                                 " bytes, but this machine allows " + std::to_string(largestStruct(machine)));
-}
-
-void Checker::resolveDistinctType(DistinctType& declared) {
-    const ast::TypeName& written = *declared.syntax->as<ast::DistinctType>().base;
-    const Type* base = scalarType(written, "a distinct type");
-    declared.type = base->isError() ? base : types.newDistinct(declared, base->base());
+    checker.report().error(span, "a float needs '%import floats'");
+    checker.options().enableFloats();  // one missing import is one error
 }
 
 }  // namespace poly8::sema

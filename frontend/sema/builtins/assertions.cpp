@@ -1,0 +1,50 @@
+// The rules for `assert(condition)` and `assert_eq(actual, expected)`. They are checked in every build, and dropped
+// later if it has no assertions: see statements/call_statements.cpp.
+#include "frontend/sema/builtins/rules.hpp"
+#include "frontend/sema/expressions/binary_operations.hpp"
+#include "frontend/sema/expressions/conversions.hpp"
+#include "frontend/sema/expressions/expressions.hpp"
+
+namespace poly8::sema::rules {
+namespace {
+
+// A type that holds both of two constants that `==` has accepted.
+const Type* typeForConstants(const Types& types, const Expression& actual, const Expression& expected) {
+    if (actual.is(ExpressionKind::Real) || expected.is(ExpressionKind::Real)) return types.real();
+    return actual.type->isInteger() ? types.longInteger() : actual.type;
+}
+
+}  // namespace
+
+const Expression* assertTrue(const BuiltinCall& call) {
+    return call.make(call.types().none(), {checkCondition(call.checker, *call.written[0])});
+}
+
+// `assert_eq` accepts what `==` does, so that operator is applied. But the node keeps the two values apart, because a
+// failure reports both.
+const Expression* assertEqual(const BuiltinCall& call) {
+    Checker& checker = call.checker;
+    const Type* none = call.types().none();
+    const Expressions operands = call.adaptedArguments();
+    const Expression* actual = operands[0];
+    const Expression* expected = operands[1];
+
+    // On arrays other than strings, `==` would compare the addresses, which no test means.
+    const bool comparesText = actual->type->isString || expected->type->isString;
+    const bool comparesArrays = actual->type->isAnyArray() && expected->type->isAnyArray() && !comparesText;
+    if (comparesArrays || isArrayLiteral(*call.written[0]) || isArrayLiteral(*call.written[1]))
+        return checker.fail(call.span, "'assert_eq' cannot compare arrays; compare their elements in a loop");
+
+    const Expression* equal = applyBinary(checker, Operator::Equal, actual, expected, call.span);
+    if (equal->isError()) return equal;
+
+    // A failure can report only scalars, so for texts this is a plain `assert(a == b)`.
+    if (comparesText) return call.nodes().builtin(Builtin::Assert, none, call.span, {equal});
+
+    // The comparison has converted its operands to one type, unless it has folded.
+    if (equal->is(ExpressionKind::Binary)) return call.make(none, equal->operands);
+    const Type* type = typeForConstants(call.types(), *actual, *expected);
+    return call.make(none, {coerce(checker, actual, type), coerce(checker, expected, type)});
+}
+
+}  // namespace poly8::sema::rules

@@ -1,0 +1,60 @@
+// The ways to check an argument that several of the builtin functions share.
+#include "frontend/sema/builtins/builtin_call.hpp"
+
+#include "frontend/program/numbers.hpp"
+#include "frontend/sema/expressions/conversions.hpp"
+#include "frontend/sema/expressions/expressions.hpp"
+
+namespace poly8::sema {
+
+std::string BuiltinCall::role() const { return "an argument of " + inQuotes(row.name); }
+
+const Expression* BuiltinCall::argument(size_t index) const { return checkValue(checker, *written[index]); }
+
+Expressions BuiltinCall::openArguments() const {
+    Expressions arguments;
+    for (const ast::Expression* each : written) arguments.push_back(checkOpenValue(checker, *each));
+    return arguments;
+}
+
+Expressions BuiltinCall::adaptedArguments() const { return finalizeTogether(checker, openArguments()); }
+
+const Expression* BuiltinCall::widenedArgument(uint32_t size) const {
+    return widened(checkOpenValue(checker, *written[0]), size);
+}
+
+// The function asks only for a width, so the value keeps the sign that its literals need.
+const Expression* BuiltinCall::widened(const Expression* value, uint32_t size) const {
+    if (!isOpen(value)) return value;
+    const bool isSigned = value->open->constraint.lowest < 0;
+    return finalize(checker, value, {types().integer(size, isSigned)});
+}
+
+const Expression* BuiltinCall::bitsArgument(size_t index, const Type* type) const {
+    // Only a type that is wider than a byte can widen an open value, or take a sub's address: `pushw(handler)`.
+    const Expression* value = type->scalarSize > 1 ? checkArgument(checker, *written[index], type) : argument(index);
+
+    const bool differsOnlyInSign =
+        value->type->isInteger() && type->isInteger() && value->type->scalarSize == type->scalarSize;
+    return differsOnlyInSign ? coerce(checker, value, type) : convert(checker, value, type);
+}
+
+const Expression* BuiltinCall::addressArgument(size_t index) const {
+    return toAddress(checker, checkArgument(checker, *written[index], types().address()));
+}
+
+const Expression* BuiltinCall::make(const Type* type, Expressions operands) const {
+    return nodes().builtin(row.builtin, type, span, std::move(operands));
+}
+
+const Expression* BuiltinCall::folded(int64_t value, const Type* type, const Expression* from) const {
+    Expression* made = nodes().integer(value, type, span);
+    made->literal = from->literal == Literal::No ? Literal::No : Literal::Plain;
+    return made;
+}
+
+const Expression* BuiltinCall::folded(int64_t value, const Expression* from) const {
+    return folded(value, smallestType(types(), value, value), from);
+}
+
+}  // namespace poly8::sema

@@ -1,0 +1,87 @@
+// The rules for `len`, `sizeof` and `offsetof`. They look only at the type of their argument, which is never evaluated,
+// and give a literal. The one exception is `len` of an array parameter, which is known at run time.
+#include "frontend/sema/builtins/rules.hpp"
+#include "frontend/sema/constants/array_literals.hpp"
+#include "frontend/sema/declarations/structs.hpp"
+#include "frontend/sema/declarations/type_names.hpp"
+#include "frontend/sema/expressions/expressions.hpp"
+
+namespace poly8::sema::rules {
+namespace {
+
+// The type that an argument names, or null if it is a value. The parser can tell that `^^Node` or `uword` is a type,
+// but a plain `Node` looks like any other name.
+const Type* typeNamedBy(Checker& checker, const ast::Expression& written) {
+    if (written.kind == ast::ExpressionKind::Type) {
+        const ast::TypeName& type = *written.types[0];
+        if (!type.dimensions.empty()) return checker.failType(type.span, "name an array variable, not an array type");
+        return elementType(checker, type);
+    }
+
+    // `pointer` is no reserved word, so a program's own symbol of that name goes first.
+    const ast::Path path = pathOf(written);
+    const Symbol* symbol = checker.names().peek(path);
+    if (symbol == nullptr) return path.size() == 1 && path[0].text == "pointer" ? checker.types.address() : nullptr;
+    if (symbol->is(SymbolKind::Variable) || symbol->is(SymbolKind::Constant)) return nullptr;
+
+    // The name is found once more as a use, which `private` may forbid.
+    return typeDeclaredBy(checker, *checker.names().findSymbol(path), written.span);
+}
+
+// To Prog8, a `const` without a type is a long.
+const Type* typeOfValue(const BuiltinCall& call) {
+    const Expression* value = call.argument(0);
+    const bool isUntypedInteger = value->literal == Literal::Untyped && value->type->isInteger();
+    return isUntypedInteger ? call.types().longInteger() : value->type;
+}
+
+}  // namespace
+
+// A string's length is the one that it was declared with, without the terminator.
+const Expression* length(const BuiltinCall& call) {
+    // A list is only counted, so it need not have a type, and puts no array in the image.
+    if (isArrayLiteral(*call.written[0])) {
+        const std::optional<uint32_t> count = literalLength(call.checker, *call.written[0]);
+        return count ? call.nodes().literal(*count, call.span) : call.nodes().poison(call.span);
+    }
+
+    const Expression* array = call.argument(0);
+    if (array->isError()) return call.nodes().poison(call.span);
+    if (array->type->is(TypeKind::Array)) return call.nodes().literal(array->type->length, call.span);
+    if (array->type->is(TypeKind::Slice)) return call.make(call.types().uword(), {array});
+
+    const std::string advice = array->type == call.types().text() ? "; strings.length measures a text at run time" : "";
+    return call.checker.fail(array->span, "'len' needs an array or a str variable, not " + name(*array->type) + advice);
+}
+
+// `sizeof(Node)`, `sizeof(table)` or `sizeof(a + b)`, in bytes.
+const Expression* size(const BuiltinCall& call) {
+    const Type* type = typeNamedBy(call.checker, *call.written[0]);
+    if (type == nullptr) type = typeOfValue(call);
+
+    if (type->isError()) return call.nodes().poison(call.span);
+    if (type->is(TypeKind::Slice))
+        return call.checker.fail(call.span, "the size of an array parameter is not a constant; 'len' gives its length");
+    return call.nodes().literal(sizeOfType(call.checker, type), call.span);
+}
+
+// `offsetof(Node.next)`. A pointer to the struct may stand for its name.
+const Expression* fieldOffset(const BuiltinCall& call) {
+    Checker& checker = call.checker;
+    const ast::Expression& member = *call.written[0];
+    const auto refuse = [&] { return checker.fail(member.span, "'offsetof' needs a struct's field, as in Node.next"); };
+    if (member.kind != ast::ExpressionKind::Member) return refuse();
+
+    const ast::Expression& owner = *member.operands[0];
+    const Type* type = typeNamedBy(checker, owner);
+    if (type == nullptr) type = checkValue(checker, owner)->type;
+    if (type->isError()) return call.nodes().poison(call.span);
+
+    if (type->isPointerToStruct()) type = type->element;
+    if (!type->is(TypeKind::Struct)) return refuse();
+
+    const Field* field = findField(checker, type, member.text, member.span);
+    return field != nullptr ? call.nodes().literal(field->offset, call.span) : call.nodes().poison(call.span);
+}
+
+}  // namespace poly8::sema::rules

@@ -1,0 +1,107 @@
+// A constant's value is an ordinary checked expression that has folded. What the declaration adds is how tightly the
+// value is tied to its type: with `ubyte n = 200`, `n * TWO` is 400 for `const uword TWO = 2`, but wraps to 144 for
+// `const TWO = 2`.
+#include "frontend/sema/declarations/constants.hpp"
+
+#include "frontend/program/numbers.hpp"
+#include "frontend/sema/checker.hpp"
+#include "frontend/sema/constants/constant_expressions.hpp"
+#include "frontend/sema/declarations/type_names.hpp"
+#include "frontend/sema/expressions/conversions.hpp"
+#include "frontend/sema/expressions/expressions.hpp"
+
+namespace poly8::sema {
+namespace {
+
+// The value has the declared type as its own, whatever it was calculated from.
+const Expression* withDeclaredType(Checker& checker, const Expression* value, const Type* type) {
+    Expression* typed = checker.nodes().copy(staticValue(checker, convert(checker, value, type)));
+    typed->literal = Literal::No;
+    typed->hasEitherSign = false;
+    typed->isDeclaredLong = false;
+    return typed;
+}
+
+// A number becomes an Untyped literal. Anything else, such as a bool or an address, keeps the type that it has.
+const Expression* withoutDeclaredType(Checker& checker, const Expression* value) {
+    if (!value->isConstant() || !value->type->isNumber()) return value;
+
+    NodeFactory& nodes = checker.nodes();
+    Expression* untyped = value->type->isInteger() ? nodes.literal(value->integer, value->span) : nodes.copy(value);
+    untyped->literal = Literal::Untyped;
+    untyped->hasEitherSign = value->hasEitherSign;
+    return untyped;
+}
+
+const Expression* valueOfConst(Checker& checker, const Constant& constant) {
+    const auto& declaration = constant.syntax->as<ast::Variables>();
+    const ast::TypeName* written = declaration.type;
+    if (written != nullptr && written->base == ast::BaseType::Str && written->pointerDepth == 0)
+        return checker.fail(written->span, "a const cannot be a str");
+    const Type* type = written != nullptr ? scalarType(checker, *written, "a const") : nullptr;
+
+    const ast::Expression* initial = checker.declaredValues().ofName(declaration, constant);
+    if (declaration.values.empty())
+        checker.report().error(constant.span, "the const " + inQuotes(constant.name) + " needs a value");
+    if (initial == nullptr || (type != nullptr && type->isError())) return checker.nodes().poison(constant.span);
+
+    // An array is no scalar yet, but converts to its address: `const pointer P = table`.
+    const ScopedContext folding = checker.enter(checker.context().forConstant());
+    const Expression* value = checkValue(checker, *initial, type);
+    if (value->type->isScalar()) value = staticValue(checker, value);
+    if (type != nullptr) return withDeclaredType(checker, value, type);
+
+    if (!requireScalar(checker, value->type, initial->span, "a const")) return checker.nodes().poison(constant.span);
+    return withoutDeclaredType(checker, value);
+}
+
+// The symbol of each member, or null where the name was declared twice and belongs to the other declaration. All are
+// marked as resolved, so that a value that names another member does not start on the enum again.
+std::vector<Constant*> claimMembers(const ast::Enum& declared, Scope& scope) {
+    std::vector<Constant*> members;
+    for (const ast::Enum::Member& member : declared.members) {
+        Symbol* symbol = scope.byName.at(enumMemberName(declared, member));
+        const bool isThisMember = symbol->span == member.name.span;
+        if (isThisMember) symbol->resolution = Progress::Done;
+        members.push_back(isThisMember ? &symbol->as<Constant>() : nullptr);
+    }
+    return members;
+}
+
+// A member without a value follows the one before it, and the first is 0. All get one type, the smallest that holds
+// every value, so they must be resolved together.
+void resolveEnum(Checker& checker, const ast::Enum& declared, Scope& scope) {
+    const std::vector<Constant*> members = claimMembers(declared, scope);
+
+    std::vector<int64_t> values;
+    for (size_t i = 0; i < members.size(); i++) {
+        const ast::Enum::Member& member = declared.members[i];
+        const int64_t next = values.empty() ? 0 : values.back() + 1;
+        const int64_t value =
+            member.value != nullptr ? constantInteger(checker, *member.value, "an enum value").value_or(next) : next;
+        if (i > 0 && value < next) checker.report().error(member.name.span, "the values of an enum must increase");
+        values.push_back(value);
+
+        // Until the type is known, a later member can use this one as a literal: `TROLL = Kind::ORC + 2`.
+        if (members[i] != nullptr) members[i]->value = checker.nodes().literal(value, member.name.span);
+    }
+
+    const Type* type = smallestType(checker.types, values.front(), values.back());
+    for (size_t i = 0; i < members.size(); i++)
+        if (members[i] != nullptr) members[i]->value = checker.nodes().integer(values[i], type, members[i]->span);
+}
+
+}  // namespace
+
+void resolveConstant(Checker& checker, Constant& constant) {
+    if (constant.syntax->kind == ast::StatementKind::Enum)
+        resolveEnum(checker, constant.syntax->as<ast::Enum>(), *constant.parent);
+    else
+        constant.value = valueOfConst(checker, constant);
+}
+
+std::string enumMemberName(const ast::Enum& declared, const ast::Enum::Member& member) {
+    return std::string(declared.name.text) + "::" + std::string(member.name.text);
+}
+
+}  // namespace poly8::sema

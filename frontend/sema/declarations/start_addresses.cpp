@@ -1,0 +1,47 @@
+// No flow of control is followed. A variable keeps its address if the whole program has one statement that stores to
+// it.
+#include "frontend/sema/declarations/start_addresses.hpp"
+
+namespace poly8::sema {
+namespace {
+
+bool startsAtZero(const Variable& variable) {
+    if (variable.parent->is(SymbolKind::Sub)) return variable.isClearedOnEntry;
+    return variable.data.empty() && variable.initializer == nullptr;
+}
+
+}  // namespace
+
+void StartAddresses::noteInitializer(const Statement& initializer) {
+    if (initializer.kind != StatementKind::Assignment) return;
+    const auto& assignment = initializer.as<Assignment>();
+
+    // A plain number says nothing about the storage that lies there.
+    if (!isStatic(*assignment.value) || assignment.value->isConstant()) return;
+
+    auto& variable = assignment.target->symbol->as<Variable>();
+    variable.startAddress = assignment.value;
+    holders.push_back(&variable);
+}
+
+// `uword buffer` with a later `buffer = &cells` is as good as an initial value, since before that it points to nothing.
+// So this assignment is not counted as a change. A second one will be.
+void StartAddresses::noteFirstAssignment(Variable& variable, const Statement& assignment) {
+    if (!startsAtZero(variable) || variable.startAddress != nullptr) return;
+
+    // An alias for `node.next` has the name of a variable, but stores to a field.
+    const bool storesToVariable =
+        assignment.kind == StatementKind::Assignment && assignment.as<Assignment>().target->symbol == &variable;
+    if (!storesToVariable) return;
+
+    noteInitializer(assignment);
+    variable.isAssigned = variable.startAddress == nullptr;
+}
+
+// Assembly, and a generic that only the library will specialize, may assign to whatever they name.
+void StartAddresses::markThoseThatMayChange(const MentionedNames& mentions) {
+    for (Variable* variable : holders)
+        variable->isAssigned |= mentions.hasUnreadAssembly() || mentions.contains(variable->name);
+}
+
+}  // namespace poly8::sema

@@ -1,0 +1,15 @@
+// The meaning of `left op right` for each kind of operand: numbers, bools, strings, pointers and distinct types.
+#pragma once
+
+#include "frontend/program/tree.hpp"
+
+namespace poly8::sema {
+
+class Checker;
+
+// The operands are checked and not open, and `op` is neither `in` nor `not in`. The result has its operands converted,
+// and is folded if they are constants. It is poisoned if an operand is, or if the operator does not apply to them.
+const Expression* applyBinary(Checker& checker, Operator op, const Expression* left, const Expression* right,
+                              Span span);
+
+}  // namespace poly8::sema

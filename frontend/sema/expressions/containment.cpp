@@ -1,0 +1,133 @@
+// The container's form decides which node is made, so that the cheapest test is used:
+//
+//     x in a to b          InRange   two comparisons; the bounds may be run-time values
+//     x in [1, 5, 9]       InList    a comparison with each constant, and no array in the image
+//     x in table           InArray   a loop; also for a long list, and for a range with a step such as 2
+//
+// A constant needle in a constant range or list is folded.
+#include "frontend/sema/expressions/containment.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "frontend/sema/checker.hpp"
+#include "frontend/sema/constants/array_literals.hpp"
+#include "frontend/sema/constants/constant_expressions.hpp"
+#include "frontend/sema/declarations/type_names.hpp"
+#include "frontend/sema/expressions/conversions.hpp"
+#include "frontend/sema/expressions/expressions.hpp"
+#include "frontend/sema/expressions/operand_types.hpp"
+
+namespace poly8::sema {
+namespace {
+
+// In constants. Each comparison is quicker than a round of a loop, but takes more room than an element of an array. So
+// a list that is longer than this becomes an array, and is searched.
+constexpr size_t kLongestComparedList = 8;
+
+// A range without gaps: its step is 1 or -1.
+bool isContiguousRange(Checker& checker, const ast::Expression& written) {
+    return isRange(written) && std::abs(constantStep(checker, written).value_or(1)) == 1;
+}
+
+const Expression* inRange(Checker& checker, const Expression* needle, const ast::Expression& range, Span span) {
+    NodeFactory& nodes = checker.nodes();
+    const std::optional<int64_t> step = constantStep(checker, range);
+
+    // The needle, the first bound and the last.
+    Expressions operands = finalizeTogether(
+        checker, {needle, checkOpenValue(checker, *range.operands[0]), checkOpenValue(checker, *range.operands[1])});
+    for (const Expression*& operand : operands)
+        if (!operand->type->is(TypeKind::Float)) operand = toInteger(checker, operand, "a value in a range");
+    if (!step || anyPoisoned(operands)) return nodes.poison(span);
+
+    const bool isReversed = *step < 0;
+    if (allIntegerConstants(operands)) {
+        const int64_t value = operands[0]->integer;
+        const int64_t lower = operands[isReversed ? 2 : 1]->integer;
+        const int64_t upper = operands[isReversed ? 1 : 2]->integer;
+        return nodes.boolean(lower <= value && value <= upper, span);
+    }
+
+    // All three are compared in one type.
+    const Type* type = commonType(checker.types, operands);
+    if (type == nullptr)
+        return checker.fail(span, "no type holds both the " + name(*needle->type) + " and the bounds of this range");
+    for (const Expression*& operand : operands) operand = coerce(checker, operand, type);
+
+    Expression* made = nodes.node(ExpressionKind::InRange, checker.types.boolean(), span, std::move(operands));
+    made->isReversed = isReversed;
+    return made;
+}
+
+const Expression* inArray(Checker& checker, const Expression* needle, const Expression* array, Span span) {
+    if (needle->isError() || array->isError()) return checker.nodes().poison(span);
+    if (!array->type->isAnyArray())
+        return checker.fail(array->span, "'in' needs an array, a string or a range, not " + name(*array->type));
+
+    // A bool may be looked for among integers, as 0 or 1.
+    const Type* element = array->type->element;
+    if (needle->type->is(TypeKind::Bool) && element->isInteger())
+        needle = coerce(checker, needle, checker.types.ubyte());
+
+    needle = convert(checker, needle, element);
+    if (needle->isError()) return needle;
+    return checker.nodes().node(ExpressionKind::InArray, checker.types.boolean(), span, {needle, array});
+}
+
+bool startsWithNumber(const ast::Expression& list) {
+    return list.kind == ast::ExpressionKind::Array && !list.operands.empty() &&
+           list.operands[0]->kind == ast::ExpressionKind::Integer;
+}
+
+// The list's values take the needle's type, so the needle must have one first.
+const Expression* needleForList(Checker& checker, const Expression* needle, const ast::Expression& list) {
+    // An open needle has none, and takes the type that the list would have alone.
+    if (isOpen(needle)) needle = finalize(checker, needle, {checkElements(checker, list, nullptr).type});
+    needle = decay(checker, needle);
+
+    // As for an array, a bool may be looked for among integers.
+    if (needle->type->is(TypeKind::Bool) && startsWithNumber(list))
+        return coerce(checker, needle, checker.types.ubyte());
+    return needle;
+}
+
+const Expression* inList(Checker& checker, const Expression* written, const ast::Expression& list, Span span) {
+    NodeFactory& nodes = checker.nodes();
+    const Expression* needle = needleForList(checker, written, list);
+    if (!requireScalar(checker, needle->type, needle->span, "a value in a list")) return nodes.poison(span);
+
+    // A constant needle has the type that its own value needs, and the list need not fit in that: `5 in [5, 300]`.
+    const bool isConstantInteger = needle->isConstant() && needle->type->isInteger();
+    const Type* type = isConstantInteger ? checker.types.longInteger() : needle->type;
+    Elements elements = checkElements(checker, list, type);
+    Expressions& values = elements.values;
+    if (elements.type->isError() || anyPoisoned(values)) return nodes.poison(span);
+
+    const bool areAllNumbers = allIntegerConstants(values);
+    if (areAllNumbers && needle->isConstant())
+        return nodes.boolean(std::ranges::find(values, needle->integer, &Expression::integer) != values.end(), span);
+
+    // Floats and addresses are searched in an array too. An empty list gets its error there.
+    if (!areAllNumbers || values.empty() || values.size() > kLongestComparedList) {
+        const Expression* array = checkArrayLiteral(checker, list, checker.types.slice(type, /*isSplit=*/false));
+        return inArray(checker, needle, array, span);
+    }
+
+    values.insert(values.begin(), needle);
+    return nodes.node(ExpressionKind::InList, checker.types.boolean(), span, std::move(values));
+}
+
+}  // namespace
+
+const Expression* checkContainment(Checker& checker, const ast::Expression& written) {
+    const Expression* needle = checkOpenValue(checker, *written.operands[0]);
+    const ast::Expression& container = *written.operands[1];
+    if (isContiguousRange(checker, container)) return inRange(checker, needle, container, written.span);
+    if (isArrayLiteral(container)) return inList(checker, needle, container, written.span);
+
+    const Expression* array = checkValue(checker, container);
+    return inArray(checker, finalize(checker, needle, {array->type->element}), array, written.span);
+}
+
+}  // namespace poly8::sema

@@ -1,0 +1,284 @@
+// The implicit conversions are these:
+//
+//     an integer          to a wider one that holds all its values (ubyte to word, but not byte to uword), and to float
+//     a constant          to any type that holds its value
+//     an integer          to a pointer, if it is unsigned or as wide as a long
+//     a `pointer`         as the unsigned integer of its width, so also to any typed pointer
+//     a typed pointer     to `pointer` and to an integer that holds an address, but to no other typed pointer
+//     an array            to its address, and to an array parameter of its element type
+//
+// Bools and distinct types never convert implicitly.
+#include "frontend/sema/expressions/conversions.hpp"
+
+#include <cmath>
+
+#include "frontend/program/numbers.hpp"
+#include "frontend/sema/checker.hpp"
+#include "frontend/sema/declarations/type_names.hpp"
+#include "frontend/sema/expressions/distinct_advice.hpp"
+#include "frontend/sema/warnings/arithmetic.hpp"
+
+namespace poly8::sema {
+namespace {
+
+// No integer type reaches this magnitude, and int64_t does. A float beyond it is refused before C++ converts it, which
+// could be undefined.
+constexpr double kBeyondAnyInteger = 1e10;
+
+bool isIntegerOrPointer(const Type& type) { return type.isInteger() || type.isAnyPointer(); }
+
+// A word is wide enough for a 16-bit address, but would make half of them negative. A long counts, since there is no
+// unsigned type of its width.
+bool holdsAddresses(const Type& type, const Machine& machine) {
+    if (type.isAnyPointer()) return true;
+    return type.isInteger() && type.scalarSize >= machine.pointerSize && !type.is(TypeKind::Word);
+}
+
+// ---- Implicit conversions
+
+// A float constant converts to an integer type only if it is whole: `ubyte n = 2.0`.
+bool isWholeAndFits(double value, const Type& to) {
+    return std::abs(value) < kBeyondAnyInteger && value == std::trunc(value) && fits(static_cast<int64_t>(value), to);
+}
+
+bool constantConverts(const Expression& from, const Type& to) {
+    if (to.is(TypeKind::Float)) return true;
+    if (from.is(ExpressionKind::Real)) return to.isInteger() && isWholeAndFits(from.real, to);
+    if (!isIntegerOrPointer(to)) return false;
+
+    // $ff000000 is a negative long, and an address too.
+    const bool isSameBits = from.hasEitherSign && from.type->scalarSize == to.scalarSize;
+    const bool isWideAddress = to.scalarSize == 4 && (to.isAnyPointer() || from.type->isAnyPointer());
+    return isSameBits || isWideAddress || fits(from.integer, to);
+}
+
+// For an integer or a `pointer` that is not constant.
+bool integerConverts(const Expression& from, const Type& to) {
+    if (to.is(TypeKind::Float)) return true;
+    if (!isIntegerOrPointer(to)) return false;
+
+    // At 32 bits, long and the pointers stand in for each other whatever their signs.
+    const Type& type = *from.type;
+    if (to.scalarSize == type.scalarSize)
+        return from.hasEitherSign || to.isSigned == type.isSigned || to.scalarSize == 4;
+
+    const bool keepsNegatives = to.isSigned || !type.isSigned;
+    return to.scalarSize > type.scalarSize && keepsNegatives;
+}
+
+bool arrayConverts(const Type& array, const Type& to, const Machine& machine) {
+    if (to.is(TypeKind::Slice)) return to.element == array.element && to.isSplit == array.isSplit;
+    if (!to.is(TypeKind::Pointer)) return holdsAddresses(to, machine);
+
+    // `^^ubyte`, which is also what a `str` parameter is, may point to the bytes of any array.
+    return to.element->is(TypeKind::Ubyte) || (to.element == array.element && !array.isSplit);
+}
+
+// The array, if `address` points into a split one: `&words`, `&words[i] + 2`, or a choice with such a branch. `&<words`
+// and `&>words` say that one half is meant, so they do not count.
+const Expression* splitArrayAt(const Expression& address) {
+    if (address.is(ExpressionKind::If)) {
+        const Expression* first = splitArrayAt(*address.operands[1]);
+        return first != nullptr ? first : splitArrayAt(*address.operands[2]);
+    }
+    if (address.is(ExpressionKind::Binary) && isAdditive(address.op)) return splitArrayAt(*address.operands[0]);
+
+    const bool namesOneHalf = address.op == Operator::LsbAddress || address.op == Operator::MsbAddress;
+    if (!address.is(ExpressionKind::AddressOf) || namesOneHalf) return nullptr;
+
+    const Expression* place = address.operands[0];
+    if (place->is(ExpressionKind::Element)) place = place->operands[0];
+    return place->type->isSplit ? place : nullptr;
+}
+
+// What the program could write instead; empty if there is no one answer.
+std::string adviceForMismatch(Checker& checker, const Expression& from, const Type& to) {
+    const Type& type = *from.type;
+    if (type.isSplit && to.element == type.element) return "; declare the array @nosplit";
+    if (to.is(TypeKind::Bool) && type.isNumber()) return "; compare it, as in '!= 0'";
+    if (to.is(TypeKind::Distinct) && type.isNumber()) return adviceForNumber(checker, from, to);
+
+    const bool areBothNumbers = type.base()->isNumber() && to.base()->isNumber();
+    if (areBothNumbers || (type.is(TypeKind::Bool) && to.isNumber())) return "; cast it with 'as " + name(to) + "'";
+    return "";
+}
+
+std::string describeMismatch(Checker& checker, const Expression& from, const Type& to) {
+    // The type of a number was not the program's choice, so the message speaks of its value.
+    if (from.is(ExpressionKind::Integer) && from.type->isInteger() && isIntegerOrPointer(to))
+        return "the value " + std::to_string(from.integer) + " does not fit in " + name(to);
+
+    return checker.report().excerpt(from.span) + " has type " + name(*from.type) + ", but " + name(to) + " is needed" +
+           adviceForMismatch(checker, from, to);
+}
+
+// ---- Casts. Each `refuse` function returns the poisoned result of a cast that is an error, and null for a valid one.
+
+const Expression* cannotCast(Checker& checker, const Type& from, const Type& to, Span span,
+                             const std::string& advice = "") {
+    return checker.fail(span, "a value of type " + name(from) + " cannot be cast to " + name(to) + advice);
+}
+
+// A cast may change a constant's sign but not drop its bits: `200 as byte` and `-1 as uword` are valid, and
+// `300 as ubyte` is not. A float loses its fraction first.
+bool constantSurvivesCast(const Expression& constant, const Type& to) {
+    const bool isReal = constant.is(ExpressionKind::Real);
+    if (isReal && std::abs(constant.real) > kBeyondAnyInteger) return false;
+
+    const int64_t value = isReal ? static_cast<int64_t>(constant.real) : constant.integer;
+    const int64_t valueCount = int64_t{1} << (8 * to.scalarSize);
+    return -valueCount / 2 <= value && value < valueCount;
+}
+
+// A distinct type is cast to its base, and from whatever converts to its base. Anything more takes a second cast.
+const Expression* refuseDistinctCast(Checker& checker, const Expression* from, const Type* to, Span span) {
+    const Type* type = from->type;
+
+    // The library's distinct types are fixed-point numbers. A cast gives their raw bits, so `6.0 as fixed.q8` would be
+    // 6/256.
+    if (type->is(TypeKind::Float) && to->symbol->isLibrary)
+        return cannotCast(checker, *type, *to, span, adviceForNumber(checker, *from, *to));
+
+    const Type* base = (type->is(TypeKind::Distinct) ? type : to)->base();
+    if (to == base || converts(checker, from, base)) return nullptr;
+
+    // For `300 as hour`, the failing conversion has the better message: that 300 does not fit.
+    if (from->isConstant() && type->isNumber()) return convert(checker, from, base);
+    return cannotCast(checker, *type, *to, span, "; cast it to " + name(*base) + " first");
+}
+
+const Expression* refuseCast(Checker& checker, const Expression* from, const Type* to, Span span) {
+    const Type* type = from->type;
+
+    // An array is cast as its address, which must not be cut short.
+    if (type->isAnyArray())
+        return holdsAddresses(*to->base(), checker.machine()) ? nullptr : cannotCast(checker, *type, *to, span);
+    if (!type->isScalar()) return cannotCast(checker, *type, *to, span);
+
+    if (type != to && (type->is(TypeKind::Distinct) || to->is(TypeKind::Distinct)))
+        return refuseDistinctCast(checker, from, to, span);
+
+    const bool mixesPointerAndFloat =
+        (type->isAnyPointer() && to->is(TypeKind::Float)) || (type->is(TypeKind::Float) && to->isAnyPointer());
+    if (mixesPointerAndFloat) return cannotCast(checker, *type, *to, span);
+
+    if (from->isConstant() && isIntegerOrPointer(*to) && !constantSurvivesCast(*from, *to))
+        return checker.fail(span,
+                            "the value of " + checker.report().excerpt(from->span) + " does not fit in " + name(*to));
+    return nullptr;
+}
+
+// An integer wraps. A float is truncated towards zero, except that `0.5 as bool` looks at the whole value.
+const Expression* coerceConstant(NodeFactory& nodes, const Expression& from, const Type* to) {
+    const bool fromReal = from.is(ExpressionKind::Real);
+    if (to->base()->is(TypeKind::Float)) {
+        Expression* made = nodes.node(ExpressionKind::Real, to, from.span);
+        made->real = fromReal ? from.real : static_cast<double>(from.integer);
+        return made;
+    }
+
+    if (!fromReal) return nodes.integer(from.integer, to, from.span);
+    if (to->base()->is(TypeKind::Bool)) return nodes.integer(from.real != 0 ? 1 : 0, to, from.span);
+    return nodes.integer(static_cast<int64_t>(from.real), to, from.span);
+}
+
+}  // namespace
+
+bool converts(const Checker& checker, const Expression* from, const Type* to) {
+    // What is poisoned has had its error, and must cause no other.
+    const Type* type = from->type;
+    if (type == to || type->isError() || to->isError()) return true;
+
+    if (type->isAnyArray()) return arrayConverts(*type, *to, checker.machine());
+    if (type->is(TypeKind::Pointer)) return !to->is(TypeKind::Pointer) && holdsAddresses(*to, checker.machine());
+    if (!type->isNumber() && !type->is(TypeKind::Address)) return false;
+
+    if (from->isConstant()) return constantConverts(*from, *to);
+    if (!type->is(TypeKind::Float) && integerConverts(*from, *to)) return true;
+
+    // In `byte b = if c then 1 else 2` the choice is a ubyte, but each of its values is a byte too.
+    return from->is(ExpressionKind::If) && converts(checker, from->operands[1], to) &&
+           converts(checker, from->operands[2], to);
+}
+
+const Expression* convert(Checker& checker, const Expression* from, const Type* to) {
+    if (!converts(checker, from, to)) return checker.fail(from->span, describeMismatch(checker, *from, *to));
+    if (from->isError() || to->isError()) return checker.nodes().poison(from->span);
+
+    // `&words` is an untyped address, which converts to any pointer. But through a `^^uword` the program would read two
+    // low bytes of a split array as one word.
+    const bool pointsToWideValues = to->is(TypeKind::Pointer) && to->element->scalarSize != 1;
+    if (const Expression* array = pointsToWideValues ? splitArrayAt(*from) : nullptr)
+        return checker.fail(from->span, checker.report().excerpt(array->span) +
+                                            " is a split array, whose low and high bytes no " + name(*to) +
+                                            " can reach together; declare it @nosplit");
+
+    if (to->is(TypeKind::Slice) && from->type != to)
+        return checker.nodes().node(ExpressionKind::Slice, to, from->span, {from});
+
+    warnIfWidenedLate(checker, from, to);
+    return coerce(checker, from, to);
+}
+
+const Expression* cast(Checker& checker, const Expression* from, const Type* to, Span span) {
+    NodeFactory& nodes = checker.nodes();
+    if (from->isError() || to->isError()) return nodes.poison(span);
+    if (const Expression* refused = refuseCast(checker, from, to, span)) return refused;
+
+    // Even a cast to the value's own type leaves a node. So `x as ubyte` is no place, and `(n * 2) as ubyte` is no
+    // longer a product that widening would warn about.
+    const Expression* value = coerce(checker, from, to);
+    const bool isUnchanged = value == from && !from->isConstant();
+    Expression* made = isUnchanged ? nodes.conversion(from, to, span) : nodes.copy(value);
+
+    // The result has exactly the type that was written.
+    made->span = span;
+    made->literal = Literal::No;
+    made->hasEitherSign = false;
+    made->isDeclaredLong = false;
+    return made;
+}
+
+const Expression* coerce(Checker& checker, const Expression* from, const Type* to) {
+    if (from->type == to || from->isError()) return from;
+    NodeFactory& nodes = checker.nodes();
+
+    if (from->type->isAnyArray()) {
+        const Type* pointer = to->isAnyPointer() ? to : checker.types.address();
+        return coerce(checker, nodes.node(ExpressionKind::AddressOf, pointer, from->span, {from}), to);
+    }
+    if (from->isConstant()) return coerceConstant(nodes, *from, to);
+
+    // Float constants fold without the float library, but a conversion at run time needs it.
+    if (to->base()->is(TypeKind::Float)) requireFloats(checker, to, from->span);
+    return nodes.conversion(from, to, from->span);
+}
+
+const Expression* decay(Checker& checker, const Expression* from) {
+    if (!from->type->isAnyArray()) return from;
+    return coerce(checker, from, from->type->isString ? checker.types.text() : checker.types.address());
+}
+
+const Expression* asDeclared(Checker& checker, const Expression* from) {
+    if (!from->isDeclaredLong) return from;
+    return checker.nodes().integer(from->integer, checker.types.longInteger(), from->span);
+}
+
+const Expression* toAddress(Checker& checker, const Expression* from) {
+    // With `uword base` and `word offset`, `base + offset` is a word by the rules of arithmetic, and still an address.
+    const bool hasAddressWidth = from->type->isInteger() && from->type->scalarSize == checker.machine().pointerSize;
+    if (hasAddressWidth && !from->isConstant()) return coerce(checker, from, checker.types.address());
+    return convert(checker, from, checker.types.address());
+}
+
+const Expression* toInteger(Checker& checker, const Expression* from, std::string_view role) {
+    if (from->isError() || from->type->isInteger()) return from;
+    if (from->type->isAnyPointer() || from->type->isAnyArray())
+        return coerce(checker, from, checker.types.addressInteger());
+    if (from->is(ExpressionKind::Real) && converts(checker, from, checker.types.longInteger()))
+        return checker.nodes().literal(static_cast<int64_t>(from->real), from->span);
+
+    return checker.fail(from->span, std::string(role) + " must be an integer, not " + name(*from->type));
+}
+
+}  // namespace poly8::sema

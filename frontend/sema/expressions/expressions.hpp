@@ -1,0 +1,30 @@
+// The ways in for checking an expression. None returns null: after an error the result is poisoned, that is, it has the
+// error type.
+//
+// An expression gets its type from its operands, and never from its place. `wanted` is the type that the place expects,
+// or null. It only serves what has no type of its own, such as the list `[1, 2]` or an open value (open_values.hpp),
+// and nothing is converted to it.
+#pragma once
+
+#include "frontend/program/tree.hpp"
+
+namespace poly8::sema {
+
+class Checker;
+
+const Expression* checkValue(Checker& checker, const ast::Expression& written, const Type* wanted = nullptr);
+
+// As `checkValue`, but the result may be open, and the caller must finalize it.
+const Expression* checkOpenValue(Checker& checker, const ast::Expression& written, const Type* wanted = nullptr);
+
+// For an argument of a call or an item of a list. There a sub or a label needs no `&` if an address is wanted:
+// `uword[] handlers = [on_left, on_right]`.
+const Expression* checkArgument(Checker& checker, const ast::Expression& written, const Type* wanted);
+
+// Checks the value and converts it implicitly.
+const Expression* checkConverted(Checker& checker, const ast::Expression& written, const Type* type);
+
+// A condition must be a bool. `if count` is an error, and is written `if count != 0`.
+const Expression* checkCondition(Checker& checker, const ast::Expression& written);
+
+}  // namespace poly8::sema

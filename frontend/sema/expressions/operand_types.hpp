@@ -1,0 +1,34 @@
+// The type in which an operation on numbers is calculated. It depends on the operands alone, whatever receives the
+// result: with `ubyte n = 200`, `uword w = n * 2` is 144. Between run-time values, the narrower operand is widened, and
+// at equal width the signed type wins:
+//
+//              ubyte   byte    uword   word    long
+//     ubyte    ubyte   byte    uword   word    long
+//     byte             byte    none    word    long
+//     uword                    uword   word    long
+//
+// A constant takes the other operand's type if it fits. Between two constants the calculation is exact up to 32 bits.
+#pragma once
+
+#include <cstdint>
+
+#include "frontend/program/tree.hpp"
+
+namespace poly8::sema {
+
+class Checker;
+
+// For numbers, of which at most one should be an integer constant. Null if they have no common type.
+const Type* commonType(const Types& types, const Expression* left, const Expression* right);
+
+// The same for any number of operands, as those of `clamp`.
+const Type* commonType(const Types& types, Expressions operands);
+
+// How loosely the result of an operation on two constants is tied to its type.
+Literal combinedLiteral(const Expression& one, const Expression& other);
+
+// The constant for `exact`, the result of an operation on two integer constants. For a prefix operator, both are its
+// operand.
+Expression* foldedInteger(Checker& checker, int64_t exact, const Expression& one, const Expression& other, Span span);
+
+}  // namespace poly8::sema

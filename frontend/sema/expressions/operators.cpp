@@ -1,0 +1,196 @@
+// Checks an operator's operands, decides whether they wait for the result's receiver, and applies it. The prefix
+// operators are defined here. The binary ones are in binary_operations.cpp, which also serves `+=` and its kin; this
+// file adds what holds only for an operator that stands in an expression.
+#include "frontend/sema/expressions/operators.hpp"
+
+#include <cstdlib>
+
+#include "frontend/program/numbers.hpp"
+#include "frontend/sema/checker.hpp"
+#include "frontend/sema/expressions/binary_operations.hpp"
+#include "frontend/sema/expressions/calls.hpp"
+#include "frontend/sema/expressions/containment.hpp"
+#include "frontend/sema/expressions/conversions.hpp"
+#include "frontend/sema/expressions/expressions.hpp"
+#include "frontend/sema/expressions/operand_types.hpp"
+#include "frontend/sema/expressions/places.hpp"
+#include "frontend/sema/warnings/arithmetic.hpp"
+
+namespace poly8::sema {
+namespace {
+
+// ---- Prefix operators
+
+// `-x` needs a signed type, or a distinct one with a case for it.
+const Expression* negate(Checker& checker, const Expression* operand, Span span) {
+    const Type* type = operand->type;
+    if (type->is(TypeKind::Distinct)) {
+        if (Sub* sub = checker.generics().findOperator(Operator::Negate, type, span))
+            return makeCall(checker, *sub, {operand}, span);
+        return checker.fail(span, "'-' cannot be used on " + name(*type) + "; declare 'case -(" + name(*type) + " a)'");
+    }
+    if (!type->isNumber()) return checker.fail(span, "'-' cannot be used on " + name(*type));
+
+    // A constant takes whatever type its negative needs. That is also how `-5` is written.
+    if (operand->is(ExpressionKind::Real)) return checker.nodes().real(-operand->real, span, operand->literal);
+    if (operand->is(ExpressionKind::Integer))
+        return foldedInteger(checker, -operand->integer, *operand, *operand, span);
+
+    // An unsigned value will do only if it converts to the signed type of its width, as `w & 15` does.
+    if (type->isInteger() && !type->isSigned) {
+        const Type* signedType = checker.types.signedInteger(type->scalarSize);
+        if (!converts(checker, operand, signedType))
+            return checker.fail(
+                span, "'-' cannot be used on the unsigned type " + name(*type) + "; cast it to " + name(*signedType));
+        operand = coerce(checker, operand, signedType);
+    }
+    return checker.nodes().unary(Operator::Negate, operand, span);
+}
+
+// `const MASK = 4` has no width, so `~MASK` has every higher bit set: it is -5, and clears one bit of a byte or of a
+// word alike. As a pattern of bits, it converts to either sign.
+const Expression* invertUntyped(Checker& checker, const Expression& constant, const Type* ownWidth, Span span) {
+    const int64_t value = ~constant.integer;
+    Expression* folded = foldedInteger(checker, value, constant, constant, span);
+
+    // For MASK = 128 the inverse, -129, would need a word, and would widen `flags & ~MASK`. So it is cut to the
+    // operand's own width.
+    if (constant.integer >= 0 && folded->type->scalarSize > ownWidth->scalarSize) {
+        folded->type = ownWidth;
+        folded->integer = wrap(value, *ownWidth);
+    }
+    folded->hasEitherSign = true;
+    return folded;
+}
+
+// `~x` has the unsigned type of x's width, so `~1` is 254. The inverse of a signed value may also be assigned back to
+// it.
+const Expression* invert(Checker& checker, const Expression* written, Span span) {
+    const Expression* operand = toInteger(checker, written, "the operand of '~'");
+    if (operand->isError()) return operand;
+    const Type* type = checker.types.unsignedInteger(operand->type->scalarSize);
+
+    if (!operand->isConstant()) {
+        Expression* made = checker.nodes().unary(Operator::Invert, coerce(checker, operand, type), span);
+        made->hasEitherSign = operand->type->isSigned;
+        return made;
+    }
+    if (operand->literal == Literal::Untyped) return invertUntyped(checker, *operand, type, span);
+    return foldedInteger(checker, wrap(~operand->integer, *type), *operand, *operand, span);
+}
+
+const Expression* applyPrefix(Checker& checker, Operator op, const Expression* operand, Span span) {
+    if (operand->isError()) return checker.nodes().poison(span);
+    if (op == Operator::Not) return checker.nodes().logicalNot(operand, span);
+    if (op == Operator::Negate) return negate(checker, operand, span);
+    if (op == Operator::Invert) return invert(checker, operand, span);
+
+    // `+x` is x.
+    return operand->type->isNumber() ? operand : checker.fail(span, "'+' cannot be used on " + name(*operand->type));
+}
+
+// ---- Binary operators
+
+// (x + 200) + 100  ->  x + 300,   (x - 201) + 300  ->  x + 99,   (x * 100) * 3  ->  x * 300
+//
+// This is no optimization, but part of the language: Prog8 joins neighbouring constants before it types an expression,
+// so with `ubyte x = 200` the first sum is 500, and does not wrap. It is done only where it widens the calculation,
+// since otherwise the result is the same. Null if it does not apply.
+const Expression* regroupConstants(Checker& checker, Operator op, const Expression* inner, const Expression* outer,
+                                   Span span) {
+    const bool innerIsOperation = inner->is(ExpressionKind::Binary) && inner->type->isInteger();
+    const bool outerIsConstant = outer->is(ExpressionKind::Integer) && outer->type->isInteger();
+    if (!innerIsOperation || !outerIsConstant) return nullptr;
+
+    const bool isSum = isAdditive(op) && isAdditive(inner->op);
+    const bool isProduct = op == Operator::Multiply && inner->op == Operator::Multiply;
+    if (!isSum && !isProduct) return nullptr;
+
+    // The inner constant may be on either side, except in `200 - x`, where x is not added.
+    const Expression* rest = inner->operands[0];
+    const Expression* innerConstant = inner->operands[1];
+    if (rest->isConstant() && inner->op != Operator::Subtract) std::swap(rest, innerConstant);
+    if (!innerConstant->isConstant()) return nullptr;
+
+    // A negative total is subtracted, so that an unsigned x stays unsigned.
+    const int64_t innerValue = inner->op == Operator::Subtract ? -innerConstant->integer : innerConstant->integer;
+    const int64_t total = calculate(op, innerValue, outer->integer);
+    const int64_t amount = isSum ? std::abs(total) : total;
+    const Operator sumOp = total < 0 ? Operator::Subtract : Operator::Add;
+
+    const Type* type = smallestType(checker.types, amount, amount, outer->type->scalarSize);
+    if (type->scalarSize <= inner->type->scalarSize) return nullptr;
+
+    // Regrouping must not turn a valid expression into an error, as `(b * 100) * 100` would become for a byte b.
+    const Expression* joined = checker.nodes().integer(amount, type, outer->span);
+    if (commonType(checker.types, rest, joined) == nullptr) return nullptr;
+    return applyBinary(checker, isSum ? sumOp : op, rest, joined, span);
+}
+
+const Expression* applyWrittenBinary(Checker& checker, const ast::Expression& written, const Expression* left,
+                                     const Expression* right) {
+    const Operator op = written.op;
+    const Span span = written.span;
+
+    // The outer constant may be on the left too, `100 + (x + 200)`, unless the inner operation is subtracted from it.
+    if (const Expression* regrouped = regroupConstants(checker, op, left, right, span)) return regrouped;
+    if (op != Operator::Subtract)
+        if (const Expression* regrouped = regroupConstants(checker, op, right, left, span)) return regrouped;
+
+    const Expression* made = applyBinary(checker, op, left, right, span);
+    if (!made->isError()) warnIfTypeDecidesResult(checker, op, left, right, span);
+    return made;
+}
+
+// The count has no say in the type of a shift, and the shift's receiver none in the count's. So only the left operand
+// may stay open.
+const Expression* checkShift(Checker& checker, const ast::Expression& written) {
+    const Expression* shifted = checkOpenValue(checker, *written.operands[0]);
+    const Expression* count = checkValue(checker, *written.operands[1]);
+
+    const auto combine = [&checker, &written, count](const Expressions& finalized) {
+        return applyWrittenBinary(checker, written, finalized[0], count);
+    };
+    return combineOrLeaveOpen(checker, {shifted}, written.span, combine);
+}
+
+}  // namespace
+
+const Expression* checkPrefix(Checker& checker, const ast::Expression& written) {
+    const Operator op = written.op;
+    const Span span = written.span;
+    if (isAddressOperator(op)) return checkAddressOf(checker, written);
+
+    // -2147483648 is a long, although 2147483648 alone is too large for one.
+    const ast::Expression& inner = *written.operands[0];
+    if (op == Operator::Negate && inner.kind == ast::ExpressionKind::Integer && -inner.integer == INT32_MIN)
+        return checker.nodes().literal(INT32_MIN, span);
+
+    const Expression* operand = op == Operator::Not ? checkCondition(checker, inner) : checkOpenValue(checker, inner);
+    const auto combine = [&checker, op, span](const Expressions& finalized) {
+        return applyPrefix(checker, op, finalized[0], span);
+    };
+    return combineOrLeaveOpen(checker, {operand}, span, combine);
+}
+
+const Expression* checkBinary(Checker& checker, const ast::Expression& written) {
+    const Operator op = written.op;
+    if (isShift(op)) return checkShift(checker, written);
+    if (op == Operator::In) return checkContainment(checker, written);
+    if (op == Operator::NotIn) {
+        const Expression* contained = checkContainment(checker, written);
+        return contained->isError() ? contained : checker.nodes().logicalNot(contained, written.span);
+    }
+
+    const Expressions operands = {checkOpenValue(checker, *written.operands[0]),
+                                  checkOpenValue(checker, *written.operands[1])};
+    const auto combine = [&checker, &written](const Expressions& finalized) {
+        return applyWrittenBinary(checker, written, finalized[0], finalized[1]);
+    };
+
+    // The receiver of a bool says nothing about the operands.
+    if (isComparison(op) || isLogical(op)) return combine(finalizeTogether(checker, operands));
+    return combineOrLeaveOpen(checker, operands, written.span, combine);
+}
+
+}  // namespace poly8::sema

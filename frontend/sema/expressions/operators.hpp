@@ -1,0 +1,13 @@
+// Prefix and binary operators as the program writes them. The results may be open (see open_values.hpp).
+#pragma once
+
+#include "frontend/program/tree.hpp"
+
+namespace poly8::sema {
+
+class Checker;
+
+const Expression* checkPrefix(Checker& checker, const ast::Expression& written);
+const Expression* checkBinary(Checker& checker, const ast::Expression& written);
+
+}  // namespace poly8::sema

@@ -1,0 +1,294 @@
+// A search finds the symbol for the first part of a path, and then descends one part at a time for as long as the
+// symbol is a scope. The parts that are left over are fields, which the caller selects.
+#include "frontend/sema/names/name_resolver.hpp"
+
+#include <algorithm>
+
+#include "frontend/sema/builtins/builtins.hpp"
+#include "frontend/sema/checker.hpp"
+#include "frontend/sema/declarations/scopes.hpp"
+#include "frontend/sema/declarations/structs.hpp"
+#include "frontend/sema/names/unknown_names.hpp"
+
+namespace poly8::sema {
+namespace {
+
+bool isScope(const Symbol& symbol) { return symbol.is(SymbolKind::Block) || symbol.is(SymbolKind::Sub); }
+
+const Symbol* blockOf(const Symbol* symbol) {
+    while (symbol != nullptr && symbol->parent != nullptr) symbol = symbol->parent;
+    return symbol;
+}
+
+}  // namespace
+
+// The search for one path. A step that returns null has either failed or found a builtin function, and in the latter
+// case has set `builtin`.
+class NameResolver::PathSearch {
+public:
+    enum class Mode : uint8_t { Use, Peek };
+
+    PathSearch(NameResolver& owner, PathView wanted, Mode mode)
+        : names(owner), checker(owner.checker), path(wanted), isUse(mode == Mode::Use) {}
+
+    Found run() {
+        Symbol* symbol = path.size() == 1 ? findPlainName() : findStartOfDottedName();
+        if (symbol == nullptr) return {.builtin = builtin};
+
+        for (size_t partsUsed = 1;; partsUsed++) {
+            const bool isLastPart = partsUsed == path.size();
+
+            // An alias may stand for a builtin function, but nothing can follow that.
+            symbol = resolveAndFollowAlias(*symbol);
+            if (symbol == nullptr) return {.builtin = isLastPart ? builtin : ""};
+
+            if (!isLastPart && symbol->is(SymbolKind::GenericSub)) symbol = enclosingSpecializationOf(*symbol);
+            if (isLastPart || !isScope(*symbol)) return {.symbol = symbol, .partsUsed = partsUsed, .fields = fields};
+
+            symbol = findMember(symbol->as<Scope>(), path[partsUsed]);
+            if (symbol == nullptr) return {};
+        }
+    }
+
+private:
+    // In `alias lsb = lsb`, the second name is meant to be the outer one, and not the alias itself.
+    bool isAliasBeingResolved(const Symbol& symbol) const {
+        return &symbol == checker.context().subject && symbol.is(SymbolKind::Alias);
+    }
+
+    Symbol* findPlainName() {
+        const std::string_view name = path[0].text;
+        Symbol* local = names.lookUp(name);
+        if (local != nullptr && isUse) names.refuseUseOutsideLoops(*local, path[0].span);
+        if (local != nullptr && !isAliasBeingResolved(*local)) return local;
+
+        if (isBuiltin(name)) {
+            builtin = name;
+            return nullptr;
+        }
+        if (Block* block = names.blockNamed(name)) return block;
+        if (const auto found = names.machineConstants.find(name); found != names.machineConstants.end())
+            return found->second;
+
+        // An alias for which there is no outer name is returned, and then reported as standing for itself.
+        if (local == nullptr && isUse) names.reportUnknownOnce(path);
+        return local;
+    }
+
+    // A local may have the name of a block. The block wins, so that `txt.print` works beside a variable `txt`, unless
+    // the rest of the name makes sense for the local too.
+    Symbol* findStartOfDottedName() {
+        Symbol* local = names.lookUp(path[0].text);
+        if (Block* block = names.blockNamed(path[0].text))
+            return local != nullptr && canPrecedeSecondPart(*local) ? local : block;
+        if (local != nullptr && !local->is(SymbolKind::Sub)) return local;
+        if (!isUse) return nullptr;
+
+        if (local == nullptr) {
+            names.reportUnknownOnce(path);
+            return nullptr;
+        }
+        const std::string fullName = qualifiedName(*local) + "." + dotted(path.subspan(1));
+        checker.report().error(spanOf(path), "unknown name " + inQuotes(dotted(path)) +
+                                                 "; a dotted name starts at a block, as in " + inQuotes(fullName));
+        return nullptr;
+    }
+
+    // Whether `symbol.second` would be a field, or a block's member by way of an alias.
+    bool canPrecedeSecondPart(Symbol& symbol) {
+        if (symbol.is(SymbolKind::Struct)) return true;  // `offsetof(Node.next)`
+
+        if (symbol.is(SymbolKind::Variable)) {
+            checker.resolve(symbol);
+            const Type* type = symbol.as<Variable>().type;  // null while the variable's own type is being inferred
+            return type != nullptr && peekField(checker, type, path[1].text) != nullptr;
+        }
+
+        if (!symbol.is(SymbolKind::Alias) || isAliasBeingResolved(symbol)) return false;
+        checker.resolve(symbol);
+        const Alias& alias = symbol.as<Alias>();
+        if (alias.target == nullptr) return false;
+        return alias.target->is(SymbolKind::Block) || !alias.fields.empty() || canPrecedeSecondPart(*alias.target);
+    }
+
+    // Returns the symbol itself, or the target of an alias.
+    Symbol* resolveAndFollowAlias(Symbol& symbol) {
+        // A sub that only calls itself is still unused.
+        if (isUse && checker.context().subject != &symbol) symbol.isUsed = true;
+
+        // Naming a struct does not need its fields. They wait, so that they may name it in turn: `^^Node next`.
+        if (!symbol.is(SymbolKind::Struct)) checker.resolve(symbol);
+        if (!symbol.is(SymbolKind::Alias)) return &symbol;
+
+        const Alias& alias = symbol.as<Alias>();
+        if (alias.resolution == Progress::Started)
+            checker.report().error(alias.span, "the alias " + inQuotes(alias.name) + " stands for itself");
+        builtin = alias.builtin;
+        fields = alias.fields;
+        return alias.target;
+    }
+
+    // Inside a specialization of the generic `sort`, `main.sort.count` is that specialization's own variable. Anywhere
+    // else the search stops at the generic, which is no scope.
+    Symbol* enclosingSpecializationOf(Symbol& generic) const {
+        for (Scope* scope = checker.context().scope; scope != nullptr; scope = scope->parent)
+            if (scope->is(SymbolKind::Sub) && scope->as<Sub>().generic == &generic) return scope;
+        return &generic;
+    }
+
+    // A private member is reported and still returned, so that the rest of the expression is checked as it was meant.
+    Symbol* findMember(Scope& scope, const ast::Identifier& name) {
+        declareMembers(checker, scope);
+        const auto found = scope.byName.find(name.text);
+        if (found == scope.byName.end()) {
+            if (isUse) reportMissingMember(checker, path, scope, name);
+            return nullptr;
+        }
+
+        Symbol& member = *found->second;
+        if (isUse && isHidden(member, name.span))
+            checker.report()
+                .error(name.span, inQuotes(name.text) + " is private to the block " + inQuotes(blockOf(&member)->name))
+                .note(member.span, "it is declared here");
+        return &member;
+    }
+
+    // The library's blocks see each other's private members.
+    bool isHidden(const Symbol& member, Span use) const {
+        if (!member.isPrivate || blockOf(&member) == blockOf(checker.context().scope)) return false;
+        return !member.isLibrary || !checker.inLibrary(use);
+    }
+
+    NameResolver& names;
+    Checker& checker;
+    PathView path;
+    bool isUse;  // errors are reported, and symbols marked as used
+
+    // For the result.
+    std::string_view builtin;
+    std::vector<std::string_view> fields;
+};
+
+Found NameResolver::find(PathView path) { return PathSearch(*this, path, PathSearch::Mode::Use).run(); }
+
+// A program's own sub `max` hides the builtin function. A variable `max` does not, since it could not be called:
+// `max = max(a, b)` works. Nor does a constant or a label.
+Found NameResolver::findCallee(PathView path) {
+    if (path.size() == 1 && isBuiltin(path[0].text)) {
+        const Symbol* own = lookUp(path[0].text);
+        const bool leavesBuiltinVisible = own == nullptr || own->is(SymbolKind::Variable) ||
+                                          own->is(SymbolKind::Constant) || own->is(SymbolKind::Label);
+        if (leavesBuiltinVisible) return {.builtin = path[0].text};
+    }
+    return find(path);
+}
+
+Symbol* NameResolver::findSymbol(PathView path) {
+    const Found found = find(path);
+    if (!found.builtin.empty())
+        checker.report().error(spanOf(path),
+                               inQuotes(dotted(path)) + " is a builtin function, which can only be called");
+    if (found.symbol == nullptr || found.partsUsed == path.size()) return found.symbol;
+
+    checker.report().error(spanOf(path), inQuotes(dotted(path.first(found.partsUsed))) + " is " +
+                                             describe(*found.symbol) + ", so " + inQuotes(path[found.partsUsed].text) +
+                                             " cannot be named through it");
+    return nullptr;
+}
+
+Symbol* NameResolver::findJumpTarget(const ast::Expression& name) {
+    const ast::Path path = pathOf(name);
+    if (path.empty()) {
+        checker.report().error(name.span, "this must be the name of a sub or a label");
+        return nullptr;
+    }
+
+    Symbol* symbol = findSymbol(path);
+    if (symbol == nullptr || symbol->is(SymbolKind::Label)) return symbol;
+    if (!symbol->is(SymbolKind::Sub)) {
+        checker.report().error(name.span,
+                               inQuotes(dotted(path)) + " is " + describe(*symbol) + ", which cannot be jumped to");
+        return nullptr;
+    }
+
+    // A jump to `extsub @bank 4 $c000 = play()` would land in whichever bank happens to be visible.
+    if (symbol->syntax->as<ast::Sub>().bank != nullptr)
+        checker.report().error(
+            name.span, inQuotes(dotted(path)) +
+                           " lies in another bank, and only a call switches to it; call it, or name a sub that does");
+    return symbol;
+}
+
+Symbol* NameResolver::peek(PathView path) {
+    if (path.empty()) return nullptr;
+    const Found found = PathSearch(*this, path, PathSearch::Mode::Peek).run();
+    return found.partsUsed == path.size() ? found.symbol : nullptr;
+}
+
+bool NameResolver::namesCode(const ast::Expression& written) {
+    const Symbol* named = peek(written);
+    return named != nullptr && hasCodeAddress(*named);
+}
+
+Symbol* NameResolver::lookUp(std::string_view name) const {
+    for (const Scope* scope = checker.context().scope; scope != nullptr; scope = scope->parent)
+        if (const auto found = scope->byName.find(name); found != scope->byName.end()) return found->second;
+    return nullptr;
+}
+
+Block* NameResolver::blockNamed(std::string_view name) const {
+    const auto found = blocks.find(name);
+    return found != blocks.end() ? found->second : nullptr;
+}
+
+void NameResolver::defineMachineConstant(std::string_view name, const Expression* value) {
+    Constant*& constant = machineConstants[name];
+    if (constant == nullptr) constant = &checker.nodes().newSymbol<Constant>(name, {}, nullptr);
+    constant->value = value;
+    constant->resolution = Progress::Done;
+}
+
+void NameResolver::noteHidingVariable(const Symbol& loopVariable, const Symbol& hidden) {
+    hidingVariables[&loopVariable].hidden = &hidden;
+}
+
+void NameResolver::noteLoopOf(const Symbol* variable, Span loop) {
+    const auto found = hidingVariables.find(variable);
+    if (found != hidingVariables.end()) found->second.loops.push_back(loop);
+}
+
+void NameResolver::refuseUseOutsideLoops(const Symbol& named, Span use) {
+    const auto found = hidingVariables.find(&named);
+    if (found == hidingVariables.end()) return;
+    const HidingVariable& hiding = found->second;
+
+    // The loops are sorted, so only the first that ends after the use can contain it.
+    const auto loop = std::ranges::upper_bound(hiding.loops, use.begin, {}, &Span::end);
+    if (loop != hiding.loops.end() && loop->begin <= use.begin) return;
+
+    checker.report()
+        .error(named.span, inQuotes(named.name) +
+                               " is already declared, and the sub uses that name outside this loop too; "
+                               "leave out the type to count with it, or choose another name")
+        .note(use, "it is used here")
+        .note(hiding.hidden->span, "it is declared here");
+}
+
+// A missing declaration is one mistake in its scope, however often the name is used. The start of a dotted name is
+// most likely a block that was not imported, which is one mistake in the whole program.
+void NameResolver::reportUnknownOnce(PathView path) {
+    const Scope* scope = path.size() == 1 ? checker.context().scope : nullptr;
+    const bool isFirst = reportedUnknown.emplace(scope, path[0].text).second;
+    if (isFirst)
+        reportUnknownName(checker, path);
+    else
+        checker.report().addFailures(1);
+}
+
+bool hasCodeAddress(const Symbol& symbol) { return isScope(symbol) || symbol.is(SymbolKind::Label); }
+
+bool isGenericCallee(const Symbol& symbol) {
+    return symbol.is(SymbolKind::GenericSub) || symbol.is(SymbolKind::Overload);
+}
+
+}  // namespace poly8::sema

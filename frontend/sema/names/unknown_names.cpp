@@ -1,0 +1,120 @@
+// A known cause, such as a missing import, is named if there is one. Otherwise the names that would have been valid at
+// that place are searched for the nearest.
+#include "frontend/sema/names/unknown_names.hpp"
+
+#include <algorithm>
+
+#include "frontend/sema/builtins/builtins.hpp"
+#include "frontend/sema/checker.hpp"
+#include "stdlib/names.hpp"
+
+namespace poly8::sema {
+namespace {
+
+// Library subs of earlier Prog8 releases, and the builtin functions that have replaced them. The old names are errors.
+struct Replacement {
+    std::string_view removedSub;
+    std::string_view builtin;
+};
+
+constexpr Replacement kReplacedByBuiltins[] = {
+    {"sys.push", "push"}, {"sys.pushw", "pushw"}, {"sys.pushl", "pushl"},   {"sys.pop", "pop"},
+    {"sys.popw", "popw"}, {"sys.popl", "popl"},   {"floats.push", "pushf"}, {"floats.pop", "popf"},
+};
+
+constexpr std::string_view kBasicTypeNames[] = {"bool", "ubyte", "byte", "uword",  "word",
+                                                "long", "float", "str",  "pointer"};
+
+// With `enum Kind { BAT, ORC }`, people write `Kind k`. But an enum has no symbol and is no type: only its members are
+// declared, as constants. False, with no error, if the scope has no enum of that name.
+bool reportEnumAsType(Checker& checker, const Scope& scope, const ast::Identifier& name) {
+    // This search costs as much as one for a suggestion, so it has the same limit.
+    if (!checker.report().makesSuggestions()) return false;
+
+    const auto isMemberOfEnum = [&](const Symbol* member) {
+        return member->syntax->kind == ast::StatementKind::Enum &&
+               member->syntax->as<ast::Enum>().name.text == name.text;
+    };
+    const auto found = std::ranges::find_if(scope.members, isMemberOfEnum);
+    if (found == scope.members.end()) return false;
+
+    // The member has no value yet if the enum itself is being resolved.
+    Constant& member = (*found)->as<Constant>();
+    checker.resolve(member);
+    const Type* type = member.value != nullptr ? member.value->type : checker.types.ubyte();
+    checker.report().error(name.span, inQuotes(name.text) + " is an enum, which is no type; its members, such as " +
+                                          std::string(member.name) + ", are constants of type " + sema::name(*type));
+    return true;
+}
+
+// For `txt.print` without `%import textio`. Empty if the name is no well-known block of the library.
+std::string hintForMissingBlock(std::string_view block) {
+    if (block == "string") return "; the module and its block are now called 'strings'";
+    for (const library::CommonImport& known : library::kCommonImports)
+        if (known.block == block) return "; add '%import " + std::string(known.module) + "'";
+    return "";
+}
+
+// The candidates come in the order in which a name is looked up.
+std::string hintForMisspelling(Checker& checker, PathView path) {
+    Suggestion suggestion = checker.report().suggestionFor(path[0].text);
+    if (!suggestion.isWanted()) return "";
+
+    for (const Scope* scope = checker.context().scope; scope != nullptr; scope = scope->parent)
+        suggestion.considerMembers(*scope, [](const Symbol&) { return true; });
+    if (path.size() == 1) suggestBuiltins(suggestion);
+    for (const Block* block : checker.blocks) suggestion.consider(block->name);
+    return suggestion.text();
+}
+
+// A block's variable is the one declaration that no `generic(...)` can reach.
+bool couldHaveTypeVariables(const Symbol* subject) {
+    if (subject == nullptr) return false;
+    return !subject->is(SymbolKind::Variable) || subject->parent->is(SymbolKind::Sub);
+}
+
+}  // namespace
+
+void reportUnknownName(Checker& checker, PathView path) {
+    const ast::Identifier& name = path[0];
+    std::string hint = path.size() > 1 ? hintForMissingBlock(name.text) : "";
+    if (hint.empty()) hint = hintForMisspelling(checker, path);
+    checker.report().error(name.span, "unknown name " + inQuotes(name.text) + hint);
+}
+
+void reportMissingMember(Checker& checker, PathView path, const Scope& scope, const ast::Identifier& name) {
+    const std::string written = dotted(path);
+    const auto* replaced = std::ranges::find(kReplacedByBuiltins, written, &Replacement::removedSub);
+    if (replaced != std::end(kReplacedByBuiltins)) {
+        checker.report().error(spanOf(path),
+                               inQuotes(written) + " is now the builtin function " + inQuotes(replaced->builtin));
+        return;
+    }
+    if (reportEnumAsType(checker, scope, name)) return;
+
+    Suggestion suggestion = checker.report().suggestionFor(name.text);
+    suggestion.considerMembers(scope, [](const Symbol& member) { return !member.isPrivate; });
+    checker.report().error(name.span,
+                           inQuotes(qualifiedName(scope)) + " has no " + inQuotes(name.text) + suggestion.text());
+}
+
+void reportUnknownType(Checker& checker, const ast::Identifier& name) {
+    for (const Scope* scope = checker.context().scope; scope != nullptr; scope = scope->parent)
+        if (reportEnumAsType(checker, *scope, name)) return;
+
+    const auto couldBeType = [](const Symbol& member) {
+        return !member.is(SymbolKind::Variable) && !member.is(SymbolKind::Sub);
+    };
+    Suggestion suggestion = checker.report().suggestionFor(name.text);
+    for (const Scope* scope = checker.context().scope; scope != nullptr; scope = scope->parent)
+        suggestion.considerMembers(*scope, couldBeType);
+    for (const std::string_view basic : kBasicTypeNames) suggestion.consider(basic);
+
+    // With no near name, the likeliest cause is `sub f(T x)` without its `generic(T)`.
+    std::string hint = suggestion.text();
+    if (hint.empty() && couldHaveTypeVariables(checker.context().subject))
+        hint = "; if it is a type variable, list it in generic(...)";
+    checker.report().error(name.span, "unknown type " + inQuotes(name.text) + hint);
+}
+
+}  // namespace poly8::sema

@@ -1,0 +1,351 @@
+// Dispatches on the kind of a statement, and checks those of control flow. A faulty statement is still checked to its
+// end, nested bodies included, so that one run reports all the mistakes.
+#include "frontend/sema/statements/statements.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "frontend/program/numbers.hpp"
+#include "frontend/sema/checker.hpp"
+#include "frontend/sema/constants/array_literals.hpp"
+#include "frontend/sema/constants/constant_expressions.hpp"
+#include "frontend/sema/declarations/variables.hpp"
+#include "frontend/sema/expressions/conversions.hpp"
+#include "frontend/sema/expressions/expressions.hpp"
+#include "frontend/sema/statements/assignments.hpp"
+#include "frontend/sema/statements/call_statements.hpp"
+#include "frontend/sema/statements/directive_statements.hpp"
+#include "frontend/sema/statements/loops.hpp"
+#include "support/internal_error.hpp"
+
+namespace poly8::sema {
+namespace {
+
+// The copies that nested `unroll`s may make of one statement together. More could not fit in a 16-bit address space,
+// and would only cost compile time. Past it there is an error.
+constexpr int64_t kMostCopies = 65535;
+
+// The index of `on` is a ubyte.
+constexpr size_t kMostOnTargets = 256;
+
+bool hasLabel(const ast::Statements& body) {
+    return std::ranges::any_of(body, [](const ast::Statement* statement) {
+        return statement->kind == ast::StatementKind::Label ||
+               std::ranges::any_of(nestedBodies(*statement), [](const auto* nested) { return hasLabel(*nested); });
+    });
+}
+
+bool alwaysJumps(ast::StatementKind kind) {
+    using enum ast::StatementKind;
+    return kind == Return || kind == Goto || kind == Break || kind == Continue;
+}
+
+// A label may be jumped to, and assembly or a directive may hold labels or data. A variable's declaration is needed
+// even if its assignment never runs.
+bool isUsefulAfterJump(ast::StatementKind kind) {
+    using enum ast::StatementKind;
+    return kind == Label || kind == Assembly || kind == Directive || kind == Variables;
+}
+
+// Such parameters are `cx16.r0` and its kin under another name, so the program can set them before it chooses a sub.
+bool takesOnlyVirtualRegisters(const Symbol& target) {
+    if (!target.is(SymbolKind::Sub) || target.as<Sub>().form != Sub::Form::Plain) return false;
+    return std::ranges::all_of(target.as<Sub>().parameters,
+                               [](const Variable* parameter) { return !parameter->registerName.empty(); });
+}
+
+// Checks one list of statements. Each `check` method appends to `code`.
+class StatementChecker {
+public:
+    explicit StatementChecker(Checker& owner) : checker(owner) {}
+
+    Statements checkAll(const ast::Statements& statements) {
+        bool followsJump = false;
+        for (const ast::Statement* statement : statements) {
+            const size_t sizeBefore = code.size();
+            noteProgress(statement->span);
+            check(*statement);
+
+            // Only the first statement after a jump gets the warning, and one that leaves no code is passed over.
+            if (code.size() == sizeBefore) continue;
+            if (followsJump && !isUsefulAfterJump(statement->kind))
+                checker.report().warning(statement->span, "this code can never run");
+            followsJump = alwaysJumps(statement->kind);
+        }
+        return std::move(code);
+    }
+
+private:
+    void check(const ast::Statement& statement) {
+        using Kind = ast::StatementKind;
+        switch (statement.kind) {
+            case Kind::Assignment: return checkAssignment(checker, statement.as<ast::Assignment>(), code);
+            case Kind::CallStatement: return checkCallStatement(checker, statement.as<ast::CallStatement>(), code);
+            case Kind::Variables: return checkLocalDeclaration(checker, statement.as<ast::Variables>(), code);
+
+            case Kind::If: return checkIf(statement.as<ast::If>());
+            case Kind::When: return checkWhen(statement.as<ast::When>());
+            case Kind::Group: return checkGroup(statement.as<ast::Group>());
+            case Kind::Defer: return checkDefer(statement.as<ast::Defer>());
+
+            case Kind::While: return checkWhile(statement.as<ast::While>());
+            case Kind::DoUntil: return checkDoUntil(statement.as<ast::DoUntil>());
+            case Kind::Repeat: return checkRepeat(statement.as<ast::Repeat>());
+            case Kind::Unroll: return checkUnroll(statement.as<ast::Unroll>());
+            case Kind::For: return checkFor(checker, statement.as<ast::For>(), code);
+            case Kind::Break: return checkLoopExit<StatementKind::Break>(statement);
+            case Kind::Continue: return checkLoopExit<StatementKind::Continue>(statement);
+
+            case Kind::Label: return checkLabel(statement.as<ast::Label>());
+            case Kind::On: return checkOn(statement.as<ast::On>());
+            case Kind::Goto: return checkGoto(statement.as<ast::Goto>());
+            case Kind::Return:
+                refuseInDefer(statement, "'return'");
+                return checkReturn(checker, statement.as<ast::Return>(), code);
+
+            case Kind::Assembly: return checkAssembly(statement.as<ast::Assembly>());
+            case Kind::Directive:
+                if (const Statement* made = checkDirective(checker, statement.as<ast::Directive>()))
+                    code.push_back(made);
+                return;
+
+            // These are members of the scope, and are checked as such.
+            case Kind::Alias:
+            case Kind::Enum:
+            case Kind::Struct:
+            case Kind::DistinctType:
+            case Kind::Sub: return;
+
+            case Kind::Block: return error(statement.span, "a block cannot be inside a sub");
+        }
+    }
+
+    template <typename Node>
+    Node& add(const ast::Statement& written) {
+        Node& made = checker.nodes().newStatement<Node>(written.span);
+        code.push_back(&made);
+        return made;
+    }
+
+    void error(Span span, std::string message) { checker.report().error(span, std::move(message)); }
+
+    bool inUnroll() const { return checker.context().unrollCopies != 0; }
+
+    // Deferred code runs while the sub is being left. It must run to its end, and be entered only from the top.
+    void refuseInDefer(const ast::Statement& statement, const std::string& what) {
+        if (checker.context().inDefer) error(statement.span, what + " cannot be deferred");
+    }
+
+    // ---- Choices
+
+    void checkIf(const ast::If& written) {
+        auto& made = add<If>(written);
+        made.condition = checkCondition(checker, *written.condition);
+
+        // The library picks code for a machine with a constant condition, as in `if P8_IN_ROM`. The other branch need
+        // not suit this machine, so it is not checked, unless a jump could enter it. The user's dead code is always
+        // checked.
+        const bool isLibraryChoice = made.condition->isConstant() && checker.inLibrary(written.span);
+        const bool holds = made.condition->integer != 0;
+        const bool skipsBody = isLibraryChoice && !holds && !hasLabel(written.body);
+        const bool skipsOtherwise = isLibraryChoice && holds && !hasLabel(written.otherwise);
+
+        if (!skipsBody) made.body = checkStatements(checker, written.body);
+        if (!skipsOtherwise) made.otherwise = checkStatements(checker, written.otherwise);
+    }
+
+    // The value of a `when` is an integer, or of a distinct type that is based on one. A constant becomes a long, since
+    // the choices need not fit in the type that its own value needs.
+    const Expression* checkWhenValue(const ast::Expression& written) {
+        const Expression* value = checkValue(checker, written);
+        if (value->type->is(TypeKind::Distinct) && value->type->base()->isInteger()) return value;
+
+        value = toInteger(checker, value, "the value of a 'when'");
+        return value->isConstant() ? coerce(checker, value, checker.types.longInteger()) : value;
+    }
+
+    // One of the values before a `->`: a constant, or a list or a range of them. No value may occur twice in a `when`.
+    void addChoiceValues(const ast::Expression& written, const Type* type, std::set<int64_t>& taken,
+                         When::Choice& choice) {
+        const Expressions values = isArrayLiteral(written) ? checkElements(checker, written, type).values
+                                                           : Expressions{checkConverted(checker, written, type)};
+        for (const Expression* value : values) {
+            if (value->isError()) return;
+
+            const std::optional<int64_t> known = knownValue(*value);
+            if (!known)
+                error(written.span, "a choice must be a constant");
+            else if (!taken.insert(*known).second)
+                error(written.span, "an earlier choice has the value " + std::to_string(*known) + " too");
+            else
+                choice.values.push_back(*known);
+        }
+    }
+
+    void checkWhen(const ast::When& written) {
+        auto& made = add<When>(written);
+        made.value = checkWhenValue(*written.value);
+
+        std::set<int64_t> taken;
+        bool hasElse = false;
+        for (const ast::When::Choice& each : written.choices) {
+            // The `else` is the choice without values, and may stand anywhere among the others.
+            if (each.values.empty()) {
+                if (hasElse) error(each.span, "this 'when' has an 'else' already");
+                hasElse = true;
+                made.otherwise = checkStatements(checker, each.body);
+                continue;
+            }
+
+            When::Choice choice;
+            for (const ast::Expression* value : each.values) addChoiceValues(*value, made.value->type, taken, choice);
+            choice.body = checkStatements(checker, each.body);
+            made.choices.push_back(std::move(choice));
+        }
+    }
+
+    // Braces that stand alone open no scope, so their statements join the outer list.
+    void checkGroup(const ast::Group& written) {
+        const Statements inner = checkStatements(checker, written.body);
+        code.insert(code.end(), inner.begin(), inner.end());
+    }
+
+    // A `defer` runs at most once, however often it is reached, so copies of it would not mean what they seem to.
+    void checkDefer(const ast::Defer& written) {
+        refuseInDefer(written, "'defer'");
+        if (inUnroll()) error(written.span, "'defer' cannot be unrolled");
+
+        auto& made = add<Defer>(written);
+        const ScopedContext deferred = checker.enter(checker.context().forDeferredCode());
+        made.body = checkStatements(checker, written.body);
+    }
+
+    // ---- Loops
+
+    void checkWhile(const ast::While& written) {
+        auto& made = add<While>(written);
+        made.condition = checkCondition(checker, *written.condition);
+        made.body = checkLoopBody(checker, written.body);
+    }
+
+    void checkDoUntil(const ast::DoUntil& written) {
+        auto& made = add<DoUntil>(written);
+        made.body = checkLoopBody(checker, written.body);
+        made.condition = checkCondition(checker, *written.condition);
+    }
+
+    // A run-time count is taken as unsigned. A negative constant would mean a huge count, and is surely a mistake.
+    void checkRepeat(const ast::Repeat& written) {
+        auto& made = add<Repeat>(written);
+        if (written.count != nullptr) {
+            made.count =
+                toInteger(checker, checkValue(checker, *written.count, checker.types.uword()), "a repeat count");
+            if (made.count->isConstant() && made.count->integer < 0)
+                error(written.count->span, "a repeat count cannot be negative");
+        }
+        made.body = checkLoopBody(checker, written.body);
+    }
+
+    // Nested counts multiply, so each may use only what the outer ones leave of the limit.
+    void checkUnroll(const ast::Unroll& written) {
+        auto& made = add<Unroll>(written);
+        const uint32_t outerCopies = std::max(checker.context().unrollCopies, 1U);
+        made.count =
+            constantInRange(checker, *written.count, "this unroll's count", 0, kMostCopies / outerCopies).value_or(0);
+
+        // The body of `unroll 0` is checked too, and must count as unrolled.
+        const uint32_t copies = outerCopies * std::max(made.count, 1U);
+        const ScopedContext unrolled = checker.enter(checker.context().forUnrollBody(copies));
+        made.body = checkStatements(checker, written.body);
+    }
+
+    template <StatementKind kKind>
+    void checkLoopExit(const ast::Statement& written) {
+        if (!checker.context().inLoop)
+            error(written.span, checker.report().excerpt(written.span) + " must be inside a loop" +
+                                    (inUnroll() ? ", and 'unroll' is none" : ""));
+        add<StatementOf<kKind>>(written);
+    }
+
+    // ---- Jumps
+
+    // A label has one address, so its statement cannot be copied.
+    void checkLabel(const ast::Label& written) {
+        refuseInDefer(written, "a label");
+        if (inUnroll()) error(written.span, "a label cannot be unrolled");
+
+        // If the name is declared twice, it may belong to the other declaration.
+        Symbol* label = checker.context().scope->byName.at(written.name.text);
+        if (label->syntax == &written) add<Declaration>(written).symbol = label;
+    }
+
+    // The library may jump to a sub with parameters, where it has put the arguments in place itself.
+    void refuseParameters(const Symbol& target, const std::string& jump, Span span) {
+        if (!target.is(SymbolKind::Sub) || target.as<Sub>().parameters.empty() || checker.inLibrary(span)) return;
+        checker.report()
+            .error(span, inQuotes(target.name) + " has parameters, but " + jump + " passes no arguments; call it")
+            .note(target.span, "it is declared here");
+    }
+
+    // `on i goto (a, b)` and `on i call (f, g)`.
+    void checkOn(const ast::On& written) {
+        if (!written.isCall) refuseInDefer(written, "'goto'");
+
+        auto& made = add<On>(written);
+        made.isCall = written.isCall;
+        made.index = checkConverted(checker, *written.index, checker.types.ubyte());
+
+        if (written.targets.size() > kMostOnTargets) error(written.span, "'on' can choose between at most 256 targets");
+        for (const ast::Expression* name : written.targets) {
+            Symbol* target = checker.names().findJumpTarget(*name);
+            if (target == nullptr) continue;
+            if (!takesOnlyVirtualRegisters(*target)) refuseParameters(*target, "'on'", name->span);
+            made.targets.push_back(target);
+        }
+        made.otherwise = checkStatements(checker, written.otherwise);
+    }
+
+    // `goto name` jumps to a sub or a label. With a variable, a constant or any other expression, it jumps to that
+    // value.
+    void checkGoto(const ast::Goto& written) {
+        refuseInDefer(written, "'goto'");
+        auto& made = add<Goto>(written);
+
+        const Symbol* named = checker.names().peek(*written.target);
+        if (named == nullptr || named->is(SymbolKind::Variable) || named->is(SymbolKind::Constant)) {
+            made.address = toAddress(checker, checkValue(checker, *written.target));
+            return;
+        }
+
+        made.target = checker.names().findJumpTarget(*written.target);
+        if (made.target != nullptr) refuseParameters(*made.target, "'goto'", written.target->span);
+    }
+
+    // ---- Assembly
+
+    // The text is assembled much later. The library's names only the library's symbols, about which nothing is warned.
+    void checkAssembly(const ast::Assembly& written) {
+        if (written.isIr)
+            return error(written.span,
+                         "%ir blocks are Prog8's own internals, which poly8 does not read; write this in Prog8");
+
+        if (!checker.inLibrary(written.span)) checker.mentions().addAssembly(checker.sources().text(written.text));
+        add<Assembly>(written).text = written.text;
+    }
+
+    Checker& checker;
+    Statements code;
+};
+
+}  // namespace
+
+Statements checkStatements(Checker& checker, const ast::Statements& written) {
+    return StatementChecker(checker).checkAll(written);
+}
+
+Statements checkLoopBody(Checker& checker, const ast::Statements& written) {
+    const ScopedContext inLoop = checker.enter(checker.context().forLoopBody());
+    return checkStatements(checker, written);
+}
+
+}  // namespace poly8::sema
