@@ -1,9 +1,9 @@
 // Everything that has a name. Declarations may come in any order and most of the library is never used, so a symbol is
 // filled in three steps, each taken only when something needs it:
 //
-//   declared   It has the fields of `Symbol` and is a member of its scope. This happens when the scope is first
-//   searched. resolved   It has the fields of its derived struct: a variable's type and data, a sub's signature, a
-//   struct's layout. checked    A sub has its `body`, and a block its `items`. See Program::check.
+//   declared   It has the fields of `Symbol`, and is a member of its scope. The first search of the scope does this.
+//   resolved   It has the fields of its derived struct: a variable's type, a sub's signature, a struct's layout.
+//   checked    A sub has its `body`, and a block its `items`. See Program::check.
 //
 // Every symbol that a checked expression or statement points to is at least resolved.
 #pragma once

@@ -6,8 +6,7 @@
 // and a few tables that span the program. Two principles hold in all the rules:
 //
 // - Everything is resolved on demand. Whatever needs a symbol calls `resolve`, so declarations may come in any order,
-// and
-//   the library costs only what is used.
+//   and the library costs only what is used.
 // - A mistake is reported once. The faulty construct gets the error type ("is poisoned"), and every rule passes that on
 //   without a word, so no follow-on errors appear.
 #pragma once

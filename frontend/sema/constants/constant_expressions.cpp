@@ -12,8 +12,7 @@
 namespace poly8::sema {
 namespace {
 
-// Whether the tree has at most `levels` levels, those of the memory-mapped variables' addresses included. A chain such
-// as
+// Whether the tree has at most `levels` levels, those of the memory-mapped variables' addresses included. A chain like
 // `&ubyte b = &a + 1`, `&ubyte c = &b + 1`, ... gets deeper than the parser allows one expression to be, and whatever
 // evaluates it recurses.
 bool isShallow(const Expression& value, int levels) {

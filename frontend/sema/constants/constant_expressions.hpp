@@ -1,8 +1,7 @@
 // The places where the language needs a value at compile time. There are two degrees:
 //
 // - A constant integer is a number that the checker knows, such as an array's length.
-// - A static value is one that is known once the program is laid out, such as `&table + 2`. It can be data in the
-// image.
+// - A static value is known once the program is laid out, as `&table + 2` is. It can be data in the image.
 //
 // A `role` names the place for a message: "an array's length must be ...". A function that returns an optional gives
 // nothing after an error.

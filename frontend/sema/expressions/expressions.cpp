@@ -53,9 +53,8 @@ const Expression* checkCast(Checker& checker, const ast::Expression& written) {
     return cast(checker, operand, type, written.span);
 }
 
-// `p^^`. With `^^Node nodes`, `nodes[i]` is the struct already; but Prog8 spells it `nodes[i]^^` as a target, so there
-// the
-// `^^` does nothing.
+// `p^^`. With `^^Node nodes`, `nodes[i]` is the struct already. But Prog8 spells it `nodes[i]^^` as a target, so in
+// that form the `^^` does nothing.
 const Expression* checkDereference(Checker& checker, const ast::Expression& written) {
     const Expression* operand = checkValue(checker, *written.operands[0]);
     const bool isIndexed = written.operands[0]->kind == ast::ExpressionKind::Index;

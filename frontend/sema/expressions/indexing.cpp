@@ -1,8 +1,7 @@
 // What an index may be depends on the base:
 //
 //     an array             Unsigned, and a ubyte where addresses have 16 bits. A constant must lie inside the array,
-//     and
-//                          a negative one counts from the end: `table[-1]`.
+//                          and a negative one counts from the end: `table[-1]`.
 //     an array parameter   Unsigned, up to a uword. A negative constant counts from the end, at run time.
 //     a pointer            Any integer, of either sign. It counts in elements, and for an untyped address in bytes.
 //

@@ -3,8 +3,7 @@
 // - A plain name, `count`, is looked up in the enclosing subs and their block, innermost first. Failing that, it is a
 //   builtin function, a block, or one of the machine's constants, in this order.
 // - A dotted name, `main.start.count`, starts at a block and goes down through subs. It may also start at a struct
-// pointer
-//   or an alias in the enclosing scopes, `player.x`, but never at a sub.
+//   pointer or an alias in the enclosing scopes, `player.x`, but never at a sub.
 // - An alias is replaced by what it stands for, and a `private` member is hidden from other blocks.
 //
 // Finding a symbol resolves it and marks it as used.

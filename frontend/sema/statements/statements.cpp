@@ -323,7 +323,8 @@ private:
 
     // ---- Assembly
 
-    // The text is assembled much later. The library's names only the library's symbols, about which nothing is warned.
+    // The text is assembled much later. Here it is only searched for names, which then count as used. The library's
+    // assembly names none of the user's symbols, so it is skipped.
     void checkAssembly(const ast::Assembly& written) {
         if (written.isIr)
             return error(written.span,
