@@ -2,6 +2,7 @@
 #include "backends/assembler/startup_names.hpp"
 
 #include "backends/assembler/language/summary.hpp"
+#include "stdlib/names.hpp"
 
 namespace poly8::assembler {
 
@@ -18,18 +19,17 @@ std::vector<std::string> startupNames(const Machine& machine, const Settings& se
             if (mention.name != "p8b_main.p8s_start") names.push_back(std::move(mention.name));
         return names;
     }
-    names.emplace_back("p8_sys_startup.first_steps");
+    names.emplace_back(library::kFirstSteps);
     if (settings.variables == Placement::HighRam || settings.slabs == Placement::HighRam)
-        names.emplace_back("p8_sys_startup.select_variables_bank");
-    if (!settings.noSysinit) names.emplace_back("p8_sys_startup.init_system");
-    names.emplace_back("p8_sys_startup.init_system_phase2");
-    names.emplace_back(resetsAtExit(machine, settings) ? "sys.reset_system" : "p8_sys_startup.cleanup_at_exit");
+        names.emplace_back(library::kSelectVariablesBank);
+    if (!settings.noSysinit) names.emplace_back(library::kInitSystem);
+    names.emplace_back(library::kInitSystemPhase2);
+    names.emplace_back(resetsAtExit(machine, settings) ? library::kResetSystem : library::kCleanupAtExit);
     if (machine.rom && machine.cpu == Cpu::M68000) {
-        for (const char* name : {"init_cartridge", "exception", "irq1", "irq2", "irq3", "irq4", "irq5", "irq6", "irq7"})
-            names.push_back(std::string("p8_sys_startup.") + name);
+        names.insert(names.end(), {library::kInitCartridge, library::kExceptionHandler});
+        for (const char level : std::string_view("1234567")) names.push_back(std::string(library::kIrqHandler) + level);
     } else if (machine.rom) {
-        for (const char* name : {"init_cartridge", "nmi", "irq"})
-            names.push_back(std::string("p8_sys_startup.") + name);
+        names.insert(names.end(), {library::kInitCartridge, library::kNmiHandler, library::kIrqHandler});
     }
     return names;
 }

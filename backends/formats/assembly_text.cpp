@@ -23,6 +23,7 @@
 #include "backends/formats/image.hpp"
 #include "backends/formats/spelling.hpp"
 #include "machine/reserved_memory.hpp"
+#include "stdlib/names.hpp"
 #include "support/text.hpp"
 
 namespace poly8::formats {
@@ -183,7 +184,7 @@ private:
             comment(fmt::format(
                 "  m68k-linux-gnu-as -m68000 -o {0}.o {0}.asm && m68k-linux-gnu-ld -N -T {0}.ld -o {0}{1} {0}.o\n",
                 name, plan.suffix));
-            statement(".globl", "prog8_entrypoint");
+            statement(".globl", library::kEntryPointLabel);
         }
     }
 

@@ -13,6 +13,7 @@
 #include <utility>
 
 #include "machine/reserved_memory.hpp"
+#include "stdlib/names.hpp"
 #include "support/internal_error.hpp"
 
 namespace poly8::link {
@@ -55,7 +56,7 @@ public:
           placed(module.symbols.size()) {}
 
     void run() {
-        program.entry = builder.linkerSymbol("prog8_entrypoint");
+        program.entry = builder.linkerSymbol(library::kEntryPointLabel);
         findCallers();
         addImage();
         addVariables();
@@ -122,7 +123,7 @@ private:
 
         // Only its vectors lead to a ROM that has no head, so it may begin anywhere.
         const bool mayMove = frame.head.empty() && !frame.tail.empty();
-        Chunks code{marker("prog8_program_start"), {.items = std::move(frame.head)}};
+        Chunks code{marker(library::kProgramStartLabel), {.items = std::move(frame.head)}};
         const auto main = std::ranges::find_if(units, [&](auto* unit) { return leadsTheProgram(*unit); });
         if (main != units.end()) {
             addLauncherAndMain(**main, std::exchange(code, {}));
@@ -423,7 +424,7 @@ private:
         reserve(take([](const ir::Symbol&) { return true; }), blocks);
         addRoom(slabs, "slabs", std::move(blocks));
         addRoom(slabs, "BSS_SLABS");
-        addRoom(ordinary, "end", {marker("prog8_program_end")});
+        addRoom(ordinary, "end", {marker(library::kProgramEndLabel)});
     }
 
     Builder& builder;

@@ -6,6 +6,7 @@
 
 #include "backends/link/arranger.hpp"
 #include "machine/reserved_memory.hpp"
+#include "stdlib/names.hpp"
 
 namespace poly8::link {
 namespace {
@@ -62,7 +63,7 @@ std::bitset<256> freeZeroPage(const Machine& machine, const Settings& settings) 
 
 // A custom launcher saves the stack pointer before memory is cleared.
 bool needsClearing(const ir::Symbol& variable) {
-    return !variable.is(ir::Uncleared | ir::Slab) && variable.name != "prog8_lib.orig_stackpointer";
+    return !variable.is(ir::Uncleared | ir::Slab) && variable.name != library::kSavedStackPointer;
 }
 
 std::vector<std::string> clearedStretches(const Machine& machine, const Settings& settings) {

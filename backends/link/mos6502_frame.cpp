@@ -7,6 +7,7 @@
 #include "backends/assembler/emitter.hpp"
 #include "backends/assembler/startup_names.hpp"
 #include "backends/link/builder.hpp"
+#include "stdlib/names.hpp"
 
 namespace poly8::link {
 namespace {
@@ -173,7 +174,7 @@ private:
     void addFirstSteps() {
         for (const ir::Function& function : module.functions)
             if (function.kind == ir::FunctionKind::InlineAssembly &&
-                module[function.symbol].name == "p8_sys_startup.first_steps")
+                module[function.symbol].name == library::kFirstSteps)
                 for (const ir::AssemblyId piece : function.assembly)
                     frame.firstSteps.push_back(builder.assembly(piece, true));
         frame.startup.insert(frame.startup.end(), frame.firstSteps.begin(), frame.firstSteps.end());
@@ -228,7 +229,7 @@ private:
         add(Mnemonic::Ldx, Mode::Immediate, number(0xff));
         add(Mnemonic::Txs);
         addFirstSteps();
-        call("p8_sys_startup.init_cartridge");
+        call(library::kInitCartridge);
         add(Mnemonic::Jsr, Mode::Absolute, address(run));
         label(halt);
         add(Mnemonic::Jmp, Mode::Absolute, address(halt));
@@ -241,11 +242,11 @@ private:
         const auto vector = [&](SymbolId target) {
             return assembler::Item{assembler::Datum{address(target == SymbolId::None ? ignore : target), 2}};
         };
-        const assembler::Item nmi = vector(builder.startupSymbol("p8_sys_startup.nmi"));
+        const assembler::Item nmi = vector(builder.startupSymbol(library::kNmiHandler));
         if (!machine.cartridgeSignature.empty())
             frame.head = {vector(entrypoint), nmi, {assembler::Bytes{machine.cartridgeSignature}}};
         if (!machine.vectors) return;
-        frame.tail = {nmi, vector(entrypoint), vector(builder.startupSymbol("p8_sys_startup.irq"))};
+        frame.tail = {nmi, vector(entrypoint), vector(builder.startupSymbol(library::kIrqHandler))};
         frame.tailAddress = *machine.vectors;
     }
 
@@ -254,17 +255,17 @@ private:
         // The KERNAL, as it resets the machine, overwrites the zero page that a program may take from it.
         const bool systemOverwrites = machine.hasKernal && settings.zeroPageMode == ZeroPageMode::Full;
         const auto isLate = [&](uint8_t at) { return systemOverwrites && !contains(machine.zeroPage.kernalSafe, at); };
-        call("p8_sys_startup.select_variables_bank");
+        call(library::kSelectVariablesBank);
         prepareMemory(std::not_fn(isLate));
-        if (const SymbolId saved = builder.startupSymbol("prog8_lib.orig_stackpointer"); saved != SymbolId::None) {
+        if (const SymbolId saved = builder.startupSymbol(library::kSavedStackPointer); saved != SymbolId::None) {
             add(Mnemonic::Tsx);
             add(Mnemonic::Stx, Mode::Absolute, address(saved));
         }
-        if (!settings.noSysinit) call("p8_sys_startup.init_system");
-        call("p8_sys_startup.init_system_phase2");
+        if (!settings.noSysinit) call(library::kInitSystem);
+        call(library::kInitSystemPhase2);
         prepareZeroPage(isLate);
         const std::string_view end =
-            assembler::resetsAtExit(machine, settings) ? "sys.reset_system" : "p8_sys_startup.cleanup_at_exit";
+            assembler::resetsAtExit(machine, settings) ? library::kResetSystem : library::kCleanupAtExit;
         const SymbolId last = machine.hasKernal && !machine.rom ? workingSub(end) : builder.startupSymbol(end);
         if (last == SymbolId::None || module.entry == ir::FunctionId::None) return;
         add(Mnemonic::Jsr, Mode::Absolute, address(builder.symbol(module[module.entry].symbol)));
@@ -341,7 +342,7 @@ private:
     const ir::Module& module;
     const Machine& machine;
     const Settings& settings;
-    SymbolId entrypoint = builder.linkerSymbol("prog8_entrypoint");
+    SymbolId entrypoint = builder.linkerSymbol(library::kEntryPointLabel);
     Frame frame;
 };
 

@@ -8,6 +8,7 @@
 
 #include "frontend/syntax/parser.hpp"
 #include "stdlib/embedded.hpp"
+#include "stdlib/names.hpp"
 #include "support/host/files.hpp"
 
 namespace poly8::syntax {
@@ -73,8 +74,9 @@ struct Loader {
         program.modules.push_back(module);
         for (const ast::Statement* item : module->items) {
             if (isDirective(*item, "import")) import(item->as<ast::Directive>(), *module);
-            if (setsOption(*item, "verafxmuls")) load("verafx", *module, item->span);
-            if (!module->isLibrary && setsOption(*item, "enable_floats")) load("floats", *module, item->span);
+            if (setsOption(*item, "verafxmuls")) load(library::kVeraFxModule, *module, item->span);
+            if (!module->isLibrary && setsOption(*item, "enable_floats"))
+                load(library::kFloatsModule, *module, item->span);
         }
     }
 

@@ -10,9 +10,6 @@ from library_index import LIST_DECLARATIONS
 STDLIB = ROOT / "stdlib"
 HEADER = re.sub(r"//.*", "", (STDLIB / "names.hpp").read_text())
 
-# Start-up code looks for these, but only a machine of the user's own defines them.
-HOOKS = {"p8_sys_startup.exception"}
-
 
 def strings(declared):
     """The string literals in those of the header's declarations whose names match a pattern."""
@@ -36,7 +33,7 @@ class Names(unittest.TestCase):
         self.assertEqual(wanted - present, set())
 
     def test_qualified_names_are_declared(self):
-        self.all_among(set(re.findall(r'"(\w+\.\w+)"', HEADER)) - HOOKS, {".".join(each) for each in self.members})
+        self.all_among(set(re.findall(r'"(\w+\.\w+)"', HEADER)), {".".join(each) for each in self.members})
 
     def test_blocks_and_modules_exist(self):
         self.all_among(strings(r"\w+Blocks?"), self.blocks)
