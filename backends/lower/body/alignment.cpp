@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "backends/lower/statement_queries.hpp"
+#include "frontend/program/operators.hpp"
 #include "stdlib/names.hpp"
 
 namespace poly8::lower {
@@ -167,8 +168,7 @@ void Alignment::noteStore(const sema::Symbol& symbol, const sema::Expression& va
     if (const sema::Symbol* buffer = bufferOf(value)) bufferHeldBy.emplace(&variable, buffer);
 
     // `address += step` stays even if the step is.
-    const bool advances = value.is(ExpressionKind::Binary) &&
-                          (value.op == Operator::Add || value.op == Operator::Subtract) &&
+    const bool advances = value.is(ExpressionKind::Binary) && sema::isAdditive(value.op) &&
                           value.operands[0]->is(ExpressionKind::Previous);
     if (!isEven(advances ? *value.operands[1] : value)) refute(&variable);
 }
@@ -255,7 +255,7 @@ void Alignment::noteRetypingsIn(const sema::Expression& value) {
     if (value.is(ExpressionKind::Convert)) noteRetyping(*value.operands[0], *value.type);
 
     // The operands of arithmetic are not reported by themselves. Comparing two addresses gives no access to either.
-    if (!value.is(ExpressionKind::Binary) || value.op == Operator::Equal || value.op == Operator::NotEqual) return;
+    if (!value.is(ExpressionKind::Binary) || sema::isEquality(value.op)) return;
     for (const sema::Expression* operand : value.operands) noteRetypingsIn(*operand);
 }
 

@@ -9,6 +9,7 @@
 //
 // conditions.cpp has the expressions that need branches.
 #include "backends/lower/body/body.hpp"
+#include "frontend/program/operators.hpp"
 #include "machine/float_format.hpp"
 #include "stdlib/names.hpp"
 #include "support/internal_error.hpp"
@@ -133,7 +134,7 @@ ValueId Body::arithmetic(const Expression& expression) {
     const ValueId left = operandValue(*expression.operands[0]);
     const ValueId right = operandValue(*expression.operands[1]);
     const bool isSigned = expression.operands[0]->type->isSigned;
-    if (expression.op == Operator::Divide || expression.op == Operator::Remainder) checkDivisor(right);
+    if (sema::isDivision(expression.op)) checkDivisor(right);
 
     switch (expression.op) {
         case Operator::Less: return less(left, right, isSigned);
@@ -200,7 +201,7 @@ ValueId Body::floatArithmetic(Operator op, ValueId left, ValueId right) {
 ValueId Body::floatOperation(Op op, Type result, Values operands) {
     if (lowering.onVm()) return emit(op, result, std::move(operands));
 
-    // a <= b  ->  not (b < a), which spares the library a routine. Prog8's floats have no NaN to make that wrong.
+    // a <= b  ->  not (b < a), which spares the library a routine.
     if (op == Op::FLe) return invert(floatOperation(Op::FLt, result, {operands[1], operands[0]}));
     return callHelper(floatRoutine(op), std::move(operands), result);
 }

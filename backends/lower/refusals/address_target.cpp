@@ -2,6 +2,7 @@
 #include "backends/lower/refusals/address_target.hpp"
 
 #include "backends/lower/lowering.hpp"
+#include "frontend/program/operators.hpp"
 
 namespace poly8::lower {
 namespace {
@@ -85,7 +86,7 @@ std::optional<AddressTarget> targetOfAddress(const sema::Expression& address, Po
         }
         case ExpressionKind::AddressOf: return targetOfAddressOf(address, pointers);
         case ExpressionKind::Binary:
-            if (address.op != Operator::Add && address.op != Operator::Subtract) return std::nullopt;
+            if (!sema::isAdditive(address.op)) return std::nullopt;
             return targetOfSum(address, pointers);
         default: return std::nullopt;
     }
