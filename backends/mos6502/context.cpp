@@ -1,3 +1,5 @@
+// Runs the whole-program analyses, sets the exchange rate between time and size, and decides which functions may share
+// frame cells.
 #include "backends/mos6502/context.hpp"
 
 #include "backends/link/builder.hpp"
@@ -5,26 +7,38 @@
 namespace poly8::mos6502 {
 namespace {
 
+// In free bytes; a heuristic. With fewer, a pointer that is made for speed may push another one out of zero page, and
+// each access through that one would then have to copy it first.
 constexpr size_t kAmpleZeroPage = 48;
-constexpr PoolId kNoPool = UINT32_MAX;
-constexpr Weights kForSpeed{.cycle = 1, .byte = 12};
-constexpr Weights kForSize{.cycle = 1e-7F, .byte = 12};
 
-// A function that may run in an interrupt shares a pool only with its callers, and only if they all have one.
-std::vector<PoolId> findPools(const ir::Module& module, const analysis::CallGraph& graph, Frames& frames) {
-    const PoolId main = frames.addPool();
+// At -O2 a byte must save 12 cycles in the estimated run of the whole program. That is the trip count that is assumed
+// for a loop, so a byte for a cycle pays inside one loop and not outside. At -Os cycles only break ties.
+constexpr Weights kWeightsForSpeed{.cycle = 1, .byte = 12};
+constexpr Weights kWeightsForSize{.cycle = 1e-7F, .byte = 12};
+
+constexpr PoolId kNoPool = UINT32_MAX;
+
+// By function: the pool that its frame cells come from. Cells are shared according to the call graph, which does not
+// show what is active while an Isolated function runs, such as one in an interrupt. So each of those gets a new pool,
+// unless all its callers are known and have one pool of that kind: within that pool the call graph tells the truth.
+std::vector<PoolId> assignPools(const ir::Module& module, const analysis::CallGraph& graph, Frames& frames) {
+    const PoolId mainPool = frames.addPool();
     std::vector<PoolId> pools(module.functions.size(), kNoPool);
+
+    // Callers first. In a recursive cycle a caller may have no pool yet.
     for (auto id = graph.calleesFirst().rbegin(); id != graph.calleesFirst().rend(); ++id) {
-        PoolId& own = pools[ir::index(*id)];
-        if (!module[*id].is(ir::Isolated)) {
-            own = main;
+        const ir::Function& function = module[*id];
+        if (!function.is(ir::Isolated)) {
+            pools[ir::index(*id)] = mainPool;
             continue;
         }
+
         const std::vector<ir::FunctionId>& callers = graph.callers(*id);
         const PoolId first = callers.empty() ? kNoPool : pools[ir::index(callers[0])];
-        const bool inherits = first != kNoPool && first != main && !module[*id].is(ir::Escapes) &&
-                              std::ranges::all_of(callers, [&](auto each) { return pools[ir::index(each)] == first; });
-        own = inherits ? first : frames.addPool();
+        const bool callersAgree =
+            std::ranges::all_of(callers, [&](ir::FunctionId caller) { return pools[ir::index(caller)] == first; });
+        const bool inherits = callersAgree && first != kNoPool && first != mainPool && !function.is(ir::Escapes);
+        pools[ir::index(*id)] = inherits ? first : frames.addPool();
     }
     return pools;
 }
@@ -42,14 +56,14 @@ Context::Context(ir::Module& whole)
       forSpeed(whole.settings.optimization == Optimization::Speed),
       zeroPageIsTight(link::freeZeroPage(whole.machine, whole.settings).count() < kAmpleZeroPage),
       callFrequencies(analysis::callFrequencies(whole, graph)),
-      pools(findPools(whole, graph, frames)),
+      pools(assignPools(whole, graph, frames)),
       conventions(whole.functions.size()) {
-    weights = forSpeed ? kForSpeed : kForSize;
+    weights = forSpeed ? kWeightsForSpeed : kWeightsForSize;
 }
 
-void Context::noteUse(ir::SymbolId symbol, float count, float runs) {
+void Context::addZeroPageGain(ir::SymbolId symbol, float bytes, float cycles) {
     zeroPageGains.resize(module.symbols.size());
-    zeroPageGains[ir::index(symbol)] += count * weights.byte + runs * weights.cycle;
+    zeroPageGains[ir::index(symbol)] += bytes * weights.byte + cycles * weights.cycle;
 }
 
 }  // namespace poly8::mos6502

@@ -1,3 +1,4 @@
+// Makes the conventions that are fixed by a signature, and describes any convention for listings.
 #include "backends/mos6502/convention.hpp"
 
 namespace poly8::mos6502 {
@@ -5,7 +6,8 @@ namespace {
 
 using ir::Location;
 
-std::vector<Spot> spotsAt(Location location) {
+// Empty for Location::Any.
+std::vector<ByteLocation> declaredBytes(Location location) {
     switch (location) {
         case Location::A: return {inRegister(A)};
         case Location::X: return {inRegister(X)};
@@ -14,62 +16,80 @@ std::vector<Spot> spotsAt(Location location) {
         case Location::AY: return {inRegister(A), inRegister(Y)};
         case Location::XY: return {inRegister(X), inRegister(Y)};
         case Location::Any: return {};
-        default: return {{.in = Spot::In::Flag, .flag = location}};
+        default: return {inFlag(location)};
     }
 }
 
-std::vector<Spot> spotsOf(const ir::Module& module, const std::vector<ir::Slot>& slots, Frames& frames, PoolId pool) {
-    std::vector<Register> free{Y, X, A};
+std::vector<ByteLocation> locateBytes(const ir::Module& module, const std::vector<ir::Slot>& slots, Frames& frames,
+                                      PoolId pool) {
+    // Taken from the back. A register that any slot names, even a later one, is not free.
+    std::vector<Register> freeRegisters{Y, X, A};
     for (const ir::Slot& slot : slots)
-        for (const Spot& spot : spotsAt(slot.location))
-            if (spot.in == Spot::In::Register) std::erase(free, spot.which);
-    std::vector<Spot> all;
-    size_t cells = 0;
+        for (const ByteLocation& byte : declaredBytes(slot.location))
+            if (byte.in == ByteLocation::In::Register) std::erase(freeRegisters, byte.which);
+
+    std::vector<ByteLocation> all;
+    size_t cellCount = 0;
     for (const ir::Slot& slot : slots) {
-        std::vector<Spot> own = spotsAt(slot.location);
         const size_t size = module.sizeOf(slot.type);
-        const bool fits = size <= free.size();
-        while (slot.location == Location::Any && own.size() < size) {
-            own.push_back(fits ? inRegister(free.back()) : inMemory(frames.single(pool, cells++)));
-            if (fits) free.pop_back();
+        if (slot.location != Location::Any) {
+            // One location for each byte of the type, whatever the declaration's width.
+            std::vector<ByteLocation> declared = declaredBytes(slot.location);
+            declared.resize(size);
+            all.insert(all.end(), declared.begin(), declared.end());
+        } else if (size <= freeRegisters.size()) {
+            for (size_t byte = 0; byte < size; ++byte) {
+                all.push_back(inRegister(freeRegisters.back()));
+                freeRegisters.pop_back();
+            }
+        } else {
+            for (size_t byte = 0; byte < size; ++byte) all.push_back(inMemory(frames.single(pool, cellCount++)));
         }
-        own.resize(size);
-        all.insert(all.end(), own.begin(), own.end());
     }
     return all;
 }
 
-std::string nameOf(const ir::Module& module, const Spot& spot) {
-    constexpr std::array kFlags{"carry", "zero flag", "negative flag", "overflow flag"};
-    switch (spot.in) {
-        case Spot::In::Nothing: return "nothing";
-        case Spot::In::Register: return {"AXY"[spot.which]};
-        case Spot::In::Flag: return kFlags[ir::index(spot.flag) - ir::index(Location::Carry)];
-        case Spot::In::Memory: break;
+std::string nameOfFlag(Location flag) {
+    switch (flag) {
+        case Location::Zero: return "zero flag";
+        case Location::Negative: return "negative flag";
+        case Location::Overflow: return "overflow flag";
+        default: return "carry";
     }
-    return module[spot.address.symbol].name + (spot.address.offset == 0 ? "" : "+1");
+}
+
+std::string nameOf(const ir::Module& module, const ByteLocation& location) {
+    switch (location.in) {
+        case ByteLocation::In::Nothing: return "nothing";
+        case ByteLocation::In::Register: return {"AXY"[location.which]};
+        case ByteLocation::In::Flag: return nameOfFlag(location.flag);
+        case ByteLocation::In::Memory: break;
+    }
+    return module[location.address.symbol].name + (location.address.offset == 0 ? "" : "+1");
 }
 
 }  // namespace
 
 Convention fixedConvention(const ir::Module& module, const ir::Signature& signature, Frames& frames, PoolId pool) {
-    return {.parameters = spotsOf(module, signature.parameters, frames, pool),
-            .results = spotsOf(module, signature.results, frames, pool),
+    return {.parameters = locateBytes(module, signature.parameters, frames, pool),
+            .results = locateBytes(module, signature.results, frames, pool),
             .isFixed = true};
 }
 
 std::string describe(const ir::Module& module, const Convention& convention) {
-    std::vector<Spot> kept;
+    std::vector<ByteLocation> kept;
     for (const Register which : kRegisters)
         if ((convention.clobbers & bitOf(which)) == 0) kept.push_back(inRegister(which));
+
     std::string text;
-    const auto list = [&](const char* verb, const std::vector<Spot>& spots) {
-        for (size_t i = 0; i < spots.size(); ++i)
-            text += (i > 0 ? ", " : std::string(text.empty() ? "" : "; ") + verb) + nameOf(module, spots[i]);
+    const auto addClause = [&](const char* verb, const std::vector<ByteLocation>& locations) {
+        if (locations.empty()) return;
+        if (!text.empty()) text += "; ";
+        for (size_t i = 0; i < locations.size(); ++i) text += (i == 0 ? verb : ", ") + nameOf(module, locations[i]);
     };
-    list("takes ", convention.parameters);
-    list("gives ", convention.results);
-    list("keeps ", kept);
+    addClause("takes ", convention.parameters);
+    addClause("gives ", convention.results);
+    addClause("keeps ", kept);
     return text;
 }
 

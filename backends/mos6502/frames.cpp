@@ -1,3 +1,5 @@
+// Homes are given out by priority and first fit: the most used Variable first, each into the lowest cell that is free
+// for its live range. That gathers the uses in few cells, which are then worth their place in zero page.
 #include "backends/mos6502/frames.hpp"
 
 #include <fmt/core.h>
@@ -5,65 +7,89 @@
 #include <map>
 
 #include "backends/link/builder.hpp"
+#include "backends/mos6502/forms/live_ranges.hpp"
 
 namespace poly8::mos6502 {
 namespace {
 
 constexpr uint32_t kNoCell = UINT32_MAX;
 
-// The positions at which one cell is in use.
+// In free bytes of zero page. With fewer, not even the two pointers of a copying loop fit, so the scratch words help.
+constexpr size_t kRoomForTwoPointers = 4;
+
+// The positions in the routine at which one byte of memory is in use.
 class Occupancy {
 public:
-    bool isFreeFor(const Lifetime& lifetime) const {
-        return std::ranges::none_of(lifetime, [&](const Interval& interval) {
-            const auto after = beginsByEnd.upper_bound(interval.begin);
-            return after != beginsByEnd.end() && after->second < interval.end;
+    bool isFreeFor(const LiveRange& range) const {
+        return std::ranges::none_of(range, [&](const Interval& interval) {
+            // Of the intervals that end after this one begins, the first is the only one that needs a look.
+            const auto next = beginsByEnd.upper_bound(interval.begin);
+            return next != beginsByEnd.end() && next->second < interval.end;
         });
     }
 
-    void add(const Lifetime& lifetime) {
-        for (const Interval& interval : lifetime) beginsByEnd.emplace(interval.end, interval.begin);
+    void add(const LiveRange& range) {
+        for (const Interval& interval : range) beginsByEnd.emplace(interval.end, interval.begin);
     }
 
 private:
     std::map<uint32_t, uint32_t> beginsByEnd;
 };
 
-class Assigner {
+// Gives out the homes of one routine.
+class HomeAssigner {
 public:
-    Assigner(Frames& all, Routine& assigned, const Flow& flow, const Liveness& liveness)
-        : frames(all), routine(assigned), lifetimes(findLifetimes(assigned, flow, liveness)) {
-        for (const BlockId id : flow.order)
+    HomeAssigner(Frames& all, Routine& assigned, const FlowGraph& flow, const Liveness& liveness)
+        : frames(all), routine(assigned), ranges(findLiveRanges(assigned, flow, liveness)) {
+        for (const BlockId id : flow.order) {
             for (const Op& op : routine.blocks[id].ops) {
-                if (op.code == Code::Call) callNumbers.push_back(static_cast<uint32_t>(calls.size()));
-                calls.push_back(op.call);
+                if (op.code == Code::Call) callOperations.push_back(static_cast<uint32_t>(callOf.size()));
+                callOf.push_back(op.call);
             }
-        for (Value value = kNone + 1; value < routine.values.size(); ++value)
-            if (routine.values[value].homed) occupy(value, routine.values[value].address);
+        }
+
+        // Some cells are taken from the start, as the parameters and results of callees.
+        for (Value value = kFirstNonLiteral; value < routine.values.size(); ++value)
+            if (routine.values[value].hasHome) occupy(value, routine.values[value].address);
     }
 
+    // Half of a pointer brings its other half along.
     void assign(Value value, PoolId pool) {
         const ValueInfo info = routine.values[value];
         std::vector<Value> bytes{value};
-        if (info.partner != kNone) bytes.insert(info.isHigh ? bytes.begin() : bytes.end(), info.partner);
-        std::vector<BitSet> written(bytes.size());
+        if (info.otherHalf != kNone) bytes.insert(info.isHighHalf ? bytes.begin() : bytes.end(), info.otherHalf);
+        const bool isPointer = bytes.size() == 2;
+
+        // For each byte: the cells that are written by the calls which it is live across.
+        std::vector<BitSet> overwritten(bytes.size());
         bool crossesCall = false;
         for (size_t i = 0; i < bytes.size(); ++i)
-            allCrossed(lifetimes[bytes[i]], callNumbers, [&](uint32_t number) {
-                written[i].insertAll(routine.calls[calls[number]].written);
-                return crossesCall = true;
+            allCrossed(ranges[bytes[i]], callOperations, [&](uint32_t number) {
+                overwritten[i].insertAll(routine.calls[callOf[number]].writtenCells);
+                crossesCall = true;
+                return true;
             });
-        // What runs during a pinned sub's calls is not known.
-        if (routine.pinned && crossesCall) pool = ownPool ? *ownPool : ownPool.emplace(frames.addPool());
-        if (bytes.size() == 2 && !crossesCall && pool == kMainPool &&
-            std::ranges::none_of(bytes, [&](Value byte) { return isPassed(byte); }))
+
+        // What runs during a pinned routine's calls is not known, so only cells that no other code has are safe.
+        if (routine.isPinned && crossesCall) {
+            if (!privatePool) privatePool = frames.addPool();
+            pool = *privatePool;
+        }
+
+        // Any callee or caller may use the scratch words, and an interrupt must not.
+        const bool mayUseScratch = isPointer && !crossesCall && pool == kMainPool &&
+                                   std::ranges::none_of(bytes, [&](Value byte) { return isPassed(byte); });
+        if (mayUseScratch)
             for (const Address word : frames.scratchWords())
                 if (tryAt(word, bytes)) return;
+
+        // This ends, because the pool grows, and a new cell is free.
         for (size_t number = 0;; ++number) {
-            const Address first = bytes.size() == 2 ? frames.pair(pool, number) : frames.single(pool, number);
+            const Address first = isPointer ? frames.pair(pool, number) : frames.single(pool, number);
             const uint32_t cell = frames.numberOf(first).value_or(kNoCell);
-            if (!written[0].contains(cell) && !written.back().contains(cell + bytes.size() - 1) && tryAt(first, bytes))
-                return;
+            const bool survivesCalls =
+                !overwritten[0].contains(cell) && !(isPointer && overwritten[1].contains(cell + 1));
+            if (survivesCalls && tryAt(first, bytes)) return;
         }
     }
 
@@ -72,33 +98,34 @@ private:
         return std::ranges::count(routine.parameters, value) + std::ranges::count(routine.results, value) != 0;
     }
 
+    // Puts the bytes side by side from `first` on, if there is room for them all.
     bool tryAt(Address first, const std::vector<Value>& bytes) {
         for (size_t i = 0; i < bytes.size(); ++i)
-            if (!cells[first + static_cast<int32_t>(i)].isFreeFor(lifetimes[bytes[i]])) return false;
+            if (!occupancies[first + static_cast<int32_t>(i)].isFreeFor(ranges[bytes[i]])) return false;
         for (size_t i = 0; i < bytes.size(); ++i) occupy(bytes[i], first + static_cast<int32_t>(i));
         return true;
     }
 
     void occupy(Value value, Address address) {
-        routine.values[value].homed = true;
+        routine.values[value].hasHome = true;
         routine.values[value].address = address;
-        cells[address].add(lifetimes[value]);
+        occupancies[address].add(ranges[value]);
     }
 
     Frames& frames;
     Routine& routine;
-    std::vector<Lifetime> lifetimes;
-    std::vector<uint32_t> calls;  // by operation
-    std::vector<uint32_t> callNumbers;
-    std::map<Address, Occupancy> cells;
-    std::optional<PoolId> ownPool;
+    std::vector<LiveRange> ranges;         // by Value
+    std::vector<uint32_t> callOf;          // by the number of an operation: its Op::call
+    std::vector<uint32_t> callOperations;  // the numbers of the Calls
+    std::map<Address, Occupancy> occupancies;
+    std::optional<PoolId> privatePool;
 };
 
 }  // namespace
 
 Frames::Frames(ir::Module& whole) : module(whole) {
     const ZeroPage& zeroPage = module.machine.zeroPage;
-    if (link::freeZeroPage(module.machine, module.settings).count() < 4)
+    if (link::freeZeroPage(module.machine, module.settings).count() < kRoomForTwoPointers)
         scratch = {{.offset = zeroPage.scratchW2}, {.offset = zeroPage.scratchW1}};
 }
 
@@ -107,11 +134,13 @@ PoolId Frames::addPool() {
     return static_cast<PoolId>(pools.size() - 1);
 }
 
-Address Frames::cellOf(std::vector<ir::SymbolId>& list, size_t number, uint32_t size) {
+// Each single or pair is a symbol of its own, so that zero page can be given to them one by one.
+Address Frames::symbolAt(std::vector<ir::SymbolId>& list, size_t number, uint32_t size) {
     while (list.size() <= number) {
         const std::string name = fmt::format("{}_{}", size == 2 ? "pointer" : "temporary", cellCount);
         list.push_back(module.add(
             ir::Symbol{.name = name, .assemblyName = "prog8_" + name, .traits = ir::Uncleared, .size = size}));
+
         firstNumbers.resize(module.symbols.size(), kNoCell);
         firstNumbers.back() = cellCount;
         cellCount += size;
@@ -125,16 +154,18 @@ std::optional<uint32_t> Frames::numberOf(Address address) const {
     return firstNumbers[symbol] + static_cast<uint32_t>(address.offset);
 }
 
-void Frames::assign(Routine& routine, const Flow& flow, const Liveness& liveness, const std::vector<float>& heat,
-                    PoolId pool) {
+void Frames::assignHomes(Routine& routine, const FlowGraph& flow, const Liveness& liveness,
+                         const std::vector<float>& weights, PoolId pool) {
     std::vector<Value> order;
-    for (Value value = kNone + 1; value < heat.size(); ++value)
-        if (heat[value] > 0 && !routine.values[value].homed) order.push_back(value);
+    for (Value value = kFirstNonLiteral; value < weights.size(); ++value)
+        if (weights[value] > 0 && !routine.values[value].hasHome) order.push_back(value);
     if (order.empty()) return;
-    std::ranges::stable_sort(order, {}, [&](Value value) { return -heat[value]; });
-    Assigner assigner(*this, routine, flow, liveness);
+    std::ranges::stable_sort(order, {}, [&](Value value) { return -weights[value]; });
+
+    // The second half of a pointer has got its home with the first.
+    HomeAssigner assigner(*this, routine, flow, liveness);
     for (const Value value : order)
-        if (!routine.values[value].homed) assigner.assign(value, pool);
+        if (!routine.values[value].hasHome) assigner.assign(value, pool);
 }
 
 }  // namespace poly8::mos6502

@@ -1,18 +1,21 @@
-// The memory that holds values which are not in registers. Subs have no frames of their own: they draw cells from a
-// pool, callees first, and a value takes any cell that no call during its life may write. So the first cells are
-// the busiest, and a little zero page goes far. Code that may interrupt other code has a pool to itself.
+// The static memory that holds Variables while they are in no register. The 6502's stack is too small and too awkward
+// to address for that.
+//
+// A *cell* is one such byte, and the cells come in *pools*. Functions have no frames of their own. They all draw on a
+// pool, callees first, and a Variable takes the first cell that is free throughout its live range and that no call
+// within that range may write. So the first cells of a pool are the busiest, and a little zero page goes far. Code
+// that may interrupt other code has a pool to itself.
 #pragma once
 
 #include <optional>
 
 #include "backends/ir/module.hpp"
-#include "backends/mos6502/liveness.hpp"
-#include "backends/mos6502/machine_code.hpp"
+#include "backends/mos6502/forms/liveness.hpp"
 
 namespace poly8::mos6502 {
 
 using PoolId = uint32_t;
-constexpr PoolId kMainPool = 0;
+constexpr PoolId kMainPool = 0;  // the first that is added
 
 class Frames {
 public:
@@ -20,19 +23,21 @@ public:
 
     PoolId addPool();
 
-    // These grow the pool as needed. A pair is two cells that can serve as a pointer.
-    Address single(PoolId pool, size_t number) { return cellOf(pools[pool].singles, number, 1); }
-    Address pair(PoolId pool, size_t number) { return cellOf(pools[pool].pairs, number, 2); }
+    // These grow the pool as needed. A single is a symbol `temporary_N` of one cell. A pair is a symbol `pointer_N` of
+    // two cells, which stay side by side.
+    Address single(PoolId pool, size_t number) { return symbolAt(pools[pool].singles, number, 1); }
+    Address pair(PoolId pool, size_t number) { return symbolAt(pools[pool].pairs, number, 2); }
 
-    // Where zero page has no room for pointers: scratch words that can hold one from one call to the next.
+    // Where zero page has no room for pairs: the machine's scratch words, which can hold a pointer between two calls.
+    // Elsewhere there are none.
     const std::vector<Address>& scratchWords() const { return scratch; }
 
-    // The cell's number in sets such as Call::written. Null if the address is no cell.
+    // The cell's number among those of all pools, for sets such as Call::writtenCells. Null if the address is no cell.
     std::optional<uint32_t> numberOf(Address address) const;
 
-    // Homes the Variables that have any `heat`, the hottest first.
-    void assign(Routine& routine, const Flow& flow, const Liveness& liveness, const std::vector<float>& heat,
-                PoolId pool);
+    // Gives a home to each Variable that has none and whose weight is not 0, the heaviest first.
+    void assignHomes(Routine& routine, const FlowGraph& flow, const Liveness& liveness,
+                     const std::vector<float>& weights, PoolId pool);
 
 private:
     struct Pool {
@@ -40,12 +45,12 @@ private:
         std::vector<ir::SymbolId> pairs;
     };
 
-    Address cellOf(std::vector<ir::SymbolId>& list, size_t number, uint32_t size);
+    Address symbolAt(std::vector<ir::SymbolId>& list, size_t number, uint32_t size);
 
     ir::Module& module;
     std::vector<Pool> pools;
     std::vector<Address> scratch;
-    std::vector<uint32_t> firstNumbers;  // by symbol
+    std::vector<uint32_t> firstNumbers;  // by symbol: the number of its first cell
     uint32_t cellCount = 0;
 };
 

@@ -1,18 +1,40 @@
-// Merges Variables that a copy joins, the busiest first, unless they need different contents at one time. A merged
-// Variable may also move into the memory that it is loaded from or stored to, or into a callee's parameter, which
-// makes that load or store free. Last, operands and results merge where the 6502 can work in place.
+// Aggressive coalescing, out of SSA form. An *affinity* is a pair of Variables that would gain by being one. The
+// affinities are tried in order, and a pair is merged unless its live ranges interfere. There are three kinds:
+//
+// - The two sides of a copy. The copy then goes.
+// - A Variable and the memory that it is loaded from or stored to, or a cell in which a call passes it. That memory
+//   becomes the Variable's home, and no frame cell is needed. On this CPU memory is nearly as good as a register:
+//
+//       v = copy [count] / w = add v, #1 / [count] = copy w  ->  v = athome / v = add v, #1 / flush v      inc count
+//
+// - The operand and the result of a step or a shift, which the 6502 can do in place.
+//
+// The second kind needs care. The selector may store a Variable to its home at any time from its definition on, and may
+// read it there at any time until its last use. So throughout its live range nothing else may write that memory, and
+// nothing may read the old contents that such an early store would destroy.
 #include <map>
-#include <numeric>
 
-#include "backends/mos6502/passes.hpp"
+#include "backends/mos6502/bytes/passes.hpp"
+#include "backends/mos6502/bytes/union_find.hpp"
+#include "backends/mos6502/context.hpp"
+#include "backends/mos6502/forms/live_ranges.hpp"
 
 namespace poly8::mos6502 {
 namespace {
 
-constexpr int kMaxSteps = 400;  // of one check that memory is free; beyond them it is taken to be busy
+// The operations that one check of a home may look at. Beyond them the memory is taken to be in use.
+constexpr int kMaxSteps = 400;
+
+// In bytes: a float. A larger variable is unlikely to get into zero page, so each access to it costs a byte and a cycle
+// more than one to a frame cell.
 constexpr uint32_t kLargestScalar = 5;
 
-// Outside a handler's guard, a callee's parameters and the saved variables belong to the code that was interrupted.
+// A Variable moves into such slow memory only if it is used at most this many times as often as the load or store that
+// this saves, which takes about four cycles.
+constexpr float kMaxUsesInSlowMemory = 4;
+
+// Outside a handler's guard, a callee's parameters and the saved variables belong to the code that was interrupted. So
+// no Variable may live in them across the calls that begin and end the guard.
 bool isGuardCall(const ir::Module& module, const ir::Function& function, ir::ValueId call) {
     if (!function.is(ir::InInterrupt) || call == ir::ValueId::None || function[call].op != ir::Op::Call) return false;
     const ir::FunctionId callee = module[function[call].symbol].function;
@@ -20,6 +42,9 @@ bool isGuardCall(const ir::Module& module, const ir::Function& function, ir::Val
         return std::ranges::count(guard.savers, callee) + std::ranges::count(guard.restorers, callee) != 0;
     });
 }
+
+// Names a byte of the program's memory. Unlike Access::address, it is the same for all symbols at one fixed address.
+Address placeOf(const AliasInfo& alias) { return {alias.origin, alias.offset}; }
 
 class Coalescer {
 public:
@@ -32,52 +57,64 @@ private:
         BlockId block;
         uint32_t position;
     };
+
+    // The Variables that have been merged into one.
     struct Group {
-        Lifetime lifetime;
-        std::vector<uint32_t> definitions;  // operations
-        float heat = 0;
-        Value access = kNone;  // if its home is a program's variable: a Memory value of that
+        LiveRange range;
+        std::vector<uint32_t> definitions;  // the numbers of operations
+        float useFrequency = 0;
+        Value memory = kNone;  // if its home is a variable of the program: a Memory value that names that
         bool isParameter = false;
-        bool isPassed = false;  // a parameter or result, whose home the callers use
+        bool isPassed = false;  // a parameter or a result, whose home the callers use
     };
-    struct Wish {
-        int rank;
+
+    // Earlier kinds are tried first, since a merge can rule out later ones. Plain copies lead: a whole web then moves
+    // into memory together, or not at all.
+    enum class Priority : uint8_t { Copy, Home, InPlace };
+    struct Affinity {
+        Priority priority;
         float frequency;
         Value first;
         Value second;
     };
 
-    Value find(Value value) {
-        while (parents[value] != value) value = parents[value] = parents[parents[value]];
-        return value;
-    }
+    Value find(Value value) { return merged.find(value); }
     Op& opAt(uint32_t number) { return routine.blocks[sites[number].block].ops[sites[number].position]; }
-    static std::pair<ir::SymbolId, int32_t> keyOf(const Extent& extent) { return {extent.origin, extent.offset}; }
+    const AliasInfo& aliasInfoOf(Value memory) const { return routine.access(memory).alias; }
 
-    bool isAt(Value memory, const Extent& extent) const;
-    bool canBeHome(Value memory) const;
-    Value homeOf(Value memory);
-    Value neighbourOf(Value home, bool isHigh);
-    void survey(uint32_t number, std::vector<Wish>& wishes);
-    bool isUnreadFrom(Site start, const Extent& extent, int& steps);
-    bool overwrites(uint32_t number, Value value, Value home);
-    bool canMove(Value value, Value home);
+    // Collecting affinities.
+    bool namesExactly(Value operand, const AliasInfo& byte) const;
+    bool canBeHome(Value operand) const;
+    Value variableLivingAt(Value memory);
+    void addAffinities(const Op& op, float frequency);
+    void survey(uint32_t number);
+
+    // Checking a home.
+    bool mayObserve(const Op& op, const AliasInfo& byte) const;
+    bool isDeadFrom(Site start, const AliasInfo& byte, int& steps);
+    bool overwritesHome(uint32_t number, Value value, Value home);
+    bool canMoveInto(Value value, Value home);
+    Value otherHalfOfHome(Value home, bool isHighHalf);
+
+    // Merging.
     bool canMerge(Value value, Value into);
+    bool isSlowHome(Value home) const;
     void merge(Value value, Value into);
-    void tryToMerge(Value first, Value second, float frequency);
+    void tryToMerge(const Affinity& affinity);
     void rewrite(Op& op);
 
     const Context& context;
     const ir::Function& function;
     Routine& routine;
-    Flow flow;
-    std::vector<Site> sites;        // by operation
-    std::vector<uint32_t> writers;  // the operations that are calls or stores
-    std::vector<Value> parents;
-    std::vector<Group> groups;  // by Value, where it is its own parent
-    std::map<std::pair<ir::SymbolId, int32_t>, Value> homes;
-    std::map<Address, Value> cells;
-    std::map<Value, Value> constantHalves;  // by constant: the half of a pointer that was first set to it
+    FlowGraph flow;
+    std::vector<Site> sites;        // by the number of an operation, as in live_ranges.hpp
+    std::vector<uint32_t> writers;  // the numbers of the calls and stores
+    std::vector<Affinity> affinities;
+    UnionFind merged;
+    std::vector<Group> groups;              // by Value, for the representatives
+    std::map<Address, Value> programHomes;  // by placeOf(): the Variable that stands for a byte of the program's memory
+    std::map<Address, Value> cellHomes;     // the Variables that leaveSsa() made for the cells that calls use
+    std::map<Value, Value> halvesByConstant;  // the half of a pointer that was first set to each constant
 };
 
 Coalescer::Coalescer(const Context& shared, ir::FunctionId id, Routine& source)
@@ -85,228 +122,303 @@ Coalescer::Coalescer(const Context& shared, ir::FunctionId id, Routine& source)
       function(shared.module[id]),
       routine(source),
       flow(source),
-      parents(source.values.size()),
+      merged(source.values.size()),
       groups(source.values.size()) {
-    std::iota(parents.begin(), parents.end(), 0);
-    std::vector<Lifetime> lifetimes = findLifetimes(routine, flow, Liveness(routine, flow));
-    for (Value value = kNone + 1; value < routine.values.size(); ++value) {
-        groups[value].lifetime = std::move(lifetimes[value]);
-        if (routine.values[value].homed) cells[routine.values[value].address] = value;
+    std::vector<LiveRange> ranges = findLiveRanges(routine, flow, Liveness(routine, flow));
+    for (Value value = kFirstNonLiteral; value < routine.values.size(); ++value) {
+        groups[value].range = std::move(ranges[value]);
+        if (routine.values[value].hasHome) cellHomes[routine.values[value].address] = value;
     }
-    for (Value& parameter : routine.parameters)
-        groups[parameter].lifetime.empty() ? void(parameter = kNone) : void(groups[parameter].isParameter = true);
-    for (const std::vector<Value>* passed : {&routine.parameters, &routine.results})
-        for (const Value value : *passed) groups[value].isPassed = true;
+
+    // A parameter that is never live is not passed at all.
+    for (Value& parameter : routine.parameters) {
+        if (groups[parameter].range.empty()) {
+            parameter = kNone;
+            continue;
+        }
+        groups[parameter].isParameter = true;
+        groups[parameter].isPassed = true;
+    }
+    for (const Value result : routine.results) groups[result].isPassed = true;
+
     for (const BlockId block : flow.order)
         for (uint32_t position = 0; position < routine.blocks[block].ops.size(); ++position)
             sites.push_back({block, position});
 }
 
-bool Coalescer::isAt(Value memory, const Extent& extent) const {
-    if (!routine.isMemory(memory)) return false;
-    const Extent& own = routine.access(memory).extent;
-    return own.base == ir::ValueId::None && own.index == ir::ValueId::None && routine.access(memory).isStatic() &&
-           keyOf(own) == keyOf(extent);
+// Whether the operand is surely that byte of memory.
+bool Coalescer::namesExactly(Value operand, const AliasInfo& byte) const {
+    if (!routine.isMemory(operand)) return false;
+    const AliasInfo& own = aliasInfoOf(operand);
+    const bool isConstant =
+        own.base == ir::ValueId::None && own.index == ir::ValueId::None && routine.access(operand).isAbsolute();
+    return isConstant && placeOf(own) == placeOf(byte);
 }
 
-bool Coalescer::canBeHome(Value memory) const {
-    if (!context.optimizes || !routine.isMemory(memory)) return false;
-    const Extent& extent = routine.access(memory).extent;
-    return extent.plain() && extent.source != ir::ValueId::None && isAt(memory, extent);
+// A home is ordinary RAM at a constant address. The IR's instruction is needed for asking what calls do to it.
+bool Coalescer::canBeHome(Value operand) const {
+    if (!context.optimizes || !routine.isMemory(operand)) return false;
+    const AliasInfo& alias = aliasInfoOf(operand);
+    return alias.isPlain() && alias.source != ir::ValueId::None && namesExactly(operand, alias);
 }
 
-Value Coalescer::homeOf(Value memory) {
-    const auto [entry, isNew] = homes.try_emplace(keyOf(routine.access(memory).extent));
+// A Variable that stands for the byte of memory. It is live nowhere, until others are merged into it.
+Value Coalescer::variableLivingAt(Value memory) {
+    const auto [entry, isNew] = programHomes.try_emplace(placeOf(aliasInfoOf(memory)));
     if (!isNew) return entry->second;
-    entry->second = routine.add({.homed = true, .address = routine.access(memory).address});
-    parents.push_back(entry->second);
-    groups.push_back({.access = memory});
+
+    entry->second = routine.addValue({.hasHome = true, .address = routine.access(memory).address});
+    merged.addValue();
+    groups.push_back({.memory = memory});
     return entry->second;
 }
 
-// The other half, if the home is the given half of two bytes that can be in zero page.
-Value Coalescer::neighbourOf(Value home, bool isHigh) {
-    const Address address = routine.values[home].address;
-    if (address.symbol == ir::SymbolId::None || address.offset != (isHigh ? 1 : 0)) return kNone;
-    const ir::Symbol& symbol = context.module[address.symbol];
-    const int32_t step = isHigh ? -1 : 1;
-    if (symbol.size != 2) return kNone;
-    if (groups[home].access == kNone) {
-        const auto other = cells.find(address + step);
-        return other == cells.end() ? kNone : other->second;
+void Coalescer::addAffinities(const Op& op, float frequency) {
+    const auto add = [&](Priority priority, Value first, Value second) {
+        if (routine.isVariable(first) && routine.isVariable(second))
+            affinities.push_back({priority, frequency, first, second});
+    };
+
+    if (op.code == Code::Copy) {
+        const bool isForCall = routine.values[op.result].hasHome || routine.values[op.a].hasHome;
+        add(isForCall ? Priority::Home : Priority::Copy, op.result, op.a);
+
+        // Pointers with the same constant half can share one pair, so that the half is set only once.
+        const bool isConstant = !routine.isVariable(op.a) && !routine.isMemory(op.a);
+        if (isConstant && routine.values[op.result].otherHalf != kNone)
+            add(Priority::Home, op.result, halvesByConstant.try_emplace(op.a, op.result).first->second);
+
+        if (canBeHome(op.a) && routine.isVariable(op.result)) add(Priority::Home, op.result, variableLivingAt(op.a));
+        if (canBeHome(op.result) && routine.isVariable(op.a)) add(Priority::Home, op.a, variableLivingAt(op.result));
     }
-    const bool suits = symbol.kind == ir::SymbolKind::Fixed
-                           ? symbol.value < 255
-                           : symbol.is(ir::RequireZeroPage) ||
-                                 (!context.zeroPageIsTight && !symbol.is(ir::NotZeroPage) && symbol.alignment <= 2);
-    const Extent& extent = routine.access(groups[home].access).extent;
-    const auto other = homes.find({extent.origin, extent.offset + step});
-    return suits && other != homes.end() && routine.values[other->second].address == address + step ? other->second
-                                                                                                    : kNone;
+
+    // Up to two incs or decs beat an addition. They give no carry, but a step by one may become part of a word's.
+    const bool addsLiteral = op.code == Code::Add && isLiteral(op.b);
+    const bool isSmallStep = addsLiteral && op.carryOut == kNone && (op.b <= 2 || op.b >= 254);
+    const bool mayStepWord = addsLiteral && isPlusOrMinusOne(op.b);
+    if (isSmallStep || mayStepWord || isRotation(op)) add(Priority::InPlace, op.result, op.a);
 }
 
-void Coalescer::survey(uint32_t number, std::vector<Wish>& wishes) {
+void Coalescer::survey(uint32_t number) {
     const Op op = opAt(number);
     const float frequency = flow[sites[number].block].frequency;
     if (op.call != kNoCall || routine.isMemory(op.result)) writers.push_back(number);
     forEachDefinition(routine, op, [&](Value value) { groups[value].definitions.push_back(number); });
-    forEachUse(routine, op, [&](Value value) { groups[value].heat += frequency; });
-    const auto wish = [&](int rank, Value first, Value second) {
-        if (routine.isVariable(first) && routine.isVariable(second)) wishes.push_back({rank, frequency, first, second});
-    };
-    if (op.code == Code::Copy) {
-        const bool isPassing = routine.values[op.result].homed || routine.values[op.a].homed;
-        wish(isPassing ? 1 : 0, op.result, op.a);
-        if (routine.values[op.result].partner != kNone && !routine.isVariable(op.a) && !routine.isMemory(op.a))
-            wish(1, op.result, constantHalves.try_emplace(op.a, op.result).first->second);
-        if (canBeHome(op.a) && routine.isVariable(op.result)) wish(1, op.result, homeOf(op.a));
-        if (canBeHome(op.result) && routine.isVariable(op.a)) wish(1, op.a, homeOf(op.result));
-    }
-    const bool steps = op.code == Code::Add && isLiteral(op.b) && op.carryOut == kNone && (op.b <= 2 || op.b >= 254);
-    const bool stepsWord = op.code == Code::Add && (op.b == 1 || op.b == 255);
-    if (steps || stepsWord || op.code == Code::RotateLeft || op.code == Code::RotateRight) wish(2, op.result, op.a);
+    forEachUse(routine, op, [&](Value value) { groups[value].useFrequency += frequency; });
+    addAffinities(op, frequency);
 }
 
-// Whether every path from the site stores to the byte before anything can read it.
-bool Coalescer::isUnreadFrom(Site start, const Extent& extent, int& steps) {
-    const auto reads = [&](Value value) {
-        return routine.isMemory(value) && mayOverlap(routine.access(value).extent, extent);
+// Whether the operation, or code that it leads to, may see what the byte holds. To be safe, a call that may only write
+// it counts too.
+bool Coalescer::mayObserve(const Op& op, const AliasInfo& byte) const {
+    const auto mayRead = [&](Value operand) {
+        return routine.isMemory(operand) && mayOverlap(aliasInfoOf(operand), byte);
     };
-    std::vector<Site> work{start};
-    for (size_t next = 0; next < work.size(); ++next) {
-        const Block& block = routine.blocks[work[next].block];
-        uint32_t position = work[next].position;
-        for (; position < block.ops.size(); ++position) {
+    if (mayRead(op.a) || mayRead(op.b) || has(op.code, Exits)) return true;
+
+    const ir::ValueId call = op.code == Code::Call ? routine.calls[op.call].source : ir::ValueId::None;
+    return call != ir::ValueId::None && (context.effects.mayRead(function[call], function[byte.source]) ||
+                                         context.effects.mayWrite(function[call], function[byte.source]));
+}
+
+// Whether every path from the site stores to the byte before anything can see it. The search goes breadth first, and
+// `pending` doubles as the set of the blocks that it has entered.
+bool Coalescer::isDeadFrom(Site start, const AliasInfo& byte, int& steps) {
+    std::vector<Site> pending{start};
+    for (size_t next = 0; next < pending.size(); ++next) {
+        const Block& block = routine.blocks[pending[next].block];
+        bool isOverwritten = false;
+        for (uint32_t position = pending[next].position; position < block.ops.size() && !isOverwritten; ++position) {
             const Op& op = block.ops[position];
-            if (++steps > kMaxSteps || reads(op.a) || reads(op.b) || op.code >= Code::Return) return false;
-            const ir::ValueId call = op.code == Code::Call ? routine.calls[op.call].source : ir::ValueId::None;
-            if (call != ir::ValueId::None && (context.effects.mayRead(function[call], function[extent.source]) ||
-                                              context.effects.mayWrite(function[call], function[extent.source])))
-                return false;
-            if (isAt(op.result, extent)) break;
+            if (++steps > kMaxSteps || mayObserve(op, byte)) return false;
+            isOverwritten = namesExactly(op.result, byte);
         }
-        if (position < block.ops.size()) continue;
-        for (const BlockId successor : block.successors)
-            if (std::ranges::none_of(work, [&](Site site) { return site.block == successor && site.position == 0; }))
-                work.push_back({successor, 0});
+        if (isOverwritten) continue;
+
+        for (const BlockId successor : block.successors) {
+            const auto entersSuccessor = [&](Site site) { return site.block == successor && site.position == 0; };
+            if (std::ranges::none_of(pending, entersSuccessor)) pending.push_back({successor, 0});
+        }
     }
     return true;
 }
 
-// Whether a call or a store may put anything but the value in its new home.
-bool Coalescer::overwrites(uint32_t number, Value value, Value home) {
+// Whether a call or a store may put anything but `value` itself into the home of `home`.
+bool Coalescer::overwritesHome(uint32_t number, Value value, Value home) {
     const Op& op = opAt(number);
-    if (op.call != kNoCall && isGuardCall(context.module, function, routine.calls[op.call].source)) return true;
-    if (groups[home].access == kNone)
-        return op.call != kNoCall && routine.calls[op.call].written.contains(
-                                         context.frames.numberOf(routine.values[home].address).value_or(0));
-    const Extent& extent = routine.access(groups[home].access).extent;
-    if (op.call != kNoCall) {
-        const ir::ValueId call = routine.calls[op.call].source;
-        return call != ir::ValueId::None && context.effects.mayWrite(function[call], function[extent.source]);
+    const Call* call = op.call == kNoCall ? nullptr : &routine.calls[op.call];
+    if (call != nullptr && isGuardCall(context.module, function, call->source)) return true;
+
+    // No store of the program reaches a frame cell.
+    if (groups[home].memory == kNone) {
+        const uint32_t cell = context.frames.numberOf(routine.values[home].address).value_or(0);
+        return call != nullptr && call->writtenCells.contains(cell);
     }
-    if (op.code == Code::Copy && isAt(op.result, extent) && (find(op.a) == value || find(op.a) == home)) return false;
-    return mayOverlap(routine.access(op.result).extent, extent);
+
+    const AliasInfo& byte = aliasInfoOf(groups[home].memory);
+    if (call != nullptr)
+        return call->source != ir::ValueId::None &&
+               context.effects.mayWrite(function[call->source], function[byte.source]);
+
+    const bool storesValueItself =
+        op.code == Code::Copy && namesExactly(op.result, byte) && (find(op.a) == value || find(op.a) == home);
+    return !storesValueItself && mayOverlap(aliasInfoOf(op.result), byte);
 }
 
-bool Coalescer::canMove(Value value, Value home) {
+// Whether `value` may take the home that `home` has. Both are representatives.
+bool Coalescer::canMoveInto(Value value, Value home) {
+    // The value must survive there.
     int steps = 0;
-    if (!allCrossed(groups[value].lifetime, writers,
-                    [&](uint32_t number) { return ++steps <= kMaxSteps && !overwrites(number, value, home); }))
-        return false;
-    if (groups[home].access == kNone) return true;
+    const auto leavesHomeAlone = [&](uint32_t number) {
+        return ++steps <= kMaxSteps && !overwritesHome(number, value, home);
+    };
+    if (!allCrossed(groups[value].range, writers, leavesHomeAlone)) return false;
 
-    const Extent extent = routine.access(groups[home].access).extent;
-    const bool isReadOnly = extent.object != ir::SymbolId::None && context.module[extent.object].is(ir::ReadOnly);
-    if (groups[value].isPassed && (extent.object == ir::SymbolId::None || routine.pinned)) return false;
-    if (groups[value].isParameter && (isReadOnly || !isUnreadFrom({0, 0}, extent, steps))) return false;
+    // What a cell held before matters only to the Variables that live in it, and interference has covered those.
+    if (groups[home].memory == kNone) return true;
+
+    // Callers reach a parameter or a result by its symbol, and assembly knows nothing of such a convention.
+    const AliasInfo byte = aliasInfoOf(groups[home].memory);
+    const bool isVariable = byte.object != ir::SymbolId::None;
+    if (groups[value].isPassed && (!isVariable || routine.isPinned)) return false;
+
+    // Each definition may write the home at once, so the old contents must be dead there. The callers define a
+    // parameter, before the entry. Read-only data may lie in ROM.
+    const bool isWritable = !isVariable || !context.module[byte.object].is(ir::ReadOnly);
+    if (groups[value].isParameter && !(isWritable && isDeadFrom({kEntryBlock, 0}, byte, steps))) return false;
     return std::ranges::all_of(groups[value].definitions, [&](uint32_t number) {
         const Op& op = opAt(number);
-        if (op.code == Code::Copy && (isAt(op.a, extent) || find(op.a) == value || find(op.a) == home)) return true;
-        return !isReadOnly && isUnreadFrom({sites[number].block, sites[number].position + 1}, extent, steps);
+        const bool changesNothing =
+            op.code == Code::Copy && (namesExactly(op.a, byte) || find(op.a) == value || find(op.a) == home);
+        if (changesNothing) return true;
+        return isWritable && isDeadFrom({sites[number].block, sites[number].position + 1}, byte, steps);
     });
 }
 
+// For a pointer whose given half is to live at `home`: the Variable for the byte beside that. kNone if the two bytes
+// are no word that is likely to be in zero page.
+Value Coalescer::otherHalfOfHome(Value home, bool isHighHalf) {
+    const Address address = routine.values[home].address;
+    if (address.symbol == ir::SymbolId::None || address.offset != (isHighHalf ? 1 : 0)) return kNone;
+    const ir::Symbol& symbol = context.module[address.symbol];
+    if (symbol.size != 2) return kNone;
+
+    // A callee's parameter that is a pair of cells.
+    const int32_t toOther = isHighHalf ? -1 : 1;
+    if (groups[home].memory == kNone) {
+        const auto other = cellHomes.find(address + toOther);
+        return other == cellHomes.end() ? kNone : other->second;
+    }
+
+    // A variable that is used as a pointer claims two bytes of zero page for itself, where pairs of cells are shared.
+    const bool mayGetZeroPage = !context.zeroPageIsTight && !symbol.is(ir::NotZeroPage) && symbol.alignment <= 2;
+    const bool suits =
+        symbol.kind == ir::SymbolKind::Fixed ? symbol.value < 255 : symbol.is(ir::RequireZeroPage) || mayGetZeroPage;
+    if (!suits) return kNone;
+
+    // The other byte may have been met under another symbol for the same address, and then does not pair up.
+    const auto other = programHomes.find(placeOf(aliasInfoOf(groups[home].memory)) + toOther);
+    if (other == programHomes.end() || routine.values[other->second].address != address + toOther) return kNone;
+    return other->second;
+}
+
+// A Variable that has a home keeps it, so two of those never merge.
 bool Coalescer::canMerge(Value value, Value into) {
     if (value == into) return true;
-    if (routine.values[value].homed || interfere(groups[value].lifetime, groups[into].lifetime)) return false;
-    return !routine.values[into].homed || canMove(value, into);
+    if (routine.values[value].hasHome || interfere(groups[value].range, groups[into].range)) return false;
+    return !routine.values[into].hasHome || canMoveInto(value, into);
+}
+
+// An element of an array or a struct, or a fixed address.
+bool Coalescer::isSlowHome(Value home) const {
+    if (groups[home].memory == kNone) return false;
+    const ir::SymbolId object = aliasInfoOf(groups[home].memory).object;
+    return object == ir::SymbolId::None || context.module[object].size > kLargestScalar;
 }
 
 void Coalescer::merge(Value value, Value into) {
     if (value == into) return;
+
     Group& kept = groups[into];
     const Group gone = std::exchange(groups[value], {});
-    mergeInto(kept.lifetime, gone.lifetime);
+    mergeInto(kept.range, gone.range);
     kept.definitions.insert(kept.definitions.end(), gone.definitions.begin(), gone.definitions.end());
-    kept.heat += gone.heat;
+    kept.useFrequency += gone.useFrequency;
     kept.isParameter |= gone.isParameter;
     kept.isPassed |= gone.isPassed;
-    parents[value] = into;
+    merged.mergeInto(value, into);
 }
 
-// The halves of pointers merge only together.
-void Coalescer::tryToMerge(Value first, Value second, float frequency) {
-    constexpr float kMaxHeatInSlowMemory = 4;  // times that of the copy which it saves
-    Value value = find(first);
-    Value into = find(second);
+void Coalescer::tryToMerge(const Affinity& affinity) {
+    Value value = find(affinity.first);
+    Value into = find(affinity.second);
     if (value == into) return;
-    if (routine.values[value].homed || (routine.values[value].partner != kNone && !routine.values[into].homed))
-        std::swap(value, into);
+
+    // The one with the stronger constraint must be the one that stays: a home, and else being half of a pointer.
+    const bool isPairedAndOtherIsFree = routine.values[value].otherHalf != kNone && !routine.values[into].hasHome;
+    if (routine.values[value].hasHome || isPairedAndOtherIsFree) std::swap(value, into);
+
+    if (groups[value].useFrequency > kMaxUsesInSlowMemory * affinity.frequency && isSlowHome(into)) return;
+
     const ValueInfo info = routine.values[value];
-    const ValueInfo target = routine.values[into];
-    if (groups[into].access != kNone && groups[value].heat > kMaxHeatInSlowMemory * frequency) {
-        const ir::SymbolId object = routine.access(groups[into].access).extent.object;
-        if (object == ir::SymbolId::None || context.module[object].size > kLargestScalar) return;
-    }
-    if (info.partner != kNone) {
-        const Value half = find(info.partner);
-        const Value otherHalf = target.homed ? neighbourOf(into, info.isHigh) : find(target.partner);
-        if (otherHalf == kNone || (!target.homed && target.isHigh != info.isHigh)) return;
-        if (!canMerge(value, into) || !canMerge(half, otherHalf)) return;
-        merge(half, otherHalf);
-    } else if (!canMerge(value, into)) {
+    if (info.otherHalf == kNone) {
+        if (canMerge(value, into)) merge(value, into);
         return;
     }
+
+    // The halves of a pointer must stay side by side, so they merge both or neither: with the two bytes of a word in
+    // memory, or with the like halves of another pointer.
+    const ValueInfo target = routine.values[into];
+    if (!target.hasHome && target.isHighHalf != info.isHighHalf) return;
+    const Value otherValue = find(info.otherHalf);
+    const Value otherInto = target.hasHome ? otherHalfOfHome(into, info.isHighHalf) : find(target.otherHalf);
+    if (otherInto == kNone || !canMerge(value, into) || !canMerge(otherValue, otherInto)) return;
+    merge(otherValue, otherInto);
     merge(value, into);
 }
 
+// A load from a Variable's own home needs no code, and a store there needs some only if it is still in a register.
 void Coalescer::rewrite(Op& op) {
     const auto rename = [&](Value& value) { value = find(value); };
     forEachUse(routine, op, rename);
     forEachDefinition(routine, op, rename);
     if (op.code != Code::Copy) return;
+
     const auto livesAt = [&](Value variable, Value memory) {
-        return groups[variable].access != kNone && isAt(memory, routine.access(groups[variable].access).extent);
+        return groups[variable].memory != kNone && namesExactly(memory, aliasInfoOf(groups[variable].memory));
     };
-    if (op.a == op.result) {
+    if (op.a == op.result)
         op.code = Code::Removed;
-    } else if (livesAt(op.result, op.a)) {
-        op = {.code = Code::Define, .result = op.result, .span = op.span};
-    } else if (livesAt(op.a, op.result)) {
+    else if (livesAt(op.result, op.a))
+        op = {.code = Code::DefineAtHome, .result = op.result, .span = op.span};
+    else if (livesAt(op.a, op.result))
         op = {.code = Code::Flush, .a = op.a, .span = op.span};
-    }
 }
 
 void Coalescer::run() {
-    std::vector<Wish> wishes;
-    for (uint32_t number = 0; number < sites.size(); ++number) survey(number, wishes);
-    std::ranges::stable_sort(wishes, {}, [](const Wish& wish) { return std::pair(wish.rank, -wish.frequency); });
-    for (const Wish& wish : wishes) tryToMerge(wish.first, wish.second, wish.frequency);
+    for (uint32_t number = 0; number < sites.size(); ++number) survey(number);
+
+    // Within a kind, the most frequent first.
+    std::ranges::stable_sort(
+        affinities, {}, [](const Affinity& affinity) { return std::pair(affinity.priority, -affinity.frequency); });
+    for (const Affinity& affinity : affinities) tryToMerge(affinity);
+
     for (const BlockId id : flow.order) {
         for (Op& op : routine.blocks[id].ops) rewrite(op);
-        sweep(routine.blocks[id]);
+        eraseRemoved(routine.blocks[id]);
     }
-    for (ValueInfo& info : routine.values) info.partner = info.homed ? kNone : find(info.partner);
-    for (std::vector<Value>* passed : {&routine.parameters, &routine.results})
-        for (Value& value : *passed) value = find(value);
+    for (ValueInfo& info : routine.values) info.otherHalf = info.hasHome ? kNone : find(info.otherHalf);
+    for (Value& parameter : routine.parameters) parameter = find(parameter);
+    for (Value& result : routine.results) result = find(result);
 }
 
 }  // namespace
 
 void coalesce(const Context& context, ir::FunctionId function, Routine& routine) {
     Coalescer(context, function, routine).run();
-    tidyBlocks(routine);
+
+    // The blocks on edges have mostly lost all their copies.
+    simplifyBlocks(routine);
 }
 
 }  // namespace poly8::mos6502

@@ -1,36 +1,62 @@
-// Orders the operations between two calls so that a byte is used while it is still in A. Each one is placed when
-// a later one asks for it, and is followed at once by the stores and operations that only waited for it. Those that
-// a carry joins stay together. A load with one use becomes a Memory operand.
+// Orders the operations of each block for an accumulator machine: a byte should be used while it is still in A, so that
+// it never needs a store and a load. The splitter's order is by whole numbers, which is the worst for that:
+//
+//     l = copy [p]                                 s, c = add [p], [q], clc        lda p / clc / adc q
+//     h = copy [p+1]                               [r] = copy s                    sta r
+//     ... two loads of q ...               ->      t = add [p+1], [q+1], c         lda p+1 / adc q+1
+//     s, c = add l, ql, clc                        [r+1] = copy t                  sta r+1
+//     t = add h, qh, c
+//     ... two stores to r ...
+//
+// A block is cut into *regions* at its barriers (calls, the stack, the terminator). Each region is a dependence graph,
+// which is scheduled on demand, depth first. To *place* an operation is to place first whatever it needs, then to emit
+// it, and then to emit at once the stores and operations that were only waiting for it.
+//
+// Two things are placed as a unit:
+//
+// - A *chain* is a run of operations that carries join. Nothing that clobbers the carry may come between its members,
+//   so the inputs of all of them are placed before the first.
+// - A *deferred* operation has one use, and leaves the carry alone. It is emitted right before that use, even inside a
+//   chain, and a deferred load becomes a Memory operand. Deferred operations form expression trees, and the *owner* of
+//   one is the root of its tree: the first user on the way up that is not deferred.
 #include <bitset>
-#include <numeric>
 #include <span>
 
-#include "backends/mos6502/passes.hpp"
+#include "backends/mos6502/bytes/passes.hpp"
+#include "backends/mos6502/bytes/union_find.hpp"
 
 namespace poly8::mos6502 {
 namespace {
 
-constexpr size_t kUsualRegion = 96;  // a longer run of operations is cut at the next place without a carry
+// In operations. The work in a region is quadratic, so a longer run is cut at the next place where no carry waits, and
+// at the hard limit in any case. A cut only loses the chances to reorder across it.
+constexpr size_t kUsualRegion = 96;
 constexpr size_t kMaxRegion = 192;
-constexpr int kNoNode = -1;
 
-using Set = std::bitset<kMaxRegion>;
+// A node is an operation of the region, numbered in the old order.
+using NodeId = int;
+constexpr NodeId kNoNode = -1;
+using NodeSet = std::bitset<kMaxRegion>;
 
-bool isBarrier(const Op& op) { return op.code >= Code::Push; }
+// Whether placing an operation first places the other readers of the value that it replaces.
+enum class OldReaders : bool { Leave, PlaceFirst };
 
-// Values that phis join, which coalescing will try to give one home.
+bool isBarrier(const Op& op) { return has(op.code, Barrier); }
+
+// By Value: the representative of its *web*, which is the values that block parameters join. Coalescing will try to
+// give a web one home. An argument is never the representative.
 std::vector<Value> findWebs(const Routine& routine) {
+    UnionFind sets(routine.values.size());
+    for (const Block& block : routine.blocks) {
+        for (size_t i = 0; i < block.arguments.size(); ++i) {
+            if (!routine.isVariable(block.arguments[i])) continue;
+            const Value parameter = sets.find(routine.blocks[block.successors[0]].parameters[i]);
+            sets.mergeInto(sets.find(block.arguments[i]), parameter);
+        }
+    }
+
     std::vector<Value> webs(routine.values.size());
-    std::iota(webs.begin(), webs.end(), 0);
-    const auto find = [&](Value value) {
-        while (webs[value] != value) value = webs[value] = webs[webs[value]];
-        return value;
-    };
-    for (const Block& block : routine.blocks)
-        for (size_t i = 0; i < block.arguments.size(); ++i)
-            if (routine.isVariable(block.arguments[i]))
-                webs[find(block.arguments[i])] = find(routine.blocks[block.successors[0]].parameters[i]);
-    for (Value value = 0; value < webs.size(); ++value) webs[value] = find(value);
+    for (Value value = 0; value < webs.size(); ++value) webs[value] = sets.find(value);
     return webs;
 }
 
@@ -44,272 +70,393 @@ public:
 private:
     struct Node {
         Op op;
-        std::vector<int> before;  // earlier accesses, then what gives its addresses, its b and its a
-        std::vector<int> users;
-        std::vector<Value> reads;
-        int head = 0;        // of its carry chain
-        int next = kNoNode;  // in that chain
-        bool lazy = false;   // it waits until its one user is placed, and leaves the carry alone
-        bool done = false;
-        Set ancestors;  // with itself and all its chain
+        // What must come before it, in the order in which to place that: the accesses that it may conflict with, and
+        // then what defines its operands, with `a` last so that `a` is the byte that is left in A.
+        std::vector<NodeId> needs;
+        std::vector<NodeId> users;  // of its result; a carry does not count
+        std::vector<Value> reads;   // Variables
+        NodeId chainHead = 0;       // itself, if it takes no carry
+        NodeId nextInChain = kNoNode;
+        bool isDeferred = false;
+        bool isDone = false;
+        NodeSet ancestors;  // all that it or its chain needs, however indirectly, with itself and its chain
     };
 
-    const Extent* extentOf(const Op& op) const;
+    // The graph.
+    const AliasInfo* aliasInfoOf(const Op& op) const;
     bool mustPrecede(const Op& first, const Op& second) const;
     void addNode(const Op& op);
+    void buildGraph(std::span<const Op> ops);
+
+    // Questions.
+    NodeId ownerOf(NodeId node) const;
+    bool sameChain(NodeId first, NodeId second) const { return nodes[first].chainHead == nodes[second].chainHead; }
+    bool isDeferredOperand(NodeId operand, NodeId user) const {
+        return nodes[operand].isDeferred && nodes[operand].users[0] == user;
+    }
+    bool comesWithAnOperand(NodeId load, NodeId node) const;
+    // Whether it can be placed now: it is still to do, and needs nothing that is blocked.
+    bool canPlace(NodeId node) const { return !nodes[node].isDone && (nodes[node].ancestors & blocked).none(); }
+    bool isReady(NodeId node) const;
+    bool isChainReady(NodeId node) const;
+
+    // Placing.
     void scheduleRegion(std::span<const Op> ops);
-    int ownerOf(int node) const;
-    bool isFree(int node) const { return !nodes[node].done && (nodes[node].ancestors & open).none(); }
-    bool feedsAnOperand(int load, int node) const;
-    bool isReady(int node) const;
-    void place(int node, bool readersFirst = true);
-    void gather(int node);
-    void placeOtherReaders(int node);
-    void follow(int node);
-    void regroup(int node);
-    void emit(int node);
-    bool changesInPlace(const Op& store);
+    NodeId findFlagSetter(const Op& last) const;
+    void place(NodeId node, OldReaders oldReaders = OldReaders::PlaceFirst);
+    void placeReadersOfOldValue(NodeId node);
+    void placeInputs(NodeId node);
+    void placeWaitingUsers(NodeId node);
+    void placeIfReady(NodeId user, bool carryWaits);
+
+    // Emitting.
+    void emit(NodeId node);
+    void reassociate(NodeId node);
+    bool mergeIntoReadModifyWrite(const Op& store);
 
     Routine& routine;
-    std::vector<uint32_t> uses;
-    std::vector<Value> webs;
-    std::vector<int> definer;  // by value, within the region
+    std::vector<uint32_t> uses;   // by Value, in the whole routine
+    std::vector<Value> webs;      // by Value
+    std::vector<NodeId> definer;  // by Value; kNoNode for those from outside the region
     std::vector<Node> nodes;
+    // The nodes whose placing has begun and is not finished, and those that are held back for the barrier. Placing
+    // anything that needs one of them would go round in a circle, or release it too soon.
+    NodeSet blocked;
     std::vector<Op> output;
-    Set open;  // being placed, or held back
 };
 
-const Extent* Scheduler::extentOf(const Op& op) const {
+// Null unless it is a load or a store. Before scheduling no other operation names memory.
+const AliasInfo* Scheduler::aliasInfoOf(const Op& op) const {
     if (op.code != Code::Copy) return nullptr;
     const Value memory = routine.isMemory(op.a) ? op.a : op.result;
-    return routine.isMemory(memory) ? &routine.access(memory).extent : nullptr;
+    return routine.isMemory(memory) ? &routine.access(memory).alias : nullptr;
 }
 
-// The low byte of a copy may be stored before the high byte is loaded, even between devices.
+// For two accesses, in their old order.
 bool Scheduler::mustPrecede(const Op& first, const Op& second) const {
-    const Extent& earlier = *extentOf(first);
-    const Extent& later = *extentOf(second);
+    const AliasInfo& earlier = *aliasInfoOf(first);
+    const AliasInfo& later = *aliasInfoOf(second);
     const bool firstStores = isStore(routine, first);
     const bool secondStores = isStore(routine, second);
     if ((firstStores || secondStores) && mayOverlap(earlier, later)) return true;
-    return !earlier.plain() && !later.plain() && (firstStores || !secondStores || earlier.byte <= later.byte);
+    if (earlier.isPlain() || later.isPlain()) return false;
+
+    // Volatile accesses keep their order, with one exception: a word may be copied a byte at a time, so a low byte may
+    // be stored before a higher one is loaded.
+    const bool isBytewiseCopy = !firstStores && secondStores && earlier.byte > later.byte;
+    return !isBytewiseCopy;
 }
 
 void Scheduler::addNode(const Op& op) {
-    const auto self = static_cast<int>(nodes.size());
-    Node node{.op = op, .head = self};
-    if (extentOf(op) != nullptr)
-        for (int other = 0; other < self; ++other)
-            if (extentOf(nodes[other].op) != nullptr && mustPrecede(nodes[other].op, op)) node.before.push_back(other);
+    const auto self = static_cast<NodeId>(nodes.size());
+    Node node{.op = op, .chainHead = self};
+    if (aliasInfoOf(op) != nullptr)
+        for (NodeId other = 0; other < self; ++other)
+            if (aliasInfoOf(nodes[other].op) != nullptr && mustPrecede(nodes[other].op, op))
+                node.needs.push_back(other);
+
+    // Reversed, because `a` is visited first and must be placed last.
     forEachUse(routine, op, [&](Value value) {
         if (routine.isVariable(value)) node.reads.insert(node.reads.begin(), value);
     });
     for (const Value value : node.reads) {
         if (definer[value] == kNoNode) continue;
-        node.before.push_back(definer[value]);
+        node.needs.push_back(definer[value]);
         nodes[definer[value]].users.push_back(self);
     }
+
     node.ancestors.set(self);
-    for (const int other : node.before) node.ancestors |= nodes[other].ancestors;
-    if (const int giver = definer[op.carryIn]; giver != kNoNode && !isBarrier(op)) {
-        nodes[giver].next = self;
-        node.head = nodes[giver].head;
+    for (const NodeId other : node.needs) node.ancestors |= nodes[other].ancestors;
+
+    // A chain is placed whole, so its members share their ancestors. A barrier joins none: see scheduleRegion().
+    if (const NodeId giver = definer[op.carryIn]; giver != kNoNode && !isBarrier(op)) {
+        nodes[giver].nextInChain = self;
+        node.chainHead = nodes[giver].chainHead;
         node.ancestors |= nodes[giver].ancestors;
-        for (int member = node.head; member != self; member = nodes[member].next)
+        for (NodeId member = node.chainHead; member != self; member = nodes[member].nextInChain)
             nodes[member].ancestors = node.ancestors;
     }
+
     forEachDefinition(routine, op, [&](Value value) { definer[value] = self; });
     nodes.push_back(std::move(node));
 }
 
-int Scheduler::ownerOf(int node) const {
-    while (nodes[node].lazy) node = nodes[node].users[0];
+void Scheduler::buildGraph(std::span<const Op> ops) {
+    nodes.clear();
+    for (const Op& op : ops) addNode(op);
+
+    for (Node& node : nodes) {
+        const bool hasOneUseHere =
+            node.users.size() == 1 && routine.isVariable(node.op.result) && uses[node.op.result] == 1;
+        node.isDeferred = hasOneUseHere && !clobbersCarry(node.op);
+    }
+}
+
+NodeId Scheduler::ownerOf(NodeId node) const {
+    while (nodes[node].isDeferred) node = nodes[node].users[0];
     return node;
 }
 
-// Whether the load comes with one of the node's lazy operands, as in `x[i] = x[i] | bit`.
-bool Scheduler::feedsAnOperand(int load, int node) const {
-    for (int at = load; nodes[at].lazy; at = nodes[at].users[0])
+// Whether the load lies further down in the tree of one of the node's deferred operands. In `x[i] = x[i] | bit` the
+// store needs the load, because they conflict. But the load will come anyway, as an operand of the Or, and emitting it
+// for the store's sake would keep it from being folded.
+bool Scheduler::comesWithAnOperand(NodeId load, NodeId node) const {
+    for (NodeId at = load; nodes[at].isDeferred; at = nodes[at].users[0])
         if (nodes[at].users[0] == node) return at != load;
     return false;
 }
 
-bool Scheduler::isReady(int node) const {
-    return std::ranges::all_of(nodes[node].before, [&](int other) {
-        if (nodes[other].done || nodes[other].head == nodes[node].head) return true;
-        return feedsAnOperand(other, node) || (nodes[other].lazy && nodes[other].users[0] == node && isReady(other));
+// Whether nothing is missing for the node but its own chain and its own deferred operands.
+bool Scheduler::isReady(NodeId node) const {
+    return std::ranges::all_of(nodes[node].needs, [&](NodeId other) {
+        if (nodes[other].isDone || sameChain(other, node) || comesWithAnOperand(other, node)) return true;
+        return isDeferredOperand(other, node) && isReady(other);
     });
 }
 
-// Places all that the node needs, but for what waits for its chain.
-void Scheduler::gather(int node) {
-    const int head = nodes[ownerOf(node)].head;
-    for (const int other : nodes[node].before) {
-        if (nodes[other].done || nodes[other].head == nodes[node].head) continue;
-        const int owner = ownerOf(other);
-        if (nodes[other].lazy && nodes[other].users[0] == node) {
-            gather(other);
-        } else if (nodes[other].lazy && nodes[owner].head == head) {
-            if (!open[owner]) place(other);
+bool Scheduler::isChainReady(NodeId node) const {
+    for (NodeId member = nodes[node].chainHead; member != kNoNode; member = nodes[member].nextInChain)
+        if (!isReady(member)) return false;
+    return true;
+}
+
+// Makes the node ready.
+void Scheduler::placeInputs(NodeId node) {
+    const NodeId ownChain = nodes[ownerOf(node)].chainHead;
+    for (const NodeId other : nodes[node].needs) {
+        if (nodes[other].isDone || sameChain(other, node)) continue;
+
+        const NodeId owner = ownerOf(other);
+        if (isDeferredOperand(other, node)) {
+            // It waits for emit(), but its own inputs do not.
+            placeInputs(other);
+        } else if (nodes[other].isDeferred && nodes[owner].chainHead == ownChain) {
+            // A conflicting load that belongs to the same chain. If that chain is being placed, emit() gets to it.
+            if (!blocked[owner]) place(other);
         } else {
-            place(isFree(owner) && !isBarrier(nodes[owner].op) ? owner : other);
+            // Part of another tree. Placing that whole tree keeps the part foldable, and out of a register.
+            const bool takesWholeTree = canPlace(owner) && !isBarrier(nodes[owner].op);
+            place(takesWholeTree ? owner : other);
         }
     }
 }
 
-// A value that is to take over the home of another should wait until that one has been read.
-void Scheduler::placeOtherReaders(int node) {
+// A result should replace another value in its register or home where it is a step of that value, as in `i + 1`, or is
+// in the same web. Coalescing can merge the two only if the old one is dead by then. So its other readers go first:
+//
+//     j = i + 1 / [t,i] = x  ->  [t,i] = x / j = i + 1         sta t,x / inx
+void Scheduler::placeReadersOfOldValue(NodeId node) {
     const Op& op = nodes[node].op;
     if (!routine.isVariable(op.result)) return;
-    const bool steps = op.code == Code::Add && isLiteral(op.b) && (op.b <= 1 || op.b == 255);
+
+    // An addend of 0 is the high byte of a word's step, which only takes the carry.
+    const bool isStep = op.code == Code::Add && (op.b == 0 || isPlusOrMinusOne(op.b));
     const auto isReplaced = [&](Value value) {
-        return (steps && value == op.a) || (webs[value] == webs[op.result] && definer[value] < node);
+        return (isStep && value == op.a) || (webs[value] == webs[op.result] && definer[value] < node);
     };
-    for (int other = 0; other < static_cast<int>(nodes.size()); ++other) {
-        if (nodes[other].done || std::ranges::none_of(nodes[other].reads, isReplaced)) continue;
+    const bool isPassedToParameter = webs[op.result] != op.result;
+
+    for (NodeId other = 0; other < static_cast<NodeId>(nodes.size()); ++other) {
+        if (nodes[other].isDone || std::ranges::none_of(nodes[other].reads, isReplaced)) continue;
+
+        // Of i + 1 and i + 2, neither has the better claim to replace i, unless this one goes round the loop.
         const Op& reader = nodes[other].op;
-        if (steps && reader.code == Code::Add && isLiteral(reader.b) && webs[op.result] == op.result && other > node)
-            continue;
-        const int owner = ownerOf(other);
-        if (isFree(owner) && !isBarrier(nodes[owner].op))
+        const bool isLaterStep = other > node && reader.code == Code::Add && isLiteral(reader.b);
+        if (isStep && isLaterStep && !isPassedToParameter) continue;
+
+        // A load whose tree cannot be placed yet goes alone, and so is not folded. That is worth it only for a variable
+        // that is updated from itself, which would else need a copy in each round of its loop.
+        const NodeId owner = ownerOf(other);
+        if (canPlace(owner) && !isBarrier(nodes[owner].op))
             place(owner);
-        else if (isFree(other) && isLoad(routine, reader) && webs[op.result] == webs[op.a])
+        else if (canPlace(other) && isLoad(routine, reader) && webs[op.result] == webs[op.a])
             place(other);
     }
 }
 
-void Scheduler::place(int node, bool readersFirst) {
-    if (nodes[node].done) return;
-    std::vector<int> chain;
-    for (int member = nodes[node].head; member != kNoNode; member = nodes[member].next) chain.push_back(member);
-    for (const int member : chain) open.set(member);
-    if (readersFirst)
-        for (const int member : chain) placeOtherReaders(member);
-    for (auto member = chain.rbegin(); member != chain.rend(); ++member) gather(*member);
-    for (const int member : chain) {
+// Places the node's whole chain.
+void Scheduler::place(NodeId node, OldReaders oldReaders) {
+    if (nodes[node].isDone) return;
+
+    std::vector<NodeId> chain;
+    for (NodeId member = nodes[node].chainHead; member != kNoNode; member = nodes[member].nextInChain)
+        chain.push_back(member);
+    for (const NodeId member : chain) blocked.set(member);
+
+    if (oldReaders == OldReaders::PlaceFirst)
+        for (const NodeId member : chain) placeReadersOfOldValue(member);
+
+    // Backwards, so that the input of the first member is computed last, and is still in A.
+    for (auto member = chain.rbegin(); member != chain.rend(); ++member) placeInputs(*member);
+
+    for (const NodeId member : chain) {
         emit(member);
-        open.reset(member);
-        follow(member);
+        blocked.reset(member);
+        placeWaitingUsers(member);
     }
 }
 
-void Scheduler::follow(int node) {
-    const bool carryWaits = nodes[node].op.carryOut != kNone;
-    for (const bool stores : {true, false})
-        for (const int user : nodes[node].users) {
-            const int owner = ownerOf(user);
-            const Op& op = nodes[owner].op;
-            if (nodes[user].done || isBarrier(op) || isStore(routine, nodes[user].op) != stores) continue;
-            if (!stores && uses[nodes[node].op.result] > 1) continue;
-            bool ready = true;
-            for (int member = nodes[owner].head; member != kNoNode; member = nodes[member].next)
-                ready &= isReady(member);
-            if (ready && !clobbersCarry(op) && (carryWaits || (stores && open[owner]))) emit(owner);
-            if (ready && !carryWaits && isFree(owner)) place(owner, !isStore(routine, op));
-        }
+// The user reads the byte that has just been computed. If that is all that its tree was waiting for, it follows at
+// once.
+void Scheduler::placeIfReady(NodeId user, bool carryWaits) {
+    const NodeId owner = ownerOf(user);
+    const Op& op = nodes[owner].op;
+    if (isBarrier(op) || !isChainReady(owner)) return;
+
+    // place() cannot be used in two cases. In the middle of a chain it might bring in something that clobbers the
+    // carry. And a store that is blocked is being placed already: it is what asked for this byte.
+    const bool isAskingStore = isStore(routine, nodes[user].op) && blocked[owner];
+    if (!clobbersCarry(op) && (carryWaits || isAskingStore)) emit(owner);
+
+    if (!carryWaits && canPlace(owner)) place(owner, isStore(routine, op) ? OldReaders::Leave : OldReaders::PlaceFirst);
 }
 
-// lda x / op / sta x  ->  one operation on x, where the 6502 may have an instruction for it.
-bool Scheduler::changesInPlace(const Op& store) {
-    if (output.empty() || output.back().result != store.a || !routine.isVariable(store.a) || uses[store.a] != 1)
-        return false;
+// The node's result is in A now. Its stores come first, since they leave it there. Any other user overwrites A, and so
+// follows only if it is the result's only use.
+void Scheduler::placeWaitingUsers(NodeId node) {
+    const bool carryWaits = nodes[node].op.carryOut != kNone;
+    for (const NodeId user : nodes[node].users)
+        if (!nodes[user].isDone && isStore(routine, nodes[user].op)) placeIfReady(user, carryWaits);
+
+    if (uses[nodes[node].op.result] > 1) return;
+    for (const NodeId user : nodes[node].users)
+        if (!nodes[user].isDone && !isStore(routine, nodes[user].op)) placeIfReady(user, carryWaits);
+}
+
+// v = op [x] / [x] = v  ->  [x] = op [x], which the selector can make an inc, a dec or a shift of memory. The operation
+// must be the last that was emitted. False if the store is still needed.
+bool Scheduler::mergeIntoReadModifyWrite(const Op& store) {
+    if (output.empty() || output.back().result != store.a) return false;
+    if (!routine.isVariable(store.a) || uses[store.a] != 1) return false;
+
     Op& last = output.back();
-    const bool fits = last.code == Code::RotateLeft || last.code == Code::RotateRight ||
-                      (last.code == Code::Add && isLiteral(last.b));
-    if (!fits || !routine.isMemory(last.a)) return false;
+    const bool hasMemoryForm = isRotation(last) || (last.code == Code::Add && isLiteral(last.b));
+    if (!hasMemoryForm || !routine.isMemory(last.a)) return false;
+
+    // There is no inc (zp),y.
     const Access& access = routine.access(last.a);
     if (access.isIndirect() || access.isExact || !access.samePlace(routine.access(store.result))) return false;
-    // A device must see one read and one write, which a skipped or repeated inc would not give it.
-    const bool isDevice = !access.extent.plain() && access.extent.object == ir::SymbolId::None;
-    const bool isOneStep = last.carryIn == 0 && last.carryOut == kNone && (last.b == 1 || last.b == 255);
-    if (isDevice && last.code == Code::Add && !isOneStep) return false;
+
+    // A device must see one read and one write. Adding 2 would be two incs, and adding a carry an inc that is skipped.
+    const bool mayBeDevice = !access.alias.isPlain() && access.alias.object == ir::SymbolId::None;
+    const bool isOneInstruction = last.carryIn == 0 && last.carryOut == kNone && isPlusOrMinusOne(last.b);
+    if (mayBeDevice && last.code == Code::Add && !isOneInstruction) return false;
+
     last.result = last.a;
     return true;
 }
 
-// (a ^ b) ^ c  ->  (c ^ a) ^ b, where c is the byte that was just computed, and a and b need no computing.
-void Scheduler::regroup(int node) {
+// (p ^ q) ^ c  ->  (c ^ p) ^ q, where c is the byte that was just computed, and p and q are at hand or in memory. Then
+// c stays in A, and is not stored while p ^ q is computed. Likewise for And and Or.
+void Scheduler::reassociate(NodeId node) {
     Op& outer = nodes[node].op;
-    if (outer.code < Code::And || outer.code > Code::Xor || output.empty()) return;
-    const Value fresh = output.back().result;
-    if (!routine.isVariable(fresh) || (outer.a != fresh && outer.b != fresh)) return;
-    const int pending = definer[outer.a == fresh ? outer.b : outer.a];
-    if (pending == kNoNode || nodes[pending].done || nodes[pending].op.code != outer.code) return;
+    if (!has(outer.code, Bitwise) || output.empty()) return;
+    const Value inA = output.back().result;
+    if (!routine.isVariable(inA) || (outer.a != inA && outer.b != inA)) return;
+
+    // An operand that is not done yet is deferred, so nothing else sees its result change.
+    const NodeId pending = definer[outer.a == inA ? outer.b : outer.a];
+    if (pending == kNoNode || nodes[pending].isDone || nodes[pending].op.code != outer.code) return;
     Node& inner = nodes[pending];
-    if (std::ranges::any_of(inner.before,
-                            [&](int other) { return !nodes[other].done && !isLoad(routine, nodes[other].op); }))
-        return;
-    std::erase(inner.before, definer[inner.op.b]);
+    const auto needsComputing = [&](NodeId other) { return !nodes[other].isDone && !isLoad(routine, nodes[other].op); };
+    if (std::ranges::any_of(inner.needs, needsComputing)) return;
+
+    // q moves to the outer operation, and its load must not be emitted for the inner one.
+    std::erase(inner.needs, definer[inner.op.b]);
     outer.a = inner.op.result;
     outer.b = inner.op.b;
-    inner.op.b = std::exchange(inner.op.a, fresh);
+    inner.op.b = inner.op.a;
+    inner.op.a = inA;
 }
 
-// Whatever the node still needs is lazy.
-void Scheduler::emit(int node) {
-    if (nodes[node].done) return;
-    regroup(node);
+// Appends the node to the output, after its deferred operands. Nothing else that it needs may be missing.
+void Scheduler::emit(NodeId node) {
+    if (nodes[node].isDone) return;
+    reassociate(node);
     Op op = nodes[node].op;
-    const bool takesMemory = op.code <= Code::SignFill || op.code == Code::BranchCompare || op.code == Code::BranchSign;
-    const auto folds = [&](Value operand) {
-        const int load = definer[operand];
-        return takesMemory && load != kNoNode && nodes[load].lazy && !nodes[load].done &&
+
+    // Asked anew each time, since emitting one input may force out a load that could have been folded.
+    const auto canFold = [&](Value operand) {
+        const NodeId load = definer[operand];
+        return has(op.code, FoldsLoads) && load != kNoNode && nodes[load].isDeferred && !nodes[load].isDone &&
                isLoad(routine, nodes[load].op);
     };
-    const auto needs = [&](int other) {
-        if (nodes[other].head != nodes[node].head && !feedsAnOperand(other, node)) emit(other);
-    };
+
+    // First what the folded loads need, such as their indexes, and then the operands, which end up in A.
     for (const Value operand : {op.a, op.b})
-        if (folds(operand))
-            for (const int other : nodes[definer[operand]].before) emit(other);
-    for (const int other : nodes[node].before)
-        if (!((other == definer[op.a] && folds(op.a)) || (other == definer[op.b] && folds(op.b)))) needs(other);
+        if (canFold(operand))
+            for (const NodeId other : nodes[definer[operand]].needs) emit(other);
+    for (const NodeId other : nodes[node].needs) {
+        const bool isFolded = (other == definer[op.a] && canFold(op.a)) || (other == definer[op.b] && canFold(op.b));
+        if (!isFolded && !sameChain(other, node) && !comesWithAnOperand(other, node)) emit(other);
+    }
+
+    // v = copy [x] / op v  ->  op [x]
     for (Value* operand : {&op.a, &op.b}) {
-        if (!folds(*operand)) continue;
+        if (!canFold(*operand)) continue;
         Node& load = nodes[definer[*operand]];
-        load.done = true;
+        load.isDone = true;
         *operand = load.op.a;
     }
-    nodes[node].done = true;
-    if (!isStore(routine, op) || !changesInPlace(op)) output.push_back(op);
+
+    nodes[node].isDone = true;
+    if (isStore(routine, op) && mergeIntoReadModifyWrite(op)) return;
+    output.push_back(op);
+}
+
+// The node that gives the region's barrier its carry, or else its first operand. Null if there is none to hold back: a
+// deferred one comes right before the barrier anyway.
+NodeId Scheduler::findFlagSetter(const Op& last) const {
+    if (!isBarrier(last)) return kNoNode;
+    const NodeId setter = definer[routine.isCarry(last.carryIn) ? last.carryIn : last.a];
+    return setter == kNoNode || nodes[setter].isDeferred || nodes[setter].isDone ? kNoNode : setter;
 }
 
 void Scheduler::scheduleRegion(std::span<const Op> ops) {
-    nodes.clear();
-    for (const Op& op : ops) addNode(op);
-    for (Node& node : nodes)
-        node.lazy = node.users.size() == 1 && routine.isVariable(node.op.result) && uses[node.op.result] == 1 &&
-                    !clobbersCarry(node.op);
-    const auto count = static_cast<int>(nodes.size()) - (isBarrier(ops.back()) ? 1 : 0);
-    if (count > 0 && routine.kind(ops[0].carryIn) == Kind::Carry) place(0, false);
-    // What sets the flags for the barrier comes last.
-    const Op& barrier = ops.back();
-    const bool takesCarry = routine.kind(barrier.carryIn) == Kind::Carry;
-    int last = !isBarrier(barrier) ? kNoNode : definer[takesCarry ? barrier.carryIn : barrier.a];
-    if (last != kNoNode && (nodes[last].lazy || nodes[last].done)) last = kNoNode;
-    if (last != kNoNode)
-        for (int member = nodes[last].head; member != kNoNode; member = nodes[member].next) open.set(member);
-    const auto isRoot = [&](int node) { return nodes[node].users.empty() && nodes[node].next == kNoNode; };
-    for (int node = 0; node < count; ++node)
-        if (isRoot(node) && isFree(node)) place(node);
-    for (int node = 0; node < count && takesCarry; ++node)
-        if (clobbersCarry(nodes[node].op) && isFree(node)) place(node);
-    open.reset();
-    if (takesCarry && last != kNoNode) place(last);
-    for (int node = 0; node < count; ++node)
-        if (isRoot(node)) place(node);
-    if (isBarrier(barrier)) place(count, false);
+    buildGraph(ops);
+    const Op& last = ops.back();
+    const NodeId bodySize = static_cast<NodeId>(nodes.size()) - (isBarrier(last) ? 1 : 0);
+    const bool lastTakesCarry = routine.isCarry(last.carryIn);
+
+    // A carry from before the region, such as a call's, must be taken before anything clobbers it.
+    if (bodySize > 0 && routine.isCarry(ops[0].carryIn)) place(0, OldReaders::Leave);
+
+    // What sets the flags for the barrier is held back, so that a branch needs no test of its own: dex / bne.
+    const NodeId flagSetter = findFlagSetter(last);
+    if (flagSetter != kNoNode)
+        for (NodeId member = nodes[flagSetter].chainHead; member != kNoNode; member = nodes[member].nextInChain)
+            blocked.set(member);
+
+    // The sinks are what nothing in the region asks for: stores, and values for later. They go in their old order.
+    const auto isSink = [&](NodeId node) { return nodes[node].users.empty() && nodes[node].nextInChain == kNoNode; };
+    for (NodeId node = 0; node < bodySize; ++node)
+        if (isSink(node) && canPlace(node)) place(node);
+
+    // For N and Z that was only a gain. A carry cannot be made again, so all that would clobber it must come before.
+    if (lastTakesCarry)
+        for (NodeId node = 0; node < bodySize; ++node)
+            if (clobbersCarry(nodes[node].op) && canPlace(node)) place(node);
+    blocked.reset();
+    if (lastTakesCarry && flagSetter != kNoNode) place(flagSetter);
+
+    for (NodeId node = 0; node < bodySize; ++node)
+        if (isSink(node)) place(node);
+    if (isBarrier(last)) place(bodySize, OldReaders::Leave);
+
     for (const Op& op : ops) forEachDefinition(routine, op, [&](Value value) { definer[value] = kNoNode; });
 }
 
+// The terminator is a barrier, so it ends the last region.
 void Scheduler::run(Block& block) {
     output.clear();
     const std::span<const Op> ops(block.ops);
     bool carryWaits = false;
     for (size_t first = 0, at = 0; at < ops.size(); ++at) {
         if (clobbersCarry(ops[at])) carryWaits = ops[at].carryOut != kNone;
+
         const size_t size = at + 1 - first;
-        if (!isBarrier(ops[at]) && (size < kUsualRegion || carryWaits) && size < kMaxRegion) continue;
+        const bool endsRegion = isBarrier(ops[at]) || size >= (carryWaits ? kMaxRegion : kUsualRegion);
+        if (!endsRegion) continue;
         scheduleRegion(ops.subspan(first, size));
         first = at + 1;
     }

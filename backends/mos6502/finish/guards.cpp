@@ -1,3 +1,5 @@
+// The optimizer has listed the variables that each guard must save. Frame cells exist only now, and are found by
+// reading the finished code of every function that can run under the guard.
 #include "backends/mos6502/finish/guards.hpp"
 
 #include <set>
@@ -7,12 +9,17 @@
 namespace poly8::mos6502 {
 namespace {
 
-// Helpers are newer than `code`, and their assembly names their cells.
+// Adds the cells that an instruction uses by naming the symbol: the symbol itself if it is a cell, or all those of a
+// helper that it calls.
 void addCells(const Context& context, const std::vector<Lines>& code, ir::SymbolId symbol,
               std::set<ir::SymbolId>& cells) {
     const ir::Module& module = context.module;
     if (context.frames.numberOf({symbol})) cells.insert(symbol);
-    if (module[symbol].kind != ir::SymbolKind::Function || ir::index(module[symbol].function) < code.size()) return;
+
+    // The helpers are the functions that were added after `code` was sized. Guard::functions lists all other callees.
+    const bool isHelper =
+        module[symbol].kind == ir::SymbolKind::Function && ir::index(module[symbol].function) >= code.size();
+    if (!isHelper) return;
     for (const ir::AssemblyId piece : module[module[symbol].function].assembly)
         for (const ir::SymbolId named : module[piece].references) addCells(context, code, named, cells);
 }
@@ -22,6 +29,8 @@ void addCells(const Context& context, const std::vector<Lines>& code, ir::Symbol
 void finishGuards(Context& context, const std::vector<Lines>& code) {
     ir::Module& module = context.module;
     for (ir::Guard& guard : module.guards) {
+        // The cells of a function that the interrupted code may be in the middle of must always be saved. The others
+        // are the handler's own, and matter only if it can interrupt itself.
         std::set<ir::SymbolId> shared;
         std::set<ir::SymbolId> own;
         for (const ir::FunctionId id : guard.functions)
@@ -29,9 +38,9 @@ void finishGuards(Context& context, const std::vector<Lines>& code) {
                 if (line.role == Role::Instruction && line.address.symbol != ir::SymbolId::None)
                     addCells(context, code, line.address.symbol, module[id].is(ir::Overlaps) ? shared : own);
 
-        for (const ir::SymbolId cell : shared) guard.add({cell, 0, module[cell].size}, true);
+        for (const ir::SymbolId cell : shared) guard.add({cell, 0, module[cell].size}, /*isShared=*/true);
         for (const ir::SymbolId cell : own)
-            if (!shared.contains(cell)) guard.add({cell, 0, module[cell].size}, false);
+            if (!shared.contains(cell)) guard.add({cell, 0, module[cell].size}, /*isShared=*/false);
         link::writeGuard(module, guard);
     }
 }

@@ -1,17 +1,35 @@
+// Writes the blocks in the order of block_order.cpp. Selection has set the flags for each terminator, and here it
+// becomes the fewest branches and jumps that do it, given the block that follows. Tables, and other lines that no code
+// may fall into, are collected in an appendix after the last block.
 #include "backends/mos6502/finish/layout.hpp"
 
 #include <algorithm>
 #include <bit>
 
 #include "backends/mos6502/finish/block_order.hpp"
-#include "backends/mos6502/finish/line_liveness.hpp"
 
 namespace poly8::mos6502 {
 namespace {
 
-class Writer {
+using assembler::Part;
+
+// Heuristic limits on tail duplication. A block is copied in place of a jump to it if it has at most this many bytes,
+// which is about a loop's step and test, and if the time that this saves is worth this many times its bytes.
+constexpr uint32_t kLongestCopy = 14;
+constexpr float kLeastGainRatio = 4;
+
+constexpr float kCyclesOfJump = 3;
+constexpr uint32_t kBytesOfBranch = 2;
+
+// Zero page is not given out yet, so any variable is taken to be there.
+uint32_t estimatedSize(const Line& line) {
+    const bool isData = line.mode == Mode::Absolute && !line.is(Mnemonic::Jsr) && !line.is(Mnemonic::Jmp);
+    return isData && line.address.symbol != ir::SymbolId::None ? 2 : isa::instructionSize(line.mode);
+}
+
+class LayoutWriter {
 public:
-    Writer(const Routine& source, const std::vector<SelectedBlock>& all)
+    LayoutWriter(const Routine& source, const std::vector<SelectedBlock>& all)
         : routine(source), blocks(all), labelCount(static_cast<uint32_t>(all.size())) {}
 
     Lines write(const std::vector<BlockId>& order) {
@@ -28,32 +46,45 @@ public:
     }
 
 private:
+    uint32_t newLabel() { return labelCount++; }
+
     void add(Line line) {
         line.frequency = block->frequency;
         if (!line.span.valid() && line.role == Role::Instruction) line.span = block->exit.span;
         lines.push_back(line);
     }
 
+    // The short branches within one operation get their labels here. They never nest.
     void writeBody() {
-        std::pair<size_t, uint32_t> skipped{0, kNoLabel};
+        uint32_t skipLabel = kNoLabel;
+        size_t lastSkipped = 0;
         for (size_t at = 0; at < block->lines.size(); ++at) {
             Line line = block->lines[at];
-            if (line.skips != 0) skipped = {at + line.skips, line.label = labelCount++};
-            if (line.is(Mnemonic::Jsr) && line.mode == Mode::Indirect) line = callThroughJump(line);
-            add(line);
-            if (skipped.second != kNoLabel && skipped.first == at) add(labelLine(skipped.second));
+            if (line.skips != 0) {
+                skipLabel = newLabel();
+                lastSkipped = at + line.skips;
+                line.label = skipLabel;
+            }
+
+            const bool isIndirectCall = line.is(Mnemonic::Jsr) && line.mode == Mode::Indirect;
+            add(isIndirectCall ? callThroughStub(line) : line);
+            if (skipLabel != kNoLabel && at == lastSkipped) add(labelLine(skipLabel));
         }
     }
 
-    Line callThroughJump(Line call) {
-        appendix.push_back(labelLine(labelCount));
-        appendix.push_back(call);
-        appendix.back().mnemonic = Mnemonic::Jmp;
-        appendix.back().frequency = block->frequency;
+    // jsr (pointer), which the CPU lacks  ->  jsr stub ... stub: jmp (pointer)
+    Line callThroughStub(Line call) {
+        const uint32_t stub = newLabel();
+        Line jump = call;
+        jump.mnemonic = Mnemonic::Jmp;
+        jump.frequency = block->frequency;
+        appendix.push_back(labelLine(stub));
+        appendix.push_back(jump);
+
         call.mode = Mode::Absolute;
-        call.home = kNone;
+        call.variable = kNone;
         call.address = {};
-        call.label = labelCount++;
+        call.label = stub;
         return call;
     }
 
@@ -66,10 +97,12 @@ private:
     }
 
     float frequencyOf(BlockId target) const {
-        return std::ranges::find(block->edges, target, &std::pair<BlockId, float>::first)->second;
+        return std::ranges::find(block->edges, target, &SelectedEdge::target)->frequency;
     }
 
-    void fork(Mnemonic mnemonic, BlockId taken, BlockId other) {
+    // A branch to `taken`, and a jump to `other`. They change roles if that lets the jump fall through. If neither can,
+    // the likelier gets the branch, since the other pays for both instructions.
+    void branchOrJump(Mnemonic mnemonic, BlockId taken, BlockId other) {
         if (taken == following || (other != following && frequencyOf(other) > frequencyOf(taken))) {
             mnemonic = isa::oppositeBranch(mnemonic);
             std::swap(taken, other);
@@ -78,44 +111,58 @@ private:
         jump(other);
     }
 
+    // After a cmp the carry is clear for "less", and Z is set for "equal".
     void writeComparison(BlockId less, BlockId equal, BlockId greater) {
-        if (less == greater || block->exit.b == 0) return fork(Mnemonic::Beq, equal, greater);
-        if (equal == greater) return fork(Mnemonic::Bcc, less, greater);
+        // Nothing is less than 0, and that test was no cmp, so it has set only Z.
+        if (less == greater || block->exit.b == 0) return branchOrJump(Mnemonic::Beq, equal, greater);
+        if (equal == greater) return branchOrJump(Mnemonic::Bcc, less, greater);
+
+        // Two branches are needed, and their order depends on which outcome can fall through.
         if (less == following) {
             branch(Mnemonic::Beq, equal);
-            return branch(Mnemonic::Bcs, greater);
+            branch(Mnemonic::Bcs, greater);
+        } else {
+            branch(Mnemonic::Bcc, less);
+            branchOrJump(Mnemonic::Beq, equal, greater);
         }
-        branch(Mnemonic::Bcc, less);
-        fork(Mnemonic::Beq, equal, greater);
     }
 
-    // Gives the table's label.
-    uint32_t addTable(assembler::Part part, int32_t offset) {
-        appendix.push_back(labelLine(labelCount));
+    // Adds that part of each target's address, plus the offset, to the appendix. Gives the table's label.
+    uint32_t addTable(Part part, int32_t offset) {
+        const uint32_t table = newLabel();
+        appendix.push_back(labelLine(table));
         for (const BlockId target : block->targets)
             appendix.push_back({.role = Role::Datum, .part = part, .label = target, .address = {.offset = offset}});
-        return labelCount++;
+        return table;
     }
 
-    void writeTableJump() {
-        using assembler::Part;
-        if (routine.tableForm == TableForm::Indexed)
-            return add({.mnemonic = Mnemonic::Jmp,
-                        .mode = Mode::AbsoluteIndirectX,
-                        .isComputedJump = true,
-                        .label = addTable(Part::Whole, 0)});
-        if (routine.tableForm == TableForm::Stack) {
-            const Mode mode = block->tableIndex == X ? Mode::AbsoluteX : Mode::AbsoluteY;
-            for (const Part part : {Part::High, Part::Low}) {
-                add({.mnemonic = Mnemonic::Lda, .mode = mode, .label = addTable(part, -1)});
-                add({.mnemonic = Mnemonic::Pha});
-            }
-            return add({.mnemonic = Mnemonic::Rts, .isComputedJump = true});
+    // jmp (table,x)
+    void writeIndexedJump() {
+        add({.mnemonic = Mnemonic::Jmp,
+             .mode = Mode::AbsoluteIndirectX,
+             .isComputedJump = true,
+             .label = addTable(Part::Whole, 0)});
+    }
+
+    // lda highs,x / pha / lda lows,x / pha / rts. The entries are one less than the targets, since rts adds one.
+    void writeJumpThroughStack() {
+        const Mode mode = block->tableIndex == X ? Mode::AbsoluteX : Mode::AbsoluteY;
+        for (const Part part : {Part::High, Part::Low}) {
+            add({.mnemonic = Mnemonic::Lda, .mode = mode, .label = addTable(part, -1)});
+            add({.mnemonic = Mnemonic::Pha});
         }
+        add({.mnemonic = Mnemonic::Rts, .isComputedJump = true});
+    }
+
+    // ora #<table / sta patched+1 / patched: jmp (table). The table is aligned to a power of two that is no less than
+    // its size. So the ora adds, the high byte of the address never changes, and no entry lies across two pages, which
+    // the 6502's jmp (pointer) would misread.
+    void writePatchedJump() {
         const auto alignment = static_cast<int32_t>(std::bit_ceil(2 * block->targets.size()));
         appendix.push_back({.role = Role::Align, .address = {.offset = alignment}});
         const uint32_t table = addTable(Part::Whole, 0);
-        const uint32_t patched = labelCount++;
+        const uint32_t patched = newLabel();
+
         add({.mnemonic = Mnemonic::Ora, .mode = Mode::Immediate, .part = Part::Low, .label = table});
         add({.mnemonic = Mnemonic::Sta,
              .mode = Mode::Absolute,
@@ -126,22 +173,35 @@ private:
         add({.mnemonic = Mnemonic::Jmp, .mode = Mode::Indirect, .isComputedJump = true, .label = table});
     }
 
-    // A copy of a short block saves a busy one the jump to it.
-    bool isWorthCopying(BlockId target) const {
-        constexpr uint32_t kLongestCopy = 14;
-        constexpr float kCyclesOfJump = 3;
-        constexpr float kLeastReturn = 4;  // times what its bytes cost
-        const SelectedBlock& next = blocks[target];
-        if (target == following || routine.pinned || next.exit.code == Code::Table || next.exit.code == Code::Jump ||
-            next.exit.code == Code::Stop)
-            return false;
-        uint32_t size = 2;
-        for (const Line& line : next.lines) size += line.role == Role::Instruction ? sizeOf(line) : kLongestCopy;
-        return size <= kLongestCopy && kCyclesOfJump * block->frequency * routine.weights.cycle >
-                                           kLeastReturn * static_cast<float>(size) * routine.weights.byte;
+    void writeTableJump() {
+        switch (routine.tableForm) {
+            case TableForm::Indexed: return writeIndexedJump();
+            case TableForm::Stack: return writeJumpThroughStack();
+            case TableForm::Patched: return writePatchedJump();
+        }
     }
 
-    void copy(BlockId target) {
+    // Tail duplication: a copy of a short block saves a busy one the jump to it.
+    bool isWorthCopying(BlockId target) const {
+        if (target == following || routine.isPinned) return false;
+
+        // A copy that ends in a jump would gain nothing, one with a table would need that twice, and one with no exit
+        // is not expected to run.
+        const SelectedBlock& copied = blocks[target];
+        const Code exit = copied.exit.code;
+        if (exit == Code::Jump || exit == Code::JumpTable || exit == Code::Unreachable) return false;
+
+        uint32_t size = kBytesOfBranch;
+        for (const Line& line : copied.lines) {
+            if (isAssembly(line)) return false;  // its size is not known
+            size += estimatedSize(line);
+        }
+        return size <= kLongestCopy && kCyclesOfJump * block->frequency * routine.weights.cycle >
+                                           kLeastGainRatio * static_cast<float>(size) * routine.weights.byte;
+    }
+
+    void writeJumpOrCopy(BlockId target) {
+        if (!isWorthCopying(target)) return jump(target);
         block = &blocks[target];
         writeBody();
         writeExit();
@@ -150,28 +210,28 @@ private:
     void writeExit() {
         const std::vector<BlockId>& targets = block->targets;
         switch (block->exit.code) {
-            case Code::Jump: return isWorthCopying(targets[0]) ? copy(targets[0]) : jump(targets[0]);
+            case Code::Jump: return writeJumpOrCopy(targets[0]);
             case Code::BranchCompare: return writeComparison(targets[kLess], targets[kEqual], targets[kGreater]);
-            case Code::BranchSign: return fork(Mnemonic::Bpl, targets[0], targets[1]);
-            case Code::BranchCarry: return fork(Mnemonic::Bcc, targets[0], targets[1]);
-            case Code::Table: return writeTableJump();
-            default: return;
+            case Code::BranchSign: return branchOrJump(Mnemonic::Bpl, targets[0], targets[1]);
+            case Code::BranchCarry: return branchOrJump(Mnemonic::Bcc, targets[0], targets[1]);
+            case Code::JumpTable: return writeTableJump();
+            default: return;  // an rts or a jmp out of the routine is among the block's lines
         }
     }
 
     const Routine& routine;
     const std::vector<SelectedBlock>& blocks;
-    const SelectedBlock* block = nullptr;
-    BlockId following = kNoBlock;
+    const SelectedBlock* block = nullptr;  // the one that is being written, or copied
+    BlockId following = kNoBlock;          // the one that will stand next
     uint32_t labelCount;
     Lines lines;
-    Lines appendix;  // what no code falls into
+    Lines appendix;
 };
 
 }  // namespace
 
 Lines layOut(const Routine& routine, const std::vector<SelectedBlock>& blocks) {
-    return Writer(routine, blocks).write(orderBlocks(routine, blocks));
+    return LayoutWriter(routine, blocks).write(orderBlocks(routine, blocks));
 }
 
 }  // namespace poly8::mos6502

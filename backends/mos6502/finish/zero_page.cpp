@@ -1,221 +1,202 @@
+// A greedy knapsack. An instruction with its operand in zero page is a byte shorter, and mostly a cycle faster. These
+// gains are added up for each variable and frame cell over the whole program. The symbols then take their places in the
+// order of their claims, and within a claim by their gain for each byte that they take up.
 #include "backends/mos6502/finish/zero_page.hpp"
 
 #include <fmt/core.h>
 
 #include "backends/link/builder.hpp"
+#include "backends/mos6502/finish/reroute_pointers.hpp"
 
 namespace poly8::mos6502 {
 namespace {
 
-constexpr uint32_t kLargestArray = 32;  // larger ones stay out of zero page unless they ask for it
-constexpr float kUsesOfPreferred = 40;  // assembly's uses of a @zp variable are not counted
-constexpr size_t kNamedContributors = 5;
+// In bytes. A larger array stays out of zero page unless it asks for it, since it would crowd out many scalars.
+constexpr uint32_t kLargestArray = 32;
+constexpr uint32_t kSizeOfWord = 2;
+constexpr uint32_t kSizeOfFloat = 5;
 
-enum class Claim : uint8_t { Required, Pointer, Wish, None };
+// Heuristics, in bytes of code for each byte of a variable. Start-up code must give a variable in zero page its first
+// value by itself, where others are part of the image or are cleared by one loop.
+constexpr float kCostOfInitializing = 3;
+constexpr float kCostOfClearing = 1.5F;
+// The uses in assembly are not counted, so @zp is taken to stand for this many.
+constexpr float kGainOfPreferred = 40;
 
-bool usesPointer(const Line& line) {
-    return line.role == Role::Instruction &&
-           (line.mode == Mode::IndirectY || line.mode == Mode::IndirectX || line.mode == Mode::ZeroPageIndirect);
-}
+// How many of the largest variables the error names when those that must be in zero page do not fit.
+constexpr size_t kMostNamedInError = 5;
 
-class Allocator {
+// The strongest first.
+enum class Claim : uint8_t {
+    Required,  // it is an error if it finds no room
+    Pointer,   // it works elsewhere too, but very slowly
+    Gain,
+    None,
+};
+
+class ZeroPageAllocator {
 public:
-    explicit Allocator(Context& shared)
+    explicit ZeroPageAllocator(Context& shared)
         : context(shared),
           module(shared.module),
           free(link::freeZeroPage(module.machine, module.settings)),
-          claims(module.symbols.size(), Claim::Wish) {}
+          usages(module.symbols.size()),
+          claims(module.symbols.size(), Claim::None) {}
 
-    void count(const Lines& lines, float calls);
+    void countUses(const Lines& lines, float calls);
     void allocate(Diagnostics& diagnostics);
 
 private:
+    struct Usage {
+        bool isPointer = false;
+        bool isJumpVector = false;
+        // As in `lda table-1,x`. In zero page that base might lie below address 0.
+        bool isIndexedFromBelow = false;
+    };
+
+    float gainPerByte(ir::SymbolId id) const;
     Claim claimOf(ir::SymbolId id) const;
-    float gainOf(ir::SymbolId id) const;
-    bool take(ir::Symbol& symbol);
+    bool tryToPlace(ir::Symbol& symbol);
     void reportFull(const std::vector<ir::SymbolId>& order, ir::SymbolId failed, size_t available,
                     Diagnostics& diagnostics) const;
 
     Context& context;
     ir::Module& module;
     std::bitset<256> free;
-    std::vector<Claim> claims;
-    std::vector<ir::SymbolId> jumpVectors;
+    std::vector<Usage> usages;  // by symbol
+    std::vector<Claim> claims;  // by symbol
 };
 
-void Allocator::count(const Lines& lines, float calls) {
+// `calls` is how often the routine is called.
+void ZeroPageAllocator::countUses(const Lines& lines, float calls) {
     for (const Line& line : lines) {
         const ir::SymbolId id = line.address.symbol;
         if (line.role != Role::Instruction || id == ir::SymbolId::None || line.mode == Mode::Immediate) continue;
+
         const bool isIndexed = line.mode == Mode::AbsoluteX || line.mode == Mode::AbsoluteY;
-        Claim& claim = claims[ir::index(id)];
-        if (usesPointer(line)) claim = Claim::Pointer;
-        // An index must not have to carry back into zero page.
-        if (isIndexed && line.address.offset < 0 && claim == Claim::Wish) claim = Claim::None;
-        if (line.mode == Mode::Indirect) jumpVectors.push_back(id);
+        Usage& usage = usages[ir::index(id)];
+        usage.isPointer |= usesPointer(line);
+        usage.isJumpVector |= line.mode == Mode::Indirect;
+        usage.isIndexedFromBelow |= isIndexed && line.address.offset < 0;
+
+        // There is no lda zp,y. And `zp,x` takes as long as `absolute,x`, except in a store.
+        const bool savesByte = line.mode != Mode::AbsoluteY;
         const bool savesCycle = !isIndexed || (line.mode == Mode::AbsoluteX && line.is(Mnemonic::Sta));
-        context.noteUse(id, line.mode == Mode::AbsoluteY ? 0 : 1, savesCycle ? calls * line.frequency : 0);
+        context.addZeroPageGain(id, savesByte ? 1 : 0, savesCycle ? calls * line.frequency : 0);
     }
 }
 
-// Start-up code must give it its first value there.
-float Allocator::gainOf(ir::SymbolId id) const {
+float ZeroPageAllocator::gainPerByte(ir::SymbolId id) const {
     const ir::Symbol& symbol = module[id];
-    const bool hasData = !symbol.initial.empty();
-    const float bytes = symbol.is(ir::Uncleared) ? 0.0F : (hasData ? 3.0F : 1.5F) * static_cast<float>(symbol.size);
-    const float preference = symbol.is(ir::PreferZeroPage) ? kUsesOfPreferred * static_cast<float>(symbol.size) : 0;
-    return (context.zeroPageGains[ir::index(id)] + (preference - bytes) * context.weights.byte) /
-           static_cast<float>(symbol.size);
+    const auto size = static_cast<float>(symbol.size);
+
+    float startUpBytes = (symbol.initial.empty() ? kCostOfClearing : kCostOfInitializing) * size;
+    if (symbol.is(ir::Uncleared)) startUpBytes = 0;
+    const float unseenBytes = symbol.is(ir::PreferZeroPage) ? kGainOfPreferred * size : 0;
+    return (context.zeroPageGains[ir::index(id)] + (unseenBytes - startUpBytes) * context.weights.byte) / size;
 }
 
-Claim Allocator::claimOf(ir::SymbolId id) const {
+Claim ZeroPageAllocator::claimOf(ir::SymbolId id) const {
     const ir::Symbol& symbol = module[id];
     if (symbol.removed || symbol.kind != ir::SymbolKind::Variable || symbol.size == 0) return Claim::None;
     if (symbol.is(ir::RequireZeroPage)) return Claim::Required;
-    if (symbol.is(ir::NotZeroPage | ir::Slab) || symbol.alignment > 2) return Claim::None;
-    if (claims[ir::index(id)] != Claim::Wish) return claims[ir::index(id)];
-    // Data keeps its place among its neighbours, which the program may count on.
-    const bool isScalar = symbol.size <= 2 || (symbol.size <= 5 && symbol.initial.empty());
-    const bool mayMove = symbol.is(ir::PreferZeroPage) || (isScalar && !symbol.is(ir::ReadOnly)) ||
-                         (symbol.size <= kLargestArray && symbol.initial.empty() && !symbol.is(ir::Exposed));
-    return mayMove && gainOf(id) > 0 ? Claim::Wish : Claim::None;
+    if (symbol.is(ir::NotZeroPage | ir::Slab) || symbol.alignment > kSizeOfWord) return Claim::None;
+    if (usages[ir::index(id)].isPointer) return Claim::Pointer;
+    if (usages[ir::index(id)].isIndexedFromBelow) return Claim::None;
+
+    // Anything larger than a word that has data keeps its place among its neighbours, which the program may count on,
+    // and so does an array that assembly names.
+    const bool hasData = !symbol.initial.empty();
+    const bool isScalar = symbol.size <= kSizeOfWord || (symbol.size <= kSizeOfFloat && !hasData);
+    const bool isMovableScalar = isScalar && !symbol.is(ir::ReadOnly);
+    const bool isMovableArray = symbol.size <= kLargestArray && !hasData && !symbol.is(ir::Exposed);
+    const bool mayMove = symbol.is(ir::PreferZeroPage) || isMovableScalar || isMovableArray;
+    return mayMove && gainPerByte(id) > 0 ? Claim::Gain : Claim::None;
 }
 
-// From the shortest run of free bytes that is long enough, so that single bytes leave pairs whole.
-bool Allocator::take(ir::Symbol& symbol) {
-    std::pair<uint32_t, uint32_t> best{UINT32_MAX, 0};
+// Best fit: the shortest run of free bytes that is long enough, so that single bytes fill the gaps and leave pairs
+// whole.
+bool ZeroPageAllocator::tryToPlace(ir::Symbol& symbol) {
+    if (free.none()) return false;
+
+    constexpr uint32_t kNoRun = UINT32_MAX;
+    uint32_t bestLength = kNoRun;
+    uint32_t bestAddress = 0;
     for (uint32_t first = 0, end = 0; first < free.size(); first = end + 1) {
-        for (end = first; end < free.size() && free[end];) ++end;
+        end = first;
+        while (end < free.size() && free[end]) ++end;
+
         const uint32_t aligned = (first + symbol.alignment - 1) / symbol.alignment * symbol.alignment;
-        if (aligned + symbol.size <= end) best = std::min(best, {end - first, aligned});
+        if (aligned + symbol.size > end || end - first >= bestLength) continue;
+        bestLength = end - first;
+        bestAddress = aligned;
     }
-    if (best.first == UINT32_MAX) return false;
-    symbol.zeroPageAddress = static_cast<uint8_t>(best.second);
-    for (uint32_t i = 0; i < symbol.size; ++i) free.reset(best.second + i);
+    if (bestLength == kNoRun) return false;
+
+    symbol.zeroPageAddress = static_cast<uint8_t>(bestAddress);
+    for (uint32_t i = 0; i < symbol.size; ++i) free.reset(bestAddress + i);
     return true;
 }
 
-void Allocator::reportFull(const std::vector<ir::SymbolId>& order, ir::SymbolId failed, size_t available,
-                           Diagnostics& diagnostics) const {
+void ZeroPageAllocator::reportFull(const std::vector<ir::SymbolId>& order, ir::SymbolId failed, size_t available,
+                                   Diagnostics& diagnostics) const {
     std::vector<ir::SymbolId> required = order;
     std::erase_if(required, [&](ir::SymbolId id) { return claims[ir::index(id)] != Claim::Required; });
     size_t total = 0;
     for (const ir::SymbolId id : required) total += module[id].size;
+
+    // Where the bytes would suffice, the message must say why they do not.
+    std::string reason;
+    if (total <= available)
+        reason = module[failed].alignment > 1 ? ", but not side by side at its alignment" : ", but not side by side";
     Diagnostic& error = diagnostics.error(
         module[failed].span,
         fmt::format("zero page has no room for '{}': the variables that must be there take {} bytes, and {} are free{}",
-                    module[failed].name, total, available,
-                    total > available              ? ""
-                    : module[failed].alignment > 1 ? ", but not side by side at its alignment"
-                                                   : ", but not side by side"));
-    required.resize(std::min(required.size(), kNamedContributors));
+                    module[failed].name, total, available, reason));
+
+    required.resize(std::min(required.size(), kMostNamedInError));
     for (const ir::SymbolId id : required)
         error.note(module[id].span, fmt::format("'{}' takes {} of them", module[id].name, module[id].size));
 }
 
-void Allocator::allocate(Diagnostics& diagnostics) {
+void ZeroPageAllocator::allocate(Diagnostics& diagnostics) {
     context.zeroPageGains.resize(module.symbols.size());
     std::vector<ir::SymbolId> order;
     for (uint32_t number = 0; number < module.symbols.size(); ++number) {
         claims[number] = claimOf(static_cast<ir::SymbolId>(number));
         if (claims[number] != Claim::None) order.push_back(static_cast<ir::SymbolId>(number));
     }
+
+    // The required ones must all fit, which is likeliest if the largest goes first.
     std::ranges::stable_sort(order, {}, [&](ir::SymbolId id) {
         const Claim claim = claims[ir::index(id)];
-        return std::pair(claim, claim == Claim::Required ? -static_cast<float>(module[id].size) : -gainOf(id));
+        return std::pair(claim, claim == Claim::Required ? -static_cast<float>(module[id].size) : -gainPerByte(id));
     });
+
     const size_t available = free.count();
-    for (const ir::SymbolId id : order)
-        if (free.none() || !take(module[id]))
-            if (claims[ir::index(id)] == Claim::Required) return reportFull(order, id, available, diagnostics);
+    for (const ir::SymbolId id : order) {
+        const bool isPlaced = tryToPlace(module[id]);
+        if (!isPlaced && claims[ir::index(id)] == Claim::Required) return reportFull(order, id, available, diagnostics);
+    }
 
-    // jmp (pointer) cannot reach across a page, which only a pointer outside zero page could lie on.
-    for (const ir::SymbolId id : jumpVectors)
-        if (!module[id].zeroPageAddress) module[id].alignment = std::max(module[id].alignment, 2U);
+    // The 6502's jmp (pointer) misreads a pointer that lies across two pages. One at an even address never does.
+    for (uint32_t number = 0; number < usages.size(); ++number) {
+        ir::Symbol& symbol = module.symbols[number];
+        if (usages[number].isJumpVector && !symbol.zeroPageAddress)
+            symbol.alignment = std::max(symbol.alignment, kSizeOfWord);
+    }
 }
-
-// lda (pointer),y  ->  copy the pointer to the scratch word, then lda (scratch),y. Code that may interrupt other code
-// puts the scratch word back. Only a store has flags to keep: the other instructions set them.
-class Detour {
-public:
-    Detour(Context& shared, bool mayInterrupt)
-        : context(shared), scratch{.offset = shared.module.machine.zeroPage.scratchPtr} {
-        if (mayInterrupt) saved.emplace();
-    }
-
-    Lines rewrite(const Lines& lines) {
-        for (const Line& line : lines) {
-            if (usesPointer(line) && !isInZeroPage(line.address)) {
-                access(line);
-                continue;
-            }
-            const bool changesPointer = line.address.symbol == copied.symbol || usesPointer(line);
-            if (line.role != Role::Instruction || line.is(Mnemonic::Jsr) || changesPointer) copied = {};
-            output.push_back(line);
-        }
-        return std::move(output);
-    }
-
-    bool isInZeroPage(Address address) const {
-        if (address.symbol == ir::SymbolId::None) return true;
-        const ir::Symbol& symbol = context.module[address.symbol];
-        return symbol.kind == ir::SymbolKind::Fixed || symbol.zeroPageAddress.has_value();
-    }
-
-private:
-    void add(Mnemonic mnemonic) { output.push_back({.mnemonic = mnemonic, .span = span}); }
-
-    void copyWord(Address from, Address to) {
-        for (const int32_t byte : {0, 1}) {
-            output.push_back({.mnemonic = Mnemonic::Lda, .mode = Mode::Absolute, .address = from + byte, .span = span});
-            output.push_back({.mnemonic = Mnemonic::Sta, .mode = Mode::Absolute, .address = to + byte, .span = span});
-        }
-    }
-
-    void access(Line line) {
-        span = line.span;
-        if (saved && saved->symbol == ir::SymbolId::None) saved = context.frames.pair(context.frames.addPool(), 0);
-        if (copied != line.address) {
-            if (line.is(Mnemonic::Sta)) add(Mnemonic::Php);
-            if (!line.is(Mnemonic::Lda)) add(Mnemonic::Pha);
-            if (saved) copyWord(scratch, *saved);
-            copyWord(line.address, scratch);
-            if (!line.is(Mnemonic::Lda)) add(Mnemonic::Pla);
-            if (line.is(Mnemonic::Sta)) add(Mnemonic::Plp);
-        }
-        copied = saved ? Address{} : line.address;
-        line.address = scratch;
-        output.push_back(line);
-        if (!saved) return;
-        add(Mnemonic::Php);
-        add(Mnemonic::Pha);
-        copyWord(*saved, scratch);
-        add(Mnemonic::Pla);
-        add(Mnemonic::Plp);
-    }
-
-    Context& context;
-    Address scratch;
-    std::optional<Address> saved;
-    Address copied;  // the pointer that the scratch word holds
-    Span span;
-    Lines output;
-};
 
 }  // namespace
 
 void allocateZeroPage(Context& context, std::vector<Lines>& code, Diagnostics& diagnostics) {
-    Allocator allocator(context);
-    for (size_t number = 0; number < code.size(); ++number)
-        allocator.count(code[number], static_cast<float>(std::max(context.callFrequencies[number], 1.0)));
+    ZeroPageAllocator allocator(context);
+    for (uint32_t number = 0; number < code.size(); ++number)
+        allocator.countUses(code[number], static_cast<float>(context.callsOf(static_cast<ir::FunctionId>(number))));
     allocator.allocate(diagnostics);
-    for (size_t number = 0; number < code.size(); ++number) {
-        Detour detour(context, context.module.functions[number].is(ir::Isolated));
-        if (std::ranges::any_of(code[number], [&](const Line& line) {
-                return usesPointer(line) && !detour.isInZeroPage(line.address);
-            }))
-            code[number] = detour.rewrite(code[number]);
-    }
+
+    for (uint32_t number = 0; number < code.size(); ++number)
+        reroutePointers(context, context.module.functions[number], code[number]);
 }
 
 }  // namespace poly8::mos6502

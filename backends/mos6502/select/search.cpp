@@ -1,110 +1,165 @@
-// The idea is NESFab's: a state is what the registers and flags hold, each operation leads from a state to a few
-// others, and only the cheapest states go on. Here a state has a cost for each entry state, so that one search
-// prices every pair of entry and exit.
+// A beam search that picks instructions and registers together. The idea is that of NESFab's code generator. A state is
+// what the registers and flags hold. For each operation in turn:
+//
+// 1. Expand: every alternative is tried in every state of the beam, which gives the candidates. Paths that reach the
+//    same state have the same future, so only the cheapest is kept, as in the Viterbi algorithm.
+// 2. Prune: the candidates are ranked by their cost so far plus their lookahead cost, and the best become the new beam.
+//
+// Here a state has a cost and a back link for each of the block's entry states. Paths from different entries soon meet
+// in the same states, so one search prices every pair of entry and exit for little more than the work of one.
 #include "backends/mos6502/select/search.hpp"
 
-#include <utility>
-
+#include "support/hash.hpp"
 #include "support/internal_error.hpp"
 
 namespace poly8::mos6502 {
 namespace {
 
-constexpr size_t kTableSize = 2048;
-constexpr size_t kMaxStates = kTableSize / 2;  // further ones are dropped
-constexpr size_t kMaxExits = 12;
-constexpr int kLagCycles = 9;  // a state that is this far behind is dropped
-constexpr int kLagBytes = 6;
+// The hash table stays at most half full. Further candidates of one operation are dropped, which costs only quality.
+constexpr size_t kSlotCount = 2048;
+constexpr size_t kMaxCandidates = kSlotCount / 2;
 
-size_t hashOf(const State& state) {
-    const uint32_t small = state.dirty * 8U + static_cast<uint32_t>(state.carry);
-    const uint32_t mixed = state.held[A] * 0x9e3779b1U + state.held[X] * 0x85ebca6bU + state.held[Y] * 0xc2b2ae35U +
-                           state.flagged * 0x27d4eb2fU + small * 0x165667b1U;
-    return (mixed >> 16) % kTableSize;
+// The most exits of a block, besides each entry's best. Each is priced against every entry state of every successor.
+constexpr size_t kMaxExits = 12;
+
+// A state that is this far behind the best is dropped even if the beam has room. It is the cost of three loads, which
+// is about all that better registers can make up for.
+constexpr int kMaxLagCycles = 9;
+constexpr int kMaxLagBytes = 6;
+
+// A load or a store in zero page: the yardstick of lookahead costs.
+constexpr int kLoadCycles = 3;
+constexpr int kLoadBytes = 2;
+
+// The bytes of a branch, and also its cycles when it is not taken.
+constexpr int kCostOfBranch = 2;
+
+size_t slotOf(const CpuState& state) {
+    const uint32_t dirtyAndCarry = state.dirty * 8U + static_cast<uint32_t>(state.carry);
+    return (hashNumbers(state.held[A], state.held[X], state.held[Y], state.inFlags, dirtyAndCarry) >> 16) % kSlotCount;
 }
 
-// "Less or equal" takes two branches, where "less" or "greater or equal" takes one.
+// A link names an alternative in one byte: by its position in the operation's list, and by where A is moved first.
+uint8_t encodeChoice(size_t alternative, Register moveATo) {
+    return static_cast<uint8_t>(alternative * kRegisters.size() + moveATo);
+}
+
+Alternative decodeChoice(uint8_t choice, const std::vector<Alternative>& alternatives) {
+    Alternative way = alternatives[choice / kRegisters.size()];
+    way.moveATo = kRegisters[choice % kRegisters.size()];
+    return way;
+}
+
+// After a cmp, "less" and "greater or equal" take one branch, but "less or equal" takes two: bcc and beq. Layout writes
+// them, and they are priced here so that the search prefers the order of operands that needs one.
 bool needsSecondBranch(const Block& block, const Op& op, const Alternative& way) {
     if (op.code != Code::BranchCompare || op.b == 0 || block.successors.size() != 2) return false;
-    return block.outcomes[kEqual] == block.outcomes[way.swapped ? kGreater : kLess];
+    return block.outcomes[kEqual] == block.outcomes[way.isSwapped ? kGreater : kLess];
+}
+
+int32_t priceOfLookahead(int cost, const Prices& prices) {
+    return cost * prices.of(kLoadCycles, kLoadBytes) / Lookahead::kLoadOrStore;
 }
 
 }  // namespace
 
-Searcher::Searcher(const Routine& source, const Flow& flow, const Liveness& liveness)
+Searcher::Searcher(const Routine& source, const FlowGraph& flow, const Liveness& liveness)
     : routine(source),
-      firstOp(source.blocks.size()),
-      fleeting(source.values.size()),
-      habits(source.values.size()),
-      prospects(source, flow),
-      table(kTableSize) {
-    for (Value value = kNone + 1; value < routine.values.size(); ++value) fleeting[value] = !routine.isVariable(value);
-    std::vector<BlockId> liveIn(routine.values.size(), kNoBlock);
-    // Operations are numbered backwards within a block.
+      firstOperations(source.blocks.size()),
+      usages(source.values.size()),
+      lookahead(source, flow),
+      dying(source.values.size()),
+      slots(kSlotCount) {
+    // Memory values and the halves of addresses are never worth remembering in a register.
+    for (Value value = kFirstNonLiteral; value < routine.values.size(); ++value)
+        dying[value] = !routine.isVariable(value);
+
+    std::vector<BlockId> liveMarks(routine.values.size(), kNoBlock);
     for (const BlockId id : flow.order) {
-        const Block& block = routine.blocks[id];
-        for (const BlockId successor : block.successors)
-            for (const Value value : liveness.liveIn[successor]) liveIn[value] = id;
-        firstOp[id] = static_cast<uint32_t>(firstDying.size() + block.ops.size() - 1);
-        for (auto op = block.ops.rbegin(); op != block.ops.rend(); ++op) {
-            firstDying.push_back(static_cast<uint32_t>(dying.size()));
-            std::vector<Value>& unused = stillborn.emplace_back();
-            forEachDefinition(routine, *op, [&](Value value) {
-                if (std::exchange(liveIn[value], kNoBlock) != id && routine.isVariable(value)) unused.push_back(value);
-            });
-            forEachUse(routine, *op, [&](Value value) {
-                if (routine.isVariable(value) && std::exchange(liveIn[value], id) != id) dying.push_back(value);
-            });
-            for (const Value operand : {op->a, op->b, op->result})
-                if (routine.isMemory(operand)) habits[routine.access(operand).index].indexes = true;
-            if (op->code == Code::BranchSign || op->code == Code::DecrementWord ||
-                (op->code == Code::BranchCompare && op->b == 0))
-                habits[op->a].tested = true;
+        findDeaths(id, liveness, liveMarks);
+        for (const Op& op : routine.blocks[id].ops) {
+            forEachAccess(routine, op, [&](const Access& access) { usages[access.index].isIndex = true; });
+
+            // A DecrementWord tests its low byte for zero.
+            const bool testsForZero = (op.code == Code::BranchCompare && op.b == 0) || op.code == Code::DecrementWord;
+            if (testsForZero || op.code == Code::BranchSign) usages[op.a].isTested = true;
         }
     }
-    firstDying.push_back(static_cast<uint32_t>(dying.size()));
-    habits[kNone] = {};
+
+    deaths.push_back({static_cast<uint32_t>(lastUses.size()), static_cast<uint32_t>(unusedResults.size())});
+    usages[kNone] = {};  // an absolute access has marked it as an index
 }
 
-void Searcher::markDying(BlockId id, size_t position, uint8_t mark) {
-    const size_t number = firstOp[id] - position;
-    for (uint32_t i = firstDying[number]; i < firstDying[number + 1]; ++i) fleeting[dying[i]] = mark;
-}
+// Walks the block backwards. A Value is live while `liveMarks` has this block for it, so the marks of other blocks need
+// no clearing.
+void Searcher::findDeaths(BlockId id, const Liveness& liveness, std::vector<BlockId>& liveMarks) {
+    const Block& block = routine.blocks[id];
+    for (const BlockId successor : block.successors)
+        for (const Value value : liveness.liveIn[successor]) liveMarks[value] = id;
 
-void Searcher::forgetUseless(BlockId id, size_t position, State& state) const {
-    if (!habits[state.flagged].tested) state.flagged = kNone;
-    for (const Value value : stillborn[firstOp[id] - position]) {
-        for (const Register which : kRegisters)
-            if (state.held[which] == value) state.drop(which);
-        if (state.flagged == value) state.flagged = kNone;
+    firstOperations[id] = static_cast<uint32_t>(deaths.size() + block.ops.size() - 1);
+    for (auto op = block.ops.rbegin(); op != block.ops.rend(); ++op) {
+        deaths.push_back({static_cast<uint32_t>(lastUses.size()), static_cast<uint32_t>(unusedResults.size())});
+        forEachDefinition(routine, *op, [&](Value value) {
+            if (liveMarks[value] != id && routine.isVariable(value)) unusedResults.push_back(value);
+            liveMarks[value] = kNoBlock;
+        });
+        forEachUse(routine, *op, [&](Value value) {
+            if (liveMarks[value] != id && routine.isVariable(value)) lastUses.push_back(value);
+            liveMarks[value] = id;
+        });
     }
 }
 
-void Searcher::keepLiterals(const Trellis& trellis) {
-    for (Value literal = 0; literal < kNone; ++literal) fleeting[literal] = !trellis.literals[literal];
+void Searcher::setLastUsesDying(size_t operation, bool areDying) {
+    for (uint32_t i = deaths[operation].firstLastUse; i < deaths[operation + 1].firstLastUse; ++i)
+        dying[lastUses[i]] = areDying;
 }
 
-bool Searcher::isWorthParking(const State& state, Register to) const {
+void Searcher::setKeptLiterals(const LiteralSet& kept) {
+    for (Value literal = 0; literal < kept.size(); ++literal) dying[literal] = !kept[literal];
+}
+
+// States that differ only in what cannot matter would each take a place in the beam. This makes them equal.
+void Searcher::forgetUseless(size_t operation, CpuState& state) const {
+    if (!usages[state.inFlags].isTested) state.inFlags = kNone;
+    for (uint32_t i = deaths[operation].firstUnusedResult; i < deaths[operation + 1].firstUnusedResult; ++i) {
+        const Value value = unusedResults[i];
+        for (const Register which : kRegisters)
+            if (state.held[which] == value) state.drop(which);
+        if (state.inFlags == value) state.inFlags = kNone;
+    }
+}
+
+// Whether to try a tax or a tay before the operation. Trying always would triple the work.
+bool Searcher::isWorthMovingA(const CpuState& state, Register to) const {
+    // The move must save a store, or the later load of an index.
     const Value value = state.held[A];
-    return (state.isDirty(A) || (habits[value].indexes && !isLiteral(value))) && fleeting[value] == 0 &&
-           !state.isDirty(to) && state.held[X] != value && state.held[Y] != value;
+    const bool savesSomething = state.isDirty(A) || (usages[value].isIndex && !isLiteral(value));
+    if (!savesSomething || dying[value] != 0) return false;
+
+    // It must not cost a store itself, or make a second spare copy.
+    return !state.isDirty(to) && state.held[X] != value && state.held[Y] != value;
 }
 
-void Searcher::record(const State& state, int32_t cost, size_t parent, size_t choice) {
-    size_t slot = hashOf(state);
-    while (table[slot] >= epoch && next[table[slot] - epoch].state != state) slot = (slot + 1) % kTableSize;
-    const Costs& before = beam[parent].costs;
-    const Trellis::Link link{static_cast<uint8_t>(parent), static_cast<uint8_t>(choice)};
-    if (table[slot] < epoch) {
-        if (next.size() == kMaxStates) return;
-        table[slot] = epoch + static_cast<uint32_t>(next.size());
-        Node& node = next.emplace_back();
+// The state is reached from the link's parent, for `cost` more. If it is known, each entry keeps its cheaper path.
+void Searcher::addCandidate(const CpuState& state, int32_t cost, BlockSearch::Link link) {
+    size_t slot = slotOf(state);
+    while (slots[slot] >= epoch && candidates[slots[slot] - epoch].state != state) slot = (slot + 1) % kSlotCount;
+
+    const CostsByEntry& before = beam[link.parent].costs;
+    const bool isNew = slots[slot] < epoch;
+    if (isNew) {
+        if (candidates.size() == kMaxCandidates) return;
+        slots[slot] = epoch + static_cast<uint32_t>(candidates.size());
+        Node& node = candidates.emplace_back();
         node.state = state;
         node.links.fill(link);
         for (size_t entry = 0; entry < kMaxEntries; ++entry) node.costs[entry] = before[entry] + cost;
         return;
     }
-    Node& node = next[table[slot] - epoch];
+
+    Node& node = candidates[slots[slot] - epoch];
     for (size_t entry = 0; entry < entryCount; ++entry) {
         if (before[entry] + cost >= node.costs[entry]) continue;
         node.costs[entry] = before[entry] + cost;
@@ -112,125 +167,162 @@ void Searcher::record(const State& state, int32_t cost, size_t parent, size_t ch
     }
 }
 
-void Searcher::expand(BlockId id, size_t position, const Trellis& trellis) {
+// Fills `candidates` from `beam`.
+void Searcher::expand(BlockId id, size_t position, const Prices& prices) {
     const Block& block = routine.blocks[id];
     const Op& op = block.ops[position];
-    listAlternatives(routine, op, ways);
-    epoch += static_cast<uint32_t>(next.size());
-    next.clear();
+    const size_t operation = numberOf(id, position);
+    listAlternatives(routine, op, alternatives);
+    epoch += static_cast<uint32_t>(candidates.size());
+    candidates.clear();
+
     for (size_t parent = 0; parent < beam.size(); ++parent) {
-        const State& start = beam[parent].state;
-        uint64_t clobberA = 0;  // the alternatives before which parking A can pay
-        for (const Register park : kRegisters) {
-            if (park != A && (clobberA == 0 || !isWorthParking(start, park))) continue;
-            for (size_t i = 0; i < ways.size(); ++i) {
-                if (park != A && (clobberA >> i & 1) == 0) continue;
-                Alternative way = ways[i];
-                way.park = park;
-                Cursor cursor(routine, start, fleeting.data());
-                if (!apply(cursor, op, way)) continue;
-                if (cursor.state.held[A] != start.held[A]) clobberA |= uint64_t{1} << i;
-                forgetUseless(id, position, cursor.state);
-                const int branch = needsSecondBranch(block, op, way) ? 2 : 0;
-                record(cursor.state, trellis.prices.of(cursor.cycles + branch, cursor.bytes + branch), parent,
-                       i * kRegisters.size() + park);
+        const CpuState& start = beam[parent].state;
+
+        // The first round, with `moveATo` at A, tries each alternative as it is, and notes those that overwrite A: one
+        // bit for each. Only those are tried again with A's value moved to X, and to Y.
+        uint64_t overwriteA = 0;
+        for (const Register moveATo : kRegisters) {
+            const bool movesA = moveATo != A;
+            if (movesA && (overwriteA == 0 || !isWorthMovingA(start, moveATo))) continue;
+
+            for (size_t i = 0; i < alternatives.size(); ++i) {
+                if (movesA && (overwriteA >> i & 1) == 0) continue;
+                Alternative way = alternatives[i];
+                way.moveATo = moveATo;
+                Emitter emitter(routine, start, dying.data());
+                if (!emitOperation(emitter, op, way)) continue;
+                if (emitter.state.held[A] != start.held[A]) overwriteA |= uint64_t{1} << i;
+
+                forgetUseless(operation, emitter.state);
+                const int extra = needsSecondBranch(block, op, way) ? kCostOfBranch : 0;
+                addCandidate(emitter.state, prices.of(emitter.cycles + extra, emitter.bytes + extra),
+                             {static_cast<uint8_t>(parent), encodeChoice(i, moveATo)});
             }
         }
     }
-    ensure(!next.empty(), "no 6502 instruction fits an operation", op.span);
+    ensure(!candidates.empty(), "no 6502 instruction fits an operation", op.span);
 }
 
-// A state is ranked by how far it lags behind the best one, for the entry that suits it most. The best one for
-// each entry always survives.
-void Searcher::prune(const Trellis& trellis, size_t width) {
-    Costs best;
-    best.fill(kUnreached);
-    std::array<uint32_t, kMaxEntries> leaders{};
-    ranks.resize(next.size());
-    for (uint32_t i = 0; i < next.size(); ++i) {
-        const int32_t later = prospects.of(next[i].state) * trellis.prices.of(3, 2) / Prospects::kLoad;
-        ranks[i] = static_cast<uint32_t>(later);
+// Fills `ranks`, by candidate. Costs from different entries cannot be compared, since it is not known yet what each
+// entry costs to reach. So a candidate is measured against the best one for the same entry, and its lag is the least
+// such distance over all entries.
+void Searcher::rankCandidates(const Prices& prices) {
+    CostsByEntry bestTotals;
+    bestTotals.fill(kUnreached);
+    std::array<uint32_t, kMaxEntries> bestCandidates{};
+    lookaheadCosts.resize(candidates.size());
+    for (uint32_t i = 0; i < candidates.size(); ++i) {
+        const int32_t later = priceOfLookahead(lookahead.costOf(candidates[i].state), prices);
+        lookaheadCosts[i] = later;
         for (size_t entry = 0; entry < entryCount; ++entry) {
-            if (next[i].costs[entry] + later >= best[entry]) continue;
-            best[entry] = next[i].costs[entry] + later;
-            leaders[entry] = i;
+            if (candidates[i].costs[entry] + later >= bestTotals[entry]) continue;
+            bestTotals[entry] = candidates[i].costs[entry] + later;
+            bestCandidates[entry] = i;
         }
     }
-    for (uint32_t i = 0; i < next.size(); ++i) {
-        int32_t lag = kUnreached;
-        for (size_t entry = 0; entry < entryCount; ++entry) lag = std::min(lag, next[i].costs[entry] - best[entry]);
-        ranks[i] = static_cast<uint64_t>(lag + static_cast<int32_t>(ranks[i]) + 1) << 32 | i;
+
+    // Lags start at 1, so that 0 can mark one best candidate for each entry, and not all that tie with it.
+    ranks.resize(candidates.size());
+    for (uint32_t i = 0; i < candidates.size(); ++i) {
+        int32_t distance = kUnreached;
+        for (size_t entry = 0; entry < entryCount; ++entry)
+            distance = std::min(distance, candidates[i].costs[entry] - bestTotals[entry]);
+        ranks[i] = {static_cast<uint32_t>(distance + lookaheadCosts[i] + 1), i};
     }
-    for (size_t entry = 0; entry < entryCount; ++entry) ranks[leaders[entry]] = leaders[entry];
-    const auto limit = static_cast<uint64_t>(trellis.prices.of(kLagCycles, kLagBytes));
-    std::erase_if(ranks, [&](uint64_t rank) { return rank >> 32 > limit; });
-    std::ranges::sort(ranks);
+    for (size_t entry = 0; entry < entryCount; ++entry) ranks[bestCandidates[entry]].lag = 0;
+}
+
+// Fills `beam` from `candidates`. Each entry's best survives even beyond the width, so every entry reaches some exit.
+void Searcher::prune(const Prices& prices, size_t width) {
+    rankCandidates(prices);
+    const auto maxLag = static_cast<uint32_t>(prices.of(kMaxLagCycles, kMaxLagBytes));
+    std::erase_if(ranks, [&](Rank rank) { return rank.lag > maxLag; });
+
+    // Ties go to the earlier candidate, so the result does not depend on the library's sort.
+    std::ranges::sort(ranks, {}, [](Rank rank) { return uint64_t{rank.lag} << 32 | rank.candidate; });
+
     beam.clear();
-    for (const uint64_t rank : ranks)
-        if (beam.size() < width || rank >> 32 == 0) beam.push_back(next[static_cast<uint32_t>(rank)]);
+    for (const Rank rank : ranks)
+        if (beam.size() < width || rank.lag == 0) beam.push_back(candidates[rank.candidate]);
 }
 
-int32_t Searcher::outlook(BlockId id, const State& entry, const Prices& prices) {
-    prospects.enter(id);
-    return prospects.of(entry) * prices.of(3, 2) / Prospects::kLoad;
+int32_t Searcher::lookaheadCost(BlockId id, const CpuState& entry, const Prices& prices) {
+    lookahead.enter(id);
+    return priceOfLookahead(lookahead.costOf(entry), prices);
 }
 
-void Searcher::search(BlockId id, Trellis& trellis) {
-    const Block& block = routine.blocks[id];
-    keepLiterals(trellis);
-    entryCount = trellis.entries.size();
+void Searcher::search(BlockId id, BlockSearch& block) {
+    setKeptLiterals(block.keptLiterals);
+    lookahead.enter(id);
+
+    // Each entry state is reached from itself for nothing, and from the others not at all.
+    entryCount = block.entries.size();
     beam.assign(entryCount, {});
     for (size_t entry = 0; entry < entryCount; ++entry) {
-        beam[entry].state = trellis.entries[entry];
+        beam[entry].state = block.entries[entry];
         beam[entry].costs.fill(kUnreached);
         beam[entry].costs[entry] = 0;
     }
-    trellis.links.clear();
-    trellis.layers.clear();
-    prospects.enter(id);
-    for (size_t position = 0; position < block.ops.size(); ++position) {
-        markDying(id, position, 1);
-        expand(id, position, trellis);
-        markDying(id, position, 0);
-        prospects.advance();
-        prune(trellis, position + 1 == block.ops.size() ? std::min(trellis.width, kMaxExits) : trellis.width);
-        trellis.layers.push_back(static_cast<uint32_t>(trellis.links.size()));
-        for (const Node& node : beam) trellis.links.push_back(node.links);
+
+    block.links.clear();
+    block.layers.clear();
+    const size_t count = routine.blocks[id].ops.size();
+    for (size_t position = 0; position < count; ++position) {
+        setLastUsesDying(numberOf(id, position), /*areDying=*/true);
+        expand(id, position, block.prices);
+        setLastUsesDying(numberOf(id, position), /*areDying=*/false);
+
+        lookahead.advance();
+        prune(block.prices, position + 1 == count ? std::min(block.beamWidth, kMaxExits) : block.beamWidth);
+
+        // Only the links are kept. replay() finds the states again.
+        block.layers.push_back(static_cast<uint32_t>(block.links.size()));
+        for (const Node& node : beam) block.links.push_back(node.links);
     }
-    trellis.exits.clear();
-    trellis.costs.clear();
+
+    block.exits.clear();
+    block.costs.clear();
     for (const Node& node : beam) {
-        trellis.exits.push_back(node.state);
-        trellis.costs.push_back(node.costs);
+        block.exits.push_back(node.state);
+        block.costs.push_back(node.costs);
     }
 }
 
-Alternative Searcher::replay(BlockId id, const Trellis& trellis, size_t entry, size_t exit, Lines& lines) {
-    const Block& block = routine.blocks[id];
-    keepLiterals(trellis);
-    std::vector<uint8_t> choices(block.ops.size());
-    for (size_t position = block.ops.size(), node = exit; position-- > 0;) {
-        const Trellis::Link link = trellis.links[trellis.layers[position] + node][entry];
+Alternative Searcher::replay(BlockId id, const BlockSearch& block, size_t entry, size_t exit, Lines& lines) {
+    const std::vector<Op>& ops = routine.blocks[id].ops;
+    setKeptLiterals(block.keptLiterals);
+
+    // The links lead backwards from the exit.
+    std::vector<uint8_t> choices(ops.size());
+    for (size_t position = ops.size(), node = exit; position-- > 0;) {
+        const BlockSearch::Link link = block.links[block.layers[position] + node][entry];
         choices[position] = link.choice;
         node = link.parent;
     }
-    Cursor cursor(routine, trellis.entries[entry], fleeting.data(), &lines);
+
+    Emitter emitter(routine, block.entries[entry], dying.data(), &lines);
     Alternative way;
-    for (size_t position = 0; position < block.ops.size(); ++position) {
-        const Op& op = block.ops[position];
-        listAlternatives(routine, op, ways);
-        way = ways[choices[position] / kRegisters.size()];
-        way.park = kRegisters[choices[position] % kRegisters.size()];
-        cursor.span = op.span;
-        const bool carryWaits = cursor.state.carry == Carry::Live;
-        const bool takesCarry = routine.kind(op.carryIn) == Kind::Carry;
-        ensure(takesCarry ? carryWaits : !carryWaits || !clobbersCarry(op), "a carry was lost", op.span);
-        markDying(id, position, 1);
-        ensure(apply(cursor, op, way), "the chosen instructions do not apply", op.span);
-        markDying(id, position, 0);
-        forgetUseless(id, position, cursor.state);
+    for (size_t position = 0; position < ops.size(); ++position) {
+        const Op& op = ops[position];
+        const size_t operation = numberOf(id, position);
+        listAlternatives(routine, op, alternatives);
+        way = decodeChoice(choices[position], alternatives);
+
+        // The search takes it on trust that earlier passes kept carries intact. A slip there would be wrong code, so
+        // it is checked in every build, once for each operation.
+        const bool carryWaits = emitter.state.carry == CarryFlag::Live;
+        ensure(routine.isCarry(op.carryIn) ? carryWaits : !carryWaits || !clobbersCarry(op), "a carry was lost",
+               op.span);
+
+        emitter.span = op.span;
+        setLastUsesDying(operation, /*areDying=*/true);
+        const bool applies = emitOperation(emitter, op, way);
+        ensure(applies, "the chosen instructions do not apply", op.span);
+        setLastUsesDying(operation, /*areDying=*/false);
+        forgetUseless(operation, emitter.state);
     }
-    ensure(cursor.state == trellis.exits[exit], "the chosen instructions end in another state");
+    ensure(emitter.state == block.exits[exit], "the chosen instructions end in another state");
     return way;
 }
 

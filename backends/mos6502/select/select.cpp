@@ -1,48 +1,79 @@
-// Each block is searched from a few entry states, which its predecessors' exits suggest. Any exit can reach any
-// entry through code on the edge, so what remains is to pick the entry and exit of every block that cost least in
-// all. Loops are gone over again, with the states that came round their back edges: that is what keeps a counter
-// in X.
+// Selection across blocks. search.cpp finds the code inside a block, given what the registers hold at its entry. This
+// file decides what they hold there:
+//
+// 1. The blocks are visited in reverse postorder. Each gets a few candidate entry states, which the exit states of its
+//    predecessors suggest, and is searched from all of them.
+// 2. Any exit state can be turned into any entry state, by code on the edge. So what remains is to pick one entry and
+//    one exit for each block such that blocks and edges together cost least. That is a PBQP: see pbqp.hpp.
+// 3. A routine with loops goes through both steps again. This time the back edges suggest states too, and that is what
+//    keeps a counter in X all the way round.
+// 4. The instructions of the chosen paths are written, and those of the edges.
 #include "backends/mos6502/select/select.hpp"
 
 #include <cmath>
-#include <map>
 
 #include "backends/mos6502/select/pbqp.hpp"
-#include "backends/mos6502/select/search.hpp"
+#include "backends/mos6502/select/register_hints.hpp"
 
 namespace poly8::mos6502 {
 namespace {
 
-constexpr float kPriceSteps = 32;
-constexpr float kImpossible = 1e25F;
-constexpr size_t kAdvisers = 4;  // the predecessors of a join that suggest its states
-constexpr size_t kAdvice = 4;    // the exits of each that do
+// The prices of a cycle and a byte in a block add up to about this. It is the resolution of their ratio.
+constexpr float kPriceResolution = 32;
 
+// Dearer than any real code, but finite, so that it can be added and subtracted.
+constexpr float kImpossible = 1e25F;
+
+// The rank of a candidate that must be searched, whatever it seems to cost.
+constexpr float kFirstRank = -kImpossible;
+
+// At a join, only so many predecessors, the most frequent, suggest states, and each only so many of its exits. That
+// bounds the work where many edges meet. The others are still priced in step 2.
+constexpr size_t kMaxSuggestingPredecessors = 4;
+constexpr size_t kMaxSuggestedExits = 4;
+
+// The bytes of a jmp, and also its cycles.
+constexpr int kCostOfJump = 3;
+
+// How widely a block is searched. These trade compile time for code quality, and are no matter of correctness.
 struct Breadth {
     size_t entries;
-    size_t width;
+    size_t beamWidth;
 };
+struct Breadths {
+    Breadth outsideLoops;
+    Breadth inLoops;
+    Breadth busiest;
+};
+constexpr Breadths kQuickBreadths{{1, 2}, {2, 3}, {2, 3}};
+constexpr Breadths kThoroughBreadths{{3, 5}, {4, 8}, {kMaxEntries, 16}};
 
-// For blocks outside loops, inside them, and the busiest. What lies beyond is dropped, which costs only quality.
-constexpr std::array<Breadth, 3> kQuickBreadths{{{1, 2}, {2, 3}, {2, 3}}};
-constexpr std::array<Breadth, 3> kThoroughBreadths{{{3, 5}, {4, 8}, {8, 16}}};
+// A block is among the busiest if it runs at least this share as often as the routine's most frequent one. That takes
+// in the rarer branches of the innermost loop, and the loop around it.
+constexpr float kBusyShare = 1.0F / 24;
 
+// An entry state that a block might be searched from.
 struct Candidate {
-    State state;
-    float cost = 0;  // of getting here, roughly
-    float rank = 0;
+    CpuState state;
+    float cost = 0;  // of the cheapest known way to it, compared with the block's other candidates
+    float rank = 0;  // the lowest are searched. Mostly the cost plus the lookahead cost
 };
 
+// All that is known of one block.
 struct Plan {
-    Trellis trellis;
+    BlockSearch search;
     size_t maxEntries = 1;
-    std::vector<float> entryCosts;  // along the best way here, beside the other entries
-    std::vector<float> exitCosts;
-    std::vector<std::vector<float>> edgeCosts;  // by successor; empty when out of date
+    // The cheapest way so far to each entry and exit. These only rank the candidates of later blocks.
+    std::vector<float> entryCosts;
+    std::vector<float> exitCosts;  // empty until the block has been visited
+    // By successor: a matrix of this block's exits by that one's entries. Empty when either has changed.
+    std::vector<std::vector<float>> edgeCosts;
+    // The solver's choice.
     size_t entry = 0;
     size_t exit = 0;
 };
 
+// Of two candidates with the same state, the one with the better rank stays.
 void offer(std::vector<Candidate>& candidates, const Candidate& candidate) {
     const auto same = std::ranges::find(candidates, candidate.state, &Candidate::state);
     if (same == candidates.end())
@@ -51,404 +82,455 @@ void offer(std::vector<Candidate>& candidates, const Candidate& candidate) {
         *same = candidate;
 }
 
+// Offers the state, and weaker ones that more predecessors can reach for nothing: without N and Z, and then also
+// without the carry and a clean A.
+void offerWithWeakerForms(std::vector<Candidate>& candidates, CpuState state) {
+    offer(candidates, {state});
+    state.inFlags = kNone;
+    offer(candidates, {state});
+    state.carry = CarryFlag::Unknown;
+    if (!state.isDirty(A)) state.drop(A);
+    offer(candidates, {state});
+}
+
+// A branch tells each successor something of the carry, which may save a clc or a sec there.
+CarryFlag carryOnEdge(const Block& block, size_t successor, CarryFlag carry) {
+    const auto leadsHere = [&](size_t outcome) { return block.outcomes[outcome] == successor; };
+
+    // A carry that is live at a block's end is that of its BranchCarry, whose first outcome is "clear".
+    if (carry == CarryFlag::Live) return leadsHere(0) ? CarryFlag::Clear : CarryFlag::Set;
+    if (carry != CarryFlag::OfCompare && carry != CarryFlag::OfSwappedCompare) return carry;
+
+    // A cmp clears the carry just when its register is below its operand.
+    const bool isSwapped = carry == CarryFlag::OfSwappedCompare;
+    const bool mayBeClear = leadsHere(isSwapped ? kGreater : kLess);
+    const bool mayBeSet = leadsHere(kEqual) || leadsHere(isSwapped ? kLess : kGreater);
+    if (!mayBeClear) return CarryFlag::Set;
+    return mayBeSet ? CarryFlag::Unknown : CarryFlag::Clear;
+}
+
 class Selector {
 public:
-    Selector(const Routine& source, const Flow& graph, const Liveness& live, bool thorough)
-        : routine(source), flow(graph), liveness(live), searcher(source, graph, live), plans(source.blocks.size()) {
-        setBreadths(thorough);
-        findLiterals();
-        findFavourites();
-        const bool loops = std::ranges::any_of(flow.order, [&](BlockId id) { return flow[id].depth > 0; });
-        for (round = 0; round < (loops && thorough ? 2 : 1); ++round) {
-            bool changed = false;
-            for (const BlockId id : flow.order) changed |= visit(id);
-            if (changed) solve();
-        }
-    }
+    Selector(const Routine& source, const FlowGraph& graph, const Liveness& live)
+        : routine(source),
+          flow(graph),
+          liveness(live),
+          searcher(source, graph, live),
+          plans(source.blocks.size()),
+          loopStates(suggestLoopStates(source, graph, live)) {}
 
-    Selection write();
+    Selection run(Effort effort);
 
 private:
+    // An edge into a join, with the states that its source's exits leave on it.
+    struct IncomingEdge {
+        BlockId from;
+        size_t successor;
+        std::vector<CpuState> states;  // by exit
+    };
+
     float price(float frequency, int cycles, int bytes) const {
         return static_cast<float>(cycles) * frequency * routine.weights.cycle +
                static_cast<float>(bytes) * routine.weights.byte;
     }
-
-    void setBreadths(bool thorough);
-    void findLiterals();
-    void findFavourites();
-    State onEdge(BlockId from, size_t successor, State state) const;
-    float edgeCost(BlockId from, size_t successor, const State& state, const State& target) const;
-    std::vector<Candidate> conventions() const;
-    std::vector<Candidate> inherited(BlockId id);
-    std::vector<Candidate> joined(BlockId id);
-    bool visit(BlockId id);
-    void solve();
-    void writeEdges(BlockId id, Selection& selection) const;
 
     size_t successorNumber(BlockId from, BlockId to) const {
         const auto& successors = routine.blocks[from].successors;
         return static_cast<size_t>(std::ranges::find(successors, to) - successors.begin());
     }
 
+    void preparePlans(Effort effort);
+    CpuState stateOnEdge(BlockId from, size_t successor, CpuState state) const;
+    float edgeCost(BlockId from, size_t successor, const CpuState& state, const CpuState& target) const;
+
+    // Step 1.
+    float lookaheadCost(BlockId id, const CpuState& state);
+    std::vector<Candidate> candidatesAtEntry() const;
+    std::vector<Candidate> candidatesAfterOnePredecessor(BlockId id);
+    std::vector<IncomingEdge> busiestEdgesInto(BlockId id) const;
+    float cheapestWayTo(const CpuState& target, const IncomingEdge& edge) const;
+    std::vector<Candidate> candidatesAtJoin(BlockId id);
+    std::vector<Candidate> bestCandidates(BlockId id);
+    void updateCostsSoFar(Plan& plan, const std::vector<Candidate>& candidates);
+    bool visit(BlockId id);
+
+    // Step 2.
+    const std::vector<float>& edgeCosts(BlockId id, size_t successor);
+    void solve();
+
+    // Step 4.
+    SelectedBlock writeBlock(BlockId id);
+    void writeEdge(BlockId id, size_t successor, Selection& selection) const;
+
     const Routine& routine;
-    const Flow& flow;
+    const FlowGraph& flow;
     const Liveness& liveness;
     Searcher searcher;
-    std::vector<Plan> plans;
-    std::map<BlockId, std::vector<State>> favourites;  // by loop header
-    int round = 0;
+    std::vector<Plan> plans;                              // by block
+    std::map<BlockId, std::vector<CpuState>> loopStates;  // by header
+    bool isFirstRound = true;
 };
 
-void Selector::setBreadths(bool thorough) {
-    constexpr float kBusyShare = 1.0F / 24;
-    float busiest = 0;
-    for (const BlockId id : flow.order) busiest = std::max(busiest, flow[id].frequency);
+void Selector::preparePlans(Effort effort) {
+    const Breadths& breadths = effort == Effort::Thorough ? kThoroughBreadths : kQuickBreadths;
+    const std::vector<LiteralSet> literals = findLiteralsWorthKeeping(routine, flow);
+    float highestFrequency = 0;
+    for (const BlockId id : flow.order) highestFrequency = std::max(highestFrequency, flow[id].frequency);
+
     for (const BlockId id : flow.order) {
+        Plan& plan = plans[id];
+        plan.search.keptLiterals = literals[id];
+        plan.edgeCosts.resize(routine.blocks[id].successors.size());
+
+        // Neither price is rounded to 0, so that each breaks the other's ties.
         const float cycle = price(flow[id].frequency, 1, 0);
         const float byte = routine.weights.byte;
-        const float scale = (cycle + byte) / kPriceSteps;
-        const auto steps = [&](float weight) { return std::max(1, static_cast<int32_t>(std::lround(weight / scale))); };
-        const bool busy = flow[id].frequency >= busiest * kBusyShare && cycle > byte;
-        const Breadth breadth = (thorough ? kThoroughBreadths : kQuickBreadths)[busy ? 2 : flow[id].depth > 0 ? 1 : 0];
-        plans[id].trellis.prices = {steps(cycle), steps(byte), scale};
-        plans[id].trellis.width = breadth.width;
-        plans[id].maxEntries = breadth.entries;
-        plans[id].edgeCosts.resize(routine.blocks[id].successors.size());
-    }
-}
-
-// A literal is worth keeping where the block, a successor or the loop around it has it in a register again.
-void Selector::findLiterals() {
-    std::vector<std::bitset<256>> used(routine.blocks.size());
-    std::vector<std::bitset<256>> usedInLoop(routine.blocks.size());
-    for (const BlockId id : flow.order) {
-        std::bitset<256>& kept = plans[id].trellis.literals;
-        const auto note = [&](Value value, bool isIndex) {
-            if (!isLiteral(value)) return;
-            if (used[id][value] || isIndex) kept.set(value);
-            used[id].set(value);
+        const float scale = (cycle + byte) / kPriceResolution;
+        const auto rounded = [&](float weight) {
+            return std::max(1, static_cast<int32_t>(std::lround(weight / scale)));
         };
-        for (const Op& op : routine.blocks[id].ops) {
-            note(op.a, false);
-            for (const Value operand : {op.a, op.b, op.result})
-                if (routine.isMemory(operand)) note(routine.access(operand).index, true);
-            if (op.call != kNoCall)
-                for (const Value argument : routine.calls[op.call].arguments) note(argument, false);
-        }
-        if (flow[id].loop != kNoBlock) usedInLoop[flow[id].loop] |= used[id];
-    }
-    if (routine.pinned) return;
-    for (const BlockId id : flow.order) {
-        std::bitset<256>& kept = plans[id].trellis.literals;
-        if (flow[id].loop != kNoBlock) kept |= usedInLoop[flow[id].loop];
-        for (const BlockId next : flow[id].successors) kept |= used[next];
+        plan.search.prices = {rounded(cycle), rounded(byte), scale};
+
+        // The widest search is spent only where time counts for more than size.
+        Breadth breadth = flow[id].loopDepth > 0 ? breadths.inLoops : breadths.outsideLoops;
+        if (flow[id].frequency >= highestFrequency * kBusyShare && cycle > byte) breadth = breadths.busiest;
+        plan.search.beamWidth = breadth.beamWidth;
+        plan.maxEntries = breadth.entries;
     }
 }
 
-// The values that each loop most wants in X and Y: those that it indexes by or counts.
-void Selector::findFavourites() {
-    struct Wish {
-        float either = 0;
-        float onlyY = 0;
-        bool changes = false;
-    };
-    std::map<BlockId, std::map<Value, Wish>> wishes;
-    for (const BlockId id : flow.order) {
-        for (BlockId loop = flow[id].loop; loop != kNoBlock; loop = flow[loop].outer) {
-            std::map<Value, Wish>& wanted = wishes[loop];
-            const auto wish = [&](Value value, bool needsY) {
-                if (!isLiteral(value) && !liveness.isLiveIn(loop, value)) return;
-                (needsY ? wanted[value].onlyY : wanted[value].either) += flow[id].frequency;
-            };
-            for (const Op& op : routine.blocks[id].ops) {
-                for (const Value operand : {op.a, op.b, op.result})
-                    if (routine.isMemory(operand))
-                        wish(routine.access(operand).index, routine.access(operand).isIndirect());
-                const bool counts = op.code == Code::Add && op.result == op.a && (op.b == 1 || op.b == 255);
-                if (counts || op.code == Code::IncrementWord || op.code == Code::DecrementWord) wish(op.a, false);
-                forEachDefinition(routine, op, [&](Value value) {
-                    if (liveness.isLiveIn(loop, value)) wanted[value].changes = true;
-                });
-            }
-        }
-    }
-    for (const auto& [loop, wanted] : wishes) {
-        const auto favourite = [&](Register which, Value taken) {
-            std::pair best{0.0F, kNone};
-            for (const auto& [value, wish] : wanted) {
-                const float worth = wish.either + (which == Y ? wish.onlyY : 0);
-                if (value != taken && worth > best.first) best = {worth, value};
-            }
-            return best.second;
-        };
-        for (const Register first : {Y, X}) {
-            State state;
-            state.held[first] = favourite(first, kNone);
-            state.held[X + Y - first] = favourite(first == X ? Y : X, state.held[first]);
-            for (const Register which : {X, Y})
-                if (state.held[which] != kNone && wanted.at(state.held[which]).changes) state.dirty |= bitOf(which);
-            if (!routine.pinned) favourites[loop].push_back(state);
-        }
-    }
-}
-
-// What the successor can rely on.
-State Selector::onEdge(BlockId from, size_t successor, State state) const {
+// What an exit state means to one successor: without the values that are of no use there, and with what the branch
+// tells.
+CpuState Selector::stateOnEdge(BlockId from, size_t successor, CpuState state) const {
     const Block& block = routine.blocks[from];
     const BlockId to = block.successors[successor];
     for (const Register which : kRegisters) {
         const Value value = state.held[which];
         if (value == kNone) continue;
-        if (isLiteral(value) ? !plans[to].trellis.literals[value] : !liveness.isLiveIn(to, value)) state.drop(which);
+        const bool isOfUse = isLiteral(value) ? plans[to].search.keptLiterals[value] : liveness.isLiveIn(to, value);
+        if (!isOfUse) state.drop(which);
     }
-    if (!state.holds(state.flagged)) state.flagged = kNone;
-    if (state.carry == Carry::Live) {
-        state.carry = block.outcomes[0] == successor ? Carry::Clear : Carry::Set;
-    } else if (state.carry == Carry::OfCompare || state.carry == Carry::OfSwappedCompare) {
-        const size_t below = state.carry == Carry::OfCompare ? kLess : kGreater;
-        const bool set = block.outcomes[kEqual] == successor || block.outcomes[kGreater - below] == successor;
-        state.carry = block.outcomes[below] != successor ? Carry::Set : set ? Carry::Unknown : Carry::Clear;
-    }
+
+    // Another edge into the block could set the flags only from a register.
+    if (!state.holds(state.inFlags)) state.inFlags = kNone;
+    state.carry = carryOnEdge(block, successor, state.carry);
     return state;
 }
 
-float Selector::edgeCost(BlockId from, size_t successor, const State& state, const State& target) const {
+float Selector::edgeCost(BlockId from, size_t successor, const CpuState& state, const CpuState& target) const {
     if (state == target) return 0;
-    Cursor cursor(routine, state);
-    cursor.reach(target);
-    const FlowNode& to = flow[flow[from].successors[successor]];
-    const int jump = cursor.bytes != 0 && flow[from].successors.size() > 1 && to.predecessors.size() > 1 ? 3 : 0;
-    return price(flow[from].leaving[successor], cursor.cycles + jump, cursor.bytes + jump);
+    Emitter emitter(routine, state);
+    emitter.convertTo(target);
+
+    // Code on a critical edge needs a block of its own, which ends in a jmp.
+    const FlowNode& source = flow[from];
+    const bool isCritical = source.successors.size() > 1 && flow[source.successors[successor]].predecessors.size() > 1;
+    const int jump = isCritical && emitter.bytes != 0 ? kCostOfJump : 0;
+    return price(source.edgeFrequencies[successor], emitter.cycles + jump, emitter.bytes + jump);
 }
 
-// The ways in which callers could pass the first parameters. A register saves each caller a store.
-std::vector<Candidate> Selector::conventions() const {
-    std::vector<Value> live;
-    for (const bool pointers : {false, true})
+float Selector::lookaheadCost(BlockId id, const CpuState& state) {
+    const Prices& prices = plans[id].search.prices;
+    return prices.scaled(searcher.lookaheadCost(id, state, prices));
+}
+
+// The routine's entry state is its calling convention. So these are ways to pass its first parameters in registers.
+std::vector<Candidate> Selector::candidatesAtEntry() const {
+    // The halves of pointers come last, since they must be stored in any case.
+    std::vector<Value> parameters;
+    for (const bool takesPointers : {false, true}) {
         for (size_t i = 0; i < routine.parameters.size(); ++i) {
             const Value value = routine.parameters[i];
-            if (routine.mayArriveInRegister[i] && liveness.isLiveIn(0, value) &&
-                (routine.values[value].partner != kNone) == pointers)
-                live.push_back(value);
+            const bool isPointer = routine.values[value].otherHalf != kNone;
+            if (routine.mayArriveInRegister[i] && liveness.isLiveIn(kEntryBlock, value) && isPointer == takesPointers)
+                parameters.push_back(value);
         }
-    live.resize(3, kNone);
-    constexpr std::array<std::array<size_t, 3>, 7> kOrders{
-        {{0, 1, 2}, {1, 0, 2}, {1, 2, 0}, {0, 2, 1}, {2, 0, 1}, {0, 3, 3}, {0, 1, 3}}};
-    constexpr int kUsualCallers = 2;
+    }
+
+    // For A, X and Y: which of those parameters it has. The orders of three, but for the fully reversed one, and then
+    // two that leave registers free.
+    constexpr size_t kFree = SIZE_MAX;
+    constexpr size_t kAssignments[][3] = {{0, 1, 2}, {1, 0, 2},         {1, 2, 0},    {0, 2, 1},
+                                          {2, 0, 1}, {0, kFree, kFree}, {0, 1, kFree}};
+
+    // A parameter in a register saves each caller a store. The callers are not compiled yet, so this is a guess.
+    constexpr int kAssumedCallers = 2;
+    const float savingPerRegister = price(1, 2, 2 * kAssumedCallers);
+
     std::vector<Candidate> candidates;
-    for (const auto& order : kOrders) {
+    for (const auto& assignment : kAssignments) {
         Candidate candidate;
         for (const Register which : kRegisters) {
-            if (order[which] == 3 || live[order[which]] == kNone) continue;
-            candidate.state.held[which] = live[order[which]];
-            candidate.state.dirty |= bitOf(which);
-            candidate.cost -= price(1, 2, 2 * kUsualCallers);
+            if (assignment[which] >= parameters.size()) continue;
+            candidate.state.setDirty(which, parameters[assignment[which]]);
+            candidate.cost -= savingPerRegister;
         }
         offer(candidates, candidate);
     }
     return candidates;
 }
 
-std::vector<Candidate> Selector::inherited(BlockId id) {
+// The block can go on from any exit of its predecessor, with no code on the edge.
+std::vector<Candidate> Selector::candidatesAfterOnePredecessor(BlockId id) {
     const BlockId from = flow[id].predecessors[0];
     const size_t successor = successorNumber(from, id);
     const Plan& before = plans[from];
+
     std::vector<Candidate> candidates;
-    for (size_t exit = 0; exit < before.trellis.exits.size(); ++exit) {
-        const State state = onEdge(from, successor, before.trellis.exits[exit]);
-        const Prices& prices = plans[id].trellis.prices;
-        const float later = static_cast<float>(searcher.outlook(id, state, prices)) * prices.scale;
-        offer(candidates, {state, before.exitCosts[exit], before.exitCosts[exit] + later});
+    for (size_t exit = 0; exit < before.search.exits.size(); ++exit) {
+        const CpuState state = stateOnEdge(from, successor, before.search.exits[exit]);
+        offer(candidates, {state, before.exitCosts[exit], before.exitCosts[exit] + lookaheadCost(id, state)});
     }
     return candidates;
 }
 
-std::vector<Candidate> Selector::joined(BlockId id) {
-    struct Adviser {
-        BlockId block;
-        size_t successor;
-        std::vector<State> exits;
-    };
-    std::vector<Adviser> advisers;
+// In the first round, the sources of back edges have not been visited, and are left out.
+std::vector<Selector::IncomingEdge> Selector::busiestEdgesInto(BlockId id) const {
+    std::vector<IncomingEdge> edges;
     for (const BlockId from : flow[id].predecessors)
-        if (!plans[from].exitCosts.empty()) advisers.push_back({from, successorNumber(from, id)});
-    std::ranges::stable_sort(advisers, {}, [&](const Adviser& at) { return -flow[at.block].leaving[at.successor]; });
-    advisers.resize(std::min(advisers.size(), kAdvisers));
-    std::vector<Candidate> candidates{{}};
-    for (Adviser& adviser : advisers) {
-        const Plan& before = plans[adviser.block];
-        std::vector<Candidate> own;
-        for (size_t exit = 0; exit < before.trellis.exits.size(); ++exit) {
-            adviser.exits.push_back(onEdge(adviser.block, adviser.successor, before.trellis.exits[exit]));
-            offer(own, {.state = adviser.exits.back(), .rank = before.exitCosts[exit]});
-        }
-        std::ranges::stable_sort(own, {}, &Candidate::rank);
-        own.resize(std::min({own.size(), kAdvice, plans[id].maxEntries}));
-        for (const Candidate& suggested : own) {
-            State state = suggested.state;
-            offer(candidates, {state});
-            state.flagged = kNone;
-            offer(candidates, {state});
-            state.carry = Carry::Unknown;
-            if (!state.isDirty(A)) state.drop(A);
-            offer(candidates, {state});
-        }
+        if (!plans[from].exitCosts.empty()) edges.push_back({from, successorNumber(from, id)});
+    std::ranges::stable_sort(
+        edges, {}, [&](const IncomingEdge& edge) { return -flow[edge.from].edgeFrequencies[edge.successor]; });
+    edges.resize(std::min(edges.size(), kMaxSuggestingPredecessors));
+
+    for (IncomingEdge& edge : edges)
+        for (const CpuState& exit : plans[edge.from].search.exits)
+            edge.states.push_back(stateOnEdge(edge.from, edge.successor, exit));
+    return edges;
+}
+
+// Over all exits of the edge's source: the cost of that exit, and of the code that turns it into the target.
+float Selector::cheapestWayTo(const CpuState& target, const IncomingEdge& edge) const {
+    float best = kImpossible;
+    for (size_t exit = 0; exit < edge.states.size(); ++exit) {
+        // An edge never costs less than nothing, so a dear exit need not be priced.
+        const float before = plans[edge.from].exitCosts[exit];
+        if (before < best)
+            best = std::min(best, before + edgeCost(edge.from, edge.successor, edge.states[exit], target));
     }
-    const Prices& prices = plans[id].trellis.prices;
+    return best;
+}
+
+std::vector<Candidate> Selector::candidatesAtJoin(BlockId id) {
+    const std::vector<IncomingEdge> edges = busiestEdgesInto(id);
+
+    // The empty state, with everything at its home, suits any predecessor fairly well. Each edge adds its cheapest
+    // states.
+    std::vector<Candidate> candidates(1);
+    for (const IncomingEdge& edge : edges) {
+        std::vector<Candidate> suggested;
+        for (size_t exit = 0; exit < edge.states.size(); ++exit)
+            offer(suggested, {.state = edge.states[exit], .rank = plans[edge.from].exitCosts[exit]});
+        std::ranges::stable_sort(suggested, {}, &Candidate::rank);
+        suggested.resize(std::min({suggested.size(), kMaxSuggestedExits, plans[id].maxEntries}));
+        for (const Candidate& each : suggested) offerWithWeakerForms(candidates, each.state);
+    }
+
+    // Every edge must reach whichever state is chosen.
     for (Candidate& candidate : candidates) {
-        for (const Adviser& adviser : advisers) {
-            float best = kImpossible;
-            for (size_t exit = 0; exit < adviser.exits.size(); ++exit) {
-                const float before = plans[adviser.block].exitCosts[exit];
-                if (before < best)
-                    best = std::min(best, before + edgeCost(adviser.block, adviser.successor, adviser.exits[exit],
-                                                            candidate.state));
-            }
-            candidate.cost += best;
-        }
-        candidate.rank =
-            candidate.cost + static_cast<float>(searcher.outlook(id, candidate.state, prices)) * prices.scale;
+        for (const IncomingEdge& edge : edges) candidate.cost += cheapestWayTo(candidate.state, edge);
+        candidate.rank = candidate.cost + lookaheadCost(id, candidate.state);
     }
-    if (const auto found = favourites.find(id); found != favourites.end() && round == 0)
-        for (const State& state : found->second) offer(candidates, {state, 0, -kImpossible});
+
+    // Until the back edges can speak for themselves, the hints stand in for them.
+    if (const auto found = loopStates.find(id); isFirstRound && found != loopStates.end())
+        for (const CpuState& state : found->second) offer(candidates, {.state = state, .rank = kFirstRank});
     return candidates;
+}
+
+// The entry states to search the block from.
+std::vector<Candidate> Selector::bestCandidates(BlockId id) {
+    std::vector<Candidate> candidates;
+    if (id == kEntryBlock)
+        candidates = candidatesAtEntry();
+    else if (routine.blocks[id].isRoot)
+        candidates.emplace_back();  // control may come from anywhere, so nothing is known
+    else if (flow[id].predecessors.size() == 1)
+        candidates = candidatesAfterOnePredecessor(id);
+    else
+        candidates = candidatesAtJoin(id);
+
+    // The first round's choice stays on offer, so that the second can fall back on it.
+    const Plan& plan = plans[id];
+    if (!isFirstRound) {
+        const CpuState& chosen = plan.search.entries[plan.entry];
+        const auto same = std::ranges::find(candidates, chosen, &Candidate::state);
+        if (same == candidates.end())
+            candidates.push_back({.state = chosen, .rank = kFirstRank});
+        else
+            same->rank = kFirstRank;
+    }
+
+    std::ranges::stable_sort(candidates, {}, &Candidate::rank);
+    candidates.resize(std::min(candidates.size(), id == kEntryBlock ? kMaxEntries : plan.maxEntries));
+    return candidates;
+}
+
+// Carries the candidates' costs through the block to its exits.
+void Selector::updateCostsSoFar(Plan& plan, const std::vector<Candidate>& candidates) {
+    const BlockSearch& search = plan.search;
+    plan.entryCosts.assign(search.entries.size(), kImpossible);
+    for (const Candidate& candidate : candidates)
+        plan.entryCosts[std::ranges::find(search.entries, candidate.state) - search.entries.begin()] = candidate.cost;
+
+    plan.exitCosts.assign(search.exits.size(), kImpossible);
+    for (size_t exit = 0; exit < search.exits.size(); ++exit)
+        for (size_t entry = 0; entry < search.entries.size(); ++entry)
+            plan.exitCosts[exit] = std::min(plan.exitCosts[exit],
+                                            plan.entryCosts[entry] + search.prices.scaled(search.costs[exit][entry]));
+
+    // Only the differences are kept, or the paths that meet at a join would count their common past twice.
+    const float least = std::ranges::min(plan.exitCosts);
+    for (float& cost : plan.exitCosts) cost -= least;
 }
 
 // True if the block was searched anew.
 bool Selector::visit(BlockId id) {
+    // The second round is for loops and for the blocks that simply follow from them.
+    if (!isFirstRound && flow[id].loopDepth == 0 && flow[id].predecessors.size() != 1) return false;
+
     Plan& plan = plans[id];
-    Trellis& trellis = plan.trellis;
-    if (round > 0 && flow[id].depth == 0 && flow[id].predecessors.size() != 1) return false;
-    std::vector<Candidate> candidates = id == 0                             ? conventions()
-                                        : routine.blocks[id].isRoot         ? std::vector<Candidate>(1)
-                                        : flow[id].predecessors.size() == 1 ? inherited(id)
-                                                                            : joined(id);
-    if (round > 0) {
-        const auto kept = std::ranges::find(candidates, trellis.entries[plan.entry], &Candidate::state);
-        kept == candidates.end() ? candidates.push_back({trellis.entries[plan.entry], 0, -kImpossible})
-                                 : void(kept->rank = -kImpossible);
-    }
-    std::ranges::stable_sort(candidates, {}, &Candidate::rank);
-    candidates.resize(std::min(candidates.size(), id == 0 ? kMaxEntries : plan.maxEntries));
-    const bool isNew = std::ranges::any_of(candidates, [&](const Candidate& candidate) {
-        return std::ranges::find(trellis.entries, candidate.state) == trellis.entries.end();
+    std::vector<CpuState>& entries = plan.search.entries;
+    const std::vector<Candidate> candidates = bestCandidates(id);
+    const bool hasNewEntry = std::ranges::any_of(candidates, [&](const Candidate& candidate) {
+        return std::ranges::find(entries, candidate.state) == entries.end();
     });
-    if (isNew) {
-        trellis.entries.clear();
-        for (const Candidate& candidate : candidates) trellis.entries.push_back(candidate.state);
-        searcher.search(id, trellis);
-        for (auto& costs : plan.edgeCosts) costs.clear();
+
+    if (hasNewEntry) {
+        entries.clear();
+        for (const Candidate& candidate : candidates) entries.push_back(candidate.state);
+        searcher.search(id, plan.search);
+
+        for (std::vector<float>& costs : plan.edgeCosts) costs.clear();
         for (const BlockId from : flow[id].predecessors) plans[from].edgeCosts[successorNumber(from, id)].clear();
     }
-    plan.entryCosts.assign(trellis.entries.size(), kImpossible);
-    for (const Candidate& candidate : candidates)
-        plan.entryCosts[std::ranges::find(trellis.entries, candidate.state) - trellis.entries.begin()] = candidate.cost;
-    plan.exitCosts.assign(trellis.exits.size(), kImpossible);
-    for (size_t exit = 0; exit < trellis.exits.size(); ++exit)
-        for (size_t entry = 0; entry < trellis.entries.size(); ++entry)
-            plan.exitCosts[exit] =
-                std::min(plan.exitCosts[exit], plan.entryCosts[entry] + static_cast<float>(trellis.costs[exit][entry]) *
-                                                                            trellis.prices.scale);
-    const float least = std::ranges::min(plan.exitCosts);
-    for (float& cost : plan.exitCosts) cost -= least;
-    return isNew;
+    updateCostsSoFar(plan, candidates);
+    return hasNewEntry;
 }
 
-// A block's entry is the node numbered twice its rank, and its exit is the next.
+const std::vector<float>& Selector::edgeCosts(BlockId id, size_t successor) {
+    std::vector<float>& costs = plans[id].edgeCosts[successor];
+    if (!costs.empty()) return costs;
+
+    for (const CpuState& exit : plans[id].search.exits) {
+        const CpuState state = stateOnEdge(id, successor, exit);
+        for (const CpuState& entry : plans[flow[id].successors[successor]].search.entries)
+            costs.push_back(edgeCost(id, successor, state, entry));
+    }
+    return costs;
+}
+
+// Each block is two nodes, whose options are its entry states and its exit states. The edge between the two has the
+// costs of the block's code, and each edge of the control flow has the costs of the code on it.
 void Selector::solve() {
-    Choices choices;
+    const auto entryNode = [&](BlockId id) { return 2 * size_t{flow[id].rank}; };
+    const auto exitNode = [&](BlockId id) { return entryNode(id) + 1; };
+
+    PbqpSolver solver;
     for (const BlockId id : flow.order) {
-        const Trellis& trellis = plans[id].trellis;
-        const size_t entry =
-            choices.addNode(id == 0 ? plans[id].entryCosts : std::vector<float>(trellis.entries.size()));
-        const size_t exit = choices.addNode(std::vector<float>(trellis.exits.size()));
+        // Only the routine's own entry states have a cost in themselves: what they save the callers.
+        const BlockSearch& search = plans[id].search;
+        solver.addNode(id == kEntryBlock ? plans[id].entryCosts : std::vector<float>(search.entries.size()));
+        solver.addNode(std::vector<float>(search.exits.size()));
+
         std::vector<float> costs;
-        costs.reserve(trellis.exits.size() * trellis.entries.size());
-        for (const Costs& row : trellis.costs)
-            for (size_t i = 0; i < trellis.entries.size(); ++i)
-                costs.push_back(row[i] >= kUnreached ? kImpossible : static_cast<float>(row[i]) * trellis.prices.scale);
-        choices.addEdge(exit, entry, std::move(costs));
+        costs.reserve(search.exits.size() * search.entries.size());
+        for (const CostsByEntry& row : search.costs)
+            for (size_t entry = 0; entry < search.entries.size(); ++entry)
+                costs.push_back(row[entry] >= kUnreached ? kImpossible : search.prices.scaled(row[entry]));
+        solver.addEdge(exitNode(id), entryNode(id), std::move(costs));
     }
-    for (const BlockId id : flow.order) {
-        for (size_t successor = 0; successor < flow[id].successors.size(); ++successor) {
-            const BlockId to = flow[id].successors[successor];
-            std::vector<float>& costs = plans[id].edgeCosts[successor];
-            if (costs.empty()) {
-                for (const State& exit : plans[id].trellis.exits) {
-                    const State state = onEdge(id, successor, exit);
-                    for (const State& entry : plans[to].trellis.entries)
-                        costs.push_back(edgeCost(id, successor, state, entry));
-                }
-            }
-            choices.addEdge(2 * flow[id].rank + 1, 2 * flow[to].rank, costs);
-        }
-    }
-    const std::vector<size_t> picks = choices.solve();
+    for (const BlockId id : flow.order)
+        for (size_t successor = 0; successor < flow[id].successors.size(); ++successor)
+            solver.addEdge(exitNode(id), entryNode(flow[id].successors[successor]), edgeCosts(id, successor));
+
+    const std::vector<size_t> picks = solver.solve();
     for (const BlockId id : flow.order) {
         Plan& plan = plans[id];
-        plan.entry = picks[2 * flow[id].rank];
-        plan.exit = picks[2 * flow[id].rank + 1];
-        // A guess of the solver may pair states that the search did not join.
-        while (plan.trellis.costs[plan.exit][plan.entry] >= kUnreached)
-            plan.exit = (plan.exit + 1) % plan.trellis.exits.size();
+        plan.entry = picks[entryNode(id)];
+        plan.exit = picks[exitNode(id)];
+
+        // Where the solver had to guess, it may pair states that no path joins. Every entry reaches some exit.
+        while (plan.search.costs[plan.exit][plan.entry] >= kUnreached)
+            plan.exit = (plan.exit + 1) % plan.search.exits.size();
     }
 }
 
-void Selector::writeEdges(BlockId id, Selection& selection) const {
+SelectedBlock Selector::writeBlock(BlockId id) {
     const Block& block = routine.blocks[id];
-    for (size_t successor = 0; successor < block.successors.size(); ++successor) {
-        BlockId to = block.successors[successor];
-        const float frequency = flow[id].leaving[successor];
-        Lines lines;
-        Cursor cursor(routine, onEdge(id, successor, plans[id].trellis.exits[plans[id].exit]), nullptr, &lines);
-        cursor.span = block.ops.back().span;
-        cursor.reach(plans[to].trellis.entries[plans[to].entry]);
-        if (block.successors.size() == 1) {
-            Lines& own = selection.blocks[id].lines;
-            own.insert(own.end(), lines.begin(), lines.end());
-        } else if (flow[to].predecessors.size() == 1 && !flow[to].isRoot) {
-            Lines& theirs = selection.blocks[to].lines;
-            theirs.insert(theirs.begin(), lines.begin(), lines.end());
-        } else if (!lines.empty()) {
-            const auto middle = static_cast<BlockId>(selection.blocks.size());
-            selection.blocks.push_back({.lines = std::move(lines),
-                                        .exit = {.code = Code::Jump, .span = cursor.span},
-                                        .targets = {to},
-                                        .edges = {{to, frequency}},
-                                        .frequency = frequency,
-                                        .place = block.place});
-            std::ranges::replace(selection.blocks[id].targets, to, middle);
-            to = middle;
-        }
-        selection.blocks[id].edges.emplace_back(to, frequency);
-    }
+    SelectedBlock selected{.exit = block.ops.back(),
+                           .targets = block.targets(),
+                           .frequency = flow[id].frequency,
+                           .label = block.label,
+                           .sourceOrder = block.sourceOrder};
+
+    // Layout must know how the terminator was done.
+    const Plan& plan = plans[id];
+    const Alternative terminator = searcher.replay(id, plan.search, plan.entry, plan.exit, selected.lines);
+    selected.tableIndex = terminator.where;
+    if (terminator.isSwapped) std::swap(selected.targets[kLess], selected.targets[kGreater]);
+    return selected;
 }
 
-Selection Selector::write() {
-    Selection selection{.blocks = std::vector<SelectedBlock>(routine.blocks.size()),
-                        .parameters = plans[0].trellis.entries[plans[0].entry].held};
-    for (const BlockId id : flow.order) {
-        const Block& block = routine.blocks[id];
-        SelectedBlock& selected = selection.blocks[id];
-        selected = {.exit = block.ops.back(),
-                    .targets = block.targets(),
-                    .frequency = flow[id].frequency,
-                    .label = block.label,
-                    .place = block.place};
-        const Alternative last =
-            searcher.replay(id, plans[id].trellis, plans[id].entry, plans[id].exit, selected.lines);
-        selected.tableIndex = last.where;
-        if (last.swapped) std::swap(selected.targets[kLess], selected.targets[kGreater]);
+// The edge's code goes at the end of its source or at the start of its target, if no other edge passes there. A
+// critical edge gets a block of its own.
+void Selector::writeEdge(BlockId id, size_t successor, Selection& selection) const {
+    const Block& block = routine.blocks[id];
+    BlockId to = block.successors[successor];
+    const float frequency = flow[id].edgeFrequencies[successor];
+
+    Lines lines;
+    Emitter emitter(routine, stateOnEdge(id, successor, plans[id].search.exits[plans[id].exit]), nullptr, &lines);
+    emitter.span = block.ops.back().span;
+    emitter.convertTo(plans[to].search.entries[plans[to].entry]);
+
+    if (block.successors.size() == 1) {
+        Lines& own = selection.blocks[id].lines;
+        own.insert(own.end(), lines.begin(), lines.end());
+    } else if (flow[to].predecessors.size() == 1 && !flow[to].isRoot) {
+        Lines& theirs = selection.blocks[to].lines;
+        theirs.insert(theirs.begin(), lines.begin(), lines.end());
+    } else if (!lines.empty()) {
+        const auto middle = static_cast<BlockId>(selection.blocks.size());
+        selection.blocks.push_back({.lines = std::move(lines),
+                                    .exit = {.code = Code::Jump, .span = emitter.span},
+                                    .targets = {to},
+                                    .edges = {{to, frequency}},
+                                    .frequency = frequency,
+                                    .sourceOrder = block.sourceOrder});
+        std::ranges::replace(selection.blocks[id].targets, to, middle);
+        to = middle;
     }
-    for (const BlockId id : flow.order) writeEdges(id, selection);
+    selection.blocks[id].edges.push_back({to, frequency});
+}
+
+Selection Selector::run(Effort effort) {
+    preparePlans(effort);
+
+    const bool hasLoops = std::ranges::any_of(flow.order, [&](BlockId id) { return flow[id].loopDepth > 0; });
+    const int rounds = hasLoops && effort == Effort::Thorough ? 2 : 1;
+    for (int round = 0; round < rounds; ++round) {
+        isFirstRound = round == 0;
+        bool changed = false;
+        for (const BlockId id : flow.order) changed |= visit(id);
+        if (changed) solve();
+    }
+
+    // All blocks are written before any edge, since an edge may add to its target.
+    const Plan& first = plans[kEntryBlock];
+    Selection selection{.blocks = std::vector<SelectedBlock>(routine.blocks.size()),
+                        .parameters = first.search.entries[first.entry].held};
+    for (const BlockId id : flow.order) selection.blocks[id] = writeBlock(id);
+    for (const BlockId id : flow.order)
+        for (size_t successor = 0; successor < flow[id].successors.size(); ++successor)
+            writeEdge(id, successor, selection);
     return selection;
 }
 
 }  // namespace
 
-Selection select(const Routine& routine, const Flow& flow, const Liveness& liveness, bool thorough) {
-    return Selector(routine, flow, liveness, thorough).write();
+Selection select(const Routine& routine, const FlowGraph& flow, const Liveness& liveness, Effort effort) {
+    return Selector(routine, flow, liveness).run(effort);
 }
 
 }  // namespace poly8::mos6502

@@ -1,5 +1,6 @@
-// The routines and tables for multiplication and division. Each joins the module when it is first asked for: a
-// routine as an asmsub, once for each pool, because its operands are that pool's cells.
+// The run-time routines and tables for multiplication and division. Each joins the module when it is first asked for. A
+// routine joins as an asmsub, and once for each pool, because its operands are that pool's first cells. So an interrupt
+// handler has copies of its own. helper_sources.cpp has their assembly.
 #pragma once
 
 #include <map>
@@ -8,7 +9,8 @@
 
 namespace poly8::mos6502 {
 
-// Divisions give the quotient and then the remainder. "ByTable" and "Quick" spend bytes on speed.
+// Each takes two operands of the given number of bits, unless its name says otherwise. Divisions give the quotient and
+// then the remainder. "ByTable" and "Quick" spend bytes on speed.
 enum class Helper : uint8_t {
     Multiply8,
     Multiply8To16,
@@ -30,10 +32,12 @@ enum class Helper : uint8_t {
     SignedDivide32,
 };
 
+enum class Half : uint8_t { Low, High };
+
 struct HelperRoutine {
     ir::SymbolId symbol = ir::SymbolId::None;
     Convention convention;
-    std::vector<Address> cells;
+    std::vector<Address> cells;  // all that it uses
 };
 
 class Helpers {
@@ -43,7 +47,7 @@ public:
     const HelperRoutine& routine(Helper helper, PoolId pool);
 
     // The low or high bytes of n * n / 4, for at least `count` values of n.
-    ir::SymbolId quarterSquares(bool high, uint32_t count);
+    ir::SymbolId quarterSquares(Half half, uint32_t count);
     bool hasSquares() const { return squares[0] != ir::SymbolId::None; }
     ir::SymbolId powersOfTwo();  // 1 to 128
 
@@ -53,7 +57,7 @@ private:
     ir::Module& module;
     Frames& frames;
     std::map<std::pair<Helper, PoolId>, HelperRoutine> routines;
-    std::array<ir::SymbolId, 2> squares{ir::SymbolId::None, ir::SymbolId::None};
+    std::array<ir::SymbolId, 2> squares{ir::SymbolId::None, ir::SymbolId::None};  // by Half
     ir::SymbolId powers = ir::SymbolId::None;
 };
 

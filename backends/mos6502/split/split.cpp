@@ -1,20 +1,28 @@
-// Blocks, values and plain arithmetic. A byte that the ranges show to be constant is a literal, and costs nothing.
+// The splitter's walk over the function: its blocks and edges, and the table from IR values to bytes.
+//
+// Each IR block begins the byte block of the same number, and its phis become that block's parameters. One IR operation
+// may add further blocks, as a comparison of words or a shift by a variable does.
+#include "backends/mos6502/split/split.hpp"
+
 #include "backends/ir/edit.hpp"
-#include "backends/mos6502/passes.hpp"
 #include "backends/mos6502/split/splitter.hpp"
 #include "support/internal_error.hpp"
 
 namespace poly8::mos6502 {
 namespace {
 
-// Estimated runs of a block from which -O2 spends a few bytes on it, and from which it spends hundreds.
-constexpr float kHot = 40;
-constexpr float kVeryHot = 300;
+// Heuristic thresholds, in estimated runs of a block. At -O2 a hot block is worth a few more bytes for speed, such as a
+// jump table or a branch for each byte of a comparison. A very hot one is worth hundreds, such as tables of squares.
+constexpr float kHotRuns = 40;
+constexpr float kVeryHotRuns = 300;
 
+// Of one byte of a number in the range.
 Bounds boundsOf(const analysis::Range& range, size_t byte) {
     const size_t shift = 8 * byte;
     const auto mask = static_cast<uint8_t>(range.possibleOnes() >> shift);
     Bounds bounds{static_cast<uint8_t>(range.ones >> shift), mask, mask};
+
+    // The limits say something only if the bytes above are the same at both ends. Otherwise this byte wraps round.
     if (range.min >> shift >> 8 != range.max >> shift >> 8) return bounds;
     bounds.least = std::max(bounds.least, static_cast<uint8_t>(range.min >> shift));
     bounds.most = std::min(bounds.most, static_cast<uint8_t>(range.max >> shift));
@@ -23,9 +31,13 @@ Bounds boundsOf(const analysis::Range& range, size_t byte) {
 
 TableForm tableFormFor(const Context& context, const ir::Function& function) {
     if (context.module.machine.cpu == Cpu::Wdc65C02) return TableForm::Indexed;
-    const bool mayRestart = std::ranges::any_of(context.module.guards, &ir::Guard::interruptsOnlyItself);
-    const bool mayPatch =
-        !context.module.settings.romable && !mayRestart && !function.is(ir::InInterrupt | ir::Isolated | ir::Pinned);
+
+    // Code that modifies itself must lie in RAM, and nothing may run it again between the store and the jump.
+    const bool hasReentrantLibrary = std::ranges::any_of(context.module.guards, &ir::Guard::interruptsOnlyItself);
+    const bool mayBeReentered = hasReentrantLibrary || function.is(ir::InInterrupt | ir::Isolated | ir::Pinned);
+    const bool mayPatch = !context.module.settings.romable && !mayBeReentered;
+
+    // The patched jump is faster, but its table is aligned, which wastes bytes.
     return context.forSpeed && mayPatch ? TableForm::Patched : TableForm::Stack;
 }
 
@@ -39,15 +51,17 @@ Splitter::Splitter(Context& shared, ir::FunctionId which)
       dominators(function),
       loops(function, dominators),
       frequencies(analysis::blockFrequencies(function, dominators, loops)),
-      keepsValuesShort(function.is(ir::Pinned) || shared.graph.isRecursive(which)),
+      keepsLiveRangesShort(function.is(ir::Pinned) || shared.graph.isRecursive(which)),
       builder(routine),
       values(function.values.size()) {
     if (context.optimizes) ranges.emplace(module, function, dominators, loops);
-    const auto calls = static_cast<float>(std::max(context.callFrequencies[ir::index(which)], 1.0));
+
+    // A cycle in this routine is spent once for each call.
+    const auto calls = static_cast<float>(context.callsOf(which));
     routine.weights = {context.weights.cycle * (context.forSpeed ? calls : 1), context.weights.byte};
     routine.tableForm = tableFormFor(context, function);
-    routine.pinned = function.is(ir::Pinned);
-    routine.cmos = module.machine.cpu == Cpu::Wdc65C02;
+    routine.isPinned = function.is(ir::Pinned);
+    routine.is65C02 = module.machine.cpu == Cpu::Wdc65C02;
 }
 
 analysis::Range Splitter::rangeOf(ir::ValueId id) const {
@@ -63,24 +77,34 @@ Bytes Splitter::bytesOf(ir::ValueId id) {
     return values[ir::index(id)];
 }
 
-Bytes Splitter::sharpBytesOf(ir::ValueId id) {
+// The branches on the way here may have narrowed the value: under `if n < 200`, the high byte of the word n is 0.
+Bytes Splitter::refinedBytesOf(ir::ValueId id) {
     Bytes bytes = bytesOf(id);
     if (bytes.size() == 1 || !ranges || !ir::isInteger(function[id].type)) return bytes;
+
     const analysis::Range range = rangeOf(id);
     for (size_t i = 0; i < bytes.size(); ++i)
         if (const Bounds bounds = boundsOf(range, i); bounds.least == bounds.most) bytes[i] = bounds.least;
     return bytes;
 }
 
-float Splitter::runs() const {
-    return static_cast<float>(std::max(context.callFrequencies[ir::index(functionId)], 1.0) *
-                              frequencies[ir::index(current)]);
+// The bytes of all operands from the given one on, in a row.
+Bytes Splitter::operandBytes(const ir::Instruction& instruction, size_t firstOperand) {
+    Bytes all;
+    for (const ir::ValueId operand : std::span(instruction.operands).subspan(firstOperand))
+        for (const Value byte : bytesOf(operand)) all.push_back(byte);
+    return all;
 }
 
-bool Splitter::isHot() const { return context.forSpeed && runs() >= kHot; }
-bool Splitter::isVeryHot() const { return context.forSpeed && runs() >= kVeryHot; }
+float Splitter::estimatedRuns() const {
+    return static_cast<float>(context.callsOf(functionId) * frequencies[ir::index(current)]);
+}
 
-// Values from `firstNew` on were made for this one, so its range holds wherever they are used.
+bool Splitter::isHot() const { return context.forSpeed && estimatedRuns() >= kHotRuns; }
+bool Splitter::isVeryHot() const { return context.forSpeed && estimatedRuns() >= kVeryHotRuns; }
+
+// Records the bytes of an IR value, and narrows their bounds by its range. Only the Values from `firstNew` on were made
+// for this IR value. An older one may be used elsewhere too, where this range does not hold.
 void Splitter::define(ir::ValueId id, Bytes bytes, Value firstNew) {
     if (ranges && ir::isInteger(function[id].type)) {
         const analysis::Range range = ranges->of(id);
@@ -88,6 +112,7 @@ void Splitter::define(ir::ValueId id, Bytes bytes, Value firstNew) {
             const Bounds known = boundsOf(range, i);
             if (known.least == known.most) bytes[i] = known.least;
             if (bytes[i] < firstNew || !routine.isVariable(bytes[i])) continue;
+
             Bounds& own = routine.values[bytes[i]].bounds;
             const Bounds both{std::max(own.least, known.least), std::min(own.most, known.most),
                               static_cast<uint8_t>(own.mask & known.mask)};
@@ -97,6 +122,17 @@ void Splitter::define(ir::ValueId id, Bytes bytes, Value firstNew) {
     values[ir::index(id)] = std::move(bytes);
 }
 
+// Null unless the same computation was done in a block that dominates the current one.
+const Bytes* Splitter::findAvailable(Computation computation, const Bytes& operands) const {
+    const auto found = available.find({computation, operands});
+    if (found == available.end() || !dominators.dominates(found->second.from, current)) return nullptr;
+    return &found->second.bytes;
+}
+
+void Splitter::makeAvailable(Computation computation, const Bytes& operands, const Bytes& bytes, ir::BlockId from) {
+    available[{computation, operands}] = {bytes, from};
+}
+
 Bytes Splitter::addParameters(BlockId block, size_t count) {
     Bytes bytes;
     for (size_t i = 0; i < count; ++i)
@@ -104,24 +140,151 @@ Bytes Splitter::addParameters(BlockId block, size_t count) {
     return bytes;
 }
 
-// A block has the number of the IR block that it begins.
+// An if-else that gives a value. `branch` ends the current block with a choice between the two arms that it is given.
+// `first` and `second` build those arms. The builder is left in the block where they join.
+Bytes Splitter::buildDiamond(const std::function<void(BlockId, BlockId)>& branch, const std::function<Bytes()>& first,
+                             const std::function<Bytes()>& second) {
+    const BlockId firstArm = builder.addBlock();
+    const BlockId secondArm = builder.addBlock();
+    const BlockId join = builder.addBlock();
+    branch(firstArm, secondArm);
+
+    builder.enter(firstArm);
+    builder.jump(join, first());
+    builder.enter(secondArm);
+    builder.jump(join, second());
+
+    const size_t count = routine.blocks[builder.block()].arguments.size();
+    builder.enter(join);
+    return addParameters(join, count);
+}
+
+// All blocks and their parameters are made first, since a branch or a phi may name them before they are visited.
 void Splitter::addBlocks() {
-    for (builder.place = 0; builder.place < function.blocks.size(); ++builder.place) builder.addBlock();
+    for (builder.sourceOrder = 0; builder.sourceOrder < function.blocks.size(); ++builder.sourceOrder)
+        builder.addBlock();
+
     for (const ir::BlockId id : dominators.order()) {
         Block& block = routine.blocks[ir::index(id)];
-        const auto isAssembly = [&](ir::ValueId value) { return function[value].op == ir::Op::Asm; };
         block.label = function[id].label;
-        block.isRoot = id == ir::BlockId::Entry || block.label != ir::SymbolId::None ||
-                       std::ranges::any_of(function[id].code, isAssembly);
-        if (loops.isHeader(id)) block.trips = static_cast<float>(loops[loops.loopOf(id)].tripCount.value_or(0));
-        definedIn.resize(routine.values.size(), ir::BlockId::None);
+
+        // Assembly may define labels, and other assembly may jump there.
+        const bool hasAssembly = std::ranges::any_of(
+            function[id].code, [&](ir::ValueId value) { return function[value].op == ir::Op::Asm; });
+        block.isRoot = id == ir::BlockId::Entry || block.label != ir::SymbolId::None || hasAssembly;
+        if (loops.isHeader(id)) block.tripCount = static_cast<float>(loops[loops.loopOf(id)].tripCount.value_or(0));
+
+        attributeNewValuesTo(ir::BlockId::None);
         for (const ir::ValueId phi : std::span(function[id].code).first(ir::phiCount(function, id)))
-            define(phi, addParameters(ir::index(id), sizeOf(phi)), kNone);
-        definedIn.resize(routine.values.size(), id);
+            define(phi, addParameters(ir::index(id), sizeOf(phi)), kFirstNonLiteral);
+        attributeNewValuesTo(id);
     }
 }
 
-void Splitter::passPhis() {
+// `following` is the rest of the block, where a call finds its Result and Flag instructions.
+void Splitter::splitInstruction(ir::ValueId id, std::span<const ir::ValueId> following) {
+    const ir::Instruction& instruction = function[id];
+    builder.span = instruction.span;
+    switch (instruction.op) {
+        // These have got their bytes with the function's entry, their block or their call.
+        case ir::Op::Param:
+        case ir::Op::Phi:
+        case ir::Op::Result:
+        case ir::Op::Flag: return;
+
+        case ir::Op::Call:
+        case ir::Op::CallIndirect:
+        case ir::Op::Asm: return splitCall(id, following);
+
+        case ir::Op::Push:
+            for (const Value byte : bytesOf(instruction.operands[0])) builder.append({.code = Code::Push, .a = byte});
+            return;
+
+        case ir::Op::Store: {
+            const Bytes stored = bytesOf(instruction.operands[ir::kStored]);
+            const std::vector<Access> accesses = accessesOf(id, stored.size());
+            for (size_t i = 0; i < stored.size(); ++i) builder.store(accesses[i], stored[i]);
+            return;
+        }
+
+        default: {
+            const Value firstNew = nextValue();
+            define(id, compute(id), firstNew);
+        }
+    }
+}
+
+// The block to which a branch must go to take the IR edge from the current block to `target`. Only a Jump can pass
+// arguments to phis, and code that is hoisted out of a loop needs a preheader. So those edges get a block that holds
+// just a Jump, or, if the IR block ends in a Jump itself, that Jump is written here.
+BlockId Splitter::edgeTo(ir::BlockId target) {
+    const auto [entry, isNew] = edgeTargets.try_emplace(target, ir::index(target));
+    const bool needsJump = ir::phiCount(function, target) != 0 || loops.isHeader(target);
+    if (!isNew || !needsJump) return entry->second;
+
+    const BlockId here = builder.block();
+    if (function[function.terminator(current)].op != ir::Op::Jump) builder.enter(builder.addBlock());
+    edges.push_back({builder.block(), current, target});
+    builder.jump(ir::index(target));
+
+    if (loops.isHeader(target)) {
+        const analysis::Loop& loop = loops[loops.loopOf(target)];
+        const bool hasOneEntry = function[target].predecessors.size() == loop.latches.size() + 1;
+        if (hasOneEntry && !loops.contains(loop, current)) preheaders[target] = edges.back();
+    }
+
+    entry->second = builder.block();
+    builder.enter(here);
+    return entry->second;
+}
+
+void Splitter::splitTerminator(ir::ValueId id) {
+    const ir::Instruction& instruction = function[id];
+    builder.span = instruction.span;
+
+    edgeTargets.clear();
+    std::vector<BlockId> targets;
+    for (const ir::BlockId successor : function[current].successors) targets.push_back(edgeTo(successor));
+
+    switch (instruction.op) {
+        case ir::Op::Jump: {
+            const bool edgeWroteJump = !edges.empty() && edges.back().from == current;
+            if (!edgeWroteJump) builder.jump(targets[0]);
+            return;
+        }
+        case ir::Op::Branch: return branch(instruction.operands[0], targets[0], targets[1]);
+        case ir::Op::Switch: return splitSwitch(instruction, targets);
+        case ir::Op::Return: return splitReturn(instruction);
+        case ir::Op::Goto: {
+            Call call{.source = id};
+            setTarget(instruction.operands[0], call);
+            return builder.terminate({.code = Code::JumpOut, .call = routine.addCall(std::move(call))});
+        }
+        case ir::Op::Unreachable: return builder.terminate({.code = Code::Unreachable});
+        default: internalError("the 6502 has no code for this way out of a block", instruction.span);
+    }
+}
+
+void Splitter::splitBlock(ir::BlockId id) {
+    current = id;
+    builder.enter(ir::index(id));
+    builder.sourceOrder = ir::index(id);
+    if (keepsLiveRangesShort) available.clear();
+    if (id == ir::BlockId::Entry) takeParameters();
+
+    // `definedIn` is brought up to date before each instruction, which may want to hoist part of an address.
+    const std::span code(function[id].code);
+    for (size_t at = 0; at + 1 < code.size(); ++at) {
+        attributeNewValuesTo(id);
+        splitInstruction(code[at], code.subspan(at + 1));
+    }
+    attributeNewValuesTo(id);
+    splitTerminator(code.back());
+    attributeNewValuesTo(id);
+}
+
+// Last of all, because the operand on a back edge is defined after the phi.
+void Splitter::passPhiOperands() {
     for (const Edge& edge : edges) {
         const size_t number = ir::predecessorIndex(function, edge.to, edge.from);
         for (const ir::ValueId phi : std::span(function[edge.to].code).first(ir::phiCount(function, edge.to)))
@@ -130,183 +293,11 @@ void Splitter::passPhis() {
     }
 }
 
-const Bytes* Splitter::recall(Topic topic, const Bytes& key) const {
-    const auto found = remembered.find({topic, key});
-    return found != remembered.end() && dominators.dominates(found->second.scope, current) ? &found->second.bytes
-                                                                                           : nullptr;
-}
-
-Bytes Splitter::remember(Topic topic, const Bytes& key, Bytes bytes, ir::BlockId scope) {
-    remembered[{topic, key}] = {bytes, scope};
-    return bytes;
-}
-
-// `branch` ends the block with a choice between its two arguments, where `first` and `second` then build.
-Bytes Splitter::choose(const std::function<void(BlockId, BlockId)>& branch, const std::function<Bytes()>& first,
-                       const std::function<Bytes()>& second) {
-    const std::array arms{builder.addBlock(), builder.addBlock()};
-    const BlockId join = builder.addBlock();
-    branch(arms[0], arms[1]);
-    for (const BlockId arm : arms) {
-        builder.enter(arm);
-        builder.jump(join, arm == arms[0] ? first() : second());
-    }
-    const size_t count = routine.blocks[builder.block()].arguments.size();
-    builder.enter(join);
-    return addParameters(join, count);
-}
-
-Bytes Splitter::shiftInLoop(ir::Op op, const Bytes& bytes, Value count) {
-    constexpr float kUsualCount = 4;
-    const auto repeated = [&] {
-        const BlockId loop = builder.addBlock();
-        const BlockId again = builder.addBlock();
-        const BlockId done = builder.addBlock();
-        Bytes passed = bytes;
-        passed.push_back(count);
-        builder.jump(loop, passed);
-        builder.enter(loop);
-        routine.blocks[loop].trips = kUsualCount;
-        const Bytes before = addParameters(loop, bytes.size());
-        const Bytes after =
-            op == ir::Op::Shl ? builder.shiftLeft(before, 1) : builder.shiftRight(before, 1, op == ir::Op::AShr);
-        passed = after;
-        passed.push_back(builder.subtract(addParameters(loop, 1), {1})[0]);
-        builder.branchCompare(passed.back(), 0, again, done, again);
-        builder.enter(again);
-        builder.jump(loop, passed);
-        builder.enter(done);
-        return after;
-    };
-    return choose([&](BlockId none, BlockId some) { builder.branchCompare(count, 0, some, none, some); },
-                  [&] { return bytes; }, repeated);
-}
-
-Bytes Splitter::shift(const ir::Instruction& instruction) {
-    Bytes bytes = sharpBytesOf(instruction.operands[0]);
-    const size_t size = bytes.size();
-    const Value count = bytesOf(instruction.operands[1])[0];
-    const bool isSigned = instruction.op == ir::Op::AShr && !rangeOf(instruction.operands[0]).isNonNegative();
-    if (isLiteral(count))
-        return instruction.op == ir::Op::Shl ? builder.shiftLeft(bytes, count)
-                                             : builder.shiftRight(bytes, count, isSigned);
-    if (instruction.op == ir::Op::Shl && bytes == literalBytes(1, size) && rangeOf(instruction.operands[1]).max < 8) {
-        const ir::SymbolId table = context.helpers.powersOfTwo();
-        return resized({builder.load({.address = {table}, .index = count, .extent = {.object = table}})}, size);
-    }
-    if (instruction.op == ir::Op::Shl || isSigned) return shiftInLoop(instruction.op, bytes, count);
-    return resized(shiftInLoop(ir::Op::LShr, resized(bytes, significantCount(bytes)), count), size);
-}
-
-// Where the ranges rule out a last carry or borrow, the next operation need not set the flag.
-Bytes Splitter::addOrSubtract(const ir::Instruction& instruction) {
-    const bool adds = instruction.op == ir::Op::Add;
-    const Bytes a = sharpBytesOf(instruction.operands[0]);
-    const Bytes b = sharpBytesOf(instruction.operands[1]);
-    const auto firstNew = static_cast<Value>(routine.values.size());
-    Bytes result = adds ? builder.add(a, b) : builder.subtract(a, b);
-    if (!ranges || result.back() < firstNew) return result;
-    Op& last = routine.blocks[builder.block()].ops.back();
-    if (last.result != result.back() || last.carryAfter != Carry::Unknown) return result;
-    const analysis::Range left = rangeOf(instruction.operands[0]);
-    const analysis::Range right = rangeOf(instruction.operands[1]);
-    const auto most = static_cast<int64_t>(ir::maskOf(instruction.type));
-    if (adds ? left.max + right.max <= most : left.max < right.min) last.carryAfter = Carry::Clear;
-    if (adds ? left.min + right.min > most : left.min >= right.max) last.carryAfter = Carry::Set;
-    return result;
-}
-
-Bytes Splitter::compute(ir::ValueId id) {
-    const ir::Instruction& instruction = function[id];
-    if (ir::has(instruction.op, ir::Compares)) return {compare(instruction)};
-    const size_t size = sizeOf(id);
-    const auto operand = [&](size_t number) { return bytesOf(instruction.operands[number]); };
-    Bytes bytes;
-    switch (instruction.op) {
-        case ir::Op::Add:
-        case ir::Op::Sub: return addOrSubtract(instruction);
-        case ir::Op::Mul: return multiply(instruction);
-        case ir::Op::UDiv:
-        case ir::Op::SDiv:
-        case ir::Op::URem:
-        case ir::Op::SRem: return divide(instruction);
-        case ir::Op::And:
-        case ir::Op::Or:
-        case ir::Op::Xor: {
-            const Code code = instruction.op == ir::Op::And  ? Code::And
-                              : instruction.op == ir::Op::Or ? Code::Or
-                                                             : Code::Xor;
-            const Bytes other = operand(1);
-            bytes = operand(0);
-            for (size_t i = 0; i < size; ++i) bytes[i] = builder.bitwise(code, bytes[i], other[i]);
-            return bytes;
-        }
-        case ir::Op::Shl:
-        case ir::Op::LShr:
-        case ir::Op::AShr: return shift(instruction);
-        case ir::Op::ZExt:
-        case ir::Op::Trunc: return resized(operand(0), size);
-        case ir::Op::SExt:
-            bytes = operand(0);
-            bytes.resize(size, builder.signFill(bytes.back()));
-            return bytes;
-        case ir::Op::High: bytes = operand(0); return {bytes.begin() + static_cast<ptrdiff_t>(size), bytes.end()};
-        case ir::Op::Concat: return operandBytes(instruction, 0);
-        case ir::Op::Load:
-            for (const Access& access : accessesOf(id, size)) bytes.push_back(builder.load(access));
-            return bytes;
-        case ir::Op::Pop:
-            bytes.resize(size);
-            for (size_t i = size; i-- > 0;)
-                builder.append({.code = Code::Pop, .result = bytes[i] = builder.variable()});
-            return bytes;
-        default: internalError("the 6502 has no code for this operation", instruction.span);
-    }
-}
-
-void Splitter::splitBlock(ir::BlockId id) {
-    current = id;
-    builder.enter(ir::index(id));
-    builder.place = ir::index(id);
-    if (keepsValuesShort) remembered.clear();
-    if (id == ir::BlockId::Entry) takeParameters();
-    const std::span code(function[id].code);
-    for (size_t at = 0; at + 1 < code.size(); ++at) {
-        const ir::Instruction& instruction = function[code[at]];
-        definedIn.resize(routine.values.size(), id);
-        builder.span = instruction.span;
-        const auto firstNew = static_cast<Value>(routine.values.size());
-        switch (instruction.op) {
-            case ir::Op::Param:
-            case ir::Op::Phi:
-            case ir::Op::Result:
-            case ir::Op::Flag: break;
-            case ir::Op::Call:
-            case ir::Op::CallIndirect:
-            case ir::Op::Asm: call(code[at], code.subspan(at + 1)); break;
-            case ir::Op::Push:
-                for (const Value byte : bytesOf(instruction.operands[0]))
-                    builder.append({.code = Code::Push, .a = byte});
-                break;
-            case ir::Op::Store: {
-                const Bytes stored = bytesOf(instruction.operands[ir::kStored]);
-                const std::vector<Access> accesses = accessesOf(code[at], stored.size());
-                for (size_t i = 0; i < stored.size(); ++i) builder.store(accesses[i], stored[i]);
-                break;
-            }
-            default: define(code[at], compute(code[at]), firstNew);
-        }
-    }
-    definedIn.resize(routine.values.size(), id);
-    terminate(code.back());
-    definedIn.resize(routine.values.size(), id);
-}
-
 Routine Splitter::run() {
     addBlocks();
-    findSpreads();
+    findOffsetSpans();
     for (const ir::BlockId id : dominators.order()) splitBlock(id);
-    passPhis();
+    passPhiOperands();
     return std::move(routine);
 }
 

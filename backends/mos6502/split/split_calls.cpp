@@ -1,137 +1,186 @@
-// Calls, parameters and results, byte by byte as their convention says.
+// Calls, parameters and results, byte by byte as their convention says. One operation stands for the whole call, and
+// its Call says which Value goes where. Getting them there is left to coalescing and to the selector.
+//
+// Only assembly passes flags. The carry alone travels as a Carry. Any other flag would not survive the loads of the
+// other arguments, so then the whole status byte is built as a value, pushed, and pulled by a plp right before the jsr.
 #include "backends/mos6502/split/splitter.hpp"
 
 namespace poly8::mos6502 {
 namespace {
 
-constexpr size_t kMaxResultsInRegisters = 3;
+using In = ByteLocation::In;
 
+// A helper's own instructions are assembly, which the zero page allocator does not count. So each call of one adds a
+// guess at what each of its cells would save in zero page.
+constexpr float kHelperBytesPerCell = 2;
+constexpr float kHelperCyclesPerCell = 12;  // in each call: about one use for each round of its loop
+
+// The flag's bit in the status byte, NV-BDIZC.
 uint32_t statusBit(ir::Location flag) {
-    return flag == ir::Location::Carry ? 0 : flag == ir::Location::Zero ? 1 : flag == ir::Location::Overflow ? 6 : 7;
+    switch (flag) {
+        case ir::Location::Carry: return 0;
+        case ir::Location::Zero: return 1;
+        case ir::Location::Overflow: return 6;
+        default: return 7;
+    }
 }
 
-bool needsStatus(const std::vector<Spot>& spots) {
-    return std::ranges::any_of(spots,
-                               [](const Spot& spot) { return spot.in == Spot::In::Flag && statusBit(spot.flag) != 0; });
+bool needsStatusByte(const std::vector<ByteLocation>& locations) {
+    return std::ranges::any_of(locations, [](const ByteLocation& location) {
+        return location.in == In::Flag && location.flag != ir::Location::Carry;
+    });
 }
 
 // The bytes of one of the slots, out of those of all.
 Bytes bytesOfSlot(const ir::Module& module, const std::vector<ir::Slot>& slots, int64_t number, const Bytes& all) {
-    auto first = all.begin();
+    size_t first = 0;
     for (const ir::Slot& before : std::span(slots).first(static_cast<size_t>(number)))
         first += module.sizeOf(before.type);
-    return {first, first + module.sizeOf(slots[static_cast<size_t>(number)].type)};
+    return slice(all, first, module.sizeOf(slots[static_cast<size_t>(number)].type));
 }
 
-uint8_t clobbersOf(const ir::Function& callee) {
+// Of an asmsub or an extsub.
+uint8_t declaredClobbers(const ir::Function& callee) {
     constexpr uint32_t kPairs = ir::bitOf(ir::Location::AX) | ir::bitOf(ir::Location::AY) | ir::bitOf(ir::Location::XY);
     if ((callee.clobbers & kPairs) != 0) return kAllRegisters;
-    return static_cast<uint8_t>(callee.clobbers >> ir::index(ir::Location::A) & kAllRegisters);
+
+    uint8_t clobbers = 0;
+    if ((callee.clobbers & ir::bitOf(ir::Location::A)) != 0) clobbers |= bitOf(A);
+    if ((callee.clobbers & ir::bitOf(ir::Location::X)) != 0) clobbers |= bitOf(X);
+    if ((callee.clobbers & ir::bitOf(ir::Location::Y)) != 0) clobbers |= bitOf(Y);
+    return clobbers;
 }
 
 }  // namespace
 
-Bytes Splitter::operandBytes(const ir::Instruction& instruction, size_t first) {
-    Bytes all;
-    for (const ir::ValueId operand : std::span(instruction.operands).subspan(first))
-        for (const Value byte : bytesOf(operand)) all.push_back(byte);
-    return all;
+// A callee that would only copy a byte to or from a variable of the program has that variable as the byte's location.
+// The caller then makes an ordinary store or load, so that it keeps its order among other accesses to the variable.
+std::optional<Access> Splitter::programVariableAt(const ByteLocation& location) const {
+    const auto [symbol, offset] = location.address;
+    if (location.in != In::Memory || symbol == ir::SymbolId::None || context.frames.numberOf(location.address))
+        return {};
+    return Access{.address = location.address,
+                  .alias = {.object = symbol, .origin = symbol, .offset = offset, .regions = module[symbol].region}};
 }
 
-// A callee that would only copy a byte to or from a variable of the program has it passed right there.
-std::optional<Access> Splitter::variableAt(const Spot& spot) const {
-    const auto [symbol, offset] = spot.address;
-    if (spot.in != Spot::In::Memory || symbol == ir::SymbolId::None || context.frames.numberOf(spot.address)) return {};
-    return Access{.address = spot.address,
-                  .extent = {.object = symbol, .origin = symbol, .offset = offset, .regions = module[symbol].region}};
+// The flag is set if the byte is not 0, which is what cmp #1 leaves in the carry.
+void Splitter::passFlag(ir::Location flag, Value byte, Op& op, Call& call) {
+    const Value carry = builder.atLeast({byte}, {1});
+    if (call.statusIn == kNone) {
+        op.carryIn = carry;
+        return;
+    }
+
+    const Value bit = builder.shiftLeft({builder.boolOf(carry)}, statusBit(flag))[0];
+    const Value others = builder.bitwise(Code::And, call.statusIn, 255 ^ 1U << statusBit(flag));
+    call.statusIn = builder.bitwise(Code::Or, others, bit);
 }
 
-void Splitter::send(const std::vector<Spot>& spots, const Bytes& bytes, Op& op, Call& call) {
-    if (needsStatus(spots)) {
+// Fills in what the operation, which is not yet appended, passes.
+void Splitter::passBytes(const std::vector<ByteLocation>& locations, const Bytes& bytes, Op& op, Call& call) {
+    // php / pla: the flags that are not passed, such as the interrupt flag, must stay as they are.
+    if (needsStatusByte(locations)) {
+        call.statusIn = builder.variable();
         builder.append({.code = Code::PushStatus});
-        builder.append({.code = Code::Pop, .result = call.statusIn = builder.variable()});
+        builder.append({.code = Code::Pop, .result = call.statusIn});
     }
-    for (size_t i = 0; i < spots.size(); ++i) {
-        const Spot& spot = spots[i];
-        if (spot.in == Spot::In::Register) call.arguments[spot.which] = bytes[i];
-        if (spot.in == Spot::In::Memory) {
-            const std::optional<Access> variable = variableAt(spot);
-            variable ? builder.store(*variable, bytes[i]) : call.stored.push_back({spot.address, bytes[i]});
+
+    for (size_t i = 0; i < locations.size(); ++i) {
+        const ByteLocation& location = locations[i];
+        switch (location.in) {
+            case In::Nothing: break;
+            case In::Register: call.arguments[location.which] = bytes[i]; break;
+            case In::Flag: passFlag(location.flag, bytes[i], op, call); break;
+            case In::Memory:
+                if (const std::optional<Access> variable = programVariableAt(location))
+                    builder.store(*variable, bytes[i]);
+                else
+                    call.memoryArguments.push_back({location.address, bytes[i]});
+                break;
         }
-        if (spot.in != Spot::In::Flag) continue;
-        const Value carry = builder.atLeast({bytes[i]}, {1});
-        if (call.statusIn == kNone) {
-            op.carryIn = carry;
-            continue;
-        }
-        const Value bit = builder.shiftLeft({builder.boolOf(carry)}, statusBit(spot.flag))[0];
-        const Value others = builder.bitwise(Code::And, call.statusIn, 255 ^ 1U << statusBit(spot.flag));
-        call.statusIn = builder.bitwise(Code::Or, others, bit);
     }
 }
 
-// Appends the operation, and gives a byte for each spot.
-Bytes Splitter::receive(const std::vector<Spot>& spots, Op op, Call call) {
-    if (needsStatus(spots)) call.statusOut = builder.variable();
-    Bytes bytes(spots.size(), 0);
-    for (size_t i = 0; i < spots.size(); ++i) {
-        const Spot& spot = spots[i];
-        if (spot.in == Spot::In::Register) {
-            if (call.results[spot.which] == kNone) call.results[spot.which] = builder.variable();
-            bytes[i] = call.results[spot.which];
-            call.clobbers |= bitOf(spot.which);
-        } else if (spot.in == Spot::In::Memory && !variableAt(spot)) {
-            const auto same = std::ranges::find(call.fetched, spot.address, &Passed::address);
-            bytes[i] = same != call.fetched.end()
-                           ? same->value
-                           : call.fetched.emplace_back(Passed{spot.address, builder.variable()}).value;
-        } else if (spot.in == Spot::In::Flag && call.statusOut == kNone && op.carryOut == kNone) {
-            op.carryOut = routine.add({.kind = Kind::Carry});
+// Appends the Call or the Enter, and gives the byte that arrives at each location: 0 where that is nowhere.
+Bytes Splitter::appendAndReceive(const std::vector<ByteLocation>& locations, Op op, Call call) {
+    if (needsStatusByte(locations)) call.statusOut = builder.variable();
+
+    // First what the operation itself defines. Two results may have the same location, and are then one Value.
+    Bytes bytes(locations.size(), 0);
+    for (size_t i = 0; i < locations.size(); ++i) {
+        const ByteLocation& location = locations[i];
+        if (location.in == In::Register) {
+            if (call.results[location.which] == kNone) call.results[location.which] = builder.variable();
+            bytes[i] = call.results[location.which];
+            call.clobbers |= bitOf(location.which);
+        } else if (location.in == In::Memory && !programVariableAt(location)) {
+            const auto same = std::ranges::find(call.memoryResults, location.address, &PassedInMemory::address);
+            const bool isNew = same == call.memoryResults.end();
+            bytes[i] = isNew ? builder.variable() : same->value;
+            if (isNew) call.memoryResults.push_back({location.address, bytes[i]});
+        } else if (location.in == In::Flag && call.statusOut == kNone && op.carryOut == kNone) {
+            op.carryOut = routine.addCarry();
         }
     }
     const Value status = call.statusOut;
     op.call = routine.addCall(std::move(call));
     builder.append(op);
-    for (size_t i = 0; i < spots.size(); ++i) {
-        if (spots[i].in != Spot::In::Flag) continue;
-        const Value bit = status == kNone ? kNone : builder.bitwise(Code::And, status, 1U << statusBit(spots[i].flag));
-        bytes[i] = builder.boolOf(status == kNone ? op.carryOut : builder.atLeast({bit}, {1}));
+
+    // Then the flags become bools, while the carry is still there. One from the status byte is and #bit / cmp #1.
+    for (size_t i = 0; i < locations.size(); ++i) {
+        if (locations[i].in != In::Flag) continue;
+        Value carry = op.carryOut;
+        if (status != kNone)
+            carry = builder.atLeast({builder.bitwise(Code::And, status, 1U << statusBit(locations[i].flag))}, {1});
+        bytes[i] = builder.boolOf(carry);
     }
-    for (size_t i = 0; i < spots.size(); ++i)
-        if (const std::optional<Access> variable = variableAt(spots[i])) bytes[i] = builder.load(*variable);
+
+    for (size_t i = 0; i < locations.size(); ++i)
+        if (const std::optional<Access> variable = programVariableAt(locations[i])) bytes[i] = builder.load(*variable);
     return bytes;
 }
 
-void Splitter::aim(ir::ValueId target, Call& call) {
+// A constant address is the operand of the jsr or jmp. Any other goes into a pointer, for jmp (pointer).
+void Splitter::setTarget(ir::ValueId target, Call& call) {
     const ir::Instruction& value = function[target];
     if (ir::has(value.op, ir::Floating)) {
         call.target = {value.symbol, static_cast<int32_t>(value.immediate)};
         return;
     }
-    const Bytes pair = pointer(bytesOf(target));
+
+    const Bytes pair = pointerOf(bytesOf(target));
     call.low = pair[0];
     call.high = pair[1];
 }
 
+// With a fixed convention an Enter says where the parameters are. Otherwise they are just Variables that are live into
+// the entry, and wherever later passes put them becomes the convention.
 void Splitter::takeParameters() {
     const Convention& own = context.conventions[ir::index(functionId)];
     builder.span = module[function.symbol].span;
+
     Bytes all;
-    if (own.isFixed && !own.parameters.empty()) all = receive(own.parameters, {.code = Code::Enter}, {});
     if (!own.isFixed) {
-        for (const ir::Slot& slot : function.signature.parameters)
+        for (const ir::Slot& slot : function.signature.parameters) {
             for (size_t i = 0; i < module.sizeOf(slot.type); ++i) {
                 all.push_back(builder.variable());
+                // A float is only ever copied on, in memory, to the library's arithmetic.
                 routine.mayArriveInRegister.push_back(slot.type != ir::Type::Float);
             }
+        }
         routine.parameters = all;
+    } else if (!own.parameters.empty()) {
+        all = appendAndReceive(own.parameters, {.code = Code::Enter}, {});
     }
-    for (const ir::ValueId id : function[ir::BlockId::Entry].code)
-        if (function[id].op == ir::Op::Param)
-            define(id, bytesOfSlot(module, function.signature.parameters, function[id].immediate, all), kNone);
+
+    for (const ir::ValueId id : function[ir::BlockId::Entry].code) {
+        if (function[id].op != ir::Op::Param) continue;
+        define(id, bytesOfSlot(module, function.signature.parameters, function[id].immediate, all), kFirstNonLiteral);
+    }
 }
 
-Convention Splitter::describeCall(ir::ValueId id, Call& call) {
+// Fills in where the IR's call goes and what it may change, and gives the convention to follow.
+Convention Splitter::describeCallee(ir::ValueId id, Call& call) {
     const ir::Instruction& instruction = function[id];
     call.source = id;
     call.setsDecimalMode = (instruction.flags & ir::DecimalBefore) != 0;
@@ -139,69 +188,104 @@ Convention Splitter::describeCall(ir::ValueId id, Call& call) {
 
     // Another task may run this sub before a yield returns.
     const bool yields = instruction.op == ir::Op::Call && module.callee(instruction).is(ir::SwitchesTasks);
-    call.recursive = yields || context.graph.mayReenter(functionId, instruction);
+    call.mayReenter = yields || context.graph.mayReenter(functionId, instruction);
+
+    // Inline assembly is a call that takes and gives nothing, and clobbers every register.
     if (instruction.op == ir::Op::Asm) {
         call.isAssembly = true;
         call.assembly = {static_cast<ir::AssemblyId>(instruction.immediate)};
         return {};
     }
+
     if (instruction.op == ir::Op::CallIndirect) {
         for (const ir::FunctionId target : context.graph.targets(function, instruction))
-            call.written.insertAll(context.conventions[ir::index(target)].written);
-        aim(instruction.operands[0], call);
+            call.writtenCells.insertAll(context.conventions[ir::index(target)].writtenCells);
+        setTarget(instruction.operands[0], call);
         return fixedConvention(module, module.signatureOf(instruction), context.frames, kMainPool);
     }
+
     const ir::Function& callee = module.callee(instruction);
     const Convention& convention = context.conventions[ir::index(module[instruction.symbol].function)];
     call.target = {instruction.symbol};
-    call.written = convention.written;
-    call.clobbers = callee.kind == ir::FunctionKind::Code ? convention.clobbers : clobbersOf(callee);
-    call.isAssembly = call.pasted = callee.kind == ir::FunctionKind::InlineAssembly;
-    if (call.pasted) call.assembly = callee.assembly;
-    // Assembly may look at its return address.
-    call.allowsTailCall = context.optimizes && !module.settings.asserts && !routine.pinned &&
-                          !callee.is(ir::Pinned | ir::SwitchesTasks) && callee.kind != ir::FunctionKind::Assembly;
+    call.writtenCells = convention.writtenCells;
+    call.clobbers = callee.kind == ir::FunctionKind::Code ? convention.clobbers : declaredClobbers(callee);
+    if (callee.kind == ir::FunctionKind::InlineAssembly) {
+        call.isAssembly = true;
+        call.isPasted = true;
+        call.assembly = callee.assembly;
+    }
+
+    // A tail call takes a return address off the stack. Assembly and task switches may look at that address, and the
+    // report of a failed check shows the callers by it.
+    const bool mayReadReturnAddress =
+        callee.is(ir::Pinned | ir::SwitchesTasks) || callee.kind == ir::FunctionKind::Assembly;
+    call.allowsTailCall = context.optimizes && !module.settings.asserts && !routine.isPinned && !mayReadReturnAddress;
     return convention;
 }
 
-void Splitter::call(ir::ValueId id, std::span<const ir::ValueId> following) {
+void Splitter::splitCall(ir::ValueId id, std::span<const ir::ValueId> following) {
     const ir::Instruction& instruction = function[id];
     Op op{.code = Code::Call};
     Call call;
-    const Convention convention = describeCall(id, call);
-    send(convention.parameters, operandBytes(instruction, instruction.op == ir::Op::CallIndirect ? 1 : 0), op, call);
-    const auto isOutcome = [&](ir::ValueId each) {
+    const Convention convention = describeCallee(id, call);
+    const size_t firstArgument = instruction.op == ir::Op::CallIndirect ? 1 : 0;  // after the address
+    passBytes(convention.parameters, operandBytes(instruction, firstArgument), op, call);
+
+    // The IR's Result and Flag instructions follow their call at once. Each Flag counts as one more result.
+    const auto belongsToCall = [&](ir::ValueId each) {
         return function[each].op == ir::Op::Result || function[each].op == ir::Op::Flag;
     };
-    const std::span outcomes(following.begin(), std::ranges::find_if_not(following, isOutcome));
-    std::vector<Spot> spots = convention.results;
-    for (const ir::ValueId outcome : outcomes)
-        if (function[outcome].op == ir::Op::Flag)
-            spots.push_back({.in = Spot::In::Flag, .flag = static_cast<ir::Location>(function[outcome].immediate)});
-    const auto firstNew = static_cast<Value>(routine.values.size());
-    const Bytes all = receive(spots, op, std::move(call));
-    size_t flag = convention.results.size();
-    for (const ir::ValueId outcome : outcomes)
-        define(outcome,
-               function[outcome].op == ir::Op::Flag
-                   ? Bytes{all[flag++]}
-                   : bytesOfSlot(module, module.signatureOf(instruction).results, function[outcome].immediate, all),
-               firstNew);
-    if (!keepsValuesShort) return;
-    remembered.clear();
-    builder.forget();
+    const std::span outputs(following.begin(), std::ranges::find_if_not(following, belongsToCall));
+    std::vector<ByteLocation> locations = convention.results;
+    for (const ir::ValueId output : outputs)
+        if (function[output].op == ir::Op::Flag)
+            locations.push_back(inFlag(static_cast<ir::Location>(function[output].immediate)));
+
+    const Value firstNew = nextValue();
+    const Bytes all = appendAndReceive(locations, op, std::move(call));
+    size_t nextFlag = convention.results.size();
+    for (const ir::ValueId output : outputs) {
+        if (function[output].op == ir::Op::Flag) {
+            define(output, {all[nextFlag++]}, firstNew);
+            continue;
+        }
+        const std::vector<ir::Slot>& slots = module.signatureOf(instruction).results;
+        define(output, bytesOfSlot(module, slots, function[output].immediate, all), firstNew);
+    }
+
+    if (keepsLiveRangesShort) {
+        available.clear();
+        builder.forgetExpressions();
+    }
 }
 
-// A few bytes go in registers. More stay wherever they are computed, and callers fetch them from there.
-void Splitter::giveResults(const ir::Instruction& instruction) {
+// Calls a multiplication or a division, and gives the bytes of all its results.
+Bytes Splitter::callHelper(Helper helper, const Bytes& a, const Bytes& b) {
+    const HelperRoutine& called = context.helpers.routine(helper, context.pools[ir::index(functionId)]);
+    for (const Address cell : called.cells)
+        context.addZeroPageGain(cell.symbol, kHelperBytesPerCell, estimatedRuns() * kHelperCyclesPerCell);
+
+    Op op{.code = Code::Call};
+    Call call{.target = {called.symbol},
+              .writtenCells = called.convention.writtenCells,
+              .clobbers = called.convention.clobbers,
+              .allowsTailCall = !routine.isPinned};
+    passBytes(called.convention.parameters, joined(a, b), op, call);
+    return appendAndReceive(called.convention.results, op, std::move(call));
+}
+
+// The first `return` of a routine with no fixed convention chooses one. If all bytes fit, they go in A, X and Y.
+// Otherwise they all stay in memory, wherever they are computed, and callers fetch them from there.
+void Splitter::splitReturn(const ir::Instruction& instruction) {
     Convention& own = context.conventions[ir::index(functionId)];
     const Bytes bytes = operandBytes(instruction, 0);
     if (!own.isFixed && own.results.empty())
         for (size_t i = 0; i < bytes.size(); ++i)
-            own.results.push_back(bytes.size() <= kMaxResultsInRegisters ? inRegister(kRegisters[i]) : inMemory({}));
+            own.results.push_back(bytes.size() <= kRegisters.size() ? inRegister(kRegisters[i]) : inMemory({}));
+
     Op op{.code = Code::Return};
     Call call;
-    send(own.results, bytes, op, call);
+    passBytes(own.results, bytes, op, call);
     op.call = routine.addCall(std::move(call));
     builder.terminate(op);
 }

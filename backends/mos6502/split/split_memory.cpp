@@ -1,235 +1,328 @@
-// Addressing. What does not fit `address` or `address,index` goes through a pointer, and as much of the sum as
-// possible is left to Y. Pointers that a loop does not change are made before it.
+// Picks an addressing mode for each byte of a load or a store. The IR's address is a constant, a base and an index:
+//
+//     a constant alone                  lda table+1
+//     a constant and one byte           lda table,x
+//     anything with two variable bytes  lda (pointer),y
+//
+// In the last mode, as much of the sum as possible is left to Y, because the CPU adds that for nothing, while each byte
+// of the pointer costs an addition and a store. Pointers are shared between accesses, and the halves that a loop does
+// not change are made in its preheader. The IR's optimizer can do neither, since it does not see these sums.
 #include "backends/mos6502/split/splitter.hpp"
 
 namespace poly8::mos6502 {
 namespace {
 
-constexpr int kMaxHoistsPerLoop = 32;  // further pointers are made where they are used
+// A bound on the sums and halves of pointers that are kept alive through one loop, each of which takes memory. Further
+// ones are made where they are used.
+constexpr int kMaxHoistsPerLoop = 32;
 
-// Offsets wrap, and an index may make up for a small negative one.
+// How many bytes an index register reaches.
+constexpr int kIndexReach = 256;
+
+// Reduces the offset to 16 bits. After a symbol it may stay slightly negative, as in `lda table-1,x`, where the index
+// makes up for it.
 Address wrapped(Address address) {
-    const int32_t slack = address.symbol == ir::SymbolId::None ? 0 : 256;
+    const int32_t slack = address.symbol == ir::SymbolId::None ? 0 : kIndexReach;
     return {address.symbol, ((address.offset + slack) & 0xffff) - slack};
 }
 
 }  // namespace
 
-void Splitter::findSpreads() {
-    for (const ir::BlockId id : dominators.order())
+// Finds the accesses that differ only in their constant, such as those to the fields of one struct.
+void Splitter::findOffsetSpans() {
+    for (const ir::BlockId id : dominators.order()) {
         for (const ir::ValueId value : function[id].code) {
             const ir::Instruction& access = function[value];
             if (!analysis::isAccess(access) || analysis::isDirect(function, access)) continue;
-            Spread& spread = spreads[{access.symbol, access.operands[ir::kBase], access.operands[ir::kIndex]}];
+
+            OffsetSpan& span = offsetSpans[{access.symbol, access.operands[ir::kBase], access.operands[ir::kIndex]}];
             const int32_t offset = static_cast<int16_t>(access.immediate);
             const auto size = static_cast<int32_t>(module.sizeOf(analysis::accessType(function, access)));
-            spread = {std::min(spread.first, offset), std::max(spread.last, offset + size - 1)};
+            span = {std::min(span.first, offset), std::max(span.last, offset + size - 1)};
         }
+    }
 }
 
-// The way into the innermost loop, if the operands are known there and it is taken less often than this block.
-const Splitter::Edge* Splitter::hoistingEdge(const Bytes& operands) const {
-    if (keepsValuesShort || !context.optimizes || loops.loopOf(current) == analysis::LoopId::None) return nullptr;
+// The edge into the innermost loop, if a computation on these operands can move there and gains by it. Else null.
+const Splitter::Edge* Splitter::preheaderFor(const Bytes& operands) const {
+    if (keepsLiveRangesShort || !context.optimizes || loops.loopOf(current) == analysis::LoopId::None) return nullptr;
     const analysis::Loop& loop = loops[loops.loopOf(current)];
+
+    // A pointer that lives through an outer loop would compete for zero page with those of the loops inside.
     if (context.zeroPageIsTight && !loop.innermost) return nullptr;
-    const auto entry = loopEntries.find(loop.header);
-    if (entry == loopEntries.end() || frequencies[ir::index(entry->second.from)] >= frequencies[ir::index(current)])
-        return nullptr;
-    if (const auto count = hoistCounts.find(loop.header);
-        count != hoistCounts.end() && count->second >= kMaxHoistsPerLoop)
-        return nullptr;
-    for (const Value operand : operands)
-        if (routine.isVariable(operand) && (operand >= definedIn.size() || loops.contains(loop, definedIn[operand])))
-            return nullptr;
-    return &entry->second;
+
+    const auto preheader = preheaders.find(loop.header);
+    if (preheader == preheaders.end()) return nullptr;
+
+    // A rare branch of the loop may run less often than the loop is entered.
+    if (frequencies[ir::index(preheader->second.from)] >= frequencies[ir::index(current)]) return nullptr;
+
+    const auto count = hoistCounts.find(loop.header);
+    if (count != hoistCounts.end() && count->second >= kMaxHoistsPerLoop) return nullptr;
+
+    // A value that `definedIn` does not have yet was made for the current instruction, inside the loop.
+    const auto variesInLoop = [&](Value operand) {
+        return routine.isVariable(operand) && (operand >= definedIn.size() || loops.contains(loop, definedIn[operand]));
+    };
+    return std::ranges::any_of(operands, variesInLoop) ? nullptr : &preheader->second;
 }
 
-// Builds before the loop if it can. Gives the block from which on the results are known.
-ir::BlockId Splitter::hoisted(const Bytes& operands, const std::function<void()>& build) {
-    const Edge* edge = hoistingEdge(operands);
-    if (edge == nullptr) {
+// Runs `build` in the preheader if it can, and else in place. Gives the block from which on its results are available.
+ir::BlockId Splitter::buildHoisted(const Bytes& operands, const std::function<void()>& build) {
+    const Edge* preheader = preheaderFor(operands);
+    if (preheader == nullptr) {
         build();
         return current;
     }
-    ++hoistCounts[edge->to];
-    definedIn.resize(routine.values.size(), current);
+    ++hoistCounts[preheader->to];
+    attributeNewValuesTo(current);
+
+    // The builder only appends, so the preheader's Jump is taken off meanwhile.
     const BlockId here = builder.block();
-    const Op jump = routine.blocks[edge->block].ops.back();
-    routine.blocks[edge->block].ops.pop_back();
-    builder.enter(edge->block);
+    const Op jump = routine.blocks[preheader->block].ops.back();
+    routine.blocks[preheader->block].ops.pop_back();
+    builder.enter(preheader->block);
     build();
-    routine.blocks[edge->block].ops.push_back(jump);
+    routine.blocks[preheader->block].ops.push_back(jump);
     builder.enter(here);
-    definedIn.resize(routine.values.size(), edge->from);
-    return edge->to;
+
+    attributeNewValuesTo(preheader->from);
+    return preheader->to;
 }
 
-Bytes Splitter::sum(const Bytes& a, const Bytes& b) {
-    if (std::ranges::all_of(b, [](auto byte) { return byte == 0; })) return a;
-    Bytes key = a;
-    key.insert(key.end(), b.begin(), b.end());
-    if (const Bytes* known = recall(Topic::Sum, key)) return *known;
-    Bytes total;
-    const ir::BlockId scope = hoisted(key, [&] { total = builder.add(a, b); });
-    return remember(Topic::Sum, key, total, scope);
+// a + b, reused or hoisted where that is possible.
+Bytes Splitter::addressSum(const Bytes& a, const Bytes& b) {
+    if (std::ranges::all_of(b, [](Value byte) { return byte == 0; })) return a;
+
+    const Bytes operands = joined(a, b);
+    if (const Bytes* known = findAvailable(Computation::Sum, operands)) return *known;
+
+    Bytes sum;
+    const ir::BlockId from = buildHoisted(operands, [&] { sum = builder.add(a, b); });
+    makeAvailable(Computation::Sum, operands, sum, from);
+    return sum;
 }
 
-// Copies the bytes into a pair. Coalescing removes the copies where the bytes can live there in the first place.
-Bytes Splitter::pointer(const Bytes& bytes) {
-    if (const Bytes* known = recall(Topic::Pointer, bytes)) return *known;
+// Copies two bytes into a pair of Variables that will lie side by side. Coalescing removes the copies where the bytes
+// can live there in the first place. Each half is hoisted by itself, since often only the high one varies.
+Bytes Splitter::pointerOf(const Bytes& bytes) {
+    if (const Bytes* known = findAvailable(Computation::Pointer, bytes)) return *known;
+
     Bytes pair(2);
-    ir::BlockId scope = ir::BlockId::None;
+    ir::BlockId from = ir::BlockId::None;
     for (size_t half = 0; half < 2; ++half) {
-        const ir::BlockId own = hoisted({bytes[half]}, [&] {
-            pair[half] = routine.add({.isHigh = half == 1});
+        const ir::BlockId halfFrom = buildHoisted({bytes[half]}, [&] {
+            pair[half] = routine.addValue({.isHighHalf = half == 1});
             builder.append({.code = Code::Copy, .result = pair[half], .a = bytes[half]});
         });
-        if (scope != current) scope = own;
+        // The pointer is available only where both halves are, so a half that stayed here decides.
+        if (from != current) from = halfFrom;
     }
-    routine.values[pair[0]].partner = pair[1];
-    routine.values[pair[1]].partner = pair[0];
-    return remember(Topic::Pointer, bytes, pair, scope);
+
+    routine.values[pair[0]].otherHalf = pair[1];
+    routine.values[pair[1]].otherHalf = pair[0];
+    makeAvailable(Computation::Pointer, bytes, pair, from);
+    return pair;
 }
 
-Splitter::Terms Splitter::termsOf(const ir::Instruction& access) {
-    Terms terms{.fixed = {access.symbol, static_cast<int16_t>(access.immediate)}};
+// Sorts the IR's operands by what they are on this CPU. Whichever is a single byte becomes the index, even the IR's
+// base, and all that is constant joins the fixed part.
+Splitter::AddressTerms Splitter::termsOf(const ir::Instruction& access) {
+    AddressTerms terms{.fixed = {access.symbol, static_cast<int16_t>(access.immediate)}};
     for (const size_t number : {ir::kIndex, ir::kBase}) {
         const ir::ValueId id = access.operands[number];
         if (function[id].op == ir::Op::Address && terms.fixed.symbol == ir::SymbolId::None) {
             terms.fixed = {function[id].symbol, terms.fixed.offset + static_cast<int16_t>(function[id].immediate)};
             continue;
         }
-        Bytes bytes = resized(sharpBytesOf(id), 2);
-        if (isLiteral(bytes[1])) terms.fixed.offset += static_cast<int32_t>(std::exchange(bytes[1], 0) * 256);
-        if (bytes[1] == 0 && isLiteral(bytes[0])) {
+
+        // A known high byte joins the constant: $0400 + n  ->  lda $0400,x
+        Bytes bytes = resized(refinedBytesOf(id), 2);
+        if (isLiteral(bytes[1])) {
+            terms.fixed.offset += static_cast<int32_t>(bytes[1] * 256);
+            bytes[1] = 0;
+        }
+
+        const bool isByte = bytes[1] == 0;
+        if (isByte && isLiteral(bytes[0])) {
             terms.fixed.offset += static_cast<int32_t>(bytes[0]);
-        } else if (bytes[1] == 0 && terms.index.size() != 1) {
-            terms.base = std::exchange(terms.index, {bytes[0]});
+        } else if (isByte && terms.index.size() != 1) {
+            // If the IR's index was a word, it serves as the base.
+            terms.base = std::move(terms.index);
+            terms.index = {bytes[0]};
+
+            // The range is that of the whole operand, so it bounds the low byte only if it has no high one.
             const analysis::Range range = rangeOf(id);
-            const bool isByte = range.max <= 255;
-            terms.leastIndex = std::max<int>(builder.bounds(bytes[0]).least, isByte ? static_cast<int>(range.min) : 0);
-            terms.mostIndex = std::min<int>(builder.bounds(bytes[0]).most, isByte ? static_cast<int>(range.max) : 255);
+            const bool rangeApplies = range.max <= 255;
+            const Bounds bounds = builder.bounds(bytes[0]);
+            terms.leastIndex = std::max<int>(bounds.least, rangeApplies ? static_cast<int>(range.min) : 0);
+            terms.mostIndex = std::min<int>(bounds.most, rangeApplies ? static_cast<int>(range.max) : 255);
+        } else if (number == ir::kIndex) {
+            terms.index = bytes;
         } else {
-            (number == ir::kIndex ? terms.index : terms.base) = bytes;
+            terms.base = bytes;
         }
     }
+
     if (terms.base.empty() && terms.index.size() == 2) std::swap(terms.base, terms.index);
     terms.fixed.offset = static_cast<int16_t>(terms.fixed.offset);
     return terms;
 }
 
-Extent Splitter::extentOf(ir::ValueId id) const {
+// Of the access's first byte.
+AliasInfo Splitter::aliasInfoOf(ir::ValueId id) const {
     const ir::Instruction& access = function[id];
     const auto unlessZero = [&](ir::ValueId value) {
         return function.isConstant(value, 0) ? ir::ValueId::None : value;
     };
-    Extent extent{.origin = access.symbol,
-                  .base = unlessZero(access.operands[ir::kBase]),
-                  .index = unlessZero(access.operands[ir::kIndex]),
-                  .source = id,
-                  .offset = static_cast<int32_t>(access.immediate),
-                  .regions = access.regions,
-                  .flags = access.flags};
-    if (access.symbol == ir::SymbolId::None) return extent;
+    AliasInfo alias{.origin = access.symbol,
+                    .base = unlessZero(access.operands[ir::kBase]),
+                    .index = unlessZero(access.operands[ir::kIndex]),
+                    .source = id,
+                    .offset = static_cast<int32_t>(access.immediate),
+                    .regions = access.regions,
+                    .flags = access.flags};
+    if (access.symbol == ir::SymbolId::None) return alias;
+
     const ir::Symbol& symbol = module[access.symbol];
-    extent.regions = symbol.kind == ir::SymbolKind::Variable ? symbol.region : UINT32_MAX;
-    if (symbol.kind == ir::SymbolKind::Variable) extent.object = access.symbol;
-    if (symbol.kind == ir::SymbolKind::Fixed) {
-        extent.origin = ir::SymbolId::None;
-        extent.offset += static_cast<int32_t>(symbol.value);
-        extent.regions = analysis::kOutsideVariables;
+    if (symbol.kind == ir::SymbolKind::Variable) {
+        alias.object = access.symbol;
+        alias.regions = symbol.region;
+    } else if (symbol.kind == ir::SymbolKind::Fixed) {
+        // Two such symbols may name the same byte, so they are compared by their addresses.
+        alias.origin = ir::SymbolId::None;
+        alias.offset += static_cast<int32_t>(symbol.value);
+        alias.regions = analysis::kOutsideVariables;
+    } else {
+        alias.regions = UINT32_MAX;
     }
-    return extent;
+    return alias;
 }
 
-Access Splitter::through(const Bytes& base, Value index) {
-    const Bytes pair = pointer(base);
+Access Splitter::throughPointer(const Bytes& base, Value index) {
+    const Bytes pair = pointerOf(base);
     return {.index = index, .low = pair[0], .high = pair[1]};
 }
 
-Access Splitter::withoutIndex(const ir::Instruction& access, const Terms& terms, int byte, int size) {
+// For fixed + base. `byte` says which of the access's `size` bytes is wanted.
+Access Splitter::accessByBase(const ir::Instruction& access, const AddressTerms& terms, int byte, int size) {
+    // p[3]  ->  ldy #3 / lda (p),y
     const int32_t offset = terms.fixed.offset;
-    if (terms.fixed.symbol == ir::SymbolId::None && offset >= 0 && offset + size <= 256)
-        return through(terms.base, static_cast<Value>(offset + byte));
-    // Neighbouring accesses share a pointer to the first of them.
-    const Spread spread = spreads.at({access.symbol, access.operands[ir::kBase], access.operands[ir::kIndex]});
-    const bool isShared = spread.last > spread.first && spread.last - spread.first < 256;
+    const bool offsetFitsY = terms.fixed.symbol == ir::SymbolId::None && offset >= 0 && offset + size <= kIndexReach;
+    if (offsetFitsY) return throughPointer(terms.base, static_cast<Value>(offset + byte));
+
+    // Several bytes near each other share one pointer, to the first of them, and differ only in Y:
+    // table[n], table[n+1]  ->  pointer = table + n / ldy #0 / lda (pointer),y / iny / lda (pointer),y
+    const OffsetSpan span = offsetSpans.at({access.symbol, access.operands[ir::kBase], access.operands[ir::kIndex]});
+    const bool isShared = span.last > span.first && span.last - span.first < kIndexReach;
     if (isShared || size > 1) {
-        const int32_t distance = isShared ? static_cast<int16_t>(access.immediate) - spread.first : 0;
-        return through(sum(terms.base, builder.addressBytes(terms.fixed + -distance)),
-                       static_cast<Value>(distance + byte));
+        const int32_t distance = isShared ? static_cast<int16_t>(access.immediate) - span.first : 0;
+        return throughPointer(addressSum(terms.base, builder.addressBytes(terms.fixed + -distance)),
+                              static_cast<Value>(distance + byte));
     }
-    // table[n]  ->  (table + 256 * msb(n)),lsb(n)
+
+    // A lone byte leaves the low half of the sum to Y, and the pointer's low half is then a constant:
+    // table[n]  ->  pointer = table + 256 * msb(n) / ldy lsb(n) / lda (pointer),y
     const Bytes fixed = builder.addressBytes(terms.fixed);
-    return through({fixed[0], sum({terms.base[1]}, {fixed[1]})[0]}, terms.base[0]);
+    return throughPointer({fixed[0], addressSum({terms.base[1]}, {fixed[1]})[0]}, terms.base[0]);
 }
 
-Access Splitter::withIndex(const ir::Instruction& access, Terms terms, int byte, int size) {
+// For fixed + base + index.
+Access Splitter::accessByBaseAndIndex(const ir::Instruction& access, AddressTerms terms, int byte, int size) {
     const bool hasSymbol = terms.fixed.symbol != ir::SymbolId::None;
     const int32_t offset = terms.fixed.offset;
-    if (terms.index.size() == 2 && size == 1 && (hoistingEdge(terms.base) != nullptr || (!hasSymbol && offset == 0))) {
-        const Bytes base = sum(terms.base, builder.addressBytes(terms.fixed));
-        return through({base[0], sum({base[1]}, {terms.index[1]})[0]}, terms.index[0]);
+
+    // p[n], for a word n  ->  pointer = p + 256 * msb(n) / ldy lsb(n) / lda (pointer),y
+    // That is one addition in place of two, provided that fixed + base is free: invariant, or no sum at all.
+    const bool hasConstant = hasSymbol || offset != 0;
+    if (terms.index.size() == 2 && size == 1 && (preheaderFor(terms.base) != nullptr || !hasConstant)) {
+        const Bytes base = addressSum(terms.base, builder.addressBytes(terms.fixed));
+        return throughPointer({base[0], addressSum({base[1]}, {terms.index[1]})[0]}, terms.index[0]);
     }
+
     if (terms.index.size() == 1) {
-        const bool hoists = isHot() && !context.zeroPageIsTight && hoistingEdge(terms.base) != nullptr;
-        const int32_t added =
-            hasSymbol || terms.leastIndex + offset < 0 || terms.mostIndex + offset + size > 256 ? 0 : offset;
-        if (!hoists && terms.mostIndex + added + size <= 256)
-            return through(sum(terms.base, builder.addressBytes(terms.fixed + -added)),
-                           builder.add(terms.index, {static_cast<Value>(added + byte) & 255})[0]);
-        if (hoists) return through(sum(terms.base, builder.addressBytes(terms.fixed + byte)), terms.index[0]);
+        // A hot loop gets a pointer of its own for each byte and offset, made before the loop, so that Y is always just
+        // the index: p[i+1]  ->  lda (p_plus_1),y
+        if (isHot() && !context.zeroPageIsTight && preheaderFor(terms.base) != nullptr)
+            return throughPointer(addressSum(terms.base, builder.addressBytes(terms.fixed + byte)), terms.index[0]);
+
+        // Elsewhere the accesses share a pointer, and Y takes as much of the constant as cannot make it wrap round:
+        // p[i+1]  ->  ldy i / iny / lda (p),y
+        const bool offsetFitsY =
+            !hasSymbol && terms.leastIndex + offset >= 0 && terms.mostIndex + offset + size <= kIndexReach;
+        const int32_t offsetInY = offsetFitsY ? offset : 0;
+        if (terms.mostIndex + offsetInY + size <= kIndexReach) {
+            const Value index = builder.add(terms.index, {static_cast<Value>(offsetInY + byte) & 255})[0];
+            const Bytes base = addressSum(terms.base, builder.addressBytes(terms.fixed + -offsetInY));
+            return throughPointer(base, index);
+        }
     }
-    terms.base = sum(terms.base, resized(std::exchange(terms.index, {}), 2));
-    return withoutIndex(access, terms, byte, size);
+
+    // Y cannot hold the index, so that joins the base.
+    terms.base = addressSum(terms.base, resized(terms.index, 2));
+    terms.index.clear();
+    return accessByBase(access, terms, byte, size);
 }
 
-bool Splitter::mustBeExact(ir::ValueId id, const Terms& terms, int byte) const {
-    if (analysis::isPlain(function[id])) return false;
+// Whether the usual instructions for this byte could make a stray read of a device's register. See stray_reads.hpp.
+bool Splitter::mustBeExact(ir::ValueId id, const AddressTerms& terms, int byte) const {
     const ir::SymbolId symbol = terms.fixed.symbol;
-    if (symbol != ir::SymbolId::None && module[symbol].kind != ir::SymbolKind::Fixed) return false;
-    if (symbol == ir::SymbolId::None && !terms.base.empty()) return context.strayReads.isAimed(functionId, id);
+    const bool hasSymbol = symbol != ir::SymbolId::None;
+    const bool hasBase = !terms.base.empty();
+    if (analysis::isPlain(function[id])) return false;
+    if (hasSymbol && module[symbol].kind != ir::SymbolKind::Fixed) return false;
+    if (!hasSymbol && hasBase) return context.strayReads.pointsNearSensitive(functionId, id);
 
-    const auto base =
-        static_cast<uint16_t>(terms.fixed.offset + byte + (symbol == ir::SymbolId::None ? 0 : module[symbol].value));
-    if (terms.base.empty() && terms.index.empty()) return context.strayReads.isRisky(base, 0, 0);
+    const auto start = static_cast<uint16_t>(terms.fixed.offset + byte + (hasSymbol ? module[symbol].value : 0));
+    if (!hasBase && terms.index.empty()) return context.strayReads.mayTouchSensitive(start, 0, 0);
 
-    // An index stays inside a memory-mapped array.
-    int most = terms.base.empty() ? terms.mostIndex : 255;
-    if (symbol != ir::SymbolId::None && module[symbol].size >= analysis::kSmallestArray)
+    // The offsets from `start` that may be reached. Of a base nothing is known, but any index stays inside an array.
+    const int least = hasBase ? 0 : terms.leastIndex;
+    int most = hasBase ? 255 : terms.mostIndex;
+    if (hasSymbol && module[symbol].size >= analysis::kSmallestArray)
         most = std::min(most, static_cast<int>(module[symbol].size) - 1 - terms.fixed.offset);
-    const int least = terms.base.empty() ? terms.leastIndex : 0;
-    if (!context.strayReads.isRisky(base, least, std::max(least, most))) return false;
+    if (!context.strayReads.mayTouchSensitive(start, least, std::max(least, most))) return false;
 
-    // A load that stays in its page reads nothing else.
-    return function[id].op == ir::Op::Store || !terms.base.empty() || base % 256 + most > 255;
+    // An indexed load that stays in its page reads nothing else.
+    const bool mayCrossPage = hasBase || start % 256 + most > 255;
+    return function[id].op == ir::Op::Store || mayCrossPage;
 }
 
-// The whole address goes into a pointer.
-Access Splitter::exactly(const Terms& terms, int byte) {
+// The whole address goes into a pointer, and the index is 0, so no page is crossed.
+Access Splitter::exactAccess(const AddressTerms& terms, int byte) {
     Bytes address = builder.addressBytes(terms.fixed + byte);
-    if (!terms.base.empty()) address = sum(terms.base, address);
-    if (!terms.index.empty()) address = sum(resized(terms.index, 2), address);
-    return through(address, 0);
+    if (!terms.base.empty()) address = addressSum(terms.base, address);
+    if (!terms.index.empty()) address = addressSum(resized(terms.index, 2), address);
+    return throughPointer(address, 0);
 }
 
+// For each byte of the IR's Load or Store. The code for their pointers is built here, before any of the accesses.
 std::vector<Access> Splitter::accessesOf(ir::ValueId id, size_t size) {
-    const Terms terms = termsOf(function[id]);
-    const Extent extent = extentOf(id);
+    const ir::Instruction& instruction = function[id];
+    const AddressTerms terms = termsOf(instruction);
+    const AliasInfo alias = aliasInfoOf(id);
+    const bool hasBase = !terms.base.empty();
+    const bool hasIndex = !terms.index.empty();
     const auto count = static_cast<int>(size);
+
     std::vector<Access> accesses;
     for (int byte = 0; byte < count; ++byte) {
-        Access access{.address = wrapped(terms.fixed + byte), .index = terms.index.empty() ? kNone : terms.index[0]};
         const bool isExact = mustBeExact(id, terms, byte);
-        if (isExact && !(terms.base.empty() && terms.index.empty()))
-            access = exactly(terms, byte);
-        else if (!terms.base.empty())
-            access = terms.index.empty() ? withoutIndex(function[id], terms, byte, count)
-                                         : withIndex(function[id], terms, byte, count);
-        access.isExact = isExact && (function[id].op == ir::Op::Store || access.isStatic());
-        access.extent = extent;
-        access.extent.offset += byte;
-        access.extent.byte = static_cast<uint8_t>(byte);
+        Access access;
+        if (isExact && (hasBase || hasIndex))
+            access = exactAccess(terms, byte);
+        else if (hasBase && hasIndex)
+            access = accessByBaseAndIndex(instruction, terms, byte, count);
+        else if (hasBase)
+            access = accessByBase(instruction, terms, byte, count);
+        else
+            access = {.address = wrapped(terms.fixed + byte), .index = hasIndex ? terms.index[0] : kNone};
+
+        // `lda (pointer),y` with Y at 0 is exact as it is, so such a load needs no mark.
+        access.isExact = isExact && (instruction.op == ir::Op::Store || access.isAbsolute());
+        access.alias = alias;
+        access.alias.offset += byte;
+        access.alias.byte = static_cast<uint8_t>(byte);
         accesses.push_back(access);
     }
     return accesses;

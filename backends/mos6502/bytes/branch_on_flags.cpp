@@ -1,0 +1,114 @@
+// A branch often asks for a bit that a flag holds already, or that a load would put there. This pass makes such
+// branches use the flag. What computed the bit is then dead, and is left for removeDeadCode().
+#include "backends/mos6502/bytes/passes.hpp"
+
+namespace poly8::mos6502 {
+namespace {
+
+// In operations between a carry and its branch. The scheduler must have the two in one region, and it cuts a longer
+// run only at 192, once it has passed 96 with a carry waiting. A branch that is further away stays as it is.
+constexpr ptrdiff_t kLongestCarryWait = 48;
+
+// Whether the carry after the operation would still be there at the block's branch.
+bool carrySurvives(const Block& block, const Op& giver) {
+    const Op* branch = &block.ops.back();
+    return branch - &giver <= kLongestCarryWait &&
+           std::none_of(&giver + 1, branch, [](const Op& op) { return has(op.code, ClobbersCarry | Barrier); });
+}
+
+class BranchRewriter {
+public:
+    BranchRewriter(Routine& source, Block& ended, const std::vector<uint32_t>& useCounts)
+        : routine(source), block(ended), uses(useCounts) {}
+
+    void run() {
+        while (removeNegation()) {
+        }
+        rewriteZeroTest();
+
+        // y = x << 1 ... if x >= 128  ->  asl / bcs
+        if (branch().code == Code::BranchSign)
+            useShiftedOutBit(Code::RotateLeft, branch().a, block.target(0), block.target(1));
+    }
+
+private:
+    Op& branch() { return block.ops.back(); }
+
+    // If the branch tests a byte for zero, and that byte is computed in this block for no other use: its operation.
+    Op* testedOperation() {
+        const Op& test = branch();
+        if (test.code != Code::BranchCompare || test.b != 0 || !routine.isVariable(test.a)) return nullptr;
+        const auto found = std::ranges::find(block.ops, test.a, &Op::result);
+        return found == block.ops.end() || uses[test.a] != 1 ? nullptr : &*found;
+    }
+
+    // if b ^ 1  ->  if b, with the targets exchanged, for a bool b
+    bool removeNegation() {
+        const Op* op = testedOperation();
+        if (op == nullptr || op->code != Code::Xor || op->b != 1 || routine.values[op->a].bounds.most > 1) return false;
+
+        const BlockId ifZero = block.target(kEqual);
+        const BlockId otherwise = block.target(kGreater);
+        branch().a = op->a;
+        block.setTargets({ifZero, otherwise, ifZero});
+        return true;
+    }
+
+    void rewriteZeroTest() {
+        Op* op = testedOperation();
+        if (op == nullptr) return;
+        const BlockId ifZero = block.target(kEqual);
+        const BlockId otherwise = block.target(kGreater);
+
+        // if x & $80  ->  bmi
+        if (op->code == Code::And && op->b == 128) {
+            branch() = {.code = Code::BranchSign, .a = op->a, .span = branch().span};
+            block.setTargets({ifZero, otherwise});
+            return;
+        }
+
+        // y = x >> 1 ... if x & 1  ->  lsr / bcs
+        if (op->code == Code::And && op->b == 1) return useShiftedOutBit(Code::RotateRight, op->a, ifZero, otherwise);
+
+        // lda #0 / rol / bne  ->  bcs. The rotation goes at once, because it would clobber the carry.
+        const bool makesBoolOfCarry =
+            op->code == Code::RotateLeft && op->a == 0 && op->carryOut == kNone && !isLiteral(op->carryIn);
+        if (makesBoolOfCarry && carrySurvives(block, *op)) {
+            op->code = Code::Removed;
+            branchOnCarry(op->carryIn, ifZero, otherwise);
+        }
+    }
+
+    // Applies if the last operation to change the carry is that rotation of the value, and nothing else takes its
+    // carry.
+    void useShiftedOutBit(Code rotation, Value value, BlockId ifClear, BlockId ifSet) {
+        const auto last = std::find_if(block.ops.rbegin(), block.ops.rend(), clobbersCarry);
+        if (last == block.ops.rend() || last->code != rotation || last->a != value) return;
+        if (last->carryOut != kNone || !carrySurvives(block, *last)) return;
+
+        last->carryOut = routine.addCarry();
+        branchOnCarry(last->carryOut, ifClear, ifSet);
+    }
+
+    void branchOnCarry(Value carry, BlockId ifClear, BlockId ifSet) {
+        branch() = {.code = Code::BranchCarry, .carryIn = carry, .span = branch().span};
+        block.setTargets({ifClear, ifSet});
+    }
+
+    Routine& routine;
+    Block& block;
+    const std::vector<uint32_t>& uses;
+};
+
+}  // namespace
+
+void branchOnFlags(Routine& routine) {
+    const std::vector<uint32_t> uses = countUses(routine);
+    for (Block& block : routine.blocks) {
+        if (block.ops.empty()) continue;
+        BranchRewriter(routine, block, uses).run();
+        eraseRemoved(block);
+    }
+}
+
+}  // namespace poly8::mos6502

@@ -1,0 +1,78 @@
+// Finds the operations that change a byte or a word where it lies, for which the 6502 has inc, dec and the shifts. They
+// show only after coalescing, when an operand and a result have become one Variable or have got one home.
+#include "backends/mos6502/bytes/passes.hpp"
+
+namespace poly8::mos6502 {
+namespace {
+
+// Whether the operation's first operand is a load, folded by the scheduler, from the very home of its result.
+bool readsHomeOfResult(const Routine& routine, const Op& op) {
+    const ValueInfo& result = routine.values[op.result];
+    if (op.code == Code::Copy || !result.hasHome || !routine.isMemory(op.a)) return false;
+    const Access& access = routine.access(op.a);
+    if (!access.isAbsolute() || access.address != result.address || !access.alias.isPlain()) return false;
+
+    // The Variable is about to be defined before the operation, so its old value must not be the other operand, nor be
+    // able to be that one's index.
+    const bool otherIsIndexed = routine.isMemory(op.b) && !routine.access(op.b).isAbsolute();
+    return op.b != op.result && !otherIsIndexed;
+}
+
+// v = op [home of v]  ->  v = athome / v = op v. Then the selector sees that the operand is the result.
+void readOwnHomes(const Routine& routine, Block& block) {
+    std::vector<Op> output;
+    for (Op op : block.ops) {
+        if (readsHomeOfResult(routine, op)) {
+            output.push_back({.code = Code::DefineAtHome, .result = op.result, .span = op.span});
+            op.a = op.result;
+        }
+        output.push_back(op);
+    }
+    block.ops = std::move(output);
+}
+
+bool addsInPlace(const Op& op) { return op.code == Code::Add && op.result == op.a; }
+
+// low += 1, high += carry  ->  inc low / bne + / inc high. Downwards it is lda low / bne + / dec high / + dec low.
+// Neither goes through A's addition, and the high byte is mostly skipped.
+void fuseWordSteps(Block& block) {
+    std::vector<Op>& ops = block.ops;
+    for (size_t first = 0; first < ops.size(); ++first) {
+        const Op low = ops[first];
+        if (!stepsCounter(low) || low.carryIn != 0 || low.carryOut == kNone) continue;
+        const bool goesUp = low.b == 1;
+
+        // What remains of the low byte's store and of the high byte's load may stand between the two additions. The
+        // terminator stops this search at the latest.
+        const auto mayStandBetween = [&](const Op& op) {
+            return (op.code == Code::Flush && op.a == low.a) || (op.code == Code::DefineAtHome && op.result != low.a);
+        };
+        size_t last = first + 1;
+        while (mayStandBetween(ops[last])) ++last;
+
+        // An inc gives no carry, so a third byte rules it out.
+        const Op high = ops[last];
+        const bool takesOnlyCarry = high.carryIn == low.carryOut && high.b == (goesUp ? 0U : 255U);
+        if (!addsInPlace(high) || !takesOnlyCarry || high.carryOut != kNone) continue;
+
+        ops[first] = {
+            .code = goesUp ? Code::IncrementWord : Code::DecrementWord, .a = low.a, .b = high.a, .span = low.span};
+        ops[last].code = Code::Removed;
+
+        // The high byte is now read by the fused operation, so its definition moves before that.
+        std::stable_partition(ops.begin() + static_cast<ptrdiff_t>(first), ops.begin() + static_cast<ptrdiff_t>(last),
+                              [](const Op& op) { return op.code == Code::DefineAtHome; });
+    }
+    eraseRemoved(block);
+}
+
+}  // namespace
+
+void fuseInPlace(Routine& routine) {
+    for (Block& block : routine.blocks) {
+        readOwnHomes(routine, block);
+        fuseWordSteps(block);
+    }
+}
+
+}  // namespace poly8::mos6502

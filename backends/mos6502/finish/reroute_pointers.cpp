@@ -1,0 +1,97 @@
+//     lda (pointer),y  ->  lda pointer / sta scratch / lda pointer+1 / sta scratch+1 / lda (scratch),y
+//
+// Registers have been given out already, so the copy goes through A and must hide that: see rewriteAccess(). A later
+// access through the same pointer needs no new copy, if nothing in between can have changed either word.
+//
+// Code that may interrupt other code could do so between that code's copy and its access. So it saves the scratch
+// pointer before each access of its own, and puts it back afterwards.
+#include "backends/mos6502/finish/reroute_pointers.hpp"
+
+namespace poly8::mos6502 {
+namespace {
+
+// A bare address or a Fixed symbol has been made a pointer only where it is known to be in zero page.
+bool needsRerouting(const ir::Module& module, const Line& line) {
+    if (!usesPointer(line) || line.address.symbol == ir::SymbolId::None) return false;
+    const ir::Symbol& symbol = module[line.address.symbol];
+    return symbol.kind != ir::SymbolKind::Fixed && !symbol.zeroPageAddress;
+}
+
+class Rerouter {
+public:
+    // `savedIn` is the word in which the scratch pointer is saved, if it must be.
+    Rerouter(const ir::Module& whole, std::optional<Address> savedIn)
+        : module(whole), scratch{.offset = whole.machine.zeroPage.scratchPtr}, saved(savedIn) {}
+
+    Lines rewrite(const Lines& lines) {
+        for (const Line& line : lines) {
+            if (needsRerouting(module, line)) {
+                rewriteAccess(line);
+                continue;
+            }
+
+            // The copy is out of date after a label, assembly or a call, and after anything that may write the pointer.
+            const bool mayChangePointer = line.address.symbol == inScratch.symbol || usesPointer(line);
+            if (line.role != Role::Instruction || line.is(Mnemonic::Jsr) || mayChangePointer) inScratch = {};
+            output.push_back(line);
+        }
+        return std::move(output);
+    }
+
+private:
+    void add(Mnemonic mnemonic) { output.push_back({.mnemonic = mnemonic, .span = span}); }
+
+    void copyWord(Address from, Address to) {
+        for (const int32_t byte : {0, 1}) {
+            output.push_back({.mnemonic = Mnemonic::Lda, .mode = Mode::Absolute, .address = from + byte, .span = span});
+            output.push_back({.mnemonic = Mnemonic::Sta, .mode = Mode::Absolute, .address = to + byte, .span = span});
+        }
+    }
+
+    void rewriteAccess(Line line) {
+        span = line.span;
+        if (inScratch != line.address) {
+            // The copy changes A, N and Z. Only an lda overwrites A anyway, and all but an sta overwrite the flags.
+            const bool keepsA = !line.is(Mnemonic::Lda);
+            const bool keepsFlags = line.is(Mnemonic::Sta);
+            if (keepsFlags) add(Mnemonic::Php);
+            if (keepsA) add(Mnemonic::Pha);
+            if (saved) copyWord(scratch, *saved);
+            copyWord(line.address, scratch);
+            if (keepsA) add(Mnemonic::Pla);
+            if (keepsFlags) add(Mnemonic::Plp);
+        }
+
+        if (!saved) inScratch = line.address;
+        line.address = scratch;
+        output.push_back(line);
+        if (!saved) return;
+
+        // Now A and the flags are the access's results.
+        add(Mnemonic::Php);
+        add(Mnemonic::Pha);
+        copyWord(*saved, scratch);
+        add(Mnemonic::Pla);
+        add(Mnemonic::Plp);
+    }
+
+    const ir::Module& module;
+    Address scratch;
+    std::optional<Address> saved;
+    Address inScratch;  // the pointer that the scratch word holds a copy of, if any
+    Span span;
+    Lines output;
+};
+
+}  // namespace
+
+void reroutePointers(Context& context, const ir::Function& function, Lines& lines) {
+    if (std::ranges::none_of(lines, [&](const Line& line) { return needsRerouting(context.module, line); })) return;
+
+    // The word for saving comes from a new pool, since all other cells have been given out.
+    std::optional<Address> saved;
+    if (function.is(ir::Isolated)) saved = context.frames.pair(context.frames.addPool(), 0);
+    lines = Rerouter(context.module, saved).rewrite(lines);
+}
+
+}  // namespace poly8::mos6502
