@@ -1,6 +1,10 @@
 // Most functions have no convention until they are compiled. The selector picks the registers in which parameters
 // arrive, and the other parameters and results stay in whichever homes their Variables get. So after the passes, this
 // file reads the convention off the finished code, for the callers that are compiled next.
+//
+// A Variable is a virtual register of one byte, and its *home* is the byte of memory that holds it while no register
+// does. A frame *cell* is a static byte for temporaries, which routines share: see frames.hpp. A *pinned* routine is
+// one whose insides assembly or other subs depend on.
 #include "backends/mos6502/compile_function.hpp"
 
 #include "backends/mos6502/bytes/passes.hpp"

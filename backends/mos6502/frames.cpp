@@ -1,5 +1,9 @@
 // Homes are given out by priority and first fit: the most used Variable first, each into the lowest cell that is free
 // for its live range. That gathers the uses in few cells, which are then worth their place in zero page.
+//
+// A Variable is a virtual register of one byte, and its *home* is the byte of memory that holds it while no register
+// does. A *cell* is a static byte that serves as such homes, and a *pool* is the cells that some routines share. A
+// *pinned* routine is one whose insides assembly or other subs depend on.
 #include "backends/mos6502/frames.hpp"
 
 #include <fmt/core.h>

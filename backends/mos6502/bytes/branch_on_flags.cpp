@@ -1,12 +1,14 @@
 // A branch often asks for a bit that a flag holds already, or that a load would put there. This pass makes such
 // branches use the flag. What computed the bit is then dead, and is left for removeDeadCode().
+//
+// The Values 0 to 255 are those literals, so `op->b == 128` asks for a constant.
 #include "backends/mos6502/bytes/passes.hpp"
 
 namespace poly8::mos6502 {
 namespace {
 
-// In operations between a carry and its branch. The scheduler must have the two in one region, and it cuts a longer
-// run only at 192, once it has passed 96 with a carry waiting. A branch that is further away stays as it is.
+// In operations between a carry and its branch. The scheduler cuts long blocks into regions and must have the two in
+// one, so this stays well within the room that it leaves for a waiting carry. A branch further away stays as it is.
 constexpr ptrdiff_t kLongestCarryWait = 48;
 
 // Whether the carry after the operation would still be there at the block's branch.

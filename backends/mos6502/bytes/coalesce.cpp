@@ -12,6 +12,10 @@
 // The second kind needs care. The selector may store a Variable to its home at any time from its definition on, and may
 // read it there at any time until its last use. So throughout its live range nothing else may write that memory, and
 // nothing may read the old contents that such an early store would destroy.
+//
+// A Variable is a virtual register of one byte, and its *home* is the byte of memory that holds it while no register
+// does. A frame *cell* is a static byte for temporaries, which routines share: see frames.hpp. A *pinned* routine is
+// one whose insides assembly or other subs depend on.
 #include <map>
 
 #include "backends/mos6502/bytes/passes.hpp"

@@ -1,5 +1,8 @@
 // Finds the operations that change a byte or a word where it lies, for which the 6502 has inc, dec and the shifts. They
 // show only after coalescing, when an operand and a result have become one Variable or have got one home.
+//
+// A Variable is a virtual register of one byte, and its *home* is the byte of memory that holds it while no register
+// does. DefineAtHome and Flush are what remains of a load from that byte and of a store to it.
 #include "backends/mos6502/bytes/passes.hpp"
 
 namespace poly8::mos6502 {

@@ -1,6 +1,9 @@
 // Takes a routine out of SSA form. Everything that must be in a certain place gets a Variable for that place, and
 // copies to and from it: blocks' parameters, and what calls pass in memory. Coalescing then removes most of the copies.
 // Values that a recursive call would overwrite are saved on the stack.
+//
+// A Variable is a virtual register of one byte, and its *home* is the byte of memory that holds it while no register
+// does. A frame *cell* is a static byte for temporaries, which routines share: see frames.hpp.
 #include <map>
 #include <set>
 

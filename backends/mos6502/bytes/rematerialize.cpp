@@ -5,6 +5,9 @@
 // - An element of an array, if its index is at hand in the using block. `cmp table,x` costs about what `cmp temp` does.
 // - A counter's next value, `i + 1`, while `i` itself is still needed. Computed late, it can be an `inx`, and the two
 //   need only one register.
+//
+// A *step* is such an addition of a small constant. A *pinned* routine is one whose insides assembly or other subs
+// depend on.
 #include <map>
 
 #include "backends/mos6502/bytes/passes.hpp"

@@ -19,6 +19,9 @@
 // - A *deferred* operation has one use, and leaves the carry alone. It is emitted right before that use, even inside a
 //   chain, and a deferred load becomes a Memory operand. Deferred operations form expression trees, and the *owner* of
 //   one is the root of its tree: the first user on the way up that is not deferred.
+//
+// An operation has the operands `a` and `b`, and the selector prefers `a` in the accumulator. The Values 0 to 255 are
+// those literals, so `op.b == 0` asks for a constant.
 #include <bitset>
 #include <span>
 

@@ -1,6 +1,9 @@
 // Cleans up the control flow graph: threads jumps through empty blocks, empties the blocks that nothing reaches, and
 // joins straight lines of blocks. The splitter makes many such blocks, and coalescing empties those that only had
 // copies. Blocks keep their numbers.
+//
+// A *root* is a block at which control may arrive from outside. A *pinned* routine is one whose insides assembly or
+// other subs depend on.
 #include "backends/mos6502/bytes/passes.hpp"
 
 namespace poly8::mos6502 {

@@ -1,5 +1,8 @@
 // The optimizer has listed the variables that each guard must save. Frame cells exist only now, and are found by
 // reading the finished code of every function that can run under the guard.
+//
+// A *guard* saves the working storage that an interrupt handler shares with the code that it interrupts. A frame *cell*
+// is a static byte for temporaries, which routines share: see frames.hpp.
 #include "backends/mos6502/finish/guards.hpp"
 
 #include <set>

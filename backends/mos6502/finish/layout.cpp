@@ -1,6 +1,8 @@
 // Writes the blocks in the order of block_order.cpp. Selection has set the flags for each terminator, and here it
 // becomes the fewest branches and jumps that do it, given the block that follows. Tables, and other lines that no code
 // may fall into, are collected in an appendix after the last block.
+//
+// A *pinned* routine is one whose insides assembly or other subs depend on.
 #include "backends/mos6502/finish/layout.hpp"
 
 #include <algorithm>

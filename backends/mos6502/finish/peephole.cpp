@@ -1,4 +1,6 @@
 // The order of the peephole pass's steps, and the simplest of them: removing instructions whose results are dead.
+//
+// A *pinned* routine is one whose insides assembly or other subs depend on.
 #include "backends/mos6502/finish/peephole.hpp"
 
 #include "backends/mos6502/forms/line_liveness.hpp"

@@ -1,6 +1,8 @@
 // A greedy knapsack. An instruction with its operand in zero page is a byte shorter, and mostly a cycle faster. These
 // gains are added up for each variable and frame cell over the whole program. The symbols then take their places in the
 // order of their claims, and within a claim by their gain for each byte that they take up.
+//
+// A frame *cell* is a static byte for temporaries, which routines share: see frames.hpp.
 #include "backends/mos6502/finish/zero_page.hpp"
 
 #include <fmt/core.h>

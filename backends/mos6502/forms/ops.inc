@@ -47,6 +47,6 @@ OP(BranchSign,     "sign",        1,  HasEffects | Barrier | Terminates | FoldsL
 OP(BranchCarry,    "carry",       0,  HasEffects | Barrier | Terminates | TakesCarry)         // carry clear, set
 OP(JumpTable,      "table",       1,  HasEffects | Barrier | Terminates)                      // by a: see TableForm
 OP(Return,         "return",      0,  HasEffects | Barrier | Terminates | Exits | HasCall)    // none: rts
-OP(JumpOut,        "jumpout",     0,  HasEffects | Barrier | Terminates | Exits | HasCall)    // none: jmp to Call::target
+OP(JumpOut,        "jumpout",     0,  HasEffects | Barrier | Terminates | Exits | HasCall)    // none: jmp
 OP(Unreachable,    "unreachable", 0,  HasEffects | Barrier | Terminates | Exits)              // none
     // clang-format on

@@ -1,5 +1,9 @@
 // Lists the alternatives for an operation. This is where the gaps in the 6502's instruction set are known: only A does
 // arithmetic, and X and Y have fewer addressing modes. Where two alternatives cost the same, the earlier one wins.
+//
+// An operand is a literal, a Variable (a virtual register, which may be in a real one or in memory), or a Memory value,
+// which stands for an access with its addressing mode. The Values 0 to 255 are those literals, so `op.a == 0` asks for
+// a constant.
 #include "backends/mos6502/select/alternatives.hpp"
 
 #include <cstdlib>

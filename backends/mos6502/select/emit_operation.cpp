@@ -3,6 +3,11 @@
 // Each function follows the same steps: get the operands where the instruction needs them, free the register that it
 // overwrites, make the instruction, and record what the registers and flags then hold. A terminator only sets the flags
 // here. Its branches are written by layout, which knows what block comes next.
+//
+// A Variable is a virtual register of one byte, and its *home* is the byte of memory that holds it while no register
+// does. A register is *dirty* if it holds a Variable that is not at its home. A value is *dying* if nothing uses it
+// after the current operation. The Values 0 to 255 are those literals, so `op.b == 0` asks for a constant. A function
+// gives false where its alternative is of no use in this state.
 #include <cstdlib>
 
 #include "backends/mos6502/select/alternatives.hpp"

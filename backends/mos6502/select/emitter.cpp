@@ -2,6 +2,10 @@
 //
 // The costs are the CPU's, with two assumptions, since addresses are not known yet: a Variable's home is in zero page,
 // where the busy ones do end up, and any other memory is not. Page crossings are not counted.
+//
+// A Variable is a virtual register of one byte, and its *home* is the byte of memory that holds it while no register
+// does. A register is *dirty* if it holds a Variable that is not at its home. A value is *dying* if nothing uses it
+// after the current operation.
 #include "backends/mos6502/select/emitter.hpp"
 
 #include "backends/assembler/cpu/mos6502.hpp"

@@ -1,5 +1,9 @@
 // Next uses are found by walking each block backwards once. That walk is recorded as a list of updates, so that the
 // search, which goes forwards and many times over, can ask for any value's next use in constant time.
+//
+// The costs are a guess at what a register's contents will save or cost later, by which the beam search ranks its
+// states. A Variable is a virtual register of one byte, and its *home* is the byte of memory that holds it while no
+// register does. A register is *dirty* if it holds a Variable that is not at its home.
 #include "backends/mos6502/select/lookahead.hpp"
 
 #include <algorithm>

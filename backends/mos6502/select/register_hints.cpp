@@ -1,5 +1,7 @@
 // Both hints come from counting uses. Neither carries anything from block to block in a pinned routine, whose blocks
 // assembly may jump into.
+//
+// A register is *dirty* if its value is not in memory yet, and else *clean*.
 #include "backends/mos6502/select/register_hints.hpp"
 
 namespace poly8::mos6502 {

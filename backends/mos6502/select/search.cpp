@@ -7,6 +7,9 @@
 //
 // Here a state has a cost and a back link for each of the block's entry states. Paths from different entries soon meet
 // in the same states, so one search prices every pair of entry and exit for little more than the work of one.
+//
+// The *lookahead cost* is a guess at what a state will cost or save later. A register is *dirty* if its value is not in
+// memory yet. A value is *dying* if nothing uses it after the current operation.
 #include "backends/mos6502/select/search.hpp"
 
 #include "support/hash.hpp"

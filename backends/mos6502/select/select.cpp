@@ -8,6 +8,10 @@
 // 3. A routine with loops goes through both steps again. This time the back edges suggest states too, and that is what
 //    keeps a counter in X all the way round.
 // 4. The instructions of the chosen paths are written, and those of the edges.
+//
+// A *state* is what A, X, Y and the flags hold. A Variable is a virtual register of one byte, and its *home* is the
+// byte of memory that holds it while no register does. A register is *dirty* if it holds a Variable that is not at its
+// home. The *lookahead cost* is a guess at what a state will cost or save in the code that follows.
 #include "backends/mos6502/select/select.hpp"
 
 #include <cmath>

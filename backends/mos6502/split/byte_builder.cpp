@@ -1,5 +1,8 @@
 // Each operation first tries the identities that remove it or make it cheaper. It then works out the bounds of its
 // result and its carry from those of its operands, and goes through emit(), which folds what these bounds decide.
+//
+// A byte's *bounds* are its least and greatest value, and a mask of the bits that it may have. The Values 0 to 255 are
+// those literals, so `b == 0` asks for a constant.
 #include "backends/mos6502/split/byte_builder.hpp"
 
 #include <algorithm>
@@ -206,8 +209,7 @@ ByteAndCarry ByteBuilder::addByte(Value a, Value b, Value carry, CarryOut carryO
     const Bounds left = bounds(a);
     const Bounds right = bounds(b);
     if (carry == 0) {
-        // x + y  ->  x | y, if they have no bit in common: ora needs no clc. Adding 1 or 2 stays, as inc or inx can do
-        // it.
+        // x + y  ->  x | y, if they have no bit in common: ora needs no clc. But inc or inx may add 1 or 2.
         const bool isSmallStep = b <= 2;
         if ((left.mask & right.mask) == 0 && !isSmallStep) return {bitwise(Code::Or, a, b), 0};
 

@@ -1,6 +1,8 @@
 // Shifts by a constant count. The 6502 shifts one byte by one bit, so a shift costs its count times its width.
 // Whole bytes move for nothing, by renaming them. So a shift by almost a whole byte is cheaper as a shift by the whole
 // byte and a few bits back.
+//
+// A number is the list of its bytes, the lowest first. The Values 0 to 255 are those literals.
 #include <algorithm>
 
 #include "backends/mos6502/split/byte_builder.hpp"

@@ -3,6 +3,9 @@
 //
 // Only assembly passes flags. The carry alone travels as a Carry. Any other flag would not survive the loads of the
 // other arguments, so then the whole status byte is built as a value, pushed, and pulled by a plp right before the jsr.
+//
+// A frame *cell* is a static byte for temporaries, which routines share: see frames.hpp. A *pinned* routine is one
+// whose insides assembly or other subs depend on.
 #include "backends/mos6502/split/splitter.hpp"
 
 namespace poly8::mos6502 {

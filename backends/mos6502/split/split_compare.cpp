@@ -1,5 +1,8 @@
 // Comparisons, as values and as branches. Every IR comparison is built as a bool where it stands. A branch on it then
 // compares the operands again, to use the flags directly, and the bool is removed later if nothing else needs it.
+//
+// A number is the list of its bytes, the lowest first. The Values 0 to 255 are those literals, so `b[0] == 0` asks for
+// a constant. A block is *hot* if it is estimated to run often, and the program is compiled for speed.
 #include "backends/mos6502/split/splitter.hpp"
 
 namespace poly8::mos6502 {
@@ -80,10 +83,10 @@ void Splitter::branchEqual(ir::ValueId left, ir::ValueId right, BlockId ifTrue, 
     }
 }
 
-// There are two ways. A subtraction is shorter:         lda a / cmp b / lda a+1 / sbc b+1 / bcc true
-// Going down from the top is faster, as the top byte mostly decides:
-//                                                       lda a+1 / cmp b+1 / bcc true / bne false / lda a / cmp b / bcc
-//                                                       true
+// There are two ways. A subtraction is shorter. Going down from the top is faster, as the top byte mostly decides.
+//
+//     lda a / cmp b / lda a+1 / sbc b+1 / bcc true
+//     lda a+1 / cmp b+1 / bcc true / bne false / lda a / cmp b / bcc true
 void Splitter::branchLessUnsigned(Bytes a, Bytes b, BlockId ifTrue, BlockId ifFalse) {
     // Low bytes that can never borrow have no say: x < $0400  ->  msb(x) < 4
     while (a.size() > 1 && (b[0] == 0 || a[0] == 255 || a[0] == b[0])) {

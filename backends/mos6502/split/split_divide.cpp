@@ -3,6 +3,8 @@
 //
 // Every way gives both results, so each function here returns the quotient's bytes and then the remainder's. `x / y`
 // and `x % y` share one division, and whatever is not used is removed as dead code.
+//
+// A block is *hot* if it is estimated to run often, and the program is compiled for speed.
 #include <bit>
 
 #include "backends/mos6502/split/splitter.hpp"

@@ -7,6 +7,10 @@
 // In the last mode, as much of the sum as possible is left to Y, because the CPU adds that for nothing, while each byte
 // of the pointer costs an addition and a store. Pointers are shared between accesses, and the halves that a loop does
 // not change are made in its preheader. The IR's optimizer can do neither, since it does not see these sums.
+//
+// A block is *hot* if it is estimated to run often, and the program is compiled for speed. The Values 0 to 255 are
+// those literals, so `bytes[1] == 0` asks for a constant. An access is *exact* if it must touch its address once and
+// nothing else, for a device's sake.
 #include "backends/mos6502/split/splitter.hpp"
 
 namespace poly8::mos6502 {

@@ -1,6 +1,9 @@
 // Multiplication, for which the 6502 has no instruction. A constant factor becomes shifts and additions if those are
 // short enough. Anything else calls the narrowest helper that the operands' ranges allow: a loop, or in very hot code
 // one that uses tables of quarter squares. The product has the operands' width, so signedness mostly does not matter.
+//
+// A number is the list of its bytes, the lowest first, and a byte that is known to be 0 is the Value 0. A block is
+// *hot* if it is estimated to run often, and the program is compiled for speed.
 #include "backends/mos6502/split/splitter.hpp"
 
 namespace poly8::mos6502 {

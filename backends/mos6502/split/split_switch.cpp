@@ -1,5 +1,7 @@
 // A switch goes through its operand a byte at a time, from the top. Each byte is dispatched by a chain of comparisons,
 // a binary search or a jump table. Cold code takes whichever is shortest, and hot code whichever is fastest.
+//
+// A block is *hot* if it is estimated to run often, and the program is compiled for speed.
 #include "backends/mos6502/split/splitter.hpp"
 
 namespace poly8::mos6502 {
