@@ -232,7 +232,6 @@ If: 'if'; In: 'in'; Not: 'not'; Or: 'or'; Private: 'private'; Repeat: 'repeat'; 
 Sub: 'sub'; Then: 'then'; To: 'to'; True: 'true'; Unroll: 'unroll'; Until: 'until'; Void: 'void'; When: 'when';
 While: 'while'; Xor: 'xor';
 
-// The code relies on the order within each of the next three groups.
 Bool: 'bool'; Ubyte: 'ubyte'; Byte: 'byte'; Uword: 'uword'; Word: 'word'; Long: 'long'; Float: 'float'; Str: 'str';
 
 IfCs: 'if_cs'; IfCc: 'if_cc'; IfVs: 'if_vs'; IfVc: 'if_vc'; IfZ: 'if_z'; IfEq: 'if_eq'; IfNz: 'if_nz'; IfNe: 'if_ne';

@@ -1,7 +1,16 @@
-// The grammar gives an expression as a flat list. Precedence is applied here with a stack of waiting operators.
+// The grammar gives an expression as a flat list of operands and operators. Precedence is applied here, by Dijkstra's
+// shunting-yard method: an operator waits on a stack, with its left operand, until one comes that binds no tighter.
+//
+//     a + b * c - d       at `*`:  the stack is (a + _), and becomes (a + _) (b * _)
+//                         at `-`:  both are completed, and it becomes ((a + (b * c)) - _)
+//
+// So all infix operators group to the left, and a long chain needs no recursion. A prefix waits on the same stack, and
+// `if c then a else` is treated as a prefix of its last value. Only `as` and `step` have rules of their own.
 #include "frontend/syntax/expression_builder.hpp"
 
 #include <fmt/core.h>
+
+#include <algorithm>
 
 #include "frontend/syntax/literals.hpp"
 #include "frontend/syntax/syntax_errors.hpp"
@@ -14,8 +23,10 @@ using ast::Operator;
 using Kind = ast::ExpressionKind;
 using T = TokenKind;
 
-constexpr int kIfPrecedence = 0;
-constexpr int kCastPrecedence = 1;
+// Prog8's precedences; a higher one binds tighter. Unlike C's, the bitwise operators bind tighter than comparisons.
+// These four are also needed outside the tables.
+constexpr int kIfPrecedence = 0;    // the lowest: the value after `else` runs to the end of the expression
+constexpr int kCastPrecedence = 1;  // `a + b as word` casts the sum
 constexpr int kRangePrecedence = 7;
 constexpr int kPrefixPrecedence = 16;
 
@@ -23,14 +34,15 @@ struct OperatorRow {
     TokenKind token;
     Operator op;
     int precedence;
+    Kind node = Kind::Binary;  // of an infix operator
 };
 
 constexpr OperatorRow kInfix[] = {
-    {T::Add, Operator::Add, 14},
-    {T::Subtract, Operator::Subtract, 14},
     {T::Star, Operator::Multiply, 15},
     {T::Slash, Operator::Divide, 15},
     {T::Percent, Operator::Remainder, 15},
+    {T::Add, Operator::Add, 14},
+    {T::Subtract, Operator::Subtract, 14},
     {T::ShiftLeft, Operator::ShiftLeft, 13},
     {T::ShiftRight, Operator::ShiftRight, 13},
     {T::BitAnd, Operator::BitAnd, 12},
@@ -42,8 +54,8 @@ constexpr OperatorRow kInfix[] = {
     {T::GreaterEqual, Operator::GreaterEqual, 9},
     {T::Equal, Operator::Equal, 8},
     {T::NotEqual, Operator::NotEqual, 8},
-    {T::To, Operator::None, kRangePrecedence},
-    {T::Downto, Operator::None, kRangePrecedence},
+    {T::To, Operator::None, kRangePrecedence, Kind::Range},
+    {T::Downto, Operator::None, kRangePrecedence, Kind::RangeDown},
     {T::In, Operator::In, 6},
     {T::NotIn, Operator::NotIn, 6},
     {T::And, Operator::And, 4},
@@ -59,18 +71,43 @@ constexpr OperatorRow kPrefixes[] = {
     {T::TypedAddress, Operator::TypedAddress, kPrefixPrecedence},
     {T::LsbAddress, Operator::LsbAddress, kPrefixPrecedence},
     {T::MsbAddress, Operator::MsbAddress, kPrefixPrecedence},
-    {T::Not, Operator::Not, 5},
+    {T::Not, Operator::Not, 5},  // `not a == b` negates the comparison
 };
 
-// In the order of the tokens from IfCs.
-constexpr ast::Flag kFlags[] = {ast::Flag::CarrySet,      ast::Flag::CarryClear, ast::Flag::OverflowSet,
-                                ast::Flag::OverflowClear, ast::Flag::Zero,       ast::Flag::Zero,
-                                ast::Flag::NotZero,       ast::Flag::NotZero,    ast::Flag::Negative,
-                                ast::Flag::Negative,      ast::Flag::Positive,   ast::Flag::Positive};
+// In these two, the grammar allows no token but those listed and the one that the default stands for.
+ast::Flag flagOf(TokenKind test) {
+    switch (test) {
+        case T::IfCs: return ast::Flag::CarrySet;
+        case T::IfCc: return ast::Flag::CarryClear;
+        case T::IfVs: return ast::Flag::OverflowSet;
+        case T::IfVc: return ast::Flag::OverflowClear;
+        case T::IfZ:
+        case T::IfEq: return ast::Flag::Zero;
+        case T::IfNz:
+        case T::IfNe: return ast::Flag::NotZero;
+        case T::IfNeg:
+        case T::IfMi: return ast::Flag::Negative;
+        default: return ast::Flag::Positive;  // if_pos and if_pl
+    }
+}
 
-int distance(TokenKind from, TokenKind to) { return static_cast<int>(to) - static_cast<int>(from); }
+ast::BaseType baseTypeOf(TokenKind builtIn) {
+    switch (builtIn) {
+        case T::Bool: return ast::BaseType::Bool;
+        case T::Ubyte: return ast::BaseType::Ubyte;
+        case T::Byte: return ast::BaseType::Byte;
+        case T::Uword: return ast::BaseType::Uword;
+        case T::Word: return ast::BaseType::Word;
+        case T::Long: return ast::BaseType::Long;
+        case T::Float: return ast::BaseType::Float;
+        default: return ast::BaseType::Str;
+    }
+}
 
 bool isRange(const Expression* node) { return node->kind == Kind::Range || node->kind == Kind::RangeDown; }
+
+// `0 to 8`, but neither `(0 to 8)` nor a range that has its step as a third operand.
+bool canTakeStep(const Expression* node) { return isRange(node) && !node->parenthesized && node->operands.size() == 2; }
 
 }  // namespace
 
@@ -81,9 +118,12 @@ void refuseNesting(Span span, Diagnostics& diagnostics) {
     throw ParseAbandoned{};
 }
 
-Operator ExpressionBuilder::binaryOperator(TokenKind kind) {
-    if (kind == T::Plus || kind == T::Minus) return kind == T::Plus ? Operator::Add : Operator::Subtract;
-    return std::ranges::find(kInfix, kind, &OperatorRow::token)->op;
+// ---- Names and nodes
+
+Operator ExpressionBuilder::binaryOperator(TokenKind sign) {
+    if (sign == T::Plus) return Operator::Add;
+    if (sign == T::Minus) return Operator::Subtract;
+    return std::ranges::find(kInfix, sign, &OperatorRow::token)->op;
 }
 
 ast::Identifier ExpressionBuilder::identifier(const antlr4::Token* token) const {
@@ -104,11 +144,15 @@ Expression* ExpressionBuilder::make(Kind kind, Span span, std::initializer_list<
     auto* node = arena.make<Expression>();
     node->kind = kind;
     node->span = span;
+
+    // A binary operator gets its right operand later.
     node->operands.reserve(operands.size() + (kind == Kind::Binary ? 1 : 0));
     for (Expression* operand : operands) attach(node, operand);
     return node;
 }
 
+// Adds an operand. The limit on nesting is checked here, since `a + b + c + ...` is flat to the parser but makes a tree
+// as deep as it is long.
 void ExpressionBuilder::attach(Expression* node, Expression* operand) {
     node->operands.push_back(operand);
     node->span.end = std::max(node->span.end, operand->span.end);
@@ -116,16 +160,23 @@ void ExpressionBuilder::attach(Expression* node, Expression* operand) {
     if (statementDepth + node->height > ast::kMaxNesting) refuseNesting(operand->span, diagnostics);
 }
 
+// ---- Types
+
+// ^^gfx.Pair<ubyte, word>
 ast::TypeName* ExpressionBuilder::type(Parsed::TypeContext* context) {
     if (context == nullptr) return nullptr;
     auto* result = arena.make<ast::TypeName>();
     result->span = spanOf(context);
+
+    // Each `^^` is a level of the checker's type, and so counts as nesting.
     result->pointerDepth = context->pointers.size();
     if (result->pointerDepth > ast::kMaxNesting) refuseNesting(result->span, diagnostics);
+
+    // `pointer` is built in but not reserved, so it comes as a name.
+    const bool isPlainName = context->names.size() == 1 && context->arguments == nullptr;
     if (context->builtin != nullptr) {
-        result->base = static_cast<ast::BaseType>(distance(T::Bool, plain(context->builtin).kind));
-    } else if (context->names.size() == 1 && identifier(context->names[0]).text == "pointer" &&
-               context->arguments == nullptr) {
+        result->base = baseTypeOf(plain(context->builtin).kind);
+    } else if (isPlainName && identifier(context->names[0]).text == "pointer") {
         result->base = ast::BaseType::Pointer;
     } else {
         result->name = identifiers(context->names);
@@ -134,6 +185,7 @@ ast::TypeName* ExpressionBuilder::type(Parsed::TypeContext* context) {
     return result;
 }
 
+// A type with its suffixes: `ubyte[4][8]`, or `T*`, which is another spelling of `^^T`.
 ast::TypeName* ExpressionBuilder::type(Parsed::ArrayTypeContext* context) {
     if (context == nullptr) return nullptr;
     ast::TypeName* result = type(context->element);
@@ -150,13 +202,18 @@ std::vector<ast::TypeName*> ExpressionBuilder::typeArguments(Parsed::TypeArgumen
     return types;
 }
 
+// ---- Operands
+
+// `if a > b`, or `if_cs` and its kin, which have no expression.
 Expression* ExpressionBuilder::condition(Parsed::ConditionContext* context) {
     if (context->value != nullptr) return expression(context->value);
+
     Expression* test = make(Kind::FlagTest, spanOf(context));
-    test->flag = kFlags[distance(T::IfCs, plain(context->start).kind)];
+    test->flag = flagOf(plain(context->start).kind);
     return test;
 }
 
+// `a.b.c` as the expression that `chain` would make of it.
 Expression* ExpressionBuilder::dottedName(Parsed::PathContext* context) {
     Expression* result = nullptr;
     for (const antlr4::Token* name : context->names) {
@@ -167,47 +224,54 @@ Expression* ExpressionBuilder::dottedName(Parsed::PathContext* context) {
     return result;
 }
 
-// Pair<A, B> with no call after it.
-Expression* ExpressionBuilder::genericType(Expression* name, Parsed::SuffixContext* suffix) {
-    auto* named = arena.make<ast::TypeName>();
-    named->span = join(name->span, spanOf(suffix));
-    named->arguments = typeArguments(suffix->types);
-    for (; name->kind == Kind::Member; name = name->operands[0])
-        named->name.push_back(
-            {name->text, {file, static_cast<uint32_t>(name->span.end - name->text.size()), name->span.end}});
-    named->name.push_back({name->text, name->span});
-    std::ranges::reverse(named->name);
-    if (name->kind != Kind::Name) diagnostics.error(spanOf(suffix), "only the name of a generic takes type arguments");
-    Expression* result = make(Kind::Type, named->span);
-    result->types = {named};
+// An operand without its prefixes.
+Expression* ExpressionBuilder::primary(Parsed::OperandContext* context) {
+    if (context->place != nullptr) return chain(context->place);
+    if (context->literal != nullptr) return literal(context);
+
+    // What is left is a list, a type, or both: `[1, 2]`, the argument of `sizeof(ubyte)`, or `Point : [1, 2]`. The span
+    // of `context` would start at the prefixes.
+    const bool hasType = context->named != nullptr;
+    const bool hasList = context->elements != nullptr;
+    Kind kind = Kind::Array;
+    if (hasType) kind = hasList ? Kind::StructLiteral : Kind::Type;
+    const Span start = hasType ? spanOf(context->named) : spanOf(context->elements);
+
+    Expression* result = make(kind, join(start, spanOf(context)));
+    if (hasList)
+        for (Expression* element : expressions(context->elements->items)) attach(result, element);
+    if (hasType) result->types = {type(context->named)};
     return result;
 }
 
-Expression* ExpressionBuilder::call(Expression* callee, Parsed::SuffixContext* suffix,
-                                    std::vector<ast::TypeName*> types) {
-    Expression* result = make(Kind::Call, join(callee->span, spanOf(suffix)), {callee});
-    result->types = std::move(types);
-    if (suffix->arguments != nullptr)
-        for (Parsed::ExpressionContext* argument : suffix->arguments->items) attach(result, expression(argument));
-    return result;
-}
-
-Expression* ExpressionBuilder::chain(Parsed::ChainContext* context) {
-    const auto& suffixes = context->suffixes;
-    Expression* result = nullptr;
-    if (context->inner == nullptr) {
-        result = make(Kind::Name, spanOf(context->start));
-        result->text = identifier(context->start).text;
-    } else {
-        const Span span{file, plain(context->start).begin, plain(context->close).end};
-        result = expression(context->inner);
-        if (plain(context->start).kind == T::At) {
-            result = make(Kind::Memory, span, {result});
-        } else {
-            result->parenthesized = true;
-            result->span = span;
-        }
+Expression* ExpressionBuilder::literal(Parsed::OperandContext* context) {
+    // The node stays an Error if the token's value cannot be read.
+    const Span token = spanOf(context->literal);
+    Expression* result = make(Kind::Error, token);
+    switch (plain(context->literal).kind) {
+        case T::Integer: readInteger(*result, token, sources, diagnostics); break;
+        case T::Real: readFloat(*result, token, sources, diagnostics); break;
+        case T::True:
+        case T::False:
+            result->kind = Kind::Boolean;
+            result->integer = plain(context->literal).kind == T::True ? 1 : 0;
+            break;
+        default: readQuoted(*result, token, sources, diagnostics);
     }
+
+    // sc:"text"
+    if (context->encoding != nullptr) {
+        result->text = identifier(context->encoding).text;
+        result->span.begin = plain(context->encoding).begin;
+    }
+    return result;
+}
+
+// A head and its suffixes, such as `enemies[i].target^^`. Each suffix wraps all that is before it.
+Expression* ExpressionBuilder::chain(Parsed::ChainContext* context) {
+    Expression* result = chainHead(context);
+
+    const auto& suffixes = context->suffixes;
     for (size_t index = 0; index < suffixes.size(); ++index) {
         Parsed::SuffixContext* suffix = suffixes[index];
         const Span span = join(result->span, spanOf(suffix));
@@ -219,114 +283,164 @@ Expression* ExpressionBuilder::chain(Parsed::ChainContext* context) {
             case T::OpenIndex: result = make(Kind::Index, span, {result, expression(suffix->index)}); break;
             case T::Dereference: result = make(Kind::Dereference, span, {result}); break;
             case T::OpenCall: result = call(result, suffix, {}); break;
-            default:
-                if (index + 1 < suffixes.size() && plain(suffixes[index + 1]->start).kind == T::OpenCall)
-                    result = call(result, suffixes[++index], typeArguments(suffix->types));
-                else
+
+            // Type arguments. In `zero<word>()` they make one node with the call that follows.
+            default: {
+                const bool callFollows =
+                    index + 1 < suffixes.size() && plain(suffixes[index + 1]->start).kind == T::OpenCall;
+                if (callFollows) {
+                    ++index;
+                    result = call(result, suffixes[index], typeArguments(suffix->types));
+                } else {
                     result = genericType(result, suffix);
+                }
+            }
         }
     }
     return result;
 }
 
-Expression* ExpressionBuilder::primary(Parsed::OperandContext* context) {
-    if (context->place != nullptr) return chain(context->place);
-    if (context->literal == nullptr) {
-        const Kind kind = context->named == nullptr      ? Kind::Array
-                          : context->elements == nullptr ? Kind::Type
-                                                         : Kind::StructLiteral;
-        const Span start = context->named != nullptr ? spanOf(context->named) : spanOf(context->elements);
-        Expression* result = make(kind, join(start, spanOf(context)));
-        if (context->elements != nullptr)
-            for (Expression* element : expressions(context->elements->items)) attach(result, element);
-        if (context->named != nullptr) result->types = {type(context->named)};
-        return result;
+// `name`, `@(address)` or `(expression)`.
+Expression* ExpressionBuilder::chainHead(Parsed::ChainContext* context) {
+    if (context->inner == nullptr) {
+        Expression* name = make(Kind::Name, spanOf(context->start));
+        name->text = identifier(context->start).text;
+        return name;
     }
-    const Span token = spanOf(context->literal);
-    Expression* literal = make(Kind::Error, token);
-    switch (plain(context->literal).kind) {
-        case T::Integer: readInteger(*literal, token, sources, diagnostics); break;
-        case T::Real: readFloat(*literal, token, sources, diagnostics); break;
-        case T::True:
-        case T::False:
-            literal->kind = Kind::Boolean;
-            literal->integer = plain(context->literal).kind == T::True ? 1 : 0;
-            break;
-        default:
-            readQuoted(*literal, token, sources, diagnostics);
-            if (context->encoding == nullptr) break;
-            literal->text = identifier(context->encoding).text;
-            literal->span.begin = plain(context->encoding).begin;
-    }
-    return literal;
+
+    const Span span{file, plain(context->start).begin, plain(context->close).end};
+    Expression* inner = expression(context->inner);
+    if (plain(context->start).kind == T::At) return make(Kind::Memory, span, {inner});
+
+    // Parentheses leave no node, but a message that quotes the expression should show them.
+    inner->parenthesized = true;
+    inner->span = span;
+    return inner;
 }
 
-void ExpressionBuilder::pushPrefixes(Parsed::OperandContext* context) {
+Expression* ExpressionBuilder::call(Expression* callee, Parsed::SuffixContext* suffix,
+                                    std::vector<ast::TypeName*> types) {
+    Expression* result = make(Kind::Call, join(callee->span, spanOf(suffix)), {callee});
+    result->types = std::move(types);
+    if (suffix->arguments != nullptr)
+        for (Parsed::ExpressionContext* argument : suffix->arguments->items) attach(result, expression(argument));
+    return result;
+}
+
+// `gfx.Pair<A, B>` with no call after it is a type, as in `sizeof`. Its name has been built as an expression by then,
+// and is turned back into a path.
+Expression* ExpressionBuilder::genericType(Expression* name, Parsed::SuffixContext* suffix) {
+    auto* named = arena.make<ast::TypeName>();
+    named->span = join(name->span, spanOf(suffix));
+    named->arguments = typeArguments(suffix->types);
+
+    // The outermost Member is the last part. Its span covers the whole name, and ends with that part.
+    const Expression* part = name;
+    for (; part->kind == Kind::Member; part = part->operands[0]) {
+        const auto begin = static_cast<uint32_t>(part->span.end - part->text.size());
+        named->name.push_back({part->text, {file, begin, part->span.end}});
+    }
+    named->name.push_back({part->text, part->span});
+    std::ranges::reverse(named->name);
+    if (part->kind != Kind::Name) diagnostics.error(spanOf(suffix), "only the name of a generic takes type arguments");
+
+    Expression* result = make(Kind::Type, named->span);
+    result->types = {named};
+    return result;
+}
+
+// ---- Operators
+
+// Puts an operand's prefixes on the stack, and returns the rest of it.
+Expression* ExpressionBuilder::shiftOperand(Parsed::OperandContext* context) {
     for (Parsed::PrefixContext* prefix : context->prefixes) {
-        if (prefix->test != nullptr) {
+        if (prefix->test != nullptr) {  // if c then a else
             Expression* choice = make(Kind::If, spanOf(prefix), {condition(prefix->test), expression(prefix->value)});
             pending.push_back({choice, kIfPrecedence});
             continue;
         }
+
         const OperatorRow& row = *std::ranges::find(kPrefixes, plain(prefix->start).kind, &OperatorRow::token);
-        pending.push_back({make(Kind::Prefix, spanOf(prefix)), row.precedence});
-        pending.back().node->op = row.op;
+        Expression* node = make(Kind::Prefix, spanOf(prefix));
+        node->op = row.op;
+        pending.push_back({node, row.precedence});
     }
+    return primary(context);
 }
 
-// Completes the waiting operators above `base` that bind at least as tightly as `precedence`.
+// Puts an infix operator on the stack. `left` is the operand just before it, which earlier operators may claim first.
+void ExpressionBuilder::shiftInfix(Expression* left, size_t base, TokenKind sign) {
+    const OperatorRow& row = *std::ranges::find(kInfix, sign, &OperatorRow::token);
+    left = reduce(left, base, row.precedence);
+
+    Expression* node = make(row.node, left->span, {left});
+    node->op = row.op;
+    pending.push_back({node, row.precedence});
+}
+
+// Completes the waiting operators that bind at least as tightly as `precedence`. `operand` is the last operand of the
+// latest, and each becomes the last operand of the one before.
 Expression* ExpressionBuilder::reduce(Expression* operand, size_t base, int precedence) {
-    for (; pending.size() > base && pending.back().precedence >= precedence; pending.pop_back()) {
+    while (pending.size() > base && pending.back().precedence >= precedence) {
         attach(pending.back().node, operand);
         operand = pending.back().node;
+        pending.pop_back();
     }
     return operand;
 }
 
-// `as` takes all to its left, except that within a range it takes only the bound or step before it.
+// `as` is a postfix operator that takes all to its left, except that within a range it takes only the bound or step
+// before it, since a range cannot be cast:
+//
+//     a + b as word           ->  (a + b) as word
+//     0 to n - 1 as ubyte     ->  0 to ((n - 1) as ubyte)
 Expression* ExpressionBuilder::cast(Expression* operand, size_t base, Parsed::OperationContext* operation) {
-    for (size_t index = pending.size(); index > base && pending[index - 1].precedence != kIfPrecedence; --index)
-        if (isRange(pending[index - 1].node)) base = index;
+    // The cast cannot reach past an `if`, so a range below one does not matter.
+    for (size_t top = pending.size(); top > base && pending[top - 1].precedence != kIfPrecedence; --top) {
+        if (!isRange(pending[top - 1].node)) continue;
+        base = top;
+        break;
+    }
+
     operand = reduce(operand, base, kCastPrecedence);
     Expression* result = make(Kind::Cast, join(operand->span, spanOf(operation)), {operand});
     result->types = {type(operation->cast)};
     return result;
 }
 
-Expression* ExpressionBuilder::expression(Parsed::ExpressionContext* context, Expression** looseStep) {
+Expression* ExpressionBuilder::expression(Parsed::ExpressionContext* context, Expression** loopStep) {
     if (context == nullptr) return nullptr;
     const size_t base = pending.size();
-    Expression* stepped = nullptr;  // what stands before a loose `step`
-    pushPrefixes(context->first);
-    Expression* operand = primary(context->first);
+    Expression* beforeLoopStep = nullptr;  // the `values` of `values step 2`
+
+    Expression* operand = shiftOperand(context->first);
     for (Parsed::OperationContext* operation : context->rest) {
-        const TokenKind token = plain(operation->start).kind;
-        if (token == T::As) {
+        const TokenKind sign = plain(operation->start).kind;
+        if (sign == T::As) {
             operand = cast(operand, base, operation);
             continue;
         }
-        if (token == T::Step) {
+
+        if (sign == T::Step) {
+            // A range goes back on the stack, to wait for a third operand. Before a loop's step, the expression is
+            // complete, and what follows is a second one.
             operand = reduce(operand, base, kRangePrecedence);
-            if (isRange(operand) && !operand->parenthesized && operand->operands.size() == 2)
+            if (canTakeStep(operand))
                 pending.push_back({operand, kRangePrecedence});
-            else if (looseStep != nullptr && stepped == nullptr)
-                stepped = reduce(operand, base, kIfPrecedence);
+            else if (loopStep != nullptr && beforeLoopStep == nullptr)
+                beforeLoopStep = reduce(operand, base, kIfPrecedence);
             else
                 diagnostics.error(spanOf(operation->start), "'step' must follow a range, once");
         } else {
-            const OperatorRow& row = *std::ranges::find(kInfix, token, &OperatorRow::token);
-            operand = reduce(operand, base, row.precedence);
-            const Kind kind = token == T::To ? Kind::Range : token == T::Downto ? Kind::RangeDown : Kind::Binary;
-            pending.push_back({make(kind, operand->span, {operand}), row.precedence});
-            pending.back().node->op = row.op;
+            shiftInfix(operand, base, sign);
         }
-        pushPrefixes(operation->right);
-        operand = primary(operation->right);
+        operand = shiftOperand(operation->right);
     }
-    operand = reduce(operand, base, kIfPrecedence);
-    if (stepped == nullptr) return operand;
-    *looseStep = operand;
-    return stepped;
+
+    Expression* last = reduce(operand, base, kIfPrecedence);
+    if (beforeLoopStep == nullptr) return last;
+    *loopStep = last;
+    return beforeLoopStep;
 }
 
 ast::Expressions ExpressionBuilder::expressions(Parsed::ExpressionsContext* context) {

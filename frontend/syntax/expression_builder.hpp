@@ -1,4 +1,5 @@
-// Builds the AST's expressions and types from the parse tree.
+// Builds the AST's expressions and types from ANTLR's parse tree. It is the base of StatementBuilder, which does the
+// rest. Functions that are named after a rule of grammar/Prog8.g4 take that rule's node, its "context".
 #pragma once
 
 #include "frontend/syntax/ast.hpp"
@@ -24,11 +25,13 @@ protected:
         return {file, plain(context->start).begin, plain(context->stop).end};
     }
 
+    // Without the marks of a tag or a directive: `@zp` gives `zp`, and `%breakpoint!` gives `breakpoint`.
     ast::Identifier identifier(const antlr4::Token* token) const;
     std::vector<ast::Identifier> identifiers(const std::vector<antlr4::Token*>& tokens) const;
 
-    // Each gives null, or an empty list, for a null context. A `step` that follows no range goes to `looseStep`.
-    ast::Expression* expression(Parsed::ExpressionContext* context, ast::Expression** looseStep = nullptr);
+    // Each gives null, or an empty list, for a null context. A `step` that follows no range is an error, unless there
+    // is a `loopStep` to receive it, as for the loop `for x in values step 2`.
+    ast::Expression* expression(Parsed::ExpressionContext* context, ast::Expression** loopStep = nullptr);
     ast::Expressions expressions(Parsed::ExpressionsContext* context);
     ast::TypeName* type(Parsed::TypeContext* context);
     ast::TypeName* type(Parsed::ArrayTypeContext* context);
@@ -36,32 +39,42 @@ protected:
     ast::Expression* chain(Parsed::ChainContext* context);
     ast::Expression* condition(Parsed::ConditionContext* context);
     ast::Expression* dottedName(Parsed::PathContext* context);
+
+    // The span grows to take in the operands.
     ast::Expression* make(ast::ExpressionKind kind, Span span, std::initializer_list<ast::Expression*> operands = {});
 
-    static ast::Operator binaryOperator(TokenKind kind);
+    // Of the sign in `case +(...)`, which stands after no operand and so has the token of a prefix.
+    static ast::Operator binaryOperator(TokenKind sign);
 
     FileId file;
     const Sources& sources;
     Arena& arena;
     Diagnostics& diagnostics;
-    int statementDepth = 0;
+    int statementDepth = 0;  // counts towards ast::kMaxNesting, with the height of an expression
 
 private:
-    // An operator that waits for its right operand.
+    // An operator whose node has all its operands but the last.
     struct Pending {
         ast::Expression* node;
         int precedence;
     };
 
-    void pushPrefixes(Parsed::OperandContext* context);
-    ast::Expression* cast(ast::Expression* operand, size_t base, Parsed::OperationContext* operation);
+    void attach(ast::Expression* node, ast::Expression* operand);
+    std::vector<ast::TypeName*> typeArguments(Parsed::TypeArgumentsContext* context);
+
     ast::Expression* primary(Parsed::OperandContext* context);
-    ast::Expression* reduce(ast::Expression* operand, size_t base, int precedence);
+    ast::Expression* literal(Parsed::OperandContext* context);
+    ast::Expression* chainHead(Parsed::ChainContext* context);
     ast::Expression* call(ast::Expression* callee, Parsed::SuffixContext* suffix, std::vector<ast::TypeName*> types);
     ast::Expression* genericType(ast::Expression* name, Parsed::SuffixContext* suffix);
-    std::vector<ast::TypeName*> typeArguments(Parsed::TypeArgumentsContext* context);
-    void attach(ast::Expression* node, ast::Expression* operand);
 
+    // `base` is where the current expression's part of `pending` starts.
+    ast::Expression* shiftOperand(Parsed::OperandContext* context);
+    void shiftInfix(ast::Expression* left, size_t base, TokenKind sign);
+    ast::Expression* reduce(ast::Expression* operand, size_t base, int precedence);
+    ast::Expression* cast(ast::Expression* operand, size_t base, Parsed::OperationContext* operation);
+
+    // The operator stack, the latest last. Nested expressions share it, which spares each an allocation.
     std::vector<Pending> pending;
 };
 

@@ -1,45 +1,84 @@
+// The scanner has checked each token's form: a number has only digits of its base, and quotes are closed. What is left
+// to go wrong is a number's range, an escape, and the length of a character literal.
 #include "frontend/syntax/literals.hpp"
 
-#include <fmt/core.h>
-
 #include <charconv>
+#include <optional>
+#include <string>
 
 #include "support/text.hpp"
 
 namespace poly8::syntax {
 namespace {
 
+// 1_000_000
 std::string withoutUnderscores(std::string_view written) {
     std::string digits(written);
     std::erase(digits, '_');
     return digits;
 }
 
-// `text` starts after a backslash.
-std::optional<Character> readEscape(std::string_view text) {
-    constexpr std::string_view kLetters = "\\\"'nrt";
-    constexpr std::string_view kMeanings = "\\\"'\n\r\t";
-    if (const size_t index = kLetters.find(text[0]); index != std::string_view::npos)
-        return Character{static_cast<char32_t>(kMeanings[index]), 1};
-    const size_t size = text[0] == 'x' ? 3 : 5;
-    if ((text[0] != 'x' && text[0] != 'u') || text.size() < size) return std::nullopt;
+int baseOf(std::string_view number) {
+    if (number.starts_with('$')) return 16;
+    if (number.starts_with('%')) return 2;
+    return 10;
+}
+
+// `escape` starts with `\x` or `\u`, which exactly `count` hexadecimal digits must follow.
+std::optional<Character> readHexEscape(std::string_view escape, size_t count) {
+    const size_t size = 2 + count;
+    if (escape.size() < size) return std::nullopt;
+
     uint32_t value = 0;
-    if (std::from_chars(text.data() + 1, text.data() + size, value, 16).ptr != text.data() + size) return std::nullopt;
-    return Character{text[0] == 'x' ? ast::kRawByte + value : value, size};
+    const char* end = escape.data() + size;
+    if (std::from_chars(escape.data() + 2, end, value, 16).ptr != end) return std::nullopt;
+    return Character{value, size};
+}
+
+// `escape` starts with a backslash, and the scanner has seen to it that a character follows.
+std::optional<Character> readEscape(std::string_view escape) {
+    switch (escape[1]) {
+        case '\\':
+        case '"':
+        case '\'': return Character{static_cast<char32_t>(escape[1]), 2};
+        case 'n': return Character{'\n', 2};
+        case 'r': return Character{'\r', 2};
+        case 't': return Character{'\t', 2};
+        case 'u': return readHexEscape(escape, 4);
+
+        // "\x93" is that very byte in any encoding, so it is kept apart from the characters, which are translated.
+        case 'x': {
+            std::optional<Character> byte = readHexEscape(escape, 2);
+            if (byte) byte->code += ast::kRawByte;
+            return byte;
+        }
+        default: return std::nullopt;
+    }
+}
+
+// The first character of `text`, and the number of bytes that spell it. Nothing for an unknown escape.
+std::optional<Character> readCharacter(std::string_view text) {
+    if (text[0] == '\\') return readEscape(text);
+
+    // Most characters are ASCII, and need no decoder.
+    if ((text[0] & 0x80) == 0) return Character{static_cast<char32_t>(text[0]), 1};
+    return firstCharacter(text);
 }
 
 }  // namespace
 
 void readInteger(ast::Expression& literal, Span token, const Sources& sources, Diagnostics& diagnostics) {
     literal.text = sources.text(token);
-    const int base = literal.text[0] == '$' ? 16 : literal.text[0] == '%' ? 2 : 10;
+    const int base = baseOf(literal.text);
     const std::string digits = withoutUnderscores(literal.text.substr(base == 10 ? 0 : 1));
+
     uint32_t value = 0;
     if (std::from_chars(digits.data(), digits.data() + digits.size(), value, base).ec != std::errc()) {
         diagnostics.error(token, base == 10 ? "this number does not fit in 32 bits; write a float with a decimal point"
                                             : "this number does not fit in 32 bits");
         return;
     }
+
     literal.kind = ast::ExpressionKind::Integer;
     literal.integer = value;
 }
@@ -55,22 +94,21 @@ void readFloat(ast::Expression& literal, Span token, const Sources& sources, Dia
 }
 
 void readQuoted(ast::Expression& literal, Span token, const Sources& sources, Diagnostics& diagnostics) {
+    // `at` counts from the opening quote, so that it is also an offset into the token.
     const std::string_view written = sources.text(token);
-    const std::string_view text = written.substr(0, written.size() - 1);
-    for (size_t at = 1; at < text.size();) {
-        const bool isEscape = text[at] == '\\';
-        const auto character = isEscape                 ? readEscape(text.substr(at + 1))
-                               : (text[at] & 0x80) == 0 ? Character{static_cast<char32_t>(text[at]), 1}
-                                                        : firstCharacter(text.substr(at));
+    const size_t closingQuote = written.size() - 1;
+    for (size_t at = 1; at < closingQuote;) {
+        const std::optional<Character> character = readCharacter(written.substr(at, closingQuote - at));
         if (!character) {
-            const auto begin = static_cast<uint32_t>(token.begin + at);
-            diagnostics.error({token.file, begin, begin + 2},
+            const auto backslash = static_cast<uint32_t>(token.begin + at);
+            diagnostics.error({token.file, backslash, backslash + 2},
                               R"(unknown escape; there are \\ \" \' \n \r \t \xHH and \uHHHH)");
             return;
         }
         literal.characters += character->code;
-        at += character->size + (isEscape ? 1 : 0);
+        at += character->size;
     }
+
     if (written[0] == '"')
         literal.kind = ast::ExpressionKind::String;
     else if (literal.characters.size() == 1)

@@ -1,4 +1,5 @@
-// The values of numbers, strings and characters.
+// Reads the values of number, string and character tokens. Characters stay Unicode here, and floats are the host's
+// doubles: the checker knows the target's encodings and the range of its floats.
 #pragma once
 
 #include "frontend/syntax/ast.hpp"

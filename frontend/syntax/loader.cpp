@@ -1,3 +1,6 @@
+// Follows imports depth first, from the main module. A module is known by its name alone, whichever folder it is found
+// in, and the name is noted before the module is read, so imports may be circular. The few directives that bring in a
+// module are read here from the AST; all else about directives is the checker's.
 #include "frontend/syntax/loader.hpp"
 
 #include <fmt/core.h>
@@ -5,6 +8,7 @@
 #include <algorithm>
 #include <filesystem>
 #include <set>
+#include <utility>
 
 #include "frontend/syntax/parser.hpp"
 #include "stdlib/embedded.hpp"
@@ -16,15 +20,18 @@ namespace {
 
 namespace fs = std::filesystem;
 
-class LateBodies final : public ast::BodyParser {
+// Parses the bodies that the scanner skipped, as the checker asks for them.
+class LibraryBodyParser final : public ast::BodyParser {
 public:
-    LateBodies(const Sources& sources, Arena& arena, Diagnostics& diagnostics)
+    LibraryBodyParser(const Sources& sources, Arena& arena, Diagnostics& diagnostics)
         : sources(sources), arena(arena), diagnostics(diagnostics) {}
 
     void parseBody(ast::Sub& sub) override {
-        const size_t errors = diagnostics.errorCount();
+        const size_t errorsBefore = diagnostics.errorCount();
         sub.body = syntax::parseBody(std::exchange(sub.unparsedBody, {}), sources, arena, diagnostics);
-        if (diagnostics.errorCount() != errors) sub.body.clear();
+
+        // The checker is already running, and would draw false errors from a body that lacks its faulty statements.
+        if (diagnostics.errorCount() != errorsBefore) sub.body.clear();
     }
 
 private:
@@ -37,7 +44,7 @@ bool isDirective(const ast::Statement& item, std::string_view name) {
     return item.kind == ast::StatementKind::Directive && item.as<ast::Directive>().name.text == name;
 }
 
-// On a module, or in a block.
+// Whether `item` is an `%option` that lists `option`, or a block that has one.
 bool setsOption(const ast::Statement& item, std::string_view option) {
     if (item.kind == ast::StatementKind::Block)
         return std::ranges::any_of(item.as<ast::Block>().body, [&](auto* inner) { return setsOption(*inner, option); });
@@ -45,9 +52,11 @@ bool setsOption(const ast::Statement& item, std::string_view option) {
            std::ranges::count(item.as<ast::Directive>().arguments, option, &ast::Expression::text) != 0;
 }
 
-// A name that is no identifier stands in quotes. Empty if the argument is neither.
+// `%import textio`, or `%import "my-game"` for a name that is no identifier. Empty if the argument is neither.
 std::string_view moduleName(const ast::Expression& argument, const Sources& sources) {
     if (argument.kind == ast::ExpressionKind::Name) return argument.text;
+
+    // A file's name has no escapes and no encoding prefix, so it is taken as it is written.
     const std::string_view text = sources.text(argument.span);
     const bool isQuoted = argument.kind == ast::ExpressionKind::String && text.starts_with('"');
     return isQuoted ? text.substr(1, text.size() - 2) : "";
@@ -59,28 +68,44 @@ bool hasBlock(const ast::Module& module, std::string_view name) {
     });
 }
 
-struct Loader {
-    const std::vector<std::string>& sourceFolders;
-    const Machine& machine;
-    Sources& sources;
-    Arena& arena;
-    Diagnostics& diagnostics;
-    ast::Program program;
-    std::set<std::string, std::less<>> known;  // a name is noted before its module is read, so imports may be circular
+class Loader {
+public:
+    Loader(const ImportOptions& options, const Machine& machine, Sources& sources, Arena& arena,
+           Diagnostics& diagnostics)
+        : options(options), machine(machine), sources(sources), arena(arena), diagnostics(diagnostics) {}
 
-    void add(std::string name, FileId file) {
+    ast::Program run(FileId main) {
+        program.bodies = arena.make<LibraryBodyParser>(sources, arena, diagnostics);
+        addModule(fs::path(sources.file(main).name).stem().string(), main);
+
+        // Not every machine has these, so a missing one is no error.
+        load(library::kSystemModule, mainModule(), {});
+        load(library::kRuntimeModule, mainModule(), {});
+        for (const std::string& name : options.implicitModules) load(name, mainModule(), {});
+        return std::move(program);
+    }
+
+private:
+    const ast::Module& mainModule() const { return *program.modules.front(); }
+
+    // Parses a module, and loads those that it needs.
+    void addModule(std::string name, FileId file) {
         auto* module = arena.make<ast::Module>(ast::Module{std::move(name), file, sources.file(file).isLibrary,
                                                            parseModule(file, sources, arena, diagnostics)});
         program.modules.push_back(module);
+
         for (const ast::Statement* item : module->items) {
-            if (isDirective(*item, "import")) import(item->as<ast::Directive>(), *module);
+            if (isDirective(*item, "import")) followImport(item->as<ast::Directive>(), *module);
+
+            // Two options make the compiler call a module's routines. A library module imports `floats` by name if it
+            // needs it.
             if (setsOption(*item, "verafxmuls")) load(library::kVeraFxModule, *module, item->span);
             if (!module->isLibrary && setsOption(*item, "enable_floats"))
                 load(library::kFloatsModule, *module, item->span);
         }
     }
 
-    void import(const ast::Directive& directive, const ast::Module& importer) {
+    void followImport(const ast::Directive& directive, const ast::Module& importer) {
         const std::string_view name =
             directive.arguments.size() == 1 ? moduleName(*directive.arguments[0], sources) : "";
         if (name.empty() || name.ends_with(".p8")) {
@@ -88,24 +113,20 @@ struct Loader {
             return;
         }
 
+        // A program saved as `math.p8` that says `%import math` means the library's module, which its own name hides.
         const Span where = directive.arguments[0]->span;
-        if (name == importer.name && !hasBlock(importer, name) && builtInPath(name))
+        const bool hidesLibraryModule = name == importer.name && !hasBlock(importer, name) && builtInPath(name);
+        if (hidesLibraryModule) {
             diagnostics.error(where, fmt::format("the module '{}' imports itself; rename this file to reach the "
                                                  "library's module of that name",
                                                  name));
-        else if (!load(name, importer, where))
-            reportMissing(name, where, importer);
+            return;
+        }
+
+        if (!load(name, importer, where)) reportMissing(name, where, importer);
     }
 
-    std::vector<fs::path> foldersFor(const ast::Module& importer) const {
-        std::vector<fs::path> folders(sourceFolders.begin(), sourceFolders.end());
-        if (!importer.isLibrary) folders.push_back(fs::path(sources.file(importer.file).name).parent_path());
-        folders.emplace_back();
-        if (!machine.libraryPath.empty()) folders.emplace_back(machine.libraryPath);
-        return folders;
-    }
-
-    // False if there is no such module.
+    // False if there is no such module, which is not reported. Any other failure is reported, at `where`.
     bool load(std::string_view name, const ast::Module& importer, Span where) {
         if (known.contains(name)) return true;
         if (program.modules.size() >= kMaxModules) {
@@ -113,50 +134,73 @@ struct Loader {
             return true;
         }
 
-        // A program that happens to be called `math.p8` does not stand in for the module that `textio` needs.
-        const ast::Module& main = *program.modules.front();
-        if (name == main.name) {
-            if (!hasBlock(main, name)) loadBuiltIn(name);
+        // The main module is loaded already. But a program that happens to be called `math.p8` does not stand in for
+        // the module that `textio` needs, unless it has a block `math`.
+        if (name == mainModule().name) {
+            if (!hasBlock(mainModule(), name)) loadBuiltIn(name);
             return true;
         }
 
+        // Files come first, so that a user's module can replace the library's.
         for (const fs::path& folder : foldersFor(importer)) {
             std::error_code ignored;
             const fs::path path = (folder / fmt::format("{}.p8", name)).lexically_normal();
             if (!fs::exists(path, ignored)) continue;
+
             known.emplace(name);
-            if (const auto file = readSource(path.string(), where, sources, diagnostics)) add(std::string(name), *file);
+            const std::optional<FileId> file = readSource(path.string(), where, sources, diagnostics);
+            if (file) addModule(std::string(name), *file);
             return true;
         }
         return loadBuiltIn(name);
     }
 
+    // The folders to search, in order.
+    std::vector<fs::path> foldersFor(const ast::Module& importer) const {
+        std::vector<fs::path> folders(options.sourceFolders.begin(), options.sourceFolders.end());
+        if (!importer.isLibrary) folders.push_back(fs::path(sources.file(importer.file).name).parent_path());
+        folders.emplace_back();  // the working folder
+        if (!machine.libraryPath.empty()) folders.emplace_back(machine.libraryPath);
+        return folders;
+    }
+
+    // The module's path among the files that are embedded in the compiler, if the machine has it.
     std::optional<std::string> builtInPath(std::string_view name) const {
-        for (const std::string& folder : machine.libraryFolders)
-            if (std::string path = fmt::format("{}/{}.p8", folder, name); embeddedFile(path)) return path;
+        for (const std::string& folder : machine.libraryFolders) {
+            std::string path = fmt::format("{}/{}.p8", folder, name);
+            if (embeddedFile(path)) return path;
+        }
         return std::nullopt;
     }
 
     bool loadBuiltIn(std::string_view name) {
         const std::optional<std::string> path = builtInPath(name);
         if (!path) return false;
+
         known.emplace(name);
-        add(std::string(name), sources.add("library:" + *path, std::string(embeddedFile(*path).value_or("")), true));
+        const FileId file =
+            sources.add("library:" + *path, std::string(embeddedFile(*path).value_or("")), /*isLibrary=*/true);
+        addModule(std::string(name), file);
         return true;
     }
 
     void reportMissing(std::string_view name, Span where, const ast::Module& importer) {
+        // Older versions of Prog8 had this name.
         if (name == "string") {
             diagnostics.error(where, "the module 'string' is now called 'strings'");
             return;
         }
 
+        // If another machine has the module, the name is right and the target may be wrong.
         const std::string ending = fmt::format("/{}.p8", name);
-        const bool elsewhere =
+        const bool isForOtherMachine =
             std::ranges::any_of(embeddedFiles(), [&](const EmbeddedFile& file) { return file.path.ends_with(ending); });
         Diagnostic& error = diagnostics.error(
-            where, elsewhere ? fmt::format("the library has no module '{}' for the target {}", name, machine.name)
-                             : fmt::format("cannot find the module '{}'", name));
+            where, isForOtherMachine
+                       ? fmt::format("the library has no module '{}' for the target {}", name, machine.name)
+                       : fmt::format("cannot find the module '{}'", name));
+
+        // The importer's folder is often the working folder too, and is then listed once.
         std::string places;
         for (const fs::path& folder : foldersFor(importer)) {
             const std::string place = fmt::format("'{}', ", folder.empty() ? "." : folder.string());
@@ -164,19 +208,21 @@ struct Loader {
         }
         error.note({}, fmt::format("looked for {}.p8 in {}and the library", name, places));
     }
+
+    const ImportOptions& options;
+    const Machine& machine;
+    Sources& sources;
+    Arena& arena;
+    Diagnostics& diagnostics;
+    ast::Program program;
+    std::set<std::string, std::less<>> known;  // the imported modules, including those that are still being loaded
 };
 
 }  // namespace
 
 ast::Program loadProgram(FileId main, const ImportOptions& options, const Machine& machine, Sources& sources,
                          Arena& arena, Diagnostics& diagnostics) {
-    Loader loader{options.sourceFolders, machine, sources, arena, diagnostics};
-    loader.program.bodies = arena.make<LateBodies>(sources, arena, diagnostics);
-    const std::string name = fs::path(sources.file(main).name).stem().string();
-    loader.add(name, main);
-    for (const std::string& implicit : options.implicitModules)
-        loader.load(implicit, *loader.program.modules.front(), {});
-    return std::move(loader.program);
+    return Loader(options, machine, sources, arena, diagnostics).run(main);
 }
 
 }  // namespace poly8::syntax

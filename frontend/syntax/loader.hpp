@@ -1,4 +1,4 @@
-// Reads a main module and all that it imports.
+// Finds, reads and parses a main module and all that it imports, each module once.
 #pragma once
 
 #include <string>
@@ -11,11 +11,15 @@
 
 namespace poly8::syntax {
 
+// One more is an error. Imports are followed by recursion, so this bounds the stack too.
 constexpr size_t kMaxModules = 1000;
 
 struct ImportOptions {
     std::vector<std::string> sourceFolders;
-    std::vector<std::string> implicitModules{"syslib", "prog8_lib"};  // imported unasked, if the machine has them
+
+    // Imported without an %import, after the system and runtime modules, which every program gets. One that the machine
+    // lacks is left out.
+    std::vector<std::string> implicitModules;
 };
 
 // An import is looked for in `sourceFolders`, beside the importing file, in the working folder, in the machine's own

@@ -1,3 +1,9 @@
+// A walk over the parse tree, with a function for each rule of grammar/Prog8.g4. A rule's parts are read through the
+// labels that the grammar gives them, and a label is null where its part is absent, which also tells the alternative
+// that was parsed.
+//
+// The grammar accepts more than the language, to stay LL(1). The surplus is refused here where the AST could not
+// express it, as with `a, b = c = d`, and otherwise by the checker.
 #include "frontend/syntax/statement_builder.hpp"
 
 namespace poly8::syntax {
@@ -7,11 +13,24 @@ using ast::Operator;
 using Kind = ast::ExpressionKind;
 using T = TokenKind;
 
-// In the order of the tokens from Assign.
-constexpr Operator kAssignments[] = {Operator::None,    Operator::Add,       Operator::Subtract,   Operator::Multiply,
-                                     Operator::Divide,  Operator::Remainder, Operator::BitAnd,     Operator::BitOr,
-                                     Operator::BitXor,  Operator::ShiftLeft, Operator::ShiftRight, Operator::Add,
-                                     Operator::Subtract};
+// The operator that `a += b` and its kin apply.
+Operator augmentedOperator(TokenKind sign) {
+    switch (sign) {
+        case T::AddAssign:
+        case T::Increment: return Operator::Add;
+        case T::SubtractAssign:
+        case T::Decrement: return Operator::Subtract;
+        case T::MultiplyAssign: return Operator::Multiply;
+        case T::DivideAssign: return Operator::Divide;
+        case T::RemainderAssign: return Operator::Remainder;
+        case T::AndAssign: return Operator::BitAnd;
+        case T::OrAssign: return Operator::BitOr;
+        case T::XorAssign: return Operator::BitXor;
+        case T::ShiftLeftAssign: return Operator::ShiftLeft;
+        case T::ShiftRightAssign: return Operator::ShiftRight;
+        default: return Operator::None;
+    }
+}
 
 ast::SubKind subKind(TokenKind word) {
     switch (word) {
@@ -23,15 +42,19 @@ ast::SubKind subKind(TokenKind word) {
     }
 }
 
-// By a faulty character, which has its own error.
+// Whether the statement ends only because a faulty character follows, as `x` does in `x ? 1 : 2`. The scanner has
+// reported the character, and the fragment would draw a second error.
 bool isCutShort(const antlr4::ParserRuleContext* statement) { return following(statement->stop).kind == T::Invalid; }
 
 }  // namespace
+
+// ---- Lists of statements. An item with an `exception` had a syntax error, which has been reported.
 
 ast::Statements StatementBuilder::module(Parsed::ModuleContext* context) {
     ast::Statements items;
     for (Parsed::ModuleItemContext* item : context->items) {
         if (item->exception) continue;
+
         if (item->directiveItem != nullptr) {
             items.push_back(build(item->directiveItem));
         } else {
@@ -54,6 +77,7 @@ ast::Statements StatementBuilder::group(Parsed::GroupContext* context) {
     return statements;
 }
 
+// `if a { b++ }` and `if a  b++` give the same tree. An absent `else` gives an empty body.
 ast::Statements StatementBuilder::body(Parsed::BodyContext* context) {
     if (context == nullptr) return {};
     return context->item->groupItem != nullptr ? group(context->item->groupItem)
@@ -61,9 +85,11 @@ ast::Statements StatementBuilder::body(Parsed::BodyContext* context) {
 }
 
 ast::Statement* StatementBuilder::statement(Parsed::StatementContext* context) {
-    if (++statementDepth > ast::kMaxNesting) refuseNesting(spanOf(context->start), diagnostics);
+    ++statementDepth;
+    if (statementDepth > ast::kMaxNesting) refuseNesting(spanOf(context->start), diagnostics);
     ast::Statement* result = anyStatement(context);
     --statementDepth;
+
     result->span = spanOf(context);
     if (context->visibility != nullptr)
         result->visibility =
@@ -71,6 +97,7 @@ ast::Statement* StatementBuilder::statement(Parsed::StatementContext* context) {
     return result;
 }
 
+// At most one label is set: that of the alternative that was parsed.
 ast::Statement* StatementBuilder::anyStatement(Parsed::StatementContext* context) {
     if (context->assignmentItem != nullptr) return build(context->assignmentItem);
     if (context->variablesItem != nullptr) return build(context->variablesItem);
@@ -86,6 +113,8 @@ ast::Statement* StatementBuilder::anyStatement(Parsed::StatementContext* context
     if (context->enumItem != nullptr) return build(context->enumItem);
     if (context->structItem != nullptr) return build(context->structItem);
     if (context->typeItem != nullptr) return build(context->typeItem);
+
+    // The rest are too simple to have rules of their own.
     if (context->deferred != nullptr) {
         auto* defer = arena.make<ast::Defer>();
         defer->body = body(context->deferred);
@@ -105,6 +134,8 @@ ast::Statement* StatementBuilder::labelOrAssembly(const antlr4::Token* token) {
         label->name = identifier(token);
         return label;
     }
+
+    // The token is the whole of `%asm {{ ... }}`, and the assembler wants what is between the braces.
     const Span span = spanOf(token);
     const std::string_view text = sources.text(span);
     auto* assembly = arena.make<ast::Assembly>();
@@ -113,10 +144,19 @@ ast::Statement* StatementBuilder::labelOrAssembly(const antlr4::Token* token) {
     return assembly;
 }
 
+// ---- Statements
+
+// Both start with a chain or with `void`, so only what follows tells them apart:
+//
+//     a[i] = 1        void, b = f()        f(x)        void f(x)
 ast::Statement* StatementBuilder::build(Parsed::AssignmentOrCallContext* context) {
-    if (context->rest != nullptr)
-        return build(context->first != nullptr ? chain(context->first) : make(Kind::Void, spanOf(context->start)),
-                     context->rest);
+    if (context->rest != nullptr) {
+        ast::Expression* target =
+            context->first != nullptr ? chain(context->first) : make(Kind::Void, spanOf(context->start));
+        return context->rest->op != nullptr ? augmentedAssignment(target, context->rest)
+                                            : assignment(target, context->rest);
+    }
+
     auto* statement = arena.make<ast::CallStatement>();
     statement->isVoid = context->discarded != nullptr;
     statement->call = chain(statement->isVoid ? context->discarded : context->first);
@@ -126,33 +166,42 @@ ast::Statement* StatementBuilder::build(Parsed::AssignmentOrCallContext* context
     return statement;
 }
 
-ast::Statement* StatementBuilder::build(ast::Expression* first, Parsed::AssignmentContext* context) {
-    auto* assignment = arena.make<ast::Assignment>();
-    assignment->targets = {first};
-    if (context->op != nullptr) {
-        assignment->op = kAssignments[static_cast<int>(plain(context->op).kind) - static_cast<int>(T::Assign)];
-        ast::Expression* value = expression(context->value);
-        if (value == nullptr) {
-            value = make(Kind::Integer, spanOf(context->op));
-            value->integer = 1;
-            value->text = "1";
-        }
-        assignment->values = {value};
-        return assignment;
+ast::Statement* StatementBuilder::augmentedAssignment(ast::Expression* target, Parsed::AssignmentContext* context) {
+    // a++  ->  a += 1, so that later stages know one form.
+    ast::Expression* value = expression(context->value);
+    if (value == nullptr) {
+        value = make(Kind::Integer, spanOf(context->op));
+        value->integer = 1;
+        value->text = "1";
     }
-    for (Parsed::TargetContext* target : context->targets)
-        assignment->targets.push_back(target->place != nullptr ? chain(target->place)
-                                                               : make(Kind::Void, spanOf(target)));
-    assignment->chained = context->values.size() > 1;
+
+    auto* statement = arena.make<ast::Assignment>();
+    statement->op = augmentedOperator(plain(context->op).kind);
+    statement->targets = {target};
+    statement->values = {value};
+    return statement;
+}
+
+// `a = 1`, the list `a, b = 1, 2` or the chain `a = b = 1`. `target` is `a`, and `context` is all that follows it.
+ast::Statement* StatementBuilder::assignment(ast::Expression* target, Parsed::AssignmentContext* context) {
+    auto* statement = arena.make<ast::Assignment>();
+    statement->targets = {target};
+    for (Parsed::TargetContext* other : context->targets)
+        statement->targets.push_back(other->place != nullptr ? chain(other->place) : make(Kind::Void, spanOf(other)));
+
+    // The parser cannot know that another `=` will come, so it reads a chain's later targets as values.
+    statement->chained = context->values.size() > 1;
     for (Parsed::ExpressionsContext* part : context->values) {
-        if (assignment->chained && (part->items.size() > 1 || !context->targets.empty()))
+        const bool isList = part->items.size() > 1 || !context->targets.empty();
+        if (statement->chained && isList)
             diagnostics.error(spanOf(part), "an assignment is either a chain, a = b = c, or a list, a, b = c, d");
+
         if (part == context->values.back())
-            assignment->values = expressions(part);
+            statement->values = expressions(part);
         else
-            assignment->targets.push_back(expression(part->items[0]));
+            statement->targets.push_back(expression(part->items[0]));
     }
-    return assignment;
+    return statement;
 }
 
 ast::Statement* StatementBuilder::build(Parsed::IfStatementContext* context) {
@@ -163,28 +212,31 @@ ast::Statement* StatementBuilder::build(Parsed::IfStatementContext* context) {
     return statement;
 }
 
+// Four loops have just an expression and a body. `value` is the member that holds the expression.
+template <typename Loop>
+ast::Statement* StatementBuilder::loop(Parsed::LoopContext* context, ast::Expression* Loop::* value) {
+    auto* statement = arena.make<Loop>();
+    statement->*value = expression(context->value);
+    statement->body = body(context->inside);
+    return statement;
+}
+
 ast::Statement* StatementBuilder::build(Parsed::LoopContext* context) {
-    const auto loop = [&]<typename Loop>(ast::Expression* Loop::* value) -> ast::Statement* {
-        auto* statement = arena.make<Loop>();
-        statement->*value = expression(context->value);
-        statement->body = body(context->inside);
-        return statement;
-    };
     switch (plain(context->start).kind) {
-        case T::While: return loop(&ast::While::condition);
-        case T::Do: return loop(&ast::DoUntil::condition);
-        case T::Repeat: return loop(&ast::Repeat::count);
-        default: return loop(&ast::Unroll::count);
+        case T::While: return loop(context, &ast::While::condition);
+        case T::Do: return loop(context, &ast::DoUntil::condition);
+        case T::Repeat: return loop(context, &ast::Repeat::count);
+        default: return loop(context, &ast::Unroll::count);
     }
 }
 
 ast::Statement* StatementBuilder::build(Parsed::ForLoopContext* context) {
-    auto* loop = arena.make<ast::For>();
-    loop->type = type(context->declared);
-    loop->variable = dottedName(context->variable);
-    loop->over = expression(context->over, &loop->step);
-    loop->body = body(context->inside);
-    return loop;
+    auto* statement = arena.make<ast::For>();
+    statement->type = type(context->declared);
+    statement->variable = dottedName(context->variable);
+    statement->over = expression(context->over, &statement->step);
+    statement->body = body(context->inside);
+    return statement;
 }
 
 ast::Statement* StatementBuilder::build(Parsed::WhenStatementContext* context) {
@@ -227,9 +279,11 @@ ast::Statement* StatementBuilder::build(Parsed::DirectiveContext* context) {
     return directive;
 }
 
+// ---- Declarations
+
 ast::Variables* StatementBuilder::build(Parsed::VariablesContext* context) {
     auto* variables = arena.make<ast::Variables>();
-    variables->span = spanOf(context);
+    variables->span = spanOf(context);  // a struct's field does not pass through `statement`
     if (context->storage != nullptr)
         variables->storage = plain(context->storage).kind == T::Const ? ast::Storage::Constant : ast::Storage::Mapped;
     variables->type = type(context->declared);
@@ -257,6 +311,8 @@ ast::Statement* StatementBuilder::build(Parsed::EnumerationContext* context) {
 ast::Statement* StatementBuilder::build(Parsed::StructureContext* context) {
     auto* structure = arena.make<ast::Struct>();
     structure->name = identifier(context->name);
+
+    // The rule for `generic(...)` is shared with subs, so it takes `R = T`.
     if (context->typeVariables != nullptr) {
         for (Parsed::TypeVariableContext* variable : context->typeVariables->items) {
             structure->typeVariables.push_back(identifier(variable->name));
@@ -265,6 +321,7 @@ ast::Statement* StatementBuilder::build(Parsed::StructureContext* context) {
         }
     }
 
+    // A field is written as a variable is, and may be followed by extents: `^^ubyte data @holds(size)`.
     for (Parsed::FieldContext* field : context->fields) {
         if (field->exception) continue;
         structure->fields.push_back(build(field->declaration));
@@ -281,24 +338,39 @@ ast::Statement* StatementBuilder::build(Parsed::DistinctTypeContext* context) {
     return distinct;
 }
 
+// A sub, an asmsub, an extsub, an overload or a case.
 ast::Statement* StatementBuilder::build(Parsed::SubContext* context) {
     auto* sub = arena.make<ast::Sub>();
     sub->subKind = subKind(plain(context->kind).kind);
     sub->isInline = context->isInline != nullptr;
-    if (context->overload != nullptr) sub->overload = identifiers(context->overload->names);
-    if (context->op != nullptr) sub->op = binaryOperator(plain(context->op).kind);
-    sub->name = context->overload != nullptr ? sub->overload.back()
-                                             : identifier(context->op != nullptr ? context->op : context->name);
+    nameSub(*sub, context);
+
+    // extsub @bank 4 $c000 = ...; the scanner has one kind of token for all tags.
     if (context->bankTag != nullptr && identifier(context->bankTag).text != "bank")
         diagnostics.error(spanOf(context->bankTag), "the only tag that may follow 'extsub' is @bank");
     sub->bank = expression(context->bank);
     sub->address = expression(context->address);
+
     signature(*sub, context->header);
     if (context->inside != nullptr) sub->body = group(context->inside);
     if (context->skipped != nullptr) sub->unparsedBody = spanOf(context->skipped);
     return sub;
 }
 
+// A case has no name of its own, so messages call it by what it implements.
+void StatementBuilder::nameSub(ast::Sub& sub, Parsed::SubContext* context) {
+    if (context->overload != nullptr) {  // case fmt.show(...)
+        sub.overload = identifiers(context->overload->names);
+        sub.name = sub.overload.back();
+    } else if (context->op != nullptr) {  // case +(...)
+        sub.op = binaryOperator(plain(context->op).kind);
+        sub.name = identifier(context->op);
+    } else {
+        sub.name = identifier(context->name);
+    }
+}
+
+// `ubyte @zp count`, `ubyte count @A` or `^^ubyte buffer @holds(count)`. Only a tag with an amount is an extent.
 ast::Parameter StatementBuilder::parameter(Parsed::ParameterContext* context) {
     ast::Parameter made{type(context->declared), identifier(context->name), identifiers(context->tags)};
     for (Parsed::TagContext* tag : context->laterTags) {
@@ -314,8 +386,10 @@ void StatementBuilder::signature(ast::Sub& sub, Parsed::SignatureContext* contex
     sub.parameters.reserve(context->parameters.size());
     for (Parsed::ParameterContext* each : context->parameters) sub.parameters.push_back(parameter(each));
     for (Parsed::ResultContext* result : context->results)
-        sub.results.push_back({type(result->declared), {}, identifiers(result->tags)});
+        sub.results.push_back({.type = type(result->declared), .tags = identifiers(result->tags)});
     sub.clobbers = identifiers(context->clobbered);
+
+    // The grammar takes the remaining clauses in any order, and so takes each any number of times.
     if (!context->generics.empty()) {
         for (Parsed::TypeVariableContext* variable : context->generics[0]->items) {
             sub.typeVariables.push_back(identifier(variable->name));
@@ -324,6 +398,7 @@ void StatementBuilder::signature(ast::Sub& sub, Parsed::SignatureContext* contex
     }
     if (context->generics.size() > 1)
         diagnostics.error(spanOf(context->generics[1]), "list all type variables in one generic(...)");
+
     for (Parsed::RequirementContext* requirement : context->requirements)
         sub.requirements.push_back(
             {spanOf(requirement), identifiers(requirement->overload->names), type(requirement->argument)});

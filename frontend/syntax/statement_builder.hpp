@@ -1,4 +1,5 @@
-// Builds the AST's statements and declarations from the parse tree. What the parser could not read is left out.
+// Builds the AST's statements and declarations from ANTLR's parse tree. What the parser could not read is left out.
+// Both entry points throw ParseAbandoned past the limit on nesting.
 #pragma once
 
 #include "frontend/syntax/expression_builder.hpp"
@@ -18,8 +19,8 @@ private:
     ast::Statement* anyStatement(Parsed::StatementContext* context);
     ast::Statement* labelOrAssembly(const antlr4::Token* token);
 
+    // One for each of the grammar's rules. `statement` fills in the span and the visibility.
     ast::Statement* build(Parsed::AssignmentOrCallContext* context);
-    ast::Statement* build(ast::Expression* first, Parsed::AssignmentContext* context);
     ast::Statement* build(Parsed::IfStatementContext* context);
     ast::Statement* build(Parsed::LoopContext* context);
     ast::Statement* build(Parsed::ForLoopContext* context);
@@ -33,6 +34,12 @@ private:
     ast::Statement* build(Parsed::StructureContext* context);
     ast::Statement* build(Parsed::DistinctTypeContext* context);
     ast::Statement* build(Parsed::SubContext* context);
+
+    ast::Statement* assignment(ast::Expression* target, Parsed::AssignmentContext* context);
+    ast::Statement* augmentedAssignment(ast::Expression* target, Parsed::AssignmentContext* context);
+    template <typename Loop>
+    ast::Statement* loop(Parsed::LoopContext* context, ast::Expression* Loop::* value);
+    void nameSub(ast::Sub& sub, Parsed::SubContext* context);
     ast::Parameter parameter(Parsed::ParameterContext* context);
     void signature(ast::Sub& sub, Parsed::SignatureContext* context);
 };

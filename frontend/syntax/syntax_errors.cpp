@@ -1,8 +1,15 @@
+// Four of the grammar's rules hold a "list" whose items each stand on a line: a module's blocks, the statements between
+// braces, the choices of a `when` and the fields of a struct. Recovery always resumes in one of these. An error is
+// reported where it is found, and rethrown from rule to rule up to the nearest item, which skips the rest of its line.
+// No token is ever made up or deleted to repair a line, so one mistake gives one message.
+//
+// The message is the first that applies of: a known mistake, such as `a && b`; a token that is simply left over; and
+// "expected X, not Y", where X sums up the set of tokens that the grammar allows.
 #include "frontend/syntax/syntax_errors.hpp"
 
-#include <utility>
-
 #include <fmt/core.h>
+
+#include <utility>
 
 #include "frontend/syntax/scanner.hpp"
 
@@ -12,34 +19,16 @@ namespace {
 using enum TokenKind;
 using Rules = Prog8Parser;
 
-const Token& ahead(antlr4::Parser& parser, ssize_t offset = 1) { return plain(parser.getTokenStream()->LT(offset)); }
+// ---- Where the parser is
 
-bool holdsList(size_t rule) {
-    return rule == Rules::RuleGroup || rule == Rules::RuleModule || rule == Rules::RuleWhenStatement ||
-           rule == Rules::RuleStructure;
-}
+// The token that the parser could not take, and its neighbours.
+const Token& currentToken(antlr4::Parser& parser) { return plain(parser.getTokenStream()->LT(1)); }
+const Token& previousToken(antlr4::Parser& parser) { return plain(parser.getTokenStream()->LT(-1)); }
+const Token& nextToken(antlr4::Parser& parser) { return plain(parser.getTokenStream()->LT(2)); }
 
-bool isListItem(antlr4::ParserRuleContext& context) {
-    const size_t rule = context.getRuleIndex();
-    if (rule == Rules::RuleStatement)
-        return static_cast<antlr4::RuleContext*>(context.parent)->getRuleIndex() == Rules::RuleGroup;
-    return rule == Rules::RuleChoice || rule == Rules::RuleField || rule == Rules::RuleModuleItem;
-}
+size_t currentRule(antlr4::Parser& parser) { return parser.getContext()->getRuleIndex(); }
 
-// Stops at the end of the line, or at the brace that closes the list. Braces that hold statements are left to be
-// parsed.
-void skipLine(antlr4::Parser& parser, bool bracesHoldStatements) {
-    for (size_t depth = 0;; parser.getTokenStream()->consume()) {
-        const TokenKind kind = ahead(parser).kind;
-        if (kind == End || (depth == 0 && isOneOf(kind, Newline, CloseBrace))) return;
-        if (isOneOf(kind, When, Struct, Enum)) bracesHoldStatements = false;
-        if (kind == OpenBrace && bracesHoldStatements) return;
-        if (kind == OpenBrace) ++depth;
-        if (kind == CloseBrace) --depth;
-    }
-}
-
-// The index of the first token on the line that the parser has come to.
+// The index of the first token on the current line.
 size_t lineStart(antlr4::Parser& parser) {
     antlr4::TokenStream& tokens = *parser.getTokenStream();
     size_t index = tokens.index();
@@ -47,6 +36,43 @@ size_t lineStart(antlr4::Parser& parser) {
     return index;
 }
 
+bool holdsList(size_t rule) {
+    return rule == Rules::RuleGroup || rule == Rules::RuleModule || rule == Rules::RuleWhenStatement ||
+           rule == Rules::RuleStructure;
+}
+
+// A statement that is a body without braces, as in `if a  b = `, is no item: the whole `if` is given up with it.
+bool isListItem(antlr4::ParserRuleContext& context) {
+    const size_t rule = context.getRuleIndex();
+    if (rule == Rules::RuleStatement)
+        return static_cast<antlr4::RuleContext*>(context.parent)->getRuleIndex() == Rules::RuleGroup;
+    return rule == Rules::RuleChoice || rule == Rules::RuleField || rule == Rules::RuleModuleItem;
+}
+
+// ---- Skipping
+
+// What is done with braces that open on a faulty line. After `while a b c {` they hold statements, which are parsed as
+// a group of their own so that their errors are found too. Any others would only draw false errors, and are skipped.
+enum class Braces : uint8_t { Parse, Skip };
+
+bool opensOtherThanStatements(TokenKind keyword) { return isOneOf(keyword, When, Struct, Enum); }
+
+// Stops at the end of the line, at the brace that closes the list, or at braces that are to be parsed.
+void skipLine(antlr4::Parser& parser, Braces braces) {
+    for (size_t depth = 0;; parser.getTokenStream()->consume()) {
+        const TokenKind kind = currentToken(parser).kind;
+        if (kind == End || (depth == 0 && isOneOf(kind, Newline, CloseBrace))) return;
+
+        if (opensOtherThanStatements(kind)) braces = Braces::Skip;
+        if (kind == OpenBrace && braces == Braces::Parse) return;
+        if (kind == OpenBrace) ++depth;
+        if (kind == CloseBrace) --depth;
+    }
+}
+
+// ---- Known mistakes
+
+// Whether the scanner has reported something on this line, up to the current token.
 bool lineHasInvalidToken(antlr4::Parser& parser) {
     antlr4::TokenStream& tokens = *parser.getTokenStream();
     for (size_t index = lineStart(parser); index <= tokens.index(); ++index)
@@ -54,23 +80,30 @@ bool lineHasInvalidToken(antlr4::Parser& parser) {
     return false;
 }
 
-// In `Queue<ubyte, 8>` the number keeps the scanner from taking the `<` for the start of type arguments.
+// Whether the line is a declaration such as `Queue<ubyte, 8> keys`. The number has kept its `<` from being taken for
+// the start of type arguments, so the parser sees a comparison.
 bool hasNumberAsTypeArgument(antlr4::Parser& parser) {
     antlr4::TokenStream& tokens = *parser.getTokenStream();
     const auto kindAt = [&](size_t index) { return index < tokens.size() ? plain(tokens.get(index)).kind : End; };
 
-    bool isInside = false;
+    bool inArguments = false;
     bool hasNumber = false;
     for (size_t index = lineStart(parser); !isOneOf(kindAt(index), Newline, End, Assign); ++index) {
-        if (isOneOf(kindAt(index), Name, TypeName) && kindAt(index + 1) == Less) isInside = true;
-        if (isInside && isOneOf(kindAt(index), Less, Comma) && kindAt(index + 1) == Integer) hasNumber = true;
-        if (hasNumber && isOneOf(kindAt(index), Greater, ShiftRight)) return kindAt(index + 1) == Name;
+        const TokenKind kind = kindAt(index);
+        const TokenKind next = kindAt(index + 1);
+        if (isOneOf(kind, Name, TypeName) && next == Less) inArguments = true;
+        if (inArguments && isOneOf(kind, Less, Comma) && next == Integer) hasNumber = true;
+        if (hasNumber && isOneOf(kind, Greater, ShiftRight)) return next == Name;
     }
     return false;
 }
 
-// Habits from other languages.
-const char* hint(TokenKind before, TokenKind found, TokenKind next) {
+// For `a && b`, `a || b`, `// comment`, `a ** b` and `b = a++`. Null for anything else.
+const char* adviceOnForeignSyntax(antlr4::Parser& parser) {
+    const TokenKind before = previousToken(parser).kind;
+    const TokenKind found = currentToken(parser).kind;
+    const TokenKind next = nextToken(parser).kind;
+
     if (found == TypedAddress && before != Newline) return "the logical operator is written 'and'";
     if (found == Bar && before == Bar) return "the logical operator is written 'or'";
     if (found == Slash && (before == Slash || next == Slash)) return "a comment starts with ';'";
@@ -80,18 +113,32 @@ const char* hint(TokenKind before, TokenKind found, TokenKind next) {
     return nullptr;
 }
 
-std::string wanted(const antlr4::misc::IntervalSet& expected, size_t rule) {
+// ---- What was expected
+
+constexpr std::string_view kStatement = "a statement";
+constexpr std::string_view kName = "a name";
+
+// Sums up the tokens that the grammar allows here, which may be dozens, in a word or two.
+std::string describeExpected(const antlr4::misc::IntervalSet& expected, size_t rule) {
     const auto expects = [&](TokenKind kind) { return expected.contains(static_cast<size_t>(kind)); };
-    if (expects(While)) return "a statement";
+
+    // One token stands for each class. A statement may start as a type or a name does, and so may a value, so the wider
+    // classes come first.
+    if (expects(While)) return std::string(kStatement);
     if (expects(Integer)) return "a value";
     if (expects(Ubyte)) return "a type";
-    if (expects(Name)) return "a name";
+    if (expects(Name)) return std::string(kName);
     if (rule == Rules::RuleAssignment || rule == Rules::RuleAssignmentOrCall) return "'='";
-    const bool inList = rule == Rules::RuleArray || rule == Rules::RuleSignature || rule == Rules::RuleEnumeration ||
-                        (rule == Rules::RuleSuffix && expects(CloseParen));
-    for (const TokenKind kind : {CloseParen, CloseBracket, CloseBrace})
-        if (inList && expects(kind))
-            return kind == CloseParen ? "',' or ')'" : kind == CloseBracket ? "',' or ']'" : "',' or '}'";
+
+    // Between the brackets of `[1 2]` or `f(a b)`, a missing comma is as likely as a missing bracket.
+    const bool inArguments = rule == Rules::RuleSuffix && expects(CloseParen);
+    if (inArguments || rule == Rules::RuleArray || rule == Rules::RuleSignature || rule == Rules::RuleEnumeration) {
+        if (expects(CloseParen)) return "',' or ')'";
+        if (expects(CloseBracket)) return "',' or ']'";
+        if (expects(CloseBrace)) return "',' or '}'";
+    }
+
+    // These two are roles of signs, and so have no spelling in the table.
     if (expects(OpenCall)) return "'('";
     if (expects(CloseTypes)) return "'>'";
     for (const Spelling& spelling : kSpellings)
@@ -100,6 +147,8 @@ std::string wanted(const antlr4::misc::IntervalSet& expected, size_t rule) {
 }
 
 }  // namespace
+
+// ---- Messages
 
 std::string SyntaxErrors::describe(const Token& token) const {
     const std::string_view text = sources.text({file, token.begin, token.end});
@@ -114,77 +163,120 @@ std::string SyntaxErrors::describe(const Token& token) const {
     }
 }
 
+// Whether the fault is that something is missing at the end of a line, as in `x = 1 +`.
+bool SyntaxErrors::lineEndsEarly(antlr4::Parser& parser) const {
+    const Token& found = currentToken(parser);
+    if (isOneOf(found.kind, Newline, End)) return true;
+    if (found.kind != CloseBrace || holdsList(currentRule(parser))) return false;
+
+    // A line end before `}` has been dropped from the tokens, so it is looked for in the text.
+    const uint32_t previousEnd = std::min(previousToken(parser).end, found.begin);
+    return sources.text({file, previousEnd, found.begin}).find('\n') != std::string_view::npos;
+}
+
 std::string SyntaxErrors::explain(antlr4::Parser& parser) const {
-    const Token& found = ahead(parser);
-    const size_t rule = parser.getContext()->getRuleIndex();
-    if (rule == Rules::RuleModule)
-        return found.kind == CloseBrace
-                   ? "this '}' closes nothing"
-                   : fmt::format("{} cannot stand outside a block, such as main {{ ... }}", describe(found));
-    if (describe(plain(parser.getTokenStream()->get(lineStart(parser)))) == "'romsub'")
-        return "'romsub' is now written 'extsub'";
+    const Token& found = currentToken(parser);
+    const size_t rule = currentRule(parser);
+    if (rule == Rules::RuleModule) {
+        if (found.kind == CloseBrace) return "this '}' closes nothing";
+        return fmt::format("{} cannot stand outside a block, such as main {{ ... }}", describe(found));
+    }
+
+    // Older versions of Prog8 had the word `romsub`. It scans as a name, so the line fails further on.
+    const Token& firstOnLine = plain(parser.getTokenStream()->get(lineStart(parser)));
+    if (describe(firstOnLine) == "'romsub'") return "'romsub' is now written 'extsub'";
     if (found.kind == Less && hasNumberAsTypeArgument(parser))
         return "a number is no type, so it cannot be a type argument; give the size as a constant, or in a field";
-    if (const char* advice = hint(ahead(parser, -1).kind, found.kind, ahead(parser, 2).kind))
+    if (const char* advice = adviceOnForeignSyntax(parser))
         return fmt::format("unexpected {}; {}", describe(found), advice);
-    if (rule == Rules::RuleGroup && ahead(parser, -1).kind != Newline && found.kind != Else &&
-        parser.getContext()->start != parser.getTokenStream()->LT(1))
+
+    // In `x = 1)` the statement is complete and the grammar expects another, which the author did not mean to start.
+    const bool isInMidLine =
+        previousToken(parser).kind != Newline && parser.getContext()->start != parser.getTokenStream()->LT(1);
+    if (rule == Rules::RuleGroup && isInMidLine && found.kind != Else)
         return fmt::format("unexpected {}", describe(found));
-    const std::string what = wanted(parser.getExpectedTokens(), rule);
-    if (what == "a statement" && found.kind == Else) return "this 'else' has no 'if'";
-    if (found.kind == Assign && (rule == Rules::RuleBody || rule == Rules::RuleStatement || rule == Rules::RuleChain))
-        return "unexpected '='; a comparison is written '=='";
-    if (what == "a name" && isReservedWord(found.kind))
+
+    return explainExpectation(parser);
+}
+
+std::string SyntaxErrors::explainExpectation(antlr4::Parser& parser) const {
+    const Token& found = currentToken(parser);
+    const size_t rule = currentRule(parser);
+    const std::string expected = describeExpected(parser.getExpectedTokens(), rule);
+    if (expected == kStatement && found.kind == Else) return "this 'else' has no 'if'";
+
+    // The condition of `if a = 1` ends at `a`, so the `=` is met where the body should start. In `(a = 1)` it is met
+    // before a chain's closing parenthesis.
+    const bool followsCondition = rule == Rules::RuleBody || rule == Rules::RuleStatement || rule == Rules::RuleChain;
+    if (found.kind == Assign && followsCondition) return "unexpected '='; a comparison is written '=='";
+
+    if (expected == kName && isReservedWord(found.kind))
         return fmt::format("expected a name, but {} is a reserved word", describe(found));
-    return fmt::format("expected {}, not {}", what,
-                       describe(endsEarly(parser) ? Token{found.kind == End ? End : Newline} : found));
+
+    // A `}` on a later line is not at fault, so the line end before it is named.
+    const bool blamesLineEnd = found.kind != End && lineEndsEarly(parser);
+    return fmt::format("expected {}, not {}", expected, describe(blamesLineEnd ? Token{Newline} : found));
 }
 
 void SyntaxErrors::report(antlr4::Parser& parser) {
-    const Token& found = ahead(parser);
-    const bool afterSkippedHeader = errors > 0 && isOneOf(found.kind, Else, Until);
-    if (++errors > kMaxSyntaxErrors) throw ParseAbandoned{};
-    if (afterSkippedHeader || lineHasInvalidToken(parser)) return;
-    if (found.kind == End && holdsList(parser.getContext()->getRuleIndex())) {
+    const bool isFirst = errors == 0;
+    ++errors;
+    if (errors > kMaxSyntaxErrors) throw ParseAbandoned{};
+
+    // Some errors only follow from others: an `else` or `until` whose `if` or `do` was on a skipped line, and whatever
+    // comes of a token that the scanner has reported.
+    const Token& found = currentToken(parser);
+    const bool mayHaveLostItsHead = !isFirst && isOneOf(found.kind, Else, Until);
+    if (mayHaveLostItsHead || lineHasInvalidToken(parser)) return;
+
+    // A list that is open at the end of the file is shown where it starts. After an earlier error it is not shown at
+    // all, because recovery may have skipped its brace.
+    if (found.kind == End && holdsList(currentRule(parser))) {
         const Token& open = plain(parser.getContext()->start);
-        if (errors == 1)
+        if (isFirst)
             diagnostics.error({file, open.begin, open.end},
                               open.kind == OpenBrace ? "this '{' is never closed" : "this has no closing '}'");
         throw ParseAbandoned{};
     }
-    const uint32_t previousEnd = ahead(parser, -1).end;
-    diagnostics.error(endsEarly(parser) ? Span{file, previousEnd, previousEnd} : Span{file, found.begin, found.end},
-                      explain(parser));
+
+    // What is missing at the end of a line belongs after its last token, not after a comment or on a later line.
+    const uint32_t previousEnd = previousToken(parser).end;
+    const Span where =
+        lineEndsEarly(parser) ? Span{file, previousEnd, previousEnd} : Span{file, found.begin, found.end};
+    diagnostics.error(where, explain(parser));
 }
 
-// What is missing at the end of a line belongs after its last token, not after a comment or on a later line.
-bool SyntaxErrors::endsEarly(antlr4::Parser& parser) const {
-    const Token& found = ahead(parser);
-    const std::string_view gap = sources.text({file, std::min(ahead(parser, -1).end, found.begin), found.begin});
-    return isOneOf(found.kind, Newline, End) || (found.kind == CloseBrace && gap.find('\n') != std::string_view::npos &&
-                                                 !holdsList(parser.getContext()->getRuleIndex()));
-}
+// ---- Recovery
 
-// Before each item of a list, skips the lines that cannot start one, so that the list goes on.
+// Before each item of a list, skips the lines that cannot start one. Left alone, the parser would take such a line for
+// the end of the list, and lose all the items after it.
 void SyntaxErrors::sync(antlr4::Parser* parser) {
-    const size_t rule = parser->getContext()->getRuleIndex();
+    const size_t rule = currentRule(*parser);
     if (!holdsList(rule)) return;
+
+    // These rules have other decisions too, such as a struct's `generic(...)`. Only between items may a line end.
     const antlr4::atn::ATN& network = parser->getATN();
     const auto& expected = network.nextTokens(network.states[parser->getState()]);
     if (!expected.contains(static_cast<size_t>(Newline))) return;
-    while (ahead(*parser).kind != End && !expected.contains(parser->getTokenStream()->LA(1))) {
+
+    while (currentToken(*parser).kind != End && !expected.contains(parser->getTokenStream()->LA(1))) {
         report(*parser);
-        if (ahead(*parser).kind == CloseBrace)
+
+        // skipLine stops at a `}`, so one that closes nothing is stepped over here.
+        if (currentToken(*parser).kind == CloseBrace)
             parser->getTokenStream()->consume();
         else
-            skipLine(*parser, rule == Rules::RuleGroup);
+            skipLine(*parser, rule == Rules::RuleGroup ? Braces::Parse : Braces::Skip);
     }
 }
 
 antlr4::Token* SyntaxErrors::recoverInline(antlr4::Parser* parser) { throw antlr4::InputMismatchException(parser); }
 
+// Each rule that the error passes through calls this, but only the innermost knows what was expected.
 void SyntaxErrors::reportError(antlr4::Parser* parser, const antlr4::RecognitionException& /*error*/) {
-    if (!std::exchange(unwinding, true)) report(*parser);
+    if (unwinding) return;
+    unwinding = true;
+    report(*parser);
 }
 
 void SyntaxErrors::recover(antlr4::Parser* parser, std::exception_ptr error) {
@@ -192,18 +284,25 @@ void SyntaxErrors::recover(antlr4::Parser* parser, std::exception_ptr error) {
     if (context.parent == nullptr) throw ParseAbandoned{};
     if (!isListItem(context)) std::rethrow_exception(error);
     unwinding = false;
+
+    // The part of the item that has been read may already say what its braces hold.
     antlr4::TokenStream& tokens = *parser->getTokenStream();
-    bool bracesHoldStatements = context.getRuleIndex() == Rules::RuleStatement;
+    Braces braces = context.getRuleIndex() == Rules::RuleStatement ? Braces::Parse : Braces::Skip;
     for (size_t index = tokens.index(); index > 0 && tokens.get(index) != context.start; --index) {
         const TokenKind kind = plain(tokens.get(index - 1)).kind;
-        if (isOneOf(kind, When, Struct, Enum)) bracesHoldStatements = false;
-        if (kind != Enum) continue;
-        // Its braces are not a list that recovers by itself, so skip them from the start.
-        tokens.seek(index);
-        break;
+        if (opensOtherThanStatements(kind)) braces = Braces::Skip;
+
+        // An enum's members are no list, so the error may lie within its braces. Going back to before the `{` lets
+        // skipLine pair it with its `}`.
+        if (kind == Enum) {
+            tokens.seek(index);
+            break;
+        }
     }
+
+    // An item that failed at its first token must lose that token, or the list would try it again for ever.
     if (tokens.LT(1) == context.start) tokens.consume();
-    skipLine(*parser, bracesHoldStatements);
+    skipLine(*parser, braces);
 }
 
 }  // namespace poly8::syntax

@@ -1,370 +1,127 @@
-// Does the looking ahead that keeps the grammar LL(1). In one pass over the scanner's tokens it
-//  - drops the line ends that only continue a line,
-//  - gives signs after an operand their own kinds, so that `a - b` and `a  -b`, `f(x)` and `(x)` differ,
-//  - finds type names and type arguments, and
-//  - promotes words such as `generic` and `step` where they cannot be ordinary names.
-// It never reports: whatever it cannot place, it passes on for the parser to refuse.
+// Does the looking ahead that keeps the grammar LL(1). Prog8 needs much of it: a statement ends at a line end but may
+// also run over several lines, the body of an `if` may follow its condition with nothing between them, and words such
+// as `step` are keywords in one place and names in all others.
+//
+// One pass copies the scanner's tokens to the output, and gives each the kind that says its role:
+//
+//     a - f(x)             Name Subtract Name OpenCall Name )     signs after an operand have kinds of their own,
+//     -(x)                 Minus OpenParen Name )                 unlike those that start one
+//     Point p              TypeName Name                          names that start a type are told from others
+//     0 to 8 step 2        Integer to Integer Step Integer        contextual keywords are "promoted" from names
+//     total +  \n  1       Name Add Integer                       a line end that only continues a line is dropped
+//     return  \n           return Nothing Newline                 an absent value is made visible
+//
+// A decision may read the output so far, whose kinds are final, and the input ahead, whose kinds are still the
+// scanner's unless an earlier decision has marked them (lookahead.hpp). Nothing is reported here: whatever cannot be
+// placed is passed on for the parser to refuse.
 #include "frontend/syntax/token_roles.hpp"
 
 #include <algorithm>
+#include <utility>
+
+#include "frontend/syntax/header_roles.hpp"
+#include "frontend/syntax/lookahead.hpp"
 
 namespace poly8::syntax {
 namespace {
 
 using enum TokenKind;
 
-constexpr size_t kNone = SIZE_MAX;
+// Only Nothing tokens make the output longer than the input. Room for one in this many tokens spares a reallocation.
+constexpr size_t kTokensPerNothing = 16;
 
+// Asked of the output. A type counts, since it ends `x as ubyte`.
 bool endsOperand(TokenKind kind) {
     return isOneOf(kind, Name, TypeName, Integer, Real, Text, Character, True, False, CloseParen, CloseBracket,
                    CloseTypes, Dereference) ||
            isBuiltInType(kind);
 }
 
+// Asked of the input. An Invalid token is taken for the value that was probably meant, so that the scanner's error is
+// the only one.
 bool startsOperand(TokenKind kind) {
     return isOneOf(kind, Name, Integer, Real, Text, Character, True, False, OpenParen, OpenBracket, At, Pointer, Plus,
                    Minus, Tilde, Not, Ampersand, TypedAddress, LsbAddress, MsbAddress, If, Invalid) ||
            isFlagTest(kind);
 }
 
+// In the input, `+`, `-` and `&` are not yet among these, because they may be prefixes.
 bool isInfix(TokenKind kind) {
     return isOneOf(kind, Star, Slash, Percent, Add, Subtract, ShiftLeft, ShiftRight, BitAnd, Caret, Bar, Less, Greater,
                    LessEqual, GreaterEqual, Equal, NotEqual, To, Downto, Step, In, NotIn, And, Or, Xor, As);
 }
 
-struct Role {
-    TokenKind plain;
-    TokenKind afterOperand;
+bool isLiteral(TokenKind kind) { return isOneOf(kind, Integer, Real, Character, Text, True, False); }
+
+// A sign that either starts an operand or continues the one before it.
+struct TwoRoleSign {
+    TokenKind starting;    // -a      &a      (a)     [1, 2]     the scanner's kind
+    TokenKind continuing;  // a - b   a & b   f(a)    a[1]
 };
 
-constexpr Role kRoles[] = {
+constexpr TwoRoleSign kTwoRoleSigns[] = {
     {Plus, Add}, {Minus, Subtract}, {Ampersand, BitAnd}, {OpenParen, OpenCall}, {OpenBracket, OpenIndex}};
 
-// What may follow a type's name and arguments.
-enum class TypeShape : uint8_t { Bare, Declared, InSignature };  // nothing, brackets, stars and brackets
+TokenKind asContinuing(TokenKind sign) {
+    return std::ranges::find(kTwoRoleSigns, sign, &TwoRoleSign::starting)->continuing;
+}
 
-class Roles {
+TokenKind asStarting(TokenKind sign) {
+    return std::ranges::find(kTwoRoleSigns, sign, &TwoRoleSign::continuing)->starting;
+}
+
+class RoleAssigner {
 public:
-    Roles(Tokens scanned, std::string_view text)
-        : input(std::move(scanned)), text(text), partner(input.size(), 0), isComparison(input.size()) {}
+    RoleAssigner(Tokens scanned, std::string_view text) : input(std::move(scanned), text) {}
 
     Tokens run() {
-        pairBrackets();
-        output.reserve(input.size() + input.size() / 16);
-        for (; kind(at) != End; ++at) place();
-        output.push_back(input.back());
+        output.reserve(input.size() + input.size() / kTokensPerNothing);
+        for (; kind(at) != End; ++at) {
+            if (kind(at) == Name) classifyName();
+            copyToken();
+        }
+        output.push_back(input[input.size() - 1]);
         return std::move(output);
     }
 
 private:
-    // ---- Looking around
+    // A pair of round or square brackets that the pass is inside, or the text outside them all.
+    struct Level {
+        size_t close = kNoIndex;       // in the input
+        bool inCondition = false;      // after `if`, and before anything that clearly ends its condition
+        size_t valueStart = kNoIndex;  // in the output: the condition's latest sign that might start a value instead
+    };
 
-    TokenKind kind(size_t index) const { return index < input.size() ? input[index].kind : End; }
+    TokenKind kind(size_t index) const { return input.kind(index); }
     TokenKind previous() const { return output.empty() ? Newline : output.back().kind; }
-    bool touchesNext(size_t index) const { return input[index].end == input[index + 1].begin; }
-    size_t skipNewline(size_t index) const { return kind(index) == Newline ? index + 1 : index; }
+    bool inBrackets() const { return levels.size() > 1; }
 
-    bool isWord(size_t index, std::string_view word) const {
-        return kind(index) == Name && text.substr(input[index].begin, input[index].end - input[index].begin) == word;
-    }
+    // ---- The pass
 
-    // Steps over a token, or over brackets and all within them.
-    size_t after(size_t index) const {
-        return std::max<size_t>(index, index < partner.size() ? partner[index] : 0) + 1;
-    }
-
-    bool endsLine(size_t index) const { return isOneOf(kind(index), Newline, End, OpenBrace, CloseBrace); }
-
-    // A bracket that is not closed before the next brace has no partner, and so hides no line ends.
-    void pairBrackets() {
-        std::vector<uint32_t> open;
-        for (size_t index = 0; index < input.size(); ++index) {
-            const TokenKind current = kind(index);
-            if (isOneOf(current, OpenParen, OpenBracket)) open.push_back(index);
-            if (isOneOf(current, OpenBrace, CloseBrace)) open.clear();
-            if (!isOneOf(current, CloseParen, CloseBracket) || open.empty()) continue;
-            if ((kind(open.back()) == OpenParen) == (current == CloseParen)) partner[open.back()] = index;
-            open.pop_back();
-        }
-    }
-
-    // ---- Types
-
-    // The index after the type that starts at `index`, or kNone. With `mark`, its tokens get their roles.
-    size_t type(size_t index, TypeShape shape, bool mark) {
-        index = typeName(index, mark);
-        if (index == kNone) return kNone;
-        if (const size_t end = isBuiltInType(kind(index - 1)) ? kNone : typeArguments(index, mark); end != kNone)
-            index = end;
-        return afterShape(index, shape);
-    }
-
-    // As far as a type's arguments.
-    size_t typeName(size_t index, bool mark) {
-        while (kind(index) == Pointer) ++index;
-        if (isBuiltInType(kind(index))) return index + 1;
-        if (!isOneOf(kind(index), Name, TypeName)) return kNone;
-        if (mark) input[index].kind = TypeName;
-        return afterPath(index);
-    }
-
-    size_t afterShape(size_t index, TypeShape shape) const {
-        while (shape == TypeShape::InSignature && kind(index) == Star) ++index;
-        while (shape != TypeShape::Bare && kind(index) == OpenBracket) index = after(index);
-        return index;
-    }
-
-    size_t afterPath(size_t index) const {
-        while (kind(index + 1) == Dot && kind(index + 2) == Name) index += 2;
-        return index + 1;
-    }
-
-    // It keeps its own stack, so that any depth gets to the parser, which names the limit.
-    size_t typeArguments(size_t first, bool mark) {
-        if (kind(first) == OpenTypes) return after(first);
-        if (kind(first) != Less || isComparison[first] || (mark && typeArguments(first, false) == kNone)) return kNone;
-
-        std::vector<size_t> open = {first};
-        for (size_t index = typeName(first + 1, mark); index != kNone; index = typeName(index + 1, mark)) {
-            if (kind(index) == Less && !isBuiltInType(kind(index - 1))) {
-                open.push_back(index);
-                continue;
-            }
-
-            if (kind(index) == OpenTypes) index = after(index);
-            for (index = afterShape(index, TypeShape::InSignature); kind(index) == Greater;) {
-                if (mark) markPair(open.back(), index);
-                open.pop_back();
-                if (open.empty()) return index + 1;
-                index = afterShape(index + 1, TypeShape::InSignature);
-            }
-            if (kind(index) != Comma) break;
-        }
-
-        // Remembered, or a long chain of `<` would be searched again from each.
-        for (const size_t each : open) isComparison[each] = true;
-        return kNone;
-    }
-
-    void markPair(size_t open, size_t close) {
-        input[open].kind = OpenTypes;
-        input[close].kind = CloseTypes;
-        partner[open] = close;
-    }
-
-    bool startsDeclaration(size_t index) { return isOneOf(kind(type(index, TypeShape::Declared, false)), Name, Tag); }
-
-    void markDeclaration(size_t index) {
-        if (startsDeclaration(index)) declaredName = type(index, TypeShape::Declared, true);
-    }
-
-    // ---- Headers of subs
-
-    bool promote(size_t index, std::string_view word, TokenKind role) {
-        if (!isWord(index, word)) return false;
-        input[index].kind = role;
-        return true;
-    }
-
-    bool promoteClause(size_t index, std::string_view word, TokenKind role) {
-        return kind(index + 1) == OpenParen && promote(index, word, role);
-    }
-
-    // From a word such as `sub` to the end of its header.
-    void markHeader() {
-        size_t open = at + 1;
-        if (kind(open) == Tag) afterBank = afterPath(open + 1);
-        if (kind(at) == Extsub)
-            while (kind(open) != Assign && !endsLine(open)) open = after(open);
-        while (kind(open) != OpenParen && !endsLine(open)) ++open;
-        if (kind(open) != OpenParen) return;
-        const size_t close = partner[open];
-        for (size_t index = open; index < close; index = index == open ? index + 1 : after(index))
-            if (index == open || kind(index) == Comma) type(skipNewline(index + 1), TypeShape::InSignature, true);
-        for (size_t index = after(open); index != kNone;) index = markClause(skipNewline(index));
-    }
-
-    // The index after a clause of a header, or kNone if none starts here.
-    size_t markClause(size_t index) {
-        if (promoteClause(index, "clobbers", Clobbers) || promoteClause(index, "generic", Generic))
-            return after(index + 1);
-        if (promoteClause(index, "requires", Requires)) {
-            for (size_t inner = index + 2; inner < partner[index + 1]; inner = after(inner))
-                if (kind(inner) == OpenParen) type(inner + 1, TypeShape::InSignature, true);
-            return after(index + 1);
-        }
-        if (!isAssignment(kind(index + 1)) && !isOneOf(kind(index + 1), Colon, OpenParen) &&
-            promote(index, "reentrant", Reentrant))
-            return index + 1;
-        if (kind(index) != Arrow) return kNone;
-        do {
-            index = type(skipNewline(index + 1), TypeShape::InSignature, true);
-            while (kind(index) == Tag) ++index;
-        } while (kind(index) == Comma);
-        return index;
-    }
-
-    // ---- Names
-
-    bool atStatementStart() const {
-        if (brackets.size() > 1 || at <= declaredName) return false;
-        return endsOperand(previous()) ||
-               isOneOf(previous(), Newline, OpenBrace, CloseBrace, Label, Private, Public, Inline, Assembly,
-                       SkippedBody, Nothing, Increment, Decrement, Break, Continue);
-    }
-
-    // on INDEX goto (...), on INDEX call (...)
-    bool promoteOn() {
-        if (!isWord(at, "on") || !startsOperand(kind(at + 1))) return false;
-        for (size_t index = after(at + 1); !endsLine(index) && !isAssignment(kind(index)) && !isWord(index, "on");
-             index = after(index)) {
-            if (kind(skipNewline(index + 1)) != OpenParen || kind(index - 1) == Dot) continue;
-            if (kind(index) == Goto || promote(index, "call", Call)) return promote(at, "on", On);
-        }
-        return false;
-    }
-
-    bool promoteStatementWord() {
-        const TokenKind next = kind(at + 1);
-        const bool wordFollows = next == Name || isReservedWord(next);
-        if (wordFollows || isOneOf(next, Pointer, Ampersand)) {
-            if (!isAssignment(kind(at + 2)) && kind(at + 2) != Dot && promote(at, "public", Public)) return true;
-        }
-        if ((isOneOf(next, Sub, Asmsub) || isWord(at + 1, "case")) && promote(at, "inline", Inline)) return true;
-        if (isOneOf(next, Name, Tag) && promote(at, "var", Var)) return true;
-        if (next == Name)
-            return promote(at, "enum", Enum) || promote(at, "overload", Overload) || promote(at, "case", Case) ||
-                   promote(at, "type", Type);
-        const size_t afterSign = next == Greater && kind(at + 2) == Assign ? at + 3 : at + 2;
-        const bool signFollows = isInfix(next) || isOneOf(next, Plus, Minus);
-        return signFollows && kind(afterSign) == OpenParen && promote(at, "case", Case);
-    }
-
-    void placeName() {
-        if (previous() == Dot) {
-            markTypeArguments(at + 1);
-            return;
-        }
-        const TokenKind next = kind(at + 1);
-        if (endsOperand(previous()) && at > declaredName && inRange && startsOperand(next) && promote(at, "step", Step))
-            return;
-        if (next == Colon && kind(skipNewline(at + 2)) != OpenBracket) {
-            input[at].kind = isOneOf(kind(at + 2), Text, Character) ? Encoding : Label;
-            return;
-        }
-        const bool startsStatement = atStatementStart();
-        if ((startsStatement || isOneOf(previous(), Else, Arrow, ElseChoice, Do, Defer)) && promoteOn()) return;
-        if (startsStatement && promoteStatementWord()) return;
-        if (startsStatement) markDeclaration(at);
-        if (kind(at) != Name) return;
-        const size_t end = type(at, TypeShape::Bare, false);
-        if (kind(end) == Colon && kind(skipNewline(end + 1)) == OpenBracket)
-            type(at, TypeShape::Bare, true);
-        else
-            markTypeArguments(at + 1);
-    }
-
-    // In an expression: zero<word>(), sizeof(Pair<A, B>), offsetof(Pair<A, B>.first)
-    void markTypeArguments(size_t open) {
-        if (kind(open) == Less && isOneOf(kind(typeArguments(open, false)), OpenParen, CloseParen, Dot))
-            typeArguments(open, true);
-    }
-
-    // ---- Line ends
-
-    bool startsChoice(size_t index) const {
-        while (!endsLine(index) && kind(index) != Arrow) index = after(index);
-        return kind(index) == Arrow;
-    }
-
-    // `&Name other` could be an address and the next statement, so it is a declaration only where one may start.
-    bool startsMappedVariable(size_t index) {
-        if (kind(index + 1) == Pointer || isBuiltInType(kind(index + 1))) return true;
-        const bool startsStatement =
-            (index == at && previous() == Label) || isOneOf(kind(index - 1), Newline, OpenBrace, CloseBrace, Private,
-                                                            Public, Assembly, Increment, Decrement, Break, Continue);
-        return startsStatement && startsDeclaration(index + 1);
-    }
-
-    bool continuesLine() {
-        const TokenKind before = previous();
-        const TokenKind next = kind(at + 1);
-        if (brackets.size() > 1 || isInfix(before)) return true;
-        if (isOneOf(before, Newline, OpenBrace, Comma, Else, Then, Arrow, Call)) return true;
-        if (isOneOf(next, OpenBrace, CloseBrace, Comma, Until, Then, Arrow, Clobbers, Generic, Requires, Reentrant))
-            return true;
-        if (next == Else) return kind(at + 2) != Arrow;
-        if (!endsOperand(before))
-            return (next == OpenBracket && isOneOf(before, Assign, Colon)) ||
-                   (next == OpenParen && isOneOf(before, Goto, Directive));
-        if (isOneOf(next, Plus, Minus)) return !startsChoice(at + 1);
-        if (next == Ampersand) return !startsMappedVariable(at + 1);
-        return isInfix(next) || (next == Not && kind(at + 2) == In);
-    }
-
-    // `repeat x++` and `repeat if done break` have a body and no count.
-    bool countFollows() const {
-        if (!startsOperand(kind(at + 1)) || kind(at + 1) == If || isFlagTest(kind(at + 1))) return false;
-        size_t end = kind(at + 1) == Name ? afterPath(at + 1) : at + 2;
-        while (isOneOf(kind(end), OpenParen, OpenBracket, Pointer, Dot)) end = kind(end) == Dot ? end + 2 : after(end);
-        return !isAssignment(kind(end)) && kind(skipNewline(end)) != CloseBrace;
-    }
-
-    // ---- Output
-
-    void absorbNext(Token& token, TokenKind combined) {
-        token.kind = combined;
-        token.end = input[++at].end;
-    }
-
-    void joinGreater(Token& token) {
-        if (kind(at + 1) == Greater && touchesNext(at)) absorbNext(token, ShiftRight);
-        if (kind(at + 1) == Assign && touchesNext(at))
-            absorbNext(token, token.kind == Greater ? GreaterEqual : ShiftRightAssign);
-    }
-
-    void placeSign(Token& token) {
-        const TokenKind before = previous();
-        if (token.kind == Ampersand && startsMappedVariable(at)) return markDeclaration(at + 1);
-        if (token.kind == Minus && at == afterBank) return;
-        if (token.kind == OpenParen) {
-            if (!isOneOf(before, Name, CloseTypes, Directive)) return;
-        } else if (!endsOperand(before) ||
-                   (token.kind == OpenBracket && isOneOf(before, Integer, Real, Character, Text, True, False))) {
-            return;
-        }
-        token.kind = std::ranges::find(kRoles, token.kind, &Role::plain)->afterOperand;
-    }
-
-    void placePointer(Token& token) {
-        if (previous() == Pointer) return;
-        if (endsOperand(previous()) && (touchesNext(at - 1) || type(at, TypeShape::Bare, false) == kNone))
-            token.kind = Dereference;
-        else if (const size_t end = type(at, TypeShape::Declared, true); end != kNone && previous() != As)
-            declaredName = end;
-    }
-
-    void place() {
-        if (kind(at) == Name) placeName();
+    // Copies the token at `at` in its role, or drops it. A token that takes in the ones after it moves `at` on.
+    void copyToken() {
         Token token = input[at];
-        bool valueFollows = true;
         switch (token.kind) {
             case Newline:
                 if (continuesLine()) return;
-                inRange = false;
+                stepMayFollow = false;
                 break;
             case Comma:
-                if (isOneOf(kind(skipNewline(at + 1)), CloseBracket, CloseParen, CloseBrace) && endsOperand(previous()))
-                    return;
+                if (isTrailingComma()) return;
                 break;
+
+            // The kind already says that a colon follows, so the colon is dropped.
             case Label:
             case Encoding: ++at; break;
+
             case Plus:
             case Minus:
             case Ampersand:
             case OpenParen:
-            case OpenBracket: placeSign(token); break;
-            case Pointer: placePointer(token); break;
+            case OpenBracket: token.kind = classifySign(token.kind); break;
+            case Pointer: token.kind = classifyPointer(); break;
+
+            // Two tokens that the grammar needs as one, to decide by a single token of lookahead.
             case Greater: joinGreater(token); break;
             case Not:
                 if (kind(at + 1) == In) absorbNext(token, NotIn);
@@ -372,87 +129,373 @@ private:
             case Else:
                 if (kind(at + 1) == Arrow) absorbNext(token, ElseChoice);
                 break;
-            case As: type(skipNewline(at + 1), TypeShape::Bare, true); break;
-            case Type: type(at + 3, TypeShape::Bare, true); break;
-            case Const: markDeclaration(at + 1); break;
-            case For:
-                markDeclaration(at + 1);
-                inRange = true;
+
+            default: markWhatFollows(token.kind);
+        }
+
+        const bool needsNothing = lacksOptionalValue(token);
+        emit(token);
+        if (needsNothing) emit({Nothing, token.end, token.end});
+    }
+
+    void emit(const Token& token) {
+        // A bracket itself belongs to the level outside it.
+        if (at == levels.back().close) levels.pop_back();
+        trackCondition(token);
+        output.push_back(token);
+
+        // Type arguments hold no expression and no line end, so they need no level.
+        const size_t close = input.closerOf(at);
+        if (close != 0 && token.kind != OpenTypes) levels.push_back({.close = close});
+    }
+
+    // Some keywords tell where a type stands, or that `step` may come.
+    void markWhatFollows(TokenKind keyword) {
+        switch (keyword) {
+            case As: input.markType(input.skipNewline(at + 1), TypeSuffixes::None); break;  // x as hour
+            case Type: input.markType(at + 3, TypeSuffixes::None); break;                   // type hour = BASE
+            case Const: markIfDeclaration(at + 1); break;                                   // const hour NOON
+            case For:                                                                       // for hour h in ...
+                markIfDeclaration(at + 1);
+                stepMayFollow = true;
                 break;
             case To:
-            case Downto: inRange = true; break;
-            case Struct: promoteClause(at + 2, "generic", Generic); break;
+            case Downto: stepMayFollow = true; break;
+
+            case Struct: markStructHeader(input, at); break;
             case Sub:
             case Asmsub:
             case Extsub:
             case Overload:
-            case Case: markHeader(); break;
-            case Return: valueFollows = startsOperand(kind(at + 1)); break;
-            case Repeat: valueFollows = countFollows(); break;
-            case Directive: valueFollows = argumentsFollow(token); break;
+            case Case:
+                if (kind(at + 1) == Tag) addressAfterBank = input.afterPath(at + 2);
+                markSubHeader(input, at);
+                break;
+
+            // A built-in type is followed by the name that it declares, unless it ends a cast. After `^^`,
+            // classifyPointer has decided that already.
             default:
-                if (isBuiltInType(token.kind) && previous() != As && previous() != Pointer)
-                    declaredName = type(at, TypeShape::Declared, false);
+                if (isBuiltInType(keyword) && previous() != As && previous() != Pointer)
+                    declaredName = input.afterType(at, TypeSuffixes::Brackets);
         }
-        emit(token);
-        if (!valueFollows) emit({Nothing, token.end, token.end});
     }
 
-    bool argumentsFollow(const Token& directive) const {
-        const std::string_view name = text.substr(directive.begin, directive.end - directive.begin);
-        return !name.starts_with("%breakpoint") &&
-               startsOperand(kind(name == "%jmptable" ? skipNewline(at + 1) : at + 1));
+    // ---- Declarations
+
+    // A type and then a name or a tag: `Point p`, `ubyte[4] @zp values`.
+    bool startsDeclaration(size_t index) {
+        return isOneOf(kind(input.afterType(index, TypeSuffixes::Brackets)), Name, Tag);
     }
 
-    void emit(const Token& token) {
-        if (at == brackets.back().close) brackets.pop_back();
-        findIfValue(token);
-        output.push_back(token);
-        if (partner[at] != 0 && token.kind != OpenTypes) brackets.push_back({.close = partner[at]});
+    void markIfDeclaration(size_t index) {
+        if (startsDeclaration(index)) declaredName = input.markType(index, TypeSuffixes::Brackets);
     }
 
-    // In `if a < 0  -a else a`, only the `else` shows that the last sign was the start of a value.
-    void findIfValue(const Token& token) {
-        Level& level = brackets.back();
+    // Whether the `&` at `index` declares a memory-mapped variable: `&ubyte border = $d020`.
+    bool startsMappedVariable(size_t index) {
+        if (kind(index + 1) == Pointer || isBuiltInType(kind(index + 1))) return true;
+
+        // With a type's name it has the form of `if flags & mask  count++`, so it is a declaration only where no
+        // expression can be going on. A label's colon is still in the input, so a label is seen in the output.
+        const bool followsLabel = index == at && previous() == Label;
+        const bool startsStatement = followsLabel || isOneOf(kind(index - 1), Newline, OpenBrace, CloseBrace, Private,
+                                                             Public, Assembly, Increment, Decrement, Break, Continue);
+        return startsStatement && startsDeclaration(index + 1);
+    }
+
+    // ---- Names
+
+    // Marks the name at `at` as a keyword, a label, an encoding or the start of a type, or leaves it a Name.
+    void classifyName() {
+        // A member is always a plain name, but may be a generic: `algo.sum<ubyte>(values)`.
+        if (previous() == Dot) {
+            markTypeArgumentsInExpression(at + 1);
+            return;
+        }
+        if (promoteStep()) return;
+
+        // `again:` is a label and `sc:"text"` an encoding, but `Point : [1, 2]` is a struct literal.
+        if (kind(at + 1) == Colon && !isColonOfStructLiteral(at + 1)) {
+            input.mark(at, isOneOf(kind(at + 2), Text, Character) ? Encoding : Label);
+            return;
+        }
+
+        // After these words comes a body without braces, or a value. Only `on` has a form that no value can have.
+        const bool startsStatement = atStatementStart();
+        const bool mayStartBody = isOneOf(previous(), Else, Arrow, ElseChoice, Do, Defer);
+        if ((startsStatement || mayStartBody) && promoteOn()) return;
+        if (startsStatement) {
+            if (promoteModifier() || promoteDeclarationWord()) return;
+            markIfDeclaration(at);
+            if (kind(at) == TypeName) return;
+        }
+
+        // The name is in an expression, where only a struct literal starts with a type.
+        if (isColonOfStructLiteral(input.afterType(at, TypeSuffixes::None)))
+            input.markType(at, TypeSuffixes::None);
+        else
+            markTypeArgumentsInExpression(at + 1);
+    }
+
+    bool isColonOfStructLiteral(size_t index) const {
+        return kind(index) == Colon && kind(input.skipNewline(index + 1)) == OpenBracket;
+    }
+
+    // Asked at a name.
+    bool atStatementStart() const {
+        // The `p` of `Point p` follows an operand, but is part of the declaration.
+        if (inBrackets() || at <= declaredName) return false;
+
+        // Two operands never meet in an expression, so the second starts a statement: `if done  count = 0`.
+        if (endsOperand(previous())) return true;
+
+        const bool followsSeparator = isOneOf(previous(), Newline, OpenBrace, CloseBrace, Label);
+        const bool followsModifier = isOneOf(previous(), Private, Public, Inline);
+        const bool followsStatement =
+            isOneOf(previous(), Assembly, SkippedBody, Nothing, Increment, Decrement, Break, Continue);
+        return followsSeparator || followsModifier || followsStatement;
+    }
+
+    // `0 to 8 step 2`. The word must stand between two operands, which tells it from the variable in the loop
+    // `for i in 0 to 8  step += i`.
+    bool promoteStep() {
+        const bool followsBound = stepMayFollow && endsOperand(previous()) && at > declaredName;
+        return followsBound && startsOperand(kind(at + 1)) && input.promote(at, "step", Step);
+    }
+
+    // `on INDEX goto (a, b)` and `on INDEX call (a, b)`. Only the second word shows that `on` is no variable.
+    bool promoteOn() {
+        if (!input.isWord(at, "on") || !startsOperand(kind(at + 1))) return false;
+
+        for (size_t index = input.after(at + 1); !input.endsLine(index); index = input.after(index)) {
+            // `on[1] = call(x)` assigns. Stopping at another `on` keeps a line of them from being searched from each.
+            if (isAssignment(kind(index)) || input.isWord(index, "on")) return false;
+
+            const bool listFollows = kind(input.skipNewline(index + 1)) == OpenParen;
+            const bool isMember = kind(index - 1) == Dot;
+            if (!listFollows || isMember) continue;
+            if (kind(index) == Goto || input.promote(index, "call", Call)) return input.promote(at, "on", On);
+        }
+        return false;
+    }
+
+    // `public` and `inline`, at the start of a statement.
+    bool promoteModifier() {
+        const TokenKind next = kind(at + 1);
+
+        // `public ubyte x`, `public ^^Node head`, `public sub f()`. If `=` or `.` follows the next word, that word is
+        // taken for a variable, as in `public x = 1`, and `public` for the name of its type.
+        const bool declarationFollows = isOneOf(next, Name, Pointer, Ampersand) || isReservedWord(next);
+        const bool variableFollows = isAssignment(kind(at + 2)) || kind(at + 2) == Dot;
+        if (declarationFollows && !variableFollows && input.promote(at, "public", Public)) return true;
+
+        const bool subFollows = isOneOf(next, Sub, Asmsub) || input.isWord(at + 1, "case");
+        return subFollows && input.promote(at, "inline", Inline);
+    }
+
+    // `var x`, `enum Colour`, `overload show`, `case show` and `type hour`, at the start of a statement. A variable
+    // or a sub of one of these names would be followed by a sign, never by another name.
+    bool promoteDeclarationWord() {
+        const TokenKind next = kind(at + 1);
+        if (isOneOf(next, Name, Tag) && input.promote(at, "var", Var)) return true;
+        if (next == Name)
+            return input.promote(at, "enum", Enum) || input.promote(at, "overload", Overload) ||
+                   input.promote(at, "case", Case) || input.promote(at, "type", Type);
+
+        // `case +(hour a, hour b)`. Any operator is taken, for a later stage to refuse. `>=` is still two tokens.
+        const bool operatorFollows = isInfix(next) || isOneOf(next, Plus, Minus);
+        const size_t afterOperator = next == Greater && kind(at + 2) == Assign ? at + 3 : at + 2;
+        return operatorFollows && kind(afterOperator) == OpenParen && input.promote(at, "case", Case);
+    }
+
+    // `a < b, c > d` has the form of type arguments too, so they count only before one of three tokens:
+    //
+    //     zero<word>()        sizeof(Pair<A, B>)        offsetof(Pair<A, B>.first)
+    //
+    // That leaves `f(a < b, c > (d))`, which the checker turns back into comparisons if `a` is no generic.
+    void markTypeArgumentsInExpression(size_t open) {
+        if (kind(open) != Less) return;
+        if (isOneOf(kind(input.afterTypeArguments(open)), OpenParen, CloseParen, Dot)) input.markTypeArguments(open);
+    }
+
+    // ---- Signs
+
+    // Gives the role of one of kTwoRoleSigns.
+    TokenKind classifySign(TokenKind sign) {
+        if (sign == Ampersand && startsMappedVariable(at)) {
+            markIfDeclaration(at + 1);
+            return sign;
+        }
+        return continuesOperand(sign) ? asContinuing(sign) : sign;
+    }
+
+    bool continuesOperand(TokenKind sign) const {
+        const TokenKind before = previous();
+        switch (sign) {
+            // Only a name is called, so in `if (a) (b)^^ = 0` the second parenthesis starts the body. The list of
+            // `%jmptable (a, b)` is written like a call's arguments.
+            case OpenParen: return isOneOf(before, Name, CloseTypes, Directive);
+
+            // A literal is never indexed, so a list starts in `if n > 0  [1] else [2]`.
+            case OpenBracket: return endsOperand(before) && !isLiteral(before);
+
+            // `extsub @bank 1 -30 = ...` gives a bank and a negative address, not a difference.
+            case Minus: return endsOperand(before) && at != addressAfterBank;
+            default: return endsOperand(before);
+        }
+    }
+
+    // `^^` dereferences the operand before it, `p^^`, or starts a pointer type, `^^Node`.
+    TokenKind classifyPointer() {
+        // The first sign of `^^^^Node` has dealt with the whole type.
+        if (previous() == Pointer) return Pointer;
+
+        // Between an operand and a name, the spacing decides: `if p^^ count++`, but `if ready ^^Node next = head`.
+        if (endsOperand(previous())) {
+            const bool dereferences = input.touchesNext(at - 1) || input.afterType(at, TypeSuffixes::None) == kNoIndex;
+            if (dereferences) return Dereference;
+        }
+
+        // No name is declared by a cast: in `if x as ^^Node count++`, `count` starts a statement.
+        const size_t end = input.markType(at, TypeSuffixes::Brackets);
+        if (end != kNoIndex && previous() != As) declaredName = end;
+        return Pointer;
+    }
+
+    // The scanner gives each `>` alone, in case it closes type arguments. This one does not, so `>>`, `>=` and `>>=`
+    // are put together again.
+    void joinGreater(Token& token) {
+        if (kind(at + 1) == Greater && input.touchesNext(at)) absorbNext(token, ShiftRight);
+        if (kind(at + 1) == Assign && input.touchesNext(at))
+            absorbNext(token, token.kind == Greater ? GreaterEqual : ShiftRightAssign);
+    }
+
+    void absorbNext(Token& token, TokenKind combined) {
+        ++at;
+        token.kind = combined;
+        token.end = input[at].end;
+    }
+
+    // `[1, 2,]` is allowed. Only a comma after an item is dropped, so that `[,]` stays an error.
+    bool isTrailingComma() const {
+        const bool endsList = isOneOf(kind(input.skipNewline(at + 1)), CloseBracket, CloseParen, CloseBrace);
+        return endsList && endsOperand(previous());
+    }
+
+    // An `if` expression needs no `then`, so a sign in it may have been given the wrong role:
+    //
+    //     x = if a < 0  -a else a
+    //
+    // The `-` was taken for a subtraction, and only the `else`, which has no value before it, shows that it started
+    // one. So the latest such sign of a condition is remembered, and its role is corrected if `else` comes before
+    // anything else has ended the condition. This is the only change that is ever made to the output.
+    void trackCondition(const Token& token) {
+        Level& level = levels.back();
         if (token.kind == If) {
             level.inCondition = true;
-            level.valueStart = kNone;
-        } else if (!level.inCondition) {
+            level.valueStart = kNoIndex;
             return;
-        } else if (isOneOf(token.kind, Add, Subtract, BitAnd)) {
+        }
+        if (!level.inCondition) return;
+
+        if (isOneOf(token.kind, Add, Subtract, BitAnd)) {
             level.valueStart = output.size();
         } else if (isOneOf(token.kind, OpenCall, OpenIndex)) {
+            // A bracket that touches its name stays a call or an index: `if ready (a + b) else f(a)`.
             if (output.back().end != token.begin) level.valueStart = output.size();
-        } else if (token.kind == Else && level.valueStart != kNone) {
-            TokenKind& start = output[level.valueStart].kind;
-            start = std::ranges::find(kRoles, start, &Role::afterOperand)->plain;
+        } else if (token.kind == Else && level.valueStart != kNoIndex) {
+            Token& start = output[level.valueStart];
+            start.kind = asStarting(start.kind);
             level.inCondition = false;
-        } else if (endsOperand(previous()) && !isInfix(token.kind) &&
-                   !isOneOf(token.kind, Dot, Dereference, CloseParen, CloseBracket, OpenTypes, CloseTypes)) {
-            level.inCondition = false;
+        } else if (endsOperand(previous())) {
+            // Whatever cannot go on from an operand is `then`, the value or the body.
+            const bool goesOn = isInfix(token.kind) ||
+                                isOneOf(token.kind, Dot, Dereference, CloseParen, CloseBracket, OpenTypes, CloseTypes);
+            if (!goesOn) level.inCondition = false;
         }
     }
 
-    struct Level {
-        size_t close = kNone;
-        bool inCondition = false;   // after `if`, and before anything that clearly ends its condition
-        size_t valueStart = kNone;  // in `output`
-    };
+    // ---- Line ends
 
-    Tokens input;
-    std::string_view text;
-    std::vector<uint32_t> partner;   // for an opening bracket, the index of the one that closes it; else 0
-    std::vector<bool> isComparison;  // for a `<` that is known to open no type arguments
-    size_t at = 0;
+    // Whether the line end at `at` can be dropped, because it ends no statement or a brace does so anyway.
+    bool continuesLine() {
+        const TokenKind before = previous();
+        const TokenKind next = kind(at + 1);
+
+        // The line is unfinished, or there is nothing before the line end for it to end.
+        if (inBrackets() || isInfix(before)) return true;
+        if (isOneOf(before, Newline, OpenBrace, Comma, Else, Then, Arrow, Call)) return true;
+
+        // The next line starts with a brace, or with something that only a statement's middle can hold. `else ->` does
+        // start something: a choice of `when`.
+        if (isOneOf(next, OpenBrace, CloseBrace, Comma, Until, Then, Arrow, Clobbers, Generic, Requires, Reentrant))
+            return true;
+        if (next == Else) return kind(at + 2) != Arrow;
+
+        // A list may start on the line after `values =`, `Point :`, `on i goto` or `%jmptable`.
+        if (!endsOperand(before))
+            return (next == OpenBracket && isOneOf(before, Assign, Colon)) ||
+                   (next == OpenParen && isOneOf(before, Goto, Directive));
+
+        // An operator at the start of a line continues the expression above, except in `-1 -> ...` and `&ubyte border`.
+        if (isOneOf(next, Plus, Minus)) return !startsChoice(at + 1);
+        if (next == Ampersand) return !startsMappedVariable(at + 1);
+        return isInfix(next) || (next == Not && kind(at + 2) == In);
+    }
+
+    // Whether the line from `index` on is a choice of a `when`: `-1, -2 -> ...`.
+    bool startsChoice(size_t index) const {
+        while (!input.endsLine(index) && kind(index) != Arrow) index = input.after(index);
+        return kind(index) == Arrow;
+    }
+
+    // ---- Optional values
+
+    // A statement may follow these three on the same line, and the grammar could not tell it from their value. So
+    // where the value is absent, it gets a Nothing token instead.
+    bool lacksOptionalValue(const Token& token) const {
+        switch (token.kind) {
+            case Return: return !startsOperand(kind(at + 1));
+            case Repeat: return !countFollows();
+            case Directive: return !argumentsFollow(input.spelling(token));
+            default: return false;
+        }
+    }
+
+    // `repeat n  x++` has a count. `repeat x++`, `repeat if done break` and `{ repeat poll() }` have only a body.
+    bool countFollows() const {
+        const TokenKind next = kind(at + 1);
+        if (!startsOperand(next) || next == If || isFlagTest(next)) return false;
+
+        // Steps over what could be the target of an assignment or a call, such as `a.b[i]^^.c`.
+        size_t end = next == Name ? input.afterPath(at + 1) : at + 2;
+        while (isOneOf(kind(end), OpenParen, OpenBracket, Pointer, Dot))
+            end = kind(end) == Dot ? end + 2 : input.after(end);
+
+        const bool isAssigned = isAssignment(kind(end));
+        const bool leavesNoBody = kind(input.skipNewline(end)) == CloseBrace;
+        return !isAssigned && !leavesNoBody;
+    }
+
+    // `%breakpoint` takes no arguments, whatever follows it. Those of `%jmptable` may start on the next line.
+    bool argumentsFollow(std::string_view directive) const {
+        if (directive.starts_with("%breakpoint")) return false;
+        const size_t first = directive == "%jmptable" ? input.skipNewline(at + 1) : at + 1;
+        return startsOperand(kind(first));
+    }
+
+    Lookahead input;
+    size_t at = 0;  // the token of `input` that is being placed
     Tokens output;
-    std::vector<Level> brackets{1};  // those that are open, after one entry for the level outside them all
-    size_t declaredName = 0;         // the index after the latest type
-    size_t afterBank = kNone;        // where the address starts in `extsub @bank 1 -30 = ...`
-    bool inRange = false;            // this line has had `for`, `to` or `downto`
+    std::vector<Level> levels{1};  // the innermost last
+
+    size_t declaredName = 0;             // in the input: what follows the type of the latest declaration
+    size_t addressAfterBank = kNoIndex;  // in the input: where the address starts in `extsub @bank 1 ADDRESS = ...`
+    bool stepMayFollow = false;          // this line has had `for`, `to` or `downto`
 };
 
 }  // namespace
 
-Tokens assignRoles(Tokens scanned, std::string_view text) { return Roles(std::move(scanned), text).run(); }
+Tokens assignRoles(Tokens scanned, std::string_view text) { return RoleAssigner(std::move(scanned), text).run(); }
 
 }  // namespace poly8::syntax

@@ -1,4 +1,5 @@
-// Presents our tokens to ANTLR's parser.
+// Presents our tokens to ANTLR's parser, through the two interfaces that it would have from a generated lexer. All the
+// tokens exist before parsing starts, so the stream is an array and an index. A token holds no text, only its offsets.
 #pragma once
 
 #include "Prog8Parser.h"
@@ -28,27 +29,32 @@ public:
     syntax::Token token;
 };
 
+// Our token behind one of ANTLR's. The parser is given no others, and never makes one up.
 inline const Token& plain(const antlr4::Token* token) { return static_cast<const ParserToken*>(token)->token; }
 
-// Of any token but the last, since a stream's tokens lie in one array.
+// The token after `token`, which must not be the last. A stream's tokens lie in one array.
 inline const Token& following(const antlr4::Token* token) { return static_cast<const ParserToken*>(token)[1].token; }
 
 class TokenStream final : public antlr4::TokenStream {
 public:
     explicit TokenStream(const Tokens& scanned) : tokens(scanned.begin(), scanned.end()) {}
 
+    // The token to look at: 1 is the current one and -1 the one before it. Past either end, the first or the last.
     antlr4::Token* LT(ssize_t offset) override {
         const ssize_t index = static_cast<ssize_t>(at) + (offset > 0 ? offset - 1 : offset);
         return get(std::clamp<ssize_t>(index, 0, std::ssize(tokens) - 1));
     }
-    size_t LA(ssize_t offset) override {
-        return (offset == 1 ? tokens[at] : *static_cast<ParserToken*>(LT(offset))).getType();
-    }
+
+    // That token's type. Nearly every call is for the current one.
+    size_t LA(ssize_t offset) override { return offset == 1 ? tokens[at].getType() : LT(offset)->getType(); }
+
     antlr4::Token* get(size_t index) const override { return const_cast<ParserToken*>(&tokens[index]); }
     void consume() override { seek(at + 1); }
     void seek(size_t index) override { at = std::min(index, tokens.size() - 1); }
     size_t index() override { return at; }
     size_t size() override { return tokens.size(); }
+
+    // Marks keep a streaming source from discarding tokens, and this one discards none.
     ssize_t mark() override { return 0; }
     void release(ssize_t /*marker*/) override {}
 
