@@ -1,8 +1,9 @@
-// What 68000 instructions do to the stack. A guard changes only the flags, so those are all of `reads` and `writes`.
+// What 68000 instructions do to the stack and to the flow of control, for the analysis of the stack's depth. The stack
+// pointer is an ordinary address register, so any instruction may move it through its operands.
 #include <bit>
 
 #include "backends/assembler/cpu/m68k_instruction.hpp"
-#include "backends/stack/graph.hpp"
+#include "backends/stack/decode.hpp"
 
 namespace poly8::stack {
 namespace {
@@ -13,9 +14,10 @@ using m68k::Mnemonic;
 using m68k::Mode;
 using enum Mnemonic;
 
-constexpr int32_t kLong = 4;
+constexpr int32_t kWordBytes = 2;
+constexpr int32_t kLongBytes = 4;  // also an address
 
-bool isStackPointer(const m68k::Operand& operand, Mode mode = Mode::AddressRegister) {
+bool isStackPointerIn(const m68k::Operand& operand, Mode mode) {
     return operand.mode == mode && operand.base == kStackPointer;
 }
 
@@ -24,49 +26,75 @@ bool isConstantAddress(Mode mode) {
            mode == Mode::PcDisplacement;
 }
 
-// By the operands -(sp) and (sp)+.
+//   move.b  d0,-(sp)         2, because the CPU keeps the stack pointer even
+//   movem.l (sp)+,d2-d4    -12
 int32_t pushedByOperands(const m68k::Instruction& instruction) {
-    auto bytes = static_cast<int32_t>(instruction.size == m68k::Size::Long ? kLong : 2);  // a byte takes a word
-    int32_t count = 0;
+    int32_t bytes = instruction.size == m68k::Size::Long ? kLongBytes : kWordBytes;
+    int32_t pushes = 0;
     for (const m68k::Operand& operand : {instruction.first, instruction.second}) {
         if (operand.mode == Mode::RegisterList) bytes *= std::popcount(static_cast<m68k::RegisterSet>(operand.value));
-        if (isStackPointer(operand, Mode::PreDecrement)) ++count;
-        if (isStackPointer(operand, Mode::PostIncrement)) --count;
+        if (isStackPointerIn(operand, Mode::PreDecrement)) ++pushes;
+        if (isStackPointerIn(operand, Mode::PostIncrement)) --pushes;
     }
-    return count * bytes;
+    return pushes * bytes;
 }
 
-// For an instruction whose second operand is the stack pointer.
-void changeStackPointer(const m68k::Instruction& instruction, Step& step) {
+// For an instruction whose second operand is the stack pointer itself. Those not shown count for nothing: a comparison,
+// or an adjustment by an amount in a register, which cannot be measured.
+void decodeChangeOfStackPointer(const m68k::Instruction& instruction, Node& node) {
     const m68k::Operand& source = instruction.first;
     const Mnemonic mnemonic = instruction.mnemonic;
-    const bool isNumber = source.mode == Mode::Immediate;
-    if (mnemonic == Cmpa) return;
+    const bool isImmediate = source.mode == Mode::Immediate;
 
-    if (isNumber && (mnemonic == Subq || mnemonic == Suba)) {
-        step.pushed = source.value;
-    } else if ((isNumber && (mnemonic == Addq || mnemonic == Adda)) ||
-               (mnemonic == Lea && isStackPointer(source, Mode::Displacement))) {
-        step.pushed = -source.value;
-    } else if (mnemonic == Lea || mnemonic == Movea || mnemonic == Exg) {
-        step.action = Action::SetsStack;
-        if (mnemonic == Lea ? isConstantAddress(source.mode) : isNumber) step.target = source.value;
+    // subq.l #8,sp
+    if (isImmediate && (mnemonic == Subq || mnemonic == Suba)) {
+        node.pushed = source.value;
+        return;
+    }
+
+    // addq.l #8,sp   or   lea 12(sp),sp
+    const bool addsImmediate = isImmediate && (mnemonic == Addq || mnemonic == Adda);
+    const bool addsDisplacement = mnemonic == Lea && isStackPointerIn(source, Mode::Displacement);
+    if (addsImmediate || addsDisplacement) {
+        node.pushed = -source.value;
+        return;
+    }
+
+    // lea top,sp   or   movea.l a0,sp. The constant in start-up code tells the analysis where the stack is.
+    if (mnemonic == Lea || mnemonic == Movea || mnemonic == Exg) {
+        node.action = Action::SetsStack;
+        const bool isConstant = mnemonic == Lea ? isConstantAddress(source.mode) : isImmediate;
+        if (isConstant) node.target = source.value;
     }
 }
 
-void aim(const m68k::Operand& operand, Action action, Step& step) {
-    step.action = action;
-    step.target = operand.value;
-    if (action == Action::Calls) step.pushed = kLong;
-    if (!isConstantAddress(operand.mode)) step.aim = operand.mode == Mode::PcIndexed ? Aim::Table : Aim::Pointer;
+// The operand is a label, `table(pc,d0.w)`, or a pointer such as `(a0)`.
+void decodeTransfer(Action action, const m68k::Operand& operand, Node& node) {
+    node.action = action;
+    node.target = operand.value;
+    if (action == Action::Calls) node.pushed = kLongBytes;
+    if (isConstantAddress(operand.mode)) return;
+    node.targetKind = operand.mode == Mode::PcIndexed ? TargetKind::Table : TargetKind::Pointer;
+}
+
+// A guard need not keep flags that are overwritten before they are read, so a write counts only if it is sure to cover
+// them all. The bit instructions set Z alone, and a call is followed into its callee instead.
+void decodeUseOfFlags(const m68k::Instruction& instruction, Node& node) {
+    const m68k::Effects effects = m68k::effects(instruction);
+    const Mnemonic mnemonic = instruction.mnemonic;
+    const bool setsOnlyZero = mnemonic == Btst || mnemonic == Bset || mnemonic == Bclr || mnemonic == Bchg;
+    if (effects.readsFlags) node.reads = kFlagsOf68000;
+    if (effects.writesFlags && !effects.calls && !setsOnlyZero) node.writes = kFlagsOf68000;
 }
 
 }  // namespace
 
-std::vector<Step> decode68000(const assembler::Assembled& assembled, std::span<const Line* const> lines) {
-    std::vector<Step> steps;
-    steps.reserve(lines.size());
-    int32_t linked = 0;  // the frame of the last `link`, which the next `unlk` gives back
+std::vector<Node> decode68000(const assembler::Assembled& assembled, std::span<const Line* const> lines) {
+    std::vector<Node> nodes;
+    nodes.reserve(lines.size());
+
+    // `unlk` does not say how much it frees. It is taken to belong to the nearest `link` before it.
+    int32_t linkedBytes = 0;
     for (const Line* line : lines) {
         const auto& [first, second] = line->instruction.operands;
         const m68k::Instruction instruction = assembler::concrete(
@@ -74,33 +102,35 @@ std::vector<Step> decode68000(const assembler::Assembled& assembled, std::span<c
             static_cast<int32_t>(assembled.value(second.expression, line->address)));
         const Mnemonic mnemonic = instruction.mnemonic;
 
-        const m68k::Effects effects = m68k::effects(instruction);
-        const bool setsOnlyZero = mnemonic == Btst || mnemonic == Bset || mnemonic == Bclr || mnemonic == Bchg;
-        Step& step = steps.emplace_back(Step{.line = line,
-                                             .pushed = pushedByOperands(instruction),
-                                             .reads = effects.readsFlags,
-                                             .writes = effects.writesFlags && !effects.calls && !setsOnlyZero});
+        Node& node = nodes.emplace_back(Node{.line = line, .pushed = pushedByOperands(instruction)});
+        decodeUseOfFlags(instruction, node);
+        if (isStackPointerIn(instruction.second, Mode::AddressRegister)) decodeChangeOfStackPointer(instruction, node);
+
+        // lea handler,a0   or   pea handler   or   move.l #handler,vector
         if (mnemonic == Lea || mnemonic == Pea || instruction.first.mode == Mode::Immediate)
-            step.named = first.expression.symbol;
-        if (isStackPointer(instruction.second)) changeStackPointer(instruction, step);
+            node.addressTaken = first.expression.symbol;
 
         // clang-format off
         switch (mnemonic) {
-            case Pea: step.pushed = kLong; break;
-            case Link: step.pushed = linked = kLong - static_cast<int16_t>(instruction.second.value); break;
-            case Unlk: step.pushed = -linked; break;
-            case Bcc: aim(instruction.first, Action::Branches, step); break;
-            case Dbcc: aim(instruction.second, Action::Branches, step); break;
-            case Bra: case Jmp: aim(instruction.first, Action::Jumps, step); break;
-            case Bsr: case Jsr: aim(instruction.first, Action::Calls, step); break;
-            case Rts: case Rtr: step.action = Action::Returns; break;
-            case Rte: step.action = Action::EndsInterrupt; break;
-            case Illegal: step.action = Action::Stops; break;
+            case Pea: node.pushed = kLongBytes; break;
+            case Link:
+                // link a6,#-20 pushes a6, and then adds its negative displacement to the stack pointer.
+                linkedBytes = kLongBytes - static_cast<int16_t>(instruction.second.value);
+                node.pushed = linkedBytes;
+                break;
+            case Unlk: node.pushed = -linkedBytes; break;
+            case Bcc: decodeTransfer(Action::Branches, instruction.first, node); break;
+            case Dbcc: decodeTransfer(Action::Branches, instruction.second, node); break;
+            case Bra: case Jmp: decodeTransfer(Action::Jumps, instruction.first, node); break;
+            case Bsr: case Jsr: decodeTransfer(Action::Calls, instruction.first, node); break;
+            case Rts: case Rtr: node.action = Action::Returns; break;
+            case Rte: node.action = Action::EndsInterrupt; break;
+            case Illegal: node.action = Action::Stops; break;
             default: break;
         }
         // clang-format on
     }
-    return steps;
+    return nodes;
 }
 
 }  // namespace poly8::stack

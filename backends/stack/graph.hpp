@@ -1,89 +1,91 @@
-// A finished program as a graph of its machine instructions, whose edges say how the stack grows. Generated code,
-// helpers, start-up code and the program's own assembly are all the same here.
+// An assembled program as one control flow graph, with a node for each machine instruction. An edge's weight is the
+// number of bytes by which the stack grows along it, so the deepest use of the stack is the longest path. Generated
+// code, helpers, start-up code and the program's own assembly all look the same here.
 //
-// A call is taken to leave the stack as it found it. So it has two edges: one into the callee, and one of no weight
-// to the instruction after it. A return has none.
+// A call is taken to leave the stack as it found it. So it has two edges: one into the callee, which weighs the return
+// address, and one of no weight to the instruction after it. A return has none.
+//
+//   start: pha        start -1-> call -2-> sub        The longest path from `start` weighs 3.
+//   call:  jsr sub                 |
+//   next:  pla                     +--0--> next
 #pragma once
 
 #include <cstdint>
 #include <map>
+#include <ranges>
 #include <span>
 #include <string>
 #include <vector>
 
 #include "backends/assembler/assembler.hpp"
+#include "backends/stack/decode.hpp"
 
 namespace poly8::stack {
 
 using NodeId = uint32_t;
 using EdgeId = uint32_t;
-constexpr uint32_t kNone = UINT32_MAX;
-
-enum class Action : uint8_t { Continues, Branches, Jumps, Calls, Returns, EndsInterrupt, SetsStack, Stops };
-
-// How an instruction names where it goes.
-enum class Aim : uint8_t {
-    Address,
-    Table,    // one of the entries that follow a label
-    Pointer,  // any code whose address is taken
-};
-
-// What one instruction does, in terms that suit either CPU.
-struct Step {
-    const assembler::Line* line = nullptr;  // null for the two nodes that stand for a pointer's targets
-    Action action = Action::Continues;
-    Aim aim = Aim::Address;
-    uint32_t target = 0;  // the address of the code or the table, or the new stack pointer if that is a constant
-    int32_t pushed = 0;   // negative if it pops. A call counts its return address
-    uint16_t reads = 0;   // of the registers and flags that a guard may change
-    uint16_t writes = 0;
-    assembler::SymbolId named = assembler::SymbolId::None;  // a symbol whose address it takes
-};
-
-// For instruction lines in the order of their addresses.
-std::vector<Step> decode6502(const assembler::Assembled& assembled, std::span<const assembler::Line* const> lines);
-std::vector<Step> decode68000(const assembler::Assembled& assembled, std::span<const assembler::Line* const> lines);
+constexpr uint32_t kNone = UINT32_MAX;  // no node, or no edge
 
 struct Edge {
     NodeId from = kNone;
     NodeId to = kNone;
     int32_t bytes = 0;
-    bool isCall = false;
+    bool isCall = false;  // it leads into the callee
 };
 
-// The names of the subs that may run in an interrupt.
-// True for an entrance: the sub by which the library goes on to a handler.
-using InterruptSubs = std::map<std::string, bool>;
+// What the IR says of a sub that may run in an interrupt.
+enum class InterruptRole : uint8_t {
+    Handler,     // a handler, or anything that one calls
+    Dispatcher,  // the library's sub that an interrupt enters, and that goes on to the program's handler by a pointer
+};
+using InterruptSubs = std::map<std::string, InterruptRole>;  // by qualified name
 
 struct Graph {
-    std::vector<Step> steps;    // by node
-    std::vector<int32_t> uses;  // by node: its own pushes, or those of the system's routine that it calls
-    std::vector<Edge> edges;    // in the order of `from`
-    std::vector<EdgeId> firstEdges;
+    // The instructions in the order of their addresses, and then three pseudo-nodes. A jump or call through a pointer
+    // leads to one of those, and that to every possible target, so the edges grow with the sum of the two numbers and
+    // not with their product.
+    std::vector<Node> nodes;
+    NodeId instructionCount = 0;
+    NodeId anyAddressTaken() const { return instructionCount; }             // all subs whose address is taken
+    NodeId anyHandler() const { return instructionCount + 1; }              // those of them that are in `handlers`
+    NodeId anyDispatcherOrHandler() const { return instructionCount + 2; }  // likewise, and the dispatchers
 
-    NodeId anyAddressed = kNone;    // leads to all that a pointer may reach
+    // By node: what a path that ends there adds. That is its own pushes, and an allowance if it enters the system.
+    std::vector<int32_t> ownBytes;
+
+    std::vector<Edge> edges;         // in the order of `from`
+    std::vector<EdgeId> firstEdges;  // by node, with the number of edges at the end
+
     std::vector<NodeId> starts;     // where code runs on an empty stack; the program's entry is first
     std::vector<NodeId> vectored;   // interrupt routines that the CPU's vectors name
     std::vector<NodeId> installed;  // interrupt routines that the program installs as it runs
-    std::vector<NodeId> handlers;   // subs that those, or the system, may call through a pointer
+    std::vector<NodeId> handlers;   // ordinary subs that those, or the system, may call through a pointer
 
-    NodeId size() const { return static_cast<NodeId>(steps.size()); }
-    EdgeId beginOf(NodeId node) const { return firstEdges[node]; }
-    EdgeId endOf(NodeId node) const { return firstEdges[node + 1]; }
-    bool isGenerated(NodeId node) const { return steps[node].line != nullptr && !steps[node].line->handWritten; }
-    NodeId at(uint32_t address) const;  // kNone if no instruction starts there
+    NodeId size() const { return static_cast<NodeId>(nodes.size()); }
+    bool isInstruction(NodeId node) const { return node < instructionCount; }
+    const assembler::Line& lineOf(NodeId instruction) const { return *nodes[instruction].line; }
+    bool isGenerated(NodeId node) const { return isInstruction(node) && !lineOf(node).handWritten; }
+
+    auto edgeIdsFrom(NodeId node) const { return std::views::iota(firstEdges[node], firstEdges[node + 1]); }
+    std::span<const Edge> edgesFrom(NodeId node) const {
+        return std::span(edges).subspan(firstEdges[node], firstEdges[node + 1] - firstEdges[node]);
+    }
+
+    NodeId nodeAt(uint32_t address) const;  // kNone if no instruction starts there
     std::vector<NodeId> interruptStarts() const;
 };
 
+// The graph points into `assembled`, which must outlive it.
 Graph buildGraph(const assembler::Assembled& assembled, const InterruptSubs& interruptSubs);
 
-// By node: whether a path leads to it from one of these.
-std::vector<bool> findReached(const Graph& graph, std::vector<NodeId> waiting);
+// By node: whether a path leads to it from one of the roots.
+std::vector<bool> findReachable(const Graph& graph, std::vector<NodeId> roots);
 
-// By node: whether the routine can return from there. A call that never comes back ends a path.
+// By node: whether its routine may return from there. A path does not go on past a call that never comes back.
 std::vector<bool> findReturning(const Graph& graph);
 
 // By node: the edges that lead to it.
-std::vector<std::vector<EdgeId>> findArrivals(const Graph& graph);
+using IncomingEdges = std::vector<std::vector<EdgeId>>;
+IncomingEdges findIncomingEdges(const Graph& graph);
 
 }  // namespace poly8::stack

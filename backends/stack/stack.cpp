@@ -1,3 +1,8 @@
+// Runs the stack analysis: assembles the program, measures it, and refuses it if it is sure to overflow. If it needs
+// guards (run-time tests of the stack) or stores for the tasks of `coroutines`, it is assembled again with them.
+//
+// A feedback edge is the one call of a recursion, or the one edge of a loop that pushes, that was left out of the
+// measurement to break that cycle (see paths.hpp). Each needs a protection of its own.
 #include "backends/stack/stack.hpp"
 
 #include <fmt/core.h>
@@ -7,11 +12,12 @@
 #include <set>
 
 #include "backends/stack/analysis.hpp"
-#include "backends/stack/counted.hpp"
+#include "backends/stack/certain_overflow.hpp"
+#include "backends/stack/counted_recursions.hpp"
 #include "backends/stack/guards.hpp"
-#include "backends/stack/straight_runs.hpp"
 #include "backends/stack/task_stores.hpp"
 #include "stdlib/embedded.hpp"
+#include "stdlib/names.hpp"
 
 namespace poly8::stack {
 namespace {
@@ -20,71 +26,77 @@ using assembler::Assembled;
 using assembler::Program;
 using assembler::SymbolId;
 
-constexpr std::string_view kOverflowRoutine = "prog8_stack_overflow";
-
-// A stack of this size runs out only in a recursion that never ends. It is guarded only with the run-time checks.
+// In bytes. A stack of this size runs out only in a recursion that never ends, so it is guarded only under --checks.
 constexpr uint32_t kAmpleStack = 1 << 20;
 
-// The overflow routine takes some 40 bytes. A loaded program of which that would be over 1% halts without a word.
+// In bytes. The routine that reports an overflow takes some 40, which is over 1% of a smaller program. Such a program
+// halts without a message, unless it is a ROM or was built with --checks.
 constexpr uint32_t kLeastProgramForMessage = 4096;
 
-bool wantsMessage(const Assembled& assembled) {
+bool wantsOverflowMessage(const Assembled& assembled) {
     size_t size = 0;
     for (const assembler::PlacedSegment& segment : assembled.segments) size += segment.bytes.size();
     return assembled.program.machine.rom || assembled.program.settings.checks || size >= kLeastProgramForMessage;
 }
 
-// The machine's own text for the routine, or else its CPU's, goes after all other code.
+// Adds the routine that a failed guard jumps to, after all other code.
 SymbolId addOverflowRoutine(Program& program, Sources& sources) {
+    const std::string name = library::kStackOverflowRoutine;
+
+    // A machine may show the overflow in its own way, such as a red screen. Each CPU's folder has a default.
     std::vector<std::string> folders = program.machine.libraryFolders;
     folders.emplace_back(program.machine.is6502() ? "mos6502" : "m68k");
-    const auto pathIn = [](const std::string& folder) { return fmt::format("{}/{}.asm", folder, kOverflowRoutine); };
-    const std::string path = pathIn(*std::ranges::find_if(
-        folders, [&](const std::string& each) { return embeddedFile(pathIn(each)).has_value(); }));
-    const std::string text(embeddedFile(path).value());
-    const Span span{sources.add("library:" + path, text, true), 0, static_cast<uint32_t>(text.size())};
+    const auto pathIn = [&](const std::string& folder) { return fmt::format("{}/{}.asm", folder, name); };
+    const auto hasRoutine = [&](const std::string& folder) { return embeddedFile(pathIn(folder)).has_value(); };
+    const std::string path = pathIn(*std::ranges::find_if(folders, hasRoutine));
 
-    const std::string name(kOverflowRoutine);
+    // The text is registered as a source, so that listings and errors can point into it.
+    const std::string text(embeddedFile(path).value());
+    const Span span{sources.add("library:" + path, text, /*isLibrary=*/true), 0, static_cast<uint32_t>(text.size())};
+
     const SymbolId routine = program.add({.name = name, .shownName = name, .kind = assembler::SymbolKind::Sub});
-    std::ranges::find(program.segments, "code", &assembler::Segment::name)
-        ->chunks.push_back({routine,
-                            {{assembler::Align{program.machine.wordAlignment()}},
-                             {assembler::Label{routine}},
-                             {assembler::InlineAssembly{text, routine}, span}}});
+    assembler::Segment& code = *std::ranges::find(program.segments, "code", &assembler::Segment::name);
+    code.chunks.push_back({routine,
+                           {{assembler::Align{program.machine.wordAlignment()}},
+                            {assembler::Label{routine}},
+                            {assembler::InlineAssembly{text, routine}, span}}});
     return routine;
 }
 
-bool switchesTasks(const ir::Module& module) {
+bool usesCoroutines(const ir::Module& module) {
     return std::ranges::any_of(module.functionIds(), [&](ir::FunctionId id) {
-        return module[id].is(ir::FromLibrary) && module[module[id].symbol].name.starts_with("coroutines.");
+        return module[id].is(ir::FromLibrary) &&
+               library::isInBlock(module[module[id].symbol].name, library::kCoroutinesBlock);
     });
 }
 
-// Null, with an error, if the calls and pushes cannot fit.
-std::optional<CountedRecursions> checkDepth(const ir::Module& module, const Assembled& assembled,
-                                            const Analysis& analysis, const Usage& usage, Diagnostics& diagnostics) {
+// Looks for an overflow in three ways, of which the first to find one reports it. Null if there is one.
+std::optional<CountedRecursions> checkDepth(const ir::Module& module, const Analysis& analysis, const Usage& usage,
+                                            Diagnostics& diagnostics) {
+    // The deepest path, with a single level of each recursion. A stack of unknown size is taken to be endless.
     const auto room = static_cast<int32_t>(std::min<uint32_t>(usage.room.value_or(UINT32_MAX), INT32_MAX));
     if (usage.deepest() > room) {
-        analysis.refuse(usage, diagnostics);
+        analysis.reportOverflow(usage, diagnostics);
         return std::nullopt;
     }
 
-    const int32_t others = usage.host + usage.interrupts;
-    CountedRecursions counted =
-        findCountedRecursions(module, assembled, analysis.graph, analysis.paths, analysis.depths, room - others);
+    // A recursion that is called with a constant depth.
+    const int32_t notForCalls = usage.host + usage.interrupts;
+    const int32_t roomForCalls = room - notForCalls;
+    CountedRecursions counted = findCountedRecursions(module, analysis, roomForCalls);
     if (const auto& overflow = counted.overflow) {
         diagnostics.error(
             overflow->call,
             fmt::format("the stack overflows here: '{}' takes {} bytes a level, so this call needs at least "
                         "{} bytes of it, and there are {}; recurse less deeply, or use a loop",
-                        overflow->sub, overflow->level, others + overflow->bytes, room));
+                        overflow->sub, overflow->levelBytes, notForCalls + overflow->leastBytes, room));
         return std::nullopt;
     }
 
-    // No run within the limit on steps could fill an ample stack.
-    const bool isAmple = room >= static_cast<int32_t>(kAmpleStack);
-    if (const std::optional<Span> start =
-            isAmple ? std::nullopt : findCertainOverflow(module, analysis, room - others)) {
+    // Anything else that constants decide. That search runs the IR, and would reach its limit on steps long before it
+    // had filled an ample stack.
+    if (room >= static_cast<int32_t>(kAmpleStack)) return counted;
+    if (const std::optional<Span> start = findCertainOverflow(module, analysis, roomForCalls)) {
         diagnostics.error(
             *start, fmt::format("the stack overflows here: the calls and pushes that follow from this one always need "
                                 "more than its {} bytes; recurse less deeply, or keep the values in an array",
@@ -94,61 +106,70 @@ std::optional<CountedRecursions> checkDepth(const ir::Module& module, const Asse
     return counted;
 }
 
-// Decides what keeps each open edge within the stack, and leaves all the guards in `counted`.
-std::map<EdgeId, Cover> coverOpenEdges(const Analysis& analysis, const Usage& usage, const Program& program,
-                                       CountedRecursions& counted) {
-    const std::vector<OpenEdge>& openEdges = analysis.paths.openEdges();
-
-    // Once a 6502's stack has wrapped, its pointer does not tell how full it is.
-    const bool checks = program.settings.checks;
-    const bool wraps = program.machine.is6502() && !checks && !analysis.restarts.empty();
-
-    // A 68000 program may keep stacks of its own anywhere.
-    const bool movesStack =
-        !program.machine.is6502() && std::ranges::any_of(analysis.graph.steps, [&](const Step& step) {
-            return step.action == Action::SetsStack && step.line->handWritten && analysis.isOwn(step.line->span);
-        });
-    const bool wantsGuards = usage.room && !movesStack && (*usage.room < kAmpleStack || checks) && !wraps;
-
-    std::map<EdgeId, Cover> covers;
-    std::set<EdgeId> guarded;
-    for (const OpenEdge& open : openEdges) {
-        const Edge& edge = analysis.graph.edges[open.edge];
-        if (edge.isCall && counted.subs.contains(edge.to))
-            covers[open.edge] = counted.subs[edge.to];
-        else if (wraps && analysis.restarts.contains(open.edge))
-            covers[open.edge] = Cover::Wraps;
-        else if (wantsGuards)
-            guarded.insert(open.edge);
-    }
-
-    planGuards(analysis.graph, analysis.depths, program.machine.cpu, guarded, counted.guards);
-    for (const EdgeId edge : guarded) covers[edge] = Cover::Guarded;
-    return covers;
+// A 68000 program whose own assembly loads the stack pointer may keep stacks anywhere in memory, so no comparison with
+// a fixed address can tell whether it is about to overflow.
+bool hasStacksOfItsOwn(const Analysis& analysis, const Machine& machine) {
+    if (machine.is6502()) return false;
+    return std::ranges::any_of(analysis.graph.nodes, [&](const Node& node) {
+        return node.action == Action::SetsStack && node.line->handWritten && analysis.isUsers(node.line->span);
+    });
 }
 
-// One for each sub and kind.
-std::vector<Growth> listGrowths(const Analysis& analysis, std::map<EdgeId, Cover> covers) {
-    std::map<std::pair<std::string, bool>, Growth> bySub;
-    for (const OpenEdge& open : analysis.paths.openEdges()) {
-        const Edge& edge = analysis.graph.edges[open.edge];
-        const assembler::Line* line = analysis.graph.steps[edge.from].line;
+// Decides what protects each feedback edge, and adds to `guards` those that this calls for. An edge that is missing
+// from the result has no protection.
+std::map<EdgeId, Protection> protectFeedbackEdges(const Analysis& analysis, const Usage& usage, const Program& program,
+                                                  const std::map<NodeId, Protection>& countedSubs, Guards& guards) {
+    // A 6502 program that restarts lets its stack wrap round, after which the pointer does not tell how full it is:
+    // a guard would stop a program that works. --checks asks for the guards all the same.
+    const bool checks = program.settings.checks;
+    const bool mayWrap = program.machine.is6502() && !checks && !analysis.restarts.empty();
+    const bool canBeGuarded = usage.room && !mayWrap && !hasStacksOfItsOwn(analysis, program.machine);
+    const bool wantsGuards = canBeGuarded && (*usage.room < kAmpleStack || checks);
 
-        // The library's assembly knows what it is doing.
-        if (open.level <= 0 || line == nullptr || (line->handWritten && !analysis.isOwn(line->span))) continue;
+    std::map<EdgeId, Protection> protections;
+    std::set<EdgeId> toGuard;
+    for (const FeedbackEdge& feedback : analysis.paths.feedbackEdges()) {
+        const Edge& edge = analysis.graph.edges[feedback.edge];
+        if (edge.isCall && countedSubs.contains(edge.to))
+            protections[feedback.edge] = countedSubs.at(edge.to);
+        else if (mayWrap && analysis.restarts.contains(feedback.edge))
+            protections[feedback.edge] = Protection::Wraps;
+        else if (wantsGuards)
+            toGuard.insert(feedback.edge);
+    }
+
+    for (const EdgeId edge : placeGuards(analysis.graph, analysis.depths, program.machine.cpu, toGuard, guards))
+        protections[edge] = Protection::Guarded;
+    return protections;
+}
+
+// For the summary, which has one line for a sub's recursive calls and one for its loops. Each gives the worst case
+// among them: the largest level and the weakest protection.
+std::vector<Growth> listGrowths(const Analysis& analysis, const std::map<EdgeId, Protection>& protections) {
+    std::map<std::pair<std::string, bool>, Growth> bySubAndKind;
+    for (const FeedbackEdge& feedback : analysis.paths.feedbackEdges()) {
+        const Edge& edge = analysis.graph.edges[feedback.edge];
+        if (feedback.cycleBytes <= 0 || !analysis.graph.isInstruction(edge.from)) continue;
+
+        // The library's assembly limits its own pushes, and users could do nothing about a line on it.
+        const assembler::Line& line = analysis.graph.lineOf(edge.from);
+        if (line.handWritten && !analysis.isUsers(line.span)) continue;
+
+        const auto found = protections.find(feedback.edge);
+        const Protection protection = found == protections.end() ? Protection::Nothing : found->second;
         const std::string sub = analysis.subOf(edge.from);
-        Growth& growth = bySub.try_emplace({sub, edge.isCall}, Growth{sub, edge.isCall}).first->second;
-        growth.level = std::max(growth.level, open.level);
-        growth.cover = std::min(growth.cover, covers[open.edge]);
+        Growth& growth = bySubAndKind.try_emplace({sub, edge.isCall}, Growth{sub, edge.isCall}).first->second;
+        growth.levelBytes = std::max(growth.levelBytes, feedback.cycleBytes);
+        growth.protection = std::min(growth.protection, protection);
     }
 
     std::vector<Growth> growths;
-    growths.reserve(bySub.size());
-    for (auto& [key, growth] : bySub) growths.push_back(std::move(growth));
+    growths.reserve(bySubAndKind.size());
+    for (auto& [key, growth] : bySubAndKind) growths.push_back(std::move(growth));
     return growths;
 }
 
-// The warnings have been given the first time.
+// Passes on only the errors, since the first assembly has given the warnings.
 std::optional<Assembled> assembleAgain(Program program, const Assemble& assemble, Diagnostics& diagnostics) {
     Diagnostics repeated;
     std::optional<Assembled> assembled = assemble(std::move(program), repeated);
@@ -161,10 +182,12 @@ std::optional<Assembled> assembleAgain(Program program, const Assemble& assemble
 
 std::optional<Assembled> assembleWithinStack(Program program, const ir::Module& module, const Assemble& assemble,
                                              Sources& sources, Diagnostics& diagnostics, Usage& usage) {
-    const bool hasTasks = switchesTasks(module);
-    SymbolId stop = hasTasks ? addOverflowRoutine(program, sources) : SymbolId::None;
+    // The assembly of `coroutines` names the overflow routine and the stores, so even the first draft must define them.
+    // Its stores are empty, because their size is one of the things to be measured.
+    const bool hasTasks = usesCoroutines(module);
+    SymbolId overflowRoutine = hasTasks ? addOverflowRoutine(program, sources) : SymbolId::None;
     Program draft = program;
-    if (hasTasks) addTaskStores({}, draft);
+    if (hasTasks) addTaskStores(Usage{}, draft);
     std::optional<Assembled> assembled = assemble(std::move(draft), diagnostics);
     if (!assembled) return std::nullopt;
 
@@ -175,26 +198,36 @@ std::optional<Assembled> assembleWithinStack(Program program, const ir::Module& 
         addTaskStores(usage, program);
     }
 
-    // On the 68000 the stores take their room from the stack.
+    // A 68000's stack has the memory that the variables leave, so the stores take their room from it.
     if (usage.room && !program.machine.is6502()) {
         const uint32_t taken = std::min(usage.taskBytes * usage.taskCount, *usage.room);
-        analysis.floor += taken;
+        analysis.lowestAddress += taken;
         *usage.room -= taken;
     }
-    std::optional<CountedRecursions> counted = checkDepth(module, *assembled, analysis, usage, diagnostics);
+
+    std::optional<CountedRecursions> counted = checkDepth(module, analysis, usage, diagnostics);
     if (!counted) return std::nullopt;
     usage.levels = std::max(counted->deepest - usage.calls, 0);
-    usage.growths = listGrowths(analysis, coverOpenEdges(analysis, usage, program, *counted));
 
-    if (!counted->guards.empty() || usage.taskBytes != 0) {
-        if (stop == SymbolId::None && wantsMessage(*assembled)) stop = addOverflowRoutine(program, sources);
-        const std::vector<SymbolId> halts =
-            addGuards(counted->guards, analysis.graph, analysis.floor + usage.interrupts, stop, program);
+    Guards guards = std::move(counted->guards);
+    usage.growths = listGrowths(analysis, protectFeedbackEdges(analysis, usage, program, counted->subs, guards));
+
+    // Most programs need neither guards nor stores, and for them the draft is final.
+    if (!guards.empty() || usage.taskBytes != 0) {
+        if (overflowRoutine == SymbolId::None && wantsOverflowMessage(*assembled))
+            overflowRoutine = addOverflowRoutine(program, sources);
+
+        // An interrupt may come at the deepest point, so the guards keep the program out of the room for that.
+        const uint32_t limit = analysis.lowestAddress + usage.interrupts;
+        const std::vector<SymbolId> halts = insertGuards(guards, analysis.graph, limit, overflowRoutine, program);
+
+        // The analysis points into the draft, and must not be used from here on.
         assembled = assembleAgain(std::move(program), assemble, diagnostics);
         if (!assembled) return std::nullopt;
         for (const SymbolId halt : halts) usage.halts.push_back(assembled->value(halt).value());
     }
-    if (stop != SymbolId::None) usage.overflowRoutine = assembled->value(stop);
+
+    if (overflowRoutine != SymbolId::None) usage.overflowRoutine = assembled->value(overflowRoutine);
     return assembled;
 }
 

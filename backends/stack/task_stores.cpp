@@ -1,59 +1,79 @@
+// Sizes the stores in which suspended coroutines keep their parts of the stack.
+//
+// A task's part is what lies between its first instruction and its call of `yield`, so the size is the longest such
+// path in the program's graph. All tasks get the same size. If there is a recursion on the way, no size is sure to be
+// enough, and the stores get a share of the spare memory.
 #include "backends/stack/task_stores.hpp"
 
 #include <algorithm>
 
+#include "stdlib/names.hpp"
 #include "support/internal_error.hpp"
 
 namespace poly8::stack {
 namespace {
 
-constexpr uint32_t kMaxTasks = 64;
+constexpr uint32_t kMostTasks = 64;  // the library's coroutines.MAX_TASKS
 constexpr std::string_view kSegment = "uncleared";
 
-// A task that may yield inside a recursion gets room for this many levels, and more where there is memory to spare: on
-// the 6502 what leaves stores for 16 tasks, and on the 68000 what leaves half of the free memory to the stack.
-constexpr int32_t kLevelsOfRecursion = 8;
+// A task that may yield inside a recursion gets room for at least this many levels, as docs/stack.md promises.
+constexpr int32_t kLeastLevelsOfRecursion = 8;
+
+// It gets more, if an equal share of the spare memory is more. On the 6502 that leaves stores for 16 tasks. On the
+// 68000 all tasks have one, and half of the memory is left to the stack.
 constexpr uint32_t kSharesOf6502 = 16;
-constexpr uint32_t kSharesOf68000 = 2 * kMaxTasks;
+constexpr uint32_t kSharesOf68000 = 2 * kMostTasks;
 
-// A 68000 task also keeps its registers. It has the memory for a generous store, which lets it recurse further.
-constexpr int32_t kRegistersOf68000 = 64;
-constexpr int32_t kLeastOf68000 = 192;
-constexpr uint32_t kMostOf68000 = 16384;
+// A 68000 task's store also holds eleven registers and a count, for which this is a round allowance. That CPU has the
+// memory for a generous store, which lets a task go deeper than was measured.
+constexpr int32_t kRegisterBytesOf68000 = 64;
+constexpr int32_t kLeastBytesOf68000 = 192;
+constexpr uint32_t kMostShareOf68000 = 16384;
 
-// The task list holds the address at which a 6502 task goes on, and its store begins with a count of the other bytes.
-constexpr int32_t kReturnAddressOf6502 = 2;
-constexpr uint32_t kMostOf6502 = 255;
+// On the 6502 the return address of `yield` is kept in the task list instead. The store begins with one byte that
+// counts the others, which is also what limits its size.
+constexpr int32_t kReturnAddressBytesOf6502 = 2;
+constexpr int32_t kCountBytesOf6502 = 1;
+constexpr uint32_t kMostBytesOf6502 = 255;
 
-// For what the second assembly adds, such as guards.
-constexpr uint32_t kSpareBytes = 128;
+// Fewer tasks are of no use. If not even their stores fit, the layout reports that the program is too large.
+constexpr uint32_t kFewestTasks = 2;
 
-// From a task's first instruction to that of `yield`.
-struct Depth {
-    int32_t bytes = 0;
-    bool recurses = false;
+// Left free for what the second assembly adds besides the stores, such as guards.
+constexpr uint32_t kSlackBytes = 128;
+
+struct DepthAtYield {
+    int32_t bytes = 0;      // from a task's first instruction to that of `yield`
+    bool recurses = false;  // so `bytes` is only enough for the least number of levels
 };
 
-Depth depthAtYield(const assembler::Assembled& assembled, const Graph& graph, const Paths& paths) {
+DepthAtYield findDepthAtYield(const assembler::Assembled& assembled, const Graph& graph, const Paths& paths) {
     // The 68000's `yield` may be inlined, but not the assembly that it calls.
-    const std::optional<uint32_t> yield =
-        assembled.addressOf(assembled.program.machine.is6502() ? "coroutines.yield" : "coroutines.leave");
-    if (!yield || graph.at(*yield) == kNone) return {};
-    std::vector ends(graph.size(), Depths::kUnreached);
-    ends[graph.at(*yield)] = 0;
-    const Depths depths = paths.heaviest(ends);
+    const char* name = assembled.program.machine.is6502() ? library::kYield : library::kLeaveTask;
+    const std::optional<uint32_t> address = assembled.addressOf(name);
+    const NodeId yield = address ? graph.nodeAt(*address) : kNone;
+    if (yield == kNone) return {};
 
-    // A call through a pointer looks like a recursion, since it might lead to the task itself. It counts once.
-    int32_t recursion = 0;
+    // Only the paths that end there count. A task is started through a pointer, so they begin at that pseudo-node.
+    std::vector finalBytes(graph.size(), kNoPath);
+    finalBytes[yield] = 0;
+    const Depths depths = paths.longestTo(finalBytes);
+    const int32_t longestPath = std::max(depths.bytes[graph.anyAddressTaken()], 0);
+
+    int32_t recursionBytes = 0;
     bool recurses = false;
-    for (const OpenEdge& open : paths.openEdges()) {
-        const Edge& edge = graph.edges[open.edge];
-        if (depths.bytes[edge.to] == Depths::kUnreached || !graph.isGenerated(edge.from)) continue;
-        const bool isDirect = edge.to != graph.anyAddressed;
-        recursion = std::max(recursion, open.level * (isDirect ? kLevelsOfRecursion : 1));
-        recurses = recurses || isDirect;
+    for (const FeedbackEdge& feedback : paths.feedbackEdges()) {
+        const Edge& edge = graph.edges[feedback.edge];
+        const bool leadsToYield = depths.bytes[edge.to] != kNoPath;
+        if (!leadsToYield || !graph.isGenerated(edge.from)) continue;
+
+        // A call through a pointer only looks like a recursion, because it might lead to the task itself.
+        const bool isDirect = edge.to != graph.anyAddressTaken();
+        const int32_t levels = isDirect ? kLeastLevelsOfRecursion : 1;
+        recursionBytes = std::max(recursionBytes, levels * feedback.cycleBytes);
+        if (isDirect) recurses = true;
     }
-    return {std::max(depths.bytes[graph.anyAddressed], 0) + recursion, recurses};
+    return {longestPath + recursionBytes, recurses};
 }
 
 // What is left of the memory that holds the variables.
@@ -61,47 +81,61 @@ uint32_t freeBytes(const assembler::Assembled& assembled) {
     const auto& segments = assembled.segments;
     const auto variables = std::ranges::find(segments, kSegment, &assembler::PlacedSegment::name);
     const AddressRange memory = assembled.program.regions[variables->region.value()].range;
+
     uint32_t end = memory.first;
     for (const assembler::PlacedSegment& segment : segments)
         if (segment.region == variables->region) end = std::max(end, segment.start + segment.size);
-    return memory.last + 1 - std::min(end + kSpareBytes, memory.last + 1);
+    return memory.last + 1 - std::min(end + kSlackBytes, memory.last + 1);
+}
+
+// Memory is scarce, so the number of stores gives way.
+void sizeFor6502(const assembler::Assembled& assembled, DepthAtYield depth, Usage& usage) {
+    // Tasks that yield only from their own sub have nothing to keep, and need no stores.
+    if (depth.bytes <= kReturnAddressBytesOf6502) return;
+
+    const uint32_t free = freeBytes(assembled);
+    const uint32_t needed = depth.bytes - kReturnAddressBytesOf6502 + kCountBytesOf6502;
+    const uint32_t share = depth.recurses ? free / kSharesOf6502 : 0;
+    usage.taskBytes = std::min(std::max(needed, share), kMostBytesOf6502);
+    usage.taskCount = std::clamp(free / usage.taskBytes, kFewestTasks, kMostTasks);
+}
+
+// The spare memory is the stack's own room.
+void sizeFor68000(DepthAtYield depth, Usage& usage) {
+    const uint32_t needed = std::max(depth.bytes + kRegisterBytesOf68000, kLeastBytesOf68000);
+    const uint32_t share = depth.recurses ? usage.room.value_or(0) / kSharesOf68000 : 0;
+    const uint32_t evenShare = share - share % 2;  // stores are copied by words, so each must begin at an even address
+    usage.taskBytes = std::max(needed, std::min(evenShare, kMostShareOf68000));
+    usage.taskCount = kMostTasks;
 }
 
 }  // namespace
 
 void sizeTaskStores(const assembler::Assembled& assembled, const Graph& graph, const Paths& paths, Usage& usage) {
-    const Depth depth = depthAtYield(assembled, graph, paths);
-    if (!assembled.program.machine.is6502()) {
-        const uint32_t needed = std::max(depth.bytes + kRegistersOf68000, kLeastOf68000);
-        const uint32_t spare = depth.recurses ? usage.room.value_or(0) : 0;
-        const uint32_t evenShare = spare / kSharesOf68000 / 2 * 2;
-        usage.taskBytes = std::max(needed, std::min(evenShare, kMostOf68000));
-        usage.taskCount = kMaxTasks;
-    } else if (depth.bytes > kReturnAddressOf6502) {
-        const uint32_t needed = depth.bytes - kReturnAddressOf6502 + 1;
-        const uint32_t spare = depth.recurses ? freeBytes(assembled) : 0;
-        usage.taskBytes = std::min(std::max(needed, spare / kSharesOf6502), kMostOf6502);
-
-        // Two tasks are the fewest of any use. If those do not fit, the layout says so.
-        usage.taskCount = std::clamp(freeBytes(assembled) / usage.taskBytes, 2U, kMaxTasks);
-    }
+    const DepthAtYield depth = findDepthAtYield(assembled, graph, paths);
+    if (assembled.program.machine.is6502())
+        sizeFor6502(assembled, depth, usage);
+    else
+        sizeFor68000(depth, usage);
 }
 
 void addTaskStores(const Usage& usage, assembler::Program& program) {
-    const auto define = [&](const std::string& name, uint32_t value) {
+    const auto defineConstant = [&](const std::string& name, uint32_t value) {
         program.add({.name = name,
                      .shownName = name,
                      .kind = assembler::SymbolKind::Constant,
                      .definition = assembler::number(static_cast<int32_t>(value))});
     };
-    define("prog8_task_bytes", usage.taskBytes);
-    define("prog8_task_count", usage.taskCount);
+    defineConstant(library::kTaskBytesLabel, usage.taskBytes);
+    defineConstant(library::kTaskCountLabel, usage.taskCount);
 
     const uint32_t size = usage.taskBytes * usage.taskCount;
-    const assembler::SymbolId stores = program.add({.name = "prog8_task_stores",
-                                                    .shownName = "prog8_task_stores",
+    const assembler::SymbolId stores = program.add({.name = library::kTaskStoresLabel,
+                                                    .shownName = library::kTaskStoresLabel,
                                                     .kind = assembler::SymbolKind::Variable,
                                                     .size = size});
+
+    // The library empties a task's store when it adds the task, so start-up code need not clear them.
     const auto variables = std::ranges::find(program.segments, kSegment, &assembler::Segment::name);
     ensure(variables != program.segments.end(), "the program has no segment for uncleared variables");
     variables->chunks.push_back({stores,
