@@ -1,63 +1,66 @@
-// The memory map of a program:
+// The linker script of a 6502 or 68000 program: what lies in which memory, and in what order. docs/memory.md says what
+// users see of it.
 //
-//   image:      head, start-up, the blocks in order, other code and data, blocks with an address, tail
+//   image:      head, start-up code, the blocks in order, other code and data, blocks with an address, tail
 //   variables:  data copied from a ROM, cleared variables, uncleared ones, slabs
 //
-// The variables follow the image, unless that is a ROM or the settings put them elsewhere. Both go around
-// reserved memory, and the image around the blocks with an address: the assembler may leave a gap before any chunk
-// that need not stay adjacent to the one before it.
+// The head is a launcher or a ROM's header, the tail a ROM's vectors, and a slab is the storage of a memory() call. The
+// variables follow the image, unless that is a ROM or the settings put them elsewhere.
+//
+// No address is chosen here, since the sizes of code are known only to the assembler. It gets *regions*, which are the
+// machine's memories, and *segments*, each of which starts at an address or follows another. A segment is a list of
+// *chunks*, such as one sub or one variable. To go around reserved memory and the blocks with an address, the assembler
+// may leave a gap before any chunk that is not kept adjacent to the one before it.
 #include "backends/link/arranger.hpp"
 
 #include <algorithm>
-#include <set>
 #include <utility>
 
+#include "backends/link/chunks.hpp"
 #include "machine/reserved_memory.hpp"
 #include "stdlib/names.hpp"
-#include "support/internal_error.hpp"
 
 namespace poly8::link {
 namespace {
 
-using assembler::Align;
 using assembler::Chunk;
-using assembler::Label;
 using assembler::Segment;
 using assembler::SymbolId;
-using Chunks = std::vector<Chunk>;
+using Units = std::vector<const ir::Unit*>;  // Prog8 blocks
 
-// Larger variables go last, so that on a 68000 the small ones stay within reach of short addresses.
-constexpr uint32_t kSmallVariable = 64;
-
-// A launcher that has this much room before `main` also takes the subs that run beside the BASIC ROM.
+// In bytes: an allowance for a launcher with the bank switchers after it. With less room than this below a `main` that
+// has an address, they stay with the other code.
 constexpr uint32_t kRoomForBankSwitchers = 256;
 
-bool hasData(const ir::Symbol& symbol) { return !symbol.initial.empty() || !symbol.relocations.empty(); }
-
-bool isZero(const ir::Symbol& symbol) {
-    return symbol.relocations.empty() && std::ranges::count(symbol.initial, 0) == std::ssize(symbol.initial);
+bool isAllZeros(const ir::Symbol& variable) {
+    return variable.relocations.empty() && std::ranges::count(variable.initial, 0) == std::ssize(variable.initial);
 }
 
 bool hasJumpTable(const ir::Unit& unit) {
     return std::ranges::count(unit.items, ir::Item::Kind::Jump, &ir::Item::kind) != 0;
 }
 
-}  // namespace
+// Where the next segment of a region goes. The numbers are indexes of the program's regions and segments.
+struct RegionEnd {
+    size_t region = 0;
+    std::optional<size_t> lastSegment;
+    std::optional<size_t> lastFixedBlock;  // the highest block with an address, if the next segment must follow it too
+};
 
 class Arranger {
 public:
-    Arranger(Builder& building, Frame parts)
-        : builder(building),
-          module(building.input),
+    Arranger(Builder& builder, Frame parts)
+        : builder(builder),
+          module(builder.module()),
           machine(module.machine),
           settings(module.settings),
-          program(building.output),
+          isLibrary(settings.outputType == OutputType::Library),
+          program(builder.program()),
           frame(std::move(parts)),
-          placed(module.symbols.size()) {}
+          maker(builder, frame) {}
 
     void run() {
         program.entry = builder.linkerSymbol(library::kEntryPointLabel);
-        findCallers();
         addImage();
         addVariables();
         if (!frame.tail.empty())
@@ -65,25 +68,11 @@ public:
     }
 
 private:
-    // Where the next segment of a memory goes.
-    struct Cursor {
-        size_t region = 0;
-        std::optional<size_t> last;
-        std::optional<size_t> lastBlock;  // the highest block with an address, if the next segment must follow it too
-    };
+    // ---- Regions and segments
 
-    // Only a specialization's heading lists them.
-    void findCallers() {
-        for (const ir::Function& function : module.functions) {
-            if (function.removed) continue;
-            for (const ir::Instruction& call : function.values)
-                if (call.op == ir::Op::Call && call.block != ir::BlockId::None &&
-                    !module[call.symbol].description.empty())
-                    callers[call.symbol].insert(module[call.inlinedAt == ir::InlineSiteId::None
-                                                           ? function.symbol
-                                                           : module.inlineSites[ir::index(call.inlinedAt)].callee]
-                                                    .name);
-        }
+    RegionEnd addRegion(assembler::Region region) {
+        program.regions.push_back(std::move(region));
+        return {.region = program.regions.size() - 1};
     }
 
     size_t add(Segment segment) {
@@ -91,354 +80,275 @@ private:
         return program.segments.size() - 1;
     }
 
-    Cursor addRegion(std::string name, AddressRange range, bool readOnly = false) {
-        program.regions.push_back({std::move(name), range, readOnly});
-        return {program.regions.size() - 1};
-    }
-
-    void append(Cursor& cursor, Segment segment) {
-        segment.region = cursor.region;
-        segment.follows = cursor.last;
-        segment.alsoFollows = std::exchange(cursor.lastBlock, std::nullopt);
+    // Adds a segment that has no address of its own, after all that is in the region so far.
+    void append(RegionEnd& end, Segment segment) {
+        segment.region = end.region;
+        segment.follows = end.lastSegment;
+        segment.alsoFollows = std::exchange(end.lastFixedBlock, std::nullopt);
         segment.goesAround = true;
-        if (!cursor.last) segment.start = program.regions[cursor.region].range.first;
-        cursor.last = add(std::move(segment));
+        if (!end.lastSegment) segment.start = program.regions[end.region].range.first;
+        end.lastSegment = add(std::move(segment));
     }
 
-    Chunk marker(const std::string& name, uint32_t alignment = 1) {
-        return {.items = {{Align{std::max(alignment, machine.wordAlignment())}}, {Label{builder.linkerSymbol(name)}}}};
+    // Likewise, for a segment that takes memory but has no bytes in the file.
+    void appendUnstored(RegionEnd& end, std::string name, Chunks chunks = {}) {
+        append(end, {.name = std::move(name), .stored = false, .chunks = std::move(chunks)});
     }
+
+    // An empty chunk that defines a linker symbol. On the 68000 it is even, so that start-up code can work by words.
+    Chunk marker(const std::string& name, uint32_t alignment = 1) {
+        return {.items = {{assembler::Align{std::max(alignment, machine.wordAlignment())}},
+                          {assembler::Label{builder.linkerSymbol(name)}}}};
+    }
+
+    // ---- The image
 
     void addImage() {
         AddressRange memory = imageMemory(machine, settings);
         if (!frame.tail.empty()) memory.last = frame.tailAddress - 1;
-        image = addRegion(machine.rom ? "ROM" : "RAM", memory, machine.rom.has_value());
-        std::vector<const ir::Unit*> units;
-        for (const ir::Unit& unit : module.units) units.push_back(&unit);
-        // A library's jump table comes straight after its head.
-        const bool isLibrary = settings.outputType == OutputType::Library;
-        std::ranges::stable_sort(units, {}, [&](const ir::Unit* unit) {
-            return std::pair(unit->address, isLibrary && !hasJumpTable(*unit));
-        });
+        image = addRegion({.name = machine.rom ? "ROM" : "RAM", .range = memory, .readOnly = machine.rom.has_value()});
 
-        // Only its vectors lead to a ROM that has no head, so it may begin anywhere.
-        const bool mayMove = frame.head.empty() && !frame.tail.empty();
+        // The machine looks for the head at the image's first address. A ROM without one is entered only through its
+        // vectors, so it may begin with a gap.
+        const bool mayBeginWithGap = frame.head.empty() && !frame.tail.empty();
         Chunks code{marker(library::kProgramStartLabel), {.items = std::move(frame.head)}};
-        const auto main = std::ranges::find_if(units, [&](auto* unit) { return leadsTheProgram(*unit); });
+
+        // If `main` has an address, the head stays behind in a segment of its own, and all other code follows `main`.
+        Units units = unitsInOrder();
+        const auto main = std::ranges::find_if(units, [&](const ir::Unit* unit) { return isMainWithAddress(*unit); });
         if (main != units.end()) {
-            addLauncherAndMain(**main, std::exchange(code, {}));
+            addLauncherAndMain(std::exchange(code, {}), **main);
             units.erase(main);
         }
-        if (!isLibrary) code.push_back({.items = std::move(frame.startup)});
-        join(code, mayMove ? 1 : 0);
-        if (!isLibrary) addEntry(code);
 
-        std::vector<Segment> fixed;
-        for (const ir::Unit* unit : units) {
-            const size_t first = code.size();
-            if (unit->address)
-                fixed.push_back(segmentOf(*unit));
-            else
-                addUnit(*unit, code);
-            if (isLibrary && unit == units.front() && hasJumpTable(*unit)) join(code, first);
-        }
+        // A launcher runs into the start-up code. A library's head is a jump to it instead, which is the first row of
+        // the library's jump table, so there the start-up code comes after the blocks.
+        if (!isLibrary) code.push_back({.items = std::move(frame.startup)});
+        keepAdjacent(code, mayBeginWithGap ? 1 : 0);
+        if (!isLibrary) addEntrySub(code);
+
+        std::vector<Segment> fixedBlocks = addBlocks(units, code);
         if (isLibrary) {
             code.push_back({.items = std::move(frame.startup)});
-            addEntry(code);
+            addEntrySub(code);
         }
-        addTheRest(code);
+
+        addWhatNoBlockLists(code);
         append(image, {.name = "code", .chunks = std::move(code)});
-        codeSegment = *image.last;
+        codeSegment = *image.lastSegment;
 
-        for (Segment& segment : fixed) {
-            const bool isFollowed = segment.region && !segment.chunks.empty();
+        // Variables that follow the image must come after the highest of these too, since the file reaches up to it.
+        for (Segment& segment : fixedBlocks) {
+            const bool extendsImage = segment.region && !segment.chunks.empty();
             const size_t added = add(std::move(segment));
-            if (isFollowed) image.lastBlock = added;
+            if (extendsImage) image.lastFixedBlock = added;
         }
     }
 
-    // Allows no gap before the chunks from `first` on.
-    static void join(Chunks& chunks, size_t first) {
-        for (size_t at = first; at < chunks.size(); ++at) chunks[at].staysAdjacent = true;
+    // The blocks without an address in the order of the source, and then the others from the lowest up. In a library
+    // the block with the %jmptable is first, because callers find its rows at fixed offsets from the start.
+    Units unitsInOrder() const {
+        Units units;
+        for (const ir::Unit& unit : module.units) units.push_back(&unit);
+        std::ranges::stable_sort(units, {}, [&](const ir::Unit* unit) {
+            const bool followsJumpTable = isLibrary && !hasJumpTable(*unit);
+            return std::pair(unit->address, followsJumpTable);
+        });
+        return units;
     }
 
-    Segment segmentOf(const ir::Unit& unit) {
-        Segment segment{.name = "block " + program[builder.scope(unit.scope)].shownName,
-                        .start = unit.address,
-                        .span = unit.span,
-                        .isChosen = true};
+    // Adds the blocks without an address to `code`, and gives a segment for each of the others.
+    std::vector<Segment> addBlocks(const Units& units, Chunks& code) {
+        std::vector<Segment> fixedBlocks;
+        for (const ir::Unit* unit : units) {
+            if (unit->address) {
+                fixedBlocks.push_back(segmentOfFixedBlock(*unit));
+                continue;
+            }
+
+            const size_t first = code.size();
+            maker.addBlock(*unit, code);
+            const bool continuesHead = isLibrary && unit == units.front() && hasJumpTable(*unit);
+            if (continuesHead) keepAdjacent(code, first);
+        }
+        return fixedBlocks;
+    }
+
+    // The address may lie outside the image's memory, and the segment then belongs to no region.
+    Segment segmentOfFixedBlock(const ir::Unit& unit) {
+        Segment segment{.name = "block " + nameOf(unit), .start = unit.address, .span = unit.span, .isChosen = true};
         if (program.regions[image.region].range.contains(unit.address.value_or(0))) segment.region = image.region;
-        addUnit(unit, segment.chunks);
+        maker.addBlock(unit, segment.chunks);
         return segment;
     }
 
-    void addLauncherAndMain(const ir::Unit& main, Chunks launcher) {
-        if (settings.outputType != OutputType::Library) {
+    std::string nameOf(const ir::Unit& unit) const {
+        const SymbolId block = builder.scope(unit.scope);
+        return program[block].shownName;
+    }
+
+    bool isMainWithAddress(const ir::Unit& unit) const {
+        return unit.address && *unit.address > settings.loadAddress && nameOf(unit) == "main";
+    }
+
+    // `main $4000 { ... }` moves the whole program up, which is how a program keeps low memory free for graphics:
+    //
+    //   $0801   the head, and a jump to the start-up code
+    //   $4000   main, the start-up code, and all the rest
+    void addLauncherAndMain(Chunks launcher, const ir::Unit& main) {
+        // A library's head is that jump already.
+        if (!isLibrary) {
+            // The start-up code may lie under the BASIC ROM, which must then be switched off before the jump.
             if (machine.basicRom) launcher.push_back({.items = frame.firstSteps});
             launcher.push_back({.items = {{frame.jump(program.entry)}}});
             if (main.address >= settings.loadAddress + kRoomForBankSwitchers) addBankSwitchers(launcher);
         }
-        join(launcher, 0);
+        keepAdjacent(launcher, 0);
         append(image, {.name = "launcher", .chunks = std::move(launcher)});
-        Segment segment = segmentOf(main);
+
+        Segment segment = segmentOfFixedBlock(main);
         segment.region = image.region;
-        image.last = add(std::move(segment));
+        image.lastSegment = add(std::move(segment));
     }
 
-    // These come as early as they can, since a large program reaches under the BASIC ROM.
+    // The bank switchers are the library's subs that run while the BASIC ROM is visible, such as those that turn it off
+    // and on. A large program reaches under that ROM, where they could not run, so they come as early as they can.
+    // Calling this again adds nothing.
     void addBankSwitchers(Chunks& chunks) {
         const size_t first = chunks.size();
-        for (const ir::FunctionId id : module.functionIds())
-            if (module[id].is(ir::FromLibrary) &&
-                std::ranges::count(machine.bankSwitchers, module[module[id].symbol].name) != 0)
-                addFunction(module[id].symbol, chunks);
+        for (const ir::FunctionId id : module.functionIds()) {
+            if (!module[id].is(ir::FromLibrary)) continue;
+            const ir::SymbolId sub = module[id].symbol;
+            if (std::ranges::count(machine.bankSwitchers, module[sub].name) != 0) maker.addFunction(sub, chunks);
+        }
+
+        // The assembler then refuses a layout that puts one under the ROM all the same.
         for (size_t at = first; at < chunks.size(); ++at) chunks[at].runsBesideBasic = true;
     }
 
-    void addEntry(Chunks& chunks) {
+    // The sub with which the program begins follows the start-up code. Everything may have been inlined into it, so the
+    // bank switchers go before it where they can, which is unless the start-up code runs into it.
+    void addEntrySub(Chunks& chunks) {
         if (!frame.runsIntoEntry) addBankSwitchers(chunks);
+
         const size_t first = chunks.size();
-        if (module.entry != ir::FunctionId::None) addFunction(module[module.entry].symbol, chunks);
-        if (frame.runsIntoEntry) join(chunks, first);
-        if (settings.outputType != OutputType::Library) addBankSwitchers(chunks);
+        if (module.entry != ir::FunctionId::None) maker.addFunction(module[module.entry].symbol, chunks);
+        if (frame.runsIntoEntry) keepAdjacent(chunks, first);
+
+        if (!isLibrary) addBankSwitchers(chunks);
     }
 
-    // What no unit lists.
-    void addTheRest(Chunks& chunks) {
-        for (const SymbolId routine : builder.routines)
-            if (builder.codeOf(routine) != nullptr) addBody(routine, chunks);
-        for (const ir::FunctionId function : module.functionIds()) addFunction(module[function].symbol, chunks);
-        for (const ir::SymbolId id : take([&](const ir::Symbol& symbol) { return staysInImage(symbol); }))
-            chunks.push_back(data(id));
+    // The generator's helpers, and the subs and data that the compiler made, such as string literals.
+    void addWhatNoBlockLists(Chunks& chunks) {
+        for (const SymbolId routine : builder.addedRoutines())
+            if (builder.codeOf(routine) != nullptr) maker.addCode(routine, chunks);
+        for (const ir::FunctionId function : module.functionIds()) maker.addFunction(module[function].symbol, chunks);
+
+        const auto livesInImage = [&](const ir::Symbol& variable) { return maker.livesInImage(variable); };
+        for (const ir::SymbolId id : maker.remainingVariables(livesInImage)) chunks.push_back(maker.withValues(id));
     }
 
-    // If `main` has an address, all that has none follows it, and only the head stays at the load address.
-    bool leadsTheProgram(const ir::Unit& unit) const {
-        return unit.address > settings.loadAddress && program[builder.scope(unit.scope)].shownName == "main";
+    // ---- The variables
+
+    // The region for a placement is made when it is first asked for.
+    RegionEnd& regionFor(Placement placement) {
+        // If the machine has no such memory, the layout goes on as usual, and the assembler reports it.
+        const bool isMissing = (placement == Placement::GoldenRam && !machine.goldenRam) ||
+                               (placement == Placement::HighRam && !machine.highRam);
+        if (isMissing) placement = Placement::AfterProgram;
+
+        if (!variableRegions.contains(placement)) variableRegions[placement] = makeRegionFor(placement);
+        return variableRegions[placement];
     }
 
-    // Whether code starts at the item, or at the first one after it that is no label.
-    bool leadsToCode(const ir::Unit& unit, size_t at) const {
-        for (; at < unit.items.size(); ++at) {
-            const ir::Item& item = unit.items[at];
-            if (item.kind != ir::Item::Kind::Symbol) return item.kind != ir::Item::Kind::Bytes;
-            if (module[item.symbol].kind != ir::SymbolKind::Label) return false;
-        }
-        return false;
-    }
-
-    void addUnit(const ir::Unit& unit, Chunks& chunks) {
-        const SymbolId block = builder.scope(unit.scope);
-        const size_t first = chunks.size();
-        std::optional<size_t> open;  // the chunk that holds the current run of labels, data and assembly
-        const auto addItem = [&](assembler::Item item) {
-            if (open != chunks.size() - 1 || chunks.empty()) chunks.push_back({block});
-            open = chunks.size() - 1;
-            chunks.back().items.push_back(std::move(item));
-        };
-        for (size_t at = 0; at < unit.items.size(); ++at) {
-            const ir::Item& item = unit.items[at];
-            if (machine.wordAlignment() > 1 && leadsToCode(unit, at)) addItem({Align{machine.wordAlignment()}});
-            switch (item.kind) {
-                case ir::Item::Kind::Assembly: addItem(builder.assembly(item.assembly)); break;
-                case ir::Item::Kind::Bytes:
-                    addItem({assembler::Bytes{{item.bytes.begin(), item.bytes.end()}}, item.span});
-                    break;
-                case ir::Item::Kind::Align: addItem({Align{item.alignment}, item.span}); break;
-                case ir::Item::Kind::Jump: addItem({frame.jump(builder.symbol(item.symbol)), item.span}); break;
-                case ir::Item::Kind::Symbol: {
-                    const ir::Symbol& symbol = module[item.symbol];
-                    if (symbol.removed) break;
-                    if (symbol.kind == ir::SymbolKind::Function) addFunction(item.symbol, chunks);
-                    if (symbol.kind == ir::SymbolKind::Label) addItem({Label{builder.symbol(item.symbol)}, item.span});
-                    if (needsRoom(item.symbol)) addListedData(unit, item.symbol, chunks);
-                }
-            }
-        }
-        if (!canBeParted(unit)) join(chunks, first + 1);
-    }
-
-    // Assembly may run into what follows it or branch to it, and labels measure what lies between them.
-    bool canBeParted(const ir::Unit& unit) const {
-        return std::ranges::all_of(unit.items, [&](const ir::Item& item) {
-            if (item.kind != ir::Item::Kind::Symbol) return false;
-            const ir::Symbol& symbol = module[item.symbol];
-            if (symbol.removed || symbol.kind == ir::SymbolKind::Variable) return true;
-            return symbol.kind == ir::SymbolKind::Function && module[symbol.function].kind == ir::FunctionKind::Code &&
-                   !module[symbol.function].is(ir::Pinned);
-        });
-    }
-
-    // Where the source gives the place of data that start-up copies to RAM, its first values lie there as well.
-    void addListedData(const ir::Unit& unit, ir::SymbolId id, Chunks& chunks) {
-        const ir::Symbol& symbol = module[id];
-        if (staysInImage(symbol)) {
-            chunks.push_back(data(id));
-        } else if (hasData(symbol) && (symbol.staysInPlace || (unit.address && symbol.is(ir::Keep)))) {
-            Chunk& chunk = chunks.emplace_back(Chunk{builder.scope(unit.scope)});
-            if (symbol.alignment > 1) chunk.items.push_back({Align{symbol.alignment}, symbol.span});
-            addFirstValues(symbol, chunk);
-        }
-    }
-
-    void addBody(SymbolId owner, Chunks& chunks) {
-        Chunk& chunk = chunks.emplace_back(std::move(builder.bodies[owner]));
-        chunk.items.insert(chunk.items.begin(), {Label{owner}, program[owner].span});
-        if (machine.wordAlignment() > 1) chunk.items.insert(chunk.items.begin(), {Align{machine.wordAlignment()}});
-    }
-
-    void addFunction(ir::SymbolId id, Chunks& chunks) {
-        const ir::Function& function = module[module[id].function];
-        const bool isPasted = function.kind == ir::FunctionKind::InlineAssembly;
-        if (placed[index(id)] || function.removed || function.kind == ir::FunctionKind::External ||
-            (isPasted && !function.is(ir::Escapes)))
-            return;
-        placed[index(id)] = true;
-        const SymbolId owner = builder.symbol(id);
-        if (builder.codeOf(owner) == nullptr) {
-            ensure(function.kind != ir::FunctionKind::Code, "a sub was given no code", module[id].span);
-            assembler::Code code;
-            for (const ir::AssemblyId piece : function.assembly) code.push_back(builder.assembly(piece));
-            if (isPasted) code.push_back({assembler::InlineAssembly{" rts"}});
-            builder.setCode(owner, std::move(code));
-        }
-        addBody(owner, chunks);
-        if (module[id].description.empty()) return;
-        std::string names;
-        for (const std::string& name : callers[id]) names += (names.empty() ? "called by " : ", ") + name;
-        std::vector<std::string>& heading = chunks.back().heading;
-        if (!names.empty()) heading.insert(heading.begin(), names);
-        heading.insert(heading.begin(), module[id].description);
-    }
-
-    bool needsRoom(ir::SymbolId id) const {
-        const ir::Symbol& symbol = module[id];
-        return symbol.kind == ir::SymbolKind::Variable && !symbol.removed && !symbol.zeroPageAddress &&
-               !placed[index(id)];
-    }
-
-    bool staysInImage(const ir::Symbol& symbol) const {
-        return hasData(symbol) && (!settings.romable || symbol.is(ir::ReadOnly));
-    }
-
-    // The variables that still need room. The most aligned come first, so that padding does not depend on the start.
-    template <typename Predicate>
-    std::vector<ir::SymbolId> take(Predicate wanted) {
-        std::vector<ir::SymbolId> ids;
-        for (size_t at = 0; at < module.symbols.size(); ++at)
-            if (const auto id = static_cast<ir::SymbolId>(at); needsRoom(id) && wanted(module[id])) ids.push_back(id);
-        std::ranges::stable_sort(ids, {}, [&](ir::SymbolId id) {
-            const ir::Symbol& symbol = module[id];
-            const uint32_t alignment = symbol.alignment > machine.wordAlignment() ? symbol.alignment : 0;
-            return std::tuple(~alignment, !machine.is6502() && symbol.size > kSmallVariable, ~symbol.alignment);
-        });
-        return ids;
-    }
-
-    Chunk labelled(ir::SymbolId id) {
-        const ir::Symbol& symbol = module[id];
-        placed[index(id)] = true;
-        Chunk chunk{builder.symbol(id)};
-        if (symbol.alignment > 1) chunk.items.push_back({Align{symbol.alignment}, symbol.span});
-        chunk.items.push_back({Label{chunk.owner}, symbol.span});
-        return chunk;
-    }
-
-    Chunk data(ir::SymbolId id) {
-        Chunk chunk = labelled(id);
-        addFirstValues(module[id], chunk);
-        return chunk;
-    }
-
-    void addFirstValues(const ir::Symbol& symbol, Chunk& chunk) {
-        std::string bytes(symbol.initial.begin(), symbol.initial.end());
-        bytes.resize(symbol.size);
-        std::vector<ir::Relocation> relocations = symbol.relocations;
-        std::ranges::sort(relocations, {}, &ir::Relocation::offset);
-        uint32_t done = 0;
-        const auto addBytesUpTo = [&](uint32_t end) {
-            if (end > done) chunk.items.push_back({assembler::Bytes{bytes.substr(done, end - done)}, symbol.span});
-        };
-        for (const ir::Relocation& each : relocations) {
-            addBytesUpTo(each.offset);
-            const auto size = static_cast<uint8_t>(each.part == ir::AddressPart::Whole ? machine.pointerSize : 1);
-            const assembler::Expression value{builder.symbol(each.symbol), each.addend,
-                                              static_cast<assembler::Part>(each.part)};
-            chunk.items.push_back({assembler::Datum{value, size}, symbol.span});
-            done = each.offset + size;
-        }
-        addBytesUpTo(symbol.size);
-    }
-
-    void reserve(const std::vector<ir::SymbolId>& ids, Chunks& chunks) {
-        for (const ir::SymbolId id : ids)
-            chunks.emplace_back(labelled(id)).items.push_back({assembler::Reserve{module[id].size}, module[id].span});
-    }
-
-    // A memory that the machine lacks is reported by the assembler.
-    Cursor& cursorFor(Placement placement) {
-        if (const auto found = memories.find(placement); found != memories.end()) return found->second;
+    RegionEnd makeRegionFor(Placement placement) {
         const AddressRange memory = variablesMemory(machine, settings, placement);
-        if (placement == Placement::GoldenRam && machine.goldenRam)
-            return memories[placement] = addRegion("golden RAM", memory);
-        if (placement == Placement::HighRam && machine.highRam)
-            return memories[placement] = addRegion("high RAM", memory);
-        if (placement == Placement::FixedAddress) return memories[placement] = addRegion("variable RAM", memory);
-        if (placement != Placement::AfterProgram) return cursorFor(Placement::AfterProgram);
-        return memories[placement] = machine.ram ? addRegion("RAM", memory) : image;
+        switch (placement) {
+            case Placement::GoldenRam: return addRegion({"golden RAM", memory});
+            case Placement::HighRam: return addRegion({"high RAM", memory});
+            case Placement::FixedAddress: return addRegion({"variable RAM", memory});
+            case Placement::AfterProgram: break;
+        }
+
+        // A machine that describes no RAM of its own loads the image into RAM, and the variables go on from its end.
+        return machine.ram ? addRegion({"RAM", memory}) : image;
     }
 
+    // Each step takes some of the variables that are left, so the order of the steps matters. The empty segments BSS,
+    // BSS_NOCLEAR and BSS_SLABS are for what a program's assembly adds by `.section`.
     void addVariables() {
-        Cursor& ordinary = cursorFor(Placement::AfterProgram);
-        Cursor& variables = cursorFor(settings.variables);
-        const auto addRoom = [&](Cursor& cursor, std::string name, Chunks chunks = {}) {
-            append(cursor, {.name = std::move(name), .stored = false, .chunks = std::move(chunks)});
-        };
+        RegionEnd& afterProgram = regionFor(Placement::AfterProgram);
+        RegionEnd& variables = regionFor(settings.variables);
+        addCopiedData(variables);
+        addClearedVariables(variables);
 
-        Chunks copied{marker("prog8_data_start")};
-        for (const ir::SymbolId id : take([](const ir::Symbol& symbol) { return !isZero(symbol); })) {
-            copied.push_back(data(id));
+        // BSS lies before this marker, so that start-up code clears it too.
+        Chunks uncleared{marker("prog8_bss_end")};
+        addRoomFor(maker.remainingVariables([](const ir::Symbol& each) { return !each.is(ir::Slab); }), uncleared);
+        appendUnstored(variables, "uncleared", std::move(uncleared));
+        appendUnstored(variables, "BSS_NOCLEAR");
+
+        // Nothing can follow a ROM, so there the slabs go where the variables do.
+        const bool slabsFollowVariables = settings.slabs == Placement::AfterProgram && settings.romable;
+        RegionEnd& slabRegion = slabsFollowVariables ? variables : regionFor(settings.slabs);
+        Chunks slabs;
+        addRoomFor(maker.remainingVariables([](const ir::Symbol&) { return true; }), slabs);
+        appendUnstored(slabRegion, "slabs", std::move(slabs));
+        appendUnstored(slabRegion, "BSS_SLABS");
+
+        // This is sys.progend(), where a program may start a heap.
+        appendUnstored(afterProgram, "end", {marker(library::kProgramEndLabel)});
+    }
+
+    // The writable data of a ROM. Its addresses are in RAM, but its bytes are stored after the code, at
+    // prog8_data_source, and start-up code copies them. In other programs all data is in the image, and this is empty.
+    void addCopiedData(RegionEnd& variables) {
+        Chunks chunks{marker("prog8_data_start")};
+        const auto needsCopying = [](const ir::Symbol& variable) { return !isAllZeros(variable); };
+        for (const ir::SymbolId id : maker.remainingVariables(needsCopying)) {
+            chunks.push_back(maker.withValues(id));
+
+            // If the RAM runs out, the error can then say why this could not stay in the ROM.
             if (module[id].whyWritable.span.valid()) program.whyInRam[builder.symbol(id)] = module[id].whyWritable;
         }
-        copied.push_back(marker("prog8_data_end"));
+        chunks.push_back(marker("prog8_data_end"));
+
         Segment segment{
-            .name = "data", .storedAt = builder.linkerSymbol("prog8_data_source"), .chunks = std::move(copied)};
+            .name = "data", .storedAt = builder.linkerSymbol("prog8_data_source"), .chunks = std::move(chunks)};
         if (settings.romable) segment.storedAfter = codeSegment;
         append(variables, std::move(segment));
+    }
 
-        const std::vector<ir::SymbolId> ids =
-            take([](const ir::Symbol& symbol) { return needsClearing(symbol) || !symbol.initial.empty(); });
-        Chunks cleared{marker("prog8_bss_start", ids.empty() ? 1 : module[ids.front()].alignment)};
-        reserve(ids, cleared);
-        addRoom(variables, "variables", std::move(cleared));
-        addRoom(variables, "BSS");
-        Chunks uncleared{marker("prog8_bss_end")};
-        reserve(take([](const ir::Symbol& symbol) { return !symbol.is(ir::Slab); }), uncleared);
-        addRoom(variables, "uncleared", std::move(uncleared));
-        addRoom(variables, "BSS_NOCLEAR");
+    // Initial values that are still left are all zeros, and so they are cleared, whatever the variable's traits say.
+    void addClearedVariables(RegionEnd& variables) {
+        const std::vector<ir::SymbolId> ids = maker.remainingVariables(
+            [](const ir::Symbol& variable) { return needsClearing(variable) || !variable.initial.empty(); });
 
-        // Nothing can follow a ROM, so there slabs go where the variables do.
-        Cursor& slabs =
-            settings.slabs == Placement::AfterProgram && settings.romable ? variables : cursorFor(settings.slabs);
-        Chunks blocks;
-        reserve(take([](const ir::Symbol&) { return true; }), blocks);
-        addRoom(slabs, "slabs", std::move(blocks));
-        addRoom(slabs, "BSS_SLABS");
-        addRoom(ordinary, "end", {marker(library::kProgramEndLabel)});
+        // The marker is aligned as the first variable is, so that the padding before that need not be cleared.
+        Chunks chunks{marker("prog8_bss_start", ids.empty() ? 1 : module[ids.front()].alignment)};
+        addRoomFor(ids, chunks);
+        appendUnstored(variables, "variables", std::move(chunks));
+        appendUnstored(variables, "BSS");
+    }
+
+    void addRoomFor(const std::vector<ir::SymbolId>& ids, Chunks& chunks) {
+        for (const ir::SymbolId id : ids) chunks.push_back(maker.withRoom(id));
     }
 
     Builder& builder;
     const ir::Module& module;
     const Machine& machine;
     const Settings& settings;
+    const bool isLibrary;  // the program is built as a library, for another to load and call
     assembler::Program& program;
     Frame frame;
-    std::vector<bool> placed;  // by ir::SymbolId
-    std::map<ir::SymbolId, std::set<std::string>> callers;
-    Cursor image;
+    ChunkMaker maker;
+    RegionEnd image;
     size_t codeSegment = 0;
-    std::map<Placement, Cursor> memories;
+    std::map<Placement, RegionEnd> variableRegions;
 };
+
+}  // namespace
 
 void arrange(Builder& builder, Frame frame) { Arranger(builder, std::move(frame)).run(); }
 

@@ -1,11 +1,13 @@
-// Gives the IR's symbols and scopes their places in the assembler's tree, each when it is first asked for. A sub is
-// one symbol there: both its address and the scope of its names.
+// Translates the IR's symbols and scopes into the assembler's tree of symbols, and collects the generated code.
+//
+// The IR keeps symbols and scopes apart. In the assembler every symbol is also a scope, as in 64tass, so that assembly
+// can write both `jsr p8b_main.p8s_start` and `lda p8b_main.p8s_start.p8v_count`. So a sub and its scope become one
+// symbol, and so do the scope of a block or a struct and the constant of the same name.
+//
+// Each symbol has two names: the one that assembly uses (`p8v_count`), and the one that listings show (`count`).
 #include "backends/link/builder.hpp"
 
-#include <fmt/core.h>
-
 #include "backends/link/arranger.hpp"
-#include "machine/reserved_memory.hpp"
 #include "stdlib/names.hpp"
 
 namespace poly8::link {
@@ -14,9 +16,11 @@ namespace {
 using assembler::SymbolId;
 using assembler::SymbolKind;
 
-// p8b_main -> main
+// p8b_main -> main. The third letter tells the kind of symbol.
 std::string withoutPrefix(const std::string& name) {
-    return name.size() > 4 && name.starts_with("p8") && name[3] == '_' ? name.substr(4) : name;
+    constexpr size_t kPrefixLength = 4;
+    const bool hasPrefix = name.size() > kPrefixLength && name.starts_with("p8") && name[kPrefixLength - 1] == '_';
+    return hasPrefix ? name.substr(kPrefixLength) : name;
 }
 
 SymbolKind kindOf(const ir::Symbol& symbol) {
@@ -32,59 +36,73 @@ SymbolKind kindOf(const ir::Symbol& symbol) {
     return SymbolKind::Constant;
 }
 
-// A custom launcher calls main.start, and expects that to prepare the memory. So that name is not the sub's own.
-bool givesUpItsName(const ir::Module& module, const ir::Symbol& symbol) {
-    return !module.machine.customLauncherCode.empty() && module.settings.outputType != OutputType::Library &&
-           symbol.kind == ir::SymbolKind::Function && symbol.name == "main.start";
-}
-
-const AddressRanges& rangesOf(const ZeroPage& zeroPage, ZeroPageMode mode) {
-    if (mode == ZeroPageMode::Full) return zeroPage.full;
-    if (mode == ZeroPageMode::KernalSafe) return zeroPage.kernalSafe;
-    return mode == ZeroPageMode::FloatSafe ? zeroPage.floatSafe : zeroPage.basicSafe;
+// A machine's custom launcher does `jsr p8b_main.p8s_start`, and expects that to prepare the variables as well. So that
+// name must lead to the start-up code. It goes to the sub's scope, which becomes a symbol of its own, and the sub has
+// no name in assembly.
+bool givesItsNameToStartup(const ir::Module& module, const ir::Symbol& symbol) {
+    const bool hasCustomLauncher =
+        !module.machine.customLauncherCode.empty() && module.settings.outputType != OutputType::Library;
+    return hasCustomLauncher && symbol.kind == ir::SymbolKind::Function && symbol.name == "main.start";
 }
 
 }  // namespace
 
-std::bitset<256> freeZeroPage(const Machine& machine, const Settings& settings) {
-    std::bitset<256> free;
-    if (!machine.is6502() || settings.zeroPageMode == ZeroPageMode::DontUse) return free;
-    const ZeroPage& page = machine.zeroPage;
-    const auto bytes = [](uint32_t first, uint32_t count) { return AddressRange{first, first + count - 1}; };
-    const AddressRanges taken = {bytes(page.scratchB1, 1),  bytes(page.scratchReg, 1),
-                                 bytes(page.scratchW1, 2),  bytes(page.scratchW2, 2),
-                                 bytes(page.scratchPtr, 2), bytes(machine.virtualRegisters, kVirtualRegisterBytes)};
-    for (uint32_t address = 0; address < free.size(); ++address)
-        free[address] = contains(rangesOf(page, settings.zeroPageMode), address) && !contains(taken, address) &&
-                        !contains(machine.ioRegions, address) && !contains(settings.zeroPageReserved, address) &&
-                        (settings.zeroPageAllowed.empty() || contains(settings.zeroPageAllowed, address));
-    return free;
-}
-
-// A custom launcher saves the stack pointer before memory is cleared.
-bool needsClearing(const ir::Symbol& variable) {
-    return !variable.is(ir::Uncleared | ir::Slab) && variable.name != library::kSavedStackPointer;
-}
-
-std::vector<std::string> clearedStretches(const Machine& machine, const Settings& settings) {
-    const AddressRange memory = variablesMemory(machine, settings, settings.variables);
-    const AddressRanges gaps = amongVariables(machine, settings).gapsIn(memory);
-    const auto limit = [&](std::string_view name, char comparison, uint32_t bound) {
-        return fmt::format(" {0}if {1}{2}${3:x}\n{1} := ${3:x}\n {0}endif\n", machine.is6502() ? "." : "", name,
-                           comparison, bound);
-    };
-
-    std::vector<std::string> stretches;
-    for (const AddressRange& gap : gaps) {
-        std::string& text = stretches.emplace_back("first := prog8_bss_start\nbeyond := prog8_bss_end\n");
-        if (gap.first != memory.first) text += limit("first", '<', gap.first);
-        if (gap.last != memory.last) text += limit("beyond", '>', gap.last + 1);
-    }
-    return stretches;
-}
-
 Builder::Builder(const ir::Module& source) : input(source), output{source.machine, source.settings} {}
 
+// ---- Symbols and scopes
+
+// The tables are resized at each use, since the generator may have added to the module.
+SymbolId Builder::symbol(ir::SymbolId id) {
+    symbols.resize(input.symbols.size(), SymbolId::None);
+    if (symbols[index(id)] == SymbolId::None) symbols[index(id)] = makeSymbol(input[id]);
+    return symbols[index(id)];
+}
+
+SymbolId Builder::scope(ir::ScopeId id) {
+    if (id == ir::ScopeId::Root) return SymbolId::Root;
+    scopes.resize(input.scopes.size(), SymbolId::None);
+    if (scopes[index(id)] == SymbolId::None) scopes[index(id)] = makeScope(id);
+    return scopes[index(id)];
+}
+
+SymbolId Builder::makeSymbol(const ir::Symbol& given) {
+    if (given.kind == ir::SymbolKind::Linker) return linkerSymbol(given.assemblyName);
+
+    assembler::Symbol made{.name = givesItsNameToStartup(input, given) ? "" : given.assemblyName,
+                           .scope = scope(given.scope),
+                           .kind = kindOf(given),
+                           .size = given.size,
+                           .span = given.span};
+
+    // The value of a block or a struct joins its scope, if that was made first.
+    if (made.kind == SymbolKind::Constant) {
+        if (const auto found = named.find({made.scope, made.name}); found != named.end()) {
+            output[found->second].size = given.size;
+            return found->second;
+        }
+    }
+
+    made.shownName = shownNameOf(given, made);
+    return declare(std::move(made));
+}
+
+SymbolId Builder::makeScope(ir::ScopeId id) {
+    // The scope of a sub is the sub's own symbol. The index first catches up with any functions that have been added.
+    for (size_t at = functionOfScope.size(); at < input.functions.size(); ++at)
+        functionOfScope.try_emplace(input.functions[at].scope, static_cast<ir::FunctionId>(at));
+    if (const auto function = functionOfScope.find(id); function != functionOfScope.end()) {
+        const ir::SymbolId sub = input[function->second].symbol;
+        if (!givesItsNameToStartup(input, input[sub])) return symbol(sub);
+    }
+
+    // The scope of a block or a struct joins the symbol for its value, if that was made first.
+    const std::string& name = input[id].assemblyName;
+    const SymbolId parent = scope(input[id].parent);
+    if (const auto found = named.find({parent, name}); found != named.end()) return found->second;
+    return declare({.name = name, .shownName = withoutPrefix(name), .scope = parent, .kind = SymbolKind::Scope});
+}
+
+// Of several symbols with one name in one scope, the first is the one that can be found.
 SymbolId Builder::declare(assembler::Symbol symbol) {
     std::pair key(symbol.scope, symbol.name);
     const SymbolId id = output.add(std::move(symbol));
@@ -92,52 +110,26 @@ SymbolId Builder::declare(assembler::Symbol symbol) {
     return id;
 }
 
-std::string Builder::qualifiedName(SymbolId id) const {
+// "main.start."
+std::string Builder::prefixOfNamesIn(SymbolId id) const {
     if (id == SymbolId::Root) return {};
-    return qualifiedName(output[id].scope) + output[id].shownName + ".";
+    return prefixOfNamesIn(output[id].scope) + output[id].shownName + ".";
 }
 
-SymbolId Builder::scope(ir::ScopeId id) {
-    if (id == ir::ScopeId::Root) return SymbolId::Root;
-    scopes.resize(input.scopes.size(), SymbolId::None);
-    if (scopes[index(id)] != SymbolId::None) return scopes[index(id)];
-    for (size_t at = openers.size(); at < input.functions.size(); ++at)
-        openers.try_emplace(input.functions[at].scope, static_cast<ir::FunctionId>(at));
-    if (const auto opener = openers.find(id); opener != openers.end()) {
-        const ir::SymbolId function = input[opener->second].symbol;
-        if (!givesUpItsName(input, input[function])) return scopes[index(id)] = symbol(function);
-    }
-    // A block or a struct shares its name with the symbol for its value.
-    const std::string& name = input[id].assemblyName;
-    const SymbolId parent = scope(input[id].parent);
-    const auto found = named.find({parent, name});
-    return scopes[index(id)] =
-               found != named.end() ? found->second : declare({name, withoutPrefix(name), parent, SymbolKind::Scope});
-}
+// The IR's name is qualified ("main.start.count"). Listings put the names of the scopes before a shown name again, so
+// that is only the rest ("count").
+std::string Builder::shownNameOf(const ir::Symbol& given, const assembler::Symbol& made) const {
+    // A constant or an alias exists for assembly alone, and has no better name.
+    if (made.kind == SymbolKind::Constant) return withoutPrefix(given.assemblyName);
+    if (made.scope == SymbolId::Root) return given.name;
 
-SymbolId Builder::symbol(ir::SymbolId id) {
-    symbols.resize(input.symbols.size(), SymbolId::None);
-    if (symbols[index(id)] != SymbolId::None) return symbols[index(id)];
-    const ir::Symbol& given = input[id];
-    if (given.kind == ir::SymbolKind::Linker) return symbols[index(id)] = linkerSymbol(given.assemblyName);
-    assembler::Symbol made{.name = givesUpItsName(input, given) ? "" : given.assemblyName,
-                           .scope = scope(given.scope),
-                           .kind = kindOf(given),
-                           .size = given.size,
-                           .span = given.span};
-    if (made.kind == SymbolKind::Constant) {
-        if (const auto found = named.find({made.scope, made.name}); found != named.end()) {
-            output[found->second].size = given.size;
-            return symbols[index(id)] = found->second;
-        }
-    }
-    const std::string outer = qualifiedName(made.scope);
-    if (made.kind == SymbolKind::Constant || given.name.empty() || given.name + "." == outer)
-        made.shownName = withoutPrefix(given.assemblyName);
-    else
-        made.shownName = given.name.substr(given.name.starts_with(outer) ? outer.size() : given.name.rfind('.') + 1);
-    if (made.scope == SymbolId::Root && made.kind != SymbolKind::Constant) made.shownName = given.name;
-    return symbols[index(id)] = declare(std::move(made));
+    // Nor has something that the compiler added, with no name in the IR or only that of its scope.
+    const std::string prefix = prefixOfNamesIn(made.scope);
+    if (given.name.empty() || given.name + "." == prefix) return withoutPrefix(given.assemblyName);
+
+    // A symbol that is named after another place than its scope shows its last part.
+    if (given.name.starts_with(prefix)) return given.name.substr(prefix.size());
+    return given.name.substr(given.name.rfind('.') + 1);
 }
 
 SymbolId Builder::linkerSymbol(const std::string& name) {
@@ -145,12 +137,13 @@ SymbolId Builder::linkerSymbol(const std::string& name) {
     return found != named.end() ? found->second : declare({.name = name, .shownName = name});
 }
 
+// The library's blocks have no prefixes, so their names in assembly are those of the source.
 SymbolId Builder::startupSymbol(std::string_view dottedName) {
-    const size_t dot = dottedName.find('.');
+    const std::string_view block = library::blockPart(dottedName);
+    const std::string_view member = library::memberPart(dottedName);
     for (size_t at = 0; at < input.symbols.size(); ++at) {
         const ir::Symbol& each = input.symbols[at];
-        if (!each.removed && each.assemblyName == dottedName.substr(dot + 1) &&
-            input[each.scope].assemblyName == dottedName.substr(0, dot))
+        if (!each.removed && each.assemblyName == member && input[each.scope].assemblyName == block)
             return symbol(static_cast<ir::SymbolId>(at));
     }
     return SymbolId::None;
@@ -158,11 +151,13 @@ SymbolId Builder::startupSymbol(std::string_view dottedName) {
 
 SymbolId Builder::customEntry() {
     for (const ir::Function& function : input.functions)
-        if (givesUpItsName(input, input[function.symbol])) return scope(function.scope);
+        if (givesItsNameToStartup(input, input[function.symbol])) return scope(function.scope);
     return newLabel(SymbolId::Root);
 }
 
 SymbolId Builder::newLabel(SymbolId owner) { return output.add({.scope = owner, .kind = SymbolKind::Local}); }
+
+// ---- Code
 
 assembler::Item Builder::assembly(ir::AssemblyId id, bool pasted) {
     const ir::Assembly& piece = input[id];
@@ -185,30 +180,43 @@ assembler::Chunk* Builder::codeOf(SymbolId function) {
     return found == bodies.end() ? nullptr : &found->second;
 }
 
-// The symbols that no label defines.
+// ---- Finishing
+
+// The value of a symbol that takes no room in any segment. Null for the others, which get theirs from a label.
+std::optional<assembler::Expression> Builder::definitionOf(const ir::Symbol& given) {
+    if (given.zeroPageAddress) return assembler::number(*given.zeroPageAddress);
+
+    const auto value = static_cast<int32_t>(given.value);
+    if (given.kind == ir::SymbolKind::Alias) return assembler::address(symbol(given.target), value);
+
+    const bool isExtsub =
+        given.kind == ir::SymbolKind::Function && input[given.function].kind == ir::FunctionKind::External;
+    if (isExtsub || given.kind == ir::SymbolKind::Fixed || given.kind == ir::SymbolKind::Constant)
+        return assembler::number(value);
+    return std::nullopt;
+}
+
+// Assembly may name any symbol, so all are made here, whether or not generated code has asked for them.
 void Builder::defineSymbols() {
-    std::bitset<256> used;
+    std::bitset<256> usedZeroPage;
     for (size_t at = 0; at < input.symbols.size(); ++at) {
         const ir::Symbol& given = input.symbols[at];
-        if (given.removed || (given.kind == ir::SymbolKind::Alias && input[given.target].removed)) continue;
+        const bool isAliasOfRemoved = given.kind == ir::SymbolKind::Alias && input[given.target].removed;
+        if (given.removed || isAliasOfRemoved) continue;
+
+        // An alias that has joined its own target's symbol must not define that by itself.
         const SymbolId id = symbol(static_cast<ir::SymbolId>(at));
-        const auto value = static_cast<int32_t>(given.value);
-        std::optional<assembler::Expression> definition;
-        if (given.zeroPageAddress) {
-            definition = assembler::number(*given.zeroPageAddress);
-            for (uint32_t byte = 0; byte < given.size; ++byte) used.set((*given.zeroPageAddress + byte) & 0xff);
-        } else if (given.kind == ir::SymbolKind::Alias) {
-            definition = assembler::address(symbol(given.target), value);
-        } else if (given.kind == ir::SymbolKind::Fixed || given.kind == ir::SymbolKind::Constant ||
-                   (given.kind == ir::SymbolKind::Function &&
-                    input[given.function].kind == ir::FunctionKind::External)) {
-            definition = assembler::number(value);
-        }
+        const std::optional<assembler::Expression> definition = definitionOf(given);
         if (definition && definition->symbol != id) output[id].definition = definition;
+
         if (given.is(ir::Breakpoint)) output.breakpoints.push_back(id);
+        if (given.zeroPageAddress)
+            for (uint32_t byte = 0; byte < given.size; ++byte) usedZeroPage.set((*given.zeroPageAddress + byte) & 0xff);
     }
+
+    // For the build's summary, which counts only the bytes that were free to be chosen.
     const std::bitset<256> free = freeZeroPage(input.machine, input.settings);
-    output.zeroPageUsed = static_cast<uint32_t>((used & free).count());
+    output.zeroPageUsed = static_cast<uint32_t>((usedZeroPage & free).count());
     output.zeroPageAvailable = static_cast<uint32_t>(free.count());
 }
 

@@ -1,5 +1,11 @@
-// Joins a module's data, scopes and assembly with the code that a generator made for its functions, into one
-// program for the assembler. The generator may add symbols to the module until it finishes.
+// Joins a module's data, scopes and assembly with the code that a generator made for its functions, into one program
+// for the assembler. Both CPUs' generators use it in the same way:
+//
+//   Builder builder(module);
+//   builder.setCode(function, code);      for each function, with builder.symbol(id) for what the code refers to
+//   return builder.finish(frame);         with the start-up code and the vectors
+//
+// The generator may add symbols to the module until it finishes.
 #pragma once
 
 #include <bitset>
@@ -23,7 +29,7 @@ bool needsClearing(const ir::Symbol& variable);
 // reserved ranges. A stretch may be empty, and `beyond` then lies before `first`.
 std::vector<std::string> clearedStretches(const Machine& machine, const Settings& settings);
 
-// The parts of a program's frame that depend on the CPU.
+// The code and data that stand around a program, and depend on its CPU. It has nothing to do with a stack frame.
 struct Frame {
     assembler::Code head;     // first in the image: a launcher, a header, vectors
     assembler::Code startup;  // begins at prog8_entrypoint, and has Module::entry straight after it
@@ -38,7 +44,9 @@ class Builder {
 public:
     explicit Builder(const ir::Module& source);
 
+    // The assembler's symbols for a symbol and a scope of the IR. Each is made when it is first asked for.
     assembler::SymbolId symbol(ir::SymbolId id);
+    assembler::SymbolId scope(ir::ScopeId id);
 
     // One that the layout defines: prog8_program_start and _end, prog8_entrypoint, prog8_bss_start and _end (what
     // start-up must clear), prog8_data_start and _end (what it must copy, in a ROM) and prog8_data_source. On the
@@ -66,21 +74,24 @@ public:
     // scope. The name is not visible to a program's assembly.
     assembler::SymbolId addRoutine(const std::string& name);
     void setCode(assembler::SymbolId routine, assembler::Code code);
+    const std::vector<assembler::SymbolId>& addedRoutines() const { return routines; }
 
+    // The code given for a function or routine, which start-up code may take over. Null if there is none.
+    assembler::Chunk* codeOf(assembler::SymbolId function);
+
+    // Arranges all of it in memory. The builder is of no use afterwards.
     assembler::Program finish(Frame frame);
 
     const ir::Module& module() const { return input; }
     assembler::Program& program() { return output; }
 
-    // The code given for a function, which start-up code may take over. Null if there is none.
-    assembler::Chunk* codeOf(assembler::SymbolId function);
-
 private:
-    friend class Arranger;
-
-    assembler::SymbolId scope(ir::ScopeId id);
+    assembler::SymbolId makeSymbol(const ir::Symbol& given);
+    assembler::SymbolId makeScope(ir::ScopeId id);
     assembler::SymbolId declare(assembler::Symbol symbol);
-    std::string qualifiedName(assembler::SymbolId id) const;
+    std::string prefixOfNamesIn(assembler::SymbolId id) const;
+    std::string shownNameOf(const ir::Symbol& given, const assembler::Symbol& made) const;
+    std::optional<assembler::Expression> definitionOf(const ir::Symbol& given);
     void defineSymbols();
 
     const ir::Module& input;
@@ -88,9 +99,9 @@ private:
     std::vector<assembler::SymbolId> symbols;                                          // by ir::SymbolId
     std::vector<assembler::SymbolId> scopes;                                           // by ir::ScopeId
     std::map<std::pair<assembler::SymbolId, std::string>, assembler::SymbolId> named;  // by scope and name
-    std::map<ir::ScopeId, ir::FunctionId> openers;  // the function whose scope each is
+    std::map<ir::ScopeId, ir::FunctionId> functionOfScope;
     std::vector<assembler::SymbolId> routines;
-    std::map<assembler::SymbolId, assembler::Chunk> bodies;
+    std::map<assembler::SymbolId, assembler::Chunk> bodies;  // by function or routine
 };
 
 // Finishes a 6502 program with its launcher, start-up code, vectors and P8ZP_SCRATCH_ symbols.

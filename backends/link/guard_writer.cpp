@@ -1,7 +1,11 @@
-// A guard's two routines differ only in the direction of their copies. Both keep every register and flag.
+// Writes the two routines of an interrupt guard, as assembly text. Locals and temporaries are static, so a handler that
+// runs a sub which the interrupted code is in the middle of would overwrite them. The *saver* copies them to a variable
+// called `store` when the handler starts, and the *restorer* copies them back. The two differ only in the direction of
+// their copies, and both keep every register and flag.
 //
-// With several levels, `depth` counts the calls under way. It goes up before the first copy and down after the last,
-// so a call that interrupts the routines themselves has a level of its own.
+// If the handler may be entered again while it runs, the guard has several *levels*, with a copy in the store for each.
+// A byte called `depth` then counts the calls under way. It goes up before the first copy and down after the last, so a
+// call that interrupts the routines themselves has a level of its own. Past the last level nothing is copied.
 #include "backends/link/guard_writer.hpp"
 
 #include <fmt/core.h>
@@ -13,68 +17,64 @@
 namespace poly8::link {
 namespace {
 
-using Bytes = ir::Guard::Bytes;
-
+// In bytes. The 6502 copies anything longer by a loop, which is slower but shorter.
 constexpr uint32_t kLongestUnrolled = 8;
-// What only a nested call saves need not be quick, so from this many variables on, a table lists them.
-constexpr size_t kFewestInTable = 8;
-constexpr size_t kMostInTable = 255;
 
-// Some bytes, and where in the store their copies begin.
-struct Run {
-    Bytes bytes;
-    uint32_t at = 0;
+// What only a nested call saves need not be quick. So from this many variables on, a 6502 copies them all by a table,
+// in which each takes three bytes. Its rows and sizes are counted in index registers, and what does not fit those is
+// copied in the ordinary way.
+constexpr size_t kFewestInTable = 8;
+constexpr uint32_t kLargestIndex = 255;
+
+enum class Direction : uint8_t { Save, Restore };
+
+// Some adjacent bytes that are saved.
+struct Saved {
+    ir::Guard::Bytes bytes;
+    uint32_t offset = 0;  // among all the bytes of one level
     bool onlyIfNested = false;
     bool isInTable = false;
 };
 
-class Writer {
+// Those that are always saved come first, and those in the table last.
+using SavedList = std::vector<Saved>;
+
+// Whether this is where an outermost call can stop.
+bool beginsNestedPart(const SavedList& list, size_t at) {
+    return list[at].onlyIfNested && (at == 0 || !list[at - 1].onlyIfNested);
+}
+
+// The body of one routine as it is being written, with the symbols that it refers to.
+class RoutineText {
 public:
-    Writer(ir::Module& module, const ir::Guard& guard, ir::FunctionId routine, bool saves)
-        : module(module), guard(guard), routine(routine), saves(saves), isCounted(guard.levels > 1) {}
+    RoutineText(ir::Module& module, ir::FunctionId routine) : module(module), routine(routine) {}
 
-    void write(const std::vector<Run>& runs, ir::SymbolId store, ir::SymbolId depth) {
-        alias("store", store);
-        alias("depth", depth);
-        if (runs.empty())
-            text = saves && guard.clearsDecimalMode ? " cld\n rts\n" : " rts\n";
-        else if (module.machine.is6502())
-            write6502(runs);
-        else
-            write68000(runs, module[store].size / guard.levels);
-        finish();
-    }
-
-    void jumpTo(ir::FunctionId other) {
-        line("jmp {}", alias("first", module[other].symbol));
-        finish();
-    }
-
-private:
     template <typename... Values>
     void line(fmt::format_string<Values...> format, Values&&... values) {
         text += " " + fmt::format(format, std::forward<Values>(values)...) + "\n";
     }
 
-    std::string newLabel() { return fmt::format("{}l{}", module.machine.is6502() ? '_' : '.', ++labels); }
+    // Each CPU's assembly has its own mark for a local label.
+    std::string newLabel() { return fmt::format("{}l{}", module.machine.is6502() ? '_' : '.', ++labelCount); }
     void place(const std::string& label) { text += label + ":\n"; }
 
-    std::string alias(const std::string& name, ir::SymbolId target) {
-        if (target == ir::SymbolId::None) return name;
+    // The text cannot spell every symbol, such as a generator's temporaries, so it gets aliases in its own scope.
+    void addAlias(const std::string& name, ir::SymbolId target) {
+        if (target == ir::SymbolId::None) return;
         references.push_back(target);
         module.add(ir::Symbol{.kind = ir::SymbolKind::Alias,
                               .name = module[module[routine].symbol].name + "." + name,
                               .assemblyName = name,
                               .scope = module[routine].scope,
                               .target = target});
-        return name;
     }
 
-    // Listings show the variable's own name.
-    std::string nameOf(ir::SymbolId variable, uint32_t offset) {
+    // An operand for a place in a variable, or for a fixed address if that is None. The alias has the variable's own
+    // name, for listings, and a number that makes it unique.
+    std::string operandFor(ir::SymbolId variable, uint32_t offset = 0) {
         if (variable == ir::SymbolId::None) return fmt::format("${:x}", offset);
-        const std::string name =
-            alias(fmt::format("{}_{}", module[variable].assemblyName, references.size()), variable);
+        const std::string name = fmt::format("{}_{}", module[variable].assemblyName, references.size());
+        addAlias(name, variable);
         return offset == 0 ? name : fmt::format("{}+{}", name, offset);
     }
 
@@ -83,216 +83,340 @@ private:
             .text = text, .scope = module[routine].scope, .references = references, .unknownEffects = false})};
     }
 
-    // The levels' copies of one byte lie side by side, and X picks the level.
-    void write6502(const std::vector<Run>& runs) {
-        const auto isLong = [](const Run& run) { return run.isInTable || run.bytes.size > kLongestUnrolled; };
-        const bool usesY = std::ranges::any_of(runs, isLong);
-        const std::string copied = newLabel();
-        const std::string done = newLabel();
-        line("php\n pha");
-        if (runs.back().isInTable) line("cld");
-        if (isCounted) line("txa\n pha");
-        if (usesY) line("tya\n pha");
-        if (isCounted) {
-            if (saves) line("inc depth");
-            line("ldx depth");
-            if (!saves) line("geq {}", done);
-            line("cpx #{}", guard.levels + 1);
-            line("gcs {}", copied);
-        }
-
-        for (size_t at = 0; at < runs.size(); ++at) {
-            if (runs[at].onlyIfNested && (at == 0 || !runs[at - 1].onlyIfNested)) {
-                line("cpx #1");
-                line("geq {}", copied);
-            }
-            if (!runs[at].isInTable) copy6502(runs[at]);
-        }
-        std::vector<Run> listed = runs;
-        std::erase_if(listed, [](const Run& run) { return !run.isInTable; });
-        if (!listed.empty()) copyByTable(listed);
-
-        place(copied);
-        if (isCounted && !saves) line("dec depth");
-        place(done);
-        if (usesY) line("pla\n tay");
-        if (isCounted) line("pla\n tax");
-        line("pla\n plp");
-        if (saves && guard.clearsDecimalMode) line("cld");
-        line("rts");
-        text += table;
-    }
-
-    // Two scratch words are borrowed as pointers. In the store these runs lie whole, one level after another.
-    void copyByTable(const std::vector<Run>& runs) {
-        constexpr std::array kBorrowed{"P8ZP_SCRATCH_W1", "P8ZP_SCRATCH_W1+1", "P8ZP_SCRATCH_W2", "P8ZP_SCRATCH_W2+1"};
-        const uint32_t first = runs[0].at * guard.levels;
-        const uint32_t levelSize = runs.back().at + runs.back().bytes.size - runs[0].at;
-        table = "_levels:\n";
-        for (uint32_t level = 1; level < guard.levels; ++level)
-            table += fmt::format(" .word store+{}\n", first + (level - 1) * levelSize);
-        std::array<std::string, 3> columns{"_low:\n", "_high:\n", "_size:\n"};
-        for (const Run& run : runs) {
-            const std::string name = nameOf(run.bytes.symbol, run.bytes.offset);
-            columns[0] += fmt::format(" .byte <({})\n", name);
-            columns[1] += fmt::format(" .byte >({})\n", name);
-            columns[2] += fmt::format(" .byte {}\n", run.bytes.size);
-        }
-        table += columns[0] + columns[1] + columns[2];
-
-        for (const char* byte : kBorrowed) line("lda {}\n pha", byte);
-        line("txa\n asl a\n tax\n lda _levels-4,x\n sta P8ZP_SCRATCH_W2\n lda _levels-3,x\n sta P8ZP_SCRATCH_W2+1");
-        line("ldx #{}", runs.size());
-        place("_variable");
-        line("lda _low-1,x\n sta P8ZP_SCRATCH_W1\n lda _high-1,x\n sta P8ZP_SCRATCH_W1+1\n ldy _size-1,x");
-        place("_byte");
-        line("dey\n lda (P8ZP_SCRATCH_W{}),y\n sta (P8ZP_SCRATCH_W{}),y\n tya\n bne _byte", saves ? 1 : 2,
-             saves ? 2 : 1);
-        line("clc\n lda _size-1,x\n adc P8ZP_SCRATCH_W2\n sta P8ZP_SCRATCH_W2\n bcc _next\n inc P8ZP_SCRATCH_W2+1");
-        place("_next");
-        line("dex\n bne _variable");
-        for (size_t at = kBorrowed.size(); at-- > 0;) line("pla\n sta {}", kBorrowed[at]);
-    }
-
-    void copy6502(const Run& run) {
-        const std::string skip = newLabel();
-        if (run.bytes.onlyIf != ir::SymbolId::None) {
-            line("lda {}", nameOf(run.bytes.onlyIf, 0));
-            line("geq {}", skip);
-        }
-        const std::string name = nameOf(run.bytes.symbol, run.bytes.offset);
-        const auto move = [&](const std::string& original, uint32_t byte, const char* index) {
-            const uint32_t offset = (run.at + byte) * guard.levels;
-            const std::string copy = fmt::format("store+{}{}", offset, isCounted ? "-1,x" : index);
-            line("lda {}\n sta {}", saves ? original : copy, saves ? copy : original);
-        };
-
-        const uint32_t size = run.bytes.size;
-        const uint32_t longestLoop = size <= kLongestUnrolled ? 1 : 255 / guard.levels;
-        for (uint32_t first = 0; first < size; first += longestLoop) {
-            if (longestLoop == 1) {
-                move(fmt::format("{}+{}", name, first), first, "");
-                continue;
-            }
-            const std::string loop = newLabel();
-            line("ldy #0");
-            place(loop);
-            move(fmt::format("{}+{},y", name, first), first, ",y");
-            for (uint32_t level = 0; isCounted && level < guard.levels; ++level) line("inx");
-            line("iny\n cpy #{}\n bne {}", std::min(longestLoop, size - first), loop);
-            if (isCounted) line("ldx depth");
-        }
-        place(skip);
-    }
-
-    // Each level's copies lie together, and a0 points at them.
-    void write68000(const std::vector<Run>& runs, uint32_t levelSize) {
-        const std::string copied = newLabel();
-        const std::string done = newLabel();
-        line("move.w sr,-(sp)\n movem.l d0/a0-a2,-(sp)\n lea store,a0");
-        if (isCounted) {
-            if (saves) line("addq.b #1,depth");
-            line("moveq #0,d0\n move.b depth,d0\n beq {}", done);
-            line("cmp.b #{},d0\n bhi {}", guard.levels, copied);
-            line("subq.w #1,d0\n mulu #{},d0\n adda.l d0,a0", levelSize);
-        }
-
-        for (size_t at = 0; at < runs.size(); ++at) {
-            if (runs[at].onlyIfNested && (at == 0 || !runs[at - 1].onlyIfNested))
-                line("cmpi.b #1,depth\n beq {}", copied);
-            copy68000(runs[at]);
-        }
-
-        place(copied);
-        if (isCounted && !saves) line("subq.b #1,depth");
-        place(done);
-        line("movem.l (sp)+,d0/a0-a2\n rtr");
-    }
-
-    void copy68000(const Run& run) {
-        const Bytes& bytes = run.bytes;
-        const std::string skip = newLabel();
-        if (bytes.onlyIf != ir::SymbolId::None) line("tst.b {}\n beq {}", nameOf(bytes.onlyIf, 0), skip);
-        const std::string name = nameOf(bytes.symbol, bytes.offset);
-        const bool isEven = bytes.offset % 2 == 0 && bytes.size % 2 == 0 &&
-                            (bytes.symbol == ir::SymbolId::None || module[bytes.symbol].alignment % 2 == 0);
-        const uint32_t step = !isEven ? 1 : bytes.size % 4 == 0 ? 4 : 2;
-        const char suffix = step == 1 ? 'b' : step == 2 ? 'w' : 'l';
-        const auto move = [&](const std::string& original, const std::string& copy) {
-            line("move.{} {},{}", suffix, saves ? original : copy, saves ? copy : original);
-        };
-
-        if (bytes.size == step && run.at <= INT16_MAX) {
-            move(name, fmt::format("{}(a0)", run.at));
-        } else {
-            const std::string loop = newLabel();
-            line("lea {},a1\n movea.l a0,a2\n adda.l #{},a2\n move.w #{},d0", name, run.at, bytes.size / step - 1);
-            place(loop);
-            move("(a1)+", "(a2)+");
-            line("dbra d0,{}", loop);
-        }
-        place(skip);
-    }
-
+private:
     ir::Module& module;
-    const ir::Guard& guard;
     ir::FunctionId routine;
-    bool saves;
-    bool isCounted;
     std::string text;
-    std::string table;
     std::vector<ir::SymbolId> references;
-    int labels = 0;
+    int labelCount = 0;
 };
 
-// Those that are always saved come first, and those in the table last.
-std::vector<Run> runsOf(const ir::Module& module, const ir::Guard& guard) {
-    std::vector<Run> runs;
-    for (const Bytes& bytes : guard.saved) runs.push_back({.bytes = bytes});
-    const bool usesTable = module.machine.is6502() && guard.savedIfNested.size() >= kFewestInTable;
-    size_t listed = 0;
-    for (const Bytes& bytes : guard.savedIfNested) {
-        const bool fits = bytes.symbol != ir::SymbolId::None && bytes.onlyIf == ir::SymbolId::None && bytes.size < 256;
-        runs.push_back(
-            {.bytes = bytes, .onlyIfNested = true, .isInTable = usesTable && fits && ++listed <= kMostInTable});
+// In a 6502's store, the copies of one byte for all levels lie side by side, and X holds the depth. So a copy is as
+// cheap with levels as without:
+//
+//   lda  count          lda  count
+//   sta  store+0        sta  store+0-1,x
+//
+// `geq` and `gcs` are branches that the assembler lengthens as needed.
+class Writer6502 {
+public:
+    Writer6502(RoutineText& out, const ir::Guard& guard, Direction direction)
+        : out(out), guard(guard), saves(direction == Direction::Save), hasLevels(guard.levels > 1) {}
+
+    void write(const SavedList& list) {
+        const auto needsLoop = [](const Saved& each) { return each.isInTable || each.bytes.size > kLongestUnrolled; };
+        const bool usesY = std::ranges::any_of(list, needsLoop);
+        const bool usesTable = list.back().isInTable;
+        const std::string copied = out.newLabel();
+        const std::string done = out.newLabel();
+
+        // The table's loop adds, and the interrupted code may be in decimal mode.
+        out.line("php\n pha");
+        if (usesTable) out.line("cld");
+        if (hasLevels) out.line("txa\n pha");
+        if (usesY) out.line("tya\n pha");
+
+        // A restorer may be reached without a saver before it, and then does nothing.
+        if (hasLevels) {
+            if (saves) out.line("inc depth");
+            out.line("ldx depth");
+            if (!saves) out.line("geq {}", done);
+            out.line("cpx #{}", guard.levels + 1);
+            out.line("gcs {}", copied);
+        }
+
+        SavedList inTable;
+        for (size_t at = 0; at < list.size(); ++at) {
+            if (beginsNestedPart(list, at)) out.line("cpx #1\n geq {}", copied);
+            if (list[at].isInTable)
+                inTable.push_back(list[at]);
+            else
+                copy(list[at]);
+        }
+        if (usesTable) copyByTable(inTable.size());
+
+        out.place(copied);
+        if (hasLevels && !saves) out.line("dec depth");
+        out.place(done);
+        if (usesY) out.line("pla\n tay");
+        if (hasLevels) out.line("pla\n tax");
+        out.line("pla\n plp");
+        if (saves && guard.clearsDecimalMode) out.line("cld");
+        out.line("rts");
+        if (usesTable) writeTable(inTable);
     }
-    std::ranges::stable_sort(runs, {}, &Run::isInTable);
-    return runs;
+
+private:
+    void copy(const Saved& saved) {
+        const std::string skip = out.newLabel();
+        if (saved.bytes.onlyIf != ir::SymbolId::None) {
+            out.line("lda {}", out.operandFor(saved.bytes.onlyIf));
+            out.line("geq {}", skip);
+        }
+
+        // In a loop X steps by the number of levels, and must not wrap. So a long span may take several loops.
+        const std::string name = out.operandFor(saved.bytes.symbol, saved.bytes.offset);
+        const uint32_t size = saved.bytes.size;
+        const uint32_t bytesAtOnce = size <= kLongestUnrolled ? 1 : kLargestIndex / guard.levels;
+        for (uint32_t first = 0; first < size; first += bytesAtOnce) {
+            const std::string variable = fmt::format("{}+{}", name, first);
+            const std::string store = fmt::format("store+{}", (saved.offset + first) * guard.levels);
+            if (bytesAtOnce == 1)
+                copyByte(variable, hasLevels ? store + "-1,x" : store);
+            else
+                copyInLoop(variable, store, std::min(bytesAtOnce, size - first));
+        }
+        out.place(skip);
+    }
+
+    void copyByte(const std::string& variable, const std::string& store) {
+        out.line("lda {}\n sta {}", saves ? variable : store, saves ? store : variable);
+    }
+
+    //         ldy  #0
+    //   loop  lda  variable,y
+    //         sta  store-1,x         without levels: store,y
+    //         inx                    once for each level
+    //         iny
+    //         cpy  #count
+    //         bne  loop
+    //         ldx  depth
+    void copyInLoop(const std::string& variable, const std::string& store, uint32_t count) {
+        const std::string loop = out.newLabel();
+        out.line("ldy #0");
+        out.place(loop);
+        copyByte(variable + ",y", store + (hasLevels ? "-1,x" : ",y"));
+        if (hasLevels)
+            for (uint32_t level = 0; level < guard.levels; ++level) out.line("inx");
+        out.line("iny\n cpy #{}\n bne {}", count, loop);
+        if (hasLevels) out.line("ldx depth");
+    }
+
+    // These variables lie whole in the store, one level after another. Two of the library's scratch words are borrowed
+    // as pointers: W1 to the variable, and W2 to its copy.
+    void copyByTable(size_t rows) {
+        constexpr std::array kBorrowed{"P8ZP_SCRATCH_W1", "P8ZP_SCRATCH_W1+1", "P8ZP_SCRATCH_W2", "P8ZP_SCRATCH_W2+1"};
+        for (const char* byte : kBorrowed) out.line("lda {}\n pha", byte);
+
+        // W2 = _levels[depth - 2], since only nested calls come here.
+        out.line("txa\n asl a\n tax");
+        out.line("lda _levels-4,x\n sta P8ZP_SCRATCH_W2\n lda _levels-3,x\n sta P8ZP_SCRATCH_W2+1");
+
+        // X counts the rows down to 1, and Y a variable's bytes down to 0.
+        out.line("ldx #{}", rows);
+        out.place("_variable");
+        out.line("lda _low-1,x\n sta P8ZP_SCRATCH_W1\n lda _high-1,x\n sta P8ZP_SCRATCH_W1+1\n ldy _size-1,x");
+        out.place("_byte");
+        out.line("dey");
+        copyByte("(P8ZP_SCRATCH_W1),y", "(P8ZP_SCRATCH_W2),y");
+        out.line("tya\n bne _byte");
+
+        // W2 += the variable's size
+        out.line("clc\n lda _size-1,x\n adc P8ZP_SCRATCH_W2\n sta P8ZP_SCRATCH_W2\n bcc _next\n inc P8ZP_SCRATCH_W2+1");
+        out.place("_next");
+        out.line("dex\n bne _variable");
+
+        for (size_t at = kBorrowed.size(); at-- > 0;) out.line("pla\n sta {}", kBorrowed[at]);
+    }
+
+    // Where each nested level's copies begin, and then a column each for the variables' addresses and sizes.
+    void writeTable(const SavedList& rows) {
+        const uint32_t start = rows.front().offset * guard.levels;
+        const uint32_t levelBytes = rows.back().offset + rows.back().bytes.size - rows.front().offset;
+        out.place("_levels");
+        for (uint32_t level = 0; level + 1 < guard.levels; ++level)
+            out.line(".word store+{}", start + level * levelBytes);
+
+        std::vector<std::string> addresses;
+        for (const Saved& row : rows) addresses.push_back(out.operandFor(row.bytes.symbol, row.bytes.offset));
+        out.place("_low");
+        for (const std::string& address : addresses) out.line(".byte <({})", address);
+        out.place("_high");
+        for (const std::string& address : addresses) out.line(".byte >({})", address);
+        out.place("_size");
+        for (const Saved& row : rows) out.line(".byte {}", row.bytes.size);
+    }
+
+    RoutineText& out;
+    const ir::Guard& guard;
+    bool saves;
+    bool hasLevels;
+};
+
+// In a 68000's store, each level's copies lie together, and a0 points at them:
+//
+//   move.w  count,0(a0)
+class Writer68000 {
+public:
+    Writer68000(RoutineText& out, const ir::Module& module, const ir::Guard& guard, Direction direction)
+        : out(out), module(module), guard(guard), saves(direction == Direction::Save) {}
+
+    void write(const SavedList& list, uint32_t levelBytes) {
+        const bool hasLevels = guard.levels > 1;
+        const std::string copied = out.newLabel();
+        const std::string done = out.newLabel();
+        out.line("move.w sr,-(sp)\n movem.l d0/a0-a2,-(sp)\n lea store,a0");
+
+        // a0 += (depth - 1) * levelBytes. A restorer may be reached without a saver before it, and then does nothing.
+        if (hasLevels) {
+            if (saves) out.line("addq.b #1,depth");
+            out.line("moveq #0,d0\n move.b depth,d0\n beq {}", done);
+            out.line("cmp.b #{},d0\n bhi {}", guard.levels, copied);
+            out.line("subq.w #1,d0\n mulu #{},d0\n adda.l d0,a0", levelBytes);
+        }
+
+        for (size_t at = 0; at < list.size(); ++at) {
+            if (beginsNestedPart(list, at)) out.line("cmpi.b #1,depth\n beq {}", copied);
+            copy(list[at]);
+        }
+
+        // `rtr` pops the flags that were pushed at the start, and returns.
+        out.place(copied);
+        if (hasLevels && !saves) out.line("subq.b #1,depth");
+        out.place(done);
+        out.line("movem.l (sp)+,d0/a0-a2\n rtr");
+    }
+
+private:
+    struct MoveSize {
+        uint32_t bytes;
+        char suffix;
+    };
+
+    // Words and longs can be moved only at even addresses. The store's side is always even.
+    MoveSize widestMoveFor(const ir::Guard::Bytes& bytes) const {
+        const bool hasEvenBase = bytes.symbol == ir::SymbolId::None || module[bytes.symbol].alignment % 2 == 0;
+        if (!hasEvenBase || bytes.offset % 2 != 0 || bytes.size % 2 != 0) return {1, 'b'};
+        return bytes.size % 4 == 0 ? MoveSize{4, 'l'} : MoveSize{2, 'w'};
+    }
+
+    void copy(const Saved& saved) {
+        const ir::Guard::Bytes& bytes = saved.bytes;
+        const std::string skip = out.newLabel();
+        if (bytes.onlyIf != ir::SymbolId::None) out.line("tst.b {}\n beq {}", out.operandFor(bytes.onlyIf), skip);
+
+        const std::string name = out.operandFor(bytes.symbol, bytes.offset);
+        const MoveSize size = widestMoveFor(bytes);
+        const auto move = [&](const std::string& variable, const std::string& store) {
+            out.line("move.{} {},{}", size.suffix, saves ? variable : store, saves ? store : variable);
+        };
+
+        // A displacement has 16 bits, so a copy beyond that is made by the loop too.
+        if (bytes.size == size.bytes && saved.offset <= INT16_MAX) {
+            move(name, fmt::format("{}(a0)", saved.offset));
+        } else {
+            const std::string loop = out.newLabel();
+            out.line("lea {},a1\n movea.l a0,a2\n adda.l #{},a2", name, saved.offset);
+            out.line("move.w #{},d0", bytes.size / size.bytes - 1);
+            out.place(loop);
+            move("(a1)+", "(a2)+");
+            out.line("dbra d0,{}", loop);
+        }
+        out.place(skip);
+    }
+
+    RoutineText& out;
+    const ir::Module& module;
+    const ir::Guard& guard;
+    bool saves;
+};
+
+SavedList listSaved(const ir::Module& module, const ir::Guard& guard) {
+    SavedList list;
+    for (const ir::Guard::Bytes& bytes : guard.saved) list.push_back({.bytes = bytes});
+
+    const bool usesTable = module.machine.is6502() && guard.savedIfNested.size() >= kFewestInTable;
+    uint32_t rows = 0;
+    for (const ir::Guard::Bytes& bytes : guard.savedIfNested) {
+        // The table's loop tests no condition. A fixed address may be one of the scratch words that it borrows.
+        const bool suitsTable =
+            bytes.symbol != ir::SymbolId::None && bytes.onlyIf == ir::SymbolId::None && bytes.size <= kLargestIndex;
+        const bool isInTable = usesTable && suitsTable && rows < kLargestIndex;
+        if (isInTable) ++rows;
+        list.push_back({.bytes = bytes, .onlyIfNested = true, .isInTable = isInTable});
+    }
+
+    std::ranges::stable_sort(list, {}, &Saved::isInTable);
+    return list;
 }
 
-}  // namespace
+// Gives each its offset, and returns the size of the store.
+uint32_t layOutStore(SavedList& list, uint32_t levels, uint32_t alignment) {
+    uint32_t offset = 0;
+    uint32_t storeBytes = 0;
+    for (Saved& saved : list) {
+        const uint32_t padded = (saved.bytes.size + alignment - 1) / alignment * alignment;
+        saved.offset = offset;
+        offset += padded;
 
-void writeGuard(ir::Module& module, const ir::Guard& guard) {
-    const uint32_t alignment = module.machine.wordAlignment();
-    std::vector<Run> runs = runsOf(module, guard);
-    uint32_t size = 0;
-    uint32_t storeSize = 0;
-    for (Run& run : runs) {
-        const uint32_t padded = (run.bytes.size + alignment - 1) / alignment * alignment;
-        run.at = std::exchange(size, size + padded);
-        storeSize += padded * (run.isInTable ? guard.levels - 1 : guard.levels);
+        // The table has no copies for the outermost level, which never uses them.
+        storeBytes += padded * (saved.isInTable ? levels - 1 : levels);
     }
+    return storeBytes;
+}
 
+// None where they are not needed.
+struct GuardVariables {
+    ir::SymbolId store = ir::SymbolId::None;
+    ir::SymbolId depth = ir::SymbolId::None;
+};
+
+GuardVariables addVariables(ir::Module& module, const ir::Guard& guard, uint32_t storeBytes) {
     const ir::Function& saver = module[guard.savers[0]];
-    const auto addVariable = [&](const std::string& name, uint32_t bytes, uint16_t traits) {
+    const auto add = [&](const std::string& name, uint32_t size, uint16_t traits) {
         return module.add(ir::Symbol{.name = module[saver.symbol].name + "." + name,
                                      .assemblyName = "prog8_" + name,
                                      .scope = saver.scope,
                                      .span = module[saver.symbol].span,
                                      .traits = static_cast<uint16_t>(traits | ir::NotZeroPage),
-                                     .size = bytes,
-                                     .alignment = alignment});
+                                     .size = size,
+                                     .alignment = module.machine.wordAlignment()});
     };
-    const ir::SymbolId store = size == 0 ? ir::SymbolId::None : addVariable("store", storeSize, ir::Uncleared);
-    const ir::SymbolId depth = size == 0 || guard.levels == 1 ? ir::SymbolId::None : addVariable("depth", 1, 0);
 
-    for (const bool saves : {true, false}) {
-        const std::vector<ir::FunctionId>& routines = saves ? guard.savers : guard.restorers;
-        for (const ir::FunctionId routine : routines) {
-            Writer writer(module, guard, routine, saves);
-            routine == routines[0] ? writer.write(runs, store, depth) : writer.jumpTo(routines[0]);
+    // The store is written before it is read, but the depth must start at 0.
+    GuardVariables variables{.store = add("store", storeBytes, ir::Uncleared)};
+    if (guard.levels != 1) variables.depth = add("depth", 1, 0);
+    return variables;
+}
+
+void writeRoutines(ir::Module& module, const ir::Guard& guard, Direction direction, const SavedList& list,
+                   const GuardVariables& variables) {
+    const std::vector<ir::FunctionId>& routines = direction == Direction::Save ? guard.savers : guard.restorers;
+    for (const ir::FunctionId routine : routines) {
+        RoutineText out(module, routine);
+
+        // There is a routine for each signature, but they keep all registers, and so can share the first one's code.
+        if (routine != routines.front()) {
+            out.addAlias("first", module[routines.front()].symbol);
+            out.line("jmp first");
+            out.finish();
+            continue;
         }
+
+        out.addAlias("store", variables.store);
+        out.addAlias("depth", variables.depth);
+        if (list.empty()) {
+            if (direction == Direction::Save && guard.clearsDecimalMode) out.line("cld");
+            out.line("rts");
+        } else if (module.machine.is6502()) {
+            Writer6502(out, guard, direction).write(list);
+        } else {
+            Writer68000(out, module, guard, direction).write(list, module[variables.store].size / guard.levels);
+        }
+        out.finish();
     }
+}
+
+}  // namespace
+
+void writeGuard(ir::Module& module, const ir::Guard& guard) {
+    SavedList list = listSaved(module, guard);
+    const uint32_t storeBytes = layOutStore(list, guard.levels, module.machine.wordAlignment());
+    const bool savesAnything = std::ranges::any_of(list, [](const Saved& each) { return each.bytes.size != 0; });
+    const GuardVariables variables = savesAnything ? addVariables(module, guard, storeBytes) : GuardVariables{};
+
+    writeRoutines(module, guard, Direction::Save, list, variables);
+    writeRoutines(module, guard, Direction::Restore, list, variables);
 }
 
 }  // namespace poly8::link
