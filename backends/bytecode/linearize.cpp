@@ -1,5 +1,8 @@
-// Blocks to one list of instructions. Jumps to jumps are followed, a jump to the next block is left out, and a
-// loop's step joins its branch.
+// Lays a function's blocks out as one list of VM instructions, and turns targets from blocks into indexes of that list.
+//
+// Each block comes with an explicit Jump to its successor, or to the second of two. To the interpreter a jump costs as
+// much as any instruction, so as many as possible are removed: by threading jumps to jumps, copying short blocks,
+// inverting branches and falling through. Last, a loop's step is fused with its branch.
 #include <algorithm>
 
 #include "backends/bytecode/code.hpp"
@@ -9,107 +12,177 @@ namespace {
 
 using vm::Opcode;
 
-constexpr int kLongestJumpChain = 16;  // also ends an empty endless loop
+// Threading gives up after this many jumps. That only leaves a jump in, and it ends the search in an empty endless
+// loop.
+constexpr int kLongestJumpChain = 16;
+
+// In instructions. It is enough for a loop's step, branch and jump, or for the move of a result and a return.
 constexpr size_t kLongestCopiedBlock = 3;
 
-Opcode shifted(Opcode opcode, Opcode from, Opcode to) {
-    return static_cast<Opcode>(ir::index(opcode) - ir::index(from) + ir::index(to));
-}
+// The branch that is taken exactly when another is not.
+struct Inverse {
+    Opcode opcode;
+    bool swapsOperands;  // the VM has no > or >=, so `not a < b` is `b <= a`
+};
 
-bool isConditional(Opcode opcode) { return opcode >= Opcode::IfEq && opcode <= Opcode::IfNone; }
-
-void invert(vm::Instruction& branch) {
-    Opcode& opcode = branch.opcode;
-    if (opcode == Opcode::IfEq || opcode == Opcode::IfNe) {
-        opcode = opcode == Opcode::IfEq ? Opcode::IfNe : Opcode::IfEq;
-    } else if (opcode == Opcode::IfAny || opcode == Opcode::IfNone) {
-        opcode = opcode == Opcode::IfAny ? Opcode::IfNone : Opcode::IfAny;
-    } else {  // not a < b is b <= a
-        std::swap(branch.fields[0], branch.fields[1]);
-        if (opcode <= Opcode::IfULe)
-            opcode = opcode == Opcode::IfULt ? Opcode::IfULe : Opcode::IfULt;
-        else if (opcode < Opcode::IfSLe8)
-            opcode = shifted(opcode, Opcode::IfSLt8, Opcode::IfSLe8);
-        else
-            opcode = shifted(opcode, Opcode::IfSLe8, Opcode::IfSLt8);
+// Null unless the opcode is a branch on two registers.
+std::optional<Inverse> inverseOf(Opcode opcode) {
+    const auto plain = [](Opcode other) { return Inverse{.opcode = other, .swapsOperands = false}; };
+    const auto swapped = [](Opcode other) { return Inverse{.opcode = other, .swapsOperands = true}; };
+    switch (opcode) {
+        case Opcode::IfEq: return plain(Opcode::IfNe);
+        case Opcode::IfNe: return plain(Opcode::IfEq);
+        case Opcode::IfAny: return plain(Opcode::IfNone);
+        case Opcode::IfNone: return plain(Opcode::IfAny);
+        case Opcode::IfULt: return swapped(Opcode::IfULe);
+        case Opcode::IfULe: return swapped(Opcode::IfULt);
+        case Opcode::IfSLt8: return swapped(Opcode::IfSLe8);
+        case Opcode::IfSLt16: return swapped(Opcode::IfSLe16);
+        case Opcode::IfSLt32: return swapped(Opcode::IfSLe32);
+        case Opcode::IfSLe8: return swapped(Opcode::IfSLt8);
+        case Opcode::IfSLe16: return swapped(Opcode::IfSLt16);
+        case Opcode::IfSLe32: return swapped(Opcode::IfSLt32);
+        default: return std::nullopt;
     }
 }
 
-// add i, i, step; if.ne i, end  ->  loop i, step, end
-void fuseLoop(std::vector<vm::Instruction>& block) {
+// Null unless the opcode is an addition.
+std::optional<Opcode> loopOpcodeFor(Opcode add) {
+    switch (add) {
+        case Opcode::Add8: return Opcode::Loop8;
+        case Opcode::Add16: return Opcode::Loop16;
+        case Opcode::Add32: return Opcode::Loop32;
+        default: return std::nullopt;
+    }
+}
+
+//   add.b  i, i, step
+//   if.ne  i, end, body      ->      loop.b  i, step, end, body
+void fuseLoopStep(Instructions& block) {
     const auto branch = std::ranges::find_if(block, goesToBlock);
     if (branch == block.begin() || branch == block.end() || branch->opcode != Opcode::IfNe) return;
-    const auto [counter, source, step, unused] = branch[-1].fields;
-    const Opcode add = branch[-1].opcode;
-    if (add < Opcode::Add8 || add > Opcode::Add32 || counter != source) return;
+
+    const auto add = std::prev(branch);
+    const std::optional<Opcode> loop = loopOpcodeFor(add->opcode);
+    const uint32_t counter = add->fields[0];
+    const bool stepsInPlace = loop && add->fields[1] == counter;
+    if (!stepsInPlace) return;
+
+    // The counter may be on either side of the comparison.
     if (branch->fields[1] == counter) std::swap(branch->fields[0], branch->fields[1]);
     if (branch->fields[0] != counter) return;
-    branch->opcode = shifted(add, Opcode::Add8, Opcode::Loop8);
-    branch->fields = {counter, step, branch->fields[1], branch->fields[3]};
-    block.erase(branch - 1);
+
+    const uint32_t step = add->fields[2];
+    const uint32_t end = branch->fields[1];
+    branch->opcode = *loop;
+    branch->fields = {counter, step, end, branch->fields[kTarget]};
+    block.erase(add);
 }
 
-bool isOnlyJump(const std::vector<vm::Instruction>& block) {
-    return block.size() == 1 && block[0].opcode == Opcode::Jump;
-}
+// Most such blocks are split edges whose moves were all coalesced.
+bool isOnlyJump(const Instructions& block) { return block.size() == 1 && block[0].opcode == Opcode::Jump; }
 
-uint32_t destination(const Code& code, uint32_t block) {
-    for (int count = 0; count < kLongestJumpChain && isOnlyJump(code.blocks[block]); ++count)
-        block = code.blocks[block][0].fields[3];
-    return block;
-}
+class Linearizer {
+public:
+    explicit Linearizer(const Code& code) : code(code), isLaidOut(code.blocks.size()) {}
 
-// The block as it is to stand before `next`. `isBehind` tells which blocks have been laid out.
-std::vector<vm::Instruction> finish(const Code& code, uint32_t number, uint32_t next,
-                                    const std::vector<bool>& isBehind) {
-    std::vector<vm::Instruction> block = code.blocks[number];
-    const bool hasTable = std::ranges::count(block, Opcode::Table, &vm::Instruction::opcode) != 0;
-    if (block.back().opcode == Opcode::Jump && std::ranges::count_if(block, goesToBlock) == 1) {
-        const uint32_t target = destination(code, block.back().fields[3]);
-        if (const auto& tail = code.blocks[target]; target != next && tail.size() <= kLongestCopiedBlock) {
-            block.pop_back();
-            block.insert(block.end(), tail.begin(), tail.end());
+    std::vector<uint32_t> appendTo(Instructions& into) {
+        std::vector<uint32_t> order = code.order;
+        std::erase_if(order, [&](uint32_t block) { return isBypassed(block); });
+
+        const size_t first = into.size();
+        std::vector<uint32_t> starts(code.blocks.size());
+        for (size_t at = 0; at < order.size(); ++at) {
+            starts[order[at]] = into.size();
+            isLaidOut[order[at]] = true;
+            const Instructions block = finalForm(order[at], at + 1 < order.size() ? order[at + 1] : vm::kNone);
+            into.insert(into.end(), block.begin(), block.end());
         }
+
+        // A block that was left out may still have a label whose address is taken.
+        for (const uint32_t block : code.order)
+            if (isBypassed(block)) starts[block] = starts[destinationOf(block)];
+
+        for (size_t at = first; at < into.size(); ++at)
+            if (goesToBlock(into[at])) into[at].fields[kTarget] = starts[into[at].fields[kTarget]];
+        return starts;
     }
-    for (vm::Instruction& instruction : block)
-        if (goesToBlock(instruction)) instruction.fields[3] = destination(code, instruction.fields[3]);
-    if (hasTable || block.back().opcode != Opcode::Jump) return block;
-    if (block.size() > 1 && isConditional(block.end()[-2].opcode)) {
-        uint32_t& taken = block.end()[-2].fields[3];
-        uint32_t& otherwise = block.back().fields[3];
-        if (taken == next || (otherwise != next && isBehind[otherwise] && !isBehind[taken])) {
-            invert(block.end()[-2]);
-            std::swap(taken, otherwise);
-        }
+
+private:
+    // Where a jump to the block ends up, through blocks that do nothing but jump.
+    uint32_t destinationOf(uint32_t block) const {
+        for (int count = 0; count < kLongestJumpChain && isOnlyJump(code.blocks[block]); ++count)
+            block = code.blocks[block][0].fields[kTarget];
+        return block;
     }
-    if (block.back().fields[3] == next) block.pop_back();
-    fuseLoop(block);
-    return block;
-}
+
+    // Whether all jumps to the block are threaded past it. The entry must stay first, and a chain that does not end
+    // needs its blocks.
+    bool isBypassed(uint32_t block) const {
+        return block != code.order.front() && isOnlyJump(code.blocks[block]) &&
+               !isOnlyJump(code.blocks[destinationOf(block)]);
+    }
+
+    // The block as it is to stand before the block `next`.
+    Instructions finalForm(uint32_t number, uint32_t next) const {
+        Instructions block = code.blocks[number];
+        const bool hasTable = std::ranges::count(block, Opcode::Table, &vm::Instruction::opcode) != 0;
+        duplicateTail(block, next);
+        for (vm::Instruction& instruction : block)
+            if (goesToBlock(instruction)) instruction.fields[kTarget] = destinationOf(instruction.fields[kTarget]);
+
+        // The jumps after a Table are its rows, and must all stay.
+        if (hasTable || block.back().opcode != Opcode::Jump) return block;
+
+        orientBranch(block, next);
+        if (block.back().fields[kTarget] == next) block.pop_back();
+        fuseLoopStep(block);
+        return block;
+    }
+
+    // If the block's only way out is a jump to a short block that does not follow it, a copy of that replaces the jump.
+    // At the end of a loop's body this rotates the loop:
+    //
+    //   jump  test      ->      if.ult  i, n, body
+    //                           jump    exit
+    void duplicateTail(Instructions& block, uint32_t next) const {
+        if (block.back().opcode != Opcode::Jump || std::ranges::count_if(block, goesToBlock) != 1) return;
+
+        const uint32_t target = destinationOf(block.back().fields[kTarget]);
+        const Instructions& tail = code.blocks[target];
+        if (target == next || tail.size() > kLongestCopiedBlock) return;
+
+        block.pop_back();
+        block.insert(block.end(), tail.begin(), tail.end());
+    }
+
+    //   if.eq  a, b, one                if.ne  a, b, other
+    //   jump   other           ->       jump   one
+    //
+    // That pays if `one` comes next, since the jump then falls away. It also pays if only `other` lies behind: that is
+    // a loop's back edge, which should be the way that takes a single instruction.
+    void orientBranch(Instructions& block, uint32_t next) const {
+        if (block.size() < 2) return;
+        vm::Instruction& branch = block[block.size() - 2];
+        const std::optional<Inverse> inverse = inverseOf(branch.opcode);
+        if (!inverse) return;
+
+        uint32_t& taken = branch.fields[kTarget];
+        uint32_t& otherwise = block.back().fields[kTarget];
+        const bool jumpIsBackEdge = otherwise != next && isLaidOut[otherwise] && !isLaidOut[taken];
+        if (taken != next && !jumpIsBackEdge) return;
+
+        branch.opcode = inverse->opcode;
+        if (inverse->swapsOperands) std::swap(branch.fields[0], branch.fields[1]);
+        std::swap(taken, otherwise);
+    }
+
+    const Code& code;
+    std::vector<bool> isLaidOut;  // by block; the present one counts
+};
 
 }  // namespace
 
-std::vector<uint32_t> linearize(const Code& code, std::vector<vm::Instruction>& into) {
-    std::vector<uint32_t> order = code.order;
-    const auto isSkipped = [&](uint32_t block) {
-        return block != code.order[0] && isOnlyJump(code.blocks[block]) &&
-               !isOnlyJump(code.blocks[destination(code, block)]);
-    };
-    std::erase_if(order, isSkipped);
-    const size_t first = into.size();
-    std::vector<uint32_t> starts(code.blocks.size());
-    std::vector<bool> isBehind(code.blocks.size());
-    for (size_t at = 0; at < order.size(); ++at) {
-        starts[order[at]] = into.size();
-        isBehind[order[at]] = true;
-        const auto block = finish(code, order[at], at + 1 < order.size() ? order[at + 1] : vm::kNone, isBehind);
-        into.insert(into.end(), block.begin(), block.end());
-    }
-    for (const uint32_t block : code.order)
-        if (isSkipped(block)) starts[block] = starts[destination(code, block)];
-    for (size_t at = first; at < into.size(); ++at)
-        if (goesToBlock(into[at])) into[at].fields[3] = starts[into[at].fields[3]];
-    return starts;
-}
+std::vector<uint32_t> linearize(const Code& code, Instructions& into) { return Linearizer(code).appendTo(into); }
 
 }  // namespace poly8::bytecode
