@@ -12,8 +12,7 @@ namespace {
 
 using vm::Opcode;
 
-// Threading gives up after this many jumps. That only leaves a jump in, and it ends the search in an empty endless
-// loop.
+// Threading gives up after this many jumps, which only leaves a jump in. An empty endless loop needs such a limit.
 constexpr int kLongestJumpChain = 16;
 
 // In instructions. It is enough for a loop's step, branch and jump, or for the move of a result and a return.

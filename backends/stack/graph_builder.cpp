@@ -231,8 +231,7 @@ private:
         }
     }
 
-    // Tells interrupt routines, whose use of the stack comes on top of the program's, from subs that a pointer may
-    // call.
+    // Tells interrupt routines, whose use of the stack adds to the program's, from subs that a pointer may call.
     void classifyAddressTakenCode() {
         const std::map<NodeId, AddressUse> addressTaken = findAddressTakenCode();
         if (addressTaken.empty()) return;
