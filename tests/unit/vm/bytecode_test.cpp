@@ -134,3 +134,11 @@ TEST_CASE("a file whose instructions reach outside the VM is refused") {
     CHECK_THAT(faultWith({vm::Opcode::Service, {0, 0, 0, 999}}), Contains("faulty instruction"));
     CHECK_THAT(faultWith({static_cast<vm::Opcode>(250)}), Contains("faulty instruction"));
 }
+
+// The order shows in a .p8vm file, so it must not depend on how a C++ compiler orders a call's arguments.
+TEST_CASE("an instruction's constants get their registers from right to left") {
+    const vm::Program program =
+        compileMain("%a = xor i8 i8:7, i8:9\n%b = concat i16 i8:3, i8:4\ncall put %a\nreturn\n");
+    const std::vector<uint64_t> constants(program.registers.begin() + program.firstConstant, program.registers.end());
+    CHECK(constants == std::vector<uint64_t>{9, 7, 4, 3});
+}
