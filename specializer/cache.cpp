@@ -1,3 +1,11 @@
+// An entry is found by its declaration and its concrete types. On a miss, the limits are checked, a symbol is made and
+// registered, and the declaration's syntax is cloned for it with the types filled in.
+//
+// The key of a sub has one more part. Prog8 may store an array "split", as all its low bytes and then all its high
+// bytes, and the code that indexes such an array differs. So, with `sub first(T[] values) -> T generic(T)`:
+//
+//     uword[4] @nosplit a      first(a)  ->  first__uword
+//     uword[4] b               first(b)  ->  first__uword__split
 #include "specializer/cache.hpp"
 
 #include <algorithm>
@@ -9,126 +17,157 @@ namespace {
 
 using sema::inQuotes;
 
+// 0 can stand for null, because it is the number of the error type, which is never part of a key.
 std::vector<uint32_t> numbersOf(const Bindings& types) {
     std::vector<uint32_t> numbers;
+    numbers.reserve(types.size());
     for (const Type* type : types) numbers.push_back(type != nullptr ? type->id : 0);
     return numbers;
 }
 
-// The type of each array parameter, in its argument's layout; null for the other parameters.
-Bindings arrayParameters(CheckerServices& checker, const SubRequest& request) {
-    Bindings arrays;
-    for (const Pattern& parameter : request.signature.parameters) {
-        const Type* type = substitute(checker, parameter, request.bindings, request.call);
-        const sema::Expression* argument =
-            arrays.size() < request.arguments.size() ? request.arguments[arrays.size()] : nullptr;
-        if (type->is(TypeKind::Slice))
-            arrays.push_back(checker.types().slice(type->element, argument != nullptr && argument->type->isSplit));
-        else
-            arrays.push_back(type->isError() ? type : nullptr);
+// By parameter: the type of an array parameter, split if its argument is, and null for any other. A plain `T` counts
+// too where T stands for an array. Nothing if some parameter's type cannot exist, which has been reported.
+std::optional<Bindings> arrayParameters(CheckerServices& checker, const SubRequest& request) {
+    const std::vector<Pattern>& parameters = request.signature.parameters;
+    Bindings arrays(parameters.size());
+    bool isSound = true;
+    for (size_t i = 0; i < parameters.size(); i++) {
+        const Type* type = substitute(checker, parameters[i], request.bindings, request.call);
+        if (type->isError()) isSound = false;
+        if (!type->is(TypeKind::Slice)) continue;
+
+        const sema::Expression* argument = i < request.arguments.size() ? request.arguments[i] : nullptr;
+        const bool isSplit = argument != nullptr && argument->type->isSplit;
+        arrays[i] = checker.types().slice(type->element, isSplit);
     }
+
+    if (!isSound) return std::nullopt;
     return arrays;
 }
 
-// `__split`, and with several arrays the places of the split ones: `__split_1_2`.
+// What tells copies that differ only in layout apart in listings: nothing if no array is split, and otherwise
+// `__split`. A sub with several arrays adds the places of the split ones among its parameters: `__split_1_2`.
 std::string layoutSuffix(const Bindings& arrays) {
+    size_t arrayCount = 0;
     std::string places;
-    for (size_t i = 0; i < arrays.size(); i++)
-        if (arrays[i] != nullptr && arrays[i]->isSplit) places += "_" + std::to_string(i + 1);
+    for (size_t i = 0; i < arrays.size(); i++) {
+        if (arrays[i] == nullptr) continue;
+        arrayCount++;
+        if (arrays[i]->isSplit) places += "_" + std::to_string(i + 1);
+    }
+
     if (places.empty()) return "";
-    return std::ssize(arrays) - std::ranges::count(arrays, nullptr) == 1 ? "__split" : "__split" + places;
+    return arrayCount == 1 ? "__split" : "__split" + places;
+}
+
+// The syntax has no way to say that an array parameter is split, and the checker would take `uword[] values` for
+// Prog8's pointer. So the whole type of each such parameter is replaced by the resolved one.
+void fixArrayParameters(ast::Sub& copy, const Bindings& arrays) {
+    for (size_t i = 0; i < arrays.size(); i++) {
+        if (arrays[i] == nullptr) continue;
+        ast::TypeName& type = *copy.parameters[i].type;
+        type = {.base = ast::BaseType::Substituted, .substitute = arrays[i]->id, .span = type.span};
+    }
+}
+
+// `bindings` is as describeBindings gives it.
+Note noteOnCall(const SubRequest& request, const std::string& bindings) {
+    std::string text = "in " + inQuotes(request.signature.syntax->name.text);
+    if (!bindings.empty()) text += " with " + bindings;
+    text += ", called here";
+    if (!request.advice.empty()) text.append("; ").append(request.advice);
+    return {request.call, std::move(text)};
 }
 
 }  // namespace
 
-Growth Growth::after(const Bindings& types) const {
-    uint32_t newest = newestType;
-    for (const Type* type : types) {
-        const bool isInstance = type->is(TypeKind::Struct) && type->symbol->as<sema::Struct>().generic != nullptr;
-        if (isInstance || type->is(TypeKind::Pointer) || type->isAnyArray()) newest = std::max(newest, type->id);
-    }
-    return {newest, steps + (newest > newestType ? 1 : 0)};
-}
-
-void addChain(Diagnostic& diagnostic, const std::vector<const Note*>& chain) {
-    constexpr size_t kKeptAtEachEnd = 4;
-    for (size_t i = 0; i < chain.size(); i++) {
-        if (i == kKeptAtEachEnd && chain.size() > 2 * kKeptAtEachEnd + 1) {
-            const size_t skipped = chain.size() - 2 * kKeptAtEachEnd;
-            diagnostic.note({}, "... and " + std::to_string(skipped) + " more steps ...");
-            i += skipped;
-        }
-        diagnostic.notes.push_back(*chain[i]);
-    }
-}
-
 sema::Sub* Cache::sub(const SubRequest& request) {
-    const ast::Sub& syntax = *request.signature.syntax;
-    const Bindings arrays = arrayParameters(checker, request);
-    if (std::ranges::count(arrays, checker.types().error()) != 0) return nullptr;
-    Key key{&syntax, numbersOf(request.bindings)};
-    for (const uint32_t number : numbersOf(arrays)) key.second.push_back(number);
-    key.second.push_back(request.parent.id);
-    if (const auto found = entries.find(key); found != entries.end())
-        return found->second->resolution == sema::Progress::Done ? &found->second->as<sema::Sub>() : nullptr;
+    const std::optional<Bindings> arrays = arrayParameters(checker, request);
+    if (!arrays) return nullptr;
 
+    Key key{.declaration = request.signature.syntax,
+            .owner = request.parent.id,
+            .types = numbersOf(request.bindings),
+            .arrays = numbersOf(*arrays)};
+    const auto found = entries.find(key);
+    sema::Sub* entry =
+        found != entries.end() ? &found->second->as<sema::Sub>() : makeSub(request, *arrays, std::move(key));
+
+    // A call needs the sub's parameters and results. An entry in which they could not be resolved stays in the cache,
+    // so that its errors are reported once.
+    return entry != nullptr && entry->resolution == sema::Progress::Done ? entry : nullptr;
+}
+
+// Null at a limit.
+sema::Sub* Cache::makeSub(const SubRequest& request, const Bindings& arrays, Key key) {
+    const ast::Sub& syntax = *request.signature.syntax;
     const std::string bindings = describeBindings(syntax.typeVariables, request.bindings);
     const std::string suffix = layoutSuffix(arrays);
+
+    // A declaration within a sub may be part of a copy itself.
     const bool isCopy = !bindings.empty() || !suffix.empty() || request.parent.is(sema::SymbolKind::Sub);
-    std::string note = "in " + inQuotes(syntax.name.text) + (bindings.empty() ? "" : " with " + bindings);
-    note.append(", called here").append(request.advice.empty() ? "" : "; ").append(request.advice);
-    const std::optional<Origin> origin =
-        admit(syntax.name.text, request.bindings, isCopy, {request.call, std::move(note)});
+    const std::optional<Origin> origin = checkLimits(
+        syntax.name.text, request.bindings, isCopy ? Form::Copy : Form::AsWritten, noteOnCall(request, bindings));
     if (!origin) return nullptr;
+
     sema::Sub& made =
         checker.newSub(uniqueName(request.parent, request.name + suffix), syntax.name.span, request.parent);
     made.generic = request.generic;
     made.bindings = bindings;
     made.typeArguments = request.bindings;
-    made.isSpecialization = made.isUsed = true;
-    entries.emplace(std::move(key), &made);
-    if (request.call != syntax.name.span) origins.emplace(&made, *origin);
+    made.isSpecialization = true;
+    made.isUsed = true;  // no warning should name a sub that the user did not write
 
+    // This comes before the checker sees the sub, so that a request from within it finds it, and an error in it gets
+    // its notes. A case that is checked for its own sake has its name in place of a call, and nothing to add a note on.
+    entries.emplace(std::move(key), &made);
+    const bool wasCalled = request.call != syntax.name.span;
+    if (wasCalled) origins.emplace(&made, *origin);
+
+    // A library sub's body is not parsed until it is needed.
     checker.parseBody(syntax);
     ast::Sub* copy = clone(syntax, request.bindings, checker.arena(), clonedNodes);
-    for (size_t i = 0; i < arrays.size(); i++) {
-        if (arrays[i] == nullptr) continue;
-        ast::TypeName& type = *copy->parameters[i].type;
-        type = {.base = ast::BaseType::Substituted, .substitute = arrays[i]->id, .span = type.span};
-    }
+    fixArrayParameters(*copy, arrays);
     made.syntax = copy;
+
+    // The caller is waiting for the signature, which is resolved here. The body can wait.
     checker.addSpecialization(made);
-    queue.push_back(&made);
-    return made.resolution == sema::Progress::Done ? &made : nullptr;
+    unchecked.push_back(&made);
+    return &made;
 }
 
-// The fields wait until they are needed, so a struct may point to ever larger instances of itself.
+// The fields are not resolved here: the checker does that when it needs them. So a struct may even point to ever
+// larger instances of itself, as with a field `^^Node<^^T> next`, and only those that are reached are made.
 const Type* Cache::instance(sema::Symbol& genericStruct, const Bindings& bindings, Span use) {
     const auto& syntax = genericStruct.syntax->as<ast::Struct>();
-    Key key{&syntax, numbersOf(bindings)};
-    key.second.push_back(genericStruct.id);
+    Key key{.declaration = &syntax, .owner = genericStruct.id, .types = numbersOf(bindings)};
     if (const auto found = entries.find(key); found != entries.end()) return found->second->as<sema::Struct>().type;
 
-    const std::optional<Origin> origin =
-        admit(genericStruct.name, bindings, true,
-              {use, "in " + inQuotes(genericStruct.name) + " with " + describeBindings(syntax.typeVariables, bindings) +
-                        ", first used here"});
+    Note note{use, "in " + inQuotes(genericStruct.name) + " with " + describeBindings(syntax.typeVariables, bindings) +
+                       ", first used here"};
+    const std::optional<Origin> origin = checkLimits(genericStruct.name, bindings, Form::Copy, std::move(note));
     if (!origin) return checker.types().error();
+
+    // The name comes last, because it is made from the type, which refers to the generic and its arguments.
     sema::Struct& made = checker.newStruct(genericStruct.span, *genericStruct.parent);
     made.generic = &genericStruct;
     made.typeArguments = bindings;
     made.type = checker.types().newStruct(made);
     made.name = uniqueName(*genericStruct.parent, mangledName(*made.type));
+
     entries.emplace(std::move(key), &made);
     origins.emplace(&made, *origin);
     made.syntax = clone(syntax, bindings, checker.arena(), clonedNodes);
     return made.type;
 }
 
-// A plain case is no copy: the program has written out its one form.
-std::optional<Cache::Origin> Cache::admit(std::string_view name, const Bindings& bindings, bool isCopy, Note note) {
+// Gives the origin of an entry that is about to be made, or nothing if a limit forbids it.
+std::optional<Cache::Origin> Cache::checkLimits(std::string_view name, const Bindings& bindings, Form form, Note use) {
+    // Every later request would fail too, and one error says it all.
     if (hasGivenUp) return std::nullopt;
-    Origin origin{.caller = originOf(checker.subject()), .note = std::move(note)};
+
+    // A use in the program's own code starts a chain, so its types are not counted as a step.
+    Origin origin{.caller = originOf(checker.subject()), .note = std::move(use)};
     if (origin.caller != nullptr)
         origin.growth = origin.caller->growth.after(bindings);
     else
@@ -139,26 +178,41 @@ std::optional<Cache::Origin> Cache::admit(std::string_view name, const Bindings&
         excess = " keeps making new types; the chain stops at depth " + std::to_string(kDeepestGrowth);
     else if (origins.size() >= kMostSpecializations)
         excess = " takes the program past the limit of " + sema::counted(kMostSpecializations, "specialization");
-    else if (isCopy && clonedNodes >= kMostClonedNodes)
+    else if (form == Form::Copy && clonedNodes >= kMostClonedNodes)
         excess =
             " takes the program's specializations past the limit of " + sema::counted(kMostClonedNodes, "syntax node");
     if (excess.empty()) return origin;
+
     checker.report().error(origin.note.span, "specializing " + inQuotes(name) + excess);
     hasGivenUp = true;
     return std::nullopt;
 }
 
+// The program may declare a `larger__word` of its own, and different types may give one name. Such a name becomes
+// `larger__word_2`, and so on. An entry is no member of its scope, so the names given out are kept here.
 std::string_view Cache::uniqueName(sema::Scope& parent, const std::string& wanted) {
     std::string name = wanted;
-    while (parent.byName.contains(name) || names.contains({&parent, name}))
-        name = wanted + "_" + std::to_string(++suffixes[{&parent, wanted}] + 1);
-    return names.emplace(&parent, checker.keep(name)).first->second;
+    while (parent.byName.contains(name) || names.contains({&parent, name})) {
+        // Going on from the last suffix keeps many clashes of one name from taking quadratic time.
+        size_t& suffix = lastSuffixes.try_emplace({&parent, wanted}, 1).first->second;
+        suffix++;
+        name = wanted + "_" + std::to_string(suffix);
+    }
+
+    const std::string_view kept = checker.keep(name);
+    names.emplace(&parent, kept);
+    return kept;
 }
 
+// Checking a body may add to the queue.
 void Cache::checkQueued() {
-    for (; !queue.empty() && !hasGivenUp; queue.pop_front()) checker.checkWhole(*queue.front());
+    while (!unchecked.empty() && !hasGivenUp) {
+        checker.checkWhole(*unchecked.front());
+        unchecked.pop_front();
+    }
 }
 
+// Of the innermost entry that is `subject` or holds it, as a specialization holds its variables and nested subs.
 const Cache::Origin* Cache::originOf(const sema::Symbol* subject) const {
     for (; subject != nullptr; subject = subject->parent)
         if (const auto found = origins.find(subject); found != origins.end()) return &found->second;

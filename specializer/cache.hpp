@@ -1,6 +1,8 @@
-// Makes each specialization and each struct instance once. The key is the declaration, the concrete types and the
-// layout of each array parameter. A new entry is registered before its body is checked, which happens later from a
-// queue: so recursion finds the entry, and a chain of generics needs no deep stack.
+// Makes each specialization of a generic sub, and each instance of a generic struct, once: all calls of `larger` with
+// T = word get the one sub `larger__word`. A case gets its sub here too, whether or not it is generic.
+//
+// A new entry is registered at once, but its body is checked later, from a queue. So a recursive call finds the entry
+// that it is part of, and a long chain of generics needs no deep stack.
 #pragma once
 
 #include <deque>
@@ -8,71 +10,74 @@
 #include <set>
 #include <unordered_map>
 
+#include "specializer/chains.hpp"
 #include "specializer/signature.hpp"
 
 namespace poly8::specializer {
 
-// Past any of these limits there is one error, and nothing more is specialized.
-constexpr size_t kDeepestGrowth = 64;  // steps of one chain that bring in a newer type
-constexpr size_t kMostSpecializations = 10'000;
-constexpr size_t kMostClonedNodes = 1'000'000;
-
-// How often a chain of specializations or requirements has brought in a newer type. Only one that is built of others
-// counts, since the declared ones cannot go on for ever.
-struct Growth {
-    uint32_t newestType = 0;
-    size_t steps = 0;
-
-    Growth after(const Bindings& types) const;
-};
-
-// Adds notes, the innermost first. A long chain is cut in the middle.
-void addChain(Diagnostic& diagnostic, const std::vector<const Note*>& chain);
-
 struct SubRequest {
-    const Signature& signature;
-    sema::Symbol* generic;  // the generic sub or the overload; null for an operator
-    sema::Scope& parent;
-    std::string name;  // `identity__ubyte`
-    const Bindings& bindings;
-    const sema::Expressions& arguments;  // which give the layouts; null or missing ones are not split
+    const Signature& signature;          // of the generic sub or the case
+    sema::Symbol* generic;               // the generic sub or the overload; null for an operator
+    sema::Scope& parent;                 // where the declaration stands
+    std::string name;                    // `identity__ubyte`; the cache makes it unique
+    const Bindings& bindings;            // of all the signature's variables
+    const sema::Expressions& arguments;  // which say whether each array is split; a null or missing one is not
     Span call;
-    std::string_view advice;  // for errors in the sub, if the receiver of its result chose a type
+    std::string_view advice;  // added to the note about the call, for errors in the sub
 };
 
 class Cache {
 public:
     explicit Cache(CheckerServices& owner) : checker(owner) {}
 
-    // Null, or the error type, after an error.
+    // Null, or the error type, after an error. Past a limit of chains.hpp there is one error, and no more is made.
     sema::Sub* sub(const SubRequest& request);
     const Type* instance(sema::Symbol& genericStruct, const Bindings& bindings, Span use);
 
+    // Checks the bodies of the new subs, and of those that they ask for.
     void checkQueued();
+
+    // If `subject` lies in an entry, adds a note for each use that led to it.
     void explain(Diagnostic& diagnostic, const sema::Symbol* subject) const;
 
 private:
-    // Why an entry exists.
+    // Types are interned, so their numbers identify them.
+    struct Key {
+        const ast::Statement* declaration;
+        uint32_t owner;                // the number of a sub's parent, or of the generic struct
+        std::vector<uint32_t> types;   // by type variable
+        std::vector<uint32_t> arrays;  // by parameter: the type of an array, split or not, or else 0
+
+        auto operator<=>(const Key&) const = default;
+    };
+
+    // The first use of an entry. Each is a link in a chain that leads back to the program's own code.
     struct Origin {
-        const Origin* caller = nullptr;
-        Note note;
+        const Origin* caller = nullptr;  // of the entry in which the use stands, if any
+        Note note;                       // "in 'half' with T = float, called here"
         Growth growth;
     };
 
-    using Key = std::pair<const ast::Statement*, std::vector<uint32_t>>;  // types by number, the arrays' last
+    // A case such as `case show(ubyte value)` has only the form in which it is written, so the size of the source
+    // bounds all such entries, and kMostClonedNodes does not refuse one.
+    enum class Form : uint8_t { AsWritten, Copy };
 
+    sema::Sub* makeSub(const SubRequest& request, const Bindings& arrays, Key key);
+    std::optional<Origin> checkLimits(std::string_view name, const Bindings& bindings, Form form, Note use);
     const Origin* originOf(const sema::Symbol* subject) const;
-    std::optional<Origin> admit(std::string_view name, const Bindings& bindings, bool isCopy, Note note);
     std::string_view uniqueName(sema::Scope& parent, const std::string& wanted);
 
     CheckerServices& checker;
     std::map<Key, sema::Symbol*> entries;
     std::unordered_map<const sema::Symbol*, Origin> origins;
+    std::deque<sema::Sub*> unchecked;
+
+    // The names given out in each scope, and for a name that was wanted more than once, the last suffix that was tried.
     std::set<std::pair<const sema::Scope*, std::string_view>> names;
-    std::map<std::pair<const sema::Scope*, std::string>, size_t> suffixes;
-    std::deque<sema::Sub*> queue;
+    std::map<std::pair<const sema::Scope*, std::string>, size_t> lastSuffixes;
+
     size_t clonedNodes = 0;
-    bool hasGivenUp = false;
+    bool hasGivenUp = false;  // a limit was reached
 };
 
 }  // namespace poly8::specializer

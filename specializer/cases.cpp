@@ -1,3 +1,16 @@
+// Checks each case, and enters it in the table. A case of an overload must pass two tests:
+//
+//  1. It fits: its signature is the overload's, with one type in every place of the overload's variable. That type,
+//     which may have variables of its own, is the case's "subject".
+//
+//         overload equal(T a, T b) -> bool generic(T)
+//         case equal(^^U a, ^^U b) -> bool generic(U)      ; fits, with the subject ^^U
+//         case equal(ubyte a, word b) -> bool              ; does not
+//
+//  2. It overlaps no earlier case: no type matches both subjects. `^^U` overlaps `^^word`, but not `U[]`.
+//
+// A case of an operator has fixed rules instead of an overload. All cases are read before the first is looked up, so
+// the answer never depends on the order of the program's blocks.
 #include "specializer/cases.hpp"
 
 #include <algorithm>
@@ -10,75 +23,196 @@ namespace {
 using ast::Operator;
 using sema::inQuotes;
 
+// In the error for a missing case, to keep it readable. The rest are only counted.
 constexpr size_t kMostListedCases = 24;
-constexpr size_t kMostGenericCases = 100;  // of one overload, since each is compared with every other case
 
-// As a program would write it.
+// Of one overload; one more is an error. Each is unified with every other case, and tried in turn by each lookup, so
+// this keeps both linear in the size of the program.
+constexpr size_t kMostGenericCases = 100;
+
+// ---- Messages
+
+// A pattern as a program would write it, with the names that `owner` gives its variables.
 std::string spell(const Pattern& pattern, const Case& owner) {
     switch (pattern.kind) {
         case Pattern::Kind::Concrete: return name(*pattern.type);
         case Pattern::Kind::Variable: return std::string(owner.syntax().typeVariables[pattern.variable].text);
         case Pattern::Kind::Array: return spell(pattern.parts[0], owner) + "[]";
+
+        // `str` is read as `^^ubyte`, and is the likelier spelling of it, except behind another `^^`.
         case Pattern::Kind::Pointer: {
             const std::string target = spell(pattern.parts[0], owner);
-            return target == "ubyte" ? "str" : "^^" + (target == "str" ? "^^ubyte" : target);
+            if (target == "ubyte") return "str";
+            return "^^" + (target == "str" ? "^^ubyte" : target);
         }
         case Pattern::Kind::Instance: break;
     }
-    std::string text(pattern.genericStruct->name);
-    for (const Pattern& part : pattern.parts) text += (&part == pattern.parts.data() ? "<" : ", ") + spell(part, owner);
-    return text + ">";
+
+    std::string arguments;
+    for (const Pattern& part : pattern.parts) arguments += (arguments.empty() ? "" : ", ") + spell(part, owner);
+    return std::string(pattern.genericStruct->name) + "<" + arguments + ">";
 }
 
-void reportOverlap(CheckerServices& checker, const Case& one, const Case& other) {
-    const bool isSwapped = checker.inLibrary(one.syntax().span) && !checker.inLibrary(other.syntax().span);
-    const Case& blamed = isSwapped ? other : one;
-    const Case& earlier = isSwapped ? one : other;
-    const std::string mine = spell(blamed.subject, blamed);
-    const std::string theirs = spell(earlier.subject, earlier);
+std::string spellSubject(const Case& owner) { return spell(owner.subject, owner); }
+
+void reportOverlap(CheckerServices& checker, const Case& later, const Case& earlier) {
+    // The later case is blamed, unless it is the library's and the earlier one is the user's to change.
+    const bool blamesEarlier = checker.inLibrary(later.syntax().span) && !checker.inLibrary(earlier.syntax().span);
+    const Case& blamed = blamesEarlier ? earlier : later;
+    const Case& other = blamesEarlier ? later : earlier;
+
     const std::string title = inQuotes(blamed.syntax().name.text);
-    std::string message =
-        mine == theirs ? title + " already has a case for " + mine
-                       : "the cases of " + title + " for " + mine + " and for " + theirs + " could match the same type";
-    if (mine != theirs && (mine == "str" || theirs == "str")) message += ", because a str is a ^^ubyte";
+    const std::string blamedType = spellSubject(blamed);
+    const std::string otherType = spellSubject(other);
+    std::string message;
+    if (blamedType == otherType) {
+        message = title + " already has a case for " + blamedType;
+    } else {
+        message =
+            "the cases of " + title + " for " + blamedType + " and for " + otherType + " could match the same type";
+
+        // That `^^T` overlaps `str` cannot be seen from their spellings.
+        if (blamedType == "str" || otherType == "str") message += ", because a str is a ^^ubyte";
+    }
+
     checker.report()
         .error(blamed.syntax().name.span, std::move(message))
-        .note(earlier.syntax().name.span, "the other case is here");
+        .note(other.syntax().name.span, "the other case is here");
+}
+
+// ---- The rules for one declaration
+
+// Reports the first thing that is wrong with an overload's signature.
+bool checkOverload(CheckerServices& checker, const Signature& overload) {
+    const ast::Identifier& name = overload.syntax->name;
+    const auto refuse = [&](Span span, const char* why) {
+        checker.report().error(span, "the overload " + inQuotes(name.text) + why);
+        return false;
+    };
+
+    // A case is chosen by one type, and says which by what it writes in the variable's place. That may be only a
+    // result, as in `overload zero() -> T generic(T)`.
+    if (overload.variableCount() != 1) return refuse(name.span, " needs exactly one type variable, as in generic(T)");
+    const bool usesVariable =
+        std::ranges::any_of(overload.parameters, hasVariables) || std::ranges::any_of(overload.results, hasVariables);
+    if (!usesVariable) return refuse(name.span, " must use its type variable in a parameter or a result");
+
+    // Requirements are the needs of a body, and an overload has none.
+    if (!overload.requirements.empty())
+        return refuse(overload.requirements[0].span, " cannot have 'requires'; its cases can");
+    return true;
+}
+
+// Sets the case's subject, if it fits the overload. Otherwise reports why not, and returns false.
+bool fitToOverload(CheckerServices& checker, Case& added, const Signature& overload) {
+    const ast::Sub& syntax = added.syntax();
+
+    // The first place of the overload's variable sets `subject`, and the others must agree. checkOverload has made sure
+    // that there is such a place.
+    const Pattern* subject = nullptr;
+    const auto fits = [&](const Pattern& general, const Pattern& special) {
+        return matchPattern(general, special, subject);
+    };
+    if (!std::ranges::equal(overload.parameters, added.signature.parameters, fits) ||
+        !std::ranges::equal(overload.results, added.signature.results, fits)) {
+        checker.report()
+            .error(syntax.name.span, "this case does not fit " + inQuotes(syntax.name.text) +
+                                         ": it needs the overload's parameters and results, with one type for every " +
+                                         std::string(overload.syntax->typeVariables[0].text))
+            .note(overload.syntax->name.span, "the overload is declared here");
+        return false;
+    }
+    added.subject = *subject;
+
+    // A case's own variables get their types only from matching its subject, so U could have none in
+    // `case show(^^T value) generic(T, U)`.
+    for (size_t variable = 0; variable < syntax.typeVariables.size(); variable++) {
+        if (mentions(added.subject, variable)) continue;
+        const ast::Identifier& unused = syntax.typeVariables[variable];
+        checker.report().error(unused.span, "no call can give " + inQuotes(unused.text) +
+                                                " a type, because this is a case for " + spellSubject(added));
+        return false;
+    }
+    return true;
+}
+
+// The same for a case of an operator, which also gets its `op`. These are the forms:
+//
+//     case +(hour a, hour b) -> hour       ; likewise - * / %, and the result may have any type
+//     case -(hour a) -> hour
+//     case <(hour a, hour b) -> bool
+bool fitToOperator(CheckerServices& checker, Case& added) {
+    const ast::Sub& syntax = added.syntax();
+    const Signature& signature = added.signature;
+    const auto refuse = [&](const std::string& why) {
+        checker.report().error(syntax.name.span, "a case for " + inQuotes(syntax.name.text) + why);
+        return false;
+    };
+
+    if (!sema::canHaveCase(syntax.op))
+        return refuse(" is not possible; the operators with cases are + - * / % and <, which gives >, <= and >= too");
+    if (signature.variableCount() != 0) return refuse(" cannot be generic");
+
+    // The parser gives `-` as a subtraction, so only the number of parameters shows a negation.
+    const std::vector<Pattern>& operands = signature.parameters;
+    const bool isNegation = syntax.op == Operator::Subtract && operands.size() == 1;
+    const bool isBinary = operands.size() == 2 && operands[0] == operands[1];
+    if (!isNegation && !isBinary) return refuse(" takes two operands of one distinct type");
+    added.op = isNegation ? Operator::Negate : syntax.op;
+    added.subject = operands[0];
+
+    // Only a type such as `type hour = ubyte` may get operators, so that no case changes what plain Prog8 means.
+    const bool isDistinct = added.subject.is(Pattern::Kind::Concrete) && added.subject.type->is(TypeKind::Distinct);
+    if (!isDistinct)
+        return refuse(" needs a distinct type, as 'type name = word' declares; " + spellSubject(added) +
+                      " keeps its own operators");
+
+    // The checker derives `a >= b` as `not (a < b)`, which needs a bool.
+    if (signature.results.size() != 1) return refuse(" returns one value");
+    if (added.op == Operator::Less && signature.results[0].type != checker.types().boolean())
+        return refuse(" returns a bool");
+    return true;
+}
+
+const Case* firstOverlapping(const std::vector<const Case*>& others, const Case& added) {
+    for (const Case* other : others)
+        if (overlap(added.subject, other->subject)) return other;
+    return nullptr;
 }
 
 }  // namespace
 
-Signature readShape(CheckerServices& checker, const ast::Sub& overload) {
-    Signature shape = readSignature(checker, overload);
-    if (shape.isFaulty) return shape;
-    const std::string title = "the overload " + inQuotes(overload.name.text);
-    shape.isFaulty = true;
-    if (shape.variableCount() != 1)
-        checker.report().error(overload.name.span, title + " needs exactly one type variable, as in generic(T)");
-    else if (std::ranges::none_of(shape.parameters, hasVariables) && std::ranges::none_of(shape.results, hasVariables))
-        checker.report().error(overload.name.span, title + " must use its type variable in a parameter or a result");
-    else if (!shape.requirements.empty())
-        checker.report().error(shape.requirements[0].span, title + " cannot have 'requires'; its cases can");
-    else
-        shape.isFaulty = false;
-    return shape;
+Signature readOverload(CheckerServices& checker, const ast::Sub& overload) {
+    Signature signature = readSignature(checker, overload);
+    if (!signature.isFaulty) signature.isFaulty = !checkOverload(checker, signature);
+    return signature;
 }
 
+// ---- Filling the table
+
+// The signature counts as faulty until it is read.
 void Cases::declare(const ast::Sub& syntax, sema::Block& block) {
     cases.push_back({.block = &block, .signature = {.syntax = &syntax, .isFaulty = true}});
 }
 
-const std::deque<Case>& Cases::all() {
-    while (admitted < cases.size()) {
-        Case& next = cases[admitted++];
+void Cases::readPending() {
+    while (firstUnread < cases.size()) {
+        // Resolving the names in a signature may make the checker look a case up, which comes back here. The index is
+        // advanced first, so that the inner call goes on with the next case.
+        Case& next = cases[firstUnread];
+        firstUnread++;
+
+        // The checker may be anywhere in the program, but the case's names are those of its own block.
         const sema::ScopedContext inBlock = checker.enterBlock(*next.block);
         next.signature = readSignature(checker, next.syntax());
-        if (!(next.syntax().overload.empty() ? admitOperator(next) : admit(next))) next.signature.isFaulty = true;
+
+        const bool isOperator = next.syntax().overload.empty();
+        const bool isAccepted = isOperator ? addToOperators(next) : addToOverload(next);
+        if (!isAccepted) next.signature.isFaulty = true;
     }
-    return cases;
 }
 
-bool Cases::admit(Case& added) {
+bool Cases::addToOverload(Case& added) {
     const ast::Sub& syntax = added.syntax();
     added.overload = checker.findSymbol(syntax.overload);
     if (added.overload == nullptr) return false;
@@ -87,176 +221,101 @@ bool Cases::admit(Case& added) {
                                                      ", but only an overload has cases");
         return false;
     }
+
+    // If either signature is faulty, that has been reported, and comparing them would only add a false error. The
+    // overload has no signature yet if its own declaration is what led here.
     Family& family = families[added.overload];
-    const auto shape = signatures.find(added.overload);
-    if (added.signature.isFaulty || shape == signatures.end() || shape->second.isFaulty ||
-        !fitsShape(added, shape->second)) {
-        family.hasFaultyCase = true;
-        return false;
+    const auto overload = signatures.find(added.overload);
+    const bool canCompare = !added.signature.isFaulty && overload != signatures.end() && !overload->second.isFaulty;
+
+    const bool isAccepted = canCompare && fitToOverload(checker, added, overload->second) && addToFamily(family, added);
+    if (!isAccepted) family.hasFaultyCase = true;
+    return isAccepted;
+}
+
+// Refuses a case that overlaps an earlier one, or is one generic case too many.
+bool Cases::addToFamily(Family& family, Case& added) {
+    const Span span = added.syntax().name.span;
+
+    if (hasVariables(added.subject)) {
+        // All further cases are past the limit too, so only the family's first error is reported.
+        if (family.generic.size() == kMostGenericCases) {
+            if (!family.hasFaultyCase)
+                checker.report().error(
+                    span, "an overload may have at most " + sema::counted(kMostGenericCases, "generic case"));
+            return false;
+        }
+        if (const Case* other = firstOverlapping(family.all, added)) {
+            reportOverlap(checker, added, *other);
+            return false;
+        }
+        family.generic.push_back(&added);
+    } else {
+        // Two concrete subjects overlap only if they are one type, which a lookup shows. So only the generic cases need
+        // unifying with this one, and an overload may have any number of concrete cases.
+        const Type* type = substitute(checker, added.subject, {}, span);
+        const auto same = family.concrete.find(type);
+        const Case* other = same != family.concrete.end() ? same->second : firstOverlapping(family.generic, added);
+        if (other != nullptr) {
+            reportOverlap(checker, added, *other);
+            return false;
+        }
+        family.concrete[type] = &added;
     }
-    const Type* concrete =
-        hasVariables(added.subject) ? nullptr : substitute(checker, added.subject, {}, syntax.name.span);
-    if (concrete == nullptr && family.generative.size() == kMostGenericCases) {
-        if (!std::exchange(family.hasFaultyCase, true))
-            checker.report().error(syntax.name.span,
-                                   "an overload may have at most " + sema::counted(kMostGenericCases, "generic case"));
-        return false;
-    }
-    if (const Case* other = findOverlap(family, added, concrete)) {
-        reportOverlap(checker, added, *other);
-        family.hasFaultyCase = true;
-        return false;
-    }
+
     family.all.push_back(&added);
-    if (concrete != nullptr)
-        family.concrete[concrete] = &added;
-    else
-        family.generative.push_back(&added);
     return true;
 }
 
-bool Cases::fitsShape(Case& added, const Signature& shape) {
-    const ast::Sub& syntax = added.syntax();
-    const Pattern* subject = nullptr;
-    const auto fills = [&](const Pattern& general, const Pattern& special) {
-        return fillsShape(general, special, subject);
-    };
-    if (!std::ranges::equal(shape.parameters, added.signature.parameters, fills) ||
-        !std::ranges::equal(shape.results, added.signature.results, fills)) {
-        checker.report()
-            .error(syntax.name.span, "this case does not fit " + inQuotes(syntax.name.text) +
-                                         ": it needs the overload's parameters and results, with one type for every " +
-                                         std::string(shape.syntax->typeVariables[0].text))
-            .note(shape.syntax->name.span, "the overload is declared here");
-        return false;
-    }
-    added.subject = *subject;
-    for (size_t i = 0; i < syntax.typeVariables.size(); i++) {
-        if (mentions(added.subject, i)) continue;
-        checker.report().error(syntax.typeVariables[i].span,
-                               "no call can give " + inQuotes(syntax.typeVariables[i].text) +
-                                   " a type, because this is a case for " + spell(added.subject, added));
-        return false;
-    }
-    return true;
-}
+bool Cases::addToOperators(Case& added) {
+    if (added.signature.isFaulty || !fitToOperator(checker, added)) return false;
 
-const Case* Cases::findOverlap(const Family& family, const Case& added, const Type* concrete) const {
-    if (const auto same = family.concrete.find(concrete); same != family.concrete.end()) return same->second;
-    for (const Case* other : concrete != nullptr ? family.generative : family.all)
-        if (overlap(added.subject, other->subject)) return other;
-    return nullptr;
-}
-
-bool Cases::admitOperator(Case& added) {
-    const ast::Sub& syntax = added.syntax();
-    const Signature& signature = added.signature;
-    if (signature.isFaulty) return false;
-    const std::string title = "a case for " + inQuotes(syntax.name.text);
-    const auto refuse = [&](const std::string& why) {
-        checker.report().error(syntax.name.span, title + why);
-        return false;
-    };
-    if (!sema::canHaveCase(syntax.op))
-        return refuse(" is not possible; the operators with cases are + - * / % and <, which gives >, <= and >= too");
-    if (signature.variableCount() != 0) return refuse(" cannot be generic");
-    added.op = syntax.op == Operator::Subtract && signature.parameters.size() == 1 ? Operator::Negate : syntax.op;
-    if (added.op != Operator::Negate &&
-        (signature.parameters.size() != 2 || signature.parameters[0] != signature.parameters[1]))
-        return refuse(" takes two operands of one distinct type");
-    added.subject = signature.parameters[0];
-    const Type* type = added.subject.type;
-    if (type == nullptr || !type->is(TypeKind::Distinct))
-        return refuse(" needs a distinct type, as 'type name = word' declares; " + spell(added.subject, added) +
-                      " keeps its own operators");
-    if (signature.results.size() != 1) return refuse(" returns one value");
-    if (added.op == Operator::Less && signature.results[0].type != checker.types().boolean())
-        return refuse(" returns a bool");
-    const auto [entry, isNew] = operators.emplace(std::pair(added.op, type), &added);
+    const auto [entry, isNew] = operators.emplace(std::pair(added.op, added.subject.type), &added);
     if (!isNew) reportOverlap(checker, added, *entry->second);
     return isNew;
 }
 
+// ---- Looking cases up
+
+const std::deque<Case>& Cases::all() {
+    readPending();
+    return cases;
+}
+
 const Case* Cases::findOperator(Operator op, const Type* type) {
-    all();
+    readPending();
     const auto found = operators.find({op, type});
     return found != operators.end() ? found->second : nullptr;
 }
 
+// No two cases overlap, so the first that matches is the only one.
 Choice Cases::find(const sema::Symbol& overload, const Type* type) {
-    all();
+    readPending();
     const Family& family = families[&overload];
-    Choice choice;
-    if (const auto found = family.concrete.find(type); found != family.concrete.end()) choice.chosen = found->second;
-    for (auto each = family.generative.begin(); choice.chosen == nullptr && each != family.generative.end(); ++each) {
-        choice.bindings.assign((*each)->signature.variableCount(), nullptr);
-        if (match((*each)->subject, type, choice.bindings)) choice.chosen = *each;
-    }
-    return choice;
-}
+    if (const auto found = family.concrete.find(type); found != family.concrete.end()) return {.chosen = found->second};
 
-Choice Cases::choose(sema::Symbol& overload, const Type* type, Span call) {
-    const Choice choice = find(overload, type);
-    if (choice.chosen == nullptr) {
-        if (!families[&overload].hasFaultyCase && !signatures.at(&overload).isFaulty)
-            reportMissing(overload, type, call);
-        return {};
+    Bindings bindings;
+    for (const Case* candidate : family.generic) {
+        bindings.assign(candidate->signature.variableCount(), nullptr);
+        if (match(candidate->subject, type, bindings)) return {.chosen = candidate, .bindings = std::move(bindings)};
     }
-    if (!met.emplace(&overload, type).second || meetsRequirements(choice.chosen->signature, choice.bindings, call))
-        return choice;
-    met.erase({&overload, type});
     return {};
 }
 
-bool Cases::meetsRequirements(const Signature& signature, const Bindings& bindings, Span call) {
-    for (const Requirement& requirement : signature.requirements) {
-        const Type* type = substitute(checker, requirement.type, bindings, call);
-        if (type->isError()) return false;
-        if (met.contains({requirement.overload, type})) continue;
-        const Note step{requirement.span, inQuotes(signature.syntax->name.text) + " requires this, with " +
-                                              describeBindings(signature.syntax->typeVariables, bindings)};
-
-        requiredBy.push_back(&step);
-        const Growth outer = std::exchange(growth, growth.after({type}));
-        const bool holds = meets(requirement, type, call);
-        growth = outer;
-        requiredBy.pop_back();
-        if (!holds) return false;
-    }
-    return true;
+bool Cases::hasErrors(const sema::Symbol& overload) {
+    return families[&overload].hasFaultyCase || signatures.at(&overload).isFaulty;
 }
 
-bool Cases::meets(const Requirement& requirement, const Type* type, Span call) {
-    std::string excess;
-    if (growth.steps > kDeepestGrowth)
-        excess = "keep making new types; the chain stops at depth " + std::to_string(kDeepestGrowth);
-    else if (met.size() > kMostSpecializations)
-        excess = "take the program past the limit of " + sema::counted(kMostSpecializations, "specialization");
-    else
-        return choose(*requirement.overload, type, call).chosen != nullptr;
-
-    addRequirements(checker.report().error(call, "the requirements of this call " + excess));
-    return false;
-}
-
-// They come before the notes about the call's own callers.
-void Cases::addRequirements(Diagnostic& error) const {
-    const std::vector<Note> callers = std::exchange(error.notes, {});
-    addChain(error, {requiredBy.rbegin(), requiredBy.rend()});
-    error.notes.insert(error.notes.end(), callers.begin(), callers.end());
-}
-
-void Cases::reportMissing(const sema::Symbol& overload, const Type* type, Span call) {
+std::string Cases::describeMissing(const sema::Symbol& overload, const Type* type) {
+    std::string message = "the overload " + inQuotes(overload.name) + " has no case for " + name(*type);
     const std::vector<const Case*>& existing = families[&overload].all;
-    std::string list;
-    for (size_t i = 0; i < std::min(existing.size(), kMostListedCases); i++)
-        list += (i == 0 ? "" : ", ") + spell(existing[i]->subject, *existing[i]);
-    if (existing.size() > kMostListedCases)
-        list += " and " + std::to_string(existing.size() - kMostListedCases) + " more";
-    Diagnostic& error =
-        checker.report().error(call, "the overload " + inQuotes(overload.name) + " has no case for " + name(*type) +
-                                         (existing.empty() ? ", nor any other" : "; it has cases for " + list));
-    addRequirements(error);
+    if (existing.empty()) return message + ", nor any other";
+
+    message += "; it has cases for ";
+    const size_t listed = std::min(existing.size(), kMostListedCases);
+    for (size_t i = 0; i < listed; i++) message += (i == 0 ? "" : ", ") + spellSubject(*existing[i]);
+    if (listed < existing.size()) message += " and " + std::to_string(existing.size() - listed) + " more";
+    return message;
 }
 
 }  // namespace poly8::specializer

@@ -1,21 +1,30 @@
-// The cases of overloads and of operators. No two cases of an overload can match one type, so finding the case for a
-// type needs no ranking, and a new case never changes what working code does.
+// The table of the program's cases. An overload declares a signature with one type variable, and each of its cases
+// implements it for one type, or for a family of types. That type is the case's "subject":
+//
+//     overload show(T value) generic(T)
+//     case show(ubyte value) { ... }                   ; the subject is ubyte
+//     case show(U[] values) generic(U) { ... }         ; U[]: a generic case, for every array
+//     case +(hour a, hour b) -> hour { ... }           ; hour: an operator needs no overload, but a distinct type
+//
+// No two cases of an overload may match one type. So finding the case for a type needs no ranking, and a new case never
+// changes what working code does.
 #pragma once
 
 #include <deque>
 #include <map>
-#include <set>
 #include <unordered_map>
 
-#include "specializer/cache.hpp"
+#include "specializer/signature.hpp"
 
 namespace poly8::specializer {
 
 struct Case {
-    sema::Block* block = nullptr;
-    Signature signature;
-    sema::Symbol* overload = nullptr;  // null for an operator
-    Pattern subject;                   // what it is a case for: the overload's variable, or the operands' type
+    sema::Block* block = nullptr;  // where it is written
+    Signature signature;           // marked faulty if the case was refused for any reason
+    Pattern subject;
+
+    // What it implements: one of the two.
+    sema::Symbol* overload = nullptr;
     ast::Operator op = ast::Operator::None;
 
     const ast::Sub& syntax() const { return *signature.syntax; }
@@ -23,56 +32,57 @@ struct Case {
 
 struct Choice {
     const Case* chosen = nullptr;  // null if there is none
-    Bindings bindings;             // of the case's own variables
+    Bindings bindings;             // of the case's own variables: U = word, where `U[]` is chosen for a word[]
 };
 
+// Of the generic subs and the overloads whose declarations have been checked.
 using Signatures = std::unordered_map<const sema::Symbol*, Signature>;
 
 // The signature of an overload, with the checks that only overloads need.
-Signature readShape(CheckerServices& checker, const ast::Sub& overload);
+Signature readOverload(CheckerServices& checker, const ast::Sub& overload);
 
 class Cases {
 public:
     Cases(CheckerServices& owner, const Signatures& declared) : checker(owner), signatures(declared) {}
 
+    // Only notes the case, since the names in it cannot be looked up until all are declared.
     void declare(const ast::Sub& syntax, sema::Block& block);
 
     // Every case, read and checked against its overload and the other cases.
     const std::deque<Case>& all();
 
+    // A missing case is not reported, and what the case itself requires is not looked at: see requirements.hpp.
+    Choice find(const sema::Symbol& overload, const Type* type);
     const Case* findOperator(ast::Operator op, const Type* type);
 
-    Choice find(const sema::Symbol& overload, const Type* type);  // whatever the case requires
+    // Whether the overload or one of its cases had an error, which may be why a case is missing.
+    bool hasErrors(const sema::Symbol& overload);
 
-    // These report at `call` what is missing, the cases' own requirements included.
-    Choice choose(sema::Symbol& overload, const Type* type, Span call);
-    bool meetsRequirements(const Signature& signature, const Bindings& bindings, Span call);
+    // The message for a type that `find` has no case for.
+    std::string describeMissing(const sema::Symbol& overload, const Type* type);
 
 private:
+    // The accepted cases of one overload. Each is in `all`, and in one of the other two.
     struct Family {
         std::vector<const Case*> all;
-        std::unordered_map<const Type*, const Case*> concrete;
-        std::vector<const Case*> generative;
-        bool hasFaultyCase = false;  // which silences the errors about missing ones
+        std::unordered_map<const Type*, const Case*> concrete;  // by subject
+        std::vector<const Case*> generic;
+        bool hasFaultyCase = false;
     };
 
-    bool admit(Case& added);
-    bool admitOperator(Case& added);
-    bool fitsShape(Case& added, const Signature& shape);
-    bool meets(const Requirement& requirement, const Type* type, Span call);
-    void addRequirements(Diagnostic& error) const;
-    const Case* findOverlap(const Family& family, const Case& added, const Type* concrete) const;
-    void reportMissing(const sema::Symbol& overload, const Type* type, Span call);
+    void readPending();
+
+    // These return false for a case that is refused.
+    bool addToOverload(Case& added);
+    bool addToFamily(Family& family, Case& added);
+    bool addToOperators(Case& added);
 
     CheckerServices& checker;
     const Signatures& signatures;
-    std::deque<Case> cases;
-    size_t admitted = 0;
+    std::deque<Case> cases;  // a deque, because the tables point into it
+    size_t firstUnread = 0;
     std::unordered_map<const sema::Symbol*, Family> families;
-    std::map<std::pair<ast::Operator, const Type*>, const Case*> operators;
-    std::set<std::pair<const sema::Symbol*, const Type*>> met;  // or being checked, so that a cycle holds
-    std::vector<const Note*> requiredBy;                        // the requirements being checked, outermost first
-    Growth growth;                                              // along them
+    std::map<std::pair<ast::Operator, const Type*>, const Case*> operators;  // by operator and subject
 };
 
 }  // namespace poly8::specializer

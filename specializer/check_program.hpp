@@ -1,4 +1,5 @@
-// The way in to the checker and the specializer: syntax trees go in, and a concrete program comes out.
+// The way in to the checker and the specializer: syntax trees go in, and a checked program without generics comes out.
+// The checker knows the specializer only as an interface, so the two are joined here.
 #pragma once
 
 #include <memory>

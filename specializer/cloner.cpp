@@ -1,3 +1,20 @@
+// Substitutes types for type variables in a generic's syntax tree. With T = word:
+//
+//     sub half(T value) -> T generic(T) {          sub half(word value) -> word reentrant {
+//         alias Number = T                             { }
+//         Number result = value / 2            ->      word result = value / 2
+//         return result + sizeof(T)                    return result + sizeof(word)
+//     }                                            }
+//
+// The type that goes in is not a name but a Substituted node, which holds the checker's number for it. A name could
+// mean something else within the generic, or not be visible there at all. The substitution respects scopes: an inner
+// declaration of `T` hides the variable, which VisibleNames keeps track of.
+//
+// Each `visit` takes a slot of the new tree, which still points to the original node. It copies the node if need be,
+// and points the slot at the copy, so the original is never changed.
+//
+// The same walk measures the generic, for the limit on cloned nodes, and lists the names that it mentions. For that
+// list alone (mentions.hpp), it is run without types and its copy is thrown away.
 #include "specializer/cloner.hpp"
 
 #include <algorithm>
@@ -10,58 +27,157 @@
 namespace poly8::specializer {
 namespace {
 
-constexpr size_t kCharactersPerNode = 32;  // of a string or of assembly
+// The size stands for the work and the memory that each specialization costs later stages. So shared nodes count too,
+// as does each declared name and tag, and a string or assembly counts as one more node for this many characters.
+// Otherwise a generic with one huge string would pass the limit as tiny.
+constexpr size_t kCharactersPerNode = 32;
+
+void makeSubstituted(ast::TypeName& written, const Type& type) {
+    written.base = ast::BaseType::Substituted;
+    written.substitute = type.id;
+    written.name.clear();
+}
+
+// Whether a type variable stood anywhere in the type, as in `T` or `^^Node<T>`.
+bool hasSubstitution(const ast::TypeName& type) {
+    return type.base == ast::BaseType::Substituted ||
+           std::ranges::any_of(type.arguments, [](const ast::TypeName* each) { return hasSubstitution(*each); });
+}
 
 class Cloner {
 public:
     explicit Cloner(Arena& storage) : arena(storage) {}
 
-    // With no bindings, the variables are those of a nested generic: they stay, and hide the outer ones.
+    // Copies a sub or a struct. With no bindings, its own type variables stay, and only hide outer names: that is how a
+    // generic nested in the one being specialized is copied.
     template <typename Declaration>
-    Declaration* copyGeneric(const Declaration& original, const Bindings& bindings) {
-        const size_t outer = names.mark();
+    Declaration* copyDeclaration(const Declaration& original, const Bindings& bindings) {
+        const size_t outerScope = names.mark();
         names.addTypeVariables(original.typeVariables, bindings);
         auto* made = arena.make<Declaration>(original);
         visitParts(*made);
-        names.forgetSince(outer);
+        names.forgetSince(outerScope);
+
         if (!bindings.empty()) made->typeVariables.clear();
         return made;
     }
 
-    void visit(ast::Statement*& statement) {
+    size_t size() const { return nodes; }
+    Mentions takeMentions() { return std::move(mentions); }
+
+private:
+    // ---- Declarations
+
+    void visitParts(ast::Sub& sub) {
+        visit(sub.parameters);
+        visit(sub.results);
+        visit(sub.requirements);
+        visit(sub.address);
+        visit(sub.bank);
+
+        // The language gives each generic, each case and each sub nested in one its own scalars on a recursive call.
+        // The copy no longer shows that it was one of these, so it is marked.
+        if (sub.subKind == ast::SubKind::Plain || sub.subKind == ast::SubKind::Case) sub.isReentrant = true;
+
+        // The signature is outside the sub's scope, so the sub's declarations hide names only from here on.
+        names.addDeclarations(sub);
+        visit(sub.body);
+    }
+
+    // A field is reached only through its struct, so it hides no name.
+    void visitParts(ast::Struct& declared) {
+        for (ast::Variables*& field : declared.fields) {
+            ast::Statement* slot = field;
+            visit(slot);
+            field = static_cast<ast::Variables*>(slot);
+        }
+    }
+
+    // `T[] values` is an array parameter, with a length, in a sub nested in T's generic too. But a written
+    // `word[] values` is Prog8's pointer, and after the substitution the two would look alike. So the first is marked.
+    ast::Sub* copyNestedSub(const ast::Sub& original) {
+        ast::Sub* made = copyDeclaration(original, {});
+        if (made->subKind != ast::SubKind::Plain) return made;
+
+        for (size_t i = 0; i < made->parameters.size(); i++) {
+            ast::TypeName& copied = *made->parameters[i].type;
+            if (becomesArrayParameter(*original.parameters[i].type, copied)) copied.isArrayParameter = true;
+        }
+        return made;
+    }
+
+    bool becomesArrayParameter(const ast::TypeName& written, const ast::TypeName& copied) const {
+        // T[] values
+        const bool hasEmptyBrackets = written.dimensions.size() == 1 && written.dimensions[0] == nullptr;
+        if (hasEmptyBrackets && hasSubstitution(copied)) return true;
+
+        // `T values`, where T stands for an array. A type that an outer generic's cloning put in has no name left, and
+        // got its mark then.
+        const bool isSubstitutedHere = copied.base == ast::BaseType::Substituted && !written.name.empty();
+        return isSubstitutedHere && names.typeOf(written.name[0].text)->isAnyArray();
+    }
+
+    // `alias Number = T` makes `Number` a type variable too, which is replaced wherever it is used. Nothing is left to
+    // declare, and the checker would not find `T`, so an empty pair of braces takes the statement's place.
+    void visitAlias(ast::Statement*& slot) {
+        const auto& alias = slot->as<ast::Alias>();
+        nodes += alias.target.size();
+        for (const ast::Identifier& part : alias.target) mentions.words.push_back(part.text);
+        if (names.typeOf(alias.name.text) == nullptr) return;
+
+        slot = arena.make<ast::Group>();
+        slot->span = alias.span;
+    }
+
+    // ---- Statements
+
+    // Copies a statement of type Node, and visits the listed members of the copy from left to right.
+    template <typename Node, typename... Parts>
+    void copy(ast::Statement*& slot, Parts Node::*... parts) {
+        auto* made = arena.make<Node>(slot->as<Node>());
+        (visit(made->*parts), ...);
+        slot = made;
+    }
+
+    // Each case lists every member that can hold a type, an expression or a statement. One that is left out would keep
+    // its `T`.
+    void visit(ast::Statement*& slot) {
         using Kind = ast::StatementKind;
-        size++;
-        switch (statement->kind) {
-            case Kind::Assignment: return copy(statement, &ast::Assignment::targets, &ast::Assignment::values);
-            case Kind::CallStatement: return copy(statement, &ast::CallStatement::call);
-            case Kind::If: return copy(statement, &ast::If::condition, &ast::If::body, &ast::If::otherwise);
-            case Kind::While: return copy(statement, &ast::While::condition, &ast::While::body);
-            case Kind::DoUntil: return copy(statement, &ast::DoUntil::body, &ast::DoUntil::condition);
-            case Kind::Repeat: return copy(statement, &ast::Repeat::count, &ast::Repeat::body);
-            case Kind::Unroll: return copy(statement, &ast::Unroll::count, &ast::Unroll::body);
+        nodes++;
+
+        switch (slot->kind) {
+            case Kind::Assignment: return copy(slot, &ast::Assignment::targets, &ast::Assignment::values);
+            case Kind::CallStatement: return copy(slot, &ast::CallStatement::call);
+            case Kind::Directive: return copy(slot, &ast::Directive::arguments);
+
+            // Control flow. Its bodies are no scopes in Prog8, so they change no name's meaning.
+            case Kind::If: return copy(slot, &ast::If::condition, &ast::If::body, &ast::If::otherwise);
+            case Kind::While: return copy(slot, &ast::While::condition, &ast::While::body);
+            case Kind::DoUntil: return copy(slot, &ast::DoUntil::body, &ast::DoUntil::condition);
+            case Kind::Repeat: return copy(slot, &ast::Repeat::count, &ast::Repeat::body);
+            case Kind::Unroll: return copy(slot, &ast::Unroll::count, &ast::Unroll::body);
             case Kind::For:
-                return copy(statement, &ast::For::type, &ast::For::variable, &ast::For::over, &ast::For::step,
+                return copy(slot, &ast::For::type, &ast::For::variable, &ast::For::over, &ast::For::step,
                             &ast::For::body);
-            case Kind::When: return copy(statement, &ast::When::value, &ast::When::choices);
-            case Kind::On: return copy(statement, &ast::On::index, &ast::On::targets, &ast::On::otherwise);
-            case Kind::Goto: return copy(statement, &ast::Goto::target);
-            case Kind::Return: return copy(statement, &ast::Return::values);
-            case Kind::Defer: return copy(statement, &ast::Defer::body);
-            case Kind::Group: return copy(statement, &ast::Group::body);
-            case Kind::Directive: return copy(statement, &ast::Directive::arguments);
+            case Kind::When: return copy(slot, &ast::When::value, &ast::When::choices);
+            case Kind::On: return copy(slot, &ast::On::index, &ast::On::targets, &ast::On::otherwise);
+            case Kind::Goto: return copy(slot, &ast::Goto::target);
+            case Kind::Return: return copy(slot, &ast::Return::values);
+            case Kind::Defer: return copy(slot, &ast::Defer::body);
+            case Kind::Group: return copy(slot, &ast::Group::body);
+
+            // Declarations.
             case Kind::Variables:
-                size += statement->as<ast::Variables>().names.size() + statement->as<ast::Variables>().tags.size();
-                return copy(statement, &ast::Variables::type, &ast::Variables::values, &ast::Variables::extents);
-            case Kind::Enum: return copy(statement, &ast::Enum::members);
-            case Kind::DistinctType: return copy(statement, &ast::DistinctType::base);
-            case Kind::Struct: statement = copyGeneric(statement->as<ast::Struct>(), {}); return;
-            case Kind::Sub: statement = copyNested(statement->as<ast::Sub>()); return;
-            case Kind::Alias: return visitAlias(statement);
-            case Kind::Assembly: {
-                const Span text = statement->as<ast::Assembly>().text;
-                size += (text.end - text.begin) / kCharactersPerNode;
-                return mentions.assembly.push_back(text);
-            }
+                nodes += slot->as<ast::Variables>().names.size() + slot->as<ast::Variables>().tags.size();
+                return copy(slot, &ast::Variables::type, &ast::Variables::values, &ast::Variables::extents);
+            case Kind::Enum: return copy(slot, &ast::Enum::members);
+            case Kind::DistinctType: return copy(slot, &ast::DistinctType::base);
+            case Kind::Struct: slot = copyDeclaration(slot->as<ast::Struct>(), {}); return;
+            case Kind::Sub: slot = copyNestedSub(slot->as<ast::Sub>()); return;
+            case Kind::Alias: return visitAlias(slot);
+
+            // The rest cannot name a type, and are shared. A block never stands within a sub.
+            case Kind::Assembly: return noteAssembly(slot->as<ast::Assembly>().text);
             case Kind::Break:
             case Kind::Continue:
             case Kind::Label:
@@ -69,47 +185,12 @@ public:
         }
     }
 
-    size_t size = 0;
-    Mentions mentions;
-
-private:
-    // In a nested sub `T[]` is an array parameter too, which must be marked while T can still be told from a written
-    // type.
-    ast::Sub* copyNested(const ast::Sub& original) {
-        ast::Sub* made = copyGeneric(original, {});
-        for (size_t i = 0; i < made->parameters.size() && made->subKind == ast::SubKind::Plain; i++) {
-            const ast::TypeName& written = *original.parameters[i].type;
-            ast::TypeName& type = *made->parameters[i].type;
-            const bool takesAnyLength = written.dimensions.size() == 1 && written.dimensions[0] == nullptr;
-            const bool standsForArray = type.base == ast::BaseType::Substituted && !written.name.empty() &&
-                                        names.typeOf(written.name[0].text)->isAnyArray();
-            type.isArrayParameter |= standsForArray || (takesAnyLength && isSubstituted(type));
-        }
-        return made;
+    void noteAssembly(Span text) {
+        nodes += (text.end - text.begin) / kCharactersPerNode;
+        mentions.assembly.push_back(text);
     }
 
-    static bool isSubstituted(const ast::TypeName& type) {
-        return type.base == ast::BaseType::Substituted ||
-               std::ranges::any_of(type.arguments, [](const ast::TypeName* each) { return isSubstituted(*each); });
-    }
-
-    // An alias of a type variable is replaced wherever it is used, so nothing is left to declare.
-    void visitAlias(ast::Statement*& statement) {
-        const auto& alias = statement->as<ast::Alias>();
-        size += alias.target.size();
-        for (const ast::Identifier& part : alias.target) mentions.words.push_back(part.text);
-        if (names.typeOf(alias.name.text) == nullptr) return;
-
-        statement = arena.make<ast::Group>();
-        statement->span = alias.span;
-    }
-
-    template <typename Node, typename... Parts>
-    void copy(ast::Statement*& statement, Parts Node::*... parts) {
-        auto* made = arena.make<Node>(statement->as<Node>());
-        (visit(made->*parts), ...);
-        statement = made;
-    }
+    // ---- Parts that a node holds by value. They were copied with it, and so are changed in place.
 
     template <typename Item>
     void visit(std::vector<Item>& items) {
@@ -117,7 +198,7 @@ private:
     }
 
     void visit(ast::Parameter& parameter) {
-        size += parameter.tags.size();
+        nodes += parameter.tags.size();
         visit(parameter.type);
         visit(parameter.extents);
     }
@@ -126,7 +207,7 @@ private:
     void visit(ast::Requirement& requirement) { visit(requirement.type); }
 
     void visit(ast::Enum::Member& member) {
-        size++;
+        nodes++;
         visit(member.value);
     }
 
@@ -135,119 +216,124 @@ private:
         visit(choice.body);
     }
 
-    void visitParts(ast::Sub& sub) {
-        visit(sub.parameters);
-        visit(sub.results);
-        visit(sub.requirements);
-        visit(sub.address);
-        visit(sub.bank);
-        sub.isReentrant |= sub.subKind == ast::SubKind::Plain || sub.subKind == ast::SubKind::Case;
+    // ---- Types
 
-        // The signature is outside the sub's scope, so its declarations hide names only from here on.
-        names.addDeclarations(sub);
-        visit(sub.body);
-    }
+    // `^^T[4]` keeps its `^^` and its brackets, and only the base is replaced. A type is copied even if it has no
+    // variable, because the types of the copy's parameters are changed afterwards, here and by the cache.
+    void visit(ast::TypeName*& slot) {
+        if (slot == nullptr) return;
+        const ast::TypeName& written = *slot;
+        nodes++;
 
-    void visitParts(ast::Struct& declared) {
-        for (ast::Variables*& field : declared.fields) {
-            ast::Statement* line = field;
-            visit(line);
-            field = static_cast<ast::Variables*>(line);
+        slot = arena.make<ast::TypeName>(written);
+        if (written.base == ast::BaseType::Named) {
+            const std::string_view first = written.name[0].text;
+            if (!names.declares(first)) mentions.types.push_back(&written);
+
+            // `T.x` and `T<word>` are no uses of the variable, and stay for the checker to judge.
+            const bool isPlainName = written.name.size() == 1 && written.arguments.empty();
+            const Type* bound = isPlainName ? names.typeOf(first) : nullptr;
+            if (bound != nullptr) makeSubstituted(*slot, *bound);
         }
+
+        visit(slot->arguments);
+        visit(slot->dimensions);
     }
 
-    static void substitute(ast::TypeName& written, const Type& type) {
-        written.base = ast::BaseType::Substituted;
-        written.substitute = type.id;
-        written.name.clear();
-    }
+    // ---- Expressions
 
-    void visit(ast::TypeName*& original) {
-        if (original == nullptr) return;
-        size++;
-        const bool isNamed = original->base == ast::BaseType::Named;
-        const bool isPlainName = isNamed && original->name.size() == 1 && original->arguments.empty();
-        const Type* type = isPlainName ? names.typeOf(original->name[0].text) : nullptr;
-        if (isNamed && !names.declares(original->name[0].text)) mentions.types.push_back(original);
+    void visit(ast::Expression*& slot) {
+        if (slot == nullptr) return;
+        const ast::Expression& written = *slot;
+        nodes += 1 + written.characters.size() / kCharactersPerNode;
 
-        original = arena.make<ast::TypeName>(*original);
-        visit(original->arguments);
-        visit(original->dimensions);
-        if (type != nullptr) substitute(*original, *type);
-    }
+        const bool isName = written.kind == ast::ExpressionKind::Name;
+        if (isName || written.kind == ast::ExpressionKind::Member) mentions.words.push_back(written.text);
+        if (isName) return visitName(slot);
 
-    void visit(ast::Expression*& original) {
-        if (original == nullptr) return;
-        size += 1 + original->characters.size() / kCharactersPerNode;
-        const bool isName = original->kind == ast::ExpressionKind::Name;
-        if (isName || original->kind == ast::ExpressionKind::Member) mentions.words.push_back(original->text);
-        if (isName) return visitName(original);
-        ast::Expressions operands = original->operands;
+        // Most expressions name no type anywhere, and are shared. So the operands are visited first, in a list of their
+        // own, and the node is copied only if one of them was, or if it has types itself.
+        ast::Expressions operands = written.operands;
         visit(operands);
-        if (operands == original->operands && original->types.empty()) return;
-        original = arena.make<ast::Expression>(*original);
-        original->operands = std::move(operands);
-        const size_t typesBefore = mentions.types.size();
-        visit(original->types);
+        if (operands == written.operands && written.types.empty()) return;
+
+        slot = arena.make<ast::Expression>(written);
+        slot->operands = std::move(operands);
+        const size_t firstMention = mentions.types.size();
+        visit(slot->types);
+
+        // Only a call with several types and one argument, after the callee, can be read as comparisons.
         const bool mayBeComparisons =
-            original->kind == ast::ExpressionKind::Call && original->types.size() > 1 && original->operands.size() == 2;
-        if (mayBeComparisons) setAside(*original, typesBefore);
+            slot->kind == ast::ExpressionKind::Call && slot->types.size() > 1 && slot->operands.size() == 2;
+        if (mayBeComparisons) noteAmbiguousCall(*slot, firstMention);
     }
 
-    // In `f(a < b, c > (d))` the supposed types may be variables, unless `a` is a generic.
-    void setAside(const ast::Expression& call, size_t firstType) {
+    // The parser cannot know that the `T` of `sizeof(T)` is a type, and gives it as a name. It becomes a Type
+    // expression, as `sizeof(word)` has.
+    void visitName(ast::Expression*& slot) {
+        const Type* bound = names.typeOf(slot->text);
+        if (bound == nullptr) return;
+
+        const Span span = slot->span;
+        auto* type = arena.make<ast::TypeName>(ast::TypeName{.span = span});
+        makeSubstituted(*type, *bound);
+        slot = arena.make<ast::Expression>(
+            ast::Expression{.kind = ast::ExpressionKind::Type, .span = span, .types = {type}});
+    }
+
+    // The parser makes a call `a<b, c>(d)` of the arguments in `f(a < b, c > (d))`. Unless `a` is a generic, `b` and
+    // `c` are variables, and must not be reported as unknown types. Their mentions start at `firstMention`.
+    void noteAmbiguousCall(const ast::Expression& call, size_t firstMention) {
+        // A generic that is declared within this one is known here, and then they are types.
         const ast::Path callee = sema::pathOf(*call.operands[0]);
         if (callee.size() == 1 && names.isGeneric(callee[0].text)) return;
 
-        const std::span types = std::span(mentions.types).subspan(firstType);
+        // They may be variables, which then count as used.
+        const std::span types = std::span(mentions.types).subspan(firstMention);
         for (const ast::TypeName* type : types) mentions.words.push_back(type->name.back().text);
-        if (!callee.empty() && !names.declares(callee[0].text))
-            mentions.supposedCalls.push_back({callee, {types.begin(), types.end()}});
-        mentions.types.resize(firstType);
-    }
 
-    // sizeof(T)
-    void visitName(ast::Expression*& name) {
-        const Type* bound = names.typeOf(name->text);
-        if (bound == nullptr) return;
-        auto* type = arena.make<ast::TypeName>(ast::TypeName{.span = name->span});
-        substitute(*type, *bound);
-        name = arena.make<ast::Expression>(
-            ast::Expression{.kind = ast::ExpressionKind::Type, .span = name->span, .types = {type}});
+        // What a name from outside is, only the checker can say. Any other callee is no generic.
+        const bool isOuterName = !callee.empty() && !names.declares(callee[0].text);
+        if (isOuterName) mentions.ambiguousCalls.push_back({callee, {types.begin(), types.end()}});
+        mentions.types.resize(firstMention);
     }
 
     Arena& arena;
     VisibleNames names;
+    size_t nodes = 0;
+    Mentions mentions;
 };
 
 template <typename Declaration>
-Declaration* cloneCounting(const Declaration& generic, const Bindings& bindings, Arena& arena, size_t& size) {
+Declaration* cloneAndMeasure(const Declaration& generic, const Bindings& bindings, Arena& arena, size_t& size) {
     Cloner cloner(arena);
-    Declaration* made = cloner.copyGeneric(generic, bindings);
-    size += cloner.size;
+    Declaration* made = cloner.copyDeclaration(generic, bindings);
+    size += cloner.size();
     return made;
 }
 
 }  // namespace
 
 ast::Sub* clone(const ast::Sub& generic, const Bindings& bindings, Arena& arena, size_t& size) {
-    ast::Sub* made = cloneCounting(generic, bindings, arena, size);
+    ast::Sub* made = cloneAndMeasure(generic, bindings, arena, size);
+
+    // The call has chosen the case and checked the requirements, so neither has a meaning in the copy.
     made->subKind = ast::SubKind::Plain;
     made->requirements.clear();
     return made;
 }
 
 ast::Struct* clone(const ast::Struct& generic, const Bindings& bindings, Arena& arena, size_t& size) {
-    return cloneCounting(generic, bindings, arena, size);
+    return cloneAndMeasure(generic, bindings, arena, size);
 }
 
 Mentions mentionsIn(const ast::Statement& generic, Arena& arena) {
     Cloner cloner(arena);
     if (generic.kind == ast::StatementKind::Sub)
-        cloner.copyGeneric(generic.as<ast::Sub>(), {});
+        cloner.copyDeclaration(generic.as<ast::Sub>(), {});
     else
-        cloner.copyGeneric(generic.as<ast::Struct>(), {});
-    return std::move(cloner.mentions);
+        cloner.copyDeclaration(generic.as<ast::Struct>(), {});
+    return cloner.takeMentions();
 }
 
 }  // namespace poly8::specializer

@@ -1,3 +1,18 @@
+// Infers a call's types. An argument with a type of its own is matched with its parameter's pattern, and is never
+// converted to agree with another. A literal has no such type and adapts, so the evidence is taken in order of
+// strength. With `sub larger(T a, T b) -> T generic(T)`:
+//
+//  1. Types that the call names                      larger<long>(a, 3)          the arguments are not looked at
+//  2. Arguments with a type of their own             larger(score, 3)            T = uword, as `score` is
+//  3. Arguments that have a size, but either sign    larger(w * w, w * w)        T is a word or a uword
+//  4. The receiver: the place that takes the result  long n = larger(3, 200)     T = long
+//  5. The literals alone                             var n = larger(3, 200)      T = ubyte, the first to hold both
+//  6. A default, `generic(T, R = T)`                                             R = T, or a receiver that T widens to
+//
+// A variable whose integer type is still to be chosen after the arguments is called "open". It has a constraint, such
+// as "holds 3 and 200", and a receiver chooses its type only by meeting that.
+//
+// Whether each literal fits the type is not checked here: the checker converts the arguments afterwards.
 #include "specializer/inference.hpp"
 
 #include <algorithm>
@@ -9,25 +24,31 @@ using Kind = Pattern::Kind;
 using sema::Expression;
 using sema::ExpressionKind;
 using sema::inQuotes;
-
 using sema::IntegerConstraint;
 
-// What the arguments without a type of their own say of one variable.
-struct Hints {
-    std::optional<IntegerConstraint> needs;
-    bool hasReal = false;
-    bool isList = false;         // the variable stands for an array, and `needs` are those of its elements
-    bool hasEitherSign = false;  // only arguments such as `w * w` have bound it
+// What is known of one type variable.
+struct Unknown {
+    const Type* type = nullptr;
+    size_t boundBy = 0;          // the argument that gave it, for the error if another disagrees
+    bool hasEitherSign = false;  // only arguments such as `w * w` gave it, so only its size is certain
 
-    void add(const IntegerConstraint& more) {
-        if (!needs) needs.emplace();
-        needs->add(more);
+    // From the literals, in case no other argument gives a type.
+    std::optional<IntegerConstraint> literals;
+    bool hasFloatLiteral = false;
+    bool isList = false;  // the variable stands for an array, and `literals` are its elements
+
+    std::optional<IntegerConstraint> open;  // if it is open: what a receiver must meet to choose the type
+
+    void addLiterals(const IntegerConstraint& more) {
+        if (!literals) literals.emplace();
+        literals->add(more);
     }
 };
 
-bool isLiteral(const Expression* value) { return value->isConstant() && value->literal != sema::Literal::No; }
+// A number, or a constant that adapts as one does: `len(values)`, or a `const` without a type.
+bool isLiteral(const Expression& value) { return value.isConstant() && value.literal != sema::Literal::No; }
 
-// Null unless the argument is a list of integers, such as [1, 2].
+// The checker makes an unnamed array of a list. This is that array, if the argument is a list of integers.
 const sema::Variable* integerList(const Expression& argument) {
     if (!argument.is(ExpressionKind::Variable)) return nullptr;
     const auto& variable = argument.symbol->as<sema::Variable>();
@@ -35,247 +56,334 @@ const sema::Variable* integerList(const Expression& argument) {
     return isList && variable.type->element->isInteger() ? &variable : nullptr;
 }
 
-IntegerConstraint needsOfList(const sema::Variable& list) {
-    IntegerConstraint needs{.size = list.type->element->scalarSize, .preferred = list.type->element};
-    for (const Expression* each : list.data) needs.add(IntegerConstraint::ofLiteral(*each));
-    return needs;
+// A list keeps the element type that it has alone, unless another that is at least as large and holds it is wanted.
+IntegerConstraint constraintOfList(const sema::Variable& list) {
+    IntegerConstraint constraint{.size = list.type->element->scalarSize, .preferred = list.type->element};
+    for (const Expression* each : list.data) constraint.add(IntegerConstraint::ofLiteral(*each));
+    return constraint;
 }
 
+bool isJustVariable(const Pattern& pattern, size_t variable) {
+    return pattern.is(Kind::Variable) && pattern.variable == variable;
+}
+
+// An `index` is that of an argument and its parameter. The steps that can fail report why, and return false.
 class Inference {
 public:
     Inference(CheckerServices& owner, Cases& known, const Signature& callee, const sema::GenericCall& request)
-        : checker(owner),
-          cases(known),
-          signature(callee),
-          call(request),
-          types(callee.variableCount()),
-          binders(types.size()),
-          hints(types.size()),
-          open(types.size()) {}
+        : checker(owner), cases(known), signature(callee), call(request), unknowns(callee.variableCount()) {}
 
     std::optional<Inferred> run() {
-        std::ranges::copy(call.typeArguments, types.begin());
+        for (size_t variable = 0; variable < call.typeArguments.size(); variable++)
+            unknowns[variable].type = call.typeArguments[variable];
         if (call.typeArguments.empty() && !considerArguments()) return std::nullopt;
 
-        for (size_t variable = 0; variable < types.size(); variable++)
+        // A default needs the type of another variable, so those without one are decided first.
+        for (size_t variable = 0; variable < unknowns.size(); variable++)
             if (!signature.defaults[variable] && !decide(variable)) return std::nullopt;
-        for (size_t variable = 0; variable < types.size(); variable++) takeDefault(variable);
+        for (size_t variable = 0; variable < unknowns.size(); variable++) applyDefault(variable);
 
-        Inferred inferred{std::move(types)};
+        Inferred inferred;
+        inferred.types.reserve(unknowns.size());
+        for (const Unknown& unknown : unknowns) inferred.types.push_back(unknown.type);
+
+        // The checker may not have seen the receiver yet, and needs to know whether that could change anything.
         for (const Pattern& result : signature.results)
-            if (result.is(Kind::Variable) && open[result.variable]) inferred.openResult = open[result.variable];
+            if (result.is(Kind::Variable) && unknowns[result.variable].open)
+                inferred.openResult = unknowns[result.variable].open;
         return inferred;
     }
 
 private:
+    // ---- What the arguments say
+
     bool considerArguments() {
-        for (size_t i = 0; i < call.arguments.size(); i++)
-            if (call.arguments[i] != nullptr && hasVariables(signature.parameters[i]) && !consider(i)) return false;
-        return std::ranges::all_of(ofEitherSign, [&](size_t index) { return considerEitherSign(index); }) &&
-               std::ranges::all_of(lists, [&](size_t index) { return considerList(index); });
+        // A null argument is waiting for its parameter's type, and so has none to give.
+        for (size_t index = 0; index < call.arguments.size(); index++) {
+            if (call.arguments[index] == nullptr || !hasVariables(signature.parameters[index])) continue;
+            if (!considerArgument(index)) return false;
+        }
+
+        // These adapt to the others, so they come last. Then the order of the arguments makes no difference.
+        return std::ranges::all_of(eitherSignArguments, [&](size_t index) { return considerEitherSign(index); }) &&
+               std::ranges::all_of(listArguments, [&](size_t index) { return considerList(index); });
     }
 
-    bool considerEitherSign(size_t index) {
-        const Pattern& parameter = signature.parameters[index];
-        const Type* type = call.arguments[index]->type;
-        const Type* bound = types[parameter.variable];
-        hints[parameter.variable].hasEitherSign |= bound == nullptr;
-        const bool agrees = bound != nullptr && bound->isInteger() && bound->scalarSize == type->scalarSize;
-        return agrees || bind(index, parameter, type);
-    }
-
-    // A list of numbers for a parameter `T` adapts to an array that another argument gives, and to nothing else.
-    bool considerList(size_t index) {
-        const Pattern& parameter = signature.parameters[index];
-        const sema::Variable& list = *integerList(*call.arguments[index]);
-        const Type* bound = types[parameter.variable];
-        if (bound != nullptr)
-            return bound->isAnyArray() || bind(index, parameter, checker.types().slice(list.type->element, false));
-
-        hints[parameter.variable].add(needsOfList(list));
-        hints[parameter.variable].isList = true;
-        return true;
-    }
-
-    std::string variableName(size_t variable) const {
-        return std::string(signature.syntax->typeVariables[variable].text);
-    }
-
-    bool consider(size_t index) {
+    bool considerArgument(size_t index) {
         const Pattern& parameter = signature.parameters[index];
         const Expression& argument = *call.arguments[index];
-        if (parameter.is(Kind::Pointer)) return considerPointer(index);
+        if (parameter.is(Kind::Variable)) return considerForVariable(index);
+        if (parameter.is(Kind::Pointer)) return considerForPointer(index);
 
+        // For `T[] values`, the elements of `[1, 2]` are literals for T. So `find([1, 2], key)` takes the key's type.
         const sema::Variable* list = integerList(argument);
         if (list != nullptr && parameter.is(Kind::Array) && parameter.parts[0].is(Kind::Variable)) {
-            hints[parameter.parts[0].variable].add(needsOfList(*list));
+            unknowns[parameter.parts[0].variable].addLiterals(constraintOfList(*list));
             return true;
         }
-        if (!parameter.is(Kind::Variable)) return bind(index, parameter, argument.type);
+        return bind(index, parameter, argument.type);
+    }
 
-        if (argument.open != nullptr || isLiteral(&argument)) {
-            Hints& hint = hints[parameter.variable];
-            hint.add(argument.open != nullptr ? argument.open->constraint : IntegerConstraint::ofLiteral(argument));
-            hint.hasReal |= argument.is(ExpressionKind::Real);
+    // The parameter is `T value`.
+    bool considerForVariable(size_t index) {
+        const Pattern& parameter = signature.parameters[index];
+        const Expression& argument = *call.arguments[index];
+        Unknown& unknown = unknowns[parameter.variable];
+
+        // An argument that is open itself, such as `factorial(5)`, adapts as a literal does.
+        if (argument.open != nullptr || isLiteral(argument)) {
+            unknown.addLiterals(argument.open != nullptr ? argument.open->constraint
+                                                         : IntegerConstraint::ofLiteral(argument));
+            if (argument.is(ExpressionKind::Real)) unknown.hasFloatLiteral = true;
             return true;
         }
-        if (list != nullptr) {
-            lists.push_back(index);
+
+        if (integerList(argument) != nullptr) {
+            listArguments.push_back(index);
             return true;
         }
         if (argument.hasEitherSign && argument.type->isInteger()) {
-            ofEitherSign.push_back(index);
+            eitherSignArguments.push_back(index);
             return true;
         }
-        const Type* type = argument.type;
-        if (type->isAnyArray())
-            type = type->isString ? checker.types().text() : checker.types().slice(type->element, false);
-        return (type->isAnyArray() || checker.requireScalar(type, argument.span, "an argument")) &&
-               bind(index, parameter, type);
+
+        const Type* type = asPassed(argument.type);
+        if (!type->isAnyArray() && !checker.requireScalar(type, argument.span, "an argument")) return false;
+        return bind(index, parameter, type);
     }
 
-    bool considerPointer(size_t index) {
+    // A string is passed as a ^^ubyte, and an array by reference.
+    const Type* asPassed(const Type* type) {
+        if (!type->isAnyArray()) return type;
+        return type->isString ? checker.types().text() : arrayOf(type->element);
+    }
+
+    // A variable's type has no length, and does not say whether the array is split (stored as all its low bytes, then
+    // all its high bytes). So all arrays of one element type agree, and the cache tells the layouts apart.
+    const Type* arrayOf(const Type* element) { return checker.types().slice(element, /*isSplit=*/false); }
+
+    // The parameter is `^^T address`, or a pointer to some other pattern.
+    bool considerForPointer(size_t index) {
         const Pattern& target = signature.parameters[index].parts[0];
         const Expression& argument = *call.arguments[index];
         if (argument.type->is(TypeKind::Pointer)) return bind(index, target, argument.type->element);
+
+        // `&x` is an untyped address in Prog8, but it shows what it points to, as an array does. Any other, such as
+        // `$c000`, gives nothing, and is remembered in case no other argument does.
         const bool takesAddress = argument.is(ExpressionKind::AddressOf) && argument.op == ast::Operator::Address;
         if (!takesAddress && !argument.type->isAnyArray()) {
             untypedAddress = &argument;
             return true;
         }
+
+        // The two bytes of a split array's element lie apart, so a pointer to it would read the wrong ones.
         const Expression& place = takesAddress ? *argument.operands[0] : argument;
-        if (place.type->isSplit)
-            return refuseSplit(argument, "is a split array",
-                               "take it as " + targetName(index) + "[], or declare it @nosplit");
+        if (place.type->isSplit) {
+            const std::string element = target.is(Kind::Variable) ? variableName(target.variable) : "T";
+            return reportSplit(argument, "is a split array", "take it as " + element + "[], or declare it @nosplit");
+        }
         if (place.is(ExpressionKind::Element) && place.operands[0]->type->isSplit)
-            return refuseSplit(argument, "lies in a split array", "declare the array @nosplit");
+            return reportSplit(argument, "lies in a split array", "declare the array @nosplit");
+
         return bind(index, target, place.type->isAnyArray() ? place.type->element : place.type);
     }
 
-    std::string targetName(size_t index) const {
-        const Pattern& target = signature.parameters[index].parts[0];
-        return target.is(Kind::Variable) ? variableName(target.variable) : "T";
+    // With `word w`, Prog8 lets `w * w` be a word or a uword. So it agrees with any integer of its size, and if it is
+    // the first to bind the variable, the sign stays open.
+    bool considerEitherSign(size_t index) {
+        const Pattern& parameter = signature.parameters[index];
+        const Type* type = call.arguments[index]->type;
+        Unknown& unknown = unknowns[parameter.variable];
+
+        if (unknown.type == nullptr)
+            unknown.hasEitherSign = true;
+        else if (unknown.type->isInteger() && unknown.type->scalarSize == type->scalarSize)
+            return true;
+        return bind(index, parameter, type);
     }
 
-    bool refuseSplit(const Expression& argument, const std::string& fact, const std::string& advice) {
+    // `[1, 2]` for a parameter `T value`.
+    bool considerList(size_t index) {
+        const Pattern& parameter = signature.parameters[index];
+        const sema::Variable& list = *integerList(*call.arguments[index]);
+        Unknown& unknown = unknowns[parameter.variable];
+
+        if (unknown.type == nullptr) {
+            unknown.addLiterals(constraintOfList(list));
+            unknown.isList = true;
+            return true;
+        }
+
+        // It adapts to any array that another argument has given. With anything else, `bind` reports the conflict.
+        return unknown.type->isAnyArray() || bind(index, parameter, arrayOf(list.type->element));
+    }
+
+    // Matches `type`, which comes from the argument, with `pattern`, which is its parameter or a part of that.
+    bool bind(size_t index, const Pattern& pattern, const Type* type) {
+        // The match starts from nothing, so that an argument of the wrong form is told from one that only disagrees
+        // with an earlier argument. They get different errors.
+        Bindings found(unknowns.size());
+        if (!match(pattern, type, found)) return reportMismatch(index);
+
+        for (size_t variable = 0; variable < unknowns.size(); variable++) {
+            Unknown& unknown = unknowns[variable];
+            if (found[variable] == nullptr || found[variable] == unknown.type) continue;
+            if (unknown.type != nullptr) return reportConflict(variable, index, found[variable]);
+            unknown.type = found[variable];
+            unknown.boundBy = index;
+        }
+        return true;
+    }
+
+    // ---- Choosing what the arguments left open
+
+    // Gives a type to a variable that has no default.
+    bool decide(size_t variable) {
+        Unknown& unknown = unknowns[variable];
+
+        // `larger(w * w, 5)`: the size is fixed, and the sign must suit the literals.
+        if (unknown.hasEitherSign) {
+            IntegerConstraint constraint = unknown.literals.value_or(IntegerConstraint{});
+            constraint.size = unknown.type->scalarSize;
+            constraint.onlySignIsOpen = true;
+            constraint.preferred = unknown.type;
+            chooseOpenType(variable, constraint);
+            return true;
+        }
+
+        if (unknown.type != nullptr) return true;
+        if (!unknown.literals) return reportUnbound(variable);
+
+        // Only literals are left. A receiver may choose among integers, but has no say about a list or a float.
+        if (unknown.isList)
+            unknown.type = arrayOf(unknown.literals->defaultType(checker.types()));
+        else if (unknown.hasFloatLiteral)
+            unknown.type = checker.types().real();
+        else
+            chooseOpenType(variable, *unknown.literals);
+        return true;
+    }
+
+    // Marks the variable as open, and gives it the receiver's type if that meets the constraint, or else the default.
+    void chooseOpenType(size_t variable, const IntegerConstraint& constraint) {
+        const Type* receiver = receiverOf(variable);
+        const Type* type = constraint.isMetBy(receiver) ? receiver : constraint.defaultType(checker.types());
+
+        // `show(w * w)` should work where `show` has a case for only one of word and uword.
+        if (constraint.onlySignIsOpen && !hasCasesFor(variable, type)) {
+            const Type* otherSign = checker.types().integer(type->scalarSize, !type->isSigned);
+            if (constraint.isMetBy(otherSign) && hasCasesFor(variable, otherSign)) type = otherSign;
+        }
+
+        unknowns[variable].open = constraint;
+        unknowns[variable].type = type;
+    }
+
+    // The type that is expected of a result `T`, or null. Of several such results, as in `-> T, T`, the widest decides,
+    // so that no receiver gets a value that has overflowed a narrower type.
+    const Type* receiverOf(size_t variable) const {
+        const Type* widest = nullptr;
+        for (size_t i = 0; i < std::min(call.receivers.size(), signature.results.size()); i++) {
+            const Type* receiver = call.receivers[i];
+            if (receiver == nullptr || !isJustVariable(signature.results[i], variable)) continue;
+            if (widest == nullptr || receiver->scalarSize > widest->scalarSize) widest = receiver;
+        }
+        return widest;
+    }
+
+    // Whether the cases exist that the call would need with this type: its own if it calls an overload, and otherwise
+    // one for each `requires(show(T))`. This only guides a choice; the requirements are checked in full afterwards.
+    bool hasCasesFor(size_t variable, const Type* type) {
+        const auto hasCase = [&](const sema::Symbol& overload) { return cases.find(overload, type).chosen != nullptr; };
+        if (call.callee->is(sema::SymbolKind::Overload)) return hasCase(*call.callee);
+
+        return std::ranges::all_of(signature.requirements, [&](const Requirement& requirement) {
+            return !isJustVariable(requirement.type, variable) || hasCase(*requirement.overload);
+        });
+    }
+
+    // For the R of `sub sum(T[] values) -> R generic(T, R = T)`, unless the call names it. R is the receiver's type if
+    // T widens to that, so that `uword total = sum(bytes)` adds in uwords. Otherwise it is T.
+    void applyDefault(size_t variable) {
+        Unknown& unknown = unknowns[variable];
+        if (unknown.type != nullptr) return;
+
+        // The source may have a default itself. The signature has no cycle of them.
+        const size_t sourceVariable = *signature.defaults[variable];
+        applyDefault(sourceVariable);
+        Unknown& source = unknowns[sourceVariable];
+
+        // In `byte total = sum([1, 2])`, the literals have made T a ubyte, which does not widen to a byte. But T is
+        // open, and has no receiver of its own, so it can follow R's.
+        const Type* receiver = receiverOf(variable);
+        const bool sourceCanFollow =
+            source.open && source.open->isMetBy(receiver) && receiverOf(sourceVariable) == nullptr;
+        if (sourceCanFollow && !IntegerConstraint::wideningOf(*source.type).isMetBy(receiver)) source.type = receiver;
+
+        if (source.type->isInteger())
+            chooseOpenType(variable, IntegerConstraint::wideningOf(*source.type));
+        else
+            unknown.type = source.type;
+    }
+
+    // ---- Errors. Each returns false.
+
+    std::string variableName(size_t variable) const {
+        return std::string(signature.syntax->typeVariables[variable].text);
+    }
+
+    std::string quoteArgument(size_t index) { return checker.report().excerpt(call.arguments[index]->span); }
+
+    bool reportMismatch(size_t index) {
+        const Expression& argument = *call.arguments[index];
+        const ast::Parameter& parameter = signature.syntax->parameters[index];
+        checker.report()
+            .error(argument.span, quoteArgument(index) + " has type " + name(*argument.type) +
+                                      ", which does not match " + checker.report().excerpt(parameter.type->span))
+            .note(parameter.name.span, "the parameter is declared here");
+        return false;
+    }
+
+    bool reportSplit(const Expression& argument, const std::string& fact, const std::string& advice) {
         checker.report().error(argument.span, checker.report().excerpt(argument.span) + " " + fact +
                                                   ", whose low and high bytes no pointer can reach together; " +
                                                   advice);
         return false;
     }
 
-    bool bind(size_t index, const Pattern& pattern, const Type* type) {
-        const Expression& argument = *call.arguments[index];
-        Bindings found(types.size());
-        if (!match(pattern, type, found)) {
-            const ast::Parameter& parameter = signature.syntax->parameters[index];
-            checker.report()
-                .error(argument.span, checker.report().excerpt(argument.span) + " has type " + name(*argument.type) +
-                                          ", which does not match " + checker.report().excerpt(parameter.type->span))
-                .note(parameter.name.span, "the parameter is declared here");
-            return false;
-        }
-        for (size_t variable = 0; variable < types.size(); variable++) {
-            if (found[variable] == nullptr || found[variable] == types[variable]) continue;
-            if (types[variable] != nullptr) return reportConflict(variable, index, found[variable]);
-            types[variable] = found[variable];
-            binders[variable] = index;
-        }
-        return true;
-    }
-
+    // `later` is the argument that disagrees with the one that bound the variable.
     bool reportConflict(size_t variable, size_t later, const Type* laterType) {
-        const size_t earlier = binders[variable];
-        const Type* earlierType = types[variable];
-        const auto shown = [&](size_t index) { return checker.report().excerpt(call.arguments[index]->span); };
-        const auto canBeCast = [&](size_t index) { return signature.parameters[index].is(Kind::Variable); };
-        std::string message = variableName(variable) + " must be one type, but " + shown(earlier) + " makes it " +
-                              name(*earlierType) + " and " + shown(later) + " makes it " + name(*laterType);
-        const bool widensEarlier =
-            canBeCast(earlier) && (!canBeCast(later) || earlierType->scalarSize < laterType->scalarSize);
-        if (earlierType->isScalar() && laterType->isScalar() && (widensEarlier || canBeCast(later)))
-            message += "; cast " + shown(widensEarlier ? earlier : later) + " with 'as " +
-                       name(*(widensEarlier ? laterType : earlierType)) + "'";
+        const size_t earlier = unknowns[variable].boundBy;
+        const Type* earlierType = unknowns[variable].type;
+        std::string message = variableName(variable) + " must be one type, but " + quoteArgument(earlier) +
+                              " makes it " + name(*earlierType) + " and " + quoteArgument(later) + " makes it " +
+                              name(*laterType);
+
+        // A cast helps only an argument for a plain `T`, not one for `T[]` or `^^T`. If either could be cast, the
+        // narrower one is, which loses nothing.
+        const bool areScalars = earlierType->isScalar() && laterType->isScalar();
+        const bool canCastEarlier = areScalars && signature.parameters[earlier].is(Kind::Variable);
+        const bool canCastLater = areScalars && signature.parameters[later].is(Kind::Variable);
+        const auto suggestCast = [&](size_t index, const Type* type) {
+            message += "; cast " + quoteArgument(index) + " with 'as " + name(*type) + "'";
+        };
+        if (canCastEarlier && (!canCastLater || earlierType->scalarSize < laterType->scalarSize))
+            suggestCast(earlier, laterType);
+        else if (canCastLater)
+            suggestCast(later, earlierType);
+
         checker.report().error(call.arguments[later]->span, std::move(message));
         return false;
     }
 
-    // Gives a type to a variable that has no default.
-    bool decide(size_t variable) {
-        const Hints& hint = hints[variable];
-        const Type*& type = types[variable];
-        if (hint.hasEitherSign) {
-            open[variable] = hint.needs.value_or(IntegerConstraint{});
-            open[variable]->size = type->scalarSize;
-            open[variable]->onlySignIsOpen = true;
-            open[variable]->preferred = type;
-        } else if (type != nullptr) {
-            return true;
-        } else if (!hint.needs) {
-            return reportUnbound(variable);
-        } else if (hint.isList) {
-            type = checker.types().slice(hint.needs->defaultType(checker.types()), false);
-        } else if (hint.hasReal) {
-            type = checker.types().real();
-        } else {
-            open[variable] = hint.needs;
-        }
-
-        if (open[variable]) type = choose(variable);
-        return true;
-    }
-
-    // The widest that receives a result of this type.
-    const Type* receiverOf(size_t variable) const {
-        const Pattern alone{.kind = Kind::Variable, .variable = variable};
-        const Type* widest = nullptr;
-        for (size_t i = 0; i < std::min(call.receivers.size(), signature.results.size()); i++) {
-            const Type* receiver = signature.results[i] == alone ? call.receivers[i] : nullptr;
-            if (receiver != nullptr && (widest == nullptr || receiver->scalarSize > widest->scalarSize))
-                widest = receiver;
-        }
-        return widest;
-    }
-
-    const Type* choose(size_t variable) {
-        const IntegerConstraint& needs = *open[variable];
-        const Type* receiver = receiverOf(variable);
-        const Type* type = needs.isMetBy(receiver) ? receiver : needs.defaultType(checker.types());
-        if (!needs.onlySignIsOpen || hasCasesFor(variable, type)) return type;
-
-        const Type* otherSign = checker.types().integer(type->scalarSize, !type->isSigned);
-        return needs.isMetBy(otherSign) && hasCasesFor(variable, otherSign) ? otherSign : type;
-    }
-
-    bool hasCasesFor(size_t variable, const Type* type) {
-        if (call.callee->is(sema::SymbolKind::Overload)) return cases.find(*call.callee, type).chosen != nullptr;
-        const Pattern alone{.kind = Kind::Variable, .variable = variable};
-        return std::ranges::all_of(signature.requirements, [&](const Requirement& requirement) {
-            return requirement.type != alone || cases.find(*requirement.overload, type).chosen != nullptr;
-        });
-    }
-
-    // For R = T: a receiver to which T widens, or else T.
-    void takeDefault(size_t variable) {
-        if (types[variable] != nullptr) return;
-        const size_t source = *signature.defaults[variable];
-        takeDefault(source);
-
-        // In `byte total = sum([1, 2])` the literals have to adapt first.
-        const Type* receiver = receiverOf(variable);
-        const bool sourceAdapts = open[source] && open[source]->isMetBy(receiver) && receiverOf(source) == nullptr;
-        if (sourceAdapts && !IntegerConstraint::wideningOf(*types[source]).isMetBy(receiver)) types[source] = receiver;
-
-        types[variable] = types[source];
-        if (!types[source]->isInteger()) return;
-        open[variable] = IntegerConstraint::wideningOf(*types[source]);
-        types[variable] = choose(variable);
-    }
-
     bool reportUnbound(size_t variable) {
+        // The example has the types that are known, and ubyte for the rest.
         std::string example;
-        for (const Type* type : types)
-            example += (example.empty() ? "" : ", ") + (type != nullptr ? name(*type) : "ubyte");
+        for (const Unknown& unknown : unknowns) {
+            if (!example.empty()) example += ", ";
+            example += unknown.type != nullptr ? name(*unknown.type) : "ubyte";
+        }
+
         Diagnostic& error =
             checker.report().error(call.span, "no argument gives " + inQuotes(variableName(variable)) +
                                                   " a type; name the types in the call, as in " +
@@ -288,29 +396,28 @@ private:
     Cases& cases;
     const Signature& signature;
     const sema::GenericCall& call;
+    std::vector<Unknown> unknowns;  // by variable
 
-    // These four are by variable.
-    Bindings types;
-    std::vector<size_t> binders;  // the argument that gave the type
-    std::vector<Hints> hints;
-    std::vector<std::optional<IntegerConstraint>> open;  // what a receiver must meet to choose the type
+    // The arguments that are considered after the others.
+    std::vector<size_t> eitherSignArguments;
+    std::vector<size_t> listArguments;
 
-    // Arguments that are looked at after the others.
-    std::vector<size_t> ofEitherSign;  // such as `w * w`
-    std::vector<size_t> lists;
-    const Expression* untypedAddress = nullptr;
+    const Expression* untypedAddress = nullptr;  // the latest argument that gave a `^^T` nothing
 };
+
+// A call names no types, or all of them but for any at the end that have defaults.
+bool hasRightTypeCount(const Signature& signature, size_t given) {
+    size_t fewest = signature.variableCount();
+    while (fewest != 0 && signature.defaults[fewest - 1]) fewest--;
+    return given == 0 || (fewest <= given && given <= signature.variableCount());
+}
 
 }  // namespace
 
 std::optional<Inferred> infer(CheckerServices& checker, Cases& cases, const Signature& signature,
                               const sema::GenericCall& call) {
-    // Variables with defaults may be left out at the end.
     const size_t given = call.typeArguments.size();
-    size_t fewest = signature.variableCount();
-    while (fewest != 0 && signature.defaults[fewest - 1]) fewest--;
-    if (given == 0 || (fewest <= given && given <= signature.variableCount()))
-        return Inference(checker, cases, signature, call).run();
+    if (hasRightTypeCount(signature, given)) return Inference(checker, cases, signature, call).run();
 
     checker.report()
         .error(call.span, inQuotes(call.callee->name) + " takes " +
@@ -320,12 +427,17 @@ std::optional<Inferred> infer(CheckerServices& checker, Cases& cases, const Sign
     return std::nullopt;
 }
 
-bool listBindsTypes(const Signature& signature, size_t parameter) {
+bool infersFromList(const Signature& signature, size_t parameter) {
+    // For `T value` and `T[] values`, a list is an array, and says what its elements are.
     const Pattern& pattern = signature.parameters[parameter];
     if (!pattern.is(Kind::Pointer)) return hasVariables(pattern);
+
+    // For `^^Pair<A, B>` it is the struct's fields. For `^^T` it may be those too, if another parameter makes T a
+    // struct, so it is taken for an array only where nothing else could give T.
     const Pattern& target = pattern.parts[0];
-    const auto hasIt = [&](const Pattern& other) { return mentions(other, target.variable); };
-    return target.is(Kind::Variable) && std::ranges::count_if(signature.parameters, hasIt) == 1;
+    if (!target.is(Kind::Variable)) return false;
+    const auto mentionsTarget = [&](const Pattern& other) { return mentions(other, target.variable); };
+    return std::ranges::count_if(signature.parameters, mentionsTarget) == 1;
 }
 
 }  // namespace poly8::specializer

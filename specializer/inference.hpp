@@ -1,6 +1,5 @@
-// Finds the types of one call. Each argument is matched with its parameter, using variables that are fresh for the
-// call. A variable that no argument with a type of its own binds is open: the place that receives the result chooses
-// it if it can, and otherwise the literals or the variable's default do.
+// Finds the types of one call of a generic sub or an overload, from its arguments and from the places that receive its
+// results. Each call is inferred alone, so no call affects another. docs/generics.md has the rules for users.
 #pragma once
 
 #include <optional>
@@ -11,15 +10,18 @@
 namespace poly8::specializer {
 
 struct Inferred {
-    Bindings types;
-    std::optional<sema::IntegerConstraint> openResult;  // if a receiver could choose the type of a result
+    Bindings types;  // none is null
+
+    // If a receiver could choose the type of a result, as in `factorial(6)`: what its choice must meet.
+    std::optional<sema::IntegerConstraint> openResult;
 };
 
-// Null after an error.
+// Nothing after an error.
 std::optional<Inferred> infer(CheckerServices& checker, Cases& cases, const Signature& signature,
                               const sema::GenericCall& call);
 
-// Whether a list, given for a parameter, has to tell its own element type.
-bool listBindsTypes(const Signature& signature, size_t parameter);
+// Whether a list such as `[1, 2]`, given for this parameter, must be checked alone and give a type. Otherwise it waits
+// for the parameter's type, which may make it the fields of a struct.
+bool infersFromList(const Signature& signature, size_t parameter);
 
 }  // namespace poly8::specializer

@@ -1,3 +1,6 @@
+// Three ways to compare a pattern, by how much of the other side is known. Against a type or a fixed pattern, only its
+// own variables get values, so one walk over both does it. Against a pattern whose variables are free too, it takes
+// unification (Robinson, "A Machine-Oriented Logic Based on the Resolution Principle", 1965).
 #include "specializer/pattern.hpp"
 
 #include <algorithm>
@@ -10,62 +13,100 @@ namespace {
 
 using Kind = Pattern::Kind;
 
-bool haveOneHead(const Pattern& one, const Pattern& other) {
+// Whether the two agree in all but their parts. Not for variables.
+bool haveSameConstructor(const Pattern& one, const Pattern& other) {
     return one.kind == other.kind && one.type == other.type && one.genericStruct == other.genericStruct &&
            one.parts.size() == other.parts.size();
 }
 
+// Each pattern numbers its variables from 0, so the side is what keeps one's `T` apart from the other's.
+enum class Side : uint8_t { Left, Right };
+
+struct Variable {
+    Side side;
+    size_t number;
+
+    auto operator<=>(const Variable&) const = default;
+};
+
 // A part of one of the two patterns being unified.
 struct Term {
     const Pattern* pattern;
-    int side;
+    Side side;
 
     auto operator<=>(const Term&) const = default;
+    bool isVariable() const { return pattern->is(Kind::Variable); }
+    Variable variable() const { return {side, pattern->variable}; }
+    size_t partCount() const { return pattern->parts.size(); }
     Term part(size_t index) const { return {&pattern->parts[index], side}; }
-    std::pair<int, size_t> variable() const { return {side, pattern->variable}; }
 };
 
-// Terms that were seen are remembered, because shared variables can make the unfolded terms exponentially large.
+// Finds out whether the variables can be given values that make two terms equal.
+//
+// A value may have variables of its own, and is never written out: with A = Pair<B, B>, B = Pair<C, C> and so on, A
+// would be exponentially large. For the same reason both walks remember the terms that they have seen.
 class Unifier {
 public:
     bool unify(Term one, Term other) {
-        one = follow(one);
-        other = follow(other);
-        if (!unified.emplace(one, other).second) return true;
-        if (other.pattern->is(Kind::Variable)) std::swap(one, other);
-        if (one.pattern->is(Kind::Variable)) return bind(one, other);
-        if (!haveOneHead(*one.pattern, *other.pattern)) return false;
-        for (size_t i = 0; i < one.pattern->parts.size(); i++)
+        one = resolve(one);
+        other = resolve(other);
+
+        // A pair that comes up again has succeeded, since any failure ends the whole unification.
+        const bool isNew = unified.emplace(one, other).second;
+        if (!isNew) return true;
+
+        if (other.isVariable()) return bind(other.variable(), one);
+        if (one.isVariable()) return bind(one.variable(), other);
+
+        if (!haveSameConstructor(*one.pattern, *other.pattern)) return false;
+        for (size_t i = 0; i < one.partCount(); i++)
             if (!unify(one.part(i), other.part(i))) return false;
         return true;
     }
 
 private:
-    Term follow(Term term) const {
-        while (term.pattern->is(Kind::Variable) && bound.contains(term.variable())) term = bound.at(term.variable());
+    // Replaces a variable by its value, until the term is a free variable or none.
+    Term resolve(Term term) const {
+        while (term.isVariable() && values.contains(term.variable())) term = values.at(term.variable());
         return term;
     }
 
-    bool bind(Term variable, Term value) {
-        if (value.pattern->is(Kind::Variable) && value.variable() == variable.variable()) return true;
+    bool bind(Variable variable, Term value) {
+        if (value.isVariable() && value.variable() == variable) return true;
+
+        // The occurs check: no finite type T equals `^^T`, so `Pair<T, T>` does not overlap `Pair<U, ^^U>`.
         std::set<Term> seen;
-        if (occurs(variable, value, seen)) return false;
-        bound.emplace(variable.variable(), value);
+        if (occursIn(value, variable, seen)) return false;
+
+        values.emplace(variable, value);
         return true;
     }
 
-    bool occurs(Term variable, Term term, std::set<Term>& seen) const {
-        term = follow(term);
-        if (term.pattern->is(Kind::Variable)) return term.variable() == variable.variable();
-        if (!seen.insert(term).second) return false;
-        for (size_t i = 0; i < term.pattern->parts.size(); i++)
-            if (occurs(variable, term.part(i), seen)) return true;
+    bool occursIn(Term term, Variable variable, std::set<Term>& seen) const {
+        term = resolve(term);
+        if (term.isVariable()) return term.variable() == variable;
+
+        const bool isNew = seen.insert(term).second;
+        if (!isNew) return false;
+        for (size_t i = 0; i < term.partCount(); i++)
+            if (occursIn(term.part(i), variable, seen)) return true;
         return false;
     }
 
-    std::map<std::pair<int, size_t>, Term> bound;
+    std::map<Variable, Term> values;
     std::set<std::pair<Term, Term>> unified;
 };
+
+// `Pair<A, B>` matches only an instance of that very generic struct, argument by argument.
+bool matchInstance(const Pattern& pattern, const Type* type, Bindings& bindings) {
+    if (!type->is(TypeKind::Struct)) return false;
+    const auto& instance = type->symbol->as<sema::Struct>();
+    if (instance.generic != pattern.genericStruct) return false;
+
+    for (size_t i = 0; i < pattern.parts.size(); i++)
+        if (!match(pattern.parts[i], instance.typeArguments[i], bindings)) return false;
+    return true;
+}
 
 }  // namespace
 
@@ -82,39 +123,39 @@ bool isFaulty(const Pattern& pattern) {
     return pattern.is(Kind::Concrete) ? pattern.type->isError() : std::ranges::any_of(pattern.parts, isFaulty);
 }
 
+// Types are interned, so equal ones have one address. No conversion is ever considered.
 bool match(const Pattern& pattern, const Type* type, Bindings& bindings) {
     switch (pattern.kind) {
         case Kind::Concrete: return pattern.type == type;
+
+        // A variable's first place binds it, and any other must agree, as in `Pair<T, T>`.
         case Kind::Variable: {
             const Type*& bound = bindings[pattern.variable];
             if (bound == nullptr) bound = type;
             return bound == type;
         }
+
         case Kind::Pointer: return type->is(TypeKind::Pointer) && match(pattern.parts[0], type->element, bindings);
         case Kind::Array: return type->isAnyArray() && match(pattern.parts[0], type->element, bindings);
-        case Kind::Instance: {
-            if (!type->is(TypeKind::Struct)) return false;
-            const auto& instance = type->symbol->as<sema::Struct>();
-            if (instance.generic != pattern.genericStruct) return false;
-            for (size_t i = 0; i < pattern.parts.size(); i++)
-                if (!match(pattern.parts[i], instance.typeArguments[i], bindings)) return false;
-            return true;
-        }
+        case Kind::Instance: return matchInstance(pattern, type, bindings);
     }
     return false;
 }
 
-bool fillsShape(const Pattern& shape, const Pattern& special, const Pattern*& filling) {
-    if (shape.is(Kind::Variable)) {
-        if (filling == nullptr) filling = &special;
-        return *filling == special;
+bool matchPattern(const Pattern& general, const Pattern& special, const Pattern*& binding) {
+    if (general.is(Kind::Variable)) {
+        if (binding == nullptr) binding = &special;
+        return *binding == special;
     }
-    if (!haveOneHead(shape, special)) return false;
-    for (size_t i = 0; i < shape.parts.size(); i++)
-        if (!fillsShape(shape.parts[i], special.parts[i], filling)) return false;
+
+    if (!haveSameConstructor(general, special)) return false;
+    for (size_t i = 0; i < general.parts.size(); i++)
+        if (!matchPattern(general.parts[i], special.parts[i], binding)) return false;
     return true;
 }
 
-bool overlap(const Pattern& one, const Pattern& other) { return Unifier().unify({&one, 0}, {&other, 1}); }
+bool overlap(const Pattern& one, const Pattern& other) {
+    return Unifier().unify({&one, Side::Left}, {&other, Side::Right});
+}
 
 }  // namespace poly8::specializer

@@ -1,4 +1,8 @@
-// Types with variables in them, as a generic's signature writes them. They never leave the specializer.
+// Patterns: types with variables in them, as a generic's signature writes them. Under `generic(K, V)`:
+//
+//     ^^Pair<K, ubyte>    is    Pointer(Instance Pair(Variable 0, Concrete ubyte))
+//
+// They never leave the specializer, so the checker's own types are always concrete.
 #pragma once
 
 #include <cstddef>
@@ -19,7 +23,7 @@ struct Pattern {
         Concrete,  // `type`
         Variable,  // number `variable`
         Pointer,   // ^^parts[0]
-        Array,     // parts[0][], of either layout
+        Array,     // parts[0][], of any length, split or not
         Instance,  // `genericStruct`<parts>
     };
 
@@ -35,16 +39,19 @@ struct Pattern {
 
 bool hasVariables(const Pattern& pattern);
 bool mentions(const Pattern& pattern, size_t variable);
-bool isFaulty(const Pattern& pattern);
+bool isFaulty(const Pattern& pattern);  // whether a part is the error type, so that an error has been reported
 
-// Extends `bindings` so that the pattern is the type. False, with `bindings` in any state, if none would do.
+// Extends `bindings` so that the pattern is the type: `^^T` and `^^word` give T = word. False, with `bindings` in any
+// state, if none would do.
 bool match(const Pattern& pattern, const Type* type, Bindings& bindings);
 
-// Whether `special` is `shape` with one pattern in place of the shape's only variable. If `filling` is null, it is
-// set to that pattern; otherwise it must equal it.
-bool fillsShape(const Pattern& shape, const Pattern& special, const Pattern*& filling);
+// The same against a pattern, whose own variables are taken as fixed: `^^T` and `^^Node<U>` give T = `Node<U>`.
+// `general` has at most one variable, and `binding` is what that stands for: null until it is met, and then a part of
+// `special`.
+bool matchPattern(const Pattern& general, const Pattern& special, const Pattern*& binding);
 
-// Whether some type matches both. Each has its own variables. This is Robinson's unification, with the occurs check.
+// Whether some type matches both, as `Pair<ubyte, word>` matches `Pair<T, word>` and `Pair<ubyte, T>`. Each pattern has
+// its own variables.
 bool overlap(const Pattern& one, const Pattern& other);
 
 }  // namespace poly8::specializer

@@ -1,9 +1,13 @@
+// Turns the types of a generic's header into patterns, and patterns back into types.
+//
+// A type is taken apart here as far as its names, so that `^^ubyte` and `^^T` have the same form and can be unified.
+// Each name that is no type variable is resolved by the checker, under its usual rules.
 #include "specializer/signature.hpp"
 
 #include <algorithm>
 #include <unordered_set>
 
-#include "specializer/cloner.hpp"
+#include "specializer/mentions.hpp"
 
 namespace poly8::specializer {
 namespace {
@@ -11,8 +15,19 @@ namespace {
 using Kind = Pattern::Kind;
 using sema::inQuotes;
 
+// Of one generic; more are an error. Variables are found by linear search, and each argument of a call gets a list of
+// them all, so this keeps the work proportional to the program.
 constexpr size_t kMostVariables = 64;
+
+// In one type of a signature; more are an error. Each `^^` is a level of the pattern, and all walks over it recurse.
 constexpr uint32_t kMostPointerLevels = 64;
+
+// What brackets mean after a type without variables. `T[] values` is always an array parameter: the caller's array,
+// with its length.
+enum class PlainBrackets : uint8_t {
+    Pointer,  // `ubyte[] values` is a ^^ubyte, as everywhere in Prog8
+    Array,    // it is an array parameter too, so that `case show(ubyte[] values)` differs from a case for `str`
+};
 
 Pattern wrapped(Kind kind, Pattern part) {
     Pattern whole{.kind = kind};
@@ -20,18 +35,22 @@ Pattern wrapped(Kind kind, Pattern part) {
     return whole;
 }
 
+// After an error, the faulty part of the result is the error type.
 class PatternReader {
 public:
     PatternReader(CheckerServices& owner, std::span<const ast::Identifier> listed)
         : checker(owner), variables(listed) {}
 
-    // Prog8 passes `ubyte[] values` as a pointer, and so does a generic, unless `arraysAreWhole`.
-    Pattern read(const ast::TypeName& written, bool arraysAreWhole) {
+    Pattern read(const ast::TypeName& written, PlainBrackets plainBrackets) {
         Pattern element = readElement(written);
         if (written.dimensions.empty()) return element;
-        const bool isWhole = arraysAreWhole || written.isArrayParameter || hasVariables(element);
-        if (!isWhole) return wrapped(Kind::Pointer, std::move(element));
-        if (written.dimensions.size() > 1 || written.dimensions[0] != nullptr)
+
+        // The cloner has marked a `T[]` whose T belonged to an enclosing generic, and is a concrete type by now.
+        const bool isArray = hasVariables(element) || written.isArrayParameter || plainBrackets == PlainBrackets::Array;
+        if (!isArray) return wrapped(Kind::Pointer, std::move(element));
+
+        const bool hasEmptyBrackets = written.dimensions.size() == 1 && written.dimensions[0] == nullptr;
+        if (!hasEmptyBrackets)
             return refuse(written.span, "an array parameter takes any length, so its brackets stay empty");
         return wrapped(Kind::Array, std::move(element));
     }
@@ -44,34 +63,47 @@ private:
         return faulty();
     }
 
+    // The type without its brackets.
     Pattern readElement(const ast::TypeName& written) {
         if (written.pointerDepth > kMostPointerLevels)
             return refuse(written.span,
                           "a generic's pointers may have at most " + sema::counted(kMostPointerLevels, "level"));
+
         Pattern pattern = readBase(written);
         for (uint32_t i = 0; i < written.pointerDepth; i++) pattern = wrapped(Kind::Pointer, std::move(pattern));
         return pattern;
     }
 
+    // The type without its brackets and its `^^`.
     Pattern readBase(const ast::TypeName& written) {
+        // A `str` parameter is a ^^ubyte, and must have that form to be seen to overlap `^^T`.
         if (written.base == ast::BaseType::Str) return wrapped(Kind::Pointer, {.type = checker.types().ubyte()});
-        if (written.name.size() == 1) {
-            const auto variable = std::ranges::find(variables, written.name[0].text, &ast::Identifier::text);
-            if (variable != variables.end() && !written.arguments.empty())
-                return refuse(written.span,
-                              "the type variable " + inQuotes(variable->text) + " takes no type arguments");
-            if (variable != variables.end())
-                return {.kind = Kind::Variable, .variable = static_cast<size_t>(variable - variables.begin())};
+
+        // A variable hides any outer name, so it is looked for first.
+        if (const std::optional<size_t> variable = findVariable(written)) {
+            if (written.arguments.empty()) return {.kind = Kind::Variable, .variable = *variable};
+            return refuse(written.span,
+                          "the type variable " + inQuotes(variables[*variable].text) + " takes no type arguments");
         }
         if (!written.arguments.empty()) return readInstance(written);
+
         ast::TypeName base = written;
         base.pointerDepth = 0;
         return {.type = checker.elementType(base)};
     }
 
+    std::optional<size_t> findVariable(const ast::TypeName& written) const {
+        if (written.name.size() != 1) return std::nullopt;
+        const auto found = std::ranges::find(variables, written.name[0].text, &ast::Identifier::text);
+        if (found == variables.end()) return std::nullopt;
+        return found - variables.begin();
+    }
+
+    // `Pair<T, word>`. Even `Pair<ubyte, word>` stays in parts, so that it can be unified with that.
     Pattern readInstance(const ast::TypeName& written) {
         Pattern instance{.kind = Kind::Instance, .genericStruct = checker.findGenericStruct(written)};
         if (instance.genericStruct == nullptr) return faulty();
+
         for (const ast::TypeName* argument : written.arguments) instance.parts.push_back(readElement(*argument));
         return instance;
     }
@@ -80,110 +112,113 @@ private:
     std::span<const ast::Identifier> variables;
 };
 
+// The list in `generic(...)`. False after an error.
 bool checkVariables(CheckerServices& checker, std::span<const ast::Identifier> variables) {
     if (variables.size() > kMostVariables) {
         checker.report().error(variables[kMostVariables].span,
                                "a generic may have at most " + sema::counted(kMostVariables, "type variable"));
         return false;
     }
+
     std::unordered_set<std::string_view> seen;
     for (const ast::Identifier& variable : variables) {
-        if (seen.insert(variable.text).second) continue;
+        const bool isNew = seen.insert(variable.text).second;
+        if (isNew) continue;
         checker.report().error(variable.span, "the type variable " + inQuotes(variable.text) + " is listed twice");
         return false;
     }
     return true;
 }
 
-// A generic may never be specialized, so this is the only look that its body is sure to get.
-bool checkMentions(CheckerServices& checker, const ast::Statement& generic) {
-    if (checker.inLibrary(generic.span)) return true;
-    const Mentions mentions = mentionsIn(generic, checker.arena());
-    for (const std::string_view word : mentions.words) checker.mentionName(word);
-    for (const Span assembly : mentions.assembly) checker.mentionNamesIn(assembly);
+// Each of the next four fills one list of the signature, and marks the signature if it finds an error.
 
-    std::vector<const ast::TypeName*> types = mentions.types;
-    for (const SupposedCall& call : mentions.supposedCalls) {
-        const sema::Symbol* callee = checker.peek(call.callee);
-        if (callee != nullptr && (callee->is(sema::SymbolKind::GenericSub) || callee->is(sema::SymbolKind::Overload)))
-            types.insert(types.end(), call.types.begin(), call.types.end());
+void readParameters(PatternReader& reader, Signature& signature) {
+    // A generic sub follows Prog8. Overloads and cases are not Prog8's, and need a way to name one array type.
+    const bool isSub = signature.syntax->subKind == ast::SubKind::Plain;
+    for (const ast::Parameter& parameter : signature.syntax->parameters) {
+        Pattern type = reader.read(*parameter.type, isSub ? PlainBrackets::Pointer : PlainBrackets::Array);
+        if (isFaulty(type)) signature.isFaulty = true;
+        signature.parameters.push_back(std::move(type));
     }
-
-    // A full name that leads through a generic stands for something in a specialization, and there is none yet.
-    const auto leadsThroughGeneric = [&](const ast::Path& path) {
-        for (size_t length = 2; length < path.size(); length++)
-            if (const sema::Symbol* part = checker.peek(std::span(path).first(length)))
-                if (part->is(sema::SymbolKind::GenericSub)) return true;
-        return false;
-    };
-    bool isSound = true;
-    for (const ast::TypeName* type : types)
-        if (!leadsThroughGeneric(type->name)) isSound &= checker.findTypeSymbol(*type) != nullptr;
-    return isSound;
 }
 
-// False after an error.
-bool readDefaults(CheckerServices& checker, Signature& signature) {
+void readResults(CheckerServices& checker, PatternReader& reader, Signature& signature) {
+    for (const ast::Parameter& result : signature.syntax->results) {
+        Pattern type = reader.read(*result.type, PlainBrackets::Pointer);
+        if (type.is(Kind::Array))
+            checker.report().error(result.type->span, "an array cannot be returned; return a pointer or an index");
+
+        if (type.is(Kind::Array) || isFaulty(type)) signature.isFaulty = true;
+        signature.results.push_back(std::move(type));
+    }
+}
+
+// `requires(show(ubyte[]))` names a case, so its type is read as a case's parameter is.
+void readRequirements(CheckerServices& checker, PatternReader& reader, Signature& signature) {
+    for (const ast::Requirement& written : signature.syntax->requirements) {
+        sema::Symbol* overload = checker.findSymbol(written.overload);
+        Pattern type = reader.read(*written.type, PlainBrackets::Array);
+
+        const bool isOverload = overload != nullptr && overload->is(sema::SymbolKind::Overload);
+        if (overload != nullptr && !isOverload)
+            checker.report().error(written.span, "'requires' lists overloads, but " + inQuotes(overload->name) +
+                                                     " is " + describe(*overload));
+
+        if (!isOverload || isFaulty(type)) signature.isFaulty = true;
+        signature.requirements.push_back({overload, std::move(type), written.span});
+    }
+}
+
+// `generic(T, R = T)`. It needs the parameters, and stops at the first error.
+void readDefaults(CheckerServices& checker, Signature& signature) {
     const ast::Sub& syntax = *signature.syntax;
     const auto refuse = [&](const ast::Identifier& where, const std::string& why) {
         checker.report().error(where.span, inQuotes(where.text) + why);
-        return false;
+        signature.isFaulty = true;
     };
 
     signature.defaults.resize(signature.variableCount());
     for (size_t variable = 0; variable < signature.variableCount(); variable++) {
         const ast::Identifier& written = syntax.defaults[variable];
         if (written.text.empty()) continue;
+
         const auto source = std::ranges::find(syntax.typeVariables, written.text, &ast::Identifier::text);
         if (source == syntax.typeVariables.end())
             return refuse(written, " cannot be a default; only another variable of this generic(...) can");
-        if (std::ranges::any_of(signature.parameters, [&](const Pattern& each) { return mentions(each, variable); }))
+
+        // An argument would bind the variable, and leave the default nothing to do.
+        const auto mentionsIt = [&](const Pattern& parameter) { return mentions(parameter, variable); };
+        if (std::ranges::any_of(signature.parameters, mentionsIt))
             return refuse(syntax.typeVariables[variable],
                           " gets its type from a parameter, so it cannot have a default");
+        signature.defaults[variable] = source - syntax.typeVariables.begin();
 
-        std::optional<size_t> step = source - syntax.typeVariables.begin();
-        signature.defaults[variable] = step;
-        while (step && step != variable) step = signature.defaults[*step];
-        if (step) return refuse(syntax.typeVariables[variable], " would be its own default");
-    }
-    return true;
-}
-
-void readRequirements(CheckerServices& checker, PatternReader& reader, Signature& signature) {
-    for (const ast::Requirement& written : signature.syntax->requirements) {
-        sema::Symbol* overload = checker.findSymbol(written.overload);
-        Pattern type = reader.read(*written.type, true);
-        const bool isOverload = overload != nullptr && overload->is(sema::SymbolKind::Overload);
-        if (overload != nullptr && !isOverload)
-            checker.report().error(written.span, "'requires' lists overloads, but " + inQuotes(overload->name) +
-                                                     " is " + describe(*overload));
-        signature.isFaulty |= !isOverload || isFaulty(type);
-        signature.requirements.push_back({overload, std::move(type), written.span});
+        // `generic(A = B, B = A)`. The earlier defaults have no cycle, so this walk either ends or comes back here.
+        std::optional<size_t> reached = signature.defaults[variable];
+        while (reached && reached != variable) reached = signature.defaults[*reached];
+        if (reached) return refuse(syntax.typeVariables[variable], " would be its own default");
     }
 }
 
 }  // namespace
 
 Signature readSignature(CheckerServices& checker, const ast::Sub& syntax) {
-    Signature signature{
-        .syntax = &syntax,
-        .isFaulty = !checker.canGoDeeper(syntax.name.span) || !checkVariables(checker, syntax.typeVariables)};
-    if (signature.isFaulty) return signature;
-    PatternReader reader(checker, syntax.typeVariables);
-    const bool arraysAreWhole = syntax.subKind != ast::SubKind::Plain;
-    for (const ast::Parameter& parameter : syntax.parameters)
-        signature.parameters.push_back(reader.read(*parameter.type, arraysAreWhole));
-    for (const ast::Parameter& result : syntax.results) {
-        signature.results.push_back(reader.read(*result.type, false));
-        if (!signature.results.back().is(Kind::Array)) continue;
-        checker.report().error(result.type->span, "an array cannot be returned; return a pointer or an index");
+    // Resolving a name may have another generic's signature read, and so on, which the checker's limit must stop.
+    Signature signature{.syntax = &syntax};
+    if (!checker.canGoDeeper(syntax.name.span) || !checkVariables(checker, syntax.typeVariables)) {
         signature.isFaulty = true;
+        return signature;
     }
+
+    // Each part is read even if an earlier one had an error, so that all are reported at once.
+    PatternReader reader(checker, syntax.typeVariables);
+    readParameters(reader, signature);
+    readResults(checker, reader, signature);
     readRequirements(checker, reader, signature);
-    signature.isFaulty |= !readDefaults(checker, signature);
-    signature.isFaulty |=
-        std::ranges::any_of(signature.parameters, isFaulty) || std::ranges::any_of(signature.results, isFaulty);
-    if (!syntax.typeVariables.empty()) signature.isFaulty |= !checkMentions(checker, syntax);
+    readDefaults(checker, signature);
+
+    // A case without variables needs no such look at its body: it is checked whole, whether or not it is called.
+    if (!syntax.typeVariables.empty() && !checkMentions(checker, syntax)) signature.isFaulty = true;
     return signature;
 }
 
@@ -194,17 +229,27 @@ bool checkGenericStruct(CheckerServices& checker, const ast::Struct& syntax) {
 const Type* substitute(CheckerServices& checker, const Pattern& pattern, const Bindings& bindings, Span span) {
     if (pattern.is(Kind::Concrete)) return pattern.type;
     if (pattern.is(Kind::Variable)) return bindings[pattern.variable];
+
     Bindings parts;
     for (const Pattern& part : pattern.parts) {
         const Type* type = substitute(checker, part, bindings, span);
-        if (type->isAnyArray()) checker.requireScalar(type, span, "a part of a type");
-        if (type->isAnyArray() || type->isError()) return checker.types().error();
+        if (type->isError()) return checker.types().error();
+
+        // A variable may stand for an array, but then `^^T`, `T[]` and `Node<T>` cannot exist. The checker is asked for
+        // a scalar only so that it reports this in its own words.
+        if (type->isAnyArray()) {
+            checker.requireScalar(type, span, "a part of a type");
+            return checker.types().error();
+        }
         parts.push_back(type);
     }
+
     if (pattern.is(Kind::Pointer)) return checker.types().pointerTo(parts[0]);
     if (pattern.is(Kind::Instance)) return checker.instantiate(*pattern.genericStruct, parts, span);
-    return checker.requireScalar(parts[0], span, "an element") ? checker.types().slice(parts[0], false)
-                                                               : checker.types().error();
+
+    // A struct may be pointed to, or be a type argument, but it cannot be the element of an array parameter.
+    if (!checker.requireScalar(parts[0], span, "an element")) return checker.types().error();
+    return checker.types().slice(parts[0], /*isSplit=*/false);
 }
 
 std::string describeBindings(std::span<const ast::Identifier> variables, const Bindings& bindings) {

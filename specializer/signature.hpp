@@ -1,4 +1,6 @@
-// What can be known of a generic before it has types: its signature as patterns, and whether its type names exist.
+// A generic's header, read once into patterns (pattern.hpp), which every call is then matched against:
+//
+//     sub sum(T[] values) -> R generic(T, R = T) requires(add(R))
 #pragma once
 
 #include <optional>
@@ -13,6 +15,7 @@ namespace poly8::specializer {
 
 using sema::CheckerServices;
 
+// `add(R)`: the overload must have a case for the type.
 struct Requirement {
     sema::Symbol* overload = nullptr;
     Pattern type;
@@ -24,17 +27,21 @@ struct Signature {
     std::vector<Pattern> parameters;
     std::vector<Pattern> results;
     std::vector<Requirement> requirements;
-    std::vector<std::optional<size_t>> defaults;  // by variable; they form no cycle
-    bool isFaulty = false;
+
+    // By variable: the number of the T in `R = T`, if it has a default. Defaults form no cycle.
+    std::vector<std::optional<size_t>> defaults;
+
+    bool isFaulty = false;  // an error has been reported, and the lists may be incomplete
 
     size_t variableCount() const { return syntax->typeVariables.size(); }
 };
 
-// These look names up where the checker stands, and report what is wrong.
+// These look names up where the checker stands, and report what is wrong, unknown types in the body included.
 Signature readSignature(CheckerServices& checker, const ast::Sub& syntax);  // of a generic sub, an overload or a case
-bool checkGenericStruct(CheckerServices& checker, const ast::Struct& syntax);
+bool checkGenericStruct(CheckerServices& checker, const ast::Struct& syntax);  // false after an error
 
-// The error type, with an error at `span`, if no such type can exist.
+// The type that the pattern is under `bindings`. If there can be none, such as an array of arrays, this is the error
+// type, with an error at `span`. An array comes out as an array parameter that is not split.
 const Type* substitute(CheckerServices& checker, const Pattern& pattern, const Bindings& bindings, Span span);
 
 // `T = ubyte, U = word`

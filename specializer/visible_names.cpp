@@ -1,3 +1,8 @@
+// Each name has a stack of meanings, and a log of the additions undoes them when a scope is left.
+//
+// In Prog8 a sub is one scope: a name is visible in all of it, wherever it is declared, even within an `if` or a loop.
+// So all of a sub's names are added before any of its statements is cloned. Most get an empty Meaning, since all that
+// matters of a variable or a label is that it hides a type variable.
 #include "specializer/visible_names.hpp"
 
 #include "frontend/sema/syntax_queries.hpp"
@@ -13,6 +18,7 @@ void VisibleNames::addDeclarations(const ast::Sub& sub) {
     const size_t scopeStart = mark();
     for (const ast::Parameter& parameter : sub.parameters) add(parameter.name.text, {});
 
+    // An alias may come before its target, so the aliases are followed once all the names are known.
     std::vector<const ast::Alias*> aliases;
     for (const ast::Statement* statement : sub.body) addStatement(*statement, aliases);
     followAliases(aliases, scopeStart);
@@ -37,7 +43,7 @@ void VisibleNames::addStatement(const ast::Statement& statement, std::vector<con
             add(aliases.back()->name.text, {});
             break;
         case Kind::For: {
-            // Without a type, a loop uses a name that is already visible.
+            // `for ubyte i in ...` declares `i`. Without a type, a loop uses a name that is already visible.
             const auto& loop = statement.as<ast::For>();
             if (loop.type != nullptr && loop.variable->kind == ast::ExpressionKind::Name) add(loop.variable->text, {});
             break;
@@ -45,35 +51,50 @@ void VisibleNames::addStatement(const ast::Statement& statement, std::vector<con
         default: break;
     }
 
+    // These are the bodies of `if`, of loops and the like. A nested sub is a scope of its own, and is not among them.
     for (const ast::Statements* body : sema::nestedBodies(statement))
         for (const ast::Statement* nested : *body) addStatement(*nested, aliases);
 }
 
-// Aliases may name each other in any order. One whose name is declared twice stays, for the checker to report.
+bool VisibleNames::isDeclaredTwice(std::string_view name, size_t scopeStart) const {
+    const std::vector<Meaning>& all = meanings.at(name);
+    return all.size() > 1 && all[all.size() - 2].position >= scopeStart;
+}
+
+// Gives each alias of a type variable that variable's type. Aliases may name each other in any order:
+//
+//     alias Sum = Number
+//     alias Number = T
+//
+// So types are passed from each target to its aliases, with a worklist. An alias has one target and is reached at most
+// once, and a cycle of aliases has no type to start from.
 void VisibleNames::followAliases(const std::vector<const ast::Alias*>& aliases, size_t scopeStart) {
-    std::unordered_map<std::string_view, std::vector<std::string_view>> byTarget;
-    std::vector<std::string_view> typed;
+    std::unordered_map<std::string_view, std::vector<std::string_view>> aliasesOf;
+    std::vector<std::string_view> worklist;  // names that have a type
     for (const ast::Alias* alias : aliases) {
-        const std::vector<Meaning>& all = meanings.at(alias->name.text);
-        const bool isDeclaredTwice = all.size() > 1 && all[all.size() - 2].position >= scopeStart;
-        if (isDeclaredTwice || alias->target.size() != 1) continue;
+        // A dotted name is no type variable. An alias that gets a type is removed by the cloner, so one whose name is
+        // declared twice gets none, and stays for the checker to report.
+        if (alias->target.size() != 1 || isDeclaredTwice(alias->name.text, scopeStart)) continue;
 
         const std::string_view target = alias->target[0].text;
-        if (!byTarget.contains(target) && typeOf(target) != nullptr) typed.push_back(target);
-        byTarget[target].push_back(alias->name.text);
+        if (!aliasesOf.contains(target) && typeOf(target) != nullptr) worklist.push_back(target);
+        aliasesOf[target].push_back(alias->name.text);
     }
 
-    for (size_t next = 0; next < typed.size(); next++) {
-        const std::string_view target = typed[next];
-        for (const std::string_view name : byTarget[target]) {
+    for (size_t next = 0; next < worklist.size(); next++) {
+        const std::string_view target = worklist[next];
+        for (const std::string_view name : aliasesOf[target]) {
             meanings.at(name).back().type = typeOf(target);
-            typed.push_back(name);
+            worklist.push_back(name);
         }
     }
 }
 
 void VisibleNames::forgetSince(size_t mark) {
-    for (; order.size() > mark; order.pop_back()) meanings.at(order.back()).pop_back();
+    while (order.size() > mark) {
+        meanings.at(order.back()).pop_back();
+        order.pop_back();
+    }
 }
 
 bool VisibleNames::isGeneric(std::string_view name) const { return declares(name) && find(name)->isGeneric; }

@@ -1,0 +1,45 @@
+// Measures chains of specializations or requirements, and shows them in errors. chains.hpp says why.
+#include "specializer/chains.hpp"
+
+#include <algorithm>
+#include <span>
+#include <string>
+
+namespace poly8::specializer {
+namespace {
+
+// In notes. The inner end of a chain shows what went wrong, and the outer end which line of the program began it.
+constexpr size_t kKeptAtEachEnd = 4;
+
+// Whether the type is built of others, so that there is no end to its kind: `^^T`, `T[]` or `Node<T>`.
+bool isComposed(const Type& type) {
+    const bool isInstance = type.is(TypeKind::Struct) && type.symbol->as<sema::Struct>().generic != nullptr;
+    return isInstance || type.is(TypeKind::Pointer) || type.isAnyArray();
+}
+
+void addNotes(Diagnostic& diagnostic, std::span<const Note* const> notes) {
+    for (const Note* note : notes) diagnostic.notes.push_back(*note);
+}
+
+}  // namespace
+
+Growth Growth::after(const Bindings& types) const {
+    uint32_t newest = newestType;
+    for (const Type* type : types)
+        if (isComposed(*type)) newest = std::max(newest, type->id);
+    return {.newestType = newest, .steps = newest > newestType ? steps + 1 : steps};
+}
+
+void addChain(Diagnostic& diagnostic, const std::vector<const Note*>& chain) {
+    // The cut takes a line itself, so it pays only where it hides two notes or more.
+    if (chain.size() < 2 * kKeptAtEachEnd + 2) {
+        addNotes(diagnostic, chain);
+        return;
+    }
+
+    addNotes(diagnostic, std::span(chain).first(kKeptAtEachEnd));
+    diagnostic.note({}, "... and " + std::to_string(chain.size() - 2 * kKeptAtEachEnd) + " more steps ...");
+    addNotes(diagnostic, std::span(chain).last(kKeptAtEachEnd));
+}
+
+}  // namespace poly8::specializer
