@@ -1,5 +1,8 @@
 // The program as it was written: no name is resolved and no type is known. Nodes live in an arena and their
 // text points into Sources. The checker only reads them, and builds a typed program of its own.
+//
+// A node may be shared, since the specializer's copy of a generic keeps every part that names no type variable. So
+// nothing that is learnt about a node may be stored in it.
 #pragma once
 
 #include <cstdint>
@@ -11,7 +14,8 @@
 
 namespace poly8::ast {
 
-// The builder refuses deeper trees, so that later stages may recurse. Operator chains and `else if` count.
+// In levels of statements and expressions together. A deeper tree is an error, so that later stages may recurse over
+// any tree without a check of their own. Each operator of a chain and each `else if` is a level.
 constexpr int kMaxNesting = 1000;
 
 struct Identifier {
@@ -35,11 +39,12 @@ enum class BaseType : uint8_t {
     Long,
     Float,
     Str,
-    Pointer,
+    Pointer,      // the untyped `pointer`; `^^ubyte` is Ubyte with a `pointerDepth`
     Named,        // a struct, a distinct type, a type variable, or an alias of one
     Substituted,  // what the specializer's cloner puts in place of a type variable
 };
 
+// `^^gfx.Pair<ubyte, word>[4]`: a base, pointers to it, and then an array of those.
 struct TypeName {
     BaseType base = BaseType::Named;
     bool isArrayParameter = false;  // the cloner's mark on `T[]` in a sub that is nested in T's generic
@@ -76,20 +81,23 @@ enum class Operator : uint8_t {
     And,
     Or,
     Xor,
+
     // Prefixes.
     Plus,
     Negate,
-    Invert,
+    Invert,  // ~
     Not,
-    Address,       // &
-    TypedAddress,  // &&
-    LsbAddress,    // &<
-    MsbAddress,    // &>
+    Address,       // &x, which is an untyped address
+    TypedAddress,  // &&x, a pointer to the type of x
+    LsbAddress,    // &<x, where the low bytes of a split array start
+    MsbAddress,    // &>x, where its high bytes start
 };
 
+// The state of a CPU's flag that a condition tests. In this order:
 // if_cs, if_cc, if_vs, if_vc, if_z or if_eq, if_nz or if_ne, if_neg or if_mi, if_pos or if_pl
 enum class Flag : uint8_t { CarrySet, CarryClear, OverflowSet, OverflowClear, Zero, NotZero, Negative, Positive };
 
+// Beside each kind are the fields of Expression that it uses.
 enum class ExpressionKind : uint8_t {
     Error,          // already reported
     Integer,        // `integer`, 0 to $ffffffff; `text` is its spelling, with any `$` or `%`
@@ -116,17 +124,20 @@ enum class ExpressionKind : uint8_t {
     Void,           // the word `void` as an assignment's target
 };
 
-// In `characters`, `\xHH` is kRawByte + HH. Everything else is a Unicode code point.
+// `\xHH` is a byte that no encoding translates. In `characters` it is kRawByte + HH, just past the end of Unicode, and
+// everything else there is a code point.
 constexpr char32_t kRawByte = 0x110000;
 
+// One struct serves for all kinds, so that a walk over the tree needs only `operands` and `types`.
+//
 // Whatever has the form `name<TYPE, ...>(` is built as a Call with types. If the name turns out to be no generic, the
 // checker reads `f(a < b, c > (d))` as two comparisons.
 struct Expression {
     ExpressionKind kind = ExpressionKind::Error;
     Operator op = Operator::None;
     Flag flag = Flag::CarrySet;
-    bool parenthesized = false;
-    int height = 1;  // of the tree below, which kMaxNesting bounds
+    bool parenthesized = false;  // parentheses leave no node, and `span` takes them in
+    int height = 1;              // of the tree below, which kMaxNesting bounds
     Span span;
     std::string_view text;
     int64_t integer = 0;
@@ -169,6 +180,7 @@ enum class StatementKind : uint8_t {
 
 enum class Visibility : uint8_t { Unmarked, Private, Public };
 
+// Each kind but two has a struct of the same name below, which `as` gives once `kind` has been tested.
 struct Statement {
     explicit Statement(StatementKind which) : kind(which) {}
 
@@ -199,7 +211,7 @@ struct Assignment : StatementOf<StatementKind::Assignment> {
 };
 
 struct CallStatement : StatementOf<StatementKind::CallStatement> {
-    bool isVoid = false;
+    bool isVoid = false;  // `void f()` discards the results
     Expression* call = nullptr;
 };
 
@@ -224,11 +236,13 @@ struct Repeat : StatementOf<StatementKind::Repeat> {
     Statements body;
 };
 
+// `unroll 4 { ... }` copies its body at compile time.
 struct Unroll : StatementOf<StatementKind::Unroll> {
     Expression* count = nullptr;
     Statements body;
 };
 
+// `for ubyte i in 0 to 9 { ... }`
 struct For : StatementOf<StatementKind::For> {
     TypeName* type = nullptr;        // if one is written
     Expression* variable = nullptr;  // a name, perhaps dotted
@@ -237,6 +251,7 @@ struct For : StatementOf<StatementKind::For> {
     Statements body;
 };
 
+// `when value { 1, 2 -> ...  else -> ... }`
 struct When : StatementOf<StatementKind::When> {
     struct Choice {
         Span span;
@@ -247,6 +262,7 @@ struct When : StatementOf<StatementKind::When> {
     std::vector<Choice> choices;
 };
 
+// `on index goto (first, second) else ...`, or the same with `call`.
 struct On : StatementOf<StatementKind::On> {
     bool isCall = false;
     Expression* index = nullptr;
@@ -262,6 +278,7 @@ struct Return : StatementOf<StatementKind::Return> {
     Expressions values;
 };
 
+// The body runs when the sub is left.
 struct Defer : StatementOf<StatementKind::Defer> {
     Statements body;
 };
@@ -287,9 +304,10 @@ struct Directive : StatementOf<StatementKind::Directive> {
     Expressions arguments;
 };
 
-enum class Storage : uint8_t { Variable, Constant, Mapped };  // nothing, `const` or `&` before the type
+enum class Storage : uint8_t { Variable, Constant, Mapped };  // nothing, `const`, or `&` for a fixed address
 
-// @holds(count * 2), after the name of a parameter or a field.
+// `@holds(count * 2)`, after the name of a parameter or a field, says how much storage a pointer leads to
+// (docs/storage.md).
 struct ExtentTag {
     Identifier name;  // without `@`
     Expression* amount = nullptr;
@@ -305,6 +323,7 @@ struct Variables : StatementOf<StatementKind::Variables> {
     std::vector<ExtentTag> extents;  // of fields
 };
 
+// `alias print = txt.print`
 struct Alias : StatementOf<StatementKind::Alias> {
     Identifier name;
     Path target;
@@ -331,6 +350,7 @@ struct DistinctType : StatementOf<StatementKind::DistinctType> {
     TypeName* base = nullptr;
 };
 
+// `sub`, `asmsub`, `extsub`, `overload` and `case`. A generic is a Plain sub, or a Case, with type variables.
 enum class SubKind : uint8_t { Plain, Asm, External, Overload, Case };
 
 // A parameter, or a result, which has no name.
@@ -360,13 +380,14 @@ struct Sub : StatementOf<StatementKind::Sub> {
     std::vector<Identifier> typeVariables;
     std::vector<Identifier> defaults;  // for each type variable, the T of `R = T`, or no text
     std::vector<Requirement> requirements;
-    std::vector<Identifier> clobbers;
-    Expression* address = nullptr;  // External
-    Expression* bank = nullptr;     // External, if `@bank` is written
+    std::vector<Identifier> clobbers;  // registers
+    Expression* address = nullptr;     // External
+    Expression* bank = nullptr;        // External, if `@bank` is written
     Statements body;
     Span unparsedBody;  // valid while a library sub's body waits for BodyParser
 };
 
+// `main { ... }`, or `tables $c000 { ... }`: a namespace at the top of a module.
 struct Block : StatementOf<StatementKind::Block> {
     Identifier name;
     Expression* address = nullptr;  // if one is written
@@ -380,7 +401,7 @@ struct Module {
     Statements items;  // blocks and directives
 };
 
-// Parses a library sub's body when the program first needs it.
+// A program calls few of the library's subs, so their bodies are skipped at first. This parses one when it is needed.
 class BodyParser {
 public:
     virtual ~BodyParser() = default;
