@@ -10,6 +10,12 @@
 //     sta  p8s_draw._patch+1                  a label of the assembly in `draw`: the sub is reached for its sake
 //
 // Where assembly may use another spelling or scope than the symbol's own, an Alias with that spelling is added.
+//
+// Terms: assembly spells a Prog8 name with a prefix for its kind: `p8b_` for a block, `p8s_` a sub, `p8v_` a variable,
+// `p8c_` a constant, `p8t_` a struct. To *reach* something is to have it lowered and output. A *split* array holds all
+// its low bytes and then all its high bytes. A name *escapes* if it is used other than as an instruction's operand in
+// memory or as a jump's target, as in `#<name` or `.word name`. An Exposed symbol stays in memory with all its stores,
+// and a Volatile one also has every read made.
 #include <algorithm>
 
 #include "backends/lower/lowering.hpp"
@@ -69,7 +75,8 @@ private:
         const std::string_view bare = withoutPrefix(spelling);
         if (sema::Symbol* found = memberNamed(scope, bare, spelling)) return found;
 
-        // Without symbol prefixing, what looks like a prefix may be a part of the name.
+        // Without symbol prefixing, what looks like a prefix may be a part of the name. A constant's prefix goes on to
+        // the search below, since enum members are constants.
         if (bare != spelling && !spelling.starts_with("p8c_")) return memberNamed(scope, spelling, spelling);
 
         // Any underscore may stand for the `::` of an enum member.
@@ -98,6 +105,8 @@ private:
     // it is no Prog8 symbol; and null, if the scope has nothing of that name, so that the search goes on outside it.
     std::optional<SymbolId> resolveIn(sema::Scope& scope, size_t at) {
         const std::string_view spelling = path[at];
+
+        // The generic's name serves only as a scope, with more of the path after it.
         if (at + 1 < path.size()) {
             if (sema::Sub* specialization = enclosingSpecialization(scope, spelling))
                 return resolveSub(*specialization, at + 1);
@@ -107,7 +116,8 @@ private:
             const SymbolId id = resolveMember(*found, at + 1);
 
             // The assembler must find the symbol in this scope and under this spelling. It is elsewhere if it came by
-            // an `alias`, or is a variable that lives in the generic sub's copy for another array layout.
+            // an `alias`. So is a variable that the copies of a generic sub for split and for unsplit arrays share, if
+            // the other copy made it.
             const bool isInOtherCopy = found->is(SymbolKind::Variable) && module[id].scope != lowering.scopeOf(&scope);
             const bool needsAlias = found->parent != &scope || assemblyName(*found) != spelling || isInOtherCopy;
             return needsAlias && id != SymbolId::None ? aliasFor(id, lowering.scopeOf(&scope), spelling) : id;
@@ -170,7 +180,8 @@ private:
         return module[lowering.reach(sub)].symbol;
     }
 
-    // An asmsub that is written in Prog8 gives its name to its stub, so that is where assembly looks for its members.
+    // A library routine that declares registers but is written in Prog8 has a *stub*, which takes those registers and
+    // calls the body. The stub has the routine's name, so that is where assembly looks for its members.
     SymbolId aliasInStub(sema::Sub& sub, SymbolId member, std::string_view spelling) {
         const FunctionId body = lowering.declare(sub);
         if (member == SymbolId::None || !lowering.routine(body).isCompiledAsmsub) return member;
@@ -182,7 +193,8 @@ private:
     // ---- What naming a symbol does to it
 
     SymbolId exposeSub(sema::Sub& sub) {
-        // The assembly may pass any arguments.
+        // The assembly may pass any arguments, so on the 68000 the pointers among them may be odd. The library's subs
+        // are left out, on trust.
         for (const sema::Variable* parameter : sub.parameters)
             if (!sub.isLibrary) lowering.alignment.noteExposed(*parameter);
 
@@ -191,13 +203,16 @@ private:
         if (isMachineCode && !use.escapes) return lowering.entryOf(sub);
 
         // The program's own assembly may be an interrupt handler in ways that its summary does not show, and then so is
-        // what it calls. The library's, and the start-up code, which has no position, have no such secrets.
+        // what it calls. The library's, and the start-up code, which has no position, do only what they show.
+        // OnlyCalled tells the optimizer that the sub cannot be installed as a handler.
         const bool isTrusted = !lowering.sources.isUsers(use.span);
         return lowering.addressOf(sub, isTrusted && !use.escapes ? AddressUse::OnlyCalled : AddressUse::Any);
     }
 
     SymbolId exposeVariable(const sema::Variable& variable) {
         const bool isOnlyRead = use.read && !use.written && !use.escapes;
+
+        // On the 68000, a pointer that assembly can write may be odd.
         if (!isOnlyRead) lowering.alignment.noteExposed(variable);
 
         // A memory-mapped variable is in memory already, at an address that cannot be chosen.
@@ -206,12 +221,14 @@ private:
         if (symbol.kind != ir::SymbolKind::Variable) return id;
 
         // The assembly may be an interrupt handler, so the variable may change at any time. A @scratch variable does
-        // not, since a handler that uses it also restores it.
+        // not, since a handler that uses it also restores it. Without Automatic, the optimizer makes no SSA values of
+        // it.
         symbol.traits = (symbol.traits & ~ir::Automatic) | ir::Exposed;
         if (!variable.isScratch) symbol.traits |= ir::Volatile;
         if (use.zeroPage && !symbol.is(ir::NotZeroPage)) symbol.traits |= ir::RequireZeroPage;  // as in `(name),y`
 
         // Assembly that names a parameter expects Prog8's convention, under which arguments arrive in their variables.
+        // A Pinned function keeps that convention.
         if (variable.role == sema::Variable::Role::Parameter && module[symbol.owner].kind == ir::FunctionKind::Code)
             module[symbol.owner].traits |= ir::Pinned;
         return id;

@@ -29,15 +29,17 @@ void sortInitializers(Lowering& lowering) {
     });
 }
 
-// A program that returns to BASIC can be RUN again without being loaded again, and a library can be started twice. A
-// ROM needs no help, since its start-up code copies the initial data each time.
+// A program that returns to BASIC can be RUN again without being loaded again, and a library can be started twice. Only
+// the 6502 machines are taken to do either. A ROM needs no help, since its start-up code copies the initial data each
+// time.
 bool canRunAgainInPlace(const Lowering& lowering) {
     const Settings& settings = lowering.settings;
     if (!lowering.machine.is6502() || settings.romable) return false;
     return settings.outputType == OutputType::Library || !assembler::resetsAtExit(lowering.machine, settings);
 }
 
-// By SymbolId: whether code stores to the symbol or takes its address.
+// By SymbolId: whether code stores to the symbol or takes its address. It is a known hole that an address in initial
+// data, as in `uword[] table = [&lives]`, is not counted.
 std::vector<bool> findChangeable(const ir::Module& module) {
     std::vector<bool> mayChange(module.symbols.size());
     for (const ir::Function& function : module.functions)
@@ -70,7 +72,8 @@ void storeInitialScalars(Lowering& lowering, ir::Builder& builder) {
             value.isNumber() ? builder.constant(type, value.offset) : builder.address(value.symbol, value.offset);
         builder.store({.symbol = id}, first);
 
-        // The image then need not hold the value, unless the variable's place in it matters.
+        // The image then need not hold the value, unless the variable's place in it matters: after a label, or in a
+        // block with an address.
         if (symbol.staysInPlace) continue;
         symbol.initial.clear();
         symbol.relocations.clear();

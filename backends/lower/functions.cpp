@@ -6,6 +6,11 @@
 //     extsub $ffd2 = CHROUT(ubyte c @A)       external cbm.CHROUT(i8) at $ffd2
 //
 // No signature names a register at this stage. abi/conventions.cpp adds those when the whole program is known.
+//
+// Terms: an *asmsub* is a sub written in assembly, and an *extsub* a routine at a fixed address; `@A` names the
+// register of a parameter. The library may write an asmsub's body in Prog8, so that one source serves every CPU. To
+// *reach* a sub is to queue its body for lowering. A function Escapes if its address is taken, and is OnlyCalled if
+// that address cannot become an interrupt vector.
 #include <algorithm>
 
 #include "backends/lower/abi/conventions.hpp"
@@ -54,6 +59,8 @@ ir::FunctionKind kindOf(const sema::Sub& sub) {
     return sub.isInline ? ir::FunctionKind::InlineAssembly : ir::FunctionKind::Assembly;
 }
 
+// Stacks are switched, and the program is ended, by machine code or by the VM. The optimizer cannot see that, so the
+// subs that do it are known by name.
 uint16_t traitsOf(const sema::Sub& sub) {
     const bool switchesTasks = isLibraryMember(sub, library::kYield) || isLibraryMember(sub, library::kResumeTask) ||
                                isLibraryMember(sub, library::kHostTaskSwitch);
@@ -71,7 +78,7 @@ uint16_t traitsOf(const sema::Sub& sub) {
 FunctionId Lowering::declare(sema::Sub& sub) {
     if (existingSymbol(sub) != SymbolId::None) return module[existingSymbol(sub)].function;
     ir::Symbol symbol = draftSymbol(sub);
-    // Reaching its block may have declared it.
+    // Drafting the symbol reaches its block, whose assembly or data may name the sub, and so have declared it.
     if (existingSymbol(sub) != SymbolId::None) return module[existingSymbol(sub)].function;
 
     symbol.owner = FunctionId::None;  // a nested sub is a function like any other
@@ -138,6 +145,8 @@ SymbolId Lowering::entryOf(sema::Sub& sub) {
 // A block's symbol is a label in front of its first item.
 SymbolId Lowering::addressOfBlock(sema::Block& block) {
     const ir::ScopeId scope = reachBlock(block).scope;
+
+    // On the first request, the arrays that the address stands for are made to stay in the block.
     if (existingSymbol(block) == SymbolId::None) pinOpeningData(*this, block);
     if (existingSymbol(block) != SymbolId::None) return existingSymbol(block);
 
@@ -156,6 +165,8 @@ SymbolId Lowering::addressOf(sema::Symbol& symbol, AddressUse use) {
 
     const SymbolId entry = entryOf(symbol.as<sema::Sub>());
     ir::Function& function = module[module[entry].function];
+
+    // An extsub is not compiled, so nothing depends on who calls it.
     if (function.kind == ir::FunctionKind::External) return entry;
 
     // OnlyCalled holds for as long as every use so far has been such.

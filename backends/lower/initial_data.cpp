@@ -56,6 +56,7 @@ private:
     }
 
     void writeScalar(const sema::Expression& expression, uint32_t offset, uint32_t size) {
+        // On the 68000, an odd pointer in data refutes the guess that all of its type are even.
         lowering.alignment.noteValue(expression);
         const StaticValue value = lowering.evaluate(expression);
 
@@ -87,6 +88,7 @@ private:
 }  // namespace
 
 void Lowering::fillInitialData(SymbolId id, const sema::Variable& declared) {
+    // A struct's tags may tie a count field to the storage that another field points to (docs/storage.md).
     if (declared.role == sema::Variable::Role::StructInstance) checkInstanceCounts(*this, declared);
 
     // A string comes as bytes, and anything else as values.

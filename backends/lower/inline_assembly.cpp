@@ -7,6 +7,10 @@
 //
 // `%asmbinary`, `%tiles` and `%align` are items of their own among a block's contents. In the middle of a sub they must
 // keep their place between its instructions, so there they become assembly text.
+//
+// Terms: to *reach* a name is to have what it stands for lowered and output. A name *escapes* if it is used as an
+// address, as in `#<name` or `.word name`. A piece has *unknown effects* if it may read, write or call more than the
+// symbols that it names; the optimizer then assumes the worst of it.
 #include <algorithm>
 #include <filesystem>
 
@@ -104,6 +108,9 @@ void recordUse(ir::AssemblyFlow& flow, const assembler::Mention& use, SymbolId s
     // An alias such as `p8v_table_msb` has no storage of its own.
     symbol = module.resolveAlias(symbol);
     if (use.called) flow.calls.push_back(symbol);
+
+    // A call of a label inside a sub runs that sub's code. But that label's address is not the sub's, and is listed
+    // among the labels above.
     if (use.escapes && !isAssemblyLabel) flow.takes.push_back(symbol);
     if (use.read) flow.reads.push_back(symbol);
     if (use.readFirst) flow.readsFirst.push_back(symbol);
@@ -145,6 +152,8 @@ ir::AssemblyId Lowering::sourceAssembly(Span text, sema::Scope& scope, assembler
         if (symbol == SymbolId::None) continue;
 
         piece.references.push_back(symbol);
+
+        // The references keep symbols alive, and an alias is of no use without the symbol that it points into.
         if (module[symbol].kind == ir::SymbolKind::Alias) piece.references.push_back(module[symbol].target);
     }
 
@@ -152,6 +161,7 @@ ir::AssemblyId Lowering::sourceAssembly(Span text, sema::Scope& scope, assembler
     return module.add(std::move(piece));
 }
 
+// For data, alignments and the like, which name nothing and touch no memory.
 ir::AssemblyId Lowering::syntheticAssembly(std::string text, ir::ScopeId scope) {
     return module.add(ir::Assembly{.text = std::move(text), .scope = scope, .unknownEffects = false});
 }

@@ -3,6 +3,10 @@
 //   1. Reach the roots, and lower whatever they name until nothing is left (reachability.cpp, body/).
 //   2. Refuse subs that can end without their results, and make the entry functions.
 //   3. Run the passes that need the whole program (flags/, abi/, memory/, refusals/).
+//
+// Terms: to *reach* something is to have it lowered and output. A *pinned* function is one whose insides assembly or
+// other subs depend on, so it keeps Prog8's calling convention. An *extsub* is a routine at a fixed address. The
+// *virtual registers*, cx16.r0 to r15, are words of RAM through which that convention passes values.
 #include "backends/lower/lower.hpp"
 
 #include <algorithm>
@@ -69,7 +73,7 @@ void lowerReachable(Lowering& lowering, const std::vector<sema::Sub*>& roots) {
 }
 
 // A sub that is never called is still declared if other code names one of its variables. The function goes, and the
-// variable becomes a global.
+// variable becomes a global, which is not Automatic, since only a sub's own variables may become SSA values.
 void removeUnreachedFunctions(Lowering& lowering) {
     ir::Module& module = lowering.module;
     for (const FunctionId id : module.functionIds()) {
@@ -86,7 +90,8 @@ void removeUnreachedFunctions(Lowering& lowering) {
 }
 
 // An access is marked Plain, which lets the optimizer move or drop it, if its variable is not Volatile at the time.
-// Assembly that was lowered later may have named the variable, and so made it Volatile.
+// Assembly that was lowered later may have named the variable. That makes it Volatile, since the assembly may be an
+// interrupt handler.
 void clearPlainOnVolatileAccesses(ir::Module& module) {
     for (ir::Function& function : module.functions)
         for (ir::Instruction& access : function.values)
@@ -113,7 +118,8 @@ void sortBasicBlocks(Lowering& lowering) {
     for (const FunctionId id : lowering.module.functionIds()) {
         ir::Function& function = lowering.module[id];
 
-        // A block's first mention counts. Those that are not in the source, the failed checks, so come last.
+        // A block's first mention in the list counts. Those that are not in the source, the failed run-time checks, so
+        // come last.
         std::vector<BlockId> order = lowering.routine(id).sourceOrder;
         const std::vector<BlockId> all = function.blockIds();
         order.insert(order.end(), all.begin(), all.end());
@@ -122,7 +128,8 @@ void sortBasicBlocks(Lowering& lowering) {
 }
 
 // The NMOS 6502 runs `jmp ($12ff)` with the high byte from $1200. A pointer at an even address never lies across two
-// pages, so every word variable that assembly with such a jump names is aligned.
+// pages. The summary does not say which name the jump goes through, so every word variable that assembly with such a
+// jump names is aligned, unless the program has fixed its place.
 void alignJumpPointers(ir::Module& module) {
     if (module.machine.cpu != Cpu::Mos6502) return;
     for (const ir::Assembly& piece : module.assembly) {

@@ -11,6 +11,10 @@
 //   - *Synthetic* variables, functions and assembly are made by lowering, and have no declaration in the source.
 //   - A *pinned* function (ir::Pinned) is one whose insides assembly or other subs depend on. It keeps Prog8's calling
 //     convention, and its variables stay in memory.
+//
+// From Prog8: an *asmsub* is a sub written in assembly, and an *extsub* a routine at a fixed address; both declare the
+// registers of their parameters. The *virtual registers*, cx16.r0 to r15, are words of RAM. A *split* array holds all
+// its elements' low bytes and then all their high bytes.
 #pragma once
 
 #include <deque>

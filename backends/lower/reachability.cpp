@@ -3,6 +3,11 @@
 // Naming anything in a block reaches the block. For one of the program's own blocks that brings in all that may be used
 // without its name, or that has an effect by itself: its labels, assembly and data, its @shared variables, and the
 // initializers of its variables. Of a library block, only what is named comes in.
+//
+// Terms: a *group* is a run of a block's labels, assembly and data, which is output whole since code may run from one
+// into the next. An *asmsub* is a sub written in assembly, and an *extsub* a routine at a fixed address. A @shared
+// variable is one that assembly or another program may use. `%option force_output` (forceOutput) asks for all of a
+// block. Keep stops the optimizer from dropping a symbol, and Exposed keeps a variable and its stores in memory.
 #include <algorithm>
 
 #include "backends/lower/abi/conventions.hpp"
@@ -25,7 +30,8 @@ constexpr size_t kMostInstructionsInAll = 2'000'000;
 // other registers. A `clobbers` clause is only documentation in Prog8, so this goes by the instructions.
 uint32_t clobberedRegisters(const sema::Sub& sub, const ir::Function& function, const assembler::Summary& summary) {
     // The program's own assembly may be patched at run time. Other tasks change every register during a yield. And the
-    // text shows all that runs only if it ends as its kind should: by running on if it is inline, and otherwise not.
+    // text shows all that runs only if it ends as its kind should: an inline asmsub by running on, any other in a
+    // return or a jump. In each of these cases every register counts as clobbered.
     const bool endsAsExpected = summary.fallsThrough == sub.isInline;
     if (!sub.isLibrary || summary.unknownEffects || !endsAsExpected || function.is(ir::SwitchesTasks))
         return UINT32_MAX;
@@ -69,6 +75,8 @@ void reachUnnamedMember(Lowering& lowering, sema::Symbol& member, const sema::Bl
         if (variable.initializer != nullptr) lowering.variable(variable);  // the initializer may have side effects
 
         const bool isUsedFromOutside = block.forceOutput || variable.isShared;
+
+        // A Mapped variable is only a name for an address, so there is nothing to output.
         if (isUsedFromOutside && variable.role != sema::Variable::Role::Mapped)
             lowering.module[lowering.variable(variable)].traits |= ir::Keep | ir::Exposed;
     }
@@ -155,6 +163,8 @@ void Lowering::lowerAssemblySub(FunctionId id) {
             module[id].assembly.push_back(*piece);
     }
 
+    // `summary` is that of the last piece only. With several, the default stands, which is that every register is
+    // clobbered.
     const bool isOnePiece = sub.body.size() == 1 && sub.body[0]->kind == StatementKind::Assembly;
     if (machine.is6502() && isOnePiece) module[id].clobbers = clobberedRegisters(sub, module[id], summary);
 }

@@ -8,6 +8,9 @@
 //     &border + 1         {no symbol, offset $d021}       `border` is memory-mapped, so its address is a number
 //
 // Whatever an expression names is reached.
+//
+// A *split* array holds all its elements' low bytes and then all their high bytes. An Indirect is memory at an address
+// plus a field's offset (`integer`) and perhaps a subscript; an Element is `array[i]`.
 #include "backends/lower/lowering.hpp"
 #include "machine/float_format.hpp"
 
@@ -34,7 +37,8 @@ StaticValue addressOfPlace(Lowering& lowering, const sema::Expression& place, bo
         return address;
     }
 
-    // Anything may be stored in a variable through its address.
+    // Anything may be stored in a variable through its address, so on the 68000 an address in it can no longer be taken
+    // to be even.
     lowering.alignment.noteUnknownStore(*place.symbol);
     const SymbolId id = lowering.variable(place.symbol->as<sema::Variable>());
     const ir::Symbol& symbol = lowering.module[id];
@@ -58,7 +62,7 @@ std::optional<StaticValue> addOrSubtract(sema::Operator op, const StaticValue& l
     // byte the order makes no difference.
     if (left.part == AddressPart::High || right.part == AddressPart::High) return std::nullopt;
 
-    // It names one symbol, which it adds.
+    // A relocation names one symbol, and can only add its address.
     const bool subtracts = op == sema::Operator::Subtract;
     if (!right.isNumber() && (subtracts || !left.isNumber())) return std::nullopt;
 

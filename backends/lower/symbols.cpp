@@ -7,6 +7,12 @@
 //     &ubyte second = &table + 1   alias main.second at 1 target main.table
 //
 // A symbol also gets the name by which assembly knows it, such as `p8v_count` in the scope `p8b_main.p8s_start`.
+//
+// Terms: to *reach* something is to have it lowered and output. A memory-mapped variable, declared with `&`, is a name
+// for an address. The traits tell the optimizer what it may do: an Automatic variable may become SSA values; an Exposed
+// one stays in memory with all its stores, for code that the IR does not show; a Volatile one also has every read made.
+// A *split* array holds all its low bytes and then all its high bytes. A *specialization* is a generic sub's copy for
+// one list of types.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -63,9 +69,11 @@ uint16_t zeroPageTrait(sema::ZeroPageWish wish) {
 // This gives a key that is equal for the copies of one variable: its name and size, and the source position and type
 // arguments of each sub around it. It is empty if the variable needs no sharing.
 std::string keyAcrossLayouts(const sema::Variable& variable) {
+    // A parameter is set by every call, and a memory-mapped variable has no storage.
     if (variable.role == Role::Parameter || variable.role == Role::Mapped) return {};
 
-    // A plain scalar is set on every entry, so no program can tell whether there are two.
+    // An ordinary scalar is set on every entry, so no program can tell whether there are two. One that is @dirty keeps
+    // its value, and assembly or a pointer can see one that is @shared or has its address taken.
     const bool outlastsCall =
         !variable.type->isScalar() || variable.isDirty || variable.isShared || variable.isAddressTaken;
     if (!outlastsCall) return {};
@@ -223,8 +231,9 @@ void Lowering::placeMapped(ir::Symbol& symbol, const sema::Variable& declared) {
 // Decides where a variable lives: in a virtual register, at an address that the program gives, or where the layout puts
 // it.
 void Lowering::chooseStorage(ir::Symbol& symbol, const sema::Variable& declared, Type type) {
-    // A parameter such as `uword count @R1` is another name for that register. In an asmsub that is written in Prog8,
-    // the registers are only the stub's business, and the body has ordinary parameters.
+    // A parameter such as `uword count @R1` is another name for that register. A library routine that declares
+    // registers but is written in Prog8 has ordinary parameters; only its stub, the entry for assembly, uses the
+    // registers.
     if (declared.role == Role::Parameter && !routine(symbol.owner).isCompiledAsmsub) {
         if (const std::optional<ir::Place> home = virtualRegister(declared.registerName, type)) {
             symbol.kind = ir::SymbolKind::Fixed;
@@ -234,6 +243,7 @@ void Lowering::chooseStorage(ir::Symbol& symbol, const sema::Variable& declared,
     }
     if (declared.role == Role::Mapped) return placeMapped(symbol, declared);
 
+    // On the 68000 all but single bytes and strings are at even addresses, which body/alignment.cpp relies on.
     symbol.alignment = std::max(declared.alignment, mayBeOdd(*declared.type) ? 1 : machine.wordAlignment());
     symbol.traits = zeroPageTrait(declared.zeroPage);
     if (declared.isScratch) symbol.traits |= ir::Scratch;
@@ -249,6 +259,8 @@ SymbolId Lowering::variable(const sema::Variable& declared) {
 
     const FunctionId owner = symbol.owner;
     const std::string sharingKey = keyAcrossLayouts(declared);
+
+    // The empty key is never entered, and so finds nothing.
     if (const auto twin = sharedAcrossLayouts.find(sharingKey); twin != sharedAcrossLayouts.end())
         return shareWithOtherLayout(declared, twin->second, owner);
 
@@ -258,6 +270,8 @@ SymbolId Lowering::variable(const sema::Variable& declared) {
     symbol.size = isSlice ? machine.pointerSize : sema::sizeOf(*declared.type);
     chooseStorage(symbol, declared, type);
     const bool hasOwnStorage = symbol.kind == ir::SymbolKind::Variable;
+
+    // Other names may write the same memory, so on the 68000 a pointer in it may be odd.
     if (!hasOwnStorage && !declared.isLibrary) alignment.noteExposed(declared);
 
     // A local belongs to one call of its sub. A @dirty variable keeps its value from call to call, and a parameter in a
@@ -272,6 +286,8 @@ SymbolId Lowering::variable(const sema::Variable& declared) {
     remember(declared, id);
     if (!sharingKey.empty()) sharedAcrossLayouts.emplace(sharingKey, id);
     variables.push_back({&declared, id});
+
+    // Those are the variables that recursion and a switch of tasks may have to save.
     if (isLocal) routine(owner).locals.push_back({id, type});
 
     // Initial data may hold the addresses of other variables, in chains of any length, so it is queued and not filled
@@ -288,6 +304,7 @@ SymbolId Lowering::shareWithOtherLayout(const sema::Variable& declared, SymbolId
     variables.push_back({&declared, id});
     module[id].traits &= ~ir::Automatic;
 
+    // Recursion and tasks save a sub's locals, and must save this one in either copy.
     const std::vector<Local>& theirs = routine(module[id].owner).locals;
     if (const auto local = std::ranges::find(theirs, id, &Local::symbol); local != theirs.end())
         routine(owner).locals.push_back(*local);

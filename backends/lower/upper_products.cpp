@@ -17,6 +17,9 @@ void keepUpperProducts(Lowering& lowering) {
     if (reader == nullptr) return;
 
     const FunctionId multiply = lowering.reachHelper(library::kMultiplyKeepingUpper, reader->span);
+
+    // The helper's own body must be lowered too. Being the library's, its products are not listed, so it does not come
+    // to call itself.
     lowering.lowerReached();
     if (lowering.diagnostics.hasErrors()) return;
 

@@ -13,6 +13,11 @@
 //
 // Inside a compiled function the same happens in reverse, at its Params and its Returns. A register that a stub must
 // preserve becomes an extra parameter which it returns as an extra result, so the register allocator sees to it.
+//
+// Terms: a *carrier* says how one argument or result travels. cx16.r0 to r15 are *virtual registers*, which are words
+// of RAM and so count as memory. A *stub* is the entry that assembly uses for a library routine that declares registers
+// but is written in Prog8. FAC1 and FAC2 are the float registers of the BASIC ROM: a float for one is stored in a
+// variable, from which a call of the ROM loads it.
 #include <algorithm>
 
 #include "backends/ir/edit.hpp"
@@ -105,7 +110,8 @@ private:
         return inRegisters;
     }
 
-    // Loads a value that has travelled in memory.
+    // Loads a value that has travelled in memory. The ROM can store only FAC1, and no result is in FAC2. It is a known
+    // hole that a stub with a parameter in FAC2 gets FAC1's value for it.
     ValueId receive(const Carrier& carrier) {
         if (carrier.accumulator != FloatAccumulator::None) moveFloat(library::kStoreFac1, carrier);
         return builder.load(carrier.slot.type, *carrier.memory);
@@ -114,7 +120,7 @@ private:
     // ---- The function's own parameters
 
     // The entry block's old code opens with one Param for each carrier. Every Param that stays must come before any
-    // other instruction, which gives the order of the steps.
+    // other instruction, so those in memory, which become loads, are done last.
     void rewriteParameters(const std::vector<ValueId>& code) {
         const std::vector<Carrier>& carriers = own->parameters;
         builder.span = module[function.symbol].span;
@@ -128,7 +134,8 @@ private:
             inRegisters.push_back(code[at]);
         }
 
-        // A preserved register may be one half of a parameter, such as Y of `@AY`.
+        // A preserved register may be one half of a parameter, such as Y of `@AY`. The halves are taken in a second
+        // loop, since entryValueOf may add a Param.
         for (const ir::Slot& slot : own->preserved) preservedValues.push_back(entryValueOf(slot, inRegisters));
         for (size_t at = 0; at < own->preserved.size(); ++at)
             if (builder.typeOf(preservedValues[at]) != own->preserved[at].type)
@@ -141,8 +148,8 @@ private:
     void receiveParameter(ValueId param, size_t number) {
         const Carrier& carrier = own->parameters[number];
 
-        // If callers store the argument in the parameter's own variable, the sub need not. A stub has no such
-        // variables.
+        // If callers store the argument in the parameter's own variable, the sub need not. `parameterStores` has the
+        // Store that does so for each parameter; it is empty for a stub, which has no such variables.
         const bool arrivesInOwnVariable = number < routine.parameterStores.size() &&
                                           function[routine.parameterStores[number]].symbol == carrier.memory->symbol;
         if (arrivesInOwnVariable) ir::markRemoved(function, routine.parameterStores[number]);
@@ -182,6 +189,7 @@ private:
         const ValueId id = code[at];
         builder.span = function[id].span;
 
+        // An indirect call has its final signature already.
         if (function[id].op == Op::Call) {
             const FunctionId callee = module[function[id].symbol].function;
             if (const std::optional<Convention>& convention = conventions[index(callee)]) {

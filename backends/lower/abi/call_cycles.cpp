@@ -7,6 +7,14 @@
 //
 // Here `step` and `jump` are in a cycle, and `walk` is not. A pointer of unknown origin leads to one more node, from
 // which there is an edge to every sub that can be entered from outside.
+//
+// With Precision::Possible the graph errs towards too many edges, but for two assumptions. A call of a plain number is
+// taken to leave the program and not to call back, and the library's assembly is taken to call only what it names.
+// recursion.cpp makes up for the second by treating every reentrant sub whose address is taken as recursive.
+//
+// Terms: a function *escapes* if its address is taken. A symbol is Exposed or Volatile if assembly, a device or an
+// interrupt handler may use it, and Keep if it is output for users outside the program. A *split* array holds its
+// elements' low and high bytes apart.
 #include "backends/lower/abi/call_cycles.hpp"
 
 #include <algorithm>
@@ -18,7 +26,8 @@ namespace {
 
 // By SymbolId: whether it may hold anything but what its relocations, and the stores that name it, put there.
 std::vector<bool> findUntrackedSymbols(const ir::Module& module) {
-    // Code outside the IR may write it, or it starts with numbers, which may be the addresses of anything.
+    // Code outside the IR may write it, or it starts with numbers, which may be the addresses of anything. The bytes
+    // under a relocation are 0, so a table of subs has no numbers.
     std::vector<bool> isUntracked;
     for (const ir::Symbol& symbol : module.symbols) {
         const bool isPrivate =
@@ -83,6 +92,9 @@ void CallCycles::addEdgesOf(FunctionId id, std::vector<Nodes>& successors) const
         for (const ValueId value : block.code) {
             const ir::Instruction& instruction = function[value];
             addInstructionTargets(function, instruction, callees);
+
+            // A store through a pointer needs no edge: it can reach only a symbol whose address is known, which is
+            // untracked.
             if (instruction.op == Op::Store && instruction.symbol != SymbolId::None)
                 addPointerTargets(function, instruction.operands[ir::kStored],
                                   successors[contentsOf(instruction.symbol)]);
@@ -96,8 +108,8 @@ void CallCycles::addInstructionTargets(const ir::Function& function, const ir::I
     if (call.op == Op::Asm) addAssemblyTargets(function, static_cast<ir::AssemblyId>(call.immediate), targets);
     if (call.op != Op::CallIndirect && call.op != Op::Goto) return;
 
-    // A label of the function's own starts no new call of it. A plain number is taken to be a routine outside the
-    // program, such as one in ROM.
+    // A label of the function's own starts no new call of it, since it bypasses the entry. A plain number is taken to
+    // be a routine outside the program, such as one in ROM.
     const ir::Instruction& target = function[call.operands[0]];
     if (target.op == Op::Address) {
         if (!belongsTo(module, target.symbol, function)) addFunctionHolding(target.symbol, targets);
@@ -112,6 +124,7 @@ void CallCycles::addAssemblyTargets(const ir::Function& function, ir::AssemblyId
 
     const ir::Assembly& piece = module[id];
     for (const SymbolId symbol : piece.references) {
+        // A jump to one of the function's own labels is no new call, but naming the function itself may be.
         const bool isOwnLabel = symbol != function.symbol && belongsTo(module, symbol, function);
         if (!isOwnLabel) addFunctionHolding(symbol, targets);
     }
@@ -130,7 +143,8 @@ void CallCycles::addPointerTargets(const ir::Function& function, ValueId address
         if (!seen.insert(value).second) continue;
 
         // An address survives being converted, or being split and joined for the halves of a split array. After any
-        // other operation it is unknown.
+        // other operation it is unknown, as it is in a parameter, a call's result or a phi. Null leads nowhere, and is
+        // what every local starts as.
         const ir::Instruction& source = function[value];
         const bool isNull = source.op == Op::Const && source.immediate == 0;
         if (has(source.op, ir::Resizes))

@@ -12,6 +12,11 @@
 //                     parameters' variables
 //       results       a first byte in A, or word in AY; the       D0 to D7                    anywhere
 //                     rest in cx16.r15, r14 and so on down
+//
+// Terms: an *asmsub* is a sub written in assembly, and an *extsub* a routine at a fixed address. A *stub* takes the
+// declared registers and calls the compiled body. A sub is *pinned* if it holds assembly, or is left or entered by a
+// jump; it *escapes* if its address is taken. cx16.r0 to r15, or `@R0` to `@R15`, are the *virtual registers*: words of
+// RAM. FAC1 and FAC2 are the float registers of the BASIC ROM.
 #include "backends/lower/abi/conventions.hpp"
 
 #include <algorithm>
@@ -54,7 +59,8 @@ public:
             return declaredConvention();
         }
 
-        // An asmsub that is written in Prog8 has two functions with code: its body, and its stub.
+        // An asmsub that is written in Prog8 has two functions with code, which share one sema::Sub. The body is marked
+        // isCompiledAsmsub and is treated as an ordinary sub, so the other is the stub.
         const bool isStub = routine.sub->form != sema::Sub::Form::Plain && !routine.isCompiledAsmsub;
         if (isStub) return stubConvention();
         if (function.is(ir::Pinned | ir::Escapes)) return prog8Convention();
@@ -64,8 +70,8 @@ public:
 private:
     // ---- Carriers
 
-    // The variable is Exposed, since callers that the IR does not show use it. It is Scratch, so that an interrupt
-    // handler which makes the same call puts it back.
+    // The variable is Exposed, so that the optimizer keeps it and its stores, since callers that the IR does not show
+    // use it. It is Scratch, so that an interrupt handler which makes the same call saves and restores it.
     Carrier inNewVariable(Type type, const std::string& purpose) {
         const std::string name = lowering.module[function.symbol].name + "." + purpose;
         const SymbolId symbol = lowering.syntheticVariable(name, lowering.module.sizeOf(type));
@@ -73,6 +79,8 @@ private:
         return {{type}, ir::Place{.symbol = symbol}};
     }
 
+    // The variable is listed because the code that saves an interrupt handler's Scratch variables must leave its
+    // results alone.
     Carrier inResultVariable(Type type) {
         const Carrier carrier = inNewVariable(type, "result");
         function.resultVariables.push_back(carrier.memory->symbol);
@@ -163,9 +171,12 @@ private:
 
     std::vector<Carrier> prog8Parameters() {
         std::vector<ir::Slot> declared = function.signature.parameters;
+
+        // The hidden carry is the last parameter, and has no say in where the others go.
         if (routine.flags.hasCarryParameter) declared.pop_back();
 
-        // If any parameter is marked like `@R0`, none travels in a CPU register.
+        // If any parameter is marked like `@R0`, none travels in a CPU register. The variable of such a parameter is
+        // that virtual register.
         const auto namesRegister = [](const sema::Variable* parameter) { return !parameter->registerName.empty(); };
         std::vector<Location> registers;
         if (lowering.machine.is6502() && std::ranges::none_of(routine.sub->parameters, namesRegister))
@@ -177,11 +188,12 @@ private:
             if (!registers.empty()) {
                 carriers.push_back({{type, registers[at]}});
             } else if (function.is(ir::Reentrant)) {
-                // A caller that stored to the parameter itself would overwrite that of an outer call before it is
-                // saved.
+                // Each call of a reentrant sub has its own parameters, which it saves on entry. A caller that stored to
+                // the parameter itself would overwrite that of an outer call before it is saved.
                 carriers.push_back(inNewVariable(type, "argument"));
             } else {
-                // Callers write the parameter's own variable, so it must stay in memory.
+                // Callers write the parameter's own variable, so it must stay in memory, with the traits of
+                // inNewVariable.
                 const SymbolId variable = function[routine.parameterStores[at]].symbol;
                 ir::Symbol& symbol = lowering.module[variable];
                 symbol.traits = (symbol.traits & ~ir::Automatic) | ir::Exposed | ir::Scratch;
@@ -191,7 +203,8 @@ private:
         return carriers;
     }
 
-    // It must be called for the results in their order.
+    // It must be called for the results in their order, since it hands out FAC1 and the virtual registers. A result for
+    // which no register is left goes in a variable of its own.
     Carrier prog8Result(Type type, size_t number) {
         if (lowering.onVm()) return {{type}};
         if (!lowering.machine.is6502()) {
@@ -236,6 +249,8 @@ void reachConventionHelpers(Lowering& lowering, const sema::Sub& sub) {
 
     const auto isFloat = [](const sema::Type* type) { return type->base()->is(sema::TypeKind::Float); };
     const bool returnsFloat = std::ranges::any_of(sub.results, isFloat, &sema::SubResult::type);
+
+    // An ordinary sub takes its floats in variables.
     const bool takesFloatInRegister =
         sub.form != sema::Sub::Form::Plain && std::ranges::any_of(sub.parameters, isFloat, &sema::Variable::type);
     if (!returnsFloat && !takesFloatInRegister) return;

@@ -53,7 +53,8 @@ std::optional<FarCall> makeFarCall(Lowering& lowering, uint32_t address, uint8_t
     std::vector<uint8_t> code{kJsr, 0, 0, low, high, bank, kRts};
 
     // No instruction in the IR reads what is stored here, so without Exposed and Volatile the stores would look dead.
-    // Scratch makes an interrupt handler that uses the same trampoline put it back.
+    // Scratch makes an interrupt handler that uses the same trampoline save and restore it. As code it gains little
+    // from zero page.
     const SymbolId id = lowering.syntheticVariable("far_call", code.size());
     ir::Symbol& symbol = lowering.module[id];
     symbol.traits = ir::Exposed | ir::Volatile | ir::Scratch | ir::NotZeroPage;

@@ -9,7 +9,8 @@
 namespace poly8::lower {
 namespace {
 
-// By FunctionId: a number that exactly the functions of one cycle of direct calls share.
+// By FunctionId: a number that exactly the functions of one cycle of direct calls share. A `goto` that is still a call
+// counts as one. So does an ordinary call, which at worst makes a jump where a call would have done.
 std::vector<uint32_t> findDirectCycles(const ir::Module& module) {
     std::vector<std::vector<uint32_t>> callees(module.functions.size());
     for (const FunctionId id : module.functionIds())
@@ -60,13 +61,15 @@ void convertTailCalls(Lowering& lowering) {
     ir::Module& module = lowering.module;
     const std::vector<uint32_t> cycles = findDirectCycles(module);
 
-    // A jump pins the sub that makes it, which in turn decides the `goto`s that lead to that sub.
+    // A jump pins the sub that makes it, which in turn decides the `goto`s that lead to that sub. Each round turns at
+    // least one call into a jump, or is the last.
     bool changed = true;
     while (changed) {
         changed = false;
         for (const FunctionId id : module.functionIds()) {
             ir::Function& function = module[id];
             for (const ValueId call : lowering.routine(id).tailCalls) {
+                // It may have become a jump in an earlier round, or have been removed as dead code.
                 const bool isStillCall = function[call].op == Op::Call && function[call].block != BlockId::None;
                 if (!isStillCall) continue;
 

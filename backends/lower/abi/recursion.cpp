@@ -17,6 +17,11 @@
 //     }
 //
 // But its synthetic variables, such as a `repeat` loop's counter or the state of its defers, belong to each call.
+//
+// Terms: a *plain* sub is one that is neither reentrant nor generic. A *local* is a scalar variable of a sub; arrays
+// are never saved. It is *synthetic* if lowering made it, and Automatic if the optimizer may make SSA values of it. A
+// sub is *pinned* if it holds assembly or is entered or left by a jump, and then all its variables stay in memory. It
+// *escapes* if its address is taken. A *virtual register*, such as `@R0`, is a word of RAM that all the program shares.
 #include <algorithm>
 #include <cctype>
 #include <functional>
@@ -37,7 +42,8 @@ using Reentries = std::set<ValueId>;
 // label may run without the sub's entry having run, and then its exit would pop what was never pushed.
 using OuterLabels = std::map<FunctionId, Span>;
 
-// The assembler's summary does not tell calls from jumps. Searching the text errs only towards yes.
+// The assembler's summary does not tell calls from jumps. Searching the text errs towards yes, as for a comment that
+// has these letters, but does not see into a macro that is defined elsewhere.
 bool hasCallInstruction(std::string text) {
     std::ranges::transform(text, text.begin(), [](unsigned char letter) { return std::tolower(letter); });
     return text.find("jsr") != std::string::npos || text.find("bsr") != std::string::npos;
@@ -84,7 +90,8 @@ public:
         // may call an address that it is given.
         const bool recurses = !calls.empty();
         if (!recurses && !function.is(ir::Escapes)) {
-            // A pinned sub's variables stay in memory, unsaved, so it cannot keep the trait's promise. Nor need it.
+            // The trait tells later passes that each call has its own variables. A pinned sub's stay in memory, and are
+            // not saved here, so it loses the trait, which it does not need without recursion.
             if (function.is(ir::Pinned)) function.traits &= ~ir::Reentrant;
             return;
         }
@@ -92,8 +99,9 @@ public:
         const std::vector<Local> inMemory = takeLocalsInMemory();
         if (inMemory.empty()) return;
 
-        // Saving works only if every way in passes the entry, and every way out passes an exit. If not, a sub that only
-        // escapes goes unsaved, and one that is known to recurse is refused.
+        // Saving works only if every way in passes the entry, and every way out passes an exit. If not, one that is
+        // known to recurse is refused. One that only escapes goes unsaved, which is a known hole if the library's
+        // assembly does call it again.
         const auto outerLabel = outerLabels.find(id);
         if (!routine.returnsInAssembly && outerLabel == outerLabels.end()) return saveInCallee(inMemory);
         if (!recurses) return;
@@ -107,7 +115,8 @@ public:
                                        "this label serves only for a plain `goto`; move its code to a sub of its own");
     }
 
-    // For a plain sub. An array parameter's length is synthetic too, but must change along with its address.
+    // For a plain sub. An array parameter's length is synthetic too, but is not saved. The inner call overwrites the
+    // array's address, and the old length would not suit the new array.
     void saveSyntheticLocals(const Reentries& calls) {
         saveAroundCalls(calls, [&](const Local& local) { return local.isSynthetic && !isParameter(local.symbol); });
     }
@@ -153,6 +162,7 @@ private:
     }
 
     // The locals that the optimizer cannot make values of. They stop being Automatic, and are left to saveInCallee.
+    // Those in virtual registers have been saved by saveAroundCalls.
     std::vector<Local> takeLocalsInMemory() {
         std::set<SymbolId> addressed;
         for (const ir::Instruction& instruction : function.values)
@@ -177,6 +187,8 @@ private:
 
         for (const BlockId block : function.blockIds()) {
             const Op last = function[function.terminator(block)].op;
+
+            // A Goto leaves the sub for good: its target returns to this sub's caller.
             if (last != Op::Return && last != Op::Goto) continue;
             Insertion exit = Insertion::beforeTerminator(module, function, block);
             popLocals(exit, saved);
@@ -205,6 +217,8 @@ private:
     // sees what the inner call left. One warning is enough for a variable.
     void warnIfOverwritten(SymbolId symbol, const Reentries& calls) {
         std::vector<Walk> walks = walksFromReadsOf(symbol);
+
+        // What a walk finds does not depend on the read that it is for, so all the walks share one set of marks.
         std::vector<bool> isEntered(function.blocks.size());  // from its end, by any walk
         for (size_t next = 0; next < walks.size(); ++next) {
             const Walk walk = walks[next];

@@ -17,6 +17,13 @@
 //
 // A sub and the subs that are nested in it are called a *family* here. A variable of the outer sub that the inner ones
 // use is saved where a call leaves the family, and not at the calls within it, across which its changes must show.
+//
+// The ways to a yield are found through direct and indirect calls. A jump to another sub and a call from assembly are
+// not followed, which is a known hole: the subs above one do not have their variables saved.
+//
+// Terms: a sub *escapes* if its address is taken. A Local is a scalar variable of a sub; arrays are never saved. It is
+// *synthetic* if lowering made it, as for a `repeat` loop's counter, and Automatic if the optimizer may make SSA values
+// of it.
 #include <algorithm>
 #include <map>
 #include <set>
@@ -54,6 +61,7 @@ public:
         classifyVariables();
         findOpenFamilies();
 
+        // `yield` itself is what switches the stacks, and machine code has no IR to add saves to.
         for (const FunctionId id : yielding)
             if (id != yield && module[id].kind == ir::FunctionKind::Code) saveAroundYields(id);
     }
@@ -67,7 +75,8 @@ private:
             for (const ir::Instruction& call : function.values) {
                 if (call.block == BlockId::None) continue;
 
-                // The library's indirect calls are left out: the scheduler's own are among them.
+                // The library's indirect calls are left out. The scheduler's own are among them, and would make it look
+                // like a sub that calls the tasks and is suspended with them.
                 if (call.op == Op::CallIndirect && !function.is(ir::FromLibrary)) callingIndirectly.insert(id);
                 if (call.op != Op::Call) continue;
 
@@ -88,7 +97,8 @@ private:
         addReachable(runInTasks, callees);
         const auto isOutsideTasks = [&](FunctionId id) { return !runInTasks.contains(id); };
 
-        // Any call through a pointer may yield. So may every caller of a sub that may.
+        // Any call through a pointer may yield. So may every caller of a sub that may. Subs that run in no task are
+        // dropped, since for them `yield` returns at once.
         std::erase_if(callingIndirectly, isOutsideTasks);
         yielding = callingIndirectly;
         yielding.insert(yield);
@@ -96,6 +106,8 @@ private:
         std::erase_if(yielding, isOutsideTasks);
 
         // A sub that has no direct caller may still be called through a pointer, unless it is plainly a task itself.
+        // That exception is a heuristic: a sub that is both started as a task and called only through a pointer keeps
+        // static variables.
         for (const FunctionId id : yielding) {
             const bool mayBeCalledIndirectly = !callingIndirectly.empty() && !startedAsTasks.contains(id);
             if (!callers[id].empty() || mayBeCalledIndirectly) calledByTasks.insert(id);
@@ -166,17 +178,20 @@ private:
         const bool isOfOpenFamily = usedByNestedSubs.contains(local.symbol) && openFamilies.contains(owner);
         if (writtenFromOutside.contains(local.symbol) || isOfOpenFamily) return false;
 
-        // The optimizer always takes these out of memory, and then the code generator saves them.
+        // The optimizer always takes a reentrant sub's Automatic variables out of memory, and then the code generator
+        // saves them.
         const bool isReentrant = module[owner].is(ir::Reentrant);
         if (isReentrant && module[local.symbol].is(ir::Automatic)) return false;
 
+        // What is left unsaved is a declared variable of a plain sub that is only started as a task. The library
+        // documents those as common to all tasks.
         return local.isSynthetic || isReentrant || calledByTasks.contains(owner);
     }
 
     // Whether some path from the call reads the variable before it is written whole. Each task's stack is small, so
     // dead variables are not pushed.
     bool isLiveAfter(const ir::Function& function, ValueId call, const Local& local) const {
-        // Reads by other subs or by assembly do not show in this function.
+        // Reads by other subs, or by the assembly that makes a variable Exposed, do not show in this function.
         if (usedByOtherSubs.contains(local.symbol) || module[local.symbol].is(ir::Exposed)) return true;
 
         struct Start {
@@ -190,7 +205,7 @@ private:
             const Start start = pending.back();
             pending.pop_back();
 
-            // The first access on the path decides.
+            // The first access on the path decides. A store of one byte of a word leaves the other byte live.
             const std::span code = std::span(function[start.block].code).subspan(start.position);
             if (const auto first = std::ranges::find_if(code, namesIt); first != code.end()) {
                 const ir::Instruction& access = function[*first];
@@ -211,6 +226,8 @@ private:
         if (call.op != Op::Call || !usedByNestedSubs.contains(local.symbol)) return false;
         const FunctionId callee = module[call.symbol].function;
         const FunctionId owner = module[local.symbol].owner;
+
+        // A call of the owner itself starts a new run of the family, so this run's values are saved around it.
         return callee != owner && isNestedIn(callee, owner);
     }
 
@@ -227,6 +244,7 @@ private:
 
     // ---- Saving them
 
+    // This is asked only in subs that may be suspended, where any indirect call is taken to be a way to a yield.
     bool mayYield(const ir::Instruction& call) const {
         return call.op == Op::CallIndirect || (call.op == Op::Call && yielding.contains(module[call.symbol].function));
     }

@@ -3,6 +3,22 @@
 //
 // The analysis is flow-insensitive and works on the checked tree: one odd value of a type, anywhere, refutes the guess
 // for the whole type. Refutations only accumulate, so the rounds come to an end.
+//
+// A needless refutation only makes accesses slower. A missed one makes the CPU trap. The check of the values that
+// expressions make is exact or errs towards odd. The search for pointers whose bytes are overwritten is a heuristic,
+// which nothing in the language backs. It knows a buffer only by a variable, and these are its known holes:
+//
+//   - A raw write to a buffer, or a struct laid over one, whose address is a number or the result of a call.
+//   - A buffer that goes by two names, because its address came through a parameter or a typed pointer, was the second
+//     that a variable held, or is the right operand of a sum.
+//   - Two types of struct that are laid over the same bytes of an untyped buffer.
+//   - The initial values of a buffer, unless the struct is laid over a bare `&buffer`.
+//
+// One kind of value is not checked either: a typed pointer among several results of an asmsub or an extsub.
+//
+// Terms: a *place* is an expression that denotes memory. An Element is `array[i]`; an Indirect is memory at an address,
+// such as `p.field` or `@(p)`; a Slice is an array parameter or the argument for one. A *raw write* stores bytes
+// without regard for the types that lie there. Types are interned, so their addresses identify them.
 #include "backends/lower/body/alignment.hpp"
 
 #include <utility>
@@ -36,7 +52,8 @@ sema::Symbol* variableAddressedBy(const sema::Expression& value) {
 }
 
 // Whether the expression makes a new pointer. One that is loaded, or returned by a compiled sub, was checked when it
-// was stored or returned.
+// was stored or returned. `min`, `max` and an `if` expression only pick one of their operands, each of which is
+// reported by itself. No unary operator takes a pointer, and what `pop` gives becomes one only by a Convert.
 bool makesNewValue(const sema::Expression& value) {
     switch (value.kind) {
         case ExpressionKind::Integer:
@@ -83,7 +100,8 @@ bool Alignment::needsAnotherRound() {
 // For a pointer or an array parameter. One to single bytes is odd as often as not.
 bool Alignment::isEvenType(const sema::Type& pointer) { return sema::sizeOf(*pointer.element) != 1 && guess(&pointer); }
 
-// Only the stores to an ordinary variable are all reported. A parameter gets its values from calls.
+// Only the stores to an ordinary variable are all reported. A parameter gets its values from calls, a memory-mapped
+// variable from anywhere, and one that is @shared from assembly.
 bool Alignment::isEvenVariable(const sema::Variable& variable) {
     if (!isUntypedAddress(*variable.type) || variable.role != Role::Declared || variable.isShared) return false;
     const bool startsEven = variable.data.empty() || isEven(*variable.data.front());
@@ -130,6 +148,9 @@ bool Alignment::isEvenPlace(const sema::Expression& place) {
     // An address is even if its offset is, and then its start.
     if (place.is(ExpressionKind::Element)) {
         const sema::Type& array = *operands[0]->type;
+
+        // A split array keeps the two bytes of an element apart, so no word lies there. An element is always a scalar,
+        // never a struct, so scalarSize is the stride.
         if (array.isSplit) return false;
         const bool isOffsetEven = array.element->scalarSize % 2 == 0 || isEven(*operands[1]);
         return isOffsetEven && isEvenPlace(*operands[0]);
@@ -155,7 +176,7 @@ void Alignment::noteValue(const sema::Expression& value) {
     // An array that is passed to an array parameter.
     if (value.is(ExpressionKind::Slice) && !isEvenPlace(value)) refute(value.type);
 
-    // Machine code may return any pointer.
+    // Machine code may return any pointer. A Plain sub is a compiled one; the other forms are asmsub and extsub.
     const sema::Sub* callee = calledSub(value);
     if (callee != nullptr && callee->form != sema::Sub::Form::Plain) refutePointersIn(*value.type);
 
@@ -165,9 +186,13 @@ void Alignment::noteValue(const sema::Expression& value) {
 void Alignment::noteStore(const sema::Symbol& symbol, const sema::Expression& value) {
     const auto& variable = symbol.as<sema::Variable>();
     if (!isGuessing || !isUntypedAddress(*variable.type)) return;
+
+    // Only the first buffer is recorded. After `p = &a` and `p = &b`, a raw write through `p` is charged to `a` alone,
+    // which is a known hole.
     if (const sema::Symbol* buffer = bufferOf(value)) bufferHeldBy.emplace(&variable, buffer);
 
-    // `address += step` stays even if the step is.
+    // `address += step` stays even if the step is. Its left operand is Previous, the target's old value, which is even
+    // by the very guess that is being checked.
     const bool advances = value.is(ExpressionKind::Binary) && sema::isAdditive(value.op) &&
                           value.operands[0]->is(ExpressionKind::Previous);
     if (!isEven(advances ? *value.operands[1] : value)) refute(&variable);
@@ -189,7 +214,8 @@ void Alignment::noteExposed(const sema::Variable& variable) {
 // The variable that stands for the memory at an address. Null if the address is made from no variable.
 const sema::Symbol* Alignment::bufferOf(const sema::Expression& address) const {
     switch (address.kind) {
-        // An address is taken to stay in the buffer of its first operand.
+        // An address is taken to stay in the buffer of its first operand. That is right for `&buffer + n`. It is a
+        // known hole that `n + &buffer` gives `n`.
         case ExpressionKind::Convert:
         case ExpressionKind::Binary:
         case ExpressionKind::AddressOf:
@@ -208,6 +234,9 @@ const sema::Symbol* Alignment::bufferOf(const sema::Expression& address) const {
 // Something stores bytes at the address, with no regard for the structs that lie there.
 void Alignment::noteRawWrite(const sema::Expression& address) {
     const sema::Symbol* variable = bufferOf(address);
+
+    // An address that shows no variable is ignored. That is a known hole: the safe answer, to refute every struct that
+    // lies over any buffer, would also be given for each write to a device.
     if (variable == nullptr) return;
 
     Buffer& buffer = buffers[variable];
@@ -229,6 +258,8 @@ void Alignment::noteRetyping(const sema::Expression& source, const sema::Type& t
 
     // The old contents can now be written under the new type.
     if (from != nullptr) refutePointersIn(*from);
+
+    // An untyped result holds no pointers. Memory at a plain number has no variable to go by, and is not followed.
     if (to == nullptr || source.is(ExpressionKind::Integer)) return;
 
     // The new type's pointers are whatever the memory holds. A raw write to the buffer may come before this or after.
@@ -251,10 +282,13 @@ void Alignment::noteRetyping(const sema::Expression& source, const sema::Type& t
 }
 
 void Alignment::noteRetypingsIn(const sema::Expression& value) {
+    // `&x` is a retyping too: from the type of `x` to whatever the address is said to point to, often nothing.
     if (value.is(ExpressionKind::AddressOf)) noteRetyping(value, *value.type);
     if (value.is(ExpressionKind::Convert)) noteRetyping(*value.operands[0], *value.type);
 
-    // The operands of arithmetic are not reported by themselves. Comparing two addresses gives no access to either.
+    // The operands of a binary operator are not reported by themselves. Those of `==` and `!=` are skipped, since the
+    // untyped address in `node == &last` gives no access to `last`. The same holds for `<` and its kin, where looking
+    // is merely conservative.
     if (!value.is(ExpressionKind::Binary) || sema::isEquality(value.op)) return;
     for (const sema::Expression* operand : value.operands) noteRetypingsIn(*operand);
 }
@@ -273,6 +307,9 @@ void Alignment::noteIndirectStore(const sema::Expression& place, const sema::Exp
     if (!place.is(ExpressionKind::Indirect) || address.type->is(TypeKind::Pointer)) return;
     noteRetypingsIn(address);
 
+    // noteRawWrite has dealt with a poke of any size into a buffer that is known. A poke of an odd long looks like a
+    // pointer being stored by hand, so it counts against every buffer, known or not. That narrower pokes do not is a
+    // heuristic: they too can make a pointer odd, but nearly every program has them.
     const bool isPointerSized = place.type->scalarSize == sizeof(uint32_t);
     if (!isPointerSized || storesPointer || isEven(value)) return;
     pokesOddLongs = true;
@@ -283,6 +320,8 @@ void Alignment::noteBuiltin(const sema::Expression& call) {
     const sema::Type& first = *call.operands.front()->type;
     const sema::Type& last = *call.operands.back()->type;
     switch (call.builtin) {
+        // `pokemon(address, byte)` is a poke that also gives the old byte. The other pokes are no builtins in the
+        // checked tree, but assignments to an Indirect, and come to noteIndirectStore.
         case Builtin::Pokemon: return noteRawWrite(*call.operands[0]);
 
         // These change some of the bits of their first operand.
@@ -311,7 +350,8 @@ void Alignment::noteCall(const sema::Expression& call) {
         call.symbol->isLibrary && call.symbol->name.starts_with(library::memberPart(library::kMemorySet));
     if (isMemorySet && isZero(*call.operands.back())) return;
 
-    // Any other callee may write bytes through an address that says nothing of what lies there.
+    // Any other callee may write bytes through an address that says nothing of what lies there. Calls that the library
+    // makes are not reported, so this stands for all that happens below the callee too.
     for (const sema::Expression* argument : call.operands) {
         const sema::Type& type = *argument->type;
         const bool isBytePointer = type.is(TypeKind::Pointer) && sema::sizeOf(*type.element) == 1;

@@ -12,7 +12,8 @@
 //     ^^Enemy next = &arena + 3          refutes the guess for ^^Enemy, in all the program
 //
 // A pointer can also become odd without being made under its type: its bytes may be written through another pointer, by
-// a poke or by assembly. Most of this class is there to notice that.
+// a poke (a store at an untyped address) or by assembly. Most of this class is there to notice that, which it does only
+// for the usual ways. alignment.cpp lists those that it misses.
 //
 // On other CPUs nothing is guessed, and the `note` functions do nothing.
 #pragma once
@@ -32,7 +33,7 @@ public:
     bool isEven(const sema::Expression& value);
     bool isEvenPlace(const sema::Expression& place);
 
-    // A value that is stored, passed or returned under its type.
+    // A value that is stored, passed or returned under its type, or is an arm of an `if` expression.
     void noteValue(const sema::Expression& value);
     // An assignment to a variable.
     void noteStore(const sema::Symbol& variable, const sema::Expression& value);
@@ -89,8 +90,8 @@ private:
     std::set<const sema::Type*> laidOverBuffers;  // the types that such a poke, if one comes, will make suspect
 };
 
-// Whether the layout may put a variable of the type at an odd address. A byte array may not: it may be a buffer for
-// structs.
+// Whether the layout is free to put a variable of the type at an odd address: a string or a one-byte scalar. Arrays and
+// structs, whose scalarSize is 0, are always aligned, even byte arrays, since programs lay structs over those.
 inline bool mayBeOdd(const sema::Type& type) { return type.isString || type.scalarSize == 1; }
 
 }  // namespace poly8::lower

@@ -7,6 +7,9 @@
 //
 // There is always a current block that is not terminated. After a jump or a return that is a fresh block which nothing
 // reaches, so the code that follows needs no special case; bindLabels removes such blocks later.
+//
+// A *pinned* sub (ir::Pinned) is never inlined, and keeps its variables in memory. A *side entry* is a label or
+// assembly, where control may arrive from anywhere.
 #include "backends/lower/body/body.hpp"
 
 #include <algorithm>
@@ -50,7 +53,8 @@ void Body::lowerSub() {
     statements(sub.body, splitOffTrailingData(sub.body));
     finish();
 
-    // Assembly that returns a float leaves it in FAC1, from where the callers will need a routine to fetch it.
+    // Assembly that returns a float leaves it in FAC1, the float register of the BASIC ROM. The callers will need a
+    // routine to fetch it from there, and no routine can be added once the conventions are being chosen.
     if (routine.returnsInAssembly) reachConventionHelpers(lowering, sub);
 }
 
@@ -82,7 +86,8 @@ void Body::clearLocals() {
         if (!member->is(sema::SymbolKind::Variable)) continue;
         const auto& variable = member->as<sema::Variable>();
 
-        // A @shared variable exists even if no Prog8 code uses it.
+        // A @shared variable exists even if no Prog8 code uses it. Keep stops the optimizer from dropping it, since
+        // assembly may be its only user.
         if (variable.isShared) module[lowering.variable(variable)].traits |= ir::Keep;
         if (!variable.isClearedOnEntry) continue;
 
@@ -107,7 +112,8 @@ size_t Body::splitOffTrailingData(const sema::Statements& body) {
     if (std::ranges::none_of(tail, [](const sema::Statement* node) { return isIncludedData(*node); }))
         return body.size();
 
-    // On a real CPU, included bytes that control runs into may be machine code, and must stay where they are.
+    // On a real CPU, included bytes that control runs into may be machine code, and must stay where they are. The VM
+    // cannot run data, so there the sub just ends before them.
     const bool isCutOff = codeCount != 0 && neverFallsThrough(*body[codeCount - 1]);
     if (!isCutOff && !lowering.onVm()) return body.size();
 
@@ -115,7 +121,8 @@ size_t Body::splitOffTrailingData(const sema::Statements& body) {
         lowering.addItems(*node, scope, routine.trailingData);
         if (node->kind != StatementKind::Declaration) continue;
 
-        // A label that has an owner counts as a way into that function's code.
+        // Later passes take a label that has an owner for a way into that function's code, and this one marks only
+        // data.
         dataLabels.insert(declaredBy(*node)->id);
         module[routine.trailingData.back().symbol].owner = FunctionId::None;
     }
@@ -137,7 +144,8 @@ void Body::finish() {
     }
 
     // A sub whose pushes and pops do not balance hands bytes to another sub or edits return addresses. Either way it
-    // relies on being really called.
+    // relies on being really called. The count goes by source order and not by paths, so it is a heuristic: one push
+    // with a pop in each arm of an `if` pins the sub needlessly.
     if (pushedBytes != 0) pin();
 }
 
@@ -204,6 +212,7 @@ Body::Storage Body::storageAcross(const sema::Statements& statements) {
     return hasSideEntry(statements) ? Storage::Memory : Storage::Ssa;
 }
 
+// The result keeps the ValueId even if the value goes to memory, since `reload` needs its type.
 Body::Held Body::hold(ValueId held, Storage storage) {
     // Constants and addresses are in no block, and so are available everywhere.
     if (storage == Storage::Ssa || has(function[held].op, ir::Floating)) return {held};

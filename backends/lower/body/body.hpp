@@ -11,6 +11,10 @@
 // label or assembly, by which control may enter it without passing its header.
 //
 // The class is one, since its parts call each other recursively, but each group of its functions has a file.
+//
+// Terms: to *pin* the sub is to mark it ir::Pinned, so that it is never inlined, keeps Prog8's calling convention and
+// keeps its variables in memory. A *place* is an expression that denotes memory. A *split* array holds all its
+// elements' low bytes and then all their high bytes.
 #pragma once
 
 #include <initializer_list>

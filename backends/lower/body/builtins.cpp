@@ -4,6 +4,10 @@
 //
 // The checker has already turned `len`, `sizeof`, `lsb`, `peek`, `poke` and their kin into constants, conversions and
 // places. sema::Builtin lists the operands of the rest.
+//
+// Terms: a *place* is an expression that denotes memory. To *pin* the sub is to forbid inlining it, and to keep its
+// variables in memory. The status flags are values in the IR: defineFlags only notes how a flag could be computed, in
+// case a later `if_cs` or `rol` reads it (flag_definitions.cpp).
 #include "backends/lower/body/body.hpp"
 #include "stdlib/names.hpp"
 #include "support/internal_error.hpp"
@@ -25,6 +29,8 @@ constexpr const char* kRestore68000 = " movem.l (sp)+,d0-d7/a0-a6\n move.w (sp)+
 // The builtins here take a place or an array, and so evaluate their operands themselves. All others take values.
 Body::Values Body::builtin(const Expression& expression, ResultUse use) {
     const sema::Expressions& given = expression.operands;
+
+    // On the 68000, a builtin that writes to a place may leave a pointer there odd.
     lowering.alignment.noteCall(expression);
 
     switch (expression.builtin) {
@@ -145,13 +151,17 @@ Body::Values Body::divideWithRemainder(ValueId dividend, ValueId divisor, bool i
 }
 
 // `cmp(a, b)` sets the flags as the 6502's instruction of that name does: those of a - b, without keeping the
-// difference. Whichever of these instructions no flag needs is removed as dead code.
+// difference. Unlike that instruction it sets the overflow too. Whichever of these instructions no flag needs is
+// removed as dead code.
 void Body::compare(ValueId left, ValueId right) {
     const ValueId difference = binary(Op::Sub, left, right);
     defineFlags({Kind::Value, difference}, {StatusFlag::Negative});
 
     // The zero flag comes from `a == b`, which needs no subtraction.
     defineFlags({Kind::Given, binary(Op::Eq, left, right)}, {StatusFlag::Zero});
+
+    // isExplicit says that the flags are the statement's purpose. They are then put into the CPU for assembly that
+    // follows, and the carry is returned to callers that the IR does not show.
     defineFlags({.kind = Kind::Subtract, .result = difference, .left = left, .right = right, .isExplicit = true},
                 {StatusFlag::Carry, StatusFlag::Overflow});
 }
@@ -216,7 +226,8 @@ void Body::setByte(const Expression& expression) {
     const Access place = access(target);
     const ValueId byte = value(*expression.operands[1]);
 
-    // A local is read and written whole, so that the optimizer can take it out of memory.
+    // A local is read and written whole, so that the optimizer can take it out of memory. A Mapped variable is a name
+    // for an address that the program gives, wherever it is declared.
     const bool isLocal = target.is(sema::ExpressionKind::Variable) &&
                          target.symbol->parent->is(sema::SymbolKind::Sub) &&
                          target.symbol->as<sema::Variable>().role != sema::Variable::Role::Mapped;

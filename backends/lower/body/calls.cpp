@@ -7,6 +7,11 @@
 //
 // All the arguments are evaluated before any is passed, so a nested call never overwrites one, even where
 // abi/conventions.cpp later passes them in the callee's static variables.
+//
+// Terms: an *asmsub* is a sub written in assembly, and an *extsub* a routine at a fixed address; both declare their
+// registers. A Plain sub is an ordinary, compiled one. To *reach* a sub is to queue it for lowering, and to *pin* one
+// is to forbid inlining it and keep its variables in memory. The status flags are values in the IR, which each call
+// defines anew (flag_definitions.cpp).
 #include <algorithm>
 
 #include "backends/lower/abi/far_calls.hpp"
@@ -53,11 +58,15 @@ Body::Values Body::arguments(const Expression& expression) {
 }
 
 Body::Values Body::lowerCall(const Expression& expression) {
+    // On the 68000 a callee may overwrite pointers through an address that it is given. The program's call of the
+    // library stands for all that the library then does.
     if (!function.is(ir::FromLibrary)) lowering.alignment.noteCall(expression);
     Values passed = arguments(expression);
     limitCounts(expression, passed);
 
-    // sys.exit is a way out of this sub too, so its `defer`s run first.
+    // sys.exit is a way out of this sub too, so its `defer`s run first. The arguments wait in memory, since no SSA
+    // value may be live across a label or assembly in the deferred code. Doing so whatever that code holds is merely
+    // conservative.
     if (!defers.empty() && isExit(*expression.symbol)) runDefersHolding(passed, Storage::Memory);
     return callSymbol(*expression.symbol, std::move(passed));
 }
@@ -80,7 +89,8 @@ Body::Values Body::callSymbol(sema::Symbol& symbol, Values passed) {
     // A task is suspended and resumed by its return address, so the sub that yields must keep its own frame.
     if (module[callee].is(ir::SwitchesTasks)) pin();
 
-    // A program's asmsub with no parameters is as good as assembly that stands here, and may read the flags.
+    // A program's asmsub with no parameters is as good as assembly that stands here, and may read the flags. One with
+    // parameters cannot count on them, since loading its arguments changes them.
     const CodeEffects effects = effectsOf(sub);
     if (passed.empty() && sub.form == sema::Sub::Form::Assembly && !sub.isLibrary) loadCpuState({}, effects.readsFirst);
 
@@ -143,7 +153,8 @@ std::optional<Body::Values> Body::intrinsic(sema::Sub& sub) {
 }
 
 void Body::setCarry(sema::Sub& sub, bool carry) {
-    // The library's `sec` or `clc` is needed only if machine code follows, which looks at the CPU's own flag.
+    // The library's `sec` or `clc` is needed only if machine code follows, which looks at the CPU's own flag. Where the
+    // library writes the sub in Prog8, as for the VM, there is no such instruction.
     if (sub.form == sema::Sub::Form::Assembly && isMachineCodeNext()) call(lowering.reach(sub), {});
     defineFlags({.result = constant(Type::I8, carry ? 1 : 0), .isExplicit = true}, {StatusFlag::Carry});
 }
@@ -178,11 +189,15 @@ Body::Values Body::callAddress(ValueId target, ir::Signature signature, Values p
     ValueId instruction = ValueId::None;
     Values results =
         callIndirect(resizeUnsigned(target, module.pointerType()), signature, std::move(passed), &instruction);
+
+    // Nothing is known of the code, so it defines every flag.
     defineFlagsAfter(instruction, {});
     return results;
 }
 
-// For `extsub @bank ...`: sets the bank in the extsub's trampoline, and gives the address to call.
+// For `extsub @bank ...`: sets the bank in the extsub's trampoline, and gives the address to call. The trampoline is a
+// few bytes of code in RAM that switch banks and call the extsub (abi/far_calls.cpp). The bank is a constant, a
+// variable, or the result of a sub, its *selector*.
 ValueId Body::farCallTo(sema::Sub& sub) {
     // All the calls of one extsub share a trampoline. A constant bank is a part of its initial data.
     const bool isBankConstant = sub.bank != nullptr && sub.bank->is(sema::ExpressionKind::Integer);

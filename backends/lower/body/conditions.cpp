@@ -18,6 +18,8 @@ using sema::Operator;
 void Body::branchOn(const Expression& condition, BlockId yes, BlockId no) {
     const SpanScope at(span, condition.span);
     switch (condition.kind) {
+        // `compute` would do for a constant too, but a jump leaves the other target without an edge, so that its code
+        // is seen to be dead.
         case ExpressionKind::Integer: return jump(condition.integer != 0 ? yes : no);
         case ExpressionKind::InArray: return branchOnMember(condition, yes, no);
         case ExpressionKind::InList: return branchOnList(condition, yes, no);
@@ -30,6 +32,9 @@ void Body::branchOn(const Expression& condition, BlockId yes, BlockId no) {
             break;
         default: break;
     }
+
+    // Any other condition is computed as a bool. That cannot come back here with the same expression, since `compute`
+    // does so only for the kinds above.
     branch(compute(condition), yes, no);
 }
 

@@ -11,6 +11,10 @@
 //                                             %2 = phi 0, %1
 //                                             if load [deferred]: call close
 //                                             return %2
+//
+// Terms: a *pinned* sub is never inlined, keeps Prog8's calling convention and keeps its variables in memory. An
+// *asmsub* is written in assembly, and an *extsub* is a routine at a fixed address. A *side entry* is a label or
+// assembly, across which no SSA value may be live; Storage::Memory makes a value wait in a variable instead.
 #include <algorithm>
 
 #include "backends/lower/body/body.hpp"
@@ -60,6 +64,8 @@ void Body::lowerGoto(const sema::Goto& node) {
 void Body::goTo(sema::Symbol& target) {
     if (target.is(sema::SymbolKind::Sub)) return goToSub(target.as<sema::Sub>());
 
+    // A label in front of the data at the sub's end has no basic block, so it is jumped to by address like a foreign
+    // one.
     const bool isInThisCode = target.parent == &scope && !dataLabels.contains(target.id);
     if (isInThisCode)
         endWithJump(blockAt(target));
@@ -80,11 +86,14 @@ void Body::goToSub(sema::Sub& target) {
     const bool hasAddress =
         module[callee].kind != ir::FunctionKind::InlineAssembly && (isCompiled || !lowering.onVm()) && !isBanked;
 
-    // The difference shows if the target may look at the registers or the stack as this sub leaves them, or if it
-    // leaves registers for our caller that the signatures do not show.
+    // The difference shows if the target may look at the registers or the stack as this sub leaves them: it is machine
+    // code, it has parameters that a `goto` does not pass, or this sub has pushed bytes for it. It also shows if the
+    // target leaves registers for our caller that the signatures do not show.
     const bool needsRealJump = !isCompiled || !signature.parameters.empty() || pushedBytes != 0 || !resultsMatch;
     if (hasAddress && needsRealJump) {
         const SymbolId entry = lowering.entryOf(target);
+
+        // The jump sets up no arguments and fetches no results, so the target must keep the fixed convention.
         if (isCompiled) module[module[entry].function].traits |= ir::Pinned;
         return goToAddress(address(entry));
     }
@@ -115,6 +124,9 @@ void Body::callAndReturn(sema::Sub& target, ResultUse use) {
 // The code at the target returns straight to this sub's caller, so this sub must really have been called.
 void Body::goToAddress(ValueId target) {
     Values destination{resizeUnsigned(target, module.pointerType())};
+
+    // The deferred code may have a side entry. Not looking whether it has, as lowerEpilogue does, is merely
+    // conservative.
     runDefersHolding(destination, defers.empty() ? Storage::Ssa : Storage::Memory);
     pin();
     endWith(Op::Goto, destination);
@@ -123,6 +135,8 @@ void Body::goToAddress(ValueId target) {
 // ---- return
 
 void Body::lowerReturn(const sema::Return& node) {
+    // In `return f()` with several results, the call is the source, and each value is a conversion of one of its
+    // results.
     if (node.source != nullptr) sourceResults = values(*node.source);
     Values returned;
     for (const Expression* each : node.values) returned.push_back(value(*each));
@@ -133,6 +147,7 @@ void Body::lowerReturn(const sema::Return& node) {
 }
 
 void Body::returnWith(Values returned) {
+    // A `return` in deferred code leaves at once, and does not start that code again.
     if (defers.empty() || isInDeferredCode) return endWith(Op::Return, std::move(returned));
 
     if (epilogue == BlockId::None) epilogue = function.addBlock();

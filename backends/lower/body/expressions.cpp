@@ -8,6 +8,9 @@
 //     not a        %1 = xor %a, 1        a bool is 0 or 1
 //
 // conditions.cpp has the expressions that need branches.
+//
+// Terms: the `base()` of a distinct type, such as `type hour = ubyte`, is the type that it is stored as. *Decimal mode*
+// is the program's request that its sums be in BCD; they are listed here, and rewritten by flags/decimal_mode.cpp.
 #include "backends/lower/body/body.hpp"
 #include "frontend/program/operators.hpp"
 #include "machine/float_format.hpp"
@@ -31,11 +34,14 @@ std::string_view floatRoutine(Op op) {
         case Op::FEq: return library::kFloatEqual;
         case Op::FLt: return library::kFloatLess;
         case Op::IntToFloat: return library::kFloatFromLong;
+        // FloatToInt. FLe has been rewritten by floatOperation.
         default: return library::kFloatToLong;
     }
 }
 
-// Whether decimal mode applies to a sum or a difference. It does to integers, but `&table + 10` is an address.
+// Whether decimal mode applies to a sum or a difference. It does to integers. The sum `&table + 10` is an address, and
+// has a pointer type, so the second test is only a safeguard. A cast makes an address an integer like any other, and so
+// `(&table as uword) + n` is decimal.
 bool mayBeDecimal(const sema::Expression& sum) {
     return sum.type->base()->isInteger() && !sum.operands[0]->is(ExpressionKind::AddressOf);
 }
@@ -108,7 +114,8 @@ ValueId Body::conversion(const Expression& expression) {
     const sema::Type& to = *expression.type->base();
     const Type type = lowering.typeOf(to);
 
-    // `lsb(x)` arrives as a conversion too, and may have to read only that byte.
+    // `lsb(x)` arrives as a conversion too. It must read only that byte if `x` may be a device's register. A conversion
+    // to bool looks at every byte.
     const bool isFromWideInteger = !from.is(TypeKind::Float) && from.scalarSize > 1;
     if (type == Type::I8 && !to.is(TypeKind::Bool) && isFromWideInteger) return readByte(source, 0);
 
@@ -173,6 +180,7 @@ ValueId Body::integerArithmetic(const Expression& expression, ValueId left, Valu
 }
 
 ValueId Body::multiply(ValueId left, ValueId right) {
+    // The two special cases below concern only products of words that the program itself writes.
     const bool isProgramsWordProduct = typeOf(left) == Type::I16 && !function.is(ir::FromLibrary);
     if (!isProgramsWordProduct) return binary(Op::Mul, left, right);
 

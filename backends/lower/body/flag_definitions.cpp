@@ -4,6 +4,9 @@
 // those of the 6502 code that Prog8 would generate, and docs/differences.md has their table. Almost no definition is
 // ever read, so none emits code: it only records the values from which its flags could be computed. A read emits a
 // placeholder, which flags/resolve_flags.cpp replaces once all the definitions are known.
+//
+// Terms: a result declared `@Pc`, `@Pz`, `@Pn` or `@Pv` is one that machine code returns in that flag. Previous is the
+// target's old value in `a += b`. status_flags.hpp lists the kinds of definition, and what each records.
 #include <algorithm>
 
 #include "backends/lower/abi/registers.hpp"
@@ -77,7 +80,8 @@ void Body::defineAssignedFlags(const Expression& source, ValueId result) {
     if (isFloat(result) || returnsFlag(source)) return;
     defineZeroAndNegative(result);
 
-    // Only the outermost operator of the source sets the carry.
+    // Only the outermost operator of the source sets the carry. Its result is an instruction with two operands, unless
+    // a library call or a phi computes it.
     if (!source.is(ExpressionKind::Binary) || function[result].operands.size() != 2) return;
     const Op op = function[result].op;
     const ValueId left = function[result].operands[0];
@@ -125,8 +129,9 @@ bool Body::followInterruptMasking(const sema::Sub& callee) {
     if (isLibraryMember(callee, library::kRestoreInterrupts) && !savedFlags.empty()) {
         defineFlags({.kind = Kind::Restored, .saved = savedFlags.back()}, kAllFlags);
 
-        // Saves and restores are paired in source order. One save may have a restore on each way out, so the outermost
-        // is never forgotten.
+        // Saves and restores are paired in source order, which is a heuristic. One save may have a restore on each way
+        // out, so the outermost is never forgotten. A restore with no save before it in this sub is treated as an
+        // ordinary call.
         if (savedFlags.size() > 1) savedFlags.pop_back();
         return true;
     }
@@ -145,6 +150,8 @@ ValueId Body::readFlag(StatusFlag flag) {
 ValueId Body::testFlag(sema::Flag condition) {
     const auto [flag, isInverted] = conditionOf(condition);
     const ValueId isSet = readFlag(flag);
+
+    // refusals/undefined_flags.cpp reports a branch on a flag that nothing has defined, but lets `rol` read one.
     routine.flags.reads.back().isBranch = true;
     return isInverted ? invert(isSet) : isSet;
 }

@@ -12,6 +12,9 @@
 //                                 %next = sub %counter, 1
 //                                 if %next != 0 goto body
 //                             exit:
+//
+// A loop's hidden state is in SSA values, unless its body has a label or assembly, by which control may enter past the
+// header. Then it is kept in variables. storageAcross decides which, and `hold` and `reload` hide the difference.
 #include "backends/lower/body/body.hpp"
 
 namespace poly8::lower {
@@ -20,7 +23,8 @@ namespace {
 using sema::ExpressionKind;
 
 // Rotating a `while` loop writes its condition twice. A condition of more expression nodes than this stays at the top
-// instead, where it costs a jump on every pass. Three comparisons joined by `and` have 11.
+// instead, where it costs a jump on every pass. The number is a heuristic: it admits three comparisons joined by `and`,
+// which have 11.
 constexpr int kMostNodesInRepeatedTest = 12;
 
 // IR instructions in one sub. Unrolling beyond that is an error, which docs/limits.md states.
@@ -28,7 +32,8 @@ constexpr size_t kMostInstructionsInSub = 500000;
 
 // Takes the expression's nodes from the budget, and gives what is left: negative if it is too large to write twice.
 int subtractNodes(int budget, const sema::Expression& expression) {
-    // Each of these is a call or a loop, beside which the jump that rotating saves is nothing.
+    // Each of these is a call or a loop, as float arithmetic is on a real CPU. Beside that, the jump that rotating
+    // saves is nothing.
     const bool isCostly = expression.is(ExpressionKind::Call) || expression.is(ExpressionKind::InArray) ||
                           expression.type->is(sema::TypeKind::Float);
     if (isCostly) return -1;
@@ -108,6 +113,8 @@ void Body::lowerWhile(const sema::While& node) {
 
     startBlock(loop.body);
     lowerLoopBody(loop, node.body);
+
+    // Only the loop that the checker writes for a `for` over a linked list has a step.
     statements(node.step);
     if (isRotated && isReachable)
         branchOn(*node.condition, loop.body, loop.exit);
@@ -136,6 +143,8 @@ void Body::lowerRepeat(const sema::Repeat& node) {
 
     ValueId count = value(*node.count);
     skipIfZero(count, loop.exit);
+
+    // A constant count gets the narrowest counter, in which 256 passes start from 0. That is why the guard comes first.
     if (function.isConstant(count) && function.constantOf(count) != 0) {
         const uint64_t passes = function.constantOf(count);
         count = constant(counterTypeFor(passes), passes);
@@ -174,6 +183,8 @@ void Body::lowerEach(const sema::ForEach& node) {
     const Loop loop = newLoop();
     const Storage storage = storageAcross(node.body);
     Array whole = array(*node.array);
+
+    // Backwards, a string has no terminator to stop at, and goes by its declared length like any array.
     const bool endsAtTerminator = whole.type->isString && !node.isReversed;
     const ValueId count = countOf(whole);
     if (!endsAtTerminator) skipIfZero(whole.length, loop.exit);
@@ -204,6 +215,8 @@ void Body::lowerEach(const sema::ForEach& node) {
     if (isReachable) {
         const ValueId current = reload(counter);
         const ValueId next = binary(node.isReversed ? Op::Sub : Op::Add, current, constantLike(count, 1));
+
+        // A string's loop has its test at the top, so its back edge is unconditional.
         ValueId goesOn = ValueId::None;
         if (!endsAtTerminator) goesOn = node.isReversed ? isNonZero(next) : binary(Op::Ne, next, reload(end));
         closeCountedLoop(counter, next, goesOn, loop.body, loop.exit);
@@ -220,6 +233,8 @@ void Body::branchOnMember(const Expression& test, BlockId yes, BlockId no) {
 
     const BlockId header = function.addBlock();
     const BlockId latch = function.addBlock();
+
+    // The loop holds no statements, so nothing can enter it from the side.
     const Held counter = enterCountedLoop(header, countOf(whole), Storage::Ssa);
     const ValueId position = binary(Op::Sub, counter.value, constantLike(counter.value, 1));
     branch(equal(read(element(whole, position)), wanted), yes, latch);

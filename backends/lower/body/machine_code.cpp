@@ -11,6 +11,14 @@
 //
 // In the other direction, the flags that the machine code may write are defined by it. The others stay as the
 // statements before it defined them.
+//
+// Terms: an *asmsub* is a sub written in assembly, which an inline one pastes at each call; an *extsub* is a routine at
+// a fixed address; a Plain sub is a compiled one. The library may also write an asmsub in Prog8 (isCompiledAsmsub). The
+// flags are values in the IR, each with a *definition* at the statement that sets it (flags/status_flags.hpp).
+// isa::Resources is a bit set of the 6502's registers and flags.
+//
+// Only the previous statement's values, and the flags defined in the current basic block, are passed.
+// docs/differences.md promises assembly no more.
 #include <algorithm>
 
 #include "backends/lower/abi/registers.hpp"
@@ -48,8 +56,12 @@ void Body::lowerAssembly(const sema::Statement& node, const RegisterValues& inRe
     const std::optional<ir::AssemblyId> piece = lowering.assemblyOf(node, scope, &summary);
     if (!piece) return;
 
+    // Assembly may name any of the sub's variables and labels, so the sub is never inlined and keeps them in memory.
     pin();
     loadCpuState(inRegisters, summary.readsFirst);
+
+    // A piece that does not run on ends in a return or a jump, and the jump's target may return for this sub. Passes
+    // that put code at a sub's exits cannot put it there.
     routine.returnsInAssembly |= summary.returns || !summary.fallsThrough;
     const ValueId instruction = emit(Op::Asm, Type::Void, {}, index(*piece));
     defineFlagsAfter(instruction, effectsOf(summary));
@@ -92,6 +104,8 @@ void Body::loadCpuState(const RegisterValues& inRegisters, uint32_t wanted) {
         if ((resourcesOf(location) & wanted) != 0) pass(location, held);
 
     // Setting a flag takes a register. So no flag is set straight after other machine code, whose registers must last.
+    // That case is recognized by the statement before having left no value, and by the carry being machine code's,
+    // which defineFlagsAfter ensures.
     const bool hasCarry = routine.flags.last(block, StatusFlag::Carry) != kNoDefinition;
     const bool followsMachineCode = inRegisters.empty() && hasCarry && !isDefinedByCompiledCode(StatusFlag::Carry);
 
@@ -146,6 +160,7 @@ bool Body::isMachineCodeNext() const {
 }
 
 // The default CodeEffects are the safe ones: nothing is passed in, and every flag is the machine code's afterwards.
+// They always serve for the 68000, whose assembly is not analysed for this.
 CodeEffects Body::effectsOf(const assembler::Summary& summary) const {
     if (!lowering.machine.is6502()) return {};
 
@@ -161,13 +176,15 @@ CodeEffects Body::effectsOf(sema::Sub& sub) {
     std::optional<CodeEffects>& cached = lowering.routine(lowering.declare(sub)).effects;
     if (cached) return *cached;
 
+    // It starts as the safe default, which stays for a faulty sub and for one of several pieces, whose summaries are
+    // not combined.
     cached.emplace();
     if (!lowering.program.check(sub)) return *cached;
     const bool isOnePiece = sub.body.size() == 1 && sub.body[0]->kind == StatementKind::Assembly;
     if (!isOnePiece) return *cached;
 
-    // The text shows all that runs only if it ends as its kind should: by running on if it is inline, and otherwise
-    // not.
+    // The text shows all that runs only if it ends as its kind should. An inline asmsub should run on into its caller's
+    // code, and any other should end in a return or a jump.
     const assembler::Summary summary = lowering.summarize(sub.body[0]->as<sema::Assembly>().text);
     cached = effectsOf(summary);
     if (summary.fallsThrough != sub.isInline) cached->writes = CodeEffects::kEverything;

@@ -11,6 +11,14 @@
 // byte, which the 6502 adds for free with X or Y.
 //
 // A *split* array holds all its elements' low bytes and then all their high bytes, so that one byte indexes 256 words.
+//
+// Terms: an Element is `array[i]`, and an Indirect is memory at an address. A Slice is an array parameter, or the
+// argument for one. A memory-mapped variable is a name for an address: its symbol is Fixed if that is a number, and an
+// Alias if it lies in another variable. Only an Automatic variable may be taken out of memory by the optimizer. An
+// access that is marked Aligned is known to be at an even address, so the 68000 need not split it into bytes.
+//
+// That a variable index stays inside its array is not proved, but taken as the program's promise. A constant offset is
+// checked, and one that leaves the symbol drops its name.
 #include <algorithm>
 
 #include "backends/lower/body/body.hpp"
@@ -44,7 +52,8 @@ const sema::Expression& withoutExtension(const sema::Expression& expression) {
     return isFromUnsigned && widens ? *expression.operands[0] : expression;
 }
 
-// The array or struct variable whose own address the expression is, if it is one.
+// The array or struct variable whose own address the expression is, if it is one. `&>words` is not, since it points to
+// the middle of a split array.
 const sema::Expression* aggregateAt(const sema::Expression& address) {
     if (!address.is(ExpressionKind::AddressOf) || address.op == Operator::MsbAddress) return nullptr;
     const sema::Expression* whole = address.operands[0];
@@ -82,7 +91,8 @@ Body::Access Body::variableAccess(const Expression& place) {
 Body::Access Body::access(const Expression& place, Purpose purpose) {
     const SpanScope at(span, place.span);
     if (place.is(ExpressionKind::Variable)) {
-        // Plain reads and assignments use variableAccess. Whoever comes here may store anything.
+        // Simple reads and assignments use variableAccess. Whoever comes here, such as `swap`, `for` or `&`, may store
+        // a value that Alignment is not shown, so an address in the variable can no longer be taken to be even.
         lowering.alignment.noteUnknownStore(*place.symbol);
         return variableAccess(place);
     }
@@ -98,7 +108,8 @@ Body::Access Body::access(const Expression& place, Purpose purpose) {
         result = element(whole, position);
     }
 
-    // The sums in an address are binary in decimal mode too.
+    // The sums in an address are binary even while the program's others are decimal (flags/decimal_mode.hpp), so they
+    // are taken off the list of those to convert.
     routine.sourceSums.resize(sumsBefore);
     return result;
 }
@@ -136,6 +147,8 @@ bool Body::isEven(const ir::Place& place) const {
     if (place.symbol == SymbolId::None) return true;
 
     const ir::Symbol& symbol = module[place.symbol];
+
+    // A variable's alignment is 1 unless the machine or the program asks for more.
     return (symbol.kind == ir::SymbolKind::Fixed ? symbol.value : symbol.alignment) % 2 == 0;
 }
 
@@ -169,8 +182,9 @@ Body::Access Body::splitElement(const Array& whole, ValueId position) {
     else
         high.offset += type.length;
 
-    // The lanes tell the optimizer that the two halves never overlap. An array that is mapped over another variable may
-    // lie across that one's halves, so it promises nothing.
+    // The flags LowLane and HighLane tell the optimizer that the two halves never overlap, whatever the indexes are. An
+    // array that is mapped over another variable has no symbol here. It may lie across that one's halves, so it
+    // promises nothing.
     if (isParameter || whole.start.symbol != SymbolId::None) {
         low.flags |= ir::LowLane;
         high.flags |= ir::HighLane;
@@ -192,6 +206,7 @@ void Body::addIndex(ir::Place& place, ValueId position, uint32_t stride) {
         return;
     }
 
+    // An access zero-extends a narrow index by itself, but takes none that is wider than a pointer.
     if (!isNarrow) position = resizeUnsigned(position, pointer);
     if (stride != 1) position = binary(Op::Mul, position, constantLike(position, stride));
 
@@ -219,7 +234,8 @@ ir::Place Body::pointee(const Expression& given) {
     if (target.is(ExpressionKind::Integer))
         return {.offset = target.integer & static_cast<int64_t>(ir::maskOf(pointer))};
 
-    // @(&table)  ->  [table]. A scalar is left out: its Address instruction is what keeps it in memory.
+    // @(&table)  ->  [table]. A scalar is left out, since `@(&count + 1)` reads a part of it. Its Address instruction
+    // tells the optimizer that it must stay in memory for that.
     if (const Expression* whole = aggregateAt(target)) return access(*whole).place;
 
     // @(p + i)  ->  the place of p, with the index i;  @(p - 4)  ->  the same, with the offset -4
@@ -240,8 +256,9 @@ ir::Place Body::indirect(const Expression& expression, Purpose purpose) {
     const Expression& pointer = *expression.operands[0];
     if (purpose == Purpose::Access) refuseBadOffset(lowering, expression);
 
-    // Only a typed pointer can be null by mistake; an untyped address of 0 is the first byte of memory. The check needs
-    // the pointer as one value.
+    // Only a typed pointer can be null by mistake; an untyped address of 0 is the first byte of memory. A static one is
+    // a constant or a symbol's address, and so is what the programmer meant. The check needs the pointer as one value,
+    // so it is not taken apart.
     const bool checksNull =
         purpose == Purpose::Access && checks() && pointer.type->is(TypeKind::Pointer) && !sema::isStatic(pointer);
     ir::Place place;
@@ -326,10 +343,13 @@ ValueId Body::addressOf(const Expression& expression) {
 
 // Byte 0 is the least significant.
 Body::Access Body::byteOf(const Access& whole, uint32_t number) const {
+    // Only words are split.
     if (whole.high) return {Type::I8, number == 0 ? whole.place : *whole.high};
 
     Access part{Type::I8, whole.place};
     part.place.offset += module.machine.bigEndian() ? module.sizeOf(whole.type) - 1 - number : number;
+
+    // The byte may be at an odd offset from the whole.
     part.place.flags &= ~ir::Aligned;
     return part;
 }

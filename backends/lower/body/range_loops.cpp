@@ -5,13 +5,19 @@
 // guard, if the range may be empty, and their test at the bottom:
 //
 //     a step of 1 or -1, or constant bounds     i += s;  if i != end goto body
-//                                               `end` is the first value that the loop does not take, wrapped if need
-//                                               be
+//                                               `end` is the first value that the loop does not take, wrapped into
+//                                               the variable's type
 //     any other constant step                   i += s;  if that did not wrap and i <= last goto body
 //     a step that is known only at run time     see lowerVariableStep
 //
 // The variable is the program's own, and is read from memory on each pass, since the body may assign to it. The bounds
 // and the step are evaluated once.
+//
+// A body that assigns to the variable can step over `end`, and the loop then goes on until the variable wraps round to
+// it.
+//
+// `hold` keeps a value for the latch, and `reload` gives it back. It goes through a variable if the body has a label or
+// assembly, by which control may enter past the header.
 #include <algorithm>
 #include <cstdlib>
 
@@ -49,7 +55,8 @@ void Body::lowerConstantStep(const sema::ForRange& node, ValueId first, ValueId 
     const int64_t lastNumber = node.last->integer;
     write(access(*node.variable), first);
 
-    // The guard is left out if the bounds show that the loop runs, or if the lower one is an unsigned 0.
+    // The guard is left out if the bounds show that the loop runs, or if the lower one is an unsigned 0. It is a known
+    // hole that the address of a memory-mapped variable is a constant only in the IR, so that its number here is 0.
     const bool areInOrder = ascends(node) ? firstNumber <= lastNumber : firstNumber >= lastNumber;
     const bool isKnownToRun = function.isConstant(first) && function.isConstant(last) && areInOrder;
     const bool startsAtLimit = !node.variable->type->isSigned && function.isConstant(ascends(node) ? first : last, 0);
@@ -134,6 +141,9 @@ void Body::lowerVariableStep(const sema::ForRange& node, ValueId first, ValueId 
 
     const Held heldFlip = hold(flip, storage);
     const Held heldEnd = hold(end, storage);
+
+    // The step is kept twice: wrapped to the variable's type, to be added, and as its full magnitude, to be compared.
+    // The magnitude of the lowest signed number is right when read as unsigned.
     const Held heldStep = hold(resize(step, type, isStepSigned), storage);
     const Held stepSize = hold(resizeUnsigned(absolute(step, isStepSigned), distanceType), storage);
 
@@ -149,6 +159,7 @@ void Body::lowerVariableStep(const sema::ForRange& node, ValueId first, ValueId 
         const ValueId goal = reload(heldEnd);
         write(variable, binary(Op::Add, current, reload(heldStep)));
 
+        // The first test makes the difference positive even if the body has moved the variable past the goal.
         continueIf(less(progress, goal, isSigned), loop.exit);
         const ValueId distanceLeft = resizeUnsigned(binary(Op::Sub, goal, progress), distanceType);
         branch(binary(Op::ULe, reload(stepSize), distanceLeft), loop.body, loop.exit);

@@ -24,6 +24,8 @@ void Body::require(ValueId holds, ir::TrapKind kind, const Values& reported) {
 
     // Not startBlock: a block that is missing from the source order ends up last, out of the way of the usual path.
     block = failed;
+
+    // Both the Trap and the library's routine take every integer as a long.
     Values widened;
     for (const ValueId each : reported) widened.push_back(isFloat(each) ? each : resizeUnsigned(each, Type::I32));
     if (lowering.onVm())
@@ -66,6 +68,8 @@ void Body::checkBounds(ValueId position, const Array& whole) {
         const ValueId widened = resizeUnsigned(position, common);
         isInside = binary(Op::ULt, widened, resizeUnsigned(whole.length, common));
     }
+
+    // For a string, the length that is reported does not count the terminator.
     require(isInside, ir::TrapKind::Bounds, {position, whole.length});
 }
 
@@ -108,6 +112,8 @@ void Body::limitCounts(const Expression& call, Values& passed) {
             position += lowering.passedAs(*callee->parameters[at]->type).size();
         ValueId& count = passed[position];
 
+        // `slice` is set where the storage is an array parameter, whose length is a word that is known only at run
+        // time. The comparison is unsigned, so a negative count is too large.
         const Type type = limit.slice != nullptr ? wider(typeOf(count), Type::I16) : typeOf(count);
         const ValueId given = resizeUnsigned(count, type);
         const ValueId highest = highestCount(limit, type);
@@ -125,6 +131,7 @@ void Body::limitCounts(const Expression& call, Values& passed) {
 
 // (room - extraBytes) / bytesPerCount, which for an array parameter is computed at run time.
 ValueId Body::highestCount(const CountLimit& limit, Type type) {
+    // A limit beyond the count's type is cut to the type's largest value, which no count exceeds.
     if (limit.slice == nullptr) return constant(type, std::min<uint64_t>(limit.highestCount(), ir::maskOf(type)));
 
     const int64_t elementSize = limit.slice->type->element->scalarSize;
@@ -132,6 +139,8 @@ ValueId Body::highestCount(const CountLimit& limit, Type type) {
     const bool countsElements = elementSize == limit.bytesPerCount && limit.extraBytes == 0;
     if (countsElements) return length;
 
+    // The difference cannot wrap for an array that has an element: checkCallCounts leaves no limit whose extra bytes
+    // are more than that.
     const ValueId room = binary(Op::Mul, length, constant(type, elementSize));
     const ValueId usable = binary(Op::Sub, room, constant(type, limit.extraBytes));
     return binary(Op::UDiv, usable, constant(type, limit.bytesPerCount));

@@ -1,4 +1,8 @@
 // Lowers lists of statements, assignments, and the statements that choose: `if`, `when` and `on`.
+//
+// Terms: a Declaration in a sub is always a label. Previous and Result are the checked tree's placeholders for the
+// target's old value and for a result of the statement's source. The `define...Flags` functions emit nothing: they note
+// what a later `if_cs` or its kin would test (flag_definitions.cpp).
 #include <algorithm>
 
 #include "backends/lower/body/body.hpp"
@@ -12,8 +16,8 @@ namespace {
 using sema::ExpressionKind;
 using sema::StatementKind;
 
-// A struct of up to this many bytes is copied by a load and a store for each, which takes about as much code as passing
-// two addresses and a count. A larger one is copied by the library's loop.
+// A struct of up to this many bytes is copied by a load and a store for each, and a larger one by the library's loop.
+// The number is a heuristic: the loads and stores save a call and a loop, but their code grows with the struct.
 constexpr uint32_t kMostBytesCopiedInline = 8;
 
 // The index of `on` is a byte, so it cannot choose any further target.
@@ -28,8 +32,8 @@ bool hasLabel(const sema::Statements& body) {
 // Lowers the first `count` statements of the list. Dead ones are skipped, so that they reach nothing.
 void Body::statements(const sema::Statements& list, size_t count) {
     for (size_t at = 0; at < std::min(count, list.size()); ++at) {
-        // Dead code comes alive at a label, which sees to that itself, or in a statement with a label or assembly in
-        // it.
+        // Dead code comes alive at a label; placeLabel marks that as reachable. Assembly may define labels of its own,
+        // so a statement that is assembly, or holds either, is lowered too.
         const bool isLabel = list[at]->kind == StatementKind::Declaration;
         if (!isReachable && !isLabel) {
             if (!hasSideEntry({list[at]})) continue;
@@ -85,7 +89,8 @@ void Body::statement(const sema::Statement& node) {
 // The target's address is evaluated first, and once: `table[next()] += 1` calls `next` once.
 void Body::assign(const sema::Assignment& node) {
     // On the 68000, what is stored decides whether an address variable can still be taken to be even. `access` would
-    // assume the worst of a variable, so it is bypassed.
+    // assume the worst of a variable, so it is bypassed. The library's stores through pointers are not reported, since
+    // the program's call of the library has been.
     const bool isVariable = node.target->is(ExpressionKind::Variable);
     if (isVariable) lowering.alignment.noteStore(*node.target->symbol, *node.value);
     if (!function.is(ir::FromLibrary)) lowering.alignment.noteIndirectStore(*node.target, *node.value);
@@ -103,8 +108,9 @@ void Body::assign(const sema::Assignment& node) {
     noteRegisterValues(*node.value, {result});
 }
 
-// Like the CPU's inc and dec, `a++` and `a--` count in binary in decimal mode too, whereas `a += 1` is decimal. The
-// checked tree is the same for both, so the source text must tell.
+// `sourceSums` lists the sums that become BCD while the program is in decimal mode (flags/decimal_mode.hpp). Like the
+// CPU's inc and dec, `a++` and `a--` stay binary, whereas `a += 1` is decimal. The checked tree is the same for both,
+// so the source text must tell.
 void Body::keepIncrementBinary(const sema::Assignment& node, ValueId result) {
     std::vector<ValueId>& sums = routine.sourceSums;
     if (sums.empty() || sums.back() != result || !node.span.valid()) return;
@@ -182,8 +188,8 @@ void Body::lowerWhen(const sema::When& node) {
 
 // on i call (f, g, f)     ->     when i { 0, 2 -> f()   1 -> g() }
 //
-// A table of addresses would make the targets escape. Called directly, they can be inlined and have conventions of
-// their own.
+// With a table of addresses, the targets could have callers that the IR does not show. Called directly, they can be
+// inlined and have conventions of their own.
 void Body::lowerOn(const sema::On& node) {
     struct Arm {
         sema::Symbol* target;

@@ -13,6 +13,15 @@
 //   2. Top down. The modes at the calls flow into the callees, from the roots, which start in binary mode.
 //
 // Only if some sum can run in both modes is the mode also kept in a variable at run time.
+//
+// The analysis assumes that machine code which it cannot read, an extsub or the target of an indirect call, leaves the
+// mode alone. So does the library's assembly, but for a `plp`. Assembly that calls compiled code is taken to do so in
+// binary mode.
+//
+// Terms: a *sum* is an addition or a subtraction that the program's source spells out (Routine::sourceSums). An
+// *asmsub* is a sub written in assembly, and an *extsub* a routine at a fixed address. A sub *escapes* if its address
+// is taken. On the 6502, `sed` and `cld` set and clear the decimal flag, and `php` and `plp` push and pull all the
+// flags.
 #include "backends/lower/flags/decimal_mode.hpp"
 
 #include <algorithm>
@@ -51,7 +60,7 @@ public:
     ModeSet current() const { return bits & kSetMask; }
     void setCurrent(ModeSet modes) { bits = (bits & ~kSetMask) | modes; }
     void push() { bits = (bits << kBitsPerSet) | current(); }
-    // A `plp` whose `php` was not seen is taken to change nothing.
+    // Without a pushed set, the `php` was in another sub or was not seen, and the `plp` is taken to change nothing.
     void pop() {
         if (bits > kSetMask) bits >>= kBitsPerSet;
     }
@@ -153,7 +162,7 @@ private:
         if (call.op == Op::Call) {
             callee = module[call.symbol].function;
         } else if (call.op == Op::CallIndirect || call.op == Op::Goto) {
-            // A target that is a plain number is machine code.
+            // A target that is a plain number is machine code. A label counts as the function that holds it.
             const ir::Instruction& target = function[call.operands[0]];
             if (target.op == Op::Address)
                 callee = functionHolding(module, target.symbol);
@@ -184,7 +193,7 @@ private:
         const auto [entry, isNew] = pieces.try_emplace(id);
         if (!isNew) return entry->second;
 
-        // Synthetic assembly, such as that of `rsave`, has a text but no place in a source file.
+        // Assembly that lowering has made, such as that of `rsave`, has a text but no place in a source file.
         const ir::Assembly& piece = module[id];
         const assembler::Summary summary =
             piece.span.valid() ? lowering.summarize(piece.span)
@@ -201,6 +210,7 @@ private:
     }
 
     MachineCode machineCodeOf(const ir::Instruction& instruction) {
+        // Without a decimal flag in the CPU, machine code neither sees the mode nor changes it.
         if (!module.machine.is6502() || !module.machine.hasDecimalMode) return {};
         if (instruction.op == Op::Asm) return describePiece(static_cast<ir::AssemblyId>(instruction.immediate));
         if (instruction.op != Op::Call) return {};
@@ -237,6 +247,7 @@ private:
 
     // The transfer function.
     ModeStack modesAfter(const ir::Function& function, const ir::Instruction& instruction, ModeStack modes) {
+        // The point is not reached so far, as after a call whose callee is not yet known to return.
         if (modes.current() == 0) return {};
 
         if (isSwitch(instruction)) {
@@ -249,6 +260,9 @@ private:
         }
 
         const MachineCode code = machineCodeOf(instruction);
+
+        // A piece Restores by pulling flags that it has not pushed itself, so that comes before any push that it leaves
+        // behind. A piece that both saves and switches is taken to be `php` and then `sed`.
         if (code.change == DecimalChange::Restores) modes.pop();
         if (code.savesMode) modes.push();
         if (code.change == DecimalChange::Sets) modes.setCurrent(kDecimal);
@@ -355,14 +369,16 @@ private:
             if (function[sum].block != BlockId::None) rewriteSum(id, sum);
 
         // A sub that escapes may be an interrupt handler, which must not inherit the mode of the code that it
-        // interrupts. The variable is Scratch, so the handler's guard puts it back.
+        // interrupts. The variable is Scratch, so the code that the optimizer puts around a handler saves and restores
+        // it. The store is left out if the program may also call the sub in decimal mode, where it would lose the
+        // caller's mode.
         const bool mayBeHandler = function.is(ir::Escapes) && !function.is(ir::FromLibrary);
         if (needsVariable && mayBeHandler && node(id).entry == kBinary)
             storeMode(function, BlockId::Entry, ValueId::None, kBinary);
         ir::sweep(function);
     }
 
-    // a + b  ->  prog8_lib.decimal_byte(a, b, subtracts, is_decimal)
+    // a + b  ->  prog8_lib.decimal_byte(a, b, subtracts, is_decimal). Without `is_decimal` that gives the binary sum.
     void rewriteSum(FunctionId id, ValueId sum) {
         ir::Function& function = module[id];
         const ModeSet modes = modesBefore(id, sum);
@@ -386,8 +402,9 @@ private:
         const ModeStack left = modesAfter(function, call, node(id).before[index(value)]);
         const ModeSet after = substituteEntry(left.current(), node(id).entry);
 
-        // The program's machine code gets the real flag. That is set unconditionally or not at all, so code that may
-        // add is refused where the mode depends on the path:
+        // The program's machine code gets the real flag, and compiled code after it must find that clear again, unless
+        // control does not come back. The flag is set unconditionally or not at all, so code that may add is refused
+        // where the mode depends on the path:
         //
         //     if wanted  bcd.setbcd()
         //     %asm {{  adc #1  }}
@@ -404,6 +421,7 @@ private:
             call.flags |= ir::BinaryAfter;
 
         // Where machine code switches the mode, the variable must follow. After a `plp` its value may not be known.
+        // That is an error in the program's own assembly; after the library's, the variable is left as it is.
         if (!needsVariable || code.change == DecimalChange::None || !code.fallsThrough) return;
         if (after != kEither)
             storeMode(function, call.block, value, after);

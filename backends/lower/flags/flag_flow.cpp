@@ -1,5 +1,9 @@
 // Reaching definitions for status flags, found on demand by a walk back through the control flow graph. Few subs read a
 // flag at all, so no data flow analysis is run over every function.
+//
+// Terms: a *definition* is a statement that sets a flag; it is *explicit* if that is its only purpose
+// (status_flags.hpp). A sub is Pinned if it holds assembly or is entered or left by a jump, and Escapes if its address
+// is taken. Either way it may have callers that the IR does not show.
 #include "backends/lower/flags/flag_flow.hpp"
 
 #include <algorithm>
@@ -25,6 +29,7 @@ std::set<DefinitionId> definitionsReaching(Lowering& lowering, FunctionId id, Bl
             continue;
         }
 
+        // Only the entry counts as a path without a definition. A label that other code jumps to adds none.
         if (block == BlockId::Entry) found.insert(kNoDefinition);
         for (const BlockId predecessor : lowering.module[id][block].predecessors) {
             const DefinitionId definition = record.last(predecessor, flag);
@@ -68,12 +73,13 @@ bool takesCarry(Lowering& lowering, FunctionId id) {
     const ir::Function& function = lowering.module[id];
     const Routine& routine = lowering.routine(id);
 
-    // No statement of the program's comes before an initializer or main.start, and the library needs no carry.
+    // No statement of the program's comes before main.start or a block variable's initializer, which has no sub. The
+    // library needs no carry.
     if (routine.sub == nullptr || routine.sub == lowering.program.start || function.is(ir::FromLibrary)) return false;
     if (!function.is(ir::Pinned | ir::Escapes)) return true;
 
-    // A sub with unknown callers makes every indirect call pass a carry, so it takes one only if it reads it itself. On
-    // the VM those callers have no CPU flag to pass it in.
+    // A sub with unknown callers makes every indirect call pass a carry, so it takes one only if it reads it itself,
+    // and not just to hand it on. On the VM those callers have no CPU flag to pass it in.
     return !lowering.onVm() && std::ranges::count(routine.flags.reads, StatusFlag::Carry, &FlagRead::flag) != 0;
 }
 

@@ -14,6 +14,13 @@
 //     machine code that sets it   a Flag instruction takes it from the CPU
 //
 // A hidden result or parameter is itself a read of the flag, in another function. So the reads are a work list.
+//
+// That list comes to an end, since a function gets at most one hidden result for each flag, and one hidden parameter.
+//
+// Terms: a *definition* is a statement that sets flags; FlagDefinition has its kind and the values that it computed. It
+// is *explicit* if that is its only purpose, as for `cmp` and sys.set_carry. A function is Pinned if it holds assembly
+// or is entered or left by a jump, and Escapes if its address is taken. sys.irqsafe_set_irqd and sys.irqsafe_clear_irqd
+// save and restore the flags, as `php` and `plp` do.
 #include <algorithm>
 #include <utility>
 
@@ -38,6 +45,8 @@ ValueId droppedBit(ir::Builder& builder, const FlagDefinition& shift) {
     const Type type = builder.typeOf(shift.left);
     const uint64_t count = builder.function.constantOf(shift.right);
     const bool goesLeft = shift.kind == Kind::ShiftLeft;
+
+    // That is the sign bit, which a comparison tests without a mask.
     if (goesLeft && count == 1) return isNegative(builder, shift.left);
 
     const uint64_t bit = uint64_t{1} << (goesLeft ? ir::bitsOf(type) - count : count - 1);
@@ -53,7 +62,8 @@ ValueId overflow(ir::Builder& builder, const FlagDefinition& sum) {
     return isNegative(builder, builder.binary(Op::And, differsFromLeft, differsFromRight));
 }
 
-// For every kind of definition but Call and Restored.
+// For every kind of definition but Call and Restored. A Value defines only zero and negative, a sum only carry and
+// overflow, and a shift only the carry. For Given, the default, `result` is the flag itself.
 ValueId computeFlag(ir::Builder& builder, const FlagDefinition& definition, StatusFlag flag) {
     const ValueId result = definition.result;
     switch (definition.kind) {
@@ -137,7 +147,8 @@ private:
         return addRead(id, builder, flag, recordOf(id).last(builder.block, flag));
     }
 
-    // For a read whose definition is in its own block. No value may be live across an Asm instruction.
+    // For a read whose definition is in its own block. No value may be live across an Asm instruction, since assembly
+    // may define labels and jump to them.
     bool crossesAssembly(FunctionId id, const FlagRead& read) {
         const ir::Function& function = module[id];
         if (!function.is(ir::Pinned)) return false;  // so it has no assembly
@@ -160,7 +171,8 @@ private:
             return;
         }
 
-        // The placeholder becomes a real load. The optimizer makes phis of the variable where it may.
+        // The placeholder becomes a real load, which Plain lets the optimizer move or drop. The optimizer makes phis of
+        // the variable where it may.
         SymbolId& variable = state.variables[index(read.flag)];
         if (variable == SymbolId::None) variable = lowering.syntheticVariable(nameOf(read.flag), 1, id);
         function[read.placeholder].symbol = variable;
@@ -246,12 +258,15 @@ private:
 
         if (isDirect && module.callee(function[call]).kind == ir::FunctionKind::Code) {
             const FunctionId callee = module[function[call].symbol].function;
+
+            // Most of the library's subs promise nothing about the flags.
             if (!leavesFlags(lowering, callee)) return undefined;
             return emitOnCall(Op::Result, hiddenResult(callee, flag));
         }
         if (!lowering.onVm()) return emitOnCall(Op::Flag, index(locationOf(flag)));
 
-        // The VM has no flags. Its services define none, and an indirect call only the carry.
+        // The VM has no flags. Its services, which are all that a direct call can still be here, define none. An
+        // indirect call defines only the carry, which returnCarryToUnknownCallers leaves in a variable.
         if (isDirect || flag != StatusFlag::Carry) return undefined;
         return Insertion::after(module, function, block, call).load(Type::I8, {.symbol = vmCarryVariable()});
     }
@@ -296,7 +311,8 @@ private:
 
     // ---- Into a callee
 
-    // Gives the function its carry parameter, and every call of it the argument. storeAtDefinition asks only once.
+    // Gives the function its carry parameter, and every call of it the argument. storeAtDefinition asks only once. The
+    // other flags are undefined on entry, since passing the arguments changes them.
     ValueId valueAtEntry(FunctionId id, StatusFlag flag) {
         ir::Function& function = module[id];
         if (flag != StatusFlag::Carry || !takesCarry(lowering, id)) return undefinedFlag(function);
@@ -334,6 +350,9 @@ private:
 
     void passCarry(const CallSite& site) {
         ir::Function& caller = module[site.caller];
+
+        // A call that the source does not show, such as that of a test by its entry function, has no carry to give, but
+        // must fit the signature.
         ValueId value = undefinedFlag(caller);
         if (site.carry) {
             Insertion before = Insertion::before(module, caller, site.call);
@@ -360,8 +379,9 @@ private:
     ir::Module& module;
     std::vector<PendingRead> pending;
     std::map<FunctionId, FunctionState> states;
-    std::map<SymbolId, std::vector<CallSite>>
-        callSites;  // by callee, and the indirect ones under None; found on demand
+
+    // By callee, with the indirect calls under None, which is the symbol that those have. Found on demand.
+    std::map<SymbolId, std::vector<CallSite>> callSites;
     SymbolId vmCarry = SymbolId::None;
 };
 

@@ -1,6 +1,9 @@
 // Two small analyses over the unoptimized IR, in which every variable is still memory: interval arithmetic on
 // expression trees, and a flow-insensitive search for the constants that are stored in a variable.
 // address_estimates.hpp says what they are for.
+//
+// Their results only decide which memory the layout keeps clear, and which stores are reported as aimed at ROM. So they
+// are heuristics, and ignore what assembly or a call may do to a variable.
 #include "backends/lower/memory/address_estimates.hpp"
 
 #include <algorithm>
@@ -26,6 +29,7 @@ std::optional<Bounds> combine(Op op, Bounds left, Bounds right) {
         case Op::Add: return Bounds{left.lowest + right.lowest, left.highest + right.highest};
         case Op::Sub: return Bounds{left.lowest - right.highest, left.highest - right.lowest};
         case Op::Mul: return Bounds{left.lowest * right.lowest, left.highest * right.highest};
+        // Shl. No bound is negative, so for it and for Mul the extremes come from the extremes.
         default: return Bounds{left.lowest << right.lowest, left.highest << right.highest};
     }
 }
@@ -60,7 +64,8 @@ AddressEstimates::AddressEstimates(Lowering& lowering) : module(lowering.module)
 void AddressEstimates::findLoopVariables(FunctionId id, const std::vector<CountedLoop>& loops) {
     const std::vector<ir::Instruction>& values = module[id].values;
     for (const CountedLoop& loop : loops) {
-        // The arithmetic here is unsigned, so a loop that starts below 0 is left out.
+        // The arithmetic here is unsigned, so a loop that starts below 0 is left out. The first test only keeps the
+        // subspan inside the function.
         if (loop.endValue > values.size() || loop.lowest < 0) continue;
 
         const auto body = std::span(values).subspan(loop.firstValue, loop.endValue - loop.firstValue);
@@ -121,6 +126,9 @@ void AddressEstimates::findStoresAndCalls(FunctionId id) {
             storedValues[use.symbol].push_back({id, use.operands[ir::kStored]});
 
             const ir::Instruction& stored = function[use.operands[ir::kStored]];
+
+            // Only steps upwards count here, unlike in startValuesOf, since a write is only ever extended upwards from
+            // its start.
             const bool addsConstant = stored.op == Op::Add && isLoadOf(function[stored.operands[0]], use.symbol) &&
                                       function.isConstant(stored.operands[1]);
             if (addsConstant) steps.emplace(id, use.block, use.symbol);
@@ -147,7 +155,8 @@ bool AddressEstimates::addStartValues(ValueIn value, std::vector<int64_t>& found
     }
     if (source.op != Op::Param) return false;
 
-    // `clear($3000)` writes at $3000 whatever the other calls of `clear` pass, so an unknown argument spoils nothing.
+    // A parameter starts from the arguments of the direct calls. `clear($3000)` writes at $3000 whatever the other
+    // calls of `clear` pass, so an unknown argument spoils nothing.
     for (const ValueIn call : calls[function.symbol]) {
         const std::vector<ValueId>& arguments = module[call.function][call.id].operands;
         if (static_cast<size_t>(source.immediate) < arguments.size())
@@ -164,6 +173,8 @@ const std::vector<int64_t>& AddressEstimates::startValuesOf(SymbolId variable, i
     if (!isNew || declared == tracked.end()) return cached;
 
     std::vector<int64_t> found;
+
+    // A block's variable may have a constant initial value. If that is a symbol's address, it is no fixed memory.
     for (const sema::Expression* initial : declared->second->data) {
         if (!initial->is(sema::ExpressionKind::Integer)) return cached;
         found.push_back(initial->integer);

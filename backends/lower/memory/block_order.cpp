@@ -11,6 +11,10 @@
 //      that are a label's data follow that label.
 //   4. The functions that have no place in the source: specializations of generics, and stubs.
 //   5. Its other variables with initial values. They come last, so that none comes between a label and its data.
+//
+// Terms: a *group* is a run of labels, assembly and included data with no sub between them, which is output whole or
+// not at all. A *stub* is the entry that assembly uses for a library routine that is written in Prog8. A symbol
+// *exists* only if something that the program needs has named it.
 #include <algorithm>
 #include <map>
 #include <set>
@@ -66,6 +70,9 @@ private:
         // The `main` of a library lies at the load address, where its users look for the jump table.
         const bool opensLibrary = module.settings.outputType == OutputType::Library && block.name == "main";
         const ItemGroup* jumpTable = nullptr;
+
+        // An address of -1 means that the block has none. If its address is taken, the program expects its first
+        // contents there too.
         if (block.address >= 0 || opensLibrary || ownLabel != SymbolId::None) {
             jumpTable = findJumpTable(state);
             if (jumpTable != nullptr) addItems(jumpTable->items);
@@ -80,7 +87,8 @@ private:
         if (!unit.items.empty()) module.units.push_back(std::move(unit));
     }
 
-    // pinLabelledData has given Keep to the arrays whose label is used. The others are ordinary variables.
+    // pinLabelledData has given Keep to the arrays whose label is used. The others are ordinary variables. All have
+    // symbols, since reaching a block reaches the data after its labels.
     void findLabelledArrays(const sema::Block& block) {
         for (const LabelledData& each : labelledData(block))
             for (const sema::Variable* array : each.variables)
@@ -88,13 +96,15 @@ private:
                     arraysAfterLabel[lowering.existingSymbol(*each.label)].push_back(id);
     }
 
+    // The table moves together with the rest of its group. One that follows a label or assembly stays where it is.
     static const ItemGroup* findJumpTable(const BlockState& state) {
         for (const ItemGroup& group : state.groups)
             if (group.statements.front()->kind == sema::StatementKind::JumpTable) return &group;
         return nullptr;
     }
 
-    // Those that are declared before anything else that takes room in the block.
+    // Those that are declared before anything else that takes room in the block. Scalars and arrays without initial
+    // values lie elsewhere, so they are stepped over.
     void addOpeningArrays(const sema::Block& block) {
         for (const sema::Statement* item : block.items) {
             const sema::Symbol* declared = declaredBy(*item);
@@ -127,7 +137,8 @@ private:
     }
 
     void addFunction(FunctionId id) {
-        // An inline asmsub is pasted at its calls, and needs a copy of its own only if its address is taken.
+        // An inline asmsub is pasted at its calls, and needs a copy of its own only if its address is taken. An
+        // External function is only a name for an address.
         const ir::Function& function = module[id];
         const bool isOnlyPasted = function.kind == ir::FunctionKind::InlineAssembly && !function.is(ir::Escapes);
         const bool takesRoom = !function.removed && function.kind != ir::FunctionKind::External && !isOnlyPasted;

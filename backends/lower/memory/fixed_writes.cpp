@@ -3,6 +3,12 @@
 // far it goes. If one may be a pointer, the constant is just an offset from that, and nothing is learnt.
 //
 // This is a heuristic. A write that it misses is the programmer's to keep clear of the program, as it is in Prog8.
+//
+// A write that it reports wrongly costs the layout some memory, or is refused as a store to ROM.
+//
+// Terms: a Store's address is its symbol + immediate + base + index, where a missing base or index is the constant 0. A
+// memory-mapped variable is a name for an address, and its symbol is Fixed if that is a number. The *start values* of a
+// variable are the constants that it is set to, if it is otherwise only stepped (address_estimates.hpp).
 #include "backends/lower/memory/fixed_writes.hpp"
 
 #include <algorithm>
@@ -15,6 +21,7 @@ namespace {
 
 using library::MemoryWriter;
 
+// The size of a write that may reach anywhere above its start. Sizes are added in 64 bits and then cut to this.
 constexpr uint32_t kAnySize = MemoryWriter::kUnbounded;
 
 // How many bytes a byte index reaches. A number below this is taken for an offset or for null, and not for an address.
@@ -57,6 +64,9 @@ std::vector<bool> findCounters(const Lowering& lowering) {
     std::vector<bool> isCounter(module.symbols.size());
     for (const auto& [declared, id] : lowering.variables) {
         const bool isPlainScalar = declared->role == sema::Variable::Role::Declared && declared->type->isScalar();
+
+        // Initial data that is all zeros has been dropped, so a variable that has any starts from some other value. An
+        // Exposed one may be written by assembly.
         const bool startsAtZero = module[id].relocations.empty() && module[id].initial.empty();
         isCounter[index(id)] = isPlainScalar && startsAtZero && !module[id].is(ir::Exposed);
     }
@@ -64,6 +74,8 @@ std::vector<bool> findCounters(const Lowering& lowering) {
     for (const FunctionId id : module.functionIds()) {
         for (const ir::Instruction& use : module[id].values) {
             if (use.symbol == SymbolId::None || use.op == Op::Load) continue;
+
+            // Any other use takes its address, through which it may get any value.
             if (use.op != Op::Store || !isCounting(module[id], use)) isCounter[index(use.symbol)] = false;
         }
     }
@@ -76,6 +88,8 @@ public:
         : lowering(shared), module(shared.module), estimates(shared), isCounter(findCounters(shared)) {}
 
     std::vector<FixedWrite> run() {
+        // The library's own writes are left out: the memory that it takes is reserved by name. Assembly is listed by
+        // the module and not by function, since some stands outside any sub.
         std::vector<bool> isIgnored(module.assembly.size());
         for (const FunctionId id : module.functionIds()) {
             if (runsBeforeVariables(module[module[id].symbol]))
@@ -156,6 +170,8 @@ private:
         const bool isByte =
             term.type == Type::I8 || (term.op == Op::ZExt && function[term.operands[0]].type == Type::I8);
         const bool isLoadOfVariable = term.op == Op::Load && term.symbol != SymbolId::None;
+
+        // An address has only one pointer, so a second such variable counts as unknown.
         const bool hasStartValues = isLoadOfVariable && parts.pointerVariable == SymbolId::None &&
                                     !estimates.startValuesOf(term.symbol).empty();
         const std::optional<Bounds> bounds = estimates.boundsOf(current, value);
@@ -170,7 +186,8 @@ private:
             return;
         }
 
-        // Nobody multiplies an address, so a product is an offset, as in `row * 40`.
+        // Nobody multiplies an address, so a product is an offset, as in `row * 40`. The tests below go from the most
+        // precise description of the term to the least.
         const bool isWideOffset = term.op == Op::Mul || (isLoadOfVariable && isCounter[index(term.symbol)]);
         if (bounds) {
             parts.loopOffset.lowest += bounds->lowest;
@@ -200,7 +217,8 @@ private:
         if (const std::optional<FixedWrite> write = writeAt(parts, length, span)) writes.push_back(*write);
     }
 
-    // One write for each value that the pointer starts from.
+    // One write for each value that the pointer starts from. None is exact, since the pointer may have moved on by the
+    // time of the write.
     void addThroughPointer(const AddressParts& parts, Length length, Span span) {
         length.isExact = false;
         for (const int64_t start : estimates.startValuesOf(parts.pointerVariable)) {
@@ -222,6 +240,8 @@ private:
     // Null if the parts do not show where the write goes.
     std::optional<FixedWrite> writeAt(const AddressParts& parts, Length length, Span span) const {
         const bool isByNumber = parts.symbol == SymbolId::None;
+
+        // Beside a symbol, an unknown term is an offset into that. Beside a number, it may be the real address.
         if (length.bytes == 0 || (isByNumber && parts.hasUnknownTerm)) return std::nullopt;
         const bool isExact = length.isExact && parts.mostOffset == 0 && !parts.hasUnknownTerm;
 
@@ -261,7 +281,8 @@ private:
         for (const assembler::NumberedStore& store : lowering.summarize(piece.span).numberedStores)
             addAssemblyWrite(store.address, store.isIndexed ? indexed : direct, store.span);
 
-        // `sta p8c_BUFFER`, where it is not known what is added to the name. In zero page it is taken for a pointer.
+        // `sta p8c_BUFFER`, a Prog8 constant, where it is not known what is added to the name. So it is taken to be
+        // indexed, or in zero page to be a pointer whose bytes are set one by one.
         const Length pointer{.bytes = pointerSize, .isExact = true};
         for (const SymbolId id : piece.flow.writes) {
             const ir::Symbol& named = module[id];

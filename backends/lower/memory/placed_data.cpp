@@ -4,6 +4,10 @@
 //
 // A variable that stays gets Keep, so that it is not dropped, and NotZeroPage. With `staysInPlace` its bytes also lie
 // in the block even in a ROM, where it then cannot be written.
+//
+// Terms: to *reach* a variable or a sub is to have it lowered and output. To *pin* data is to make it stay. A block's
+// `address` is -1 if the source gives none. A block's *items* are its declarations, labels, assembly and included
+// files, in source order; declaredBy gives null for those that declare nothing.
 #include "backends/lower/memory/placed_data.hpp"
 
 #include <fmt/core.h>
@@ -20,7 +24,8 @@ namespace {
 using sema::StatementKind;
 using sema::SymbolKind;
 
-// Null unless it is one of the program's variables that has no address of its own and does not ask for zero page.
+// Null unless it is one of the program's variables that has no address of its own and does not ask for zero page. A
+// memory-mapped variable has such an address.
 const sema::Variable* asPlaceable(const sema::Symbol* symbol) {
     if (symbol == nullptr || symbol->isLibrary || !symbol->is(SymbolKind::Variable)) return nullptr;
     const auto& variable = symbol->as<sema::Variable>();
@@ -37,6 +42,7 @@ const sema::Variable* asTable(const sema::Symbol* symbol) {
     return variable != nullptr && !variable->type->isScalar() && hasValues(*variable) ? variable : nullptr;
 }
 
+// An External sub is only a name for an address elsewhere.
 bool isSubWithCode(const sema::Symbol* symbol) {
     return symbol->is(SymbolKind::Sub) && symbol->as<sema::Sub>().form != sema::Sub::Form::External;
 }
@@ -98,6 +104,8 @@ void refuseLabelBeforeLocalArray(Lowering& lowering, const sema::Sub& sub, const
 
     for (const sema::Symbol* member : sub.members) {
         const sema::Variable* variable = asPlaceable(member);
+
+        // Only an array or a string that is declared below the label looks like its data.
         if (variable == nullptr || variable->type->isScalar() || member->span.begin < label->span.begin) continue;
 
         lowering.diagnostics
@@ -169,7 +177,8 @@ void pinOpeningData(Lowering& lowering, const sema::Block& block) {
 }
 
 void reachPlacedData(Lowering& lowering, const sema::Block& block) {
-    // Whether a label is used is known only when no more can be reached, so its data is reached now, just in case.
+    // Whether a label is used is known only when no more can be reached, so its data is reached now, just in case. The
+    // optimizer drops it again unless pinLabelledData keeps it.
     for (const LabelledData& each : labelledData(block))
         for (const sema::Variable* variable : each.variables) lowering.variable(*variable);
     if (block.address < 0) return;
@@ -214,6 +223,8 @@ void reachBlocksCalledByAddress(Lowering& lowering) {
         if (called.empty()) return;
 
         for (sema::Symbol* sub : called) {
+            // No Call names the sub, so it needs Keep, and the fixed convention that addressOf gives it. OnlyCalled
+            // says that it is no interrupt handler.
             const SymbolId entry = lowering.addressOf(*sub, AddressUse::OnlyCalled);
             lowering.module[entry].traits |= ir::Keep;
         }

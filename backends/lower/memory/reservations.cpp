@@ -12,6 +12,15 @@
 // On the C64, ROMs hide some of the RAM. Writes go to the RAM under a ROM and reads come from the ROM, until the
 // program or its start-up code switches the ROM off through the *processor port* at address 1. docs/memory.md has the
 // rules for users.
+//
+// The C64's two ROMs are BASIC and the KERNAL, its operating system. Start-up code may switch BASIC off, but leaves the
+// KERNAL on. With `%option no_sysinit` it leaves both on.
+//
+// Terms: an *extsub* is a routine at a fixed address. The *virtual registers* are sixteen words of RAM through which
+// Prog8 passes values. A memory-mapped variable has a Fixed symbol if its address is a number. A reservation is
+// Numbered if its size is known, and OpenEnded if only its start is.
+//
+// All this is a best effort. An address that is computed at run time is not seen, as docs/memory.md tells users.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -28,10 +37,12 @@ namespace {
 
 using Kind = Reservation::Kind;
 
-// A call of an address up to this many bytes after the load address is one of the program's own launcher or jump table.
+// A call of an address less than this many bytes after the load address is taken for one of the program's own launcher
+// or jump table, and reserves nothing. The number is a heuristic.
 constexpr uint32_t kLargestHeader = 256;
 
-// The bytes of the VM's float. A memory-mapped variable that is larger is an array, and so says how much room is meant.
+// The bytes of the widest scalar, the VM's float. A memory-mapped variable that is larger is an array, and so says how
+// much room is meant.
 constexpr uint32_t kLargestScalar = 8;
 
 // How compiled code uses memory, by name or by a constant address.
@@ -53,8 +64,9 @@ std::optional<uint32_t> constantLoadAddress(const ir::Function& function, const 
     return static_cast<uint32_t>(function.constantOf(base) + function.constantOf(offset) + load.immediate);
 }
 
-// Of the subs that the machine lists as switching ROMs, those that take an argument set the port as they are told. The
-// others are start-up and exit code.
+// The machine lists the subs that run while BASIC is visible. Of those, the ones that take one argument, such as
+// c64.banks, set the port as they are told. The others, such as start-up and exit code, do not put the program in
+// charge.
 bool callsRomSwitcher(const ir::Module& module, const ir::Instruction& call) {
     return call.op == Op::Call && std::ranges::count(module.machine.bankSwitchers, module[call.symbol].name) != 0 &&
            module.callee(call).signature.parameters.size() == 1;
@@ -107,7 +119,8 @@ public:
         // A program that switches the ROMs itself may use the RAM under them.
         if (uses.switchesRoms) module.machine.systemRom.clear();
 
-        // First what has a name, and so a known size.
+        // First what has a name, and so a known size. On the VM an extsub is a service of the host, and code has no
+        // addresses in memory. The extsubs come first, since reserveMapped must know whether BASIC stays.
         if (!lowering.onVm())
             for (const FunctionId id : module.functionIds()) reserveForExtsub(id);
         reserveRegisters();
@@ -131,17 +144,21 @@ private:
     // Start-up code normally switches BASIC off, to gain the RAM under it. Not so if the program calls it.
     void reserveForExtsub(FunctionId id) {
         const ir::Function& function = module[id];
+
+        // An address in another bank says nothing about this one.
         const bool isInOtherBank = lowering.routine(id).farCall.has_value();
         if (function.kind != ir::FunctionKind::External || isInOtherBank) return;
         const ir::Symbol& symbol = module[function.symbol];
         const auto address = static_cast<uint32_t>(symbol.value);
 
-        // The library's extsubs are all in the machine's ROMs.
+        // The library's extsubs are all in the machine's own ROMs. `machine.rom` is the cartridge that holds the
+        // program, which hides what lies at its addresses.
         const bool isLibrary = function.is(ir::FromLibrary);
         if (isLibrary && machine.rom && machine.rom->contains(address))
             refuseHiddenRomRoutine(lowering, symbol, firstUseOf(module, function));
 
-        // One of the program's own may be in code that it loads under BASIC, unless no start-up code switches that off.
+        // One of the program's own at BASIC's addresses may be in code that it loads into the RAM there. That cannot be
+        // meant under no_sysinit, where BASIC stays on. Once is enough for the reservation.
         const bool isWhereBasicIs = machine.processorPort && machine.basicRom && machine.basicRom->contains(address);
         const bool callsBasic = isWhereBasicIs && (isLibrary || settings.noSysinit);
         if (!callsBasic || uses.switchesRoms || settings.keepsBasic) return;
@@ -206,7 +223,10 @@ private:
         if (isReadBack && !uses.switchesRoms)
             refuseUnderKernal(lowering, range.first, "'" + symbol.name + "'", symbol.span);
 
-        // Some variables only look at what is there anyway. Reserving them would drive that away.
+        // Some variables only look at what is there anyway: at BASIC where it stays on, at the CPU's stack, or at the
+        // program's own first bytes. Reserving them would drive that away, or clash with it. A variable that covers the
+        // whole stack page can only mean the stack, even if it is written. One whose address is taken may be written
+        // through that.
         const bool isOnlyRead = uses.isLoaded[index(id)] && !uses.isStored[index(id)];
         const bool isInStackPage = machine.is6502() && range.first >= kStackPage.first && range.last <= kStackPage.last;
         const bool viewsBasic = isUnderBasic && settings.noSysinit && isOnlyRead;
@@ -219,17 +239,22 @@ private:
     // ---- Memory that is given as a number
 
     void reserveWritten(const FixedWrite& write) {
+        // A symbol's memory is the layout's own, or has been reserved as a mapped variable.
         if (write.symbol != SymbolId::None) return;
         const uint32_t first = machine.unmirrored(write.address);
         const AddressRange range{first, first + std::min(write.size - 1, highestAddress(machine) - first)};
+
+        // An inexact write such as `sta $10,x` would take all the rest of zero page.
         if (write.isExact) reserveZeroPagePart(range);
 
         Kind kind = write.isExact ? Kind::Numbered : Kind::OpenEnded;
+
+        // The lowest address that is loaded at or above the write's start lies in the write if any does.
         const auto loaded = uses.loadedAddresses.lower_bound(first);
         const bool isReadBack = write.isExact && loaded != uses.loadedAddresses.end() && range.contains(*loaded);
         if (isReadBack && !uses.switchesRoms) {
-            // It serves as a variable. Under BASIC it counts as a mapped one, for which start-up code switches that
-            // off.
+            // Memory that is written and read back serves as a variable. Under BASIC it counts as a mapped one, for
+            // which start-up code switches that ROM off.
             refuseUnderKernal(lowering, *loaded, fmt::format("${:04x}", *loaded), write.span);
             if (machine.basicRom && machine.basicRom->contains(*loaded)) kind = Kind::Mapped;
         }
@@ -280,11 +305,12 @@ private:
         }
         for (const Reservation& each : named) boundaries.push_back(each.range.first);
 
-        // In a 68000's ROM the stack and most variables come down from the top of RAM, so they keep half of what is
-        // left.
+        // Where a 68000's program is in ROM, the stack and most variables come down from the top of RAM, so no boundary
+        // lies below them. As a heuristic, they keep half of what is above the start.
         if (machine.cpu == Cpu::M68000 && machine.ram && machine.ram->contains(first))
             boundaries.push_back(uint64_t{first} + 1 + (machine.ram->last - first) / 2);
 
+        // The end of the address space always stays, so there is a minimum.
         std::erase_if(boundaries, [&](uint64_t boundary) { return boundary <= first; });
         return static_cast<uint32_t>(std::ranges::min(boundaries) - 1);
     }
@@ -294,8 +320,9 @@ private:
     const Machine& machine;
     Settings& settings;
     const Uses uses;
-    std::vector<Reservation>
-        named;  // all that is reserved, the machine's own included, but for what is given as a number
+
+    // All that is reserved, the machine's own included, but for what is given as a number.
+    std::vector<Reservation> named;
     std::set<std::tuple<Kind, uint32_t, uint32_t>> added;  // by reserveNumbered, which adds each range once
 };
 

@@ -1,4 +1,8 @@
 // A recursive walk over the checked tree, down to the variable, which adds up the constant offsets on the way back.
+//
+// Terms: a *place* denotes memory: a Variable, an Element `array[i]`, or an Indirect such as `p.field` and `@(p)`. A
+// *split* array holds all its elements' low bytes and then all their high bytes, whose addresses are `&<words` and
+// `&>words`. A Slice is an array parameter, and a Mapped variable a name for an address that the program gives.
 #include "backends/lower/refusals/address_target.hpp"
 
 #include "backends/lower/lowering.hpp"
@@ -10,8 +14,9 @@ namespace {
 using sema::ExpressionKind;
 using sema::Operator;
 
-// Whether a variable keeps the address that its declaration gives it. The library is checked only as far as it is
-// reached, so its assignments are not all known.
+// Whether a variable keeps the address that its declaration gives it. Assembly may change one that is @shared, and one
+// whose place is fixed may be written by way of its neighbours. The library is checked only as far as it is reached, so
+// its assignments are not all known.
 bool keepsItsAddress(const sema::Variable& holder) {
     const bool mayChange = holder.isAssigned || holder.isAddressTaken || holder.isShared || holder.isLibrary;
     return holder.startAddress != nullptr && !mayChange && hasUnknownNeighbours(holder);
@@ -44,7 +49,8 @@ std::optional<AddressTarget> targetOfSum(const sema::Expression& sum, Pointers p
     if (!target) return std::nullopt;
     target->isExact &= amount.is(ExpressionKind::Integer);
 
-    // The amount has the address's unsigned type, in which -1 has become $ffff.
+    // The amount has the address's unsigned type, in which -1 has become $ffff. If it is no constant, its `integer` is
+    // not its value, and the offset means nothing since it is not exact.
     const int64_t step = ir::signedValue(ir::integerOfSize(sum.type->scalarSize), amount.integer);
     target->offset += sum.op == Operator::Add ? step : -step;
     return target;
@@ -81,6 +87,8 @@ std::optional<AddressTarget> targetOfAddress(const sema::Expression& address, Po
         }
         case ExpressionKind::Convert: {
             const sema::Expression& operand = *address.operands[0];
+
+            // A part of an address, such as `lsb(&row)`, points into no variable.
             const bool dropsBits = operand.type->scalarSize > address.type->scalarSize;
             return dropsBits ? std::nullopt : targetOfAddress(operand, pointers);
         }

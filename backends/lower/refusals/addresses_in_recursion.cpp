@@ -12,6 +12,18 @@
 // the recursive call. To tell those apart this is an escape analysis: a forward data flow that follows one address at a
 // time, through values and through the variables that hold it. A callee that is given the address is analysed in the
 // same way, once for each parameter.
+//
+// It is a best effort, and a program that it wrongly accepts finds the inner call's variable at the address. It loses
+// the address where that is:
+//
+//   - given to machine code or to an indirect call;
+//   - left by a callee in one of the scalars that outcomeOf lists, or stored by a callee that is still being analysed;
+//   - read from a holder by a callee that is not given it as an argument;
+//   - popped from the stack, or read through a pointer from a variable that got it by name.
+//
+// Terms: a *reentrant* sub gives each call its own scalars, as every generic sub does. An Automatic variable is a
+// scalar that only its own sub names. Here a Fixed symbol is typically a virtual register such as cx16.r0, a word of
+// RAM that all the program shares.
 #include "backends/lower/refusals/addresses_in_recursion.hpp"
 
 #include <algorithm>
@@ -20,8 +32,8 @@
 namespace poly8::lower {
 namespace {
 
-// The analysis of callees is recursive. One that is further down a chain of calls than this is taken to keep the
-// address and to return it, which may refuse a correct program but never accepts a wrong one.
+// The analysis of callees is recursive, so this bounds the compiler's own stack. One that is further down a chain of
+// calls is taken to keep the address and to return it, which errs towards refusing.
 constexpr int kDeepestCallee = 200;
 
 // A variable of more bytes than the widest address is an array or a struct, where one store does not replace all.
@@ -126,6 +138,7 @@ private:
             case Op::Result:
                 if (callsReturningIt.contains(instruction.operands[0])) markDerived(value);
                 break;
+            // A status flag holds no address, though its operand is a call that may have been given one.
             case Op::Flag: break;
             case Op::Return:
                 outcome.isReturned |= isAmongOperands(value);
@@ -212,6 +225,9 @@ bool isOverwrittenOnEntry(const ir::Module& module, const ir::Function& function
         for (size_t at = 0; at < block.code.size() && !isAssigned; ++at) {
             const ir::Instruction& instruction = function[block.code[at]];
             if (mayReadHolder(instruction)) return false;
+
+            // A Load of the holder has returned above, and an Address stands in no block, so what names it here is a
+            // Store.
             isAssigned = instruction.symbol == holder && storesWhole(module, function, instruction);
         }
         if (isAssigned) continue;
@@ -242,6 +258,8 @@ void refuseVisibleAddress(Lowering& lowering, Outcomes& outcomes, FunctionId id,
             function[call].span, "the address of '" + shortName(module[variable]) +
                                      "' cannot be passed into the recursion of a generic or reentrant sub, where each "
                                      "call has its own variable; return the value, or declare it outside the sub");
+
+        // None sorts last, so the first holder is a variable if any is.
         if (!isArgument && *holders.begin() != SymbolId::None)
             error.note(module[*holders.begin()].span, "it is still held here when the call is made");
     }

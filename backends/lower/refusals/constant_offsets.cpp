@@ -5,6 +5,9 @@
 //
 //     uword[4] words
 //     x = peekw(&words)           where the array is split, this gives the low bytes of its first two elements
+//
+// A *split* array holds all its elements' low bytes and then all their high bytes, whose addresses are `&<words` and
+// `&>words`. An offset is judged only if it is a constant, so an access that goes astray at run time is not found.
 #include "backends/lower/refusals/constant_offsets.hpp"
 
 #include <fmt/core.h>
@@ -18,9 +21,12 @@ namespace {
 
 void refuseOutside(Lowering& lowering, const AddressTarget& target, int64_t bytes, Span span) {
     const sema::Variable& variable = *target.variable;
+
+    // Where the program has fixed a variable's place, it knows what lies beside it.
     if (!target.isExact || !hasUnknownNeighbours(variable)) return;
 
-    // Addresses wrap, so an offset of 40000 into a large memory block has come here as a negative one.
+    // Addresses wrap, so an offset of 40000 into a large memory block has come here as a negative one. The unsigned
+    // reading counts if it lies inside. Otherwise the signed one is kept, so that the message says -1 and not 65535.
     const int64_t size = sema::sizeOf(*variable.type);
     const int64_t wrapped = target.offset & static_cast<int64_t>(ir::maskOf(lowering.module.pointerType()));
     const int64_t offset = wrapped < size ? wrapped : target.offset;

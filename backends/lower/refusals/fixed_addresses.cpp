@@ -1,6 +1,11 @@
 // The layout can keep code and variables away from a fixed address, but some memory is taken in a way that no layout
 // can change. A program that uses it would compile and then go wrong at random, so it is refused. Each function here
 // shows such a program, for the C64.
+//
+// Terms: `&ubyte x = $fb` declares a memory-mapped variable, a name for that address; its symbol is Fixed. The *scratch
+// bytes* are the zero page temporaries that Prog8 defines. cx16.r0 to r15 are sixteen words of RAM through which it
+// passes values. BASIC and the KERNAL are the C64's ROMs: while one is visible, reads come from it and writes go to the
+// RAM under it.
 #include "backends/lower/refusals/fixed_addresses.hpp"
 
 #include <fmt/core.h>
@@ -73,6 +78,8 @@ void refuseOnUsedRegister(Lowering& lowering, const sema::Variable& declared, Sy
     for (const auto& [other, otherId] : lowering.variables) {
         const ir::Symbol& used = module[otherId];
         if (used.kind != ir::SymbolKind::Fixed) continue;
+
+        // A parameter has a Fixed symbol only if it lives in a register.
         const bool isRegister =
             other->role == sema::Variable::Role::Parameter || blockOf(*other)->name == library::kRegistersBlock;
         if (!isRegister || !rangeOfFixed(machine, used).overlaps(range)) continue;
@@ -100,6 +107,8 @@ void refuseUnderBasic(Lowering& lowering, const ir::Symbol& variable) {
 //     level++                     reads the KERNAL, and writes the RAM under it
 void refuseUnderKernal(Lowering& lowering, uint32_t address, const std::string& name, Span span) {
     const Machine& machine = lowering.machine;
+
+    // Only a machine with a processor port, which switches the ROMs, has RAM under them.
     const bool isUnderKernal = machine.processorPort && contains(machine.systemRom, address);
 
     // A program with a loader of its own may find the ROM switched off already.

@@ -8,6 +8,11 @@
 //     sub clear(pointer at, uword size) {
 //         if size <= 16  sys.memset(at, size, 0)          `clear(small, 200)` does no harm
 //     }
+//
+// The kinds of extent: Holds, the sub uses that much; Capacity, it may use up to that much; Halves, it wants that many
+// low bytes and then as many high bytes; Filled, the amount is a word that it stores throughout. An Extent's `address`
+// and `count` are the numbers of parameters. A *split* array holds its words as Halves wants them, so it is refused
+// where a unit of several bytes must lie together.
 #include "backends/lower/refusals/inherited_extents.hpp"
 
 #include <algorithm>
@@ -74,6 +79,9 @@ bool mayLimit(const Expression& condition, const sema::Variable& count) {
     if (condition.is(ExpressionKind::Variable)) return condition.symbol == &count;
 
     const auto isZero = [](const Expression* operand) { return sema::knownValue(*operand) == 0; };
+
+    // This is a heuristic: any operator with an operand of 0 is taken for such a comparison, and any other mention of
+    // the count for a limit.
     if (condition.is(ExpressionKind::Binary) && std::ranges::any_of(condition.operands, isZero)) return false;
     return std::ranges::any_of(condition.operands, [&](const Expression* each) { return mayLimit(*each, count); });
 }
@@ -85,7 +93,8 @@ bool anyBranchMayLimit(const sema::Sub& sub, const sema::Variable& count) {
     });
 }
 
-// The number of the parameter that `value` is, if that is sure to be still what the caller gave.
+// The number of the parameter that `value` is, if that is sure to be still what the caller gave. Conversions that drop
+// no bits are looked through.
 std::optional<size_t> unchangedParameter(const sema::Sub& sub, const Expression* value) {
     while (value->is(ExpressionKind::Convert) && value->operands[0]->type->scalarSize <= value->type->scalarSize)
         value = value->operands[0];
@@ -124,6 +133,8 @@ std::optional<Extent> inheritWhole(const sema::Sub& sub, const Expression& call,
     // The amount counts the elements of the address's type, which the sub's own parameter may not share.
     const int64_t theirUnit = unitBytesOf(extent, *given->type);
     const int64_t ownUnit = unitBytesOf(extent, *sub.parameters[*address]->type);
+
+    // The scale is a whole number, so bytes cannot be restated as words.
     if (theirUnit % ownUnit != 0) return std::nullopt;
     extent.scale *= theirUnit / ownUnit;
     extent.extra *= theirUnit / ownUnit;
@@ -132,19 +143,22 @@ std::optional<Extent> inheritWhole(const sema::Sub& sub, const Expression& call,
 
 // What is left of an extent where the sub may not make the call, or where it cannot be restated whole.
 std::optional<Extent> inheritPart(const sema::Sub& sub, const Expression& call, const Extent& theirs) {
-    // A capacity claims that the storage is that large, which is wrong on any path unless the sub examines it first.
+    // A capacity is the caller's claim that the storage is that large. A false claim is wrong whether or not this path
+    // is taken, so it is inherited whole, unless the sub tests the count and so may turn it away.
     const std::optional<Extent> whole = inheritWhole(sub, call, theirs);
     const bool isCapacity = whole && whole->kind == Extent::Kind::Capacity && whole->count;
     if (isCapacity && !anyBranchMayLimit(sub, *sub.parameters[*whole->count])) return whole;
 
-    // The need for an unsplit array stands too, whatever the count.
+    // The need for an unsplit array stands too, whatever the count. Single bytes make no such need, and neither do
+    // Halves and Filled.
     const Expression* given = call.operands[theirs.address];
     const std::optional<size_t> address = unchangedParameter(sub, given);
     const int64_t bytesTogether = unitBytesOf(theirs, *given->type) * theirs.scale;
     const bool countsValues = theirs.kind == Extent::Kind::Holds || theirs.kind == Extent::Kind::Capacity;
     if (!address || bytesTogether == 1 || !countsValues) return std::nullopt;
 
-    // With no count and no extra amount this asks for no room. Only its scale has an effect.
+    // With no count and no extra amount this asks for no room. Only its scale has an effect: storage_counts.cpp refuses
+    // a split array where that is more than one byte.
     return Extent{.kind = Extent::Kind::Holds, .address = *address, .scale = bytesTogether, .span = theirs.span};
 }
 
@@ -163,7 +177,8 @@ int64_t unitBytesOf(const Extent& extent, const sema::Type& address) {
 }
 
 const std::vector<Extent>& extentsOf(Lowering& lowering, const sema::Sub& sub, int depth) {
-    // The library declares all its extents, and its bodies may not even have been checked.
+    // The library declares all its extents, and its bodies may not even have been checked. A sub with tags of its own
+    // has said all that it asks.
     const bool mayInherit = !sub.isLibrary && !sub.parameters.empty() && sub.extents.empty();
     if (!mayInherit || depth == kDeepestChain) return sub.extents;
 
@@ -178,6 +193,8 @@ const std::vector<Extent>& extentsOf(Lowering& lowering, const sema::Sub& sub, i
     for (size_t at = 0; at < calls.size() && found.size() <= kMostExtents; ++at) {
         const Expression& call = *calls[at];
         const std::vector<Extent>& theirs = extentsOf(lowering, *calledSub(call), depth + 1);
+
+        // inheritPart would drop the value that is filled in, and so refuse a split array that the call itself accepts.
         const bool maySuitSplitArray =
             std::ranges::any_of(theirs, [&](const Extent& each) { return mayFillWithOneByte(call, each); });
 

@@ -10,6 +10,13 @@
 // before it, and the callee's return. One walk of this and/or graph then answers for the whole program, in linear time.
 //
 // It works on the checked tree and not on the IR, so that subs which nothing calls are judged too.
+//
+// Conditions other than constants are taken to go both ways, and labels to be reached, which errs towards refusing.
+// Assembly and included files get the benefit of the doubt, so a mistake in them may be missed.
+//
+// Terms: an *asmsub* (Form::Assembly) is a sub written in assembly, which an inline one pastes at each call. An
+// *extsub* (Form::External) is a routine at a fixed address, and a Plain sub a compiled one. A Declaration in a sub is
+// a label. A *specialization* is a generic sub's copy for one list of types.
 #include "backends/lower/refusals/missing_returns.hpp"
 
 #include <algorithm>
@@ -65,6 +72,7 @@ public:
         return point;
     }
 
+    // Nothing else may be linked to the result, since any two predecessors would then do.
     Point both(Point one, Point other) {
         const Point point = either(one, other);
         nodes[point].missing = 2;
@@ -232,6 +240,7 @@ private:
                 graph.link(point, returnOf(*sub));
                 return kNever;
 
+            // A `defer` is not looked into: its code runs only when the sub is being left anyway.
             default: return followIfLoop(statement, point);
         }
     }
@@ -301,6 +310,8 @@ private:
         // Its labels may be entered from anywhere, so its returns count even if its start is never reached. But data
         // has unknown effects only if control does run into it.
         const assembler::Summary summary = lowering.onVm() ? assembler::Summary{} : lowering.summarize(assembly.text);
+
+        // Unknown effects, such as a jump out or a macro, may return for this sub.
         if (summary.returns || summary.unknownEffects) graph.link(summary.hasData ? point : kAlways, returnOf(*sub));
 
         const assembler::Ending ending = endingOf(assembly);
@@ -325,6 +336,8 @@ private:
             case StatementKind::Repeat: {
                 const auto& loop = statement.as<sema::Repeat>();
                 if (loop.count == nullptr) return followLoop(loop.body, point, {});
+
+                // isConstantTrue also holds for any constant count but 0.
                 const bool mayBeZero = !isConstantTrue(*loop.count);
                 return followLoop(loop.body, point, {.beforeFirstPass = mayBeZero, .afterPass = true});
             }
@@ -340,6 +353,8 @@ private:
             }
             case StatementKind::ForEach: {
                 const auto& loop = statement.as<sema::ForEach>();
+
+                // A string ends at its terminator, and an array parameter's length is the caller's.
                 const bool mayBeEmpty = loop.array->type->isString || loop.array->type->is(sema::TypeKind::Slice);
                 return followLoop(loop.body, point, {.beforeFirstPass = mayBeEmpty, .afterPass = true});
             }

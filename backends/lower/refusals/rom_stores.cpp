@@ -22,6 +22,8 @@ namespace {
 // An extsub is only a name for an address, which may be in RAM.
 bool isInRom(const ir::Module& module, const ir::Symbol& symbol) {
     if (symbol.kind == ir::SymbolKind::Function) return module[symbol.function].kind != ir::FunctionKind::External;
+
+    // A variable stays in place if it follows a label that is used, or is in a block of data with an address.
     return symbol.kind == ir::SymbolKind::Label || symbol.staysInPlace;
 }
 
@@ -55,9 +57,11 @@ void refuseRomStores(Lowering& lowering, const std::vector<FixedWrite>& writes) 
     std::set<SymbolId> reportedSymbols;
     Span lastReported;
     for (const FixedWrite& write : writes) {
-        // A pointer that is given an address in ROM may only be read through while it has it.
+        // A pointer that is given an address in ROM may be used just for reading while it has that one, and be written
+        // through when it has another.
         if (write.isAssembly || write.isThroughPointer) continue;
 
+        // A Fixed symbol is a memory-mapped variable, and then `address` is the absolute one too.
         const bool isByNumber = write.symbol == SymbolId::None || module[write.symbol].kind == ir::SymbolKind::Fixed;
         if (isByNumber) {
             if (!isInRom(lowering.machine, write.address) || write.span == lastReported) continue;

@@ -11,6 +11,11 @@
 //     sys.memsetw(words, 8, $1234)                the sub needs whole words, and none lies at a split array's address
 //     sys.memcopy(words, whole, 16)               the two arrays have their bytes in different orders
 //     palette.set_rgb(whole, 8, 0)                with @halves, the sub needs a split array and its exact length
+//
+// The tags, which the checked tree calls *extents*: @holds, the sub uses that much; @capacity, it may use up to that
+// much; @halves, it wants that many low bytes and then as many high bytes; @filled, the amount is a word that it stores
+// throughout. An Extent's `address` and `count` are the numbers of parameters or fields. A Slice is an array parameter,
+// and a Mapped variable a name for an address that the program gives.
 #include "backends/lower/refusals/storage_counts.hpp"
 
 #include <fmt/core.h>
@@ -65,6 +70,8 @@ public:
             // @filled only qualifies another tag. The library's own calls are trusted.
             const Expression& address = *values[extent.address];
             if (extent.kind == Kind::Filled || lowering.isInLibrary(address.span)) continue;
+
+            // The length of a string that is no literal is known neither here nor to a run-time check.
             if (countsText(extent) && !knownCount(extent)) continue;
 
             // One error is enough for a tag.
@@ -120,7 +127,8 @@ private:
             return word && hasEqualBytes(*word);
         };
 
-        // An array parameter has no known size, so there any constant amount but 0 is taken to cover it.
+        // The fill must cover the whole array, since the first words of an unsplit array are other bytes than those of
+        // a split one. An array parameter has no known size, so there any constant amount but 0 is taken to cover it.
         const int64_t bytes = (knownCount(extent).value_or(0) * extent.scale + extent.extra) * unitBytes(extent);
         const bool coversAll =
             target.isExact && target.offset == 0 && bytes >= std::max(sema::sizeOf(*target.variable->type), 1U);
@@ -139,6 +147,8 @@ private:
 
         const std::optional<int64_t> count = knownCount(extent);
         const bool isWholeLength = count && *count * extent.scale + extent.extra == type.length;
+
+        // An array parameter's length is not known, so its count is trusted.
         if (isWholeLength || type.is(sema::TypeKind::Slice)) return true;
         return refuse(
             extent,
@@ -157,7 +167,8 @@ private:
             const std::optional<AddressTarget> partner = targetOfAddress(*values[earlier.address], Pointers::Followed);
             if (!partner || !isPassedAsWords(*partner)) continue;
 
-            // Split arrays of different lengths agree only in their low bytes.
+            // Split arrays of different lengths agree only in their low bytes, of which each has as many as it is long.
+            // A count that is not known may go beyond those.
             const sema::Type& mine = *target.variable->type;
             const sema::Type& theirs = *partner->variable->type;
             const bool staysInLowBytes = knownCount(extent).value_or(INT64_MAX) <= std::min(mine.length, theirs.length);
@@ -182,15 +193,17 @@ private:
         while (address->is(ExpressionKind::Convert)) address = address->operands[0];
         const Expression* place = address->is(ExpressionKind::AddressOf) ? address->operands[0] : nullptr;
 
-        // A struct's array field. A copy may run on into the later fields on purpose, but a capacity may not.
+        // A struct's array field. A copy (@holds) may run on into the later fields on purpose, so it is measured
+        // against the whole variable below. A capacity may not.
         const bool isCapacity = extent.kind == Kind::Capacity;
         if (isCapacity && place != nullptr && place->is(ExpressionKind::Indirect) && place->type->isAnyArray()) {
             limit.room = sema::sizeOf(*place->type);
             return limit;
         }
 
-        // An array parameter. At run time the extra bytes are subtracted from its size, which is known only to be at
-        // least one element. Any more might make that difference wrap.
+        // An array parameter, unless `&>` points to the middle of it. Without a count there is no argument to test. At
+        // run time the extra bytes are subtracted from its size, which is taken to be at least one element; any more
+        // might make that difference wrap.
         if (place != nullptr && place->type->is(sema::TypeKind::Slice) && address->op != sema::Operator::MsbAddress) {
             if (!extent.count || limit.extraBytes > place->type->element->scalarSize) return std::nullopt;
             limit.slice = place;
@@ -205,7 +218,8 @@ private:
         if (variable.type->is(sema::TypeKind::Slice) || isMappedScalar) return std::nullopt;
         if (!isCapacity && !hasUnknownNeighbours(variable)) return std::nullopt;
 
-        // Addresses wrap, so an offset of 40000 into a large memory block has come here as a negative one.
+        // Addresses wrap, so an offset of 40000 into a large memory block has come here as a negative one. One that
+        // really is negative becomes large, and leaves no room.
         const auto offset = static_cast<int64_t>(target->offset & ir::maskOf(lowering.module.pointerType()));
         limit.room = std::max<int64_t>(sema::sizeOf(*variable.type) - offset, 0);
         limit.variable = &variable;
@@ -271,6 +285,8 @@ void checkInstanceCounts(Lowering& lowering, const sema::Variable& instance) {
         fields.push_back(instance.data[next]);
         next += field.type->is(sema::TypeKind::Array) ? field.type->length : 1;
     }
+
+    // The values are all constants, so no limit is left for run time.
     ExtentChecker(lowering, declared, declared.extents, fields).check();
 }
 

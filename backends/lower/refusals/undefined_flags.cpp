@@ -11,6 +11,13 @@
 // The search walks back from each branch over the reaching definitions. A call of a compiled sub defines a flag only as
 // far as that sub does, so the walk goes on into it from its returns. The carry is also passed into a sub, so for that
 // flag a walk that reaches the entry goes on in each caller.
+//
+// Terms: a *definition* is a statement that sets flags, and kNoDefinition stands for the function's entry. One of the
+// kind Restored is a call of sys.irqsafe_clear_irqd, which brings back the flags from before the definition `saved`. A
+// function Escapes if its address is taken.
+//
+// In a recursion the caches below may be filled from an incomplete answer. That errs towards accepting, and the flag
+// then reads as 0.
 #include "backends/lower/refusals/undefined_flags.hpp"
 
 #include <map>
@@ -128,7 +135,8 @@ private:
         std::optional<Span>& undefinedAt = entry->second;
         if (!isNew) return undefinedAt;
 
-        // Callers that the IR does not show pass the CPU's carry, which is always something.
+        // Callers that the IR does not show pass the CPU's carry, which is always something. So having no call is a
+        // fault only in a sub whose address is not taken.
         if (callSites.empty()) findCallSites();
         const auto [first, last] = callSites.equal_range(id);
         if (first == last && !module[id].is(ir::Escapes)) undefinedAt = spanOf(id);
