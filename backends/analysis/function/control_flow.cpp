@@ -1,4 +1,7 @@
 // The algorithms are those of support/graph. What is particular to the IR is where a function can be entered.
+//
+// Assembly or another sub may jump into the middle of a Pinned function: to a labelled block, or to a label inside its
+// assembly, which no block shows. Any other function is entered only at its first block.
 #include "backends/analysis/function/control_flow.hpp"
 
 #include <algorithm>
@@ -34,6 +37,7 @@ std::vector<BlockId> reversePostorder(const Function& function) {
 }
 
 bool hasCycle(const Function& function) {
+    // A shortcut for the many functions of one block, whose only possible successor is that block itself.
     if (function.blocks.size() == 1) return !function.blocks[0].successors.empty();
 
     // Every cycle has an edge that goes backwards in the order. So may a jump from another entry point's code into the

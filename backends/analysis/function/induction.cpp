@@ -22,7 +22,7 @@ std::optional<Induction> inductionBehind(const Function& function, const Loops& 
 
 // The counted exit at the end of `block`, if it has one.
 std::optional<CountedExit> exitAt(const Function& function, const Loops& loops, const Loop& loop, BlockId block) {
-    // In an inner loop, the test would run many times on one trip.
+    // It must be a two-way branch of this loop itself. In an inner loop, the test would run many times on one trip.
     const std::vector<BlockId>& targets = function[block].successors;
     if (targets.size() != 2 || loops.loopOf(block) != loop.id) return std::nullopt;
 
@@ -31,7 +31,8 @@ std::optional<CountedExit> exitAt(const Function& function, const Loops& loops, 
     const BlockId inside = targets[firstStays ? 0 : 1];
     const BlockId outside = targets[firstStays ? 1 : 0];
 
-    // Bring the comparison to the form `counter relation limit`, with an invariant limit.
+    // Bring the comparison to the form `counter relation limit`, with an invariant limit. A right side of None is a
+    // branch on a plain value and not on a comparison, which has no limit for CountedExit to name.
     std::optional<Condition> stays = conditionOnEdge(function, block, inside);
     if (!stays || stays->right == ValueId::None) return std::nullopt;
     const auto isInvariant = [&](ValueId value) { return !loops.contains(loop, function[value].block); };
@@ -117,7 +118,8 @@ std::optional<CountedExit> countedExit(const Function& function, const Dominator
 }
 
 std::optional<uint64_t> tripCountOf(const Function& function, const CountedExit& exit) {
-    // The distance is known between two constants, and between two addresses in one symbol.
+    // The distance is known between two constants, and between two addresses in one symbol. Const and Address are the
+    // Floating operations, and both keep their number in `immediate`. A stride that is no constant is read as 0.
     const Instruction& start = function[exit.induction.start];
     const Instruction& limit = function[exit.limit];
     const bool distanceIsKnown = has(start.op, Floating) && start.op == limit.op && start.symbol == limit.symbol;
@@ -131,6 +133,9 @@ std::optional<uint64_t> tripCountOf(const Function& function, const CountedExit&
 
     // The order of two addresses depends on whether they wrap, and so on where the symbol comes to lie.
     if (start.op == Op::Address) return std::nullopt;
+
+    // A counter that moves away from its limit leaves the loop only by wrapping, and `while counter == limit` hardly
+    // loops. Neither is worked out.
     const bool approachesLimit = isOrder(exit.relation) && isUpperBound(exit.relation) == (stride > 0);
     if (!approachesLimit) return std::nullopt;
     return testsUntilPast(counter, exit.relation, limit.immediate & mask);

@@ -46,7 +46,7 @@ Range normalized(Range range) {
         range.min = range.signedMin + modulus;
         range.max = range.signedMax + modulus;
     }
-    if (range.min > range.max || range.min < 0) return range;
+    if (range.min > range.max) return range;
 
     // From bounds to bits: all values share the bits above the highest one in which the bounds differ.
     const uint32_t varying = lowBits(static_cast<int>(std::bit_width(static_cast<uint64_t>(range.min ^ range.max))));
@@ -89,11 +89,11 @@ Range difference(Type type, const Range& left, const Range& right) {
 Range product(const Range& left, const Range& right) {
     const Type type = left.type;
 
-    // A signed product is extreme at a corner. The width of that interval may not fit 64 bits, so halves are compared.
+    // A signed product is extreme at a corner. The corners lie from -2^62 + 2^31 to 2^62, so even the distance between
+    // them fits 64 bits. An unsigned product can come close to 2^64, and has to be checked.
     const auto [least, most] = std::minmax({left.signedMin * right.signedMin, left.signedMin * right.signedMax,
                                             left.signedMax * right.signedMin, left.signedMax * right.signedMax});
-    const bool isTooWide = most / 2 - least / 2 > allOnes(type);
-    Range range = isTooWide ? Range::full(type) : Range::between(type, least, most);
+    Range range = Range::between(type, least, most);
 
     const bool unsignedProductFits = left.max == 0 || right.max <= INT64_MAX / left.max;
     if (unsignedProductFits) range = both(range, Range::between(type, left.min * right.min, left.max * right.max));
@@ -122,7 +122,8 @@ Range quotientOrRemainder(Op op, const Range& left, const Range& right) {
 // The count is from `fewest` to `most` bits.
 Range shiftedLeft(const Range& value, int fewest, int most) {
     const Type type = value.type;
-    // Such a count could overflow the 64-bit bounds. All that is known then is that zeros come in.
+    // A count of 32 could overflow the 64-bit bounds. One of 31 could not, but leaves at most one bit of the value, so
+    // little is lost by treating it alike. All that is known then is that zeros come in.
     if (most >= kWidestBits - 1) return withLowBits(Range::full(type), fewest, 0);
 
     const Range asUnsigned = Range::between(type, value.min << fewest, value.max << most);
@@ -135,7 +136,7 @@ Range shiftedLeft(const Range& value, int fewest, int most) {
 }
 
 Range shifted(Op op, const Range& value, const Range& count) {
-    // Larger counts give the same results as this one.
+    // The IR does not mask a count: 32 or more shifts every bit out, so larger counts give the same results as 32.
     const auto fewest = static_cast<int>(std::min<int64_t>(count.min, kWidestBits));
     const auto most = static_cast<int>(std::min<int64_t>(count.max, kWidestBits));
     if (op == Op::Shl) return shiftedLeft(value, fewest, most);
@@ -146,6 +147,8 @@ Range shifted(Op op, const Range& value, const Range& count) {
                               std::max(value.signedMax >> fewest, value.signedMax >> most));
 
     const Range range = Range::between(value.type, value.min >> most, value.max >> fewest);
+
+    // The masks have 32 bits, and C++ does not allow shifting them by that many.
     const bool movesKnownBits = fewest == most && most < kWidestBits;
     return movesKnownBits ? withBits(range, value.zeros >> most, value.ones >> most) : range;
 }

@@ -17,7 +17,8 @@ namespace {
 
 // The trips that are assumed for a loop with no constant count. It is a guess, and affects only estimates of cost.
 constexpr double kUnknownTrips = 12;
-// A loop with several exits, such as a search, is taken to end early however high its counter could go.
+// A loop with several exits, such as a search, is taken to end early however high its counter could go. The limit is a
+// guess too.
 constexpr double kMostTripsWithEarlyExit = 2 * kUnknownTrips;
 
 // Frequencies are clamped to these, so that deep nests stay finite, and the code in a rare block still has a cost.
@@ -66,7 +67,8 @@ std::vector<double> blockFrequencies(const Function& function, const Dominators&
     std::vector<double> runs(function.blocks.size());
 
     for (const BlockId block : dominators.order()) {
-        // The forward edges into the block have all added their shares by now.
+        // The forward edges into the block have all added their shares by now. A block that nothing dominates is an
+        // entry point, or follows two of them.
         double& here = runs[index(block)];
         if (dominators.parent(block) == BlockId::None) here = std::max(here, 1.0);
         here = std::max(here, kLowestFrequency);
@@ -88,7 +90,8 @@ std::vector<double> blockFrequencies(const Function& function, const Dominators&
 
             const LoopId left = loops.outermostLeft(block, next);
             if (isCold(function, next)) {
-                // With no other way to go, it does run.
+                // A cold block gets no share of a branch. But if it is the only successor, it runs whenever this block
+                // does.
                 if (targets.size() == 1) runs[index(next)] += here;
             } else if (left == LoopId::None) {
                 runs[index(next)] += here / ordinaryEdges;

@@ -7,6 +7,12 @@
 //
 // What branches show is not merged into the ranges. It is kept as a list of facts for each value, and applied when a
 // block is asked about.
+//
+// Terms. both() intersects two ranges and either() unites them. A *fact* is a comparison that is known to hold in all
+// the blocks that one block dominates. Floating values are the constants and addresses, which stand in no block.
+//
+// Every range is proved, given the bounds that earlier passes have recorded in instructions. An index is never assumed
+// to be in bounds here.
 #include "backends/analysis/function/range_analysis.hpp"
 
 #include <algorithm>
@@ -22,13 +28,15 @@ constexpr int kMostFacts = 24;         // tried for one value, latest first
 constexpr size_t kLargestSwitch = 64;  // successors; a larger Switch shows nothing about its value
 constexpr size_t kLargestTable = 512;  // bytes of read-only data that are searched for their extremes
 
-// Ranges only shrink, so comparing their widths is enough.
+// Ranges only shrink, so comparing their widths is enough. A gain in known ones alone is not noticed, which only loses
+// the second look at the value's users.
 bool hasNarrowed(const Range& before, const Range& after) {
     return after.max - after.min != before.max - before.min || after.zeros != before.zeros ||
            after.signedMax - after.signedMin != before.signedMax - before.signedMin;
 }
 
-// Whether the instruction is a conversion of its first operand, or that plus a constant.
+// Whether the instruction is a conversion of its first operand, or that plus a constant. The simplifier puts a constant
+// on the right, and turns its subtraction into an addition.
 bool followsOneValue(const Function& function, const Instruction& instruction) {
     if (instruction.op == Op::Add) return function.isConstant(instruction.operands[1]);
     return instruction.op == Op::ZExt || instruction.op == Op::SExt || instruction.op == Op::Trunc;
@@ -88,7 +96,8 @@ void Ranges::refineAll(const Loops& loops) {
 
 void Ranges::collectFacts() {
     for (const BlockId block : dominators.order()) {
-        // What holds on an edge holds in its target only if there is no other way in. A label is one.
+        // What holds on an edge holds in its target only if there is no other way in. A label is one, since assembly or
+        // another sub may jump there.
         if (function[block].predecessors.size() != 1 || function[block].label != SymbolId::None) continue;
         const BlockId from = function[block].predecessors[0];
         const Instruction& terminator = function[function.terminator(from)];
@@ -103,7 +112,8 @@ void Ranges::collectFacts() {
             const Relation resultToZero = targets[0] == block ? Relation::NotEqual : Relation::Equal;
             addFact(terminator.operands[0], block, resultToZero, ValueId::None);
         } else if (terminator.op == Op::Switch && targets.size() <= kLargestSwitch) {
-            // The value is known in a block that one case leads to, and neither another case nor the default.
+            // The value is known in a block that one case leads to, and neither another case nor the default. Successor
+            // 0 is the default, and any other successor i belongs to the constant in operand i.
             if (targets[0] == block || std::ranges::count(targets, block) != 1) continue;
             const auto choice = std::ranges::find(targets, block) - targets.begin();
             addFact(terminator.operands[0], block, Relation::Equal, terminator.operands[choice]);
@@ -117,7 +127,8 @@ void Ranges::addFact(ValueId value, BlockId block, Relation relation, ValueId ot
     lastFact[index(value)] = static_cast<uint32_t>(facts.size() - 1);
 }
 
-// Visits the facts about the value that hold in the block.
+// Visits the facts about the value that hold in the block. A value or block that a pass has added since the analysis
+// has none.
 template <typename Visit>
 void Ranges::forEachFact(ValueId value, BlockId block, Visit visit) const {
     if (index(value) >= lastFact.size() || !dominators.knows(block)) return;
@@ -171,6 +182,8 @@ Range Ranges::at(ValueId value, BlockId block) const {
             source = constrain(source, fact.relation, ofOrZero(fact.other, source.type));
             hasFacts = true;
         });
+
+        // The last operand is the constant of an Add. For a conversion it is the source again, and is ignored.
         if (hasFacts)
             range = both(range, apply(instruction.op, instruction.type, source, of(instruction.operands.back())));
     }
@@ -240,7 +253,8 @@ Range Ranges::compute(ValueId value) const {
         default: return ofOperation(instruction);
     }
 
-    // An earlier analysis may have recorded bounds that this function alone does not show.
+    // An earlier analysis may have recorded bounds that this function alone does not show, such as those of all the
+    // arguments for a parameter. They run from `least` to `least + extent`, and the largest extent means none.
     const bool hasRecordedBounds = instruction.extent != UINT32_MAX;
     if (!hasRecordedBounds) return range;
     const int64_t least = instruction.least;
@@ -262,7 +276,8 @@ Range Ranges::ofOperation(const Instruction& instruction) const {
         return both(range, Range::between(instruction.type, 0, magnitude * magnitude));
     }
 
-    // After `if a >= b`, a - b does not wrap.
+    // After `if a >= b`, a - b does not wrap. If the ranges deny that a can reach b, the code never runs, and the
+    // interval would be empty.
     if (instruction.op == Op::Sub && left.max >= right.min) {
         const bool neverWraps = decide({Relation::AboveOrEqual, first, second}, instruction.block).value_or(false);
         if (neverWraps) return both(range, Range::between(instruction.type, 0, left.max - right.min));
@@ -270,12 +285,14 @@ Range Ranges::ofOperation(const Instruction& instruction) const {
     return range;
 }
 
-// A byte from a constant table lies between the least and the greatest of the entries that the index can select.
+// A byte from a constant table lies between the least and the greatest of the entries that the index can select. Wider
+// loads are not worked out: the index counts bytes, so one might take its halves from two entries.
 Range Ranges::ofLoad(const Instruction& load) const {
     const Range unknown = Range::full(load.type);
     if (load.symbol == SymbolId::None || load.type != Type::I8) return unknown;
 
-    // The bytes of a relocation are not known until the program is laid out.
+    // ReadOnly says that nothing ever writes the table. The bytes of a relocation, which is an address in the data, are
+    // not known until the program is laid out.
     const Symbol& table = module[load.symbol];
     const bool bytesAreKnown = table.is(ReadOnly) && !table.initial.empty() && table.relocations.empty();
     if (!bytesAreKnown || table.initial.size() > kLargestTable) return unknown;
@@ -306,7 +323,8 @@ Range Ranges::ofPhi(ValueId phi) const {
 }
 
 void record(Instruction& instruction, const Range& range) {
-    // An instruction has room for one interval, which may wrap. It gets the narrower of the two views.
+    // An instruction has room for one interval, from `least` to `least + extent`, which may wrap. It gets the narrower
+    // of the two views, and keeps what it has unless the new one is narrower still.
     const bool signedIsNarrower = range.signedMax - range.signedMin < range.max - range.min;
     const int64_t least = signedIsNarrower ? range.signedMin : range.min;
     const int64_t extent = (signedIsNarrower ? range.signedMax : range.max) - least;

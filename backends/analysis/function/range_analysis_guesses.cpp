@@ -10,6 +10,10 @@
 //
 // The aim is to narrow words to bytes, so only guesses that fit a byte are tried. A phi gets two: from 0 up to the
 // greatest value that enters the loop in any of its guessed phis, and then the whole byte.
+//
+// both() intersects two ranges, compute() works out a value's range from its operands' present ones, and ofPhi() unites
+// what a phi's edges bring. FailedGuesses has an entry for each phi that is a candidate, and counts its guesses that
+// have failed.
 #include <algorithm>
 
 #include "backends/analysis/function/range_analysis.hpp"
@@ -21,7 +25,7 @@ constexpr int kGuessesPerPhi = 2;
 constexpr int64_t kLargestByte = 255;
 
 // Each round is a pass over the function. A failed guess may have propped up others, which then fail in the next round.
-// If one still fails in the last, no guess is used.
+// If one still fails in the last, no guess is used. The limit only bounds compile time.
 constexpr int kMostRounds = 6;
 
 }  // namespace
@@ -38,7 +42,7 @@ Range Ranges::onLoopEntry(ValueId phi) const {
         const Range incoming = onEdge(merge.operands[edge], from, merge.block);
         range = range ? either(*range, incoming) : incoming;
     }
-    return *range;
+    return *range;  // a header always has an edge from outside its loop
 }
 
 // Narrows each of the header's phis that has a guess left to that guess, and appends it to `guessed`.
@@ -75,6 +79,7 @@ std::vector<ValueId> Ranges::propagateGuesses(const FailedGuesses& failures, con
         if (guessed.empty()) continue;  // nothing has changed before the first guess
 
         for (const ValueId id : function[block].code) {
+            // A header's phis keep their guesses. guessBytes() checks those against the edges once the pass is over.
             const bool isLoopCarried = isHeader && function[id].op == Op::Phi;
             if (isInteger(function[id].type) && !isLoopCarried)
                 ranges[index(id)] = both(ranges[index(id)], compute(id));
@@ -95,7 +100,7 @@ void Ranges::guessBytes(const Loops& loops) {
 
     const std::vector<Range> proven = ranges;
     for (int round = 0; round < kMostRounds; ++round) {
-        // A guess starts at 0, so only its upper bound can fail.
+        // A guess starts at 0, so only its upper bound can fail. All else that the phi's range says was proved before.
         bool allHold = true;
         for (const ValueId phi : propagateGuesses(failures, loops)) {
             if (ofPhi(phi).max <= ranges[index(phi)].max) continue;

@@ -1,6 +1,10 @@
 // The part of the range analysis for the phis of a loop's header. Such a phi depends on itself, so the union of its
 // operands says little. These rules look at how the value changes from trip to trip. Each gives a range that is true by
 // itself, or the full range if it does not apply, and the caller intersects them.
+//
+// at() gives a value's range in a block, with what the branches before it show, and onEdge() also with the branch at
+// its end. A *fact* is such a branch's comparison, which holds in the blocks that the branch's target dominates. A
+// Range has unsigned bounds, signed bounds, and masks of the bits that are known to be `zeros` or `ones`.
 #include <algorithm>
 #include <bit>
 #include <cstdlib>
@@ -63,6 +67,8 @@ Range Ranges::ofAccumulator(ValueId phi) const {
         const bool isPhiOrSum = source.op == Op::Phi || source.op == Op::Add;
         return isPhiOrSum && dominators.dominates(function[phi].block, source.block);
     };
+
+    // A web that has grown one past the limit stops growing, and the loop below gives up on it.
     const auto follow = [&](ValueId source, const Range& range) {
         if (!belongsToWeb(function[source]))
             initial = initial ? either(*initial, range) : range;
@@ -100,7 +106,8 @@ Range Ranges::ofCounter(ValueId phi, const Loops& loops) const {
     const int64_t stride = *induction->stride;
     const Range start = at(induction->start, dominators.parent(loop.header));
 
-    // If the header runs at most n times, the counter makes at most n - 1 steps, whichever counter ends the loop.
+    // If the header runs at most n times, the counter makes at most n - 1 steps, whichever counter ends the loop. If it
+    // travels as far as its type is wide, it may have any value.
     if (loop.tripCount) {
         const int64_t travel = stride * static_cast<int64_t>(*loop.tripCount - 1);
         if (std::abs(travel) >= static_cast<int64_t>(maskOf(type))) return Range::full(type);
@@ -126,10 +133,14 @@ Range Ranges::ofCounterToLimit(const CountedExit& exit, const Range& start, cons
     // If the test follows the step, the phi stops one short of the limit, and so must start strictly before it.
     const Range limit = at(exit.limit, dominators.parent(loop.header));
     const Range last = exit.testsNext ? apply(Op::Add, type, limit, Range::exactly(type, -stride)) : limit;
+
+    // Either the ranges show it, or a test before the loop does.
     const auto startsOnNearSide = [&](Relation strictly, Relation orEqual) {
         if (analysis::decide(orEqual, start, last).value_or(false)) return true;
         return holdsOnEntry({exit.testsNext ? strictly : orEqual, exit.induction.start, exit.limit}, loop, loops);
     };
+
+    // Bounds that cross are no interval in this order, so nothing is claimed.
     const auto interval = [&](int64_t least, int64_t most) {
         return least <= most ? Range::between(type, least, most) : Range::full(type);
     };

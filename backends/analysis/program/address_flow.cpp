@@ -5,6 +5,10 @@
 //   - sinks go backwards: whether a value may get outside, be stored through, or be called.
 // Regions come first and are then final, because a node that has none is a number by default. The other two depend on
 // each other: a store through a number lets the stored value escape, and an escaped variable may be given a number.
+//
+// A *region* is a variable's bit in a points-to set. A *number* is a value that is not made from a variable's address.
+// The *outside* is assembly, devices and unknown callers, and what reaches it *escapes*. The header lists the
+// assumptions on which the results rest.
 #include "backends/analysis/program/address_flow.hpp"
 
 #include <algorithm>
@@ -68,8 +72,9 @@ void AddressFlow::assignRegions() {
             region += withData++ % kInitialDataRegions;
         regions[index(id)] = 1U << region;
 
-        // Accesses through pointers meet the variable at its region's two nodes. The first edge is no Copy, or a region
-        // into which nothing is ever stored would count as a source of numbers.
+        // Accesses through pointers meet the variable at its region's two nodes. The first edge is PlusSmall, though
+        // nothing is added: a Copy from a node without addresses makes a number, and so a region into which nothing is
+        // ever stored would count as a source of numbers.
         connect(storedNode(region), contentNode(id), Flow::PlusSmall);
         connect(contentNode(id), loadedNode(region));
         addRegions(addressNode(id), 1U << region);
@@ -125,6 +130,7 @@ void AddressFlow::connectAccess(uint32_t number) {
 // such an index by its having two regions. If a and b share a region it has only one, so it gets a neighbouring one
 // too.
 void AddressFlow::markDistances() {
+    // With no more variables than bits, each has its own, and a distance has two already.
     const auto withRegion = std::ranges::count_if(regions, [](uint32_t region) { return region != 0; });
     if (withRegion <= kRegionCount) return;
 
@@ -161,6 +167,7 @@ void AddressFlow::addNonAddresses(uint32_t node, uint8_t more) {
 
 void AddressFlow::spreadNonAddresses() {
     // A number that is stored through a pointer must reach the variables, even if no address is ever stored with it.
+    // Such a node is not put on the worklist by addNonAddresses(), so all of them are put there in each round.
     for (uint32_t region = kFirstRegion; region <= kRegionCount; ++region) worklist.push_back(storedNode(region));
 
     while (!worklist.empty()) {
@@ -169,7 +176,8 @@ void AddressFlow::spreadNonAddresses() {
         const uint8_t held = nodes[node].nonAddresses;
         if (held == 0) continue;
 
-        // Null plus a small offset is still not accessed. Null plus any number is that number.
+        // Null plus a small offset, such as a field of a null pointer, is assumed never to be accessed, and stays null.
+        // Null plus a wider term is that term, which may be any number.
         for (uint32_t at = nodes[node].lastOut; at != kNone; at = edges[at].previousOut)
             addNonAddresses(edges[at].to, edges[at].flow == Flow::PlusAny ? uint8_t{kNumber} : held);
     }

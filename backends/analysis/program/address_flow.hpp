@@ -11,8 +11,14 @@
 // A points-to set is one 32-bit mask of *regions*. Each variable whose address is used gets a bit. If there are more
 // than 31, some share a bit, and pointers do not tell those apart.
 //
-// address_flow_graph.cpp builds the graph of constraints, and address_flow.cpp solves it. address_flow_lost.cpp allows
-// for addresses that reach their use by ways that the graph does not show.
+// It is sound for programs that keep to these assumptions, which it does not prove:
+// - An address plus an offset stays in its variable, unless the offset is made from another variable's address.
+// - A pointer that is either an address or null is not used while it is null, even with a byte's offset. This is a
+//   known hole where 0 is really meant, as the base of a 6502's zero page.
+// - The program learns where a variable lies only from its address, or from the stated address of its block.
+//
+// address_flow_graph.cpp builds the graph of constraints, and address_flow.cpp solves it. address_flow_lost.cpp allows,
+// by heuristics, for addresses that reach their use by ways that the graph does not show.
 #pragma once
 
 #include <vector>
@@ -25,7 +31,7 @@ class AddressFlow {
 public:
     AddressFlow(const Module& module, const CallGraph& graph);
 
-    // One bit, never kOutsideVariables. It is 0 if the variable's address is not taken.
+    // One bit, never bit 0, which is kept for the outside. It is 0 if the variable's address is not taken.
     uint32_t regionOf(SymbolId variable) const { return regions[index(variable)]; }
     // The outside may have the address of this variable or function.
     bool escapes(SymbolId symbol) const { return (nodes[addressNode(symbol)].sinks & kOutside) != 0; }

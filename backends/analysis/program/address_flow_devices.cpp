@@ -3,6 +3,9 @@
 // Some indexed instructions of the 6502 make a stray read of a nearby address, and reading some device registers has an
 // effect. The code generator avoids those instructions for the accesses that are found here. A device's address can
 // only come from a constant in the code or in initial data, so such constants are followed forwards through the graph.
+//
+// The search is best effort. It misses an address that is computed by other means than sums, `|` and mkword(), and one
+// that the code stores as two constant bytes, as it does in a split array. Such a pointer is indexed like any other.
 #include <algorithm>
 
 #include "backends/analysis/program/address_flow.hpp"
@@ -12,7 +15,8 @@ namespace {
 
 constexpr uint32_t kPage = 256;
 
-// Whether a byte-sized index can lead from the address into a range. A number below a page is taken for an offset.
+// Whether a byte-sized index can lead from the address into a range. A number below a page is taken for an offset:
+// adding one to a pointer does not aim it at a device.
 bool isWithinReach(const AddressRanges& ranges, uint32_t address) {
     if (address < kPage) return false;
     const AddressRange reach{address, address + kPage - 1};
@@ -21,6 +25,8 @@ bool isWithinReach(const AddressRanges& ranges, uint32_t address) {
 
 // Whether initial data may hold an address in one of the ranges. Its type is not known here, so it is read both as
 // little-endian words at any offset and as a split array, which has all its low bytes before all its high bytes.
+// No index is allowed for, unlike with a constant in the code. Any two bytes of data are tried, so a wider window would
+// match many tables by chance. A high byte of 0 is taken for a small number.
 bool holdsAddressIn(const AddressRanges& ranges, const std::vector<uint8_t>& bytes) {
     const auto isInRanges = [&](uint8_t low, uint8_t high) {
         return high != 0 && contains(ranges, high * kPage + low);

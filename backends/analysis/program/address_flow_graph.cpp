@@ -1,6 +1,6 @@
-// Builds the constraint graph of the points-to analysis; address_flow.hpp defines its terms. There is a node for every
-// SSA value, parameter and result, and for each symbol's address and contents. An edge says that one node's values may
-// flow into another:
+// Builds the constraint graph of the points-to analysis, which address_flow.cpp solves. There is a node for every SSA
+// value, parameter and result, and for each symbol's address and contents. An edge says that one node's values may flow
+// into another:
 //
 //     p = &a          address(a) -> p
 //     v = p + i       p -> v,  i -> v
@@ -8,7 +8,26 @@
 //     g = p           p -> content(g)
 //
 // An access through a pointer gets only a node for its address here. Its edges depend on where the pointer points, so
-// the solver adds them. Constants get no edges: they leave a mark on the node that they flow into.
+// the solver adds them. Constants get no edges: they leave a mark on the node that they flow into. A constant's own
+// node stays empty, so it does no harm where one is listed as escaping.
+//
+// Terms. Prog8 does not tell integers from pointers. A value is an *address* if it is made from a variable's address,
+// and otherwise a *number*. The solver gives each variable whose address has an edge a *region*, which is its bit in a
+// points-to set. A value *escapes* if it reaches the *outside*: assembly, a device or an unknown caller. An access
+// through what may be a number can reach the outside and every variable whose address has escaped, so the optimizer
+// must leave it alone.
+//
+// Regions spread along every edge. The kind of an edge only says when its target may be a number as well:
+// - Copy: if the source may be a number.
+// - PlusSmall and PlusAny, for the terms of a sum: if the source may be either an address or a number. A term that is
+//   never an address is only an offset. PlusAny also makes a number of null, and PlusSmall leaves it null.
+// - Scrambled: if the source may be an address, since `&a ^ 1` may point anywhere. It is the cautious kind.
+//
+// Null is not counted as a number, or every pointer variable that starts as 0 would spoil its accesses.
+//
+// Assumed and not proved: that an address plus an offset stays in its variable, unless the offset is wider than a byte
+// and made from another address; and that a pointer which is either an address or null is not used while it is null,
+// even with a byte's offset. The second is a known hole where 0 is really meant, as the base of a 6502's zero page.
 #include <algorithm>
 #include <utility>
 
@@ -18,18 +37,25 @@
 namespace poly8::analysis {
 namespace {
 
-// What fits a byte is taken for an offset or an index. Anything larger may be an address in its own right.
+// What fits a byte is taken for an offset or an index. Anything larger may be an address in its own right, and is
+// listed in `largeConstants`. That list tells which pointers may be aimed at a 6502's devices, and which have a known
+// origin and so are not addresses that the program has rebuilt. A constant that is left out, such as a zero page
+// address, still counts as a number where it is copied.
 constexpr int64_t kSmallestAddress = 256;
 
 bool isSmall(int64_t number) { return number > -kSmallestAddress && number < kSmallestAddress; }
 
+// A term of a sum is read as signed, because `p - 46` is `p + $ffd2` in the IR. Initial data and masks are no offsets,
+// and are given to the overload above as unsigned numbers.
 bool isSmall(const Function& function, ValueId value) {
     const Instruction& term = function[value];
     if (term.op == Op::Const) return isSmall(signedValue(term.type, term.immediate));
     return term.type == Type::I8 || (term.op == Op::ZExt && function[term.operands[0]].type == Type::I8);
 }
 
-// The IR does not show all that the callee does with its arguments, or where its results come from.
+// The IR does not show all that the callee does with its arguments, or where its results come from. Any kind but Code
+// is written in assembly or lies in ROM. A Pinned function is one that contains assembly, jumps out by a Goto, or is
+// entered at a label.
 bool callsOutside(const Module& module, const Instruction& call) {
     return call.op != Op::Call || module.callee(call).kind != FunctionKind::Code || module.callee(call).is(Pinned);
 }
@@ -91,13 +117,14 @@ void AddressFlow::addSymbols() {
         const Symbol& symbol = module[id];
         if (symbol.removed) continue;
 
-        // A relocation may name an Alias.
+        // An Alias is a second name for a place inside its target. A relocation (an address in initial data) may name
+        // one, and must then count as taking the target's address.
         if (symbol.kind == SymbolKind::Alias) connect(addressNode(symbol.target), addressNode(id));
         if (symbol.kind == SymbolKind::Variable) addVariable(id);
     }
 
-    // The program may know where a block with a fixed address lies, and reach its variables by number. In a ROM, such a
-    // block cannot be written.
+    // The program may know where a block with a fixed address lies, and reach its variables by number, so they escape.
+    // In a ROM (`romable`) such a block cannot be written, and escaping would only force its data into RAM.
     if (module.settings.romable) return;
     for (const Unit& unit : module.units) {
         if (!unit.address) continue;
@@ -108,12 +135,14 @@ void AddressFlow::addSymbols() {
 }
 
 void AddressFlow::addVariable(SymbolId id) {
-    // Data that is kept although nothing names it is there to be reached some other way, as from a label before it. A
-    // ROM's is left out, since data that escapes counts as writable, and would have to move to RAM.
+    // An Exposed variable is @shared or named by assembly, so the outside has it. Data that is kept although nothing
+    // names it is there to be reached some other way, as from a label before it. A ROM's is left out, since data that
+    // escapes counts as writable, and would have to move to RAM.
     const Symbol& symbol = module[id];
     if (symbol.is(Exposed) || (symbol.is(Keep) && !module.settings.romable)) escaping.push_back(addressNode(id));
 
-    // What it holds at the start. A variable of a pointer's size may be a pointer to a fixed address.
+    // What it holds at the start. Data that is only partly zero needs no kNull, since kNumber is the weaker claim and
+    // covers it. A variable of a pointer's size may be a pointer to a fixed address.
     const bool holdsNumbers = std::ranges::any_of(symbol.initial, [](uint8_t byte) { return byte != 0; });
     nodes[contentNode(id)].nonAddresses |= holdsNumbers ? kNumber : kNull;
     if (holdsNumbers && symbol.size == module.machine.pointerSize) {
@@ -139,7 +168,8 @@ void AddressFlow::addAccess(FunctionId function, ValueId value) {
     const ValueId subscript = access.operands[kIndex];
     const bool isNamed = access.symbol != SymbolId::None;
 
-    // The part that goes through a pointer. Without a symbol, a large offset is itself a machine address.
+    // The part that goes through a pointer. A named access has one too if it adds more than a byte, since `a[&b - &a]`
+    // is in b. Without a symbol, a large offset is itself a machine address.
     const bool staysInSymbol = isNamed && isSmall(code, base) && isSmall(code, subscript);
     if (!staysInSymbol) {
         const uint32_t address = addNodes(1);
@@ -158,6 +188,8 @@ void AddressFlow::addAccess(FunctionId function, ValueId value) {
     if (access.op == Op::Load) {
         if (namesVariable) connect(contentNode(access.symbol), nodeOf(function, value));
     } else if (namesVariable) {
+        // isWritten() reads this mark. A store through a pointer brings it to the same node, backwards along the edges.
+        // A variable that has no mark and does not escape is constant data.
         nodes[addressNode(access.symbol)].sinks |= kStoreAddress;
         connectValue(function, access.operands[kStored], contentNode(access.symbol));
     } else {
@@ -165,7 +197,9 @@ void AddressFlow::addAccess(FunctionId function, ValueId value) {
     }
 }
 
-// The target gets a node of its own, since only a variable whose address flows along some edge gets a region.
+// A variable may hold machine code and be called, as in `call(&buffer)`, and then the addresses in it escape.
+// followCalledVariables() finds such variables by walking back from `callTargets`, through nodes that have a region.
+// Only a variable whose address flows along some edge gets a region, so the target gets a node and an edge of its own.
 void AddressFlow::addCallTarget(FunctionId function, ValueId target) {
     callTargets.push_back(addNodes(1));
     connectValue(function, target, callTargets.back());
@@ -192,6 +226,9 @@ void AddressFlow::addInstruction(FunctionId function, ValueId value, bool hasHid
             for (uint32_t at = 0; at < operands.size(); ++at)
                 connectValue(function, operands[at], calleeOf(instruction).parameters + at);
             return;
+
+        // Hidden callers are those that have no Call in the IR: assembly, a system, or an indirect call. They belong to
+        // the outside, so they pass numbers, and what they get back escapes.
         case Op::Param:
             if (hasHiddenCallers) nodes[node].nonAddresses |= kNumber;
             return connect(own.parameters + static_cast<uint32_t>(instruction.immediate), node);
@@ -231,7 +268,9 @@ void AddressFlow::addComputation(FunctionId function, ValueId value) {
 
     if (op == Op::Add) return addSum(function, operands[0], operands[1], 0, node);
     if (op == Op::Sub) {
-        // a - b points where a does. Subtracting an address gives a distance, which is a number that can lead back.
+        // a - b points where a does. If b is an address too, the result is a distance: a number, but `&b + (&a - &b)`
+        // is in a again, so it gets the regions of both. `subtrahend` lets the solver recognize a distance, which must
+        // keep two regions, and which does not tell the program where either variable lies.
         nodes[node].subtrahend = nodeOf(function, operands[1]);
         connectValue(function, operands[0], node, isSmall(code, operands[1]) ? Flow::PlusSmall : Flow::PlusAny);
         connectValue(function, operands[1], node, Flow::Scrambled);
@@ -239,21 +278,25 @@ void AddressFlow::addComputation(FunctionId function, ValueId value) {
     }
     if (op == Op::Concat || op == Op::Or) noteHighByte(function, value);
 
-    // An address that is only compared flows nowhere. Its variable still needs a region, for address_flow_lost.cpp to
-    // see that it is examined, so the address gets an edge to a dead end.
+    // An address that is only compared flows nowhere, but `while q < &a { q++ }` rebuilds it in q. The solver allows
+    // for that only if the variable has a region, so the address gets an edge to a dead end.
     if (has(op, Compares) || op == Op::Switch)
         for (const ValueId operand : operands)
             if (code[operand].op == Op::Address) connectValue(function, operand, addNodes(1));
 
-    // A bool does not carry an address.
+    // A bool does not carry an address. Flag reads a CPU flag as one.
     if (instruction.type == Type::Void || op == Op::Flag || has(op, Compares)) return;
 
-    // Taking a pointer apart into halves and joining them again keeps it, as a split array of pointers does.
+    // Taking a pointer apart into halves and joining them again keeps it, as a split array of pointers does. An
+    // extension is not needed for that. It mostly starts arithmetic on one half, so ZExt and SExt get the cautious kind
+    // of edge with all other operations.
     const bool copies = op == Op::Phi || op == Op::Trunc || op == Op::High || op == Op::Concat;
     for (const ValueId operand : operands) connectValue(function, operand, node, copies ? Flow::Copy : Flow::Scrambled);
 }
 
-// mkword($20, n) and $2000 | n are ways to write $2000 + n, so their constants may be addresses too.
+// mkword($20, n) and $2000 | n are ways to write $2000 + n, so their constants may be addresses too. Only words are
+// looked at, since it is the 6502's devices that need a constant to be listed. `isMask` keeps the operand of an Or from
+// also counting as a pointer's known origin: it may be one bit of a rebuilt address.
 void AddressFlow::noteHighByte(FunctionId function, ValueId value) {
     const Function& code = module[function];
     const Instruction& instruction = code[value];

@@ -10,6 +10,13 @@
 // To let every examined address escape would be simple, but ordinary programs compare pointers all the time, and would
 // lose much. So the rules here are graded: the more that the program can have learnt, and the surer it is that a value
 // was an address, the more pointers are taken to reach the variable.
+//
+// These rules are heuristics, and prove nothing: a program that rebuilds an address in a way that they grade too low is
+// compiled wrongly.
+//
+// Terms. An *address* is a value made from a variable's address, and mayBeAddress() tests for one. Anything else is a
+// *number*. A *region* is a variable's bit in a points-to set. What *escapes* is known to code outside the IR, and any
+// number may point to it. A Scrambled edge passes regions on, and also marks its target as a possible number.
 #include <algorithm>
 #include <utility>
 
@@ -33,6 +40,7 @@ bool isDecrement(const Function& function, const Instruction& instruction) {
     return instruction.op == Op::Add && function.isConstant(instruction.operands[1], maskOf(instruction.type));
 }
 
+// The test of a count may see the decremented value, or the loop's phi that takes it.
 bool countsDown(const Function& function, const Instruction& value) {
     const auto isDecremented = [&](ValueId operand) { return isDecrement(function, function[operand]); };
     return isDecrement(function, value) || (value.op == Op::Phi && std::ranges::any_of(value.operands, isDecremented));
@@ -118,6 +126,9 @@ void AddressFlow::noteExamined(FunctionId id, const Instruction& instruction, Ex
 
     const auto isConstant = [&](ValueId operand) { return function.isConstant(operand); };
     const bool comparesWithVariable = compares && std::ranges::none_of(operands, isConstant);
+
+    // A Switch or an index into a named table can map each address to anything, and so reveals all of it. A load
+    // through a pointer is the ordinary use of an address, and reveals nothing.
     const bool looksUp = op == Op::Switch || (op == Op::Load && instruction.symbol != SymbolId::None);
     const bool masks = op == Op::And || op == Op::Xor || op == Op::Or;
     const auto addOperandsTo = [&](std::vector<uint32_t>& list) {
@@ -158,6 +169,8 @@ std::vector<bool> AddressFlow::findUnknownPointers(const std::vector<bool>& isEx
         const std::vector<ValueId>& operands = instructionOf(access).operands;
         const bool staysNearConstant =
             function.isConstant(operands[kBase]) && function[operands[kIndex]].type == Type::I8;
+
+        // A named access stays in its variable, unless it adds a distance, which the graph does show.
         if (access.isNamed || staysNearConstant) continue;
 
         found[access.node] = isUnknown(access.node) || isMixed[access.node];
@@ -189,8 +202,9 @@ void AddressFlow::followExaminedAddresses() {
     for (const SymbolId variable : sourcesOf(examined.takenApart, Through::Scalars))
         escaping.push_back(addressNode(variable));
 
-    // A pointer that is made from the address of a function, a label or a Fixed symbol has a known origin. So, less
-    // surely, has one that is made from a large constant: `q = $0400; while q < p { q++ }` still ends at p.
+    // A pointer that is made from the address of a function, a label or a Fixed symbol (memory at a stated address) has
+    // a known origin. So, less surely, has one that is made from a large constant: `q = $0400; while q < p { q++ }`
+    // still ends at p. A constant that is or-ed in (`isMask`) may be one bit of a rebuilt address, and is no origin.
     std::vector<uint32_t> origins;
     for (uint32_t at = 0; at < module.symbols.size(); ++at)
         if (module.symbols[at].kind != SymbolKind::Variable) origins.push_back(addressNode(static_cast<SymbolId>(at)));
@@ -211,6 +225,7 @@ void AddressFlow::followExaminedAddresses() {
     const std::vector<SymbolId> inTables = sourcesOf(closelyExamined, Through::Tables);
     const std::vector<SymbolId> anywhere = sourcesOf(joined(closelyExamined, examined.tested), Through::Pointers);
 
+    // The likelier a variable, the wider the set of pointers that is taken to reach it.
     letPointTo(evenFromConstants, measured);
     letPointTo(sometimesUnknown, tested);
     letPointTo(sometimesUnknown, inTables);

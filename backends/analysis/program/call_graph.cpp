@@ -1,6 +1,11 @@
 // The graph is built in three steps. The first finds the functions that are mentioned other than by a Call, since those
 // are what indirect calls may reach. The second adds each function's edges. The third finds the cycles, which also
 // gives the order from callees to callers.
+//
+// Terms. A *hidden caller* is one that has no Call instruction. A function Escapes if the program takes its address. A
+// *unit* is a Prog8 block, whose items include the assembly and the labels that stand between its subs. A piece is one
+// %asm statement, or the body of an asmsub (a sub written in assembly). A Goto is a jump out of a function, to any
+// address.
 #include "backends/analysis/program/call_graph.hpp"
 
 #include <algorithm>
@@ -12,14 +17,16 @@
 namespace poly8::analysis {
 namespace {
 
-// These two are guesses, which affect only estimates of cost. A function whose address is taken is often an
-// interrupt handler or an entry of a dispatch table, so it is taken to be busy.
+// These two are guesses, which affect only estimates of cost. The first is the calls in one run of a function whose
+// address is taken: that is often an interrupt handler or an entry of a dispatch table, so it is taken to be busy. The
+// second is how often a recursive function runs for each call from outside its cycle.
 constexpr double kCallsThroughAddress = 60;
 constexpr double kRecursiveCallsPerEntry = 12;
 
 constexpr double kMostCalls = 1e12;  // estimates are clamped to this, so that deep nests of loops stay finite
 
-// Sorts the list, and drops repeats and None. So the code that fills a list need not test what functionAt() gives.
+// Sorts the list, and drops repeats and None, which is the largest id and so comes last. So the code that fills a list
+// need not test what functionAt() gives.
 void makeSet(std::vector<FunctionId>& functions) {
     std::ranges::sort(functions);
     functions.erase(std::unique(functions.begin(), functions.end()), functions.end());
@@ -60,7 +67,9 @@ CallGraph::CallGraph(const Module& module) : module(module), nodes(module.functi
 
 // Fills `addressTaken` and `namedByUnits`, and marks the functions that have hidden callers.
 void CallGraph::findHiddenCallers() {
-    // These are entered from where the IR has no Call, but no pointer to them comes into being.
+    // `named` has those that are entered from where the IR has no Call, but to which no pointer comes into being: the
+    // roots, those that are kept although nothing names them (Keep), and the entries of a %jmptable. Those that a
+    // function's assembly names join them.
     std::vector<FunctionId> named{module.entry};
     for (const TestEntry& test : module.tests) named.push_back(test.function);
 
@@ -130,7 +139,8 @@ void CallGraph::addEdgesFrom(FunctionId caller) {
     for (const FunctionId callee : found) nodes[index(callee)].callers.push_back(caller);
 }
 
-// Assembly outside any function has no node. Code that may jump into it is given its callees instead.
+// Assembly outside any function has no node. Code that may jump into it is given its callees instead. That is any piece
+// with `unknownEffects`, which may do more than use the symbols that it names.
 void CallGraph::addTargets(const Assembly& assembly, std::vector<FunctionId>& found) const {
     appendNamedBy(module, assembly, found);
     if (assembly.unknownEffects) append(found, namedByUnits);
@@ -173,7 +183,8 @@ bool CallGraph::mayReenter(FunctionId caller, const Instruction& call) const {
     const auto leadsBack = [&](FunctionId callee) { return cycle(callee) == cycle(caller); };
     if (call.op == Op::Call) return leadsBack(module[call.symbol].function);
 
-    // The call may be from a code generator's copy of the function, which has values that the module's lacks.
+    // The call may be from a code generator's copy of the function, which has values that the module's lacks. Its
+    // target cannot be looked up then, and so may be anything.
     const bool targetIsUnknown = call.op == Op::CallIndirect && index(call.operands[0]) >= module[caller].values.size();
     return targetIsUnknown || std::ranges::any_of(targets(module[caller], call), leadsBack);
 }

@@ -2,6 +2,13 @@
 //
 // Effects goes through the call graph from callees to callers. A function's summary is what its own instructions do,
 // joined with its callees' summaries. Mutually recursive functions share one, so a single pass is enough.
+//
+// Terms. A Variable is placed by the compiler, and a Fixed symbol is memory at an address that the program states. A
+// Plain access is known to reach only RAM that no device or interrupt handler shares: the opposite of C's volatile. A
+// *region* is a group of variables that pointers do not tell apart, as one bit of a mask.
+//
+// The answers rest on two rules that programs must keep: an access that names a Variable stays inside it, and no Fixed
+// symbol overlaps a Variable. Where a pointer may point is taken from address_flow.hpp, with its assumptions.
 #include "backends/analysis/program/effects.hpp"
 
 #include "backends/analysis/function/control_flow.hpp"
@@ -33,7 +40,8 @@ bool overlap(const Module& module, const Function& function, const Instruction& 
 // For two accesses that name the same symbol, or that both name none.
 bool mayAliasWithSameSymbol(const Module& module, const Function& function, const Instruction& first,
                             const Instruction& second) {
-    // The low and the high bytes of one split array.
+    // A split array of words has all its low bytes in one half, or lane, and all its high bytes in the other. Accesses
+    // to different lanes cannot meet, whatever their indexes are.
     constexpr uint8_t kBothLanes = LowLane | HighLane;
     const bool isNamed = first.symbol != SymbolId::None;
     if (isNamed && ((first.flags | second.flags) & kBothLanes) == kBothLanes) return false;
@@ -43,10 +51,13 @@ bool mayAliasWithSameSymbol(const Module& module, const Function& function, cons
         const int64_t distance = signedValue(module.pointerType(), second.immediate - first.immediate);
         return overlap(module, function, first, second, distance);
     }
+
+    // Two indexes into one symbol may be equal. Two pointers may be equal if they can reach a common region.
     return isNamed || (first.regions & second.regions) != 0;
 }
 
-// Whether it keeps a call of its function from being dropped. A load that is not Plain may read a device.
+// Whether it keeps a call of its function from being dropped. A load that is not Plain may read a device. Push and Pop
+// are the Ordered operations.
 bool hasEffect(const Instruction& instruction) {
     if (instruction.op == Op::Load) return !isPlain(instruction);
     const bool stopsProgram = instruction.op == Op::Trap || instruction.op == Op::Unreachable;
@@ -127,6 +138,7 @@ Effects::Effects(const Module& module, const CallGraph& graph)
 
 // Adds what the function does apart from its direct calls.
 void Effects::summarize(const Function& function, Summary& summary) {
+    // It yields to another coroutine, so any code in the program may run before it returns.
     if (function.is(SwitchesTasks)) summary.add(unknown);
 
     bool runsUnseenCode = function.kind != FunctionKind::Code;
@@ -143,8 +155,9 @@ void Effects::summarize(const Function& function, Summary& summary) {
         }
     }
 
-    // Code that the IR does not show reaches what any pointer can: the variables that are Exposed, or whose addresses
-    // are taken. On a 6502 it may also switch banks.
+    // Code that the IR does not show reaches what any pointer can: the variables that are Exposed (@shared, or named by
+    // assembly), or whose addresses are taken. On a 6502 it may also switch banks, and so change what any address
+    // holds.
     if (runsUnseenCode) {
         summary.reads.pointedRegions = kAllRegions;
         summary.writes.pointedRegions = kAllRegions;
@@ -152,7 +165,8 @@ void Effects::summarize(const Function& function, Summary& summary) {
         if (module.machine.is6502()) summary.add(unknown);
     }
 
-    // A loop may never end, or be there to pass time.
+    // A loop may never end, or be there to pass time. A Pinned function is one whose insides assembly or other subs
+    // depend on, and its blocks need not show all its control flow.
     if (summary.removable && (function.is(Pinned) || hasCycle(function))) summary.removable = false;
 }
 

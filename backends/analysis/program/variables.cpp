@@ -27,6 +27,8 @@ std::vector<VariableUse> surveyVariables(const Module& module) {
     std::vector<VariableUse> uses(module.symbols.size());
     size_t number = 0;
     for (const Symbol& symbol : module.symbols) {
+        // Exposed is @shared or named by assembly, Volatile is shared with a handler or a device, and Keep is emitted
+        // although nothing names it, so that something else may find it.
         uses[number++].hidden |= symbol.kind != SymbolKind::Variable || symbol.is(Exposed | Volatile | Keep);
 
         // An address in initial data is a pointer like any other.
@@ -59,8 +61,8 @@ ValueId initialValue(const Module& module, Function& function, SymbolId variable
     const int64_t size = module.sizeOf(type);
     if (offset < 0 || offset + size > symbol.size) return ValueId::None;
 
-    // The bytes of a relocation are not known yet. They have a value in the IR only if the Load takes just one whole
-    // address.
+    // A relocation is an address in initial data, whose bytes are not known until the program is laid out. They have a
+    // value in the IR only if the Load takes just one whole address.
     for (const Relocation& relocation : symbol.relocations) {
         const bool isWhole = relocation.part == AddressPart::Whole;
         if (isWhole && relocation.offset == offset && type == module.pointerType())
