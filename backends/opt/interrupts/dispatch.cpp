@@ -5,6 +5,11 @@
 //     sub update() { text = conv.str_ub(lives) }
 //     sys.set_irq(&update)
 //     call(&update)           ; a guard inside `update` would restore conv.string_out here too, and undo this call
+//
+// Terms. The library's *dispatcher* is the assembly that an interrupt runs first. It calls an *entry sub*, a compiled
+// sub of the library's that jumps to the program's handler. A function Escapes if its address is taken. A Pinned
+// function is one that contains assembly, jumps out by a Goto, or is entered at a label. An asmsub is a sub written in
+// assembly.
 #include "backends/opt/interrupts/dispatch.hpp"
 
 #include <algorithm>
@@ -25,7 +30,8 @@ std::vector<bool> findUnguardable(const CodeGraph& graph) {
     for (const FunctionId id : module.functionIds()) {
         const Function& function = module[id];
 
-        // The library's entry subs are among these, and their way into a handler is not an ordinary call of it.
+        // The library's entry subs are among these. Their Goto into a handler is the interrupt itself, and must not
+        // count as an ordinary call of it.
         if (function.is(FromLibrary) && function.is(Escapes)) continue;
 
         // No calls can be inserted into an asmsub.
@@ -34,7 +40,8 @@ std::vector<bool> findUnguardable(const CodeGraph& graph) {
         for (const Instruction& instruction : function.values) {
             if (!isInCode(instruction)) continue;
 
-            // A guard has to end before a jump out of the function, so it would not cover the code that follows.
+            // A guard has to end before a jump out of the function, whether that is a Goto or in assembly pasted into
+            // it, so it would not cover the code that follows.
             if (instruction.op == Op::Goto || graph.pastesExit(instruction)) unguardable[index(id)] = true;
             if (!has(instruction.op, Calls)) continue;
 
@@ -42,6 +49,8 @@ std::vector<bool> findUnguardable(const CodeGraph& graph) {
             // but a call through a pointer cannot, and a Pinned function cannot be copied.
             for (const Target& target : graph.targetsOf(id, instruction)) {
                 const FunctionId callee = functionAt(module, target.symbol);
+
+                // Only an entry at the start counts as an ordinary call.
                 const bool entersAtStart = callee != FunctionId::None && module[callee].symbol == target.symbol;
                 if (!entersAtStart) continue;
 
@@ -96,7 +105,9 @@ bool moveGuardsToDispatch(Module& module, const Handlers& handlers, const CodeGr
 
     bool changed = false;
     for (const HandlerEntry& handler : handlers.entries) {
-        // Only behind the library's dispatcher is the sub itself called, so that what it jumps to is sure to return.
+        // Only behind the library's dispatcher is the entry sub itself called, so that what it jumps to is sure to
+        // return. Code that stands directly in a vector ends the interrupt by itself, and a restore after it would
+        // never run.
         Function& function = module[handler.function];
         const bool isLibrarysEntrySub = function.is(FromLibrary) && !handler.bypassesLibrary;
         if (isLibrarysEntrySub && std::ranges::any_of(handler.vectors, needsCommonGuard))

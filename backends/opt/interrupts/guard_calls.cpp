@@ -12,6 +12,10 @@
 // The handler's arguments and results are passed through the two routines, which change no register. Otherwise they
 // would be live across a call, and the code generator might keep them in a temporary that is not yet saved, or is about
 // to be restored.
+//
+// A handler may be entered at its start, at labels (`handler.labels`), or inside %asm statements that fall into its
+// compiled code (`handler.pieces`). An instruction *pastes* assembly if it is an %asm statement or a call of an inline
+// asmsub. A Goto is a jump out of the function.
 #include "backends/opt/interrupts/guard_calls.hpp"
 
 #include <fmt/core.h>
@@ -30,7 +34,8 @@ namespace {
 
 enum class Routine : uint8_t { Save, Restore };
 
-// The fewest Guard::levels with which the routines count their calls, so that a restore without a save does nothing.
+// Guard::levels is how many runs of the handler may be active at once. With two or more, the routines count their
+// calls, so that a restore without a save does nothing. This is the fewest that gives that behaviour.
 constexpr uint32_t kCountingLevels = 2;
 
 class GuardCallInserter {
@@ -47,7 +52,8 @@ public:
         if (handler.isAtStart) saveAtStart();
     }
 
-    // The function has no assembly that leaves it, so its only exits are the blocks without successors.
+    // For a guard that starts late. guards.cpp allows that only if no assembly leaves the function, so its only exits
+    // are the blocks without successors.
     void guardFrom(ValueId savePoint) {
         const BlockId saveBlock = function[savePoint].block;
         const Dominators dominators(function);
@@ -67,6 +73,8 @@ public:
 private:
     void restoreIfExit(ValueId value) {
         const Op op = function[value].op;
+
+        // A block that ends in Unreachable never gives control back to the interrupted code, and needs no restore.
         if (op == Op::Goto) insertCall(Inserter::before(function, value), Routine::Restore);
         if (op == Op::Return) {
             const std::vector<ValueId> results = insertCall(Inserter::before(function, value), Routine::Restore,
@@ -145,7 +153,8 @@ private:
                                                   .span = handlerSymbol.span},
                                                  {.parameters = slots, .results = slots});
 
-        // An asmsub, whose body is written once the code generator knows its temporaries.
+        // An asmsub (a sub written in assembly), whose body is written once the code generator knows its temporaries.
+        // Isolated keeps it from sharing temporaries with other functions, and it changes no register.
         module[id].kind = FunctionKind::Assembly;
         module[id].traits = FromLibrary | InInterrupt | Isolated;
         module[id].clobbers = 0;

@@ -6,6 +6,10 @@
 // out:
 //
 //     sub name() -> str { return conv.str_ub(track) }     ; the caller reads conv.string_out after the guard has ended
+//
+// The virtual registers are cx16.r0 to r15, words of RAM that programs use like CPU registers. No access to a Volatile
+// symbol is dropped, merged or reordered. Which variables are results is a guess. A wrong yes leaves working storage
+// unsaved, and a wrong no restores a result away.
 #include "backends/opt/interrupts/guard_plans.hpp"
 
 #include <algorithm>
@@ -25,13 +29,13 @@ bool mayLeaveBuffers(const Module& module, const HandlerEntry& handler) {
 }
 
 bool isBuffer(const CodeGraph& graph, SymbolId id) {
-    // Of a sub's variables, that leaves the arrays and strings. Scalars are Automatic, or Exposed if they are @dirty or
-    // carry arguments.
+    // A sub's scalars are Automatic, or Exposed if they are @dirty or carry arguments. A variable of a sub that is
+    // neither is an array or a string.
     const Symbol& variable = graph.module[id];
     if (variable.owner != FunctionId::None) return !variable.is(Automatic | Exposed);
 
-    // A global must be larger than any scalar, which rules out the operands of float arithmetic, and its address must
-    // be taken.
+    // A global must be larger than any scalar, which rules out the operands of float arithmetic. And its address must
+    // be taken, since that is how a caller would get it. Exactly those variables have a region.
     return variable.size > graph.module.sizeOf(Type::Float) && graph.flow.regionOf(id) != 0;
 }
 
@@ -65,7 +69,8 @@ std::vector<GuardPlan> planGuards(Module& module, const CallGraph& callGraph, co
         const bool mayBeCallback = !handler.entry.isCertain && !handler.entry.isLibraryEntry;
         if (mayBeCallback) continue;
 
-        // What a library's entries have in common are arguments and results, which do not change unexpectedly.
+        // The registers that a library's entries share are their arguments and results. Those do not change
+        // unexpectedly, and need not be Volatile.
         const RegisterUses::Roles roles = registerUses.rolesIn(handler);
         plan.savedRegisters = roles.temporary;
         if (!handler.entry.isLibraryEntry) sharedRegisters |= roles.shared;

@@ -10,6 +10,10 @@
 //     }
 //
 // Saving inside the loop would, on its second trip, overwrite the interrupted code's values with the handler's own.
+//
+// The *guard* is the pair of routines that save and restore. A node of the CodeGraph is a function or a piece of
+// assembly, and `handler.nodes` has all that the handler can run. The virtual registers are cx16.r0 to r15, and the
+// zero page scratch bytes are the temporaries of Prog8's assembly. Both lie at fixed addresses.
 #include "backends/opt/interrupts/guard_start.hpp"
 
 #include <algorithm>
@@ -84,7 +88,8 @@ private:
             if (address && (registerBytesAt(module, *address, size) & savedRegisters) != 0) return true;
         }
 
-        // Pointers are not followed. Every access through one comes after the instruction that takes the address.
+        // Pointers are not followed. An access through one is assumed to come after an instruction of this run that
+        // takes the address. One that uses an address kept from earlier is missed, and may run before the save.
         return std::ranges::any_of(instruction.operands, [&](ValueId operand) {
             return function[operand].op == Op::Address && isSaved(function[operand].symbol);
         });
@@ -96,9 +101,12 @@ private:
             if (savesZeroPageScratch && module[*piece].flow.usesScratchBytes) return true;
             return std::ranges::any_of(module[*piece].references, [&](SymbolId id) { return isSaved(id); });
         }
+
+        // The node for calls of unknown addresses has no code. Its successors are examined by themselves.
         if (graph.functionOf(node) == FunctionId::None) return false;
 
-        // Interrupted code may be in this function too, so the code generator will add its temporaries to the guard.
+        // Overlaps says that interrupted code may be in this function too, so the code generator will add its
+        // temporaries to the guard.
         const Function& function = module[graph.functionOf(node)];
         if (function.kind == FunctionKind::Code && function.is(Overlaps)) return true;
 
@@ -140,6 +148,7 @@ ValueId findLatestSavePoint(const CodeGraph& graph, const HandlerRun& handler, c
     // Out of any cycle. This ends at the entry at the latest, since that has no predecessors.
     while (blocksAfter(function, saveBlock)[index(saveBlock)]) saveBlock = dominators.parent(saveBlock);
 
+    // If the uses are all in later blocks, the save goes at the very end of this one.
     const ValueId use = firstUseIn(saveBlock);
     return use == ValueId::None ? function.terminator(saveBlock) : use;
 }

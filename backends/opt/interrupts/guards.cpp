@@ -12,6 +12,15 @@
 //
 // Each handler gets its own guard, but the entries of an `%output library` share one. It counts how many entries are
 // active, and saves only when one has interrupted another.
+//
+// Terms. The virtual registers are cx16.r0 to r15, words of RAM at fixed addresses. A *dispatcher* is assembly that an
+// interrupt runs on its way to the handler. A *thread* is the main program, the handlers behind one vector, or a
+// callback, and Thread::Several marks what more than one of them uses. A handler that is not `isCertain` may be an
+// ordinary callback.
+//
+// Guard::add() sorts bytes into those that are always saved and those that are saved only if the guard is active
+// already. Storage that the handler reaches only through a pointer from elsewhere is not mentioned by its code, and is
+// not saved.
 #include "backends/opt/interrupts/guards.hpp"
 
 #include <algorithm>
@@ -55,14 +64,15 @@ public:
         guard.interruptsOnlyItself = entry.isLibraryEntry;
         guard.levels = std::max(guard.levels, mostActivations(handler));
 
-        // The library's dispatchers clear decimal mode themselves. A mere callback keeps the mode of its caller.
+        // The standard library's dispatchers clear decimal mode themselves. A mere callback keeps the mode of its
+        // caller.
         guard.clearsDecimalMode |= entry.bypassesLibrary && entry.isCertain && mayInterruptDecimalMode();
 
         for (uint32_t byte = 0; byte < kVirtualRegisterBytes; ++byte)
             if ((plan.savedRegisters >> byte & 1) != 0)
                 addFixedBytes({.offset = module.machine.virtualRegisters + byte, .size = 1});
 
-        // In a library, zero page is so short that the code generator also uses the scratch bytes.
+        // In an `%output library`, zero page is so short that the code generator also uses the scratch bytes.
         savesZeroPageScratch |= entry.isLibraryEntry && module.machine.is6502();
 
         for (const CodeGraph::Node node : handler.nodes) {
@@ -137,6 +147,8 @@ private:
     void addScratchVariables() {
         for (const SymbolId id : mentioned) {
             const Symbol& variable = module[id];
+
+            // A ReadOnly variable is never written, and `results` must reach the handler's caller.
             const bool isOverwritten =
                 variable.kind == SymbolKind::Variable && variable.is(Scratch) && !variable.is(ReadOnly);
             if (!isOverwritten || results.contains(id)) continue;
@@ -154,7 +166,9 @@ private:
         // mode must be off before any arithmetic.
         if (guard.levels != 1 || guard.clearsDecimalMode) return false;
 
-        // All its control flow must show in the IR, so that each exit after the save point gets its restore.
+        // All its control flow must show in the IR, so that each exit after the save point gets its restore. A Pinned
+        // function contains assembly or is entered at a label, and an inline asmsub may paste a return or a jump into
+        // any.
         const Function& function = module[handlers[0]->entry.function];
         if (function.is(Pinned)) return false;
         return !anyInstruction(function, [&](const Instruction& instruction) { return graph.pastesExit(instruction); });
@@ -186,6 +200,7 @@ void addGuards(Module& module, const Threads& threads, const std::vector<GuardPl
         const HandlerRun& handler = threads.handlerRuns()[at];
         if (module[handler.entry.function].removed) continue;
 
+        // The entries of an `%output library` all join the first one's builder.
         GuardBuilder* builder = handler.entry.isLibraryEntry ? libraryBuilder : nullptr;
         if (builder == nullptr) builder = &builders.emplace_back(module, threads, counters);
         if (handler.entry.isLibraryEntry) libraryBuilder = builder;

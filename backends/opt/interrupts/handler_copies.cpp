@@ -9,6 +9,10 @@
 //
 // A thread is the main program, the handlers behind one vector, or a callback. Scratch is the trait of a variable that
 // is working storage, and carries nothing from one thread to another.
+//
+// Thread::Several marks what more than one thread uses. A function Escapes if its address is taken, and a Pinned one
+// contains assembly or is entered at a label. A guard is the code that saves and restores. `counters` lists the Scratch
+// variables that are only guessed to be working storage.
 #include "backends/opt/interrupts/handler_copies.hpp"
 
 #include <map>
@@ -83,6 +87,9 @@ std::vector<bool> findCopyableVariables(const Module& module, const Threads& thr
         const Symbol& variable = module.symbols[at];
         const bool isSharedScratch = variable.kind == SymbolKind::Variable && variable.is(Scratch) &&
                                      threads.of(static_cast<SymbolId>(at)) == Thread::Several;
+
+        // Assembly names it (Exposed), or may find it by its place in the image (the other two), and would still get
+        // the original.
         const bool isKnownByAddress = variable.is(Exposed | Keep) || variable.staysInPlace;
         copyable[at] = isSharedScratch && !isKnownByAddress;
     }
@@ -113,7 +120,8 @@ std::set<SymbolId> chooseVariables(const Threads& threads, Thread thread, const 
     return chosen;
 }
 
-// The copy is a global, since its users are copies of the original's owner, and not that sub itself.
+// The copy is a global, since its users are copies of the original's owner, and not that sub itself. Automatic marks a
+// sub's own scalars, so it goes too. The name has the thread's number, counted from 1.
 SymbolId copyVariable(Module& module, SymbolId original, Thread thread) {
     const uint32_t number = index(thread) - index(Thread::FirstNumbered) + 1;
     const std::string suffix = "__interrupt" + std::to_string(number);
@@ -144,8 +152,9 @@ void useCopies(const Module& module, Function& function, const std::map<SymbolId
 }  // namespace
 
 bool redirectCallsOfHandlers(Module& module, const Handlers& handlers) {
-    // By the handler's symbol: its copy, which is made at the first call. The entries of an `%output library` need
-    // none, because ordinary calls are what their guard is made for.
+    // By the handler's symbol: its copy, or None until the first call makes it. The entries of an `%output library`
+    // need none, because ordinary calls are what their guard is made for. A Pinned handler cannot be copied, and its
+    // calls run the guard.
     std::map<SymbolId, FunctionId> copies;
     for (const HandlerEntry& handler : handlers.entries) {
         const Function& function = module[handler.function];
@@ -192,7 +201,8 @@ bool copySharedFunctions(Module& module, const Threads& threads) {
     }
 
     // Copying starts from the functions that only the thread runs, since only their calls can be changed for it alone.
-    // Taking them out of the map serves a thread once, however many handlers it has.
+    // Taking them out of the map serves a thread once, however many handlers it has. The entries of an `%output
+    // library` get no copies: they rarely interrupt each other, and their guard saves everything when they do.
     size_t threadsWithCopies = 0;
     for (const HandlerRun& handler : threads.handlerRuns()) {
         if (threadsWithCopies == kMostThreadsWithCopies) break;
@@ -223,7 +233,8 @@ bool copyScratchVariables(Module& module, const Threads& threads, const ActiveCa
         std::map<SymbolId, SymbolId> copies;
         for (const SymbolId id : variables) copies.emplace(id, copyVariable(module, id, thread));
 
-        // No assembly needs changing: what it names is Exposed, and was not chosen.
+        // No assembly needs changing: what it names is Exposed, and was not chosen. Nor is shared code changed here,
+        // since it mentions none of the chosen variables.
         for (const CodeGraph::Node node : codeByThread.at(thread)) {
             const FunctionId id = threads.graph.functionOf(node);
             if (id != FunctionId::None) useCopies(module, module[id], copies);

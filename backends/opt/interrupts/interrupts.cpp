@@ -56,6 +56,11 @@ private:
 // Sets the traits that later passes and the code generators read. Those normally let functions share temporaries if the
 // call graph shows that they are never active together, and the call graph shows neither interrupts nor callbacks.
 //
+// - Isolated: it shares no temporaries with other functions.
+// - InInterrupt: it may run in an interrupt.
+// - Overlaps: it may be active in a handler and in the interrupted code at once, so a guard must save its temporaries.
+// - Handler: an interrupt enters compiled code here.
+//
 // The entries of an `%output library` get no traits, and so are compiled as one ordinary program. They rarely interrupt
 // each other, and when they do, their guard saves everything.
 void setFunctionTraits(Module& module, const Threads& threads) {
@@ -96,7 +101,8 @@ void Interrupts::separate() {
     analyses.update(handlers, resolvedFlags);
 
     if (!handlers.entries.empty()) {
-        // Subs that the library now calls, where it jumped to them, are no longer handlers.
+        // Subs that the library now calls, where it jumped to them, are no longer handlers. The second search is told
+        // that their addresses are explained, or it would take them for handlers again because those escape.
         if (moveGuardsToDispatch(module, handlers, analyses.codeGraph())) searchForHandlers(handlers.reachedTargets);
 
         // Before any function is copied. A copy uses the original's variables, and would not count as their owner.

@@ -15,6 +15,10 @@
 // set it before they read it. For a scalar, liveness proves that. For an array it is a guess from the pattern of the
 // stores. The sub that declares a variable is its owner. A thread is the main program, one vector's handlers, or a
 // callback.
+//
+// A sub is *nested* if it is declared inside another. Automatic marks a sub's scalar parameters and locals, and Exposed
+// what assembly names or what is @shared or @dirty. Thread::Several marks what more than one thread uses. A split array
+// keeps its low and its high bytes in separate halves, or lanes.
 #include "backends/opt/interrupts/scratch_variables.hpp"
 
 #include <algorithm>
@@ -106,7 +110,9 @@ private:
 };
 
 // Whether the function may return an address inside the array. This is a flow-insensitive taint analysis: the address
-// is followed through pointer-sized operations, through named variables, and from a call's arguments to its results.
+// is followed through pointer-sized operations, through named variables, and from a call's arguments to its results. It
+// is shallow: an address that is taken apart into bytes, or passed through a pointer's target, is missed, and the array
+// is then saved only while a call is active.
 bool mayReturnAddressOf(const Module& module, const Function& function, SymbolId array) {
     std::set<SymbolId> taintedVariables;
     std::vector<bool> taintedValues(function.values.size());
@@ -148,7 +154,7 @@ bool mayReturnAddressOf(const Module& module, const Function& function, SymbolId
 //     sub start() { void conv.str_uw(score) ... }         sub tick() { draw(conv.string_out) }
 //
 // If the library works in the variable for only one thread, any other thread that names it can only be reading that
-// result. So it loses the trait, and is shared. A variable that assembly names is left alone.
+// result. So it loses the trait, and is shared. A variable that assembly names is left alone, and so is a sub's local.
 void shareLibraryResults(Module& module, const Threads& threads) {
     const CodeGraph& graph = threads.graph;
     const auto isLibraryCode = [&](CodeGraph::Node node) {
@@ -221,7 +227,8 @@ private:
         return reentered;
     }
 
-    // A Slab is a block from memory(), which is shared like a global wherever it is declared.
+    // A Slab is a block from memory(), which is shared like a global wherever it is declared. What is Scratch already
+    // needs no verdict.
     void findCandidates() {
         const std::vector<bool> reentered = findReenteredFunctions();
         for (uint32_t at = 0; at < module.symbols.size(); ++at) {
@@ -239,7 +246,9 @@ private:
         return liesWithin(module, scope, module[module[candidate].owner].scope);
     }
 
-    // Prog8 lets any sub name another's locals, so every function is examined, and each can reject a candidate.
+    // Prog8 lets any sub name another's locals, so every function is examined, and each can reject a candidate. An
+    // owner is examined even if only its nested subs mention the variable. Of several verdicts for Scratch, the last
+    // one stands.
     void examineUsesIn(FunctionId id) {
         std::set<SymbolId> mentioned;
         graph.forEachMention(CodeGraph::nodeOf(id), [&](SymbolId symbol) {
@@ -269,7 +278,8 @@ private:
         }
     }
 
-    // The proof, which only a scalar allows: on every path through the function, a store comes before any load.
+    // The proof, which only a scalar allows: on every path through the function, a store comes before any load. The
+    // liveness sees only the function's own accesses, so `startsWithOwnStore` stands in for those of its nested subs.
     bool isSetBeforeUse(SymbolId variable, const UsePattern& pattern, SlotLiveness& liveness) const {
         const bool isScalar = pattern.isStoredWhole || module[variable].is(Automatic);
         return isScalar && pattern.startsWithOwnStore && !liveness.of(pattern.ownAccesses).liveOnEntry;
@@ -304,7 +314,8 @@ private:
                                                    .size = 1});
         countersByFunction.emplace(id, counter);
 
-        // The steps need not be atomic: a handler that comes in the middle of one leaves the count as it found it.
+        // The steps need not be atomic: a handler that comes in the middle of one leaves the count as it found it. An
+        // exit from inside assembly gets no step, so the call goes on counting as active.
         stepCounter(module, function, Inserter::atStart(function, BlockId::Entry), counter, 1);
         for (const BlockId block : function.blockIds()) {
             const Op exit = function[function.terminator(block)].op;

@@ -6,6 +6,12 @@
 //
 // A pointer's targets are known by region, which is a group of variables that AddressFlow does not tell apart. Merely
 // taking an address is no use of the variable, which is why Threads::of(variable) does not serve here.
+//
+// No access to a Volatile variable is dropped, merged or reordered. Plain is the flag of an access that may be. A
+// variable *escapes* if assembly or a system may have its address.
+//
+// A known hole: a handler that interrupts itself is one thread, so a variable that only it uses does not become
+// Volatile.
 #include "backends/opt/interrupts/shared_variables.hpp"
 
 #include <array>
@@ -52,7 +58,9 @@ void markSharedVariables(Module& module, const Threads& threads) {
     const std::array<Thread, kRegionBits> usersByPointer = findUsersByPointer(threads);
 
     for (uint32_t at = 0; at < module.symbols.size(); ++at) {
-        // Constant data cannot change under anyone. Nor can Scratch: a handler restores that before it returns.
+        // Constant data cannot change under anyone. Nor can Scratch, which is working storage that a handler restores
+        // before it returns. Of the other symbols, memory at fixed addresses is Volatile from the start, or made so by
+        // planGuards().
         const auto id = static_cast<SymbolId>(at);
         if (module[id].kind != SymbolKind::Variable || module[id].is(Scratch)) continue;
         if (!flow.isWritten(id) && !flow.escapes(id)) continue;

@@ -17,6 +17,14 @@
 // for a handler that reads what the main program has half stored.
 //
 // A thread is the main program, the handlers behind one vector, or a callback.
+//
+// Volatile marks the variables that threads share, and a Plain access is one that later passes may move or drop. A
+// *region* is a group of variables that the points-to analysis does not tell apart. A Pinned function contains assembly
+// or is entered at a label. A *lane* is one half of a split array.
+//
+// These reads are not protected: those in assembly, those that the program itself makes a byte at a time, those through
+// a pointer made from a number, those of what the entries of an `%output library` write, and those in a handler that
+// interrupts itself. Nor would a multiple of 256 steps within one read be noticed.
 #include "backends/opt/interrupts/torn_reads.hpp"
 
 #include <algorithm>
@@ -178,6 +186,8 @@ private:
                 const bool isWide = load.type != Type::I8;
                 if ((!isWide && !isHalf) || !mayBeChangedDuring(id, value)) continue;
 
+                // Loads from opposite lanes in a row are taken for one element. If they are not, both are merely
+                // repeated.
                 const bool completesPair =
                     previousHalf != ValueId::None && (function[previousHalf].flags & LowLane) != (load.flags & LowLane);
                 if (!isHalf)
@@ -246,7 +256,7 @@ private:
 
         // A Pinned handler may begin with assembly that saves the CPU's registers, and may be entered in the middle. So
         // each block steps the counter before its first compiled code, which is free to change registers. Several steps
-        // in one run do no harm.
+        // in one run do no harm. A handler that is all assembly gets no step, and its writes can still tear a read.
         const auto isCompiledCode = [&](ValueId value) {
             const Instruction& instruction = function[value];
             if (instruction.op == Op::Call) return module.callee(instruction).kind == FunctionKind::Code;

@@ -5,6 +5,11 @@
 // There are two sweeps and no fixed point. The first takes callers before callees, so a function has its parameters'
 // ranges before it is analyzed, and they travel down a whole chain of calls. Results and variables are complete only
 // when every function has been seen, so the second sweep records them, and they go only one step.
+//
+// The bounds are proved, given that an access which names a variable stays inside it. record() keeps one in the
+// instruction, where the range analysis of that function finds it. A Pinned function is one that contains assembly or
+// is entered at a label. A *hidden* caller has no Call in the IR, and a *hidden* variable is one that a pointer,
+// assembly or an interrupt may get at.
 #include "backends/opt/program/call_ranges.hpp"
 
 #include <optional>
@@ -85,14 +90,15 @@ private:
         for (uint32_t at = 0; at < uses.size(); ++at) {
             const Symbol& variable = module.symbols[at];
 
-            // It starts with whatever was in memory, or with addresses that only the layout knows.
+            // A block from memory() (Slab) and a @dirty variable (Uncleared) start with whatever was in memory.
+            // Relocations are addresses in the initial data, which only the layout knows.
             const bool startsUnknown = variable.is(Slab | Uncleared) || !variable.relocations.empty();
             contents[at].isUnknown = uses[at].hidden || startsUnknown || variable.initial.size() > kLargestInitialData;
         }
     }
 
     // Only if every call has been seen by now. A recursive function has calls that come later, in itself or in its
-    // cycle.
+    // cycle. `passed` is empty if no call was seen at all.
     void recordParameters(FunctionId id) {
         Function& function = module[id];
         const std::vector<RangeUnion>& passed = arguments[index(id)];
@@ -115,7 +121,8 @@ private:
                 include(unions[at], ranges.at(instruction.operands[at], instruction.block));
         };
 
-        // The caller may also get results from a Pinned function's assembly, or from the target of a Goto.
+        // The caller may also get results from a Pinned function's assembly, or from the target of a Goto, which jumps
+        // out of the function and returns in its place.
         bool hasUnknownResults = function.is(Pinned);
         for (const BlockId block : dominators.order())
             for (const ValueId value : function[block].code) {
@@ -157,7 +164,7 @@ private:
         Contents& known = contents[index(load.symbol)];
         if (known.isUnknown) return;
 
-        // The initial data is read only now, when the type of the elements is settled.
+        // The initial data is read only now, when all accesses have been seen and the type of the elements is known.
         if (!known.includesInitialData) includeInitialData(module[load.symbol], known);
         record(load, *known.range);
     }

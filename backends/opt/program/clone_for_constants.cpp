@@ -7,6 +7,9 @@
 // array through a pointer then indexes it directly, which on the 6502 turns `lda (pointer),y` into `lda scores,y`.
 //
 // Calls are grouped by callee and constants, and the groups draw on the budget in the order of time gained per byte.
+//
+// The *budget* is the number of bytes by which the optimizer may grow the program for speed. Budget::spend() takes a
+// cost from it, or refuses. All sizes and gains are estimates, and a wrong one costs only speed or room.
 #include "backends/opt/program/clone_for_constants.hpp"
 
 #include <algorithm>
@@ -49,12 +52,13 @@ struct CallSite {
 struct CallGroup {
     FunctionId callee = FunctionId::None;
     std::vector<CallSite> sites;
-    int size = 0;     // estimated bytes of the copy, at least 1
+    int size = 0;     // estimated bytes of the copy. At least 1, since the gain is divided by it
     double gain = 0;  // estimated time saved in one run of the program
 };
 
-// A Pinned function cannot be copied. One that Escapes has a fixed convention, and one that SwitchesTasks is part of
-// the coroutine machinery, which is left as it is. The copy of a recursive function would only call the original again.
+// A Pinned function has assembly or labels, which cannot exist twice. One that Escapes (its address is taken) has a
+// fixed convention, so a copy could not lose its parameters. One that SwitchesTasks is part of the coroutine machinery,
+// which is left as it is. The copy of a recursive function would only call the original again.
 bool canSpecialize(const Module& module, const CallGraph& graph, FunctionId id) {
     const Function& function = module[id];
     if (function.kind != FunctionKind::Code || function.is(Pinned | Escapes | SwitchesTasks)) return false;
@@ -95,6 +99,8 @@ private:
         Specialization wanted{.callee = callee};
         for (size_t number = 0; number < call.operands.size(); ++number) {
             const Instruction& argument = caller[call.operands[number]];
+
+            // Only a constant or an address ever saves time, so `symbol` and `immediate` describe the argument fully.
             if (gains.ofArgument(caller, call, number).time > 0)
                 wanted.arguments.push_back({number, argument.symbol, argument.immediate});
         }

@@ -8,6 +8,9 @@
 //
 // The constant's value is not looked at, so one estimate serves every call. The fractions below are rough guesses. They
 // only rank candidates for inlining and specialization, and a wrong one costs speed or size, never correctness.
+//
+// Policy is the optimizer's cost model for the CPU. Its sizes are bytes of code, and its unit of time is what one byte
+// of straight-line code takes. A Saving is {size, time in one call}. Floating values are the constants and addresses.
 #include "backends/opt/program/constant_gain.hpp"
 
 #include <algorithm>
@@ -73,7 +76,7 @@ private:
         // x * known  ->  shifts and additions, which are faster but no smaller.
         if (has(instruction.op, MultipliesOrDivides)) return {0, totalTime / 2};
 
-        // x << known  needs no loop.
+        // x << known  needs no loop. Half its bytes are credited, and as much time as its bytes take to run once.
         if (has(instruction.op, Shifts) && instruction.operands[1] == known) return {size / 2, frequency * size};
 
         // call(known)  ->  a direct call, which may then be inlined.
@@ -89,6 +92,7 @@ private:
         const Instruction& instruction = function[user];
         const double frequency = runs[index(instruction.block)];
 
+        // The access took the time of its own size, and will take kIndexedAccessTime.
         if (isAccess(instruction) && instruction.operands[kBase] == known)
             return {kIndexedAccessBytesSaved, frequency * (policy.sizeOf(function, instruction) - kIndexedAccessTime)};
 
@@ -98,11 +102,12 @@ private:
         // The rest is not constant itself, but may lead to the two cases above. It is followed for one step only.
         if (depth == 0) return {};
 
-        // known + x.  The usual case is the upper half of a split word array, at its address plus its length, which is
-        // another argument and likely to be known too.
+        // known + x.  The usual case is a split word array, which has all its low bytes first: its high bytes are at
+        // its address plus its length, which is another argument and likely to be known too.
         if (instruction.op == Op::Add) return ifKnown(user, 0);
 
-        // A pointer that a loop steps from a known address can often become that address and an index.
+        // A pointer that a loop steps from a known address can often become that address and an index. That may fail,
+        // so half the time is credited, and no size.
         if (instruction.op == Op::Phi && loops.isHeader(instruction.block)) return {0, ifKnown(user, 0).time / 2};
         return {};
     }

@@ -4,6 +4,9 @@
 //
 // Each function is written out as a list of numbers that does not depend on its ids, and equal lists mean equal code.
 // Callees come first, so that two functions which call different but equal subs turn out equal too.
+//
+// Variables are compared by their symbols. So two subs that each keep a local in memory are never equal, and do not
+// come to share its value.
 #include "backends/opt/program/fold_functions.hpp"
 
 #include <map>
@@ -17,7 +20,8 @@ namespace {
 // All that a function does, without its name and its source positions. It is compared whole, and is not a hash.
 using Fingerprint = std::vector<int64_t>;
 
-// Each list is preceded by its length, so that different functions cannot run together into the same numbers.
+// Each list is preceded by its length, so that different functions cannot run together into the same numbers. A block's
+// code needs none, since its terminator ends it.
 class FingerprintWriter {
 public:
     explicit FingerprintWriter(const Function& function)
@@ -69,12 +73,11 @@ private:
         const bool callsItself = instruction.op == Op::Call && instruction.symbol == function.symbol;
         const int64_t symbol = callsItself ? kItself : index(instruction.symbol);
 
-        // What analyses have recorded counts too, since a bound that holds for one function's callers need not hold for
-        // the other's.
+        // What analyses have recorded counts too: the variables that a pointer may reach (`regions`) and the bounds of
+        // a value (`least`, `extent`). What holds for one function's callers need not hold for the other's.
         const int64_t kind = index(instruction.op) << 16 | index(instruction.type) << 8 | instruction.flags;
-        const int64_t bounds = int64_t{instruction.least} << 31 ^ instruction.extent;
         words.insert(words.end(), {kind, symbol, instruction.immediate, std::ssize(instruction.operands),
-                                   instruction.regions, bounds});
+                                   instruction.regions, instruction.least, instruction.extent});
     }
 
     const Function& function;
@@ -84,11 +87,13 @@ private:
 };
 
 bool canFold(const Module& module, const CallGraph& graph, FunctionId id) {
-    // An Isolated function may be the copy that keeps an interrupt handler out of the original's temporaries.
+    // Assembly or other subs depend on the insides of a Pinned function, and one that SwitchesTasks is part of the
+    // coroutine machinery. An Isolated function may be the copy that keeps an interrupt handler out of the original's
+    // temporaries.
     const Function& function = module[id];
     if (function.kind != FunctionKind::Code || function.is(Pinned | Isolated | SwitchesTasks)) return false;
 
-    // Only Call instructions can be redirected.
+    // Only Call instructions can be redirected, so it must have no other callers: no assembly, and no pointer to it.
     return !graph.hasHiddenCallers(id);
 }
 

@@ -7,6 +7,11 @@
 // Both inline into callees before their callers, so a body is copied with its own calls already inlined. Sizes and
 // times are Policy's estimates. The limits below are judgements, not properties of a CPU, and reaching one only leaves
 // a call.
+//
+// Terms. Policy is the cost model for the CPU, and the *budget* is the bytes by which the program may grow for speed. A
+// Pinned function contains assembly or is entered at a label. Its insides must stay as they are, so it is neither
+// inlined nor inlined into. One that SwitchesTasks yields to another coroutine. A *hidden* caller has no Call in the
+// IR, and keeps the original alive.
 #include "backends/opt/program/inline_calls.hpp"
 
 #include <algorithm>
@@ -50,8 +55,8 @@ bool canInline(const Module& module, const CallGraph& graph, FunctionId id) {
     if (function.kind != FunctionKind::Code || function.is(Pinned | SwitchesTasks) || graph.isRecursive(id))
         return false;
 
-    // These all work with the return address on the stack. Push and Pop may reach it, the target of a Goto returns to
-    // it, and a task switch saves it.
+    // These all work with the return address on the stack, which an inlined body does not have. Push and Pop (the
+    // Ordered operations) may reach it, the target of a Goto returns to it, and a task switch saves it.
     for (const Block& block : function.blocks)
         for (const ValueId value : block.code) {
             const Instruction& instruction = function[value];
@@ -170,11 +175,11 @@ private:
         const int growth = size - callSize(context, caller, call);
         if (growth <= 0) return false;
 
-        // The estimate of folding takes time. It is skipped for a large body, and where the only call makes it
-        // needless.
+        // The estimate of folding takes time. It is skipped for a large body, and for a callee with only one call,
+        // which isWorthGrowing() accepts because the original goes.
         if (growth > kLargestHotCallee || isCalledOnce(target)) return true;
 
-        // It may count an instruction several times, so at least a quarter of the body is taken to remain.
+        // The estimate may count an instruction several times, so at least a quarter of the body is taken to remain.
         return growth > std::min(gains.ofCall(caller, call).size, 3 * size / 4);
     }
 
@@ -192,6 +197,7 @@ private:
         const int callCount = static_cast<int>(graph.callCount(target));
         if (!graph.hasHiddenCallers(target) && callCount * growthPerCall <= callee.size) return true;
 
+        // The program has declared it `inline`. That is a hint, and is not followed when optimizing for size.
         return context.policy.forSpeed && module[target].is(PreferInline) && callee.size <= kLargestDeclaredInline;
     }
 
@@ -206,6 +212,7 @@ private:
     std::vector<int> chainLengths;  // the deepest nesting of the bodies that it has taken
 };
 
+// It does not test kLargestCaller or kLongestChain: the budget bounds all that it adds.
 class HotCallInliner {
 public:
     HotCallInliner(const Context& context, const CallGraph& graph)
@@ -246,6 +253,9 @@ private:
             const Instruction& call = caller[value];
             const FunctionId target = module[call.symbol].function;
             const Callee& callee = callees[index(target)];
+
+            // A callee in the caller's own cycle may not be described yet, but is recursive and so not inlinable
+            // anyway.
             if (!callee.isInlinable || callee.size > kLargestHotCallee) continue;
             if (fixedBlocks[index(id)] != fixedBlocks[index(target)]) continue;
 
@@ -280,7 +290,8 @@ private:
             const int growth = candidate.growth + grownBy[callee];
             int cost = growth * (1 + copiesOf[caller]);
 
-            // With its last call, the original goes.
+            // With its last call, the original goes. Unlike in isWorthGrowing(), hidden callers are not asked about, so
+            // the cost is too low for a function that has one. That only overspends the budget by one body.
             if (copiesOf[callee] + 1 == static_cast<int>(graph.callCount(candidate.callee)))
                 cost -= callees[callee].size;
             if (!budget.spend(cost, candidate.gain)) continue;

@@ -12,7 +12,8 @@
 namespace poly8::opt {
 namespace {
 
-// Tells whether code runs assembly, itself or through direct calls. Asmsubs and extsubs count.
+// Tells whether code runs assembly, itself or through direct calls. Every function that is not of the kind Code counts:
+// subs written in assembly, and routines in the system's ROM.
 class AssemblyUse {
 public:
     // Callees come first, so one sweep does. It may miss assembly that is reached only round a cycle of calls.
@@ -76,7 +77,8 @@ std::vector<bool> findMainLoopState(const Module& module, const CallGraph& graph
 
     const AssemblyUse assembly(module, graph);
     for (const FunctionId id : module.functionIds()) {
-        // Only a function that runs once is in danger of taking such a global out of memory.
+        // Only a function that runs once is in danger of taking such a global out of memory: in any other, a value that
+        // is loaded before it is stored may come from an earlier call.
         const Function& function = module[id];
         if (!runsOnce[index(id)] || function.kind != FunctionKind::Code) continue;
 

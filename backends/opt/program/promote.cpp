@@ -10,6 +10,11 @@
 //
 // The test is made for each *slot*, which is the accesses of one type at one offset. So a small array or struct is
 // split into scalars, some of which may stay in memory.
+//
+// Terms. Reentrant marks a function whose recursive calls must each have their own Automatic variables, which are its
+// scalar parameters and locals. Assembly or other subs depend on the insides of a Pinned function, so its variables
+// stay in memory. In a VariableUse, `hidden` means that a pointer, assembly or an interrupt may reach the variable,
+// `shared` that several functions access it, and `indexed` that some offset is not constant.
 #include "backends/opt/program/promote.hpp"
 
 #include <algorithm>
@@ -153,7 +158,8 @@ private:
         const int64_t size = module[variable].size;
         if (size != module.sizeOf(Type::I16) && size != module.sizeOf(Type::I32)) return false;
 
-        // If the variable stays in memory after all, the wider accesses are slower. These two kinds rarely do.
+        // If the variable stays in memory after all, the wider accesses are slower. That is rare for a sub's own
+        // scalar, and for any variable of a function that runs once.
         if (!module[variable].is(Automatic) && !runsOnce) return false;
 
         // Accesses of one size can be slots as they are.
@@ -172,10 +178,14 @@ private:
     void widen(ValueId access, Replacements& replacements) {
         const Symbol& variable = module[function[access].symbol];
         const int64_t offset = function[access].immediate;
+
+        // `byte` counts from the least significant. The new accesses are Plain (not volatile), since nothing else can
+        // reach the variable, and Aligned if its address is even, which lets a 68000 move a word at once.
         const int64_t byte = module.machine.bigEndian() ? variable.size - sizeOfAccess(access) - offset : offset;
         const uint8_t flags = variable.alignment % 2 == 0 ? Plain | Aligned : Plain;
 
-        // The load keeps the access's symbol, base and index, but not a Store's value, or a range that was the part's.
+        // The load keeps the access's symbol, base and index. It drops a Store's value, which is the operand kStored
+        // and the last, and any range that was recorded for the part: the largest `extent` means none.
         Instruction load = function[access];
         load.op = Op::Load;
         load.type = integerOfSize(variable.size);
@@ -228,8 +238,8 @@ ChangedFunctions promoteVariables(Module& module, const CallGraph& graph, const 
     std::vector<VariableUse> uses = surveyVariables(module);
     const std::vector<bool> runsOnce = findFunctionsRunOnce(module, graph);
 
-    // A game's state keeps its own address, so that a debugger can show it. It is treated as if another function used
-    // it.
+    // A global that a game's main loop carries from frame to frame keeps its own address, so that a debugger can show
+    // it. It is treated as if another function used it.
     const std::vector<bool> isMainLoopState = findMainLoopState(module, graph, runsOnce);
     for (size_t symbol = 0; symbol < uses.size(); ++symbol)
         if (isMainLoopState[symbol]) uses[symbol].shared = true;

@@ -8,6 +8,10 @@
 //
 //     @(&buffer + i)      ; Plain: it may be merged, moved or dropped
 //     @($d000 + i)        ; made from a number, and so perhaps a device's register
+//
+// Terms. A *number* is a value that is not made from a variable's address. A variable *escapes* if assembly, a device
+// or an unknown caller may have its address. Volatile marks one that an interrupt handler or a device shares. What is
+// recorded here is as sound as AddressFlow, whose header lists its assumptions.
 #include "backends/opt/program/provenance.hpp"
 
 #include <bit>
@@ -41,7 +45,8 @@ SpecialRegions recordInVariables(Module& module, const AddressFlow& flow) {
             continue;
         }
 
-        // ReadOnly lets loads be replaced by the initial data, so that must be what the variable really holds.
+        // ReadOnly lets loads be replaced by the initial data, so that must be what the variable really holds. A block
+        // from memory() (Slab) and a @dirty variable (Uncleared) start with whatever was in memory.
         if (!flow.isWritten(id) && !symbol.is(Volatile | Slab | Uncleared)) symbol.traits |= ReadOnly;
     }
     return special;
@@ -49,6 +54,8 @@ SpecialRegions recordInVariables(Module& module, const AddressFlow& flow) {
 
 // An access that names a variable is assumed to stay inside it. But programs do reach one array from another, as in
 // a[&b - &a], which is in b. The sign of that is an index made from the variable's own address and that of another.
+// Such an index has the variable's region and at least one more. AddressFlow does not list an access whose index is a
+// byte, so a distance that has been cut to one is not seen.
 bool mayLeaveItsVariable(const AddressFlow& flow, const AddressFlow::Access& access, SymbolId variable) {
     const uint32_t regions = flow.regionsOf(access);
     return (regions & flow.regionOf(variable)) != 0 && !std::has_single_bit(regions);
@@ -80,8 +87,8 @@ void recordProvenance(Module& module, const AddressFlow& flow) {
         instruction.regions = regions;
         if (mayBeNumber || (regions & special.withEscaped) != 0) instruction.regions |= kOutsideVariables;
 
-        // If it may be a number, the flag stays as it is: a pass may have made the pointer for an access that was
-        // Plain.
+        // A pointer that may reach a Volatile variable is not Plain. Otherwise, if it may be a number, the flag stays
+        // as it is: a pass may have made the pointer for an access that was Plain.
         if ((regions & special.withVolatile) != 0)
             instruction.flags &= ~Plain;
         else if (!mayBeNumber)

@@ -24,6 +24,7 @@ public:
 
 private:
     void markRoots() {
+        // Keep marks what must be emitted although nothing names it, such as the handlers in a ROM's vectors.
         if (module.entry != FunctionId::None) mark(module[module.entry].symbol);
         for (const TestEntry& test : module.tests) mark(module[test.function].symbol);
         for (uint32_t at = 0; at < module.symbols.size(); ++at)
@@ -44,7 +45,7 @@ private:
     }
 
     void markNamedBy(const Symbol& symbol) {
-        mark(symbol.target);
+        mark(symbol.target);  // of an Alias, which is a second name for a place inside another symbol
         for (const Relocation& relocation : symbol.relocations) mark(relocation.symbol);
         if (symbol.kind == SymbolKind::Function) markNamedBy(module[symbol.function]);
 
@@ -76,7 +77,8 @@ private:
     std::vector<SymbolId> worklist;
 };
 
-// Names for numbers and for other symbols take no room in the image, so nothing is gained by removing them.
+// Names for numbers, for fixed addresses, for places that the layout defines, and for other symbols take no room in the
+// image, so nothing is gained by removing them.
 bool isOnlyName(const Symbol& symbol, const Reachable& reachable) {
     switch (symbol.kind) {
         case SymbolKind::Constant:
@@ -98,7 +100,8 @@ void removeFunction(Function& function) {
     function.interned.clear();
 }
 
-// A local outlives its sub if the sub was inlined or copied, or if another sub names it. It is then a global.
+// A local outlives its sub if the sub was inlined or copied, or if another sub names it. It is then a global. Automatic
+// marks a sub's own scalars, so it goes with the owner.
 void turnOrphansIntoGlobals(Module& module) {
     for (Symbol& symbol : module.symbols) {
         const bool isLocal = symbol.kind == SymbolKind::Variable && symbol.owner != FunctionId::None;

@@ -39,7 +39,8 @@ std::vector<bool> findFunctionsRunOnce(const Module& module, const CallGraph& gr
     runsOnce[index(module.entry)] = true;
 
     for (auto id = graph.calleesFirst().rbegin(); id != graph.calleesFirst().rend(); ++id) {
-        // The assembly in a Pinned function can make loops that its blocks do not show.
+        // A Pinned function contains assembly or is entered at a label. Either can make loops that its blocks do not
+        // show.
         const Function& caller = module[*id];
         if (!runsOnce[index(*id)] || caller.kind != FunctionKind::Code || caller.is(Pinned)) continue;
 
@@ -47,6 +48,8 @@ std::vector<bool> findFunctionsRunOnce(const Module& module, const CallGraph& gr
             for (const ValueId value : caller[block].code) {
                 if (caller[value].op != Op::Call) continue;
                 const FunctionId callee = module[caller[value].symbol].function;
+
+                // A hidden caller is assembly or a pointer, which has no Call to count.
                 if (graph.callCount(callee) == 1 && !graph.hasHiddenCallers(callee)) runsOnce[index(callee)] = true;
             }
     }

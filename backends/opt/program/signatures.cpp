@@ -7,6 +7,10 @@
 //
 // A parameter is used if it still has a Param instruction, and a result if some call still has a Result instruction for
 // it. The simplifier has removed the others.
+//
+// A signature is fixed if the function is written in assembly, is Pinned (it contains assembly or is entered at a
+// label), or Escapes (its address is taken): code that the IR does not show then relies on Prog8's convention. Floating
+// values are the constants and addresses.
 #include "backends/opt/program/signatures.hpp"
 
 #include <algorithm>
@@ -45,7 +49,9 @@ std::vector<std::vector<CallSite>> findCallSites(const Module& module) {
     return sites;
 }
 
-// Whether a Param or Result is wider than a byte, though the range that is recorded in it fits one.
+// Whether a Param or Result is wider than a byte, though the range that is recorded in it fits one. That range is from
+// `least` to `least + extent`. With none recorded the extent is UINT32_MAX, and with a signed one that wraps the sum is
+// large too.
 bool canBeByte(const Instruction& value) {
     const uint64_t greatest = uint64_t{value.least} + value.extent;
     return isInteger(value.type) && value.type != Type::I8 && greatest <= maskOf(Type::I8);
@@ -194,7 +200,8 @@ private:
             return result.op == Op::Result && result.immediate == static_cast<int64_t>(number);
         };
 
-        // The range is recorded at the receiving end, so every call must show it.
+        // The range is recorded at the receiving end, so every call that takes the result must show it. At least one
+        // does, since unused results have been removed.
         for (const CallSite& site : sites)
             for (const ValueId result : site.results) {
                 const Instruction& received = module[site.caller][result];
@@ -224,7 +231,8 @@ private:
         narrow.type = Type::I8;
         const ValueId byte = Inserter::before(caller, result).add(std::move(narrow));
 
-        // Nothing may stand between a call and its Results and Flags, so the extension moves behind the last of them.
+        // Nothing may stand between a call and its Results and Flags (the CPU flags that it leaves), so the extension
+        // moves behind the last of them.
         const auto belongsToCall = [&](ValueId id) { return caller[id].op == Op::Result || caller[id].op == Op::Flag; };
         std::vector<ValueId>& code = caller[caller[result].block].code;
         const auto place = std::ranges::find(code, result);

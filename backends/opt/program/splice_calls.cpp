@@ -38,7 +38,8 @@ public:
         const size_t afterCall = code.rend() - std::find(code.rbegin(), code.rend(), callId);
         const BlockId rest = splitBlock(caller, call.block, afterCall);
 
-        // What the callee has written itself was inlined at this call.
+        // An inline site records the call through which an instruction was inlined. The callee's own instructions have
+        // none, and their copies get this call.
         copiedSites[InlineSiteId::None] = addSite({call.symbol, call.span, call.inlinedAt});
         copyInstructions();
         connectCopies();
@@ -117,7 +118,8 @@ private:
     }
 
     // A call's Results follow it at once, so they now open `rest`, where phis belong. Changing them in place keeps
-    // their ids, so no use has to be replaced.
+    // their ids, so no use has to be replaced. A phi of a callee that never returns has no operands, and goes with its
+    // block in spliceCalls().
     void turnResultsIntoPhis(BlockId rest, const std::vector<std::vector<ValueId>>& returned) {
         for (const ValueId value : caller[rest].code) {
             Instruction& result = caller[value];

@@ -9,6 +9,9 @@
 //     some_asmsub(&table)     ; 4. a place where its address leaves the analysis
 //
 // Only the message depends on this, so the search is shallow and may pick the wrong line.
+//
+// A variable *escapes* if assembly, a device or an unknown caller may have its address. It is Exposed if it is @shared
+// or named by assembly, and ReadOnly if it is proved never to be written.
 #include "backends/opt/program/writable_data.hpp"
 
 #include <fmt/core.h>
@@ -101,7 +104,8 @@ private:
     }
 
     // An address that is given to assembly is sure to escape, while a stored one only may. So this replaces an earlier
-    // note.
+    // note. A callee that is not of the kind Code is all assembly or in ROM, and a Pinned one contains some or jumps
+    // out.
     void noteCall(const Function& function, const Instruction& call) {
         const Function& callee = module.callee(call);
         const bool hasAssembly = callee.kind != FunctionKind::Code || callee.is(Pinned);

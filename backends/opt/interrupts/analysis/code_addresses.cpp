@@ -8,6 +8,16 @@
 //
 // Two nodes stand for the world outside the graph. Whatever reaches kLost may be anywhere afterwards, and whatever
 // kUnknown reaches may hold any of the lost addresses.
+//
+// Terms. An asmsub is a sub written in assembly, and an extsub a routine at a stated address, usually in the system's
+// ROM. A Fixed symbol is memory at a stated address. The virtual registers are cx16.r0 to r15, sixteen words of such
+// memory. A function Escapes if its address is taken. A Pinned function is one that contains assembly, jumps out by a
+// Goto, or is entered at a label.
+//
+// The result does not cover every flow. A false edge makes an ordinary sub a handler, or a handler part of the main
+// program, so three flows are left out on purpose: lost addresses that the library might read back from a fixed
+// address, what assembly copies from one variable to another, and what the library's assembly keeps in single bytes. In
+// each case the address is still among the lost ones.
 #include "backends/opt/interrupts/analysis/code_addresses.hpp"
 
 #include <optional>
@@ -60,6 +70,9 @@ CodeAddresses::CodeAddresses(const Module& module, const AddressFlow& flow)
     for (const FunctionId id : functions)
         for (const Block& block : module[id].blocks)
             for (const ValueId value : block.code) addInstruction(id, value);
+
+    // AddressFlow also lists the named accesses that may leave their symbol, as in `a[&b - &a]`. Here they stay as
+    // addDirectAccess() has entered them, which is a known hole: a code address stored so is charged to `a`.
     for (const AddressFlow::Access& access : flow.accesses())
         if (!access.isNamed) addPointerAccess(flow, access);
     for (const auto& [piece, owner] : pieceOwners) addPiece(piece, owner);
@@ -122,7 +135,9 @@ std::vector<CodeAddresses::NodeId> CodeAddresses::fixedByteNodes(int64_t address
     return found;
 }
 
-// A Variable is one node, whatever its size. Of a Fixed symbol, this gives the first `size` bytes.
+// A Variable is one node, whatever its size. Of a Fixed symbol, this gives the first `size` bytes, even for an access
+// at an unknown index. That is an approximation: what is stored is still lost and still listed as stored at a fixed
+// address, but may be charged to the wrong vector, and so not be certain to be a handler.
 std::vector<CodeAddresses::NodeId> CodeAddresses::storageNodes(SymbolId symbol, uint32_t size) {
     if (module[symbol].kind == SymbolKind::Fixed) return fixedByteNodes(module[symbol].value, size);
     return {contentNode(module.resolveAlias(symbol))};
@@ -141,7 +156,9 @@ void CodeAddresses::addVariables(const AddressFlow& flow) {
         // Code that the IR does not show may read it.
         if (flow.escapes(id)) connect(contentNode(id), kLost);
 
-        // If its address is taken, pointers into its region read and write it, and so may unknown code that gets one.
+        // If its address is taken, pointers into its region read and write it, and so may unknown code that gets one. A
+        // variable that escapes and has no region is @shared or named by assembly. Assembly is taken to write that only
+        // by name, which addPiece() enters more exactly.
         if (flow.regionOf(id) == 0) continue;
         const int region = regionNumber(flow.regionOf(id));
         connect(storedNode(region), contentNode(id));
@@ -182,13 +199,16 @@ void CodeAddresses::addInstruction(FunctionId function, ValueId value) {
         case Op::CallIndirect: loseOperandsFrom(1); return addJumpTarget(function, value);
         case Op::Goto: return addJumpTarget(function, value);
 
-        // Any other value may carry the addresses in its operands, or parts of them, as lsb(&tick) does. A bool cannot.
+        // Any other value may carry the addresses in its operands, or parts of them, as lsb(&tick) does. A bool cannot,
+        // and Flag reads a CPU flag as one.
         default:
             if (instruction.type == Type::Void || has(instruction.op, Compares) || instruction.op == Op::Flag) return;
             for (const ValueId operand : operands) connect(valueNode(function, operand), node);
     }
 }
 
+// A Pinned callee needs no special case. Its assembly gets an argument from the parameter's variable, or from a call of
+// an empty asmsub that lowering puts before it to load the registers. The graph shows both.
 void CodeAddresses::addCall(FunctionId function, const Instruction& call) {
     const FunctionId callee = module[call.symbol].function;
     const bool isExtsub = module[callee].kind == FunctionKind::External;
@@ -196,7 +216,8 @@ void CodeAddresses::addCall(FunctionId function, const Instruction& call) {
         connect(valueNode(function, call.operands[at]), isExtsub ? kExtsubArguments : parameterNode(callee, at));
 }
 
-// Only a direct call of compiled code has known results. A Pinned callee may also return from its assembly.
+// Only a direct call of compiled code has known results. A Pinned callee may also return from its assembly, or from the
+// target of a Goto: lowering pins every function that has one.
 void CodeAddresses::addResult(FunctionId function, ValueId value) {
     const Instruction& result = module[function][value];
     const Instruction& call = module[function][result.operands[0]];
@@ -261,6 +282,10 @@ void CodeAddresses::addPointerAccess(const AddressFlow& flow, const AddressFlow:
 // The data flow inside assembly is not known, so a piece gets two nodes:
 // - `storable` has its arguments and the addresses that it names. It may store those in any variable that it writes.
 // - `held` also has what it reads from variables. It may jump to any of these, but is not taken to store them again.
+//
+// Otherwise a piece that reads a handler's address and writes other variables would seem to install it in all of them.
+// The price is a known hole: where assembly does copy a variable into a vector, the vector gets only a value of unknown
+// origin. The address is lost, and is found to be a handler only if HandlerEvidence has other signs of that.
 void CodeAddresses::addPiece(AssemblyId piece, FunctionId owner) {
     const AssemblyFlow& flow = module[piece].flow;
     const NodeId held = pieceNode(piece);
@@ -276,7 +301,8 @@ void CodeAddresses::addPiece(AssemblyId piece, FunctionId owner) {
         for (uint32_t at = 0; at < module[owner].signature.parameters.size(); ++at)
             connect(parameterNode(owner, at), storable);
 
-    // With the address of a table, it can read the table.
+    // `takes` has the symbols that it uses as addresses, as in `lda #<table`, with aliases already resolved. With the
+    // address of a table, it can read the table.
     for (const SymbolId symbol : flow.takes) {
         connect(addressNode(symbol), storable);
         connect(contentNode(symbol), held);

@@ -8,7 +8,8 @@
 //     call(steps[n])          ; whatever is in `steps` is called by the program itself
 //
 // AddressFlow tells only whether an address escapes, which is true of all three. This tells where each one arrives.
-// It is flow-insensitive and context-insensitive, and errs towards too many addresses.
+// It is flow-insensitive and context-insensitive. Where it cannot follow an address, that is in lost(), and arrives as
+// a value of unknown origin. code_addresses.cpp lists the few flows that it leaves out.
 #pragma once
 
 #include <map>

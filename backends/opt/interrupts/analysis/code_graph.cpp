@@ -2,6 +2,14 @@
 //
 // The work is in resolving a destination to a Target. One place can be named in several ways: by a sub, by a Prog8
 // label, by a label inside assembly, or by a number. Tables for the last three are filled first, and the edges follow.
+//
+// Terms. `addresses` tells which subs and labels each value or piece may hold the address of. An address is *lost* if
+// it goes where that analysis cannot follow, and SymbolId::None stands for any of those. An asmsub is a sub written in
+// assembly. An extsub is a routine at a stated address, usually in the system's ROM. A piece's `flow` is the
+// assembler's summary of it, in which `isProgramsOwn` means that the user wrote it, and not the library.
+//
+// A jump to a number has an edge only if the number is the address of a block or of a jump table's entry. Any other is
+// taken to lead out of the program.
 #include "backends/opt/interrupts/analysis/code_graph.hpp"
 
 #include <algorithm>
@@ -50,7 +58,8 @@ void CodeGraph::findLabelsOfAssembly() {
             targetsByAssemblyLabel.emplace(label.name, Target{.piece = piece, .fallsIntoCode = label.runsToEnd});
 
     // A Prog8 label in front of an %asm statement leads into that assembly, and into the rest of the sub only if the
-    // assembly falls through. Programs write whole handlers, and tables too, in this way inside another sub.
+    // assembly falls through. Programs write whole handlers, and tables too, in this way inside another sub. A table
+    // has no code, so nothing falls out of its end.
     for (const FunctionId id : module.functionIds())
         for (const Block& block : module[id].blocks) {
             if (block.removed || block.label == SymbolId::None) continue;
@@ -114,6 +123,8 @@ void CodeGraph::findIndirectJumpers() {
         worklist.pop_back();
         if (!indirectJumpers.insert(piece).second) continue;
 
+        // Only an asmsub takes registers straight from the assembly that calls it, so the search ends at any other
+        // piece.
         const FunctionId owner = addresses.pieces().at(piece);
         const bool isAsmsubBody = owner != FunctionId::None && module[owner].kind != FunctionKind::Code;
         if (!isAsmsubBody) continue;
@@ -194,7 +205,8 @@ std::vector<Target> CodeGraph::targetsOf(AssemblyId piece) const {
     std::vector<Target> targets;
     for (const SymbolId symbol : summary.calls) targets.push_back(targetAt(symbol));
 
-    // A jump within the piece is no edge.
+    // `calls` has the subs and Prog8 labels that it calls or jumps to, and `calledLabels` the labels of assembly. A
+    // jump within the piece is no edge.
     for (const std::string& label : summary.calledLabels)
         for (const Target& target : targetsAtLabel(label, piece))
             if (target.piece != piece) targets.push_back(target);

@@ -1,6 +1,13 @@
 // Collects the signs that code is an interrupt handler, or that it is not. Two walks over the program fill the tables:
 // one finds what the main program calls, and one finds the addresses that are handled while interrupts are masked.
 // How a target ends is looked up when it is asked for. A piece is one %asm statement, or the body of an asmsub.
+//
+// A Target is a place where control arrives: a sub, a label, or a place in a piece. An address is *lost* if it goes
+// where CodeAddresses cannot follow it. The virtual registers are cx16.r0 to r15, which are words of RAM at fixed
+// addresses.
+//
+// All of this is heuristic. A handler that shows none of these signs, and whose address is not seen to reach a known
+// vector, is taken for a callback and gets no guard.
 #include "backends/opt/interrupts/analysis/handler_evidence.hpp"
 
 #include <algorithm>
@@ -58,6 +65,8 @@ void HandlerEvidence::findInstalledTargets() {
     std::vector<bool> masks(module.functions.size());
     for (const FunctionId id : module.functionIds()) {
         const Function& function = module[id];
+
+        // The library masks interrupts for many purposes, and its own handlers are found by their vectors.
         if (function.is(FromLibrary) || !hasAssemblyThat({function.symbol}, &AssemblyFlow::masksInterrupts)) continue;
         masks[index(id)] = true;
         masksAnywhere = true;
@@ -67,7 +76,8 @@ void HandlerEvidence::findInstalledTargets() {
         });
     }
 
-    // Assembly may install any address that it has.
+    // The program's own assembly, where it runs masked, may install any address that it has, and any label of assembly
+    // whose address it takes.
     for (const auto& [piece, owner] : addresses.pieces()) {
         const AssemblyFlow& summary = module[piece].flow;
         const bool isMasked = summary.masksInterrupts || (owner != FunctionId::None && masks[index(owner)]);
@@ -101,9 +111,10 @@ bool HandlerEvidence::endsInterrupt(const Target& target) const {
 bool HandlerEvidence::endsLikeHandler(const Target& target) const {
     if (endsInterrupt(target)) return true;
 
-    // In code that the main program calls, a jump is only a tail call.
+    // In code that the main program calls through a pointer, a jump is only a tail call.
     if (mainCallsIndirectly(target)) return false;
 
+    // The jump may be in its assembly, or be a Prog8 `goto` out of the function.
     if (hasAssemblyThat(target, &AssemblyFlow::jumpsOut)) return true;
     const FunctionId id = functionAt(module, target.symbol);
     if (id == FunctionId::None) return false;

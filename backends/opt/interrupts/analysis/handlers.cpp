@@ -9,6 +9,14 @@
 //
 // A false one costs time, and would break a callback if its results were restored away. So the search errs towards too
 // many handlers, and marks those that it is not certain of, whose guards then leave possible results alone.
+//
+// The search is a heuristic all the same. An address that gets into a vector by a way that CodeAddresses cannot follow
+// (the stack, or assembly that copies it) is missed, unless the handler has an `rti` or the program masks interrupts.
+//
+// Terms. A *guard* is the code that saves shared storage on entry to a handler and restores it on exit. An address is
+// *lost* if it goes where CodeAddresses cannot follow it, and an *unknown* target is any of the lost ones. An asmsub is
+// a sub written in assembly. An extsub is a routine at a stated address, usually in the system's ROM. "The library" is
+// the compiler's own, while `isLibraryEntry` is about a program that is built with `%output library`.
 #include "backends/opt/interrupts/analysis/handlers.hpp"
 
 #include <algorithm>
@@ -28,13 +36,15 @@ std::vector<SymbolId> jumpTableEntries(const Module& module) {
     return entries;
 }
 
-// Whether a ROM's hardware vectors point to it, which is why lowering keeps it. The 68000 has irq1 to irq7.
+// Whether a ROM's hardware vectors point to it. No code calls such a sub, so lowering gives it the trait Keep. Only the
+// start of the name is compared, because the 68000 has irq1 to irq7.
 bool isInRomVector(const Symbol& symbol) {
     if (!symbol.is(Keep)) return false;
     return symbol.name.starts_with(library::kNmiHandler) || symbol.name.starts_with(library::kIrqHandler);
 }
 
-// Whether the program has its address, and so could install it. The tables of `on ... call` are hidden from it.
+// Whether the program has its address (Escapes), and so could install it. OnlyCalled says that the address is only in
+// the tables of `on ... call` and the like, which are hidden from the program.
 bool hasVisibleAddress(const Function& function) { return function.is(Escapes) && !function.is(OnlyCalled); }
 
 // What is known of the interrupt that is being followed. HandlerEntry explains the fields, and merges those of all the
@@ -107,13 +117,16 @@ private:
     void startAtStoredAddresses() {
         for (const auto& [address, symbols] : addresses.storedAtFixedAddresses())
             for (const SymbolId symbol : symbols) {
+                // A value of unknown origin. The lost addresses that it stands for are weighed by the later steps.
                 if (symbol == SymbolId::None) continue;
                 const Target target = graph.targetAt(symbol);
 
                 // Outside the known vectors it takes two signs. One is that it ends like a handler. The other is that
                 // it is one of the library's routines, or has an `rti`, or is installed with interrupts masked.
-                const bool isCertain = isKnownVector(address) || ((isInLibrary(symbol) || evidence.isCertain(target)) &&
-                                                                  evidence.endsLikeHandler(target));
+                const auto hasBothSigns = [&] {
+                    return (isInLibrary(symbol) || evidence.isCertain(target)) && evidence.endsLikeHandler(target);
+                };
+                const bool isCertain = isKnownVector(address) || hasBothSigns();
 
                 // If the main program calls it through a pointer, the fixed address is probably that pointer.
                 if (isCertain || !evidence.mainCallsIndirectly(target))
@@ -191,7 +204,8 @@ private:
 
     // Other programs call a %jmptable by its address. In an ordinary program its subs are callbacks. In a library, the
     // host may call one entry from an interrupt while another runs, as it does with a music player's `play` and
-    // `select_song`. That takes at least two entries.
+    // `select_song`. That takes at least two entries. An entry that leads to no sub, but to a label between subs,
+    // cannot be listed as a callback, and is followed like a library's.
     void startAtJumpTables() {
         const std::vector<SymbolId> entries = jumpTableEntries(module);
         const bool isLibrary = module.settings.outputType == OutputType::Library;
@@ -206,7 +220,10 @@ private:
 
     VectorId newVector() { return --lastVector; }
 
-    // `address` is that of one byte, and the bytes of one vector must give the same id.
+    // `address` is that of one byte, and the bytes of one vector should give the same id. They do if the vector is
+    // aligned. One at an odd address gets two, and its handler then seems able to interrupt itself, which costs a
+    // larger guard. Nothing is known of where an extsub stores its arguments, so each of those gets a vector of its
+    // own.
     VectorId vectorAt(int64_t address) {
         return address == CodeAddresses::kGivenToExtsub ? newVector() : address / module.machine.pointerSize;
     }
@@ -250,7 +267,7 @@ private:
         if (id == FunctionId::None) return;
         found.functionsByVector[origin.vector].insert(id);
 
-        // An asmsub is a dispatcher, and an extsub is outside the program.
+        // An asmsub is a dispatcher, and an extsub is outside the program. Only compiled code is a handler.
         for (const AssemblyId piece : module[id].assembly) worklist.push_back({{.piece = piece}, origin});
         if (module[id].kind != FunctionKind::Code) return;
 
@@ -264,6 +281,8 @@ private:
     void visitDispatcher(const Target& target, Origin origin) {
         const AssemblyId piece = *target.piece;
         const AssemblyFlow& summary = module[piece].flow;
+
+        // A piece that has only data is a table whose address was taken.
         if (!summary.hasCode) return;
         found.dispatchers.insert(piece);
 
@@ -275,6 +294,8 @@ private:
             visitHandler(owner, origin);
         }
 
+        // The library's dispatchers save the zero page scratch bytes and clear decimal mode, so the guards behind them
+        // need not.
         if (!summary.isProgramsOwn) origin.bypassesLibrary = false;
 
         // Any indirect jump in the program's own assembly counts as unknown. If the main program makes unknown calls
@@ -324,7 +345,8 @@ private:
         for (const FunctionId id : module.functionIds()) {
             const Function& function = module[id];
 
-            // Taking an address is not enough. It may go only to indirect calls, which the call graph does show.
+            // Taking an address is not enough. It may go only to indirect calls, which the call graph does show. A sub
+            // that is kept although nothing names it (Keep) is there for something outside to call.
             const bool isKnownOutside =
                 isNamedByAssembly[index(id)] || graph.flow.escapes(function.symbol) || module[function.symbol].is(Keep);
             const bool isCallable =

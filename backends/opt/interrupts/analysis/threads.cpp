@@ -3,6 +3,10 @@
 // threads reach becomes Thread::Several. A variable then takes the threads of the code that names it.
 //
 // A dispatcher is assembly that an interrupt runs on its way from the vector to the handler.
+//
+// A piece is one %asm statement, or the body of an asmsub (a sub written in assembly). An address is *lost* if it goes
+// where CodeAddresses cannot follow it, and the graph's unknown node leads to all of those. The threads are only as
+// complete as the search for handlers: the code of one that it has missed counts as a callback's or the main program's.
 #include "backends/opt/interrupts/analysis/threads.hpp"
 
 #include <algorithm>
@@ -46,7 +50,7 @@ bool Threads::isFalseEdge(Node from, Node to) const {
     if (from == graph.unknownNode()) return true;
 
     // A dispatcher of the library's goes on to a handler only in an interrupt, even if other code shares the
-    // dispatcher.
+    // dispatcher. Nothing like that is known of the program's own assembly, so its edges count.
     const auto piece = graph.pieceOf(from);
     const bool isLibraryDispatcher = piece && facts[from].isDispatcher && !graph.module[*piece].flow.isProgramsOwn;
     return isLibraryDispatcher && facts[to].isHandler;
@@ -110,12 +114,14 @@ void Threads::numberHandlerThreads() {
     }
 }
 
-// Each flag is read off right after its threads are propagated, while no later thread can have hidden them.
+// `inMain` and `inCallback` are each read off right after their threads are propagated, before a later thread can turn
+// the node into Several and hide which ones it had.
 void Threads::propagateMainAndCallbacks(const Handlers& handlers) {
     const Module& module = graph.module;
     if (module.entry != FunctionId::None) propagate(CodeGraph::nodeOf(module.entry), Thread::Main);
     for (Facts& node : facts) node.inMain = node.thread == Thread::Main;
 
+    // The handlers were found earlier, and passes may have removed some of the functions since.
     for (const FunctionId id : handlers.callbacks)
         if (!module[id].removed) propagate(CodeGraph::nodeOf(id), newThread());
     for (Facts& node : facts) node.inCallback = node.thread != Thread::None && node.thread != Thread::Main;

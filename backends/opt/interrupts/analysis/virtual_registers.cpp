@@ -8,6 +8,13 @@
 // The method is an interprocedural liveness analysis on the 32 bytes, as bit masks. It summarizes each function and
 // each piece of assembly, callees first, and rolesIn() then compares a handler's summaries with those of all other
 // code.
+//
+// It guesses at intent, and either mistake breaks a program, so docs/interrupts.md states the rule. Accesses through
+// pointers are not counted.
+//
+// A guard is the code that saves shared storage on entry to a handler and restores it on exit. A thread is the main
+// program, the handlers behind one vector, or a callback. A piece is one %asm statement, or the body of an asmsub (a
+// sub written in assembly). An extsub is a routine at a stated address, usually in the system's ROM.
 #include "backends/opt/interrupts/analysis/virtual_registers.hpp"
 
 #include "backends/analysis/function/control_flow.hpp"
@@ -33,10 +40,10 @@ RegisterBytes wholeRegisters(RegisterBytes bytes) {
 
 // Neither of these stores is meant for another thread.
 bool storesTemporary(const Module& module, const Function& function, const Instruction& store) {
-    // A sub's own name for a register, as in  sub plot(uword x @R0).
+    // A sub's own name for a register, as in  sub plot(uword x @R0). The global names have no owner.
     if (store.symbol != SymbolId::None && module[store.symbol].owner != FunctionId::None) return true;
 
-    // A store in a loop, as in  for cx16.r0L in 0 to 7.
+    // A store in a loop, as in  for cx16.r0L in 0 to 7. A block is in a loop if it can be reached from itself.
     return blocksAfter(function, store.block)[index(store.block)];
 }
 
@@ -65,6 +72,7 @@ void RegisterUses::summarizePiece(AssemblyId piece) {
     summary.writtenByCall = summary.written;
 
     // The library sends no messages in registers. All that it writes is a temporary, even if the text reads it first.
+    // `readsFirst` has what the text reads before any write, which stands in for liveness in assembly.
     if (!flow.isProgramsOwn) summary.writtenAsTemporary = summary.written;
     for (const SymbolId symbol : flow.readsFirst)
         summary.liveOnEntry |= registerBytesOf(module, symbol) & ~summary.writtenAsTemporary;
@@ -126,7 +134,9 @@ RegisterBytes RegisterUses::summarizeBlock(FunctionId function, BlockId block, R
             storedSinceCall |= bytes;
             if (bytes != 0 && storesTemporary(module, code, instruction)) summary.writtenAsTemporary |= bytes;
         } else if (instruction.op == Op::Return) {
-            // A Pinned function follows Prog8's convention, which returns further results in virtual registers.
+            // A Pinned function (one whose insides assembly or other subs depend on) keeps Prog8's convention, which
+            // returns further results in virtual registers. So if it returns anything, its last stores are taken for
+            // results.
             summary.writtenBeforeReturn |= storedSinceCall;
             if (code.is(Pinned) && !instruction.operands.empty()) summary.writtenAsTemporary |= storedSinceCall;
         } else if (has(instruction.op, Calls) || instruction.op == Op::Goto) {
@@ -162,7 +172,7 @@ RegisterUses::Roles RegisterUses::rolesIn(const HandlerRun& handler) const {
     for (const CodeGraph::Node node : handler.nodes) addTo(own, node);
     if ((own.read | own.written) == 0) return {};
 
-    // Code that the handler shares with another thread counts on both sides.
+    // Code that the handler shares with another thread has Thread::Several, and so counts on both sides.
     Summary others;
     for (const CodeGraph::Node node : users)
         if (threads.of(node) != handler.thread) addTo(others, node);
