@@ -1,5 +1,8 @@
-// The plain 68000's instructions, as numbers. One table of forms gives their encoding, their decoding and which
-// operands each takes; cycles and effects are functions of a decoded instruction.
+// The instructions of the plain 68000, with every operand a number. The assembler, the code generator and the simulator
+// share this description, which uses the terms of Motorola's "M68000 Family Programmer's Reference Manual".
+//
+// One table (m68k_forms.hpp) says which operands each mnemonic takes and where they go in its words. `exists`, `encode`
+// and `decode` all read that table. Cycles and effects are functions of an Instruction.
 #pragma once
 
 #include <array>
@@ -10,6 +13,7 @@
 
 namespace poly8::m68k {
 
+// Gives both the enum and the names. Bcc, Dbcc and Scc each stand for a family, told apart by Instruction::condition.
 // clang-format off
 #define POLY8_M68K_MNEMONICS(X) \
     X(Abcd) X(Add) X(Adda) X(Addi) X(Addq) X(Addx) X(And) X(Andi) X(Asl) X(Asr) X(Bcc) X(Bchg) X(Bclr) X(Bra) \
@@ -26,15 +30,18 @@ enum class Mnemonic : uint8_t {
 #undef POLY8_M68K_ENUMERATOR
 };
 
-// A branch is Byte or Word, by its displacement. None is for an instruction that has no size.
+// The first three values are those of the usual size field, and the logarithm of the number of bytes. A branch is Byte
+// or Word, by its displacement. None is for an instruction that has no size.
 enum class Size : uint8_t { Byte, Word, Long, None };
 
-// In the order of their encoding, so that each is beside its opposite.
+// Each value is the condition's four-bit field in an opcode, whose lowest bit negates the test. T and F are always true
+// and always false. Hi, Ls, Cc and Cs compare unsigned numbers, and Ge, Lt, Gt and Le signed ones.
 enum class Condition : uint8_t { T, F, Hi, Ls, Cc, Cs, Ne, Eq, Vc, Vs, Pl, Mi, Ge, Lt, Gt, Le };
 
 inline Condition opposite(Condition condition) { return static_cast<Condition>(static_cast<uint8_t>(condition) ^ 1); }
 
-// The first twelve are the effective addresses, in the order of their encoding.
+// The first twelve are the manual's effective addresses. Their order is that of their encoding, on which
+// m68k_forms.hpp relies.
 enum class Mode : uint8_t {
     DataRegister,     // d0
     AddressRegister,  // a0
@@ -50,11 +57,26 @@ enum class Mode : uint8_t {
     Immediate,        // #1
     Target,           // of a branch
     RegisterList,     // d0-d3/a2
-    Ccr,
-    Sr,
-    Usp,
-    None,
+    Ccr,              // the condition codes, which are the low byte of the status register
+    Sr,               // the whole status register
+    Usp,              // the user mode's stack pointer
+    None,             // the instruction has no such operand
 };
+
+constexpr bool isRegisterDirect(Mode mode) { return mode == Mode::DataRegister || mode == Mode::AddressRegister; }
+constexpr bool isStatusRegister(Mode mode) { return mode == Mode::Ccr || mode == Mode::Sr; }
+constexpr bool hasIndexRegister(Mode mode) { return mode == Mode::Indexed || mode == Mode::PcIndexed; }
+constexpr bool isRelativeToPc(Mode mode) { return mode == Mode::PcDisplacement || mode == Mode::PcIndexed; }
+constexpr bool stepsBaseRegister(Mode mode) { return mode == Mode::PostIncrement || mode == Mode::PreDecrement; }
+
+// Whether the operand is in memory, at an address that is formed from an address register.
+constexpr bool hasBaseRegister(Mode mode) {
+    return mode == Mode::Indirect || stepsBaseRegister(mode) || mode == Mode::Displacement || mode == Mode::Indexed;
+}
+
+constexpr bool isMemory(Mode mode) {
+    return hasBaseRegister(mode) || mode == Mode::AbsoluteWord || mode == Mode::AbsoluteLong || isRelativeToPc(mode);
+}
 
 // Registers are numbered d0 to d7, then a0 to a7; a set of them has bit N for register N.
 using RegisterSet = uint16_t;
@@ -63,15 +85,18 @@ constexpr uint8_t kStackPointer = 15;
 
 struct Operand {
     Mode mode = Mode::None;
-    uint8_t base = 0;  // the register
-    uint8_t index = 0;
-    bool longIndex = false;
-    int32_t value = 0;  // the displacement, number or RegisterSet; for a PC-relative mode, the address reached
+    uint8_t base = 0;        // the register itself, or the one that the address starts from
+    uint8_t index = 0;       // the index register
+    bool longIndex = false;  // all of it counts, instead of its sign-extended low word
+
+    // The displacement, address, number or RegisterSet. For a Target or a PC-relative mode it is the address reached,
+    // not the distance, so an Instruction means the same wherever it is placed.
+    int32_t value = 0;
 
     bool operator==(const Operand&) const = default;
 };
 
-// A lone operand is `first`.
+// The operands are in the order of the assembly text: the source, then the destination. A lone operand is `first`.
 struct Instruction {
     Mnemonic mnemonic = Mnemonic::Nop;
     Size size = Size::None;
@@ -83,7 +108,6 @@ struct Instruction {
 };
 
 inline uint32_t bytesOf(Size size) { return size == Size::None ? 0 : 1U << static_cast<unsigned>(size); }
-inline bool isMemory(Mode mode) { return mode >= Mode::Indirect && mode <= Mode::PcIndexed; }
 
 std::string_view name(Condition condition);
 std::string_view name(Mnemonic mnemonic);  // in the enumerator's spelling
@@ -96,18 +120,19 @@ bool exists(const Instruction& instruction);
 uint32_t length(const Instruction& instruction);
 
 struct Encoding {
-    std::array<uint16_t, 5> words{};
+    std::array<uint16_t, 5> words{};  // the longest is the opcode and two longs, as in `move.l #1,$ff0000.l`
     uint8_t count = 0;
     const char* fault = nullptr;  // set if a value does not fit; `count` is right even then
 };
 
-// The instruction must exist.
+// The instruction must exist. `address` is where it will lie, from which distances are counted.
 Encoding encode(const Instruction& instruction, uint32_t address);
 
 // Null if the words start no 68000 instruction, or end inside one.
 std::optional<Instruction> decode(std::span<const uint16_t> words, uint32_t address);
 
-// Clock cycles with no wait states. They differ by a branch's outcome, a shift's count or an operand's bits.
+// Clock cycles with no wait states. The two differ where the time depends on what is known only at run time: a
+// branch's outcome, a shift's count or an operand's bits.
 struct Cycles {
     uint16_t least = 0;
     uint16_t most = 0;
@@ -115,6 +140,7 @@ struct Cycles {
 
 Cycles cycles(const Instruction& instruction);
 
+// Of the instruction itself: for a call, not those of the routine that it calls.
 struct Effects {
     RegisterSet reads = 0;
     RegisterSet writes = 0;  // in whole or in part
@@ -122,8 +148,8 @@ struct Effects {
     bool writesMemory = false;
     bool readsFlags = false;
     bool writesFlags = false;
-    bool calls = false;
-    bool fallsThrough = true;
+    bool calls = false;        // a subroutine, or the handler of a trap
+    bool fallsThrough = true;  // the next instruction may run after it
 };
 
 Effects effects(const Instruction& instruction);
@@ -134,6 +160,7 @@ struct Access {
     bool writes = false;
 };
 
+// `hasSecond` tells a source from a lone operand: `asl d0,d1` reads its first operand, but `asl (a0)` changes it.
 Access accessOfFirst(Mnemonic mnemonic, bool hasSecond);
 Access accessOfSecond(Mnemonic mnemonic);
 

@@ -1,5 +1,8 @@
-// One row for each mnemonic gives its effects and its opcode in every mode. Cycles follow from the mode and from
-// whether the instruction reads, writes or modifies memory; the few that do not are in the row.
+// The 6502's and the 65C02's instruction set as one table, with a row for each mnemonic: what it reads, what it writes,
+// and its opcode in every mode. The tables for decoding are computed from those rows at compile time.
+//
+// The CPU accesses the bus once in every cycle. So an instruction's cycles follow from its mode, and from whether it
+// reads, writes or modifies memory. Only those that use the stack or stop the CPU need a number in their row.
 #include "machine/isa/mos6502.hpp"
 
 #include <algorithm>
@@ -10,10 +13,14 @@ namespace {
 
 constexpr size_t kMnemonicCount = static_cast<size_t>(Mnemonic::Invalid);
 constexpr size_t kModeCount = static_cast<size_t>(Mode::ZeroPageRelative) + 1;
-constexpr int kNew = 0x100;  // marks an opcode that only the 65C02 has
 constexpr Resources kNZ = kNegative | kZero;
 
+// A mnemonic's opcode in each mode, or kNoOpcode. kCmos is added to an opcode that only the 65C02 has.
 using Encodings = std::array<int, kModeCount>;
+constexpr int kNoOpcode = -1;
+constexpr int kCmos = 0x100;
+
+constexpr bool isOnCpu(int opcode, Cpu cpu) { return opcode != kNoOpcode && (opcode < kCmos || cpu == Cpu::Wdc65C02); }
 
 struct Form {
     Mode mode;
@@ -22,7 +29,7 @@ struct Form {
 
 constexpr Encodings forms(std::initializer_list<Form> list) {
     Encodings encodings{};
-    encodings.fill(-1);
+    encodings.fill(kNoOpcode);
     for (const Form form : list) encodings[static_cast<size_t>(form.mode)] = form.opcode;
     return encodings;
 }
@@ -33,17 +40,28 @@ constexpr Encodings implied(int opcode) { return forms({{Implied, opcode}}); }
 constexpr Encodings branch(int opcode) { return forms({{Relative, opcode}}); }
 
 // clang-format off
-constexpr Encodings arithmetic(int base, bool immediate = true) {
-    return forms({{IndirectX, base + 0x01}, {ZeroPage, base + 0x05}, {Immediate, immediate ? base + 0x09 : -1},
-                  {Absolute, base + 0x0d}, {IndirectY, base + 0x11}, {ZeroPageIndirect, kNew + base + 0x12},
+// The eight instructions on A share a layout: bits 5 to 7 of the opcode, given as `base`, say which it is, and the low
+// five bits give the mode.
+constexpr Encodings arithmetic(int base) {
+    return forms({{IndirectX, base + 0x01}, {ZeroPage, base + 0x05}, {Immediate, base + 0x09},
+                  {Absolute, base + 0x0d}, {IndirectY, base + 0x11}, {ZeroPageIndirect, kCmos + base + 0x12},
                   {ZeroPageX, base + 0x15}, {AbsoluteY, base + 0x19}, {AbsoluteX, base + 0x1d}});
 }
 
+// Of those eight, sta alone has no immediate mode.
+constexpr Encodings withoutImmediate(Encodings encodings) {
+    encodings[static_cast<size_t>(Immediate)] = kNoOpcode;
+    return encodings;
+}
+
+// The shifts, inc and dec share another layout. The form on A is given apart, because the 65C02 added those of inc and
+// dec where opcodes were free.
 constexpr Encodings modify(int base, int accumulator) {
     return forms({{ZeroPage, base + 0x06}, {Accumulator, accumulator}, {Absolute, base + 0x0e},
                   {ZeroPageX, base + 0x16}, {AbsoluteX, base + 0x1e}});
 }
 
+// `reads` and `writes` are those of a form whose operand is in memory. effects() adjusts them for the other modes.
 struct Row {
     std::string_view name;
     Resources reads;
@@ -52,6 +70,7 @@ struct Row {
     uint8_t cycles = 0;  // if the mode does not decide them
 };
 
+// In the order of Mnemonic.
 constexpr std::array<Row, kMnemonicCount> kRows = {{
     {"adc", kA | kCarry | kDecimal | kMemory, kA | kCarry | kNZ | kOverflow, arithmetic(0x60)},
     {"and", kA | kMemory, kA | kNZ, arithmetic(0x20)},
@@ -59,8 +78,8 @@ constexpr std::array<Row, kMnemonicCount> kRows = {{
     {"bcc", kCarry, 0, branch(0x90)},
     {"bcs", kCarry, 0, branch(0xb0)},
     {"beq", kZero, 0, branch(0xf0)},
-    {"bit", kA | kMemory, kNZ | kOverflow, forms({{ZeroPage, 0x24}, {Absolute, 0x2c}, {Immediate, kNew + 0x89},
-                                                  {ZeroPageX, kNew + 0x34}, {AbsoluteX, kNew + 0x3c}})},
+    {"bit", kA | kMemory, kNZ | kOverflow, forms({{ZeroPage, 0x24}, {Absolute, 0x2c}, {Immediate, kCmos + 0x89},
+                                                  {ZeroPageX, kCmos + 0x34}, {AbsoluteX, kCmos + 0x3c}})},
     {"bmi", kNegative, 0, branch(0x30)},
     {"bne", kZero, 0, branch(0xd0)},
     {"bpl", kNegative, 0, branch(0x10)},
@@ -74,14 +93,14 @@ constexpr std::array<Row, kMnemonicCount> kRows = {{
     {"cmp", kA | kMemory, kCarry | kNZ, arithmetic(0xc0)},
     {"cpx", kX | kMemory, kCarry | kNZ, forms({{Immediate, 0xe0}, {ZeroPage, 0xe4}, {Absolute, 0xec}})},
     {"cpy", kY | kMemory, kCarry | kNZ, forms({{Immediate, 0xc0}, {ZeroPage, 0xc4}, {Absolute, 0xcc}})},
-    {"dec", kMemory, kMemory | kNZ, modify(0xc0, kNew + 0x3a)},
+    {"dec", kMemory, kMemory | kNZ, modify(0xc0, kCmos + 0x3a)},
     {"dex", kX, kX | kNZ, implied(0xca)},
     {"dey", kY, kY | kNZ, implied(0x88)},
     {"eor", kA | kMemory, kA | kNZ, arithmetic(0x40)},
-    {"inc", kMemory, kMemory | kNZ, modify(0xe0, kNew + 0x1a)},
+    {"inc", kMemory, kMemory | kNZ, modify(0xe0, kCmos + 0x1a)},
     {"inx", kX, kX | kNZ, implied(0xe8)},
     {"iny", kY, kY | kNZ, implied(0xc8)},
-    {"jmp", 0, 0, forms({{Absolute, 0x4c}, {Indirect, 0x6c}, {AbsoluteIndirectX, kNew + 0x7c}})},
+    {"jmp", 0, 0, forms({{Absolute, 0x4c}, {Indirect, 0x6c}, {AbsoluteIndirectX, kCmos + 0x7c}})},
     {"jsr", kStack, kStack, forms({{Absolute, 0x20}}), 6},
     {"lda", kMemory, kA | kNZ, arithmetic(0xa0)},
     {"ldx", kMemory, kX | kNZ, forms({{Immediate, 0xa2}, {ZeroPage, 0xa6}, {Absolute, 0xae}, {ZeroPageY, 0xb6},
@@ -103,7 +122,7 @@ constexpr std::array<Row, kMnemonicCount> kRows = {{
     {"sec", 0, kCarry, implied(0x38)},
     {"sed", 0, kDecimal, implied(0xf8)},
     {"sei", 0, kInterrupt, implied(0x78)},
-    {"sta", kA, kMemory, arithmetic(0x80, false)},
+    {"sta", kA, kMemory, withoutImmediate(arithmetic(0x80))},
     {"stx", kX, kMemory, forms({{ZeroPage, 0x86}, {Absolute, 0x8e}, {ZeroPageY, 0x96}})},
     {"sty", kY, kMemory, forms({{ZeroPage, 0x84}, {Absolute, 0x8c}, {ZeroPageX, 0x94}})},
     {"tax", kA, kX | kNZ, implied(0xaa)},
@@ -112,88 +131,137 @@ constexpr std::array<Row, kMnemonicCount> kRows = {{
     {"txa", kX, kA | kNZ, implied(0x8a)},
     {"txs", kX, kStack, implied(0x9a)},
     {"tya", kY, kA | kNZ, implied(0x98)},
-    {"bra", 0, 0, branch(kNew + 0x80)},
-    {"phx", kX | kStack, kStack, implied(kNew + 0xda), 3},
-    {"phy", kY | kStack, kStack, implied(kNew + 0x5a), 3},
-    {"plx", kStack, kX | kNZ | kStack, implied(kNew + 0xfa), 4},
-    {"ply", kStack, kY | kNZ | kStack, implied(kNew + 0x7a), 4},
-    {"stp", 0, 0, implied(kNew + 0xdb), 3},
-    {"stz", 0, kMemory, forms({{ZeroPage, kNew + 0x64}, {ZeroPageX, kNew + 0x74}, {Absolute, kNew + 0x9c},
-                               {AbsoluteX, kNew + 0x9e}})},
-    {"trb", kA | kMemory, kMemory | kZero, forms({{ZeroPage, kNew + 0x14}, {Absolute, kNew + 0x1c}})},
-    {"tsb", kA | kMemory, kMemory | kZero, forms({{ZeroPage, kNew + 0x04}, {Absolute, kNew + 0x0c}})},
-    {"wai", 0, 0, implied(kNew + 0xcb), 3},
-    {"rmb", kMemory, kMemory, forms({{ZeroPage, kNew + 0x07}})},
-    {"smb", kMemory, kMemory, forms({{ZeroPage, kNew + 0x87}})},
-    {"bbr", kMemory, 0, forms({{ZeroPageRelative, kNew + 0x0f}})},
-    {"bbs", kMemory, 0, forms({{ZeroPageRelative, kNew + 0x8f}})},
+    {"bra", 0, 0, branch(kCmos + 0x80)},
+    {"phx", kX | kStack, kStack, implied(kCmos + 0xda), 3},
+    {"phy", kY | kStack, kStack, implied(kCmos + 0x5a), 3},
+    {"plx", kStack, kX | kNZ | kStack, implied(kCmos + 0xfa), 4},
+    {"ply", kStack, kY | kNZ | kStack, implied(kCmos + 0x7a), 4},
+    {"stp", 0, 0, implied(kCmos + 0xdb), 3},
+    {"stz", 0, kMemory, forms({{ZeroPage, kCmos + 0x64}, {ZeroPageX, kCmos + 0x74}, {Absolute, kCmos + 0x9c},
+                               {AbsoluteX, kCmos + 0x9e}})},
+    {"trb", kA | kMemory, kMemory | kZero, forms({{ZeroPage, kCmos + 0x14}, {Absolute, kCmos + 0x1c}})},
+    {"tsb", kA | kMemory, kMemory | kZero, forms({{ZeroPage, kCmos + 0x04}, {Absolute, kCmos + 0x0c}})},
+    {"wai", 0, 0, implied(kCmos + 0xcb), 3},
+    {"rmb", kMemory, kMemory, forms({{ZeroPage, kCmos + 0x07}})},
+    {"smb", kMemory, kMemory, forms({{ZeroPage, kCmos + 0x87}})},
+    {"bbr", kMemory, 0, forms({{ZeroPageRelative, kCmos + 0x0f}})},
+    {"bbs", kMemory, 0, forms({{ZeroPageRelative, kCmos + 0x8f}})},
 }};
 
-// In the order of Mode; the cycles are those of a read.
-constexpr std::array<uint8_t, kModeCount> kSizes =  {1, 1, 2, 2, 2, 2, 3, 3, 3, 2, 2, 2, 3, 3, 2, 3};
-constexpr std::array<uint8_t, kModeCount> kCycles = {2, 2, 2, 3, 4, 4, 4, 4, 4, 6, 5, 5, 5, 6, 2, 5};
+
+struct ModeFacts {
+    uint8_t bytes;
+    uint8_t cycles;  // of an instruction that only reads its operand
+};
+
+// In the order of Mode. A cycle goes to each byte of the instruction, each byte of a pointer, and the operand itself.
+// Adding an index to an address in zero page takes one more, and no instruction takes fewer than two.
+constexpr std::array<ModeFacts, kModeCount> kModes = {{
+    {1, 2},  // Implied
+    {1, 2},  // Accumulator
+    {2, 2},  // Immediate
+    {2, 3},  // ZeroPage
+    {2, 4},  // ZeroPageX
+    {2, 4},  // ZeroPageY
+    {3, 4},  // Absolute
+    {3, 4},  // AbsoluteX
+    {3, 4},  // AbsoluteY
+    {2, 6},  // IndirectX
+    {2, 5},  // IndirectY
+    {2, 5},  // ZeroPageIndirect
+    {3, 5},  // Indirect
+    {3, 6},  // AbsoluteIndirectX
+    {2, 2},  // Relative, if the branch is not taken
+    {3, 5},  // ZeroPageRelative, likewise
+}};
 // clang-format on
 
 constexpr const Row& row(Mnemonic mnemonic) { return kRows[static_cast<size_t>(mnemonic)]; }
 
-constexpr Opcode describe(Mnemonic mnemonic, Mode mode, bool cmos) {
+// Works out the cycles of one instruction.
+constexpr Opcode describe(Cpu cpu, Mnemonic mnemonic, Mode mode) {
     const Row& facts = row(mnemonic);
-    int cycles = facts.cycles != 0 ? facts.cycles : kCycles[static_cast<size_t>(mode)];
-    const bool indexed = mode == AbsoluteX || mode == AbsoluteY || mode == IndirectY;
-    bool penalty = indexed || mode == Relative || mode == ZeroPageRelative;
+    const bool isCmos = cpu == Cpu::Wdc65C02;
+    int cycles = facts.cycles != 0 ? facts.cycles : kModes[static_cast<size_t>(mode)].cycles;
+
+    // The CPU adds an index or a branch's distance to the low byte of an address, and needs one more cycle only if that
+    // carries into the high byte.
+    const bool indexesFullAddress = mode == AbsoluteX || mode == AbsoluteY || mode == IndirectY;
+    bool pagePenalty = indexesFullAddress || mode == Relative || mode == ZeroPageRelative;
+
     if ((facts.writes & kMemory) != 0 && mode != Accumulator) {
+        // After its read, a read-modify-write takes a cycle to compute and one to write.
         const bool modifies = (facts.reads & kMemory) != 0;
-        const bool shifts = modifies && (facts.writes & kCarry) != 0;
         if (modifies) cycles += 2;
-        if (indexed && !(cmos && shifts)) {
+
+        // A read at the wrong page can be repeated, but a write cannot be taken back, so it always waits for the carry.
+        // The 65C02's shifts and rotations are the exception.
+        const bool shifts = modifies && (facts.writes & kCarry) != 0;
+        if (indexesFullAddress && !(isCmos && shifts)) {
             cycles += 1;
-            penalty = false;
+            pagePenalty = false;
         }
     }
+
+    // A jump reads nothing at its address. The 65C02 spends a cycle on fetching a pointer correctly across a page.
     if (mnemonic == Mnemonic::Jmp && mode == Absolute) cycles = 3;
-    if (mode == Indirect && cmos) cycles = 6;
-    return {mnemonic, mode, static_cast<uint8_t>(cycles), penalty};
+    if (mode == Indirect && isCmos) cycles = 6;
+    return {mnemonic, mode, static_cast<uint8_t>(cycles), pagePenalty};
 }
 
-constexpr std::array<Opcode, 256> decodingTable(bool cmos) {
-    std::array<Opcode, 256> table{};
+// Four mnemonics have a bit's number in bits 4 to 6 of the opcode. Their rows give the opcode for bit 0.
+constexpr int kOpcodeStepPerBit = 0x10;
+
+constexpr int opcodesPerForm(Mnemonic mnemonic) {
+    using enum Mnemonic;
+    return mnemonic == Rmb || mnemonic == Smb || mnemonic == Bbr || mnemonic == Bbs ? 8 : 1;
+}
+
+using DecodingTable = std::array<Opcode, 256>;
+
+constexpr DecodingTable decodingTable(Cpu cpu) {
+    DecodingTable table{};
     table.fill(Opcode{});  // GCC 12 leaves some of the elements zero without this
+
     for (size_t index = 0; index < kMnemonicCount; ++index) {
         const auto mnemonic = static_cast<Mnemonic>(index);
         for (size_t mode = 0; mode < kModeCount; ++mode) {
             const int opcode = kRows[index].encodings[mode];
-            if (opcode < 0 || (opcode >= kNew && !cmos)) continue;
-            for (int bit = 0; bit < (mnemonic >= Mnemonic::Rmb ? 8 : 1); ++bit)
-                table[(opcode & 0xff) + (bit * 16)] = describe(mnemonic, static_cast<Mode>(mode), cmos);
+            if (!isOnCpu(opcode, cpu)) continue;
+            for (int bit = 0; bit < opcodesPerForm(mnemonic); ++bit)
+                table[(opcode & 0xff) + (bit * kOpcodeStepPerBit)] = describe(cpu, mnemonic, static_cast<Mode>(mode));
         }
     }
     return table;
 }
 
-constexpr std::array<Opcode, 256> kNmos = decodingTable(false);
-constexpr std::array<Opcode, 256> kCmos = decodingTable(true);
+constexpr DecodingTable kNmosOpcodes = decodingTable(Cpu::Mos6502);
+constexpr DecodingTable kCmosOpcodes = decodingTable(Cpu::Wdc65C02);
 
 }  // namespace
 
-const Opcode& decode(Cpu cpu, uint8_t byte) { return cpu == Cpu::Wdc65C02 ? kCmos[byte] : kNmos[byte]; }
+const Opcode& decode(Cpu cpu, uint8_t byte) { return cpu == Cpu::Wdc65C02 ? kCmosOpcodes[byte] : kNmosOpcodes[byte]; }
 
 std::optional<uint8_t> encode(Cpu cpu, Mnemonic mnemonic, Mode mode) {
     const int opcode = row(mnemonic).encodings[static_cast<size_t>(mode)];
-    if (opcode < 0 || (opcode >= kNew && cpu != Cpu::Wdc65C02)) return std::nullopt;
+    if (!isOnCpu(opcode, cpu)) return std::nullopt;
     return static_cast<uint8_t>(opcode);
 }
 
-uint32_t instructionSize(Mode mode) { return kSizes[static_cast<size_t>(mode)]; }
+uint32_t instructionSize(Mode mode) { return kModes[static_cast<size_t>(mode)].bytes; }
 
 std::string_view name(Mnemonic mnemonic) { return row(mnemonic).name; }
 
 Mnemonic findMnemonic(std::string_view name) {
     if (name.size() != 3) return Mnemonic::Invalid;
-    constexpr char kLowerCase = 0x20;
+
+    constexpr char kLowerCase = 0x20;  // the bit that an ASCII letter has in lower case
     const auto* found = std::ranges::find_if(kRows, [&](const Row& candidate) {
         return candidate.name[0] == (name[0] | kLowerCase) && candidate.name[1] == (name[1] | kLowerCase) &&
                candidate.name[2] == (name[2] | kLowerCase);
     });
+
+    // The end of the table has the number of Invalid.
     return static_cast<Mnemonic>(found - kRows.data());
 }
 
@@ -204,23 +272,34 @@ bool isConditionalBranch(Mnemonic mnemonic) {
 Mnemonic oppositeBranch(Mnemonic mnemonic) {
     if (mnemonic == Mnemonic::Bbr) return Mnemonic::Bbs;
     if (mnemonic == Mnemonic::Bbs) return Mnemonic::Bbr;
-    return kNmos[(row(mnemonic).encodings[static_cast<size_t>(Relative)] ^ 0x20) & 0xff].mnemonic;
+
+    // Bits 6 and 7 of a branch's opcode choose the flag, and bit 5 is the value at which it is taken.
+    constexpr int kTakenIfSet = 0x20;
+    const int opcode = row(mnemonic).encodings[static_cast<size_t>(Relative)];
+    return kNmosOpcodes[(opcode ^ kTakenIfSet) & 0xff].mnemonic;
 }
 
 Effects effects(Mnemonic mnemonic, Mode mode) {
     Effects result{row(mnemonic).reads, row(mnemonic).writes};
     switch (mode) {
-        case Accumulator: result.reads ^= kMemory | kA, result.writes ^= kMemory | kA; break;
+        case Accumulator:
+            // A takes the place of memory. Every such row reads and writes memory, and none names A.
+            result.reads ^= kMemory | kA;
+            result.writes ^= kMemory | kA;
+            break;
         case Immediate:
             result.reads &= ~kMemory;
-            if (mnemonic == Mnemonic::Bit) result.writes = kZero;
+            if (mnemonic == Mnemonic::Bit) result.writes = kZero;  // this form leaves N and V alone
             break;
+
         case ZeroPageX:
         case AbsoluteX:
         case IndirectX: result.reads |= kX; break;
         case ZeroPageY:
         case AbsoluteY:
         case IndirectY: result.reads |= kY; break;
+
+        // Only jmp has these two, and it reads its destination from memory.
         case AbsoluteIndirectX: result.reads |= kX | kMemory; break;
         case Indirect: result.reads |= kMemory; break;
         default: break;

@@ -1,4 +1,6 @@
-// The documented instructions of the NMOS 6502 and the WDC 65C02: encodings, cycles and effects.
+// The documented instructions of the NMOS 6502 and the WDC 65C02: encodings, cycles and effects. The assembler,
+// the code generator and the simulator all take them from here. An instruction is a Mnemonic and a Mode, which together
+// give one opcode byte; its operand, of up to two bytes, is the caller's business.
 #pragma once
 
 #include <cstdint>
@@ -9,6 +11,7 @@
 
 namespace poly8::isa {
 
+// In the order of the table in mos6502.cpp.
 // clang-format off
 enum class Mnemonic : uint8_t {
     Adc, And, Asl, Bcc, Bcs, Beq, Bit, Bmi, Bne, Bpl, Brk, Bvc, Bvs, Clc, Cld, Cli, Clv, Cmp, Cpx, Cpy, Dec, Dex, Dey,
@@ -20,25 +23,27 @@ enum class Mnemonic : uint8_t {
 };
 // clang-format on
 
+// The addressing modes. Below, `zp` is an address of one byte and `abs` one of two.
 enum class Mode : uint8_t {
-    Implied,
-    Accumulator,
-    Immediate,
-    ZeroPage,
-    ZeroPageX,
-    ZeroPageY,
-    Absolute,
-    AbsoluteX,
-    AbsoluteY,
+    Implied,            // no operand
+    Accumulator,        // a
+    Immediate,          // #1
+    ZeroPage,           // zp
+    ZeroPageX,          // zp,x
+    ZeroPageY,          // zp,y
+    Absolute,           // abs
+    AbsoluteX,          // abs,x
+    AbsoluteY,          // abs,y
     IndirectX,          // (zp,x)
     IndirectY,          // (zp),y
     ZeroPageIndirect,   // (zp), 65C02
     Indirect,           // jmp (abs)
     AbsoluteIndirectX,  // jmp (abs,x), 65C02
-    Relative,
-    ZeroPageRelative,  // bbr and bbs
+    Relative,           // a branch's signed distance from the next instruction
+    ZeroPageRelative,   // zp and such a distance, for bbr and bbs
 };
 
+// What an opcode byte means. The mnemonic is Invalid for a byte that the CPU does not document.
 struct Opcode {
     Mnemonic mnemonic = Mnemonic::Invalid;
     Mode mode = Mode::Implied;
@@ -51,14 +56,18 @@ const Opcode& decode(Cpu cpu, uint8_t byte);
 // Null if the CPU has no such instruction. For rmb, smb, bbr and bbs it is the opcode for bit 0.
 std::optional<uint8_t> encode(Cpu cpu, Mnemonic mnemonic, Mode mode);
 
-uint32_t instructionSize(Mode mode);
+uint32_t instructionSize(Mode mode);  // in bytes, with the opcode
 std::string_view name(Mnemonic mnemonic);
 Mnemonic findMnemonic(std::string_view name);  // in either case; Invalid if there is none
 
+// One of the eight branches on a flag: not bra, bbr or bbs.
 bool isConditionalBranch(Mnemonic mnemonic);
+
+// The branch that is taken exactly when this one is not. It is for those eight, and for bbr and bbs.
 Mnemonic oppositeBranch(Mnemonic mnemonic);
 
-// What an instruction can read or write, as bits.
+// What an instruction can read or write, as bits. kStack is both the stack pointer and the bytes on the stack, and
+// kInterrupt is the flag that disables interrupts.
 using Resources = uint16_t;
 constexpr Resources kA = 1, kX = 2, kY = 4, kStack = 8, kCarry = 16, kZero = 32, kNegative = 64, kOverflow = 128,
                     kDecimal = 256, kInterrupt = 512;
