@@ -1,3 +1,6 @@
+// Every name that a program gives passes through Disk::inside, which resolves it as the host would and then checks
+// where it ends. Only the resolved path is used afterwards. The overloads with an error_code are used throughout,
+// because a failure is an answer for the program and must not end the VM.
 #include "vm/disk.hpp"
 
 #include <algorithm>
@@ -7,14 +10,32 @@ namespace poly8::vm {
 
 namespace fs = std::filesystem;
 
+namespace {
+
+const char* fopenMode(Disk::Mode mode) {
+    switch (mode) {
+        case Disk::Mode::Read: return "rb";
+        case Disk::Mode::Write: return "wb";
+        case Disk::Mode::Append: break;
+    }
+    return "ab";
+}
+
+}  // namespace
+
 std::optional<fs::path> Disk::inside(const std::string& name) const {
     std::error_code error;
     const fs::path base = fs::canonical(root, error);
     if (error) return std::nullopt;
+
+    // The file need not exist yet. Links are followed only in the part of a path that exists, so ".." is removed first:
+    // otherwise "missing/../link" would hide its link.
     const fs::path wanted = name.starts_with('/') ? fs::path(name).relative_path() : current / name;
     const fs::path resolved = fs::weakly_canonical((base / wanted).lexically_normal(), error);
+
     // A link that is still there after resolving points at nothing, and writing through it could create any file.
     if (error || fs::is_symlink(fs::symlink_status(resolved, error))) return std::nullopt;
+
     const fs::path relative = resolved.lexically_relative(base);
     if (relative.empty() || *relative.begin() == "..") return std::nullopt;
     return relative == "." ? fs::path() : relative;
@@ -25,9 +46,8 @@ bool Disk::open(uint64_t handle, const std::string& name, Mode mode) {
     const std::optional<fs::path> path = inside(name);
     std::error_code error;
     if (handle >= files.size() || !path || fs::is_directory(root / *path, error)) return false;
-    files[handle].reset(std::fopen((root / *path).c_str(), mode == Mode::Read    ? "rb"
-                                                           : mode == Mode::Write ? "wb"
-                                                                                 : "ab"));
+
+    files[handle].reset(std::fopen((root / *path).c_str(), fopenMode(mode)));
     return files[handle] != nullptr;
 }
 
@@ -37,6 +57,7 @@ void Disk::close(uint64_t handle) {
 
 std::FILE* Disk::file(uint64_t handle) const { return handle < files.size() ? files[handle].get() : nullptr; }
 
+// An empty path is the root, which the program may neither remove nor rename.
 bool Disk::remove(const std::string& name) const {
     const std::optional<fs::path> path = inside(name);
     std::error_code error;
@@ -72,10 +93,13 @@ std::optional<Disk::Entry> Disk::entry(size_t number) const {
     for (fs::directory_iterator each(root / current, error), end; each != end; each.increment(error))
         paths.push_back(each->path());
     if (number >= paths.size()) return std::nullopt;
+
+    // The host lists a folder in no fixed order, and a number must mean the same entry in each call.
     std::ranges::sort(paths);
     const fs::path& path = paths[number];
-    return Entry{path.filename().string(), fs::is_directory(path, error),
-                 fs::is_regular_file(path, error) ? fs::file_size(path, error) : 0};
+    return Entry{.name = path.filename().string(),
+                 .isFolder = fs::is_directory(path, error),
+                 .size = fs::is_regular_file(path, error) ? fs::file_size(path, error) : 0};
 }
 
 }  // namespace poly8::vm

@@ -1,5 +1,11 @@
-// The interpreter loop. Instructions are first turned into direct-threaded code.
-// It is compiled twice: the copy that counts steps serves limits and profiles.
+// The interpreter loop. vm/format/opcodes.inc says what each instruction does.
+//
+// The program is first turned into direct-threaded code: each instruction holds the address of its handler, which is a
+// label in `loop` (a GNU extension). A handler ends by jumping straight to the next instruction's. So there is no
+// central switch, and the host's branch predictor sees a separate jump after each kind of instruction.
+//
+// The program has been validated, so no register number or jump target is checked here. The loop is compiled twice: the
+// copy that counts steps serves limits and profiles, and an ordinary run does not pay for them.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -14,28 +20,32 @@ namespace {
 
 static_assert(std::endian::native == std::endian::little, "memory is accessed in the host's byte order");
 
+// An Instruction, ready to run.
 struct Threaded {
     const void* handler = nullptr;
     uint32_t a = 0;
     uint32_t b = 0;
     uint32_t c = 0;
     uint32_t d = 0;
-    const Threaded* target = nullptr;
+    const Threaded* target = nullptr;  // where d leads, if it is the number of an instruction
 };
 
 double asFloat(Register bits) { return std::bit_cast<double>(bits); }
 Register fromFloat(double value) { return std::bit_cast<Register>(value); }
 
+// The result has 64 bits, so that dividing the most negative long by -1 does not overflow in the host.
 template <typename Unsigned>
 int64_t asSigned(Register value) {
     return static_cast<std::make_signed_t<Unsigned>>(value);
 }
 
+// C++ leaves the conversion of a double that is out of range undefined, so it is first reduced modulo 2^32.
 Register floatToInteger(double value) {
     constexpr double kModulus = 4294967296.0;
     return std::isfinite(value) ? static_cast<uint32_t>(static_cast<int64_t>(std::fmod(value, kModulus))) : 0;
 }
 
+// The program's addresses need not be aligned, hence memcpy.
 template <typename Stored>
 Register load(const uint8_t* from) {
     Stored value = 0;
@@ -63,15 +73,40 @@ Register pop(Task& task, uint32_t size) {
     return value;
 }
 
+// `handlers` has the address of each opcode's label.
+std::vector<Threaded> threadCode(const Program& program, const void* const* handlers) {
+    std::vector<Threaded> code(program.code.size());
+    for (size_t at = 0; at < code.size(); ++at) {
+        const Instruction& instruction = program.code[at];
+        const auto [a, b, c, d] = instruction.fields;
+        const bool hasTarget = shapeOf(instruction.opcode)[3] == 't';
+        code[at] = {handlers[static_cast<size_t>(instruction.opcode)], a, b, c, d, hasTarget ? &code[d] : nullptr};
+    }
+    return code;
+}
+
+// The handlers are written with macros, because they must all be labels in one function.
 // clang-format off
+
+// The registers that the running instruction, `ip`, names, and the byte that it loads or stores.
 #define A registers[ip->a]
 #define B registers[ip->b]
 #define C registers[ip->c]
 #define ADDRESS (memory + ((B + C + ip->d) & addressMask))
+
+// Notes which instruction is running. Only one that may fault, or that needs its own number, spends time on this.
 #define LOCATE() state.at = ip - code.data()
+
+// Goes on with another instruction.
 #define GO(next) { ip = (next); if constexpr (kCounts) count(ip); goto* ip->handler; }
+
+// The handler of an instruction that goes on with the next one, and that of a conditional jump.
 #define STEP(name, statement) name: statement; GO(ip + 1)
 #define IF(name, condition) name: if (condition) GO(ip->target) GO(ip + 1)
+
+// The handlers that exist for each width. The cast to `Unsigned` keeps a result zero-extended. A zero divisor gives the
+// result that opcodes.inc defines, where the host would trap. A count of 32 already shifts every bit out, and is the
+// most that is passed on, since a count of 64 or more is undefined in C++.
 #define SIZED(bits, Unsigned)                                                                           \
     STEP(Add##bits, A = Unsigned(B + C))                                                                \
     STEP(Sub##bits, A = Unsigned(B - C))                                                                \
@@ -87,7 +122,7 @@ Register pop(Task& task, uint32_t size) {
     STEP(Store##bits, store<Unsigned>(ADDRESS, A))                                                      \
     IF(IfSLt##bits, asSigned<Unsigned>(A) < asSigned<Unsigned>(B))                                      \
     IF(IfSLe##bits, asSigned<Unsigned>(A) <= asSigned<Unsigned>(B))                                     \
-    IF(Loop##bits, (A = Unsigned(A + B), A != C))
+    Loop##bits: A = Unsigned(A + B); if (A != C) GO(ip->target) GO(ip + 1)
 
 template <bool kCounts>
 [[noreturn]] void loop(State& state) {
@@ -96,12 +131,9 @@ template <bool kCounts>
 #include "vm/format/opcodes.inc"
 #undef OPCODE
     };
-    std::vector<Threaded> code(state.program.code.size());
-    for (size_t at = 0; at < code.size(); ++at) {
-        const auto& [opcode, fields, location] = state.program.code[at];
-        code[at] = {kHandlers[static_cast<size_t>(opcode)], fields[0], fields[1], fields[2], fields[3],
-                    shapeOf(opcode)[3] == 't' ? &code[fields[3]] : nullptr};
-    }
+    const std::vector<Threaded> code = threadCode(state.program, kHandlers);
+
+    // Runs before each instruction, so a run that reaches the limit stops at the first one that it has not done.
     const uint64_t stepLimit = state.options.stepLimit == 0 ? UINT64_MAX : state.options.stepLimit;
     if (state.options.profile) state.outcome.counts.resize(code.size());
     const auto count = [&](const Threaded* next) {
@@ -112,6 +144,8 @@ template <bool kCounts>
         ++state.outcome.steps;
         if (state.options.profile) ++state.outcome.counts[next - code.data()];
     };
+
+    // Local copies can stay in the host's registers. Members of `state` would be read again after each store to memory.
     Register* const registers = state.registers.data();
     uint8_t* const memory = state.memory.get();
     const Register addressMask = state.program.memorySize - 1;
@@ -123,6 +157,7 @@ template <bool kCounts>
     SIZED(8, uint8_t)
     SIZED(16, uint16_t)
     SIZED(32, uint32_t)
+
     STEP(Move, A = B)
     STEP(URem, A = uint32_t(C) == 0 ? B : uint32_t(B) % uint32_t(C))
     STEP(LShr, A = B >> std::min<Register>(C, 32))
@@ -137,6 +172,7 @@ template <bool kCounts>
     STEP(SExt16, A = uint32_t(asSigned<uint16_t>(B)))
     STEP(Concat, A = B | C << ip->d)
     STEP(MulAdd, A = (B + C * (ip->d & 0xffff)) & ((Register{1} << (ip->d >> 16)) - 1))
+
     STEP(FAdd, A = fromFloat(asFloat(B) + asFloat(C)))
     STEP(FSub, A = fromFloat(asFloat(B) - asFloat(C)))
     STEP(FMul, A = fromFloat(asFloat(B) * asFloat(C)))
@@ -149,14 +185,18 @@ template <bool kCounts>
     STEP(FloatToInt, A = floatToInteger(asFloat(B)))
     STEP(LoadFloat, A = load<uint64_t>(ADDRESS))
     STEP(StoreFloat, store<uint64_t>(ADDRESS, A))
+
     STEP(Push, LOCATE(); push(task, A, ip->d))
     STEP(Pop, LOCATE(); A = pop(task, ip->d))
+
     IF(IfEq, A == B)
     IF(IfNe, A != B)
     IF(IfULt, A < B)
     IF(IfULe, A <= B)
     IF(IfAny, (A & B) != 0)
     IF(IfNone, (A & B) == 0)
+
+    // Registers are saved only around recursive calls, so too many of them mean that calls are too deep.
 Save:
     LOCATE();
     if (task.saved.size() == kMaxSavedRegisters) fault("stack overflow: calls are nested too deeply");
@@ -168,12 +208,16 @@ Restore:
     A = task.saved.back();
     task.saved.pop_back();
     GO(ip + 1)
+
 Jump:
     GO(ip->target)
 Table: {
+    // A value below d wraps round to a large number, so one comparison sends both ends to the default row. The row is a
+    // Jump, whose target is taken without running it. Validation does not insist on that, so anything else is run.
     const Threaded* row = ip + 1 + std::min<uint32_t>(A - ip->d, ip->c);
     GO(row->target == nullptr ? row : row->target)
 }
+
 Call:
     callee = ip->target;
 enter:
@@ -188,12 +232,15 @@ CallAddress:
 JumpAddress:
     LOCATE();
     GO(&code[state.instructionAt(A)])
-Return:
+Return: {
     if (task.returns.empty()) throw Stop{.ending = Ending::Exited, .status = 0};
-    callee = &code[task.returns.back()];
+    const uint32_t afterCall = task.returns.back();
     task.returns.pop_back();
-    GO(callee)
+    GO(&code[afterCall])
+}
+
 Service:
+    // The service says where to go on, because it may have switched to another task.
     LOCATE();
     GO(&code[serve(state, static_cast<Service>(ip->d))])
 Trap:
@@ -205,8 +252,9 @@ Trap:
 }  // namespace
 
 void interpret(State& state) {
-    if (state.options.stepLimit != 0 || state.options.profile) loop<true>(state);
-    loop<false>(state);
+    const bool needsCounts = state.options.stepLimit != 0 || state.options.profile;
+    if (needsCounts) loop</*kCounts=*/true>(state);
+    loop</*kCounts=*/false>(state);
 }
 
 }  // namespace poly8::vm

@@ -1,3 +1,5 @@
+// Sets up the VM's state, starts the interpreter, and turns the Stop that ends every run into an Outcome. The trace of
+// a fault is made only then, from the stack of return addresses, so it costs nothing while the program runs.
 #include "vm/run.hpp"
 
 #include <fmt/core.h>
@@ -11,15 +13,21 @@
 namespace poly8::vm {
 namespace {
 
-constexpr size_t kTraceEnds = 10;  // calls shown at each end of a long trace
+// The calls shown at each end of a long trace. A stack overflow would otherwise print tens of thousands of lines.
+constexpr size_t kTraceEnds = 10;
 
+// The locations of the running instruction and of each call in progress, the innermost first.
 std::vector<uint32_t> traceOf(const State& state) {
     const Program& program = state.program;
     std::vector<uint32_t> trace;
+
+    // An instruction of an inlined sub also stands for the calls that were inlined.
     const auto add = [&](uint32_t instruction) {
         for (uint32_t at = program.code[instruction].location; at != kNone; at = program.locations[at].caller)
             trace.push_back(at);
     };
+
+    // The stack holds the instruction after each call.
     add(state.at);
     std::for_each(state.task.returns.rbegin(), state.task.returns.rend(), [&](uint32_t next) { add(next - 1); });
     return trace;
@@ -58,6 +66,8 @@ Outcome run(const Program& program, const RunOptions& options, Console& console)
         outcome.status = stop.status;
         outcome.message = std::move(stop.message);
     }
+
+    // Only a fault and the step limit have a message.
     if (!outcome.message.empty()) outcome.trace = traceOf(state);
     console.flush();
     return std::move(outcome);
@@ -67,6 +77,8 @@ std::string trapMessage(Fault kind, uint64_t first, uint64_t second) {
     const auto differ = [](auto actual, auto expected) {
         return fmt::format("assert_eq failed: got {}, expected {}", actual, expected);
     };
+
+    // Integers are shown as signed longs, so that an index of -1 reads as that.
     switch (kind) {
         case Fault::Bounds:
             return fmt::format("index {} is out of bounds for length {}", static_cast<int32_t>(first), second);
@@ -86,10 +98,13 @@ std::string describeFault(const Program& program, const Outcome& outcome) {
         return fmt::format("{}:{}:{}", program.names[at.file], at.line, at.column);
     };
     const std::vector<uint32_t>& trace = outcome.trace;
-    std::string text =
-        fmt::format("{}: error: {}\n", trace.empty() ? "poly8" : place(program.locations[trace[0]]), outcome.message);
+    const std::string origin = trace.empty() ? "poly8" : place(program.locations[trace[0]]);
+    std::string text = fmt::format("{}: error: {}\n", origin, outcome.message);
+
+    // The note of the omission takes a line itself, so it must stand for two calls at least.
+    const bool omitsMiddle = trace.size() > 2 * kTraceEnds + 1;
     for (size_t depth = 0; depth < trace.size(); ++depth) {
-        if (depth == kTraceEnds && trace.size() > 2 * kTraceEnds + 1) {
+        if (omitsMiddle && depth == kTraceEnds) {
             text += fmt::format("  ... {} more calls\n", trace.size() - 2 * kTraceEnds);
             depth = trace.size() - kTraceEnds;
         }

@@ -1,4 +1,5 @@
-// Runs a bytecode program from freshly initialized memory.
+// The VM's interface: it runs a bytecode program from freshly initialized memory, and puts a fault into words. A fault
+// in the program is part of the Outcome, and never an exception.
 #pragma once
 
 #include <string>

@@ -19,8 +19,7 @@ void repairHash(std::string& bytes) {
 // Random programs get no access to real files.
 bool mayUseFiles(const vm::Instruction& instruction) {
     const auto service = static_cast<vm::Service>(instruction.fields[3]);
-    return instruction.opcode == vm::Opcode::Service && service >= vm::Service::FileOpen &&
-           service <= vm::Service::FolderEntry;
+    return instruction.opcode == vm::Opcode::Service && vm::groupOf(service) == vm::ServiceGroup::Files;
 }
 
 }  // namespace

@@ -1,6 +1,12 @@
-// The .p8vm file: "P8VM", the format's version, the program's fields in the order that file.cpp lists them, and an
-// FNV-1a hash of all before it. Numbers are unsigned LEB128, lists and texts start with their length, and the hash is
-// 4 little-endian bytes. A release reads every version up to its own.
+// The .p8vm file, which stores a Program. It has four parts:
+//
+//     "P8VM"
+//     the format's version
+//     the program's fields, in the order that `transfer` in file.cpp lists them
+//     an FNV-1a hash of all before it, as 4 little-endian bytes
+//
+// Every other number is unsigned LEB128, and a list or a text starts with its length. The format is released: poly8
+// must go on reading every version up to its own, so any change of the layout needs a new version.
 #pragma once
 
 #include <optional>

@@ -1,5 +1,12 @@
-// A program for the VM: instructions over one static file of registers, the initial memory, and side tables that
-// lead back to the source. Code is not in memory; a sub or label whose address is taken has a byte there.
+// A program for the VM, as backends/bytecode makes it, a .p8vm file stores it and the interpreter runs it. It has
+// instructions, the first contents of the registers and of memory, and side tables that lead back to the source.
+//
+// The VM is a register machine with no stack frames. All subs share one array of registers, which is as long as the
+// program needs, and a recursive sub saves and restores its own around a call.
+//
+// Code is not in memory, and an instruction is known by its index in Program::code. So that a program can still keep a
+// pointer to code, a sub or label whose address is taken has one byte of memory, which Program::codeAddresses maps to
+// its instruction.
 #pragma once
 
 #include <array>
@@ -17,8 +24,8 @@ enum class Opcode : uint8_t {
 };
 
 struct OpcodeInfo {
-    std::string_view text;
-    std::string_view shape;
+    std::string_view text;   // its name in a listing
+    std::string_view shape;  // a letter for each field: see opcodes.inc
 };
 
 inline constexpr OpcodeInfo kOpcodes[] = {
@@ -29,28 +36,44 @@ inline constexpr OpcodeInfo kOpcodes[] = {
 
 constexpr std::string_view shapeOf(Opcode opcode) { return kOpcodes[static_cast<size_t>(opcode)].shape; }
 
+// What a program can ask of the computer that runs it, with the Service instruction.
 enum class Service : uint32_t {
-#define SERVICE(name, number) name = number,
+#define SERVICE(name, number, group) name = number,
 #include "vm/format/services.inc"
 #undef SERVICE
 };
 
+enum class ServiceGroup : uint8_t { System, Floats, Files, Graphics, Tasks };
+
+constexpr ServiceGroup groupOf(Service service) {
+    switch (service) {
+#define SERVICE(name, number, group) \
+    case Service::name: return ServiceGroup::group;
+#include "vm/format/services.inc"
+#undef SERVICE
+    }
+    return ServiceGroup::System;  // for a number that validate() refuses
+}
+
 std::string_view serviceName(uint32_t number);  // empty if there is no such service
 
-// Why a Trap instruction stops the program. Part of the file format.
+// Why a Trap instruction stops the program. The numbers are part of the file format.
 enum class Fault : uint8_t {
-    Bounds,
+    Bounds,  // reports the index and the length
     NullPointer,
     DivisionByZero,
     Assert,
-    AssertEq,
+    AssertEq,  // these three report the actual value and the expected one
     AssertEqBool,
     AssertEqFloat,
     Unreachable
 };
+constexpr uint32_t kFaultCount = static_cast<uint32_t>(Fault::Unreachable) + 1;
 
 // The first registers carry results, and the arguments of services and of subs called by address.
 constexpr uint32_t kSharedRegisters = 32;
+
+// In place of an index of Program::locations.
 constexpr uint32_t kNone = UINT32_MAX;
 
 struct Instruction {
@@ -59,6 +82,7 @@ struct Instruction {
     uint32_t location = kNone;         // in Program::locations
 };
 
+// A place in the source, for the trace of a fault and for profiles.
 struct Location {
     uint32_t file = 0;  // in Program::names, as is `sub`
     uint32_t line = 0;
@@ -67,11 +91,13 @@ struct Location {
     uint32_t caller = kNone;  // if the sub was inlined: the call, an earlier location
 };
 
+// Bytes that memory starts with. The rest of it starts as zeros.
 struct Segment {
     uint32_t address = 0;
     std::string bytes;
 };
 
+// A call or a jump through a pointer that holds `address` goes to `instruction`.
 struct CodeAddress {
     uint32_t address = 0;
     uint32_t instruction = 0;
@@ -89,13 +115,14 @@ struct Variable {
 };
 
 struct Program {
-    uint32_t memorySize = 0x10000;  // a power of two
-    uint32_t entry = 0;
+    uint32_t memorySize = 0x10000;  // in bytes; a power of two, so that a mask keeps an address inside it
+    uint32_t entry = 0;             // the first instruction to run
     std::vector<Instruction> code;
     std::vector<uint64_t> registers;  // their first values
     std::vector<Segment> data;
     std::vector<CodeAddress> codeAddresses;  // sorted by address
 
+    // For messages and reports. They do not affect what the program does.
     std::vector<std::string> names;
     std::vector<Location> locations;
     std::vector<Sub> subs;            // sorted by first instruction
