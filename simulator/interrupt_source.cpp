@@ -1,3 +1,5 @@
+// Each line counts down a gap, drawn at random, and asks for an interrupt when it has run out. The next gap is drawn
+// when the CPU takes that interrupt.
 #include "simulator/interrupt_source.hpp"
 
 namespace poly8::simulator {
@@ -18,10 +20,12 @@ void InterruptSource::advanceTo(uint64_t cycles, uint32_t stackPointer) {
     const auto passed = static_cast<int64_t>(cycles - now);
     now = cycles;
 
+    // An NMI may interrupt anything but its own handler. An IRQ may interrupt neither handler.
     auto& [irq, nmi] = lines;
     if (!nmi.interruptedStack) nmi.cyclesLeft -= passed;
     if (!nmi.interruptedStack && !irq.interruptedStack) irq.cyclesLeft -= passed;
 
+    // This comes second, so that the instruction that returns still counts as the handler's.
     for (LineState& line : lines)
         if (line.interruptedStack && stackPointer >= *line.interruptedStack) line.interruptedStack.reset();
 }

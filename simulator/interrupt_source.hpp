@@ -1,8 +1,8 @@
 // Asks for interrupts at seeded, varying cycles, so that tests can stop a program between any two instructions.
 //
 // There are two lines, of which the second may interrupt the first one's handler. A line waits for its own handler to
-// return, and counts only the cycles of the code that it may interrupt. So that code gets on, however slow a handler
-// is.
+// return, and counts only the cycles of the code that it may interrupt. So that code makes progress, however slow a
+// handler is. The source only asks: the CPU's simulator decides when it can take an interrupt, and says so.
 #pragma once
 
 #include <array>
@@ -33,8 +33,8 @@ public:
 
 private:
     struct LineState {
-        uint32_t longestGap = 0;
-        int64_t cyclesLeft = 0;
+        uint32_t longestGap = 0;  // in cycles; 0 if the line never interrupts
+        int64_t cyclesLeft = 0;   // until it asks; negative while it is kept waiting
         std::optional<uint32_t> interruptedStack;
     };
 
@@ -42,9 +42,9 @@ private:
     void drawGap(LineState& line);
 
     std::mt19937 random;
-    std::array<LineState, 2> lines;
-    uint64_t now = 0;
-    uint64_t count = 0;
+    std::array<LineState, 2> lines;  // by InterruptLine
+    uint64_t now = 0;                // the cycle of the last advanceTo
+    uint64_t count = 0;              // of the interrupts taken
 };
 
 }  // namespace poly8::simulator

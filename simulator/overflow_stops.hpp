@@ -17,6 +17,8 @@ struct OverflowStops {
     std::optional<uint32_t> routine;
     std::vector<uint32_t> branches;
 
+    // Whether the instruction at `from`, which went on to `to`, stopped the program so. A guard's branch runs on every
+    // pass, and counts only when it is taken.
     bool isReached(uint32_t from, uint32_t to) const {
         return to == routine || (to == from && std::ranges::count(branches, to) != 0);
     }

@@ -24,20 +24,28 @@ struct SimulatorOptions {
     MemoryMap memory;
     bool hasKernal = true;
     bool isNes = false;
-    bool petscii = true;                   // else the console speaks ISO 8859-15
-    std::optional<uint16_t> consolePort;   // a byte written here is printed, and reading it takes one of input
+
+    bool petscii = true;                  // else the console speaks ISO 8859-15
+    std::optional<uint16_t> consolePort;  // a byte written here is printed, and reading it takes one of input
+
+    // The other ways for a program to end.
     std::vector<uint16_t> exitAddresses;   // reaching one makes A the exit status, and the program goes on to its end
     std::vector<uint16_t> finalAddresses;  // reaching one ends the program
     std::optional<uint16_t> resetRoutine;  // the run ends with the first jump from there on
     OverflowStops overflow;
+
+    // The defaults are a C64's.
     uint16_t romStart = 0xe000;                 // of the KERNAL
     std::optional<uint16_t> jiffyClock = 0xa0;  // where the KERNAL keeps its three bytes, if a program can see them
-    uint64_t cycleLimit = 0;                    // 0 is none
+
+    uint64_t cycleLimit = 0;  // 0 is none
     bool profile = false;
+
     InterruptPlan interrupts;  // on a NES, its NMIs come instead of the vertical blank's
     // The words in RAM that the KERNAL sends those interrupts through.
     std::optional<uint16_t> kernalIrqVector;
     std::optional<uint16_t> kernalNmiVector;
+
     // Called before each instruction. It may fire interrupts or model more ROM routines, and ends the run by
     // giving false.
     std::function<bool(Cpu6502&)> beforeStep;

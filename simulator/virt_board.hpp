@@ -17,6 +17,7 @@ class VirtBoard final : private Cpu68000::Devices {
 public:
     explicit VirtBoard(Console& attached) : cpu(*this), console(attached) {}
 
+    // The caller loads the program and sets these before the run.
     Cpu68000 cpu;
     OverflowStops overflow;
 
@@ -27,14 +28,17 @@ public:
 private:
     uint32_t read(uint32_t address) override;
     void write(uint32_t address, uint32_t value) override;
-    void command(uint32_t number);
+    void readLine();
+    void doConsoleCommand(uint32_t command);
 
     Console& console;
     Outcome outcome;
     bool halted = false;
+
+    // The console's state.
     bool inputEnded = false;
-    std::deque<uint8_t> input;
-    uint32_t buffer = 0;
+    std::deque<uint8_t> input;  // what the program has not yet read of the last line
+    uint32_t buffer = 0;        // the address for the next command
     uint32_t bufferLength = 0;
 };
 
