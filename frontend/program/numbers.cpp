@@ -1,5 +1,10 @@
 // Constant arithmetic is done in 64 bits with the host's operators, whose truncating division is also Prog8's.
 // `knownValue` evaluates a checked expression recursively, and wraps each step into that step's type.
+//
+// Terms:
+// - A *memory-mapped* variable, `&ubyte border = $d020`, names an address and has no storage of its own.
+// - A *split* array of words has all its low bytes first, and then all its high bytes.
+// - An `asmsub` is written in assembly, and an `extsub` names a routine at a fixed address outside the program.
 #include "frontend/program/numbers.hpp"
 
 #include <algorithm>
@@ -45,6 +50,7 @@ std::optional<int64_t> knownAddress(const Expression& place) {
         return *array + place.operands[1]->integer * sizeOf(*place.type);
     }
 
+    // What is left is an Indirect: the memory at a pointer plus the offset `integer`. Being static, it has no index.
     const std::optional<int64_t> pointer = knownValue(*place.operands[0]);
     if (!pointer) return std::nullopt;
     return *pointer + place.integer;
@@ -61,6 +67,7 @@ std::optional<int64_t> knownBinary(const Expression& binary) {
     if (!left) return std::nullopt;
 
     const std::optional<int64_t> right = knownValue(*binary.operands[1]);
+    // A division by zero has no value, and is left to run time.
     if (!right || (isDivision(binary.op) && *right == 0)) return std::nullopt;
     return wrap(calculate(binary.op, *left, *right), *binary.type);
 }

@@ -7,6 +7,9 @@
 //     a, b = #1, #2 of f()     Results of the statement's source
 //     less(swapped a, b)       a call whose arguments are evaluated in this order, and passed in the other
 //     flag_cs                  the test of a status flag
+//
+// Terms. A *specialization* is a generic sub's copy for one list of types. The *library* is the set of modules that
+// comes with the compiler; all other code is the user's.
 #include <fmt/format.h>
 
 #include <span>

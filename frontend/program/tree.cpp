@@ -6,7 +6,9 @@ namespace poly8::sema {
 namespace {
 
 // `&table as uword` and `lsb(&table)` keep some of the address's bytes as they are. Widening one byte of an address
-// again, or converting to or from a float or a bool, would need code.
+// again, or converting to or from a float or a bool, would need code. Only a single byte is caught, though. A word that
+// is cut from an address or given a sign, and then widened, as in `lsw(&table) as long`, passes for static, and its
+// data is then the whole address. That is a known fault.
 bool isStaticConversion(const Expression& conversion) {
     const Expression& operand = *conversion.operands[0];
     const Type* from = operand.type->base();
@@ -34,7 +36,8 @@ bool hasStaticAddress(const Expression& place) {
     if (place.is(ExpressionKind::Element))
         return place.operands[1]->isConstant() && hasStaticAddress(*place.operands[0]);
 
-    // An Indirect has a second operand only for an index that is not constant.
+    // What is left is an Indirect, the memory behind the pointer operands[0]. It has a second operand only for an index
+    // that is not constant.
     return place.operands.size() == 1 && isStatic(*place.operands[0]);
 }
 

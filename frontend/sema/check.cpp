@@ -1,6 +1,13 @@
 // The checker's schedule for the user's code: apply the modules' directives, declare the blocks, resolve the
 // declarations, check the bodies, and then check the specializations that those have asked for. Each step also does on
 // demand whatever it needs of the later ones, so the schedule only makes sure that nothing is left out.
+//
+// Terms:
+// - The *library* is the set of modules that comes with the compiler; all other code is the user's.
+// - To *resolve* a symbol is to fill in its type, value or signature from its declaration, which is done on first use.
+// - A *specialization* is a generic sub's copy for one list of types.
+// - A *case* is a sub that the program declares to define an operator or an overload for one type.
+// - The *virtual registers* `cx16.r0` to `cx16.r15` are words in memory.
 #include "frontend/sema/check.hpp"
 
 #include <algorithm>
@@ -17,6 +24,7 @@ namespace {
 
 // The constants by which library code that several machines share adapts to this machine and this program, as in
 // `&uword r1 = P8_REGISTERS + 2` and `if not P8_IN_ROM`.
+// `virtualRegisters` is the address of the first of them.
 void defineMachineConstants(Checker& checker, uint32_t virtualRegisters) {
     const Types& types = checker.types;
     const auto define = [&](std::string_view name, int64_t value, const Type* type) {
@@ -76,6 +84,7 @@ Sub* findStart(Checker& checker, CheckOptions options) {
         return nullptr;
     }
 
+    // Nothing names it, and it must get no warning for that.
     start->isUsed = true;
     return &start->as<Sub>();
 }
@@ -108,6 +117,7 @@ std::unique_ptr<Program> checkUserCode(const CheckInputs& inputs, CheckOptions o
     checker.generics().checkCases();
     for (Symbol* member : members) checker.checkWhole(*member);
     checker.start = findStart(checker, options);
+    // The bodies of specializations are queued, and checked here.
     checker.finishPendingWork();
 
     // These need every use to have been seen. After an error some are missing, and a file of tests need not use all

@@ -1,5 +1,8 @@
 // Checking on demand. Each symbol records how far it has come, so a request for work that is done, or under way,
 // returns at once. Whether a request found a mistake is read from the reporter's count of failures before and after it.
+//
+// Terms. A *specialization* is a generic sub's copy for one list of types. A *failure* is an error, whether it was
+// shown or dropped as a repeat. `alias x = name` gives a second name to a symbol.
 #include "frontend/sema/checker.hpp"
 
 #include "frontend/sema/declarations/aliases.hpp"
@@ -85,6 +88,7 @@ Symbol* Checker::findMember(Scope& scope, std::string_view name) {
 void Checker::resolve(Symbol& symbol) {
     if (symbol.resolution != Progress::NotStarted) return;
     symbol.resolution = Progress::Started;
+    // If the compiler itself fails, its report names this position.
     noteProgress(symbol.span);
 
     // The depth is counted here, and tested wherever a declaration leads on to an expression, a type or an alias.
@@ -114,6 +118,7 @@ void Checker::checkWhole(Symbol& symbol) {
     Sub& sub = symbol.as<Sub>();
     const size_t failuresBefore = reporter.failureCount();
     checkBody(*this, sub);
+    // The body may have been checked before, and then adds no failure here. That verdict is kept.
     sub.isFaulty |= reporter.failureCount() != failuresBefore;
 
     for (Symbol* member : sub.members) checkWhole(*member);
@@ -138,6 +143,7 @@ bool Checker::canGoDeeper(Span span) {
 }
 
 bool Checker::canMakeValues(size_t count, Span span) {
+    // Only the request that crosses the limit reports it. A `count` of 0 asks whether that has happened.
     const bool wasWithinLimit = valueCount <= kMostValues;
     valueCount += count;
     if (valueCount <= kMostValues) return true;

@@ -22,7 +22,8 @@ double largestFloat(const Machine& machine) {
 
 }  // namespace
 
-// The library's blocks have no prefixes in assembly, and a member follows its block.
+// Assembly names the user's symbols with a prefix for their kind, as in `p8v_counter`. The library's blocks have none,
+// and a member follows its block.
 void NodeFactory::initialize(Symbol& symbol, std::string_view name, Span span, Scope* parent) {
     symbol.id = symbolCount++;
     symbol.name = name;
@@ -113,6 +114,7 @@ Expression* NodeFactory::binary(Operator op, const Type* type, const Expression*
     const Span span = inSourceOrder ? join(left->span, right->span) : right->span;
 
     if (left->isError() || right->isError()) return poison(span);
+    // The caller has refused a constant divisor of zero.
     if (left->is(ExpressionKind::Integer) && right->is(ExpressionKind::Integer))
         return integer(calculate(op, left->integer, right->integer), type, span);
 

@@ -1,5 +1,14 @@
 // The rules for `abs`, `sgn`, `sqrt`, `min`, `max`, `clamp`, `divmod` and `cmp`. The first three take an integer or a
 // float, and the others only integers. Constant arguments are folded, except by the last two.
+//
+// Terms:
+// - An *open* value is one such as the generic call `factorial(6)`, whose integer type is still to be chosen by its
+//   *receiver*, the place that takes it; `finalize` tells it that type and gives the real node.
+// - A *place* is an expression that can be assigned to.
+// - `convert` is the implicit conversion, which may refuse; `converts` asks whether it would succeed; `coerce` converts
+//   with no check.
+// - `call.make` gives the function's run-time node, and `call.folded` a constant that adapts to its neighbours if the
+//   argument did. `widened` and `widenedArgument` finalize an open value in so many bytes.
 #include <algorithm>
 #include <cmath>
 
@@ -20,16 +29,19 @@ double realValue(const Expression& constant) {
     return constant.is(ExpressionKind::Real) ? constant.real : static_cast<double>(constant.integer);
 }
 
-// The result is unsigned, so that `abs` of the byte -128 is 128.
+// The result is unsigned, so that `abs` of the byte -128 is 128. Only that of a long is signed, for want of an unsigned
+// type of its width.
 const Expression* absoluteValueOf(const BuiltinCall& call, const Expression* argument) {
     const Expression* value = toNumber(call, argument);
     if (value->is(ExpressionKind::Real)) return call.nodes().real(std::abs(value->real), call.span, value->literal);
+    // A run-time float, or a poisoned value, for which `make` gives poison.
     if (!value->type->isInteger()) return call.make(value->type, {value});
 
     const Type* type = call.types().unsignedInteger(value->type->scalarSize);
     if (value->isConstant()) return call.folded(std::abs(value->integer), type, value);
 
-    // An unsigned value is its own result, and the cast only keeps that from being a place.
+    // An unsigned value is its own result, and the cast only keeps that from being a place. That goes by the type
+    // alone: `(w & 15) - 8` is a uword, although it may be assigned to a word.
     return value->type->isSigned ? call.make(type, {value}) : cast(call.checker, value, type, call.span);
 }
 
@@ -92,6 +104,7 @@ const Type* typeForConstants(const Types& types, const Expression& one, const Ex
 const Expression* absoluteValue(const BuiltinCall& call) {
     Checker& checker = call.checker;
     const Expression* value = checkOpenValue(checker, *call.written[0]);
+    // The width is fixed already where the generic's argument was one such as `w * w`.
     const bool widthIsOpen = isOpen(value) && !value->open->constraint.onlySignIsOpen;
     if (!widthIsOpen) return absoluteValueOf(call, finalize(checker, value, {nullptr}));
 
@@ -100,6 +113,7 @@ const Expression* absoluteValue(const BuiltinCall& call) {
         return absoluteValueOf(call, receiver != nullptr ? call.widened(value, receiver->scalarSize)
                                                          : finalize(call.checker, value, {nullptr}));
     };
+    // The receiver may only widen the result that the call would have by itself.
     const Type* type = call.types().unsignedInteger(value->open->constraint.defaultType(call.types())->scalarSize);
     return leaveOpen(checker, {IntegerConstraint::wideningOf(*type), finish}, type, call.span);
 }
@@ -115,7 +129,8 @@ const Expression* sign(const BuiltinCall& call) {
     return call.folded(number < 0 ? -1 : 1, byte, value);
 }
 
-// The root of an integer is rounded down, and needs half as many bits.
+// The root of an integer is rounded down, and needs half as many bits. An open argument is calculated in a word, the
+// widest whose root is still a ubyte.
 const Expression* squareRoot(const BuiltinCall& call) {
     const Expression* value = toNumber(call, call.widenedArgument(2));
     if (value->isError()) return value;
@@ -149,6 +164,7 @@ const Expression* divmodOrCompare(const BuiltinCall& call) {
     if (call.row.builtin == Builtin::DivMod && operands[1]->isConstant() && operands[1]->integer == 0)
         return call.checker.fail(call.span, "division by zero");
 
+    // `unify` leaves constants as they are, for the functions that fold them. These two need them in one type.
     if (allIntegerConstants(operands)) {
         const Type* type = typeForConstants(call.types(), *operands[0], *operands[1]);
         for (const Expression*& operand : operands) operand = coerce(call.checker, operand, type);

@@ -1,5 +1,9 @@
 // The rules for `assert(condition)` and `assert_eq(actual, expected)`. They are checked in every build, and dropped
 // later if it has no assertions: see statements/call_statements.cpp.
+//
+// Terms. `convert` is the implicit conversion, which may refuse; `converts` asks whether it would succeed; `coerce`
+// converts with no check. `adaptedArguments` checks the arguments so that a generic call among them takes the other's
+// type, as beside `==`.
 #include "frontend/sema/builtins/rules.hpp"
 #include "frontend/sema/expressions/binary_operations.hpp"
 #include "frontend/sema/expressions/conversions.hpp"
@@ -8,7 +12,8 @@
 namespace poly8::sema::rules {
 namespace {
 
-// A type that holds both of two constants that `==` has accepted.
+// A type that holds both of two constants that `==` has accepted. A first one that is no number is a bool, an address
+// or of a distinct type, and its type serves for both.
 const Type* typeForConstants(const Types& types, const Expression& actual, const Expression& expected) {
     if (actual.is(ExpressionKind::Real) || expected.is(ExpressionKind::Real)) return types.real();
     return actual.type->isInteger() ? types.longInteger() : actual.type;

@@ -1,4 +1,8 @@
 // The ways to check an argument that several of the builtin functions share.
+//
+// Terms. A *literal* is a constant whose type the program did not choose, so it can take that of its neighbour;
+// `Literal::No` marks all else. `convert` is the implicit conversion, which may refuse; `converts` asks whether it
+// would succeed; `coerce` converts with no check.
 #include "frontend/sema/builtins/builtin_call.hpp"
 
 #include "frontend/program/numbers.hpp"
@@ -26,6 +30,7 @@ const Expression* BuiltinCall::widenedArgument(uint32_t size) const {
 // The function asks only for a width, so the value keeps the sign that its literals need.
 const Expression* BuiltinCall::widened(const Expression* value, uint32_t size) const {
     if (!isOpen(value)) return value;
+    // `lowest` is the least value that the type must hold.
     const bool isSigned = value->open->constraint.lowest < 0;
     return finalize(checker, value, {types().integer(size, isSigned)});
 }

@@ -1,5 +1,9 @@
 // What the rule for a builtin function works with: the function's row in the table, and one call of it, whose arguments
 // are still unchecked. The rule checks each argument in the way that the function needs, from left to right.
+//
+// Terms. An *open* value is one such as the generic call `factorial(6)`, whose integer type is still to be chosen by
+// its *receiver*, the place that takes it; `finalize` tells it that type and gives the real node. A *poisoned*
+// expression has the error type: its mistake has been reported, and must cause no second message.
 #pragma once
 
 #include <cstddef>

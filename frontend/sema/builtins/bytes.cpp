@@ -1,6 +1,17 @@
 // The rules for the functions that take integers apart and put them together: `lsb`, `lsw`, `msb`, `msw`, `lmh`,
 // `mkword`, `mklong`, `mklong2`, `setlsb`, `setmsb`, and the rotations. They work on bits, so an address will do for an
 // integer.
+//
+// Terms:
+// - An *open* value is one such as the generic call `factorial(6)`, whose integer type is still to be chosen by its
+//   *receiver*, the place that takes it; `finalize` tells it that type and gives the real node.
+// - A *literal* is a constant whose type the program did not choose, so it can take that of its neighbour;
+//   `Literal::No` marks all else.
+// - A *place* is an expression that can be assigned to.
+// - `isDeclaredLong` marks a use of a `const long`, which calculates in the smallest type for its value; `asDeclared`
+//   makes it a long again.
+// - `call.rowType()` is the type in the function's row of the table: the part that it takes, or the whole that it
+//   makes. `bitsArgument` takes either sign of a width.
 #include "frontend/sema/builtins/rules.hpp"
 #include "frontend/sema/expressions/conversions.hpp"
 #include "frontend/sema/expressions/places.hpp"
@@ -36,12 +47,14 @@ const Expression* lowPart(const BuiltinCall& call) {
 const Expression* highPart(const BuiltinCall& call) {
     Checker& checker = call.checker;
     const Type* part = call.rowType();
+    // An open argument is calculated in twice the part's size, or there would be nothing above the part.
     const Expression* value = asDeclared(checker, integerArgument(call, 2 * part->scalarSize));
     if (value->isError()) return value;
 
     // A value that is no wider than the part has none above it: `msb` of any byte is 0, even of a negative one. It is
     // extended with zeros, and not dropped, since it may have effects.
     if (value->type->scalarSize <= part->scalarSize) {
+        // It is made unsigned first, since widening goes by the operand's sign.
         value = coerce(checker, value, call.types().unsignedInteger(value->type->scalarSize));
         value = coerce(checker, value, call.types().unsignedInteger(2 * part->scalarSize));
     }

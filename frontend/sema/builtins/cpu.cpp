@@ -1,5 +1,8 @@
 // The rules for the functions that reach the CPU's stack and registers, or call an address. All have fixed types, and
 // none is ever folded. The operands are listed in braces, which C++ evaluates from left to right.
+//
+// Terms. `call.rowType()` is the type in the function's row of the table. `bitsArgument` converts an argument, and
+// takes either sign of the type's width.
 #include "frontend/sema/builtins/rules.hpp"
 #include "frontend/sema/declarations/type_names.hpp"
 

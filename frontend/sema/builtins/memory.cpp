@@ -1,4 +1,7 @@
 // The rules for the functions on memory: the `peek` and `poke` families, `swap`, and `memory`, which reserves a block.
+//
+// Terms. A *place* is an expression that can be assigned to. `call.rowType()` is the type that the function reads or
+// writes. `bitsArgument` converts an argument, and takes either sign of the type's width.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -14,7 +17,8 @@ namespace poly8::sema::rules {
 namespace {
 
 // A block's name becomes part of a label, so any other character than a label's is written as its code: "a b" is
-// `a_0020b`.
+// `a_0020b`. Blocks are told apart by this label, so the names "a b" and "a_0020b" give one block, which is a known
+// fault.
 std::string blockLabel(const ast::Expression& name) {
     std::string label;
     for (const char32_t character : name.characters) {
@@ -38,6 +42,7 @@ void reserve(const BuiltinCall& call, Variable& block) {
     const int64_t asked = constantInRange(checker, *call.written[2], "an alignment", 0, kLargestAlignment).value_or(0);
     const auto alignment = static_cast<uint32_t>(std::max<int64_t>(asked, 1));
 
+    // A block has the length 0 until a call gives it a size.
     if (block.type->length == 0) {
         block.type = call.types().array(call.types().ubyte(), static_cast<uint32_t>(size), /*isSplit=*/false);
         block.alignment = alignment;
@@ -57,7 +62,8 @@ const Expression* peek(const BuiltinCall& call) {
     return memoryAt(call.checker, call.argument(0), call.rowType(), call.span);
 }
 
-// `pokew(address, value)` assigns to the place that `peekw(address)` reads. `isPoke` explains the node.
+// `pokew(address, value)` assigns to the place that `peekw(address)` reads. A rule must give an expression, so it gives
+// a Binary with no operator, which the call's statement turns into an assignment.
 const Expression* poke(const BuiltinCall& call) {
     const Expression* place = peek(call);
     const Expression* value = call.bitsArgument(1, call.rowType());
@@ -77,6 +83,7 @@ const Expression* swapPlaces(const BuiltinCall& call) {
     const Expression* other = checkTarget(checker, *call.written[1]);
 
     const bool convertBothWays = converts(checker, one, other->type) && converts(checker, other, one->type);
+    // `checkTarget` has refused arrays, so a struct is the only place left that is no scalar.
     if (!convertBothWays || one->type->is(TypeKind::Struct))
         return checker.fail(call.span, "'swap' cannot exchange " + name(*one->type) + " and " + name(*other->type));
     return call.make(call.types().none(), {one, other});

@@ -1,5 +1,10 @@
 // The rules for `len`, `sizeof` and `offsetof`. They look only at the type of their argument, which is never evaluated,
 // and give a literal. The one exception is `len` of an array parameter, which is known at run time.
+//
+// Terms:
+// - A *Slice* is an array parameter: the address and the length of the caller's array.
+// - `names().peek` looks up a name without reporting anything or counting as a use.
+// - A *literal* is a constant that takes the type of the operand beside it, as a written number does.
 #include "frontend/sema/builtins/rules.hpp"
 #include "frontend/sema/constants/array_literals.hpp"
 #include "frontend/sema/declarations/structs.hpp"
@@ -28,7 +33,8 @@ const Type* typeNamedBy(Checker& checker, const ast::Expression& written) {
     return typeDeclaredBy(checker, *checker.names().findSymbol(path), written.span);
 }
 
-// To Prog8, a `const` without a type is a long.
+// In Prog8 a `const` without a type is a long, so its size is 4. Its uses, and those of a `const long`, are Untyped
+// literals, whose own type is only the smallest for the value.
 const Type* typeOfValue(const BuiltinCall& call) {
     const Expression* value = call.argument(0);
     const bool isUntypedInteger = value->literal == Literal::Untyped && value->type->isInteger();

@@ -1,5 +1,15 @@
 // A literal is first flattened into one item for each element, with the repetitions and ranges expanded. Then each item
 // is checked, the element type is inferred if none is given, and each value is converted to it.
+//
+// Terms:
+// - A *static* value is a constant, or an address that is fixed once the program is laid out, so it can be data in the
+//   image.
+// - A *poisoned* expression has the error type: its mistake has been reported, and must cause no second message.
+// - A *literal* is a constant whose type the program did not choose, so it can take that of its neighbour. `Literal` is
+//   Plain for `2`, Wide for `$0002` (at least a word), Untyped for a `const` without a type (always the smallest type
+//   for its value), and No for all else.
+// - In the context `forConstant`, calls of the library's pure subs are folded too.
+// - `canMakeValues` charges work to the limit on a program's size, and past it reports an error and gives false.
 #include "frontend/sema/constants/array_literals.hpp"
 
 #include <algorithm>
@@ -52,6 +62,7 @@ bool appendRepetition(Checker& checker, const ast::Expression& product, Items& i
     const auto times = constantInRange(checker, *product.operands[1], "a repeat count", 1, kLongestLiteral);
     if (!times || !appendItems(checker, *product.operands[0], items)) return false;
 
+    // The loop reads on into the copies that it has made, so one index serves for all rounds.
     const size_t copies = (items.size() - first) * static_cast<size_t>(*times - 1);
     for (size_t i = 0; i < copies && !isTooLong(items); i++) {
         const Item repeated = items[first + i];  // by value, since the vector may move
@@ -61,6 +72,7 @@ bool appendRepetition(Checker& checker, const ast::Expression& product, Items& i
 }
 
 bool appendItems(Checker& checker, const ast::Expression& literal, Items& items) {
+    // The literal is a list, a range, a `+` of two literals, or else a `*` of a literal and a count.
     bool isSound = true;
     if (literal.kind == ast::ExpressionKind::Array) {
         for (const ast::Expression* each : listItems(checker, literal.operands))
@@ -93,6 +105,7 @@ const Type* commonIntegerType(const Types& types, const Expressions& values) {
     int64_t highest = 0;
     uint32_t size = 1;
     for (const Expression* value : values) {
+        // An element such as `lsb(&table)` has no value yet. Its `integer` is 0, so only its width counts.
         if (value->literal != Literal::Plain) size = std::max(size, value->type->scalarSize);
         lowest = std::min(lowest, value->integer);
         highest = std::max(highest, value->integer);
@@ -142,7 +155,7 @@ const Expression* toElement(Checker& checker, const Item& item, const Expression
 }
 
 // The element type that a place of the type `wanted` asks for, or null. A `str` place asks for none: programs pass any
-// list there, as an address.
+// list there, as an address. The `element` of a distinct type is its base, and says nothing of a list.
 const Type* wantedElement(Checker& checker, const Type* wanted) {
     if (wanted == nullptr || wanted->element == nullptr) return nullptr;
     if (wanted->is(TypeKind::Distinct) || wanted == checker.types.text()) return nullptr;
@@ -185,11 +198,12 @@ Elements checkElements(Checker& checker, const ast::Expression& literal, const T
 }
 
 const Expression* checkArrayLiteral(Checker& checker, const ast::Expression& literal, const Type* wanted) {
+    // The place is faulty and has had its error. Without a type the list could only cause another.
     if (wanted != nullptr && wanted->isError()) return checker.nodes().poison(literal.span);
     if (wanted != nullptr && wanted->isPointerToStruct() && literal.kind == ast::ExpressionKind::Array)
         return checkStructLiteral(checker, literal, wanted);
 
-    // The list is passed by its address, so it is never split.
+    // The list is passed by its address, so its words are never split into a low and a high half.
     Elements elements = checkElements(checker, literal, wantedElement(checker, wanted));
     const Type* type = arrayType(checker, elements.type, {.length = std::ssize(elements.values)}, literal.span);
     if (type->isError() || anyPoisoned(elements.values)) return checker.nodes().poison(literal.span);

@@ -1,5 +1,11 @@
 // The checker folds every operation on constants as it goes. So a constant expression is checked like any other, and
 // these functions only test what has come out.
+//
+// Terms:
+// - A *memory-mapped* variable, `&ubyte border = $d020`, names an address and has no storage of its own.
+// - A *poisoned* expression has the error type: its mistake has been reported, and must cause no second message.
+// - In the context `forConstant`, calls of the library's pure subs are folded too.
+// - `knownValue` evaluates constants and calculations on addresses that the program gives as numbers.
 #include "frontend/sema/constants/constant_expressions.hpp"
 
 #include <algorithm>

@@ -1,6 +1,7 @@
-// A sub on integers is folded by interpreting its own checked body, so the constant always equals what the call gives
-// at run time, and no list of such subs is kept. The subs on floats work on each machine's own format, so for them the
-// host's functions stand in.
+// A sub on integers is folded by interpreting its own checked body, so the constant follows the library's source, and
+// no list of such subs is kept. That equals what the call gives at run time, provided that the program does not write
+// to the library's tables. The subs on floats work on each machine's own format, so for them the host's functions stand
+// in, and the last digits may differ from those at run time.
 #include "frontend/sema/constants/library_folding.hpp"
 
 #include <algorithm>
@@ -17,12 +18,12 @@ namespace poly8::sema {
 namespace {
 
 // The expressions that one folded call may evaluate, those of nested calls included. It ends a loop or a recursion that
-// would go on for ever. A call that needs more is no constant.
+// would go on for ever. The number is only a generous bound. A call that needs more is no constant.
 constexpr int kMostSteps = 10'000;
 
 constexpr double kPi = std::numbers::pi;
 
-// As many as `clampf` has.
+// The arguments of a sub on floats. `clampf` has the most.
 using Reals = std::array<double, 3>;
 
 struct FloatSub {
@@ -61,9 +62,11 @@ public:
             const int64_t argument = evaluate(*arguments[i]);
             callee.values[sub.parameters[i]] = argument;
         }
+        // The user may have replaced a sub that the library calls, and the user's code is never run.
         if (hasGivenUp || !sub.isLibrary) return std::nullopt;
 
-        // The body stays unfinished if this very call stands in it.
+        // The library is checked on demand. A sub without exactly one result could give no constant, so its body is not
+        // asked for. The body stays unfinished if this very call stands in it.
         if (sub.results.size() == 1) checkBody(checker, sub);
         if (sub.checking != Progress::Done) return std::nullopt;
 
@@ -108,6 +111,7 @@ private:
 
     // A store to anything but the sub's own variable is an effect that a constant would lose, as that of `math.rnd`.
     void run(const Assignment& assignment) {
+        // Only a variable has a symbol; an element or the memory behind a pointer has none.
         const Symbol* target = assignment.target->symbol;
         if (target == nullptr || target->parent != frame.sub) giveUp();
 
@@ -118,11 +122,13 @@ private:
 
     void run(const If& choice) { run(evaluate(*choice.condition) != 0 ? choice.body : choice.otherwise); }
 
+    // A loop over a linked list also has a `step`, but it needs pointers, at which `evaluate` gives up.
     void run(const While& loop) {
         while (isRunning() && evaluate(*loop.condition) != 0) run(loop.body);
     }
 
     void run(const Repeat& loop) {
+        // A `repeat` without a count is endless.
         const int64_t count = loop.count != nullptr ? evaluate(*loop.count) : giveUp();
         for (int64_t done = 0; done < count && isRunning(); done++) run(loop.body);
     }
@@ -146,7 +152,9 @@ private:
     int64_t exactValue(const Expression& value) {
         switch (value.kind) {
             case ExpressionKind::Integer: return value.integer;
+            // In `a += b`, this stands for what a held.
             case ExpressionKind::Previous: return frame.previous;
+            // `evaluate` wraps the value into the new type.
             case ExpressionKind::Convert: return operand(value, 0);
             case ExpressionKind::If: return operand(value, 0) != 0 ? operand(value, 1) : operand(value, 2);
             case ExpressionKind::Variable: return variable(value.symbol->as<Variable>());
@@ -155,6 +163,7 @@ private:
             case ExpressionKind::Binary: return binary(value);
             case ExpressionKind::Builtin: return builtin(value);
             case ExpressionKind::Call: {
+                // A label can be called too, but gives no value, so `evaluate` has given up at that.
                 const std::optional<int64_t> result = call(value.symbol->as<Sub>(), value.operands);
                 return result ? *result : giveUp();
             }
@@ -162,7 +171,7 @@ private:
         }
     }
 
-    // One that has not been assigned is 0 if entering the sub clears it. Any other may hold anything.
+    // A variable that has not been assigned is 0 if entering the sub clears it. Any other may hold anything.
     int64_t variable(const Variable& read) {
         if (const auto found = frame.values.find(&read); found != frame.values.end()) return found->second;
         return read.parent == frame.sub && read.isClearedOnEntry ? 0 : giveUp();
@@ -172,6 +181,7 @@ private:
     int64_t element(const Expression& array, int64_t index) {
         if (!array.is(ExpressionKind::Variable)) return giveUp();
         const Expressions& data = array.symbol->as<Variable>().data;
+        // An index is unsigned. An array without contents has no `data`, so it is never read.
         return index < std::ssize(data) ? evaluate(*data[index]) : giveUp();
     }
 
@@ -218,6 +228,7 @@ const Expression* foldFloatCall(Checker& checker, const Sub& sub, const Expressi
     if (known == std::end(kFloatSubs)) return nullptr;
 
     Reals reals{};
+    // The arguments have been converted, so all are floats.
     for (size_t i = 0; i < std::min(arguments.size(), reals.size()); i++) reals[i] = arguments[i]->real;
     const double result = known->evaluate(reals);
 

@@ -1,4 +1,11 @@
 // An instance's data is one flat list of scalars in the order of memory, so an array field adds one for each element.
+//
+// Terms:
+// - A *static* value is a constant, or an address that is fixed once the program is laid out, so it can be data in the
+//   image.
+// - In the context `forConstant`, calls of the library's pure subs are folded too.
+// - `convert` is the implicit conversion, which may refuse; `converts` asks whether it would succeed; `coerce` converts
+//   with no check.
 #include "frontend/sema/constants/struct_literals.hpp"
 
 #include "frontend/sema/checker.hpp"
@@ -36,6 +43,7 @@ void appendCharacters(Checker& checker, const Field& field, const Expression& te
         checker.report().error(text.span, "the field " + inQuotes(field.name) + " has room for only " +
                                               counted(field.type->length, "character"));
 
+    // A `str` variable will do too, and gives the text that it was declared with.
     const std::string& bytes = text.symbol->as<Variable>().bytes;
     for (size_t i = 0; i < field.type->length; i++)
         data.push_back(checker.nodes().integer(i < bytes.size() ? bytes[i] : 0, field.type->element, text.span));

@@ -1,4 +1,7 @@
 // A literal is encoded one character at a time. A character that the encoding lacks is an error, never a substitute.
+//
+// Terms. The *library* is the set of modules that comes with the compiler; all other code is the user's.
+// `canMakeValues` charges work to the limit on a program's size, and past it reports an error and gives false.
 #include "frontend/sema/constants/text.hpp"
 
 #include <fmt/core.h>
@@ -32,7 +35,8 @@ const Expression* checkTextLiteral(Checker& checker, const ast::Expression& lite
     if (!encoding)
         return checker.fail(literal.span, "unknown encoding " + inQuotes(prefix) + "; there are " + encodingNames());
 
-    // `\x41` is that byte in every encoding.
+    // `\x41` is that byte in every encoding. The parser stores it as kRawByte + $41, beyond Unicode. The code for `\n`
+    // is the machine's choice.
     const uint8_t newline = newlineCode(checker.machine());
     std::string bytes;
     for (const char32_t character : literal.characters) {

@@ -1,5 +1,9 @@
 // An alias is resolved by looking up its path where it is declared. Fields are kept as names, and selected again at
 // each use, so an alias for `player.x` follows the pointer `player` wherever that points at the time.
+//
+// Terms. To *resolve* a symbol is to fill in its type, value or signature from its declaration, which is done on first
+// use. `Found` has the symbol that the first `partsUsed` parts of the path name, and in `fields` those that another
+// alias has added.
 #include "frontend/sema/declarations/aliases.hpp"
 
 #include "frontend/sema/checker.hpp"

@@ -1,5 +1,10 @@
 // Blocks are declared in three passes over the whole program: collect the parts, order them, and evaluate the
 // addresses. The addresses come last because one may name a constant of any block.
+//
+// Terms:
+// - The *library* is the set of modules that comes with the compiler; all other code is the user's.
+// - A *case* is a sub that the program declares to define an operator or an overload for one type.
+// - The *base* of a block is its part without `%option merge`.
 #include "frontend/sema/declarations/blocks.hpp"
 
 #include <algorithm>
@@ -23,7 +28,8 @@ void addPart(Checker& checker, const ast::Block& part, const ast::Module& module
     block->parts.push_back({&part, &module});
 }
 
-// If one of the two is the library's, the error points at the user's, which can be changed.
+// Two parts without `%option merge` are an error. If one of the two is the library's, the error points at the user's,
+// which can be changed.
 void reportSecondBase(Checker& checker, const ast::Block& earlier, const ast::Block& later, const Options& ofLater) {
     const ast::Block& blamed = ofLater.isLibrary ? earlier : later;
     const ast::Block& other = ofLater.isLibrary ? later : earlier;
@@ -56,7 +62,8 @@ void orderParts(Checker& checker, Block& block) {
     block.parts.insert(block.parts.end(), userMerges.begin(), userMerges.end());
 }
 
-// The first part speaks for the block. So a sub that the user merges into `txt` has no prefix in assembly either.
+// The first part speaks for the block. So a sub that the user merges into `txt` has no prefix in assembly either (the
+// user's names otherwise get one for their kind, as in `p8s_shout`).
 void adoptFirstPart(Checker& checker, Block& block) {
     const ast::Block& first = *block.parts.front().syntax;
     const Options options = readBlockOptions(checker, first, block);
@@ -77,6 +84,7 @@ void declareCases(Checker& checker, Block& block) {
 
 // `sprites $2000 { ... }`. Any part may give the address, and those that do must agree.
 void evaluateAddress(Checker& checker, Block& block) {
+    // Of the last part that gave an address; invalid until one has.
     Span earlier;
     for (const Block::Part& part : block.parts) {
         const ast::Expression* written = part.syntax->address;
@@ -95,7 +103,8 @@ void evaluateAddress(Checker& checker, Block& block) {
     }
 }
 
-// Records where a sub or a variable stands among the block's items, since a program may rely on their order.
+// Records where a sub or a variable stands among the block's items, since a program may rely on their order in the
+// image.
 void addDeclaration(Checker& checker, Block& block, const ast::Identifier& name, const ast::Statement& item) {
     // The name may belong to another declaration: one that has replaced this, or of which this is a faulty duplicate.
     const auto found = block.byName.find(name.text);

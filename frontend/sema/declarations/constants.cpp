@@ -1,6 +1,17 @@
 // A constant's value is an ordinary checked expression that has folded. What the declaration adds is how tightly the
 // value is tied to its type: with `ubyte n = 200`, `n * TWO` is 400 for `const uword TWO = 2`, but wraps to 144 for
 // `const TWO = 2`.
+//
+// Terms:
+// - A *literal* is a constant whose type the program did not choose, so it can take that of its neighbour. `Literal` is
+//   Plain for `2`, Wide for `$0002` (at least a word), Untyped for a `const` without a type (always the smallest type
+//   for its value), and No for all else.
+// - `hasEitherSign` marks a result such as `w & 15`, which may be assigned without a cast to both the signed and the
+//   unsigned type of its width.
+// - `isDeclaredLong` marks a use of a `const long`, which calculates in the smallest type for its value; `asDeclared`
+//   makes it a long again.
+// - A *poisoned* expression has the error type: its mistake has been reported, and must cause no second message.
+// - In the context `forConstant`, calls of the library's pure subs are folded too.
 #include "frontend/sema/declarations/constants.hpp"
 
 #include "frontend/program/numbers.hpp"
@@ -13,7 +24,8 @@
 namespace poly8::sema {
 namespace {
 
-// The value has the declared type as its own, whatever it was calculated from.
+// The value has the declared type as its own, whatever it was calculated from. So the marks that would let it pass for
+// another type are cleared.
 const Expression* withDeclaredType(Checker& checker, const Expression* value, const Type* type) {
     Expression* typed = checker.nodes().copy(staticValue(checker, convert(checker, value, type)));
     typed->literal = Literal::No;
@@ -29,6 +41,7 @@ const Expression* withoutDeclaredType(Checker& checker, const Expression* value)
     NodeFactory& nodes = checker.nodes();
     Expression* untyped = value->type->isInteger() ? nodes.literal(value->integer, value->span) : nodes.copy(value);
     untyped->literal = Literal::Untyped;
+    // `const CLEAR = ~MASK` stays a pattern of bits.
     untyped->hasEitherSign = value->hasEitherSign;
     return untyped;
 }
@@ -36,6 +49,7 @@ const Expression* withoutDeclaredType(Checker& checker, const Expression* value)
 const Expression* valueOfConst(Checker& checker, const Constant& constant) {
     const auto& declaration = constant.syntax->as<ast::Variables>();
     const ast::TypeName* written = declaration.type;
+    // `scalarType` would read `str` as a pointer to text, and accept it.
     if (written != nullptr && written->base == ast::BaseType::Str && written->pointerDepth == 0)
         return checker.fail(written->span, "a const cannot be a str");
     const Type* type = written != nullptr ? scalarType(checker, *written, "a const") : nullptr;
@@ -45,7 +59,8 @@ const Expression* valueOfConst(Checker& checker, const Constant& constant) {
         checker.report().error(constant.span, "the const " + inQuotes(constant.name) + " needs a value");
     if (initial == nullptr || (type != nullptr && type->isError())) return checker.nodes().poison(constant.span);
 
-    // An array is no scalar yet, but converts to its address: `const pointer P = table`.
+    // Only a scalar can be tested for being static at once. An array becomes one by its conversion, as in
+    // `const pointer P = table`, and is tested after that.
     const ScopedContext folding = checker.enter(checker.context().forConstant());
     const Expression* value = checkValue(checker, *initial, type);
     if (value->type->isScalar()) value = staticValue(checker, value);
@@ -86,6 +101,8 @@ void resolveEnum(Checker& checker, const ast::Enum& declared, Scope& scope) {
         if (members[i] != nullptr) members[i]->value = checker.nodes().literal(value, member.name.span);
     }
 
+    // The values increase, so the ends are the extremes. A member that follows 2147483647 wraps with no error, which is
+    // a known fault.
     const Type* type = smallestType(checker.types, values.front(), values.back());
     for (size_t i = 0; i < members.size(); i++)
         if (members[i] != nullptr) members[i]->value = checker.nodes().integer(values[i], type, members[i]->span);

@@ -8,7 +8,8 @@
 
 namespace poly8::sema {
 
-// Reading the list may resolve another name of this declaration, and so come back here. No iterator is held meanwhile.
+// Reading the list may resolve another name of this declaration, and so come back here. That may rehash `values`, so no
+// iterator is held meanwhile.
 const ast::Expressions& DeclaredValues::of(const ast::Variables& declaration) {
     if (!values.contains(&declaration)) values.emplace(&declaration, listItems(checker, declaration.values));
     return values.at(&declaration);
@@ -25,6 +26,7 @@ const ast::Expression* DeclaredValues::ofName(const ast::Variables& declaration,
     return nullptr;
 }
 
+// The names are in source order, so bisection finds one.
 size_t positionIn(const ast::Variables& declaration, const Symbol& symbol) {
     const auto start = [](const ast::Identifier& name) { return name.span.begin; };
     return std::ranges::lower_bound(declaration.names, symbol.span.begin, {}, start) - declaration.names.begin();

@@ -1,4 +1,6 @@
 // The parser takes any `%name` with any arguments, so the lists here are what defines the language's directives.
+//
+// Terms. A *part* is one of the written blocks of one name that `%option merge` joins.
 #include "frontend/sema/declarations/directives.hpp"
 
 #include <algorithm>

@@ -1,5 +1,10 @@
 // A tag's amount is matched as syntax against the form COUNT * SCALE + EXTRA, since COUNT is no value in any scope: it
 // names a sibling, that is, another parameter of the same sub or another field of the same struct.
+//
+// Terms. A *split* array of words has all its low bytes first, and then all its high bytes. The result is an Extent:
+// `address` and `count` are positions among the siblings, and the amount is count * scale + extra, or just `extra` if
+// there is no count. `@holds` says that the sub uses that much memory, `@capacity` that it may, `@halves` that it reads
+// that many low bytes and then as many high ones, and `@filled` that it stores that value in every word.
 #include "frontend/sema/declarations/extents.hpp"
 
 #include <algorithm>
@@ -53,7 +58,9 @@ private:
         extent.kind = tag->kind;
 
         const Field& tagged = siblings[extent.address];
+        // A faulty type has had its error.
         if (tagged.type->isError()) return false;
+        // Programs also keep addresses in the integer type of their width.
         if (!tagged.type->isAnyPointer() && tagged.type != checker.types.addressInteger())
             return refuse(written.name.span, "only an address can have this tag, and " + inQuotes(tagged.name) +
                                                  " has type " + name(*tagged.type));
@@ -63,7 +70,8 @@ private:
     }
 
     // `@holds(64)`. In `@holds(1 * 2)` the whole product is the amount, but the second factor still tells how many
-    // bytes belong together, which rules out a split array.
+    // bytes belong together, which rules out a split array. So it goes to `scale`, which without a count multiplies
+    // nothing.
     bool readFixedAmount(const ast::Expression& amount, Extent& extent) {
         if (!readConstant(amount, extent.extra)) return false;
         return !isBinary(amount, Operator::Multiply) || readConstant(*amount.operands[1], extent.scale);
@@ -82,6 +90,7 @@ private:
             rest = rest->operands[0];
         }
 
+        // `len(text)` is recorded as the position of `text`. That sibling's type tells it from an integer count.
         extent.count = measuredText(*rest);
         if (extent.count) return true;
 

@@ -1,6 +1,10 @@
 // The modules are read in order, the main one first, and the first directive that may choose a setting does so. Then
 // the settings are checked against each other and against the machine. Last, every directive that came too late to
 // choose must agree with the result, so that none is silently ignored.
+//
+// Terms. The *launcher* is the line of BASIC that starts a loaded program. A directive that decides a setting is its
+// *chooser*, and any other of that name is a *follower*. A `prg` file is Commodore's loadable format, and `xex` is
+// Atari's.
 #include "frontend/sema/declarations/module_directives.hpp"
 
 #include <algorithm>
@@ -58,6 +62,7 @@ void readSetting(Checker& checker, const ast::Directive& directive, Settings& in
 
     // `%memtop` is the first address that is not used, so it may lie one past the last that `%address` can have.
     const bool isMemtop = name == "memtop";
+    // With 32-bit addresses the bound is the largest constant, since a long is signed.
     const int64_t endOfMemory = checker.has16BitAddresses() ? 0x10000 : INT32_MAX;
     uint32_t& setting = isMemtop ? into.memtop : into.loadAddress;
     if (const auto address =
@@ -180,7 +185,8 @@ private:
         choosers.erase("output");
     }
 
-    // A library is loaded into a running program, which has set up the machine and owns the zero page.
+    // With `%output library`, the image is loaded into a running program, which has set up the machine and owns the
+    // zero page.
     void applyLibraryDefaults() {
         settings.noSysinit = true;
         if (!isChosen("zeropage")) settings.zeroPageMode = ZeroPageMode::DontUse;
@@ -210,6 +216,7 @@ private:
         if (machine.rom && isMoved())
             refuse("address", "a 68000 ROM begins with its vectors, so the program cannot move");
 
+        // A ROM has one format. A program in RAM may choose another, but not one of those that only 6502 machines load.
         const bool hasOtherOutput = isChosen("output") && settings.outputType != machine.outputType;
         const bool isFormatOf6502 = settings.outputType == OutputType::Prg || settings.outputType == OutputType::Xex;
         if (hasOtherOutput && (machine.rom || isFormatOf6502)) refuseOutput();
@@ -222,6 +229,7 @@ private:
         Settings asked = settings;
         readSetting(checker, directive, asked);
 
+        // `keepRomFormat` ignores a loadable output in the main module, so it is ignored in the others too.
         const bool outputAgrees =
             asked.outputType == settings.outputType || (buildsRomFor6502() && isLoadableOutput(asked.outputType));
         return outputAgrees && asked.launcher == settings.launcher && asked.zeroPageMode == settings.zeroPageMode &&
@@ -257,6 +265,7 @@ TextEncoding machineEncoding(Checker& checker) {
 
     checker.report().error({},
                            "the machine's encoding " + inQuotes(name) + " is unknown; there are " + encodingNames());
+    // Any encoding will do to go on checking.
     return TextEncoding::Iso;
 }
 

@@ -3,6 +3,9 @@
 //     0-15    R0 to R15
 //     16-19   the status flags
 //     20-     the CPU's own: A, X, Y, FAC1 and FAC2 on a 6502; D0-D7, A0-A6 and FP0-FP7, in groups of eight, on a 68000
+//
+// The two CPUs share their bits. Only the VM accepts the names of both, and there a signature that mixes them, such as
+// @A with @D0, is refused as overlapping.
 #include "frontend/sema/declarations/registers.hpp"
 
 #include <algorithm>
@@ -103,6 +106,7 @@ std::optional<Register> findVirtualRegister(std::string_view name) {
     if (const auto number = numberAfter("R", name, kVirtualRegisterCount))
         return Register{Holds::UpToWord, virtualUnit(*number)};
 
+    // A long takes an even register and the next: R0R1, R2R3 and so on.
     for (int even = 0; even < kVirtualRegisterCount; even += 2)
         if (name == "R" + std::to_string(even) + "R" + std::to_string(even + 1))
             return Register{Holds::Long, virtualUnit(even) | virtualUnit(even + 1)};

@@ -1,6 +1,13 @@
 // One walk over a scope's statements enters their names. In a sub it descends into the bodies of `if`s and loops, which
 // are no scopes of their own. The variables of `for` loops are entered afterwards, because whether a loop declares its
 // variable depends on all the other names.
+//
+// Terms:
+// - A *part* is one of the written blocks of one name that `%option merge` joins.
+// - The *library* is the set of modules that comes with the compiler; all other code is the user's.
+// - A *case* is a sub that the program declares to define an operator or an overload for one type.
+// - A *split* array of words has all its low bytes first, and then all its high bytes.
+// - An *overload* declares a name whose cases the program supplies.
 #include "frontend/sema/declarations/scopes.hpp"
 
 #include <algorithm>
@@ -128,6 +135,8 @@ private:
             checker.report().error(name.span,
                                    inQuotes(name.text) + " already counts a loop around this one; rename it");
 
+        // A typed loop that hides a name of an outer scope hides it in the whole sub. The resolver is told of the
+        // variable and of its loops, so that it can refuse a use outside them, which would seem to mean the outer name.
         NameResolver& names = checker.names();
         const Symbol* visible = names.lookUp(name.text);
         const bool hidesOuterName = hasType && visible != nullptr && visible->parent != &scope;
@@ -142,10 +151,12 @@ private:
     Derived& add(const ast::Identifier& name, const ast::Statement& syntax, Arguments... arguments) {
         auto& symbol = checker.nodes().newSymbol<Derived>(name.text, name.span, &scope, arguments...);
         symbol.syntax = &syntax;
+        // Under `%option ignore_unused` a symbol counts as used, which spares it the warning.
         symbol.isUsed = options.ignoreUnused;
         symbol.isPrivate = syntax.visibility == ast::Visibility::Private ||
                            (options.privateSymbols && syntax.visibility == ast::Visibility::Unmarked);
 
+        // This starts at the largest number, so it becomes the id of the part's first symbol.
         firstIdOfPart = std::min(firstIdOfPart, symbol.id);
         enter(symbol);
         return symbol;
@@ -177,7 +188,7 @@ private:
     bool isOfThisPart(const Symbol& symbol) const { return symbol.id >= firstIdOfPart; }
 
     // The user's sub may replace one of the same signature that the library has declared, or an earlier part of the
-    // block.
+    // block. Two of the user's in the same part are a duplicate.
     bool replaces(const Symbol& winner, const Symbol& loser) const {
         const bool isMergedOver = isOfThisPart(winner) && !isOfThisPart(loser);
         return !winner.isLibrary && (loser.isLibrary || isMergedOver) && areSubsOfOneSignature(winner, loser);
@@ -216,6 +227,8 @@ void declareMembers(Checker& checker, Scope& scope) {
         return;
     }
 
+    // A block's options are not handed down to a sub's own members. A block has no loops, so only here are there loop
+    // variables.
     Declarer declarer(checker, scope, Options{});
     declarer.declareAll(parsedBody(checker, scope.syntax->as<ast::Sub>()));
     declarer.declareLoopVariables();

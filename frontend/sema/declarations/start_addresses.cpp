@@ -1,10 +1,17 @@
 // No flow of control is followed. A variable keeps its address if the whole program has one statement that stores to
-// it.
+// it. Only stores by name are seen here. Lowering itself distrusts a variable whose address is taken, one that is
+// `@shared`, and the library's, whose code is not all checked. A store through a stray pointer is assumed not to
+// happen. To miss a variable is safe: it only costs a check.
+//
+// Terms. A *static* value is a constant, or an address that is fixed once the program is laid out, so it can be data in
+// the image.
 #include "frontend/sema/declarations/start_addresses.hpp"
 
 namespace poly8::sema {
 namespace {
 
+// A sub's scalar is cleared on entry unless it has a value or is `@dirty`. A block's is zero unless it has a static
+// value (`data`) or a calculated one (`initializer`).
 bool startsAtZero(const Variable& variable) {
     if (variable.parent->is(SymbolKind::Sub)) return variable.isClearedOnEntry;
     return variable.data.empty() && variable.initializer == nullptr;
@@ -13,6 +20,7 @@ bool startsAtZero(const Variable& variable) {
 }  // namespace
 
 void StartAddresses::noteInitializer(const Statement& initializer) {
+    // The other kind shares out the results of a call, or a run-time value, none of which is static.
     if (initializer.kind != StatementKind::Assignment) return;
     const auto& assignment = initializer.as<Assignment>();
 
@@ -35,6 +43,7 @@ void StartAddresses::noteFirstAssignment(Variable& variable, const Statement& as
     if (!storesToVariable) return;
 
     noteInitializer(assignment);
+    // Takes back the mark that checking this target has set, if the value was an address.
     variable.isAssigned = variable.startAddress == nullptr;
 }
 

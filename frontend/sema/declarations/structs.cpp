@@ -1,4 +1,7 @@
 // Each field starts where the one before it ends.
+//
+// Terms. A *split* array of words has all its low bytes first, and then all its high bytes. To *resolve* a symbol is to
+// fill in its type, value or signature from its declaration, which is done on first use.
 #include "frontend/sema/declarations/structs.hpp"
 
 #include <algorithm>
@@ -17,6 +20,7 @@ constexpr int64_t kLongestArrayField = 0xffff;
 // In bytes; a larger struct is an error. Each field must be within reach of the CPU's addressing through a pointer: the
 // 6502 adds its 8-bit Y register, and the 68000 a signed 16-bit displacement.
 uint32_t largestStruct(const Machine& machine) {
+    // The VM has no such addressing, and its limit is the largest size that fits in a uword.
     if (machine.cpu == Cpu::Vm) return 0xffff;
     return machine.is6502() ? 256 : 32768;
 }
@@ -47,6 +51,7 @@ const Type* fieldType(Checker& checker, const ast::Variables& line) {
 }  // namespace
 
 void resolveStruct(Checker& checker, Struct& declared) {
+    // A faulty field is still added, with the error type and no size, so that its uses cause no further errors.
     uint64_t size = 0;
     for (const ast::Variables* line : declared.syntax->as<ast::Struct>().fields) {
         const Type* type = fieldType(checker, *line);
@@ -86,6 +91,7 @@ uint32_t sizeOfType(Checker& checker, const Type* type) {
 
 const Field* findField(Checker& checker, const Type* structType, std::string_view wanted, Span span) {
     auto& declared = structType->symbol->as<Struct>();
+    // While the struct itself is being resolved, only its earlier fields are there.
     checker.resolve(declared);
     if (const Field* found = declared.field(wanted)) return found;
 

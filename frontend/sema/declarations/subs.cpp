@@ -3,6 +3,14 @@
 //     sub plot(ubyte x, uword y @R0)              a parameter may be a virtual register; a result has none
 //     asmsub plot(ubyte x @A) -> bool @Pc { }     each parameter and result needs a register, and the body is assembly
 //     extsub $ffd2 = chrout(ubyte code @A)        likewise, for code that is not part of the program
+//
+// Terms:
+// - The *virtual registers* `cx16.r0` to `cx16.r15` are words in memory.
+// - A *Slice* is an array parameter: the address and the length of the caller's array.
+// - The *library* is the set of modules that comes with the compiler; all other code is the user's.
+// - To *resolve* a symbol is to fill in its type, value or signature from its declaration, which is done on first use.
+// - A *plain* sub is the first of the three forms. A register's *units* are bits for the single registers that it takes
+//   up, so AY overlaps A.
 #include "frontend/sema/declarations/subs.hpp"
 
 #include "frontend/sema/checker.hpp"
@@ -52,6 +60,8 @@ private:
         sub.isInline = written.isInline;
         sub.isReentrant = written.isReentrant;
 
+        // A generic `sub` gets here only as a copy for given types. That has no type variables left, but keeps the
+        // `requires`, and `sub.generic` tells it from a sub that was never generic.
         if (!isPlain() && (!written.typeVariables.empty() || written.isReentrant))
             checker.report().error(sub.span, "an asmsub or extsub cannot be generic or reentrant");
         else if (!written.requirements.empty() && sub.generic == nullptr)
@@ -116,7 +126,7 @@ private:
     }
 
     // A library sub that all machines share names a register for each CPU, as in `str text @AY @D0`. The last tag
-    // counts, so the 68000's is skipped on the others.
+    // counts, so the 68000's is skipped on the others, and on a 68000 it overrides the 6502's.
     bool isForOtherCpu(const ast::Identifier& tag) const {
         return sub.isLibrary && checker.machine().cpu != Cpu::M68000 && find68000Register(tag.text).has_value();
     }
@@ -160,6 +170,8 @@ private:
 
     void readAddress() {
         const Expression* address = staticAddress(checker, *written.address);
+        // `staticAddress` also takes the address of a variable or a sub, which has no number until the program is laid
+        // out.
         if (!address->isError() && !address->isConstant())
             checker.report().error(address->span, "the address of an extsub must be a number");
         sub.address = static_cast<uint32_t>(address->integer);
@@ -179,6 +191,7 @@ private:
     }
 
     void useBankSelector(Sub& selector) {
+        // The name was found with `peek`, which does not count as a use.
         selector.isUsed = true;
         sub.bankSelector = &selector;
 
@@ -203,6 +216,8 @@ bool belongsInAsmsub(const ast::Statement& statement) {
         case ast::StatementKind::Label:
         case ast::StatementKind::Alias: return true;
         case ast::StatementKind::Variables: {
+            // A constant or a memory-mapped variable needs no code. An initial value is refused, since a scalar's is an
+            // assignment.
             const auto& declaration = statement.as<ast::Variables>();
             return declaration.storage != ast::Storage::Variable || declaration.values.empty();
         }
@@ -235,6 +250,7 @@ void checkBody(Checker& checker, Sub& sub) {
     // The library's asmsubs may have statements, so that one source gives a signature with registers on every CPU.
     if (!sub.isLibrary) {
         if (sub.form == Sub::Form::Assembly) requireOnlyAssembly(checker, written);
+        // A final `when` or `on` without an `else` gets one that asserts and returns zeros.
         if (!sub.results.empty()) completeLastChoice(checker, sub);
     }
     sub.checking = Progress::Done;
@@ -246,6 +262,7 @@ const ast::Statements& parsedBody(Checker& checker, const ast::Sub& sub) {
     // The parser records its errors itself. They must still make the sub faulty.
     Reporter& reporter = checker.report();
     const size_t errorsBefore = reporter.recordedErrorCount();
+    // This fills `sub.body` and clears `unparsedBody`, so it happens once.
     checker.syntax().bodies->parseBody(const_cast<ast::Sub&>(sub));
     reporter.addFailures(reporter.recordedErrorCount() - errorsBefore);
     return sub.body;

@@ -1,5 +1,12 @@
 // A written type is a base, some `^^` before it, and brackets after it. The base is a keyword, a name that is looked up
 // like any other, or a type that the specializer has put in place of a type variable.
+//
+// Terms:
+// - A *Slice* is an array parameter: the address and the length of the caller's array.
+// - A *split* array of words has all its low bytes first, and then all its high bytes.
+// - A *distinct* type, `type hour = ubyte`, is stored as its base but has none of its conversions or operators.
+// - The *library* is the set of modules that comes with the compiler; all other code is the user's.
+// - `^^T` is a pointer to T.
 #include "frontend/sema/declarations/type_names.hpp"
 
 #include <algorithm>
@@ -54,10 +61,11 @@ const Type* baseType(Checker& checker, const ast::TypeName& written) {
 }  // namespace
 
 const Type* elementType(Checker& checker, const ast::TypeName& written) {
+    // Type arguments nest, and a name may lead on to other declarations, so this counts towards the limit on recursion.
     if (!checker.canGoDeeper(written.span)) return checker.types.error();
     const ScopedDepth deeper = checker.goDeeper();
 
-    // A base is an array only where a type variable stands for one, as `T` does for an array argument.
+    // A base is a Slice only where a type variable stands for one, as `T` does for an array argument.
     const Type* type = baseType(checker, written);
     if (written.pointerDepth != 0 && type->is(TypeKind::Slice))
         return checker.failType(written.span, "there are no pointers to arrays, such as " + name(*type));
@@ -132,6 +140,7 @@ const Type* arrayType(Checker& checker, const Type* element, ArrayShape shape, S
     // The code generators can index larger arrays, and the library may use that.
     const bool needsByteIndex = checker.has16BitAddresses() && !checker.inLibrary(span);
     const int64_t mostBytes = needsByteIndex ? kLargestArrayForByteIndex : kLargestArray;
+    // Each half of a split array has one byte for each element.
     const int64_t longest = shape.isSplit ? mostBytes : mostBytes / element->scalarSize;
     if (shape.length > longest)
         return checker.failType(span, "an array of " + name(*element) + " may have at most " +

@@ -1,5 +1,14 @@
 // A variable gets its type before its value is looked at. So values may hold each other's addresses, as in
 // `uword a = &b`, `uword b = &a`, and only a type that depends on itself is a cycle.
+//
+// Terms:
+// - A *static* value is a constant, or an address that is fixed once the program is laid out, so it can be data in the
+//   image.
+// - A *split* array of words has all its low bytes first, and then all its high bytes.
+// - A *poisoned* expression has the error type: its mistake has been reported, and must cause no second message.
+// - To *resolve* a symbol is to fill in its type, value or signature from its declaration, which is done on first use.
+// - An *Unpack* is one statement that evaluates a value once and assigns to several targets. `assignEach` makes the
+//   statements for a list of targets, and none after an error.
 #include "frontend/sema/declarations/variables.hpp"
 
 #include <algorithm>
@@ -20,7 +29,7 @@
 namespace poly8::sema {
 namespace {
 
-// Those that a program may write, for "did you mean".
+// The tags that a program may write, for "did you mean".
 constexpr std::string_view kTags[] = {"zp",      "requirezp", "nozp",    "shared",   "dirty",
                                       "nosplit", "alignword", "align64", "alignpage"};
 
@@ -39,7 +48,8 @@ std::optional<uint32_t> alignmentOf(std::string_view tag) {
     return std::nullopt;
 }
 
-// What is learnt from the statement that gives a scalar its declared value.
+// Two things are learnt from the statement that gives a scalar its declared value: the storage that it points to,
+// against which lowering checks counts, and a name for the listing if that is a struct instance.
 void noteInitializer(Checker& checker, const Statement& initializer) {
     checker.startAddresses().noteInitializer(initializer);
     if (initializer.kind != StatementKind::Assignment) return;
@@ -102,7 +112,10 @@ private:
     void applyTag(const ast::Identifier& tag) {
         if (applyZeroPageTag(checker, variable, tag)) return;
 
-        // Of several alignments, the largest satisfies the others. The last two tags are only for the library.
+        // Of several alignments, the largest satisfies the others. `@shared` says that assembly uses the variable, and
+        // `@dirty` that it need not be cleared. Only the library may write `@scratch`, for working storage that is
+        // saved around an interrupt handler, and `@contended`, for a bool that the compiler sets if a handler runs code
+        // that reads it.
         if (const std::optional<uint32_t> alignment = alignmentOf(tag.text))
             variable.alignment = std::max(variable.alignment, *alignment);
         else if (tag.text == "shared")
@@ -185,6 +198,7 @@ private:
         return arrayType(checker, element, shape, variable.span);
     }
 
+    // The value of a memory-mapped array is its address, and no list.
     bool hasListedElements() const { return initial != nullptr && !isMapped(); }
 
     // Empty brackets take the length of the list, which cannot tell two dimensions apart. Nothing after an error.
@@ -204,10 +218,12 @@ private:
                                     "'var' needs a value to take the type of " + inQuotes(variable.name) + " from");
         if (initial == nullptr) return types.error();  // the numbers of names and values differ, which was reported
 
+        // `initial` differs from the parser's value where a supposed generic call has turned out to be comparisons.
         const bool sharesOneCall =
             sharesOneValue() && initial == declaration.values[0] && initial->kind == ast::ExpressionKind::Call;
         if (sharesOneCall)
             if (const Type* type = typeOfOwnResult()) return type;
+        // `asDeclared` makes a `const long` a long again; in a calculation it has the smallest type for its value.
         return typeOfValue(*asDeclared(checker, checkValue(checker, *initial)));
     }
 
@@ -231,7 +247,8 @@ private:
             return arrayType(checker, type->element, {.length = type->length, .isSplit = splitsArrayOf(type->element)},
                              variable.span);
 
-        // `var n = 300 / 2` is a ubyte, although the quotient is as wide as 300. `var n = $0001` is still a uword.
+        // `var n = 300 / 2` is a ubyte, although the quotient is as wide as 300. `var n = $0001`, a Wide literal, is
+        // still a uword. A constant with `Literal::No`, such as a cast, has a type of its own.
         if (value.is(ExpressionKind::Integer) && value.literal != Literal::No)
             return smallestType(types, value.integer, value.integer, value.literal == Literal::Wide ? 2 : 1);
 
@@ -280,6 +297,7 @@ private:
     bool isWrittenInRows(uint32_t itemCount) const {
         if (variable.type->columns == 0) return false;
 
+        // Down through `+` and `*` to the leftmost list, as in `[[1, 2]] * 2`.
         const ast::Expression* firstList = initial;
         while (firstList->kind == ast::ExpressionKind::Binary) firstList = firstList->operands[0];
         const auto isList = [](const ast::Expression* item) { return isArrayLiteral(*item); };
@@ -326,6 +344,7 @@ private:
         Statements code;
         assignEach(checker, targets, declaration.values, declaration.span, code);
         if (code.empty()) return;
+        // There are several names, so one statement cannot be one for each.
         const bool hasStatementEach = code.size() == targets.size();
         for (size_t i = 0; i < targets.size(); i++)
             storeInitializer(targets[i]->symbol->as<Variable>(), *code[hasStatementEach ? i : 0]);
@@ -348,6 +367,7 @@ Expressions resolveLocalNames(Checker& checker, const ast::Variables& declaratio
         if (symbol.span != name.span) return {};
 
         checker.resolve(symbol);
+        // Constants, memory-mapped variables, arrays and strings get all that they need from being resolved.
         if (declaration.storage != ast::Storage::Variable) continue;
         auto& variable = symbol.as<Variable>();
         if (variable.type != nullptr && variable.type->isScalar())
@@ -379,7 +399,8 @@ void checkLocalDeclaration(Checker& checker, const ast::Variables& declaration, 
         return;
     }
 
-    // A value for each name. Any other number was reported when the names were resolved.
+    // A value for each name. Any other number was reported when the names were resolved. These initializers are not
+    // noted, which only costs a check or a name in the listing.
     if (values.size() != declaration.names.size()) return;
     for (const Expression* target : targets)
         assignEach(checker, {target}, {values[positionIn(declaration, *target->symbol)]}, declaration.span, code);
@@ -390,6 +411,7 @@ bool applyZeroPageTag(Checker& checker, Variable& variable, const ast::Identifie
     if (!wish) return false;
 
     const ZeroPageWish earlier = variable.zeroPage;
+    // `@zp` and `@requirezp` agree with each other, so only `@nozp` on exactly one side contradicts.
     const bool contradicts =
         earlier != ZeroPageWish::DontCare && (earlier == ZeroPageWish::Never) != (wish == ZeroPageWish::Never);
     if (contradicts) checker.report().error(tag.span, "@nozp contradicts @zp and @requirezp; keep one of them");

@@ -3,6 +3,21 @@
 //
 // In the examples, `ub`, `b`, `uw` and `w` are variables of the types ubyte, byte, uword and word. operand_types.hpp
 // has the table of the types in which numbers are calculated.
+//
+// Prog8 is the language that poly8 compiles, and has a compiler of its own. Programs that were written for that one
+// must give the same results, so its choices of type are followed even where they are irregular.
+//
+// Terms:
+// - A *literal* is a constant whose type the program did not choose, so it can take that of its neighbour. `Literal` is
+//   Plain for `2`, Wide for `$0002` (at least a word), Untyped for a `const` without a type (always the smallest type
+//   for its value), and No for all else.
+// - A *case* is a sub that the program declares to define an operator or an overload for one type.
+// - The type `pointer` (TypeKind::Address) is an untyped address, and `^^T` (TypeKind::Pointer) a typed one.
+// - `convert` is the implicit conversion, which may refuse; `converts` asks whether it would succeed; `coerce` converts
+//   with no check.
+//
+// `hasEitherSign` marks a result that has one type, but may be assigned without a cast to both the signed and the
+// unsigned type of its width. It changes no code: the value still compares, divides and widens as its type says.
 #include "frontend/sema/expressions/binary_operations.hpp"
 
 #include <algorithm>
@@ -41,7 +56,8 @@ std::string describeOperand(const Expression& operand) {
 }
 
 // The width in bytes that an operand asks of a bitwise operation. As in arithmetic, a literal does not make the
-// operation a long one if it fits in the other operand.
+// operation a long one if it fits in the other operand. It then asks for one byte, the least there is, which leaves the
+// choice to the other.
 uint32_t bitwiseWidth(const Expression& operand, const Expression& other) {
     const bool isLongLiteral =
         operand.isConstant() && operand.literal != Literal::No && operand.type->is(TypeKind::Long);
@@ -88,8 +104,8 @@ private:
                                       describeOperand(*right) + advice);
     }
 
-    // `words + 2` reaches an element on a machine that does not split word arrays. Here it would land among the low
-    // bytes.
+    // A split array has all its low bytes first, and then all its high bytes. `words + 2` would land among the low
+    // ones, although it reaches an element on a machine that does not split word arrays.
     const Expression* refuseSplitArray() {
         const Span array = (left->type->isSplit ? left : right)->span;
         return checker.fail(array,
@@ -104,7 +120,9 @@ private:
 
     // Converts both operands to `type`, which is also the result's unless this is a comparison.
     Expression* calculateIn(const Type* type) {
-        // In `uw + ub * 40` the product has wrapped before the sum widens it.
+        // In `uw + ub * 40` the product has wrapped before the sum widens it. It has in `uw == ub * 40` and
+        // `uw & (ub * 40)` too, but the warning is only a heuristic, and is kept to the operators that carry on the
+        // calculation.
         if (!isComparison(op) && !isBitwise(op)) {
             warnIfWidenedLate(checker, left, type);
             warnIfWidenedLate(checker, right, type);
@@ -167,7 +185,7 @@ private:
         if (!isLogical(op) && !isEquality(op) && !isBitwise(op)) return refuse("; cast them with 'as ubyte'");
 
         // false and x  ->  false, and true and x  ->  x; likewise for `or`. So `P8_HAS_FLOATS and x` can be a constant
-        // condition. The conversion does nothing but keep the result from being a place.
+        // condition. The conversion does nothing but keep the result from being assignable, as the bare x would be.
         const bool shortCircuits = op == Operator::And || op == Operator::Or;
         if (shortCircuits && left->isConstant() && !right->isConstant()) {
             const bool leftDecides = (left->integer != 0) == (op == Operator::Or);
@@ -195,7 +213,8 @@ private:
 
     // With a string on either side, a comparison is one of text:  name < "kim"  ->  compare_text(name, "kim") < 0
     const Expression* compareStrings() {
-        // `name == 0` tests the address.
+        // `name == 0` tests the address. A float constant leaves here too, since its `integer` is 0, and `onFloats`
+        // refuses it.
         const Expression* other = left->type->isString ? right : left;
         if (other->isConstant() && other->integer == 0) return nullptr;
 
@@ -245,7 +264,8 @@ private:
             return offsetPointer(pointer->type, leftIsPointer ? right : left);
 
         // A reader could take `p - q` to count either elements or bytes, so it is allowed only where the two are the
-        // same.
+        // same. `p + q` falls under the same rule: between pointers to bytes, or untyped ones, it adds the addresses,
+        // as it would if they were held in integers.
         if (isAdditive(op) && areBothPointers && (hasWideElements(*left) || hasWideElements(*right)))
             return refuse("; cast them to 'pointer' to work in bytes");
 
@@ -270,7 +290,9 @@ private:
             offset = nodes.binary(Operator::Multiply, offset->type, offset,
                                   nodes.integer(stride, offset->type, offset->span));
 
-        // To Prog8 `&table` is a uword, so `&table + w` is a word, and programs assign it to one.
+        // In Prog8 `&table` is a uword, so `&table + w` is a word, and programs assign it to one. A constant offset,
+        // even a negative one, leaves such a sum unsigned (see `avoidNegativeAddend`), so only a signed run-time offset
+        // counts.
         Expression* sum = makeNode(type, left, right);
         sum->hasEitherSign = mayBeNegative && type->is(TypeKind::Address);
         return sum;
@@ -286,7 +308,8 @@ private:
         return arithmeticOrComparison();
     }
 
-    // A shift has the type of its left operand, and the count has no say in it: `ub << 8` is 0.
+    // A shift has the type of its left operand, and the count has no say in it: `ub << 8` is 0. A constant count must
+    // lie from 0 to 255. One that is known only at run time may be a byte of either sign, and is read as unsigned.
     const Expression* shift() {
         const bool countIsByte =
             right->isConstant() ? fits(right->integer, *types.ubyte()) : right->type->scalarSize == 1;
@@ -300,8 +323,9 @@ private:
             return made;
         }
 
-        // `1 << 16` is exact. The count takes part in the result's type as a ubyte, but as loosely typed as it was
-        // written.
+        // `1 << 16` is exact. The count must not widen the result, so it takes part as a ubyte. But `coerce` has made
+        // it no literal if it had another type, and the result would then be none either: `var v = 1 << $0002` would be
+        // a ubyte, where `$0002` asks for a uword.
         Expression narrowCount = *count;
         narrowCount.literal = right->literal;
         return foldedInteger(checker, calculate(op, left->integer, right->integer), *left, narrowCount, span);
@@ -335,15 +359,18 @@ private:
         const Type* type = commonType(types, left, right);
         if (type == nullptr) return refuse("; no type holds both, so cast one of them");
 
-        // Prog8 gives the square of a signed variable the unsigned type. Here it may also go back to the signed one.
+        // Prog8 gives the square of a signed variable the unsigned type. poly8 also lets it go back to the signed one,
+        // as in `w = w * w`.
         if (type->isSigned && isSquare()) {
             Expression* square = calculateIn(types.unsignedInteger(type->scalarSize));
             square->hasEitherSign = true;
             return square;
         }
 
-        // `+`, `-` and `*` give the same bits for either sign. So where no operand insists on one, as in `(w & 15) -
-        // 8`, the result does not either.
+        // `+`, `-` and `*` give the same bits for either sign. So where no operand insists on one, as in
+        // `(w & 15) - 8`, the result does not either. A constant never insists, not even a `const uword`: its declared
+        // type may widen an operation, but if its value fits it takes the other operand's sign. A narrower run-time
+        // operand does insist, since it is extended by the sign of its type.
         const auto leavesSignOpen = [&](const Expression* operand) {
             return operand->isConstant() || (operand->hasEitherSign && operand->type->scalarSize == type->scalarSize);
         };
@@ -360,7 +387,9 @@ private:
     }
 
     // x + -c  ->  x - c,  -c + x  ->  x - c,  x - -c  ->  x + c
-    // The negative constant would make the sum of an unsigned x signed. After this it stays unsigned, as in Prog8.
+    // The negative constant would make the sum of an unsigned x signed. After this it stays unsigned, as in Prog8. No
+    // message can quote the rewritten operation: the constant then has x's signedness, or is a long, and so always has
+    // a type in common with x.
     void avoidNegativeAddend() {
         const auto isNegative = [](const Expression* operand) { return operand->isConstant() && operand->integer < 0; };
         if (op == Operator::Add && isNegative(left)) std::swap(left, right);

@@ -7,8 +7,9 @@ namespace poly8::sema {
 
 class Checker;
 
-// The operands are checked and not open, and `op` is neither `in` nor `not in`. The result has its operands converted,
-// and is folded if they are constants. It is poisoned if an operand is, or if the operator does not apply to them.
+// The operands are checked and have their final types (none is an open value, whose type its receiver may still
+// choose), and `op` is neither `in` nor `not in`. The result has its operands converted, and is folded if they are
+// constants. It is poisoned, that is, has the error type, if an operand is, or if the operator does not apply to them.
 const Expression* applyBinary(Checker& checker, Operator op, const Expression* left, const Expression* right,
                               Span span);
 

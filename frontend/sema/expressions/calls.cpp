@@ -1,4 +1,10 @@
 // The callee is found before any argument is checked, since a list such as `[1, 2]` takes its type from the parameter.
+//
+// Terms:
+// - An *open* value is one such as the generic call `factorial(6)`, whose integer type is still to be chosen by its
+//   *receiver*, the place that takes it; `finalize` tells it that type and gives the real node.
+// - A *poisoned* expression has the error type: its mistake has been reported, and must cause no second message.
+// - A *generic* callee is a generic sub or an overload, either of which needs its types to be inferred.
 #include "frontend/sema/expressions/calls.hpp"
 
 #include "frontend/sema/builtins/builtins.hpp"
@@ -21,7 +27,8 @@ bool requireArity(Checker& checker, const Symbol& callee, size_t wanted, size_t 
     return false;
 }
 
-// The call is faulty, but its arguments are still checked, so that their own errors are found in the same run.
+// The call is faulty, but its arguments are still checked, so that their own errors are found in the same run. The
+// error type is expected of each, which keeps a list from complaining that it has no type.
 const Expression* abandonCall(Checker& checker, const ast::Expressions& arguments, Span span) {
     for (const ast::Expression* argument : arguments) checkValue(checker, *argument, checker.types.error());
     return checker.nodes().poison(span);
@@ -66,6 +73,7 @@ const Expression* checkCall(Checker& checker, const ast::Expression& written, co
 const Expression* checkOpenCall(Checker& checker, const ast::Expression& written) {
     const Span span = written.span;
     const ast::Expression& callee = *written.operands[0];
+    // `listItems` restores comparisons such as `a < b, c > (d)`, which the parser has taken for one generic call.
     const ast::Expressions arguments = listItems(checker, std::span(written.operands).subspan(1));
 
     // The language has no values of a sub's type, so a callee is always a name.
@@ -100,7 +108,8 @@ const Expression* makeCall(Checker& checker, Sub& sub, Expressions arguments, Sp
         arguments[i] = convert(checker, arguments[i], sub.parameters[i]->type);
     if (anyPoisoned(arguments)) return checker.nodes().poison(span);
 
-    // Elsewhere the call stays, and is the optimizer's to fold.
+    // Where the language needs a constant, as in `const N = math.sin8u(64)`, a call of a pure library sub is evaluated
+    // at once. Elsewhere the call stays, and is the optimizer's to fold.
     if (checker.context().needsConstant)
         if (const Expression* folded = foldLibraryCall(checker, sub, arguments, span)) return folded;
 

@@ -7,6 +7,9 @@
 // An operator before the call goes to the first item, and one after it to the last. If it binds tighter than a
 // comparison, it goes inside, to `a` or to `(d)`; otherwise it takes the whole comparison. The new nodes are made in
 // the arena.
+//
+// Terms. `names().peek` looks up a name without reporting anything or counting as a use. A *false call* is one with
+// type arguments that the parser has built from two comparisons.
 #include "frontend/sema/expressions/comparisons_in_lists.hpp"
 
 #include <algorithm>
@@ -64,6 +67,7 @@ public:
 
         // The call's parentheses were really those of its one argument.
         ast::Expression* argument = call->operands[1];
+        // The mark also keeps the search of the last item out of it: a comma in there is not this list's.
         argument->parenthesized = true;
         append(lastItem(asValue(*names.back()), argument, steps), items);
     }
@@ -75,6 +79,7 @@ private:
         if (!std::ranges::all_of(call.types, couldBeValue)) return false;
 
         const Symbol* callee = checker.names().peek(*call.operands[0]);
+        // A name that stands for nothing is read as a value too, and gets its error as one.
         return callee == nullptr || !isGenericCallee(*callee);
     }
 
@@ -131,6 +136,7 @@ private:
             value = make(
                 {.kind = Kind::Member, .span = join(first.span, part.span), .text = part.text, .operands = {value}});
 
+        // Empty brackets have no index, and are dropped.
         for (ast::Expression* index : type.dimensions)
             if (index != nullptr) value = make({.kind = Kind::Index, .span = type.span, .operands = {value, index}});
         return value;

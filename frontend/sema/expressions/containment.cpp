@@ -5,6 +5,14 @@
 //     x in table           InArray   a loop; also for a long list, and for a range with a step such as 2
 //
 // A constant needle in a constant range or list is folded.
+//
+// Terms:
+// - An *open* value is one such as the generic call `factorial(6)`, whose integer type is still to be chosen by its
+//   *receiver*, the place that takes it; `finalize` tells it that type and gives the real node.
+// - A *poisoned* expression has the error type: its mistake has been reported, and must cause no second message.
+// - A *Slice* is an array parameter: the address and the length of the caller's array.
+// - `convert` is the implicit conversion, which may refuse; `converts` asks whether it would succeed; `coerce` converts
+//   with no check.
 #include "frontend/sema/expressions/containment.hpp"
 
 #include <algorithm>
@@ -25,7 +33,7 @@ namespace {
 // a list that is longer than this becomes an array, and is searched.
 constexpr size_t kLongestComparedList = 8;
 
-// A range without gaps: its step is 1 or -1.
+// A range without gaps: its step is 1 or -1. A faulty step counts as 1, and `inRange` then poisons the result.
 bool isContiguousRange(Checker& checker, const ast::Expression& written) {
     return isRange(written) && std::abs(constantStep(checker, written).value_or(1)) == 1;
 }
@@ -49,7 +57,8 @@ const Expression* inRange(Checker& checker, const Expression* needle, const ast:
         return nodes.boolean(lower <= value && value <= upper, span);
     }
 
-    // All three are compared in one type.
+    // All three are compared in one type, by the rules of `<=`. So a negative bound makes the test of a ubyte signed:
+    // 255 is in `-1 to 5`.
     const Type* type = commonType(checker.types, operands);
     if (type == nullptr)
         return checker.fail(span, "no type holds both the " + name(*needle->type) + " and the bounds of this range");
@@ -75,6 +84,7 @@ const Expression* inArray(Checker& checker, const Expression* needle, const Expr
     return checker.nodes().node(ExpressionKind::InArray, checker.types.boolean(), span, {needle, array});
 }
 
+// This looks at the syntax, because the list cannot be checked before the needle's type is decided.
 bool startsWithNumber(const ast::Expression& list) {
     return list.kind == ast::ExpressionKind::Array && !list.operands.empty() &&
            list.operands[0]->kind == ast::ExpressionKind::Integer;
@@ -126,6 +136,7 @@ const Expression* checkContainment(Checker& checker, const ast::Expression& writ
     if (isContiguousRange(checker, container)) return inRange(checker, needle, container, written.span);
     if (isArrayLiteral(container)) return inList(checker, needle, container, written.span);
 
+    // The array goes first, since an open needle takes the type of its elements.
     const Expression* array = checkValue(checker, container);
     return inArray(checker, finalize(checker, needle, {array->type->element}), array, written.span);
 }

@@ -2,12 +2,22 @@
 //
 //     an integer          to a wider one that holds all its values (ubyte to word, but not byte to uword), and to float
 //     a constant          to any type that holds its value
-//     an integer          to a pointer, if it is unsigned or as wide as a long
+//     an integer          to a pointer that is no narrower, if it is unsigned or a long
 //     a `pointer`         as the unsigned integer of its width, so also to any typed pointer
 //     a typed pointer     to `pointer` and to an integer that holds an address, but to no other typed pointer
 //     an array            to its address, and to an array parameter of its element type
 //
-// Bools and distinct types never convert implicitly.
+// Bools and distinct types never convert implicitly. Three conversions may change a value: a long may be rounded to a
+// 4-byte float, a long and a 32-bit pointer read the top bit differently, and a result with `hasEitherSign` is
+// reinterpreted.
+//
+// Terms:
+// - The type `pointer` (TypeKind::Address) is an untyped address, and `^^T` (TypeKind::Pointer) a typed one.
+// - `hasEitherSign` marks a result such as `w & 15`, which may be assigned without a cast to both the signed and the
+//   unsigned type of its width.
+// - A *distinct* type, `type hour = ubyte`, is stored as its base but has none of its conversions or operators.
+// - A *split* array of words has all its low bytes first, and then all its high bytes.
+// - A *Slice* is an array parameter: the address and the length of the caller's array.
 #include "frontend/sema/expressions/conversions.hpp"
 
 #include <cmath>
@@ -46,6 +56,7 @@ bool constantConverts(const Expression& from, const Type& to) {
     if (from.is(ExpressionKind::Real)) return to.isInteger() && isWholeAndFits(from.real, to);
     if (!isIntegerOrPointer(to)) return false;
 
+    // A mask such as `~4` fits either sign of its own width. To or from a 32-bit pointer no value is tested, because
     // $ff000000 is a negative long, and an address too.
     const bool isSameBits = from.hasEitherSign && from.type->scalarSize == to.scalarSize;
     const bool isWideAddress = to.scalarSize == 4 && (to.isAnyPointer() || from.type->isAnyPointer());
@@ -67,15 +78,19 @@ bool integerConverts(const Expression& from, const Type& to) {
 }
 
 bool arrayConverts(const Type& array, const Type& to, const Machine& machine) {
+    // The sub is compiled for one layout, so that must agree as well as the elements.
     if (to.is(TypeKind::Slice)) return to.element == array.element && to.isSplit == array.isSplit;
     if (!to.is(TypeKind::Pointer)) return holdsAddresses(to, machine);
 
-    // `^^ubyte`, which is also what a `str` parameter is, may point to the bytes of any array.
+    // `^^ubyte`, which is also what a `str` parameter is, may point to the bytes of any array. Any other typed pointer
+    // steps through whole elements, which a split array does not have.
     return to.element->is(TypeKind::Ubyte) || (to.element == array.element && !array.isSplit);
 }
 
 // The array, if `address` points into a split one: `&words`, `&words[i] + 2`, or a choice with such a branch. `&<words`
-// and `&>words` say that one half is meant, so they do not count.
+// and `&>words` say that one half is meant, so they do not count. This is a first line of defence, and misses
+// `2 + &words` and an address that is held in a variable. Lowering refuses an access through those where it can trace
+// them.
 const Expression* splitArrayAt(const Expression& address) {
     if (address.is(ExpressionKind::If)) {
         const Expression* first = splitArrayAt(*address.operands[1]);
@@ -140,6 +155,7 @@ const Expression* refuseDistinctCast(Checker& checker, const Expression* from, c
         return cannotCast(checker, *type, *to, span, adviceForNumber(checker, *from, *to));
 
     const Type* base = (type->is(TypeKind::Distinct) ? type : to)->base();
+    // The first test is for a cast from the distinct type, and the second for one to it.
     if (to == base || converts(checker, from, base)) return nullptr;
 
     // For `300 as hour`, the failing conversion has the better message: that 300 does not fit.
@@ -190,10 +206,12 @@ bool converts(const Checker& checker, const Expression* from, const Type* to) {
     if (type == to || type->isError() || to->isError()) return true;
 
     if (type->isAnyArray()) return arrayConverts(*type, *to, checker.machine());
+    // Two typed pointers that are not the same type differ in their elements.
     if (type->is(TypeKind::Pointer)) return !to->is(TypeKind::Pointer) && holdsAddresses(*to, checker.machine());
     if (!type->isNumber() && !type->is(TypeKind::Address)) return false;
 
     if (from->isConstant()) return constantConverts(*from, *to);
+    // A run-time float converts to nothing else, since it may have a fraction.
     if (!type->is(TypeKind::Float) && integerConverts(*from, *to)) return true;
 
     // In `byte b = if c then 1 else 2` the choice is a ubyte, but each of its values is a byte too.
@@ -207,12 +225,14 @@ const Expression* convert(Checker& checker, const Expression* from, const Type* 
 
     // `&words` is an untyped address, which converts to any pointer. But through a `^^uword` the program would read two
     // low bytes of a split array as one word.
+    // A struct counts as wide: its `scalarSize` is 0.
     const bool pointsToWideValues = to->is(TypeKind::Pointer) && to->element->scalarSize != 1;
     if (const Expression* array = pointsToWideValues ? splitArrayAt(*from) : nullptr)
         return checker.fail(from->span, checker.report().excerpt(array->span) +
                                             " is a split array, whose low and high bytes no " + name(*to) +
                                             " can reach together; declare it @nosplit");
 
+    // An array is wrapped with its length. An array parameter that is passed on has its length already.
     if (to->is(TypeKind::Slice) && from->type != to)
         return checker.nodes().node(ExpressionKind::Slice, to, from->span, {from});
 
@@ -244,6 +264,7 @@ const Expression* coerce(Checker& checker, const Expression* from, const Type* t
     NodeFactory& nodes = checker.nodes();
 
     if (from->type->isAnyArray()) {
+        // For an integer type the address is taken first, and then converted.
         const Type* pointer = to->isAnyPointer() ? to : checker.types.address();
         return coerce(checker, nodes.node(ExpressionKind::AddressOf, pointer, from->span, {from}), to);
     }
@@ -267,6 +288,7 @@ const Expression* asDeclared(Checker& checker, const Expression* from) {
 const Expression* toAddress(Checker& checker, const Expression* from) {
     // With `uword base` and `word offset`, `base + offset` is a word by the rules of arithmetic, and still an address.
     const bool hasAddressWidth = from->type->isInteger() && from->type->scalarSize == checker.machine().pointerSize;
+    // A constant is left to `convert`, which can see whether its value is an address.
     if (hasAddressWidth && !from->isConstant()) return coerce(checker, from, checker.types.address());
     return convert(checker, from, checker.types.address());
 }

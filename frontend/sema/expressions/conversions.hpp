@@ -4,7 +4,8 @@
 //     cast      written with `as`. It may narrow or change the sign.
 //     coerce    makes the node, with no check. For rules that have decided on a type themselves.
 //
-// A constant is converted at once, and anything else gets a Convert node. A poisoned operand gives a poisoned result.
+// A constant is converted at once, and anything else gets a Convert node. A poisoned operand, one that has the error
+// type after a mistake, gives a poisoned result.
 #pragma once
 
 #include <string_view>
@@ -28,7 +29,8 @@ const Expression* coerce(Checker& checker, const Expression* from, const Type* t
 // An array becomes its address: a `^^ubyte` for a string, and otherwise a `pointer`. Anything else stays.
 const Expression* decay(Checker& checker, const Expression* from);
 
-// A use of a `const long` becomes a long again (see Expression::isDeclaredLong). Anything else stays.
+// A use of a `const long`, which otherwise calculates in the smallest type for its value, becomes a long again.
+// Anything else stays.
 const Expression* asDeclared(Checker& checker, const Expression* from);
 
 // For a place that needs an address, such as `@(...)`.

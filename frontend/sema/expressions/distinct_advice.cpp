@@ -1,5 +1,7 @@
 // The usual advice is to cast the number. But `as` gives a distinct type its raw bits, so for the library's fixed-point
 // types that would lead to another value than the one that is meant: `1 as fixed.q8` is 1/256.
+//
+// Terms. A *distinct* type, `type hour = ubyte`, is stored as its base but has none of its conversions or operators.
 #include "frontend/sema/expressions/distinct_advice.hpp"
 
 #include <fmt/core.h>

@@ -1,5 +1,14 @@
 // Dispatches on the kind of an expression, and checks those that need no file of their own: numbers, casts and
 // if-expressions.
+//
+// Terms:
+// - A *place* is an expression that can be assigned to.
+// - `convert` is the implicit conversion, which may refuse; `converts` asks whether it would succeed; `coerce` converts
+//   with no check.
+// - `canMakeValues` charges work to the limit on a program's size, and `canGoDeeper` tests that on the checker's
+//   recursion; past a limit each reports an error and gives false.
+// - `finalize` tells an open value the type that its receiver expects, and gives the real node. `decay` turns an array
+//   into its address.
 #include "frontend/sema/expressions/expressions.hpp"
 
 #include <algorithm>
@@ -22,6 +31,7 @@ namespace {
 
 // Whether a hexadecimal or binary number is written with more digits than a byte has, as `$00ff` is.
 bool isWrittenWide(std::string_view spelling) {
+    // The first character is the `$` or the `%`.
     const auto digits = std::ssize(spelling) - 1 - std::ranges::count(spelling, '_');
     return digits > (spelling.starts_with('$') ? 2 : 8);
 }
@@ -30,6 +40,7 @@ bool isWrittenWide(std::string_view spelling) {
 const Expression* checkInteger(Checker& checker, const ast::Expression& literal) {
     const Types& types = checker.types;
     const bool isBitPattern = literal.text.starts_with('$') || literal.text.starts_with('%');
+    // A bit pattern may use all 32 bits, but a decimal number means its value.
     if (!isBitPattern && literal.integer > INT32_MAX)
         return checker.fail(literal.span, checker.report().excerpt(literal.span) + " is too large for a long");
 
@@ -37,7 +48,8 @@ const Expression* checkInteger(Checker& checker, const ast::Expression& literal)
     Expression* made = checker.nodes().literal(wrap(literal.integer, *types.longInteger()), literal.span);
     if (made->integer < 0) made->type = types.longInteger();
 
-    // Leading zeros ask for a word, though never for a long.
+    // Leading zeros ask for a word, though never for a long. A Wide literal keeps that width beside a byte: with
+    // `ubyte n`, `n * $0002` is calculated in a uword.
     if (isBitPattern && isWrittenWide(literal.text)) {
         made->literal = Literal::Wide;
         if (made->type->scalarSize == 1) made->type = types.uword();
@@ -53,8 +65,8 @@ const Expression* checkCast(Checker& checker, const ast::Expression& written) {
     return cast(checker, operand, type, written.span);
 }
 
-// `p^^`. With `^^Node nodes`, `nodes[i]` is the struct already. But Prog8 spells it `nodes[i]^^` as a target, so in
-// that form the `^^` does nothing.
+// `p^^`, which dereferences a typed pointer. With `^^Node nodes`, `nodes[i]` is the struct already. But Prog8 spells it
+// `nodes[i]^^` as a target, so in that form the `^^` does nothing.
 const Expression* checkDereference(Checker& checker, const ast::Expression& written) {
     const Expression* operand = checkValue(checker, *written.operands[0]);
     const bool isIndexed = written.operands[0]->kind == ast::ExpressionKind::Index;
@@ -210,6 +222,7 @@ const Expression* checkArgument(Checker& checker, const ast::Expression& written
     if (wanted == checker.types.text() && written.kind == ast::ExpressionKind::Character)
         return checker.fail(written.span, "a string is needed here, not a character; write it in double quotes");
 
+    // Programs keep addresses in integers too. Where nothing is wanted, a sub's name can mean nothing but its address.
     const bool mayWantAddress = wanted == nullptr || wanted->isAnyPointer() || wanted == checker.types.addressInteger();
     if (mayWantAddress && checker.names().namesCode(written))
         return checker.nodes().symbolAddress(checker.names().findSymbol(pathOf(written)), written.span);

@@ -2,8 +2,8 @@
 // error type.
 //
 // An expression gets its type from its operands, and never from its place. `wanted` is the type that the place expects,
-// or null. It only serves what has no type of its own, such as the list `[1, 2]` or an open value (open_values.hpp),
-// and nothing is converted to it.
+// or null. It only serves what has no type of its own, such as the list `[1, 2]` or an open value (a generic call such
+// as `factorial(6)`, whose integer type may still be chosen: see open_values.hpp), and nothing is converted to it.
 #pragma once
 
 #include "frontend/program/tree.hpp"

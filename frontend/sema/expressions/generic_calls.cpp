@@ -5,6 +5,16 @@
 // 3. The sub's parameters give their types to the arguments that had to wait, such as lists.
 //
 // If only literals bind the type of the result, steps 2 and 3 are put off until the call's receiver is known.
+//
+// Terms:
+// - An *open* value is one such as the generic call `factorial(6)`, whose integer type is still to be chosen by its
+//   *receiver*, the place that takes it; `finalize` tells it that type and gives the real node.
+// - A *poisoned* expression has the error type: its mistake has been reported, and must cause no second message.
+// - A *specialization* is a generic sub's copy for one list of types.
+// - `isDeclaredLong` marks a use of a `const long`, which calculates in the smallest type for its value; `asDeclared`
+//   makes it a long again.
+// - The *plan* is what inference says of the call before anything is specialized: the type for each parameter that is a
+//   bare type variable, and a `result` if a receiver could still choose the result's type.
 #include "frontend/sema/expressions/generic_calls.hpp"
 
 #include <algorithm>
@@ -30,6 +40,7 @@ void checkArguments(Checker& checker, GenericCall& call, const ast::Expressions&
     for (size_t i = 0; i < written.size(); i++) {
         const bool needsType = isArrayLiteral(*written[i]) || checker.names().namesCode(*written[i]);
         const bool waits = needsType && !checker.generics().infersFrom(call, i);
+        // A `const long` must bind its type variable to the type that it was declared with.
         call.arguments.push_back(waits ? nullptr : asDeclared(checker, checkOpenValue(checker, *written[i])));
     }
 }
@@ -89,6 +100,8 @@ const Expression* checkGenericCall(Checker& checker, Symbol& generic, const ast:
         received.receivers = receivers;
         return specializeAndCall(checker, std::move(received), arguments);
     };
+    // Until it is finalized, the call has the type that it would get with no receiver. With several results it is Void,
+    // as any such call is.
     const bool hasOneResult = generic.syntax->as<ast::Sub>().results.size() == 1;
     const Type* type = hasOneResult ? plan->result->defaultType(checker.types) : checker.types.none();
     return leaveOpen(checker, {*plan->result, finish}, type, written.span);

@@ -7,6 +7,16 @@
 //
 // The first two give an Element, and the last an Indirect. An array with two dimensions is stored flat, and its two
 // indexes become one.
+//
+// Terms:
+// - An *Indirect* is the node for the memory at operands[0] plus the offset `integer`, plus operands[1] times `stride`
+//   if it has an index.
+// - A *Slice* is an array parameter: the address and the length of the caller's array.
+// - An *open* value is one such as the generic call `factorial(6)`, whose integer type is still to be chosen by its
+//   *receiver*, the place that takes it; `finalize` tells it that type and gives the real node.
+// - `convert` is the implicit conversion, which may refuse; `converts` asks whether it would succeed; `coerce` converts
+//   with no check.
+// - The *library* is the set of modules that comes with the compiler; all other code is the user's.
 #include "frontend/sema/expressions/indexing.hpp"
 
 #include <algorithm>
@@ -22,9 +32,11 @@
 namespace poly8::sema {
 namespace {
 
-// An element whose address is only taken is not accessed, so it may lie just past the end: `&grid[rows][0]`.
+// An element whose address is only taken is not accessed, so a run-time index may lie just past its dimension, as in
+// `&grid[rows][0]`, and gets no check. A constant index must lie inside for either use.
 enum class Use : uint8_t { Access, AddressOnly };
 
+// Whether a ubyte can index every element.
 bool isReachedByByte(const Type& type) { return type.is(TypeKind::Array) && type.length <= UINT8_MAX + 1; }
 
 // Checks what stands between the brackets of `written`. An open index is calculated in a uword, unless a ubyte reaches
@@ -39,7 +51,7 @@ const Expression* checkIndexValue(Checker& checker, const ast::Expression& writt
 
 // A run-time index is read as unsigned, so a variable that holds -1 would select element 255, where the constant -1 is
 // the last. A sum with a signed offset is let through, as in Prog8: it is signed by the rules of arithmetic, yet its
-// bits are the index that is meant.
+// bits are the index that is meant. The library is trusted to have no negative index.
 const Expression* unsignedIndex(Checker& checker, const Expression* index) {
     const uint32_t size = index->type->scalarSize;
     const bool isSignedVariable = index->is(ExpressionKind::Variable) && index->type->isSigned;
@@ -48,7 +60,7 @@ const Expression* unsignedIndex(Checker& checker, const Expression* index) {
                                              checker.report().excerpt(index->span) + " unsigned, or cast it with 'as " +
                                              (size == 1 ? "ubyte'" : "uword'"));
 
-    // No array is longer than a uword reaches.
+    // No array is longer than a uword reaches. So a long loses its upper half, before any run-time check sees it.
     return coerce(checker, index, checker.types.unsignedInteger(std::min(size, 2U)));
 }
 
@@ -70,7 +82,8 @@ const Expression* arrayIndex(Checker& checker, const Expression* array, const Ex
     if (index->isConstant()) return constantArrayIndex(checker, array, index, count);
 
     // This is Prog8's rule for the 6502, whose index registers have 8 bits. It does not bind an array in a struct,
-    // which is reached through a pointer anyway, nor the library.
+    // which is no Variable node and is reached through a pointer anyway. Nor does it bind the library, which may have
+    // longer arrays and wider indexes.
     const bool needsByte = checker.has16BitAddresses() && array->is(ExpressionKind::Variable) &&
                            isReachedByByte(*array->type) && !checker.inLibrary(index->span);
     if (needsByte && index->type->scalarSize > 1)
@@ -102,7 +115,7 @@ const Expression* makeElement(Checker& checker, const Expression* array, const E
 }
 
 // Lowering checks only the flat index, which may wrap, or land in another row. So with run-time checks on, each of the
-// two is also checked against its own dimension.
+// two is also checked against its own dimension, by a Bounded node. A constant has been checked already.
 const Expression* dimensionIndex(Checker& checker, const Expression* array, const Expression* written, uint32_t count,
                                  Use use) {
     const Expression* index = arrayIndex(checker, array, written, count);
@@ -120,6 +133,8 @@ const Expression* selectCell(Checker& checker, const Expression* array, const Ex
     column = dimensionIndex(checker, array, column, columns, use);
 
     NodeFactory& nodes = checker.nodes();
+    // Every valid cell's index fits. The one past the end does not if there are exactly 256 elements: with a run-time
+    // row, `&grid[16][0]` of a 16 by 16 array wraps to the first cell, which is a known fault.
     const Type* type = isReachedByByte(*array->type) ? checker.types.ubyte() : checker.types.uword();
     const Expression* rowStart =
         nodes.binary(Operator::Multiply, type, coerce(checker, row, type), nodes.integer(columns, type, row->span));
@@ -208,7 +223,8 @@ const Expression* checkIndexed(Checker& checker, const ast::Expression& written,
 }
 
 // &VRAM[n]  ->  VRAM + n, as a long. A `const long` may stand for an address in video memory, beyond those of the CPU,
-// which no pointer could hold. Null if `base` is no such constant.
+// which no pointer could hold. Null if `base` is no such constant, or if the address is one of the CPU's, for which the
+// ordinary rule gives a pointer.
 const Expression* addressBeyondCpu(Checker& checker, const Expression* base, const Expression* index) {
     const Type* wide = checker.types.longInteger();
     const bool isLongConstant = base->isConstant() && (base->isDeclaredLong || base->type == wide);
@@ -216,6 +232,7 @@ const Expression* addressBeyondCpu(Checker& checker, const Expression* base, con
 
     const Expression* sum =
         checker.nodes().binary(Operator::Add, wide, coerce(checker, base, wide), coerce(checker, index, wide));
+    // With a run-time index, the base alone must decide.
     const Expression* knownPart = sum->isConstant() ? sum : base;
     return converts(checker, knownPart, checker.types.address()) ? nullptr : sum;
 }
@@ -228,11 +245,13 @@ const Expression* checkIndex(Checker& checker, const ast::Expression& written) {
 
 const Expression* checkAddressOfElement(Checker& checker, const ast::Expression& written) {
     const ast::Expression& element = *written.operands[0];
+    // With several indexes the base is no constant, so `addressBeyondCpu` cannot apply.
     if (element.operands[0]->kind == ast::ExpressionKind::Index)
         return addressOfPlace(checker, checkIndexed(checker, element, Use::AddressOnly), written.op, written.span);
 
     const Expression* base = checkValue(checker, *element.operands[0]);
     const Expression* index = checkIndexValue(checker, element, base);
+    // Only the plain `&` can give a long: `&&` asks for a typed pointer, and `&<` and `&>` for a half of an array.
     if (written.op == Operator::Address)
         if (const Expression* sum = addressBeyondCpu(checker, base, index)) return sum;
     return addressOfPlace(checker, selectElement(checker, base, index, element.span), written.op, written.span);

@@ -1,5 +1,9 @@
 // An operand *adapts* if it is open or an integer literal, for then it can take the type of whatever stands beside it.
 // An operation whose operands all adapt hands its own receiver down to them.
+//
+// Terms. A *literal* is a constant whose type the program did not choose, so it can take that of its neighbour.
+// `Literal` is Plain for `2`, Wide for `$0002` (at least a word), Untyped for a `const` without a type (always the
+// smallest type for its value), and No for all else.
 #include "frontend/sema/expressions/open_values.hpp"
 
 #include <algorithm>
@@ -16,6 +20,7 @@ bool adapts(const Expression* value) {
 }
 
 // Of operands that all adapt. As an operand, a literal is as wide as its type: `300 / 2` still makes a sum a word.
+// `ofLiteral` alone goes by the value, 150, so the width is added here.
 IntegerConstraint jointConstraint(const Expressions& operands) {
     IntegerConstraint joint;
     for (const Expression* operand : operands) {
@@ -48,6 +53,7 @@ const Type* integerTypeFor(const Types& types, const Type* receiver) {
 
 }  // namespace
 
+// The range takes in 0, as that of the empty constraint does. Every integer type holds 0, so this excludes none.
 IntegerConstraint IntegerConstraint::ofLiteral(const Expression& literal) {
     return {.lowest = std::min<int64_t>(literal.integer, 0),
             .highest = std::max<int64_t>(literal.integer, 0),
@@ -79,8 +85,8 @@ const Type* IntegerConstraint::defaultType(const Types& types) const {
     return smallestType(types, lowest, highest, size);
 }
 
-// The placeholder has the kind Error, so that no rule takes it for a constant or a place. Its type is sound, so it does
-// not count as poisoned.
+// The placeholder has the kind Error, so that no rule takes it for a constant or a variable. What marks a mistake is
+// the error type, and not the kind, so the placeholder is not taken for one.
 const Expression* leaveOpen(Checker& checker, OpenValue open, const Type* type, Span span) {
     Expression* placeholder = checker.nodes().node(ExpressionKind::Error, type, span);
     placeholder->open = checker.arena().make<OpenValue>(std::move(open));
@@ -109,6 +115,7 @@ Expressions finalizeTogether(Checker& checker, Expressions operands, const Type*
 
 const Expression* combineOrLeaveOpen(Checker& checker, const Expressions& operands, Span span,
                                      const Combiner& combine) {
+    // Literals alone need not wait: they fold exactly, whatever receives them.
     const bool staysOpen = std::ranges::any_of(operands, isOpen) && std::ranges::all_of(operands, adapts);
     if (!staysOpen) return combine(finalizeTogether(checker, operands));
 

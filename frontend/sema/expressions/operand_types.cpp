@@ -1,5 +1,9 @@
 // These rules follow what Prog8's compiler does, since a program's results depend on where its calculations wrap. In
 // the examples, `ub`, `b` and `uw` are variables of the types ubyte, byte and uword.
+//
+// Terms. A *literal* is a constant whose type the program did not choose, so it can take that of its neighbour.
+// `Literal` is Plain for `2`, Wide for `$0002` (at least a word), Untyped for a `const` without a type (always the
+// smallest type for its value), and No for all else.
 #include "frontend/sema/expressions/operand_types.hpp"
 
 #include <algorithm>
@@ -10,7 +14,8 @@
 namespace poly8::sema {
 namespace {
 
-// The table in the header. An unsigned type cannot take the negative values of a narrower one.
+// The table in the header. An unsigned type cannot take the negative values of a narrower one. At equal width the
+// signed type wins although it cannot take all values either: a ubyte of 200 beside a byte is read as -56.
 const Type* commonOfTypes(const Type* one, const Type* other) {
     if (one->scalarSize == other->scalarSize) return one->isSigned ? one : other;
 
@@ -24,8 +29,10 @@ const Type* commonOfTypes(const Type* one, const Type* other) {
 // can ask only for a word in this way, never for a long.
 const Type* commonWithFittingConstant(const Types& types, const Type* type, const Expression& constant) {
     const Type* own = constant.type;
+    // Any literal with a word type counts, also the `300 / 2` that is a word only because 300 is.
     const bool keepsItsWidth = constant.literal == Literal::No || own->scalarSize == 2;
     if (own->scalarSize <= type->scalarSize || !keepsItsWidth) return type;
+    // The wider type must still hold the negative values of a signed operand.
     return types.integer(own->scalarSize, type->isSigned || own->isSigned);
 }
 
@@ -39,7 +46,9 @@ const Type* typeOfFolded(const Types& types, int64_t value, Literal literal, con
     const bool otherWinsTie = other->scalarSize == one->scalarSize && other->isSigned;
     const Type* widest = otherIsWider || otherWinsTie ? other : one;
 
-    // Among literals of one width the sign is no choice of the program's: `-1 + 2` is a ubyte, as 1 is.
+    // Among literals of one width the sign is no choice of the program's: `-1 + 2` is a ubyte, as 1 is. The sign is
+    // kept where an operand has a type of its own, or where it is wider than the value needs, so that the result takes
+    // that operand's very type.
     const bool keepsSign = literal == Literal::No || widest->scalarSize > smallest->scalarSize;
     if (keepsSign && fits(value, *widest)) return widest;
     return smallestType(types, value, value, widest->scalarSize);
@@ -55,7 +64,8 @@ const Type* commonType(const Types& types, const Expression* left, const Express
     if (right->isConstant()) {
         if (fits(right->integer, *left->type)) return commonWithFittingConstant(types, left->type, *right);
 
-        // In `b + 200` the signed type would win, and silently turn 200 into -56.
+        // In `b + 200` the signed type would win, and silently turn 200 into -56. The mirror case is let through: in
+        // `ub == -1` the signed type wins, so a ub of 255 is equal.
         if (left->type->isSigned && !right->type->isSigned) return nullptr;
     }
     return commonOfTypes(left->type, right->type);
@@ -85,6 +95,7 @@ Literal combinedLiteral(const Expression& one, const Expression& other) {
 }
 
 Expression* foldedInteger(Checker& checker, int64_t exact, const Expression& one, const Expression& other, Span span) {
+    // No type is wider than a long, so a constant wraps there, with no error.
     const int64_t value = wrap(exact, *checker.types.longInteger());
     const Literal literal = combinedLiteral(one, other);
 

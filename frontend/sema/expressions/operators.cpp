@@ -1,6 +1,19 @@
 // Checks an operator's operands, decides whether they wait for the result's receiver, and applies it. The prefix
 // operators are defined here. The binary ones are in binary_operations.cpp, which also serves `+=` and its kin; this
 // file adds what holds only for an operator that stands in an expression.
+//
+// Terms:
+// - An *open* value is one such as the generic call `factorial(6)`, whose integer type is still to be chosen by its
+//   *receiver*, the place that takes it; `finalize` tells it that type and gives the real node.
+// - A *literal* is a constant whose type the program did not choose, so it can take that of its neighbour. `Literal` is
+//   Plain for `2`, Wide for `$0002` (at least a word), Untyped for a `const` without a type (always the smallest type
+//   for its value), and No for all else.
+// - `hasEitherSign` marks a result such as `w & 15`, which may be assigned without a cast to both the signed and the
+//   unsigned type of its width.
+// - A *case* is a sub that the program declares to define an operator or an overload for one type.
+// - `convert` is the implicit conversion, which may refuse; `converts` asks whether it would succeed; `coerce` converts
+//   with no check.
+// - `combineOrLeaveOpen` applies an operator at once, or, if its result is open too, when that is finalized.
 #include "frontend/sema/expressions/operators.hpp"
 
 #include <cstdlib>
@@ -54,7 +67,8 @@ const Expression* invertUntyped(Checker& checker, const Expression& constant, co
     Expression* folded = foldedInteger(checker, value, constant, constant, span);
 
     // For MASK = 128 the inverse, -129, would need a word, and would widen `flags & ~MASK`. So it is cut to the
-    // operand's own width.
+    // operand's own width, where it is 127. Beside a word that mask then clears the high byte too, which is a known
+    // fault.
     if (constant.integer >= 0 && folded->type->scalarSize > ownWidth->scalarSize) {
         folded->type = ownWidth;
         folded->integer = wrap(value, *ownWidth);
@@ -72,6 +86,7 @@ const Expression* invert(Checker& checker, const Expression* written, Span span)
 
     if (!operand->isConstant()) {
         Expression* made = checker.nodes().unary(Operator::Invert, coerce(checker, operand, type), span);
+        // Only the operand's type counts, and not its own mark, so `w = ~(w & 15)` needs a cast.
         made->hasEitherSign = operand->type->isSigned;
         return made;
     }
@@ -118,6 +133,7 @@ const Expression* regroupConstants(Checker& checker, Operator op, const Expressi
     const int64_t amount = isSum ? std::abs(total) : total;
     const Operator sumOp = total < 0 ? Operator::Subtract : Operator::Add;
 
+    // An outer constant that the program has made wide, such as `$0002`, keeps its width.
     const Type* type = smallestType(checker.types, amount, amount, outer->type->scalarSize);
     if (type->scalarSize <= inner->type->scalarSize) return nullptr;
 
@@ -166,6 +182,7 @@ const Expression* checkPrefix(Checker& checker, const ast::Expression& written) 
     if (op == Operator::Negate && inner.kind == ast::ExpressionKind::Integer && -inner.integer == INT32_MIN)
         return checker.nodes().literal(INT32_MIN, span);
 
+    // The operand of `not` is a bool, and so never open.
     const Expression* operand = op == Operator::Not ? checkCondition(checker, inner) : checkOpenValue(checker, inner);
     const auto combine = [&checker, op, span](const Expressions& finalized) {
         return applyPrefix(checker, op, finalized[0], span);

@@ -1,5 +1,15 @@
 // The name resolver finds the symbol with which a dotted name starts. The remaining parts are selected here, one field
 // at a time, and each pointer on the way is dereferenced without a `^^`.
+//
+// Terms:
+// - An *Indirect* is the node for the memory at operands[0] plus the offset `integer`, plus operands[1] times `stride`
+//   if it has an index.
+// - A *split* array of words has all its low bytes first, and then all its high bytes.
+// - An `asmsub` is written in assembly, and an `extsub` names a routine at a fixed address outside the program.
+// - The *virtual registers* `cx16.r0` to `cx16.r15` are words in memory.
+// - A *poisoned* expression has the error type: its mistake has been reported, and must cause no second message.
+// - `Found` is the resolver's answer: the symbol, the number of parts that named it, and any fields that an alias adds.
+//   `^^T` is a pointer to T.
 #include "frontend/sema/expressions/places.hpp"
 
 #include "frontend/program/numbers.hpp"
@@ -18,6 +28,7 @@ bool isInCpuRegister(const Symbol& symbol) {
     if (!symbol.is(SymbolKind::Variable) || symbol.as<Variable>().role != Variable::Role::Parameter) return false;
 
     const Sub& sub = symbol.parent->as<Sub>();
+    // Those are named @R0 to @R15, and no register of a CPU starts with an R.
     const bool isVirtualRegister = symbol.as<Variable>().registerName.starts_with('R');
     return sub.form != Sub::Form::Plain && !sub.isLibrary && !isVirtualRegister;
 }
@@ -32,8 +43,9 @@ const Expression* useOfConstant(Checker& checker, const Constant& constant, Span
     Expression* use = checker.nodes().copy(constant.value);
     use->span = span;
 
-    // In Prog8 a `const` without a type is a `const long`, so the two calculate alike: neither widens an operation. The
-    // library is written for poly8, and there a long is a long.
+    // In Prog8 a `const` without a type is a `const long`, so the two calculate alike: neither widens an operation. An
+    // Untyped literal takes the type of the operand beside it, and `isDeclaredLong` lets `var`, `msb` and generic calls
+    // get the long back. The library is written for poly8, and there a long is a long.
     const bool isTypedLong = use->isConstant() && use->type->is(TypeKind::Long) && use->literal == Literal::No;
     if (isTypedLong && !checker.inLibrary(span)) {
         use->type = smallestType(checker.types, use->integer, use->integer);
@@ -196,6 +208,8 @@ const Expression* addressOfPlace(Checker& checker, const Expression* place, Oper
     if (op == Operator::TypedAddress && isSplitElement)
         return checker.fail(span, "no typed pointer can reach an element of a split array; declare it @nosplit");
 
+    // Lowering must then assume that the variable may change through a pointer. The address of an element does not mark
+    // its array.
     if (place->is(ExpressionKind::Variable)) place->symbol->as<Variable>().isAddressTaken = true;
 
     Types& types = checker.types;
@@ -212,6 +226,8 @@ const Expression* checkTarget(Checker& checker, const ast::Expression& written) 
     const std::string_view obstacle = whyNotAssignable(*place, written);
     if (!obstacle.empty()) return checker.fail(written.span, checker.report().excerpt(written.span).append(obstacle));
 
+    // Lowering then no longer trusts a scalar to keep its initial address, or a parameter its argument, when it checks
+    // a count against the storage behind it.
     if (place->is(ExpressionKind::Variable)) place->symbol->as<Variable>().isAssigned = true;
     return place;
 }

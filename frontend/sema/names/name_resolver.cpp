@@ -1,5 +1,11 @@
 // A search finds the symbol for the first part of a path, and then descends one part at a time for as long as the
 // symbol is a scope. The parts that are left over are fields, which the caller selects.
+//
+// Terms:
+// - To *resolve* a symbol is to fill in its type, value or signature from its declaration, which is done on first use.
+// - A *specialization* is a generic sub's copy for one list of types.
+// - The *library* is the set of modules that comes with the compiler; all other code is the user's.
+// - The context's *subject* is the symbol whose declaration or body is being checked.
 #include "frontend/sema/names/name_resolver.hpp"
 
 #include <algorithm>
@@ -81,6 +87,8 @@ private:
         Symbol* local = names.lookUp(path[0].text);
         if (Block* block = names.blockNamed(path[0].text))
             return local != nullptr && canPrecedeSecondPart(*local) ? local : block;
+        // A dotted name may not start at a sub. Any other local is returned, and what cannot have fields is reported
+        // later.
         if (local != nullptr && !local->is(SymbolKind::Sub)) return local;
         if (!isUse) return nullptr;
 
@@ -107,7 +115,9 @@ private:
         if (!symbol.is(SymbolKind::Alias) || isAliasBeingResolved(symbol)) return false;
         checker.resolve(symbol);
         const Alias& alias = symbol.as<Alias>();
+        // The alias is faulty, or stands for a builtin function.
         if (alias.target == nullptr) return false;
+        // An alias for a field wins without a test, since the type at the end of its fields is not recorded.
         return alias.target->is(SymbolKind::Block) || !alias.fields.empty() || canPrecedeSecondPart(*alias.target);
     }
 
@@ -121,6 +131,7 @@ private:
         if (!symbol.is(SymbolKind::Alias)) return &symbol;
 
         const Alias& alias = symbol.as<Alias>();
+        // `resolve` has returned at once, so this search is part of resolving the alias itself.
         if (alias.resolution == Progress::Started)
             checker.report().error(alias.span, "the alias " + inQuotes(alias.name) + " stands for itself");
         builtin = alias.builtin;
@@ -221,6 +232,7 @@ Symbol* NameResolver::findJumpTarget(const ast::Expression& name) {
 
 Symbol* NameResolver::peek(PathView path) {
     if (path.empty()) return nullptr;
+    // A peek still resolves what it finds, so a mistake in that declaration is reported.
     const Found found = PathSearch(*this, path, PathSearch::Mode::Peek).run();
     return found.partsUsed == path.size() ? found.symbol : nullptr;
 }
@@ -275,7 +287,8 @@ void NameResolver::refuseUseOutsideLoops(const Symbol& named, Span use) {
 }
 
 // A missing declaration is one mistake in its scope, however often the name is used. The start of a dotted name is
-// most likely a block that was not imported, which is one mistake in the whole program.
+// most likely a block that was not imported, which is one mistake in the whole program. A repeat is still counted as a
+// failure, so that the sub in which it stands is known to be faulty.
 void NameResolver::reportUnknownOnce(PathView path) {
     const Scope* scope = path.size() == 1 ? checker.context().scope : nullptr;
     const bool isFirst = reportedUnknown.emplace(scope, path[0].text).second;

@@ -45,7 +45,9 @@ public:
     // As `find`, for the name in a call.
     Found findCallee(PathView path);
 
-    // The whole path must name the symbol, with no fields after it. Null after an error.
+    // The whole path must name the symbol, with no fields after it. An alias for a field, `alias x = player.x`, gives
+    // just its variable, so a caller that accepts variables must go on to check the name as a value. Null after an
+    // error.
     Symbol* findSymbol(PathView path);
 
     // The sub or label that `goto`, `on` or `%jmptable` names. Null after an error.

@@ -1,5 +1,8 @@
 // A known cause, such as a missing import, is named if there is one. Otherwise the names that would have been valid at
 // that place are searched for the nearest.
+//
+// Terms. A `Suggestion` keeps the nearest of the candidates that it is shown. After many errors none is wanted, since
+// each search looks at every name in sight. The context's *subject* is the symbol that is being checked.
 #include "frontend/sema/names/unknown_names.hpp"
 
 #include <algorithm>
@@ -62,6 +65,7 @@ std::string hintForMisspelling(Checker& checker, PathView path) {
 
     for (const Scope* scope = checker.context().scope; scope != nullptr; scope = scope->parent)
         suggestion.considerMembers(*scope, [](const Symbol&) { return true; });
+    // A builtin function cannot start a dotted name.
     if (path.size() == 1) suggestBuiltins(suggestion);
     for (const Block* block : checker.blocks) suggestion.consider(block->name);
     return suggestion.text();

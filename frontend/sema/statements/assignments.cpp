@@ -1,4 +1,14 @@
 // The targets are checked before the values, whose lists and open values take their types from them.
+//
+// Terms:
+// - An *open* value is one such as the generic call `factorial(6)`, whose integer type is still to be chosen by its
+//   *receiver*, the place that takes it; `finalize` tells it that type and gives the real node.
+// - A *static* value is a constant, or an address that is fixed once the program is laid out, so it can be data in the
+//   image.
+// - `convert` is the implicit conversion, which may refuse; `converts` asks whether it would succeed; `coerce` converts
+//   with no check.
+// - In a checked statement, the node Previous is what the target held, and a Result is one of the results of the
+//   statement's `source`, which is evaluated once.
 #include "frontend/sema/statements/assignments.hpp"
 
 #include <algorithm>
@@ -31,6 +41,7 @@ const Expression* widenShiftedConstant(Checker& checker, const Expression* value
 
     const Expression* shifted = value->operands[0];
     const bool targetIsAsWide = target->isInteger() && target->scalarSize >= value->type->scalarSize;
+    // A narrower target, or a constant that does not fit in it, is left for `convert` to refuse.
     if (!shifted->isConstant() || !targetIsAsWide || !fits(shifted->integer, *target)) return value;
     return checker.nodes().binary(Operator::ShiftLeft, target, coerce(checker, shifted, target), value->operands[1]);
 }
@@ -75,6 +86,7 @@ void appendUnpack(Checker& checker, const Expressions& targets, const Expression
 
         const size_t index = results.size() == 1 ? 0 : i;
         Expression* result = checker.nodes().result(index, results[index], source->span);
+        // A shared value such as `w & 15` converts to either sign of its width, and must do so for each target.
         result->hasEitherSign = source->hasEitherSign;
 
         // The source has no text for each result, so a mismatch is reported at the target.
@@ -100,8 +112,8 @@ void shareValue(Checker& checker, const Expressions& targets, const Expression* 
     }
 }
 
-// `a = b = e` stores e in b, and then in a what b has got. So `small = wide = n` is an error even for a ubyte n. Only a
-// constant goes to each target as it is.
+// `a = b = e` stores e in b, and then in a what b has got. So with a ubyte `small` and a uword `wide`,
+// `small = wide = n` is an error even for a ubyte n. Only a constant goes to each target as it is.
 void checkChain(Checker& checker, const ast::Assignment& written, Statements& code) {
     Expressions targets;
     for (const ast::Expression* target : written.targets) targets.push_back(checkTarget(checker, *target));
@@ -127,7 +139,9 @@ void assignFromOneValue(Checker& checker, const Expressions& targets, const ast:
     const size_t count = resultsOf(checker, *source).size();
     if (count == targets.size()) return appendUnpack(checker, targets, source, span, code);
 
-    // A sub must have a result for each target. A builtin function such as `len(table)` is a value like any other.
+    // A sub must have a result for each target. A builtin function such as `len(table)` is a value like any other. An
+    // operator on a distinct type is a call of a sub by this point, so `hour a, b = x + x` is refused too, with a
+    // message that names x; that is a known fault.
     const bool hasVoid = std::ranges::find(targets, nullptr) != targets.end();
     if (count == 1 && !hasVoid && !source->is(ExpressionKind::Call))
         return shareValue(checker, targets, source, span, code);
@@ -137,7 +151,9 @@ void assignFromOneValue(Checker& checker, const Expressions& targets, const ast:
                                      (targets.size() == 1 ? "is " : "are ") + counted(targets.size(), "target"));
 }
 
-// The variable that an assignment has for its one target, if nothing has been assigned to it so far.
+// The variable that an assignment has for its one target, if nothing has been assigned to it so far. If this stays its
+// only assignment and stores an address, lowering knows what storage the variable points to. A parameter or a
+// memory-mapped variable has a value from elsewhere, and so does not qualify.
 Variable* unassignedTarget(Checker& checker, const ast::Assignment& written) {
     Symbol* symbol = written.targets.size() == 1 ? checker.names().peek(*written.targets[0]) : nullptr;
     if (symbol == nullptr || !symbol->is(SymbolKind::Variable)) return nullptr;
@@ -165,6 +181,7 @@ void checkPlainAssignment(Checker& checker, const ast::Assignment& written, cons
 
     const size_t sizeBefore = code.size();
     assignEach(checker, targets, values, written.span, code);
+    // After an error there may be no new statement.
     if (unassigned != nullptr && code.size() == sizeBefore + 1)
         checker.startAddresses().noteFirstAssignment(*unassigned, *code.back());
 }
@@ -249,6 +266,7 @@ void checkReturn(Checker& checker, const ast::Return& written, Statements& code)
     const ast::Expressions values = listItems(checker, written.values);
     auto& statement = checker.nodes().newStatement<Return>(written.span);
 
+    // With one result, a call is an ordinary value.
     if (isOneCall(values) && sub.results.size() != 1) {
         forwardResults(checker, sub, *values[0], statement, code);
     } else if (requireResultCount(checker, sub, values.size(), written.span)) {

@@ -4,6 +4,9 @@
 //
 //     assert(pop_item() > 0 and n < 9)   ->   evaluate `pop_item() > 0 and n < 9`
 //     assert(n < 9)                      ->   nothing
+//
+// Terms. A *memory-mapped* variable, `&ubyte border = $d020`, names an address and has no storage of its own. An
+// Indirect is an access through an address. `pokemon` stores a byte and gives the old one.
 #include "frontend/sema/statements/call_statements.hpp"
 
 #include <algorithm>
@@ -17,13 +20,14 @@ namespace poly8::sema {
 namespace {
 
 // A read of a device may clear a flag, or move on to the next byte. Memory behind a typed pointer is taken to be plain
-// data.
+// data; that is an assumption, and a device that is read through one inside an assertion is not read without it. Taking
+// a mapped variable's address counts as a read, which only keeps more than is needed.
 bool mayReadDevice(const Expression& value) {
     if (value.is(ExpressionKind::Variable)) return value.symbol->as<Variable>().role == Variable::Role::Mapped;
     return value.is(ExpressionKind::Indirect) && !value.operands[0]->type->is(TypeKind::Pointer);
 }
 
-// Among those that give a value, and so can be part of an argument.
+// Only the builtin functions that give a value are listed, since no other can be part of an argument.
 bool builtinHasEffects(Builtin builtin) {
     switch (builtin) {
         case Builtin::Pop:
@@ -66,6 +70,7 @@ void checkCallStatement(Checker& checker, const ast::CallStatement& written, Sta
 }
 
 void appendCall(Checker& checker, const Expression* call, Span span, Statements& code) {
+    // The checked `poke` has two operands: the memory that it writes, and the value.
     if (isPoke(*call)) {
         code.push_back(makeAssignment(checker, call->operands[0], call->operands[1], span));
     } else if (isAssertion(*call) && !checker.settings().asserts) {

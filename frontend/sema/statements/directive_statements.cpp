@@ -14,6 +14,7 @@ bool inBlock(const Checker& checker) { return checker.context().scope->is(Symbol
 std::string fileName(const ast::Expression& literal) {
     std::string path;
     for (const char32_t character : literal.characters) {
+        // From kRawByte up, a character stands for the byte of a `\xHH`, which is its low eight bits.
         const bool isOneByte = character < 0x80 || character >= ast::kRawByte;
         path += isOneByte ? std::string(1, static_cast<char>(character)) : toUtf8(character);
     }
@@ -40,6 +41,7 @@ const Statement* checkInclude(Checker& checker, const ast::Directive& directive,
 }
 
 const Statement* checkAssemblyInclude(Checker& checker, const ast::Directive& directive) {
+    // The file may assign to any of the user's variables, so none is then trusted to keep its initial address.
     if (!checker.inLibrary(directive.span)) checker.mentions().addUnreadAssembly();
     return checkInclude(checker, directive, Include::Format::Assembly);
 }

@@ -25,8 +25,8 @@ Statements codeForNoMatch(Checker& checker, const Sub& sub, Span span) {
 
 void completeEndOf(Checker& checker, const Sub& sub, const Statements& body);
 
-// The tree holds its statements as const. This one was made for the body that is being checked, so nothing else has
-// seen it.
+// The tree holds its statements as const. The cast is safe because this `else` belongs to the body that is being
+// checked, which nothing else has seen. A written `else` that is empty looks like a missing one, and is filled too.
 void completeElse(Checker& checker, const Sub& sub, const Statements& otherwise, Span choice) {
     if (otherwise.empty())
         const_cast<Statements&>(otherwise) = codeForNoMatch(checker, sub, choice);
@@ -39,6 +39,7 @@ void completeEndOf(Checker& checker, const Sub& sub, const Statements& body) {
 
     const Statement& last = *body.back();
     switch (last.kind) {
+        // The choices of an `on` are jumps or calls, so it has no other bodies to follow.
         case StatementKind::On: completeElse(checker, sub, last.as<On>().otherwise, last.span); break;
         case StatementKind::When:
             completeElse(checker, sub, last.as<When>().otherwise, last.span);

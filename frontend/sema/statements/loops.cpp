@@ -1,5 +1,12 @@
 // A loop over a range or an array keeps its form, as a ForRange or a ForEach, since the code generators have good code
 // for those. A loop over a linked list is rewritten here to a `while`.
+//
+// Terms:
+// - A *poisoned* expression has the error type: its mistake has been reported, and must cause no second message.
+// - `convert` is the implicit conversion, which may refuse; `converts` asks whether it would succeed; `coerce` converts
+//   with no check.
+// - `peekField` gives a field of the struct that a type points to, or null with no error. A Slice is an array
+//   parameter.
 #include "frontend/sema/statements/loops.hpp"
 
 #include <algorithm>
@@ -87,7 +94,8 @@ const Type* itemType(Checker& checker, const Expression* over) {
 }
 
 // For constant ends, the smallest type that holds both: a ubyte for `1 to 3`, and a byte for `-1 to 1`. An end that is
-// no plain number also asks for its own width, as in `0 to $00ff`.
+// no plain number also asks for its own width, as in `0 to $00ff`. A plain number asks for one byte, the least there
+// is.
 const Type* rangeType(Checker& checker, const ast::Expression& range) {
     const Expression* first = toInteger(checker, checkValue(checker, *range.operands[0]), "the start of a range");
     const Expression* last = toInteger(checker, checkValue(checker, *range.operands[1]), "the end of a range");
@@ -115,6 +123,7 @@ const Expression* checkLoopVariable(Checker& checker, const ast::For& written) {
     // `for ubyte i` declares i. It may share the variable with an earlier loop of the same type, but with nothing else.
     const Symbol& symbol = *variable->symbol;
     const Type* type = scalarType(checker, *written.type, "a loop's variable");
+    // A variable's `syntax` is the statement that declared it.
     const bool isOfSameLoopType = symbol.syntax->kind == ast::StatementKind::For && type == variable->type;
     if (isOfSameLoopType || type->isError()) return variable;
 
@@ -185,7 +194,8 @@ void checkItemLoop(Checker& checker, const ast::For& written, const Expression* 
     const Type* type = itemType(checker, over);
     const Direction direction = checkDirection(checker, written);
 
-    // The items have no text of their own, so a mismatch is reported at the variable.
+    // A Result node stands for the current item. The items have no text of their own, so a mismatch is reported at the
+    // variable.
     const Expression* item = checker.nodes().result(0, type, over->span);
     if (!converts(checker, item, variable->type))
         item = checker.fail(variable->span, checker.report().excerpt(variable->span) + " has type " +

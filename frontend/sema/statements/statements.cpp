@@ -1,5 +1,12 @@
 // Dispatches on the kind of a statement, and checks those of control flow. A faulty statement is still checked to its
 // end, nested bodies included, so that one run reports all the mistakes.
+//
+// Terms:
+// - The *library* is the set of modules that comes with the compiler; all other code is the user's.
+// - A *distinct* type, `type hour = ubyte`, is stored as its base but has none of its conversions or operators.
+// - The *virtual registers* `cx16.r0` to `cx16.r15` are words in memory.
+// - `names().peek` looks up a name without reporting anything or counting as a use.
+// - A Plain sub is one that is written with `sub`, and not in assembly.
 #include "frontend/sema/statements/statements.hpp"
 
 #include <algorithm>
@@ -28,6 +35,7 @@ constexpr int64_t kMostCopies = 65535;
 // The index of `on` is a ubyte.
 constexpr size_t kMostOnTargets = 256;
 
+// A label belongs to the whole sub, however deep it stands, so a `goto` anywhere can enter the body.
 bool hasLabel(const ast::Statements& body) {
     return std::ranges::any_of(body, [](const ast::Statement* statement) {
         return statement->kind == ast::StatementKind::Label ||
@@ -47,7 +55,9 @@ bool isUsefulAfterJump(ast::StatementKind kind) {
     return kind == Label || kind == Assembly || kind == Directive || kind == Variables;
 }
 
-// Such parameters are `cx16.r0` and its kin under another name, so the program can set them before it chooses a sub.
+// A parameter of a Plain sub that has a register, as in `ubyte x @R0`, is a virtual register under another name. So the
+// program can set it before `on` chooses a sub. `goto` has no such exception: it names its one target, which can be
+// called with arguments instead.
 bool takesOnlyVirtualRegisters(const Symbol& target) {
     if (!target.is(SymbolKind::Sub) || target.as<Sub>().form != Sub::Form::Plain) return false;
     return std::ranges::all_of(target.as<Sub>().parameters,
@@ -63,6 +73,7 @@ public:
         bool followsJump = false;
         for (const ast::Statement* statement : statements) {
             const size_t sizeBefore = code.size();
+            // If the compiler itself fails, its report names this position.
             noteProgress(statement->span);
             check(*statement);
 
@@ -172,6 +183,7 @@ private:
         for (const Expression* value : values) {
             if (value->isError()) return;
 
+            // `knownValue` also takes the address of a memory-mapped variable, which is a number already.
             const std::optional<int64_t> known = knownValue(*value);
             if (!known)
                 error(written.span, "a choice must be a constant");
@@ -249,6 +261,7 @@ private:
     // Nested counts multiply, so each may use only what the outer ones leave of the limit.
     void checkUnroll(const ast::Unroll& written) {
         auto& made = add<Unroll>(written);
+        // `unrollCopies` is 0 outside any `unroll`, where there is one copy.
         const uint32_t outerCopies = std::max(checker.context().unrollCopies, 1U);
         made.count =
             constantInRange(checker, *written.count, "this unroll's count", 0, kMostCopies / outerCopies).value_or(0);
@@ -274,7 +287,8 @@ private:
         refuseInDefer(written, "a label");
         if (inUnroll()) error(written.span, "a label cannot be unrolled");
 
-        // If the name is declared twice, it may belong to the other declaration.
+        // The label was entered when the sub's members were declared. If its name is declared twice, the symbol may be
+        // the other declaration's, and the error has been reported.
         Symbol* label = checker.context().scope->byName.at(written.name.text);
         if (label->syntax == &written) add<Declaration>(written).symbol = label;
     }
@@ -289,6 +303,7 @@ private:
 
     // `on i goto (a, b)` and `on i call (f, g)`.
     void checkOn(const ast::On& written) {
+        // A call comes back, so it may be deferred.
         if (!written.isCall) refuseInDefer(written, "'goto'");
 
         auto& made = add<On>(written);
@@ -312,6 +327,7 @@ private:
         auto& made = add<Goto>(written);
 
         const Symbol* named = checker.names().peek(*written.target);
+        // An unknown name is checked as a value too, which reports it.
         if (named == nullptr || named->is(SymbolKind::Variable) || named->is(SymbolKind::Constant)) {
             made.address = toAddress(checker, checkValue(checker, *written.target));
             return;

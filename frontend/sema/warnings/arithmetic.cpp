@@ -1,4 +1,10 @@
 // These warnings look only at the types of the operands and at constants. No ranges of values are tracked.
+//
+// Terms:
+// - A *specialization* is a generic sub's copy for one list of types.
+// - `hasEitherSign` marks a result such as `w & 15`, which may be assigned without a cast to both the signed and the
+//   unsigned type of its width.
+// - A Plain literal is a number as it is written, or one such as `len(table)`, as opposed to a named constant.
 #include "frontend/sema/warnings/arithmetic.hpp"
 
 #include "frontend/program/numbers.hpp"
@@ -7,6 +13,7 @@
 namespace poly8::sema {
 namespace {
 
+// `bindings` is a sub's text such as `T = ubyte`, which is empty unless it has type variables.
 bool inSpecialization(const Context& context) {
     for (const Scope* scope = context.scope; scope != nullptr; scope = scope->parent)
         if (scope->is(SymbolKind::Sub) && !scope->as<Sub>().bindings.empty()) return true;
@@ -32,7 +39,8 @@ void warnIfWidenedLate(Checker& checker, const Expression* from, const Type* to)
     const bool widens = from->type->isInteger() && (to->is(TypeKind::Float) || to->scalarSize > from->type->scalarSize);
     if (!widens || checker.inLibrary(from->span)) return;
 
-    // Of the operators that can overflow, only `*` gets a warning by default.
+    // Of the operators that can overflow, only `*` gets a warning by default, as a heuristic: products outgrow a byte
+    // far more readily than sums do.
     const bool isProduct = from->is(ExpressionKind::Binary) && from->op == Operator::Multiply;
     if (isProduct && to->isInteger()) {
         checker.report().warning(from->span, "this product is computed in " + name(*from->type) +
@@ -49,6 +57,7 @@ void warnIfTypeDecidesResult(Checker& checker, Operator op, const Expression* le
     // A named constant may be a setting with other values in other builds. Likewise, what is pointless for one of a
     // generic's types may be needed for the others.
     const Type& type = *left->type;
+    // Only the usual order is looked at, so `0 <= n` gets no warning.
     const bool rightIsPlainNumber = right->is(ExpressionKind::Integer) && right->literal == Literal::Plain;
     const bool leftHasOneRange = type.isInteger() && !left->isConstant() && !left->hasEitherSign;
     if (!rightIsPlainNumber || !leftHasOneRange || inSpecialization(checker.context())) return;

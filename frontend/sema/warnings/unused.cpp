@@ -1,5 +1,8 @@
 // A symbol is used if the name resolver has found it for some Prog8 code, or if assembly or a generic mentions its
-// name. This is no test of reachability: a variable that only an unused sub names counts as used.
+// name. This is no test of reachability: a variable that only an unused sub names counts as used. A file of
+// `%asminclude` has not been read, so what only it names gets the warning.
+//
+// Terms. An `asmsub` is written in assembly, and an `extsub` names a routine at a fixed address outside the program.
 #include "frontend/sema/warnings/unused.hpp"
 
 #include "frontend/sema/checker.hpp"
@@ -44,6 +47,7 @@ void warnIn(Checker& checker, const Scope& scope) {
 
 void warnAboutUnused(Checker& checker) {
     for (const Block* block : checker.blocks)
+        // `%option force_output` keeps a block that nothing names, so its members are meant to look unused.
         if (!block->ignoreUnused && !block->forceOutput) warnIn(checker, *block);
 }
 
