@@ -1,4 +1,10 @@
-// All that the assembler needs to know about a CPU. Labels, expressions, directives and layout are shared.
+// The interface between the assembler and a CPU. Labels, expressions, directives and layout are the same for all CPUs;
+// an InstructionSet, of which cpu/ has one for the 6502 family and one for the 68000, does the rest:
+//
+//     "lda table,x"  --parse-->  Instruction  --encode-->  Encoded  --print-->  "lda  table,x"
+//
+// A parsed or generated Instruction may leave its form open: zero page or absolute, a near or a far branch. `encode`
+// chooses the form anew in each pass, from the operands' values in that pass.
 #pragma once
 
 #include <array>
@@ -38,25 +44,28 @@ struct OperandValue {
 
 // One machine instruction in its final form.
 struct Encoded {
-    Instruction instruction;
+    Instruction instruction;  // with nothing left open
     uint8_t size = 0;
-    std::array<uint8_t, 10> bytes{};
+    std::array<uint8_t, 10> bytes{};  // the longest is the 68000's `move.l #1,$ff0000`
     std::string fault;  // why the operands do not fit; reported only if they still do not in the last pass
 };
 
+// An instruction's clock cycles, for listings.
 struct Timing {
     uint32_t least = 0;
     uint32_t most = 0;
-    bool crossesPage = false;
+    bool crossesPage = false;  // a 6502's branch into another page, which takes a cycle more
 };
 
+// Where control goes after an instruction. A branch is conditional, and a jump is not.
 enum class Flow : uint8_t { Continues, Branches, Calls, Jumps, Returns };
 
+// What one instruction does, for those who analyse inline assembly.
 struct InstructionEffects {
     uint32_t reads = 0;  // isa::Resources on a 6502; on a 68000 bits 0-7 are D0-D7, bits 8-15 are A0-A7
     uint32_t writes = 0;
     Flow flow = Flow::Continues;
-    int storesTo = -1;          // the operand whose expression is an address that is written, indexed or not
+    int storesTo = -1;          // the operand, 0 or 1, whose expression is an address that is written; or -1
     int loadsFrom = -1;         // likewise for a read
     bool indirect = false;      // memory is reached, or a jump is made, through a pointer
     bool zeroPageOnly = false;  // the first operand has to lie in zero page
@@ -72,8 +81,9 @@ public:
     // `operands` is trimmed and has no comment. Called again in every pass. Throws AssemblyError.
     virtual Instruction parse(std::string_view mnemonic, std::string_view operands, const Evaluate& evaluate) const = 0;
 
-    // Appends the shortest machine instructions that do what `instruction` says and take `minimumSize` bytes or
-    // more in all. That is zero in the first passes; later it is the size so far, which makes the passes end.
+    // Appends the shortest machine instructions that do what `instruction` says and take `minimumSize` bytes or more
+    // in all. There are several for a branch that cannot reach. `minimumSize` is zero in the first passes. Later it is
+    // the size in the pass before: sizes can then only grow, so the passes must end.
     virtual void encode(const Instruction& instruction, const std::array<OperandValue, 2>& values, uint32_t address,
                         uint32_t minimumSize, std::vector<Encoded>& result) const = 0;
 
@@ -83,13 +93,10 @@ public:
                               const std::function<std::string(const Expression&)>& spell) const = 0;
     virtual Timing timing(const Instruction& instruction, std::string_view bytes, uint32_t address) const = 0;
 
+    // This needs no values, so it also takes an instruction that `parse` gave.
     virtual InstructionEffects effects(const Instruction& instruction) const = 0;
 };
 
 const InstructionSet& instructionSet(Cpu cpu);
-const InstructionSet& m68000InstructionSet();
-
-// Splits at the commas that are outside brackets and quotes, and trims each piece. Empty text has no pieces.
-std::vector<std::string_view> splitOperands(std::string_view text);
 
 }  // namespace poly8::assembler

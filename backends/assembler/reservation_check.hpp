@@ -1,5 +1,6 @@
-// Refuses what lies on reserved memory. The layout has gone around it wherever it could, so what is left has an
-// address that the programmer or the machine fixes.
+// Refuses code and data that lie on reserved memory: devices, ROM, the system's variables, memory-mapped variables and
+// the like (machine/reserved_memory.hpp). The layout has stepped over those wherever it could, so whatever still meets
+// one has an address that the programmer or the machine fixes. checkLayout() calls the two checks.
 #pragma once
 
 #include "backends/assembler/assembler.hpp"
@@ -7,13 +8,13 @@
 
 namespace poly8::assembler {
 
-// What the finished layout had to go around.
+// The reservations that the finished layout had to step over.
 std::vector<Reservation> reservedIn(const Assembled& assembled, Contents contents);
 
-// The blocks with an address, `* = address` and --varsaddress.
+// Checks the addresses that the programmer chose: `%address`, a block's address, `* = address` and --varsaddress.
 void checkChosenAddresses(const Assembled& assembled, const Sources& sources, Diagnostics& diagnostics);
 
-// All other segments, and what loading the file overwrites. No two segments may overlap.
+// Checks all other segments, and what loading the file overwrites. The caller has made sure that no segments overlap.
 void checkReservations(const Assembled& assembled, const Sources& sources, Diagnostics& diagnostics);
 
 }  // namespace poly8::assembler

@@ -1,36 +1,58 @@
-// Which of the library's routines run before and after a program.
+// Lists what the start-up code of backends/link calls under the same conditions, so the two must change together.
 #include "backends/assembler/startup_names.hpp"
 
 #include "backends/assembler/language/summary.hpp"
 #include "stdlib/names.hpp"
 
 namespace poly8::assembler {
+namespace {
+
+constexpr std::string_view kMainStart = "p8b_main.p8s_start";
+
+// A machine's description may bring its own start-up code, as assembly. That calls whatever its text names, besides
+// main.start, which is kept in any case.
+std::vector<std::string> namesInCustomLauncher(const Machine& machine) {
+    std::vector<std::string> names;
+    for (Mention& mention : summarize(machine.customLauncherCode, {}, machine.cpu, Sources()).mentions)
+        if (mention.name != kMainStart) names.push_back(std::move(mention.name));
+    return names;
+}
+
+// No operating system runs before a ROM, so it sets up the hardware and fills the CPU's vectors itself.
+void addRomNames(Cpu cpu, std::vector<std::string>& names) {
+    names.emplace_back(library::kInitCartridge);
+    if (cpu == Cpu::M68000) {
+        names.emplace_back(library::kExceptionHandler);
+        for (char level = '1'; level <= '7'; ++level) names.push_back(std::string(library::kIrqHandler) + level);
+    } else {
+        names.emplace_back(library::kNmiHandler);
+        names.emplace_back(library::kIrqHandler);
+    }
+}
+
+}  // namespace
 
 bool resetsAtExit(const Machine& machine, const Settings& settings) {
-    return machine.is6502() && !machine.rom && settings.outputType != OutputType::Library &&
-           settings.zeroPageMode != ZeroPageMode::BasicSafe && settings.zeroPageMode != ZeroPageMode::DontUse;
+    const bool returnsToSystem = !machine.rom && settings.outputType != OutputType::Library;
+    const bool takesSystemsZeroPage =
+        settings.zeroPageMode != ZeroPageMode::BasicSafe && settings.zeroPageMode != ZeroPageMode::DontUse;
+    return machine.is6502() && returnsToSystem && takesSystemsZeroPage;
 }
 
 std::vector<std::string> startupNames(const Machine& machine, const Settings& settings) {
+    // The VM needs no setting up, and a library is loaded by a program that has done it already.
+    if (machine.cpu == Cpu::Vm || settings.outputType == OutputType::Library) return {};
+    if (!machine.customLauncherCode.empty()) return namesInCustomLauncher(machine);
+
     std::vector<std::string> names;
-    if (machine.cpu == Cpu::Vm || settings.outputType == OutputType::Library) return names;
-    if (!machine.customLauncherCode.empty()) {
-        for (Mention& mention : summarize(machine.customLauncherCode, {}, machine.cpu, Sources()).mentions)
-            if (mention.name != "p8b_main.p8s_start") names.push_back(std::move(mention.name));
-        return names;
-    }
     names.emplace_back(library::kFirstSteps);
     if (settings.variables == Placement::HighRam || settings.slabs == Placement::HighRam)
         names.emplace_back(library::kSelectVariablesBank);
     if (!settings.noSysinit) names.emplace_back(library::kInitSystem);
     names.emplace_back(library::kInitSystemPhase2);
     names.emplace_back(resetsAtExit(machine, settings) ? library::kResetSystem : library::kCleanupAtExit);
-    if (machine.rom && machine.cpu == Cpu::M68000) {
-        names.insert(names.end(), {library::kInitCartridge, library::kExceptionHandler});
-        for (const char level : std::string_view("1234567")) names.push_back(std::string(library::kIrqHandler) + level);
-    } else if (machine.rom) {
-        names.insert(names.end(), {library::kInitCartridge, library::kNmiHandler, library::kIrqHandler});
-    }
+
+    if (machine.rom) addRomNames(machine.cpu, names);
     return names;
 }
 

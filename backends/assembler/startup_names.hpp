@@ -1,4 +1,7 @@
-// Start-up code is assembly that the IR does not show, so lowering asks here what it refers to.
+// The library's routines that run before and after a program.
+//
+// Start-up code is made at link time, long after lowering has dropped every sub that nothing reaches. So lowering asks
+// here which subs that code is going to call, and keeps them.
 #pragma once
 
 #include <string>

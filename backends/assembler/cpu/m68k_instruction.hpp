@@ -1,7 +1,12 @@
 // How a 68000 instruction is written in the assembler's Instruction.
 //
-// Forms are chosen at layout. kAnyAddress becomes a short or long address. A branch with Size::None becomes a short
-// one, a word one, or a jmp. An adda, cmpa or movea of an immediate with Size::None takes a word if that holds it.
+// Its small fields hold the enums of machine/isa/m68k_instruction.hpp: `operation` a Mnemonic, `width` a Size,
+// `condition` a Condition, and each operand's `mode` a Mode. Unlike an m68k::Instruction, it has expressions for its
+// values, and it may leave open what depends on them. The assembler then takes the shortest form that fits:
+//
+//     the mode kAnyAddress                            becomes a short or a long address
+//     a branch with Size::None                        becomes a short branch, a word branch or a jmp
+//     adda, cmpa or movea #value with Size::None      takes a word if that holds the value, and otherwise a long
 #pragma once
 
 #include "backends/assembler/instruction_set.hpp"
@@ -9,10 +14,13 @@
 
 namespace poly8::assembler {
 
+// An address of either width. It is no mode of the CPU, so it has the first number that m68k::Mode does not use.
 constexpr auto kAnyAddress = static_cast<m68k::Mode>(static_cast<uint8_t>(m68k::Mode::None) + 1);
-constexpr uint8_t kLongIndex = 16;  // added to an operand's index register
 
-// An instruction's flags.
+// Added to the number of an index register, 0 to 15, if all 32 bits of it count: (a0,d1.l) as against (a0,d1.w).
+constexpr uint8_t kLongIndex = 16;
+
+// An instruction's flags, each of which allows a further short form.
 constexpr uint8_t kMayBePcRelative = 1;  // kAnyAddress may also become label(pc)
 constexpr uint8_t kMayBeQuick = 2;       // a small immediate makes it addq, subq or moveq
 constexpr uint8_t kMayDropZero = 4;      // 0(a0) becomes (a0)
@@ -30,8 +38,10 @@ inline Instruction m68000(m68k::Mnemonic mnemonic, m68k::Size size = m68k::Size:
             .operands = {first, second}};
 }
 
-// With these operand values, and the widest form of all that is still open.
+// The CPU's own instruction, with these values for the operands, and with the widest form of all that is still open.
 m68k::Instruction concrete(const Instruction& instruction, int32_t first = 0, int32_t second = 0);
+
+const InstructionSet& m68000InstructionSet();
 
 // Motorola syntax. These are InstructionSet's isMnemonic, parse and print.
 bool isM68kMnemonic(std::string_view word);

@@ -1,4 +1,8 @@
-// The 68000 as the assembler sees it. An instruction whose form is open is tried in each form, shortest first.
+// The InstructionSet of the 68000: the choice of each instruction's form, its cycles and its effects. The bit patterns
+// themselves come from machine/isa.
+//
+// An instruction may leave its form open, as m68k_instruction.hpp describes. It gets the shortest form that holds its
+// operands' values in this pass, unless the emitter asks for a minimum size so that the passes end.
 #include "backends/assembler/cpu/m68k_instruction.hpp"
 
 namespace poly8::assembler {
@@ -9,13 +13,40 @@ using m68k::Mnemonic;
 using m68k::Mode;
 using m68k::Size;
 
+// Sizes in bytes. An instruction is an operation word and then the extension words of its operands.
+constexpr int32_t kWordSize = 2;
+constexpr int32_t kShortBranchSize = 2;
+constexpr int32_t kWordBranchSize = 4;  // also that of dbra
+constexpr int32_t kLongJumpSize = 6;
+
+// How far from an instruction's start `label(pc)` is used. The displacement has 16 bits but counts from an extension
+// word, so 16 bytes, more than any instruction has, are kept as a margin. A label beyond it gets a long address.
+constexpr int64_t kPcRelativeReach = 0x7ff0;
+
+// addq and subq hold 1 to this in their operation word.
+constexpr int32_t kLargestQuickValue = 8;
+
 Mode modeOf(const Operand& operand) { return static_cast<Mode>(operand.mode); }
 Mnemonic mnemonicOf(const Instruction& instruction) { return static_cast<Mnemonic>(instruction.operation); }
 Size sizeOf(const Instruction& instruction) { return static_cast<Size>(instruction.width); }
+void setMode(Operand& operand, Mode mode) { operand.mode = static_cast<uint8_t>(mode); }
+
 bool isLiteral(const Operand& operand) { return operand.expression.symbol == SymbolId::None; }
-bool isPcRelative(Mode mode) { return mode == Mode::PcDisplacement || mode == Mode::PcIndexed; }
+bool fitsByte(int32_t value) { return value == static_cast<int8_t>(value); }
 bool fitsWord(int32_t value) { return value == static_cast<int16_t>(value); }
 
+bool isPcRelative(Mode mode) { return mode == Mode::PcDisplacement || mode == Mode::PcIndexed; }
+
+// The operand's value is the very address that it reaches, with no register added.
+bool hasFixedAddress(Mode mode) {
+    return mode == Mode::AbsoluteWord || mode == Mode::AbsoluteLong || mode == Mode::PcDisplacement;
+}
+
+// lea and pea work out an address, but do not access it.
+bool onlyComputesAddress(Mnemonic mnemonic) { return mnemonic == Mnemonic::Lea || mnemonic == Mnemonic::Pea; }
+
+// Size::None leaves the size open on a branch, and on an instruction whose destination is an address register. On any
+// other, such as rts, it means that there is no size.
 bool hasOpenSize(const Instruction& instruction) {
     return sizeOf(instruction) == Size::None && (modeOf(instruction.operands[0]) == Mode::Target ||
                                                  modeOf(instruction.operands[1]) == Mode::AddressRegister);
@@ -26,12 +57,42 @@ Instruction withSize(Instruction instruction, Size size) {
     return instruction;
 }
 
+// The CPU would stop with an address error.
+bool accessesOddAddress(const m68k::Instruction& form) {
+    if (form.size == Size::Byte || onlyComputesAddress(form.mnemonic)) return false;
+    const auto isOdd = [](const m68k::Operand& operand) {
+        return hasFixedAddress(operand.mode) && (operand.value & 1) != 0;
+    };
+    return isOdd(form.first) || isOdd(form.second);
+}
+
+// These keep a small immediate in the operation word, which saves its extension words:
+//
+//     addi.w #4,d0  ->  addq.w #4,d0         suba.l #8,a0  ->  subq.l #8,a0         move.l #-1,d0  ->  moveq #-1,d0
+//
+// Only a literal is taken, since a symbol's value may still change. moveq sets all 32 bits, so it replaces only move.l.
+Mnemonic quickMnemonic(const Instruction& instruction, int32_t value) {
+    using enum Mnemonic;
+    const Mnemonic mnemonic = mnemonicOf(instruction);
+    const auto& [source, destination] = instruction.operands;
+    if (modeOf(source) != Mode::Immediate || !isLiteral(source)) return mnemonic;
+
+    const bool isSmall = value >= 1 && value <= kLargestQuickValue;
+    if (isSmall && (mnemonic == Addi || mnemonic == Adda)) return Addq;
+    if (isSmall && (mnemonic == Subi || mnemonic == Suba)) return Subq;
+
+    const bool fillsRegister = sizeOf(instruction) == Size::Long && modeOf(destination) == Mode::DataRegister;
+    return mnemonic == Move && fillsRegister && fitsByte(value) ? Moveq : mnemonic;
+}
+
+// Encodes one instruction, with the values that its operands have in this pass.
 class Encoder {
 public:
     Encoder(const std::array<OperandValue, 2>& given, uint32_t where, uint32_t minimum, std::vector<Encoded>& output)
         : address(where), minimumSize(minimum), result(output) {
         for (size_t at = 0; at < 2; ++at) {
-            // An unknown address is likeliest near.
+            // An unknown value counts as zero, so that forms start short and grow. A known one may be meant as signed
+            // or as unsigned.
             values[at] = static_cast<int32_t>(given[at].known ? given[at].value : 0);
             known[at] = given[at].known;
             tooLarge |= given[at].known && (given[at].value < INT32_MIN || given[at].value > UINT32_MAX);
@@ -41,26 +102,23 @@ public:
     void run(const Instruction& instruction) {
         if (modeOf(instruction.operands[0]) == Mode::Target) return branch(instruction);
         if (mnemonicOf(instruction) == Mnemonic::Dbcc) return countedBranch(instruction);
-        if (!offer(shortest(instruction))) result.push_back(encoded(padded(instruction), address));
+        if (!tryEmit(shortest(instruction))) emit(lengthened(instruction), address);
     }
 
 private:
+    // ---- Bytes, for an instruction whose form has been chosen
+
     Encoded encoded(const Instruction& instruction, uint32_t at) const {
-        m68k::Instruction form = concrete(instruction, values[0], values[1]);
-        // A plain number before (pc) is the displacement itself.
-        const auto firstExtension = static_cast<int32_t>(at + 2);
-        if (isPcRelative(form.first.mode) && isLiteral(instruction.operands[0]))
-            form.first.value += firstExtension + (form.mnemonic == Mnemonic::Movem ? 2 : 0);
-        if (isPcRelative(form.second.mode) && isLiteral(instruction.operands[1]))
-            form.second.value += firstExtension + (form.first.mode == Mode::Immediate ? 2 : 0);
-        if (instruction.operands[0].expression.symbol == SymbolId::Here && at != address)
-            form.first.value = static_cast<int32_t>(at) + instruction.operands[0].expression.addend;
+        const m68k::Instruction form = withValues(instruction, at);
         const m68k::Encoding encoding = m68k::encode(form, at);
-        Encoded made{.instruction = instruction, .size = static_cast<uint8_t>(2 * encoding.count)};
+
+        Encoded made{.instruction = instruction, .size = static_cast<uint8_t>(kWordSize * encoding.count)};
         for (size_t word = 0; word < encoding.count; ++word) {
             made.bytes[2 * word] = static_cast<uint8_t>(encoding.words[word] >> 8);
             made.bytes[2 * word + 1] = static_cast<uint8_t>(encoding.words[word]);
         }
+
+        // There is room for one fault. Each of these can be the cause of those above it, so it replaces them.
         if (encoding.fault != nullptr) made.fault = encoding.fault;
         if (accessesOddAddress(form)) made.fault = "the 68000 cannot access a word or long at an odd address";
         if (tooLarge) made.fault = "the value does not fit 32 bits";
@@ -68,120 +126,155 @@ private:
         return made;
     }
 
-    static bool accessesOddAddress(const m68k::Instruction& form) {
-        if (form.size == Size::Byte || form.mnemonic == Mnemonic::Lea || form.mnemonic == Mnemonic::Pea) return false;
-        const auto isOdd = [](const m68k::Operand& operand) {
-            return operand.mode >= Mode::AbsoluteWord && operand.mode <= Mode::PcDisplacement &&
-                   (operand.value & 1) != 0;
-        };
-        return isOdd(form.first) || isOdd(form.second);
+    // The instruction as m68k::encode wants it, in which a PC-relative operand has the address that it reaches.
+    m68k::Instruction withValues(const Instruction& instruction, uint32_t at) const {
+        m68k::Instruction form = concrete(instruction, values[0], values[1]);
+        const auto& [first, second] = instruction.operands;
+
+        // `table(pc)` names that address, but `4(pc)` gives the displacement, which counts from the operand's own
+        // extension word. That comes after the register mask of movem, and after the bit number of `btst #1,4(pc)`.
+        const auto firstExtension = static_cast<int32_t>(at + kWordSize);
+        if (isPcRelative(form.first.mode) && isLiteral(first))
+            form.first.value += firstExtension + (form.mnemonic == Mnemonic::Movem ? kWordSize : 0);
+        if (isPcRelative(form.second.mode) && isLiteral(second))
+            form.second.value += firstExtension + (form.first.mode == Mode::Immediate ? kWordSize : 0);
+
+        // In the later instructions of a far branch, `*` is their own address, as it is when they are printed.
+        if (first.expression.symbol == SymbolId::Here && at != address)
+            form.first.value = static_cast<int32_t>(at) + first.expression.addend;
+        return form;
     }
 
-    // Takes the form if it is long enough. A fault does not matter, as no longer form would mend it.
-    bool offer(const Instruction& instruction) {
+    void emit(const Instruction& instruction, uint32_t at) { result.push_back(encoded(instruction, at)); }
+
+    // Emits the form unless it is below the minimum size. A fault does not matter, as no longer form would cure it.
+    bool tryEmit(const Instruction& instruction) {
         Encoded made = encoded(instruction, address);
         if (made.size < minimumSize) return false;
         result.push_back(std::move(made));
         return true;
     }
 
+    // ---- The forms of instructions other than branches
+
     Instruction shortest(Instruction instruction) const {
+        // adda.l #100,a0  ->  adda.w #100,a0. The CPU extends the sign of a word for an address register.
         if (hasOpenSize(instruction))
             instruction = withSize(instruction, fitsWord(values[0]) ? Size::Word : Size::Long);
-        if ((instruction.flags & kMayBeQuick) != 0) makeQuick(instruction);
+        if ((instruction.flags & kMayBeQuick) != 0)
+            instruction.operation = static_cast<uint8_t>(quickMnemonic(instruction, values[0]));
+
         for (size_t at = 0; at < 2; ++at) {
+            // 0(a0)  ->  (a0)
             Operand& operand = instruction.operands[at];
-            if (modeOf(operand) == Mode::Displacement && (instruction.flags & kMayDropZero) != 0 &&
-                isLiteral(operand) && values[at] == 0)
-                operand.mode = static_cast<uint8_t>(Mode::Indirect);
-            if (modeOf(operand) != kAnyAddress) continue;
-            operand.mode = static_cast<uint8_t>(Mode::PcDisplacement);
-            const bool relative = (instruction.flags & kMayBePcRelative) != 0 && !isLiteral(operand) &&
-                                  isNear(values[at]) && m68k::exists(concrete(instruction));
-            if (fitsWord(values[at]) || !relative)
-                operand.mode = static_cast<uint8_t>(fitsWord(values[at]) ? Mode::AbsoluteWord : Mode::AbsoluteLong);
+            const bool addsZero = modeOf(operand) == Mode::Displacement && isLiteral(operand) && values[at] == 0;
+            if (addsZero && (instruction.flags & kMayDropZero) != 0) setMode(operand, Mode::Indirect);
+
+            if (modeOf(operand) == kAnyAddress) setMode(operand, shortestAddress(instruction, at));
         }
         return instruction;
     }
 
-    // The next longer form that is as long as the instruction was before.
-    Instruction padded(Instruction instruction) const {
+    // `$400.w` and `label(pc)` take one extension word, and `$ff0000.l` takes two. The CPU extends the sign of a short
+    // address, so that reaches the first and the last 32 KB.
+    Mode shortestAddress(Instruction instruction, size_t at) const {
+        if (fitsWord(values[at])) return Mode::AbsoluteWord;
+
+        // A literal before (pc) would be read as a displacement.
+        Operand& operand = instruction.operands[at];
+        if ((instruction.flags & kMayBePcRelative) == 0 || isLiteral(operand)) return Mode::AbsoluteLong;
+
+        const int64_t distance = int64_t{static_cast<uint32_t>(values[at])} - address;
+        if (distance < -kPcRelativeReach || distance > kPcRelativeReach) return Mode::AbsoluteLong;
+
+        // Not every operand may be PC-relative: one that is written never is.
+        setMode(operand, Mode::PcDisplacement);
+        return m68k::exists(concrete(instruction)) ? Mode::PcDisplacement : Mode::AbsoluteLong;
+    }
+
+    // For an instruction whose shortest form is below the minimum size. It gives up the short forms that flags allow,
+    // and then makes its addresses long one by one until it is large enough.
+    Instruction lengthened(Instruction instruction) const {
         instruction.flags = 0;
         if (hasOpenSize(instruction)) return withSize(instruction, Size::Long);
-        for (size_t at = 0; at < 2 && encoded(shortest(instruction), address).size < minimumSize; ++at) {
-            if (modeOf(instruction.operands[at]) == kAnyAddress)
-                instruction.operands[at].mode = static_cast<uint8_t>(Mode::AbsoluteLong);
+
+        for (Operand& operand : instruction.operands) {
+            if (encoded(shortest(instruction), address).size >= minimumSize) break;
+            if (modeOf(operand) == kAnyAddress) setMode(operand, Mode::AbsoluteLong);
         }
         return shortest(instruction);
     }
 
-    bool isNear(int32_t target) const {
-        const int64_t distance = int64_t{static_cast<uint32_t>(target)} - address;
-        return distance >= -0x7ff0 && distance <= 0x7ff0;
+    // ---- Branches
+
+    // A branch's displacement counts from the end of its operation word.
+    int32_t displacementTo(int32_t target) const {
+        return static_cast<int32_t>(static_cast<uint32_t>(target) - address - kWordSize);
     }
 
-    void makeQuick(Instruction& instruction) const {
-        using enum Mnemonic;
-        if (modeOf(instruction.operands[0]) != Mode::Immediate || !isLiteral(instruction.operands[0])) return;
-        const Mnemonic mnemonic = mnemonicOf(instruction);
-        const int32_t value = values[0];
-        Mnemonic quick = mnemonic;
-        if (value >= 1 && value <= 8) {
-            if (mnemonic == Addi || mnemonic == Adda) quick = Addq;
-            if (mnemonic == Subi || mnemonic == Suba) quick = Subq;
-        }
-        if (mnemonic == Move && sizeOf(instruction) == Size::Long && value == static_cast<int8_t>(value) &&
-            modeOf(instruction.operands[1]) == Mode::DataRegister)
-            quick = Moveq;
-        instruction.operation = static_cast<uint8_t>(quick);
-    }
-
-    int64_t distance(size_t operand) const {
-        return static_cast<int32_t>(static_cast<uint32_t>(values[operand]) - address - 2);
-    }
-
-    void jump(Mnemonic mnemonic, const Operand& target, uint32_t at) {
-        result.push_back(
-            encoded(m68000(mnemonic, Size::None, m68kOperand(Mode::AbsoluteLong, 0, target.expression)), at));
-    }
-
+    // A branch of open size is short, or has a word for its displacement. Beyond 32 KB:
+    //
+    //     bra far  ->  jmp far         bsr far  ->  jsr far         bne far  ->  beq.s *+8
+    //                                                                            jmp   far
     void branch(const Instruction& instruction) {
-        if (!known[0]) values[0] = static_cast<int32_t>(address + 4);
-        if (!hasOpenSize(instruction)) return result.push_back(encoded(instruction, address));
-        const int64_t reach = distance(0);
-        if (reach != 0 && reach == static_cast<int8_t>(reach) && offer(withSize(instruction, Size::Byte))) return;
-        if (reach == static_cast<int16_t>(reach) && offer(withSize(instruction, Size::Word))) return;
-        const Operand target = instruction.operands[0];
-        if (mnemonicOf(instruction) != Mnemonic::Bcc)
-            return jump(mnemonicOf(instruction) == Mnemonic::Bsr ? Mnemonic::Jsr : Mnemonic::Jmp, target, address);
-        skipJump(Mnemonic::Bcc, opposite(static_cast<Condition>(instruction.condition)), address);
-        jump(Mnemonic::Jmp, target, address + 2);
+        // A target that is not known yet is taken to be just ahead, where every form reaches it.
+        if (!known[0]) values[0] = static_cast<int32_t>(address + kWordBranchSize);
+        if (!hasOpenSize(instruction)) return emit(instruction, address);
+
+        // A short branch cannot go to the next instruction: a zero in its place says that a word follows.
+        const int32_t displacement = displacementTo(values[0]);
+        if (displacement != 0 && fitsByte(displacement) && tryEmit(withSize(instruction, Size::Byte))) return;
+        if (fitsWord(displacement) && tryEmit(withSize(instruction, Size::Word))) return;
+
+        const Expression& target = instruction.operands[0].expression;
+        if (mnemonicOf(instruction) == Mnemonic::Bcc) {
+            emitSkipOverJump(Mnemonic::Bcc, opposite(static_cast<Condition>(instruction.condition)), address);
+            emitJump(Mnemonic::Jmp, target, address + kShortBranchSize);
+        } else {
+            emitJump(mnemonicOf(instruction) == Mnemonic::Bsr ? Mnemonic::Jsr : Mnemonic::Jmp, target, address);
+        }
     }
 
-    void skipJump(Mnemonic mnemonic, Condition condition, uint32_t at) {
-        const int32_t target = values[0];
-        values[0] = static_cast<int32_t>(at + 8);
-        const Operand beyond = m68kOperand(Mode::Target, 0, assembler::address(SymbolId::Here, 8));
-        result.push_back(encoded(m68000(mnemonic, Size::Byte, beyond, m68kOperand(Mode::None), condition), at));
-        values[0] = target;
-    }
-
-    // dbra d0,far  ->  dbra d0,*+6; bra.s *+8; jmp far
+    // dbra and its kin have no opposite, so a far one branches to the jump, and its other path goes around that:
+    //
+    //     dbra d0,far  ->  dbra  d0,*+6
+    //                      bra.s *+8
+    //                      jmp   far
     void countedBranch(Instruction instruction) {
         if (!known[1]) values[1] = static_cast<int32_t>(address);
-        if (distance(1) == static_cast<int16_t>(distance(1)) && offer(instruction)) return;
-        const Operand target = instruction.operands[1];
-        values = {values[1], static_cast<int32_t>(address + 6)};
-        instruction.operands[1].expression = assembler::address(SymbolId::Here, 6);
-        result.push_back(encoded(instruction, address));
-        skipJump(Mnemonic::Bra, Condition::T, address + 4);
-        jump(Mnemonic::Jmp, target, address + 6);
+        if (fitsWord(displacementTo(values[1])) && tryEmit(instruction)) return;
+
+        // The far target moves to the first value, where the jmp reads it. The dbra has its register in that place.
+        constexpr int32_t kJumpOffset = kWordBranchSize + kShortBranchSize;
+        const Expression target = instruction.operands[1].expression;
+        values = {values[1], static_cast<int32_t>(address + kJumpOffset)};
+        instruction.operands[1].expression = assembler::address(SymbolId::Here, kJumpOffset);
+
+        emit(instruction, address);
+        emitSkipOverJump(Mnemonic::Bra, Condition::T, address + kWordBranchSize);
+        emitJump(Mnemonic::Jmp, target, address + kJumpOffset);
     }
 
-    std::array<int32_t, 2> values{};
+    // The target's value is in values[0].
+    void emitJump(Mnemonic mnemonic, const Expression& target, uint32_t at) {
+        emit(m68000(mnemonic, Size::None, m68kOperand(Mode::AbsoluteLong, 0, target)), at);
+    }
+
+    // A short branch over the jmp that follows it. It borrows values[0], which that jmp still needs.
+    void emitSkipOverJump(Mnemonic mnemonic, Condition condition, uint32_t at) {
+        constexpr int32_t kSkipped = kShortBranchSize + kLongJumpSize;
+        const Operand beyond = m68kOperand(Mode::Target, 0, assembler::address(SymbolId::Here, kSkipped));
+
+        const int32_t farTarget = values[0];
+        values[0] = static_cast<int32_t>(at + kSkipped);
+        emit(m68000(mnemonic, Size::Byte, beyond, m68kOperand(Mode::None), condition), at);
+        values[0] = farTarget;
+    }
+
+    std::array<int32_t, 2> values{};  // of the two operands
     std::array<bool, 2> known{};
-    bool tooLarge = false;
-    uint32_t address;
+    bool tooLarge = false;  // a value has more than 32 bits
+    uint32_t address;       // of the instruction
     uint32_t minimumSize;
     std::vector<Encoded>& result;
 };
@@ -212,28 +305,34 @@ public:
     }
 
     Timing timing(const Instruction& instruction, std::string_view bytes, uint32_t address) const override {
+        // Cycles can depend on values, such as a shift's count, and only the bytes have those.
         std::vector<uint16_t> words;
         for (size_t at = 0; at + 1 < bytes.size(); at += 2)
             words.push_back(
                 static_cast<uint16_t>(static_cast<uint8_t>(bytes[at]) << 8 | static_cast<uint8_t>(bytes[at + 1])));
+
         const m68k::Cycles cycles = m68k::cycles(m68k::decode(words, address).value_or(concrete(instruction)));
         return {.least = cycles.least, .most = cycles.most};
     }
 
     InstructionEffects effects(const Instruction& instruction) const override {
+        // The only value that matters here is the register list of movem, which is always a plain number.
         const auto& [first, second] = instruction.operands;
         const m68k::Instruction form = concrete(instruction, first.expression.addend, second.expression.addend);
         const m68k::Effects effects = m68k::effects(form);
         InstructionEffects summary{.reads = effects.reads, .writes = effects.writes, .flow = flowOf(form, effects)};
+
+        const std::array<Mode, 2> modes{form.first.mode, form.second.mode};
         const std::array<m68k::Access, 2> accesses{m68k::accessOfFirst(form.mnemonic, form.second.mode != Mode::None),
                                                    m68k::accessOfSecond(form.mnemonic)};
-        for (int at = 0; at < 2; ++at) {
-            const Mode mode = (at == 0 ? form.first : form.second).mode;
-            if (!m68k::isMemory(mode) || form.mnemonic == Mnemonic::Lea || form.mnemonic == Mnemonic::Pea) continue;
-            summary.indirect |= mode <= Mode::Indexed || mode == Mode::PcIndexed;
-            if (mode <= Mode::Indexed) continue;
-            if (accesses[static_cast<size_t>(at)].reads) summary.loadsFrom = at;
-            if (accesses[static_cast<size_t>(at)].writes) summary.storesTo = at;
+        for (size_t at = 0; at < 2; ++at) {
+            if (!m68k::isMemory(modes[at]) || onlyComputesAddress(form.mnemonic)) continue;
+            summary.indirect |= !hasFixedAddress(modes[at]);
+
+            // In `table(pc,d0.w)` the expression names the memory that is reached, but in `4(a0)` it is only an offset.
+            const bool namesAddress = hasFixedAddress(modes[at]) || modes[at] == Mode::PcIndexed;
+            if (namesAddress && accesses[at].reads) summary.loadsFrom = static_cast<int>(at);
+            if (namesAddress && accesses[at].writes) summary.storesTo = static_cast<int>(at);
         }
         return summary;
     }
@@ -245,10 +344,12 @@ m68k::Instruction concrete(const Instruction& instruction, int32_t first, int32_
     const auto operand = [](const Operand& given, int32_t value) {
         return m68k::Operand{.mode = modeOf(given) == kAnyAddress ? Mode::AbsoluteLong : modeOf(given),
                              .base = given.base,
-                             .index = static_cast<uint8_t>(given.index & 15),
+                             .index = static_cast<uint8_t>(given.index % kLongIndex),
                              .longIndex = (given.index & kLongIndex) != 0,
                              .value = value};
     };
+
+    // The 68000 has no branch with a long displacement.
     const Size widest = modeOf(instruction.operands[0]) == Mode::Target ? Size::Word : Size::Long;
     return {.mnemonic = mnemonicOf(instruction),
             .size = hasOpenSize(instruction) ? widest : sizeOf(instruction),

@@ -1,5 +1,13 @@
-// Follows the statements in order. A label before an instruction may be entered from anywhere. One before data, or
-// before the end, counts only if a jump in this text names it: it usually marks a table, or measures the code.
+// Walks the statements once, in order, and keeps track of whether the place reached so far can be run into. A jump or a
+// return cuts that off, and a label can start it again. No flow graph is built.
+//
+// A label before an instruction may be entered from anywhere. One before data, or before the end, counts only if a jump
+// in this text names it, because it usually marks a table or measures the code:
+//
+//            beq  done                   lda  table,x
+//            rts                         rts
+//     done                        table  .byte 1, 2
+//            runs on                     does not
 #include "backends/assembler/language/ending.hpp"
 
 #include <charconv>
@@ -16,85 +24,109 @@ namespace {
 
 using enum Operation;
 
-bool endsWithPromise(std::string_view text, const Statements& statements) {
-    const size_t promise = text.rfind("!notreached!");
-    if (promise == std::string_view::npos) return false;
-    return statements.empty() || statements.back().text.data() < text.data() + promise;
+// The mark is in a comment, which statements do not keep. It counts if no statement starts after it.
+bool endsWithNotReached(std::string_view text, const Statements& statements) {
+    const size_t mark = text.rfind("!notreached!");
+    if (mark == std::string_view::npos) return false;
+    return statements.empty() || statements.back().text.data() < text.data() + mark;
 }
 
-// What these enclose does not stand where it is written.
-bool isElsewhere(Operation opener) {
-    return opener == ScopedMacro || opener == SegmentMacro || opener == Function || opener == Struct ||
-           opener == Union || opener == Section || opener == Virtual || opener == Comment;
+// The body of such a block is not assembled where it is written, so control never flows through it.
+bool isAssembledElsewhere(Operation opener) {
+    return groupOf(opener) == OperationGroup::Definition || isStructOrUnion(opener) || opener == Section ||
+           opener == Virtual || opener == Comment;
 }
 
-bool isOpaque(const Statement& statement) {
-    const Operation operation = statement.operation;
+// The text does not show what such a statement does. After `.error` there is no program to worry about.
+bool isOpaque(Operation operation) {
     return operation == MacroCall || operation == Unknown || operation == Include || operation == ScopedInclude ||
            operation == Error;
 }
 
-bool placesLabel(const Statement& statement) {
-    return !statement.label.empty() && (statement.operation < Equate || statement.operation > Origin);
+bool startsArm(Operation operation) { return operation == Else || operation == ElseIf || operation == Case; }
+
+bool hasAddressLabel(const Statement& statement) {
+    return !statement.label.empty() && !setsItsLabel(statement.operation);
 }
 
 // Null if the instruction is faulty, which the assembler will report.
 std::optional<Flow> flowOf(const Statement& statement, Cpu cpu) {
+    // Whoever ends a routine with one of these means it to stop there.
     const std::string word = lowercase(statement.word);
     if (word == "brk" || word == "stp" || word == "illegal") return Flow::Returns;
+
+    // The flow does not depend on the operands' values, so any will do.
     try {
         const InstructionSet& set = instructionSet(cpu);
-        return set.effects(set.parse(statement.word, statement.operands, [](std::string_view) { return number(0); }))
-            .flow;
+        const Evaluate anyValue = [](std::string_view) { return number(0); };
+        return set.effects(set.parse(statement.word, statement.operands, anyValue)).flow;
     } catch (const AssemblyError&) {
         return std::nullopt;
     }
 }
 
-std::optional<uint8_t> immediateNumber(std::string_view operand) {
+// Of an operand that is just `#12`, `#$0c` or `#%1100`.
+std::optional<uint8_t> immediateByte(std::string_view operand) {
     if (!operand.starts_with('#')) return std::nullopt;
-    const int base = operand.starts_with("#$") ? 16 : operand.starts_with("#%") ? 2 : 10;
+    int base = 10;
+    if (operand.starts_with("#$")) base = 16;
+    if (operand.starts_with("#%")) base = 2;
     operand.remove_prefix(base == 10 ? 1 : 2);
 
-    uint8_t number = 0;
-    const auto [end, fault] = std::from_chars(operand.data(), operand.data() + operand.size(), number, base);
-    return fault == std::errc() && end == operand.data() + operand.size() ? std::optional(number) : std::nullopt;
+    uint8_t byte = 0;
+    const auto [end, error] = std::from_chars(operand.data(), operand.data() + operand.size(), byte, base);
+    if (error != std::errc() || end != operand.data() + operand.size()) return std::nullopt;
+    return byte;
 }
 
-// The 6502 has no short jump, so programs end on a branch whose flag is known: `clc`, then `bcc`.
-class SureBranches {
+// The 6502 has no short jump, so routines often end on a branch whose flag is known:
+//
+//     clc              lda  #1            beq  zero
+//     bcc  next        bne  next          bne  other
+//
+// This follows the flags through straight-line code, as the set of branches that would be taken.
+class KnownFlags {
 public:
     void forget() { taken.clear(); }
 
-    // Whether the instruction, which comes next, is such a branch.
-    bool pass(const Statement& statement) {
+    // Takes the next instruction. True if that is a branch which is sure to be taken.
+    bool step(const Statement& statement) {
         using enum isa::Mnemonic;
         const isa::Mnemonic mnemonic = isa::findMnemonic(statement.word);
+
+        // Control gets past a branch only if its opposite would be taken.
         if (mnemonic != Invalid && isa::isConditionalBranch(mnemonic)) {
             const bool isSure = taken.contains(mnemonic);
             taken.insert(isa::oppositeBranch(mnemonic));
             return isSure;
         }
 
-        const bool isLoad = mnemonic == Lda || mnemonic == Ldx || mnemonic == Ldy;
-        const bool isStore = mnemonic == Sta || mnemonic == Stx || mnemonic == Sty || mnemonic == Stz;
-        if (isLoad)
-            for (const isa::Mnemonic branch : {Beq, Bne, Bmi, Bpl}) taken.erase(branch);
-        else if (!isStore)
-            forget();
+        if (mnemonic == Lda || mnemonic == Ldx || mnemonic == Ldy) {
+            noteLoad(immediateByte(statement.operands));
+            return false;
+        }
 
-        if (const std::optional<uint8_t> number = immediateNumber(statement.operands); number && isLoad)
-            taken.insert({*number == 0 ? Beq : Bne, *number >= 0x80 ? Bmi : Bpl});
-        if (mnemonic == Clc || mnemonic == Sec) taken.insert(mnemonic == Clc ? Bcc : Bcs);
+        // A store changes no flag. Anything else is taken to change them all.
+        const bool isStore = mnemonic == Sta || mnemonic == Stx || mnemonic == Sty || mnemonic == Stz;
+        if (!isStore) forget();
+        if (mnemonic == Clc) taken.insert(Bcc);
+        if (mnemonic == Sec) taken.insert(Bcs);
         if (mnemonic == Clv) taken.insert(Bvc);
         return false;
     }
 
 private:
+    // A load sets the zero and the negative flag, and keeps the others.
+    void noteLoad(std::optional<uint8_t> value) {
+        using enum isa::Mnemonic;
+        for (const isa::Mnemonic branch : {Beq, Bne, Bmi, Bpl}) taken.erase(branch);
+        if (value) taken.insert({*value == 0 ? Beq : Bne, *value >= 0x80 ? Bmi : Bpl});
+    }
+
     std::set<isa::Mnemonic> taken;
 };
 
-// The last operand of each branch and jump. Every `+` label stands for all of them.
+// The last operand of each branch and jump. `+` and `++` are not told apart, so either names every `+` label.
 std::set<std::string_view> jumpTargets(const Statements& statements, Cpu cpu) {
     std::set<std::string_view> targets;
     for (const Statement& statement : statements) {
@@ -112,38 +144,46 @@ std::set<std::string_view> jumpTargets(const Statements& statements, Cpu cpu) {
 
 Ending endingOf(std::string_view text, Cpu cpu) {
     const Statements statements = readStatements(text, {}, cpu);
-    if (endsWithPromise(text, statements)) return {.runsOnFromStart = false};
+    if (endsWithNotReached(text, statements)) return {.runsOnFromStart = false};
     const std::set<std::string_view> targets = jumpTargets(statements, cpu);
 
+    // As the walk goes on, `ending` describes the place that it has reached.
     Ending ending;
-    SureBranches sureBranches;
+    KnownFlags flags;
     bool hasCode = false;
     bool hasData = false;
     bool mayBeEntered = false;  // the next instruction has a label, opens an arm of a condition, or follows a macro
+
     for (size_t at = 0; at < statements.size(); ++at) {
         const Statement& statement = statements[at];
         const Operation operation = statement.operation;
-        if (isElsewhere(operation) && statement.next != 0) {
+        if (isAssembledElsewhere(operation) && statement.next != 0) {
             at = statement.next;
             continue;
         }
 
-        if (placesLabel(statement) && targets.contains(statement.label)) ending.runsOnFromLabel = true;
-        mayBeEntered |= placesLabel(statement) || operation == Else || operation == ElseIf || operation == Case;
-        hasData |= (operation >= Values && operation <= Binary) || operation == Instance;
-        if (mayBeEntered || operation != Operation::Instruction) sureBranches.forget();
-        if (operation != Operation::Instruction && !isOpaque(statement)) continue;
+        if (hasAddressLabel(statement) && targets.contains(statement.label)) ending.runsOnFromLabel = true;
+        mayBeEntered |= hasAddressLabel(statement) || startsArm(operation);
+        hasData |= makesData(operation);
+
+        // Whoever enters here brings other flags, and a directive may leave out the instruction that set them.
+        const bool isInstruction = operation == Operation::Instruction;
+        if (mayBeEntered || !isInstruction) flags.forget();
+        if (!isInstruction && !isOpaque(operation)) continue;
 
         // What cannot be read is trusted to return.
-        const Flow flow = isOpaque(statement) ? Flow::Returns : flowOf(statement, cpu).value_or(Flow::Returns);
-        const bool isSureBranch = cpu != Cpu::M68000 && sureBranches.pass(statement);
+        const Flow flow = isInstruction ? flowOf(statement, cpu).value_or(Flow::Returns) : Flow::Returns;
+        const bool isSureBranch = cpu != Cpu::M68000 && flags.step(statement);
         const bool continues = flow != Flow::Jumps && flow != Flow::Returns && !isSureBranch;
         ending.runsOnFromStart &= continues;
         ending.runsOnFromLabel = continues && (ending.runsOnFromLabel || mayBeEntered);
-        mayBeEntered = isOpaque(statement);
+
+        // But an instruction after a macro would not be there if the macro never got to it.
+        mayBeEntered = !isInstruction;
         hasCode = true;
     }
 
+    // From the top, a branch may lead to any of the labels.
     ending.runsOnFromStart |= ending.runsOnFromLabel;
     ending.isOnlyData = hasData && !hasCode;
     return ending;

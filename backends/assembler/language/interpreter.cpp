@@ -1,9 +1,13 @@
-// One statement at a time. A mistake ends its statement only, so that one run reports them all.
+// The interpreter's main loop, which takes one statement at a time, and the statements that need no file of their own:
+// instructions, messages and includes.
+//
+// A statement that opens a block stands for the whole block. Its handler runs the body, by calling runRange() again as
+// often as it likes, and the loop then goes on after the block's end.
 #include "backends/assembler/language/interpreter.hpp"
 
 #include <fmt/core.h>
 
-#include "backends/assembler/language/bit_strings.hpp"
+#include "backends/assembler/language/expression/evaluate.hpp"
 #include "support/text.hpp"
 
 namespace poly8::assembler {
@@ -11,13 +15,21 @@ namespace {
 
 using enum Operation;
 
+// Assembly can loop forever, so its work is counted in steps, in all passes together, and past this many it is stopped
+// with an error. Steps, unlike seconds, make that happen at the same place on every host.
 #ifdef POLY8_FUZZ
 constexpr size_t kMaxSteps = 30000;  // or a fuzzer would spend its time in endless loops
 #else
-constexpr size_t kMaxSteps = 12000000;  // in all passes together; a plain statement takes about four
+constexpr size_t kMaxSteps = 12000000;
 #endif
 
-// The statement that closes the block opened at `at`, or 0.
+// What things cost, in rough proportion to the time that they take. With its operands a plain statement has about 4.
+constexpr size_t kStepsPerStatement = 2;
+constexpr size_t kStepsPerError = 50;  // throwing an exception is slow
+constexpr size_t kIncludedTextPerStep = 16;
+constexpr size_t kIncludedBytesPerStep = 256;
+
+// The statement that closes the block opened at `at`, past any `.else` or `.case`. 0 if there is none.
 uint32_t blockEnd(const Statements& statements, uint32_t at) {
     do {
         at = statements[at].next;
@@ -45,46 +57,50 @@ void Interpreter::beginPass() {
 
 void Interpreter::run(const InlineAssembly& assembly, Span span) {
     TextPointer& text = pieces[&assembly];
-    if (!text) text = std::make_shared<Text>(Text{.statements = readStatements(assembly.text, span, cpu)});
-    const Temporarily handWritten(emitter.handWritten, true);
+    if (!text) text = std::make_shared<SourceText>(SourceText{.statements = readStatements(assembly.text, span, cpu)});
+
+    // An inline asmsub is pasted at each call, and each copy needs a scope for its labels.
     scope = assembly.scope;
     if (assembly.isolated) scope = scopeFor(SymbolId::None);
-    runRange(text, 0, static_cast<uint32_t>(text->statements.size()));
+
+    const Temporarily handWritten(emitter.handWritten, true);
+    runAll(text);
 }
 
-void Interpreter::spend(size_t count) {
-    steps += count;
-    if (steps > kMaxSteps)
-        throw LimitReached{
-            fmt::format("the assembler gave up after {} steps; does this loop or macro ever end?", kMaxSteps)};
-}
+// ---- The main loop
 
-void Interpreter::fault(std::string_view where, std::string message, bool followsOthers) {
-    emitter.fault(current->spanOf(where), std::move(message), Severity::Error, followsOthers);
-}
-
+// Runs the statements [first, end). A mistake ends only its statement, so that one run reports them all.
 void Interpreter::runRange(const TextPointer& text, uint32_t first, uint32_t end) {
     const Temporarily deeper(depth, depth + 1);
     if (depth > kMaxDepth)
         throw LimitReached{
             fmt::format("macros, includes and blocks in assembly may be nested at most {} deep", kMaxDepth)};
-    const Temporarily outer(current, current);
-    for (uint32_t at = first; at < end && leaving == Leaving::No; ++at) {
+
+    // Afterwards, errors belong to the statement that this range is the body of again.
+    const Temporarily restored(current, current);
+
+    for (uint32_t at = first; at < end && loopExit == LoopExit::None; ++at) {
         const Statement& statement = text->statements[at];
         current = &statement;
         emitter.span = statement.span;
-        spend(2);
-        const uint32_t last = opensBlock(statement.operation) ? blockEnd(text->statements, at) : at;
-        if (opensBlock(statement.operation) && last == 0) {
+        spend(kStepsPerStatement);
+
+        // All that follows an unclosed block is inside it, so there is nothing left to run.
+        const bool isBlock = opensBlock(statement.operation);
+        const uint32_t last = isBlock ? blockEnd(text->statements, at) : at;
+        if (isBlock && last == 0) {
             fault(statement.word, fmt::format("this '{}' is never closed", statement.word));
             return;
         }
+
         try {
             execute(text, at);
+
+            // The closing statement is not run, but it may have a label: `done .endif`.
             current = &text->statements[last];
-            if (last != at && !current->label.empty()) defineLabel(*current);
+            if (isBlock) defineLabel(*current);
         } catch (AssemblyError& error) {
-            spend(50);
+            spend(kStepsPerError);
             fault(error.where, std::move(error.message));
         }
         at = last;
@@ -92,293 +108,123 @@ void Interpreter::runRange(const TextPointer& text, uint32_t first, uint32_t end
 }
 
 void Interpreter::execute(const TextPointer& text, uint32_t at) {
+    // In these the name in front is no plain label, so they deal with it themselves.
     const Statement& statement = text->statements[at];
-    const Operation operation = statement.operation;
-    if (opensBlock(operation)) return executeBlock({text, at});
-    if (operation == ShortFunction) return defineMacro({text, at});
-    if (operation == Equate) return equate(statement);
-    if (operation == Assign) return assign(statement.label, value(statement.operands));
-    if (operation == Update) {
-        const std::string_view spelling = statement.word.substr(0, statement.word.size() - 1);
-        return assign(statement.label,
-                      applyBinary(spelling, lookUp(statement.label), value(statement.operands), *this));
-    }
-    if (operation == Origin) {
-        if (const Value address = value(statement.operands); address.known()) emitter.moveTo(toInteger(address, *this));
-        return;
-    }
-    // What looks like a label may be a macro, called without `#`.
-    if (!statement.label.empty() && !statement.hasColon &&
-        (operation == None || operation == Unknown || operation == MacroCall)) {
-        const std::string_view rest = trim(statement.text.substr(statement.label.size()));
-        if (const Macro* macro = findMacro(statement.label)) return callMacro(*macro, rest, SymbolId::None);
-        const bool hasPrefix =
-            rest.starts_with('.') || (rest.starts_with('#') && dottedNameLength(rest.substr(1)) != 0);
-        if (operation != None && !hasPrefix && findMacro(statement.word) == nullptr)
-            throw AssemblyError{fmt::format("'{}' is not an instruction, a directive or a macro", statement.label),
-                                statement.label};
-    }
+    if (opensBlock(statement.operation)) return executeBlock({text, at});
+    if (statement.operation == ShortFunction) return defineMacro({text, at});
+    if (setsItsLabel(statement.operation)) return executeAssignment(statement);
+    if (callLabelAsMacro(statement)) return;
+
     const SymbolId label = defineLabel(statement);
     const int64_t start = emitter.position.address;
     statementAddress = start;
     if (!branchesToNext(text->statements, at)) executeSimple(statement, label);
-    if (label == SymbolId::None) return;
-    symbols.setSize(label, static_cast<uint32_t>(emitter.position.address - start));
-    symbols[label].elementSize = std::max<uint8_t>(statement.size, 1);
+
+    // After `table .word 1, 2, 3`, size(table) is 6 and len(table) is 3.
+    setSizeSince(label, start);
+    if (label != SymbolId::None) symbols[label].elementSize = std::max<uint8_t>(statement.size, 1);
 }
 
+// `label` has been defined already. A macro's call and `.binclude` make it the scope of their own labels.
 void Interpreter::executeSimple(const Statement& statement, SymbolId label) {
-    const Operation operation = statement.operation;
-    if (operation >= Values && operation <= Binary) return emitData(statement);
-    switch (operation) {
+    const OperationGroup group = groupOf(statement.operation);
+    if (group == OperationGroup::Numbers) return emitNumbers(statement);
+    if (group == OperationGroup::String) return emitString(statement);
+    if (group == OperationGroup::Filler) return emitFiller(statement);
+
+    switch (statement.operation) {
         case None:
         case Ignored: return;
-        case Operation::Instruction: return instruction(statement);
-        case MacroCall: {
-            const bool hasPrefix = statement.word.starts_with('#') || statement.word.starts_with('.');
-            if (const Macro* macro = findMacro(statement.word.substr(hasPrefix ? 1 : 0)))
-                return callMacro(*macro, statement.operands, label);
-            throw AssemblyError{fmt::format("'{}' is not an instruction, a directive or a macro", statement.word),
-                                statement.word};
-        }
-        case Instance: {
-            const std::string_view name = trim(statement.operands.substr(0, statement.operands.find(',')));
-            const std::string_view rest = trim(statement.operands.substr(name.size()));
-            if (const Macro* macro = findMacro(name))
-                return callMacro(*macro, trim(rest.substr(rest.empty() ? 0 : 1)), label);
-            throw AssemblyError{fmt::format("there is no struct or union '{}'", name), name};
-        }
+        case Operation::Instruction: return emitInstruction(statement);
+        case MacroCall: return callNamedMacro(statement, label);
+        case Instance: return instantiate(statement, label);
         case Break:
         case BreakIf:
         case Continue:
-        case ContinueIf:
-            if (loopDepth == 0) throw AssemblyError{fmt::format("'{}' is outside a loop", statement.word)};
-            if (operation == Break || operation == Continue || isTrue(value(statement.operands)))
-                leaving = operation == Break || operation == BreakIf ? Leaving::Break : Leaving::Continue;
-            return;
+        case ContinueIf: return exitLoop(statement);
         case PlaceSection: return emitter.placeSection(statement.operands);
         case Include:
         case ScopedInclude: return include(statement, label);
         case Error:
         case ErrorIf:
         case Warning:
-        case WarningIf: return message(statement);
-        case SetCpu: return setCpu(string(statement.operands));
-        case Encoding: return setEncoding(string(statement.operands));
-        case DefineCharacters:
-        case DefineEscape: return defineCharacters(statement);
+        case WarningIf: return reportMessage(statement);
+        case SetCpu: return setCpu(stringOf(statement.operands));
+        case Encoding: encoding = stringOf(statement.operands); return;
+        case DefineCharacters: return defineCharacters(statement);
+        case DefineEscape: return defineEscapes(statement);
         case Unsupported:
             throw AssemblyError{fmt::format("the directive '{}' is not supported", statement.word), statement.word};
         case Unknown: throw AssemblyError{"expected an instruction or a directive", statement.operands};
+
+        // What is left divides or closes a block. If it had one, the main loop would have stepped over it.
         default: throw AssemblyError{fmt::format("this '{}' belongs to no open block", statement.word), statement.word};
     }
 }
 
-SymbolId Interpreter::declare(std::string_view name, SymbolKind kind) {
-    if (name == "+" || name == "-")
-        return symbols.declareNameless(scope, name == "+" ? Nameless::ForwardLabel : Nameless::BackwardLabel,
-                                       current->span);
-    const std::string_view bare = isMotorola() && name.starts_with('.') ? name.substr(1) : name;
-    if (bare.empty() || (dottedNameLength(bare) != bare.size() && bare == name))
-        throw AssemblyError{name.empty() ? fmt::format("'{}' needs a name before it", current->word)
-                                         : fmt::format("'{}' is not a name", name),
-                            name};
-    SymbolId owner = scope;
-    if (const size_t dot = name.rfind('.'); dot != std::string_view::npos && dot != 0) {
-        owner = symbols.find(scope, name.substr(0, dot));
-        if (owner == SymbolId::None) throw AssemblyError{fmt::format("'{}' is not defined", name.substr(0, dot)), name};
-        name.remove_prefix(dot + 1);
-    } else if (name.starts_with(isMotorola() ? '.' : '_')) {
-        if (symbols[scope].lastLabel != SymbolId::None) owner = symbols[scope].lastLabel;
-        if (kind == SymbolKind::Label) kind = SymbolKind::Local;
-    }
-    return symbols.declare(owner, name, kind, current->spanOf(name));
-}
+// ---- Instructions
 
-// False if the definition is to be passed over: a weak one gives way to any other.
-bool Interpreter::claim(SymbolId id, std::string_view name) {
-    SymbolTable::Entry& entry = symbols[id];
-    const bool taken = entry.given || symbols.definedInThisPass(id);
-    if (weak && (taken || (entry.pass != 0 && !entry.weak))) return false;
-    if (taken && !entry.weak) {
-        const size_t before = emitter.faults.size();
-        fault(name, fmt::format("'{}' is defined twice", name));
-        if (emitter.faults.size() > before && program[id].span.valid())
-            emitter.faults.back().diagnostic.note(program[id].span, "the other definition is here");
-        return false;
-    }
-    entry.weak = weak;
-    entry.variable = false;
-    return true;
-}
-
-SymbolId Interpreter::defineLabel(const Statement& statement) {
-    if (statement.label.empty()) return SymbolId::None;
-    const SymbolId id = declare(statement.label, SymbolKind::Label);
-    if (!claim(id, statement.label)) return SymbolId::None;
-    program[id].definition.reset();
-    emitter.label(id);
-    if (program[id].kind != SymbolKind::Local) symbols[scope].lastLabel = id;
-    return id;
-}
-
-void Interpreter::equate(const Statement& statement) {
-    Value result = value(statement.operands);
-    const SymbolId id = declare(statement.label, SymbolKind::Constant);
-    if (!claim(id, statement.label)) return;
-    program[id].definition.reset();
-    if (result.origin.symbol < SymbolId::Here) program[id].definition = result.origin;
-    symbols.define(id, std::move(result));
-}
-
-void Interpreter::assign(std::string_view name, Value value) {
-    // `+=` in a macro or a block changes the variable outside it.
-    SymbolId id = current->operation == Update ? symbols.find(scope, name) : SymbolId::None;
-    if (id == SymbolId::None) id = declare(name, SymbolKind::Constant);
-    SymbolTable::Entry& entry = symbols[id];
-    if (entry.given || (symbols.definedInThisPass(id) && !entry.variable))
-        throw AssemblyError{fmt::format("'{}' is not a variable of the assembler, so it cannot be changed", name),
-                            name};
-    entry.variable = true;
-    if (value.origin.symbol == SymbolId::Here) value.origin = {};
-    symbols.define(id, std::move(value));
-}
-
-SymbolId Interpreter::find(std::string_view name) {
-    const SymbolId usual = symbols.find(scope, name);
-    if (usual != SymbolId::None && program[usual].scope == scope) return usual;
-    for (auto opened = openedScopes.rbegin(); opened != openedScopes.rend(); ++opened)
-        if (symbols.member(*opened, name.substr(0, name.find('.'))) != SymbolId::None)
-            return symbols.find(*opened, name);
-    return usual;
-}
-
-Value Interpreter::lookUp(std::string_view name) {
-    if (name == "*") {
-        const bool isData = current->operation >= Values && current->operation <= ShiftLeftText;
-        Value here = integerValue(isData ? statementAddress : emitter.position.address);
-        if (current->operation == Operation::Instruction) here.origin = address(SymbolId::Here);
-        return here;
-    }
-    const bool anonymous = name.starts_with('+') || name.starts_with('-');
-    const SymbolId id = anonymous ? symbols.findAnonymous(scope, name) : find(name);
-    if (id == SymbolId::None) {
-        const std::string closest = anonymous ? "" : symbols.closestName(scope, name);
-        fault(name, fmt::format("'{}' is not defined in assembly{}", name,
-                                closest.empty() ? "" : "; did you mean '" + closest + "'?"));
-        return {};
-    }
-    SymbolTable::Entry& entry = symbols[id];
-    if (!std::exchange(entry.used, true)) symbols.markChanged();
-    if (entry.variable && !symbols.definedInThisPass(id))
-        throw AssemblyError{fmt::format("the variable '{}' is used before it is set", name), name};
-    if (entry.variable || (entry.value.known() && entry.value.kind != Value::Kind::Integer)) return entry.value;
-    const OperandValue number = symbols.valueOf(id);
-    if (!number.known) {
-        fault(name, fmt::format("the value of '{}' cannot be worked out", name), true);
-        return {};
-    }
-    Value result = entry.value.known() ? entry.value : integerValue(0);
-    if (isLabel(id) && !isMotorola()) result = bitsValue(0, number.value < 256 ? 8 : 16);
-    result.integer = number.value;
-    result.origin = address(id);
-    return result;
-}
-
-bool Interpreter::isLabel(SymbolId symbol) {
-    return symbol < SymbolId::Here && program[symbol].kind != SymbolKind::Constant;
-}
-
-Value Interpreter::sizeOf(SymbolId symbol, bool inElements) {
-    if (symbol >= SymbolId::Here) throw AssemblyError{"'*' has no size"};
-    return integerValue(program[symbol].size / (inElements ? symbols[symbol].elementSize : 1));
-}
-
-std::vector<Value> Interpreter::values(std::string_view text) {
-    std::vector<Value> result;
-    for (const std::string_view piece : splitOperands(text)) result.push_back(value(piece));
-    return result;
-}
-
-std::string Interpreter::string(std::string_view text) {
-    const Value result = value(text);
-    if (result.kind != Value::Kind::Text) throw AssemblyError{"expected a string", text};
-    return *result.text;
-}
-
-// 64tass leaves out `gne` and its kin where they lead to the next instruction.
+// 64tass leaves out `gne` and its kin where they lead to the next instruction:
+//
+//          gne  skip       no bytes
+//     skip rts
+//
+// This is judged from the text. By addresses, leaving the branch out would itself be what makes it lead there.
 bool Interpreter::branchesToNext(const Statements& statements, uint32_t at) {
     const Statement& branch = statements[at];
-    if (isMotorola() || branch.operation != Operation::Instruction || (branch.word[0] | ' ') != 'g') return false;
+    if (isMotorola() || branch.operation != Operation::Instruction || !isLetter(branch.word[0], 'g')) return false;
 
+    // The target may be any of several labels in a row.
     while (++at < statements.size()) {
         const Statement& next = statements[at];
         const bool isPlain = next.operation == None || next.operation == Operation::Instruction;
-        if (!isPlain || next.label.empty() || next.label == "-" || findMacro(next.label) != nullptr) return false;
+        if (!isPlain || next.label.empty()) return false;
+
+        // `gne -` goes backwards, and a name that is a macro's is a call.
+        if (next.label == "-" || findMacro(next.label) != nullptr) return false;
         if (next.label == branch.operands) return true;
+
+        // After another label, `_skip` may be a different symbol of the same name.
         if (next.operation != None || branch.operands.starts_with('_')) return false;
     }
     return false;
 }
 
-void Interpreter::instruction(const Statement& statement) {
-    bool isImmediate = false;
-    const Evaluate operand = [&](std::string_view text) {
-        const Value result = value(text);
-        isImmediate = result.immediate && text.size() == statement.operands.size();
-        if (!result.known()) return address(symbols.unknown());
-        if (result.origin.symbol != SymbolId::None) return result.origin;
-        const int64_t wide = toInteger(result, *this);
-        if (wide < INT32_MIN || wide > (isMotorola() ? UINT32_MAX : INT32_MAX))
-            throw AssemblyError{fmt::format("{} is too large for an operand", wide), text};
-        return number(static_cast<int32_t>(wide));
+// An operand keeps its symbol if it can, so that listings and the stack analysis see what it refers to.
+Expression Interpreter::toOperand(const Value& value, std::string_view text) {
+    if (!value.known()) return address(symbols.unknown());
+    if (value.origin.symbol != SymbolId::None) return value.origin;
+
+    // An Expression holds 32 bits. Only the 68000 has a use for the unsigned ones, as in `move.l #$ffff0000,d0`.
+    const int64_t wide = toInteger(value, *this);
+    if (wide < INT32_MIN || wide > (isMotorola() ? UINT32_MAX : INT32_MAX))
+        throw AssemblyError{fmt::format("{} is too large for an operand", wide), text};
+    return number(static_cast<int32_t>(wide));
+}
+
+void Interpreter::emitInstruction(const Statement& statement) {
+    bool isImmediateValue = false;
+    const Evaluate evaluateOperand = [&](std::string_view text) {
+        const Value value = valueOf(text);
+        const bool isWholeOperand = text.size() == statement.operands.size();
+        isImmediateValue = value.immediate && isWholeOperand;
+        return toOperand(value, text);
     };
-    // brk's operand is the byte that it skips.
+    const auto parse = [&](std::string_view operands) {
+        return instructionSet(cpu).parse(statement.word, operands, evaluateOperand);
+    };
+
+    // brk #5  ->  brk, .byte 5. The CPU skips the byte after a brk when it returns.
     if (!isMotorola() && lowercase(statement.word) == "brk" && !statement.operands.empty()) {
-        emitter.instruction(instructionSet(cpu).parse(statement.word, {}, operand), cpu);
-        return emitValue(value(statement.operands), 1, 0);
+        emitter.instruction(parse({}), cpu);
+        emitValue(valueOf(statement.operands), 1);
+        return;
     }
-    assembler::Instruction parsed = instructionSet(cpu).parse(statement.word, statement.operands, operand);
-    if (isImmediate) parsed = instructionSet(cpu).parse(statement.word, "#" + std::string(statement.operands), operand);
+
+    // After `red = #2`, `lda red` is `lda #2`. That shows only once the operand is evaluated, so it is parsed again.
+    assembler::Instruction parsed = parse(statement.operands);
+    if (isImmediateValue) parsed = parse("#" + std::string(statement.operands));
     emitter.instruction(parsed, cpu);
-}
-
-void Interpreter::message(const Statement& statement) {
-    const Operation operation = statement.operation;
-    std::vector<std::string_view> parts = splitOperands(statement.operands);
-    if (operation == ErrorIf || operation == WarningIf) {
-        if (!isTrue(value(parts.empty() ? "" : parts[0]))) return;
-        parts.erase(parts.begin());
-    }
-    std::string text;
-    for (const std::string_view part : parts) text += isMotorola() ? std::string(part) : describe(value(part));
-    emitter.fault(statement.span, text.empty() ? std::string(statement.text) : text,
-                  operation == Error || operation == ErrorIf ? Severity::Error : Severity::Warning);
-}
-
-void Interpreter::include(const Statement& statement, SymbolId label) {
-    const std::string path = string(statement.operands);
-    TextPointer& text = includedTexts[{statement.span.file, path}];
-    if (!text) {
-        const std::optional<FileId> file = files.text ? files.text(path, statement.span.file) : std::nullopt;
-        if (!file) throw LimitReached{fmt::format("cannot read the file '{}'", path)};
-        const std::string& content = sources.file(*file).text;
-        spend(content.size() / 16);
-        text = std::make_shared<Text>(
-            Text{.statements = readStatements(content, {*file, 0, static_cast<uint32_t>(content.size())}, cpu)});
-    }
-    emitter.expansions.push_back({statement.span, "included from here"});
-    runInScope(statement.operation == ScopedInclude ? scopeFor(label) : scope, text, 0,
-               static_cast<uint32_t>(text->statements.size()));
-    emitter.expansions.pop_back();
-}
-
-std::string Interpreter::readFile(std::string_view path) {
-    std::optional<std::string>& bytes = includedBytes[{current->span.file, std::string(path)}];
-    if (!bytes && files.binary) bytes = files.binary(path, current->span.file);
-    if (!bytes) throw LimitReached{fmt::format("cannot read the file '{}'", path)};
-    spend(bytes->size() / 256);
-    return *bytes;
 }
 
 void Interpreter::setCpu(std::string_view name) {
@@ -390,6 +236,84 @@ void Interpreter::setCpu(std::string_view name) {
         cpu = Cpu::Wdc65C02;
     else
         throw AssemblyError{fmt::format("the CPU '{}' is not supported, only the 6502 and the 65C02", name)};
+}
+
+// ---- Messages and files
+
+// .error "size is ", size          .cerror size > 4, "too large"          fail too large
+void Interpreter::reportMessage(const Statement& statement) {
+    const Operation operation = statement.operation;
+    std::vector<std::string_view> parts = splitOperands(statement.operands);
+    if (operation == ErrorIf || operation == WarningIf) {
+        if (!isTrue(valueOf(parts.empty() ? "" : parts[0]))) return;
+        parts.erase(parts.begin());
+    }
+
+    // Motorola's `fail` takes bare text, and 64tass takes expressions. With neither, the line is its own message.
+    std::string text;
+    for (const std::string_view part : parts) text += isMotorola() ? std::string(part) : describe(valueOf(part));
+    if (text.empty()) text = statement.text;
+
+    const bool isError = operation == Error || operation == ErrorIf;
+    emitter.fault(statement.span, std::move(text), isError ? FaultKind::Error : FaultKind::Warning);
+}
+
+// A missing file ends the assembly at once. Going on would only bury that error under those for the names it defines.
+void Interpreter::include(const Statement& statement, SymbolId label) {
+    const std::string path = stringOf(statement.operands);
+    TextPointer& text = includedTexts[{statement.span.file, path}];
+    if (!text) {
+        const std::optional<FileId> file = files.text ? files.text(path, statement.span.file) : std::nullopt;
+        if (!file) throw LimitReached{fmt::format("cannot read the file '{}'", path)};
+
+        const std::string& content = sources.file(*file).text;
+        const Span whole{*file, 0, static_cast<uint32_t>(content.size())};
+        spend(content.size() / kIncludedTextPerStep);
+        text = std::make_shared<SourceText>(SourceText{.statements = readStatements(content, whole, cpu)});
+    }
+
+    emitter.expansions.push_back({statement.span, "included from here"});
+    const Temporarily inside(scope, statement.operation == ScopedInclude ? scopeFor(label) : scope);
+    runAll(text);
+    emitter.expansions.pop_back();
+}
+
+std::string Interpreter::readFile(std::string_view path) {
+    std::optional<std::string>& bytes = includedBytes[{current->span.file, std::string(path)}];
+    if (!bytes && files.binary) bytes = files.binary(path, current->span.file);
+    if (!bytes) throw LimitReached{fmt::format("cannot read the file '{}'", path)};
+
+    spend(bytes->size() / kIncludedBytesPerStep);
+    return *bytes;
+}
+
+// ---- Helpers for all statements
+
+Value Interpreter::valueOf(std::string_view text) { return evaluate(text, *this); }
+
+// Of a list with commas.
+std::vector<Value> Interpreter::valuesOf(std::string_view text) {
+    std::vector<Value> result;
+    for (const std::string_view piece : splitOperands(text)) result.push_back(valueOf(piece));
+    return result;
+}
+
+std::string Interpreter::stringOf(std::string_view text) {
+    const Value result = valueOf(text);
+    if (result.kind != Value::Kind::Text) throw AssemblyError{"expected a string", text};
+    return *result.text;
+}
+
+// Records a mistake without ending the statement. `where` is a piece of it, or empty for all of it.
+void Interpreter::fault(std::string_view where, std::string message, FaultKind kind) {
+    emitter.fault(current->spanOf(where), std::move(message), kind);
+}
+
+void Interpreter::spend(size_t count) {
+    steps += count;
+    if (steps > kMaxSteps)
+        throw LimitReached{
+            fmt::format("the assembler gave up after {} steps; does this loop or macro ever end?", kMaxSteps)};
 }
 
 }  // namespace poly8::assembler

@@ -1,3 +1,6 @@
+// A name in braces, as in `.text "{clr}{white}hello"`, stands for a key of Commodore's keyboard, or for what that key
+// does. Names that follow a pattern, such as "shift-a", are computed, and the others are in a table. A system test
+// reads that table from this file, and compares every name in it with 64tass.
 #include "backends/assembler/language/petscii.hpp"
 
 #include <algorithm>
@@ -13,7 +16,6 @@ struct NamedCode {
     std::string_view names;  // parted by bars
 };
 
-// The keys that follow no rule.
 // clang-format off
 constexpr NamedCode kNamedCodes[] = {
     {0x00, "control-@"}, {0x03, "stop"}, {0x05, "white|wht|control-2"}, {0x06, "control-left arrow"}, {0x07, "bell"},
@@ -36,11 +38,13 @@ constexpr NamedCode kNamedCodes[] = {
 };
 // clang-format on
 
-// The keys that give $a1 and up together with the Commodore key. A space marks a code that has another name.
+// The keys that give the graphic characters $a1, $a2 and so on when they are held with the Commodore key: "cbm-k" is
+// $a1. A space marks a code that has its name in the table.
 constexpr std::string_view kCommodoreKeys = "kit@g+m  nqdzspaerwhjlyuo fcxvb";
 
 // A key that is held with a modifier, as in "shift-a".
 std::optional<uint8_t> modifiedKey(std::string_view modifier, char key) {
+    // Control and shift move the alphabet to another row of 32 codes. Shifted digits are `!` to `)`, as on the keys.
     const bool isLetter = key >= 'a' && key <= 'z';
     if (modifier == "control-" && isLetter) return 0x01 + (key - 'a');
     if (modifier == "shift-" && isLetter) return 0xc1 + (key - 'a');
@@ -54,8 +58,11 @@ std::optional<uint8_t> modifiedKey(std::string_view modifier, char key) {
 }  // namespace
 
 std::optional<uint8_t> petsciiOf(char32_t character) {
+    // PETSCII has its small letters where ASCII has capitals, at $41, and its capitals at $c1.
     if (character >= 'a' && character <= 'z') return character - 0x20;
     if (character >= 'A' && character <= 'Z') return character + 0x80;
+
+    // The rest of ASCII keeps its code, even where Commodore's machines show another character for it.
     switch (character) {
         case U'£': return 0x5c;
         case U'↑': return 0x5e;
@@ -67,17 +74,28 @@ std::optional<uint8_t> petsciiOf(char32_t character) {
 
 std::optional<uint8_t> petsciiNamed(std::string_view name) {
     if (name.empty()) return std::nullopt;
+
+    // The search for a substring is only a quick test, which saves splitting nearly every row.
     for (const auto& [code, names] : kNamedCodes)
         if (names.find(name) != std::string_view::npos && std::ranges::count(split(names, '|'), name) != 0) return code;
+
     return modifiedKey(name.substr(0, name.size() - 1), name.back());
 }
 
+// They are $00-$1f and $80-$9f.
 bool isControlCode(uint8_t petscii) { return (petscii & 0x7f) < 0x20; }
 
 uint8_t toScreenCode(uint8_t petscii) {
-    constexpr uint8_t kPi = 0xff;  // a second code for $de
-    constexpr std::array<uint8_t, 8> kRows = {0x80, 0x20, 0x00, 0x40, 0xc0, 0x60, 0x40, 0x60};
-    return petscii == kPi ? 0x5e : kRows[petscii >> 5] | (petscii & 0x1f);
+    // Pi is the one exception to what follows: its code $ff is a second name for $de.
+    constexpr uint8_t kPi = 0xff;
+    constexpr uint8_t kPiOnScreen = 0x5e;
+    if (petscii == kPi) return kPiOnScreen;
+
+    // Both sets have the same rows of 32 characters, in another order. This is where each row of PETSCII starts among
+    // the screen codes. The two rows of control codes become reversed characters, as the screen editor shows them.
+    constexpr std::array<uint8_t, 8> kRowStarts = {0x80, 0x20, 0x00, 0x40, 0xc0, 0x60, 0x40, 0x60};
+    constexpr int kRowLength = 32;
+    return kRowStarts[petscii / kRowLength] + (petscii % kRowLength);
 }
 
 }  // namespace poly8::assembler

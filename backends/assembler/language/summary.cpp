@@ -1,18 +1,112 @@
-// Reads each statement once. An instruction is parsed as usual, but its expressions are only noted, so that the
-// names in each can be tied to what the instruction does with it.
+// Reads each statement once, from top to bottom, and adds what it shows to the Summary.
+//
+// An instruction goes through the CPU's usual parser, but its expressions are collected as text and not evaluated. The
+// instruction's effects then say what is done with each, and so with the names in it:
+//
+//     lda  table+1,x       `table` is read
+//     sta  (pointer),y     `pointer` is read and has to lie in zero page; memory is reached through a pointer
+//     lda  #<handler       `handler` escapes: its address goes where the compiler cannot follow it
+//
+// Every name in any other statement escapes.
 #include "backends/assembler/language/summary.hpp"
 
 #include <algorithm>
 #include <map>
 #include <set>
 
+#include "backends/assembler/language/expression/functions.hpp"
 #include "backends/assembler/language/statement.hpp"
-#include "backends/assembler/language/value.hpp"
 #include "machine/isa/mos6502.hpp"
 #include "support/text.hpp"
 
 namespace poly8::assembler {
 namespace {
+
+// Includes recurse on the host's stack. Deeper ones are not read, which does no harm: the assembler refuses far fewer.
+constexpr size_t kMaxIncludeDepth = 256;
+
+// What a statement does with an expression. With none of the first three, it takes the value as an address or a number.
+struct Use {
+    bool called = false;
+    bool read = false;
+    bool written = false;
+    bool zeroPage = false;
+};
+
+// The names in an expression, but for those of built-in functions.
+std::vector<std::string_view> namesIn(std::string_view text, Cpu cpu) {
+    std::vector<std::string_view> names;
+    while (!text.empty()) {
+        const char first = text[0];
+        size_t length = 1;
+        if (startsName(first)) {
+            length = dottedNameLength(text);
+            const std::string_view name = text.substr(0, length);
+            const bool isBuiltInCall = text.substr(length).starts_with('(') && isBuiltInFunction(name);
+            if (!isBuiltInCall) names.push_back(name);
+        } else if (first == '.' && cpu == Cpu::M68000) {
+            // A local label, `.loop`.
+            length = endOfWord(text, 1);
+            if (length > 1) names.push_back(text.substr(0, length));
+        } else if (isQuote(first)) {
+            length = quotedLength(text);
+        } else if (isDigit(first) || first == '$' || first == '\\') {
+            // The letters of `$ff`, and of a macro's parameter `\count`, are no names.
+            length = endOfWord(text, 1);
+        }
+        text.remove_prefix(length);
+    }
+    return names;
+}
+
+bool isAnonymousLabel(std::string_view operand) { return operand.starts_with('+') || operand.starts_with('-'); }
+
+// Whether the names that the block defines are its own, and so not among those of the piece's outer level.
+bool hidesItsNames(const Statement& opener) {
+    if (opener.operation == Operation::ScopedMacro || opener.operation == Operation::Function) return true;
+    return groupOf(opener.operation) == OperationGroup::Scope && !opener.label.empty();
+}
+
+// As `move.w #$2000,sr` and `andi.w #$f8ff,sr` may. `ori` only raises the 68000's mask, and a value from the stack only
+// puts back what was there. Both texts are in lower case.
+bool lowersInterruptMask(std::string_view mnemonic, std::string_view operands) {
+    return !mnemonic.starts_with("or") && operands.starts_with('#') && operands.ends_with("sr");
+}
+
+// Follows the 6502's decimal flag through the instructions, in the order of the text.
+class DecimalModeTracker {
+public:
+    void step(std::string_view mnemonic, Flow flow) {
+        const bool leavesWhileSet = change == DecimalChange::Sets && (flow == Flow::Calls || flow == Flow::Jumps);
+        mayBeCleared |= mnemonic == "cld" || mnemonic == "plp" || mnemonic == "rti" || leavesWhileSet;
+        hasJumps |= flow != Flow::Continues && flow != Flow::Returns;
+
+        if (mnemonic == "sed") change = DecimalChange::Sets;
+        if (mnemonic == "cld") change = DecimalChange::Clears;
+        if (mnemonic == "php") pushed.push_back(change);
+        if (mnemonic == "plp") change = pushed.empty() ? DecimalChange::Restores : pushed.back();
+
+        // `php`, `pla` is the way to read the flags, and leaves nothing on the stack.
+        const bool pullsFlags = mnemonic == "plp" || (mnemonic == "pla" && followsPhp);
+        if (pullsFlags && !pushed.empty()) pushed.pop_back();
+        followsPhp = mnemonic == "php";
+    }
+
+    // With jumps, the order of the text need not be that of execution. A last `sed` then counts only if nothing in the
+    // piece could undo it.
+    DecimalChange result() const {
+        return change == DecimalChange::Sets && hasJumps && mayBeCleared ? DecimalChange::Clears : change;
+    }
+
+    bool leavesFlagsPushed() const { return !pushed.empty(); }
+
+private:
+    DecimalChange change = DecimalChange::None;
+    std::vector<DecimalChange> pushed;  // the state at each php that is still on the stack
+    bool followsPhp = false;
+    bool hasJumps = false;
+    bool mayBeCleared = false;
+};
 
 class Summarizer {
 public:
@@ -21,43 +115,79 @@ public:
 
     void read(std::string_view text, Span span) {
         const Statements statements = readStatements(text, span, cpu);
-        std::vector<uint32_t> scopeEnds;
+        std::vector<uint32_t> scopeEnds;  // of the blocks around the statement that hide their names
         for (uint32_t at = 0; at < statements.size(); ++at) {
             const Statement& statement = statements[at];
             if (!scopeEnds.empty() && scopeEnds.back() == at) scopeEnds.pop_back();
-            if (!statement.label.empty()) define(statement, scopeEnds.empty());
+
+            if (!statement.label.empty()) {
+                noteLabel(statement);
+                if (scopeEnds.empty()) noteOuterName(statement.label);
+            }
             visit(statement);
+
             if (statement.next == 0) continue;
-            const Operation operation = statement.operation;
-            if (operation == Operation::Comment) at = statement.next;
-            if (operation == Operation::ScopedMacro || operation == Operation::Function ||
-                (operation >= Operation::Proc && operation <= Operation::Union && !statement.label.empty()))
-                scopeEnds.push_back(statement.next);
+            if (statement.operation == Operation::Comment) at = statement.next;
+            if (hidesItsNames(statement)) scopeEnds.push_back(statement.next);
         }
     }
 
+    // Adds what could not be told until all labels and equates were known.
     Summary finish() {
-        for (const std::string_view target : targets)
-            if (!labels.contains(target)) summary.unknownEffects = true;
-        for (const std::string_view target : jumpTargets)
-            if (!labels.contains(target)) summary.jumpsOut = true;
+        const auto isOutside = [&](std::string_view target) { return !labels.contains(target); };
+        summary.unknownEffects |= std::ranges::any_of(controlTargets, isOutside);
+        summary.jumpsOut = std::ranges::any_of(jumpTargets, isOutside);
         for (size_t at = 0; at < labelsBeforeLastJump; ++at) summary.codeLabels[at].runsToEnd = false;
-        for (const auto& [operand, store] : stores)
-            if (const std::optional<uint32_t> address = plainNumber(operand))
+
+        for (const Store& store : stores)
+            if (const std::optional<uint32_t> address = plainNumber(store.operand))
                 summary.numberedStores.push_back({*address, store.isIndexed, store.span});
-        summary.pushesFlags = !pushedModes.empty();
-        if (summary.decimal == DecimalChange::Sets && hasJumps && undoesDecimalMode)
-            summary.decimal = DecimalChange::Clears;
+
+        summary.decimal = decimalMode.result();
+        summary.pushesFlags = decimalMode.leavesFlagsPushed();
         return std::move(summary);
     }
 
 private:
-    bool isLocal(std::string_view name) const {
-        return cpu == Cpu::M68000 ? name.starts_with('.')
-                                  : name.starts_with('_') && name.find('.') == std::string_view::npos;
+    struct Store {
+        std::string_view operand;
+        bool isIndexed = false;
+        Span span;
+    };
+
+    // ---- Names that the piece defines
+
+    void noteLabel(const Statement& statement) {
+        const std::string_view label = statement.label;
+        const Operation operation = statement.operation;
+        summary.hasLabels = true;
+
+        if (!setsItsLabel(operation)) {
+            labels.insert(label);
+            pendingLabels.push_back(label);
+        }
+        if (operation == Operation::Equate) equates.emplace(label, statement.operands);
+
+        // In `clear screen`, what looks like a label may be a macro that another piece defines.
+        if (operation == Operation::Unknown || operation == Operation::MacroCall) noteEscapes(label, statement);
     }
 
+    void noteOuterName(std::string_view name) {
+        if (startsName(name[0]) && outerNames.insert(name).second) summary.defines.emplace_back(name);
+    }
+
+    // Code has come, so the labels that were waiting to see what follows them are entry points.
+    void noteCode() {
+        summary.hasCode = true;
+        for (const std::string_view label : pendingLabels) summary.codeLabels.push_back({std::string(label)});
+        pendingLabels.clear();
+    }
+
+    // The value of a sum of numbers and of the piece's own equates of numbers, such as `SCREEN+40`.
     std::optional<uint32_t> plainNumber(std::string_view text) const {
+        // A leading `+` is an anonymous label.
+        if (text.empty() || text.starts_with('+')) return std::nullopt;
+
         uint32_t sum = 0;
         for (const std::string_view term : split(text, '+')) {
             const auto equate = equates.find(term);
@@ -65,208 +195,213 @@ private:
             if (!number) return std::nullopt;
             sum += *number;
         }
-        return text.empty() || text.starts_with('+') ? std::nullopt : std::optional(sum);
+        return sum;
     }
 
-    void define(const Statement& statement, bool outer) {
-        const std::string_view label = statement.label;
-        summary.hasLabels = true;
-        const Operation operation = statement.operation;
-        if (operation < Operation::Equate || operation > Operation::Origin) {
-            labels.insert(label);
-            waitingLabels.push_back(label);
-        }
-        if (operation == Operation::Equate) equates.emplace(label, statement.operands);
-        // `name operands` may be a macro's call.
-        if (operation == Operation::Unknown || operation == Operation::MacroCall) noteEscapes(label, statement);
-        if (outer && startsName(label[0]) && defined.insert(label).second) summary.defines.emplace_back(label);
+    // ---- Names that the piece uses
+
+    bool isLocal(std::string_view name) const {
+        if (cpu == Cpu::M68000) return name.starts_with('.');
+        return name.starts_with('_') && name.find('.') == std::string_view::npos;
     }
 
-    Mention& note(std::string_view name, const Statement& statement) {
-        const auto [place, isNew] = mentioned.try_emplace(name, summary.mentions.size());
+    Mention& mentionOf(std::string_view name, const Statement& statement) {
+        const auto [place, isNew] = mentionIndices.try_emplace(name, summary.mentions.size());
         if (isNew) summary.mentions.push_back({.name = std::string(name), .span = statement.spanOf(name)});
         return summary.mentions[place->second];
     }
 
-    std::vector<std::string_view> namesIn(std::string_view text) const {
-        std::vector<std::string_view> names;
-        for (size_t at = 0; at < text.size();) {
-            const std::string_view rest = text.substr(at);
-            size_t length = dottedNameLength(rest);
-            if (length != 0) {
-                const std::string_view name = rest.substr(0, length);
-                const bool called = rest.substr(length).starts_with('(') && isFunction(name);
-                if (!called) names.push_back(name);
-            } else if (rest[0] == '"' || rest[0] == '\'') {
-                length = quotedLength(rest);
-            } else {
-                const bool startsWord =
-                    isDigit(rest[0]) || rest[0] == '$' || rest[0] == '\\' || (rest[0] == '.' && cpu == Cpu::M68000);
-                for (length = 1; startsWord && length < rest.size() && continuesName(rest[length]);) ++length;
-                if (rest[0] == '.' && length > 1) names.push_back(rest.substr(0, length));
+    void noteEscapes(std::string_view text, const Statement& statement) { noteExpression(text, Use{}, statement); }
+
+    // Which name in `table+offset` is the address cannot be told, so the use counts for each.
+    void noteExpression(std::string_view text, Use use, const Statement& statement) {
+        const bool escapes = !use.called && !use.read && !use.written;
+        bool hasMention = false;
+        for (const std::string_view name : namesIn(text, cpu)) {
+            if (isLocal(name)) {
+                if (escapes) summary.takenLocals.emplace_back(name);
+                continue;
             }
-            at += length;
+
+            hasMention = true;
+            Mention& mention = mentionOf(name, statement);
+            mention.readFirst |= use.read && !mention.written;
+            mention.called |= use.called;
+            mention.read |= use.read;
+            mention.written |= use.written;
+            mention.zeroPage |= use.zeroPage;
+            mention.escapes |= escapes;
         }
-        return names;
+
+        // `sta $fb` could hit any variable. The label that `++` names is written `+`.
+        if (!hasMention && (use.read || use.written)) summary.usesPointers = true;
+        if (use.called) controlTargets.push_back(isAnonymousLabel(text) ? text.substr(0, 1) : text);
     }
 
-    void noteEscapes(std::string_view text, const Statement& statement) { visitOperand(text, {}, statement); }
+    // ---- Statements
 
     void visit(const Statement& statement) {
-        const Operation operation = statement.operation;
-        if (operation == Operation::Instruction) {
-            visitInstruction(statement);
-        } else if (operation == Operation::MacroCall || operation == Operation::Unknown) {
-            noteEscapes(statement.word.substr(statement.word.starts_with('.') ? 1 : 0), statement);
-            unknown(statement);
-        } else if (operation == Operation::Include || operation == Operation::ScopedInclude) {
-            include(statement);
-        } else if (operation != Operation::Section && operation != Operation::PlaceSection &&
-                   (operation != Operation::End || statement.size == static_cast<uint8_t>(Operation::Function))) {
-            noteEscapes(statement.operands, statement);
-        }
-        if (operation == Operation::Section) ++sectionDepth;
-        if (operation == Operation::End && statement.size == static_cast<uint8_t>(Operation::Section)) --sectionDepth;
-        if (operation == Operation::End && statement.size != static_cast<uint8_t>(Operation::Section))
-            summary.fallsThrough = true;
-        if (!statement.label.empty() && operation == Operation::None && sectionDepth == 0) summary.fallsThrough = true;
-        if ((operation >= Operation::Values && operation <= Operation::Binary) || operation == Operation::Instance) {
-            summary.hasData = true;
-            waitingLabels.clear();
-            if (summary.fallsThrough && sectionDepth == 0) summary.unknownEffects = true;
+        switch (statement.operation) {
+            case Operation::Instruction: return visitInstruction(statement);
+            case Operation::Include:
+            case Operation::ScopedInclude: return visitInclude(statement);
+            case Operation::End: return visitEnd(statement);
+
+            case Operation::MacroCall:
+            case Operation::Unknown:
+                noteEscapes(statement.word.substr(statement.word.starts_with('.') ? 1 : 0), statement);
+                return visitOpaqueCode(statement);
+
+            // A section's name is no symbol.
+            case Operation::Section: ++sectionDepth; return;
+            case Operation::PlaceSection: return;
+
+            // A label after the last `rts` may be jumped to, unless it lies in another section.
+            case Operation::None:
+                if (!statement.label.empty() && sectionDepth == 0) summary.fallsThrough = true;
+                return;
+
+            default:
+                noteEscapes(statement.operands, statement);
+                if (makesData(statement.operation)) noteData();
         }
     }
 
-    void unknown(const Statement& statement) {
+    void visitEnd(const Statement& statement) {
+        // `.endfunction 2 * n` has the function's result.
+        if (statement.closes == Operation::Function) noteEscapes(statement.operands, statement);
+
+        // An `rts` at the end of an `.if` or of a macro's body need not be assembled here. A section lies elsewhere.
+        if (statement.closes == Operation::Section)
+            --sectionDepth;
+        else
+            summary.fallsThrough = true;
+    }
+
+    void noteData() {
+        summary.hasData = true;
+        pendingLabels.clear();
+
+        // Data that control runs into is code in disguise, such as the `.byte $2c` that skips the next instruction.
+        if (summary.fallsThrough && sectionDepth == 0) summary.unknownEffects = true;
+    }
+
+    // A macro's call, or an instruction that cannot be read, may do anything with its operands and beyond them.
+    void visitOpaqueCode(const Statement& statement) {
         noteEscapes(statement.operands, statement);
-        noteCodeLabels();
+        noteCode();
         summary.unknownEffects = true;
         summary.fallsThrough = true;
     }
 
-    void include(const Statement& statement) {
-        constexpr size_t kDeepestInclude = 256;  // the assembler refuses far fewer
+    // The file is read for the names in it. The operand is taken to be a plain string, as nothing is evaluated here.
+    void visitInclude(const Statement& statement) {
         summary.unknownEffects = true;
         const std::string_view quoted = statement.operands;
-        if (!files.text || quoted.size() < 2 || includeDepth == kDeepestInclude) return;
+        if (!files.text || quoted.size() < 2 || includeDepth == kMaxIncludeDepth) return;
+
+        // Reading each file once is enough, and ends a cycle of includes.
         const std::optional<FileId> file = files.text(quoted.substr(1, quoted.size() - 2), statement.span.file);
-        if (!file || !included.insert(sources.file(*file).name).second) return;
+        if (!file || !includedFiles.insert(sources.file(*file).name).second) return;
+
         const std::string& text = sources.file(*file).text;
         ++includeDepth;
         read(text, {*file, 0, static_cast<uint32_t>(text.size())});
         --includeDepth;
     }
 
-    // A value from the stack only puts back what was there, and `or` only raises the mask.
-    static bool lowersMask(std::string_view mnemonic, std::string_view operands) {
-        return !mnemonic.starts_with("or") && operands.starts_with('#') && operands.ends_with("sr");
-    }
+    // ---- Instructions
 
-    void noteCodeLabels() {
-        summary.hasCode = true;
-        for (const std::string_view label : waitingLabels) summary.codeLabels.push_back({std::string(label)});
-        waitingLabels.clear();
+    void visitInstruction(const Statement& statement) {
+        // In place of its value, each expression gets a fake symbol, whose number is its index in `expressions`. The
+        // parser makes up the text for a bit number; that does not outlive the call, and is recorded as empty.
+        std::vector<std::string_view> expressions;
+        const Evaluate collect = [&](std::string_view text) {
+            expressions.push_back(isViewInto(text, statement.text) ? text : std::string_view());
+            return address(static_cast<SymbolId>(expressions.size() - 1));
+        };
+
+        // In a macro's body an instruction may be unreadable until its parameters are put in.
+        Instruction instruction;
+        try {
+            instruction = instructionSet(cpu).parse(statement.word, statement.operands, collect);
+        } catch (const AssemblyError&) {
+            return visitOpaqueCode(statement);
+        }
+
+        const InstructionEffects effects = instructionSet(cpu).effects(instruction);
+        noteCode();
+        noteControl(statement, effects);
+        noteStatusChanges(statement, effects.flow);
+        noteRegisters(effects);
+        noteOperands(statement, instruction, effects, expressions);
     }
 
     void noteControl(const Statement& statement, const InstructionEffects& effects) {
-        noteCodeLabels();
-        if (effects.flow == Flow::Returns || effects.flow == Flow::Jumps)
-            labelsBeforeLastJump = summary.codeLabels.size();
+        const Flow flow = effects.flow;
+        summary.returns |= flow == Flow::Returns;
+        summary.jumpsIndirectly |= effects.indirect && (flow == Flow::Jumps || flow == Flow::Calls);
+        summary.fallsThrough = flow != Flow::Returns && flow != Flow::Jumps;
+        if (!summary.fallsThrough) labelsBeforeLastJump = summary.codeLabels.size();
 
-        const bool isJump = effects.flow == Flow::Jumps;
+        // `jmp +` and `jmp *+5` stay within the piece.
+        const std::string_view target = statement.operands;
+        if (flow == Flow::Jumps && !isAnonymousLabel(target) && !target.starts_with('*')) jumpTargets.push_back(target);
+    }
+
+    // The interrupt mask and the decimal mode.
+    void noteStatusChanges(const Statement& statement, Flow flow) {
         const std::string mnemonic = lowercase(statement.word);
-        summary.jumpsIndirectly |= effects.indirect && (isJump || effects.flow == Flow::Calls);
         summary.endsInterrupt |= mnemonic == "rti" || mnemonic == "rte";
         summary.masksInterrupts |= mnemonic == "sei";
-        summary.unmasksInterrupts |= mnemonic == "cli" || lowersMask(mnemonic, lowercase(statement.operands));
+        summary.unmasksInterrupts |= mnemonic == "cli" || lowersInterruptMask(mnemonic, lowercase(statement.operands));
+
         summary.setsDecimalMode |= mnemonic == "sed";
-        noteDecimalMode(mnemonic, effects.flow);
-
-        const std::string_view target = statement.operands;
-        const bool isNearby = target.starts_with('+') || target.starts_with('-') || target.starts_with('*');
-        if (isJump && !isNearby) jumpTargets.push_back(target);
-    }
-
-    // The order of the text is that of execution only until a jump. After one, a `sed` counts if nothing could undo it.
-    void noteDecimalMode(std::string_view mnemonic, Flow flow) {
         summary.adds |= mnemonic == "adc" || mnemonic == "sbc";
-        hasJumps |= flow != Flow::Continues && flow != Flow::Returns;
-        undoesDecimalMode |= mnemonic == "cld" || mnemonic == "plp" || mnemonic == "rti" ||
-                             (summary.decimal == DecimalChange::Sets && (flow == Flow::Calls || flow == Flow::Jumps));
-
-        if (mnemonic == "sed") summary.decimal = DecimalChange::Sets;
-        if (mnemonic == "cld") summary.decimal = DecimalChange::Clears;
-        if (mnemonic == "php") pushedModes.push_back(summary.decimal);
-        if (mnemonic == "plp") summary.decimal = pushedModes.empty() ? DecimalChange::Restores : pushedModes.back();
-        if ((mnemonic == "plp" || (mnemonic == "pla" && followsPush)) && !pushedModes.empty()) pushedModes.pop_back();
-        followsPush = mnemonic == "php";
+        decimalMode.step(mnemonic, flow);
     }
 
-    void visitInstruction(const Statement& statement) {
-        std::vector<std::string_view> pieces;
-        const Evaluate noteOnly = [&](std::string_view text) {
-            const std::less<> before;
-            const std::string_view all = statement.text;
-            const bool inside = !before(text.data(), all.data()) && before(text.data(), all.data() + all.size());
-            pieces.push_back(inside ? text : std::string_view());
-            return address(static_cast<SymbolId>(pieces.size() - 1));
-        };
-        Instruction instruction;
-        try {
-            instruction = instructionSet(cpu).parse(statement.word, statement.operands, noteOnly);
-        } catch (const AssemblyError&) {
-            unknown(statement);
-            return;
-        }
-        const InstructionEffects effects = instructionSet(cpu).effects(instruction);
-        noteControl(statement, effects);
-        const bool passesOn = effects.flow != Flow::Continues && effects.flow != Flow::Branches;
-        summary.readsFirst |= (effects.reads | (passesOn ? isa::kA | isa::kX | isa::kY : 0)) & ~summary.writes &
-                              (hasCalled ? ~uint32_t{isa::kFlags} : ~0U);
+    void noteRegisters(const InstructionEffects& effects) {
+        // A call, a jump or a return may hand the registers on as arguments or results.
+        const bool handsOn = effects.flow != Flow::Continues && effects.flow != Flow::Branches;
+        uint32_t inputs = effects.reads;
+        if (handsOn) inputs |= isa::kA | isa::kX | isa::kY;
+
+        // What the piece has written is no input to it, and nor are the flags that a callee has left.
+        inputs &= ~summary.writes;
+        if (hasCalled) inputs &= ~uint32_t{isa::kFlags};
         hasCalled |= effects.flow == Flow::Calls;
+
+        summary.readsFirst |= inputs;
         summary.reads |= effects.reads;
         summary.writes |= effects.writes;
-        summary.returns = summary.returns || effects.flow == Flow::Returns;
-        summary.usesPointers = summary.usesPointers || effects.indirect;
-        summary.fallsThrough = effects.flow != Flow::Returns && effects.flow != Flow::Jumps;
-        const bool leaves = effects.flow != Flow::Continues && effects.flow != Flow::Returns;
-        if (leaves && (effects.indirect || pieces.empty())) summary.unknownEffects = true;
-        if (std::ranges::any_of(pieces, &std::string_view::empty)) noteEscapes(statement.operands, statement);
-        for (size_t piece = 0; piece < pieces.size(); ++piece) {
-            const auto is = [&](int operand) {
-                return operand >= 0 && instruction.operands[operand].expression.symbol == static_cast<SymbolId>(piece);
-            };
-            const Mention use{.called = leaves && !is(effects.loadsFrom),
-                              .read = is(effects.loadsFrom),
-                              .written = is(effects.storesTo),
-                              .zeroPage = effects.zeroPageOnly && is(0)};
-            visitOperand(pieces[piece], use, statement);
-
-            const bool isIndexed = cpu != Cpu::M68000 && statement.operands.find(',') != std::string_view::npos;
-            if (use.written) stores.push_back({pieces[piece], {.isIndexed = isIndexed, .span = statement.span}});
-        }
     }
 
-    void visitOperand(std::string_view text, const Mention& use, const Statement& statement) {
-        const bool isAddress = !(use.called || use.read || use.written);
-        std::vector<std::string_view> names;
-        for (const std::string_view name : namesIn(text)) {
-            if (!isLocal(name))
-                names.push_back(name);
-            else if (isAddress)
-                summary.takenLocals.emplace_back(name);
-        }
+    void noteOperands(const Statement& statement, const Instruction& instruction, const InstructionEffects& effects,
+                      const std::vector<std::string_view>& expressions) {
+        // `jmp (vector)` and `brk` go to code that has no name.
+        const bool hasTarget = effects.flow != Flow::Continues && effects.flow != Flow::Returns;
+        if (hasTarget && (effects.indirect || expressions.empty())) summary.unknownEffects = true;
+        summary.usesPointers |= effects.indirect;
 
-        if (use.called) targets.push_back(text.starts_with('+') || text.starts_with('-') ? text.substr(0, 1) : text);
-        if (names.empty() && (use.read || use.written)) summary.usesPointers = true;
-        for (const std::string_view name : names) {
-            Mention& mention = note(name, statement);
-            mention.called = mention.called || use.called;
-            mention.readFirst = mention.readFirst || (use.read && !mention.written);
-            mention.read = mention.read || use.read;
-            mention.written = mention.written || use.written;
-            mention.zeroPage = mention.zeroPage || use.zeroPage;
-            mention.escapes = mention.escapes || isAddress;
+        // The names in an expression that was not recorded are still among the operands.
+        if (std::ranges::any_of(expressions, &std::string_view::empty)) noteEscapes(statement.operands, statement);
+
+        for (size_t index = 0; index < expressions.size(); ++index) {
+            const auto isOperand = [&](int operand) {
+                return operand >= 0 && instruction.operands[operand].expression.symbol == static_cast<SymbolId>(index);
+            };
+
+            // In `jmp (vector)` and `bbs 0,flags,target`, the operand that is read is not the target.
+            const Use use{.called = hasTarget && !isOperand(effects.loadsFrom),
+                          .read = isOperand(effects.loadsFrom),
+                          .written = isOperand(effects.storesTo),
+                          .zeroPage = effects.zeroPageOnly && isOperand(0)};
+            noteExpression(expressions[index], use, statement);
+
+            // On the 6502 a comma brings an index. On the 68000 it parts the operands.
+            const bool isIndexed = cpu != Cpu::M68000 && statement.operands.find(',') != std::string_view::npos;
+            if (use.written) stores.push_back({expressions[index], isIndexed, statement.span});
         }
     }
 
@@ -274,23 +409,26 @@ private:
     const Sources& sources;
     const FileReader& files;
     Summary summary;
-    std::map<std::string_view, size_t> mentioned;
-    std::set<std::string_view> defined;
-    std::set<std::string_view> labels;
+
+    // Names.
+    std::map<std::string_view, size_t> mentionIndices;  // into summary.mentions
+    std::set<std::string_view> outerNames;              // those in summary.defines
+    std::set<std::string_view> labels;                  // at any level
+    std::vector<std::string_view> pendingLabels;        // neither an instruction nor data has followed them yet
     std::map<std::string_view, std::string_view> equates;
-    std::vector<std::pair<std::string_view, NumberedStore>> stores;  // each with its operand, which may be no number
-    std::vector<std::string_view> targets;
-    std::vector<std::string_view> jumpTargets;
-    std::vector<std::string_view> waitingLabels;  // neither an instruction nor data has followed them yet
-    size_t labelsBeforeLastJump = 0;
-    std::vector<DecimalChange> pushedModes;
-    bool followsPush = false;
-    bool hasJumps = false;
-    bool hasCalled = false;  // so the flags are the callee's
-    bool undoesDecimalMode = false;
-    std::set<std::string> included;
-    size_t includeDepth = 0;
+
+    // Kept for finish().
+    std::vector<Store> stores;
+    std::vector<std::string_view> controlTargets;  // of calls, jumps and branches
+    std::vector<std::string_view> jumpTargets;     // of jumps alone
+    size_t labelsBeforeLastJump = 0;               // how many of summary.codeLabels a jump or a return has followed
+
+    // The state at the current statement.
+    DecimalModeTracker decimalMode;
+    bool hasCalled = false;
     int sectionDepth = 0;
+    std::set<std::string> includedFiles;
+    size_t includeDepth = 0;
 };
 
 }  // namespace
