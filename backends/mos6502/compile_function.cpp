@@ -4,7 +4,9 @@
 //
 // A Variable is a virtual register of one byte, and its *home* is the byte of memory that holds it while no register
 // does. A frame *cell* is a static byte for temporaries, which routines share: see frames.hpp. A *pinned* routine is
-// one whose insides assembly or other subs depend on.
+// one that has assembly, or labels that other code may jump to. A convention is *fixed* if it was decided before the
+// function was compiled. kNone stands for an unused parameter, an empty register and a line that names no Variable. It
+// has an entry in every table by Value, which is ignored.
 #include "backends/mos6502/compile_function.hpp"
 
 #include "backends/mos6502/bytes/passes.hpp"
@@ -73,7 +75,8 @@ void recordParameters(const Routine& routine, const Liveness& liveness, const Se
     }
 }
 
-// The splitter chose registers or memory at the first `return` that it met. The addresses are known only here.
+// split() chose registers or memory at the first `return` that it met. The addresses are known only here.
+// Routine::results has a Variable for each byte if they are in memory, and is empty otherwise.
 void recordResults(const ir::Module& module, const ir::Function& function, const Routine& routine,
                    Convention& convention) {
     // If every `return` turned out to be unreachable, the results have no homes.
@@ -94,7 +97,8 @@ void recordClobbers(const Context& context, const Routine& routine, const Lines&
     uint8_t clobbers = 0;
     for (const Call& call : routine.calls) {
         convention.writtenCells.insertAll(call.writtenCells);
-        // An Enter and a Return have a Call too, which leads to no other code.
+        // An Enter and a Return have a Call too, which leads to no other code. A call or a jump of the IR has a
+        // `source`, and one of a multiplication or division helper has only a target.
         const bool runsOtherCode = call.source != ir::ValueId::None || call.target.symbol != ir::SymbolId::None;
         if (runsOtherCode) clobbers |= call.clobbers;
     }
@@ -104,7 +108,7 @@ void recordClobbers(const Context& context, const Routine& routine, const Lines&
         const isa::Resources writes = isa::effects(line.mnemonic, line.mode).writes;
         clobbers |= writes & kAllRegisters;
 
-        // In the other modes a cell is a pointer, which is only read.
+        // An instruction with another mode names a cell only as a pointer, and writes the memory that it points to.
         const auto cell = context.frames.numberOf(line.address);
         if (cell && line.mode == Mode::Absolute && (writes & isa::kMemory) != 0) convention.writtenCells.insert(*cell);
     }

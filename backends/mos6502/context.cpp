@@ -1,5 +1,7 @@
 // Runs the whole-program analyses, sets the exchange rate between time and size, and decides which functions may share
 // frame cells.
+//
+// A frame *cell* is a static byte for temporaries, and a *pool* is the cells that some functions share: see frames.hpp.
 #include "backends/mos6502/context.hpp"
 
 #include "backends/link/builder.hpp"
@@ -33,6 +35,8 @@ std::vector<PoolId> assignPools(const ir::Module& module, const analysis::CallGr
             continue;
         }
 
+        // A function that Escapes has its address taken, so it may have callers that the graph does not show. The main
+        // pool is never inherited, since its cells may be in use by the code that was interrupted.
         const std::vector<ir::FunctionId>& callers = graph.callers(*id);
         const PoolId first = callers.empty() ? kNoPool : pools[ir::index(callers[0])];
         const bool callersAgree =

@@ -1,4 +1,8 @@
 // Makes the conventions that are fixed by a signature, and describes any convention for listings.
+//
+// A *slot* is one parameter or result. Its Location is the register, pair of registers or flag that its declaration
+// names, or Any if the code generator may choose. A *cell* is a static byte for temporaries, from the function's *pool*
+// of them: see frames.hpp. Parameters and results are located separately, so they may share registers and cells.
 #include "backends/mos6502/convention.hpp"
 
 namespace poly8::mos6502 {
@@ -65,6 +69,8 @@ std::string nameOf(const ir::Module& module, const ByteLocation& location) {
         case ByteLocation::In::Flag: return nameOfFlag(location.flag);
         case ByteLocation::In::Memory: break;
     }
+
+    // Only for a listing's comment. Any byte but a symbol's first is shown as "+1".
     return module[location.address.symbol].name + (location.address.offset == 0 ? "" : "+1");
 }
 

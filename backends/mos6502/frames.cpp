@@ -3,7 +3,11 @@
 //
 // A Variable is a virtual register of one byte, and its *home* is the byte of memory that holds it while no register
 // does. A *cell* is a static byte that serves as such homes, and a *pool* is the cells that some routines share. A
-// *pinned* routine is one whose insides assembly or other subs depend on.
+// *pinned* routine is one that has assembly, or labels that other code may jump to.
+//
+// A cell is safe for a Variable if no other Variable has it meanwhile, and no call that it lives across may write it.
+// Callees are compiled first, so that is known. It is not known for a recursive call, but nothing lives across one:
+// leave_ssa.cpp has put it all on the stack.
 #include "backends/mos6502/frames.hpp"
 
 #include <fmt/core.h>
@@ -26,7 +30,7 @@ class Occupancy {
 public:
     bool isFreeFor(const LiveRange& range) const {
         return std::ranges::none_of(range, [&](const Interval& interval) {
-            // Of the intervals that end after this one begins, the first is the only one that needs a look.
+            // The intervals here are disjoint. So of those that end after this one begins, only the first needs a look.
             const auto next = beginsByEnd.upper_bound(interval.begin);
             return next != beginsByEnd.end() && next->second < interval.end;
         });
@@ -64,7 +68,8 @@ public:
         if (info.otherHalf != kNone) bytes.insert(info.isHighHalf ? bytes.begin() : bytes.end(), info.otherHalf);
         const bool isPointer = bytes.size() == 2;
 
-        // For each byte: the cells that are written by the calls which it is live across.
+        // For each byte: the cells that are written by the calls which it is live across. The predicate always holds,
+        // so that allCrossed() visits them all.
         std::vector<BitSet> overwritten(bytes.size());
         bool crossesCall = false;
         for (size_t i = 0; i < bytes.size(); ++i)
@@ -80,7 +85,9 @@ public:
             pool = *privatePool;
         }
 
-        // Any callee or caller may use the scratch words, and an interrupt must not.
+        // The scratch words are zero page that the machine sets aside for any code's short use. So they cannot hold a
+        // pointer across a call, or pass one to or from a caller. Code in another pool may interrupt their user, and
+        // must not touch them.
         const bool mayUseScratch = isPointer && !crossesCall && pool == kMainPool &&
                                    std::ranges::none_of(bytes, [&](Value byte) { return isPassed(byte); });
         if (mayUseScratch)

@@ -1,6 +1,10 @@
 // Compiles callees before their callers, so that each call knows where its arguments go, and which registers and frame
 // cells the callee changes. What depends on the whole program follows when all code is known: zero page, the interrupt
 // handlers' guards, and shared sequences.
+//
+// A *convention* says where a function takes and gives each byte, and what it changes. A frame *cell* is a static byte
+// for temporaries, which functions share. A *guard* saves the working storage that an interrupt handler shares with the
+// code that it interrupts. A *pinned* function is one that has assembly, or labels that other code may jump to.
 #include "backends/mos6502/generate.hpp"
 
 #include "backends/mos6502/compile_function.hpp"
@@ -13,8 +17,9 @@
 namespace poly8::mos6502 {
 namespace {
 
-// Whether the function's convention must be known before its code is: because it has no code of ours, because assembly
-// depends on it, because a call of it is compiled before it is, or because its signature names registers.
+// Whether the function's convention must be known before its code is: because it is assembly or external, because
+// assembly depends on it, because a call of it is compiled before it is, or because its signature names registers. That
+// of a function whose address is taken names one for each parameter and result.
 bool needsFixedConvention(const Context& context, ir::FunctionId id) {
     const ir::Function& function = context.module[id];
     const auto hasLocation = [](const ir::Slot& slot) { return slot.location != ir::Location::Any; };
@@ -31,7 +36,9 @@ void compileComponent(Context& context, std::span<const ir::FunctionId> componen
             context.conventions[ir::index(id)] = fixedConvention(context.module, context.module[id].signature,
                                                                  context.frames, context.pools[ir::index(id)]);
 
-    // A call of any of them may run them all, so each counts as writing the cells that any of them writes.
+    // A call of any of them may run them all, so each counts as writing the cells that any of them writes. The graph's
+    // callees are added to those of the compiled calls, since a function that is assembly has none of those, but may
+    // still call compiled code.
     BitSet writtenCells;
     for (const ir::FunctionId id : component) {
         if (context.module[id].kind == ir::FunctionKind::Code)

@@ -1,7 +1,9 @@
 // A branch often asks for a bit that a flag holds already, or that a load would put there. This pass makes such
 // branches use the flag. What computed the bit is then dead, and is left for removeDeadCode().
 //
-// The Values 0 to 255 are those literals, so `op->b == 128` asks for a constant.
+// The routine is in SSA form. The Values 0 to 255 are those literals, so `op->b == 128` asks for a constant. A
+// BranchCompare has three targets, for less, equal and greater. Against 0 the first cannot happen, and is given the
+// target of "greater". A Barrier is a call, a use of the stack or a terminator.
 #include "backends/mos6502/bytes/passes.hpp"
 
 namespace poly8::mos6502 {
@@ -36,7 +38,8 @@ public:
 private:
     Op& branch() { return block.ops.back(); }
 
-    // If the branch tests a byte for zero, and that byte is computed in this block for no other use: its operation.
+    // If the branch tests a byte for zero, and that byte is computed in this block for no other use: its operation. A
+    // byte with another use must be computed anyway, and then mostly sets Z for nothing.
     Op* testedOperation() {
         const Op& test = branch();
         if (test.code != Code::BranchCompare || test.b != 0 || !routine.isVariable(test.a)) return nullptr;
@@ -72,7 +75,9 @@ private:
         // y = x >> 1 ... if x & 1  ->  lsr / bcs
         if (op->code == Code::And && op->b == 1) return useShiftedOutBit(Code::RotateRight, op->a, ifZero, otherwise);
 
-        // lda #0 / rol / bne  ->  bcs. The rotation goes at once, because it would clobber the carry.
+        // lda #0 / rol / bne  ->  bcs. The rotation is removed at once, and not left as dead code, because a carry may
+        // have only one use. It must not give a carry of its own to another operation, and a literal carry is in no
+        // flag.
         const bool makesBoolOfCarry =
             op->code == Code::RotateLeft && op->a == 0 && op->carryOut == kNone && !isLiteral(op->carryIn);
         if (makesBoolOfCarry && carrySurvives(block, *op)) {
@@ -81,8 +86,8 @@ private:
         }
     }
 
-    // Applies if the last operation to change the carry is that rotation of the value, and nothing else takes its
-    // carry.
+    // Applies if the last operation to change the carry is that rotation of the value, so that the carry is the bit
+    // which the branch wants. A carry may have only one use, so nothing else may take it.
     void useShiftedOutBit(Code rotation, Value value, BlockId ifClear, BlockId ifSet) {
         const auto last = std::find_if(block.ops.rbegin(), block.ops.rend(), clobbersCarry);
         if (last == block.ops.rend() || last->code != rotation || last->a != value) return;

@@ -13,9 +13,15 @@
 // read it there at any time until its last use. So throughout its live range nothing else may write that memory, and
 // nothing may read the old contents that such an early store would destroy.
 //
-// A Variable is a virtual register of one byte, and its *home* is the byte of memory that holds it while no register
-// does. A frame *cell* is a static byte for temporaries, which routines share: see frames.hpp. A *pinned* routine is
-// one whose insides assembly or other subs depend on.
+// Those two conditions are proved, from the accesses' alias information and the effects of callees. The one assumption
+// is the IR's: an access that names a variable stays inside it. Memory that a device or an interrupt handler shares is
+// not *plain*, and is never a home.
+//
+// Terms. A Variable is a virtual register of one byte, and its *home* is the byte of memory that holds it while no
+// register does. A frame *cell* is a static byte for temporaries, which routines share: see frames.hpp. A Memory value
+// stands for one load or store. The Values 0 to 255 are those literals, and kNone, an absent operand, has an entry in
+// every table by Value. A pointer is two Variables, its *halves*, which need neighbouring homes in zero page. A
+// *helper* is a multiplication or division routine. It touches only cells, and a call of it has no IR `source`.
 #include <map>
 
 #include "backends/mos6502/bytes/passes.hpp"
@@ -37,8 +43,9 @@ constexpr uint32_t kLargestScalar = 5;
 // this saves, which takes about four cycles.
 constexpr float kMaxUsesInSlowMemory = 4;
 
-// Outside a handler's guard, a callee's parameters and the saved variables belong to the code that was interrupted. So
-// no Variable may live in them across the calls that begin and end the guard.
+// An interrupt handler's *guard* is a pair of calls, which save and restore the storage that it shares with the code
+// that it interrupts. Outside them, a callee's parameters and the saved variables belong to that code. So no Variable
+// may live in them across either call.
 bool isGuardCall(const ir::Module& module, const ir::Function& function, ir::ValueId call) {
     if (!function.is(ir::InInterrupt) || call == ir::ValueId::None || function[call].op != ir::Op::Call) return false;
     const ir::FunctionId callee = module[function[call].symbol].function;
@@ -47,7 +54,8 @@ bool isGuardCall(const ir::Module& module, const ir::Function& function, ir::Val
     });
 }
 
-// Names a byte of the program's memory. Unlike Access::address, it is the same for all symbols at one fixed address.
+// Names a byte of the program's memory. Unlike Access::address, it is the same for all symbols that are declared at one
+// fixed address, for which AliasInfo has the bare number.
 Address placeOf(const AliasInfo& alias) { return {alias.origin, alias.offset}; }
 
 class Coalescer {
@@ -72,8 +80,9 @@ private:
         bool isPassed = false;  // a parameter or a result, whose home the callers use
     };
 
-    // Earlier kinds are tried first, since a merge can rule out later ones. Plain copies lead: a whole web then moves
-    // into memory together, or not at all.
+    // Earlier kinds are tried first, since a merge can rule out later ones. Copies between Variables lead: all that
+    // they join then move into memory together, or not at all, and no copy is left between one that moved and one that
+    // did not.
     enum class Priority : uint8_t { Copy, Home, InPlace };
     struct Affinity {
         Priority priority;
@@ -134,7 +143,7 @@ Coalescer::Coalescer(const Context& shared, ir::FunctionId id, Routine& source)
         if (routine.values[value].hasHome) cellHomes[routine.values[value].address] = value;
     }
 
-    // A parameter that is never live is not passed at all.
+    // A parameter that is never live is not passed at all, so callers need not compute it.
     for (Value& parameter : routine.parameters) {
         if (groups[parameter].range.empty()) {
             parameter = kNone;
@@ -150,7 +159,8 @@ Coalescer::Coalescer(const Context& shared, ir::FunctionId id, Routine& source)
             sites.push_back({block, position});
 }
 
-// Whether the operand is surely that byte of memory.
+// Whether the operand is surely that byte of memory. AliasInfo has the IR's form of the address, and the Access the
+// CPU's. Both must be constant, since a table lookup that the generator made up has an index only in the second.
 bool Coalescer::namesExactly(Value operand, const AliasInfo& byte) const {
     if (!routine.isMemory(operand)) return false;
     const AliasInfo& own = aliasInfoOf(operand);
@@ -159,7 +169,8 @@ bool Coalescer::namesExactly(Value operand, const AliasInfo& byte) const {
     return isConstant && placeOf(own) == placeOf(byte);
 }
 
-// A home is ordinary RAM at a constant address. The IR's instruction is needed for asking what calls do to it.
+// A home is ordinary RAM at a constant address. The IR's instruction, `source`, is needed for asking what calls do to
+// it. At -O0 every variable is loaded and stored just where the program says.
 bool Coalescer::canBeHome(Value operand) const {
     if (!context.optimizes || !routine.isMemory(operand)) return false;
     const AliasInfo& alias = aliasInfoOf(operand);
@@ -184,10 +195,12 @@ void Coalescer::addAffinities(const Op& op, float frequency) {
     };
 
     if (op.code == Code::Copy) {
+        // So far only the Variables that stand for a call's cells have homes.
         const bool isForCall = routine.values[op.result].hasHome || routine.values[op.a].hasHome;
         add(isForCall ? Priority::Home : Priority::Copy, op.result, op.a);
 
-        // Pointers with the same constant half can share one pair, so that the half is set only once.
+        // Pointers with the same constant half can share one pair of cells, so that storing the half again changes
+        // nothing, and the peephole pass may drop it.
         const bool isConstant = !routine.isVariable(op.a) && !routine.isMemory(op.a);
         if (isConstant && routine.values[op.result].otherHalf != kNone)
             add(Priority::Home, op.result, halvesByConstant.try_emplace(op.a, op.result).first->second);
@@ -196,7 +209,8 @@ void Coalescer::addAffinities(const Op& op, float frequency) {
         if (canBeHome(op.result) && routine.isVariable(op.a)) add(Priority::Home, op.a, variableLivingAt(op.result));
     }
 
-    // Up to two incs or decs beat an addition. They give no carry, but a step by one may become part of a word's.
+    // Up to two incs or decs beat an addition, but give no carry. A step by one is taken even with a carry, since
+    // fuse_in_place.cpp may join it with the high byte's into inc / bne / inc.
     const bool addsLiteral = op.code == Code::Add && isLiteral(op.b);
     const bool isSmallStep = addsLiteral && op.carryOut == kNone && (op.b <= 2 || op.b >= 254);
     const bool mayStepWord = addsLiteral && isPlusOrMinusOne(op.b);
@@ -212,8 +226,8 @@ void Coalescer::survey(uint32_t number) {
     addAffinities(op, frequency);
 }
 
-// Whether the operation, or code that it leads to, may see what the byte holds. To be safe, a call that may only write
-// it counts too.
+// Whether the operation, or code that it leads to, may see what the byte holds. After an exit from the routine anything
+// may. Counting a call that may only write the byte is merely conservative.
 bool Coalescer::mayObserve(const Op& op, const AliasInfo& byte) const {
     const auto mayRead = [&](Value operand) {
         return routine.isMemory(operand) && mayOverlap(aliasInfoOf(operand), byte);
@@ -253,7 +267,8 @@ bool Coalescer::overwritesHome(uint32_t number, Value value, Value home) {
     const Call* call = op.call == kNoCall ? nullptr : &routine.calls[op.call];
     if (call != nullptr && isGuardCall(context.module, function, call->source)) return true;
 
-    // No store of the program reaches a frame cell.
+    // A home that is no memory of the program is a callee's cell, so numberOf() has an answer. No store of the program
+    // reaches a cell.
     if (groups[home].memory == kNone) {
         const uint32_t cell = context.frames.numberOf(routine.values[home].address).value_or(0);
         return call != nullptr && call->writtenCells.contains(cell);
@@ -264,6 +279,8 @@ bool Coalescer::overwritesHome(uint32_t number, Value value, Value home) {
         return call->source != ir::ValueId::None &&
                context.effects.mayWrite(function[call->source], function[byte.source]);
 
+    // Storing a member of either group is what the merge turns into a Flush. Their contents do not conflict, or the two
+    // would have interfered.
     const bool storesValueItself =
         op.code == Code::Copy && namesExactly(op.result, byte) && (find(op.a) == value || find(op.a) == home);
     return !storesValueItself && mayOverlap(aliasInfoOf(op.result), byte);
@@ -281,10 +298,11 @@ bool Coalescer::canMoveInto(Value value, Value home) {
     // What a cell held before matters only to the Variables that live in it, and interference has covered those.
     if (groups[home].memory == kNone) return true;
 
-    // Callers reach a parameter or a result by its symbol, and assembly knows nothing of such a convention.
+    // Callers will store a parameter and load a result there, and they find its alias information by its symbol. So it
+    // must be a variable, and not a fixed address.
     const AliasInfo byte = aliasInfoOf(groups[home].memory);
     const bool isVariable = byte.object != ir::SymbolId::None;
-    if (groups[value].isPassed && (!isVariable || routine.isPinned)) return false;
+    if (groups[value].isPassed && !isVariable) return false;
 
     // Each definition may write the home at once, so the old contents must be dead there. The callers define a
     // parameter, before the entry. Read-only data may lie in ROM.
@@ -292,6 +310,8 @@ bool Coalescer::canMoveInto(Value value, Value home) {
     if (groups[value].isParameter && !(isWritable && isDeadFrom({kEntryBlock, 0}, byte, steps))) return false;
     return std::ranges::all_of(groups[value].definitions, [&](uint32_t number) {
         const Op& op = opAt(number);
+
+        // A load of that very byte, or a copy within the two groups, would write what the home holds already.
         const bool changesNothing =
             op.code == Code::Copy && (namesExactly(op.a, byte) || find(op.a) == value || find(op.a) == home);
         if (changesNothing) return true;
@@ -303,6 +323,8 @@ bool Coalescer::canMoveInto(Value value, Value home) {
 // are no word that is likely to be in zero page.
 Value Coalescer::otherHalfOfHome(Value home, bool isHighHalf) {
     const Address address = routine.values[home].address;
+
+    // The word must be a whole symbol, with the halves the right way round, since zero page is given out by symbols.
     if (address.symbol == ir::SymbolId::None || address.offset != (isHighHalf ? 1 : 0)) return kNone;
     const ir::Symbol& symbol = context.module[address.symbol];
     if (symbol.size != 2) return kNone;
@@ -315,6 +337,8 @@ Value Coalescer::otherHalfOfHome(Value home, bool isHighHalf) {
     }
 
     // A variable that is used as a pointer claims two bytes of zero page for itself, where pairs of cells are shared.
+    // If it gets none, each access must copy it first, so this follows the rules of finish/zero_page.cpp. A Fixed
+    // symbol, which is declared at an address, cannot move: both its bytes must lie in zero page already.
     const bool mayGetZeroPage = !context.zeroPageIsTight && !symbol.is(ir::NotZeroPage) && symbol.alignment <= 2;
     const bool suits =
         symbol.kind == ir::SymbolKind::Fixed ? symbol.value < 255 : symbol.is(ir::RequireZeroPage) || mayGetZeroPage;
@@ -326,7 +350,7 @@ Value Coalescer::otherHalfOfHome(Value home, bool isHighHalf) {
     return other->second;
 }
 
-// A Variable that has a home keeps it, so two of those never merge.
+// A Variable that has a home keeps it, so two of those never merge. tryToMerge() has put the one with a home second.
 bool Coalescer::canMerge(Value value, Value into) {
     if (value == into) return true;
     if (routine.values[value].hasHome || interfere(groups[value].range, groups[into].range)) return false;
@@ -362,6 +386,7 @@ void Coalescer::tryToMerge(const Affinity& affinity) {
     const bool isPairedAndOtherIsFree = routine.values[value].otherHalf != kNone && !routine.values[into].hasHome;
     if (routine.values[value].hasHome || isPairedAndOtherIsFree) std::swap(value, into);
 
+    // The merge saves one load or store, and may make every other use dearer.
     if (groups[value].useFrequency > kMaxUsesInSlowMemory * affinity.frequency && isSlowHome(into)) return;
 
     const ValueInfo info = routine.values[value];
@@ -371,7 +396,7 @@ void Coalescer::tryToMerge(const Affinity& affinity) {
     }
 
     // The halves of a pointer must stay side by side, so they merge both or neither: with the two bytes of a word in
-    // memory, or with the like halves of another pointer.
+    // memory, or with the like halves of another pointer. After the swap above, `into` is one of those two kinds.
     const ValueInfo target = routine.values[into];
     if (!target.hasHome && target.isHighHalf != info.isHighHalf) return;
     const Value otherValue = find(info.otherHalf);
@@ -381,7 +406,8 @@ void Coalescer::tryToMerge(const Affinity& affinity) {
     merge(value, into);
 }
 
-// A load from a Variable's own home needs no code, and a store there needs some only if it is still in a register.
+// A load from a Variable's own home becomes a DefineAtHome, which needs no code. A store there becomes a Flush, which
+// needs some only if the value is still in a register alone.
 void Coalescer::rewrite(Op& op) {
     const auto rename = [&](Value& value) { value = find(value); };
     forEachUse(routine, op, rename);
@@ -411,6 +437,8 @@ void Coalescer::run() {
         for (Op& op : routine.blocks[id].ops) rewrite(op);
         eraseRemoved(routine.blocks[id]);
     }
+
+    // `otherHalf` asks the frames for a pair of cells, which a pointer that has its homes does not need.
     for (ValueInfo& info : routine.values) info.otherHalf = info.hasHome ? kNone : find(info.otherHalf);
     for (Value& parameter : routine.parameters) parameter = find(parameter);
     for (Value& result : routine.results) result = find(result);

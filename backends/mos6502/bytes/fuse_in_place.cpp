@@ -2,13 +2,16 @@
 // show only after coalescing, when an operand and a result have become one Variable or have got one home.
 //
 // A Variable is a virtual register of one byte, and its *home* is the byte of memory that holds it while no register
-// does. DefineAtHome and Flush are what remains of a load from that byte and of a store to it.
+// does. DefineAtHome and Flush are what remains of a load from that byte and of a store to it. The Values 0 to 255 are
+// those literals, and a `carryIn` of 0 is a clc. An operand may also be a Memory value, which stands for an access. If
+// that is the result too, the scheduler has found that memory is changed in place.
 #include "backends/mos6502/bytes/passes.hpp"
 
 namespace poly8::mos6502 {
 namespace {
 
-// Whether the operation's first operand is a load, folded by the scheduler, from the very home of its result.
+// Whether the operation's first operand is a load, folded by the scheduler, from the very home of its result. A Copy of
+// that kind has been dealt with by coalescing. A load that is not plain, as of a device, must really be made.
 bool readsHomeOfResult(const Routine& routine, const Op& op) {
     const ValueInfo& result = routine.values[op.result];
     if (op.code == Code::Copy || !result.hasHome || !routine.isMemory(op.a)) return false;
@@ -42,6 +45,8 @@ void fuseWordSteps(Block& block) {
     std::vector<Op>& ops = block.ops;
     for (size_t first = 0; first < ops.size(); ++first) {
         const Op low = ops[first];
+
+        // The lowest byte of a wider `+ 1` or `- 1`, the latter being `+ 255`.
         if (!stepsCounter(low) || low.carryIn != 0 || low.carryOut == kNone) continue;
         const bool goesUp = low.b == 1;
 
@@ -54,6 +59,9 @@ void fuseWordSteps(Block& block) {
         while (mayStandBetween(ops[last])) ++last;
 
         // An inc gives no carry, so a third byte rules it out.
+        //
+        // Known hole: two Memory operands are not checked to have the same index, although the selector indexes both by
+        // one load of X. So stepping the word lo[i], hi[j] goes wrong.
         const Op high = ops[last];
         const bool takesOnlyCarry = high.carryIn == low.carryOut && high.b == (goesUp ? 0U : 255U);
         if (!addsInPlace(high) || !takesOnlyCarry || high.carryOut != kNone) continue;

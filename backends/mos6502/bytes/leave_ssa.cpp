@@ -3,7 +3,9 @@
 // Values that a recursive call would overwrite are saved on the stack.
 //
 // A Variable is a virtual register of one byte, and its *home* is the byte of memory that holds it while no register
-// does. A frame *cell* is a static byte for temporaries, which routines share: see frames.hpp.
+// does. A frame *cell* is a static byte for temporaries, which routines share: see frames.hpp. A routine's blocks have
+// parameters in place of phis, and only a Jump passes arguments to them, so no edge needs splitting here. The Values 0
+// to 255 are those literals.
 #include <map>
 #include <set>
 
@@ -51,7 +53,8 @@ void replaceParameters(Routine& routine) {
 }
 
 // Homes are static, so a call that enters this routine again overwrites them. Whatever is live across such a call is
-// pushed before it and popped after it.
+// pushed before it and popped after it. That covers a switch of coroutines too, since another task may run this routine
+// meanwhile.
 void saveAroundRecursion(Routine& routine) {
     const FlowGraph flow(routine);
     const Liveness liveness(routine, flow);
@@ -96,13 +99,17 @@ public:
         Call& call = routine.calls[op.call];
         for (size_t i = 0; i < call.memoryArguments.size(); ++i) {
             PassedInMemory& passed = call.memoryArguments[i];
+
+            // The arguments of a Return are the routine's results. Those with no address yet may lie wherever suits it.
             const bool isOwnResult = passed.address.symbol == ir::SymbolId::None;
             const Value place = isOwnResult ? resultVariable(i) : variableAt(passed.address);
             output.push_back(copyOf(place, passed.value, op.span));
             passed.value = place;
         }
 
-        // The status byte goes through the stack: pha ... plp / jsr / php ... pla.
+        // An assembly routine that takes or gives flags other than the carry is passed the whole status byte, which
+        // goes through the stack: pha ... plp / jsr / php ... pla. The selector writes the plp and the php by these two
+        // marks.
         call.popsStatus = call.statusIn != kNone;
         call.pushesStatus = call.statusOut != kNone;
         if (call.popsStatus) output.push_back({.code = Code::Push, .a = call.statusIn, .span = op.span});
@@ -140,7 +147,8 @@ private:
 void leaveSsa(Routine& routine) {
     replaceParameters(routine);
 
-    // Before the calls are expanded, so that results leave their cells before a Pop can overwrite those.
+    // This comes before the calls are expanded, so that the copies end up inside the pushes and pops. A result then
+    // leaves its cell before a Pop can overwrite that.
     if (std::ranges::any_of(routine.calls, &Call::mayReenter)) saveAroundRecursion(routine);
 
     CallExpander expander(routine);

@@ -6,8 +6,12 @@
 // - A counter's next value, `i + 1`, while `i` itself is still needed. Computed late, it can be an `inx`, and the two
 //   need only one register.
 //
-// A *step* is such an addition of a small constant. A *pinned* routine is one whose insides assembly or other subs
-// depend on.
+// The routine is in SSA form, so repeating a step is always safe. A load is repeated only where no call and no store
+// that may overlap it lies on any path in between. The rest is a guess at what pays.
+//
+// A *step* is such an addition of a small constant. A Variable is a virtual register of one byte. The Values 0 to 255
+// are those literals, and a `carryIn` of 0 is a clc. A *pinned* routine is one that has assembly, or labels that other
+// code may jump to.
 #include <map>
 
 #include "backends/mos6502/bytes/passes.hpp"
@@ -72,7 +76,8 @@ public:
 
 private:
     // The blocks that would get a copy: those that use the value, other than its own, and that no other such block
-    // dominates. A dominated one uses its dominator's copy.
+    // dominates. A dominated one uses its dominator's copy. In reverse postorder a dominator comes first, so one pass
+    // does it.
     std::vector<BlockId> topmostUsers(BlockId own, Value value) const {
         std::vector<BlockId> topmost;
         if (users[value].size() > kMaxUsingBlocks) return topmost;
@@ -114,6 +119,7 @@ private:
             for (size_t at = id == own ? position : 0; at < ops.size(); ++at)
                 if (preventsReload(ops[at], access)) return false;
 
+            // The load's block dominates the user, so every path backwards ends there.
             if (id == own) continue;
             for (const BlockId before : flow[id].predecessors)
                 if (std::ranges::count(crossed, before) == 0) crossed.push_back(before);
@@ -121,7 +127,8 @@ private:
         return true;
     }
 
-    // Whether the index is probably in a register there anyway. The rest of a comparison follows its start at once.
+    // Whether the index is probably in a register there anyway: the block uses it too, or compares the next bytes of
+    // the same two numbers as its predecessor, and so follows that at once.
     bool hasAtHand(BlockId user, Value index) const {
         if (routine.blocks[user].continuesComparison) return true;
         return users[index].size() <= kMaxUsingBlocks && std::ranges::count(users[index], user) != 0;
@@ -131,11 +138,13 @@ private:
         const Op& op = routine.blocks[id].ops[position];
         if (!isLoad(routine, op) || !routine.isVariable(op.result) || users[op.result].empty()) return false;
 
-        // Only `table,x`. A pointer would have to be kept too, and a scalar becomes the byte's home by coalescing.
+        // Only `table,x`, in RAM that no device or interrupt handler shares. A pointer would have to be kept too. A
+        // scalar needs no help, since coalescing lets the byte stay in the variable that it came from.
         const Access& access = routine.access(op.a);
         if (!access.alias.isPlain() || access.isIndirect() || !routine.isVariable(access.index)) return false;
 
-        // If its own block uses it, the load would be repeated and not moved.
+        // If its own block uses it, the load would be repeated and not moved. That block dominates all other users, so
+        // it would be the first in the list.
         if (users[op.result][0] == id) return false;
 
         const std::vector<BlockId> topmost = topmostUsers(id, op.result);
@@ -202,6 +211,8 @@ void chainSteps(Routine& routine, Block& block) {
             continue;
         }
 
+        // Two equal steps would leave an addition of 0. The operand's entry keeps the original addend, since each later
+        // step is measured from i.
         const Op original = op;
         if (const auto last = lastSteps.find(op.a); last != lastSteps.end() && last->second.b != op.b) {
             op.a = last->second.result;

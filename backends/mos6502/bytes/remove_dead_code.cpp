@@ -1,5 +1,9 @@
 // Removes the bytes that nothing needs, by marking from the operations with effects and sweeping the rest. So a byte
-// that only feeds itself round a loop goes too. The splitter relies on this: it builds every byte of every result.
+// that only feeds itself round a loop goes too. The pass that splits IR values into bytes relies on this: it builds
+// every byte of every result.
+//
+// The routine is in SSA form, with block parameters in place of phis, and a Jump passes the block's `arguments` to
+// them. A carry is a value like any other. The Values 0 to 255 are those literals, and a `carryIn` of 0 is a clc.
 #include "backends/mos6502/bytes/passes.hpp"
 
 namespace poly8::mos6502 {
@@ -55,7 +59,8 @@ void dropUnneededResults(Routine& routine, Op& op, const std::vector<bool>& need
                       [](const PassedInMemory& passed) { return passed.value == kNone; });
     if (op.result != kNone) return;
 
-    // The carry of x + k  ->  that of x - (256 - k). A cmp gives that in any register, with no clc, and keeps x.
+    // The carry of x + k  ->  that of x - (256 - k). A cmp gives that in any register, with no clc, and keeps x. Both
+    // say whether x >= 256 - k. For k = 0 that is no byte.
     if (gaveCarry && op.code == Code::Add && isLiteral(op.b) && op.b != 0 && op.carryIn == 0) {
         op.code = Code::Subtract;
         op.b = 256 - op.b;

@@ -1,5 +1,6 @@
 // Orders the operations of each block for an accumulator machine: a byte should be used while it is still in A, so that
-// it never needs a store and a load. The splitter's order is by whole numbers, which is the worst for that:
+// it never needs a store and a load. The routine is in SSA form, as it was split from the IR: all bytes of one IR
+// instruction come before the next instruction, which is the worst order for that.
 //
 //     l = copy [p]                                 s, c = add [p], [q], clc        lda p / clc / adc q
 //     h = copy [p+1]                               [r] = copy s                    sta r
@@ -20,8 +21,19 @@
 //   chain, and a deferred load becomes a Memory operand. Deferred operations form expression trees, and the *owner* of
 //   one is the root of its tree: the first user on the way up that is not deferred.
 //
-// An operation has the operands `a` and `b`, and the selector prefers `a` in the accumulator. The Values 0 to 255 are
-// those literals, so `op.b == 0` asks for a constant.
+// Every order that respects the graph is correct, provided that nothing clobbers a carry on its way to its use. The
+// rest is heuristics. Two facts about the input are relied on:
+//
+// - The members of a chain stand next to each other, as ByteBuilder makes them, and a chain has only a few. Only a
+//   barrier may stand further from the operation that gives it a carry, and nothing between those two clobbers it.
+// - Only a Copy names memory, so each access is a node of its own.
+//
+// Terms. A Variable is a virtual register of one byte, and its *home* is the byte of memory that holds it while no
+// register does. An operation has the operands `a` and `b`, and the selector prefers `a` in the accumulator. The Values
+// 0 to 255 are those literals, so `op.b == 0` asks for a constant, and a `carryIn` of 0 is a clc. An absent operand is
+// kNone, which has an entry in every table by Value. Blocks have parameters in place of phis, and a Jump passes the
+// block's `arguments` to them. An access is *plain* if it reaches only RAM that no device or interrupt handler shares,
+// and else *volatile*.
 #include <bitset>
 #include <span>
 
@@ -31,12 +43,13 @@
 namespace poly8::mos6502 {
 namespace {
 
-// In operations. The work in a region is quadratic, so a longer run is cut at the next place where no carry waits, and
-// at the hard limit in any case. A cut only loses the chances to reorder across it.
+// In operations. The work in a region is quadratic, so a longer run is cut at the next place where no carry waits. Such
+// a cut only loses the chances to reorder across it. A cut while a carry waits would not be safe, but kMaxRegion, the
+// size of a NodeSet, is never reached: the longest wait is the 48 operations that branch_on_flags.cpp allows.
 constexpr size_t kUsualRegion = 96;
 constexpr size_t kMaxRegion = 192;
 
-// A node is an operation of the region, numbered in the old order.
+// A node is an operation of the region, numbered in the old order. kNoNode is less than every node.
 using NodeId = int;
 constexpr NodeId kNoNode = -1;
 using NodeSet = std::bitset<kMaxRegion>;
@@ -47,7 +60,8 @@ enum class OldReaders : bool { Leave, PlaceFirst };
 bool isBarrier(const Op& op) { return has(op.code, Barrier); }
 
 // By Value: the representative of its *web*, which is the values that block parameters join. Coalescing will try to
-// give a web one home. An argument is never the representative.
+// give a web one home. The representative is always a parameter, so an operation's result is its own representative
+// just when it is passed to none.
 std::vector<Value> findWebs(const Routine& routine) {
     UnionFind sets(routine.values.size());
     for (const Block& block : routine.blocks) {
@@ -145,7 +159,10 @@ bool Scheduler::mustPrecede(const Op& first, const Op& second) const {
     if (earlier.isPlain() || later.isPlain()) return false;
 
     // Volatile accesses keep their order, with one exception: a word may be copied a byte at a time, so a low byte may
-    // be stored before a higher one is loaded.
+    // be stored before a higher one is loaded. AliasInfo::byte is the byte's position in the IR's load or store.
+    //
+    // Known hole: nothing checks that the two belong to one copy. In `t = timer / control = 1`, the store to `control`
+    // may pass the load of the timer's high byte.
     const bool isBytewiseCopy = !firstStores && secondStores && earlier.byte > later.byte;
     return !isBytewiseCopy;
 }
@@ -171,7 +188,8 @@ void Scheduler::addNode(const Op& op) {
     node.ancestors.set(self);
     for (const NodeId other : node.needs) node.ancestors |= nodes[other].ancestors;
 
-    // A chain is placed whole, so its members share their ancestors. A barrier joins none: see scheduleRegion().
+    // A chain is placed whole, so its members share their ancestors. No other node has copied a member's set before it
+    // is complete, since none stands between two members. A barrier joins no chain: see scheduleRegion().
     if (const NodeId giver = definer[op.carryIn]; giver != kNoNode && !isBarrier(op)) {
         nodes[giver].nextInChain = self;
         node.chainHead = nodes[giver].chainHead;
@@ -188,6 +206,8 @@ void Scheduler::buildGraph(std::span<const Op> ops) {
     nodes.clear();
     for (const Op& op : ops) addNode(op);
 
+    // `users` counts the uses in this region, and `uses` those in the whole routine. A value that is needed later too
+    // must be computed into a register, and cannot be folded away.
     for (Node& node : nodes) {
         const bool hasOneUseHere =
             node.users.size() == 1 && routine.isVariable(node.op.result) && uses[node.op.result] == 1;
@@ -234,10 +254,13 @@ void Scheduler::placeInputs(NodeId node) {
             // It waits for emit(), but its own inputs do not.
             placeInputs(other);
         } else if (nodes[other].isDeferred && nodes[owner].chainHead == ownChain) {
-            // A conflicting load that belongs to the same chain. If that chain is being placed, emit() gets to it.
+            // A conflicting load that is an operand elsewhere in the same tree or chain. If that chain is being placed,
+            // emit() gets to the load. If it is not, `node` is a deferred operation that was asked for alone, ahead of
+            // its tree. Placing the tree would lead back to `node`, so the load goes alone too.
             if (!blocked[owner]) place(other);
         } else {
-            // Part of another tree. Placing that whole tree keeps the part foldable, and out of a register.
+            // Part of another tree. Placing that whole tree keeps the part foldable, and out of a register. The part
+            // goes alone if its tree needs something that is blocked, or ends in the barrier, which must come last.
             const bool takesWholeTree = canPlace(owner) && !isBarrier(nodes[owner].op);
             place(takesWholeTree ? owner : other);
         }
@@ -252,7 +275,8 @@ void Scheduler::placeReadersOfOldValue(NodeId node) {
     const Op& op = nodes[node].op;
     if (!routine.isVariable(op.result)) return;
 
-    // An addend of 0 is the high byte of a word's step, which only takes the carry.
+    // An addend of 0 is the high byte of a word's step, which only takes the carry. Within the web, only an older value
+    // is replaced: one that an earlier node defines, or one from before the region, whose definer is kNoNode.
     const bool isStep = op.code == Code::Add && (op.b == 0 || isPlusOrMinusOne(op.b));
     const auto isReplaced = [&](Value value) {
         return (isStep && value == op.a) || (webs[value] == webs[op.result] && definer[value] < node);
@@ -262,7 +286,8 @@ void Scheduler::placeReadersOfOldValue(NodeId node) {
     for (NodeId other = 0; other < static_cast<NodeId>(nodes.size()); ++other) {
         if (nodes[other].isDone || std::ranges::none_of(nodes[other].reads, isReplaced)) continue;
 
-        // Of i + 1 and i + 2, neither has the better claim to replace i, unless this one goes round the loop.
+        // Of i + 1 and i + 2, neither has the better claim to replace i, so they keep their order. But the one that is
+        // passed to a parameter, as round a loop, is the new i, and goes last.
         const Op& reader = nodes[other].op;
         const bool isLaterStep = other > node && reader.code == Code::Add && isLiteral(reader.b);
         if (isStep && isLaterStep && !isPassedToParameter) continue;
@@ -307,11 +332,12 @@ void Scheduler::placeIfReady(NodeId user, bool carryWaits) {
     if (isBarrier(op) || !isChainReady(owner)) return;
 
     // place() cannot be used in two cases. In the middle of a chain it might bring in something that clobbers the
-    // carry. And a store that is blocked is being placed already: it is what asked for this byte.
+    // carry. And a store that is blocked is being placed already: it is what asked for this byte. Then the tree is
+    // emitted directly, which is safe if its root leaves the carry alone, since deferred operations all do.
     const bool isAskingStore = isStore(routine, nodes[user].op) && blocked[owner];
     if (!clobbersCarry(op) && (carryWaits || isAskingStore)) emit(owner);
 
-    if (!carryWaits && canPlace(owner)) place(owner, isStore(routine, op) ? OldReaders::Leave : OldReaders::PlaceFirst);
+    if (!carryWaits && canPlace(owner)) place(owner);
 }
 
 // The node's result is in A now. Its stores come first, since they leave it there. Any other user overwrites A, and so
@@ -336,11 +362,15 @@ bool Scheduler::mergeIntoReadModifyWrite(const Op& store) {
     const bool hasMemoryForm = isRotation(last) || (last.code == Code::Add && isLiteral(last.b));
     if (!hasMemoryForm || !routine.isMemory(last.a)) return false;
 
-    // There is no inc (zp),y.
+    // There is no inc (zp),y. And an *exact* access is one to a device that minds being read: it must be a single bus
+    // cycle, whereas inc and the shifts make three. See stray_reads.hpp.
     const Access& access = routine.access(last.a);
     if (access.isIndirect() || access.isExact || !access.samePlace(routine.access(store.result))) return false;
 
-    // A device must see one read and one write. Adding 2 would be two incs, and adding a carry an inc that is skipped.
+    // Any other device may be changed by one read-modify-write instruction, as in `inc $d020`, extra bus cycle
+    // included. But adding 2 would be two incs, which show it the value in between, and adding a carry an inc that may
+    // be skipped. A volatile access to a variable (`object`) is only shared with an interrupt handler, and is allowed
+    // both.
     const bool mayBeDevice = !access.alias.isPlain() && access.alias.object == ir::SymbolId::None;
     const bool isOneInstruction = last.carryIn == 0 && last.carryOut == kNone && isPlusOrMinusOne(last.b);
     if (mayBeDevice && last.code == Code::Add && !isOneInstruction) return false;
@@ -361,10 +391,13 @@ void Scheduler::reassociate(NodeId node) {
     const NodeId pending = definer[outer.a == inA ? outer.b : outer.a];
     if (pending == kNoNode || nodes[pending].isDone || nodes[pending].op.code != outer.code) return;
     Node& inner = nodes[pending];
+
+    // If p or q had to be computed first, that would push c out of A all the same.
     const auto needsComputing = [&](NodeId other) { return !nodes[other].isDone && !isLoad(routine, nodes[other].op); };
     if (std::ranges::any_of(inner.needs, needsComputing)) return;
 
-    // q moves to the outer operation, and its load must not be emitted for the inner one.
+    // q moves to the outer operation, and its load must not be emitted for the inner one. It need not join the outer
+    // one's `needs`: it is either done or deferred, and emit() finds a deferred load through the operand, and folds it.
     std::erase(inner.needs, definer[inner.op.b]);
     outer.a = inner.op.result;
     outer.b = inner.op.b;
@@ -407,8 +440,8 @@ void Scheduler::emit(NodeId node) {
     output.push_back(op);
 }
 
-// The node that gives the region's barrier its carry, or else its first operand. Null if there is none to hold back: a
-// deferred one comes right before the barrier anyway.
+// The node that gives the region's barrier its carry, or else its first operand. kNoNode if there is none to hold back:
+// a deferred one comes right before the barrier anyway.
 NodeId Scheduler::findFlagSetter(const Op& last) const {
     if (!isBarrier(last)) return kNoNode;
     const NodeId setter = definer[routine.isCarry(last.carryIn) ? last.carryIn : last.a];
@@ -421,7 +454,8 @@ void Scheduler::scheduleRegion(std::span<const Op> ops) {
     const NodeId bodySize = static_cast<NodeId>(nodes.size()) - (isBarrier(last) ? 1 : 0);
     const bool lastTakesCarry = routine.isCarry(last.carryIn);
 
-    // A carry from before the region, such as a call's, must be taken before anything clobbers it.
+    // A carry from before the region is a call's result, and the operation that takes it follows the call at once. It
+    // must stay first, even before the readers of an old value, any of which might clobber the carry.
     if (bodySize > 0 && routine.isCarry(ops[0].carryIn)) place(0, OldReaders::Leave);
 
     // What sets the flags for the barrier is held back, so that a branch needs no test of its own: dex / bne.
@@ -435,7 +469,8 @@ void Scheduler::scheduleRegion(std::span<const Op> ops) {
     for (NodeId node = 0; node < bodySize; ++node)
         if (isSink(node) && canPlace(node)) place(node);
 
-    // For N and Z that was only a gain. A carry cannot be made again, so all that would clobber it must come before.
+    // Holding back the setter of N and Z only saves a test. A carry cannot be made again, so all that would clobber it
+    // must come before its giver.
     if (lastTakesCarry)
         for (NodeId node = 0; node < bodySize; ++node)
             if (clobbersCarry(nodes[node].op) && canPlace(node)) place(node);
@@ -444,7 +479,7 @@ void Scheduler::scheduleRegion(std::span<const Op> ops) {
 
     for (NodeId node = 0; node < bodySize; ++node)
         if (isSink(node)) place(node);
-    if (isBarrier(last)) place(bodySize, OldReaders::Leave);
+    if (isBarrier(last)) place(bodySize);
 
     for (const Op& op : ops) forEachDefinition(routine, op, [&](Value value) { definer[value] = kNoNode; });
 }

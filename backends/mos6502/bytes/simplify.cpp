@@ -1,6 +1,10 @@
-// Cleans up after the splitter, in SSA form. Splitting opens chances that the IR's optimizer could not see, since they
-// concern single bytes: a high byte that nothing reads, one that is the same on every way into a loop, a bool that is
-// only a flag. This file has copy propagation and the sinking of comparisons' operands, and runs the other steps.
+// Cleans up after IR values have been split into bytes. That opens chances which the IR's optimizer could not see: a
+// high byte that nothing reads, one that is the same on every way into a loop, a bool that is only a flag. This file
+// has copy propagation and the sinking of comparisons' operands, and runs the other steps.
+//
+// The routine is in SSA form, with block parameters in place of phis, and a Jump passes the block's `arguments` to
+// them. A Variable is a virtual register of one byte. A comparison of words is a row of blocks, one for each byte, and
+// those after the first are its *continuations*.
 #include "backends/mos6502/bytes/passes.hpp"
 #include "backends/mos6502/bytes/union_find.hpp"
 
@@ -26,7 +30,7 @@ Value onlyArgument(const Routine& routine, BlockId id, size_t number, const std:
 
 // Replaces the uses of copies, and of trivial phis, by their sources. The copies and parameters are then dead.
 void propagateCopies(Routine& routine) {
-    // A copy into half of a pointer stays: it is what puts the byte beside the other half.
+    // A copy into half of a pointer stays: it is what puts the byte beside the other half, as (zp),y needs.
     UnionFind equals(routine.values.size());
     for (const Block& block : routine.blocks) {
         for (const Op& op : block.ops) {
@@ -71,6 +75,8 @@ void sinkIntoContinuation(Routine& routine, Block& block, Block& next, const std
 
     // Backwards from the branch, as far as the first operation with effects, which a load must not pass.
     for (auto op = block.ops.rbegin() + 1; op != block.ops.rend() && !hasEffects(routine, *op); ++op) {
+        // An operation that takes or gives a carry must stay with its neighbours. Keeping those with a literal carry
+        // too is merely conservative.
         const bool involvesCarry = op->carryIn != kNone || op->carryOut != kNone;
         if (involvesCarry || !routine.isVariable(op->result)) continue;
         if (uses[op->result] != 1 || std::ranges::count(usedInNext, op->result) == 0) continue;
@@ -87,6 +93,7 @@ void sinkIntoContinuations(Routine& routine) {
     const auto predecessors = findPredecessors(routine);
     for (Block& block : routine.blocks)
         for (const BlockId next : block.successors)
+            // With a second way in, the moved operation's operands might not be defined there.
             if (routine.blocks[next].continuesComparison && predecessors[next].size() == 1)
                 sinkIntoContinuation(routine, block, routine.blocks[next], uses);
 }

@@ -2,8 +2,10 @@
 // joins straight lines of blocks. The splitter makes many such blocks, and coalescing empties those that only had
 // copies. Blocks keep their numbers.
 //
-// A *root* is a block at which control may arrive from outside. A *pinned* routine is one whose insides assembly or
-// other subs depend on.
+// A *root* is a block at which control may arrive from outside, so it is never skipped or removed. A *pinned* routine
+// is one that has assembly, or labels that other code may jump to. Blocks have parameters in place of phis, and only a
+// Jump passes `arguments` to them, so a branch cannot be threaded through a block that has either. A block with no
+// operations is a removed one.
 #include "backends/mos6502/bytes/passes.hpp"
 
 namespace poly8::mos6502 {
@@ -35,6 +37,8 @@ void replaceBranchByJump(const Routine& routine, Block& block) {
     // An operand in memory is still read, since it may be a device's register.
     for (const Value operand : {branch.a, branch.b})
         if (routine.isMemory(operand)) block.ops.push_back({.code = Code::Copy, .a = operand, .span = branch.span});
+
+    // The carry that a BranchCarry took has no use any more, and must not seem to wait for one.
     for (Op& op : block.ops)
         if (op.carryOut == branch.carryIn) op.carryOut = kNone;
 
@@ -87,7 +91,9 @@ void simplifyBlocks(Routine& routine) {
     }
     const std::vector<uint32_t> waysIn = removeUnreachable(routine);
 
-    // Joining could move a block away from its place in the source, which a pinned routine must keep.
+    // Joining could move a block away from its place in the source. A pinned routine must keep that order, since its
+    // assembly may fall from one block into the next. Elsewhere a block with one way in is no root, which counts as a
+    // way.
     if (routine.isPinned) return;
     for (Block& block : routine.blocks)
         while (!block.ops.empty() && block.ops.back().code == Code::Jump && waysIn[block.successors[0]] == 1)

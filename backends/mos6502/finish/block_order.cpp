@@ -2,6 +2,9 @@
 // and a longer one costs a jmp as well. So the order stays close to the program's structure, and no cold code is moved
 // far away: it is a topological order of the forward edges, in which each loop's blocks stand together. Where that
 // leaves a choice, the likelier successor is the one that is fallen into.
+//
+// Any order is correct, since layout writes whatever jumps it needs. The exception is a *pinned* routine, which has
+// assembly or labels that other code may jump to, and keeps the order of its source.
 #include "backends/mos6502/finish/block_order.hpp"
 
 #include <algorithm>
@@ -23,7 +26,8 @@ std::vector<BlockId> sourceOrder(const std::vector<SelectedBlock>& blocks) {
     return order;
 }
 
-// The graph is made anew, because selection has added blocks on edges. Only a pinned routine has other roots.
+// The graph is made anew, because selection has added blocks on edges. Its own frequencies are not used. Only a pinned
+// routine can be entered anywhere but at its first block.
 std::vector<FlowNode> nodesOf(const std::vector<SelectedBlock>& blocks) {
     std::vector<FlowNode> nodes(blocks.size());
     nodes[kEntryBlock].isRoot = true;
@@ -40,6 +44,7 @@ public:
             for (const BlockId next : flow[id].successors)
                 if (flow.isForwardEdge(id, next)) ++awaitedEdges[next];
 
+        // Backwards, each block's count is complete before it is added to its dominator's.
         for (auto id = flow.order.rbegin(); id != flow.order.rend(); ++id)
             if (*id != kEntryBlock) dominatedCounts[flow.dominators.parent(*id)] += dominatedCounts[*id];
     }
@@ -86,6 +91,7 @@ private:
         });
 
         for (const SelectedEdge& edge : edges) {
+            // A block becomes ready with the last forward edge into it.
             if (!flow.isForwardEdge(id, edge.target) || --awaitedEdges[edge.target] != 0) continue;
 
             // The target of an exit waits in the innermost open loop that it belongs to.
@@ -104,6 +110,8 @@ private:
         if (loop.header == kNoBlock || last == loop.header) return;
         if (blocks[last].exit.code != Code::Jump || blocks[last].targets[0] != loop.header) return;
 
+        // The block before the last will end the loop. If it has no exit it needs the jmp instead, and nothing is
+        // gained.
         const BlockId beforeLast = order[order.size() - 2];
         const auto leavesLoop = [&](BlockId next) { return !flow.isInLoop(next, loop.header); };
         if (std::ranges::any_of(flow[beforeLast].successors, leavesLoop))

@@ -40,6 +40,7 @@ assembler::Code assemblerCode(link::Builder& builder, assembler::SymbolId owner,
         const bool isUnusedLabel = isLocalLabel(line) && !labels.contains(line.label);
         if (line.role == Role::Removed || isUnusedLabel) continue;
 
+        // A line names at most one of a label, a symbol and a shared sequence. With none, the offset is a plain number.
         assembler::Expression operand{.addend = line.address.offset, .part = line.part};
         if (line.label != kNoLabel) operand.symbol = labels.at(line.label);
         if (line.address.symbol != ir::SymbolId::None) operand.symbol = builder.symbol(line.address.symbol);

@@ -2,7 +2,8 @@
 // reading the finished code of every function that can run under the guard.
 //
 // A *guard* saves the working storage that an interrupt handler shares with the code that it interrupts. A frame *cell*
-// is a static byte for temporaries, which routines share: see frames.hpp.
+// is a static byte for temporaries, which routines share: see frames.hpp. A *helper* is a multiplication or division
+// routine, whose assembly lists the cells and the inner helper that it names.
 #include "backends/mos6502/finish/guards.hpp"
 
 #include <set>
@@ -32,8 +33,8 @@ void addCells(const Context& context, const std::vector<Lines>& code, ir::Symbol
 void finishGuards(Context& context, const std::vector<Lines>& code) {
     ir::Module& module = context.module;
     for (ir::Guard& guard : module.guards) {
-        // The cells of a function that the interrupted code may be in the middle of must always be saved. The others
-        // are the handler's own, and matter only if it can interrupt itself.
+        // The cells of a function that the interrupted code may be in the middle of, which has the trait Overlaps, must
+        // always be saved. The others are the handler's own, and matter only if it can interrupt itself.
         std::set<ir::SymbolId> shared;
         std::set<ir::SymbolId> own;
         for (const ir::FunctionId id : guard.functions)

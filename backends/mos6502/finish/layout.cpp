@@ -2,7 +2,8 @@
 // becomes the fewest branches and jumps that do it, given the block that follows. Tables, and other lines that no code
 // may fall into, are collected in an appendix after the last block.
 //
-// A *pinned* routine is one whose insides assembly or other subs depend on.
+// A block's number is also its local label. The peephole pass later drops those that nothing names. A *pinned* routine
+// is one that has assembly, or labels that other code may jump to.
 #include "backends/mos6502/finish/layout.hpp"
 
 #include <algorithm>
@@ -23,7 +24,8 @@ constexpr float kLeastGainRatio = 4;
 constexpr float kCyclesOfJump = 3;
 constexpr uint32_t kBytesOfBranch = 2;
 
-// Zero page is not given out yet, so any variable is taken to be there.
+// Zero page is not given out yet, so this is a guess: memory that has a symbol is taken to be there, and a bare address
+// or a temporary that has no place yet is not.
 uint32_t estimatedSize(const Line& line) {
     const bool isData = line.mode == Mode::Absolute && !line.is(Mnemonic::Jsr) && !line.is(Mnemonic::Jmp);
     return isData && line.address.symbol != ir::SymbolId::None ? 2 : isa::instructionSize(line.mode);
@@ -115,7 +117,8 @@ private:
 
     // After a cmp the carry is clear for "less", and Z is set for "equal".
     void writeComparison(BlockId less, BlockId equal, BlockId greater) {
-        // Nothing is less than 0, and that test was no cmp, so it has set only Z.
+        // With one target for "less" and "greater", only Z matters. Likewise if `b` is the literal 0: nothing is less,
+        // and the selector may have made that test without a cmp, so the carry means nothing.
         if (less == greater || block->exit.b == 0) return branchOrJump(Mnemonic::Beq, equal, greater);
         if (equal == greater) return branchOrJump(Mnemonic::Bcc, less, greater);
 
@@ -183,12 +186,13 @@ private:
         }
     }
 
-    // Tail duplication: a copy of a short block saves a busy one the jump to it.
+    // Tail duplication: a copy of a short block saves a busy one the jump to it. A pinned routine's blocks each stand
+    // once, since labels and assembly refer to them.
     bool isWorthCopying(BlockId target) const {
         if (target == following || routine.isPinned) return false;
 
-        // A copy that ends in a jump would gain nothing, one with a table would need that twice, and one with no exit
-        // is not expected to run.
+        // A copy that ends in a jump would gain nothing, so a copy never leads to another. One with a table would need
+        // that twice, and one that ends in Unreachable is not expected to run.
         const SelectedBlock& copied = blocks[target];
         const Code exit = copied.exit.code;
         if (exit == Code::Jump || exit == Code::JumpTable || exit == Code::Unreachable) return false;

@@ -7,6 +7,9 @@
 //
 // It is one pass, in the order of the lines. What is known is carried along forward branches and intersected where they
 // meet. At the target of a backward branch, which the pass has not seen yet, all is forgotten.
+//
+// Only bytes of variables at constant addresses are remembered, and none that is *volatile*: shared with a device or an
+// interrupt handler. So nothing changes them unseen. Assembly makes the pass forget everything, and a call all memory.
 #include <algorithm>
 #include <map>
 #include <optional>
@@ -25,6 +28,7 @@ constexpr size_t kRememberedBytes = 12;
 constexpr float kBranchesPerPageCrossing = 8;
 
 // A value number. 0 to 255 are those literals, as for a Value, and each other stands for some byte that is not known.
+// Those begin above kNone, which is 256.
 using Content = uint32_t;
 
 struct KnownByte {
@@ -128,9 +132,11 @@ private:
     }
 
     void arriveAt(uint32_t label, bool fallsIn) {
-        // Anything may jump to a named label. A reference that is not passed yet is a backward branch, or a table.
+        // A label with no local number is one that the program has named, and anything may jump there. A reference that
+        // is not passed yet is a backward branch, or a table.
         if (label == kNoLabel || unseenReferences[label] != 0) return forgetAll();
 
+        // With no branch to the label, the facts are those of the line before, if control comes from there at all.
         const auto branched = factsAtLabels.find(label);
         if (branched == factsAtLabels.end()) {
             if (!fallsIn) forgetAll();
@@ -141,7 +147,9 @@ private:
         factsAtLabels.erase(branched);
     }
 
-    // jmp a  ->  bne a, where the flag is known, or the 65C02's bra a. That is a byte shorter.
+    // jmp a  ->  bne a, where the flag is known, or the 65C02's bra a. That is a byte shorter, but a busy jump stays,
+    // since a branch may cross a page. kAlwaysTaken tells the assembler that a branch which does not reach can be just
+    // a jmp.
     void makeBranchOf(Line& jump) {
         if (jump.frequency * routine.weights.cycle > kBranchesPerPageCrossing * routine.weights.byte) return;
 
@@ -172,7 +180,8 @@ private:
         assumeOutcome(now, line.mnemonic, /*isTaken=*/false);
     }
 
-    // Whether the operand is a byte whose content is remembered. That of a Fixed symbol is not: two may name one byte.
+    // Whether the operand is a byte whose content is remembered. That of a Fixed symbol, which is declared at an
+    // address, is not: two such symbols may name one byte.
     bool isTracked(const Line& line) const {
         return line.mode == Mode::Absolute && !line.isVolatile && line.address.symbol != ir::SymbolId::None &&
                module[line.address.symbol].kind == ir::SymbolKind::Variable;
@@ -184,7 +193,8 @@ private:
         now.memory.push_back({address, content});
     }
 
-    // A byte of memory that is met for the first time is given a number, so that its next read gets the same.
+    // A byte of memory that is met for the first time is given a number, so that its next read gets the same. One that
+    // is not tracked gets a new number each time. It then equals nothing, so a volatile load is never removed.
     Content contentOfOperand(const Line& line) {
         const bool isNumber =
             line.mode == Mode::Immediate && line.address.symbol == ir::SymbolId::None && line.label == kNoLabel;
@@ -247,7 +257,8 @@ private:
     }
 
     void improve(Line& line, isa::Resources liveAfterwards) {
-        // adc count  ->  adc #5, where that is what count holds
+        // adc count  ->  adc #5, where that is what count holds. The NMOS 6502 is asked on both CPUs, because the
+        // 65C02's `bit #` sets other flags than `bit` of memory does.
         const bool couldBeImmediate = isTracked(line) &&
                                       (isa::effects(line.mnemonic, line.mode).writes & isa::kMemory) == 0 &&
                                       isa::encode(Cpu::Mos6502, line.mnemonic, Mode::Immediate);
@@ -288,7 +299,8 @@ private:
             return setFlagsBy(move->content);
         }
 
-        // An instruction has one result, which goes to all that it writes. What a call writes is unrelated.
+        // An instruction has one result, which goes to all that it writes: after `adc`, the flags describe A. After a
+        // cmp they get a number that nothing else has. The registers that a call writes are unrelated to each other.
         const isa::Resources writes = effectsOf(line).writes;
         const Content result = resultOf(line);
         const bool isCall = line.is(Mnemonic::Jsr);
@@ -300,7 +312,8 @@ private:
         if ((writes & isa::kZero) != 0) setFlagsBy(result);
         if (line.is(Mnemonic::Lsr)) now.negative = false;
 
-        // A call, or a store with an index or to a fixed address, may hit any byte.
+        // A call, or a store with an index, through a pointer or to a fixed address, is taken to hit any byte. So is a
+        // volatile store, which is merely conservative.
         if ((writes & isa::kMemory) == 0) return;
         if (isCall || !isTracked(line)) return now.memory.clear();
         remember(line.address, result);

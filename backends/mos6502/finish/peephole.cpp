@@ -1,6 +1,6 @@
 // The order of the peephole pass's steps, and the simplest of them: removing instructions whose results are dead.
 //
-// A *pinned* routine is one whose insides assembly or other subs depend on.
+// A *pinned* routine is one that has assembly, or labels that other code may jump to.
 #include "backends/mos6502/finish/peephole.hpp"
 
 #include "backends/mos6502/forms/line_liveness.hpp"
@@ -8,8 +8,8 @@
 namespace poly8::mos6502 {
 namespace {
 
-// Such as a load whose only use has just been removed. Memory and the stack are not tracked, so writing them counts as
-// an effect.
+// Removes, for example, a load whose only use value numbering has just removed. Memory and the stack are not tracked,
+// so writing them counts as an effect. A volatile instruction, such as a read of a device, stays too.
 void removeDeadInstructions(Lines& lines) {
     constexpr isa::Resources kAlwaysLive = isa::kMemory | isa::kStack;
     const std::vector<isa::Resources> after = liveAfter(lines);
@@ -35,7 +35,8 @@ void removeDeadInstructions(Lines& lines) {
 }  // namespace
 
 void runPeephole(const ir::Module& module, const Routine& routine, Lines& lines) {
-    // What a pinned routine leaves in the registers may be meant for assembly that it calls or returns to.
+    // What a pinned routine leaves in the registers may be meant for assembly that it calls or returns to. Line::passes
+    // is what liveness takes the other side to read.
     if (routine.isPinned)
         for (Line& line : lines)
             if ((line.is(Mnemonic::Jsr) || endsFlow(line)) && !isLocalJump(line)) line.passes = kRegistersAndFlags;

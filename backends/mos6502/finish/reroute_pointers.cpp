@@ -1,16 +1,19 @@
 //     lda (pointer),y  ->  lda pointer / sta scratch / lda pointer+1 / sta scratch+1 / lda (scratch),y
 //
-// Registers have been given out already, so the copy goes through A and must hide that: see rewriteAccess(). A later
-// access through the same pointer needs no new copy, if nothing in between can have changed either word.
+// `scratch` is a word of zero page that the machine sets aside. Registers have been given out already, so the copy goes
+// through A and must hide that: see rewriteAccess(). A later access through the same pointer needs no new copy, if
+// nothing in between can have changed either word. Known hole: a store through a pointer variable that points at itself
+// changes it, and the next access still uses the old copy.
 //
-// Code that may interrupt other code could do so between that code's copy and its access. So it saves the scratch
-// pointer before each access of its own, and puts it back afterwards.
+// Code that may interrupt other code, which has the trait Isolated, could do so between that code's copy and its
+// access. So it saves the scratch pointer before each access of its own, and puts it back afterwards.
 #include "backends/mos6502/finish/reroute_pointers.hpp"
 
 namespace poly8::mos6502 {
 namespace {
 
-// A bare address or a Fixed symbol has been made a pointer only where it is known to be in zero page.
+// A bare address, or a Fixed symbol, which is declared at an address, has been made a pointer only where it is known to
+// be in zero page.
 bool needsRerouting(const ir::Module& module, const Line& line) {
     if (!usesPointer(line) || line.address.symbol == ir::SymbolId::None) return false;
     const ir::Symbol& symbol = module[line.address.symbol];
@@ -30,7 +33,9 @@ public:
                 continue;
             }
 
-            // The copy is out of date after a label, assembly or a call, and after anything that may write the pointer.
+            // The copy is out of date after a label, assembly or a call, and after anything that may write the pointer:
+            // an instruction that names its symbol, or one that goes through another pointer. Reads are not told from
+            // writes, which is merely conservative.
             const bool mayChangePointer = line.address.symbol == inScratch.symbol || usesPointer(line);
             if (line.role != Role::Instruction || line.is(Mnemonic::Jsr) || mayChangePointer) inScratch = {};
             output.push_back(line);
@@ -51,7 +56,8 @@ private:
     void rewriteAccess(Line line) {
         span = line.span;
         if (inScratch != line.address) {
-            // The copy changes A, N and Z. Only an lda overwrites A anyway, and all but an sta overwrite the flags.
+            // The copy changes A, N and Z. Only an lda overwrites A anyway, and all but an sta overwrite the flags. It
+            // leaves the carry, X and Y alone, which the access may need.
             const bool keepsA = !line.is(Mnemonic::Lda);
             const bool keepsFlags = line.is(Mnemonic::Sta);
             if (keepsFlags) add(Mnemonic::Php);

@@ -27,7 +27,8 @@ constexpr float kCycleWeightForSize = 0.01F;
 // The token of a line that no run may contain: one that cannot move, or that a run has taken already.
 constexpr uint32_t kNoToken = 0;
 
-// In a subroutine a line has one more return address on the stack, and none of the routine's labels.
+// In a subroutine a line has one more return address on the stack, and none of the routine's labels. A jmp would leave
+// the subroutine with that address still there.
 bool canMove(const Line& line) {
     if (line.role != Role::Instruction || line.label != kNoLabel || line.is(Mnemonic::Jmp)) return false;
 
@@ -37,7 +38,8 @@ bool canMove(const Line& line) {
     return ((effects.reads | effects.writes) & isa::kStack) == 0;
 }
 
-// Zero page has been given out, so it is known which operands take one byte.
+// Zero page has been given out, so it is known which operands lie there. The few instructions that stay long all the
+// same, and `ldx zp,y`, which is short, are misjudged by a byte. A Fixed symbol is one that is declared at an address.
 uint32_t sizeOf(const ir::Module& module, const Line& line) {
     if (line.mode != Mode::Absolute && line.mode != Mode::AbsoluteX) return isa::instructionSize(line.mode);
     if (line.address.symbol == ir::SymbolId::None) return line.address.offset < 256 ? 2 : 3;
@@ -87,7 +89,8 @@ Outliner::Outliner(const Context& context, std::vector<Lines>& code) {
     std::map<std::tuple<Mnemonic, Mode, assembler::Part, uint8_t, Address>, uint32_t> tokens;
 
     for (uint32_t number = 0; number < code.size(); ++number) {
-        // In an interrupt the timing may matter, and in recursion the depth of the stack.
+        // In an interrupt the timing may matter, and in recursion the depth of the stack. An Isolated function is one
+        // that may run while unknown code is active, such as a callback, and is treated as if it were in an interrupt.
         const auto id = static_cast<ir::FunctionId>(number);
         if (context.module[id].is(ir::InInterrupt | ir::Isolated) || context.graph.isRecursive(id)) continue;
 
@@ -160,6 +163,8 @@ Lines Outliner::take(const Run& run, uint32_t sequence) {
         body.push_back(*position.line);
         body.back().span = {};  // it belongs to no one place in the source
     }
+
+    // jsr f / rts  ->  jmp f. canMove() has let in only the calls that allow it.
     if (body.back().is(Mnemonic::Jsr))
         body.back().mnemonic = Mnemonic::Jmp;
     else

@@ -1,5 +1,8 @@
 // Tail calls, jump threading, and the removal of the labels and the code that these leave unused. Many blocks turn out
 // to need no instructions, which could not be known before selection.
+//
+// A *local* label or jump is one within the routine, which Line::label numbers. Line::passes is the registers and flags
+// that a call or a return hands over, which liveness takes to be read there.
 #include "backends/mos6502/finish/peephole.hpp"
 #include "backends/mos6502/forms/line_liveness.hpp"
 
@@ -20,6 +23,8 @@ void makeTailCall(Lines& lines, size_t at) {
     Line& call = lines[at];
     const size_t next = skipLabels(lines, at + 1);
     if (!call.allowsTailCall || next == lines.size() || !lines[next].is(Mnemonic::Rts)) return;
+
+    // A return that hands over flags is left alone, which is merely conservative.
     if ((lines[next].passes & isa::kFlags) != 0) return;
 
     // A result that the callee leaves alone must now be in its register at the jump.
@@ -46,7 +51,7 @@ void simplifyJump(Lines& lines, size_t at, const std::vector<uint32_t>& labelPos
         // jmp a ... a: rts  ->  rts
         line = lines[target];
     } else if (isBranch(line) && isJumpAt(at + 1) && target == skipLabels(lines, at + 2)) {
-        // bne a / jmp b / a:  ->  beq b / a:
+        // bne a / jmp b / a:  ->  beq b / a:, where no label stands before the jmp, so that nothing else reaches it
         line.mnemonic = isa::oppositeBranch(line.mnemonic);
         line.label = lines[at + 1].label;
         lines[at + 1].role = Role::Removed;

@@ -2,7 +2,10 @@
 // gains are added up for each variable and frame cell over the whole program. The symbols then take their places in the
 // order of their claims, and within a claim by their gain for each byte that they take up.
 //
-// A frame *cell* is a static byte for temporaries, which routines share: see frames.hpp.
+// A frame *cell* is a static byte for temporaries, which routines share: see frames.hpp. A symbol's traits say what the
+// program has asked for: RequireZeroPage (@requirezp, or a pointer of assembly), PreferZeroPage (@zp) or NotZeroPage. A
+// *Slab* is raw storage from memory(), an *Exposed* symbol is one that assembly may name, and an *Uncleared* one needs
+// no value at start-up. Any placement is correct once the required ones fit, so the gains are heuristics.
 #include "backends/mos6502/finish/zero_page.hpp"
 
 #include <fmt/core.h>
@@ -22,7 +25,7 @@ constexpr uint32_t kSizeOfFloat = 5;
 // value by itself, where others are part of the image or are cleared by one loop.
 constexpr float kCostOfInitializing = 3;
 constexpr float kCostOfClearing = 1.5F;
-// The uses in assembly are not counted, so @zp is taken to stand for this many.
+// The uses in assembly are not counted, so @zp is taken to stand for a gain of this many bytes, in the same unit.
 constexpr float kGainOfPreferred = 40;
 
 // How many of the largest variables the error names when those that must be in zero page do not fit.
@@ -51,7 +54,7 @@ public:
 private:
     struct Usage {
         bool isPointer = false;
-        bool isJumpVector = false;
+        bool isJumpVector = false;  // as in `jmp (pointer)`, which works outside zero page too
         // As in `lda table-1,x`. In zero page that base might lie below address 0.
         bool isIndexedFromBelow = false;
     };
@@ -81,7 +84,8 @@ void ZeroPageAllocator::countUses(const Lines& lines, float calls) {
         usage.isJumpVector |= line.mode == Mode::Indirect;
         usage.isIndexedFromBelow |= isIndexed && line.address.offset < 0;
 
-        // There is no lda zp,y. And `zp,x` takes as long as `absolute,x`, except in a store.
+        // There is no lda zp,y. And `zp,x` takes as long as `absolute,x` in a load, but a cycle less in an sta. The
+        // same gain of an inc or a shift is not counted.
         const bool savesByte = line.mode != Mode::AbsoluteY;
         const bool savesCycle = !isIndexed || (line.mode == Mode::AbsoluteX && line.is(Mnemonic::Sta));
         context.addZeroPageGain(id, savesByte ? 1 : 0, savesCycle ? calls * line.frequency : 0);
@@ -102,12 +106,15 @@ Claim ZeroPageAllocator::claimOf(ir::SymbolId id) const {
     const ir::Symbol& symbol = module[id];
     if (symbol.removed || symbol.kind != ir::SymbolKind::Variable || symbol.size == 0) return Claim::None;
     if (symbol.is(ir::RequireZeroPage)) return Claim::Required;
+
+    // A symbol with a larger alignment would cut the little free space into pieces.
     if (symbol.is(ir::NotZeroPage | ir::Slab) || symbol.alignment > kSizeOfWord) return Claim::None;
     if (usages[ir::index(id)].isPointer) return Claim::Pointer;
     if (usages[ir::index(id)].isIndexedFromBelow) return Claim::None;
 
     // Anything larger than a word that has data keeps its place among its neighbours, which the program may count on,
-    // and so does an array that assembly names.
+    // and so does an array that assembly names. A read-only scalar stays in the image, where it needs no copying at
+    // start-up. The program's @zp overrides all three.
     const bool hasData = !symbol.initial.empty();
     const bool isScalar = symbol.size <= kSizeOfWord || (symbol.size <= kSizeOfFloat && !hasData);
     const bool isMovableScalar = isScalar && !symbol.is(ir::ReadOnly);

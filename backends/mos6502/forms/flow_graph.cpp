@@ -1,5 +1,8 @@
 // The order, the dominators and the loops come from support/graph. What is particular here is the estimate of
 // frequencies: static odds for each branch and a trip count for each loop, spread in one pass in reverse postorder.
+//
+// A *root* is a block at which control may arrive from outside, and is taken to do so once for each call. The
+// frequencies only weigh costs, so a wrong guess never makes wrong code.
 #include "backends/mos6502/forms/flow_graph.hpp"
 
 #include <algorithm>
@@ -104,7 +107,7 @@ void estimateFrequencies(FlowGraph& flow, const Loops& loops) {
     }
 }
 
-// Whether the block steps the value by one.
+// Whether the block steps the value by one, as a byte or as the low byte of a word.
 bool isCounter(const Routine& routine, const Block& block, Value value) {
     return routine.isVariable(value) && std::ranges::any_of(block.ops, [&](const Op& op) {
                if (isWordStep(op)) return op.a == value;
@@ -116,6 +119,8 @@ bool isCounter(const Routine& routine, const Block& block, Value value) {
 std::vector<float> guessOdds(const Routine& routine, const Block& block) {
     if (block.ops.empty() || block.ops.back().code != Code::BranchCompare) return {};
     const uint16_t equal = block.outcomes[kEqual];
+
+    // If "equal" shares its target, the test is `<=` or `>=`.
     if (equal == block.outcomes[kLess] || equal == block.outcomes[kGreater]) return {};
 
     std::vector<float> odds(block.successors.size(), 1);

@@ -17,12 +17,15 @@ size_t labelCount(const Lines& lines) {
 }  // namespace
 
 isa::Effects effectsOf(const Line& line) {
+    // The program's own assembly is not looked into.
     if (isAssembly(line)) return {.reads = kRegistersAndFlags, .writes = kRegistersAndFlags | isa::kMemory};
     if (line.role != Role::Instruction) return {};
 
     // The entries of a table are not followed, so anything may be needed there.
     if (line.isComputedJump) return {.reads = kRegistersAndFlags};
 
+    // `passes` is the arguments or results that the code at the other end reads. A register that a callee only may
+    // change counts as written, since the selector keeps nothing in it across the call.
     isa::Effects effects = isa::effects(line.mnemonic, line.mode);
     effects.reads |= line.passes;
     if (line.is(Mnemonic::Jsr)) effects.writes |= line.clobbers | isa::kFlags | isa::kMemory;

@@ -1,6 +1,10 @@
 // The intervals are built as for a linear scan, in one backward walk over all blocks. Giving each interval a content
 // is the value-based interference of Boissinot and others, "Revisiting Out-of-SSA Translation for Correctness, Code
 // Quality, and Efficiency".
+//
+// A Variable is a virtual register of one byte. One that is assigned only once keeps the properties of SSA form: its
+// definition dominates its uses, so a copy of it cannot be live when it is defined again in a loop. That is why the two
+// hold the same byte wherever both are live.
 #include "backends/mos6502/forms/live_ranges.hpp"
 
 #include <iterator>
@@ -67,6 +71,8 @@ std::vector<LiveRange> findLiveRanges(const Routine& routine, const FlowGraph& f
         const auto liveUntil = [&](Value value, uint32_t end) {
             LiveRange& range = ranges[value];
             const bool isOpen = !range.empty() && range.back().begin == blockStart;
+
+            // A Variable with no one content names itself, and so interferes with all that it overlaps.
             if (!isOpen) range.push_back({blockStart, end, contents[value] == kNone ? value : contents[value]});
         };
 

@@ -54,7 +54,7 @@ struct Line {
     uint8_t flags = 0;        // assembler::kKeepMode or kAlwaysTaken
     uint8_t skips = 0;        // a branch within one operation goes over so many lines, until layout gives it a label
     bool isVolatile = false;  // it stays even if it seems to have no effect
-    bool allowsTailCall = false;
+    bool allowsTailCall = false;      // of a jsr: it may become a jmp, or move into a shared sequence
     bool isComputedJump = false;      // a jmp or an rts that goes to an entry of a table
     isa::Resources passes = 0;        // the registers and flags that a call, a return or a jump out hands over
     uint8_t clobbers = 0;             // the registers that a call may change

@@ -6,12 +6,16 @@
 
 namespace poly8::mos6502 {
 
+// Both accesses must belong to the same run of the code that defines their base and index, as within one block or
+// between a definition and its uses: equal IR values are taken to be equal numbers.
 bool mayOverlap(const AliasInfo& first, const AliasInfo& second) {
     // Addresses that differ only by a constant are equal just when that is 0, in the CPU's 16 bits.
     const bool differByConstant =
         first.origin == second.origin && first.base == second.base && first.index == second.index;
     if (differByConstant) return ((first.offset - second.offset) & 0xffff) == 0;
 
+    // An access that names a variable stays inside it, as the IR promises. Of a pointer only its regions are known: a
+    // bit for each group of variables that it may reach.
     const bool objectsAreKnown = first.object != ir::SymbolId::None && second.object != ir::SymbolId::None;
     if (!objectsAreKnown) return (first.regions & second.regions) != 0;
 

@@ -215,11 +215,11 @@ struct Call {
     BitSet writtenCells;                     // the frame cells that it may change, by Frames::numberOf
     uint8_t clobbers = kAllRegisters;
     bool isAssembly = false;
-    bool isPasted = false;      // the assembly is an inline asmsub's body, whose labels are local to each copy
-    bool mayReenter = false;    // this routine may run again before the call returns, and overwrite its own cells
-    bool popsStatus = false;    // a plp comes right before it
-    bool pushesStatus = false;  // a php comes right after it
-    bool allowsTailCall = false;
+    bool isPasted = false;           // the assembly is an inline asmsub's body, whose labels are local to each copy
+    bool mayReenter = false;         // this routine may run again before the call returns, and overwrite its own cells
+    bool popsStatus = false;         // a plp comes right before it
+    bool pushesStatus = false;       // a php comes right after it
+    bool allowsTailCall = false;     // the callee does not look at its return address, so a jmp may replace jsr / rts
     bool setsDecimalMode = false;    // a sed comes before it
     bool clearsDecimalMode = false;  // a cld comes after it
 };
@@ -243,7 +243,8 @@ struct Block {
     uint32_t sourceOrder = 0;  // the number of the IR block that it came from
     float tripCount = 0;       // of the loop that it heads; 0 if that is not known
     bool isRoot = false;       // control may arrive from outside: it is the entry, or has a label or assembly
-    // It compares further bytes of the same two numbers as its predecessor, whose bytes did not decide.
+    // It compares further bytes of the same two numbers as its predecessor, whose bytes did not decide. The loads of
+    // those bytes may then move into it.
     bool continuesComparison = false;
 
     BlockId target(size_t outcome) const { return successors[outcomes[outcome]]; }
@@ -273,7 +274,7 @@ struct Routine {
 
     Weights weights;
     TableForm tableForm = TableForm::Stack;
-    // As ir::Pinned: assembly or other subs depend on its insides. It keeps its blocks and their order.
+    // As ir::Pinned: it has assembly, or labels that other code may jump to. It keeps its blocks and their order.
     bool isPinned = false;
     bool is65C02 = false;
 

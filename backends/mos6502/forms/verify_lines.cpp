@@ -59,7 +59,8 @@ Fault findBlockFault(const ir::Module& module, const Routine& routine, const std
     return nullptr;
 }
 
-// A Fixed symbol or a bare address is used as a pointer only where it is known to be in zero page.
+// Both bytes must lie there. A bare address and a Fixed symbol, which is declared at an address, are where they are.
+// Any other symbol must have been given its place.
 bool liesInZeroPage(const ir::Module& module, Address pointer) {
     constexpr int64_t kLastPointer = 254;
     if (pointer.symbol == ir::SymbolId::None) return pointer.offset <= kLastPointer;

@@ -1,5 +1,9 @@
 // Checks a Routine: first each block by itself, and then, over the whole graph, that every Variable is defined before
 // it is used. Blocks that no root reaches are skipped, because the splitter leaves such blocks half built.
+//
+// routine.hpp states the rules. A *root* is a block at which control may arrive from outside. A Variable is a virtual
+// register of one byte, and its *home* is the byte of memory that holds it while no register does. A Memory value
+// stands for one load or store. The Values 0 to 255 are those literals, and kNone is an absent operand.
 #include <fmt/core.h>
 
 #include "backends/mos6502/forms/liveness.hpp"
@@ -127,6 +131,7 @@ private:
             has(op.code, Computes) && (routine.isVariable(op.result) || routine.isMemory(op.result));
         require(op.result == kNone || resultFits, "wrong result");
 
+        // The literals 0 and 1 are a clc and a sec. A call may take a carry as an argument, but need not.
         const bool isCarryIn = op.carryIn <= 1 || routine.isCarry(op.carryIn);
         const bool carryInFits =
             op.carryIn == kNone ? !has(op.code, TakesCarry) : isCarryIn && has(op.code, TakesCarry | HasCall);
@@ -143,6 +148,7 @@ private:
         require(!reads || has(op.code, FoldsLoads), "the operation cannot have a memory operand");
         require(!writes || op.code == Code::Copy || op.result == op.a, "a result goes to memory, but not in place");
 
+        // An operation that changes memory in place names its one access twice.
         for (const Value operand : {op.a, op.b, op.result == op.a ? kNone : op.result}) {
             if (!routine.isMemory(operand)) continue;
             require(!isNamed[operand], "two operations name one access");
@@ -176,7 +182,8 @@ private:
     }
 
     // A Variable that is live into the entry or into a label has a path to a use on which nothing defines it. In SSA
-    // form that is the same as a definition which does not dominate the use.
+    // form that is the same as a definition which does not dominate the use. Other roots are skipped: control enters
+    // them only inside their assembly, across which the IR lets nothing live.
     void checkDefinedBeforeUse() {
         const FlowGraph flow(routine);
         const Liveness liveness(routine, flow);

@@ -44,6 +44,8 @@ std::vector<ArrayUse> rankArrays(const Module& module, const std::vector<double>
         for (const BlockId block : dominators.order())
             for (const ValueId value : function[block].code) {
                 const Instruction& load = function[value];
+
+                // A load at a constant address, which is *direct*, crosses no page.
                 if (load.op == Op::Load && load.symbol != SymbolId::None && !isDirect(function, load))
                     loads[load.symbol] += calls[index(id)] * runs[index(block)];
             }
@@ -59,7 +61,8 @@ std::vector<ArrayUse> rankArrays(const Module& module, const std::vector<double>
 bool canAlign(const Symbol& array) {
     if (array.kind != SymbolKind::Variable || !array.initial.empty()) return false;
 
-    // The program has said itself where these go.
+    // The program has said itself where these go. A Slab is raw storage from memory(), which is asked for with its
+    // alignment.
     const bool isPlacedByProgram = array.is(Slab | PreferZeroPage | RequireZeroPage) || array.alignment != 1;
     return !isPlacedByProgram && array.size >= kSmallestAligned && array.size <= kLargestAligned;
 }
@@ -75,6 +78,8 @@ void alignArrays(Module& module, const std::vector<double>& calls) {
         Symbol& array = module[use.array];
         if (use.loads < kLeastLoads || !canAlign(array)) continue;
 
+        // A split array of words is two arrays of bytes in a row. One of more than a page is aligned to a page, which
+        // keeps both halves whole only if it has 256 elements.
         const uint32_t alignment = std::bit_ceil(std::min(array.size, kPageSize));
         if (padding + alignment > kMostPadding) continue;
         padding += alignment;

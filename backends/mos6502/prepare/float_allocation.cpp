@@ -9,6 +9,10 @@
 // Spilled values get their slots by greedy colouring in reverse postorder. In SSA form that needs no more slots than
 // there are values live at once (Hack, Grund and Goos, "Register Allocation for Programs in SSA-Form", 2006). Phis then
 // become parallel copies on their edges.
+//
+// A *place* is five bytes at a constant address in a variable that no device or interrupt handler shares. A value *has*
+// a place if it is a load of one. It is *available* as long as it can be had without a slot: from its place, or else in
+// the byte temporaries that the code generator gives any value.
 #include "backends/mos6502/prepare/float_allocation.hpp"
 
 #include <algorithm>
@@ -93,6 +97,9 @@ private:
             if (function[code[at - 1]].op != Op::Store || function[code[at]].op != Op::Store) continue;
             const std::optional<FloatPlace> earlier = placeOf(code[at - 1]);
             const std::optional<FloatPlace> later = placeOf(code[at]);
+
+            // Stores to different variables may always change places. It pays if the later one stores what was loaded
+            // from the place that the earlier one overwrites.
             const bool areIndependent = earlier && later && earlier->symbol != later->symbol;
             if (areIndependent && placeOf(function[code[at]].operands[kStored]) == earlier)
                 std::swap(code[at - 1], code[at]);
@@ -105,6 +112,8 @@ private:
         const std::optional<FloatPlace> place = placeOf(value);
         if (!place) return has(writer.op, Calls);
 
+        // Slots and the variables for arguments are newer than the analysis of effects, so any call is taken to write
+        // them.
         const bool isUnknownToEffects = index(place->symbol) >= allocation.firstNewSymbol;
         if (isUnknownToEffects && has(writer.op, Calls)) return true;
         return context.mayWrite(function, writer, function[value]);
@@ -127,6 +136,8 @@ private:
             const bool isPhi = instruction.op == Op::Phi;
             for (const ValueId operand : instruction.operands) {
                 if (!isFloat(operand)) continue;
+
+                // A phi reads its operand at the end of a predecessor, of which `available` says nothing.
                 if (isPhi || std::ranges::count(available, operand) == 0) spillUnlessRematerializable(operand);
                 if (isPhi) {
                     phiPartners.emplace(operand, id);
@@ -193,7 +204,8 @@ private:
         return placeOf(value);
     }
 
-    // Builds the block's code anew.
+    // Builds the block's code anew. Each spilled value is stored after its definition, and each use gets a load of its
+    // own.
     void addSpillsAndReloads(BlockId block) {
         const std::vector<ValueId> old = std::exchange(function[block].code, {});
         std::vector<ValueId> toSpill;  // defined, but not stored yet
@@ -204,8 +216,8 @@ private:
                 return insert(function, block, function[block].code.size(), std::move(instruction));
             };
 
-            // Nothing may come between these and the start of their block, or their call. So spills wait for the first
-            // instruction of another kind.
+            // Phis and Params must open their block, and a call's Results and Flags must follow it at once. So spills
+            // wait for the first instruction of another kind. A phi's operands are dealt with by replacePhis().
             const Op op = function[id].op;
             const bool hasFixedPosition = op == Op::Phi || op == Op::Param || op == Op::Result || op == Op::Flag;
             if (!hasFixedPosition) {

@@ -7,6 +7,10 @@
 //     y = operand      ->    operand.get(&y)
 //
 // A call with an address takes about 7 bytes, but it is slower, so at -O2 the copies in hot code stay as they are.
+//
+// A *place* is five bytes at a constant address in a variable that no device or interrupt handler shares data in. An
+// *Isolated* function is one that may run while unknown code is active, as in an interrupt, and has temporaries of its
+// own. The pointers that this pass makes are covered by the analysis of pointers, which runs again afterwards.
 #include "backends/mos6502/prepare/float_copies.hpp"
 
 #include <fmt/core.h>
@@ -51,6 +55,7 @@ struct Copier {
     auto operator<=>(const Copier&) const = default;
 };
 
+// Null for a float inside an array or a struct, other than its first: a copier has one fixed address built in.
 std::optional<Copier> copierFor(const std::optional<FloatPlace>& place, Direction direction) {
     if (!place || place->offset != 0) return std::nullopt;
     return Copier{place->symbol, direction};
@@ -99,8 +104,10 @@ public:
         for (const auto& [copier, own] : copiesByCopier) {
             if (own.size() < kLeastCopies) continue;
 
-            // A copier's pointer is static, so an interrupt must never enter it while it runs. A written variable that
-            // both sides use is volatile, and has no copies here. That leaves read-only ones.
+            // A copier's pointer is static, so an interrupt must not enter it unprotected while it runs. A variable
+            // that a handler and other code both use is one of three kinds. Shared data is volatile, and has no copies
+            // here. Working storage, such as the library's operands, is saved by the handler, and so are its copiers'
+            // pointers. A read-only variable needs no saving of its own, so its copies are left as they are.
             const bool isIsolated =
                 std::ranges::any_of(own, [&](const Copy* copy) { return module[copy->function].is(Isolated); });
             if (isIsolated && module[copier.variable].is(ReadOnly)) continue;
@@ -121,7 +128,8 @@ private:
         const ValueId value = store.operands[kStored];
         if (function.isConstant(value)) return Copy{id, code[at], std::nullopt, *target};
 
-        // The call reads the source where the store stood, and takes the load's place too.
+        // The call reads the source where the store stood, so nothing may lie between the two. The load goes, so it
+        // must have no other user.
         const std::optional<FloatPlace> source = floatPlaceOf(module, function, function[value]);
         const bool isLoadedJustForThis = at > 0 && code[at - 1] == value && uses[index(value)] == 1;
         if (!source || !isLoadedJustForThis) return std::nullopt;
@@ -218,6 +226,7 @@ void shareFloatCopies(const Context& context, const std::vector<double>& calls) 
     const std::vector<FunctionId> functions = module.functionIds();  // without the copiers
     CopySharer sharer(module);
     for (const FunctionId id : functions) {
+        // A Pinned function has assembly or labels that other code may jump to, and is not rewritten.
         if (module[id].kind != FunctionKind::Code || module[id].is(Pinned)) continue;
         const double mostRunsPerCall = context.policy.mayGrow ? kMostRunsOfSharedCopy / calls[index(id)] : HUGE_VAL;
         sharer.findCopies(id, mostRunsPerCall);

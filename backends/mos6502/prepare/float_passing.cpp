@@ -6,6 +6,10 @@
 // Each copy of a float takes five loads and five stores, so the variables are chosen to save copies. If the function
 // begins by storing a parameter somewhere, callers store the argument right there. If it returns what it has just
 // loaded from somewhere, callers load the result from there.
+//
+// Static variables serve because the function is not recursive, and all its calls are known. A *place* is five bytes at
+// a constant address in a variable that no device or interrupt handler shares. In the IR, a Param instruction gives
+// parameter number `immediate`, and the Result and Flag instructions after a call give what it returns.
 #include "backends/mos6502/prepare/float_passing.hpp"
 
 #include <algorithm>
@@ -84,6 +88,8 @@ std::vector<SymbolId> FloatPassing::passArguments() {
         const ValueId parameter = *found;
         parameters.erase(found);
 
+        // Only a new variable is known to keep its value while the function runs. The target of an opening store is the
+        // program's or the library's, which the function may write again.
         FloatPlace place;
         if (const auto store = stores.find(parameter); store != stores.end()) {
             place = *floatPlaceOf(module, function, function[store->second]);

@@ -9,7 +9,8 @@
 //
 // Slots are static, and are overlaid by the call graph: a function takes those above the highest that any of its
 // callees uses. So functions that are never active together share them, and no call destroys its caller's. A recursive
-// function cannot have static slots, and a pinned one cannot be rewritten. Their floats stay values.
+// function cannot have static slots. A *pinned* one, which has assembly or labels that other code may jump to, cannot
+// be rewritten. Their floats stay values.
 #include "backends/mos6502/prepare/floats_in_memory.hpp"
 
 #include <algorithm>
@@ -29,6 +30,7 @@ bool holdsFloats(const Function& function) {
 }
 
 bool canChangeSignature(const Module& module, const CallGraph& graph, FunctionId id) {
+    // Every call must be rewritten, so none may go through the function's address or stand in assembly.
     if (module[id].is(Escapes) || graph.hasHiddenCallers(id)) return false;
 
     // An Isolated function, such as an interrupt handler, shares no temporaries with the others. The variables for

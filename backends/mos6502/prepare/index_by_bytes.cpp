@@ -12,6 +12,10 @@
 //
 // Every trip makes the same accesses in the same order as before, so no test of dependences is needed. A word counter
 // that rises by one is treated like a pointer, and is rebuilt from its start and the index wherever it is still needed.
+//
+// In the IR an address is symbol + immediate + base + index. A value's *stride* is the constant by which it moves on
+// each trip, and Strides proves it. A *walking* access is one whose address has the stride 1. The loops are canonical:
+// each has one preheader and one latch.
 #include "backends/mos6502/prepare/index_by_bytes.hpp"
 
 #include <algorithm>
@@ -76,7 +80,8 @@ public:
 
     // Changes nothing. True if the loop is to be rewritten.
     bool plan() {
-        // The index steps and is tested at the end of the trip, so the old test must be there too.
+        // There is only one Y, so only an innermost loop gets it. The index steps and is tested at the end of the trip,
+        // so the old test, which gives the number of trips, must be there too.
         if (!loop.innermost || !strides.exit() || strides.exit()->block != latch) return false;
         if (strides.mostTrips() > kMostTrips) return false;
         isPaged = strides.mostTrips() > kPageSize;
@@ -106,6 +111,8 @@ public:
             return otherUsesPerTrip(counter.phi, uses, kDeepestSum) > kMostCounterUsesPerTrip;
         });
 
+        // A count of 256 is 0 as a byte, and one of 65536 as a word. Both come out right, since the test follows the
+        // step.
         const ValueId trips = strides.tripCount(isPaged ? Type::I16 : Type::I8);
         firstIndex = function.constant(Type::I8, 0);
         if (isPaged) {
@@ -148,6 +155,7 @@ private:
         for (WordCounter& counter : counters) action(counter.origin);
     }
 
+    // `table,x`, or `(p),y` with a pointer that stays still.
     bool isByteIndexedAlready(const Instruction& access) const {
         return canonical.isInvariant(loop, access.operands[kBase]) &&
                function[access.operands[kIndex]].type == Type::I8;
@@ -158,12 +166,13 @@ private:
         const ValueId exitTest = function[function.terminator(latch)].operands[0];
         double count = 0;
         for (const ValueId user : uses.of(value)) {
-            // A use after the loop happens once, and the counter's own phi and the test go away.
+            // A use after the loop happens only once, so it does not count. The counter's own phi and the exit test go
+            // away.
             const Instruction& instruction = function[user];
             const bool isCarried = instruction.op == Op::Phi && instruction.block == loop.header;
             if (!canonical.loops.contains(loop, instruction.block) || isCarried || user == exitTest) continue;
 
-            // So does a use in an address that is rewritten, unless the value is also what is stored.
+            // A use in an address that is rewritten goes away too, unless the value is also what is stored.
             const bool isRewritten = isAccess(instruction) && strides.ofAddress(user) == 1;
             if (isRewritten && (instruction.op == Op::Load || instruction.operands[kStored] != value)) continue;
 

@@ -15,6 +15,10 @@
 // Both change the order of the trips, which must therefore not depend on each other. Both take only a loop whose body
 // is one block, so that a copy of a trip is a copy of its accesses and of what they need. The addresses become fixed
 // when the simplifier runs next. Sizes and times are in Policy's units.
+//
+// In the IR an address is symbol + immediate + base + index. A *counter*, or Induction, is a phi that moves by a
+// *stride* on each trip. A *Floating* value is a constant or a symbol's address. The budget grants code growth if the
+// time that it saves is worth the bytes.
 #include "backends/mos6502/prepare/jam_loops.hpp"
 
 #include <algorithm>
@@ -47,8 +51,8 @@ constexpr int kIndexedAccessSize = 3;
 // The loop over pages that indexByBytes() would otherwise put around a long loop.
 constexpr int kPageLoopSize = 12;
 
-// What a trip saves besides its test: for each access that needs no pointer any more, and for its steps. A nest's
-// figure also has a share of the outer loop's work.
+// Heuristics for what a trip saves besides its test: for each access that needs no pointer any more, and for its steps.
+// A nest's figure also has a share of the outer loop's work.
 constexpr int kPointerTime = 1;
 constexpr int kStepTimeInNest = 2;
 constexpr int kStepTime = 1;
@@ -68,6 +72,9 @@ public:
 private:
     ValueId copy(ValueId id) {
         if (const auto known = copies.find(id); known != copies.end()) return known->second;
+
+        // All copies share what the loop does not change. Anything else is copied once, so a load that several stores
+        // need is not repeated. The accesses are asked for in their order, which the copy therefore keeps.
         if (canonical.isInvariant(loop, id) || function[id].op == Op::Phi) return id;
 
         Instruction instruction = function[id];
@@ -164,6 +171,8 @@ private:
         // A header that leads straight into the inner loop, that loop, and a latch with the test.
         if (outer.blocks.size() != 3 || function[outer.header].successors.size() != 1) return std::nullopt;
         if (!outer.tripCount || *outer.tripCount > kMostRows) return std::nullopt;
+
+        // A loop with a trip count has a counted exit. With that in the latch, every row is a whole one.
         const std::optional<CountedExit> rows = countedExit(function, canonical.dominators, canonical.loops, outer);
         if (rows->block != CanonicalLoops::latch(outer)) return std::nullopt;
 
@@ -188,6 +197,8 @@ private:
             for (const ValueId each : accesses) {
                 const Instruction& other = function[each];
                 if (!mayEverAlias(module, store, other)) continue;
+
+                // With another base, nothing is known of the distance between the two.
                 if (other.symbol != store.symbol || other.operands[kBase] != store.operands[kBase]) return false;
 
                 const Range offset = canonical.ranges().of(other.operands[kIndex]);
@@ -195,6 +206,8 @@ private:
                 end = std::max(end, other.immediate + offset.max + module.sizeOf(accessType(function, other)));
             }
 
+            // A base with no stride counts as standing still, which no window fits. Rows that together span all memory
+            // could meet again from the other end.
             const int64_t rowStride = std::abs(strides.of(store.operands[kBase]).value_or(0));
             const bool wrapsRoundMemory = *outer.tripCount * rowStride > maskOf(module.pointerType());
             if (end - first > rowStride || wrapsRoundMemory) return false;
@@ -215,7 +228,7 @@ private:
         };
         if (!std::ranges::all_of(*accesses, getsFixedBase) || !rowsAreDisjoint(outer, *accesses)) return false;
 
-        // The outer loop's latch goes, with its steps and its test.
+        // The body grows by a copy for each further row, and the outer loop's latch goes, with its steps and its test.
         const uint64_t rows = *outer.tripCount;
         const int growth = static_cast<int>(rows - 1) * sizeOfCopy(inner) - policy.sizeOf(function, exit->block);
         const int savedPerTrip =

@@ -3,7 +3,10 @@
 //     y = x - 1;  ...  a[x]    ->    y = x - 1;  ...  (a + 1)[y]
 //
 // The simplifier folds every such sum the other way, into the offset, which leaves all accesses on the old value. That
-// keeps x alive beside y, and takes both of the 6502's index registers. Afterwards x dies at the step, which is `dex`.
+// keeps x alive beside y, and takes both of the 6502's index registers. After this pass x dies at the step, which can
+// then be a `dex`.
+//
+// In the IR an address is symbol + immediate + base + index, where a byte index is unsigned.
 #include "backends/mos6502/prepare/rebase_indexes.hpp"
 
 #include <optional>
@@ -36,11 +39,15 @@ bool indexesVariable(const Module& module, const Function& function, const Instr
 }
 
 // The offset makes up for the step only if the index does not wrap in it: with x at 0, x - 1 is 255, and (a + 1)[255]
-// is not a[0]. The access stays inside its array, or its half of a split one, and that bounds the old index.
+// is not a[0]. The access stays inside its array, or its half of a split one, and that bounds the old index. A load
+// that was hoisted above its guard may break that bound, but then nothing uses what it reads.
 bool stepCannotWrap(const Module& module, const Instruction& access, int64_t step) {
     const int64_t size = module[access.symbol].size;
+
+    // Programs index a smaller variable to reach its neighbours, so its size says nothing about an index.
     if (size < kSmallestArray) return false;
 
+    // A split array of words has its low bytes in its first half, the low *lane*, and its high bytes in the second.
     const int64_t start = (access.flags & HighLane) != 0 ? size / 2 : 0;
     const int64_t end = (access.flags & LowLane) != 0 ? size / 2 : size;
     const int64_t leastIndex = start - access.immediate;
@@ -60,7 +67,8 @@ bool rebaseIndexes(const Context& context, Function& function) {
             Instruction& access = function[id];
             if (!indexesVariable(context.module, function, access)) continue;
 
-            // The step must have been taken on every path to the access. Within one block it may come later.
+            // The step must have been taken on every path to the access. The phi dominates the step, so it is then the
+            // step of this very trip. Within one block the step may come later, and such an access is left alone.
             const ValueId next = steps[index(access.operands[kIndex])];
             if (next == ValueId::None || function[next].block == access.block) continue;
             if (!dominators) dominators.emplace(function);

@@ -8,7 +8,9 @@
 // first build a pointer in zero page. A step is one 16-bit addition, but it is paid on every trip, whether or not the
 // value is needed, and each new counter takes two bytes of zero page.
 //
-// Strides proves that the value has a stride, wrapping included, and computes its start.
+// A value's *stride* is the constant by which it moves on each trip. Strides proves it, wrapping included, and computes
+// the value on the first trip. So every rewrite here is safe, and the tests only guess whether it pays. In the IR an
+// address is symbol + immediate + base + index.
 #include "backends/mos6502/prepare/reduce_strength.hpp"
 
 #include <algorithm>
@@ -21,7 +23,8 @@
 namespace poly8::mos6502::prepare {
 namespace {
 
-// New counters for one loop. Further values are still computed where they are needed.
+// Heuristic limits on the new counters of one loop, which compete for zero page. Further values are still computed
+// where they are needed.
 constexpr size_t kMostPointers = 4;
 constexpr size_t kMostProducts = 3;
 
@@ -101,7 +104,8 @@ private:
 
     double runsPerTrip(ValueId id) const { return canonical.runsPerTrip(loop, function[id].block); }
 
-    // A shift is short in bytes, so only -O2 replaces it.
+    // A shift is short in bytes, so only -O2 replaces it. That of a single byte takes 2 cycles a step, and always
+    // stays.
     bool isCostlyProduct(const Instruction& instruction) const {
         if (instruction.op == Op::Mul) return true;
         if (instruction.op != Op::Shl || instruction.type == Type::I8 || !policy.forSpeed) return false;
@@ -112,6 +116,8 @@ private:
 
     void considerProduct(ValueId id) {
         if (runsPerTrip(id) < kLeastProductsPerTrip || products.size() == kMostProducts) return;
+
+        // A product with the stride 0 is invariant, which is a matter for hoisting.
         if (strides.of(id).value_or(0) != 0) products.push_back(id);
     }
 
@@ -121,7 +127,8 @@ private:
         const ValueId offset = access.operands[kIndex];
         if (canonical.isInvariant(loop, base) && function[offset].type == Type::I8) return true;
 
-        // The program steps a pointer itself, and the access goes through that, before or after the step.
+        // The program steps a pointer itself, and the access goes through that, before or after the step. This goes by
+        // the look of the base alone. A wrong guess only leaves the access as it is.
         const Instruction& pointer = function[base];
         const bool isSteppedPointer =
             pointer.op == Op::Phi || (pointer.op == Op::Add && function.isConstant(pointer.operands[1]));

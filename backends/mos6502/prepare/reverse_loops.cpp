@@ -7,6 +7,10 @@
 //
 // The third serves for more than 128 trips, where the sign bit is no use, and saves computing n - 1 where n is not a
 // constant. It needs a counter that does nothing but index fixed addresses.
+//
+// The counter takes the same values as before, in the opposite order. trip_order.hpp proves that this order does not
+// matter, and that nothing after the loop uses a value from it. In the IR an address is symbol + immediate + base +
+// index.
 #include "backends/mos6502/prepare/reverse_loops.hpp"
 
 #include <algorithm>
@@ -44,7 +48,8 @@ public:
         const std::optional<std::vector<ValueId>> accesses = reorderableAccesses(function, canonical, loop, uses);
         if (!accesses || !tripsAreIndependent(context.module, function, strides, *accesses)) return;
 
-        // The ranges are computed on demand. Later loops may ask for them, and by then this one's phi is removed.
+        // The ranges are computed when they are first asked for. That must not happen for a later loop, when this one's
+        // phi has been taken out of its block, so it is done here.
         canonical.ranges();
 
         if (const std::optional<Form> form = chooseForm()) reverse(*form, replacements);
@@ -62,10 +67,12 @@ private:
         // One that rises until it wraps to 0 needs no comparison as it is.
         if (function.isConstant(strides.exit()->limit, 0)) return false;
 
+        // From any other start the falling counter would not end at 0 or at 1, and would still need a comparison.
         return startsAt(0) || (startsAt(1) && strides.mostTrips() <= kMostTripsToZero);
     }
 
-    // Whether the counter may be one too high throughout, if each access makes up for that in its offset.
+    // Whether the counter may be one too high throughout, if each access makes up for that in its offset. Through a
+    // pointer that would cost a subtraction, and a counter that is stored would show its value.
     bool onlyIndexesFixedAddresses() const {
         const auto isStepOrIndex = [&](ValueId user) {
             if (user == counter().next) return true;
@@ -103,6 +110,7 @@ private:
             strides.addCounter(start, -1, Inserter::atEnd(function, strides.exit()->block));
         replacements.replace(counter().phi, falling.phi);
 
+        // GreaterOrEqual compares signed numbers, so against 0 it is `bpl`.
         const Relation stays = endsAtOne ? Relation::NotEqual : Relation::GreaterOrEqual;
         strides.stayWhile({stays, falling.next, function.constant(Type::I8, 0)});
     }

@@ -1,5 +1,9 @@
 // Each store is tested against every access, itself included. The pair is independent if both walk through memory in
 // step and never meet on different trips, or if they reach different variables altogether.
+//
+// In the IR an address is symbol + immediate + base + index, and its *stride* is the constant by which it moves on each
+// trip. A *plain* access reaches only RAM that no device or interrupt handler shares. The one assumption is the IR's:
+// an access that names a variable stays inside it.
 #include "backends/mos6502/prepare/trip_order.hpp"
 
 #include <algorithm>
@@ -55,14 +59,15 @@ std::optional<std::vector<ValueId>> reorderableAccesses(const Function& function
 }
 
 bool mayEverAlias(const Module& module, const Instruction& first, const Instruction& second) {
-    // Of a pointer, only the regions that it can reach are known.
+    // Of a pointer, only its *regions* are known: a bit for each group of variables that it may reach.
     const auto namesVariable = [&](const Instruction& access) {
         return access.symbol != SymbolId::None && module[access.symbol].kind == SymbolKind::Variable;
     };
     if (!namesVariable(first) || !namesVariable(second))
         return (regionsOf(module, first) & regionsOf(module, second)) != 0;
 
-    // An access stays inside the variable that it names, and inside its half of a split array.
+    // An access stays inside the variable that it names. In a split array of words it also stays inside its *lane*: the
+    // half with the low bytes, or that with the high ones.
     const bool areInDifferentLanes = ((first.flags | second.flags) & (LowLane | HighLane)) == (LowLane | HighLane);
     return first.symbol == second.symbol && !areInDifferentLanes;
 }
@@ -73,7 +78,8 @@ bool tripsAreIndependent(const Module& module, const Function& function, Strides
         const Instruction& store = function[id];
         if (store.op != Op::Store) continue;
 
-        // The store must not meet itself: it moves at least its own size, and never wraps round the address space.
+        // The store must not meet itself: it moves at least its own size, and never wraps round the address space. An
+        // address with no known stride counts as standing still.
         const int64_t stride = std::abs(strides.ofAddress(id).value_or(0));
         if (stride < module.sizeOf(accessType(function, store))) return false;
         if (strides.mostTrips() > maskOf(module.pointerType()) / stride) return false;

@@ -82,8 +82,12 @@ private:
     void listCopy(const Op& op) {
         const bool stores = routine.isMemory(op.result);
         listInEachRegister({}, op.a, stores ? op.result : kNone);
+
+        // With no result it is a read for a device's sake, which only a load can do.
         if (op.result == kNone) return;
 
+        // Copying one Variable to another may leave the result in memory, so that the source keeps its register. There
+        // is no stz through a pointer.
         if (!stores && !routine.isMemory(op.a)) listInEachRegister({.form = Form::StoreAtOnce}, op.a);
         if (routine.is65C02 && op.a == 0 && !isIndirect(routine, op.result)) list.push_back({.form = Form::StoreZero});
     }
@@ -103,7 +107,8 @@ private:
         if (steps == 0) return;
         if (steps <= kMaxMemorySteps) listInMemory(op);
 
-        // X and Y cannot be stored with an index.
+        // A Memory result would have to be stored from X or Y, which have no `absolute,index` store. Only the 65C02 can
+        // step A.
         if (steps > kMaxRegisterSteps || isIndexed(routine, op.result)) return;
         for (const Register where : kRegisters)
             if (where != A || routine.is65C02) listIn(where, {.form = Form::StepRegister}, op.a);
@@ -120,12 +125,14 @@ private:
 
     // inc, dec, asl, lsr, rol or ror of memory, if the operand and the result are the same byte.
     void listInMemory(const Op& op) {
-        // cc65's simulator sim65, which the tests use as a referee, mistakes the length of rol absolute,x.
+        // rol absolute,x is correct on the CPU, and is avoided only because cc65's simulator sim65, against which the
+        // tests check the code, mistakes its length. With a carry of 0 the instruction is an asl.
         if (op.code == Code::RotateLeft && op.carryIn != 0 && isIndexed(routine, op.a)) return;
         if (routine.sameHome(op.a, op.result)) list.push_back({.form = Form::InMemory});
     }
 
-    // inc low / bne / inc high, where each byte may instead be in X or in Y: inx / bne / iny.
+    // inc low / bne / inc high, where each byte may instead be in X or in Y: inx / bne / iny. A stands for memory here.
+    // Only a Variable can be in a register, since a Memory operand would have to be stored again.
     void listWordStep(const Op& op) {
         const bool mayUseRegisters = routine.isVariable(op.a) && routine.isVariable(op.b);
         for (const Register low : kRegisters) {
@@ -145,7 +152,7 @@ private:
             list.push_back({});
     }
 
-    // cmp, cpx or cpy, either way round.
+    // cmp, cpx or cpy, either way round. A literal is always best as the operand.
     void listCompare(const Op& op) {
         listInEachRegister({}, op.a, op.b);
         if (!isLiteral(op.b)) listInEachRegister({.isSwapped = true}, op.b, op.a);
@@ -158,7 +165,8 @@ private:
         listInEachRegister({}, op.a);
     }
 
-    // The register that each form of table wants its index in: see finish/layout.cpp.
+    // The register that each form of jump table wants its index in. The Patched form computes with it in A, the 65C02's
+    // Indexed form is jmp (table,x), and the Stack form loads from two tables by X or by Y. See finish/layout.cpp.
     void listJumpTable() {
         list.push_back({.where = routine.tableForm == TableForm::Patched ? A : X});
         if (routine.tableForm == TableForm::Stack) list.push_back({.where = Y});

@@ -7,7 +7,8 @@
 // A Variable is a virtual register of one byte, and its *home* is the byte of memory that holds it while no register
 // does. A register is *dirty* if it holds a Variable that is not at its home. A value is *dying* if nothing uses it
 // after the current operation. The Values 0 to 255 are those literals, so `op.b == 0` asks for a constant. A function
-// gives false where its alternative is of no use in this state.
+// gives false where its alternative is of no use in this state. A Memory value stands for one load or store with its
+// addressing mode.
 #include <cstdlib>
 
 #include "backends/mos6502/select/alternatives.hpp"
@@ -71,7 +72,8 @@ bool emitCopy(Emitter& emitter, const Op& op, const Alternative& way) {
     const Value wasInFlags = emitter.state.inFlags;
     emitter.defineResult(way.where, op.result);
 
-    // With no load, the flags still describe what they did before, unless that value is gone.
+    // defineResult() has taken N and Z to describe the result. That is so only if they described the source, as they do
+    // after a load. Otherwise they still describe what they did before, unless that value is gone.
     if (wasInFlags != op.a) {
         const bool isGone = wasInFlags == op.result || emitter.isDying(wasInFlags);
         emitter.state.inFlags = isGone ? kNone : wasInFlags;
@@ -81,8 +83,9 @@ bool emitCopy(Emitter& emitter, const Op& op, const Alternative& way) {
 
 // ---- Arithmetic in A
 
-// clc / adc #k and sec / adc #k-1 give the same sum and carry, so whichever carry is there already can be used. And
-// adc #k is the same as sbc #~k, which reads better for a negative k: sec / sbc #1.
+// clc / adc #k and sec / adc #k-1 give the same sum and carry, so whichever carry is there already can be used. And adc
+// #k is the same as sbc #~k, which reads better for a negative k: sec / sbc #1. Where the carry is not known, a total
+// above 128 counts as such a negative k.
 void emitAddLiteral(Emitter& emitter, const Op& op) {
     Value addend = op.b;
     if (isLiteral(op.carryIn)) {
@@ -252,6 +255,9 @@ bool emitWordStep(Emitter& emitter, const Op& op, const Alternative& way) {
     CpuState& state = emitter.state;
 
     // A byte is stepped in a register only if it is in one already. Loading it for this would gain nothing.
+    //
+    // Known hole: X must index both bytes, since no load fits between the steps. If they are elements with different
+    // indexes, both get the high byte's. fuse_in_place.cpp does not rule that out.
     Registers wanted = kNoRegisters;
     for (const Byte& byte : {low, high}) {
         if (byte.where == A) {
@@ -271,8 +277,8 @@ bool emitWordStep(Emitter& emitter, const Op& op, const Alternative& way) {
             emitter.implied(mnemonics[byte.where]);
     };
 
-    // Going down, the low byte is tested before its step. If A has it already, A is evicted to force a load, which sets
-    // Z.
+    // Going down, the low byte is tested for 0 before its step. If A has it already, A is evicted to force a load,
+    // which sets Z.
     if (goesUp) {
         step(low);
     } else if (state.inFlags != low.value) {
@@ -293,13 +299,17 @@ bool emitWordStep(Emitter& emitter, const Op& op, const Alternative& way) {
     emitter.forgetDying();
     for (const Byte& byte : {low, high})
         if (byte.where != A) state.setDirty(byte.where, byte.value);
+
+    // Going down, the low byte's step comes last on both paths. Going up, the flags may be either byte's.
     state.inFlags = !goesUp && emitter.routine.isVariable(low.value) ? low.value : kNone;
     return true;
 }
 
 // ---- Calls and returns. Their own cost is the same in every state, so it is not counted.
 
-// Memory comes first, while the registers still hold what must be stored. The carry survives the loads.
+// Memory comes first, while the registers still hold what must be stored. Each argument in memory is a Variable whose
+// home is the place where the callee expects it, and so is a computed target's pointer. A Carry that is passed survives
+// the loads.
 void passArguments(Emitter& emitter, const Op& op, const Call& call) {
     for (const PassedInMemory& passed : call.memoryArguments) emitter.ensureAtHome(passed.value);
     emitter.ensureAtHome(call.low);
@@ -344,7 +354,8 @@ bool emitCall(Emitter& emitter, const Op& op) {
     CpuState& state = emitter.state;
     passArguments(emitter, op, call);
 
-    // The registers that the callee leaves alone keep their values, even dirty ones.
+    // The registers that the callee leaves alone keep their values, even dirty ones. The others are stored first,
+    // unless this call is their last use. Stores change no flag, so they may follow the passing of the carry.
     for (const Register which : kRegisters) {
         if ((call.clobbers & bitOf(which)) == 0) continue;
         if (emitter.isDying(state.held[which]))
@@ -382,7 +393,8 @@ bool emitExit(Emitter& emitter, const Op& op) {
 
 // ---- Branches
 
-// Sets N and Z by the operand: with nothing if they tell of it already, and else by a load, a cmp #0 or a bit.
+// For a test of the sign, or for zero. Sets N and Z by the operand: with nothing if they tell of it already, and else
+// by a load, a cmp #0 or a bit. Only a sign test has the last alternative.
 bool emitTest(Emitter& emitter, const Op& op, const Alternative& way) {
     if (emitter.state.inFlags != op.a) {
         if (way.form == Form::BitInstruction) {
@@ -435,6 +447,7 @@ bool dispatch(Emitter& emitter, const Op& op, const Alternative& way) {
         case Code::BranchSign: return emitTest(emitter, op, way);
         case Code::JumpTable: return emitTableIndex(emitter, op, way);
 
+        // A Flush is a store to the Variable's own home.
         case Code::Flush: emitter.ensureAtHome(op.a); break;
         case Code::PushStatus: emitter.implied(Mnemonic::Php, kPushCycles); break;
         case Code::Push:
@@ -447,7 +460,8 @@ bool dispatch(Emitter& emitter, const Op& op, const Alternative& way) {
             emitter.defineResult(way.where, op.result);
             return true;
 
-        // These need no instruction here.
+        // These need no instruction here. A DefineAtHome says that its Variable is in memory already, which is what
+        // every state assumes of one that no register holds.
         case Code::DefineAtHome:
         case Code::Jump:
         case Code::BranchCarry:

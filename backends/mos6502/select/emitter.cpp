@@ -1,11 +1,14 @@
 // Moving bytes between registers and homes, and what each instruction costs.
 //
-// The costs are the CPU's, with two assumptions, since addresses are not known yet: a Variable's home is in zero page,
-// where the busy ones do end up, and any other memory is not. Page crossings are not counted.
+// The costs are those of the NMOS 6502, with two assumptions, since addresses are not known yet: a Variable's home is
+// in zero page, where the busy ones do end up, and any other memory is not. Page crossings are not counted, nor is the
+// cycle that the 65C02 saves in `sta (zp)` and in an indexed shift. A wrong cost can only lead to slower code.
 //
 // A Variable is a virtual register of one byte, and its *home* is the byte of memory that holds it while no register
 // does. A register is *dirty* if it holds a Variable that is not at its home. A value is *dying* if nothing uses it
-// after the current operation.
+// after the current operation. The Values 0 to 255 are those literals, so `access.index == 0` asks for a constant. A
+// Memory value stands for one load or store with its addressing mode. kNone, which an empty register holds, has an
+// entry in every table by Value, and is never dying.
 #include "backends/mos6502/select/emitter.hpp"
 
 #include "backends/assembler/cpu/mos6502.hpp"
@@ -30,8 +33,11 @@ bool isReadModifyWrite(Mnemonic mnemonic) {
 }
 
 void setOperandToMemory(const Routine& routine, const Access& access, Register index, Line& line) {
+    // An access that is not plain may reach a device or an interrupt handler's data, so the peephole pass must keep it.
     line.isVolatile = !access.alias.isPlain();
     if (access.isIndirect()) {
+        // (zp,x) is used only with X at 0, where it means just "through the pointer". It serves for a store to a device
+        // that must not see the read which `sta (zp),y` makes first.
         line.mode = routine.pointerIndex(access) == X ? Mode::IndirectX : Mode::IndirectY;
         if (routine.is65C02 && access.index == 0) line.mode = Mode::ZeroPageIndirect;
         setOperandToHome(routine, access.low, line);
@@ -42,7 +48,8 @@ void setOperandToMemory(const Routine& routine, const Access& access, Register i
     line.address = access.address;
     if (access.isAbsolute()) return;
 
-    // `zp,x` wraps round within zero page. That is harmless only where the index stays inside a variable.
+    // `zp,x` wraps round within zero page. That is harmless only where the access is known to stay inside a variable,
+    // its `object`. Otherwise the assembler is told not to shorten the instruction, even if the base lies in zero page.
     line.mode = index == X ? Mode::AbsoluteX : Mode::AbsoluteY;
     if (access.alias.object == ir::SymbolId::None) line.flags = assembler::kKeepMode;
 }
@@ -96,6 +103,8 @@ void Emitter::operate(Mnemonic mnemonic, Value operand, Register index) {
     const Kind kind = routine.kind(operand);
     bytes += 2;
 
+    // Two bytes are an opcode and a zero page address or an immediate. An absolute address adds one below. `sta (zp,x)`
+    // takes the same 6 cycles as `sta (zp),y`, and no load uses that mode.
     if (kind == Kind::Variable) {
         cycles += kZeroPageCycles + (isReadModifyWrite(mnemonic) ? kReadModifyWriteCycles : 0);
     } else if (kind != Kind::Memory) {
@@ -131,6 +140,8 @@ void Emitter::evict(Register which) {
     const Value value = state.held[which];
     const bool wasDirty = state.isDirty(which);
     state.drop(which);
+
+    // Another register with the same value is dirty too, and so takes over the duty to store it.
     if (wasDirty && !state.holds(value)) storeAtHome(which, value);
 }
 
@@ -242,8 +253,9 @@ void Emitter::forgetDying() {
 void Emitter::defineResult(Register which, Value result, Register index) {
     state.inFlags = kNone;
     if (routine.isMemory(result)) {
-        // The register must not pass for its old value while the index is loaded. A Memory value is always dying, so
-        // this mark goes again below.
+        // The caller has evicted the register, so it is clean and looks free, and loading the index might route a txa /
+        // tay through it. Marking it as holding the result prevents that. A Memory value is always dying, so the mark
+        // goes again below. The index is never `which` itself: only A is stored with one.
         state.held[which] = result;
         makeAddressable(result, index);
         operate(kStores[which], result, index);
@@ -274,7 +286,8 @@ void Emitter::loadAll(const Registers& wanted) {
             if (isPending(which) && (round == kLastRound || !isSource(which))) load(which, wanted[which]);
 }
 
-// The steps go in this order because a load changes N and Z, and a cmp the carry.
+// The steps go in this order because a load changes N and Z, and a cmp the carry. The target's `inFlags` is always in
+// one of its registers, since select.cpp makes no other entry state.
 void Emitter::convertTo(const CpuState& target) {
     // The target takes every Variable to be at its home, but for those that it has dirty.
     for (const Register which : kRegisters) {

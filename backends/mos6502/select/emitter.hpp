@@ -3,7 +3,8 @@
 // winning path is then run again with output, so the code that is written is the code that was priced.
 //
 // Every live Variable is in a register, at its home, or both. Spilling is lazy: a Variable is stored only when its last
-// register is needed or its home is read. One that never needs memory is never stored, and gets no home.
+// register is needed or its home is read. One that never needs memory is never stored, and gets no home. A Variable is
+// a virtual register of one byte, and its *home* is the byte of memory that holds it while no register does.
 #pragma once
 
 #include "backends/mos6502/forms/machine_code.hpp"
@@ -80,7 +81,8 @@ public:
 
     // One of these two ends every operation. With no dead values in them, equal states compare equal.
     void forgetDying();
-    // The register has the result, and the flags are set by it. A Memory result is stored at once.
+    // The register, which must have been evicted, has the result, and N and Z are set by it. A Memory result is stored
+    // at once. The flags are then forgotten, since loading its index may change them.
     void defineResult(Register which, Value result, Register index = X);
 
 private:

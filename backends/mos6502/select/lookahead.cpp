@@ -3,7 +3,8 @@
 //
 // The costs are a guess at what a register's contents will save or cost later, by which the beam search ranks its
 // states. A Variable is a virtual register of one byte, and its *home* is the byte of memory that holds it while no
-// register does. A register is *dirty* if it holds a Variable that is not at its home.
+// register does. A register is *dirty* if it holds a Variable that is not at its home. The Values 0 to 255 are those
+// literals. kNone, an absent operand, has an entry in the tables by Value, which is written but never asked for.
 #include "backends/mos6502/select/lookahead.hpp"
 
 #include <algorithm>
@@ -26,7 +27,8 @@ constexpr Outlook kLiteralForLater{1, 0};  // its next use is in another block
 constexpr Outlook kLiteralIdleInA{2, 0};   // other operations come first, and most of them need A
 constexpr Outlook kLiteralAboutToServe{4, 0};
 
-// A value that is wanted in memory gains next to nothing from a register, and if it is dirty the store is certain.
+// A value that is wanted in memory gains next to nothing from a register, and if it is dirty the store is certain: 9
+// less the saving of 1 is one whole store.
 constexpr Outlook kWantedAtHome{1, 9};
 
 // A keeps a value only until the next operation.
@@ -60,7 +62,7 @@ Lookahead::Lookahead(const Routine& routine, const FlowGraph& flow)
         blockSteps[id].terminator = step + 1;
         for (auto op = block.ops.rbegin(); op != block.ops.rend(); ++op) recordOperation(routine, *op);
 
-        // The entry sets every value that the block mentions to its first use.
+        // The block's entry is a step too. Its updates set every value that the block mentions to its first use there.
         const size_t endOfBlock = updates.size();
         beginStep();
         blockSteps[id].entry = step;
@@ -92,7 +94,8 @@ void Lookahead::recordOperation(const Routine& routine, const Op& op) {
         if (usualNeeds[value] != Need::Index && need != Need::Operand) usualNeeds[value] = need;
     };
 
-    // Every use is first taken for an operand, and the special ones are then corrected.
+    // Every use is first taken for an operand, and the special ones are then corrected. A Flush stores a Variable to
+    // its home, a counter can be an inx or a dey, and the halves of a pointer are read from memory by (zp),y.
     forEachUse(routine, op, [&](Value value) { use(value, Need::Operand); });
     if (op.code == Code::Flush) use(op.a, Need::Home);
     if (stepsCounter(op)) use(op.a, Need::Index);
@@ -124,6 +127,8 @@ void Lookahead::advance() {
 int Lookahead::costOf(Value value, Register which, bool isDirty) const {
     const auto cost = [&](Outlook outlook) { return (isDirty ? outlook.ifDirty : 0) - outlook.saving; };
 
+    // Steps count down, so the rest of this block is those below `step`, down to the terminator's. Any other number is
+    // left over from another block, and says only that the next use is not here.
     const Use next = nextUses[value];
     const bool isInThisBlock = next.step >= terminatorStep && next.step < step;
     const bool isNext = isInThisBlock && step - next.step == 1;
@@ -132,6 +137,7 @@ int Lookahead::costOf(Value value, Register which, bool isDirty) const {
         return cost(which == A && !isNext ? kLiteralIdleInA : kLiteralAboutToServe);
     }
 
+    // A use in memory counts only in this block. From further away it is too unsure to charge a store for.
     const Need need = isInThisBlock ? next.need : usualNeeds[value];
     if (need == Need::Home && isInThisBlock) return cost(kWantedAtHome);
 

@@ -137,6 +137,8 @@ std::vector<size_t> PbqpSolver::eliminateAll() {
         const size_t node = source.back();
         source.pop_back();
         const size_t degree = nodes[node].edges.size();
+
+        // A node may be listed several times. One that is passed over here comes back when it loses a neighbour.
         if (nodes[node].isEliminated || (degree > 2 && !mustGuess)) continue;
 
         for (const size_t edge : nodes[node].edges) {

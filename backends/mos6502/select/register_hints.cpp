@@ -1,7 +1,8 @@
-// Both hints come from counting uses. Neither carries anything from block to block in a pinned routine, whose blocks
-// assembly may jump into.
+// Both hints come from counting uses. They only steer the search, so a bad one costs quality and no more. Neither
+// carries anything from block to block in a *pinned* routine: one that has assembly or labels, by which control may
+// enter its blocks with unknown registers.
 //
-// A register is *dirty* if its value is not in memory yet, and else *clean*.
+// A register is *dirty* if its value is not in memory yet, and else *clean*. The Values 0 to 255 are those literals.
 #include "backends/mos6502/select/register_hints.hpp"
 
 namespace poly8::mos6502 {
@@ -16,7 +17,9 @@ struct Demand {
 
 using Demands = std::map<Value, Demand>;
 
-// Only what is there when the loop is entered can be in its entry state.
+// Only what is there when the loop is entered can be in its entry state: a literal, or a Variable that is live into the
+// header. The index kNone, of an access that has none, is neither. A counter is wanted in X or Y as an index is, since
+// it can be stepped there in 2 cycles.
 void addDemands(const Routine& routine, const Liveness& liveness, BlockId header, const Block& block, float frequency,
                 Demands& demands) {
     const auto isThereAtEntry = [&](Value value) { return isLiteral(value) || liveness.isLiveIn(header, value); };
@@ -68,6 +71,8 @@ std::vector<LiteralSet> findLiteralsWorthKeeping(const Routine& routine, const F
     for (const BlockId id : flow.order) {
         const auto noteLoad = [&](Value value) {
             if (!isLiteral(value)) return;
+
+            // Within one block, remembering a literal pays only if it is loaded twice.
             if (loaded[id][value]) kept[id].set(value);
             loaded[id].set(value);
         };

@@ -8,8 +8,13 @@
 // Here a state has a cost and a back link for each of the block's entry states. Paths from different entries soon meet
 // in the same states, so one search prices every pair of entry and exit for little more than the work of one.
 //
-// The *lookahead cost* is a guess at what a state will cost or save later. A register is *dirty* if its value is not in
-// memory yet. A value is *dying* if nothing uses it after the current operation.
+// The *lookahead cost* is a guess at what a state will cost or save later. An *alternative* is one way to do an
+// operation, and the Emitter prices it. A Variable is a virtual register of one byte. A register is *dirty* if its
+// value is not in memory yet. A value is *dying* if nothing uses it after the current operation, and the Emitter then
+// drops it from the state. The Values 0 to 255 are those literals. kNone, which an empty register holds, has an entry
+// in every table by Value.
+//
+// Every path is correct code, so the limits and guesses here cost only quality.
 #include "backends/mos6502/select/search.hpp"
 
 #include "support/hash.hpp"
@@ -25,8 +30,8 @@ constexpr size_t kMaxCandidates = kSlotCount / 2;
 // The most exits of a block, besides each entry's best. Each is priced against every entry state of every successor.
 constexpr size_t kMaxExits = 12;
 
-// A state that is this far behind the best is dropped even if the beam has room. It is the cost of three loads, which
-// is about all that better registers can make up for.
+// A state that is this far behind the best is dropped even if the beam has room. It is the cost of loading all three
+// registers, which is about all that better contents can make up for.
 constexpr int kMaxLagCycles = 9;
 constexpr int kMaxLagBytes = 6;
 
@@ -42,7 +47,8 @@ size_t slotOf(const CpuState& state) {
     return (hashNumbers(state.held[A], state.held[X], state.held[Y], state.inFlags, dirtyAndCarry) >> 16) % kSlotCount;
 }
 
-// A link names an alternative in one byte: by its position in the operation's list, and by where A is moved first.
+// A link names an alternative in one byte: by its position in the operation's list, and by where A is moved first. No
+// operation has more than a dozen, so that fits, as does a bit for each in expand().
 uint8_t encodeChoice(size_t alternative, Register moveATo) {
     return static_cast<uint8_t>(alternative * kRegisters.size() + moveATo);
 }
@@ -54,7 +60,8 @@ Alternative decodeChoice(uint8_t choice, const std::vector<Alternative>& alterna
 }
 
 // After a cmp, "less" and "greater or equal" take one branch, but "less or equal" takes two: bcc and beq. Layout writes
-// them, and they are priced here so that the search prefers the order of operands that needs one.
+// them, and they are priced here so that the search prefers the order of operands that needs one. A test against 0
+// always takes one, and a branch to three blocks always two.
 bool needsSecondBranch(const Block& block, const Op& op, const Alternative& way) {
     if (op.code != Code::BranchCompare || op.b == 0 || block.successors.size() != 2) return false;
     return block.outcomes[kEqual] == block.outcomes[way.isSwapped ? kGreater : kLess];
@@ -73,7 +80,8 @@ Searcher::Searcher(const Routine& source, const FlowGraph& flow, const Liveness&
       lookahead(source, flow),
       dying(source.values.size()),
       slots(kSlotCount) {
-    // Memory values and the halves of addresses are never worth remembering in a register.
+    // Memory values and the halves of addresses are never worth remembering in a register, so they count as dying at
+    // every operation. Literals are marked for each block, by setKeptLiterals().
     for (Value value = kFirstNonLiteral; value < routine.values.size(); ++value)
         dying[value] = !routine.isVariable(value);
 
@@ -90,11 +98,12 @@ Searcher::Searcher(const Routine& source, const FlowGraph& flow, const Liveness&
     }
 
     deaths.push_back({static_cast<uint32_t>(lastUses.size()), static_cast<uint32_t>(unusedResults.size())});
-    usages[kNone] = {};  // an absolute access has marked it as an index
+    usages[kNone] = {};  // an access with no index has marked kNone as one
 }
 
 // Walks the block backwards. A Value is live while `liveMarks` has this block for it, so the marks of other blocks need
-// no clearing.
+// no clearing. An operation's definitions are taken out before its uses go in, so in `v = v + 1` the read of v is a
+// last use.
 void Searcher::findDeaths(BlockId id, const Liveness& liveness, std::vector<BlockId>& liveMarks) {
     const Block& block = routine.blocks[id];
     for (const BlockId successor : block.successors)
@@ -136,7 +145,7 @@ void Searcher::forgetUseless(size_t operation, CpuState& state) const {
 
 // Whether to try a tax or a tay before the operation. Trying always would triple the work.
 bool Searcher::isWorthMovingA(const CpuState& state, Register to) const {
-    // The move must save a store, or the later load of an index.
+    // The move must save a store, or the later load of an index. A literal index loads as cheaply as it moves.
     const Value value = state.held[A];
     const bool savesSomething = state.isDirty(A) || (usages[value].isIndex && !isLiteral(value));
     if (!savesSomething || dying[value] != 0) return false;
@@ -157,6 +166,8 @@ void Searcher::addCandidate(const CpuState& state, int32_t cost, BlockSearch::Li
         slots[slot] = epoch + static_cast<uint32_t>(candidates.size());
         Node& node = candidates.emplace_back();
         node.state = state;
+
+        // The costs beyond `entryCount` mean nothing. They are filled in only so that the loop has a constant length.
         node.links.fill(link);
         for (size_t entry = 0; entry < kMaxEntries; ++entry) node.costs[entry] = before[entry] + cost;
         return;
@@ -225,6 +236,7 @@ void Searcher::rankCandidates(const Prices& prices) {
         }
     }
 
+    // `bestTotals` includes lookahead costs, so a candidate's own is added too, and it is then never ahead of the best.
     // Lags start at 1, so that 0 can mark one best candidate for each entry, and not all that tie with it.
     ranks.resize(candidates.size());
     for (uint32_t i = 0; i < candidates.size(); ++i) {

@@ -11,7 +11,12 @@
 //
 // A *state* is what A, X, Y and the flags hold. A Variable is a virtual register of one byte, and its *home* is the
 // byte of memory that holds it while no register does. A register is *dirty* if it holds a Variable that is not at its
-// home. The *lookahead cost* is a guess at what a state will cost or save in the code that follows.
+// home. The *lookahead cost* is a guess at what a state will cost or save in the code that follows. The Values 0 to 255
+// are those literals, and a register may hold one. A *root* is a block at which control may arrive from outside, by a
+// label or inside assembly.
+//
+// Whichever states are picked, the edges' code makes them fit, so all the ranking and the limits here cost only
+// quality.
 #include "backends/mos6502/select/select.hpp"
 
 #include <cmath>
@@ -32,7 +37,7 @@ constexpr float kImpossible = 1e25F;
 constexpr float kFirstRank = -kImpossible;
 
 // At a join, only so many predecessors, the most frequent, suggest states, and each only so many of its exits. That
-// bounds the work where many edges meet. The others are still priced in step 2.
+// bounds the work where many edges meet. The others are still priced in step 2. Both numbers are heuristics.
 constexpr size_t kMaxSuggestingPredecessors = 4;
 constexpr size_t kMaxSuggestedExits = 4;
 
@@ -87,7 +92,8 @@ void offer(std::vector<Candidate>& candidates, const Candidate& candidate) {
 }
 
 // Offers the state, and weaker ones that more predecessors can reach for nothing: without N and Z, and then also
-// without the carry and a clean A.
+// without the carry and a clean A. A dirty A stays, since dropping it would cost this predecessor a store. X and Y stay
+// because they often last through a block, which A seldom does.
 void offerWithWeakerForms(std::vector<Candidate>& candidates, CpuState state) {
     offer(candidates, {state});
     state.inFlags = kNone;
@@ -204,7 +210,7 @@ void Selector::preparePlans(Effort effort) {
 }
 
 // What an exit state means to one successor: without the values that are of no use there, and with what the branch
-// tells.
+// tells of the carry. A dirty Variable that is dead there is dropped too, and so is never stored on this edge.
 CpuState Selector::stateOnEdge(BlockId from, size_t successor, CpuState state) const {
     const Block& block = routine.blocks[from];
     const BlockId to = block.successors[successor];
@@ -215,7 +221,8 @@ CpuState Selector::stateOnEdge(BlockId from, size_t successor, CpuState state) c
         if (!isOfUse) state.drop(which);
     }
 
-    // Another edge into the block could set the flags only from a register.
+    // This state may become the successor's entry state. Another edge into it could then set N and Z only by a cmp #0
+    // of a register, so a value that is in the flags alone is forgotten.
     if (!state.holds(state.inFlags)) state.inFlags = kNone;
     state.carry = carryOnEdge(block, successor, state.carry);
     return state;
@@ -251,13 +258,14 @@ std::vector<Candidate> Selector::candidatesAtEntry() const {
         }
     }
 
-    // For A, X and Y: which of those parameters it has. The orders of three, but for the fully reversed one, and then
-    // two that leave registers free.
+    // For A, X and Y: which of those parameters it has. First come five of the six orders of three, and then two that
+    // leave registers free. Seven in all leave one of the kMaxEntries spare; which order is left out is a heuristic.
     constexpr size_t kFree = SIZE_MAX;
     constexpr size_t kAssignments[][3] = {{0, 1, 2}, {1, 0, 2},         {1, 2, 0},    {0, 2, 1},
                                           {2, 0, 1}, {0, kFree, kFree}, {0, 1, kFree}};
 
-    // A parameter in a register saves each caller a store. The callers are not compiled yet, so this is a guess.
+    // A parameter in a register saves each caller a store: 2 bytes at each call site, and time that is put at 2 cycles.
+    // The callers are not compiled yet, so their number is a guess.
     constexpr int kAssumedCallers = 2;
     const float savingPerRegister = price(1, 2, 2 * kAssumedCallers);
 
@@ -336,7 +344,8 @@ std::vector<Candidate> Selector::candidatesAtJoin(BlockId id) {
         candidate.rank = candidate.cost + lookaheadCost(id, candidate.state);
     }
 
-    // Until the back edges can speak for themselves, the hints stand in for them.
+    // In the first round no back edge has suggested a state yet. The states from register_hints.cpp, which have the
+    // loop's counters and indexes in X and Y, stand in for them.
     if (const auto found = loopStates.find(id); isFirstRound && found != loopStates.end())
         for (const CpuState& state : found->second) offer(candidates, {.state = state, .rank = kFirstRank});
     return candidates;
@@ -365,6 +374,7 @@ std::vector<Candidate> Selector::bestCandidates(BlockId id) {
             same->rank = kFirstRank;
     }
 
+    // The entry block is searched from all its candidates, since they are conventions, and have no rank to choose by.
     std::ranges::stable_sort(candidates, {}, &Candidate::rank);
     candidates.resize(std::min(candidates.size(), id == kEntryBlock ? kMaxEntries : plan.maxEntries));
     return candidates;
@@ -390,7 +400,8 @@ void Selector::updateCostsSoFar(Plan& plan, const std::vector<Candidate>& candid
 
 // True if the block was searched anew.
 bool Selector::visit(BlockId id) {
-    // The second round is for loops and for the blocks that simply follow from them.
+    // The second round is for the blocks in loops. It also takes any block with one predecessor, which can only gain by
+    // starting from that one's new exits. A join outside all loops keeps its states, to save time.
     if (!isFirstRound && flow[id].loopDepth == 0 && flow[id].predecessors.size() != 1) return false;
 
     Plan& plan = plans[id];
@@ -400,6 +411,8 @@ bool Selector::visit(BlockId id) {
         return std::ranges::find(entries, candidate.state) == entries.end();
     });
 
+    // If the last search covered all these states, it still serves, and only the costs so far change. After a new
+    // search, the cost matrices of all edges into and out of the block are out of date.
     if (hasNewEntry) {
         entries.clear();
         for (const Candidate& candidate : candidates) entries.push_back(candidate.state);
@@ -454,7 +467,8 @@ void Selector::solve() {
         plan.entry = picks[entryNode(id)];
         plan.exit = picks[exitNode(id)];
 
-        // Where the solver had to guess, it may pair states that no path joins. Every entry reaches some exit.
+        // Where the solver had to guess, it may pair states that no path joins. Any exit that the entry reaches will do
+        // then, since edges can convert any state. The search keeps at least one for each entry, so this loop ends.
         while (plan.search.costs[plan.exit][plan.entry] >= kUnreached)
             plan.exit = (plan.exit + 1) % plan.search.exits.size();
     }
@@ -468,7 +482,8 @@ SelectedBlock Selector::writeBlock(BlockId id) {
                            .label = block.label,
                            .sourceOrder = block.sourceOrder};
 
-    // Layout must know how the terminator was done.
+    // Layout writes the branches, and must know how the terminator was done: which register has a jump table's index,
+    // and whether a comparison had its operands exchanged, which exchanges "less" and "greater".
     const Plan& plan = plans[id];
     const Alternative terminator = searcher.replay(id, plan.search, plan.entry, plan.exit, selected.lines);
     selected.tableIndex = terminator.where;
@@ -477,7 +492,7 @@ SelectedBlock Selector::writeBlock(BlockId id) {
 }
 
 // The edge's code goes at the end of its source or at the start of its target, if no other edge passes there. A
-// critical edge gets a block of its own.
+// critical edge gets a block of its own. So does one into a root, at whose start control arrives from outside too.
 void Selector::writeEdge(BlockId id, size_t successor, Selection& selection) const {
     const Block& block = routine.blocks[id];
     BlockId to = block.successors[successor];

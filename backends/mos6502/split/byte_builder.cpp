@@ -2,7 +2,9 @@
 // result and its carry from those of its operands, and goes through emit(), which folds what these bounds decide.
 //
 // A byte's *bounds* are its least and greatest value, and a mask of the bits that it may have. The Values 0 to 255 are
-// those literals, so `b == 0` asks for a constant.
+// those literals, so `b == 0` asks for a constant. Any other Value is a Variable (a virtual register of one byte), half
+// of a symbol's address, or a Carry. A `carry` operand is the literal 0 or 1, or a Carry. A Carry lives in the CPU's
+// flag, so it has only one use, which must follow before anything clobbers it.
 #include "backends/mos6502/split/byte_builder.hpp"
 
 #include <algorithm>
@@ -107,7 +109,8 @@ void ByteBuilder::store(const Access& access, Value value) {
 ByteAndCarry ByteBuilder::emit(Op op, NineBits range, CarryOut carryOut) {
     ByteAndCarry made;
 
-    // If the carry can go either way, the byte wraps round and only its mask says anything.
+    // If the carry can go either way, the byte wraps round and only its mask says anything. A known carry goes to the
+    // next byte as a literal, and `carryAfter` tells the selector that the flag has it, which saves a clc or a sec.
     const bool carryIsKnown = range.least >> 8 == range.most >> 8;
     const Bounds limits =
         carryIsKnown ? tightened(range.least & 255, range.most & 255, range.mask) : tightened(0, 255, range.mask);
@@ -136,8 +139,8 @@ ByteAndCarry ByteBuilder::emit(Op op, NineBits range, CarryOut carryOut) {
 }
 
 // If `bit` is only a carry that the rotation moved into a zero byte, gives that carry anew; else kNone. The old one has
-// been used, so the operation that gave it is repeated. That works only if it is no link of a longer carry chain. The
-// original operations are then mostly dead.
+// been used, so the operation that gave it is repeated. That works only if this operation takes a literal carry, since
+// a Carry that it took is used up too. The original operations are then mostly dead.
 Value ByteBuilder::recomputeCarry(Value bit, Code rotation) {
     const Op* rotated = definitionOf(bit);
     if (rotated == nullptr || rotated->code != rotation || rotated->a != 0) return kNone;
@@ -155,6 +158,8 @@ Value ByteBuilder::recomputeCarry(Value bit, Code rotation) {
 // holds for an Xor too. Gives kNone for other operands.
 Value ByteBuilder::tryRotate(Value shifted, Value bit) {
     const Op* found = definitionOf(shifted);
+
+    // It must be a plain shift of one byte. One that gives a carry is part of a wider shift, and would have to stay.
     if (found == nullptr || !isRotation(*found) || found->carryIn != 0 || found->carryOut != kNone) return kNone;
 
     const Op shift = *found;  // a copy, since the block is about to grow
@@ -224,6 +229,8 @@ ByteAndCarry ByteBuilder::addByte(Value a, Value b, Value carry, CarryOut carryO
 // As on the CPU, the carry is set where there is no borrow, and the nine bits are a + (255 - b) + carry.
 ByteAndCarry ByteBuilder::subtractByte(Value a, Value b, Value carry, CarryOut carryOut) {
     if (isLiteral(b)) return addByte(a, b ^ 255, carry, carryOut);
+
+    // x - x is 0, or -1 after a borrow, and passes the carry on.
     if (a == b && isLiteral(carry)) return {carry == 1 ? 0U : 255U, carry};
 
     // k - x  ->  x ^ k, if k has every bit that x can have, so that nothing is borrowed. Then x may stay in A.
@@ -249,11 +256,14 @@ ByteAndCarry ByteBuilder::rotateRight(Value value, Value carry, CarryOut carryOu
     const Bounds before = bounds(value);
     const Bounds after = tightened(before.least / 2 + 128 * leastOf(carry), before.most / 2 + 128 * mostOf(carry),
                                    before.mask / 2 + 128 * mostOf(carry));
+
+    // An even byte shifts out a 0, so its result alone is the nine bits.
     const Op op{.code = Code::RotateRight, .a = value, .carryIn = carry};
     const bool isEven = before.mask % 2 == 0;
     if (isEven) return emit(op, {after.least, after.most, after.mask}, CarryOut::Unused);
 
-    // This carry is the lowest bit and not a ninth one, so NineBits cannot bound the result beside it.
+    // This carry is the lowest bit and not a ninth one, so NineBits cannot bound the result beside it. emit() is told
+    // that the carry is unknown, and the result's bounds are put in afterwards.
     ByteAndCarry made = emit(op, {.mask = after.mask}, carryOut);
     routine.values[made.result].bounds = after;
     if (after.least == after.most) made.result = after.least;
@@ -265,7 +275,8 @@ ByteAndCarry ByteBuilder::divideStep(Value value, Value divisor) {
     const auto literal = static_cast<int>(divisor);
     if (most < literal) return {value, 0};
 
-    // What remains was either below the divisor, or has lost it.
+    // The step subtracts the divisor only if it fits. So the result is below the divisor, or else at most `most` less
+    // that.
     const ByteAndCarry made = emit({.code = Code::DivideStep, .a = value, .b = divisor}, {}, CarryOut::Wanted);
     routine.values[made.result].bounds = tightened(0, std::max(literal - 1, most - literal), 255);
     return made;
@@ -320,7 +331,8 @@ void ByteBuilder::branchCompare(Value a, Value b, BlockId less, BlockId equal, B
     if (left.most < right.least) return jump(less);
     if (left.least > right.most) return jump(greater);
 
-    // An outcome that cannot happen joins the opposite one. What remains is a test for equality: one branch.
+    // Where the bounds only touch, one of "less" and "greater" cannot happen. It takes the other's target, so what
+    // remains is a test for equality: one branch.
     if (left.least == right.most) less = greater;
     if (left.most == right.least) greater = less;
     if (less == equal && equal == greater) return jump(less);

@@ -2,7 +2,9 @@
 // Whole bytes move for nothing, by renaming them. So a shift by almost a whole byte is cheaper as a shift by the whole
 // byte and a few bits back.
 //
-// A number is the list of its bytes, the lowest first. The Values 0 to 255 are those literals.
+// A number is the list of its bytes, the lowest first. The Values 0 to 255 are those literals. So a carry of 0 is a
+// plain shift, and a byte that is known to be 0 is the Value 0. Each step goes through the builder, which drops those
+// that the bytes' known bits decide.
 #include <algorithm>
 
 #include "backends/mos6502/split/byte_builder.hpp"
@@ -92,8 +94,9 @@ Bytes ByteBuilder::shiftRightWithinByte(Bytes bytes, uint32_t count, Value fill)
         if (!isSigned) return {shiftByte(bytes[0], count, Direction::Right)};
         if (count == 7) return {fill};
 
-        // x >> n  ->  ((x ^ $80) >> n) - ($80 >> n), with a logical shift. It takes 5 bytes and 1 for each step, where
-        // cmp #$80 / ror takes 3 for each.
+        // x >> n  ->  ((x ^ $80) >> n) - ($80 >> n), with a logical shift: the Xor adds 128, which makes x unsigned. It
+        // takes 5 bytes and 1 for each step, where cmp #$80 / ror takes 3 for each. At three steps the two take the
+        // same time, and from four on this is both faster and shorter.
         constexpr uint32_t kMostSignedSteps = 3;
         if (count > kMostSignedSteps) {
             const Value biased = bitwise(Code::Xor, bytes[0], 128);

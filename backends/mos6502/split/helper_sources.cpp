@@ -1,9 +1,15 @@
-// The assembly of the multiplication and division helpers. To keep a step on one line, a `/` parts instructions here.
-// A word in two cells is written t1:t0 in the comments, with its high byte first.
+// The assembly of the multiplication and division helpers, which compiled code calls. To keep a step on one line, a `/`
+// parts instructions here. t0, t1 and so on are *cells*: static bytes for operands and temporaries. A word in two cells
+// is written t1:t0 in the comments, with its high byte first.
 //
 // The loops multiply by shifting and adding, and divide by shifting and subtracting, one bit in each round. The tables
 // use a * b = (a + b)^2 / 4 - (a - b)^2 / 4. That is exact although each table entry is rounded down, since a + b and
 // a - b are both even or both odd, and so lose the same fraction.
+//
+// An unsigned division by 0 must give a quotient of all ones. It does so with no test, since 0 fits in every round. The
+// remainder never exceeds the dividend's bits that have been shifted in, so it can overflow only where it is narrower
+// than the dividend. After a cmp that finds the divisor to fit, the carry is set, which the sbc needs and the quotient
+// takes as its next bit.
 #include "backends/mos6502/split/helper_sources.hpp"
 
 #include <fmt/core.h>
@@ -155,7 +161,8 @@ HelperSource signedMultiply8To16ByTable() {
 }
 
 // A:t1 = t3:t2 * t4:t0 = t2 * t0 + 256 * (t3 * t0 + t4 * t2). The two cross products add up in t3. Small numbers have a
-// high byte of 0 or 255, which is -1, and need no table for theirs.
+// high byte of 0 or 255, which is -1, and need no table for theirs. The cmp #255 that finds such a byte leaves the
+// carry set for the sbc.
 HelperSource multiply16ByTable() {
     std::string text = "lda t3 / beq _second / cmp #255 / bne _one / lda #0 / sbc t0 / jmp _first /";
     text += "_one: " + lowProduct("t0", "_one");
@@ -209,12 +216,12 @@ HelperSource quickDivide16By8() {
             .clobbers = "AX",
             .cellCount = 3,
             .text =
-                // A high byte below the divisor is its own remainder, and that of the quotient is 0.
+                // A high byte below the divisor is its own remainder, and the quotient's is 0. The bcc is always taken.
             "lda t1 / ldx #0 / cmp t2 / bcs _both / stx t1 / bcc _low /"
             "_both: txa / ldx #8 / asl t1 /"
             "_high: rol a / cmp t2 / bcc _less / sbc t2 /"
             "_less: rol t1 / dex / bne _high /"
-            // With a remainder from the high byte, A may overflow here.
+            // With a remainder from the high byte, A may overflow here. The sbc then borrows, hence the sec.
             "_low: ldx #8 / asl t0 /"
             "_bit: rol a / bcs _over / cmp t2 / bcc _next /"
             "_over: sbc t2 / sec /"
@@ -272,7 +279,7 @@ HelperSource quickDivide32() {
 
 // Divides the magnitudes, and then gives the results their signs.
 HelperSource signedDivide(uint32_t size, Helper inner) {
-    // Code that negates a number if the N flag is set, and returns.
+    // Code that negates a number if the N flag is set, and returns. The lda or pla before it sets N, which a jsr keeps.
     const auto negateIfMinus = [&](const char* label, const char* pattern) {
         return fmt::format("{0}: bpl {0}_done / sec /", label) + eachByte(size, pattern) + label + "_done: rts /";
     };

@@ -1,5 +1,8 @@
 // Adds helpers and their tables to the module. A helper's assembly uses short names for its cells, its tables and the
 // helper that it builds on. Each such name is an alias in the helper's own scope, so one text serves every pool.
+//
+// A *cell* is a static byte for temporaries. A *pool* is the cells that some routines share, and code that runs in an
+// interrupt has its own: see frames.hpp. An *asmsub* is a function whose body is assembly.
 #include "backends/mos6502/split/helpers.hpp"
 
 #include <fmt/core.h>
@@ -33,6 +36,9 @@ const HelperRoutine& Helpers::routine(Helper helper, PoolId pool) {
     const HelperSource source = sourceOf(helper, module.settings.optimization);
     const std::string name = pool == kMainPool ? source.name : fmt::format("{}_{}", source.name, pool);
     ir::Function& function = module[module.addFunction({.name = name, .assemblyName = "prog8_" + name}, {})];
+
+    // The piece touches only what it lists in `references`. An interrupt handler's guard finds the helper's cells
+    // there.
     ir::Assembly piece{.text = source.text, .scope = function.scope, .unknownEffects = false};
     const auto addAlias = [&](const std::string& shortName, ir::SymbolId target) {
         piece.references.push_back(target);
@@ -43,7 +49,8 @@ const HelperRoutine& Helpers::routine(Helper helper, PoolId pool) {
                               .target = target});
     };
 
-    // A helper calls no compiled code, so like any leaf it takes the pool's first cells.
+    // A helper calls no compiled code, so like any leaf it takes the pool's first cells. Callers keep their values out
+    // of `writtenCells` across the call. An inner helper uses no cells but these.
     for (uint32_t number = 0; number < source.cellCount; ++number) {
         made.cells.push_back(frames.single(pool, number));
         made.convention.writtenCells.insert(frames.numberOf(made.cells.back()).value_or(0));
@@ -68,7 +75,7 @@ const HelperRoutine& Helpers::routine(Helper helper, PoolId pool) {
     return made;
 }
 
-// Its region is 0 because no pointer of the program can reach it.
+// A symbol's `region` has a bit for the pointers that may reach it. No pointer of the program reaches these tables.
 ir::SymbolId Helpers::addTable(const std::string& name) {
     return module.add(ir::Symbol{
         .name = name, .assemblyName = "prog8_" + name, .traits = ir::ReadOnly | ir::NotZeroPage, .region = 0});

@@ -2,6 +2,10 @@
 //
 // Each IR block begins the byte block of the same number, and its phis become that block's parameters. One IR operation
 // may add further blocks, as a comparison of words or a shift by a variable does.
+//
+// A Value names one byte. The Values 0 to 255 are those literals, and a Variable is a virtual register. A byte's
+// *bounds* are its least and greatest value, and a mask of the bits that it may have. A *pinned* function is one that
+// has assembly, or labels that other code may jump to.
 #include "backends/mos6502/split/split.hpp"
 
 #include "backends/ir/edit.hpp"
@@ -20,19 +24,25 @@ constexpr float kVeryHotRuns = 300;
 Bounds boundsOf(const analysis::Range& range, size_t byte) {
     const size_t shift = 8 * byte;
     const auto mask = static_cast<uint8_t>(range.possibleOnes() >> shift);
+
+    // By its bits alone, the byte is at least those that are known to be 1, and at most those that may be.
     Bounds bounds{static_cast<uint8_t>(range.ones >> shift), mask, mask};
 
     // The limits say something only if the bytes above are the same at both ends. Otherwise this byte wraps round.
     if (range.min >> shift >> 8 != range.max >> shift >> 8) return bounds;
     bounds.least = std::max(bounds.least, static_cast<uint8_t>(range.min >> shift));
     bounds.most = std::min(bounds.most, static_cast<uint8_t>(range.max >> shift));
+
+    // Limits that contradict the bits describe a value that never occurs. Nothing is claimed of it then.
     return bounds.least <= bounds.most ? bounds : Bounds{};
 }
 
 TableForm tableFormFor(const Context& context, const ir::Function& function) {
     if (context.module.machine.cpu == Cpu::Wdc65C02) return TableForm::Indexed;
 
-    // Code that modifies itself must lie in RAM, and nothing may run it again between the store and the jump.
+    // Code that modifies itself must lie in RAM, and nothing may run it again between the store and the jump. That
+    // could happen in an interrupt, in a function whose callers are not all known (Isolated or Pinned), and anywhere in
+    // a program that is built as a library, whose entries may interrupt each other.
     const bool hasReentrantLibrary = std::ranges::any_of(context.module.guards, &ir::Guard::interruptsOnlyItself);
     const bool mayBeReentered = hasReentrantLibrary || function.is(ir::InInterrupt | ir::Isolated | ir::Pinned);
     const bool mayPatch = !context.module.settings.romable && !mayBeReentered;
@@ -56,7 +66,7 @@ Splitter::Splitter(Context& shared, ir::FunctionId which)
       values(function.values.size()) {
     if (context.optimizes) ranges.emplace(module, function, dominators, loops);
 
-    // A cycle in this routine is spent once for each call.
+    // A cycle in this routine is spent once for each call. At -Os that is left out, so that time only ever breaks ties.
     const auto calls = static_cast<float>(context.callsOf(which));
     routine.weights = {context.weights.cycle * (context.forSpeed ? calls : 1), context.weights.byte};
     routine.tableForm = tableFormFor(context, function);
@@ -77,7 +87,9 @@ Bytes Splitter::bytesOf(ir::ValueId id) {
     return values[ir::index(id)];
 }
 
-// The branches on the way here may have narrowed the value: under `if n < 200`, the high byte of the word n is 0.
+// The branches on the way here may have narrowed the value: under `if n < 200`, the high byte of the word n is 0. A
+// value of one byte is not asked about, which is merely conservative: if it were constant, the optimizer would mostly
+// have replaced it.
 Bytes Splitter::refinedBytesOf(ir::ValueId id) {
     Bytes bytes = bytesOf(id);
     if (bytes.size() == 1 || !ranges || !ir::isInteger(function[id].type)) return bytes;
@@ -116,6 +128,8 @@ void Splitter::define(ir::ValueId id, Bytes bytes, Value firstNew) {
             Bounds& own = routine.values[bytes[i]].bounds;
             const Bounds both{std::max(own.least, known.least), std::min(own.most, known.most),
                               static_cast<uint8_t>(own.mask & known.mask)};
+
+            // Bounds that contradict each other belong to code that never runs.
             if (both.least <= both.most) own = both;
         }
     }
@@ -168,12 +182,15 @@ void Splitter::addBlocks() {
         Block& block = routine.blocks[ir::index(id)];
         block.label = function[id].label;
 
+        // A root is a block at which control may arrive from outside, so that nothing is known of the registers there.
         // Assembly may define labels, and other assembly may jump there.
         const bool hasAssembly = std::ranges::any_of(
             function[id].code, [&](ir::ValueId value) { return function[value].op == ir::Op::Asm; });
         block.isRoot = id == ir::BlockId::Entry || block.label != ir::SymbolId::None || hasAssembly;
         if (loops.isHeader(id)) block.tripCount = static_cast<float>(loops[loops.loopOf(id)].tripCount.value_or(0));
 
+        // `definedIn` tells hoisting which block defines each Value. It is first filled up with no block, so that the
+        // second call gives this block just its parameters.
         attributeNewValuesTo(ir::BlockId::None);
         for (const ir::ValueId phi : std::span(function[id].code).first(ir::phiCount(function, id)))
             define(phi, addParameters(ir::index(id), sizeOf(phi)), kFirstNonLiteral);
@@ -220,6 +237,8 @@ void Splitter::splitInstruction(ir::ValueId id, std::span<const ir::ValueId> fol
 BlockId Splitter::edgeTo(ir::BlockId target) {
     const auto [entry, isNew] = edgeTargets.try_emplace(target, ir::index(target));
     const bool needsJump = ir::phiCount(function, target) != 0 || loops.isHeader(target);
+
+    // A Switch may name one target many times, and all those cases share one block.
     if (!isNew || !needsJump) return entry->second;
 
     const BlockId here = builder.block();
@@ -227,6 +246,7 @@ BlockId Splitter::edgeTo(ir::BlockId target) {
     edges.push_back({builder.block(), current, target});
     builder.jump(ir::index(target));
 
+    // The edge is a preheader if it is the only one into the loop from outside.
     if (loops.isHeader(target)) {
         const analysis::Loop& loop = loops[loops.loopOf(target)];
         const bool hasOneEntry = function[target].predecessors.size() == loop.latches.size() + 1;
@@ -255,6 +275,8 @@ void Splitter::splitTerminator(ir::ValueId id) {
         case ir::Op::Branch: return branch(instruction.operands[0], targets[0], targets[1]);
         case ir::Op::Switch: return splitSwitch(instruction, targets);
         case ir::Op::Return: return splitReturn(instruction);
+
+        // A jump to another sub or to any address, which never comes back.
         case ir::Op::Goto: {
             Call call{.source = id};
             setTarget(instruction.operands[0], call);

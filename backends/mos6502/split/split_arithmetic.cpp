@@ -1,5 +1,8 @@
 // The IR operations that give a value: each becomes the list of its result's bytes. Widening, narrowing and joining
 // numbers only rearrange such lists, and make no code.
+//
+// The lowest byte comes first. A Value names one byte, and the Values 0 to 255 are those literals. The builder folds
+// whatever the bytes' known bounds decide, so a result may be a literal or an older Value, with no operation made.
 #include "backends/mos6502/split/splitter.hpp"
 #include "support/internal_error.hpp"
 
@@ -35,6 +38,8 @@ Bytes Splitter::shiftInLoop(ir::Op op, const Bytes& bytes, Value count) {
         return after;
     };
 
+    // The loop tests its count at the bottom, so a count of 0 must skip the loop. A count beyond the width needs no
+    // care: it shifts every bit out, as the IR demands.
     const auto testCount = [&](BlockId zero, BlockId other) { builder.branchCompare(count, 0, other, zero, other); };
     return buildDiamond(testCount, [&] { return bytes; }, buildLoop);
 }
@@ -51,7 +56,7 @@ Bytes Splitter::shift(const ir::Instruction& instruction) {
         return builder.shiftRight(bytes, count, isSigned ? Signedness::Signed : Signedness::Unsigned);
     }
 
-    // 1 << n  ->  lda powers_of_two,x
+    // 1 << n  ->  lda powers_of_two,x. The table has eight entries, so the count must be known to be less.
     if (isLeft && bytes == literalBytes(1, size) && rangeOf(instruction.operands[1]).max < 8) {
         const ir::SymbolId table = context.helpers.powersOfTwo();
         return resized({builder.load({.address = {table}, .index = count, .alias = {.object = table}})}, size);
@@ -69,12 +74,14 @@ Bytes Splitter::addOrSubtract(const ir::Instruction& instruction) {
     const Value firstNew = nextValue();
     Bytes result = adds ? builder.add(a, b) : builder.subtract(a, b);
 
-    // The ranges of the whole numbers may decide the last carry where the bounds of single bytes did not. That saves
-    // the next sum its clc or sec. It applies only if the top byte's operation has just been appended.
+    // The ranges of the whole numbers may decide the last carry where the bounds of single bytes did not. `carryAfter`
+    // tells the selector so, which saves the next sum its clc or sec. It applies only if the top byte's operation has
+    // just been appended: Values are numbered as they are made, so an older one was folded or reused.
     if (!ranges || result.back() < firstNew) return result;
     Op& top = routine.blocks[builder.block()].ops.back();
     if (top.result != result.back() || top.carryAfter != CarryFlag::Unknown) return result;
 
+    // A sum sets the carry if it overflows, and a difference if it does not borrow.
     const analysis::Range left = rangeOf(instruction.operands[0]);
     const analysis::Range right = rangeOf(instruction.operands[1]);
     const auto most = static_cast<int64_t>(ir::maskOf(instruction.type));

@@ -4,8 +4,11 @@
 // Only assembly passes flags. The carry alone travels as a Carry. Any other flag would not survive the loads of the
 // other arguments, so then the whole status byte is built as a value, pushed, and pulled by a plp right before the jsr.
 //
-// A frame *cell* is a static byte for temporaries, which routines share: see frames.hpp. A *pinned* routine is one
-// whose insides assembly or other subs depend on.
+// Terms. A *convention* says where each byte travels. It is *fixed* if it was decided before the routine was compiled.
+// A frame *cell* is a static byte for temporaries, which routines share: see frames.hpp. A *pinned* routine is one that
+// has assembly, or labels that other code may jump to. An *asmsub* is a function whose body is assembly, and an
+// *extsub* one at a given address, as in a ROM. A *helper* is a multiplication or division routine. A Variable is a
+// virtual register of one byte, and the Values 0 to 255 are those literals.
 #include "backends/mos6502/split/splitter.hpp"
 
 namespace poly8::mos6502 {
@@ -42,7 +45,8 @@ Bytes bytesOfSlot(const ir::Module& module, const std::vector<ir::Slot>& slots, 
     return slice(all, first, module.sizeOf(slots[static_cast<size_t>(number)].type));
 }
 
-// Of an asmsub or an extsub.
+// Of an asmsub or an extsub. This is every register, unless lowering could read from a library routine's instructions
+// that it changes fewer. A pair of registers is not taken apart, which is merely conservative.
 uint8_t declaredClobbers(const ir::Function& callee) {
     constexpr uint32_t kPairs = ir::bitOf(ir::Location::AX) | ir::bitOf(ir::Location::AY) | ir::bitOf(ir::Location::XY);
     if ((callee.clobbers & kPairs) != 0) return kAllRegisters;
@@ -66,7 +70,8 @@ std::optional<Access> Splitter::programVariableAt(const ByteLocation& location) 
                   .alias = {.object = symbol, .origin = symbol, .offset = offset, .regions = module[symbol].region}};
 }
 
-// The flag is set if the byte is not 0, which is what cmp #1 leaves in the carry.
+// The flag is set if the byte is not 0, which is what cmp #1 leaves in the carry. If the call passes a status byte, the
+// carry too must go into that, since the plp overwrites every flag.
 void Splitter::passFlag(ir::Location flag, Value byte, Op& op, Call& call) {
     const Value carry = builder.atLeast({byte}, {1});
     if (call.statusIn == kNone) {
@@ -115,6 +120,8 @@ Bytes Splitter::appendAndReceive(const std::vector<ByteLocation>& locations, Op 
         if (location.in == In::Register) {
             if (call.results[location.which] == kNone) call.results[location.which] = builder.variable();
             bytes[i] = call.results[location.which];
+
+            // A register that brings a result loses what it held, whatever the callee declares.
             call.clobbers |= bitOf(location.which);
         } else if (location.in == In::Memory && !programVariableAt(location)) {
             const auto same = std::ranges::find(call.memoryResults, location.address, &PassedInMemory::address);
@@ -129,7 +136,8 @@ Bytes Splitter::appendAndReceive(const std::vector<ByteLocation>& locations, Op 
     op.call = routine.addCall(std::move(call));
     builder.append(op);
 
-    // Then the flags become bools, while the carry is still there. One from the status byte is and #bit / cmp #1.
+    // Then the flags become bools. The carry must be taken by the very next operation, which the scheduler relies on. A
+    // flag from the status byte is and #bit / cmp #1.
     for (size_t i = 0; i < locations.size(); ++i) {
         if (locations[i].in != In::Flag) continue;
         Value carry = op.carryOut;
@@ -143,7 +151,8 @@ Bytes Splitter::appendAndReceive(const std::vector<ByteLocation>& locations, Op 
     return bytes;
 }
 
-// A constant address is the operand of the jsr or jmp. Any other goes into a pointer, for jmp (pointer).
+// A constant or a symbol's address, which the IR calls Floating, is the operand of the jsr or jmp. Any other goes into
+// a pointer, for jmp (pointer).
 void Splitter::setTarget(ir::ValueId target, Call& call) {
     const ir::Instruction& value = function[target];
     if (ir::has(value.op, ir::Floating)) {
@@ -156,8 +165,9 @@ void Splitter::setTarget(ir::ValueId target, Call& call) {
     call.high = pair[1];
 }
 
-// With a fixed convention an Enter says where the parameters are. Otherwise they are just Variables that are live into
-// the entry, and wherever later passes put them becomes the convention.
+// With a fixed convention an Enter opens the routine, and defines the parameters where they arrive, as a call defines
+// its results. Otherwise they are just Variables that are live into the entry, and wherever later passes put them
+// becomes the convention.
 void Splitter::takeParameters() {
     const Convention& own = context.conventions[ir::index(functionId)];
     builder.span = module[function.symbol].span;
@@ -189,7 +199,8 @@ Convention Splitter::describeCallee(ir::ValueId id, Call& call) {
     call.setsDecimalMode = (instruction.flags & ir::DecimalBefore) != 0;
     call.clearsDecimalMode = (instruction.flags & ir::BinaryAfter) != 0;
 
-    // Another task may run this sub before a yield returns.
+    // What lives across a call that may enter this routine again is saved on the stack, by leave_ssa.cpp. Besides
+    // recursion, another coroutine may run this routine before a yield returns.
     const bool yields = instruction.op == ir::Op::Call && module.callee(instruction).is(ir::SwitchesTasks);
     call.mayReenter = yields || context.graph.mayReenter(functionId, instruction);
 
@@ -200,6 +211,8 @@ Convention Splitter::describeCallee(ir::ValueId id, Call& call) {
         return {};
     }
 
+    // The target may be any function whose address is taken, and changes every register. The signature of an indirect
+    // call has a location for each slot, so the pool that is named here supplies no cell.
     if (instruction.op == ir::Op::CallIndirect) {
         for (const ir::FunctionId target : context.graph.targets(function, instruction))
             call.writtenCells.insertAll(context.conventions[ir::index(target)].writtenCells);
@@ -212,14 +225,17 @@ Convention Splitter::describeCallee(ir::ValueId id, Call& call) {
     call.target = {instruction.symbol};
     call.writtenCells = convention.writtenCells;
     call.clobbers = callee.kind == ir::FunctionKind::Code ? convention.clobbers : declaredClobbers(callee);
+
+    // An inline asmsub's body stands in place of the jsr.
     if (callee.kind == ir::FunctionKind::InlineAssembly) {
         call.isAssembly = true;
         call.isPasted = true;
         call.assembly = callee.assembly;
     }
 
-    // A tail call takes a return address off the stack. Assembly and task switches may look at that address, and the
-    // report of a failed check shows the callers by it.
+    // After a tail call the callee finds another return address on the stack. Assembly and task switches may look at
+    // that address, and the report of a failed check shows the callers by it. A pinned caller keeps its jsr and rts
+    // too, to be safe.
     const bool mayReadReturnAddress =
         callee.is(ir::Pinned | ir::SwitchesTasks) || callee.kind == ir::FunctionKind::Assembly;
     call.allowsTailCall = context.optimizes && !module.settings.asserts && !routine.isPinned && !mayReadReturnAddress;
@@ -256,6 +272,8 @@ void Splitter::splitCall(ir::ValueId id, std::span<const ir::ValueId> following)
         define(output, bytesOfSlot(module, slots, function[output].immediate, all), firstNew);
     }
 
+    // Nothing from before the call is reused after it: in a recursive routine that would cost a push and a pull, and in
+    // a pinned one the call may be assembly with a label.
     if (keepsLiveRangesShort) {
         available.clear();
         builder.forgetExpressions();
@@ -278,7 +296,8 @@ Bytes Splitter::callHelper(Helper helper, const Bytes& a, const Bytes& b) {
 }
 
 // The first `return` of a routine with no fixed convention chooses one. If all bytes fit, they go in A, X and Y.
-// Otherwise they all stay in memory, wherever they are computed, and callers fetch them from there.
+// Otherwise they all stay in memory, wherever they are computed, and callers fetch them from there. The empty address
+// stands for that place until compile_function.cpp fills it in.
 void Splitter::splitReturn(const ir::Instruction& instruction) {
     Convention& own = context.conventions[ir::index(functionId)];
     const Bytes bytes = operandBytes(instruction, 0);

@@ -2,7 +2,10 @@
 // compares the operands again, to use the flags directly, and the bool is removed later if nothing else needs it.
 //
 // A number is the list of its bytes, the lowest first. The Values 0 to 255 are those literals, so `b[0] == 0` asks for
-// a constant. A block is *hot* if it is estimated to run often, and the program is compiled for speed.
+// a constant. A block is *hot* if it is estimated to run often, and the program is compiled for speed. The IR has only
+// ==, !=, < and <=, the last two signed or unsigned. builder.branchCompare() takes the targets for less, equal and
+// greater, in that order, and folds what the bytes' known bounds decide. A *pinned* routine is one that has assembly,
+// or labels that other code may jump to.
 #include "backends/mos6502/split/splitter.hpp"
 
 namespace poly8::mos6502 {
@@ -13,7 +16,8 @@ Value Splitter::compare(const ir::Instruction& comparison) {
     Bytes a = refinedBytesOf(comparison.operands[0]);
     Bytes b = refinedBytesOf(comparison.operands[1]);
 
-    // a != b  ->  the Or of all bytes of a ^ b / cmp #1 / lda #0 / rol. For a == b, eor #1 follows.
+    // a != b  ->  the Or of all bytes of a ^ b / cmp #1 / lda #0 / rol. For a == b, eor #1 follows. A difference that
+    // can only be 0 or 1 is that bool already.
     if (op == ir::Op::Eq || op == ir::Op::Ne) {
         Value difference = 0;
         for (size_t i = 0; i < a.size(); ++i)
@@ -35,7 +39,7 @@ Value Splitter::compare(const ir::Instruction& comparison) {
     // The carry says "at least". a <= b  ->  b >= a
     if (op == ir::Op::ULe || op == ir::Op::SLe) return builder.boolOf(builder.atLeast(b, a));
 
-    // k < b  ->  b >= k + 1, unless that wraps round
+    // k < b  ->  b >= k + 1, unless that wraps round. It saves the eor of the general case below.
     const bool isLargest = std::ranges::all_of(a, [](Value byte) { return byte == 255; });
     if (std::ranges::all_of(a, isLiteral) && !isLargest)
         return builder.boolOf(builder.atLeast(b, builder.add(a, literalBytes(1, a.size()))));
@@ -59,6 +63,8 @@ void Splitter::branchEqual(ir::ValueId left, ir::ValueId right, BlockId ifTrue, 
     };
     const Bytes a = refinedBytesOf(left);
     const Bytes b = refinedBytesOf(right);
+
+    // Only a guess, on which nothing but speed depends.
     const bool looksLikeCounter = function[left].op == ir::Op::Add || function[left].op == ir::Op::Phi;
 
     std::vector<Test> tests;
@@ -74,6 +80,8 @@ void Splitter::branchEqual(ir::ValueId left, ir::ValueId right, BlockId ifTrue, 
         else
             tests.push_back({a[i], b[i]});
     }
+
+    // Every byte is the same Value on both sides.
     if (tests.empty()) return builder.jump(ifTrue);
 
     for (size_t i = 0; i < tests.size(); ++i) {
@@ -88,13 +96,15 @@ void Splitter::branchEqual(ir::ValueId left, ir::ValueId right, BlockId ifTrue, 
 //     lda a / cmp b / lda a+1 / sbc b+1 / bcc true
 //     lda a+1 / cmp b+1 / bcc true / bne false / lda a / cmp b / bcc true
 void Splitter::branchLessUnsigned(Bytes a, Bytes b, BlockId ifTrue, BlockId ifFalse) {
-    // Low bytes that can never borrow have no say: x < $0400  ->  msb(x) < 4
+    // Low bytes that can never borrow have no say, as in x < $0400  ->  msb(x) < 4. Nothing is less than 0, 255 is less
+    // than nothing, and no byte is less than itself.
     while (a.size() > 1 && (b[0] == 0 || a[0] == 255 || a[0] == b[0])) {
         a.erase(a.begin());
         b.erase(b.begin());
     }
 
-    // A top byte that is compared with 0 or with itself needs no cmp, so then going down is no longer in any code.
+    // A top byte that is compared with 0 or with itself needs no cmp. Going down is then the shorter way too, so even
+    // cold code takes it.
     const auto topIsTrivial = [&] { return a.back() == 0 || b.back() == 0 || a.back() == b.back(); };
     while (a.size() > 1 && (isHot() || topIsTrivial())) {
         const BlockId next = addContinuation();
@@ -117,7 +127,8 @@ void Splitter::branchLessThanSignedConstant(Bytes a, const Bytes& b, bool isNega
         builder.branchSign(a.back(), sameSign, ifTrue);
     builder.enter(sameSign);
 
-    // A small negative constant has $ff on top, and any other top byte is below that: one test for equality.
+    // A small negative constant has $ff on top, and any other top byte is below that: one test for equality. Past it
+    // the two top bytes are the same Value, which branchLessUnsigned() skips.
     if (b.size() > 1 && b.back() == 255) {
         const BlockId next = addContinuation();
         builder.branchCompare(a.back(), 255, ifTrue, next, ifTrue);
@@ -157,7 +168,8 @@ void Splitter::branchLess(ir::ValueId left, ir::ValueId right, Signedness signed
     }
 
     // The sign of a - b tells: lda a / cmp b / lda a+1 / sbc b+1 / bmi true. Where the difference may overflow, that
-    // sign needs correcting, by bvc / eor #$80.
+    // sign needs correcting, by bvc / eor #$80, which is a SignedSubtract. For single bytes there are no lower ones,
+    // and their carry is a plain sec.
     const int64_t half = int64_t{1} << (8 * a.size() - 1);
     const bool mayOverflow = aRange.signedMin - bRange.signedMax < -half || aRange.signedMax - bRange.signedMin >= half;
     const Value carry = builder.atLeast(resized(a, a.size() - 1), resized(b, b.size() - 1));
@@ -171,8 +183,9 @@ void Splitter::branchLess(ir::ValueId left, ir::ValueId right, Signedness signed
 }
 
 void Splitter::branch(ir::ValueId condition, BlockId ifTrue, BlockId ifFalse) {
-    // Repeating a comparison of another block would keep its operands alive until here. That pays for bytes, but for
-    // wider ones the bool is cheaper to keep. A pinned routine makes no live range longer than the IR's.
+    // Repeating a comparison of another block would keep its operands alive until here. That is judged to pay for
+    // bytes, but for wider ones the bool is cheaper to keep. A pinned routine makes no live range longer than the IR's,
+    // since the IR has seen to it that no value is live at a label.
     const ir::Instruction& test = function[condition];
     const bool comparesAgain = ir::has(test.op, ir::Compares) &&
                                (test.block == current || (sizeOf(test.operands[0]) == 1 && !routine.isPinned));

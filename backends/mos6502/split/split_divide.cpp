@@ -4,7 +4,10 @@
 // Every way gives both results, so each function here returns the quotient's bytes and then the remainder's. `x / y`
 // and `x % y` share one division, and whatever is not used is removed as dead code.
 //
-// A block is *hot* if it is estimated to run often, and the program is compiled for speed.
+// A block is *hot*, or *very hot*, if it is estimated to run that often, and the program is compiled for speed. A
+// *helper* is a run-time routine, and its "quick" form is longer and faster. A number is the list of its bytes, the
+// lowest first, and the Values 0 to 255 are those literals. The IR demands that an unsigned division by 0 gives all
+// ones. Its remainder, and a signed division by 0, may be anything.
 #include <bit>
 
 #include "backends/mos6502/split/splitter.hpp"
@@ -63,6 +66,7 @@ Bytes Splitter::divideUnsigned(const Bytes& a, const Bytes& b) {
                       resized(slice(both, quotientSize, both.size() - quotientSize), size));
     };
 
+    // A word takes eight steps for its low byte alone, some 70 bytes of code, so only very hot code has it in line.
     if (divisorSize == 1 && isLiteral(b[0]) && b[0] != 0) {
         const bool suitsByte = dividendSize == 1 && (isHot() || b[0] >= kLeastDivisorOfTwoSteps);
         const bool suitsWord = dividendSize == 2 && b[0] <= kLargestDivisorOfWords && isVeryHot();
@@ -71,7 +75,7 @@ Bytes Splitter::divideUnsigned(const Bytes& a, const Bytes& b) {
     if (size == 1) return callHelper(Helper::Divide8, a, b);
 
     // Dividing by zero must give all ones, in the full size. So only a divisor that cannot be 0 allows a narrower
-    // helper.
+    // quotient. A narrow divisor alone does no harm: Divide16By8 gives 16 ones.
     const bool isNonZero = std::ranges::any_of(b, [&](Value byte) { return builder.bounds(byte).least > 0; });
     const size_t width = isNonZero ? std::max(dividendSize, divisorSize) : size;
     const bool quick = context.forSpeed;
@@ -126,7 +130,8 @@ Bytes Splitter::divide(const ir::Instruction& instruction) {
     if (isPowerOfTwo && !isSigned) return wantedOf(divideByPowerOfTwo(a, bits));
     if (isPowerOfTwo && divisor.isNonNegative()) return wantedOf(divideSignedByPowerOfTwo(a, bits));
 
-    // The other result is kept for later only where it is dear to compute again.
+    // The other result is kept for later only where it is dear to compute again, so not after the shifts above. The one
+    // power of two that gets here is the most negative number, which merely misses that sharing.
     const Bytes both = isSigned ? callHelper(signedDivisionOf(size), a, b) : divideUnsigned(a, b);
     if (!isPowerOfTwo) makeAvailable(computation, joined(a, b), both, current);
     return wantedOf(both);

@@ -8,9 +8,11 @@
 // of the pointer costs an addition and a store. Pointers are shared between accesses, and the halves that a loop does
 // not change are made in its preheader. The IR's optimizer can do neither, since it does not see these sums.
 //
-// A block is *hot* if it is estimated to run often, and the program is compiled for speed. The Values 0 to 255 are
-// those literals, so `bytes[1] == 0` asks for a constant. An access is *exact* if it must touch its address once and
-// nothing else, for a device's sake.
+// Terms. A block is *hot* if it is estimated to run often, and the program is compiled for speed. A number is the list
+// of its bytes, the lowest first. The Values 0 to 255 are those literals, so `bytes[1] == 0` asks for a constant, and a
+// Variable is a virtual register of one byte. A *Fixed* symbol is one that is declared at an address. A *plain* access
+// reaches only RAM that no device or interrupt handler shares. An access is *exact* if it must touch its address once
+// and nothing else, for a device's sake. The IR promises that an access which names a symbol stays inside it.
 #include "backends/mos6502/split/splitter.hpp"
 
 namespace poly8::mos6502 {
@@ -32,7 +34,8 @@ Address wrapped(Address address) {
 
 }  // namespace
 
-// Finds the accesses that differ only in their constant, such as those to the fields of one struct.
+// Finds the accesses that differ only in their constant, such as those to the fields of one struct. One at a constant
+// address, which is *direct*, needs no pointer.
 void Splitter::findOffsetSpans() {
     for (const ir::BlockId id : dominators.order()) {
         for (const ir::ValueId value : function[id].code) {
@@ -47,7 +50,8 @@ void Splitter::findOffsetSpans() {
     }
 }
 
-// The edge into the innermost loop, if a computation on these operands can move there and gains by it. Else null.
+// The edge into the innermost loop, if a computation on these operands can move there and gains by it. Else null. Only
+// sums and copies move, which have no effects, so it does no harm if the loop then never needs them.
 const Splitter::Edge* Splitter::preheaderFor(const Bytes& operands) const {
     if (keepsLiveRangesShort || !context.optimizes || loops.loopOf(current) == analysis::LoopId::None) return nullptr;
     const analysis::Loop& loop = loops[loops.loopOf(current)];
@@ -91,6 +95,8 @@ ir::BlockId Splitter::buildHoisted(const Bytes& operands, const std::function<vo
     builder.enter(here);
 
     attributeNewValuesTo(preheader->from);
+
+    // The preheader is a block on an edge, which the IR's dominators do not know. The header is the first that they do.
     return preheader->to;
 }
 
@@ -135,6 +141,8 @@ Splitter::AddressTerms Splitter::termsOf(const ir::Instruction& access) {
     AddressTerms terms{.fixed = {access.symbol, static_cast<int16_t>(access.immediate)}};
     for (const size_t number : {ir::kIndex, ir::kBase}) {
         const ir::ValueId id = access.operands[number];
+
+        // The fixed part has room for one symbol. A second is computed with like any other word.
         if (function[id].op == ir::Op::Address && terms.fixed.symbol == ir::SymbolId::None) {
             terms.fixed = {function[id].symbol, terms.fixed.offset + static_cast<int16_t>(function[id].immediate)};
             continue;
@@ -168,12 +176,15 @@ Splitter::AddressTerms Splitter::termsOf(const ir::Instruction& access) {
         }
     }
 
+    // A lone word is a base, whichever operand it came from. The offset has been summed modulo 65536, and is read as
+    // signed, so that adding $ffff counts as taking 1 off.
     if (terms.base.empty() && terms.index.size() == 2) std::swap(terms.base, terms.index);
     terms.fixed.offset = static_cast<int16_t>(terms.fixed.offset);
     return terms;
 }
 
-// Of the access's first byte.
+// Of the access's first byte. Later passes use it to tell which accesses may overlap. `object` is the variable that it
+// stays inside, and `regions` has a bit for each group of variables that it may reach.
 AliasInfo Splitter::aliasInfoOf(ir::ValueId id) const {
     const ir::Instruction& access = function[id];
     const auto unlessZero = [&](ir::ValueId value) {
@@ -198,6 +209,7 @@ AliasInfo Splitter::aliasInfoOf(ir::ValueId id) const {
         alias.offset += static_cast<int32_t>(symbol.value);
         alias.regions = analysis::kOutsideVariables;
     } else {
+        // The address of code or of a label, from which the program may reach anything.
         alias.regions = UINT32_MAX;
     }
     return alias;
@@ -255,6 +267,8 @@ Access Splitter::accessByBaseAndIndex(const ir::Instruction& access, AddressTerm
         const bool offsetFitsY =
             !hasSymbol && terms.leastIndex + offset >= 0 && terms.mostIndex + offset + size <= kIndexReach;
         const int32_t offsetInY = offsetFitsY ? offset : 0;
+
+        // Even with no constant in Y, the later bytes of a word must not make it wrap round.
         if (terms.mostIndex + offsetInY + size <= kIndexReach) {
             const Value index = builder.add(terms.index, {static_cast<Value>(offsetInY + byte) & 255})[0];
             const Bytes base = addressSum(terms.base, builder.addressBytes(terms.fixed + -offsetInY));
@@ -273,6 +287,9 @@ bool Splitter::mustBeExact(ir::ValueId id, const AddressTerms& terms, int byte) 
     const ir::SymbolId symbol = terms.fixed.symbol;
     const bool hasSymbol = symbol != ir::SymbolId::None;
     const bool hasBase = !terms.base.empty();
+
+    // Only a Fixed symbol or a number can be a device's address. For a pointer alone, the analysis of where addresses
+    // flow says whether it stems from such an address.
     if (analysis::isPlain(function[id])) return false;
     if (hasSymbol && module[symbol].kind != ir::SymbolKind::Fixed) return false;
     if (!hasSymbol && hasBase) return context.strayReads.pointsNearSensitive(functionId, id);
@@ -280,7 +297,9 @@ bool Splitter::mustBeExact(ir::ValueId id, const AddressTerms& terms, int byte) 
     const auto start = static_cast<uint16_t>(terms.fixed.offset + byte + (hasSymbol ? module[symbol].value : 0));
     if (!hasBase && terms.index.empty()) return context.strayReads.mayTouchSensitive(start, 0, 0);
 
-    // The offsets from `start` that may be reached. Of a base nothing is known, but any index stays inside an array.
+    // The offsets from `start` that may be reached. Of a base nothing is known, and it is taken to stay within 256
+    // bytes of the Fixed symbol: an assumption, which is not proved. Any index stays inside an array, but programs do
+    // index a symbol of less than kSmallestArray bytes to reach its neighbours.
     const int least = hasBase ? 0 : terms.leastIndex;
     int most = hasBase ? 255 : terms.mostIndex;
     if (hasSymbol && module[symbol].size >= analysis::kSmallestArray)
@@ -322,7 +341,9 @@ std::vector<Access> Splitter::accessesOf(ir::ValueId id, size_t size) {
         else
             access = {.address = wrapped(terms.fixed + byte), .index = hasIndex ? terms.index[0] : kNone};
 
-        // `lda (pointer),y` with Y at 0 is exact as it is, so such a load needs no mark.
+        // The mark makes a store through a pointer `sta (pointer,x)`, and keeps the scheduler from making an inc or a
+        // shift of the memory. `lda (pointer),y` with Y at 0 is exact as it is, and has no inc, so such a load needs no
+        // mark.
         access.isExact = isExact && (instruction.op == ir::Op::Store || access.isAbsolute());
         access.alias = alias;
         access.alias.offset += byte;

@@ -3,7 +3,8 @@
 // one that uses tables of quarter squares. The product has the operands' width, so signedness mostly does not matter.
 //
 // A number is the list of its bytes, the lowest first, and a byte that is known to be 0 is the Value 0. A block is
-// *hot* if it is estimated to run often, and the program is compiled for speed.
+// *hot* if it is estimated to run often, and the program is compiled for speed. A *very hot* one runs often enough to
+// pay for tables. The *quarter square* of n is n * n / 4, and a * b is that of a + b less that of a - b.
 #include "backends/mos6502/split/splitter.hpp"
 
 namespace poly8::mos6502 {
@@ -26,7 +27,8 @@ std::vector<Digit> digitsOf(uint64_t factor, uint32_t bits, Recoding recoding) {
     for (uint32_t position = 0; position < bits; ++position, factor /= 2) {
         if (factor % 2 == 0) continue;
 
-        // Subtracting 1 here leaves a factor that is 1 larger, and the carry of that clears the whole run.
+        // Two ones in a row begin a run. Subtracting 1 here leaves a factor that is 1 larger, and the carry of that
+        // clears the whole run. At the top bit there is no run left to clear.
         const bool isNegative = recoding == Recoding::SignedDigits && factor % 4 == 3 && position + 1 < bits;
         digits.insert(digits.begin(), {position, isNegative});
         if (isNegative) ++factor;
@@ -92,6 +94,8 @@ std::optional<Bytes> Splitter::multiplyByConstant(const Bytes& bytes, uint64_t f
 Bytes Splitter::square(Value value, const analysis::Range& range) {
     const ByteAndCarry doubled = builder.rotateLeft(value, 0);
     Value index = doubled.result;
+
+    // The doubling has shifted the sign into the carry.
     if (range.signedMin < 0) {
         const auto testSign = [&](BlockId plus, BlockId minus) { builder.branchCarry(doubled.carry, plus, minus); };
         const auto keep = [&] { return Bytes{doubled.result}; };
@@ -127,7 +131,8 @@ Bytes Splitter::multiplyByPartialProducts(const Bytes& a, const Bytes& b) {
 }
 
 Bytes Splitter::multiplyUnsigned(const Bytes& a, const Bytes& b) {
-    // The tables take up to a kilobyte. Once other code has paid for them, code that is merely hot may use them too.
+    // The tables take up to a kilobyte. Once other code has paid for them, code that is merely hot may use them too,
+    // but not for 32 bits, which takes up to ten calls in line.
     const size_t size = a.size();
     const bool byTable = isVeryHot() || (isHot() && size <= 2 && context.helpers.hasSquares());
     if (size == 1) return callHelper(byTable ? Helper::Multiply8ByTable : Helper::Multiply8, a, b);
@@ -153,7 +158,8 @@ Bytes Splitter::multiply(const ir::Instruction& instruction) {
     if (function.isConstant(right))
         if (std::optional<Bytes> product = multiplyByConstant(a, function.constantOf(right))) return *product;
 
-    // Signed bytes that were widened look like full words to the unsigned helpers. Very hot code has better ways.
+    // Signed bytes that were widened look like full words to the unsigned helpers. Very hot code has better ways: a
+    // table lookup for a square, though not of -128, whose doubled magnitude is no byte, and else a signed helper.
     const analysis::Range aRange = rangeOf(left);
     const analysis::Range bRange = rangeOf(right);
     const bool areWidenedBytes = a.size() > 1 && aRange.fitsSigned(ir::Type::I8) && bRange.fitsSigned(ir::Type::I8);

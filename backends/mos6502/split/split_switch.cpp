@@ -1,7 +1,9 @@
 // A switch goes through its operand a byte at a time, from the top. Each byte is dispatched by a chain of comparisons,
 // a binary search or a jump table. Cold code takes whichever is shortest, and hot code whichever is fastest.
 //
-// A block is *hot* if it is estimated to run often, and the program is compiled for speed.
+// A block is *hot* if it is estimated to run often, and the program is compiled for speed. The Values 0 to 255 are
+// those literals, so a case's number can be passed as an operand. builder.branchCompare() takes the targets for less,
+// equal and greater, in that order. Cases are sorted by value throughout.
 #include "backends/mos6502/split/splitter.hpp"
 
 namespace poly8::mos6502 {

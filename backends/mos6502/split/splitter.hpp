@@ -151,15 +151,16 @@ private:
     analysis::Loops loops;
     std::optional<analysis::Ranges> ranges;  // none at -O0
     std::vector<double> frequencies;         // by IR block
-    // Nothing is reused across a call or in another block, and nothing is hoisted. In a pinned function assembly may
-    // jump into any block. In a recursive one, each byte that lives across a call must be pushed and pulled.
+    // Nothing is reused across a call or in another block, and nothing is hoisted. In a pinned function, which has
+    // assembly or labels, control may enter from outside with nothing computed. In a recursive one, each byte that
+    // lives across a call must be pushed and pulled.
     bool keepsLiveRangesShort;
 
     Routine routine;
     ByteBuilder builder;
     ir::BlockId current = ir::BlockId::Entry;
     std::vector<Bytes> values;           // by IR value
-    std::vector<ir::BlockId> definedIn;  // by Value: tells which are invariant in a loop
+    std::vector<ir::BlockId> definedIn;  // by Value: tells which are invariant in a loop; see attributeNewValuesTo()
     std::vector<Edge> edges;
     std::map<ir::BlockId, BlockId> edgeTargets;  // by successor of the current block: where a branch to it must go
     std::map<ir::BlockId, Edge> preheaders;      // by header, for the loops that have one way in
