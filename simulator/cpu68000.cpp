@@ -246,7 +246,7 @@ uint32_t Cpu68000::pop(Size size) {
 // ---- Exceptions
 
 // Pushes the frame that rte pops, and goes to the vector's handler. If the program has not set one, the run stops with
-// the description.
+// the description. It charges no cycles, so a failed chk or trapv costs less here than on the real CPU.
 void Cpu68000::raise(uint32_t vector, const char* description) {
     const uint32_t handler = load(4 * vector, Size::Long);
     if (handler == 0) throw Fault{description};
@@ -299,7 +299,8 @@ void Cpu68000::execute(const Instruction& instruction, m68k::Cycles time) {
             return write(locate(first, size), size, holds ? 0xff : 0);
         }
 
-        // These open and close a stack frame, with the register as its frame pointer. The size is given negated.
+        // These open and close a stack frame, with the register as its frame pointer. Link's number is minus the
+        // frame's size.
         case Link:
             push(Size::Long, registers[first.base]);
             registers[first.base] = registers[kStackPointer];
