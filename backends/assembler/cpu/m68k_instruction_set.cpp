@@ -35,8 +35,6 @@ bool isLiteral(const Operand& operand) { return operand.expression.symbol == Sym
 bool fitsByte(int32_t value) { return value == static_cast<int8_t>(value); }
 bool fitsWord(int32_t value) { return value == static_cast<int16_t>(value); }
 
-bool isPcRelative(Mode mode) { return mode == Mode::PcDisplacement || mode == Mode::PcIndexed; }
-
 // The operand's value is the very address that it reaches, with no register added.
 bool hasFixedAddress(Mode mode) {
     return mode == Mode::AbsoluteWord || mode == Mode::AbsoluteLong || mode == Mode::PcDisplacement;
@@ -134,9 +132,9 @@ private:
         // `table(pc)` names that address, but `4(pc)` gives the displacement, which counts from the operand's own
         // extension word. That comes after the register mask of movem, and after the bit number of `btst #1,4(pc)`.
         const auto firstExtension = static_cast<int32_t>(at + kWordSize);
-        if (isPcRelative(form.first.mode) && isLiteral(first))
+        if (isRelativeToPc(form.first.mode) && isLiteral(first))
             form.first.value += firstExtension + (form.mnemonic == Mnemonic::Movem ? kWordSize : 0);
-        if (isPcRelative(form.second.mode) && isLiteral(second))
+        if (isRelativeToPc(form.second.mode) && isLiteral(second))
             form.second.value += firstExtension + (form.first.mode == Mode::Immediate ? kWordSize : 0);
 
         // In the later instructions of a far branch, `*` is their own address, as it is when they are printed.
