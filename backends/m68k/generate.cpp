@@ -1,7 +1,10 @@
 // The schedule of the 68000 generator. Functions are compiled one at a time, callees before their callers, so that a
 // caller knows where its callees want their arguments and which registers they leave alone.
 //
-// A function is pinned if assembly or other subs depend on its insides, and may jump into it.
+// A function is pinned if assembly or other subs depend on its insides, and may jump into it. A Routine is a function
+// as blocks of steps, which are two-address instructions. Its convention says where its parameters and results go, and
+// which registers it clobbers. The convention is fixed if it had to be decided before the function was compiled;
+// otherwise the register allocator chooses it. The frame is the function's static memory for spilled values.
 #include "backends/m68k/generate.hpp"
 
 #include <fmt/format.h>
@@ -143,6 +146,8 @@ private:
             runPass(kSmallLoops, speedUpSmallLoops);
         else
             runPass(kMergeTails, mergeTails);
+
+        // They leave bare jumps, and counters that nothing reads.
         runPass(kBranches, simplifyBranches);
         runPass(kCombine, combineSteps);
     }
@@ -159,7 +164,9 @@ private:
         // a recursive one may have callers that are compiled already.
         if (!routine.pinned && !linkage.graph.isRecursive(id)) convention.clobbers = clobbersOf(routine);
 
-        // A callee that reaches into the stack reaches into that of this function's callers too.
+        // Nothing may be pushed around a callee that reaches into the stack or leaves it changed, and `maySave` is
+        // false for such a call. It may reach past this function's return address, so the same holds for this
+        // function's callers.
         for (const Transfer& transfer : routine.transfers) convention.usesStack |= !transfer.maySave;
     }
 
@@ -201,6 +208,7 @@ assembler::Program generate(ir::Module& module, Diagnostics& /*diagnostics*/, Pa
     for (const ir::FunctionId id : linkage.graph.calleesFirst())
         if (module[id].kind == ir::FunctionKind::Code) FunctionCompiler(linkage, id, printer).run();
 
+    // An interrupt handler saves the frames that it shares with other code, and only now are their sizes known.
     linkage.finishGuards();
     return finishProgram(linkage);
 }

@@ -2,7 +2,10 @@
 // The other functions' conventions are filled in by generate.cpp as each is compiled.
 //
 // A port is where a parameter or a result is passed: a register, memory or a flag. A function is pinned if assembly or
-// other subs depend on its insides, and may jump into it.
+// other subs depend on its insides, and may jump into it. A slot is a parameter or a result in the IR's signature, with
+// the register or flag that the source names for it, if any. A function of another kind than Code is written in
+// assembly or lies at a fixed address. A hidden caller is one that no Call instruction shows, such as assembly or a
+// call through a pointer. The frame is a function's static memory for values that get no register.
 #include "backends/m68k/linkage.hpp"
 
 #include <algorithm>
@@ -105,7 +108,8 @@ std::vector<Port> Linkage::assignPorts(ir::FunctionId id, const std::vector<ir::
     return ports;
 }
 
-// The callee is unknown, so the worst is assumed of the registers and the stack.
+// The callee is unknown, so the worst is assumed of the registers and the stack. Every slot has a location, since
+// lowering gives those to each function whose address is taken.
 Convention Linkage::indirectConvention(const ir::Signature& signature) {
     Convention made{.isFixed = true, .usesStack = true};
     for (const ir::Slot& slot : signature.parameters) made.parameters.push_back(portAt(slot));
@@ -128,6 +132,8 @@ Place Linkage::reserve(ir::FunctionId function, uint32_t bytes) {
     const auto [entry, isNew] = frames.try_emplace(function);
     if (isNew) {
         const ir::Symbol& owner = module[module[function].symbol];
+
+        // Each place is written before it is read, so start-up code need not clear the frame.
         entry->second = module.add(ir::Symbol{.name = owner.name + ".frame",
                                               .assemblyName = "prog8_frame",
                                               .scope = module[function].scope,
@@ -144,6 +150,8 @@ Place Linkage::reserve(ir::FunctionId function, uint32_t bytes) {
     return absolute(builder.symbol(entry->second), static_cast<int32_t>(offset));
 }
 
+// A guard's `functions` are those whose working storage its interrupt handler saves. One that Overlaps may be active in
+// the handler and in the interrupted code at once.
 void Linkage::finishGuards() {
     for (ir::Guard& guard : module.guards) {
         for (const ir::FunctionId id : guard.functions)

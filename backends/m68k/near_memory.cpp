@@ -1,6 +1,11 @@
 // Finds a window of free near memory, and fills it with variables, the smallest first. That gives the most variables a
 // short address, and scalars, which are used most, before arrays. The linker lays out all variables as usual, and the
 // chosen ones are then moved from its segments into new ones.
+//
+// Near memory is the lowest and the highest 32 KB, which a one-word address reaches. A frame is a function's static
+// memory for spilled values, and comes into being while code is generated. A slab is raw storage from memory().
+// Placement::AfterProgram is the default place for variables. A unit is one Prog8 block, as the list of what it holds.
+// `romable` means that the image cannot be written when it runs.
 #include "backends/m68k/near_memory.hpp"
 
 #include <algorithm>
@@ -76,8 +81,9 @@ NearMemory::NearMemory(const ir::Module& module) : module(module) {
 }
 
 void NearMemory::findWindowAtTopOfRam() {
-    // The stack runs down from the window, so both need one free stretch. This sets the stack's top even if the RAM is
-    // nowhere near the top of the address space, and the window is empty.
+    // The stack runs down from the window, so both need one free stretch: the highest that is more than twice the
+    // stack's least room. This sets the stack's top even if the RAM is nowhere near the top of the address space, and
+    // the window is empty.
     const AddressRange ram = *module.machine.ram;
     AddressRange top = ram;
     for (const AddressRange& stretch : freeStretches(module, ram))
@@ -94,6 +100,8 @@ void NearMemory::findWindowAtTopOfRam() {
 // The largest free stretch of low RAM.
 void NearMemory::findWindowBelowProgram() {
     const AddressRange lowRam = *module.machine.lowRam;
+
+    // A program may be loaded into the low RAM itself, and the window must end below it.
     const uint32_t end = std::min({module.settings.loadAddress, lowRam.last + 1, kNearBytes - kMargin});
     first = lowRam.first;
     if (first >= end) return;
@@ -123,6 +131,7 @@ void NearMemory::choose(std::vector<ir::SymbolId> candidates, uint32_t limit) {
 }
 
 bool NearMemory::reaches(ir::SymbolId symbol, int32_t offset) const {
+    // A frame is newer than `chosen`. It does not count as near while code is generated, though close() may make it so.
     if (index(symbol) >= chosen.size() || !chosen[index(symbol)]) return false;
 
     constexpr int64_t kFurthestOutside = kMargin / 2;
@@ -148,6 +157,7 @@ void NearMemory::close(link::Builder& builder) {
 uint32_t NearMemory::start() const {
     if (!module.machine.rom) return first;
 
+    // In a ROM's RAM the variables end a margin below the top. With none chosen, the stack gets that room too.
     const uint32_t taken = used == 0 ? 0 : used + kMargin;
     return (last + 1 - taken) & ~(kMostAlignment - 1);
 }

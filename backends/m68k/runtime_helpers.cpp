@@ -3,7 +3,12 @@
 //
 // The CPU has only 16 x 16 -> 32 bit multiplication, and 32 / 16 bit division. divu and divs leave the quotient in the
 // low word and the remainder in the high word. They trap on a zero divisor, and if the quotient does not fit a word
-// they set V and change nothing. In the IR no division traps, and an unsigned one by zero gives all ones.
+// they set V and change nothing. In the IR no division traps, and an unsigned one by zero gives all ones. A signed
+// division by zero, and any remainder by zero, may give any value.
+//
+// Every helper takes its left operand in d0 and its right one in d1. A product or a 32-bit quotient comes back in d0,
+// and the remainder of the latter in d1. A 16-bit division takes a long and a word, and leaves d0 as the instruction
+// does.
 #include "backends/m68k/linkage.hpp"
 #include "support/internal_error.hpp"
 
@@ -49,7 +54,8 @@ constexpr const char* kDivideSigned16 = R"(
 )";
 
 // A divisor of one word takes long division in two digits of 16 bits. The first divu, which is skipped if the high word
-// is zero, leaves its remainder in the high word of d2, just where the second needs it.
+// is zero, leaves its remainder in the high word of d2, just where the second needs it. d1's high word is zero there,
+// so a word move completes the remainder.
 //
 // With a larger divisor (.large) the quotient fits a word, so 16 rounds of shift and subtract find it. d1:d0 starts as
 // the dividend shifted left by 16, d1 becomes the remainder, and the quotient's bits enter d0 from the right.

@@ -18,7 +18,10 @@
 // A step is one two-address instruction, `target = target OP source`, and a Place is one of its operands. A port is
 // where a parameter or a result is passed: a register, memory or a flag. A Transfer records what a call or a return
 // reads, gives and clobbers. A prespilled register is one that was left out of the interference graph, to keep that
-// small.
+// small. A colour is a real register, and the classes are data and address registers. A spill place is the slot in the
+// frame, or the constant, that stands for a spilled register. A register's width is how many of its bytes hold its
+// value, and 0 if no step mentions it. Its Constraint says what it may get: anything (None), a class in which all its
+// steps are legal (LegalClass), or that and never memory (Unspillable), which is for the temporaries of step 4.
 #include <algorithm>
 
 #include "backends/m68k/allocate/allocation.hpp"
@@ -62,6 +65,8 @@ void giveFrameSlot(Allocation& allocation, Register number, const ReserveInFrame
     const Port slot{reserve(width), sizeOfBytes(width)};
     allocation.spillPlaces[number] = slot.place;
 
+    // Only a call during which this routine may run again harms the frame. `maySave` is false for such a call only if
+    // it is pasted assembly, which may rely on the stack. That is a known hole: the slot is then not protected.
     const auto saveIfReentered = [&](Transfer& transfer) {
         if (transfer.reenters && transfer.maySave) transfer.saved.push_back(slot);
     };
@@ -101,6 +106,8 @@ bool assignSpillPlaces(Allocation& allocation, const ReserveInFrame& reserve) {
     return anySpilled;
 }
 
+// This runs after the last round, in which nothing was spilled, so each register that crosses a call has a colour. The
+// interference graph has kept it out of the registers that a call clobbers if nothing may be pushed around that call.
 void listSavedRegisters(Allocation& allocation) {
     for (Register number = kFirstVirtual; number < allocation.routine.registerCount; ++number) {
         const Node& node = allocation.graph.nodes[number];
@@ -158,6 +165,7 @@ Place Allocation::placeOf(Register number, Size size) const {
 }
 
 std::optional<LegalForm> Allocation::withColours(Step step) const {
+    // Temporaries that are newer than the colouring get a sample register, of whatever class suits their position.
     const uint32_t targetWidth = step.target.isRegister() ? widths[step.target.base] : 0;
     rename(step, [&](Register number) { return wasInRound(number) ? colours[number] : number; });
     return legalFormOf(withSampleRegisters(step), targetWidth);

@@ -8,7 +8,12 @@
 //
 // A step is one two-address instruction, `target = target OP source`, and a Place is one of its operands. A mention is
 // one use or definition of a register in a step. A spill place is the slot in the frame, or the constant, that stands
-// for a spilled register. An address is near if it fits a signed word.
+// for a spilled register. An address is near if it fits a signed word. A sample register is a real one that suits its
+// position, put in only to price the step. A port is where a parameter or a result is passed. A mention `kills` its
+// register if the old value does not matter.
+//
+// The costs only steer the choice of registers. `isLegal` binds: a register that may not have further temporaries gets
+// only a class for which it is true.
 #include "backends/m68k/allocate/class_costs.hpp"
 
 #include "backends/m68k/allocate/legal_form.hpp"
@@ -64,6 +69,7 @@ private:
                 each.costs[storage] += routine.costs.of(price, frequency);
             }
 
+            // Colouring takes this off the cost of the partner's register, since the copy vanishes there.
             if (step.isCopy()) {
                 const Register partner = step.source.base == number ? step.target.base : step.source.base;
                 each.hints.push_back({partner, routine.costs.of(kRegisterMove, frequency)});
@@ -71,7 +77,8 @@ private:
         }
     }
 
-    // One that has no memory yet is priced at the address of any symbol.
+    // A register that has no spill place yet is priced at the address of a symbol. Any will do, since all are taken to
+    // be short, and Root is one that always exists.
     Place spillPlaceOf(Register number, Size size) const {
         const Place& known = spillPlaces[number];
         return partOf(known.kind == Kind::None ? absolute(assembler::SymbolId::Root) : known, graph.nodes[number].width,
@@ -114,6 +121,8 @@ private:
             if (tried.source == tried.target || loadsConstant) return Price{};
         }
 
+        // The width can forbid a word sum in an address register, which would spoil the upper word. If the target is
+        // another register, 0 assumes the best of it.
         const uint32_t targetWidth = step.target.is(number) ? graph.nodes[number].width : 0;
         const std::optional<LegalForm> legal = legalFormOf(tried, targetWidth);
         return legal ? std::optional(legal->price) : std::nullopt;
@@ -137,6 +146,7 @@ private:
     }
 
     Price priceOfReload(const Step& step, Register number) const {
+        // A near constant that serves as a base is not loaded at all: it becomes the displacement.
         const Place& access = step.source.isMemory() ? step.source : step.target;
         if (spillPlaces[number].isNear && access.base == number) return kIndexAsBase;
 

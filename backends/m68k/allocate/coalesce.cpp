@@ -7,7 +7,9 @@
 // data register and the other an address register by more than the copy costs. One merge can rule out another, so the
 // dearest copies go first.
 //
-// A prespilled register is one that was left out of the interference graph, to keep that small.
+// A prespilled register is one that was left out of the interference graph, to keep that small. Two registers interfere
+// if one is written while the other is live. A register's class costs are what all its steps take if it is a data
+// register, and if it is an address register.
 #include <algorithm>
 
 #include "backends/m68k/allocate/class_costs.hpp"
@@ -26,7 +28,8 @@ struct Copy {
     double cost;
 };
 
-// Those between two virtual registers, the dearest first. The others are left to the allocator's hints.
+// The copies between two virtual registers, the dearest first. One to or from a real register is left to colouring,
+// which prefers that very register.
 std::vector<Copy> findCopies(const Routine& routine) {
     std::vector<Copy> copies;
     for (const Block& block : routine.blocks) {
@@ -64,7 +67,8 @@ public:
         std::vector<Register>& shorter = graph.nodes[merged].neighbours;
         if (std::ranges::any_of(shorter, [&](Register other) { return leader(other) == kept; })) return;
 
-        // Apart, each could be in the class that suits it.
+        // Apart, each could be in the class that suits it. Together they must share one, and the merge is refused if
+        // that costs more than the copy. The cost of spilling plays no part here, and is not summed.
         ClassCosts together{.costs = classCosts[kept].costs};
         for (const StorageClass storage : {InData, InAddress})
             together.costs[storage] += classCosts[merged].costs[storage];

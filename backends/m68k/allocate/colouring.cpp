@@ -10,6 +10,10 @@
 //
 // The classes are data registers and address registers. A class is legal for a live range if all its instructions can
 // use it there directly. A prespilled register is one that was left out of the interference graph, to keep that small.
+// It gets no colour. A node's `length` is the number of steps that it is live across, and `forbidden` has the real
+// registers that hold arguments or results while it is live, or that a call clobbers around which nothing can be
+// pushed. A hint is a copy to or from a partner, which vanishes if both get one register. The frame is the routine's
+// static memory for spilled values, and a call `reenters` if the routine may run again during it.
 #include "backends/m68k/allocate/colouring.hpp"
 
 #include <algorithm>
@@ -31,7 +35,8 @@ constexpr size_t kMostRecoloured = 4;
 // In steps. It is added to each length, so that the very shortest ranges do not outrank all others by length alone.
 constexpr double kLengthBias = 4;
 
-// A push and a pop are 4 bytes, and less for each register in a movem.
+// A push and a pop of one register. They are 4 bytes as single moves, and less for each register in a movem; 3 is a
+// guess between the two.
 constexpr Price kSaveWord{.cycles = 16, .bytes = 3};
 constexpr Price kSaveLong{.cycles = 24, .bytes = 3};
 
@@ -51,6 +56,7 @@ public:
           classCosts(classCosts),
           constraints(constraints),
           colours(routine.registerCount, kNoRegister) {
+        // A real register is its own colour, so that a hint may name one as its partner.
         std::iota(colours.begin(), colours.begin() + kFirstVirtual, 0);
     }
 
@@ -58,7 +64,8 @@ public:
         const std::vector<Register> queue = byPriority();
         for (const Register number : queue) choose(number);
 
-        // A copy's other side may have chosen later, so look again for a register that saves the copy.
+        // A copy's other side may have chosen later, so look again for a register that saves the copy. The present one
+        // is still free of neighbours, so this never spills.
         for (const Register number : queue)
             if (colours[number] != kNoRegister && !classCosts[number].hints.empty())
                 colours[number] = cheapest(number, costsOf(number), takenByNeighbours(number));
@@ -82,6 +89,7 @@ private:
     // A long range keeps more others out of its register, so its gain counts for less. The paper divides by the length;
     // the square root is a heuristic that is kinder to a busy variable which lives through a whole loop.
     double priorityOf(Register number) const {
+        // The temporaries of spill code choose first. Here the number only serves as the highest priority.
         if (constraints[number] == Constraint::Unspillable) return kImpossible;
 
         const double gain = classCosts[number].costs[Spilled] - classCosts[number].inBestRegister();
@@ -129,7 +137,7 @@ private:
                 if ((routine.transfers[call.transfer].clobbers & setOf(real)) != 0)
                     costs[real] += costOfSaving(number, call);
 
-        // A partner that is spilled, or has not chosen yet, has kNoRegister.
+        // A partner that is spilled, or has not chosen yet, has kNoRegister, which is above every colour.
         for (const CopyHint& hint : byClass.hints)
             if (colours[hint.partner] < kColourCount) costs[colours[hint.partner]] -= hint.saving;
         return costs;

@@ -3,6 +3,8 @@
 //
 // A step is one two-address instruction, `target = target OP source`, and a Place is one of its operands. A mention is
 // one use or definition of a register in a step. A Transfer records what a call or a return reads, gives and clobbers.
+// A mention `kills` its register if nothing of the old value matters afterwards. `parameters` has virtual registers
+// only if this allocation is to choose where they are passed.
 #include "backends/m68k/allocate/interference.hpp"
 
 #include <algorithm>
@@ -95,6 +97,7 @@ private:
     }
 
     void walkBlock(uint32_t block) {
+        // No real register is live out of a block: selection sets each just before the call or return that reads it.
         live.clear();
         liveReal = 0;
         for (const uint32_t next : routine.blocks[block].successors)
@@ -113,6 +116,8 @@ private:
     // Takes the live sets from after the step to before it.
     void stepBack(const Step& step, uint32_t block) {
         if (step.transfer != kNone) crossTransfer(step.transfer, block);
+
+        // Colouring ranks a short live range above a long one that gains as much.
         for (const Register number : live.members()) ++graph.nodes[number].length;
 
         const Register copied = step.isCopy() ? step.source.base : kNoRegister;
@@ -139,10 +144,13 @@ private:
             graph.nodes[crossing].forbidden |= unusable;
             graph.nodes[crossing].calls.push_back({number, block});
         }
+
+        // Before the call, only its arguments are in real registers.
         liveReal = registersIn(transfer.reads);
     }
 
-    // `number` is written while the live sets are live. `copied` holds the same value, or is kNoRegister.
+    // `number` is written while the live sets are live. `copied` holds the same value, or is kNoRegister. A real
+    // register is no node, so an edge to one is recorded in the other side's `forbidden`.
     void define(Register number, Register copied) {
         if (!isVirtual(number)) {
             for (const Register other : live.members())
@@ -176,7 +184,9 @@ private:
         live.insert(number);
         if (live.members().size() <= kMostLive) return;
 
-        // The walk goes backwards, so within a block the one seen longest ago is the one whose next use is furthest.
+        // One too many is live, so one is prespilled: it leaves the graph for good, and will live in memory. The walk
+        // goes backwards, so within a block the one seen longest ago is the one whose next use is furthest. Across
+        // blocks that is only a guess.
         const Register furthest = std::ranges::min(live.members(), {}, [&](Register each) { return lastSeen[each]; });
         graph.nodes[furthest].isPrespilled = true;
         live.erase(furthest);

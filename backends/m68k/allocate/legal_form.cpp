@@ -1,7 +1,8 @@
 // translate.hpp knows which instructions exist. This adds what depends on the value in a register: its undefined upper
 // bytes may be overwritten, and its defined ones may not.
 //
-// A step is one two-address instruction, `target = target OP source`, and a Place is one of its operands.
+// A step is one two-address instruction, `target = target OP source`, and a Place is one of its operands. A Move into a
+// register leaves the bytes above its size undefined, unless it has `keepsUpper`.
 #include "backends/m68k/allocate/legal_form.hpp"
 
 #include "backends/m68k/form/translate.hpp"
@@ -16,7 +17,8 @@ using enum Mnemonic;
 void widenMove(Step& move) {
     const bool toAddress = move.target.inAddressRegister();
 
-    // move.w #5,d0  ->  move.l #5,d0, which becomes moveq.
+    // move.w #5,d0  ->  move.l #5,d0, which becomes moveq. An address register takes any number as a long: it has no
+    // byte moves, and translation picks the short form again.
     if (move.source.isNumber() && move.size != Size::Long) {
         const int32_t value = signExtended(move.source.value, move.size);
         if (toAddress || fitsByte(value)) {

@@ -6,6 +6,10 @@
 // The pushes come after the arguments are set, and the pops before the results are read. That matters where flags go
 // into the call or come out of it, because a move changes them. Registers then go by movem, which does not. Memory
 // cannot, so around those moves the flags wait in the frame.
+//
+// A step is one instruction. A call's Transfer records which registers and flags it `reads` and `gives`. Each saved
+// Port is a place and a size: a register that the callee clobbers, or a slot of the routine's static frame if the call
+// may run this routine again. No saved register holds a result, so the pops destroy none.
 #include <algorithm>
 
 #include "backends/m68k/passes.hpp"
@@ -16,8 +20,8 @@ namespace {
 using enum Mnemonic;
 
 // From how many registers on a pair of movem replaces single moves. The pair is 8 bytes, where each register's moves
-// are 4. In time it draws level at 3 registers: 20 + 8n cycles for n words, against 16n. The higher number for speed is
-// a heuristic; single moves have the advantage that the peephole passes can still improve them.
+// are 4. In time it also wins from 3 registers on: 20 + 8n cycles for n words, against 16n. The higher number for speed
+// is a heuristic; single moves have the advantage that the peephole passes can still improve them.
 constexpr size_t kLeastForMovemForSize = 3;
 constexpr size_t kLeastForMovemForSpeed = 6;
 
@@ -62,6 +66,8 @@ std::vector<Step> pushesFor(const Routine& routine, const Transfer& call) {
         return pushes;
     }
 
+    // A List's `value` is its set of registers. A movem of words sign-extends what it pops, which is harmless: a value
+    // that is saved as a word has nothing in its upper word.
     Step movem{Movem, Size::Word, {.kind = Kind::List}, kPush};
     for (const Port& port : registers) {
         movem.source.value |= setOf(port.place.base);
@@ -78,7 +84,8 @@ void addWithSaves(const Routine& routine, const Step& call, const ReserveInFrame
     for (auto push = pushes.rbegin(); push != pushes.rend(); ++push)
         pops.push_back({push->mnemonic, push->size, kPop, push->source});
 
-    // The flags' slot is never live across the call itself, so recursion does it no harm.
+    // With flags about, registers go by movem, and memory comes first. So a first push that is a Move means that there
+    // is memory to save. The flags' slot is never live across the call itself, so recursion does it no harm.
     const bool parksFlags = passesFlags(transfer) && !pushes.empty() && pushes[0].mnemonic == Move;
     const Place flagSlot = parksFlags ? reserve(bytesOf(Size::Word)) : Place{};
     const auto add = [&](Step step) {

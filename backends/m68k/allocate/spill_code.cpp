@@ -13,7 +13,9 @@
 //
 // A step is one two-address instruction, `target = target OP source`, and a Place is one of its operands. A mention is
 // one use or definition of a register in a step. A spill place is the slot in the frame, or the constant, that stands
-// for a spilled register. An address is near if it fits a signed word.
+// for a spilled register. An address is near if it fits a signed word. A register's width is how many of its bytes hold
+// its value. A mention `kills` its register if nothing of the old value matters afterwards. placeOf() gives a register
+// itself, or the part of its spill place that a step of that size means.
 #include <algorithm>
 
 #include "backends/m68k/allocate/allocation.hpp"
@@ -65,7 +67,8 @@ private:
 
     bool isLegal(const Step& step) const { return allocation.withColours(withSpillPlaces(step)).has_value(); }
 
-    // The load of a constant that is rematerialized, or a move between a register and its own slot.
+    // Two moves need no code: the load of a constant that is rematerialized, whose target turns into that constant, and
+    // a move between a register and its own slot.
     bool vanishes(const Step& step) const {
         if (step.mnemonic != Move || step.isVolatile()) return false;
         if (!allocation.isSpilled(step.source.base) && !allocation.isSpilled(step.target.base)) return false;
@@ -86,7 +89,9 @@ private:
         return temporary;
     }
 
-    // A base must be in an address register, and an index in a register of either class.
+    // A base must be in an address register, and an index in a register of either class. The test of the base's colour
+    // also catches a spilled base, which has none. A base that was not in this round is the stack pointer, or a new
+    // register that the next round will judge.
     void legalizeAddress(Place& place, Span span) {
         if (rematerializeBase(place, span)) return;
 
@@ -134,6 +139,7 @@ private:
         ensure(step.source.kind != Kind::None, "a 68000 step cannot be made legal", step.span);
         if (step.source.inVirtualRegister()) return routeThroughTemporary(step, step.source.base, movesAfter);
 
+        // The source is memory or an immediate that this instruction does not take.
         const Register temporary = addTemporary(bytesOf(step.size));
         output.push_back(moveFor(step, step.size, step.source, in(temporary)));
         step.source = in(temporary);
@@ -159,8 +165,9 @@ private:
             loaded = wider(loaded, mention.read);
             stored = wider(stored, mention.written);
 
-            // Part of a slot can be stored alone. But a move into a register leaves the bytes above it undefined, so
-            // when a step changes part of a register's value, all of that goes there and back.
+            // Part of a slot can be stored alone. But a move into a register leaves the bytes above it undefined. So
+            // when a step changes the low byte of a zero-extended value that is in the wrong class of register, the
+            // whole value goes to the temporary and back.
             const bool updates = mention.written != Size::None && !mention.kills;
             if (updates && !allocation.isSpilled(number)) {
                 loaded = sizeOfBytes(allocation.widths[number]);

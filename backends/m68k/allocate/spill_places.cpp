@@ -1,7 +1,8 @@
 // Finds the registers that can be rematerialized, and forms the operands that replace a spilled one.
 //
 // A spill place is the slot in the frame, or the constant, that stands for a spilled register. A port is where a
-// parameter or a result is passed: a register, memory or a flag.
+// parameter or a result is passed: a register, memory or a flag. A mention is one use or definition of a register in a
+// step, and it `kills` the register if it replaces the whole value.
 #include "backends/m68k/allocate/spill_places.hpp"
 
 #include "backends/m68k/form/mentions.hpp"

@@ -10,7 +10,9 @@
 // place to itself and are dropped, so the attempt costs nothing. It is then split again, one loop further in.
 //
 // A spill place is the slot in the frame, or the constant, that stands for a spilled register. A mention is one use or
-// definition of a register in a step.
+// definition of a register in a step. A preheader is the only block outside a loop that leads into it; a loop without
+// one is never split at. `splitDepths` has the depth of the loop that a piece was made for, and 0 for any other
+// register.
 #include <algorithm>
 #include <map>
 
@@ -59,6 +61,8 @@ public:
         const auto exits = findExits(routine);
         for (const auto& [key, piece] : pieces) {
             loadBefore(key.loop, key.whole, piece.number);
+
+            // If the loop only reads the piece, the spill place is still right. So it always is for a constant.
             if (!piece.isWritten) continue;
 
             for (const uint32_t exit : exits[key.loop])
@@ -72,7 +76,8 @@ private:
     }
 
     // The outermost loop around the block at which the register can be split, and has not been yet. A range that is not
-    // live into the header starts inside the loop, so its piece would be the same range again.
+    // live into the header starts inside the loop, so its piece would be the same range again. kNone if there is no
+    // such loop.
     uint32_t loopToSplitAt(Register number, uint32_t block) const {
         uint32_t outermost = kNone;
         for (uint32_t each = routine.blocks[block].loop; each != kNone; each = routine.loops[each].parent) {

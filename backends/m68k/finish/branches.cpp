@@ -5,7 +5,8 @@
 //     a block that nothing reaches is removed
 //     a: ...; bra b   b: ...     ->   one block      if only a leads to b, so that the peephole passes see across
 //
-// A function is pinned if assembly or other subs depend on its insides, and may jump into it.
+// A function is pinned if assembly or other subs depend on its insides, and may jump into it. Its blocks where that may
+// happen have `hasOutsideEntry`, and count as entries like the first block.
 #include <utility>
 
 #include "backends/m68k/passes.hpp"
@@ -55,6 +56,8 @@ void joinBlocks(Routine& routine) {
         Block& block = routine.blocks[number];
         while (block.endsIn(Bra)) {
             const uint32_t next = block.successors[0];
+
+            // The entry has the callers as further predecessors, which the lists do not show.
             if (next == number || next == kEntryBlock || predecessors[next].size() != 1) break;
 
             const Block absorbed = std::exchange(routine.blocks[next], {});

@@ -11,7 +11,15 @@
 // The savings shown are for words, with x at a short address.
 //
 // A step is one two-address instruction, `target = target OP source`, and a Place is one of its operands. A lane is one
-// of the three parts of a register (its low byte, the next byte, its upper word), or a group of flags.
+// of the three parts of a register (its low byte, the next byte, its upper word), or a group of flags. A step has a
+// `transfer` if it is a call, a return or a jump out of the routine, which use registers that their operands do not
+// show. An operand is volatile if a device or an interrupt handler may notice the access. A rule keeps the number, size
+// and order of such accesses.
+//
+// The traits of mnemonics that the rules ask for: GivesLong (a word step that writes a whole register), MakesAddress
+// (its target is an address register), CountsBits (its source is a shift count or a bit number), and Narrowable (the
+// result's low word depends only on the operands' low words). `scratch` is a register that a pattern uses in passing,
+// and `home` is where the result ends up.
 #include <algorithm>
 #include <cstdlib>
 
@@ -101,6 +109,8 @@ private:
     void visit(const Step& next) {
         const Lanes liveAfter = visited.empty() ? liveOut : visited.back().liveBefore;
         const StepEffects effects = effectsOf(routine, next);
+
+        // A step that writes only dead lanes is dropped, by not being added to `visited`.
         if (!effects.hasSideEffect && (effects.writes & liveAfter) == 0) return;
 
         // `move d0,d0` does nothing but set the flags.
@@ -128,6 +138,7 @@ private:
     bool replace(size_t count, std::vector<Step> steps) {
         if (!std::ranges::all_of(steps, [](const Step& made) { return priceOf(made).has_value(); })) return false;
 
+        // A new step without a source position takes that of the last one that it replaces.
         for (Step& made : steps)
             if (!made.span.valid()) made.span = step(count - 1).span;
         visited.resize(visited.size() - count);
@@ -207,7 +218,8 @@ private:
         const Place home = step(2).target;
         Step change = step(1);
 
-        // There is no `add x,x` in memory, but there is a shift by one.
+        // There is no `add x,x` in memory, but there is a shift by one. It exists only for words, and replace() refuses
+        // the others.
         if (change.mnemonic == Add && change.source == scratch && home.isMemory())
             change = {Lsl, change.size, number(1), scratch};
 
@@ -215,6 +227,7 @@ private:
         const bool usesItself = change.source == scratch && home.isRegister();
         if (change.source.mentions(scratch.base) && !usesItself) return false;
 
+        // If the first move does not load home, only the third form is left.
         const Step fromScratch{change.mnemonic, change.size, scratch, home};
         if (step(0).source != home) {
             return change.source == home && hasTrait(change.mnemonic, Commutes) && replace(3, {step(0), fromScratch});
@@ -239,7 +252,8 @@ private:
         const Place& scratch = move.target;
         Step user = step(1);
 
-        // Only a move can read the flags. A call takes its arguments in registers, and so does a shift its count.
+        // Only a move can have the flags as its source. A call takes its arguments in registers, and so does a shift
+        // its count. btst shares the shifts' trait, and is left alone with them.
         if (origin.kind == Kind::Ccr || user.transfer != kNone || hasTrait(user.mnemonic, CountsBits)) return false;
 
         // The user must have the register as one whole operand that it only reads, and nowhere else.
@@ -389,7 +403,8 @@ private:
 
     // scs d0; neg.b d0; bne l   ->   bcs l      saves 8 or 10 cycles, and 4 bytes
     //
-    // This is a flag that a call gave, made into a bool only to be branched on. reuse.cpp has removed the tst.
+    // This is a flag that a call gave, made into a bool only to be branched on. reuse.cpp has removed the tst. The
+    // window must be the block's last three steps.
     bool branchOnFlags() {
         if (stepsLeft() != 3 || step(0).mnemonic != Scc || !branchesOnZero(step(2))) return false;
 

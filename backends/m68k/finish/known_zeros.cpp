@@ -1,11 +1,13 @@
 // A forward data-flow analysis. It starts by taking every lane for zero and takes back what it must, so it also finds
 // the zeros that last round a loop.
 //
-// The results are used while steps are being dropped, and a step is dropped if its live lanes come out the same without
-// it. So a zero that a step writes to a dead lane cannot be relied on.
+// reuse.cpp uses the results while it drops steps, and it drops a step if its live lanes come out the same without it.
+// So a zero that a step writes to a dead lane cannot be relied on: that step may be gone.
 //
 // A step is one two-address instruction, `target = target OP source`, and a Place is one of its operands. A lane is one
-// of the three parts of a register (its low byte, the next byte, its upper word), or a group of flags.
+// of the three parts of a register (its low byte, the next byte, its upper word), or a group of flags. Each register
+// has three bits in a set of Lanes, in that order, so a set for d0 is shifted to make one for any other. A clear is a
+// move of 0 into a register.
 #include "backends/m68k/finish/known_zeros.hpp"
 
 namespace poly8::m68k {
@@ -29,6 +31,8 @@ Lanes zerosOfSource(const Place& source, Register target, Lanes zeros) {
 
 Lanes zerosAfter(const Step& step, const StepEffects& effects, Lanes zerosBefore, Lanes liveAfter) {
     const Lanes untouched = zerosBefore & ~effects.writes;
+
+    // Only moves and masks are followed. Any other step is taken to leave nothing zero that it writes.
     if (!step.target.isRegister() || (step.mnemonic != Move && step.mnemonic != And)) return untouched;
 
     // A mask makes zero what is zero in either operand.
@@ -59,7 +63,8 @@ std::vector<Lanes> findZerosIn(const Routine& routine, const std::vector<std::ve
         for (size_t at = 0; at < block.steps.size(); ++at)
             zeros = zerosAfter(block.steps[at], effectsOf(routine, block.steps[at]), zeros, liveAfter[number][at]);
 
-        // Flags are never among the zeros, so the first visit of a block always takes something back.
+        // A block starts with all bits set, those of the flags too. Flags are never among the zeros that reach it, so
+        // the first edge into a block always takes something back, and every reachable block is visited.
         for (const uint32_t next : block.successors) {
             if ((zerosIn[next] & ~zeros) == 0) continue;
             zerosIn[next] &= zeros;

@@ -10,7 +10,11 @@
 //     a: ...; bra t                     a: ...; cmp.w d1,d0; bne l        saves the bra's 10 cycles
 //     t: cmp.w d1,d0; bne l      ->     t: cmp.w d1,d0; bne l
 //
-// A function is pinned if assembly or other subs depend on its insides, and may jump into it.
+// A function is pinned if assembly or other subs depend on its insides, and may jump into it. A step is one
+// instruction, and a block's frequency is its estimated runs for one call. A Bcc or a Dbcc has its target as the first
+// successor, and the block after it as the second. A Jmp with successors goes through a table. A Nop ends a block whose
+// end is never reached. The order only costs time or bytes: write_code.cpp adds a bra wherever the next block is not
+// the right one.
 #include <algorithm>
 #include <numeric>
 
@@ -101,7 +105,8 @@ std::vector<Edge> findEdges(const Routine& routine, const std::vector<uint32_t>&
 std::vector<uint32_t> chainBlocks(const Routine& routine) {
     const std::vector<uint32_t> natural = naturalOrder(routine);
 
-    // The chains are doubly linked lists. `otherEnd` is valid only for a block that starts or ends one.
+    // The chains are doubly linked lists. `otherEnd` is valid only for a block that starts or ends one, and tells in
+    // one look whether an edge would close a chain into a ring.
     std::vector<uint32_t> next(routine.blocks.size(), kNone);
     std::vector<uint32_t> previous(routine.blocks.size(), kNone);
     std::vector<uint32_t> otherEnd(routine.blocks.size());
@@ -110,6 +115,8 @@ std::vector<uint32_t> chainBlocks(const Routine& routine) {
     for (const Edge& edge : findEdges(routine, natural)) {
         const bool joinsEnds = next[edge.from] == kNone && previous[edge.to] == kNone;
         const bool closesRing = otherEnd[edge.from] == edge.to;
+
+        // Nothing may lie before the entry, since the routine's address is that of its first block.
         if (!joinsEnds || closesRing || edge.to == kEntryBlock) continue;
 
         next[edge.from] = edge.to;

@@ -9,7 +9,8 @@
 // The layout lets one of the two fall into the shared block, so the gain is the tail's bytes less one bra. It runs with
 // real registers, where steps that look alike do the same.
 //
-// A step is one instruction. A Transfer records what a call or a return reads, gives and clobbers.
+// A step is one instruction. A Transfer records what a call or a return reads, gives and clobbers. The pass is not run
+// on a routine that assembly may jump into, so no block has a label that the shared copy would repeat.
 #include <algorithm>
 #include <map>
 
@@ -29,6 +30,7 @@ constexpr uint32_t kBytesOfJump = 2;
 
 // Source positions may differ: the shared copy keeps those of the first block.
 bool areSame(const Routine& routine, const Step& first, const Step& second) {
+    // A difference in a field that means nothing, such as the size of a bra, only loses a chance to share.
     const auto fields = [](const Step& step) {
         return std::tie(step.mnemonic, step.size, step.source, step.target, step.condition);
     };

@@ -15,7 +15,11 @@
 // The steps that this makes dead are left for combine.cpp.
 //
 // A step is one two-address instruction, `target = target OP source`, and a Place is one of its operands. A lane is one
-// of the three parts of a register (its low byte, the next byte, its upper word), or a group of flags.
+// of the three parts of a register (its low byte, the next byte, its upper word), or a group of flags. A step has a
+// `transfer` if it is a call, a return or a jump out of the routine, which use registers that their operands do not
+// show. An operand is volatile if a device or an interrupt handler may notice the access. Nothing is remembered of such
+// a place. A clear is a move of 0 into a register. A mnemonic has the trait TestsResult if it leaves the flags as a tst
+// of its result would, and TestsPartly if that holds only for Z and N. A tst is a Cmp with 0 here.
 #include <algorithm>
 
 #include "backends/m68k/finish/known_zeros.hpp"
@@ -47,9 +51,11 @@ class Knowledge {
 public:
     // Makes the step read a register in place of memory or a constant, and an original in place of its copy.
     void substitute(Step& step, const CostModel& costs) const {
-        // The operand of the first three is an address or a list, and btst changes its size with its operand's kind.
+        // The operand of a call, a lea or a movem is an address or a list, and not a value that a register could stand
+        // for. btst reads a byte of memory but all of a register, so its bit number would change its meaning.
         if (step.transfer != kNone || step.mnemonic == Lea || step.mnemonic == Movem || step.mnemonic == Btst) return;
-        // The pointer changes between the two operands.
+        // With (a0)+ or -(a0) the pointer changes between the two operands, so what is known of it holds for one at
+        // most.
         if (step.source.movesPointer() || step.target.movesPointer()) return;
 
         for (const Equality& equality : equalities)
@@ -58,20 +64,24 @@ public:
 
     // Whether all that is live after the step would be the same without it.
     bool makesRedundant(const Step& step, const StepEffects& effects, Lanes liveAfter) const {
+        // A lea or a movea sets no flags, so only its register matters.
         if (contains(addresses, step)) return true;
         if (step.mnemonic == Cmp) {
             const bool needsUnknownFlags = onlyZeroAndSign && (liveAfter & kCarryAndOverflow) != 0;
             return !needsUnknownFlags && contains(comparisons, step);
         }
 
-        // Clears are judged by the known zeros alone, which must agree with what is dropped.
+        // A clear is dropped only by the known zeros, in rewrite(). Their analysis has assumed that each other clear
+        // stays, and later steps rely on its zeros.
         if (step.mnemonic != Move || step.clearsRegister()) return false;
 
-        // Its flags may be wanted. So may the upper word of an address register, which a word move fills with the sign.
+        // The move's flags may be wanted. So may the upper word of an address register, which a word move fills with
+        // the sign.
         const Lanes liveWrites = effects.writes & liveAfter;
         const Lanes moved = step.target.isRegister() ? lanesOf(step.target.base, step.size) : 0;
         if ((liveWrites & kFlags) != 0 || (step.target.isRegister() && (liveWrites & ~moved) != 0)) return false;
 
+        // Either a register is loaded with what it holds, or it is stored to a place that has its value already.
         return holds(step.target, step.source, step.size) || holds(step.source, step.target, step.size);
     }
 
@@ -105,7 +115,8 @@ private:
         const Place from = isCopy ? in(equality.holder) : equality.place;
         const Place to = isCopy ? equality.place : in(equality.holder);
 
-        // A step between the two places themselves, and a clear, are left for makesRedundant() and the known zeros.
+        // A step between the two places themselves, and a clear, are left for makesRedundant() and the known zeros,
+        // which may drop them altogether. A step that writes `from` too, as `add d1,d1` does, is left alone.
         const bool replacesSource =
             step.source == from && step.target != from && step.target != to && !step.clearsRegister();
 
@@ -160,7 +171,8 @@ private:
             return;
         }
 
-        // Of a copy that is partly dead, only the live part is sure to be made, once dead code is removed.
+        // A copy that is partly dead is not recorded. That is caution: this pass keeps right only the lanes that were
+        // live before it, and reusing such a copy would make others live.
         const Lanes written = lanesOf(move.target.base, move.size);
         if (!move.source.isRegister() || (liveAfter & written) == written)
             equalities.push_back({move.target.base, move.size, move.source});

@@ -10,6 +10,12 @@
 //
 // The program's entry follows at once, so the code runs into it, and the entry's rts leads to the exit. A library is
 // called by another program, so it keeps that one's stack and leaves the system alone.
+//
+// The routines in the outline belong to the machine's library, and any of them may be missing. `machine.rom` is set for
+// a cartridge, and `settings.romable` for any program whose code may not be written, so that its initial data must be
+// copied to RAM. Near memory is the part of RAM that a short address reaches; a ROM keeps its smallest variables there,
+// at the top of RAM, with the stack below them. The linker places the result: `head` opens the image, and `startup`
+// stands before the entry.
 #include "backends/m68k/finish/startup.hpp"
 
 #include <fmt/core.h>
@@ -69,14 +75,15 @@ private:
             clearRam();
         }
 
-        // A ROM has just cleared its variables, unless they were placed outside its RAM. An ELF file's loader clears
-        // them wherever they are.
+        // A ROM has just cleared its variables, unless they were placed outside its RAM (AfterProgram is the default
+        // placement). An ELF file's loader clears them wherever they are.
         const bool areCleared =
             machine.rom ? settings.variables == Placement::AfterProgram : settings.outputType == OutputType::Elf;
         if (!areCleared) clearVariables();
         if (settings.romable) copyData();
         if (isLibrary) return;
 
+        // %option no_sysinit leaves out the first phase only.
         if (!settings.noSysinit) call(library::kInitSystem);
         call(library::kInitSystemPhase2);
         SymbolId exit = builder.startupSymbol(library::kCleanupAtExit);
@@ -120,7 +127,8 @@ private:
                         bounds, width));
     }
 
-    // All but the devices that lie inside it. One loop then covers near and other variables alike.
+    // Clears all RAM but the devices that lie inside it. One loop then covers near and other variables alike. It covers
+    // the stack too, which is empty at this point.
     void clearRam() {
         for (const AddressRange& stretch : Obstacles(*machine.ram, {}, machine.ioRegions).gapsIn(*machine.ram)) {
             const bool isWholeLongs = stretch.first % 4 == 0 && stretch.size() % 4 == 0;
@@ -136,6 +144,8 @@ private:
             clear(bounds, isUnbroken ? 'w' : 'b');
     }
 
+    // The linker defines the three symbols: where the initial data lies in the image, and the two ends of its place in
+    // RAM.
     void copyData() {
         addText(
             " lea prog8_data_source,a0\n lea prog8_data_start,a1\n bra .test\n"

@@ -5,7 +5,9 @@
 // and a switch gets its table. Branches have no size yet; the assembler gives each the shortest that reaches.
 //
 // A step is one instruction with a general mnemonic. A Transfer records what a call or a return reads, gives and
-// clobbers.
+// clobbers. Its `assembly` is text that is written in place of a call, and is `pasted` if it is an inline sub's body,
+// which may occur many times. `mayJump` says that neither side depends on the call's return address being on the stack.
+// A Bcc or a Dbcc has its target as the block's first successor, and the way on as the second.
 #include <algorithm>
 #include <utility>
 
@@ -58,6 +60,7 @@ public:
 
         assembler::Code whole;
         for (size_t at = 0; at < order.size(); ++at) {
+            // The label that the program wrote, if any, and the one that was made for branches.
             for (const assembler::SymbolId label : {routine.blocks[order[at]].label, labels[order[at]]})
                 if (label != assembler::SymbolId::None) whole.push_back({assembler::Label{label}, {}});
             std::ranges::move(pieces[at], std::back_inserter(whole));
@@ -88,14 +91,16 @@ private:
             const Step& step = block.steps[at];
             span = step.span;
 
-            // bsr f; rts  ->  bra f, which saves 24 cycles and 2 bytes.
+            // bsr f; rts  ->  bra f, which saves 24 cycles and 2 bytes. The rest of the block is not written. A call
+            // around which values are saved is followed by their pops, and so never qualifies.
             if (step.mnemonic == Jsr && routine.transfers[step.transfer].mayJump && returnsAfter(block, at))
                 return writeTransfer(Jmp, step);
             writeStep(step, block.successors);
         }
     }
 
-    // Whether the step after this one is an rts, or a jump to one.
+    // Whether the step after this one is an rts, or a jump to one. There always is one, since a call never ends a
+    // block.
     bool returnsAfter(const Block& block, size_t at) const {
         const Step& next = block.steps[at + 1];
         const Step& reached = next.mnemonic == Bra ? routine.blocks[block.successors[0]].steps[0] : next;

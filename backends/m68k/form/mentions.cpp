@@ -3,6 +3,11 @@
 //
 // A step is one two-address instruction, `target = target OP source`, and a Place is one of its operands. A mention is
 // one use or definition of a register in a step.
+//
+// A mention `kills` its register if nothing of the old value matters afterwards. A Move does so even if it writes only
+// a byte, since the bytes above are then undefined; one with `keepsUpper` says that they belong to the value. GivesLong
+// is the trait of word steps that write a whole register, such as mulu. CountsBits is that of shifts and btst, whose
+// source is a count or a bit number, and so at most a byte.
 #include "backends/m68k/form/mentions.hpp"
 
 #include "support/graph/liveness.hpp"
@@ -85,6 +90,7 @@ std::vector<std::vector<Register>> findLiveIn(const Routine& routine) {
     }
 
     // Each register in turn is traced back from its uses. `lastKilled` marks its killers without needing to be cleared.
+    // Real registers are left out: before allocation they are never live between blocks.
     const auto predecessors = routine.predecessors();
     const auto predecessorsOf = [&](uint32_t block) -> const auto& { return predecessors[block]; };
     graph::LiveSets<Register> liveIn(routine.blocks.size());

@@ -1,5 +1,9 @@
 // Writes the text form that text.hpp describes. The verifier shows faulty routines with it, so it relies on nothing
 // that the verifier checks.
+//
+// A step is one instruction, and a Place one of its operands. Lanes are a set of parts of registers (the low byte, the
+// next byte, the upper word) and of flags. A Port is a place with a size. A Transfer records what a call or a return
+// does with registers.
 #include <fmt/format.h>
 
 #include <numeric>
@@ -127,6 +131,8 @@ private:
             text += ' ' + printPlace(step.target);
 
         addWord(step.keepsUpper, "keeps-upper");
+
+        // A step without a Transfer has kNone, which is out of range too.
         if (step.transfer < routine.transfers.size()) printTransfer(routine.transfers[step.transfer]);
     }
 

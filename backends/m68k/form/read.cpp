@@ -1,5 +1,9 @@
 // Reads the text form that text.hpp describes, a line at a time and by recursive descent. Blocks and registers are
 // named by their numbers, so nothing needs declaring first.
+//
+// The text comes from the printer or from tests, so a fault in it is an internal error. A step is one instruction, and
+// a Place one of its operands. Lanes are a set of parts of registers, and of flags. A Port is a place with a size. A
+// Transfer records what a call or a return does with registers.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -119,6 +123,7 @@ private:
     }
 
     void readHeading() {
+        // The name is skipped, since a Routine has none.
         line.take(line.distanceTo(" "));
         routine.pinned = line.acceptWord("pinned");
         if (line.acceptWord("for-size")) routine.costs = kForSize;
@@ -132,6 +137,8 @@ private:
         if (line.acceptWord("header")) loop.header = line.numbered("b");
         if (line.acceptWord("preheader")) loop.preheader = line.numbered("b");
         if (line.acceptWord("parent")) loop.parent = line.numbered("L");
+
+        // No parent is kNone, which is out of range. So is a faulty one, which is left for the verifier.
         if (loop.parent < routine.loops.size()) loop.depth = routine.loops[loop.parent].depth + 1;
         routine.loops.push_back(loop);
     }
@@ -169,6 +176,7 @@ private:
         if (line.acceptWord("->"))
             while (line.hasMore()) block.successors.push_back(line.numbered("b"));
 
+        // A Jmp with successors goes through a table, and stays in the routine.
         const bool leaves = step.mnemonic == Rts || (step.mnemonic == Jmp && block.successors.empty());
         if (step.mnemonic == Jsr || leaves) {
             step.transfer = static_cast<uint32_t>(routine.transfers.size());
@@ -270,6 +278,8 @@ private:
     void readValue(Place& place) {
         if (line.sees("@")) {
             place.symbol = readSymbol();
+
+            // A minus sign is left in place, as part of the number.
             if (!line.accept("+") && !line.sees("-")) return;
         }
         place.value = line.number<int32_t>();

@@ -24,7 +24,8 @@ Lanes flagsReadBy(Condition condition) {
     }
 }
 
-// A step that sets any flag counts as setting all. Moves really keep X, but no step relies on that.
+// A step that sets any flag counts as setting all. Moves really keep X, but no step relies on that: X is read only by a
+// callee that takes a carry, and the move to ccr before that call sets it.
 Lanes flagsWrittenBy(const Step& step) {
     if (step.target.kind == Kind::Ccr) return kFlags;
     if (step.source.kind == Kind::Ccr) return 0;
@@ -58,6 +59,8 @@ StepEffects effectsOf(const Routine& routine, const Step& step) {
         const Transfer& transfer = routine.transfers[step.transfer];
         effects.reads |= transfer.reads;
         effects.writes |= transfer.gives | lanesOfSet(transfer.clobbers);
+
+        // A callee may store anywhere. This also gives every call a side effect, so that none is removed.
         effects.writesMemory = true;
     }
 

@@ -1,8 +1,10 @@
 // Picks the special form of an instruction that the operands allow, such as moveq or addq, and then asks the
 // assembler's table of the 68000's instructions whether that form exists with those addressing modes.
 //
-// A step is one two-address instruction, `target = target OP source`, and a Place is one of its operands. Its mnemonic
-// is general: Add stands for add, addi, addq, adda and lea.
+// A step is one two-address instruction, `target = target OP source`, and a Place is one of its operands; a step with
+// one operand has only a target. Its mnemonic is general: Add stands for add, addi, addq, adda and lea. Movea, Adda,
+// Suba and Lea have the trait MakesAddress: their target must be an address register. A Move has `keepsUpper` if the
+// bytes of its target register above its size belong to the value, and must survive.
 #include "backends/m68k/form/translate.hpp"
 
 #include <cstdlib>
@@ -72,11 +74,14 @@ Translation translateMove(const Step& step) {
     const Place& source = step.source;
     const Place& target = step.target;
 
-    // The plain 68000 has no `move ccr,x`, but the flags are the low byte of the status register.
+    // The plain 68000 has no `move ccr,x`, but the flags are the low byte of the status register. No Place stands for
+    // that register, so make() cannot check this form. Its only maker is saves.cpp, whose target is a word in memory,
+    // which is legal.
     if (source.kind == Kind::Ccr) return assembler::m68000(Move, Size::Word, m68kOperand(Mode::Sr), operandOf(target));
 
     if (target.inAddressRegister()) {
-        // Every write to an address register changes all of it.
+        // Every write to an address register changes all of it. Only a Move says by itself whether that matters. For a
+        // word sum it depends on the value in the register, so the allocator refuses those (legal_form.cpp).
         if (step.keepsUpper) return std::nullopt;
         // move.l #0,a0  ->  suba.l a0,a0: 2 bytes for 4.
         if (source.isNumber(0)) return make(Suba, Size::Long, target, target);
@@ -103,7 +108,9 @@ Translation translateAddition(const Step& step) {
     if (step.source.isNumber()) {
         const int64_t amount = adds ? int64_t{step.source.value} : -int64_t{step.source.value};
 
-        // add.w #-2,d0  ->  subq.w #2,d0: 4 cycles and 2 bytes for 8 and 4.
+        // add.w #-2,d0  ->  subq.w #2,d0: 4 cycles and 2 bytes for 8 and 4. The two leave opposite carries, but a sum
+        // is trusted only for Z and N. The one exception is a loop's `sub #1; bcc` (combine.cpp), which stays a
+        // subtraction here.
         if (amount != 0 && std::abs(amount) <= kLargestQuick)
             return make(amount > 0 ? Addq : Subq, step.size, number(std::abs(amount)), step.target);
         // add.l #100,a0  ->  lea 100(a0),a0: 8 cycles, where adda.w takes 12.
@@ -194,13 +201,17 @@ std::optional<Price> priceOf(const Step& step) {
         const bool hasDataIndex = step.target.isRegister() && isDataRegister(step.target.base);
         return hasDataIndex ? std::optional(kTableJump) : std::nullopt;
     }
+
+    // Without a target there remain Rts, Bra and Bcc, and two steps whose price is only a stand-in: a dead end, which
+    // is not written out, and pasted assembly, of unknown length. No pass copies or shares assembly.
     if (step.target.kind == Kind::None) return step.mnemonic == Rts ? kReturn : kBranch;
 
     const Translation made = translate(step);
     if (!made) return std::nullopt;
 
-    // `concrete` settles all that the assembler is still to choose by taking the widest form. The likelier one is the
-    // narrow form.
+    // An instruction may leave its address widths and its size for the assembler to choose, once symbols have values.
+    // `width` is the Size that was asked for, which is None in that case. `concrete` takes the widest form of each, but
+    // the likelier one is the narrow form. A jump's None means that it has no size at all.
     Instruction form =
         assembler::concrete(*made, made->operands[0].expression.addend, made->operands[1].expression.addend);
     assumeShortAddress(form.first, step.source.kind != Kind::None ? step.source : step.target);
@@ -208,14 +219,17 @@ std::optional<Price> priceOf(const Step& step) {
     const bool isUnsized = form.mnemonic == Jsr || form.mnemonic == Jmp;
     if (!isUnsized && made->width == static_cast<uint8_t>(Size::None)) form.size = Size::Word;
 
-    // Times that depend on data are taken at their worst, but for a shift by a register, whose worst is 63 places.
+    // Times that depend on data are taken at their worst. A shift by a register is the exception: its worst is 63
+    // places, far from any real count, so it is priced as a shift by 0. With a constant count the two times are equal,
+    // and rotations are only ever selected with a constant count.
     const Cycles time = cycles(form);
     const bool shifts = form.mnemonic == Asr || form.mnemonic == Lsl || form.mnemonic == Lsr;
     return Price{shifts ? time.least : time.most, length(form)};
 }
 
 Step withSampleRegisters(Step step) {
-    // They all differ, so that a copy is not mistaken for a move of a register onto itself.
+    // A direct source and a direct target differ, so that a copy is not mistaken for a move of a register onto itself.
+    // All bases share one address register, since a price does not depend on which one it is.
     constexpr Register kSampleTarget = 1;
     constexpr Register kSampleSource = 2;
     constexpr Register kSampleIndex = 3;

@@ -3,7 +3,10 @@
 //
 // verify.hpp lists what is promised at each stage. A step is one two-address instruction, `target = target OP source`,
 // and a Place is one of its operands. A lane is one of the three parts of a register (its low byte, the next byte, its
-// upper word), or a group of flags. A Transfer records what a call or a return reads, gives and clobbers.
+// upper word), or a group of flags. A Transfer records what a call or a return reads, gives and clobbers. A port is
+// where a parameter or a result is passed. A function is pinned if it contains assembly or is entered at a label, so
+// that control may arrive in it by ways that its edges do not show. A preheader is the one block outside a loop that
+// leads into it.
 #include "backends/m68k/form/verify.hpp"
 
 #include <fmt/core.h>
@@ -120,6 +123,7 @@ private:
 
         switch (last.mnemonic) {
             case Bra: return successors.size() == 1;
+            // A Bcc with one destination is always made a Bra. A Dbcc cannot be, since it also counts.
             case Bcc: return successors.size() == 2 && successors[0] != successors[1];
             case Dbcc: return successors.size() == 2;
             default: return successors.empty();
@@ -172,6 +176,7 @@ private:
     }
 
     void checkOrder() {
+        // There is no order before the blocks are laid out.
         if (routine.order.empty()) return;
         require(routine.order[0] == kEntryBlock, "the layout does not start with the entry");
 
@@ -227,7 +232,8 @@ private:
             return std::ranges::any_of(routine.parameters, [&](const Port& port) { return port.place.is(number); });
         };
 
-        // Whatever is live into the entry has a path to a use on which nothing writes it.
+        // Whatever is live into the entry has a path to a use on which nothing writes it. forEachBlock() only makes the
+        // message name the block.
         forEachBlock([&](const Block&) {
             if (blockNumber != kEntryBlock) return;
             for (const Register number : liveIn[kEntryBlock])
@@ -251,6 +257,9 @@ private:
             if (step.transfer == kNone) return;
 
             requireDefined(registersIn(routine.transfers[step.transfer].reads));
+
+            // Even a register that the callee leaves alone counts as lost: the interference graph follows no real
+            // register across a call.
             defined = registersIn(routine.transfers[step.transfer].gives);
         });
     }
@@ -269,6 +278,7 @@ private:
             requireNone(valuesIn(liveIn) & ~received, "is read before it is written");
         }
 
+        // Until saves.cpp has added the pushes and pops, values do stay in registers that a call clobbers.
         if (stage != Stage::Saved) return;
         forEachStep(block, [&](const Step& step) {
             if (step.mnemonic != Jsr) return;

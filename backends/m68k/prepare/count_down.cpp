@@ -6,6 +6,15 @@
 //
 // That is what dbra does, in 10 cycles, where addq, cmp and bne take 18 or more. dbra counts in a word, so the loop may
 // have up to 65536 trips. The old counter is removed afterwards, if nothing else uses it.
+//
+// A counter (Induction) is a header's `phi`, which is `start` on entry and `next` = phi + `step` afterwards; its
+// `stride` is the step as a signed number, if that is constant. A CountedExit is a branch in `block`, which every trip
+// passes, and which stays in the loop while `counter relation limit` holds. It compares `next` if `testsNext`, and
+// otherwise the phi. Below and Above are the unsigned relations. startIs(r) says that `start r limit` is known before
+// the loop. The loop has one preheader and one latch.
+//
+// Other exits of the loop stay as they are. The new counter steps in the exit's block, so it counts the runs of that
+// test exactly.
 #include <algorithm>
 #include <cstdlib>
 
@@ -42,7 +51,8 @@ bool tripsAreDistance(const LoopView& view) {
     const bool goesUp = *exit.induction.stride > 0;
     if (std::abs(*exit.induction.stride) != 1) return false;
 
-    // A long must go from one word to another, and by the short way.
+    // A long must go from one word to another, and by the short way. With != that needs the start to lie before the
+    // limit: otherwise the counter would wrap through all 32 bits.
     if (view.function[exit.limit].type == Type::I32) {
         const auto isWord = [&](ValueId id) {
             return view.known.ranges.at(id, view.preheader).fitsUnsigned(Type::I16);
@@ -81,7 +91,7 @@ bool isWorthASecondCounter(const LoopView& view, bool tripsAreConstant) {
 
     const bool mayLackRegisters =
         view.loop.blocks.size() > kMostBlocks || ir::phiCount(view.function, view.loop.header) > kMostPhis;
-    // A search may end before it has paid for computing the count.
+    // A search, which is a loop with another way out, may end before it has paid for computing the count.
     return !mayLackRegisters && (tripsAreConstant || view.runsToItsEnd());
 }
 

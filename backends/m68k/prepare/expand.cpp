@@ -7,7 +7,8 @@
 //     x % 8    ->  x & 7
 //     x % 10   ->  x - (x / 10) * 10                 where the quotient can be expanded
 //
-// The third is from Granlund and Montgomery, "Division by invariant integers using multiplication".
+// The third is from Granlund and Montgomery, "Division by invariant integers using multiplication". No simplifier runs
+// after this pass. It runs at every level of optimization, and only -O2 counts as for speed.
 #include <algorithm>
 #include <bit>
 #include <map>
@@ -28,7 +29,8 @@ constexpr uint32_t kWordBits = 16;
 // The product of two longs by the run-time helper, with the moves of its arguments, roughly.
 constexpr Price kMultiplyHelper{.cycles = 240, .bytes = 10};
 
-// Unless the code is for speed, a byte weighs this much, and so many cycles weigh 1. Time then only breaks ties.
+// For speed, a cycle and a byte each weigh 1. Otherwise a byte weighs this much, and so many cycles weigh 1, so that
+// time only breaks ties. The weights are heuristics.
 constexpr uint32_t kSizeBias = 16;
 
 // A product is built by Horner's rule, from the factor's top bit down. Each digit shifts what there is so far, and then
@@ -134,7 +136,7 @@ private:
     }
 
     ValueId expand(ValueId id) {
-        // It is a copy, because adding instructions moves them all.
+        // `original` is a copy, because adding instructions invalidates references to them.
         original = function[id];
         ValueId value = original.operands[0];
         ValueId other = original.operands[1];
@@ -171,7 +173,8 @@ private:
         const std::vector<Digit> recoded = digitsOf(magnitude, Recoding::Signed);
         const std::vector<Digit>& digits = costOfDigits(recoded) < costOfDigits(plain) ? recoded : plain;
 
-        // A power of two is always a shift. It needs no copy, which the price counts.
+        // A power of two always becomes a shift, whatever the prices say: that of the digits includes a copy of x,
+        // which a single shift does not need.
         if (!std::has_single_bit(magnitude) && costOf(priceOfMultiplying(value, factor)) <= costOfDigits(digits))
             return ValueId::None;
 
@@ -215,7 +218,8 @@ private:
             if (forSpeed || type == Type::I32) return shiftTowardsZero(value, count);
         }
 
-        // mulu takes only a word.
+        // The reciprocal is longer than a divu, and is made with mulu, which takes only an unsigned word. A byte or a
+        // long that is known to fit one will do.
         if (!forSpeed || mayBeNegative || range.max > UINT16_MAX) return ValueId::None;
         return byReciprocal(value, divisor, static_cast<uint64_t>(range.max));
     }
@@ -268,6 +272,7 @@ private:
         const ValueId quotient = quotientOf(division);
         if (quotient == ValueId::None) return ValueId::None;
 
+        // The quotient is newer than the range analysis, so a long's product is priced as if it needed the helper.
         ValueId product = multiply(quotient, divisor);
         if (product == ValueId::None) product = withConstant(Op::Mul, quotient, divisor);
         return binary(Op::Sub, value, product);

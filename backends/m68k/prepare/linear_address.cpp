@@ -3,6 +3,18 @@
 // The difficulty is wrapping. Indices are mostly bytes and words, and with a byte i of 255, `table[i + 1]` is
 // `table[0]`, where a 32-bit pointer would go on to `table[256]`. So every narrow operation on the way, and the counter
 // itself, must be shown by range analysis to stay within its type. 32-bit operations wrap just as the pointer does.
+//
+// An access is a load or a store, and its address is symbol + offset + base + zext(index). The offset is its
+// `immediate`, and a base or an index that it lacks is the constant 0.
+//
+// A counter (Induction) is a header's `phi`, which is `start` on entry and `next` = phi + `step` afterwards; its
+// `stride` is the step as a signed number, if that is constant. A CountedExit is a branch in `block`, which every trip
+// passes, and which stays in the loop while `counter relation limit` holds. It compares `next` if `testsNext`, and
+// otherwise the phi. startIs(r) says that `start r limit` is known before the loop, and Below and Above are the
+// unsigned relations. Ranges are unsigned here.
+//
+// An operation's range is taken where the access stands, with what the branches before it show. That is enough: the
+// pointer needs to be right only on the trips that make the access.
 #include "backends/m68k/prepare/linear_address.hpp"
 
 #include <cstdlib>
@@ -57,7 +69,7 @@ bool neverWraps(const LoopView& view, const analysis::Induction& counter) {
     const analysis::Range after = ranges.onEdge(counter.next, view.latch, view.loop.header);
     if (stride > 0 ? after.min >= stride : after.max <= static_cast<int64_t>(maskOf(type)) + stride) return true;
 
-    // The loop has too few trips.
+    // The loop has too few trips for the counter to get from its start to the type's end.
     const analysis::Range start = ranges.at(counter.start, view.preheader);
     if (view.loop.tripCount) {
         const int64_t travel = stride * static_cast<int64_t>(*view.loop.tripCount - 1);
@@ -72,6 +84,8 @@ public:
         : view(view), function(view.function), access(access), address{.offset = access.immediate} {}
 
     std::optional<LinearAddress> run() {
+        // Both terms start with the factor 1, at the depth 0. An address without a counter is invariant, and gains
+        // nothing from a pointer.
         const bool isLinear = add(access.operands[ir::kBase], 1, 0) && add(access.operands[ir::kIndex], 1, 0);
         if (!isLinear || address.counter.phi == ValueId::None) return std::nullopt;
         return std::move(address);
@@ -133,6 +147,8 @@ private:
             }
         }
 
+        // A product or a sum of unsigned numbers can only wrap upwards, and a difference only downwards. The 0 stands
+        // for the bound that needs no check.
         if (const int64_t scale = scaleOf(instruction); scale != 0)
             return cannotWrap(type, 0, rangeOf(left).max * scale) && add(left, factor * scale, depth);
         if (instruction.op == Op::Add)

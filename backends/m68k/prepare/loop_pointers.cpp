@@ -10,6 +10,12 @@
 // `move.w d1,d2; add.w d2,d2; move.w (a0,d2.w),d0` of 22 cycles becomes `move.w (a0)+,d0` of 8.
 //
 // A stream's factors say what the counter, and each value from outside the loop, is multiplied by in its address.
+// linearAddressOf() finds them, and has shown that no part of the address wraps. The loop has one preheader and one
+// latch; its `exit` is the test of a counter that every trip passes, if there is one. A search is a loop with another
+// way out, which is guessed to end early.
+//
+// An access is a load or a store, and its address is symbol + offset + base + zext(index). The offset is its
+// `immediate`, and a base or an index that it lacks is the constant 0.
 #include <algorithm>
 #include <cstdlib>
 
@@ -28,7 +34,8 @@ using ir::Type;
 using ir::ValueId;
 using opt::Inserter;
 
-// For one loop; further streams stay indexed. Of the seven address registers, this leaves two for other uses.
+// For one loop. Of the seven address registers, this leaves two for other uses. Streams are taken in the order of their
+// keys and not of their gains, and further ones stay indexed.
 constexpr size_t kMostPointers = 5;
 
 // For size: the counter and one invariant. With more, the code that starts the pointer outweighs what the loop saves.
@@ -108,6 +115,7 @@ private:
         return streams;
     }
 
+    // The counter is itself the pointer, give or take a constant, so a new one would only copy it.
     bool isPointerAlready(const ir::Instruction& access, const LinearAddress& address) const {
         const ValueId counter = address.counter.phi;
         return access.symbol == ir::SymbolId::None && function[counter].type == Type::I32 &&
@@ -139,6 +147,8 @@ private:
             const ir::Instruction& user = function[userId];
             if (!view.contains(user.block) || depth > kDeepestExpression) return false;
 
+            // To be stored is a real use, and so is a phi of any block but the header. A comparison in the exit's block
+            // is taken for the loop's test, which dbra replaces if the stride is constant.
             if (analysis::isAccess(user)) return user.op == Op::Load || user.operands[ir::kStored] != id;
             if (user.op == Op::Phi) return user.block == view.loop.header;
             if (has(user.op, ir::Compares))
@@ -155,9 +165,11 @@ private:
     }
 
     bool pays(const StreamKey& key, const Stream& stream, size_t streamCount) const {
-        // A larger stride would need a long immediate on every trip.
+        // Terms may cancel, and leave no stride at all. One beyond a word would need a long immediate on every trip.
         if (stream.stride == 0 || !fitsWord(stream.stride)) return false;
 
+        // The counter goes only if every stream gets a pointer. For size, a pointer pays only in the best case: it
+        // steps for nothing, replaces the counter, and starts at an address that takes little code.
         const bool autoIncrements = findStepper(stream) != nullptr;
         const bool freesCounter = streamCount <= kMostPointers && onlyIndexes(stream.counter.phi, 0);
         const bool startIsConstant = function.isConstant(stream.counter.start);
@@ -251,12 +263,14 @@ private:
         const ValueId next = Inserter::before(function, placeOfIncrement(stream, stepper)).plus(pointer, stream.stride);
         view.connect(pointer, start, next);
 
-        // The accesses no longer name their symbol, so alias analysis must learn that they still reach it. A region of
-        // 0 says that no pointer does.
+        // The accesses no longer name their symbol, so alias analysis must learn that they still reach it. It sorts
+        // variables into regions, one bit each, and a pointer access has the mask of those that it may reach. A
+        // symbol's region is 0 if no pointer reaches it. With all bits set, any pointer may, which is safe.
         ir::Symbol* symbol = key.symbol == ir::SymbolId::None ? nullptr : &view.module[key.symbol];
         if (symbol != nullptr && symbol->region == 0) symbol->region = UINT32_MAX;
 
-        // Accesses after the increment use the new pointer, so that the old and the new one can share a register.
+        // Accesses after the increment use the new pointer, so that the old and the new one can share a register. One
+        // that the increment does not dominate keeps the old pointer, which is right wherever it stands.
         const ValueId noIndex = function.constant(Type::I8, 0);
         for (const Member& each : stream.accesses) {
             const bool isAfterIncrement = dominates(next, each.id);

@@ -7,6 +7,9 @@
 // First, addresses that move with a counter become pointers (loop_pointers.cpp). The counter may then have no use left
 // but to end the loop, and gives way to one that runs down to -1 (count_down.cpp). Both only put the IR in the right
 // shape: (a0)+ and dbra themselves are formed after register allocation, in finish/combine.cpp.
+//
+// A latch is a block that goes back to a loop's header. The counted exit is a branch that every trip passes, and that
+// compares a counter with an invariant limit. The pass is not run on a function that assembly may jump into.
 #include <algorithm>
 
 #include "backends/ir/edit.hpp"
@@ -70,7 +73,8 @@ void rewriteLoops(ir::Module& module, ir::Function& function) {
     if (loops.all().empty()) return;
     addPreheaders(function, loops);
 
-    // The old address arithmetic must be removed before the second rewrite asks what still uses a counter.
+    // The old address arithmetic must be removed before the second rewrite asks what still uses a counter. The policy
+    // is there only because the optimizer's passes take one.
     const opt::Policy policy(module, opt::Growth::None);
     for (const auto rewrite : {makePointers, countDown}) {
         const LoopAnalyses known(module, function);

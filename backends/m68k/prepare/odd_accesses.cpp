@@ -9,6 +9,11 @@
 // known to reach only ordinary memory (ir::Plain) tests its address when it runs, and stays whole if that is even:
 //
 //     x = load.w [p]     ->     if (p & 1) { x = the bytes, as above } else { x = load.w [p] }
+//
+// An access is a load or a store, and its address is symbol + offset + base + zext(index). The offset is its
+// `immediate`, and a base or an index that it lacks is the constant 0. The flag Aligned says that lowering or the
+// optimizer knows the address to be even, and is trusted. A Fixed symbol is one whose address the program gives, as its
+// `value`; any other is even if its alignment is.
 #include <algorithm>
 #include <map>
 #include <utility>
@@ -88,6 +93,8 @@ std::vector<UnalignedAccess> findUnaligned(const ir::Module& module, const ir::F
             if (!mayBeOdd(function, function[id])) continue;
 
             const Parity parity = parityOf(module, ranges, function[id]);
+
+            // An access that is known to be odd has no whole form to keep, even if it is not Plain.
             if (parity != Parity::Even)
                 found.push_back({.id = id, .needsTest = parity == Parity::Unknown && !analysis::isPlain(function[id])});
         }
@@ -95,7 +102,9 @@ std::vector<UnalignedAccess> findUnaligned(const ir::Module& module, const ir::F
     return found;
 }
 
-// Adds the accesses of single bytes that stand for one wider access. A long is halved twice.
+// Adds the accesses of single bytes that stand for one wider access. A long is halved twice. So is a float, which on
+// the 68000 is four bytes in an ordinary register. Selection handles the High, Trunc and Concat of a float that this
+// makes, though the IR's verifier allows those only on integers.
 class ByteSplitter {
 public:
     ByteSplitter(const ir::Module& module, ir::Function& function, ValueId access, Inserter inserter)
@@ -109,7 +118,8 @@ public:
 private:
     static Type halfOf(Type type) { return type == Type::I16 ? Type::I8 : Type::I16; }
 
-    // It keeps the original's flags and alias facts. What was known of the whole value's range is not true of a byte.
+    // The byte's access keeps the original's flags and alias facts. But `least` and `extent` record the range of the
+    // whole value, which is not true of a byte, so they go back to claiming nothing.
     ValueId accessByte(int64_t offset, ValueId stored) {
         ir::Instruction access = original;
         access.immediate += offset;
@@ -214,8 +224,8 @@ void splitOddAccesses(const ir::Module& module, ir::Function& function) {
     opt::Replacements replacements(function);
 
     // From the last to the first, so that each instruction moves to a new block only once.
-    std::map<BlockId, std::vector<BlockId>>
-        followers;  // by old block: the new ones that are made of it, the last first
+    // `followers` is by old block: the new ones that are made of it, the last first.
+    std::map<BlockId, std::vector<BlockId>> followers;
     for (auto access = accesses.rbegin(); access != accesses.rend(); ++access) {
         if (access->needsTest) {
             std::vector<BlockId>& after = followers[function[access->id].block];

@@ -5,6 +5,10 @@
 //
 //     next = i + 1; x = load [t + i]     ->     x = load [t + i]; next = i + 1
 //     c = a + b                          ->     c = b + a         if a lives on and b does not
+//
+// Neither changes a value, so the ranks below are heuristics that can only cost a copy. A Floating value is a constant
+// or a symbol's address, which stands in no block; it has nothing to do with floats. Selection may fold a load that has
+// one user into that user, as a memory operand. A value dies at an instruction if that is its last use.
 #include <algorithm>
 
 #include "backends/analysis/function/liveness.hpp"
@@ -46,7 +50,8 @@ bool needs(const ir::Function& function, const ir::Instruction& instruction, Val
 size_t lastUseOfOldValue(const ir::Function& function, const std::vector<ValueId>& code, size_t at) {
     const ValueId old = function[code[at]].operands[0];
 
-    // It stays before the terminator, and before its own first use. A call's results must follow the call at once.
+    // The increment stays before the terminator, and before its own first use. It passes no call, since it could land
+    // between the call and its results, which must follow at once.
     const size_t end = std::min(code.size(), at + kFurthestMove) - 1;
     size_t last = at;
     for (size_t later = at + 1; later < end; ++later) {
@@ -61,6 +66,8 @@ size_t lastUseOfOldValue(const ir::Function& function, const std::vector<ValueId
 void sinkIncrements(const ir::Function& function, std::vector<ValueId>& code) {
     for (size_t at = code.size(); at-- > 0;) {
         const ir::Instruction& instruction = function[code[at]];
+
+        // A sum of two immediates has no old value in a register to keep apart from the new one.
         const bool isIncrement = instruction.op == Op::Add && function.isConstant(instruction.operands[1]) &&
                                  !has(function[instruction.operands[0]].op, ir::Floating);
         if (!isIncrement) continue;
@@ -134,9 +141,8 @@ private:
     const analysis::Uses users;
 
     // By index(ValueId).
-    std::vector<ir::BlockId>
-        liveMarks;                // it is live at the point of the walk, if this is the block that is being walked
-    std::vector<ValueId> phiFed;  // the phi that it ends up in
+    std::vector<ir::BlockId> liveMarks;  // the block being walked, if the value is live there; so none needs clearing
+    std::vector<ValueId> phiFed;         // the phi that the value ends up in, or None
 };
 
 }  // namespace

@@ -8,6 +8,13 @@
 // Values that follow one another in one register, through phis and two-address operations, form a web. All of a web is
 // extended or none of it. It is extended if doing so where its values arise costs less than widening them at each use.
 // Costs and gains are counted in register moves, weighted by how often their blocks run.
+//
+// The result is a request, and cannot make code wrong: selection zero-extends a value wherever its register is not
+// known to be clear already. The costs here only predict where it will have to.
+//
+// An access is a load or a store, and its address is symbol + offset + base + zext(index). The offset is its
+// `immediate`, and a base or an index that it lacks is the constant 0. A Floating value is a constant or a symbol's
+// address, which stands in no block; it has nothing to do with floats.
 #include "backends/m68k/select/extension.hpp"
 
 #include "backends/m68k/disjoint_sets.hpp"
@@ -122,7 +129,8 @@ private:
         if (instruction.op == Op::Load || instruction.op == Op::ZExt) return kMovesToClear;
 
         // A high half is shifted down, and a truncation that loses nothing had zeros there already. Both are then
-        // extended as far as their operand reaches.
+        // extended as far as their operand reaches. Anything else, such as a product or a call's result, has rubbish
+        // above it and must be widened.
         const bool hasZerosAbove =
             instruction.op == Op::High ||
             (instruction.op == Op::Trunc && ranges.of(instruction.operands[0]).fitsUnsigned(instruction.type));
@@ -148,6 +156,8 @@ private:
         const double widening = kMovesToWiden * frequencyOf(user);
 
         if (user.op == Op::ZExt) {
+            // A byte must become a word whatever the user wants. The further step to a long is often free if the word
+            // is not negative, since the CPU then does it by sign extension.
             const ValueId narrow = user.operands[0];
             const bool isByte = function[narrow].type == ir::Type::I8;
             if (isByte) gainAsWord(narrow, widening);
@@ -158,6 +168,8 @@ private:
         }
 
         if (user.op == Op::Load || user.op == Op::Store) {
+            // An index must be at least a word. The CPU sign-extends a word, so one that may reach $8000 must be a
+            // long.
             const ValueId position = user.operands[ir::kIndex];
             if (function[position].type == ir::Type::I8)
                 gainAsWord(position, widening);
@@ -193,8 +205,9 @@ bool isShortIndex(const ir::Module& module, const analysis::Ranges& ranges, cons
     if (ranges.at(index, access.block).isNonNegative()) return true;
     if (access.symbol == ir::SymbolId::None || module[access.symbol].kind != ir::SymbolKind::Variable) return false;
 
-    // The IR promises that an access stays inside its variable. So if little enough of that lies ahead, and the base
-    // does not lead backwards, the index must be small.
+    // The IR promises that an access which names a variable stays inside it. A Fixed symbol is not trusted so. If
+    // little enough of the variable lies ahead of the offset, and the base does not lead backwards, the index must be
+    // small.
     constexpr int64_t kReachOfWord = 0x8000;
     const int64_t bytesAhead = module[access.symbol].size - access.immediate;
     return ranges.of(access.operands[ir::kBase]).isNonNegative() && bytesAhead <= kReachOfWord;

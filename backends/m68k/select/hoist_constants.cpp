@@ -6,11 +6,16 @@
 //           move.w v17,total                  move.w v17,(v21)       saves 4 cycles and 2 bytes, or twice that
 //
 // For speed, a constant is loaded before the outermost loop that uses it. For size, it is loaded once for the routine.
+// Either place dominates all the uses, since the pass is not run on a routine that assembly may jump into.
 //
 // Whether a register can be spared is not decided here. If the allocator gives such a register none, it rematerializes:
 // the constant goes back into the steps and the load is dropped. So offering too many costs only compile time.
 //
-// A step is one two-address instruction, `target = target OP source`, and a Place is one of its operands.
+// A step is one two-address instruction, `target = target OP source`, and a Place is one of its operands. A step has a
+// `transfer` if it is a call, a return or a jump out of the routine, which use registers that their operands do not
+// show. A holder is the virtual register that this pass gives to a constant. `constants` has, for each older register
+// that only ever holds one immediate, that immediate. A block's frequency is its estimated runs for one call; for size,
+// every block has about 1.
 #include <algorithm>
 #include <map>
 
@@ -44,6 +49,8 @@ bool mustFollowLoad(const Step& step, Register holder) {
 
     // The load changes the flags, so it cannot come between these and the step that reads them.
     const bool setsFlagsForLater = step.mnemonic == Cmp || step.mnemonic == Btst || step.target.kind == Kind::Ccr;
+
+    // A load after a call could come between the call and the flags or registers that it gives.
     const bool callsOrEnds = step.transfer != kNone || hasTrait(step.mnemonic, EndsBlock);
     return usesIt || setsFlagsForLater || callsOrEnds;
 }
@@ -113,7 +120,8 @@ private:
 
     // The constant in the step's source, if a register would serve better. Otherwise of the kind None.
     Place constantWorthHoisting(const Step& step) const {
-        // A number that selection has put in a register just before the step, such as a long shift's count.
+        // A number that selection has put in a register just before the step, such as a long shift's count. If the step
+        // is a Move it is a copy, which coalescing removes unless its source is a holder that lives on.
         if (step.source.isRegister()) {
             const bool isNumber = holdsConstant(step.source.base) && constants[step.source.base].isNumber();
             return isNumber && step.mnemonic != Move ? constants[step.source.base] : Place{};
@@ -135,6 +143,8 @@ private:
 
     bool isCheaperFromRegister(const Step& step) const {
         Step changed = step;
+
+        // Any virtual register will do, since withSampleRegisters() puts a real one of a suitable class in its place.
         changed.source = in(kFirstVirtual);
         const std::optional<Price> before = priceOf(withSampleRegisters(step));
         const std::optional<Price> after = priceOf(withSampleRegisters(changed));
@@ -150,6 +160,8 @@ private:
     Register holderOf(Place constant, Size size) {
         // A byte of 255 and a word of 65535 are both -1, so they share a register that one moveq loads.
         if (constant.isNumber()) constant.value = signExtended(constant.value, size);
+
+        // It is the access that may be volatile, and not the load of its address.
         constant.isVolatile = false;
 
         const Candidate candidate{loadBlock, constant.symbol, constant.value};
@@ -157,7 +169,8 @@ private:
         const auto found = loads.find(candidate);
         if (found == loads.end()) return kNoRegister;
 
-        // The first use makes the load, and the widest one decides its size.
+        // choose() has left an empty step for each constant. The first use makes the load, and the widest one decides
+        // its size.
         Step& load = found->second;
         if (load.mnemonic != Move)
             load = {.mnemonic = Move, .size = size, .source = constant, .target = in(routine.newRegister())};

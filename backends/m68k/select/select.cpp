@@ -13,7 +13,8 @@
 // A step is one two-address instruction, `target = target OP source`, and a Place is one of its operands. A byte or
 // word is held at a wider size if its register is kept zero above the value. A value is folded if it is computed as
 // part of its only user, as a load is that becomes a memory operand. A function is pinned if assembly or other subs
-// depend on its insides, and may jump into it.
+// depend on its insides, and may jump into it. A preheader is the only block that leads into a loop, and takes the code
+// that later passes hoist.
 #include <algorithm>
 
 #include "backends/analysis/function/uses.hpp"
@@ -126,6 +127,7 @@ void Selector::selectBlock(ir::BlockId block) {
         const ir::Instruction& instruction = function[code[at]];
         if (instruction.span.valid()) span = instruction.span;
 
+        // A call takes the Result and Flag instructions after it along. A folded value waits for its user.
         if (has(instruction.op, ir::Calls))
             selectCall(std::span(code).subspan(at));
         else if (!isFolded(code[at]))
@@ -142,6 +144,7 @@ void Selector::selectInstruction(ValueId id) {
         case Op::Result:
         case Op::Flag: return;
 
+        // At the held size, so that the zeros which the predecessors have put above the value come along.
         case Op::Phi: emit(Move, heldSize(id), in(phiInputs[index(id)]), in(registerOf(id))); return;
         case Op::Store: {
             const Place target = addressOf(instruction);
@@ -161,6 +164,7 @@ void Selector::selectInstruction(ValueId id) {
         case Op::Switch: return selectSwitch(instruction);
         case Op::Return: return selectReturn(instruction);
         case Op::Goto: return selectGoto(instruction.operands[0]);
+        // Nop is a dead end, for which no code is written. Trap occurs only in code for the VM.
         case Op::Trap:
         case Op::Unreachable: emit(Nop, Size::None, {}, {}); return;
 
@@ -205,7 +209,9 @@ uint32_t Selector::edgeTo(ir::BlockId target) {
     const auto [entry, isNew] = edges.try_emplace(target, index(target));
     if (!isNew) return entry->second;
 
-    // A pinned function has no preheaders, so the allocator never needs a place on its edges.
+    // Copies for phis must run on this edge alone. So must the stores that the allocator adds where a loop is left, but
+    // a target with one predecessor can take those itself. The allocator adds them only for loops that have a
+    // preheader, and so never in a pinned function.
     const bool hasPhis = function[function[target].code.front()].op == Op::Phi;
     const bool mayGetSpillCode = !routine.pinned && function[target].predecessors.size() != 1;
     if (!hasPhis && !mayGetSpillCode) return entry->second;
@@ -214,6 +220,7 @@ uint32_t Selector::edgeTo(ir::BlockId target) {
     uint32_t loop = routine.blocks[index(irBlock)].loop;
     while (loop != kNone && !routine.contains(loop, index(target))) loop = routine.loops[loop].parent;
 
+    // The IR estimates how often blocks run, and not edges. An edge runs no more often than its target.
     const bool isBackEdge = loops.isHeader(target) && loop == numberOf(loops.loopOf(target));
     const double share = isBackEdge ? kShareOfBackEdge : 1.0 / static_cast<double>(function[irBlock].successors.size());
     const double frequency = std::min(frequencies[index(irBlock)] * share, frequencies[index(target)]);

@@ -8,7 +8,9 @@
 //     d8(An,Rn.w or .l)  10; a word index is sign-extended
 //
 // An address is near if it fits a signed word. An access is plain if it reaches only memory that no device or interrupt
-// handler uses.
+// handler uses; any other gets a volatile operand, which later passes neither drop nor repeat. A Term's `number` is the
+// register that holds it: all of that if `isLong`, and otherwise its low word, sign-extended. A temporary is a new
+// virtual register, made by one step.
 #include <algorithm>
 #include <utility>
 
@@ -54,7 +56,9 @@ void Selector::findPointers() {
     }
 }
 
-// Like temporary(), but the rest of the block gets the same register for the same step. The source is not Indexed.
+// Like temporary(), but the rest of the block gets the same register for the same step. That is right because the
+// source's register holds one SSA value, which does not change. The source is not Indexed: the key has no room for an
+// index.
 Register Selector::sharedTemporary(Mnemonic mnemonic, Size size, const Place& source) {
     const auto [entry, isNew] =
         sharedTemporaries.try_emplace({mnemonic, size, source.kind, source.base, source.symbol, source.value});
@@ -62,7 +66,8 @@ Register Selector::sharedTemporary(Mnemonic mnemonic, Size size, const Place& so
     return entry->second;
 }
 
-// The CPU sign-extends a word for nothing, in an index as in adda. So a long that is such an extension is never made.
+// The CPU sign-extends a word for nothing, in an index as in adda. So a long that is such an extension is never made. A
+// zero extension is one too, if the value is below $8000.
 Selector::Term Selector::termOf(ValueId wide) {
     const Op op = function[wide].op;
     const bool isSignedWord = op == Op::SExt || (op == Op::ZExt && rangeOf(wide).fitsSigned(ir::Type::I16));
@@ -78,8 +83,12 @@ Selector::Term Selector::termOf(ValueId wide) {
 // the index cannot be, so the second wins unless several accesses share that move.
 Place Selector::addTerm(Place fixed, Term term) {
     const bool fitsDisplacement = fixed.hasSymbol() ? fixed.isNear : fitsWord(fixed.value);
-    // A pointer needs no move, since it can live in an address register.
+    // A value that is a long in the IR needs no move, since it can live in an address register. A word that has been
+    // widened cannot: its zeros come from steps that take only a data register.
     const bool isPointer = term.isLong && function[term.value].type == ir::Type::I32;
+
+    // hoist_constants.cpp moves the load before the loop only for speed, and never in a pinned routine (one that
+    // assembly may jump into). `indexUses` counts the accesses of this block that have the same term.
     const bool wouldBeHoisted = routine.blocks[current].loop != kNone && !forSize() && !routine.pinned;
     const bool prefersIndex =
         fixed.hasSymbol() && wouldBeHoisted && !isPointer && indexUses[term.value] <= kMostUsesLeftIndexed;
@@ -120,6 +129,8 @@ Place Selector::addTerms(const Place& fixed, Term first, Term second) {
         return place;
     }
 
+    // The fixed part is too large for d8(An,Rn), or both terms are words. The first term then joins the fixed part in a
+    // new base.
     const Place sum = addTerm(fixed, first);
     place.base = sum.kind == Kind::Indirect ? sharedTemporary(Lea, Size::Long, sum) : temporary(Lea, Size::Long, sum);
     return place;

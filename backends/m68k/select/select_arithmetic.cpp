@@ -3,8 +3,14 @@
 // Most are a copy of the left operand, changed in place: `c = a + b` is `move a,c; add b,c`. If c is held zero-extended
 // (heldSize), the copy is made at that wider size and the operation at its own, which leaves the zeros alone.
 //
-// Names such as `t` in the examples are virtual registers. A value is folded if it is computed as part of its only
-// user, as a load is that becomes a memory operand. A pointer is a value that ends up as the base of an address.
+// Names such as `t` in the examples are virtual registers. Terms:
+// - A value is folded if it is computed as part of its only user, as a load is that becomes a memory operand.
+// - A pointer is a value that ends up as the base of an address, and so will probably get an address register.
+// - An immediate is a constant or a symbol's address. isConstant() is true only of the first, whose bits are known.
+// - define(id, register, size) moves a finished value into its own register. `size` is how far up the given register is
+//   known to be zero above the value, and define() zero-extends if the value is to be held wider than that.
+// - A Move into a register leaves the bytes above its size undefined, so that later passes may widen it, unless it has
+//   `keepsUpper`. Every other step keeps those bytes without being told.
 #include <algorithm>
 #include <cstdlib>
 
@@ -22,8 +28,10 @@ constexpr uint32_t kWordBits = 16;
 // The CPU takes a shift count in a register modulo this, where the IR takes it whole.
 constexpr int kShiftModulus = 64;
 
-// A shift takes 2 cycles for each place. Rotating the other way adds a mask of 8 cycles, which 4 places pay for. A word
-// shift of more than 8 places needs a moveq for its count too, and so gives way sooner.
+// A shift takes 2 cycles for each place. Rotating the other way adds a mask of 8 cycles, which 4 places pay for, so a
+// byte is rotated only for a shift by 7. A word shift of more than 8 places needs a moveq for its count too, and so
+// gives way sooner, from 9 places on. At exactly 9 both take 28 cycles: the rotation is 2 bytes longer, and needs no
+// register for a count.
 constexpr uint32_t kPlacesPerByteMask = 4;
 constexpr uint32_t kPlacesPerWordMask = 1;
 
@@ -63,7 +71,10 @@ void Selector::selectValue(ValueId id) {
         case Op::ZExt: return copy(instruction.operands[0], registerOf(id), heldSize(id));
         case Op::SExt: return define(id, signExtendedTo(instruction.operands[0], size(id)), size(id));
         case Op::Trunc: {
-            // If the bits that are cut off are zero, the result is zero-extended as it stands.
+            // If the bits that are cut off are zero, the result is zero-extended as it stands. The range that holds
+            // everywhere is asked, and not this block's sharper one, because extension.cpp chose the held sizes by
+            // that. The operand may also be a float, which has no range: odd_accesses.cpp takes one apart to store it
+            // at an odd address.
             const ValueId wide = instruction.operands[0];
             const bool losesNothing = isInteger(function[wide].type) && ranges.of(wide).fitsUnsigned(instruction.type);
             return define(id, inRegister(wide), losesNothing ? size(wide) : size(id));
@@ -96,6 +107,8 @@ void Selector::selectBinary(ValueId id, Mnemonic mnemonic) {
         return;
     }
 
+    // selectPointerSum() needs the right operand in a register. An immediate or a folded load is better off as the
+    // operand itself: `lea 8(p),p` or `add.l x,p`.
     const bool movesPointer = (mnemonic == Add || mnemonic == Sub) && pointers[index(id)];
     if (movesPointer && !isImmediate(right) && !isFolded(right)) return selectPointerSum(id, mnemonic);
     if (function.isConstant(right)) return selectWithConstant(id, mnemonic);
@@ -107,6 +120,8 @@ void Selector::selectBinary(ValueId id, Mnemonic mnemonic) {
 }
 
 // ext.l i; add.l i,p  ->  adda.w i,p, which extends the word itself. That saves 4 cycles and 2 bytes, and a copy of i.
+// termOf() gives the register (`number`) that holds the addend: the word, if the addend is only that word's sign
+// extension, and otherwise the long (`isLong`).
 void Selector::selectPointerSum(ValueId id, Mnemonic mnemonic) {
     const Register target = registerOf(id);
     const Term term = termOf(function[id].operands[1]);
@@ -156,7 +171,8 @@ void Selector::selectShift(ValueId id, Mnemonic mnemonic) {
     copy(function[id].operands[0], target, heldSize(id));
 
     if (function.isConstant(count)) {
-        // An arithmetic shift has filled the value with its sign one place before that.
+        // A logical shift by the width or more gives 0. An arithmetic one gives copies of the sign, as a shift by one
+        // less than the width does already.
         const auto places = static_cast<uint32_t>(function.constantOf(count));
         const uint32_t width = bitsIn(size(id));
         if (places < width || mnemonic == Asr)
@@ -270,7 +286,8 @@ void Selector::selectConcat(ValueId id) {
         emit(Swap, Size::Long, whole);
     }
 
-    // The lsl leaves zeros below, but the stack and the swap leave rubbish.
+    // The lsl leaves zeros below, so a low half of 0 is there already. The stack and the swap leave rubbish. A constant
+    // high half leaves zeros too, but the simplifier folds two constant halves, so no more is done for that case.
     const bool lowIsThere = joinsBytes && forSize() && function.isConstant(low, 0);
     if (!lowIsThere) emit(Move, size(low), operand(low), in(whole)).keepsUpper = true;
     define(id, whole, size(id));

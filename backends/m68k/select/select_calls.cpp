@@ -10,7 +10,14 @@
 // A port is where a parameter or a result is passed: a register, memory or a flag. A Transfer records what a call or a
 // return reads, gives and clobbers. A lane is one of the three parts of a register (its low byte, the next byte, its
 // upper word), or a group of flags. A function is pinned if assembly or other subs depend on its insides, and may jump
-// into it.
+// into it. An asmsub is a sub written in assembly, an inline one is pasted at each call, and an External function is
+// code at a fixed address. The static frame is the function's memory for spilled values, of which there is one for all
+// its activations.
+//
+// A convention is fixed if its ports are decided before the function is compiled, and otherwise open. It `usesStack` if
+// the callee may read its caller's stack or leave it changed. Of a Transfer, `reenters` says that this function may run
+// again during the call, `maySave` lets the allocator push values around it, and `mayJump` lets it become a jump if a
+// return follows.
 #include <algorithm>
 
 #include "backends/m68k/select/selector.hpp"
@@ -21,7 +28,7 @@ namespace {
 using enum Mnemonic;
 using ir::Op;
 
-// The condition under which a port's flag is set.
+// The condition under which a port's flag is set. The place's `value` holds that flag's bits in the ccr.
 Condition conditionOf(const Place& flag) {
     switch (flag.value) {
         case kCarryBits: return Condition::Cs;
@@ -147,7 +154,8 @@ void Selector::selectCall(std::span<const ValueId> code) {
     const ir::Instruction& call = function[code[0]];
     std::span<const ValueId> arguments = call.operands;
 
-    // Find the callee. Assembly, whether inline or the body of an inline asmsub, has no target.
+    // Find the callee. Assembly, whether inline or the body of an inline asmsub, has no target. Inline assembly keeps
+    // this default convention: it has no ports, clobbers every register, and may do anything to the stack.
     Convention convention{.usesStack = true};
     Transfer transfer{.reenters = linkage.graph.mayReenter(self, call)};
     Place target;
@@ -171,11 +179,14 @@ void Selector::selectCall(std::span<const ValueId> code) {
             target = linkage.address(call.symbol, 0);
     }
 
+    // A call that reenters runs this function, whose own clobbers are not known until it is compiled.
     transfer.reads = send(convention.parameters, arguments);
     transfer.clobbers = transfer.reenters ? kAllRegisters : convention.clobbers;
 
     // Values that live across a callee which uses the stack are kept in the static frame. But a call that reenters
-    // would overwrite the frame, so around a real call of that kind they are pushed all the same.
+    // would overwrite the frame, so around a real call of that kind they are pushed all the same, on the assumption
+    // that the callee leaves the stack as it found it. Around pasted assembly they are not, and a known hole remains:
+    // if that runs this function again, the values in the frame are lost.
     const bool isRealCall = target.kind != Kind::None;
     transfer.maySave = !convention.usesStack || (transfer.reenters && isRealCall);
 
@@ -190,6 +201,7 @@ void Selector::selectCall(std::span<const ValueId> code) {
         const ir::Instruction& result = function[id];
         if (result.op != Op::Result && result.op != Op::Flag) break;
 
+        // A Flag may read any flag after the call, also one that the signature does not list.
         const Port port = result.op == Op::Flag ? portAt({ir::Type::I8, static_cast<ir::Location>(result.immediate)})
                                                 : convention.results[static_cast<size_t>(result.immediate)];
         arrivals.push_back({port, id});
@@ -200,7 +212,8 @@ void Selector::selectCall(std::span<const ValueId> code) {
     receive(arrivals);
 }
 
-// Every helper takes d0 and d1, and gives d0. A 32-bit division gives its remainder in d1.
+// Every helper takes d0 and d1, and gives d0. A 32-bit division gives its remainder in d1. A helper cannot fail an
+// assertion or reenter, so only a pinned caller keeps it from becoming a tail call.
 void Selector::callHelper(Helper helper, const Place& left, const Place& right, Register result, Register remainder) {
     constexpr Register kD0 = 0;
     constexpr Register kD1 = 1;

@@ -4,7 +4,10 @@
 // `cmp source,target` sets the flags by target - source, so the left side of a relation is the target. A comparison
 // with 0 becomes tst, and reuse.cpp drops it if the step before has set the flags alike. So that form is preferred.
 //
-// A value is folded if it is computed as part of its only user, as a load is that becomes a memory operand.
+// A value is folded if it is computed as part of its only user, as a load is that becomes a memory operand. An
+// immediate is a constant or a symbol's address. operand() gives a value as an immediate, a register or the memory of
+// its folded load, and inRegister() computes it into a register first. Below and Above are the unsigned relations, and
+// Less and Greater the signed ones.
 #include <bit>
 
 #include "backends/m68k/select/selector.hpp"
@@ -74,7 +77,8 @@ Condition Selector::testBits(const ir::Instruction& conjunction) {
     const ValueId value = conjunction.operands[0];
     const ValueId mask = conjunction.operands[1];
 
-    // move x,t; and mask,t; tst t
+    // move x,t; and mask,t; tst t. An immediate value goes this way even for one bit, since it cannot be the target of
+    // a btst or a tst.
     const bool isOneBit = function.isConstant(mask) && std::has_single_bit(function.constantOf(mask));
     if (!isOneBit || isImmediate(value)) {
         const Place bits = operand(mask);
@@ -98,7 +102,7 @@ Condition Selector::testBits(const ir::Instruction& conjunction) {
         return Condition::Mi;
     }
 
-    // The step's size tells liveness how much of the register is read.
+    // btst takes all of a register whatever the step's size is. The size only tells liveness how much of it matters.
     emit(Btst, bit < bitsIn(Size::Byte) ? Size::Byte : size(value), number(bit), subject);
     return Condition::Ne;
 }

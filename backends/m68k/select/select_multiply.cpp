@@ -3,6 +3,11 @@
 //
 // mulu and muls multiply two words into a long. divu and divs divide a long by a word, and leave the quotient in the
 // low word and the remainder in the high one. What those cannot do goes to a routine in runtime_helpers.cpp.
+//
+// operand() gives a value as an immediate, a register or memory, and asWord() as a register whose low word holds it.
+// define(id, register, size(id)) moves a finished value into its own register, and claims nothing of the bytes above
+// it. A Range has unsigned bounds (`min`, `max`), signed bounds, and masks of the bits that are known to be `zeros` and
+// `ones`.
 #include "backends/m68k/select/selector.hpp"
 
 namespace poly8::m68k {
@@ -22,7 +27,8 @@ void Selector::selectMultiply(ValueId id) {
 
     // The low bits of a product depend neither on the factors' higher bits nor on their signs, so either instruction is
     // right. mulu takes 2 cycles for each 1 in its source, and muls for each change between 0 and 1, which makes muls
-    // the quicker one for a small negative factor.
+    // the quicker one for a small negative factor. So bytes are multiplied with whatever lies above them in their
+    // registers. That rubbish decides their time, and nothing can be preferred for them.
     if (size(id) != Size::Long) {
         const bool prefersSigned =
             size(id) == Size::Word && rangeOf(right).signedMin < 0 && rangeOf(right).fitsSigned(ir::Type::I8);
@@ -91,7 +97,9 @@ Selector::Division Selector::divideWords(const ir::Instruction& instruction, Sig
     else
         copy(left, quotient, Size::Long);
 
-    // The instruction traps on a zero divisor, and gives no result for -32768 / -1. The helpers deal with both.
+    // The instruction traps on a zero divisor, where the IR's division does not, and it gives no result for -32768 /
+    // -1. The helpers deal with both. The divisor may be -1 if its unsigned range reaches $ffff. Bytes cannot overflow,
+    // since 128 fits the word that the instruction gives.
     const bool mayBeZero = range.min == 0;
     const bool mayOverflow = isSigned && range.max == UINT16_MAX && rangeOf(left).signedMin == INT16_MIN;
     if (mayBeZero || mayOverflow)

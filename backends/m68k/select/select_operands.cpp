@@ -10,7 +10,9 @@
 // The bytes of a register above its value are undefined, unless heldSize() says that they are zero.
 //
 // A step is one two-address instruction, over virtual registers. An access is plain if it reaches only memory that no
-// device or interrupt handler uses.
+// device or interrupt handler uses. An immediate is a constant or a symbol's address. A temporary is a new virtual
+// register, made by one step. A Move into a register leaves the bytes above its size undefined, unless it has
+// `keepsUpper`.
 #include <algorithm>
 
 #include "backends/analysis/program/effects.hpp"
@@ -66,6 +68,8 @@ bool Selector::mayFoldLoad(const std::vector<ValueId>& code, size_t from, size_t
     const ir::Instruction& load = function[code[from]];
     for (size_t at = from + 1; at < to; ++at) {
         const ir::Instruction& other = function[code[at]];
+
+        // A callee may write the place. A push or a pop (Ordered) changes the stack, which no alias query covers.
         if (has(other.op, ir::Calls | ir::Ordered)) return false;
 
         // Past the increment of its pointer, the load would keep the old and the new pointer live together. That costs
@@ -93,7 +97,8 @@ void Selector::findFolded(ir::BlockId block) {
         const ValueId id = code[at];
         const ir::Instruction& instruction = function[id];
 
-        // Of what is folded, only a load can give another value further down.
+        // A mask or a comparison gives the same value wherever it is computed. Only a load may give another one further
+        // down, so only that is checked.
         const auto destination = destinations.find(id);
         folded[index(id)] = destination != destinations.end() &&
                             (instruction.op != Op::Load || mayFoldLoad(code, at, destination->second));
@@ -106,6 +111,7 @@ void Selector::findFolded(ir::BlockId block) {
         }
 
         if (analysis::isAccess(instruction)) {
+            // addTerm() picks an addressing mode by how many accesses of the block share their variable part.
             const bool hasIndex = !function.isConstant(instruction.operands[ir::kIndex]);
             ++indexUses[instruction.operands[hasIndex ? ir::kIndex : ir::kBase]];
         }
@@ -120,6 +126,8 @@ Register Selector::registerOf(ValueId id) {
 
 Place Selector::operand(ValueId id) {
     const ir::Instruction& instruction = function[id];
+
+    // A constant has no symbol, and comes out as a plain number.
     if (isImmediate(id)) return immediate(linkage.address(instruction.symbol, instruction.immediate));
     if (isFolded(id) && instruction.op == Op::Load) return addressOf(instruction);
     return in(inRegister(id));
@@ -145,7 +153,8 @@ void Selector::zeroExtend(const Place& source, Size from, Register target) {
 void Selector::copy(ValueId id, Register target, Size wanted) {
     const Place source = operand(id);
 
-    // The IR keeps its constants zero-extended.
+    // The IR keeps its constants zero-extended, so an immediate is right at any size. A folded load is in memory, where
+    // its held size does not count.
     const bool isWideEnough =
         wanted <= size(id) || source.kind == Kind::Immediate || (source.isRegister() && wanted <= heldSize(id));
     if (isWideEnough)
@@ -154,7 +163,8 @@ void Selector::copy(ValueId id, Register target, Size wanted) {
         zeroExtend(source, size(id), target);
 }
 
-// The register must not be changed, since it is the value's own or is shared with the rest of the block.
+// A register with the value, zero-extended to `wanted`. The caller must not change it, since it is the value's own or
+// is shared with the rest of the block.
 Register Selector::zeroExtended(ValueId id, Size wanted) {
     if (!isImmediate(id) && wanted <= heldSize(id)) return inRegister(id);
 
@@ -166,7 +176,7 @@ Register Selector::zeroExtended(ValueId id, Size wanted) {
     return entry->second;
 }
 
-// The register must not be changed, since it may be the value's own.
+// A register with the value, sign-extended to `wanted`. The caller must not change it, since it may be the value's own.
 Register Selector::signExtendedTo(ValueId id, Size wanted) {
     if (function.isConstant(id)) return temporary(Move, wanted, number(signExtended(operand(id).value, size(id))));
 

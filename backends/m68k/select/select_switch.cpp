@@ -1,6 +1,10 @@
 // The part of instruction selection that makes a switch. A few cases are a chain of comparisons. More go through a jump
 // table if their values are dense enough. Otherwise they are halved, as in a binary search, and each half is treated
 // in the same way. For size they are not halved, because a chain is shorter than a tree.
+//
+// In the IR, a switch's first operand is the value and its first successor the default; operand i is the constant that
+// picks successor i. edgeTo() gives the block to branch to for a successor, which may be one that makes the copies for
+// its phis. `t` in the examples is a new virtual register.
 #include <algorithm>
 
 #include "backends/m68k/select/selector.hpp"
@@ -17,7 +21,8 @@ constexpr size_t kLongestChain = 4;
 // The share of a block's runs that is guessed to go on past each comparison.
 constexpr double kShareGoingOn = 0.8;
 
-// A table's index is scaled within a signed word, by up to 6. Larger tables are halved, or become chains.
+// A table's index is scaled within a signed word, by 2 for a table of distances and by 6 for one of jumps
+// (write_code.cpp). Larger tables are halved, or become chains.
 constexpr uint32_t kMostEntries = 4096;
 
 // If the lowest case is no more than this, the table starts at 0. Its few further entries replace a subtraction.
@@ -78,7 +83,9 @@ void Selector::selectCases(ValueId value, std::span<const Case> cases, uint32_t 
 //     cmp #3,x; beq a; cmp #5,x; beq b; ...     ->     move x,t; subq #3,t; beq a; subq #2,t; beq b; ...
 //
 // A subq takes 4 cycles and 2 bytes less than a cmpi, so the copy has paid for itself from the third case on. Each subq
-// is followed by a comparison with 0 here, as every branch must be, and reuse.cpp drops those.
+// is followed by a comparison with 0 here, as every branch must be, and reuse.cpp drops those. Close together means
+// that the cases span no more than subq's 8 plus their number. That is a rough test: a gap that is too wide for subq
+// gets a subi, and saves nothing.
 void Selector::selectChain(Register subject, Size size, std::span<const Case> cases, uint32_t otherwise) {
     const bool countsDown =
         cases.size() > 2 && cases.back().value - cases.front().value <= kLargestQuick + cases.size();
@@ -108,13 +115,15 @@ bool Selector::selectTable(ValueId value, std::span<const Case> cases, uint32_t 
                                          : lastEntry <= kMostEntriesPerCase * cases.size();
     if (!isDenseEnough) return false;
 
-    // It is a copy because the jump destroys it.
+    // The position is a copy because the jump destroys it, and at least a word because the CPU indexes by nothing less.
+    // A long's low word will do, once it is known to lie in the table.
     const Size wide = std::max(size(value), Size::Word);
     const Register position = routine.newRegister();
     copy(value, position, wide);
     if (first != 0) emit(Sub, wide, number(first), in(position));
 
-    // A value below the first case has wrapped to a large one, so one unsigned comparison checks both ends.
+    // A value below the first case has wrapped to a large one, so one unsigned comparison checks both ends. It is left
+    // out if range analysis shows that the value is always inside.
     const analysis::Range range = rangeOf(value);
     if (range.min < first || range.max > cases.back().value) {
         emit(Cmp, wide, number(lastEntry), in(position));

@@ -16,6 +16,8 @@ namespace {
 // The virtual register whose new value is the step's only effect, or else kNoRegister. Flags do not count: before
 // allocation they are read only from comparisons and calls, which write no virtual register.
 Register soleResultOf(const Step& step) {
+    // A volatile read may be a device's. A source that moves its pointer is a pop. A Jmp through a table writes its
+    // index register, and must not be taken for a step that does only that.
     const bool hasSideEffect = step.isVolatile() || step.source.movesPointer() || step.mnemonic == Mnemonic::Jmp;
     const bool writesVirtual = step.target.inVirtualRegister() && accessOfTarget(step).writes;
     return writesVirtual && !hasSideEffect ? step.target.base : kNoRegister;
