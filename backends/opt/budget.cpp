@@ -1,5 +1,8 @@
 // The budget grows with the program's estimated size, and the price of a byte with its estimated running time, so
 // that the same constants serve small and large programs. They are tuned, not derived.
+//
+// Sizes are estimated bytes, and the unit of time is what one byte of code takes. `calls` has each function's estimated
+// calls in one run of the program, and `runs` each block's for one call. `eightBit` means the 6502.
 #include "backends/opt/budget.hpp"
 
 #include "backends/analysis/function/loops.hpp"

@@ -2,6 +2,19 @@
 //
 // The schedule is fixed and never iterates to a fixed point, and each step is about linear in the size of the program.
 // Most passes leave dead code and foldable operations behind, and count on the simplifier to run after them.
+//
+// Terms:
+// - `passes.run()` runs a pass on a function, and `passes.finished()` reports one that was run directly. Both print and
+//   verify, and say whether anything changed. prune() also rebuilds the call graph.
+// - forEachFunction() visits the ordinary subs (the kind Code) but for those that contain assembly or are entered at a
+//   label. Those get only the simplifier.
+// - In the Policy, `eightBit` means the 6502, `interpreted` the VM, and neither of them the 68000. `forSpeed` is -O2,
+//   and `mayGrow` is -O2 with leave to make the program larger.
+// - Prog8's locals are static. A Reentrant sub is one whose recursive calls must each have their own.
+// - Provenance is which variables each pointer may reach, as a mask of regions, which are groups of variables. It gives
+//   Plain, the flag of an access that no device or handler shares, and ReadOnly, the trait of data that is never
+//   written.
+// - `cpu` has the passes of one CPU. Only the 6502 has any.
 #include "backends/opt/optimize.hpp"
 
 #include <optional>
@@ -271,6 +284,7 @@ private:
     }
 
     void fitLoopsToCpu(Function& function) {
+        // The flag is about one function at a time, and may still be set from the one before.
         context.addressingIsChosen = false;
 
         // In this order: hoisting what two arms share can leave them short enough to convert. Both come after jump

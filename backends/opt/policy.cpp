@@ -1,6 +1,10 @@
 // The estimates behind Policy. They are made before registers are allocated, so each is a rough mean over the forms
 // that an operation may take, and none is exact. The assembly beside a number shows what it stands for. They need only
 // rank alternatives, and the limits that passes set in bytes are tuned against them, so a change here moves those too.
+//
+// `eightBit` means the 6502 and `interpreted` the VM. An access is a load or a store, and its address is symbol +
+// offset + base + zext(index). The offset is its `immediate`, and a base or an index that it lacks is the constant 0.
+// It is direct if it has neither. A Result is one result of the call before it.
 #include "backends/opt/policy.hpp"
 
 #include <algorithm>
@@ -61,7 +65,8 @@ int sizeOfShiftOn6502(const Function& function, const Instruction& shift) {
     if (!function.isConstant(shift.operands[1])) return 6 + 4 * width;
 
     // Whole bytes only change places. Each further bit is `asl a` for a byte, and `rol variable` on every byte of a
-    // wider value, where a long shift is done as a short one in the other direction.
+    // wider value, where a long shift is done as a short one in the other direction. That takes one shift more than the
+    // 8 - bits that remain, hence the 9.
     const auto bits = static_cast<int>(function.constantOf(shift.operands[1]) % 8);
     if (width == 1) return 1 + bits;
     return width * (1 + 2 * std::min(bits, 9 - bits));
@@ -92,12 +97,14 @@ int sizeOn6502(const Function& function, const Instruction& instruction) {
         case Op::Return: return 1 + widthOfOperands(function, instruction);
         case Op::Branch: return 2;
         case Op::Switch: return kBytesPerCase * operandCount(instruction);
-        case Op::SExt:
-            return 7;  // the sign is tested, and $00 or $ff chosen
+
+        // The sign is tested, and $00 or $ff chosen.
+        case Op::SExt: return 7;
 
         // inc low / bne / inc high, or else clc / lda / adc / sta
         case Op::Add: return function.isConstant(instruction.operands[1], 1) ? 3 * width - 1 : 5 * width;
 
+        // One instruction for each byte, or a single one where there is no value.
         default: return 3 * std::max(width, 1);
     }
 }
@@ -156,8 +163,8 @@ int Policy::sizeOf(const Function& function) const {
     return size;
 }
 
-// It is asked about elements of arrays, which seldom lie in zero page or near memory, so it counts a byte more than
-// sizeOf() does for a variable.
+// Unrolling asks this about elements of arrays, which seldom lie in zero page or in reach of the 68000's short
+// addresses. So it counts a byte more for each instruction than sizeOf() does for a variable.
 int Policy::sizeOfDirect(Type type, Op access) const {
     if (!eightBit) return 5;
     return widthOf(type) * (access == Op::Store ? 4 : 3);

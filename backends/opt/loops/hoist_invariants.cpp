@@ -7,6 +7,16 @@
 //
 // The price of hoisting is a value that stays live through the loop, so not everything is moved that could be. Inner
 // loops come first, and what lands in their preheaders can then leave the loops around them.
+//
+// Terms: the preheader is the only block that leads into the loop, and it goes nowhere else. An access is a load or a
+// store, and its address is symbol + offset + base + zext(index). The offset is its `immediate`, and a base or an index
+// that it lacks is the constant 0. It is direct if it has neither. In the Policy, `eightBit` means the 6502,
+// `interpreted` the VM, and neither of them the 68000. `forSpeed` is -O2. runsOf() is a block's estimated runs for one
+// call.
+//
+// LoopWrites takes every place that assembly, a device or an interrupt handler may know to change, so no such load is
+// ever hoisted. What remains to be guarded against is an ordinary load that runs with an index which its test would
+// have refused.
 #include "backends/opt/loops/hoist_invariants.hpp"
 
 #include <algorithm>
@@ -35,7 +45,9 @@ constexpr int kMostHeldValues = 6;
 // The furthest that a byte index reaches.
 constexpr uint32_t kIndexReach = 256;
 
-// Whether a stray byte index into an array in RAM could reach a device that reacts to being read.
+// Whether a stray byte index into an array in RAM could reach a device that reacts to being read. It looks at the
+// address one reach below each such device. If that is another device or a mirror of RAM, no array lies close enough. A
+// device in zero page is not considered.
 bool hasSensitiveDeviceAfterRam(const Machine& machine) {
     return std::ranges::any_of(machine.readSensitive, [&](AddressRange device) {
         if (device.first < kIndexReach) return false;
@@ -44,7 +56,8 @@ bool hasSensitiveDeviceAfterRam(const Machine& machine) {
     });
 }
 
-// The last block that runs whenever the loop is entered: the first with a choice of ways on. So do its dominators.
+// The last block that runs whenever the loop is entered: the first with a choice of ways on. So do its dominators. The
+// blocks are in reverse postorder. A call on the way is taken to return.
 BlockId lastCertainBlockOf(const Function& function, const CanonicalLoops& canonical, const Loop& loop) {
     BlockId last = loop.header;
     for (const BlockId block : loop.blocks) {
@@ -98,6 +111,7 @@ private:
         // The 6502 would hold it in memory, which is no quicker to read than the variable itself.
         if (policy.eightBit && instruction.op == Op::Load) return !isDirect(function, instruction);
 
+        // What takes no code, such as a truncation, moves only along with a user.
         return policy.sizeOf(function, instruction) > 0;
     }
 
@@ -118,7 +132,7 @@ private:
     }
 
     // A load that the program would not have made may have a wild address. It must not stray to a device, nor to an
-    // odd address, where the 68000 traps on a word.
+    // odd address, where the 68000 traps on a word. The VM has neither, and a direct load has no address to go wrong.
     bool isSafeToSpeculate(const Instruction& load) const {
         if (policy.interpreted || isDirect(function, load)) return true;
 
@@ -129,7 +143,8 @@ private:
         if (!isByteIndexed || load.type != Type::I8) return false;
 
         // On a 6502 an array may lie just below a device, and the branch in front of the load may be what keeps the
-        // index inside. There the index's range before the loop must prove that by itself.
+        // index inside. There the index's range before the loop must prove that by itself. A 68000 machine is assumed
+        // to have no such device within a byte's reach of its arrays.
         const Machine& machine = context.module.machine;
         if (!machine.is6502() || !hasSensitiveDeviceAfterRam(machine)) return true;
         return load.immediate + canonical.ranges().at(offset, preheader).max < context.module[load.symbol].size;
@@ -153,7 +168,8 @@ private:
         if (canonical.isInvariant(loop, id)) return;
         for (const ValueId operand : function[id].operands) move(operand);
 
-        // A profile must not charge a line that may never run.
+        // The instruction takes the preheader's source position, since a profile must not charge a line that may never
+        // run.
         if (!isCertainToRun(function[id])) {
             function[id].span = function[function.terminator(preheader)].span;
             function[id].inlinedAt = function[function.terminator(preheader)].inlinedAt;
@@ -186,6 +202,7 @@ bool hoistInvariants(const Context& context, Function& function, const Canonical
         if (levels < kMostInnerLevels) changed |= InvariantHoister(context, function, canonical, *loop).run();
     }
 
+    // A moved instruction is still listed in its old block until here.
     if (changed) sweep(function);
     return changed;
 }

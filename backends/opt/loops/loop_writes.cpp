@@ -25,7 +25,8 @@ LoopWrites::LoopWrites(const Function& function, const Loop& loop) {
 }
 
 bool LoopWrites::mayChange(const Context& context, const Function& function, const Instruction& access) const {
-    // Prog8 has no `volatile`. If assembly or hardware knows the place, the loop may be waiting for them to write it.
+    // Prog8 has no `volatile`. If assembly or hardware knows the place, the loop may be waiting for them to write it. A
+    // private place is one that they do not know.
     if (hasTooMany || !context.isPrivate(access)) return true;
 
     return std::ranges::any_of(writers, [&](ValueId id) { return context.mayWrite(function, function[id], access); });

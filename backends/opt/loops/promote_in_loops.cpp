@@ -8,6 +8,11 @@
 //
 // The rewrite treats the loop's accesses as those of a slot, a variable of their own. It adds copies between the slot
 // and the real variable, and promoteSlots() then turns the slot into values.
+//
+// A place is private if it is ordinary RAM whose address no assembly, device or interrupt handler has. An access is
+// direct if its address is only a symbol and a constant offset (`immediate`). Only those are promoted, so the load in
+// the preheader is harmless even if the loop would not have made it, and so is a store of an unchanged value at an
+// exit. runsOf() is a block's estimated runs for one call, and `forSpeed` is -O2.
 #include "backends/opt/loops/promote_in_loops.hpp"
 
 #include <algorithm>
@@ -100,7 +105,7 @@ private:
             for (const ValueId id : function[block].code)
                 if (has(function[id].op, ReadsMemory | WritesMemory | Calls)) found.memoryInstructions.push_back(id);
 
-            // A failed run-time check ends the program, so that way out needs no store.
+            // A Trap is a failed run-time check on the VM. It ends the program, so that way out needs no store.
             for (const BlockId next : function[block].successors) {
                 if (canonical.loops.contains(loop, next) || function[function.terminator(next)].op == Op::Trap)
                     continue;
@@ -148,6 +153,7 @@ private:
         const double entryCost = forSpeed ? kRoundTripCost : kEntryCostInSize + static_cast<double>(plan.exits.size());
         plan.gain = -weightOf(plan.preheader) * entryCost;
 
+        // Any one of the accesses stands for the cell in alias queries. Each saves one access each time that it runs.
         const Instruction& cell = function[plan.accesses[0]];
         bool isStored = false;
         for (const ValueId id : memoryInstructions) {
@@ -161,6 +167,8 @@ private:
 
             // The same bytes through a pointer, or as another type, would miss what the value holds.
             if (isAccess(other)) return false;
+
+            // A call gets both the store and the load, even if it only reads the cell or only writes it.
             plan.calls.push_back(id);
             plan.gain -= kRoundTripCost * weightOf(other.block);
         }

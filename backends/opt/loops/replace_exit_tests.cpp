@@ -10,6 +10,12 @@
 //     i = 0;  do { ...; p += 2 } while (++i != n)    ->    end = p + 2 * n;  do { ...; p += 2 } while (p != end)
 //
 // Both rest on Strides, which can compute the number of trips before the loop starts. The old counter becomes dead.
+//
+// A counter (Induction) is a header's `phi`, which is `start` on entry and `next` = phi + `step` afterwards; its
+// `stride` is the step as a signed number, if that is constant. A CountedExit is a branch in `block`, which every trip
+// passes, and which stays in the loop while `counter relation limit` holds. It compares `next` if `testsNext`, and
+// otherwise the phi. `policy.interpreted` means the VM, and `forSpeed` -O2. The 68000 does not run this pass. Other
+// exits of the loop stay as they are.
 #include "backends/opt/loops/replace_exit_tests.hpp"
 
 #include <algorithm>
@@ -71,6 +77,7 @@ private:
         if (endsAtZero && stepsByOne && function[old.phi].type == type) return false;
 
         // The number of trips is limit - start. At -Os that subtraction would take more bytes than the comparison.
+        // There is none if the trips are a constant (`tripCount`), or one of the two ends is 0.
         const bool needsNoSubtraction = loop.tripCount || function.isConstant(old.start, 0) || endsAtZero;
         if (!policy.forSpeed && !needsNoSubtraction) return false;
 
@@ -89,7 +96,8 @@ private:
                 inductionOf(function, canonical.loops, loop, function[loop.header].code[at]);
             if (!other || other->phi == exit.induction.phi || other->stride.value_or(0) == 0) continue;
 
-            // If it could wrap all the way round its type, it might meet its limit on an earlier trip.
+            // If it could wrap all the way round its type, it might meet its limit on an earlier trip. The rounding
+            // down, and the wraps that would miss the limit, only make this cautious.
             const uint64_t tripsPerCycle = (maskOf(function[other->phi].type) + 1) / std::abs(*other->stride);
             if (strides.mostTrips() > tripsPerCycle) continue;
 

@@ -7,6 +7,10 @@
 // run once the loop is entered, which makes hoisting its loads safe.
 //
 // Often the first test is known to pass, as in `for i in 0 to 9`, and then the copy costs nothing.
+//
+// The preheader is the only block that leads into the loop, and the latch the only one that goes back to its header.
+// `policy.mayGrow` is -O2 with leave to make the program larger. Without it, a loop is rotated only if the copy comes
+// to nothing: the header holds only its test, and the first outcome of that is known.
 #include "backends/opt/loops/rotate_loops.hpp"
 
 #include <vector>

@@ -3,6 +3,15 @@
 // Within one type, wrapping does no harm: sums and products have their strides modulo the type. It matters where a
 // value is widened. A byte that steps from 255 to 0 has the stride 1, but its extension to a word jumps by -255. So
 // every extension, and the implicit one of an access's index, needs a proof that its operand does not wrap in the loop.
+//
+// A counter (Induction) is a header's `phi`, which is `start` on entry and `next` = phi + `step` afterwards; its
+// `stride` is the step as a signed number, if that is constant. A CountedExit is a branch in `block`, which every trip
+// passes, and which stays in the loop while `counter relation limit` holds. It compares `next` if `testsNext`, and
+// otherwise the phi. `loop.tripCount` is set if the number of trips is a constant.
+//
+// An access is a load or a store, and its address is symbol + offset + base + zext(index). The offset is its
+// `immediate`, and a base or an index that it lacks is the constant 0. A Range has unsigned bounds (`min`, `max`),
+// signed bounds, and masks of the bits that are known to be `zeros` and `ones`.
 #include "backends/opt/loops/strides.hpp"
 
 #include <algorithm>
@@ -42,6 +51,7 @@ Strides::Strides(const Module& module, Function& function, const CanonicalLoops&
       canonical(canonical),
       loop(loop),
       counted(countedExit(function, canonical.dominators, canonical.loops, loop)) {
+    // An exit is of no use unless its trips can be computed before the loop.
     if (counted && !loop.tripCount && !hitsLimitExactly(*counted)) counted.reset();
 }
 
@@ -62,7 +72,8 @@ bool Strides::hitsLimitExactly(const CountedExit& candidate) const {
 uint64_t Strides::mostTrips() const {
     if (loop.tripCount) return *loop.tripCount;
 
-    // The counter steps by one and never repeats, so each trip takes another value of its range.
+    // The counter steps by one and never repeats, so each trip takes another value of its range. Both the unsigned and
+    // the signed bounds hold, so the closer pair counts.
     const Range counter = canonical.ranges().of(counted->induction.phi);
     return std::min(counter.max - counter.min, counter.signedMax - counter.signedMin) + 1;
 }
@@ -78,13 +89,17 @@ std::optional<int64_t> Strides::ofAddress(ValueId id) {
     const std::optional<Recurrence> offset = recurrenceOf(access.operands[kIndex], kDeepestExpression);
     if (!baseStride || !offset) return std::nullopt;
 
-    // An index that is used on every trip stays inside its array, so in a small array it cannot wrap either.
+    // The language grants that an access stays inside the variable that it names. So an index that is used on every
+    // trip cannot wrap, if the array is too small to hold both sides of the wrap. That needs a base which stands still.
+    // A load that hoistInvariants() has taken past its guard breaks the grant. On the 6502 such a load is always symbol
+    // + a byte index, which the passes that replace addresses by pointers leave as it is.
     const Type indexType = offset->range.type;
     const bool indexesArray =
         access.symbol != SymbolId::None && module[access.symbol].kind == SymbolKind::Variable && *baseStride == 0;
     const bool isConfinedByArray = indexesArray && canonical.runsOnEveryTrip(loop, access.block) &&
                                    isTooNarrowToWrap(0, module[access.symbol].size, offset->stride, indexType);
 
+    // An index as wide as a pointer wraps just as the address does.
     const bool isExtended = indexType != module.pointerType();
     if (isExtended && !offset->neverWraps && !isConfinedByArray) return std::nullopt;
     return signedValue(module.pointerType(), *baseStride + offset->stride);
@@ -125,6 +140,8 @@ std::optional<Strides::Recurrence> Strides::recurrenceOfPhi(ValueId phi) const {
 
 std::optional<Strides::Recurrence> Strides::recurrenceOfOperation(const Instruction& instruction, int depth) {
     if (!isIntegerOperation(instruction.op)) return std::nullopt;
+
+    // A conversion has one operand, which is then both `left` and `right`.
     const std::optional<Recurrence> left = recurrenceOf(instruction.operands.front(), depth);
     if (!left) return std::nullopt;
     const std::optional<Recurrence> right = recurrenceOf(instruction.operands.back(), depth);
@@ -140,6 +157,7 @@ std::optional<Strides::Recurrence> Strides::recurrenceOfOperation(const Instruct
         case Op::ZExt:
             if (left->neverWraps) stride = left->stride;
             break;
+        // A sign extension jumps at the signed wrap, from 127 to -128, which `neverWraps` does not cover.
         case Op::SExt:
             if (isTooNarrowToWrap(left->range.signedMin, left->range.signedMax, left->stride, left->range.type))
                 stride = left->stride;
@@ -219,8 +237,9 @@ void Strides::stayWhile(const Condition& condition) {
 }
 
 void redirectAccess(Function& function, ValueId access, ValueId base, ValueId index, int64_t offset) {
-    // The symbol and its lanes told the alias analysis what the access reaches. Without them it may reach anything,
-    // until recordProvenance() runs again.
+    // The symbol told the alias analysis what the access reaches, and LowLane or HighLane which half of a split array
+    // of words. Without them it may reach anything, which all ones in `regions` says, until recordProvenance() runs
+    // again.
     Instruction& instruction = function[access];
     if (instruction.symbol != SymbolId::None) instruction.regions = UINT32_MAX;
     instruction.symbol = SymbolId::None;

@@ -9,6 +9,15 @@
 //
 // The loops of the whole program are weighed first, and then get the budget in order of time saved per byte. Sizes and
 // times are Policy's estimates, and the limits below are tuned. A loop that is beyond one stays as it is.
+//
+// A counter (Induction) is a header's `phi`, which is `start` on entry and `next` = phi + `step` afterwards; its
+// `stride` is the step as a signed number, if that is constant. A CountedExit is a branch in `block`, which every trip
+// passes, and which stays in the loop while `counter relation limit` holds. It compares `next` if `testsNext`, and
+// otherwise the phi. `loop.tripCount` is how often that test runs, if that is a constant. runsOf() is a block's
+// estimated runs for one call, and `calls` has each function's estimated calls. A Floating value is a constant or a
+// symbol's address, which stands in no block; it has nothing to do with floats. A pinned function is one that assembly
+// may jump into, so its blocks are never copied. An access is direct if its address is a constant, and has the flag
+// Aligned if that address is known to be even.
 #include "backends/opt/loops/unroll.hpp"
 
 #include <algorithm>
@@ -85,6 +94,7 @@ public:
           exit(exit) {}
 
     Estimate of(Unrolling how) const {
+        // Only the 68000 needs its words aligned.
         if (how == Unrolling::Full) return full();
         return module.machine.wordAlignment() == 1 ? partial() : forAlignment();
     }
@@ -96,7 +106,8 @@ private:
         const int size = static_cast<int>(*loop.tripCount) * trip.sizeWhenFolded;
         if (size > kLargestFullSize) return {};
 
-        // The 1 keeps a loop in which nothing folds among the candidates, since it may still shrink.
+        // A loop needs a gain above 0 to be a candidate. The 1 keeps one in which nothing folds among them, since it
+        // may still shrink.
         return {.copies = *loop.tripCount,
                 .growth = size - trip.size - kCounterSetupSize,
                 .gain = canonical.runsOf(loop.header) * trip.timeFolded + 1};
@@ -135,6 +146,8 @@ private:
     // each copy has an even stride, and the code generator can tell which of them is aligned.
     Estimate forAlignment() const {
         const int size = tripCosts().size;
+
+        // A short branch is not the concern here: the limit only serves to bound the growth.
         if (size > kLargestPartialSize || divisorOfTrips() % 2 != 0) return {};
 
         Estimate estimate{.copies = 2, .growth = size};
@@ -158,8 +171,9 @@ private:
         const bool stepsByOne = std::abs(exit.induction.stride.value_or(0)) == 1;
         if (exit.relation != Relation::NotEqual || !exit.testsNext || !stepsByOne) return 1;
 
-        // Its low bits that are known to be 0 give a power of two, as for a limit of n * 4. No more than a byte's
-        // are taken, so that it also divides the 256 trips of a byte whose distance is 0.
+        // The distance's low bits that are known to be 0 give a power of two, as for a limit of n * 4. Which way round
+        // it is taken makes no difference to those. No more than a byte's are taken, so that it also divides the 256
+        // trips of a byte whose distance is 0.
         constexpr int kMostZeroBits = 7;
         const Ranges& ranges = canonical.ranges();
         const Range start = ranges.of(exit.induction.start);
@@ -213,7 +227,8 @@ private:
     const CountedExit& exit;
 };
 
-// A loop that does nothing but count is there to take time, and must not be unrolled into nothing.
+// A loop that does nothing but count is there to take time, and must not be unrolled into nothing. A loop of one trip
+// delays nothing. The test is by size alone, and knows only loops of one block.
 bool isDelayLoop(const Function& function, const Loop& loop) {
     const bool onlyCounts = loop.blocks.size() == 1 && function[loop.header].code.size() <= kInstructionsOfEmptyLoop;
     return onlyCounts && loop.tripCount != 1;
@@ -243,6 +258,7 @@ std::vector<Candidate> findCandidates(const Context& context, const std::vector<
 }
 
 // Sends the back edge to the first copy, which so becomes the header. Its phis get what the old header's got.
+// setSuccessors() adds the new edge as each phi's last operand.
 void moveBackEdge(Function& function, BlockId latch, BlockId header, BlockId newHeader) {
     std::vector<ValueId> carried;
     for (size_t at = 0, count = phiCount(function, header); at < count; ++at)
@@ -256,7 +272,8 @@ void moveBackEdge(Function& function, BlockId latch, BlockId header, BlockId new
 }
 
 // Peels trips off the front, each without the counter's test:  preheader -> copy 1 -> copy 2 -> original.
-// The original is the last trip. Then either its test always leaves, or its back edge goes to the first copy.
+// The original is the last trip. Then either its test always leaves, or its back edge goes to the first copy. The
+// Duplicator restores SSA form later. Until then an operand stands for whichever copy of its instruction ran last.
 void unroll(Function& function, const Candidate& loop, Unrolling how, Duplicator& duplicator) {
     const BlockId header = loop.blocks.front();
     const std::vector<BlockId>& targets = function[loop.exit.block].successors;
@@ -282,6 +299,8 @@ void unroll(Function& function, const Candidate& loop, Unrolling how, Duplicator
 
 ChangedFunctions unrollLoops(const Context& context, const std::vector<double>& calls, Budget& budget, Unrolling how) {
     std::vector<Candidate> candidates = findCandidates(context, calls, how);
+
+    // A loop that shrinks counts as growing by one byte, which ranks it high without dividing by 0.
     const auto gainPerByte = [](const Candidate& each) {
         return each.estimate.gain / std::max(each.estimate.growth, 1);
     };

@@ -1,5 +1,9 @@
 // A function owns its values and blocks by number, so a plain copy of the struct is a copy of the code. The work is in
 // giving the copy a symbol, a name and a place of its own.
+//
+// A unit is one Prog8 block, as the list of items that the layout places. Keep and Exposed say that a symbol must stay
+// though the IR does not use it, and that assembly knows it. Escapes and OnlyCalled say that a function's address is
+// taken.
 #include "backends/opt/rewrite/clone.hpp"
 
 #include <algorithm>

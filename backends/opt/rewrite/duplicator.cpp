@@ -1,5 +1,9 @@
 // duplicate() copies the instructions, points the copies' operands at each other, and wires up the edges. finish()
 // treats each copied value as a variable that its original and its copies assign, and has SsaBuilder place the phis.
+//
+// A region is the list of blocks that one call copies, and its head is the first of them. copyOf() gives back whatever
+// lies outside the last region, so `copyOf(x) == x` asks whether x does. Constants and addresses stand in no block
+// (BlockId::None), and so are outside every region. A removed instruction has that block too.
 #include "backends/opt/rewrite/duplicator.hpp"
 
 #include <algorithm>
@@ -19,7 +23,8 @@ void repairUses(Function& function, const Uses& uses, SsaBuilder& builder, Value
         const BlockId block = function[user].block;
         const bool isPhi = function[user].op == Op::Phi;
 
-        // A user that follows the original in its own block can see nothing else.
+        // A user that follows the original in its own block can see nothing else. In any other block, the definition at
+        // its entry is the right one: a copy's users in the copied block name that copy already.
         if (!isPhi && block == home) continue;
 
         // A phi uses its operand at the end of the predecessor. The builder may add phis, which moves the

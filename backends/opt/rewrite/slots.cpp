@@ -1,5 +1,8 @@
 // Promotion resolves a load within its block where it can, and asks SsaBuilder otherwise. Liveness is found for one
 // slot at a time, by a backward search from its loads that stops at its stores.
+//
+// A slot is all the loads and stores of some bytes in one function, with those of each block together and in order. A
+// call reenters if the function may run again during it, and so overwrite the slot, since Prog8's locals are static.
 #include "backends/opt/rewrite/slots.hpp"
 
 #include <algorithm>
@@ -85,7 +88,8 @@ SlotLiveness::Answer SlotLiveness::of(const MemorySlot& slot) {
     Answer answer;
     ++query;
 
-    // The slot is live up to `point` in the block, and so back to the last store before it, or to the block's start.
+    // The slot is live up to `point` in the block, and so back to the last store before it, or to the block's start. A
+    // `point` of None is the block's end. Only the first reentering call that is found is reported.
     const auto noteLive = [&](BlockId block, ValueId point, ValueId load) {
         const ValueId store = lastStores[index(block)];
         if (answer.call == ValueId::None) {
@@ -116,6 +120,7 @@ SlotLiveness::Answer SlotLiveness::of(const MemorySlot& slot) {
         }
     }
 
+    // Only the entries that this query has set are cleared for the next one.
     for (const ValueId id : slot.accesses) lastStores[index(function[id].block)] = ValueId::None;
     return answer;
 }

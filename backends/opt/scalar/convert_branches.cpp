@@ -8,6 +8,9 @@
 // becomes one shift of the word that has x as its high byte and y as its low: `asl y / rol x`.
 //
 // The arms hold nothing but the addition, so nothing is run that was not run before.
+//
+// In the Policy, `eightBit` means the 6502, `interpreted` the VM, and neither of them the 68000. concat(low, high)
+// joins two bytes, and Relation::Less is the signed <. A Condition without a right side is a test of a byte against 0.
 #include "backends/opt/scalar/convert_branches.hpp"
 
 #include <optional>
@@ -80,6 +83,8 @@ private:
         if (isReplacedAlready || !isInteger(function[phi].type)) return std::nullopt;
 
         const auto valueFrom = [&](BlockId arm) { return incoming(function, phi, arm == join ? block : arm); };
+
+        // If the first arm does not bring the higher value, the second must.
         const bool firstIsHigher = isOneMore(valueFrom(arms[0]), valueFrom(arms[1]));
         const BlockId higherArm = arms[firstIsHigher ? 0 : 1];
         const BlockId lowerArm = arms[firstIsHigher ? 1 : 0];
@@ -102,8 +107,9 @@ private:
         return testsSign && areBytes && isEven(choice.lower);
     }
 
-    // A real CPU needs instructions of its own to turn its flags into a number, so there it pays only if that number
-    // is the whole result, and a byte. On the VM a comparison gives the number anyway.
+    // A real CPU needs instructions of its own to turn its flags into a number, so there it pays only if that number is
+    // the whole result, and a byte. On the VM a comparison gives the number anyway. Both cases have an even `lower`,
+    // which addBool() relies on; a plain `if c  x++` keeps its branch.
     bool paysToUseBool(const Choice& choice) const {
         if (shiftsSignIn(choice)) return policy.interpreted;
         return function.isConstant(choice.lower, 0) && (policy.interpreted || function[choice.phi].type == Type::I8);
@@ -117,7 +123,7 @@ private:
         else
             return;
 
-        // With the phi gone, either arm will do.
+        // With the phi gone, either arm will do. The constant lets simplifyControlFlow() remove the branch.
         const ValueId always = function.constant(Type::I8, 1);
         function[function.terminator(block)].operands = {always};
     }
@@ -140,7 +146,7 @@ private:
         const ValueId shiftedHigh = inserter.add(Op::High, Type::I8, {shifted});
         const ValueId shiftedLow = inserter.resize(shifted, Type::I8);
 
-        // If the program goes on to shift y, that has just been done.
+        // If the program goes on to shift y in the join, that has just been done.
         for (const ValueId id : function[function[choice.phi].block].code)
             if (isShiftByOne(id) && function[id].operands[0] == low) {
                 replacements.replace(id, shiftedLow);

@@ -8,6 +8,11 @@
 //
 // The walk does not iterate. Along a back edge the list is still empty, so nothing is concluded round a loop. That also
 // means that two equal operands have equal values: no instruction runs twice between the two stores.
+//
+// An access is a load or a store, and its address is symbol + offset + base + zext(index). The offset is its
+// `immediate`, and a base or an index that it lacks is the constant 0. A 6502 store to a device may switch memory
+// banks, after which the same address names other bytes; context.mayRead() is true of such a store, so that no store
+// before it counts as overwritten.
 #include "backends/opt/scalar/dead_stores.hpp"
 
 #include <algorithm>
@@ -60,7 +65,8 @@ private:
         return std::ranges::any_of(later, [&](ValueId each) { return covers(function[each], function[store]); });
     }
 
-    // What all the successors agree on. After a return, the caller may read anything.
+    // What all the successors agree on. After a return, the caller may read anything. It keeps those of the first
+    // successor's stores that each other one covers, so a store that is wider in the first is missed.
     LaterStores atEndOf(BlockId block) const {
         const std::vector<BlockId>& successors = function[block].successors;
         if (successors.empty()) return {};

@@ -1,5 +1,9 @@
 // Evaluates a block's test on ranges, as if the block had only the one predecessor. Each of its phis then is the
 // operand from that edge, and whatever the predecessor's own branch has shown still holds.
+//
+// A Range has unsigned bounds (`min`, `max`), signed bounds, and masks of the bits that are known to be `zeros` and
+// `ones`. ranges.of() holds wherever a value is used, and ranges.onEdge() adds what the branches up to that edge show.
+// A Branch goes to its first successor if its operand is not 0.
 #include "backends/opt/scalar/edge_outcome.hpp"
 
 #include <optional>
@@ -35,7 +39,8 @@ public:
         if (range.min > 0) return true;
         if (range.max == 0) return false;
 
-        // Ranges cannot tell how two unknown values relate, but an earlier comparison of the same two can.
+        // Ranges cannot tell how two unknown values relate, but an earlier comparison of the same two can. A bool that
+        // comes from another block is not looked into, which only loses a chance.
         const Instruction& comparison = function[test];
         if (!has(comparison.op, Compares) || comparison.block != block) return std::nullopt;
         const Condition asked{relationOf(comparison.op), inPredecessor(comparison.operands[0]),

@@ -8,6 +8,12 @@
 // If its values differ there, the phi that would merge them is only noted, and is made once a load needs it.
 //
 // The walk does not iterate. What is known before a loop stays known inside it if nothing in the loop may write it.
+//
+// An access is a load or a store, and its address is symbol + offset + base + zext(index). The offset is its
+// `immediate`, and a base or an index that it lacks is the constant 0. A Floating value is a constant or a symbol's
+// address, which stands in no block; it has nothing to do with floats. Such a value is called a literal here. A place
+// is private if it is ordinary RAM whose address no assembly, device or interrupt handler has. That is more than Plain,
+// which allows assembly to know it. `eightBit` means the 6502, and `forSpeed` -O2.
 #include "backends/opt/scalar/forward_loads.hpp"
 
 #include <algorithm>
@@ -101,7 +107,8 @@ private:
         return known;
     }
 
-    // The places that are known at the end of all these predecessors of the block.
+    // The places that are known at the end of all these predecessors of the block. One that has not been visited, as in
+    // a cycle with two ways in, knows nothing, which is safe.
     std::vector<Known> intersect(BlockId block, const std::vector<BlockId>& predecessors) {
         if (predecessors.empty() || predecessors.size() > kMostPredecessors) return {};
 
@@ -163,7 +170,8 @@ private:
     bool paysToForward(const Known& known, const Instruction& load) const {
         if (!context.policy.eightBit) return true;
 
-        // A literal folds into its users, and one that comes through a phi may let a branch be threaded.
+        // A literal folds into its users, and one that comes through a phi may let a branch be threaded. A phi costs
+        // copies, which only -O2 will pay for that chance.
         if (known.merge != kNoMerge) return known.mayBeLiteral && context.policy.forSpeed;
         if (known.mayBeLiteral) return true;
 
@@ -183,7 +191,8 @@ private:
             if (!paysToForward(same, access)) return false;
             replacements.replace(id, materialize(same));
         } else {
-            // If other code knows the place, it may have written there unseen, and the store may be meant to undo that.
+            // If assembly knows the place, it may have written there unseen, and the store may be meant to undo that. A
+            // merge has no `value`, so a store is never found to repeat one.
             if (same.value != access.operands[kStored] || !context.isPrivate(access)) return false;
             markRemoved(function, id);
         }

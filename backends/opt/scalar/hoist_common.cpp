@@ -5,6 +5,9 @@
 // Value numbering cannot do this, since neither arm dominates the other. It saves the bytes of one copy, and no path
 // runs more than before. Equal operations have equal operands, so those are defined above the branch or have just been
 // hoisted themselves.
+//
+// An operation computes its value from its operands alone, and never traps. An access is Plain if it is known to reach
+// only RAM that no device or interrupt handler shares. `eightBit` means the 6502.
 #include "backends/opt/scalar/hoist_common.hpp"
 
 #include <algorithm>
@@ -57,7 +60,8 @@ void moveBeforeBranch(Function& function, ValueId id, BlockId block) {
     code.insert(code.end() - (goesBeforeComparison ? 2 : 1), id);
     moved.block = block;
 
-    // A range recorded for it may hold in its own arm only.
+    // A load may carry the range of its value, as `least` and `extent`, and that may hold in its own arm only. An
+    // extent of all ones claims nothing.
     moved.extent = UINT32_MAX;
 
     // That arm may be one that never runs, so a profile must charge the branch's line.

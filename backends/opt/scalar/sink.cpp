@@ -5,6 +5,10 @@
 // An operation moves to the start of the nearest block that dominates all its uses, if that block runs less often. Its
 // operands dominate its old place, and so the new one too. The blocks and their instructions are visited backwards, so
 // each user has found its final place before its operands are looked at, and a whole expression sinks in one walk.
+//
+// An operation here is an instruction that computes its value from its operands alone. A load may sink too, if it is
+// Plain: it reaches only RAM that no device or interrupt handler shares. A Floating value is a constant or a symbol's
+// address, which stands in no block; it has nothing to do with floats.
 #include "backends/opt/scalar/sink.hpp"
 
 #include <algorithm>
@@ -40,7 +44,8 @@ bool splitEdgesToPhis(Function& function) {
         const std::vector<BlockId>& predecessors = function[block].predecessors;
         const std::span phis(function[block].code.data(), phiCount(function, block));
         for (size_t at = 0; at < predecessors.size(); ++at) {
-            // A block on a back edge would add a jump to every trip.
+            // A block on a back edge would add a jump to every trip. In reverse postorder, the source of a forward edge
+            // has been visited. Only two-way branches are considered.
             const BlockId from = predecessors[at];
             const bool isForwardBranch = isVisited[index(from)] && function[from].successors.size() == 2;
             const auto isOnlyUser = [&](ValueId phi) {
@@ -111,6 +116,7 @@ private:
             Instruction& instruction = function[*id];
             if (has(instruction.op, WritesMemory | Calls)) laterWrites.push_back(*id);
 
+            // A value with no use has no target, and is left for dead code elimination.
             const BlockId target = dominatorOfUses[index(*id)];
             const bool isUsedOnlyBelow = target != BlockId::None && target != block;
             if (isUsedOnlyBelow && paysToMove(instruction, target) && canMove(instruction, target, laterWrites)) {
@@ -164,6 +170,7 @@ private:
 }  // namespace
 
 bool sinkInstructions(const Context& context, Function& function) {
+    // The new jumps take bytes, which only -O2 spends.
     const bool split = context.policy.forSpeed && splitEdgesToPhis(function);
     const bool sunk = Sinker(context, function).run();
     return split || sunk;

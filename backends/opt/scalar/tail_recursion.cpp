@@ -5,6 +5,10 @@
 // Nothing of the old activation is needed after such a call, so the new one can take its place. That saves the call and
 // its stack, which has only 256 bytes on the 6502. A function with no recursion left can also be inlined, and keep its
 // variables in values.
+//
+// A call gives no value itself. Its Result instructions follow it at once, and their `immediate`, like a Param's, is
+// the number of the result or parameter. Variables that are still in memory are static, and shared by all activations,
+// so the loop treats them as the call did.
 #include "backends/opt/scalar/tail_recursion.hpp"
 
 #include <algorithm>
@@ -84,7 +88,8 @@ bool removeTailRecursion(const Context&, Function& function) {
         if (const ValueId call = tailCallIn(function, block); call != ValueId::None) calls.push_back(call);
     if (calls.empty()) return false;
 
-    // Prog8's push and pop use the CPU's stack, where the return addresses of these calls would be missed.
+    // Prog8's push and pop, which are the Ordered instructions, use the CPU's stack. There the return addresses of
+    // these calls would be missed.
     const auto usesStack = [](const Instruction& each) { return has(each.op, Ordered); };
     if (std::ranges::any_of(function.values, usesStack)) return false;
 

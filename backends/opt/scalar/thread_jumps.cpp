@@ -8,7 +8,8 @@
 // known target. An edge that brings a comparison for the branch to test gets a copy too, with the branch: the copy then
 // merges with the predecessor, and the comparison need not become a bool.
 //
-// Such blocks come from `and` and `or`, from flags, and from inlined subs that return a bool.
+// Such blocks come from `and` and `or`, from flags, and from inlined subs that return a bool. `policy.mayGrow` is -O2
+// with leave to make the program larger.
 #include "backends/opt/scalar/thread_jumps.hpp"
 
 #include <algorithm>
@@ -42,7 +43,8 @@ struct PlannedCopy {
     std::vector<BlockId> sources;
 };
 
-// Whether the block branches on a phi that is, along this edge, a comparison made just before.
+// Whether the block branches on a phi that is, along this edge, a comparison made just before. The predecessor must go
+// nowhere else, or the copy could not merge with it.
 bool bringsComparison(const Function& function, BlockId from, BlockId block) {
     const Instruction& branch = function[function.terminator(block)];
     if (branch.op != Op::Branch) return false;
@@ -82,7 +84,8 @@ private:
         const int largestCopy = isHot ? kLargestCopyInLoop : kLargestCopy;
         if (sizeWithoutTest(context.policy, function, block) > largestCopy) return false;
 
-        // Threading past a loop's header could give the loop a second way in. Rotation handles headers.
+        // Threading past a loop's header could give the loop a second way in. Rotation handles headers. A position is a
+        // block's place in reverse postorder.
         const auto isBackEdge = [&](BlockId from) { return dominators.position(from) >= dominators.position(block); };
         return std::ranges::none_of(sources, isBackEdge);
     }

@@ -2,6 +2,10 @@
 // removes a cycle of values that only feed each other, such as a counter that nothing reads.
 //
 // Every branch counts as live. So an empty loop stays, as it must: programs use such loops to wait.
+//
+// An access is Plain if it is known to reach only RAM that no device or interrupt handler shares. A function is pinned
+// if it contains assembly or is entered at a label, so that control may arrive in it by ways that its edges do not
+// show. `context.effects` tells which calls store nothing and are sure to return; until it is there, every call stays.
 #include "backends/opt/simplify/dead_code.hpp"
 
 #include <vector>

@@ -3,6 +3,11 @@
 // Each block's code is built anew. An instruction is either kept, or replaced by a value that is already there or that
 // a rule has just made. Its users pick the replacement up when they are visited in their turn. Only phis can have
 // operands that are visited later, along back edges, so they get a second look after the walk.
+//
+// A literal is a constant or a symbol's address. An operation is an instruction that computes its value from its
+// operands alone, so no load, phi or call is one. A function is pinned if it contains assembly or is entered at a
+// label, so that control may arrive in it by ways that its edges do not show. `ranges` is the range analysis, which is
+// made only above Effort::Quick; at the highest effort it also tries to prove that loops' words fit a byte.
 #include "backends/opt/simplify/simplifier.hpp"
 
 #include <algorithm>
@@ -40,6 +45,7 @@ Simplifier::Simplifier(const Context& context, Function& function, Effort effort
     countUses();
 }
 
+// The counts tell the rules whether an operand dies with its user, and whether a sum serves only as an address.
 void Simplifier::countUses() {
     size_t operations = 0;
     for (const Block& each : function.blocks)
@@ -119,7 +125,8 @@ ValueId Simplifier::visitOperation(ValueId id) {
     return kNone;
 }
 
-// A phi or an operation whose range has a single member is that constant.
+// A phi or an operation whose range has a single member is that constant. Other instructions are left alone, since
+// replacing one removes it, and a load may be a device's.
 ValueId Simplifier::constantFromRange(ValueId id) {
     if (!ranges || !isInteger(typeOf(id))) return kNone;
     if (function[id].op != Op::Phi && !isOperation(function[id].op)) return kNone;
@@ -185,6 +192,7 @@ ValueId Simplifier::applyRulesOfOpcode(const Node& node) {
 
 // Whether the current instruction may use this earlier one in place of computing the same again.
 bool Simplifier::isAvailable(ValueId value) const {
+    // The table's entry may be empty, or name an instruction that has been replaced since.
     if (value == kNone || function[value].block == BlockId::None) return false;
 
     // In a pinned function, control may arrive at a block without passing its dominators. And a comparison is cheaper
@@ -225,7 +233,8 @@ Range Simplifier::rangeOf(ValueId value) const {
     if (!ranges) return rangeWithoutAnalysis(value);
     const Range known = ranges->at(value, block);
 
-    // A phi that narrowPhi() has made is newer than the analysis, and carries its range itself.
+    // A phi that narrowPhi() has made is newer than the analysis, and carries its range itself, as `least` to `least +
+    // extent`. An extent of all ones claims nothing.
     const Instruction& phi = function[value];
     if (phi.op != Op::Phi || phi.extent == UINT32_MAX) return known;
     return both(known, Range::between(phi.type, phi.least, int64_t{phi.least} + phi.extent));
@@ -238,6 +247,8 @@ Range Simplifier::rangeWithoutAnalysis(ValueId value) const {
     };
 
     const Node node = nodeOf(value);
+
+    // A CPU flag that a call leaves, and a comparison of floats, are bools.
     if (node.op == Op::Flag || has(node.op, ComparesFloats)) return Range::between(Type::I8, 0, 1);
 
     // Only for these is it worth the time, since they give a small result even from unknown operands.

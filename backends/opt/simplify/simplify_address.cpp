@@ -6,9 +6,25 @@
 //     p = zext(i + 1) + &table;  load [p]    ->    load [table + 1, index i]
 //
 // The 6502 has symbol + offset + a byte index (`lda table+1,x`), and a pointer + a byte index (`lda (p),y`). The 68000
-// has a pointer with an offset and a word or long index. An access that names its symbol also tells the alias analysis
-// what it can reach, because it is taken to stay inside that symbol. Several rules rely on that too: `arrayEnd` is the
-// offset in the symbol at which the array ends, or 0 if that is not known.
+// has a pointer with an offset and a word or long index. `policy.eightBit` means the 6502.
+//
+// What is assumed: an access that names a variable stays inside it. That is not proved. The language grants it for
+// `a[i]`, and it is taken to hold for `@(&a + i)` too. The alias analysis relies on it, and so do three rules here,
+// which use it to bound an index. `arrayEnd` is the offset in the symbol at which the array ends, or 0 if that is not
+// known. The rules allow for two exceptions: programs do index a variable of under kSmallestArray bytes to reach its
+// neighbours, and they do reach one array from another's address (mayLeaveSymbol()).
+//
+// Terms:
+// - A literal is a constant or a symbol's address. constantOf() gives a value only for the first.
+// - A split array of words keeps all its low bytes in the first half of its symbol, and all its high bytes in the
+//   second. An access to the first half has the flag LowLane.
+// - The flag Plain says that no device or interrupt handler shares the place, so that the access may be dropped or
+//   moved. Aligned says that its address is even, so that the 68000 need not split it into bytes.
+// - A region is a group of variables whose addresses are taken. An access's `regions` has a bit for each that it may
+//   reach, and the bit kOutsideVariables for all other memory.
+// - `context.addressingIsChosen` is set once the loop passes have given loops their pointers and indexes.
+// - index(value) is a ValueId's number, and has nothing to do with an access's index. `current` is the instruction that
+//   is being visited, which in this file is the access.
 #include <algorithm>
 #include <bit>
 
@@ -21,10 +37,12 @@ namespace {
 // Terms moved for one access in one walk. The rest of a longer sum stays in the base.
 constexpr int kMostFoldings = 8;
 
-// The 6502 reaches pointer + offset by putting the offset in Y. Up to here, the five bytes of a float still fit.
+// The 6502 reaches pointer + offset by putting the offset in Y, which must then count through the value's bytes. This
+// leaves room for the five of a float, and one to spare.
 constexpr int64_t kLargestOffsetInY = 250;
 
-// The low lane of a split array is the first half of its symbol.
+// With a base, the index alone says nothing of where the access lands, so there is no end to reason from. The low bytes
+// of a split array end halfway through its symbol.
 int64_t arrayEndOf(const Module& module, const Function& function, const Instruction& access) {
     if (access.symbol == SymbolId::None || !function.isConstant(access.operands[kBase], 0)) return 0;
 
@@ -41,7 +59,9 @@ ValueId Simplifier::visitAccess(ValueId id) {
                           function[id].operands[kIndex]};
     int64_t arrayEnd = arrayEndOf(module, function, function[id]);
 
-    // Each step moves one term, which may uncover the next.
+    // Each step moves one term, which may uncover the next. If one names a symbol, `arrayEnd` stays 0 until the
+    // simplifier's next walk, which only delays a rule. If a term of a wide index becomes the base, `arrayEnd` stays
+    // too, and that term is taken not to be negative.
     AddressMode mode = old;
     for (int step = 0; step < kMostFoldings; ++step)
         if (!foldBase(mode, arrayEnd) && !foldIndex(mode, arrayEnd)) break;
@@ -70,11 +90,15 @@ ValueId Simplifier::applyFactsOfVariable(ValueId id, const AddressMode& mode, in
     const Symbol& variable = module[mode.symbol];
     if (!variable.is(Volatile)) access.flags |= Plain;
 
-    // a[i] shows that i lies inside a. offsetOfStep() uses that to fold a later a[i + 1].
+    // a[i] shows that i lies inside a. offsetOfStep() uses that to fold a later a[i + 1] or b[i + 1]. Once loads have
+    // been hoisted past the tests that guard them, one may run with any index, and shows nothing about other accesses.
+    // The two rules that conclude something only about an access's own address stay right even then: where the index is
+    // out of bounds, the hoisted load's value is not used.
     const bool limitsIndex = context.indexesAreInBounds && arrayEnd != 0 && constantOf(mode.base) == 0;
     if (limitsIndex && index(mode.index) < indexLimits.size())
         indexLimits[index(mode.index)] = {.block = block, .most = arrayEnd - 1 - mode.offset};
 
+    // The rest needs an address that is only symbol + offset.
     if (!isDirect(function, access)) return kNone;
     if (variable.alignment % 2 == 0 && access.immediate % 2 == 0) access.flags |= Aligned;
 
@@ -134,6 +158,9 @@ bool Simplifier::narrowScaledBase(AddressMode& mode, int64_t& arrayEnd) {
 
     mode.index = make(scaled.op, resize(scaled.left, Type::I16), *constantOf(scaled.right));
     mode.base = constant(scaled.type, 0);
+
+    // The base is gone, so foldIndex() can use the array's end in this same walk. For the low half of a split array the
+    // whole size is too large, which only makes its conclusions weaker.
     arrayEnd = array.size;
     return true;
 }
@@ -259,7 +286,9 @@ std::optional<int64_t> Simplifier::offsetOfStep(const AddressMode& mode, int64_t
     if (neverWraps) return step;
 
     // Without a wrap, the index would be at least `step`. If that is beyond the array, as i + 255 is for one of 100
-    // bytes, a valid access must have wrapped. This is concluded only for a step that was written as a subtraction.
+    // bytes, a valid access must have wrapped. The same would follow for a small step, as in a[i + 100]. But such an
+    // access is likelier to run past its array than to count on a wrap, so out of caution it keeps its sum. Only a step
+    // that is negative as a signed number is trusted, whether it was written as i - 56 or as i + 200.
     const bool isSubtraction = 2 * step > modulus;
     const bool wrapsByRange = before.min + step >= modulus;
     const bool wrapsToStayInArray = isSubtraction && arrayEnd != 0 && mode.offset + step >= arrayEnd;
@@ -287,9 +316,13 @@ bool Simplifier::absorbLiteral(AddressMode& mode, ValueId term, ValueId rest) {
     return true;
 }
 
-// &a + (p - &a) is not in a, so that access must not name a. The sign of it is that the analysis of addresses has found
-// the access to reach several regions, and that a term is wide enough to be such a distance. Before that analysis has
-// run, the symbol is named anyway, and recordProvenance() takes it away again where it was wrong.
+// &a + (p - &a) is not in a, so that access must not name a. Its address is made from the addresses of two variables,
+// so the analysis of addresses finds it to reach both their regions, where an ordinary &a + i reaches one. A term must
+// also be wide enough to be the distance between two variables, which a byte is not taken to be.
+//
+// Before that analysis has run, `regions` is all ones and the symbol is named anyway. That leaves the address as it
+// was, and recordProvenance() takes the name away again where it was wrong, before the passes that forward, move and
+// drop accesses by what they alias.
 bool Simplifier::mayLeaveSymbol(const AddressMode& mode, ValueId rest) const {
     const uint32_t regions = function[current].regions;
     const bool isAnalysed = regions != UINT32_MAX;
@@ -303,7 +336,8 @@ bool Simplifier::mayLeaveSymbol(const AddressMode& mode, ValueId rest) const {
     return mayBeDistance(rest) || mayBeDistance(mode.index);
 }
 
-// Then it dies once all its accesses have folded it.
+// Whether every use of the value is as a base or an index. Such a value becomes dead once all those accesses have
+// folded it. A value without an entry in `uses` is new, and hasOneUse() is true of it.
 bool Simplifier::servesOnlyAddresses(ValueId value) const {
     return hasOneUse(value) || usesInAddresses[index(value)] == uses[index(value)];
 }

@@ -4,6 +4,11 @@
 // The IR's arithmetic wraps, so the laws of a ring hold without any condition on overflow. Most rules move literals
 // outwards, where they combine, and where the last one can become the offset of a load or store. A rule that rebuilds
 // an operand asks for hasOneUse(), since a shared operand would stay, and the work would be done twice.
+//
+// A Node is an operation's opcode, type and operands; one with a single operand has it in both `left` and `right`.
+// make() gives the value of an operation, simplified in its turn, and takes a plain number as a constant. constantOf(v)
+// is v's zero-extended value if v is a constant, and constantIn(v, op) is c if v is `x op c`. A Range has unsigned
+// bounds (`min`, `max`), signed bounds, and masks of the bits that are known to be `zeros` and `ones`.
 #include <bit>
 
 #include "backends/opt/simplify/simplifier.hpp"
@@ -49,6 +54,7 @@ ValueId Simplifier::simplifyAdd(const Node& node) {
     if (first && second && hasOneUse(node.left) && hasOneUse(node.right))
         return make(Op::Add, make(Op::Add, left.left, right.left), *first + *second);
 
+    // concat(0, high) + zext(low)  ->  concat(low, high)
     return joinHalves(node);
 }
 
@@ -95,7 +101,8 @@ ValueId Simplifier::simplifyAddOfLiteral(const Node& node) {
 bool Simplifier::continuesChainOfSteps(const Node& node) const {
     if (hasOneUse(node.left)) return false;
 
-    // The pointers and counters of an unrolled loop. The VM has three-address code and no lack of registers.
+    // Once the loop passes have chosen their addressing, such a chain is the pointer or the counter of an unrolled
+    // loop. The VM (`interpreted`) is exempt: it has three-address code and no lack of registers.
     if (context.addressingIsChosen && !policy.interpreted) return true;
 
     // (i - 1) - 1 of a byte counter. The loop's test is on i - 1, so it also has a better range than i.
@@ -111,7 +118,7 @@ ValueId Simplifier::simplifySub(const Node& node) {
     if (node.left == node.right) return constant(node.type, 0);
     if (const std::optional<int64_t> amount = constantOf(node.right)) return make(Op::Add, node.left, -*amount);
 
-    // &(a + c) - &(a + d)  ->  c - d, wherever a is placed.
+    // &(a + c) - &(a + d)  ->  c - d, wherever a is placed. Two constants never get here, since they have been folded.
     const auto shareSymbol = [&](ValueId first, ValueId second) {
         return isLiteral(first) && isLiteral(second) && function[first].symbol == function[second].symbol;
     };
@@ -161,8 +168,8 @@ ValueId Simplifier::simplifyMul(const Node& node) {
     if (!hasOneUse(node.left)) return kNone;
     const Node left = nodeOf(node.left);
 
-    // (x * c) * d  ->  x * (c * d), and (x << c) * d  ->  x * (d << c). A count is not masked, so it may be too large
-    // for C++ to shift by.
+    // (x * c) * d  ->  x * (c * d), and (x << c) * d  ->  x * (d << c). The IR allows a count of up to 255, which would
+    // be too large for C++ to shift by.
     if (const std::optional<int64_t> inner = constantIn(node.left, Op::Mul))
         return make(Op::Mul, left.left, wrappingProduct(*factor, *inner));
     if (const std::optional<int64_t> count = constantIn(node.left, Op::Shl); count && *count < bitsOf(Type::I32))
@@ -187,7 +194,7 @@ ValueId Simplifier::simplifyDivision(const Node& node) {
         return make(isRemainder ? Op::URem : Op::UDiv, node.left, node.right);
     }
 
-    // x / y  ->  0, and x % y  ->  x, if x is always below y.
+    // x / y  ->  0, and x % y  ->  x, if x is always below y. Then y is not 0 either.
     if (dividend.max < divisor.min) return isRemainder ? node.left : constant(node.type, 0);
 
     // x / 8  ->  x >> 3, and x % 8  ->  x & 7. Unsigned only: a shift rounds a negative number the wrong way.

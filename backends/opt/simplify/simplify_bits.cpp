@@ -3,6 +3,12 @@
 //
 // Many rules use the known bits of a value's Range. One that rebuilds an operand asks for hasOneUse(), since a shared
 // operand would stay, and the work would be done twice.
+//
+// A Node is an operation's opcode, type and operands; one with a single operand has it in both `left` and `right`.
+// make() gives the value of an operation, simplified in its turn, and takes a plain number as a constant. constantOf(v)
+// is v's zero-extended value if v is a constant, and constantIn(v, op) is c if v is `x op c`. possibleOnes() are the
+// bits that are not known to be 0. In the Policy, `eightBit` means the 6502, `interpreted` the VM, and neither of them
+// the 68000.
 #include <algorithm>
 
 #include "backends/ir/evaluate.hpp"
@@ -86,7 +92,8 @@ ValueId Simplifier::simplifyShift(const Node& node) {
     if (!count) return kNone;
     if (*count == 0) return node.left;
 
-    // Counts are not masked, so a shift by the whole width leaves 0, or copies of the sign.
+    // The IR does not take a count modulo the width, so a shift by the whole width or more leaves 0, or copies of the
+    // sign.
     const int64_t bits = bitsOf(node.type);
     if (*count >= bits) return node.op == Op::AShr ? make(Op::AShr, node.left, bits - 1) : constant(node.type, 0);
 
@@ -98,8 +105,9 @@ ValueId Simplifier::simplifyShift(const Node& node) {
 ValueId Simplifier::combineShiftWithOperand(const Node& node, int64_t count) {
     const Node left = nodeOf(node.left);
 
-    // (x << c) << d  ->  x << (c + d). Not if x << c is shared, on a real CPU: it pays for each bit, so going on from
-    // there is cheaper.
+    // (x << c) << d  ->  x << (c + d), and so for both right shifts. Not if x << c is shared, on a real CPU: it pays
+    // for each bit, so going on from there is cheaper. The sum is capped at the width, which has the same effect as any
+    // larger count and still fits a byte.
     const std::optional<int64_t> innerCount = constantIn(node.left, node.op);
     if (innerCount && (hasOneUse(node.left) || policy.interpreted))
         return make(node.op, left.left, std::min<int64_t>(*innerCount + count, bitsOf(node.type)));
@@ -138,7 +146,8 @@ ValueId Simplifier::shiftByHalves(const Node& node, int64_t count) {
 }
 
 // concat(0, h) | zext(l)  ->  concat(l, h), in either order. The operands share no bit, so it holds for + and ^ too.
-// This is what is left of (h << 8) | l, the usual way to build a word, which then needs no instruction on the 6502.
+// This is what is left of (h << 8) | l, the usual way to build a word, which then needs no instruction on the 6502. l
+// is narrower than the whole, and so at most a half.
 ValueId Simplifier::joinHalves(const Node& node) {
     const auto join = [&](const Node& upper, const Node& lower) {
         if (upper.op != Op::Concat || constantOf(upper.left) != 0 || lower.op != Op::ZExt) return kNone;

@@ -5,6 +5,12 @@
 // can always stand on the right. They try to decide the comparison, then to strip operations off its operands, and
 // then to narrow it. Many aim at a comparison with 0, which is free on both CPUs: the instruction that computes a value
 // sets the zero and sign flags.
+//
+// A Node is an operation's opcode, type and operands; one with a single operand has it in both `left` and `right`.
+// make() gives the value of an operation, simplified in its turn, and takes a plain number as a constant. constantOf(v)
+// is v's zero-extended value if v is a constant, and constantIn(v, op) is c if v is `x op c`. A Range has unsigned
+// bounds (`min`, `max`), signed bounds, and masks of the bits that are known to be `zeros` and `ones`. Below and Above
+// are the unsigned relations, and Less and Greater the signed ones.
 #include "backends/opt/simplify/simplifier.hpp"
 
 namespace poly8::opt {
@@ -46,10 +52,12 @@ ValueId Simplifier::simplifyEquality(const Condition& condition) {
     const Node right = nodeOf(other);
 
     if (left.op == Op::Address) {
-        // &a == &(a + 1)  ->  false. Addresses are interned, so two different ones of one symbol differ in offset.
+        // &a == &(a + 1)  ->  false. A function has one value for each distinct address, and a value compared with
+        // itself has been decided, so these two differ in offset.
         const bool differInOffset = right.op == Op::Address && function[value].symbol == function[other].symbol;
 
-        // &a == 0  ->  false. Not on the 6502, where a variable may lie in zero page.
+        // &a == 0  ->  false. Not on the 6502 (`eightBit`), where a variable may lie in zero page, and so at address 0.
+        // A symbol of another kind may have any address that the program gives it.
         const bool isNullTest = constantOf(other) == 0 && function[value].immediate == 0;
         const bool isNeverNull = module[function[value].symbol].kind == SymbolKind::Variable && !policy.eightBit;
 
@@ -58,6 +66,7 @@ ValueId Simplifier::simplifyEquality(const Condition& condition) {
     }
 
     // x + z == y + z  ->  x == y. Adding z maps values one to one even where it wraps, which is not so for orderings.
+    // Whether it pays is judged by the left sum alone: if that dies, an addition is saved.
     if (left.op == Op::Add && right.op == Op::Add && left.right == right.right && hasOneUse(value))
         return compare(relation, left.left, right.left);
 
@@ -97,7 +106,7 @@ ValueId Simplifier::simplifyEqualityToConstant(Relation relation, ValueId value,
     return mask ? simplifyBitTest(relation, value, *mask, wanted) : kNone;
 }
 
-// `masked` is x & mask.
+// `masked` is x & mask. It is compared with `wanted`.
 ValueId Simplifier::simplifyBitTest(Relation relation, ValueId masked, int64_t mask, int64_t wanted) {
     // x & 4 == 4  ->  x & 4 != 0, for a single bit.
     const bool isSingleBit = (mask & (mask - 1)) == 0;
@@ -153,7 +162,8 @@ ValueId Simplifier::narrowComparison(const Condition& condition) {
     for (const Type type : {Type::I8, Type::I16}) {
         if (!isNarrower(type, typeOf(first))) break;
 
-        // Even where the narrow comparison is no cheaper, it pays if it gets rid of the operands' extensions.
+        // A type is worth narrowing to if the CPU is quicker in it. Even where it is not, narrowing pays if both
+        // truncations fold away, since that gets rid of the operands' extensions.
         if (!isWorthNarrowingTo(type) && !(truncatesFreely(first, type) && truncatesFreely(second, type))) continue;
 
         // Equality needs less than that the values fit. Any 256 consecutive numbers, such as a counter's 1 to 256,
@@ -164,8 +174,9 @@ ValueId Simplifier::narrowComparison(const Condition& condition) {
         const bool fits = values.fitsUnsigned(type) || values.fitsSigned(type);
         if (!fits && (isOrder(relation) || !lowBitsDiffer)) continue;
 
-        // 128 to 255 would be negative as bytes, so values that fit unsigned are compared unsigned. Values that fit
-        // signed keep both their signed and their unsigned order.
+        // 128 to 255 would be negative as bytes, so values that fit unsigned are compared unsigned; they are not
+        // negative in the wide type, where both orders agree. Values that fit signed keep both their signed and their
+        // unsigned order.
         const ValueId left = resize(first, type);
         const ValueId right = resize(second, type);
         return compare(values.fitsUnsigned(type) ? asUnsigned(relation) : relation, left, right);

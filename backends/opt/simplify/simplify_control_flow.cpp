@@ -3,6 +3,12 @@
 //   merge    a block that jumps to a block with no other predecessor takes in that block's code
 //   bypass   edges into a block that only jumps on go straight to its target
 // Besides saving jumps, they give longer blocks to the passes that look at one block at a time.
+//
+// A block lists each predecessor once, in the order of its phis' operands, but may repeat a successor. A Branch goes to
+// its first successor if its operand is not 0. A Switch's first operand is the selector and its first successor the
+// default; operand i picks successor i. setSuccessors() and makeJump() keep the phis in step, and give a new edge an
+// empty last operand. A function is pinned if it contains assembly or is entered at a label, so that control may arrive
+// in it by ways that its edges do not show.
 #include "backends/opt/simplify/simplify_control_flow.hpp"
 
 #include <algorithm>
@@ -32,7 +38,7 @@ bool foldSwitch(Function& function, BlockId block) {
     const ValueId selector = operands[0];
     const BlockId otherwise = targets[0];
 
-    // Constants are interned, so equal ones are the same value.
+    // A function has one value for each distinct constant, so equal ones have the same id.
     if (function.isConstant(selector)) {
         const auto match = std::find(operands.begin() + 1, operands.end(), selector);
         makeJump(function, block, match == operands.end() ? otherwise : targets[match - operands.begin()]);
@@ -47,7 +53,8 @@ bool foldSwitch(Function& function, BlockId block) {
         return true;
     }
 
-    // The set of successors stays the same, so no phi changes.
+    // The set of successors stays the same, so no phi changes. The test is != so that the default remains the first
+    // successor.
     const auto only = std::ranges::find_if(targets, differsFromDefault) - targets.begin();
     const ValueId differs = Inserter::atEnd(function, block).add(Op::Ne, Type::I8, {selector, operands[only]});
     function[id].op = Op::Branch;
@@ -114,9 +121,12 @@ bool isForwardingBlock(const Function& function, BlockId block, const std::vecto
     if (phis + 1 != code.size()) return false;
 
     const BlockId target = function[block].successors[0];
+
+    // An empty endless loop has nowhere to forward to, and the entry has no edges that could go past it.
     if (target == block || block == BlockId::Entry) return false;
     if (phis == 0) return true;
 
+    // There are no lists of users, so the uses by the target's phis are counted, and compared with all that there are.
     size_t allUses = 0;
     for (size_t at = 0; at < phis; ++at) allUses += uses[index(code[at])];
 
@@ -156,7 +166,8 @@ bool bypass(Function& function, BlockId block, BlockId from, std::vector<uint32_
         return true;
     }
 
-    // The counts must follow, since `from` may itself be a forwarding block that is looked at later.
+    // The new edge is each phi's last. The counts must follow, since `from` may itself be a forwarding block that is
+    // looked at later. Uses that are lost are not taken off, which can only keep a block from being bypassed.
     for (size_t at = 0; at < values.size(); ++at) {
         function[function[target].code[at]].operands.back() = values[at];
         if (index(values[at]) < uses.size()) ++uses[index(values[at])];

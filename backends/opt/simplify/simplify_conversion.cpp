@@ -4,7 +4,13 @@
 //
 // On the 6502 a word operation costs twice a byte's, and on the 68000 a long is slower than a word. So truncations are
 // pushed towards the operands and extensions towards the users, and the two cancel where they meet. That stops at
-// Policy::narrowestCheapType, below which nothing is gained.
+// Policy::narrowestCheapType, below which nothing is gained. That type is I8 on the 6502, I16 on the 68000 and I32 on
+// the VM, and isWorthNarrowingTo() is true of it and of all wider ones.
+//
+// A Node is an operation's opcode, type and operands; one with a single operand has it in both `left` and `right`.
+// make() gives the value of an operation, simplified in its turn, and takes a plain number as a constant. constantOf(v)
+// is v's zero-extended value if v is a constant, and constantIn(v, op) is c if v is `x op c`. hasOneUse(v) says that v
+// dies if its user is rewritten.
 #include "backends/opt/simplify/simplifier.hpp"
 
 namespace poly8::opt {
@@ -30,7 +36,8 @@ bool isSignedOperation(Op op) { return op == Op::SDiv || op == Op::SRem || op ==
 bool isExactIn(Type type, Op op, const Range& left, const Range& right, const Range& result) {
     if (keepsLowBits(op)) return result.fitsUnsigned(type);
 
-    // Divisions and right shifts bring upper bits down, so their operands must fit as well.
+    // Divisions and right shifts bring upper bits down, so their operands must fit as well. An unsigned division by
+    // zero gives all ones, so a quotient that fits also shows that the divisor is not 0.
     if (!isSignedOperation(op)) return result.fitsUnsigned(type) && left.fitsUnsigned(type) && right.fitsUnsigned(type);
     if (!result.fitsSigned(type) || !left.fitsSigned(type)) return false;
 
@@ -106,13 +113,15 @@ bool Simplifier::paysToTruncateOperands(ValueId wide, Type type) const {
 
     // Otherwise this adds an operation, which pays only if the wide one's other users will follow. They do for the step
     // of a narrowed counter: zext(i) + 1 may reach 256, but has at most 256 values, so the loop's test narrows too.
+    // That is a guess, and is made only when the range analysis (`ranges`) is there to narrow that test.
     if (source.op != Op::Add || !operandsAreFree || !isWorthNarrowingTo(type) || !ranges) return false;
     const Range range = rangeOf(wide);
     return range.max - range.min <= static_cast<int64_t>(maskOf(type));
 }
 
 ValueId Simplifier::simplifyHigh(const Node& node) {
-    // high(concat(l, h))  ->  h,  high(zext(x))  ->  0,  high(x << 8)  ->  trunc(x)
+    // high(concat(l, h))  ->  h, and high(x << 8)  ->  trunc(x) for a word. high(zext(x))  ->  0, since x is at most
+    // half as wide as its extension.
     const Node source = nodeOf(node.left);
     if (source.op == Op::Concat) return source.right;
     if (source.op == Op::ZExt) return constant(node.type, 0);

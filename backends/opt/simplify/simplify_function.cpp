@@ -14,7 +14,8 @@ namespace {
 // Of the simplifier. It bounds the compile time; what is left then waits for the clean-up after the next pass.
 constexpr int kMostRounds = 3;
 
-// More than a third of the value numbers belong to removed instructions, for which every analysis pays.
+// More than a third of the value numbers belong to removed instructions, for which every analysis pays. `interned` has
+// the constants and addresses, which stand in no block.
 bool isWorthRenumbering(const Function& function) {
     const size_t inUse = instructionCount(function) + function.interned.size();
     return 2 * function.values.size() > 3 * inUse;

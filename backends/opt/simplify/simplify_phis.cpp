@@ -3,6 +3,10 @@
 //
 // The simplifier walks the blocks in reverse postorder, so a loop's phis are visited before the operands that come
 // along its back edges. What needs those operands is done after the walk.
+//
+// `code` is the block's new code so far. `ranges` is the range analysis, which not every walk has. A type is worth
+// narrowing to if the CPU is quicker in it than in a wider one. A replaced value's users still name it until the walk
+// ends, and `replacements.resolve()` gives what stands for it.
 #include <algorithm>
 #include <span>
 #include <utility>
@@ -37,7 +41,8 @@ PhiSources sourcesOf(const Function& function, const Replacements& replacements,
 }  // namespace
 
 ValueId Simplifier::visitPhi(ValueId phi) {
-    // phi(a, a)  ->  a. It reaches the block along every edge, so it dominates the phi's users.
+    // phi(a, a)  ->  a. It reaches the block along every edge, so it dominates the phi's users. A phi whose only source
+    // is itself gives kNone, and stays.
     const PhiSources sources = sourcesOf(function, replacements, phi);
     if (!sources.differ) return sources.only;
 
@@ -49,7 +54,8 @@ ValueId Simplifier::visitPhi(ValueId phi) {
 }
 
 // Whether two phis of one block always have the same value. By induction they do, if along each edge they either get
-// the same value, or each get itself plus the same step:  i = phi(0, i + 1)  and  j = phi(0, j + 1).
+// the same value, or each get itself plus the same step:  i = phi(0, i + 1)  and  j = phi(0, j + 1). The operands are
+// compared as they stand, so an equality that a pending replacement would show waits for the next walk.
 bool Simplifier::areCongruent(ValueId first, ValueId second) const {
     const auto keepsThemEqual = [&](ValueId toFirst, ValueId toSecond) {
         if (toFirst == toSecond) return true;
@@ -73,8 +79,9 @@ ValueId Simplifier::narrowPhi(ValueId phi) {
     for (const Type type : {Type::I8, Type::I16}) {
         if (!isWorthNarrowingTo(type) || !isNarrower(type, typeOf(phi)) || !range.fitsUnsigned(type)) continue;
 
-        // The range is recorded in the new phi, since a later analysis may be unable to prove it from the narrow
-        // operations. The wide phi's own record is of another type, and goes.
+        // The range is recorded in the new phi, as `least` to `least + extent`, since a later analysis may be unable to
+        // prove it from the narrow operations. The wide phi's own record is of another type, so it is first reset to
+        // claim nothing.
         Instruction narrower = function[phi];
         narrower.type = type;
         narrower.least = 0;

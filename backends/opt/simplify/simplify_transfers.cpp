@@ -1,6 +1,11 @@
 // The simplifier's rules for transfers of control: branches, switches and indirect calls. They change the instruction
 // in place. None adds or removes an edge, since the walk relies on the dominator tree: a decided branch only gets a
 // constant operand, and simplifyControlFlow() then makes it a jump.
+//
+// A Branch goes to its first successor if its byte is not 0. A Switch's first operand is the selector, and the others
+// are its cases. constantIn(v, op) is c if v is `x op c`, and a literal is a constant or a symbol's address. A function
+// is pinned if it contains assembly or is entered at a label, so that control may arrive in it by ways that its edges
+// do not show.
 #include <utility>
 
 #include "backends/opt/simplify/simplifier.hpp"
@@ -36,6 +41,7 @@ void Simplifier::visitSwitch(ValueId id) {
     const ValueId selector = function[id].operands[0];
     const Range range = rangeOf(selector);
     if (range.isConstant()) {
+        // Reporting a change where there is none would cost another round of the simplifier.
         if (isLiteral(selector)) return;
         const ValueId known = constant(range.type, range.min);
         function[id].operands[0] = known;
