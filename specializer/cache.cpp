@@ -6,6 +6,10 @@
 //
 //     uword[4] @nosplit a      first(a)  ->  first__uword
 //     uword[4] b               first(b)  ->  first__uword__split
+//
+// Terms. The "checker" is the type checker, which asks for the entries. An "overload" is a signature without a body,
+// and a "case" is its body for one type. A "slice" is the type of an array parameter: the caller's array, with its
+// length. An entry's "origin" is the use that first asked for it.
 #include "specializer/cache.hpp"
 
 #include <algorithm>
@@ -104,7 +108,8 @@ sema::Sub* Cache::makeSub(const SubRequest& request, const Bindings& arrays, Key
     const std::string bindings = describeBindings(syntax.typeVariables, request.bindings);
     const std::string suffix = layoutSuffix(arrays);
 
-    // A declaration within a sub may be part of a copy itself.
+    // Only a copy counts against the limit on cloned syntax: a case without variables is cloned once, so the source
+    // bounds its size. A declaration within a sub counts as a copy too, since that sub may have been copied many times.
     const bool isCopy = !bindings.empty() || !suffix.empty() || request.parent.is(sema::SymbolKind::Sub);
     const std::optional<Origin> origin = checkLimits(
         syntax.name.text, request.bindings, isCopy ? Form::Copy : Form::AsWritten, noteOnCall(request, bindings));
@@ -166,7 +171,9 @@ std::optional<Cache::Origin> Cache::checkLimits(std::string_view name, const Bin
     // Every later request would fail too, and one error says it all.
     if (hasGivenUp) return std::nullopt;
 
-    // A use in the program's own code starts a chain, so its types are not counted as a step.
+    // A generic that calls itself with `^^T` would be specialized without end. `growth` counts the steps along the
+    // chain of origins that brought in a new type. A use in the program's own code starts a chain, so its types are not
+    // counted as a step.
     Origin origin{.caller = originOf(checker.subject()), .note = std::move(use)};
     if (origin.caller != nullptr)
         origin.growth = origin.caller->growth.after(bindings);
@@ -212,7 +219,8 @@ void Cache::checkQueued() {
     }
 }
 
-// Of the innermost entry that is `subject` or holds it, as a specialization holds its variables and nested subs.
+// The origin of the innermost entry that is `subject` or holds it, as a specialization holds its variables and nested
+// subs. Null in the program's own code.
 const Cache::Origin* Cache::originOf(const sema::Symbol* subject) const {
     for (; subject != nullptr; subject = subject->parent)
         if (const auto found = origins.find(subject); found != origins.end()) return &found->second;

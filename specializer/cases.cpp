@@ -11,6 +11,10 @@
 //
 // A case of an operator has fixed rules instead of an overload. All cases are read before the first is looked up, so
 // the answer never depends on the order of the program's blocks.
+//
+// Terms. An "overload" is a signature without a body, and a "case" is its body for one type. A "pattern" is a type that
+// may have variables in it. A "distinct" type is one that `type hour = ubyte` declares. "Faulty" means that an error
+// has been reported, so that whatever depends on the declaration fails in silence.
 #include "specializer/cases.hpp"
 
 #include <algorithm>
@@ -26,8 +30,8 @@ using sema::inQuotes;
 // In the error for a missing case, to keep it readable. The rest are only counted.
 constexpr size_t kMostListedCases = 24;
 
-// Of one overload; one more is an error. Each is unified with every other case, and tried in turn by each lookup, so
-// this keeps both linear in the size of the program.
+// The most cases with type variables that one overload may have; one more is an error. Each is unified with every other
+// case, and tried in turn by each lookup, so this keeps both linear in the size of the program.
 constexpr size_t kMostGenericCases = 100;
 
 // ---- Messages
@@ -190,7 +194,7 @@ Signature readOverload(CheckerServices& checker, const ast::Sub& overload) {
 
 // ---- Filling the table
 
-// The signature counts as faulty until it is read.
+// The signature counts as faulty until it is read, so that a lookup which comes in between skips its empty lists.
 void Cases::declare(const ast::Sub& syntax, sema::Block& block) {
     cases.push_back({.block = &block, .signature = {.syntax = &syntax, .isFaulty = true}});
 }

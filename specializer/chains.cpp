@@ -1,4 +1,7 @@
-// Measures chains of specializations or requirements, and shows them in errors. chains.hpp says why.
+// Measures chains of specializations or requirements, and shows them in errors. In a chain each use of a generic stands
+// in the one before it. A chain can be endless only if it keeps making new types, as when `f<T>` calls `f<^^T>`, so
+// only the steps that bring in a newer composed type are counted. Types are numbered in the order in which they are
+// made.
 #include "specializer/chains.hpp"
 
 #include <algorithm>

@@ -12,6 +12,9 @@
 //
 // A call of an overload, such as `show(value)` in that copy, is inferred in the same way. It then picks the case for
 // its type, and the cache gives a sub for that case.
+//
+// An "overload" is a signature without a body, and a "case" is its body for one type. A "receiver" is the place that
+// takes a call's result, whose type may decide a variable that only literals constrain.
 #include "specializer/check_program.hpp"
 
 #include <unordered_set>
@@ -98,6 +101,8 @@ public:
         const std::optional<Inferred> inferred = inferTypes(call);
         if (!inferred) return std::nullopt;
 
+        // The plan tells the checker which integer types a receiver could still choose for the result, and the type of
+        // each parameter that is a plain `T`. Other parameters get null.
         sema::CallPlan made{.result = inferred->openResult};
         for (const Pattern& parameter : signatures.at(call.callee).parameters)
             made.parameters.push_back(parameter.is(Pattern::Kind::Variable) ? inferred->types[parameter.variable]

@@ -15,6 +15,10 @@
 //
 // The same walk measures the generic, for the limit on cloned nodes, and lists the names that it mentions. For that
 // list alone (mentions.hpp), it is run without types and its copy is thrown away.
+//
+// The "checker" is the type checker, which gets the copy. A "case" is the body of an overload for one type, and
+// SubKind::Plain is an ordinary `sub`. A `reentrant` sub keeps its scalars across a recursive call, where Prog8's are
+// otherwise static.
 #include "specializer/cloner.hpp"
 
 #include <algorithm>
@@ -27,9 +31,9 @@
 namespace poly8::specializer {
 namespace {
 
-// The size stands for the work and the memory that each specialization costs later stages. So shared nodes count too,
-// as does each declared name and tag, and a string or assembly counts as one more node for this many characters.
-// Otherwise a generic with one huge string would pass the limit as tiny.
+// The measured size stands for the work and the memory that each specialization costs later stages. So nodes that the
+// copy shares with the original count too, as does each declared name and tag, and a string or assembly counts as one
+// more node for this many characters. Otherwise a generic with one huge string would pass the limit as tiny.
 constexpr size_t kCharactersPerNode = 32;
 
 void makeSubstituted(ast::TypeName& written, const Type& type) {
@@ -228,6 +232,8 @@ private:
         slot = arena.make<ast::TypeName>(written);
         if (written.base == ast::BaseType::Named) {
             const std::string_view first = written.name[0].text;
+
+            // A name that the generic declares itself cannot be looked up from outside, before there is a copy.
             if (!names.declares(first)) mentions.types.push_back(&written);
 
             // `T.x` and `T<word>` are no uses of the variable, and stay for the checker to judge.

@@ -13,6 +13,9 @@
 // as "holds 3 and 200", and a receiver chooses its type only by meeting that.
 //
 // Whether each literal fits the type is not checked here: the checker converts the arguments afterwards.
+//
+// A "pattern" is a parameter's type, with the variables in it. An "overload" is a signature without a body, and a
+// "case" is its body for one type. The "checker" is the type checker, which has typed the arguments and asks for this.
 #include "specializer/inference.hpp"
 
 #include <algorithm>
@@ -78,7 +81,7 @@ public:
             unknowns[variable].type = call.typeArguments[variable];
         if (call.typeArguments.empty() && !considerArguments()) return std::nullopt;
 
-        // A default needs the type of another variable, so those without one are decided first.
+        // A default needs the type of another variable, so the variables without a default are decided first.
         for (size_t variable = 0; variable < unknowns.size(); variable++)
             if (!signature.defaults[variable] && !decide(variable)) return std::nullopt;
         for (size_t variable = 0; variable < unknowns.size(); variable++) applyDefault(variable);
@@ -98,7 +101,8 @@ private:
     // ---- What the arguments say
 
     bool considerArguments() {
-        // A null argument is waiting for its parameter's type, and so has none to give.
+        // A null argument is one that the checker cannot type before it knows the parameter's type, such as a list that
+        // may be a struct's fields (see infersFromList). So it has no type to give.
         for (size_t index = 0; index < call.arguments.size(); index++) {
             if (call.arguments[index] == nullptr || !hasVariables(signature.parameters[index])) continue;
             if (!considerArgument(index)) return false;
@@ -148,6 +152,8 @@ private:
         }
 
         const Type* type = asPassed(argument.type);
+
+        // A variable stands only for what can be passed, which rules out a struct as a value.
         if (!type->isAnyArray() && !checker.requireScalar(type, argument.span, "an argument")) return false;
         return bind(index, parameter, type);
     }
@@ -316,6 +322,8 @@ private:
         // In `byte total = sum([1, 2])`, the literals have made T a ubyte, which does not widen to a byte. But T is
         // open, and has no receiver of its own, so it can follow R's.
         const Type* receiver = receiverOf(variable);
+
+        // It does so only where the type that it has would not widen to the receiver's.
         const bool sourceCanFollow =
             source.open && source.open->isMetBy(receiver) && receiverOf(sourceVariable) == nullptr;
         if (sourceCanFollow && !IntegerConstraint::wideningOf(*source.type).isMetBy(receiver)) source.type = receiver;

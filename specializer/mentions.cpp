@@ -1,5 +1,8 @@
 // Looks up the type names that a generic mentions, and tells the checker of its other names. Those are passed as bare
 // words, unresolved, because what `value.next` refers to depends on types that are not known yet.
+//
+// A generic's body is checked only once it is specialized. Without this, a misspelled type in one that nothing calls
+// would pass, and whatever only that generic uses would be warned of as unused.
 #include "specializer/mentions.hpp"
 
 #include <span>
@@ -39,6 +42,8 @@ bool checkMentions(CheckerServices& checker, const ast::Statement& generic) {
     for (const Span assembly : mentions.assembly) checker.mentionNamesIn(assembly);
 
     std::vector<const ast::TypeName*> types = mentions.types;
+
+    // In `f(a < b, c > (d))`, `b` and `c` are types only if `a` is a generic.
     for (const AmbiguousCall& call : mentions.ambiguousCalls)
         if (takesTypeArguments(checker, call.callee)) types.insert(types.end(), call.types.begin(), call.types.end());
 

@@ -65,13 +65,14 @@ public:
     }
 
 private:
-    // Replaces a variable by its value, until the term is a free variable or none.
+    // Replaces a variable by its value, until the term is a free variable or is no variable at all.
     Term resolve(Term term) const {
         while (term.isVariable() && values.contains(term.variable())) term = values.at(term.variable());
         return term;
     }
 
     bool bind(Variable variable, Term value) {
+        // A variable equals itself. Binding it to itself would make `resolve` loop.
         if (value.isVariable() && value.variable() == variable) return true;
 
         // The occurs check: no finite type T equals `^^T`, so `Pair<T, T>` does not overlap `Pair<U, ^^U>`.

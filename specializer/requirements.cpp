@@ -5,6 +5,10 @@
 // Cases never overlap, so each goal has one case to try, and there is no backtracking. A goal that is met again within
 // its own proof is taken to hold (the proof is coinductive): that is only a case that calls itself, perhaps through
 // others. A proof whose types grow instead never meets a goal twice, and is stopped by the limits of chains.hpp.
+//
+// A "case" is the body of an overload for one type, and a "goal" is an overload with a type for which it needs one.
+// `holding` has the goals that are proved or being proved. One that was proved on the assumption of a goal that then
+// fails stays in it, which does no harm, since the program has an error by then.
 #include "specializer/requirements.hpp"
 
 #include <string>
@@ -36,6 +40,7 @@ bool Requirements::areMet(const Signature& signature, const Bindings& bindings, 
 Choice Requirements::chooseCase(const sema::Symbol& overload, const Type* type, Span call) {
     Choice choice = cases.find(overload, type);
     if (choice.chosen == nullptr) {
+        // The case may be missing only because its declaration was refused, which has been reported.
         if (!cases.hasErrors(overload)) report(call, cases.describeMissing(overload, type));
         return {};
     }

@@ -2,6 +2,9 @@
 //
 // A type is taken apart here as far as its names, so that `^^ubyte` and `^^T` have the same form and can be unified.
 // Each name that is no type variable is resolved by the checker, under its usual rules.
+//
+// A "pattern" is a type that may have variables in it. An "overload" is a signature without a body, and a "case" is its
+// body for one type. "Faulty" means that an error has been reported.
 #include "specializer/signature.hpp"
 
 #include <algorithm>
@@ -15,8 +18,8 @@ namespace {
 using Kind = Pattern::Kind;
 using sema::inQuotes;
 
-// Of one generic; more are an error. Variables are found by linear search, and each argument of a call gets a list of
-// them all, so this keeps the work proportional to the program.
+// The most type variables of one generic; more are an error. Variables are found by linear search, and each argument of
+// a call gets a list of them all, so this keeps the work proportional to the program.
 constexpr size_t kMostVariables = 64;
 
 // In one type of a signature; more are an error. Each `^^` is a level of the pattern, and all walks over it recurse.
@@ -217,7 +220,8 @@ Signature readSignature(CheckerServices& checker, const ast::Sub& syntax) {
     readRequirements(checker, reader, signature);
     readDefaults(checker, signature);
 
-    // A case without variables needs no such look at its body: it is checked whole, whether or not it is called.
+    // A generic's body is checked only once it is specialized, so checkMentions looks for unknown type names in it at
+    // once. A case without variables does not need that: it is checked whole, whether or not it is called.
     if (!syntax.typeVariables.empty() && !checkMentions(checker, syntax)) signature.isFaulty = true;
     return signature;
 }

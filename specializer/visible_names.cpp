@@ -1,3 +1,4 @@
+// Tells the cloner, at each place in a generic, whether a name is a type variable or is hidden by an inner declaration.
 // Each name has a stack of meanings, and a log of the additions undoes them when a scope is left.
 //
 // In Prog8 a sub is one scope: a name is visible in all of it, wherever it is declared, even within an `if` or a loop.

@@ -209,6 +209,8 @@ std::optional<Assembled> assemble(Program program, const Sources& sources, Diagn
     if (failed()) return std::nullopt;
 
     checkLayout(assembled, sources, diagnostics);
+
+    // This tells the caller that the code itself assembled, and only its layout was refused.
     if (onlyMisplaced != nullptr) *onlyMisplaced = failed();
     if (failed()) return std::nullopt;
 

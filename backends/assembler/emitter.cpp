@@ -2,6 +2,10 @@
 //
 // A value that does not fit is recorded as a fault, but the item still takes its usual room. The value may be a stale
 // one from the pass before, and the addresses after it should be as good a guess as they can be.
+//
+// The program is emitted in passes until no value changes. A "fault" is a message that is held back, and only those of
+// the last pass are reported. A FollowOnError is often the mere effect of another error, and is shown only if there is
+// no other. `handWritten` says that the item comes from inline assembly.
 #include "backends/assembler/emitter.hpp"
 
 #include <fmt/core.h>
@@ -11,10 +15,10 @@
 namespace poly8::assembler {
 namespace {
 
-// Of one pass. More are dropped, which bounds the memory that a faulty loop takes.
+// The most faults that one pass keeps. More are dropped, which bounds the memory that a faulty loop takes.
 constexpr size_t kMaxFaults = 200;
 
-// Of the macro calls and includes that one message shows.
+// The most macro calls and includes that one message shows.
 constexpr size_t kMaxExpansionNotes = 4;
 
 // These bound the memory of one pass, whatever `.rept` and `.fill` ask for. Past either, assembling ends in an error.

@@ -11,6 +11,11 @@
 // A group's size is not known until it has been emitted, so its size in the pass before is used. Whenever such a guess
 // turns out wrong, symbols.markChanged() asks for another pass. Nothing is refused here for lack of room:
 // layout_check.cpp judges the final layout.
+//
+// Terms. A "region" is one of the machine's memories. A "chunk" is one sub or variable. A segment is `stored` if its
+// bytes are in the file, and `isChosen` if the programmer gave its address. A "copied" segment is stored in the image,
+// and start-up code copies it to where it runs. In the first kFreePasses passes, the "free" ones, every guess is made
+// afresh. After them sizes may only grow, which ends any oscillation.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -106,7 +111,8 @@ void Emitter::recordSections() {
     }
 }
 
-// Works out the constant kUnderBasic for the next pass.
+// Works out the constant kUnderBasic for the next pass. It tells the library's assembly whether anything lies under the
+// BASIC ROM, which must then be banked out.
 void Emitter::recordUnderBasic() {
     if (!program.machine.basicRom || program.settings.keepsBasic) return;
     const AddressRange basic = *program.machine.basicRom;
@@ -246,6 +252,8 @@ void Emitter::beginChunk(const Chunk& next) {
 
     const auto here = static_cast<uint64_t>(position.address);
     const uint64_t fitting = obstacles.firstFit(here, groupSizes[groupCount], program.machine.wordAlignment());
+
+    // A group that fits nowhere in the address space stays here, for the checks of the layout to refuse.
     if (fitting != here && fitting <= kAddressLimit) beginRun(static_cast<uint32_t>(fitting), Placed::ByLayout);
     openGroup = {position.segment, segments[position.segment].size};
 }

@@ -2,6 +2,10 @@
 //
 // The checks themselves are short. Most of this file builds the notes, because a user whose program does not fit needs
 // to know by how much, what takes the room, and what could be moved.
+//
+// Terms. A "region" is one of the machine's memories, a "segment" a run of adjacent addresses, and a "chunk" one sub or
+// variable in it. A segment is `stored` if its bytes are in the file, and `isChosen` if the programmer gave its
+// address. A "copied" one is stored in the image and runs in RAM, so it takes room in both.
 #include "backends/assembler/layout_check.hpp"
 
 #include <fmt/core.h>
@@ -222,7 +226,8 @@ bool isInRom(const Assembled& assembled, uint32_t address) {
     });
 }
 
-// True if the line stores to ROM, which it has then reported.
+// True if the line stores to ROM, which it has then reported. Only the address in the operand is judged, so a store
+// through a pointer, or one that an index carries into ROM, is not found.
 bool checkStore(const Assembled& assembled, const Line& line, Diagnostics& diagnostics) {
     const int operand = instructionSet(assembled.program.machine.cpu).effects(line.instruction).storesTo;
     if (operand < 0) return false;

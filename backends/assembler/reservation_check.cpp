@@ -4,6 +4,10 @@
 // two sorts of reservation. Most are memory that the machine or the library needs. The others, called views here, only
 // say that the program reaches some address by number, as with `&ubyte lives = $c000` or `poke($c000, 1)`. The compiler
 // keeps what it places itself off a view, but the programmer may well mean one to look into a block at $c000.
+//
+// The views are `Mapped` (a memory-mapped variable), `Numbered` (an access at a constant address) and `OpenEnded` (one
+// whose end is unknown). A segment is `stored` if its bytes are in the file, and `isChosen` if the programmer gave its
+// address. The "virtual registers" are Prog8's cx16.r0 to r15, which are cells of memory.
 #include "backends/assembler/reservation_check.hpp"
 
 #include <fmt/core.h>

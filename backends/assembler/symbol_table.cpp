@@ -3,6 +3,10 @@
 //
 // A symbol is never removed. One that a pass does not define, because an `.if` went the other way, only loses its
 // value, and is then invisible to look-ups.
+//
+// The program is assembled in passes until no value changes. An entry's `pass` is the latest that defined it, or 0 if
+// none has. A `given` symbol came with the program from the compiler, and a `variable` is one of the assembler's own,
+// as in `n := n + 1`. The number in a key tells nameless symbols apart, and is 0 for a named one.
 #include "backends/assembler/symbol_table.hpp"
 
 #include <fmt/core.h>
@@ -224,6 +228,8 @@ void SymbolTable::define(SymbolId id, Value value) {
 
 void SymbolTable::defineLabel(SymbolId id, int64_t address, size_t segment) {
     Entry& entry = (*this)[id];
+
+    // A segment's drift is how far its latest label has moved since the pass before. valueOf adds it to those ahead.
     if (segment != kNoSegment && entry.value.known()) {
         if (drift.size() <= segment) drift.resize(segment + 1);
         drift[segment] = address - entry.value.integer;

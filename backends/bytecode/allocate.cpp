@@ -5,6 +5,10 @@
 //   Graph Coloring", 1982): the two registers of a move become one, unless they interfere.
 // - Keeping recursion right. The registers are static, so those that are live across a call which may enter the
 //   function again are saved before it, and restored after it.
+//
+// A register field holds one of the function's own registers (`isLocal`), a shared register for arguments and results,
+// or a constant. Only the first kind is merged or saved: a shared register holds nothing across a call. An instruction
+// that writes a register has it in its first field.
 #include <algorithm>
 #include <numeric>
 #include <set>

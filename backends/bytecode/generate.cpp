@@ -5,6 +5,10 @@
 // static file of registers:
 //
 //   shared registers | the first function's own | the second's | ... | constants
+//
+// Shared registers carry the arguments and results of all functions. The VM has no immediate operands, so each constant
+// is a preset register. An "asmsub" is a sub whose body is assembly, and an "extsub" is a routine outside the program,
+// at a fixed address.
 #include "backends/bytecode/generate.hpp"
 
 #include <fmt/core.h>
@@ -24,6 +28,7 @@ using namespace ir;
 bool checkFunctions(const Module& module, Diagnostics& diagnostics) {
     const size_t errorsBefore = diagnostics.errorCount();
     const auto needsHardware = [](const Instruction& each) {
+        // An instruction without a block has been deleted. Op::Flag reads one of the CPU's status flags.
         return each.block != BlockId::None && (each.op == Op::Asm || each.op == Op::Flag);
     };
 
@@ -128,6 +133,9 @@ private:
     // another task while this one is suspended.
     bool mayReenter(FunctionId caller, const Instruction& call) const {
         if (graph.mayReenter(caller, call)) return true;
+
+        // All tasks share the caller's registers. The target of an indirect call is unknown, so it is taken to switch
+        // tasks if anything that the caller calls does.
         if (!switchesTasks[index(caller)]) return false;
         return call.op != Op::Call || switchesTasks[index(module[call.symbol].function)];
     }

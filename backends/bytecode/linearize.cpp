@@ -125,6 +125,8 @@ private:
     // The block as it is to stand before the block `next`.
     Instructions finalForm(uint32_t number, uint32_t next) const {
         Instructions block = code.blocks[number];
+
+        // This may be asked before the tail is copied, since a block with a table is too long to be copied.
         const bool hasTable = std::ranges::count(block, Opcode::Table, &vm::Instruction::opcode) != 0;
         duplicateTail(block, next);
         for (vm::Instruction& instruction : block)

@@ -5,6 +5,10 @@
 //
 // All of them go around reserved memory and the blocks with an address. Code is not in memory, but a sub gets one byte
 // there, so that it has an address of its own for pointers to hold.
+//
+// Terms. A "unit" is a Prog8 block, and a "slab" the storage of a memory() call. The "virtual registers" are Prog8's
+// cx16.r0 to r15, which are cells of memory and no registers of the VM. A `Fixed` symbol is a variable at an address
+// that the program gives, and a `Linker` symbol is one that the layout defines.
 #include "backends/bytecode/memory_layout.hpp"
 
 #include <fmt/core.h>
@@ -111,6 +115,8 @@ private:
                 taken.push_back({static_cast<uint32_t>(block.start), static_cast<uint32_t>(block.end - 1)});
 
         reserved = reservedMemory(module.machine, module.settings, Contents::Variables);
+
+        // A reservation whose size is unknown runs to the end of memory, unless a block with an address cuts it short.
         boundOpenEndedRanges(reserved, taken);
         obstacles = {{0, program.memorySize - 1}, reserved, taken};
     }

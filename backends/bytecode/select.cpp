@@ -6,6 +6,10 @@
 //
 // A register holds its integer zero-extended to 32 bits. So a zero extension needs no instruction, and bitwise and
 // unsigned operations need no opcode for each width.
+//
+// The VM has no immediate operands: a constant is a preset register. Arguments and results travel in "shared"
+// registers, which all functions use. Folding moves a computation down to its user, which is safe because in SSA form
+// its operands cannot have changed. An "extsub" is a routine outside the program, at a fixed address.
 #include <algorithm>
 #include <span>
 
@@ -113,7 +117,7 @@ void removeDeadInstructions(Code& code) {
     for (Instructions& block : code.blocks) {
         Instructions kept;
         for (auto each = block.rbegin(); each != block.rend(); ++each) {
-            // A Pop also moves the stack.
+            // A Pop also moves the stack. A load can go, even a volatile one, since the VM's memory has no devices.
             const bool onlyWritesLocal =
                 writesRegister(*each) && each->opcode != Opcode::Pop && isLocal(each->fields[0]);
             if (onlyWritesLocal && readCounts[each->fields[0]] == 0)
@@ -364,6 +368,7 @@ private:
             moves.push_back({Opcode::Move, {incomingRegisterOf(phi), operand(function[phi], from)}, location});
         moves.push_back({Opcode::Jump, {0, 0, 0, index(successor)}, location});
 
+        // The new block is laid out right after this one, so that a jump to it can fall through.
         code.order.push_back(code.blocks.size());
         code.blocks.push_back(std::move(moves));
         return code.order.back();
@@ -429,6 +434,7 @@ private:
             targets.emplace(function.constantOf(choice.operands[at]), edges[successors[at]]);
         const uint32_t otherwise = edges[successors[0]];
 
+        // A value outside the table skips its rows, and so comes to the last jump.
         const uint64_t rows = targets.empty() ? 0 : targets.rbegin()->first - targets.begin()->first + 1;
         if (targets.size() >= kFewestCasesForTable && rows <= kMostRowsPerCase * targets.size()) {
             const uint64_t lowest = targets.begin()->first;

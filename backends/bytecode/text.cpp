@@ -124,6 +124,7 @@ private:
         std::string list;
         const std::string_view shape = vm::shapeOf(opcode);
         for (size_t at = 0; at < shape.size(); ++at) {
+            // A shape has a letter for each field: '-' unused, 'i' a number, 't' a target, 'r' or 'w' a register.
             if (shape[at] == '-') continue;
             if (!list.empty()) list += ", ";
             list += spellField(shape[at], instruction.fields[at]);

@@ -11,6 +11,11 @@
 // machine's memories, and *segments*, each of which starts at an address or follows another. A segment is a list of
 // *chunks*, such as one sub or one variable. To go around reserved memory and the blocks with an address, the assembler
 // may leave a gap before any chunk that is not kept adjacent to the one before it.
+//
+// Terms. The "frame" is the code and data that the CPU's generator puts around the program: head, start-up code and
+// tail. It has nothing to do with a stack frame. A "unit" is a Prog8 block. A "library" here is a program that is built
+// for another to load and call. `maker` gives out each sub and variable once, so asking for one again adds nothing, and
+// `remainingVariables` lists only those that have no place yet.
 #include "backends/link/arranger.hpp"
 
 #include <algorithm>
@@ -152,6 +157,8 @@ private:
         for (const ir::Unit& unit : module.units) units.push_back(&unit);
         std::ranges::stable_sort(units, {}, [&](const ir::Unit* unit) {
             const bool followsJumpTable = isLibrary && !hasJumpTable(*unit);
+
+            // A missing address sorts before every address, and false before true.
             return std::pair(unit->address, followsJumpTable);
         });
         return units;
@@ -187,6 +194,8 @@ private:
         return program[block].shownName;
     }
 
+    // Only an address above the load address leaves room for a launcher below it. Any other `main` is an ordinary block
+    // with an address.
     bool isMainWithAddress(const ir::Unit& unit) const {
         return unit.address && *unit.address > settings.loadAddress && nameOf(unit) == "main";
     }
@@ -235,6 +244,7 @@ private:
         if (module.entry != ir::FunctionId::None) maker.addFunction(module[module.entry].symbol, chunks);
         if (frame.runsIntoEntry) keepAdjacent(chunks, first);
 
+        // If they could not come before the entry sub, they come right after it, except in a library.
         if (!isLibrary) addBankSwitchers(chunks);
     }
 

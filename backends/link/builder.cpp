@@ -5,6 +5,10 @@
 // symbol, and so do the scope of a block or a struct and the constant of the same name.
 //
 // Each symbol has two names: the one that assembly uses (`p8v_count`), and the one that listings show (`count`).
+//
+// Kinds of IR symbol. A `Fixed` one is a variable at an address that the program gives. A `Linker` one is a label that
+// the layout defines, such as the program's end. An `Alias` is another symbol's address plus an offset. An "extsub" is
+// a routine outside the program, at a fixed address.
 #include "backends/link/builder.hpp"
 
 #include "backends/link/arranger.hpp"
@@ -110,7 +114,7 @@ SymbolId Builder::declare(assembler::Symbol symbol) {
     return id;
 }
 
-// "main.start."
+// The shown names of the scope and of those around it, each with its dot: "main.start."
 std::string Builder::prefixOfNamesIn(SymbolId id) const {
     if (id == SymbolId::Root) return {};
     return prefixOfNamesIn(output[id].scope) + output[id].shownName + ".";
@@ -123,7 +127,8 @@ std::string Builder::shownNameOf(const ir::Symbol& given, const assembler::Symbo
     if (made.kind == SymbolKind::Constant) return withoutPrefix(given.assemblyName);
     if (made.scope == SymbolId::Root) return given.name;
 
-    // Nor has something that the compiler added, with no name in the IR or only that of its scope.
+    // Something that the compiler added may have no name in the IR, or only that of its scope. It too shows its name in
+    // assembly.
     const std::string prefix = prefixOfNamesIn(made.scope);
     if (given.name.empty() || given.name + "." == prefix) return withoutPrefix(given.assemblyName);
 

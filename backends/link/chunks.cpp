@@ -3,6 +3,11 @@
 // A chunk is the unit of layout: the assembler may leave a gap before one, to go around reserved memory, unless it is
 // marked to stay adjacent. Prog8 programs may rely on the order of things in a block, for example to build a table from
 // labels and arrays, so a block's chunks keep the order of its source.
+//
+// Terms. A "unit" is a Prog8 block. An "asmsub" is a sub whose body is assembly, and an `External` function lies
+// outside the program. A `Pinned` sub is compiled, but holds assembly or a label that can be entered from elsewhere. A
+// sub `Escapes` if its address is taken. A `Keep` variable is emitted even if nothing names it. `isGivenOut` marks what
+// has a chunk already, so that callers may ask for anything twice.
 #include "backends/link/chunks.hpp"
 
 #include <algorithm>

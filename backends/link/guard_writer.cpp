@@ -6,6 +6,10 @@
 // If the handler may be entered again while it runs, the guard has several *levels*, with a copy in the store for each.
 // A byte called `depth` then counts the calls under way. It goes up before the first copy and down after the last, so a
 // call that interrupts the routines themselves has a level of its own. Past the last level nothing is copied.
+//
+// Bytes that only the handler uses need saving only when it interrupts itself. They are the "nested" part, which an
+// outermost call skips. Bytes with an `onlyIf` are copied only while that byte variable is not 0. The one exception to
+// keeping the flags is that a 6502's saver may clear decimal mode, which compiled code does not expect.
 #include "backends/link/guard_writer.hpp"
 
 #include <fmt/core.h>

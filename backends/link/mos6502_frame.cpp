@@ -7,6 +7,10 @@
 //
 // Start-up code gives the variables their initial values, calls the library's subs that prepare the machine, and runs
 // the program. Its cost falls on every program, however small, so it leaves out whatever is not needed.
+//
+// The result is a Frame: a `head` that opens the image, the `startup` code, and a `tail` that ends a ROM. It has
+// nothing to do with a stack frame. The KERNAL is the system's ROM on Commodore machines, and an "asmsub" is a sub
+// whose body is assembly.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -357,6 +361,7 @@ private:
             add(Mnemonic::Stx, Mode::Absolute, address(saved));
         }
 
+        // `%option no_sysinit` skips only the first of the two phases.
         if (!settings.noSysinit) callUnlessEmpty(library::kInitSystem);
         callUnlessEmpty(library::kInitSystemPhase2);
         prepareZeroPage(isKernals);

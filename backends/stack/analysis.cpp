@@ -6,6 +6,10 @@
 //
 // The paths come from the graph of the program's instructions. The system's ROM is not in that graph, so fixed
 // allowances stand for it.
+//
+// A "vectored" interrupt routine is named by one of the CPU's vectors in the image. An "installed" one is put in a
+// vector as the program runs. A "handler" is an ordinary sub that either, or the system, calls through a pointer. How
+// many can be active at once is assumed from the usual practice, as each function below says, and is not proved.
 #include "backends/stack/analysis.hpp"
 
 #include <fmt/core.h>
@@ -83,7 +87,8 @@ NodeId Analysis::deepestOf(const std::vector<NodeId>& nodes) const {
     return *std::ranges::max_element(nodes, {}, [&](NodeId node) { return depths.bytes[node]; });
 }
 
-// Only the edges between components, which include all the calls. Empty for kNone.
+// The edges of the longest path from the node. Only those between strongly connected components are listed, which
+// include all the calls. Empty for kNone.
 std::vector<EdgeId> Analysis::deepestPathFrom(NodeId node) const {
     std::vector<EdgeId> path;
     while (node != kNone && depths.via[node] != kNone) {

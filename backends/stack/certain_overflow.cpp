@@ -3,11 +3,12 @@
 //   repeat 300  push(x)           is_even(200), where is_even(n) calls is_odd(n - 1), and that is_even(n - 1)
 //
 // A *run* begins at the start of some block with nothing known. It goes on for as long as known values decide each
-// branch, and counts the bytes of the calls and pushes on its way. If they exceed the room, then every execution that
-// reaches the block overflows. Each block of each sub that can lead to a growing stack gets a run.
+// branch, and counts the bytes of the calls and pushes on its way. If they exceed the room, the block overflows
+// whatever the data are. Each block of each sub that can lead to a growing stack gets a run.
 //
-// The outcome is an error, so whatever is in doubt ends the run, or counts as little as it can. An overflow that is
-// missed is left to the run-time guards.
+// The outcome is an error, so whatever is in doubt within a run ends it, or counts as little as it can. An overflow
+// that is missed is left to the run-time guards. But a run starts from the height of the deepest chain of calls to its
+// sub. As in the rest of the stack analysis, that chain is taken to be feasible, and to be able to reach the block.
 #include "backends/stack/certain_overflow.hpp"
 
 #include <algorithm>
@@ -55,7 +56,8 @@ enum class Status : uint8_t { GoesOn, CannotFollow, Overflows };
 using SourceKey = std::tuple<FileId, uint32_t, uint32_t, InlineSiteId>;
 SourceKey keyOf(Span span) { return {span.file, span.begin, span.end, span.inlinedAt}; }
 
-// Whether a load or store is at a fixed offset in a variable that no device or interrupt changes.
+// Whether a load or store is at a fixed offset in a variable that no device or interrupt changes, which is what the
+// flag `Plain` says. Its address is symbol + immediate + base + index, so the last two must be 0.
 bool isPlainAccessOfVariable(const ir::Function& function, const ir::Instruction& access) {
     const bool isPlain = access.symbol != ir::SymbolId::None && (access.flags & ir::Plain) != 0;
     return isPlain && function.isConstant(access.operands[ir::kBase], 0) &&
@@ -85,6 +87,9 @@ private:
         std::set<std::string> subsWithCycles;
         for (const FeedbackEdge& feedback : analysis.paths.feedbackEdges()) {
             const Edge& edge = graph.edges[feedback.edge];
+
+            // A feedback edge is the edge at which a growing cycle was cut. One in assembly has no IR to run, and one
+            // that goes through a pointer has no known callee.
             if (graph.isGenerated(edge.from) && graph.isGenerated(edge.to))
                 subsWithCycles.insert(analysis.subOf(edge.from));
         }
@@ -95,6 +100,7 @@ private:
         for (const FunctionId id : module.functionIds()) {
             if (subsWithCycles.contains(module[module[id].symbol].name)) worklist.push_back(id);
             for (const ir::Instruction& call : module[id].values)
+                // An instruction without a block has been deleted.
                 if (call.op == Op::Call && call.block != BlockId::None)
                     callers.emplace(module[call.symbol].function, id);
         }
@@ -122,6 +128,7 @@ private:
             if (id == entry) heightsAtEntry[analysis.subOf(id)] = std::max(heights[id], 0);
             if (node.action != Action::Calls || !graph.isGenerated(id)) continue;
 
+            // What the caller has pushed since its entry. In code that no start reaches it is unknown, and counts as 0.
             const bool isReached = heights[id] != kNoPath && heights[entry] != kNoPath;
             const int32_t savedBytes = isReached ? heights[id] - heights[entry] : 0;
             const int32_t bytes = savedBytes + node.pushed;

@@ -6,6 +6,9 @@
 // that enters the recursion from another sub. The stack at the deepest point is then
 //
 //   its height at the outer call + the levels + all that the last level calls besides itself
+//
+// A feedback edge is the call at which a recursion was cut for the measurement (paths.hpp), and its `cycleBytes` are
+// one level. "Generated" code is the compiler's own, as opposed to assembly in the program or the library.
 #include "backends/stack/counted_recursions.hpp"
 
 #include <algorithm>
@@ -59,6 +62,8 @@ std::optional<Registers> registerOf(const ir::Slot& parameter) {
 std::optional<uint8_t> findArgumentLimit(RecursionDepth& depth, int32_t bytes, int32_t levelBytes) {
     uint64_t limit = 0;
     while (limit < kByteValues && depth.atMost(limit) <= bytes) ++limit;
+
+    // Every value fits, so there is no limit that a byte could hold. The caller falls back on a guard at each level.
     if (limit == kByteValues) return std::nullopt;
 
     // The test must not stop a program that would have run. So every value that it refuses must be sure to come within
@@ -117,7 +122,8 @@ private:
         const std::vector<IrCall>& calls = irCallsOf[analysis.subOf(entry)];
         if (calls.empty()) return std::nullopt;
 
-        // Assembly or a pointer may call such a sub with arguments that the IR does not show.
+        // Assembly may enter a `Pinned` sub, and a pointer one that `Escapes`, with arguments that the IR does not
+        // show.
         Recursion recursion{.entry = entry, .function = &module.callee(calls[0].instruction())};
         if (recursion.function->is(ir::Pinned | ir::Escapes)) return std::nullopt;
 
@@ -138,6 +144,8 @@ private:
                 return std::nullopt;
         }
 
+        // A recursive call in the IR that no instruction matches has unknown bytes. Without an outer call there is no
+        // height to start from.
         const bool matchedAll = recursion.selfCalls.size() == innerCalls.size();
         if (!matchedAll || recursion.outerEdges.empty()) return std::nullopt;
         return recursion;
@@ -147,6 +155,8 @@ private:
     // either side, where code was duplicated. False if there is none, or if copies disagree about the bytes.
     bool matchSelfCall(EdgeId edge, const std::vector<IrCall>& innerCalls, Recursion& recursion) {
         const int32_t bytes = levelBytesOf[edge];
+
+        // A call that is no feedback edge has no measured level, and reads as 0 here.
         if (bytes <= 0) return false;
 
         const Span span = graph.lineOf(graph.edges[edge].from).span;
@@ -186,7 +196,9 @@ private:
         }
     }
 
-    // This leads to an error, so each term is the least that it can be.
+    // This leads to an error, so it takes the lower bound on the levels, and the shallowest of the outer calls. The
+    // chain of calls to that one, and what the last level calls, are still the longest paths: as in the rest of the
+    // stack analysis, every path is taken to be feasible.
     void findOverflow(const Recursion& recursion, size_t parameter, RecursionDepth& depth) {
         int32_t besideLevels = INT32_MAX;
         for (const Edge& edge : recursion.outerEdges) besideLevels = std::min(besideLevels, bytesBesideLevels(edge));

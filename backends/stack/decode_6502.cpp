@@ -3,6 +3,9 @@
 // Most can be decoded alone. But the 6502 cannot add to its stack pointer, jump through an indexed table or push a
 // block of bytes, so programs use idioms for those, which would be misread one instruction at a time. Each idiom is
 // recognized at its last instruction, by looking back, and that instruction's node is corrected to stand for it.
+//
+// Looking back goes by address and does not see labels, so an idiom is assumed to be entered only at its start. A jump
+// into the middle of one, or to a counted loop with another value in its counter, is measured as if it were not there.
 #include <optional>
 
 #include "backends/assembler/cpu/mos6502.hpp"
@@ -83,6 +86,7 @@ private:
         Node node{.line = lines[at], .reads = effects.reads, .writes = effects.writes};
 
         // lda #<handler
+        // Code whose address is used as a value becomes a possible target of every jump through a pointer.
         if (mode(at) == Mode::Immediate) node.addressTaken = instruction.operands[0].expression.symbol;
 
         // The generator uses a conditional branch as a short jump where it knows the flags, and marks it so. The
@@ -216,6 +220,9 @@ private:
             if (nodes[head].action != Action::Continues) return;
             pushedByTrip += nodes[head].pushed;
         }
+
+        // A loop that leaves the stack alone needs no count. That also rejects a forward branch, whose body is empty
+        // here.
         if (pushedByTrip == 0 || lines[head]->address != target) return;
 
         for (const Counter& counter : kCounters) {

@@ -1,5 +1,8 @@
 // What 68000 instructions do to the stack and to the flow of control, for the analysis of the stack's depth. The stack
 // pointer is an ordinary address register, so any instruction may move it through its operands.
+//
+// Each instruction also says whether it reads or overwrites the flags. A guard, which is a run-time test of the stack
+// pointer, changes them, and is placed where they are dead.
 #include <bit>
 
 #include "backends/assembler/cpu/m68k_instruction.hpp"
@@ -40,7 +43,8 @@ int32_t pushedByOperands(const m68k::Instruction& instruction) {
 }
 
 // For an instruction whose second operand is the stack pointer itself. Those not shown count for nothing: a comparison,
-// or an adjustment by an amount in a register, which cannot be measured.
+// or an adjustment by an amount in a register, which cannot be measured. `exg sp,a0`, with the stack pointer first, is
+// not seen at all.
 void decodeChangeOfStackPointer(const m68k::Instruction& instruction, Node& node) {
     const m68k::Operand& source = instruction.first;
     const Mnemonic mnemonic = instruction.mnemonic;

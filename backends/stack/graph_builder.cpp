@@ -6,6 +6,11 @@
 //   instructions stand for all such code, and for the parts of it that may run in an interrupt.
 // - Which code is an interrupt routine: what the CPU's vectors name, and what has its address taken and ends as an
 //   interrupt does.
+//
+// Assumptions. A callee leaves the stack as it found it. Code is entered only at a start, by a direct transfer, through
+// a generated table, or at an instruction whose label is used as a value. Code that patches its own jumps or computes
+// an address from numbers is not followed. A "chunk" is the assembler's unit of placement, here one sub or a piece of
+// start-up code, and `handWritten` marks assembly from the program or the library.
 #include <algorithm>
 #include <map>
 
@@ -131,6 +136,7 @@ private:
         // Where the program has no instruction, the code is the system's. The path ends here, with an allowance.
         const NodeId target = graph.nodeAt(node.target);
         if (target == kNone) {
+            // Only a jump in assembly can hand an interrupt on. In generated code it is a tail call of a ROM routine.
             if (machine.hasKernal) graph.ownBytes[id] += kSystemRoutineBytes;
             if (node.action == Action::Jumps && node.line->handWritten) exits[id] = ByJumpToSystem;
             return;
@@ -254,7 +260,9 @@ private:
                 continue;
             }
 
-            // A handler that returns like any sub cannot be told by its code, but the optimizer has found it.
+            // A handler that returns like any sub cannot be told by its code, but the optimizer has marked it in the
+            // IR. A "dispatcher" is the library's sub that an interrupt enters, and that calls the program's handler by
+            // a pointer.
             callable.push_back(node);
             const std::optional<InterruptRole> role = interruptRoleOf(node);
             if (role == InterruptRole::Handler) graph.handlers.push_back(node);
@@ -291,7 +299,7 @@ private:
         }
     }
 
-    // Of the sub that the instruction belongs to. Null if that never runs in an interrupt.
+    // The role of the sub that the instruction belongs to. Null if that sub never runs in an interrupt.
     std::optional<InterruptRole> interruptRoleOf(NodeId node) const {
         const auto found = interruptSubs.find(assembled.qualifiedName(graph.lineOf(node).chunk->owner));
         if (found == interruptSubs.end()) return std::nullopt;

@@ -60,6 +60,8 @@ std::vector<Instruction> stackGuardOf6502(const Guard& guard, uint32_t lowestAdd
         code.insert(code.begin(), mos6502(save));
         code.push_back(mos6502(restore));
     };
+
+    // In `preserved`, kCarry stands for all the flags, and kA is set only together with kX.
     wrapIfPreserved(isa::kX, Txa, Tax);
     wrapIfPreserved(isa::kA, Pha, Pla);
     wrapIfPreserved(isa::kCarry, Php, Plp);
@@ -105,7 +107,8 @@ public:
         const std::map<SymbolId, std::vector<NodeId>> nodesBySub = countedNodesOfGuardedSubs(graph);
         for (assembler::Segment& segment : program.segments)
             for (assembler::Chunk& chunk : segment.chunks) {
-                // Start-up code has no owner and lies in several chunks, so counting would not work there.
+                // A chunk holds the items of one sub, its owner. Start-up code has no owner and lies in several chunks,
+                // so counting would not work there, and it gets no guards.
                 const auto sub = nodesBySub.find(chunk.owner);
                 if (sub != nodesBySub.end() && chunk.owner != SymbolId::None) insertInto(chunk, sub->second);
             }

@@ -6,6 +6,9 @@
 // is one where those are dead. Better still is a place that has a guard already:
 //
 //   guard / jsr fib / ... / jsr fib        both calls of one level share a guard, which tests for the larger need
+//
+// `depths` gives the most that the stack can grow from each node without crossing a feedback edge. "Generated" code is
+// the compiler's own. Assembly is never rewritten, so no guard stands in it.
 #include <algorithm>
 #include <bit>
 #include <set>
@@ -36,6 +39,9 @@ public:
         // Among places that are equally cheap the nearest wins, since fewer of the paths through it miss the edge.
         const auto hasGuard = [&](const Place& place) { return guards.contains(place.node); };
         const auto saveCount = [&](const Place& place) { return std::popcount(toPreserveAt(place.node)); };
+
+        // A guard that is found here tests the stack pointer, never an argument. These places lie on a growing cycle,
+        // and counted_recursions.cpp tests arguments only where no such cycle leads.
         auto chosen = std::ranges::find_if(places, hasGuard);
         if (chosen == places.end()) chosen = std::ranges::min_element(places, {}, saveCount);
 
@@ -58,6 +64,7 @@ private:
         std::vector<Place> places;
         Place place{edge.from, edge.bytes + depths.bytes[edge.to]};
         for (size_t count = 0; count < kMostPlaces && graph.isGenerated(place.node); ++count) {
+            // The assembler may expand a branch or jump, so guard_code.cpp could not find it again in the program.
             if (!isBranchOrJump(graph.lineOf(place.node).instruction, cpu)) places.push_back(place);
 
             // Before a join, a guard would miss the other way in. The search also ends at the sub's entry.

@@ -1,4 +1,7 @@
 // Runs IR instructions on the values that are known at compile time. The arithmetic is the constant folder's.
+//
+// `values` holds what is known on one path through a function, and a value that is missing from it is unknown. Only
+// pure operations are evaluated, so a load or a call gives an unknown unless the caller assigns to it.
 #include "backends/stack/known_values.hpp"
 
 #include <algorithm>
@@ -67,6 +70,9 @@ void KnownValues::takeEdge(BlockId from, BlockId to, PhiConstants constants) {
         if ((*function)[id].op != Op::Phi) break;
 
         const ValueId operand = (*function)[id].operands[position];
+
+        // A constant that enters a phi is usually a loop counter's start. A caller that does not want to run each trip
+        // of such a loop has it forgotten, so that the loop's states repeat at once.
         const bool isForgotten = constants == PhiConstants::Forgotten && function->isConstant(operand);
         incoming.push_back({id, isForgotten ? std::nullopt : (*this)[operand]});
     }

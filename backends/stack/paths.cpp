@@ -4,6 +4,9 @@
 // the strongly connected components that remain, one edge of each loop that pushes. It also gives each node its offset,
 // the height of the stack there relative to its component's root. The two queries then make one pass over the
 // components, in opposite directions.
+//
+// A feedback edge is one that is left out so that no cycle gains weight, since such a cycle has no longest path. The
+// caller protects each, usually by a guard: a run-time test of the stack pointer.
 #include "backends/stack/paths.hpp"
 
 #include <algorithm>

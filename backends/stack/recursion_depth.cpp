@@ -3,6 +3,8 @@
 // One level is run with only one parameter known. Whatever does not follow from that is unknown, and a branch on
 // something unknown goes both ways. That gives the recursive calls which the level may make, with their arguments, and
 // those are run in turn. Results are kept by argument, so `fib(n - 1) + fib(n - 2)` takes linear time.
+//
+// Memory is not followed: a loaded value, like the result of any call, is unknown. That only loosens the bounds.
 #include "backends/stack/recursion_depth.hpp"
 
 #include <algorithm>
@@ -18,7 +20,8 @@ using ir::ValueId;
 
 // Past any of these limits nothing is known of the depth, and the recursion gets a run-time test at each level.
 //
-// No 6502 has room for more levels than this, which also limits the recursion of the search itself.
+// No 6502 has room for this many levels. The limit also bounds the recursion of the search itself, so it holds for the
+// 68000 too, whose stack may have room for more.
 constexpr uint32_t kMostLevels = 256;
 // A step is one instruction that is run, or one known value that is copied.
 constexpr size_t kMostSteps = 100'000;      // for all queries about one parameter

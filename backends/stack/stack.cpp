@@ -3,6 +3,11 @@
 //
 // A feedback edge is the one call of a recursion, or the one edge of a loop that pushes, that was left out of the
 // measurement to break that cycle (see paths.hpp). Each needs a protection of its own.
+//
+// This is an estimate and no proof. Every path of the graph is taken to be feasible, so a program can be refused for a
+// chain of calls that its data never takes. In the other direction, the system's ROM is covered only by allowances, and
+// a cycle that lies wholly in assembly gets no guard. A "restart" is a recursion through code that never returns, as
+// when a game starts over by calling its own first sub.
 #include "backends/stack/stack.hpp"
 
 #include <fmt/core.h>
@@ -130,6 +135,8 @@ std::map<EdgeId, Protection> protectFeedbackEdges(const Analysis& analysis, cons
     std::set<EdgeId> toGuard;
     for (const FeedbackEdge& feedback : analysis.paths.feedbackEdges()) {
         const Edge& edge = analysis.graph.edges[feedback.edge];
+
+        // A counted sub's depth follows from one argument, so it is bounded or tested at its outer calls already.
         if (edge.isCall && countedSubs.contains(edge.to))
             protections[feedback.edge] = countedSubs.at(edge.to);
         else if (mayWrap && analysis.restarts.contains(feedback.edge))
@@ -149,9 +156,11 @@ std::vector<Growth> listGrowths(const Analysis& analysis, const std::map<EdgeId,
     std::map<std::pair<std::string, bool>, Growth> bySubAndKind;
     for (const FeedbackEdge& feedback : analysis.paths.feedbackEdges()) {
         const Edge& edge = analysis.graph.edges[feedback.edge];
+
+        // A cycle that gains nothing is harmless, and an edge from a pseudo-node belongs to no sub.
         if (feedback.cycleBytes <= 0 || !analysis.graph.isInstruction(edge.from)) continue;
 
-        // The library's assembly limits its own pushes, and users could do nothing about a line on it.
+        // The library's assembly limits its own pushes, and users could not act on a line of the summary about it.
         const assembler::Line& line = analysis.graph.lineOf(edge.from);
         if (line.handWritten && !analysis.isUsers(line.span)) continue;
 
@@ -207,6 +216,8 @@ std::optional<Assembled> assembleWithinStack(Program program, const ir::Module& 
 
     std::optional<CountedRecursions> counted = checkDepth(module, analysis, usage, diagnostics);
     if (!counted) return std::nullopt;
+
+    // Both depths count from the program's start, so a bounded recursion adds only what it has over the deepest path.
     usage.levels = std::max(counted->deepest - usage.calls, 0);
 
     Guards guards = std::move(counted->guards);

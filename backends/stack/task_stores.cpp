@@ -3,6 +3,10 @@
 // A task's part is what lies between its first instruction and its call of `yield`, so the size is the longest such
 // path in the program's graph. All tasks get the same size. If there is a recursion on the way, no size is sure to be
 // enough, and the stores get a share of the spare memory.
+//
+// The size is an estimate that is enforced as the program runs: `yield` stops the program if a task's part does not
+// fit. A feedback edge is the call at which a recursion was cut for the measurement, and its `cycleBytes` are one
+// level.
 #include "backends/stack/task_stores.hpp"
 
 #include <algorithm>
@@ -19,8 +23,8 @@ constexpr std::string_view kSegment = "uncleared";
 // A task that may yield inside a recursion gets room for at least this many levels, as docs/stack.md promises.
 constexpr int32_t kLeastLevelsOfRecursion = 8;
 
-// It gets more, if an equal share of the spare memory is more. On the 6502 that leaves stores for 16 tasks. On the
-// 68000 all tasks have one, and half of the memory is left to the stack.
+// Such a task gets an equal share of the spare memory instead, if that is more. On the 6502 that leaves stores for 16
+// tasks. On the 68000 all tasks have one, and half of the memory is left to the stack.
 constexpr uint32_t kSharesOf6502 = 16;
 constexpr uint32_t kSharesOf68000 = 2 * kMostTasks;
 
@@ -65,6 +69,8 @@ DepthAtYield findDepthAtYield(const assembler::Assembled& assembled, const Graph
     for (const FeedbackEdge& feedback : paths.feedbackEdges()) {
         const Edge& edge = graph.edges[feedback.edge];
         const bool leadsToYield = depths.bytes[edge.to] != kNoPath;
+
+        // Only the compiler's own cycles are given room to go round. One in assembly counts for a single trip.
         if (!leadsToYield || !graph.isGenerated(edge.from)) continue;
 
         // A call through a pointer only looks like a recursion, because it might lead to the task itself.

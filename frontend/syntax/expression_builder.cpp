@@ -6,6 +6,9 @@
 //
 // So all infix operators group to the left, and a long chain needs no recursion. A prefix waits on the same stack, and
 // `if c then a else` is treated as a prefix of its last value. Only `as` and `step` have rules of their own.
+//
+// Nested expressions share the one stack, `pending`. `base` is its height where the present expression began, and
+// nothing below that is touched.
 #include "frontend/syntax/expression_builder.hpp"
 
 #include <fmt/core.h>
@@ -129,6 +132,8 @@ Operator ExpressionBuilder::binaryOperator(TokenKind sign) {
 ast::Identifier ExpressionBuilder::identifier(const antlr4::Token* token) const {
     std::string_view text = sources.text(spanOf(token));
     if (isOneOf(plain(token).kind, T::Tag, T::Directive)) text.remove_prefix(text.find_first_not_of("@% \t"));
+
+    // `%breakpoint!` is another spelling of `%breakpoint`.
     if (text.ends_with('!')) text.remove_suffix(1);
     return {text, spanOf(token)};
 }

@@ -5,6 +5,11 @@
 //
 // The clauses are taken in any order here, and a malformed header is marked as far as it goes. The parser refuses what
 // is wrong.
+//
+// This runs before the parser, and keeps the grammar LL(1). To "mark" a type is to give its first name the kind
+// TypeName, and to "promote" a word is to turn a name into a keyword. A failed step gives kNoIndex, which may be used
+// as an index: it reads as the End token. An "extsub" is a routine at a fixed address, and an "overload" a signature
+// alone.
 #include "frontend/syntax/header_roles.hpp"
 
 namespace poly8::syntax {
@@ -37,6 +42,8 @@ size_t findParameters(const Lookahead& tokens, size_t keyword) {
 // comma in `(Pair<A, B> pair)` is stepped over.
 void markParameters(Lookahead& tokens, size_t open) {
     const size_t close = tokens.closerOf(open);
+
+    // A bracket that is never closed has the closer 0.
     if (close == 0) return;
 
     markTypeInHeader(tokens, tokens.skipNewline(open + 1));

@@ -158,6 +158,8 @@ private:
     // The folders to search, in order.
     std::vector<fs::path> foldersFor(const ast::Module& importer) const {
         std::vector<fs::path> folders(options.sourceFolders.begin(), options.sourceFolders.end());
+
+        // A library module is embedded in the compiler, and has no folder of its own.
         if (!importer.isLibrary) folders.push_back(fs::path(sources.file(importer.file).name).parent_path());
         folders.emplace_back();  // the working folder
         if (!machine.libraryPath.empty()) folders.emplace_back(machine.libraryPath);

@@ -6,6 +6,9 @@
 // The hard part is `<`, which is far more often a comparison. It opens type arguments only if a well-formed list of
 // types and its `>` follow. Nothing here recurses, and a failed search is not repeated, so bad input costs neither
 // stack nor quadratic time.
+//
+// A walk either only looks, or also "marks": it changes the kinds of the tokens to TypeName, OpenTypes and CloseTypes.
+// `closers` gives each opening bracket's partner, and 0 for none. A failed walk gives kNoIndex.
 #include "frontend/syntax/lookahead.hpp"
 
 #include <utility>

@@ -265,6 +265,7 @@ private:
 
     // `%` starts a binary number, `%1010`, assembly or a directive, `%import`, and is also the remainder operator.
     TokenKind scanPercent() {
+        // Unlike a name below, a binary digit decides at once: `a %10` is `a` and the number 2, and no remainder.
         if (isBinaryDigit(peek(1))) return scanDigits(isBinaryDigit);
         if (!isAsciiLetter(peek(1))) return scanSign();
 

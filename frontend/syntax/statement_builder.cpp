@@ -1,6 +1,6 @@
-// A walk over the parse tree, with a function for each rule of grammar/Prog8.g4. A rule's parts are read through the
-// labels that the grammar gives them, and a label is null where its part is absent, which also tells the alternative
-// that was parsed.
+// Turns ANTLR's parse tree into the AST, with a function for each rule of grammar/Prog8.g4. A rule's parts are read
+// through the labels that the grammar gives them, and a label is null where its part is absent, which also tells the
+// alternative that was parsed.
 //
 // The grammar accepts more than the language, to stay LL(1). The surplus is refused here where the AST could not
 // express it, as with `a, b = c = d`, and otherwise by the checker.

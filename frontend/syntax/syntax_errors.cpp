@@ -1,7 +1,8 @@
-// Four of the grammar's rules hold a "list" whose items each stand on a line: a module's blocks, the statements between
-// braces, the choices of a `when` and the fields of a struct. Recovery always resumes in one of these. An error is
-// reported where it is found, and rethrown from rule to rule up to the nearest item, which skips the rest of its line.
-// No token is ever made up or deleted to repair a line, so one mistake gives one message.
+// The parser's error strategy, which ANTLR calls: it words each syntax error, and finds the place to go on from. Four
+// of the grammar's rules hold a "list" whose items each stand on a line: a module's blocks, the statements between
+// braces (a "group"), the choices of a `when` and the fields of a struct. Recovery always resumes in one of these. An
+// error is reported where it is found, and rethrown from rule to rule up to the nearest item, which skips the rest of
+// its line. No token is ever made up or deleted to repair a line, so one mistake gives one message.
 //
 // The message is the first that applies of: a known mistake, such as `a && b`; a token that is simply left over; and
 // "expected X, not Y", where X sums up the set of tokens that the grammar allows.
@@ -104,6 +105,7 @@ const char* adviceOnForeignSyntax(antlr4::Parser& parser) {
     const TokenKind found = currentToken(parser).kind;
     const TokenKind next = nextToken(parser).kind;
 
+    // `&&` is one token, the prefix that takes a typed address.
     if (found == TypedAddress && before != Newline) return "the logical operator is written 'and'";
     if (found == Bar && before == Bar) return "the logical operator is written 'or'";
     if (found == Slash && (before == Slash || next == Slash)) return "a comment starts with ';'";
@@ -191,6 +193,7 @@ std::string SyntaxErrors::explain(antlr4::Parser& parser) const {
         return fmt::format("unexpected {}; {}", describe(found), advice);
 
     // In `x = 1)` the statement is complete and the grammar expects another, which the author did not mean to start.
+    // An `else` is left out, since it has a better message below.
     const bool isInMidLine =
         previousToken(parser).kind != Newline && parser.getContext()->start != parser.getTokenStream()->LT(1);
     if (rule == Rules::RuleGroup && isInMidLine && found.kind != Else)
@@ -270,6 +273,7 @@ void SyntaxErrors::sync(antlr4::Parser* parser) {
     }
 }
 
+// ANTLR's default would insert or delete a token here. Throwing gives up the item instead.
 antlr4::Token* SyntaxErrors::recoverInline(antlr4::Parser* parser) { throw antlr4::InputMismatchException(parser); }
 
 // Each rule that the error passes through calls this, but only the innermost knows what was expected.
@@ -281,6 +285,8 @@ void SyntaxErrors::reportError(antlr4::Parser* parser, const antlr4::Recognition
 
 void SyntaxErrors::recover(antlr4::Parser* parser, std::exception_ptr error) {
     antlr4::ParserRuleContext& context = *parser->getContext();
+
+    // The error has passed every rule without meeting an item, so there is nowhere to resume.
     if (context.parent == nullptr) throw ParseAbandoned{};
     if (!isListItem(context)) std::rethrow_exception(error);
     unwinding = false;

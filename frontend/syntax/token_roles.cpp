@@ -144,7 +144,7 @@ private:
         trackCondition(token);
         output.push_back(token);
 
-        // Type arguments hold no expression and no line end, so they need no level.
+        // Type arguments hold no expression and no line end, so they need no level. 0 means that no pair opens.
         const size_t close = input.closerOf(at);
         if (close != 0 && token.kind != OpenTypes) levels.push_back({.close = close});
     }
@@ -168,6 +168,7 @@ private:
             case Extsub:
             case Overload:
             case Case:
+                // `extsub @bank 1 -30`: the bank, a number or a name, is followed at once by the address.
                 if (kind(at + 1) == Tag) addressAfterBank = input.afterPath(at + 2);
                 markSubHeader(input, at);
                 break;

@@ -1,8 +1,10 @@
 // The InstructionSet of the 68000: the choice of each instruction's form, its cycles and its effects. The bit patterns
 // themselves come from machine/isa.
 //
-// An instruction may leave its form open, as m68k_instruction.hpp describes. It gets the shortest form that holds its
-// operands' values in this pass, unless the emitter asks for a minimum size so that the passes end.
+// An instruction may leave its form open: an address of mode kAnyAddress may be short, long or PC-relative, a branch
+// without a size may have any reach, and the flags kMayBeQuick, kMayDropZero and kMayBePcRelative each allow one
+// shorter form. It gets the shortest form that holds its operands' values in this pass, unless the emitter asks for a
+// minimum size so that the passes end. A "literal" is an operand whose expression names no symbol.
 #include "backends/assembler/cpu/m68k_instruction.hpp"
 
 namespace poly8::assembler {
@@ -137,7 +139,8 @@ private:
         if (isRelativeToPc(form.second.mode) && isLiteral(second))
             form.second.value += firstExtension + (form.first.mode == Mode::Immediate ? kWordSize : 0);
 
-        // In the later instructions of a far branch, `*` is their own address, as it is when they are printed.
+        // In the later instructions of a far branch, `*` is their own address, as it is when they are printed. That
+        // also shifts a target that was written with `*`: the jmp of `bne *+40000` lands two bytes too far.
         if (first.expression.symbol == SymbolId::Here && at != address)
             form.first.value = static_cast<int32_t>(at) + first.expression.addend;
         return form;

@@ -2,6 +2,10 @@
 //
 // Encoding makes the two choices that depend on addresses. An operand below $100 gets the zero page form, which is a
 // byte shorter, and a branch that cannot reach its target becomes a jump.
+//
+// The program is assembled in passes, so an operand may not be known yet. `minimumSize` is the size that an instruction
+// must keep once the emitter lets sizes only grow, so that the passes end. kKeepMode forbids the choice of a width, and
+// kAlwaysTaken marks a branch whose flag the generator knows. A bit instruction has its bit's number in `condition`.
 #include <fmt/core.h>
 
 #include "backends/assembler/cpu/mos6502_syntax.hpp"

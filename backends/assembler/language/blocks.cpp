@@ -2,6 +2,9 @@
 // some setting. Each changes the interpreter's state, runs the body, and puts the state back.
 //
 // A label in front of a block gets the block's size, for size(label).
+//
+// The directives are 64tass's. A statement's `next` is the one that divides or closes its block, or 0 if it opens none.
+// At a position with kNoSegment, statements advance the address and so give values to labels, but leave no bytes.
 #include <fmt/core.h>
 
 #include <algorithm>

@@ -27,6 +27,8 @@ constexpr size_t kStepsPerScopedRound = 40;
 // Follows the chain of arms, such as `.if`, `.elsif` and `.else`, and runs the first that is taken.
 void Interpreter::runCondition(Body body) {
     const Statements& statements = body.text->statements;
+
+    // Only a `.switch` has a subject. The 0 is a known value that no other arm looks at.
     const Value subject = body.head().operation == Switch ? valueOf(body.head().operands) : integerValue(0);
     if (!subject.known()) return;
 
@@ -54,6 +56,8 @@ std::optional<bool> Interpreter::isArmTaken(const Statement& arm, const Value& s
     // Only a definition above counts. Otherwise `ifnd size` around `size equ 8` would flip in every pass.
     if (operation == IfDefined || operation == IfUndefined) {
         const SymbolId id = symbols.find(scope, arm.operands);
+
+        // A `given` symbol comes from the compiler, and so is defined everywhere.
         const bool isDefined = id != SymbolId::None && (symbols[id].given || symbols.definedInThisPass(id));
         return operation == IfDefined ? isDefined : !isDefined;
     }

@@ -5,6 +5,9 @@
 //     .fill 8, $ff         filler: so many bytes, padding up to a boundary, or a file's contents
 //
 // Wherever a value may stand, so may a list of them, as in `.byte range(8)`, or a `?`, which only reserves room.
+//
+// The directives are 64tass's for the 6502, and Motorola's for the 68000. A "bit string" is a number that keeps the
+// width in which it was written, as `$0012` has 16 bits. `spend` counts work against a limit, which ends endless loops.
 #include <fmt/core.h>
 
 #include "backends/assembler/language/expression/bit_strings.hpp"

@@ -1,5 +1,7 @@
-// Walks the statements once, in order, and keeps track of whether the place reached so far can be run into. A jump or a
-// return cuts that off, and a label can start it again. No flow graph is built.
+// Tells whether control can run off the end of a piece of assembly, so that a sub which forgets its `rts` can be
+// refused. It walks the statements once, in order, and keeps track of whether the place reached so far can be run into.
+// A jump or a return cuts that off, and a label can start it again. No flow graph is built. A wrong refusal would stop
+// a sound program, so what the text does not show, such as a macro's call, is trusted to return.
 //
 // A label before an instruction may be entered from anywhere. One before data, or before the end, counts only if a jump
 // in this text names it, because it usually marks a table or measures the code:
@@ -24,7 +26,8 @@ namespace {
 
 using enum Operation;
 
-// The mark is in a comment, which statements do not keep. It counts if no statement starts after it.
+// `; !notreached!` is how a programmer says that the end is never reached. The mark is in a comment, which statements
+// do not keep. It counts if no statement starts after it.
 bool endsWithNotReached(std::string_view text, const Statements& statements) {
     const size_t mark = text.rfind("!notreached!");
     if (mark == std::string_view::npos) return false;

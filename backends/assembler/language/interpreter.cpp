@@ -3,6 +3,9 @@
 //
 // A statement that opens a block stands for the whole block. Its handler runs the body, by calling runRange() again as
 // often as it likes, and the loop then goes on after the block's end.
+//
+// The language is 64tass's for the 6502, and Motorola's for the 68000. The whole program is run again in each pass of
+// the assembler, and a "fault" is a message that is reported only if the last pass still has it.
 #include "backends/assembler/language/interpreter.hpp"
 
 #include <fmt/core.h>
@@ -164,7 +167,8 @@ void Interpreter::executeSimple(const Statement& statement, SymbolId label) {
 
 // ---- Instructions
 
-// 64tass leaves out `gne` and its kin where they lead to the next instruction:
+// `gne` and its kin are branches that grow as far as they need to reach. 64tass leaves one out where it leads to the
+// next instruction:
 //
 //          gne  skip       no bytes
 //     skip rts
@@ -193,6 +197,8 @@ bool Interpreter::branchesToNext(const Statements& statements, uint32_t at) {
 // An operand keeps its symbol if it can, so that listings and the stack analysis see what it refers to.
 Expression Interpreter::toOperand(const Value& value, std::string_view text) {
     if (!value.known()) return address(symbols.unknown());
+
+    // A value's `origin` is the same value as symbol plus offset, where it has that form.
     if (value.origin.symbol != SymbolId::None) return value.origin;
 
     // An Expression holds 32 bits. Only the 68000 has a use for the unsigned ones, as in `move.l #$ffff0000,d0`.

@@ -156,6 +156,7 @@ bool Interpreter::callLabelAsMacro(const Statement& statement) {
     }
 
     // In `ldaa #1` or `ldaa count` the mistake is the first word, and the error should not blame the second.
+    // If the second word has the prefix of a directive or a macro's call, the first is a real label.
     const bool restIsMarked = rest.starts_with('.') || (rest.starts_with('#') && dottedNameLength(rest.substr(1)) != 0);
     if (hasUnknownRest && !restIsMarked && findMacro(statement.word) == nullptr) throwUnknownWord(statement.label);
     return false;
@@ -224,6 +225,8 @@ Interpreter::TextPointer Interpreter::expand(const Macro& macro, std::string_vie
 
         Statement& statement = text->statements.emplace_back(readStatement(line, cpu));
         statement.span = written.span;
+
+        // An error can point into the line only while its text is still that of the source.
         statement.exact = written.exact && line == written.text;
     }
     pairBlocks(text->statements);

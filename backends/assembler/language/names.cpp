@@ -5,6 +5,9 @@
 //     n := 0             a variable   may change as the statements run, and so must be set before it is used
 //
 // The SymbolTable keeps their values from pass to pass. This file has the rules of the language on top of that.
+//
+// An entry's `pass` is the latest pass that defined it, or 0 if none has. A `given` symbol came from the compiler, and
+// assembly cannot define it again. A value's `origin` is the same value as symbol plus offset, if it has that form.
 #include <fmt/core.h>
 
 #include "backends/assembler/language/expression/bit_strings.hpp"

@@ -1,4 +1,5 @@
-// Reads each statement once, from top to bottom, and adds what it shows to the Summary.
+// Sums up what a "piece" of inline assembly names and does, so that the optimizer can keep what it uses and knows what
+// it may touch. Each statement is read once, from top to bottom.
 //
 // An instruction goes through the CPU's usual parser, but its expressions are collected as text and not evaluated. The
 // instruction's effects then say what is done with each, and so with the names in it:
@@ -8,6 +9,10 @@
 //     lda  #<handler       `handler` escapes: its address goes where the compiler cannot follow it
 //
 // Every name in any other statement escapes.
+//
+// Uses and effects are over-approximated: both arms of an `.if` count, and a macro's call may do anything. But whatever
+// depends on order (`readFirst`, `readsFirst`, the decimal mode) follows the order of the text and not of execution. So
+// a write that a branch skips still hides a read below it. Code that patches itself is not modelled.
 #include "backends/assembler/language/summary.hpp"
 
 #include <algorithm>
@@ -22,7 +27,8 @@
 namespace poly8::assembler {
 namespace {
 
-// Includes recurse on the host's stack. Deeper ones are not read, which does no harm: the assembler refuses far fewer.
+// Includes recurse on the host's stack. Deeper ones are not read, which does no harm: the assembler's own limit on
+// nesting is lower, so it refuses such a program.
 constexpr size_t kMaxIncludeDepth = 256;
 
 // What a statement does with an expression. With none of the first three, it takes the value as an address or a number.
@@ -67,8 +73,9 @@ bool hidesItsNames(const Statement& opener) {
     return groupOf(opener.operation) == OperationGroup::Scope && !opener.label.empty();
 }
 
-// As `move.w #$2000,sr` and `andi.w #$f8ff,sr` may. `ori` only raises the 68000's mask, and a value from the stack only
-// puts back what was there. Both texts are in lower case.
+// Whether the instruction may lower the 68000's interrupt mask, as `move.w #$2000,sr` and `andi.w #$f8ff,sr` may. `ori`
+// only raises it. A value from the stack or a register is assumed to put back what was there. Both texts are in lower
+// case.
 bool lowersInterruptMask(std::string_view mnemonic, std::string_view operands) {
     return !mnemonic.starts_with("or") && operands.starts_with('#') && operands.ends_with("sr");
 }
@@ -77,6 +84,7 @@ bool lowersInterruptMask(std::string_view mnemonic, std::string_view operands) {
 class DecimalModeTracker {
 public:
     void step(std::string_view mnemonic, Flow flow) {
+        // Code that is called or jumped to with the flag set may clear it.
         const bool leavesWhileSet = change == DecimalChange::Sets && (flow == Flow::Calls || flow == Flow::Jumps);
         mayBeCleared |= mnemonic == "cld" || mnemonic == "plp" || mnemonic == "rti" || leavesWhileSet;
         hasJumps |= flow != Flow::Continues && flow != Flow::Returns;
@@ -126,6 +134,7 @@ public:
             }
             visit(statement);
 
+            // `next` is the statement that divides or closes this one's block, or 0 if it opens none.
             if (statement.next == 0) continue;
             if (statement.operation == Operation::Comment) at = statement.next;
             if (hidesItsNames(statement)) scopeEnds.push_back(statement.next);

@@ -5,6 +5,10 @@
 //     binary       =  unary { operator unary }
 //     unary        =  prefix binary  |  anonymous label  |  primary { "[" subscript "]" }
 //     primary      =  number  |  string  |  name  |  call  |  "*"  |  "?"  |  "(" list ")"  |  "[" list "]"
+//
+// There are two dialects: 64tass's for the 6502, and Motorola's for the 68000. A value is not `known` while it depends
+// on a label that no pass has reached, and what is computed from it is then unknown too. A "bit string" is a number
+// that keeps the `width` in which it was written. `spend` counts work against a limit, which ends endless loops.
 #include "backends/assembler/language/expression/evaluate.hpp"
 
 #include <fmt/core.h>
@@ -181,7 +185,8 @@ std::string hexadecimalBytes(const std::string& text, Environment& environment) 
     return bytes;
 }
 
-// b"hi" is encoded at once. n"hi", p"hi" and s"hi" are also marked, as by `.null`, `.ptext` and `.shift`.
+// b"hi" is encoded at once. n"hi", p"hi" and s"hi" are also marked, as by `.null`, `.ptext` and `.shift`, but without
+// their checks: a count above 255 wraps, and a character that has bit 7 set already is let through.
 std::string prefixedBytes(char prefix, const std::string& text, Environment& environment) {
     if (prefix == 'x') return hexadecimalBytes(text, environment);
 
