@@ -65,7 +65,9 @@ private:
         sema::Symbol* found = lowering.program.findMember(scope, name);
         if (found == nullptr || assemblyName(*found) == spelling) return found;
 
-        // The library gives some of its public names by `alias`, for which findMember gives the target.
+        // The library gives some of its public names by `alias`, for which findMember gives the target, whose own
+        // spelling differs. The library's names have no prefix, so such an alias counts if it is spelled exactly as in
+        // Prog8.
         const bool isAlias = found->parent != &scope || found->name != name;
         return isAlias && found->isLibrary && name == spelling ? found : nullptr;
     }
@@ -75,11 +77,12 @@ private:
         const std::string_view bare = withoutPrefix(spelling);
         if (sema::Symbol* found = memberNamed(scope, bare, spelling)) return found;
 
-        // Without symbol prefixing, what looks like a prefix may be a part of the name. A constant's prefix goes on to
-        // the search below, since enum members are constants.
+        // Under `%option no_symbol_prefixing`, a variable may really be called `p8v_x`, so the whole spelling is tried
+        // as a name too. `p8c_` goes on to the search below instead, since enum members are constants.
         if (bare != spelling && !spelling.starts_with("p8c_")) return memberNamed(scope, spelling, spelling);
 
-        // Any underscore may stand for the `::` of an enum member.
+        // Any underscore may stand for the `::` of an enum member: `p8c_Key_PAGE_UP` may be Key::PAGE_UP or
+        // Key_PAGE::UP.
         for (size_t at = bare.find('_'); at != std::string_view::npos; at = bare.find('_', at + 1)) {
             const std::string enumMember = std::string(bare.substr(0, at)) + "::" + std::string(bare.substr(at + 1));
             if (sema::Symbol* found = memberNamed(scope, enumMember, spelling)) return found;
@@ -101,8 +104,9 @@ private:
 
     // ---- Following the path
 
-    // Resolves the path from its part `at` on. There are three outcomes: a symbol; None, if the scope has that name but
-    // it is no Prog8 symbol; and null, if the scope has nothing of that name, so that the search goes on outside it.
+    // Resolves the path from its part `at` on. There are three outcomes: a symbol; SymbolId::None, if the scope has
+    // that name but it is no Prog8 symbol; and nullopt, if the scope has nothing of that name, so that the search goes
+    // on outside it.
     std::optional<SymbolId> resolveIn(sema::Scope& scope, size_t at) {
         const std::string_view spelling = path[at];
 
@@ -143,7 +147,9 @@ private:
         return aliasFor(whole, lowering.scopeOf(&scope), spelling, isHigh ? array.type->length : 0);
     }
 
-    // The assembly in a library block is output only if something uses one of its labels. True if that was so.
+    // The assembly in a library block is output only if something uses one of its labels. A *group* is a run of such
+    // assembly and data, which is output whole. True if a group was reached for this name. One that was reached before
+    // is not searched again: the name then resolves to no symbol, which is the answer for a label in any case.
     bool reachAssemblyDefining(sema::Block& block, std::string_view name) {
         const auto defines = [&](const sema::Statement* statement) {
             return statement->kind == sema::StatementKind::Assembly &&
@@ -174,7 +180,9 @@ private:
     SymbolId resolveSub(sema::Sub& sub, size_t next) {
         if (next == path.size()) return exposeSub(sub);
 
-        // The path goes on inside the sub. If Prog8 has no such member, it is a label of the sub's assembly.
+        // The path goes on inside the sub, whose members exist only once `check` has been through its body. If Prog8
+        // has no such member, it is a label of the sub's assembly, and the sub's own symbol stands for it, so that it
+        // is output.
         if (!lowering.program.check(sub)) return SymbolId::None;
         if (const auto found = resolveIn(sub, next)) return aliasInStub(sub, *found, path[next]);
         return module[lowering.reach(sub)].symbol;
@@ -193,8 +201,8 @@ private:
     // ---- What naming a symbol does to it
 
     SymbolId exposeSub(sema::Sub& sub) {
-        // The assembly may pass any arguments, so on the 68000 the pointers among them may be odd. The library's subs
-        // are left out, on trust.
+        // The assembly may pass any arguments, so on the 68000 the pointers among them may be odd; noteExposed stops
+        // lowering from reading whole words through them. The library's subs are left out, on trust.
         for (const sema::Variable* parameter : sub.parameters)
             if (!sub.isLibrary) lowering.alignment.noteExposed(*parameter);
 
@@ -202,9 +210,10 @@ private:
         const bool isMachineCode = module[lowering.declare(sub)].kind != ir::FunctionKind::Code;
         if (isMachineCode && !use.escapes) return lowering.entryOf(sub);
 
-        // The program's own assembly may be an interrupt handler in ways that its summary does not show, and then so is
-        // what it calls. The library's, and the start-up code, which has no position, do only what they show.
-        // OnlyCalled tells the optimizer that the sub cannot be installed as a handler.
+        // addressOf marks the sub as escaping, which gives it Prog8's fixed convention. OnlyCalled adds that it is no
+        // interrupt handler. That is claimed only for a plain `jsr` in the library, or in the start-up code, which has
+        // no position. The program's own assembly may be an interrupt handler without showing it, and then so is what
+        // it calls.
         const bool isTrusted = !lowering.sources.isUsers(use.span);
         return lowering.addressOf(sub, isTrusted && !use.escapes ? AddressUse::OnlyCalled : AddressUse::Any);
     }
@@ -236,7 +245,9 @@ private:
 
     // ---- Symbols that exist only for assembly
 
-    // A further name for `target` + `offset`. Aliases are never chained, and a name for a number is a Constant.
+    // A further name for `target` + `offset`. Aliases are never chained, and a name for a number is a Constant. For
+    // both kinds `value` is what is added, and a Constant's `target` is None. internSymbol adds the name only once to
+    // its scope.
     SymbolId aliasFor(SymbolId target, ir::ScopeId scope, std::string_view spelling, int64_t offset = 0) {
         const ir::Symbol& original = module[target];
         const bool isNumber = original.kind == ir::SymbolKind::Constant;
@@ -287,7 +298,8 @@ private:
         const bool wasDefinedBefore = module.symbols.size() == countBefore;
         if (wasDefinedBefore) return id;
 
-        // The assembly's references list only the struct, so nothing else would keep the fields.
+        // The optimizer drops the symbols that no piece of assembly lists among its references. Those list only the
+        // struct, so the fields get Keep.
         const ir::ScopeId scope = module.add(ir::Scope{symbol.assemblyName, symbol.scope});
         for (const sema::Field& field : declared.fields)
             module.add(ir::Symbol{.kind = ir::SymbolKind::Constant,

@@ -41,6 +41,8 @@ bool declaresOwnRegisters(const sema::Sub& sub, const Machine& machine) {
                std::ranges::any_of(sub.results, test, &sema::SubResult::registerName);
     };
     const bool namesAny = anyRegister([](std::string_view name) { return !name.empty(); });
+
+    // On a 6502 every declared register is taken to be this machine's. The test below is for the 68000's D0 to A6.
     if (machine.is6502()) return namesAny;
     if (anyRegister([](std::string_view name) { return is68000Register(locationNamed(name)); })) return true;
 
@@ -82,6 +84,8 @@ FunctionId Lowering::declare(sema::Sub& sub) {
     if (existingSymbol(sub) != SymbolId::None) return module[existingSymbol(sub)].function;
 
     symbol.owner = FunctionId::None;  // a nested sub is a function like any other
+
+    // These two serve an extsub, for its address, and a specialization, whose listing shows its types ("T = ubyte").
     symbol.value = sub.address;
     symbol.description = sub.bindings;
 
@@ -90,7 +94,8 @@ FunctionId Lowering::declare(sema::Sub& sub) {
         for (const Type type : passedAs(*parameter->type)) signature.parameters.push_back({type});
     for (const sema::SubResult& result : sub.results) signature.results.push_back({typeOf(*result.type)});
 
-    // A library sub has no body until it is checked.
+    // Whether an asmsub is written in Prog8 shows in its body, and a library sub has none until `check` has been asked
+    // for it. Only the library may write one so; the checker refuses statements in the program's asmsubs.
     const bool isLibraryAsmsub = sub.isLibrary && sub.form == sema::Sub::Form::Assembly;
     const bool isCompiledAsmsub = isLibraryAsmsub && program.check(sub) && isWrittenInProg8(sub);
 
@@ -121,6 +126,8 @@ FunctionId Lowering::makeStub(FunctionId body) {
 
     const FunctionId stub = module.addFunction(std::move(stubSymbol), module[body].signature);
     routines.push_back({.sub = routine(body).sub, .isReached = true});
+
+    // Assembly has its address, but only ever calls it.
     module[stub].traits = ir::FromLibrary | ir::Escapes | ir::OnlyCalled;
 
     ir::Builder builder(module, module[stub]);
@@ -136,6 +143,8 @@ FunctionId Lowering::makeStub(FunctionId body) {
 SymbolId Lowering::entryOf(sema::Sub& sub) {
     const FunctionId id = reach(sub);
     Routine& body = routine(id);
+
+    // Without registers of this machine there is nothing for a stub to translate, and the body itself is entered.
     if (!body.isCompiledAsmsub || !declaresOwnRegisters(sub, machine)) return module[id].symbol;
 
     if (body.stub == FunctionId::None) body.stub = makeStub(id);
@@ -146,7 +155,8 @@ SymbolId Lowering::entryOf(sema::Sub& sub) {
 SymbolId Lowering::addressOfBlock(sema::Block& block) {
     const ir::ScopeId scope = reachBlock(block).scope;
 
-    // On the first request, the arrays that the address stands for are made to stay in the block.
+    // On the first request, the arrays that the address stands for are made to stay in the block. That reaches them,
+    // and their initial data may name the block in turn, hence the second test.
     if (existingSymbol(block) == SymbolId::None) pinOpeningData(*this, block);
     if (existingSymbol(block) != SymbolId::None) return existingSymbol(block);
 

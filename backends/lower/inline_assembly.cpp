@@ -139,7 +139,7 @@ ir::AssemblyId Lowering::sourceAssembly(Span text, sema::Scope& scope, assembler
 
     std::ranges::sort(summary.defines);
     for (const assembler::Mention& use : summary.mentions) {
-        // The piece's own labels hide Prog8's names.
+        // The piece's own labels hide Prog8's names. `defines` lists them, and has been sorted for this search.
         const std::string firstPart = use.name.substr(0, use.name.find('.'));
         const bool isOwnLabel = std::ranges::binary_search(summary.defines, firstPart);
         const SymbolId symbol = isOwnLabel ? SymbolId::None : resolveAssemblyName(use, &scope);
@@ -182,6 +182,8 @@ std::optional<ir::AssemblyId> Lowering::assemblyOf(const sema::Statement& statem
         return sourceAssembly(statement.as<sema::Assembly>().text, scope, summary);
     if (statement.kind == StatementKind::Align)
         return syntheticAssembly(alignDirective(statement.as<sema::Align>().interval, machine), scopeOf(&scope));
+
+    // What is left, a label for instance, has no assembly.
     if (statement.kind != StatementKind::Include) return {};
 
     const auto& include = statement.as<sema::Include>();

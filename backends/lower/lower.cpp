@@ -66,7 +66,9 @@ void lowerReachable(Lowering& lowering, const std::vector<sema::Sub*>& roots) {
     if (!lowering.onVm()) reachStartup(lowering);
     lowering.lowerReached();
 
-    // Whether these need more code shows only in what has been lowered so far. Each lowers what it reaches.
+    // Each of these may need more code, which shows only in what has been lowered so far: the sub at an address that is
+    // called by number, the routine that keeps a product's upper half, and the routines for BCD sums. Each lowers what
+    // it reaches.
     reachBlocksCalledByAddress(lowering);
     keepUpperProducts(lowering);
     reachDecimalHelpers(lowering);
@@ -105,7 +107,8 @@ bool isRomFloatRoutine(const Routine& routine) {
     return sub->isLibrary && sub->parent->name == library::kFloatsBlock;
 }
 
-// The ROM's float routines need their part of the zero page, which the two most generous modes give to the program.
+// The ROM's float routines need their part of the zero page, which the modes `kernalsafe` and `full` give to the
+// program. If any of them is called, the mode is lowered to `floatsafe`, which leaves those bytes alone.
 void leaveZeroPageToRomFloats(Lowering& lowering) {
     ZeroPageMode& mode = lowering.module.settings.zeroPageMode;
     const bool takesFloatBytes = mode == ZeroPageMode::KernalSafe || mode == ZeroPageMode::Full;
@@ -118,8 +121,8 @@ void sortBasicBlocks(Lowering& lowering) {
     for (const FunctionId id : lowering.module.functionIds()) {
         ir::Function& function = lowering.module[id];
 
-        // A block's first mention in the list counts. Those that are not in the source, the failed run-time checks, so
-        // come last.
+        // reorderBlocks goes by a block's first mention in the list. So appending all blocks moves only those that are
+        // not in the source order, the failed run-time checks, and puts them last.
         std::vector<BlockId> order = lowering.routine(id).sourceOrder;
         const std::vector<BlockId> all = function.blockIds();
         order.insert(order.end(), all.begin(), all.end());
@@ -143,7 +146,8 @@ void alignJumpPointers(ir::Module& module) {
 }
 
 void runWholeProgramPasses(Lowering& lowering) {
-    // Dead code goes first, so that nothing below reports it or reserves memory for it.
+    // Dead code goes first, so that nothing below reports it or reserves memory for it. A label keeps its block alive
+    // if anything has asked for its address, which bindLabels can tell only now.
     removeUnreachedFunctions(lowering);
     bindLabels(lowering);
     pinLabelledData(lowering);
@@ -190,8 +194,9 @@ Lowered lowerProgram(sema::Program& program, Sources& sources, const Machine& ma
     Lowered result;
     ir::Module& module = result.module;
 
-    // For the 68000, lowering guesses which pointers are even, and starts again if it relied on a wrong guess. On other
-    // CPUs the loop runs once.
+    // For the 68000, lowering guesses which pointers are even, so that a word can be read through them in one
+    // instruction. If it has relied on a guess that later code disproves, it starts again from an empty module, keeping
+    // only what `alignment` has learnt. On other CPUs the loop runs once.
     Alignment alignment(machine);
     std::optional<Lowering> attempt;
     do {

@@ -27,7 +27,8 @@ using sema::StatementKind;
 constexpr size_t kMostInstructionsInAll = 2'000'000;
 
 // Gives ir::Function::clobbers for a 6502 asmsub with one piece of assembly, so that callers can keep values in the
-// other registers. A `clobbers` clause is only documentation in Prog8, so this goes by the instructions.
+// other registers. A `clobbers` clause is only documentation in Prog8, so this goes by the instructions. The result has
+// a bit for each register, and UINT32_MAX is all of them.
 uint32_t clobberedRegisters(const sema::Sub& sub, const ir::Function& function, const assembler::Summary& summary) {
     // The program's own assembly may be patched at run time. Other tasks change every register during a yield. And the
     // text shows all that runs only if it ends as its kind should: an inline asmsub by running on, any other in a
@@ -68,6 +69,9 @@ void reachUnnamedMember(Lowering& lowering, sema::Symbol& member, const sema::Bl
     if (member.is(sema::SymbolKind::Sub)) {
         const auto& sub = member.as<sema::Sub>();
         const bool hasCodeOfItsOwn = sub.form != sema::Sub::Form::External && !sub.isInline;
+
+        // An extsub has no code here, and an inline sub only at its calls. Whoever uses the output calls the others by
+        // address, so they get Prog8's fixed convention from addressOf.
         if (block.forceOutput && hasCodeOfItsOwn)
             lowering.module[lowering.addressOf(member, AddressUse::OnlyCalled)].traits |= ir::Keep;
     } else if (member.is(sema::SymbolKind::Variable)) {
@@ -120,6 +124,8 @@ BlockState& Lowering::reachBlock(sema::Block& block) {
     entry->second = &state;
     state.block = &block;
     state.scope = module.add(ir::Scope{assemblyName(block), ir::ScopeId::Root});
+
+    // The library is checked only on demand. After an error, which has been reported, the block stays empty.
     if (!program.check(block)) return state;
 
     // A program may merge its own items into a library block, so each item is judged by where it was written.
@@ -196,6 +202,7 @@ void Lowering::lowerReached() {
     size_t nextVariable = 0;
     size_t instructions = 0;
     while (nextFunction < functionsToLower.size() || nextVariable < variablesToFill.size()) {
+        // Filling a variable's initial data reaches whatever addresses it holds.
         if (nextVariable < variablesToFill.size()) {
             const LoweredVariable next = variablesToFill[nextVariable++];
             fillInitialData(next.symbol, *next.declared);

@@ -66,6 +66,7 @@ std::optional<StaticValue> addOrSubtract(sema::Operator op, const StaticValue& l
     const bool subtracts = op == sema::Operator::Subtract;
     if (!right.isNumber() && (subtracts || !left.isNumber())) return std::nullopt;
 
+    // At most one side has a symbol, and the result keeps that side's symbol and part.
     StaticValue result = left.isNumber() ? right : left;
     result.offset = subtracts ? left.offset - right.offset : left.offset + right.offset;
     return result;

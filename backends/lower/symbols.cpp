@@ -175,6 +175,7 @@ void Lowering::remember(const sema::Symbol& symbol, SymbolId id) {
 ir::Symbol Lowering::draftSymbol(const sema::Symbol& symbol) {
     ir::Symbol draft{.name = sema::qualifiedName(symbol), .scope = scopeOf(symbol.parent), .span = symbol.span};
 
+    // A literal or a memory() block has a name that the checker made up, and which need not be unique in the scope.
     const bool hasNoName = symbol.is(sema::SymbolKind::Variable) && isAnonymous(symbol.as<sema::Variable>());
     draft.assemblyName = hasNoName ? uniqueName(draft.scope, symbol.name) : assemblyName(symbol);
     if (symbol.parent != nullptr && symbol.parent->is(sema::SymbolKind::Sub))
@@ -218,6 +219,7 @@ void Lowering::placeMapped(ir::Symbol& symbol, const sema::Variable& declared) {
     if (symbol.kind == ir::SymbolKind::Alias) return;
 
     // Only the virtual registers are known to be plain RAM. Any other address may be a device, or the system's.
+    // `namesRegisters` later makes the layout keep other variables off the registers' place in zero page.
     symbol.value &= static_cast<int64_t>(ir::maskOf(module.pointerType()));
     const int64_t registers = registersAddress();
     const bool isInRegisters =
@@ -246,6 +248,9 @@ void Lowering::chooseStorage(ir::Symbol& symbol, const sema::Variable& declared,
     // On the 68000 all but single bytes and strings are at even addresses, which body/alignment.cpp relies on.
     symbol.alignment = std::max(declared.alignment, mayBeOdd(*declared.type) ? 1 : machine.wordAlignment());
     symbol.traits = zeroPageTrait(declared.zeroPage);
+
+    // Scratch: an interrupt handler that uses it saves and restores it. Contended: a bool that the optimizer sets if a
+    // handler runs the code that reads it. Slab: raw storage from memory(), which start-up code does not clear.
     if (declared.isScratch) symbol.traits |= ir::Scratch;
     if (declared.isContended) symbol.traits |= ir::Contended;
     if (declared.role == Role::MemoryBlock) symbol.traits |= ir::Slab;
@@ -271,7 +276,8 @@ SymbolId Lowering::variable(const sema::Variable& declared) {
     chooseStorage(symbol, declared, type);
     const bool hasOwnStorage = symbol.kind == ir::SymbolKind::Variable;
 
-    // Other names may write the same memory, so on the 68000 a pointer in it may be odd.
+    // A memory-mapped variable or a virtual register may be written under another name. So an address in it cannot be
+    // taken to be even, which the 68000 needs to read a word through it. The library is trusted.
     if (!hasOwnStorage && !declared.isLibrary) alignment.noteExposed(declared);
 
     // A local belongs to one call of its sub. A @dirty variable keeps its value from call to call, and a parameter in a

@@ -51,7 +51,8 @@ bool Checker::check(Symbol& symbol) {
     finishPendingWork();
     if (reporter.failureCount() != failuresBefore) return false;
 
-    // A variable that an earlier request found faulty adds no failure to this one.
+    // A variable that an earlier request found faulty adds no failure to this one, so its type must tell: it is the
+    // error type.
     return !symbol.is(SymbolKind::Variable) || !symbol.as<Variable>().type->isError();
 }
 

@@ -165,7 +165,8 @@ private:
         });
     }
 
-    // The parameter that holds a register on entry, perhaps as half of a pair. One is added if there is none.
+    // The parameter that holds a register on entry, perhaps as half of a pair. One is added if there is none. Callers
+    // are assembly, which passes nothing for it: the Param just takes whatever the register holds.
     ValueId entryValueOf(const ir::Slot& slot, const std::vector<ValueId>& declared) {
         std::vector<ir::Slot>& slots = function.signature.parameters;
         for (size_t at = 0; at < declared.size(); ++at)
@@ -189,7 +190,8 @@ private:
         const ValueId id = code[at];
         builder.span = function[id].span;
 
-        // An indirect call has its final signature already.
+        // Only direct calls are rewritten: an indirect call was given its final signature when it was lowered. A callee
+        // without a convention keeps the abstract one, and the code generator chooses its registers.
         if (function[id].op == Op::Call) {
             const FunctionId callee = module[function[id].symbol].function;
             if (const std::optional<Convention>& convention = conventions[index(callee)]) {
@@ -227,7 +229,9 @@ private:
         keep(call);
     }
 
-    // For the Result and Flag instructions from `at` on. Gives the position after them.
+    // Rewrites the instructions from `at` on that take what the call has left: a Result takes result number
+    // `immediate`, and a Flag a status flag. Gives the position after them. The block's terminator ends the loop at the
+    // latest.
     size_t rewriteResults(const std::vector<ValueId>& code, size_t at, const Convention& convention) {
         std::vector<ValueId> inMemory;
         for (; function[code[at]].op == Op::Result || function[code[at]].op == Op::Flag; ++at) {

@@ -24,7 +24,8 @@
 namespace poly8::lower {
 namespace {
 
-// By SymbolId: whether it may hold anything but what its relocations, and the stores that name it, put there.
+// By SymbolId: whether it may hold anything but what its relocations, and the stores that name it, put there. A
+// relocation is an address in initial data, such as the `&walk` in a table of handlers.
 std::vector<bool> findUntrackedSymbols(const ir::Module& module) {
     // Code outside the IR may write it, or it starts with numbers, which may be the addresses of anything. The bytes
     // under a relocation are 0, so a table of subs has no numbers.
@@ -73,6 +74,7 @@ CallCycles::CallCycles(const ir::Module& whole, Precision how) : module(whole), 
         if (precision == Precision::Possible && isUntracked[at]) held.push_back(unknownTarget());
     }
 
+    // After this, two nodes have the same entry in `cycles` exactly if each can reach the other.
     const auto successorsOf = [&](Node node) -> const Nodes& { return successors[node]; };
     cycles = graph::findComponents<Node>(successors.size(), successorsOf).roots;
 }
@@ -108,8 +110,8 @@ void CallCycles::addInstructionTargets(const ir::Function& function, const ir::I
     if (call.op == Op::Asm) addAssemblyTargets(function, static_cast<ir::AssemblyId>(call.immediate), targets);
     if (call.op != Op::CallIndirect && call.op != Op::Goto) return;
 
-    // A label of the function's own starts no new call of it, since it bypasses the entry. A plain number is taken to
-    // be a routine outside the program, such as one in ROM.
+    // An Address shows its target. A label of the function's own starts no new call of it, since it bypasses the entry.
+    // A Const, as in `call($ffd2)`, is taken to be a routine outside the program. Anything else is a pointer.
     const ir::Instruction& target = function[call.operands[0]];
     if (target.op == Op::Address) {
         if (!belongsTo(module, target.symbol, function)) addFunctionHolding(target.symbol, targets);
@@ -129,7 +131,8 @@ void CallCycles::addAssemblyTargets(const ir::Function& function, ir::AssemblyId
         if (!isOwnLabel) addFunctionHolding(symbol, targets);
     }
 
-    // The program's assembly may also call through a vector. Synthetic assembly has no span, and calls nothing.
+    // The program's assembly may also call through a vector, as in `jmp (handler)`; `unknownEffects` is set if it may
+    // do more than use the symbols that it names. Assembly that lowering has made has no span, and calls nothing.
     if (piece.unknownEffects && piece.span.valid() && !function.is(ir::FromLibrary)) targets.push_back(unknownTarget());
 }
 

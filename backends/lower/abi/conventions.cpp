@@ -70,8 +70,11 @@ public:
 private:
     // ---- Carriers
 
-    // The variable is Exposed, so that the optimizer keeps it and its stores, since callers that the IR does not show
-    // use it. It is Scratch, so that an interrupt handler which makes the same call saves and restores it.
+    // A *carrier* says how one argument or result travels: in the register of its slot, or in `memory` if it has that.
+    //
+    // This one is a new variable. It is Exposed, so that the optimizer keeps it and its stores, since callers that the
+    // IR does not show use it. It is Scratch, so that an interrupt handler which makes the same call saves and restores
+    // it.
     Carrier inNewVariable(Type type, const std::string& purpose) {
         const std::string name = lowering.module[function.symbol].name + "." + purpose;
         const SymbolId symbol = lowering.syntheticVariable(name, lowering.module.sizeOf(type));
@@ -91,6 +94,8 @@ private:
     Carrier inRegisterNamed(std::string_view name, Type type, Direction direction) {
         if (const auto place = lowering.virtualRegister(name, type)) return {{type}, place};
 
+        // The IR has no float registers. The value waits in a variable, and a routine of the ROM moves it from or to
+        // there.
         if (const FloatAccumulator accumulator = accumulatorNamed(name, direction);
             accumulator != FloatAccumulator::None) {
             Carrier carrier = inNewVariable(type, "float");
@@ -98,6 +103,7 @@ private:
             return carrier;
         }
 
+        // Any means that the name is none of this CPU's registers or flags.
         const Location location = locationNamed(name);
         if (location == Location::Any)
             lowering.diagnostics.error(routine.sub->span, "this machine cannot pass a value of '" +
@@ -127,7 +133,7 @@ private:
         return convention;
     }
 
-    // Those that hold no result and are not in the `clobbers` clause.
+    // Of A, X and Y, those that hold no result and are not in the `clobbers` clause.
     std::vector<ir::Slot> preservedOn6502(const Convention& convention) const {
         std::vector<ir::Slot> preserved;
         for (const std::string_view name : {"A", "X", "Y"}) {
@@ -140,8 +146,9 @@ private:
         return preserved;
     }
 
-    // Every register that holds no result. Of a parameter's, only the bytes of its value, which is all that the stub
-    // gets.
+    // The `clobbers` clause is not consulted here, unlike on the 6502: every register that holds no result is
+    // preserved, which is always safe. Of a parameter's register only the bytes of its value are, since that is all
+    // that the stub gets.
     static std::vector<ir::Slot> preservedOn68000(const Convention& convention) {
         std::vector<ir::Slot> preserved;
         for (const Location location : k68000Registers) {
@@ -162,7 +169,8 @@ private:
         for (size_t number = 0; number < routine.sub->results.size(); ++number)
             convention.results.push_back(prog8Result(function.signature.results[number].type, number));
 
-        // The flags that resolveFlags has added to the signature travel as the CPU's own.
+        // resolveFlags adds a hidden parameter or result where a status flag is read across a call. Callers that the IR
+        // does not show expect those in the CPU's own flags. The VM has none, and never gets a carry parameter here.
         if (routine.flags.hasCarryParameter) convention.parameters.push_back({{Type::I8, Location::Carry}});
         for (const StatusFlag flag : routine.flags.hiddenResults)
             convention.results.push_back({{Type::I8, lowering.onVm() ? Location::Any : locationOf(flag)}});
@@ -178,6 +186,8 @@ private:
         // If any parameter is marked like `@R0`, none travels in a CPU register. The variable of such a parameter is
         // that virtual register.
         const auto namesRegister = [](const sema::Variable* parameter) { return !parameter->registerName.empty(); };
+
+        // `registers` stays empty if the arguments go in memory.
         std::vector<Location> registers;
         if (lowering.machine.is6502() && std::ranges::none_of(routine.sub->parameters, namesRegister))
             registers = argumentRegisters(declared);
@@ -192,8 +202,9 @@ private:
                 // the parameter itself would overwrite that of an outer call before it is saved.
                 carriers.push_back(inNewVariable(type, "argument"));
             } else {
-                // Callers write the parameter's own variable, so it must stay in memory, with the traits of
-                // inNewVariable.
+                // Callers write the parameter's own variable, so it must stay in memory. It loses Automatic, which
+                // would let the optimizer make SSA values of it, and gets the traits of inNewVariable.
+                // `parameterStores` has, for each parameter, the Store that copies it to its variable on entry.
                 const SymbolId variable = function[routine.parameterStores[at]].symbol;
                 ir::Symbol& symbol = lowering.module[variable];
                 symbol.traits = (symbol.traits & ~ir::Automatic) | ir::Exposed | ir::Scratch;
@@ -211,6 +222,8 @@ private:
             if (number < kDataRegisters) return {{type, k68000Registers[number]}};
             return inResultVariable(type);
         }
+
+        // On the 6502 only the first result can be in CPU registers, and only if it is a byte or a word.
         if (number == 0 && fitsRegisters(type)) return {{type, firstRegister(type)}};
 
         // Prog8 returns a float in FAC1. Only a sub whose assembly returns by itself can depend on that, so all others

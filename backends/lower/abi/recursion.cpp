@@ -69,6 +69,8 @@ OuterLabels findOuterLabels(const ir::Module& module) {
     for (const ir::Assembly& piece : module.assembly) {
         for (const SymbolId id : piece.references) {
             if (!isLabelInSub(id)) continue;
+
+            // A piece of assembly has the scope of the sub that it stands in.
             const bool isFromOwnSub = module[module[id].owner].scope == piece.scope;
             if (!isFromOwnSub || hasCallInstruction(piece.text)) note(id);
         }
@@ -86,8 +88,8 @@ public:
         // since the virtual registers also carry results, and what others leave in them.
         saveAroundCalls(calls, [&](const Local& local) { return isInVirtualRegister(local); });
 
-        // A sub that escapes may be entered again in a way that the call graph misses, since the library's assembly
-        // may call an address that it is given.
+        // A sub that escapes may be entered again in a way that the call graph misses, since the library's assembly may
+        // call an address that it is given. So only a sub that neither recurses nor escapes needs no saves.
         const bool recurses = !calls.empty();
         if (!recurses && !function.is(ir::Escapes)) {
             // The trait tells later passes that each call has its own variables. A pinned sub's stay in memory, and are
@@ -115,20 +117,23 @@ public:
                                        "this label serves only for a plain `goto`; move its code to a sub of its own");
     }
 
-    // For a plain sub. An array parameter's length is synthetic too, but is not saved. The inner call overwrites the
-    // array's address, and the old length would not suit the new array.
+    // For a plain sub. An array parameter is an address and a length, of which the length is a synthetic variable. It
+    // is not saved: the inner call overwrites the address, as it does any declared parameter, and the old length would
+    // not suit the new array.
     void saveSyntheticLocals(const Reentries& calls) {
         saveAroundCalls(calls, [&](const Local& local) { return local.isSynthetic && !isParameter(local.symbol); });
     }
 
     // For a plain sub.
     void warnOfOverwrittenLocals(const Reentries& calls) {
+        // The user can do nothing about the library's subs, or about a variable that the source does not show.
         if (calls.empty() || function.is(ir::FromLibrary)) return;
         for (const Local& local : routine.locals)
             if (!local.isSynthetic) warnIfOverwritten(local.symbol, calls);
     }
 
 private:
+    // Of a sub's locals, only a parameter such as `uword n @R0` has a fixed address.
     bool isInVirtualRegister(const Local& local) const { return module[local.symbol].kind == ir::SymbolKind::Fixed; }
 
     bool isParameter(SymbolId symbol) const {
@@ -151,6 +156,7 @@ private:
             // A Goto does not come back, and no value may be live across an Asm.
             if (function[call].op != Op::Call && function[call].op != Op::CallIndirect) continue;
 
+            // An Insertion adds code at one point of a block, and only one may be alive at a time, hence the braces.
             std::vector<ValueId> values;
             {
                 Insertion before = Insertion::before(module, function, call);
@@ -161,8 +167,9 @@ private:
         }
     }
 
-    // The locals that the optimizer cannot make values of. They stop being Automatic, and are left to saveInCallee.
-    // Those in virtual registers have been saved by saveAroundCalls.
+    // The locals that the optimizer cannot make values of: all those of a pinned sub, and any whose address is taken.
+    // They stop being Automatic, and are left to saveInCallee. Those in virtual registers have been saved by
+    // saveAroundCalls.
     std::vector<Local> takeLocalsInMemory() {
         std::set<SymbolId> addressed;
         for (const ir::Instruction& instruction : function.values)
@@ -177,8 +184,9 @@ private:
         return found;
     }
 
-    // The callee saves, and not the caller. A nested sub on the way round the cycle may assign to these variables on
-    // purpose, and a caller that restored them would undo that.
+    // The callee saves, and not the caller. Suppose that `walk` calls its nested sub `step`, which assigns to a
+    // variable of `walk` and then calls `walk` again. Restoring the variable after the call of `step` would undo that
+    // assignment.
     void saveInCallee(const std::vector<Local>& saved) {
         {
             Insertion entry = Insertion::atEntry(module, function);

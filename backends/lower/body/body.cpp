@@ -23,6 +23,7 @@ namespace {
 
 using sema::StatementKind;
 
+// A Declaration in a sub is a label.
 bool mayBeTrailingData(const sema::Statement& node) {
     return isIncludedData(node) || node.kind == StatementKind::Declaration || node.kind == StatementKind::Align;
 }
@@ -68,6 +69,7 @@ void Body::receiveParameters() {
     Values passed;
     for (size_t at = 0; at < function.signature.parameters.size(); ++at) passed.push_back(param(at));
 
+    // The size of `parameterStores` is the number of the next Param. An array parameter (a Slice) takes two.
     const auto storeNextIn = [&](SymbolId variable) {
         routine.parameterStores.push_back(store({.symbol = variable}, passed[routine.parameterStores.size()]));
     };
@@ -89,6 +91,8 @@ void Body::clearLocals() {
         // A @shared variable exists even if no Prog8 code uses it. Keep stops the optimizer from dropping it, since
         // assembly may be its only user.
         if (variable.isShared) module[lowering.variable(variable)].traits |= ir::Keep;
+
+        // isClearedOnEntry holds for a scalar that has no initial value and is not @dirty.
         if (!variable.isClearedOnEntry) continue;
 
         const SpanScope at(span, variable.span);
@@ -144,14 +148,15 @@ void Body::finish() {
     }
 
     // A sub whose pushes and pops do not balance hands bytes to another sub or edits return addresses. Either way it
-    // relies on being really called. The count goes by source order and not by paths, so it is a heuristic: one push
-    // with a pop in each arm of an `if` pins the sub needlessly.
+    // relies on being really called, and not inlined. The count goes by source order and not by paths, so it is a
+    // heuristic: one push with a pop in each arm of an `if` pins the sub needlessly.
     if (pushedBytes != 0) pin();
 }
 
 // ---- Basic blocks
 
-// All the edges into `next` that come from earlier code must exist already.
+// Makes `next` the current block. Whether it is reachable is read from its predecessors, so all the edges into it from
+// earlier code must exist already. `sourceOrder` later becomes the order of the blocks in memory.
 void Body::startBlock(BlockId next) {
     block = next;
     registerValues.clear();  // what is in the registers depends on the edge that was taken
@@ -201,7 +206,8 @@ ValueId Body::select(ValueId condition, ValueId ifTrue, ValueId ifFalse) {
 
 // ---- Values that last through statements
 
-// It is listed among the locals, so that recursion and tasks save it.
+// A variable for the compiler's own use. It is listed among the locals, so that the passes for recursion and for
+// coroutines save it around calls that may run this sub again.
 SymbolId Body::temporary(const std::string& purpose, Type type) {
     const SymbolId symbol = lowering.syntheticVariable(purpose, module.sizeOf(type), id);
     routine.locals.push_back({.symbol = symbol, .type = type, .isSynthetic = true});
@@ -212,7 +218,9 @@ Body::Storage Body::storageAcross(const sema::Statements& statements) {
     return hasSideEntry(statements) ? Storage::Memory : Storage::Ssa;
 }
 
-// The result keeps the ValueId even if the value goes to memory, since `reload` needs its type.
+// Keeps a value for use after other statements; `reload` gives it back. Past a side entry it cannot be an SSA value,
+// since its definition would not dominate the use, so with Storage::Memory it waits in a variable. The result keeps the
+// ValueId even then, since `reload` needs its type.
 Body::Held Body::hold(ValueId held, Storage storage) {
     // Constants and addresses are in no block, and so are available everywhere.
     if (storage == Storage::Ssa || has(function[held].op, ir::Floating)) return {held};

@@ -151,8 +151,9 @@ Body::Values Body::divideWithRemainder(ValueId dividend, ValueId divisor, bool i
 }
 
 // `cmp(a, b)` sets the flags as the 6502's instruction of that name does: those of a - b, without keeping the
-// difference. Unlike that instruction it sets the overflow too. Whichever of these instructions no flag needs is
-// removed as dead code.
+// difference. Unlike that instruction it sets the overflow too. Whichever of the instructions below no flag needs is
+// removed as dead code. A definition of the kind Value takes the flag from a number, Given is the flag itself, and
+// Subtract has the operands from which a borrow is computed.
 void Body::compare(ValueId left, ValueId right) {
     const ValueId difference = binary(Op::Sub, left, right);
     defineFlags({Kind::Value, difference}, {StatusFlag::Negative});
@@ -226,8 +227,9 @@ void Body::setByte(const Expression& expression) {
     const Access place = access(target);
     const ValueId byte = value(*expression.operands[1]);
 
-    // A local is read and written whole, so that the optimizer can take it out of memory. A Mapped variable is a name
-    // for an address that the program gives, wherever it is declared.
+    // A sub's own variable is read and written whole, so that the optimizer can make an SSA value of it, which a store
+    // to one of its bytes would prevent. A Mapped variable is a name for an address that the program gives, wherever it
+    // is declared.
     const bool isLocal = target.is(sema::ExpressionKind::Variable) &&
                          target.symbol->parent->is(sema::SymbolKind::Sub) &&
                          target.symbol->as<sema::Variable>().role != sema::Variable::Role::Mapped;
@@ -281,6 +283,7 @@ void Body::push(ValueId pushed) {
 
 ValueId Body::pop(Type type) {
     // A sub that pops more than it has pushed takes its own return address, so it must really have been called.
+    // `pushedBytes` counts in source order, and Body::finish also pins the sub if it does not end at 0.
     pushedBytes -= module.sizeOf(type);
     if (pushedBytes < 0) pin();
     return emit(Op::Pop, type);

@@ -80,7 +80,8 @@ Body::Values Body::callSymbol(sema::Symbol& symbol, Values passed) {
     if (std::optional<Values> results = intrinsic(sub)) return *results;
     const FunctionId callee = lowering.reach(sub);
 
-    // `on ... call` and `goto` give no arguments, even to a sub that has parameters.
+    // `on ... call` and `goto` give no arguments, even to a sub that has parameters. But a Call in the IR must have
+    // them all. For a sub without parameters this adds nothing.
     if (passed.empty()) passed = currentParameters(sub);
 
     // An extsub in another bank gets its trampoline as an extra operand, which applyConventions calls in its place.
@@ -89,13 +90,17 @@ Body::Values Body::callSymbol(sema::Symbol& symbol, Values passed) {
     // A task is suspended and resumed by its return address, so the sub that yields must keep its own frame.
     if (module[callee].is(ir::SwitchesTasks)) pin();
 
-    // A program's asmsub with no parameters is as good as assembly that stands here, and may read the flags. One with
-    // parameters cannot count on them, since loading its arguments changes them.
+    // A program's asmsub with no parameters is as good as assembly that stands here, and may read the flags, so
+    // loadCpuState puts into the CPU those that it reads before writing them. One with parameters cannot count on them,
+    // since loading its arguments changes them.
     const CodeEffects effects = effectsOf(sub);
     if (passed.empty() && sub.form == sema::Sub::Form::Assembly && !sub.isLibrary) loadCpuState({}, effects.readsFirst);
 
     ValueId instruction = ValueId::None;
     Values results = call(callee, std::move(passed), &instruction);
+
+    // The call defines the flags that it may write, unless it is one of the subs that mask interrupts, which have rules
+    // of their own. A result such as `bool @Pc` then overrides that for its flag.
     if (!followInterruptMasking(sub)) defineFlagsAfter(instruction, effects);
     defineReturnedFlags(sub, results);
     return results;
@@ -138,6 +143,7 @@ std::optional<Body::Values> Body::intrinsic(sema::Sub& sub) {
         return Values{};
     }
 
+    // sys.progstart and sys.progend are labels that the layout defines.
     if (is(library::kProgramStart) || is(library::kProgramEnd)) {
         const char* label = is(library::kProgramEnd) ? library::kProgramEndLabel : library::kProgramStartLabel;
         return Values{resizeUnsigned(address(lowering.linkerSymbol(label)), lowering.typeOf(*sub.results[0].type))};
@@ -225,6 +231,8 @@ Body::Values Body::callFar(const Values& operands, ResultUse use) {
 
     const Values passed(operands.begin() + 2, operands.end());
     ir::Signature signature;
+
+    // After the bank and the address, `callfar` has one operand and `callfar2` four.
     if (passed.size() == 1)
         signature.parameters = {{Type::I16, Location::AY}};
     else

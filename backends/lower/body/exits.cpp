@@ -33,6 +33,8 @@ BlockId Body::blockAt(const sema::Symbol& label) {
 
 void Body::placeLabel(const sema::Symbol& label) {
     const BlockId target = blockAt(label);
+
+    // Code that runs on into the label jumps to its block.
     endWithJump(target);
     startBlock(target);
     isReachable = true;  // a later `goto`, or other code, may lead here
@@ -79,9 +81,12 @@ void Body::goToSub(sema::Sub& target) {
     const FunctionId callee = lowering.reach(target);
     const ir::Signature& signature = module[callee].signature;
     const bool isCompiled = module[callee].kind == ir::FunctionKind::Code;
+
+    // A sub without results may drop any that the target gives. Otherwise the target's must be exactly this sub's.
     const bool resultsMatch = function.signature.results.empty() || signature.results == function.signature.results;
 
-    // An inline asmsub, a service of the VM and an extsub in another bank can only be called.
+    // An inline asmsub has no address, and neither has a service of the VM, which is what machine code is there. An
+    // extsub in another bank needs the bank switched and switched back. So these can only be called.
     const bool isBanked = target.bank != nullptr || target.bankSelector != nullptr;
     const bool hasAddress =
         module[callee].kind != ir::FunctionKind::InlineAssembly && (isCompiled || !lowering.onVm()) && !isBanked;
@@ -101,13 +106,15 @@ void Body::goToSub(sema::Sub& target) {
 }
 
 void Body::callAndReturn(sema::Sub& target, ResultUse use) {
+    // The deferred code runs before the call, as it would before a jump.
     runDefers();
     const BlockId callBlock = block;
     const size_t position = function[block].code.size();
     Values results = callSymbol(target, {});
 
-    // convertTailCalls may still make it a jump, if it came out as a bare call of compiled code and not as an
-    // intrinsic.
+    // convertTailCalls makes a listed call a jump after all if subs `goto` each other in a cycle, where calls would
+    // fill the stack, or if the target turns out to be pinned. It can do so only for a Call that is the first thing
+    // emitted here. An intrinsic such as sys.set_carry may emit none.
     const std::vector<ValueId>& code = function[block].code;
     const bool isBareCall = block == callBlock && position < code.size() && function[code[position]].op == Op::Call;
     if (isBareCall && module[lowering.declare(target)].kind == ir::FunctionKind::Code)

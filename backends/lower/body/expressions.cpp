@@ -48,8 +48,9 @@ bool mayBeDecimal(const sema::Expression& sum) {
 
 }  // namespace
 
-// A value that the program stores, passes or returns. On the 68000, one that is an odd pointer disproves the guess that
-// all pointers of its type are even.
+// A value that the program stores, passes or returns. The 68000 cannot read a word at an odd address, so lowering
+// guesses that all pointers of a type are even. noteValue withdraws the guess if this value is such a pointer and may
+// be odd.
 ValueId Body::value(const Expression& expression) {
     lowering.alignment.noteValue(expression);
     return operandValue(expression);
@@ -114,13 +115,15 @@ ValueId Body::conversion(const Expression& expression) {
     const sema::Type& to = *expression.type->base();
     const Type type = lowering.typeOf(to);
 
-    // `lsb(x)` arrives as a conversion too. It must read only that byte if `x` may be a device's register. A conversion
-    // to bool looks at every byte.
+    // `lsb(x)` arrives as a conversion too. It must read only that byte if `x` may be a device's register, since
+    // reading the other may have an effect. A conversion to bool is left out, since it looks at every byte.
     const bool isFromWideInteger = !from.is(TypeKind::Float) && from.scalarSize > 1;
     if (type == Type::I8 && !to.is(TypeKind::Bool) && isFromWideInteger) return readByte(source, 0);
 
     ValueId operand = value(source);
     if (to.is(TypeKind::Bool) && !from.is(TypeKind::Bool)) return isNonZero(operand);
+
+    // A change of sign, or one between a pointer and an integer of its width, changes no bits.
     if (type == typeOf(operand)) return operand;
 
     // Floats convert to and from longs only. A long holds every value of the other integer types.
@@ -190,7 +193,8 @@ ValueId Body::multiply(ValueId left, ValueId right) {
     if (blockOf(scope)->veraMultiplies && !hasConstantFactor && lowering.lookUp(library::kVeraFxMultiply) != nullptr)
         return callHelper(library::kVeraFxMultiply, {left, right}, Type::I16);
 
-    // The program may yet turn out to ask for the upper half: see upper_products.cpp.
+    // Prog8 programs may fetch the upper half of the last product from the library afterwards. If this one turns out
+    // to, upper_products.cpp sends the listed products through the library's routine, which keeps that half.
     const ValueId product = binary(Op::Mul, left, right);
     routine.wordProducts.push_back(product);
     return product;

@@ -51,7 +51,9 @@ FlagCondition conditionOf(sema::Flag condition) {
 
 // ---- Definitions
 
-// Makes the definition the latest for these flags, at the current end of the current block.
+// Makes the definition the latest for these flags, at the current end of the current block. `after` is the instruction
+// behind which a flag's computation would be inserted. `previous` keeps the definitions that it replaces, from which a
+// callee takes its carry and a restore its flags.
 void Body::defineFlags(FlagDefinition definition, std::span<const StatusFlag> flags) {
     FlagRecord& record = routine.flags;
     definition.block = block;
@@ -80,8 +82,9 @@ void Body::defineAssignedFlags(const Expression& source, ValueId result) {
     if (isFloat(result) || returnsFlag(source)) return;
     defineZeroAndNegative(result);
 
-    // Only the outermost operator of the source sets the carry. Its result is an instruction with two operands, unless
-    // a library call or a phi computes it.
+    // Only the outermost operator of the source sets the carry: in `x = (a + b) & c` none does. Its result is an
+    // instruction with two operands, unless a library call computes it. Any other instruction with two, such as the phi
+    // of an `and`, matches neither case below.
     if (!source.is(ExpressionKind::Binary) || function[result].operands.size() != 2) return;
     const Op op = function[result].op;
     const ValueId left = function[result].operands[0];
@@ -94,7 +97,8 @@ void Body::defineAssignedFlags(const Expression& source, ValueId result) {
         defineFlags({op == Op::Add ? Kind::Add : Kind::Subtract, result, left, right},
                     {StatusFlag::Carry, StatusFlag::Overflow});
     } else if (op == Op::Shl || op == Op::LShr || op == Op::AShr) {
-        // The carry is the last bit that leaves the value, so there must be a known one.
+        // The carry is the last bit that leaves the value, so there must be a known one: the count is a constant from 1
+        // to the value's width. After any other shift the earlier carry stands.
         if (!function.isConstant(right)) return;
         const uint64_t count = function.constantOf(right);
         if (count == 0 || count > ir::bitsOf(typeOf(left))) return;

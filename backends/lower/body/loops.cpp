@@ -104,6 +104,8 @@ void Body::closeCountedLoop(const Held& counter, ValueId next, ValueId goesOn, B
 // The test at the top is the guard if the loop is rotated, and otherwise the only test.
 void Body::lowerWhile(const sema::While& node) {
     const Loop loop = newLoop();
+
+    // Rotating makes the code larger, so it is done only when optimizing for speed.
     const bool isRotated = lowering.settings.optimization == Optimization::Speed &&
                            subtractNodes(kMostNodesInRepeatedTest, *node.condition) >= 0;
 
@@ -114,8 +116,11 @@ void Body::lowerWhile(const sema::While& node) {
     startBlock(loop.body);
     lowerLoopBody(loop, node.body);
 
-    // Only the loop that the checker writes for a `for` over a linked list has a step.
+    // Only the loop that the checker writes for a `for` over a linked list has a step, `node = node.Succ`. It stands in
+    // the latch, so that `continue` runs it too.
     statements(node.step);
+
+    // If every path through the body leaves the loop, the latch is dead, and a second copy of the test would be wasted.
     if (isRotated && isReachable)
         branchOn(*node.condition, loop.body, loop.exit);
     else
@@ -144,7 +149,8 @@ void Body::lowerRepeat(const sema::Repeat& node) {
     ValueId count = value(*node.count);
     skipIfZero(count, loop.exit);
 
-    // A constant count gets the narrowest counter, in which 256 passes start from 0. That is why the guard comes first.
+    // A constant count gets the narrowest counter. In a byte 256 is 0, which the first decrement makes 255. That is why
+    // the guard comes first: it would take that 0 for no passes.
     if (function.isConstant(count) && function.constantOf(count) != 0) {
         const uint64_t passes = function.constantOf(count);
         count = constant(counterTypeFor(passes), passes);
@@ -189,7 +195,9 @@ void Body::lowerEach(const sema::ForEach& node) {
     const ValueId count = countOf(whole);
     if (!endsAtTerminator) skipIfZero(whole.length, loop.exit);
 
-    // The array's address and length are evaluated once. If the count is not the length itself, it is a constant.
+    // The array's address and length are evaluated once. An address is a symbol + offset + base + index, of which only
+    // the last two are run-time values. countOf gives either the length itself or, for up to 256 elements, a byte
+    // constant, which needs no holding.
     const auto holdIfPresent = [&](ValueId part) { return part == ValueId::None ? Held{} : hold(part, storage); };
     const Held base = holdIfPresent(whole.start.base);
     const Held offset = holdIfPresent(whole.start.index);
@@ -206,7 +214,8 @@ void Body::lowerEach(const sema::ForEach& node) {
     const ValueId item = read(element(whole, position));
     if (endsAtTerminator) continueIf(binary(Op::Ne, item, constant(Type::I8, 0)), loop.exit);
 
-    // `node.value` converts the element to the variable's type.
+    // `node.value` converts the element to the variable's type. It refers to the element by a placeholder, which reads
+    // `sourceResults`.
     sourceResults = {item};
     const Access variable = access(*node.variable);
     write(variable, value(*node.value));

@@ -60,8 +60,9 @@ void Body::lowerAssembly(const sema::Statement& node, const RegisterValues& inRe
     pin();
     loadCpuState(inRegisters, summary.readsFirst);
 
-    // A piece that does not run on ends in a return or a jump, and the jump's target may return for this sub. Passes
-    // that put code at a sub's exits cannot put it there.
+    // A piece that does not run on ends in a return or a jump, and the jump's target may return for this sub. Either
+    // way the sub can be left without passing a Return instruction. The passes that put code at a sub's exits, such as
+    // the pops of a reentrant sub, must know that they cannot reach this exit.
     routine.returnsInAssembly |= summary.returns || !summary.fallsThrough;
     const ValueId instruction = emit(Op::Asm, Type::Void, {}, index(*piece));
     defineFlagsAfter(instruction, effectsOf(summary));
@@ -78,7 +79,8 @@ void Body::noteRegisterValues(const Expression& source, const Values& results) {
         return;
     }
 
-    // Real machine code leaves its results in the declared registers by itself.
+    // An asmsub or an extsub really leaves its results in the declared registers, so nothing need be passed. One that
+    // is written in Prog8 is compiled like any sub, and its results must be moved there.
     if (!lowering.routine(lowering.declare(*callee)).isCompiledAsmsub) return;
     for (size_t at = 0; at < results.size(); ++at)
         registerValues.push_back({locationNamed(callee->results[at].registerName), results[at]});
@@ -103,9 +105,13 @@ void Body::loadCpuState(const RegisterValues& inRegisters, uint32_t wanted) {
     for (const auto& [location, held] : inRegisters)
         if ((resourcesOf(location) & wanted) != 0) pass(location, held);
 
-    // Setting a flag takes a register. So no flag is set straight after other machine code, whose registers must last.
-    // That case is recognized by the statement before having left no value, and by the carry being machine code's,
-    // which defineFlagsAfter ensures.
+    // Setting a flag takes a register. So no flag is set straight after other machine code, whose registers must last:
+    //
+    //     %asm {{  lda #1  }}
+    //     %asm {{  sta $0400  }}          nothing may come between the two
+    //
+    // That case is recognized by the statement before having left no value, and by the carry being machine code's.
+    // defineFlagsAfter ensures the latter whenever more machine code follows.
     const bool hasCarry = routine.flags.last(block, StatusFlag::Carry) != kNoDefinition;
     const bool followsMachineCode = inRegisters.empty() && hasCarry && !isDefinedByCompiledCode(StatusFlag::Carry);
 
@@ -131,6 +137,8 @@ bool Body::isDefinedByCompiledCode(StatusFlag flag) const {
 
     const FlagDefinition& definition = routine.flags.definitions[last];
     if (definition.kind == Kind::Restored) return false;
+
+    // A definition of the kind Call has the call or the assembly as its `result`; all others come from statements.
     if (definition.kind != Kind::Call) return true;
     const ir::Instruction& source = function[definition.result];
     return source.op == Op::Call && module.callee(source).kind == ir::FunctionKind::Code;
@@ -159,8 +167,9 @@ bool Body::isMachineCodeNext() const {
     return callee == nullptr || callee->form != sema::Sub::Form::Plain;
 }
 
-// The default CodeEffects are the safe ones: nothing is passed in, and every flag is the machine code's afterwards.
-// They always serve for the 68000, whose assembly is not analysed for this.
+// CodeEffects are the registers and flags that code reads before it writes them, and those that it may write. The
+// default is the safe one: nothing is passed in, and every flag is the machine code's afterwards. It always serves for
+// the 68000, whose assembly is not analysed for this.
 CodeEffects Body::effectsOf(const assembler::Summary& summary) const {
     if (!lowering.machine.is6502()) return {};
 
@@ -193,8 +202,9 @@ CodeEffects Body::effectsOf(sema::Sub& sub) {
 
 // `code` is an Asm instruction or a call of any kind.
 void Body::defineFlagsAfter(ValueId code, CodeEffects effects) {
-    // More machine code must find the CPU exactly as this leaves it. Counting every flag as written ensures that
-    // loadCpuState puts nothing between the two.
+    // More machine code must find the registers exactly as this leaves them. Counting every flag as written leaves
+    // loadCpuState no flag of compiled code to set, so it puts nothing between the two. A call that writes no register
+    // leaves nothing to protect, and then the earlier flags are still passed on.
     const bool leavesRegisters = function[code].op == Op::Asm || (effects.writes & (isa::kA | isa::kX | isa::kY)) != 0;
     if (leavesRegisters && isMachineCodeNext()) effects.writes = CodeEffects::kEverything;
 

@@ -74,7 +74,8 @@ Type offsetTypeFor(const sema::Type& array, Type pointer) {
 // ---- Variables
 
 ir::Place Body::placeOf(SymbolId symbolId) {
-    // A variable that is mapped into another may reach past that one's end, so the access must not name it.
+    // With `&uword w = &table + 9` and a table of 10 bytes, `w` reaches past the table's end. So an access to an Alias
+    // goes through the address, and does not name the table.
     ir::Symbol& symbol = module[symbolId];
     if (symbol.kind == ir::SymbolKind::Alias) return {.base = address(symbol.target, symbol.value)};
 
@@ -92,7 +93,8 @@ Body::Access Body::access(const Expression& place, Purpose purpose) {
     const SpanScope at(span, place.span);
     if (place.is(ExpressionKind::Variable)) {
         // Simple reads and assignments use variableAccess. Whoever comes here, such as `swap`, `for` or `&`, may store
-        // a value that Alignment is not shown, so an address in the variable can no longer be taken to be even.
+        // a value that lowering does not see. Alignment, which tracks the variables that hold only even addresses for
+        // the 68000, must then give up on this one.
         lowering.alignment.noteUnknownStore(*place.symbol);
         return variableAccess(place);
     }
@@ -123,6 +125,8 @@ Body::Array Body::array(const Expression& place, Purpose purpose) {
     const sema::Type& type = *place.type;
     if (!type.is(TypeKind::Slice)) {
         const ir::Place start = access(place, purpose).place;
+
+        // The length is a word, unless the array is too long for that.
         return {&type, start, constant(type.length < kWordValues ? Type::I16 : Type::I32, type.length)};
     }
 
@@ -143,6 +147,8 @@ ValueId Body::countOf(const Array& whole) {
 // Whether the address is known to be even. The 68000 can then read a word there with one instruction.
 bool Body::isEven(const ir::Place& place) const {
     if ((place.flags & ir::Aligned) != 0) return true;
+
+    // Nothing is known here of a base or an index. Without those and without a symbol, the offset is the whole address.
     if (place.base != ValueId::None || place.index != ValueId::None || place.offset % 2 != 0) return false;
     if (place.symbol == SymbolId::None) return true;
 
@@ -158,6 +164,8 @@ Body::Access Body::element(const Array& whole, ValueId position) {
 
     Access result{lowering.typeOf(*type.element), whole.start};
     const uint32_t stride = type.element->scalarSize;
+
+    // Even steps from an even start are even, whatever the index. Odd steps lose what was known of the start.
     if (stride % 2 == 0 && isEven(whole.start))
         result.place.flags |= ir::Aligned;
     else
@@ -234,8 +242,8 @@ ir::Place Body::pointee(const Expression& given) {
     if (target.is(ExpressionKind::Integer))
         return {.offset = target.integer & static_cast<int64_t>(ir::maskOf(pointer))};
 
-    // @(&table)  ->  [table]. A scalar is left out, since `@(&count + 1)` reads a part of it. Its Address instruction
-    // tells the optimizer that it must stay in memory for that.
+    // @(&table)  ->  [table]. A scalar is left out, since `@(&count + 1)` reads a part of it. It goes through an
+    // Address instruction instead, which tells the optimizer that the scalar must stay in memory.
     if (const Expression* whole = aggregateAt(target)) return access(*whole).place;
 
     // @(p + i)  ->  the place of p, with the index i;  @(p - 4)  ->  the same, with the offset -4
@@ -297,6 +305,8 @@ ir::Place Body::indirect(const Expression& expression, Purpose purpose) {
 // only an unsigned subscript of bytes can stay narrow.
 void Body::addSubscript(ir::Place& place, const Expression& subscript, uint32_t stride) {
     ValueId position = value(subscript);
+
+    // A constant is made pointer-sized, so that addIndex reads a negative one as negative.
     if (subscript.is(ExpressionKind::Integer))
         position = constant(module.pointerType(), subscript.integer);
     else if (subscript.type->isSigned || stride != 1)

@@ -96,7 +96,8 @@ void Body::lowerConstantStep(const sema::ForRange& node, ValueId first, ValueId 
 void Body::stepByConstant(const sema::ForRange& node, const Loop& loop, bool endsOnEquality, const Held& end) {
     const Access variable = access(*node.variable);
 
-    // A step as large as the whole type, such as 300 for a byte, leaves the range at once.
+    // A step as large as the whole type, such as 300 for a byte, leaves the range at once. Cut to a byte it would be
+    // 44, and the loop would go on.
     const int64_t distance = std::abs(node.step->integer);
     if (static_cast<uint64_t>(distance) > ir::maskOf(variable.type)) return endWithJump(loop.exit);
 
@@ -105,7 +106,8 @@ void Body::stepByConstant(const sema::ForRange& node, const Loop& loop, bool end
     write(variable, next);
     if (endsOnEquality) return branch(binary(Op::Ne, next, reload(end)), loop.body, loop.exit);
 
-    // If the step has wrapped around, the old value lies past the new one.
+    // With `for i in 0 to n step 10` and n = 255, 250 steps to 4, which is not past n. So a wrap is tested first: after
+    // one, the old value lies past the new one.
     continueIf(isNotPast(node, current, next), loop.exit);
     branch(isNotPast(node, next, reload(end)), loop.body, loop.exit);
 }

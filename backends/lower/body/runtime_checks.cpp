@@ -22,7 +22,8 @@ void Body::require(ValueId holds, ir::TrapKind kind, const Values& reported) {
     const BlockId failed = function.addBlock();
     branch(holds, passed, failed);
 
-    // Not startBlock: a block that is missing from the source order ends up last, out of the way of the usual path.
+    // Not startBlock, which would list the block in the source order. One that is missing from that list is placed
+    // last, out of the way of the usual path.
     block = failed;
 
     // Both the Trap and the library's routine take every integer as a long.
@@ -106,7 +107,8 @@ void Body::limitCounts(const Expression& call, Values& passed) {
         const bool isCapacity = limit.extent->kind == sema::Extent::Kind::Capacity;
         if (!isCapacity && !checks()) continue;
 
-        // The tag numbers the parameters, of which an array is passed as two values.
+        // `extent->count` is the number of the count's parameter. An array parameter before it is passed as two values,
+        // so the count's position among `passed` may be higher.
         size_t position = 0;
         for (size_t at = 0; at < *limit.extent->count; ++at)
             position += lowering.passedAs(*callee->parameters[at]->type).size();
@@ -129,7 +131,8 @@ void Body::limitCounts(const Expression& call, Values& passed) {
     }
 }
 
-// (room - extraBytes) / bytesPerCount, which for an array parameter is computed at run time.
+// The largest count that fits: (room - extraBytes) / bytesPerCount. `extraBytes` is what the tag adds, as for the
+// terminator in `@holds(n + 1)`. For an array parameter the room, and so the quotient, is computed at run time.
 ValueId Body::highestCount(const CountLimit& limit, Type type) {
     // A limit beyond the count's type is cut to the type's largest value, which no count exceeds.
     if (limit.slice == nullptr) return constant(type, std::min<uint64_t>(limit.highestCount(), ir::maskOf(type)));

@@ -32,14 +32,16 @@ bool hasLabel(const sema::Statements& body) {
 // Lowers the first `count` statements of the list. Dead ones are skipped, so that they reach nothing.
 void Body::statements(const sema::Statements& list, size_t count) {
     for (size_t at = 0; at < std::min(count, list.size()); ++at) {
-        // Dead code comes alive at a label; placeLabel marks that as reachable. Assembly may define labels of its own,
-        // so a statement that is assembly, or holds either, is lowered too.
+        // Dead code comes alive at a label; placeLabel marks that as reachable. Assembly may define labels of its own.
+        // So a dead statement that is assembly, or holds a label or assembly at any depth (hasSideEntry), is lowered
+        // too.
         const bool isLabel = list[at]->kind == StatementKind::Declaration;
         if (!isReachable && !isLabel) {
             if (!hasSideEntry({list[at]})) continue;
             isReachable = true;
         }
 
+        // A call or assembly looks ahead by this, to see whether more machine code follows that expects its registers.
         nextStatement = at + 1 < list.size() ? list[at + 1] : nullptr;
         statement(*list[at]);
     }
@@ -88,9 +90,9 @@ void Body::statement(const sema::Statement& node) {
 
 // The target's address is evaluated first, and once: `table[next()] += 1` calls `next` once.
 void Body::assign(const sema::Assignment& node) {
-    // On the 68000, what is stored decides whether an address variable can still be taken to be even. `access` would
-    // assume the worst of a variable, so it is bypassed. The library's stores through pointers are not reported, since
-    // the program's call of the library has been.
+    // The 68000 cannot read a word at an odd address, so `alignment` tracks which variables hold only even ones, and is
+    // shown each value that is stored. `access` would assume the worst of a variable, so it is bypassed. The library's
+    // stores through pointers are not reported, since the program's call of the library has been.
     const bool isVariable = node.target->is(ExpressionKind::Variable);
     if (isVariable) lowering.alignment.noteStore(*node.target->symbol, *node.value);
     if (!function.is(ir::FromLibrary)) lowering.alignment.noteIndirectStore(*node.target, *node.value);
@@ -105,6 +107,8 @@ void Body::assign(const sema::Assignment& node) {
 
     keepIncrementBinary(node, result);
     defineAssignedFlags(*node.value, result);
+
+    // Assembly in the next statement may expect the value in A or AY, where Prog8's own code would have left it.
     noteRegisterValues(*node.value, {result});
 }
 

@@ -193,13 +193,16 @@ private:
         const auto [entry, isNew] = pieces.try_emplace(id);
         if (!isNew) return entry->second;
 
-        // Assembly that lowering has made, such as that of `rsave`, has a text but no place in a source file.
+        // Assembly that lowering has made, such as that of `rsave`, has a text but no place in a source file. A summary
+        // is the assembler's account of a text. Its `decimal` says how the piece leaves the mode: it Sets it (`sed`),
+        // Clears it (`cld`), or Restores it (a `plp` with no `php` before it).
         const ir::Assembly& piece = module[id];
         const assembler::Summary summary =
             piece.span.valid() ? lowering.summarize(piece.span)
                                : assembler::summarize(piece.text, {}, module.machine.cpu, lowering.sources);
 
-        // The library's `sed` and `cld` are its own business. But its `plp` may restore what the program had set.
+        // The library's `sed` and `cld` are private to it, and are ignored. But its `plp`, as in `rrestore()`, may
+        // bring back a mode that the program had set.
         const bool affectsProgram = piece.flow.isProgramsOwn || summary.decimal == DecimalChange::Restores;
         entry->second = {.change = affectsProgram ? summary.decimal : DecimalChange::None,
                          .savesMode = summary.pushesFlags,
@@ -231,6 +234,8 @@ private:
             whole.isProgramsOwn |= piece.isProgramsOwn;
             whole.mayAdd |= piece.mayAdd;
         }
+
+        // An inline asmsub is copied into its caller, and so works on the caller's stack.
         if (callee.kind == ir::FunctionKind::InlineAssembly) return whole;
 
         // A routine that is really called cannot leave flags on the stack, or take them from there, since its return
@@ -340,7 +345,8 @@ private:
             node(id).entry |= modes;
         };
 
-        // Start-up code, assembly and interrupts enter compiled code in binary mode.
+        // Start-up code, assembly and interrupts enter compiled code in binary mode. They reach a sub that escapes
+        // through `unknownCallee`, and one without any caller, such as the program's entry, directly.
         enter(unknownCallee, kBinary);
         for (const FunctionId id : compiled)
             if (node(id).callers.empty()) enter(id, kBinary);
@@ -360,11 +366,13 @@ private:
         for (const BlockId block : function.blockIds()) {
             // A copy, since stores may be added to the block.
             for (const ValueId value : std::vector(function[block].code)) {
+                // If every sum has one known mode, nothing reads the variable, and the stores to it go.
                 if (isSwitch(function[value]) && !needsVariable) ir::markRemoved(function, value);
                 if (has(function[value].op, ir::Calls)) rewriteCall(id, value);
             }
         }
 
+        // A sum in no block was dead code.
         for (const ValueId sum : lowering.routine(id).sourceSums)
             if (function[sum].block != BlockId::None) rewriteSum(id, sum);
 
@@ -384,6 +392,7 @@ private:
         const ModeSet modes = modesBefore(id, sum);
         if ((modes & kDecimal) == 0) return;
 
+        // A sum that is always decimal passes the constant `true`. One that runs in either mode passes the variable.
         Insertion before = Insertion::before(module, function, sum);
         std::vector<ValueId> arguments = function[sum].operands;
         arguments.push_back(before.constant(Type::I8, function[sum].op == Op::Sub ? 1 : 0));
@@ -411,6 +420,8 @@ private:
         if (code.isProgramsOwn) {
             if (before == kEither && code.mayAdd) refuse(call, "this machine code");
             if (before == kDecimal) call.flags |= ir::DecimalBefore;
+
+            // `cld` is needed if the flag was set for the code, or if the code sets it itself.
             if (((before | after) & kDecimal) != 0 && code.fallsThrough) call.flags |= ir::BinaryAfter;
         }
 

@@ -21,6 +21,13 @@
 // is *explicit* if that is its only purpose, as for `cmp` and sys.set_carry. A function is Pinned if it holds assembly
 // or is entered or left by a jump, and Escapes if its address is taken. sys.irqsafe_set_irqd and sys.irqsafe_clear_irqd
 // save and restore the flags, as `php` and `plp` do.
+//
+// A definition's `after` is the instruction that it follows, and `previous` has the definitions that were current
+// there. An Insertion is a Builder that adds code in the middle of a block, which is whole again once it is destroyed.
+//
+// Three questions go to flag_flow.hpp. `definitionsReaching` gives the last definition on each path to a point.
+// `leavesFlags` says whether callers may read a sub's flags, and `takesCarry` whether a sub starts with its caller's
+// carry.
 #include <algorithm>
 #include <utility>
 
@@ -90,7 +97,8 @@ public:
         for (const FunctionId id : module.functionIds()) {
             for (const FlagRead& read : recordOf(id).reads) pending.push_back({id, read});
 
-            // No read shows whether assembly or an indirect call wants the carry, so it goes by how it was set.
+            // A sub that escapes has callers that the IR does not show, so no read tells whether they want its carry.
+            // It is returned to them if the sub set it on purpose, with `cmp`, sys.set_carry or sys.clear_carry.
             if (module[id].is(ir::Escapes) && returnsExplicitCarry(lowering, id)) returnCarryToUnknownCallers(id);
         }
 
@@ -155,6 +163,8 @@ private:
 
         const FlagDefinition& definition = recordOf(id).definitions[read.definition];
         const std::vector<ValueId>& code = function[definition.block].code;
+
+        // Walks back from the read to the definition.
         for (size_t at = positionOf(function, read.placeholder); at > 0 && code[at - 1] != definition.after; --at)
             if (function[code[at - 1]].op == Op::Asm) return true;
         return false;
@@ -233,6 +243,8 @@ private:
     ValueId restoredValue(FunctionId id, const FlagDefinition& restore, StatusFlag flag) {
         ir::Function& function = module[id];
         const FlagDefinition& save = recordOf(id).definitions[restore.saved];
+
+        // `save.after` is the call of sys.irqsafe_set_irqd itself.
         const bool isSaveDeadCode = function[save.after].block == BlockId::None;
         if (isSaveDeadCode) return undefinedFlag(function);
 
@@ -251,6 +263,8 @@ private:
         const ValueId undefined = undefinedFlag(function);
         const BlockId block = function[call].block;
         const bool isDirect = function[call].op == Op::Call;
+
+        // A Result or a Flag takes the call as its operand, and must follow it at once.
         const auto emitOnCall = [&](Op op, int64_t immediate) {
             return Insertion(module, function, block, positionOf(function, call) + 1)
                 .emit(op, Type::I8, {call}, immediate);
@@ -286,6 +300,7 @@ private:
             }
         }
 
+        // The hidden results follow the declared ones, in the order in which they were first asked for.
         const int64_t declaredResults = std::ssize(function.signature.results) - std::ssize(hidden);
         return declaredResults + (std::ranges::find(hidden, flag) - hidden.begin());
     }

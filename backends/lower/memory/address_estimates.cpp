@@ -11,7 +11,9 @@
 namespace poly8::lower {
 namespace {
 
-// These keep the searches short. Past either, a number counts as one that is known only at run time.
+// These keep the searches short. Past either, a number counts as one that is known only at run time. That answer is
+// cached for a variable like any other, so near the limit the result may depend on which variable was asked about
+// first. The order of the questions is fixed, and so the output is still reproducible.
 constexpr int kDeepestSearch = 8;        // operations in an expression, or copies in a chain
 constexpr size_t kMostStartValues = 64;  // of one variable
 
@@ -19,8 +21,8 @@ bool isLoadOf(const ir::Instruction& instruction, SymbolId variable) {
     return instruction.op == Op::Load && instruction.symbol == variable;
 }
 
-// Null if the result might not fit in 64 bits. Every bound lies between 0 and 2^32, so it does if the right operand
-// amounts to a factor below 2^31.
+// Gives nullopt if the result might not fit in 64 bits. Every bound lies between 0 and 2^32, so it does fit if the
+// right operand amounts to a factor below 2^31.
 std::optional<Bounds> combine(Op op, Bounds left, Bounds right) {
     constexpr int64_t kLargestShift = 30;
     if (right.highest > (op == Op::Shl ? kLargestShift : INT32_MAX)) return std::nullopt;
@@ -46,6 +48,8 @@ std::optional<uint32_t> constantCallTarget(const ir::Module& module, const ir::F
 }
 
 AddressEstimates::AddressEstimates(Lowering& lowering) : module(lowering.module) {
+    // A memory-mapped variable, whose symbol is no Variable, or one whose address is taken, may be written by a store
+    // that does not name it. The library's are left out, since its writes are not looked at.
     for (const auto& [declared, id] : lowering.variables) {
         const bool isOwnScalar = declared->type->isScalar() && !declared->isLibrary;
         if (isOwnScalar && !declared->isAddressTaken && module[id].kind == ir::SymbolKind::Variable)
@@ -64,8 +68,9 @@ AddressEstimates::AddressEstimates(Lowering& lowering) : module(lowering.module)
 void AddressEstimates::findLoopVariables(FunctionId id, const std::vector<CountedLoop>& loops) {
     const std::vector<ir::Instruction>& values = module[id].values;
     for (const CountedLoop& loop : loops) {
-        // The arithmetic here is unsigned, so a loop that starts below 0 is left out. The first test only keeps the
-        // subspan inside the function.
+        // The arithmetic here is unsigned, so a loop that starts below 0 is left out. `endValue` was the size of
+        // `values` when the body was lowered, and no pass shrinks that list, so the first test is only a guard for the
+        // subspan.
         if (loop.endValue > values.size() || loop.lowest < 0) continue;
 
         const auto body = std::span(values).subspan(loop.firstValue, loop.endValue - loop.firstValue);
@@ -91,6 +96,7 @@ std::optional<Bounds> AddressEstimates::boundsOf(FunctionId id, ValueId value, i
         return static_cast<uint64_t>(bounds.highest) <= ir::maskOf(source.type);
     };
     switch (source.op) {
+        // Either keeps the number, provided that it fits the result's type.
         case Op::ZExt:
         case Op::Trunc: {
             const std::optional<Bounds> operand = operandBounds(0);
@@ -127,8 +133,9 @@ void AddressEstimates::findStoresAndCalls(FunctionId id) {
 
             const ir::Instruction& stored = function[use.operands[ir::kStored]];
 
-            // Only steps upwards count here, unlike in startValuesOf, since a write is only ever extended upwards from
-            // its start.
+            // `p += constant` is noted for isSteppedNearby, whose caller then lets the write reach any way upwards from
+            // its start. `p -= constant` is not, unlike in startValuesOf, since a write is never extended downwards. An
+            // Add whose constant wraps round, and so really steps down, is not told apart.
             const bool addsConstant = stored.op == Op::Add && isLoadOf(function[stored.operands[0]], use.symbol) &&
                                       function.isConstant(stored.operands[1]);
             if (addsConstant) steps.emplace(id, use.block, use.symbol);
@@ -156,7 +163,8 @@ bool AddressEstimates::addStartValues(ValueIn value, std::vector<int64_t>& found
     if (source.op != Op::Param) return false;
 
     // A parameter starts from the arguments of the direct calls. `clear($3000)` writes at $3000 whatever the other
-    // calls of `clear` pass, so an unknown argument spoils nothing.
+    // calls of `clear` pass, so an unknown argument spoils nothing. A Param's `immediate` is its position. Every Call
+    // has an argument for each parameter, so the test of the size is only a guard.
     for (const ValueIn call : calls[function.symbol]) {
         const std::vector<ValueId>& arguments = module[call.function][call.id].operands;
         if (static_cast<size_t>(source.immediate) < arguments.size())
@@ -174,7 +182,8 @@ const std::vector<int64_t>& AddressEstimates::startValuesOf(SymbolId variable, i
 
     std::vector<int64_t> found;
 
-    // A block's variable may have a constant initial value. If that is a symbol's address, it is no fixed memory.
+    // A block's scalar may have a static initial value. `data` is a list for the sake of arrays, and has at most that
+    // one entry here. If it is a symbol's address, the variable points to no fixed memory.
     for (const sema::Expression* initial : declared->second->data) {
         if (!initial->is(sema::ExpressionKind::Integer)) return cached;
         found.push_back(initial->integer);

@@ -27,7 +27,8 @@ struct Bounds {
 std::optional<uint32_t> constantCallTarget(const ir::Module& module, const ir::Function& function,
                                            const ir::Instruction& call);
 
-// It must be used before applyConventions, while arguments are still the operands of their calls.
+// It must be used while arguments are still the operands of their calls. applyConventions, a later pass, turns some of
+// them into stores to the callee's variables.
 class AddressEstimates {
 public:
     explicit AddressEstimates(Lowering& lowering);

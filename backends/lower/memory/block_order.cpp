@@ -71,8 +71,8 @@ private:
         const bool opensLibrary = module.settings.outputType == OutputType::Library && block.name == "main";
         const ItemGroup* jumpTable = nullptr;
 
-        // An address of -1 means that the block has none. If its address is taken, the program expects its first
-        // contents there too.
+        // An `address` of -1 means that the source gives the block none. A block has a label of its own only if the
+        // program writes `&block`, and then it expects the first contents there too.
         if (block.address >= 0 || opensLibrary || ownLabel != SymbolId::None) {
             jumpTable = findJumpTable(state);
             if (jumpTable != nullptr) addItems(jumpTable->items);
@@ -80,6 +80,8 @@ private:
         }
 
         addInSourceOrder(state, jumpTable);
+
+        // This adds only what the walk above has not listed: step 4.
         for (const FunctionId id : functionsOf[&block]) addFunction(id);
         for (const VariableAt& variable : variablesOf[&block])
             if (!listed.contains(variable.symbol)) addSymbol(variable.symbol);
@@ -87,8 +89,9 @@ private:
         if (!unit.items.empty()) module.units.push_back(std::move(unit));
     }
 
-    // pinLabelledData has given Keep to the arrays whose label is used. The others are ordinary variables. All have
-    // symbols, since reaching a block reaches the data after its labels.
+    // pinLabelledData has given Keep to the arrays whose label is used, as in `levels:` followed by
+    // `ubyte[] first = [...]` and read through `&levels`. The others are ordinary variables. All have symbols, since
+    // reaching a block reaches the data after its labels.
     void findLabelledArrays(const sema::Block& block) {
         for (const LabelledData& each : labelledData(block))
             for (const sema::Variable* array : each.variables)
@@ -108,10 +111,14 @@ private:
     void addOpeningArrays(const sema::Block& block) {
         for (const sema::Statement* item : block.items) {
             const sema::Symbol* declared = declaredBy(*item);
+
+            // Assembly or an included file declares nothing, and takes room.
             if (declared == nullptr) return;
 
             const SymbolId id = lowering.existingSymbol(*declared);
             if (id == SymbolId::None) continue;  // it is not output, and so ends nothing
+
+            // A sub or a label ends the opening too.
             if (!declared->is(sema::SymbolKind::Variable)) return;
             if (!declared->as<sema::Variable>().type->isScalar() && !module[id].initial.empty()) addSymbol(id);
         }
@@ -141,11 +148,15 @@ private:
         // External function is only a name for an address.
         const ir::Function& function = module[id];
         const bool isOnlyPasted = function.kind == ir::FunctionKind::InlineAssembly && !function.is(ir::Escapes);
+
+        // `removed` marks a sub that was declared for the sake of one of its variables, and never called.
         const bool takesRoom = !function.removed && function.kind != ir::FunctionKind::External && !isOnlyPasted;
         if (!takesRoom || isFunctionListed[index(id)]) return;
 
         isFunctionListed[index(id)] = true;
         addSymbol(function.symbol);
+
+        // The labels and `%asmbinary` files that stand after the sub's last statement.
         addItems(lowering.routine(id).trailingData);
     }
 

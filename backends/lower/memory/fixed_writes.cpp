@@ -8,7 +8,10 @@
 //
 // Terms: a Store's address is its symbol + immediate + base + index, where a missing base or index is the constant 0. A
 // memory-mapped variable is a name for an address, and its symbol is Fixed if that is a number. The *start values* of a
-// variable are the constants that it is set to, if it is otherwise only stepped (address_estimates.hpp).
+// variable are the constants that it is set to, if it is otherwise only stepped, and `boundsOf` gives the range of a
+// value that is made of constants and the variables of `for` loops (address_estimates.hpp). A MemoryWriter describes a
+// library sub such as sys.memset: which arguments are its destination and its count, and how many bytes one count
+// stands for.
 #include "backends/lower/memory/fixed_writes.hpp"
 
 #include <algorithm>
@@ -47,9 +50,10 @@ bool runsBeforeVariables(const ir::Symbol& function) {
     return function.name == library::kInitCartridge || function.name == library::kFirstSteps;
 }
 
-// Whether the Store is `counter = small constant` or `counter += constant`.
+// Whether the Store is `counter = small constant` or `counter += constant`. A step of any size counts, as in
+// `offset += 320`, since a variable that starts below 256 holds no address to step from.
 bool isCounting(const ir::Function& function, const ir::Instruction& store) {
-    if (store.operands.size() <= ir::kStored) return true;  // it was dead code, and has been removed
+    if (store.operands.size() <= ir::kStored) return true;  // only a guard: every Store has that operand
 
     const ir::Instruction& stored = function[store.operands[ir::kStored]];
     if (stored.op == Op::Const) return stored.immediate < kByteValues;
@@ -63,6 +67,8 @@ std::vector<bool> findCounters(const Lowering& lowering) {
     const ir::Module& module = lowering.module;
     std::vector<bool> isCounter(module.symbols.size());
     for (const auto& [declared, id] : lowering.variables) {
+        // A parameter gets its value from its callers, and a memory-mapped variable from anywhere, so neither
+        // qualifies.
         const bool isPlainScalar = declared->role == sema::Variable::Role::Declared && declared->type->isScalar();
 
         // Initial data that is all zeros has been dropped, so a variable that has any starts from some other value. An
@@ -129,6 +135,8 @@ private:
 
     void addCall(const ir::Instruction& call) {
         const auto* writer = std::ranges::find(library::kMemoryWriters, module[call.symbol].name, &MemoryWriter::name);
+
+        // The name alone is not enough, since the program may have a block and a sub of the same names.
         if (writer == std::end(library::kMemoryWriters) || !module.callee(call).is(ir::FromLibrary)) return;
 
         AddressParts parts;
@@ -143,6 +151,7 @@ private:
     };
 
     Length lengthOf(const MemoryWriter& writer, const ir::Instruction& call) const {
+        // A sub without a count writes up to a fixed number of bytes, which for one that loads a file is kAnySize.
         if (writer.count == MemoryWriter::kNoCount) return {.bytes = writer.unitBytes};
 
         const ir::Instruction& count = module[current][call.operands.at(writer.count)];
@@ -177,7 +186,8 @@ private:
         const std::optional<Bounds> bounds = estimates.boundsOf(current, value);
 
         // A sum is taken apart even if it has bounds, so that its constant stays the address from which the write
-        // starts. But not a sum of bytes without bounds, which may wrap.
+        // starts. But not a sum of bytes without bounds, which may wrap: with `ubyte i`, `$3000 + (i + 200)` lies
+        // anywhere from $3000 to $30ff, and not from $30c8 on.
         const bool isSum = term.op == Op::Add || (term.op == Op::Sub && function[term.operands[1]].op == Op::Const);
         if ((isSum || term.op == Op::ZExt) && (bounds || !isByte) && depth < kDeepestSum) {
             addTerm(term.operands[0], parts, depth + 1);
@@ -222,6 +232,7 @@ private:
     void addThroughPointer(const AddressParts& parts, Length length, Span span) {
         length.isExact = false;
         for (const int64_t start : estimates.startValuesOf(parts.pointerVariable)) {
+            // Such a start is null or an offset, as in `uword p = 0`, and no address.
             if (start < kByteValues) continue;
 
             AddressParts fromStart = parts;

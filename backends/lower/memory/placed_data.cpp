@@ -24,8 +24,8 @@ namespace {
 using sema::StatementKind;
 using sema::SymbolKind;
 
-// Null unless it is one of the program's variables that has no address of its own and does not ask for zero page. A
-// memory-mapped variable has such an address.
+// Null unless it is a variable that may be made to stay in its block. That excludes the library's, one that asks for
+// zero page, and a memory-mapped one, which has an address of its own.
 const sema::Variable* asPlaceable(const sema::Symbol* symbol) {
     if (symbol == nullptr || symbol->isLibrary || !symbol->is(SymbolKind::Variable)) return nullptr;
     const auto& variable = symbol->as<sema::Variable>();
@@ -34,6 +34,7 @@ const sema::Variable* asPlaceable(const sema::Symbol* symbol) {
     return variable.role == sema::Variable::Role::Declared && !wantsZeroPage ? &variable : nullptr;
 }
 
+// `bytes` is a string's text, and `data` the initial values of any other variable.
 bool hasValues(const sema::Variable& variable) { return !variable.bytes.empty() || !variable.data.empty(); }
 
 // A placeable array or string with initial values; else null.
@@ -137,7 +138,11 @@ std::vector<LabelledData> labelledData(const sema::Block& block) {
     bool mayBeEndMarker = false;  // the label follows included data or assembly, whose end it may be there to mark
 
     // Beside subs, a scalar is just the code's own variable. After what may be an end marker, only an array with
-    // initial values is plainly meant as data.
+    // initial values is plainly meant as data. Here `buffer` is not:
+    //
+    //     %asmbinary "font.bin"
+    //     font_end:
+    //     ubyte[40] buffer
     const auto isLabelsData = [&](const sema::Variable& variable) {
         if (variable.type->isScalar()) return hasValues(variable) && isDataBlock && !mayBeEndMarker;
         return hasValues(variable) || !mayBeEndMarker;
@@ -165,6 +170,7 @@ std::vector<LabelledData> labelledData(const sema::Block& block) {
 }
 
 void pinOpeningData(Lowering& lowering, const sema::Block& block) {
+    // In a block with code, `&block` is the address of that code, and says nothing of the arrays.
     if (!hasOnlyVariables(block)) return;
     for (const sema::Statement* item : block.items) {
         const sema::Variable* table = asTable(declaredBy(*item));
@@ -181,6 +187,8 @@ void reachPlacedData(Lowering& lowering, const sema::Block& block) {
     // optimizer drops it again unless pinLabelledData keeps it.
     for (const LabelledData& each : labelledData(block))
         for (const sema::Variable* variable : each.variables) lowering.variable(*variable);
+
+    // The rest is for a block with an address, as in `sprites $2000 { ... }`.
     if (block.address < 0) return;
 
     // In a block with subs the address may be meant for the code. Its scalars are then ordinary variables, and an array
@@ -218,6 +226,8 @@ void reachBlocksCalledByAddress(Lowering& lowering) {
     // Each sub that is reached may call a further block.
     while (!openingSubs.empty()) {
         std::vector<sema::Symbol*> called;
+
+        // A sub is taken off the list when it is found, so the loop ends.
         for (const uint32_t address : findCalledAddresses(lowering.module))
             if (auto entry = openingSubs.extract(address)) called.push_back(entry.mapped());
         if (called.empty()) return;

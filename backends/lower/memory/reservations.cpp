@@ -16,9 +16,16 @@
 // The C64's two ROMs are BASIC and the KERNAL, its operating system. Start-up code may switch BASIC off, but leaves the
 // KERNAL on. With `%option no_sysinit` it leaves both on.
 //
-// Terms: an *extsub* is a routine at a fixed address. The *virtual registers* are sixteen words of RAM through which
-// Prog8 passes values. A memory-mapped variable has a Fixed symbol if its address is a number. A reservation is
-// Numbered if its size is known, and OpenEnded if only its start is.
+// Terms:
+// - An *extsub* is a routine at a fixed address. The *virtual registers* are sixteen words of RAM through which Prog8
+//   passes values. A memory-mapped variable has a Fixed symbol if its address is a number.
+// - A reservation's Kind says what lies there: NoRam, a ROM; Mapped, a memory-mapped variable; Numbered, memory that is
+//   given as a number and has a known size; OpenEnded, the same where only the start is known.
+// - A write is *exact* if the source says how many bytes it writes; otherwise its size is only the most.
+// - Some machines, such as the NES, show the same RAM at several addresses. `unmirrored` gives the one of them that the
+//   layout uses.
+// - Each `refuse` function reports an error (refusals/fixed_addresses.cpp). Those that end in `On...` or `UnderKernal`
+//   first test for themselves whether the memory is the one that they are named after.
 //
 // All this is a best effort. An address that is computed at run time is not seen, as docs/memory.md tells users.
 #include <fmt/core.h>
@@ -38,11 +45,11 @@ namespace {
 using Kind = Reservation::Kind;
 
 // A call of an address less than this many bytes after the load address is taken for one of the program's own launcher
-// or jump table, and reserves nothing. The number is a heuristic.
+// (the code that starts it, such as a BASIC `SYS` line) or jump table, and reserves nothing. The number is a heuristic.
 constexpr uint32_t kLargestHeader = 256;
 
-// The bytes of the widest scalar, the VM's float. A memory-mapped variable that is larger is an array, and so says how
-// much room is meant.
+// The bytes of the widest scalar on any machine, which is the VM's float. A memory-mapped variable that is larger must
+// be an array, and so says how much room is meant.
 constexpr uint32_t kLargestScalar = 8;
 
 // How compiled code uses memory, by name or by a constant address.
@@ -53,7 +60,9 @@ struct Uses {
     bool switchesRoms = false;           // the program takes charge of which ROMs are visible
 };
 
-// The address that a Load gives as a number, if it does.
+// The address that a Load gives as a number, if it does. That is the sum of its base, its index and its immediate,
+// where a missing part is the constant 0. A removed Load keeps its operands, so `isRemoved` screens out no dead code,
+// and only guards the subscripts.
 std::optional<uint32_t> constantLoadAddress(const ir::Function& function, const ir::Instruction& load) {
     const bool isRemoved = load.operands.empty();
     if (load.op != Op::Load || load.symbol != SymbolId::None || isRemoved) return std::nullopt;
@@ -64,8 +73,9 @@ std::optional<uint32_t> constantLoadAddress(const ir::Function& function, const 
     return static_cast<uint32_t>(function.constantOf(base) + function.constantOf(offset) + load.immediate);
 }
 
-// The machine lists the subs that run while BASIC is visible. Of those, the ones that take one argument, such as
-// c64.banks, set the port as they are told. The others, such as start-up and exit code, do not put the program in
+// Whether this is a call such as `c64.banks(%110)`. The machine's description lists by name the few subs that must run
+// while BASIC is visible. On the C64, c64.banks is the only one of them with exactly one parameter, and the only one
+// that sets the port as it is told. The others are start-up, exit and far-call code, which do not put the program in
 // charge.
 bool callsRomSwitcher(const ir::Module& module, const ir::Instruction& call) {
     return call.op == Op::Call && std::ranges::count(module.machine.bankSwitchers, module[call.symbol].name) != 0 &&
@@ -77,6 +87,7 @@ bool writesProcessorPort(const ir::Module& module, const FixedWrite& write) {
     return isByNumber && write.isExact && module.machine.processorPort == write.address;
 }
 
+// `values` also holds the instructions of dead code. They are not screened out, so a use that can never run counts too.
 Uses findUses(const ir::Module& module, const std::vector<FixedWrite>& writes) {
     Uses uses{.isLoaded = std::vector<bool>(module.symbols.size()),
               .isStored = std::vector<bool>(module.symbols.size())};
@@ -116,7 +127,8 @@ public:
           uses(std::move(found)) {}
 
     void run(const std::vector<FixedWrite>& writes) {
-        // A program that switches the ROMs itself may use the RAM under them.
+        // A program that switches the ROMs itself may use the RAM under them. `machine` is a read-only reference to
+        // this same object, so from here on neither `named` below nor the layout counts the KERNAL as an obstacle.
         if (uses.switchesRoms) module.machine.systemRom.clear();
 
         // First what has a name, and so a known size. On the VM an extsub is a service of the host, and code has no
@@ -125,11 +137,17 @@ public:
             for (const FunctionId id : module.functionIds()) reserveForExtsub(id);
         reserveRegisters();
         for (const BlockState& state : lowering.blocks) reserveForModule(*state.block);
+
+        // A variable that is mapped into another, as in `&ubyte b = &table + 1`, lies in memory that the layout owns.
+        // No valid type has the size 0; that test only guards rangeOfFixed, which subtracts 1 from the size.
         for (const auto& [declared, id] : lowering.variables) {
             const bool isMappedByNumber =
                 declared->role == sema::Variable::Role::Mapped && module[id].kind == ir::SymbolKind::Fixed;
             if (isMappedByNumber && module[id].size != 0) reserveMapped(*declared, id);
         }
+
+        // This adds the machine's own reservations, such as its devices, and keeps those that variables must stay off.
+        // Fewer hold for the program's image, which may for instance be loaded across the screen.
         named = reservedMemory(machine, settings, Contents::Variables);
 
         // Then what is given as a number, which may turn out to lie in one of those.
@@ -158,7 +176,8 @@ private:
             refuseHiddenRomRoutine(lowering, symbol, firstUseOf(module, function));
 
         // One of the program's own at BASIC's addresses may be in code that it loads into the RAM there. That cannot be
-        // meant under no_sysinit, where BASIC stays on. Once is enough for the reservation.
+        // meant under no_sysinit, where BASIC stays on. A program that switches the ROMs turns BASIC on when it needs
+        // it. And if `keepsBasic` is set, an earlier extsub has made the reservation.
         const bool isWhereBasicIs = machine.processorPort && machine.basicRom && machine.basicRom->contains(address);
         const bool callsBasic = isWhereBasicIs && (isLibrary || settings.noSysinit);
         if (!callsBasic || uses.switchesRoms || settings.keepsBasic) return;
@@ -168,6 +187,7 @@ private:
                                      firstUseOf(module, function)});
     }
 
+    // Using one register reserves all sixteen, since they are one block of memory.
     void reserveRegisters() {
         const AddressRange registers = virtualRegisterRange(lowering);
         const auto isRegister = [&](const ir::Symbol& symbol) {
@@ -186,7 +206,8 @@ private:
         return value->integer;
     }
 
-    // A block of the library says with a pair of constants which memory it takes.
+    // A block of the library says with a pair of constants which memory it takes. A pair that is missing, or whose last
+    // address lies below its first, claims nothing.
     void reserveForModule(sema::Block& block) {
         for (const library::MemoryClaim& claim : library::kMemoryClaims) {
             const std::optional<int64_t> first = integerConstant(block, claim.first);
@@ -216,17 +237,25 @@ private:
         refuseOnScratchBytes(lowering, declared, range);
         refuseOnUsedRegister(lowering, declared, id, range);
 
-        // What is both written and read serves as a variable, which does not work under a ROM that is visible.
+        // What is both written and read serves as a variable, which does not work under a ROM that is visible. Only the
+        // variable's first byte is compared with the KERNAL, so an array that starts below it and runs into it is
+        // missed.
         const bool isUnderBasic = machine.basicRom && machine.basicRom->overlaps(range);
         const bool isReadBack = uses.isLoaded[index(id)] && uses.isStored[index(id)];
         if (isReadBack && isUnderBasic && settings.keepsBasic) refuseUnderBasic(lowering, symbol);
         if (isReadBack && !uses.switchesRoms)
             refuseUnderKernal(lowering, range.first, "'" + symbol.name + "'", symbol.span);
 
-        // Some variables only look at what is there anyway: at BASIC where it stays on, at the CPU's stack, or at the
-        // program's own first bytes. Reserving them would drive that away, or clash with it. A variable that covers the
-        // whole stack page can only mean the stack, even if it is written. One whose address is taken may be written
-        // through that.
+        // Some variables only look at what is there anyway, and get no reservation:
+        //
+        // - BASIC under no_sysinit. A Mapped reservation under BASIC asks for that ROM to be switched off. Where
+        //   `keepsBasic` is set it stays on regardless, so that case needs no exception.
+        // - The CPU's stack, with which a reservation would clash. A variable that covers the whole page can only mean
+        //   the stack, even if it is written.
+        // - The program's own first bytes, which a reservation would drive away from the load address.
+        //
+        // "Only read" goes by name, and misses a store through the variable's address. That would overwrite the program
+        // in the third case, which therefore also tests isAddressTaken. The first two trust the name, as a heuristic.
         const bool isOnlyRead = uses.isLoaded[index(id)] && !uses.isStored[index(id)];
         const bool isInStackPage = machine.is6502() && range.first >= kStackPage.first && range.last <= kStackPage.last;
         const bool viewsBasic = isUnderBasic && settings.noSysinit && isOnlyRead;
@@ -242,6 +271,8 @@ private:
         // A symbol's memory is the layout's own, or has been reserved as a mapped variable.
         if (write.symbol != SymbolId::None) return;
         const uint32_t first = machine.unmirrored(write.address);
+
+        // `size` is at least 1, and may be "any size", so the range is cut at the end of the address space.
         const AddressRange range{first, first + std::min(write.size - 1, highestAddress(machine) - first)};
 
         // An inexact write such as `sta $10,x` would take all the rest of zero page.
@@ -249,12 +280,15 @@ private:
 
         Kind kind = write.isExact ? Kind::Numbered : Kind::OpenEnded;
 
-        // The lowest address that is loaded at or above the write's start lies in the write if any does.
+        // The lowest address that is loaded at or above the write's start lies in the write if any does. Only that one
+        // is compared with the ROMs below, so a second read, higher up and under a ROM, is missed. The loaded addresses
+        // are not unmirrored, which does not matter, since the machine with ROMs over its RAM has no mirrors.
         const auto loaded = uses.loadedAddresses.lower_bound(first);
         const bool isReadBack = write.isExact && loaded != uses.loadedAddresses.end() && range.contains(*loaded);
         if (isReadBack && !uses.switchesRoms) {
             // Memory that is written and read back serves as a variable. Under BASIC it counts as a mapped one, for
-            // which start-up code switches that ROM off.
+            // which start-up code switches that ROM off. If the program calls BASIC the ROM stays on, and reserveMapped
+            // refuses such a variable. The same refusal is missing here, so the read then gives a byte of the ROM.
             refuseUnderKernal(lowering, *loaded, fmt::format("${:04x}", *loaded), write.span);
             if (machine.basicRom && machine.basicRom->contains(*loaded)) kind = Kind::Mapped;
         }
@@ -268,7 +302,8 @@ private:
                 const std::optional<uint32_t> target = constantCallTarget(module, function, function[value]);
                 if (!target) continue;
 
-                // Below the load address the difference wraps, and so is large too.
+                // The difference is unsigned. For a target below the load address it wraps to a large number, so one
+                // comparison tests both ends.
                 const bool isInOwnHeader = *target - settings.loadAddress < kLargestHeader;
                 if (isInOwnHeader) continue;
                 reserveNumbered(Kind::OpenEnded, {machine.unmirrored(*target), highestAddress(machine)},
@@ -296,9 +331,12 @@ private:
     }
 
     // What has no stated size ends before the next address at which something else is known to start, or its memory
-    // ends.
+    // ends. `memtop` is the first address above the program's memory.
     uint32_t endOfOpenRange(uint32_t first) const {
         std::vector<uint64_t> boundaries{settings.loadAddress, settings.memtop, uint64_t{highestAddress(machine)} + 1};
+
+        // These are the three areas that the layout fills: the memory after the program, and wherever the settings put
+        // the variables and the *slabs*, the blocks that memory() reserves. By default all three are the same.
         for (const Placement placement : {Placement::AfterProgram, settings.variables, settings.slabs}) {
             const AddressRange memory = variablesMemory(machine, settings, placement);
             boundaries.insert(boundaries.end(), {memory.first, uint64_t{memory.last} + 1});

@@ -74,7 +74,7 @@ size_t countCertainCalls(const sema::Sub& sub) {
 
 // ---- What the sub does with its parameters
 
-// Whether a condition may turn a count away for being too large. A comparison with 0 does not.
+// Whether a condition may turn a count away for being too large, as `size <= 16` does. `size != 0` does not.
 bool mayLimit(const Expression& condition, const sema::Variable& count) {
     if (condition.is(ExpressionKind::Variable)) return condition.symbol == &count;
 
@@ -130,7 +130,8 @@ std::optional<Extent> inheritWhole(const sema::Sub& sub, const Expression& call,
     }
     if (extent.kind == Extent::Kind::Filled) return extent;  // its amount is a value, and has no unit
 
-    // The amount counts the elements of the address's type, which the sub's own parameter may not share.
+    // The amount counts the elements of the address's type, which the sub's own parameter may not share. If a `pointer`
+    // is passed on to a `^^uword` with `@holds(n)`, the sub itself needs n * 2 of its own units, which are bytes.
     const int64_t theirUnit = unitBytesOf(extent, *given->type);
     const int64_t ownUnit = unitBytesOf(extent, *sub.parameters[*address]->type);
 
@@ -149,8 +150,9 @@ std::optional<Extent> inheritPart(const sema::Sub& sub, const Expression& call, 
     const bool isCapacity = whole && whole->kind == Extent::Kind::Capacity && whole->count;
     if (isCapacity && !anyBranchMayLimit(sub, *sub.parameters[*whole->count])) return whole;
 
-    // The need for an unsplit array stands too, whatever the count. Single bytes make no such need, and neither do
-    // Halves and Filled.
+    // The need for an unsplit array stands too, whatever the count: a callee that takes whole words is wrong for a
+    // split array on any path. Single bytes make no such need. Halves wants a split array, and Filled asks for no
+    // storage.
     const Expression* given = call.operands[theirs.address];
     const std::optional<size_t> address = unchangedParameter(sub, given);
     const int64_t bytesTogether = unitBytesOf(theirs, *given->type) * theirs.scale;
@@ -162,7 +164,9 @@ std::optional<Extent> inheritPart(const sema::Sub& sub, const Expression& call, 
     return Extent{.kind = Extent::Kind::Holds, .address = *address, .scale = bytesTogether, .span = theirs.span};
 }
 
-// Whether the call may fill its storage with one byte throughout, and so be right for a split array too.
+// Whether the call may fill its storage with one byte throughout, as `sys.memsetw(at, n, $0101)` does, and so be right
+// for a split array too. For a Filled extent, `count` is the parameter that has the word, or else `extra` is the word
+// itself. One that is not known gets the benefit of the doubt.
 bool mayFillWithOneByte(const Expression& call, const Extent& extent) {
     if (extent.kind != Extent::Kind::Filled) return false;
     const std::optional<int64_t> word = extent.count ? sema::knownValue(*call.operands[*extent.count]) : extent.extra;
@@ -194,7 +198,8 @@ const std::vector<Extent>& extentsOf(Lowering& lowering, const sema::Sub& sub, i
         const Expression& call = *calls[at];
         const std::vector<Extent>& theirs = extentsOf(lowering, *calledSub(call), depth + 1);
 
-        // inheritPart would drop the value that is filled in, and so refuse a split array that the call itself accepts.
+        // inheritPart keeps only the need for whole words, and drops the value that is filled in. A caller that passes
+        // a split array would then be refused, although the same fill written directly is accepted.
         const bool maySuitSplitArray =
             std::ranges::any_of(theirs, [&](const Extent& each) { return mayFillWithOneByte(call, each); });
 

@@ -72,7 +72,8 @@ public:
         return point;
     }
 
-    // Nothing else may be linked to the result, since any two predecessors would then do.
+    // A point that is reached only if both are. Nothing else may be linked to it later, since it merely counts to two,
+    // and any two predecessors would then do.
     Point both(Point one, Point other) {
         const Point point = either(one, other);
         nodes[point].missing = 2;
@@ -147,7 +148,9 @@ private:
 
     // ---- Subs
 
-    // The point that is reached if control can come back from a call of the sub or the label.
+    // The point that is reached if control can come back from a call of the sub or the label. It is made on first use,
+    // and the sub's returns are linked to it when its body is followed, before or after. Code that is not followed (a
+    // label, an extsub, most of the library) is taken to return.
     Point returnOf(const sema::Symbol& callee) {
         if (!callee.is(sema::SymbolKind::Sub)) return kAlways;
         const auto& called = callee.as<sema::Sub>();
@@ -205,8 +208,14 @@ private:
                 continue;
             }
 
-            // A row of labels may be entered from anywhere, unless it marks data: its start or, as the last thing in
-            // the list, its end.
+            // A row of labels may be entered from anywhere, unless it marks data. It marks the start of data that
+            // follows it, or the end of data before it if it is the last thing in the list. So neither label here makes
+            // the sub's end reachable:
+            //
+            //     return 1
+            //     font:
+            //     %asmbinary "font.bin"
+            //     font_end:
             const bool followsData = at > 0 && isData(*statements[at - 1]);
             while (at < statements.size() && takesNoRoom(*statements[at])) ++at;
             const bool marksData = at < statements.size() ? isData(*statements[at]) : followsData;
@@ -307,13 +316,16 @@ private:
     }
 
     Point followAssembly(const sema::Assembly& assembly, Point point) {
-        // Its labels may be entered from anywhere, so its returns count even if its start is never reached. But data
-        // has unknown effects only if control does run into it.
+        // Its labels may be entered from anywhere, so its returns count even if its start is never reached. If it holds
+        // data, the bytes are opaque and count as unknown effects, but only if control does run into them: a table
+        // after the last `return` must not make the sub look as if it returned.
         const assembler::Summary summary = lowering.onVm() ? assembler::Summary{} : lowering.summarize(assembly.text);
 
         // Unknown effects, such as a jump out or a macro, may return for this sub.
         if (summary.returns || summary.unknownEffects) graph.link(summary.hasData ? point : kAlways, returnOf(*sub));
 
+        // The end is reached from one of its labels, which may be entered from anywhere, or from its start, or not at
+        // all.
         const assembler::Ending ending = endingOf(assembly);
         if (ending.runsOnFromLabel) return kAlways;
         return ending.runsOnFromStart ? point : kNever;
@@ -365,6 +377,8 @@ private:
     Point followLoop(const sema::Statements& body, Point point, LoopExits exits) {
         const Loop loop{graph.newPoint(), graph.newPoint()};
         loops.push_back(loop);
+
+        // The body starts from the point before the loop, or from the latch. Its end leads to the latch.
         graph.link(follow(body, graph.either(point, loop.latch)), loop.latch);
         loops.pop_back();
 

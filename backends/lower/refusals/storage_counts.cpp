@@ -67,14 +67,16 @@ public:
     std::vector<CountLimit> check() {
         std::vector<CountLimit> limits;
         for (const Extent& extent : extents) {
-            // @filled only qualifies another tag. The library's own calls are trusted.
+            // @filled only qualifies another tag on the same address (see fillsWithOneByte). The library's own calls
+            // are trusted.
             const Expression& address = *values[extent.address];
             if (extent.kind == Kind::Filled || lowering.isInLibrary(address.span)) continue;
 
             // The length of a string that is no literal is known neither here nor to a run-time check.
             if (countsText(extent) && !knownCount(extent)) continue;
 
-            // One error is enough for a tag.
+            // A split array that is refused gets no second error for its size. Pointers::Followed lets a variable that
+            // only ever holds one address, as in `pointer p = &small`, stand for that address.
             const std::optional<AddressTarget> target = targetOfAddress(address, Pointers::Followed);
             if (target && (!checkLayout(extent, *target) || !checkSameByteOrder(extent, *target))) continue;
 
@@ -167,8 +169,9 @@ private:
             const std::optional<AddressTarget> partner = targetOfAddress(*values[earlier.address], Pointers::Followed);
             if (!partner || !isPassedAsWords(*partner)) continue;
 
-            // Split arrays of different lengths agree only in their low bytes, of which each has as many as it is long.
-            // A count that is not known may go beyond those.
+            // Split arrays of different lengths agree only in their low bytes: the high ones start at offset 8 in an
+            // array of 8 words, and at 10 in one of 10. So a copy is right only if it ends within the shorter one's low
+            // bytes. A count that is not known may go beyond those.
             const sema::Type& mine = *target.variable->type;
             const sema::Type& theirs = *partner->variable->type;
             const bool staysInLowBytes = knownCount(extent).value_or(INT64_MAX) <= std::min(mine.length, theirs.length);
@@ -193,17 +196,19 @@ private:
         while (address->is(ExpressionKind::Convert)) address = address->operands[0];
         const Expression* place = address->is(ExpressionKind::AddressOf) ? address->operands[0] : nullptr;
 
-        // A struct's array field. A copy (@holds) may run on into the later fields on purpose, so it is measured
-        // against the whole variable below. A capacity may not.
+        // A struct's array field, which is an Indirect with an array's type. A copy (@holds) may run on into the later
+        // fields on purpose, so it is measured against the whole variable below. A capacity may not: it lets input of
+        // any length be cut to fit the field.
         const bool isCapacity = extent.kind == Kind::Capacity;
         if (isCapacity && place != nullptr && place->is(ExpressionKind::Indirect) && place->type->isAnyArray()) {
             limit.room = sema::sizeOf(*place->type);
             return limit;
         }
 
-        // An array parameter, unless `&>` points to the middle of it. Without a count there is no argument to test. At
-        // run time the extra bytes are subtracted from its size, which is taken to be at least one element; any more
-        // might make that difference wrap.
+        // An array parameter, unless `&>` points to the middle of it. Its size is known only at run time, where the
+        // count's argument is compared with (size - extraBytes) / bytesPerCount. A tag without a count has no such
+        // argument. And the size is taken to be at least one element, so more extra bytes than that might make the
+        // difference wrap.
         if (place != nullptr && place->type->is(sema::TypeKind::Slice) && address->op != sema::Operator::MsbAddress) {
             if (!extent.count || limit.extraBytes > place->type->element->scalarSize) return std::nullopt;
             limit.slice = place;
@@ -228,11 +233,13 @@ private:
 
     // Gives whether the matter is closed, with an error or without. If not, the limit is left for run time.
     bool checkAtCompileTime(const CountLimit& limit) {
-        // A string's length is not an argument, so there is nothing that run-time code could test or cut down.
+        // An array parameter's size is known only at run time, so the limit is left for then. But not if the count is a
+        // string's length, which is no argument that run-time code could test or cut down.
         const Extent& extent = *limit.extent;
         if (limit.slice != nullptr) return countsText(extent);
 
-        // A count that is not known is tried as 0, since the extra bytes alone may be too many.
+        // A count that is not known is tried as 0, since the extra bytes alone may be too many. If they fit, it is
+        // still to be tested at run time.
         const std::optional<int64_t> count = knownCount(extent);
         const int64_t bytes = count.value_or(0) * limit.bytesPerCount + limit.extraBytes;
         if (bytes <= limit.room) return count.has_value();

@@ -70,7 +70,9 @@ private:
         };
         const auto goBackPast = [&](const FlagDefinition& each) { goBackFrom(each.block, each.previous[index(flag)]); };
 
-        // Most definitions end their path. Two kinds may only hand on an earlier value.
+        // Most definitions end their path. Two kinds may only hand on an earlier value: a restore hands on the one from
+        // before its save, and a call the one from before it, if the callee can return without setting the flag.
+        // `previous` has the definitions that were current just before each.
         OpenPaths paths;
         goBackFrom(block, lastInBlock);
         while (!pending.empty() && !paths.undefinedAt) {
@@ -103,7 +105,8 @@ private:
         const FunctionId callee = module[call.symbol].function;
         if (!leavesFlags(lowering, callee)) return {.undefinedAt = call.span};
 
-        // A library sub that leaves flags is trusted. Its documentation says which one has a meaning, and when.
+        // `leavesFlags` is false for a library sub, unless it holds assembly or sets the carry on purpose. One that
+        // does is trusted: its documentation says which flag has a meaning, and when. Its paths are then not used.
         OpenPaths paths = pathsFromReturns(callee, flag);
         if (module[callee].is(ir::FromLibrary)) return {};
 
@@ -161,6 +164,9 @@ private:
                 if (definition.kind != Kind::Call) continue;
 
                 const ir::Instruction& call = module[id][definition.result];
+
+                // A Goto names its target by an Address operand. An indirect call or assembly names none, and is left
+                // out.
                 const SymbolId callee = call.op == Op::Goto ? module[id][call.operands[0]].symbol : call.symbol;
                 const bool isDeadCode = call.block == BlockId::None;
                 if (!isDeadCode && callee != SymbolId::None)

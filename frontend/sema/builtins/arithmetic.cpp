@@ -100,11 +100,13 @@ const Type* typeForConstants(const Types& types, const Expression& one, const Ex
 }  // namespace
 
 // `abs` passes the width of its receiver on to an open argument, though not its sign: in
-// `uword distance = abs(algo.sum(steps))` the sum is a word.
+// `uword distance = abs(algo.sum(steps))` the sum is a word, since a uword could not be negative. So the result stays
+// open too, and `finish` checks the call once the receiver is known.
 const Expression* absoluteValue(const BuiltinCall& call) {
     Checker& checker = call.checker;
     const Expression* value = checkOpenValue(checker, *call.written[0]);
-    // The width is fixed already where the generic's argument was one such as `w * w`.
+    // `onlySignIsOpen` means that the width is fixed already, as where the generic's argument was `w * w`. The receiver
+    // then has nothing to pass on, and `{nullptr}` finalizes the value with no expected type.
     const bool widthIsOpen = isOpen(value) && !value->open->constraint.onlySignIsOpen;
     if (!widthIsOpen) return absoluteValueOf(call, finalize(checker, value, {nullptr}));
 

@@ -26,8 +26,9 @@
 namespace poly8::sema {
 namespace {
 
-// Towards the limit on a program's expressions, this many elements count as one where they are only counted. That makes
-// no nodes, but a program full of `len([0] * 60000)` must still come to an end.
+// `len([0] * 60000)` expands its list only to count it. That makes no nodes, but a program full of such calls must
+// still come to an end. So this many counted elements are charged as one expression to the limit on a program's size.
+// The ratio is a heuristic.
 constexpr size_t kCountedElementsPerValue = 8;
 
 // One element, not yet checked.
@@ -62,7 +63,8 @@ bool appendRepetition(Checker& checker, const ast::Expression& product, Items& i
     const auto times = constantInRange(checker, *product.operands[1], "a repeat count", 1, kLongestLiteral);
     if (!times || !appendItems(checker, *product.operands[0], items)) return false;
 
-    // The loop reads on into the copies that it has made, so one index serves for all rounds.
+    // The loop reads on into the copies that it has made, so one index serves for all rounds. Each copy keeps the
+    // `original` of the item that it repeats.
     const size_t copies = (items.size() - first) * static_cast<size_t>(*times - 1);
     for (size_t i = 0; i < copies && !isTooLong(items); i++) {
         const Item repeated = items[first + i];  // by value, since the vector may move
@@ -91,7 +93,8 @@ bool appendItems(Checker& checker, const ast::Expression& literal, Items& items)
     return false;
 }
 
-// Nothing after an error. Once the program is past its limit on values, no more literals are expanded.
+// Nothing after an error. Once the program is past its limit on values, no more literals are expanded; a count of 0
+// asks about that without charging anything.
 std::optional<Items> flatten(Checker& checker, const ast::Expression& literal) {
     Items items;
     if (!checker.canMakeValues(0, literal.span) || !appendItems(checker, literal, items)) return std::nullopt;
@@ -148,7 +151,8 @@ bool repeatsConstant(const Items& items, size_t position, const Expressions& val
     return original != position && values[original]->isConstant();
 }
 
-// A range may run through the bit patterns of a type of the other sign, as in `byte[] all = 0 to 255`.
+// A range may run through the bit patterns of a type of the other sign, as in `byte[] all = 0 to 255`, so its members
+// are cast where they do not convert. The cast still refuses a value that needs more bits.
 const Expression* toElement(Checker& checker, const Item& item, const Expression* value, const Type* type) {
     const bool changesSign = item.isOfRange() && type->isInteger() && !converts(checker, value, type);
     return staticValue(checker, changesSign ? cast(checker, value, type, item.span) : convert(checker, value, type));
@@ -168,6 +172,7 @@ std::optional<uint32_t> literalLength(Checker& checker, const ast::Expression& l
     const std::optional<Items> items = flatten(checker, literal);
     if (!items) return std::nullopt;
 
+    // The result is not needed: past the limit this has reported the error, and the length is right all the same.
     checker.canMakeValues(items->size() / kCountedElementsPerValue, literal.span);
     return items->size();
 }
@@ -200,6 +205,8 @@ Elements checkElements(Checker& checker, const ast::Expression& literal, const T
 const Expression* checkArrayLiteral(Checker& checker, const ast::Expression& literal, const Type* wanted) {
     // The place is faulty and has had its error. Without a type the list could only cause another.
     if (wanted != nullptr && wanted->isError()) return checker.nodes().poison(literal.span);
+
+    // Where a `^^Point` is wanted, `[1, 2]` gives the fields of one struct, and is no array.
     if (wanted != nullptr && wanted->isPointerToStruct() && literal.kind == ast::ExpressionKind::Array)
         return checkStructLiteral(checker, literal, wanted);
 
@@ -209,6 +216,7 @@ const Expression* checkArrayLiteral(Checker& checker, const ast::Expression& lit
     if (type->isError() || anyPoisoned(elements.values)) return checker.nodes().poison(literal.span);
     requireFloats(checker, type, literal.span);
 
+    // The list becomes a variable without a name, and the expression is a use of that.
     Variable& list = checker.literals().newList(type, literal.span, checker.context().scope);
     list.data = std::move(elements.values);
     return checker.nodes().variable(list, literal.span);

@@ -36,6 +36,7 @@ std::optional<int64_t> constantInteger(Checker& checker, const ast::Expression& 
     const Expression* value = checkValue(checker, written);
     if (value->isError()) return std::nullopt;
 
+    // A pointer counts if it is a number, as the address of a memory-mapped variable is. `&table` is not known yet.
     if (value->type->isInteger() || value->type->isAnyPointer())
         if (const std::optional<int64_t> known = knownValue(*value)) return known;
 
@@ -101,7 +102,9 @@ const Expression* staticValue(Checker& checker, const Expression* value) {
         return checker.fail(value->span,
                             "this address is built on others in more than " + counted(ast::kMaxNesting, "step"));
 
-    // On memory-mapped addresses any arithmetic will do, since the checker can work it out itself.
+    // `&border * 2` is no form that a relocation can express. But for a memory-mapped `border` the address is a number,
+    // so the checker can work out any arithmetic on it. What is left must be static: an address that the layout fills
+    // in.
     if (const std::optional<int64_t> known = knownValue(*value))
         return checker.nodes().integer(*known, value->type, value->span);
     if (isStatic(*value)) return value;

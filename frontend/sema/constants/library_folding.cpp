@@ -66,7 +66,7 @@ public:
         if (hasGivenUp || !sub.isLibrary) return std::nullopt;
 
         // The library is checked on demand. A sub without exactly one result could give no constant, so its body is not
-        // asked for. The body stays unfinished if this very call stands in it.
+        // asked for. If this very call stands in the sub's own body, that is still being checked, and cannot be run.
         if (sub.results.size() == 1) checkBody(checker, sub);
         if (sub.checking != Progress::Done) return std::nullopt;
 
@@ -111,7 +111,8 @@ private:
 
     // A store to anything but the sub's own variable is an effect that a constant would lose, as that of `math.rnd`.
     void run(const Assignment& assignment) {
-        // Only a variable has a symbol; an element or the memory behind a pointer has none.
+        // Only a variable has a symbol; an element or the memory behind a pointer has none. After giveUp the lines
+        // below do no harm: they fill a map that nobody will read.
         const Symbol* target = assignment.target->symbol;
         if (target == nullptr || target->parent != frame.sub) giveUp();
 
@@ -203,6 +204,8 @@ private:
     int64_t builtin(const Expression& value) {
         switch (value.builtin) {
             case Builtin::Abs: return std::abs(operand(value, 0));
+
+            // The shift leaves the highest byte lowest, and `evaluate` cuts off the rest.
             case Builtin::Msb: return operand(value, 0) >> (8 * value.operands[0]->type->scalarSize - 8);
             case Builtin::MakeWord: {
                 const int64_t high = operand(value, 0);
@@ -243,6 +246,8 @@ const Expression* foldFloatCall(Checker& checker, const Sub& sub, const Expressi
 const Expression* foldLibraryCall(Checker& checker, Sub& sub, const Expressions& arguments, Span span) {
     if (!sub.isLibrary || arguments.empty() || !std::ranges::all_of(arguments, &Expression::isConstant)) return nullptr;
 
+    // Only these blocks have subs that are meant for constants. The interpreter finds out by itself which of `math` and
+    // `strings` are pure.
     const std::string_view block = sub.parent->name;
     if (block == library::kMathBlock || block == library::kStringsBlock)
         return foldIntegerCall(checker, sub, arguments, span);

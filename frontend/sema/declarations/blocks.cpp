@@ -62,8 +62,8 @@ void orderParts(Checker& checker, Block& block) {
     block.parts.insert(block.parts.end(), userMerges.begin(), userMerges.end());
 }
 
-// The first part speaks for the block. So a sub that the user merges into `txt` has no prefix in assembly either (the
-// user's names otherwise get one for their kind, as in `p8s_shout`).
+// The first part gives the block its position and its options. So a sub that the user merges into the library's `txt`
+// has no prefix in assembly either, although the user's names otherwise get one for their kind, as in `p8s_shout`.
 void adoptFirstPart(Checker& checker, Block& block) {
     const ast::Block& first = *block.parts.front().syntax;
     const Options options = readBlockOptions(checker, first, block);
@@ -74,7 +74,8 @@ void adoptFirstPart(Checker& checker, Block& block) {
     block.ignoreUnused = options.ignoreUnused;
 }
 
-// A `case` in any block may serve an overload of any other. No name leads to it, so it cannot be found on demand.
+// A `case` in any block may serve an overload of any other. No name leads to it, so it cannot be declared on demand as
+// other members are, and all are handed to the specializer at the start.
 void declareCases(Checker& checker, Block& block) {
     for (const Block::Part& part : block.parts)
         for (const ast::Statement* item : part.syntax->body)

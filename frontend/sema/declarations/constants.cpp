@@ -57,6 +57,8 @@ const Expression* valueOfConst(Checker& checker, const Constant& constant) {
     const ast::Expression* initial = checker.declaredValues().ofName(declaration, constant);
     if (declaration.values.empty())
         checker.report().error(constant.span, "the const " + inQuotes(constant.name) + " needs a value");
+
+    // `initial` is also null if the numbers of names and values differ, which has been reported.
     if (initial == nullptr || (type != nullptr && type->isError())) return checker.nodes().poison(constant.span);
 
     // Only a scalar can be tested for being static at once. An array becomes one by its conversion, as in

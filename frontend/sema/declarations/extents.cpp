@@ -69,9 +69,9 @@ private:
         return startsWithCount(amount) ? readCountedAmount(amount, extent) : readFixedAmount(amount, extent);
     }
 
-    // `@holds(64)`. In `@holds(1 * 2)` the whole product is the amount, but the second factor still tells how many
-    // bytes belong together, which rules out a split array. So it goes to `scale`, which without a count multiplies
-    // nothing.
+    // `@holds(64)`. In `@holds(1 * 2)` the whole product is the amount, but the second factor still says that two bytes
+    // belong together, which rules out a split array. So it goes to `scale`. The amount is not changed by that, since
+    // there is no count for the scale to multiply.
     bool readFixedAmount(const ast::Expression& amount, Extent& extent) {
         if (!readConstant(amount, extent.extra)) return false;
         return !isBinary(amount, Operator::Multiply) || readConstant(*amount.operands[1], extent.scale);
@@ -123,6 +123,7 @@ private:
 
     // The sibling `text` in `len(text)`, which must be a `str`.
     std::optional<size_t> measuredText(const ast::Expression& written) const {
+        // A Call's operands are the callee and then the arguments, so two means one argument.
         if (written.kind != ast::ExpressionKind::Call || written.operands.size() != 2) return std::nullopt;
         const ast::Expression& callee = *written.operands[0];
         if (callee.kind != ast::ExpressionKind::Name || callee.text != "len") return std::nullopt;

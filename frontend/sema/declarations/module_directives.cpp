@@ -70,7 +70,8 @@ void readSetting(Checker& checker, const ast::Directive& directive, Settings& in
         setting = static_cast<uint32_t>(*address);
 }
 
-// A program that was written to be loaded may name one of these, and must still build for a cartridge.
+// A program that was written to be loaded may say `%output prg` or `%output raw`, and must still build for a cartridge.
+// So these two are ignored there, and any other is refused.
 bool isLoadableOutput(OutputType type) { return type == OutputType::Prg || type == OutputType::Raw; }
 
 class ModuleDirectives {
@@ -88,6 +89,8 @@ public:
     void finish() {
         if (buildsRomFor6502() && isChosen("output")) keepRomFormat();
         if (settings.outputType == OutputType::Library) applyLibraryDefaults();
+
+        // A .prg may have a launcher. The machine's own default format comes with the launcher that suits it.
         if (isChosen("output") && settings.outputType != OutputType::Prg) dropLauncher();
         checkAddresses();
         if (machine.cpu == Cpu::M68000) checkFor68000();
@@ -111,6 +114,7 @@ private:
         if (!requireArguments(checker, directive, 1, 1) || !requireFirstInModule(directive)) return;
         if (name == "encoding") return applyEncoding(*directive.arguments[0], options);
 
+        // In the main module nothing can have chosen before, since it is read first and gives each directive once.
         if (mayChoose(name)) {
             choosers.emplace(name, directive.span);
             readSetting(checker, directive, settings);
@@ -224,7 +228,8 @@ private:
 
     // ---- Agreement
 
-    // A directive agrees if applying it to the final settings would change nothing.
+    // A directive agrees if applying it to the final settings would change nothing. The five fields that are compared
+    // are all that readSetting can set.
     bool agrees(const ast::Directive& directive) {
         Settings asked = settings;
         readSetting(checker, directive, asked);

@@ -56,6 +56,8 @@ public:
     }
 
     void declareLoopVariables() {
+        // Only a plain name can be declared. Any other target, such as `for main.i in ...`, can only name an existing
+        // variable.
         for (const ast::For* loop : loops)
             if (loop->variable->kind == ast::ExpressionKind::Name) declareLoopVariable(*loop);
     }
@@ -126,8 +128,9 @@ private:
         const ast::Identifier name{loop.variable->text, loop.variable->span};
         const bool hasType = loop.type != nullptr;
 
-        // Loops come in source order, so one that starts before the last has ended is nested in it. With a type it
-        // looks as if it had a variable of its own, but would change the outer loop's.
+        // Loops come in source order, so one that starts before the last of its name has ended is nested in it. In
+        // `for ubyte i in ... { for ubyte i in ... }` the inner loop looks as if it had a variable of its own, but
+        // would change the outer one's.
         Span& outermost = outermostLoops[name.text];
         const bool isNested = outermost.valid() && outermost.end > loop.span.begin;
         if (!isNested) outermost = loop.span;
@@ -187,8 +190,9 @@ private:
 
     bool isOfThisPart(const Symbol& symbol) const { return symbol.id >= firstIdOfPart; }
 
-    // The user's sub may replace one of the same signature that the library has declared, or an earlier part of the
-    // block. Two of the user's in the same part are a duplicate.
+    // The user's sub may replace one of the same signature that the library has declared, or that an earlier part of
+    // the block has (`isMergedOver`). Two of the user's in the same part are a duplicate. `enter` asks this both ways
+    // round, since the library's may come first or second.
     bool replaces(const Symbol& winner, const Symbol& loser) const {
         const bool isMergedOver = isOfThisPart(winner) && !isOfThisPart(loser);
         return !winner.isLibrary && (loser.isLibrary || isMergedOver) && areSubsOfOneSignature(winner, loser);
@@ -216,6 +220,8 @@ private:
 void declareMembers(Checker& checker, Scope& scope) {
     // A sub's first members are its parameters, which resolving it declares.
     if (scope.is(SymbolKind::Sub)) checker.resolve(scope);
+
+    // The flag is set before the walk, so a request that comes back here returns at once.
     if (scope.isDeclared) return;
     scope.isDeclared = true;
 

@@ -61,7 +61,8 @@ private:
         sub.isReentrant = written.isReentrant;
 
         // A generic `sub` gets here only as a copy for given types. That has no type variables left, but keeps the
-        // `requires`, and `sub.generic` tells it from a sub that was never generic.
+        // `requires`, and `sub.generic` tells it from a sub that was never generic. So type variables are seen only on
+        // an asmsub or an extsub, and a `requires` without `sub.generic` only on a sub that has no `generic(...)`.
         if (!isPlain() && (!written.typeVariables.empty() || written.isReentrant))
             checker.report().error(sub.span, "an asmsub or extsub cannot be generic or reentrant");
         else if (!written.requirements.empty() && sub.generic == nullptr)
@@ -104,6 +105,9 @@ private:
         if (variable.registerName.empty()) reportIfRegisterIsNeeded(variable.span);
 
         sub.parameters.push_back(&variable);
+
+        // `parameters` takes even a name that is repeated, so that calls are checked against the number that was
+        // written.
         if (sub.byName.emplace(variable.name, &variable).second)
             sub.members.push_back(&variable);
         else
@@ -174,6 +178,8 @@ private:
         // out.
         if (!address->isError() && !address->isConstant())
             checker.report().error(address->span, "the address of an extsub must be a number");
+
+        // A poisoned or non-constant address gives a number of no meaning, which is never used after the error.
         sub.address = static_cast<uint32_t>(address->integer);
     }
 

@@ -55,10 +55,13 @@ void noteInitializer(Checker& checker, const Statement& initializer) {
     if (initializer.kind != StatementKind::Assignment) return;
 
     const auto& assignment = initializer.as<Assignment>();
+
+    // With `^^Enemy boss = ^^Enemy : [...]`, the instance is listed under the name of `boss`.
     checker.literals().nameInstanceAfter(*assignment.target->symbol, *assignment.value);
 }
 
-// For a block's scalar. A static value becomes data, which needs no code and is there before any initializer runs.
+// For a block's scalar. A static value becomes data, which needs no code and is there before any initializer runs. Any
+// other becomes a statement that runs at start-up.
 void storeInitializer(Variable& variable, const Statement& initializer) {
     if (initializer.kind == StatementKind::Assignment && isStatic(*initializer.as<Assignment>().value))
         variable.data = {initializer.as<Assignment>().value};
@@ -218,7 +221,8 @@ private:
                                     "'var' needs a value to take the type of " + inQuotes(variable.name) + " from");
         if (initial == nullptr) return types.error();  // the numbers of names and values differ, which was reported
 
-        // `initial` differs from the parser's value where a supposed generic call has turned out to be comparisons.
+        // The parser reads `var a, b = x < y, z > (w)` as one call of a generic `x`. `initial` has been corrected for
+        // that, and then differs from the parser's value; the names do not share a call after all.
         const bool sharesOneCall =
             sharesOneValue() && initial == declaration.values[0] && initial->kind == ast::ExpressionKind::Call;
         if (sharesOneCall)
@@ -303,7 +307,8 @@ private:
         const auto isList = [](const ast::Expression* item) { return isArrayLiteral(*item); };
         if (std::ranges::none_of(firstList->operands, isList)) return false;
 
-        // An inner list can also be one element: a struct instance, or the address of another array.
+        // An inner list can also be one element: a struct instance, or the address of another array. That reading is
+        // taken if the elements are as wide as an address, and there is one item for each of them.
         const bool listsAreElements =
             itemCount == variable.type->length && variable.type->element->scalarSize == checker.machine().pointerSize;
         return !listsAreElements;
@@ -311,6 +316,8 @@ private:
 
     void initializeScalar() {
         const bool isLocal = variable.parent->is(SymbolKind::Sub);
+
+        // Prog8 clears a sub's scalars on each entry, but for those with an initial value and those marked @dirty.
         variable.isClearedOnEntry = isLocal && declaration.values.empty() && !variable.isDirty;
         if (initial == nullptr) return;
         if (variable.isDirty) checker.report().error(variable.span, "a @dirty variable cannot have an initial value");
@@ -328,6 +335,8 @@ private:
     }
 
     // A block's `ubyte a, b = f()` must call f once, so the first name to be resolved makes the initializer for all.
+    // claimSharedValue is true only for that first one, which also stops the recursion when its siblings are resolved
+    // below.
     void initializeAllNames() {
         if (!checker.declaredValues().claimSharedValue(declaration)) return;
 
@@ -344,7 +353,7 @@ private:
         Statements code;
         assignEach(checker, targets, declaration.values, declaration.span, code);
         if (code.empty()) return;
-        // There are several names, so one statement cannot be one for each.
+        // There are at least two names, so the number of statements tells the two cases apart.
         const bool hasStatementEach = code.size() == targets.size();
         for (size_t i = 0; i < targets.size(); i++)
             storeInitializer(targets[i]->symbol->as<Variable>(), *code[hasStatementEach ? i : 0]);
@@ -364,12 +373,16 @@ Expressions resolveLocalNames(Checker& checker, const ast::Variables& declaratio
     Expressions scalars;
     for (const ast::Identifier& name : declaration.names) {
         Symbol& symbol = *checker.context().scope->byName.at(name.text);
+
+        // The name stands for another declaration, whose position differs, if this one repeats it. That was reported.
         if (symbol.span != name.span) return {};
 
         checker.resolve(symbol);
         // Constants, memory-mapped variables, arrays and strings get all that they need from being resolved.
         if (declaration.storage != ast::Storage::Variable) continue;
         auto& variable = symbol.as<Variable>();
+
+        // The type is null while the variable is still being resolved, and is no scalar after an error.
         if (variable.type != nullptr && variable.type->isScalar())
             scalars.push_back(checker.nodes().variable(variable, name.span));
     }

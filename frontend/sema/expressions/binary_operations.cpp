@@ -1,6 +1,9 @@
 // The kinds of operand are tried from the most particular to the most general, and the first that either operand has
 // decides. Strings and pointers hand on to the later kinds whatever is only arithmetic on their addresses.
 //
+// Each `on` function returns the operation's node, a constant if it folds, or after an error a *poisoned* node, which
+// has the error type and causes no further message.
+//
 // In the examples, `ub`, `b`, `uw` and `w` are variables of the types ubyte, byte, uword and word. operand_types.hpp
 // has the table of the types in which numbers are calculated.
 //
@@ -213,8 +216,8 @@ private:
 
     // With a string on either side, a comparison is one of text:  name < "kim"  ->  compare_text(name, "kim") < 0
     const Expression* compareStrings() {
-        // `name == 0` tests the address. A float constant leaves here too, since its `integer` is 0, and `onFloats`
-        // refuses it.
+        // `name == 0` tests the address, and is left to the rules for pointers. Any float constant is let go here too,
+        // since only its `real` is set and its `integer` is 0. `onFloats` then refuses it.
         const Expression* other = left->type->isString ? right : left;
         if (other->isConstant() && other->integer == 0) return nullptr;
 
@@ -256,8 +259,9 @@ private:
         const bool otherIsAddress = areBothPointers || converts(checker, other, types.address());
         if (isComparison(op) && otherIsAddress) return calculateIn(types.address());
 
-        // `p + n`, `n + p` and `p - n`. But an untyped 16-bit address plus a long is a long, whose upper half may
-        // matter.
+        // `p + n`, `n + p` and `p - n`, but not `n - p`. An untyped 16-bit address plus a long is a long, whose upper
+        // half may matter, and is left to the integers below. A typed pointer has no such way out, since its offset
+        // must be scaled. A long constant that fits an address (`otherIsAddress`) is an ordinary offset.
         const bool hasOffset = isAdditive(op) && !areBothPointers && (leftIsPointer || op == Operator::Add);
         const bool outgrowsAddress = other->type->scalarSize > pointer->type->scalarSize && !otherIsAddress;
         if (hasOffset && (pointer->type->is(TypeKind::Pointer) || !outgrowsAddress))
@@ -269,6 +273,7 @@ private:
         if (isAdditive(op) && areBothPointers && (hasWideElements(*left) || hasWideElements(*right)))
             return refuse("; cast them to 'pointer' to work in bytes");
 
+        // Both are pointers or integers by now, so toInteger cannot fail, and needs no wording for a message.
         left = toInteger(checker, left, "");
         right = toInteger(checker, right, "");
         return onIntegers();
@@ -392,6 +397,8 @@ private:
     // a type in common with x.
     void avoidNegativeAddend() {
         const auto isNegative = [](const Expression* operand) { return operand->isConstant() && operand->integer < 0; };
+
+        // The first line only moves a negative constant to the right. At most one operand is a constant here.
         if (op == Operator::Add && isNegative(left)) std::swap(left, right);
         if (!isAdditive(op) || !isNegative(right) || left->type->isSigned) return;
 

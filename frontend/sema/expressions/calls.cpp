@@ -84,7 +84,8 @@ const Expression* checkOpenCall(Checker& checker, const ast::Expression& written
     const Found found = checker.names().findCallee(path);
     if (found.failed()) return abandonCall(checker, arguments, span);
 
-    // Null for a builtin function, and for a field such as `enemy.move`.
+    // `partsUsed` is how many parts of a dotted name the symbol accounts for; the rest are fields. So this is null for
+    // `enemy.move`, and also for a builtin function, which has no symbol.
     Symbol* symbol = found.partsUsed == path.size() ? found.symbol : nullptr;
     if (symbol != nullptr && isGenericCallee(*symbol)) return callGeneric(checker, *symbol, written, arguments);
     if (!written.types.empty())
@@ -113,6 +114,7 @@ const Expression* makeCall(Checker& checker, Sub& sub, Expressions arguments, Sp
     if (checker.context().needsConstant)
         if (const Expression* folded = foldLibraryCall(checker, sub, arguments, span)) return folded;
 
+    // A call with no result or with several has the type Void. resultsOf gives their types.
     const Type* type = sub.results.size() == 1 ? sub.results[0].type : checker.types.none();
     Expression* call = checker.nodes().node(ExpressionKind::Call, type, span, std::move(arguments));
     call->symbol = &sub;

@@ -67,13 +67,15 @@ public:
 
         // The call's parentheses were really those of its one argument.
         ast::Expression* argument = call->operands[1];
-        // The mark also keeps the search of the last item out of it: a comma in there is not this list's.
+        // The mark also stops findFalseCall from searching the argument again when `append` gets the last item: a comma
+        // inside those parentheses is not this list's.
         argument->parenthesized = true;
         append(lastItem(asValue(*names.back()), argument, steps), items);
     }
 
 private:
-    // With one type there is no comma, and several arguments cannot be a value in parentheses.
+    // Only `a<b, c>(d)` has a second reading. With one type there is no comma to split at, and several arguments cannot
+    // be one value in parentheses. A Call's operands are the callee and then the arguments.
     bool isFalseCall(const ast::Expression& call) {
         if (call.kind != Kind::Call || call.types.size() < 2 || call.operands.size() != 2) return false;
         if (!std::ranges::all_of(call.types, couldBeValue)) return false;

@@ -49,6 +49,7 @@ const Expression* inRange(Checker& checker, const Expression* needle, const ast:
         if (!operand->type->is(TypeKind::Float)) operand = toInteger(checker, operand, "a value in a range");
     if (!step || anyPoisoned(operands)) return nodes.poison(span);
 
+    // `x in 9 downto 1` has its upper bound first.
     const bool isReversed = *step < 0;
     if (allIntegerConstants(operands)) {
         const int64_t value = operands[0]->integer;
@@ -92,7 +93,8 @@ bool startsWithNumber(const ast::Expression& list) {
 
 // The list's values take the needle's type, so the needle must have one first.
 const Expression* needleForList(Checker& checker, const Expression* needle, const ast::Expression& list) {
-    // An open needle has none, and takes the type that the list would have alone.
+    // An open needle has none, and takes the type that the list would have alone: a uword in
+    // `factorial(6) in [1, 720]`.
     if (isOpen(needle)) needle = finalize(checker, needle, {checkElements(checker, list, nullptr).type});
     needle = decay(checker, needle);
 
@@ -118,12 +120,14 @@ const Expression* inList(Checker& checker, const Expression* written, const ast:
     if (areAllNumbers && needle->isConstant())
         return nodes.boolean(std::ranges::find(values, needle->integer, &Expression::integer) != values.end(), span);
 
-    // Floats and addresses are searched in an array too. An empty list gets its error there.
+    // The comparisons of an InList take only integer constants, so floats and addresses are searched in an array too.
+    // An empty list gets its error where the array is made.
     if (!areAllNumbers || values.empty() || values.size() > kLongestComparedList) {
         const Expression* array = checkArrayLiteral(checker, list, checker.types.slice(type, /*isSplit=*/false));
         return inArray(checker, needle, array, span);
     }
 
+    // The needle is the node's first operand.
     values.insert(values.begin(), needle);
     return nodes.node(ExpressionKind::InList, checker.types.boolean(), span, std::move(values));
 }

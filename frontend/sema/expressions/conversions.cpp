@@ -11,6 +11,9 @@
 // 4-byte float, a long and a 32-bit pointer read the top bit differently, and a result with `hasEitherSign` is
 // reinterpreted.
 //
+// A cast allows any two scalars, but for a pointer with a float, a constant that would lose bits, and most pairs with a
+// distinct type.
+//
 // Terms:
 // - The type `pointer` (TypeKind::Address) is an untyped address, and `^^T` (TypeKind::Pointer) a typed one.
 // - `hasEitherSign` marks a result such as `w & 15`, which may be assigned without a cast to both the signed and the
@@ -18,6 +21,9 @@
 // - A *distinct* type, `type hour = ubyte`, is stored as its base but has none of its conversions or operators.
 // - A *split* array of words has all its low bytes first, and then all its high bytes.
 // - A *Slice* is an array parameter: the address and the length of the caller's array.
+// - A *place* is an expression that can be assigned to. A *literal* is a constant whose type the program did not
+//   choose, such as `2`, and which therefore takes the type of the operand beside it; `Literal::No` marks all else.
+// - `isDeclaredLong` marks a use of a `const long`, which calculates in the smallest type for its value.
 #include "frontend/sema/expressions/conversions.hpp"
 
 #include <cmath>
@@ -32,7 +38,7 @@ namespace poly8::sema {
 namespace {
 
 // No integer type reaches this magnitude, and int64_t does. A float beyond it is refused before C++ converts it, which
-// could be undefined.
+// could be undefined. No constant is a NaN, since NodeFactory::real refuses to make one.
 constexpr double kBeyondAnyInteger = 1e10;
 
 bool isIntegerOrPointer(const Type& type) { return type.isInteger() || type.isAnyPointer(); }
@@ -73,6 +79,7 @@ bool integerConverts(const Expression& from, const Type& to) {
     if (to.scalarSize == type.scalarSize)
         return from.hasEitherSign || to.isSigned == type.isSigned || to.scalarSize == 4;
 
+    // A widening must not lose the sign: a byte converts to a word, but not to a uword.
     const bool keepsNegatives = to.isSigned || !type.isSigned;
     return to.scalarSize > type.scalarSize && keepsNegatives;
 }
@@ -166,7 +173,8 @@ const Expression* refuseDistinctCast(Checker& checker, const Expression* from, c
 const Expression* refuseCast(Checker& checker, const Expression* from, const Type* to, Span span) {
     const Type* type = from->type;
 
-    // An array is cast as its address, which must not be cut short.
+    // An array is cast as its address, which must not be cut short. This comes before the rule for distinct types and
+    // agrees with it: with `type handle = uword`, `table as handle` is valid because an array converts to a uword.
     if (type->isAnyArray())
         return holdsAddresses(*to->base(), checker.machine()) ? nullptr : cannotCast(checker, *type, *to, span);
     if (!type->isScalar()) return cannotCast(checker, *type, *to, span);
@@ -174,6 +182,8 @@ const Expression* refuseCast(Checker& checker, const Expression* from, const Typ
     if (type != to && (type->is(TypeKind::Distinct) || to->is(TypeKind::Distinct)))
         return refuseDistinctCast(checker, from, to, span);
 
+    // A cast between the two is refused in both directions. The implicit conversion is laxer in one case:
+    // integerConverts treats a `pointer` as an unsigned integer, and so lets it become a float.
     const bool mixesPointerAndFloat =
         (type->isAnyPointer() && to->is(TypeKind::Float)) || (type->is(TypeKind::Float) && to->isAnyPointer());
     if (mixesPointerAndFloat) return cannotCast(checker, *type, *to, span);
@@ -224,29 +234,33 @@ const Expression* convert(Checker& checker, const Expression* from, const Type* 
     if (from->isError() || to->isError()) return checker.nodes().poison(from->span);
 
     // `&words` is an untyped address, which converts to any pointer. But through a `^^uword` the program would read two
-    // low bytes of a split array as one word.
-    // A struct counts as wide: its `scalarSize` is 0.
+    // low bytes of a split array as one word. A struct counts as wide, since its `scalarSize` is 0.
     const bool pointsToWideValues = to->is(TypeKind::Pointer) && to->element->scalarSize != 1;
     if (const Expression* array = pointsToWideValues ? splitArrayAt(*from) : nullptr)
         return checker.fail(from->span, checker.report().excerpt(array->span) +
                                             " is a split array, whose low and high bytes no " + name(*to) +
                                             " can reach together; declare it @nosplit");
 
-    // An array is wrapped with its length. An array parameter that is passed on has its length already.
+    // A Slice node pairs an array's address with its length. An array parameter that is passed on is that pair already,
+    // and has the very type `to`.
     if (to->is(TypeKind::Slice) && from->type != to)
         return checker.nodes().node(ExpressionKind::Slice, to, from->span, {from});
 
+    // With `ubyte n`, `uword w = n * 40` has wrapped at 8 bits before it is widened here, which earns a warning.
     warnIfWidenedLate(checker, from, to);
     return coerce(checker, from, to);
 }
 
+// Unlike `convert`, this does not search for a split array. `&words as ^^uword` is accepted as the program's own
+// decision, as is a cast between any two pointer types.
 const Expression* cast(Checker& checker, const Expression* from, const Type* to, Span span) {
     NodeFactory& nodes = checker.nodes();
     if (from->isError() || to->isError()) return nodes.poison(span);
     if (const Expression* refused = refuseCast(checker, from, to, span)) return refused;
 
     // Even a cast to the value's own type leaves a node. So `x as ubyte` is no place, and `(n * 2) as ubyte` is no
-    // longer a product that widening would warn about.
+    // longer a product that widening would warn about. Any other result is copied, since it may be the operand itself,
+    // and a node that others share must not be changed.
     const Expression* value = coerce(checker, from, to);
     const bool isUnchanged = value == from && !from->isConstant();
     Expression* made = isUnchanged ? nodes.conversion(from, to, span) : nodes.copy(value);
@@ -290,6 +304,8 @@ const Expression* toAddress(Checker& checker, const Expression* from) {
     const bool hasAddressWidth = from->type->isInteger() && from->type->scalarSize == checker.machine().pointerSize;
     // A constant is left to `convert`, which can see whether its value is an address.
     if (hasAddressWidth && !from->isConstant()) return coerce(checker, from, checker.types.address());
+
+    // Anything narrower or wider must convert without loss: a ubyte does, and a byte does not.
     return convert(checker, from, checker.types.address());
 }
 

@@ -1,6 +1,7 @@
 // Conversions between types, in three strengths:
 //
-//     convert   implicit, as for an assignment or an argument. Allowed only where nothing can be lost.
+//     convert   implicit, as for an assignment or an argument. It keeps the value, but for three cases that
+//               conversions.cpp lists.
 //     cast      written with `as`. It may narrow or change the sign.
 //     coerce    makes the node, with no check. For rules that have decided on a type themselves.
 //

@@ -44,7 +44,8 @@ const Expression* checkInteger(Checker& checker, const ast::Expression& literal)
     if (!isBitPattern && literal.integer > INT32_MAX)
         return checker.fail(literal.span, checker.report().excerpt(literal.span) + " is too large for a long");
 
-    // `$ffffffff` is the long -1, and must not shrink to the byte -1.
+    // `wrap` reads the 32 bits as a long, and `literal` gives the smallest type for that value. But `$ffffffff` is the
+    // long -1, and must not shrink to the byte -1.
     Expression* made = checker.nodes().literal(wrap(literal.integer, *types.longInteger()), literal.span);
     if (made->integer < 0) made->type = types.longInteger();
 
@@ -119,7 +120,8 @@ const Expression* makeIf(Checker& checker, const Expression* condition, const Ex
     other = coerce(checker, other, type);
     if (!condition->isConstant()) return nodes.node(ExpressionKind::If, type, span, {condition, one, other});
 
-    // if true then a else b  ->  a. The conversion does nothing but keep the result from being a place.
+    // if true then a else b  ->  a. The conversion changes no value. It keeps the result from being a place, so that
+    // the program cannot assign to it or take its address, as it could not with a run-time condition.
     const Expression* chosen = condition->integer != 0 ? one : other;
     return chosen->isConstant() ? chosen : nodes.conversion(chosen, type, span);
 }
@@ -143,6 +145,8 @@ const Expression* checkIf(Checker& checker, const ast::Expression& written, cons
 // A call inside an expression must have exactly one result.
 const Expression* checkCallAsValue(Checker& checker, const ast::Expression& written) {
     const Expression* call = checkOpenCall(checker, written);
+
+    // Void is the type of a call with no result, or with several.
     if (!call->type->is(TypeKind::Void)) return call;
 
     // It is finalized only to count its results for the message.

@@ -46,7 +46,8 @@ void checkArguments(Checker& checker, GenericCall& call, const ast::Expressions&
 }
 
 // In `larger(factorial(5), score)`, the open argument takes the type that T would have if it were a literal. It then
-// binds T like any other argument, since arithmetic on it may yet come to another type. False after an error.
+// binds T like any other argument, since arithmetic on it may yet come to another type. An open argument for which the
+// plan has no type is finalized in step 3, by its parameter. False after an error.
 bool finalizeInferredArguments(Checker& checker, GenericCall& call) {
     if (std::ranges::none_of(call.arguments, isOpenArgument)) return true;
 
@@ -90,6 +91,7 @@ const Expression* checkGenericCall(Checker& checker, Symbol& generic, const ast:
         std::ranges::any_of(call.typeArguments, &Type::isError))
         return checker.nodes().poison(written.span);
 
+    // Inference has reported the error if there is no plan.
     const std::optional<CallPlan> plan = checker.generics().plan(call);
     if (!plan) return checker.nodes().poison(written.span);
     if (!plan->result) return specializeAndCall(checker, std::move(call), arguments);

@@ -39,8 +39,9 @@ enum class Use : uint8_t { Access, AddressOnly };
 // Whether a ubyte can index every element.
 bool isReachedByByte(const Type& type) { return type.is(TypeKind::Array) && type.length <= UINT8_MAX + 1; }
 
-// Checks what stands between the brackets of `written`. An open index is calculated in a uword, unless a ubyte reaches
-// all of `base`.
+// Checks what stands between the brackets of `written`. An open index is calculated in a uword, so that it does not
+// wrap before the end of a long array. If a ubyte reaches all of `base`, nothing is expected of it, since a uword would
+// be refused there on a machine with 16-bit addresses.
 const Expression* checkIndexValue(Checker& checker, const ast::Expression& written, const Expression* base) {
     const Type* expected = isReachedByByte(*base->type) ? nullptr : checker.types.uword();
     const Expression* index = checkOpenValue(checker, *written.operands[1]);
@@ -172,6 +173,8 @@ const Expression* indexPointer(Checker& checker, const Expression* pointer, cons
 
     Expression* place = checker.nodes().copy(first);
     const uint32_t stride = sizeOfType(checker, place->type);
+
+    // A constant index joins the Indirect's offset, which is still 0.
     if (index->isConstant()) {
         place->integer = index->integer * stride;
         return place;
@@ -232,7 +235,8 @@ const Expression* addressBeyondCpu(Checker& checker, const Expression* base, con
 
     const Expression* sum =
         checker.nodes().binary(Operator::Add, wide, coerce(checker, base, wide), coerce(checker, index, wide));
-    // With a run-time index, the base alone must decide.
+    // A constant is an address of the CPU's if it converts to `pointer`. With a run-time index the sum is no constant,
+    // and the base alone must decide.
     const Expression* knownPart = sum->isConstant() ? sum : base;
     return converts(checker, knownPart, checker.types.address()) ? nullptr : sum;
 }

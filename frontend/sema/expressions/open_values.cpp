@@ -19,8 +19,8 @@ bool adapts(const Expression* value) {
     return isOpen(value) || (value->is(ExpressionKind::Integer) && value->literal != Literal::No);
 }
 
-// Of operands that all adapt. As an operand, a literal is as wide as its type: `300 / 2` still makes a sum a word.
-// `ofLiteral` alone goes by the value, 150, so the width is added here.
+// What operands that all adapt ask of their common type. As an operand, a literal is as wide as its type: `300 / 2`
+// still makes a sum a word. `ofLiteral` alone goes by the value, 150, so the width is added here.
 IntegerConstraint jointConstraint(const Expressions& operands) {
     IntegerConstraint joint;
     for (const Expression* operand : operands) {
@@ -85,8 +85,8 @@ const Type* IntegerConstraint::defaultType(const Types& types) const {
     return smallestType(types, lowest, highest, size);
 }
 
-// The placeholder has the kind Error, so that no rule takes it for a constant or a variable. What marks a mistake is
-// the error type, and not the kind, so the placeholder is not taken for one.
+// The placeholder has the kind Error, so that no rule takes it for a constant or a variable. `isError()` tests a node's
+// type and not its kind, so the placeholder does not count as a mistake.
 const Expression* leaveOpen(Checker& checker, OpenValue open, const Type* type, Span span) {
     Expression* placeholder = checker.nodes().node(ExpressionKind::Error, type, span);
     placeholder->open = checker.arena().make<OpenValue>(std::move(open));
@@ -115,6 +115,7 @@ Expressions finalizeTogether(Checker& checker, Expressions operands, const Type*
 
 const Expression* combineOrLeaveOpen(Checker& checker, const Expressions& operands, Span span,
                                      const Combiner& combine) {
+    // The result waits only if some operand is open and none has a type of its own, which would decide at once.
     // Literals alone need not wait: they fold exactly, whatever receives them.
     const bool staysOpen = std::ranges::any_of(operands, isOpen) && std::ranges::all_of(operands, adapts);
     if (!staysOpen) return combine(finalizeTogether(checker, operands));

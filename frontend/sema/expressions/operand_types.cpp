@@ -29,7 +29,8 @@ const Type* commonOfTypes(const Type* one, const Type* other) {
 // can ask only for a word in this way, never for a long.
 const Type* commonWithFittingConstant(const Types& types, const Type* type, const Expression& constant) {
     const Type* own = constant.type;
-    // Any literal with a word type counts, also the `300 / 2` that is a word only because 300 is.
+    // A constant with a declared type keeps its width, and so does any literal with a word type, also the `300 / 2`
+    // that is a word only because 300 is. A literal that is a long does not: it fits the other type, and takes that.
     const bool keepsItsWidth = constant.literal == Literal::No || own->scalarSize == 2;
     if (own->scalarSize <= type->scalarSize || !keepsItsWidth) return type;
     // The wider type must still hold the negative values of a signed operand.
@@ -47,8 +48,9 @@ const Type* typeOfFolded(const Types& types, int64_t value, Literal literal, con
     const Type* widest = otherIsWider || otherWinsTie ? other : one;
 
     // Among literals of one width the sign is no choice of the program's: `-1 + 2` is a ubyte, as 1 is. The sign is
-    // kept where an operand has a type of its own, or where it is wider than the value needs, so that the result takes
-    // that operand's very type.
+    // kept where an operand has a type of its own: with `const byte B = -1`, `B + 2` is a byte. It is also kept where
+    // an operand is wider than the value needs, so that the result has that operand's very type: `-300 + 301` is a
+    // word.
     const bool keepsSign = literal == Literal::No || widest->scalarSize > smallest->scalarSize;
     if (keepsSign && fits(value, *widest)) return widest;
     return smallestType(types, value, value, widest->scalarSize);

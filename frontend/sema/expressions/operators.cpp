@@ -129,11 +129,15 @@ const Expression* regroupConstants(Checker& checker, Operator op, const Expressi
 
     // A negative total is subtracted, so that an unsigned x stays unsigned.
     const int64_t innerValue = inner->op == Operator::Subtract ? -innerConstant->integer : innerConstant->integer;
+
+    // `calculate` applies the outer operator: the total is inner + outer, inner - outer or inner * outer.
     const int64_t total = calculate(op, innerValue, outer->integer);
     const int64_t amount = isSum ? std::abs(total) : total;
     const Operator sumOp = total < 0 ? Operator::Subtract : Operator::Add;
 
-    // An outer constant that the program has made wide, such as `$0002`, keeps its width.
+    // The joined constant gets the smallest type for its value, but no narrower than the outer constant, so that one
+    // which the program has made wide, such as `$0002`, keeps its width. If that does not widen the inner operation,
+    // the expression is left as it was written.
     const Type* type = smallestType(checker.types, amount, amount, outer->type->scalarSize);
     if (type->scalarSize <= inner->type->scalarSize) return nullptr;
 
@@ -154,6 +158,8 @@ const Expression* applyWrittenBinary(Checker& checker, const ast::Expression& wr
         if (const Expression* regrouped = regroupConstants(checker, op, right, left, span)) return regrouped;
 
     const Expression* made = applyBinary(checker, op, left, right, span);
+
+    // For `ub << 8` or `ub >= 0`, whose result the type of `ub` decides, whatever its value.
     if (!made->isError()) warnIfTypeDecidesResult(checker, op, left, right, span);
     return made;
 }

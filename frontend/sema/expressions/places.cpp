@@ -98,11 +98,15 @@ std::string_view whyNotAssignable(const Expression& value, const ast::Expression
 
 const Expression* checkName(Checker& checker, const ast::Expression& written) {
     const ast::Path path = pathOf(written);
+
+    // `pathOf` gives the parts of a dotted name. It is empty for a field of something else, as in `enemies[i].health`.
     if (path.empty())
         return selectField(checker, checkValue(checker, *written.operands[0]), written.text, written.span);
 
     const Found found = checker.names().find(path);
     if (!found.builtin.empty()) return refuseBuiltinAsValue(checker, path, written.span);
+
+    // The search has reported a name that it did not find.
     if (found.symbol == nullptr) return checker.nodes().poison(written.span);
     return valueOfName(checker, found, path, written.span);
 }
@@ -123,7 +127,8 @@ const Expression* valueOfName(Checker& checker, const Found& found, PathView pat
     const auto spanOfFirst = [&](size_t parts) { return parts == path.size() ? span : spanOf(path.first(parts)); };
     const Expression* place = valueOfSymbol(checker, symbol, spanOfFirst(found.partsUsed));
 
-    // The fields of an alias make nodes that the source does not have, so they count towards the limit too.
+    // With `alias hp = player.health`, the name `hp` adds a field that the source does not show. Aliases of aliases can
+    // add many, so they count towards the limit on a program's size, as written expressions do.
     if (!checker.canMakeValues(found.fields.size(), span)) return checker.nodes().poison(span);
     for (const std::string_view name : found.fields) place = selectField(checker, place, name, place->span);
 
@@ -190,6 +195,8 @@ const Expression* checkAddressOf(Checker& checker, const ast::Expression& writte
     const Found found = checker.names().find(path);
     if (!found.builtin.empty()) return checker.fail(written.span, "a builtin function has no address");
     if (found.symbol == nullptr) return checker.nodes().poison(written.span);
+
+    // With parts left over, as in `&enemy.health`, the name is a field, and so a place.
     if (found.partsUsed == path.size() && !found.symbol->is(SymbolKind::Variable))
         return addressOfCode(checker, *found.symbol, written.span);
     return addressOfPlace(checker, valueOfName(checker, found, path, operand.span), written.op, written.span);

@@ -48,7 +48,11 @@ public:
             symbol = resolveAndFollowAlias(*symbol);
             if (symbol == nullptr) return {.builtin = isLastPart ? builtin : ""};
 
+            // A generic sub is no scope itself, but the specialization that is being checked is one.
             if (!isLastPart && symbol->is(SymbolKind::GenericSub)) symbol = enclosingSpecializationOf(*symbol);
+
+            // The fields of an alias come before the parts that are left over. They can only be set by the last symbol,
+            // since an alias with fields stands for a variable, at which the search ends.
             if (isLastPart || !isScope(*symbol)) return {.symbol = symbol, .partsUsed = partsUsed, .fields = fields};
 
             symbol = findMember(symbol->as<Scope>(), path[partsUsed]);
@@ -65,6 +69,8 @@ private:
     Symbol* findPlainName() {
         const std::string_view name = path[0].text;
         Symbol* local = names.lookUp(name);
+
+        // `for ubyte i` may hide an outer `i`. A use of the name outside that loop could mean either, and is refused.
         if (local != nullptr && isUse) names.refuseUseOutsideLoops(*local, path[0].span);
         if (local != nullptr && !isAliasBeingResolved(*local)) return local;
 
@@ -87,8 +93,8 @@ private:
         Symbol* local = names.lookUp(path[0].text);
         if (Block* block = names.blockNamed(path[0].text))
             return local != nullptr && canPrecedeSecondPart(*local) ? local : block;
-        // A dotted name may not start at a sub. Any other local is returned, and what cannot have fields is reported
-        // later.
+        // A dotted name may not start at a sub: Prog8 wants `main.draw.count`, and not `draw.count`. Any other local is
+        // returned, and what cannot have fields is reported later.
         if (local != nullptr && !local->is(SymbolKind::Sub)) return local;
         if (!isUse) return nullptr;
 
@@ -131,7 +137,8 @@ private:
         if (!symbol.is(SymbolKind::Alias)) return &symbol;
 
         const Alias& alias = symbol.as<Alias>();
-        // `resolve` has returned at once, so this search is part of resolving the alias itself.
+        // An alias that is still being resolved has been met again, as in `alias a = b`, `alias b = a`. Its target is
+        // still null, which ends the search.
         if (alias.resolution == Progress::Started)
             checker.report().error(alias.span, "the alias " + inQuotes(alias.name) + " stands for itself");
         builtin = alias.builtin;
@@ -260,6 +267,8 @@ void NameResolver::defineMachineConstant(std::string_view name, const Expression
     constant->resolution = Progress::Done;
 }
 
+// These three serve a `for ubyte i` whose variable hides an outer name. The variable belongs to the whole sub, but the
+// programmer may well mean the outer one outside the loops that declare it, so such a use is an error.
 void NameResolver::noteHidingVariable(const Symbol& loopVariable, const Symbol& hidden) {
     hidingVariables[&loopVariable].hidden = &hidden;
 }
@@ -274,7 +283,7 @@ void NameResolver::refuseUseOutsideLoops(const Symbol& named, Span use) {
     if (found == hidingVariables.end()) return;
     const HidingVariable& hiding = found->second;
 
-    // The loops are sorted, so only the first that ends after the use can contain it.
+    // The loops are in source order and do not overlap, so only the first that ends after the use can contain it.
     const auto loop = std::ranges::upper_bound(hiding.loops, use.begin, {}, &Span::end);
     if (loop != hiding.loops.end() && loop->begin <= use.begin) return;
 

@@ -41,7 +41,8 @@ const Expression* widenShiftedConstant(Checker& checker, const Expression* value
 
     const Expression* shifted = value->operands[0];
     const bool targetIsAsWide = target->isInteger() && target->scalarSize >= value->type->scalarSize;
-    // A narrower target, or a constant that does not fit in it, is left for `convert` to refuse.
+    // A narrower target, or a constant that does not fit in it, keeps the shift as it was written, for `convert` to
+    // judge.
     if (!shifted->isConstant() || !targetIsAsWide || !fits(shifted->integer, *target)) return value;
     return checker.nodes().binary(Operator::ShiftLeft, target, coerce(checker, shifted, target), value->operands[1]);
 }
@@ -82,6 +83,8 @@ void appendUnpack(Checker& checker, const Expressions& targets, const Expression
 
     for (size_t i = 0; i < targets.size(); i++) {
         const Expression* target = targets[i];
+
+        // A null target is a `void`, which skips its result.
         if (target == nullptr) continue;
 
         const size_t index = results.size() == 1 ? 0 : i;
@@ -117,6 +120,8 @@ void shareValue(Checker& checker, const Expressions& targets, const Expression* 
 void checkChain(Checker& checker, const ast::Assignment& written, Statements& code) {
     Expressions targets;
     for (const ast::Expression* target : written.targets) targets.push_back(checkTarget(checker, *target));
+
+    // The last target, which the value goes to first, comes to the front.
     std::ranges::reverse(targets);
 
     const Type* firstType = targets[0]->type;
@@ -181,7 +186,7 @@ void checkPlainAssignment(Checker& checker, const ast::Assignment& written, cons
 
     const size_t sizeBefore = code.size();
     assignEach(checker, targets, values, written.span, code);
-    // After an error there may be no new statement.
+    // After an error there may be no new statement. Otherwise there is exactly one, since there is one target.
     if (unassigned != nullptr && code.size() == sizeBefore + 1)
         checker.startAddresses().noteFirstAssignment(*unassigned, *code.back());
 }
@@ -235,6 +240,7 @@ void checkAssignment(Checker& checker, const ast::Assignment& written, Statement
 
 void assignEach(Checker& checker, const Expressions& targets, const ast::Expressions& values, Span span,
                 Statements& code) {
+    // A null target is a `void`. With a value for each target they are assigned one after the other, from the left.
     const bool hasVoid = std::ranges::find(targets, nullptr) != targets.end();
     if (hasVoid && !isOneCall(values)) {
         checker.report().error(span, "'void' only skips a result of a call");

@@ -93,9 +93,9 @@ const Type* itemType(Checker& checker, const Expression* over) {
                             "'for' needs a range, an array, a str variable or a linked list, not " + name(*over->type));
 }
 
-// For constant ends, the smallest type that holds both: a ubyte for `1 to 3`, and a byte for `-1 to 1`. An end that is
-// no plain number also asks for its own width, as in `0 to $00ff`. A plain number asks for one byte, the least there
-// is.
+// The type of an undeclared loop variable. For constant ends it is the smallest that holds both: a ubyte for `1 to 3`,
+// and a byte for `-1 to 1`. An end that is a Plain literal, a number as such, counts by its value alone. Any other also
+// asks for the width of its type, so `0 to $00ff` counts in a uword.
 const Type* rangeType(Checker& checker, const ast::Expression& range) {
     const Expression* first = toInteger(checker, checkValue(checker, *range.operands[0]), "the start of a range");
     const Expression* last = toInteger(checker, checkValue(checker, *range.operands[1]), "the end of a range");
@@ -137,8 +137,8 @@ const Expression* checkLoopVariable(Checker& checker, const ast::For& written) {
 
 // ---- Ranges
 
-// The parser gives a `step` to the range if it can, and to the loop after a range in parentheses. A constant step
-// becomes a long, since it may be negative although the variable is unsigned.
+// In `for i in 0 to 9 step 2` the parser gives the step to the range, and in `for i in (0 to 9) step 2` to the loop. A
+// constant step becomes a long, since it may be negative although the variable is unsigned.
 const Expression* checkRangeStep(Checker& checker, const ast::For& written, const Type* variableType) {
     const ast::Expression& range = *written.over;
     const ast::Expression* ofRange = writtenStep(range);
@@ -202,7 +202,8 @@ void checkItemLoop(Checker& checker, const ast::For& written, const Expression* 
                                                 name(*variable->type) + ", and cannot take the values of type " +
                                                 name(*type) + " that this loop gives");
 
-    // A faulty loop of either kind goes on as a ForEach, so that its body is checked.
+    // What is neither faulty nor an array is a linked list, as itemType has found. A faulty loop of either kind goes on
+    // as a ForEach, so that its body is checked.
     if (!item->isError() && !over->type->isAnyArray())
         return checkListLoop(checker, written, variable, over, direction, code);
 

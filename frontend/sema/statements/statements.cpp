@@ -157,6 +157,8 @@ private:
         // not suit this machine, so it is not checked, unless a jump could enter it. The user's dead code is always
         // checked.
         const bool isLibraryChoice = made.condition->isConstant() && checker.inLibrary(written.span);
+
+        // `holds` has a meaning only for a constant condition.
         const bool holds = made.condition->integer != 0;
         const bool skipsBody = isLibraryChoice && !holds && !hasLabel(written.body);
         const bool skipsOtherwise = isLibraryChoice && holds && !hasLabel(written.otherwise);
@@ -165,8 +167,8 @@ private:
         if (!skipsOtherwise) made.otherwise = checkStatements(checker, written.otherwise);
     }
 
-    // The value of a `when` is an integer, or of a distinct type that is based on one. A constant becomes a long, since
-    // the choices need not fit in the type that its own value needs.
+    // The value of a `when` is an integer, or of a distinct type that is based on one. The choices are converted to its
+    // type. So a constant becomes a long, or `when 5 { 300 -> ... }` would be refused because 300 is no ubyte.
     const Expression* checkWhenValue(const ast::Expression& written) {
         const Expression* value = checkValue(checker, written);
         if (value->type->is(TypeKind::Distinct) && value->type->base()->isInteger()) return value;
@@ -250,6 +252,7 @@ private:
     void checkRepeat(const ast::Repeat& written) {
         auto& made = add<Repeat>(written);
         if (written.count != nullptr) {
+            // The uword is only a hint for a value without a type of its own, such as a generic call.
             made.count =
                 toInteger(checker, checkValue(checker, *written.count, checker.types.uword()), "a repeat count");
             if (made.count->isConstant() && made.count->integer < 0)
@@ -266,7 +269,8 @@ private:
         made.count =
             constantInRange(checker, *written.count, "this unroll's count", 0, kMostCopies / outerCopies).value_or(0);
 
-        // The body of `unroll 0` is checked too, and must count as unrolled.
+        // The body of `unroll 0` is checked too. It counts as one copy, since 0 would mean that it is in no `unroll`,
+        // and would allow a label or a `defer` in it.
         const uint32_t copies = outerCopies * std::max(made.count, 1U);
         const ScopedContext unrolled = checker.enter(checker.context().forUnrollBody(copies));
         made.body = checkStatements(checker, written.body);
@@ -339,8 +343,8 @@ private:
 
     // ---- Assembly
 
-    // The text is assembled much later. Here it is only searched for names, which then count as used. The library's
-    // assembly names none of the user's symbols, so it is skipped.
+    // The text is assembled much later. Here it is only searched for names, which then count as used, and so get no
+    // warning. The library's assembly names none of the user's symbols, so it is skipped.
     void checkAssembly(const ast::Assembly& written) {
         if (written.isIr)
             return error(written.span,
