@@ -69,6 +69,9 @@ void recordParameters(const Routine& routine, const Liveness& liveness, const Se
     for (const Value parameter : routine.parameters) {
         ByteLocation location;  // nowhere, if it is not used: callers then do not compute it
         if (liveness.isLiveIn(kEntryBlock, parameter)) location = inMemory(routine.values[parameter].address);
+
+        // `selection.parameters` is what each register holds at the entry. An unused parameter and an empty register
+        // are both kNone, and must not be taken for a match.
         for (const Register which : kRegisters)
             if (parameter != kNone && selection.parameters[which] == parameter) location = inRegister(which);
         convention.parameters.push_back(location);
@@ -108,13 +111,15 @@ void recordClobbers(const Context& context, const Routine& routine, const Lines&
         const isa::Resources writes = isa::effects(line.mnemonic, line.mode).writes;
         clobbers |= writes & kAllRegisters;
 
-        // An instruction with another mode names a cell only as a pointer, and writes the memory that it points to.
+        // Cells are never indexed, and Absolute includes zero page here. So an instruction with another mode, such as
+        // `sta (cell),y`, names a cell only as a pointer, and writes the memory that it points to.
         const auto cell = context.frames.numberOf(line.address);
         if (cell && line.mode == Mode::Absolute && (writes & isa::kMemory) != 0) convention.writtenCells.insert(*cell);
     }
 
     // Unknown code may run inside a pinned routine, and the callees of a recursive one are not all compiled yet. Both
-    // keep the default, which is every register.
+    // keep the default, which is every register. Their `writtenCells` may be incomplete too: frames.cpp says why no
+    // Variable relies on that across a recursive call.
     if (!routine.isPinned && std::ranges::none_of(routine.calls, &Call::mayReenter)) convention.clobbers = clobbers;
 }
 

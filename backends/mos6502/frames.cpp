@@ -5,6 +5,10 @@
 // does. A *cell* is a static byte that serves as such homes, and a *pool* is the cells that some routines share. A
 // *pinned* routine is one that has assembly, or labels that other code may jump to.
 //
+// A pointer is two Variables, its *halves*, which need a *pair* of neighbouring cells. Any other Variable takes a
+// *single*. Cells are numbered through the whole program, a pair's two in a row, and a call's `writtenCells` is a set
+// of those numbers.
+//
 // A cell is safe for a Variable if no other Variable has it meanwhile, and no call that it lives across may write it.
 // Callees are compiled first, so that is known. It is not known for a recursive call, but nothing lives across one:
 // leave_ssa.cpp has put it all on the stack.
@@ -79,7 +83,8 @@ public:
                 return true;
             });
 
-        // What runs during a pinned routine's calls is not known, so only cells that no other code has are safe.
+        // What runs during a pinned routine's calls is not known, so only cells that no other code has are safe. A new
+        // pool is such a set.
         if (routine.isPinned && crossesCall) {
             if (!privatePool) privatePool = frames.addPool();
             pool = *privatePool;
@@ -87,7 +92,7 @@ public:
 
         // The scratch words are zero page that the machine sets aside for any code's short use. So they cannot hold a
         // pointer across a call, or pass one to or from a caller. Code in another pool may interrupt their user, and
-        // must not touch them.
+        // must not touch them. The list is empty unless zero page is nearly full.
         const bool mayUseScratch = isPointer && !crossesCall && pool == kMainPool &&
                                    std::ranges::none_of(bytes, [&](Value byte) { return isPassed(byte); });
         if (mayUseScratch)
@@ -97,6 +102,8 @@ public:
         // This ends, because the pool grows, and a new cell is free.
         for (size_t number = 0;; ++number) {
             const Address first = isPointer ? frames.pair(pool, number) : frames.single(pool, number);
+
+            // `first` is a cell, so it has a number, and kNoCell is never taken.
             const uint32_t cell = frames.numberOf(first).value_or(kNoCell);
             const bool survivesCalls =
                 !overwritten[0].contains(cell) && !(isPointer && overwritten[1].contains(cell + 1));
@@ -167,6 +174,7 @@ std::optional<uint32_t> Frames::numberOf(Address address) const {
 
 void Frames::assignHomes(Routine& routine, const FlowGraph& flow, const Liveness& liveness,
                          const std::vector<float>& weights, PoolId pool) {
+    // A weight is how much the code uses the Variable's home. One of 0 lives in registers alone, and needs none.
     std::vector<Value> order;
     for (Value value = kFirstNonLiteral; value < weights.size(); ++value)
         if (weights[value] > 0 && !routine.values[value].hasHome) order.push_back(value);

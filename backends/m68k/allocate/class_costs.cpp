@@ -26,7 +26,8 @@ namespace {
 
 using enum Mnemonic;
 
-// withSampleRegisters() uses neither.
+// d0 and a0 stand for the register that is being tried. withSampleRegisters() uses neither for the step's other
+// registers, so a copy is not mistaken for a move of a register onto itself.
 constexpr Register kTrialData = 0;
 constexpr Register kTrialAddress = kA0;
 
@@ -103,7 +104,7 @@ private:
             return true;
         }
 
-        // The 68000 cannot address through memory, but a constant base makes an absolute address.
+        // The 68000 cannot address through memory. But if the base is spilled to a constant, 4(base) becomes table+4.
         if (given.kind != Kind::Indirect || !isConstant(number)) return false;
         tried = atConstantBase(given, spillPlaces[number]);
         return true;
@@ -121,8 +122,8 @@ private:
             if (tried.source == tried.target || loadsConstant) return Price{};
         }
 
-        // The width can forbid a word sum in an address register, which would spoil the upper word. If the target is
-        // another register, 0 assumes the best of it.
+        // `add.w` in an address register changes all 32 bits, so it is illegal if the register's value is wider than a
+        // word. If the target is another register, the width 0 says that nothing there needs keeping.
         const uint32_t targetWidth = step.target.is(number) ? graph.nodes[number].width : 0;
         const std::optional<LegalForm> legal = legalFormOf(tried, targetWidth);
         return legal ? std::optional(legal->price) : std::nullopt;

@@ -14,6 +14,11 @@
 // registers that hold arguments or results while it is live, or that a call clobbers around which nothing can be
 // pushed. A hint is a copy to or from a partner, which vanishes if both get one register. The frame is the routine's
 // static memory for spilled values, and a call `reenters` if the routine may run again during it.
+//
+// `classCosts` has what all of a live range's steps cost with it in each class, or in memory (Spilled). A live range's
+// Constraint is None if spill code may still reach it through temporaries, so that it can take an illegal class at a
+// price. With any other it must have a legal class, and an Unspillable one, which is itself such a temporary, must get
+// a register. A colour is a real register, and kNoRegister means spilled, or not chosen yet.
 #include "backends/m68k/allocate/colouring.hpp"
 
 #include <algorithm>
@@ -64,8 +69,8 @@ public:
         const std::vector<Register> queue = byPriority();
         for (const Register number : queue) choose(number);
 
-        // A copy's other side may have chosen later, so look again for a register that saves the copy. The present one
-        // is still free of neighbours, so this never spills.
+        // A hint counts only once its partner has a colour, and that may have chosen later, so look again for a
+        // register that saves the copy. The present one is still free of neighbours, so this never spills.
         for (const Register number : queue)
             if (colours[number] != kNoRegister && !classCosts[number].hints.empty())
                 colours[number] = cheapest(number, costsOf(number), takenByNeighbours(number));
@@ -186,7 +191,8 @@ private:
         else
             best = kNoRegister;
 
-        // Then each taken register that would be better than that.
+        // Then each taken register that would be better than that. Vacating is assumed to gain nothing, so a register
+        // that is no better in itself is not tried.
         std::vector<Recolouring> bestMoves;
         for (Register real = 0; real < kColourCount; ++real) {
             if ((taken & setOf(real)) == 0 || costs[real] >= least) continue;

@@ -5,6 +5,10 @@
 // one use or definition of a register in a step. A Transfer records what a call or a return reads, gives and clobbers.
 // A mention `kills` its register if nothing of the old value matters afterwards. `parameters` has virtual registers
 // only if this allocation is to choose where they are passed.
+//
+// The result has a Node for each register. Its `neighbours` may not share its real register, and `forbidden` has the
+// real registers that it may not take. `calls` are those that it lives across. Its `width` is how many of its bytes any
+// step uses. Real registers occur already, for arguments and results.
 #include "backends/m68k/allocate/interference.hpp"
 
 #include <algorithm>
@@ -106,7 +110,9 @@ private:
         const std::vector<Step>& steps = routine.blocks[block].steps;
         for (auto step = steps.rbegin(); step != steps.rend(); ++step) stepBack(*step, block);
 
-        // The caller defines all parameters at once, even one whose first mention here overwrites it.
+        // The caller defines all parameters at once, so they interfere with each other and with all that is live at the
+        // entry. That includes one that is dead there, because its first mention overwrites it: the caller still writes
+        // its register.
         if (block != kEntryBlock) return;
         for (const Port& parameter : routine.parameters)
             if (isUsed(parameter)) makeLive(parameter.place.base);
@@ -136,7 +142,8 @@ private:
     }
 
     // A value that lives across a call may be in a register that the call clobbers, at the price of a push and a pop.
-    // But the pop would destroy a result, and around some calls nothing can be pushed.
+    // But the pop would destroy a result, and nothing can be pushed around a callee that reaches into the stack
+    // (`maySave` is false).
     void crossTransfer(uint32_t number, uint32_t block) {
         const Transfer& transfer = routine.transfers[number];
         const RegisterSet unusable = registersIn(transfer.gives) | (transfer.maySave ? 0 : transfer.clobbers);
@@ -158,6 +165,7 @@ private:
             return;
         }
 
+        // `move d0,x` lets x take d0, even if d0 lives on.
         const bool copiesReal = copied != kNoRegister && !isVirtual(copied);
         graph.nodes[number].forbidden |= copiesReal ? liveReal & ~setOf(copied) : liveReal;
         for (const Register other : live.members()) {

@@ -16,6 +16,10 @@
 // for a spilled register. An address is near if it fits a signed word. A register's width is how many of its bytes hold
 // its value. A mention `kills` its register if nothing of the old value matters afterwards. placeOf() gives a register
 // itself, or the part of its spill place that a step of that size means.
+//
+// A register's *colour* is the real register that this round gave it, and a spilled one has none. withColours() gives
+// the step with those, or null if the 68000 has no such instruction. Movea is `movea.w`, which sign-extends a word into
+// an address register.
 #include <algorithm>
 
 #include "backends/m68k/allocate/allocation.hpp"
@@ -67,8 +71,8 @@ private:
 
     bool isLegal(const Step& step) const { return allocation.withColours(withSpillPlaces(step)).has_value(); }
 
-    // Two moves need no code: the load of a constant that is rematerialized, whose target turns into that constant, and
-    // a move between a register and its own slot.
+    // Two moves need no code. `move #5,x`, where x is spilled to the constant #5, since each use gets the constant
+    // itself. And `move slot,x` or `move x,slot`, where that is x's own slot.
     bool vanishes(const Step& step) const {
         if (step.mnemonic != Move || step.isVolatile()) return false;
         if (!allocation.isSpilled(step.source.base) && !allocation.isSpilled(step.target.base)) return false;
@@ -114,7 +118,7 @@ private:
             return true;
         }
 
-        // 4(base,i.w)  ->  movea.w i,t; table+4(t), if the address fits a displacement.
+        // 4(base,i.w)  ->  movea.w i,t; table+4(t), if the address fits a displacement. The index becomes the base.
         if (place.kind == Kind::Indexed && constant.isNear) {
             const Register base = place.longIndex ? reload(Move, Size::Long, place.index, span)
                                                   : reload(Movea, Size::Word, place.index, span);
@@ -130,7 +134,8 @@ private:
 
     // Puts the source, the target or both in temporaries.
     void legalizeOperands(Step& step, std::vector<Step>& movesAfter) {
-        // The source takes one move and the target mostly two, so the target moves only if the source is not enough.
+        // A temporary for the source takes one move, and one for the target mostly two, a load and a store, so the
+        // target moves only if the source is not enough.
         if (!sourceTemporarySuffices(step) && step.target.inVirtualRegister()) {
             routeThroughTemporary(step, step.target.base, movesAfter);
             if (isLegal(step)) return;
@@ -149,6 +154,7 @@ private:
     bool sourceTemporarySuffices(const Step& step) const {
         if (step.source.kind == Kind::None || step.source == step.target) return false;
 
+        // The temporary has no colour yet. A data register is the likeliest to suit a source, so d0 stands for it.
         constexpr Register kAnyDataRegister = 0;
         Step tried = step;
         tried.source = in(kAnyDataRegister);
@@ -165,8 +171,8 @@ private:
             loaded = wider(loaded, mention.read);
             stored = wider(stored, mention.written);
 
-            // Part of a slot can be stored alone. But a move into a register leaves the bytes above it undefined. So
-            // when a step changes the low byte of a zero-extended value that is in the wrong class of register, the
+            // Part of a slot can be stored alone. But a move into a register leaves the bytes above its size undefined.
+            // So when a step changes the low byte of a zero-extended value that is in the wrong class of register, the
             // whole value goes to the temporary and back.
             const bool updates = mention.written != Size::None && !mention.kills;
             if (updates && !allocation.isSpilled(number)) {
@@ -174,14 +180,16 @@ private:
                 stored = loaded;
             }
         }
-        // An address can only be loaded whole, however little of it is used.
+        // `move.w #table,t` does not exist, since the address may not fit a word. So it is loaded whole, however little
+        // of it is used.
         if (allocation.spillPlaces[number].isAddressConstant()) loaded = Size::Long;
 
         const Register temporary = addTemporary(allocation.widths[number]);
         if (loaded != Size::None)
             output.push_back(moveFor(step, loaded, allocation.placeOf(number, loaded), in(temporary)));
 
-        // A jump through a table ends its block, and leaves nothing of value in its index.
+        // A jump through a table ends its block, so no move can follow it. It changes its index only as scratch, so
+        // none is needed.
         if (stored != Size::None && step.mnemonic != Jmp)
             movesAfter.push_back(moveFor(step, stored, in(temporary), allocation.placeOf(number, stored)));
 

@@ -5,10 +5,14 @@
 // with the step at hand and goes on with those that follow it. What a rule makes is put back among the steps still to
 // be visited, so rules build on each other, and liveness stays exact.
 //
-// A rule checks only that its rewrite keeps the meaning. Whether the 68000 has the new instruction is left to
-// replace(), which refuses the rewrite if not.
+// A rule checks that its rewrite keeps the meaning, and where the new code can be dearer, that it pays. Whether the
+// 68000 has the new instruction is left to replace(), which refuses the rewrite if not.
 //
 // The savings shown are for words, with x at a short address.
+//
+// Mnemonics are general: an Add whose target is an address register stands for addq, adda.l or lea. Adda is only the
+// form that sign-extends a word, `adda.w d0,a0`. An Indirect place is `value(base)`, an Absolute one a fixed address,
+// and Ccr is the flags as an operand. An *address constant* is an immediate with a symbol, `#table+4`.
 //
 // A step is one two-address instruction, `target = target OP source`, and a Place is one of its operands. A lane is one
 // of the three parts of a register (its low byte, the next byte, its upper word), or a group of flags. A step has a
@@ -36,7 +40,8 @@ using enum Mnemonic;
 // In steps: how far an access and the change of its pointer may be apart. Further ones stay two instructions.
 constexpr size_t kFurthestSearch = 16;
 
-// What the step adds to an address register, if that is a constant which fits a displacement. Otherwise 0.
+// What the step adds to an address register, if that is a constant which fits a displacement. Otherwise 0, which the
+// rules take for "no such step".
 int32_t strideOf(const Step& step) {
     const bool hasShortConstant = step.source.isNumber() && fitsWord(step.source.value);
     if (!step.target.inAddressRegister() || step.size != Size::Long || !hasShortConstant) return 0;
@@ -54,7 +59,8 @@ bool shareRegister(const Place& first, const Place& second) { return (lanesUsedB
 // The step's operand that is exactly offset(base), if it accesses that memory and its other operand does not use the
 // register. Otherwise null.
 Place* soleAccess(Step& step, Register base, int32_t offset) {
-    // A call and a lea take an address, and read nothing there.
+    // A call and a lea take an address, and read nothing there. A movem needs no test: it is made only for saves around
+    // calls, with -(sp) or (sp)+, so its operand is never Indirect.
     if (step.transfer != kNone || step.mnemonic == Lea) return nullptr;
     if (step.source.mentions(base) == step.target.mentions(base)) return nullptr;
 
@@ -74,7 +80,8 @@ bool compensate(Step& step, Register base, int32_t change) {
 
         const bool isBaseOfAddress =
             (place->kind == Kind::Indirect || place->kind == Kind::Indexed) && place->index != base;
-        // A plain (a0) would grow by an extension word, and a symbol might leave the range of a displacement.
+        // A plain (a0) would grow by an extension word. In `table(a0)` the symbol is known to fit a displacement, but
+        // `table-2` might not.
         const bool hasNumericDisplacement = place->value != 0 && !place->hasSymbol();
         if (!isBaseOfAddress || !hasNumericDisplacement) return false;
 
@@ -159,6 +166,13 @@ private:
     // subq.b #1,x;  cmp.b #-1,x;  bne l   ->   subq.b #1,x; bcc l    for other sizes, and for memory
     //
     // The second form works because the subtraction borrows just when the result is -1.
+    //
+    // Only `Add #-1` is matched, since that is how the IR says x - 1; it is written out as subq. The second form needs
+    // a real Sub, because the carry of a sum is not defined: translate.cpp may turn one into a subtraction. The rule
+    // looks only at a block's last three steps.
+    //
+    // replace() cannot refuse either form, so the successors may be exchanged before it: dbra takes any data register,
+    // and `subq #1` takes every operand that the Add did.
     bool makeDbra() {
         if (stepsLeft() != 3 || !branchesOnZero(step(2))) return false;
 
@@ -198,7 +212,9 @@ private:
         // Home must be the same place before the change as after it.
         if (home.mentions(scratch.base) || home.movesPointer() || change.source.movesPointer()) return false;
 
-        // The scratch register no longer gets the result. Z and N come out the same, but the last move cleared C and V.
+        // The scratch register no longer gets the result. The new step sets Z and N by its result, as the last move
+        // did: bset and its like are never selected, and address registers are dealt with below. But that move also
+        // cleared C and V.
         if (!isDeadAfter(2, lanesOf(scratch.base) | kCarryAndOverflow)) return false;
 
         // Between registers of different classes the operation itself differs: in an address register it changes all
@@ -262,8 +278,8 @@ private:
         const bool foldsIntoSource = user.source == scratch && !user.target.mentions(scratch.base);
         if (!foldsIntoTarget && !foldsIntoSource) return false;
 
-        // The user may take the low part of a register or a number. But memory has its low part at another address,
-        // and no operand is part of an address.
+        // `move.l d1,d0; add.w d0,d2` may become `add.w d1,d2`, and likewise with a number. But the low word of a long
+        // in memory is at x+2, and not at x. And `#table` cannot be a word operand, since the address may not fit.
         const bool needsSameSize = origin.isMemory() || origin.isAddressConstant();
         if (needsSameSize ? user.size != move.size : user.size > move.size) return false;
 
@@ -286,6 +302,8 @@ private:
     }
 
     // add d1,d0; move d0,d1   ->   add d0,d1      saves 4 cycles and 2 bytes. d1 may be memory too
+    //
+    // Only add, and, or and eor have the trait Commutes. mulu does not, because it writes the upper word too.
     bool commuteIntoTarget() {
         if (stepsLeft() < 2 || !hasTrait(step(0).mnemonic, Commutes) || step(1).mnemonic != Move) return false;
 
@@ -299,7 +317,9 @@ private:
         // Home must be the same place both times.
         if (home.movesPointer() || home.mentions(scratch.base)) return false;
 
-        // The scratch register no longer gets the result, and the flags are no longer those of a move.
+        // The scratch register no longer gets the result. Z and N would mostly come out as they did, as in
+        // isLoadChangeStore(), but not if home is an address register. Asking for all flags to be dead covers that
+        // case, and is merely conservative in the others.
         if (!isDeadAfter(1, lanesOf(scratch.base) | kFlags)) return false;
 
         // A word sum in an address register would carry into its upper word.
@@ -334,6 +354,8 @@ private:
         const bool addsToAll = addition.mnemonic == Adda || (addition.mnemonic == Add && addition.size == Size::Long);
         const bool addsIndex = addsToAll && addition.source.isRegister() && addition.source != target;
 
+        // An Absolute sum, from `lea $400,a1`, could take the constant too. Leaving it out is merely conservative. Only
+        // an Indirect one has room for an index.
         if (strideOf(addition) != 0 && sum->kind != Kind::Absolute) {
             sum->value += strideOf(addition);
         } else if (addsIndex && sum->kind == Kind::Indirect) {
@@ -350,7 +372,9 @@ private:
 
     // move (a0),d0; add 6(a0),d0; addq.l #2,a0   ->   move (a0)+,d0; add 4(a0),d0      saves 8 cycles and 2 bytes
     //
-    // The increment moves up to the access, so the steps in between see a higher pointer.
+    // The increment moves up to the access, so the steps in between see a higher pointer. It sets no flags, so none are
+    // lost with it. The base is never the stack pointer, which (sp)+ moves by 2 even for a byte: no step adds a
+    // constant to that.
     bool mergeLaterIncrement() {
         for (const Place* place : {&step(0).target, &step(0).source}) {
             if (place->kind != Kind::Indirect || place->value != 0) continue;
@@ -425,8 +449,8 @@ private:
         Step made = step(0);
         if (!hasTrait(made.mnemonic, Narrowable) || made.size != Size::Long) return false;
 
-        // An address register gains nothing. Memory has its low word at another address, and an address has no operand
-        // for it.
+        // An address register gains nothing, since the CPU changes all of it at any size. The low word of a long in
+        // memory is at x+2, and not at x. And `#table` cannot be a word operand, since the address may not fit.
         const bool inDataRegister = made.target.isRegister() && isDataRegister(made.target.base);
         if (!inDataRegister || made.source.isMemory() || made.source.isAddressConstant()) return false;
 

@@ -20,6 +20,9 @@
 // show. An operand is volatile if a device or an interrupt handler may notice the access. Nothing is remembered of such
 // a place. A clear is a move of 0 into a register. A mnemonic has the trait TestsResult if it leaves the flags as a tst
 // of its result would, and TestsPartly if that holds only for Z and N. A tst is a Cmp with 0 here.
+//
+// Ccr is the flags as an operand, and a List the registers of a movem. A place `movesPointer` if it is (a0)+ or -(a0).
+// Movea is `movea.w`, which sign-extends a word into an address register.
 #include <algorithm>
 
 #include "backends/m68k/finish/known_zeros.hpp"
@@ -64,15 +67,17 @@ public:
 
     // Whether all that is live after the step would be the same without it.
     bool makesRedundant(const Step& step, const StepEffects& effects, Lanes liveAfter) const {
-        // A lea or a movea sets no flags, so only its register matters.
+        // The same lea or movea has run before, and neither its operand nor its register has changed since. It sets no
+        // flags, so nothing else of it can be wanted.
         if (contains(addresses, step)) return true;
         if (step.mnemonic == Cmp) {
+            // After `sub d1,d0`, a `tst d0` is redundant for beq or bmi, but not for bgt, which also reads V.
             const bool needsUnknownFlags = onlyZeroAndSign && (liveAfter & kCarryAndOverflow) != 0;
             return !needsUnknownFlags && contains(comparisons, step);
         }
 
-        // A clear is dropped only by the known zeros, in rewrite(). Their analysis has assumed that each other clear
-        // stays, and later steps rely on its zeros.
+        // A clear is dropped only by the known zeros, in rewrite(). Their analysis has run already, and has taken every
+        // other clear to stay: a later clear may go because this one has left its zeros.
         if (step.mnemonic != Move || step.clearsRegister()) return false;
 
         // The move's flags may be wanted. So may the upper word of an address register, which a word move fills with
@@ -89,6 +94,7 @@ public:
     void advance(const Step& step, const StepEffects& effects, Lanes liveAfter) {
         forgetWhatChanges(step, effects);
 
+        // `lea 4(a0),a0` changes its own operand, so a second one is no repeat.
         const bool makesAddress = step.mnemonic == Movea || step.mnemonic == Lea;
         if (makesAddress && isRepeatable(step.source) && !changes(step, effects, step.source))
             addresses.push_back(step);
@@ -110,6 +116,7 @@ private:
                });
     }
 
+    // For a copy, the holder gives way to the original. For memory or a constant, that gives way to the holder.
     static void substituteOne(Step& step, const Equality& equality, const CostModel& costs) {
         const bool isCopy = equality.place.isRegister();
         const Place from = isCopy ? in(equality.holder) : equality.place;
@@ -163,6 +170,8 @@ private:
         return isRepeatable(place) && (place.isRegister() || (lanesUsedBy(place) & effects.writes) == 0);
     }
 
+    // After a store the stored register holds the place, and after any other move the target does. A move from memory
+    // to memory, or of a constant to memory, involves no register and teaches nothing.
     void learnMove(const Step& move, const StepEffects& effects, Lanes liveAfter) {
         if (!outlasts(move.source, effects) || !outlasts(move.target, effects) || move.source == move.target) return;
 
@@ -171,14 +180,16 @@ private:
             return;
         }
 
-        // A copy that is partly dead is not recorded. That is caution: this pass keeps right only the lanes that were
-        // live before it, and reusing such a copy would make others live.
+        // A copy that is partly dead, such as `move.l d0,d1` of which only d1's low word is read, is not recorded. That
+        // is caution: this pass keeps right only the lanes that were live before it, and reusing such a copy would make
+        // others live.
         const Lanes written = lanesOf(move.target.base, move.size);
         if (!move.source.isRegister() || (liveAfter & written) == written)
             equalities.push_back({move.target.base, move.size, move.source});
     }
 
-    // Records the comparisons that would leave the flags as the step does.
+    // Records the comparisons that would leave the flags as the step does. forgetWhatChanges() has cleared the older
+    // ones.
     void learnFlags(const Step& step, const StepEffects& effects) {
         onlyZeroAndSign = hasTrait(step.mnemonic, TestsPartly);
         if (step.mnemonic == Cmp && outlasts(step.source, effects) && outlasts(step.target, effects))
@@ -251,7 +262,8 @@ private:
             zeros = zerosAfter(step, effects, zeros, live);
             if (clearsZeros) continue;
 
-            // Substitution changes what the step reads, and `effects` is only asked what it writes.
+            // Substitution changes what the step reads, but `effects` need not be found again: from here on only its
+            // writes are asked for.
             known.substitute(step, routine.costs);
             if (known.makesRedundant(step, effects, live)) continue;
 

@@ -40,6 +40,7 @@ constexpr uint64_t kMinusOne = 0xffff;  // as an I16
 constexpr size_t kMostBlocks = 4;
 constexpr size_t kMostPhis = 5;
 
+// `while --i != -1`, on a word: a second counter would only copy this one.
 bool suitsDbraAlready(const ir::Function& function, const analysis::CountedExit& exit) {
     return exit.induction.stride == -1 && exit.testsNext && function[exit.limit].type == Type::I16 &&
            function.isConstant(exit.limit, kMinusOne);
@@ -51,8 +52,8 @@ bool tripsAreDistance(const LoopView& view) {
     const bool goesUp = *exit.induction.stride > 0;
     if (std::abs(*exit.induction.stride) != 1) return false;
 
-    // A long must go from one word to another, and by the short way. With != that needs the start to lie before the
-    // limit: otherwise the counter would wrap through all 32 bits.
+    // A long's start and limit must both fit a word, so that their distance does. With != that needs the start to lie
+    // before the limit: otherwise the counter would wrap through all 32 bits.
     if (view.function[exit.limit].type == Type::I32) {
         const auto isWord = [&](ValueId id) {
             return view.known.ranges.at(id, view.preheader).fitsUnsigned(Type::I16);
@@ -64,13 +65,15 @@ bool tripsAreDistance(const LoopView& view) {
     // A narrower counter may wrap on its way, since the distance is computed in its type and wraps alike.
     if (exit.relation == Relation::NotEqual) return true;
 
-    // `i < limit` is the same as `i != limit`, if i starts below the limit and goes up.
+    // `i < limit` is the same as `i != limit`, if i starts below the limit and goes up, and likewise downwards. `i <=
+    // limit` is not taken: it never ends if the limit is the type's largest value.
     const bool approachesLimit = analysis::isOrder(exit.relation) && analysis::isStrict(exit.relation) &&
                                  analysis::isUpperBound(exit.relation) == goesUp;
     return approachesLimit && view.startIs(exit.relation);
 }
 
-// Whether the old counter goes, once it no longer ends the loop.
+// Whether the old counter goes, once it no longer ends the loop: nothing uses it but its own step and the test, and
+// nothing uses the test but the branch.
 bool onlyCounts(const LoopView& view) {
     const analysis::Induction& counter = view.exit->induction;
     const analysis::Uses& users = view.known.users;
@@ -116,6 +119,8 @@ ValueId addTripsLessOne(const LoopView& view) {
     } else {
         distance = inserter.plus(inserter.binary(Op::Sub, high, low), -headStart);
     }
+
+    // A byte's distance has wrapped as the counter does, so it is extended with zeros: 256 trips give 255.
     return inserter.resize(distance, Type::I16);
 }
 
@@ -126,6 +131,7 @@ void countDown(const LoopView& view) {
     if (!view.exit || !view.exit->induction.stride || suitsDbraAlready(function, *view.exit)) return;
     const analysis::CountedExit& exit = *view.exit;
 
+    // A constant count allows any stride. Otherwise the count must be computed at run time.
     const std::optional<uint64_t> trips = analysis::tripCountOf(function, exit);
     const bool countFitsWord = trips ? *trips <= kMostTrips : tripsAreDistance(view);
     if (!countFitsWord) return;

@@ -9,6 +9,9 @@
 //
 // The third is from Granlund and Montgomery, "Division by invariant integers using multiplication". No simplifier runs
 // after this pass. It runs at every level of optimization, and only -O2 counts as for speed.
+//
+// Constants, and the `min` and `max` of a range, are unsigned bit patterns; signedValue() reads one with its sign. High
+// is the upper half of a value. The *helper* is the library routine for longs.
 #include <algorithm>
 #include <bit>
 #include <map>
@@ -49,7 +52,8 @@ enum class Recoding : uint8_t {
 std::vector<Digit> digitsOf(uint64_t factor, Recoding recoding) {
     std::vector<Digit> digits;
     while (factor != 1) {
-        // 3 is better as 2 + 1 than as 4 - 1, whose shift is longer.
+        // A factor that ends in two ones is 1 less than a rounder one: 7 = 8 - 1. But 3 is better as 2 + 1 than as 4 -
+        // 1, whose shift is longer.
         const bool endsRunOfOnes = factor % 4 == 3 && factor != 3;
         Digit digit;
         if (factor % 2 != 0) digit.sign = recoding == Recoding::Signed && endsRunOfOnes ? -1 : 1;
@@ -140,6 +144,8 @@ private:
         original = function[id];
         ValueId value = original.operands[0];
         ValueId other = original.operands[1];
+
+        // At -O0 no simplifier has put the constant on the right.
         if (original.op == Op::Mul && function.isConstant(value)) std::swap(value, other);
         if (!function.isConstant(other)) return ValueId::None;
 
@@ -151,7 +157,8 @@ private:
         return original.op == Op::UDiv || original.op == Op::SDiv ? quotientOf(division) : remainderOf(division);
     }
 
-    // By one instruction if both factors fit a word of one kind, as selection will find too. Otherwise by the helper.
+    // By one mulu or muls for a byte or a word, and for a long if both factors fit an unsigned word, or both a signed
+    // one, as selection will find too. Otherwise by the helper.
     Price priceOfMultiplying(ValueId value, uint64_t factor) const {
         const Type type = typeOf(value);
         if (type != Type::I32) return priceOfInstruction(factor);
@@ -194,7 +201,8 @@ private:
         auto operator<=>(const Division&) const = default;
     };
 
-    // x / 10 and x % 10 often stand together, and then share the quotient.
+    // x / 10 and x % 10 often stand together, and then share the quotient. Only one block's are kept, since an earlier
+    // instruction there surely dominates a later one.
     ValueId quotientOf(const Division& division) {
         const auto [entry, isNew] = quotients.try_emplace(division, ValueId::None);
         if (isNew) entry->second = divide(division);
@@ -214,7 +222,8 @@ private:
             const auto count = static_cast<uint32_t>(std::countr_zero(divisor));
             if (!mayBeNegative) return shift(Op::LShr, value, count);
 
-            // The correction is longer than a divs, but a long has no such instruction.
+            // The correction is quicker than a divs but longer, so for size it is used only for a long, which would
+            // else call the helper.
             if (forSpeed || type == Type::I32) return shiftTowardsZero(value, count);
         }
 
@@ -251,7 +260,8 @@ private:
         return ValueId::None;
     }
 
-    // (value * factor) >> (16 + count), in the value's own type.
+    // (value * factor) >> (16 + count), in the value's own type. Both factors fit an unsigned word, so selection makes
+    // the long product one mulu.
     ValueId scaledProduct(ValueId value, uint64_t factor, uint32_t count) {
         const Type type = typeOf(value);
         const ValueId wide = type == Type::I32 ? value : add(Op::ZExt, Type::I32, {value});

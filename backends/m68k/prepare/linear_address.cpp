@@ -39,18 +39,20 @@ bool cannotWrap(Type type, int64_t least, int64_t most) {
 }
 
 // A counter that moves by 1 and ends the loop when it equals the limit cannot jump over that limit. So it meets the
-// limit before it wraps, if it starts on the near side.
+// limit before it wraps, if it starts below the limit and goes up, or above it and goes down.
 bool meetsLimitFirst(const LoopView& view, const analysis::Induction& counter, const analysis::Range& start) {
     const std::optional<analysis::CountedExit>& exit = view.exit;
     const bool endsOnEquality = exit && exit->induction.phi == counter.phi && exit->relation == Relation::NotEqual;
     if (!endsOnEquality || std::abs(*counter.stride) != 1) return false;
 
-    // From the very end of its type, every limit is ahead.
+    // From 0 upwards, or from the largest value downwards, it meets any limit within one round. At worst that is on the
+    // very step that wraps, which then ends the loop.
     const bool goesUp = *counter.stride > 0;
     const auto most = static_cast<int64_t>(maskOf(view.function[counter.phi].type));
     if (start.isConstant() && start.min == (goesUp ? 0 : most)) return true;
 
-    // A test of the next value misses a limit that equals the start.
+    // A test of the next value misses a limit that equals the start: `i = 5; do i++ while i != 5` goes all the way
+    // round.
     if (exit->testsNext) return view.startIs(goesUp ? Relation::Below : Relation::Above);
     return view.startIs(goesUp ? Relation::BelowOrEqual : Relation::AboveOrEqual);
 }
@@ -65,7 +67,8 @@ bool neverWraps(const LoopView& view, const analysis::Induction& counter) {
     const analysis::Range before = ranges.onEdge(counter.phi, view.latch, view.loop.header);
     if (cannotWrap(type, before.min + stride, before.max + stride)) return true;
 
-    // A step that wraps lands within one stride of the type's other end, and the next value is never there.
+    // A step that wraps lands within one stride of the type's other end: a byte that rises by 3 wraps to 0, 1 or 2. So
+    // if the next value is never there on the back edge, none has wrapped.
     const analysis::Range after = ranges.onEdge(counter.next, view.latch, view.loop.header);
     if (stride > 0 ? after.min >= stride : after.max <= static_cast<int64_t>(maskOf(type)) + stride) return true;
 
@@ -105,6 +108,8 @@ private:
             return true;
         }
 
+        // A symbol's address stands in no block, and so counts as invariant. A phi that is no suitable counter is
+        // refused further down, since it is neither a conversion nor arithmetic.
         const bool isInvariant = !view.contains(instruction.block);
         if (isInvariant || (instruction.op == Op::Phi && takeAsCounter(id))) {
             address.factors[id] += factor;
@@ -120,7 +125,8 @@ private:
         switch (instruction.op) {
             case Op::ZExt: return true;
             case Op::SExt: return rangeOf(instruction.operands[0]).isNonNegative();
-            // Not from a long, whose own operations are allowed to wrap.
+            // Not from a long, whose own operations are allowed to wrap. That is merely conservative: wrapping at 32
+            // bits would be the pointer's own.
             case Op::Trunc:
                 return function[instruction.operands[0]].type == Type::I16 &&
                        rangeOf(instruction.operands[0]).fitsUnsigned(instruction.type);

@@ -115,7 +115,8 @@ private:
         return streams;
     }
 
-    // The counter is itself the pointer, give or take a constant, so a new one would only copy it.
+    // The counter is itself the pointer, give or take a constant, as in `@(p + 1); p++`, so a new one would only copy
+    // it.
     bool isPointerAlready(const ir::Instruction& access, const LinearAddress& address) const {
         const ValueId counter = address.counter.phi;
         return access.symbol == ir::SymbolId::None && function[counter].type == Type::I32 &&
@@ -127,7 +128,8 @@ private:
     }
 
     // The stepper is the access that can move the pointer itself: upwards the last one, as (a0)+, and downwards the
-    // first one, as -(a0). Null if there is none.
+    // first one, as -(a0). It must run on every trip, and have the size of the stride, since that is how far the CPU
+    // moves the pointer. Null if there is none.
     const Member* findStepper(const Stream& stream) const {
         const Member* found = nullptr;
         for (const Member& access : stream.accesses) {
@@ -154,6 +156,7 @@ private:
             if (has(user.op, ir::Compares))
                 return view.exit && user.block == view.exit->block && view.exit->induction.stride.has_value();
 
+            // The usual parts of an index expression. They go if their own users do.
             const bool isLinear = user.op == Op::Add || user.op == Op::Shl || user.op == Op::ZExt || user.op == Op::Mul;
             return isLinear && onlyIndexes(userId, depth + 1);
         });
@@ -187,8 +190,9 @@ private:
         return gain * expectedTrips() > setUp;
     }
 
-    // Adds value * factor, as a long. Where it can, the product is made as a word and then sign-extended: mulu does the
-    // first, and adda.w takes in the second.
+    // Adds the code for value * factor, as a long; the value is unsigned. A product that is known to be below $8000 is
+    // made as a word and then sign-extended. That saves the helper for long products, and adda.w does the extension at
+    // no cost.
     ValueId addScaled(Inserter& inserter, ValueId value, int64_t factor) const {
         const bool fitsSignedWord = factor > 0 && known.ranges.at(value, view.preheader).max * factor <= INT16_MAX;
         if (factor != 1) {
@@ -220,7 +224,7 @@ private:
             terms.insert(isPointer ? terms.begin() : terms.end(), term);
         }
 
-        // A symbol takes the offset in for nothing.
+        // `#table+6` costs no more than `#table`.
         if (key.symbol != ir::SymbolId::None) {
             terms.insert(terms.begin(), function.address(Type::I32, key.symbol, offset));
             offset = 0;
@@ -239,6 +243,8 @@ private:
         if (stream.stride < 0) return stepper->id;
 
         const std::vector<ValueId>& code = function[function[stepper->id].block].code;
+
+        // An access is never its block's last instruction.
         return *std::next(std::ranges::find(code, stepper->id));
     }
 
@@ -265,7 +271,8 @@ private:
 
         // The accesses no longer name their symbol, so alias analysis must learn that they still reach it. It sorts
         // variables into regions, one bit each, and a pointer access has the mask of those that it may reach. A
-        // symbol's region is 0 if no pointer reaches it. With all bits set, any pointer may, which is safe.
+        // symbol's region is 0 if no pointer reaches it. The new pointer does, so the symbol gets all bits: any pointer
+        // may then reach it, which is safe.
         ir::Symbol* symbol = key.symbol == ir::SymbolId::None ? nullptr : &view.module[key.symbol];
         if (symbol != nullptr && symbol->region == 0) symbol->region = UINT32_MAX;
 

@@ -91,7 +91,8 @@ public:
                     for (const ValueId operand : function[id].operands) phiFed[index(operand)] = id;
     }
 
-    // It walks backwards, to know what is live after each instruction.
+    // It walks backwards, to know what is live after each instruction. A value is never unmarked at its definition,
+    // since no earlier instruction of the block can ask about it.
     void run(ir::BlockId block) {
         for (const ValueId live : liveness.liveOut(block)) liveMarks[index(live)] = block;
 
@@ -110,6 +111,8 @@ public:
     }
 
 private:
+    // The tests go from the cases that rule the left side out to those that favour it. Past the one for "lives on", the
+    // operand dies here.
     int rank(ValueId operand, ValueId user) const {
         const ir::Instruction& definition = function[operand];
         if (definition.op == Op::Const) return kRankConstant;
@@ -124,8 +127,8 @@ private:
         return definition.op == Op::Phi ? kRankDyingPhi : kRankDies;
     }
 
-    // Whether the result goes back where the load came from. One more use is allowed, which may be a test that the
-    // flags answer.
+    // Whether the result goes back where the load came from. One more use is allowed, as in `x += y; if x == 0`, where
+    // the flags of `add d0,x` answer the test.
     bool isStoredBack(const ir::Instruction& load, ValueId result) const {
         const auto storesThere = [&](ValueId id) {
             const ir::Instruction& store = function[id];

@@ -28,8 +28,8 @@ using ir::ValueId;
 constexpr double kMovesToClear = 1;  // moveq #0, before a move that is needed anyway
 constexpr double kMovesToWiden = 2;  // moveq #0, and a move into that other register
 
-// For a long that is made of a value below $8000. Its users are mostly sums and products, and adda.w and mulu take the
-// word as it is, so the widening seldom happens. The share is a heuristic.
+// The gain for each zero extension to a long of a value below $8000. Its users are mostly sums and products, and adda.w
+// and mulu take the word as it is, so the widening seldom happens. The share is a heuristic.
 constexpr double kMovesForShortLong = 1.0 / 8;
 
 // A long is slower to spill and to save than a word. This small charge on each value prefers a word, other things
@@ -124,6 +124,7 @@ private:
         // and.w is as quick as and.b, but and.l takes 8 cycles more.
         if (isByteMask(instruction)) return size == Size::Word ? 0 : kMovesToWiden;
 
+        // It works in its operand's register, and that operand is in the same web, so the zeros are there already.
         const bool inheritsZeros = instruction.op == Op::Phi || carriedOperand(function, instruction) != ValueId::None;
         if (inheritsZeros) return 0;
         if (instruction.op == Op::Load || instruction.op == Op::ZExt) return kMovesToClear;
@@ -156,8 +157,8 @@ private:
         const double widening = kMovesToWiden * frequencyOf(user);
 
         if (user.op == Op::ZExt) {
-            // A byte must become a word whatever the user wants. The further step to a long is often free if the word
-            // is not negative, since the CPU then does it by sign extension.
+            // A byte must become a word first, whether the extension is to a word or to a long. The further step to a
+            // long is often free if the word is not negative, since the CPU then does it by sign extension.
             const ValueId narrow = user.operands[0];
             const bool isByte = function[narrow].type == ir::Type::I8;
             if (isByte) gainAsWord(narrow, widening);
@@ -200,14 +201,15 @@ private:
 
 }  // namespace
 
+// Whether a word index is below $8000, so that the CPU's sign extension of it is its zero extension.
 bool isShortIndex(const ir::Module& module, const analysis::Ranges& ranges, const ir::Instruction& access,
                   ValueId index) {
     if (ranges.at(index, access.block).isNonNegative()) return true;
     if (access.symbol == ir::SymbolId::None || module[access.symbol].kind != ir::SymbolKind::Variable) return false;
 
-    // The IR promises that an access which names a variable stays inside it. A Fixed symbol is not trusted so. If
-    // little enough of the variable lies ahead of the offset, and the base does not lead backwards, the index must be
-    // small.
+    // The IR promises that an access which names a variable stays inside it. A Fixed symbol, which is declared at an
+    // address, is not trusted so. If little enough of the variable lies ahead of the offset, and the base does not lead
+    // backwards, the index must be below $8000: in `table[i]` with 1000 bytes, it is below 1000.
     constexpr int64_t kReachOfWord = 0x8000;
     const int64_t bytesAhead = module[access.symbol].size - access.immediate;
     return ranges.of(access.operands[ir::kBase]).isNonNegative() && bytesAhead <= kReachOfWord;

@@ -16,6 +16,9 @@
 // show. A holder is the virtual register that this pass gives to a constant. `constants` has, for each older register
 // that only ever holds one immediate, that immediate. A block's frequency is its estimated runs for one call; for size,
 // every block has about 1.
+//
+// A step that has the trait CountsBits is a shift or a btst, whose source is a count. Ccr is the flags as an operand.
+// priceOf() gives a step's cycles and bytes, or null if the 68000 lacks it.
 #include <algorithm>
 #include <map>
 
@@ -75,7 +78,8 @@ private:
             loadBlock = loadBlockFor(block);
             if (loadBlock == kNone) continue;
 
-            // A call is left alone, because it becomes a bsr.
+            // A call is left alone, because it becomes a bsr, which needs no register. A return or a jump out runs only
+            // once.
             frequency = routine.blocks[block].frequency;
             for (Step& step : routine.blocks[block].steps) {
                 if (step.transfer != kNone) continue;
@@ -97,7 +101,8 @@ private:
     }
 
     void visitAddress(Place& place, Mnemonic mnemonic) {
-        // Selection loads an array's address anew in each block that indexes it.
+        // Selection loads an array's address anew in each block that indexes it: `move.l #table,t; ... (t,i.w)`. With
+        // the holder in place of t, that load is dead.
         if (place.isMemory() && holdsConstant(place.base)) {
             const Register holder = holderOf(constants[place.base], Size::Long);
             if (holder != kNoRegister) place.base = holder;
@@ -120,8 +125,8 @@ private:
 
     // The constant in the step's source, if a register would serve better. Otherwise of the kind None.
     Place constantWorthHoisting(const Step& step) const {
-        // A number that selection has put in a register just before the step, such as a long shift's count. If the step
-        // is a Move it is a copy, which coalescing removes unless its source is a holder that lives on.
+        // A number that selection has put in a register just before the step, such as a long shift's count. A Move from
+        // it is left alone: coalescing removes that copy, but could not if the source were a holder, which lives on.
         if (step.source.isRegister()) {
             const bool isNumber = holdsConstant(step.source.base) && constants[step.source.base].isNumber();
             return isNumber && step.mnemonic != Move ? constants[step.source.base] : Place{};
@@ -131,7 +136,7 @@ private:
         // The test that ends a loop which counts down. It must stay as it is to become part of a dbra.
         const bool endsCountDown = step.mnemonic == Cmp && step.source.isNumber(-1) && step.size == Size::Word;
         // A move into a register would only become a copy. That is worth it for an address that starts a pointer, but
-        // not for a number, which is mostly a moveq, nor where the register is itself a constant.
+        // not for a number, which is mostly a moveq, nor for the `move.l #table,t` that visitAddress() makes dead.
         const bool isLoadAlready = step.mnemonic == Move && step.target.isRegister() &&
                                    (step.source.isNumber() || holdsConstant(step.target.base));
         // priceOf cannot know the count in a register, and takes it for 0, so such a step would wrongly look cheaper.
@@ -170,7 +175,7 @@ private:
         if (found == loads.end()) return kNoRegister;
 
         // choose() has left an empty step for each constant. The first use makes the load, and the widest one decides
-        // its size.
+        // its size: the value is sign-extended, so its low part serves the narrower uses.
         Step& load = found->second;
         if (load.mnemonic != Move)
             load = {.mnemonic = Move, .size = size, .source = constant, .target = in(routine.newRegister())};

@@ -7,14 +7,19 @@
 //
 // So phis that exchange their values need no special care. Coalescing removes the copies that are not needed.
 //
-// Every critical edge gets a block of its own. That is where the copies go, and it gives the allocator a place for its
-// stores on each way out of a loop. Those that stay empty are removed after allocation.
+// Every critical edge gets a block of its own, but in a pinned function only one that has copies. That is where the
+// copies go, and it gives the allocator a place for its stores on each way out of a loop. Those that stay empty are
+// removed after allocation.
 //
 // A step is one two-address instruction, `target = target OP source`, and a Place is one of its operands. A byte or
 // word is held at a wider size if its register is kept zero above the value. A value is folded if it is computed as
 // part of its only user, as a load is that becomes a memory operand. A function is pinned if assembly or other subs
 // depend on its insides, and may jump into it. A preheader is the only block that leads into a loop, and takes the code
 // that later passes hoist.
+//
+// `irBlock` is the IR block at hand, and `current` the routine's block that emit() appends to. copy() moves a value
+// into a register, zero-extended to the given size. test() emits a comparison, and gives the condition that is then
+// true in the flags. A block that `hasOutsideEntry` may be reached by a jump that the routine does not show.
 #include <algorithm>
 
 #include "backends/analysis/function/uses.hpp"
@@ -101,6 +106,9 @@ void Selector::findPreheaders() {
         Loop& loop = routine.loops[number];
         std::vector<uint32_t> entries = predecessors[loop.header];
         std::erase_if(entries, [&](uint32_t block) { return routine.contains(number, block); });
+
+        // A block that ends in a plain jump leads nowhere else, so what is put there runs only on the way into the
+        // loop.
         if (entries.size() == 1 && routine.blocks[entries[0]].endsIn(Bra)) loop.preheader = entries[0];
     }
 }
@@ -113,6 +121,8 @@ uint32_t Selector::addBlock(double frequency, uint32_t loop) {
 void Selector::selectBlock(ir::BlockId block) {
     irBlock = block;
     current = index(block);
+
+    // What one block computes for reuse need not dominate the next, so these start afresh.
     edges.clear();
     zeroExtensions.clear();
     sharedTemporaries.clear();

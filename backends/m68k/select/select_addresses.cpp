@@ -11,6 +11,10 @@
 // handler uses; any other gets a volatile operand, which later passes neither drop nor repeat. A Term's `number` is the
 // register that holds it: all of that if `isLong`, and otherwise its low word, sign-extended. A temporary is a new
 // virtual register, made by one step.
+//
+// An Indirect place is d16(An), and an Indexed one d8(An,Rn). Movea is `movea.w`, which sign-extends a word into an
+// address register. "Belongs in an address register" is only a guess, which picks the form of a sum: the allocator
+// chooses the class, and adds moves where a base has the wrong one.
 #include <algorithm>
 #include <utility>
 
@@ -66,7 +70,7 @@ Register Selector::sharedTemporary(Mnemonic mnemonic, Size size, const Place& so
     return entry->second;
 }
 
-// The CPU sign-extends a word for nothing, in an index as in adda. So a long that is such an extension is never made. A
+// The CPU sign-extends a word at no cost, in an index as in adda. So a long that is such an extension is never made. A
 // zero extension is one too, if the value is below $8000.
 Selector::Term Selector::termOf(ValueId wide) {
     const Op op = function[wide].op;
@@ -82,6 +86,7 @@ Selector::Term Selector::termOf(ValueId wide) {
 // Outside loops the first is shorter and quicker. In a loop the load of the table's address is hoisted, but the move of
 // the index cannot be, so the second wins unless several accesses share that move.
 Place Selector::addTerm(Place fixed, Term term) {
+    // A symbol's value is not known yet, so `isNear` is the promise that it will fit.
     const bool fitsDisplacement = fixed.hasSymbol() ? fixed.isNear : fitsWord(fixed.value);
     // A value that is a long in the IR needs no move, since it can live in an address register. A word that has been
     // widened cannot: its zeros come from steps that take only a data register.
@@ -132,6 +137,8 @@ Place Selector::addTerms(const Place& fixed, Term first, Term second) {
     // The fixed part is too large for d8(An,Rn), or both terms are words. The first term then joins the fixed part in a
     // new base.
     const Place sum = addTerm(fixed, first);
+
+    // sharedTemporary() cannot take an Indexed source.
     place.base = sum.kind == Kind::Indirect ? sharedTemporary(Lea, Size::Long, sum) : temporary(Lea, Size::Long, sum);
     return place;
 }

@@ -3,6 +3,10 @@
 // Most are a copy of the left operand, changed in place: `c = a + b` is `move a,c; add b,c`. If c is held zero-extended
 // (heldSize), the copy is made at that wider size and the operation at its own, which leaves the zeros alone.
 //
+// copy(id, register, size) moves the value there, zero-extended to that size. operand() gives a value as it is
+// cheapest: an immediate, the memory of a folded load, or its register. inRegister() gives a register in any case, and
+// temporary() a new one, which one step sets.
+//
 // Names such as `t` in the examples are virtual registers. Terms:
 // - A value is folded if it is computed as part of its only user, as a load is that becomes a memory operand.
 // - A pointer is a value that ends up as the base of an address, and so will probably get an address register.
@@ -88,6 +92,8 @@ void Selector::selectValue(ValueId id) {
 void Selector::selectLoad(ValueId id) {
     const Place memory = addressOf(function[id]);
     const Register target = registerOf(id);
+
+    // `moveq #0,t; move.b x,t` if the value is held wider than it is.
     if (heldSize(id) > size(id))
         zeroExtend(memory, size(id), target);
     else
@@ -113,7 +119,8 @@ void Selector::selectBinary(ValueId id, Mnemonic mnemonic) {
     if (movesPointer && !isImmediate(right) && !isFolded(right)) return selectPointerSum(id, mnemonic);
     if (function.isConstant(right)) return selectWithConstant(id, mnemonic);
 
-    // eor cannot read memory, so a folded load goes into a register.
+    // eor cannot read memory, so a folded load goes into a register. The source is made before the copy, so that the
+    // copy and the operation stand side by side for the peephole rules.
     const Place source = mnemonic == Eor && isFolded(right) ? in(inRegister(right)) : operand(right);
     copy(left, target, heldSize(id));
     emit(mnemonic, size(id), source, in(target));
@@ -139,7 +146,8 @@ void Selector::selectWithConstant(ValueId id, Mnemonic mnemonic) {
     const Register target = registerOf(id);
     const bool isSum = mnemonic == Add || mnemonic == Sub;
 
-    // A mask of a byte that is held wider is applied at that size, `and.w #15,t`, and so does the extending itself.
+    // A byte that is held as a word is masked as a word: `and.w #15,t` also clears the byte above it. So the copy need
+    // not zero-extend.
     const bool isByteMask = mnemonic == And && size(id) == Size::Byte;
     copy(instruction.operands[0], target, isByteMask ? Size::Byte : heldSize(id));
 
@@ -182,7 +190,8 @@ void Selector::selectShift(ValueId id, Mnemonic mnemonic) {
         return;
     }
 
-    // cmp.b #64,n; scc t; or.b n,t. A count of 64 or more becomes $ff, which the CPU takes as 63.
+    // cmp.b #64,n; scc t; or.b n,t. A count of 64 or more becomes $ff, which the CPU takes as 63. That shifts every bit
+    // out, as any count from the width up to 63 does unaided. A count is always a byte.
     Register places = inRegister(count);
     if (rangeOf(count).max >= kShiftModulus) {
         const Register clamped = routine.newRegister();
@@ -287,7 +296,7 @@ void Selector::selectConcat(ValueId id) {
     }
 
     // The lsl leaves zeros below, so a low half of 0 is there already. The stack and the swap leave rubbish. A constant
-    // high half leaves zeros too, but the simplifier folds two constant halves, so no more is done for that case.
+    // high half leaves zeros too, but with a low half of 0 both would be constants, which the simplifier folds.
     const bool lowIsThere = joinsBytes && forSize() && function.isConstant(low, 0);
     if (!lowIsThere) emit(Move, size(low), operand(low), in(whole)).keepsUpper = true;
     define(id, whole, size(id));

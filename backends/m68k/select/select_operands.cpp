@@ -51,7 +51,7 @@ bool testsAgainstZero(const ir::Function& function, const ir::Instruction& user)
     return (user.op == Op::Eq || user.op == Op::Ne) && function.isConstant(user.operands[1], 0);
 }
 
-// Whether the steps for `user` can take in the computing of this operand.
+// Whether the steps for `user` can take in the computing of this operand: the three forms at the top of the file.
 bool absorbs(const ir::Function& function, const ir::Instruction& user, size_t operand) {
     const Op op = function[user.operands[operand]].op;
     if (op == Op::Load) return takesMemory(user, operand);
@@ -79,7 +79,7 @@ bool Selector::mayFoldLoad(const std::vector<ValueId>& code, size_t from, size_t
         if (incrementsPointer) return false;
         if (!analysis::isAccess(other)) continue;
 
-        // Accesses that a device or an interrupt handler may notice keep their order.
+        // Two accesses that a device or an interrupt handler may notice keep their order, even if both are loads.
         if (!analysis::isPlain(load) && !analysis::isPlain(other)) return false;
         if (other.op == Op::Store && analysis::mayAlias(module, function, load, other)) return false;
     }
@@ -136,7 +136,7 @@ Place Selector::operand(ValueId id) {
 Register Selector::inRegister(ValueId id) {
     if (isImmediate(id)) return temporary(Move, size(id), operand(id));
 
-    // The user cannot absorb it after all, so it is computed here, just before the user.
+    // The user cannot absorb it after all, as `eor` cannot a load, so it is computed here, just before the user.
     if (isFolded(id)) {
         folded[index(id)] = false;
         selectValue(id);
@@ -166,6 +166,7 @@ void Selector::copy(ValueId id, Register target, Size wanted) {
 // A register with the value, zero-extended to `wanted`. The caller must not change it, since it is the value's own or
 // is shared with the rest of the block.
 Register Selector::zeroExtended(ValueId id, Size wanted) {
+    // An immediate has no register of its own, so it takes the shared way below, and is loaded once for the block.
     if (!isImmediate(id) && wanted <= heldSize(id)) return inRegister(id);
 
     const auto [entry, isNew] = zeroExtensions.try_emplace({id, wanted}, kNoRegister);
@@ -184,6 +185,7 @@ Register Selector::signExtendedTo(ValueId id, Size wanted) {
     const bool isExtendedAlready = size(id) >= wanted || (heldSize(id) >= wanted && rangeOf(id).isNonNegative());
     if (isExtendedAlready) return inRegister(id);
 
+    // The 68000 has no ext from a byte straight to a long.
     const Register wide = temporary(Move, size(id), operand(id));
     if (size(id) == Size::Byte) emit(Ext, Size::Word, wide);
     if (wanted == Size::Long) emit(Ext, Size::Long, wide);

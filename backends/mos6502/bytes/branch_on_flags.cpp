@@ -3,7 +3,8 @@
 //
 // The routine is in SSA form. The Values 0 to 255 are those literals, so `op->b == 128` asks for a constant. A
 // BranchCompare has three targets, for less, equal and greater. Against 0 the first cannot happen, and is given the
-// target of "greater". A Barrier is a call, a use of the stack or a terminator.
+// target of "greater". setTargets() takes them in that order; for a BranchSign it takes those for bit 7 clear and set,
+// and for a BranchCarry those for the carry clear and set. A Barrier is a call, a use of the stack or a terminator.
 #include "backends/mos6502/bytes/passes.hpp"
 
 namespace poly8::mos6502 {
@@ -26,6 +27,7 @@ public:
         : routine(source), block(ended), uses(useCounts) {}
 
     void run() {
+        // This comes first, since it may uncover one of the patterns below. Those may in turn leave a BranchSign.
         while (removeNegation()) {
         }
         rewriteZeroTest();
@@ -39,7 +41,7 @@ private:
     Op& branch() { return block.ops.back(); }
 
     // If the branch tests a byte for zero, and that byte is computed in this block for no other use: its operation. A
-    // byte with another use must be computed anyway, and then mostly sets Z for nothing.
+    // byte with another use must be computed anyway, and that mostly sets Z, so that its test is free.
     Op* testedOperation() {
         const Op& test = branch();
         if (test.code != Code::BranchCompare || test.b != 0 || !routine.isVariable(test.a)) return nullptr;

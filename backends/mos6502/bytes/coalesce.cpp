@@ -22,6 +22,11 @@
 // stands for one load or store. The Values 0 to 255 are those literals, and kNone, an absent operand, has an entry in
 // every table by Value. A pointer is two Variables, its *halves*, which need neighbouring homes in zero page. A
 // *helper* is a multiplication or division routine. It touches only cells, and a call of it has no IR `source`.
+//
+// An access's AliasInfo has its address as the IR saw it: the symbol `origin` + `base` + `index` + `offset`. For a
+// symbol that is declared at an address, `origin` is None and `offset` is that address. `object` is the variable that
+// the access stays inside, or None. `source` is the IR's load or store. In the example, `athome` says that v is at its
+// home already, and `flush` stores v there unless it is.
 #include <map>
 
 #include "backends/mos6502/bytes/passes.hpp"
@@ -35,8 +40,8 @@ namespace {
 // The operations that one check of a home may look at. Beyond them the memory is taken to be in use.
 constexpr int kMaxSteps = 400;
 
-// In bytes: a float. A larger variable is unlikely to get into zero page, so each access to it costs a byte and a cycle
-// more than one to a frame cell.
+// In bytes: a float on this CPU. A larger variable is unlikely to get into zero page, so each access to it costs a byte
+// and a cycle more than one to a frame cell.
 constexpr uint32_t kLargestScalar = 5;
 
 // A Variable moves into such slow memory only if it is used at most this many times as often as the load or store that
@@ -200,7 +205,8 @@ void Coalescer::addAffinities(const Op& op, float frequency) {
         add(isForCall ? Priority::Home : Priority::Copy, op.result, op.a);
 
         // Pointers with the same constant half can share one pair of cells, so that storing the half again changes
-        // nothing, and the peephole pass may drop it.
+        // nothing, and the peephole pass may drop it. If the constant was first met in a low half and is now a high
+        // one, or the other way round, tryToMerge() refuses the pair, and that sharing is missed.
         const bool isConstant = !routine.isVariable(op.a) && !routine.isMemory(op.a);
         if (isConstant && routine.values[op.result].otherHalf != kNone)
             add(Priority::Home, op.result, halvesByConstant.try_emplace(op.a, op.result).first->second);
@@ -227,7 +233,8 @@ void Coalescer::survey(uint32_t number) {
 }
 
 // Whether the operation, or code that it leads to, may see what the byte holds. After an exit from the routine anything
-// may. Counting a call that may only write the byte is merely conservative.
+// may. A call that may only write the byte counts too. That is caution, and no program is known to need it: such a call
+// sees nothing, and canMoveInto() refuses it separately if the value lives across it.
 bool Coalescer::mayObserve(const Op& op, const AliasInfo& byte) const {
     const auto mayRead = [&](Value operand) {
         return routine.isMemory(operand) && mayOverlap(aliasInfoOf(operand), byte);
@@ -267,8 +274,8 @@ bool Coalescer::overwritesHome(uint32_t number, Value value, Value home) {
     const Call* call = op.call == kNoCall ? nullptr : &routine.calls[op.call];
     if (call != nullptr && isGuardCall(context.module, function, call->source)) return true;
 
-    // A home that is no memory of the program is a callee's cell, so numberOf() has an answer. No store of the program
-    // reaches a cell.
+    // A home that is no memory of the program is one that leaveSsa() made for a callee's cell, so numberOf() has an
+    // answer, and the 0 is never taken. No store of the program reaches a cell.
     if (groups[home].memory == kNone) {
         const uint32_t cell = context.frames.numberOf(routine.values[home].address).value_or(0);
         return call != nullptr && call->writtenCells.contains(cell);
@@ -288,7 +295,8 @@ bool Coalescer::overwritesHome(uint32_t number, Value value, Value home) {
 
 // Whether `value` may take the home that `home` has. Both are representatives.
 bool Coalescer::canMoveInto(Value value, Value home) {
-    // The value must survive there.
+    // The value must survive there: no call or store that it is live both before and after may overwrite the home. One
+    // that defines it, or is its last use, does not count.
     int steps = 0;
     const auto leavesHomeAlone = [&](uint32_t number) {
         return ++steps <= kMaxSteps && !overwritesHome(number, value, home);
@@ -298,8 +306,8 @@ bool Coalescer::canMoveInto(Value value, Value home) {
     // What a cell held before matters only to the Variables that live in it, and interference has covered those.
     if (groups[home].memory == kNone) return true;
 
-    // Callers will store a parameter and load a result there, and they find its alias information by its symbol. So it
-    // must be a variable, and not a fixed address.
+    // Callers will store a parameter and load a result there. The convention tells them only a symbol and an offset,
+    // and they take the symbol for a variable that no other symbol overlaps. That would be false of a fixed address.
     const AliasInfo byte = aliasInfoOf(groups[home].memory);
     const bool isVariable = byte.object != ir::SymbolId::None;
     if (groups[value].isPassed && !isVariable) return false;
@@ -337,8 +345,10 @@ Value Coalescer::otherHalfOfHome(Value home, bool isHighHalf) {
     }
 
     // A variable that is used as a pointer claims two bytes of zero page for itself, where pairs of cells are shared.
-    // If it gets none, each access must copy it first, so this follows the rules of finish/zero_page.cpp. A Fixed
-    // symbol, which is declared at an address, cannot move: both its bytes must lie in zero page already.
+    // If it gets none, each access must copy it first. It may get none if the machine has few free bytes there
+    // (`zeroPageIsTight`). finish/zero_page.cpp gives it none if it is @nozp, or has an alignment above 2, which would
+    // cut the free space into pieces. A Fixed symbol, which is declared at an address, cannot move: both its bytes must
+    // lie in zero page already.
     const bool mayGetZeroPage = !context.zeroPageIsTight && !symbol.is(ir::NotZeroPage) && symbol.alignment <= 2;
     const bool suits =
         symbol.kind == ir::SymbolKind::Fixed ? symbol.value < 255 : symbol.is(ir::RequireZeroPage) || mayGetZeroPage;
@@ -357,7 +367,8 @@ bool Coalescer::canMerge(Value value, Value into) {
     return !routine.values[into].hasHome || canMoveInto(value, into);
 }
 
-// An element of an array or a struct, or a fixed address.
+// Whether the home is probably outside zero page: an element of an array or a struct, or a fixed address. A fixed
+// address that does lie in zero page is misjudged, which only forgoes a merge.
 bool Coalescer::isSlowHome(Value home) const {
     if (groups[home].memory == kNone) return false;
     const ir::SymbolId object = aliasInfoOf(groups[home].memory).object;
@@ -398,6 +409,8 @@ void Coalescer::tryToMerge(const Affinity& affinity) {
     // The halves of a pointer must stay side by side, so they merge both or neither: with the two bytes of a word in
     // memory, or with the like halves of another pointer. After the swap above, `into` is one of those two kinds.
     const ValueInfo target = routine.values[into];
+
+    // For a home, otherHalfOfHome() checks that it is the like half.
     if (!target.hasHome && target.isHighHalf != info.isHighHalf) return;
     const Value otherValue = find(info.otherHalf);
     const Value otherInto = target.hasHome ? otherHalfOfHome(into, info.isHighHalf) : find(target.otherHalf);

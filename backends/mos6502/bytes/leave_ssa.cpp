@@ -43,7 +43,8 @@ void replaceParameters(Routine& routine) {
         for (size_t i = 0; i < block.arguments.size(); ++i)
             copies.push_back(copyOf(arriving[i], block.arguments[i], block.ops.back().span));
 
-        // Constants go last, when the Variables have left their registers, and sorted, so that equal ones share a load.
+        // The copies of Variables go first, in their order, while those are still in registers. Constants follow,
+        // sorted, so that equal ones share a load. The 1 keeps the literal 0 behind the Variables' key.
         std::ranges::stable_sort(copies, {}, [&](const Op& op) { return routine.isVariable(op.a) ? 0 : op.a + 1; });
         block.ops.insert(block.ops.end() - 1, copies.begin(), copies.end());
         block.arguments.clear();
@@ -53,7 +54,8 @@ void replaceParameters(Routine& routine) {
 }
 
 // Homes are static, so a call that enters this routine again overwrites them. Whatever is live across such a call is
-// pushed before it and popped after it. That covers a switch of coroutines too, since another task may run this routine
+// pushed before it and popped after it, in the opposite order. A Pop defines its Variable a second time, which is why
+// this waits until SSA form is left. That covers a switch of coroutines too, since another task may run this routine
 // meanwhile.
 void saveAroundRecursion(Routine& routine) {
     const FlowGraph flow(routine);
@@ -147,8 +149,9 @@ private:
 void leaveSsa(Routine& routine) {
     replaceParameters(routine);
 
-    // This comes before the calls are expanded, so that the copies end up inside the pushes and pops. A result then
-    // leaves its cell before a Pop can overwrite that.
+    // This comes before the calls are expanded, so that the copies end up inside the pushes and pops. In a call of the
+    // routine itself, the callee's cells are the caller's own. So a Push must come before an argument overwrites a
+    // cell, and a result must leave its cell before a Pop overwrites that.
     if (std::ranges::any_of(routine.calls, &Call::mayReenter)) saveAroundRecursion(routine);
 
     CallExpander expander(routine);

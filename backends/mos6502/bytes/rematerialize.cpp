@@ -11,7 +11,8 @@
 //
 // A *step* is such an addition of a small constant. A Variable is a virtual register of one byte. The Values 0 to 255
 // are those literals, and a `carryIn` of 0 is a clc. A *pinned* routine is one that has assembly, or labels that other
-// code may jump to.
+// code may jump to. A Memory value stands for one load or store, and its Access is the address: a constant, plus an
+// index, or through a pointer (*indirect*).
 #include <map>
 
 #include "backends/mos6502/bytes/passes.hpp"
@@ -75,9 +76,9 @@ public:
     }
 
 private:
-    // The blocks that would get a copy: those that use the value, other than its own, and that no other such block
-    // dominates. A dominated one uses its dominator's copy. In reverse postorder a dominator comes first, so one pass
-    // does it.
+    // The blocks that would get a copy (none if there are too many users): those that use the value, other than its
+    // own, and that no other such block dominates. A dominated one uses its dominator's copy. In reverse postorder a
+    // dominator comes first, so one pass does it.
     std::vector<BlockId> topmostUsers(BlockId own, Value value) const {
         std::vector<BlockId> topmost;
         if (users[value].size() > kMaxUsingBlocks) return topmost;
@@ -90,6 +91,7 @@ private:
     bool isWorthStepping(BlockId id, const Op& op) const {
         if (!isStep(routine, op) || users[op.a].size() > kMaxUsingBlocks) return false;
 
+        // No copies means that only its own block uses the step, or too many others do.
         float copiesRun = 0;
         for (const BlockId user : topmostUsers(id, op.result)) copiesRun += flow[user].frequency;
         if (copiesRun <= 0 || copiesRun >= kMaxFrequencyRatio * flow[id].frequency) return false;
@@ -127,8 +129,8 @@ private:
         return true;
     }
 
-    // Whether the index is probably in a register there anyway: the block uses it too, or compares the next bytes of
-    // the same two numbers as its predecessor, and so follows that at once.
+    // Whether the index is probably in a register there anyway: the block uses it too, or it is the second half of a
+    // comparison of words, as in `highs[i]` and then `lows[i]`, where only a cmp and a branch have come between.
     bool hasAtHand(BlockId user, Value index) const {
         if (routine.blocks[user].continuesComparison) return true;
         return users[index].size() <= kMaxUsingBlocks && std::ranges::count(users[index], user) != 0;
@@ -166,7 +168,9 @@ private:
         }
     }
 
-    // A step goes as late as it can: before its first use, but not into a chain of carries, which it would break.
+    // A step goes as late as it can: before its first use, but not into a chain of carries, which it would break. If
+    // only later blocks or the Jump's arguments use it, that is before the terminator, or before what gives the
+    // terminator its carry.
     size_t latestPosition(const Block& block, Value result) const {
         size_t position = 0;
         bool isUsed = false;
@@ -187,7 +191,8 @@ private:
             if (const auto found = renames[id].find(value); found != renames[id].end()) value = found->second;
         });
 
-        // A load goes first, since only the way to the block's start was searched for stores.
+        // A load goes first, since only the way to the block's start was searched for stores. No carry waits there, as
+        // none passes between blocks.
         for (const Op& copy : copies[id]) {
             const size_t position = isLoad(routine, copy) ? 0 : latestPosition(block, copy.result);
             block.ops.insert(block.ops.begin() + static_cast<ptrdiff_t>(position), copy);

@@ -243,7 +243,7 @@ bool Scheduler::isChainReady(NodeId node) const {
     return true;
 }
 
-// Makes the node ready.
+// Places whatever the node needs, other than its own chain and its deferred operands, so that isReady() holds.
 void Scheduler::placeInputs(NodeId node) {
     const NodeId ownChain = nodes[ownerOf(node)].chainHead;
     for (const NodeId other : nodes[node].needs) {
@@ -292,8 +292,9 @@ void Scheduler::placeReadersOfOldValue(NodeId node) {
         const bool isLaterStep = other > node && reader.code == Code::Add && isLiteral(reader.b);
         if (isStep && isLaterStep && !isPassedToParameter) continue;
 
-        // A load whose tree cannot be placed yet goes alone, and so is not folded. That is worth it only for a variable
-        // that is updated from itself, which would else need a copy in each round of its loop.
+        // The reader's whole tree goes first if it can. A load whose tree cannot be placed yet goes alone, and so is
+        // not folded. That is worth it only for a variable that is updated from itself, which would else need a copy in
+        // each round of its loop. An example is the i of `x = t[i] / i = i + 1`.
         const NodeId owner = ownerOf(other);
         if (canPlace(owner) && !isBarrier(nodes[owner].op))
             place(owner);
@@ -353,12 +354,15 @@ void Scheduler::placeWaitingUsers(NodeId node) {
 }
 
 // v = op [x] / [x] = v  ->  [x] = op [x], which the selector can make an inc, a dec or a shift of memory. The operation
-// must be the last that was emitted. False if the store is still needed.
+// must be the last that was emitted, so that nothing comes between its read and the write. The store must be the only
+// use of v, which no register gets any more. False if the store is still needed.
 bool Scheduler::mergeIntoReadModifyWrite(const Op& store) {
     if (output.empty() || output.back().result != store.a) return false;
     if (!routine.isVariable(store.a) || uses[store.a] != 1) return false;
 
     Op& last = output.back();
+
+    // Only the shifts, inc and dec work on memory. For a larger literal the selector loads, adds and stores instead.
     const bool hasMemoryForm = isRotation(last) || (last.code == Code::Add && isLiteral(last.b));
     if (!hasMemoryForm || !routine.isMemory(last.a)) return false;
 
@@ -474,6 +478,9 @@ void Scheduler::scheduleRegion(std::span<const Op> ops) {
     if (lastTakesCarry)
         for (NodeId node = 0; node < bodySize; ++node)
             if (clobbersCarry(nodes[node].op) && canPlace(node)) place(node);
+
+    // Only the held-back chain is still blocked. A carry's giver goes now, and what remains leaves the carry alone. A
+    // setter of N and Z goes when something asks for it, at the latest the barrier.
     blocked.reset();
     if (lastTakesCarry && flagSetter != kNoNode) place(flagSetter);
 
@@ -481,6 +488,7 @@ void Scheduler::scheduleRegion(std::span<const Op> ops) {
         if (isSink(node)) place(node);
     if (isBarrier(last)) place(bodySize);
 
+    // To the next region these values come from outside.
     for (const Op& op : ops) forEachDefinition(routine, op, [&](Value value) { definer[value] = kNoNode; });
 }
 

@@ -28,9 +28,11 @@ Value onlyArgument(const Routine& routine, BlockId id, size_t number, const std:
     return only;
 }
 
-// Replaces the uses of copies, and of trivial phis, by their sources. The copies and parameters are then dead.
+// Replaces the uses of copies, and of trivial phis, by their sources. A phi is trivial if it is only ever given one
+// value, or itself. mergeInto(x, y) makes find(x) give y. The copies and parameters are then dead.
 void propagateCopies(Routine& routine) {
-    // A copy into half of a pointer stays: it is what puts the byte beside the other half, as (zp),y needs.
+    // A load is a Copy too, from a Memory value, and stays. So does a copy into half of a pointer, which has an
+    // `otherHalf`: it is what puts the byte beside the other half, as (zp),y needs.
     UnionFind equals(routine.values.size());
     for (const Block& block : routine.blocks) {
         for (const Op& op : block.ops) {
@@ -46,6 +48,8 @@ void propagateCopies(Routine& routine) {
         for (BlockId id = 0; id < routine.blocks.size(); ++id) {
             for (size_t number = 0; number < routine.blocks[id].parameters.size(); ++number) {
                 const Value parameter = routine.blocks[id].parameters[number];
+
+                // It was replaced in an earlier round.
                 if (!equals.isRepresentative(parameter)) continue;
                 const Value only = onlyArgument(routine, id, number, predecessors[id], equals);
                 if (only == kNone) continue;
@@ -73,7 +77,9 @@ void sinkIntoContinuation(Routine& routine, Block& block, Block& next, const std
     };
     std::ranges::for_each(next.ops, noteUses);
 
-    // Backwards from the branch, as far as the first operation with effects, which a load must not pass.
+    // Backwards from the branch, as far as the first operation with effects, which a load must not pass. Stores, calls
+    // and volatile loads have effects. `uses` counts the whole routine, so a result with one use, and that in `next`,
+    // is needed on no other path.
     for (auto op = block.ops.rbegin() + 1; op != block.ops.rend() && !hasEffects(routine, *op); ++op) {
         // An operation that takes or gives a carry must stay with its neighbours. Keeping those with a literal carry
         // too is merely conservative.

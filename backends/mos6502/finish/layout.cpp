@@ -58,7 +58,8 @@ private:
         lines.push_back(line);
     }
 
-    // The short branches within one operation get their labels here. They never nest.
+    // The short branches within one operation, as in `bcc + / inc high / +`, say only how many lines they skip. They
+    // get their labels here. They never nest.
     void writeBody() {
         uint32_t skipLabel = kNoLabel;
         size_t lastSkipped = 0;
@@ -122,7 +123,8 @@ private:
         if (less == greater || block->exit.b == 0) return branchOrJump(Mnemonic::Beq, equal, greater);
         if (equal == greater) return branchOrJump(Mnemonic::Bcc, less, greater);
 
-        // Two branches are needed, and their order depends on which outcome can fall through.
+        // Two branches are needed. If "less" is the next block, beq and bcs leave just that. Otherwise bcc takes it
+        // first, and branchOrJump() lets either of the other two fall through.
         if (less == following) {
             branch(Mnemonic::Beq, equal);
             branch(Mnemonic::Bcs, greater);
@@ -168,6 +170,8 @@ private:
         const uint32_t table = addTable(Part::Whole, 0);
         const uint32_t patched = newLabel();
 
+        // A has twice the outcome's number. The store changes code that no instruction reads as data, so it is marked
+        // volatile, and no pass drops it.
         add({.mnemonic = Mnemonic::Ora, .mode = Mode::Immediate, .part = Part::Low, .label = table});
         add({.mnemonic = Mnemonic::Sta,
              .mode = Mode::Absolute,
@@ -191,8 +195,8 @@ private:
     bool isWorthCopying(BlockId target) const {
         if (target == following || routine.isPinned) return false;
 
-        // A copy that ends in a jump would gain nothing, so a copy never leads to another. One with a table would need
-        // that twice, and one that ends in Unreachable is not expected to run.
+        // A copy that ends in a jump would gain nothing, so a copy never leads to another. One that ends in a JumpTable
+        // would need a second table, and one that ends in Unreachable is not expected to run.
         const SelectedBlock& copied = blocks[target];
         const Code exit = copied.exit.code;
         if (exit == Code::Jump || exit == Code::JumpTable || exit == Code::Unreachable) return false;

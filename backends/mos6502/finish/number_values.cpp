@@ -10,6 +10,10 @@
 //
 // Only bytes of variables at constant addresses are remembered, and none that is *volatile*: shared with a device or an
 // interrupt handler. So nothing changes them unseen. Assembly makes the pass forget everything, and a call all memory.
+//
+// `now` is what is known before the line at hand. Two places hold the same byte if they have the same number, so
+// forgetting a place is giving it a fresh one. A *local* label or jump is one inside the routine. endsFlow() is true of
+// a line after which control never goes on to the next, such as a jmp or an rts.
 #include <algorithm>
 #include <map>
 #include <optional>
@@ -160,6 +164,7 @@ private:
         }
         for (const Mnemonic branch :
              {Mnemonic::Bcc, Mnemonic::Bcs, Mnemonic::Bne, Mnemonic::Beq, Mnemonic::Bpl, Mnemonic::Bmi}) {
+            // An unknown flag is an empty optional, which equals neither value.
             if (*flagTestedBy(now, branch) != isTakenIfSet(branch)) continue;
             jump.mnemonic = branch;
             jump.mode = Mode::Relative;
@@ -193,8 +198,9 @@ private:
         now.memory.push_back({address, content});
     }
 
-    // A byte of memory that is met for the first time is given a number, so that its next read gets the same. One that
-    // is not tracked gets a new number each time. It then equals nothing, so a volatile load is never removed.
+    // An immediate is a literal unless it is half of an address, as in `lda #<table`. A byte of memory that is met for
+    // the first time is given a number, so that its next read gets the same. One that is not tracked gets a new number
+    // each time. It then equals nothing, so a volatile load is never removed.
     Content contentOfOperand(const Line& line) {
         const bool isNumber =
             line.mode == Mode::Immediate && line.address.symbol == ir::SymbolId::None && line.label == kNoLabel;
@@ -218,7 +224,9 @@ private:
     }
 
     // A move also sets N and Z, so it can go only if they are right already, or dead. Each replacement is one byte
-    // long, and sets them the same way.
+    // long, and sets them the same way:
+    //
+    //     lda count  ->  txa, if X has it        ldx #5  ->  tax, if A has it, or inx, if X has 4
     void improveMove(Line& line, Move move, isa::Resources liveAfterwards) {
         const auto replaceBy = [&](Mnemonic mnemonic) {
             line = {.mnemonic = mnemonic, .span = line.span, .frequency = line.frequency};
@@ -248,7 +256,7 @@ private:
         if (const auto stored = registerOf(kStores, line.mnemonic))
             return isTracked(line) && contentOfOperand(line) == now.registers[*stored];
 
-        // A cmp #0 of what the flags describe already. It would also set the carry.
+        // A cmp #0 of what the flags describe already. It would also set the carry, so that must be dead.
         if (const auto compared = registerOf(kCompares, line.mnemonic))
             return contentOfOperand(line) == 0 && now.inFlags == now.registers[*compared] &&
                    (liveAfterwards & isa::kCarry) == 0;
@@ -257,7 +265,8 @@ private:
     }
 
     void improve(Line& line, isa::Resources liveAfterwards) {
-        // adc count  ->  adc #5, where that is what count holds. The NMOS 6502 is asked on both CPUs, because the
+        // adc count  ->  adc #5, where that is what count holds. An instruction that writes its operand has no such
+        // form. The NMOS 6502 is asked on both CPUs, because the
         // 65C02's `bit #` sets other flags than `bit` of memory does.
         const bool couldBeImmediate = isTracked(line) &&
                                       (isa::effects(line.mnemonic, line.mode).writes & isa::kMemory) == 0 &&
@@ -310,10 +319,13 @@ private:
         if ((writes & isa::kCarry) != 0) now.carry.reset();
         if (line.is(Mnemonic::Clc) || line.is(Mnemonic::Sec)) now.carry = line.is(Mnemonic::Sec);
         if ((writes & isa::kZero) != 0) setFlagsBy(result);
+
+        // lsr shifts a 0 into bit 7, so a jmp after it can be a bpl.
         if (line.is(Mnemonic::Lsr)) now.negative = false;
 
-        // A call, or a store with an index, through a pointer or to a fixed address, is taken to hit any byte. So is a
-        // volatile store, which is merely conservative.
+        // A call, or a store with an index, through a pointer or to a fixed address, is taken to hit any byte. A
+        // tracked store hits only its own, since variables do not overlap. So is a volatile store, which is merely
+        // conservative.
         if ((writes & isa::kMemory) == 0) return;
         if (isCall || !isTracked(line)) return now.memory.clear();
         remember(line.address, result);

@@ -1,3 +1,6 @@
+// Outlining: a sequence of instructions that occurs several times becomes a subroutine, and each occurrence a jsr. jsr
+// and rts change no register or flag, so any sequence works there unless it uses the stack or a label.
+//
 // The whole program's instructions are laid in a row of *tokens*, with equal tokens for equal instructions. A *run* is
 // a string of tokens, with all the positions where it starts. The runs that repeat are found by grouping the positions
 // by their first token, then each group by its second, and so on: a walk of the suffix tree, to a bounded depth.
@@ -32,7 +35,8 @@ constexpr uint32_t kNoToken = 0;
 bool canMove(const Line& line) {
     if (line.role != Role::Instruction || line.label != kNoLabel || line.is(Mnemonic::Jmp)) return false;
 
-    // A callee that allows a tail call does not mind what is on the stack.
+    // `allowsTailCall` says that the callee does not look at its return address, or at what lies under that on the
+    // stack.
     if (line.is(Mnemonic::Jsr)) return line.allowsTailCall;
     const isa::Effects effects = isa::effects(line.mnemonic, line.mode);
     return ((effects.reads | effects.writes) & isa::kStack) == 0;
@@ -121,9 +125,12 @@ void Outliner::findExtensions(const Run& run) {
 
     for (auto first = starts.begin(), end = first; first != starts.end(); first = end) {
         end = std::find_if(first, starts.end(), [&](uint32_t start) { return nextToken(start) != nextToken(*first); });
+
+        // It does not repeat.
         if (end - first < 2) continue;
 
-        // Its extensions come before its weighing, which drops starts that may still pay for a longer run.
+        // weigh() drops the starts where this run does not pay, and a longer run may still pay there. So the longer
+        // runs are found first.
         Run longer{run.length + 1, run.size + positions[*first + run.length].size, {first, end}};
         if (longer.length < kLongestRun) findExtensions(longer);
 

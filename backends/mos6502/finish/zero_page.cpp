@@ -55,7 +55,8 @@ private:
     struct Usage {
         bool isPointer = false;
         bool isJumpVector = false;  // as in `jmp (pointer)`, which works outside zero page too
-        // As in `lda table-1,x`. In zero page that base might lie below address 0.
+        // As in `lda table-1,x`. In zero page that base might lie below address 0. Such a symbol gets no place for mere
+        // gain.
         bool isIndexedFromBelow = false;
     };
 
@@ -75,6 +76,7 @@ private:
 // `calls` is how often the routine is called.
 void ZeroPageAllocator::countUses(const Lines& lines, float calls) {
     for (const Line& line : lines) {
+        // An immediate, `lda #<symbol`, is the same wherever the symbol lies.
         const ir::SymbolId id = line.address.symbol;
         if (line.role != Role::Instruction || id == ir::SymbolId::None || line.mode == Mode::Immediate) continue;
 
@@ -96,6 +98,7 @@ float ZeroPageAllocator::gainPerByte(ir::SymbolId id) const {
     const ir::Symbol& symbol = module[id];
     const auto size = static_cast<float>(symbol.size);
 
+    // The gains are in the unit of the routines' weights, and these two estimates are bytes of code.
     float startUpBytes = (symbol.initial.empty() ? kCostOfClearing : kCostOfInitializing) * size;
     if (symbol.is(ir::Uncleared)) startUpBytes = 0;
     const float unseenBytes = symbol.is(ir::PreferZeroPage) ? kGainOfPreferred * size : 0;
@@ -112,9 +115,10 @@ Claim ZeroPageAllocator::claimOf(ir::SymbolId id) const {
     if (usages[ir::index(id)].isPointer) return Claim::Pointer;
     if (usages[ir::index(id)].isIndexedFromBelow) return Claim::None;
 
-    // Anything larger than a word that has data keeps its place among its neighbours, which the program may count on,
-    // and so does an array that assembly names. A read-only scalar stays in the image, where it needs no copying at
-    // start-up. The program's @zp overrides all three.
+    // Anything larger than a word that has initial data keeps its place among its neighbours, since a program may read
+    // two tables that it declared in a row as one. So does an array that assembly names. A float without data counts as
+    // a scalar. A read-only scalar stays in the image, where it needs no copying at start-up. The program's @zp
+    // overrides all three.
     const bool hasData = !symbol.initial.empty();
     const bool isScalar = symbol.size <= kSizeOfWord || (symbol.size <= kSizeOfFloat && !hasData);
     const bool isMovableScalar = isScalar && !symbol.is(ir::ReadOnly);

@@ -98,8 +98,9 @@ private:
             const std::optional<FloatPlace> earlier = placeOf(code[at - 1]);
             const std::optional<FloatPlace> later = placeOf(code[at]);
 
-            // Stores to different variables may always change places. It pays if the later one stores what was loaded
-            // from the place that the earlier one overwrites.
+            // Stores to different variables may always change places: neither is volatile, since it has a place, and
+            // both values are computed already. It pays if the later one stores what was loaded from the place that the
+            // earlier one overwrites.
             const bool areIndependent = earlier && later && earlier->symbol != later->symbol;
             if (areIndependent && placeOf(function[code[at]].operands[kStored]) == earlier)
                 std::swap(code[at - 1], code[at]);
@@ -119,7 +120,9 @@ private:
         return context.mayWrite(function, writer, function[value]);
     }
 
-    // For a value that is used where it is not known to be available. A variable that never changes still has it.
+    // For a value that is used where it is not known to be available. If it was loaded from a variable that never
+    // changes, it can still be loaded from there: one that is read-only, or that the caller lists as unchanging while
+    // this function runs.
     void spillUnlessRematerializable(ValueId value) {
         if (const std::optional<FloatPlace> place = placeOf(value)) {
             if (context.module[place->symbol].is(ReadOnly)) return;
@@ -128,7 +131,8 @@ private:
         spilled.insert(value);
     }
 
-    // Availability is followed within the block only.
+    // Availability is followed within the block only, so a value from another block is spilled unless its variable
+    // never changes.
     void findSpills(BlockId block) {
         std::vector<ValueId> available;  // oldest first
         for (const ValueId id : function[block].code) {
@@ -145,6 +149,7 @@ private:
                 }
             }
 
+            // The operands come first, since an instruction reads them before it writes: `x = x` needs no slot.
             if (has(instruction.op, WritesMemory | Calls))
                 std::erase_if(available, [&](ValueId value) { return kills(instruction, value); });
             if (!isFloat(id)) continue;
@@ -235,6 +240,7 @@ private:
 
             // A load that is rematerialized at each user is not needed where it stood.
             if (spilled.contains(id)) {
+                // A phi's slot is filled by its predecessors.
                 if (op != Op::Phi) toSpill.push_back(id);
             } else if (op == Op::Load && placeOf(id)) {
                 markRemoved(function, id);
@@ -255,6 +261,9 @@ private:
                 const ValueId value = incoming(function, phi, from);
                 const std::optional<FloatPlace> source = homeOf(value);
                 const FloatPlace target = *homeOf(phi);
+
+                // A phi that shares its operand's slot needs no move. Only a constant has no home here: findSpills()
+                // has spilled every other operand, unless it can be loaded again.
                 if (source != target) moves.push_back({target, source, value});
             }
             if (moves.empty()) continue;

@@ -10,7 +10,8 @@
 //
 // A *place* is five bytes at a constant address in a variable that no device or interrupt handler shares data in. An
 // *Isolated* function is one that may run while unknown code is active, as in an interrupt, and has temporaries of its
-// own. The pointers that this pass makes are covered by the analysis of pointers, which runs again afterwards.
+// own. markRemoved() takes an instruction out, and sweep() then drops it from its block's list. The pointers that this
+// pass makes are covered by the analysis of pointers, which runs again afterwards.
 #include "backends/mos6502/prepare/float_copies.hpp"
 
 #include <fmt/core.h>
@@ -97,6 +98,8 @@ public:
             const std::optional<Copier> setter = copierFor(copy.target, Direction::Set);
             const std::optional<Copier> getter = copierFor(copy.source, Direction::Get);
             const std::optional<Copier> chosen = demandFor(setter) >= demandFor(getter) ? setter : getter;
+
+            // None is chosen if neither side is the start of a variable.
             if (chosen) copiesByCopier[*chosen].push_back(&copy);
         }
 
@@ -104,10 +107,11 @@ public:
         for (const auto& [copier, own] : copiesByCopier) {
             if (own.size() < kLeastCopies) continue;
 
-            // A copier's pointer is static, so an interrupt must not enter it unprotected while it runs. A variable
-            // that a handler and other code both use is one of three kinds. Shared data is volatile, and has no copies
-            // here. Working storage, such as the library's operands, is saved by the handler, and so are its copiers'
-            // pointers. A read-only variable needs no saving of its own, so its copies are left as they are.
+            // A copier keeps its pointer in static memory, so a handler that called it while it ran would overwrite
+            // that. A variable that a handler and other code both use is one of three kinds. Shared data is volatile,
+            // and has no copies here. Working storage, such as the library's operands, is saved by the handler, and so
+            // are its copiers' pointers. No handler saves a read-only variable, nor therefore its copier's pointer, so
+            // its copies are left as they are.
             const bool isIsolated =
                 std::ranges::any_of(own, [&](const Copy* copy) { return module[copy->function].is(Isolated); });
             if (isIsolated && module[copier.variable].is(ReadOnly)) continue;
@@ -228,6 +232,8 @@ void shareFloatCopies(const Context& context, const std::vector<double>& calls) 
     for (const FunctionId id : functions) {
         // A Pinned function has assembly or labels that other code may jump to, and is not rewritten.
         if (module[id].kind != FunctionKind::Code || module[id].is(Pinned)) continue;
+
+        // Where code may not grow for speed, as at -Os, every copy may become a call, however often it runs.
         const double mostRunsPerCall = context.policy.mayGrow ? kMostRunsOfSharedCopy / calls[index(id)] : HUGE_VAL;
         sharer.findCopies(id, mostRunsPerCall);
     }

@@ -16,6 +16,10 @@
 // In the IR an address is symbol + immediate + base + index. A value's *stride* is the constant by which it moves on
 // each trip, and Strides proves it. A *walking* access is one whose address has the stride 1. The loops are canonical:
 // each has one preheader and one latch.
+//
+// strides.exit() is the loop's test of a counter, if the number of trips can be computed before the loop. Other exits
+// may end it sooner, and stay as they are. redirectAccess() gives an access a new base, index and offset, and no
+// symbol.
 #include "backends/mos6502/prepare/index_by_bytes.hpp"
 
 #include <algorithm>
@@ -166,8 +170,8 @@ private:
         const ValueId exitTest = function[function.terminator(latch)].operands[0];
         double count = 0;
         for (const ValueId user : uses.of(value)) {
-            // A use after the loop happens only once, so it does not count. The counter's own phi and the exit test go
-            // away.
+            // A use after the loop happens only once, so it does not count. `isCarried` is the value going round to the
+            // next trip. The counter's own phi and the exit test go away.
             const Instruction& instruction = function[user];
             const bool isCarried = instruction.op == Op::Phi && instruction.block == loop.header;
             if (!canonical.loops.contains(loop, instruction.block) || isCarried || user == exitTest) continue;
@@ -176,7 +180,7 @@ private:
             const bool isRewritten = isAccess(instruction) && strides.ofAddress(user) == 1;
             if (isRewritten && (instruction.op == Op::Load || instruction.operands[kStored] != value)) continue;
 
-            // A sum that walks along with it is needed only as often as its own users need it.
+            // A sum that walks along with it, such as i + 1, is needed only as often as its own users need it.
             if (instruction.op == Op::Add && depth > 0 && strides.of(user) == 1)
                 count += otherUsesPerTrip(user, uses, depth - 1);
             else
@@ -197,8 +201,9 @@ private:
 
     // preheader -> outerHeader -> (the loop) -> outerLatch -> outerHeader or the old exit
     void addLoopOverPages(ValueId byteIndex) {
-        // The outer latch stands on the loop's way out, and first goes back to the loop's own header. Along that edge
-        // the index restarts at 0, and the other phis carry on as they would from the latch.
+        // repeatUnlessEqual() has made the way out the latch's second successor. The outer latch stands on that edge,
+        // and first goes back to the loop's own header. Along that edge the index restarts at 0, and the other phis
+        // carry on as they would from the latch.
         const BlockId preheader = canonical.preheader(loop);
         const BlockId exit = function[latch].successors[1];
         const BlockId outerLatch = splitEdge(function, latch, exit);
@@ -206,6 +211,8 @@ private:
         for (size_t at = 0, count = phiCount(function, loop.header); at < count; ++at) {
             const ValueId phi = function[loop.header].code[at];
             const ValueId carried = phi == byteIndex ? function.constant(Type::I8, 0) : incoming(function, phi, latch);
+
+            // The new edge is the header's last predecessor.
             function[phi].operands.back() = carried;
         }
 

@@ -19,6 +19,11 @@
 // In the IR an address is symbol + immediate + base + index. A *counter*, or Induction, is a phi that moves by a
 // *stride* on each trip. A *Floating* value is a constant or a symbol's address. The budget grants code growth if the
 // time that it saves is worth the bytes.
+//
+// reorderableAccesses() gives a loop's loads and stores, or null if it does anything else that matters: a call, a
+// device access, an exit outside its latch, or a value that is used after it. So a copy of a trip needs nothing more. A
+// CountedExit is a test of a counter against a `limit`, in `block`, which leaves to `exit`. Strides gives the stride of
+// any value or address, or null if it has none.
 #include "backends/mos6502/prepare/jam_loops.hpp"
 
 #include <algorithm>
@@ -115,6 +120,9 @@ public:
         bool changed = false;
         for (const Loop& loop : canonical.loops.all()) {
             if (loop.blocks.size() != 1) continue;
+
+            // A loop that has taken in rows is not cut into sections too, since the analyses do not know its new
+            // accesses.
             const bool hasJammedRows = loop.parent != LoopId::None && jamRows(canonical.loops[loop.parent], loop);
             changed |= hasJammedRows || jamSections(loop);
         }
@@ -150,7 +158,8 @@ private:
                                    [&](ValueId operand) { return becomesFixed(operand, counters, depth - 1); });
     }
 
-    // Of one more trip in the loop's body, which shares the counting.
+    // The size of one more trip in the loop's body. The phis, their steps, the test and the branch are shared, and so
+    // do not count.
     int sizeOfCopy(const Loop& loop) const {
         int size = 0;
         for (const ValueId id : function[loop.header].code) {
@@ -184,7 +193,8 @@ private:
     }
 
     // The rows are independent if each store, with every access that may reach the same memory, stays inside a window
-    // that is no longer than the step from one row's base to the next.
+    // that is no longer than the step from one row's base to the next. In the example at the top the window is the
+    // offsets 0 to 39, and the step is 40. mayEverAlias() is true of a store and itself, so the window is never empty.
     bool rowsAreDisjoint(const Loop& outer, const std::vector<ValueId>& accesses) {
         Strides strides(module, function, canonical, outer);
         for (const ValueId id : accesses) {
@@ -222,7 +232,8 @@ private:
         const std::vector<Induction> rowCounters = countersOf(outer, outer);
         if (!accesses || rowCounters.empty()) return false;
 
-        // A copy that still needed a pointer would gain nothing. Its index stays, as the one that the rows share.
+        // An access outside the inner loop runs once a row, and cannot move into it. A copy that still needed a pointer
+        // would gain nothing. Its index stays, as the one that the rows share.
         const auto getsFixedBase = [&](ValueId id) {
             return function[id].block == inner.header && becomesFixed(function[id].operands[kBase], rowCounters);
         };
@@ -257,7 +268,8 @@ private:
         if (!std::ranges::all_of(accesses, walksFixedArray)) return false;
         if (!tripsAreIndependent(module, function, strides, accesses)) return false;
 
-        // In a[i] = i, each copy would have to compute its own counter, which takes more than the test that it saves.
+        // In a[i] = i, each copy would have to compute its own counter, which takes more than the test that it saves. A
+        // stored value with no stride, such as b[i], or with the stride 0, is fine.
         return std::ranges::none_of(accesses, [&](ValueId id) {
             return function[id].op == Op::Store && strides.of(function[id].operands[kStored]).value_or(0) != 0;
         });
@@ -293,7 +305,8 @@ private:
             TripCopier(function, canonical, loop, loop.header, std::move(values)).copyAll(*accesses);
         }
 
-        // The loop ends where section 1 begins.
+        // The loop ends where section 1 begins. Its exit is in its only block and it has a trip count, so there is a
+        // counted exit. The new test replaces the old one.
         const Induction& counter = strides.exit()->induction;
         strides.stayUnlessEqual(counter.next, strides.beforeLoop().plus(counter.start, length * *counter.stride));
         return true;

@@ -10,7 +10,9 @@
 //
 // A value's *stride* is the constant by which it moves on each trip. Strides proves it, wrapping included, and computes
 // the value on the first trip. So every rewrite here is safe, and the tests only guess whether it pays. In the IR an
-// address is symbol + immediate + base + index.
+// address is symbol + immediate + base + index, and an absent base or index is the constant 0. addCounter() makes a phi
+// that starts at a value and moves by a step. redirectAccess() gives an access a new base, index and offset, and no
+// symbol.
 #include "backends/mos6502/prepare/reduce_strength.hpp"
 
 #include <algorithm>
@@ -138,6 +140,8 @@ private:
     void considerAccess(ValueId id) {
         const Instruction& access = function[id];
         if (isCheapAlready(access)) return;
+
+        // An address with no stride cannot be stepped, and one with the stride 0 need not be.
         const int64_t stride = strides.ofAddress(id).value_or(0);
         if (stride == 0) return;
 
@@ -178,7 +182,8 @@ bool reduceStrength(const Context& context, Function& function, const CanonicalL
     for (auto loop = canonical.loops.all().rbegin(); loop != canonical.loops.all().rend(); ++loop)
         changed |= StrengthReducer(context, function, canonical, *loop).run(reduced);
 
-    // Only now, since a replaced value is in no block, and the next loop would have taken it for an invariant.
+    // The products are replaced only after all loops. A replaced value is in no block, so a later loop that still named
+    // it would take it for an invariant.
     Replacements replacements(function);
     for (const auto& [product, counter] : reduced) replacements.replace(product, counter);
     replacements.apply();

@@ -6,9 +6,20 @@
 //
 // A Variable is a virtual register of one byte, and its *home* is the byte of memory that holds it while no register
 // does. A register is *dirty* if it holds a Variable that is not at its home. A value is *dying* if nothing uses it
-// after the current operation. The Values 0 to 255 are those literals, so `op.b == 0` asks for a constant. A function
-// gives false where its alternative is of no use in this state. A Memory value stands for one load or store with its
-// addressing mode.
+// after the current operation. The Values 0 to 255 are those literals, so `op.b == 0` asks for a constant. A Memory
+// value stands for one load or store with its addressing mode.
+//
+// The caller is the search of search.cpp, which tries each alternative (`way`) in each state and keeps the cheapest. A
+// function gives false where its alternative is of no use in this state, and the search then discards it.
+//
+// What the steps ask of the Emitter:
+//
+// - makeAddressable() lets an instruction name the value: a dirty Variable is stored, and an index is loaded.
+// - evict() frees a register, and first stores its value if that is dirty. drop() frees it without a store.
+// - finishReading() says that an operand has been read. If it is dying, a later evict() then does not store it. So it
+//   matters only where an eviction can follow within the operation.
+// - forgetDying() drops the dying values from the registers and flags. In `v = v + 1` the old v counts as dying.
+// - defineResult() does that too, and then records the result in a register and in N and Z, or stores a Memory result.
 #include <cstdlib>
 
 #include "backends/mos6502/select/alternatives.hpp"
@@ -27,9 +38,13 @@ void loadOperands(Emitter& emitter, const Op& op, const Alternative& way, Value 
     if (!sharesIndex && !displacesFirst) emitter.makeAddressable(second, way.secondIndex);
 
     emitter.load(way.where, first, way.firstIndex);
+
+    // Loading the index of `second` may evict what `first` was addressed by, and the caller will evict `first` itself.
+    // Neither needs a store if it is dying, unless `second` or the address of a Memory result uses it too.
     emitter.finishReading(first, second, op.result);
 
-    // This makes no code if it was done above, and the load has not undone it.
+    // This makes no code if it was done above, and the load has not undone it. Once `second` is addressable, what the
+    // two operands share needs no store for its sake either, such as the i of `i + t[i]`.
     emitter.makeAddressable(second, way.secondIndex);
     emitter.finishReading(first, kNone, op.result);
 }
@@ -39,19 +54,23 @@ void provideCarryIn(Emitter& emitter, const Op& op) {
     if (isLiteral(op.carryIn)) emitter.setCarry(op.carryIn == 0 ? CarryFlag::Clear : CarryFlag::Set);
 }
 
+// A carry that a later operation takes is Live. Otherwise `carryAfter` is Clear or Set if the operands' bounds decide
+// the flag, which may save a clc or a sec, and else Unknown.
 void noteCarryOut(Emitter& emitter, const Op& op) {
     emitter.state.carry = op.carryOut != kNone ? CarryFlag::Live : op.carryAfter;
 }
 
 // ---- Copies
 
-// lda source / sta result, or stz result
+// lda source / sta result, or stz result. With the form StoreAtOnce the result is a Variable, which goes straight to
+// its home, so that the register can stay the source's.
 bool emitStore(Emitter& emitter, const Op& op, const Alternative& way) {
     if (way.form == Form::StoreZero) {
         if (emitter.routine.isMemory(op.result)) emitter.makeAddressable(op.result, X);
         emitter.operate(Mnemonic::Stz, op.result);
     } else {
-        // The register of a dying source might as well become the result's, which the Plain form does for nothing.
+        // A dying source has no more use for its register. The Plain form then hands that to the result with no
+        // instruction, which is never worse.
         const bool toHome = way.form == Form::StoreAtOnce;
         if (toHome && emitter.isDying(op.a)) return false;
         loadOperands(emitter, op, way, op.a, toHome ? kNone : op.result);
@@ -122,6 +141,7 @@ void emitOnAccumulator(Emitter& emitter, const Op& op, const Alternative& way, V
         case Code::Xor: return withSecond(Mnemonic::Eor);
 
         case Code::Add:
+            // No swapped alternative is listed for a literal b, so op.b is `second` here.
             if (isLiteral(op.b)) return emitAddLiteral(emitter, op);
             provideCarryIn(emitter, op);
             return withSecond(Mnemonic::Adc);
@@ -178,6 +198,9 @@ bool emitArithmetic(Emitter& emitter, const Op& op, const Alternative& way) {
     emitter.evict(A);
     emitOnAccumulator(emitter, op, way, second);
     if (clobbersCarry(op)) noteCarryOut(emitter, op);
+
+    // A Memory result is the very place that `first` was loaded from, as in t[i] += 3, so its index is still in that
+    // register. Other operations have no indexed result, or store it themselves.
     emitter.defineResult(A, op.result, way.firstIndex);
 
     // If the sbc was skipped, the flags are the cmp's.
@@ -235,7 +258,8 @@ bool emitInMemory(Emitter& emitter, const Op& op, const Alternative& way) {
         noteCarryOut(emitter, op);
     }
 
-    // The result is in no register, but the flags tell of it, as in dec count / bne.
+    // The operand and the result are one byte of memory, so the old value is dying, and any register that has it is
+    // dropped here. The result is in no register, but the flags tell of it, as in dec count / bne.
     emitter.forgetDying();
     const bool setsFlags = emitter.routine.isVariable(op.result) && !addsOnlyCarry(op);
     emitter.state.inFlags = setsFlags ? op.result : kNone;
@@ -293,7 +317,8 @@ bool emitWordStep(Emitter& emitter, const Op& op, const Alternative& way) {
     emitter.cycles = cyclesBefore;
     if (!goesUp) step(low);
 
-    // Any other register that has one of the bytes has its old value.
+    // Any register that had one of the bytes has its old value, unless it was stepped itself. Those are entered again
+    // below. The old values are dying, so forgetDying() alone would drop them too, as in emitInMemory().
     for (const Register which : kRegisters)
         if (state.held[which] == low.value || state.held[which] == high.value) state.drop(which);
     emitter.forgetDying();
@@ -305,7 +330,8 @@ bool emitWordStep(Emitter& emitter, const Op& op, const Alternative& way) {
     return true;
 }
 
-// ---- Calls and returns. Their own cost is the same in every state, so it is not counted.
+// ---- Calls and returns. The jsr, jmp or rts costs the same in every state, so it is not counted. A plp, php, sed or
+// cld is counted like any instruction, which makes no difference to the choice.
 
 // Memory comes first, while the registers still hold what must be stored. Each argument in memory is a Variable whose
 // home is the place where the callee expects it, and so is a computed target's pointer. A Carry that is passed survives
@@ -349,6 +375,9 @@ void switchDecimalMode(Emitter& emitter, Mnemonic mnemonic) {
 }
 
 // [plp] [sed] jsr [cld] [php]. An Enter is the same without the jsr: it only says what the registers hold.
+//
+// The plp and the php pass flags other than the carry, as a status byte that a Push before the call and a Pop after it
+// move through the stack. The sed and the cld are for assembly that the program runs in decimal mode.
 bool emitCall(Emitter& emitter, const Op& op) {
     const Call& call = emitter.routine.calls[op.call];
     CpuState& state = emitter.state;
@@ -366,6 +395,9 @@ bool emitCall(Emitter& emitter, const Op& op) {
 
     if (call.popsStatus) emitter.implied(Mnemonic::Plp, kPullCycles);
     if (call.setsDecimalMode) switchDecimalMode(emitter, Mnemonic::Sed);
+
+    // A call has either pieces of assembly (`isAssembly`) or a jsr, never both. The pieces are an %asm block, or the
+    // body of an inline asmsub. Such a body is *pasted* at each call, so its labels must be local to the copy.
     for (const ir::AssemblyId piece : call.assembly)
         emitter.write({.role = call.isPasted ? Role::PastedAssembly : Role::Assembly,
                        .address = {.offset = static_cast<int32_t>(piece)}});
@@ -424,7 +456,8 @@ bool emitCompare(Emitter& emitter, const Op& op, const Alternative& way) {
     return true;
 }
 
-// Loads the index. The jump that layout adds overwrites A, unless it is a jmp (table,x).
+// Loads the index. The jump that layout adds overwrites A, N and Z, with an lda or an ora, unless it is a jmp
+// (table,x). Forgetting the flags for that form too is merely conservative.
 bool emitTableIndex(Emitter& emitter, const Op& op, const Alternative& way) {
     emitter.load(way.where, op.a);
     emitter.finishReading(op.a);
@@ -443,6 +476,7 @@ bool dispatch(Emitter& emitter, const Op& op, const Alternative& way) {
         case Code::Call: return emitCall(emitter, op);
         case Code::Return:
         case Code::JumpOut: return emitExit(emitter, op);
+        // Nothing is less than 0, so against 0 layout writes only a beq or a bne, and needs no carry.
         case Code::BranchCompare: return op.b == 0 ? emitTest(emitter, op, way) : emitCompare(emitter, op, way);
         case Code::BranchSign: return emitTest(emitter, op, way);
         case Code::JumpTable: return emitTableIndex(emitter, op, way);
@@ -479,9 +513,11 @@ bool dispatch(Emitter& emitter, const Op& op, const Alternative& way) {
 }  // namespace
 
 bool emitOperation(Emitter& emitter, const Op& op, const Alternative& way) {
+    // "Moving A to A" stands for no move.
     if (way.moveATo == A) return dispatch(emitter, op, way);
 
-    // Moving A's value aside was of use only if it stays there, and A does lose it.
+    // Otherwise `moveATo` is X or Y, and a tax or a tay comes first, so that A's value need not be stored. That was of
+    // use only if the value stays there, and A does lose it.
     const Value moved = emitter.state.held[A];
     emitter.transfer(A, way.moveATo);
     return dispatch(emitter, op, way) && emitter.state.held[way.moveATo] == moved && emitter.state.held[A] != moved;

@@ -5,6 +5,11 @@
 // states. A Variable is a virtual register of one byte, and its *home* is the byte of memory that holds it while no
 // register does. A register is *dirty* if it holds a Variable that is not at its home. The Values 0 to 255 are those
 // literals. kNone, an absent operand, has an entry in the tables by Value, which is written but never asked for.
+//
+// A *step* is one operation, or a block's entry. Steps are numbered by the backward walk, so they count down as the
+// search goes on. enter() goes to a block's entry, and advance() past one operation. A Need says where a use wants the
+// value: as an Operand, in an Index register, or at its Home. `usualNeeds` has each value's Need for when its next use
+// is in another block.
 #include "backends/mos6502/select/lookahead.hpp"
 
 #include <algorithm>
@@ -163,7 +168,8 @@ int Lookahead::costOf(const CpuState& state) const {
         costs[which] = costOf(value, which, state.isDirty(which));
         total += costs[which];
 
-        // A value in two registers is still loaded or stored only once, so the worse of the two is taken out again.
+        // A value in two registers is still loaded or stored only once, so the worse of the two is taken out again. A
+        // copy in A also saves a txa or a tya, which one in the other index register does not.
         if (which != A && state.held[A] == value)
             total -= std::max(costs[A], costs[which]) + kSavingOfCopyInA;
         else if (which == Y && state.held[X] == value)

@@ -14,6 +14,9 @@
 // drops it from the state. The Values 0 to 255 are those literals. kNone, which an empty register holds, has an entry
 // in every table by Value.
 //
+// In a state, `held` is the value in each register, and `inFlags` the value that N and Z describe. An alternative's
+// `moveATo` is X or Y if a tax or a tay comes first, and A for no move. A Memory value stands for one load or store.
+//
 // Every path is correct code, so the limits and guesses here cost only quality.
 #include "backends/mos6502/select/search.hpp"
 
@@ -43,12 +46,13 @@ constexpr int kLoadBytes = 2;
 constexpr int kCostOfBranch = 2;
 
 size_t slotOf(const CpuState& state) {
+    // CarryFlag has fewer than 8 values, so the two fields do not overlap.
     const uint32_t dirtyAndCarry = state.dirty * 8U + static_cast<uint32_t>(state.carry);
     return (hashNumbers(state.held[A], state.held[X], state.held[Y], state.inFlags, dirtyAndCarry) >> 16) % kSlotCount;
 }
 
-// A link names an alternative in one byte: by its position in the operation's list, and by where A is moved first. No
-// operation has more than a dozen, so that fits, as does a bit for each in expand().
+// A link names an alternative in one byte: by its position in the operation's list, and by where A is moved first. The
+// byte has room for 85 alternatives, and the mask in expand() for 64. No operation has more than a dozen.
 uint8_t encodeChoice(size_t alternative, Register moveATo) {
     return static_cast<uint8_t>(alternative * kRegisters.size() + moveATo);
 }
@@ -132,7 +136,9 @@ void Searcher::setKeptLiterals(const LiteralSet& kept) {
     for (Value literal = 0; literal < kept.size(); ++literal) dying[literal] = !kept[literal];
 }
 
-// States that differ only in what cannot matter would each take a place in the beam. This makes them equal.
+// States that differ only in what cannot matter would each take a place in the beam. This makes them equal. N and Z are
+// of use only for a value that some branch tests. A result that nothing reads must go too, or it would be stored when
+// its register is next needed.
 void Searcher::forgetUseless(size_t operation, CpuState& state) const {
     if (!usages[state.inFlags].isTested) state.inFlags = kNone;
     for (uint32_t i = deaths[operation].firstUnusedResult; i < deaths[operation + 1].firstUnusedResult; ++i) {
@@ -145,17 +151,20 @@ void Searcher::forgetUseless(size_t operation, CpuState& state) const {
 
 // Whether to try a tax or a tay before the operation. Trying always would triple the work.
 bool Searcher::isWorthMovingA(const CpuState& state, Register to) const {
-    // The move must save a store, or the later load of an index. A literal index loads as cheaply as it moves.
+    // The move must save a store, or the later load of an index. A dying value needs neither. A literal index loads as
+    // cheaply as it moves.
     const Value value = state.held[A];
     const bool savesSomething = state.isDirty(A) || (usages[value].isIndex && !isLiteral(value));
     if (!savesSomething || dying[value] != 0) return false;
 
-    // It must not cost a store itself, or make a second spare copy.
+    // It must not cost a store itself, as evicting a dirty X or Y would. If X or Y has the value already, that survives
+    // without a move.
     return !state.isDirty(to) && state.held[X] != value && state.held[Y] != value;
 }
 
 // The state is reached from the link's parent, for `cost` more. If it is known, each entry keeps its cheaper path.
 void Searcher::addCandidate(const CpuState& state, int32_t cost, BlockSearch::Link link) {
+    // Linear probing. A slot below `epoch` is left over from an earlier operation, and counts as empty.
     size_t slot = slotOf(state);
     while (slots[slot] >= epoch && candidates[slots[slot] - epoch].state != state) slot = (slot + 1) % kSlotCount;
 
@@ -324,8 +333,9 @@ Alternative Searcher::replay(BlockId id, const BlockSearch& block, size_t entry,
         listAlternatives(routine, op, alternatives);
         way = decodeChoice(choices[position], alternatives);
 
-        // The search takes it on trust that earlier passes kept carries intact. A slip there would be wrong code, so
-        // it is checked in every build, once for each operation.
+        // The search takes it on trust that earlier passes kept carries intact: an operation that takes a Carry finds
+        // it Live in the flag, and no other one clobbers a Live carry. A slip there would be wrong code, so it is
+        // checked in every build, once for each operation.
         const bool carryWaits = emitter.state.carry == CarryFlag::Live;
         ensure(routine.isCarry(op.carryIn) ? carryWaits : !carryWaits || !clobbersCarry(op), "a carry was lost",
                op.span);

@@ -15,6 +15,11 @@
 // are those literals, and a register may hold one. A *root* is a block at which control may arrive from outside, by a
 // label or inside assembly.
 //
+// A state's `held` is the value in each register, and `inFlags` the value that N and Z describe. The Emitter prices
+// code: convertTo() makes the loads, stores and transfers that turn one state into another. drop() forgets a register's
+// value without storing it. A branch has *outcomes*, such as less, equal and greater, several of which may lead to one
+// successor. A block's frequency is its estimated runs for one call of the routine.
+//
 // Whichever states are picked, the edges' code makes them fit, so all the ranking and the limits here cost only
 // quality.
 #include "backends/mos6502/select/select.hpp"
@@ -103,7 +108,8 @@ void offerWithWeakerForms(std::vector<Candidate>& candidates, CpuState state) {
     offer(candidates, {state});
 }
 
-// A branch tells each successor something of the carry, which may save a clc or a sec there.
+// A branch tells each successor something of the carry, which may save a clc or a sec there. The exit state has Live
+// before a bcc or a bcs, and OfCompare after `cmp`, or OfSwappedCompare if its operands were exchanged.
 CarryFlag carryOnEdge(const Block& block, size_t successor, CarryFlag carry) {
     const auto leadsHere = [&](size_t outcome) { return block.outcomes[outcome] == successor; };
 
@@ -192,7 +198,8 @@ void Selector::preparePlans(Effort effort) {
         plan.search.keptLiterals = literals[id];
         plan.edgeCosts.resize(routine.blocks[id].successors.size());
 
-        // Neither price is rounded to 0, so that each breaks the other's ties.
+        // The search counts in small whole numbers, for speed, and `scale` converts them back. Neither price is rounded
+        // to 0, so that each breaks the other's ties.
         const float cycle = price(flow[id].frequency, 1, 0);
         const float byte = routine.weights.byte;
         const float scale = (cycle + byte) / kPriceResolution;
@@ -217,6 +224,9 @@ CpuState Selector::stateOnEdge(BlockId from, size_t successor, CpuState state) c
     for (const Register which : kRegisters) {
         const Value value = state.held[which];
         if (value == kNone) continue;
+
+        // A literal has no liveness. It is kept only if register_hints.cpp expects a use of it, since each useless one
+        // would make two states of one.
         const bool isOfUse = isLiteral(value) ? plans[to].search.keptLiterals[value] : liveness.isLiveIn(to, value);
         if (!isOfUse) state.drop(which);
     }
@@ -247,7 +257,8 @@ float Selector::lookaheadCost(BlockId id, const CpuState& state) {
 
 // The routine's entry state is its calling convention. So these are ways to pass its first parameters in registers.
 std::vector<Candidate> Selector::candidatesAtEntry() const {
-    // The halves of pointers come last, since they must be stored in any case.
+    // The halves of pointers come last, since (zp),y reads them from memory, so they must be stored in any case. A
+    // parameter that is not live is not passed at all.
     std::vector<Value> parameters;
     for (const bool takesPointers : {false, true}) {
         for (size_t i = 0; i < routine.parameters.size(); ++i) {
@@ -273,6 +284,8 @@ std::vector<Candidate> Selector::candidatesAtEntry() const {
     for (const auto& assignment : kAssignments) {
         Candidate candidate;
         for (const Register which : kRegisters) {
+            // This skips kFree, and also a parameter that the routine does not have. offer() then drops the duplicates.
+            // A parameter is dirty, since the caller does not store it.
             if (assignment[which] >= parameters.size()) continue;
             candidate.state.setDirty(which, parameters[assignment[which]]);
             candidate.cost -= savingPerRegister;
@@ -286,6 +299,8 @@ std::vector<Candidate> Selector::candidatesAtEntry() const {
 std::vector<Candidate> Selector::candidatesAfterOnePredecessor(BlockId id) {
     const BlockId from = flow[id].predecessors[0];
     const size_t successor = successorNumber(from, id);
+
+    // In reverse postorder an only predecessor has been visited already.
     const Plan& before = plans[from];
 
     std::vector<Candidate> candidates;
@@ -380,7 +395,9 @@ std::vector<Candidate> Selector::bestCandidates(BlockId id) {
     return candidates;
 }
 
-// Carries the candidates' costs through the block to its exits.
+// Carries the candidates' costs through the block to its exits. Every candidate is among the searched entries. An entry
+// of an earlier search that is no candidate any more counts as impossible for this ranking, but the solver may still
+// pick it.
 void Selector::updateCostsSoFar(Plan& plan, const std::vector<Candidate>& candidates) {
     const BlockSearch& search = plan.search;
     plan.entryCosts.assign(search.entries.size(), kImpossible);
@@ -503,6 +520,7 @@ void Selector::writeEdge(BlockId id, size_t successor, Selection& selection) con
     emitter.span = block.ops.back().span;
     emitter.convertTo(plans[to].search.entries[plans[to].entry]);
 
+    // A block with one successor ends in a Jump, which tests no flag, so the code may come before that.
     if (block.successors.size() == 1) {
         Lines& own = selection.blocks[id].lines;
         own.insert(own.end(), lines.begin(), lines.end());
@@ -527,11 +545,15 @@ Selection Selector::run(Effort effort) {
     preparePlans(effort);
 
     const bool hasLoops = std::ranges::any_of(flow.order, [&](BlockId id) { return flow[id].loopDepth > 0; });
+
+    // Effort::Quick is for -O0.
     const int rounds = hasLoops && effort == Effort::Thorough ? 2 : 1;
     for (int round = 0; round < rounds; ++round) {
         isFirstRound = round == 0;
         bool changed = false;
         for (const BlockId id : flow.order) changed |= visit(id);
+
+        // The first round always searches, so there is always a solution to fall back on.
         if (changed) solve();
     }
 

@@ -105,7 +105,8 @@ void ByteBuilder::store(const Access& access, Value value) {
     append({.code = Code::Copy, .result = routine.addMemory(access), .a = value});
 }
 
-// Appends the operation, unless its result is a constant or the block has computed it already.
+// Appends the operation, unless its result is a constant or the block has computed it already. `range` bounds the
+// result with the carry as its ninth bit: a sum from 250 to 260 may carry, and one from 256 to 300 always does.
 ByteAndCarry ByteBuilder::emit(Op op, NineBits range, CarryOut carryOut) {
     ByteAndCarry made;
 
@@ -140,7 +141,11 @@ ByteAndCarry ByteBuilder::emit(Op op, NineBits range, CarryOut carryOut) {
 
 // If `bit` is only a carry that the rotation moved into a zero byte, gives that carry anew; else kNone. The old one has
 // been used, so the operation that gave it is repeated. That works only if this operation takes a literal carry, since
-// a Carry that it took is used up too. The original operations are then mostly dead.
+// a Carry that it took is used up too. The original operations are then mostly dead:
+//
+//     c = p >= q / bit = rol #0, c   ->   c2 = p >= q
+//
+// In SSA form p and q are still the same.
 Value ByteBuilder::recomputeCarry(Value bit, Code rotation) {
     const Op* rotated = definitionOf(bit);
     if (rotated == nullptr || rotated->code != rotation || rotated->a != 0) return kNone;
@@ -171,6 +176,8 @@ Value ByteBuilder::tryRotate(Value shifted, Value bit) {
 
 Value ByteBuilder::bitwise(Code code, Value a, Value b) {
     if (isLiteral(a) && isLiteral(b)) return foldBitwise(code, a, b);
+
+    // A literal goes second, where it is an immediate operand, and where the tests below look for it.
     if (isLiteral(a)) std::swap(a, b);
     if (a == b) return code == Code::Xor ? 0 : a;
 
@@ -204,7 +211,8 @@ ByteAndCarry ByteBuilder::addByte(Value a, Value b, Value carry, CarryOut carryO
     // Constants go second, where they are immediate operands: a literal before all, and else the half of an address.
     if (isLiteral(a) || (!routine.isVariable(a) && !isLiteral(b))) std::swap(a, b);
 
-    // x + k + 1  ->  x + (k + 1), so that later passes know one form. Adding 0 or 256 leaves the byte as it is.
+    // x + k + 1  ->  x + (k + 1), so that later passes know one form. Adding 0 or 256 leaves the byte as it is, and 256
+    // always carries.
     if (isLiteral(b) && isLiteral(carry)) {
         if ((b + carry) % 256 == 0) return {a, (b + carry) / 256};
         b += carry;
@@ -228,6 +236,7 @@ ByteAndCarry ByteBuilder::addByte(Value a, Value b, Value carry, CarryOut carryO
 
 // As on the CPU, the carry is set where there is no borrow, and the nine bits are a + (255 - b) + carry.
 ByteAndCarry ByteBuilder::subtractByte(Value a, Value b, Value carry, CarryOut carryOut) {
+    // sbc #k is adc #~k, with the same carry in and out. So later passes see only sums with literals.
     if (isLiteral(b)) return addByte(a, b ^ 255, carry, carryOut);
 
     // x - x is 0, or -1 after a borrow, and passes the carry on.
@@ -270,6 +279,7 @@ ByteAndCarry ByteBuilder::rotateRight(Value value, Value carry, CarryOut carryOu
     return made;
 }
 
+// cmp #k / bcc + / sbc #k / +: one step of long division by a literal. The carry is the quotient's bit.
 ByteAndCarry ByteBuilder::divideStep(Value value, Value divisor) {
     const int most = bounds(value).most;
     const auto literal = static_cast<int>(divisor);
@@ -322,6 +332,7 @@ void ByteBuilder::jump(BlockId target, Bytes arguments) {
     terminate({.code = Code::Jump}, {target});
 }
 
+// Unsigned. It brings the test into its cheapest form, with a literal on the right, where it is the operand of the cmp.
 void ByteBuilder::branchCompare(Value a, Value b, BlockId less, BlockId equal, BlockId greater) {
     if (a == b) return jump(equal);
     if (isLiteral(a) && !isLiteral(b)) return branchCompare(b, a, greater, equal, less);
@@ -337,7 +348,8 @@ void ByteBuilder::branchCompare(Value a, Value b, BlockId less, BlockId equal, B
     if (left.most == right.least) greater = less;
     if (less == equal && equal == greater) return jump(less);
 
-    // x <= k  ->  x < k + 1: one bcc, in place of bcc and beq. For k = 255 the jump above was taken.
+    // x <= k  ->  x < k + 1: one bcc, in place of bcc and beq.
+    // k + 1 is a byte: for k = 255 "greater" cannot happen, so one of the jumps above was taken.
     if (isLiteral(b) && less == equal) return branchCompare(a, b + 1, less, greater, greater);
 
     // These need no cmp, because whatever gives x also sets Z and N.

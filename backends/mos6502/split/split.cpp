@@ -6,6 +6,12 @@
 // A Value names one byte. The Values 0 to 255 are those literals, and a Variable is a virtual register. A byte's
 // *bounds* are its least and greatest value, and a mask of the bits that it may have. A *pinned* function is one that
 // has assembly, or labels that other code may jump to.
+//
+// The builder appends operations to its current byte block, which enter() sets; `current` is the IR block. A Range has
+// unsigned limits, and the bits that are known to be 1 (`ones`) or may be 1. There are no ranges at -O0. `available`
+// has the sums, pointers and divisions that may be reused. It is cleared at each block of a pinned or recursive
+// function (`keepsLiveRangesShort`): control may enter the one with nothing computed, and the other must push whatever
+// lives across a call.
 #include "backends/mos6502/split/split.hpp"
 
 #include "backends/ir/edit.hpp"
@@ -42,7 +48,8 @@ TableForm tableFormFor(const Context& context, const ir::Function& function) {
 
     // Code that modifies itself must lie in RAM, and nothing may run it again between the store and the jump. That
     // could happen in an interrupt, in a function whose callers are not all known (Isolated or Pinned), and anywhere in
-    // a program that is built as a library, whose entries may interrupt each other.
+    // a program that is built as a library, whose entries may interrupt each other. Such a program is known by a guard
+    // that has `interruptsOnlyItself`.
     const bool hasReentrantLibrary = std::ranges::any_of(context.module.guards, &ir::Guard::interruptsOnlyItself);
     const bool mayBeReentered = hasReentrantLibrary || function.is(ir::InInterrupt | ir::Isolated | ir::Pinned);
     const bool mayPatch = !context.module.settings.romable && !mayBeReentered;
@@ -116,7 +123,9 @@ bool Splitter::isHot() const { return context.forSpeed && estimatedRuns() >= kHo
 bool Splitter::isVeryHot() const { return context.forSpeed && estimatedRuns() >= kVeryHotRuns; }
 
 // Records the bytes of an IR value, and narrows their bounds by its range. Only the Values from `firstNew` on were made
-// for this IR value. An older one may be used elsewhere too, where this range does not hold.
+// for this IR value. An older one, such as the operand's own byte in `x as uword`, may be used elsewhere too, where
+// this range does not hold. The range that holds everywhere is asked, and not the current block's, since the bounds
+// stay with the Value.
 void Splitter::define(ir::ValueId id, Bytes bytes, Value firstNew) {
     if (ranges && ir::isInteger(function[id].type)) {
         const analysis::Range range = ranges->of(id);
@@ -187,6 +196,8 @@ void Splitter::addBlocks() {
         const bool hasAssembly = std::ranges::any_of(
             function[id].code, [&](ir::ValueId value) { return function[value].op == ir::Op::Asm; });
         block.isRoot = id == ir::BlockId::Entry || block.label != ir::SymbolId::None || hasAssembly;
+
+        // A trip count of 0 means that it is not known.
         if (loops.isHeader(id)) block.tripCount = static_cast<float>(loops[loops.loopOf(id)].tripCount.value_or(0));
 
         // `definedIn` tells hoisting which block defines each Value. It is first filled up with no block, so that the
@@ -214,6 +225,7 @@ void Splitter::splitInstruction(ir::ValueId id, std::span<const ir::ValueId> fol
         case ir::Op::Asm: return splitCall(id, following);
 
         case ir::Op::Push:
+            // The low byte goes first.
             for (const Value byte : bytesOf(instruction.operands[0])) builder.append({.code = Code::Push, .a = byte});
             return;
 
@@ -268,6 +280,7 @@ void Splitter::splitTerminator(ir::ValueId id) {
 
     switch (instruction.op) {
         case ir::Op::Jump: {
+            // edgeTo() lists an edge just if it has written the Jump, and only this block's edges have it as `from`.
             const bool edgeWroteJump = !edges.empty() && edges.back().from == current;
             if (!edgeWroteJump) builder.jump(targets[0]);
             return;

@@ -9,6 +9,11 @@
 // has assembly, or labels that other code may jump to. An *asmsub* is a function whose body is assembly, and an
 // *extsub* one at a given address, as in a ROM. A *helper* is a multiplication or division routine. A Variable is a
 // virtual register of one byte, and the Values 0 to 255 are those literals.
+//
+// A Call's `writtenCells` and `clobbers` are the cells and the registers that it may change, so the caller keeps
+// nothing there. A *pool* is a set of cells; code that can interrupt other code has its own. builder.atLeast(a, b)
+// gives a carry that is set if a >= b, and boolOf() makes a byte of 0 or 1 from a carry. define() records an IR value's
+// bytes, and may narrow the bounds of the Values from its last argument on.
 #include "backends/mos6502/split/splitter.hpp"
 
 namespace poly8::mos6502 {
@@ -62,6 +67,7 @@ uint8_t declaredClobbers(const ir::Function& callee) {
 
 // A callee that would only copy a byte to or from a variable of the program has that variable as the byte's location.
 // The caller then makes an ordinary store or load, so that it keeps its order among other accesses to the variable.
+// Null for a cell, and for a result that has no address yet.
 std::optional<Access> Splitter::programVariableAt(const ByteLocation& location) const {
     const auto [symbol, offset] = location.address;
     if (location.in != In::Memory || symbol == ir::SymbolId::None || context.frames.numberOf(location.address))
@@ -79,6 +85,7 @@ void Splitter::passFlag(ir::Location flag, Value byte, Op& op, Call& call) {
         return;
     }
 
+    // status = status & ~bit | flag << position
     const Value bit = builder.shiftLeft({builder.boolOf(carry)}, statusBit(flag))[0];
     const Value others = builder.bitwise(Code::And, call.statusIn, 255 ^ 1U << statusBit(flag));
     call.statusIn = builder.bitwise(Code::Or, others, bit);
@@ -113,7 +120,8 @@ void Splitter::passBytes(const std::vector<ByteLocation>& locations, const Bytes
 Bytes Splitter::appendAndReceive(const std::vector<ByteLocation>& locations, Op op, Call call) {
     if (needsStatusByte(locations)) call.statusOut = builder.variable();
 
-    // First what the operation itself defines. Two results may have the same location, and are then one Value.
+    // First what the operation itself defines. Two results may have the same location, as when a sub returns one value
+    // twice, and are then one Value. A flag that comes with no status byte is the carry.
     Bytes bytes(locations.size(), 0);
     for (size_t i = 0; i < locations.size(); ++i) {
         const ByteLocation& location = locations[i];
@@ -211,8 +219,9 @@ Convention Splitter::describeCallee(ir::ValueId id, Call& call) {
         return {};
     }
 
-    // The target may be any function whose address is taken, and changes every register. The signature of an indirect
-    // call has a location for each slot, so the pool that is named here supplies no cell.
+    // The target may be any function whose address is taken, and changes every register. fixedConvention() takes cells
+    // from the given pool only for slots that have no location, and an indirect call's signature has none of those. So
+    // any pool will do.
     if (instruction.op == ir::Op::CallIndirect) {
         for (const ir::FunctionId target : context.graph.targets(function, instruction))
             call.writtenCells.insertAll(context.conventions[ir::index(target)].writtenCells);
@@ -224,6 +233,8 @@ Convention Splitter::describeCallee(ir::ValueId id, Call& call) {
     const Convention& convention = context.conventions[ir::index(module[instruction.symbol].function)];
     call.target = {instruction.symbol};
     call.writtenCells = convention.writtenCells;
+
+    // A compiled callee's clobbers were read off its finished code. Until then they are all registers.
     call.clobbers = callee.kind == ir::FunctionKind::Code ? convention.clobbers : declaredClobbers(callee);
 
     // An inline asmsub's body stands in place of the jsr.
@@ -234,8 +245,8 @@ Convention Splitter::describeCallee(ir::ValueId id, Call& call) {
     }
 
     // After a tail call the callee finds another return address on the stack. Assembly and task switches may look at
-    // that address, and the report of a failed check shows the callers by it. A pinned caller keeps its jsr and rts
-    // too, to be safe.
+    // that address, and with `asserts` the report of a failed check shows the callers by it. A pinned caller keeps its
+    // jsr and rts too, to be safe.
     const bool mayReadReturnAddress =
         callee.is(ir::Pinned | ir::SwitchesTasks) || callee.kind == ir::FunctionKind::Assembly;
     call.allowsTailCall = context.optimizes && !module.settings.asserts && !routine.isPinned && !mayReadReturnAddress;
@@ -280,7 +291,9 @@ void Splitter::splitCall(ir::ValueId id, std::span<const ir::ValueId> following)
     }
 }
 
-// Calls a multiplication or a division, and gives the bytes of all its results.
+// Calls a multiplication or a division, and gives the bytes of all its results. Each pool has its own copy of a helper,
+// so that an interrupt does not overwrite the cells of the one that it interrupts. A helper never reads its return
+// address and has no check that can fail, so a tail call needs fewer tests than in describeCallee().
 Bytes Splitter::callHelper(Helper helper, const Bytes& a, const Bytes& b) {
     const HelperRoutine& called = context.helpers.routine(helper, context.pools[ir::index(functionId)]);
     for (const Address cell : called.cells)

@@ -6,6 +6,10 @@
 // ==, !=, < and <=, the last two signed or unsigned. builder.branchCompare() takes the targets for less, equal and
 // greater, in that order, and folds what the bytes' known bounds decide. A *pinned* routine is one that has assembly,
 // or labels that other code may jump to.
+//
+// builder.atLeast(a, b) subtracts, and gives the carry, which is set if a >= b, unsigned. boolOf() makes a byte of 0 or
+// 1 from a carry. refinedBytesOf() gives a value's bytes, with literals for those that its range decides. Equal Values
+// are the same byte, so `a[i] == b[i]` is decided at compile time. A Range's `min` and `max` are unsigned.
 #include "backends/mos6502/split/splitter.hpp"
 
 namespace poly8::mos6502 {
@@ -96,8 +100,8 @@ void Splitter::branchEqual(ir::ValueId left, ir::ValueId right, BlockId ifTrue, 
 //     lda a / cmp b / lda a+1 / sbc b+1 / bcc true
 //     lda a+1 / cmp b+1 / bcc true / bne false / lda a / cmp b / bcc true
 void Splitter::branchLessUnsigned(Bytes a, Bytes b, BlockId ifTrue, BlockId ifFalse) {
-    // Low bytes that can never borrow have no say, as in x < $0400  ->  msb(x) < 4. Nothing is less than 0, 255 is less
-    // than nothing, and no byte is less than itself.
+    // Low bytes that can never borrow have no say, as in x < $0400  ->  msb(x) < 4.
+    // A borrow needs a[0] < b[0], which is false if b[0] is 0, if a[0] is 255, or if the two are one Value.
     while (a.size() > 1 && (b[0] == 0 || a[0] == 255 || a[0] == b[0])) {
         a.erase(a.begin());
         b.erase(b.begin());
@@ -127,8 +131,8 @@ void Splitter::branchLessThanSignedConstant(Bytes a, const Bytes& b, bool isNega
         builder.branchSign(a.back(), sameSign, ifTrue);
     builder.enter(sameSign);
 
-    // A small negative constant has $ff on top, and any other top byte is below that: one test for equality. Past it
-    // the two top bytes are the same Value, which branchLessUnsigned() skips.
+    // x < -5, for a negative word x: a top byte other than $ff is smaller than the constant's, so one test for equality
+    // decides. Past it the two top bytes are the same Value, which branchLessUnsigned() skips.
     if (b.size() > 1 && b.back() == 255) {
         const BlockId next = addContinuation();
         builder.branchCompare(a.back(), 255, ifTrue, next, ifTrue);
@@ -145,7 +149,8 @@ void Splitter::branchLess(ir::ValueId left, ir::ValueId right, Signedness signed
     analysis::Range aRange = rangeOf(left);
     analysis::Range bRange = rangeOf(right);
 
-    // k < x  ->  not x < k + 1, which makes the constant the operand of the cmp. Nothing exceeds the largest number.
+    // k < x  ->  not x < k + 1, which makes the constant the operand of the cmp. If k is the type's largest number,
+    // k + 1 would wrap round, and the answer is "false".
     if (aRange.isConstant()) {
         const auto allOnes = static_cast<int64_t>(ir::maskOf(aRange.type));
         if (aRange.min == (isSigned ? allOnes / 2 : allOnes)) return builder.jump(ifFalse);
@@ -156,6 +161,8 @@ void Splitter::branchLess(ir::ValueId left, ir::ValueId right, Signedness signed
         std::swap(ifTrue, ifFalse);
     }
 
+    // The cheaper special cases come first: two numbers that cannot be negative, x < 0, which is the sign bit, and any
+    // other constant.
     if (!isSigned || (aRange.isNonNegative() && bRange.isNonNegative()))
         return branchLessUnsigned(a, b, ifTrue, ifFalse);
     if (bRange.isConstant() && bRange.min == 0) return builder.branchSign(a.back(), ifFalse, ifTrue);

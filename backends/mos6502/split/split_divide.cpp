@@ -8,6 +8,10 @@
 // *helper* is a run-time routine, and its "quick" form is longer and faster. A number is the list of its bytes, the
 // lowest first, and the Values 0 to 255 are those literals. The IR demands that an unsigned division by 0 gives all
 // ones. Its remainder, and a signed division by 0, may be anything.
+//
+// significantCount() is a number's length without the zeros at its top. builder.divideStep(x, k) subtracts k if it
+// fits, and gives a carry that says whether it did. findAvailable() gives the results of the same division from a
+// dominating block, if makeAvailable() has recorded one.
 #include <bit>
 
 #include "backends/mos6502/split/splitter.hpp"
@@ -18,7 +22,8 @@ namespace {
 // A byte divided by at least this takes at most two steps, which is no longer than a call, so even cold code does it.
 constexpr Value kLeastDivisorOfTwoSteps = 64;
 
-// Up to this divisor, a remainder that has been doubled still fits a byte.
+// A word is divided in line only up to this divisor: the remainder is then at most 127, so it still fits a byte when it
+// is doubled and the next bit comes in.
 constexpr Value kLargestDivisorOfWords = 128;
 
 Helper signedDivisionOf(size_t size) {
@@ -75,7 +80,7 @@ Bytes Splitter::divideUnsigned(const Bytes& a, const Bytes& b) {
     if (size == 1) return callHelper(Helper::Divide8, a, b);
 
     // Dividing by zero must give all ones, in the full size. So only a divisor that cannot be 0 allows a narrower
-    // quotient. A narrow divisor alone does no harm: Divide16By8 gives 16 ones.
+    // quotient. A word divided by a byte needs no such test, since Divide16By8 gives a whole word of ones.
     const bool isNonZero = std::ranges::any_of(b, [&](Value byte) { return builder.bounds(byte).least > 0; });
     const size_t width = isNonZero ? std::max(dividendSize, divisorSize) : size;
     const bool quick = context.forSpeed;
@@ -123,7 +128,8 @@ Bytes Splitter::divide(const ir::Instruction& instruction) {
     const Computation computation = isSigned ? Computation::SignedDivision : Computation::Division;
     if (const Bytes* known = findAvailable(computation, joined(a, b))) return wantedOf(*known);
 
-    // The range has the divisor's bits as an unsigned number, so the most negative one looks like a power of two.
+    // The range has the divisor's bits as an unsigned number, so the most negative one, such as $8000, looks like a
+    // power of two. The signed shifts must not take it.
     const auto constant = static_cast<uint64_t>(divisor.min);
     const auto bits = static_cast<uint32_t>(std::countr_zero(constant));
     const bool isPowerOfTwo = divisor.isConstant() && std::has_single_bit(constant);

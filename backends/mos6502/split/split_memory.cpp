@@ -13,6 +13,15 @@
 // Variable is a virtual register of one byte. A *Fixed* symbol is one that is declared at an address. A *plain* access
 // reaches only RAM that no device or interrupt handler shares. An access is *exact* if it must touch its address once
 // and nothing else, for a device's sake. The IR promises that an access which names a symbol stays inside it.
+//
+// Here "p" in an example is a word that the program computed, and "table" a symbol. An address is taken apart into
+// *terms*: `fixed` (a symbol and a number), `base` (a word) and `index` (a byte, or a second word). An absent term is
+// an empty list. refinedBytesOf() gives a value's bytes, with literals for those that its range decides.
+// findAvailable() gives the result of the same computation from a dominating block, if makeAvailable() has recorded
+// one.
+//
+// A *stray read* is one that the CPU makes unasked: an indexed store always reads first, and an indexed load that
+// crosses a page first reads in the page before. An address is *sensitive* if reading it changes a device.
 #include "backends/mos6502/split/splitter.hpp"
 
 namespace poly8::mos6502 {
@@ -52,13 +61,17 @@ void Splitter::findOffsetSpans() {
 
 // The edge into the innermost loop, if a computation on these operands can move there and gains by it. Else null. Only
 // sums and copies move, which have no effects, so it does no harm if the loop then never needs them.
+// `keepsLiveRangesShort` is set where assembly may jump past the preheader, or recursion would push and pull the
+// result.
 const Splitter::Edge* Splitter::preheaderFor(const Bytes& operands) const {
     if (keepsLiveRangesShort || !context.optimizes || loops.loopOf(current) == analysis::LoopId::None) return nullptr;
     const analysis::Loop& loop = loops[loops.loopOf(current)];
 
-    // A pointer that lives through an outer loop would compete for zero page with those of the loops inside.
+    // A pointer that lives through an outer loop would compete for zero page with those of the loops inside. That
+    // matters on a machine that has few free bytes there.
     if (context.zeroPageIsTight && !loop.innermost) return nullptr;
 
+    // A loop with several ways in has none.
     const auto preheader = preheaders.find(loop.header);
     if (preheader == preheaders.end()) return nullptr;
 
@@ -83,6 +96,9 @@ ir::BlockId Splitter::buildHoisted(const Bytes& operands, const std::function<vo
         return current;
     }
     ++hoistCounts[preheader->to];
+
+    // This records the defining block of all Values made so far. The second call then gives the preheader just those
+    // that `build` makes, so that a further computation on them counts as invariant too.
     attributeNewValuesTo(current);
 
     // The builder only appends, so the preheader's Jump is taken off meanwhile.
@@ -139,6 +155,8 @@ Bytes Splitter::pointerOf(const Bytes& bytes) {
 // base, and all that is constant joins the fixed part.
 Splitter::AddressTerms Splitter::termsOf(const ir::Instruction& access) {
     AddressTerms terms{.fixed = {access.symbol, static_cast<int16_t>(access.immediate)}};
+
+    // The index comes first, so that it stays the index if both are bytes. An absent operand is the constant 0.
     for (const size_t number : {ir::kIndex, ir::kBase}) {
         const ir::ValueId id = access.operands[number];
 
@@ -249,7 +267,8 @@ Access Splitter::accessByBaseAndIndex(const ir::Instruction& access, AddressTerm
     const int32_t offset = terms.fixed.offset;
 
     // p[n], for a word n  ->  pointer = p + 256 * msb(n) / ldy lsb(n) / lda (pointer),y
-    // That is one addition in place of two, provided that fixed + base is free: invariant, or no sum at all.
+    // That is one addition in place of two, provided that fixed + base costs nothing here: it is made before the loop,
+    // or the fixed part is 0. It is for a single byte only, since Y could wrap round on the way to a second.
     const bool hasConstant = hasSymbol || offset != 0;
     if (terms.index.size() == 2 && size == 1 && (preheaderFor(terms.base) != nullptr || !hasConstant)) {
         const Bytes base = addressSum(terms.base, builder.addressBytes(terms.fixed));
@@ -288,8 +307,8 @@ bool Splitter::mustBeExact(ir::ValueId id, const AddressTerms& terms, int byte) 
     const bool hasSymbol = symbol != ir::SymbolId::None;
     const bool hasBase = !terms.base.empty();
 
-    // Only a Fixed symbol or a number can be a device's address. For a pointer alone, the analysis of where addresses
-    // flow says whether it stems from such an address.
+    // Only a Fixed symbol or a number can be a device's address. With a base, a number is just an offset from that
+    // pointer. For a pointer alone, the analysis of where addresses flow says whether it stems from such an address.
     if (analysis::isPlain(function[id])) return false;
     if (hasSymbol && module[symbol].kind != ir::SymbolKind::Fixed) return false;
     if (!hasSymbol && hasBase) return context.strayReads.pointsNearSensitive(functionId, id);
@@ -306,12 +325,13 @@ bool Splitter::mustBeExact(ir::ValueId id, const AddressTerms& terms, int byte) 
         most = std::min(most, static_cast<int>(module[symbol].size) - 1 - terms.fixed.offset);
     if (!context.strayReads.mayTouchSensitive(start, least, std::max(least, most))) return false;
 
-    // An indexed load that stays in its page reads nothing else.
+    // An indexed load that stays in its page reads nothing else. A store makes its stray read in any case.
     const bool mayCrossPage = hasBase || start % 256 + most > 255;
     return function[id].op == ir::Op::Store || mayCrossPage;
 }
 
-// The whole address goes into a pointer, and the index is 0, so no page is crossed.
+// The whole address goes into a pointer, and the index is 0, so no page is crossed. A store still reads first if Y is
+// its index, which accessesOf() sees to.
 Access Splitter::exactAccess(const AddressTerms& terms, int byte) {
     Bytes address = builder.addressBytes(terms.fixed + byte);
     if (!terms.base.empty()) address = addressSum(terms.base, address);

@@ -5,6 +5,9 @@
 // A number is the list of its bytes, the lowest first, and a byte that is known to be 0 is the Value 0. A block is
 // *hot* if it is estimated to run often, and the program is compiled for speed. A *very hot* one runs often enough to
 // pay for tables. The *quarter square* of n is n * n / 4, and a * b is that of a + b less that of a - b.
+//
+// A *helper* is a run-time routine. Multiply8 gives a byte, and Multiply8To16 the whole product of two bytes.
+// significantCount() is a number's length without the zeros at its top.
 #include "backends/mos6502/split/splitter.hpp"
 
 namespace poly8::mos6502 {
@@ -49,7 +52,8 @@ size_t codeSizeOf(const std::vector<Digit>& digits, size_t size) {
     // A positive first digit is the operand itself.
     size_t cost = perAddition * (digits.size() - (digits[0].isNegative ? 0 : 1));
     for (size_t i = 0; i < digits.size(); ++i) {
-        // Whole bytes are free, and 6 or 7 bits go the other way round, for the price of about 4 or 3.
+        // Shifting by whole bytes only renames them. A shift left by 6 or 7 bits is a whole byte, and then 2 or 1 back
+        // to the right, which costs about as much as 4 or 3 single shifts.
         const uint32_t bits = shiftAfter(digits, i) % 8;
         cost += perShift * std::min(bits, 10 - bits);
     }
@@ -103,6 +107,8 @@ Bytes Splitter::square(Value value, const analysis::Range& range) {
         index = buildDiamond(testSign, keep, negate)[0];
     }
 
+    // The tables need reach only as far as the largest index. Nothing ever writes them, so these loads have no IR
+    // source to ask about.
     const auto entryCount = static_cast<uint32_t>(2 * std::max(range.signedMax, -range.signedMin) + 1);
     Bytes product;
     for (const Half half : {Half::Low, Half::High}) {
@@ -132,7 +138,7 @@ Bytes Splitter::multiplyByPartialProducts(const Bytes& a, const Bytes& b) {
 
 Bytes Splitter::multiplyUnsigned(const Bytes& a, const Bytes& b) {
     // The tables take up to a kilobyte. Once other code has paid for them, code that is merely hot may use them too,
-    // but not for 32 bits, which takes up to ten calls in line.
+    // but not for 32 bits, whose partial products take up to ten calls.
     const size_t size = a.size();
     const bool byTable = isVeryHot() || (isHot() && size <= 2 && context.helpers.hasSquares());
     if (size == 1) return callHelper(byTable ? Helper::Multiply8ByTable : Helper::Multiply8, a, b);
@@ -147,7 +153,8 @@ Bytes Splitter::multiplyUnsigned(const Bytes& a, const Bytes& b) {
 }
 
 Bytes Splitter::multiply(const ir::Instruction& instruction) {
-    // A constant goes second, and else the smaller operand: the wider loops stop when that has no bits left.
+    // A constant goes second, and else the smaller operand: the helpers for words and longs loop over its bits, and
+    // stop when no 1 is left.
     ir::ValueId left = instruction.operands[0];
     ir::ValueId right = instruction.operands[1];
     if (function.isConstant(left) || (!function.isConstant(right) && rangeOf(left).max < rangeOf(right).max))
@@ -166,7 +173,8 @@ Bytes Splitter::multiply(const ir::Instruction& instruction) {
     if (!isVeryHot() || !areWidenedBytes) return multiplyUnsigned(a, b);
     if (left == right && aRange.signedMin > -128) return resized(square(a[0], aRange), a.size());
 
-    // This helper takes its operands with 128 added. The first is passed in A, so it is computed last.
+    // This helper takes its operands with 128 added, which flipping the sign bit does. The first is passed in A, so it
+    // is computed last.
     const Value biasedB = builder.bitwise(Code::Xor, b[0], 128);
     const Value biasedA = builder.bitwise(Code::Xor, a[0], 128);
     Bytes product = callHelper(Helper::SignedMultiply8To16ByTable, {biasedA}, {biasedB});
