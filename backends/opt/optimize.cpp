@@ -118,6 +118,8 @@ public:
         }
 
         passes.prune();
+
+        // The 6502 puts its floats into memory here, where no later pass undoes it. Provenance sees the new accesses.
         if (optimizes) cpu.assignMemory(passes);
         recordFinalProvenance();
         if (optimizes) passes.forEachFunction([&](Function& function) { finishFunction(function); });
@@ -270,8 +272,9 @@ private:
         context.indexesAreInBounds = false;
         passes.forEachFunction([&](Function& function) { fitLoopsToCpu(function); });
 
-        // Last, so that it copies the final body and weighs the final test. On the 68000 it unrolls only to make word
-        // accesses aligned, which always pays.
+        // Partial unrolling comes last, so that it copies the final body and weighs the final test. On the 68000, the
+        // one CPU that does not choose addressing here, it unrolls only to make word accesses aligned. That always
+        // pays, so the budget's threshold of gain is dropped.
         context.addressingIsChosen = choosesAddressing();
         if (!choosesAddressing()) budget.leastGainPerByte = 0;
         if (policy.mayGrow) {

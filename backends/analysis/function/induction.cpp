@@ -1,5 +1,13 @@
-// Counters are found by matching the pattern that induction.hpp shows. Only Add is matched, because the simplifier
-// turns the subtraction of a constant into an addition. Counters wrap at their width, and trip counts allow for that.
+// Finds a loop's counters, the test that ends it, and its number of trips. A counter (Induction) has this pattern:
+//
+//     header:  phi = phi(start, next)         `start` comes from outside the loop
+//              next = phi + step              `step` is invariant. If it is a constant, `stride` is its signed value
+//
+// A CountedExit is a branch that every trip passes, and that stays in the loop while `counter relation limit` holds. It
+// compares `next` if `testsNext`, and otherwise the phi. The trip count is how often that test runs.
+//
+// Only Add is matched, because the simplifier turns the subtraction of a constant into an addition. Counters wrap at
+// their width, and trip counts allow for that. Constants stand in no block, and so are outside every loop.
 #include "backends/analysis/function/induction.hpp"
 
 #include <algorithm>
@@ -56,7 +64,8 @@ struct Progression {
     int64_t mask;
 };
 
-// For `while counter != limit`, where the counter may wrap on its way.
+// For `while counter != limit`, where the counter may wrap on its way. The last test is the one that fails, hence the +
+// 1. A counter that steps over the limit may meet it after wrapping, which is not worked out.
 std::optional<uint64_t> testsUntilEqual(const Progression& counter, int64_t limit) {
     const int64_t distance = (counter.stride > 0 ? limit - counter.first : counter.first - limit) & counter.mask;
     if (distance % counter.stride != 0) return std::nullopt;  // it steps over the limit
@@ -73,7 +82,8 @@ std::optional<uint64_t> testsUntilPast(const Progression& counter, Relation rela
     const int64_t end = (limit ^ flip) + (isStrict(relation) ? 0 : 1);
     const int64_t step = std::abs(counter.stride);
 
-    // If the value that should fail the test has wrapped round, it passes instead, and the loop goes on.
+    // `passes` is the number of tests that hold. If the value that should fail the next has wrapped round, it passes
+    // instead, and the loop goes on, as `i <= 255` does for a byte.
     const int64_t passes = std::max<int64_t>(0, (end - first + step - 1) / step);
     if (first + passes * step > counter.mask) return std::nullopt;
     return passes + 1;
@@ -108,7 +118,8 @@ std::optional<Induction> inductionOf(const Function& function, const Loops& loop
 
 std::optional<CountedExit> countedExit(const Function& function, const Dominators& dominators, const Loops& loops,
                                        const Loop& loop) {
-    // The blocks that every trip passes are those that dominate all latches. They are tried from the last upwards.
+    // The blocks that every trip passes are those that dominate all latches. They are tried from the last upwards, so
+    // that a test in the latch, which is where rotation puts it, is the one that is found.
     BlockId block = loop.latches.front();
     for (const BlockId latch : loop.latches) block = dominators.common(block, latch);
 

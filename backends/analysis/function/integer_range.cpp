@@ -1,6 +1,10 @@
 // Interval arithmetic and known bits. An operation works out its bounds in 64 bits, as if nothing wrapped, and leaves
 // the wrapping to Range::between(). Where the unsigned and the signed view give different bounds, both are true, and
 // the result is their intersection. Every answer may be too wide, but never too narrow.
+//
+// A Range describes one value by three *views*, all true at once: unsigned bounds (`min`, `max`), signed bounds, and
+// masks of the bits that are known to be `zeros` and `ones`. For a byte that is 4 or 6, they are 4 to 6, 4 to 6, and
+// the pattern 000001?0. both() intersects two ranges, and either() unites them.
 #include "backends/analysis/function/integer_range.hpp"
 
 #include <algorithm>
@@ -34,7 +38,8 @@ Range normalized(Range range) {
     range.min = std::max<int64_t>(range.min, range.ones);
     range.max = std::min<int64_t>(range.max, mask & ~range.zeros);
 
-    // Once the sign is known, the two intervals are the same, or differ by the modulus.
+    // Once the sign is known, the two intervals are the same (the first case, not negative), or differ by the modulus
+    // (the second, negative). Each can then be cut down to the other.
     if (range.signedMin >= 0 || range.max <= largestPositive) {
         range.min = std::max(range.min, range.signedMin);
         range.max = std::min(range.max, range.signedMax);
@@ -106,6 +111,8 @@ Range quotientOrRemainder(Op op, const Range& left, const Range& right) {
     const Type type = left.type;
     if (right.min == 0) return Range::full(type);  // the divisor may be zero
     if (op == Op::UDiv) return Range::between(type, left.min / right.max, left.max / right.min);
+
+    // A remainder is at most the dividend, and below the divisor.
     if (op == Op::URem) return Range::between(type, 0, std::min(left.max, right.max - 1));
 
     // Only positive divisors are worked out. Their unsigned bounds are their signed ones.
@@ -180,6 +187,7 @@ Range bitwise(Op op, Type type, const Range& left, const Range& right) {
         return withBits(range, left.zeros & right.zeros, left.ones | right.ones);
     }
 
+    // Xor has no useful bounds of its own. A bit is known where it is known in both.
     const uint32_t equalBits = (left.zeros & right.zeros) | (left.ones & right.ones);
     const uint32_t differentBits = (left.zeros & right.ones) | (left.ones & right.zeros);
     return withBits(Range::full(type), equalBits, differentBits);
@@ -253,6 +261,8 @@ Range either(const Range& first, const Range& second) {
             .type = first.type};
 }
 
+// Two true ranges of a value can contradict each other only in code that never runs. Any answer is right there, and
+// giving the first spares every caller a test for an empty range.
 Range both(const Range& first, const Range& second) {
     const Range common = normalized({.min = std::max(first.min, second.min),
                                      .max = std::min(first.max, second.max),
@@ -333,6 +343,8 @@ Range apply(Op op, Type result, const Range& left, const Range& right) {
         case Op::Shl:
         case Op::LShr:
         case Op::AShr: return shifted(op, left, right);
+
+        // An extension keeps the known low bits. What is known of the new ones follows from the bounds.
         case Op::ZExt: return withBits(Range::between(result, left.min, left.max), left.zeros, left.ones);
         case Op::SExt: return withBits(Range::between(result, left.signedMin, left.signedMax), left.zeros, left.ones);
         case Op::Trunc: return extracted(result, left, 0);

@@ -8,8 +8,11 @@
 // What branches show is not merged into the ranges. It is kept as a list of facts for each value, and applied when a
 // block is asked about.
 //
-// Terms. both() intersects two ranges and either() unites them. A *fact* is a comparison that is known to hold in all
-// the blocks that one block dominates. Floating values are the constants and addresses, which stand in no block.
+// Terms. both() intersects two ranges and either() unites them. apply() gives an operation's range from those of its
+// operands, and constrain() narrows a range by a comparison. Range::between() wraps its bounds to the type, and gives
+// the full range if they span it. A *fact* is a comparison that is known to hold in all the blocks that one block
+// dominates. Floating values are the constants and addresses, which stand in no block. A *counter* moves by the same
+// constant on every trip (`i++`). An *accumulator* is added to by any amounts, on any paths (`if c { p += n }`).
 //
 // Every range is proved, given the bounds that earlier passes have recorded in instructions. An index is never assumed
 // to be in bounds here.
@@ -63,6 +66,8 @@ void Ranges::computeAll(const Loops& loops) {
             if (!isInteger(function[id].type)) continue;
 
             Range range = compute(id);
+
+            // A counter's range follows from its start and its loop's limit, which have both been visited by now.
             if (function[id].op == Op::Phi && loops.isHeader(block)) range = both(range, ofCounter(id, loops));
             ranges[index(id)] = range;
             computed[index(id)] = 1;
@@ -88,6 +93,9 @@ void Ranges::refineAll(const Loops& loops) {
             Range& range = ranges[index(id)];
             const Range before = range;
             range = both(range, compute(id));
+
+            // ofAccumulator() needs the ranges of the steps in the loop's body, which the first pass had not reached.
+            // ofCounter() is asked again because the start and the limit may have narrowed.
             if (isLoopCarried) range = both(both(range, ofAccumulator(id)), ofCounter(id, loops));
             narrowed[index(id)] = hasNarrowed(before, range);
         }
@@ -240,10 +248,14 @@ Range Ranges::compute(ValueId value) const {
     const Instruction& instruction = function[value];
     Range range = Range::full(instruction.type);
     switch (instruction.op) {
+        // These come from elsewhere: an argument, what a call returns (Result), a value from the CPU's stack (Pop), and
+        // a float.
         case Op::Param:
         case Op::Result:
         case Op::Pop:
         case Op::FloatToInt: break;
+
+        // Bools: a CPU flag after a call, and the comparisons of floats.
         case Op::Flag:
         case Op::FEq:
         case Op::FLt:
@@ -254,7 +266,8 @@ Range Ranges::compute(ValueId value) const {
     }
 
     // An earlier analysis may have recorded bounds that this function alone does not show, such as those of all the
-    // arguments for a parameter. They run from `least` to `least + extent`, and the largest extent means none.
+    // arguments for a parameter. They run from `least` to `least + extent`, and the largest extent means none. Passes
+    // record them only in a Param, a Result, a Load or a Phi. An operation's range follows from its operands again.
     const bool hasRecordedBounds = instruction.extent != UINT32_MAX;
     if (!hasRecordedBounds) return range;
     const int64_t least = instruction.least;
@@ -270,7 +283,8 @@ Range Ranges::ofOperation(const Instruction& instruction) const {
     const Range right = at(second, instruction.block);
     const Range range = apply(instruction.op, instruction.type, left, right);
 
-    // apply() takes the operands to be independent. Two cases where they are not follow. x * x is not negative.
+    // apply() takes the operands to be independent. Two cases where they are not follow. As a whole number, x * x lies
+    // between 0 and the square of x's magnitude. If that square does not fit the type, between() claims nothing.
     if (instruction.op == Op::Mul && first == second) {
         const int64_t magnitude = std::max(-left.signedMin, left.signedMax);
         return both(range, Range::between(instruction.type, 0, magnitude * magnitude));
@@ -291,8 +305,8 @@ Range Ranges::ofLoad(const Instruction& load) const {
     const Range unknown = Range::full(load.type);
     if (load.symbol == SymbolId::None || load.type != Type::I8) return unknown;
 
-    // ReadOnly says that nothing ever writes the table. The bytes of a relocation, which is an address in the data, are
-    // not known until the program is laid out.
+    // ReadOnly says that nothing ever writes the table. `initial` has all its `size` bytes, or none if it is all zeros.
+    // The bytes of a relocation, which is an address in the data, are not known until the program is laid out.
     const Symbol& table = module[load.symbol];
     const bool bytesAreKnown = table.is(ReadOnly) && !table.initial.empty() && table.relocations.empty();
     if (!bytesAreKnown || table.initial.size() > kLargestTable) return unknown;

@@ -8,8 +8,9 @@
 // The pessimistic passes cannot bound `low` without a bound for `high`, nor the reverse. Guessing that both stay within
 // what enters the loop lets each bound the other.
 //
-// The aim is to narrow words to bytes, so only guesses that fit a byte are tried. A phi gets two: from 0 up to the
-// greatest value that enters the loop in any of its guessed phis, and then the whole byte.
+// The aim is to narrow words to bytes, so only guesses that fit a byte are tried. A phi gets two. The first is from 0
+// up to the greatest value that enters the loop in any of its guessed phis: 0 to 200 above. The second is the whole
+// byte. The narrower goes first because it leaves room: `middle + 1` fits a byte only if `middle` stays below 255.
 //
 // both() intersects two ranges, compute() works out a value's range from its operands' present ones, and ofPhi() unites
 // what a phi's edges bring. FailedGuesses has an entry for each phi that is a candidate, and counts its guesses that
@@ -89,6 +90,7 @@ std::vector<ValueId> Ranges::propagateGuesses(const FailedGuesses& failures, con
 }
 
 void Ranges::guessBytes(const Loops& loops) {
+    // The candidates are the loops' phis that are not yet known to fit a byte.
     FailedGuesses failures;
     for (const Loop& loop : loops.all()) {
         for (const ValueId id : function[loop.header].code) {

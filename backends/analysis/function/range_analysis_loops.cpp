@@ -5,6 +5,11 @@
 // at() gives a value's range in a block, with what the branches before it show, and onEdge() also with the branch at
 // its end. A *fact* is such a branch's comparison, which holds in the blocks that the branch's target dominates. A
 // Range has unsigned bounds, signed bounds, and masks of the bits that are known to be `zeros` or `ones`.
+//
+// A counter (Induction) is a header's `phi`, which is `start` on entry and moves by `stride` on each trip. A
+// CountedExit is a branch that every trip passes, and that stays in the loop while `counter relation limit` holds. It
+// compares the stepped value if `testsNext`, and otherwise the phi. Below and Above are the unsigned relations, and
+// Less and Greater the signed ones. Range::between() wraps its bounds to the type.
 #include <algorithm>
 #include <bit>
 #include <cstdlib>
@@ -25,7 +30,7 @@ struct Drift {
     bool wraps = false;         // as an unsigned number
     int untouchedLowBits = 32;  // these are zero in every step
 
-    // Notes `before + step`.
+    // Notes `before + step`. The step is read as signed, because x - 1 is x + $ff in the IR.
     void add(const Range& before, const Range& step, int64_t largestValue) {
         rises |= step.signedMax > 0;
         falls |= step.signedMin < 0;
@@ -68,7 +73,9 @@ Range Ranges::ofAccumulator(ValueId phi) const {
         return isPhiOrSum && dominators.dominates(function[phi].block, source.block);
     };
 
-    // A web that has grown one past the limit stops growing, and the loop below gives up on it.
+    // A source outside the web is a value that the accumulator may start from, and adds its `range` to those. One
+    // inside is looked at in its turn. A web that has grown one past the limit stops growing, and the loop below gives
+    // up on it.
     const auto follow = [&](ValueId source, const Range& range) {
         if (!belongsToWeb(function[source]))
             initial = initial ? either(*initial, range) : range;
@@ -104,6 +111,8 @@ Range Ranges::ofCounter(ValueId phi, const Loops& loops) const {
     if (!induction || induction->stride.value_or(0) == 0) return Range::full(type);
 
     const int64_t stride = *induction->stride;
+
+    // The header's immediate dominator is the last block that is sure to have run before the loop.
     const Range start = at(induction->start, dominators.parent(loop.header));
 
     // If the header runs at most n times, the counter makes at most n - 1 steps, whichever counter ends the loop. If it
@@ -130,11 +139,13 @@ Range Ranges::ofCounterToLimit(const CountedExit& exit, const Range& start, cons
     const Type type = function[exit.induction.phi].type;
     const int64_t stride = *exit.induction.stride;
 
-    // If the test follows the step, the phi stops one short of the limit, and so must start strictly before it.
+    // `last` is the phi's value on the last trip. If the test follows the step, as in `do ... while (++i != n)`, the
+    // phi stops one short of the limit, and so must start strictly before it.
     const Range limit = at(exit.limit, dominators.parent(loop.header));
     const Range last = exit.testsNext ? apply(Op::Add, type, limit, Range::exactly(type, -stride)) : limit;
 
-    // Either the ranges show it, or a test before the loop does.
+    // Either the ranges show it, or a test before the loop does, as in `if i < n { do ... while (++i != n) }`. That
+    // test is against the limit and not `last`, so it must be the strict one where the two differ.
     const auto startsOnNearSide = [&](Relation strictly, Relation orEqual) {
         if (analysis::decide(orEqual, start, last).value_or(false)) return true;
         return holdsOnEntry({exit.testsNext ? strictly : orEqual, exit.induction.start, exit.limit}, loop, loops);

@@ -9,6 +9,18 @@
 // A *region* is a variable's bit in a points-to set. A *number* is a value that is not made from a variable's address.
 // The *outside* is assembly, devices and unknown callers, and what reaches it *escapes*. The header lists the
 // assumptions on which the results rest.
+//
+// There is a node for each value, and two for each symbol: its address and its contents. Each region has two as well,
+// for what is *stored* into it through pointers and what is *loaded* from it. They spare each access an edge to every
+// variable that it may reach. For example:
+//
+//     p = &a              address(a) -> p             p gets a's region, and so does each access through p
+//     @(p) = &b           address(b) -> stored(a)     added by connectAccess(); stored(a) -> content(a) is there
+//     q = @(p)            loaded(a) -> q              likewise; content(a) -> loaded(a) is there. q gets b's region
+//     @($d000) = q        a store through a number    kOutside goes back from q to address(b), so b escapes
+//
+// An edge's Flow says only when its target may be a number. A Copy passes on a number, a term of a sum (PlusSmall,
+// PlusAny) that is never an address is only an offset, and other arithmetic (Scrambled) makes a number of an address.
 #include "backends/analysis/program/address_flow.hpp"
 
 #include <algorithm>
@@ -31,19 +43,23 @@ AddressFlow::AddressFlow(const Module& module, const CallGraph& graph)
     buildGraph(graph);
     connectedRegions.resize(pointerAccesses.size());
 
-    // What points where.
+    // What points where. The third step adds edges for addresses that the program may rebuild by counting or comparing,
+    // which it can judge only once the ordinary flows are known. The last two spread the regions that they add.
     assignRegions();
     spreadRegions();
     followExaminedAddresses();
     markDistances();
 
-    // The facts of the other two kinds that need no others.
+    // The starting facts of the other two kinds. `escaping` has the nodes that are handed to the outside directly.
+    // followCalledVariables() lets the contents of a variable escape if it is run as code. It asks which variables are
+    // written, so the stores are marked before it.
     findFirstNumbers();
     for (const uint32_t node : escaping) addSinks(node, kOutside);
     for (const Access& access : pointerAccesses)
         if (instructionOf(access).op == Op::Store) addSinks(access.node, kStoreAddress);
     followCalledVariables();
 
+    // The marks only grow, and there are finitely many, so this ends.
     do {
         spreadNonAddresses();
     } while (followEscapes());
@@ -139,6 +155,8 @@ void AddressFlow::markDistances() {
         const uint32_t own = nodes[node].regions;
         if (!isDistance || !std::has_single_bit(own)) continue;
 
+        // The extra region is the bit below, or the one above for the first, since bit 0 is taken. Which variables it
+        // stands for does not matter: a larger points-to set is always safe.
         const bool isFirst = own == 1U << kFirstRegion;
         addRegions(node, isFirst ? own << 1 : own >> 1);
     }

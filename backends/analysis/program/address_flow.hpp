@@ -17,8 +17,8 @@
 //   known hole where 0 is really meant, as the base of a 6502's zero page.
 // - The program learns where a variable lies only from its address, or from the stated address of its block.
 //
-// address_flow_graph.cpp builds the graph of constraints, and address_flow.cpp solves it. address_flow_lost.cpp allows,
-// by heuristics, for addresses that reach their use by ways that the graph does not show.
+// address_flow_graph.cpp builds the graph of constraints, and address_flow.cpp solves it. address_flow_heuristics.cpp
+// allows for addresses that reach their use by ways that the graph does not show.
 #pragma once
 
 #include <vector>
@@ -151,7 +151,7 @@ private:
     void addSinks(uint32_t node, uint8_t more);
     bool followEscapes();
 
-    // address_flow_lost.cpp
+    // address_flow_heuristics.cpp
     enum class Through : uint8_t { Scalars, Tables, Pointers };
     enum class Unknown : uint8_t { Always, Sometimes };
     struct Examined;

@@ -43,6 +43,8 @@ bool holdsAddressIn(const AddressRanges& ranges, const std::vector<uint8_t>& byt
 }  // namespace
 
 std::vector<AddressFlow::Access> AddressFlow::accessesNear(const AddressRanges& ranges) const {
+    // The nodes that such a constant goes into. `largeConstants` lists each constant of the code that does not fit a
+    // byte, with its node. A content node stands for all that a variable holds.
     std::vector<uint32_t> origins;
     for (const LargeConstant& constant : largeConstants)
         if (isWithinReach(ranges, constant.value)) origins.push_back(constant.node);
@@ -50,7 +52,8 @@ std::vector<AddressFlow::Access> AddressFlow::accessesNear(const AddressRanges& 
         if (holdsAddressIn(ranges, module.symbols[at].initial))
             origins.push_back(contentNode(static_cast<SymbolId>(at)));
 
-    // Where the pointer is surely a variable's address, the constant was only an offset.
+    // descendants() follows copies and sums forwards. Where the pointer is surely a variable's address, as in
+    // `@(&buffer + $d000)`, the constant was only an offset. mayBeNumber() is false for those.
     const std::vector<bool> reached = descendants(origins);
     std::vector<Access> found;
     for (const Access& access : pointerAccesses)

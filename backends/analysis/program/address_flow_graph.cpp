@@ -168,8 +168,9 @@ void AddressFlow::addAccess(FunctionId function, ValueId value) {
     const ValueId subscript = access.operands[kIndex];
     const bool isNamed = access.symbol != SymbolId::None;
 
-    // The part that goes through a pointer. A named access has one too if it adds more than a byte, since `a[&b - &a]`
-    // is in b. Without a symbol, a large offset is itself a machine address.
+    // The part that goes through a pointer. An access's address is symbol + immediate + base + index, and it is *named*
+    // if it has a symbol. A named access has this part too if it adds more than a byte, since `a[&b - &a]` is in b.
+    // Without a symbol, a large immediate is itself a machine address, as in `@($d000 + i)`.
     const bool staysInSymbol = isNamed && isSmall(code, base) && isSmall(code, subscript);
     if (!staysInSymbol) {
         const uint32_t address = addNodes(1);
@@ -234,6 +235,8 @@ void AddressFlow::addInstruction(FunctionId function, ValueId value, bool hasHid
             return connect(own.parameters + static_cast<uint32_t>(instruction.immediate), node);
         case Op::Return:
             for (uint32_t at = 0; at < operands.size(); ++at) connectValue(function, operands[at], own.results + at);
+
+            // callsOutside() gives the callers of a Pinned function no edge from its results, so those escape too.
             if (hasHiddenCallers || code.is(Pinned)) letOperandsEscape();
             return;
         case Op::Result:
@@ -245,7 +248,8 @@ void AddressFlow::addInstruction(FunctionId function, ValueId value, bool hasHid
         // Indirect calls are not followed. Their arguments escape, and their callees have hidden callers.
         case Op::CallIndirect: addCallTarget(function, operands[0]); return letOperandsEscape(1);
         case Op::Goto:
-            // The code that it jumps to returns in this function's place, with any results.
+            // A Goto is a jump out of the function. Its only operand is the target, so no argument escapes. The code
+            // that it jumps to returns in this function's place, with any results.
             addCallTarget(function, operands[0]);
             for (uint32_t at = 0; at < code.signature.results.size(); ++at)
                 nodes[own.results + at].nonAddresses |= kNumber;
@@ -269,8 +273,9 @@ void AddressFlow::addComputation(FunctionId function, ValueId value) {
     if (op == Op::Add) return addSum(function, operands[0], operands[1], 0, node);
     if (op == Op::Sub) {
         // a - b points where a does. If b is an address too, the result is a distance: a number, but `&b + (&a - &b)`
-        // is in a again, so it gets the regions of both. `subtrahend` lets the solver recognize a distance, which must
-        // keep two regions, and which does not tell the program where either variable lies.
+        // is in a again, so it gets the regions of both. The Scrambled edge from b gives both effects, and none if b is
+        // a plain offset. `subtrahend` lets the solver recognize a distance, which must keep two regions, and which
+        // does not tell the program where either variable lies.
         nodes[node].subtrahend = nodeOf(function, operands[1]);
         connectValue(function, operands[0], node, isSmall(code, operands[1]) ? Flow::PlusSmall : Flow::PlusAny);
         connectValue(function, operands[1], node, Flow::Scrambled);
@@ -284,7 +289,7 @@ void AddressFlow::addComputation(FunctionId function, ValueId value) {
         for (const ValueId operand : operands)
             if (code[operand].op == Op::Address) connectValue(function, operand, addNodes(1));
 
-    // A bool does not carry an address. Flag reads a CPU flag as one.
+    // A bool does not carry an address, and its node stays a number. Op::Flag gives a CPU flag as a bool.
     if (instruction.type == Type::Void || op == Op::Flag || has(op, Compares)) return;
 
     // Taking a pointer apart into halves and joining them again keeps it, as a split array of pointers does. An

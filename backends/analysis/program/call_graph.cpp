@@ -6,6 +6,9 @@
 // *unit* is a Prog8 block, whose items include the assembly and the labels that stand between its subs. A piece is one
 // %asm statement, or the body of an asmsub (a sub written in assembly). A Goto is a jump out of a function, to any
 // address.
+//
+// There are three lists of functions with hidden callers. An indirect call may reach those in `addressTaken`. Assembly
+// between subs names those in `namedByUnits`. The rest need only the mark.
 #include "backends/analysis/program/call_graph.hpp"
 
 #include <algorithm>
@@ -132,7 +135,8 @@ void CallGraph::addEdgesFrom(FunctionId caller) {
         }
     }
 
-    // A task is started by its address, so switching tasks may run any such function.
+    // A function that SwitchesTasks yields to another coroutine. A task is started by its address, so that may run any
+    // function whose address is taken.
     if (function.is(SwitchesTasks)) append(found, addressTaken);
 
     makeSet(found);
@@ -159,6 +163,8 @@ void CallGraph::addTargets(const Function& function, const Instruction& instruct
     } else if (instruction.op == Op::CallIndirect || instruction.op == Op::Goto) {
         const Instruction& target = function[instruction.operands[0]];
         const FunctionId known = target.op == Op::Address ? functionAt(module, target.symbol) : FunctionId::None;
+
+        // `goto other_sub` has a plain target.
         if (known != FunctionId::None) {
             found.push_back(known);
             return;
@@ -196,7 +202,8 @@ void CallGraph::findCycles() {
 
     for (size_t at = 0; at < nodes.size(); ++at) nodes[at].cycle = index(components.roots[at]);
 
-    // A function is recursive if it calls itself or shares its component.
+    // A function is recursive if it calls itself or shares its strongly connected component. A component is named by
+    // one member, its root, which learns from the others that it is not alone.
     for (const FunctionId id : order) {
         const FunctionId root = components.roots[index(id)];
         if (root == id && !std::ranges::binary_search(callees(id), id)) continue;
@@ -214,6 +221,8 @@ std::vector<double> callFrequencies(const Module& module, const CallGraph& graph
 
         // A member of a cycle may come before its callers, and so is taken to be entered at least once.
         double own = calls[index(id)];
+
+        // A hidden caller adds a guess: one call for the entry or for assembly, and many through an address.
         const bool isCalledThroughAddress = function.is(Escapes) && id != module.entry;
         if (graph.hasHiddenCallers(id)) own += isCalledThroughAddress ? kCallsThroughAddress : 1;
         if (graph.isRecursive(id)) own = std::max(own, 1.0) * kRecursiveCallsPerEntry;

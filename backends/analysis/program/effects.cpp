@@ -3,6 +3,10 @@
 // Effects goes through the call graph from callees to callers. A function's summary is what its own instructions do,
 // joined with its callees' summaries. Mutually recursive functions share one, so a single pass is enough.
 //
+// A summary lists what is read and what is written as Places: the `variables` that are accessed by name, those
+// variables' regions (`namedRegions`), the regions that pointers reach (`pointedRegions`), or `everything`. It is
+// `removable` if a call whose results are unused may be dropped.
+//
 // Terms. A Variable is placed by the compiler, and a Fixed symbol is memory at an address that the program states. A
 // Plain access is known to reach only RAM that no device or interrupt handler shares: the opposite of C's volatile. A
 // *region* is a group of variables that pointers do not tell apart, as one bit of a mask.
@@ -75,6 +79,9 @@ uint32_t regionsOf(const Module& module, const Instruction& access) {
     return kAllRegions;  // a label may stand before variables, and be used to reach them
 }
 
+// Whether it may be a store to a bank register, such as `@($01) = 5`, after which the same addresses name other memory.
+// Any store to a device at a constant address is taken for one. A store through a pointer or an index is assumed not to
+// be, or every write to the screen would be a barrier.
 bool switchesBanks(const Module& module, const Function& function, const Instruction& access) {
     if (access.op != Op::Store || isPlain(access) || !module.machine.is6502()) return false;
 
@@ -100,6 +107,7 @@ bool mayAlias(const Module& module, const Function& function, const Instruction&
     const bool secondIsKnown = secondIsFixed || namesVariable(module, second);
     if (firstIsKnown && secondIsKnown) return false;
 
+    // At least one goes through a pointer or to a device, and only its regions are known.
     return (regionsOf(module, first) & regionsOf(module, second)) != 0;
 }
 
@@ -141,6 +149,7 @@ void Effects::summarize(const Function& function, Summary& summary) {
     // It yields to another coroutine, so any code in the program may run before it returns.
     if (function.is(SwitchesTasks)) summary.add(unknown);
 
+    // Any kind but Code is an asmsub or a routine in ROM. A Goto is a jump out of the function.
     bool runsUnseenCode = function.kind != FunctionKind::Code;
     for (const Block& block : function.blocks) {
         for (const ValueId id : block.code) {
@@ -193,6 +202,8 @@ const Effects::Summary& Effects::summaryOf(const Instruction& call) const {
 
 bool Effects::touches(const Places& places, const Instruction& access) const {
     if (places.everything) return true;
+
+    // An access through a pointer may reach whatever the function does in its regions, by name or not.
     if (!namesVariable(module, access))
         return ((places.namedRegions | places.pointedRegions) & regionsOf(module, access)) != 0;
 

@@ -50,7 +50,8 @@ std::vector<bool> findUnguardable(const CodeGraph& graph) {
             for (const Target& target : graph.targetsOf(id, instruction)) {
                 const FunctionId callee = functionAt(module, target.symbol);
 
-                // Only an entry at the start counts as an ordinary call.
+                // Only an entry at the start counts as an ordinary call. The target may also be a label inside the
+                // callee, a place in assembly, or unknown.
                 const bool entersAtStart = callee != FunctionId::None && module[callee].symbol == target.symbol;
                 if (!entersAtStart) continue;
 
@@ -70,6 +71,7 @@ bool turnJumpsIntoCalls(Module& module, Function& function) {
         const ValueId jump = function.terminator(block);
         if (function[jump].op != Op::Goto) continue;
 
+        // An indirect call names its signature by a number in `module.signatures`. A Goto passes no arguments.
         const std::vector<Slot>& slots = function.signature.results;
         module.signatures.push_back({.results = slots});
         const int64_t signature = std::ssize(module.signatures) - 1;
@@ -106,8 +108,8 @@ bool moveGuardsToDispatch(Module& module, const Handlers& handlers, const CodeGr
     bool changed = false;
     for (const HandlerEntry& handler : handlers.entries) {
         // Only behind the library's dispatcher is the entry sub itself called, so that what it jumps to is sure to
-        // return. Code that stands directly in a vector ends the interrupt by itself, and a restore after it would
-        // never run.
+        // return. `bypassesLibrary` says that some interrupt gets here without that. Code that stands directly in a
+        // vector ends the interrupt by itself, and a restore after it would never run.
         Function& function = module[handler.function];
         const bool isLibrarysEntrySub = function.is(FromLibrary) && !handler.bypassesLibrary;
         if (isLibrarysEntrySub && std::ranges::any_of(handler.vectors, needsCommonGuard))

@@ -83,7 +83,9 @@ private:
         }
 
         // No call can be put inside assembly. So if control can leave the function in the middle of some, or an
-        // interrupt can enter there, all of it runs outside the guard:  restore; assembly; save.
+        // interrupt can enter there, all of it runs outside the guard:  restore; assembly; save. The save is left out
+        // if control cannot run off the end of the assembly. An interrupt that enters in the middle meets only the
+        // save.
         const std::vector<AssemblyId> pieces = graph.pastedBy(function[value]);
         const auto isEntered = [&](AssemblyId piece) { return handler.pieces.contains(piece); };
         if (!graph.pastesExit(function[value]) && std::ranges::none_of(pieces, isEntered)) return;
@@ -154,7 +156,8 @@ private:
                                                  {.parameters = slots, .results = slots});
 
         // An asmsub (a sub written in assembly), whose body is written once the code generator knows its temporaries.
-        // Isolated keeps it from sharing temporaries with other functions, and it changes no register.
+        // FromLibrary marks it as not the user's code, and InInterrupt as running in a handler. Isolated keeps it from
+        // sharing temporaries with other functions, and it changes (`clobbers`) no register.
         module[id].kind = FunctionKind::Assembly;
         module[id].traits = FromLibrary | InInterrupt | Isolated;
         module[id].clobbers = 0;

@@ -45,7 +45,9 @@ public:
     }
 
 private:
-    // The only bytes at fixed addresses that a guard saves are virtual registers and Prog8's zero page scratch bytes.
+    // Bytes without a symbol lie at the fixed address `offset`. The only such that a guard saves are virtual registers
+    // and Prog8's zero page scratch bytes, so what is not the one is the other. registerBytesAt() gives a mask with a
+    // bit for each byte of the registers that the range covers.
     void noteSaved(const Guard::Bytes& bytes) {
         if (bytes.symbol != SymbolId::None) {
             savedVariables.insert(bytes.symbol);
@@ -139,13 +141,17 @@ ValueId findLatestSavePoint(const CodeGraph& graph, const HandlerRun& handler, c
         const ValueId use = firstUseIn(block);
         if (use == ValueId::None) continue;
 
-        // Nothing can be inserted before a phi, whose operands are used on the edges into its block.
+        // A phi counts as a use if an operand is a saved variable's address. Nothing can be inserted before a phi,
+        // whose operands are used on the edges into its block, so the save goes to the immediate dominator.
         const BlockId useBlock = function[use].op == Op::Phi ? dominators.parent(block) : block;
         saveBlock = saveBlock == BlockId::None ? useBlock : dominators.common(saveBlock, useBlock);
     }
+
+    // No instruction needs the guard. None makes the caller save at the handler's entry.
     if (saveBlock == BlockId::None) return ValueId::None;
 
-    // Out of any cycle. This ends at the entry at the latest, since that has no predecessors.
+    // Out of any cycle: a block is in one if it is among the blocks after itself. This ends at the entry at the latest,
+    // since that has no predecessors.
     while (blocksAfter(function, saveBlock)[index(saveBlock)]) saveBlock = dominators.parent(saveBlock);
 
     // If the uses are all in later blocks, the save goes at the very end of this one.

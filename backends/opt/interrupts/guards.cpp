@@ -18,9 +18,14 @@
 // callback, and Thread::Several marks what more than one of them uses. A handler that is not `isCertain` may be an
 // ordinary callback.
 //
+// A HandlerRun is a handler's `entry` with the `nodes` (functions and pieces of assembly) that it may run. It
+// mayRestart() if it can interrupt itself. `bypassesLibrary` says that some interrupt reaches it without passing the
+// library's dispatchers. Code *mentions* a variable if it accesses it by name or takes its address. Storage that the
+// handler reaches only through a pointer from elsewhere is not mentioned, and is not saved.
+//
 // Guard::add() sorts bytes into those that are always saved and those that are saved only if the guard is active
-// already. Storage that the handler reaches only through a pointer from elsewhere is not mentioned by its code, and is
-// not saved.
+// already. What other threads use too (`isShared`) is of the first kind. What only this handler uses can be spoilt only
+// by a second run of the handler. `levels` is how many copies of the saved bytes there is room for.
 #include "backends/opt/interrupts/guards.hpp"
 
 #include <algorithm>
@@ -68,6 +73,7 @@ public:
         // caller.
         guard.clearsDecimalMode |= entry.bypassesLibrary && entry.isCertain && mayInterruptDecimalMode();
 
+        // The plan has a bit for each byte of cx16.r0 to r15.
         for (uint32_t byte = 0; byte < kVirtualRegisterBytes; ++byte)
             if ((plan.savedRegisters >> byte & 1) != 0)
                 addFixedBytes({.offset = module.machine.virtualRegisters + byte, .size = 1});
@@ -100,6 +106,8 @@ public:
         const bool mayGetTemporaries = guard.mayRestart || std::ranges::any_of(functions, sharesTemporaries);
         if (guard.saved.empty() && !mayGetTemporaries && !guard.clearsDecimalMode) return false;
 
+        // The save point is the instruction before which the saving starts, so that a handler which often returns at
+        // once, as in `if not_my_interrupt return`, does not pay for it then.
         if (mayStartLate()) savePoint = findLatestSavePoint(graph, *handlers[0], guard);
         return true;
     }
@@ -107,7 +115,8 @@ public:
     void insert() {
         for (const HandlerRun* handler : handlers) addGuardCalls(module, graph, guard, handler->entry, savePoint);
 
-        // The routines are made by their first calls, so a guard that nothing calls has none to write.
+        // `savers` are the routines that do the saving, whose bodies the code generator writes. They are made by their
+        // first calls, so a guard that nothing calls has none to write.
         if (!guard.savers.empty()) module.guards.push_back(std::move(guard));
     }
 
@@ -115,6 +124,8 @@ private:
     // How many runs of the handler's function can be active at once. Each needs its own copy of the saved bytes.
     uint32_t mostActivations(const HandlerRun& handler) const {
         const HandlerEntry& entry = handler.entry;
+
+        // Each vector can interrupt the others, but not itself.
         auto activations = static_cast<uint32_t>(entry.vectors.size());
 
         // Other code can run into the guard too: by a call that could not be sent to a copy, or, if the interrupt
@@ -148,7 +159,8 @@ private:
         for (const SymbolId id : mentioned) {
             const Symbol& variable = module[id];
 
-            // A ReadOnly variable is never written, and `results` must reach the handler's caller.
+            // A ReadOnly variable is never written. `results` are the variables in which a handler that may be a mere
+            // callback could be leaving something for its caller, and a restore would take that away.
             const bool isOverwritten =
                 variable.kind == SymbolKind::Variable && variable.is(Scratch) && !variable.is(ReadOnly);
             if (!isOverwritten || results.contains(id)) continue;
@@ -198,6 +210,8 @@ void addGuards(Module& module, const Threads& threads, const std::vector<GuardPl
     GuardBuilder* libraryBuilder = nullptr;
     for (size_t at = 0; at < plans.size(); ++at) {
         const HandlerRun& handler = threads.handlerRuns()[at];
+
+        // Earlier passes may have found the handler unreachable and removed it since it was planned for.
         if (module[handler.entry.function].removed) continue;
 
         // The entries of an `%output library` all join the first one's builder.

@@ -10,9 +10,11 @@
 // A thread is the main program, the handlers behind one vector, or a callback. Scratch is the trait of a variable that
 // is working storage, and carries nothing from one thread to another.
 //
-// Thread::Several marks what more than one thread uses. A function Escapes if its address is taken, and a Pinned one
-// contains assembly or is entered at a label. A guard is the code that saves and restores. `counters` lists the Scratch
-// variables that are only guessed to be working storage.
+// threads.of() gives the one thread that uses a function or variable, or Thread::Several. A function Escapes if its
+// address is taken, and a Pinned one contains assembly or is entered at a label. A guard is the code that saves and
+// restores. `counters` lists the Scratch variables that are only guessed to be working storage. A node is a function or
+// a piece of assembly, and it *mentions* the variables that it accesses by name or takes the address of. A handler that
+// is not `isCertain` may be an ordinary callback.
 #include "backends/opt/interrupts/handler_copies.hpp"
 
 #include <map>
@@ -151,6 +153,8 @@ void useCopies(const Module& module, Function& function, const std::map<SymbolId
 
 }  // namespace
 
+// A program may also call its own handler, as in `sys.set_irq(&tick);  tick()`. That call must not run the guard, which
+// would undo what the sub leaves in shared storage. So it is sent to a copy that gets no guard.
 bool redirectCallsOfHandlers(Module& module, const Handlers& handlers) {
     // By the handler's symbol: its copy, or None until the first call makes it. The entries of an `%output library`
     // need none, because ordinary calls are what their guard is made for. A Pinned handler cannot be copied, and its
@@ -194,8 +198,9 @@ bool copySharedFunctions(Module& module, const Threads& threads) {
         runsInMain[index(id)] = threads.runsInMain(id);
         functionsByThread[threads.of(id)].push_back(id);
 
-        // A function that the main program runs too is left to it, and the callbacks get a copy. But one that Escapes
-        // is not copied, so its own calls are redirected instead.
+        // The functions whose calls are redirected for the callbacks. One that the main program runs too is left to it,
+        // and the callbacks get a copy when a call of theirs reaches it. But one that Escapes cannot be copied, so its
+        // own calls are redirected instead, for the main program as well.
         if (threads.runsInCallback(id) && (!threads.runsInMain(id) || module[id].is(Escapes)))
             callbackCode.push_back(id);
     }

@@ -16,9 +16,14 @@
 // stores. The sub that declares a variable is its owner. A thread is the main program, one vector's handlers, or a
 // callback.
 //
+// A guess is hedged. The owner gets a byte that counts its active calls, and the handler saves the array only if that
+// is not 0. If the array does carry state, what a handler notes in it is then lost only when it interrupts the owner.
+//
 // A sub is *nested* if it is declared inside another. Automatic marks a sub's scalar parameters and locals, and Exposed
-// what assembly names or what is @shared or @dirty. Thread::Several marks what more than one thread uses. A split array
-// keeps its low and its high bytes in separate halves, or lanes.
+// what assembly names or what is @shared or @dirty. threads.of() is the one thread that uses a function or variable, or
+// Thread::Several. A HandlerRun has a handler's `entry`, and the `nodes` (functions and pieces of assembly) that it may
+// run. It mayRestart() if it can interrupt itself. Code *mentions* a variable if it accesses it or takes its address. A
+// split array keeps its low and its high bytes in separate halves, or lanes.
 #include "backends/opt/interrupts/scratch_variables.hpp"
 
 #include <algorithm>
@@ -99,7 +104,9 @@ private:
         // An element of a split word array takes two stores, which count as one.
         if ((access.flags & HighLane) == 0) ++pattern.elementStores;
 
-        // A store at a constant offset writes the same bytes in every call, so those carry nothing to the next.
+        // Three kinds of store count as filling. One at a constant offset, as in `text[0] = c`, writes the same bytes
+        // in every call, so those carry nothing to the next. Several stores, or one in a loop, may cover the whole
+        // array. A block is in a loop if it is among the blocks after itself.
         const auto isInLoop = [&] { return hasLoops && blocksAfter(function, access.block)[index(access.block)]; };
         pattern.mayBeFilled |= isDirect(function, access) || pattern.elementStores > 1 || isInLoop();
     }
@@ -137,6 +144,8 @@ bool mayReturnAddressOf(const Module& module, const Function& function, SymbolId
             for (const ValueId value : block.code) {
                 const Instruction& instruction = function[value];
                 if (instruction.op == Op::Return && std::ranges::any_of(instruction.operands, isTainted)) return true;
+
+                // A store through a pointer adds SymbolId::None to the set, which no load matches.
                 if (instruction.op == Op::Store && isTainted(instruction.operands[kStored]))
                     changed |= taintedVariables.insert(instruction.symbol).second;
 
@@ -171,6 +180,7 @@ void shareLibraryResults(Module& module, const Threads& threads) {
             node, [&](SymbolId id) { libraryThreads[index(id)] = join(libraryThreads[index(id)], threads.of(node)); });
     }
 
+    // A variable with an owner is a local. isSingle() is false for none and for several.
     for (uint32_t at = 0; at < libraryThreads.size(); ++at) {
         Symbol& symbol = module.symbols[at];
         if (symbol.owner != FunctionId::None || symbol.is(Exposed)) continue;
@@ -247,8 +257,9 @@ private:
     }
 
     // Prog8 lets any sub name another's locals, so every function is examined, and each can reject a candidate. An
-    // owner is examined even if only its nested subs mention the variable. Of several verdicts for Scratch, the last
-    // one stands.
+    // outsider must set the variable before it reads it, as in `f.x = 1; f()`, since one that reads first is after a
+    // value that some call has left. The guess is open to the owner alone, whose calls the counter counts. An owner is
+    // examined even if only its nested subs mention the variable. Of several verdicts for Scratch, the last one stands.
     void examineUsesIn(FunctionId id) {
         std::set<SymbolId> mentioned;
         graph.forEachMention(CodeGraph::nodeOf(id), [&](SymbolId symbol) {
@@ -278,14 +289,16 @@ private:
         }
     }
 
-    // The proof, which only a scalar allows: on every path through the function, a store comes before any load. The
-    // liveness sees only the function's own accesses, so `startsWithOwnStore` stands in for those of its nested subs.
+    // The proof, which only a scalar allows, since a store to one element leaves the others as they were. On every path
+    // through the function, a store comes before any load: the variable is not `liveOnEntry`. The liveness sees only
+    // the function's own accesses, so `startsWithOwnStore` stands in for those of its nested subs.
     bool isSetBeforeUse(SymbolId variable, const UsePattern& pattern, SlotLiveness& liveness) const {
         const bool isScalar = pattern.isStoredWhole || module[variable].is(Automatic);
         return isScalar && pattern.startsWithOwnStore && !liveness.of(pattern.ownAccesses).liveOnEntry;
     }
 
-    // The guess. A constant table also has its address taken, so something must be able to write the variable.
+    // The guess. A constant table also has its address taken, so something must be able to write the variable: a Store
+    // that the points-to analysis (`flow`) has found, or assembly to which the address escapes.
     bool seemsFilledByEachCall(SymbolId variable, const UsePattern& pattern) const {
         const bool mayBeWritten = graph.flow.isWritten(variable) || graph.flow.escapes(variable);
         return !pattern.startsWithLoad && pattern.mayBeFilled && mayBeWritten;

@@ -14,9 +14,12 @@
 // `interpreted` the VM, and neither of them the 68000. `forSpeed` is -O2. runsOf() is a block's estimated runs for one
 // call.
 //
-// LoopWrites takes every place that assembly, a device or an interrupt handler may know to change, so no such load is
-// ever hoisted. What remains to be guarded against is an ordinary load that runs with an index which its test would
-// have refused.
+// isInvariant() holds for a value that is defined outside the loop, and so also for one that has just been hoisted.
+// `writes.mayChange()` says whether anything in the loop may write a load's place. It says so of every place that
+// assembly, a device or an interrupt handler may know, so no such load is ever hoisted. What remains to be guarded
+// against is an ordinary load that runs with an index which its test would have refused:
+//
+//     loop { if n < 10 { use a[n] } }    ->    t = a[n];  loop { if n < 10 { use t } }        ; n may be 200
 #include "backends/opt/loops/hoist_invariants.hpp"
 
 #include <algorithm>
@@ -45,9 +48,10 @@ constexpr int kMostHeldValues = 6;
 // The furthest that a byte index reaches.
 constexpr uint32_t kIndexReach = 256;
 
-// Whether a stray byte index into an array in RAM could reach a device that reacts to being read. It looks at the
-// address one reach below each such device. If that is another device or a mirror of RAM, no array lies close enough. A
-// device in zero page is not considered.
+// Whether a stray byte index into an array in RAM could reach a device that reacts to being read, as one whose flags a
+// read clears. The index goes at most 255 bytes past the array's start, so this looks at the address 256 below each
+// such device. If that is another device or a mirror of RAM, no array lies close enough. A device in zero page is not
+// considered.
 bool hasSensitiveDeviceAfterRam(const Machine& machine) {
     return std::ranges::any_of(machine.readSensitive, [&](AddressRange device) {
         if (device.first < kIndexReach) return false;
@@ -56,8 +60,10 @@ bool hasSensitiveDeviceAfterRam(const Machine& machine) {
     });
 }
 
-// The last block that runs whenever the loop is entered: the first with a choice of ways on. So do its dominators. The
-// blocks are in reverse postorder. A call on the way is taken to return.
+// Each entry into the loop is sure to run the header and what follows it, up to the first block that branches. This
+// gives that block, so an instruction is certain to run if its block dominates this one. A later block that every trip
+// passes does not count, since the branch may leave the loop before it. The blocks are in reverse postorder, and a call
+// on the way is taken to return.
 BlockId lastCertainBlockOf(const Function& function, const CanonicalLoops& canonical, const Loop& loop) {
     BlockId last = loop.header;
     for (const BlockId block : loop.blocks) {
@@ -119,7 +125,8 @@ private:
     bool claimRegister(const Instruction& instruction) {
         if (policy.eightBit || policy.interpreted) return true;
 
-        // A user of a value from the preheader usually takes that value's place as the one that is held.
+        // After `t = a * b` has been hoisted, hoisting `u = t + 1` usually leaves only u live in the loop. So a user of
+        // a value from the preheader is not counted again.
         const auto isInPreheader = [&](ValueId operand) { return function[operand].block == preheader; };
         if (std::ranges::any_of(instruction.operands, isInPreheader)) return true;
 
@@ -160,6 +167,7 @@ private:
             if (!canMove(operand, depth - 1)) return false;
         if (instruction.op != Op::Load) return true;
 
+        // The address is invariant. The load must also be harmless if it is new, and give the same on every trip.
         if (!isCertainToRun(instruction) && !isSafeToSpeculate(instruction)) return false;
         return !writes.mayChange(context, function, instruction);
     }

@@ -7,7 +7,11 @@
 // other access in the loop may alias it. One that is only loaded is left to hoistInvariants().
 //
 // The rewrite treats the loop's accesses as those of a slot, a variable of their own. It adds copies between the slot
-// and the real variable, and promoteSlots() then turns the slot into values.
+// and the real variable, and promoteSlots(), which is mem2reg, then turns the slot into values:
+//
+//     slot = total;  loop { slot = slot + x;  if c { total = slot;  f();  slot = total } };  total = slot
+//
+// A slot has no symbol. It is only a list of accesses, which look just like those that stay in memory.
 //
 // A place is private if it is ordinary RAM whose address no assembly, device or interrupt handler has. An access is
 // direct if its address is only a symbol and a constant offset (`immediate`). Only those are promoted, so the load in
@@ -123,6 +127,7 @@ private:
         const std::optional<LoopSurvey> found = survey(loop);
         if (!found) return;
 
+        // A cell that an outer loop has taken is a value in this loop already.
         std::map<Cell, Plan> candidates;
         for (const ValueId id : found->memoryInstructions) {
             const Instruction& access = function[id];
@@ -148,6 +153,7 @@ private:
 
     // Fills in the calls and the gain. True if the promotion is safe and pays.
     bool completePlan(Plan& plan, const std::vector<ValueId>& memoryInstructions) const {
+        // At -O2 an access weighs as much as it runs, and only one exit is taken for each entry. At -Os it weighs 1.
         const bool forSpeed = context.policy.forSpeed;
         const auto weightOf = [&](BlockId block) { return forSpeed ? canonical.runsOf(block) : 1.0; };
         const double entryCost = forSpeed ? kRoundTripCost : kEntryCostInSize + static_cast<double>(plan.exits.size());
@@ -165,10 +171,13 @@ private:
             }
             if (!context.mayRead(function, other, cell) && !context.mayWrite(function, other, cell)) continue;
 
-            // The same bytes through a pointer, or as another type, would miss what the value holds.
+            // Another access may reach the same bytes, through a pointer or as another type. It would use memory while
+            // the true contents are in the value. Only calls are given copies, so the cell stays in memory.
             if (isAccess(other)) return false;
 
-            // A call gets both the store and the load, even if it only reads the cell or only writes it.
+            // A call gets both the store and the load, even if it only reads the cell or only writes it. One that *may*
+            // write might not, and the load after it must then find the current value. The load after a mere reader
+            // ends the value's live range at the call.
             plan.calls.push_back(id);
             plan.gain -= kRoundTripCost * weightOf(other.block);
         }

@@ -10,6 +10,8 @@
 //     i = 0;  do { ...; p += 2 } while (++i != n)    ->    end = p + 2 * n;  do { ...; p += 2 } while (p != end)
 //
 // Both rest on Strides, which can compute the number of trips before the loop starts. The old counter becomes dead.
+// strides.exit() is the loop's exit test, if it allows that. tripCount(type) adds code for the number to the preheader,
+// mostTrips() is a constant bound on it, and stayUnlessEqual(a, b) makes `a != b` the new test.
 //
 // A counter (Induction) is a header's `phi`, which is `start` on entry and `next` = phi + `step` afterwards; its
 // `stride` is the step as a signed number, if that is constant. A CountedExit is a branch in `block`, which every trip
@@ -81,6 +83,8 @@ private:
         const bool needsNoSubtraction = loop.tripCount || function.isConstant(old.start, 0) || endsAtZero;
         if (!policy.forSpeed && !needsNoSubtraction) return false;
 
+        // The new counter steps just before the test, so it counts how often the test runs, wherever in the trip that
+        // is.
         const ValueId trips = strides.tripCount(type);
         const Strides::Counter remaining = strides.addCounter(trips, -1, Inserter::atEnd(function, exit.block));
         strides.stayUnlessEqual(remaining.next, function.constant(type, 0));
@@ -96,8 +100,9 @@ private:
                 inductionOf(function, canonical.loops, loop, function[loop.header].code[at]);
             if (!other || other->phi == exit.induction.phi || other->stride.value_or(0) == 0) continue;
 
-            // If it could wrap all the way round its type, it might meet its limit on an earlier trip. The rounding
-            // down, and the wraps that would miss the limit, only make this cautious.
+            // If it could wrap all the way round its type, it might meet its limit on an earlier trip: a byte with the
+            // stride 4 is at start + 4 * 70 after 6 trips already. An odd stride repeats later than this quotient says,
+            // so for that the test is only cautious.
             const uint64_t tripsPerCycle = (maskOf(function[other->phi].type) + 1) / std::abs(*other->stride);
             if (strides.mostTrips() > tripsPerCycle) continue;
 
@@ -115,7 +120,7 @@ private:
         const ValueId limit = beforeLoop.binary(Op::Add, counter.start, distance);
 
         // The VM has one instruction for a step with its test, if the two stand together. The step can move down if
-        // nothing else in the trip uses it.
+        // nothing else in the trip uses it. A user that isInvariant() stands outside the loop, and so after it.
         const auto isOutsideTrip = [&](ValueId user) {
             return user == counter.phi || canonical.isInvariant(loop, user);
         };

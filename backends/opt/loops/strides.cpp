@@ -1,5 +1,9 @@
 // Strides are found on demand, by recursion from a value to the loop's counters, and are cached.
 //
+// A value's stride is the constant by which it changes from one trip to the next: with `i++`, that of `i * 6 + 2` is 6.
+// A Recurrence is a stride, a range that holds on every trip, and `neverWraps`: that no step crosses the end of the
+// unsigned type.
+//
 // Within one type, wrapping does no harm: sums and products have their strides modulo the type. It matters where a
 // value is widened. A byte that steps from 255 to 0 has the stride 1, but its extension to a word jumps by -255. So
 // every extension, and the implicit one of an access's index, needs a proof that its operand does not wrap in the loop.
@@ -90,9 +94,11 @@ std::optional<int64_t> Strides::ofAddress(ValueId id) {
     if (!baseStride || !offset) return std::nullopt;
 
     // The language grants that an access stays inside the variable that it names. So an index that is used on every
-    // trip cannot wrap, if the array is too small to hold both sides of the wrap. That needs a base which stands still.
-    // A load that hoistInvariants() has taken past its guard breaks the grant. On the 6502 such a load is always symbol
-    // + a byte index, which the passes that replace addresses by pointers leave as it is.
+    // trip cannot wrap, if the array is too small to hold both sides of the wrap: for a[i] with 100 bytes, i cannot be
+    // 255 on one trip and 0 on the next. That needs a base which stands still, or the base could make up for the jump.
+    //
+    // A load that hoistInvariants() has taken past its guard may leave its array. On the 6502 such a load is always
+    // symbol + a byte index, which the passes that replace addresses by pointers leave as it is.
     const Type indexType = offset->range.type;
     const bool indexesArray =
         access.symbol != SymbolId::None && module[access.symbol].kind == SymbolKind::Variable && *baseStride == 0;
@@ -122,6 +128,8 @@ std::optional<Strides::Recurrence> Strides::recurrenceOf(ValueId value, int dept
         found->neverWraps |= isTooNarrowToWrap(found->range.min, found->range.max, found->stride, instruction.type);
     }
 
+    // A failure is cached too, even one that is only due to the depth. That can lose a stride, but not give a wrong
+    // one.
     recurrences[value] = found;
     return found;
 }
@@ -130,8 +138,9 @@ std::optional<Strides::Recurrence> Strides::recurrenceOfPhi(ValueId phi) const {
     const std::optional<Induction> counter = inductionOf(function, canonical.loops, loop, phi);
     if (!counter || !counter->stride) return std::nullopt;
 
-    // The loop's own counter meets its limit before it repeats. From 0 upwards it may fill its whole type, where its
-    // range proves nothing, and still not wrap.
+    // The counter that the exit tests meets its limit before it repeats. If it climbs by one from 0, it has therefore
+    // not passed the end of its type. That is for `for i in 0 to 255`, where the range is the whole type and proves
+    // nothing.
     const bool endsLoop = counted && counted->induction.phi == phi;
     const bool climbsFromZero = *counter->stride == 1 && function.isConstant(counter->start, 0);
     return Recurrence{
@@ -152,6 +161,9 @@ std::optional<Strides::Recurrence> Strides::recurrenceOfOperation(const Instruct
         case Op::Add: stride = left->stride + right->stride; break;
         case Op::Sub: stride = left->stride - right->stride; break;
         case Op::Trunc: stride = left->stride; break;
+
+        // A constant factor is always on the right, where the simplifier puts it. The product of two values that both
+        // vary has no stride, and one with an invariant variable has none that is constant.
         case Op::Mul:
         case Op::Shl: stride = scaledStride(instruction.op, left->stride, right->range); break;
         case Op::ZExt:
@@ -170,7 +182,8 @@ std::optional<Strides::Recurrence> Strides::recurrenceOfOperation(const Instruct
     return Recurrence{.stride = *stride, .range = apply(instruction.op, instruction.type, left->range, right->range)};
 }
 
-// Copies the expression into the preheader, with each counter replaced by its start.
+// Copies the expression into the preheader, with each counter replaced by its start. The value must have a stride, so
+// that it consists only of invariants, counters and operations, and any phi in it is the header's.
 ValueId Strides::onFirstTrip(ValueId value) {
     if (canonical.isInvariant(loop, value)) return value;
     if (function[value].op == Op::Phi) return incoming(function, value, canonical.preheader(loop));
@@ -207,7 +220,8 @@ ValueId Strides::tripCount(Type type) {
                                                  : inserter.binary(Op::Sub, counter.start, counted->limit);
 
     // A byte that is tested after its step, and starts at its limit, makes 256 trips, though the distance is 0. One
-    // less than the trips always fits the counter's type, so that is what is resized.
+    // less than the trips always fits the counter's type, so that is what is resized: zext(0 - 1) + 1 is 256. A test
+    // before the step runs once more than the distance.
     const ValueId tripsAfterFirst = inserter.plus(distance, counted->testsNext ? -1 : 0);
     return inserter.plus(inserter.resize(tripsAfterFirst, type), 1);
 }

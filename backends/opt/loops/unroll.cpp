@@ -10,14 +10,19 @@
 // The loops of the whole program are weighed first, and then get the budget in order of time saved per byte. Sizes and
 // times are Policy's estimates, and the limits below are tuned. A loop that is beyond one stays as it is.
 //
-// A counter (Induction) is a header's `phi`, which is `start` on entry and `next` = phi + `step` afterwards; its
-// `stride` is the step as a signed number, if that is constant. A CountedExit is a branch in `block`, which every trip
-// passes, and which stays in the loop while `counter relation limit` holds. It compares `next` if `testsNext`, and
-// otherwise the phi. `loop.tripCount` is how often that test runs, if that is a constant. runsOf() is a block's
-// estimated runs for one call, and `calls` has each function's estimated calls. A Floating value is a constant or a
-// symbol's address, which stands in no block; it has nothing to do with floats. A pinned function is one that assembly
-// may jump into, so its blocks are never copied. An access is direct if its address is a constant, and has the flag
-// Aligned if that address is known to be even.
+// Terms:
+// - A counter (Induction) is a header's `phi`, which is `start` on entry and `next` = phi + `step` afterwards. Its
+//   `stride` is the step as a signed number, if that is constant.
+// - A CountedExit is a branch in `block`, which every trip passes. It stays in the loop while `counter relation limit`
+//   holds, and else goes to `exit`. It compares `next` if `testsNext`, and otherwise the phi. `loop.tripCount` is how
+//   often that test runs, if that is a constant.
+// - runsOf() is a block's estimated runs for one call, and `calls` has each function's estimated calls. budget.spend()
+//   takes bytes from what the program may grow by, or refuses.
+// - A Floating value is a constant or a symbol's address, which stands in no block; it has nothing to do with floats.
+// - A Pinned function is one that assembly may jump into, so its blocks are never copied.
+// - An access is direct if its address is a constant, and has the flag Aligned if that address is known to be even.
+// - Duplicator::duplicate(blocks, sources) copies the blocks, and sends the edges from `sources` to the copies.
+//   copyOf() gives a block's latest copy.
 #include "backends/opt/loops/unroll.hpp"
 
 #include <algorithm>
@@ -94,7 +99,8 @@ public:
           exit(exit) {}
 
     Estimate of(Unrolling how) const {
-        // Only the 68000 needs its words aligned.
+        // The caller asks for one kind at a time. Partial unrolling has another aim where words must lie at even
+        // addresses, which is only on the 68000.
         if (how == Unrolling::Full) return full();
         return module.machine.wordAlignment() == 1 ? partial() : forAlignment();
     }
@@ -132,7 +138,9 @@ private:
         if (policy.eightBit) enough = kEnoughCopiesOn6502;
         if (copySize > kTestsPerLongTrip * testSize) enough = kEnoughCopiesOfLongTrip;
 
-        // As many copies as trips would be full unrolling, which has been refused already.
+        // The largest divisor that fits wins, until one reaches `enough`: with 12 trips and enough = 4, that is 4 and
+        // not 6. As many copies as trips would be full unrolling, which has been refused already. With no such divisor
+        // the answer is 1, whose gain is 0.
         const uint64_t divisor = divisorOfTrips();
         const uint64_t trips = loop.tripCount.value_or(UINT64_MAX);
         uint64_t chosen = 1;
@@ -150,6 +158,7 @@ private:
         // A short branch is not the concern here: the limit only serves to bound the growth.
         if (size > kLargestPartialSize || divisorOfTrips() % 2 != 0) return {};
 
+        // The gain is the time of each access of a word or more whose address moves by an odd amount on each trip.
         Estimate estimate{.copies = 2, .growth = size};
         Strides strides(module, function, canonical, loop);
         for (const BlockId block : loop.blocks)
@@ -276,13 +285,16 @@ void moveBackEdge(Function& function, BlockId latch, BlockId header, BlockId new
 // Duplicator restores SSA form later. Until then an operand stands for whichever copy of its instruction ran last.
 void unroll(Function& function, const Candidate& loop, Unrolling how, Duplicator& duplicator) {
     const BlockId header = loop.blocks.front();
+
+    // `staysAt` is where the exit test goes if the loop goes on, and so where each copy of the test must jump.
     const std::vector<BlockId>& targets = function[loop.exit.block].successors;
     const BlockId staysAt = targets[targets[0] == loop.exit.exit ? 1 : 0];
 
     BlockId wayIn = loop.preheader;
     BlockId firstHeader = BlockId::None;
     for (uint64_t copy = 1; copy < loop.estimate.copies; ++copy) {
-        // A copy's back edge goes to the original header, where the next copy takes it over.
+        // A copy's back edge goes to the original header, where the next copy takes it over. So does its exit test, if
+        // that is the latch's branch. Any other test goes on within the same copy.
         duplicator.duplicate(loop.blocks, {wayIn});
         makeJump(function, duplicator.copyOf(loop.exit.block), staysAt == header ? header : duplicator.copyOf(staysAt));
         wayIn = duplicator.copyOf(loop.latch);
@@ -315,7 +327,8 @@ ChangedFunctions unrollLoops(const Context& context, const std::vector<double>& 
         unroll(function, candidate, how, duplicator);
     }
 
-    // A loop of one trip needs no copy, but its blocks after the test are unreachable all the same.
+    // finish() repairs the SSA form and removes unreachable blocks, but does nothing if no copy was made. That is so
+    // for a loop of one trip, whose blocks after the test are unreachable all the same.
     ChangedFunctions changed;
     for (auto& [id, duplicator] : duplicators) {
         if (!duplicator.finish()) removeUnreachableBlocks(context.module[id]);

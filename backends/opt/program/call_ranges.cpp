@@ -62,12 +62,14 @@ public:
     void run() {
         findUnknownContents();
 
+        // The first sweep. calleesFirst() is walked backwards.
         for (auto id = graph.calleesFirst().rbegin(); id != graph.calleesFirst().rend(); ++id) {
             if (module[*id].kind != FunctionKind::Code) continue;
             recordParameters(*id);
             collectRanges(*id);
         }
 
+        // The second. `values` also has constants and removed instructions, which stand in no block.
         for (const FunctionId id : graph.calleesFirst())
             for (Instruction& instruction : module[id].values) {
                 if (instruction.block == BlockId::None || !isInteger(instruction.type)) continue;
@@ -154,6 +156,9 @@ private:
 
     void recordResult(const Function& function, Instruction& result) {
         const Instruction& call = function[result.operands[0]];
+
+        // Nothing is known of an indirect call or of assembly. For a direct call, the list is empty if the callee is
+        // not compiled, never returns, or has results that the IR does not show.
         if (call.op != Op::Call) return;
 
         const std::vector<RangeUnion>& returned = results[index(module[call.symbol].function)];

@@ -99,11 +99,13 @@ private:
         if (has(instruction.op, Compares) && function[known].type != Type::I8)
             return {kNarrowComparisonBytesSaved, frequency * kNarrowComparisonTimeSaved};
 
-        // The rest is not constant itself, but may lead to the two cases above. It is followed for one step only.
+        // The rest is not constant itself, but may lead to the two cases above. It is followed for one step only, which
+        // passing the depth 0 ensures.
         if (depth == 0) return {};
 
-        // known + x.  The usual case is a split word array, which has all its low bytes first: its high bytes are at
-        // its address plus its length, which is another argument and likely to be known too.
+        // known + x is followed as if x were known too. The usual case is a split word array, which has all its low
+        // bytes first. Its high bytes are at `address + length`, and a caller that passes a constant address passes a
+        // constant length as well.
         if (instruction.op == Op::Add) return ifKnown(user, 0);
 
         // A pointer that a loop steps from a known address can often become that address and an index. That may fail,

@@ -10,8 +10,9 @@
 //
 // Terms. Policy is the cost model for the CPU, and the *budget* is the bytes by which the program may grow for speed. A
 // Pinned function contains assembly or is entered at a label. Its insides must stay as they are, so it is neither
-// inlined nor inlined into. One that SwitchesTasks yields to another coroutine. A *hidden* caller has no Call in the
-// IR, and keeps the original alive.
+// inlined nor inlined into. One that SwitchesTasks yields to another coroutine. Any kind but Code is assembly or lies
+// in ROM. A Goto is a jump out of its function. A *hidden* caller has no Call in the IR, and keeps the original alive.
+// gains.ofCall() estimates the size and the time of what would fold in the body, given a call's constant arguments.
 #include "backends/opt/program/inline_calls.hpp"
 
 #include <algorithm>
@@ -189,10 +190,13 @@ private:
         const Callee& callee = callees[index(target)];
         if (fixedBlocks[index(caller)] != fixedBlocks[index(target)]) return false;
 
+        // The limit on the caller's size, from which a wrapper is exempt.
         const bool isWrapper = callerInstructions < kSmallestNonWrapper && isCalledOnce(target);
         if (callerInstructions + callee.instructions > kLargestCaller && !isWrapper) return false;
 
-        // If all its calls are inlined, the original goes, and that may pay for what each of them adds.
+        // If all its calls are inlined, the original goes, and that may pay for what each of them adds. For a body of
+        // 20 bytes and calls of 10, that holds for up to two calls. The other calls are taken to be like this one, and
+        // to be inlined too. If one is refused after all, the program has grown by the copies.
         const int growthPerCall = callee.size - callSize(context, module[caller], call);
         const int callCount = static_cast<int>(graph.callCount(target));
         if (!graph.hasHiddenCallers(target) && callCount * growthPerCall <= callee.size) return true;

@@ -14,7 +14,8 @@
 // Terms. Reentrant marks a function whose recursive calls must each have their own Automatic variables, which are its
 // scalar parameters and locals. Assembly or other subs depend on the insides of a Pinned function, so its variables
 // stay in memory. In a VariableUse, `hidden` means that a pointer, assembly or an interrupt may reach the variable,
-// `shared` that several functions access it, and `indexed` that some offset is not constant.
+// `shared` that several functions access it, `indexed` that some offset is not constant, and `loaded` that anything
+// reads it. An access's `immediate` is its offset. concat(low, high) joins two halves, and High gives the upper one.
 #include "backends/opt/program/promote.hpp"
 
 #include <algorithm>
@@ -68,6 +69,8 @@ public:
 
     bool run(const std::vector<VariableUse>& uses) {
         collectAccesses(uses);
+
+        // Widening adds and removes accesses, so the lists are made again.
         if (widenPartialAccesses()) collectAccesses(uses);
         if (accessesByVariable.empty()) return false;
 
@@ -89,7 +92,9 @@ private:
         return function.is(Reentrant) && module[variable].is(Automatic) && module[variable].owner == id;
     }
 
-    // In a function that runs once, a load that no store precedes sees the initial value, which the slot knows.
+    // `liveOnEntry` says that some load may come before any store. In a function that runs once, that load sees the
+    // initial value, which the slot knows. `call` is a call that may re-enter the function while the slot is live, if
+    // there is one. The inner run would overwrite the static variable, but not an SSA value.
     bool seesOnlyThisCall(const SlotLiveness::Answer& liveness) const {
         const bool seesRecursiveCall = liveness.call != ValueId::None;
         const bool seesEarlierCall = liveness.liveOnEntry && !runsOnce;
@@ -166,6 +171,7 @@ private:
         const auto hasSizeOfFirst = [&](ValueId access) { return sizeOfAccess(access) == sizeOfAccess(accesses[0]); };
         if (std::ranges::all_of(accesses, hasSizeOfFirst)) return false;
 
+        // Shifts and masks can stand only for integer parts that lie inside the variable.
         return std::ranges::all_of(accesses, [&](ValueId access) {
             const int64_t offset = function[access].immediate;
             const bool staysInside = offset >= 0 && offset + sizeOfAccess(access) <= size;
@@ -247,6 +253,8 @@ ChangedFunctions promoteVariables(Module& module, const CallGraph& graph, const 
     ChangedFunctions changed;
     for (const FunctionId id : module.functionIds()) {
         Function& function = module[id];
+
+        // An empty `chosen` stands for all functions.
         const bool isChosen = chosen.empty() || chosen[index(id)];
         if (function.kind != FunctionKind::Code || function.is(Pinned) || !isChosen) continue;
 

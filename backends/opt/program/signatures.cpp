@@ -9,8 +9,9 @@
 // it. The simplifier has removed the others.
 //
 // A signature is fixed if the function is written in assembly, is Pinned (it contains assembly or is entered at a
-// label), or Escapes (its address is taken): code that the IR does not show then relies on Prog8's convention. Floating
-// values are the constants and addresses.
+// label), or Escapes (its address is taken): code that the IR does not show then relies on Prog8's convention. So it is
+// if the function has hidden callers, which have no Call to change, such as the start-up code. Floating values are the
+// constants and addresses. The `immediate` of a Param or Result is its position in the signature.
 #include "backends/opt/program/signatures.hpp"
 
 #include <algorithm>
@@ -78,7 +79,8 @@ public:
     void run() {
         if (!function.signature.parameters.empty()) simplifyParameters();
 
-        // Assembly after a call may take the results from the registers, with no Result instruction to show it.
+        // Assembly after a call may take the results from the registers, with no Result instruction to show it. The
+        // parameters have no such problem: a Call has all its arguments as operands, even in a Pinned caller.
         const auto hasAssembly = [&](const CallSite& site) { return module[site.caller].is(Pinned); };
         if (std::ranges::any_of(sites, hasAssembly)) return;
 
@@ -151,6 +153,7 @@ private:
         narrow.type = Type::I8;
         function.signature.parameters[number].type = Type::I8;
 
+        // The new Param goes to the very top. atStart() inserts after the Params, so the extension follows them all.
         const ValueId byte = insert(function, BlockId::Entry, 0, std::move(narrow));
         replacements.replace(parameter, Inserter::atStart(function, BlockId::Entry).resize(byte, wideType));
 
@@ -270,6 +273,8 @@ ChangedFunctions simplifySignatures(const Context& context, const CallGraph& gra
     // which keeps the ids in `sites` valid.
     for (auto id = graph.calleesFirst().rbegin(); id != graph.calleesFirst().rend(); ++id) {
         const Function& function = module[*id];
+
+        // A function with no call at all is about to be removed, and is not worth changing.
         const bool hasFixedSignature = function.kind != FunctionKind::Code || function.is(Pinned | Escapes);
         if (hasFixedSignature || graph.hasHiddenCallers(*id) || sites[index(*id)].empty()) continue;
         SignatureEditor(context, *id, sites[index(*id)], isChanged).run();

@@ -62,6 +62,7 @@ private:
 
         for (const BlockId block : originals)
             for (const ValueId id : callee[block].code) {
+                // A parameter is not copied. It stands for the argument at its position, which is its `immediate`.
                 if (callee[id].op == Op::Param) {
                     copiedValues[index(id)] = call.operands[callee[id].immediate];
                     continue;

@@ -69,6 +69,7 @@ public:
         }
         for (const AddressFlow::Access& access : flow.accesses()) notePointerStore(access);
 
+        // A variable without initial data is in RAM anyway, and a ReadOnly one stays in the ROM.
         for (uint32_t at = 0; at < module.symbols.size(); ++at) {
             const auto id = static_cast<SymbolId>(at);
             Symbol& symbol = module[id];
@@ -98,6 +99,8 @@ private:
         for (const SymbolId symbol : written)
             keepFirst(directStores[index(symbol)], placeOf(store), "this stores to it");
 
+        // Whether this place really lets the address out is not checked. The note is used only if the variable is
+        // written or escapes, and nothing more direct is found.
         for (const SymbolId symbol : originsOf(function, store.operands[kStored]))
             keepFirst(escapes[index(symbol)], placeOf(store),
                       "its address is stored here, in memory that assembly or an unknown pointer may reach");

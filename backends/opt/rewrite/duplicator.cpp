@@ -94,6 +94,8 @@ void Duplicator::copyInstructions(std::span<const BlockId> region) {
 void Duplicator::connectSuccessors(BlockId original, BlockId head) {
     const BlockId copy = copyOf(original);
     for (const BlockId next : function[original].successors) {
+        // An edge to the head is a loop's back edge. The copy's goes to the original head, so that the copy is one
+        // peeled trip and no second loop.
         const bool leavesCopy = next == head || copyOf(next) == next;
         function[copy].successors.push_back(leavesCopy ? next : copyOf(next));
         if (!leavesCopy) continue;

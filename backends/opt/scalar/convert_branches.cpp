@@ -43,8 +43,8 @@ public:
     }
 
 private:
-    // Where an arm leads, if it belongs to this branch alone and does nothing but add or or. Any other block stands for
-    // itself, which also covers an `if` without `else`, where one arm is the join.
+    // Where an arm leads, if it belongs to this branch alone and has nothing but its jump and at most one Add or Or.
+    // Any other block stands for itself, which also covers an `if` without `else`, where one arm is the join.
     BlockId skipArm(BlockId arm) const {
         const std::vector<ValueId>& code = function[arm].code;
         if (function[arm].predecessors.size() != 1 || function[code.back()].op != Op::Jump) return arm;
@@ -78,6 +78,9 @@ private:
         const BlockId join = skipArm(arms[0]);
         if (join != skipArm(arms[1])) return std::nullopt;
         if (function[join].predecessors.size() != 2 || phiCount(function, join) != 1) return std::nullopt;
+
+        // Each block is looked at once, but the phi may have been replaced for an earlier one, which takes it out of
+        // its block.
         const ValueId phi = function[join].code[0];
         const bool isReplacedAlready = function[phi].block == BlockId::None;
         if (isReplacedAlready || !isInteger(function[phi].type)) return std::nullopt;
@@ -91,8 +94,8 @@ private:
         const ValueId lower = valueFrom(lowerArm);
         if (!isOneMore(valueFrom(higherArm), lower)) return std::nullopt;
 
-        // The new code stands before the branch, so it can use nothing from an arm. And a branch on a plain byte takes
-        // any value but 0 for true, where only a comparison is sure to give 1.
+        // The new code stands before the branch, so `lower` must not be computed in its arm. And a branch on a plain
+        // byte takes any value but 0 for true, where only a comparison is sure to give 1.
         const Condition condition = *conditionOnEdge(function, block, higherArm);
         const bool isComparison = condition.right != ValueId::None;
         if (function[lower].block == lowerArm || !isComparison) return std::nullopt;
@@ -107,9 +110,9 @@ private:
         return testsSign && areBytes && isEven(choice.lower);
     }
 
-    // A real CPU needs instructions of its own to turn its flags into a number, so there it pays only if that number is
-    // the whole result, and a byte. On the VM a comparison gives the number anyway. Both cases have an even `lower`,
-    // which addBool() relies on; a plain `if c  x++` keeps its branch.
+    // A real CPU needs instructions of its own to turn its flags into a number, so there it pays only for `x = c` with
+    // a byte x. On the VM a comparison gives the number anyway, so both patterns pay. Each has an even `lower`, which
+    // addBool() relies on; a plain `if c  x++` keeps its branch.
     bool paysToUseBool(const Choice& choice) const {
         if (shiftsSignIn(choice)) return policy.interpreted;
         return function.isConstant(choice.lower, 0) && (policy.interpreted || function[choice.phi].type == Type::I8);

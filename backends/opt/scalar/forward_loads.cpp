@@ -93,6 +93,7 @@ private:
     }
 
     std::vector<Known> knownAtStart(BlockId block) {
+        // Blocks come in reverse postorder, so a predecessor has been visited unless its edge closes a cycle.
         if (!loops.isHeader(block)) return intersect(block, function[block].predecessors);
 
         // The latches have not been visited. Instead of asking them, it keeps what no part of the loop may change.
@@ -191,8 +192,9 @@ private:
             if (!paysToForward(same, access)) return false;
             replacements.replace(id, materialize(same));
         } else {
-            // If assembly knows the place, it may have written there unseen, and the store may be meant to undo that. A
-            // merge has no `value`, so a store is never found to repeat one.
+            // The store writes what the place holds already. Dropping it takes more than forwarding a load does: the
+            // place must be private. If assembly knows the place, it may have written there unseen, and the store may
+            // be meant to undo that. A merge has no `value`, so a store is never found to repeat one.
             if (same.value != access.operands[kStored] || !context.isPrivate(access)) return false;
             markRemoved(function, id);
         }
@@ -205,12 +207,17 @@ private:
         for (ValueId& operand : function[id].operands) operand = replacements.resolve(operand);
 
         const bool isTracked = isAccess(function[id]) && isPlain(function[id]);
+
+        // If the access stays, it becomes the place's entry: a store has a new value, and a load that did not pay to
+        // forward gives a nearer one.
         if (const Known* same = isTracked ? find(known, id) : nullptr) {
             if (removeIfRedundant(id, *same)) return;
             known.erase(known.begin() + (same - known.data()));  // this access takes its place below
         }
 
         const Instruction& instruction = function[id];
+
+        // Any store or call, tracked or not, ends what is known of the places that it may write.
         if (has(instruction.op, WritesMemory | Calls))
             std::erase_if(known, [&](const Known& each) {
                 return context.mayWrite(function, instruction, function[each.access]);

@@ -30,7 +30,9 @@ constexpr double kLargestShareOfRuns = 0.9;
 constexpr size_t kMostWritesPassed = 8;
 
 // A phi uses its operand at the end of the predecessor. If that block branches, an operand that is needed along one of
-// its edges only has nowhere to sink to. This gives such an edge a block, which may cost a jump.
+// its edges only has nowhere to sink to. This gives such an edge a block, which may cost a jump:
+//
+//     t = x * y;  if c { t = 0 };  use t    ->    if c { t = 0 } else { t = x * y };  use t
 bool splitEdgesToPhis(Function& function) {
     struct Edge {
         BlockId from;
@@ -86,7 +88,8 @@ public:
             changed |= visit(*block);
         if (!changed) return false;
 
-        // Users arrived before their operands, so in reverse they are in a valid order.
+        // A moved instruction names its new block, and sweep() takes it off the old one's list. Users arrived before
+        // their operands, so in reverse they are in a valid order.
         sweep(function);
         for (const BlockId block : dominators.order()) {
             std::vector<ValueId>& code = function[block].code;
@@ -132,7 +135,8 @@ private:
     }
 
     bool paysToMove(const Instruction& instruction, BlockId target) const {
-        // Never into a loop, whatever the estimates say: that would undo the hoisting of invariants.
+        // Never into a loop that does not hold the instruction already, whatever the estimates say: that would undo the
+        // hoisting of invariants.
         const LoopId targetLoop = loops.loopOf(target);
         if (targetLoop != LoopId::None && !loops.contains(loops[targetLoop], instruction.block)) return false;
 

@@ -101,6 +101,7 @@ private:
             // waits for the next call.
             if (isCopied[index(from)]) continue;
 
+            // The successor that the block's branch must take when it is entered from there, or None if that is open.
             const BlockId target = outcomeFrom(function, *ranges, from, block);
             if (target != BlockId::None)
                 sourcesByTarget[target].push_back(from);
@@ -126,6 +127,8 @@ private:
 bool threadJumps(const Context& context, Function& function) {
     const std::vector<PlannedCopy> copies = Planner(context, function).run();
 
+    // duplicate() copies the block and sends the sources' edges to the copy. finish() restores SSA form, since each
+    // value of the block then has several definitions.
     Duplicator duplicator(function);
     for (const PlannedCopy& copy : copies) {
         duplicator.duplicate(std::span(&copy.block, 1), copy.sources);

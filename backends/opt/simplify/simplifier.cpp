@@ -8,6 +8,10 @@
 // operands alone, so no load, phi or call is one. A function is pinned if it contains assembly or is entered at a
 // label, so that control may arrive in it by ways that its edges do not show. `ranges` is the range analysis, which is
 // made only above Effort::Quick; at the highest effort it also tries to prove that loops' words fit a byte.
+//
+// `table` is the value numbering: entryFor() gives a reference to the latest instruction with the same opcode, type and
+// operands, or to kNone. `code` is the current block's new code, and `current` the instruction being visited. A Node
+// with one operand has it in both `left` and `right`.
 #include "backends/opt/simplify/simplifier.hpp"
 
 #include <algorithm>
@@ -118,7 +122,8 @@ ValueId Simplifier::visitOperation(ValueId id) {
     const Node node = nodeOf(id);
     if (const ValueId simpler = simplify(node); simpler != kNone) return simpler;
 
-    // An equal operation that is not available gives way to this one, which is nearer to the code still to be visited.
+    // An equal operation that is not available, such as one in the other arm of an `if`, gives way to this one, which
+    // is nearer to the code still to be visited.
     ValueId& entry = table.entryFor(node);
     if (isAvailable(entry)) return entry;
     entry = id;
@@ -211,6 +216,7 @@ ValueId Simplifier::make(Op op, Type type, ValueId left, ValueId right) {
     ValueId& entry = table.entryFor(node);
     if (isAvailable(entry)) return entry;
 
+    // A new instruction goes before the current one, and takes its source position.
     Instruction instruction{.op = op,
                             .type = type,
                             .block = block,
@@ -233,8 +239,8 @@ Range Simplifier::rangeOf(ValueId value) const {
     if (!ranges) return rangeWithoutAnalysis(value);
     const Range known = ranges->at(value, block);
 
-    // A phi that narrowPhi() has made is newer than the analysis, and carries its range itself, as `least` to `least +
-    // extent`. An extent of all ones claims nothing.
+    // A phi that narrowPhi() has made is newer than the analysis, and carries its range itself, from `least` to least +
+    // extent. An extent of all ones claims nothing.
     const Instruction& phi = function[value];
     if (phi.op != Op::Phi || phi.extent == UINT32_MAX) return known;
     return both(known, Range::between(phi.type, phi.least, int64_t{phi.least} + phi.extent));

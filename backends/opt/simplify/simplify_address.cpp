@@ -170,9 +170,11 @@ bool Simplifier::foldSumInBase(AddressMode& mode) {
     const Node sum = nodeOf(mode.base);
     const bool hasIndex = constantOf(mode.index) != 0;
 
-    // A sum that is needed anyway is as good a base as its terms, and ends their live ranges sooner. The 6502 has two
-    // exceptions. zext(i) + &a becomes `a,x`, which beats any pointer. And where a symbol must be added to the base
-    // anyway, a constant joins it for free, unless x + c is a counter's step, after which x should be dead.
+    // A sum that is needed anyway is as good a base as its terms, and ends their live ranges sooner. So it is taken
+    // apart only if all its users are accesses, which will all do the same. The 6502 has two exceptions:
+    // - zext(i) + &a becomes `a,x`, which beats any pointer.
+    // - In a[x + c], with a wide x, &a must be added to the base at run time anyway, and c joins it for free. Not if x
+    //   is a phi: x + c is then taken for a counter's step, after which x should be dead.
     const bool becomesByteIndexed =
         policy.eightBit && !hasIndex && nodeOf(sum.left).op == Op::ZExt && isLiteral(sum.right);
     const bool joinsSymbol = policy.eightBit && mode.symbol != SymbolId::None && function.isConstant(sum.right) &&
@@ -181,8 +183,9 @@ bool Simplifier::foldSumInBase(AddressMode& mode) {
 
     if (!isLiteral(sum.right)) return splitSumIntoBaseAndIndex(mode);
 
-    // `(p),y` has no offset, so the 6502 must put it in Y, or else add it to the pointer at the access. If the sum is
-    // shared, or made in another block and perhaps before a loop, only the first is no loss.
+    // `(p),y` has no offset, so the 6502 must put it in Y (`ldy #3 / lda (p),y`), or else add it to the pointer at the
+    // access. That addition only replaces the sum if the sum is this access's alone, and in the same block. If it is
+    // shared, or made elsewhere and perhaps before a loop, Y must be free and the offset must fit it.
     const bool staysPointerOn6502 = policy.eightBit && mode.symbol == SymbolId::None && !becomesByteIndexed;
     const bool isMadeForThisAccess = hasOneUse(mode.base) && function[mode.base].block == block;
     if (staysPointerOn6502 && !isMadeForThisAccess) {
@@ -275,6 +278,8 @@ std::optional<int64_t> Simplifier::offsetOfStep(const AddressMode& mode, int64_t
     if (typeOf(value) == module.pointerType()) return step;  // both wrap alike
     const auto modulus = static_cast<int64_t>(maskOf(typeOf(value))) + 1;
 
+    // An earlier access a[value] that dominates this one has shown `value` to lie inside a: see `indexLimits` in
+    // applyFactsOfVariable().
     Range before = rangeOf(value);
     if (index(value) < indexLimits.size()) {
         const IndexLimit limit = indexLimits[index(value)];

@@ -2,13 +2,15 @@
 // the operation, or kNone. In the rules, c and d are literals: constants, or addresses of symbols.
 //
 // The IR's arithmetic wraps, so the laws of a ring hold without any condition on overflow. Most rules move literals
-// outwards, where they combine, and where the last one can become the offset of a load or store. A rule that rebuilds
-// an operand asks for hasOneUse(), since a shared operand would stay, and the work would be done twice.
+// outwards, where they combine, and where the last one can become the offset of a load or store. An operand with other
+// users stays after the rewrite, so a rule that would then add work asks for hasOneUse(). The simplifier has put a
+// commutative operation's literal on the right, and of two literals either may be there.
 //
 // A Node is an operation's opcode, type and operands; one with a single operand has it in both `left` and `right`.
 // make() gives the value of an operation, simplified in its turn, and takes a plain number as a constant. constantOf(v)
-// is v's zero-extended value if v is a constant, and constantIn(v, op) is c if v is `x op c`. A Range has unsigned
-// bounds (`min`, `max`), signed bounds, and masks of the bits that are known to be `zeros` and `ones`.
+// is v's zero-extended value if v is a constant, and constantIn(v, op) is c if v is `x op c`. concat(low, high) joins
+// two halves. A Range has unsigned bounds (`min`, `max`), signed bounds, and masks of the bits that are known to be
+// `zeros` and `ones`. `policy` describes the CPU, and `context` says how far the schedule of passes has come.
 #include <bit>
 
 #include "backends/opt/simplify/simplifier.hpp"
@@ -82,7 +84,8 @@ ValueId Simplifier::simplifyAddOfLiteral(const Node& node) {
         return make(Op::Sub, make(Op::Add, left.left, node.right), left.right);
 
     // zext(x + c) + &a  ->  zext(x) + &(a + c), so that a[i - 1] and a[i] share their index. The narrow sum wraps and
-    // the wide one does not, so x's range must show that no wrap occurs.
+    // the wide one does not, so x's range must show that no wrap occurs. It does not ask for one use: the new extension
+    // is the one that a[i] has too, or becomes an access's index, which is extended for free.
     if (left.op == Op::ZExt && right.op == Op::Address && constantIn(left.left, Op::Add)) {
         const Node sum = nodeOf(left.left);
         const Range before = rangeOf(sum.left);
@@ -105,7 +108,14 @@ bool Simplifier::continuesChainOfSteps(const Node& node) const {
     // loop. The VM (`interpreted`) is exempt: it has three-address code and no lack of registers.
     if (context.addressingIsChosen && !policy.interpreted) return true;
 
-    // (i - 1) - 1 of a byte counter. The loop's test is on i - 1, so it also has a better range than i.
+    // (i - 1) - 1, where i is a phi and i - 1 is shared, is taken for a count down that looks at the element before:
+    //
+    //     repeat { i--;  if i == 0 break;  use a[i - 1] }
+    //
+    // The branch shows that the stepped value is not 0, which is what lets the index's - 1 become the access's offset.
+    // It shows nothing about the old value, so (old - 2) might wrap, and would have to be computed. The shape is all
+    // that is tested, and not the branch. This is a heuristic for that one idiom, and all other steps and widths get
+    // the general rule.
     constexpr int64_t kMinusOne = 0xff;
     const Node left = nodeOf(node.left);
     const bool stepsDownTwice =
@@ -165,6 +175,8 @@ ValueId Simplifier::simplifyMul(const Node& node) {
     if (const std::optional<int> exponent = exponentOf(factor)) return make(Op::Shl, node.left, *exponent);
     if (signedValue(node.type, *factor) == -1) return make(Op::Sub, constant(node.type, 0), node.left);
 
+    // The rest pay only if the operand dies. Unlike with sums, one product for another is no fair trade: a constant
+    // factor is expanded into shifts and additions, and c * d usually takes more of those than d does.
     if (!hasOneUse(node.left)) return kNone;
     const Node left = nodeOf(node.left);
 

@@ -1,8 +1,8 @@
 // The simplifier's rules for and, or, xor and shifts. Each function returns the value that replaces the operation, or
 // kNone. In the rules, c and d are constants, and concat(low, high) joins two halves.
 //
-// Many rules use the known bits of a value's Range. One that rebuilds an operand asks for hasOneUse(), since a shared
-// operand would stay, and the work would be done twice.
+// Many rules use the known bits of a value's Range. An operand with other users stays after the rewrite, so a rule that
+// would then add work asks for hasOneUse(). A constant operand of and, or and xor is always on the right.
 //
 // A Node is an operation's opcode, type and operands; one with a single operand has it in both `left` and `right`.
 // make() gives the value of an operation, simplified in its turn, and takes a plain number as a constant. constantOf(v)
@@ -45,6 +45,7 @@ ValueId Simplifier::simplifyLogic(const Node& node) {
     if (extendAlike && (hasOneUse(node.left) || hasOneUse(node.right)))
         return make(Op::ZExt, node.type, make(node.op, left.left, right.left));
 
+    // concat(0, h) | zext(l)  ->  concat(l, h), and so for ^.
     return node.op == Op::And ? kNone : joinHalves(node);
 }
 

@@ -43,6 +43,7 @@ std::optional<bool> Simplifier::outcomeOf(const Condition& condition) const {
     if (ranges)
         if (const std::optional<bool> outcome = ranges->decide(condition, block)) return outcome;
 
+    // Not every walk has the analysis, and rangeOf() then still knows what a value's own operation shows.
     return decide(condition.relation, rangeOf(condition.left), rangeOf(condition.right));
 }
 
@@ -77,12 +78,14 @@ ValueId Simplifier::simplifyEquality(const Condition& condition) {
 ValueId Simplifier::simplifyEqualityToConstant(Relation relation, ValueId value, int64_t wanted) {
     const Node node = nodeOf(value);
 
+    // A bool here is any byte that is known to be 0 or 1. `wanted` is zero-extended, and so never negative.
     if (node.type == Type::I8 && wanted <= 1 && rangeOf(value).max <= 1) {
         // For a bool:  b == 1 and b != 0  ->  b
         const bool asksIfTrue = (relation == Relation::Equal) == (wanted == 1);
         if (asksIfTrue) return value;
 
-        // (x < y) == 0  ->  (x < y) ^ 1, which becomes the opposite comparison; and b != 1  ->  b == 0.
+        // The opposite is asked. (x < y) == 0  ->  (x < y) ^ 1, which becomes the opposite comparison. Any other bool
+        // gets a test against 0:  b != 1  ->  b == 0.
         if (has(node.op, Compares)) return make(Op::Xor, value, 1);
         if (wanted == 1) return compare(negated(relation), value, int64_t{0});
     }
@@ -111,6 +114,8 @@ ValueId Simplifier::simplifyBitTest(Relation relation, ValueId masked, int64_t m
     // x & 4 == 4  ->  x & 4 != 0, for a single bit.
     const bool isSingleBit = (mask & (mask - 1)) == 0;
     if (wanted == mask && isSingleBit) return compare(negated(relation), masked, int64_t{0});
+
+    // The rest are for tests against 0.
     if (wanted != 0) return kNone;
 
     // x & $80 != 0  ->  x < 0, signed, which needs no mask and leaves x intact.
@@ -147,7 +152,7 @@ ValueId Simplifier::simplifyOrdering(const Condition& condition) {
         default: break;
     }
 
-    // Unsigned:  x < 1  ->  x == 0, and x >= 1  ->  x != 0
+    // Only < and >= are left. Unsigned:  x < 1  ->  x == 0, and x >= 1  ->  x != 0
     if (!isSigned(relation) && *limit == 1)
         return compare(relation == Relation::Below ? Relation::Equal : Relation::NotEqual, value, int64_t{0});
     return kNone;

@@ -45,6 +45,8 @@ bool foldSwitch(Function& function, BlockId block) {
         return true;
     }
 
+    // Cases that lead to the default do not count. Two cases with one target do count as two, since a single comparison
+    // cannot test for both.
     const auto differsFromDefault = [&](BlockId target) { return target != otherwise; };
     const auto cases = std::ranges::count_if(targets, differsFromDefault);
     if (cases > 1) return false;
@@ -72,6 +74,7 @@ bool foldTerminator(Function& function, BlockId block) {
     const std::vector<BlockId>& targets = function[block].successors;
     if (targets[0] != targets[1] && !function.isConstant(condition)) return false;
 
+    // A constant 0 takes the second target and any other the first. If the targets are equal, either will do.
     makeJump(function, block, targets[function.isConstant(condition, 0) ? 1 : 0]);
     return true;
 }
@@ -146,8 +149,9 @@ bool bypass(Function& function, BlockId block, BlockId from, std::vector<uint32_
     const size_t edge = predecessorIndex(function, target, block);
     const bool hasEdgeAlready = std::ranges::count(function[from].successors, target) != 0;
 
-    // What the target's phis get by way of `from` and the block. A phi has one operand for each predecessor, so if
-    // `from` also goes there directly with other values, the block is needed to tell the two ways apart.
+    // What the target's phis get by way of `from` and the block. If that is one of the block's own phis, it is what
+    // that phi gets from `from`. A phi has one operand for each predecessor, so if `from` also goes to the target
+    // directly with other values, the block is needed to tell the two ways apart.
     std::vector<ValueId> values;
     for (size_t at = 0, count = phiCount(function, target); at < count; ++at) {
         const ValueId phi = function[target].code[at];

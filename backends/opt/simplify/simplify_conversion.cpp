@@ -34,6 +34,8 @@ bool isSignedOperation(Op op) { return op == Op::SDiv || op == Op::SRem || op ==
 
 // Whether the operation, done in the narrower `type` and then extended, gives the same for all values in the ranges.
 bool isExactIn(Type type, Op op, const Range& left, const Range& right, const Range& result) {
+    // Such an operation is right in its low bits anyway, even if an operand does not fit. So it is enough that the
+    // result has no other bits.
     if (keepsLowBits(op)) return result.fitsUnsigned(type);
 
     // Divisions and right shifts bring upper bits down, so their operands must fit as well. An unsigned division by
@@ -75,8 +77,8 @@ ValueId Simplifier::simplifyExtension(const Node& node) {
     // sext(x)  ->  zext(x), if x is never negative. Then the upper half is a constant.
     if (node.op == Op::SExt && rangeOf(node.left).isNonNegative()) return make(Op::ZExt, node.type, node.left);
 
-    // zext(trunc(x))  ->  x, if the truncation lost nothing. Not where the narrow type is a cheap one: there the pair
-    // says for free that the upper half is 0, and narrowing has made it on purpose.
+    // zext(trunc(x))  ->  x, if the truncation lost nothing, and likewise for sext. Not where the narrow type is a
+    // cheap one: there the pair says for free that the upper half is 0, and narrowing has made it on purpose.
     if (source.op != Op::Trunc || isWorthNarrowingTo(source.type)) return kNone;
     const Range whole = rangeOf(source.left);
     const bool lostNothing = node.op == Op::ZExt ? whole.fitsUnsigned(source.type) : whole.fitsSigned(source.type);
@@ -112,8 +114,13 @@ bool Simplifier::paysToTruncateOperands(ValueId wide, Type type) const {
     if (hasOneUse(wide)) return operandsAreFree || isWorthNarrowingTo(type);
 
     // Otherwise this adds an operation, which pays only if the wide one's other users will follow. They do for the step
-    // of a narrowed counter: zext(i) + 1 may reach 256, but has at most 256 values, so the loop's test narrows too.
-    // That is a guess, and is made only when the range analysis (`ranges`) is there to narrow that test.
+    // of a narrowed counter:
+    //
+    //     next = zext(i) + 1;  if next != 256 goto loop     ; its users are the test and the phi's trunc
+    //
+    // `next` may reach 256, but has at most 256 values, so the test narrows to `trunc(next) != 0`, and the wide sum
+    // dies. That is a guess from the shape, and is made only when the range analysis (`ranges`) is there to narrow the
+    // test.
     if (source.op != Op::Add || !operandsAreFree || !isWorthNarrowingTo(type) || !ranges) return false;
     const Range range = rangeOf(wide);
     return range.max - range.min <= static_cast<int64_t>(maskOf(type));
@@ -139,7 +146,8 @@ ValueId Simplifier::simplifyConcat(const Node& node) {
     // concat(l, 0)  ->  zext(l), which more rules know.
     if (constantOf(node.right) == 0) return make(Op::ZExt, node.type, node.left);
 
-    // concat(trunc(x), high(x))  ->  x
+    // concat(trunc(x), high(x))  ->  x. The types need no test: High gives exactly half of x, and concat's two operands
+    // have one type.
     const Node low = nodeOf(node.left);
     const Node high = nodeOf(node.right);
     const bool areHalvesOfOne = low.op == Op::Trunc && high.op == Op::High && low.left == high.left;

@@ -88,6 +88,7 @@ ValueId Simplifier::narrowPhi(ValueId phi) {
         narrower.extent = UINT32_MAX;
         record(narrower, Range::between(type, range.min, range.max));
 
+        // It starts with the wide operands, which truncateOperandsOfNarrowedPhis() replaces.
         const ValueId id = function.add(std::move(narrower));
         code.push_back(id);
         narrowedPhis.push_back(id);

@@ -14,6 +14,10 @@
 // memory. A function Escapes if its address is taken. A Pinned function is one that contains assembly, jumps out by a
 // Goto, or is entered at a label.
 //
+// A region has a *stored* node for what is written into it through pointers, and a *loaded* node for what such loads
+// may give. `flow.escapes()` says that assembly, a device or an unknown caller may have a variable's address. A piece's
+// own `flow` is another thing: the assembler's summary of it, in which `isProgramsOwn` means that the user wrote it.
+//
 // The result does not cover every flow. A false edge makes an ordinary sub a handler, or a handler part of the main
 // program, so three flows are left out on purpose: lost addresses that the library might read back from a fixed
 // address, what assembly copies from one variable to another, and what the library's assembly keeps in single bytes. In
@@ -77,6 +81,7 @@ CodeAddresses::CodeAddresses(const Module& module, const AddressFlow& flow)
         if (!access.isNamed) addPointerAccess(flow, access);
     for (const auto& [piece, owner] : pieceOwners) addPiece(piece, owner);
 
+    // The mark "of unknown origin" is flooded like an address, as SymbolId::None. Then come the real ones.
     propagate(SymbolId::None, kUnknown);
     for (uint32_t at = 0; at < module.symbols.size(); ++at) {
         const auto id = static_cast<SymbolId>(at);
@@ -207,8 +212,10 @@ void CodeAddresses::addInstruction(FunctionId function, ValueId value) {
     }
 }
 
-// A Pinned callee needs no special case. Its assembly gets an argument from the parameter's variable, or from a call of
-// an empty asmsub that lowering puts before it to load the registers. The graph shows both.
+// An extsub may store its arguments anywhere, so they share one node, which leads to kLost. An asmsub's go to its
+// parameters, from which addPiece() takes them. A Pinned callee needs no special case. Its assembly gets an argument
+// from the parameter's variable, or from a call of an empty asmsub that lowering puts before it to load the registers.
+// The graph shows both.
 void CodeAddresses::addCall(FunctionId function, const Instruction& call) {
     const FunctionId callee = module[call.symbol].function;
     const bool isExtsub = module[callee].kind == FunctionKind::External;
@@ -256,8 +263,9 @@ void CodeAddresses::addDirectAccess(FunctionId function, ValueId value) {
             connect(place, valueNode(function, value));
     }
 
-    // Anything may have written to a fixed address. The library is excepted: it reads the system's variables to get the
-    // system's own routines, and would otherwise seem to call every lost address.
+    // Anything may have written to a fixed address, so a load from one may give any lost address. The library is
+    // excepted. It saves a vector with `old = cbm.CINV` and jumps there to get the system's own routine, and would
+    // otherwise seem to call every lost address.
     const bool isFixed = address || module[access.symbol].kind == SymbolKind::Fixed;
     if (access.op == Op::Load && isFixed && !code.is(FromLibrary)) connect(kUnknown, valueNode(function, value));
 }

@@ -4,8 +4,8 @@
 //
 // A handler that is missed corrupts the main program:
 //
-//     cbm.CINV = &raster                  ; if `raster` calls conv.str_ub() while the main program is in that sub,
-//     txt.print(conv.str_uw(score))       ; this prints the handler's digits
+//     cbm.CINV = &raster                  ; if `raster` calls conv.str_ub(), which uses the same buffer as str_uw(),
+//     txt.print(conv.str_uw(score))       ; this may print the handler's digits
 //
 // A false one costs time, and would break a callback if its results were restored away. So the search errs towards too
 // many handlers, and marks those that it is not certain of, whose guards then leave possible results alone.
@@ -17,6 +17,20 @@
 // *lost* if it goes where CodeAddresses cannot follow it, and an *unknown* target is any of the lost ones. An asmsub is
 // a sub written in assembly. An extsub is a routine at a stated address, usually in the system's ROM. "The library" is
 // the compiler's own, while `isLibraryEntry` is about a program that is built with `%output library`.
+//
+// A piece's `flow` is the assembler's summary of it. In that, `isProgramsOwn` means that the user wrote it,
+// `codeLabels` are the labels that it defines in front of instructions, and `takenLabels` those whose addresses it uses
+// as data. `graph.flow` is another thing: the points-to analysis.
+//
+// HandlerEvidence answers four questions about the code at a target:
+// - endsInterrupt: it has an `rti` or `rte`.
+// - endsLikeHandler: that, or it leaves by a jump, as in `goto cbm.IRQDFRT`, and the main program has no indirect call
+//   that is known to reach it.
+// - looksLikeHandler: it has an `rti`, or ends like a handler and there is a sign that the program installs it with
+//   interrupts masked. This decides whether to follow an address that is not seen to reach any vector.
+// - isCertain: it has an `rti`, or its own address is handled with interrupts masked. This decides whether a target
+//   that is followed may still be a mere callback. It is one source of Origin::isCertain, and a known vector is
+//   another.
 #include "backends/opt/interrupts/analysis/handlers.hpp"
 
 #include <algorithm>
@@ -122,7 +136,9 @@ private:
                 const Target target = graph.targetAt(symbol);
 
                 // Outside the known vectors it takes two signs. One is that it ends like a handler. The other is that
-                // it is one of the library's routines, or has an `rti`, or is installed with interrupts masked.
+                // it has an `rti`, or is installed with interrupts masked. The evidence ignores the library's masking,
+                // so for a library routine the store itself stands in for that sign. This is no contradiction of
+                // mayBeInstalledUnseen(), where no store to a fixed address has been seen.
                 const auto hasBothSigns = [&] {
                     return (isInLibrary(symbol) || evidence.isCertain(target)) && evidence.endsLikeHandler(target);
                 };
@@ -182,6 +198,9 @@ private:
             if (!evidence.mainCallsIndirectly(target) && !isReached(target)) unexplained.push_back(target);
         }
 
+        // The list is taken once. An interrupt that meets a second unknown jump behind these targets has been followed
+        // to all of them already. The unknown jumps that only the later steps come to are not continued, since those
+        // steps start from guesses themselves.
         for (Origin origin : std::exchange(originsOfUnknownJumps, {})) {
             origin.isCertain = false;
             for (const Target& target : unexplained) follow(target, origin);
@@ -190,7 +209,8 @@ private:
 
     // A sub that returns normally can be a handler only behind a dispatcher. The program's own dispatchers may reach
     // one in ways that the graph does not show, such as by patching a `jsr`. So if there are any, each lost address
-    // that the main program has no use for is a possible handler.
+    // that the main program has no use for is a possible handler. If the main program calls an unknown address, it has
+    // a use for every lost one, and following them would give a guard to each sub in its tables.
     void startAtLostAddressesForOwnDispatchers() {
         const auto isProgramsOwn = [&](AssemblyId piece) { return module[piece].flow.isProgramsOwn; };
         if (std::ranges::none_of(found.dispatchers, isProgramsOwn) || evidence.mainCallsUnknown()) return;
@@ -204,8 +224,8 @@ private:
 
     // Other programs call a %jmptable by its address. In an ordinary program its subs are callbacks. In a library, the
     // host may call one entry from an interrupt while another runs, as it does with a music player's `play` and
-    // `select_song`. That takes at least two entries. An entry that leads to no sub, but to a label between subs,
-    // cannot be listed as a callback, and is followed like a library's.
+    // `select_song`. An entry that leads to no sub, but to a label between subs, cannot be listed as a callback, and is
+    // followed like a library's. A sole entry has no other to interrupt, so it is not followed in either case.
     void startAtJumpTables() {
         const std::vector<SymbolId> entries = jumpTableEntries(module);
         const bool isLibrary = module.settings.outputType == OutputType::Library;
@@ -286,7 +306,10 @@ private:
         if (!summary.hasCode) return;
         found.dispatchers.insert(piece);
 
-        // The interrupt may run off the end of an %asm statement, into the rest of its sub.
+        // The interrupt may run off the end of an %asm statement, into the rest of its sub. `fallsThrough` says that
+        // some path through the piece does, and `fallsIntoCode` that one from this very target does. They differ here:
+        //
+        //     %asm {{  jmp +  /  raster: inc $d020  /  rti  /  + }}      ; entered at `raster`, it does not
         const FunctionId owner = addresses.pieces().at(piece);
         const bool isInCompiledSub = owner != FunctionId::None && module[owner].kind == FunctionKind::Code;
         if (target.fallsIntoCode && summary.fallsThrough && isInCompiledSub) {
@@ -295,7 +318,7 @@ private:
         }
 
         // The library's dispatchers save the zero page scratch bytes and clear decimal mode, so the guards behind them
-        // need not.
+        // need not. This is not checked: any piece of the library's that leads on to a handler is trusted to do so.
         if (!summary.isProgramsOwn) origin.bypassesLibrary = false;
 
         // Any indirect jump in the program's own assembly counts as unknown. If the main program makes unknown calls
@@ -321,6 +344,9 @@ private:
         for (const BlockId block : handler.reachableBlocks(module))
             for (const ValueId value : module[id][block].code) {
                 const Instruction& instruction = module[id][value];
+
+                // An %asm statement, or a call of an inline asmsub, puts ("pastes") assembly into the function. If that
+                // returns or jumps away, it is such an exit too, and what it leads to is found as for any dispatcher.
                 for (const AssemblyId piece : graph.exitsPastedBy(instruction))
                     worklist.push_back({{.piece = piece}, origin});
                 if (instruction.op != Op::Goto) continue;
@@ -346,7 +372,9 @@ private:
             const Function& function = module[id];
 
             // Taking an address is not enough. It may go only to indirect calls, which the call graph does show. A sub
-            // that is kept although nothing names it (Keep) is there for something outside to call.
+            // that is kept although no code names it (Keep) is there for something outside to call, such as the
+            // start-up code. Keep is not enough either: lowering gives it to every sub under `%option force_output`,
+            // and marks those OnlyCalled unless the program takes their addresses too.
             const bool isKnownOutside =
                 isNamedByAssembly[index(id)] || graph.flow.escapes(function.symbol) || module[function.symbol].is(Keep);
             const bool isCallable =
@@ -395,8 +423,12 @@ std::vector<BlockId> HandlerEntry::reachableBlocks(const Module& module) const {
     return reached;
 }
 
-// An interrupt can get to compiled code only by an address that the program has, by a label or assembly in one of its
-// own subs (which makes the sub Pinned), or by a jump table.
+// It looks for the ways by which an interrupt can get to compiled code: an address that the program has, a label or
+// assembly in one of its own subs (which makes the sub Pinned), or a jump table.
+//
+// ROM vectors and numbers in vectors have no test of their own. A sub that stands directly in a vector cannot return,
+// so it has an `rti` or a `goto`, and either makes it Pinned. One that instead ends by *calling* the system's exit, as
+// in `cbm.IRQDFRT()`, is missed if nothing takes its address.
 bool mayHaveHandlers(const Module& module) {
     if (module.machine.cpu == Cpu::Vm) return false;
 

@@ -67,8 +67,9 @@ struct Handlers {
 // A quick test that spares most programs the search. If it is false, there are neither handlers nor callbacks.
 bool mayHaveHandlers(const Module& module);
 
-// `explained` is for a second search: the reachedTargets of the first. It is known why their addresses are taken, so
-// they are not taken for handlers merely because those escape.
+// `explained` is for a second search, and has the reachedTargets of the first. One is needed if moveGuardsToDispatch()
+// has since turned the library's jump to a sub into a call, so that the sub is no longer a handler. Its address is
+// still taken, but it is known why, so it must not be taken for a handler again merely because that address escapes.
 Handlers findHandlers(const CodeGraph& graph, std::set<Target> explained = {});
 
 }  // namespace poly8::opt

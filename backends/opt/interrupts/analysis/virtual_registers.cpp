@@ -12,6 +12,13 @@
 // It guesses at intent, and either mistake breaks a program, so docs/interrupts.md states the rule. Accesses through
 // pointers are not counted.
 //
+// A Summary has these masks:
+// - `read` and `written`: by the node's own code, without what it calls.
+// - `writtenAsTemporary`: written in a way that shows that it is no message.
+// - `writtenBeforeReturn`: stored after the last call in a block that returns, and so perhaps a result.
+// - `liveOnEntry`: may be read before it is written, callees included.
+// - `writtenByCall`: may be written by a call of the node, callees included.
+//
 // A guard is the code that saves shared storage on entry to a handler and restores it on exit. A thread is the main
 // program, the handlers behind one vector, or a callback. A piece is one %asm statement, or the body of an asmsub (a
 // sub written in assembly). An extsub is a routine at a stated address, usually in the system's ROM.
@@ -38,7 +45,7 @@ RegisterBytes wholeRegisters(RegisterBytes bytes) {
     return firstBytes | firstBytes << 1;
 }
 
-// Neither of these stores is meant for another thread.
+// Whether the store shows by its form that it is not meant for another thread.
 bool storesTemporary(const Module& module, const Function& function, const Instruction& store) {
     // A sub's own name for a register, as in  sub plot(uword x @R0). The global names have no owner.
     if (store.symbol != SymbolId::None && module[store.symbol].owner != FunctionId::None) return true;
@@ -102,7 +109,8 @@ void RegisterUses::summarizeFunction(FunctionId function) {
     if (code.kind != FunctionKind::Code) return;
 
     // By block: the bytes that every path to its end has written. One pass is enough, because a loop's back edge brings
-    // all that was written on entering the loop, and so takes nothing from the intersection.
+    // all that was written on entering the loop, and so takes nothing from the intersection. A block that is not
+    // visited yet therefore counts as having written everything.
     std::vector<RegisterBytes> definedAtEnd(code.blocks.size(), kAllRegisters);
     for (const BlockId block : reversePostorder(code)) {
         RegisterBytes defined = code[block].predecessors.empty() ? 0 : kAllRegisters;
@@ -112,6 +120,7 @@ void RegisterUses::summarizeFunction(FunctionId function) {
         summary.writtenByCall |= definedAtEnd[index(block)];
     }
 
+    // As in summarizePiece(), the library sends no messages.
     if (code.is(FromLibrary)) summary.writtenAsTemporary = summary.written;
 }
 
@@ -159,7 +168,8 @@ RegisterBytes RegisterUses::summarizeBlock(FunctionId function, BlockId block, R
 }
 
 RegisterUses::Roles RegisterUses::rolesIn(const HandlerRun& handler) const {
-    // A handler that reads all sixteen before it writes any is saving them itself.
+    // A handler that reads all sixteen before it writes any is saving them itself, as with
+    // cx16.save_virtual_registers(). The guard then need not, and those reads are no sign of sharing.
     const Summary& root = summaries[CodeGraph::nodeOf(handler.entry.function)];
     if (root.liveOnEntry == kAllRegisters) return {};
 
@@ -190,6 +200,7 @@ RegisterUses::Roles RegisterUses::rolesIn(const HandlerRun& handler) const {
     // Only a value that somebody has put there is worth saving: other code, or an interrupted run of this handler.
     if (!handler.mayRestart()) temporary &= others.written;
 
+    // Whatever else both sides use carries messages, and the caller makes it Volatile.
     const RegisterBytes usedByBoth = (own.read | own.written) & (others.read | others.written);
     return {.temporary = temporary, .shared = usedByBoth & ~temporary};
 }
