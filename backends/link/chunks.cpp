@@ -124,7 +124,7 @@ void ChunkMaker::addDataOfBlock(const ir::Unit& unit, ir::SymbolId variable, Chu
     if (!hasData(symbol) || !isReachedByPlace) return;
 
     Chunk& chunk = chunks.emplace_back(Chunk{builder.scope(unit.scope)});
-    if (symbol.alignment > 1) chunk.items.push_back({Align{symbol.alignment}, symbol.span});
+    if (symbol.alignment > 1) chunk.items.emplace_back(Align{symbol.alignment}, symbol.span);
     appendValues(symbol, chunk);
 }
 
@@ -144,7 +144,7 @@ void ChunkMaker::addFunction(ir::SymbolId id, Chunks& chunks) {
         ensure(function.kind != ir::FunctionKind::Code, "a sub was given no code", module[id].span);
         assembler::Code code;
         for (const ir::AssemblyId piece : function.assembly) code.push_back(builder.assembly(piece));
-        if (isInline) code.push_back({assembler::InlineAssembly{" rts"}});
+        if (isInline) code.emplace_back(assembler::InlineAssembly{" rts"});
         builder.setCode(owner, std::move(code));
     }
 
@@ -222,8 +222,8 @@ Chunk ChunkMaker::withLabel(ir::SymbolId variable) {
 
     const ir::Symbol& symbol = module[variable];
     Chunk chunk{builder.symbol(variable)};
-    if (symbol.alignment > 1) chunk.items.push_back({Align{symbol.alignment}, symbol.span});
-    chunk.items.push_back({Label{chunk.owner}, symbol.span});
+    if (symbol.alignment > 1) chunk.items.emplace_back(Align{symbol.alignment}, symbol.span);
+    chunk.items.emplace_back(Label{chunk.owner}, symbol.span);
     return chunk;
 }
 
@@ -235,7 +235,7 @@ Chunk ChunkMaker::withValues(ir::SymbolId variable) {
 
 Chunk ChunkMaker::withRoom(ir::SymbolId variable) {
     Chunk chunk = withLabel(variable);
-    chunk.items.push_back({assembler::Reserve{module[variable].size}, module[variable].span});
+    chunk.items.emplace_back(assembler::Reserve{module[variable].size}, module[variable].span);
     return chunk;
 }
 
