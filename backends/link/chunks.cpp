@@ -154,7 +154,8 @@ void ChunkMaker::addFunction(ir::SymbolId id, Chunks& chunks) {
 
 void ChunkMaker::addCode(SymbolId owner, Chunks& chunks) {
     Chunk& chunk = chunks.emplace_back(std::move(*builder.codeOf(owner)));
-    chunk.items.insert(chunk.items.begin(), {Label{owner}, builder.program()[owner].span});
+    const assembler::Item label{Label{owner}, builder.program()[owner].span};
+    chunk.items.insert(chunk.items.begin(), label);
     if (machine.wordAlignment() > 1) chunk.items.insert(chunk.items.begin(), {Align{machine.wordAlignment()}});
 }
 
