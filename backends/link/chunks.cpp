@@ -156,7 +156,9 @@ void ChunkMaker::addCode(SymbolId owner, Chunks& chunks) {
     Chunk& chunk = chunks.emplace_back(std::move(*builder.codeOf(owner)));
     const assembler::Item label{Label{owner}, builder.program()[owner].span};
     chunk.items.insert(chunk.items.begin(), label);
-    if (machine.wordAlignment() > 1) chunk.items.insert(chunk.items.begin(), {Align{machine.wordAlignment()}});
+
+    const assembler::Item alignment{Align{machine.wordAlignment()}};
+    if (machine.wordAlignment() > 1) chunk.items.insert(chunk.items.begin(), alignment);
 }
 
 // A specialization of a generic sub is not in the source, so the listing says what it is and who caused it:
