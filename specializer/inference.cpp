@@ -7,7 +7,9 @@
 //  3. Arguments that have a size, but either sign    larger(w * w, w * w)        T is a word or a uword
 //  4. The receiver: the place that takes the result  long n = larger(3, 200)     T = long
 //  5. The literals alone                             var n = larger(3, 200)      T = ubyte, the first to hold both
-//  6. A default, `generic(T, R = T)`                                             R = T, or a receiver that T widens to
+//
+// A variable with a default, the R of `generic(T, R = T)`, is in no parameter, so 2, 3 and 5 never apply to it. Unless
+// the call names it, it is T, or a receiver that T widens to.
 //
 // A variable whose integer type is still to be chosen after the arguments is called "open". It has a constraint, such
 // as "holds 3 and 200", and a receiver chooses its type only by meeting that.
@@ -48,7 +50,8 @@ struct Unknown {
     }
 };
 
-// A number, or a constant that adapts as one does: `len(values)`, or a `const` without a type.
+// A number, or a constant that adapts as one does: `len(values)`, or a `const` without a type. `Literal::No` marks the
+// constants that have a type of their own: a cast, a character, an enum member, a `const` with a type.
 bool isLiteral(const Expression& value) { return value.isConstant() && value.literal != sema::Literal::No; }
 
 // The checker makes an unnamed array of a list. This is that array, if the argument is a list of integers.
@@ -81,7 +84,9 @@ public:
             unknowns[variable].type = call.typeArguments[variable];
         if (call.typeArguments.empty() && !considerArguments()) return std::nullopt;
 
-        // A default needs the type of another variable, so the variables without a default are decided first.
+        // A default needs the type of another variable, so the variables without a default are decided first. One with
+        // a default needs no `decide`: readSignature refuses a default for a variable that is in a parameter, so no
+        // argument has given it literals or an open sign.
         for (size_t variable = 0; variable < unknowns.size(); variable++)
             if (!signature.defaults[variable] && !decide(variable)) return std::nullopt;
         for (size_t variable = 0; variable < unknowns.size(); variable++) applyDefault(variable);
@@ -90,7 +95,10 @@ public:
         inferred.types.reserve(unknowns.size());
         for (const Unknown& unknown : unknowns) inferred.types.push_back(unknown.type);
 
-        // The checker may not have seen the receiver yet, and needs to know whether that could change anything.
+        // The checker may not have seen the receiver yet. If a result is open, it puts the call off, and has it
+        // inferred anew once the receivers are known. It reads the constraint itself only for a call with one result,
+        // which can be an operand, as in `factorial(6) + 1`. With several results it matters only that some result is
+        // open, so any one constraint serves, and the last happens to stay.
         for (const Pattern& result : signature.results)
             if (result.is(Kind::Variable) && unknowns[result.variable].open)
                 inferred.openResult = unknowns[result.variable].open;
@@ -134,7 +142,8 @@ private:
         const Expression& argument = *call.arguments[index];
         Unknown& unknown = unknowns[parameter.variable];
 
-        // An argument that is open itself, such as `factorial(5)`, adapts as a literal does.
+        // `argument.open` is set for a value whose integer type still waits for its receiver, such as `factorial(5)`.
+        // It adapts as a literal does, within the constraint that it brings.
         if (argument.open != nullptr || isLiteral(argument)) {
             unknown.addLiterals(argument.open != nullptr ? argument.open->constraint
                                                          : IntegerConstraint::ofLiteral(argument));
@@ -165,7 +174,8 @@ private:
     }
 
     // A variable's type has no length, and does not say whether the array is split (stored as all its low bytes, then
-    // all its high bytes). So all arrays of one element type agree, and the cache tells the layouts apart.
+    // all its high bytes), so that all arrays of one element type agree. The layouts do need different code: the cache
+    // of specializations (cache.hpp) looks at the arguments itself, and makes a copy of the sub for each.
     const Type* arrayOf(const Type* element) { return checker.types().slice(element, /*isSplit=*/false); }
 
     // The parameter is `^^T address`, or a pointer to some other pattern.
@@ -174,8 +184,10 @@ private:
         const Expression& argument = *call.arguments[index];
         if (argument.type->is(TypeKind::Pointer)) return bind(index, target, argument.type->element);
 
-        // `&x` is an untyped address in Prog8, but it shows what it points to, as an array does. Any other, such as
-        // `$c000`, gives nothing, and is remembered in case no other argument does.
+        // `&x` is an untyped address in Prog8, but it shows what it points to, as an array does. Of the other AddressOf
+        // operators, `&&x` is a typed pointer and was handled above, and `&<x` and `&>x` point to one half of a split
+        // array, where no whole element lies. Those two, like `$c000` or any other number, give nothing, and are
+        // remembered for the error in case no other argument does.
         const bool takesAddress = argument.is(ExpressionKind::AddressOf) && argument.op == ast::Operator::Address;
         if (!takesAddress && !argument.type->isAnyArray()) {
             untypedAddress = &argument;
@@ -286,7 +298,9 @@ private:
     }
 
     // The type that is expected of a result `T`, or null. Of several such results, as in `-> T, T`, the widest decides,
-    // so that no receiver gets a value that has overflowed a narrower type.
+    // so that no receiver gets a value that has overflowed a narrower type. A narrower receiver beside it is then
+    // refused by the checker. All receivers are integers here: the checker passes a float as a long, and a pointer as
+    // the integer of its size.
     const Type* receiverOf(size_t variable) const {
         const Type* widest = nullptr;
         for (size_t i = 0; i < std::min(call.receivers.size(), signature.results.size()); i++) {
@@ -424,6 +438,8 @@ bool hasRightTypeCount(const Signature& signature, size_t given) {
 
 std::optional<Inferred> infer(CheckerServices& checker, Cases& cases, const Signature& signature,
                               const sema::GenericCall& call) {
+    // The message names the two forms that suit every generic. It leaves out the third that is accepted, in which only
+    // variables with defaults are missing at the end.
     const size_t given = call.typeArguments.size();
     if (hasRightTypeCount(signature, given)) return Inference(checker, cases, signature, call).run();
 

@@ -23,6 +23,8 @@ void addRomNames(Cpu cpu, std::vector<std::string>& names) {
     names.emplace_back(library::kInitCartridge);
     if (cpu == Cpu::M68000) {
         names.emplace_back(library::kExceptionHandler);
+
+        // The 68000 has a vector for each of its seven interrupt levels.
         for (char level = '1'; level <= '7'; ++level) names.push_back(std::string(library::kIrqHandler) + level);
     } else {
         names.emplace_back(library::kNmiHandler);
@@ -32,6 +34,8 @@ void addRomNames(Cpu cpu, std::vector<std::string>& names) {
 
 }  // namespace
 
+// A 6502 program that has used the operating system's part of zero page cannot return to it, and resets the machine
+// instead. A ROM has no system to return to, and a library leaves the exit to the program that loaded it.
 bool resetsAtExit(const Machine& machine, const Settings& settings) {
     const bool returnsToSystem = !machine.rom && settings.outputType != OutputType::Library;
     const bool takesSystemsZeroPage =
@@ -46,6 +50,9 @@ std::vector<std::string> startupNames(const Machine& machine, const Settings& se
 
     std::vector<std::string> names;
     names.emplace_back(library::kFirstSteps);
+
+    // High RAM is banked, so its bank must be selected before a variable or a slab, a block from memory(), is used
+    // there.
     if (settings.variables == Placement::HighRam || settings.slabs == Placement::HighRam)
         names.emplace_back(library::kSelectVariablesBank);
     if (!settings.noSysinit) names.emplace_back(library::kInitSystem);

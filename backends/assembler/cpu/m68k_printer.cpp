@@ -100,6 +100,7 @@ private:
         return marked(fmt::format("{}{}", number < m68k::kA0 ? 'd' : 'a', number & 7));
     }
 
+    // `operand.index` is the index register's number, plus kLongIndex if all 32 of its bits count.
     std::string index(const Operand& operand) const {
         return "," + name(operand.index % kLongIndex) + ((operand.index & kLongIndex) != 0 ? ".l" : ".w");
     }

@@ -65,8 +65,8 @@ Body::Values Body::lowerCall(const Expression& expression) {
     limitCounts(expression, passed);
 
     // sys.exit is a way out of this sub too, so its `defer`s run first. The arguments wait in memory, since no SSA
-    // value may be live across a label or assembly in the deferred code. Doing so whatever that code holds is merely
-    // conservative.
+    // value may be live across a label or assembly in the deferred code. Whether it has either is not looked at,
+    // since a needless store and load cost nothing that matters on the way out of the program.
     if (!defers.empty() && isExit(*expression.symbol)) runDefersHolding(passed, Storage::Memory);
     return callSymbol(*expression.symbol, std::move(passed));
 }

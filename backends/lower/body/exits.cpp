@@ -132,8 +132,9 @@ void Body::callAndReturn(sema::Sub& target, ResultUse use) {
 void Body::goToAddress(ValueId target) {
     Values destination{resizeUnsigned(target, module.pointerType())};
 
-    // The deferred code may have a side entry. Not looking whether it has, as lowerEpilogue does, is merely
-    // conservative.
+    // The deferred code may hold a label or assembly, across which no SSA value may be live, so the address waits in
+    // memory. lowerEpilogue first looks whether it does. That test would be right here too; without it, a `goto` out of
+    // a sub with `defer`s costs a store and a load that may be needless.
     runDefersHolding(destination, defers.empty() ? Storage::Ssa : Storage::Memory);
     pin();
     endWith(Op::Goto, destination);

@@ -68,9 +68,8 @@ AddressEstimates::AddressEstimates(Lowering& lowering) : module(lowering.module)
 void AddressEstimates::findLoopVariables(FunctionId id, const std::vector<CountedLoop>& loops) {
     const std::vector<ir::Instruction>& values = module[id].values;
     for (const CountedLoop& loop : loops) {
-        // The arithmetic here is unsigned, so a loop that starts below 0 is left out. `endValue` was the size of
-        // `values` when the body was lowered, and no pass shrinks that list, so the first test is only a guard for the
-        // subspan.
+        // The arithmetic here is unsigned, so a loop that starts below 0 is left out. The first test is redundant:
+        // `endValue` was the size of `values` when the body was lowered, and no pass shrinks that list.
         if (loop.endValue > values.size() || loop.lowest < 0) continue;
 
         const auto body = std::span(values).subspan(loop.firstValue, loop.endValue - loop.firstValue);
@@ -164,7 +163,7 @@ bool AddressEstimates::addStartValues(ValueIn value, std::vector<int64_t>& found
 
     // A parameter starts from the arguments of the direct calls. `clear($3000)` writes at $3000 whatever the other
     // calls of `clear` pass, so an unknown argument spoils nothing. A Param's `immediate` is its position. Every Call
-    // has an argument for each parameter, so the test of the size is only a guard.
+    // has an argument for each parameter, so the test of the size below is redundant.
     for (const ValueIn call : calls[function.symbol]) {
         const std::vector<ValueId>& arguments = module[call.function][call.id].operands;
         if (static_cast<size_t>(source.immediate) < arguments.size())

@@ -2,9 +2,8 @@
 // that vary. If every such term is plainly an offset, the constant is where the write starts, and the terms bound how
 // far it goes. If one may be a pointer, the constant is just an offset from that, and nothing is learnt.
 //
-// This is a heuristic. A write that it misses is the programmer's to keep clear of the program, as it is in Prog8.
-//
-// A write that it reports wrongly costs the layout some memory, or is refused as a store to ROM.
+// This is a heuristic. A write that it misses is the programmer's to keep clear of the program, as it is in Prog8. One
+// that it reports wrongly costs the layout some memory, or is refused as a store to ROM.
 //
 // Terms: a Store's address is its symbol + immediate + base + index, where a missing base or index is the constant 0. A
 // memory-mapped variable is a name for an address, and its symbol is Fixed if that is a number. The *start values* of a
@@ -38,22 +37,31 @@ struct AddressParts {
     SymbolId symbol = SymbolId::None;
     int64_t constant = 0;
 
-    Bounds loopOffset;        // what the variables of loops with constant bounds add: all of that range is written
-    uint64_t mostOffset = 0;  // the most that the other offsets add: any part of that may be written
+    // The least and the most that the variables of loops with constant bounds add. The source states both ends, so the
+    // write stays exact, and counts as covering all between them, even the bytes that `i * 40` or an `if` skips.
+    Bounds loopOffset;
+
+    // The most that the other offsets add. How much of that is used is not known, so any makes the write inexact.
+    uint64_t mostOffset = 0;
 
     SymbolId pointerVariable = SymbolId::None;  // a term that is a variable which starts from constants
     bool hasUnknownTerm = false;                // a term may be an address itself, as in `@(4 + pointer)`
 };
 
-// A board's first start-up routines run before the variables have their values, and so may clear or test all RAM.
+// Two subs of a machine's start-up code, which a user who describes a machine may write: `first_steps` runs before the
+// first call, and `init_cartridge` after a ROM's reset. The variables have no values yet, so these may clear or test
+// all RAM without taking any of it from the program.
 bool runsBeforeVariables(const ir::Symbol& function) {
     return function.name == library::kInitCartridge || function.name == library::kFirstSteps;
 }
 
 // Whether the Store is `counter = small constant` or `counter += constant`. A step of any size counts, as in
 // `offset += 320`, since a variable that starts below 256 holds no address to step from.
+//
+// Known hole: `counter -= 1` is a Sub at this stage, and is not accepted. So a word that counts down is no counter, and
+// the write `@($4000 + counter)` is missed.
 bool isCounting(const ir::Function& function, const ir::Instruction& store) {
-    if (store.operands.size() <= ir::kStored) return true;  // only a guard: every Store has that operand
+    if (store.operands.size() <= ir::kStored) return true;  // redundant: every Store has that operand
 
     const ir::Instruction& stored = function[store.operands[ir::kStored]];
     if (stored.op == Op::Const) return stored.immediate < kByteValues;
@@ -94,8 +102,9 @@ public:
         : lowering(shared), module(shared.module), estimates(shared), isCounter(findCounters(shared)) {}
 
     std::vector<FixedWrite> run() {
-        // The library's own writes are left out: the memory that it takes is reserved by name. Assembly is listed by
-        // the module and not by function, since some stands outside any sub.
+        // The library's own writes are left out: reservations.cpp learns what memory it takes from constants in its
+        // blocks that name a first and a last address, and from its memory-mapped variables. Assembly is listed by the
+        // module and not by function, since some stands outside any sub.
         std::vector<bool> isIgnored(module.assembly.size());
         for (const FunctionId id : module.functionIds()) {
             if (runsBeforeVariables(module[module[id].symbol]))
@@ -161,7 +170,9 @@ private:
 
     // ---- Taking an address apart
 
-    // A memory-mapped variable is a name for a number.
+    // A Fixed symbol, a memory-mapped variable, is a name for a number. Of two symbols in one sum the later stays.
+    // Either is as good as the other, since the sum of two addresses lies in neither, and a difference is not taken
+    // apart.
     void addSymbol(SymbolId id, AddressParts& parts) const {
         parts.symbol = id;
         if (module[id].kind == ir::SymbolKind::Fixed) parts.constant += module[id].value;
@@ -196,9 +207,11 @@ private:
             return;
         }
 
-        // Nobody multiplies an address, so a product is an offset, as in `row * 40`. The tests below go from the most
-        // precise description of the term to the least.
+        // Nobody multiplies an address, so a product is an offset, as in `row * 40`. Known hole: the same would hold
+        // for `row << 5`, but a Shl of a word without bounds counts as unknown, and its write is missed.
         const bool isWideOffset = term.op == Op::Mul || (isLoadOfVariable && isCounter[index(term.symbol)]);
+
+        // The tests go from the most precise description of the term to the least.
         if (bounds) {
             parts.loopOffset.lowest += bounds->lowest;
             parts.loopOffset.highest += bounds->highest;
@@ -207,7 +220,10 @@ private:
         } else if (isWideOffset) {
             parts.mostOffset += kAnySize;
         } else if (hasStartValues) {
-            // A pointer that steps on as it writes may get anywhere above its start.
+            // A pointer that steps on as it writes may get anywhere above its start. "Nearby" means that a constant is
+            // added to it in the same basic block, as in `@(p) = 0` and `p++`, which marks a loop that fills memory. A
+            // step elsewhere may serve another use of the variable, such as reading, and to count it would reserve all
+            // memory above the start. So only the start is reported then, and what else is written is missed.
             parts.pointerVariable = term.symbol;
             if (estimates.isSteppedNearby(current, value)) parts.mostOffset += kAnySize;
         } else {
@@ -232,7 +248,8 @@ private:
     void addThroughPointer(const AddressParts& parts, Length length, Span span) {
         length.isExact = false;
         for (const int64_t start : estimates.startValuesOf(parts.pointerVariable)) {
-            // Such a start is null or an offset, as in `uword p = 0`, and no address.
+            // Such a start is null or an offset, as in `uword p = 0`, and no address. Known hole: if it is an offset,
+            // the constant is the address, so `@($4000 + p)` with the starts 0 and 1000 gives $43e8 but not $4000.
             if (start < kByteValues) continue;
 
             AddressParts fromStart = parts;
@@ -252,7 +269,8 @@ private:
     std::optional<FixedWrite> writeAt(const AddressParts& parts, Length length, Span span) const {
         const bool isByNumber = parts.symbol == SymbolId::None;
 
-        // Beside a symbol, an unknown term is an offset into that. Beside a number, it may be the real address.
+        // Beside a symbol, an unknown term is an offset into that, which `size` below leaves out: the symbol alone says
+        // what is written. Beside a number, the term may be the real address.
         if (length.bytes == 0 || (isByNumber && parts.hasUnknownTerm)) return std::nullopt;
         const bool isExact = length.isExact && parts.mostOffset == 0 && !parts.hasUnknownTerm;
 
@@ -282,11 +300,17 @@ private:
     }
 
     void addAssembly(const ir::Assembly& piece) {
+        // The library's writes are left out here too. So is a program for the virtual machine (`onVm`), since the
+        // stores below are those of 6502 and 68000 assembly.
         if (!lowering.sources.isUsers(piece.span) || lowering.onVm()) return;
+
+        // The two lengths below that are guesses are marked exact all the same. The flag tells reservations.cpp that
+        // this is a small place of known size, and only such a write takes its bytes out of the zero page that
+        // variables may use. An inexact one such as `sta $10,x` would take all the rest of that.
+        const uint32_t pointerSize = module.machine.pointerSize;
 
         // `sta $fb` and `sta $3000,x`. The summary does not give the width of a 68000's store, so the widest is
         // assumed.
-        const uint32_t pointerSize = module.machine.pointerSize;
         const Length direct{.bytes = module.machine.is6502() ? 1 : pointerSize, .isExact = true};
         const Length indexed{.bytes = kByteValues};
         for (const assembler::NumberedStore& store : lowering.summarize(piece.span).numberedStores)

@@ -20,7 +20,11 @@ struct FixedWrite {
     SymbolId symbol = SymbolId::None;  // what is written to, or None if only `address` says where
     uint32_t address = 0;              // an offset into the symbol, unless that is None or memory-mapped
     uint32_t size = 1;
-    bool isExact = true;  // otherwise it writes at most `size` bytes, and the source does not say how many
+
+    // Whether the source says how many bytes it writes. If not, `size` is the most. With a `symbol` it is not even
+    // that, since an offset may be unknown; nothing reads the size of such a write.
+    bool isExact = true;
+
     bool isAssembly = false;
     bool isThroughPointer = false;  // which is given this address, but may never be written through while it has it
     Span span;

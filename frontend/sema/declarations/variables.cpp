@@ -48,8 +48,11 @@ std::optional<uint32_t> alignmentOf(std::string_view tag) {
     return std::nullopt;
 }
 
-// Two things are learnt from the statement that gives a scalar its declared value: the storage that it points to,
-// against which lowering checks counts, and a name for the listing if that is a struct instance.
+// Two things are learnt from the statement that gives a scalar its declared value. Neither changes what the program
+// does.
+// - `startAddresses` records the storage that the variable points to. After `ubyte[4] row` and `uword p = &row`,
+//   lowering can then refuse `sys.memset(p, 8, 0)`, whose count of bytes is more than `row` has.
+// - If that storage is a struct instance, it gets a name for the listing.
 void noteInitializer(Checker& checker, const Statement& initializer) {
     checker.startAddresses().noteInitializer(initializer);
     if (initializer.kind != StatementKind::Assignment) return;
@@ -86,8 +89,10 @@ public:
         : checker(owner), types(owner.types), variable(resolved), declaration(resolved.syntax->as<ast::Variables>()) {}
 
     void resolve() {
-        // The tags go first, since `@nosplit` is part of an array's type.
         initial = checker.declaredValues().ofName(declaration, variable);
+
+        // The role and the tags come before the type, since being mapped and `@nosplit` each keep an array from being
+        // split.
         if (declaration.storage == ast::Storage::Mapped) variable.role = Variable::Role::Mapped;
         for (const ast::Identifier& tag : declaration.tags) applyTag(tag);
 
@@ -116,9 +121,10 @@ private:
         if (applyZeroPageTag(checker, variable, tag)) return;
 
         // Of several alignments, the largest satisfies the others. `@shared` says that assembly uses the variable, and
-        // `@dirty` that it need not be cleared. Only the library may write `@scratch`, for working storage that is
-        // saved around an interrupt handler, and `@contended`, for a bool that the compiler sets if a handler runs code
-        // that reads it.
+        // `@dirty` that it need not be cleared. Only the library may write the last two:
+        // - `@scratch` marks working storage that is saved around an interrupt handler.
+        // - `@contended` marks a bool that the compiler makes true if a handler runs code that reads it. A module tests
+        //   it to take its slower, interrupt-safe path only in the programs that need that.
         if (const std::optional<uint32_t> alignment = alignmentOf(tag.text))
             variable.alignment = std::max(variable.alignment, *alignment);
         else if (tag.text == "shared")
@@ -195,6 +201,9 @@ private:
         if (written.dimensions.size() == 2) {
             const std::optional<int64_t> columns = lengthOfDimension(written, 1);
             if (!columns) return types.error();
+
+            // Each length is at most kNoUpperBound, which is INT32_MAX. So the product fits the 64 bits of `length`,
+            // where arrayType checks it, and `columns` fits 32.
             shape.length *= *columns;
             shape.columns = static_cast<uint32_t>(*columns);
         }
@@ -221,8 +230,9 @@ private:
                                     "'var' needs a value to take the type of " + inQuotes(variable.name) + " from");
         if (initial == nullptr) return types.error();  // the numbers of names and values differ, which was reported
 
-        // The parser reads `var a, b = x < y, z > (w)` as one call of a generic `x`. `initial` has been corrected for
-        // that, and then differs from the parser's value; the names do not share a call after all.
+        // In `var a, b = x < y, z > (w)` the parser sees one value: the call `x<y, z>(w)` of a generic. If `x` is no
+        // generic, `declaredValues` splits that into two comparisons, one for each name. So the names share a call only
+        // if `initial` is still the very node that the parser made.
         const bool sharesOneCall =
             sharesOneValue() && initial == declaration.values[0] && initial->kind == ast::ExpressionKind::Call;
         if (sharesOneCall)
@@ -256,6 +266,8 @@ private:
         if (value.is(ExpressionKind::Integer) && value.literal != Literal::No)
             return smallestType(types, value.integer, value.integer, value.literal == Literal::Wide ? 2 : 1);
 
+        // `var b = a` would copy `a`, and only a scalar can be copied. "a copy" is the subject of the message, as in "a
+        // copy cannot have the array type ...".
         return requireScalar(checker, type, initial->span, "a copy") ? type : types.error();
     }
 
@@ -320,6 +332,9 @@ private:
         // Prog8 clears a sub's scalars on each entry, but for those with an initial value and those marked @dirty.
         variable.isClearedOnEntry = isLocal && declaration.values.empty() && !variable.isDirty;
         if (initial == nullptr) return;
+
+        // `@dirty` asks that no code sets the scalar first, which a value contradicts. An array or a string may have
+        // both: its value is data in the image, which no code sets or clears, so the tag takes nothing from it.
         if (variable.isDirty) checker.report().error(variable.span, "a @dirty variable cannot have an initial value");
 
         // A local's value is assigned where its declaration stands, by checkLocalDeclaration.
@@ -353,7 +368,12 @@ private:
         Statements code;
         assignEach(checker, targets, declaration.values, declaration.span, code);
         if (code.empty()) return;
-        // There are at least two names, so the number of statements tells the two cases apart.
+
+        // There are at least two names, so the number of statements tells the two cases apart. A shared Unpack still
+        // runs once, since lowering makes one start-up function for each distinct statement (reachInitializer).
+        //
+        // Known hole: unlike in initializeScalar, noteInitializer is not called, though nothing forbids it. So after
+        // `uword p, q = &row`, a `sys.memset(p, ...)` that overruns `row` is not refused.
         const bool hasStatementEach = code.size() == targets.size();
         for (size_t i = 0; i < targets.size(); i++)
             storeInitializer(targets[i]->symbol->as<Variable>(), *code[hasStatementEach ? i : 0]);
@@ -382,7 +402,10 @@ Expressions resolveLocalNames(Checker& checker, const ast::Variables& declaratio
         if (declaration.storage != ast::Storage::Variable) continue;
         auto& variable = symbol.as<Variable>();
 
-        // The type is null while the variable is still being resolved, and is no scalar after an error.
+        // The type is no scalar after an error. It is null if the variable's own resolution has led here, which only
+        // folding can cause: a call of a library sub with constant arguments has that sub's body checked on the spot.
+        // That takes a library sub with a local such as `var x = f(3)` that leads back to the sub itself, and is named
+        // from outside before the body is checked. Such a local is skipped, and nothing assigns its value.
         if (variable.type != nullptr && variable.type->isScalar())
             scalars.push_back(checker.nodes().variable(variable, name.span));
     }
@@ -412,8 +435,10 @@ void checkLocalDeclaration(Checker& checker, const ast::Variables& declaration, 
         return;
     }
 
-    // A value for each name. Any other number was reported when the names were resolved. These initializers are not
-    // noted, which only costs a check or a name in the listing.
+    // A value for each name. Any other number was reported when the names were resolved.
+    //
+    // Known hole: unlike above, noteInitializer is not called, though nothing forbids it. So after `uword p, q = &row,
+    // &column`, a `sys.memset(p, ...)` that overruns `row` is not refused.
     if (values.size() != declaration.names.size()) return;
     for (const Expression* target : targets)
         assignEach(checker, {target}, {values[positionIn(declaration, *target->symbol)]}, declaration.span, code);

@@ -1,5 +1,9 @@
 // The built-in functions are in two tables. kRealFunctions has those from one real to another, and kFunctions the rest.
 // callBuiltInFunction() checks the number of arguments and deals with unknown ones, so the functions need not.
+//
+// Terms. A "bit string" is a number that keeps the `width` in which it was written, as `$0012` has 16 bits. Text is a
+// string that has yet to be encoded, and Bytes one whose codes are final. A value's `weight` is how many numbers and
+// characters it holds. `spend` counts work in steps against a limit, which ends endless loops.
 #include "backends/assembler/language/expression/functions.hpp"
 
 #include <fmt/core.h>
@@ -74,6 +78,7 @@ constexpr RealFunction kRealFunctions[] = {
     {"sign", [](double x) { return x < 0 ? -1.0 : static_cast<double>(x > 0); }, Gives::Integer},
 };
 
+// Known hole: an integer goes through a real too, so int(), floor() and their like round one beyond 2^53.
 Value applyRealFunction(const RealFunction& function, const Value& argument, Environment& environment) {
     return mapOver(argument, environment, [&](const Value& number) {
         const Value result = realValue(function.apply(toReal(number, environment)));
@@ -85,7 +90,8 @@ Value applyRealFunction(const RealFunction& function, const Value& argument, Env
 
 // ---- Other functions of numbers
 
-// This is not among the functions of reals, which would round a large integer.
+// This is not among the functions of reals, which would round a large integer. applyUnary checks the negation for
+// overflow.
 Value absolute(const Arguments& arguments, Environment& environment) {
     return mapOver(arguments[0], environment, [&](const Value& number) {
         if (number.kind == Real) return realValue(std::abs(number.real));
@@ -135,7 +141,9 @@ Value length(const Arguments& arguments, Environment& environment) {
     const Value& operand = arguments[0];
     if (operand.kind == List) return integerValue(std::ssize(*operand.list));
 
-    // A label is a bit string too, but its data is meant. Only a constant such as `mask = %01` is measured in bits.
+    // `origin` gives the name that the number came from, if any, and its part is Whole unless `<` or `>` took a byte of
+    // it. A label is a bit string too, but its data is meant, and so is that of any name without a width. Only a
+    // constant such as `mask = %01` is measured in bits.
     const SymbolId symbol = operand.origin.symbol;
     const bool isNamed = operand.kind == Integer && symbol != SymbolId::None && operand.origin.part == Part::Whole;
     if (isNamed && (environment.isLabel(symbol) || !operand.width))
@@ -155,7 +163,8 @@ Value sorted(const Arguments& arguments, Environment& environment) {
     std::vector<Value> list = elements(arguments[0]);
     environment.spend(list.size() * kStepsPerSortedElement);
 
-    // Equal numbers can still be told apart, as 1 and $01 can, so their order is kept.
+    // Equal numbers can still be told apart, as 1 and $01 can, so their order is kept. Strings are sorted by their
+    // text, and anything else by its value as a number.
     if (std::ranges::all_of(list, &Value::isString))
         std::ranges::sort(list, {}, [](const Value& element) -> const std::string& { return *element.text; });
     else
@@ -298,6 +307,7 @@ Value callBuiltInFunction(std::string_view name, const Arguments& arguments, Env
     if (arguments.size() < least || arguments.size() > most)
         throw AssemblyError{fmt::format("{}() cannot take {} arguments", name, arguments.size()), name};
 
+    // An argument that depends on a label which no pass has reached makes the result unknown, until a later pass.
     if (!std::ranges::all_of(arguments, &Value::known)) return {};
     for (const Value& argument : arguments) environment.spend(argument.weight / kArgumentElementsPerStep);
 

@@ -2,6 +2,13 @@
 // special case to the most general, which converts both sides to integers.
 //
 // 64tass has integers of any size. Here they have 64 bits, and a result beyond those is an error, never a wrong number.
+//
+// Besides its number, string or list, a Value has these fields, which the operators pass on:
+// - `width`: a number written with `$` or `%` is a "bit string" of as many bits as its digits, by which `.text $0012`
+//   stores two bytes. Any other number has no width.
+// - `origin`: the same number as a symbol plus an addend, such as `table+1`, which printed assembly shows in its place.
+// - `weight`: how many numbers and characters it holds at any depth, but at least 1.
+// A value is not `known` while it depends on a label that no pass has reached. Another pass then follows.
 #include "backends/assembler/language/expression/operators.hpp"
 
 #include <fmt/core.h>
@@ -16,7 +23,8 @@ namespace {
 
 using enum Value::Kind;
 
-// What things cost against the limit on steps, in rough proportion to the time that they take.
+// `spend` counts work in steps, each about one operation on numbers, and ends the assembly with an error at a limit, so
+// that no loop of macros runs for ever. These are what things cost, in rough proportion to the time that they take.
 constexpr size_t kOperandElementsPerStep = 8;
 constexpr size_t kCopiedElementsPerStep = 2;
 
@@ -84,6 +92,9 @@ int64_t shift(std::string_view spelling, int64_t value, int64_t count) {
 
     const int64_t leftwards = spelling == "<<" ? count : -count;
     if (leftwards <= 0) return value >> -leftwards;
+
+    // A product is checked for overflow, as a shift is not. Known hole: 2 ** 63 itself overflows, so `-1 << 63` is
+    // refused although it fits.
     return value == 0 ? 0 : multiply(value, power(2, leftwards));
 }
 
@@ -121,7 +132,8 @@ int64_t onIntegers(std::string_view spelling, int64_t left, int64_t right, Diale
     if (spelling == ">?") return std::max(left, right);
     if (spelling == "<=>") return signOf(left <=> right);
 
-    // In Motorola syntax true has all bits set, so that `&` and `|` can combine conditions.
+    // In Motorola syntax a comparison of numbers that holds has all bits set, so that `&` and `|` can combine
+    // conditions. Every other truth in this file comes from truthValue(), and is 1 in both dialects.
     const std::optional<bool> holds = compare(spelling, left <=> right);
     if (!holds.has_value()) throw AssemblyError{fmt::format("'{}' is not an operator on numbers", spelling)};
     if (!*holds) return 0;
@@ -153,7 +165,8 @@ std::optional<Value> onReals(std::string_view spelling, double left, double righ
     if (spelling == "*") return realValue(left * right);
     if (spelling == "**") return realValue(std::pow(left, right));
 
-    // As with integers, the remainder is that of a quotient that is rounded down.
+    // The remainder is that of a quotient that is rounded down, as with 64tass's integers. Motorola syntax cannot write
+    // a real, so this function has no rules of its own for that dialect.
     if (spelling == "/" || spelling == "%") {
         if (right == 0) throw AssemblyError{"division by zero"};
         return realValue(spelling == "/" ? left / right : left - (std::floor(left / right) * right));
@@ -213,14 +226,17 @@ Value concatenate(const Value& left, const Value& right, Environment& environmen
     if (!left.isString() || !right.isString())
         throw AssemblyError{"'..' joins two strings, two bit strings or two lists"};
 
-    // Text that is joined to bytes has to be encoded at once.
+    // A string is either Text, characters that get their codes from the encoding in force where they are used, or
+    // Bytes, whose codes are final. So Text that is joined to Bytes has to be encoded at once.
     if (left.kind == right.kind) return stringValue(*left.text + *right.text, left.kind);
     return stringValue(bytesOfString(left, environment) + bytesOfString(right, environment), Bytes);
 }
 
 // [1, 2] x 3          "ab" x 3          %10 x 3
 Value repeat(const Value& sequence, int64_t count) {
-    // The size is checked first, so that a huge count takes neither time nor memory.
+    // The size is checked first, so that a huge count takes neither time nor memory. A weight is never 0, since even an
+    // empty string or list weighs 1. A bit string always weighs 1, so this bounds only its count, and joinBits refuses
+    // one that grows too wide.
     if (count > static_cast<int64_t>(kMaxListLength / sequence.weight)) throwTooLong();
 
     if (sequence.width) {
@@ -242,6 +258,9 @@ Value repeat(const Value& sequence, int64_t count) {
 }
 
 // `2 in [1, 2]` looks for an element, and `"bc" in "abcd"` for a part of a string.
+//
+// Known hole: unlike in concatenate, Text beside Bytes is not encoded, so its UTF-8 is compared with their codes.
+// 64tass refuses that pair.
 bool isIn(const Value& element, const Value& sequence, Environment& environment) {
     if (sequence.isString() && element.isString()) return sequence.text->find(*element.text) != std::string::npos;
     return std::ranges::any_of(elements(sequence),
@@ -287,7 +306,8 @@ Value onScalars(std::string_view spelling, const Value& left, const Value& right
         return isTrue(left) ? left : right;
     }
 
-    // Two strings are compared as text. For every other operator they are numbers: "a" + 1.
+    // Two strings are compared as text. For every other operator they are numbers: "a" + 1. Known hole: in Motorola
+    // syntax `"a" = "a"` thus gives 1, where `1 = 1` gives -1.
     if (left.isString() && left.kind == right.kind) {
         const std::strong_ordering order = *left.text <=> *right.text;
         if (spelling == "<=>") return integerValue(signOf(order));
@@ -302,11 +322,18 @@ Value onScalars(std::string_view spelling, const Value& left, const Value& right
     const Dialect dialect = environment.isMotorola() ? Dialect::Motorola : Dialect::Tass64;
     const int64_t number = onIntegers(spelling, toInteger(left, environment), toInteger(right, environment), dialect);
 
-    // Besides its value, an integer may have a width and a symbol, and `#1 + 1` is still an immediate operand.
+    // Besides its value, an integer may have a width and a symbol.
     const std::optional<int> width = resultWidth(spelling, left, right, environment);
     Value result = width ? bitsValue(number, *width) : integerValue(number);
+
+    // `isTruth` makes a 1 or 0 one of 64tass's booleans, which str() and messages show as `true` or `false`, and which
+    // `===` tells from a number. Motorola syntax has no booleans: its comparisons give plain numbers.
     result.isTruth = dialect == Dialect::Tass64 && isComparison(spelling);
     if (left.kind == Integer && right.kind == Integer) result.origin = combinedOrigin(spelling, left, right);
+
+    // After `red = #2`, `lda red + 1` still has an immediate operand. Known hole: 64tass also keeps the `#` of the
+    // right side, beside a real, and through a unary operator. Here `lda 1 + red`, `lda red + 1.5` and `lda <red` lose
+    // it, and read memory.
     result.immediate = left.immediate;
     return result;
 }
@@ -323,7 +350,8 @@ Value selectBytes(std::string_view spelling, const Value& operand, Environment& 
     if (spelling == "><") return bitsValue((low << 8) | high, 16);
     if (spelling == ">`") return bitsValue((bank << 8) | high, 16);
 
-    // `<table` and `>table` keep their name, but only for the 6502, whose other assemblers can write them too.
+    // `<table` and `>table` keep their name in printed assembly, since 64tass and ca65 have these operators too. The
+    // 68000's assemblers do not, so there the result is a plain number.
     const bool isLow = spelling == "<";
     Value result = bitsValue(isLow ? low : high, 8);
     if (isAddress(operand.origin) && !environment.isMotorola()) {
@@ -343,13 +371,16 @@ Value applyUnary(std::string_view spelling, const Value& operand, Environment& e
         return listValue(std::move(result));
     }
 
-    // A gap stays a gap, so that a struct's field `.byte <\1` can be measured without an argument.
+    // A Gap is the value `?`: room without contents, as in `.byte ?`. A struct that is given no arguments is measured
+    // with `?` for each parameter, such as `\1`, its first. A gap stays a gap here, so that the field `.byte <\1` can
+    // be measured. applyBinary has no such case, and arithmetic on a gap is an error there.
     if (!operand.known() || operand.kind == Gap || spelling == "+") return operand;
     if (spelling == "!") return truthValue(!isTrue(operand));
     if (spelling != "-" && spelling != "~") return selectBytes(spelling, operand, environment);
     if (spelling == "-" && operand.kind == Real) return realValue(-operand.real);
 
-    // Both keep the width of a bit string.
+    // Both keep the width of a bit string, as in 64tass. The value is not cut to it: -$01 is -1, with a width of 8, and
+    // so is stored as the one byte $ff.
     const int64_t number = toInteger(operand, environment);
     const int64_t result = spelling == "-" ? subtract(0, number) : ~number;
     const std::optional<int> width = widthOf(operand, environment);
@@ -370,8 +401,11 @@ Value applyBinary(std::string_view spelling, const Value& left, const Value& rig
     if (!left.known() && right.kind != List) return left;
     if (!right.known() && left.kind != List) return right;
 
-    // These take a list as a whole, and all others take its elements.
+    // These three and the next two take a list as a whole, and all others take its elements.
     if (spelling == ".." || spelling == "x" || spelling == "in") return onSequences(spelling, left, right, environment);
+
+    // An unknown beside a list gets here, and counts as different from it. That answer is provisional, as is all of a
+    // pass that met an unknown name: the next pass has the name's value.
     if (spelling == "===") return truthValue(identical(left, right));
     if (spelling == "!==") return truthValue(!identical(left, right));
 

@@ -1,5 +1,8 @@
 // Makes, converts and compares values. Every value is made here, so the limits on size are checked in one place, and
-// the code that walks a value can recurse without fear.
+// the code that walks a value can recurse without overflowing the host's stack.
+//
+// Terms. A "bit string" is an Integer that keeps the `width` in which it was written, as `$0012` has 16 bits. Text is a
+// string that has yet to be encoded, and Bytes one whose codes are final. A Gap is `?`, room without a value.
 #include "backends/assembler/language/expression/value.hpp"
 
 #include <fmt/core.h>
@@ -22,7 +25,8 @@ constexpr uint32_t kMaxListDepth = 32;
 // A string can be used as a number of up to this many bytes, as in `lda #"a"` or `dc.l "SEGA"`.
 constexpr size_t kMaxNumberBytes = 4;
 
-// In hexadecimal if the width is a whole number of digits, so that the text would give the same width again.
+// In hexadecimal if the width is a whole number of digits, so that the text would give the same width again. A negative
+// bit string has ones above its width, which digits cannot show, so it is written as the inverse of another: ~$0f.
 std::string describeBits(const Value& bits, int width) {
     const int64_t shown = bits.integer < 0 ? ~bits.integer : bits.integer;
     const std::string digits =
@@ -74,6 +78,9 @@ Value realValue(double real) {
 
 Value stringValue(std::string text, Value::Kind kind) {
     if (text.size() > kMaxListLength) throwTooLong();
+
+    // Even an empty string weighs 1, so that a list of any number of them is still limited, and a weight can be a
+    // divisor.
     const auto weight = static_cast<uint32_t>(std::max<size_t>(text.size(), 1));
     return {.kind = kind, .text = std::make_shared<const std::string>(std::move(text)), .weight = weight};
 }
@@ -99,6 +106,7 @@ Value listValue(std::vector<Value> list) {
 // ---- Conversions
 
 int64_t toInteger(const Value& value, Environment& environment) {
+    // An unknown counts as 0, which serves until a later pass has its value.
     if (value.kind == Integer || value.kind == Unknown) return value.integer;
     if (value.isString()) return stringAsNumber(value, environment);
     if (value.kind == List) throw AssemblyError{"expected a number, not a list"};
@@ -170,6 +178,8 @@ bool areEqual(const Value& left, const Value& right, Environment& environment) {
 
     // Two integers are not compared as reals, which have too few bits for the largest.
     if (left.kind == Integer && right.kind == Integer) return left.integer == right.integer;
+
+    // Values of different kinds are equal if they are the same number, as 1 and 1.0 are, or a character and its code.
     if (left.kind != right.kind && canBeNumber(left) && canBeNumber(right))
         return toReal(left, environment) == toReal(right, environment);
     return identical(left, right);
