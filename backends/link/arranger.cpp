@@ -90,6 +90,8 @@ private:
         segment.region = end.region;
         segment.follows = end.lastSegment;
         segment.alsoFollows = std::exchange(end.lastFixedBlock, std::nullopt);
+
+        // It may leave gaps for reserved memory and for the blocks with an address.
         segment.goesAround = true;
         if (!end.lastSegment) segment.start = program.regions[end.region].range.first;
         end.lastSegment = add(std::move(segment));
@@ -114,7 +116,7 @@ private:
         image = addRegion({.name = machine.rom ? "ROM" : "RAM", .range = memory, .readOnly = machine.rom.has_value()});
 
         // The machine looks for the head at the image's first address. A ROM without one is entered only through its
-        // vectors, so it may begin with a gap.
+        // vectors, so it may begin with a gap: the first chunk is then left out of those that are kept adjacent.
         const bool mayBeginWithGap = frame.head.empty() && !frame.tail.empty();
         Chunks code{marker(library::kProgramStartLabel), {.items = std::move(frame.head)}};
 
@@ -175,6 +177,8 @@ private:
 
             const size_t first = code.size();
             maker.addBlock(*unit, code);
+
+            // The rows of a library's jump table go on from the jump in its head, so no gap may come between them.
             const bool continuesHead = isLibrary && unit == units.front() && hasJumpTable(*unit);
             if (continuesHead) keepAdjacent(code, first);
         }
@@ -208,6 +212,7 @@ private:
         // A library's head is that jump already.
         if (!isLibrary) {
             // The start-up code may lie under the BASIC ROM, which must then be switched off before the jump.
+            // `firstSteps` is the part of the start-up code that does so.
             if (machine.basicRom) launcher.push_back({.items = frame.firstSteps});
             launcher.push_back({.items = {{frame.jump(program.entry)}}});
             if (main.address >= settings.loadAddress + kRoomForBankSwitchers) addBankSwitchers(launcher);

@@ -26,7 +26,8 @@ using ir::FunctionId;
 using ir::Op;
 using ir::ValueId;
 
-// In IR instructions. The first ends a run that is in an ordinary loop, and the second bounds the compile time.
+// In IR instructions. The first ends a run that is in an ordinary loop, and the second bounds the compile time. At
+// either limit the run ends with no error.
 constexpr size_t kMostStepsWithoutGrowth = 500;  // of one run, since its stack last reached a new height
 constexpr size_t kMostSteps = 300'000;           // of all runs
 
@@ -158,7 +159,8 @@ private:
             if (!callee) continue;
             if (overflowsWithin(std::move(*callee))) return span;
 
-            // The callee was not followed to its end, so it may have stored anything. A later call may still overflow.
+            // overflowsWithin() has stopped at the first return or unknown branch, so the rest of the call may have
+            // stored anything. The run goes on as if the call had returned, since a later call may still overflow.
             memory.clear();
         }
     }
@@ -227,8 +229,9 @@ private:
             return growTo(callee->heightAtEntry);
         }
 
-        // Any other call is stepped over, and may store anything. In a program that starts over from within calls, it
-        // may also be a whole game that never comes back, so what follows it is not certain.
+        // Any other call is stepped over, and may store anything. `restarts` are the places where the program starts
+        // over from within calls, and abandons their stack. If it has any, this call may be a whole game that never
+        // comes back, so what follows it is not certain.
         memory.clear();
         return analysis.restarts.empty() ? Status::GoesOn : Status::CannotFollow;
     }

@@ -8,7 +8,9 @@
 //   its height at the outer call + the levels + all that the last level calls besides itself
 //
 // A feedback edge is the call at which a recursion was cut for the measurement (paths.hpp), and its `cycleBytes` are
-// one level. "Generated" code is the compiler's own, as opposed to assembly in the program or the library.
+// one level. "Generated" code is the compiler's own, as opposed to assembly in the program or the library, and a
+// `chunk` is the code of one sub. `room` is the bytes that the stack may take. A RecursionDepth's atMost(n) and
+// atLeast(n) bound the bytes of all levels, for the argument n.
 #include "backends/stack/counted_recursions.hpp"
 
 #include <algorithm>
@@ -172,7 +174,8 @@ private:
         return isMatched;
     }
 
-    // The stack up to the outer call, its return address, and all that the last level calls.
+    // The stack up to the outer call, its return address, and all that the last level calls. A call that no start of
+    // the program reaches has no height, which is kept as a negative number, and counts as 0.
     int32_t bytesBesideLevels(const Edge& outer) const {
         return std::max(heights[outer.from], 0) + outer.bytes + analysis.depths.bytes[outer.to];
     }

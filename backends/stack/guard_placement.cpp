@@ -67,7 +67,8 @@ private:
             // The assembler may expand a branch or jump, so guard_code.cpp could not find it again in the program.
             if (!isBranchOrJump(graph.lineOf(place.node).instruction, cpu)) places.push_back(place);
 
-            // Before a join, a guard would miss the other way in. The search also ends at the sub's entry.
+            // The search ends at a join, since a guard before it would miss the other way in. It also ends at the sub's
+            // entry, where the one way in is a call.
             if (incoming[place.node].size() != 1) break;
             const Edge& previous = graph.edges[incoming[place.node][0]];
             if (previous.isCall) break;

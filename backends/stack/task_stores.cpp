@@ -58,7 +58,8 @@ DepthAtYield findDepthAtYield(const assembler::Assembled& assembled, const Graph
     const NodeId yield = address ? graph.nodeAt(*address) : kNone;
     if (yield == kNone) return {};
 
-    // Only the paths that end there count. A task is started through a pointer, so they begin at that pseudo-node.
+    // Only the paths that end there count. A task is started through a pointer, so they begin at anyAddressTaken(): the
+    // node that every call through a pointer goes to, and that leads to all code whose address is taken.
     std::vector finalBytes(graph.size(), kNoPath);
     finalBytes[yield] = 0;
     const Depths depths = paths.longestTo(finalBytes);

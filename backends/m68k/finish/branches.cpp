@@ -57,7 +57,8 @@ void joinBlocks(Routine& routine) {
         while (block.endsIn(Bra)) {
             const uint32_t next = block.successors[0];
 
-            // The entry has the callers as further predecessors, which the lists do not show.
+            // The entry has the callers as further predecessors, which the lists do not show. No other block has any
+            // such, since a pinned routine does not come here.
             if (next == number || next == kEntryBlock || predecessors[next].size() != 1) break;
 
             const Block absorbed = std::exchange(routine.blocks[next], {});

@@ -317,9 +317,10 @@ private:
         // Home must be the same place both times.
         if (home.movesPointer() || home.mentions(scratch.base)) return false;
 
-        // The scratch register no longer gets the result. Z and N would mostly come out as they did, as in
-        // isLoadChangeStore(), but not if home is an address register. Asking for all flags to be dead covers that
-        // case, and is merely conservative in the others.
+        // The scratch register no longer gets the result. The flags change too: the move set them by the result,
+        // whereas an operation on an address register sets none, and one elsewhere sets C and V in its own way. One
+        // test for dead flags covers both. It also refuses a beq after a data register or memory, which would have been
+        // right.
         if (!isDeadAfter(1, lanesOf(scratch.base) | kFlags)) return false;
 
         // A word sum in an address register would carry into its upper word.
@@ -354,8 +355,8 @@ private:
         const bool addsToAll = addition.mnemonic == Adda || (addition.mnemonic == Add && addition.size == Size::Long);
         const bool addsIndex = addsToAll && addition.source.isRegister() && addition.source != target;
 
-        // An Absolute sum, from `lea $400,a1`, could take the constant too. Leaving it out is merely conservative. Only
-        // an Indirect one has room for an index.
+        // Only a sum with a base register takes the constant. `lea $400,a1; addq.l #2,a1` could become `lea $402,a1`
+        // too, but is not handled, and stays two steps. Only an Indirect sum has room for an index.
         if (strideOf(addition) != 0 && sum->kind != Kind::Absolute) {
             sum->value += strideOf(addition);
         } else if (addsIndex && sum->kind == Kind::Indirect) {

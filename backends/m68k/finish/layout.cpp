@@ -88,7 +88,8 @@ std::vector<Edge> findEdges(const Routine& routine, const std::vector<uint32_t>&
         const Block& block = routine.blocks[from];
         if (!block.endsIn(Bra) && !block.endsIn(Bcc) && !block.endsIn(Dbcc)) continue;
 
-        // A Bcc can be inverted, but a dbra cannot fall through to its target.
+        // A Bcc can be inverted, so either way may fall through. A dbra has no inverse, so only its second successor
+        // can.
         for (size_t way = block.endsIn(Dbcc) ? 1 : 0; way < block.successors.size(); ++way) {
             const uint32_t to = block.successors[way];
             double weight = weightOfFallingThrough(routine, block);
@@ -140,7 +141,7 @@ bool isWorthCopying(const Routine& routine, const Block& block, const Block& tar
     // The copy of a block that ends in a bra has a jump all the same, and a dead end is never reached.
     if (&target == &block || target.endsIn(Bra) || target.endsIn(Nop)) return false;
 
-    // Beside a call the jump hardly shows, and pasted assembly has no known length.
+    // A Jsr is a call or pasted assembly. Beside a call the jump hardly shows, and pasted assembly has no known length.
     uint32_t bytes = 0;
     for (const Step& step : target.steps) {
         if (step.mnemonic == Jsr) return false;

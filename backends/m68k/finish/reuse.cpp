@@ -1,6 +1,6 @@
 // Redundancy elimination with real registers: follows what registers and flags already hold, and drops or shortens the
-// steps that would fetch it again. Much of that is made by spilling and by two-address code, after the optimizer's
-// turn.
+// steps that would fetch it again. The optimizer cannot remove these repeats, since spilling and two-address code make
+// most of them after its turn.
 //
 //     move.w d0,x; move.w x,d0          ->   move.w d0,x                     saves 12 cycles and 4 bytes
 //     move.w d0,x; add.w x,d1           ->   move.w d0,x; add.w d0,d1        saves 8 and 2
@@ -15,14 +15,12 @@
 // The steps that this makes dead are left for combine.cpp.
 //
 // A step is one two-address instruction, `target = target OP source`, and a Place is one of its operands. A lane is one
-// of the three parts of a register (its low byte, the next byte, its upper word), or a group of flags. A step has a
-// `transfer` if it is a call, a return or a jump out of the routine, which use registers that their operands do not
-// show. An operand is volatile if a device or an interrupt handler may notice the access. Nothing is remembered of such
-// a place. A clear is a move of 0 into a register. A mnemonic has the trait TestsResult if it leaves the flags as a tst
-// of its result would, and TestsPartly if that holds only for Z and N. A tst is a Cmp with 0 here.
+// of the three parts of a register (its low byte, the next byte, its upper word), or a group of flags. A clear is a
+// move of 0 into a register, and a tst is a Cmp with 0.
 //
-// Ccr is the flags as an operand, and a List the registers of a movem. A place `movesPointer` if it is (a0)+ or -(a0).
-// Movea is `movea.w`, which sign-extends a word into an address register.
+// A step is dropped if its *live* lanes come out the same without it, so a dead lane may afterwards hold something else
+// than it did. That does not harm the Knowledge, which is learnt on the way, from the steps that stay. It does matter
+// to the known zeros, which are found beforehand: see rewrite().
 #include <algorithm>
 
 #include "backends/m68k/finish/known_zeros.hpp"
@@ -34,7 +32,9 @@ namespace {
 
 using enum Mnemonic;
 
-// Whether reading the place twice gives the same value, and does nothing else.
+// Whether reading the place twice gives the same value, and does nothing else. Not so if it is volatile (a device or an
+// interrupt handler may notice the access), or if it moves its pointer, as (a0)+ and -(a0) do. Ccr, the flags as an
+// operand, and List, the registers of a movem, are no single value.
 bool isRepeatable(const Place& place) {
     return !place.isVolatile && !place.movesPointer() && place.kind != Kind::Ccr && place.kind != Kind::List;
 }
@@ -54,8 +54,9 @@ class Knowledge {
 public:
     // Makes the step read a register in place of memory or a constant, and an original in place of its copy.
     void substitute(Step& step, const CostModel& costs) const {
-        // The operand of a call, a lea or a movem is an address or a list, and not a value that a register could stand
-        // for. btst reads a byte of memory but all of a register, so its bit number would change its meaning.
+        // A step with a `transfer` is a call, a return or a jump out of the routine. Its operand, like that of a lea or
+        // a movem, is an address or a list, and not a value that a register could stand for. btst reads a byte of
+        // memory but all of a register, so its bit number would change its meaning.
         if (step.transfer != kNone || step.mnemonic == Lea || step.mnemonic == Movem || step.mnemonic == Btst) return;
         // With (a0)+ or -(a0) the pointer changes between the two operands, so what is known of it holds for one at
         // most.
@@ -94,7 +95,8 @@ public:
     void advance(const Step& step, const StepEffects& effects, Lanes liveAfter) {
         forgetWhatChanges(step, effects);
 
-        // `lea 4(a0),a0` changes its own operand, so a second one is no repeat.
+        // Movea is `movea.w`, which sign-extends a word into an address register. `lea 4(a0),a0` changes its own
+        // operand, so a second one is no repeat.
         const bool makesAddress = step.mnemonic == Movea || step.mnemonic == Lea;
         if (makesAddress && isRepeatable(step.source) && !changes(step, effects, step.source))
             addresses.push_back(step);
@@ -133,6 +135,9 @@ private:
         const bool replacesTarget = step.mnemonic == Cmp && step.target == from && !testsRegister;
         if (!replacesSource && !replacesTarget) return;
 
+        // A step has no price if the 68000 has no instruction that does just that. This is what keeps `move.w a0,d0;
+        // cmp.w #5,d0` from comparing a0: cmpa looks at all 32 bits, so only a long Cmp of an address register has a
+        // price.
         Step changed = step;
         if (replacesSource) changed.source = to;
         if (replacesTarget) changed.target = to;
@@ -165,7 +170,8 @@ private:
         std::erase_if(comparisons, hasChangedOperand);
     }
 
-    // Whether an operand of a step still names the same thing after it. In `move.l (a0),a0` the source does not.
+    // Whether an operand of a step still names the same thing after it. In `move.l (a0),a0` the source does not. Only
+    // the registers are looked at, and not what a store does to the bytes there: see learnFlags().
     static bool outlasts(const Place& place, const StepEffects& effects) {
         return isRepeatable(place) && (place.isRegister() || (lanesUsedBy(place) & effects.writes) == 0);
     }
@@ -180,16 +186,18 @@ private:
             return;
         }
 
-        // A copy that is partly dead, such as `move.l d0,d1` of which only d1's low word is read, is not recorded. That
-        // is caution: this pass keeps right only the lanes that were live before it, and reusing such a copy would make
-        // others live.
+        // A copy that is partly dead, such as `move.l d0,d1` of which only d1's low word is read, is not recorded. The
+        // equality would be true, since the move stays and writes all its lanes, so no program goes wrong without this
+        // test. Its effect is that a later `move.l d0,d1` stays, and does not make the rest of this copy live. A load
+        // of memory or of a constant is recorded however much of it is live, and is true for the same reason.
         const Lanes written = lanesOf(move.target.base, move.size);
         if (!move.source.isRegister() || (liveAfter & written) == written)
             equalities.push_back({move.target.base, move.size, move.source});
     }
 
     // Records the comparisons that would leave the flags as the step does. forgetWhatChanges() has cleared the older
-    // ones.
+    // ones. A mnemonic has the trait TestsResult if it leaves the flags as a tst of its result would, and TestsPartly
+    // if that holds only for Z and N.
     void learnFlags(const Step& step, const StepEffects& effects) {
         onlyZeroAndSign = hasTrait(step.mnemonic, TestsPartly);
         if (step.mnemonic == Cmp && outlasts(step.source, effects) && outlasts(step.target, effects))
@@ -199,6 +207,12 @@ private:
         if (!hasTrait(step.mnemonic, TestsResult | TestsPartly) || step.target.kind == Kind::Ccr) return;
 
         if (outlasts(step.target, effects)) comparisons.push_back({Cmp, step.size, number(0), step.target});
+
+        // The flags of a move describe its source too. After `move.w a0,d0` that records a word Cmp of a0, which is no
+        // instruction, and so never matches a step.
+        //
+        // Known hole: a move within memory that overlaps its own source, as `move.l (a0),2(a0)` does, has changed the
+        // source, and yet a `tst.l (a0)` after it is dropped.
         if (step.mnemonic == Move && outlasts(step.source, effects))
             comparisons.push_back({Cmp, step.size, number(0), step.source});
     }
@@ -258,6 +272,9 @@ private:
             const StepEffects effects = effectsOf(routine, step);
 
             // Flags are never among the zeros, so a clear whose flags are live stays.
+            //
+            // zerosAfter() takes `live` because it must not count on zeros that a step writes to dead lanes. That step
+            // may be dropped just below, and then those zeros are not there for a later clear to rely on.
             const bool clearsZeros = step.clearsRegister() && (effects.writes & live & ~zeros) == 0;
             zeros = zerosAfter(step, effects, zeros, live);
             if (clearsZeros) continue;

@@ -29,7 +29,9 @@ using ir::Op;
 using ir::Type;
 using ir::ValueId;
 
-// A larger factor gives a stride that fits no displacement. The limit also keeps products of factors from overflowing.
+// A pointer moves by the counter's factor times its stride, and loop_pointers.cpp makes none unless that product fits a
+// signed word. A larger factor cannot pass there, so the walk gives up early. The limit also keeps products of factors
+// from overflowing.
 constexpr int64_t kLargestFactor = INT16_MAX;
 constexpr int64_t kLongestShift = 14;  // the longest whose factor is within that
 
@@ -72,7 +74,8 @@ bool neverWraps(const LoopView& view, const analysis::Induction& counter) {
     const analysis::Range after = ranges.onEdge(counter.next, view.latch, view.loop.header);
     if (stride > 0 ? after.min >= stride : after.max <= static_cast<int64_t>(maskOf(type)) + stride) return true;
 
-    // The loop has too few trips for the counter to get from its start to the type's end.
+    // The loop has too few trips for the counter to get from its start to the type's end. `tripCount` is the most times
+    // that the header runs, so the back edge is taken once less.
     const analysis::Range start = ranges.at(counter.start, view.preheader);
     if (view.loop.tripCount) {
         const int64_t travel = stride * static_cast<int64_t>(*view.loop.tripCount - 1);
@@ -109,7 +112,8 @@ private:
         }
 
         // A symbol's address stands in no block, and so counts as invariant. A phi that is no suitable counter is
-        // refused further down, since it is neither a conversion nor arithmetic.
+        // refused further down, since it is neither a conversion nor arithmetic. Factors may cancel, as in a[i - i].
+        // The sum is still right, and loop_pointers.cpp makes no pointer whose stride is 0.
         const bool isInvariant = !view.contains(instruction.block);
         if (isInvariant || (instruction.op == Op::Phi && takeAsCounter(id))) {
             address.factors[id] += factor;
@@ -125,8 +129,8 @@ private:
         switch (instruction.op) {
             case Op::ZExt: return true;
             case Op::SExt: return rangeOf(instruction.operands[0]).isNonNegative();
-            // Not from a long, whose own operations are allowed to wrap. That is merely conservative: wrapping at 32
-            // bits would be the pointer's own.
+            // Only the truncation of a word is looked through. That of a long which fits would be just as right, but is
+            // not handled: `table[lsw(n)]` with a long counter n keeps its indexed access, and gets no pointer.
             case Op::Trunc:
                 return function[instruction.operands[0]].type == Type::I16 &&
                        rangeOf(instruction.operands[0]).fitsUnsigned(instruction.type);

@@ -233,8 +233,9 @@ void Coalescer::survey(uint32_t number) {
 }
 
 // Whether the operation, or code that it leads to, may see what the byte holds. After an exit from the routine anything
-// may. A call that may only write the byte counts too. That is caution, and no program is known to need it: such a call
-// sees nothing, and canMoveInto() refuses it separately if the value lives across it.
+// may. Any call that may touch the byte counts, even one that only writes it. Such a call sees nothing, and
+// canMoveInto() refuses it separately if the value lives across it. So correctness does not need mayWrite() here, whose
+// only effect is that some values keep a cell of their own.
 bool Coalescer::mayObserve(const Op& op, const AliasInfo& byte) const {
     const auto mayRead = [&](Value operand) {
         return routine.isMemory(operand) && mayOverlap(aliasInfoOf(operand), byte);

@@ -81,8 +81,9 @@ void sinkIntoContinuation(Routine& routine, Block& block, Block& next, const std
     // and volatile loads have effects. `uses` counts the whole routine, so a result with one use, and that in `next`,
     // is needed on no other path.
     for (auto op = block.ops.rbegin() + 1; op != block.ops.rend() && !hasEffects(routine, *op); ++op) {
-        // An operation that takes or gives a carry must stay with its neighbours. Keeping those with a literal carry
-        // too is merely conservative.
+        // An operation that takes or gives a Carry must stay with its neighbours, since nothing may clobber the flag
+        // between them. One with a literal carry, such as a lone sum or shift, could move, but the test does not tell
+        // it apart: it stays, and is computed on both paths.
         const bool involvesCarry = op->carryIn != kNone || op->carryOut != kNone;
         if (involvesCarry || !routine.isVariable(op->result)) continue;
         if (uses[op->result] != 1 || std::ranges::count(usedInNext, op->result) == 0) continue;

@@ -1,7 +1,8 @@
-// Value numbering on machine code. The selector knows one Value for each register, and not which Values are equal or
-// share a cell. Here each byte that the code handles gets a number, which is followed forwards through registers, flags
-// and memory. An instruction that would leave everything as it is goes, and a load of what a register has becomes a
-// transfer:
+// Value numbering on machine code. The selector, which chose the instructions and registers, knows one Value (a byte of
+// the routine) for each register. It does not know which Values are equal, or were later given the same byte of memory
+// as their home. Here each byte that the code handles gets a number, which is followed forwards through registers,
+// flags and memory. An instruction that would leave everything as it is goes, and a load of what a register has becomes
+// a transfer:
 //
 //     sta count / lda count  ->  sta count            lda #0 / ldy #0  ->  lda #0 / tay
 //
@@ -74,7 +75,13 @@ bool isTakenIfSet(Mnemonic branch) {
 void assumeOutcome(Facts& facts, Mnemonic branch, bool isTaken) {
     if (std::optional<bool>* flag = flagTestedBy(facts, branch)) *flag = isTakenIfSet(branch) == isTaken;
 
-    // With Z set, the byte that the flags describe is 0: after dex / bne, X is.
+    // With Z set, the byte that the flags describe is 0: after dex / bne, X is. So N is clear too. A `bit` sets N and Z
+    // apart from each other, but the selector uses it only before a bpl or a bmi, so Z is never known after one. A call
+    // or a plp may set them apart too. That would matter only if a register were known to hold 0 across it, and were
+    // then tested for its sign; nothing here rules that out.
+    //
+    // Remembered memory with the same number is 0 as well, but is not updated. It keeps a number that stands for an
+    // unknown byte, which is still true, and only misses a chance to use the 0.
     if (facts.zero != true) return;
     std::ranges::replace(facts.registers, facts.inFlags, 0U);
     facts.inFlags = 0;
@@ -152,8 +159,8 @@ private:
     }
 
     // jmp a  ->  bne a, where the flag is known, or the 65C02's bra a. That is a byte shorter, but a busy jump stays,
-    // since a branch may cross a page. kAlwaysTaken tells the assembler that a branch which does not reach can be just
-    // a jmp.
+    // since a branch may cross a page. kAlwaysTaken tells the assembler that a conditional branch which does not reach
+    // can be just a jmp. A bra needs no such mark, since its mnemonic says as much.
     void makeBranchOf(Line& jump) {
         if (jump.frequency * routine.weights.cycle > kBranchesPerPageCrossing * routine.weights.byte) return;
 
@@ -173,7 +180,9 @@ private:
         }
     }
 
-    // For a branch or a local jump: leaves the facts for its label, and goes on with those for not taking it.
+    // For a branch or a local jump: leaves the facts for its label, and goes on with those for not taking it. The label
+    // is never kNoLabel: the compiler branches only to local labels, and reaches a named one by a jmp that is not
+    // local.
     void passBranch(Line& line) {
         Facts taken = now;
         assumeOutcome(taken, line.mnemonic, /*isTaken=*/true);
@@ -181,12 +190,15 @@ private:
         const auto [entry, isFirst] = factsAtLabels.try_emplace(line.label, taken);
         if (!isFirst) intersect(entry->second, taken);
 
+        // This pass runs twice on a routine, and makes branches only the second time. In between, jumps are threaded
+        // and simplified again, which would not recognize a jmp that has become a branch.
         if (jumps == Jumps::MakeBranches && isLocalJump(line)) return makeBranchOf(line);
         assumeOutcome(now, line.mnemonic, /*isTaken=*/false);
     }
 
-    // Whether the operand is a byte whose content is remembered. That of a Fixed symbol, which is declared at an
-    // address, is not: two such symbols may name one byte.
+    // Whether the operand is a byte whose content is remembered. Mode::Absolute includes zero page here, since the
+    // assembler picks the short form. The byte of a Fixed symbol, which is declared at an address, is not remembered:
+    // two such symbols may name one byte.
     bool isTracked(const Line& line) const {
         return line.mode == Mode::Absolute && !line.isVolatile && line.address.symbol != ir::SymbolId::None &&
                module[line.address.symbol].kind == ir::SymbolKind::Variable;
@@ -198,9 +210,11 @@ private:
         now.memory.push_back({address, content});
     }
 
-    // An immediate is a literal unless it is half of an address, as in `lda #<table`. A byte of memory that is met for
-    // the first time is given a number, so that its next read gets the same. One that is not tracked gets a new number
-    // each time. It then equals nothing, so a volatile load is never removed.
+    // An immediate is a literal unless it is half of an address, as in `lda #<table`. A literal is always from 0 to 255
+    // (verify_lines.cpp checks that), so it cannot equal a fresh number.
+    //
+    // A byte of memory that is met for the first time is given a number, so that its next read gets the same. One that
+    // is not tracked gets a new number each time. It then equals nothing, so a volatile load is never removed.
     Content contentOfOperand(const Line& line) {
         const bool isNumber =
             line.mode == Mode::Immediate && line.address.symbol == ir::SymbolId::None && line.label == kNoLabel;
@@ -266,8 +280,8 @@ private:
 
     void improve(Line& line, isa::Resources liveAfterwards) {
         // adc count  ->  adc #5, where that is what count holds. An instruction that writes its operand has no such
-        // form. The NMOS 6502 is asked on both CPUs, because the
-        // 65C02's `bit #` sets other flags than `bit` of memory does.
+        // form. The NMOS 6502 is asked on both CPUs, because the 65C02's `bit #` sets other flags than `bit` of memory
+        // does.
         const bool couldBeImmediate = isTracked(line) &&
                                       (isa::effects(line.mnemonic, line.mode).writes & isa::kMemory) == 0 &&
                                       isa::encode(Cpu::Mos6502, line.mnemonic, Mode::Immediate);
@@ -323,9 +337,12 @@ private:
         // lsr shifts a 0 into bit 7, so a jmp after it can be a bpl.
         if (line.is(Mnemonic::Lsr)) now.negative = false;
 
-        // A call, or a store with an index, through a pointer or to a fixed address, is taken to hit any byte. A
-        // tracked store hits only its own, since variables do not overlap. So is a volatile store, which is merely
-        // conservative.
+        // A tracked store changes only the byte at its own Address. Values that share a home have the same Address, and
+        // two different ones that are in use together never name the same byte.
+        //
+        // Any other write is taken to hit every byte: a call, or a store with an index, through a pointer or to a fixed
+        // address. A volatile store to a variable hits only its own byte, but is not told apart from these, which at
+        // worst leaves a load in place.
         if ((writes & isa::kMemory) == 0) return;
         if (isCall || !isTracked(line)) return now.memory.clear();
         remember(line.address, result);

@@ -35,7 +35,7 @@ public:
 
             // The copy is out of date after a label, assembly or a call, and after anything that may write the pointer:
             // an instruction that names its symbol, or one that goes through another pointer. Reads are not told from
-            // writes, which is merely conservative.
+            // writes, so after an `lda pointer` the next access makes a copy that it would not have needed.
             const bool mayChangePointer = line.address.symbol == inScratch.symbol || usesPointer(line);
             if (line.role != Role::Instruction || line.is(Mnemonic::Jsr) || mayChangePointer) inScratch = {};
             output.push_back(line);

@@ -24,7 +24,9 @@ void makeTailCall(Lines& lines, size_t at) {
     const size_t next = skipLabels(lines, at + 1);
     if (!call.allowsTailCall || next == lines.size() || !lines[next].is(Mnemonic::Rts)) return;
 
-    // A return that hands over flags is left alone, which is merely conservative.
+    // A return that hands over flags is left alone. The callee's flags would reach the caller through a jmp just as
+    // well. But `clobbers` lists only registers, so the last line here would take those flags for ones that must be set
+    // before the jump.
     if ((lines[next].passes & isa::kFlags) != 0) return;
 
     // A result that the callee leaves alone must now be in its register at the jump.

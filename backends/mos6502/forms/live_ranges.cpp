@@ -5,6 +5,9 @@
 // A Variable is a virtual register of one byte. One that is assigned only once keeps the properties of SSA form: its
 // definition dominates its uses, so a copy of it cannot be live when it is defined again in a loop. That is why the two
 // hold the same byte wherever both are live.
+//
+// Each operation has two positions: it reads at the even one, and writes at the odd one after it. An interval excludes
+// its `end`. So an operand that dies in an operation does not overlap the result, and the two may share a byte.
 #include "backends/mos6502/forms/live_ranges.hpp"
 
 #include <iterator>

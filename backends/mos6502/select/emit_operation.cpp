@@ -457,7 +457,8 @@ bool emitCompare(Emitter& emitter, const Op& op, const Alternative& way) {
 }
 
 // Loads the index. The jump that layout adds overwrites A, N and Z, with an lda or an ora, unless it is a jmp
-// (table,x). Forgetting the flags for that form too is merely conservative.
+// (table,x). That form keeps A. It would keep N and Z too, but they are forgotten for all forms alike, so a case that
+// tests the index again sets them anew.
 bool emitTableIndex(Emitter& emitter, const Op& op, const Alternative& way) {
     emitter.load(way.where, op.a);
     emitter.finishReading(op.a);

@@ -5,6 +5,8 @@
 // those literals, so `b == 0` asks for a constant. Any other Value is a Variable (a virtual register of one byte), half
 // of a symbol's address, or a Carry. A `carry` operand is the literal 0 or 1, or a Carry. A Carry lives in the CPU's
 // flag, so it has only one use, which must follow before anything clobbers it.
+//
+// The *selector* is the later pass that chooses instructions and registers for these operations (select/select.cpp).
 #include "backends/mos6502/split/byte_builder.hpp"
 
 #include <algorithm>
@@ -14,7 +16,8 @@ namespace poly8::mos6502 {
 namespace {
 
 // Lets the limits and the mask narrow each other: no bit is set above the top one of `most`, and no byte exceeds its
-// mask.
+// mask. `least` ends up above `most` only if no byte fits them all, so only in code that never runs. Any bounds are
+// true there, and the clamp keeps them in order for the arithmetic that is done on them.
 Bounds tightened(int least, int most, unsigned mask) {
     mask &= std::bit_ceil(static_cast<unsigned>(most) + 1) - 1;
     most = std::min(most, static_cast<int>(mask));
@@ -59,6 +62,8 @@ size_t significantCount(const Bytes& bytes) {
     return count;
 }
 
+// `sourceOrder` is the number of the IR block that is being translated. A routine with assembly in it is laid out in
+// that order, since its assembly may run on into whatever follows it in the source.
 BlockId ByteBuilder::addBlock() {
     routine.blocks.push_back({.sourceOrder = sourceOrder});
     return static_cast<BlockId>(routine.blocks.size() - 1);
@@ -69,6 +74,9 @@ void ByteBuilder::enter(BlockId id) {
     forgetExpressions();
 }
 
+// Reusing a result keeps it alive until the reuse. So beside the start of a block, this is called after a call that no
+// value should live across: in a recursive routine that costs a push and a pull, and the call may be assembly with a
+// label, at which control arrives without the value.
 void ByteBuilder::forgetExpressions() {
     expressions.clear();
     positions.clear();
@@ -111,7 +119,12 @@ ByteAndCarry ByteBuilder::emit(Op op, NineBits range, CarryOut carryOut) {
     ByteAndCarry made;
 
     // If the carry can go either way, the byte wraps round and only its mask says anything. A known carry goes to the
-    // next byte as a literal, and `carryAfter` tells the selector that the flag has it, which saves a clc or a sec.
+    // next byte as a literal.
+    //
+    // `carryAfter` says what an adc, an sbc or a shift would leave in the flag, which may save a clc or a sec. The
+    // selector believes it only where it writes such an instruction. Where it picks an inc, it keeps what it knew of
+    // the flag before. And, Or, Xor and SignFill never touch the flag, so clobbersCarry() is false for them, and the
+    // ninth bit of their range says nothing about it.
     const bool carryIsKnown = range.least >> 8 == range.most >> 8;
     const Bounds limits =
         carryIsKnown ? tightened(range.least & 255, range.most & 255, range.mask) : tightened(0, 255, range.mask);
@@ -152,6 +165,8 @@ Value ByteBuilder::recomputeCarry(Value bit, Code rotation) {
     const Op* source = definitionOf(rotated->carryIn);
     if (source == nullptr || !isLiteral(source->carryIn)) return kNone;
 
+    // The original still defines the byte, and a value has only one definition, so the repeat gives the carry alone. A
+    // Subtract without a borrow is then a cmp. Any other operation is done in A, and its byte is thrown away.
     Op again = *source;
     again.result = kNone;
     again.carryOut = routine.addCarry();
@@ -204,6 +219,8 @@ Value ByteBuilder::bitwise(Code code, Value a, Value b) {
 Value ByteBuilder::signFill(Value value) {
     if (bounds(value).most < 128) return 0;
     if (bounds(value).least >= 128) return 255;
+
+    // and #$80 / beq + / lda #$ff, which leaves the carry as it was.
     return emit({.code = Code::SignFill, .a = value}, {0, 255}, CarryOut::Unused).result;
 }
 
@@ -226,7 +243,8 @@ ByteAndCarry ByteBuilder::addByte(Value a, Value b, Value carry, CarryOut carryO
         const bool isSmallStep = b <= 2;
         if ((left.mask & right.mask) == 0 && !isSmallStep) return {bitwise(Code::Or, a, b), 0};
 
-        // x + (p >= q)  ->  cmp / adc #0, without making a bool of the carry
+        // x + (p >= q)  ->  cmp / adc #0, without making a bool of the carry. Unlike bitwise(), this tries one order
+        // only. The other would be right too, but is not handled: (p >= q) + x makes its bool, and adds that.
         if (const Value flag = recomputeCarry(b, Code::RotateLeft); flag != kNone) return addByte(a, 0, flag, carryOut);
     }
 

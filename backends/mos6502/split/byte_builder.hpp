@@ -38,7 +38,7 @@ public:
 
     Routine& routine;
     Span span;                 // given to new operations
-    uint32_t sourceOrder = 0;  // given to new blocks
+    uint32_t sourceOrder = 0;  // given to new blocks: the number of the IR block that they come from
 
     BlockId block() const { return current; }
     BlockId addBlock();

@@ -95,8 +95,8 @@ Bytes Splitter::bytesOf(ir::ValueId id) {
 }
 
 // The branches on the way here may have narrowed the value: under `if n < 200`, the high byte of the word n is 0. A
-// value of one byte is not asked about, which is merely conservative: if it were constant, the optimizer would mostly
-// have replaced it.
+// value of one byte is not asked about, since all that could be learnt is that it is wholly constant, and then the
+// optimizer has mostly replaced it. If it has not, the byte is read from its variable, which is right too.
 Bytes Splitter::refinedBytesOf(ir::ValueId id) {
     Bytes bytes = bytesOf(id);
     if (bytes.size() == 1 || !ranges || !ir::isInteger(function[id].type)) return bytes;

@@ -51,7 +51,8 @@ Bytes bytesOfSlot(const ir::Module& module, const std::vector<ir::Slot>& slots, 
 }
 
 // Of an asmsub or an extsub. This is every register, unless lowering could read from a library routine's instructions
-// that it changes fewer. A pair of registers is not taken apart, which is merely conservative.
+// that it changes fewer. A pair such as AY counts as all three registers, so the caller may save an X that would have
+// survived.
 uint8_t declaredClobbers(const ir::Function& callee) {
     constexpr uint32_t kPairs = ir::bitOf(ir::Location::AX) | ir::bitOf(ir::Location::AY) | ir::bitOf(ir::Location::XY);
     if ((callee.clobbers & kPairs) != 0) return kAllRegisters;
@@ -246,7 +247,7 @@ Convention Splitter::describeCallee(ir::ValueId id, Call& call) {
 
     // After a tail call the callee finds another return address on the stack. Assembly and task switches may look at
     // that address, and with `asserts` the report of a failed check shows the callers by it. A pinned caller keeps its
-    // jsr and rts too, to be safe.
+    // jsr and rts too, since assembly can reach into its code, and the compiler cannot see what that relies on.
     const bool mayReadReturnAddress =
         callee.is(ir::Pinned | ir::SwitchesTasks) || callee.kind == ir::FunctionKind::Assembly;
     call.allowsTailCall = context.optimizes && !module.settings.asserts && !routine.isPinned && !mayReadReturnAddress;

@@ -101,8 +101,9 @@ private:
             if (!other || other->phi == exit.induction.phi || other->stride.value_or(0) == 0) continue;
 
             // If it could wrap all the way round its type, it might meet its limit on an earlier trip: a byte with the
-            // stride 4 is at start + 4 * 70 after 6 trips already. An odd stride repeats later than this quotient says,
-            // so for that the test is only cautious.
+            // stride 4 is at start + 4 * 70 after 6 trips already. The quotient is exact for a power of two. Another
+            // stride repeats later (a byte with the stride 3 after 256 trips, and not 85), so some loops that could use
+            // it keep their own test.
             const uint64_t tripsPerCycle = (maskOf(function[other->phi].type) + 1) / std::abs(*other->stride);
             if (strides.mostTrips() > tripsPerCycle) continue;
 

@@ -291,9 +291,10 @@ std::optional<int64_t> Simplifier::offsetOfStep(const AddressMode& mode, int64_t
     if (neverWraps) return step;
 
     // Without a wrap, the index would be at least `step`. If that is beyond the array, as i + 255 is for one of 100
-    // bytes, a valid access must have wrapped. The same would follow for a small step, as in a[i + 100]. But such an
-    // access is likelier to run past its array than to count on a wrap, so out of caution it keeps its sum. Only a step
-    // that is negative as a signed number is trusted, whether it was written as i - 56 or as i + 200.
+    // bytes, a valid access must have wrapped. The same would follow for a small step, as in a[i + 100]. But a program
+    // that writes this more likely means to reach what lies behind the array, and folding it to a[i - 156] would send
+    // that access elsewhere. So only a step that is negative as a signed number is trusted, whether it was written as i
+    // - 56 or as i + 200.
     const bool isSubtraction = 2 * step > modulus;
     const bool wrapsByRange = before.min + step >= modulus;
     const bool wrapsToStayInArray = isSubtraction && arrayEnd != 0 && mode.offset + step >= arrayEnd;

@@ -11,6 +11,10 @@
 // is v's zero-extended value if v is a constant, and constantIn(v, op) is c if v is `x op c`. A Range has unsigned
 // bounds (`min`, `max`), signed bounds, and masks of the bits that are known to be `zeros` and `ones`. Below and Above
 // are the unsigned relations, and Less and Greater the signed ones.
+//
+// hasOneUse() reads counts that were taken before the simplifier began its run over the function, and that lag behind
+// its rewrites. That is good enough, since it only ever decides whether a rule pays: each rule is right with any number
+// of uses.
 #include "backends/opt/simplify/simplifier.hpp"
 
 namespace poly8::opt {
@@ -37,13 +41,15 @@ ValueId Simplifier::simplifyComparison(const Node& node) {
 
 // Whether it always or never holds in the current block. This is what removes most run-time checks.
 std::optional<bool> Simplifier::outcomeOf(const Condition& condition) const {
+    // x compared with x. isStrict() is true of the relations that fail for equal operands: <, > and also !=.
     if (condition.left == condition.right) return !isStrict(condition.relation);
 
     // The analysis also knows how two values relate from the branches that lead here, as i < n does inside a loop.
     if (ranges)
         if (const std::optional<bool> outcome = ranges->decide(condition, block)) return outcome;
 
-    // Not every walk has the analysis, and rangeOf() then still knows what a value's own operation shows.
+    // `ranges`, the analysis of the whole function, is absent from the simplifier's quick runs, and in a function that
+    // assembly may enter. rangeOf() then still knows what a value's own operation shows: x & 7 is at most 7.
     return decide(condition.relation, rangeOf(condition.left), rangeOf(condition.right));
 }
 
@@ -93,8 +99,9 @@ ValueId Simplifier::simplifyEqualityToConstant(Relation relation, ValueId value,
     // The rest look through an operation, which pays only if that then dies.
     if (!hasOneUse(value)) return kNone;
 
-    // x + c == d  ->  x == d - c. Not for a counter's step, which the counter's phi needs too, though that use may not
-    // be counted yet. Testing the old value would keep both alive.
+    // x + c == d  ->  x == d - c. Not for a counter's step: the counter's phi needs the sum too, so testing the old
+    // value would keep both alive. hasOneUse() may miss that use, since a phi that this run has narrowed gets its new
+    // operands only at the run's end.
     if (const std::optional<int64_t> step = constantIn(value, Op::Add); step && function[node.left].op != Op::Phi)
         return compare(relation, node.left, wanted - *step);
 
@@ -111,7 +118,8 @@ ValueId Simplifier::simplifyEqualityToConstant(Relation relation, ValueId value,
 
 // `masked` is x & mask. It is compared with `wanted`.
 ValueId Simplifier::simplifyBitTest(Relation relation, ValueId masked, int64_t mask, int64_t wanted) {
-    // x & 4 == 4  ->  x & 4 != 0, for a single bit.
+    // x & 4 == 4  ->  x & 4 != 0, for a single bit. A mask of 0 would pass this test and get the wrong answer, but
+    // never comes here: x & 0 was folded to 0 when it was visited or made, before its comparison.
     const bool isSingleBit = (mask & (mask - 1)) == 0;
     if (wanted == mask && isSingleBit) return compare(negated(relation), masked, int64_t{0});
 
@@ -142,8 +150,10 @@ ValueId Simplifier::simplifyOrdering(const Condition& condition) {
     const std::optional<int64_t> limit = constantOf(other);
     if (!limit) return kNone;
 
-    // x <= c  ->  x < c + 1, and x > c  ->  x >= c + 1: the two that the 6502's carry flag tells by itself. c + 1
-    // cannot wrap, since a comparison with the largest value of the type has been decided.
+    // x <= c  ->  x < c + 1, and x > c  ->  x >= c + 1: the two that the 6502's carry flag tells by itself. c is not
+    // the largest value in the relation's order, since outcomeOf() has decided that comparison, so c + 1 is the next
+    // value in that order. `limit` is zero-extended, and compare() cuts the sum to the type: for a signed byte, x <= -1
+    // has $ff + 1, and becomes x < 0.
     switch (relation) {
         case Relation::BelowOrEqual: return compare(Relation::Below, value, *limit + 1);
         case Relation::Above: return compare(Relation::AboveOrEqual, value, *limit + 1);

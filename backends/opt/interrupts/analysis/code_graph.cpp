@@ -1,15 +1,20 @@
 // Builds the graph of calls and jumps among functions and pieces of assembly (%asm statements and asmsub bodies).
 //
 // The work is in resolving a destination to a Target. One place can be named in several ways: by a sub, by a Prog8
-// label, by a label inside assembly, or by a number. Tables for the last three are filled first, and the edges follow.
+// label, by a label inside assembly, or by a number. A sub needs no table. Those for the other three are filled first,
+// by findLabelsOfAssembly() and findTargetsIn(), and the edges follow.
 //
 // Terms. `addresses` tells which subs and labels each value or piece may hold the address of. An address is *lost* if
 // it goes where that analysis cannot follow, and SymbolId::None stands for any of those. An asmsub is a sub written in
-// assembly. An extsub is a routine at a stated address, usually in the system's ROM. A piece's `flow` is the
-// assembler's summary of it, in which `isProgramsOwn` means that the user wrote it, and not the library.
+// assembly. An extsub is a routine at a stated address, usually in the system's ROM.
 //
-// A jump to a number has an edge only if the number is the address of a block or of a jump table's entry. Any other is
-// taken to lead out of the program.
+// Two things are called `flow`. The graph's own is an AddressFlow, the points-to analysis for data, which is only
+// handed on to `addresses` and to the graph's users. `module[piece].flow` is the assembler's summary of a piece, in
+// which `isProgramsOwn` means that the user wrote it, and not the library.
+//
+// A jump of compiled code to a number has an edge only if the number is the address of a block or of a jump table's
+// entry. Any other is taken to lead out of the program. Three kinds of edge from assembly are missing, each marked
+// "Known hole" below. What a handler reaches only by such an edge is not protected against it.
 #include "backends/opt/interrupts/analysis/code_graph.hpp"
 
 #include <algorithm>
@@ -52,7 +57,11 @@ CodeGraph::CodeGraph(const Module& module, const CallGraph& callGraph)
     }
 }
 
+// Enters the two kinds of label that lead into assembly: those that assembly defines, and the Prog8 labels in a sub
+// that stand in front of an %asm statement.
 void CodeGraph::findLabelsOfAssembly() {
+    // `runsToEnd` is said of a label: no jump or return stands between it and the end of its piece. `fallsThrough`,
+    // below, is said of a whole piece: its last statement is no jump or return.
     for (const auto& [piece, owner] : addresses.pieces())
         for (const AssemblyFlow::Label& label : module[piece].flow.codeLabels)
             targetsByAssemblyLabel.emplace(label.name, Target{.piece = piece, .fallsIntoCode = label.runsToEnd});
@@ -88,6 +97,9 @@ void CodeGraph::findTargetsIn(const Unit& unit) {
         }
 
         // The symbol is that of a sub which stands here, or to which a jump table's entry leads. Data is no target.
+        //
+        // Known hole: assembly between the items is taken to end in a jump or a return. If it falls through into the
+        // sub or the assembly after it, there is no edge for that.
         std::optional<Target> target;
         if (item.kind == Item::Kind::Assembly) target = Target{.piece = item.assembly};
         if (functionAt(module, item.symbol) != FunctionId::None) target = Target{.symbol = item.symbol};
@@ -174,6 +186,10 @@ std::optional<Target> CodeGraph::targetAtAddress(int64_t address) const {
 
 // AssemblyFlow keeps only the last part of a label's name. A piece's own label hides the others. Failing that, every
 // label of that name in the program counts.
+//
+// Known hole: in a piece with a `loop` of its own, `jmp other.loop` is taken for a jump to that one. If `other` is a
+// sub, the summary lists it among the `calls`, which gives an edge all the same. If it is a scope that other assembly
+// defines, the edge is lost.
 std::vector<Target> CodeGraph::targetsAtLabel(const std::string& label, AssemblyId from) const {
     const std::vector<AssemblyFlow::Label>& own = module[from].flow.codeLabels;
     if (const auto found = std::ranges::find(own, label, &AssemblyFlow::Label::name); found != own.end())
@@ -194,12 +210,16 @@ std::vector<Target> CodeGraph::targetsOf(FunctionId function, const Instruction&
     if (code.isConstant(instruction.operands[0]))
         if (const auto target = targetAtAddress(code[instruction.operands[0]].immediate)) targets.push_back(*target);
 
-    // An instruction's id is its position in `values`.
+    // `addresses` collects the destinations of a call or a goto under the instruction's own id. They are those of
+    // operands[0], and, if that is the address of a variable with machine code in it, also the addresses stored in that
+    // variable. An instruction's id is its position in `values`.
     const auto id = static_cast<ValueId>(&instruction - code.values.data());
     for (const SymbolId symbol : addresses.inValue(function, id)) targets.push_back(targetAt(symbol));
     return targets;
 }
 
+// Known hole: the summary has only the names that a piece calls, and no numbers. So `jsr $4103` has no edge, even where
+// `call($4103)` in compiled code has one.
 std::vector<Target> CodeGraph::targetsOf(AssemblyId piece) const {
     const AssemblyFlow& summary = module[piece].flow;
     std::vector<Target> targets;

@@ -49,7 +49,8 @@ public:
 
     CodeGraph(const Module& module, const CallGraph& callGraph);
 
-    // The analyses that it is built on, which its users need too.
+    // The analyses that it is built on, which its users need too. `flow` tells which variables a pointer may lead to,
+    // and `addresses` which subs and labels.
     const Module& module;
     const AddressFlow flow;
     const CodeAddresses addresses;
@@ -117,6 +118,9 @@ private:
 
 template <typename Action>
 void CodeGraph::forEachMention(Node node, Action action) const {
+    // An alias is a name by which assembly means a place inside a variable, such as `p8v_table_msb` for the high bytes
+    // of `table`, and a piece's `references` list those as written. targetAt() need not resolve any: compiled code
+    // names no alias, and the other lists of a piece's summary are resolved already.
     const auto mention = [&](SymbolId symbol) { action(module.resolveAlias(symbol)); };
     if (const auto piece = pieceOf(node))
         for (const SymbolId symbol : module[*piece].references) mention(symbol);
