@@ -183,6 +183,10 @@ private:
             step(1).mnemonic == Cmp && step(1).source.isNumber(-1) && step(1).target == counter && step(1).size == size;
         if (!decrements || !testsForMinusOne) return false;
 
+        // Neither form reads the counter again. A device or a handler may give that read another value, and (a0)+ is
+        // another place the second time.
+        if (counter.isVolatile || counter.movesPointer()) return false;
+
         // An address register has no dbra, and sets no carry. Neither form leaves the flags that the cmp did.
         if (counter.inAddressRegister() || !isDeadAfter(2, kFlags)) return false;
 

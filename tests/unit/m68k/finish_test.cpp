@@ -88,8 +88,10 @@ TEST_CASE("combine ends a count down with dbra, or by the carry") {
     CHECK(after("add.w #-1,d0; cmp.w #-1,d0; beq -> b2 b1") == loop("", "dbra.w d0 -> b1 b2"));
     CHECK(after("add.b #-1,d0; cmp.b #-1,d0; bne -> b1 b2") == loop("", "sub.b #1,d0; bcc -> b1 b2"));
 
-    const std::string otherRegister = "add.w #-1,@x; cmp.w #-1,d0; bne -> b1 b2";
-    CHECK(after(otherRegister) == loop("", otherRegister));
+    for (const std::string body : {"add.w #-1,@x; cmp.w #-1,d0; bne -> b1 b2",
+                                   "add.b #-1,volatile:@port; cmp.b #-1,volatile:@port; bne -> b1 b2",
+                                   "add.b #-1,(a0)+; cmp.b #-1,(a0)+; bne -> b1 b2"})
+        CHECK(after(body) == loop("", body));
 }
 
 TEST_CASE("combine branches on a call's flag directly") {
