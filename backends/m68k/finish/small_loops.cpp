@@ -50,6 +50,7 @@ void hoistClears(const Routine& routine, Block& preheader, Block& loop, Lanes li
 
     Lanes otherwiseWritten = 0;
     Lanes zerosRead = 0;
+    Lanes clearedForFlags = 0;
     for (size_t at = 0; at < loop.steps.size(); ++at) {
         const Lanes written = effectsOf(routine, loop.steps[at]).writes;
         if (!clearsWholeRegister(loop.steps[at])) {
@@ -57,13 +58,14 @@ void hoistClears(const Routine& routine, Block& preheader, Block& loop, Lanes li
             continue;
         }
 
-        // If a clear's flags are read too, every lane counts as read, so no register that the loop changes qualifies.
+        // A clear whose flags are read must set them on every trip.
         const Lanes read = written & liveAfter[at];
-        zerosRead |= (read & kFlags) != 0 ? ~Lanes{0} : read;
+        zerosRead |= read;
+        if ((read & kFlags) != 0) clearedForFlags |= written;
     }
 
     // A register that is live into the loop holds another value there, which an earlier clear would destroy.
-    const Lanes obstacles = liveIn | (otherwiseWritten & zerosRead);
+    const Lanes obstacles = liveIn | clearedForFlags | (otherwiseWritten & zerosRead);
     for (Register number = 0; isDataRegister(number); ++number) {
         const auto clearsIt = [&](const Step& step) { return clearsWholeRegister(step) && step.target.is(number); };
         const auto clear = std::ranges::find_if(loop.steps, clearsIt);

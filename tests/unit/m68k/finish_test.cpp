@@ -155,6 +155,11 @@ TEST_CASE("a clear leaves a small loop if only bytes are written after it") {
     CHECK(afterRealPass(speedUpSmallLoops, spoiled) == spoiled);
 }
 
+TEST_CASE("a clear stays in a small loop if its flags are read") {
+    const std::string tested = loop("", "add.w d2,d1; move.l #0,d0; bne -> b1 b2");
+    CHECK(afterRealPass(speedUpSmallLoops, tested) == tested);
+}
+
 TEST_CASE("a small loop with a constant count is unrolled") {
     const std::string end = "dbra.w d2 -> b1 b2";
     const auto after = [&](const std::string& start, const std::string& body) {
