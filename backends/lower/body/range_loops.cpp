@@ -51,22 +51,26 @@ ValueId Body::isNotPast(const sema::ForRange& node, ValueId value, ValueId limit
 void Body::lowerConstantStep(const sema::ForRange& node, ValueId first, ValueId last) {
     const Loop loop = newLoop();
     const int64_t step = node.step->integer;
-    const int64_t firstNumber = node.first->integer;  // these two mean something only for constant bounds
+
+    // The numbers mean something only for bounds that the checker has folded. Others, such as the address of a
+    // memory-mapped variable, may become constants in the IR all the same.
+    const bool hasConstantBounds =
+        node.first->isConstant() && node.last->isConstant() && function.isConstant(first) && function.isConstant(last);
+    const int64_t firstNumber = node.first->integer;
     const int64_t lastNumber = node.last->integer;
     write(access(*node.variable), first);
 
     // The guard is left out if the bounds show that the loop runs, or if the lower one is an unsigned 0. It is a known
     // hole that the address of a memory-mapped variable is a constant only in the IR, so that its number here is 0.
     const bool areInOrder = ascends(node) ? firstNumber <= lastNumber : firstNumber >= lastNumber;
-    const bool isKnownToRun = function.isConstant(first) && function.isConstant(last) && areInOrder;
+    const bool isKnownToRun = hasConstantBounds && areInOrder;
     const bool startsAtLimit = !node.variable->type->isSigned && function.isConstant(ascends(node) ? first : last, 0);
     if (!isKnownToRun && !startsAtLimit) continueIf(isNotPast(node, first, last), loop.exit);
 
     // Where the first value that the loop does not take can be computed, the test is for equality with it.
-    const bool hasConstantPasses = isKnownToRun && node.first->isConstant() && node.last->isConstant();
     const bool stepsByOne = std::abs(step) == 1;
     ValueId end = last;
-    if (hasConstantPasses) {
+    if (isKnownToRun) {
         const int64_t passes = (lastNumber - firstNumber) / step + 1;
         end = constantLike(last, firstNumber + passes * step);
     } else if (stepsByOne) {
@@ -79,7 +83,7 @@ void Body::lowerConstantStep(const sema::ForRange& node, ValueId first, ValueId 
     lowerLoopBody(loop, node.body);
 
     // The bounds later tell how much memory a store such as `@($3000 + i)` in the body reaches.
-    if (hasConstantPasses && node.variable->is(ExpressionKind::Variable)) {
+    if (isKnownToRun && node.variable->is(ExpressionKind::Variable)) {
         routine.countedLoops.push_back({.variable = lowering.existingSymbol(*node.variable->symbol),
                                         .firstValue = firstValueOfBody,
                                         .endValue = function.values.size(),
