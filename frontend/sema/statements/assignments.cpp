@@ -144,12 +144,11 @@ void assignFromOneValue(Checker& checker, const Expressions& targets, const ast:
     const size_t count = resultsOf(checker, *source).size();
     if (count == targets.size()) return appendUnpack(checker, targets, source, span, code);
 
-    // A sub must have a result for each target. A builtin function such as `len(table)` is a value like any other. An
-    // operator on a distinct type is a call of a sub by this point, so `hour a, b = x + x` is refused too, with a
-    // message that names x; that is a known fault.
+    // A sub must have a result for each target. A builtin function such as `len(table)` is a value like any other, and
+    // so is an operator that becomes the call of a case.
     const bool hasVoid = std::ranges::find(targets, nullptr) != targets.end();
-    if (count == 1 && !hasVoid && !source->is(ExpressionKind::Call))
-        return shareValue(checker, targets, source, span, code);
+    const bool callsSub = isCall && source->is(ExpressionKind::Call);
+    if (count == 1 && !hasVoid && !callsSub) return shareValue(checker, targets, source, span, code);
 
     checker.report().error(span, checker.report().excerpt(written.operands[0]->span) + " returns " +
                                      counted(count, "value") + ", but here there " +
