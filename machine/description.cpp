@@ -374,8 +374,10 @@ private:
         if (machine.cpu != Cpu::M68000) return;
 
         if (!keys.has("low_ram")) {
-            const uint32_t first = machine.virtualRegisters + kGapAboveRegisters;
-            if (first <= kLastShortAddress) machine.lowRam = {first, kLastShortAddress};
+            // The sum would wrap for registers at the top of memory, and lie among the vectors for very low ones.
+            if (machine.virtualRegisters > kLastShortAddress - kGapAboveRegisters) return;
+            const uint32_t first = std::max(machine.virtualRegisters + kGapAboveRegisters, kVectorsOf68000.last + 1);
+            machine.lowRam = {first, kLastShortAddress};
         } else if (!given.empty()) {
             machine.lowRam = given.front();
             taken.push_back({.range = {0, kVectorsOf68000.last}, .name = "the CPU's vectors"});

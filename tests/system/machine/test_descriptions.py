@@ -115,15 +115,18 @@ class Descriptions(ProgramTest):
     def test_low_ram(self) -> None:
         machine = "cpu = 68000\noutput_type = elf\nload_address = $10000\nmemtop = $20000\nvirtual_registers = $400\n"
 
-        def address(keys: str) -> int:
+        def address(keys: str, registers: str = "$400") -> int:
             source = self.write("main {\nlong @shared counter\nsub start() { counter++ } }\n")
-            run = poly8("build", source, "--target", self.write(machine + keys, "own.properties"), "--dumpvars", cwd=self.folder)
+            description = self.write(machine.replace("$400", registers) + keys, "own.properties")
+            run = poly8("build", source, "--target", description, "--dumpvars", cwd=self.folder)
             [line] = [line for line in self.succeeds(run).output.splitlines() if line.endswith("main.counter")]
             return int(line.split()[0][1:], 16)
 
         self.assertIn(address(""), range(0x500, 0x600))
         self.assertIn(address("low_ram = $2000-$3fff\n"), range(0x2000, 0x2100))
         self.assertGreater(address("low_ram =\n"), 0x10000)
+        for registers in ("$100", "$ffffffe0"):
+            self.assertGreaterEqual(address("", registers), 0x400, "the CPU's vectors end at $3ff")
         self.assert_refused(machine + "low_ram = $400-$3fff\n", r"6:11: error: 'low_ram' lies on 'virtual_registers'")
 
     def test_what_a_board_does_not_place_moves_out_of_the_way(self) -> None:
