@@ -32,6 +32,7 @@
 #include <map>
 #include <utility>
 
+#include "backends/analysis/function/control_flow.hpp"
 #include "backends/ir/edit.hpp"
 #include "backends/ir/reorder.hpp"
 #include "backends/opt/interrupts/byte_counters.hpp"
@@ -255,18 +256,61 @@ private:
             return stepCounter(module, function, Inserter::atStart(function, BlockId::Entry), counter, 1);
 
         // A Pinned handler may begin with assembly that saves the CPU's registers, and may be entered in the middle. So
-        // each block steps the counter before its first compiled code, which is free to change registers. Several steps
-        // in one run do no harm. A handler that is all assembly gets no step, and its writes can still tear a read.
-        const auto isCompiledCode = [&](ValueId value) {
-            const Instruction& instruction = function[value];
-            if (instruction.op == Op::Call) return module.callee(instruction).kind == FunctionKind::Code;
-            return isAccess(instruction);
-        };
+        // each block steps the counter before its first compiled code, which is free to change registers. A few steps
+        // in one run do no harm, but a loop could make 256, which look like none. So a loop leaves the step to the code
+        // before it, where that has one. A handler that is all assembly gets no step, and its writes can still tear a
+        // read.
+        const std::vector<bool> mayBeUncounted = findUncountedBlocks(handler);
+        const bool hasLoops = hasCycle(function);
         for (const BlockId block : handler.reachableBlocks(module)) {
-            const auto first = std::ranges::find_if(function[block].code, isCompiledCode);
-            if (first != function[block].code.end())
-                stepCounter(module, function, Inserter::before(function, *first), counter, 1);
+            const ValueId first = firstCompiledCode(function, block);
+            if (first == ValueId::None) continue;
+
+            const bool isInLoop = hasLoops && blocksAfter(function, block)[index(block)];
+            if (!isInLoop || mayBeUncounted[index(block)])
+                stepCounter(module, function, Inserter::before(function, first), counter, 1);
         }
+    }
+
+    // None if the block has only assembly and control flow.
+    ValueId firstCompiledCode(const Function& function, BlockId block) const {
+        for (const ValueId value : function[block].code) {
+            const Instruction& instruction = function[value];
+            const bool callsCode = instruction.op == Op::Call && module.callee(instruction).kind == FunctionKind::Code;
+            if (callsCode || isAccess(instruction)) return value;
+        }
+        return ValueId::None;
+    }
+
+    // By index(BlockId): whether a run of the Pinned handler may get there before any compiled code, and so before any
+    // step of the counter.
+    std::vector<bool> findUncountedBlocks(const HandlerEntry& handler) const {
+        const Function& function = module[handler.function];
+        std::vector<bool> isUncounted(function.blocks.size());
+        std::vector<BlockId> worklist;
+        const auto reach = [&](BlockId block) {
+            if (!isUncounted[index(block)]) worklist.push_back(block);
+            isUncounted[index(block)] = true;
+        };
+        const auto isEnteredPiece = [&](ValueId value) {
+            const Instruction& piece = function[value];
+            return piece.op == Op::Asm && handler.pieces.contains(static_cast<AssemblyId>(piece.immediate));
+        };
+
+        // Assembly may jump to any label. An interrupt that enters at a piece may come in behind that block's step.
+        for (const BlockId block : function.blockIds()) {
+            const bool hasEnteredPiece = std::ranges::any_of(function[block].code, isEnteredPiece);
+            if (block == BlockId::Entry || function[block].label != SymbolId::None || hasEnteredPiece) reach(block);
+            if (hasEnteredPiece) std::ranges::for_each(function[block].successors, reach);
+        }
+
+        while (!worklist.empty()) {
+            const BlockId block = worklist.back();
+            worklist.pop_back();
+            if (firstCompiledCode(function, block) == ValueId::None)
+                std::ranges::for_each(function[block].successors, reach);
+        }
+        return isUncounted;
     }
 
     Module& module;
