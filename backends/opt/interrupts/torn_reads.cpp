@@ -16,15 +16,15 @@
 // the reader goes on. Unlike masking interrupts, this delays no handler, and also works against an NMI. It does nothing
 // for a handler that reads what the main program has half stored.
 //
-// A thread is the main program, the handlers behind one vector, or a callback.
+// A thread is the main program, the handlers behind one vector, or a callback. Each entry of an `%output library` is a
+// handler too, since the host may call it from an interrupt.
 //
 // Volatile marks the variables that threads share, and a Plain access is one that later passes may move or drop. A
 // *region* is a group of variables that the points-to analysis does not tell apart. A Pinned function contains assembly
 // or is entered at a label. A *lane* is one half of a split array.
 //
-// These reads are not protected: those in assembly, those that the program itself makes a byte at a time, those through
-// a pointer made from a number, those of what the entries of an `%output library` write, and those in a handler that
-// interrupts itself. Nor would a multiple of 256 steps within one read be noticed.
+// These reads are not protected: those in assembly, those that the program itself makes a byte at a time, and those
+// through a pointer made from a number. Nor would a multiple of 256 steps within one read be noticed.
 #include "backends/opt/interrupts/torn_reads.hpp"
 
 #include <algorithm>
@@ -95,10 +95,8 @@ public:
           writingThreads(module.symbols.size()) {}
 
     void run() {
-        // Only true handlers count their runs, and not the entries of an `%output library`.
         std::vector<const HandlerEntry*> writingHandlers;
         for (const HandlerRun& handler : threads.handlerRuns()) {
-            if (handler.entry.isLibraryEntry) continue;
             bool writes = false;
             for (const CodeGraph::Node node : handler.nodes) writes |= noteWritesOf(node, handler.thread);
             if (writes) writingHandlers.push_back(&handler.entry);

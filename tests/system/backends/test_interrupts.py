@@ -57,6 +57,47 @@ image_end:
 }
 """
 
+CLOCK = """%output library
+%address $c000
+main {
+    %jmptable (main.flip, main.now)
+    uword beat = $00ff
+    sub start() { }
+    sub flip() {
+        BEFORE
+        beat ^= $ffff
+    }
+    sub now() -> uword { return beat }
+}
+"""
+CLOCK_HOST = """%import textio
+%zeropage dontuse
+main {
+    extsub $c000 = initialize()
+    extsub $c003 = flip() clobbers(A,X,Y)
+    extsub $c006 = now() clobbers(X) -> uword @AY
+    sub handler() -> bool {
+        flip()
+        return false
+    }
+    sub start() {
+        uword torn
+        sys.memcopy(&image, $c000, &image_end - &image)
+        initialize()
+        sys.set_irq(&handler)
+        repeat 1000 {
+            uword seen = now()
+            if seen != $00ff and seen != $ff00  torn++
+        }
+        sys.restore_irq()
+        txt.print_uw(torn)
+    }
+image:
+    %asmbinary "library.bin", 2
+image_end:
+}
+"""
+
 
 class Interrupts(ProgramTest):
     def test_programs(self):
@@ -82,6 +123,16 @@ class Interrupts(ProgramTest):
             result = run_interrupted(self.write(HOST), "c64", irq_gap=2000)
             self.assertEqual((result.status, result.output), (0, "0"), result.errors)
             self.assertGreater(result.interrupts, 20)
+
+    def test_a_library_reads_a_word_whole_while_the_host_s_interrupt_changes_it(self):
+        for before in ("", "%asm {{\n nop\n}}"):
+            library = self.write(CLOCK.replace("BEFORE", before), "library.p8")
+            for level in LEVELS:
+                with self.subTest(before=before, level=level):
+                    self.assertEqual(poly8("build", library, "--target", "c64", level, "--out", self.folder).status, 0)
+                    result = run_interrupted(self.write(CLOCK_HOST), "c64", irq_gap=500)
+                    self.assertEqual((result.status, result.output), (0, "0"), result.errors)
+                    self.assertGreater(result.interrupts, 100)
 
     def test_many_handlers_share_one_guard(self):
         chain = "".join(f"sub h{n}() -> bool {{\n work({n})\n sys.set_irq(&h{(n + 1) % 200})\n return false\n}}\n"
