@@ -284,10 +284,12 @@ private:
     bool promoteModifier() {
         const TokenKind next = kind(at + 1);
 
-        // `public ubyte x`, `public ^^Node head`, `public sub f()`. If `=` or `.` follows the next word, that word is
-        // taken for a variable, as in `public x = 1`, and `public` for the name of its type.
+        // `public ubyte x`, `public ^^Node head`, `public fixed.q8 speed`, `public sub f()`. If `=` follows the next
+        // name, that name is taken for a variable, as in `public x = 1`, and `public` for the name of its type.
+        size_t afterName = at + 2;
+        while (kind(afterName) == Dot && kind(afterName + 1) != End) afterName += 2;
         const bool declarationFollows = isOneOf(next, Name, Pointer, Ampersand) || isReservedWord(next);
-        const bool variableFollows = isAssignment(kind(at + 2)) || kind(at + 2) == Dot;
+        const bool variableFollows = isAssignment(kind(afterName));
         if (declarationFollows && !variableFollows && input.promote(at, "public", Public)) return true;
 
         const bool subFollows = isOneOf(next, Sub, Asmsub) || input.isWord(at + 1, "case");
