@@ -18,8 +18,9 @@
 // A sub and the subs that are nested in it are called a *family* here. A variable of the outer sub that the inner ones
 // use is saved where a call leaves the family, and not at the calls within it, across which its changes must show.
 //
-// The ways to a yield are found through direct and indirect calls. A jump to another sub and a call from assembly are
-// not followed, which is a known hole: the subs above one do not have their variables saved.
+// The ways to a yield are found through calls, jumps to other subs, and the subs that the program's assembly names. It
+// is a known hole that nothing is saved around assembly itself, which may depend on the registers and on the stack. So
+// a sub whose own assembly yields shares its variables, though the subs that call it do not.
 //
 // Terms: a sub *escapes* if its address is taken. A Local is a scalar variable of a sub; arrays are never saved. It is
 // *synthetic* if lowering made it, as for a `repeat` loop's counter, and Automatic if the optimizer may make SSA values
@@ -29,6 +30,7 @@
 #include <set>
 #include <vector>
 
+#include "backends/lower/abi/call_cycles.hpp"
 #include "backends/lower/abi/saved_locals.hpp"
 #include "backends/lower/insertion.hpp"
 #include "backends/lower/passes.hpp"
@@ -72,21 +74,49 @@ private:
     void findCalls() {
         for (const FunctionId id : module.functionIds()) {
             const ir::Function& function = module[id];
-            for (const ir::Instruction& call : function.values) {
-                if (call.block == BlockId::None) continue;
+            for (const ir::Instruction& instruction : function.values)
+                if (instruction.block != BlockId::None) findCallIn(id, instruction);
 
-                // The library's indirect calls are left out. The scheduler's own are among them, and would make it look
-                // like a sub that calls the tasks and is suspended with them.
-                if (call.op == Op::CallIndirect && !function.is(ir::FromLibrary)) callingIndirectly.insert(id);
-                if (call.op != Op::Call) continue;
-
-                const ir::Symbol& callee = module[call.symbol];
-                callees[id].insert(callee.function);
-                callers[callee.function].insert(id);
-                if (callee.name == library::kAddTask && function[call.operands[0]].op == Op::Address)
-                    startedAsTasks.insert(module[function[call.operands[0]].symbol].function);
-            }
+            // Assembly may call whatever it names. The library's never yields.
+            if (function.is(ir::FromLibrary)) continue;
+            for (const ir::AssemblyId piece : function.assembly)
+                for (const SymbolId named : module[piece].references) addWayOut(id, named);
         }
+    }
+
+    void findCallIn(FunctionId id, const ir::Instruction& instruction) {
+        const ir::Function& function = module[id];
+        if (instruction.op == Op::Call) {
+            const ir::Symbol& callee = module[instruction.symbol];
+            addCall(id, callee.function);
+            if (callee.name == library::kAddTask && function[instruction.operands[0]].op == Op::Address)
+                startedAsTasks.insert(module[function[instruction.operands[0]].symbol].function);
+            return;
+        }
+
+        // The target of a jump returns to this sub's caller, which is therefore suspended if the target yields. A plain
+        // number is taken to be a routine outside the program.
+        bool isIndirect = instruction.op == Op::CallIndirect;
+        if (instruction.op == Op::Goto) {
+            const ir::Instruction& target = function[instruction.operands[0]];
+            if (target.op == Op::Address) addWayOut(id, target.symbol);
+            isIndirect = target.op != Op::Address && target.op != Op::Const;
+        }
+
+        // The library's indirect calls are left out. The scheduler's own are among them, and would make it look like a
+        // sub that calls the tasks and is suspended with them.
+        if (isIndirect && !function.is(ir::FromLibrary)) callingIndirectly.insert(id);
+    }
+
+    // A jump to the sub's own start, or to one of its labels, is only a loop.
+    void addWayOut(FunctionId id, SymbolId target) {
+        const FunctionId holder = functionHolding(module, target);
+        if (holder != FunctionId::None && holder != id) addCall(id, holder);
+    }
+
+    void addCall(FunctionId caller, FunctionId callee) {
+        callees[caller].insert(callee);
+        callers[callee].insert(caller);
     }
 
     void findYieldingSubs(FunctionId yield) {
