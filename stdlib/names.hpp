@@ -120,6 +120,7 @@ constexpr const char* kFloatSquareRoot = "prog8_float.square_root";
 constexpr const char* kLoadFac1 = "floats.MOVFM";
 constexpr const char* kStoreFac1 = "floats.MOVMF";
 constexpr const char* kLoadFac2 = "floats.CONUPK";
+constexpr const char* kCopyFac2ToFac1 = "floats.MOVFA";
 
 // ---- Subs whose calls lowering replaces, or follows, because it models their effect itself
 

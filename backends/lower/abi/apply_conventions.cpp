@@ -110,9 +110,12 @@ private:
         return inRegisters;
     }
 
-    // Loads a value that has travelled in memory. The ROM can store only FAC1, and no result is in FAC2. It is a known
-    // hole that a stub with a parameter in FAC2 gets FAC1's value for it.
+    // Loads a value that has travelled in memory. The ROM can store only FAC1, so one in FAC2 is copied there first.
     ValueId receive(const Carrier& carrier) {
+        if (carrier.accumulator == FloatAccumulator::Fac2) {
+            const FunctionId copier = lowering.reachHelper(library::kCopyFac2ToFac1, builder.span);
+            if (copier != FunctionId::None) builder.call(copier, {});
+        }
         if (carrier.accumulator != FloatAccumulator::None) moveFloat(library::kStoreFac1, carrier);
         return builder.load(carrier.slot.type, *carrier.memory);
     }
@@ -141,8 +144,12 @@ private:
             if (builder.typeOf(preservedValues[at]) != own->preserved[at].type)
                 preservedValues[at] = halfOfPair(preservedValues[at], own->preserved[at].location);
 
+        // A parameter in FAC2 comes last, since fetching it overwrites FAC1.
+        const auto isInFac2 = [&](size_t at) { return carriers[at].accumulator == FloatAccumulator::Fac2; };
         for (size_t at = 0; at < carriers.size(); ++at)
-            if (!isInRegister(carriers[at])) receiveParameter(code[at], at);
+            if (!isInRegister(carriers[at]) && !isInFac2(at)) receiveParameter(code[at], at);
+        for (size_t at = 0; at < carriers.size(); ++at)
+            if (isInFac2(at)) receiveParameter(code[at], at);
     }
 
     void receiveParameter(ValueId param, size_t number) {

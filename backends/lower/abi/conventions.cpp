@@ -271,6 +271,12 @@ void reachConventionHelpers(Lowering& lowering, const sema::Sub& sub) {
     // A machine without the ROM lacks them, which is an error only if they turn out to be needed.
     for (const char* name : {library::kLoadFac1, library::kStoreFac1, library::kLoadFac2})
         if (lowering.lookUp(name) != nullptr) lowering.reachHelper(name, sub.span);
+
+    // Only a stub receives a parameter in FAC2, and only the library has stubs.
+    const bool mayReceiveFac2 =
+        sub.isLibrary && std::ranges::count(sub.parameters, "FAC2", &sema::Variable::registerName) != 0;
+    if (mayReceiveFac2 && lowering.lookUp(library::kCopyFac2ToFac1) != nullptr)
+        lowering.reachHelper(library::kCopyFac2ToFac1, sub.span);
 }
 
 }  // namespace poly8::lower
