@@ -11,14 +11,14 @@
 // Passing the address to a sub outside the cycle is fine, and so is keeping it in a variable that is overwritten before
 // the recursive call. To tell those apart this is an escape analysis: a forward data flow that follows one address at a
 // time, through values and through the variables that hold it. A callee that is given the address is analysed in the
-// same way, once for each parameter.
+// same way, once for each parameter, and one of the program's own also once for each variable that holds the address.
 //
 // It is a best effort, and a program that it wrongly accepts finds the inner call's variable at the address. It loses
 // the address where that is:
 //
 //   - given to machine code or to an indirect call;
-//   - left by a callee in one of the scalars that outcomeOf lists, or stored by a callee that is still being analysed;
-//   - read from a holder by a callee that is not given it as an argument;
+//   - stored by a callee that is still being analysed;
+//   - a *leftover* when the recursive call is made: left by a callee in one of the scalars that outcomeOf lists;
 //   - popped from the stack, or read through a pointer from a variable that got it by name.
 //
 // Terms: a *reentrant* sub gives each call its own scalars, as every generic sub does. An Automatic variable is a
@@ -42,19 +42,37 @@ constexpr uint32_t kLargestAddress = sizeof(uint32_t);
 // The variables that hold the address. None stands for any memory behind a pointer, and for the stack.
 using Holders = std::set<SymbolId>;
 
-// What a function has done with the address by the time that it returns.
-struct Outcome {
+// Where the address is at one point of a function.
+struct State {
     Holders holders;
+
+    // Scalars in which the address still lies, if perhaps by accident. That is no reason to refuse a call, but what is
+    // loaded from one is the address. Wherever it may have been overwritten it is dropped, which errs towards
+    // accepting.
+    Holders leftovers;
+};
+
+// What a function has done with the address by the time that it returns.
+struct Outcome : State {
     bool isReturned = false;
 };
 
-using Outcomes = std::map<std::pair<FunctionId, int64_t>, Outcome>;  // by callee and the number of its parameter
-
-// Where the address comes from, in the function that is analysed. One of the two is set.
+// Where the address comes from, in the function that is analysed. One of the three is set.
 struct Origin {
     SymbolId variable = SymbolId::None;  // it is this one's address
     int64_t parameter = -1;              // it arrives in this one
+    SymbolId holder = SymbolId::None;    // it lies in this one on entry
+
+    auto operator<=>(const Origin&) const = default;
 };
+
+using Outcomes = std::map<std::pair<FunctionId, Origin>, Outcome>;  // by callee
+
+// Whether two symbols share a byte, as cx16.r0 and cx16.r0L do.
+bool overlap(const ir::Symbol& one, const ir::Symbol& other) {
+    if (one.kind != ir::SymbolKind::Fixed || other.kind != ir::SymbolKind::Fixed) return &one == &other;
+    return one.value < other.value + other.size && other.value < one.value + one.size;
+}
 
 bool storesWhole(const ir::Module& module, const ir::Function& function, const ir::Instruction& store) {
     return module.sizeOf(function[store.operands[ir::kStored]].type) == module[store.symbol].size;
@@ -69,6 +87,7 @@ public:
           id(which),
           function(whole[which]),
           depth(level),
+          startsInVariable(origin.holder != SymbolId::None),
           isDerived(function.values.size()),
           atStart(function.blocks.size()) {
         for (size_t at = 0; at < isDerived.size(); ++at) {
@@ -76,6 +95,7 @@ public:
             isDerived[at] = (source.op == Op::Address && source.symbol == origin.variable) ||
                             (source.op == Op::Param && source.immediate == origin.parameter);
         }
+        if (startsInVariable) atStart[index(BlockId::Entry)].leftovers.insert(origin.holder);
 
         // The marked values and the blocks' sets only grow, so this reaches a fixed point.
         do {
@@ -108,33 +128,37 @@ private:
     }
 
     void followBlock(BlockId block) {
-        Holders holders = atStart[index(block)];
-        for (const ValueId value : function[block].code) followInstruction(value, holders);
+        State state = atStart[index(block)];
+        for (const ValueId value : function[block].code) followInstruction(value, state);
 
-        for (const BlockId next : function[block].successors)
-            for (const SymbolId holder : holders) changed |= atStart[index(next)].insert(holder).second;
+        for (const BlockId next : function[block].successors) {
+            State& entry = atStart[index(next)];
+            for (const SymbolId holder : state.holders) changed |= entry.holders.insert(holder).second;
+            for (const SymbolId holder : state.leftovers) changed |= entry.leftovers.insert(holder).second;
+        }
     }
 
     // The transfer function. A Load or a Store through a pointer has the symbol None, which is just that holder.
-    void followInstruction(ValueId value, Holders& holders) {
+    void followInstruction(ValueId value, State& state) {
         const ir::Instruction& instruction = function[value];
+        Holders& holders = state.holders;
         if (has(instruction.op, ir::Calls) || instruction.op == Op::Goto) visibleAtCalls[value] = visibleAmong(holders);
 
         switch (instruction.op) {
             case Op::Load:
-                if (holders.contains(instruction.symbol)) markDerived(value);
+                if (holders.contains(instruction.symbol) || state.leftovers.contains(instruction.symbol))
+                    markDerived(value);
                 break;
-            case Op::Store:
-                if (holdsAddress(instruction.operands[ir::kStored]))
-                    holders.insert(instruction.symbol);
-                else if (instruction.symbol != SymbolId::None && storesWhole(module, function, instruction))
-                    holders.erase(instruction.symbol);
-                break;
+            case Op::Store: followStore(instruction, state); break;
+
+            // A sub that pushes a variable which it was not told of, such as cx16.r0, is only preserving it.
             case Op::Push:
-                if (isAmongOperands(value)) holders.insert(SymbolId::None);
+                if (isAmongOperands(value) && !startsInVariable) holders.insert(SymbolId::None);
                 break;
 
-            case Op::Call: followCall(value, holders); break;
+            case Op::Asm:
+            case Op::CallIndirect: state.leftovers.clear(); break;
+            case Op::Call: followCall(value, state); break;
             case Op::Result:
                 if (callsReturningIt.contains(instruction.operands[0])) markDerived(value);
                 break;
@@ -143,6 +167,7 @@ private:
             case Op::Return:
                 outcome.isReturned |= isAmongOperands(value);
                 outcome.holders.merge(visibleAmong(holders));
+                outcome.leftovers.merge(visibleAmong(state.leftovers));
                 break;
 
             // An address minus a number is an address, but the difference of two is only a number.
@@ -156,33 +181,65 @@ private:
         }
     }
 
+    void followStore(const ir::Instruction& store, State& state) const {
+        const bool storesAddress = holdsAddress(store.operands[ir::kStored]);
+        if (storesAddress) state.holders.insert(store.symbol);
+        if (store.symbol == SymbolId::None) return;
+
+        const bool isWhole = storesWhole(module, function, store);
+        if (isWhole && !storesAddress) state.holders.erase(store.symbol);
+        std::erase_if(state.leftovers, [&](SymbolId left) { return overlap(module[left], module[store.symbol]); });
+        if (isWhole && storesAddress) state.leftovers.insert(store.symbol);
+    }
+
     // Machine code is taken to use an address and then forget it.
-    void followCall(ValueId value, Holders& holders) {
+    void followCall(ValueId value, State& state) {
         const ir::Instruction& call = function[value];
         const FunctionId callee = module[call.symbol].function;
-        if (module[callee].kind != ir::FunctionKind::Code) return;
 
-        for (int64_t number = 0; number < std::ssize(call.operands); ++number) {
-            if (!holdsAddress(call.operands[number])) continue;
-            const Outcome& inCallee = outcomeOf(callee, number);
-            holders.insert(inCallee.holders.begin(), inCallee.holders.end());
+        // Machine code and the library may overwrite any virtual register, but none of the program's own variables.
+        const bool isCompiled = module[callee].kind == ir::FunctionKind::Code;
+        const bool isProgramsOwn = isCompiled && !module[callee].is(ir::FromLibrary);
+        if (!isProgramsOwn)
+            std::erase_if(state.leftovers, [&](SymbolId left) { return module[left].kind == ir::SymbolKind::Fixed; });
+        if (!isCompiled) return;
+
+        std::vector<Origin> origins;
+        for (int64_t number = 0; number < std::ssize(call.operands); ++number)
+            if (holdsAddress(call.operands[number])) origins.push_back({.parameter = number});
+
+        // The callee can read the variables too. Its outcomes tell which of the leftovers survive it.
+        if (isProgramsOwn) {
+            Holders readable = std::exchange(state.leftovers, {});
+            readable.insert(state.holders.begin(), state.holders.end());
+            readable.erase(SymbolId::None);
+            for (const SymbolId holder : visibleAmong(readable)) origins.push_back({.holder = holder});
+        }
+
+        for (const Origin origin : origins) {
+            const Outcome& inCallee = outcomeOf(callee, origin);
+            state.holders.insert(inCallee.holders.begin(), inCallee.holders.end());
+            if (isProgramsOwn) state.leftovers.insert(inCallee.leftovers.begin(), inCallee.leftovers.end());
             if (inCallee.isReturned) callsReturningIt.insert(value);
         }
     }
 
-    const Outcome& outcomeOf(FunctionId callee, int64_t parameter) {
+    const Outcome& outcomeOf(FunctionId callee, Origin origin) {
         // The entry is empty while a recursion comes back here.
-        const auto [entry, isNew] = outcomes.try_emplace({callee, parameter});
+        const auto [entry, isNew] = outcomes.try_emplace({callee, origin});
         Outcome& cached = entry->second;
         if (!isNew) return cached;
         if (depth == kDeepestCallee) {
-            cached = {.holders = {SymbolId::None}, .isReturned = true};
+            // A callee that was not given the address is unlikely to look for it.
+            if (origin.holder != SymbolId::None) return cached;
+            cached.holders = {SymbolId::None};
+            cached.isReturned = true;
             return cached;
         }
 
         // What a callee leaves in its own scalars, in cx16.r0 or in the library's scalars is left there by accident. If
         // that counted, even `txt.print(&letter)` before a recursive call would be refused.
-        Outcome found = AddressFlow(module, outcomes, callee, {.parameter = parameter}, depth + 1).outcome;
+        Outcome found = AddressFlow(module, outcomes, callee, origin, depth + 1).outcome;
         std::erase_if(found.holders, [&](SymbolId holder) {
             if (holder == SymbolId::None || module[holder].size > kLargestAddress) return false;
             return module[holder].kind == ir::SymbolKind::Fixed || module[holder].owner == callee ||
@@ -197,8 +254,9 @@ private:
     FunctionId id;
     const ir::Function& function;
     int depth;
-    std::vector<bool> isDerived;   // by ValueId: it is the address, or is computed from it
-    std::vector<Holders> atStart;  // by BlockId
+    bool startsInVariable;
+    std::vector<bool> isDerived;  // by ValueId: it is the address, or is computed from it
+    std::vector<State> atStart;   // by BlockId
     std::set<ValueId> callsReturningIt;
     bool changed = false;
 };
