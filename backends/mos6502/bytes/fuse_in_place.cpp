@@ -39,9 +39,16 @@ void readOwnHomes(const Routine& routine, Block& block) {
 
 bool addsInPlace(const Op& op) { return op.code == Code::Add && op.result == op.a; }
 
+// A word's step has no room for a load between its two halves, and only X can index an inc or a dec. So two elements,
+// as in the word lo[i], hi[j], must have one index.
+bool needTwoIndexes(const Routine& routine, Value low, Value high) {
+    const auto indexOf = [&](Value byte) { return routine.isMemory(byte) ? routine.access(byte).index : kNone; };
+    return indexOf(low) != kNone && indexOf(high) != kNone && indexOf(low) != indexOf(high);
+}
+
 // low += 1, high += carry  ->  inc low / bne + / inc high. Downwards it is lda low / bne + / dec high / + dec low.
 // Neither goes through A's addition, and the high byte is mostly skipped.
-void fuseWordSteps(Block& block) {
+void fuseWordSteps(const Routine& routine, Block& block) {
     std::vector<Op>& ops = block.ops;
     for (size_t first = 0; first < ops.size(); ++first) {
         const Op low = ops[first];
@@ -59,12 +66,10 @@ void fuseWordSteps(Block& block) {
         while (mayStandBetween(ops[last])) ++last;
 
         // An inc gives no carry, so a third byte rules it out.
-        //
-        // Known hole: two Memory operands are not checked to have the same index, although the selector indexes both by
-        // one load of X. So stepping the word lo[i], hi[j] goes wrong.
         const Op high = ops[last];
         const bool takesOnlyCarry = high.carryIn == low.carryOut && high.b == (goesUp ? 0U : 255U);
         if (!addsInPlace(high) || !takesOnlyCarry || high.carryOut != kNone) continue;
+        if (needTwoIndexes(routine, low.a, high.a)) continue;
 
         ops[first] = {
             .code = goesUp ? Code::IncrementWord : Code::DecrementWord, .a = low.a, .b = high.a, .span = low.span};
@@ -82,7 +87,7 @@ void fuseWordSteps(Block& block) {
 void fuseInPlace(Routine& routine) {
     for (Block& block : routine.blocks) {
         readOwnHomes(routine, block);
-        fuseWordSteps(block);
+        fuseWordSteps(routine, block);
     }
 }
 

@@ -279,9 +279,7 @@ bool emitWordStep(Emitter& emitter, const Op& op, const Alternative& way) {
     CpuState& state = emitter.state;
 
     // A byte is stepped in a register only if it is in one already. Loading it for this would gain nothing.
-    //
-    // Known hole: X must index both bytes, since no load fits between the steps. If they are elements with different
-    // indexes, both get the high byte's. fuse_in_place.cpp does not rule that out.
+    // If both bytes are elements of arrays, fuse_in_place.cpp has seen to it that one index in X serves both.
     Registers wanted = kNoRegisters;
     for (const Byte& byte : {low, high}) {
         if (byte.where == A) {
