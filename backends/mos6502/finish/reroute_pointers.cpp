@@ -2,8 +2,7 @@
 //
 // `scratch` is a word of zero page that the machine sets aside. Registers have been given out already, so the copy goes
 // through A and must hide that: see rewriteAccess(). A later access through the same pointer needs no new copy, if
-// nothing in between can have changed either word. Known hole: a store through a pointer variable that points at itself
-// changes it, and the next access still uses the old copy.
+// nothing in between can have changed either word.
 //
 // Code that may interrupt other code, which has the trait Isolated, could do so between that code's copy and its
 // access. So it saves the scratch pointer before each access of its own, and puts it back afterwards.
@@ -23,8 +22,11 @@ bool needsRerouting(const ir::Module& module, const Line& line) {
 class Rerouter {
 public:
     // `savedIn` is the word in which the scratch pointer is saved, if it must be.
-    Rerouter(const ir::Module& whole, std::optional<Address> savedIn)
-        : module(whole), scratch{.offset = whole.machine.zeroPage.scratchPtr}, saved(savedIn) {}
+    Rerouter(const Context& context, std::optional<Address> savedIn)
+        : module(context.module),
+          frames(context.frames),
+          scratch{.offset = module.machine.zeroPage.scratchPtr},
+          saved(savedIn) {}
 
     Lines rewrite(const Lines& lines) {
         for (const Line& line : lines) {
@@ -53,6 +55,13 @@ private:
         }
     }
 
+    // A store through a pointer changes that pointer if it points at itself. No pointer reaches a frame cell, nor a
+    // variable that is in no region.
+    bool mayChangeOwnPointer(const Line& access) const {
+        if (!access.is(Mnemonic::Sta)) return false;
+        return !frames.numberOf(access.address) && module[access.address.symbol].region != 0;
+    }
+
     void rewriteAccess(Line line) {
         span = line.span;
         if (inScratch != line.address) {
@@ -68,7 +77,8 @@ private:
             if (keepsFlags) add(Mnemonic::Plp);
         }
 
-        if (!saved) inScratch = line.address;
+        const bool copyStaysValid = !saved && !mayChangeOwnPointer(line);
+        inScratch = copyStaysValid ? line.address : Address{};
         line.address = scratch;
         output.push_back(line);
         if (!saved) return;
@@ -82,6 +92,7 @@ private:
     }
 
     const ir::Module& module;
+    const Frames& frames;
     Address scratch;
     std::optional<Address> saved;
     Address inScratch;  // the pointer that the scratch word holds a copy of, if any
@@ -97,7 +108,7 @@ void reroutePointers(Context& context, const ir::Function& function, Lines& line
     // The word for saving comes from a new pool, since all other cells have been given out.
     std::optional<Address> saved;
     if (function.is(ir::Isolated)) saved = context.frames.pair(context.frames.addPool(), 0);
-    lines = Rerouter(context.module, saved).rewrite(lines);
+    lines = Rerouter(context, saved).rewrite(lines);
 }
 
 }  // namespace poly8::mos6502

@@ -249,6 +249,29 @@ class ZeroPage(ProgramTest):
                 }
             }""", "112233", ("c64", "cx16"), LEVELS)
 
+    def test_a_pointer_that_finds_no_room_may_change_itself(self) -> None:
+        # The fillers take all 233 free bytes. The store moves `p` from its own low byte to its high byte.
+        fillers = "".join(f"ubyte @requirezp @shared filler{number}\n" for number in range(233))
+        self.assert_prints("""%import textio
+            %zeropage full
+            %option no_sysinit
+            main {
+                """ + fillers + """
+                uword @shared @alignword p
+                ubyte @shared low, seen
+                sub start() {
+                    p = &p
+                    low = lsb(p) + 1
+                    %asm {{
+                        nop
+                    }}
+                    @(p) = low
+                    seen = @(p)
+                    txt.print_bool(seen == msb(&p))
+                    sys.exit(0)
+                }
+            }""", "true", ("c64",), LEVELS)
+
     def test_too_many_required_variables_are_an_error_with_the_sizes(self) -> None:
         source = self.write("""%zeropage basicsafe
             main {
