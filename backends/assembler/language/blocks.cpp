@@ -1,5 +1,6 @@
 // The directives that run their block once, in changed surroundings: in a scope of its own, at other addresses, or with
-// some setting. Each changes the interpreter's state, runs the body, and puts the state back.
+// some setting. Each changes the interpreter's state, runs the body, and puts the state back. It must do so
+// after a mistake too, such as a faulty label, since the main loop goes on with the next statement.
 //
 // A label in front of a block gets the block's size, for size(label).
 //
@@ -8,6 +9,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <optional>
 
 #include "backends/assembler/language/interpreter.hpp"
 
@@ -107,8 +109,8 @@ void Interpreter::runScope(Body body) {
     const bool hasFields = isStructOrUnion(head.operation);
     const bool isType = hasFields && !head.label.empty();
     const bool startsAtZero = isType && !inStruct;
-    const Emitter::Position outside = emitter.position;
-    if (startsAtZero) emitter.position = {kNoSegment, 0};
+    std::optional<Temporarily<Emitter::Position>> atZero;
+    if (startsAtZero) atZero.emplace(emitter.position, Emitter::Position{kNoSegment, 0});
 
     const int64_t start = emitter.position.address;
     const SymbolId label = defineLabel(head);
@@ -125,7 +127,6 @@ void Interpreter::runScope(Body body) {
     }
 
     setSizeSince(label, start);
-    if (startsAtZero) emitter.position = outside;
 }
 
 // Runs the statements [first, end) as the body of `opener`. That is special only for a union, whose fields all start at
@@ -177,18 +178,21 @@ void Interpreter::runElsewhere(Body body) {
     const auto outsideSize = [&] { return outside.segment == kNoSegment ? 0 : emitter.segments[outside.segment].size; };
     const uint32_t sizeBefore = outsideSize();
 
-    if (isSection)
-        emitter.position = emitter.section(head.operands);
-    else
-        emitter.position = {isLogical ? outside.segment : kNoSegment, target};
-    if (!isLogical) defineLabel(head);
-    runBody(body);
+    const size_t segment = isLogical ? outside.segment : kNoSegment;
+    const Emitter::Position inside = isSection ? emitter.section(head.operands) : Emitter::Position{segment, target};
+    int64_t end = 0;
+    {
+        const Temporarily elsewhere(emitter.position, inside);
+        if (!isLogical) defineLabel(head);
+        runBody(body);
+        end = emitter.position.address;
+    }
 
     // The outer address advances by what the body has added to the outer segment: all of `.logical`, and also
     // `.section BSS` inside that same section. With no segment to measure, the addresses tell how much that is.
     const bool measuresAddresses = isLogical && outside.segment == kNoSegment;
-    const int64_t grown = measuresAddresses ? emitter.position.address - target : outsideSize() - sizeBefore;
-    emitter.position = {outside.segment, outside.address + grown};
+    const int64_t grown = measuresAddresses ? end - target : outsideSize() - sizeBefore;
+    emitter.position.address += grown;
     setSizeSince(storedLabel, outside.address);
 }
 

@@ -145,6 +145,14 @@ class Assembler(ProgramTest):
             with self.subTest(text):
                 self.rejects("here rts\n" + text, 2, words)
 
+    def test_a_faulty_label_of_a_block_does_not_move_what_follows(self) -> None:
+        for opener, closer in ((".struct", ".ends"), (".union", ".endu"), (".virtual $200", ".endv"),
+                               (".section BSS", ".send")):
+            with self.subTest(opener):
+                run = self.build(f'nope.x {opener}\n {closer}\n .cerror * != {ORIGIN}, "moved"')
+                self.assertEqual(run.status, 1)
+                self.assertEqual(re.findall(r"body\.asm:(\d+):\d+: error", run.errors), ["1"], run.errors)
+
     def test_runaway_assembly_stops_at_a_limit(self) -> None:
         for text, words in (
                 (" .while 1\n .next", "steps"), (" .rept 1000000000\n nop\n .next", "at most"),
