@@ -141,10 +141,20 @@ private:
         }
     }
 
+    // The 68000's float is four bytes in an ordinary register. To reach one at an odd address, its generator takes it
+    // apart into words, and joins it from words.
+    bool halvesOrJoinsFloat() const {
+        if (module.machine.cpu != Cpu::M68000) return false;
+        if (current->op == Op::Concat) return current->type == Type::Float && allOperandsAre(Type::I16);
+
+        const bool takesHalf = current->op == Op::High || current->op == Op::Trunc;
+        return takesHalf && current->type == Type::I16 && allOperandsAre(Type::Float);
+    }
+
     bool integerOperationFits() const {
         const Type type = current->type;
         const Type first = operandType(0);
-        if (!isInteger(type) || !isInteger(first)) return false;
+        if (!isInteger(type) || !isInteger(first)) return halvesOrJoinsFloat();
 
         if (has(current->op, Compares)) return type == Type::I8 && allOperandsAre(first);
         if (has(current->op, Shifts)) return first == type && operandType(1) == Type::I8;

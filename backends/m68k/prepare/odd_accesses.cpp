@@ -103,8 +103,7 @@ std::vector<UnalignedAccess> findUnaligned(const ir::Module& module, const ir::F
 }
 
 // Adds the accesses of single bytes that stand for one wider access. A long is halved twice. So is a float, which on
-// the 68000 is four bytes in an ordinary register. Selection handles the High, Trunc and Concat of a float that this
-// makes, though the IR's verifier allows those only on integers.
+// the 68000 is four bytes in an ordinary register.
 class ByteSplitter {
 public:
     ByteSplitter(const ir::Module& module, ir::Function& function, ValueId access, Inserter inserter)
