@@ -166,8 +166,8 @@ private:
 
         // Nothing may be pushed around a callee that reaches into the stack or leaves it changed, and `maySave` is
         // false for such a call. It may reach past this function's return address, so the same holds for this
-        // function's callers.
-        for (const Transfer& transfer : routine.transfers) convention.usesStack |= !transfer.maySave;
+        // function's callers. An inline asmsub counts even where it reenters, and so has values pushed around it.
+        for (const Transfer& transfer : routine.transfers) convention.usesStack |= !transfer.maySave || transfer.pasted;
     }
 
     void runPass(const PassName& pass, void (*change)(Routine&)) {

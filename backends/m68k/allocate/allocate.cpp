@@ -66,7 +66,7 @@ void giveFrameSlot(Allocation& allocation, Register number, const ReserveInFrame
     allocation.spillPlaces[number] = slot.place;
 
     // Only a call during which this routine may run again harms the frame. `maySave` is false for such a call only if
-    // it is pasted assembly, which may rely on the stack. That is a known hole: the slot is then not protected.
+    // it is an %asm statement, across which no value lives.
     const auto saveIfReentered = [&](Transfer& transfer) {
         if (transfer.reenters && transfer.maySave) transfer.saved.push_back(slot);
     };

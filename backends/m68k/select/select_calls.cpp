@@ -184,11 +184,9 @@ void Selector::selectCall(std::span<const ValueId> code) {
     transfer.clobbers = transfer.reenters ? kAllRegisters : convention.clobbers;
 
     // Values that live across a callee which uses the stack are kept in the static frame. But a call that reenters
-    // would overwrite the frame, so around a real call of that kind they are pushed all the same, on the assumption
-    // that the callee leaves the stack as it found it. Around pasted assembly they are not, and a known hole remains:
-    // if that runs this function again, the values in the frame are lost.
-    const bool isRealCall = target.kind != Kind::None;
-    transfer.maySave = !convention.usesStack || (transfer.reenters && isRealCall);
+    // would overwrite the frame, so around such a call they are pushed all the same, on the assumption that the callee
+    // leaves the stack as it found it. That includes an inline asmsub. Across an Asm instruction no value lives.
+    transfer.maySave = !convention.usesStack || (transfer.reenters && call.op != Op::Asm);
 
     // A tail call leaves one return address fewer on the stack. Assembly might count on it, and a failed assertion
     // reports the calls that led to it.
