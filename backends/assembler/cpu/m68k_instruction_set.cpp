@@ -139,8 +139,7 @@ private:
         if (isRelativeToPc(form.second.mode) && isLiteral(second))
             form.second.value += firstExtension + (form.first.mode == Mode::Immediate ? kWordSize : 0);
 
-        // In the later instructions of a far branch, `*` is their own address, as it is when they are printed. That
-        // also shifts a target that was written with `*`: the jmp of `bne *+40000` lands two bytes too far.
+        // In the later instructions of a far branch, `*` is their own address, as it is when they are printed.
         if (first.expression.symbol == SymbolId::Here && at != address)
             form.first.value = static_cast<int32_t>(at) + first.expression.addend;
         return form;
@@ -257,7 +256,9 @@ private:
     }
 
     // The target's value is in values[0].
-    void emitJump(Mnemonic mnemonic, const Expression& target, uint32_t at) {
+    void emitJump(Mnemonic mnemonic, Expression target, uint32_t at) {
+        // In `bne *+40000` the `*` is the branch's address, but in the jmp it would be the jmp's.
+        if (target.symbol == SymbolId::Here && at != address) target.addend -= static_cast<int32_t>(at - address);
         emit(m68000(mnemonic, Size::None, m68kOperand(Mode::AbsoluteLong, 0, target)), at);
     }
 

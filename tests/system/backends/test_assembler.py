@@ -141,6 +141,7 @@ class Assembler(ProgramTest):
                 (" .byte (1", "expected ')'"), (" .word 1 << 70", "64 bits"), ("x = x + 1", "'x'"),
                 (' .binary "body.asm", 2, -2', "negative"), (' .text "{clear screen}"', "has no '{clear screen}'"),
                 (" .byte here[1]", "cannot be indexed"), (" .text byte(300)", "1 bytes"), (" .text bits(300, 4)", "4 bits"),
+                (f' .text p"{"a" * 256}"', "at most 255"), (' .text s"A"', "7 bits"),
                 (" .option auto_longbranch_as_jmp = 1", "not supported"), (" .assert 1, 2, 3", "not supported")):
             with self.subTest(text):
                 self.rejects("here rts\n" + text, 2, words)

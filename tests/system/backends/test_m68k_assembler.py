@@ -75,6 +75,12 @@ class Assembler(ProgramTest):
         for line, start, end in zip(lines, starts, [*starts[1:], len(ours)], strict=True):
             self.assertEqual(ours[start:end].hex(), theirs[start:end].hex(), line)
 
+    def test_a_far_branch_counts_from_its_own_address(self) -> None:
+        self.succeeds(self.ours(["bne *+$10000", "dbra d0,*+$10000"]))
+        # At $20000: beq.s over a jmp. At $20008: dbra to a jmp, and bra.s over it.
+        self.assertEqual(self.bytes_of("program.elf", ".block*").hex(" ", 2),
+                         "6706 4ef9 0003 0000 51c8 0004 6006 4ef9 0003 0008")
+
     def test_what_gnu_as_refuses_is_refused(self) -> None:
         sample = self.split()[1][::7]
         first_line, batch = 7, 80  # one run reports only so many errors

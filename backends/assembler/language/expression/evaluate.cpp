@@ -185,8 +185,7 @@ std::string hexadecimalBytes(const std::string& text, Environment& environment) 
     return bytes;
 }
 
-// b"hi" is encoded at once. n"hi", p"hi" and s"hi" are also marked, as by `.null`, `.ptext` and `.shift`, but without
-// their checks: a count above 255 wraps, and a character that has bit 7 set already is let through.
+// b"hi" is encoded at once. n"hi", p"hi" and s"hi" are also marked, as by `.null`, `.ptext` and `.shift`.
 std::string prefixedBytes(char prefix, const std::string& text, Environment& environment) {
     if (prefix == 'x') return hexadecimalBytes(text, environment);
 
@@ -194,8 +193,12 @@ std::string prefixedBytes(char prefix, const std::string& text, Environment& env
     switch (prefix) {
         case 'b': return bytes;
         case 'n': return bytes + '\0';
-        case 'p': return static_cast<char>(bytes.size()) + bytes;
+        case 'p':
+            if (bytes.size() > UINT8_MAX) throw AssemblyError{"a counted string may have at most 255 characters"};
+            return static_cast<char>(bytes.size()) + bytes;
         case 's':
+            if (std::ranges::any_of(bytes, [](char byte) { return (byte & 0x80) != 0; }))
+                throw AssemblyError{"s\"\" takes characters of 7 bits"};
             if (!bytes.empty()) bytes.back() = static_cast<char>(bytes.back() | 0x80);
             return bytes;
         default: throw AssemblyError{fmt::format("the string prefix '{}' is not supported", prefix)};
