@@ -237,14 +237,12 @@ private:
         refuseOnScratchBytes(lowering, declared, range);
         refuseOnUsedRegister(lowering, declared, id, range);
 
-        // What is both written and read serves as a variable, which does not work under a ROM that is visible. Only the
-        // variable's first byte is compared with the KERNAL, so an array that starts below it and runs into it is
-        // missed.
+        // What is both written and read serves as a variable, which does not work under a ROM that is visible.
+        const std::string name = "'" + symbol.name + "'";
         const bool isUnderBasic = machine.basicRom && machine.basicRom->overlaps(range);
         const bool isReadBack = uses.isLoaded[index(id)] && uses.isStored[index(id)];
-        if (isReadBack && isUnderBasic && settings.keepsBasic) refuseUnderBasic(lowering, symbol);
-        if (isReadBack && !uses.switchesRoms)
-            refuseUnderKernal(lowering, range.first, "'" + symbol.name + "'", symbol.span);
+        if (isReadBack && isUnderBasic && settings.keepsBasic) refuseUnderBasic(lowering, name, symbol.span);
+        if (isReadBack && !uses.switchesRoms) refuseUnderKernal(lowering, range, name, symbol.span);
 
         // Some variables only look at what is there anyway, and get no reservation:
         //
@@ -262,7 +260,7 @@ private:
         const bool viewsStack = isInStackPage && (isOnlyRead || range.size() == kStackPage.size());
         const bool viewsProgram = range.contains(settings.loadAddress) && isOnlyRead && !declared.isAddressTaken;
         if (!viewsBasic && !viewsStack && !viewsProgram)
-            settings.reserved.push_back({Kind::Mapped, range, "'" + symbol.name + "'", symbol.span});
+            settings.reserved.push_back({Kind::Mapped, range, name, symbol.span});
     }
 
     // ---- Memory that is given as a number
@@ -280,19 +278,27 @@ private:
 
         Kind kind = write.isExact ? Kind::Numbered : Kind::OpenEnded;
 
-        // The lowest address that is loaded at or above the write's start lies in the write if any does. Only that one
-        // is compared with the ROMs below, so a second read, higher up and under a ROM, is missed. The loaded addresses
-        // are not unmirrored, which does not matter, since the machine with ROMs over its RAM has no mirrors.
-        const auto loaded = uses.loadedAddresses.lower_bound(first);
-        const bool isReadBack = write.isExact && loaded != uses.loadedAddresses.end() && range.contains(*loaded);
-        if (isReadBack && !uses.switchesRoms) {
-            // Memory that is written and read back serves as a variable. Under BASIC it counts as a mapped one, for
-            // which start-up code switches that ROM off. If the program calls BASIC the ROM stays on, and reserveMapped
-            // refuses such a variable. The same refusal is missing here, so the read then gives a byte of the ROM.
-            refuseUnderKernal(lowering, *loaded, fmt::format("${:04x}", *loaded), write.span);
-            if (machine.basicRom && machine.basicRom->contains(*loaded)) kind = Kind::Mapped;
+        // Memory that is written and read back serves as a variable, unless the program switches the ROMs itself.
+        if (write.isExact && !uses.switchesRoms) {
+            for (const AddressRange rom : machine.systemRom)
+                if (const auto loaded = firstLoadedIn(range, rom))
+                    refuseUnderKernal(lowering, {*loaded, *loaded}, fmt::format("${:04x}", *loaded), write.span);
+
+            // Under BASIC it counts as a mapped variable, for which start-up code switches that ROM off if it can.
+            if (const auto loaded = machine.basicRom ? firstLoadedIn(range, *machine.basicRom) : std::nullopt) {
+                if (settings.keepsBasic) refuseUnderBasic(lowering, fmt::format("${:04x}", *loaded), write.span);
+                kind = Kind::Mapped;
+            }
         }
         reserveNumbered(kind, range, "the memory that this writes", write.span);
+    }
+
+    // The lowest address in both ranges that the program loads by number. The loaded addresses are not unmirrored,
+    // which does not matter, since the machine with ROMs over its RAM has no mirrors.
+    std::optional<uint32_t> firstLoadedIn(AddressRange written, AddressRange rom) const {
+        const auto loaded = uses.loadedAddresses.lower_bound(std::max(written.first, rom.first));
+        if (loaded == uses.loadedAddresses.end() || *loaded > std::min(written.last, rom.last)) return std::nullopt;
+        return *loaded;
     }
 
     // Code that the program calls by number is loaded apart from it, and its size is not known.

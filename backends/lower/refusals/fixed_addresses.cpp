@@ -97,19 +97,20 @@ void refuseOnUsedRegister(Lowering& lowering, const sema::Variable& declared, Sy
 //     &ubyte level = $a000
 //     level++
 //     floats.MOVFM(&x)            so the ROM stays visible, and `level` reads as a byte of it
-void refuseUnderBasic(Lowering& lowering, const ir::Symbol& variable) {
-    lowering.diagnostics
-        .error(variable.span, fmt::format("'{}' lies under the BASIC ROM, which the program calls", variable.name))
+void refuseUnderBasic(Lowering& lowering, const std::string& name, Span span) {
+    lowering.diagnostics.error(span, name + " lies under the BASIC ROM, which the program calls")
         .note({}, "give it another address, or switch the ROM yourself with c64.banks");
 }
 
 //     &ubyte level = $e000
 //     level++                     reads the KERNAL, and writes the RAM under it
-void refuseUnderKernal(Lowering& lowering, uint32_t address, const std::string& name, Span span) {
+void refuseUnderKernal(Lowering& lowering, AddressRange range, const std::string& name, Span span) {
     const Machine& machine = lowering.machine;
 
     // Only a machine with a processor port, which switches the ROMs, has RAM under them.
-    const bool isUnderKernal = machine.processorPort && contains(machine.systemRom, address);
+    const bool isUnderKernal = machine.processorPort && std::ranges::any_of(machine.systemRom, [&](AddressRange rom) {
+                                   return rom.overlaps(range);
+                               });
 
     // A program with a loader of its own may find the ROM switched off already.
     const OutputType output = lowering.settings.outputType;

@@ -21,8 +21,8 @@ void refuseOnScratchBytes(Lowering& lowering, const sema::Variable& declared, Ad
 void refuseOnUsedRegister(Lowering& lowering, const sema::Variable& declared, SymbolId id, AddressRange range);
 
 // For memory that is written and read back, in a program that does not switch the ROMs itself.
-void refuseUnderBasic(Lowering& lowering, const ir::Symbol& variable);
-void refuseUnderKernal(Lowering& lowering, uint32_t address, const std::string& name, Span span);
+void refuseUnderBasic(Lowering& lowering, const std::string& name, Span span);
+void refuseUnderKernal(Lowering& lowering, AddressRange range, const std::string& name, Span span);
 
 // For an extsub of the library that lies where the program's own ROM does.
 void refuseHiddenRomRoutine(Lowering& lowering, const ir::Symbol& routine, Span use);
