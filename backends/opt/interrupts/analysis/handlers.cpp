@@ -424,11 +424,10 @@ std::vector<BlockId> HandlerEntry::reachableBlocks(const Module& module) const {
 }
 
 // It looks for the ways by which an interrupt can get to compiled code: an address that the program has, a label or
-// assembly in one of its own subs (which makes the sub Pinned), or a jump table.
+// assembly in one of its own subs (which makes the sub Pinned), a jump table, or a sub in a block with an address,
+// which `cbm.CINV = $4000` installs by number.
 //
-// ROM vectors and numbers in vectors have no test of their own. A sub that stands directly in a vector cannot return,
-// so it has an `rti` or a `goto`, and either makes it Pinned. One that instead ends by *calling* the system's exit, as
-// in `cbm.IRQDFRT()`, is missed if nothing takes its address.
+// ROM vectors have no test of their own. A sub that stands directly in one must end by an `rti`, which makes it Pinned.
 bool mayHaveHandlers(const Module& module) {
     if (module.machine.cpu == Cpu::Vm) return false;
 
@@ -436,7 +435,10 @@ bool mayHaveHandlers(const Module& module) {
         if (function.removed) return false;
         return hasVisibleAddress(function) || (function.is(Pinned) && !function.is(FromLibrary));
     };
-    return std::ranges::any_of(module.functions, mayBeEntered) || !jumpTableEntries(module).empty();
+    const auto isSub = [&](const Item& item) { return functionAt(module, item.symbol) != FunctionId::None; };
+    const auto placesSub = [&](const Unit& unit) { return unit.address && std::ranges::any_of(unit.items, isSub); };
+    return std::ranges::any_of(module.functions, mayBeEntered) || std::ranges::any_of(module.units, placesSub) ||
+           !jumpTableEntries(module).empty();
 }
 
 Handlers findHandlers(const CodeGraph& graph, std::set<Target> explained) {
