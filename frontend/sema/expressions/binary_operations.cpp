@@ -308,9 +308,27 @@ private:
     const Expression* onIntegers() {
         if (isDivision(op) && right->isConstant() && right->integer == 0) return refuseDivisionByZero();
         if (isShift(op)) return shift();
+        if (isBitwise(op) || isEquality(op)) {
+            left = narrowedMask(left, *right);
+            right = narrowedMask(right, *left);
+        }
         if (left->isConstant() && right->isConstant()) return fold();
         if (isBitwise(op)) return bitwise();
         return arithmeticOrComparison();
+    }
+
+    // With `const TOP = 128`,  ub & ~TOP  ->  ub & $7f,  but  uw & ~TOP  ->  uw & $ff7f
+    // The mask's sign alone must not widen the operation. Beside another literal no width is known yet, so it keeps its
+    // higher bits. Any operand but such a mask is returned as it is.
+    const Expression* narrowedMask(const Expression* operand, const Expression& other) {
+        const bool otherIsLiteral = other.isConstant() && other.literal != Literal::No;
+        const uint32_t size = std::max<uint32_t>(other.type->scalarSize, operand->type->scalarSize / 2);
+        if (otherIsLiteral || !narrowsAsMask(*operand, size)) return operand;
+
+        Expression* narrowed = nodes.copy(operand);
+        narrowed->type = types.unsignedInteger(size);
+        narrowed->integer = wrap(operand->integer, *narrowed->type);
+        return narrowed;
     }
 
     // A shift has the type of its left operand, and the count has no say in it: `ub << 8` is 0. A constant count must

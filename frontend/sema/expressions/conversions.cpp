@@ -1,7 +1,7 @@
 // The implicit conversions are these:
 //
 //     an integer          to a wider one that holds all its values (ubyte to word, but not byte to uword), and to float
-//     a constant          to any type that holds its value
+//     a constant          to any type that holds its value, or for a mask such as `~TOP` all its cleared bits
 //     an integer          to a pointer that is no narrower, if it is unsigned or a long
 //     a `pointer`         as the unsigned integer of its width, so also to any typed pointer
 //     a typed pointer     to `pointer` and to an integer that holds an address, but to no other typed pointer
@@ -32,6 +32,7 @@
 #include "frontend/sema/checker.hpp"
 #include "frontend/sema/declarations/type_names.hpp"
 #include "frontend/sema/expressions/distinct_advice.hpp"
+#include "frontend/sema/expressions/operand_types.hpp"
 #include "frontend/sema/warnings/arithmetic.hpp"
 
 namespace poly8::sema {
@@ -66,7 +67,7 @@ bool constantConverts(const Expression& from, const Type& to) {
     // $ff000000 is a negative long, and an address too.
     const bool isSameBits = from.hasEitherSign && from.type->scalarSize == to.scalarSize;
     const bool isWideAddress = to.scalarSize == 4 && (to.isAnyPointer() || from.type->isAnyPointer());
-    return isSameBits || isWideAddress || fits(from.integer, to);
+    return isSameBits || isWideAddress || fits(from.integer, to) || narrowsAsMask(from, to.scalarSize);
 }
 
 // For an integer or a `pointer` that is not constant.
@@ -144,6 +145,8 @@ const Expression* cannotCast(Checker& checker, const Type& from, const Type& to,
 // A cast may change a constant's sign but not drop its bits: `200 as byte` and `-1 as uword` are valid, and
 // `300 as ubyte` is not. A float loses its fraction first.
 bool constantSurvivesCast(const Expression& constant, const Type& to) {
+    if (narrowsAsMask(constant, to.scalarSize)) return true;
+
     const bool isReal = constant.is(ExpressionKind::Real);
     if (isReal && std::abs(constant.real) > kBeyondAnyInteger) return false;
 

@@ -85,6 +85,11 @@ const Type* commonType(const Types& types, Expressions operands) {
     return type;
 }
 
+bool narrowsAsMask(const Expression& value, uint32_t size) {
+    const bool isMask = value.is(ExpressionKind::Integer) && value.literal == Literal::Untyped && value.hasEitherSign;
+    return isMask && size < value.type->scalarSize && value.integer >> (8 * size) == -1;
+}
+
 // An operand with a type of its own gives the result one too. A literal that is a long only because its value is large
 // passes no width on: `100000 / 1000` is a ubyte.
 Literal combinedLiteral(const Expression& one, const Expression& other) {

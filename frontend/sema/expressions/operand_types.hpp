@@ -24,6 +24,10 @@ const Type* commonType(const Types& types, const Expression* left, const Express
 // The same for any number of operands, as those of `clamp`.
 const Type* commonType(const Types& types, Expressions operands);
 
+// Whether it is a mask with no type that needs more than `size` bytes only for its sign. With `const TOP = 128`, `~TOP`
+// is the word -129, $ff7f. All its bits above the low byte are ones, so it may also be used as the byte $7f.
+bool narrowsAsMask(const Expression& value, uint32_t size);
+
 // How loosely the result of an operation on two constants is tied to its type.
 Literal combinedLiteral(const Expression& one, const Expression& other);
 

@@ -61,18 +61,10 @@ const Expression* negate(Checker& checker, const Expression* operand, Span span)
 }
 
 // `const MASK = 4` has no width, so `~MASK` has every higher bit set: it is -5, and clears one bit of a byte or of a
-// word alike. As a pattern of bits, it converts to either sign.
-const Expression* invertUntyped(Checker& checker, const Expression& constant, const Type* ownWidth, Span span) {
-    const int64_t value = ~constant.integer;
-    Expression* folded = foldedInteger(checker, value, constant, constant, span);
-
-    // For MASK = 128 the inverse, -129, would need a word, and would widen `flags & ~MASK`. So it is cut to the
-    // operand's own width, where it is 127. Beside a word that mask then clears the high byte too, which is a known
-    // fault.
-    if (constant.integer >= 0 && folded->type->scalarSize > ownWidth->scalarSize) {
-        folded->type = ownWidth;
-        folded->integer = wrap(value, *ownWidth);
-    }
+// word alike. As a pattern of bits, it converts to either sign. For MASK = 128 it is the word -129, which
+// `narrowsAsMask` lets stand for a byte too.
+const Expression* invertUntyped(Checker& checker, const Expression& constant, Span span) {
+    Expression* folded = foldedInteger(checker, ~constant.integer, constant, constant, span);
     folded->hasEitherSign = true;
     return folded;
 }
@@ -90,7 +82,7 @@ const Expression* invert(Checker& checker, const Expression* written, Span span)
         made->hasEitherSign = operand->type->isSigned;
         return made;
     }
-    if (operand->literal == Literal::Untyped) return invertUntyped(checker, *operand, type, span);
+    if (operand->literal == Literal::Untyped) return invertUntyped(checker, *operand, span);
     return foldedInteger(checker, wrap(~operand->integer, *type), *operand, *operand, span);
 }
 
