@@ -2,13 +2,39 @@
 // plus an offset, or one byte of that.
 #include "frontend/program/tree.hpp"
 
+#include <algorithm>
+#include <cstdlib>
+
 namespace poly8::sema {
 namespace {
 
-// `&table as uword` and `lsb(&table)` keep some of the address's bytes as they are. Widening one byte of an address
-// again, or converting to or from a float or a bool, would need code. Only a single byte is caught, though. A word that
-// is cut from an address or given a sign, and then widened, as in `lsw(&table) as long`, passes for static, and its
-// data is then the whole address. That is a known fault.
+// The largest offset that is taken not to carry the address around the end of memory: one that stays in its array, or
+// else a byte's worth, as in `&routine - 1`.
+int64_t largestSafeOffset(const Expression& address, Operator op) {
+    if (address.is(ExpressionKind::Convert)) return largestSafeOffset(*address.operands[0], op);
+
+    const bool isArray = address.is(ExpressionKind::AddressOf) && address.operands[0]->type->is(TypeKind::Array);
+    if (!isArray || op != Operator::Add) return UINT8_MAX;
+    const Type& array = *address.operands[0]->type;
+    return std::max<int64_t>(UINT8_MAX, int64_t{array.length} * array.element->scalarSize);
+}
+
+// For a static value: whether it is exactly its label plus its offset, because no step has dropped any bits.
+bool isWholeAddress(const Expression& value) {
+    if (value.is(ExpressionKind::Convert)) {
+        const Expression& operand = *value.operands[0];
+        return value.type->base()->scalarSize >= operand.type->base()->scalarSize && isWholeAddress(operand);
+    }
+    if (!value.is(ExpressionKind::Binary)) return !value.is(ExpressionKind::Builtin);
+
+    const bool offsetIsFirst = value.operands[0]->isConstant();
+    const Expression& offset = *value.operands[offsetIsFirst ? 0 : 1];
+    const Expression& address = *value.operands[offsetIsFirst ? 1 : 0];
+    return std::abs(offset.integer) <= largestSafeOffset(address, value.op) && isWholeAddress(address);
+}
+
+// `&table as uword` and `lsb(&table)` keep some of the address's bytes as they are. Converting one byte of an address
+// again, or converting to or from a float or a bool, would need code.
 bool isStaticConversion(const Expression& conversion) {
     const Expression& operand = *conversion.operands[0];
     const Type* from = operand.type->base();
@@ -16,7 +42,12 @@ bool isStaticConversion(const Expression& conversion) {
 
     const bool fromAddress = from->scalarSize > 1 && !from->is(TypeKind::Float);
     const bool toBits = to->isInteger() || to->isAnyPointer();
-    return fromAddress && toBits && isStatic(operand);
+    if (!fromAddress || !toBits || !isStatic(operand)) return false;
+
+    // Data in the wider type would be the label plus the offset in full. That is not the value of
+    // `lsw(&table) as long`, of a word whose sign is extended, or of a sum that has wrapped at 16 bits.
+    const bool widens = to->scalarSize > from->scalarSize;
+    return !widens || (!from->isSigned && isWholeAddress(operand));
 }
 
 // `2 + &table`, `&table + 2` and `&table - 2`.
