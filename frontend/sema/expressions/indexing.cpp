@@ -133,10 +133,11 @@ const Expression* selectCell(Checker& checker, const Expression* array, const Ex
     row = dimensionIndex(checker, array, row, array->type->length / columns, use);
     column = dimensionIndex(checker, array, column, columns, use);
 
+    // An address may be that of the array's end, and `&grid[16][0]` of a 16 by 16 array has the index 256.
+    const bool endNeedsWord = use == Use::AddressOnly && array->type->length > UINT8_MAX;
+    const Type* type = isReachedByByte(*array->type) && !endNeedsWord ? checker.types.ubyte() : checker.types.uword();
+
     NodeFactory& nodes = checker.nodes();
-    // Every valid cell's index fits. The one past the end does not if there are exactly 256 elements: with a run-time
-    // row, `&grid[16][0]` of a 16 by 16 array wraps to the first cell, which is a known fault.
-    const Type* type = isReachedByByte(*array->type) ? checker.types.ubyte() : checker.types.uword();
     const Expression* rowStart =
         nodes.binary(Operator::Multiply, type, coerce(checker, row, type), nodes.integer(columns, type, row->span));
     const Expression* flat = nodes.binary(Operator::Add, type, rowStart, coerce(checker, column, type));
