@@ -17,16 +17,18 @@ namespace poly8::sema::rules {
 namespace {
 
 // A block's name becomes part of a label, so any other character than a label's is written as its code: "a b" is
-// `a_0020b`. Blocks are told apart by this label, so the names "a b" and "a_0020b" give one block, which is a known
-// fault.
+// `a__u20_b`. Blocks are told apart by their labels, so no two names may get the same one. That is why the first `_` of
+// a name's own `__u` is written as a code too. Assembly names a block by its label, so the mark is one that names
+// hardly ever hold.
 std::string blockLabel(const ast::Expression& name) {
     std::string label;
-    for (const char32_t character : name.characters) {
+    for (std::u32string_view rest = name.characters; !rest.empty(); rest.remove_prefix(1)) {
+        const char32_t character = rest.front();
         const bool isPlain = character < 0x80 && (std::isalnum(static_cast<int>(character)) != 0 || character == '_');
-        if (isPlain)
+        if (isPlain && !rest.starts_with(U"__u"))
             label += static_cast<char>(character);
         else
-            label += fmt::format("_{:04x}", static_cast<uint16_t>(character));
+            label += fmt::format("__u{:x}_", static_cast<uint32_t>(character));
     }
     return label;
 }
