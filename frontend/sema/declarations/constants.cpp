@@ -94,6 +94,9 @@ void resolveEnum(Checker& checker, const ast::Enum& declared, Scope& scope) {
     for (size_t i = 0; i < members.size(); i++) {
         const ast::Enum::Member& member = declared.members[i];
         const int64_t next = values.empty() ? 0 : values.back() + 1;
+        if (member.value == nullptr && next == int64_t{INT32_MAX} + 1)
+            checker.report().error(member.name.span, "the value " + std::to_string(next) + " does not fit in long");
+
         const int64_t value =
             member.value != nullptr ? constantInteger(checker, *member.value, "an enum value").value_or(next) : next;
         if (i > 0 && value < next) checker.report().error(member.name.span, "the values of an enum must increase");
@@ -103,8 +106,7 @@ void resolveEnum(Checker& checker, const ast::Enum& declared, Scope& scope) {
         if (members[i] != nullptr) members[i]->value = checker.nodes().literal(value, member.name.span);
     }
 
-    // The values increase, so the ends are the extremes. A member that follows 2147483647 wraps with no error, which is
-    // a known fault.
+    // The values increase, so the ends are the extremes.
     const Type* type = smallestType(checker.types, values.front(), values.back());
     for (size_t i = 0; i < members.size(); i++)
         if (members[i] != nullptr) members[i]->value = checker.nodes().integer(values[i], type, members[i]->span);
