@@ -292,8 +292,8 @@ void CodeAddresses::addPointerAccess(const AddressFlow& flow, const AddressFlow:
 // - `held` also has what it reads from variables. It may jump to any of these, but is not taken to store them again.
 //
 // Otherwise a piece that reads a handler's address and writes other variables would seem to install it in all of them.
-// The price is a known hole: where assembly does copy a variable into a vector, the vector gets only a value of unknown
-// origin. The address is lost, and is found to be a handler only if HandlerEvidence has other signs of that.
+// Where assembly does copy a variable into a vector, the vector gets a value of unknown origin, and the search for
+// handlers weighs the lost addresses for it.
 void CodeAddresses::addPiece(AssemblyId piece, FunctionId owner) {
     const AssemblyFlow& flow = module[piece].flow;
     const NodeId held = pieceNode(piece);

@@ -11,7 +11,8 @@
 // many handlers, and marks those that it is not certain of, whose guards then leave possible results alone.
 //
 // The search is a heuristic all the same. An address that gets into a vector by a way that CodeAddresses cannot follow
-// (the stack, or assembly that copies it) is missed, unless the handler has an `rti` or the program masks interrupts.
+// (the stack, or assembly that copies it) is missed if the machine's description does not list that vector, unless the
+// handler has an `rti` or the program masks interrupts.
 //
 // Terms. A *guard* is the code that saves shared storage on entry to a handler and restores it on exit. An address is
 // *lost* if it goes where CodeAddresses cannot follow it, and an *unknown* target is any of the lost ones. An asmsub is
@@ -96,6 +97,7 @@ public:
         startAtAssemblyLabels();
         startAtLostAddressesThatLookLikeHandlers();
         startAtInterruptReturns();
+        startAtLostAddressesInKnownVectors();
         continueUnknownJumps();
         startAtLostAddressesForOwnDispatchers();
         startAtJumpTables();
@@ -184,6 +186,25 @@ private:
             const bool isWholeSub = owner != FunctionId::None && !evidence.mainReaches(CodeGraph::nodeOf(owner));
             const Target start = isWholeSub ? Target{module[owner].symbol} : Target{.piece = piece};
             follow(start, {.vector = newVector(), .isCertain = true});
+        }
+    }
+
+    //     pushw(&raster)  cbm.NMINV = popw()      ; or assembly stores its argument there
+    // A known vector gets a value of unknown origin. That may be any lost address which has no explanation yet and ends
+    // like a handler, even if interrupts are never masked: an NMI cannot be.
+    void startAtLostAddressesInKnownVectors() {
+        const auto getsUnknownValue = [&](const auto& stored) {
+            const auto& [address, symbols] = stored;
+            return isKnownVector(address) && std::ranges::find(symbols, SymbolId::None) != symbols.end();
+        };
+        if (std::ranges::none_of(addresses.storedAtFixedAddresses(), getsUnknownValue)) return;
+
+        for (const SymbolId symbol : addresses.lost()) {
+            const Target target = graph.targetAt(symbol);
+            if (!mayBeInstalledUnseen(symbol) || isReached(target) || !evidence.endsLikeHandler(target)) continue;
+
+            // If the main program calls an unknown address, the lost one may be meant for that call.
+            follow(target, {.vector = newVector(), .isCertain = !evidence.mainCallsUnknown()});
         }
     }
 
