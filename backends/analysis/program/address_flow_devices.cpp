@@ -5,7 +5,7 @@
 // only come from a constant in the code or in initial data, so such constants are followed forwards through the graph.
 //
 // The search is best effort. It misses an address that is computed by other means than sums, `|` and mkword(), and one
-// that the code stores as two constant bytes, as it does in a split array. Such a pointer is indexed like any other.
+// that the program itself stores byte by byte. Such a pointer is indexed like any other.
 #include <algorithm>
 
 #include "backends/analysis/program/address_flow.hpp"

@@ -192,7 +192,15 @@ void AddressFlow::addAccess(FunctionId function, ValueId value) {
         // isWritten() reads this mark. A store through a pointer brings it to the same node, backwards along the edges.
         // A variable that has no mark and does not escape is constant data.
         nodes[addressNode(access.symbol)].sinks |= kStoreAddress;
-        connectValue(function, access.operands[kStored], contentNode(access.symbol));
+        const ValueId stored = access.operands[kStored];
+        connectValue(function, stored, contentNode(access.symbol));
+
+        // A split array takes `t[i] = $dcf0` as two small constants, so the high one is listed as $dc00. Like a mask,
+        // it is only a part of a value, and no pointer's known origin.
+        if ((access.flags & HighLane) != 0 && code.isConstant(stored) && code.constantOf(stored) != 0) {
+            const uint32_t page = static_cast<uint32_t>(code.constantOf(stored)) << 8;
+            largeConstants.push_back({.value = page, .node = contentNode(access.symbol), .isMask = true});
+        }
     } else {
         escaping.push_back(nodeOf(function, access.operands[kStored]));
     }

@@ -197,6 +197,14 @@ class Code(ProgramTest):
         self.assertRegex(code, r"st. main_timer\+1\n")
         self.assertNotRegex(code, r"inc (\$d020|main_timer)")
 
+    def test_a_pointer_from_a_split_array_makes_no_stray_read(self) -> None:
+        # With Y above 15, `lda (p),y` on $dcf0 first reads $dc00 and up, where a CIA lies. So the index is added first.
+        source = ("main {\nuword[2] table\nubyte @shared i, j\n"
+                  "sub start() {\ntable[i] = $dcf0\nuword p = table[j]\ni = p[j]\n}\n}")
+        for level in LEVELS:
+            with self.subTest(level):
+                self.assertRegex(self.instructions(source, level=level), r"ldy #0\nlda \(\w+\),y\nsta main_i\n")
+
     def test_code_that_repeats_is_shared(self) -> None:
         body = "a = b + c\nrefresh()\n" * 3
         code = self.instructions(f"main {{\nlong @shared a, b, c\nextsub $c000 = refresh()\nsub start() {{\n{body}}}\n}}", level="-Os")
