@@ -37,10 +37,10 @@
 namespace poly8::analysis {
 namespace {
 
-// What fits a byte is taken for an offset or an index. Anything larger may be an address in its own right, and is
-// listed in `largeConstants`. That list tells which pointers may be aimed at a 6502's devices, and which have a known
-// origin and so are not addresses that the program has rebuilt. A constant that is left out, such as a zero page
-// address, still counts as a number where it is copied.
+// What fits a byte, or its negative, is taken for an offset or an index. Any other number may be an address in its own
+// right, and is listed in `largeConstants`. That list tells which pointers may be aimed at a 6502's devices, and which
+// have a known origin and so are not addresses that the program has rebuilt. A constant that is left out, such as a
+// zero page address, still counts as a number where it is copied.
 constexpr int64_t kSmallestAddress = 256;
 
 bool isSmall(int64_t number) { return number > -kSmallestAddress && number < kSmallestAddress; }
@@ -105,7 +105,8 @@ void AddressFlow::connectValue(FunctionId function, ValueId value, uint32_t to, 
     if (source.op != Op::Const) return connect(nodeOf(function, value), to, flow);
 
     // A copied constant is what the target may hold. In a sum it may be just an offset, but if it is large, it may
-    // also be the base of a pointer.
+    // also be the base of a pointer. A copy is read as signed like a term, since `step = -1` feeds sums too. The price
+    // is that `p = $ffd2` is not listed, so a device in the last page is not found through such a pointer.
     if (flow == Flow::Copy) nodes[to].nonAddresses |= source.immediate == 0 ? kNull : kNumber;
     if (flow != Flow::Scrambled && !isSmall(module[function], value))
         largeConstants.push_back({.value = static_cast<uint32_t>(source.immediate), .node = to});
@@ -196,7 +197,7 @@ void AddressFlow::addAccess(FunctionId function, ValueId value) {
         connectValue(function, stored, contentNode(access.symbol));
 
         // A split array takes `t[i] = $dcf0` as two small constants, so the high one is listed as $dc00. Like a mask,
-        // it is only a part of a value, and no pointer's known origin.
+        // it is no pointer's known origin: it speaks for one element, while the node stands for the whole array.
         if ((access.flags & HighLane) != 0 && code.isConstant(stored) && code.constantOf(stored) != 0) {
             const uint32_t page = static_cast<uint32_t>(code.constantOf(stored)) << 8;
             largeConstants.push_back({.value = page, .node = contentNode(access.symbol), .isMask = true});
@@ -309,7 +310,8 @@ void AddressFlow::addComputation(FunctionId function, ValueId value) {
 
 // mkword($20, n) and $2000 | n are ways to write $2000 + n, so their constants may be addresses too. Only words are
 // looked at, since it is the 6502's devices that need a constant to be listed. `isMask` keeps the operand of an Or from
-// also counting as a pointer's known origin: it may be one bit of a rebuilt address.
+// also counting as a pointer's known origin: it may be one bit of a rebuilt address. A Concat's constant is the whole
+// high byte of its result, which fixes the page, so it does count.
 void AddressFlow::noteHighByte(FunctionId function, ValueId value) {
     const Function& code = module[function];
     const Instruction& instruction = code[value];

@@ -14,7 +14,7 @@
 // rules for users.
 //
 // The C64's two ROMs are BASIC and the KERNAL, its operating system. Start-up code may switch BASIC off, but leaves the
-// KERNAL on. With `%option no_sysinit` it leaves both on.
+// KERNAL on. With `%option no_sysinit` it leaves both on, unless something of the program lies under BASIC.
 //
 // Terms:
 // - An *extsub* is a routine at a fixed address. The *virtual registers* are sixteen words of RAM through which Prog8
@@ -246,8 +246,9 @@ private:
 
         // Some variables only look at what is there anyway, and get no reservation:
         //
-        // - BASIC under no_sysinit. A Mapped reservation under BASIC asks for that ROM to be switched off. Where
-        //   `keepsBasic` is set it stays on regardless, so that case needs no exception.
+        // - BASIC under no_sysinit. From a Mapped reservation there the assembler concludes that something lies under
+        //   BASIC, and start-up code then switches that ROM off after all. Where `keepsBasic` is set it draws no such
+        //   conclusion, so that case needs no exception.
         // - The CPU's stack, with which a reservation would clash. A variable that covers the whole page can only mean
         //   the stack, even if it is written.
         // - The program's own first bytes, which a reservation would drive away from the load address.

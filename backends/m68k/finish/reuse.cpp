@@ -187,9 +187,9 @@ private:
         }
 
         // A copy that is partly dead, such as `move.l d0,d1` of which only d1's low word is read, is not recorded. The
-        // equality would be true, since the move stays and writes all its lanes, so no program goes wrong without this
-        // test. Its effect is that a later `move.l d0,d1` stays, and does not make the rest of this copy live. A load
-        // of memory or of a constant is recorded however much of it is live, and is true for the same reason.
+        // equality would be true, so this is a choice and no condition of correctness. Dropping a later `move.l d0,d1`
+        // would keep all of d1 live in between, which can stop other passes from shortening or removing this copy, to
+        // save the cheapest instruction there is. A load is dearer, so it is recorded however much of it is live.
         const Lanes written = lanesOf(move.target.base, move.size);
         if (!move.source.isRegister() || (liveAfter & written) == written)
             equalities.push_back({move.target.base, move.size, move.source});

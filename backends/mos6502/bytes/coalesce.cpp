@@ -234,8 +234,8 @@ void Coalescer::survey(uint32_t number) {
 
 // Whether the operation, or code that it leads to, may see what the byte holds. After an exit from the routine anything
 // may. Any call that may touch the byte counts, even one that only writes it. Such a call sees nothing, and
-// canMoveInto() refuses it separately if the value lives across it. So correctness does not need mayWrite() here, whose
-// only effect is that some values keep a cell of their own.
+// canMoveInto() refuses it separately if the value lives across it. So mayWrite() gains nothing and is only caution:
+// the proof that the byte is dead does not then rest on the effects' telling a callee's reads from its writes.
 bool Coalescer::mayObserve(const Op& op, const AliasInfo& byte) const {
     const auto mayRead = [&](Value operand) {
         return routine.isMemory(operand) && mayOverlap(aliasInfoOf(operand), byte);

@@ -331,8 +331,9 @@ private:
         return narrowed;
     }
 
-    // A shift has the type of its left operand, and the count has no say in it: `ub << 8` is 0. A constant count must
-    // lie from 0 to 255. One that is known only at run time may be a byte of either sign, and is read as unsigned.
+    // A shift at run time has the type of its left operand, and the count has no say in it: `ub << 8` is 0. A constant
+    // count must lie from 0 to 255. One that is known only at run time may be a byte of either sign, and is read as
+    // unsigned.
     const Expression* shift() {
         const bool countIsByte =
             right->isConstant() ? fits(right->integer, *types.ubyte()) : right->type->scalarSize == 1;
@@ -346,9 +347,9 @@ private:
             return made;
         }
 
-        // `1 << 16` is exact. The count must not widen the result, so it takes part as a ubyte. But `coerce` has made
-        // it no literal if it had another type, and the result would then be none either: `var v = 1 << $0002` would be
-        // a ubyte, where `$0002` asks for a uword.
+        // Two constants are folded as for any other operator, so `1 << 16` is exact. The count's type takes no part,
+        // hence the ubyte. Its spelling does, as in every folded expression: one operand written wide, as in
+        // `1 << $0002`, is how Prog8 asks for a word. `coerce` has dropped that mark, so it is put back.
         Expression narrowCount = *count;
         narrowCount.literal = right->literal;
         return foldedInteger(checker, calculate(op, left->integer, right->integer), *left, narrowCount, span);

@@ -209,7 +209,8 @@ private:
     }
 
     // Some dispatchers have jumped to an address of unknown origin. That may be any of the program's subs whose address
-    // is lost and still has no other explanation.
+    // is lost and still has no other explanation. A label between subs is left out, since it may as well name data.
+    // If it is a handler, the steps that ask how its code ends find it, or startAtLostAddressesForOwnDispatchers().
     void continueUnknownJumps() {
         // They are all chosen first, because following one interrupt to them marks them as reached.
         std::vector<Target> unexplained;
