@@ -34,4 +34,11 @@ base = $1234
 five = #5
     lda five
     cmp five + 1
+    cmp 1 + five
+    cmp five + 1.5
+    lda <five
+    lda >five
+    lda five == 5
+    lda five - five
+    .dword int($7fffffffffffff01) & $ffffffff, floor(9007199254740993) & 255, (-1 << 63) >> 62 & 255
 table .word 1, 2, 3

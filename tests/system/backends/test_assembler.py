@@ -142,6 +142,7 @@ class Assembler(ProgramTest):
                 (' .binary "body.asm", 2, -2', "negative"), (' .text "{clear screen}"', "has no '{clear screen}'"),
                 (" .byte here[1]", "cannot be indexed"), (" .text byte(300)", "1 bytes"), (" .text bits(300, 4)", "4 bits"),
                 (f' .text p"{"a" * 256}"', "at most 255"), (' .text s"A"', "7 bits"),
+                (' .byte "a" in b"ab"', "encoded bytes"),
                 (" .option auto_longbranch_as_jmp = 1", "not supported"), (" .assert 1, 2, 3", "not supported")):
             with self.subTest(text):
                 self.rejects("here rts\n" + text, 2, words)

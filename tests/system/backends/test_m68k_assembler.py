@@ -81,6 +81,10 @@ class Assembler(ProgramTest):
         self.assertEqual(self.bytes_of("program.elf", ".block*").hex(" ", 2),
                          "6706 4ef9 0003 0000 51c8 0004 6006 4ef9 0003 0008")
 
+    def test_a_comparison_of_strings_has_all_bits_set_like_one_of_numbers(self) -> None:
+        self.succeeds(self.ours(['dc.w "a" = "a", "a" = "b", 1 = 1']))
+        self.assertEqual(self.bytes_of("program.elf", ".block*").hex(" ", 2), "ffff 0000 ffff")
+
     def test_what_gnu_as_refuses_is_refused(self) -> None:
         sample = self.split()[1][::7]
         first_line, batch = 7, 80  # one run reports only so many errors

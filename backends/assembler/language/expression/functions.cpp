@@ -78,12 +78,16 @@ constexpr RealFunction kRealFunctions[] = {
     {"sign", [](double x) { return x < 0 ? -1.0 : static_cast<double>(x > 0); }, Gives::Integer},
 };
 
-// Known hole: an integer goes through a real too, so int(), floor() and their like round one beyond 2^53.
 Value applyRealFunction(const RealFunction& function, const Value& argument, Environment& environment) {
     return mapOver(argument, environment, [&](const Value& number) {
-        const Value result = realValue(function.apply(toReal(number, environment)));
+        const double argumentAsReal = toReal(number, environment);
+        const Value result = realValue(function.apply(argumentAsReal));
         const bool givesInteger =
             function.gives == Gives::Integer || (function.gives == Gives::SameKind && number.kind != Real);
+
+        // A real keeps 53 bits, so an integer that the function leaves as it is must not be taken from one.
+        if (givesInteger && number.kind == Integer && result.real == argumentAsReal)
+            return integerValue(number.integer);
         return givesInteger ? integerValue(toInteger(result, environment)) : result;
     });
 }

@@ -93,9 +93,8 @@ int64_t shift(std::string_view spelling, int64_t value, int64_t count) {
     const int64_t leftwards = spelling == "<<" ? count : -count;
     if (leftwards <= 0) return value >> -leftwards;
 
-    // A product is checked for overflow, as a shift is not. Known hole: 2 ** 63 itself overflows, so `-1 << 63` is
-    // refused although it fits.
-    return value == 0 ? 0 : multiply(value, power(2, leftwards));
+    // A product is checked for overflow, as a shift is not. It takes two steps, since 2 ** 63 overflows by itself.
+    return multiply(multiply(value, power(2, leftwards - 1)), 2);
 }
 
 // `/` or `%`. 64tass rounds a quotient down, so -7 / 2 is -4, remainder 1. Motorola's assemblers round towards zero, as
@@ -132,7 +131,7 @@ int64_t onIntegers(std::string_view spelling, int64_t left, int64_t right, Diale
     if (spelling == ">?") return std::max(left, right);
     if (spelling == "<=>") return signOf(left <=> right);
 
-    // In Motorola syntax a comparison of numbers that holds has all bits set, so that `&` and `|` can combine
+    // In Motorola syntax a comparison that holds has all bits set, so that `&` and `|` can combine
     // conditions. Every other truth in this file comes from truthValue(), and is 1 in both dialects.
     const std::optional<bool> holds = compare(spelling, left <=> right);
     if (!holds.has_value()) throw AssemblyError{fmt::format("'{}' is not an operator on numbers", spelling)};
@@ -258,11 +257,11 @@ Value repeat(const Value& sequence, int64_t count) {
 }
 
 // `2 in [1, 2]` looks for an element, and `"bc" in "abcd"` for a part of a string.
-//
-// Known hole: unlike in concatenate, Text beside Bytes is not encoded, so its UTF-8 is compared with their codes.
-// 64tass refuses that pair.
 bool isIn(const Value& element, const Value& sequence, Environment& environment) {
-    if (sequence.isString() && element.isString()) return sequence.text->find(*element.text) != std::string::npos;
+    if (sequence.isString() && element.isString()) {
+        if (sequence.kind != element.kind) throw AssemblyError{"'in' cannot compare text with encoded bytes"};
+        return sequence.text->find(*element.text) != std::string::npos;
+    }
     return std::ranges::any_of(elements(sequence),
                                [&](const Value& each) { return areEqual(each, element, environment); });
 }
@@ -306,12 +305,12 @@ Value onScalars(std::string_view spelling, const Value& left, const Value& right
         return isTrue(left) ? left : right;
     }
 
-    // Two strings are compared as text. For every other operator they are numbers: "a" + 1. Known hole: in Motorola
-    // syntax `"a" = "a"` thus gives 1, where `1 = 1` gives -1.
+    // Two strings are compared as text. For every other operator they are numbers: "a" + 1.
     if (left.isString() && left.kind == right.kind) {
         const std::strong_ordering order = *left.text <=> *right.text;
         if (spelling == "<=>") return integerValue(signOf(order));
-        if (const std::optional<bool> holds = compare(spelling, order)) return truthValue(*holds);
+        if (const std::optional<bool> holds = compare(spelling, order))
+            return environment.isMotorola() ? integerValue(*holds ? -1 : 0) : truthValue(*holds);
     }
 
     // 2 ** -1 is 0.5, although both sides are integers.
@@ -330,12 +329,14 @@ Value onScalars(std::string_view spelling, const Value& left, const Value& right
     // `===` tells from a number. Motorola syntax has no booleans: its comparisons give plain numbers.
     result.isTruth = dialect == Dialect::Tass64 && isComparison(spelling);
     if (left.kind == Integer && right.kind == Integer) result.origin = combinedOrigin(spelling, left, right);
-
-    // After `red = #2`, `lda red + 1` still has an immediate operand. Known hole: 64tass also keeps the `#` of the
-    // right side, beside a real, and through a unary operator. Here `lda 1 + red`, `lda red + 1.5` and `lda <red` lose
-    // it, and read memory.
-    result.immediate = left.immediate;
     return result;
+}
+
+// After `red = #2`, `lda red + 1` and `lda 1 + red` still have an immediate operand. As in 64tass, a comparison and the
+// difference of two such values are plain numbers.
+bool staysImmediate(std::string_view spelling, const Value& left, const Value& right) {
+    const bool cancels = spelling == "-" && left.immediate && right.immediate;
+    return (left.immediate || right.immediate) && !cancels && !isComparison(spelling);
 }
 
 // Of $123456:     <  is $56       >  is $34        `  is $12
@@ -361,6 +362,19 @@ Value selectBytes(std::string_view spelling, const Value& operand, Environment& 
     return result;
 }
 
+// `-`, `~` and the operators that select bytes.
+Value onNumber(std::string_view spelling, const Value& operand, Environment& environment) {
+    if (spelling != "-" && spelling != "~") return selectBytes(spelling, operand, environment);
+    if (spelling == "-" && operand.kind == Real) return realValue(-operand.real);
+
+    // Both keep the width of a bit string, as in 64tass. The value is not cut to it: -$01 is -1, with a width of 8, and
+    // so is stored as the one byte $ff.
+    const int64_t number = toInteger(operand, environment);
+    const int64_t result = spelling == "-" ? subtract(0, number) : ~number;
+    const std::optional<int> width = widthOf(operand, environment);
+    return width ? bitsValue(result, *width) : integerValue(result);
+}
+
 }  // namespace
 
 Value applyUnary(std::string_view spelling, const Value& operand, Environment& environment) {
@@ -376,15 +390,10 @@ Value applyUnary(std::string_view spelling, const Value& operand, Environment& e
     // be measured. applyBinary has no such case, and arithmetic on a gap is an error there.
     if (!operand.known() || operand.kind == Gap || spelling == "+") return operand;
     if (spelling == "!") return truthValue(!isTrue(operand));
-    if (spelling != "-" && spelling != "~") return selectBytes(spelling, operand, environment);
-    if (spelling == "-" && operand.kind == Real) return realValue(-operand.real);
 
-    // Both keep the width of a bit string, as in 64tass. The value is not cut to it: -$01 is -1, with a width of 8, and
-    // so is stored as the one byte $ff.
-    const int64_t number = toInteger(operand, environment);
-    const int64_t result = spelling == "-" ? subtract(0, number) : ~number;
-    const std::optional<int> width = widthOf(operand, environment);
-    return width ? bitsValue(result, *width) : integerValue(result);
+    Value result = onNumber(spelling, operand, environment);
+    result.immediate = operand.immediate;  // after `table = #$1234`, `lda <table` is `lda #$34`
+    return result;
 }
 
 Value applyBinary(std::string_view spelling, const Value& left, const Value& right, Environment& environment) {
@@ -410,7 +419,10 @@ Value applyBinary(std::string_view spelling, const Value& left, const Value& rig
     if (spelling == "!==") return truthValue(!identical(left, right));
 
     if (left.kind == List || right.kind == List) return onEachElement(spelling, left, right, environment);
-    return onScalars(spelling, left, right, environment);
+
+    Value result = onScalars(spelling, left, right, environment);
+    result.immediate = staysImmediate(spelling, left, right);
+    return result;
 }
 
 }  // namespace poly8::assembler
