@@ -371,12 +371,10 @@ private:
 
         // There are at least two names, so the number of statements tells the two cases apart. A shared Unpack still
         // runs once, since lowering makes one start-up function for each distinct statement (reachInitializer).
-        //
-        // Known hole: unlike in initializeScalar, noteInitializer is not called, though nothing forbids it. So after
-        // `uword p, q = &row`, a `sys.memset(p, ...)` that overruns `row` is not refused.
         const bool hasStatementEach = code.size() == targets.size();
         for (size_t i = 0; i < targets.size(); i++)
             storeInitializer(targets[i]->symbol->as<Variable>(), *code[hasStatementEach ? i : 0]);
+        for (const Statement* statement : code) noteInitializer(checker, *statement);
     }
 
     Checker& checker;
@@ -426,22 +424,16 @@ void checkLocalDeclaration(Checker& checker, const ast::Variables& declaration, 
     if (targets.empty() || declaration.values.empty()) return;
     const ast::Expressions& values = checker.declaredValues().of(declaration);
 
-    // One value, for one name or for all. If a name is missing from the targets, it was faulty.
+    const size_t firstNew = code.size();
     if (values.size() == 1) {
-        if (targets.size() != declaration.names.size()) return;
-        const size_t firstNew = code.size();
-        assignEach(checker, targets, values, declaration.span, code);
-        for (size_t i = firstNew; i < code.size(); i++) noteInitializer(checker, *code[i]);
-        return;
+        // One value, for one name or for all. If a name is missing from the targets, it was faulty.
+        if (targets.size() == declaration.names.size()) assignEach(checker, targets, values, declaration.span, code);
+    } else if (values.size() == declaration.names.size()) {
+        // A value for each name. Any other number was reported when the names were resolved.
+        for (const Expression* target : targets)
+            assignEach(checker, {target}, {values[positionIn(declaration, *target->symbol)]}, declaration.span, code);
     }
-
-    // A value for each name. Any other number was reported when the names were resolved.
-    //
-    // Known hole: unlike above, noteInitializer is not called, though nothing forbids it. So after `uword p, q = &row,
-    // &column`, a `sys.memset(p, ...)` that overruns `row` is not refused.
-    if (values.size() != declaration.names.size()) return;
-    for (const Expression* target : targets)
-        assignEach(checker, {target}, {values[positionIn(declaration, *target->symbol)]}, declaration.span, code);
+    for (size_t i = firstNew; i < code.size(); i++) noteInitializer(checker, *code[i]);
 }
 
 bool applyZeroPageTag(Checker& checker, Variable& variable, const ast::Identifier& tag) {

@@ -111,6 +111,7 @@ class Extents(MistakeTest):
                              ("sys.memcopy(text, &row + 1, 4)", "has room for 3"),
                              ("sys.memcopy(row, $c000, 5)", "has room for 4"),
                              ("^^ubyte p = &row\np[4] = 0", "byte 4 of 'row'"),
+                             ("^^ubyte p, q = &text, &row\nq[4] = 0", "byte 4 of 'row'"),
                              ('@(memory("slab", 10, 0) + 10) = 0', "byte 10")):
             with self.subTest(start):
                 self.assert_refused(self.check(self.ARRAYS, start), words)
