@@ -10,7 +10,7 @@ CRASHED = -1
 
 @dataclass(frozen=True)
 class Interrupts:
-    """The longest gaps, in cycles, before each kind of interrupt; 0 is never. See vm/interrupt_source.hpp."""
+    """The longest gaps, in cycles, before each kind of interrupt; 0 is never. See simulator/interrupt_source.hpp."""
 
     seed: int = 0
     irq_gap: int = 0

@@ -14,7 +14,7 @@ class Cpu(Enum):
 
 @dataclass(frozen=True)
 class Line:
-    """One of the two in vm/interrupt_source.hpp."""
+    """One of the two in simulator/interrupt_source.hpp."""
 
     installer: str  # a call, in which `{}` is the handler's address
     vector: int | None = None  # if it lies in RAM

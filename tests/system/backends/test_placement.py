@@ -107,10 +107,10 @@ class OwnMemory(PlacementTest):
 
     def test_every_byte_that_is_read_back_is_compared_with_the_roms(self) -> None:
         two_reads = "sys.memset($9000, $7000, 0)\ntxt.print_ub(@($9000) + @($e000))"
-        self.assert_refused(program(two_reads), "$e000 lies under the KERNAL", "c64")
+        self.assert_refused(program(two_reads), r"\$e000 lies under the KERNAL", "c64")
         self.assert_refused(program("v[40] = 1\ntxt.print_ub(v[40])", "&ubyte[64] v = $dff0"), "under the KERNAL", "c64")
         calls_basic = program("floats.MOVFM(&f)\n@($a000) = 1\ntxt.print_ub(@($a000))", "float f", top="%import floats")
-        self.assert_refused(calls_basic, "$a000 lies under the BASIC ROM", "c64")
+        self.assert_refused(calls_basic, r"\$a000 lies under the BASIC ROM", "c64")
 
     def test_a_call_of_the_address_of_a_block_keeps_its_first_sub(self) -> None:
         blocks = "one $3000 { sub first() {\ntxt.print_ub(1)\nvoid call($3100)\n} }\ntwo $3100 { sub second() { txt.print_ub(2) } }"

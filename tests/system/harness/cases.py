@@ -23,8 +23,11 @@ IN_MAME = {"nes": "nes", "megadrive": "megadrive", "c64-crt": "c64-cartridge", "
 with (TESTS / "origins.tsv").open() as table:
     FOLDER_ORIGINS = {TESTS / row["folder"]: row["expected from"] for row in csv.DictReader(table, delimiter="\t")}
 
-# The copies that name no targets, yet hold only where addresses have 16 bits. A 68000's array takes a word as its index.
-TARGETS_OF_COPIES = {TESTS / "cases/errors/word_as_array_index.p8": ("virtual", "c64")}
+# The copies that name no targets, yet do not hold for every CPU.
+TARGETS_OF_COPIES = {
+    TESTS / "cases/errors/word_as_array_index.p8": ("virtual", "c64"),  # a 68000's array takes a word as its index
+    TESTS / "cases/faults/asmsub_runs_into_next_sub.p8": ("c64",),  # it has 6502 assembly
+}
 
 
 class BadCase(Exception):
