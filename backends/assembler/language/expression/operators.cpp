@@ -420,6 +420,10 @@ Value applyBinary(std::string_view spelling, const Value& left, const Value& rig
 
     if (left.kind == List || right.kind == List) return onEachElement(spelling, left, right, environment);
 
+    // In 64tass `#5` and `5` are different values.
+    if (left.immediate != right.immediate && (spelling == "==" || spelling == "!="))
+        return truthValue(spelling == "!=");
+
     Value result = onScalars(spelling, left, right, environment);
     result.immediate = staysImmediate(spelling, left, right);
     return result;
