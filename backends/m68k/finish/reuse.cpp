@@ -211,9 +211,8 @@ private:
         // The flags of a move describe its source too. After `move.w a0,d0` that records a word Cmp of a0, which is no
         // instruction, and so never matches a step.
         //
-        // Known hole: a move within memory that overlaps its own source, as `move.l (a0),2(a0)` does, has changed the
-        // source, and yet a `tst.l (a0)` after it is dropped.
-        if (step.mnemonic == Move && outlasts(step.source, effects))
+        // A move within memory may overlap its own source, as `move.l (a0),2(a0)` does.
+        if (step.mnemonic == Move && outlasts(step.source, effects) && !changes(step, effects, step.source))
             comparisons.push_back({Cmp, step.size, number(0), step.source});
     }
 

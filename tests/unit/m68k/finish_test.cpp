@@ -125,6 +125,9 @@ TEST_CASE("reuse drops a test whose flags are set") {
     // sgt reads V, which the subtraction may have set.
     checkStays(reuseValues, "sub.w d1,d0; cmp.w #0,d0; sgt.b d2", "d2.b");
     checkStays(reuseValues, "sub.w d1,d0; cmp.b #0,d0; seq.b d2", "d2.b");
+
+    // The move has changed half of its own source.
+    checkStays(reuseValues, "move.l (a0),2(a0); cmp.l #0,(a0); seq.b d2", "d2.b");
 }
 
 TEST_CASE("reuse follows zero bytes round a loop") {
