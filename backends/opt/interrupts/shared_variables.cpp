@@ -4,14 +4,13 @@
 //     sub tick() { player.x++ }               ; `player` points to `hero`
 //     while hero.x < 100 { }                  ; must load hero.x on every trip
 //
+// Two runs of a handler that can interrupt itself count as two threads.
+//
 // A pointer's targets are known by region, which is a group of variables that AddressFlow does not tell apart. Merely
 // taking an address is no use of the variable, which is why Threads::of(variable) does not serve here.
 //
 // No access to a Volatile variable is dropped, merged or reordered. Plain is the flag of an access that may be. A
 // variable *escapes* if assembly or a system may have its address.
-//
-// A known hole: a handler that interrupts itself is one thread, so a variable that only it uses does not become
-// Volatile.
 #include "backends/opt/interrupts/shared_variables.hpp"
 
 #include <array>
@@ -33,7 +32,7 @@ std::vector<Thread> findUsersByName(Module& module, const Threads& threads) {
     std::vector<Thread> users(module.symbols.size());
     for (const FunctionId id : module.functionIds())
         forEachNamedAccess(module[id], [&](const Instruction& access) {
-            users[index(access.symbol)] = join(users[index(access.symbol)], threads.of(id));
+            users[index(access.symbol)] = join(users[index(access.symbol)], threads.ofAccessesIn(id));
         });
     return users;
 }
@@ -45,7 +44,8 @@ std::array<Thread, kRegionBits> findUsersByPointer(const Threads& threads) {
     std::array<Thread, kRegionBits> users{};
     for (const AddressFlow::Access& access : flow.accesses()) {
         const uint32_t regions = flow.regionsOf(access) | (flow.mayBeNumber(access) ? kOutsideVariables : 0);
-        forEachRegion(regions, [&](int region) { users[region] = join(users[region], threads.of(access.function)); });
+        forEachRegion(regions,
+                      [&](int region) { users[region] = join(users[region], threads.ofAccessesIn(access.function)); });
     }
     return users;
 }

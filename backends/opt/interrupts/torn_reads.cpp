@@ -97,8 +97,10 @@ public:
     void run() {
         std::vector<const HandlerEntry*> writingHandlers;
         for (const HandlerRun& handler : threads.handlerRuns()) {
+            // A handler that can interrupt itself is a danger to its own reads too.
+            const Thread writer = handler.mayRestart() ? Thread::Several : handler.thread;
             bool writes = false;
-            for (const CodeGraph::Node node : handler.nodes) writes |= noteWritesOf(node, handler.thread);
+            for (const CodeGraph::Node node : handler.nodes) writes |= noteWritesOf(node, writer);
             if (writes) writingHandlers.push_back(&handler.entry);
         }
 
@@ -159,7 +161,7 @@ private:
         return found;
     }
 
-    // A thread is taken not to interrupt itself, so a load is safe if only its own thread writes the variable.
+    // A load is safe if only its own thread writes the variable.
     bool mayBeChangedDuring(FunctionId function, ValueId load) const {
         Thread writers = Thread::None;
         targets.forEach(function, load, [&](SymbolId id) { writers = join(writers, writingThreads[index(id)]); });

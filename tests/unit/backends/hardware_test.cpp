@@ -204,6 +204,53 @@ main {
     }
 }
 
+TEST_CASE("a handler that enables interrupts shares its own globals with its next run") {
+    const Image image = build(R"(
+%import textio
+%zeropage basicsafe
+main {
+    bool busy, done
+    ubyte changes, torn
+    uword beat = $00ff
+    sub start() {
+        sys.set_irqd()
+        cbm.CINV = &tick
+        sys.clear_irqd()
+        while not done {
+        }
+        sys.set_irqd()
+        txt.print_bool(changes > 5)
+        txt.print_ub(torn)
+    }
+    sub tick() {
+        if busy or done {
+            beat ^= $ffff
+        } else {
+            busy = true
+            uword last = beat
+            sys.clear_irqd()
+            repeat 200 {
+                uword seen = beat
+                if seen != $00ff and seen != $ff00
+                    torn = 1
+                if seen != last
+                    changes++
+                last = seen
+            }
+            sys.set_irqd()
+            busy = false
+            done = true
+        }
+        goto cbm.IRQDFRT
+    }
+})",
+                              anyLevel());
+    for (uint64_t period = 150; period < 200; ++period) {
+        CAPTURE(period);
+        REQUIRE(runInterrupted(image, period) == "true0");
+    }
+}
+
 TEST_CASE("accesses to a device keep their count and their order") {
     const Image image = build(R"(
 %import textio

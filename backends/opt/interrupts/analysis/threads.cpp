@@ -67,6 +67,7 @@ void Threads::findHandlerRuns(const Handlers& handlers) {
         for (const Node node : run.nodes) {
             facts[node].inHandlerOrLibraryEntry = true;
             if (!handler.isLibraryEntry) facts[node].inHandler = true;
+            if (run.mayRestart()) facts[node].inRestartingHandler = true;
         }
     }
 }

@@ -59,6 +59,12 @@ public:
     // By the code that names the variable. Accesses through pointers are not counted.
     Thread of(SymbolId variable) const { return variableThreads[index(variable)]; }
 
+    // Whom the function's loads and stores count for. A handler that can interrupt itself needs no copies of the code
+    // that only it runs, but its runs share their variables as two threads would. So that code counts as Several.
+    Thread ofAccessesIn(FunctionId function) const {
+        return factsOf(function).inRestartingHandler ? Thread::Several : of(function);
+    }
+
     // Thread::Several does not say which threads they are. These do, and more than one may hold.
     bool runsInMain(FunctionId function) const { return factsOf(function).inMain; }
     bool runsInCallback(FunctionId function) const { return factsOf(function).inCallback; }
@@ -78,6 +84,7 @@ private:
         bool inCallback = false;
         bool inHandler = false;
         bool inHandlerOrLibraryEntry = false;
+        bool inRestartingHandler = false;
     };
 
     const Facts& factsOf(FunctionId function) const { return facts[CodeGraph::nodeOf(function)]; }
