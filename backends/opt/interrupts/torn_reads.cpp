@@ -98,7 +98,7 @@ public:
         std::vector<const HandlerEntry*> writingHandlers;
         for (const HandlerRun& handler : threads.handlerRuns()) {
             // A handler that can interrupt itself is a danger to its own reads too.
-            const Thread writer = handler.mayRestart() ? Thread::Several : handler.thread;
+            const Thread writer = handler.interruptsItself ? Thread::Several : handler.thread;
             bool writes = false;
             for (const CodeGraph::Node node : handler.nodes) writes |= noteWritesOf(node, writer);
             if (writes) writingHandlers.push_back(&handler.entry);

@@ -98,6 +98,24 @@ image_end:
 }
 """
 
+# The main program does not call `install`, or all that is in it would be shared for that reason.
+AT_A_LABEL = """main {
+    uword ticks
+    ubyte[4] steps
+    sub install() {
+        sys.set_irq(&entry)
+        return
+entry:
+        ticks = ticks * 3 + 1
+        LAST
+    }
+    sub start() {
+        sys.set_irq(&main.install.entry)
+        repeat { }
+    }
+}
+"""
+
 
 class Interrupts(ProgramTest):
     def test_programs(self):
@@ -138,6 +156,17 @@ class Interrupts(ProgramTest):
                     result = run_interrupted(self.write(CLOCK_HOST), "c64", irq_gap=500)
                     self.assertEqual((result.status, result.output), (0, "0"), result.errors)
                     self.assertGreater(result.interrupts, 100)
+
+    def test_only_a_handler_that_enables_interrupts_reads_its_own_word_whole(self):
+        """The code in front of its label enables them, and so does a failed check, but neither counts."""
+        for last, is_retried in (("", False), ("steps[lsb(ticks)]++", False), ("sys.clear_irqd()", True),
+                                 ("install()", True)):
+            source = self.write(AT_A_LABEL.replace("LAST", last))
+            with self.subTest(last=last):
+                run = poly8("build", source, "--target", "c64", "--checks", "--emit", "ir")
+                self.assertEqual(run.status, 0, run.errors)
+                self.assertEqual(bool(re.search(r"^variable main.ticks .*volatile", run.output, re.M)), is_retried)
+                self.assertEqual("handler_runs" in run.output, is_retried)
 
     def test_many_handlers_share_one_guard(self):
         chain = "".join(f"sub h{n}() -> bool {{\n work({n})\n sys.set_irq(&h{(n + 1) % 200})\n return false\n}}\n"

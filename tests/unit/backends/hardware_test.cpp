@@ -251,6 +251,63 @@ main {
     }
 }
 
+TEST_CASE("a handler at a label shares its own globals, however it enables interrupts") {
+    const std::string unmask =
+        GENERATE("sys.clear_irqd()", "let_in()", "jump_away()", "void call(&main.elsewhere.inside)");
+    CAPTURE(unmask);
+    const Image image = build(R"(
+%import textio
+%zeropage basicsafe
+main {
+    bool busy, done
+    ubyte changes, torn
+    uword beat = $00ff
+    sub start() {
+        sys.set_irq(&main.holder.entry)
+        while not done {
+        }
+        sys.set_irqd()
+        txt.print_bool(changes > 5)
+        txt.print_ub(torn)
+    }
+    sub let_in() { sys.clear_irqd() }
+    sub jump_away() { goto main.elsewhere.inside }
+    sub elsewhere() {
+        return
+inside:
+        sys.clear_irqd()
+    }
+    sub holder() -> bool {
+        return true
+entry:
+        if busy or done {
+            beat ^= $ffff
+            return true
+        }
+        busy = true
+        uword last = beat
+        )" + unmask + R"(
+        repeat 200 {
+            uword seen = beat
+            if seen != $00ff and seen != $ff00
+                torn = 1
+            if seen != last
+                changes++
+            last = seen
+        }
+        sys.set_irqd()
+        busy = false
+        done = true
+        return true
+    }
+})",
+                              anyLevel());
+    for (uint64_t period = 150; period < 200; ++period) {
+        CAPTURE(period);
+        REQUIRE(runInterrupted(image, period) == "true0");
+    }
+}
+
 TEST_CASE("accesses to a device keep their count and their order") {
     const Image image = build(R"(
 %import textio

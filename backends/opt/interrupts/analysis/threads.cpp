@@ -12,6 +12,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "backends/opt/interrupts/analysis/unmasking.hpp"
+
 namespace poly8::opt {
 
 Threads::Threads(const CodeGraph& graph, const Handlers& handlers)
@@ -57,17 +59,23 @@ bool Threads::isFalseEdge(Node from, Node to) const {
 }
 
 void Threads::findHandlerRuns(const Handlers& handlers) {
+    if (handlers.entries.empty()) return;
+    const UnmaskingSearch unmasking(graph, [this](Node from, Node to) { return isFalseEdge(from, to); });
+
     // By node. Noting who visited it last, in place of a flag, saves clearing the table for each handler.
     std::vector<const HandlerEntry*> lastVisitors(graph.size());
 
     for (const HandlerEntry& handler : handlers.entries) {
         HandlerRun& run = runs.emplace_back(HandlerRun{.entry = handler});
-        if (!graph.module[handler.function].removed) collectNodes(run, lastVisitors);
+        if (graph.module[handler.function].removed) continue;
+
+        collectNodes(run, lastVisitors);
+        run.interruptsItself = handler.isLibraryEntry || handler.vectors.size() > 1 || unmasking.mayUnmask(handler);
 
         for (const Node node : run.nodes) {
             facts[node].inHandlerOrLibraryEntry = true;
             if (!handler.isLibraryEntry) facts[node].inHandler = true;
-            if (run.mayRestart()) facts[node].inRestartingHandler = true;
+            if (run.interruptsItself) facts[node].inRestartingHandler = true;
         }
     }
 }

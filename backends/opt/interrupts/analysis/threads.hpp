@@ -41,7 +41,11 @@ struct HandlerRun {
     std::vector<CodeGraph::Node> nodes;  // its own function first. Empty if that has been removed
     bool unmasksInterrupts = false;      // some assembly among them does
 
-    // Whether the handler can be entered again before it has ended.
+    // Whether the handler can be entered again before it has ended, which decides what its runs share.
+    bool interruptsItself = false;
+
+    // The same by `nodes`, for the guards. It also holds for a handler at a label whose sub unmasks interrupts only in
+    // code that the handler never runs.
     bool mayRestart() const { return entry.isLibraryEntry || entry.vectors.size() > 1 || unmasksInterrupts; }
 };
 
