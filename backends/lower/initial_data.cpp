@@ -91,6 +91,9 @@ void Lowering::fillInitialData(SymbolId id, const sema::Variable& declared) {
     // A struct's tags may tie a count field to the storage that another field points to (docs/storage.md).
     if (declared.role == sema::Variable::Role::StructInstance) checkInstanceCounts(*this, declared);
 
+    // On the 68000, the address that a variable starts with is followed like one that is assigned to it.
+    if (declared.type->isScalar() && !declared.data.empty()) alignment.noteStore(declared, *declared.data.front());
+
     // A string comes as bytes, and anything else as values.
     ir::Symbol& symbol = module[id];
     symbol.initial.assign(declared.bytes.begin(), declared.bytes.end());

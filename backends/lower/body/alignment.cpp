@@ -4,17 +4,12 @@
 // The analysis is flow-insensitive and works on the checked tree: one odd value of a type, anywhere, refutes the guess
 // for the whole type. Refutations only accumulate, so the rounds come to an end.
 //
-// A needless refutation only makes accesses slower. A missed one makes the CPU trap. The check of the values that
-// expressions make is exact or errs towards odd. The search for pointers whose bytes are overwritten is a heuristic,
-// which nothing in the language backs. It knows a buffer only by a variable, and these are its known holes:
+// A needless refutation only makes accesses slower. A missed one makes the CPU trap, so each check errs towards odd.
+// Three things are assumed, as docs/differences.md says:
 //
-//   - A raw write to a buffer, or a struct laid over one, whose address is a number or the result of a call.
-//   - A buffer that goes by two names, because its address came through a parameter or a typed pointer, was the second
-//     that a variable held, or is the right operand of a sum.
-//   - Two types of struct that are laid over the same bytes of an untyped buffer.
-//   - The initial values of a buffer, unless the struct is laid over a bare `&buffer`.
-//
-// One kind of value is not checked either: a typed pointer among several results of an asmsub or an extsub.
+//   - A write stays inside the variable, the block or the field whose address it is made from.
+//   - Two structs of one type do not overlap in part.
+//   - Machine code that is given a typed pointer stores only even pointers through it.
 //
 // Terms: a *place* is an expression that denotes memory. An Element is `array[i]`; an Indirect is memory at an address,
 // such as `p.field` or `@(p)`; a Slice is an array parameter or the argument for one. A *raw write* stores bytes
@@ -40,16 +35,7 @@ using Role = sema::Variable::Role;
 // link. After this many nothing is guessed any more, and every wide access through a pointer goes a byte at a time.
 constexpr int kMostRounds = 6;
 
-// On the 68000 a program keeps an untyped address in a `pointer` or in a `long`.
-bool isUntypedAddress(const sema::Type& type) { return type.is(TypeKind::Address) || type.is(TypeKind::Long); }
-
 bool isZero(const sema::Expression& value) { return value.is(ExpressionKind::Integer) && value.integer == 0; }
-
-// The variable in `&variable`; null for any other expression.
-sema::Symbol* variableAddressedBy(const sema::Expression& value) {
-    const bool isSuch = value.is(ExpressionKind::AddressOf) && value.operands[0]->is(ExpressionKind::Variable);
-    return isSuch ? value.operands[0]->symbol : nullptr;
-}
 
 // Whether the expression makes a new pointer. One that is loaded, or returned by a compiled sub, was checked when it
 // was stored or returned. `min`, `max` and an `if` expression only pick one of their operands, each of which is
@@ -89,6 +75,9 @@ void Alignment::refutePointersIn(const sema::Type& holder) {
 }
 
 bool Alignment::needsAnotherRound() {
+    // A buffer may be tainted anywhere in the program, so this is known only now.
+    for (const sema::Type* type : overlays.unreliableTypes()) refutePointersIn(*type);
+
     reliedOn.clear();
     ++rounds;
     if (rounds == kMostRounds) isGuessing = false;
@@ -100,10 +89,8 @@ bool Alignment::needsAnotherRound() {
 // For a pointer or an array parameter. One to single bytes is odd as often as not.
 bool Alignment::isEvenType(const sema::Type& pointer) { return sema::sizeOf(*pointer.element) != 1 && guess(&pointer); }
 
-// Only the stores to an ordinary variable are all reported. A parameter gets its values from calls, a memory-mapped
-// variable from anywhere, and one that is @shared from assembly.
 bool Alignment::isEvenVariable(const sema::Variable& variable) {
-    if (!isUntypedAddress(*variable.type) || variable.role != Role::Declared || variable.isShared) return false;
+    if (!isHolder(variable)) return false;
     const bool startsEven = variable.data.empty() || isEven(*variable.data.front());
     return startsEven && guess(&variable);
 }
@@ -172,24 +159,18 @@ bool Alignment::isEvenPlace(const sema::Expression& place) {
 void Alignment::noteValue(const sema::Expression& value) {
     if (!isGuessing) return;
     noteRetypingsIn(value);
+    overlays.noteValue(value);
 
     // An array that is passed to an array parameter.
     if (value.is(ExpressionKind::Slice) && !isEvenPlace(value)) refute(value.type);
-
-    // Machine code may return any pointer. A Plain sub is a compiled one; the other forms are asmsub and extsub.
-    const sema::Sub* callee = calledSub(value);
-    if (callee != nullptr && callee->form != sema::Sub::Form::Plain) refutePointersIn(*value.type);
 
     if (makesNewValue(value) && value.type->is(TypeKind::Pointer) && !isEven(value)) refute(value.type);
 }
 
 void Alignment::noteStore(const sema::Symbol& symbol, const sema::Expression& value) {
     const auto& variable = symbol.as<sema::Variable>();
-    if (!isGuessing || !isUntypedAddress(*variable.type)) return;
-
-    // Only the first buffer is recorded. After `p = &a` and `p = &b`, a raw write through `p` is charged to `a` alone,
-    // which is a known hole.
-    if (const sema::Symbol* buffer = bufferOf(value)) bufferHeldBy.emplace(&variable, buffer);
+    if (!isGuessing || !isHolder(variable)) return;
+    overlays.noteAssignment(variable, value);
 
     // `address += step` stays even if the step is. Its left operand is Previous, the target's old value, which is even
     // by the very guess that is being checked.
@@ -200,49 +181,20 @@ void Alignment::noteStore(const sema::Symbol& symbol, const sema::Expression& va
 
 void Alignment::noteUnknownStore(const sema::Symbol& symbol) {
     const auto& variable = symbol.as<sema::Variable>();
-    if (isGuessing && isUntypedAddress(*variable.type)) refute(&variable);
+    if (!isGuessing || !isHolder(variable)) return;
+    refute(&variable);
+    overlays.taint(variable);
 }
 
 void Alignment::noteExposed(const sema::Variable& variable) {
     if (!isGuessing) return;
     refute(&variable);
     refutePointersIn(*variable.type);
+    overlays.taint(variable);
+    if (variable.role == Role::Mapped) overlays.taintAddressesIn(*variable.address);
 }
 
 // ---- Pointers that are written without their type
-
-// The variable that stands for the memory at an address. Null if the address is made from no variable.
-const sema::Symbol* Alignment::bufferOf(const sema::Expression& address) const {
-    switch (address.kind) {
-        // An address is taken to stay in the buffer of its first operand. That is right for `&buffer + n`. It is a
-        // known hole that `n + &buffer` gives `n`.
-        case ExpressionKind::Convert:
-        case ExpressionKind::Binary:
-        case ExpressionKind::AddressOf:
-        case ExpressionKind::Element: return bufferOf(*address.operands[0]);
-        case ExpressionKind::Variable: break;
-        default: return nullptr;
-    }
-
-    // A variable that was assigned an address, or that starts with one, stands for the buffer there.
-    if (const auto held = bufferHeldBy.find(address.symbol); held != bufferHeldBy.end()) return held->second;
-    const sema::Expressions& initial = address.symbol->as<sema::Variable>().data;
-    const sema::Symbol* initialBuffer = initial.size() == 1 ? variableAddressedBy(*initial.front()) : nullptr;
-    return initialBuffer != nullptr ? initialBuffer : address.symbol;
-}
-
-// Something stores bytes at the address, with no regard for the structs that lie there.
-void Alignment::noteRawWrite(const sema::Expression& address) {
-    const sema::Symbol* variable = bufferOf(address);
-
-    // An address that shows no variable is ignored. That is a known hole: the safe answer, to refute every struct that
-    // lies over any buffer, would also be given for each write to a device.
-    if (variable == nullptr) return;
-
-    Buffer& buffer = buffers[variable];
-    buffer.isWrittenRaw = true;
-    for (const sema::Type* type : buffer.types) refutePointersIn(*type);
-}
 
 // The address `source` is given the type `type`. Memory that is seen under two types may get, under the one, bytes that
 // the other takes for a pointer.
@@ -252,39 +204,30 @@ void Alignment::noteRetyping(const sema::Expression& source, const sema::Type& t
     if (source.is(ExpressionKind::AddressOf)) from = source.operands[0]->type;
     const sema::Type* to = type.is(TypeKind::Pointer) ? type.element : nullptr;
 
-    // An array seen as its elements is no new view, and a test for null is none at all.
+    // An array seen as its elements gets no new type, and a test for null is no access at all. But what is stored
+    // through such a pointer is raw bytes to any struct that lies over the same variable.
     const bool isFirstElement = from != nullptr && from->isAnyArray() && from->element == to;
-    if (isFirstElement || from == to || type.base()->is(TypeKind::Bool)) return;
+    if (isFirstElement || from == to || type.base()->is(TypeKind::Bool)) {
+        if (to != nullptr && source.is(ExpressionKind::AddressOf)) overlays.taintAddressesIn(source);
+        return;
+    }
 
     // The old contents can now be written under the new type.
     if (from != nullptr) refutePointersIn(*from);
 
-    // An untyped result holds no pointers. Memory at a plain number has no variable to go by, and is not followed.
-    if (to == nullptr || source.is(ExpressionKind::Integer)) return;
-
-    // The new type's pointers are whatever the memory holds. A raw write to the buffer may come before this or after.
-    if (const sema::Symbol* variable = bufferOf(source)) {
-        Buffer& buffer = buffers[variable];
-        buffer.types.insert(to);
-        if (buffer.isWrittenRaw) refutePointersIn(*to);
-    }
-
-    // Laying structs over empty memory is how programs usually make them, so that alone refutes nothing. Memory with
-    // initial values, at a label, or that had another type already holds bytes that we know nothing of.
-    const sema::Symbol* addressed = variableAddressedBy(source);
-    const bool hasInitialValues = addressed != nullptr && !addressed->as<sema::Variable>().data.empty();
-    const bool hasContents =
-        hasInitialValues || source.is(ExpressionKind::SymbolAddress) || source.type->is(TypeKind::Pointer);
-    if (hasContents || pokesOddLongs)
-        refutePointersIn(*to);
-    else
-        laidOverBuffers.insert(to);
+    // The new type's pointers are whatever the memory holds. Laying structs over empty memory is how programs usually
+    // make them, so that alone refutes nothing, provided that it is known which memory it is.
+    if (to != nullptr && !overlays.noteOverlay(source, *to)) refutePointersIn(*to);
 }
 
 void Alignment::noteRetypingsIn(const sema::Expression& value) {
     // `&x` is a retyping too: from the type of `x` to whatever the address is said to point to, often nothing.
     if (value.is(ExpressionKind::AddressOf)) noteRetyping(value, *value.type);
     if (value.is(ExpressionKind::Convert)) noteRetyping(*value.operands[0], *value.type);
+
+    // A number that is cast to a pointer has been folded. Nothing is known of the memory there.
+    const bool isFixedAddress = value.is(ExpressionKind::Integer) && value.type->is(TypeKind::Pointer);
+    if (isFixedAddress && !isZero(value)) refutePointersIn(*value.type->element);
 
     // The operands of a binary operator are not reported by themselves. Those of `==` and `!=` are skipped, since the
     // untyped address in `node == &last` gives no access to `last`. The same holds for `<` and its kin, where looking
@@ -293,36 +236,36 @@ void Alignment::noteRetypingsIn(const sema::Expression& value) {
     for (const sema::Expression* operand : value.operands) noteRetypingsIn(*operand);
 }
 
+void Alignment::noteDereference(const sema::Expression& address) {
+    if (!isGuessing) return;
+    if (address.type->is(TypeKind::Pointer))
+        noteRetypingsIn(address);
+    else
+        overlays.noteTransient(address);
+}
+
+// Zeros can only make a pointer even.
 void Alignment::noteIndirectStore(const sema::Expression& place, const sema::Expression& value) {
+    if (!isZero(value)) noteUnknownWrite(place);
+}
+
+// A store through a typed pointer respects its type, so only one to an element or to an untyped address is raw.
+void Alignment::noteUnknownWrite(const sema::Expression& place) {
     if (!isGuessing || place.is(ExpressionKind::Variable)) return;
     const sema::Expression& address = *place.operands[0];
+    if (address.type->is(TypeKind::Pointer)) return;
 
-    // Zeros can only make a pointer even. A store to a struct's field respects the struct, and a pointer that is stored
-    // as one has been through noteValue.
-    const bool isThroughStruct = address.type->is(TypeKind::Pointer) && !address.type->element->isScalar();
-    const bool storesPointer = place.type->is(TypeKind::Pointer);
-    if (!isZero(value) && !isThroughStruct && !storesPointer) noteRawWrite(address);
-
-    // The rest is for pokes, whose address is untyped.
-    if (!place.is(ExpressionKind::Indirect) || address.type->is(TypeKind::Pointer)) return;
+    overlays.taintPlace(place);
     noteRetypingsIn(address);
-
-    // noteRawWrite has dealt with a poke of any size into a buffer that is known. A poke of an odd long looks like a
-    // pointer being stored by hand, so it counts against every buffer, known or not. That narrower pokes do not is a
-    // heuristic: they too can make a pointer odd, but nearly every program has them.
-    const bool isPointerSized = place.type->scalarSize == sizeof(uint32_t);
-    if (!isPointerSized || storesPointer || isEven(value)) return;
-    pokesOddLongs = true;
-    for (const sema::Type* type : std::exchange(laidOverBuffers, {})) refutePointersIn(*type);
 }
 
 void Alignment::noteBuiltin(const sema::Expression& call) {
-    const sema::Type& first = *call.operands.front()->type;
-    const sema::Type& last = *call.operands.back()->type;
+    const sema::Expression& first = *call.operands.front();
+    const sema::Expression& last = *call.operands.back();
     switch (call.builtin) {
         // `pokemon(address, byte)` is a poke that also gives the old byte. The other pokes are no builtins in the
         // checked tree, but assignments to an Indirect, and come to noteIndirectStore.
-        case Builtin::Pokemon: return noteRawWrite(*call.operands[0]);
+        case Builtin::Pokemon: noteRetypingsIn(first); return overlays.taintAddressesIn(first);
 
         // These change some of the bits of their first operand.
         case Builtin::SetLsb:
@@ -330,33 +273,37 @@ void Alignment::noteBuiltin(const sema::Expression& call) {
         case Builtin::Rol:
         case Builtin::Ror:
         case Builtin::Rol2:
-        case Builtin::Ror2: return refutePointersIn(first);
+        case Builtin::Ror2: noteUnknownWrite(first); return refutePointersIn(*first.type);
 
         // `swap` takes any two places of one size.
         case Builtin::Swap:
-            if (&first == &last) return;
-            refutePointersIn(first);
-            return refutePointersIn(last);
+            noteUnknownWrite(first);
+            noteUnknownWrite(last);
+            if (first.type == last.type) return;
+            refutePointersIn(*first.type);
+            return refutePointersIn(*last.type);
         default: return;
     }
 }
 
 void Alignment::noteCall(const sema::Expression& call) {
-    if (!isGuessing || call.operands.empty()) return;
-    if (call.is(ExpressionKind::Builtin)) return noteBuiltin(call);
+    if (!isGuessing) return;
+    if (call.is(ExpressionKind::Builtin)) {
+        if (!call.operands.empty()) noteBuiltin(call);
+        return;
+    }
 
-    // Clearing memory with sys.memset or its kin makes only null pointers.
+    // Machine code may return any pointer. A Plain sub is a compiled one; the other forms are asmsub and extsub.
+    const sema::Sub* callee = calledSub(call);
+    if (callee != nullptr && callee->form != sema::Sub::Form::Plain)
+        for (const sema::SubResult& result : callee->results) refutePointersIn(*result.type);
+
+    // A callee may write anything at an untyped address, so that escapes like any other value. The exception is
+    // clearing memory with sys.memset or its kin, which makes only null pointers.
     const bool isMemorySet =
         call.symbol->isLibrary && call.symbol->name.starts_with(library::memberPart(library::kMemorySet));
-    if (isMemorySet && isZero(*call.operands.back())) return;
-
-    // Any other callee may write bytes through an address that says nothing of what lies there. Calls that the library
-    // makes are not reported, so this stands for all that happens below the callee too.
-    for (const sema::Expression* argument : call.operands) {
-        const sema::Type& type = *argument->type;
-        const bool isBytePointer = type.is(TypeKind::Pointer) && sema::sizeOf(*type.element) == 1;
-        if (isUntypedAddress(type) || isBytePointer) noteRawWrite(*argument);
-    }
+    if (isMemorySet && !call.operands.empty() && isZero(*call.operands.back()))
+        overlays.noteTransient(*call.operands.front());
 }
 
 }  // namespace poly8::lower

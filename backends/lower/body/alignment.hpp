@@ -12,15 +12,15 @@
 //     ^^Enemy next = &arena + 3          refutes the guess for ^^Enemy, in all the program
 //
 // A pointer can also become odd without being made under its type: its bytes may be written through another pointer, by
-// a poke (a store at an untyped address) or by assembly. Most of this class is there to notice that, which it does only
-// for the usual ways. alignment.cpp lists those that it misses.
+// a poke (a store at an untyped address) or by assembly. So the guesses also fall for the pointers in any memory that
+// is seen under two types. overlays.hpp works that out for untyped memory.
 //
 // On other CPUs nothing is guessed, and the `note` functions do nothing.
 #pragma once
 
-#include <map>
 #include <set>
 
+#include "backends/lower/body/overlays.hpp"
 #include "frontend/program/symbols.hpp"
 
 namespace poly8::lower {
@@ -41,7 +41,11 @@ public:
     void noteUnknownStore(const sema::Symbol& variable);
     // An assignment by the program's own code. Only those to an element or through a pointer matter.
     void noteIndirectStore(const sema::Expression& place, const sema::Expression& value);
-    // A builtin, or a call by the program's own code, which may write where an untyped address points.
+    // A place that may get any value, as the target of `a, b = f()` does.
+    void noteUnknownWrite(const sema::Expression& place);
+    // The address of an Indirect, which lowering may take apart without reporting it as a value.
+    void noteDereference(const sema::Expression& address);
+    // A builtin or a call, before its arguments are reported.
     void noteCall(const sema::Expression& call);
     // Code that the IR does not show may write the variable.
     void noteExposed(const sema::Variable& variable);
@@ -53,12 +57,6 @@ private:
     // What a guess is about: a sema::Type or a sema::Variable. Only its identity matters.
     using Subject = const void*;
 
-    // Untyped memory, such as a byte array or a memory() block, over which the program may lay structs.
-    struct Buffer {
-        std::set<const sema::Type*> types;  // that are laid over it
-        bool isWrittenRaw = false;          // other than through those types
-    };
-
     bool guess(Subject subject);
     void refute(Subject subject);
     void refutePointersIn(const sema::Type& holder);
@@ -66,8 +64,6 @@ private:
     bool isEvenVariable(const sema::Variable& variable);
     bool isEvenBinary(const sema::Expression& value);
 
-    const sema::Symbol* bufferOf(const sema::Expression& address) const;
-    void noteRawWrite(const sema::Expression& address);
     void noteRetyping(const sema::Expression& source, const sema::Type& type);
     void noteRetypingsIn(const sema::Expression& value);
     void noteBuiltin(const sema::Expression& call);
@@ -80,14 +76,7 @@ private:
     // The rest lasts from round to round.
     std::set<Subject> refuted;
     std::set<const sema::Type*> refutedStructs;  // those whose fields refutePointersIn has visited
-
-    // A buffer goes by the variable that it is, or else by the one that first held its address.
-    std::map<const sema::Symbol*, Buffer> buffers;
-    std::map<const sema::Symbol*, const sema::Symbol*> bufferHeldBy;  // for a variable that is assigned an address
-
-    // A poke of a long that may be odd could hit any pointer in untyped memory, since its address is often unknown.
-    bool pokesOddLongs = false;
-    std::set<const sema::Type*> laidOverBuffers;  // the types that such a poke, if one comes, will make suspect
+    Overlays overlays;
 };
 
 // Whether the layout is free to put a variable of the type at an odd address: a string or a one-byte scalar. Arrays and

@@ -58,9 +58,8 @@ Body::Values Body::arguments(const Expression& expression) {
 }
 
 Body::Values Body::lowerCall(const Expression& expression) {
-    // On the 68000 a callee may overwrite pointers through an address that it is given. The program's call of the
-    // library stands for all that the library then does.
-    if (!function.is(ir::FromLibrary)) lowering.alignment.noteCall(expression);
+    // On the 68000, a pointer that machine code returns may be odd.
+    lowering.alignment.noteCall(expression);
     Values passed = arguments(expression);
     limitCounts(expression, passed);
 

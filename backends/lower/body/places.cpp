@@ -263,6 +263,7 @@ ir::Place Body::pointee(const Expression& given) {
 ir::Place Body::indirect(const Expression& expression, Purpose purpose) {
     const Expression& pointer = *expression.operands[0];
     if (purpose == Purpose::Access) refuseBadOffset(lowering, expression);
+    lowering.alignment.noteDereference(pointer);
 
     // Only a typed pointer can be null by mistake; an untyped address of 0 is the first byte of memory. A static one is
     // a constant or a symbol's address, and so is what the programmer meant. The check needs the pointer as one value,

@@ -126,7 +126,10 @@ void Body::keepIncrementBinary(const sema::Assignment& node, ValueId result) {
 // `a, b = f()` and `a = b = e`: the targets' addresses, then the source once, then a conversion and a store for each.
 void Body::unpack(const sema::Unpack& node) {
     std::vector<Access> targets;
-    for (const Expression* target : node.targets) targets.push_back(access(*target));
+    for (const Expression* target : node.targets) {
+        lowering.alignment.noteUnknownWrite(*target);
+        targets.push_back(access(*target));
+    }
 
     sourceResults = values(*node.source);
     for (size_t at = 0; at < targets.size(); ++at) write(targets[at], value(*node.values[at]));
