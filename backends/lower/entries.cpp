@@ -38,14 +38,16 @@ bool canRunAgainInPlace(const Lowering& lowering) {
     return settings.outputType == OutputType::Library || !assembler::resetsAtExit(lowering.machine, settings);
 }
 
-// By SymbolId: whether code stores to the symbol or takes its address. It is a known hole that an address in initial
-// data, as in `uword[] table = [&lives]`, is not counted.
+// By SymbolId: whether code stores to the symbol, or its address is known to code or to initial data, as in
+// `uword[] table = [&lives]`.
 std::vector<bool> findChangeable(const ir::Module& module) {
     std::vector<bool> mayChange(module.symbols.size());
     for (const ir::Function& function : module.functions)
         for (const ir::Instruction& instruction : function.values)
             if (instruction.symbol != SymbolId::None && instruction.op != Op::Load)
                 mayChange[index(instruction.symbol)] = true;
+    for (const ir::Symbol& symbol : module.symbols)
+        for (const ir::Relocation& relocation : symbol.relocations) mayChange[index(relocation.symbol)] = true;
     return mayChange;
 }
 

@@ -435,4 +435,32 @@ counter {
     CHECK(std::count(cpu.memory.begin(), cpu.memory.begin() + 256, kUntouched) == 256);
 }
 
+TEST_CASE("a second run starts a variable afresh, though only data has its address") {
+    const Image image = build(R"(
+%zeropage basicsafe
+main {
+    ubyte listed = 3
+    ubyte pointed_at = 5
+    uword[] table = [&listed]
+    uword @shared address = &pointed_at
+    sub start() {
+        @(table[0]) += 10
+        @(address) += 20
+        @($c000) = listed
+        @($c001) = pointed_at
+    }
+})",
+                              anyLevel());
+    simulator::Cpu6502 cpu(Cpu::Mos6502);
+    image.loadInto(cpu);
+    for (int run = 0; run < 2; ++run) {
+        StringConsole console;
+        const simulator::SimulatorOptions options{.entry = static_cast<uint16_t>(image.compilation->assembled->entry()),
+                                                  .cycleLimit = kCycleLimit};
+        REQUIRE(simulator::simulate(cpu, options, console).message.empty());
+        CHECK(cpu.memory[0xc000] == 13);
+        CHECK(cpu.memory[0xc001] == 25);
+    }
+}
+
 }  // namespace poly8
