@@ -59,6 +59,15 @@ enum class OldReaders : bool { Leave, PlaceFirst };
 
 bool isBarrier(const Op& op) { return has(op.code, Barrier); }
 
+// Whether two stores write bytes of one value. That is one Store of the IR, but two for an element of a split array,
+// which keeps its low bytes and its high bytes in two separate lanes of one symbol.
+bool storeOneValue(const AliasInfo& lower, const AliasInfo& higher) {
+    const bool areBothLanes = (lower.flags & ir::LowLane) != 0 && (higher.flags & ir::HighLane) != 0;
+    const bool indexOneArray =
+        lower.origin == higher.origin && lower.base == higher.base && lower.index == higher.index;
+    return lower.source == higher.source || (areBothLanes && indexOneArray);
+}
+
 // By Value: the representative of its *web*, which is the values that block parameters join. Coalescing will try to
 // give a web one home. The representative is always a parameter, so an operation's result is its own representative
 // just when it is passed to none.
@@ -92,7 +101,9 @@ private:
         std::vector<NodeId> needs;
         std::vector<NodeId> users;  // of its result; a carry does not count
         std::vector<Value> reads;   // Variables
-        NodeId chainHead = 0;       // itself, if it takes no carry
+        // For a volatile load of a byte other than the lowest: the stores of a value that is computed from it.
+        std::vector<AliasInfo> fedStores;
+        NodeId chainHead = 0;  // itself, if it takes no carry
         NodeId nextInChain = kNoNode;
         bool isDeferred = false;
         bool isDone = false;
@@ -101,8 +112,9 @@ private:
 
     // The graph.
     const AliasInfo* aliasInfoOf(const Op& op) const;
-    bool mustPrecede(const Op& first, const Op& second) const;
-    void addNode(const Op& op);
+    std::vector<AliasInfo> findFedStores(const Op& load, std::span<const Op> following) const;
+    bool mustPrecede(const Node& first, const Op& second) const;
+    void addNode(const Op& op, std::span<const Op> following);
     void buildGraph(std::span<const Op> ops);
 
     // Questions.
@@ -149,31 +161,51 @@ const AliasInfo* Scheduler::aliasInfoOf(const Op& op) const {
     return routine.isMemory(memory) ? &routine.access(memory).alias : nullptr;
 }
 
+// Follows the loaded byte forwards through the rest of the region, to the stores that it reaches as data.
+std::vector<AliasInfo> Scheduler::findFedStores(const Op& load, std::span<const Op> following) const {
+    if (!routine.isVariable(load.result)) return {};
+    std::vector<Value> derived{load.result};
+    const auto isDerived = [&](Value value) { return std::ranges::find(derived, value) != derived.end(); };
+
+    std::vector<AliasInfo> stores;
+    for (const Op& op : following) {
+        if (isStore(routine, op) && isDerived(op.a)) stores.push_back(*aliasInfoOf(op));
+
+        bool readsDerived = false;
+        forEachUse(routine, op, [&](Value value) { readsDerived = readsDerived || isDerived(value); });
+        if (readsDerived) forEachDefinition(routine, op, [&](Value value) { derived.push_back(value); });
+    }
+    return stores;
+}
+
 // For two accesses, in their old order.
-bool Scheduler::mustPrecede(const Op& first, const Op& second) const {
-    const AliasInfo& earlier = *aliasInfoOf(first);
+bool Scheduler::mustPrecede(const Node& first, const Op& second) const {
+    const AliasInfo& earlier = *aliasInfoOf(first.op);
     const AliasInfo& later = *aliasInfoOf(second);
-    const bool firstStores = isStore(routine, first);
+    const bool firstStores = isStore(routine, first.op);
     const bool secondStores = isStore(routine, second);
     if ((firstStores || secondStores) && mayOverlap(earlier, later)) return true;
     if (earlier.isPlain() || later.isPlain()) return false;
 
-    // Volatile accesses keep their order, with one exception: a word may be copied a byte at a time, so a low byte may
-    // be stored before a higher one is loaded. AliasInfo::byte is the byte's position in the IR's load or store.
-    //
-    // Known hole: nothing checks that the two belong to one copy. In `t = timer / control = 1`, the store to `control`
-    // may pass the load of the timer's high byte.
-    const bool isBytewiseCopy = !firstStores && secondStores && earlier.byte > later.byte;
-    return !isBytewiseCopy;
+    // Volatile accesses keep their order, with one exception: `wide = timer + 1` may be done a byte at a time, so the
+    // low byte of `wide` may be stored before the high byte of `timer` is loaded. AliasInfo::byte is the byte's
+    // position in the IR's load or store. That holds only within one assignment, which shows in the loaded byte going
+    // into the stored value. In `t = timer / control = 1`, all of the timer is read first.
+    const bool isOneAssignment =
+        std::ranges::any_of(first.fedStores, [&](const AliasInfo& fed) { return storeOneValue(later, fed); });
+    const bool goesByteByByte = isOneAssignment && secondStores && earlier.byte > later.byte;
+    return !goesByteByByte;
 }
 
-void Scheduler::addNode(const Op& op) {
+// `following` is the rest of the region.
+void Scheduler::addNode(const Op& op, std::span<const Op> following) {
     const auto self = static_cast<NodeId>(nodes.size());
     Node node{.op = op, .chainHead = self};
-    if (aliasInfoOf(op) != nullptr)
+    if (const AliasInfo* alias = aliasInfoOf(op)) {
         for (NodeId other = 0; other < self; ++other)
-            if (aliasInfoOf(nodes[other].op) != nullptr && mustPrecede(nodes[other].op, op))
-                node.needs.push_back(other);
+            if (aliasInfoOf(nodes[other].op) != nullptr && mustPrecede(nodes[other], op)) node.needs.push_back(other);
+        if (isLoad(routine, op) && !alias->isPlain() && alias->byte > 0) node.fedStores = findFedStores(op, following);
+    }
 
     // Reversed, because `a` is visited first and must be placed last.
     forEachUse(routine, op, [&](Value value) {
@@ -204,7 +236,7 @@ void Scheduler::addNode(const Op& op) {
 
 void Scheduler::buildGraph(std::span<const Op> ops) {
     nodes.clear();
-    for (const Op& op : ops) addNode(op);
+    for (size_t at = 0; at < ops.size(); ++at) addNode(ops[at], ops.subspan(at + 1));
 
     // `users` counts the uses in this region, and `uses` those in the whole routine. A value that is needed later too
     // must be computed into a register, and cannot be folded away.

@@ -343,6 +343,33 @@ main {
     CHECK(device.log == " w1=7 w1=7 r1 r1 r1 w8=255 w2=1 w3=2 w4=9 w5=9 w1=0 w1=0 w3=5 w9=1 w9=2 r9");
 }
 
+TEST_CASE("a device's word is read whole before a later statement writes to a device") {
+    const auto accessesOf = [](const std::string& statement) {
+        const Image image = build(R"(
+%zeropage basicsafe
+main {
+    &uword timer = $de00
+    &ubyte control = $de02
+    &uword wide = $de04
+    uword @shared result
+    sub start() {
+        uword t = timer
+        )" + statement + R"(
+        result = t
+    }
+})",
+                                  anyLevel());
+        simulator::Cpu6502 cpu(Cpu::Mos6502);
+        Recorder device;
+        cpu.attach(device, 0xde, 0xde);
+        CHECK(image.run(cpu).empty());
+        return device.log;
+    };
+    CHECK(accessesOf("control = 17") == " r0 r1 w2=17");
+    CHECK(accessesOf("wide = $0201") == " r0 r1 w4=1 w5=2");
+    CHECK_THAT(accessesOf("control = lsb(t)"), Catch::StartsWith(" r0 r1 w2="));
+}
+
 TEST_CASE("no access to banked memory moves across a switch of banks") {
     const Image image = build(R"(
 %import textio
