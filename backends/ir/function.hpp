@@ -118,6 +118,9 @@ enum AccessFlag : uint8_t {
     HighLane = 4,
     // The address is known to be even. The 68000 needs that for a word, and otherwise goes a byte at a time.
     Aligned = 8,
+    // It goes through a typed pointer, which must not be null. An untyped address of 0 is the first byte of memory. The
+    // bits below this one are left to CallFlag.
+    NonNull = 64,
 };
 
 // Instruction::flags of a call or an Asm. Compiled code always runs with the 6502's decimal mode off. These switch it

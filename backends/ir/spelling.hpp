@@ -24,7 +24,8 @@ constexpr auto kFunctionKinds = words("function", "asmsub", "inlineasm", "extern
 constexpr auto kAddressParts = words("whole", "low", "high");
 
 // Indexed by the number of the flag's bit. AccessFlag and CallFlag share Instruction::flags, and so the first list.
-constexpr auto kAccessFlags = words("plain", "lowlane", "highlane", "aligned", "decimalbefore", "binaryafter");
+constexpr auto kAccessFlags =
+    words("plain", "lowlane", "highlane", "aligned", "decimalbefore", "binaryafter", "nonnull");
 constexpr auto kSymbolTraits = words("exposed", "volatile", "keep", "automatic", "readonly", "slab", "uncleared",
                                      "preferzp", "requirezp", "nozp", "breakpoint", "scratch", "contended");
 constexpr auto kFunctionTraits = words("pinned", "escapes", "reentrant", "inline", "noreturn", "switchestasks",

@@ -194,7 +194,7 @@ void AddressFlow::spreadNonAddresses() {
         const uint8_t held = nodes[node].nonAddresses;
         if (held == 0) continue;
 
-        // Null plus a small offset, such as a field of a null pointer, is assumed never to be accessed, and stays null.
+        // Null plus a small offset, such as a field of a null pointer, stays null.
         // Null plus a wider term is that term, which may be any number.
         for (uint32_t at = nodes[node].lastOut; at != kNone; at = edges[at].previousOut)
             addNonAddresses(edges[at].to, edges[at].flow == Flow::PlusAny ? uint8_t{kNumber} : held);

@@ -13,8 +13,9 @@
 //
 // It is sound for programs that keep to these assumptions, which it does not prove:
 // - An address plus an offset stays in its variable, unless the offset is made from another variable's address.
-// - A pointer that is either an address or null is not used while it is null, even with a byte's offset. This is a
-//   known hole where 0 is really meant, as the base of a 6502's zero page.
+// - A pointer that is either an address or 0 is not a number. While it is 0, a byte's offset may take it to plain RAM
+// in
+//   the first page (see mayStartFromZero), but not to a device, and no address is handed to the outside that way.
 // - The program learns where a variable lies only from its address, or from the stated address of its block.
 //
 // address_flow_graph.cpp builds the graph of constraints, and address_flow.cpp solves it. address_flow_heuristics.cpp
@@ -49,6 +50,11 @@ public:
     const std::vector<Access>& accesses() const { return pointerAccesses; }
     uint32_t regionsOf(const Access& access) const { return nodes[access.node].regions; }
     bool mayBeNumber(const Access& access) const { return !access.isNamed && mayBeNumber(access.node); }
+    // Its address may be 0 plus a small offset. For an untyped address that is no mistake, but the zero page.
+    bool mayStartFromZero(const Access& access) const {
+        const bool allowsZero = !access.isNamed && (instructionOf(access).flags & NonNull) == 0;
+        return allowsZero && (nodes[access.node].nonAddresses & kZero) != 0;
+    }
 
     // The accesses whose address may be made from a constant of the program that lies in one of the ranges, or less
     // than a page below one.
@@ -60,8 +66,9 @@ private:
     static constexpr uint32_t kRegionNodes = 2 * (kRegionCount + 1);
 
     // What a node may hold besides addresses. Null is kept apart from other numbers because pointers start as null, and
-    // a program does not access memory through one.
-    enum NonAddress : uint8_t { kNumber = 1, kNull = 2 };
+    // everything that is stored through one would otherwise escape. kNull is the coarser mark, which all
+    // data without numbers has. kZero goes with it, except for a table that is filled with addresses from the start.
+    enum NonAddress : uint8_t { kNumber = 1, kNull = 2, kZero = 4 };
 
     // Where a node's value may end up. Sinks spread backwards along the edges.
     enum Sink : uint8_t { kOutside = 1, kStoreAddress = 2, kCallTarget = 4 };

@@ -26,8 +26,8 @@
 // Null is not counted as a number, or every pointer variable that starts as 0 would spoil its accesses.
 //
 // Assumed and not proved: that an address plus an offset stays in its variable, unless the offset is wider than a byte
-// and made from another address; and that a pointer which is either an address or null is not used while it is null,
-// even with a byte's offset. The second is a known hole where 0 is really meant, as the base of a 6502's zero page.
+// and made from another address; and that a pointer which is either an address or null, plus a byte's offset, reaches
+// no device and hands no address to the outside.
 #include <algorithm>
 #include <utility>
 
@@ -58,6 +58,14 @@ bool isSmall(const Function& function, ValueId value) {
 // entered at a label.
 bool callsOutside(const Module& module, const Instruction& call) {
     return call.op != Op::Call || module.callee(call).kind != FunctionKind::Code || module.callee(call).is(Pinned);
+}
+
+// Whether the variable's initial data is all addresses, or bytes of them.
+bool isFilledWithAddresses(const Module& module, const Symbol& variable) {
+    uint32_t filled = 0;
+    for (const Relocation& relocation : variable.relocations)
+        filled += relocation.part == AddressPart::Whole ? module.machine.pointerSize : 1;
+    return filled >= variable.size;
 }
 
 }  // namespace
@@ -107,7 +115,7 @@ void AddressFlow::connectValue(FunctionId function, ValueId value, uint32_t to, 
     // A copied constant is what the target may hold. In a sum it may be just an offset, but if it is large, it may
     // also be the base of a pointer. A copy is read as signed like a term, since `step = -1` feeds sums too. The price
     // is that `p = $ffd2` is not listed, so a device in the last page is not found through such a pointer.
-    if (flow == Flow::Copy) nodes[to].nonAddresses |= source.immediate == 0 ? kNull : kNumber;
+    if (flow == Flow::Copy) nodes[to].nonAddresses |= source.immediate == 0 ? kNull | kZero : kNumber;
     if (flow != Flow::Scrambled && !isSmall(module[function], value))
         largeConstants.push_back({.value = static_cast<uint32_t>(source.immediate), .node = to});
 }
@@ -146,6 +154,7 @@ void AddressFlow::addVariable(SymbolId id) {
     // covers it. A variable of a pointer's size may be a pointer to a fixed address.
     const bool holdsNumbers = std::ranges::any_of(symbol.initial, [](uint8_t byte) { return byte != 0; });
     nodes[contentNode(id)].nonAddresses |= holdsNumbers ? kNumber : kNull;
+    if (!holdsNumbers && !isFilledWithAddresses(module, symbol)) nodes[contentNode(id)].nonAddresses |= kZero;
     if (holdsNumbers && symbol.size == module.machine.pointerSize) {
         const auto value = static_cast<uint32_t>(initialBits(module, symbol, 0, symbol.size));
         if (!isSmall(value)) largeConstants.push_back({.value = value, .node = contentNode(id)});

@@ -296,6 +296,8 @@ ir::Place Body::indirect(const Expression& expression, Purpose purpose) {
         place.offset &= static_cast<int64_t>(ir::maskOf(module.pointerType()));
     }
 
+    if (place.symbol == SymbolId::None && pointer.type->is(TypeKind::Pointer)) place.flags |= ir::NonNull;
+
     // Asking Alignment makes lowering depend on its guess, so that is not done for a byte, which needs none.
     const bool isWide = expression.type->scalarSize != 1;
     if (isEven(place) || (isWide && lowering.alignment.isEvenPlace(expression))) place.flags |= ir::Aligned;

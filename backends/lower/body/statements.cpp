@@ -145,8 +145,8 @@ void Body::copyStruct(const ir::Place& target, const ir::Place& source, uint32_t
     // What is known of a struct's address, such as that it is even, does not hold for each of its bytes.
     ir::Place from = source;
     ir::Place to = target;
-    from.flags = 0;
-    to.flags = 0;
+    from.flags &= ir::NonNull;
+    to.flags &= ir::NonNull;
     for (uint32_t at = 0; at < size; ++at, ++from.offset, ++to.offset) store(to, load(Type::I8, from));
 }
 

@@ -81,11 +81,13 @@ void recordProvenance(Module& module, const AddressFlow& flow) {
         if (access.isNamed && !mayLeaveItsVariable(flow, access, instruction.symbol)) continue;
 
         // A pointer to an escaped variable must alias the pointers that are made from numbers, since those may reach
-        // it.
+        // it. One that may be 0 reaches the zero page, where the virtual registers and escaped variables may lie.
         const uint32_t regions = flow.regionsOf(access);
         const bool mayBeNumber = flow.mayBeNumber(access);
         instruction.regions = regions;
-        if (mayBeNumber || (regions & special.withEscaped) != 0) instruction.regions |= kOutsideVariables;
+        const bool reachesOutside =
+            mayBeNumber || flow.mayStartFromZero(access) || (regions & special.withEscaped) != 0;
+        if (reachesOutside) instruction.regions |= kOutsideVariables;
 
         // A pointer that may reach a Volatile variable is not Plain. Otherwise, if it may be a number, the flag stays
         // as it is: a pass may have made the pointer for an access that was Plain.

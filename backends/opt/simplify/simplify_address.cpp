@@ -90,6 +90,9 @@ ValueId Simplifier::applyFactsOfVariable(ValueId id, const AddressMode& mode, in
     const Symbol& variable = module[mode.symbol];
     if (!variable.is(Volatile)) access.flags |= Plain;
 
+    // This flag says nothing of a named access, and would keep it from matching one that was named from the start.
+    access.flags &= ~NonNull;
+
     // a[i] shows that i lies inside a. offsetOfStep() uses that to fold a later a[i + 1] or b[i + 1]. Once loads have
     // been hoisted past the tests that guard them, one may run with any index, and shows nothing about other accesses.
     // The two rules that conclude something only about an access's own address stay right even then: where the index is
