@@ -55,17 +55,12 @@ bool runsBeforeVariables(const ir::Symbol& function) {
     return function.name == library::kInitCartridge || function.name == library::kFirstSteps;
 }
 
-// Whether the Store is `counter = small constant` or `counter += constant`. A step of any size counts, as in
+// Whether the Store is `counter = small constant`, or adds or subtracts a constant. A step of any size counts, as in
 // `offset += 320`, since a variable that starts below 256 holds no address to step from.
-//
-// Known hole: `counter -= 1` is a Sub at this stage, and is not accepted. So a word that counts down is no counter, and
-// the write `@($4000 + counter)` is missed.
 bool isCounting(const ir::Function& function, const ir::Instruction& store) {
-    if (store.operands.size() <= ir::kStored) return true;  // redundant: every Store has that operand
-
     const ir::Instruction& stored = function[store.operands[ir::kStored]];
     if (stored.op == Op::Const) return stored.immediate < kByteValues;
-    if (stored.op != Op::Add) return false;
+    if (stored.op != Op::Add && stored.op != Op::Sub) return false;
     const ir::Instruction& old = function[stored.operands[0]];
     return old.op == Op::Load && old.symbol == store.symbol && function[stored.operands[1]].op == Op::Const;
 }
@@ -207,9 +202,9 @@ private:
             return;
         }
 
-        // Nobody multiplies an address, so a product is an offset, as in `row * 40`. Known hole: the same would hold
-        // for `row << 5`, but a Shl of a word without bounds counts as unknown, and its write is missed.
-        const bool isWideOffset = term.op == Op::Mul || (isLoadOfVariable && isCounter[index(term.symbol)]);
+        // Nobody multiplies an address, so a product is an offset, as in `row * 40` or `row << 5`.
+        const bool isProduct = term.op == Op::Mul || term.op == Op::Shl;
+        const bool isWideOffset = isProduct || (isLoadOfVariable && isCounter[index(term.symbol)]);
 
         // The tests go from the most precise description of the term to the least.
         if (bounds) {

@@ -88,6 +88,10 @@ class OwnMemory(PlacementTest):
     def test_a_pointer_that_walks_takes_all_that_follows(self) -> None:
         self.assert_refused(guarded("uword at = $0900\nrepeat 2000 {\n@(at) = 0\nat++\n}"), "too large", "c64")
 
+    def test_an_offset_without_bounds_takes_all_that_follows(self) -> None:
+        for write in ("uword at = 200\nwhile at != 0 {\n@($0900 + at) = 0\nat--\n}", "@($0900 + (cx16.r0 << 5)) = 0"):
+            self.assert_refused(guarded(write), "too large", "c64")
+
     def test_a_pointer_into_rom_may_go_unwritten(self) -> None:
         self.assert_runs(guarded("clear($9000)", "sub clear(uword at) { if at < $8000  @(at) = 0 }"), "2600", "nes")
 
