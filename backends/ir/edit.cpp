@@ -55,20 +55,10 @@ bool isEntryPoint(const Function& function, BlockId block) {
 
 // By index(BlockId): whether a path leads there from an entry point.
 std::vector<bool> findReachable(const Function& function, const std::vector<BlockId>& blocks) {
-    std::vector<BlockId> pending;
+    std::vector<BlockId> entryPoints;
     for (const BlockId block : blocks)
-        if (isEntryPoint(function, block)) pending.push_back(block);
-
-    std::vector<bool> reached(function.blocks.size());
-    while (!pending.empty()) {
-        const BlockId block = pending.back();
-        pending.pop_back();
-        if (reached[index(block)]) continue;
-
-        reached[index(block)] = true;
-        pending.insert(pending.end(), function[block].successors.begin(), function[block].successors.end());
-    }
-    return reached;
+        if (isEntryPoint(function, block)) entryPoints.push_back(block);
+    return function.reachedFrom(entryPoints);
 }
 
 // A block with assembly stays although no path leads to it, and the code before its assembly may use a value from a

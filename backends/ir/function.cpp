@@ -40,4 +40,18 @@ std::vector<BlockId> Function::blockIds() const {
     return ids;
 }
 
+std::vector<bool> Function::reachedFrom(const std::vector<BlockId>& starts) const {
+    std::vector<bool> reached(blocks.size());
+    std::vector<BlockId> pending = starts;
+    while (!pending.empty()) {
+        const BlockId block = pending.back();
+        pending.pop_back();
+        if (reached[index(block)]) continue;
+
+        reached[index(block)] = true;
+        pending.insert(pending.end(), (*this)[block].successors.begin(), (*this)[block].successors.end());
+    }
+    return reached;
+}
+
 }  // namespace poly8::ir

@@ -274,6 +274,9 @@ struct Function {
     uint64_t constantOf(ValueId id) const { return static_cast<uint64_t>((*this)[id].immediate); }  // zero-extended
     ValueId terminator(BlockId block) const { return (*this)[block].code.back(); }
     std::vector<BlockId> blockIds() const;  // those not removed, in order
+
+    // By index(BlockId): whether the block is one of `starts`, or a path leads there from one.
+    std::vector<bool> reachedFrom(const std::vector<BlockId>& starts) const;
 };
 
 }  // namespace poly8::ir

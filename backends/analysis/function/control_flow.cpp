@@ -52,17 +52,7 @@ bool hasCycle(const Function& function) {
 }
 
 std::vector<bool> blocksAfter(const Function& function, BlockId first) {
-    std::vector<bool> reached(function.blocks.size());
-    std::vector<BlockId> pending = function[first].successors;
-    while (!pending.empty()) {
-        const BlockId block = pending.back();
-        pending.pop_back();
-        if (reached[index(block)]) continue;
-
-        reached[index(block)] = true;
-        pending.insert(pending.end(), function[block].successors.begin(), function[block].successors.end());
-    }
-    return reached;
+    return function.reachedFrom(function[first].successors);
 }
 
 // Control may arrive at a labelled block from anywhere, so nothing dominates it, whatever edges lead there.

@@ -14,8 +14,7 @@
 // It is sound for programs that keep to these assumptions, which it does not prove:
 // - An address plus an offset stays in its variable, unless the offset is made from another variable's address.
 // - A pointer that is either an address or 0 is not a number. While it is 0, a byte's offset may take it to plain RAM
-// in
-//   the first page (see mayStartFromZero), but not to a device, and no address is handed to the outside that way.
+//   in the first page (see mayStartFromZero), but not to a device, and no address is handed to the outside that way.
 // - The program learns where a variable lies only from its address, or from the stated address of its block.
 //
 // address_flow_graph.cpp builds the graph of constraints, and address_flow.cpp solves it. address_flow_heuristics.cpp

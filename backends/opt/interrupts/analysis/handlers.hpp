@@ -47,6 +47,9 @@ struct HandlerEntry {
     // call it from an interrupt while another entry is running.
     bool isLibraryEntry = false;
 
+    // Whether it can be entered again before it has ended, even if it never unmasks interrupts.
+    bool restartsWhileMasked() const { return isLibraryEntry || vectors.size() > 1; }
+
     // The blocks of `function` that an interrupt can reach.
     std::vector<BlockId> reachableBlocks(const Module& module) const;
 };

@@ -70,7 +70,7 @@ void Threads::findHandlerRuns(const Handlers& handlers) {
         if (graph.module[handler.function].removed) continue;
 
         collectNodes(run, lastVisitors);
-        run.interruptsItself = handler.isLibraryEntry || handler.vectors.size() > 1 || unmasking.mayUnmask(handler);
+        run.interruptsItself = handler.restartsWhileMasked() || unmasking.mayUnmask(handler);
 
         for (const Node node : run.nodes) {
             facts[node].inHandlerOrLibraryEntry = true;

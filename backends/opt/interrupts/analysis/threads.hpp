@@ -46,7 +46,7 @@ struct HandlerRun {
 
     // The same by `nodes`, for the guards. It also holds for a handler at a label whose sub unmasks interrupts only in
     // code that the handler never runs.
-    bool mayRestart() const { return entry.isLibraryEntry || entry.vectors.size() > 1 || unmasksInterrupts; }
+    bool mayRestart() const { return entry.restartsWhileMasked() || unmasksInterrupts; }
 };
 
 // A snapshot, like the graph. It refers to both arguments.
