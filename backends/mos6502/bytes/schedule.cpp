@@ -490,15 +490,16 @@ void Scheduler::scheduleRegion(std::span<const Op> ops) {
     const NodeId bodySize = static_cast<NodeId>(nodes.size()) - (isBarrier(last) ? 1 : 0);
     const bool lastTakesCarry = routine.isCarry(last.carryIn);
 
-    // A carry from before the region is a call's result, and the operation that takes it follows the call at once. It
-    // must stay first, even before the readers of an old value, any of which might clobber the carry.
-    if (bodySize > 0 && routine.isCarry(ops[0].carryIn)) place(0, OldReaders::Leave);
-
     // What sets the flags for the barrier is held back, so that a branch needs no test of its own: dex / bne.
     const NodeId flagSetter = findFlagSetter(last);
     if (flagSetter != kNoNode)
         for (NodeId member = nodes[flagSetter].chainHead; member != kNoNode; member = nodes[member].nextInChain)
             blocked.set(member);
+
+    // A carry from before the region is a call's result, and the operation that takes it follows the call at once. It
+    // must stay first, even before the readers of an old value, any of which might clobber the carry. Its
+    // waiting users follow it at once, so the flag setter must be blocked by now.
+    if (bodySize > 0 && routine.isCarry(ops[0].carryIn)) place(0, OldReaders::Leave);
 
     // The sinks are what nothing in the region asks for: stores, and values for later. They go in their old order.
     const auto isSink = [&](NodeId node) { return nodes[node].users.empty() && nodes[node].nextInChain == kNoNode; };
