@@ -10,7 +10,17 @@
 
 namespace poly8 {
 
-enum class Optimization : uint8_t { None, Speed, Size };  // -O0, -O2, -Os
+// -O0, -O2, -Os and -O1. The driver turns the last into attempts at the other two, so no stage sees it.
+enum class Optimization : uint8_t { None, Speed, Size, Thrifty };
+
+// Limits on what the optimizer pays for speed. The defaults are those of -O2, and -O1 tries tighter ones.
+struct Allowance {
+    int bytes = INT32_MAX;  // for all copies of code, and likewise for any one large table or helper
+    float price = 1;        // a byte must save this many times the usual cycles
+
+    // Whether bytes may go to speed even in code that is not known to run often.
+    bool isGenerous() const { return price == 1; }
+};
 
 // Where variables or memory slabs without initial values go.
 enum class Placement : uint8_t { AfterProgram, GoldenRam, HighRam, FixedAddress };
@@ -37,6 +47,7 @@ struct Reservation {
 struct Settings {
     // From the command line.
     Optimization optimization = Optimization::Speed;
+    Allowance allowance;
     bool checks = false;             // bounds, null pointers and division by zero stop the program
     bool asserts = false;            // assert and assert_eq are compiled
     bool verify = false;             // the IR is verified after every pass

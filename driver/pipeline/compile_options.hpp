@@ -13,6 +13,7 @@ namespace poly8::driver {
 constexpr const char* optionFor(Optimization level) {
     switch (level) {
         case Optimization::None: return "-O0";
+        case Optimization::Thrifty: return "-O1";
         case Optimization::Speed: return "-O2";
         case Optimization::Size: break;
     }
