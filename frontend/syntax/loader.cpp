@@ -187,12 +187,6 @@ private:
     }
 
     void reportMissing(std::string_view name, Span where, const ast::Module& importer) {
-        // Older versions of Prog8 had this name.
-        if (name == "string") {
-            diagnostics.error(where, "the module 'string' is now called 'strings'");
-            return;
-        }
-
         // If another machine has the module, the name is right and the target may be wrong.
         const std::string ending = fmt::format("/{}.p8", name);
         const bool isForOtherMachine =

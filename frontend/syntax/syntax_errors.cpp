@@ -184,9 +184,6 @@ std::string SyntaxErrors::explain(antlr4::Parser& parser) const {
         return fmt::format("{} cannot stand outside a block, such as main {{ ... }}", describe(found));
     }
 
-    // Older versions of Prog8 had the word `romsub`. It scans as a name, so the line fails further on.
-    const Token& firstOnLine = plain(parser.getTokenStream()->get(lineStart(parser)));
-    if (describe(firstOnLine) == "'romsub'") return "'romsub' is now written 'extsub'";
     if (found.kind == Less && hasNumberAsTypeArgument(parser))
         return "a number is no type, so it cannot be a type argument; give the size as a constant, or in a field";
     if (const char* advice = adviceOnForeignSyntax(parser))

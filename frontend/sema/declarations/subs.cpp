@@ -161,12 +161,7 @@ private:
 
     void reportUnknownRegister(const ast::Identifier& tag) {
         const std::string shown = "@" + std::string(tag.text);
-
-        // Earlier releases of Prog8 spelled a pair `@R0R1_32`.
-        const std::string_view pair = tag.text.substr(0, tag.text.rfind("_32"));
-        if (tag.text.ends_with("_32") && findVirtualRegister(pair))
-            checker.report().error(tag.span, shown + " is now written @" + std::string(pair));
-        else if (isPlain())
+        if (isPlain())
             checker.report().error(tag.span, "a sub's parameter can only be put in @R0 to @R15, not in " + shown);
         else
             checker.report().error(tag.span, shown + " is not a register of this machine");

@@ -142,13 +142,6 @@ private:
     }
 
     void reportUnknownTag(const ast::Identifier& tag) {
-        // Earlier releases of Prog8 had this one.
-        if (tag.text == "split") {
-            checker.report().error(tag.span,
-                                   "there is no tag @split; leave it out, since word arrays are split by default");
-            return;
-        }
-
         Suggestion suggestion(tag.text);
         for (const std::string_view known : kTags) suggestion.consider(known);
         checker.report().error(tag.span, "unknown tag @" + std::string(tag.text) + suggestion.text());

@@ -159,7 +159,7 @@ private:
         declareMembers(checker, scope);
         const auto found = scope.byName.find(name.text);
         if (found == scope.byName.end()) {
-            if (isUse) reportMissingMember(checker, path, scope, name);
+            if (isUse) reportMissingMember(checker, scope, name);
             return nullptr;
         }
 

@@ -14,17 +14,6 @@
 namespace poly8::sema {
 namespace {
 
-// Library subs of earlier Prog8 releases, and the builtin functions that have replaced them. The old names are errors.
-struct Replacement {
-    std::string_view removedSub;
-    std::string_view builtin;
-};
-
-constexpr Replacement kReplacedByBuiltins[] = {
-    {"sys.push", "push"}, {"sys.pushw", "pushw"}, {"sys.pushl", "pushl"},   {"sys.pop", "pop"},
-    {"sys.popw", "popw"}, {"sys.popl", "popl"},   {"floats.push", "pushf"}, {"floats.pop", "popf"},
-};
-
 constexpr std::string_view kBasicTypeNames[] = {"bool", "ubyte", "byte", "uword",  "word",
                                                 "long", "float", "str",  "pointer"};
 
@@ -52,7 +41,6 @@ bool reportEnumAsType(Checker& checker, const Scope& scope, const ast::Identifie
 
 // For `txt.print` without `%import textio`. Empty if the name is no well-known block of the library.
 std::string hintForMissingBlock(std::string_view block) {
-    if (block == "string") return "; the module and its block are now called 'strings'";
     for (const library::CommonImport& known : library::kCommonImports)
         if (known.block == block) return "; add '%import " + std::string(known.module) + "'";
     return "";
@@ -86,14 +74,7 @@ void reportUnknownName(Checker& checker, PathView path) {
     checker.report().error(name.span, "unknown name " + inQuotes(name.text) + hint);
 }
 
-void reportMissingMember(Checker& checker, PathView path, const Scope& scope, const ast::Identifier& name) {
-    const std::string written = dotted(path);
-    const auto* replaced = std::ranges::find(kReplacedByBuiltins, written, &Replacement::removedSub);
-    if (replaced != std::end(kReplacedByBuiltins)) {
-        checker.report().error(spanOf(path),
-                               inQuotes(written) + " is now the builtin function " + inQuotes(replaced->builtin));
-        return;
-    }
+void reportMissingMember(Checker& checker, const Scope& scope, const ast::Identifier& name) {
     if (reportEnumAsType(checker, scope, name)) return;
 
     Suggestion suggestion = checker.report().suggestionFor(name.text);

@@ -12,8 +12,8 @@ class Checker;
 // For the first part of `path`.
 void reportUnknownName(Checker& checker, PathView path);
 
-// For `name`, a later part of `path`, which `scope` lacks.
-void reportMissingMember(Checker& checker, PathView path, const Scope& scope, const ast::Identifier& name);
+// For a later part of a dotted name, which `scope` lacks.
+void reportMissingMember(Checker& checker, const Scope& scope, const ast::Identifier& name);
 
 // For a plain name where a type is written.
 void reportUnknownType(Checker& checker, const ast::Identifier& name);

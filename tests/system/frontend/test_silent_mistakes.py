@@ -179,15 +179,6 @@ class Declarations(MistakeTest):
         head = "data $4000 { ubyte @shared a }\ndata $5000 {\n%option merge\nubyte @shared b\n}"
         self.assert_refused(self.check("", head=head), "has another address")
 
-    def test_spellings_that_prog8_has_removed_name_the_new_one(self) -> None:
-        for head, declarations, start, words in (
-                ("", "uword[3] @split words", "", "leave it out"),
-                ("%import string", "", "", "'strings'"), ("", "", "sys.push(n)", "builtin function 'push'"),
-                ("", "sub f(long x @R0R1_32) { }", "", "now written @R0R1")):
-            with self.subTest(words):
-                self.assert_refused(self.check(declarations, start, head=head), words)
-        self.assertIn("now written 'extsub'", self.check("romsub $ffd2 = put(ubyte c @A)").errors)
-
     def test_alignment_holds_in_zero_page(self) -> None:
         self.assert_prints("%import textio\nmain {\nubyte[3] @requirezp @align64 a\nubyte[3] @zp @alignword b\n"
                            "ubyte[3] @requirezp @alignword c\nubyte[3] @requirezp @alignword d\nsub start() {\n"
