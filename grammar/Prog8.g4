@@ -25,7 +25,7 @@ tokens {
     TypeName,      // starts a type, where a plain name could stand too
 
     // Words that are also ordinary names.
-    Call, Case, Clobbers, Enum, Generic, Inline, On, Overload, Public, Reentrant, Requires, Step, Type, Var,
+    Call, Case, Clobbers, Enum, Generic, Inline, On, Overload, Private, Public, Reentrant, Requires, Step, Type, Var,
 
     // Signs after an operand.
     Add, Subtract, BitAnd, Dereference, OpenCall, OpenIndex, OpenTypes, CloseTypes,
@@ -61,7 +61,7 @@ statement
     | groupItem=group
     | directiveItem=directive
     | (Label | Assembly)
-    | visibility=('private' | Public)?
+    | visibility=(Private | Public)?
       ( variablesItem=variables
       | subItem=sub
       | aliasItem=alias
@@ -228,7 +228,7 @@ suffix
 
 Alias: 'alias'; And: 'and'; As: 'as'; Asmsub: 'asmsub'; Break: 'break'; Const: 'const'; Continue: 'continue';
 Defer: 'defer'; Do: 'do'; Downto: 'downto'; Else: 'else'; Extsub: 'extsub'; False: 'false'; For: 'for'; Goto: 'goto';
-If: 'if'; In: 'in'; Not: 'not'; Or: 'or'; Private: 'private'; Repeat: 'repeat'; Return: 'return'; Struct: 'struct';
+If: 'if'; In: 'in'; Not: 'not'; Or: 'or'; Repeat: 'repeat'; Return: 'return'; Struct: 'struct';
 Sub: 'sub'; Then: 'then'; To: 'to'; True: 'true'; Unroll: 'unroll'; Until: 'until'; Void: 'void'; When: 'when';
 While: 'while'; Xor: 'xor';
 

@@ -74,8 +74,9 @@ void readInteger(ast::Expression& literal, Span token, const Sources& sources, D
 
     uint32_t value = 0;
     if (std::from_chars(digits.data(), digits.data() + digits.size(), value, base).ec != std::errc()) {
-        diagnostics.error(token, base == 10 ? "this number does not fit in 32 bits; write a float with a decimal point"
-                                            : "this number does not fit in 32 bits");
+        // As in Prog8, a decimal number that no integer holds is a float.
+        if (base == 10) return readFloat(literal, token, sources, diagnostics);
+        diagnostics.error(token, "this number does not fit in 32 bits");
         return;
     }
 

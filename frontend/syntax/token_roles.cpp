@@ -280,7 +280,7 @@ private:
         return false;
     }
 
-    // `public` and `inline`, at the start of a statement.
+    // `public`, `private` and `inline`, at the start of a statement.
     bool promoteModifier() {
         const TokenKind next = kind(at + 1);
 
@@ -290,7 +290,9 @@ private:
         while (kind(afterName) == Dot && kind(afterName + 1) != End) afterName += 2;
         const bool declarationFollows = isOneOf(next, Name, Pointer, Ampersand) || isReservedWord(next);
         const bool variableFollows = isAssignment(kind(afterName));
-        if (declarationFollows && !variableFollows && input.promote(at, "public", Public)) return true;
+        const bool mayBeVisibility = declarationFollows && !variableFollows;
+        if (mayBeVisibility && (input.promote(at, "public", Public) || input.promote(at, "private", Private)))
+            return true;
 
         const bool subFollows = isOneOf(next, Sub, Asmsub) || input.isWord(at + 1, "case");
         return subFollows && input.promote(at, "inline", Inline);

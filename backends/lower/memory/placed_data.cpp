@@ -99,8 +99,9 @@ bool isUsedLabel(const Lowering& lowering, const sema::Symbol& symbol, const std
 //         str text = "hello"
 //     }
 void refuseLabelBeforeLocalArray(Lowering& lowering, const sema::Sub& sub, const std::vector<bool>& isReferenced) {
-    // An array's declaration is no statement, so such a label is the body's last.
-    const sema::Symbol* label = sub.body.empty() ? nullptr : declaredBy(*sub.body.back());
+    // An array's declaration is no statement, so such a label is the body's last. If it is also the first, it marks the
+    // sub's entry, in Prog8 as here.
+    const sema::Symbol* label = sub.body.size() < 2 ? nullptr : declaredBy(*sub.body.back());
     if (label == nullptr || sub.isLibrary || !isUsedLabel(lowering, *label, isReferenced)) return;
 
     for (const sema::Symbol* member : sub.members) {

@@ -226,6 +226,11 @@ private:
             settings.zeroPageReserved.push_back({range.first, std::min<uint32_t>(range.last, UINT8_MAX)});
     }
 
+    bool isNamedByAssembly(SymbolId id) const {
+        return std::ranges::any_of(
+            module.assembly, [&](const ir::Assembly& piece) { return std::ranges::count(piece.references, id) != 0; });
+    }
+
     void reserveMapped(const sema::Variable& declared, SymbolId id) {
         // One that is not Volatile lies in the virtual registers, which the code generator knows of.
         const ir::Symbol& symbol = module[id];
@@ -234,7 +239,8 @@ private:
 
         // The library's are devices, the system's variables and the registers, all of which are reserved already.
         if (declared.isLibrary || blockOf(declared)->name == library::kRegistersBlock) return;
-        refuseOnScratchBytes(lowering, declared, range);
+        const bool mayBeRead = uses.isLoaded[index(id)] || declared.isAddressTaken || isNamedByAssembly(id);
+        refuseOnScratchBytes(lowering, declared, range, !mayBeRead && declared.type->isScalar());
         refuseOnUsedRegister(lowering, declared, id, range);
 
         // What is both written and read serves as a variable, which does not work under a ROM that is visible.

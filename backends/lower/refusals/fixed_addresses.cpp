@@ -30,8 +30,9 @@ AddressRange virtualRegisterRange(Lowering& lowering) {
 //     &uword source = $fb
 //
 // Generated code and the library overwrite the scratch bytes at any time. A variable that is named after them is taken
-// to know that.
-void refuseOnScratchBytes(Lowering& lowering, const sema::Variable& declared, AddressRange range) {
+// to know that. One that is only written, for a monitor or a test rig to see, can come to no harm, and does none on the
+// two single bytes. The words may hold a pointer of the generated code's.
+void refuseOnScratchBytes(Lowering& lowering, const sema::Variable& declared, AddressRange range, bool isOnlyWritten) {
     if (!lowering.machine.is6502() || declared.name.starts_with(library::kScratchPrefix)) return;
 
     struct Scratch {
@@ -47,6 +48,7 @@ void refuseOnScratchBytes(Lowering& lowering, const sema::Variable& declared, Ad
                            {"PTR", page.scratchPtr, 2}};
 
     for (const Scratch& scratch : all) {
+        if (isOnlyWritten && scratch.size == 1) continue;
         if (!range.overlaps({scratch.first, scratch.first + scratch.size - 1})) continue;
         lowering.diagnostics
             .error(declared.span, fmt::format("'{}' lies on {}_{} (${:02x}), which compiled code overwrites",

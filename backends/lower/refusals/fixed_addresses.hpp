@@ -17,7 +17,7 @@ AddressRange rangeOfFixed(const Machine& machine, const ir::Symbol& fixed);
 AddressRange virtualRegisterRange(Lowering& lowering);
 
 // For a memory-mapped variable of the program's.
-void refuseOnScratchBytes(Lowering& lowering, const sema::Variable& declared, AddressRange range);
+void refuseOnScratchBytes(Lowering& lowering, const sema::Variable& declared, AddressRange range, bool isOnlyWritten);
 void refuseOnUsedRegister(Lowering& lowering, const sema::Variable& declared, SymbolId id, AddressRange range);
 
 // For memory that is written and read back, in a program that does not switch the ROMs itself.

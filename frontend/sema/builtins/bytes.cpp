@@ -19,9 +19,10 @@
 namespace poly8::sema::rules {
 namespace {
 
-// The first argument, calculated in `size` bytes if it is open.
+// The first argument, calculated in `size` bytes if it is open. A sub's or a label's name stands for its address.
 const Expression* integerArgument(const BuiltinCall& call, uint32_t size) {
-    return toInteger(call.checker, call.widenedArgument(size), call.role());
+    const bool namesCode = call.checker.names().namesCode(*call.written[0]);
+    return toInteger(call.checker, namesCode ? call.addressArgument(0) : call.widenedArgument(size), call.role());
 }
 
 // The first argument, which the function changes.

@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <bit>
 #include <cctype>
 
 #include "frontend/sema/builtins/rules.hpp"
@@ -43,6 +44,8 @@ void reserve(const BuiltinCall& call, Variable& block) {
     // Prog8 writes 0 for no alignment.
     const int64_t asked = constantInRange(checker, *call.written[2], "an alignment", 0, kLargestAlignment).value_or(0);
     const auto alignment = static_cast<uint32_t>(std::max<int64_t>(asked, 1));
+    if (!std::has_single_bit(alignment))
+        checker.report().error(call.written[2]->span, "an alignment must be 0 or a power of two");
 
     // A block has the length 0 until a call gives it a size.
     if (block.type->length == 0) {
@@ -78,15 +81,17 @@ const Expression* pokemon(const BuiltinCall& call) {
     return call.make(ubyte, {call.addressArgument(0), call.bitsArgument(1, ubyte)});
 }
 
-// `swap(a, b)` takes two scalar places, each of which could be assigned to the other.
+// `swap(a, b)` takes two scalar places, each of which could be assigned to the other, signs aside.
 const Expression* swapPlaces(const BuiltinCall& call) {
     Checker& checker = call.checker;
     const Expression* one = checkTarget(checker, *call.written[0]);
     const Expression* other = checkTarget(checker, *call.written[1]);
 
     const bool convertBothWays = converts(checker, one, other->type) && converts(checker, other, one->type);
+    const bool areIntegersOfOneSize =
+        one->type->isInteger() && other->type->isInteger() && one->type->scalarSize == other->type->scalarSize;
     // `checkTarget` has refused arrays, so a struct is the only place left that is no scalar.
-    if (!convertBothWays || one->type->is(TypeKind::Struct))
+    if (!(convertBothWays || areIntegersOfOneSize) || one->type->is(TypeKind::Struct))
         return checker.fail(call.span, "'swap' cannot exchange " + name(*one->type) + " and " + name(*other->type));
     return call.make(call.types().none(), {one, other});
 }

@@ -36,6 +36,14 @@ const Type* typeNamedBy(Checker& checker, const ast::Expression& written) {
 // In Prog8 a `const` without a type is a long, so its size is 4. Its uses, and those of a `const long`, are Untyped
 // literals, whose own type is only the smallest for the value.
 const Type* typeOfValue(const BuiltinCall& call) {
+    // A calculation would not be run, and a literal has no type of its own.
+    using enum ast::ExpressionKind;
+    const ast::Expression& written = *call.written[0];
+    const bool namesStorage = written.kind == Name || written.kind == Member || written.kind == Index ||
+                              written.kind == Dereference || (written.kind == Prefix && isAddressOperator(written.op));
+    if (!namesStorage)
+        return call.checker.failType(written.span, "'sizeof' takes a type, a name, an element, a field or an address");
+
     const Expression* value = call.argument(0);
     const bool isUntypedInteger = value->literal == Literal::Untyped && value->type->isInteger();
     return isUntypedInteger ? call.types().longInteger() : value->type;
@@ -60,7 +68,7 @@ const Expression* length(const BuiltinCall& call) {
     return call.checker.fail(array->span, "'len' needs an array or a str variable, not " + name(*array->type) + advice);
 }
 
-// `sizeof(Node)`, `sizeof(table)` or `sizeof(a + b)`, in bytes.
+// `sizeof(Node)`, `sizeof(table)` or `sizeof(node^^)`, in bytes.
 const Expression* size(const BuiltinCall& call) {
     const Type* type = typeNamedBy(call.checker, *call.written[0]);
     if (type == nullptr) type = typeOfValue(call);

@@ -8,6 +8,8 @@
 //   with no check.
 #include "frontend/sema/constants/struct_literals.hpp"
 
+#include <algorithm>
+
 #include "frontend/sema/checker.hpp"
 #include "frontend/sema/constants/array_literals.hpp"
 #include "frontend/sema/constants/constant_expressions.hpp"
@@ -45,6 +47,11 @@ void appendCharacters(Checker& checker, const Field& field, const Expression& te
 
     // A `str` variable will do too, and gives the text that it was declared with.
     const std::string& bytes = text.symbol->as<Variable>().bytes;
+    const auto isAbove127 = [](char byte) { return (byte & 0x80) != 0; };
+    if (field.type->element->isSigned && std::ranges::any_of(bytes, isAbove127))
+        checker.report().error(text.span, "this text has a code above 127, which the signed bytes of " +
+                                              inQuotes(field.name) + " cannot hold; make them ubytes");
+
     for (size_t i = 0; i < field.type->length; i++)
         data.push_back(checker.nodes().integer(i < bytes.size() ? bytes[i] : 0, field.type->element, text.span));
 }

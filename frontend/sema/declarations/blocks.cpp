@@ -12,6 +12,7 @@
 #include "frontend/sema/checker.hpp"
 #include "frontend/sema/constants/constant_expressions.hpp"
 #include "frontend/sema/declarations/directives.hpp"
+#include "frontend/sema/declarations/scopes.hpp"
 #include "frontend/sema/statements/statements.hpp"
 
 namespace poly8::sema {
@@ -21,6 +22,7 @@ namespace {
 void addPart(Checker& checker, const ast::Block& part, const ast::Module& module) {
     Block* block = checker.names().blockNamed(part.name.text);
     if (block == nullptr) {
+        requirePlainName(checker, part.name);
         block = &checker.nodes().newSymbol<Block>(part.name.text, part.name.span, nullptr);
         checker.names().addBlock(*block);
         checker.blocks.insert(part.name.text == "main" ? checker.blocks.begin() : checker.blocks.end(), block);

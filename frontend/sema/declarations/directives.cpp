@@ -16,9 +16,8 @@ constexpr std::string_view kModuleDirectives[] = {"import",  "option", "encoding
 constexpr std::string_view kStatementDirectives[] = {"align",    "asmbinary", "asminclude",
                                                      "jmptable", "tiles",     "breakpoint"};
 
-// `amiga_chipram` is accepted for Prog8's sake, and has no effect.
-constexpr std::string_view kBlockOptions[] = {
-    "force_output", "merge", "verafxmuls", "amiga_chipram", "ignore_unused", "no_symbol_prefixing", "private_symbols"};
+constexpr std::string_view kBlockOptions[] = {"force_output",        "merge",          "verafxmuls", "ignore_unused",
+                                              "no_symbol_prefixing", "private_symbols"};
 
 bool isOneOf(std::string_view word, std::span<const std::string_view> words) {
     return std::ranges::find(words, word) != words.end();

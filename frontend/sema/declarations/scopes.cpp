@@ -11,6 +11,7 @@
 #include "frontend/sema/declarations/scopes.hpp"
 
 #include <algorithm>
+#include <type_traits>
 
 #include "frontend/sema/checker.hpp"
 #include "frontend/sema/declarations/constants.hpp"
@@ -19,6 +20,10 @@
 
 namespace poly8::sema {
 namespace {
+
+// These may name a variable or a sub. But a type's name starts a declaration, which would then read as another
+// statement.
+constexpr std::string_view kWordsOfStatements[] = {"call", "inline", "on", "step"};
 
 // An array parameter needs one copy of its sub for split arrays and one for the others, so it makes the sub a generic
 // even if that has no type variables.
@@ -94,12 +99,20 @@ private:
 
     // `enum Kind { BAT, ORC }` declares the constants `Kind::BAT` and `Kind::ORC`, and no `Kind`.
     void declareEnum(const ast::Enum& declared) {
-        for (const ast::Enum::Member& member : declared.members)
+        if (declared.members.empty()) checker.report().error(declared.name.span, "an enum needs at least one member");
+        requirePlainName(checker, declared.name);
+        for (const ast::Enum::Member& member : declared.members) {
+            requirePlainName(checker, member.name);
             add<Constant>({checker.nodes().keep(enumMemberName(declared, member)), member.name.span}, declared);
+        }
     }
 
     // A struct has its type before it has fields, so that a field can point to the struct itself.
     void declareStruct(const ast::Struct& declared) {
+        if (std::ranges::count(kWordsOfStatements, declared.name.text) != 0)
+            checker.report().error(declared.name.span,
+                                   "a struct cannot be named " + inQuotes(declared.name.text) + ", which is a keyword");
+
         if (!declared.typeVariables.empty()) {
             add<Symbol>(declared.name, declared, SymbolKind::GenericStruct);
             return;
@@ -152,6 +165,10 @@ private:
 
     template <typename Derived, typename... Arguments>
     Derived& add(const ast::Identifier& name, const ast::Statement& syntax, Arguments... arguments) {
+        // A constant may join the members of an enum: `const ubyte Kind::LAST = 9`.
+        if constexpr (!std::is_same_v<Derived, Constant> && !std::is_same_v<Derived, Alias>)
+            requirePlainName(checker, name);
+
         auto& symbol = checker.nodes().newSymbol<Derived>(name.text, name.span, &scope, arguments...);
         symbol.syntax = &syntax;
         // Under `%option ignore_unused` a symbol counts as used, which spares it the warning.
@@ -216,6 +233,11 @@ private:
 };
 
 }  // namespace
+
+void requirePlainName(Checker& checker, const ast::Identifier& name) {
+    if (name.text.find("::") != std::string_view::npos)
+        checker.report().error(name.span, "'::' joins an enum's name to a member's, and cannot be part of this name");
+}
 
 void declareMembers(Checker& checker, Scope& scope) {
     // A sub's first members are its parameters, which resolving it declares.

@@ -11,4 +11,7 @@ class Checker;
 // Fills the scope's members, unless that has been done, and reports names that are declared twice.
 void declareMembers(Checker& checker, Scope& scope);
 
+// Reports a declared name that has the `::` of an enum's member in it.
+void requirePlainName(Checker& checker, const ast::Identifier& name);
+
 }  // namespace poly8::sema

@@ -84,12 +84,19 @@ private:
         // Declaring a routine of the ROM that takes a float needs no float code.
         if (sub.form != Sub::Form::External) requireFloats(checker, element, type.span);
 
-        // In a plain signature, `ubyte[] values` is Prog8's way to write a pointer.
+        if (type.dimensions.size() > 1)
+            return checker.failType(type.span, "only a variable can have two dimensions; pass a pointer to the array");
+
+        // In a plain signature, `ubyte[] values` is Prog8's way to write a pointer, which only bytes have.
+        if (isParameter && !type.dimensions.empty() && element != checker.types.ubyte())
+            return checker.failType(type.span, "only a ubyte array can be a plain parameter; write ^^" +
+                                                   name(*element) + ", or T[] in a generic sub");
         return type.dimensions.empty() ? element : checker.types.pointerTo(element);
     }
 
     // A parameter is a variable of the sub, and is resolved from the start.
     void addParameter(const ast::Parameter& parameter) {
+        requirePlainName(checker, parameter.name);
         auto& variable = checker.nodes().newSymbol<Variable>(parameter.name.text, parameter.name.span, &sub);
         variable.role = Variable::Role::Parameter;
         variable.syntax = &written;

@@ -267,10 +267,10 @@ private:
         if (hasOffset && (pointer->type->is(TypeKind::Pointer) || !outgrowsAddress))
             return offsetPointer(pointer->type, leftIsPointer ? right : left);
 
-        // A reader could take `p - q` to count either elements or bytes, so it is allowed only where the two are the
-        // same. `p + q` falls under the same rule: between pointers to bytes, or untyped ones, it adds the addresses,
-        // as it would if they were held in integers.
-        if (isAdditive(op) && areBothPointers && (hasWideElements(*left) || hasWideElements(*right)))
+        // A reader could take `p - q` or `n - p` to count either elements or bytes, so it is allowed only where the two
+        // are the same. `p + q` falls under the same rule: between pointers to bytes, or untyped ones, it adds the
+        // addresses, as it would if they were held in integers.
+        if (isAdditive(op) && right->type->isAnyPointer() && (hasWideElements(*left) || hasWideElements(*right)))
             return refuse("; cast them to 'pointer' to work in bytes");
 
         // Both are pointers or integers by now, so toInteger cannot fail, and needs no wording for a message.

@@ -11,6 +11,8 @@
 //   into its address.
 #include "frontend/sema/expressions/expressions.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "frontend/program/numbers.hpp"
@@ -37,12 +39,19 @@ bool isWrittenWide(std::string_view spelling) {
 }
 
 // A number has the smallest type that holds it, and is unsigned if it can be.
-const Expression* checkInteger(Checker& checker, const ast::Expression& literal) {
+const Expression* checkInteger(Checker& checker, const ast::Expression& literal, const Type* wanted) {
     const Types& types = checker.types;
     const bool isBitPattern = literal.text.starts_with('$') || literal.text.starts_with('%');
-    // A bit pattern may use all 32 bits, but a decimal number means its value.
-    if (!isBitPattern && literal.integer > INT32_MAX)
-        return checker.fail(literal.span, checker.report().excerpt(literal.span) + " is too large for a long");
+
+    // A decimal number that needs all 32 bits gives its value to a float, and its bits to a long, as in
+    // `hash = 2166136261`. Inside a calculation it would be negative without looking so.
+    if (!isBitPattern && literal.integer > INT32_MAX && wanted != types.longInteger()) {
+        if (wanted == types.real())
+            return checker.nodes().real(static_cast<double>(literal.integer), literal.span, Literal::Plain);
+        return checker.fail(literal.span, fmt::format("'{}' is too large for a long; write ${:08x} for the negative "
+                                                      "long with these bits, or {}.0 for a float",
+                                                      literal.text, literal.integer, literal.text));
+    }
 
     // `wrap` reads the 32 bits as a long, and `literal` gives the smallest type for that value. But `$ffffffff` is the
     // long -1, and must not shrink to the byte -1.
@@ -63,6 +72,10 @@ const Expression* checkInteger(Checker& checker, const ast::Expression& literal)
 const Expression* checkCast(Checker& checker, const ast::Expression& written) {
     const Type* type = scalarType(checker, *written.types[0], "the type of a cast");
     const Expression* operand = checkValue(checker, *written.operands[0], type->is(TypeKind::Pointer) ? type : nullptr);
+
+    // A split array that is cast to an integer says which bytes are meant, as `&<words` does.
+    if (operand->type->isSplit && type->isInteger())
+        operand = addressOfPlace(checker, operand, Operator::LsbAddress, operand->span);
     return cast(checker, operand, type, written.span);
 }
 
@@ -172,7 +185,7 @@ const Expression* checkByKind(Checker& checker, const ast::Expression& written, 
     switch (written.kind) {
         case Error: return checker.nodes().poison(span);
 
-        case Integer: return checkInteger(checker, written);
+        case Integer: return checkInteger(checker, written, wanted);
         case Float: return checker.nodes().real(written.real, span, Literal::Plain);
         case Boolean: return checker.nodes().boolean(written.integer != 0, span);
         case Character:
@@ -188,7 +201,7 @@ const Expression* checkByKind(Checker& checker, const ast::Expression& written, 
         case Index: return checkIndex(checker, written);
         case Memory: return memoryAt(checker, checkValue(checker, *written.operands[0]), checker.types.ubyte(), span);
 
-        case Prefix: return checkPrefix(checker, written);
+        case Prefix: return checkPrefix(checker, written, wanted);
         case Binary:
             // `[0] * 8` is parsed as a product.
             return isArrayLiteral(written) ? checkArrayLiteral(checker, written, wanted)
@@ -227,7 +240,8 @@ const Expression* checkArgument(Checker& checker, const ast::Expression& written
         return checker.fail(written.span, "a string is needed here, not a character; write it in double quotes");
 
     // Programs keep addresses in integers too. Where nothing is wanted, a sub's name can mean nothing but its address.
-    const bool mayWantAddress = wanted == nullptr || wanted->isAnyPointer() || wanted == checker.types.addressInteger();
+    const bool mayWantAddress = wanted == nullptr || wanted->isAnyPointer() ||
+                                wanted == checker.types.addressInteger() || wanted == checker.types.longInteger();
     if (mayWantAddress && checker.names().namesCode(written))
         return checker.nodes().symbolAddress(checker.names().findSymbol(pathOf(written)), written.span);
     return checkValue(checker, written, wanted);
@@ -238,12 +252,15 @@ const Expression* checkConverted(Checker& checker, const ast::Expression& writte
 }
 
 const Expression* checkCondition(Checker& checker, const ast::Expression& written) {
-    const Expression* value = checkValue(checker, written);
+    return toCondition(checker, checkValue(checker, written));
+}
+
+const Expression* toCondition(Checker& checker, const Expression* value) {
     if (value->isError() || value->type->is(TypeKind::Bool)) return value;
 
     const bool isComparable = value->type->isNumber() || value->type->isAnyPointer();
-    return checker.fail(written.span, "a condition must be a bool, not " + name(*value->type) +
-                                          (isComparable ? "; compare it, as in '!= 0'" : ""));
+    return checker.fail(value->span, "a condition must be a bool, not " + name(*value->type) +
+                                         (isComparable ? "; compare it, as in '!= 0'" : ""));
 }
 
 }  // namespace poly8::sema

@@ -26,5 +26,6 @@ const Expression* checkConverted(Checker& checker, const ast::Expression& writte
 
 // A condition must be a bool. `if count` is an error, and is written `if count != 0`.
 const Expression* checkCondition(Checker& checker, const ast::Expression& written);
+const Expression* toCondition(Checker& checker, const Expression* value);
 
 }  // namespace poly8::sema

@@ -86,9 +86,18 @@ const Expression* invert(Checker& checker, const Expression* written, Span span)
     return foldedInteger(checker, wrap(~operand->integer, *type), *operand, *operand, span);
 }
 
+// `not` takes a bool. As in Prog8 an integer constant will do too, for the sake of `if not DEBUG`.
+const Expression* checkNot(Checker& checker, const ast::Expression& written, Span span) {
+    const Expression* operand = checkValue(checker, written);
+    if (operand->isConstant() && operand->type->isInteger())
+        return checker.nodes().boolean(operand->integer == 0, span);
+
+    operand = toCondition(checker, operand);
+    return operand->isError() ? checker.nodes().poison(span) : checker.nodes().logicalNot(operand, span);
+}
+
 const Expression* applyPrefix(Checker& checker, Operator op, const Expression* operand, Span span) {
     if (operand->isError()) return checker.nodes().poison(span);
-    if (op == Operator::Not) return checker.nodes().logicalNot(operand, span);
     if (op == Operator::Negate) return negate(checker, operand, span);
     if (op == Operator::Invert) return invert(checker, operand, span);
 
@@ -170,18 +179,18 @@ const Expression* checkShift(Checker& checker, const ast::Expression& written) {
 
 }  // namespace
 
-const Expression* checkPrefix(Checker& checker, const ast::Expression& written) {
+const Expression* checkPrefix(Checker& checker, const ast::Expression& written, const Type* wanted) {
     const Operator op = written.op;
     const Span span = written.span;
     if (isAddressOperator(op)) return checkAddressOf(checker, written);
 
     // -2147483648 is a long, although 2147483648 alone is too large for one.
     const ast::Expression& inner = *written.operands[0];
-    if (op == Operator::Negate && inner.kind == ast::ExpressionKind::Integer && -inner.integer == INT32_MIN)
-        return checker.nodes().literal(INT32_MIN, span);
+    const bool isNegativeNumber = op == Operator::Negate && inner.kind == ast::ExpressionKind::Integer;
+    if (isNegativeNumber && -inner.integer == INT32_MIN) return checker.nodes().literal(INT32_MIN, span);
+    if (op == Operator::Not) return checkNot(checker, inner, span);
 
-    // The operand of `not` is a bool, and so never open.
-    const Expression* operand = op == Operator::Not ? checkCondition(checker, inner) : checkOpenValue(checker, inner);
+    const Expression* operand = checkOpenValue(checker, inner, isNegativeNumber ? wanted : nullptr);
     const auto combine = [&checker, op, span](const Expressions& finalized) {
         return applyPrefix(checker, op, finalized[0], span);
     };

@@ -7,7 +7,7 @@ namespace poly8::sema {
 
 class Checker;
 
-const Expression* checkPrefix(Checker& checker, const ast::Expression& written);
+const Expression* checkPrefix(Checker& checker, const ast::Expression& written, const Type* wanted);
 const Expression* checkBinary(Checker& checker, const ast::Expression& written);
 
 }  // namespace poly8::sema

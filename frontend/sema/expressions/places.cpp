@@ -71,9 +71,12 @@ const Expression* refuseBuiltinAsValue(Checker& checker, PathView path, Span spa
 }
 
 // `&handler`, `&label` and `&block`.
-const Expression* addressOfCode(Checker& checker, Symbol& symbol, Span span) {
-    if (hasCodeAddress(symbol)) return checker.nodes().symbolAddress(&symbol, span);
-    return checker.fail(span, inQuotes(symbol.name) + " is " + describe(symbol) + ", which has no address");
+const Expression* addressOfCode(Checker& checker, Symbol& symbol, Operator op, Span span) {
+    const std::string subject = inQuotes(symbol.name) + " is " + describe(symbol);
+    if (!hasCodeAddress(symbol)) return checker.fail(span, subject + ", which has no address");
+    if (op == Operator::TypedAddress) return checker.fail(span, subject + ", whose address has no type; write '&'");
+    if (op == Operator::MsbAddress) return checker.fail(span, "'&>' needs a split word array");
+    return checker.nodes().symbolAddress(&symbol, span);
 }
 
 // What `&&place` points to. For an array that is its first element, and for a split one the first low byte.
@@ -198,7 +201,7 @@ const Expression* checkAddressOf(Checker& checker, const ast::Expression& writte
 
     // With parts left over, as in `&enemy.health`, the name is a field, and so a place.
     if (found.partsUsed == path.size() && !found.symbol->is(SymbolKind::Variable))
-        return addressOfCode(checker, *found.symbol, written.span);
+        return addressOfCode(checker, *found.symbol, written.op, written.span);
     return addressOfPlace(checker, valueOfName(checker, found, path, operand.span), written.op, written.span);
 }
 

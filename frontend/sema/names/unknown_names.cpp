@@ -71,6 +71,8 @@ void reportUnknownName(Checker& checker, PathView path) {
     const ast::Identifier& name = path[0];
     std::string hint = path.size() > 1 ? hintForMissingBlock(name.text) : "";
     if (hint.empty()) hint = hintForMisspelling(checker, path);
+    if (std::ranges::any_of(name.text, [](char byte) { return (byte & 0x80) != 0; }))
+        hint = " (an accented letter that is saved as one character differs from the same letter saved as two)" + hint;
     checker.report().error(name.span, "unknown name " + inQuotes(name.text) + hint);
 }
 

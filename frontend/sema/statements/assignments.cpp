@@ -60,7 +60,12 @@ const Statement* checkCompoundAssignment(Checker& checker, const ast::Assignment
 
     // The count of a shift does not take the target's type.
     const Type* expected = isShift(written.op) ? nullptr : type;
-    const Expression* operand = finalize(checker, checkOpenValue(checker, *written.values[0]), {expected});
+
+    // Where the sign plays no part, a number may stand for a long's bits, as in `crc ^= 3988292384`.
+    const ast::Expression& value = *written.values[0];
+    const bool givesBits = value.kind == ast::ExpressionKind::Integer && !isDivision(written.op);
+    const Expression* operand =
+        finalize(checker, checkOpenValue(checker, value, givesBits ? expected : nullptr), {expected});
 
     // With `const uword STEP = 2`, `small + STEP` is a uword, which could not go back into a ubyte. So a constant that
     // fits takes the target's type.
@@ -173,6 +178,11 @@ void checkPlainAssignment(Checker& checker, const ast::Assignment& written, cons
     if (written.targets.size() > 1 && values.size() == 1 && !isOneCall(values)) {
         checker.report().error(written.span, counted(written.targets.size(), "target") +
                                                  " cannot take 1 value; 'a = b = value' shares one");
+        return;
+    }
+
+    if (written.targets.size() == 1 && written.targets[0]->kind == ast::ExpressionKind::Void) {
+        checker.report().error(written.span, "'void' cannot be assigned to; 'void f()' drops a call's result");
         return;
     }
 

@@ -200,13 +200,13 @@ private:
         auto& made = add<When>(written);
         made.value = checkWhenValue(*written.value);
 
+        if (written.choices.empty()) error(written.value->span, "this 'when' has no choices");
+
         std::set<int64_t> taken;
-        bool hasElse = false;
         for (const ast::When::Choice& each : written.choices) {
-            // The `else` is the choice without values, and may stand anywhere among the others.
+            // The `else` is the choice without values.
             if (each.values.empty()) {
-                if (hasElse) error(each.span, "this 'when' has an 'else' already");
-                hasElse = true;
+                if (&each != &written.choices.back()) error(each.span, "the 'else' must be the last choice");
                 made.otherwise = checkStatements(checker, each.body);
                 continue;
             }

@@ -1,0 +1,7 @@
+main {
+    ubyte café
+
+    sub start() {
+        café++      ; error: saved as two
+    }
+}

@@ -1,0 +1,6 @@
+game::world {       ; error: cannot be part of this name
+}
+
+main {
+    sub start() { }
+}

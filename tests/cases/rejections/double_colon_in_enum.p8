@@ -1,0 +1,5 @@
+main {
+    enum Kind::Of { BAT }      ; error: cannot be part of this name
+
+    sub start() { }
+}

@@ -1,0 +1,5 @@
+main {
+    enum Kind { BAT::WING }      ; error: cannot be part of this name
+
+    sub start() { }
+}

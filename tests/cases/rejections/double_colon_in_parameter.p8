@@ -1,0 +1,5 @@
+main {
+    sub hit(ubyte Kind::which) { }      ; error: cannot be part of this name
+
+    sub start() { }
+}

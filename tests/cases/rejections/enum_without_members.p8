@@ -1,0 +1,5 @@
+main {
+    enum Kind { }       ; error: at least one member
+
+    sub start() { }
+}

@@ -1,0 +1,7 @@
+sounds {
+    %option amiga_chipram       ; error: amiga_chipram
+}
+
+main {
+    sub start() { }
+}

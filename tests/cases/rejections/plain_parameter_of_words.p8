@@ -1,0 +1,5 @@
+main {
+    sub total(uword[] scores) { }       ; error: write ^^uword
+
+    sub start() { }
+}

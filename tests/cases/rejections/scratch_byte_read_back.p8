@@ -1,0 +1,8 @@
+; targets: c64
+main {
+    &ubyte lives = $02      ; error: P8ZP_SCRATCH_B1
+
+    sub start() {
+        lives--
+    }
+}

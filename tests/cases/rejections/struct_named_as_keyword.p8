@@ -1,0 +1,7 @@
+main {
+    struct step {       ; error: keyword
+        ubyte height
+    }
+
+    sub start() { }
+}

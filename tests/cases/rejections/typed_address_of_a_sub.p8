@@ -1,0 +1,5 @@
+main {
+    sub start() {
+        pointer @shared entry = &&start     ; error: whose address has no type
+    }
+}

@@ -1,0 +1,9 @@
+main {
+    sub next() -> ubyte {
+        return cx16.r0L
+    }
+
+    sub start() {
+        void = next()       ; error: 'void f()' drops
+    }
+}
