@@ -5,7 +5,7 @@
 // for the whole type. Refutations only accumulate, so the rounds come to an end.
 //
 // A needless refutation only makes accesses slower. A missed one makes the CPU trap, so each check errs towards odd.
-// Three things are assumed, as docs/differences.md says:
+// Three things are assumed, as docs/language.md says:
 //
 //   - A write stays inside the variable, the block or the field whose address it is made from.
 //   - Two structs of one type do not overlap in part.

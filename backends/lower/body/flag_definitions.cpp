@@ -1,7 +1,7 @@
 // Notes which status flags each statement defines, and where the program reads one.
 //
 // Prog8 programs branch on the flags that an earlier statement left: `total += price` and then `if_cs`. The rules are
-// those of the 6502 code that Prog8 would generate, and docs/differences.md has their table. Almost no definition is
+// those of the 6502 code that Prog8 would generate, and docs/language.md has their table. Almost no definition is
 // ever read, so none emits code: it only records the values from which its flags could be computed. A read emits a
 // placeholder, which flags/resolve_flags.cpp replaces once all the definitions are known.
 //

@@ -18,7 +18,7 @@
 // isa::Resources is a bit set of the 6502's registers and flags.
 //
 // Only the previous statement's values, and the flags defined in the current basic block, are passed.
-// docs/differences.md promises assembly no more.
+// docs/assembly.md promises assembly no more.
 #include <algorithm>
 
 #include "backends/lower/abi/registers.hpp"
