@@ -5,6 +5,8 @@
 lineclip {
     private word left, top, right, bottom
 
+    private uword @scratch width, height    ; of the whole line
+
     private const ubyte LEFT = 1
     private const ubyte RIGHT = 2
     private const ubyte ABOVE = 4
@@ -20,16 +22,24 @@ lineclip {
 
     ; Whether a point is in the rectangle.
     sub inside(word x, word y) -> bool {
-        return sides(x, y) == 0
+        return x >= left and x <= right and y >= top and y <= bottom
     }
 
     ; Whether any of a line is in the rectangle, and the ends of that part; all 0 if there is none.
+    ; An end that moves is rounded towards where it was.
     sub clip(word x1, word y1, word x2, word y2) -> bool, word, word, word, word {
-        if sides(x1, y1) & sides(x2, y2) == 0 {
-            word from_x, from_y = enter(x1, y1, x2, y2)
-            word to_x, to_y = enter(x2, y2, x1, y1)
-            if inside(from_x, from_y) and inside(to_x, to_y)
-                return true, from_x, from_y, to_x, to_y
+        ubyte first = sides(x1, y1)
+        ubyte second = sides(x2, y2)
+        if first & second == 0 {
+            if first | second == 0
+                return true, x1, y1, x2, y2
+            width = span(x1, x2)
+            height = span(y1, y2)
+            ubyte behind = (if x1 < x2 then LEFT else RIGHT) | (if y1 < y2 then ABOVE else BELOW)
+            x1, y1, first = enter(x1, y1, first, behind)
+            x2, y2, second = enter(x2, y2, second, ~behind)
+            if first | second == 0
+                return true, x1, y1, x2, y2
         }
         return false, 0, 0, 0, 0
     }
@@ -47,27 +57,42 @@ lineclip {
         return found
     }
 
-    ; Where a line that starts at x1, y1 enters the rectangle; a point outside if it does not.
-    private sub enter(word x1, word y1, word x2, word y2) -> word, word {
-        word x = clamp(x1, left, right)
-        word y = if x == x1 then y1 else along(x, x1, x2, y1, y2)
-        word edge = clamp(y, top, bottom)
-        if edge == y or edge < min(y1, y2) or edge > max(y1, y2)
-            return x, y
-        return along(edge, y1, y2, x1, x2), edge
+    ; Moves an end of the line forwards onto the edges that it is short of, and tells on which sides it is then.
+    ; `behind` has the two sides that it moves away from. Rounding can leave it just outside, so it has a second try.
+    private sub enter(word x, word y, ubyte outside, ubyte behind) -> word, word, ubyte {
+        repeat 2 {
+            if outside & behind & (LEFT | RIGHT) != 0 {
+                word column = if behind & LEFT != 0 then left else right
+                y = advance(y, span(x, column), height, width, behind & ABOVE)
+                x = column
+                outside = sides(x, y)
+            }
+            if outside & behind & (ABOVE | BELOW) != 0 {
+                word row = if behind & ABOVE != 0 then top else bottom
+                x = advance(x, span(y, row), width, height, behind & LEFT)
+                y = row
+                outside = sides(x, y)
+            }
+        }
+        return x, y, outside
     }
 
-    ; The value that is as far from `start` to `end` as `at` is from `first` to `last`, to the nearest integer.
-    private sub along(word at, word first, word last, word start, word end) -> word {
-        uword part = span(at, first)
-        uword whole = span(last, first)
-        uword total = span(end, start)
-        if whole >= 32768 {         ; keeps the product within a long
-            part >>= 1
-            whole >>= 1
+    ; `start`, moved up or down by distance * numerator / denominator.
+    private sub advance(word start, uword distance, uword numerator, uword denominator, ubyte upwards) -> word {
+        long product = math.mul32(distance, numerator)
+        uword remainder = msw(product)
+        uword quotient = lsw(product)
+        repeat 16 {
+            quotient <<= 1
+            rol(remainder)
+            if_cs  goto subtract
+            if remainder >= denominator {
+subtract:
+                remainder -= denominator
+                quotient |= 1
+            }
         }
-        word offset = (math.mul32(part, total) + (whole >> 1)) / whole as word
-        return if end >= start then start + offset else start - offset
+        return if upwards != 0 then start + (quotient as word) else start - (quotient as word)
     }
 
     private sub span(word one, word other) -> uword {

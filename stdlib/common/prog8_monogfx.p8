@@ -1,7 +1,7 @@
 ; The shapes of `monogfx`. A machine's module adds the screen and the pen.
 %option ignore_unused
 %import buffers
-%import prog8_fill_memory
+%import prog8_flood
 %import prog8_shapes
 
 monogfx {
@@ -21,15 +21,16 @@ monogfx {
         return (draw as ubyte) as Ink
     }
 
-    ; Chooses what drawing does: set pixels, set every other one, or invert them. Erasing always clears them all.
+    ; Chooses what drawing does: set pixels, set and clear them in turn like a chess board, or invert them. Erasing
+    ; clears them. On the X16 a stippled line that is vertical, or horizontal and at most 8 long, changes only every
+    ; other pixel.
     sub drawmode(ubyte dm) {
         mode = dm
     }
 
     ; Whether a pixel is set.
     sub pget(uword xx, uword yy) -> bool {
-        prog8_shapes.place(0 as Ink, xx, yy)
-        return prog8_shapes.sample(0 as Ink) != 0
+        return is_set(xx, yy)
     }
 
     ; Sets or clears a pixel.
@@ -59,7 +60,7 @@ monogfx {
 
     ; Fills a rectangle.
     sub fillrect(uword xx, uword yy, uword rwidth, uword rheight, bool draw) {
-        prog8_shapes.fillrect(ink_of(draw), xx, yy, rwidth, rheight, false)
+        prog8_shapes.fillrect(ink_of(draw), xx, yy, rwidth, rheight)
     }
 
     ; Draws the outline of a circle.
@@ -92,18 +93,17 @@ monogfx {
         prog8_shapes.disc(ink_of(draw), xcenter, ycenter, radius, true)
     }
 
-    ; Draws text that is given as numbers of characters in the set, such as screen codes.
+    ; Draws text that is given as numbers of characters in the set, such as screen codes. It is never stippled.
     sub text(uword xx, uword yy, bool draw, str sctextptr) {
         while @(sctextptr) != 0 {
-            for row in 0 to 7
-                prog8_shapes.glyph_row(ink_of(draw), xx, yy + row, glyph_row(@(sctextptr), row))
+            draw_glyph(xx, yy, draw, @(sctextptr))
             xx += 8
             sctextptr++
         }
     }
 
-    private sub flood(uword x, uword y, bool draw) {
-        prog8_shapes.flood(ink_of(draw), x, y, draw and mode == MODE_STIPPLE)
+    case prog8_flood.color_at(Ink ink, uword x, uword y) -> ubyte {
+        return is_set(x, y) as ubyte
     }
 
     case prog8_shapes.columns(Ink ink) -> uword {

@@ -1,27 +1,23 @@
-; Lines, rectangles, circles, flood fill and glyphs, for every kind of bitmap.
+; Lines, rectangles and circles, for every kind of bitmap. They have the same pixels as Prog8's.
 ;
-; A bitmap declares a type for its colors, its ink, and gives that the cases below. They move a pen, which costs less
-; than finding each pixel's address anew. No shape marks a pixel twice, so all of them work with an ink that inverts.
+; A bitmap declares a type for its colors, its ink, and gives that the cases below. Slanted lines move a pen, which
+; costs less than finding each pixel's address anew.
 %option ignore_unused
 
 prog8_shapes {
-    overload place(T ink, uword x, uword y) generic(T)
-    overload step_right(T ink) generic(T)
-    overload step_down(T ink) generic(T)
-    overload step_left(T ink) generic(T)
-    ; Colors the pixel under the pen.
-    overload mark(T ink) generic(T)
-    ; Colors at least one pixel, from the pen to the right. The pen is lost.
-    overload mark_run(T ink, uword length) generic(T)
-    ; The color under the pen.
-    overload sample(T ink) -> ubyte generic(T)
     overload columns(T ink) -> uword generic(T)
     overload rows(T ink) -> uword generic(T)
 
-    sub dot(T ink, uword x, uword y) generic(T) {
-        place(ink, x, y)
-        mark(ink)
-    }
+    overload dot(T ink, uword x, uword y) generic(T)
+    ; Lines to the right and downwards. The length may be 0.
+    overload horizontal(T ink, uword x, uword y, uword length) generic(T)
+    overload vertical(T ink, uword x, uword y, uword length) generic(T)
+
+    overload place(T ink, uword x, uword y) generic(T)
+    overload step_down(T ink) generic(T)
+    overload step_across(T ink, bool leftwards) generic(T)
+    ; Colors the pixel under the pen.
+    overload mark(T ink) generic(T)
 
     ; Coordinates left of or above the screen are large numbers.
     sub safe_dot(T ink, uword x, uword y) generic(T) {
@@ -29,31 +25,16 @@ prog8_shapes {
             dot(ink, x, y)
     }
 
-    sub horizontal(T ink, uword x, uword y, uword length) generic(T) {
-        if length != 0 {
-            place(ink, x, y)
-            mark_run(ink, length)
-        }
-    }
-
-    sub vertical(T ink, uword x, uword y, uword length) generic(T) {
-        place(ink, x, y)
-        repeat length {
-            mark(ink)
-            step_down(ink)
-        }
-    }
-
     ; The part of a run that lies from 0 to limit - 1. The start is signed.
     private sub clip(uword start, uword length, uword limit) -> uword, uword {
         if msb(start) >= 128 {
             if length <= ~start
-                return 0, 0
+                return start, 0
             length += start
             start = 0
         }
         if start >= limit
-            return 0, 0
+            return start, 0
         return start, min(length, limit - start)
     }
 
@@ -71,214 +52,162 @@ prog8_shapes {
         }
     }
 
-    sub rect(T ink, uword x, uword y, uword width, uword height, bool safe) generic(T) {
-        if width == 0 or height == 0
-            return
-        row(ink, x, y, width, safe)
-        if height == 1
-            return
-        row(ink, x, y + height - 1, width, safe)
-        column(ink, x, y + 1, height - 2, safe)
-        if width != 1
-            column(ink, x + width - 1, y + 1, height - 2, safe)
-    }
-
-    sub fillrect(T ink, uword x, uword y, uword width, uword height, bool safe) generic(T) {
-        repeat height {
-            row(ink, x, y, width, safe)
-            y++
-        }
-    }
-
-    private sub row(T ink, uword x, uword y, uword length, bool safe) generic(T) {
+    private inline sub row(T ink, uword x, uword y, uword length, bool safe) generic(T) {
         if safe
             safe_horizontal(ink, x, y, length)
         else
             horizontal(ink, x, y, length)
     }
 
-    private sub column(T ink, uword x, uword y, uword length, bool safe) generic(T) {
+    private inline sub column(T ink, uword x, uword y, uword length, bool safe) generic(T) {
         if safe
             safe_vertical(ink, x, y, length)
         else
             vertical(ink, x, y, length)
     }
 
-    ; Bresenham's line, always drawn downwards so that both directions give the same pixels.
+    sub rect(T ink, uword x, uword y, uword width, uword height, bool safe) generic(T) {
+        if width == 0 or height == 0
+            return
+        row(ink, x, y, width, safe)
+        height--
+        if height == 0
+            return
+        row(ink, x, y + height, width, safe)
+        y++
+        height--
+        column(ink, x, y, height, safe)
+        width--
+        if width != 0
+            column(ink, x + width, y, height, safe)
+    }
+
+    sub fillrect(T ink, uword x, uword y, uword width, uword height) generic(T) {
+        repeat height {
+            horizontal(ink, x, y, width)
+            y++
+        }
+    }
+
+    sub safe_fillrect(T ink, uword x, uword y, uword width, uword height) generic(T) {
+        x, width = clip(x, width, columns(ink))
+        if width != 0 {
+            y, height = clip(y, height, rows(ink))
+            fillrect(ink, x, y, width, height)
+        }
+    }
+
+    ; Bresenham's line, always drawn downwards so that both directions give the same pixels. As in Prog8, the first
+    ; step along the shorter side comes after a quarter of a pixel, not a half.
     sub line(T ink, uword x1, uword y1, uword x2, uword y2) generic(T) {
+        const ubyte ACROSS = 1
+        const ubyte DOWN = 128
+
         if y1 > y2 {
             swap(x1, x2)
             swap(y1, y2)
         }
-        uword down = y2 - y1
-        bool rightwards = x2 >= x1
-        uword across = if rightwards then x2 - x1 else x1 - x2
-        dot(ink, x1, y1)
-        uword slack
-        if across >= down {
-            slack = across >> 1
-            repeat across {
-                if rightwards  step_right(ink)  else  step_left(ink)
-                slack -= down
-                if msb(slack) >= 128 {
-                    slack += across
-                    step_down(ink)
-                }
-                mark(ink)
+        uword shorter = y2 - y1
+        uword longer = x2 - x1
+        if longer == 0 {
+            vertical(ink, x1, y1, shorter + 1)
+            return
+        }
+        bool leftwards = msb(longer) >= 128
+        if leftwards
+            longer = x1 - x2
+        if shorter == 0 {
+            horizontal(ink, if leftwards then x2 else x1, y1, longer + 1)
+            return
+        }
+
+        place(ink, x1, y1)
+        ubyte straight = ACROSS
+        if longer < shorter {
+            swap(longer, shorter)
+            straight = DOWN
+        }
+        uword slack = (longer + 1) >> 2
+        repeat longer + 1 {
+            mark(ink)
+            ubyte steps = straight
+            slack -= shorter
+            if msb(slack) >= 128 {
+                slack += longer
+                steps = ACROSS | DOWN
             }
-        } else {
-            slack = down >> 1
-            repeat down {
+            if steps >= DOWN
                 step_down(ink)
-                slack -= across
-                if msb(slack) >= 128 {
-                    slack += down
-                    if rightwards  step_right(ink)  else  step_left(ink)
+            if steps != DOWN
+                step_across(ink, leftwards)
+        }
+    }
+
+    ; The midpoint circle: `far` and `near` are a point's larger and smaller distance from the center. As in Prog8,
+    ; the pixels on the axes and diagonals are marked twice, which shows with an ink that inverts.
+    sub circle(T ink, uword x, uword y, ubyte far, bool safe) generic(T) {
+        if far == 0
+            return
+        safe = safe and not (fits(x, far, columns(ink)) and fits(y, far, rows(ink)))
+        ubyte near = 0
+        word excess = 1 - (far as word)
+        do {
+            mirror(far, near, safe)
+            mirror(near, far, safe)
+            near++
+            if excess >= 0 {
+                far--
+                excess -= (far as word) * 2
+            }
+            excess += (near as word) * 2 + 1
+        } until near > far
+
+        sub mirror(ubyte dx, ubyte dy, bool clips) {
+            uword left = x - dx
+            uword right = x + dx
+            pair(y + dy, clips)
+            pair(y - dy, clips)
+
+            sub pair(uword line, bool checks) {
+                if checks {
+                    safe_dot(ink, left, line)
+                    safe_dot(ink, right, line)
+                } else {
+                    dot(ink, left, line)
+                    dot(ink, right, line)
                 }
-                mark(ink)
             }
         }
     }
 
-    ; The midpoint circle: `far` and `near` are a point's larger and smaller distance from the center.
-    sub circle(T ink, uword x, uword y, ubyte radius, bool safe) generic(T) {
-        ubyte far = radius
-        ubyte near = 0
-        word excess = 1 - (radius as word)
-        while near <= far {
-            mirror(far, near)
-            if near == far
-                break
-            mirror(near, far)
-            near++
-            if excess > 0 {
-                far--
-                excess -= (far as word) * 2
-            }
-            excess += (near as word) * 2 + 1
-        }
-
-        sub mirror(ubyte dx, ubyte dy) {
-            pair(dx, y + dy)
-            if dy != 0
-                pair(dx, y - dy)
-        }
-
-        sub pair(ubyte dx, uword line) {
-            point(x + dx, line)
-            if dx != 0
-                point(x - dx, line)
-        }
-
-        sub point(uword px, uword py) {
-            if safe
-                safe_dot(ink, px, py)
-            else
-                dot(ink, px, py)
-        }
+    ; Whether all places up to `radius` from a signed one lie from 0 to limit - 1.
+    private sub fits(uword center, ubyte radius, uword limit) -> bool {
+        return center - radius < limit and center + radius < limit
     }
 
-    ; The inside of `circle`, and its outline.
-    sub disc(T ink, uword x, uword y, ubyte radius, bool safe) generic(T) {
-        ubyte far = radius
+    ; The inside of `circle`, and its outline. As in Prog8, the middle row is marked twice.
+    sub disc(T ink, uword x, uword y, ubyte far, bool safe) generic(T) {
+        if far == 0
+            return
         ubyte near = 0
-        word excess = 1 - (radius as word)
-        while near <= far {
-            chords(far, near)
-            if near == far
-                break
-            if excess > 0 {
-                chords(near, far)
+        word excess = 1 - (far as word)
+        do {
+            chords(far, near, safe)
+            if excess >= 0 {
+                if near != far
+                    chords(near, far, safe)
                 far--
                 excess -= (far as word) * 2
             }
             near++
             excess += (near as word) * 2 + 1
-        }
+        } until near > far
 
-        sub chords(ubyte dx, ubyte dy) {
+        sub chords(ubyte dx, ubyte dy, bool clips) {
+            uword left = x - dx
             uword length = (dx as uword) * 2 + 1
-            row(ink, x - dx, y + dy, length, safe)
-            if dy != 0
-                row(ink, x - dx, y - dy, length, safe)
-        }
-    }
-
-    ; Marks the pixels of one row of a character whose bits are set.
-    sub glyph_row(T ink, uword x, uword y, ubyte bits) generic(T) {
-        place(ink, x, y)
-        while bits != 0 {
-            if bits >= 128
-                mark(ink)
-            step_right(ink)
-            bits <<= 1
-        }
-    }
-
-    ; Colors the area around a pixel that has that pixel's color. The starts of runs that are still to do wait in
-    ; a queue of 2,047, so only the front of the spreading color needs room. What does not fit is left out.
-    ; A `stippled` ink marks only pixels whose x + y is odd, so only those can tell that a run is still to do.
-    sub flood(T ink, uword x, uword y, bool stippled) generic(T) {
-        if x >= columns(ink) or y >= rows(ink)
-            return
-        ubyte old = color_at(x, y)
-        if old == (ink as ubyte)
-            return
-        uword left, right
-        uword oldest, vacant                ; places in prog8_fill_memory
-        remember(x, y)
-        while oldest != vacant {
-            left, y = prog8_fill_memory.fetch(oldest)
-            oldest = after(oldest)
-            if color_at(left, y) != old
-                continue
-            right = left
-            do {
-                right++
-                step_right(ink)
-            } until right == columns(ink) or sample(ink) != old
-            place(ink, left, y)
-            while left != 0 {
-                step_left(ink)
-                if sample(ink) != old
-                    break
-                left--
-            }
-            horizontal(ink, left, y, right - left)
-            scan(y - 1)
-            scan(y + 1)
-        }
-
-        sub color_at(uword px, uword py) -> ubyte {
-            place(ink, px, py)
-            return sample(ink)
-        }
-
-        sub remember(uword px, uword py) {
-            if after(vacant) == oldest
-                return
-            prog8_fill_memory.store(vacant, px, py)
-            vacant = after(vacant)
-        }
-
-        sub after(uword at) -> uword {
-            return (at + 4) % prog8_fill_memory.SIZE
-        }
-
-        sub scan(uword line) {
-            if line >= rows(ink)
-                return
-            bool in_run = false
-            place(ink, left, line)
-            for px in left to right - 1 {
-                if sample(ink) != old {
-                    in_run = false
-                } else if not in_run and (not stippled or lsb(px ^ line) & 1 != 0) {
-                    remember(px, line)
-                    in_run = true
-                }
-                step_right(ink)
-            }
+            row(ink, left, y + dy, length, clips)
+            row(ink, left, y - dy, length, clips)
         }
     }
 }

@@ -1,7 +1,8 @@
 ; A bitmap of 640 by 480 pixels in 4 colors.
 %option ignore_unused
 %import buffers
-%import prog8_fill_memory
+%import prog8_flood
+%import prog8_packed
 %import prog8_shapes
 
 gfx_hires {
@@ -27,18 +28,24 @@ gfx_hires {
         position(0, 0)
         repeat 2
             prog8_vera.fill(four_pixels[color & 3], HEIGHT / 2 * STRIDE)
+        position(0, 0)
     }
 
     ; The color of a pixel.
     sub pget(uword xx, uword yy) -> ubyte {
-        prog8_shapes.place(0 as Ink, xx, yy)
-        return prog8_shapes.sample(0 as Ink)
+        prog8_packed.aim(0 as Ink, xx << 1, yy)
+        ubyte bits = cx16.VERA_DATA0
+        if lsb(xx) & 2 == 0
+            bits >>= 4
+        if lsb(xx) & 1 == 0
+            bits >>= 2
+        return bits & 3
     }
 
     ; Chooses the group of four pixels at which next_pixel and its kin go on.
     sub position(uword xx, uword yy) {
-        prog8_shapes.place(0 as Ink, xx, yy)
-        cx16.VERA_ADDR_H |= prog8_vera.STEP_1
+        prog8_packed.aim(0 as Ink, xx << 1, yy)
+        prog8_vera.start_steps(prog8_vera.STEP_1)
     }
 
     ; Like position, and points VERA's port 1 there too if `also_port_1`.
@@ -58,16 +65,9 @@ gfx_hires {
         prog8_vera.send(pixels, amount)
     }
 
-    ; Gives each of the next eight pixels one of two colors, by the bits from the highest down.
+    ; Gives each of the next eight bytes, of four pixels, one of two values, by the bits from the highest down.
     asmsub set_8_pixels_from_bits(ubyte bits @R0, ubyte oncolor @A, ubyte offcolor @Y) clobbers(X) {
-        repeat 2 {
-            ubyte group = 0
-            repeat 4 {
-                group = group << 2 | (if bits >= 128 then oncolor else offcolor) & 3
-                bits <<= 1
-            }
-            cx16.VERA_DATA0 = group
-        }
+        prog8_vera.send_choices(bits, oncolor, offcolor)
     }
 
     ; Colors a pixel.
@@ -97,7 +97,7 @@ gfx_hires {
 
     ; Fills a rectangle.
     sub fillrect(uword xx, uword yy, uword rwidth, uword rheight, ubyte color) {
-        prog8_shapes.fillrect(color as Ink, xx, yy, rwidth, rheight, false)
+        prog8_shapes.fillrect(color as Ink, xx, yy, rwidth, rheight)
     }
 
     ; Draws the outline of a circle.
@@ -132,7 +132,7 @@ gfx_hires {
 
     ; Like fillrect, leaving out what is off the screen.
     sub safe_fillrect(uword xx, uword yy, uword rwidth, uword rheight, ubyte color) {
-        prog8_shapes.fillrect(color as Ink, xx, yy, rwidth, rheight, true)
+        prog8_shapes.safe_fillrect(color as Ink, xx, yy, rwidth, rheight)
     }
 
     ; Like circle, leaving out what is off the screen.
@@ -148,14 +148,24 @@ gfx_hires {
     ; Colors the area of one color around a pixel. Overwrites a RAM bank.
     sub fill(uword x, uword y, ubyte new_color, ubyte stack_rambank) {
         prog8_fill_memory.bank = stack_rambank
-        prog8_shapes.flood(new_color & 3 as Ink, x, y, false)
+        prog8_flood.fill(new_color as Ink, x, y, new_color & 3)
     }
 
     ; Draws text that is given as numbers of characters in the set, such as screen codes.
     sub text(uword xx, uword yy, ubyte color, str sctextptr) {
+        ubyte[16] doubled = [$00, $03, $0c, $0f, $30, $33, $3c, $3f, $c0, $c3, $cc, $cf, $f0, $f3, $fc, $ff]
+        ubyte shift = (lsb(xx) & 3) << 1
         while @(sctextptr) != 0 {
-            for row in 0 to 7
-                prog8_shapes.glyph_row(color as Ink, xx, yy + row, prog8_vera.glyph_row(@(sctextptr), row))
+            prog8_vera.aim_at_glyph(@(sctextptr))
+            prog8_shapes.place(color as Ink, xx, yy)
+            repeat 8 {
+                ubyte bits = cx16.VERA_DATA1
+                prog8_packed.stamp(doubled[bits >> 4], shift)
+                prog8_vera.move(prog8_vera.STEP_1)
+                prog8_packed.stamp(doubled[bits & 15], shift)
+                prog8_vera.move(prog8_vera.STEP_1 | prog8_vera.BACKWARDS)
+                prog8_vera.move(prog8_vera.STEP_160)
+            }
             xx += 8
             sctextptr++
         }
@@ -170,63 +180,83 @@ gfx_hires {
     type Ink = ubyte
     private ubyte @scratch mask
 
-    ; Half of a row's address fits in 16 bits.
-    case prog8_shapes.place(Ink ink, uword x, uword y) {
-        ubyte[4] masks = [$c0, $30, $0c, $03]
-        uword half = y * (STRIDE / 2) + (x >> 3)
-        prog8_vera.aim(msb(half) >> 7, half << 1 | lsb(x) >> 2 & 1)
-        mask = masks[lsb(x) & 3]
-    }
-
-    case prog8_shapes.step_right(Ink ink) {
-        mask >>= 2
-        if mask == 0 {
-            mask = $c0
-            prog8_vera.next()
-        }
-    }
-
-    case prog8_shapes.step_down(Ink ink) {
-        prog8_vera.forward(STRIDE)
-    }
-
-    case prog8_shapes.step_left(Ink ink) {
-        mask <<= 2
-        if mask == 0 {
-            mask = 3
-            prog8_vera.previous()
-        }
-    }
-
-    case prog8_shapes.mark(Ink ink) {
-        cx16.VERA_DATA0 = cx16.VERA_DATA0 & ~mask | four_pixels[(ink as ubyte) & 3] & mask
-    }
-
-    case prog8_shapes.mark_run(Ink ink, uword length) {
-        do {
-            if mask == $c0 and length >= 4 {
-                cx16.VERA_ADDR_H |= prog8_vera.STEP_1
-                prog8_vera.fill(four_pixels[(ink as ubyte) & 3], length >> 2)
-                cx16.VERA_ADDR_H &= 1
-                length &= 3
-            } else {
-                prog8_shapes.mark(ink)
-                prog8_shapes.step_right(ink)
-                length--
-            }
-        } until length == 0
-    }
-
-    case prog8_shapes.sample(Ink ink) -> ubyte {
-        ubyte bits = cx16.VERA_DATA0 & mask
-        return (bits & $55 != 0 as ubyte) | (if bits & $aa == 0 then 0 else 2)
-    }
-
     case prog8_shapes.columns(Ink ink) -> uword {
         return WIDTH
     }
 
     case prog8_shapes.rows(Ink ink) -> uword {
         return HEIGHT
+    }
+
+    case prog8_packed.aim(Ink ink, uword x, uword y) {
+        prog8_packed.offset = x >> 3
+        prog8_packed.aim_in_row(y, 5)
+    }
+
+    private inline sub dip(Ink ink) {
+        prog8_packed.erased = 255
+        prog8_packed.flipped = four_pixels[(ink as ubyte) & 3]
+    }
+
+    case prog8_shapes.dot(Ink ink, uword x, uword y) {
+        prog8_shapes.place(ink, x, y)
+        prog8_shapes.mark(ink)
+    }
+
+    case prog8_shapes.horizontal(Ink ink, uword x, uword y, uword length) {
+        dip(ink)
+        prog8_packed.horizontal(ink, x << 1, y, length << 1, false)
+    }
+
+    case prog8_shapes.vertical(Ink ink, uword x, uword y, uword length) {
+        prog8_shapes.place(ink, x, y)
+        prog8_packed.vertical(mask, prog8_vera.STEP_160, length)
+    }
+
+    case prog8_shapes.place(Ink ink, uword x, uword y) {
+        ubyte[4] masks = [$c0, $30, $0c, $03]
+        dip(ink)
+        mask = masks[lsb(x) & 3]
+        prog8_packed.aim(ink, x << 1, y)
+    }
+
+    case prog8_shapes.step_down(Ink ink) {
+        prog8_vera.move(prog8_vera.STEP_160)
+    }
+
+    case prog8_shapes.step_across(Ink ink, bool leftwards) {
+        if leftwards {
+            mask <<= 2
+            if mask == 0 {
+                mask = $03
+                prog8_vera.move(prog8_vera.STEP_1 | prog8_vera.BACKWARDS)
+            }
+        } else {
+            mask >>= 2
+            if mask == 0 {
+                mask = $c0
+                prog8_vera.move(prog8_vera.STEP_1)
+            }
+        }
+    }
+
+    case prog8_shapes.mark(Ink ink) {
+        prog8_packed.paint(mask)
+    }
+
+    case prog8_flood.color_at(Ink ink, uword x, uword y) -> ubyte {
+        return pget(x, y)
+    }
+
+    case prog8_flood.run_start(Ink ink, uword x, uword y, ubyte color) -> uword {
+        return (prog8_packed.run_start(ink, x << 1, y, four_pixels[color]) + 1) >> 1
+    }
+
+    case prog8_flood.run_end(Ink ink, uword x, uword y, ubyte color, uword limit) -> uword {
+        return prog8_packed.run_end(ink, x << 1, y, four_pixels[color], limit << 1) >> 1
+    }
+
+    case prog8_flood.cover(Ink ink, uword x, uword y, uword length) {
+        prog8_shapes.horizontal(ink, x, y, length)
     }
 }

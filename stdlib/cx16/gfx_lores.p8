@@ -1,8 +1,8 @@
 ; A bitmap of 320 by 240 pixels in 256 colors, laid out as in screen mode 128.
 %option ignore_unused
 %import buffers
-%import prog8_fill_memory
 %import verafx
+%import prog8_flood
 %import prog8_shapes
 
 gfx_lores {
@@ -13,17 +13,18 @@ gfx_lores {
 
     ; Shows the bitmap, cleared to color 0.
     sub graphics_mode() {
-        prog8_vera.show_bitmap(3, false)
+        cx16.set_screen_mode(128)
         inverts = false
         clear_screen(0)
     }
 
     ; Returns to the text screen.
     sub text_mode() {
-        prog8_vera.show_text()
+        cx16.set_screen_mode(0)
     }
 
-    ; Makes drawing combine its color with the pixel's by exclusive or, so that drawing again undoes it.
+    ; Makes drawing combine its color with the pixel's by exclusive or, so that drawing again undoes it. `text` and
+    ; `fill` take no notice.
     sub drawmode_eor(bool enabled) {
         inverts = enabled
     }
@@ -46,14 +47,13 @@ gfx_lores {
 
     ; The color of a pixel.
     asmsub pget(uword x @AX, ubyte y @Y) -> ubyte @A {
-        aim(x, y)
+        position(x, y)
         return cx16.VERA_DATA0
     }
 
     ; Chooses the pixel at which next_pixel and its kin go on.
     asmsub position(uword x @AX, ubyte y @Y) {
-        aim(x, y)
-        cx16.VERA_ADDR_H |= prog8_vera.STEP_1
+        cx16.VERA_ADDR_H = locate(x, y) | prog8_vera.STEP_1
     }
 
     ; Colors the next pixel.
@@ -68,10 +68,7 @@ gfx_lores {
 
     ; Gives each of the next eight pixels one of two colors, by the bits from the highest down.
     asmsub set_8_pixels_from_bits(ubyte bits @R0, ubyte oncolor @A, ubyte offcolor @Y) clobbers(X) {
-        repeat 8 {
-            cx16.VERA_DATA0 = if bits >= 128 then oncolor else offcolor
-            bits <<= 1
-        }
+        prog8_vera.send_choices(bits, oncolor, offcolor)
     }
 
     ; Draws a line to the right.
@@ -96,7 +93,7 @@ gfx_lores {
 
     ; Fills a rectangle.
     sub fillrect(uword xx, ubyte yy, uword rwidth, ubyte rheight, ubyte color) {
-        prog8_shapes.fillrect(color as Ink, xx, yy, rwidth, rheight, false)
+        prog8_shapes.fillrect(color as Ink, xx, yy, rwidth, rheight)
     }
 
     ; Draws the outline of a circle.
@@ -131,7 +128,7 @@ gfx_lores {
 
     ; Like fillrect, leaving out what is off the screen.
     sub safe_fillrect(uword xx, ubyte yy, uword rwidth, ubyte rheight, ubyte color) {
-        prog8_shapes.fillrect(color as Ink, xx, yy, rwidth, rheight, true)
+        prog8_shapes.safe_fillrect(color as Ink, xx, yy, rwidth, rheight)
     }
 
     ; Like circle, leaving out what is off the screen.
@@ -147,17 +144,17 @@ gfx_lores {
     ; Colors the area of one color around a pixel. Overwrites a RAM bank.
     sub fill(uword x, ubyte y, ubyte new_color, ubyte stack_rambank) {
         prog8_fill_memory.bank = stack_rambank
-        bool inverted = inverts
-        inverts = false
-        prog8_shapes.flood(new_color as Ink, x, y, false)
-        inverts = inverted
+        prog8_flood.fill(new_color as Ink, x, y, new_color)
     }
 
     ; Draws text that is given as numbers of characters in the set, such as screen codes.
     sub text(uword xx, uword yy, ubyte color, str textptr) {
         while @(textptr) != 0 {
-            for row in 0 to 7
-                prog8_shapes.glyph_row(color as Ink, xx, yy + row, prog8_vera.glyph_row(@(textptr), row))
+            prog8_vera.aim_at_glyph(@(textptr))
+            for row in 0 to 7 {
+                position(xx, lsb(yy) + row)
+                stencil(cx16.VERA_DATA1, color)
+            }
             xx += 8
             textptr++
         }
@@ -168,53 +165,58 @@ gfx_lores {
         cx16.screen_set_charset(charset, 0)
     }
 
+    ; Colors those of the next pixels whose bits are set.
+    private asmsub stencil(ubyte bits @A, ubyte color @X) clobbers(A,Y) {
+        %asm {{
+            bra  _next
+_set        stx  cx16.VERA_DATA0
+_next       asl  a
+            bcs  _set
+            beq  _done
+            ldy  cx16.VERA_DATA0
+            bra  _next
+_done       rts
+        }}
+    }
+
+    ; Reads pixels for as long as they have a color, and counts up for each, but not past 0.
+    private asmsub count_while(ubyte color @A, uword counter @XY) -> uword @XY {
+        %asm {{
+-           cmp  cx16.VERA_DATA0
+            bne  +
+            inx
+            bne  -
+            iny
+            bne  -
++           rts
+        }}
+    }
+
     ; The pen is VERA's port 0.
     type Ink = ubyte
 
-    ; The address is x + 64 * y in 16 bits, and y more pages.
-    private sub aim(uword x, ubyte y) {
-        uword[HEIGHT] times_64 = 0 to (HEIGHT - 1) * 64 step 64
-        x += times_64[y]
-        ubyte page = msb(x) + y
-        prog8_vera.aim(page < y as ubyte, mkword(page, lsb(x)))
+    ; Gives the selected port the lower 16 bits of a pixel's address, and returns the bank.
+    private inline asmsub locate(uword x @AX, ubyte y @Y) -> ubyte @A {
+        %asm {{
+            clc
+            adc  gfx_lores.row_starts,y
+            sta  cx16.VERA_ADDR_L
+            txa
+            adc  gfx_lores.row_starts+240,y
+            sta  cx16.VERA_ADDR_M
+            bcs  +
+            cpy  #205                   ; the first row that starts in bank 1
++           lda  #0
+            rol  a
+        }}
     }
 
-    case prog8_shapes.place(Ink ink, uword x, uword y) {
-        aim(x, lsb(y))
-    }
-
-    case prog8_shapes.step_right(Ink ink) {
-        prog8_vera.next()
-    }
-
-    case prog8_shapes.step_down(Ink ink) {
-        prog8_vera.forward(WIDTH)
-    }
-
-    case prog8_shapes.step_left(Ink ink) {
-        prog8_vera.previous()
-    }
-
-    case prog8_shapes.mark(Ink ink) {
-        if inverts
-            cx16.VERA_DATA0 ^= ink as ubyte
-        else
-            cx16.VERA_DATA0 = ink as ubyte
-    }
-
-    case prog8_shapes.mark_run(Ink ink, uword length) {
-        cx16.VERA_ADDR_H |= prog8_vera.STEP_1
-        if inverts {
-            cx16.vaddr_clone(0)
-            repeat length
-                cx16.VERA_DATA0 = cx16.VERA_DATA1 ^ (ink as ubyte)
-        } else {
-            prog8_vera.fill(ink as ubyte, length)
-        }
-    }
-
-    case prog8_shapes.sample(Ink ink) -> ubyte {
-        return cx16.VERA_DATA0
+    private asmsub row_starts() {
+        %asm {{
+            .byte <(range(240) * 320)
+            .byte >(range(240) * 320)
+            ; !notreached!
+        }}
     }
 
     case prog8_shapes.columns(Ink ink) -> uword {
@@ -223,5 +225,67 @@ gfx_lores {
 
     case prog8_shapes.rows(Ink ink) -> uword {
         return HEIGHT
+    }
+
+    case prog8_shapes.dot(Ink ink, uword x, uword y) {
+        cx16.VERA_ADDR_H = locate(x, lsb(y))
+        prog8_shapes.mark(ink)
+    }
+
+    case prog8_shapes.horizontal(Ink ink, uword x, uword y, uword length) {
+        position(x, lsb(y))
+        mark_many(ink, length)
+    }
+
+    case prog8_shapes.vertical(Ink ink, uword x, uword y, uword length) {
+        position(x, lsb(y))
+        cx16.VERA_ADDR_H ^= prog8_vera.STEP_1 ^ prog8_vera.STEP_320
+        mark_many(ink, length)
+    }
+
+    private inline sub mark_many(Ink ink, uword count) {
+        if inverts {
+            prog8_vera.inverted = ink as ubyte
+            prog8_vera.alter(count, 255)
+        } else {
+            prog8_vera.fill(ink as ubyte, count)
+        }
+    }
+
+    case prog8_shapes.place(Ink ink, uword x, uword y) {
+        position(x, lsb(y))
+        prog8_vera.stop_steps()
+    }
+
+    case prog8_shapes.step_down(Ink ink) {
+        prog8_vera.move(prog8_vera.STEP_320)
+    }
+
+    case prog8_shapes.step_across(Ink ink, bool leftwards) {
+        prog8_vera.move(if leftwards then prog8_vera.STEP_1 | prog8_vera.BACKWARDS else prog8_vera.STEP_1)
+    }
+
+    case prog8_shapes.mark(Ink ink) {
+        cx16.VERA_DATA0 = if inverts then cx16.VERA_DATA0 ^ (ink as ubyte) else ink as ubyte
+    }
+
+    case prog8_flood.color_at(Ink ink, uword x, uword y) -> ubyte {
+        return pget(x, lsb(y))
+    }
+
+    case prog8_flood.run_start(Ink ink, uword x, uword y, ubyte color) -> uword {
+        position(x, lsb(y))
+        prog8_vera.start_steps(prog8_vera.BACKWARDS)
+        return ~count_while(color, ~x) + 1
+    }
+
+    case prog8_flood.run_end(Ink ink, uword x, uword y, ubyte color, uword limit) -> uword {
+        position(x, lsb(y))
+        return limit + count_while(color, x - limit)
+    }
+
+    case prog8_flood.cover(Ink ink, uword x, uword y, uword length) {
+        position(x, lsb(y))
+        prog8_vera.fill(ink as ubyte, length)
     }
 }

@@ -21,6 +21,7 @@ graphics {
     ; Returns to the text screen.
     sub disable_bitmap_mode() {
         cx16.set_screen_mode(0)
+        cbm.CHROUT(147)
     }
 
     ; Clears the bitmap to `bgcolor`, and draws in `pixelcolor` from now on.
@@ -90,6 +91,7 @@ graphics {
     }
 
     private sub draw_oval(uword x, uword y, uword across, uword down, bool filled) {
-        cx16.GRAPH_draw_oval(x - across, y - down, across * 2, down * 2, filled)
+        if across != 0 and down != 0
+            cx16.GRAPH_draw_oval(x - across, y - down, across * 2, down * 2, filled)
     }
 }

@@ -16,61 +16,86 @@ palette {
         cx16.VERA_DATA0 = msb(color)
     }
 
+    ; Leaves the port without a step, as Prog8 does.
+    private inline sub finish() {
+        cx16.VERA_ADDR_H = 1
+    }
+
     ; Sets a color.
     sub set_color(ubyte index, uword color) {
         aim(index)
         put(color)
+        finish()
     }
 
     ; A color, as it was last written.
     sub get_color(ubyte index) -> uword {
         aim(index)
         ubyte low = cx16.VERA_DATA0
-        return mkword(cx16.VERA_DATA0, low)
+        ubyte high = cx16.VERA_DATA0
+        finish()
+        return mkword(high, low)
     }
 
     ; Sets colors from a split array of exactly `num_colors` words.
     sub set_rgb(uword palette_words_ptr @halves(num_colors), uword num_colors, ubyte startindex) {
-        set_from(palette_words_ptr, palette_words_ptr + num_colors, 1, num_colors, startindex)
+        set_from_halves(palette_words_ptr, palette_words_ptr + num_colors, num_colors, startindex)
     }
 
     ; Like set_rgb, for words with their bytes exchanged.
     sub set_rgb_be(uword palette_ptr @halves(num_colors), uword num_colors, ubyte startindex) {
-        set_from(palette_ptr + num_colors, palette_ptr, 1, num_colors, startindex)
+        set_from_halves(palette_ptr + num_colors, palette_ptr, num_colors, startindex)
     }
 
     ; Sets colors from consecutive words.
     sub set_rgb_nosplit(uword palette_words_ptr @holds(num_colors * 2), uword num_colors, ubyte startindex) {
         aim(startindex)
         prog8_vera.send(palette_words_ptr, num_colors * 2)
+        finish()
     }
 
     ; Sets colors from consecutive big-endian words.
     sub set_rgb_be_nosplit(uword palette_ptr @holds(num_colors * 2), uword num_colors, ubyte startindex) {
-        set_from(palette_ptr + 1, palette_ptr, 2, num_colors, startindex)
+        aim(startindex)
+        if num_colors != 0 {
+            ubyte left = lsb(num_colors)
+            do {
+                cx16.VERA_DATA0 = palette_ptr[1]
+                cx16.VERA_DATA0 = palette_ptr[0]
+                palette_ptr += 2
+                left--
+            } until left == 0
+        }
+        finish()
     }
 
-    private sub set_from(uword lows, uword highs, ubyte stride, uword count, ubyte first) {
+    private sub set_from_halves(uword lows, uword highs, uword count, ubyte first) {
         aim(first)
-        repeat count {
-            put(mkword(@(highs), @(lows)))
-            lows += stride
-            highs += stride
+        if count != 0 {
+            ubyte index = 0
+            do {
+                cx16.VERA_DATA0 = lows[index]
+                cx16.VERA_DATA0 = highs[index]
+                index++
+            } until index == lsb(count)
         }
+        finish()
     }
 
     ; Sets colors from three bytes each: red, green and blue.
     sub set_rgb8(uword palette_bytes_ptr @holds(num_colors * 3), uword num_colors, ubyte startindex) {
         aim(startindex)
         repeat num_colors {
-            put(color8to4(palette_bytes_ptr))
+            uword exchanged = color8to4(palette_bytes_ptr)
+            put(mkword(lsb(exchanged), msb(exchanged)))
             palette_bytes_ptr += 3
         }
+        finish()
     }
 
-    ; The color nearest to three bytes of red, green and blue.
+    ; The color nearest to three bytes of red, green and blue, with its bytes exchanged: $GB0R.
     sub color8to4(uword colorpointer) -> uword {
-        return mkword(channel8to4(colorpointer[0]), channel8to4(colorpointer[1]) << 4 | channel8to4(colorpointer[2]))
+        return mkword(channel8to4(colorpointer[1]) << 4 | channel8to4(colorpointer[2]), channel8to4(colorpointer[0]))
     }
 
     ; The level from 0 to 15 that is nearest to one from 0 to 255.
@@ -92,13 +117,15 @@ palette {
         aim(0)
         repeat 256
             put(color)
+        finish()
     }
 
-    ; Sets sixteen greys, from black to white.
+    ; Sets sixteen greys, from black to white. The four bits that VERA does not use get the level too.
     sub set_grayscale(ubyte startindex) {
         aim(startindex)
-        for level in 0 to 15
-            put(mkword(level, level << 4 | level))
+        for ubyte level in $00 to $ff step $11
+            put(mkword(level, level))
+        finish()
     }
 
     ; Gives the first sixteen colors their default values.
@@ -108,17 +135,17 @@ palette {
         set_rgb_nosplit(&colors, 16, 0)
     }
 
-    ; Makes the first sixteen colors those of a PAL C64, as Pepto measured them.
+    ; Makes the first sixteen colors those of a PAL C64, after Pepto's measurements.
     sub set_c64pepto() {
-        uword[16] @nosplit colors = [$000, $fff, $633, $7aa, $748, $584, $327, $bc7,
-                                     $752, $430, $965, $444, $666, $9c8, $66b, $999]
+        uword[16] @nosplit colors = [$000, $fff, $833, $7cc, $839, $5a4, $229, $ef7,
+                                     $852, $530, $c67, $444, $777, $af9, $76e, $bbb]
         set_rgb_nosplit(&colors, 16, 0)
     }
 
     ; Makes the first sixteen colors those of an NTSC C64.
     sub set_c64ntsc() {
-        uword[16] @nosplit colors = [$000, $fff, $733, $5aa, $648, $584, $237, $cb7,
-                                     $842, $530, $a65, $444, $666, $9c8, $56b, $999]
+        uword[16] @nosplit colors = [$000, $fff, $934, $9ff, $73f, $4b1, $20c, $ee6,
+                                     $b53, $830, $f8a, $444, $999, $9f9, $36f, $ccc]
         set_rgb_nosplit(&colors, 16, 0)
     }
 

@@ -1,4 +1,4 @@
-; Where a flood fill keeps the points that are still to do: a bank of high RAM.
+; Where a flood fill keeps the spans that are still to do: a bank of high RAM.
 %option no_symbol_prefixing, ignore_unused
 
 prog8_fill_memory {
@@ -7,22 +7,22 @@ prog8_fill_memory {
 
     ubyte bank
 
-    ; Keeps a point in four bytes, leaving the current bank selected.
-    sub store(uword at, uword x, uword y) {
+    ; Keeps two words, leaving the current bank selected.
+    sub store(uword at, uword first, uword second) {
         ubyte current = cx16.getrambank()
         cx16.rambank(bank)
-        pokew(WINDOW + at, x)
-        pokew(WINDOW + at + 2, y)
+        pokew(WINDOW + at, first)
+        pokew(WINDOW + at + 2, second)
         cx16.rambank(current)
     }
 
-    ; The point that `store` kept.
+    ; The words that `store` kept.
     sub fetch(uword at) -> uword, uword {
         ubyte current = cx16.getrambank()
         cx16.rambank(bank)
-        uword x = peekw(WINDOW + at)
-        uword y = peekw(WINDOW + at + 2)
+        uword first = peekw(WINDOW + at)
+        uword second = peekw(WINDOW + at + 2)
         cx16.rambank(current)
-        return x, y
+        return first, second
     }
 }

@@ -61,12 +61,25 @@ cx16 {
 
     ; Copies a port's address and step to the other port.
     asmsub vaddr_clone(ubyte port @A) clobbers(A,X,Y) {
-        VERA_CTRL = port
-        prog8_vera.aim_port(port ^ 1, VERA_ADDR_H, VERA_ADDR)
+        %asm {{
+            sta  VERA_CTRL
+            eor  #1
+            ldx  VERA_ADDR_H
+            phx
+            ldx  VERA_ADDR_M
+            ldy  VERA_ADDR_L
+            sta  VERA_CTRL
+            pla
+            sta  VERA_ADDR_H
+            stx  VERA_ADDR_M
+            sty  VERA_ADDR_L
+            stz  VERA_CTRL
+            rts
+        }}
     }
 
-    private ubyte @scratch saved_control, saved_effects, saved_bank0, saved_bank1
-    private uword @scratch saved_address0, saved_address1
+    private ubyte @zp @scratch saved_control, saved_effects, saved_bank0, saved_bank1
+    private uword @zp @scratch saved_address0, saved_address1
 
     ; Saves both ports and turns off VERA FX, for an interrupt handler that uses VERA. There is room for one copy.
     asmsub save_vera_context() clobbers(A) {
@@ -101,6 +114,10 @@ prog8_vera {
     const ubyte STEP_2 = $20
     const ubyte STEP_4 = $30
     const ubyte STEP_8 = $40
+    const ubyte STEP_40 = $b0
+    const ubyte STEP_80 = $c0
+    const ubyte STEP_160 = $d0
+    const ubyte STEP_320 = $e0
 
     ; Values of VERA_CTRL
     const ubyte SELECT_FX = 2 << 1
@@ -115,7 +132,7 @@ prog8_vera {
     }
 
     ; Points either port at an address.
-    sub aim_port(ubyte port, ubyte bank_and_step, uword address) {
+    inline sub aim_port(ubyte port, ubyte bank_and_step, uword address) {
         cx16.VERA_CTRL = port
         cx16.VERA_ADDR_H = bank_and_step
         cx16.VERA_ADDR = address
@@ -124,66 +141,175 @@ prog8_vera {
 
     ; The bits of VERA_ADDR_H for a step; those for 0 if VERA has no such step.
     sub step_bits(uword amount) -> ubyte {
-        uword[16] steps = [0, 1, 2, 4, 8, 16, 32, 64, 128, 256, 512, 40, 80, 160, 320, 640]
-        ubyte index = 15
-        while index != 0 and steps[index] != amount
+        ubyte[14] small_steps = [0, 1, 2, 4, 8, 16, 32, 64, 128, 0, 0, 40, 80, 160]
+        if msb(amount) != 0 {
+            when amount {
+                256 -> return $90
+                512 -> return $a0
+                320 -> return STEP_320
+                640 -> return $f0
+            }
+            return 0
+        }
+        if lsb(amount) == 0
+            return 0
+        ubyte index = 13
+        do {
+            if small_steps[index] == lsb(amount)
+                break
             index--
+        } until index == 0
         return index << 4
     }
 
-    ; Moves the selected port's address to the next byte.
-    inline sub next() {
-        cx16.VERA_ADDR_L++
-        if_z {
-            cx16.VERA_ADDR_M++
-            if_z  cx16.VERA_ADDR_H ^= 1
-        }
+    ; Gives the selected port, which has no step, these bits of VERA_ADDR_H.
+    inline asmsub start_steps(ubyte bits @A) {
+        %asm {{
+            tsb  cx16.VERA_ADDR_H
+        }}
     }
 
-    ; Moves the selected port's address to the byte before.
-    inline sub previous() {
-        if cx16.VERA_ADDR_L == 0 {
-            if cx16.VERA_ADDR_M == 0
-                cx16.VERA_ADDR_H ^= 1
-            cx16.VERA_ADDR_M--
-        }
-        cx16.VERA_ADDR_L--
+    ; Takes the selected port's step away.
+    inline asmsub stop_steps() clobbers(A) {
+        %asm {{
+            lda  #$f8
+            trb  cx16.VERA_ADDR_H
+        }}
     }
 
-    ; Moves the selected port's address up by less than $ff00, across the banks.
-    inline sub forward(uword amount) {
-        uword address = cx16.VERA_ADDR
-        uword moved = address + amount
-        cx16.VERA_ADDR = moved
-        if msb(moved) < msb(address)
-            cx16.VERA_ADDR_H ^= 1
+    ; Lets port 0 take a step.
+    inline asmsub skip() {
+        %asm {{
+            bit  cx16.VERA_DATA0
+        }}
+    }
+
+    ; Moves port 0, which has no step, by one with these bits. VERA adds its 17 bits sooner than the CPU could.
+    inline asmsub move(ubyte bits @A) {
+        %asm {{
+            tsb  cx16.VERA_ADDR_H
+            bit  cx16.VERA_DATA0
+            trb  cx16.VERA_ADDR_H
+        }}
     }
 
     ; Writes one value to port 0 many times.
-    sub fill(ubyte value, uword count) {
-        repeat count >> 3 {
-            unroll 8  cx16.VERA_DATA0 = value
-        }
-        repeat lsb(count) & 7
-            cx16.VERA_DATA0 = value
+    asmsub fill(ubyte value @Y, uword count @AX) clobbers(A,X) {
+        %asm {{
+            sec
+            sbc  #8
+            bcc  _borrow
+_eight      .rept 8
+            sty  cx16.VERA_DATA0
+            .endrept
+            sbc  #8
+            bcs  _eight
+_borrow     cpx  #1
+            dex
+            bcs  _eight
+            and  #7
+            beq  _done
+-           sty  cx16.VERA_DATA0
+            dec  a
+            bne  -
+_done       rts
+        }}
+    }
+
+    ubyte @zp @scratch inverted
+
+    ; Keeps some bits of each of the next bytes at port 0, which is selected, and then inverts those in `inverted`.
+    ; Reads through port 1.
+    asmsub alter(uword count @AY, ubyte kept @X) clobbers(A,Y) {
+        %asm {{
+            sty  P8ZP_SCRATCH_B1
+            tay
+            bne  +
+            cmp  P8ZP_SCRATCH_B1
+            beq  _done
+            dec  P8ZP_SCRATCH_B1
++           dey
+            phy
+            lda  cx16.VERA_ADDR_H
+            pha
+            lda  cx16.VERA_ADDR_M
+            ldy  cx16.VERA_ADDR_L
+            inc  cx16.VERA_CTRL
+            sta  cx16.VERA_ADDR_M
+            sty  cx16.VERA_ADDR_L
+            pla
+            sta  cx16.VERA_ADDR_H
+            stz  cx16.VERA_CTRL
+            pla                         ; half of count - 1 is the number of whole pairs after the first bytes
+            lsr  P8ZP_SCRATCH_B1
+            ror  a
+            tay
+            iny
+            bcc  _odd
+_pair       txa
+            and  cx16.VERA_DATA1
+            eor  inverted
+            sta  cx16.VERA_DATA0
+_odd        txa
+            and  cx16.VERA_DATA1
+            eor  inverted
+            sta  cx16.VERA_DATA0
+            dey
+            bne  _pair
+            dec  P8ZP_SCRATCH_B1
+            bpl  _pair
+_done       rts
+        }}
     }
 
     ; Writes bytes from memory to port 0.
     sub send(uword source, uword count) {
-        repeat count {
-            cx16.VERA_DATA0 = @(source)
-            source++
+        ubyte index = 0
+        repeat msb(count) {
+            do {
+                cx16.VERA_DATA0 = source[index]
+                index++
+            } until index == 0
+            source += 256
+        }
+        repeat lsb(count) {
+            cx16.VERA_DATA0 = source[index]
+            index++
         }
     }
 
-    ; Shows a bitmap at address 0, with 2 ^ depth bits to a pixel, behind an empty text screen of white on nothing.
+    ; Writes eight bytes to port 0, each one of two, by the bits from the highest down.
+    asmsub send_choices(ubyte bits @A, ubyte if_set @X, ubyte if_clear @Y) clobbers(A) {
+        %asm {{
+            sec                         ; a 1 behind the bits marks their end
+            rol  a
+_next       bcs  _set
+            sty  cx16.VERA_DATA0
+            asl  a
+            bne  _next
+            rts
+_set        stx  cx16.VERA_DATA0
+            asl  a
+            bne  _next
+            rts
+        }}
+    }
+
+    ; Shows a bitmap at address 0, with 2 ^ depth bits to a pixel, behind an empty text screen of yellow on nothing.
     sub show_bitmap(ubyte depth, bool hires) {
-        cx16.set_screen_mode(if hires then 0 else 3)
-        clear_text($05)
-        cx16.VERA_DC_VIDEO |= %00010000
+        cx16.VERA_CTRL = 0
+        cx16.VERA_DC_VIDEO |= %00110000
+        ubyte scale = if hires then 128 else 64
+        cx16.VERA_DC_HSCALE = scale
+        cx16.VERA_DC_VSCALE = scale
         cx16.VERA_L0_CONFIG = 4 | depth
+        cx16.VERA_L0_MAPBASE = 0
         cx16.VERA_L0_TILEBASE = hires as ubyte
-        cx16.VERA_L0_HSCROLL_H = 0
+        if hires
+            cx16.scnsiz(80, 60)
+        else
+            cx16.scnsiz(40, 30)
+        clear_text($9e)
     }
 
     ; Clears the text screen to color 0, and selects a color for text by its PETSCII code.
@@ -197,14 +323,13 @@ prog8_vera {
     ; Returns to the KERNAL's text screen, on the video output that is in use.
     sub show_text() {
         cx16.VERA_CTRL = 0
-        ubyte output = cx16.VERA_DC_VIDEO & 15
+        ubyte output = cx16.VERA_DC_VIDEO & 7
         cbm.CINT()
-        cx16.VERA_DC_VIDEO = cx16.VERA_DC_VIDEO & $f0 | output
+        cx16.VERA_DC_VIDEO = cx16.VERA_DC_VIDEO & $f8 | output
     }
 
-    ; A row of pixels of a character in the KERNAL's character set. Uses port 1.
-    sub glyph_row(ubyte character, ubyte row) -> ubyte {
-        aim_port(1, 1, $f000 + (character as uword) * 8 + row)
-        return cx16.VERA_DATA1
+    ; Points port 1 at the eight rows of a character in the KERNAL's character set.
+    sub aim_at_glyph(ubyte character) {
+        aim_port(1, STEP_1 | 1, $f000 | (character as uword) * 8)
     }
 }

@@ -19,8 +19,10 @@ sprites {
     private const ubyte DEPTH_AND_FLIPS = 6
     private const ubyte SIZE_AND_PALETTE = 7
 
+    private const word OFF_SCREEN = -64
+
     private sub aim(ubyte spritenum, ubyte register) {
-        sprite_reg = VERA_SPRITEREGS + (spritenum as uword) * 8 | register
+        sprite_reg = mkword(spritenum >> 5 | msb(VERA_SPRITEREGS), spritenum << 3 | register)
         prog8_vera.aim(prog8_vera.STEP_1 | 1, sprite_reg)
     }
 
@@ -40,24 +42,34 @@ sprites {
         cx16.VERA_DATA0 = cx16.VERA_DATA0 & kept | bits
     }
 
-    ; Sets a sprite up and shows it in front of both layers. Its image is at a multiple of 32 in video memory.
+    ; Sets a sprite up in front of both layers, but off the screen, at -64, -64. Its image is at a multiple of 32 in
+    ; video memory.
     sub init(ubyte spritenum, ubyte databank, uword dataaddr, ubyte width_flag, ubyte height_flag, ubyte colors_flag,
             ubyte palette_offset) {
         aim(spritenum, IMAGE)
         put(dataaddr >> 5 | mkword(databank << 3 | colors_flag, 0) as word)
-        aim(spritenum, DEPTH_AND_FLIPS)
+        put(OFF_SCREEN)
+        put(OFF_SCREEN)
         cx16.VERA_DATA0 = %00001100
-        cx16.VERA_DATA0 = height_flag << 6 | width_flag << 4 | palette_offset & 15
+        cx16.VERA_DATA0 = (height_flag << 2 | width_flag) << 4 | palette_offset & 15
         cx16.VERA_DC_VIDEO |= %01000000
     }
 
-    ; Hides sprites and moves them off the screen.
+    ; Clears all registers of some sprites, which hides them. Does nothing if they would go past the last sprite.
     sub reset(ubyte spritenum_start, ubyte count) {
-        repeat count {
-            pos(spritenum_start, -64, -64)
-            cx16.VERA_DATA0 = 0
-            spritenum_start++
-        }
+        if spritenum_start >= 128 or count > 128 - spritenum_start
+            return
+        aim(spritenum_start, IMAGE)
+        repeat count
+            clear_next_sprite()
+    }
+
+    private inline asmsub clear_next_sprite() {
+        %asm {{
+            .rept 8
+            stz  cx16.VERA_DATA0
+            .endrept
+        }}
     }
 
     ; Gives a sprite another image.
@@ -77,35 +89,40 @@ sprites {
 
     ; Moves a sprite to a position.
     sub pos(ubyte spritenum, word xpos, word ypos) {
-        setx(spritenum, xpos)
+        aim(spritenum, X_POSITION)
+        put(xpos)
         put(ypos)
     }
 
     ; Moves consecutive sprites to the positions in two split arrays of exactly `num_sprites` words.
     sub pos_batch(ubyte first_spritenum, ubyte num_sprites, uword xpositions_ptr @halves(num_sprites),
                   uword ypositions_ptr @halves(num_sprites)) {
-        set_registers(first_spritenum, X_POSITION, num_sprites, xpositions_ptr, 1)
-        set_registers(first_spritenum, X_POSITION + 1, num_sprites, xpositions_ptr + num_sprites, 1)
-        set_registers(first_spritenum, Y_POSITION, num_sprites, ypositions_ptr, 1)
-        set_registers(first_spritenum, Y_POSITION + 1, num_sprites, ypositions_ptr + num_sprites, 1)
+        aim(first_spritenum, X_POSITION)
+        uword x_highs = xpositions_ptr + num_sprites
+        uword y_highs = ypositions_ptr + num_sprites
+        ubyte index = 0
+        while index != num_sprites {
+            cx16.VERA_DATA0 = xpositions_ptr[index]
+            cx16.VERA_DATA0 = x_highs[index]
+            cx16.VERA_DATA0 = ypositions_ptr[index]
+            cx16.VERA_DATA0 = y_highs[index]
+            unroll 4  prog8_vera.skip()
+            index++
+        }
     }
 
     ; Like pos_batch, for consecutive words.
     sub pos_batch_nosplit(ubyte first_spritenum, ubyte num_sprites, uword xpositions_ptr @holds(num_sprites * 2),
                           uword ypositions_ptr @holds(num_sprites * 2)) {
-        set_registers(first_spritenum, X_POSITION, num_sprites, xpositions_ptr, 2)
-        set_registers(first_spritenum, X_POSITION + 1, num_sprites, xpositions_ptr + 1, 2)
-        set_registers(first_spritenum, Y_POSITION, num_sprites, ypositions_ptr, 2)
-        set_registers(first_spritenum, Y_POSITION + 1, num_sprites, ypositions_ptr + 1, 2)
-    }
-
-    private sub set_registers(ubyte first, ubyte register, ubyte count, uword values, ubyte stride) {
-        aim(first, register)
-        cx16.VERA_ADDR_H = prog8_vera.STEP_8 | 1
+        aim(first_spritenum, X_POSITION)
         ubyte index = 0
-        repeat count {
-            cx16.VERA_DATA0 = values[index]
-            index += stride
+        repeat num_sprites {
+            cx16.VERA_DATA0 = xpositions_ptr[index]
+            cx16.VERA_DATA0 = xpositions_ptr[index + 1]
+            cx16.VERA_DATA0 = ypositions_ptr[index]
+            cx16.VERA_DATA0 = ypositions_ptr[index + 1]
+            unroll 4  prog8_vera.skip()
+            index += 2
         }
     }
 
@@ -185,23 +202,26 @@ sprites {
         change(spritenum, SIZE_AND_PALETTE, $f0, offset & 15)
     }
 
-    private sub aim_at_pointer() {
+    ; Whether the mouse pointer has an image, at which port 0 then points.
+    private sub aim_at_pointer() -> bool {
         ubyte bank
         uword address
         bank, address = get_data_ptr(0)
         prog8_vera.aim(bank | prog8_vera.STEP_1, address)
+        return bank != 0 or address != 0
     }
 
-    ; Gives the mouse pointer an image of 16 by 16 bytes, packed as raw LZSA2 if `compressed`.
+    ; Gives the mouse pointer, if it is on, an image of 16 by 16 bytes, packed as raw LZSA2 if `compressed`.
     sub set_mousepointer_image(uword data, bool compressed) {
-        aim_at_pointer()
+        if not aim_at_pointer()
+            return
         if compressed
             void cx16.memory_decompress(data, &cx16.VERA_DATA0)
         else
             prog8_vera.send(data, 256)
     }
 
-    ; Makes the mouse pointer a pointing hand.
+    ; Makes the mouse pointer, if it is on, a pointing hand.
     sub set_mousepointer_hand() {
         const ubyte WHITE = 1
         const ubyte BLACK = 16
@@ -209,16 +229,17 @@ sprites {
                            $fffc, $fffc, $7ffc, $7ffc, $3ff8, $3ff8, $1ff0, $1ff0]
         uword[16] inside = [$0000, $1800, $1800, $1800, $1800, $1b00, $1b60, $1b68,
                             $5ff8, $7ff8, $3ff8, $3ff8, $1ff0, $1ff0, $0fe0, $0000]
-        aim_at_pointer()
+        if not aim_at_pointer()
+            return
         for row in 0 to 15 {
-            uword bit = $8000
-            do {
-                if inside[row] & bit != 0
-                    cx16.VERA_DATA0 = WHITE
-                else
-                    cx16.VERA_DATA0 = if shape[row] & bit != 0 then BLACK else 0
-                bit >>= 1
-            } until bit == 0
+            uword shape_bits = shape[row]
+            uword inside_bits = inside[row]
+            repeat 16 {
+                ubyte color = if msb(shape_bits) >= 128 then BLACK else 0
+                cx16.VERA_DATA0 = if msb(inside_bits) >= 128 then WHITE else color
+                shape_bits <<= 1
+                inside_bits <<= 1
+            }
         }
     }
 }

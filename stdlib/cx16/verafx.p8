@@ -7,48 +7,55 @@ verafx {
     private const ubyte CACHE_WRITE = $40
     private const ubyte CACHE_FILL = $20
 
+    private const uword FIRST_WITH_FX = $0301   ; version 0.3.1
     private const uword PRODUCT = $f9bc     ; in bank 1, just below the PSG's registers
 
     ; Whether VERA is new enough to have FX.
     sub available() -> bool {
         ubyte control = cx16.VERA_CTRL
         cx16.VERA_CTRL = prog8_vera.SELECT_VERSION
-        bool present = cx16.VERA_DC_VER0 == $56 and (cx16.VERA_DC_VER1 != 0 or cx16.VERA_DC_VER2 >= 3)
+        bool present = cx16.VERA_DC_VER0 == $56 and (cx16.VERA_DC_VER1 != 0 or
+                                                     mkword(cx16.VERA_DC_VER2, cx16.VERA_DC_VER3) >= FIRST_WITH_FX)
         cx16.VERA_CTRL = control
         return present
     }
 
-    ; Fills video memory, four bytes at a time. It is quickest from an address that is a multiple of four.
+    ; Fills video memory, four bytes at a time, with no regard to `transparency`. It is quickest from an address that
+    ; is a multiple of four.
     sub clear(ubyte vbank, uword vaddr, ubyte data, uword num_longwords) {
-        if lsb(vaddr) & 3 != 0 {
-            prog8_vera.aim(vbank | prog8_vera.STEP_1, vaddr)
-            repeat 4
-                prog8_vera.fill(data, num_longwords)
-            return
-        }
-
         prog8_vera.aim(vbank | prog8_vera.STEP_4, vaddr)
         load_cache(mkword(data, data), mkword(data, data))
-        set_effects(CACHE_WRITE)
-        prog8_vera.fill(0, num_longwords)
-        set_effects(0)
+        ubyte effects = suspend_effects()
+        if lsb(vaddr) & 3 == 0 {
+            cx16.VERA_FX_CTRL = CACHE_WRITE
+            prog8_vera.fill(0, num_longwords)
+        } else {
+            cx16.VERA_FX_CTRL = 0
+            cx16.VERA_ADDR_H ^= prog8_vera.STEP_4 ^ prog8_vera.STEP_1
+            repeat 4
+                prog8_vera.fill(data, num_longwords)
+        }
+        resume_effects(effects)
     }
 
     ; Copies video memory upwards, four bytes at a time. It is quickest to an address that is a multiple of four.
     sub copy(ubyte srcbank, uword srcaddr, ubyte tgtbank, uword tgtaddr, uword num_longwords) {
-        prog8_vera.aim_port(1, srcbank | prog8_vera.STEP_1, srcaddr)
-        if lsb(tgtaddr) & 3 != 0 {
-            prog8_vera.aim_port(0, tgtbank | prog8_vera.STEP_1, tgtaddr)
+        cx16.VERA_CTRL = 1
+        cx16.VERA_ADDR_H = srcbank | prog8_vera.STEP_1
+        cx16.VERA_ADDR = srcaddr
+        prog8_vera.aim(tgtbank | prog8_vera.STEP_4, tgtaddr)
+        ubyte effects = suspend_effects()
+        if lsb(tgtaddr) & 3 == 0 {
+            cx16.VERA_FX_CTRL = effects | CACHE_WRITE | CACHE_FILL
+            copy_groups(num_longwords)
+        } else {
+            cx16.VERA_FX_CTRL = effects
+            cx16.VERA_ADDR_H ^= prog8_vera.STEP_4 ^ prog8_vera.STEP_1
             repeat num_longwords {
-                unroll 4  cx16.VERA_DATA0 = cx16.VERA_DATA1
+                repeat 4  cx16.VERA_DATA0 = cx16.VERA_DATA1
             }
-            return
         }
-
-        prog8_vera.aim_port(0, tgtbank | prog8_vera.STEP_4, tgtaddr)
-        set_effects(CACHE_WRITE | CACHE_FILL)
-        copy_groups(num_longwords)
-        set_effects(0)
+        resume_effects(effects)
     }
 
     private asmsub copy_groups(uword count @XY) clobbers(A,X,Y) {
@@ -113,7 +120,10 @@ _pages      dey
     ; Makes writing a 0 to video memory leave the old byte.
     sub transparency(bool enable) {
         cx16.VERA_CTRL = prog8_vera.SELECT_FX
-        cx16.VERA_FX_CTRL = cx16.VERA_FX_CTRL & ~TRANSPARENT | (if enable then TRANSPARENT else 0)
+        if enable
+            cx16.VERA_FX_CTRL |= TRANSPARENT
+        else
+            cx16.VERA_FX_CTRL &= ~TRANSPARENT
         cx16.VERA_CTRL = 0
     }
 
@@ -130,10 +140,15 @@ _pages      dey
         cx16.VERA_FX_CACHE_U = msb(high)
     }
 
-    private sub set_effects(ubyte bits) {
+    ; Selects the FX registers and turns the multiplier off. Returns the effect that is to outlast the routine.
+    private inline sub suspend_effects() -> ubyte {
         cx16.VERA_CTRL = prog8_vera.SELECT_FX
-        cx16.VERA_FX_CTRL = cx16.VERA_FX_CTRL & TRANSPARENT | bits
         cx16.VERA_FX_MULT = 0
+        return cx16.VERA_FX_CTRL & TRANSPARENT
+    }
+
+    private inline sub resume_effects(ubyte effects) {
+        cx16.VERA_FX_CTRL = effects
         cx16.VERA_CTRL = 0
     }
 }

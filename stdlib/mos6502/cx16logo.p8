@@ -1,4 +1,4 @@
-; The Commander X16's butterfly, in seven lines of seven PETSCII characters.
+; The Commander X16's butterfly, in seven lines of seven PETSCII characters. It leaves the text color white.
 %option ignore_unused
 %import textio
 
@@ -10,7 +10,7 @@ cx16logo {
         petscii:"\x1e \xdf\x12 \x92 \x12 \x92\xa9 ",
         petscii:"\x9e \x12\xa9 \x92 \x12 \xdf\x92 ",
         petscii:"\x81\x12  \x92\xa9 \xdf\x12  \x92",
-        petscii:"\x1c\x12 \x92\xa9   \xdf\x12 \x92"
+        petscii:"\x1c\x12 \x92\xa9   \xdf\x12 \x92\x05"
     ]
 
     ; Prints the logo from the cursor's line down.

@@ -7,12 +7,19 @@ petgfx {
     sub plot(ubyte x, ubyte y) {
         ; The bits of an index are the top left, top right, bottom left and bottom right quarters.
         ubyte[16] blocks = [32, 126, 124, 226, 123, 97, 255, 236, 108, 127, 225, 251, 98, 252, 254, 160]
-        ubyte[4] quarters = [1, 2, 4, 8]
-        ubyte old = txt.getchr(x >> 1, y >> 1)
-        ubyte index = 15
-        while index != 0 and blocks[index] != old
-            index--
-        txt.setchr(x >> 1, y >> 1, blocks[index | quarters[(y & 1) << 1 | x & 1]])
+        ubyte quarter = (x & 1) + 1
+        if y & 1 != 0
+            quarter <<= 2
+        x >>= 1
+        y >>= 1
+        ubyte old = txt.getchr(x, y)
+        ubyte index = 0
+        while blocks[index] != old {
+            index = (index + 1) & 15
+            if index == 0
+                break
+        }
+        txt.setchr(x, y, blocks[index | quarter])
     }
 
     ; Draws a line to the right.

@@ -10,12 +10,12 @@ main {
 
     sub start() {
         monogfx.lores()
+        monogfx.circle(X + 6, Y + 15, 5, true)
+        monogfx.disc(X + 18, Y + 15, 4, true)
         monogfx.drawmode(monogfx.MODE_INVERT)
         monogfx.rect(X + 1, Y, 21, 9, true)
         monogfx.line(X + 3, Y + 2, X + 19, Y + 6, true)
         monogfx.line(X + 27, Y, X + 24, Y + 8, true)
-        monogfx.circle(X + 6, Y + 15, 5, true)
-        monogfx.disc(X + 18, Y + 15, 4, true)
         monogfx.fillrect(X + 25, Y + 11, 3, 4, true)
         monogfx.vertical_line(X + 29, Y + 3, 15, true)
         monogfx.horizontal_line(X + 3, Y + 22, 25, true)

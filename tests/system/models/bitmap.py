@@ -1,6 +1,7 @@
 """The pictures that the tests of the bitmap modules print, from the geometry of each shape.
 
-A shape is a set of (x, y) pixels, so none is marked twice, and drawing in the inverting mode is a symmetric difference.
+A shape is a set of (x, y) pixels, and drawing in the inverting mode is a symmetric difference. There, as in Prog8, a
+circle lacks its pixels on the axes and diagonals, and a disc its middle row.
 """
 
 
@@ -13,12 +14,13 @@ def outline(left: int, top: int, width: int, height: int) -> set:
 
 
 def line(x: int, y: int, to_x: int, to_y: int) -> set:
-    """The pixel nearest to the ideal line at each step of the longer axis. A tie goes towards the start, here the top."""
+    """The ideal line's pixel at each step of the longer axis. From the top, it rounds up what is over a quarter."""
     steps = max(abs(to_x - x), abs(to_y - y))
+    quarter = (steps + 1) // 4
 
     def along(distance: int, step: int) -> int:
-        nearest = min(range(abs(distance) + 1), key=lambda pixel: abs(pixel * steps - abs(distance) * step))
-        return nearest if distance > 0 else -nearest
+        pixel = -((quarter - abs(distance) * step) // steps)
+        return pixel if distance > 0 else -pixel
 
     return {(x + along(to_x - x, step), y + along(to_y - y, step)) for step in range(steps + 1)}
 
@@ -26,11 +28,11 @@ def line(x: int, y: int, to_x: int, to_y: int) -> set:
 def octant(radius: int) -> list:
     """A midpoint circle's (near, far) offsets from the axis to the diagonal.
 
-    `far` is the largest offset whose midpoint with the next pixel inwards lies in the circle. In integers,
-    (far - 1/2)**2 + near**2 <= radius**2 loses its quarter and becomes the test below.
+    `far` is the largest offset whose midpoint with the next pixel inwards lies inside the circle. In integers,
+    (far - 1/2)**2 + near**2 < radius**2 loses its quarter and becomes the test below.
     """
     return [(near, max(offsets)) for near in range(radius + 1)
-            if (offsets := [far for far in range(near, radius + 1) if far * (far - 1) + near**2 <= radius**2])]
+            if (offsets := [far for far in range(near, radius + 1) if far * (far - 1) + near**2 < radius**2])]
 
 
 def circle(x: int, y: int, radius: int) -> set:
@@ -67,7 +69,7 @@ def printed(pixels: set, rows: int) -> str:
 
 
 def scene() -> str:
-    """What each of the bitmap_* programs draws. No two shapes overlap, so it is the same when they invert."""
+    """What each of the bitmap_* programs draws. No two shapes overlap, so the straight ones may invert."""
     pixels = (outline(1, 0, 21, 9) | line(3, 2, 19, 6) | line(27, 0, 24, 8) | circle(6, 15, 5) | disc(18, 15, 4)
               | box(25, 11, 3, 4) | box(29, 3, 1, 15) | box(3, 22, 25, 1))
     return printed(pixels | area(pixels, 6, 15), 23)
@@ -77,5 +79,7 @@ def monogfx_shapes() -> str:
     """The scene, and then shapes that the screen's edge cuts off, two letters, and stippling."""
     a = letter(17, "..#.. .#.#. #...# #...# ##### #...# #...#")
     k = letter(24, "#...# #...# #..#. ###.. #..#. #...# #...#")
-    pixels = disc(1, 1, 4) ^ circle(12, 0, 4) ^ a | k | stippled(box(-5, 7, 20, 1)) | outline(2, 9, 14, 7) | box(7, 12, 3, 1)
+    arcs = {(x, y) for x, y in circle(12, 0, 4) if x != 12 and y not in (0, abs(x - 12))}
+    halves = disc(1, 1, 4) - box(-3, 1, 9, 1)
+    pixels = halves | arcs | a | k | stippled(box(-5, 7, 20, 1)) | outline(2, 9, 14, 7) | box(7, 12, 3, 1)
     return scene() + "\n" + printed(pixels | stippled(area(pixels, 4, 10)), 16)
