@@ -16,6 +16,7 @@
 
 #include <algorithm>
 #include <array>
+#include <ranges>
 #include <utility>
 
 namespace poly8::link {
@@ -24,10 +25,11 @@ namespace {
 // In bytes. The 6502 copies anything longer by a loop, which is slower but shorter.
 constexpr uint32_t kLongestUnrolled = 8;
 
-// What only a nested call saves need not be quick. So from this many variables on, a 6502 copies them all by a table,
-// in which each takes three bytes. Its rows and sizes are counted in index registers, and what does not fit those is
+// What only a nested call saves need not be quick. So from this many bytes on, a 6502 copies them all by a table, in
+// which a variable takes three bytes. Its rows and sizes are counted in index registers, and what does not fit those is
 // copied in the ordinary way.
-constexpr size_t kFewestInTable = 8;
+constexpr uint32_t kFewestBytesInTable = 14;
+constexpr uint32_t kBorrowedBytes = 4;
 constexpr uint32_t kLargestIndex = 255;
 
 enum class Direction : uint8_t { Save, Restore };
@@ -114,9 +116,7 @@ public:
         const std::string copied = out.newLabel();
         const std::string done = out.newLabel();
 
-        // The table's loop adds, and the interrupted code may be in decimal mode.
         out.line("php\n pha");
-        if (usesTable) out.line("cld");
         if (hasLevels) out.line("txa\n pha");
         if (usesY) out.line("tya\n pha");
 
@@ -129,15 +129,11 @@ public:
             out.line("gcs {}", copied);
         }
 
-        SavedList inTable;
         for (size_t at = 0; at < list.size(); ++at) {
             if (beginsNestedPart(list, at)) out.line("cpx #1\n geq {}", copied);
-            if (list[at].isInTable)
-                inTable.push_back(list[at]);
-            else
-                copy(list[at]);
+            if (!list[at].isInTable) copy(list[at]);
         }
-        if (usesTable) copyByTable(inTable.size());
+        if (usesTable) out.line("{}\n jsr copy_by_table", saves ? "clc" : "sec");
 
         out.place(copied);
         if (hasLevels && !saves) out.line("dec depth");
@@ -147,7 +143,6 @@ public:
         out.line("pla\n plp");
         if (saves && guard.clearsDecimalMode) out.line("cld");
         out.line("rts");
-        if (usesTable) writeTable(inTable);
     }
 
 private:
@@ -196,56 +191,70 @@ private:
         if (hasLevels) out.line("ldx depth");
     }
 
-    // These variables lie whole in the store, one level after another. Two of the library's scratch words are borrowed
-    // as pointers: W1 to the variable, and W2 to its copy.
-    void copyByTable(size_t rows) {
-        constexpr std::array kBorrowed{"P8ZP_SCRATCH_W1", "P8ZP_SCRATCH_W1+1", "P8ZP_SCRATCH_W2", "P8ZP_SCRATCH_W2+1"};
-        for (const char* byte : kBorrowed) out.line("lda {}\n pha", byte);
-
-        // W2 = _levels[depth - 2], since only nested calls come here.
-        out.line("txa\n asl a\n tax");
-        out.line("lda _levels-4,x\n sta P8ZP_SCRATCH_W2\n lda _levels-3,x\n sta P8ZP_SCRATCH_W2+1");
-
-        // X counts the rows down to 1, and Y a variable's bytes down to 0.
-        out.line("ldx #{}", rows);
-        out.place("_variable");
-        out.line("lda _low-1,x\n sta P8ZP_SCRATCH_W1\n lda _high-1,x\n sta P8ZP_SCRATCH_W1+1\n ldy _size-1,x");
-        out.place("_byte");
-        out.line("dey");
-        copyByte("(P8ZP_SCRATCH_W1),y", "(P8ZP_SCRATCH_W2),y");
-        out.line("tya\n bne _byte");
-
-        // W2 += the variable's size
-        out.line("clc\n lda _size-1,x\n adc P8ZP_SCRATCH_W2\n sta P8ZP_SCRATCH_W2\n bcc _next\n inc P8ZP_SCRATCH_W2+1");
-        out.place("_next");
-        out.line("dex\n bne _variable");
-
-        for (size_t at = kBorrowed.size(); at-- > 0;) out.line("pla\n sta {}", kBorrowed[at]);
-    }
-
-    // Where each nested level's copies begin, and then a column each for the variables' addresses and sizes.
-    void writeTable(const SavedList& rows) {
-        const uint32_t start = rows.front().offset * guard.levels;
-        const uint32_t levelBytes = rows.back().offset + rows.back().bytes.size - rows.front().offset;
-        out.place("_levels");
-        for (uint32_t level = 0; level + 1 < guard.levels; ++level)
-            out.line(".word store+{}", start + level * levelBytes);
-
-        std::vector<std::string> addresses;
-        for (const Saved& row : rows) addresses.push_back(out.operandFor(row.bytes.symbol, row.bytes.offset));
-        out.place("_low");
-        for (const std::string& address : addresses) out.line(".byte <({})", address);
-        out.place("_high");
-        for (const std::string& address : addresses) out.line(".byte >({})", address);
-        out.place("_size");
-        for (const Saved& row : rows) out.line(".byte {}", row.bytes.size);
-    }
-
     RoutineText& out;
     const ir::Guard& guard;
     bool saves;
     bool hasLevels;
 };
+
+// The routine that both the saver and the restorer call for the variables in the table. X holds the depth, and the
+// carry is set for restoring. Nothing in it changes the carry, or adds, since the interrupted code may be in decimal
+// mode.
+//
+// These variables lie whole in the store, one level after another. Two of the library's scratch words are borrowed as
+// pointers: W1 to the variable, and W2 to its copy.
+void writeTableRoutine(RoutineText& out, const ir::Guard& guard, const SavedList& rows) {
+    constexpr std::array kBorrowed{"P8ZP_SCRATCH_W1", "P8ZP_SCRATCH_W1+1", "P8ZP_SCRATCH_W2", "P8ZP_SCRATCH_W2+1"};
+    for (const char* byte : kBorrowed) out.line("lda {}\n pha", byte);
+
+    // Only nested calls come here, so the depth is at least 2.
+    out.line("lda _level_low-2,x\n sta P8ZP_SCRATCH_W2\n lda _level_high-2,x\n sta P8ZP_SCRATCH_W2+1");
+
+    // X counts the rows down to 1. The first row is the borrowed bytes, which lie on the stack.
+    out.line("tsx\n inx\n stx P8ZP_SCRATCH_W1\n ldx #{}\n lda #1\n bne _row", rows.size());
+    out.place("_variable");
+    out.line("lda _low-1,x\n sta P8ZP_SCRATCH_W1\n lda _high-1,x");
+    out.place("_row");
+    out.line("sta P8ZP_SCRATCH_W1+1\n ldy _size-1,x");
+
+    // Y counts a variable's bytes down to 0.
+    out.place("_byte");
+    out.line("dey\n lda (P8ZP_SCRATCH_W1),y\n bcc _save\n lda (P8ZP_SCRATCH_W2),y\n sta (P8ZP_SCRATCH_W1),y");
+    out.place("_save");
+    out.line("sta (P8ZP_SCRATCH_W2),y\n tya\n bne _byte");
+
+    // W2 += the variable's size
+    out.line("ldy _size-1,x");
+    out.place("_step");
+    out.line("inc P8ZP_SCRATCH_W2\n bne _stepped\n inc P8ZP_SCRATCH_W2+1");
+    out.place("_stepped");
+    out.line("dey\n bne _step\n dex\n bne _variable");
+
+    for (size_t at = kBorrowed.size(); at-- > 0;) out.line("pla\n sta {}", kBorrowed[at]);
+    out.line("rts");
+
+    const auto column = [&](const char* label, char part, const std::vector<std::string>& addresses) {
+        out.place(label);
+        for (const std::string& address : addresses) out.line(".byte {}({})", part, address);
+    };
+
+    // Where each nested level's copies begin.
+    const uint32_t start = rows.front().offset * guard.levels;
+    const uint32_t levelBytes = rows.back().offset + rows.back().bytes.size - rows.front().offset;
+    std::vector<std::string> levels;
+    for (uint32_t level = 0; level + 1 < guard.levels; ++level)
+        levels.push_back(fmt::format("store+{}", start + level * levelBytes));
+    column("_level_low", '<', levels);
+    column("_level_high", '>', levels);
+
+    std::vector<std::string> variables;
+    for (const Saved& row : std::span(rows).first(rows.size() - 1))
+        variables.push_back(out.operandFor(row.bytes.symbol, row.bytes.offset));
+    column("_low", '<', variables);
+    column("_high", '>', variables);
+    out.place("_size");
+    for (const Saved& row : rows) out.line(".byte {}", row.bytes.size);
+}
 
 // In a 68000's store, each level's copies lie together, and a0 points at them:
 //
@@ -329,17 +338,29 @@ SavedList listSaved(const ir::Module& module, const ir::Guard& guard) {
     SavedList list;
     for (const ir::Guard::Bytes& bytes : guard.saved) list.push_back({.bytes = bytes});
 
-    const bool usesTable = module.machine.is6502() && guard.savedIfNested.size() >= kFewestInTable;
-    uint32_t rows = 0;
+    uint32_t nestedBytes = 0;
+    for (const ir::Guard::Bytes& bytes : guard.savedIfNested) nestedBytes += bytes.size;
+    const bool usesTable = module.machine.is6502() && nestedBytes >= kFewestBytesInTable;
+
+    // The table's last row stands for the scratch words that its routine borrows, wherever those are listed.
+    const ZeroPage& page = module.machine.zeroPage;
+    const auto isBorrowed = [&](uint32_t address) {
+        return address - page.scratchW1 < 2 || address - page.scratchW2 < 2;
+    };
+    uint32_t rows = 1;
     for (const ir::Guard::Bytes& bytes : guard.savedIfNested) {
-        // The table's loop tests no condition. A fixed address may be one of the scratch words that it borrows.
-        const bool suitsTable =
-            bytes.symbol != ir::SymbolId::None && bytes.onlyIf == ir::SymbolId::None && bytes.size <= kLargestIndex;
+        const bool isFixed = bytes.symbol == ir::SymbolId::None;
+        const auto borrowed = static_cast<uint32_t>(
+            isFixed ? std::ranges::count_if(std::views::iota(bytes.offset, bytes.offset + bytes.size), isBorrowed) : 0);
+        if (usesTable && borrowed == bytes.size) continue;
+
+        // The table's loop tests no condition.
+        const bool suitsTable = borrowed == 0 && bytes.onlyIf == ir::SymbolId::None && bytes.size <= kLargestIndex;
         const bool isInTable = usesTable && suitsTable && rows < kLargestIndex;
         if (isInTable) ++rows;
         list.push_back({.bytes = bytes, .onlyIfNested = true, .isInTable = isInTable});
     }
-
+    if (usesTable) list.push_back({.bytes = {.size = kBorrowedBytes}, .onlyIfNested = true, .isInTable = true});
     std::ranges::stable_sort(list, {}, &Saved::isInTable);
     return list;
 }
@@ -360,12 +381,13 @@ uint32_t layOutStore(SavedList& list, uint32_t levels, uint32_t alignment) {
 }
 
 // None where they are not needed.
-struct GuardVariables {
+struct GuardSymbols {
     ir::SymbolId store = ir::SymbolId::None;
     ir::SymbolId depth = ir::SymbolId::None;
+    ir::SymbolId tableRoutine = ir::SymbolId::None;
 };
 
-GuardVariables addVariables(ir::Module& module, const ir::Guard& guard, uint32_t storeBytes) {
+GuardSymbols addVariables(ir::Module& module, const ir::Guard& guard, uint32_t storeBytes) {
     const ir::Function& saver = module[guard.savers[0]];
     const auto add = [&](const std::string& name, uint32_t size, uint16_t traits) {
         return module.add(ir::Symbol{.name = module[saver.symbol].name + "." + name,
@@ -378,13 +400,31 @@ GuardVariables addVariables(ir::Module& module, const ir::Guard& guard, uint32_t
     };
 
     // The store is written before it is read, but the depth must start at 0.
-    GuardVariables variables{.store = add("store", storeBytes, ir::Uncleared)};
-    if (guard.levels != 1) variables.depth = add("depth", 1, 0);
-    return variables;
+    GuardSymbols symbols{.store = add("store", storeBytes, ir::Uncleared)};
+    if (guard.levels != 1) symbols.depth = add("depth", 1, 0);
+    return symbols;
+}
+
+ir::SymbolId addTableRoutine(ir::Module& module, const ir::Guard& guard, const SavedList& list, ir::SymbolId store) {
+    const ir::Function& saver = module[guard.savers[0]];
+    const ir::Symbol& saverSymbol = module[saver.symbol];
+    const ir::FunctionId id = module.addFunction({.name = saverSymbol.name + ".by_table",
+                                                  .assemblyName = "prog8_by_table",
+                                                  .scope = saver.scope,
+                                                  .span = saverSymbol.span},
+                                                 {});
+    module[id].kind = ir::FunctionKind::Assembly;
+    module[id].traits = saver.traits;
+
+    RoutineText out(module, id);
+    out.addAlias("store", store);
+    writeTableRoutine(out, guard, SavedList(std::ranges::find_if(list, &Saved::isInTable), list.end()));
+    out.finish();
+    return module[id].symbol;
 }
 
 void writeRoutines(ir::Module& module, const ir::Guard& guard, Direction direction, const SavedList& list,
-                   const GuardVariables& variables) {
+                   const GuardSymbols& symbols) {
     const std::vector<ir::FunctionId>& routines = direction == Direction::Save ? guard.savers : guard.restorers;
     for (const ir::FunctionId routine : routines) {
         RoutineText out(module, routine);
@@ -397,15 +437,16 @@ void writeRoutines(ir::Module& module, const ir::Guard& guard, Direction directi
             continue;
         }
 
-        out.addAlias("store", variables.store);
-        out.addAlias("depth", variables.depth);
+        out.addAlias("store", symbols.store);
+        out.addAlias("depth", symbols.depth);
+        out.addAlias("copy_by_table", symbols.tableRoutine);
         if (list.empty()) {
             if (direction == Direction::Save && guard.clearsDecimalMode) out.line("cld");
             out.line("rts");
         } else if (module.machine.is6502()) {
             Writer6502(out, guard, direction).write(list);
         } else {
-            Writer68000(out, module, guard, direction).write(list, module[variables.store].size / guard.levels);
+            Writer68000(out, module, guard, direction).write(list, module[symbols.store].size / guard.levels);
         }
         out.finish();
     }
@@ -417,10 +458,13 @@ void writeGuard(ir::Module& module, const ir::Guard& guard) {
     SavedList list = listSaved(module, guard);
     const uint32_t storeBytes = layOutStore(list, guard.levels, module.machine.wordAlignment());
     const bool savesAnything = std::ranges::any_of(list, [](const Saved& each) { return each.bytes.size != 0; });
-    const GuardVariables variables = savesAnything ? addVariables(module, guard, storeBytes) : GuardVariables{};
+    GuardSymbols symbols = savesAnything ? addVariables(module, guard, storeBytes) : GuardSymbols{};
 
-    writeRoutines(module, guard, Direction::Save, list, variables);
-    writeRoutines(module, guard, Direction::Restore, list, variables);
+    if (savesAnything && list.back().isInTable)
+        symbols.tableRoutine = addTableRoutine(module, guard, list, symbols.store);
+
+    writeRoutines(module, guard, Direction::Save, list, symbols);
+    writeRoutines(module, guard, Direction::Restore, list, symbols);
 }
 
 }  // namespace poly8::link

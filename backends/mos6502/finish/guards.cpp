@@ -28,6 +28,23 @@ void addCells(const Context& context, const std::vector<Lines>& code, ir::Symbol
         for (const ir::SymbolId named : module[piece].references) addCells(context, code, named, cells);
 }
 
+// In an `%output library`, zero page is so short that pointers also go through the machine's scratch words.
+void addScratchWords(const ZeroPage& page, const std::vector<Lines>& code, ir::Guard& guard) {
+    for (const uint32_t word : {page.scratchW1, page.scratchW2, page.scratchPtr}) {
+        const auto usesWord = [&](const Line& line) {
+            const bool namesMemory = line.role == Role::Instruction && line.mode != Mode::Immediate;
+            return namesMemory && line.address.symbol == ir::SymbolId::None && line.address.offset - word < 2;
+        };
+        const auto isWord = [&](const ir::Guard::Bytes& bytes) {
+            return bytes.symbol == ir::SymbolId::None && bytes.offset == word;
+        };
+        const bool isUsed = std::ranges::any_of(
+            guard.functions, [&](ir::FunctionId id) { return std::ranges::any_of(code[ir::index(id)], usesWord); });
+        if (isUsed && std::ranges::none_of(guard.savedIfNested, isWord))
+            guard.add({.offset = word, .size = 2}, /*isShared=*/true);
+    }
+}
+
 }  // namespace
 
 void finishGuards(Context& context, const std::vector<Lines>& code) {
@@ -45,6 +62,8 @@ void finishGuards(Context& context, const std::vector<Lines>& code) {
         for (const ir::SymbolId cell : shared) guard.add({cell, 0, module[cell].size}, /*isShared=*/true);
         for (const ir::SymbolId cell : own)
             if (!shared.contains(cell)) guard.add({cell, 0, module[cell].size}, /*isShared=*/false);
+        if (guard.interruptsOnlyItself) addScratchWords(module.machine.zeroPage, code, guard);
+
         link::writeGuard(module, guard);
     }
 }

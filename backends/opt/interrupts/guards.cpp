@@ -78,16 +78,15 @@ public:
             if ((plan.savedRegisters >> byte & 1) != 0)
                 addFixedBytes({.offset = module.machine.virtualRegisters + byte, .size = 1});
 
-        // In an `%output library`, zero page is so short that the code generator also uses the scratch bytes.
-        savesZeroPageScratch |= entry.isLibraryEntry && module.machine.is6502();
-
         for (const CodeGraph::Node node : handler.nodes) {
             if (graph.functionOf(node) != FunctionId::None) functions.insert(graph.functionOf(node));
             graph.forEachMention(node, [&](SymbolId symbol) { mentioned.insert(symbol); });
 
             // The library's dispatchers save the scratch bytes, so only a handler that bypasses them has to.
+            // The host of an `%output library` may have no such dispatcher.
             const auto piece = graph.pieceOf(node);
-            savesZeroPageScratch |= entry.bypassesLibrary && piece && module[*piece].flow.usesScratchBytes;
+            savesZeroPageScratch |=
+                (entry.bypassesLibrary || entry.isLibraryEntry) && piece && module[*piece].flow.usesScratchBytes;
         }
     }
 
