@@ -32,6 +32,10 @@ namespace {
 // guards save those functions' temporaries. docs/interrupts.md states the number.
 constexpr size_t kMostThreadsWithCopies = 4;
 
+// In estimated bytes. Where size counts, a larger function stays shared: a guard takes ten bytes for each byte of its
+// variables and temporaries, and they are few beside its code.
+constexpr int kLargestCopyForSize = 120;
+
 template <typename Action>
 void forEachCall(Function& function, Action action) {
     for (Instruction& call : function.values)
@@ -186,15 +190,19 @@ bool redirectCallsOfHandlers(Module& module, const Handlers& handlers) {
     return changed;
 }
 
-bool copySharedFunctions(Module& module, const Threads& threads) {
+bool copySharedFunctions(Module& module, const Policy& policy, const Threads& threads) {
+    const bool savesBytes =
+        module.settings.optimization == Optimization::Size || !module.settings.allowance.isGenerous();
+
     // `threads` does not know the copies, so it is asked everything before the first is made.
     const size_t originalCount = module.functions.size();
-    std::vector<bool> isShared(originalCount);
+    std::vector<bool> suitsHandler(originalCount);
     std::vector<bool> runsInMain(originalCount);
     std::map<Thread, std::vector<FunctionId>> functionsByThread;
     std::vector<FunctionId> callbackCode;
     for (const FunctionId id : module.functionIds()) {
-        isShared[index(id)] = threads.of(id) == Thread::Several;
+        const bool isTooLarge = savesBytes && policy.sizeOf(module[id]) > kLargestCopyForSize;
+        suitsHandler[index(id)] = threads.of(id) == Thread::Several && !isTooLarge;
         runsInMain[index(id)] = threads.runsInMain(id);
         functionsByThread[threads.of(id)].push_back(id);
 
@@ -214,7 +222,7 @@ bool copySharedFunctions(Module& module, const Threads& threads) {
         auto own = functionsByThread.extract(handler.thread);
         if (own.empty() || handler.entry.isLibraryEntry) continue;
 
-        copyCallees(module, std::move(own.mapped()), isShared, "interrupt");
+        copyCallees(module, std::move(own.mapped()), suitsHandler, "interrupt");
         ++threadsWithCopies;
     }
 

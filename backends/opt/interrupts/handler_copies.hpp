@@ -11,6 +11,7 @@
 #pragma once
 
 #include "backends/opt/interrupts/scratch_variables.hpp"
+#include "backends/opt/policy.hpp"
 
 namespace poly8::opt {
 
@@ -19,7 +20,7 @@ namespace poly8::opt {
 bool redirectCallsOfHandlers(Module& module, const Handlers& handlers);
 
 // A copy has its own values, and so its own temporaries, but still uses the original's variables.
-bool copySharedFunctions(Module& module, const Threads& threads);
+bool copySharedFunctions(Module& module, const Policy& policy, const Threads& threads);
 
 // Copies the Scratch variables that a handler's thread uses only in code that it has to itself.
 bool copyScratchVariables(Module& module, const Threads& threads, const ActiveCallCounters& counters);

@@ -114,7 +114,7 @@ void Interrupts::separate() {
     }
 
     // Functions first, since a variable can be copied only for code that a single thread runs.
-    const bool copiedFunctions = copySharedFunctions(module, analyses.threads());
+    const bool copiedFunctions = copySharedFunctions(module, context.policy, analyses.threads());
     analyses.update(handlers, copiedFunctions);
     if (!handlers.entries.empty()) {
         const bool copiedVariables = copyScratchVariables(module, analyses.threads(), counters);

@@ -168,6 +168,16 @@ class Interrupts(ProgramTest):
                 self.assertEqual(bool(re.search(r"^variable main.ticks .*volatile", run.output, re.M)), is_retried)
                 self.assertEqual("handler_runs" in run.output, is_retried)
 
+    def test_a_handler_that_restarts_the_main_loop_does_not_make_that_a_handler(self):
+        """Unless the loop can end, and so return to the interrupted code."""
+        for loop, is_handler in (("repeat work()", False), ("while count != 9  work()", True)):
+            source = self.write("main {\nubyte count\nsub work() { count++ }\n"
+                                "sub restart() { goto main.start.again }\n"
+                                f"sub start() {{\n cbm.NMINV = &restart\nagain:\n {loop}\n}}\n}}\n")
+            run = self.succeeds(poly8("build", source, "--target", "c64", "--emit", "ir"))
+            with self.subTest(loop=loop):
+                self.assertEqual(bool(re.search(r"^function main.start\(.*handler", run.output, re.M)), is_handler)
+
     def test_many_handlers_share_one_guard(self):
         chain = "".join(f"sub h{n}() -> bool {{\n work({n})\n sys.set_irq(&h{(n + 1) % 200})\n return false\n}}\n"
                         for n in range(200))

@@ -374,9 +374,30 @@ private:
                 if (instruction.op != Op::Goto) continue;
 
                 // An unknown target here is usually the vector's previous contents, to which the handler chains.
-                for (const Target& next : graph.targetsOf(id, instruction))
-                    if (!next.isUnknown()) worklist.push_back({next, origin});
+                for (const Target& next : graph.targetsOf(id, instruction)) {
+                    if (restartsMainLoop(next))
+                        found.reachedTargets.insert(next);
+                    else if (!next.isUnknown())
+                        worklist.push_back({next, origin});
+                }
             }
+    }
+
+    //     sub on_restore_key() { ...  goto main.start.prompt }
+    // Whether the target is a label in a sub, and only endless loops follow it. The interrupted code then
+    // never goes on, so it needs no protection, and what runs from there is the main program again.
+    bool restartsMainLoop(const Target& target) const {
+        if (target.isUnknown() || target.piece || module[target.symbol].kind != SymbolKind::Label) return false;
+        const FunctionId id = functionAt(module, target.symbol);
+        if (id == FunctionId::None || module[id].kind != FunctionKind::Code) return false;
+
+        const Function& function = module[id];
+        const auto leaves = [&](BlockId block) {
+            const auto pastesExit = [&](ValueId value) { return graph.pastesExit(function[value]); };
+            return function[block].successors.empty() || std::ranges::any_of(function[block].code, pastesExit);
+        };
+        const HandlerEntry atLabel{.function = id, .labels = {target.symbol}};
+        return std::ranges::none_of(atLabel.reachableBlocks(module), leaves);
     }
 
     // ---- What is left
