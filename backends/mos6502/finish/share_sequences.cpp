@@ -93,15 +93,17 @@ Outliner::Outliner(const Context& context, std::vector<Lines>& code) {
     std::map<std::tuple<Mnemonic, Mode, assembler::Part, uint8_t, Address>, uint32_t> tokens;
 
     for (uint32_t number = 0; number < code.size(); ++number) {
-        // In an interrupt the timing may matter, and in recursion the depth of the stack. An Isolated function is one
-        // that may run while unknown code is active, such as a callback, and is treated as if it were in an interrupt.
+        // In an interrupt the timing may matter.
         const auto id = static_cast<ir::FunctionId>(number);
-        if (context.module[id].is(ir::InInterrupt | ir::Isolated) || context.graph.isRecursive(id)) continue;
+        if (context.module[id].is(ir::InInterrupt)) continue;
+
+        // A call from a subroutine has one more return address under it, and a recursion would pay that at each level.
+        const bool mayMoveCalls = !context.graph.isRecursive(id);
 
         const auto calls = static_cast<float>(context.callFrequencies[number]);
         for (Line& line : code[number]) {
             Position& position = positions.emplace_back(Position{.line = &line});
-            if (!canMove(line)) continue;
+            if (!canMove(line) || (line.is(Mnemonic::Jsr) && !mayMoveCalls)) continue;
 
             const auto nextToken = static_cast<uint32_t>(tokens.size() + 1);
             position.token =
