@@ -24,7 +24,7 @@ from random_programs.program import Program
 from random_programs.shrink import shrink
 
 ROOT = Path(__file__).resolve().parents[1]
-LEVELS = ["O0", "O2", "Os"]
+LEVELS = ["O0", "O1", "O2", "Os"]
 # Shrinking moves the cycles at which interrupts strike, so a smaller program gets several tries to fail.
 INTERRUPT_TRIES = 4
 TOO_LARGE = re.compile(r"error: the program is too large")

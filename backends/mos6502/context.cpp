@@ -63,6 +63,7 @@ Context::Context(ir::Module& whole)
       pools(assignPools(whole, graph, frames)),
       conventions(whole.functions.size()) {
     weights = forSpeed ? kWeightsForSpeed : kWeightsForSize;
+    weights.cycle /= whole.settings.allowance.price;
 }
 
 void Context::addZeroPageGain(ir::SymbolId symbol, float bytes, float cycles) {

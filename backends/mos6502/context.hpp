@@ -14,6 +14,9 @@ struct Context {
     // How often the function is estimated to be called in a run of the program, and at least once.
     double callsOf(ir::FunctionId id) const { return std::max(callFrequencies[ir::index(id)], 1.0); }
 
+    // Whether a table or a helper of this size may be added for speed.
+    bool affords(int bytes) const { return forSpeed && bytes <= module.settings.allowance.bytes; }
+
     // Notes that the program would be so many bytes shorter, and so many cycles faster, with the symbol in zero page.
     void addZeroPageGain(ir::SymbolId symbol, float bytes, float cycles);
 

@@ -38,7 +38,7 @@ Budget growthBudget(const Module& module, const Policy& policy, const std::vecto
     }
 
     const int factor = policy.eightBit ? 1 : kLargeMemoryFactor;
-    return {.bytes = factor * (kBaseBytes + size * kPercentOfProgram / 100),
+    return {.bytes = std::min(factor * (kBaseBytes + size * kPercentOfProgram / 100), module.settings.allowance.bytes),
             .leastGainPerByte = time * kLeastGainPerByte / factor};
 }
 

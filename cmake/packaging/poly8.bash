@@ -19,7 +19,7 @@ _poly8() {
             help=$("$poly8" "${COMP_WORDS[1]}" --help 2>/dev/null)
         fi
         if [[ $word == -* ]]; then
-            choices=$(sed -n 's/^  \(-[^ ]*\).*/\1/; T; s/,/ /g; s/^-O$/-O0 -O2 -Os/; p' <<<"$help")
+            choices=$(sed -n 's/^  \(-[^ ]*\).*/\1/; T; s/,/ /g; s/^-O$/-O0 -O1 -O2 -Os/; p' <<<"$help")
         else
             choices=$(awk -v option="$previous" '$1 == option && $2 ~ /\|/ { gsub(/\|/, " ", $2); print $2 }' <<<"$help")
         fi

@@ -19,7 +19,7 @@ elif [[ $PREFIX == -* ]]; then
     else
         help=$($words[1] $words[2] --help 2>/dev/null)
     fi
-    compadd -- $(sed -n 's/^  \(-[^ ]*\).*/\1/; T; s/,/ /g; s/^-O$/-O0 -O2 -Os/; p' <<<$help)
+    compadd -- $(sed -n 's/^  \(-[^ ]*\).*/\1/; T; s/,/ /g; s/^-O$/-O0 -O1 -O2 -Os/; p' <<<$help)
 else
     _files
 fi

@@ -110,6 +110,9 @@ public:
 
     // Here options choose the command, which is a build unless one does.
     void describeProg8() {
+        // Whoever swaps the compiler in a Makefile must not find that a program has outgrown its memory.
+        options.compile.settings.optimization = Optimization::Thrifty;
+
         app.add_option("FILE", options.paths, "Main modules, each a program of its own");
         app.set_version_flag("--version", kVersion);
         CLI::Option* target = addTarget();
@@ -233,8 +236,12 @@ private:
 
     void addCommon() {
         CompileOptions& compile = options.compile;
-        choice("-O", "Optimize not at all, for speed (the default), or for size", compile.settings.optimization,
-               {{"0", Optimization::None}, {"2", Optimization::Speed}, {"s", Optimization::Size}});
+        choice("-O", "Optimize not at all, for the speed that saved bytes can buy, for speed, or for size",
+               compile.settings.optimization,
+               {{"0", Optimization::None},
+                {"1", Optimization::Thrifty},
+                {"2", Optimization::Speed},
+                {"s", Optimization::Size}});
         text("--srcdirs", "A:B", "Folders in which to look for imports first", [&compile](const std::string& given) {
             for (const std::string_view folder : split(given, ':')) compile.sourceFolders.emplace_back(folder);
         });

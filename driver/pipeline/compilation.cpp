@@ -2,7 +2,7 @@
 //
 // There is one loop. Whether a program fits its machine is known only once it is assembled, and by then the optimizer
 // has spent bytes on speed. So at -O2 a program that is too large is lowered again from the checked tree, and optimized
-// for a smaller size: see `generateToFit`.
+// for a smaller size: see `generateToFit`. -O1 goes the other way, from small to fast: see `generateWithinSavings`.
 #include "driver/pipeline/compilation.hpp"
 
 #include <fmt/core.h>
@@ -18,6 +18,7 @@
 #include "backends/opt/optimize.hpp"
 #include "driver/pipeline/outside_assembly.hpp"
 #include "driver/pipeline/passes.hpp"
+#include "driver/pipeline/saved_bytes.hpp"
 #include "driver/pipeline/test_selector.hpp"
 #include "frontend/syntax/loader.hpp"
 #include "specializer/check_program.hpp"
@@ -107,6 +108,10 @@ bool Compilation::chooseMachine() {
     settings.loadAddress = defaults.loadAddress;
     settings.memtop = defaults.memtop;
     settings.romable = defaults.romable;
+
+    // On the 6502, -O1 first has to find out what there is to spend. The other CPUs are not short of addresses.
+    if (settings.optimization == Optimization::Thrifty)
+        settings.optimization = spendsOnlySavings() ? Optimization::Size : Optimization::Speed;
     return true;
 }
 
@@ -145,7 +150,7 @@ void Compilation::runStage(Stage next) {
         case Stage::Optimized:
             opt::optimize(lowered.module, cpuPassesFor(machine), opt::Growth::Budgeted, printer());
             return log.phaseEnded("optimize");
-        case Stage::Generated: return generateToFit();
+        case Stage::Generated: return spendsOnlySavings() ? generateWithinSavings() : generateToFit();
     }
 }
 
@@ -171,7 +176,21 @@ void Compilation::lower(Diagnostics& into) {
     // be no trace, so `run --no-checks` gets the very code that `build` makes, and counts its true cycles.
     if (!settings.checks && machine.cpu != Cpu::Vm && !canFailCheck(lowered.module))
         lowered.module.settings.asserts = false;
+    if (spendsOnlySavings() && stage == Stage::Lowered) plainBytes = plainSize(lowered.module);
     log.phaseEnded("lower");
+}
+
+// Only the last attempt's errors and printed passes are the program's.
+Compilation::Attempt Compilation::tryAgain(Optimization level, opt::Growth growth, Diagnostics& into) {
+    settings.optimization = level;
+    into = {};
+    passOutput.clear();
+
+    // The optimizer has changed the module in place. Lowering's warnings were recorded the first time.
+    Diagnostics repeated;
+    lower(repeated);
+    opt::optimize(lowered.module, cpuPassesFor(machine), growth, printer());
+    return generate(into);
 }
 
 // At -O2 there are up to three attempts: as optimized; for speed, but with no pass that makes code larger; and as -Os.
@@ -179,23 +198,36 @@ void Compilation::generateToFit() {
     const bool mayRetry = settings.optimization == Optimization::Speed;
     const bool isHopeless = mayRetry && isFarTooLarge(lowered.module);
 
-    // Only the last attempt's errors and printed passes are the program's.
     Diagnostics latest;
-    const auto retry = [&](Optimization level) {
-        settings.optimization = level;
-        latest = {};
-        passOutput.clear();
-
-        // The optimizer has changed the module in place. Lowering's warnings were recorded the first time.
-        Diagnostics repeated;
-        lower(repeated);
-        opt::optimize(lowered.module, cpuPassesFor(machine), opt::Growth::None, printer());
-        return generate(latest);
-    };
-
     Attempt attempt = isHopeless ? Attempt::TooLarge : generate(latest);
-    if (attempt == Attempt::TooLarge && mayRetry && !isHopeless) attempt = retry(Optimization::Speed);
-    if (attempt == Attempt::TooLarge && mayRetry) retry(Optimization::Size);
+    if (attempt == Attempt::TooLarge && mayRetry && !isHopeless)
+        attempt = tryAgain(Optimization::Speed, opt::Growth::None, latest);
+    if (attempt == Attempt::TooLarge && mayRetry) tryAgain(Optimization::Size, opt::Growth::None, latest);
+
+    for (Diagnostic& each : latest.all()) diagnostics.add(std::move(each));
+}
+
+// At -O1 the first attempt is as -Os. The others are for speed, and the first that the savings pay for is the result.
+void Compilation::generateWithinSavings() {
+    const double share = usersShare(lowered.module, sources);
+    Diagnostics latest;
+    generate(latest);
+
+    if (assembled && !latest.hasErrors()) {
+        const Footprint smallest(*assembled);
+        const int saved = savedBytes(plainBytes, share, *assembled);
+
+        auto results = std::tie(settings, lowered, assembled, stackUsage, passOutput, latest);
+        std::tuple smallestResults(settings, std::move(lowered), std::move(assembled), std::move(stackUsage),
+                                   std::move(passOutput), std::move(latest));
+        const auto isPaidFor = [&](const Allowance& allowance) {
+            settings.allowance = allowance;
+            assembled.reset();
+            tryAgain(Optimization::Speed, opt::Growth::Budgeted, latest);
+            return assembled && !latest.hasErrors() && !Footprint(*assembled).exceeds(smallest, saved);
+        };
+        if (std::ranges::none_of(allowancesFor(saved), isPaidFor)) results = std::move(smallestResults);
+    }
 
     for (Diagnostic& each : latest.all()) diagnostics.add(std::move(each));
 }

@@ -14,6 +14,7 @@
 #include "backends/assembler/assembler.hpp"
 #include "backends/debug/code_map.hpp"
 #include "backends/lower/lower.hpp"
+#include "backends/opt/optimize.hpp"
 #include "backends/stack/stack.hpp"
 #include "driver/pipeline/compile_options.hpp"
 #include "driver/pipeline/log.hpp"
@@ -67,12 +68,18 @@ private:
     void runStage(Stage next);
     void check();
     void lower(Diagnostics& into);
+    bool spendsOnlySavings() const {
+        return options.settings.optimization == Optimization::Thrifty && machine.is6502();
+    }
     void generateToFit();
+    void generateWithinSavings();
+    Attempt tryAgain(Optimization level, opt::Growth growth, Diagnostics& into);
     Attempt generate(Diagnostics& into);
     Attempt assemble(assembler::Program program, Diagnostics& into);
     PassPrinter printer();
 
     Stage stage = Stage::Started;
+    uint32_t plainBytes = 0;  // for -O1: see saved_bytes.hpp
 };
 
 // Of a compilation that has reached Stage::Generated.

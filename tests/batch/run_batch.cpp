@@ -44,6 +44,7 @@ bool readRequest(std::string& file, driver::CompileOptions& options, RunOptions&
 
     options.settings.optimization = Optimization::Speed;
     if (level == "O0") options.settings.optimization = Optimization::None;
+    if (level == "O1") options.settings.optimization = Optimization::Thrifty;
     if (level == "Os") options.settings.optimization = Optimization::Size;
     return !std::cin.fail();
 }

@@ -107,6 +107,7 @@ void Body::lowerWhile(const sema::While& node) {
 
     // Rotating makes the code larger, so it is done only when optimizing for speed.
     const bool isRotated = lowering.settings.optimization == Optimization::Speed &&
+                           lowering.settings.allowance.isGenerous() &&
                            subtractNodes(kMostNodesInRepeatedTest, *node.condition) >= 0;
 
     const BlockId top = function.addBlock();

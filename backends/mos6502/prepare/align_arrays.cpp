@@ -73,6 +73,9 @@ void alignArrays(Module& module, const std::vector<double>& calls) {
     // A cartridge's RAM, and an area that is set apart for variables, may be too small to waste any.
     if (module.settings.romable || module.settings.variables != Placement::AfterProgram) return;
 
+    // Code gains more from a byte than padding does, so that gets only a part of a tight allowance.
+    const uint32_t mostPadding = std::min<uint32_t>(kMostPadding, module.settings.allowance.bytes / 4);
+
     uint32_t padding = 0;
     for (const ArrayUse& use : rankArrays(module, calls)) {
         Symbol& array = module[use.array];
@@ -81,7 +84,7 @@ void alignArrays(Module& module, const std::vector<double>& calls) {
         // A split array of words is two arrays of bytes in a row. One of more than a page is aligned to a page, which
         // keeps both halves whole only if it has 256 elements.
         const uint32_t alignment = std::bit_ceil(std::min(array.size, kPageSize));
-        if (padding + alignment > kMostPadding) continue;
+        if (padding + alignment > mostPadding) continue;
         padding += alignment;
         array.alignment = alignment;
     }

@@ -333,8 +333,8 @@ HelperSource shortFormOf(Helper helper, bool forSpeed) {
 
 }  // namespace
 
-HelperSource sourceOf(Helper helper, Optimization optimization) {
-    HelperSource source = shortFormOf(helper, optimization == Optimization::Speed);
+HelperSource sourceOf(Helper helper, bool forSpeed) {
+    HelperSource source = shortFormOf(helper, forSpeed);
     source.text = assemblyOf(source.text);
     return source;
 }

@@ -20,6 +20,6 @@ struct HelperSource {
     std::string text;
 };
 
-HelperSource sourceOf(Helper helper, Optimization optimization);
+HelperSource sourceOf(Helper helper, bool forSpeed);
 
 }  // namespace poly8::mos6502

@@ -15,6 +15,9 @@ namespace {
 constexpr std::string_view kRegisterLetters = "AXY";
 constexpr std::string_view kCellDigits = "0123456789ab";
 
+// About what the quick forms of the helpers add to a program that multiplies and divides words.
+constexpr int kQuickExtraBytes = 150;
+
 Register registerNamed(char letter) { return kRegisters[kRegisterLetters.find(letter)]; }
 
 std::vector<ByteLocation> locationsOf(const std::string& letters, const std::vector<Address>& cells) {
@@ -28,12 +31,16 @@ std::vector<ByteLocation> locationsOf(const std::string& letters, const std::vec
 
 }  // namespace
 
+bool Helpers::areQuick() const {
+    return module.settings.optimization == Optimization::Speed && module.settings.allowance.bytes >= kQuickExtraBytes;
+}
+
 const HelperRoutine& Helpers::routine(Helper helper, PoolId pool) {
     const auto [entry, isNew] = routines.try_emplace({helper, pool});
     HelperRoutine& made = entry->second;
     if (!isNew) return made;
 
-    const HelperSource source = sourceOf(helper, module.settings.optimization);
+    const HelperSource source = sourceOf(helper, areQuick());
     const std::string name = pool == kMainPool ? source.name : fmt::format("{}_{}", source.name, pool);
     ir::Function& function = module[module.addFunction({.name = name, .assemblyName = "prog8_" + name}, {})];
 

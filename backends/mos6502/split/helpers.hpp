@@ -48,6 +48,7 @@ public:
 
     // The low or high bytes of n * n / 4, for at least `count` values of n.
     ir::SymbolId quarterSquares(Half half, uint32_t count);
+    bool areQuick() const;  // whether helpers take their longer and faster forms
     bool hasSquares() const { return squares[0] != ir::SymbolId::None; }
     ir::SymbolId powersOfTwo();  // 1 to 128
 

@@ -26,6 +26,9 @@ namespace {
 constexpr float kHotRuns = 40;
 constexpr float kVeryHotRuns = 300;
 
+// The two tables of quarter squares at their largest, and a helper that reads them.
+constexpr int kSquareTablesBytes = 1100;
+
 // Of one byte of a number in the range.
 Bounds boundsOf(const analysis::Range& range, size_t byte) {
     const size_t shift = 8 * byte;
@@ -119,8 +122,10 @@ float Splitter::estimatedRuns() const {
     return static_cast<float>(context.callsOf(functionId) * frequencies[ir::index(current)]);
 }
 
-bool Splitter::isHot() const { return context.forSpeed && estimatedRuns() >= kHotRuns; }
-bool Splitter::isVeryHot() const { return context.forSpeed && estimatedRuns() >= kVeryHotRuns; }
+// The dearer a byte is, the more often code must run to be worth one.
+bool Splitter::isHot() const { return context.forSpeed && estimatedRuns() >= kHotRuns * priceOfBytes(); }
+bool Splitter::isVeryHot() const { return context.forSpeed && estimatedRuns() >= kVeryHotRuns * priceOfBytes(); }
+bool Splitter::mayAddSquares() const { return isVeryHot() && context.affords(kSquareTablesBytes); }
 
 // Records the bytes of an IR value, and narrows their bounds by its range. Only the Values from `firstNew` on were made
 // for this IR value. An older one, such as the operand's own byte in `x as uword`, may be used elsewhere too, where

@@ -83,7 +83,7 @@ Bytes Splitter::divideUnsigned(const Bytes& a, const Bytes& b) {
     // quotient. A word divided by a byte needs no such test, since Divide16By8 gives a whole word of ones.
     const bool isNonZero = std::ranges::any_of(b, [&](Value byte) { return builder.bounds(byte).least > 0; });
     const size_t width = isNonZero ? std::max(dividendSize, divisorSize) : size;
-    const bool quick = context.forSpeed;
+    const bool quick = context.helpers.areQuick();
     if (width == 1) return widened(callHelper(Helper::Divide8, {a[0]}, {b[0]}), 1);
     if (width > 2) return callHelper(quick ? Helper::QuickDivide32 : Helper::Divide32, a, b);
     if (divisorSize == 1)

@@ -140,7 +140,7 @@ Bytes Splitter::multiplyUnsigned(const Bytes& a, const Bytes& b) {
     // The tables take up to a kilobyte. Once other code has paid for them, code that is merely hot may use them too,
     // but not for 32 bits, whose partial products take up to ten calls.
     const size_t size = a.size();
-    const bool byTable = isVeryHot() || (isHot() && size <= 2 && context.helpers.hasSquares());
+    const bool byTable = mayAddSquares() || (isHot() && size <= 2 && context.helpers.hasSquares());
     if (size == 1) return callHelper(byTable ? Helper::Multiply8ByTable : Helper::Multiply8, a, b);
 
     const bool bothAreBytes = significantCount(a) == 1 && significantCount(b) == 1;
@@ -170,7 +170,7 @@ Bytes Splitter::multiply(const ir::Instruction& instruction) {
     const analysis::Range aRange = rangeOf(left);
     const analysis::Range bRange = rangeOf(right);
     const bool areWidenedBytes = a.size() > 1 && aRange.fitsSigned(ir::Type::I8) && bRange.fitsSigned(ir::Type::I8);
-    if (!isVeryHot() || !areWidenedBytes) return multiplyUnsigned(a, b);
+    if (!mayAddSquares() || !areWidenedBytes) return multiplyUnsigned(a, b);
     if (left == right && aRange.signedMin > -128) return resized(square(a[0], aRange), a.size());
 
     // This helper takes its operands with 128 added, which flipping the sign bit does. The first is passed in A, so it

@@ -66,6 +66,8 @@ private:
     float estimatedRuns() const;  // of the current block, in a run of the whole program
     bool isHot() const;
     bool isVeryHot() const;
+    bool mayAddSquares() const;
+    float priceOfBytes() const { return module.settings.allowance.price; }
     void define(ir::ValueId id, Bytes bytes, Value firstNew);
     void attributeNewValuesTo(ir::BlockId id) { definedIn.resize(routine.values.size(), id); }
     const Bytes* findAvailable(Computation computation, const Bytes& operands) const;
