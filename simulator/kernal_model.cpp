@@ -5,6 +5,7 @@
 namespace poly8::simulator {
 namespace {
 
+constexpr uint16_t kPrimm = 0xff7d;       // prints the text that follows the jsr, on the C128 and the X16
 constexpr uint16_t kChrin = 0xffcf;       // reads a character of a line into A
 constexpr uint16_t kChrout = 0xffd2;      // prints A
 constexpr uint16_t kSettim = 0xffdb;      // sets the jiffy clock from A, X and Y, with A the lowest byte
@@ -44,6 +45,14 @@ void KernalModel::runRoutine() {
             terminal.print(cpu.a);
             cpu.carry = false;
             break;
+        case kPrimm: {
+            // It returns behind the zero that ends the text.
+            uint16_t at = cpu.pullWord();
+            while (cpu.memory[++at] != 0) terminal.print(cpu.memory[at]);
+            cpu.push(at >> 8);
+            cpu.push(at & 0xff);
+            break;
+        }
         case kChrin:
             // After the input's end every line is empty, so that no reader waits for ever.
             cpu.a = cpu.test(terminal.readKey().value_or(kReturnKey));

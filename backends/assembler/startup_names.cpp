@@ -43,6 +43,13 @@ bool resetsAtExit(const Machine& machine, const Settings& settings) {
     return machine.is6502() && returnsToSystem && takesSystemsZeroPage;
 }
 
+bool mayStartUnderBasic(const Machine& machine, const Settings& settings, std::optional<uint32_t> addressOfMain) {
+    // More than the longest start-up code, which gives every byte of zero page a value of its own.
+    constexpr uint32_t kStartupBytes = 2048;
+    if (!machine.basicRom || machine.bankSwitchers.empty()) return false;
+    return addressOfMain || machine.basicRom->overlaps({settings.loadAddress, settings.loadAddress + kStartupBytes});
+}
+
 std::vector<std::string> startupNames(const Machine& machine, const Settings& settings) {
     // The VM needs no setting up, and a library is loaded by a program that has done it already.
     if (machine.cpu == Cpu::Vm || settings.outputType == OutputType::Library) return {};

@@ -4,6 +4,7 @@
 // here which subs that code is going to call, and keeps them.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -17,5 +18,9 @@ std::vector<std::string> startupNames(const Machine& machine, const Settings& se
 
 // Whether the program leaves by resetting the machine, because it has used zero page that the system needs.
 bool resetsAtExit(const Machine& machine, const Settings& settings);
+
+// Whether the start-up code may lie under a BASIC ROM that the library switches on and off. The subs that do so cannot
+// then be a part of it, and go to low memory. That code follows `main` if this has an address.
+bool mayStartUnderBasic(const Machine& machine, const Settings& settings, std::optional<uint32_t> addressOfMain);
 
 }  // namespace poly8::assembler

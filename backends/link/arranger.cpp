@@ -66,6 +66,9 @@ public:
 
     void run() {
         program.entry = builder.linkerSymbol(library::kEntryPointLabel);
+
+        // Once it is given out, no block adds it.
+        if (Chunks dropped; frame.unusedExit != ir::SymbolId::None) maker.addFunction(frame.unusedExit, dropped);
         addImage();
         addVariables();
         if (!frame.tail.empty())
@@ -131,6 +134,7 @@ private:
         // A launcher runs into the start-up code. A library's head is a jump to it instead, which is the first row of
         // the library's jump table, so there the start-up code comes after the blocks.
         if (!isLibrary) code.push_back({.items = std::move(frame.startup)});
+        if (frame.adjacentExit != ir::SymbolId::None) maker.addFunction(frame.adjacentExit, code);
         keepAdjacent(code, mayBeginWithGap ? 1 : 0);
         if (!isLibrary) addEntrySub(code);
 

@@ -38,6 +38,10 @@ struct Frame {
     uint32_t tailAddress = 0;
     bool runsIntoEntry = true;   // otherwise `startup` calls Module::entry, which may then lie anywhere
     assembler::Code firstSteps;  // what must run before a jump to `startup` that may lead under the BASIC ROM
+
+    // The library's sub for the program's end, if `startup` runs into it, or if nothing needs it.
+    ir::SymbolId adjacentExit = ir::SymbolId::None;
+    ir::SymbolId unusedExit = ir::SymbolId::None;
 };
 
 class Builder {

@@ -14,11 +14,13 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <iterator>
 
 #include "backends/assembler/cpu/mos6502.hpp"
 #include "backends/assembler/emitter.hpp"
 #include "backends/assembler/startup_names.hpp"
 #include "backends/link/builder.hpp"
+#include "backends/link/program_end.hpp"
 #include "stdlib/names.hpp"
 
 namespace poly8::link {
@@ -211,15 +213,32 @@ private:
             add(Mnemonic::Jsr, Mode::Absolute, address(sub));
     }
 
+    const ir::Function* functionNamed(std::string_view name) const {
+        for (const ir::FunctionId id : module.functionIds())
+            if (module[module[id].symbol].name == name) return &module[id];
+        return nullptr;
+    }
+
+    assembler::Code pastedCopyOf(const ir::Function& function) {
+        assembler::Code code;
+        for (const ir::AssemblyId piece : function.assembly) code.push_back(builder.assembly(piece, /*pasted=*/true));
+        return code;
+    }
+
+    // An inline asmsub is pasted, which saves the call and the return, unless it has a copy of its own anyway.
+    void addStep(std::string_view name) {
+        const ir::Function* step = functionNamed(name);
+        if (step == nullptr || step->kind != ir::FunctionKind::InlineAssembly || step->is(ir::Escapes))
+            return callUnlessEmpty(name);
+        std::ranges::move(pastedCopyOf(*step), std::back_inserter(frame.startup));
+    }
+
     // Pastes the library's inline asmsub for what cannot wait for a `jsr`, such as making the program's own memory
     // visible. The frame keeps a copy, for a launcher that has to jump to the start-up code.
     void addFirstSteps() {
-        for (const ir::Function& function : module.functions) {
-            if (function.kind != ir::FunctionKind::InlineAssembly) continue;
-            if (module[function.symbol].name != library::kFirstSteps) continue;
-            for (const ir::AssemblyId piece : function.assembly)
-                frame.firstSteps.push_back(builder.assembly(piece, /*pasted=*/true));
-        }
+        const ir::Function* steps = functionNamed(library::kFirstSteps);
+        if (steps == nullptr || steps->kind != ir::FunctionKind::InlineAssembly) return;
+        frame.firstSteps = pastedCopyOf(*steps);
         frame.startup.insert(frame.startup.end(), frame.firstSteps.begin(), frame.firstSteps.end());
     }
 
@@ -241,6 +260,7 @@ private:
         define(scratch + "_W2", machine.zeroPage.scratchW2);
         define(scratch + "_PTR", machine.zeroPage.scratchPtr);
         define("PROG8_VARSHIGH_RAMBANK", settings.highRamBank);
+        define("PROG8_SYSINIT", settings.noSysinit ? 0 : 1);
         define("PROG8_KEEPS_BASIC", settings.keepsBasic ? 1 : 0);
         declare(std::string(assembler::kUnderBasic));  // its value depends on the layout, so the assembler gives it
         if (machine.consolePort) define("PROG8_CONSOLE_PORT", *machine.consolePort);
@@ -362,16 +382,16 @@ private:
         }
 
         // `%option no_sysinit` skips only the first of the two phases.
-        if (!settings.noSysinit) callUnlessEmpty(library::kInitSystem);
-        callUnlessEmpty(library::kInitSystemPhase2);
+        if (!settings.noSysinit) addStep(library::kInitSystem);
+        addStep(library::kInitSystemPhase2);
         prepareZeroPage(isKernals);
         addCallOfProgram();
     }
 
     //   jsr  main.start
-    //   jmp  cleanup_at_exit
+    //   jmp  cleanup_at_exit      or else that sub itself
     //
-    // If nothing has to follow the program, nothing is added, and the start-up code runs into it.
+    // If nothing has to follow the program, or it never returns, the start-up code runs into it instead.
     void addCallOfProgram() {
         // A program that has used the system's zero page cannot return to the system, and resets the machine instead.
         const char* name = assembler::resetsAtExit(machine, settings) ? library::kResetSystem : library::kCleanupAtExit;
@@ -379,9 +399,46 @@ private:
         const SymbolId atExit = isCalledByKernal ? subUnlessEmpty(name) : builder.startupSymbol(name);
         if (atExit == SymbolId::None || module.entry == ir::FunctionId::None) return;
 
-        add(Mnemonic::Jsr, Mode::Absolute, address(builder.symbol(module[module.entry].symbol)));
-        add(Mnemonic::Jmp, Mode::Absolute, address(atExit));
+        const ir::Function* exit = functionNamed(name);
+        const bool isMovable = exit != nullptr && isMovableAsmsub(*exit);
+        const Expression program = address(builder.symbol(module[module.entry].symbol));
+        if (isMovable && !mayReturnToStartup(module)) {
+            if (!isUsedByProgram(module, exit->symbol)) frame.unusedExit = exit->symbol;
+
+            // Subs that must lie below the BASIC ROM go before the program, which may be large.
+            if (!hasBankSwitchers()) return;
+            add(Mnemonic::Jmp, Mode::Absolute, program);
+        } else {
+            add(Mnemonic::Jsr, Mode::Absolute, program);
+            if (isMovable && !assembler::mayStartUnderBasic(machine, settings, addressOfMain()))
+                frame.adjacentExit = exit->symbol;
+            else
+                add(Mnemonic::Jmp, Mode::Absolute, address(atExit));
+        }
         frame.runsIntoEntry = false;
+    }
+
+    // Whether it is the library's assembly, and its block has no address that would fix its place.
+    bool isMovableAsmsub(const ir::Function& function) const {
+        const auto fixesIt = [&](const ir::Unit& unit) {
+            return unit.address && std::ranges::count(unit.items, function.symbol, &ir::Item::symbol) != 0;
+        };
+        return function.kind == ir::FunctionKind::Assembly && function.is(ir::FromLibrary) &&
+               std::ranges::none_of(module.units, fixesIt);
+    }
+
+    std::optional<uint32_t> addressOfMain() {
+        for (const ir::Unit& unit : module.units)
+            if (builder.program()[builder.scope(unit.scope)].shownName == "main") return unit.address;
+        return std::nullopt;
+    }
+
+    bool hasBankSwitchers() const {
+        return std::ranges::any_of(machine.bankSwitchers, [&](const std::string& name) {
+            const ir::Function* function = functionNamed(name);
+            if (function == nullptr || function->symbol == frame.unusedExit) return false;
+            return function->kind != ir::FunctionKind::InlineAssembly || function->is(ir::Escapes);
+        });
     }
 
     // ---- Initial values

@@ -322,7 +322,16 @@ private:
 }  // namespace
 
 SymbolId Lowering::resolveAssemblyName(const assembler::Mention& use, sema::Scope* scope) {
-    return NameResolver(*this, use, scope).resolve();
+    const SymbolId id = NameResolver(*this, use, scope).resolve();
+
+    // Only the compiler's own start-up code can paste an inline asmsub of the library. Other assembly needs a copy to
+    // call, which a function has if it Escapes.
+    const bool canPaste = scope == nullptr && machine.customLauncherCode.empty();
+    if (id == SymbolId::None || module[id].function == FunctionId::None || canPaste) return id;
+    ir::Function& function = module[module[id].function];
+    if (function.kind == ir::FunctionKind::InlineAssembly && function.is(ir::FromLibrary) && !function.is(ir::Escapes))
+        function.traits |= ir::Escapes | ir::OnlyCalled;
+    return id;
 }
 
 }  // namespace poly8::lower

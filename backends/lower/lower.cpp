@@ -54,9 +54,20 @@ void reachFixedBlocks(Lowering& lowering) {
 
 // The start-up code is written after the optimizer has run, so what it will call must be marked to be kept.
 void reachStartup(Lowering& lowering) {
+    const sema::Block* main = lowering.program.findBlock("main");
+    const auto addressOfMain =
+        main != nullptr && main->address >= 0 ? std::optional<uint32_t>(main->address) : std::nullopt;
+    const bool mayBeHidden = assembler::mayStartUnderBasic(lowering.machine, lowering.settings, addressOfMain);
+
     for (const std::string& name : assembler::startupNames(lowering.machine, lowering.settings)) {
         const SymbolId id = lowering.resolveAssemblyName({.name = name, .called = true}, nullptr);
-        if (id != SymbolId::None) lowering.module[id].traits |= ir::Keep;
+        if (id == SymbolId::None) continue;
+        ir::Symbol& symbol = lowering.module[id];
+        symbol.traits |= ir::Keep;
+
+        // An inline asmsub that Escapes has a copy of its own, which the start-up code calls and does not paste.
+        if (mayBeHidden && name == library::kInitSystem && symbol.function != FunctionId::None)
+            lowering.module[symbol.function].traits |= ir::Escapes | ir::OnlyCalled;
     }
 }
 

@@ -35,9 +35,8 @@ c128 {
     ; RAM bank 0 up to $bfff, then the KERNAL and I/O
     const ubyte PROGRAM_BANKS = $0e
 
-    private &uword key_vector = $033c
+    private &ubyte key_vector_low = $033c
     private &ubyte initialized = $0a04      ; bit 0 lets the system's interrupt handler call BASIC's
-    private uword key_handler
 
     ; Sets the fast serial port to output if the carry is set, or else to input.
     extsub $ff47 = SPIN_SPOUT() clobbers(A)
@@ -113,20 +112,12 @@ c128 {
 
     ; Makes the function keys give their own codes instead of their texts.
     sub disable_fkey_macros() {
-        const uword STORE_KEY = $c6b7       ; in the editor, just past its test for function keys
-        sys.irqsafe_set_irqd()
-        if key_vector != STORE_KEY
-            key_handler = key_vector
-        key_vector = STORE_KEY
-        sys.irqsafe_clear_irqd()
+        key_vector_low = $b7        ; $c6b7 lies just past the editor's test for function keys
     }
 
     ; Makes the function keys give their texts again.
     sub enable_fkey_macros() {
-        sys.irqsafe_set_irqd()
-        if key_handler != 0
-            key_vector = key_handler
-        sys.irqsafe_clear_irqd()
+        key_vector_low = $ad
     }
 
     ; Calls into another bank: `jsr x16jsrfar` is followed by the address and the bank. Passes A, X, Y and the flags.
@@ -226,22 +217,22 @@ sys {
 
     ; Calls `handler` at every frame; it returns true to run the system's handler too.
     asmsub set_irq(uword handler @AY) clobbers(A) {
-        set_irqd()
+        irqsafe_set_irqd()
         irq_handler = handler
         enter_from_low_memory(&raster_interrupt)
-        clear_irqd()
+        irqsafe_clear_irqd()
     }
 
     ; Gives interrupts back to the system's handler.
     asmsub restore_irq() clobbers(A) {
-        set_irqd()
+        irqsafe_set_irqd()
         cbm.CINV = &cbm.IRQDFRT
         if has_taken_vic
             editor_graphics = graphics_before
         has_taken_vic = false
         set_rasterline(255)
         c64.IREQMASK = 1
-        clear_irqd()
+        irqsafe_clear_irqd()
     }
 
     ; For set_rasterirq, whose line must outlast the system's handler.
@@ -285,9 +276,11 @@ p8_sys_startup {
         }}
     }
 
-    private uword stop_handler
+    private const uword KERNALS_STOP = $f66e        ; what cbm.ISTOP holds after a reset
+    private &ubyte top_page = $0a08                 ; of the memory that cbm.MEMTOP reports
 
-    ; Resets the chips and the screen. `%option no_sysinit` leaves this out.
+    ; Resets the chips and the screen, and disables the STOP key, the switching of character sets and the texts of the
+    ; function keys. `%option no_sysinit` leaves this out.
     sub init_system() {
         sys.set_irqd()
         cbm.IOINIT()
@@ -297,6 +290,8 @@ p8_sys_startup {
         c64.BGCOL0 = 0
         cbm.COLOR = 7
         disable_runstop_and_charsetswitch()
+        c128.disable_fkey_macros()
+        top_page = $c0
         sys.clear_irqd()
     }
 
@@ -306,29 +301,23 @@ p8_sys_startup {
         c128.SETBNK(0, 0)
     }
 
-    ; Makes the machine fit for BASIC again, whose SYS banks it back in. Keeps A, X, Y and the flags.
+    ; Makes the machine fit for BASIC again, whose SYS banks it back in. Leaves A, X, Y and the carry at 0.
     asmsub cleanup_at_exit() {
         %asm {{
-            php
-            pha
-            txa
-            pha
-            tya
-            pha
             jsr  cbm.CLRCHN
             jsr  p8_sys_startup.enable_runstop_and_charsetswitch
+            jsr  c128.enable_fkey_macros
+            lda  #$ff
+            sta  p8_sys_startup.top_page
             lda  $0a04
             ora  #1
             sta  $0a04
             lda  #0                 ; to BASIC, these two scratch bytes are the step of AUTO
             sta  $74
             sta  $75
-            pla
-            tay
-            pla
             tax
-            pla
-            plp
+            tay
+            clc
             rts
         }}
     }
@@ -340,16 +329,13 @@ p8_sys_startup {
         no_key[0] = $a9                     ; lda #$ff, rts
         no_key[1] = $ff
         no_key[2] = $60
-        if stop_handler == 0
-            stop_handler = cbm.ISTOP
         cbm.ISTOP = &no_key
     }
 
     ; Enables the STOP key and the switching of character sets.
     asmsub enable_runstop_and_charsetswitch() clobbers(A) {
         sys.enable_caseswitch()
-        if stop_handler != 0
-            cbm.ISTOP = stop_handler
+        cbm.ISTOP = KERNALS_STOP
     }
 
     ; The routine behind `extsub @bank` and `callfar`: the address and the bank follow the JSR.

@@ -5,16 +5,22 @@
 txt {
     ; Selects the character set with small letters.
     sub lowercase() {
-        chrout($0e)
-        if not c128.is80()
-            c64.VMCSB |= 2      ; the editor leaves this to its interrupt, which a raster handler displaces
+        if c128.is80() {
+            chrout($0e)
+        } else {
+            c64.VMCSB |= 2
+            c128.VM1 |= 2       ; the editor's interrupt copies this to the VIC
+        }
     }
 
     ; Selects the character set with capitals and graphics.
     sub uppercase() {
-        chrout($8e)
-        if not c128.is80()
+        if c128.is80() {
+            chrout($8e)
+        } else {
             c64.VMCSB &= ~2
+            c128.VM1 &= ~2
+        }
     }
 
     ; Sounds the bell.

@@ -98,6 +98,7 @@ _target     jmp  (P8ZP_SCRATCH_W2)
 
     ; The start of the 16 KB that the VIC sees.
     sub get_vic_memory_base() -> uword {
+        CIA2DDRA |= 3
         return mkword(~CIA2PRA << 6, 0)
     }
 
@@ -159,20 +160,19 @@ sys {
 
     ; Calls `handler` sixty times a second; it returns true to run the system's handler too.
     asmsub set_irq(uword handler @AY) clobbers(A) {
-        set_irqd()
+        irqsafe_set_irqd()
         irq_handler = handler
         install_interrupt(&timer_interrupt)
-        clear_irqd()
+        irqsafe_clear_irqd()
     }
 
     ; Gives interrupts back to the system's handler.
     asmsub restore_irq() clobbers(A) {
-        set_irqd()
+        irqsafe_set_irqd()
         cbm.CINV = &cbm.IRQDFRT
         c64.IREQMASK = 0
-        c64.VICIRQ = 1
         c64.CIA1ICR = $81
-        clear_irqd()
+        irqsafe_clear_irqd()
     }
 
     private inline sub install_interrupt(uword entry) {
@@ -184,7 +184,9 @@ sys {
             jsr  sys.run_irq_handler
             beq  +
             jmp  cbm.IRQDFRT
-+           lda  c64.CIA1ICR
++           lda  #$ff
+            sta  c64.VICIRQ
+            lda  c64.CIA1ICR
             pla
             tay
             pla
@@ -194,17 +196,33 @@ sys {
         }}
     }
 
+    ; It is acknowledged after the handler, since setting the line on which the beam is raises it again.
     private asmsub raster_interrupt() {
         %asm {{
-            lda  #1
-            sta  c64.VICIRQ
-            jmp  sys.timer_interrupt
+            jsr  sys.run_irq_handler
+            ldx  #$ff
+            stx  c64.VICIRQ
+            tax
+            beq  +
+            jmp  cbm.IRQDFRT
++           pla
+            tay
+            pla
+            tax
+            pla
+            rti
         }}
     }
 }
 
 p8_sys_startup {
-    private uword stop_handler      ; cbm.ISTOP as it was before the STOP key was disabled, or 0
+    private const uword KERNALS_STOP = $f6ed        ; what cbm.ISTOP holds after a reset
+    private const bool HAS_FLOATS = P8_HAS_FLOATS
+    private const bool IN_ROM = P8_IN_ROM
+
+    private &ubyte top_page = $0284                 ; of the memory that cbm.MEMTOP reports
+    private &ubyte key_repeat = $028a
+    private &ubyte case_lock = $0291
 
     ; A program that reaches under BASIC banks it out before anything else, also with `%option no_sysinit`.
     private inline asmsub first_steps() {
@@ -216,16 +234,6 @@ p8_sys_startup {
             bne  +
             dec  $01
 +
-            .endif
-        }}
-    }
-
-    ; BASIC stays if the program calls it.
-    private inline asmsub hide_basic() {
-        %asm {{
-            .if !PROG8_KEEPS_BASIC
-            lda  #$36
-            sta  $01
             .endif
         }}
     }
@@ -256,42 +264,65 @@ p8_sys_startup {
         }}
     }
 
-    ; Resets the chips and the screen, and banks out BASIC. `%option no_sysinit` leaves this out.
-    sub init_system() {
-        sys.set_irqd()
-        cbm.IOINIT()
-        if not P8_IN_ROM
-            first_steps()           ; IOINIT has brought BASIC back
-        cbm.RESTOR()
-        cbm.CINT()
-        c64.EXTCOL = 6
-        c64.BGCOL0 = 0
-        cbm.COLOR = 7
-        disable_runstop_and_charsetswitch()
-        if not P8_IN_ROM and not (P8_HAS_FLOATS and sys.progend() <= $a000)
-            hide_basic()
-        sys.clear_irqd()
+    ; Resets the chips and the screen, makes every key repeat, and disables the STOP key and the switching of character
+    ; sets. It banks out BASIC, unless the program calls that, or has floats and lies below it. `%option no_sysinit`
+    ; leaves this out.
+    inline asmsub init_system() {
+        %asm {{
+            sei
+            jsr  cbm.IOINIT
+            jsr  cbm.RESTOR
+            jsr  cbm.CINT
+            ldx  #6
+            stx  c64.EXTCOL
+            inx
+            stx  cbm.COLOR
+            lda  #$80
+            sta  c64.BGCOL0         ; black, since only four bits count
+            sta  p8_sys_startup.key_repeat
+            sta  p8_sys_startup.case_lock
+            lda  #<_no_key
+            sta  cbm.ISTOP
+            lda  #>_no_key
+            sta  cbm.ISTOP+1
+            bne  +                  ; always
+_no_key     lda  #$ff
+            rts
++
+            .if  !p8_sys_startup.IN_ROM && !PROG8_KEEPS_BASIC && (!p8_sys_startup.HAS_FLOATS || PROG8_UNDER_BASIC)
+            lda  #$36
+            sta  $01
+            lda  #$d0
+            sta  p8_sys_startup.top_page
+            .endif
+            cli
+        }}
     }
 
     ; The part of the start-up that every program gets; the C64 needs none.
-    sub init_system_phase2() {
+    inline asmsub init_system_phase2() {
+        %asm {{
+        }}
     }
 
-    ; Makes the machine fit for BASIC again. Keeps A, X, Y and the flags.
+    ; Makes the machine fit for BASIC again. Leaves A, X, Y and the carry at 0.
     asmsub cleanup_at_exit() {
         %asm {{
-            php
-            pha
-            txa
-            pha
-            jsr  p8_sys_startup.enable_runstop_and_charsetswitch
+            lda  #<p8_sys_startup.KERNALS_STOP
+            sta  cbm.ISTOP
+            lda  #>p8_sys_startup.KERNALS_STOP
+            sta  cbm.ISTOP+1
             lda  #$37               ; from here on, the rest of the program may be hidden
             sta  $01
+            lda  #$a0
+            sta  p8_sys_startup.top_page
             jsr  cbm.CLRCHN
-            pla
+            lda  #0
+            sta  p8_sys_startup.key_repeat
+            sta  p8_sys_startup.case_lock
             tax
-            pla
-            plp
+            tay
+            clc
             rts
         }}
     }
@@ -307,14 +338,8 @@ p8_sys_startup {
     asmsub disable_runstop_and_charsetswitch() clobbers(A) {
         %asm {{
             lda  #$80
-            sta  $0291
-            lda  p8_sys_startup.stop_handler+1
-            bne  +
-            lda  cbm.ISTOP
-            sta  p8_sys_startup.stop_handler
-            lda  cbm.ISTOP+1
-            sta  p8_sys_startup.stop_handler+1
-+           lda  #<_no_key
+            sta  p8_sys_startup.case_lock
+            lda  #<_no_key
             sta  cbm.ISTOP
             lda  #>_no_key
             sta  cbm.ISTOP+1
@@ -325,15 +350,7 @@ _no_key     lda  #$ff               ; skipping the KERNAL's load of the key's ro
 
     ; Enables the STOP key and the switching of character sets.
     asmsub enable_runstop_and_charsetswitch() clobbers(A) {
-        %asm {{
-            lda  #0
-            sta  $0291
-            lda  p8_sys_startup.stop_handler+1
-            beq  +
-            sta  cbm.ISTOP+1
-            lda  p8_sys_startup.stop_handler
-            sta  cbm.ISTOP
-+           rts
-        }}
+        case_lock = 0
+        cbm.ISTOP = KERNALS_STOP
     }
 }

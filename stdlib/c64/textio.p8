@@ -16,9 +16,9 @@ txt {
     ; Sounds the bell.
     sub bell() {
         c64.MVOL = 11
-        c64.AD1 = $09
+        c64.AD1 = $37
         c64.SR1 = 0
-        c64.FREQ1 = 15000
+        c64.FREQ1 = 8500
         c64.CR1 = $10
         c64.CR1 = $11
     }

@@ -15,6 +15,7 @@ txt {
 
     ; Sets the color at a position.
     asmsub setclr(ubyte col @X, ubyte row @Y, ubyte color @A) clobbers(A,Y) {
+        uword[25] @nosplit _colorrows = cbm.Colors to cbm.Colors + 960 step 40       ; for assembly, as in Prog8
         uword line = screen_rows[row] + TO_COLORS
         line[col] = color
     }
@@ -57,43 +58,88 @@ txt {
     asmsub scroll_left(bool alsocolors @Pc) clobbers(A,X,Y) {
         scroll_characters_left()
         if alsocolors
-            move_colors(cbm.Colors + 1, cbm.Colors, 25, 0, 38, 40)
+            scroll_colors_left()
     }
 
     ; Moves the text one column right; the first column stays as it was.
     asmsub scroll_right(bool alsocolors @Pc) clobbers(A,X) {
         scroll_characters_right()
         if alsocolors
-            move_colors(cbm.Colors, cbm.Colors + 1, 25, 38, 0, 40)
+            scroll_colors_right()
     }
 
     ; Moves the text one row up; the last row stays as it was.
     asmsub scroll_up(bool alsocolors @Pc) clobbers(A,X) {
         scroll_characters_up()
         if alsocolors
-            move_colors(cbm.Colors + 40, cbm.Colors, 24, 39, 0, 40)
+            scroll_colors_up()
     }
 
     ; Moves the text one row down; the first row stays as it was.
     asmsub scroll_down(bool alsocolors @Pc) clobbers(A,X) {
         scroll_characters_down()
         if alsocolors
-            move_colors(cbm.Colors + 920, cbm.Colors + 960, 24, 39, 0, -40)
+            scroll_colors_down()
     }
 
-    ; Copies the columns from `first` to `last`, in that order, of rows that are `stride` apart.
-    private sub move_colors(uword source, uword target, ubyte rows, ubyte first, ubyte last, word stride) {
-        ubyte col
-        repeat rows {
-            if first < last {
-                for col in first to last
-                    target[col] = source[col]
-            } else {
-                for col in first downto last
-                    target[col] = source[col]
-            }
-            source += stride as uword
-            target += stride as uword
-        }
+    private asmsub scroll_colors_left() clobbers(A,X) {
+        %asm {{
+            ldx  #0
+_column
+            .for line = 0, line < 25, line += 1
+            lda  cbm.Colors+40*line+1,x
+            sta  cbm.Colors+40*line,x
+            .next
+            inx
+            cpx  #39
+            beq  +
+            jmp  _column
++           rts
+        }}
+    }
+
+    private asmsub scroll_colors_right() clobbers(A,X) {
+        %asm {{
+            ldx  #38
+_column
+            .for line = 0, line < 25, line += 1
+            lda  cbm.Colors+40*line,x
+            sta  cbm.Colors+40*line+1,x
+            .next
+            dex
+            bmi  +
+            jmp  _column
++           rts
+        }}
+    }
+
+    private asmsub scroll_colors_up() clobbers(A,X) {
+        %asm {{
+            ldx  #39
+_column
+            .for line = 1, line < 25, line += 1
+            lda  cbm.Colors+40*line,x
+            sta  cbm.Colors+40*(line-1),x
+            .next
+            dex
+            bmi  +
+            jmp  _column
++           rts
+        }}
+    }
+
+    private asmsub scroll_colors_down() clobbers(A,X) {
+        %asm {{
+            ldx  #39
+_column
+            .for line = 24, line > 0, line -= 1
+            lda  cbm.Colors+40*(line-1),x
+            sta  cbm.Colors+40*line,x
+            .next
+            dex
+            bmi  +
+            jmp  _column
++           rts
+        }}
     }
 }

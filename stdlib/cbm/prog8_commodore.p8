@@ -28,7 +28,9 @@ cbm {
 
     ; The low 16 bits of the jiffy clock.
     asmsub RDTIM16() clobbers(X) -> uword @AY {
-        return lsw(RDTIML())
+        ubyte low, middle
+        low, middle, void = read_clock()
+        return mkword(middle, low)
     }
 
     ; The jiffy clock.
@@ -57,13 +59,17 @@ sys {
         %asm {{
             ldx  prog8_lib.orig_stackpointer
             txs
-            jmp  p8_sys_startup.cleanup_at_exit
+            pha
+            jsr  p8_sys_startup.cleanup_at_exit
+            pla
+            rts
         }}
     }
 
     ; Ends the program with results in A, X and Y.
     asmsub exit2(ubyte resulta @A, ubyte resultx @X, ubyte resulty @Y) {
         %asm {{
+            clc
             jmp  sys.exit3
         }}
     }
@@ -74,8 +80,20 @@ sys {
             stx  P8ZP_SCRATCH_REG
             ldx  prog8_lib.orig_stackpointer
             txs
-            ldx  P8ZP_SCRATCH_REG
-            jmp  p8_sys_startup.cleanup_at_exit
+            php
+            pha
+            lda  P8ZP_SCRATCH_REG
+            pha
+            tya
+            pha
+            jsr  p8_sys_startup.cleanup_at_exit
+            pla
+            tay
+            pla
+            tax
+            pla
+            plp
+            rts
         }}
     }
 

@@ -18,12 +18,26 @@ txt {
 
     ; Moves the cursor to a column of its row.
     asmsub column(ubyte col @A) clobbers(A,X,Y) {
-        plot(col, get_row())
+        %asm {{
+            sta  P8ZP_SCRATCH_B1
+            sec
+            jsr  cbm.PLOT
+            ldy  P8ZP_SCRATCH_B1
+            clc
+            jmp  cbm.PLOT
+        }}
     }
 
     ; Moves the cursor to a row, in the same column.
     asmsub row(ubyte rownum @A) clobbers(A,X,Y) {
-        plot(get_column(), rownum)
+        %asm {{
+            sta  P8ZP_SCRATCH_B1
+            sec
+            jsr  cbm.PLOT
+            ldx  P8ZP_SCRATCH_B1
+            clc
+            jmp  cbm.PLOT
+        }}
     }
 
     ; The cursor's column.

@@ -9,15 +9,25 @@ txt {
 
     private uword[25] screen_rows = cbm.Screen to cbm.Screen + 960 step 40
 
+    ; A PET with 80 columns has lines of over 64 characters, and no table of linked lines, whose first byte has bit 7.
+    private sub is_wide() -> bool {
+        return sys.target == 32 and @($d5) >= 64 and @($e0) < 128
+    }
+
+    private inline sub line_at(ubyte row) -> uword {
+        return if is_wide() then screen_rows[row] << 1 | cbm.Screen else screen_rows[row]
+    }
+
     ; Puts a screen code at a position.
     asmsub setchr(ubyte col @X, ubyte row @Y, ubyte character @A) clobbers(A,Y) {
-        uword line = screen_rows[row]
+        uword[25] @nosplit _screenrows = cbm.Screen to cbm.Screen + 960 step 40      ; for assembly, as in Prog8
+        uword line = line_at(row)
         line[col] = character
     }
 
     ; The screen code at a position.
     asmsub getchr(ubyte col @A, ubyte row @Y) clobbers(Y) -> ubyte @A {
-        uword line = screen_rows[row]
+        uword line = line_at(row)
         return line[col]
     }
 

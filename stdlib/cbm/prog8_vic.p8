@@ -1,6 +1,7 @@
 ; The VIC-II, SID and CIA chips of the C64 and C128, and the interrupts that they raise.
 %option no_symbol_prefixing, ignore_unused
 %import prog8_kernal
+%import prog8_jiffies
 
 cbm {
     %option merge
@@ -168,28 +169,19 @@ c128 {
 
     ; Runs a C128 at 2 MHz, with the 40-column screen blank.
     sub fast() {
-        c64.SCROLY &= $6f
-        @($d030) = 1
+        c64.SCROLY = $0a
+        @($d030) |= 1
     }
 
-    ; Runs a C128 at 1 MHz, with the 40-column screen visible.
+    ; Runs a C128 at 1 MHz, with the 40-column screen visible, in text mode.
     sub slow() {
-        @($d030) = 0
-        c64.SCROLY = c64.SCROLY & $7f | $10
+        @($d030) &= $fe
+        c64.SCROLY = $1b
     }
 }
 
 sys {
     %option merge
-
-    ; Waits for a number of sixtieths of a second; the system's interrupt handler must be running.
-    asmsub wait(uword jiffies @AY) {
-        repeat jiffies {
-            ubyte now = cbm.TIME_LO
-            while now == cbm.TIME_LO {
-            }
-        }
-    }
 
     ; Waits for the start of the next frame.
     asmsub waitvsync() clobbers(A) {
@@ -228,8 +220,15 @@ _high       bit  c64.SCROLY
 
     ; Sets the raster line of the raster interrupt.
     asmsub set_rasterline(uword line @AY) {
-        c64.RASTER = lsb(line)
-        c64.SCROLY = c64.SCROLY & $7f | msb(line) << 7
+        %asm {{
+            sta  c64.RASTER
+            lda  c64.SCROLY         ; its top bit is the line's ninth
+            asl  a
+            cpy  #1
+            ror  a
+            sta  c64.SCROLY
+            rts
+        }}
     }
 
     ; Changes the handler and the line of a raster interrupt that set_rasterirq has started.
@@ -242,12 +241,12 @@ _high       bit  c64.SCROLY
 
     ; Calls `handler` on a raster line in place of the timer interrupt; it returns true to run the system's handler too.
     asmsub set_rasterirq(uword handler @AY, uword rasterpos @R0) clobbers(A) {
-        set_irqd()
+        irqsafe_set_irqd()
         irq_handler = handler
         set_rasterline(rasterpos)
         start_raster_interrupts()
         install_interrupt(&raster_interrupt)
-        clear_irqd()
+        irqsafe_clear_irqd()
     }
 
     private asmsub start_raster_interrupts() clobbers(A) {

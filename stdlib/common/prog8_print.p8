@@ -32,25 +32,20 @@ txt {
             print("false")
     }
 
-    ; Prints a ubyte in decimal.
-    asmsub print_ub(ubyte value @A) clobbers(A,X,Y) {
-        print_uw(value)
-    }
-
     ; Prints a ubyte as three decimal digits.
     asmsub print_ub0(ubyte value @A) clobbers(A,X,Y) {
         if value < 100
             chrout('0')
         if value < 10
             chrout('0')
-        print_uw(value)
+        print_ub(value)
     }
 
     ; Prints a byte in decimal.
     asmsub print_b(byte value @A) clobbers(A,X,Y) {
         if value < 0
             chrout('-')
-        print_uw(abs(value))
+        print_ub(abs(value))
     }
 
     ; Prints a uword as five decimal digits.
@@ -81,8 +76,14 @@ txt {
     asmsub print_ubhex(ubyte value @A, bool prefix @Pc) clobbers(A,X,Y) {
         if prefix
             chrout('$')
-        chrout(conv.hex_digits[value >> 4])
-        chrout(conv.hex_digits[value & 15])
+        print_hex_digit(value >> 4)
+        print_hex_digit(value & 15)
+    }
+
+    private sub print_hex_digit(ubyte digit) {
+        if digit >= 10
+            digit += 'a' - 10 - '0'
+        chrout(digit + '0')
     }
 
     ; Prints four hexadecimal digits, after a `$` if `prefix`.

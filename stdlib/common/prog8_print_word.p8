@@ -1,8 +1,13 @@
-; Printing a uword. It stands alone so that a CPU's folder can supply a smaller one.
+; Printing in decimal. It stands alone so that a CPU's folder can supply its own.
 %option no_symbol_prefixing, ignore_unused
 
 txt {
     %option merge
+
+    ; Prints a ubyte in decimal.
+    asmsub print_ub(ubyte value @A) clobbers(A,X,Y) {
+        print_uw(value)
+    }
 
     ; Prints a uword in decimal.
     sub print_uw(uword value) {

@@ -149,13 +149,13 @@ cx16 {
 
     ; Saves r0 to r15, for instance in an interrupt handler. There is room for one copy.
     asmsub save_virtual_registers() clobbers(A,Y) {
-        for index in 31 downto 0
-            saved_registers[index] = register_bytes[index]
+        for index in 32 downto 1
+            saved_registers[index - 1] = register_bytes[index - 1]
     }
 
     ; Restores what save_virtual_registers saved.
     asmsub restore_virtual_registers() clobbers(A,Y) {
-        for index in 31 downto 0
-            register_bytes[index] = saved_registers[index]
+        for index in 32 downto 1
+            register_bytes[index - 1] = saved_registers[index - 1]
     }
 }

@@ -41,8 +41,10 @@ emudbg {
 
     ; Writes an ISO string to the emulator's console.
     sub console_write(str isoString) {
+        if not is_emulator()
+            return
         while @(isoString) != 0 {
-            console_chrout(@(isoString))
+            EMU_CHROUT = @(isoString)
             isoString++
         }
     }

@@ -8,17 +8,14 @@ prog8_interrupts {
     const ubyte SPRCOL = 4
     const ubyte AFLOW = 8
 
-    ; The bit of via1ier and via1ifr
+    ; Bits of via1ier and via1ifr
     const ubyte TIMER1 = $40
+    const ubyte ALL_OF_VIA = $7f
 
-    uword system_handler            ; cbm.CINV as the program found it
+    ; A bit of via1acr
+    const ubyte FREE_RUNNING = $40
 
-    ; Makes `entry` the target of every interrupt. Interrupts must be disabled.
-    sub install(uword entry) {
-        if system_handler == 0      ; a library has no start-up code
-            system_handler = cbm.CINV
-        cbm.CINV = entry
-    }
+    uword system_handler = cbm.CINV         ; as the program found it
 }
 
 sys {
@@ -26,21 +23,21 @@ sys {
 
     ; Calls `handler` at the end of every frame; it returns true to run the system's handler too.
     asmsub set_irq(uword handler @AY) clobbers(A) {
-        set_irqd()
+        irqsafe_set_irqd()
         irq_handler = handler
-        prog8_interrupts.install(&frame_interrupt)
+        cbm.CINV = &frame_interrupt
         cx16.VERA_IEN |= prog8_interrupts.VSYNC
-        clear_irqd()
+        irqsafe_clear_irqd()
     }
 
     ; Calls `handler` on a raster line. The system's handler no longer runs, whatever `handler` returns.
     asmsub set_rasterirq(uword handler @AY, uword rasterpos @R0) clobbers(A) {
-        set_irqd()
+        irqsafe_set_irqd()
         irq_handler = handler
-        prog8_interrupts.install(&raster_interrupt)
+        cbm.CINV = &raster_interrupt
         cx16.VERA_IEN = prog8_interrupts.LINE
         set_rasterline(rasterpos)
-        clear_irqd()
+        irqsafe_clear_irqd()
     }
 
     ; Changes the handler and the line of a raster interrupt that set_rasterirq has started.
@@ -53,26 +50,35 @@ sys {
 
     ; Sets the raster line of the raster interrupt.
     asmsub set_rasterline(uword line @AY) {
-        cx16.VERA_IRQLINE_L = lsb(line)
-        if msb(line) & 1 == 0
-            cx16.VERA_IEN &= $7f
-        else
-            cx16.VERA_IEN |= $80
+        %asm {{
+            php
+            sei
+            sta  cx16.VERA_IRQLINE_L
+            lda  cx16.VERA_IEN      ; its top bit is the line's ninth
+            asl  a
+            cpy  #1
+            ror  a
+            sta  cx16.VERA_IEN
+            plp
+            rts
+        }}
     }
 
-    ; Gives interrupts back to the system's handler.
+    ; Gives interrupts back to the system's handler, and leaves the first VIA's timer as the KERNAL has it.
     asmsub restore_irq() clobbers(A) {
-        set_irqd()
-        if prog8_interrupts.system_handler != 0
-            cbm.CINV = prog8_interrupts.system_handler
-        cx16.VERA_IEN = prog8_interrupts.VSYNC
-        clear_irqd()
+        irqsafe_set_irqd()
+        cbm.CINV = prog8_interrupts.system_handler
+        cx16.VERA_IEN = cx16.VERA_IEN & $f0 | prog8_interrupts.VSYNC
+        cx16.via1ier = prog8_interrupts.ALL_OF_VIA
+        cx16.via1acr = cx16.via1acr & $3f | prog8_interrupts.FREE_RUNNING
+        cx16.via1t1lw = $ffff
+        irqsafe_clear_irqd()
     }
 
     ; Makes `dispatcher` the handler, and leaves it to acknowledge the sources. For cx16.enable_irq_handlers.
     sub set_irq_dispatcher(uword dispatcher) {
         irq_handler = dispatcher
-        prog8_interrupts.install(&any_interrupt)
+        cbm.CINV = &any_interrupt
     }
 
     ; The handler may look at VERA_ISR, so the interrupt is acknowledged after it.
@@ -90,12 +96,18 @@ sys {
         }}
     }
 
+    ; The system's handler acknowledges the end of a frame, so one that is still pending must be served first.
     private asmsub any_interrupt() {
         %asm {{
             jsr  sys.run_irq_handler
-            beq  +
-            jmp  (prog8_interrupts.system_handler)
-+           ply
+            beq  _return
+            lda  cx16.VERA_ISR
+            and  cx16.VERA_IEN
+            lsr  a
+            bcc  +
+            jsr  sys.run_irq_handler
++           jmp  (prog8_interrupts.system_handler)
+_return     ply
             plx
             pla
             rti
@@ -104,9 +116,9 @@ sys {
 
     private asmsub raster_interrupt() {
         %asm {{
-            lda  #prog8_interrupts.LINE
-            sta  cx16.VERA_ISR
             jsr  sys.run_irq_handler
+            lda  #prog8_interrupts.LINE
+            tsb  cx16.VERA_ISR
             ply
             plx
             pla
@@ -121,15 +133,26 @@ cx16 {
     private uword vsync_handler, line_handler, sprcol_handler, aflow_handler, timer1_handler
 
     ; Disables all of VERA's interrupts.
-    asmsub disable_irqs() clobbers(A) {
-        VERA_IEN &= $f0
+    inline asmsub disable_irqs() clobbers(A) {
+        %asm {{
+            lda  #$0f
+            trb  cx16.VERA_IEN
+        }}
     }
 
-    ; Sends each interrupt to the handler of its source. A handler returns true to run the system's handler too.
+    ; Sends each interrupt to the handler of its source, which is to be set afterwards. A handler returns true to run the
+    ; system's handler too. The sources that it can disable are VERA's and the first VIA's.
     asmsub enable_irq_handlers(bool disable_all_irq_sources @Pc) clobbers(A,Y) {
         sys.irqsafe_set_irqd()
-        if disable_all_irq_sources
+        if disable_all_irq_sources {
             disable_irqs()
+            via1ier = prog8_interrupts.ALL_OF_VIA
+        }
+        setmsb(vsync_handler, 0)
+        setmsb(line_handler, 0)
+        setmsb(sprcol_handler, 0)
+        setmsb(aflow_handler, 0)
+        setmsb(timer1_handler, 0)
         sys.set_irq_dispatcher(&dispatch)
         sys.irqsafe_clear_irqd()
     }
@@ -185,7 +208,7 @@ cx16 {
             via1ier = prog8_interrupts.TIMER1
             return
         }
-        via1acr = via1acr & $3f | (if keeprunning then $40 else 0)
+        via1acr = via1acr & $3f | (if keeprunning then prog8_interrupts.FREE_RUNNING else 0)
         via1t1l = lsb(delay)
         via1t1h = msb(delay)
         via1ier = $80 | prog8_interrupts.TIMER1

@@ -42,8 +42,8 @@ cx16 {
     ; Selects the RAM bank that push_rambank pushed.
     inline asmsub pop_rambank() {
         %asm {{
-            ply
-            sty  $00
+            pla
+            sta  $00
         }}
     }
 
@@ -59,26 +59,30 @@ cx16 {
     ; Selects the ROM bank that push_rombank pushed.
     inline asmsub pop_rombank() {
         %asm {{
-            ply
-            sty  $01
+            pla
+            sta  $01
         }}
     }
 
     ; The number of RAM banks, up to 256.
     asmsub numbanks() clobbers(X) -> uword @AY {
-        ubyte banks
-        void, banks = cbm.MEMTOP(0, true)
-        return (banks - 1 as uword) + 1
+        %asm {{
+            sec
+            jsr  cbm.MEMTOP
+            ldy  #1
+            tax                     ; 0 stands for 256
+            beq  +
+            dey
++           rts
+        }}
     }
 
-    ; The ROM's release number, or 0 for a custom build, and whether it is a prerelease.
+    ; The ROM's release number, and whether it is a prerelease. A custom build counts as prerelease 1.
     asmsub rom_version() clobbers(Y) -> ubyte @A, bool @Pc {
         ubyte selected = rom_bank
         rom_bank = 0
         ubyte version = @($ff80)
         rom_bank = selected
-        if version == 255
-            return 0, false
         if version >= 128
             return ~version + 1, true
         return version, false
@@ -86,44 +90,70 @@ cx16 {
 
     ; The ROM bank of the text editor, or 255 if there is none.
     sub search_x16edit() -> ubyte {
+        str name = "x16edit"
+        &ubyte[7] signature = $fff0
         ubyte selected = rom_bank
         ubyte bank = 31
+        sys.irqsafe_set_irqd()
         do {
             rom_bank = bank
-            if sys.memcmp($fff0, "x16edit", 7) == 0
+            ubyte matched = 0
+            while matched != len(name) and signature[matched] == name[matched]
+                matched++
+            if matched == len(name)
                 break
             bank--
         } until bank == 255
         rom_bank = selected
+        sys.irqsafe_clear_irqd()
         return bank
     }
 
-    ; Leaves bytes for the next program, which reads them with get_program_args.
+    ; Leaves bytes and a zero for the next program, which reads them with get_program_args.
     sub set_program_args(str args_ptr @holds(args_size), ubyte args_size) {
-        ubyte selected = ram_bank
-        ubyte index = 0
-        do {
-            ubyte value = if index < args_size then args_ptr[index] else 0
-            ram_bank = 0
-            program_arguments[index] = value
-            ram_bank = selected
-            index++
-        } until index == 0
+        copy_arguments(args_ptr, args_size)
+    }
+
+    private asmsub copy_arguments(uword source @AX, ubyte size @Y) clobbers(A,X,Y) {
+        %asm {{
+            sta  P8ZP_SCRATCH_W1
+            stx  P8ZP_SCRATCH_W1+1
+            ldx  $00                ; the source may lie in this bank
+            lda  #0
+            cpy  #0
+            bra  +
+-           dey
+            lda  (P8ZP_SCRATCH_W1),y
+            cpy  #0
++           stz  $00
+            sta  cx16.program_arguments,y
+            stx  $00
+            bne  -
+            rts
+        }}
     }
 
     ; Copies the bytes that set_program_args left; unless `binary`, only up to the first zero.
     asmsub get_program_args(^^ubyte buffer @R0 @capacity(buf_size), ubyte buf_size @R1, bool binary @Pc) {
-        ubyte selected = ram_bank
-        ubyte index = 0
-        while index != buf_size {
-            ram_bank = 0
-            ubyte value = program_arguments[index]
-            ram_bank = selected
-            buffer[index] = value
-            if value == 0 and not binary
-                break
-            index++
-        }
+        %asm {{
+            ror  P8ZP_SCRATCH_B1
+            ldx  $00                ; the buffer may lie in this bank
+            ldy  #0
+            lda  cx16.r1L
+            beq  _done
+_next       stz  $00
+            lda  cx16.program_arguments,y
+            stx  $00
+            sta  (cx16.r0),y
+            beq  _zero
+_more       iny
+            cpy  cx16.r1L
+            bne  _next
+_done       rts
+_zero       bit  P8ZP_SCRATCH_B1
+            bmi  _more
+            rts
+        }}
     }
 
     ; Resets the machine.
@@ -133,7 +163,8 @@ cx16 {
 
     ; Switches the machine off.
     sub poweroff_system() {
-        void i2c_write_byte(SYSTEM_CONTROLLER, 1, 0)
+        repeat
+            void i2c_write_byte(SYSTEM_CONTROLLER, 1, 0)
     }
 
     ; Switches the activity light.
@@ -157,16 +188,24 @@ cx16 {
         }}
     }
 
-    ; The number of the character set, as screen_set_charset takes it.
+    ; The kind of character set: 1 for ISO, 2 for capitals and graphics, 3 for small letters, and 0 if it is not known.
     asmsub get_charset() -> ubyte @A {
-        return editor_mode & 15
+        const ubyte ISO = $40
+        ubyte mode = editor_mode
+        if mode == 0
+            return 0
+        return if mode & ISO != 0 then 1 else mode & 1 | 2
     }
 
     ; Like mouse_config, for the current screen size.
     asmsub mouse_config2(byte shape @A) clobbers(A,X,Y) {
-        ubyte columns, rows
-        void, columns, rows = get_screen_mode()
-        mouse_config(shape, columns, rows)
+        %asm {{
+            pha
+            sec
+            jsr  cx16.screen_mode
+            pla
+            jmp  cx16.mouse_config
+        }}
     }
 
     ; The mouse's buttons, its position and the wheel's movement.
@@ -180,8 +219,9 @@ cx16 {
     ; Whether a mouse is connected.
     sub mouse_present() -> bool {
         ubyte identity
-        identity, void = i2c_read_byte(SYSTEM_CONTROLLER, $22)
-        return identity != $fc
+        bool failed
+        identity, failed = i2c_read_byte(SYSTEM_CONTROLLER, $22)
+        return not failed and identity != $fc
     }
 
     ; Which joysticks are connected: bit 0 is the keyboard's, bits 1 to 4 the controllers.
@@ -197,7 +237,7 @@ cx16 {
         return found
     }
 
-    ; The buttons of all joysticks together, 0 for pressed on any.
+    ; The buttons of all joysticks together, 1 for pressed on any.
     sub joysticks_getall(bool also_keyboard_js) -> uword {
         uword all = $ffff
         for number in (not also_keyboard_js as ubyte) to 4 {
@@ -205,7 +245,7 @@ cx16 {
             buttons, void = joystick_get(number)
             all &= buttons
         }
-        return all
+        return ~all
     }
 
     ; Sets the routine that sees each key during cbm.CHRIN.

@@ -49,11 +49,11 @@ sys {
         %asm {{
             sei
             stz  $01
-            ldx  #$42               ; the system controller's reset line
+-           ldx  #$42               ; the system controller's reset line
             ldy  #2
             lda  #0
             jsr  cx16.i2c_write_byte
--           bra  -
+            bra  -
         }}
     }
 
@@ -64,14 +64,23 @@ sys {
 
     ; Waits for a number of sixtieths of a second; the system's interrupt handler must be running.
     asmsub wait(uword jiffies @AY) clobbers(X) {
-        repeat jiffies {
-            ubyte before, now
-            before, void, void = cbm.RDTIM_safe()
-            do {
-                waitirq()
-                now, void, void = cbm.RDTIM_safe()
-            } until now != before
-        }
+        %asm {{
+            sta  P8ZP_SCRATCH_W1
+            sty  P8ZP_SCRATCH_W1+1
+            jsr  cbm.RDTIM_safe
+_jiffy      ldx  P8ZP_SCRATCH_W1
+            bne  +
+            ldx  P8ZP_SCRATCH_W1+1
+            beq  _done
+            dec  P8ZP_SCRATCH_W1+1
++           dec  P8ZP_SCRATCH_W1
+            sta  P8ZP_SCRATCH_B1
+-           jsr  cbm.RDTIM_safe
+            cmp  P8ZP_SCRATCH_B1
+            beq  -
+            bra  _jiffy
+_done       rts
+        }}
     }
 
     ; Waits for the next interrupt, which is the end of the frame unless the program enables others.
@@ -90,9 +99,18 @@ sys {
 
     ; Waits until the beam is on a raster line.
     asmsub waitrasterline(uword line @AY) {
-        ubyte upper = if msb(line) == 0 then 0 else $40
-        while cx16.VERA_SCANLINE_L != lsb(line) or cx16.VERA_IEN & $40 != upper {
-        }
+        %asm {{
+-           cmp  cx16.VERA_SCANLINE_L
+            bne  -
+            bit  cx16.VERA_IEN      ; V is the line's ninth bit
+            bvs  +
+            cpy  #0
+            bne  -
+            rts
++           cpy  #0
+            beq  -
+            rts
+        }}
     }
 
     ; Stops SHIFT with ALT from switching the character set.
@@ -108,31 +126,56 @@ sys {
 
 p8_sys_startup {
     private const ubyte BASIC_BANK = 4
+    private const ubyte ROM_BANK = if P8_HAS_FLOATS then BASIC_BANK else 0
 
-    ; Resets the chips, the sound and the screen, to yellow on black, and locks the character set. `%option no_sysinit`
-    ; leaves this out.
-    sub init_system() {
-        sys.set_irqd()
-        cx16.rombank(10)
-        silence()
-        cx16.rombank(0)
-        cx16.mouse_config(0, 0, 0)
-        cbm.IOINIT()
-        cbm.RESTOR()
-        prog8_vera.show_text()
-        prog8_vera.clear_text($9e)
-        sys.disable_caseswitch()
-        sys.clear_irqd()
+    ; Resets the chips, the sound and the screen, to yellow on black, and locks the character set. The video output
+    ; stays as it is. `%option no_sysinit` leaves this out.
+    inline asmsub init_system() {
+        %asm {{
+            sei
+            lda  #10                ; the audio ROM
+            sta  $01
+            jsr  p8_sys_startup.silence
+            stz  $01
+            lda  #0                 ; no mouse
+            tax
+            jsr  cx16.mouse_config
+            jsr  cbm.IOINIT
+            jsr  cbm.RESTOR
+            stz  cx16.VERA_CTRL
+            lda  cx16.VERA_DC_VIDEO
+            pha
+            jsr  cbm.CINT
+            pla
+            eor  cx16.VERA_DC_VIDEO
+            and  #%00000111         ; the kind of output, and whether it has color
+            eor  cx16.VERA_DC_VIDEO
+            sta  cx16.VERA_DC_VIDEO
+            stz  cx16.VERA_DC_BORDER
+            jsr  cx16.PRIMM
+            .byte $90, 1, $9e, 147, 8, 0 ; black, as the background; yellow; clear; lock
+            cli
+        }}
     }
 
     private extsub $c09f = silence() clobbers(A,X,Y)
 
     ; Selects the RAM bank of the variables, and ROM bank 0, where the KERNAL is quickest, or 4 with floats. Every program
     ; gets this.
-    sub init_system_phase2() {
-        select_variables_bank()
-        prog8_interrupts.system_handler = cbm.CINV
-        cx16.rombank(if P8_HAS_FLOATS then BASIC_BANK else 0)
+    inline asmsub init_system_phase2() {
+        %asm {{
+            lda  #PROG8_VARSHIGH_RAMBANK
+            sta  $00
+            .if  p8_sys_startup.ROM_BANK != 0
+            lda  #p8_sys_startup.ROM_BANK
+            sta  $01
+            .elsif !PROG8_SYSINIT
+            stz  $01
+            .endif
+            .if  !PROG8_SYSINIT
+            cli
+            .endif
+        }}
     }
 
     ; Selects RAM bank 1, or the one that `--varshigh` or `--slabshigh` names.
@@ -145,23 +188,20 @@ p8_sys_startup {
         }}
     }
 
-    ; Makes the machine fit for BASIC again. Keeps A, X, Y and the flags.
+    ; Makes the machine fit for BASIC again. Leaves A, X, Y and the carry at 0.
     asmsub cleanup_at_exit() {
         %asm {{
-            php
-            pha
-            phx
             lda  #1
             sta  $00
             lda  #p8_sys_startup.BASIC_BANK
             sta  $01
-            stz  cx16.VERA_CTRL
+            stz  cx16.VERA_CTRL     ; the screen editor takes port 0 to be selected
             jsr  cbm.CLRCHN
             lda  #9                 ; unlocks the character set
-            jsr  cbm.CHROUT
-            plx
-            pla
-            plp
+            jsr  cbm.CHROUT         ; clears the carry
+            lda  #0
+            tax
+            tay
             rts
         }}
     }

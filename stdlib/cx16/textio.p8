@@ -77,7 +77,7 @@ txt {
     sub cp437() {
         iso()
         cx16.screen_set_charset(7, 0)
-        cx16.iso_cursor_char(219)
+        cx16.iso_cursor_char(iso:'_')
     }
 
     ; Selects ISO 8859-5, Cyrillic.
@@ -112,44 +112,61 @@ txt {
         }
     }
 
-    private inline sub aim(ubyte step_bits, ubyte offset, ubyte line) {
-        prog8_vera.aim(step_bits | 1, mkword(FIRST_ROW + line, offset))
-    }
+    ; The routines for one cell each set the address themselves, since a shared sub would make them a quarter slower.
 
     ; Puts a screen code at a position.
     asmsub setchr(ubyte col @X, ubyte row @Y, ubyte character @A) clobbers(A) {
-        aim(0, col * 2, row)
+        cx16.VERA_CTRL = 0
+        cx16.VERA_ADDR_L = col * 2
+        cx16.VERA_ADDR_M = FIRST_ROW + row
+        cx16.VERA_ADDR_H = 1
         cx16.VERA_DATA0 = character
     }
 
     ; The screen code at a position.
     asmsub getchr(ubyte col @A, ubyte row @Y) -> ubyte @A {
-        aim(0, col * 2, row)
+        cx16.VERA_CTRL = 0
+        cx16.VERA_ADDR_L = col * 2
+        cx16.VERA_ADDR_M = FIRST_ROW + row
+        cx16.VERA_ADDR_H = 1
         return cx16.VERA_DATA0
     }
 
     ; Sets the colors at a position; the background is the upper four bits.
     asmsub setclr(ubyte col @X, ubyte row @Y, ubyte color @A) clobbers(A) {
-        aim(0, col * 2 + 1, row)
+        cx16.VERA_CTRL = 0
+        cx16.VERA_ADDR_L = col * 2 + 1
+        cx16.VERA_ADDR_M = FIRST_ROW + row
+        cx16.VERA_ADDR_H = 1
         cx16.VERA_DATA0 = color
     }
 
     ; The colors at a position; the background is the upper four bits.
     asmsub getclr(ubyte col @A, ubyte row @Y) -> ubyte @A {
-        aim(0, col * 2 + 1, row)
+        cx16.VERA_CTRL = 0
+        cx16.VERA_ADDR_L = col * 2 + 1
+        cx16.VERA_ADDR_M = FIRST_ROW + row
+        cx16.VERA_ADDR_H = 1
         return cx16.VERA_DATA0
     }
 
     ; Puts a screen code and a color at a position, on the background that is there.
     sub setcc(ubyte col, ubyte row, ubyte character, ubyte charcolor) {
-        setchr(col, row, character)
+        cx16.VERA_CTRL = 0
+        cx16.VERA_ADDR_L = col * 2
+        cx16.VERA_ADDR_M = FIRST_ROW + row
+        cx16.VERA_ADDR_H = 1
+        cx16.VERA_DATA0 = character
         cx16.VERA_ADDR_L++
         cx16.VERA_DATA0 = cx16.VERA_DATA0 & $f0 | charcolor & 15
     }
 
     ; Puts a screen code and both colors at a position.
     sub setcc2(ubyte col, ubyte row, ubyte character, ubyte colors) {
-        aim(prog8_vera.STEP_1, col * 2, row)
+        cx16.VERA_CTRL = 0
+        cx16.VERA_ADDR_L = col * 2
+        cx16.VERA_ADDR_M = FIRST_ROW + row
+        cx16.VERA_ADDR_H = prog8_vera.STEP_1 | 1
         cx16.VERA_DATA0 = character
         cx16.VERA_DATA0 = colors
     }
@@ -166,18 +183,58 @@ txt {
 
     ; Fills the screen with a screen code and colors.
     asmsub fill_screen(ubyte character @A, ubyte color @Y) clobbers(A,X) {
-        fill_plane(1, color)
-        fill_plane(0, character)
+        ubyte columns, rows = size()
+        ubyte groups = (columns + 3) / 4
+        cx16.VERA_CTRL = 0
+        cx16.VERA_ADDR_L = 0
+        cx16.VERA_ADDR_M = FIRST_ROW
+        cx16.VERA_ADDR_H = prog8_vera.STEP_1 | 1
+        repeat rows {
+            repeat groups {
+                unroll 4 {
+                    cx16.VERA_DATA0 = character
+                    cx16.VERA_DATA0 = color
+                }
+            }
+            cx16.VERA_ADDR_L = 0
+            cx16.VERA_ADDR_M++
+        }
     }
 
-    private sub fill_plane(ubyte offset, ubyte value) {
-        ubyte columns, rows = size()
-        do {
-            rows--
-            aim(prog8_vera.STEP_2, offset, rows)
-            repeat columns
-                cx16.VERA_DATA0 = value
-        } until rows == 0
+    ; Sets every second byte of the screen, from the bottom row up and four columns at a time.
+    private asmsub fill_plane(ubyte offset @X, ubyte value @A) clobbers(A,X,Y) {
+        %asm {{
+            pha
+            stx  P8ZP_SCRATCH_B1
+            jsr  cbm.SCREEN
+            dex
+            txa
+            lsr  a
+            lsr  a
+            sta  P8ZP_SCRATCH_REG
+            stz  cx16.VERA_CTRL
+            lda  #prog8_vera.STEP_2 | 1
+            sta  cx16.VERA_ADDR_H
+            tya
+            clc
+            adc  #txt.FIRST_ROW - 1
+            tay
+            pla
+_row        sty  cx16.VERA_ADDR_M
+            ldx  P8ZP_SCRATCH_B1
+            stx  cx16.VERA_ADDR_L
+            ldx  P8ZP_SCRATCH_REG
+-           sta  cx16.VERA_DATA0
+            sta  cx16.VERA_DATA0
+            sta  cx16.VERA_DATA0
+            sta  cx16.VERA_DATA0
+            dex
+            bpl  -
+            dey
+            cpy  #txt.FIRST_ROW
+            bcs  _row
+            rts
+        }}
     }
 
     ; Moves the text one column left; the last column stays as it was.

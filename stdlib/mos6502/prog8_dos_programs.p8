@@ -8,36 +8,49 @@ diskio {
     ; Loads a file to the address in its first two bytes, or to another if that is not 0. Gives the address after the
     ; last byte, or 0 if it fails.
     sub load(str filenameptr, uword address_override) -> uword {
-        return kernal_load(filenameptr, address_override == 0 as ubyte, 0, address_override)
+        return kernal_load(filenameptr, address_override == 0 as ubyte, address_override)
     }
 
-    ; Saves memory as a file that begins with the address; false if that fails. It closes the file of f_open_w.
+    ; Saves memory as a file that begins with the address; false if that fails. Except on the X16 it closes the file
+    ; of f_open_w, which has the same channel of the drive.
     sub save(str filenameptr, uword startaddress @holds(savesize), uword savesize) -> bool {
-        free_save_channel()
+        if not ON_X16
+            f_close_w()
         name_file(filenameptr, 0)
-        return not kernal_save(startaddress, startaddress + savesize) and cbm.READST() == 0
+        save_from = startaddress
+        return not kernal_save(startaddress + savesize) and cbm.READST() == 0
     }
 
     private sub name_file(str name, ubyte secondary) {
-        cbm.SETNAM(strings.length(name), name)
+        set_name(name)
         cbm.SETLFS(1, drivenumber, secondary)
     }
 
-    private sub kernal_load(str name, ubyte secondary, ubyte destination, uword address) -> uword {
+    private sub kernal_load(str name, ubyte secondary, uword address) -> uword {
         name_file(name, secondary)
         bool failed
-        failed, void, address = cbm.LOAD(destination, address)
+        failed, void, address = cbm.LOAD(0, address)
         return if failed then 0 else address
     }
 
-    private asmsub kernal_save(uword first @R0, uword end @XY) clobbers(A,X,Y) -> bool @Pc {
+    private uword @scratch save_from
+
+    private asmsub kernal_save(uword end @XY) clobbers(A,X,Y) -> bool @Pc {
         %asm {{
-            lda  cx16.r0L
+            jsr  diskio.point_at_first
+            jmp  cbm.SAVE
+        }}
+    }
+
+    ; The KERNAL takes the first address from zero page, at the place in A.
+    private asmsub point_at_first() -> ubyte @A {
+        %asm {{
+            lda  diskio.save_from
             sta  P8ZP_SCRATCH_W1
-            lda  cx16.r0H
+            lda  diskio.save_from+1
             sta  P8ZP_SCRATCH_W1+1
             lda  #P8ZP_SCRATCH_W1
-            jmp  cbm.SAVE
+            rts
         }}
     }
 }

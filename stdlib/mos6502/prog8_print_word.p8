@@ -1,32 +1,72 @@
-; Printing a uword in 36 bytes.
+; Printing in decimal. Subtraction finds the digits of a number below 1000, and one division by 100 makes any number that
+; small. So the digits cost about a fifth of what the KERNAL takes to show them.
 %option no_symbol_prefixing, ignore_unused
 
 txt {
     %option merge
 
+    ; Prints a ubyte in decimal.
+    asmsub print_ub(ubyte value @A) clobbers(A,X,Y) {
+        %asm {{
+            ldy  #0
+_below_1000 ldx  #$ff               ; the number is in AY
+_page       sec
+-           inx
+            sbc  #100
+            bcs  -
+            dey
+            bpl  _page
+            adc  #100
+            cpx  #0
+            bne  +
+            cmp  #10
+            bcc  _digit
+            bcs  _two_digits        ; always
++           pha
+            txa
+            jsr  _digit
+            pla
+_two_digits ldx  #$ff
+            sec
+-           inx
+            sbc  #10
+            bcs  -
+            adc  #10
+            pha
+            txa
+            jsr  _digit
+            pla
+_digit      ora  #$30
+            jmp  txt.chrout
+        }}
+    }
+
     ; Prints a uword in decimal.
     asmsub print_uw(uword value @AY) clobbers(A,X,Y) {
         %asm {{
-            sta  P8ZP_SCRATCH_W1
-            sty  P8ZP_SCRATCH_W1+1
-_divide     ldx  #16
-            lda  #0
-            clv
-_bit        cmp  #5                 ; will the remainder reach ten once it is doubled?
-            bcc  _shift
-            sbc  #$85               ; bit 7 is shifted out; it sets V to say that the quotient is not zero
-            sec
-_shift      rol  P8ZP_SCRATCH_W1
-            rol  P8ZP_SCRATCH_W1+1
+            cpy  #3
+            bcs  +
+            jmp  txt.print_ub._below_1000
++           sta  P8ZP_SCRATCH_B1
+            tya
+            ldy  #$ff               ; the high byte of the quotient
+-           iny
+            sbc  #100
+            bcs  -
+            adc  #100
+            ldx  #8                 ; the low byte, a bit at a time
+-           cmp  #50                ; will the remainder reach 100 once it is doubled?
+            bcc  +
+            sbc  #50
++           rol  P8ZP_SCRATCH_B1
             rol  a
             dex
-            bne  _bit
+            bne  -
             pha
-            bvc  _digit
-            jsr  _divide
-_digit      pla
-            ora  #$30
-            jmp  txt.chrout
+            lda  P8ZP_SCRATCH_B1
+            jsr  txt.print_ub._below_1000
+            pla
+            jmp  txt.print_ub._two_digits
         }}
     }
 }

@@ -8,13 +8,14 @@ diskio {
 
     ; Loads a whole file, its first two bytes included. Gives the address after the last byte, or 0 if it fails.
     sub load_raw(str filenameptr, uword start_address) -> uword {
-        if not open_input(PROBE_CHANNEL, PROBE_CHANNEL, filenameptr)
+        if not open_probe(filenameptr)
             return 0
-        uword size = read_probe(start_address, 2)
+        uword size = read_bytes(start_address, 2)
+        bool has_more = cbm.READST() == 0
         close(PROBE_CHANNEL)
         if size == 0
             return 0
-        if size != 2
+        if not has_more
             return start_address + size
         return load(filenameptr, start_address + 2)
     }

@@ -3,11 +3,16 @@
 %import textio
 
 test_stack {
-    ; Prints the stack pointer on a line of its own, to compare between two calls.
+    ; Prints the stack pointer between two rules, to compare between two calls.
     sub test() {
-        txt.print("\nsp=")
+        rule()
+        txt.print("sp=")
         txt.print_ub(stack_pointer())
-        txt.nl()
+        rule()
+    }
+
+    private sub rule() {
+        txt.print("\n------------\n")
     }
 
     private asmsub stack_pointer() -> ubyte @X {

@@ -9,9 +9,9 @@ diskio {
     ; last byte, or 0 if it fails.
     sub load(str filenameptr, uword address_override) -> uword {
         uword address
-        if not open_input(PROBE_CHANNEL, PROBE_CHANNEL, filenameptr)
+        if not open_probe(filenameptr)
             return 0
-        if read_probe(&address, 2) != 2 {
+        if read_bytes(&address, 2) != 2 {
             close(PROBE_CHANNEL)
             return 0
         }
@@ -20,11 +20,12 @@ diskio {
 
     ; Loads a whole file, its first two bytes included. Gives the address after the last byte, or 0 if it fails.
     sub load_raw(str filenameptr, uword start_address) -> uword {
-        return if open_input(PROBE_CHANNEL, PROBE_CHANNEL, filenameptr) then load_rest(start_address) else 0
+        return if open_probe(filenameptr) then load_rest(start_address) else 0
     }
 
     private sub load_rest(uword address) -> uword {
-        address += read_probe(address, $ffff)
+        if cbm.READST() == 0
+            address += read_bytes(address, $ffff)
         bool is_whole = cbm.READST() == STATUS_EOF
         close(PROBE_CHANNEL)
         return if is_whole then address else 0

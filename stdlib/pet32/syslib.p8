@@ -1,6 +1,7 @@
 ; The Commodore PET 4032: its KERNAL, the VIA, interrupts and start-up.
 %option no_symbol_prefixing, ignore_unused
 %import prog8_commodore
+%import prog8_jiffies
 
 cbm {
     &ubyte TIME_HI = $8d
@@ -237,17 +238,6 @@ sys {
         }}
     }
 
-    ; Waits for a number of sixtieths of a second; the system's interrupt handler must be running.
-    asmsub wait(uword jiffies @AY) {
-        repeat jiffies {
-            ubyte before, now
-            before, void, void = cbm.RDTIM()
-            do {
-                now, void, void = cbm.RDTIM()
-            } until now != before
-        }
-    }
-
     ; Waits for the start of the next frame.
     asmsub waitvsync() clobbers(A) {
         const ubyte DRAWING = $20
@@ -267,20 +257,20 @@ sys {
 
     ; Calls `handler` at every frame; it returns true to run the system's handler too.
     asmsub set_irq(uword handler @AY) clobbers(A) {
-        set_irqd()
+        irqsafe_set_irqd()
         irq_handler = handler
         if system_handler == 0
             system_handler = cbm.CINV
         cbm.CINV = &frame_interrupt
-        clear_irqd()
+        irqsafe_clear_irqd()
     }
 
     ; Gives interrupts back to the system's handler.
     asmsub restore_irq() clobbers(A) {
-        set_irqd()
+        irqsafe_set_irqd()
         if system_handler != 0
             cbm.CINV = system_handler
-        clear_irqd()
+        irqsafe_clear_irqd()
     }
 
     private asmsub frame_interrupt() {
@@ -301,27 +291,29 @@ sys {
 
 p8_sys_startup {
     ; Clears the screen and selects capitals and graphics. `%option no_sysinit` leaves this out.
-    sub init_system() {
-        pet.via1pcr = 12
-        cbm.CHROUT(147)
+    inline asmsub init_system() {
+        %asm {{
+            lda  #12
+            sta  pet.via1pcr
+            lda  #147
+            jsr  cbm.CHROUT
+            cli
+        }}
     }
 
     ; The part of the start-up that every program gets; the PET needs none.
-    sub init_system_phase2() {
+    inline asmsub init_system_phase2() {
+        %asm {{
+        }}
     }
 
-    ; Makes the machine fit for BASIC again. Keeps A, X, Y and the flags.
+    ; Leaves A, X, Y and the carry at 0.
     asmsub cleanup_at_exit() {
         %asm {{
-            php
-            pha
-            txa
-            pha
-            jsr  cbm.CLRCHN
-            pla
+            lda  #0
             tax
-            pla
-            plp
+            tay
+            clc
             rts
         }}
     }

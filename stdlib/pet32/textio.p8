@@ -24,7 +24,7 @@ txt {
 
     ; The number of columns.
     asmsub width() clobbers(X,Y) -> ubyte @A {
-        return DEFAULT_WIDTH
+        return if is_wide() then 80 else DEFAULT_WIDTH
     }
 
     ; The number of rows.
@@ -34,28 +34,20 @@ txt {
 
     ; The number of columns and of rows.
     asmsub size() clobbers(A) -> ubyte @X, ubyte @Y {
-        return DEFAULT_WIDTH, DEFAULT_HEIGHT
+        return width(), DEFAULT_HEIGHT
     }
 
-    ; Moves the cursor; the top left is 0, 0. Cursor keys do it, since each editor ROM has its routine elsewhere.
+    ; Moves the cursor; the top left is 0, 0.
     asmsub plot(ubyte col @Y, ubyte row @X) {
-        ; After a quote, and in the room that INST has made, the editor would show the keys instead.
-        &ubyte in_quotes = $cd
-        &ubyte insertions = $dc
-        ubyte was_in_quotes = in_quotes
-        in_quotes = insertions = 0
-
-        home()
-        repeat row
-            chrout(17)
-        repeat col
-            chrout(29)
-        in_quotes = was_in_quotes
+        &uword cursor_line = $c4
+        cursor_line = line_at(row)
+        cbm.CURS_X = col
+        cbm.CURS_Y = row
     }
 
     ; Moves the cursor to a column of its row.
     asmsub column(ubyte col @A) {
-        plot(col, get_row())
+        cbm.CURS_X = col
     }
 
     ; Moves the cursor to a row, in the same column.

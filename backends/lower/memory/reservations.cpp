@@ -74,12 +74,14 @@ std::optional<uint32_t> constantLoadAddress(const ir::Function& function, const 
 }
 
 // Whether this is a call such as `c64.banks(%110)`. The machine's description lists by name the few subs that must run
-// while BASIC is visible. On the C64, c64.banks is the only one of them with exactly one parameter, and the only one
+// while BASIC is visible. On the C64, c64.banks is the only one but sys.exit with one parameter, and the only one
 // that sets the port as it is told. The others are start-up, exit and far-call code, which do not put the program in
 // charge.
 bool callsRomSwitcher(const ir::Module& module, const ir::Instruction& call) {
-    return call.op == Op::Call && std::ranges::count(module.machine.bankSwitchers, module[call.symbol].name) != 0 &&
-           module.callee(call).signature.parameters.size() == 1;
+    if (call.op != Op::Call) return false;
+    const std::string& name = module[call.symbol].name;
+    return std::ranges::count(module.machine.bankSwitchers, name) != 0 &&
+           std::ranges::count(library::kExitSubs, name) == 0 && module.callee(call).signature.parameters.size() == 1;
 }
 
 bool writesProcessorPort(const ir::Module& module, const FixedWrite& write) {

@@ -103,7 +103,6 @@ bool DriveModel::servePet(simulator::Cpu6502& cpu) {
         case Chkout:
             if (std::ranges::count(table, cpu.x) == 0 || channels.at(cpu.x).device != kDrive)
                 FAIL("choosing the channel drops to BASIC");
-            status = 0;
             break;
         default: break;
     }
@@ -125,10 +124,13 @@ bool DriveModel::serve(simulator::Cpu6502& cpu) {
         case Close: close(cpu.a); break;
         case CloseAll: closeDevice(cpu.a); break;
         case Chkin:
-            if (channels.at(cpu.x).device != kDrive) FAIL("CHKIN waits for ever");
-            input = cpu.x;
-            break;
+            cpu.carry = channels.at(cpu.x).device != kDrive;
+            if (cpu.carry && !isX16) FAIL("CHKIN waits for ever");
+            status = cpu.carry ? kAbsent : 0;
+            input = cpu.carry ? 0 : cpu.x;
+            return true;
         case Chkout:
+            status = 0;
             if (channels.at(cpu.x).device == kDrive)
                 output = cpu.x;
             else
@@ -163,9 +165,19 @@ bool DriveModel::open() {
         obey(channel.name);
         return true;
     }
-    channel.name = channel.name.substr(0, channel.name.find(','));
+    const bool isNew = channel.secondary == 1 || channel.name.ends_with(",W");
+    const bool isModified = channel.name.ends_with(",M");
+    const bool replaces = channel.name.starts_with("@:");
+    channel.name = channel.name.substr(0, channel.name.find(',')).substr(replaces ? 2 : 0);
+    const bool isInFolder = channel.name.find('/') != std::string::npos;  // the disk has none
+    if (isNew && (isInFolder || (!replaces && files.contains(channel.name)))) {
+        channel.isLost = true;
+        message = isInFolder ? kNotFound : "63, FILE EXISTS,00,00\r";
+        return true;
+    }
     if (channel.name.starts_with('$')) channel.listing = listing();
-    if (channel.secondary == 1) files[channel.name].clear();
+    if (isNew) files[channel.name].clear();
+    if (isModified) files.try_emplace(channel.name);
     message = files.contains(channel.name) || !channel.listing.empty() ? kFine : kNotFound;
     return true;
 }

@@ -3,6 +3,9 @@
 namespace poly8::test::editor {
 namespace {
 
+constexpr uint16_t kStackPage = 0x0100;
+constexpr uint16_t kJoystickGet = 0xff56;
+constexpr uint16_t kPrimm = 0xff7d;
 constexpr uint16_t kChrout = 0xffd2;
 constexpr uint16_t kPetColumn = 0xc6;
 constexpr uint16_t kPetInQuotes = 0xcd;
@@ -39,7 +42,17 @@ void stepPet(simulator::Cpu6502& cpu) {
 }
 
 void stepX16(simulator::Cpu6502& cpu) {
-    if (cpu.pc == kChrout && (cpu.a == Lock || cpu.a == Unlock)) cpu.memory[kX16Lock] = cpu.a == Lock ? 0x80 : 0;
+    const auto print = [&](uint8_t code) {
+        if (code == Lock || code == Unlock) cpu.memory[kX16Lock] = code == Lock ? 0x80 : 0;
+    };
+    if (cpu.pc == kChrout) print(cpu.a);
+
+    // A pressed button is a 0.
+    if (cpu.pc == kJoystickGet) cpu.a = ~(1 << cpu.a), cpu.x = 0xff, cpu.y = 0;
+
+    // The text follows the call, whose last byte's address is on the stack.
+    if (cpu.pc == kPrimm)
+        for (uint16_t at = cpu.word(kStackPage + cpu.s + 1) + 1; cpu.memory[at] != 0; ++at) print(cpu.memory[at]);
 }
 
 bool isLockedOnX16(const simulator::Cpu6502& cpu) { return cpu.memory[kX16Lock] != 0; }

@@ -8,7 +8,7 @@ namespace poly8::test::editor {
 // Follows the cursor, and the quotes that make cursor keys show as characters.
 void stepPet(simulator::Cpu6502& cpu);
 
-// Follows the lock on the character set.
+// Follows the lock on the character set. On each of the five joysticks it holds the button with that number.
 void stepX16(simulator::Cpu6502& cpu);
 bool isLockedOnX16(const simulator::Cpu6502& cpu);
 

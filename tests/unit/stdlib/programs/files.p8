@@ -14,8 +14,8 @@ main {
     sub start() {
         ubyte[40] buffer
         put(diskio.f_open("missing"))
-        put(diskio.status_code())
         put(diskio.load("missing", $7000))
+        put(diskio.status_code())
         txt.nl()
 
         put(diskio.f_open_w("poem"))
@@ -60,7 +60,8 @@ main {
         }
         diskio.lf_end_list()
         put(diskio.list_filenames("?????", buffer, len(buffer)))
-        put(diskio.list_filenames("?????", buffer, 8))
+        put(diskio.list_filenames("?????", buffer, 24))
+        put(diskio.list_filenames("?????", buffer, 20))
         diskio.delete("verse")
         diskio.delete("table")
         put(diskio.status_code())

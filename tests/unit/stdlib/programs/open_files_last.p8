@@ -1,5 +1,6 @@
 ; targets: cx16 c64 c128 pet32
-; Asking for the status, giving commands and loading leave the open files alone. Saving finishes the one being written.
+; Asking for the status, giving commands and loading leave the open files alone. Saving finishes the one being written,
+; except on the X16.
 %zeropage basicsafe
 %import textio
 %import diskio
@@ -15,7 +16,8 @@ main {
         void diskio.f_write("def", 3)
         txt.print_bool(diskio.save("table", $7000, 10))
         txt.spc()
-        txt.print_bool(diskio.f_write("lost", 4))
+        txt.print_bool(diskio.f_write("more", 4) == (sys.target == 16))
+        diskio.f_close_w()
         txt.spc()
 
         void diskio.f_open("poem")
