@@ -32,8 +32,7 @@ serial {
     sub detect_uarts() -> uword, uword {
         uword first = 0
         for port in $9f60 to $9ff8 step 8 {
-            if holds(port, REG_SCRATCH, $a5, $a5) and holds(port, REG_SCRATCH, $5a, $5a)
-                    and holds(port, REG_INTERRUPT_ENABLE, $f0, 0) {
+            if is_uart(port) {
                 if first != 0
                     return first, port
                 first = port
@@ -42,27 +41,44 @@ serial {
         return first, 0
     }
 
-    private sub holds(uword port, ubyte register, ubyte written, ubyte expected) -> bool {
+    ; A 16C550 has only four bits to enable interrupts, and six to control a modem.
+    private sub is_uart(uword port) -> bool {
         if lsb(port) & $f0 == $b0           ; the emulator's own registers
             return false
-        port[register] = written
-        return port[register] == expected
+        sys.irqsafe_set_irqd()
+        bool found = kept_bits(port + REG_INTERRUPT_ENABLE, $f0) < $10 and kept_bits(port + REG_MODEM_CONTROL, $ff) == $3f
+        sys.irqsafe_clear_irqd()
+        return found
     }
 
-    ; The speed that a divisor gives, in decimal. Overwrites conv.string_out.
+    private sub kept_bits(uword register, ubyte bits) -> ubyte {
+        @(register) = bits
+        bits = @(register)
+        @(register) = 0
+        return bits
+    }
+
+    ; The speed that a divisor of BAUD gives, in decimal, or else "unknown".
     sub get_baud_string(uword baud) -> str {
-        return if baud == 0 then "0" else conv.str_l(921600 / (baud as long))
+        uword[15] divisors = [1, 2, 4, 8, 16, 24, 32, 48, 64, 96, 192, 384, 768, 1536, 3072]
+        str[15] speeds = ["921600", "460800", "230400", "115200", "57600", "38400", "28800", "19200", "14400", "9600",
+                          "4800", "2400", "1200", "600", "300"]
+        for index in 0 to len(divisors) - 1 {
+            if divisors[index] == baud
+                return speeds[index]
+        }
+        return petscii:"unknown"
     }
 
     ; Sets a port to 8 bits without parity, with its buffers and flow control on. The divisor is one of BAUD.
     sub initialize_uart(uword uart_addr, uword baud_divisor) {
         uart_addr[REG_LINE_CONTROL] = $80
-        uart_addr[REG_DIVISOR_LATCH_LOW] = lsb(baud_divisor)
         uart_addr[REG_DIVISOR_LATCH_HI] = msb(baud_divisor)
+        uart_addr[REG_DIVISOR_LATCH_LOW] = lsb(baud_divisor)
         uart_addr[REG_LINE_CONTROL] = $03
-        uart_addr[REG_INTERRUPT_ENABLE] = 0
         uart_addr[REG_FIFO_CONTROL] = $87
-        uart_addr[REG_MODEM_CONTROL] = $23
+        uart_addr[REG_MODEM_CONTROL] = $27
+        uart_addr[REG_INTERRUPT_ENABLE] = 0
     }
 
     ; Sends a string.
@@ -81,46 +97,71 @@ serial {
         return @(port)
     }
 
-    ; How much of `match` the input ends with, given how much it did before this character.
-    private sub extend(str match, ubyte matched, ubyte character) -> ubyte {
+    ; How much of `match` the input ends with, after a character that does not continue the `matched` before it.
+    private sub fall_back(str match, ubyte matched, ubyte character) -> ubyte {
         ubyte shorter = matched
-        while match[shorter] != character or sys.memcmp(match, match + (matched - shorter), shorter) != 0 {
-            if shorter == 0
-                return 0
+        while shorter != 0 {
             shorter--
+            if match[shorter] == character and sys.memcmp(match, match + (matched - shorter), shorter) == 0
+                return shorter + 1
         }
-        return shorter + 1
+        return 0
     }
 
     ; Reads up to and including `match`, or `max_size` bytes, and gives their number.
     sub read_until(uword uart_addr, str match, ^^ubyte buffer @capacity(max_size), uword max_size) -> uword {
-        uword count = 0
+        uword first = buffer
+        uword end = first + max_size
         ubyte matched = 0
-        while match[matched] != 0 and count != max_size {
-            ubyte character = receive(uart_addr)
-            @(buffer + count) = character
-            count++
-            matched = extend(match, matched, character)
+        while match[matched] != 0 and buffer != end {
+            while uart_addr[REG_LINE_STATUS] & LSR::DR == 0 {
+            }
+            ubyte character = @(uart_addr)
+            @(buffer) = character
+            buffer++
+            if character == match[matched]
+                matched++
+            else if matched != 0
+                matched = fall_back(match, matched, character)
         }
-        return count
+        return buffer as uword - first
     }
 
     ; Skips the input up to and including `match`.
     sub discard_until(uword uart_addr, str match) {
         ubyte matched = 0
-        while match[matched] != 0
-            matched = extend(match, matched, receive(uart_addr))
+        while match[matched] != 0 {
+            while uart_addr[REG_LINE_STATUS] & LSR::DR == 0 {
+            }
+            ubyte character = @(uart_addr)
+            if character == match[matched]
+                matched++
+            else if matched != 0
+                matched = fall_back(match, matched, character)
+        }
     }
 
-    ; Sets up the modem on a port, with no echo, answers in words and flow control by wire.
+    ; Sets up the modem on a port, with no echo, answers in words, downloads as bytes and flow control by wire. It does
+    ; nothing for port 0.
     sub zi_initialize(uword uart_addr, uword baud_divisor) {
         modem = uart_addr
+        if modem == 0
+            return
         initialize_uart(modem, baud_divisor)
-        order("ate0q0v1x1f0r1&p0")
+        sys.wait(5)
+        interrupt()
+        order("ate0q0v1x1f0r1s45=3&p0&k3")
+    }
+
+    ; Control-C ends whatever the modem is doing.
+    private sub interrupt() {
+        write(modem, "\x03")
+        sys.wait(10)
     }
 
     ; Resets the modem.
     sub zi_reset() {
+        interrupt()
         order("atz")
     }
 
@@ -152,8 +193,7 @@ serial {
     }
 
     ; The modem answers "[ 0 size checksum ]", or "ERROR".
-    private sub request(str format, str url) -> bool {
-        order(format)
+    private sub request(str url) -> bool {
         write(modem, "at&g\"")
         write(modem, url)
         zi_write_cmd("\"")
@@ -163,15 +203,18 @@ serial {
 
     ; Starts a download and gives its size, or 0 if it fails.
     sub zi_start_get_file(str filename) -> long {
-        return if request("ats45=0", filename) then conv.str2long(&answer + 4) else 0
+        return if request(filename) then conv.str2long(&answer + 4) else 0
     }
 
     ; Reads the next part of a download and gives its size, 0 at the end.
     sub zi_get_file_chunk(^^ubyte buffer @capacity(buffer_size), uword buffer_size, long remaining_file_size) -> uword {
         if remaining_file_size < buffer_size
             buffer_size = lsw(remaining_file_size)
+        uword port = modem
         repeat buffer_size {
-            @(buffer) = receive(modem)
+            while port[REG_LINE_STATUS] & LSR::DR == 0 {
+            }
+            @(buffer) = @(port)
             buffer++
         }
         return buffer_size
@@ -182,9 +225,10 @@ serial {
         discard_until(modem, "OK\x0d\x0a")
     }
 
-    ; Starts a download that comes as lines of hexadecimal digits; false if it fails.
+    ; Starts a download that comes as lines of hexadecimal digits, as do all until zi_initialize; false if it fails.
     sub zi_start_get_file_hexmode(str filename) -> bool {
-        return request("ats45=1", filename)
+        order("ats45=1")
+        return request(filename)
     }
 
     ; Reads the next line of such a download into a buffer of at least 40 bytes, and gives their number, 0 at the end.

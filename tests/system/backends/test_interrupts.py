@@ -104,6 +104,7 @@ AT_A_LABEL = """main {
     ubyte[4] steps
     sub install() {
         sys.set_irq(&entry)
+        sys.clear_irqd()
         return
 entry:
         ticks = ticks * 3 + 1
