@@ -8,6 +8,8 @@
 #include "driver/pipeline/saved_bytes.hpp"
 
 #include <algorithm>
+#include <bit>
+#include <set>
 
 #include "backends/link/builder.hpp"
 #include "backends/opt/policy.hpp"
@@ -20,6 +22,8 @@ using ir::Op;
 
 // Prog8's code for public programs is from 0.9 to about 1.6 times the estimate.
 constexpr double kTrustInEstimate = 0.92;
+
+constexpr int kSavedPerHelper = 80;
 
 // Fewer bytes buy no speed that is worth another compilation.
 constexpr int kLeastSavings = 16;
@@ -184,6 +188,28 @@ private:
     const double scalarBytes;
 };
 
+// The routines for `*` and `/` on words and longs are where another compiler's library is known to be larger than that
+// of -Os: Prog8's take 120 to 210 bytes each, and ours about half as many or fewer.
+int savingsInHelpers(const ir::Module& module) {
+    std::set<std::pair<bool, ir::Type>> routines;  // whether it multiplies, and on what
+    for (const ir::FunctionId id : module.functionIds()) {
+        const ir::Function& function = module[id];
+        if (function.is(ir::FromLibrary)) continue;
+
+        for (const Instruction& operation : function.values) {
+            if (!has(operation.op, ir::MultipliesOrDivides) || operation.type == ir::Type::I8) continue;
+
+            // Many constant factors, and a divisor that is a power of two, need no routine.
+            const ir::ValueId right = operation.operands[1];
+            const bool multiplies = operation.op == Op::Mul;
+            const bool hasConstant = function.isConstant(operation.operands[0]) || function.isConstant(right);
+            const bool isShift = function.isConstant(right) && std::has_single_bit(function.constantOf(right));
+            if (multiplies ? !hasConstant : !isShift) routines.emplace(multiplies, operation.type);
+        }
+    }
+    return kSavedPerHelper * static_cast<int>(routines.size());
+}
+
 // Those of the code generator's instructions: not of assembly, data or start-up code.
 uint32_t generatedBytes(const assembler::Assembled& assembled) {
     uint32_t total = 0;
@@ -200,7 +226,7 @@ uint32_t generatedBytes(const assembler::Assembled& assembled) {
 
 uint32_t plainSize(const ir::Module& module) {
     const double scalarBytes = scalarAccessBytes(module);
-    double total = 0;
+    double total = savingsInHelpers(module);
     for (const ir::FunctionId id : module.functionIds())
         if (!module[id].is(ir::FromLibrary)) total += PlainEstimate(module, module[id], scalarBytes).bytes();
     return static_cast<uint32_t>(std::max(total, 0.0));

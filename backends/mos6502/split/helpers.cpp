@@ -15,8 +15,8 @@ namespace {
 constexpr std::string_view kRegisterLetters = "AXY";
 constexpr std::string_view kCellDigits = "0123456789ab";
 
-// About what the quick forms of the helpers add to a program that multiplies and divides words.
-constexpr int kQuickExtraBytes = 150;
+// About what the quick form of one helper adds.
+constexpr int kQuickExtraBytes = 40;
 
 Register registerNamed(char letter) { return kRegisters[kRegisterLetters.find(letter)]; }
 

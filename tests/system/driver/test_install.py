@@ -20,7 +20,7 @@ class Install(ProgramTest):
 
         for line, choices in {"pr": "profile", "test --j": "--junit", "run a.p8 --target virt": "virtual virtual32",
                               "build --emit as": "ast", "check --target nes --emit renum": "renumber",
-                              "build --format ''": "prg crt bin", "-asm": "-asmlist", "run -O": "-O0 -O2 -Os"}.items():
+                              "build --format ''": "prg crt bin", "-asm": "-asmlist", "run -O": "-O0 -O1 -O2 -Os"}.items():
             script = (f'source "$1"; COMP_WORDS=("$2" {line}); COMP_CWORD=$((${{#COMP_WORDS[@]}} - 1)); '
                       '_poly8 "$2" "${COMP_WORDS[-1]}" "${COMP_WORDS[-2]}"; echo "${COMPREPLY[@]}"')
             run = call("bash", "-c", script, "bash", prefix / "share/bash-completion/completions/poly8", poly8)
