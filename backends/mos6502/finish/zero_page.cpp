@@ -63,6 +63,7 @@ private:
     float gainPerByte(ir::SymbolId id) const;
     Claim claimOf(ir::SymbolId id) const;
     bool tryToPlace(ir::Symbol& symbol);
+    void gatherCleared(std::vector<ir::SymbolId> order, const std::bitset<256>& available);
     void reportFull(const std::vector<ir::SymbolId>& order, ir::SymbolId failed, size_t available,
                     Diagnostics& diagnostics) const;
 
@@ -151,6 +152,20 @@ bool ZeroPageAllocator::tryToPlace(ir::Symbol& symbol) {
     return true;
 }
 
+// Start-up code clears a run of bytes by one loop. So the symbols that have found room are placed again, with those that
+// need clearing last and so side by side. If they do not all fit that way, they keep their first places.
+void ZeroPageAllocator::gatherCleared(std::vector<ir::SymbolId> order, const std::bitset<256>& available) {
+    std::erase_if(order, [&](ir::SymbolId id) { return !module[id].zeroPageAddress; });
+    std::ranges::stable_partition(order, [&](ir::SymbolId id) { return !link::needsClearing(module[id]); });
+
+    std::vector<std::optional<uint8_t>> firstPlaces;
+    for (const ir::SymbolId id : order) firstPlaces.push_back(module[id].zeroPageAddress);
+
+    free = available;
+    if (std::ranges::all_of(order, [&](ir::SymbolId id) { return tryToPlace(module[id]); })) return;
+    for (size_t at = 0; at < order.size(); ++at) module[order[at]].zeroPageAddress = firstPlaces[at];
+}
+
 void ZeroPageAllocator::reportFull(const std::vector<ir::SymbolId>& order, ir::SymbolId failed, size_t available,
                                    Diagnostics& diagnostics) const {
     std::vector<ir::SymbolId> required = order;
@@ -186,11 +201,12 @@ void ZeroPageAllocator::allocate(Diagnostics& diagnostics) {
         return std::pair(claim, claim == Claim::Required ? -static_cast<float>(module[id].size) : -gainPerByte(id));
     });
 
-    const size_t available = free.count();
+    const std::bitset<256> available = free;
     for (const ir::SymbolId id : order) {
         const bool isPlaced = tryToPlace(module[id]);
-        if (!isPlaced && claims[ir::index(id)] == Claim::Required) return reportFull(order, id, available, diagnostics);
+        if (!isPlaced && claims[ir::index(id)] == Claim::Required) return reportFull(order, id, available.count(), diagnostics);
     }
+    gatherCleared(order, available);
 
     // The 6502's jmp (pointer) misreads a pointer that lies across two pages. One at an even address never does.
     for (uint32_t number = 0; number < usages.size(); ++number) {
