@@ -1,7 +1,7 @@
 // The estimate of plain code must err on the low side, since each byte too many in it may be spent. So it takes the
 // best case of each statement: every scalar lies in zero page, a load is the operand of the instruction that uses it,
 // and no intermediate result is ever stored. The library is left out on both sides. Another compiler's is assembly, and
-// is taken to be as small as ours.
+// is taken to be as small as ours, but for its start-up code and its arithmetic.
 //
 // An access is a load or a store. Its address is symbol + offset + base + index, and a base or an index that it lacks
 // is the constant 0. Lowering gives every variable loads and stores of its own, parameters included.
@@ -24,6 +24,9 @@ using ir::Op;
 constexpr double kTrustInEstimate = 0.92;
 
 constexpr int kSavedPerHelper = 80;
+
+// Prog8's empty program is from 44 bytes larger than ours on the C128 to 175 on the X16.
+constexpr int kSavedInStartUp = 64;
 
 // Fewer bytes buy no speed that is worth another compilation.
 constexpr int kLeastSavings = 16;
@@ -226,7 +229,8 @@ uint32_t generatedBytes(const assembler::Assembled& assembled) {
 
 uint32_t plainSize(const ir::Module& module) {
     const double scalarBytes = scalarAccessBytes(module);
-    double total = savingsInHelpers(module);
+    const bool hasBuiltInStartUp = module.machine.libraryPath.empty() && module.settings.launcher == Launcher::Basic;
+    double total = savingsInHelpers(module) + (hasBuiltInStartUp ? kSavedInStartUp : 0);
     for (const ir::FunctionId id : module.functionIds())
         if (!module[id].is(ir::FromLibrary)) total += PlainEstimate(module, module[id], scalarBytes).bytes();
     return static_cast<uint32_t>(std::max(total, 0.0));

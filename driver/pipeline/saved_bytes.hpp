@@ -11,8 +11,8 @@
 
 namespace poly8::driver {
 
-// A low estimate of the bytes that the user's own subs take if each statement is translated alone. The module must be
-// as lowering left it.
+// A low estimate of the bytes that the user's own subs take if each statement is translated alone, plus what the
+// routines that they need are known to be larger by. The module must be as lowering left it.
 uint32_t plainSize(const ir::Module& module);
 
 // The part of the code generator's instructions that stems from the user's own source, from 0 to 1. The module must be

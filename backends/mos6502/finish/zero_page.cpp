@@ -152,11 +152,12 @@ bool ZeroPageAllocator::tryToPlace(ir::Symbol& symbol) {
     return true;
 }
 
-// Start-up code clears a run of bytes by one loop. So the symbols that have found room are placed again, with those that
-// need clearing last and so side by side. If they do not all fit that way, they keep their first places.
+// Start-up code clears a run of bytes by one loop. So the symbols that have found room are placed again, with those
+// that need clearing last and so side by side. If they do not all fit that way, they keep their first places.
 void ZeroPageAllocator::gatherCleared(std::vector<ir::SymbolId> order, const std::bitset<256>& available) {
     std::erase_if(order, [&](ir::SymbolId id) { return !module[id].zeroPageAddress; });
-    std::ranges::stable_partition(order, [&](ir::SymbolId id) { return !link::needsClearing(module[id]); });
+    std::ranges::stable_partition(
+        order, [&](ir::SymbolId id) { return !link::needsClearing(module[id]) || !module[id].initial.empty(); });
 
     std::vector<std::optional<uint8_t>> firstPlaces;
     for (const ir::SymbolId id : order) firstPlaces.push_back(module[id].zeroPageAddress);
@@ -204,7 +205,8 @@ void ZeroPageAllocator::allocate(Diagnostics& diagnostics) {
     const std::bitset<256> available = free;
     for (const ir::SymbolId id : order) {
         const bool isPlaced = tryToPlace(module[id]);
-        if (!isPlaced && claims[ir::index(id)] == Claim::Required) return reportFull(order, id, available.count(), diagnostics);
+        if (!isPlaced && claims[ir::index(id)] == Claim::Required)
+            return reportFull(order, id, available.count(), diagnostics);
     }
     gatherCleared(order, available);
 
