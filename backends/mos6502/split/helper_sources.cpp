@@ -89,7 +89,22 @@ HelperSource multiply16(bool forSpeed) {
                     "_next: asl t0 / rol t1 / ldy t2 / bne _bit / ldy t3 / bne _bit / rts"};
 }
 
-// The third number = the first * the second, in the same way.
+// A:t4:t0:t1 = t1:t0 * t3:t2, like multiply8To16, for each byte of t1:t0 in turn.
+HelperSource multiply16To32() {
+    return {.name = "multiply_16_to_32",
+            .parameters = "0123",
+            .results = "104A",
+            .clobbers = "AXY",
+            .cellCount = 5,
+            .text =
+                "lda #0 / sta t4 /"
+                "jsr _byte / ldx t0 / ldy t1 / stx t1 / sty t0 /"
+                "_byte: ldx #8 / lsr t0 /"
+                "_bit: bcc _next / tay / clc / lda t4 / adc t2 / sta t4 / tya / adc t3 /"
+                "_next: ror a / ror t4 / ror t0 / dex / bne _bit / rts"};
+}
+
+// The third number = the first * the second, like multiply16.
 HelperSource multiply32() {
     std::string text = "lda #0 /" + eachByte(4, "sta {2} /");
     text += "_bit: lsr t7 / ror t6 / ror t5 / ror t4 / bcc _next /";
@@ -312,6 +327,7 @@ HelperSource shortFormOf(Helper helper, bool forSpeed) {
         case Helper::Multiply8: return multiply8();
         case Helper::Multiply8To16: return multiply8To16();
         case Helper::Multiply16: return multiply16(forSpeed);
+        case Helper::Multiply16To32: return multiply16To32();
         case Helper::Multiply32: return multiply32();
         case Helper::Multiply8ByTable: return multiply8ByTable();
         case Helper::Multiply8To16ByTable: return multiply8To16ByTable();

@@ -15,6 +15,7 @@ enum class Helper : uint8_t {
     Multiply8,
     Multiply8To16,
     Multiply16,
+    Multiply16To32,
     Multiply32,
     Multiply8ByTable,
     Multiply8To16ByTable,

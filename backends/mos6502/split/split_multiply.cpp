@@ -149,7 +149,11 @@ Bytes Splitter::multiplyUnsigned(const Bytes& a, const Bytes& b) {
                        size);
 
     if (size == 2) return callHelper(byTable ? Helper::Multiply16ByTable : Helper::Multiply16, a, b);
-    return byTable ? multiplyByPartialProducts(a, b) : callHelper(Helper::Multiply32, a, b);
+    if (byTable) return multiplyByPartialProducts(a, b);
+
+    const bool bothAreWords = significantCount(a) <= 2 && significantCount(b) <= 2;
+    if (bothAreWords) return callHelper(Helper::Multiply16To32, resized(a, 2), resized(b, 2));
+    return callHelper(Helper::Multiply32, a, b);
 }
 
 Bytes Splitter::multiply(const ir::Instruction& instruction) {
