@@ -10,57 +10,70 @@ psg {
     const ubyte RIGHT = $80
     const ubyte DISABLED = $ff
 
-    private const ubyte RESTING = 0
-    private const ubyte ATTACK = 1
-    private const ubyte SUSTAIN = 2
-    private const ubyte RELEASE = 3
+    private const ubyte ATTACK = 0
+    private const ubyte SUSTAIN = 1
+    private const ubyte RELEASE = 2         ; lasts until the next envelope, at a speed of 0 once the voice is silent
+    private const ubyte RESTING = 255
 
     bool[16] voice_enabled
     ubyte[16] envelope_states
-    uword[16] @nosplit envelope_volumes     ; in 256ths
+    uword[16] envelope_volumes              ; in 256ths
     ubyte[16] envelope_maxvolumes
     ubyte[16] envelope_attacks
     ubyte[16] envelope_sustains
     ubyte[16] envelope_releases
 
     private sub aim(ubyte voice_num, ubyte register) {
-        prog8_vera.aim(1, lsw(cx16.VERA_PSG_BASE) | voice_num * 4 + register)
+        cx16.VERA_CTRL = 0
+        cx16.VERA_ADDR_L = lsb(cx16.VERA_PSG_BASE) + register + voice_num * 4
+        cx16.VERA_ADDR_M = msb(lsw(cx16.VERA_PSG_BASE))
+        cx16.VERA_ADDR_H = 1
     }
 
     ; Sets the lower six bits of a register.
     private sub set_level(ubyte voice_num, ubyte register, ubyte level) {
         aim(voice_num, register)
-        cx16.VERA_DATA0 = cx16.VERA_DATA0 & $c0 | level & 63
+        cx16.VERA_DATA0 = cx16.VERA_DATA0 & $c0 | level
     }
 
-    ; Silences and disables all voices.
+    ; Marks all voices as disabled, so that `silent` and the envelopes leave them alone. It does not touch the chip.
     sub init() {
         for voice_num in 15 downto 0
-            voice(voice_num, DISABLED, 0, PULSE, 0)
+            voice_enabled[voice_num] = false
     }
 
     ; Sets a voice's speakers, volume (0 to 63), waveform and pulse width (0 to 63), and ends its envelope.
     sub voice(ubyte voice_num, ubyte channel, ubyte vol, ubyte waveform, ubyte pulsewidth) {
+        sys.irqsafe_set_irqd()
+        aim(voice_num, 2)
+        bool enabled = channel != DISABLED
+        if enabled {
+            cx16.VERA_DATA0 = channel | vol
+            cx16.VERA_ADDR_L++
+            cx16.VERA_DATA0 = waveform | pulsewidth
+        } else {
+            vol = 0
+            cx16.VERA_DATA0 = 0
+        }
+        voice_enabled[voice_num] = enabled
         envelope_states[voice_num] = RESTING
-        voice_enabled[voice_num] = channel != DISABLED
-        aim(voice_num, 3)
-        cx16.VERA_DATA0 = waveform | pulsewidth
-        cx16.VERA_ADDR_L--
-        cx16.VERA_DATA0 = if channel == DISABLED then 0 else channel
-        volume(voice_num, vol)
+        envelope_volumes[voice_num] = mkword(vol, 0)
+        envelope_maxvolumes[voice_num] = vol
+        sys.irqsafe_clear_irqd()
     }
 
     ; Sets a voice's frequency, in units of 0.3725 hertz.
     sub freq(ubyte voice_num, uword vera_freq) {
-        aim(voice_num, 0)
-        cx16.VERA_DATA0 = lsb(vera_freq)
-        cx16.VERA_ADDR_L++
+        sys.irqsafe_set_irqd()
+        aim(voice_num, 1)
         cx16.VERA_DATA0 = msb(vera_freq)
+        cx16.VERA_ADDR_L--
+        cx16.VERA_DATA0 = lsb(vera_freq)
+        sys.irqsafe_clear_irqd()
     }
 
-    ; Sets a voice's volume, from 0 to 63, and ends its envelope.
+    ; Sets a voice's volume, from 0 to 63. A running envelope goes on from there.
     sub volume(ubyte voice_num, ubyte vol) {
-        envelope_states[voice_num] = RESTING
         envelope_volumes[voice_num] = mkword(vol, 0)
         envelope_maxvolumes[voice_num] = vol
         set_level(voice_num, 2, vol)
@@ -71,21 +84,27 @@ psg {
         set_level(voice_num, 3, pw)
     }
 
-    ; Starts an envelope. Each tick the volume rises by attack / 4, and after `sustain` ticks falls by release / 4.
+    ; Starts an envelope from the present volume. Each tick that rises by attack / 4, or at once for 0, up to
+    ; `maxvolume` (0 to 63). After `sustain` ticks it falls by release / 4.
     sub envelope(ubyte voice_num, ubyte maxvolume, ubyte attack, ubyte sustain, ubyte release) {
         envelope_states[voice_num] = RESTING
-        envelope_volumes[voice_num] = 0
-        envelope_maxvolumes[voice_num] = min(maxvolume, 63)
+        if msb(envelope_volumes[voice_num]) >= maxvolume
+            envelope_volumes[voice_num] = mkword(maxvolume, 0)
+        envelope_maxvolumes[voice_num] = maxvolume
         envelope_attacks[voice_num] = attack
         envelope_sustains[voice_num] = sustain
         envelope_releases[voice_num] = release
         envelope_states[voice_num] = ATTACK
     }
 
-    ; Silences all voices.
+    ; Silences the voices that are enabled, and ends their envelopes.
     sub silent() {
-        for voice_num in 15 downto 0
-            volume(voice_num, 0)
+        for voice_num in 15 downto 0 {
+            if voice_enabled[voice_num] {
+                envelope_states[voice_num] = RESTING
+                volume(voice_num, 0)
+            }
+        }
     }
 
     ; Advances all envelopes by a tick, and returns true. It is fit to be an interrupt handler.
@@ -97,7 +116,7 @@ psg {
         cx16.VERA_ADDR_M = msb(lsw(cx16.VERA_PSG_BASE))
         cx16.VERA_ADDR_H = 1
         for number in 15 downto 0 {
-            if envelope_states[number] != RESTING and voice_enabled[number] {
+            if voice_enabled[number] {
                 advance(number)
                 cx16.VERA_ADDR_L = lsb(cx16.VERA_PSG_BASE) + 2 + number * 4
                 cx16.VERA_DATA0 = cx16.VERA_DATA0 & $c0 | msb(envelope_volumes[number])
@@ -110,27 +129,31 @@ psg {
     }
 
     private sub advance(ubyte number) {
+        ubyte state = envelope_states[number]
+        if state == SUSTAIN {
+            if envelope_sustains[number] == 0
+                envelope_states[number]++
+            else
+                envelope_sustains[number]--
+            return
+        }
+        if state == RESTING
+            return
+
+        ubyte speed = if state == ATTACK then envelope_attacks[number] else envelope_releases[number]
+        uword change = mkword(speed, 0) >> 2
         uword level = envelope_volumes[number]
-        when envelope_states[number] {
-            ATTACK -> {
-                level += (envelope_attacks[number] as uword) * 64
-                if msb(level) >= envelope_maxvolumes[number] {
-                    level = mkword(envelope_maxvolumes[number], 0)
-                    envelope_states[number] = SUSTAIN
-                }
+        if state == ATTACK {
+            level += change
+            if speed == 0 or msb(level) > envelope_maxvolumes[number] {
+                level = mkword(envelope_maxvolumes[number], 0)
+                envelope_states[number]++
             }
-            SUSTAIN -> {
-                if envelope_sustains[number] == 0
-                    envelope_states[number] = RELEASE
-                else
-                    envelope_sustains[number]--
-            }
-            else -> {
-                level -= (envelope_releases[number] as uword) * 64
-                if msb(level) >= 64 {
-                    level = 0
-                    envelope_states[number] = RESTING
-                }
+        } else {
+            level -= change
+            if msb(level) >= 64 {
+                level = 0
+                envelope_releases[number] = 0
             }
         }
         envelope_volumes[number] = level

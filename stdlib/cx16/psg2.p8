@@ -26,61 +26,74 @@ psg2 {
     ^^Voice voices = &storage as ^^Voice
 
     private ubyte[16] states, peaks, attacks, sustains, releases
-    private ubyte[16] progress              ; of a ramp, from 0 to 255
+    private uword[16] levels                ; the volumes that the envelopes have reached, in 256ths
 
     ; Makes all voices silent. The chip follows at the next update.
     sub init() {
-        for voice_num in 15 downto 0 {
-            voice(voice_num, DISABLED, 0, PULSE, 0)
-            frequency(voice_num, 0)
-        }
+        for offset in len(storage) - 1 downto 0
+            storage[offset] = 0
+        end_envelopes()
     }
 
-    ; Silences all voices at once.
-    sub off() {
+    private sub end_envelopes() {
         for voice_num in 15 downto 0
-            voice(voice_num, DISABLED, 0, PULSE, 0)
+            states[voice_num] = EnvelopeState::OFF
+    }
+
+    ; Where a voice starts in `storage`.
+    private sub place_of(ubyte voice_num) -> ubyte {
+        return voice_num * sizeof(Voice)
+    }
+
+    ; Disables all voices at once.
+    sub off() {
+        end_envelopes()
+        for offset in 15 * sizeof(Voice) downto 0 step -sizeof(Voice)
+            storage[offset + offsetof(Voice.channels)] = DISABLED
         void update()
     }
 
     ; A voice's settings, which a program may change.
     sub getvoice(ubyte voice_num) -> ^^Voice {
-        return &storage + voice_num * sizeof(Voice) as ^^Voice
+        return &storage + place_of(voice_num) as ^^Voice
     }
 
     ; Sets a voice's speakers, volume (0 to 63), waveform and pulse width (0 to 63), and ends its envelope.
     sub voice(ubyte voice_num, ubyte channels, ubyte volume, ubyte waveform, ubyte pulsewidth) {
-        psg2.volume(voice_num, volume)
-        ^^Voice settings = getvoice(voice_num)
-        settings.channels = channels
-        settings.waveform = waveform
-        settings.pulsewidth = pulsewidth
+        if voice_num > 15
+            return
+        sys.irqsafe_set_irqd()
+        ubyte place = place_of(voice_num)
+        storage[place + offsetof(Voice.channels)] = channels
+        storage[place + offsetof(Voice.waveform)] = waveform
+        storage[place + offsetof(Voice.pulsewidth)] = pulsewidth & 63
+        psg2.volume(voice_num, volume & 63)
+        sys.irqsafe_clear_irqd()
     }
 
     ; Sets a voice's frequency, in units of 0.3725 hertz.
     sub frequency(ubyte voice_num, uword freq) {
-        ^^Voice settings = getvoice(voice_num)
-        settings.frequency = freq
+        ubyte place = place_of(voice_num)
+        storage[place + offsetof(Voice.frequency)] = lsb(freq)
+        storage[place + offsetof(Voice.frequency) + 1] = msb(freq)
     }
 
     ; Sets a voice's volume and the peak of its envelopes, from 0 to 63, and ends the one that is running.
     sub volume(ubyte voice_num, ubyte vol) {
         states[voice_num] = EnvelopeState::OFF
         peaks[voice_num] = vol
-        ^^Voice settings = getvoice(voice_num)
-        settings.volume = vol
+        storage[place_of(voice_num) + offsetof(Voice.volume)] = vol
     }
 
-    ; Starts an envelope. A ramp takes 256 / speed ticks, rounded up, or one for 255; the peak lasts `sustain` ticks.
-    ; A 0 holds the envelope in that phase.
+    ; Starts an envelope from silence. A ramp takes 256 / speed ticks, rounded up, or one for 255; a speed of 0 holds
+    ; the envelope there. Between the ramps the peak lasts for `sustain` + 2 ticks.
     sub envelope(ubyte voice_num, ubyte attack, ubyte sustain, ubyte release) {
         states[voice_num] = EnvelopeState::OFF
-        ^^Voice settings = getvoice(voice_num)
-        settings.volume = 0
-        progress[voice_num] = 0
+        levels[voice_num] = 0
         attacks[voice_num] = attack
         sustains[voice_num] = sustain
         releases[voice_num] = release
+        storage[place_of(voice_num) + offsetof(Voice.volume)] = 0
         states[voice_num] = EnvelopeState::ATTACK
     }
 
@@ -91,15 +104,22 @@ psg2 {
         cx16.VERA_CTRL = 0
         uword address = cx16.VERA_ADDR
         ubyte bank = cx16.VERA_ADDR_H
-        prog8_vera.aim(prog8_vera.STEP_1 | 1, lsw(cx16.VERA_PSG_BASE))
+        cx16.VERA_ADDR = lsw(cx16.VERA_PSG_BASE)
+        cx16.VERA_ADDR_H = prog8_vera.STEP_1 | 1
         ubyte offset = 0
         for number in 0 to 15 {
-            if states[number] != EnvelopeState::OFF
-                storage[offset + offsetof(Voice.volume)] = advance(number)
-            cx16.VERA_DATA0 = storage[offset + offsetof(Voice.frequency)]
-            cx16.VERA_DATA0 = storage[offset + offsetof(Voice.frequency) + 1]
-            cx16.VERA_DATA0 = storage[offset] | storage[offset + offsetof(Voice.volume)] & 63
-            cx16.VERA_DATA0 = storage[offset + offsetof(Voice.waveform)] | storage[offset + offsetof(Voice.pulsewidth)]
+            if states[number] != EnvelopeState::OFF and advance(number)
+                storage[offset + offsetof(Voice.volume)] = msb(levels[number])
+            if storage[offset + offsetof(Voice.channels)] == DISABLED {
+                repeat 4
+                    cx16.VERA_DATA0 = 0
+            } else {
+                cx16.VERA_DATA0 = storage[offset + offsetof(Voice.frequency)]
+                cx16.VERA_DATA0 = storage[offset + offsetof(Voice.frequency) + 1]
+                cx16.VERA_DATA0 = storage[offset + offsetof(Voice.volume)] & 63 | storage[offset]
+                cx16.VERA_DATA0 = storage[offset + offsetof(Voice.pulsewidth)] & 63
+                    | storage[offset + offsetof(Voice.waveform)]
+            }
             offset += sizeof(Voice)
         }
         cx16.VERA_ADDR = address
@@ -108,26 +128,34 @@ psg2 {
         return true
     }
 
-    ; Gives the new volume.
-    private sub advance(ubyte number) -> ubyte {
+    ; Tells whether it has set the level. A phase that is found to be over takes a tick to give way to the next.
+    private sub advance(ubyte number) -> bool {
+        uword level = levels[number]
         ubyte peak = peaks[number]
-        if states[number] == EnvelopeState::SUSTAIN {
-            if sustains[number] == 1
-                states[number] = EnvelopeState::RELEASE
-            else if sustains[number] != 0
+        when states[number] {
+            EnvelopeState::ATTACK -> if msb(level) < peak {
+                level += ramp(peak, attacks[number])
+                levels[number] = if msb(level) < peak then level else mkword(peak, 0)
+                return true
+            }
+            EnvelopeState::SUSTAIN -> if sustains[number] != 0 {
                 sustains[number]--
-            return peak
+                return false
+            }
+            else -> if level != 0 {
+                level -= ramp(peak, releases[number])
+                if_cc
+                    level = 0
+                levels[number] = level
+                return true
+            }
         }
-        bool rising = states[number] == EnvelopeState::ATTACK
-        ubyte speed = if rising then attacks[number] else releases[number]
-        ubyte reached = progress[number] + speed
-        ubyte covered = msb((reached as uword) * peak)
-        if reached < speed or speed == 255 {
-            reached = 0
-            covered = peak
-            states[number] = if rising then EnvelopeState::SUSTAIN else EnvelopeState::OFF
-        }
-        progress[number] = reached
-        return if rising then covered else peak - covered
+        states[number] = (states[number] + 1) & 3
+        return false
+    }
+
+    ; The change of level in one tick.
+    private sub ramp(ubyte peak, ubyte speed) -> uword {
+        return if speed == 255 then mkword(peak, 0) else (peak as uword) * speed
     }
 }

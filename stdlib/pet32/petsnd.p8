@@ -49,34 +49,33 @@ petsnd {
 
     private const ubyte FREE_RUNNING = $10
 
-    private ubyte wave = %00001111
     private ubyte gap = 1
     private ^^ubyte song_notes, song_durations
     private ubyte notes_left
-    private ubyte ticks_left                ; of the current note and the gap after it
+    private ubyte ticks_left                ; of the current note or gap; 0 if no song plays
+    private bool gap_is_due
 
-    ; Turns the sound on.
+    ; Turns the sound on, in the lowest range.
     sub on() {
         pet.via1acr = FREE_RUNNING
-        pet.via1sr = wave
+        octaves(OCTAVES_456)
     }
 
     ; Turns the sound off, which the cassette drive needs.
     sub off() {
-        pet.via1t2l = 0
-        pet.via1sr = 0
+        note(REST)
         pet.via1acr = 0
     }
 
-    ; Chooses one of the OCTAVES ranges.
+    ; Chooses one of the OCTAVES ranges. Any other number gives silence.
     sub octaves(ubyte oct) {
-        wave = if oct == OCTAVES_678 then %01010101 else if oct == OCTAVES_567 then %00110011 else %00001111
-        pet.via1sr = wave
+        ubyte[4] waves = [0, %00001111, %00110011, %01010101]
+        pet.via1sr = if oct < len(waves) then waves[oct] else 0
     }
 
     ; Sounds a note, or REST, until the next.
     sub note(ubyte n) {
-        pet.via1t2l = n
+        pet.via1t2 = n
     }
 
     ; Sets how many ticks at the end of each note of a song are silent; at first one.
@@ -84,28 +83,35 @@ petsnd {
         gap = ticks
     }
 
-    ; Starts a song, which `update` plays. The durations are in ticks.
+    ; Starts a song, which `update` plays; call `on` first. The durations are in ticks. At its end the sound is turned
+    ; off.
     sub song(^^ubyte notes @holds(length), ^^ubyte durations @holds(length), ubyte length) {
-        notes_left = 0
         ticks_left = 0
         song_notes = notes
         song_durations = durations
         notes_left = length
+        gap_is_due = false
+        ticks_left = 1
     }
 
     ; Advances the song by a tick, and returns true. It is fit to be an interrupt handler.
     sub update() -> bool {
-        if ticks_left != 0 {
+        if ticks_left == 0
+            return true
+        if ticks_left != 1 {
             ticks_left--
-            if ticks_left <= gap and gap != 0
-                note(REST)
-            if ticks_left == 0 and notes_left == 0
-                off()
-        }
-        if ticks_left == 0 and notes_left != 0 {
-            on()
+        } else if notes_left == 0 {
+            off()
+            ticks_left = 0
+        } else if gap_is_due and gap != 0 {
+            note(REST)
+            ticks_left = gap
+            gap_is_due = false
+        } else {
             note(@(song_notes))
-            ticks_left = max(@(song_durations), 1)
+            ubyte duration = @(song_durations)
+            ticks_left = if duration > gap then duration - gap else 1
+            gap_is_due = true
             song_notes++
             song_durations++
             notes_left--
@@ -113,24 +119,23 @@ petsnd {
         return true
     }
 
-    ; Whether the song has notes left.
+    ; Whether the song has not ended yet.
     sub is_playing() -> bool {
-        return notes_left | ticks_left != 0
+        return ticks_left != 0
     }
 
-    ; Plays a note for a number of sixtieths of a second, and waits for it.
+    ; Sounds a note and waits for a number of sixtieths of a second. The note goes on until the next.
     sub play_note(ubyte n, ubyte ticks) {
         note(n)
         sys.wait(ticks)
-        note(REST)
     }
 
-    ; Plays a song, and waits for it.
+    ; Plays a song, and waits for it; call `on` first.
     sub play_song(^^ubyte notes @holds(length), ^^ubyte durations @holds(length), ubyte length) {
         song(notes, durations, length)
-        while is_playing() {
-            sys.wait(1)
+        do {
+            sys.waitvsync()
             void update()
-        }
+        } until not is_playing()
     }
 }
