@@ -2,35 +2,9 @@
 %option ignore_unused
 
 bcd {
-    private bool @scratch carried
-
-    private sub add_digits(ubyte a, ubyte b) -> ubyte {
-        ubyte ones = (a & 15) + (b & 15) + (carried as ubyte)
-        ubyte tens = (a >> 4) + (b >> 4)
-        if ones > 9 {
-            ones -= 10
-            tens++
-        }
-        carried = tens > 9
-        if carried
-            tens -= 10
-        return tens << 4 | ones
-    }
-
-    private sub add_words(uword a, uword b) -> uword {
-        ubyte low = add_digits(lsb(a), lsb(b))
-        return mkword(add_digits(msb(a), msb(b)), low)
-    }
-
-    private sub add_longs(long a, long b) -> long {
-        uword low = add_words(lsw(a), lsw(b))
-        return mklong2(add_words(msw(a), msw(b)), low)
-    }
-
     ; The sum of two numbers of two digits.
     sub addub(ubyte a, ubyte b) -> ubyte {
-        carried = false
-        return add_digits(a, b)
+        return prog8_lib.decimal_byte(a, b, false, true)
     }
 
     ; The sum of two numbers of two digits.
@@ -40,8 +14,7 @@ bcd {
 
     ; The sum of two numbers of four digits.
     sub adduw(uword a, uword b) -> uword {
-        carried = false
-        return add_words(a, b)
+        return prog8_lib.decimal_sum(a, b)
     }
 
     ; The sum of two numbers of four digits.
@@ -51,19 +24,17 @@ bcd {
 
     ; The sum of two numbers of eight digits.
     sub addl(long a, long b) -> long {
-        carried = false
-        return add_longs(a, b)
+        return prog8_lib.decimal_long(a, b, false, true)
     }
 
     ; Adds to a number of eight digits in place.
     sub addtol(^^long a, long b) {
-        a^^ = addl(a^^, b)
+        prog8_lib.decimal_update(a, b, false)
     }
 
     ; The difference of two numbers of two digits.
     sub subub(ubyte a, ubyte b) -> ubyte {
-        carried = true
-        return add_digits(a, $99 - b)
+        return prog8_lib.decimal_byte(a, b, true, true)
     }
 
     ; The difference of two numbers of two digits.
@@ -73,19 +44,17 @@ bcd {
 
     ; The difference of two numbers of four digits.
     sub subuw(uword a, uword b) -> uword {
-        carried = true
-        return add_words(a, $9999 - b)
+        return prog8_lib.decimal_difference(a, b)
     }
 
     ; The difference of two numbers of eight digits.
     sub subl(long a, long b) -> long {
-        carried = true
-        return add_longs(a, $99999999 - b)
+        return prog8_lib.decimal_long(a, b, true, true)
     }
 
     ; Subtracts from a number of eight digits in place.
     sub subfroml(^^long a, long b) {
-        a^^ = subl(a^^, b)
+        prog8_lib.decimal_update(a, b, true)
     }
 
     ; Makes the program's sums and differences decimal, on every machine, and sets a 6502's flag for its assembly.

@@ -4,9 +4,18 @@
 %import prog8_buffer_storage
 
 stack {
+    private const uword FIRST = 0
+
     ; Empties the stack.
     sub init() {
         reset()
+    }
+
+    private sub enter() -> ubyte {
+        return 0
+    }
+
+    private sub leave(ubyte outer) {
     }
 
     private sub store(uword index, ubyte value) {
@@ -19,9 +28,18 @@ stack {
 }
 
 ringbuffer {
+    private const uword FIRST = 0
+
     ; Empties the buffer.
     sub init() {
         reset()
+    }
+
+    private sub enter() -> ubyte {
+        return 0
+    }
+
+    private sub leave(ubyte outer) {
     }
 
     private sub store(uword index, ubyte value) {

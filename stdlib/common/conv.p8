@@ -2,158 +2,176 @@
 ; The parsers stop at the first character that is no digit, and leave the count of characters read in cx16.r15.
 %option no_symbol_prefixing, ignore_unused
 %import prog8_conv_buffer
+%import prog8_word_digits
 
 conv {
     str hex_digits = "0123456789abcdef"
 
-    private ubyte @scratch filled            ; how much of string_out is in use
-
-    private sub put(ubyte character) {
-        string_out[filled] = character
-        filled++
-        string_out[filled] = 0
-    }
-
-    private sub put_sign(bool negative) {
-        filled = 0
-        if negative
-            put('-')
-    }
-
-    ; Appends `value` in decimal, with zeros in front up to `width` digits.
-    private sub put_decimal(uword value, ubyte width) -> str {
-        uword[5] powers = [1, 10, 100, 1000, 10000]
-        ubyte place = 5
-        do {
-            place--
-            ubyte digit = '0'
-            while value >= powers[place] {
-                value -= powers[place]
-                digit++
-                width = 5
+    ; The `put` routines write at an index of string_out, and end the text there.
+    private sub put_ubyte(ubyte value, ubyte at) -> str {
+        if value >= 10 {
+            if value >= 100 {
+                ubyte hundreds = '1'
+                value -= 100
+                if value >= 100 {
+                    value -= 100
+                    hundreds++
+                }
+                string_out[at] = hundreds
+                at++
             }
-            if place < width
-                put(digit)
-        } until place == 0
+            ubyte tens = '0'
+            while value >= 10 {
+                value -= 10
+                tens++
+            }
+            string_out[at] = tens
+            at++
+        }
+        string_out[at] = value | '0'
+        string_out[at + 1] = 0
         return &string_out
     }
 
-    private sub put_hex(ubyte value) {
-        put(hex_digits[value >> 4])
-        put(hex_digits[value & 15])
+    private sub put_hex(ubyte value, ubyte at) -> str {
+        string_out[at] = hex_digits[value >> 4]
+        string_out[at + 1] = hex_digits[value & 15]
+        string_out[at + 2] = 0
+        return &string_out
     }
 
-    private sub put_binary(ubyte value) {
+    private sub put_binary(ubyte value, ubyte at) -> str {
         repeat 8 {
-            put('0' + (value >> 7))
+            ubyte digit = '0'
             value <<= 1
+            if_cs
+                digit++
+            string_out[at] = digit
+            at++
         }
+        string_out[at] = 0
+        return &string_out
     }
 
     ; A ubyte in decimal.
     asmsub str_ub(ubyte value @A) clobbers(X) -> str @AY {
-        filled = 0
-        return put_decimal(value, 1)
+        return put_ubyte(value, 0)
     }
 
     ; A ubyte as three decimal digits.
     asmsub str_ub0(ubyte value @A) clobbers(X) -> str @AY {
-        filled = 0
-        return put_decimal(value, 3)
+        string_out[0], string_out[1], string_out[2] = internal_ubyte2decimal(value)
+        string_out[3] = 0
+        return &string_out
     }
 
     ; A byte in decimal.
     asmsub str_b(byte value @A) clobbers(X) -> str @AY {
-        put_sign(value < 0)
-        return put_decimal(abs(value), 1)
+        ubyte at = 0
+        if value < 0 {
+            string_out[0] = '-'
+            value = -value
+            at++
+        }
+        return put_ubyte(value as ubyte, at)
     }
 
     ; A uword in decimal.
     asmsub str_uw(uword value @AY) clobbers(X) -> str @AY {
-        filled = 0
-        return put_decimal(value, 1)
+        return put_uword(value, 0)
     }
 
     ; A uword as five decimal digits.
     asmsub str_uw0(uword value @AY) clobbers(X) -> str @AY {
-        filled = 0
-        return put_decimal(value, 5)
+        void, void, void = internal_uword2decimal(value)
+        for place in 5 downto 0
+            string_out[place] = word_digits[place]
+        return &string_out
     }
 
     ; A word in decimal.
     asmsub str_w(word value @AY) clobbers(X) -> str @AY {
-        put_sign(value < 0)
-        return put_decimal(abs(value), 1)
+        ubyte at = 0
+        if value < 0 {
+            string_out[0] = '-'
+            value = -value
+            at++
+        }
+        return put_uword(value as uword, at)
     }
 
     ; A long in decimal.
     sub str_l(long value) -> str {
-        long[9] powers = [10, 100, 1000, 10000, 100000, 1000000, 10000000, 100000000, 1000000000]
-        put_sign(value < 0)
-        if value > 0                ; count with negative numbers, as the lowest long has no positive twin
+        ubyte at = 0
+        if value < 0 {
+            string_out[0] = '-'
             value = -value
-        bool started = false
-        ubyte place = 9
+            at++
+        }
+
+        ; Each division by ten leaves a digit, the last first. The value counts as unsigned, so the lowest long works
+        ; too.
+        ubyte[10] @scratch reversed
+        ubyte count = 0
         do {
-            place--
-            ubyte digit = '0'
-            repeat {
-                long rest = value + powers[place]
-                if rest > 0
-                    break
-                value = rest
-                digit++
-                started = true
+            ubyte rest = 0
+            repeat 32 {
+                rest <<= 1
+                if value < 0
+                    rest++
+                value <<= 1
+                if rest >= 10 {
+                    rest -= 10
+                    value |= 1
+                }
             }
-            if started
-                put(digit)
-        } until place == 0
-        put('0' - lsb(value))
+            reversed[count] = rest
+            count++
+        } until value == 0
+
+        do {
+            count--
+            string_out[at] = reversed[count] | '0'
+            at++
+        } until count == 0
+        string_out[at] = 0
         return &string_out
     }
 
     ; A ubyte as two hexadecimal digits.
     asmsub str_ubhex(ubyte value @A) clobbers(X) -> str @AY {
-        filled = 0
-        put_hex(value)
-        return &string_out
+        return put_hex(value, 0)
     }
 
     ; A uword as four hexadecimal digits.
     asmsub str_uwhex(uword value @AY) -> str @AY {
-        filled = 0
-        put_hex(msb(value))
-        put_hex(lsb(value))
-        return &string_out
+        void put_hex(msb(value), 0)
+        return put_hex(lsb(value), 2)
     }
 
     ; A long as eight hexadecimal digits.
     sub str_ulhex(long value) -> str {
-        void str_uwhex(msw(value))
-        put_hex(msb(lsw(value)))
-        put_hex(lsb(value))
-        return &string_out
+        void put_hex(msb(msw(value)), 0)
+        void put_hex(lsb(msw(value)), 2)
+        void put_hex(msb(lsw(value)), 4)
+        return put_hex(lsb(value), 6)
     }
 
     ; A ubyte as eight binary digits.
     asmsub str_ubbin(ubyte value @A) clobbers(X) -> str @AY {
-        filled = 0
-        put_binary(value)
-        return &string_out
+        return put_binary(value, 0)
     }
 
     ; A uword as sixteen binary digits.
     asmsub str_uwbin(uword value @AY) clobbers(X) -> str @AY {
-        filled = 0
-        put_binary(msb(value))
-        put_binary(lsb(value))
-        return &string_out
+        void put_binary(msb(value), 0)
+        return put_binary(lsb(value), 8)
     }
 
     private sub parse_decimal(str string, ubyte index) -> uword {
         uword value = 0
         repeat {
-            ubyte digit = string[index] - '0'
+            ubyte digit = string[index] ^ '0'
             if digit > 9
                 break
             value = value * 10 + digit
@@ -161,10 +179,6 @@ conv {
         }
         cx16.r15 = index
         return value
-    }
-
-    private sub sign_length(str string) -> ubyte {
-        return (@(string) == '-' or @(string) == '+') as ubyte
     }
 
     ; Parses an unsigned decimal number.
@@ -179,8 +193,9 @@ conv {
 
     ; Parses a decimal number that may have a sign.
     asmsub str2word(str string @AY) -> word @AY {
-        word value = parse_decimal(string, sign_length(string)) as word
-        return if @(string) == '-' then -value else value
+        if @(string) == '-'
+            return -(parse_decimal(string, 1) as word)
+        return parse_decimal(string, (@(string) == '+') as ubyte) as word
     }
 
     ; Parses a decimal number that may have a sign.
@@ -191,7 +206,7 @@ conv {
     ; Parses a decimal number that may have a sign. Leaves cx16.r15 alone.
     sub str2long(str string) -> long {
         long value = 0
-        ubyte index = sign_length(string)
+        ubyte index = (@(string) == '-' or @(string) == '+') as ubyte
         repeat {
             ubyte digit = string[index] - '0'
             if digit > 9
@@ -202,14 +217,15 @@ conv {
         return if @(string) == '-' then -value else value
     }
 
-    ; The value of a hexadecimal digit in ISO, PETSCII or screen code, or 255.
+    ; The value of a hexadecimal digit in ISO, PETSCII or screen code, or else more than 15.
     private sub hex_value(ubyte character) -> ubyte {
-        if character - '0' < 10
-            return character - '0'
-        ubyte letter = character & $1f
-        if letter == 0 or letter > 6 or (character & $40 == 0 and character != letter)
-            return 255
-        return letter + 9
+        if character - 1 < 6
+            return character + 9
+        character &= $7f
+        if character < $3a
+            return character - $30
+        character = (character | $20) - $61
+        return if character < 6 then character + 10 else 255
     }
 
     ; Parses a hexadecimal number, with or without `$`.
@@ -218,7 +234,7 @@ conv {
         ubyte index = (@(string) == '$') as ubyte
         repeat {
             ubyte digit = hex_value(string[index])
-            if digit == 255
+            if digit > 15
                 break
             value = value << 4 | digit
             index++
@@ -233,12 +249,12 @@ conv {
         ubyte index = (@(string) == '$') as ubyte
         repeat {
             ubyte digit = hex_value(string[index])
-            if digit == 255
+            if digit > 15
                 break
-            value = (value << 4) + digit
+            value = value << 4 | digit
             index++
         }
-        cx16.r15L = index
+        cx16.r15 = index
         return value
     }
 
@@ -246,27 +262,25 @@ conv {
     asmsub bin2uword(str string @AY) -> uword @AY {
         uword value = 0
         ubyte index = (@(string) == '%') as ubyte
-        while string[index] & $fe == '0' {
-            value = value << 1 | string[index] & 1
+        repeat {
+            ubyte digit = string[index] ^ '0'
+            if digit > 1
+                break
+            value = value << 1 | digit
             index++
         }
         cx16.r15 = index
         return value
     }
 
-    ; Parses a decimal, `$` hexadecimal or `%` binary number; also gives the count of characters read, 0 for no number.
+    ; Parses a decimal, `$` hexadecimal or `%` binary number; also gives the count of characters read, prefix included.
     asmsub any2uword(str string @AY) -> uword @AY, ubyte @X {
         uword value
         when @(string) {
             '$' -> value = hex2uword(string)
             '%' -> value = bin2uword(string)
-            else -> {
-                value = str2uword(string)
-                return value, cx16.r15L
-            }
+            else -> value = str2uword(string)
         }
-        if cx16.r15L == 1
-            cx16.r15L = 0
         return value, cx16.r15L
     }
 
@@ -281,25 +295,18 @@ conv {
             value -= 10
             tens++
         }
-        return hundreds, tens, value + '0'
+        return hundreds, tens, value | '0'
     }
 
-    ; The hundreds, tens and ones of a byte's magnitude as digits.
+    ; The hundreds, tens and ones of a byte's magnitude as digits, in Y, X and A. So the results are the hundreds, the
+    ; ones and the tens.
     asmsub internal_byte2decimal(byte value @A) -> ubyte @Y, ubyte @A, ubyte @X {
-        return internal_ubyte2decimal(abs(value))
+        ubyte hundreds, tens, ones = internal_ubyte2decimal(abs(value))
+        return hundreds, ones, tens
     }
 
     ; The two hexadecimal digits of a ubyte.
     asmsub internal_ubyte2hex(ubyte value @A) clobbers(X) -> ubyte @A, ubyte @Y {
         return hex_digits[value >> 4], hex_digits[value & 15]
-    }
-
-    ; The hundreds, tens and ones of a uword as digits; all five are left in string_out and at decTenThousands.
-    asmsub internal_uword2decimal(uword value @AY) -> ubyte @Y, ubyte @A, ubyte @X {
-        ubyte[6] decTenThousands
-        void str_uw0(value)
-        for index in 4 downto 0
-            decTenThousands[index] = string_out[index]
-        return string_out[2], string_out[3], string_out[4]
     }
 }

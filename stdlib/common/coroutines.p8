@@ -9,8 +9,8 @@
 coroutines {
     const ubyte MAX_TASKS = 64
 
-    pointer[MAX_TASKS] @nosplit tasklist        ; 0 for a free slot
-    pointer[MAX_TASKS] @nosplit userdatas
+    pointer[MAX_TASKS] tasklist                 ; 0 for a free slot
+    pointer[MAX_TASKS] userdatas
     pointer supervisor
     ubyte active_task
 
@@ -50,21 +50,28 @@ coroutines {
         kill(active_task)
     }
 
-    ; Runs the tasks in turn until none is left. A supervisor, if not 0, returns whether the next task may have its turn.
+    ; Runs the tasks in turn until none is left. After the first turn a supervisor, if not 0, returns whether the next
+    ; task may have its turn.
     sub run(pointer supervisor_routine) {
         supervisor = supervisor_routine
-        ubyte free_slots = 0
-        active_task = 0
-        while free_slots != MAX_TASKS {
-            free_slots++
-            if tasklist[active_task] != 0 {
-                free_slots = 0
-                if supervisor == 0 or prog8_callback.take(supervisor) != 0 {
-                    if tasklist[active_task] != 0 and not resume()
-                        termination()
-                }
+        bool is_first = true
+        ubyte task = MAX_TASKS - 1
+        repeat {
+            ubyte last = task
+            do {
+                task = (task + 1) % MAX_TASKS
+                if tasklist[task] != 0
+                    goto found
+            } until task == last
+            return
+        found:
+            active_task = task
+            if is_first or supervisor == 0 or prog8_callback.take(supervisor) != 0 {
+                if tasklist[active_task] != 0 and not resume()
+                    termination()
             }
-            active_task = (active_task + 1) % MAX_TASKS
+            is_first = false
+            task = active_task
         }
     }
 }

@@ -1,6 +1,7 @@
 ; Integer mathematics: random numbers, angles, interpolation and checksums.
 %option no_symbol_prefixing, ignore_unused
 %import prog8_trigonometry
+%import prog8_crc32
 
 math {
     ; The state of the random generator, an "X ABC" one.
@@ -8,6 +9,9 @@ math {
     ubyte c1 = $c2
     ubyte a1 = $11
     ubyte b1 = $37
+
+    ; That of the `_rom` routines, which starts as zeros.
+    private ubyte rom_x, rom_c, rom_a, rom_b
 
     ; Restarts the random sequence; neither seed should be 0.
     asmsub rndseed(uword seed1 @AY, uword seed2 @R0) clobbers(A,Y) {
@@ -22,7 +26,10 @@ math {
         x1++
         a1 ^= x1 ^ c1
         b1 += a1
-        c1 += ((b1 >> 1) ^ a1) + (b1 & 1)
+        ubyte half = b1 >> 1
+        if_cs
+            c1++
+        c1 += half ^ a1
         return c1
     }
 
@@ -42,29 +49,40 @@ math {
         return msw(mul32(rndw(), n))
     }
 
-    ; The same as rndseed, which works in a ROM too.
+    ; Restarts the sequence of the `_rom` routines.
     asmsub rndseed_rom(uword seed1 @AY, uword seed2 @R0) clobbers(A,Y) {
-        rndseed(seed1, seed2)
+        rom_x = lsb(seed1)
+        rom_c = msb(seed1)
+        rom_a = lsb(seed2)
+        rom_b = msb(seed2)
     }
 
-    ; The same as rnd, which works in a ROM too.
+    ; Like rnd, from a sequence of its own. Both work in a ROM.
     asmsub rnd_rom() clobbers(Y) -> ubyte @A {
-        return rnd()
+        rom_x++
+        rom_a ^= rom_x ^ rom_c
+        rom_b += rom_a
+        ubyte half = rom_b >> 1
+        if_cs
+            rom_c++
+        rom_c += half ^ rom_a
+        return rom_c
     }
 
-    ; The same as rndw, which works in a ROM too.
+    ; Like rndw, from the sequence of rnd_rom.
     asmsub rndw_rom() -> uword @AY {
-        return rndw()
+        ubyte low = rnd_rom()
+        return mkword(rom_b, low)
     }
 
-    ; The same as randrange, which works in a ROM too.
+    ; Like randrange, from the sequence of rnd_rom.
     sub randrange_rom(ubyte n) -> ubyte {
-        return randrange(n)
+        return msb((rnd_rom() as uword) * n)
     }
 
-    ; The same as randrangew, which works in a ROM too.
+    ; Like randrangew, from the sequence of rnd_rom.
     sub randrangew_rom(uword n) -> uword {
-        return randrangew(n)
+        return msw(mul32(rndw_rom(), n))
     }
 
     ; The distance between two ubytes.
@@ -79,12 +97,12 @@ math {
 
     ; The number of the highest bit that is set; 0 for 0.
     asmsub log2(ubyte value @A) -> ubyte @Y {
-        ubyte count = 0
-        while value > 1 {
-            value >>= 1
-            count++
+        ubyte place = 7
+        while value < 128 and place != 0 {
+            value <<= 1
+            place--
         }
-        return count
+        return place
     }
 
     ; The number of the highest bit that is set; 0 for 0.
@@ -96,12 +114,29 @@ math {
 
     ; The greatest common divisor.
     sub gcd(uword a, uword b) -> uword {
-        while b != 0 {
-            uword rest = a % b
-            a = b
-            b = rest
+        if a == 0 or b == 0
+            return a | b
+
+        ; Halving and subtracting are quicker than dividing. Only the factors of two that both have count.
+        ubyte twos = 0
+        while lsb(a | b) & 1 == 0 {
+            a >>= 1
+            b >>= 1
+            twos++
         }
-        return a
+        while lsb(a) & 1 == 0
+            a >>= 1
+        while b != 0 {
+            while lsb(b) & 1 == 0
+                b >>= 1
+            if b < a {
+                uword smaller = b
+                b = a
+                a = smaller
+            }
+            b -= a
+        }
+        return a << twos
     }
 
     ; All 32 bits of a product.
@@ -135,24 +170,28 @@ math {
         return if v1 >= v0 then v0 + distance else v0 - distance
     }
 
-    ; Maps `v` from the input range to the output range.
+    ; Maps `v` from the input range to the output range. The result is too far by up to inputMax / 256 steps of the
+    ; input.
     sub interpolate(ubyte v, ubyte inputMin, ubyte inputMax, ubyte outputMin, ubyte outputMax) -> ubyte {
-        if inputMax == inputMin
+        ubyte span = diff(inputMax, inputMin)
+        if span == 0
             return outputMin
-        ubyte distance = lsb((diff(v, inputMin) as uword) * diff(outputMax, outputMin) / diff(inputMax, inputMin))
-        return if outputMax >= outputMin then outputMin + distance else outputMin - distance
-    }
 
-    private sub crc16_step(uword crc, ubyte value) -> uword {
-        value ^= msb(crc)
-        value ^= value >> 4
-        return mkword(lsb(crc) ^ value << 4 ^ value >> 3, value ^ value << 5)
+        ; The part of the way, in 256ths. Rounding it up must not lead past the end.
+        ubyte offset = if inputMax > inputMin then v - inputMin else inputMin - v
+        uword part = mkword(offset, inputMax) / span
+        if part > 256 and offset <= span
+            part = 256
+        ubyte distance = msb(part * diff(outputMax, outputMin))
+        return if outputMax >= outputMin then outputMin + distance else outputMin - distance
     }
 
     ; The CRC-16 of a buffer with polynomial $1021: XMODEM's for 0 and 0, IBM-3740's for $ffff and 0.
     sub crc16(^^ubyte data @holds(length), uword length, uword initvalue, uword xorout) -> uword {
         repeat length {
-            initvalue = crc16_step(initvalue, @(data))
+            ubyte mixed = @(data) ^ msb(initvalue)
+            mixed ^= mixed >> 4
+            initvalue = mkword(lsb(initvalue) ^ mixed << 4 ^ mixed >> 3, mixed ^ mixed << 5)
             data++
         }
         return initvalue ^ xorout
@@ -165,7 +204,10 @@ math {
 
     ; Adds a byte to the CRC-16.
     asmsub crc16_update(ubyte value @A) {
-        cx16.r15 = crc16_step(cx16.r15, value)
+        value ^= cx16.r15H
+        value ^= value >> 4
+        cx16.r15H = value >> 3 ^ cx16.r15L ^ value << 4
+        cx16.r15L = value << 5 ^ value
     }
 
     ; The CRC-16 of the bytes added.
@@ -187,19 +229,6 @@ math {
     sub crc32_start() {
         cx16.r14 = $ffff
         cx16.r15 = $ffff
-    }
-
-    ; Adds a byte to the CRC-32.
-    sub crc32_update(ubyte value) {
-        long crc = mklong2(cx16.r15, cx16.r14 ^ value)
-        repeat 8 {
-            bool odd = lsb(crc) & 1 != 0
-            crc = crc >> 1 & $7fffffff
-            if odd
-                crc ^= $edb88320
-        }
-        cx16.r14 = lsw(crc)
-        cx16.r15 = msw(crc)
     }
 
     ; The CRC-32 of the bytes added, which is also left in cx16.r15 (high) and r14 (low).

@@ -1,4 +1,5 @@
-; The workings of `buffers`, which says where the large ones keep their bytes. Nothing checks for a full or empty one.
+; The workings of `buffers`. Nothing checks for a full or empty one. For the large ones, `buffers` has the position of
+; the FIRST byte, and `store` and `fetch`, which work between `enter` and `leave`.
 %option ignore_unused
 
 smallringbuffer {
@@ -98,8 +99,10 @@ smallstack {
 
     ; Pushes a word, low byte first.
     sub push_w(uword value) {
-        push_b(lsb(value))
-        push_b(msb(value))
+        buffer[sp] = lsb(value)
+        sp--
+        buffer[sp] = msb(value)
+        sp--
     }
 
     ; Pops a byte.
@@ -118,68 +121,84 @@ smallstack {
 stack {
     %option merge
 
-    uword sp = 8191
+    private const uword LAST = FIRST + 8191
+
+    uword sp = LAST
 
     private sub reset() {
-        sp = 8191
+        sp = LAST
     }
 
     ; The number of bytes stored.
     sub size() -> uword {
-        return 8191 - sp
+        return LAST - sp
     }
 
     ; The number of bytes that still fit.
     sub free() -> uword {
-        return sp
+        return sp - FIRST
     }
 
     ; Whether nothing is stored.
     sub isempty() -> bool {
-        return sp == 8191
+        return sp == LAST
     }
 
     ; Whether a word no longer fits.
     sub isfull() -> bool {
-        return sp < 2
+        return sp <= FIRST or sp > LAST
     }
 
     ; Pushes a byte.
     sub push_b(ubyte value) {
+        ubyte outer = enter()
         store(sp, value)
         sp--
+        leave(outer)
     }
 
     ; Pushes a word, low byte first.
     sub push_w(uword value) {
-        push_b(lsb(value))
-        push_b(msb(value))
+        ubyte outer = enter()
+        sp -= 2
+        store(sp + 2, lsb(value))
+        store(sp + 1, msb(value))
+        leave(outer)
     }
 
     ; Pops a byte.
     sub pop_b() -> ubyte {
+        ubyte outer = enter()
         sp++
-        return fetch(sp)
+        ubyte value = fetch(sp)
+        leave(outer)
+        return value
     }
 
     ; Pops a word.
     sub pop_w() -> uword {
-        ubyte high = pop_b()
-        return mkword(high, pop_b())
+        ubyte outer = enter()
+        ubyte high = fetch(sp + 1)
+        ubyte low = fetch(sp + 2)
+        leave(outer)
+        sp += 2
+        return mkword(high, low)
     }
 }
 
 ringbuffer {
     %option merge
 
+    private const uword LAST = FIRST + 8191
+
     uword fill
-    uword head
-    uword tail = 8191
+    uword head = FIRST
+    uword tail = LAST
 
     private sub reset() {
         fill = 0
-        head = 0
-        tail = 8191
+        head = FIRST
+        tail = LAST
     }
 
     ; The number of bytes stored.
@@ -189,7 +208,7 @@ ringbuffer {
 
     ; The number of bytes that still fit.
     sub free() -> uword {
-        return 8191 - fill
+        return 8192 - fill
     }
 
     ; Whether nothing is stored.
@@ -199,42 +218,62 @@ ringbuffer {
 
     ; Whether a word no longer fits.
     sub isfull() -> bool {
-        return fill >= 8190
+        return fill >= 8191
     }
 
     ; Moves the writing position on by one.
     sub inc_head() {
-        head = (head + 1) & 8191
+        head++
+        if msb(head) > msb(LAST)
+            head = FIRST
     }
 
     ; Moves the reading position on by one.
     sub inc_tail() {
-        tail = (tail + 1) & 8191
+        tail++
+        if msb(tail) > msb(LAST)
+            tail = FIRST
     }
 
     ; Stores a byte.
     sub put(ubyte value) {
+        ubyte outer = enter()
         store(head, value)
+        leave(outer)
         inc_head()
         fill++
     }
 
     ; Stores a word.
     sub putw(uword value) {
-        put(lsb(value))
-        put(msb(value))
+        ubyte outer = enter()
+        store(head, lsb(value))
+        inc_head()
+        store(head, msb(value))
+        leave(outer)
+        inc_head()
+        fill += 2
     }
 
     ; Takes the oldest byte.
     sub get() -> ubyte {
         fill--
         inc_tail()
-        return fetch(tail)
+        ubyte outer = enter()
+        ubyte value = fetch(tail)
+        leave(outer)
+        return value
     }
 
     ; Takes the oldest word.
     sub getw() -> uword {
-        ubyte low = get()
-        return mkword(get(), low)
+        fill -= 2
+        inc_tail()
+        ubyte outer = enter()
+        ubyte low = fetch(tail)
+        inc_tail()
+        ubyte high = fetch(tail)
+        leave(outer)
+        return mkword(high, low)
     }
 }

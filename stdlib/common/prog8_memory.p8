@@ -4,7 +4,7 @@
 sys {
     %option merge
 
-    ; Copies `count` bytes upwards; the areas should not overlap.
+    ; Copies `count` bytes; the areas should not overlap.
     asmsub memcopy(pointer source @A0 @holds(count), pointer tgt @A1 @holds(count), long count @D0) {
         repeat count {
             @(tgt) = @(source)

@@ -12,26 +12,47 @@ txt {
 
     ; Turns a PETSCII string into screen codes, in place.
     asmsub petscii2scr_str(str petscii_string @AY) {
-        while @(petscii_string) != 0 {
-            @(petscii_string) = petscii2scr(@(petscii_string))
-            petscii_string++
-        }
+        ubyte index = 0
+        do {
+            ubyte character = petscii_string[index]
+            if character == 0
+                break
+            petscii_string[index] = petscii2scr(character)
+            index++
+        } until index == 0
     }
 
-    ; The PETSCII character, in the set with small letters, for an ISO one.
+    ; The PETSCII character, in the set with small letters, for one of ISO 8859-15. Letters lose their accents, control
+    ; codes become spaces, and what has no likeness becomes `?`.
     sub iso2petscii(ubyte iso_char) -> ubyte {
-        if iso_char >= $41 and iso_char <= $5a
-            return iso_char + $80
-        if iso_char >= $61 and iso_char <= $7a
-            return iso_char - $20
-        return iso_char
+        str signs = petscii:"[?]^\xe4'"
+        ubyte[5] braces = [$f3, $7d, $eb, $3f, $3f]
+        str upper_half = petscii:"! £EY???C?(??R\xe3??23??\xff??1?>??Y?" +
+            petscii:"AAAAAAACEEEEIIIIDNOOOOOxOUUUUY?s" + petscii:"aaaaaaaceeeeiiiionooooo?ouuuuy?y"
+        if iso_char & $7f <= $20
+            return $20
+        if iso_char <= $40
+            return iso_char
+        if iso_char <= $5a
+            return iso_char | $80
+        if iso_char <= $60
+            return signs[iso_char - $5b]
+        if iso_char <= $7a
+            return iso_char & $5f
+        if iso_char <= $7f
+            return braces[iso_char - $7b]
+        return upper_half[iso_char - $a1]
     }
 
     ; Turns an ISO string into PETSCII, in place.
     asmsub iso2petscii_str(str iso_string @AY) {
-        while @(iso_string) != 0 {
-            @(iso_string) = iso2petscii(@(iso_string))
-            iso_string++
-        }
+        ubyte index = 0
+        do {
+            ubyte character = iso_string[index]
+            if character == 0
+                break
+            iso_string[index] = iso2petscii(character)
+            index++
+        } until index == 0
     }
 }

@@ -1,14 +1,15 @@
-; The coders of `compression`. They read at `reading` and write at `writing`, or through a routine of the program's.
+; The coders of `compression`. Most read at `reading` and write at `writing`, or through a routine of the program's.
 %option ignore_unused
 %import prog8_callback
 %import prog8_rle
+%import prog8_unpack
 
 compression {
     %option merge
 
     private pointer @scratch reading
     private pointer @scratch writing
-    private pointer @scratch routine         ; for run-length coding: takes the place of the packed side, if it is not 0
+    private pointer @scratch routine         ; for run-length packing: takes the bytes, if it is not 0
 
     private sub read() -> ubyte {
         ubyte value = @(reading)
@@ -29,20 +30,6 @@ compression {
             index++
         }
         writing += count
-    }
-
-    private sub write_run(ubyte value, ubyte count) {
-        ubyte index = 0
-        do {
-            writing[index] = value
-            index++
-        } until index == count
-        writing += count - 1
-        writing++
-    }
-
-    private sub read_packed() -> ubyte {
-        return if routine == 0 then read() else prog8_callback.take(routine)
     }
 
     private sub write_packed(ubyte value) {
@@ -89,37 +76,66 @@ compression {
             write_packed(128)
     }
 
-    private sub unpack_from(pointer compressed, pointer target, uword maxsize) -> uword {
-        routine = 0
-        reading = compressed
-        return unpack(target, maxsize)
+    ; Gives the unpacked size, and where reading stopped.
+    private sub unpack_from(pointer compressed, pointer target, uword maxsize) -> uword, pointer {
+        uword room = maxsize
+        while room != 0 {
+            ubyte control = @(compressed)
+            compressed++
+            if control == 128
+                break
+            ubyte count = run_length(control, room)
+            room -= count
+            if control < 128 {
+                ubyte index = 0
+                do {
+                    target[index] = compressed[index]
+                    index++
+                } until index == count
+                compressed += count
+            } else {
+                fill(target, count, @(compressed))
+                compressed++
+            }
+            target += count
+        }
+        return maxsize - room, compressed
+    }
+
+    private sub run_length(ubyte control, uword room) -> ubyte {
+        ubyte count = if control < 128 then control + 1 else 1 - control
+        return if count > room then lsb(room) else count
+    }
+
+    private sub fill(pointer target, ubyte count, ubyte value) {
+        do {
+            count--
+            target[count] = value
+        } until count == 0
     }
 
     ; Like decode_rle, but calls a routine for each packed byte.
     asmsub decode_rle_srcfunc(pointer source_function @AY, pointer target @R0 @capacity(maxsize),
                               uword maxsize @R1) clobbers(X) -> uword @AY {
-        routine = source_function
-        return unpack(target, maxsize)
-    }
-
-    private sub unpack(pointer target, uword maxsize) -> uword {
-        writing = target
-        while maxsize != 0 {
-            ubyte control = read_packed()
+        uword room = maxsize
+        while room != 0 {
+            ubyte control = lsb(call(source_function))
             if control == 128
                 break
-            ubyte count = if control < 128 then control + 1 else 1 - control
-            if count > maxsize
-                count = lsb(maxsize)
-            maxsize -= count
+            ubyte count = run_length(control, room)
+            room -= count
             if control < 128 {
-                repeat count
-                    write(read_packed())
+                ubyte index = 0
+                do {
+                    target[index] = lsb(call(source_function))
+                    index++
+                } until index == count
             } else {
-                write_run(read_packed(), count)
+                fill(target, count, lsb(call(source_function)))
             }
+            target += count
         }
-        return (writing - target) as uword
+        return maxsize - room
     }
 
     private ubyte @scratch bits              ; those not yet used of a byte of ZX0, at the top, followed by a 1
@@ -179,54 +195,8 @@ compression {
         }
     }
 
-    ; Unpacks the classic, first format of ZX0.
-    asmsub decode_zx0(pointer compressed @R0, pointer target @R1) clobbers(A,X,Y) {
-        unpack_zx0(compressed, target, false)
-    }
-
     ; Unpacks the second format of ZX0.
     asmsub unZX0(pointer compressed @A0, pointer output @A1) {
         unpack_zx0(compressed, output, true)
-    }
-
-    ; Unpacks TSCrunch.
-    asmsub decode_tscrunch(pointer compressed @R0, pointer target @R1) clobbers(A,X,Y) {
-        reading = compressed
-        writing = target
-        unpack_tscrunch(read() + 1)
-    }
-
-    ; Unpacks TSCrunch's in-place format, which holds the address to unpack to.
-    asmsub decode_tscrunch_inplace(pointer compressed @R0) clobbers(A,X,Y) {
-        writing = mkword(compressed[1], compressed[0])
-        ubyte first_of_rest = compressed[3]
-        reading = compressed + 4
-        unpack_tscrunch(compressed[2] + 1)
-        write(first_of_rest)        ; it lands on the end mark, and the rest is in its place already
-    }
-
-    private sub unpack_tscrunch(ubyte zero_run) {
-        repeat {
-            ubyte token = read()
-            if token < 32 {
-                write_from(reading, token)
-                reading += token
-            } else if token == 32 {
-                return
-            } else if token < 128 {
-                write_from(writing - (127 - token), 2)
-            } else if token == $81 {
-                write_run(0, zero_run)
-            } else if token & 1 != 0 {
-                write_run(read(), (token >> 1 & 63) + 1)
-            } else if token & 2 != 0 {
-                write_from(writing - read(), (token >> 2 & 31) + 1)
-            } else {
-                ubyte low = read()
-                ubyte high = read()
-                uword distance = ~mkword(high | $80, low) + 1
-                write_from(writing - distance, (token >> 1 & 62) + (high >> 7) + 1)
-            }
-        }
     }
 }

@@ -16,12 +16,16 @@ sorting {
             if values != 0
                 value = values[next]
             ubyte hole = next
-            while hole >= gap and keys[hole - gap] > key {
-                keys[hole] = keys[hole - gap]
+            do {
+                ubyte before = hole - gap
+                K other = keys[before]
+                if other <= key
+                    break
+                keys[hole] = other
                 if values != 0
-                    values[hole] = values[hole - gap]
-                hole -= gap
-            }
+                    values[hole] = values[before]
+                hole = before
+            } until hole < gap
             keys[hole] = key
             if values != 0
                 values[hole] = value
@@ -29,26 +33,63 @@ sorting {
         }
     }
 
+    ; Steps forward while the two keys at the pointer are in order, and else exchanges them and steps back.
+    private sub gnome(^^K keys, ^^uword values, bool has_values, ubyte count) generic(K) {
+        ubyte position = 1
+        while position < count {
+            K first = keys[0]
+            if first > keys[1] {
+                keys[0] = keys[1]
+                keys[1] = first
+                if has_values
+                    swap(values[0], values[1])
+                if position != 1 {
+                    position--
+                    keys--
+                    if has_values
+                        values--
+                }
+            } else {
+                position++
+                keys++
+                if has_values
+                    values++
+            }
+        }
+    }
+
     ; Sorts ubytes.
     asmsub gnomesort_ub(^^ubyte bytearray @AY @holds(num_elements), ubyte num_elements @X) {
-        insertion<ubyte>(bytearray, 0, num_elements, 1)
+        ^^ubyte earlier = bytearray - 1
+        ubyte position = 1
+        while position < num_elements {
+            ubyte key = bytearray[position]
+            if key < earlier[position] {
+                bytearray[position] = earlier[position]
+                earlier[position] = key
+                position--
+                if position != 0
+                    continue
+            }
+            position++
+        }
     }
 
     ; Sorts uwords.
     sub gnomesort_uw(pointer wordvalues @holds(num_elements * 2), ubyte num_elements) {
-        insertion<uword>(wordvalues, 0, num_elements, 1)
+        gnome<uword>(wordvalues, 0, false, num_elements)
     }
 
     ; Sorts ubyte keys, and the word values along with them.
     sub gnomesort_by_ub(^^ubyte ub_keys @holds(num_elements), ^^uword wordvalues @holds(num_elements),
                         ubyte num_elements) {
-        insertion<ubyte>(ub_keys, wordvalues, num_elements, 1)
+        gnome<ubyte>(ub_keys, wordvalues, true, num_elements)
     }
 
     ; Sorts uword keys, and the word values along with them.
     sub gnomesort_by_uw(pointer uw_keys @holds(num_elements * 2), pointer wordvalues @holds(num_elements * 2),
                         ubyte num_elements) {
-        insertion<uword>(uw_keys, wordvalues, num_elements, 1)
+        gnome<uword>(uw_keys, wordvalues, true, num_elements)
     }
 
     ; Sorts ubytes.

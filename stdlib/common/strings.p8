@@ -1,30 +1,51 @@
 ; Zero-terminated strings of up to 255 characters, in the machine's own encoding unless a name says ISO.
 %option no_symbol_prefixing, ignore_unused
+%import prog8_string_hash
 
 strings {
+    ; The loops below step a byte until it wraps to 0, which a 6502 tests for free.
+
     private const bool PETSCII = 'A' > 127
+
+    ; Where the capitals that lie 32 from the small letters start, and the bits that lowerchar looks at.
+    private const ubyte CAPITAL_A = 'a' ^ $20
+    private const ubyte CASE_BITS = if PETSCII then $7f else $ff
 
     ^^ubyte @scratch last_token_source
 
     ; The number of characters before the terminator.
     asmsub length(str string @AY @A0) clobbers(A) -> ubyte @Y @D0 {
         ubyte count = 0
-        while string[count] != 0 and count != 255
+        do {
+            if string[count] == 0
+                break
             count++
+        } until count == 0
         return count
     }
 
     ; Copies a string and returns its length.
     asmsub copy(str source @R0 @D0, str target @AY @D1 @holds(len(source) + 1)) clobbers(A) -> ubyte @Y @D0 {
-        return ncopy(source, target, 255)
+        ubyte count = 0
+        do {
+            ubyte character = source[count]
+            target[count] = character
+            if character == 0
+                break
+            count++
+        } until count == 0
+        return count
     }
 
     ; Copies at most `maxlength` characters, ends them with 0 and returns their number.
     asmsub ncopy(str source @R0 @D0, str target @AY @D1 @capacity(maxlength + 1),
                  ubyte maxlength @X @D2) clobbers(A,X) -> ubyte @Y @D0 {
         ubyte count = 0
-        while count != maxlength and source[count] != 0 {
-            target[count] = source[count]
+        while count != maxlength {
+            ubyte character = source[count]
+            if character == 0
+                break
+            target[count] = character
             count++
         }
         target[count] = 0
@@ -48,7 +69,12 @@ strings {
 
     ; Copies the first `length` characters.
     asmsub left(str source @AX, ubyte length @Y, str target @R1 @capacity(length + 1)) clobbers(A,Y) {
-        void ncopy(source, target, length)
+        ubyte index = 0
+        while index != length {
+            target[index] = source[index]
+            index++
+        }
+        target[index] = 0
     }
 
     ; Copies the last `length` characters.
@@ -61,55 +87,55 @@ strings {
 
     ; Copies `length` characters from index `start` on.
     asmsub slice(str source @R0, ubyte start @A, ubyte length @Y, str target @R1 @capacity(length + 1)) clobbers(A,Y) {
-        void ncopy(source + start, target, length)
+        left(source + start, length, target)
     }
 
     ; -1, 0 or 1 as the first string sorts before, with or after the second.
     asmsub compare(str string1 @R0 @D0, str string2 @AY @D1) clobbers(Y) -> byte @A @D0 {
-        ubyte index = 0
-        while string1[index] == string2[index] {
-            if string1[index] == 0 or index == 255
-                return 0
-            index++
-        }
-        return if string1[index] < string2[index] then -1 else 1
+        return prog8_lib.compare_text(string1, string2)
     }
 
     ; Like compare, but capitals count as small letters.
     asmsub compare_nocase(str string1 @R0, str string2 @AY) clobbers(Y) -> byte @A {
-        return compare_folded(string1, string2, false)
+        ubyte index = 0
+        do {
+            ubyte second = lowerchar(string2[index])
+            ubyte first = lowerchar(string1[index])
+            if first != second
+                return if first < second then -1 else 1
+            if first == 0
+                break
+            index++
+        } until index == 0
+        return 0
     }
 
     ; Like compare_nocase, for ISO text.
     asmsub compare_nocase_iso(str string1 @R0, str string2 @AY) clobbers(Y) -> byte @A {
-        return compare_folded(string1, string2, true)
-    }
-
-    private sub fold(ubyte character, bool is_iso) -> ubyte {
-        return if is_iso then lowerchar_iso(character) else lowerchar(character)
-    }
-
-    private sub compare_folded(str string1, str string2, bool is_iso) -> byte {
         ubyte index = 0
-        repeat {
-            ubyte first = fold(string1[index], is_iso)
-            ubyte second = fold(string2[index], is_iso)
+        do {
+            ubyte second = lowerchar_iso(string2[index])
+            ubyte first = lowerchar_iso(string1[index])
             if first != second
                 return if first < second then -1 else 1
-            if first == 0 or index == 255
-                return 0
+            if first == 0
+                break
             index++
-        }
+        } until index == 0
+        return 0
     }
 
     ; The index of the first `character` and true, or 255 and false.
     asmsub find(str string @AY, ubyte character @X) -> ubyte @A, bool @Pc {
         ubyte index = 0
-        while string[index] != 0 and index != 255 {
-            if string[index] == character
+        do {
+            ubyte each = string[index]
+            if each == 0
+                break
+            if each == character
                 return index, true
             index++
-        }
+        } until index == 0
         return 255, false
     }
 
@@ -127,11 +153,14 @@ strings {
     ; The index of the first carriage return or line feed and true, or 255 and false.
     asmsub find_eol(str string @AY) -> ubyte @A, bool @Pc {
         ubyte index = 0
-        while string[index] != 0 and index != 255 {
-            if string[index] == 13 or string[index] == 10
+        do {
+            ubyte each = string[index]
+            if each == 0
+                break
+            if each == 13 or each == 10
                 return index, true
             index++
-        }
+        } until index == 0
         return 255, false
     }
 
@@ -159,11 +188,14 @@ strings {
     ; Whether a string starts with another.
     sub startswith(str st, str prefix) -> bool {
         ubyte index = 0
-        while prefix[index] != 0 and index != 255 {
-            if st[index] != prefix[index]
+        do {
+            ubyte wanted = prefix[index]
+            if wanted == 0
+                break
+            if wanted != st[index]
                 return false
             index++
-        }
+        } until index == 0
         return true
     }
 
@@ -184,77 +216,65 @@ strings {
         return matches(string, lowercase_pattern, true, iso)
     }
 
-    ; After a mismatch only the last star needs to take one more character.
+    ; Both pointers move up to each star, so that one index serves them. After a mismatch only the last star needs to
+    ; take one more character.
     private sub matches(str string, str pattern, bool folded, bool is_iso) -> bool {
-        ubyte at, next, after_star, star_end = 0
-        if @(pattern) == 0
-            return false
+        ubyte index = 0
+        bool after_star = false
         repeat {
-            ubyte wanted = pattern[next]
-            ubyte character = string[at]
-            if folded
-                character = fold(character, is_iso)
+            ubyte wanted = pattern[index]
             if wanted == '*' {
-                next++
-                after_star = next
-                star_end = at
-            } else if character == 0 {
-                return wanted == 0
-            } else if wanted == '?' or wanted == character {
-                next++
-                at++
-            } else if after_star == 0 {
-                return false
+                string += index
+                pattern += index
+                pattern++
+                after_star = true
             } else {
-                star_end++
-                at = star_end
-                next = after_star
+                ubyte character = string[index]
+                if character == 0
+                    return wanted == 0
+                if folded
+                    character = if is_iso then lowerchar_iso(character) else lowerchar(character)
+                index++
+                if character == wanted or wanted == '?'
+                    continue
+                if not after_star
+                    return false
+                string++
             }
+            index = 0
         }
-    }
-
-    ; An 8-bit hash: from 179, rotate left through a carry and exclusive-or each character.
-    asmsub hash(str string @AY @D0) -> ubyte @A @D0 {
-        ubyte value = 179
-        ubyte carried = 0
-        while @(string) != 0 {
-            ubyte rotated = value << 1 | carried
-            carried = value >> 7
-            value = rotated ^ @(string)
-            string++
-        }
-        return value
     }
 
     ; Whether a character is one of 0 to 9.
     asmsub isdigit(ubyte character @A) -> bool @Pc {
-        return character >= '0' and character <= '9'
+        return character - '0' < 10
     }
 
     ; Whether a character is a hexadecimal digit, small or capital.
     asmsub isxdigit(ubyte character @A) -> bool @Pc {
-        character = lowerchar(character)
-        return isdigit(character) or character >= 'a' and character <= 'f'
+        character &= CASE_BITS
+        return character - '0' < 10 or (character | $20) - $61 < 6
     }
 
     ; Whether a character is one of a to z.
     asmsub islower(ubyte character @A) -> bool @Pc {
-        return character >= 'a' and character <= 'z'
+        return character - 'a' < 26
     }
 
     ; Whether a character is one of A to Z; PETSCII has them twice.
     asmsub isupper(ubyte character @A) -> bool @Pc {
-        return character >= 'A' and character <= 'Z' or PETSCII and character >= $61 and character <= $7a
+        return character >= CAPITAL_A and (character < CAPITAL_A + 26 or PETSCII and character - 'A' < 26)
     }
 
     ; Whether a character is a letter from a to z, small or capital.
     asmsub isletter(ubyte character @A) -> bool @Pc {
-        return islower(character) or isupper(character)
+        return character - 'a' < 26 or character - 'A' < 26 or PETSCII and character - $61 < 26
     }
 
     ; Whether a character is a space, tab, carriage return or line feed, shifted ones included.
     asmsub isspace(ubyte character @A) -> bool @Pc {
-        return character == 9 or character == 10 or character & $7f == 13 or character & $7f == 32
+        ubyte unshifted = character & $7f
+        return unshifted == 32 or unshifted < 14 and (unshifted == 13 or character - 9 < 2)
     }
 
     ; Whether a character is visible or a space.
@@ -262,98 +282,119 @@ strings {
         return character & $7f >= 32
     }
 
-    ; The small letter for a capital; other characters stay.
+    ; The small letter for a capital. In PETSCII any other character loses bit 7.
     asmsub lowerchar(ubyte character @A) -> ubyte @A {
-        if not isupper(character)
-            return character
-        return if PETSCII then character & $5f else character | $20
+        character &= CASE_BITS
+        if character >= CAPITAL_A and character < CAPITAL_A + 26
+            character ^= $20
+        return character
     }
 
     ; The capital for a small letter, in PETSCII one from $61 to $7a; other characters stay.
     asmsub upperchar(ubyte character @A) -> ubyte @A {
-        return if islower(character) then character ^ $20 else character
+        if character >= 'a' and character < 'a' + 26
+            character ^= $20
+        return character
     }
 
     ; The small letter for an ISO capital from A to Z.
     asmsub lowerchar_iso(ubyte character @A) -> ubyte @A {
-        return if character >= $41 and character <= $5a then character | $20 else character
+        if character >= iso:'A' and character < iso:'A' + 26
+            character ^= $20
+        return character
     }
 
     ; The capital for an ISO letter from a to z.
     asmsub upperchar_iso(ubyte character @A) -> ubyte @A {
-        return if character >= $61 and character <= $7a then character & $5f else character
+        if character >= iso:'a' and character < iso:'a' + 26
+            character ^= $20
+        return character
     }
 
-    ; Turns capitals into small letters in place, and returns the length.
+    ; Applies lowerchar to a string in place, and returns the length.
     asmsub lower(str st @AY) -> ubyte @Y {
         ubyte index = 0
-        while st[index] != 0 and index != 255 {
-            st[index] = lowerchar(st[index])
+        do {
+            ubyte character = st[index]
+            if character == 0
+                break
+            character &= CASE_BITS
+            if character >= CAPITAL_A and character < CAPITAL_A + 26
+                character ^= $20
+            st[index] = character
             index++
-        }
+        } until index == 0
         return index
     }
 
-    ; Turns small letters into capitals in place, and returns the length.
+    ; Applies upperchar to a string in place, and returns the length.
     asmsub upper(str st @AY) -> ubyte @Y {
         ubyte index = 0
-        while st[index] != 0 and index != 255 {
-            st[index] = upperchar(st[index])
+        do {
+            ubyte character = st[index]
+            if character == 0
+                break
+            if character >= 'a' and character < 'a' + 26
+                character ^= $20
+            st[index] = character
             index++
-        }
+        } until index == 0
         return index
     }
 
     ; Like lower, for ISO text.
     asmsub lower_iso(str st @AY) -> ubyte @Y {
         ubyte index = 0
-        while st[index] != 0 and index != 255 {
-            st[index] = lowerchar_iso(st[index])
+        do {
+            ubyte character = st[index]
+            if character == 0
+                break
+            if character >= iso:'A' and character < iso:'A' + 26
+                character ^= $20
+            st[index] = character
             index++
-        }
+        } until index == 0
         return index
     }
 
     ; Like upper, for ISO text.
     asmsub upper_iso(str st @AY) -> ubyte @Y {
         ubyte index = 0
-        while st[index] != 0 and index != 255 {
-            st[index] = upperchar_iso(st[index])
+        do {
+            ubyte character = st[index]
+            if character == 0
+                break
+            if character >= iso:'a' and character < iso:'a' + 26
+                character ^= $20
+            st[index] = character
             index++
-        }
+        } until index == 0
         return index
-    }
-
-    private sub is_blank(ubyte character, bool controls_too) -> bool {
-        return isspace(character) or controls_too and not isprint(character)
-    }
-
-    private sub skip_blanks(str s, bool controls_too) -> str {
-        while @(s) != 0 and is_blank(@(s), controls_too)
-            s++
-        return s
-    }
-
-    private sub cut_blanks(str s, bool controls_too) {
-        ubyte count = length(s)
-        while count != 0 and is_blank(s[count - 1], controls_too)
-            count--
-        s[count] = 0
     }
 
     ; The part of a string after its leading white space.
     sub ltrimmed(str s) -> str {
-        return skip_blanks(s, false)
+        while isspace(@(s))
+            s++
+        return s
     }
 
     ; Removes leading white space.
     sub ltrim(str s) {
-        void copy(ltrimmed(s), s)
+        ^^ubyte rest = ltrimmed(s)
+        if lsb(rest as pointer) != lsb(s as pointer)
+            void copy(rest, s)
     }
 
     ; Removes trailing white space.
     sub rtrim(str s) {
-        cut_blanks(s, false)
+        ubyte count = length(s)
+        while count != 0 {
+            count--
+            if not isspace(s[count])
+                return
+            s[count] = 0
+        }
     }
 
     ; Removes white space at both ends.
@@ -364,17 +405,27 @@ strings {
 
     ; The part of a string after its leading white space and control characters.
     sub lstripped(str s) -> str {
-        return skip_blanks(s, true)
+        while @(s) != 0 and @(s) & $7f <= 32
+            s++
+        return s
     }
 
     ; Removes leading white space and control characters.
     sub lstrip(str s) {
-        void copy(lstripped(s), s)
+        ^^ubyte rest = lstripped(s)
+        if lsb(rest as pointer) != lsb(s as pointer)
+            void copy(rest, s)
     }
 
     ; Removes trailing white space and control characters.
     sub rstrip(str s) {
-        cut_blanks(s, true)
+        ubyte count = length(s)
+        while count != 0 {
+            count--
+            if s[count] & $7f > 32
+                return
+            s[count] = 0
+        }
     }
 
     ; Removes white space and control characters at both ends.
@@ -383,25 +434,29 @@ strings {
         lstrip(s)
     }
 
-    ; Cuts a string at white space, stores pointers to at most `maxparts` parts and returns their number.
+    ; Cuts a string at white space, stores pointers to at most `maxparts` parts and returns their number. The last
+    ; part holds the rest of the text, stripped.
     sub split(str s, ^^uword parts @capacity(maxparts * (sizeof(pointer) / 2)), ubyte maxparts) -> ubyte {
         pointer slot = parts as pointer
         ubyte count = 0
         if s == 0
             return 0
         while count != maxparts {
-            s = ltrimmed(s)
+            s = lstripped(s)
             if @(s) == 0
                 break
             pokep(slot, s)
             slot += sizeof(^^ubyte)
             count++
-            while @(s) != 0 and not isspace(@(s))
-                s++
-            if @(s) == 0
+            ^^ubyte end = s
+            while @(end) != 0 and not isspace(@(end))
+                end++
+            if @(end) == 0 or count == maxparts {
+                rstrip(s)
                 break
-            @(s) = 0
-            s++
+            }
+            @(end) = 0
+            s = end + 1
         }
         return count
     }
@@ -410,6 +465,7 @@ strings {
     sub next_token(str source, str delimiters) -> str {
         if source == 0
             source = last_token_source
+        last_token_source = source
         if source == 0 or @(source) == 0
             return 0
         ^^ubyte end = source

@@ -22,20 +22,26 @@ wavfile {
 
     private const ubyte MAX_CHUNKS = 16
 
-    ; Sets this module's variables from the start of a WAV file; false if it is none, or has over 65535 samples a second.
+    ; Sets this module's variables from the start of a WAV file; false if it is none, or has over 65535 samples a
+    ; second.
     sub parse_header(^^ubyte wav_data) -> bool {
-        if not is_tag(wav_data, iso:"RIFF") or not is_tag(wav_data + 8, iso:"WAVE")
+        ^^ubyte chunk = wav_data
+        if not (chunk[0] == iso:'R' and chunk[1] == iso:'I' and chunk[2] == iso:'F' and chunk[3] == iso:'F'
+                and chunk[8] == iso:'W' and chunk[9] == iso:'A' and chunk[10] == iso:'V' and chunk[11] == iso:'E')
             return false
         bool has_format = false
-        data_offset = 12
+        chunk += 12
         repeat MAX_CHUNKS {
-            ^^ubyte chunk = wav_data + data_offset
-            data_size = mklong(chunk[7], chunk[6], chunk[5], chunk[4])
-            data_offset += 8
-            if is_tag(chunk, iso:"data")
+            uword size = mkword(chunk[5], chunk[4])
+            if chunk[0] == iso:'d' and chunk[1] == iso:'a' and chunk[2] == iso:'t' and chunk[3] == iso:'a' {
+                data_size = mklong2(mkword(chunk[7], chunk[6]), size)
+                data_offset = ((chunk as pointer) - (wav_data as pointer) as uword) + 8
                 return has_format
-            if is_tag(chunk, iso:"fmt ") {
-                has_format = chunk[14] | chunk[15] == 0
+            }
+            if chunk[0] == iso:'f' and chunk[1] == iso:'m' and chunk[2] == iso:'t' and chunk[3] == iso:' ' {
+                if chunk[14] | chunk[15] != 0
+                    break
+                has_format = true
                 wavefmt = chunk[8]
                 nchannels = chunk[10]
                 sample_rate = mkword(chunk[13], chunk[12])
@@ -44,18 +50,10 @@ wavfile {
                 if wavefmt == Format::ADPCM or wavefmt == Format::DVI_ADPCM
                     bits_per_sample *= 4        ; the size of a decoded sample
             }
-            if msw(data_size) != 0
+            if chunk[6] | chunk[7] != 0
                 break
-            data_offset += (lsw(data_size) + 1) & $fffe
+            chunk += size + 9 & $fffe
         }
         return false
-    }
-
-    private sub is_tag(^^ubyte data, str tag) -> bool {
-        for index in 0 to 3 {
-            if data[index] != tag[index]
-                return false
-        }
-        return true
     }
 }

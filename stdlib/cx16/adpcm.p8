@@ -28,42 +28,55 @@ adpcm {
 
     ; Decodes four bits into `predict`.
     sub decode_nibble(ubyte nibble) {
-        predict, index = decode(nibble, predict, index)
+        uword change = change_of(nibble, index)
+        ubyte place = index + (index_changes[nibble & 7] as ubyte)
+        if place < 128
+            index = min(place, 88)
+
+        ; It clips where the high byte, counted from the lowest sample, moves the wrong way.
+        ubyte before = msb(predict) ^ $80
+        if nibble & 8 == 0 {
+            predict += change
+            if msb(predict) ^ $80 < before
+                predict = $7fff
+        } else {
+            predict -= change
+            if before < msb(predict) ^ $80
+                predict = $8000
+        }
     }
 
     ; Decodes four bits into `predict_2`.
     sub decode_nibble_second(ubyte nibble) {
-        predict_2, index_2 = decode(nibble, predict_2, index_2)
+        uword change = change_of(nibble, index_2)
+        ubyte place = index_2 + (index_changes[nibble & 7] as ubyte)
+        if place < 128
+            index_2 = min(place, 88)
+
+        ; It clips where the high byte, counted from the lowest sample, moves the wrong way.
+        ubyte before = msb(predict_2) ^ $80
+        if nibble & 8 == 0 {
+            predict_2 += change
+            if msb(predict_2) ^ $80 < before
+                predict_2 = $7fff
+        } else {
+            predict_2 -= change
+            if before < msb(predict_2) ^ $80
+                predict_2 = $8000
+        }
     }
 
-    private inline sub decode(ubyte nibble, uword sample, ubyte place) -> uword, ubyte {
+    ; The size of the change that a nibble stands for.
+    private sub change_of(ubyte nibble, ubyte place) -> uword {
         uword size = steps[place]
-        uword change = 0
-        if nibble & 4 != 0
-            change = size
+        uword change = if nibble & 4 != 0 then size else 0
         size >>= 1
         if nibble & 2 != 0
             change += size
         size >>= 1
         if nibble & 1 != 0
             change += size
-        change += size >> 1
-        place += index_changes[nibble & 7] as ubyte
-        if place > 88
-            place = if place == 255 then 0 else 88
-
-        ; Counted from the lowest sample, the limits at which it clips are those of a uword.
-        sample ^= $8000
-        if nibble & 8 == 0 {
-            sample += change
-            if sample < change
-                sample = $ffff
-        } else if sample < change {
-            sample = 0
-        } else {
-            sample -= change
-        }
-        return sample ^ $8000, place
+        return change + (size >> 1)
     }
 
     private inline sub play(uword sample) {

@@ -3,6 +3,8 @@
 %import prog8_buffers
 
 stack {
+    private const uword FIRST = $a000
+
     ubyte bank
 
     ; Empties the stack and gives it a RAM bank.
@@ -11,16 +13,20 @@ stack {
         reset()
     }
 
-    private sub store(uword index, ubyte value) {
-        prog8_banked.store(bank, index, value)
+    private sub enter() -> ubyte {
+        ubyte outer = cx16.getrambank()
+        cx16.rambank(bank)
+        return outer
     }
 
-    private sub fetch(uword index) -> ubyte {
-        return prog8_banked.fetch(bank, index)
-    }
+    private alias leave = cx16.rambank
+    private alias store = poke
+    private alias fetch = peek
 }
 
 ringbuffer {
+    private const uword FIRST = $a000
+
     ubyte bank
 
     ; Empties the buffer and gives it a RAM bank.
@@ -29,30 +35,13 @@ ringbuffer {
         reset()
     }
 
-    private sub store(uword index, ubyte value) {
-        prog8_banked.store(bank, index, value)
-    }
-
-    private sub fetch(uword index) -> ubyte {
-        return prog8_banked.fetch(bank, index)
-    }
-}
-
-prog8_banked {
-    ; Writes a byte of a RAM bank, leaving the current bank selected.
-    sub store(ubyte bank, uword index, ubyte value) {
-        ubyte current = cx16.getrambank()
+    private sub enter() -> ubyte {
+        ubyte outer = cx16.getrambank()
         cx16.rambank(bank)
-        @($a000 + index) = value
-        cx16.rambank(current)
+        return outer
     }
 
-    ; Reads a byte of a RAM bank, leaving the current bank selected.
-    sub fetch(ubyte bank, uword index) -> ubyte {
-        ubyte current = cx16.getrambank()
-        cx16.rambank(bank)
-        ubyte value = @($a000 + index)
-        cx16.rambank(current)
-        return value
-    }
+    private alias leave = cx16.rambank
+    private alias store = poke
+    private alias fetch = peek
 }

@@ -11,7 +11,8 @@ compression {
 
     ; Unpacks the PackBits format up to the end mark 128, or `maxsize` bytes, and returns where reading stopped.
     asmsub decode_rle(^^ubyte compressed @A0, ^^ubyte target @A1 @capacity(maxsize), uword maxsize @D0) -> ^^ubyte @A0 {
-        void unpack_from(compressed, target, maxsize)
-        return reading
+        pointer end
+        void, end = unpack_from(compressed, target, maxsize)
+        return end
     }
 }

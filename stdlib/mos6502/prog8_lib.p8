@@ -6,24 +6,61 @@ prog8_lib {
     ; The stack pointer when the program began. Start-up code fills it in.
     ubyte @dirty orig_stackpointer
 
+    ; The square root, rounded down. Each round brings two bits into the rest, and gives a bit of the root.
+    asmsub square_root_word(uword value @AY) clobbers(X,Y) -> ubyte @A {
+        %asm {{
+_root = P8ZP_SCRATCH_B1
+_bits = P8ZP_SCRATCH_W1
+
+            sta  _bits
+            sty  _bits+1
+            lda  #0
+            sta  _root
+            ldx  #8
+_round      ldy  _bits+1            ; is the rest, with the next two bits, at least 4 * root + 1?
+            cpy  #$40
+            tay
+            sbc  _root
+            bcc  _too_small
+            tay
+            lda  _bits+1
+            sbc  #$40
+            sta  _bits+1
+            sec
+_too_small  rol  _root
+            tya
+            asl  _bits
+            rol  _bits+1
+            rol  a
+            asl  _bits
+            rol  _bits+1
+            rol  a
+            dex
+            bne  _round
+            lda  _root
+            rts
+        }}
+    }
+
     ; Fills `count` bytes at P8ZP_SCRATCH_W1.
     asmsub memset(ubyte value @A, uword count @XY) clobbers(X,Y) {
         %asm {{
-            sty  P8ZP_SCRATCH_B1
-            ldy  #0
-            inx
-_next       dex
-            bne  _store
-            dec  P8ZP_SCRATCH_B1
-            ldx  P8ZP_SCRATCH_B1
-            inx
-            beq  _done
-            ldx  #0
-_store      sta  (P8ZP_SCRATCH_W1),y
+            stx  P8ZP_SCRATCH_B1
             iny
-            bne  _next
+            sty  P8ZP_SCRATCH_REG
+            ldy  #0
+            beq  _count_page
+_page       sta  (P8ZP_SCRATCH_W1),y
+            iny
+            bne  _page
             inc  P8ZP_SCRATCH_W1+1
-            jmp  _next
+_count_page dec  P8ZP_SCRATCH_REG
+            bne  _page
+            ldy  P8ZP_SCRATCH_B1
+            beq  _done
+_byte       dey
+            sta  (P8ZP_SCRATCH_W1),y
+            bne  _byte
 _done       rts
         }}
     }
@@ -33,39 +70,59 @@ _done       rts
         %asm {{
             tax
             sty  P8ZP_SCRATCH_B1
+            asl  P8ZP_SCRATCH_W2    ; now whole pages, and the bytes of the last
+            rol  P8ZP_SCRATCH_W2+1
             ldy  #0
-_next       lda  P8ZP_SCRATCH_W2
-            bne  +
             lda  P8ZP_SCRATCH_W2+1
-            beq  _done
-            dec  P8ZP_SCRATCH_W2+1
-+           dec  P8ZP_SCRATCH_W2
-            txa
+            beq  _rest
+_page       txa
             sta  (P8ZP_SCRATCH_W1),y
             iny
             lda  P8ZP_SCRATCH_B1
             sta  (P8ZP_SCRATCH_W1),y
             iny
-            bne  _next
+            bne  _page
             inc  P8ZP_SCRATCH_W1+1
-            jmp  _next
+            dec  P8ZP_SCRATCH_W2+1
+            bne  _page
+_rest       ldy  P8ZP_SCRATCH_W2
+            beq  _done
+_word       dey
+            lda  P8ZP_SCRATCH_B1
+            sta  (P8ZP_SCRATCH_W1),y
+            txa
+            dey
+            sta  (P8ZP_SCRATCH_W1),y
+            bne  _word
 _done       rts
         }}
     }
 
     ; The length of a text.
     asmsub strlen(str text @AY) clobbers(A) -> ubyte @Y {
-        ubyte length = 0
-        while text[length] != 0
-            length++
-        return length
+        %asm {{
+            sta  P8ZP_SCRATCH_W1
+            sty  P8ZP_SCRATCH_W1+1
+            ldy  #0
+_next       lda  (P8ZP_SCRATCH_W1),y
+            beq  _done
+            iny
+            bne  _next
+_done       rts
+        }}
     }
 
     ; Copies a text to P8ZP_SCRATCH_W1, and gives its length.
-    asmsub strcpy(str source @AY) clobbers(A,X) -> ubyte @Y {
+    asmsub strcpy(str source @AY) clobbers(A) -> ubyte @Y {
         %asm {{
-            ldx  #255
-            jmp  prog8_lib.strncpy
+            sta  P8ZP_SCRATCH_W2
+            sty  P8ZP_SCRATCH_W2+1
+            ldy  #255
+_next       iny
+            lda  (P8ZP_SCRATCH_W2),y
+            sta  (P8ZP_SCRATCH_W1),y
+            bne  _next
+            rts
         }}
     }
 
@@ -90,10 +147,22 @@ _end        sta  (P8ZP_SCRATCH_W1),y
     }
 
     ; Compares a text with the one at P8ZP_SCRATCH_W2: -1, 0 or 1.
-    asmsub strcmp_mem(str first @AY) clobbers(X,Y) -> byte @A {
+    asmsub strcmp_mem(str first @AY) clobbers(Y) -> byte @A {
         %asm {{
-            ldx  #0
-            jmp  prog8_lib.strncmp_mem
+            sta  P8ZP_SCRATCH_W1
+            sty  P8ZP_SCRATCH_W1+1
+            ldy  #0
+_next       lda  (P8ZP_SCRATCH_W1),y
+            cmp  (P8ZP_SCRATCH_W2),y
+            bne  _differ
+            cmp  #0
+            beq  _done
+            iny
+            bne  _next
+_differ     lda  #0
+            sbc  #0
+            ora  #1
+_done       rts
         }}
     }
 

@@ -12,6 +12,8 @@ compression {
     ; Unpacks the PackBits format up to the end mark 128, or `maxsize` bytes, and returns the unpacked size.
     asmsub decode_rle(uword compressed @AY, uword target @R0 @capacity(maxsize),
                       uword maxsize @R1) clobbers(X) -> uword @AY {
-        return unpack_from(compressed, target, maxsize)
+        uword size
+        size, void = unpack_from(compressed, target, maxsize)
+        return size
     }
 }

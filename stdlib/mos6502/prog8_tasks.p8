@@ -50,15 +50,13 @@ _restore    lda  P8ZP_SCRATCH_PTR
             dex
             bne  _restore
             .endif
-_restored   lda  coroutines.active_task
-            asl  a
-            tax
-            lda  coroutines.tasklist,x
+_restored   ldx  coroutines.active_task
+            lda  coroutines.tasklist_lsb,x
             sta  P8ZP_SCRATCH_PTR
-            lda  coroutines.tasklist+1,x
+            lda  coroutines.tasklist_msb,x
             sta  P8ZP_SCRATCH_PTR+1
-            lda  coroutines.userdatas,x
-            ldy  coroutines.userdatas+1,x
+            lda  coroutines.userdatas_lsb,x
+            ldy  coroutines.userdatas_msb,x
             jmp  (P8ZP_SCRATCH_PTR)
         }}
     }
@@ -66,23 +64,21 @@ _restored   lda  coroutines.active_task
     ; Lets the other tasks run, and returns the running task's user data.
     sub yield() -> uword {
         %asm {{
-            lda  coroutines.active_task
-            asl  a
-            tax
+            ldx  coroutines.active_task
             lda  coroutines.task_stack
             bne  +
-            lda  coroutines.userdatas,x     ; outside a task there is nothing to suspend
-            ldy  coroutines.userdatas+1,x
+            lda  coroutines.userdatas_lsb,x     ; outside a task there is nothing to suspend
+            ldy  coroutines.userdatas_msb,x
             rts
-+           lda  coroutines.tasklist+1,x
++           lda  coroutines.tasklist_msb,x
             beq  _leave                     ; the task has killed itself
             pla
             clc
             adc  #1
-            sta  coroutines.tasklist,x
+            sta  coroutines.tasklist_lsb,x
             pla
             adc  #0
-            sta  coroutines.tasklist+1,x
+            sta  coroutines.tasklist_msb,x
 
             tsx
             stx  P8ZP_SCRATCH_REG

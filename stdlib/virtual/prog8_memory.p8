@@ -5,7 +5,7 @@
 sys {
     %option merge
 
-    ; Copies `count` bytes upwards; the areas should not overlap.
+    ; Copies `count` bytes; the areas should not overlap.
     sub memcopy(pointer source @holds(count), pointer tgt @holds(count), uword count) {
         prog8_host.copy(source, tgt, count)
     }

@@ -11,6 +11,8 @@ compression {
 
     ; Unpacks the PackBits format up to the end mark 128, or `maxsize` bytes, and returns the unpacked size.
     sub decode_rle(^^ubyte compressed, ^^ubyte target @capacity(maxsize), uword maxsize) -> uword {
-        return unpack_from(compressed, target, maxsize)
+        uword size
+        size, void = unpack_from(compressed, target, maxsize)
+        return size
     }
 }

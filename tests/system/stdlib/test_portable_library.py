@@ -83,13 +83,13 @@ def pack_zx0(data):
     return bytes(packed)
 
 
-def pack_tscrunch(data):
-    packed, at = bytearray([39]), 0
+def pack_tscrunch(data, zeros=40):
+    packed, at = bytearray([zeros - 1]), 0
     while at < len(data):
         length, distance = longest_match(data, at, 64)
         run = len(data[at:at + 64]) - len(data[at:at + 64].lstrip(data[at:at + 1]))
-        if data[at:at + 40] == bytes(40):
-            token, length = [0x81], 40
+        if data[at:at + zeros] == bytes(zeros):
+            token, length = [0x81], zeros
         elif run > 2:
             token, length = [0x81 | run - 1 << 1, data[at]], run
         elif length == 2 and distance < 95:
@@ -124,6 +124,12 @@ class PortableLibrary(ProgramTest):
     }}
 }}
 {data}""", "".join(f"{str(line).lower() if isinstance(line, bool) else line}\n" for line in expected), TARGETS)
+
+    def block_of(self, files):
+        """Writes the files, and gives a block with a label at each."""
+        for name, content in files.items():
+            self.write(content, name)
+        return "files {\n" + "".join(f'{name}:\n%asmbinary "{name}"\n' for name in files) + "}\n"
 
     def assert_function(self, modules, columns, cases):
         """`columns` maps a variable's declaration to its values. A case is an expression and its Python twin."""
@@ -160,6 +166,13 @@ class PortableLibrary(ProgramTest):
             ("math.log2w(a | 1)", lambda a, b: (a | 1).bit_length() - 1),
             ("math.lerpw(a, b, 0)", lambda a, b: a), ("math.lerpw(a, b, 65535)", lambda a, b: b)])
 
+    def test_square_roots_beside_squares(self):
+        self.assert_lines("", """for root in 1 to 255 {
+            uword square = (root as uword) * root
+            put(sqrt(square - 1))
+            put(sqrt(square))
+        }""", [n for root in range(1, 256) for n in (root - 1, root)])
+
     def test_decimal_arithmetic(self):
         columns = {name: [int(str(self.source.randrange(10**4)), 16) for _ in range(50)]
                    for name in ("uword a", "uword b")}
@@ -192,8 +205,6 @@ class PortableLibrary(ProgramTest):
     def test_checksums_and_decompression(self):
         plain = repetitive(self.source, 1500)
         files = {"plain": plain, "zx0": pack_zx0(plain), "tscrunch": pack_tscrunch(plain)}
-        for name, content in files.items():
-            self.write(content, name)
         same = "put(sys.memcmp(output, &files.plain, 1500))\nsys.memset(output, 1500, 1)"
         self.assert_lines("math compression", f"""pointer output = memory("output", 1500, 0)
             pointer packed = memory("packed", 1600, 0)
@@ -206,4 +217,35 @@ class PortableLibrary(ProgramTest):
             put(compression.encode_rle(&files.plain, 1500, packed, true) < 1500)
             void compression.decode_rle(packed, output, 1500)
             {same}""", [binascii.crc_hqx(plain, 0xffff), signed(binascii.crc32(plain), 32), 0, 0, True, 0],
-            data="files {\n" + "".join(f'{name}:\n%asmbinary "{name}"\n' for name in files) + "}\n")
+            data=self.block_of(files))
+
+    def test_decompression_of_whole_pages(self):
+        """Literals, matches and runs of zeros whose lengths lie around 256, written from an odd address on."""
+        noise = bytes(range(256))
+        plain = noise + noise + bytes(256) + noise[::-1] + b"ab" + noise[::-1] + b"a" + noise[1:] + b"c" + bytes(257)
+        crunched = pack_tscrunch(plain, 256)
+        files = {"plain": plain, "zx0": pack_zx0(plain), "tscrunch": crunched, "singles": pack_tscrunch(plain, 1)}
+        same = f"put(sys.memcmp(output, &files.plain, {len(plain)}))\nsys.memset(output, {len(plain)}, 1)"
+        self.assert_lines("compression", f"""pointer output = memory("output", 1900, 256) + 77
+            compression.decode_zx0(&files.zx0, output)
+            {same}
+            compression.decode_tscrunch(&files.tscrunch, output)
+            {same}
+            compression.decode_tscrunch(&files.singles, output)
+            {same}""", [0, 0, 0],
+            data=self.block_of(files))
+
+    def test_tscrunch_in_place(self):
+        """A run, and a literal that overlaps its copy. The last byte of the header follows them."""
+        self.assert_prints("""%import textio
+%import compression
+main {
+    ubyte[] area = [0, 0, 0, 0, 0, 0, 39, 9, $8b, 7, 5, 1, 2, 3, 4, 5, 32, 6]
+    sub start() {
+        area[4] = lsb(&area + 4)
+        area[5] = msb(&area + 4)
+        compression.decode_tscrunch_inplace(&area + 4)
+        for each in area
+            txt.print_ub(each)
+    }
+}""", "0000777777123459326", ("virtual", "c64"))
