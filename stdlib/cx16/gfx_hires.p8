@@ -56,8 +56,10 @@ gfx_hires {
     }
 
     ; Writes the next byte, which holds four pixels.
-    asmsub next_pixel(ubyte color @A) {
-        cx16.VERA_DATA0 = color
+    inline asmsub next_pixel(ubyte color @A) {
+        %asm {{
+            sta  cx16.VERA_DATA0
+        }}
     }
 
     ; Copies `amount` bytes, of four pixels each, from memory to the next ones.

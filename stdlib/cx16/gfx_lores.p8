@@ -57,8 +57,10 @@ gfx_lores {
     }
 
     ; Colors the next pixel.
-    asmsub next_pixel(ubyte color @A) {
-        cx16.VERA_DATA0 = color
+    inline asmsub next_pixel(ubyte color @A) {
+        %asm {{
+            sta  cx16.VERA_DATA0
+        }}
     }
 
     ; Copies colors from memory to the next pixels.

@@ -16,6 +16,14 @@ main {
         for address in $100 to $10b
             txt.print_ubhex(cx16.vpeek(0, address), false)
         txt.nl()
+
+        ; Clearing takes no notice of transparency, and leaves it on.
+        verafx.transparency(true)
+        verafx.clear(0, $100, 0, 1)
+        cx16.vpoke(0, $104, 0)
+        txt.print_ubhex(cx16.vpeek(0, $103), false)
+        txt.print_ubhex(cx16.vpeek(0, $104), false)
+        txt.nl()
     }
 
     sub product(uword first, uword second) {
