@@ -51,13 +51,41 @@ public:
 
         // The outermost scope has only blocks.
         sema::Block* block = lowering.program.findBlock(withoutPrefix(path[0]));
-        if (block == nullptr || assemblyName(*block) != path[0]) return SymbolId::None;
+        if (block == nullptr) return SymbolId::None;
+        if (block->isLibrary && !block->isPrefixed && path[0].starts_with("p8b_")) return resolvePrefixedLibraryName();
+        if (assemblyName(*block) != path[0]) return SymbolId::None;
         lowering.reachBlock(*block);
         if (path.size() == 1) return aliasFor(lowering.addressOf(*block), ir::ScopeId::Root, path[0]);
         return resolveIn(*block, 1).value_or(SymbolId::None);
     }
 
 private:
+    // Our library's names have no prefixes, but those of many of Prog8's modules do: `jsr p8b_sprites.p8s_hide`. Each
+    // part after the block becomes an Alias, in scopes that exist only for them.
+    SymbolId resolvePrefixedLibraryName() {
+        assembler::Mention bare = use;
+        bare.name = withoutPrefix(path[0]);
+        SymbolId alias = SymbolId::None;
+        ir::ScopeId scope = ir::ScopeId::Root;
+        for (size_t at = 1; at < path.size(); ++at) {
+            bare.name += "." + std::string(withoutPrefix(path[at]));
+            const bool isLast = at + 1 == path.size();
+            const assembler::Mention part = isLast ? bare : assembler::Mention{.name = bare.name, .span = use.span};
+            const SymbolId target = NameResolver(lowering, part, nullptr).resolve();
+            if (target == SymbolId::None) return SymbolId::None;
+            scope = scopeNamed(path[at - 1], scope);
+            alias = aliasFor(target, scope, path[at]);
+        }
+        return alias;
+    }
+
+    ir::ScopeId scopeNamed(std::string_view name, ir::ScopeId parent) {
+        const auto isIt = [&](const ir::Scope& scope) { return scope.parent == parent && scope.assemblyName == name; };
+        const auto found = std::ranges::find_if(module.scopes, isIt);
+        if (found == module.scopes.end()) return module.add(ir::Scope{std::string(name), parent});
+        return static_cast<ir::ScopeId>(found - module.scopes.begin());
+    }
+
     // ---- From a spelling to a member
 
     // The member that Prog8 calls `name`, if assembly spells it as `spelling`.
