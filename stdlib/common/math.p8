@@ -211,7 +211,7 @@ math {
     }
 
     ; The CRC-16 of the bytes added.
-    sub crc16_end(uword xorout) -> uword {
+    inline sub crc16_end(uword xorout) -> uword {
         return cx16.r15 ^ xorout
     }
 

@@ -9,7 +9,7 @@ smallringbuffer {
     ubyte tail = 255
 
     ; Empties the buffer.
-    sub init() {
+    inline sub init() {
         fill = 0
         head = 0
         tail = 255
@@ -67,7 +67,7 @@ smallstack {
     ubyte sp = 255
 
     ; Empties the stack.
-    sub init() {
+    inline sub init() {
         sp = 255
     }
 
@@ -130,22 +130,22 @@ stack {
     }
 
     ; The number of bytes stored.
-    sub size() -> uword {
+    inline sub size() -> uword {
         return LAST - sp
     }
 
     ; The number of bytes that still fit.
-    sub free() -> uword {
+    inline sub free() -> uword {
         return sp - FIRST
     }
 
     ; Whether nothing is stored.
-    sub isempty() -> bool {
+    inline sub isempty() -> bool {
         return sp == LAST
     }
 
     ; Whether a word no longer fits.
-    sub isfull() -> bool {
+    inline sub isfull() -> bool {
         return sp <= FIRST or sp > LAST
     }
 
@@ -202,17 +202,17 @@ ringbuffer {
     }
 
     ; The number of bytes stored.
-    sub size() -> uword {
+    inline sub size() -> uword {
         return fill
     }
 
     ; The number of bytes that still fit.
-    sub free() -> uword {
+    inline sub free() -> uword {
         return 8192 - fill
     }
 
     ; Whether nothing is stored.
-    sub isempty() -> bool {
+    inline sub isempty() -> bool {
         return fill == 0
     }
 

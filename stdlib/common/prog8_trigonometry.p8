@@ -168,18 +168,8 @@ math {
 
     ; The direction from the first point to the second, from 0 to 23, for signed coordinates.
     sub direction_sc(byte x1, byte y1, byte x2, byte y2) -> ubyte {
-        ubyte quadrant = 3
-        byte across = x2 - x1
-        if x2 < x1 {
-            across = -across
-            quadrant--
-        }
-        byte down = y2 - y1
-        if y2 < y1 {
-            down = -down
-            quadrant -= 2
-        }
-        return direction_qd(quadrant, across as ubyte, down as ubyte)
+        ; Adding 128 to each keeps their distances, and gives them the order of unsigned numbers.
+        return direction((x1 as ubyte) ^ 128, (y1 as ubyte) ^ 128, (x2 as ubyte) ^ 128, (y2 as ubyte) ^ 128)
     }
 
     ; The direction, from 0 to 23, for two distances; bit 0 of `quadrant` says that x grows, and bit 1 that y does.

@@ -17,6 +17,9 @@ namespace {
 // In instructions. It bounds the search. A longer repeat becomes several subroutines.
 constexpr uint32_t kLongestRun = 24;
 
+// In lines. A routine of the library's that is no longer stays whole.
+constexpr size_t kLongestWholeRoutine = 16;
+
 constexpr float kBytesOfCall = 3;
 constexpr float kBytesOfReturn = 1;
 constexpr float kCyclesOfCall = 12;  // jsr and rts
@@ -96,6 +99,9 @@ Outliner::Outliner(const Context& context, std::vector<Lines>& code) {
         // In an interrupt the timing may matter.
         const auto id = static_cast<ir::FunctionId>(number);
         if (context.module[id].is(ir::InInterrupt)) continue;
+
+        // A call would be much of the time of a short library routine, and how often that runs is only a guess.
+        if (context.module[id].is(ir::FromLibrary) && code[number].size() <= kLongestWholeRoutine) continue;
 
         // A call from a subroutine has one more return address under it, and a recursion would pay that at each level.
         const bool mayMoveCalls = !context.graph.isRecursive(id);
@@ -186,6 +192,13 @@ Lines Outliner::take(const Run& run, uint32_t sequence) {
         }
         Line& call = *positions[start].line;
         call = {.mnemonic = Mnemonic::Jsr, .mode = Mode::Absolute, .sequence = sequence, .span = call.span};
+
+        // jsr shared / rts  ->  jmp shared. The last position of the row has no line.
+        Line* next = positions[start + run.length].line;
+        if (next != nullptr && next->is(Mnemonic::Rts) && !next->isComputedJump) {
+            call.mnemonic = Mnemonic::Jmp;
+            next->role = Role::Removed;
+        }
     }
     return body;
 }

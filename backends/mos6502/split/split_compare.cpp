@@ -14,11 +14,31 @@
 
 namespace poly8::mos6502 {
 
-// The comparison as a byte that is 0 or 1. No branch is needed: the carry of a subtraction is rotated into a zero.
+// The comparison as a byte that is 0 or 1. Mostly no branch is needed: the carry of a subtraction is rotated into a
+// zero.
 Value Splitter::compare(const ir::Instruction& comparison) {
     const ir::Op op = comparison.op;
     Bytes a = refinedBytesOf(comparison.operands[0]);
     Bytes b = refinedBytesOf(comparison.operands[1]);
+
+    // A variable in memory is as good an operand of the cmp as a constant, which can save the last eor.
+    const bool testsVariable = function[comparison.operands[0]].op == ir::Op::Load && std::ranges::all_of(b, isLiteral);
+    const auto bIsAll = [&](Value byte) { return std::ranges::count(b, byte) == std::ssize(b); };
+    if (testsVariable && op == ir::Op::Eq && builder.bounds(a[0]).most > 1) {
+        // a == 0  ->  0 >= a, and a == 255  ->  a >= 255
+        if (bIsAll(0)) return builder.boolOf(builder.atLeast(b, a));
+        if (bIsAll(255)) return builder.boolOf(builder.atLeast(a, b));
+
+        // A wider one mostly differs in its first byte, and branches are shorter than a temporary for the Or.
+        const auto test = [&](BlockId equal, BlockId unequal) {
+            branchEqual(comparison.operands[0], comparison.operands[1], equal, unequal);
+        };
+        if (a.size() > 1) return buildDiamond(test, [] { return Bytes{1}; }, [] { return Bytes{0}; })[0];
+    }
+
+    // a < k  ->  k - 1 >= a
+    if (testsVariable && op == ir::Op::ULt && !bIsAll(0))
+        return builder.boolOf(builder.atLeast(builder.subtract(b, literalBytes(1, b.size())), a));
 
     // a != b  ->  the Or of all bytes of a ^ b / cmp #1 / lda #0 / rol. For a == b, eor #1 follows. A difference that
     // can only be 0 or 1 is that bool already.

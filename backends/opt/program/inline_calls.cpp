@@ -39,6 +39,7 @@ constexpr int kLargestHotCallee = 240;
 
 // In bytes. A larger sub stays a call even if it is declared `inline`.
 constexpr int kLargestDeclaredInline = 400;
+constexpr int kLargestLibraryInline = 16;
 
 // Inlining a chain of subs copies, at each link, all that lies below it, which takes quadratic time and memory. A real
 // call is left after this many links.
@@ -201,8 +202,11 @@ private:
         const int callCount = static_cast<int>(graph.callCount(target));
         if (!graph.hasHiddenCallers(target) && callCount * growthPerCall <= callee.size) return true;
 
-        // The program has declared it `inline`. That is a hint, and is not followed when optimizing for size.
-        return context.policy.forSpeed && module[target].is(PreferInline) && callee.size <= kLargestDeclaredInline;
+        // It is declared `inline`. That is a hint, which -Os follows only for the library's one-line subs, whose call
+        // would take as long as their work.
+        if (!module[target].is(PreferInline)) return false;
+        if (context.policy.forSpeed) return callee.size <= kLargestDeclaredInline;
+        return module[target].is(FromLibrary) && callee.size <= kLargestLibraryInline;
     }
 
     const Context& context;
