@@ -495,14 +495,15 @@ private:
             return byte.value.symbol == SymbolId::None ? byte.value.addend : INT32_MAX;
         });
 
+        const std::bitset<256> spare = spareZeroPage(isWanted);
         for (size_t first = 0; first < bytes.size();) {
             const InitialByte& byte = bytes[first];
             const bool isInA = first > 0 && bytes[first - 1].value == byte.value;
             if (!isInA) add(Mnemonic::Lda, Mode::Immediate, byte.value);
 
-            const size_t count = countAdjacentEqualBytes(bytes, first);
+            const size_t count = countBytesInOneFill(bytes, first, spare);
             if (count >= kShortestZeroPageLoop) {
-                fillZeroPage(byte.at, count);
+                fillZeroPage(byte.at, bytes[first + count - 1].at - byte.at + 1);
                 first += count;
             } else {
                 add(Mnemonic::Sta, Mode::ZeroPage, byte.place);
@@ -512,11 +513,33 @@ private:
         return !bytes.empty() && bytes.back().value == number(0);
     }
 
-    static size_t countAdjacentEqualBytes(const std::vector<InitialByte>& bytes, size_t first) {
+    // The program's bytes whose first value does not matter, such as temporaries. A `@dirty` variable, which is
+    // Exposed, keeps what it has. So do all in a library, whose host may start it again while an entry has been
+    // interrupted.
+    std::bitset<256> spareZeroPage(const ZeroPageFilter& isWanted) const {
+        std::bitset<256> spare;
+        if (settings.outputType == OutputType::Library) return spare;
+        for (const ir::Symbol& symbol : module.symbols) {
+            if (symbol.removed || !symbol.zeroPageAddress || !symbol.is(ir::Uncleared)) continue;
+            if (symbol.is(ir::Exposed | ir::Volatile) || !symbol.initial.empty() || !symbol.relocations.empty())
+                continue;
+            for (uint32_t at = *symbol.zeroPageAddress; at < *symbol.zeroPageAddress + symbol.size; ++at)
+                spare[at] = isWanted(static_cast<uint8_t>(at));
+        }
+        return spare;
+    }
+
+    // How many bytes from `first` on have its value, and only spare bytes between them.
+    static size_t countBytesInOneFill(const std::vector<InitialByte>& bytes, size_t first,
+                                      const std::bitset<256>& spare) {
         size_t count = 1;
         for (; first + count < bytes.size(); ++count) {
             const InitialByte& next = bytes[first + count];
-            if (next.value != bytes[first].value || next.at != bytes[first].at + count) break;
+            if (next.value != bytes[first].value) break;
+
+            size_t at = bytes[first + count - 1].at + 1;
+            while (at < next.at && spare[at]) ++at;
+            if (at != next.at) break;
         }
         return count;
     }

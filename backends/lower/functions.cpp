@@ -42,8 +42,9 @@ bool declaresOwnRegisters(const sema::Sub& sub, const Machine& machine) {
     };
     const bool namesAny = anyRegister([](std::string_view name) { return !name.empty(); });
 
-    // On a 6502 every declared register is taken to be this machine's. The test below is for the 68000's D0 to A6.
-    if (machine.is6502()) return namesAny;
+    // On a 6502 every declared register is taken to be this machine's, and a `clobbers` clause promises to keep the
+    // others. The test below is for the 68000's D0 to A6.
+    if (machine.is6502()) return namesAny || !sub.clobbers.empty();
     if (anyRegister([](std::string_view name) { return is68000Register(locationNamed(name)); })) return true;
 
     // The 68000 has status flags too, but those that stand beside a 6502's registers belong to the 6502's convention.

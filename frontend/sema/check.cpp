@@ -25,15 +25,20 @@ namespace {
 // The constants by which library code that several machines share adapts to this machine and this program, as in
 // `&uword r1 = P8_REGISTERS + 2` and `if not P8_IN_ROM`.
 // `virtualRegisters` is the address of the first of them.
-void defineMachineConstants(Checker& checker, uint32_t virtualRegisters) {
+void defineMachineConstants(Checker& checker, const Settings& settings, uint32_t virtualRegisters) {
     const Types& types = checker.types;
     const auto define = [&](std::string_view name, int64_t value, const Type* type) {
         checker.names().defineMachineConstant(name, checker.nodes().integer(value, type, {}));
     };
 
+    // With no zero page, compiled code copies a pointer to the scratch bytes at each use, so assembly that keeps it
+    // there is shorter. But data whose address goes to assembly cannot stay in a ROM.
+    const bool prefersScratch = settings.zeroPageMode == ZeroPageMode::DontUse && !settings.romable;
+
     define("P8_REGISTERS", virtualRegisters, types.address());
     define("P8_LOW_BYTE", checker.machine().bigEndian() ? 1 : 0, types.ubyte());  // its offset in a word
     define("P8_IN_ROM", checker.machine().rom ? 1 : 0, types.boolean());
+    define("P8_PREFERS_SCRATCH", prefersScratch ? 1 : 0, types.boolean());
     define("P8_HAS_FLOATS", checker.options().floatsEnabled() ? 1 : 0, types.boolean());
 }
 
@@ -102,11 +107,11 @@ std::unique_ptr<Program> checkUserCode(const CheckInputs& inputs, CheckOptions o
     auto program = std::make_unique<Checker>(inputs, makeGenerics);
     Checker& checker = *program;
 
-    // A directive's argument may name a machine constant, and two of those depend on the directives. So they have the
+    // A directive's argument may name a machine constant, and some of those depend on the directives. So they have the
     // machine's values at first, and then the program's.
-    defineMachineConstants(checker, inputs.machine.virtualRegisters);
+    defineMachineConstants(checker, inputs.settings, inputs.machine.virtualRegisters);
     applyModuleDirectives(checker, inputs.settings);
-    defineMachineConstants(checker,
+    defineMachineConstants(checker, inputs.settings,
                            placeVirtualRegisters(inputs.machine, inputs.settings, checker.options().floatsEnabled()));
 
     // Resolving in source order keeps the recursion shallow wherever things are declared before their uses.

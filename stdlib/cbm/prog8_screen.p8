@@ -6,28 +6,34 @@ txt {
 
     const ubyte DEFAULT_WIDTH = 40
     const ubyte DEFAULT_HEIGHT = 25
+    private const bool MAY_BE_WIDE = sys.target == 32
 
     private uword[25] screen_rows = cbm.Screen to cbm.Screen + 960 step 40
 
     ; A PET with 80 columns has lines of over 64 characters, and no table of linked lines, whose first byte has bit 7.
     private sub is_wide() -> bool {
-        return sys.target == 32 and @($d5) >= 64 and @($e0) < 128
+        return @($d5) >= 64 and @($e0) < 128
     }
 
-    private inline sub line_at(ubyte row) -> uword {
-        return if is_wide() then screen_rows[row] << 1 | cbm.Screen else screen_rows[row]
+    ; The address of a row of either width, from that of a row of 40.
+    private sub fit_to_width(uword line) -> uword {
+        return if is_wide() then line << 1 | cbm.Screen else line
     }
 
     ; Puts a screen code at a position.
     asmsub setchr(ubyte col @X, ubyte row @Y, ubyte character @A) clobbers(A,Y) {
         uword[25] @nosplit _screenrows = cbm.Screen to cbm.Screen + 960 step 40      ; for assembly, as in Prog8
-        uword line = line_at(row)
+        uword line = screen_rows[row]
+        if MAY_BE_WIDE
+            line = fit_to_width(line)
         line[col] = character
     }
 
     ; The screen code at a position.
     asmsub getchr(ubyte col @A, ubyte row @Y) clobbers(Y) -> ubyte @A {
-        uword line = line_at(row)
+        uword line = screen_rows[row]
+        if MAY_BE_WIDE
+            line = fit_to_width(line)
         return line[col]
     }
 

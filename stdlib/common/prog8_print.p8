@@ -1,7 +1,7 @@
 ; Printing text and numbers through `txt.chrout`, which a machine's textio supplies.
 %option no_symbol_prefixing, ignore_unused
 %import conv
-%import prog8_print_word
+%import prog8_print_basics
 
 txt {
     %option merge
@@ -14,14 +14,6 @@ txt {
     ; Prints a space.
     sub spc() {
         chrout(' ')
-    }
-
-    ; Prints a string.
-    asmsub print(str text @AY @A0) clobbers(A,Y) {
-        while @(text) != 0 {
-            chrout(@(text))
-            text++
-        }
     }
 
     ; Prints "true" or "false".

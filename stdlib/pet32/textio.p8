@@ -40,7 +40,7 @@ txt {
     ; Moves the cursor; the top left is 0, 0.
     asmsub plot(ubyte col @Y, ubyte row @X) {
         &uword cursor_line = $c4
-        cursor_line = line_at(row)
+        cursor_line = fit_to_width(screen_rows[row])
         cbm.CURS_X = col
         cbm.CURS_Y = row
     }

@@ -1,9 +1,40 @@
-; Printing in decimal. Subtraction finds the digits of a number below 1000, and one division by 100 makes any number that
-; small. So the digits cost about a fifth of what the KERNAL takes to show them.
+; Printing strings and decimals. Subtraction finds the digits of a number below 1000, and one division by 100 makes any
+; number that small. So the digits cost less than a third of what the KERNAL takes to show them.
 %option no_symbol_prefixing, ignore_unused
 
 txt {
     %option merge
+
+    ; Whether `chrout` is the KERNAL's, which leaves Y and the scratch bytes alone.
+    private const bool KEEPS_REGISTERS = sys.target == 16 or sys.target == 32 or sys.target == 64 or sys.target == 128
+
+    ; Prints a string.
+    asmsub print(str text @AY) clobbers(A,Y) {
+        if P8_PREFERS_SCRATCH and KEEPS_REGISTERS {
+            print_through_scratch(text)
+        } else {
+            while @(text) != 0 {
+                chrout(@(text))
+                text++
+            }
+        }
+    }
+
+    private asmsub print_through_scratch(uword text @AY) clobbers(A,Y) {
+        %asm {{
+            sta  P8ZP_SCRATCH_W2
+            sty  P8ZP_SCRATCH_W2+1
+            ldy  #0
+-           lda  (P8ZP_SCRATCH_W2),y
+            beq  +
+            jsr  txt.chrout
+            iny
+            bne  -
+            inc  P8ZP_SCRATCH_W2+1
+            bne  -                  ; always
++           rts
+        }}
+    }
 
     ; Prints a ubyte in decimal.
     asmsub print_ub(ubyte value @A) clobbers(A,X,Y) {

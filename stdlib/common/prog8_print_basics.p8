@@ -1,8 +1,16 @@
-; Printing in decimal. It stands alone so that a CPU's folder can supply its own.
+; Printing strings and decimals. These stand alone so that a CPU's folder can supply its own.
 %option no_symbol_prefixing, ignore_unused
 
 txt {
     %option merge
+
+    ; Prints a string.
+    asmsub print(str text @AY @A0) clobbers(A,Y) {
+        while @(text) != 0 {
+            chrout(@(text))
+            text++
+        }
+    }
 
     ; Prints a ubyte in decimal.
     asmsub print_ub(ubyte value @A) clobbers(A,X,Y) {
