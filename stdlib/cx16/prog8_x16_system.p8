@@ -11,23 +11,31 @@ cx16 {
     private const ubyte SYSTEM_CONTROLLER = $42         ; on the I2C bus
 
     ; Selects the RAM bank at $a000.
-    asmsub rambank(ubyte bank @A) {
-        ram_bank = bank
+    inline asmsub rambank(ubyte bank @A) {
+        %asm {{
+            sta  cx16.ram_bank
+        }}
     }
 
     ; Selects the ROM bank at $c000.
-    asmsub rombank(ubyte bank @A) {
-        rom_bank = bank
+    inline asmsub rombank(ubyte bank @A) {
+        %asm {{
+            sta  cx16.rom_bank
+        }}
     }
 
     ; The selected RAM bank.
-    asmsub getrambank() -> ubyte @A {
-        return ram_bank
+    inline asmsub getrambank() -> ubyte @A {
+        %asm {{
+            lda  cx16.ram_bank
+        }}
     }
 
     ; The selected ROM bank.
-    asmsub getrombank() -> ubyte @A {
-        return rom_bank
+    inline asmsub getrombank() -> ubyte @A {
+        %asm {{
+            lda  cx16.rom_bank
+        }}
     }
 
     ; Pushes the RAM bank's number and selects another; pair it with pop_rambank in the same sub.
@@ -111,25 +119,27 @@ cx16 {
 
     ; Leaves bytes and a zero for the next program, which reads them with get_program_args.
     sub set_program_args(str args_ptr @holds(args_size), ubyte args_size) {
-        copy_arguments(args_ptr, args_size)
+        copy_arguments((args_ptr as uword) - 1, args_size)
     }
 
-    private asmsub copy_arguments(uword source @AX, ubyte size @Y) clobbers(A,X,Y) {
+    private asmsub copy_arguments(uword before_source @AX, ubyte size @Y) clobbers(A,X,Y) {
         %asm {{
             sta  P8ZP_SCRATCH_W1
             stx  P8ZP_SCRATCH_W1+1
             ldx  $00                ; the source may lie in this bank
             lda  #0
-            cpy  #0
-            bra  +
--           dey
-            lda  (P8ZP_SCRATCH_W1),y
-            cpy  #0
-+           stz  $00
+            stz  $00
             sta  cx16.program_arguments,y
             stx  $00
+            tya
+            beq  +
+-           lda  (P8ZP_SCRATCH_W1),y
+            stz  $00
+            sta  cx16.program_arguments-1,y
+            stx  $00
+            dey
             bne  -
-            rts
++           rts
         }}
     }
 
