@@ -18,7 +18,7 @@ namespace {
 constexpr uint32_t kLongestRun = 24;
 
 // In lines. A routine of the library's that is no longer stays whole.
-constexpr size_t kLongestWholeRoutine = 16;
+constexpr size_t kLongestWholeRoutine = 30;
 
 constexpr float kBytesOfCall = 3;
 constexpr float kBytesOfReturn = 1;

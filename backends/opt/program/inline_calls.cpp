@@ -9,10 +9,11 @@
 // a call.
 //
 // Terms. Policy is the cost model for the CPU, and the *budget* is the bytes by which the program may grow for speed. A
-// Pinned function contains assembly or is entered at a label. Its insides must stay as they are, so it is neither
-// inlined nor inlined into. One that SwitchesTasks yields to another coroutine. Any kind but Code is assembly or lies
-// in ROM. A Goto is a jump out of its function. A *hidden* caller has no Call in the IR, and keeps the original alive.
-// gains.ofCall() estimates the size and the time of what would fold in the body, given a call's constant arguments.
+// Pinned function contains assembly or is entered at a label. Its insides must stay as they are, so it is never
+// inlined, and takes next to nothing itself. One that SwitchesTasks yields to another coroutine. Any kind but Code is
+// assembly or lies in ROM. A Goto is a jump out of its function. A *hidden* caller has no Call in the IR, and keeps the
+// original alive. gains.ofCall() estimates the size and the time of what would fold in the body, given a call's
+// constant arguments.
 #include "backends/opt/program/inline_calls.hpp"
 
 #include <algorithm>
@@ -40,6 +41,9 @@ constexpr int kLargestHotCallee = 240;
 // In bytes. A larger sub stays a call even if it is declared `inline`.
 constexpr int kLargestDeclaredInline = 400;
 constexpr int kLargestLibraryInline = 16;
+
+// In instructions: see suitsPinnedCaller().
+constexpr size_t kLargestInPinned = 10;
 
 // Inlining a chain of subs copies, at each link, all that lies below it, which takes quadratic time and memory. A real
 // call is left after this many links.
@@ -93,15 +97,25 @@ int callSize(const Context& context, const Function& caller, const Instruction& 
     return context.policy.sizeOf(caller, call) + static_cast<int>(context.module.callee(call).signature.results.size());
 }
 
+// All that a Pinned caller takes: a routine of the library's that is a few instructions in a row, such as one that sets
+// a colour. It needs no new block, and no assembly that the caller's own might depend on.
+bool suitsPinnedCaller(const Function& callee) {
+    if (!callee.is(FromLibrary) || callee.blockIds().size() != 1) return false;
+    const std::vector<ValueId>& code = callee[BlockId::Entry].code;
+    const auto calls = [&](ValueId id) { return has(callee[id].op, Calls); };
+    return code.size() <= kLargestInPinned && callee[code.back()].op == Op::Return && std::ranges::none_of(code, calls);
+}
+
 // The calls that could be inlined as far as the caller is concerned, in the order of its code.
 std::vector<ValueId> candidateCalls(const Module& module, const Function& caller) {
     std::vector<ValueId> calls;
-    if (caller.kind != FunctionKind::Code || caller.is(Pinned)) return calls;
+    if (caller.kind != FunctionKind::Code) return calls;
 
     for (const Block& block : caller.blocks)
         for (const ValueId id : block.code) {
             const Instruction& instruction = caller[id];
-            if (instruction.op == Op::Call && module.callee(instruction).kind == FunctionKind::Code)
+            if (instruction.op == Op::Call && module.callee(instruction).kind == FunctionKind::Code &&
+                (!caller.is(Pinned) || suitsPinnedCaller(module.callee(instruction))))
                 calls.push_back(id);
 
             // A Flag reads the CPU's status after a call, and an inlined body leaves none. It follows its call at once.

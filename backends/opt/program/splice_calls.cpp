@@ -54,6 +54,38 @@ public:
         markRemoved(caller, callId);
     }
 
+    // For a callee of one block. The caller gets no new block, and so keeps the order of its own.
+    void runInPlace() {
+        copiedSites[InlineSiteId::None] = addSite({call.symbol, call.span, call.inlinedAt});
+        std::vector<ValueId> body;
+        std::vector<ValueId> returned;
+        for (const ValueId id : callee[BlockId::Entry].code) {
+            Instruction copy = callee[id];
+            for (ValueId& operand : copy.operands) operand = copyOfValue(operand);
+
+            if (copy.op == Op::Param) {
+                copiedValues[index(id)] = call.operands[copy.immediate];
+            } else if (copy.op == Op::Return) {
+                returned = copy.operands;
+            } else {
+                copy.block = call.block;
+                copy.inlinedAt = copyOfSite(copy.inlinedAt);
+                copiedValues[index(id)] = body.emplace_back(caller.add(std::move(copy)));
+            }
+        }
+
+        std::vector<ValueId> replacements(caller.values.size(), ValueId::None);
+        std::vector<ValueId>& code = caller[call.block].code;
+        const auto place = std::ranges::find(code, callId);
+        for (auto next = place + 1; caller[*next].op == Op::Result; ++next) {
+            replacements[index(*next)] = returned[caller[*next].immediate];
+            markRemoved(caller, *next);
+        }
+        code.insert(place, body.begin(), body.end());
+        markRemoved(caller, callId);
+        if (!returned.empty()) replaceUses(caller, replacements);
+    }
+
 private:
     // The copies still have the callee's ids as operands, since a phi may use a value that is not copied yet.
     void copyInstructions() {
@@ -165,7 +197,13 @@ private:
 
 void spliceCalls(Module& module, Function& caller, const std::vector<ValueId>& calls) {
     // Last first, so that each split moves only the code up to the next call, and a long block takes linear time.
-    for (auto call = calls.rbegin(); call != calls.rend(); ++call) Splicer(module, caller, *call).run();
+    for (auto call = calls.rbegin(); call != calls.rend(); ++call) {
+        Splicer splicer(module, caller, *call);
+        if (caller.is(Pinned))
+            splicer.runInPlace();
+        else
+            splicer.run();
+    }
     sweep(caller);
 
     // The code after the call of a sub that never returns has no predecessors now.
