@@ -41,6 +41,8 @@ constexpr Choice<LabelFormat> kLabelFormats[] = {
     {"none", LabelFormat::None}, {"vice", LabelFormat::Vice}, {"nes", LabelFormat::Nes}};
 constexpr Choice<Board> kBoardsOf6502[] = {{"none", Board::None}, {"plain", Board::Plain}, {"nes", Board::Nes}};
 constexpr Choice<Board> kBoardsOf68000[] = {{"none", Board::None}, {"virt", Board::Virt}};
+constexpr Choice<RomFloats> kRomFloats[] = {
+    {"none", RomFloats::None}, {"commodore", RomFloats::Commodore}, {"x16", RomFloats::X16}};
 constexpr Choice<bool> kBooleans[] = {{"true", true}, {"false", false}};
 constexpr Choice<uint32_t> kPointerSizes[] = {{"2", 2}, {"4", 4}};
 
@@ -206,6 +208,8 @@ private:
         machine.basicRom = keys.range("basic_rom", highest());
         keys.number("processor_port", UINT16_MAX, machine.processorPort);
         keys.list("bank_switchers", machine.bankSwitchers);
+        keys.number("rom_bank_register", UINT16_MAX, machine.romBankRegister);
+        keys.choose("rom_floats", kRomFloats, machine.romFloats);
 
         if (machine.rom && machine.ram && machine.ram->overlaps(*machine.rom))
             keys.error("ram", "'rom' and 'ram' overlap");

@@ -18,10 +18,11 @@ constexpr int kMantissaBits = 32;
 constexpr uint32_t kSignBit = 1U << (kMantissaBits - 1);
 
 // A number that is too small becomes zero, and one that is too large the largest that there is.
-uint64_t toCommodoreFloat(double value) {
+uint64_t toCommodoreFloat(double value, FloatRounding rounding) {
     int exponent = 0;
     const double fraction = std::frexp(std::fabs(value), &exponent);
-    auto mantissa = static_cast<uint64_t>(std::nearbyint(std::ldexp(fraction, kMantissaBits)));
+    const double scaled = std::ldexp(fraction, kMantissaBits);
+    auto mantissa = static_cast<uint64_t>(rounding == FloatRounding::Nearest ? std::nearbyint(scaled) : scaled);
 
     // A fraction just below 1 rounds up to 1, which is 0.5 with the next exponent.
     if (mantissa >> kMantissaBits != 0) {
@@ -50,8 +51,8 @@ double fromCommodoreFloat(uint64_t bits) {
 
 }  // namespace
 
-uint64_t floatBits(const Machine& machine, double value) {
-    if (machine.is6502()) return toCommodoreFloat(value);
+uint64_t floatBits(const Machine& machine, double value, FloatRounding rounding) {
+    if (machine.is6502()) return toCommodoreFloat(value, rounding);
     return machine.cpu == Cpu::Vm ? std::bit_cast<uint64_t>(value) : std::bit_cast<uint32_t>(static_cast<float>(value));
 }
 

@@ -6,7 +6,10 @@
 
 namespace poly8 {
 
-uint64_t floatBits(const Machine& machine, double value);
+// Prog8 cuts a five-byte constant short, so a program that is to print the same digits must have the same constants.
+enum class FloatRounding : uint8_t { Nearest, TowardsZero };
+
+uint64_t floatBits(const Machine& machine, double value, FloatRounding rounding = FloatRounding::Nearest);
 double floatValue(const Machine& machine, uint64_t bits);
 
 }  // namespace poly8

@@ -87,6 +87,9 @@ enum class Board : uint8_t {
 };
 
 // Whose zero page bytes a program leaves alone, as `%zeropage` says. Full takes all, and DontUse none.
+// The float routines of a machine's BASIC. The kinds differ in which operands Prog8's code rounds before an operation.
+enum class RomFloats : uint8_t { None, Commodore, X16 };
+
 enum class ZeroPageMode : uint8_t { KernalSafe, BasicSafe, FloatSafe, Full, DontUse };
 
 // A 6502's first 256 bytes, which are quicker to reach, and the only ones that can hold a pointer for indirect access.
@@ -153,7 +156,10 @@ struct Machine {
     std::optional<uint16_t> processorPort;   // a 6510's, whose low bits map basicRom, systemRom and the devices
     std::vector<std::string> bankSwitchers;  // the library's subs that run while basicRom is visible
 
+    std::optional<uint16_t> romBankRegister;  // selects which ROM is visible
+
     // The library.
+    RomFloats romFloats = RomFloats::None;
     std::vector<std::string> libraryFolders;  // under stdlib/, searched in order
     std::string libraryPath;                  // a custom machine's own modules, searched first
 

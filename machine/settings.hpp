@@ -22,6 +22,9 @@ struct Allowance {
     bool isGenerous() const { return price == 1; }
 };
 
+// Whose routines compute with floats: the library's own, or those of the machine's BASIC ROM.
+enum class FloatChoice : uint8_t { Own, Rom, RomIfPossible };
+
 // Where variables or memory slabs without initial values go.
 enum class Placement : uint8_t { AfterProgram, GoldenRam, HighRam, FixedAddress };
 
@@ -52,6 +55,7 @@ struct Settings {
     bool asserts = false;            // assert and assert_eq are compiled
     bool verify = false;             // the IR is verified after every pass
     bool warnImplicitCasts = false;  // each silent widening gets a warning
+    FloatChoice floats = FloatChoice::Own;
     Placement variables = Placement::AfterProgram;
     Placement slabs = Placement::AfterProgram;
     uint32_t variablesAddress = 0;  // for FixedAddress
@@ -63,6 +67,7 @@ struct Settings {
     uint32_t loadAddress = 0;
     uint32_t memtop = 0;
     ZeroPageMode zeroPageMode = ZeroPageMode::KernalSafe;
+    bool choosesZeroPageMode = false;  // it has a %zeropage directive
     AddressRanges zeroPageReserved;
     AddressRanges zeroPageAllowed;  // empty allows all
     bool noSysinit = false;
@@ -72,6 +77,7 @@ struct Settings {
     // From what the program turns out to use.
     std::vector<Reservation> reserved;  // besides the machine's own: see reserved_memory.hpp
     bool keepsBasic = false;            // it calls the BASIC ROM, which must therefore stay visible
+    bool romFloats = false;             // its floats are the ROM's: see docs/floats.md
 };
 
 inline Settings defaultSettings(const Machine& machine) {

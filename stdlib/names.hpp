@@ -122,6 +122,52 @@ constexpr const char* kStoreFac1 = "floats.MOVMF";
 constexpr const char* kLoadFac2 = "floats.CONUPK";
 constexpr const char* kCopyFac2ToFac1 = "floats.MOVFA";
 
+// ---- Floats through the BASIC ROM
+
+// With the ROM's floats, a sub of this block takes the place of the one of the same name in `floats`.
+constexpr const char* kRomMathBlock = "prog8_rom_math";
+// Those of its members that read or write more than the ROM's own variables.
+constexpr std::string_view kRomTextSubs[] = {"print", "tostr", "parse"};
+
+// `first` is in FAC1, and may be unrounded. The other operand is in memory, or for the `_second` forms in FAC2, where a
+// machine need not have all four.
+constexpr const char* kRomAdd = "prog8_rom_math.add";
+constexpr const char* kRomSubtract = "prog8_rom_math.subtract_from";  // other - first
+constexpr const char* kRomMultiply = "prog8_rom_math.multiply";
+constexpr const char* kRomDivide = "prog8_rom_math.divide_into";  // other / first
+constexpr const char* kRomSecondSuffix = "_second";
+constexpr const char* kRomRound = "prog8_rom_math.rounded";  // it also copies the result to FAC2
+constexpr const char* kRomAddHalf = "prog8_rom_math.add_half";
+constexpr const char* kRomTimesTen = "prog8_rom_math.times_ten";
+constexpr const char* kRomNegate = "prog8_rom_math.negate";
+constexpr const char* kRomAbsolute = "prog8_rom_math.absolute";
+constexpr const char* kRomSquareRoot = "prog8_rom_math.square_root";
+constexpr const char* kRomCompare = "prog8_rom_math.compare";  // -1, 0 or 1. This and the next leave FAC1 as it is
+constexpr const char* kRomSign = "prog8_rom_math.sign";
+
+// These take FAC1's rounding byte out, so that the rest can be stored, and put it back.
+constexpr const char* kRomTakeRoundingByte = "prog8_rom_math.take_rounding_byte";
+constexpr const char* kRomPutRoundingByte = "prog8_rom_math.put_rounding_byte";
+
+constexpr const char* kRomFromByte = "prog8_rom_math.from_byte";
+constexpr const char* kRomFromUbyte = "prog8_rom_math.from_ubyte";  // not on every machine
+constexpr const char* kRomFromWord = "prog8_rom_math.from_word";    // takes the low and the high byte
+constexpr const char* kRomFromUword = "prog8_rom_math.from_uword";
+constexpr const char* kRomFromLong = "prog8_rom_math.from_long";
+
+// The first two make an integer of FAC1, and the others fetch it.
+constexpr const char* kRomTruncate = "prog8_rom_math.truncate";
+constexpr const char* kRomTruncatePositive = "prog8_rom_math.truncate_positive";
+constexpr const char* kRomIntegerByte = "prog8_rom_math.integer_byte";
+constexpr const char* kRomIntegerWord = "prog8_rom_math.integer_word";
+constexpr const char* kRomIntegerLong = "prog8_rom_math.integer_long";
+
+// Its result differs from call to call, but the program cannot tell in which order two calls ran.
+constexpr const char* kFloatRandom = "floats.rnd";
+
+// By these a program selects another ROM, which may hide the float routines.
+constexpr const char* kRomBankSelectors[] = {"cx16.rombank", "cx16.push_rombank"};
+
 // ---- Subs whose calls lowering replaces, or follows, because it models their effect itself
 
 constexpr const char* kSetDecimalMode = "bcd.setbcd";

@@ -129,7 +129,11 @@ void serveFloats(State& state, Service service) {
         case Service::Round: return give(std::nearbyint(first));  // unlike std::round, it takes a half to the even side
         case Service::FormatFloat:  // (value, buffer). fmt gives the shortest text that reads back as the value.
             return putText(state, r[1], fmt::format("{}", first));
-        case Service::ParseFloat: return give(std::strtod(textAt(state, r[0]).c_str(), nullptr));
+        case Service::ParseFloat: {  // like BASIC's VAL, it passes over spaces
+            std::string text = textAt(state, r[0]);
+            std::erase(text, ' ');
+            return give(std::strtod(text.c_str(), nullptr));
+        }
         default: return;  // of another group
     }
 }

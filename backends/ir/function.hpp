@@ -171,6 +171,7 @@ enum class Location : uint8_t {
     A, X, Y, AX, AY, XY,  // 6502; the first register of a pair has the low byte
     Carry, Zero, Negative, Overflow,
     D0, D1, D2, D3, D4, D5, D6, D7, A0, A1, A2, A3, A4, A5, A6,  // 68000, in the order of its register numbers
+    Fac1, Fac2,  // the BASIC ROM's float accumulators, until mos6502/prepare/rom_floats.cpp spells out their loads
 };
 
 constexpr bool is68000Register(Location location) {
@@ -228,6 +229,9 @@ enum FunctionTrait : uint16_t {
     // It Escapes only into `on ... call` tables and the library's calls. The program never sees its address, and so
     // cannot install it as a handler.
     OnlyCalled = 128,
+
+    // One of the ROM's float routines, or assembly around them, that touches none of the program's memory.
+    OnlyComputes = 4096,
 
     // The optimizer sets these four.
     InInterrupt = 256,  // it may run in an interrupt

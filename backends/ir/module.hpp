@@ -57,6 +57,9 @@ enum SymbolTrait : uint16_t {
     // A bool by which library code asks whether it ever runs in an interrupt. The optimizer fills in the answer, so
     // that the code's precautions fold away in other programs.
     Contended = 4096,
+    // With the ROM's floats a store rounds, so a float variable stays in memory. This one, a parameter that stands for
+    // FAC1, must not round, and so does become SSA values.
+    Unrounded = 8192,
 };
 
 enum class AddressPart : uint8_t { Whole, Low, High };  // Whole is pointer-sized; the others are a byte

@@ -18,7 +18,7 @@ constexpr auto words(Words... each) {
 // Indexed by the enum's value. The empty words, for Location::Any and SymbolKind::Function, are never written.
 constexpr auto kTypes = words("void", "i8", "i16", "i32", "float");
 constexpr auto kLocations = words("", "A", "X", "Y", "AX", "AY", "XY", "Pc", "Pz", "Pn", "Pv", "D0", "D1", "D2", "D3",
-                                  "D4", "D5", "D6", "D7", "A0", "A1", "A2", "A3", "A4", "A5", "A6");
+                                  "D4", "D5", "D6", "D7", "A0", "A1", "A2", "A3", "A4", "A5", "A6", "FAC1", "FAC2");
 constexpr auto kSymbolKinds = words("variable", "fixed", "", "label", "constant", "alias", "linker");
 constexpr auto kFunctionKinds = words("function", "asmsub", "inlineasm", "external");
 constexpr auto kAddressParts = words("whole", "low", "high");
@@ -26,10 +26,12 @@ constexpr auto kAddressParts = words("whole", "low", "high");
 // Indexed by the number of the flag's bit. AccessFlag and CallFlag share Instruction::flags, and so the first list.
 constexpr auto kAccessFlags =
     words("plain", "lowlane", "highlane", "aligned", "decimalbefore", "binaryafter", "nonnull");
-constexpr auto kSymbolTraits = words("exposed", "volatile", "keep", "automatic", "readonly", "slab", "uncleared",
-                                     "preferzp", "requirezp", "nozp", "breakpoint", "scratch", "contended");
-constexpr auto kFunctionTraits = words("pinned", "escapes", "reentrant", "inline", "noreturn", "switchestasks",
-                                       "library", "onlycalled", "interrupt", "handler", "isolated", "overlaps");
+constexpr auto kSymbolTraits =
+    words("exposed", "volatile", "keep", "automatic", "readonly", "slab", "uncleared", "preferzp", "requirezp", "nozp",
+          "breakpoint", "scratch", "contended", "unrounded");
+constexpr auto kFunctionTraits =
+    words("pinned", "escapes", "reentrant", "inline", "noreturn", "switchestasks", "library", "onlycalled", "interrupt",
+          "handler", "isolated", "overlaps", "onlycomputes");
 
 // Whether `immediate` is written as a number of its own. In a constant or an address it is part of the operand.
 constexpr bool showsImmediate(Op op) {

@@ -17,6 +17,7 @@
 #include "backends/lower/abi/registers.hpp"
 #include "backends/lower/lowering.hpp"
 #include "backends/lower/memory/placed_data.hpp"
+#include "backends/lower/rom_floats/rom_routines.hpp"
 #include "stdlib/names.hpp"
 
 namespace poly8::lower {
@@ -104,6 +105,7 @@ FunctionId Lowering::declare(sema::Sub& sub) {
     routines.push_back({.sub = &sub, .isCompiledAsmsub = isCompiledAsmsub});
     module[id].kind = isCompiledAsmsub ? ir::FunctionKind::Code : kindOf(sub);
     module[id].traits = traitsOf(sub);
+    if (module[id].kind != ir::FunctionKind::Code && onlyComputes(sub)) module[id].traits |= ir::OnlyComputes;
     remember(sub, module[id].symbol);
     return id;
 }

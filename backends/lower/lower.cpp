@@ -20,6 +20,8 @@
 #include "backends/lower/passes.hpp"
 #include "backends/lower/refusals/missing_returns.hpp"
 #include "backends/lower/refusals/undefined_flags.hpp"
+#include "backends/lower/rom_floats/obstacles.hpp"
+#include "backends/lower/rom_floats/rom_routines.hpp"
 #include "stdlib/names.hpp"
 
 namespace poly8::lower {
@@ -83,6 +85,7 @@ void lowerReachable(Lowering& lowering, const std::vector<sema::Sub*>& roots) {
     reachBlocksCalledByAddress(lowering);
     keepUpperProducts(lowering);
     reachDecimalHelpers(lowering);
+    reachFloatMovers(lowering);
 }
 
 // A sub that is never called is still declared if other code names one of its variables. The function goes, and the
@@ -181,6 +184,7 @@ void runWholeProgramPasses(Lowering& lowering) {
     // Memory comes after the conventions, which may be the only users of the virtual registers.
     leaveZeroPageToRomFloats(lowering);
     reserveFixedMemory(lowering, writes);
+    if (lowering.settings.romFloats) refuseRomFloatsInProgram(lowering, writes);
     // The registers may have a place in zero page (machine/virtual_registers.hpp). Recording it keeps variables off
     // those bytes, so that is done only if the program uses a register.
     if (lowering.namesRegisters) lowering.module.machine.virtualRegisters = lowering.registersAddress();

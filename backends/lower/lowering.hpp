@@ -168,6 +168,8 @@ public:
 
     bool namesRegisters = false;  // some code uses one of cx16.r0 to r15
 
+    std::unordered_map<const sema::Variable*, std::optional<double>> constantFloats;  // the cache of FloatRegrouping
+
     bool onVm() const { return machine.cpu == Cpu::Vm; }
     bool isInLibrary(Span span) const { return sources.file(span.file).isLibrary; }
     Routine& routine(FunctionId id) { return routines[index(id)]; }
@@ -212,6 +214,7 @@ public:
 
     // ---- static_values.cpp and initial_data.cpp
 
+    uint64_t bitsOfFloat(double value) const;
     StaticValue evaluate(const sema::Expression& expression);
     void fillInitialData(SymbolId id, const sema::Variable& declared);
 

@@ -39,6 +39,9 @@ void applyConventions(Lowering& lowering);
 // Records in the module's settings which memory the program uses at fixed addresses.
 void reserveFixedMemory(Lowering& lowering, const std::vector<FixedWrite>& writes);
 
+// Whether the program takes charge of which ROMs are visible, on a machine that has a processor port.
+bool switchesRoms(const ir::Module& module, const std::vector<FixedWrite>& writes);
+
 // Lists what each Prog8 block holds, in the order that it will have in memory.
 void orderBlockContents(Lowering& lowering);
 

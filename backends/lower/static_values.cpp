@@ -86,7 +86,7 @@ std::optional<StaticValue> tryEvaluate(Lowering& lowering, const sema::Expressio
         case ExpressionKind::Integer: return StaticValue{.offset = expression.integer};
         // A float is its bits in the machine's format.
         case ExpressionKind::Real:
-            return StaticValue{.offset = static_cast<int64_t>(floatBits(lowering.machine, expression.real))};
+            return StaticValue{.offset = static_cast<int64_t>(lowering.bitsOfFloat(expression.real))};
 
         case ExpressionKind::SymbolAddress: return StaticValue{.symbol = lowering.addressOf(*expression.symbol)};
         case ExpressionKind::AddressOf:
@@ -106,6 +106,10 @@ std::optional<StaticValue> tryEvaluate(Lowering& lowering, const sema::Expressio
 }
 
 }  // namespace
+
+uint64_t Lowering::bitsOfFloat(double value) const {
+    return floatBits(machine, value, settings.romFloats ? FloatRounding::TowardsZero : FloatRounding::Nearest);
+}
 
 StaticValue Lowering::evaluate(const sema::Expression& expression) {
     if (const std::optional<StaticValue> value = tryEvaluate(*this, expression)) return *value;

@@ -43,6 +43,12 @@ struct Context {
         return has(other.op, Calls) && (effects == nullptr || effects->mayRead(other, access));
     }
 
+    // Whether the access is to a float that the ROM computes with. The ROM takes it by its address, so nothing is
+    // gained by holding it as a value; and a store rounds, so a load does not give back what was stored.
+    bool isRomFloat(const Function& function, const Instruction& access) const {
+        return module.settings.romFloats && accessType(function, access) == Type::Float;
+    }
+
     // Whether only the IR's own loads and stores know the place: no assembly, device or interrupt handler has its
     // address. Then nobody else can see a store go missing, and no loop can be waiting for somebody else to write.
     bool isPrivate(const Instruction& access) const {

@@ -2,7 +2,8 @@
 // until the optimizer is done, because the common passes must clean up after them, or share the budget with them.
 //
 // The driver hands the generator's CpuPasses to optimize(), so the optimizer depends on no generator. The hooks are
-// declared in the order in which they run. None is called at -O0, and each does nothing unless it is overridden.
+// declared in the order in which they run. Only assignMemory() is called at -O0. Each does nothing unless it is
+// overridden.
 #pragma once
 
 #include <span>

@@ -120,7 +120,7 @@ public:
         passes.prune();
 
         // The 6502 puts its floats into memory here, where no later pass undoes it. Provenance sees the new accesses.
-        if (optimizes) cpu.assignMemory(passes);
+        cpu.assignMemory(passes);
         recordFinalProvenance();
         if (optimizes) passes.forEachFunction([&](Function& function) { finishFunction(function); });
 

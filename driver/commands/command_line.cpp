@@ -112,6 +112,7 @@ public:
     void describeProg8() {
         // Whoever swaps the compiler in a Makefile must not find that a program has outgrown its memory.
         options.compile.settings.optimization = Optimization::Thrifty;
+        options.compile.settings.floats = FloatChoice::RomIfPossible;
 
         app.add_option("FILE", options.paths, "Main modules, each a program of its own");
         app.set_version_flag("--version", kVersion);
@@ -242,6 +243,8 @@ private:
                 {"1", Optimization::Thrifty},
                 {"2", Optimization::Speed},
                 {"s", Optimization::Size}});
+        choice("--floats", "Compute floats with the machine's BASIC ROM, or with the library's own routines",
+               compile.settings.floats, {{"rom", FloatChoice::Rom}, {"own", FloatChoice::Own}});
         text("--srcdirs", "A:B", "Folders in which to look for imports first", [&compile](const std::string& given) {
             for (const std::string_view folder : split(given, ':')) compile.sourceFolders.emplace_back(folder);
         });

@@ -3,6 +3,7 @@
 // There is one loop. Whether a program fits its machine is known only once it is assembled, and by then the optimizer
 // has spent bytes on speed. So at -O2 a program that is too large is lowered again from the checked tree, and optimized
 // for a smaller size: see `generateToFit`. -O1 goes the other way, from small to fast: see `generateWithinSavings`.
+// And `runBackEnd` starts again if the program turns out to be unfit for the ROM's floats.
 #include "driver/pipeline/compilation.hpp"
 
 #include <fmt/core.h>
@@ -13,6 +14,7 @@
 #include "backends/bytecode/generate.hpp"
 #include "backends/debug/inlining_chains.hpp"
 #include "backends/formats/image.hpp"
+#include "backends/lower/rom_floats/obstacles.hpp"
 #include "backends/m68k/generate.hpp"
 #include "backends/mos6502/generate.hpp"
 #include "backends/opt/optimize.hpp"
@@ -146,12 +148,51 @@ void Compilation::runStage(Stage next) {
         case Stage::Started:
         case Stage::Parsed: internalError("a compilation was advanced before it was loaded");
         case Stage::Checked: return check();
-        case Stage::Lowered: return lower(diagnostics);
+        case Stage::Lowered: chooseFloats(); [[fallthrough]];
         case Stage::Optimized:
-            opt::optimize(lowered.module, cpuPassesFor(machine), opt::Growth::Budgeted, printer());
-            return log.phaseEnded("optimize");
-        case Stage::Generated: return spendsOnlySavings() ? generateWithinSavings() : generateToFit();
+        case Stage::Generated: return runBackEnd(next);
     }
+}
+
+void Compilation::chooseFloats() {
+    if (settings.floats == FloatChoice::Own) return;
+
+    const std::string obstacle = options.hosted ? "poly8 simulates no BASIC ROM; start an emulator with 'run --emu'"
+                                                : lower::whyNoRomFloats(*checked, machine, settings);
+    settings.romFloats = obstacle.empty() && checked->findBlock(library::kRomMathBlock) != nullptr;
+    if (!obstacle.empty() && settings.floats == FloatChoice::Rom) lower::refuseRomFloats(diagnostics, {}, obstacle);
+}
+
+// Any stage may find that the program cannot have the ROM's floats: it switches that ROM off, say, or does not fit
+// below it. If they were not demanded, the stages so far are then run again with the library's own.
+void Compilation::runBackEnd(Stage next) {
+    if (!settings.romFloats || settings.floats == FloatChoice::Rom) return runStageInto(next, diagnostics);
+
+    const Settings before = settings;
+    Diagnostics found;
+    runStageInto(next, found);
+    if (found.hasErrors() && !diagnostics.hasErrors()) {
+        settings = before;
+        settings.romFloats = false;
+        passOutput.clear();
+
+        // The warnings of the earlier stages were recorded the first time.
+        for (const Stage again : {Stage::Lowered, Stage::Optimized, Stage::Generated}) {
+            found = {};
+            runStageInto(again, found);
+            if (again == next || found.hasErrors() || diagnostics.hasErrors()) break;
+        }
+    }
+    for (Diagnostic& each : found.all()) diagnostics.add(std::move(each));
+}
+
+void Compilation::runStageInto(Stage next, Diagnostics& into) {
+    if (next == Stage::Lowered) return lower(into);
+    if (next == Stage::Generated) return spendsOnlySavings() ? generateWithinSavings(into) : generateToFit(into);
+
+    opt::optimize(lowered.module, cpuPassesFor(machine), opt::Growth::Budgeted, printer());
+    lower::refuseRomFloatsInHandlers(lowered.module, into);
+    log.phaseEnded("optimize");
 }
 
 PassPrinter Compilation::printer() {
@@ -194,7 +235,7 @@ Compilation::Attempt Compilation::tryAgain(Optimization level, opt::Growth growt
 }
 
 // At -O2 there are up to three attempts: as optimized; for speed, but with no pass that makes code larger; and as -Os.
-void Compilation::generateToFit() {
+void Compilation::generateToFit(Diagnostics& into) {
     const bool mayRetry = settings.optimization == Optimization::Speed;
     const bool isHopeless = mayRetry && isFarTooLarge(lowered.module);
 
@@ -204,11 +245,11 @@ void Compilation::generateToFit() {
         attempt = tryAgain(Optimization::Speed, opt::Growth::None, latest);
     if (attempt == Attempt::TooLarge && mayRetry) tryAgain(Optimization::Size, opt::Growth::None, latest);
 
-    for (Diagnostic& each : latest.all()) diagnostics.add(std::move(each));
+    for (Diagnostic& each : latest.all()) into.add(std::move(each));
 }
 
 // At -O1 the first attempt is as -Os. The others are for speed, and the first that the savings pay for is the result.
-void Compilation::generateWithinSavings() {
+void Compilation::generateWithinSavings(Diagnostics& into) {
     const double share = usersShare(lowered.module, sources);
     Diagnostics latest;
     generate(latest);
@@ -229,7 +270,7 @@ void Compilation::generateWithinSavings() {
         if (std::ranges::none_of(allowancesFor(saved), isPaidFor)) results = std::move(smallestResults);
     }
 
-    for (Diagnostic& each : latest.all()) diagnostics.add(std::move(each));
+    for (Diagnostic& each : latest.all()) into.add(std::move(each));
 }
 
 // A code generator fails only for lack of room, such as a full zero page.

@@ -68,11 +68,14 @@ private:
     void runStage(Stage next);
     void check();
     void lower(Diagnostics& into);
+    void chooseFloats();
+    void runBackEnd(Stage next);
+    void runStageInto(Stage next, Diagnostics& into);
     bool spendsOnlySavings() const {
         return options.settings.optimization == Optimization::Thrifty && machine.is6502();
     }
-    void generateToFit();
-    void generateWithinSavings();
+    void generateToFit(Diagnostics& into);
+    void generateWithinSavings(Diagnostics& into);
     Attempt tryAgain(Optimization level, opt::Growth growth, Diagnostics& into);
     Attempt generate(Diagnostics& into);
     Attempt assemble(assembler::Program program, Diagnostics& into);

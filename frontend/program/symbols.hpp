@@ -119,6 +119,9 @@ struct Variable : Symbol {
     // The static address that a scalar gets from its declaration or its first assignment, as in `uword p = &cells`.
     // Unless the variable may change, it always points there, and lowering checks counts against that storage.
     const Expression* startAddress = nullptr;
+
+    // The value in the declaration of a scalar of the program's, if nothing can change it afterwards.
+    const Expression* onlyValue = nullptr;
 };
 
 // A `const` or an enum member (`Colour::RED`). Its uses are folded; assembly may still name it.

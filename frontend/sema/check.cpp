@@ -39,6 +39,7 @@ void defineMachineConstants(Checker& checker, const Settings& settings, uint32_t
     define("P8_LOW_BYTE", checker.machine().bigEndian() ? 1 : 0, types.ubyte());  // its offset in a word
     define("P8_IN_ROM", checker.machine().rom ? 1 : 0, types.boolean());
     define("P8_PREFERS_SCRATCH", prefersScratch ? 1 : 0, types.boolean());
+    define("P8_X16_BASIC", checker.machine().romFloats == RomFloats::X16 ? 1 : 0, types.boolean());
     define("P8_HAS_FLOATS", checker.options().floatsEnabled() ? 1 : 0, types.boolean());
 }
 

@@ -1,5 +1,6 @@
 ; Floats to text and back. Both work on a number of 56 bits, so that scaling by powers of ten loses nothing that shows.
 %option enable_floats, no_symbol_prefixing, ignore_unused
+%import prog8_float_reader
 
 floats {
     %option merge
@@ -152,23 +153,13 @@ floats {
         return &text
     }
 
-    private ^^ubyte @scratch cursor
-
-    private sub read_sign() -> bool {
-        bool negative = @(cursor) == '-'
-        if negative or @(cursor) == '+'
-            cursor++
-        return negative
-    }
+    private alias reader = prog8_float_reader
 
     ; Reads digits with at most one point into `number`, as an integer, and `tens`.
     private sub read_digits() {
-        for index in 0 to 6
-            number[index] = 0
-        tens = 0
         bool after_point = false
         repeat {
-            ubyte digit = @(cursor) - '0'
+            ubyte digit = reader.current - '0'
             if digit < 10 {
                 if number[0] < 16
                     times_ten(digit)
@@ -176,37 +167,42 @@ floats {
                     tens++
                 if after_point
                     tens--
-            } else if @(cursor) == '.' and not after_point {
+            } else if reader.current == '.' and not after_point {
                 after_point = true
             } else {
                 return
             }
-            cursor++
+            reader.advance()
         }
     }
 
-    private sub read_exponent() {
-        if @(cursor) & $5f != $45           ; either letter e, in ISO or PETSCII
-            return
-        cursor++
-        bool negative = read_sign()
-        word power = 0
-        while @(cursor) - '0' < 10 {
-            if power < 1000
-                power = power * 10 + (@(cursor) - '0')
-            cursor++
+    ; Reads hexadecimal or binary digits into `number`. Its 56 bits are the most that it takes.
+    private sub read_bits(ubyte bits) {
+        repeat {
+            ubyte digit = reader.next_digit()
+            if digit >> bits != 0
+                return
+            repeat bits
+                double_number()
+            number[6] |= digit
         }
-        tens += if negative then -power else power
     }
 
-    ; The number at the start of a text, such as -1.5e3, or 0 if there is none.
+    ; The number at the start of a text, such as -1.5e3, or 0 if there is none. Spaces are passed over. On the X16 it may
+    ; also be hexadecimal or binary, as in $ff and %101.
     asmsub parse(str value @AY) -> float @FAC1 {
-        cursor = value
-        while @(cursor) == ' '
-            cursor++
-        bool negative = read_sign()
-        read_digits()
-        read_exponent()
+        for index in 0 to 6
+            number[index] = 0
+        tens = 0
+        bool negative = false
+        reader.open(value)
+        if P8_X16_BASIC and reader.prefix_bits() != 0 {
+            read_bits(reader.prefix_bits())
+        } else {
+            negative = reader.read_sign()
+            read_digits()
+            tens += reader.read_exponent()
+        }
         tens = clamp(tens, -99, 99)
         ubyte any = 0
         for part in number

@@ -109,8 +109,10 @@ floats {
         }
         float angle = atan(y / x)
         if x < 0.0
-            return angle + PI
-        return if angle < 0.0 then angle + TWOPI else angle
+            angle += PI
+        else if angle < 0.0
+            angle += TWOPI
+        return angle
     }
 
     ; The value `t` of the way from v0 to v1; exactly v1 when `t` is 1.

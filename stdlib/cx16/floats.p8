@@ -2,6 +2,7 @@
 ; The routines with names in capitals are in ROM bank 4, which importing this module leaves selected.
 %option enable_floats, no_symbol_prefixing, ignore_unused
 %import prog8_rom_floats
+%import prog8_rom_entries
 
 floats {
     const uword FAC_ADDR = $c3

@@ -8,7 +8,7 @@ prog8_float {
     const ubyte PRECISION = 32
     const ubyte PRINTED_DIGITS = 9
     const bool PRINTS_LIKE_BASIC = true
-    const float LARGEST = 1.7014118342e+38
+    const float LARGEST = 1.7014118343e+38
     const float SMALLEST = 2.938735878e-39
 
     private float @zp @scratch first                 ; also the result

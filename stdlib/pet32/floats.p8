@@ -2,6 +2,7 @@
 ; The routines with names in capitals are in the BASIC ROM.
 %option enable_floats, no_symbol_prefixing, ignore_unused
 %import prog8_rom_floats
+%import prog8_rom_entries
 
 floats {
     const uword FAC_ADDR = $5e

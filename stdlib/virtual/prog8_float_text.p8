@@ -13,7 +13,7 @@ floats {
         return &text
     }
 
-    ; The number at the start of a text, such as -1.5e3, or 0 if there is none.
+    ; The number at the start of a text, such as -1.5e3, or 0 if there is none. Spaces are passed over.
     sub parse(str value) -> float {
         return prog8_host.parse_float(value)
     }

@@ -138,6 +138,13 @@ Effects::Effects(const Module& module, const CallGraph& graph)
 
         Summary& summary = summaries.back();
         if (graph.isRecursive(id)) summary.removable = false;  // it may never return
+
+        // It changes the ROM's accumulators, on which a later call may rely, so it cannot be dropped.
+        if (module[id].is(OnlyComputes)) {
+            summary.removable = false;
+            continue;
+        }
+
         summarize(module[id], summary);
         for (const FunctionId callee : graph.callees(id))
             if (graph.cycle(callee) != cycle) summary.add(summaries[summaryNumbers[index(callee)]]);

@@ -94,10 +94,16 @@ private:
     Carrier inRegisterNamed(std::string_view name, Type type, Direction direction) {
         if (const auto place = lowering.virtualRegister(name, type)) return {{type}, place};
 
-        // The IR has no float registers. The value waits in a variable, and a routine of the ROM moves it from or to
-        // there.
-        if (const FloatAccumulator accumulator = accumulatorNamed(name, direction);
-            accumulator != FloatAccumulator::None) {
+        // With the ROM's floats, a late pass moves the value. It cannot fetch one from FAC2, as a stub must.
+        const FloatAccumulator accumulator = accumulatorNamed(name, direction);
+        const bool receivesFac2 =
+            function.kind == ir::FunctionKind::Code &&
+            std::ranges::count(routine.sub->parameters, "FAC2", &sema::Variable::registerName) != 0;
+        if (accumulator != FloatAccumulator::None && lowering.settings.romFloats && !receivesFac2)
+            return {{type, accumulator == FloatAccumulator::Fac1 ? Location::Fac1 : Location::Fac2}};
+
+        // Otherwise the value waits in a variable, and a routine of the ROM moves it from or to there.
+        if (accumulator != FloatAccumulator::None) {
             Carrier carrier = inNewVariable(type, "float");
             carrier.accumulator = accumulator;
             return carrier;
@@ -227,9 +233,10 @@ private:
         if (number == 0 && fitsRegisters(type)) return {{type, firstRegister(type)}};
 
         // Prog8 returns a float in FAC1. Only a sub whose assembly returns by itself can depend on that, so all others
-        // are spared the ROM's routines.
+        // are spared the ROM's routines, unless the program computes with those anyway.
         if (type == Type::Float) {
-            if (!routine.returnsInAssembly || isFac1Taken) return inResultVariable(type);
+            const bool usesFac1 = routine.returnsInAssembly || lowering.settings.romFloats;
+            if (!usesFac1 || isFac1Taken) return inResultVariable(type);
             isFac1Taken = true;
             return inRegisterNamed("FAC1", type, Direction::Result);
         }

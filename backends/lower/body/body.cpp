@@ -16,6 +16,7 @@
 
 #include "backends/lower/abi/conventions.hpp"
 #include "backends/lower/abi/registers.hpp"
+#include "backends/lower/rom_floats/rom_routines.hpp"
 #include "backends/lower/statement_queries.hpp"
 
 namespace poly8::lower {
@@ -49,6 +50,15 @@ Body::Body(Lowering& shared, FunctionId which, sema::Scope& names)
 void Body::lowerSub() {
     const sema::Sub& sub = *routine.sub;
     receiveParameters();
+
+    // Compiled code calls the substitute itself, so only assembly and indirect calls come this way.
+    if (sema::Sub* substitute = romSubstituteFor(lowering, sub)) {
+        Values passed;
+        for (const ValueId stored : routine.parameterStores) passed.push_back(function[stored].operands[ir::kStored]);
+        returnWith(callSymbol(*substitute, std::move(passed)));
+        return finish();
+    }
+
     clearLocals();
     findDefers();
     statements(sub.body, splitOffTrailingData(sub.body));
@@ -75,6 +85,7 @@ void Body::receiveParameters() {
     };
     for (const sema::Variable* parameter : routine.sub->parameters) {
         storeNextIn(lowering.variable(*parameter));
+        if (parameter->registerName == "FAC1") module[lowering.variable(*parameter)].traits |= ir::Unrounded;
         if (parameter->type->is(sema::TypeKind::Slice)) storeNextIn(lowering.lengthOf(*parameter));
     }
 

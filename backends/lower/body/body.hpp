@@ -81,6 +81,14 @@ private:
     };
     using RegisterValues = std::vector<RegisterValue>;
 
+    // The operands of one of the BASIC ROM's float routines. See rom_arithmetic.cpp.
+    struct RomOperands {
+        const Expression& first;
+        const Expression& other;
+        bool otherIsLeft = false;  // in the source
+        bool roundsFirst = false;
+    };
+
     struct PendingDefer {
         const sema::Defer* statement = nullptr;
         SymbolId wasReached = SymbolId::None;  // a bool variable
@@ -223,6 +231,21 @@ private:
     ValueId equal(ValueId left, ValueId right);
     ValueId notEqual(ValueId left, ValueId right);
     ValueId isNonZero(ValueId operand) { return notEqual(operand, constantLike(operand, 0)); }
+
+    // ---- rom_arithmetic.cpp
+    bool usesRom(const sema::Type& type) const;
+    ValueId romValue(const Expression& expression);
+    ValueId romTerm(const Expression& term);
+    std::pair<ValueId, ValueId> romOperands(const RomOperands& operands);
+    ValueId romBinary(const Expression& term);
+    ValueId romOperation(sema::Operator op, const RomOperands& operands);
+    ValueId romInPlace(sema::Operator op, const Expression& old, const Expression& operand, bool oldIsLeft);
+    void romAssign(const sema::Assignment& node, const Access& target);
+    ValueId romComparison(const Expression& comparison);
+    ValueId romCompare(sema::Operator op, ValueId left, ValueId right);
+    ValueId romFromInteger(ValueId integer, bool isSigned);
+    ValueId romToInteger(ValueId operand, Type type, bool isSigned);
+    ValueId rounded(ValueId operand);
 
     // ---- conditions.cpp
     ValueId conditional(const Expression& expression);

@@ -54,6 +54,15 @@ Body::Values Body::builtinOfValues(const Expression& expression, const Values& o
     const Type type = lowering.typeOf(*expression.type);
     const bool isSigned = !operands.empty() && expression.operands[0]->type->isSigned;
 
+    // Prog8 hands the operand of these over in a variable, which rounds it.
+    if (!operands.empty() && usesRom(*expression.operands[0]->type)) {
+        if (expression.builtin == Builtin::Abs)
+            return {callHelper(library::kRomAbsolute, {rounded(operands[0])}, type)};
+        if (expression.builtin == Builtin::Sqrt)
+            return {callHelper(library::kRomSquareRoot, {rounded(operands[0])}, type)};
+        if (expression.builtin == Builtin::Sign) return {callHelper(library::kRomSign, operands, type)};
+    }
+
     switch (expression.builtin) {
         // Arithmetic.
         case Builtin::Abs: return {absolute(operands[0], isSigned)};

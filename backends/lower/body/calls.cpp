@@ -17,6 +17,7 @@
 #include "backends/lower/abi/far_calls.hpp"
 #include "backends/lower/body/body.hpp"
 #include "backends/lower/flags/decimal_mode.hpp"
+#include "backends/lower/rom_floats/rom_routines.hpp"
 #include "stdlib/names.hpp"
 
 namespace poly8::lower {
@@ -76,6 +77,7 @@ Body::Values Body::callSymbol(sema::Symbol& symbol, Values passed) {
         return callAddress(address(lowering.label(symbol)), {}, {}, ResultUse::Dropped);
 
     auto& sub = symbol.as<sema::Sub>();
+    if (sema::Sub* substitute = romSubstituteFor(lowering, sub)) return callSymbol(*substitute, std::move(passed));
     if (std::optional<Values> results = intrinsic(sub)) return *results;
     const FunctionId callee = lowering.reach(sub);
 

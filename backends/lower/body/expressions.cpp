@@ -7,13 +7,12 @@
 //     -a           %1 = sub 0, %a
 //     not a        %1 = xor %a, 1        a bool is 0 or 1
 //
-// conditions.cpp has the expressions that need branches.
+// conditions.cpp has the expressions that need branches, and rom_arithmetic.cpp those on the BASIC ROM's floats.
 //
 // Terms: the `base()` of a distinct type, such as `type hour = ubyte`, is the type that it is stored as. *Decimal mode*
 // is the program's request that its sums be in BCD; they are listed here, and rewritten by flags/decimal_mode.cpp.
 #include "backends/lower/body/body.hpp"
 #include "frontend/program/operators.hpp"
-#include "machine/float_format.hpp"
 #include "stdlib/names.hpp"
 #include "support/internal_error.hpp"
 
@@ -59,14 +58,14 @@ ValueId Body::value(const Expression& expression) {
 // An operand of arithmetic says nothing of that kind: in `p + 3` the 3 has the pointer's type, but is no pointer.
 ValueId Body::operandValue(const Expression& expression) {
     const SpanScope at(span, expression.span);
-    return compute(expression);
+    return usesRom(*expression.type) ? romValue(expression) : compute(expression);
 }
 
 ValueId Body::compute(const Expression& expression) {
     const Type type = lowering.typeOf(*expression.type);
     switch (expression.kind) {
         case ExpressionKind::Integer: return constant(type, expression.integer);
-        case ExpressionKind::Real: return constant(type, floatBits(lowering.machine, expression.real));
+        case ExpressionKind::Real: return constant(type, lowering.bitsOfFloat(expression.real));
 
         case ExpressionKind::Variable: return read(variableAccess(expression));
         case ExpressionKind::Element:
@@ -126,7 +125,10 @@ ValueId Body::conversion(const Expression& expression) {
     // A change of sign, or one between a pointer and an integer of its width, changes no bits.
     if (type == typeOf(operand)) return operand;
 
-    // Floats convert to and from longs only. A long holds every value of the other integer types.
+    if (usesRom(to)) return romFromInteger(operand, from.isSigned);
+    if (usesRom(from)) return romToInteger(operand, type, to.isSigned);
+
+    // Otherwise floats convert to and from longs only. A long holds every value of the other integer types.
     if (type == Type::Float) return floatOperation(Op::IntToFloat, type, {resize(operand, Type::I32, from.isSigned)});
     if (isFloat(operand)) operand = floatOperation(Op::FloatToInt, Type::I32, {operand});
     return resize(operand, type, from.isSigned);
@@ -141,6 +143,8 @@ ValueId Body::unary(const Expression& expression) {
 
 // A binary operator that always evaluates both its operands.
 ValueId Body::arithmetic(const Expression& expression) {
+    if (usesRom(*expression.operands[0]->type)) return romComparison(expression);
+
     const ValueId left = operandValue(*expression.operands[0]);
     const ValueId right = operandValue(*expression.operands[1]);
     const bool isSigned = expression.operands[0]->type->isSigned;
@@ -212,6 +216,12 @@ ValueId Body::floatArithmetic(Operator op, ValueId left, ValueId right) {
 
 ValueId Body::floatOperation(Op op, Type result, Values operands) {
     if (lowering.onVm()) return emit(op, result, std::move(operands));
+
+    // Only the comparisons that lowering makes up come here with the ROM's floats.
+    if (lowering.settings.romFloats) {
+        const Operator ordering = op == Op::FLt ? Operator::Less : Operator::LessEqual;
+        return romCompare(op == Op::FEq ? Operator::Equal : ordering, operands[0], operands[1]);
+    }
 
     // a <= b  ->  not (b < a), which spares the library a routine.
     if (op == Op::FLe) return invert(floatOperation(Op::FLt, result, {operands[1], operands[0]}));

@@ -102,6 +102,8 @@ void Body::assign(const sema::Assignment& node) {
     if (isStruct) return copyStruct(target.place, access(*node.value).place, sema::sizeOf(*node.target->type));
 
     assignmentTarget = &target;  // the checker has made `a += b` into `a = Previous + b`
+    if (usesRom(*node.target->type)) return romAssign(node, target);
+
     const ValueId result = value(*node.value);
     write(target, result);
 

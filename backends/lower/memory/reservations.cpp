@@ -381,6 +381,10 @@ private:
 
 }  // namespace
 
+bool switchesRoms(const ir::Module& module, const std::vector<FixedWrite>& writes) {
+    return findUses(module, writes).switchesRoms;
+}
+
 void reserveFixedMemory(Lowering& lowering, const std::vector<FixedWrite>& writes) {
     Reserver(lowering, findUses(lowering.module, writes)).run(writes);
 }

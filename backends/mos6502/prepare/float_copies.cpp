@@ -14,8 +14,6 @@
 // pass makes are covered by the analysis of pointers, which runs again afterwards.
 #include "backends/mos6502/prepare/float_copies.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cmath>
 #include <map>
@@ -64,7 +62,7 @@ std::optional<Copier> copierFor(const std::optional<FloatPlace>& place, Directio
 
 class CopySharer {
 public:
-    explicit CopySharer(Module& module) : module(module) {}
+    explicit CopySharer(Module& module) : module(module), constants(module) {}
 
     // Notes the function's copies that run at most `mostRuns` times for each call of it.
     void findCopies(FunctionId id, double mostRuns) {
@@ -175,31 +173,13 @@ private:
         return function.symbol;
     }
 
-    // A constant needs an address to be copied from. Each gets one read-only variable, named after its bytes.
-    FloatPlace placeOfConstant(uint64_t bits) {
-        if (const auto known = constants.find(bits); known != constants.end()) return known->second;
-
-        std::vector<uint8_t> bytes;
-        std::string name = "float_";
-        for (uint32_t at = 0; at < module.sizeOf(Type::Float); ++at) {
-            bytes.push_back(static_cast<uint8_t>(bits >> (8 * at)));
-            name += fmt::format("{:02x}", bytes.back());
-        }
-
-        const FloatPlace place = addFloatVariable(module, name);
-        module[place.symbol].initial = std::move(bytes);
-        module[place.symbol].traits = ReadOnly;
-        constants.emplace(bits, place);
-        return place;
-    }
-
     // The side of the copy whose address the copier is given.
     FloatPlace otherSideOf(const Copy& copy, Direction direction) {
         if (direction == Direction::Get) return copy.target;
         if (copy.source) return *copy.source;
 
         const Function& function = module[copy.function];
-        return placeOfConstant(function.constantOf(function[copy.store].operands[kStored]));
+        return constants[function.constantOf(function[copy.store].operands[kStored])];
     }
 
     void replaceByCall(const Copy& copy, SymbolId copier, Direction direction) {
@@ -219,8 +199,8 @@ private:
 
     Module& module;
     std::vector<Copy> copies;
-    std::map<Copier, int> demand;              // how many of those could use it
-    std::map<uint64_t, FloatPlace> constants;  // by their bits
+    std::map<Copier, int> demand;  // how many of those could use it
+    FloatConstants constants;
 };
 
 }  // namespace

@@ -44,6 +44,16 @@ void loadResult(Function& caller, ValueId call, FloatPlace place) {
 
 }  // namespace
 
+bool canChangeSignature(const Module& module, const CallGraph& graph, FunctionId id) {
+    // Every call must be rewritten, so none may go through the function's address or stand in assembly.
+    if (module[id].is(Escapes) || graph.hasHiddenCallers(id)) return false;
+
+    // An Isolated function, such as an interrupt handler, shares no temporaries with the others. The variables for
+    // arguments and results would be shared.
+    const auto isOnSameSide = [&](FunctionId caller) { return module[caller].is(Isolated) == module[id].is(Isolated); };
+    return std::ranges::all_of(graph.callers(id), isOnSameSide);
+}
+
 FloatPassing::FloatPassing(Module& module, const CallGraph& graph, FunctionId id)
     : module(module), id(id), function(module[id]) {
     for (const FunctionId callerId : graph.callers(id)) {
@@ -84,7 +94,7 @@ std::vector<SymbolId> FloatPassing::passArguments() {
     for (int64_t number = std::ssize(function.signature.parameters) - 1; number >= 0; --number) {
         // A parameter that is never used has no Param instruction, and is left as it is.
         const auto found = std::ranges::find(parameters, number, numberOf);
-        if (function.signature.parameters[number].type != Type::Float || found == parameters.end()) continue;
+        if (function.signature.parameters[number] != Slot{Type::Float} || found == parameters.end()) continue;
         const ValueId parameter = *found;
         parameters.erase(found);
 

@@ -9,6 +9,8 @@
 
 namespace poly8::mos6502::prepare {
 
+bool canChangeSignature(const Module& module, const CallGraph& graph, FunctionId id);
+
 // For a function that is not recursive, and whose calls are all Call instructions. It changes those too.
 class FloatPassing {
 public:

@@ -3,6 +3,8 @@
 // constant address.
 #include "backends/mos6502/prepare/float_places.hpp"
 
+#include <fmt/core.h>
+
 #include "backends/analysis/program/effects.hpp"
 
 namespace poly8::mos6502::prepare {
@@ -45,6 +47,23 @@ FloatPlace addFloatVariable(Module& module, const std::string& name, FunctionId 
         variable.scope = module[owner].scope;
     }
     return {module.add(std::move(variable))};
+}
+
+FloatPlace FloatConstants::operator[](uint64_t bits) {
+    if (const auto known = constants.find(bits); known != constants.end()) return known->second;
+
+    std::vector<uint8_t> bytes;
+    std::string name = "float_";
+    for (uint32_t at = 0; at < module.sizeOf(Type::Float); ++at) {
+        bytes.push_back(static_cast<uint8_t>(bits >> (8 * at)));
+        name += fmt::format("{:02x}", bytes.back());
+    }
+
+    const FloatPlace place = addFloatVariable(module, name);
+    module[place.symbol].initial = std::move(bytes);
+    module[place.symbol].traits = ReadOnly;
+    constants.emplace(bits, place);
+    return place;
 }
 
 FloatPlace FloatSlots::operator[](uint32_t number) {

@@ -1,6 +1,7 @@
 // What the steps of keepFloatsInMemory() share: fixed places that hold a float, and the accesses to them.
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -27,6 +28,18 @@ Instruction storeFloat(Function& function, FloatPlace place, ValueId value);
 
 // A new variable of working storage, named after `owner` if there is one.
 FloatPlace addFloatVariable(Module& module, const std::string& name, FunctionId owner = FunctionId::None);
+
+// A constant needs an address to be copied from. Each gets one read-only variable, named after its bytes.
+class FloatConstants {
+public:
+    explicit FloatConstants(Module& module) : module(module) {}
+
+    FloatPlace operator[](uint64_t bits);
+
+private:
+    Module& module;
+    std::map<uint64_t, FloatPlace> constants;
+};
 
 // The numbered variables into which float values are spilled. Each is made when it is first asked for.
 class FloatSlots {

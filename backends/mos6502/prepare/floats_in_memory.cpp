@@ -29,16 +29,6 @@ bool holdsFloats(const Function& function) {
     return !function.removed && std::ranges::count(function.values, Type::Float, &Instruction::type) != 0;
 }
 
-bool canChangeSignature(const Module& module, const CallGraph& graph, FunctionId id) {
-    // Every call must be rewritten, so none may go through the function's address or stand in assembly.
-    if (module[id].is(Escapes) || graph.hasHiddenCallers(id)) return false;
-
-    // An Isolated function, such as an interrupt handler, shares no temporaries with the others. The variables for
-    // arguments and results would be shared.
-    const auto isOnSameSide = [&](FunctionId caller) { return module[caller].is(Isolated) == module[id].is(Isolated); };
-    return std::ranges::all_of(graph.callers(id), isOnSameSide);
-}
-
 // Uses the slots from `firstSlot` on, and returns the number after its last.
 uint32_t convertFunction(const Context& context, const CallGraph& graph, FunctionId id, FloatSlots& slots,
                          uint32_t firstSlot, size_t firstNewSymbol) {

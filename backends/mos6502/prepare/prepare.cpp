@@ -12,6 +12,7 @@
 #include "backends/mos6502/prepare/rebase_indexes.hpp"
 #include "backends/mos6502/prepare/reduce_strength.hpp"
 #include "backends/mos6502/prepare/reverse_loops.hpp"
+#include "backends/mos6502/prepare/rom_floats.hpp"
 #include "backends/opt/pass_runner.hpp"
 
 namespace poly8::mos6502 {
@@ -25,6 +26,7 @@ constexpr PassName kPassNames[] = {
     {"6502-reduce-strength", "gives products and addresses counters of their own"},
     {"6502-align-arrays", "keeps the most read arrays from crossing pages (-O2)"},
     {"6502-floats-in-memory", "keeps floats whole in variables, and shares the code that copies them"},
+    {"6502-rom-floats", "moves floats into and out of the BASIC ROM's accumulators (--floats rom)"},
     {"6502-rebase-indexes", "indexes by a counter's new value once it has stepped"},
 };
 
@@ -66,6 +68,13 @@ public:
     // Load forwarding and the promotion of variables would undo this, so it waits until they are done. It adds
     // functions, so the call graph is built anew.
     void assignMemory(PassRunner& passes) const override {
+        if (passes.module.settings.romFloats) {
+            moveRomFloats(passes.context, passes.callGraph());
+            passes.finished("6502-rom-floats");
+            return passes.prune();
+        }
+
+        if (passes.module.settings.optimization == Optimization::None) return;
         const bool changed = keepFloatsInMemory(passes.context, passes.callGraph());
         if (passes.finished("6502-floats-in-memory", changed)) passes.prune();
     }

@@ -166,6 +166,7 @@ private:
         for (const ValueId operand : instruction.operands)
             if (!canMove(operand, depth - 1)) return false;
         if (instruction.op != Op::Load) return true;
+        if (context.isRomFloat(function, instruction)) return false;
 
         // The address is invariant. The load must also be harmless if it is new, and give the same on every trip.
         if (!isCertainToRun(instruction) && !isSafeToSpeculate(instruction)) return false;

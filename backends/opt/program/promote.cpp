@@ -78,7 +78,8 @@ public:
         std::vector<MemorySlot> promoted;
         for (const auto& [variable, accesses] : accessesByVariable)
             for (MemorySlot& slot : divideIntoSlots(variable, accesses))
-                if (isPrivateToCall(variable) || seesOnlyThisCall(liveness.of(slot)))
+                if (isPrivateToCall(variable) ||
+                    (!roundsWhenStored(variable, slot) && seesOnlyThisCall(liveness.of(slot))))
                     promoted.push_back(std::move(slot));
         if (promoted.empty()) return false;
 
@@ -90,6 +91,12 @@ private:
     // The language demands this promotion, even at -O0: in memory, the variable would be shared by recursive calls.
     bool isPrivateToCall(SymbolId variable) const {
         return function.is(Reentrant) && module[variable].is(Automatic) && module[variable].owner == id;
+    }
+
+    // A result of the ROM's float routines has more bits than a variable holds.
+    bool roundsWhenStored(SymbolId variable, const MemorySlot& slot) const {
+        return module.settings.romFloats && function[slot.initial].type == Type::Float &&
+               !module[variable].is(Unrounded);
     }
 
     // `liveOnEntry` says that some load may come before any store. In a function that runs once, that load sees the

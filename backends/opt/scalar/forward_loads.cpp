@@ -206,7 +206,8 @@ private:
         // A forwarded load may be part of this address, and addresses are compared by their operands.
         for (ValueId& operand : function[id].operands) operand = replacements.resolve(operand);
 
-        const bool isTracked = isAccess(function[id]) && isPlain(function[id]);
+        const bool isTracked =
+            isAccess(function[id]) && isPlain(function[id]) && !context.isRomFloat(function, function[id]);
 
         // If the access stays, it becomes the place's entry: a store has a new value, and a load that did not pay to
         // forward gives a nearer one.

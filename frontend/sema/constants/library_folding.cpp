@@ -1,14 +1,12 @@
 // A sub on integers is folded by interpreting its own checked body, so the constant follows the library's source, and
 // no list of such subs is kept. That equals what the call gives at run time, provided that the program does not write
-// to the library's tables. The subs on floats work on each machine's own format, so for them the host's functions stand
-// in, and the last digits may differ from those at run time.
+// to the library's tables. For the subs on floats, see frontend/program/float_functions.hpp.
 #include "frontend/sema/constants/library_folding.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
-#include <numbers>
 
+#include "frontend/program/float_functions.hpp"
 #include "frontend/program/numbers.hpp"
 #include "frontend/sema/checker.hpp"
 #include "frontend/sema/declarations/subs.hpp"
@@ -20,34 +18,6 @@ namespace {
 // The expressions that one folded call may evaluate, those of nested calls included. It ends a loop or a recursion that
 // would go on for ever. The number is only a generous bound. A call that needs more is no constant.
 constexpr int kMostSteps = 10'000;
-
-constexpr double kPi = std::numbers::pi;
-
-// The arguments of a sub on floats. `clampf` has the most.
-using Reals = std::array<double, 3>;
-
-struct FloatSub {
-    std::string_view name;
-    double (*evaluate)(const Reals& arguments);
-};
-
-constexpr FloatSub kFloatSubs[] = {
-    {"sin", [](const Reals& x) { return std::sin(x[0]); }},
-    {"cos", [](const Reals& x) { return std::cos(x[0]); }},
-    {"tan", [](const Reals& x) { return std::tan(x[0]); }},
-    {"atan", [](const Reals& x) { return std::atan(x[0]); }},
-    {"ln", [](const Reals& x) { return std::log(x[0]); }},
-    {"log2", [](const Reals& x) { return std::log2(x[0]); }},
-    {"pow", [](const Reals& x) { return std::pow(x[0], x[1]); }},
-    {"rad", [](const Reals& x) { return x[0] * kPi / 180; }},
-    {"deg", [](const Reals& x) { return x[0] * 180 / kPi; }},
-    {"round", [](const Reals& x) { return std::floor(x[0] + 0.5); }},
-    {"floor", [](const Reals& x) { return std::floor(x[0]); }},
-    {"ceil", [](const Reals& x) { return std::ceil(x[0]); }},
-    {"minf", [](const Reals& x) { return std::min(x[0], x[1]); }},
-    {"maxf", [](const Reals& x) { return std::max(x[0], x[1]); }},
-    {"clampf", [](const Reals& x) { return std::max(std::min(x[0], x[2]), x[1]); }},
-};
 
 // Runs a library sub that touches nothing but its own integer scalars and the library's tables. It knows only the nodes
 // that such subs use, and gives up at any other. After that every value is 0, and the run unwinds.
@@ -227,17 +197,15 @@ const Expression* foldIntegerCall(Checker& checker, Sub& sub, const Expressions&
 }
 
 const Expression* foldFloatCall(Checker& checker, const Sub& sub, const Expressions& arguments, Span span) {
-    const FloatSub* known = std::ranges::find(kFloatSubs, sub.name, &FloatSub::name);
-    if (known == std::end(kFloatSubs)) return nullptr;
-
-    Reals reals{};
     // The arguments have been converted, so all are floats.
-    for (size_t i = 0; i < std::min(arguments.size(), reals.size()); i++) reals[i] = arguments[i]->real;
-    const double result = known->evaluate(reals);
+    std::vector<double> reals;
+    for (const Expression* argument : arguments) reals.push_back(argument->real);
+    const std::optional<double> result = calculateFloatSub(sub.name, reals);
+    if (!result) return nullptr;
 
     // As for `floats.ln(-1)`.
-    if (std::isnan(result)) return checker.fail(span, checker.report().excerpt(span) + " has no value");
-    return checker.nodes().real(result, span, Literal::No);
+    if (std::isnan(*result)) return checker.fail(span, checker.report().excerpt(span) + " has no value");
+    return checker.nodes().real(*result, span, Literal::No);
 }
 
 }  // namespace

@@ -57,8 +57,10 @@ void readSetting(Checker& checker, const ast::Directive& directive, Settings& in
     const ast::Expression& argument = *directive.arguments[0];
     if (name == "output") return chooseKeyword(checker, argument, kOutputs, "an output type", into.outputType);
     if (name == "launcher") return chooseKeyword(checker, argument, kLaunchers, "a launcher", into.launcher);
-    if (name == "zeropage")
+    if (name == "zeropage") {
+        into.choosesZeroPageMode = true;
         return chooseKeyword(checker, argument, kZeroPageModes, "a zero page mode", into.zeroPageMode);
+    }
 
     // `%memtop` is the first address that is not used, so it may lie one past the last that `%address` can have.
     const bool isMemtop = name == "memtop";

@@ -22,6 +22,17 @@ bool startsAtZero(const Variable& variable) {
 void StartAddresses::noteInitializer(const Statement& initializer) {
     // The other kind shares out the results of a call, or a run-time value, none of which is static.
     if (initializer.kind != StatementKind::Assignment) return;
+    noteAddress(initializer);
+
+    // The library's code is not all checked, so its assignments are not all known.
+    const auto& assignment = initializer.as<Assignment>();
+    auto& variable = assignment.target->symbol->as<Variable>();
+    if (variable.isLibrary) return;
+    variable.onlyValue = assignment.value;
+    initialized.push_back(&variable);
+}
+
+void StartAddresses::noteAddress(const Statement& initializer) {
     const auto& assignment = initializer.as<Assignment>();
 
     // A plain number says nothing about the storage that lies there.
@@ -42,7 +53,7 @@ void StartAddresses::noteFirstAssignment(Variable& variable, const Statement& as
         assignment.kind == StatementKind::Assignment && assignment.as<Assignment>().target->symbol == &variable;
     if (!storesToVariable) return;
 
-    noteInitializer(assignment);
+    noteAddress(assignment);
     // Takes back the mark that checking this target has set, if the value was an address.
     variable.isAssigned = variable.startAddress == nullptr;
 }
@@ -51,6 +62,11 @@ void StartAddresses::noteFirstAssignment(Variable& variable, const Statement& as
 void StartAddresses::markThoseThatMayChange(const MentionedNames& mentions) {
     for (Variable* variable : holders)
         variable->isAssigned |= mentions.hasUnreadAssembly() || mentions.contains(variable->name);
+
+    for (Variable* variable : initialized) {
+        const bool mayBeNamed = variable->isShared || mentions.hasUnreadAssembly() || mentions.contains(variable->name);
+        if (variable->isAssigned || variable->isAddressTaken || mayBeNamed) variable->onlyValue = nullptr;
+    }
 }
 
 }  // namespace poly8::sema

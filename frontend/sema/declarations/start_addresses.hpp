@@ -23,7 +23,10 @@ public:
     void markThoseThatMayChange(const MentionedNames& mentions);
 
 private:
-    std::vector<Variable*> holders;  // those with a `startAddress`
+    void noteAddress(const Statement& initializer);
+
+    std::vector<Variable*> holders;      // those with a `startAddress`
+    std::vector<Variable*> initialized;  // those with an `onlyValue`
 };
 
 }  // namespace poly8::sema
