@@ -39,7 +39,9 @@ constexpr FloatSub kFloatSubs[] = {
 
 }  // namespace
 
-std::optional<double> calculateFloatSub(std::string_view name, std::span<const double> arguments) {
+std::optional<double> calculateFloatSub(std::string_view name, std::span<const double> arguments, bool likeProg8) {
+    if (likeProg8 && name == "round" && arguments.size() == 1) return std::nearbyint(arguments[0]);
+
     const FloatSub* known = std::ranges::find(kFloatSubs, name, &FloatSub::name);
     Reals reals{};
     if (known == std::end(kFloatSubs) || arguments.size() > reals.size()) return std::nullopt;

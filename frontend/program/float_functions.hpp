@@ -8,7 +8,9 @@
 
 namespace poly8::sema {
 
-// Null if `floats` has no such sub, or the compiler does not calculate it. The result may be infinite or a NaN.
-std::optional<double> calculateFloatSub(std::string_view name, std::span<const double> arguments);
+// Null if `floats` has no such sub, or the compiler does not calculate it. The result may be infinite or a NaN. With
+// `likeProg8`, `round` takes a half to the even neighbour, as Prog8 does for a constant though not at run time.
+std::optional<double> calculateFloatSub(std::string_view name, std::span<const double> arguments,
+ bool likeProg8);
 
 }  // namespace poly8::sema

@@ -13,6 +13,19 @@ prog8_rom_math {
     private const ubyte MANTISSA = floats.FAC_ADDR + 1
     private const ubyte SIGN_BYTE = floats.FAC_ADDR + 5
 
+    inline asmsub take_rounding_byte(float value @FAC1) -> float @FAC1, ubyte @A {
+        %asm {{
+            lda  ROUNDING_BYTE
+            lsr  ROUNDING_BYTE      ; now a store rounds down
+        }}
+    }
+
+    inline asmsub put_rounding_byte(float value @FAC1, ubyte below @A) -> float @FAC1 {
+        %asm {{
+            sta  ROUNDING_BYTE
+        }}
+    }
+
     ; ---- Integers
 
     asmsub from_uword(uword value @AY) -> float @FAC1 {
@@ -108,7 +121,48 @@ prog8_rom_math {
     }
 
     asmsub ceil(float value @FAC1) -> float @FAC1 {
-        return -floor(-rounded(value))
+        %asm {{
+            bit  ROUNDING_BYTE
+            bpl  +
+            jsr  rounded
++           lda  #0
+            sta  ROUNDING_BYTE
+            jsr  negate
+            jsr  floor
+            jmp  negate
+        }}
+    }
+
+    inline asmsub minf(float f1 @AY, float f2 @FAC1) -> float @FAC1 {
+        %asm {{
+            ldx  #1
+            jsr  prog8_rom_math.replace_if
+        }}
+    }
+
+    inline asmsub maxf(float f1 @AY, float f2 @FAC1) -> float @FAC1 {
+        %asm {{
+            ldx  #$ff
+            jsr  prog8_rom_math.replace_if
+        }}
+    }
+
+    ; The first, rounded, unless comparing it with the other gives `order`.
+    private asmsub replace_if(float first @FAC1, float other @AY, byte order @X) -> float @FAC1 {
+        %asm {{
+            stx  P8ZP_SCRATCH_B1
+            sta  P8ZP_SCRATCH_W1
+            sty  P8ZP_SCRATCH_W1+1
+            jsr  rounded
+            lda  P8ZP_SCRATCH_W1
+            jsr  compare
+            cmp  P8ZP_SCRATCH_B1
+            beq  +
+            rts
++           lda  P8ZP_SCRATCH_W1
+            ldy  P8ZP_SCRATCH_W1+1
+            jmp  floats.MOVFM
+        }}
     }
 
     ; The dividend loses its rounding byte without being rounded.

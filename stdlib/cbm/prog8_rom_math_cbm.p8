@@ -28,17 +28,4 @@ prog8_rom_math {
             jmp  floats.FDIVT
         }}
     }
-
-    inline asmsub take_rounding_byte(float value @FAC1) -> float @FAC1, ubyte @A {
-        %asm {{
-            lda  ROUNDING_BYTE
-            lsr  ROUNDING_BYTE      ; now a store rounds down
-        }}
-    }
-
-    inline asmsub put_rounding_byte(float value @FAC1, ubyte below @A) -> float @FAC1 {
-        %asm {{
-            sta  ROUNDING_BYTE
-        }}
-    }
 }

@@ -62,17 +62,19 @@ floats {
 
     ; The smaller of two values.
     sub minf(float f1, float f2) -> float {
-        return if f1 < f2 then f1 else f2
+        return if f2 > f1 then f1 else f2
     }
 
     ; The larger of two values.
     sub maxf(float f1, float f2) -> float {
-        return if f1 > f2 then f1 else f2
+        return if f2 < f1 then f1 else f2
     }
 
     ; The value, or the nearest limit if it lies outside them.
     sub clampf(float value, float minimum, float maximum) -> float {
-        return maxf(minf(value, maximum), minimum)
+        if maximum < value
+            return maximum
+        return if value < minimum then minimum else value
     }
 
     ; Degrees to radians.
@@ -102,12 +104,16 @@ floats {
 
     ; The angle of the point x, y, from 0 to 2π.
     sub atan2(float y, float x) -> float {
+        float angle
         if x == 0.0 {
             if y == 0.0
                 return 0.0
-            return if y > 0.0 then PI / 2.0 else PI * 1.5
+            angle = PI / 2.0
+            if y < 0.0
+                angle += PI
+            return angle
         }
-        float angle = atan(y / x)
+        angle = atan(y / x)
         if x < 0.0
             angle += PI
         else if angle < 0.0

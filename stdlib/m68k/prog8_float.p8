@@ -240,4 +240,20 @@ prog8_float {
         m = if e < 150 then m >> 150 - e else m << e - 150
         return if pattern < 0 then -m else m
     }
+
+    ; The square root, by Newton's method from a straight line that is within 1%.
+    sub square_root(float value) -> float {
+        if is_negative(value)
+            return undefined()
+        if value == 0.0 or not is_finite(value)
+            return value
+        word power = exponent(value)
+        float root = scale(value, -power) * 0.59016 + 0.41731
+        if power & 1 != 0
+            root *= 1.41421356
+        root = scale(root, power >> 1)
+        repeat 3
+            root = scale(root + value / root, -1)
+        return root
+    }
 }

@@ -50,6 +50,13 @@ prog8_float {
         return first
     }
 
+    ; The square root; 0 for a negative value.
+    sub square_root(float value) -> float {
+        first = value
+        root_of_operand()
+        return first
+    }
+
     ; Whether left < right.
     sub less(float left, float right) -> bool {
         first = left
@@ -552,6 +559,106 @@ _round      lda  first+1
             ora  wide+4
             sta  wide+4
 +           jmp  finish
+        }}
+    }
+
+    ; Finds 33 bits of the root one at a time, in `wide`. The remainder, doubled at each step, is in the mantissa of
+    ; `first` and in `lost`. A bit is 1 if the remainder is at least the root so far plus half that bit, the trial bit.
+    private asmsub root_of_operand() clobbers(A,X,Y) {
+        %asm {{
+_trial      = second                ; the trial bit, in the byte of `wide` that X selects
+_bit        = second+1              ; the bit to be found, in the byte that Y selects
+_count      = second+2
+            lda  #0
+            ldx  #5
+-           sta  wide-1,x
+            dex
+            bne  -
+            sta  lost
+            sta  sign
+            sta  exponent_high
+            tay
+            lda  first+1
+            bmi  _none
+            ora  #$80
+            sta  first+1
+            lda  first
+            bne  +
+_none       jmp  finish
++           lsr  a
+            php
+            adc  #64
+            sta  first
+            plp
+            bcc  +
+            lsr  first+1            ; an odd exponent is made even
+            ror  first+2
+            ror  first+3
+            ror  first+4
+            ror  lost
++           lda  #33
+            sta  _count
+            lda  #$80
+            sta  _bit
+            lsr  a
+            sta  _trial
+_step       lda  wide,x
+            ora  _trial
+            sta  wide,x
+            bcs  _subtract
+            lda  first+1
+            cmp  wide
+            bne  +
+            lda  first+2
+            cmp  wide+1
+            bne  +
+            lda  first+3
+            cmp  wide+2
+            bne  +
+            lda  first+4
+            cmp  wide+3
+            bne  +
+            lda  lost
+            cmp  wide+4
++           bcs  _subtract
+_next       lda  _trial
+            sta  _bit
+            eor  wide,x
+            sta  wide,x
+            txa
+            tay
+            lsr  _trial
+            bcc  +
+            ror  _trial
+            inx
++           asl  lost
+            rol  first+4
+            rol  first+3
+            rol  first+2
+            rol  first+1
+            dec  _count
+            bne  _step
+            inc  wide+4             ; a root never lies just half way between two floats
+            jmp  finish
+_subtract   lda  lost
+            sbc  wide+4
+            sta  lost
+            lda  first+4
+            sbc  wide+3
+            sta  first+4
+            lda  first+3
+            sbc  wide+2
+            sta  first+3
+            lda  first+2
+            sbc  wide+1
+            sta  first+2
+            lda  first+1
+            sbc  wide
+            sta  first+1
+            lda  wide,y
+            ora  _bit
+            sta  wide,y
+            jmp  _next
         }}
     }
 

@@ -243,6 +243,8 @@ private:
     void romAssign(const sema::Assignment& node, const Access& target);
     ValueId romComparison(const Expression& comparison);
     ValueId romCompare(sema::Operator op, ValueId left, ValueId right);
+    ValueId romEqualInMemory(ValueId left, ValueId right);
+    ir::Place bytesOfFloat(ValueId value);
     ValueId romFromInteger(ValueId integer, bool isSigned);
     ValueId romToInteger(ValueId operand, Type type, bool isSigned);
     ValueId rounded(ValueId operand);

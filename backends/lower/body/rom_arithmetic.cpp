@@ -147,8 +147,10 @@ ValueId Body::romOperation(Operator op, const RomOperands& operands) {
         !isInMemory(operands.other) && leavesFac2Alone(operands.first) &&
         evaluatesOtherFirst(lowering.machine, operands.first, operands.other, operands.otherIsLeft);
 
-    // Then the other need not be stored. A sum of two rounded numbers is the same either way round.
-    if (onlyOtherIsComputed && op == Operator::Add && isInMemory(operands.first)) {
+    // Then the other need not be stored. Commodore's sum of two rounded numbers is the same either way round, though
+    // the X16's is not.
+    const bool isSymmetric = op == Operator::Add && lowering.machine.romFloats == RomFloats::Commodore;
+    if (onlyOtherIsComputed && isSymmetric && isInMemory(operands.first)) {
         const ValueId computed = rounded(romTerm(operands.other));
         return callHelper(name, {computed, romTerm(operands.first)}, Type::Float);
     }
@@ -171,15 +173,12 @@ std::pair<ValueId, ValueId> Body::romOperands(const RomOperands& operands) {
     const bool otherGoesFirst =
         evaluatesOtherFirst(lowering.machine, operands.first, operands.other, operands.otherIsLeft);
     const ValueId early = otherGoesFirst ? romTerm(operands.other) : ValueId::None;
-    const ValueId first = romTerm(operands.first);
+    ValueId first = romTerm(operands.first);
+    if (operands.roundsFirst) first = rounded(first);
+    if (otherGoesFirst) return {first, early};
 
-    if (otherGoesFirst || isInMemory(operands.other)) {
-        const ValueId other = otherGoesFirst ? early : romTerm(operands.other);
-        return {operands.roundsFirst ? rounded(first) : first, other};
-    }
-
-    // The first will be stored while the other is computed, and that rounds it.
-    if (operands.roundsFirst || !mayBeUnrounded(module, function, first)) return {first, romTerm(operands.other)};
+    // If the other is computed, the first will be stored meanwhile.
+    if (isInMemory(operands.other) || !mayBeUnrounded(module, function, first)) return {first, romTerm(operands.other)};
 
     const FunctionId splitter = lowering.reachHelper(library::kRomTakeRoundingByte, span);
     if (splitter == FunctionId::None) return {first, first};  // there was an error
@@ -262,6 +261,11 @@ ValueId Body::romComparison(const Expression& comparison) {
 }
 
 ValueId Body::romCompare(Operator op, ValueId left, ValueId right) {
+    if (op == Operator::Equal || op == Operator::NotEqual) {
+        const ValueId areEqual = romEqualInMemory(left, right);
+        if (areEqual != ValueId::None) return op == Operator::Equal ? areEqual : invert(areEqual);
+    }
+
     // -1, 0 or 1.
     const ValueId order = function.isConstant(right, 0) ? callHelper(library::kRomSign, {left}, Type::I8)
                                                         : callHelper(library::kRomCompare, {left, right}, Type::I8);
@@ -275,6 +279,66 @@ ValueId Body::romCompare(Operator op, ValueId left, ValueId right) {
         case Operator::Greater: return binary(Op::Eq, order, one);
         default: return binary(Op::Ne, order, one);
     }
+}
+
+// Where the five bytes of a constant or of a value that has been loaded lie, as a place that can take an index.
+ir::Place Body::bytesOfFloat(ValueId value) {
+    if (function.isConstant(value)) {
+        std::string bytes;
+        for (uint32_t at = 0; at < module.sizeOf(Type::Float); ++at)
+            bytes += static_cast<char>(function.constantOf(value) >> (8 * at));
+        return ir::Place{.symbol = lowering.internText(bytes)};
+    }
+
+    const ir::Instruction loaded = function[value];
+    const ValueId base = loaded.operands[ir::kBase];
+    const ValueId subscript = loaded.operands[ir::kIndex];
+    if (function.isConstant(base, 0) && function.isConstant(subscript, 0))
+        return ir::Place{.symbol = loaded.symbol, .offset = loaded.immediate};
+    return ir::Place{.base = addressOf(ir::Place{loaded.symbol, loaded.immediate, base, subscript})};
+}
+
+// Two floats in memory are equal if their bytes are, or if both are zero, which only the first byte shows. A loop over
+// the bytes is no larger than the ROM's comparison, and twice as quick. None if either is not in memory.
+ValueId Body::romEqualInMemory(ValueId left, ValueId right) {
+    // Values are numbered as they are made, so those after the load are all that can have changed the memory.
+    const auto isInPlace = [&](ValueId value) {
+        if (function.isConstant(value)) return !function.isConstant(value, 0);
+        const auto writes = [](const ir::Instruction& later) { return has(later.op, ir::Calls | ir::WritesMemory); };
+        return function[value].op == Op::Load && !mayBeUnrounded(module, function, value) &&
+               std::ranges::none_of(std::span(function.values).subspan(index(value)), writes);
+    };
+    if (!isInPlace(left) || !isInPlace(right)) return ValueId::None;
+
+    const ir::Place one = bytesOfFloat(left);
+    const ir::Place other = bytesOfFloat(right);
+    const auto byteAt = [&](ir::Place place, ValueId at) {
+        place.index = at;
+        return load(Type::I8, place);
+    };
+    const ValueId zero = constant(Type::I8, 0);
+    const BlockId header = function.addBlock();
+    const BlockId same = function.addBlock();
+    const BlockId different = function.addBlock();
+    const BlockId join = function.addBlock();
+
+    const Held counter = enterCountedLoop(header, constant(Type::I8, module.sizeOf(Type::Float) - 1), Storage::Ssa);
+    const ValueId ours = byteAt(one, counter.value);
+    continueIf(binary(Op::Eq, ours, byteAt(other, counter.value)), different);
+    const ValueId next = binary(Op::Sub, counter.value, constant(Type::I8, 1));
+    closeCountedLoop(counter, next, binary(Op::SLe, zero, next), header, same);
+
+    startBlock(same);
+    jump(join);
+
+    startBlock(different);
+    ValueId areZero = zero;
+    if (!function.isConstant(left) && !function.isConstant(right)) {
+        const ValueId exponent = byteAt(one, zero);
+        areZero = binary(Op::Eq, binary(Op::Or, exponent, byteAt(other, zero)), zero);
+    }
+    jump(join);
+    return startJoin(join, {{same, constant(Type::I8, 1)}, {different, areZero}});
 }
 
 // ---- Conversions

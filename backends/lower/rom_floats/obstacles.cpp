@@ -7,6 +7,7 @@
 
 #include "backends/lower/passes.hpp"
 #include "stdlib/names.hpp"
+#include "support/text.hpp"
 
 namespace poly8::lower {
 namespace {
@@ -37,6 +38,36 @@ bool isBankSelector(const ir::Symbol& symbol) {
                                [&](const char* name) { return symbol.name.starts_with(name); });
 }
 
+// Whether the assembly that makes this write selects a bank only for a while, and runs no compiled code meanwhile:
+//
+//     lda $01 / pha / stz $01 / jsr MEMTOP / pla / sta $01
+bool restoresBank(const Lowering& lowering, const FixedWrite& write) {
+    const ir::Module& module = lowering.module;
+    const auto piece = std::ranges::find_if(module.assembly, [&](const ir::Assembly& each) {
+        return each.span.file == write.span.file && each.span.begin <= write.span.begin &&
+               write.span.begin < each.span.end;
+    });
+    if (!write.isAssembly || piece == module.assembly.end()) return false;
+
+    const auto isCompiled = [&](SymbolId id) {
+        return module[id].kind == ir::SymbolKind::Function &&
+               module[module[id].function].kind == ir::FunctionKind::Code;
+    };
+
+    // `l` for each load of the register and `s` for each store.
+    std::string accesses;
+    for (const std::string_view line : split(piece->text, '\n')) {
+        const std::string_view code = trim(line.substr(0, line.find(';')));
+        const size_t gap = code.find_last_of(" \t");
+        if (gap == std::string_view::npos || parseNumber(code.substr(gap + 1)) != write.address) continue;
+
+        constexpr size_t kMnemonicLength = 3;
+        const std::string before = lowercase(trim(code.substr(0, gap)));
+        if (before.size() >= kMnemonicLength) accesses += before[before.size() - kMnemonicLength];
+    }
+    return accesses.starts_with('l') && accesses.ends_with("ss") && std::ranges::none_of(piece->references, isCompiled);
+}
+
 // Where the program selects a ROM bank that may not be BASIC's, if it does.
 std::optional<Span> findBankSelection(const Lowering& lowering, const std::vector<FixedWrite>& writes) {
     const ir::Module& module = lowering.module;
@@ -44,7 +75,8 @@ std::optional<Span> findBankSelection(const Lowering& lowering, const std::vecto
 
     for (const FixedWrite& write : writes) {
         const bool isByNumber = write.symbol == SymbolId::None || module[write.symbol].kind == ir::SymbolKind::Fixed;
-        if (isByNumber && write.isExact && write.address == *module.machine.romBankRegister) return write.span;
+        const bool selects = isByNumber && write.isExact && write.address == *module.machine.romBankRegister;
+        if (selects && !restoresBank(lowering, write)) return write.span;
     }
 
     for (const ir::Assembly& piece : module.assembly) {
@@ -69,7 +101,7 @@ bool asksForProgramEnd(const ir::Module& module) {
         return value.op == Op::Address && module[value.symbol].assemblyName == library::kProgramEndLabel;
     };
     return std::ranges::any_of(module.functions, [&](const ir::Function& function) {
-        return std::ranges::any_of(function.values, isProgramEnd);
+        return !function.is(ir::FromLibrary) && std::ranges::any_of(function.values, isProgramEnd);
     });
 }
 

@@ -134,7 +134,7 @@ std::optional<double> FloatRegrouping::valueOf(const Expression& leaf) {
         arguments.push_back(argument->real);
     }
 
-    if (isCall) return ifInRange(sema::calculateFloatSub(leaf.symbol->name, arguments));
+    if (isCall) return ifInRange(sema::calculateFloatSub(leaf.symbol->name, arguments, /*likeProg8=*/true));
     if (leaf.builtin == sema::Builtin::Abs) return std::fabs(arguments[0]);
     return leaf.builtin == sema::Builtin::Sqrt ? ifInRange(std::sqrt(arguments[0])) : std::nullopt;
 }

@@ -200,7 +200,9 @@ const Expression* foldFloatCall(Checker& checker, const Sub& sub, const Expressi
     // The arguments have been converted, so all are floats.
     std::vector<double> reals;
     for (const Expression* argument : arguments) reals.push_back(argument->real);
-    const std::optional<double> result = calculateFloatSub(sub.name, reals);
+    const bool mayUseRom =
+        checker.settings().floats != FloatChoice::Own && checker.machine().romFloats != RomFloats::None;
+    const std::optional<double> result = calculateFloatSub(sub.name, reals, mayUseRom);
     if (!result) return nullptr;
 
     // As for `floats.ln(-1)`.

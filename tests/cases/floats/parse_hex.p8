@@ -9,9 +9,9 @@ main {
     str[] texts = ["$ff", "%101", " $00c0 00", "$1g", "%12", "$1234567", "$"]
 
     sub start() {
-        uword text
-        for text in texts {
-            floats.print(floats.parse(text))
+        ubyte index
+        for index in 0 to len(texts) - 1 {
+            floats.print(floats.parse(texts[index]))
             txt.nl()
         }
     }

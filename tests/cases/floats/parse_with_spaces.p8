@@ -8,9 +8,9 @@ main {
     str[] texts = [" 1 2 3", "+ 7 . 2 5", "- 1 e + 2", "2 5 0 e - 1", "1.5.5", "8x1", " ", "1e"]
 
     sub start() {
-        uword text
-        for text in texts {
-            txt.print_w(floats.round(floats.parse(text) * 4.0) as word)
+        ubyte index
+        for index in 0 to len(texts) - 1 {
+            txt.print_w(floats.round(floats.parse(texts[index]) * 4.0) as word)
             txt.nl()
         }
     }

@@ -54,7 +54,8 @@ class Emit(ProgramTest):
 
         def prints(choice: tuple[str, str]) -> bool:
             targets, name = choice
-            return any(poly8("check", program, "--target", target, level, "--emit", name).output
+            floats = "rom" if name == "6502-rom-floats" else "own"
+            return any(poly8("check", program, "--target", target, level, "--floats", floats, "--emit", name).output
                        for program in programs for target in targets.split() for level in ("-O2", "-Os"))
 
         common = passes_of("virtual")

@@ -81,7 +81,8 @@ class FloatChoice(ProgramTest):
 
     def test_what_does_not_endanger_the_rom_is_no_obstacle(self):
         counter = "ubyte @shared ticks\n sub tick() -> bool {\n ticks++\n return true\n }"
-        source = self.program("%zeropage floatsafe", counter, "sys.set_irq(&tick)\n cx16.rombank(4)\n cx16.rambank(2)")
+        source = self.program("%zeropage floatsafe", counter, "sys.set_irq(&tick)\n cx16.rombank(4)\n cx16.rambank(2)\n"
+                              "%asm {{\n lda $01\n pha\n stz $01\n jsr $ff99\n pla\n sta $01\n }}")
         self.assertTrue(self.uses_rom("-target", "cx16", source))
 
     def test_a_cartridge_has_its_own(self):

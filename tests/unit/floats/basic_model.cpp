@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <catch2/catch.hpp>
 #include <cmath>
+#include <numbers>
 
 namespace poly8::test {
 namespace {
@@ -29,7 +30,7 @@ constexpr Entry kEntries[] = {
     {"FCOMP", 0xbc5b, 0xcd91, 0xfe54},  {"SIGN", 0xbc2b, 0xcd61, 0xfe51},  {"QINT", 0xbc9b, 0xcdd1, 0xfe8d},
     {"NEGFAC", 0xb947, 0xca7d, 0xfe78}, {"FLOAT", 0xbc3c, 0xcd72, 0xfe87}, {"FLOATC", 0xbc49, 0xcd7f, 0xfe0f},
     {"GIVAYF", 0xb391, 0xc4bc, 0xfe03}, {"FOUT", 0xbddd, 0xcf93, 0xfe06},  {"SNGFLT", 0xb3a2, 0, 0},
-    {"FINLOG", 0, 0, 0xfe90},           {"ZEROFC", 0, 0, 0xfe72},
+    {"FINLOG", 0, 0, 0xfe90},           {"ZEROFC", 0, 0, 0xfe72},          {"RND", 0xe097, 0xd229, 0xfe57},
 };
 
 constexpr int kSign = 5;
@@ -172,6 +173,7 @@ void BasicModel::convert(const std::string& name) {
     if (name == "SNGFLT") setFirst(cpu.y);
     if (name == "GIVAYF") setFirst(static_cast<int16_t>(cpu.a << 8 | cpu.y));
     if (name == "FLOATC") setFirst(cpu.carry ? std::ldexp(mantissa() >> 16, cpu.x - 128 - 16) : NAN);
+    if (name == "RND") setFirst(std::fmod(static_cast<double>(calls.size()) * std::numbers::phi, 1));
     if (name == "FOUT") format();
     if (name == "QINT") setMantissa(static_cast<uint32_t>(static_cast<int64_t>(std::floor(first()))));
     if (name == "NEGFAC") {

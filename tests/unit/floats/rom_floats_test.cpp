@@ -37,7 +37,7 @@ Outcome run(driver::Compilation& compilation) {
         return true;
     };
     StringConsole console;
-    REQUIRE(simulator::simulate(cpu, options, console).message.empty());
+    REQUIRE(simulator::simulate(cpu, options, console).message == std::string());
     return {lowercase(trim(console.output)), basic.calls};
 }
 
@@ -105,7 +105,7 @@ TEST_CASE("an operation is one call of the ROM, and results stay in FAC1") {
 
 TEST_CASE("constants are regrouped and cut short as Prog8 does it") {
     CHECK(runStatements("c64", "float k = 4\nr = a * 3 / k * 2").calls == Calls{"MOVFM", "FMULT", "MOVMF"});
-    CHECK(runStatements("c64", "r = a * b + a").calls == Calls{"MOVFM", "FADD", "MOVAF", "MOVFM", "FMULTT", "MOVMF"});
+    CHECK(runStatements("c64", "r = a * b + a").calls == Calls{"MOVFM", "FADD", "FMULT", "MOVMF"});
 
     // The mantissa of 0.1 is cccccccc.cc... in hexadecimal.
     CHECK(runStatements("c64", "r = 0.1\ntxt.print_ubhex(@(&r + 4), false)").output == "cc");
