@@ -1,4 +1,4 @@
-; Takes the text of a number apart for `floats.parse`. Like BASIC's VAL, it passes over spaces wherever they are.
+; Takes the text of a number apart for the library's own `floats.parse`. Like BASIC's VAL, it passes over spaces wherever they are.
 %option no_symbol_prefixing, ignore_unused
 
 prog8_float_reader {

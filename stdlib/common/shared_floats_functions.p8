@@ -2,6 +2,7 @@
 %option enable_floats, no_symbol_prefixing, ignore_unused
 %import prog8_float
 %import prog8_float_functions
+%import prog8_float_print
 %import prog8_float_text
 
 sys {
@@ -33,11 +34,6 @@ floats {
     const float TWOPI = 6.283185307179586
     const float E = 2.718281828459045
     const float EPSILON = prog8_float.SMALLEST
-
-    ; Prints a value as `tostr` writes it. The program must import textio.
-    asmsub print(float value @FAC1) clobbers(A,X,Y) {
-        txt.print(tostr(value))
-    }
 
     ; The nearest integer; halves go up.
     asmsub round(float value @FAC1) -> float @FAC1 {

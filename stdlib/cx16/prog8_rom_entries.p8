@@ -55,53 +55,127 @@ prog8_rom_math {
         }}
     }
 
-    private inline asmsub accumulator() -> float @FAC1 {
-        %asm {{
-        }}
-    }
-
     ; This takes the steps of the ROM's VAL, and so gets its digits. VAL itself needs BASIC's part of zero page, and copies
     ; each text to ever lower addresses of what BASIC takes for free memory, which in time overwrites variables.
     asmsub parse(str value @AY) -> float @FAC1 {
-        alias reader = prog8_float_reader
-        reader.open(value)
-        floats.ZEROFC()
+        %asm {{
+_cursor     = P8ZP_SCRATCH_W1
+_tens       = P8ZP_SCRATCH_W2       ; the power of ten that is still to be applied
+_place      = P8ZP_SCRATCH_W2+1     ; -1 after the point, and 0 before
+_number     = P8ZP_SCRATCH_B1       ; the exponent as written, or the base after $ or %
+            sta  _cursor
+            sty  _cursor+1
+            stz  _tens
+            stz  _place
+            jsr  floats.ZEROFC
+            jsr  _take
+            ldx  #16
+            ldy  #4
+            cmp  #$24^$30           ; $
+            beq  _prefixed
+            ldx  #2
+            ldy  #1
+            cmp  #$25^$30           ; %
+            beq  _prefixed
+            stz  _number
+            jsr  _sign
+            php
+            bra  _mantissa
+_point      bit  _place
+            bmi  _exponent
+            dec  _place
+            bra  _more
+_digit      pha
+            jsr  times_ten
+            pla
+            jsr  floats.FINLOG
+            bit  _place
+            bpl  _more
+            dec  _tens
+_more       jsr  _take
+_mantissa   cmp  #10
+            bcc  _digit
+            cmp  #$2e^$30           ; .
+            beq  _point
+_exponent   and  #$5f
+            cmp  #($45^$30)&$5f     ; either letter e, in ISO or PETSCII
+            bne  _scale
+            jsr  _take
+            jsr  _sign
+            php
+-           cmp  #10
+            bcs  +
+            ldx  #10
+_tenfold    adc  _number
+            cmp  #100
+            bcs  _huge
+            dex
+            bne  _tenfold
+            bra  _keep
+_huge       lda  #99
+_keep       sta  _number
+            jsr  _take
+            bra  -
++           lda  _number
+            plp
+            bcc  +
+            eor  #$ff
++           adc  _tens
+            sta  _tens
+_scale      lda  _tens
+            beq  _signed
+            bmi  +
+            jsr  times_ten
+            dec  _tens
+            bra  _scale
++           jsr  floats.DIV10
+            inc  _tens
+            bra  _scale
+_signed     plp
+            bcc  _done
+            jmp  negate
 
-        ubyte bits = reader.prefix_bits()
-        while bits != 0 {
-            ubyte digit = reader.next_digit()
-            if digit >> bits != 0
-                return accumulator()
-            if @(floats.FAC_ADDR) != 0
-                @(floats.FAC_ADDR) += bits
-            floats.FINLOG(digit as byte)
-        }
+_prefixed   stx  _number
+            sty  _tens              ; here: the bits in a digit
+-           jsr  _take
+            cmp  #10
+            bcc  +
+            and  #$5f
+            sbc  #($41^$30)&$5f     ; either letter a
+            cmp  #6
+            bcs  _done
+            adc  #10
++           cmp  _number
+            bcs  _done
+            tax
+            lda  floats.FAC_ADDR
+            beq  +
+            adc  _tens
+            sta  floats.FAC_ADDR
++           txa
+            jsr  floats.FINLOG
+            bra  -
 
-        bool negative = reader.read_sign()
-        byte tens = 0
-        byte place = 0                       ; -1 after the point
-        repeat {
-            if reader.current - '0' < 10 {
-                floats.MUL10()
-                floats.FINLOG(reader.current - '0' as byte)
-                tens += place
-            } else if reader.current == '.' and place == 0 {
-                place = -1
-            } else {
-                break
-            }
-            reader.advance()
-        }
+; Passes over a sign, and sets the carry for a minus.
+_sign       cmp  #$2d^$30
+            beq  +
+            cmp  #$2b^$30
+            clc
+            bne  _done
++           php
+            jsr  _take
+            plp
+_done       rts
 
-        tens += reader.read_exponent()
-        while tens < 0 {
-            floats.DIV10()
-            tens++
-        }
-        repeat tens as ubyte
-            floats.MUL10()
-        if negative
-            floats.NEGOP()
-        return accumulator()
+; The next character that is no space, exclusive-or $30, which makes a digit its value.
+_take       lda  (_cursor)
+            inc  _cursor
+            bne  +
+            inc  _cursor+1
++           eor  #$30
+            cmp  #$20^$30
+            beq  _take
+            rts
+        }}
     }
 }

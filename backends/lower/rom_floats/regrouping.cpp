@@ -61,7 +61,7 @@ Term asWritten(Term term) {
 bool isFixedElement(Term term) { return term->is(ExpressionKind::Element) && term->operands[1]->isConstant(); }
 bool isByteAtAddress(Term term) { return term->is(ExpressionKind::Indirect) && term->type->scalarSize == 1; }
 
-// Before it goes by simplerIsLeft(), Prog8 moves a bare name to the right of anything else, calls included.
+// Before it simplifies anything, Prog8 moves a bare name to the right of anything else, calls included.
 bool nameIsLeft(Term left, Term right) {
     const auto isName = [](Term term) {
         return term->is(ExpressionKind::Variable) || isNumber(term) || isFixedElement(term) || isByteAtAddress(term);
@@ -107,7 +107,12 @@ Term FloatRegrouping::regroup(const Expression& expression) {
 
     model = &expression;
     if (operands.empty()) return value ? number(*value) : &expression;
-    return operands.size() == 1 ? negated(operands[0]) : combine(expression.op, operands[0], operands[1]);
+    if (operands.size() == 1) return negated(operands[0]);
+
+    const Operator op = expression.op;
+    if (commutes(op) && nameIsLeft(resolved(expression.operands[0]), resolved(expression.operands[1])))
+        return combine(op, operands[1], operands[0], /*isReversed=*/true);
+    return combine(op, operands[0], operands[1]);
 }
 
 std::optional<double> FloatRegrouping::valueOf(const Expression& leaf) {
@@ -217,7 +222,7 @@ Term FloatRegrouping::combine(Operator op, Term left, Term right, bool isReverse
         std::swap(left, right);
         isReversed = !isReversed;
     };
-    exchangeIf(isNumber(left) || nameIsLeft(resolved(left), resolved(right)));
+    exchangeIf(isNumber(left));
 
     if (const Term joined = joinConstants(op, left, right)) return joined;
     if (const Term joined = joinPairs(op, left, right)) return joined;

@@ -6,7 +6,7 @@
 %zeropage basicsafe
 
 main {
-    str[] texts = ["$ff", "%101", " $00c0 00", "$1g", "%12", "$1234567", "$"]
+    str[] texts = ["$ff", "%101", " $00c0 00", "$1g", "$aq", "%12", "$1234567", "$"]
 
     sub start() {
         ubyte index

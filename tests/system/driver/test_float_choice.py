@@ -85,6 +85,11 @@ class FloatChoice(ProgramTest):
                               "%asm {{\n lda $01\n pha\n stz $01\n jsr $ff99\n pla\n sta $01\n }}")
         self.assertTrue(self.uses_rom("-target", "cx16", source))
 
+    def test_printing_needs_no_textio(self):
+        source = self.program(statements="floats.print(level)")
+        self.assertTrue(self.uses_rom("-target", "c64", source))
+        self.assertFalse(self.uses_rom("build", "--target", "c64", source))
+
     def test_a_cartridge_has_its_own(self):
         self.assertFalse(self.uses_rom("-target", "c64", "-format", "crt", self.program()))
 

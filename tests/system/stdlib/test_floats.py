@@ -141,6 +141,13 @@ operands:
             ("a as long", lambda a, b: int(a), 0), ("floats.floor(a)", lambda a, b: math.floor(a), 0),
             ("floats.ceil(a)", lambda a, b: math.ceil(a), 0)])
 
+    def test_the_6502s_square_root_is_correctly_rounded(self):
+        for target, pairs, words in self.evaluate(positive, "show(sqrt(a))"):
+            if target == "c64":
+                form = FORMATS[target]
+                self.assertEqual([form.unpack(bytes.fromhex(word)) for word in words],
+                                 [rounded(math.sqrt(value), form.precision) for value, _ in pairs])
+
     def test_roots_and_logarithms(self):
         self.assert_within(positive, [
             ("sqrt(a)", lambda a, b: math.sqrt(a), 1), ("floats.ln(a)", lambda a, b: math.log(a), 2),

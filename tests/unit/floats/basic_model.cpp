@@ -31,6 +31,7 @@ constexpr Entry kEntries[] = {
     {"NEGFAC", 0xb947, 0xca7d, 0xfe78}, {"FLOAT", 0xbc3c, 0xcd72, 0xfe87}, {"FLOATC", 0xbc49, 0xcd7f, 0xfe0f},
     {"GIVAYF", 0xb391, 0xc4bc, 0xfe03}, {"FOUT", 0xbddd, 0xcf93, 0xfe06},  {"SNGFLT", 0xb3a2, 0, 0},
     {"FINLOG", 0, 0, 0xfe90},           {"ZEROFC", 0, 0, 0xfe72},          {"RND", 0xe097, 0xd229, 0xfe57},
+    {"MOVFA", 0xbbfc, 0xcd32, 0xfe69},
 };
 
 constexpr int kSign = 5;
@@ -122,6 +123,8 @@ bool BasicModel::move(const std::string& name) {
         copyToSecond();
     else if (name == "MOVFM")
         setFirst(stored(address));
+    else if (name == "MOVFA")
+        setFirst(second());
     else if (name == "MOVMF")
         store(cpu.x | cpu.y << 8);
     else if (name == "CONUPK")
@@ -193,7 +196,8 @@ void BasicModel::step() {
     if (!move(name) && !calculate(name)) convert(name);
 
     // The registers hold nothing of use, but for a few results.
-    cpu.a = cpu.x = cpu.y = kGarbage;
+    cpu.a = cpu.x = kGarbage;
+    if (name != "MOVAF") cpu.y = kGarbage;
     if (name == "QINT") cpu.y = 0;
     if (name == "FCOMP" || name == "SIGN") cpu.a = difference < 0 ? 0xff : static_cast<uint8_t>(difference > 0);
     if (name == "FOUT") {

@@ -85,6 +85,10 @@ TEST_CASE("an operand keeps its rounding byte where it does under Prog8") {
     checkProgram(kHere / "programs/rounding_byte.p8", "cx16", kHere / "programs/rounding_byte.cx16.out");
 }
 
+TEST_CASE("assembly finds floats in the ROM's accumulators") {
+    checkProgram(kHere / "programs/assembly.p8", GENERATE("c64", "cx16", "pet32"), kHere / "programs/assembly.out");
+}
+
 TEST_CASE("the X16's parse reads what its VAL reads") {
     const fs::path cases = kHere / "../../cases/floats";
     checkProgram(cases / "parse_hex.p8", "cx16", cases / "parse_hex.out");
