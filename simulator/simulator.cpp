@@ -52,6 +52,12 @@ public:
         if (options.profile) outcome.counts.resize(cpu.memory.size());
         if (options.hasKernal) kernal.initialize();
 
+        // A program may chain its handler to the one that it finds. Any address in the ROM serves as the system's.
+        if (options.hasKernal && options.kernalIrqVector) {
+            cpu.memory[*options.kernalIrqVector] = options.romStart & UINT8_MAX;
+            cpu.memory[*options.kernalIrqVector + 1] = options.romStart >> 8;
+        }
+
         // An rts goes to the address after the one that it pulls.
         stackAfterEnd = cpu.s;
         cpu.pushWord(kEndAddress - 1);
@@ -236,7 +242,7 @@ private:
         const uint16_t handler = cpu.word(isThroughKernal ? *kernalVector : cpuVector);
 
         // An interrupt waits until the program has a handler for it. Unset RAM holds 0 here, and unused ROM holds $ff.
-        if (handler == 0 || handler == UINT16_MAX) return;
+        if (handler == 0 || handler == UINT16_MAX || (isThroughKernal && handler == options.romStart)) return;
         if (cpu.s < kKernalIrqBytes) return stop(Ending::Faulted, "stack overflow: an interrupt has no room");
 
         interrupts.take(line, cpu.s);

@@ -33,6 +33,21 @@ conv {
         return &string_out
     }
 
+    private sub put_uword(uword value, ubyte at) -> str {
+        void, void, void = internal_uword2decimal(value)
+        ubyte place = 255
+        do {
+            place++
+        } until word_digits[place] != '0' or place == 4
+        do {
+            string_out[at] = word_digits[place]
+            at++
+            place++
+        } until place == 5
+        string_out[at] = 0
+        return &string_out
+    }
+
     private sub put_hex(ubyte value, ubyte at) -> str {
         string_out[at] = hex_digits[value >> 4]
         string_out[at + 1] = hex_digits[value & 15]

@@ -15,20 +15,4 @@ conv {
         word_digits[5] = 0
         return word_digits[2], word_digits[3], word_digits[4]
     }
-
-    ; Writes a uword at an index of string_out, and ends the text there.
-    private sub put_uword(uword value, ubyte at) -> str {
-        void, void, void = internal_uword2decimal(value)
-        ubyte place = 255
-        do {
-            place++
-        } until word_digits[place] != '0' or place == 4
-        do {
-            string_out[at] = word_digits[place]
-            at++
-            place++
-        } until place == 5
-        string_out[at] = 0
-        return &string_out
-    }
 }

@@ -80,29 +80,4 @@ _split      plp
             rts
         }}
     }
-
-    ; Writes a uword at an index of string_out, and ends the text there.
-    private asmsub put_uword(uword value @AY, ubyte at @X) clobbers(X) -> str @AY {
-        %asm {{
-            stx  P8ZP_SCRATCH_REG
-            jsr  conv.internal_uword2decimal
-            ldx  P8ZP_SCRATCH_REG
-            ldy  #255
-_skip       iny
-            lda  conv.word_digits,y
-            cmp  #$30
-            bne  _copy
-            cpy  #4
-            bne  _skip
-_copy       sta  conv.string_out,x
-            inx
-            iny
-            lda  conv.word_digits,y
-            bne  _copy
-            sta  conv.string_out,x
-            lda  #<conv.string_out
-            ldy  #>conv.string_out
-            rts
-        }}
-    }
 }

@@ -1,5 +1,6 @@
+; targets: c64
 ; Nothing takes the handler's address, and it has neither assembly nor a goto: it leaves by calling the system's exit.
-; That works only where the call becomes a jump, so this has a test of its own, which leaves out -O0.
+; That call must become a jump, with the guard's end before it.
 %import conv
 %import referee
 

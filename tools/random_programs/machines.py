@@ -53,8 +53,8 @@ class Machine:
 
 SET_IRQ = Line("sys.set_irq({})")
 KERNAL_LINES = InterruptLines(Line(SET_IRQ.installer, vector=0x0314))
-# Two libraries go on to the handler that they found in the vector. The simulator leaves that 0, and takes any address in
-# the ROM for the system's handler.
+# These two libraries go on to the handler that they found in the vector. The simulator takes any address in the ROM for
+# the system's handler.
 SYSTEM_HANDLER = ("sys.set_irqd()", "cbm.CINV = $e455", "sys.clear_irqd()")
 X16_LINES = InterruptLines(KERNAL_LINES.irq, prepare=SYSTEM_HANDLER, remove=("sys.restore_irq()", *SYSTEM_HANDLER))
 PET_LINES = replace(X16_LINES, irq=Line(SET_IRQ.installer, vector=0x90))

@@ -191,6 +191,11 @@ bool redirectCallsOfHandlers(Module& module, const Handlers& handlers) {
 }
 
 bool copySharedFunctions(Module& module, const Policy& policy, const Threads& threads) {
+    // The program's own assembly may call one sub for a result in working storage, and then another to read it. Each
+    // has a guard of its own, so the result lasts only in a copy.
+    const bool needsCopies = std::ranges::any_of(threads.handlerRuns(), [](const HandlerRun& handler) {
+        return handler.entry.followsAssembly && handler.entry.bypassesLibrary;
+    });
     const bool savesBytes =
         module.settings.optimization == Optimization::Size || !module.settings.allowance.isGenerous();
 
@@ -201,7 +206,7 @@ bool copySharedFunctions(Module& module, const Policy& policy, const Threads& th
     std::map<Thread, std::vector<FunctionId>> functionsByThread;
     std::vector<FunctionId> callbackCode;
     for (const FunctionId id : module.functionIds()) {
-        const bool isTooLarge = savesBytes && policy.sizeOf(module[id]) > kLargestCopyForSize;
+        const bool isTooLarge = savesBytes && !needsCopies && policy.sizeOf(module[id]) > kLargestCopyForSize;
         suitsHandler[index(id)] = threads.of(id) == Thread::Several && !isTooLarge;
         runsInMain[index(id)] = threads.runsInMain(id);
         functionsByThread[threads.of(id)].push_back(id);

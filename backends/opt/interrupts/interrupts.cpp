@@ -12,6 +12,7 @@
 #include "backends/opt/interrupts/dispatch.hpp"
 #include "backends/opt/interrupts/guards.hpp"
 #include "backends/opt/interrupts/handler_copies.hpp"
+#include "backends/opt/interrupts/last_calls.hpp"
 #include "backends/opt/interrupts/shared_variables.hpp"
 #include "backends/opt/interrupts/torn_reads.hpp"
 #include "backends/opt/program/prune.hpp"
@@ -101,6 +102,8 @@ void Interrupts::separate() {
     analyses.update(handlers, resolvedFlags);
 
     if (!handlers.entries.empty()) {
+        analyses.update(handlers, turnLastCallsIntoJumps(module, handlers));
+
         // Subs that the library now calls, where it jumped to them, are no longer handlers. The second search is told
         // that their addresses are explained, or it would take them for handlers again because those escape.
         if (moveGuardsToDispatch(module, handlers, analyses.codeGraph())) searchForHandlers(handlers.reachedTargets);

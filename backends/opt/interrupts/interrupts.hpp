@@ -33,6 +33,7 @@
 //
 // THE PASSES. separate() runs these, before the optimizations:
 // - contended_flags:    tells library code whether it ever runs in an interrupt.
+// - last_calls:         makes a jump of the call by which a handler leaves for the system.
 // - dispatch:           moves the guard up into the library where a handler cannot have its own.
 // - scratch_variables:  finds the locals that are Scratch.
 // - handler_copies:     gives handlers their own copies of shared functions and Scratch, which is the cheap cure for 1.

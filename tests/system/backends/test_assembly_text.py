@@ -86,7 +86,7 @@ class AssemblyText(ProgramTest):
                   for target, place in (("c64", "$0900"), ("c64", "$b000"), ("nes", "$0420"), (board, "$0320"))]
         builds += [(*build, "--syntax", "ca65") for build in builds]
         builds += [(self.write(text.replace("PLACE", place), f"{target}.p8"), "--target", target)
-                   for target, place in (("qemu68k", "$10080"), ("megadrive", "$ff0010"))]
+                   for target, place in (("qemu68k", "$10100"), ("megadrive", "$ff0010"))]
         self.assert_rebuilds(builds)
 
     def test_programs_from_ca65_run_under_sim65(self) -> None:

@@ -134,11 +134,6 @@ class Interrupts(ProgramTest):
             with self.subTest(program=source.stem, target=target, level=level):
                 self.assertEqual((result.status, result.output), (0, "right, interrupted"), result.errors)
 
-    def test_a_handler_that_ends_in_a_tail_call(self):
-        for level in ("-O2", "-Os"):
-            result = run_interrupted(PROGRAMS / "by_number_ending_in_a_call.p8", "c64", level, irq_gap=900)
-            self.assertEqual((result.status, result.output), (0, "right, interrupted"), result.errors)
-
     def test_a_host_calls_a_library_from_its_interrupt(self):
         # 11 * 3**4 is 891, and 13 * 7**4 is 31213.
         library = self.write(LIBRARY, "library.p8")

@@ -39,7 +39,7 @@ class Verbs(CommandTest):
     def test_a_wrong_command_line_has_status_2(self) -> None:
         for line, words in {
             "": "Usage", "biuld hello.p8": "'biuld' is not a verb", "build hello.p8": "--target is required",
-            "run": "FILE is required", "run hello.p8 hello.p8": "not expected", "run hello.p8 -O3": "-O takes 0|2|s",
+            "run": "FILE is required", "run hello.p8 hello.p8": "not expected", "run hello.p8 -O3": "-O takes 0|1|2|s",
             "run hello.p8 --fast": "--fast", "run hello.p8 --target c65": "there is no target 'c65'",
             "run hello.p8 --max-steps many": "whole number", "hello.p8": "-target is required",
             "-target c64": "FILE is required", "-target c64 -D X hello.p8": "NAME=VALUE",

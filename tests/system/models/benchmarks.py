@@ -6,7 +6,6 @@ where the job depends on it.
 from collections import Counter
 from itertools import combinations
 
-from models.bitmap import octant
 
 
 def random_bytes():
@@ -42,7 +41,9 @@ def drawing() -> int:
 
     def circle(x, y, radius):
         # The benchmark stops short of the diagonal.
-        eighth = [(near, far) for near, far in octant(radius) if near < far]
+        # It takes the largest `far` whose midpoint with the next pixel inwards is not outside the circle.
+        eighth = [(near, max(offsets)) for near in range(radius)
+                  if (offsets := [far for far in range(near + 1, radius + 1) if far * (far - 1) + near**2 <= radius**2])]
         quarter = eighth + [(far, near) for near, far in eighth]
         return {(x + dx * right, y + dy * down) for dx, dy in quarter for right in (1, -1) for down in (1, -1)}
 

@@ -260,21 +260,21 @@ TEST_CASE("schedule changes memory in place, but a device only by a single step"
 TEST_CASE("schedule makes a call's carry last, even from the carry of the call before") {
     CHECK(scheduled(R"(
 b0: root
-    call first gives C=c0 clobbers=A
+    call chrout gives C=c0 clobbers=A
     %0 = rol #0, c0
     %1 = copy [p]
     %2 = add %1, #3, clc
     [p] = copy %2
     c1 = sub %0, #1, sec
-    call second C=c1 clobbers=A
+    call chrout C=c1 clobbers=A
     return
 )") == R"(
 b0: root
-    call first gives C=c0 clobbers=A
+    call chrout gives C=c0 clobbers=A
     %0 = rol #0, c0
     [p] = add [p], #3, clc
     c1 = sub %0, #1, sec
-    call second C=c1 clobbers=A
+    call chrout C=c1 clobbers=A
     return
 )");
 }

@@ -68,6 +68,7 @@ struct Origin {
     VectorId vector = 0;
     bool isCertain = false;
     bool bypassesLibrary = true;  // until it passes a piece of the library's
+    bool followsAssembly = false;
     bool isLibraryEntry = false;
 
     auto operator<=>(const Origin&) const = default;
@@ -327,6 +328,7 @@ private:
         // A piece that has only data is a table whose address was taken.
         if (!summary.hasCode) return;
         found.dispatchers.insert(piece);
+        origin.followsAssembly = true;
 
         // The interrupt may run off the end of an %asm statement, into the rest of its sub. `fallsThrough` says that
         // some path through the piece does, and `fallsIntoCode` that one from this very target does. They differ here:
@@ -359,6 +361,7 @@ private:
         if (handler.vectors.empty()) handler.isLibraryEntry = origin.isLibraryEntry;
         handler.vectors.insert(origin.vector);
         handler.isCertain |= origin.isCertain;
+        handler.followsAssembly |= origin.followsAssembly;
         handler.bypassesLibrary |= origin.bypassesLibrary;
 
         // Calls are not followed, since they run inside this handler's guard. But the guard ends where control leaves

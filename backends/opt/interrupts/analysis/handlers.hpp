@@ -43,6 +43,8 @@ struct HandlerEntry {
     // Some interrupt gets here without passing the library's dispatchers, which save Prog8's zero page scratch bytes
     // and clear the 6502's decimal mode.
     bool bypassesLibrary = false;
+    // Some interrupt comes here through assembly, which may call it and expect it to return.
+    bool followsAssembly = false;
     // It is no handler of this program's, but an entry in the %jmptable of an `%output library`. The host program may
     // call it from an interrupt while another entry is running.
     bool isLibraryEntry = false;
