@@ -53,7 +53,7 @@ public:
         if (options.hasKernal) kernal.initialize();
 
         // A program may chain its handler to the one that it finds. Any address in the ROM serves as the system's.
-        if (options.hasKernal && options.kernalIrqVector) {
+        if (options.hasKernal && options.kernalIrqVector && cpu.word(*options.kernalIrqVector) == 0) {
             cpu.memory[*options.kernalIrqVector] = options.romStart & UINT8_MAX;
             cpu.memory[*options.kernalIrqVector + 1] = options.romStart >> 8;
         }
