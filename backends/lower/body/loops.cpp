@@ -237,8 +237,12 @@ void Body::lowerEach(const sema::ForEach& node) {
 // `x in array` is a linear search. It runs from the end, since counting down to 0 is cheaper, and since nothing can
 // tell which of two equal elements was found.
 void Body::branchOnMember(const Expression& test, BlockId yes, BlockId no) {
-    const ValueId wanted = value(*test.operands[0]);
+    ValueId wanted = value(*test.operands[0]);
     const Array whole = array(*test.operands[1]);
+
+    // The ROM's floats are compared most quickly where both lie in memory.
+    if (usesRom(*test.operands[0]->type) && function[wanted].op != Op::Load && !function.isConstant(wanted))
+        wanted = reload(hold(wanted, Storage::Memory));
     skipIfZero(whole.length, no);
 
     const BlockId header = function.addBlock();

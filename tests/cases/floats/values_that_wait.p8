@@ -77,6 +77,6 @@ main {
         show(point.y)                                   ; 6
         next = square = point.y / 8
         show(next + square)                             ; 1.5
-        txt.print_bool(point.x in table and not (next in table))
+        txt.print_bool(point.x in table and not (next in table) and point.y - 2 in table)
     }
 }

@@ -37,7 +37,9 @@ Outcome run(driver::Compilation& compilation) {
         return true;
     };
     StringConsole console;
-    REQUIRE(simulator::simulate(cpu, options, console).message == std::string());
+    const std::string fault = simulator::simulate(cpu, options, console).message;
+    INFO(fault);
+    REQUIRE(fault.empty());
     return {lowercase(trim(console.output)), basic.calls};
 }
 
