@@ -10,6 +10,8 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <tuple>
+#include <utility>
 
 #include "backends/bytecode/generate.hpp"
 #include "backends/debug/inlining_chains.hpp"
@@ -161,27 +163,41 @@ void Compilation::chooseFloats() {
                                                 : lower::whyNoRomFloats(*checked, machine, settings);
     settings.romFloats = obstacle.empty() && checked->findBlock(library::kRomMathBlock) != nullptr;
     if (!obstacle.empty() && settings.floats == FloatChoice::Rom) lower::refuseRomFloats(diagnostics, {}, obstacle);
+
+    // A library cannot know which ROM its caller has selected, so it relies on one only if it must.
+    if (settings.outputType == OutputType::Library && settings.floats == FloatChoice::RomIfPossible)
+        hasRomFloatsInReserve = std::exchange(settings.romFloats, false);
 }
 
 // Any stage may find that the program cannot have the ROM's floats: it switches that ROM off, say, or does not fit
-// below it. If they were not demanded, the stages so far are then run again with the library's own.
+// below it. If they were not demanded, the stages so far are then run again with the library's own. An `%output
+// library` that is too large with those goes the other way.
 void Compilation::runBackEnd(Stage next) {
-    if (!settings.romFloats || settings.floats == FloatChoice::Rom) return runStageInto(next, diagnostics);
+    const bool mayLeaveRom = settings.romFloats && settings.floats == FloatChoice::RomIfPossible;
+    const bool mayTakeRom = hasRomFloatsInReserve && next == Stage::Generated;
+    if (!mayLeaveRom && !mayTakeRom) return runStageInto(next, diagnostics);
 
     const Settings before = settings;
     Diagnostics found;
     runStageInto(next, found);
     if (found.hasErrors() && !diagnostics.hasErrors()) {
         settings = before;
-        settings.romFloats = false;
+        settings.romFloats = mayTakeRom;
         passOutput.clear();
 
         // The warnings of the earlier stages were recorded the first time.
+        Diagnostics second;
         for (const Stage again : {Stage::Lowered, Stage::Optimized, Stage::Generated}) {
-            found = {};
-            runStageInto(again, found);
-            if (again == next || found.hasErrors() || diagnostics.hasErrors()) break;
+            second = {};
+            runStageInto(again, second);
+            if (again == next || second.hasErrors() || diagnostics.hasErrors()) break;
         }
+
+        // If both fail, what counts is why the library's own floats do.
+        if (mayLeaveRom || !second.hasErrors()) found = std::move(second);
+        if (mayTakeRom && !found.hasErrors())
+            found.warning({}, "this library fits only with the floats of the BASIC ROM, which its caller must select")
+                .note({}, "say so with '--floats rom'");
     }
     for (Diagnostic& each : found.all()) diagnostics.add(std::move(each));
 }
@@ -251,26 +267,27 @@ void Compilation::generateToFit(Diagnostics& into) {
 // At -O1 the first attempt is as -Os. The others are for speed, and the first that the savings pay for is the result.
 void Compilation::generateWithinSavings(Diagnostics& into) {
     const double share = usersShare(lowered.module, sources);
-    Diagnostics latest;
-    generate(latest);
+    Diagnostics ofSmallest;
+    generate(ofSmallest);
 
-    if (assembled && !latest.hasErrors()) {
+    Diagnostics ofFaster;
+    bool isFaster = false;
+    if (assembled && !ofSmallest.hasErrors()) {
         const Footprint smallest(*assembled);
         const int saved = savedBytes(plainBytes, share, *assembled);
 
-        auto results = std::tie(settings, lowered, assembled, stackUsage, passOutput, latest);
-        std::tuple smallestResults(settings, std::move(lowered), std::move(assembled), std::move(stackUsage),
-                                   std::move(passOutput), std::move(latest));
-        const auto isPaidFor = [&](const Allowance& allowance) {
+        std::tuple kept(settings, std::exchange(lowered, {}), std::exchange(assembled, {}),
+                        std::exchange(stackUsage, {}), std::exchange(passOutput, {}));
+        isFaster = std::ranges::any_of(allowancesFor(saved), [&](const Allowance& allowance) {
             settings.allowance = allowance;
             assembled.reset();
-            tryAgain(Optimization::Speed, opt::Growth::Budgeted, latest);
-            return assembled && !latest.hasErrors() && !Footprint(*assembled).exceeds(smallest, saved);
-        };
-        if (std::ranges::none_of(allowancesFor(saved), isPaidFor)) results = std::move(smallestResults);
+            tryAgain(Optimization::Speed, opt::Growth::Budgeted, ofFaster);
+            return assembled && !ofFaster.hasErrors() && !Footprint(*assembled).exceeds(smallest, saved);
+        });
+        if (!isFaster) std::tie(settings, lowered, assembled, stackUsage, passOutput) = std::move(kept);
     }
 
-    for (Diagnostic& each : latest.all()) into.add(std::move(each));
+    for (Diagnostic& each : (isFaster ? ofFaster : ofSmallest).all()) into.add(std::move(each));
 }
 
 // A code generator fails only for lack of room, such as a full zero page.

@@ -82,6 +82,7 @@ private:
     PassPrinter printer();
 
     Stage stage = Stage::Started;
+    bool hasRomFloatsInReserve = false;
     uint32_t plainBytes = 0;  // for -O1: see saved_bytes.hpp
 };
 

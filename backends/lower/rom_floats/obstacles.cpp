@@ -121,7 +121,6 @@ void refuseRomFloats(Diagnostics& diagnostics, Span span, const std::string& rea
 std::string whyNoRomFloats(sema::Program& program, const Machine& machine, const Settings& settings) {
     if (machine.romFloats == RomFloats::None) return "the target " + machine.name + " has none";
     if (machine.rom || settings.romable) return "the program is itself in ROM";
-    if (settings.outputType == OutputType::Library) return "a library cannot know which ROM its caller has selected";
 
     const bool takesFloatBytes =
         settings.zeroPageMode == ZeroPageMode::KernalSafe || settings.zeroPageMode == ZeroPageMode::Full;

@@ -94,6 +94,7 @@ public:
     bool finish() {
         if (savesZeroPageScratch)
             for (const Guard::Bytes& bytes : zeroPageScratchBytes(module.machine.zeroPage)) addFixedBytes(bytes);
+        if (guard.interruptsOnlyItself && module.settings.romFloats) addRomFloatBytes();
         addScratchVariables();
         guard.functions.assign(functions.begin(), functions.end());
 
@@ -152,6 +153,16 @@ private:
             last->size += bytes.size;
         else
             guard.add(bytes, /*isShared=*/true);
+    }
+
+    // The ROM's float routines work in the zero page that `%zeropage kernalsafe` has and `floatsafe` lacks.
+    void addRomFloatBytes() {
+        const ZeroPage& page = module.machine.zeroPage;
+        const auto isRoms = [&](uint32_t at) { return contains(page.kernalSafe, at) && !contains(page.floatSafe, at); };
+        for (uint32_t first = 0, end = 0; first <= UINT8_MAX; first = end + 1) {
+            for (end = first; isRoms(end);) ++end;
+            if (end != first) addFixedBytes({.offset = first, .size = end - first});
+        }
     }
 
     void addScratchVariables() {

@@ -34,7 +34,6 @@ HANDLER = "sub tick() -> bool {\n level += 1\n return true\n }"
 OBSTACLES = [
     ("c128", {}, "has none"),
     ("nes", {}, "has none"),
-    ("cx16", {"directives": "%output library\n%address $a000\n%memtop $c000"}, "a library"),
     ("cx16", {"directives": "%zeropage kernalsafe"}, "%zeropage"),
     ("pet32", {"directives": "%zeropage full"}, "%zeropage"),
     ("cx16", {"members": "&ubyte mine = $c4", "statements": "mine++"}, "zero page"),
@@ -89,6 +88,16 @@ class FloatChoice(ProgramTest):
         source = self.program(statements="floats.print(level)")
         self.assertTrue(self.uses_rom("-target", "c64", source))
         self.assertFalse(self.uses_rom("build", "--target", "c64", source))
+
+    def test_a_library_takes_the_rom_only_if_it_is_told_to_or_must(self):
+        roomy = self.program("%output library\n%address $a000\n%memtop $c000")
+        self.assertFalse(self.uses_rom("-target", "cx16", roomy))
+        self.assertTrue(self.uses_rom("-target", "cx16", "-floats", "rom", roomy))
+
+        tight = self.program("%output library\n%address $a000\n%memtop $a080")
+        self.assertTrue(self.uses_rom("-target", "cx16", tight))
+        self.assertIn("which its caller must select", poly8("-target", "cx16", "-out", self.folder, tight).errors)
+        self.assertIn("too large", poly8("build", "--target", "cx16", "--out", self.folder, tight).errors)
 
     def test_a_cartridge_has_its_own(self):
         self.assertFalse(self.uses_rom("-target", "c64", "-format", "crt", self.program()))

@@ -50,6 +50,9 @@ TEST_CASE("every pass that is listed is reported under its name, at some level a
     for (const PassName& pass : mos6502::preparePasses().names()) passes.push_back(pass);
 
     for (const PassName& pass : passes) {
+        // It needs the library's routines, and has its tests in unit/floats.
+        if (pass.name == "6502-rom-floats") continue;
+
         const std::string text = printedAfter(pass.name, "c64", Optimization::Speed) +
                                  printedAfter(pass.name, "virtual", Optimization::Size);
         CHECK_THAT(text, Catch::StartsWith("; after " + std::string(pass.name) + ", in "));
