@@ -58,21 +58,19 @@ lineclip {
     }
 
     ; Moves an end of the line forwards onto the edges that it is short of, and tells on which sides it is then.
-    ; `behind` has the two sides that it moves away from. Rounding can leave it just outside, so it has a second try.
+    ; `behind` has the two sides that it moves away from, so an edge that it has reached stays reached.
     private sub enter(word x, word y, ubyte outside, ubyte behind) -> word, word, ubyte {
-        repeat 2 {
-            if outside & behind & (LEFT | RIGHT) != 0 {
-                word column = if behind & LEFT != 0 then left else right
-                y = advance(y, span(x, column), height, width, behind & ABOVE)
-                x = column
-                outside = sides(x, y)
-            }
-            if outside & behind & (ABOVE | BELOW) != 0 {
-                word row = if behind & ABOVE != 0 then top else bottom
-                x = advance(x, span(y, row), width, height, behind & LEFT)
-                y = row
-                outside = sides(x, y)
-            }
+        if outside & behind & (LEFT | RIGHT) != 0 {
+            word column = if behind & LEFT != 0 then left else right
+            y = advance(y, span(x, column), height, width, behind & ABOVE)
+            x = column
+            outside = sides(x, y)
+        }
+        if outside & behind & (ABOVE | BELOW) != 0 {
+            word row = if behind & ABOVE != 0 then top else bottom
+            x = advance(x, span(y, row), width, height, behind & LEFT)
+            y = row
+            outside = sides(x, y)
         }
         return x, y, outside
     }

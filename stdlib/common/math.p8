@@ -117,26 +117,25 @@ math {
         if a == 0 or b == 0
             return a | b
 
-        ; Halving and subtracting are quicker than dividing. Only the factors of two that both have count.
-        ubyte twos = 0
-        while lsb(a | b) & 1 == 0 {
-            a >>= 1
-            b >>= 1
-            twos++
-        }
-        while lsb(a) & 1 == 0
-            a >>= 1
-        while b != 0 {
-            while lsb(b) & 1 == 0
+        ; Each turn halves a number, which is quicker than dividing. The difference of two odd ones is even.
+        ubyte shared_twos = 0
+        repeat {
+            if lsb(a) & 1 == 0 {
+                a >>= 1
+                if lsb(b) & 1 == 0 {
+                    b >>= 1
+                    shared_twos++
+                }
+            } else if lsb(b) & 1 == 0 {
                 b >>= 1
-            if b < a {
-                uword smaller = b
-                b = a
-                a = smaller
+            } else if a < b {
+                b = (b - a) >> 1
+            } else {
+                a = (a - b) >> 1
+                if a == 0
+                    return b << shared_twos
             }
-            b -= a
         }
-        return a << twos
     }
 
     ; All 32 bits of a product.

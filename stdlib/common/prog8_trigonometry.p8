@@ -152,24 +152,25 @@ math {
 
     ; The direction from the first point to the second, from 0 to 23.
     sub direction(ubyte x1, ubyte y1, ubyte x2, ubyte y2) -> ubyte {
-        ubyte quadrant = 3
-        ubyte across = x2 - x1
-        if x2 < x1 {
-            across = ~across + 1
-            quadrant--
-        }
-        ubyte down = y2 - y1
-        if y2 < y1 {
-            down = ~down + 1
-            quadrant -= 2
-        }
-        return direction_qd(quadrant, across, down)
+        return heading(x1, y1, x2, y2)
     }
 
     ; The direction from the first point to the second, from 0 to 23, for signed coordinates.
     sub direction_sc(byte x1, byte y1, byte x2, byte y2) -> ubyte {
-        ; Adding 128 to each keeps their distances, and gives them the order of unsigned numbers.
-        return direction((x1 as ubyte) ^ 128, (y1 as ubyte) ^ 128, (x2 as ubyte) ^ 128, (y2 as ubyte) ^ 128)
+        return heading(x1, y1, x2, y2)
+    }
+
+    private inline sub heading(T x1, T y1, T x2, T y2) -> ubyte generic(T) {
+        ubyte down, quadrant = way(y1, y2, 2)
+        ubyte across, x_bit = way(x1, x2, 1)
+        return direction_qd(quadrant | x_bit, across, down)
+    }
+
+    ; The distance along one axis, and that axis's bit of the quadrant unless the way leads backwards.
+    private inline sub way(T from, T target, ubyte bit) -> ubyte, ubyte generic(T) {
+        if target < from
+            return from - target as ubyte, 0
+        return target - from as ubyte, bit
     }
 
     ; The direction, from 0 to 23, for two distances; bit 0 of `quadrant` says that x grows, and bit 1 that y does.

@@ -100,16 +100,14 @@ floats {
 
     ; The angle of the point x, y, from 0 to 2π.
     sub atan2(float y, float x) -> float {
-        float angle
-        if x == 0.0 {
-            if y == 0.0
-                return 0.0
-            angle = PI / 2.0
-            if y < 0.0
-                angle += PI
-            return angle
-        }
-        angle = atan(y / x)
+        ; This finds the line through the point. The sign of x, or on the y axis that of y, tells which half it is on.
+        float angle = PI / 2.0
+        if x != 0.0
+            angle = atan(y / x)
+        else
+            x = y
+        if x == 0.0
+            return 0.0
         if x < 0.0
             angle += PI
         else if angle < 0.0

@@ -60,18 +60,26 @@ sorting {
 
     ; Sorts ubytes.
     asmsub gnomesort_ub(^^ubyte bytearray @AY @holds(num_elements), ubyte num_elements @X) {
-        ^^ubyte earlier = bytearray - 1
-        ubyte position = 1
-        while position < num_elements {
-            ubyte key = bytearray[position]
-            if key < earlier[position] {
-                bytearray[position] = earlier[position]
-                earlier[position] = key
-                position--
-                if position != 0
-                    continue
+        ; The sorted part grows by a key at a time. Most keys of a nearly sorted array only become its new highest.
+        ubyte highest = 0
+        ubyte sorted = 0
+        while sorted != num_elements {
+            ubyte key = bytearray[sorted]
+            if key >= highest {
+                highest = key
+            } else {
+                ubyte hole = sorted
+                ubyte moved = highest
+                do {
+                    bytearray[hole] = moved
+                    hole--
+                    if hole == 0
+                        break
+                    moved = bytearray[hole - 1]
+                } until key >= moved
+                bytearray[hole] = key
             }
-            position++
+            sorted++
         }
     }
 

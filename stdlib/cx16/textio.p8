@@ -183,22 +183,36 @@ txt {
 
     ; Fills the screen with a screen code and colors.
     asmsub fill_screen(ubyte character @A, ubyte color @Y) clobbers(A,X) {
-        ubyte columns, rows = size()
-        ubyte groups = (columns + 3) / 4
-        cx16.VERA_CTRL = 0
-        cx16.VERA_ADDR_L = 0
-        cx16.VERA_ADDR_M = FIRST_ROW
-        cx16.VERA_ADDR_H = prog8_vera.STEP_1 | 1
-        repeat rows {
-            repeat groups {
-                unroll 4 {
-                    cx16.VERA_DATA0 = character
-                    cx16.VERA_DATA0 = color
-                }
-            }
-            cx16.VERA_ADDR_L = 0
-            cx16.VERA_ADDR_M++
-        }
+        %asm {{
+            pha
+            phy
+            jsr  cbm.SCREEN
+            sty  P8ZP_SCRATCH_B1
+            stz  cx16.VERA_CTRL
+            lda  #prog8_vera.STEP_1 | 1
+            sta  cx16.VERA_ADDR_H
+            lda  #txt.FIRST_ROW
+            sta  cx16.VERA_ADDR_M
+            dex
+            txa
+            ora  #3
+            inc  a
+            asl  a                  ; a row is done when the port's own address has come to this
+            ply
+            plx
+_row        stz  cx16.VERA_ADDR_L
+_cells      .rept 4
+            stx  cx16.VERA_DATA0
+            sty  cx16.VERA_DATA0
+            .endrept
+            cmp  cx16.VERA_ADDR_L
+            bne  _cells
+            inc  cx16.VERA_ADDR_M
+            dec  P8ZP_SCRATCH_B1
+            bne  _row
+            stz  cx16.VERA_ADDR_L
+            rts
+        }}
     }
 
     ; Sets every second byte of the screen, from the bottom row up and four columns at a time.

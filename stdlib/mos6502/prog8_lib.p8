@@ -6,62 +6,68 @@ prog8_lib {
     ; The stack pointer when the program began. Start-up code fills it in.
     ubyte @dirty orig_stackpointer
 
-    ; The square root, rounded down. Each round brings two bits into the rest, and gives a bit of the root.
+    ; The square root, rounded down. The first n odd numbers add up to n * n, so counting those that the high byte holds
+    ; gives the root's upper four bits. From there the count goes on in what is left of the whole value.
     asmsub square_root_word(uword value @AY) clobbers(X,Y) -> ubyte @A {
         %asm {{
-_root = P8ZP_SCRATCH_B1
-_bits = P8ZP_SCRATCH_W1
-
-            sta  _bits
-            sty  _bits+1
-            lda  #0
-            sta  _root
-            ldx  #8
-_round      ldy  _bits+1            ; is the rest, with the next two bits, at least 4 * root + 1?
-            cpy  #$40
-            tay
-            sbc  _root
-            bcc  _too_small
-            tay
-            lda  _bits+1
-            sbc  #$40
-            sta  _bits+1
-            sec
-_too_small  rol  _root
+            sta  P8ZP_SCRATCH_B1
             tya
-            asl  _bits
-            rol  _bits+1
-            rol  a
-            asl  _bits
-            rol  _bits+1
-            rol  a
+            ldx  #$ff
+            sec
+_coarse     inx
+            inx
+            stx  P8ZP_SCRATCH_W1
+            sbc  P8ZP_SCRATCH_W1
+            bcs  _coarse
+            adc  P8ZP_SCRATCH_W1    ; that one, 2 n + 1, did not fit
+            tay
             dex
-            bne  _round
-            lda  _root
+            txa
+            asl  a
+            asl  a
+            asl  a                  ; 16 n, and the carry is clear
+            tax
+            dex
+            lda  P8ZP_SCRATCH_B1
+_fine       inx                     ; takes X + 1, and then X, from AY
+            stx  P8ZP_SCRATCH_W1
+            sbc  P8ZP_SCRATCH_W1
+            bcs  +
+            dey
+            sec
++           sbc  P8ZP_SCRATCH_W1
+            bcs  +
+            dey
++           cpy  #$80
+            bcc  _fine
+            txa
             rts
         }}
     }
 
-    ; Fills `count` bytes at P8ZP_SCRATCH_W1.
+    ; Fills `count` bytes at P8ZP_SCRATCH_W1, from the last down.
     asmsub memset(ubyte value @A, uword count @XY) clobbers(X,Y) {
         %asm {{
-            stx  P8ZP_SCRATCH_B1
+            pha
+            tya
+            clc
+            adc  P8ZP_SCRATCH_W1+1
+            sta  P8ZP_SCRATCH_W1+1
             iny
-            sty  P8ZP_SCRATCH_REG
-            ldy  #0
-            beq  _count_page
-_page       sta  (P8ZP_SCRATCH_W1),y
-            iny
-            bne  _page
-            inc  P8ZP_SCRATCH_W1+1
-_count_page dec  P8ZP_SCRATCH_REG
-            bne  _page
-            ldy  P8ZP_SCRATCH_B1
-            beq  _done
+            sty  P8ZP_SCRATCH_B1    ; the pages, with the partial one at the top
+            txa
+            tay
+            pla
+            cpy  #0
+            beq  _page_done
 _byte       dey
             sta  (P8ZP_SCRATCH_W1),y
             bne  _byte
-_done       rts
+_page_done  dec  P8ZP_SCRATCH_W1+1
+            dec  P8ZP_SCRATCH_B1
+            bne  _byte
+            inc  P8ZP_SCRATCH_W1+1
+            rts
         }}
     }
 

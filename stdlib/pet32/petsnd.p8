@@ -109,14 +109,17 @@ petsnd {
             gap_is_due = false
         } else {
             note(@(song_notes))
-            ubyte duration = @(song_durations)
-            ticks_left = if duration > gap then duration - gap else 1
+            ticks_left = sounding_ticks(@(song_durations))
             gap_is_due = true
             song_notes++
             song_durations++
             notes_left--
         }
         return true
+    }
+
+    private sub sounding_ticks(ubyte duration) -> ubyte {
+        return if duration > gap then duration - gap else 1
     }
 
     ; Whether the song has not ended yet.
@@ -130,12 +133,23 @@ petsnd {
         sys.wait(ticks)
     }
 
-    ; Plays a song, and waits for it; call `on` first.
+    ; Plays a song in place of any other, a tick to a frame, and waits for it; call `on` first.
     sub play_song(^^ubyte notes @holds(length), ^^ubyte durations @holds(length), ubyte length) {
-        song(notes, durations, length)
-        do {
+        ticks_left = 0
+        sys.waitvsync()
+        ubyte index = 0
+        while index != length {
+            if index != 0 and gap != 0
+                hold(REST, gap)
+            hold(notes[index], sounding_ticks(durations[index]))
+            index++
+        }
+        off()
+    }
+
+    private sub hold(ubyte n, ubyte frames) {
+        note(n)
+        repeat frames
             sys.waitvsync()
-            void update()
-        } until not is_playing()
     }
 }
