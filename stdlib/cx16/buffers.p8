@@ -1,4 +1,4 @@
-; Stacks and ring buffers of 256 bytes, and of 8 KB in a bank of high RAM.
+; Stacks and ring buffers of 256 bytes, and of 8 KB in a bank of high RAM. Address 0 selects the bank.
 %option ignore_unused
 %import prog8_buffers
 
@@ -14,12 +14,15 @@ stack {
     }
 
     private sub enter() -> ubyte {
-        ubyte outer = cx16.getrambank()
-        cx16.rambank(bank)
+        ubyte outer = @(0)
+        @(0) = bank
         return outer
     }
 
-    private alias leave = cx16.rambank
+    private sub leave(ubyte outer) {
+        @(0) = outer
+    }
+
     private alias store = poke
     private alias fetch = peek
 }
@@ -36,12 +39,15 @@ ringbuffer {
     }
 
     private sub enter() -> ubyte {
-        ubyte outer = cx16.getrambank()
-        cx16.rambank(bank)
+        ubyte outer = @(0)
+        @(0) = bank
         return outer
     }
 
-    private alias leave = cx16.rambank
+    private sub leave(ubyte outer) {
+        @(0) = outer
+    }
+
     private alias store = poke
     private alias fetch = peek
 }
