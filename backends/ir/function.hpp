@@ -171,7 +171,7 @@ enum class Location : uint8_t {
     A, X, Y, AX, AY, XY,  // 6502; the first register of a pair has the low byte
     Carry, Zero, Negative, Overflow,
     D0, D1, D2, D3, D4, D5, D6, D7, A0, A1, A2, A3, A4, A5, A6,  // 68000, in the order of its register numbers
-    Fac1, Fac2,  // the BASIC ROM's float accumulators, until mos6502/prepare/rom_floats.cpp spells out their loads
+    Fac1, Fac2,  // the BASIC ROM's float accumulators, until mos6502/floats/rom_floats.cpp spells out their loads
 };
 
 constexpr bool is68000Register(Location location) {

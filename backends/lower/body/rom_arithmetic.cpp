@@ -11,7 +11,7 @@
 //                       %1 = call divide_into 3, %z
 //                       %2 = call subtract_from %1, %0
 //
-// Floats stay values here. mos6502/prepare/rom_floats.cpp later adds the calls that load and store FAC1. A value that
+// Floats stay values here. mos6502/floats/rom_floats.cpp later adds the calls that load and store FAC1. A value that
 // it has to store loses its rounding byte, so the first operand is always the last to be computed, or else that byte is
 // kept apart.
 #include "backends/lower/body/body.hpp"

@@ -5,14 +5,14 @@
 // 20 cycles. So a loop should run on one byte counter, best one that ends at zero, since `dex` sets the flags itself.
 #include "backends/mos6502/prepare/prepare.hpp"
 
+#include "backends/mos6502/floats/floats_in_memory.hpp"
+#include "backends/mos6502/floats/rom_floats.hpp"
 #include "backends/mos6502/prepare/align_arrays.hpp"
-#include "backends/mos6502/prepare/floats_in_memory.hpp"
 #include "backends/mos6502/prepare/index_by_bytes.hpp"
 #include "backends/mos6502/prepare/jam_loops.hpp"
 #include "backends/mos6502/prepare/rebase_indexes.hpp"
 #include "backends/mos6502/prepare/reduce_strength.hpp"
 #include "backends/mos6502/prepare/reverse_loops.hpp"
-#include "backends/mos6502/prepare/rom_floats.hpp"
 #include "backends/opt/pass_runner.hpp"
 
 namespace poly8::mos6502 {

@@ -12,7 +12,7 @@
 // *Isolated* function is one that may run while unknown code is active, as in an interrupt, and has temporaries of its
 // own. markRemoved() takes an instruction out, and sweep() then drops it from its block's list. The pointers that this
 // pass makes are covered by the analysis of pointers, which runs again afterwards.
-#include "backends/mos6502/prepare/float_copies.hpp"
+#include "backends/mos6502/floats/float_copies.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -25,7 +25,7 @@
 #include "backends/analysis/function/uses.hpp"
 #include "backends/ir/builder.hpp"
 #include "backends/ir/edit.hpp"
-#include "backends/mos6502/prepare/float_places.hpp"
+#include "backends/mos6502/floats/float_places.hpp"
 
 namespace poly8::mos6502::prepare {
 namespace {

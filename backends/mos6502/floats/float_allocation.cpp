@@ -13,7 +13,7 @@
 // A *place* is five bytes at a constant address in a variable that no device or interrupt handler shares. A value *has*
 // a place if it is a load of one. It is *available* as long as it can be had without a slot: from its place, or else in
 // the byte temporaries that the code generator gives any value.
-#include "backends/mos6502/prepare/float_allocation.hpp"
+#include "backends/mos6502/floats/float_allocation.hpp"
 
 #include <algorithm>
 #include <map>

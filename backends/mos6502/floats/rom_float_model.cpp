@@ -1,5 +1,5 @@
 // Lowering has reached the three routines that move floats, and marked them to be kept, so they are found by name.
-#include "backends/mos6502/prepare/rom_float_model.hpp"
+#include "backends/mos6502/floats/rom_float_model.hpp"
 
 #include <algorithm>
 

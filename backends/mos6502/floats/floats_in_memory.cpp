@@ -11,16 +11,16 @@
 // callees uses. So functions that are never active together share them, and no call destroys its caller's. A recursive
 // function cannot have static slots. A *pinned* one, which has assembly or labels that other code may jump to, cannot
 // be rewritten. Their floats stay values.
-#include "backends/mos6502/prepare/floats_in_memory.hpp"
+#include "backends/mos6502/floats/floats_in_memory.hpp"
 
 #include <algorithm>
 #include <map>
 #include <optional>
 #include <vector>
 
-#include "backends/mos6502/prepare/float_allocation.hpp"
-#include "backends/mos6502/prepare/float_copies.hpp"
-#include "backends/mos6502/prepare/float_passing.hpp"
+#include "backends/mos6502/floats/float_allocation.hpp"
+#include "backends/mos6502/floats/float_copies.hpp"
+#include "backends/mos6502/floats/float_passing.hpp"
 
 namespace poly8::mos6502::prepare {
 namespace {

@@ -5,7 +5,7 @@
 //
 // Slots are static, so a call that may enter the function again would overwrite them. A value that must outlive such a
 // call is left to the code generator as five bytes, like those that come from the stack or from one of several phis.
-#include "backends/mos6502/prepare/rom_float_spills.hpp"
+#include "backends/mos6502/floats/rom_float_spills.hpp"
 
 #include <algorithm>
 #include <map>

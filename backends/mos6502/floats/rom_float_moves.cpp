@@ -7,7 +7,7 @@
 //     x = y            a loop over the five bytes, which is smaller and quicker than a trip through FAC1
 //
 // A constant is read from a variable that holds it. The mirror is followed into blocks that have one predecessor.
-#include "backends/mos6502/prepare/rom_float_moves.hpp"
+#include "backends/mos6502/floats/rom_float_moves.hpp"
 
 #include <algorithm>
 

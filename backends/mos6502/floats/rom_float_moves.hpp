@@ -1,7 +1,7 @@
 // The last step of moveRomFloats(): chooses the code for each transfer of a float.
 #pragma once
 
-#include "backends/mos6502/prepare/rom_float_model.hpp"
+#include "backends/mos6502/floats/rom_float_model.hpp"
 
 namespace poly8::mos6502::prepare {
 

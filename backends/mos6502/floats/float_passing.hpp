@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "backends/analysis/program/call_graph.hpp"
-#include "backends/mos6502/prepare/float_places.hpp"
+#include "backends/mos6502/floats/float_places.hpp"
 
 namespace poly8::mos6502::prepare {
 

@@ -1,7 +1,7 @@
 // A FloatPlace is the address of a Load or Store whose base and index are both 0. These convert between the two. A
 // *plain* access is one that reaches only RAM that no device or interrupt handler shares, and a *direct* one has a
 // constant address.
-#include "backends/mos6502/prepare/float_places.hpp"
+#include "backends/mos6502/floats/float_places.hpp"
 
 #include <fmt/core.h>
 

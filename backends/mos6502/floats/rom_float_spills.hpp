@@ -1,7 +1,7 @@
 // A step of moveRomFloats(): sees to it that each float lies somewhere when it is needed.
 #pragma once
 
-#include "backends/mos6502/prepare/rom_float_model.hpp"
+#include "backends/mos6502/floats/rom_float_model.hpp"
 
 namespace poly8::mos6502::prepare {
 

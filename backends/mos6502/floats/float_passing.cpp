@@ -10,7 +10,7 @@
 // Static variables serve because the function is not recursive, and all its calls are known. A *place* is five bytes at
 // a constant address in a variable that no device or interrupt handler shares. In the IR, a Param instruction gives
 // parameter number `immediate`, and the Result and Flag instructions after a call give what it returns.
-#include "backends/mos6502/prepare/float_passing.hpp"
+#include "backends/mos6502/floats/float_passing.hpp"
 
 #include <algorithm>
 #include <string>

@@ -8,14 +8,14 @@
 //     %0 = call multiply %x, %y        fac1 = x;  multiply(y);  %0 = fac1        MOVFM(&x);  multiply(&y)
 //     %1 = call sin %0           ->    fac1 = %0;  sin();  %1 = fac1       ->    sin()
 //     z = %1                           z = %1                                    MOVMF(&z)
-#include "backends/mos6502/prepare/rom_floats.hpp"
+#include "backends/mos6502/floats/rom_floats.hpp"
 
 #include <algorithm>
 
 #include "backends/ir/edit.hpp"
-#include "backends/mos6502/prepare/float_passing.hpp"
-#include "backends/mos6502/prepare/rom_float_moves.hpp"
-#include "backends/mos6502/prepare/rom_float_spills.hpp"
+#include "backends/mos6502/floats/float_passing.hpp"
+#include "backends/mos6502/floats/rom_float_moves.hpp"
+#include "backends/mos6502/floats/rom_float_spills.hpp"
 #include "backends/opt/rewrite/inserter.hpp"
 #include "backends/opt/rewrite/replacements.hpp"
 

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "backends/mos6502/prepare/float_places.hpp"
+#include "backends/mos6502/floats/float_places.hpp"
 #include "backends/opt/context.hpp"
 
 namespace poly8::mos6502::prepare {
