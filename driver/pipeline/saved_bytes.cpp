@@ -1,7 +1,7 @@
 // The estimate of plain code must err on the low side, since each byte too many in it may be spent. So it takes the
-// best case of each statement: every scalar lies in zero page, a load is the operand of the instruction that uses it,
-// and no intermediate result is ever stored. The library is left out on both sides. Another compiler's is assembly, and
-// is taken to be as small as ours, but for its start-up code and its arithmetic.
+// best case of each statement: the busiest scalars lie in zero page, a load is the operand of the instruction that uses
+// it, and an intermediate result is stored only if two meet. The library is left out on both sides. Another compiler's
+// is assembly, and is taken to be as small as ours, but for its start-up code and its arithmetic.
 //
 // An access is a load or a store. Its address is symbol + offset + base + index, and a base or an index that it lacks
 // is the constant 0. Lowering gives every variable loads and stores of its own, parameters included.
@@ -20,9 +20,10 @@ namespace {
 using ir::Instruction;
 using ir::Op;
 
-// Prog8's code for public programs is from 0.9 to about 1.6 times the estimate.
+// Prog8's code for most public programs is well above the estimate, but for a few it is only about 0.9 of it.
 constexpr double kTrustInEstimate = 0.92;
 
+// See savingsInHelpers().
 constexpr int kSavedPerHelper = 80;
 
 // Prog8's empty program is from 44 bytes larger than ours on the C128 to 175 on the X16.
