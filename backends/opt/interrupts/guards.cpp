@@ -45,6 +45,11 @@ namespace {
 // must not nest deeper, and docs/interrupts.md says so.
 constexpr uint32_t kMostRestarts = 2;
 
+// Beyond zero page, the ROM's float routines write their text at the bottom of the stack page, and the X16's have a few
+// variables among the KERNAL's. The seed of `rnd` follows those, and is shared on purpose.
+constexpr Guard::Bytes kRomFloatText{.offset = 0x0100, .size = 16};
+constexpr Guard::Bytes kX16FloatVariables{.offset = 0x03ca, .size = 4};
+
 std::vector<Guard::Bytes> zeroPageScratchBytes(const ZeroPage& page) {
     return {{.offset = page.scratchB1, .size = 1},
             {.offset = page.scratchReg, .size = 1},
@@ -163,6 +168,9 @@ private:
             for (end = first; isRoms(end);) ++end;
             if (end != first) addFixedBytes({.offset = first, .size = end - first});
         }
+
+        addFixedBytes(kRomFloatText);
+        if (module.machine.romFloats == RomFloats::X16) addFixedBytes(kX16FloatVariables);
     }
 
     void addScratchVariables() {

@@ -1,4 +1,6 @@
 """Whose floats a program gets, the BASIC ROM's or the library's own, and what that does to its size."""
+import re
+
 from harness import ROOT, ProgramTest, poly8
 
 PROGRAM = """%import floats
@@ -98,6 +100,20 @@ class FloatChoice(ProgramTest):
         self.assertTrue(self.uses_rom("-target", "cx16", tight))
         self.assertIn("which its caller must select", poly8("-target", "cx16", "-out", self.folder, tight).errors)
         self.assertIn("too large", poly8("build", "--target", "cx16", "--out", self.folder, tight).errors)
+
+    def test_a_library_s_entries_save_the_rom_s_variables_from_each_other(self):
+        # The X16's linker map has them at $a9-$d3 and from $03ca, and FOUT writes at $0100.
+        source = self.program("%output library\n%address $a000\n%memtop $c000",
+                              "%jmptable (main.up, main.down)\n sub up() { level += 1.5 }\n sub down() { level -= 1.5 }")
+        self.assertTrue(self.uses_rom("-target", "cx16", "-floats", "rom", source))
+        listing = (self.folder / "program.asm").read_text()
+
+        def column(name):
+            rows = re.search(rf"by_table_{name}:\n((?:\s+\.byte .*\n)+)", listing)[1]
+            return [int(byte.replace("$", "0x"), 0) if byte[0] not in "<>" else None for byte in rows.split()[1::2]]
+
+        saved = set(zip(column("high"), column("low"), column("size")))
+        self.assertLessEqual({(0, 0xa9, 43), (3, 0xca, 4), (1, 0, 16)}, saved)
 
     def test_a_cartridge_has_its_own(self):
         self.assertFalse(self.uses_rom("-target", "c64", "-format", "crt", self.program()))

@@ -15,6 +15,7 @@ from harness.cases import plain_programs
 HAS_ENDED = 'memory:read_u16((cpu.state["PC"].value - 4) & 0xffffff) == 0x4e72'
 SAMPLE_STRIDE = 20
 NEEDS_LOW_RAM = ROOT / "tests/cases/library_details/buffers_address.p8"  # keeps addresses in a uword; RAM here is at $ff0000
+NEEDS_QEMU_DEVICE = ROOT / "tests" / "cases" / "hardware" / "device_read_after_decrement.p8"
 BLACK = 0
 
 
@@ -234,7 +235,8 @@ class MegaDrive(ProgramTest):
             boot = mame.boot(mame.MEGA_DRIVE, self.build(case), 3000, until=HAS_ENDED)
             return boot.printed.decode("iso8859-15").rstrip("\n")
 
-        cases = [case for case in plain_programs("cases", "bench", targets=("qemu68k",)) if case != NEEDS_LOW_RAM]
+        cases = [case for case in plain_programs("cases", "bench", targets=("qemu68k",))
+                 if case not in (NEEDS_LOW_RAM, NEEDS_QEMU_DEVICE)]
         cases = cases[::1 if os.environ.get("POLY8_ALL_CASES") else SAMPLE_STRIDE]
         for case, output in zip(cases, in_parallel(printed, cases)):
             with self.subTest(case.stem):

@@ -59,4 +59,5 @@ class CaseFormat(ProgramTest):
 
     def test_every_output_belongs_to_a_program(self) -> None:
         outputs = [path for folder in ("cases", "bench", "unit") for path in (TESTS / folder).rglob("*.out")]
-        self.assertEqual([path for path in outputs if not path.with_suffix(".p8").exists()], [])
+        # NAME.TARGET.out is for a program whose output differs by target.
+        self.assertEqual([path for path in outputs if not path.with_suffix("").with_suffix(".p8").exists()], [])
