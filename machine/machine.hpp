@@ -106,6 +106,11 @@ struct ZeroPage {
     AddressRanges kernalSafe;
     AddressRanges floatSafe;
     AddressRanges basicSafe;
+
+    // The ROM's float routines work in the bytes that a program may have if it spares the KERNAL, but not them.
+    bool isForRomFloats(uint32_t address) const {
+        return contains(kernalSafe, address) && !contains(floatSafe, address);
+    }
 };
 
 struct Machine {

@@ -6,6 +6,7 @@
 // Memory is not in SSA form: loads, stores and calls are ordered by their place in a block.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <map>
 #include <string_view>
@@ -282,5 +283,13 @@ struct Function {
     // By index(BlockId): whether the block is one of `starts`, or a path leads there from one.
     std::vector<bool> reachedFrom(const std::vector<BlockId>& starts) const;
 };
+
+// Function::values also holds constants, addresses and removed instructions, none of which is executed.
+inline bool isInCode(const Instruction& instruction) { return instruction.block != BlockId::None; }
+
+template <typename Test>
+bool anyInstruction(const Function& function, Test test) {
+    return std::ranges::any_of(function.values, [&](const Instruction& each) { return isInCode(each) && test(each); });
+}
 
 }  // namespace poly8::ir

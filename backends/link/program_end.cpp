@@ -14,11 +14,9 @@ using ir::Op;
 
 template <typename Predicate>
 bool hasInstruction(const ir::Module& module, const Predicate& isSought) {
-    for (const ir::FunctionId id : module.functionIds())
-        for (const ir::BlockId block : module[id].blockIds())
-            for (const ir::ValueId value : module[id][block].code)
-                if (isSought(module[id], module[id][value])) return true;
-    return false;
+    return std::ranges::any_of(module.functionIds(), [&](ir::FunctionId id) {
+        return anyInstruction(module[id], [&](const ir::Instruction& each) { return isSought(module[id], each); });
+    });
 }
 
 bool mayDropReturnAddresses(const ir::Module& module) {

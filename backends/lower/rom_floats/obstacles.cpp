@@ -105,10 +105,9 @@ bool asksForProgramEnd(const ir::Module& module) {
     });
 }
 
-// The bytes that a program may have if it spares the KERNAL, but not if it spares the float routines.
 bool touchesFloatBytes(const ZeroPage& page, AddressRange range) {
     for (uint32_t address = range.first; address <= std::min<uint32_t>(range.last, UINT8_MAX); ++address)
-        if (contains(page.kernalSafe, address) && !contains(page.floatSafe, address)) return true;
+        if (page.isForRomFloats(address)) return true;
     return false;
 }
 

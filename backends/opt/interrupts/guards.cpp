@@ -160,12 +160,11 @@ private:
             guard.add(bytes, /*isShared=*/true);
     }
 
-    // The ROM's float routines work in the zero page that `%zeropage kernalsafe` has and `floatsafe` lacks.
+    // Each run of the ROM's bytes in zero page becomes one range.
     void addRomFloatBytes() {
         const ZeroPage& page = module.machine.zeroPage;
-        const auto isRoms = [&](uint32_t at) { return contains(page.kernalSafe, at) && !contains(page.floatSafe, at); };
         for (uint32_t first = 0, end = 0; first <= UINT8_MAX; first = end + 1) {
-            for (end = first; isRoms(end);) ++end;
+            for (end = first; page.isForRomFloats(end);) ++end;
             if (end != first) addFixedBytes({.offset = first, .size = end - first});
         }
 

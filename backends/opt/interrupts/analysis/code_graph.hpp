@@ -33,14 +33,6 @@ struct Target {
     auto operator<=>(const Target&) const = default;
 };
 
-// Function::values also holds constants, addresses and removed instructions, none of which is executed.
-inline bool isInCode(const Instruction& instruction) { return instruction.block != BlockId::None; }
-
-template <typename Test>
-bool anyInstruction(const Function& function, Test test) {
-    return std::ranges::any_of(function.values, [&](const Instruction& each) { return isInCode(each) && test(each); });
-}
-
 // A snapshot: it does not know the functions and instructions that are added after it is built.
 class CodeGraph {
 public:
