@@ -41,8 +41,8 @@ std::optional<Bindings> arrayParameters(CheckerServices& checker, const SubReque
         if (!type->is(TypeKind::Slice)) continue;
 
         const sema::Expression* argument = i < request.arguments.size() ? request.arguments[i] : nullptr;
-        const bool isSplit = argument != nullptr && argument->type->isSplit;
-        arrays[i] = checker.types().slice(type->element, isSplit);
+        const bool isSplit = argument != nullptr && argument->type->isSplit();
+        arrays[i] = checker.types().slice(type->element, isSplit ? sema::Layout::Split : sema::Layout::Packed);
     }
 
     if (!isSound) return std::nullopt;
@@ -57,7 +57,7 @@ std::string layoutSuffix(const Bindings& arrays) {
     for (size_t i = 0; i < arrays.size(); i++) {
         if (arrays[i] == nullptr) continue;
         arrayCount++;
-        if (arrays[i]->isSplit) places += "_" + std::to_string(i + 1);
+        if (arrays[i]->isSplit()) places += "_" + std::to_string(i + 1);
     }
 
     if (places.empty()) return "";
@@ -119,7 +119,7 @@ sema::Sub* Cache::makeSub(const SubRequest& request, const Bindings& arrays, Key
         checker.newSub(uniqueName(request.parent, request.name + suffix), syntax.name.span, request.parent);
     made.generic = request.generic;
     made.bindings = bindings;
-    made.typeArguments = request.bindings;
+    for (const Type* type : request.bindings) made.typeArguments.push_back({type});
     made.isSpecialization = true;
     made.isUsed = true;  // no warning should name a sub that the user did not write
 
@@ -156,7 +156,7 @@ const Type* Cache::instance(sema::Symbol& genericStruct, const Bindings& binding
     // The name comes last, because it is made from the type, which refers to the generic and its arguments.
     sema::Struct& made = checker.newStruct(genericStruct.span, *genericStruct.parent);
     made.generic = &genericStruct;
-    made.typeArguments = bindings;
+    for (const Type* type : bindings) made.typeArguments.push_back({type});
     made.type = checker.types().newStruct(made);
     made.name = uniqueName(*genericStruct.parent, mangledName(*made.type));
 

@@ -176,7 +176,7 @@ private:
     // A variable's type has no length, and does not say whether the array is split (stored as all its low bytes, then
     // all its high bytes), so that all arrays of one element type agree. The layouts do need different code: the cache
     // of specializations (cache.hpp) looks at the arguments itself, and makes a copy of the sub for each.
-    const Type* arrayOf(const Type* element) { return checker.types().slice(element, /*isSplit=*/false); }
+    const Type* arrayOf(const Type* element) { return checker.types().slice(element); }
 
     // The parameter is `^^T address`, or a pointer to some other pattern.
     bool considerForPointer(size_t index) {
@@ -196,11 +196,11 @@ private:
 
         // The two bytes of a split array's element lie apart, so a pointer to it would read the wrong ones.
         const Expression& place = takesAddress ? *argument.operands[0] : argument;
-        if (place.type->isSplit) {
+        if (place.type->isSplit()) {
             const std::string element = target.is(Kind::Variable) ? variableName(target.variable) : "T";
             return reportSplit(argument, "is a split array", "take it as " + element + "[], or declare it @nosplit");
         }
-        if (place.is(ExpressionKind::Element) && place.operands[0]->type->isSplit)
+        if (place.is(ExpressionKind::Element) && place.operands[0]->type->isSplit())
             return reportSplit(argument, "lies in a split array", "declare the array @nosplit");
 
         return bind(index, target, place.type->isAnyArray() ? place.type->element : place.type);

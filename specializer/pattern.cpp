@@ -105,7 +105,7 @@ bool matchInstance(const Pattern& pattern, const Type* type, Bindings& bindings)
     if (instance.generic != pattern.genericStruct) return false;
 
     for (size_t i = 0; i < pattern.parts.size(); i++)
-        if (!match(pattern.parts[i], instance.typeArguments[i], bindings)) return false;
+        if (!match(pattern.parts[i], instance.typeArguments[i].type, bindings)) return false;
     return true;
 }
 

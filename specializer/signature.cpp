@@ -253,7 +253,7 @@ const Type* substitute(CheckerServices& checker, const Pattern& pattern, const B
 
     // A struct may be pointed to, or be a type argument, but it cannot be the element of an array parameter.
     if (!checker.requireScalar(parts[0], span, "an element")) return checker.types().error();
-    return checker.types().slice(parts[0], /*isSplit=*/false);
+    return checker.types().slice(parts[0]);
 }
 
 std::string describeBindings(std::span<const ast::Identifier> variables, const Bindings& bindings) {

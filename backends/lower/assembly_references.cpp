@@ -169,7 +169,7 @@ private:
         const sema::Symbol* member = memberSpelled(scope, spelling.substr(0, spelling.size() - kHalfSuffixLength));
         if (member == nullptr || !member->is(SymbolKind::Variable)) return std::nullopt;
         const auto& array = member->as<sema::Variable>();
-        if (!array.type->isSplit) return std::nullopt;
+        if (!array.type->isSplit()) return std::nullopt;
 
         const SymbolId whole = exposeVariable(array);
         return aliasFor(whole, lowering.scopeOf(&scope), spelling, isHigh ? array.type->length : 0);

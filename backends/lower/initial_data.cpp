@@ -24,7 +24,7 @@ public:
         if (type.is(sema::TypeKind::Struct)) {
             for (const sema::Field& field : type.symbol->as<sema::Struct>().fields)
                 write(*field.type, offset + field.offset);
-        } else if (type.isSplit) {
+        } else if (type.isSplit()) {
             // A split array is never a part of a struct, so it starts at offset 0.
             for (uint32_t at = 0; at < type.length && next != end; ++at) writeSplit(takeValue(), at, type.length + at);
         } else if (type.is(sema::TypeKind::Array)) {

@@ -33,7 +33,7 @@ StaticValue addressOfPlace(Lowering& lowering, const sema::Expression& place, bo
     if (place.is(ExpressionKind::Element)) {
         const sema::Type& array = *place.operands[0]->type;
         StaticValue address = addressOfPlace(lowering, *place.operands[0], wantsHighBytes);
-        address.offset += place.operands[1]->integer * (array.isSplit ? 1 : array.element->scalarSize);
+        address.offset += place.operands[1]->integer * (array.isSplit() ? 1 : array.element->scalarSize);
         return address;
     }
 
@@ -42,7 +42,7 @@ StaticValue addressOfPlace(Lowering& lowering, const sema::Expression& place, bo
     lowering.alignment.noteUnknownStore(*place.symbol);
     const SymbolId id = lowering.variable(place.symbol->as<sema::Variable>());
     const ir::Symbol& symbol = lowering.module[id];
-    const int64_t offset = wantsHighBytes && place.type->isSplit ? place.type->length : 0;
+    const int64_t offset = wantsHighBytes && place.type->isSplit() ? place.type->length : 0;
     if (symbol.kind == ir::SymbolKind::Variable) return {id, offset};
 
     // A memory-mapped variable stands for its address: a place in another variable, or a number if it has no target.

@@ -85,8 +85,9 @@ std::string keyAcrossLayouts(const sema::Variable& variable) {
          scope = scope->parent) {
         const auto& sub = scope->as<sema::Sub>();
         key += fmt::format(" in {}:{}", static_cast<size_t>(sub.span.file), sub.span.begin);
-        for (const sema::Type* type : sub.typeArguments) key += fmt::format(",{}", type->id);
-        hasLayouts |= std::ranges::any_of(sub.parameters, isArray);
+        for (const sema::Binding& each : sub.typeArguments)
+            key += fmt::format(",{}:{}", each.sub != nullptr ? each.sub->id : each.type->id, each.value.value_or(0));
+        hasLayouts |= sub.hasCopies || std::ranges::any_of(sub.parameters, isArray);
     }
     return hasLayouts ? key : "";
 }

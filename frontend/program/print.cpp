@@ -128,7 +128,7 @@ std::string showInteger(const Expression& constant) {
 // `uword[4] @split name`, or `ubyte name @A`.
 std::string showTypeAndName(const Variable& variable) {
     const std::string registerTag = variable.registerName.empty() ? "" : " @" + std::string(variable.registerName);
-    return fmt::format("{}{} {}{}", name(*variable.type), variable.type->isSplit ? " @split" : "", variable.name,
+    return fmt::format("{}{} {}{}", name(*variable.type), variable.type->isSplit() ? " @split" : "", variable.name,
                        registerTag);
 }
 

@@ -15,11 +15,13 @@
 #include <unordered_map>
 #include <vector>
 
+#include "frontend/program/binding.hpp"
 #include "frontend/program/tree.hpp"
 
 namespace poly8::sema {
 
 struct Scope;
+struct Sub;
 
 enum class SymbolKind : uint8_t {
     Block,
@@ -29,6 +31,7 @@ enum class SymbolKind : uint8_t {
     Label,  // a bare Symbol
     Struct,
     DistinctType,
+    Enum,
     Alias,
     // Bare Symbols that only the specializer understands. No checked tree points to one.
     GenericSub,
@@ -85,7 +88,8 @@ struct Variable : Symbol {
     enum class Role : uint8_t {
         Declared,  // `ubyte x`, or the variable of a `for`
         Parameter,
-        Mapped,  // `&ubyte border = $d020`: a name for `address`, with no storage of its own
+        Mapped,     // `&ubyte border = $d020`: a name for `address`, with no storage of its own
+        Reference,  // a `ref`: a name for `place`. It is in no scope's members, and no checked tree points to it
 
         // These have made-up names, and are in no scope's members.
         StringLiteral,   // one for all equal literals, but a struct instance has its own
@@ -100,6 +104,7 @@ struct Variable : Symbol {
     ZeroPageWish zeroPage = ZeroPageWish::DontCare;
     bool isScratch = false;    // the library's `@scratch`: working storage, which an interrupt handler's guard saves
     bool isContended = false;  // the library's `@contended`: a bool that is true if a handler runs code that reads it
+    bool isConstant = false;   // `const` data, which nothing may store to
     bool isShared = false;     // `@shared`: assembly uses it
     bool isDirty = false;      // `@dirty`: it need not be cleared
     bool isClearedOnEntry = false;  // a local scalar with no initial value that is not @dirty
@@ -109,11 +114,12 @@ struct Variable : Symbol {
     const Type* type = nullptr;
     std::string_view registerName;        // of a parameter: `AY`, `R0`, `R0R1`, `Pc`, `FAC1`, `D0`, or empty
     const Expression* address = nullptr;  // Mapped: a static expression, usually an Integer
+    const Expression* place = nullptr;    // Reference
 
     // What it holds when the program starts; with none of these, zeros.
     std::string bytes;  // a string, with its terminator
     Expressions data;   // static expressions: an array's elements, a struct's scalars in order, or the one value of a
-                        // block's scalar
+                        // block's scalar. A Compound among them stands for all the scalars of its type
     const Statement* initializer = nullptr;  // a block's scalar with a run-time value; one Unpack may serve several
 
     // The static address that a scalar gets from its declaration or its first assignment, as in `uword p = &cells`.
@@ -128,7 +134,7 @@ struct Variable : Symbol {
 struct Constant : Symbol {
     Constant() : Symbol(SymbolKind::Constant) {}
 
-    const Expression* value = nullptr;  // static
+    const Expression* value = nullptr;  // static, or for an array, a string or a struct, a Variable that isConstant
 };
 
 struct Field {
@@ -164,11 +170,12 @@ struct Struct : Symbol {
     std::vector<Field> fields;
     std::unordered_map<std::string_view, size_t> fieldNumbers;  // by name, the position in `fields`
     std::vector<Extent> extents;
-    uint32_t size = 0;  // in bytes
+    uint32_t size = 0;        // in bytes
+    Sub* equality = nullptr;  // its case of `==`; set once something compares the struct, or one that contains it
 
     // Of an instance such as `Pair<ubyte, word>`: the generic struct, and its arguments.
     Symbol* generic = nullptr;
-    std::vector<const Type*> typeArguments;
+    std::vector<Binding> typeArguments;
 
     const Field* field(std::string_view wanted) const {
         const auto found = fieldNumbers.find(wanted);
@@ -179,6 +186,14 @@ struct Struct : Symbol {
 // `type hour = ubyte`
 struct DistinctType : Symbol {
     DistinctType() : Symbol(SymbolKind::DistinctType) {}
+
+    const Type* type = nullptr;
+    Sub* equality = nullptr;  // as for a struct
+};
+
+// The name of `enum State { WALK, HOP }`, as a type. Its members are Constants of the same scope.
+struct Enum : Symbol {
+    Enum() : Symbol(SymbolKind::Enum) {}
 
     const Type* type = nullptr;
 };
@@ -219,8 +234,12 @@ struct Sub : Scope {
     // for one type). Either has a name such as `identity__ubyte`, which is unique in its scope.
     Symbol* generic = nullptr;  // the generic sub or the overload; null for the case of an operator
     std::string bindings;       // `T = ubyte, U = word`
-    std::vector<const Type*> typeArguments;
+    std::vector<Binding> typeArguments;
     bool isSpecialization = false;  // or a case
+
+    // A sub with `ref` or array parameters has a copy for each kind of place that it is given. The copies have the
+    // sub's span and type arguments, and share its static variables.
+    bool hasCopies = false;  // it has such parameters, or is such a copy
 
     // After Program::check.
     Progress checking = Progress::NotStarted;

@@ -60,16 +60,26 @@ bool isStaticOffset(const Expression& binary) {
 
 }  // namespace
 
+const Expression& rootOf(const Expression& place) {
+    const bool isPart = place.is(ExpressionKind::Element) || place.is(ExpressionKind::Field) ||
+                        (place.is(ExpressionKind::Slice) && place.operands[0]->type->isAnyArray());
+    return isPart ? rootOf(*place.operands[0]) : place;
+}
+
+bool hasAddress(const Expression& place) { return rootOf(place).type->layout != Layout::Fields; }
+
 bool hasStaticAddress(const Expression& place) {
+    if (place.is(ExpressionKind::Field)) return hasStaticAddress(*place.operands[0]);
+
     // Every variable is static, but an array parameter stands for whichever array the caller passes.
     if (place.is(ExpressionKind::Variable)) return !place.type->is(TypeKind::Slice);
 
     if (place.is(ExpressionKind::Element))
         return place.operands[1]->isConstant() && hasStaticAddress(*place.operands[0]);
 
-    // What is left is an Indirect, the memory behind the pointer operands[0]. It has a second operand only for an index
+    // An Indirect is the memory behind the pointer operands[0]. It has a second operand only for an index
     // that is not constant.
-    return place.operands.size() == 1 && isStatic(*place.operands[0]);
+    return place.is(ExpressionKind::Indirect) && place.operands.size() == 1 && isStatic(*place.operands[0]);
 }
 
 bool isStatic(const Expression& expression) {
@@ -77,6 +87,8 @@ bool isStatic(const Expression& expression) {
         case ExpressionKind::Integer:
         case ExpressionKind::Real:
         case ExpressionKind::SymbolAddress: return true;
+        case ExpressionKind::Compound:
+            return std::ranges::all_of(expression.operands, [](const Expression* part) { return isStatic(*part); });
         case ExpressionKind::AddressOf: return hasStaticAddress(*expression.operands[0]);
         case ExpressionKind::Convert: return isStaticConversion(expression);
         case ExpressionKind::Binary: return isStaticOffset(expression);

@@ -68,35 +68,40 @@ enum class Builtin : uint8_t {
 };
 
 enum class ExpressionKind : uint8_t {
-    Error,    // stands for something that was reported as wrong; a program with one is never lowered
-    Integer,  // `integer`, within the range of `type`: also a bool, an address or a distinct type
-    Real,     // `real`
+    Error,     // stands for something that was reported as wrong; a program with one is never lowered
+    Integer,   // `integer`, within the range of `type`: also a bool, an address or a distinct type
+    Real,      // `real`
+    Compound,  // a struct, or an array that is a field: an operand for each field or element, or none for all zeros
 
     // Places: they can be read, assigned to and have their address taken.
     Variable,  // `symbol`. Literal strings and arrays, struct instances and memory blocks are variables too
-    Element,   // operands[0] [ operands[1] ]: an Array place or a Slice variable, and an unsigned index
+    Element,   // operands[0] [ operands[1] ]: anything of an Array or Slice type, and an unsigned index
+    Field,     // field number `integer` of the struct operands[0], which is no Indirect; a place if that is one
     Indirect,  // the memory at operands[0] + `integer`, plus operands[1] * `stride` if there is such an index. The
                // index has any integer type. operands[0] has a Pointer type only if the program's pointer is typed
 
     AddressOf,      // of the place operands[0]; of a Slice, the caller's array. For a split array or its element, the
                     // low bytes, or the high ones if `op` is MsbAddress
     SymbolAddress,  // of `symbol`: a sub, a label or a block
-    Slice,          // the Array place operands[0], as the argument for an array parameter
-    Convert,        // scalar operands[0] to scalar `type`; widening goes by the operand's sign
-    Unary,          // Negate, Invert or Not
-    Binary,         // `op`. Both operands have one size and sign, but for a shift's count, which is a ubyte. Pointer
-                    // arithmetic is already scaled. And and Or short-circuit. Never In or NotIn
-    InArray,        // is operands[0], of the element type, in the Array place or Slice operands[1]?
-    InList,         // does operands[0] equal one of the constants operands[1...]?
-    InRange,        // does operands[0] lie between operands[1] and operands[2]? The former is the lower bound,
-                    // or the upper if `isReversed`
-    If,             // operands[0] ? operands[1] : operands[2]
-    FlagTest,       // the status flag `flag`, as `if_cs` and its kin test it
-    Call,           // `symbol` is a Sub, or a Label. If `isReversed`, the operands are evaluated in order, but passed
-                    // last to first: `a > b` calls the case for `b < a`
-    Builtin,        // `builtin` ( operands )
-    Previous,       // in the value of `a += b`: what the target held
-    Result,         // result number `integer`, from 0, of the enclosing statement's `source`; or ForEach's element
+    Slice,          // the array operands[0] with its length; or operands[2] of its elements from number operands[1] on,
+    // both unsigned. An operands[0] of a Pointer type is the first element's address. As the argument for an array
+    // parameter it is Packed and has an address, or is a whole Split array
+    Convert,   // scalar operands[0] to scalar `type`; widening goes by the operand's sign
+    Unary,     // Negate, Invert or Not
+    Binary,    // `op`. Both operands have one size and sign, but for a shift's count, which is a ubyte. Pointer
+               // arithmetic is already scaled. And and Or short-circuit. Never In or NotIn. Equal and NotEqual
+               // also take structs, and like InArray compare field by field, calling each `equality` that they meet
+    InArray,   // is operands[0], of the element type, in the Array place or Slice operands[1]?
+    InList,    // does operands[0] equal one of the constants operands[1...]?
+    InRange,   // does operands[0] lie between operands[1] and operands[2]? The former is the lower bound,
+               // or the upper if `isReversed`
+    If,        // operands[0] ? operands[1] : operands[2]
+    FlagTest,  // the status flag `flag`, as `if_cs` and its kin test it
+    Call,      // `symbol` is a Sub, or a Label. If `isReversed`, the operands are evaluated in order, but passed
+               // last to first: `a > b` calls the case for `b < a`
+    Builtin,   // `builtin` ( operands )
+    Previous,  // in the value of `a += b`: what the target held
+    Result,    // result number `integer`, from 0, of the enclosing statement's `source`; or ForEach's element
 };
 
 // How loosely a constant is tied to its type. All but `No` count as literals: beside another operand or argument, they
@@ -131,13 +136,16 @@ struct Expression {
     int64_t integer = 0;
     double real = 0;
     Symbol* symbol = nullptr;
-    const OpenValue* open = nullptr;  // null in a finished tree: see sema/expressions/open_values.hpp
+    const Type* memberOf = nullptr;      // of an enum's member, which is an Integer of an integer type: that enum
+    const Symbol* readOnlyAs = nullptr;  // of a place: the `const ref` by which the source reaches it
+    const OpenValue* open = nullptr;     // null in a finished tree: see sema/expressions/open_values.hpp
     Expressions operands;
 
     bool is(ExpressionKind which) const { return kind == which; }
     bool isError() const { return type->isError(); }
     bool isConstant() const { return kind == ExpressionKind::Integer || kind == ExpressionKind::Real; }
     bool isPlace() const {
+        if (kind == ExpressionKind::Field) return operands[0]->isPlace();
         return kind == ExpressionKind::Variable || kind == ExpressionKind::Element || kind == ExpressionKind::Indirect;
     }
 };
@@ -148,6 +156,12 @@ bool isStatic(const Expression& expression);
 
 // Whether the address of a place is static: that of `table[2]` is, and that of `table[i]` is not.
 bool hasStaticAddress(const Expression& place);
+
+// What is left of a place without its fields, indexes and slices: `actors` for `actors[i].at.x`.
+const Expression& rootOf(const Expression& place);
+
+// False for an array with the layout Fields, and for any part of one.
+bool hasAddress(const Expression& place);
 
 // Each kind has the struct of its name below.
 enum class StatementKind : uint8_t {
@@ -196,7 +210,7 @@ struct StatementOf : Statement {
 };
 
 // `a = e`, `a += e`, and a local's initial value. The target's address is evaluated first, and once. With a Struct
-// type, `value` is a place whose bytes are copied.
+// type, all of `value` is evaluated before any of it is stored.
 struct Assignment : StatementOf<StatementKind::Assignment> {
     const Expression* target = nullptr;
     const Expression* value = nullptr;

@@ -36,7 +36,11 @@ void spellStruct(const Struct& declared, const Notation& notation, std::string& 
     text += declared.generic->name;
     for (size_t i = 0; i < declared.typeArguments.size(); i++) {
         text += i == 0 ? notation.beforeArguments : notation.betweenArguments;
-        spell(*declared.typeArguments[i], notation, text);
+        const Binding& argument = declared.typeArguments[i];
+        if (argument.value)
+            text += spellValue(argument, notation.isLabel);
+        else
+            spell(*argument.type, notation, text);
     }
     text += notation.afterArguments;
 }
@@ -44,7 +48,7 @@ void spellStruct(const Struct& declared, const Notation& notation, std::string& 
 // `ubyte[4]`, `ubyte[2][3]`, `ubyte[]` or `str`. A label has no length, since one specialization serves them all.
 void spellArray(const Type& type, const Notation& notation, std::string& text) {
     if (notation.isLabel) {
-        text += type.isSplit ? "split_" : "array_";
+        text += type.isSplit() ? "split_" : "array_";
         spell(*type.element, notation, text);
         return;
     }
@@ -75,6 +79,7 @@ void spell(const Type& type, const Notation& notation, std::string& text) {
         case TypeKind::Uword: text += "uword"; break;
         case TypeKind::Word: text += "word"; break;
         case TypeKind::Long: text += "long"; break;
+        case TypeKind::Ulong: text += "ulong"; break;
         case TypeKind::Float: text += "float"; break;
         case TypeKind::Address: text += "pointer"; break;
         case TypeKind::Pointer:
@@ -84,7 +89,8 @@ void spell(const Type& type, const Notation& notation, std::string& text) {
         case TypeKind::Struct: spellStruct(type.symbol->as<Struct>(), notation, text); break;
         case TypeKind::Array:
         case TypeKind::Slice: spellArray(type, notation, text); break;
-        case TypeKind::Distinct: text += type.symbol->name; break;
+        case TypeKind::Distinct:
+        case TypeKind::Enum: text += type.symbol->name; break;
     }
 }
 
@@ -128,6 +134,7 @@ Types::Types(const Machine& machine) {
     add({.kind = TypeKind::Uword, .scalarSize = 2});
     add({.kind = TypeKind::Word, .scalarSize = 2, .isSigned = true});
     add({.kind = TypeKind::Long, .scalarSize = 4, .isSigned = true});
+    add({.kind = TypeKind::Ulong, .scalarSize = 4});
     add({.kind = TypeKind::Float, .scalarSize = machine.floatSize()});
     add({.kind = TypeKind::Address, .scalarSize = machine.pointerSize});
 }
@@ -142,13 +149,13 @@ const Type* Types::pointerTo(const Type* element) {
     return intern({.kind = TypeKind::Pointer, .scalarSize = address()->scalarSize, .element = element});
 }
 
-const Type* Types::array(const Type* element, uint32_t length, bool isSplit, uint32_t columns) {
+const Type* Types::array(const Type* element, uint32_t length, Layout layout, uint32_t columns) {
     return intern(
-        {.kind = TypeKind::Array, .isSplit = isSplit, .length = length, .columns = columns, .element = element});
+        {.kind = TypeKind::Array, .layout = layout, .length = length, .columns = columns, .element = element});
 }
 
-const Type* Types::slice(const Type* element, bool isSplit) {
-    return intern({.kind = TypeKind::Slice, .isSplit = isSplit, .element = element});
+const Type* Types::slice(const Type* element, Layout layout) {
+    return intern({.kind = TypeKind::Slice, .layout = layout, .element = element});
 }
 
 const Type* Types::string(uint32_t length) {
@@ -165,6 +172,14 @@ const Type* Types::newDistinct(Symbol& symbol, const Type* base) {
                 .symbol = &symbol});
 }
 
+const Type* Types::newEnum(Symbol& symbol, const Type* base) {
+    return add({.kind = TypeKind::Enum,
+                .scalarSize = base->scalarSize,
+                .isSigned = base->isSigned,
+                .element = base,
+                .symbol = &symbol});
+}
+
 const Type* Types::add(Type type) {
     type.id = static_cast<uint32_t>(all.size());
     return &all.emplace_back(type);
@@ -174,7 +189,7 @@ const Type* Types::intern(const Type& type) {
     // A pointer to a faulty type is as faulty, and must silence later errors in the same way.
     if (type.element->isError()) return error();
 
-    const Key key{type.kind, type.element->id, type.length, type.columns, type.isSplit, type.isString};
+    const Key key{type.kind, type.element->id, type.length, type.columns, type.layout, type.isString};
     const Type*& known = interned[key];
     if (known == nullptr) known = add(type);
     return known;

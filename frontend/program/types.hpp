@@ -24,7 +24,8 @@ enum class TypeKind : uint8_t {
     Byte,
     Uword,
     Word,
-    Long,  // always signed: the language has no unsigned type of 32 bits
+    Long,
+    Ulong,
     Float,
     Address,  // `pointer`: an untyped address
 
@@ -34,23 +35,32 @@ enum class TypeKind : uint8_t {
     Array,     // `length` elements; a `str` variable is one too
     Slice,     // an array parameter, `T[] values`: the address and the length of the caller's array
     Distinct,  // `type hour = ubyte`: stored as `element`, with none of its conversions or operators
+    Enum,      // stored as the integer type `element`, to which it converts
+};
+
+// How the elements of an array lie in memory.
+enum class Layout : uint8_t {
+    Packed,  // one after another
+    Split,   // words: all the low bytes, then all the high bytes
+    Fields,  // structs: as lowering finds fastest for the CPU, so no part of the array has an address
 };
 
 struct Type {
     TypeKind kind = TypeKind::Error;
-    uint32_t id = 0;                // dense, in the order of creation
-    uint32_t scalarSize = 0;        // in bytes; 0 for Error, Void, Struct, Array and Slice
-    bool isSigned = false;          // byte, word, long, and types distinct from them; addresses are unsigned
-    bool isSplit = false;           // Array, Slice: stored as all the low bytes, then all the high bytes
-    bool isString = false;          // Array: a zero byte follows the `length` characters
-    uint32_t length = 0;            // Array: the elements of all rows together
-    uint32_t columns = 0;           // Array: the length of a row if it has two dimensions, and otherwise 0
-    const Type* element = nullptr;  // Pointer, Array, Slice, Distinct
-    Symbol* symbol = nullptr;       // Struct, Distinct: the declaration
+    uint32_t id = 0;                 // dense, in the order of creation
+    uint32_t scalarSize = 0;         // in bytes; 0 for Error, Void, Struct, Array and Slice
+    bool isSigned = false;           // byte, word, long, and types distinct from them; addresses are unsigned
+    Layout layout = Layout::Packed;  // Array, Slice
+    bool isString = false;           // Array: a zero byte follows the `length` characters
+    uint32_t length = 0;             // Array: the elements of all rows together
+    uint32_t columns = 0;            // Array: the length of a row if it has two dimensions, and otherwise 0
+    const Type* element = nullptr;   // Pointer, Array, Slice, Distinct, Enum
+    Symbol* symbol = nullptr;        // Struct, Distinct, Enum: the declaration
 
     bool is(TypeKind which) const { return kind == which; }
     bool isError() const { return kind == TypeKind::Error; }
     bool isScalar() const { return scalarSize != 0; }
+    bool isSplit() const { return layout == Layout::Split; }
 
     // A distinct type is neither an integer nor a number, whatever its base is.
     bool isInteger() const {
@@ -59,7 +69,8 @@ struct Type {
             case TypeKind::Byte:
             case TypeKind::Uword:
             case TypeKind::Word:
-            case TypeKind::Long: return true;
+            case TypeKind::Long:
+            case TypeKind::Ulong: return true;
             default: return false;
         }
     }
@@ -69,8 +80,8 @@ struct Type {
     bool isAnyArray() const { return kind == TypeKind::Array || kind == TypeKind::Slice; }
     bool isPointerToStruct() const { return kind == TypeKind::Pointer && element->kind == TypeKind::Struct; }
 
-    // The type itself, or the base of a distinct type.
-    const Type* base() const { return kind == TypeKind::Distinct ? element : this; }
+    // The type itself, or the base of a distinct type or an enum.
+    const Type* base() const { return kind == TypeKind::Distinct || kind == TypeKind::Enum ? element : this; }
 };
 
 // The bytes that a variable of the type takes, a string's terminator included. Not for a Slice. A struct must have
@@ -103,6 +114,7 @@ public:
     const Type* uword() const { return get(TypeKind::Uword); }
     const Type* word() const { return get(TypeKind::Word); }
     const Type* longInteger() const { return get(TypeKind::Long); }
+    const Type* ulong() const { return get(TypeKind::Ulong); }
     const Type* real() const { return get(TypeKind::Float); }
     const Type* address() const { return get(TypeKind::Address); }
 
@@ -116,8 +128,8 @@ public:
 
     // Each of these gives the error type if the element is the error type.
     const Type* pointerTo(const Type* element);
-    const Type* array(const Type* element, uint32_t length, bool isSplit, uint32_t columns = 0);
-    const Type* slice(const Type* element, bool isSplit);
+    const Type* array(const Type* element, uint32_t length, Layout layout = Layout::Packed, uint32_t columns = 0);
+    const Type* slice(const Type* element, Layout layout = Layout::Packed);
 
     const Type* string(uint32_t length);               // of a `str` variable or a string literal
     const Type* text() { return pointerTo(ubyte()); }  // of a `str` parameter, result or field
@@ -125,6 +137,7 @@ public:
     // Structs and distinct types are told apart by their declarations, so each call makes a new type.
     const Type* newStruct(Symbol& symbol);
     const Type* newDistinct(Symbol& symbol, const Type* base);
+    const Type* newEnum(Symbol& symbol, const Type* base);
 
 private:
     // What makes a pointer, an array or a slice the same as another.
@@ -133,7 +146,7 @@ private:
         uint32_t elementId;
         uint32_t length;
         uint32_t columns;
-        bool isSplit;
+        Layout layout;
         bool isString;
 
         auto operator<=>(const Key&) const = default;

@@ -5,6 +5,7 @@
 #include "frontend/sema/declarations/scopes.hpp"
 #include "frontend/sema/declarations/subs.hpp"
 #include "frontend/sema/declarations/type_names.hpp"
+#include "frontend/sema/declarations/type_rules.hpp"
 
 namespace poly8::sema {
 

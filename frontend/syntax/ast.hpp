@@ -40,20 +40,28 @@ enum class BaseType : uint8_t {
     Float,
     Str,
     Pointer,      // the untyped `pointer`; `^^ubyte` is Ubyte with a `pointerDepth`
-    Named,        // a struct, a distinct type, a type variable, or an alias of one
+    Named,        // a struct, a distinct type, an enum, `ulong`, an entry of generic(...), or an alias of one
+    Sub,          // `sub(arguments) -> result`, the type of a sub parameter
+    Value,        // a generic's argument that can be no type: `value` is a literal, or stands in parentheses
     Substituted,  // what the specializer's cloner puts in place of a type variable
 };
+
+// Nothing, `ref` and `const ref`.
+enum class Passing : uint8_t { Value, Reference, ConstReference };
 
 // `^^gfx.Pair<ubyte, word>[4]`: a base, pointers to it, and then an array of those.
 struct TypeName {
     BaseType base = BaseType::Named;
-    bool isArrayParameter = false;  // the cloner's mark on `T[]` in a sub that is nested in T's generic
-    uint32_t pointerDepth = 0;      // one for each `^^` before it or `*` after it
-    uint32_t substitute = 0;        // Substituted: the checker's number for the type
+    Passing passing = Passing::Value;  // of a parameter, also one in a Sub type, and of a local `ref`
+    bool isArrayParameter = false;     // the cloner's mark on `T[]` in a sub that is nested in T's generic
+    uint32_t pointerDepth = 0;         // one for each `^^` before it or `*` after it
+    uint32_t substitute = 0;           // Substituted: the checker's number for the type
     Span span;
     Path name;                         // Named
     std::vector<TypeName*> arguments;  // Pair<ubyte, word>
     Expressions dimensions;            // one for each pair of brackets; null for `[]`
+    TypeName* result = nullptr;        // Sub, if it has one
+    Expression* value = nullptr;       // Value
 };
 
 // ---- Expressions
@@ -117,6 +125,7 @@ enum class ExpressionKind : uint8_t {
     Range,          // operands[0] to operands[1], and `step` operands[2] if there is one
     RangeDown,      // the same with `downto`
     Array,          // [ operands ]
+    Comprehension,  // [ operands[0] for `text` in operands[1] ]
     StructLiteral,  // types[0] : [ operands ]
     If,             // if operands[0] then operands[1] else operands[2]
     FlagTest,       // `flag`: the condition of `if_cs` and its kin, as a statement or an expression
@@ -169,7 +178,9 @@ enum class StatementKind : uint8_t {
     Label,
     Assembly,
     Directive,
+    Conditional,
     Variables,
+    Reference,
     Alias,
     Enum,
     Struct,
@@ -244,6 +255,7 @@ struct Unroll : StatementOf<StatementKind::Unroll> {
 
 // `for ubyte i in 0 to 9 { ... }`
 struct For : StatementOf<StatementKind::For> {
+    Passing passing = Passing::Value;
     TypeName* type = nullptr;        // if one is written
     Expression* variable = nullptr;  // a name, perhaps dotted
     Expression* over = nullptr;
@@ -304,6 +316,13 @@ struct Directive : StatementOf<StatementKind::Directive> {
     Expressions arguments;
 };
 
+// `%if condition { ... } else { ... }`. In `else %if`, `otherwise` holds one more of these.
+struct Conditional : StatementOf<StatementKind::Conditional> {
+    Expression* condition = nullptr;
+    Statements body;
+    Statements otherwise;
+};
+
 enum class Storage : uint8_t { Variable, Constant, Mapped };  // nothing, `const`, or `&` for a fixed address
 
 // `@holds(count * 2)`, after the name of a parameter or a field, says how much storage a pointer leads to
@@ -321,6 +340,13 @@ struct Variables : StatementOf<StatementKind::Variables> {
     std::vector<Identifier> names;
     Expressions values;
     std::vector<ExtentTag> extents;  // of fields
+};
+
+// `ref Actor boss = actors[i]`
+struct Reference : StatementOf<StatementKind::Reference> {
+    TypeName* type = nullptr;
+    Identifier name;
+    Expression* place = nullptr;
 };
 
 // `alias print = txt.print`
@@ -341,6 +367,7 @@ struct Enum : StatementOf<StatementKind::Enum> {
 struct Struct : StatementOf<StatementKind::Struct> {
     Identifier name;
     std::vector<Identifier> typeVariables;
+    std::vector<TypeName*> valueTypes;  // for each of those: the `ubyte` of `ubyte N`, or null if it is a type
     std::vector<Variables*> fields;
 };
 
@@ -378,7 +405,8 @@ struct Sub : StatementOf<StatementKind::Sub> {
     std::vector<Parameter> parameters;
     std::vector<Parameter> results;
     std::vector<Identifier> typeVariables;
-    std::vector<Identifier> defaults;  // for each type variable, the T of `R = T`, or no text
+    std::vector<TypeName*> valueTypes;  // for each of those: the `ubyte` of `ubyte N`, or null if it is a type
+    std::vector<Identifier> defaults;   // for each type variable, the T of `R = T`, or no text
     std::vector<Requirement> requirements;
     std::vector<Identifier> clobbers;  // registers
     Expression* address = nullptr;     // External

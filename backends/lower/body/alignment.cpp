@@ -138,7 +138,7 @@ bool Alignment::isEvenPlace(const sema::Expression& place) {
 
         // A split array keeps the two bytes of an element apart, so no word lies there. An element is always a scalar,
         // never a struct, so scalarSize is the stride.
-        if (array.isSplit) return false;
+        if (array.isSplit()) return false;
         const bool isOffsetEven = array.element->scalarSize % 2 == 0 || isEven(*operands[1]);
         return isOffsetEven && isEvenPlace(*operands[0]);
     }

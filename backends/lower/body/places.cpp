@@ -160,7 +160,7 @@ bool Body::isEven(const ir::Place& place) const {
 
 Body::Access Body::element(const Array& whole, ValueId position) {
     const sema::Type& type = *whole.type;
-    if (type.isSplit) return splitElement(whole, position);
+    if (type.isSplit()) return splitElement(whole, position);
 
     Access result{lowering.typeOf(*type.element), whole.start};
     const uint32_t stride = type.element->scalarSize;

@@ -25,7 +25,7 @@ bool keepsItsAddress(const sema::Variable& holder) {
 // The bytes from one element to the next, for an Element or an Indirect. In a split array that is among the low bytes.
 int64_t strideOf(const sema::Expression& place) {
     if (!place.is(ExpressionKind::Element)) return place.stride;
-    return place.operands[0]->type->isSplit ? 1 : place.type->scalarSize;
+    return place.operands[0]->type->isSplit() ? 1 : place.type->scalarSize;
 }
 
 // `&place`, `&<place` and `&>place`.

@@ -52,7 +52,7 @@ void refuseBadOffset(Lowering& lowering, const sema::Expression& access) {
     // `&<` and `&>` show that the programmer knows of the split.
     const sema::Variable& variable = *target->variable;
     const bool isWide = access.type->scalarSize > 1;
-    if (variable.type->isSplit && isWide && !target->namesHalf) {
+    if (variable.type->isSplit() && isWide && !target->namesHalf) {
         lowering.diagnostics.error(
             access.span, fmt::format("'{}' is split into its low and its high bytes on this machine, so no word lies "
                                      "at its address; index it, or declare it @nosplit",

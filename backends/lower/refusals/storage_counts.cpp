@@ -114,7 +114,7 @@ private:
         // If each count stands for several bytes, the sub takes those to lie together.
         const sema::Variable& variable = *target.variable;
         const bool needsWholeValues = unitBytes(extent) * extent.scale > 1;
-        if (!variable.type->isSplit || !needsWholeValues || target.namesHalf || fillsWithOneByte(extent, target))
+        if (!variable.type->isSplit() || !needsWholeValues || target.namesHalf || fillsWithOneByte(extent, target))
             return true;
         return refuse(extent, fmt::format("'{}' is a split array, but here the bytes of each element must lie "
                                           "together; declare it @nosplit",
@@ -142,7 +142,7 @@ private:
         const sema::Variable& variable = *target.variable;
         const sema::Type& type = *variable.type;
         if (!isWordArray(type)) return true;  // the program has laid out the bytes itself
-        if (!type.isSplit)
+        if (!type.isSplit())
             return refuse(extent, fmt::format("a split array is needed here, and '{}' is none; leave out @nosplit, or "
                                               "call the routine for unsplit arrays",
                                               variable.name));
@@ -176,7 +176,7 @@ private:
             const sema::Type& theirs = *partner->variable->type;
             const bool staysInLowBytes = knownCount(extent).value_or(INT64_MAX) <= std::min(mine.length, theirs.length);
             const bool halvesAgree = mine.length == theirs.length || staysInLowBytes;
-            if (mine.isSplit == theirs.isSplit && (!mine.isSplit || halvesAgree)) continue;
+            if (mine.isSplit() == theirs.isSplit() && (!mine.isSplit() || halvesAgree)) continue;
 
             return refuse(extent, fmt::format("'{}' and '{}' keep their bytes in different orders, since a split array "
                                               "has all its low bytes first; use algo.copy, or declare both @nosplit",

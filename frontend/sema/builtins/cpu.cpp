@@ -4,7 +4,7 @@
 // Terms. `call.rowType()` is the type in the function's row of the table. `bitsArgument` converts an argument, and
 // takes either sign of the type's width.
 #include "frontend/sema/builtins/rules.hpp"
-#include "frontend/sema/declarations/type_names.hpp"
+#include "frontend/sema/declarations/type_rules.hpp"
 
 namespace poly8::sema::rules {
 

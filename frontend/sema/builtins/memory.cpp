@@ -10,7 +10,7 @@
 
 #include "frontend/sema/builtins/rules.hpp"
 #include "frontend/sema/constants/constant_expressions.hpp"
-#include "frontend/sema/declarations/type_names.hpp"
+#include "frontend/sema/declarations/type_rules.hpp"
 #include "frontend/sema/expressions/conversions.hpp"
 #include "frontend/sema/expressions/places.hpp"
 
@@ -49,7 +49,7 @@ void reserve(const BuiltinCall& call, Variable& block) {
 
     // A block has the length 0 until a call gives it a size.
     if (block.type->length == 0) {
-        block.type = call.types().array(call.types().ubyte(), static_cast<uint32_t>(size), /*isSplit=*/false);
+        block.type = call.types().array(call.types().ubyte(), static_cast<uint32_t>(size));
         block.alignment = alignment;
         block.span = call.span;
     } else if (block.type->length != size || block.alignment != alignment) {

@@ -18,7 +18,7 @@
 #include "frontend/sema/checker.hpp"
 #include "frontend/sema/constants/constant_expressions.hpp"
 #include "frontend/sema/constants/struct_literals.hpp"
-#include "frontend/sema/declarations/type_names.hpp"
+#include "frontend/sema/declarations/type_rules.hpp"
 #include "frontend/sema/expressions/comparisons_in_lists.hpp"
 #include "frontend/sema/expressions/conversions.hpp"
 #include "frontend/sema/expressions/expressions.hpp"

@@ -55,7 +55,7 @@ void LiteralPool::nameInstanceAfter(const Symbol& holder, const Expression& valu
 Variable& LiteralPool::memoryBlock(const std::string& name, Span span) {
     if (const auto found = memoryBlocks.find(name); found != memoryBlocks.end()) return *found->second;
 
-    const Type* unsized = types.array(types.ubyte(), 0, /*isSplit=*/false);
+    const Type* unsized = types.array(types.ubyte(), 0);
     Variable& made = newVariable(name, Variable::Role::MemoryBlock, unsized, span, nullptr);
     memoryBlocks.emplace(made.name, &made);
     newMemoryBlocks.push_back(&made);

@@ -17,7 +17,7 @@
 #include "frontend/program/numbers.hpp"
 #include "frontend/sema/checker.hpp"
 #include "frontend/sema/constants/constant_expressions.hpp"
-#include "frontend/sema/declarations/type_names.hpp"
+#include "frontend/sema/declarations/type_rules.hpp"
 #include "frontend/sema/expressions/conversions.hpp"
 #include "frontend/sema/expressions/expressions.hpp"
 

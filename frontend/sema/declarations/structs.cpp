@@ -10,6 +10,7 @@
 #include "frontend/sema/constants/constant_expressions.hpp"
 #include "frontend/sema/declarations/extents.hpp"
 #include "frontend/sema/declarations/type_names.hpp"
+#include "frontend/sema/declarations/type_rules.hpp"
 
 namespace poly8::sema {
 namespace {
@@ -45,7 +46,7 @@ const Type* fieldType(Checker& checker, const ast::Variables& line) {
     if (written.dimensions.size() > 1 || written.dimensions[0] == nullptr)
         return checker.failType(written.span, "an array in a struct needs one dimension, with its length");
     const auto length = constantInRange(checker, *written.dimensions[0], "an array's length", 1, kLongestArrayField);
-    return length ? checker.types.array(element, *length, /*isSplit=*/false) : checker.types.error();
+    return length ? checker.types.array(element, *length) : checker.types.error();
 }
 
 }  // namespace

@@ -19,6 +19,7 @@
 #include "frontend/sema/declarations/registers.hpp"
 #include "frontend/sema/declarations/scopes.hpp"
 #include "frontend/sema/declarations/type_names.hpp"
+#include "frontend/sema/declarations/type_rules.hpp"
 #include "frontend/sema/declarations/variables.hpp"
 #include "frontend/sema/expressions/conversions.hpp"
 #include "frontend/sema/expressions/expressions.hpp"

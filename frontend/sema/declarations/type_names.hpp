@@ -1,9 +1,5 @@
-// Turns written types into interned ones, and has the rules on which types may stand where. A function that returns a
-// type gives the error type after an error. A `role` names the place for a message: "a parameter cannot be ...".
+// Turns written types into interned ones. A function that returns a type gives the error type after an error.
 #pragma once
-
-#include <cstdint>
-#include <string_view>
 
 #include "frontend/program/symbols.hpp"
 
@@ -13,9 +9,6 @@ class Checker;
 
 // The written type without its brackets, whose meaning depends on the place. `str` gives `^^ubyte`.
 const Type* elementType(Checker& checker, const ast::TypeName& written);
-
-// The written type, where only a scalar may stand.
-const Type* scalarType(Checker& checker, const ast::TypeName& written, std::string_view role);
 
 // The symbol that a type's name stands for, of whatever kind. Null after an error.
 Symbol* findTypeSymbol(Checker& checker, const ast::TypeName& written);
@@ -28,21 +21,5 @@ const Type* typeDeclaredBy(Checker& checker, Symbol& symbol, Span span);
 
 // `type hour = ubyte`
 void resolveDistinctType(Checker& checker, DistinctType& declared);
-
-struct ArrayShape {
-    int64_t length = 0;  // of all rows together
-    bool isSplit = false;
-    uint32_t columns = 0;  // 0 for one dimension
-};
-
-// The type of an array variable or literal, which must have a size that the machine allows.
-const Type* arrayType(Checker& checker, const Type* element, ArrayShape shape, Span span);
-
-// Reports a struct or an array, which are never passed, returned or nested by value. False for those, and for the error
-// type.
-bool requireScalar(Checker& checker, const Type* type, Span span, std::string_view role);
-
-// Reports a float, or an array of them, in a program that has not imported the routines for it.
-void requireFloats(Checker& checker, const Type* type, Span span);
 
 }  // namespace poly8::sema

@@ -19,6 +19,7 @@
 #include "frontend/sema/constants/constant_expressions.hpp"
 #include "frontend/sema/constants/text.hpp"
 #include "frontend/sema/declarations/type_names.hpp"
+#include "frontend/sema/declarations/type_rules.hpp"
 #include "frontend/sema/expressions/calls.hpp"
 #include "frontend/sema/expressions/conversions.hpp"
 #include "frontend/sema/expressions/expressions.hpp"
@@ -151,8 +152,9 @@ private:
 
     // A split array has all its low bytes, then all its high bytes, so that a 6502 can index 256 words without doubling
     // the index. A memory-mapped array describes memory as something else has laid it out.
-    bool splitsArrayOf(const Type* element) const {
-        return checker.machine().splitsWordArrays() && element->scalarSize == 2 && !hasNoSplitTag && !isMapped();
+    Layout layoutFor(const Type* element) const {
+        const bool splits = checker.machine().splitsWordArrays() && element->scalarSize == 2;
+        return splits && !hasNoSplitTag && !isMapped() ? Layout::Split : Layout::Packed;
     }
 
     // Only a plain `str` is a string with bytes of its own. In `str[] names` it is a pointer.
@@ -189,7 +191,7 @@ private:
 
         const std::optional<int64_t> first = lengthOfDimension(written, 0);
         if (!first) return types.error();
-        ArrayShape shape{.length = *first, .isSplit = splitsArrayOf(element)};
+        ArrayShape shape{.length = *first, .layout = layoutFor(element)};
 
         if (written.dimensions.size() == 2) {
             const std::optional<int64_t> columns = lengthOfDimension(written, 1);
@@ -251,7 +253,7 @@ private:
         if (isStringLiteral(value)) return readString();
         if (type->isString) return types.text();
         if (type->is(TypeKind::Array) && isArrayLiteral(*initial))
-            return arrayType(checker, type->element, {.length = type->length, .isSplit = splitsArrayOf(type->element)},
+            return arrayType(checker, type->element, {.length = type->length, .layout = layoutFor(type->element)},
                              variable.span);
 
         // `var n = 300 / 2` is a ubyte, although the quotient is as wide as 300. `var n = $0001`, a Wide literal, is

@@ -87,7 +87,7 @@ public:
             if (const Expression* result = onStrings()) return result;
 
         // From here on an array stands for its address.
-        if (isAdditive(op) && (left->type->isSplit || right->type->isSplit)) return refuseSplitArray();
+        if (isAdditive(op) && (left->type->isSplit() || right->type->isSplit())) return refuseSplitArray();
         left = decay(checker, left);
         right = decay(checker, right);
         if (!left->type->isScalar() || !right->type->isScalar()) return refuse();
@@ -110,7 +110,7 @@ private:
     // A split array has all its low bytes first, and then all its high bytes. `words + 2` would land among the low
     // ones, although it reaches an element on a machine that does not split word arrays.
     const Expression* refuseSplitArray() {
-        const Span array = (left->type->isSplit ? left : right)->span;
+        const Span array = (left->type->isSplit() ? left : right)->span;
         return checker.fail(array,
                             checker.report().excerpt(array) +
                                 " is split into its low and its high bytes on this machine, so an offset reaches "

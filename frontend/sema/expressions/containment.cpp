@@ -21,7 +21,7 @@
 #include "frontend/sema/checker.hpp"
 #include "frontend/sema/constants/array_literals.hpp"
 #include "frontend/sema/constants/constant_expressions.hpp"
-#include "frontend/sema/declarations/type_names.hpp"
+#include "frontend/sema/declarations/type_rules.hpp"
 #include "frontend/sema/expressions/conversions.hpp"
 #include "frontend/sema/expressions/expressions.hpp"
 #include "frontend/sema/expressions/operand_types.hpp"
@@ -123,7 +123,7 @@ const Expression* inList(Checker& checker, const Expression* written, const ast:
     // The comparisons of an InList take only integer constants, so floats and addresses are searched in an array too.
     // An empty list gets its error where the array is made.
     if (!areAllNumbers || values.empty() || values.size() > kLongestComparedList) {
-        const Expression* array = checkArrayLiteral(checker, list, checker.types.slice(type, /*isSplit=*/false));
+        const Expression* array = checkArrayLiteral(checker, list, checker.types.slice(type));
         return inArray(checker, needle, array, span);
     }
 

@@ -30,7 +30,7 @@
 
 #include "frontend/program/numbers.hpp"
 #include "frontend/sema/checker.hpp"
-#include "frontend/sema/declarations/type_names.hpp"
+#include "frontend/sema/declarations/type_rules.hpp"
 #include "frontend/sema/expressions/distinct_advice.hpp"
 #include "frontend/sema/expressions/operand_types.hpp"
 #include "frontend/sema/warnings/arithmetic.hpp"
@@ -87,12 +87,12 @@ bool integerConverts(const Expression& from, const Type& to) {
 
 bool arrayConverts(const Type& array, const Type& to, const Machine& machine) {
     // The sub is compiled for one layout, so that must agree as well as the elements.
-    if (to.is(TypeKind::Slice)) return to.element == array.element && to.isSplit == array.isSplit;
+    if (to.is(TypeKind::Slice)) return to.element == array.element && to.isSplit() == array.isSplit();
     if (!to.is(TypeKind::Pointer)) return holdsAddresses(to, machine);
 
     // `^^ubyte`, which is also what a `str` parameter is, may point to the bytes of any array. Any other typed pointer
     // steps through whole elements, which a split array does not have.
-    return to.element->is(TypeKind::Ubyte) || (to.element == array.element && !array.isSplit);
+    return to.element->is(TypeKind::Ubyte) || (to.element == array.element && !array.isSplit());
 }
 
 // The array, if `address` points into a split one: `&words`, `&words[i] + 2`, or a choice with such a branch. `&<words`
@@ -111,13 +111,13 @@ const Expression* splitArrayAt(const Expression& address) {
 
     const Expression* place = address.operands[0];
     if (place->is(ExpressionKind::Element)) place = place->operands[0];
-    return place->type->isSplit ? place : nullptr;
+    return place->type->isSplit() ? place : nullptr;
 }
 
 // What the program could write instead; empty if there is no one answer.
 std::string adviceForMismatch(Checker& checker, const Expression& from, const Type& to) {
     const Type& type = *from.type;
-    if (type.isSplit && to.element == type.element) return "; declare the array @nosplit";
+    if (type.isSplit() && to.element == type.element) return "; declare the array @nosplit";
     if (to.is(TypeKind::Bool) && type.isNumber()) return "; compare it, as in '!= 0'";
     if (to.is(TypeKind::Distinct) && type.isNumber()) return adviceForNumber(checker, from, to);
 

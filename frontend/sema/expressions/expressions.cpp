@@ -21,6 +21,7 @@
 #include "frontend/sema/constants/struct_literals.hpp"
 #include "frontend/sema/constants/text.hpp"
 #include "frontend/sema/declarations/type_names.hpp"
+#include "frontend/sema/declarations/type_rules.hpp"
 #include "frontend/sema/expressions/calls.hpp"
 #include "frontend/sema/expressions/conversions.hpp"
 #include "frontend/sema/expressions/indexing.hpp"
@@ -74,7 +75,7 @@ const Expression* checkCast(Checker& checker, const ast::Expression& written) {
     const Expression* operand = checkValue(checker, *written.operands[0], type->is(TypeKind::Pointer) ? type : nullptr);
 
     // A split array that is cast to an integer says which bytes are meant, as `&<words` does.
-    if (operand->type->isSplit && type->isInteger())
+    if (operand->type->isSplit() && type->isInteger())
         operand = addressOfPlace(checker, operand, Operator::LsbAddress, operand->span);
     return cast(checker, operand, type, written.span);
 }

@@ -81,7 +81,7 @@ const Expression* addressOfCode(Checker& checker, Symbol& symbol, Operator op, S
 
 // What `&&place` points to. For an array that is its first element, and for a split one the first low byte.
 const Type* pointeeOf(const Types& types, const Type* placeType) {
-    if (placeType->isSplit) return types.ubyte();
+    if (placeType->isSplit()) return types.ubyte();
     return placeType->isAnyArray() ? placeType->element : placeType;
 }
 
@@ -212,8 +212,8 @@ const Expression* addressOfPlace(Checker& checker, const Expression* place, Oper
                                       " has no address: it is not a variable, an element or a field");
 
     // The two bytes of a split array's element lie apart. `&` and `&<` give the low one, and `&>` the high one.
-    const bool isSplitElement = place->is(ExpressionKind::Element) && place->operands[0]->type->isSplit;
-    if (op == Operator::MsbAddress && !isSplitElement && !place->type->isSplit)
+    const bool isSplitElement = place->is(ExpressionKind::Element) && place->operands[0]->type->isSplit();
+    if (op == Operator::MsbAddress && !isSplitElement && !place->type->isSplit())
         return checker.fail(span, "'&>' needs a split word array");
     if (op == Operator::TypedAddress && isSplitElement)
         return checker.fail(span, "no typed pointer can reach an element of a split array; declare it @nosplit");

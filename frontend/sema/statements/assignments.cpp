@@ -15,7 +15,7 @@
 
 #include "frontend/program/numbers.hpp"
 #include "frontend/sema/checker.hpp"
-#include "frontend/sema/declarations/type_names.hpp"
+#include "frontend/sema/declarations/type_rules.hpp"
 #include "frontend/sema/expressions/binary_operations.hpp"
 #include "frontend/sema/expressions/calls.hpp"
 #include "frontend/sema/expressions/comparisons_in_lists.hpp"

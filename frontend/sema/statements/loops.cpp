@@ -16,7 +16,7 @@
 #include "frontend/sema/checker.hpp"
 #include "frontend/sema/constants/constant_expressions.hpp"
 #include "frontend/sema/declarations/structs.hpp"
-#include "frontend/sema/declarations/type_names.hpp"
+#include "frontend/sema/declarations/type_rules.hpp"
 #include "frontend/sema/expressions/binary_operations.hpp"
 #include "frontend/sema/expressions/conversions.hpp"
 #include "frontend/sema/expressions/expressions.hpp"
@@ -190,7 +190,7 @@ Direction checkDirection(Checker& checker, const ast::For& written) {
 
 void checkItemLoop(Checker& checker, const ast::For& written, const Expression* variable, Statements& code) {
     // A list takes the variable's type for its elements, as in `for uword w in [1, 2]`.
-    const Expression* over = checkValue(checker, *written.over, checker.types.slice(variable->type, /*isSplit=*/false));
+    const Expression* over = checkValue(checker, *written.over, checker.types.slice(variable->type));
     const Type* type = itemType(checker, over);
     const Direction direction = checkDirection(checker, written);
 
