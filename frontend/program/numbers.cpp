@@ -91,7 +91,7 @@ const Type* smallestType(const Types& types, int64_t lowest, int64_t highest, ui
         const Type* type = types.get(kind);
         if (type->scalarSize >= size && fits(lowest, *type) && fits(highest, *type)) return type;
     }
-    return types.longInteger();
+    return lowest >= 0 && highest > INT32_MAX ? types.ulong() : types.longInteger();
 }
 
 int64_t calculate(Operator op, int64_t left, int64_t right) {

@@ -1,5 +1,5 @@
 // The ranges of integer types, and arithmetic on constants. An integer constant of any type is held in an int64_t,
-// which has room for every sum and product of two longs.
+// which has room for every sum of two, and for every product but the largest of two ulongs, whose low bits it keeps.
 #pragma once
 
 #include <cstdint>
@@ -15,8 +15,8 @@ int64_t lowestValue(const Type& type);
 int64_t highestValue(const Type& type);
 bool fits(int64_t value, const Type& type);
 
-// The first of ubyte, byte, uword, word and long that has at least `size` bytes and holds both values. This order is
-// the language's rule for literals: 100 is a ubyte, -100 a byte and 300 a uword.
+// The first of ubyte, byte, uword, word, long and ulong that has at least `size` bytes and holds both values, or long
+// if none does. This order is the language's rule for literals: 100 is a ubyte, -100 a byte and 300 a uword.
 const Type* smallestType(const Types& types, int64_t lowest, int64_t highest, uint32_t size = 1);
 
 // The value of `left op right`, which the caller wraps into the result's type. It is exact, except that a left shift by

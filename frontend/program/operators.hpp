@@ -87,8 +87,10 @@ constexpr bool isComparison(Operator op) { return isEquality(op) || familyOf(op)
 constexpr bool isLogical(Operator op) { return familyOf(op) == OperatorFamily::Logical; }
 constexpr bool isAddressOperator(Operator op) { return familyOf(op) == OperatorFamily::AddressOf; }
 
-// The binary operators that a program can define for a distinct type, as in `case +(hour a, hour b) -> hour`. The case
-// for `<` serves `>`, `<=` and `>=` too.
-constexpr bool canHaveCase(Operator op) { return isArithmetic(op) || op == Operator::Less; }
+// The binary operators that a program can define for a distinct type or a struct, as in
+// `case +(hour a, hour b) -> hour`. The case for `<` serves `>`, `<=` and `>=` too, and that for `==` serves `!=`.
+constexpr bool canHaveCase(Operator op) {
+    return isArithmetic(op) || isShift(op) || isBitwise(op) || op == Operator::Less || op == Operator::Equal;
+}
 
 }  // namespace poly8::sema
