@@ -89,7 +89,7 @@ struct Variable : Symbol {
         Declared,  // `ubyte x`, or the variable of a `for`
         Parameter,
         Mapped,     // `&ubyte border = $d020`: a name for `address`, with no storage of its own
-        Reference,  // a `ref`: a name for `place`. It is in no scope's members, and no checked tree points to it
+        Reference,  // a `ref`: a name for `place`. No checked tree points to it
 
         // These have made-up names, and are in no scope's members.
         StringLiteral,   // one for all equal literals, but a struct instance has its own
@@ -220,6 +220,7 @@ struct Sub : Scope {
     Form form = Form::Plain;
     bool isInline = false;
     bool isReentrant = false;
+    bool isLiteralCase = false;  // `case literal`, which only the compiler runs
     std::vector<Variable*> parameters;
     std::vector<SubResult> results;
     std::vector<std::string_view> clobbers;  // the registers that it is declared to change
@@ -239,7 +240,9 @@ struct Sub : Scope {
 
     // A sub with `ref` or array parameters has a copy for each kind of place that it is given. The copies have the
     // sub's span and type arguments, and share its static variables.
-    bool hasCopies = false;  // it has such parameters, or is such a copy
+    bool hasCopies = false;        // it has such parameters, or is such a copy
+    bool takesReferences = false;  // it has `ref` parameters, so only its copies are called and lowered
+    Sub* original = nullptr;       // of a copy
 
     // After Program::check.
     Progress checking = Progress::NotStarted;

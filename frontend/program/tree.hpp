@@ -58,10 +58,12 @@ enum class Builtin : uint8_t {
     SaveRegisters,     // rsave
     RestoreRegisters,  // rrestore
 
-    // The checker inserts these three.
+    // The checker inserts these. The two checks do nothing unless Settings::checks.
     CompareText,  // (address, address) -> byte: negative, zero or positive
     Length,       // (Slice) -> uword
-    Bounded,      // (index, a constant count) -> the index, which must be below the count; only if Settings::checks
+    Keep,         // (scalar Variable, value): stores the value -> the value
+    Bounded,      // (index, uword count) -> the index, which must be below the count
+    Fitting,      // (count, first, length), all uwords -> the count; first + count must not pass the length
 
     Assert,       // (bool); only present if Settings::asserts
     AssertEqual,  // (actual, expected) of one scalar type; likewise
@@ -138,6 +140,7 @@ struct Expression {
     Symbol* symbol = nullptr;
     const Type* memberOf = nullptr;      // of an enum's member, which is an Integer of an integer type: that enum
     const Symbol* readOnlyAs = nullptr;  // of a place: the `const ref` by which the source reaches it
+    const Symbol* reference = nullptr;   // likewise, the `ref` of either kind
     const OpenValue* open = nullptr;     // null in a finished tree: see sema/expressions/open_values.hpp
     Expressions operands;
 

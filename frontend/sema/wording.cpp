@@ -30,11 +30,13 @@ std::string describe(const Symbol& symbol) {
     switch (symbol.kind) {
         case SymbolKind::Block: return "a block";
         case SymbolKind::Sub: return "a sub";
-        case SymbolKind::Variable: return "a variable";
+        case SymbolKind::Variable:
+            return symbol.as<Variable>().role == Variable::Role::Reference ? "a ref" : "a variable";
         case SymbolKind::Constant: return "a constant";
         case SymbolKind::Label: return "a label";
         case SymbolKind::Struct: return "a struct";
         case SymbolKind::DistinctType: return "a type";
+        case SymbolKind::Enum: return "an enum";
         case SymbolKind::Alias: return "an alias";
         case SymbolKind::GenericSub: return "a generic sub";
         case SymbolKind::GenericStruct: return "a generic struct";
