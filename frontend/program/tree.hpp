@@ -30,7 +30,7 @@ using Expressions = std::vector<const Expression*>;
 enum class Builtin : uint8_t {
     Abs,               // (x) -> the same type, but unsigned for a byte or a word
     Sign,              // (x) -> byte
-    Sqrt,              // (ubyte or uword) -> ubyte, (long) -> uword, (float) -> float
+    Sqrt,              // (ubyte or uword) -> ubyte, (long or ulong) -> uword, (float) -> float
     Min,               // (a, b)
     Max,               // (a, b)
     Clamp,             // (value, minimum, maximum)
@@ -132,13 +132,20 @@ struct Expression {
     // a long wherever its own type is asked for, as by `var` and `msb`.
     bool isDeclaredLong = false;
 
+    // A negative literal that stands for 2^31 or more, as `$edb88320` and `1 << 31` do. By itself it is a long, and
+    // beside a ulong, or where one is expected, it is that number.
+    bool isAlsoUlong = false;
+
+    // An if-expression whose arms are all literals, or what has become of one. A case of `literal` accepts it.
+    bool choosesLiteral = false;
+
     uint32_t stride = 0;
     Span span;
     const Type* type = nullptr;
     int64_t integer = 0;
     double real = 0;
     Symbol* symbol = nullptr;
-    const Type* memberOf = nullptr;      // of an enum's member, which is an Integer of an integer type: that enum
+    const Type* memberOf = nullptr;      // of an enum's member or a choice of members, which are integers: that enum
     const Symbol* readOnlyAs = nullptr;  // of a place: the `const ref` by which the source reaches it
     const Symbol* reference = nullptr;   // likewise, the `ref` of either kind
     const OpenValue* open = nullptr;     // null in a finished tree: see sema/expressions/open_values.hpp
