@@ -220,7 +220,6 @@ struct Sub : Scope {
     Form form = Form::Plain;
     bool isInline = false;
     bool isReentrant = false;
-    bool isLiteralCase = false;  // `case literal`, which only the compiler runs
     std::vector<Variable*> parameters;
     std::vector<SubResult> results;
     std::vector<std::string_view> clobbers;  // the registers that it is declared to change
