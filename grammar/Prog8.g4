@@ -15,6 +15,7 @@ tokens {
     Newline,
     Tag,           // @zp
     Directive,     // %import
+    Conditional,   // %if
     Assembly,      // %asm {{ ... }}
     SkippedBody,   // { ... } of a library sub, parsed when the program needs it
     Invalid,       // reported by the scanner
@@ -25,13 +26,17 @@ tokens {
     TypeName,      // starts a type, where a plain name could stand too
 
     // Words that are also ordinary names.
-    Call, Case, Clobbers, Enum, Generic, Inline, On, Overload, Private, Public, Reentrant, Requires, Step, Type, Var,
+    Call, Case, Clobbers, Enum, Generic, Inline, On, Overload, Private, Public, Reentrant, Ref, Requires, Step, Type,
+    Var,
 
     // Signs after an operand.
     Add, Subtract, BitAnd, Dereference, OpenCall, OpenIndex, OpenTypes, CloseTypes,
 
     NotIn,         // not in
+    ConstRef,      // const ref
     ElseChoice,    // else ->
+    ElseArm,       // the `else` of a %if
+    SubType,       // the `sub` of a parameter's type
     Nothing        // after `return`, `repeat` or a directive that has no value
 }
 
@@ -40,7 +45,12 @@ module: (items+=moduleItem | Newline)* EOF;
 moduleItem
     : name=Name address=expression? members=group
     | directiveItem=directive
+    | conditionalItem=moduleConditional
     ;
+
+moduleConditional: Conditional value=expression then=moduleGroup (ElseArm (next=moduleConditional | otherwise=moduleGroup))?;
+
+moduleGroup: '{' (items+=moduleItem | Newline)* '}';
 
 // What a SkippedBody holds.
 lateBody: members=group EOF;
@@ -60,6 +70,8 @@ statement
     | 'defer' deferred=body
     | groupItem=group
     | directiveItem=directive
+    | conditionalItem=conditional
+    | referenceItem=reference
     | (Label | Assembly)
     | visibility=(Private | Public)?
       ( variablesItem=variables
@@ -72,6 +84,8 @@ statement
     ;
 
 directive: Directive (arguments=expressions | OpenCall arguments=expressions ')' | Nothing);
+
+conditional: Conditional value=expression then=group (ElseArm (next=conditional | otherwise=group))?;
 
 // ---- Statements
 
@@ -101,7 +115,7 @@ loop
     | 'do' inside=body 'until' value=expression
     ;
 
-forLoop: 'for' declared=type? variable=path 'in' over=expression inside=body;
+forLoop: 'for' passing=(Ref | ConstRef)? declared=type? variable=path 'in' over=expression inside=body;
 
 whenStatement: 'when' value=expression '{' (choices+=choice | Newline)* '}';
 
@@ -122,6 +136,8 @@ variables
       tags+=Tag* names+=Name (',' names+=Name)* ('=' values=expressions)?
     ;
 
+reference: passing=(Ref | ConstRef) declared=arrayType name=Name '=' place=expression;
+
 alias: 'alias' name=Name '=' original=path;
 
 enumeration: Enum name=Name '{' (members+=member (',' members+=member)*)? '}';
@@ -137,7 +153,10 @@ distinctType: Type name=Name '=' base=type;
 sub
     : isInline=Inline?
       ( kind=('sub' | 'asmsub') name=Name
-      | kind=Case (overload=path | op=('+' | '-' | '*' | '/' | '%' | '<' | '>' | '<=' | '>=' | '==' | '!='))
+      | kind=Case
+        ( overload=path
+        | op=('+' | '-' | '*' | '/' | '%' | '<<' | '>>' | '&' | '|' | '^' | '<' | '>' | '<=' | '>=' | '==' | '!=')
+        )
       )
       header=signature (inside=group | skipped=SkippedBody)
     | kind='extsub' (bankTag=Tag bank=expression)? address=expression '=' name=Name header=signature
@@ -154,7 +173,12 @@ signature
       )*
     ;
 
-parameter: declared=arrayType tags+=Tag* name=Name laterTags+=tag*;
+parameter: declared=parameterType tags+=Tag* name=Name laterTags+=tag*;
+
+parameterType
+    : passing=(Ref | ConstRef)? declared=arrayType
+    | SubType '(' (items+=parameterType (',' items+=parameterType)*)? ')' ('->' returned=arrayType)?
+    ;
 
 tag: name=Tag ('(' amount=expression ')')?;
 
@@ -162,7 +186,7 @@ result: declared=arrayType tags+=Tag*;
 
 generic: Generic '(' items+=typeVariable (',' items+=typeVariable)* ')';
 
-typeVariable: name=Name ('=' fallback=Name)?;
+typeVariable: valueType=type? name=Name ('=' fallback=Name)?;
 
 requirement: overload=path OpenCall argument=arrayType ')';
 
@@ -179,7 +203,9 @@ arrayType: element=type stars+='*'* dimensions+=dimension*;
 
 dimension: OpenIndex size=expression? ']';
 
-typeArguments: OpenTypes items+=arrayType (',' items+=arrayType)* CloseTypes;
+typeArguments: OpenTypes items+=typeArgument (',' items+=typeArgument)* CloseTypes;
+
+typeArgument: named=arrayType | sign='-'? literal=(Integer | Real | Character | 'true' | 'false') | '(' inner=expression ')';
 
 path: names+=Name ('.' names+=Name)*;
 
@@ -212,7 +238,7 @@ prefix
     | test=condition Newline? 'then'? value=expression 'else'
     ;
 
-array: '[' items=expressions? ']';
+array: '[' (items=expressions ('for' name=Name 'in' over=expression)?)? ']';
 
 chain: (Name | '@'? '(' inner=expression close=')') suffixes+=suffix*;
 

@@ -3,6 +3,8 @@
 
 #include <algorithm>
 
+#include "frontend/syntax/bodies.hpp"
+
 namespace poly8::sema {
 
 // `a.b.c` is parsed as Member c of (Member b of (Name a)), so the parts are met from the last to the first.
@@ -51,24 +53,8 @@ bool isArrayLiteral(const ast::Expression& expression) {
 }
 
 std::vector<const ast::Statements*> nestedBodies(const ast::Statement& statement) {
-    switch (statement.kind) {
-        case ast::StatementKind::If: return {&statement.as<ast::If>().body, &statement.as<ast::If>().otherwise};
-        case ast::StatementKind::While: return {&statement.as<ast::While>().body};
-        case ast::StatementKind::DoUntil: return {&statement.as<ast::DoUntil>().body};
-        case ast::StatementKind::Repeat: return {&statement.as<ast::Repeat>().body};
-        case ast::StatementKind::Unroll: return {&statement.as<ast::Unroll>().body};
-        case ast::StatementKind::For: return {&statement.as<ast::For>().body};
-        case ast::StatementKind::On: return {&statement.as<ast::On>().otherwise};
-        case ast::StatementKind::Defer: return {&statement.as<ast::Defer>().body};
-        case ast::StatementKind::Group: return {&statement.as<ast::Group>().body};
-        case ast::StatementKind::When: {
-            // The `else` of a `when` is one of its choices.
-            std::vector<const ast::Statements*> bodies;
-            for (const ast::When::Choice& choice : statement.as<ast::When>().choices) bodies.push_back(&choice.body);
-            return bodies;
-        }
-        default: return {};
-    }
+    const std::vector<ast::Statements*> bodies = ast::bodiesOf(const_cast<ast::Statement&>(statement));
+    return {bodies.begin(), bodies.end()};
 }
 
 }  // namespace poly8::sema

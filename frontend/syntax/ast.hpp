@@ -126,7 +126,7 @@ enum class ExpressionKind : uint8_t {
     RangeDown,      // the same with `downto`
     Array,          // [ operands ]
     Comprehension,  // [ operands[0] for `text` in operands[1] ]
-    StructLiteral,  // types[0] : [ operands ]
+    StructLiteral,  // types[0] : [ operands ]; if `integer` is 1, the one operand is a Comprehension of them
     If,             // if operands[0] then operands[1] else operands[2]
     FlagTest,       // `flag`: the condition of `if_cs` and its kin, as a statement or an expression
     Type,           // types[0]: an argument of `sizeof` that cannot be an expression, or `Pair<A, B>` before `.field`
@@ -375,6 +375,7 @@ struct Struct : StatementOf<StatementKind::Struct> {
 struct DistinctType : StatementOf<StatementKind::DistinctType> {
     Identifier name;
     TypeName* base = nullptr;
+    bool isAlias = false;  // the cloner's form of `alias Number = T`, which makes no new type
 };
 
 // `sub`, `asmsub`, `extsub`, `overload` and `case`. A generic is a Plain sub, or a Case, with type variables.

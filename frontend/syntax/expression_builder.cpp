@@ -126,6 +126,7 @@ void refuseNesting(Span span, Diagnostics& diagnostics) {
 Operator ExpressionBuilder::binaryOperator(TokenKind sign) {
     if (sign == T::Plus) return Operator::Add;
     if (sign == T::Minus) return Operator::Subtract;
+    if (sign == T::Ampersand) return Operator::BitAnd;
     return std::ranges::find(kInfix, sign, &OperatorRow::token)->op;
 }
 
@@ -201,9 +202,55 @@ ast::TypeName* ExpressionBuilder::type(Parsed::ArrayTypeContext* context) {
     return result;
 }
 
+ast::Passing ExpressionBuilder::passing(const antlr4::Token* token) {
+    if (token == nullptr) return ast::Passing::Value;
+    return plain(token).kind == T::Ref ? ast::Passing::Reference : ast::Passing::ConstReference;
+}
+
+// A parameter may also be `ref T`, or `sub(T, T) -> bool`.
+ast::TypeName* ExpressionBuilder::type(Parsed::ParameterTypeContext* context) {
+    if (context->declared != nullptr) {
+        ast::TypeName* result = type(context->declared);
+        result->passing = passing(context->passing);
+        return result;
+    }
+
+    auto* result = arena.make<ast::TypeName>();
+    result->base = ast::BaseType::Sub;
+    result->span = spanOf(context);
+
+    if (++statementDepth > ast::kMaxNesting) refuseNesting(result->span, diagnostics);
+    for (Parsed::ParameterTypeContext* item : context->items) result->arguments.push_back(type(item));
+    --statementDepth;
+    result->result = type(context->returned);
+    return result;
+}
+
+// The `8` of `Queue<word, 8>`, or the `(N - 1)` of `power<(N - 1)>(x)`.
+ast::TypeName* ExpressionBuilder::valueArgument(Parsed::TypeArgumentContext* context) {
+    auto* result = arena.make<ast::TypeName>();
+    result->base = ast::BaseType::Value;
+    result->span = spanOf(context);
+
+    if (context->inner != nullptr) {
+        if (++statementDepth > ast::kMaxNesting) refuseNesting(result->span, diagnostics);
+        result->value = expression(context->inner);
+        --statementDepth;
+        result->value->parenthesized = true;
+        result->value->span = result->span;
+    } else if (context->sign != nullptr) {
+        result->value = make(Kind::Prefix, result->span, {literal(context->literal)});
+        result->value->op = Operator::Negate;
+    } else {
+        result->value = literal(context->literal);
+    }
+    return result;
+}
+
 std::vector<ast::TypeName*> ExpressionBuilder::typeArguments(Parsed::TypeArgumentsContext* context) {
     std::vector<ast::TypeName*> types;
-    for (Parsed::ArrayTypeContext* item : context->items) types.push_back(type(item));
+    for (Parsed::TypeArgumentContext* item : context->items)
+        types.push_back(item->named != nullptr ? type(item->named) : valueArgument(item));
     return types;
 }
 
@@ -232,42 +279,62 @@ Expression* ExpressionBuilder::dottedName(Parsed::PathContext* context) {
 // An operand without its prefixes.
 Expression* ExpressionBuilder::primary(Parsed::OperandContext* context) {
     if (context->place != nullptr) return chain(context->place);
-    if (context->literal != nullptr) return literal(context);
+    if (context->literal != nullptr) return literal(context->literal, context->encoding);
 
     // What is left is a list, a type, or both: `[1, 2]`, the argument of `sizeof(ubyte)`, or `Point : [1, 2]`. The span
     // of `context` would start at the prefixes.
     const bool hasType = context->named != nullptr;
     const bool hasList = context->elements != nullptr;
+    const bool hasComprehension = hasList && context->elements->over != nullptr;
+    if (hasComprehension && !hasType) return comprehension(context->elements);
+
     Kind kind = Kind::Array;
     if (hasType) kind = hasList ? Kind::StructLiteral : Kind::Type;
     const Span start = hasType ? spanOf(context->named) : spanOf(context->elements);
 
     Expression* result = make(kind, join(start, spanOf(context)));
-    if (hasList)
+    if (hasComprehension) {
+        attach(result, comprehension(context->elements));
+        result->integer = 1;
+    } else if (hasList) {
         for (Expression* element : expressions(context->elements->items)) attach(result, element);
+    }
     if (hasType) result->types = {type(context->named)};
     return result;
 }
 
-Expression* ExpressionBuilder::literal(Parsed::OperandContext* context) {
+// [n * n for n in 0 to 9]
+Expression* ExpressionBuilder::comprehension(Parsed::ArrayContext* context) {
+    if (context->items->items.size() > 1)
+        diagnostics.error(spanOf(context->items),
+                          "only one value may stand before 'for'; put these in a list of their "
+                          "own, or join two lists with '+'");
+
+    Expression* value = expression(context->items->items[0]);
+    Expression* result = make(Kind::Comprehension, spanOf(context), {value, expression(context->over)});
+    result->text = identifier(context->name).text;
+    return result;
+}
+
+Expression* ExpressionBuilder::literal(const antlr4::Token* token, const antlr4::Token* encoding) {
     // The node stays an Error if the token's value cannot be read.
-    const Span token = spanOf(context->literal);
-    Expression* result = make(Kind::Error, token);
-    switch (plain(context->literal).kind) {
-        case T::Integer: readInteger(*result, token, sources, diagnostics); break;
-        case T::Real: readFloat(*result, token, sources, diagnostics); break;
+    const Span span = spanOf(token);
+    Expression* result = make(Kind::Error, span);
+    switch (plain(token).kind) {
+        case T::Integer: readInteger(*result, span, sources, diagnostics); break;
+        case T::Real: readFloat(*result, span, sources, diagnostics); break;
         case T::True:
         case T::False:
             result->kind = Kind::Boolean;
-            result->integer = plain(context->literal).kind == T::True ? 1 : 0;
+            result->integer = plain(token).kind == T::True ? 1 : 0;
             break;
-        default: readQuoted(*result, token, sources, diagnostics);
+        default: readQuoted(*result, span, sources, diagnostics);
     }
 
     // sc:"text"
-    if (context->encoding != nullptr) {
-        result->text = identifier(context->encoding).text;
-        result->span.begin = plain(context->encoding).begin;
+    if (encoding != nullptr) {
+        result->text = identifier(encoding).text;
+        result->span.begin = plain(encoding).begin;
     }
     return result;
 }

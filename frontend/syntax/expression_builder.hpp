@@ -35,6 +35,10 @@ protected:
     ast::Expressions expressions(Parsed::ExpressionsContext* context);
     ast::TypeName* type(Parsed::TypeContext* context);
     ast::TypeName* type(Parsed::ArrayTypeContext* context);
+    ast::TypeName* type(Parsed::ParameterTypeContext* context);
+
+    // Of a Ref or a ConstRef token, or of none.
+    static ast::Passing passing(const antlr4::Token* token);
 
     ast::Expression* chain(Parsed::ChainContext* context);
     ast::Expression* condition(Parsed::ConditionContext* context);
@@ -61,9 +65,11 @@ private:
 
     void attach(ast::Expression* node, ast::Expression* operand);
     std::vector<ast::TypeName*> typeArguments(Parsed::TypeArgumentsContext* context);
+    ast::TypeName* valueArgument(Parsed::TypeArgumentContext* context);
 
     ast::Expression* primary(Parsed::OperandContext* context);
-    ast::Expression* literal(Parsed::OperandContext* context);
+    ast::Expression* comprehension(Parsed::ArrayContext* context);
+    ast::Expression* literal(const antlr4::Token* token, const antlr4::Token* encoding = nullptr);
     ast::Expression* chainHead(Parsed::ChainContext* context);
     ast::Expression* call(ast::Expression* callee, Parsed::SuffixContext* suffix, std::vector<ast::TypeName*> types);
     ast::Expression* genericType(ast::Expression* name, Parsed::SuffixContext* suffix);

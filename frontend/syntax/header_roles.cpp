@@ -38,17 +38,56 @@ size_t findParameters(const Lookahead& tokens, size_t keyword) {
     return tokens.kind(index) == OpenParen ? index : kNoIndex;
 }
 
+// `ref` is a keyword only before a type. In `(ref mark)` it is a type itself, except in a sub type, whose parameters
+// have no names.
+void markParameterType(Lookahead& tokens, size_t index, bool isNamed) {
+    if (const size_t word = tokens.refAt(index); word != kNoIndex) {
+        size_t end = tokens.afterType(word + 1, TypeSuffixes::StarsAndBrackets);
+        while (tokens.kind(end) == Tag) ++end;
+
+        const bool mayBeName = isNamed && end != kNoIndex && tokens.kind(word + 1) == Name && tokens.kind(end) != Name;
+        if (end != kNoIndex && (!mayBeName || word != index)) {
+            tokens.promoteRef(word);
+            index = word + 1;
+        }
+    }
+
+    if (tokens.kind(index) == Sub)
+        tokens.mark(index, SubType);
+    else
+        markTypeInHeader(tokens, index);
+}
+
 // A type follows the `(`, and each comma that is not in inner brackets. Marking a type pairs its `<` and `>`, so the
-// comma in `(Pair<A, B> pair)` is stepped over.
+// comma in `(Pair<A, B> pair)` is stepped over. The brackets of a sub type, `sub(T, T) -> bool`, are entered instead.
 void markParameters(Lookahead& tokens, size_t open) {
-    const size_t close = tokens.closerOf(open);
+    size_t endOfSubType = 0;
 
     // A bracket that is never closed has the closer 0.
-    if (close == 0) return;
+    for (size_t index = open; index < tokens.closerOf(open);) {
+        const bool opensSubType = tokens.kind(index) == OpenParen && tokens.kind(index - 1) == SubType;
+        if (opensSubType) endOfSubType = std::max(endOfSubType, tokens.closerOf(index));
 
-    markTypeInHeader(tokens, tokens.skipNewline(open + 1));
-    for (size_t index = open + 1; index < close; index = tokens.after(index))
-        if (tokens.kind(index) == Comma) markTypeInHeader(tokens, tokens.skipNewline(index + 1));
+        const bool opensList = index == open || opensSubType;
+        if (opensList || tokens.kind(index) == Comma)
+            markParameterType(tokens, tokens.skipNewline(index + 1), /*isNamed=*/index > endOfSubType);
+        if (tokens.kind(index) == Arrow) markTypeInHeader(tokens, tokens.skipNewline(index + 1));
+        index = opensList ? index + 1 : tokens.after(index);
+    }
+}
+
+// `generic(T, ubyte N)`: an entry with a name after its type is a constant.
+bool markGenericClause(Lookahead& tokens, size_t word) {
+    if (!promoteClause(tokens, word, "generic", Generic)) return false;
+
+    const size_t open = word + 1;
+    for (size_t index = open; index < tokens.closerOf(open); index = index == open ? index + 1 : tokens.after(index)) {
+        if (index != open && tokens.kind(index) != Comma) continue;
+        const size_t entry = tokens.skipNewline(index + 1);
+        if (tokens.kind(tokens.afterType(entry, TypeSuffixes::None)) == Name)
+            tokens.markType(entry, TypeSuffixes::None);
+    }
+    return true;
 }
 
 // `(show(T), equal(K))` looks like two calls, but each argument is a type.
@@ -69,7 +108,7 @@ size_t markResults(Lookahead& tokens, size_t arrow) {
 
 // Returns the index after the clause that starts at `index`, or kNoIndex if none does.
 size_t markClause(Lookahead& tokens, size_t index) {
-    if (promoteClause(tokens, index, "clobbers", Clobbers) || promoteClause(tokens, index, "generic", Generic))
+    if (promoteClause(tokens, index, "clobbers", Clobbers) || markGenericClause(tokens, index))
         return tokens.after(index + 1);
 
     if (promoteClause(tokens, index, "requires", Requires)) {
@@ -99,7 +138,7 @@ void markSubHeader(Lookahead& tokens, size_t keyword) {
 
 void markStructHeader(Lookahead& tokens, size_t keyword) {
     const size_t afterName = keyword + 2;
-    promoteClause(tokens, afterName, "generic", Generic);
+    markGenericClause(tokens, afterName);
 }
 
 }  // namespace poly8::syntax

@@ -10,6 +10,7 @@
 #include <set>
 #include <utility>
 
+#include "frontend/syntax/own_words.hpp"
 #include "frontend/syntax/parser.hpp"
 #include "stdlib/embedded.hpp"
 #include "stdlib/names.hpp"
@@ -82,6 +83,7 @@ public:
         load(library::kSystemModule, mainModule(), {});
         load(library::kRuntimeModule, mainModule(), {});
         for (const std::string& name : options.implicitModules) load(name, mainModule(), {});
+        preferOwnWords(program, sources, arena);
         return std::move(program);
     }
 

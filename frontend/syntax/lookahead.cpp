@@ -1,10 +1,11 @@
 // Pairs brackets, and recognizes types by this grammar:
 //
 //     type:       '^^'* (built-in type | dotted name arguments?) suffixes
-//     arguments:  '<' type (',' type)* '>'
+//     arguments:  '<' argument (',' argument)* '>'
+//     argument:   type | '-'? literal | '(' anything ')'
 //
 // The hard part is `<`, which is far more often a comparison. It opens type arguments only if a well-formed list of
-// types and its `>` follow. Nothing here recurses, and a failed search is not repeated, so bad input costs neither
+// arguments and its `>` follow. Nothing here recurses, and a failed search is not repeated, so bad input costs neither
 // stack nor quadratic time.
 //
 // A walk either only looks, or also "marks": it changes the kinds of the tokens to TypeName, OpenTypes and CloseTypes.
@@ -86,21 +87,33 @@ size_t Lookahead::markTypeArguments(size_t index) {
     return walkTypeArguments(index, Walk::Mark);
 }
 
+// `8`, `-1`, `true` or `(N - 1)`. A name is walked as a type, since only the checker can tell a constant from one.
+size_t Lookahead::afterValueArgument(size_t index) const {
+    if (kind(index) == OpenParen) return closerOf(index) != 0 ? after(index) : kNoIndex;
+    if (kind(index) == Minus) ++index;
+    return isOneOf(kind(index), Integer, Real, Character, True, False) ? index + 1 : kNoIndex;
+}
+
 // Nested lists are kept on a stack of our own, so that any depth gets to the parser, which names the limit.
 size_t Lookahead::walkTypeArguments(size_t first, Walk walk) {
     if (kind(first) == OpenTypes) return after(first);  // marked earlier
     if (kind(first) != Less || isComparison[first]) return kNoIndex;
 
-    // Each round starts after the name of one argument.
+    // Each round starts at the sign before one argument.
     std::vector<size_t> open = {first};
-    for (size_t index = walkTypeName(first + 1, walk); index != kNoIndex; index = walkTypeName(index + 1, walk)) {
-        const bool opensInnerList = kind(index) == Less && !isBuiltInType(kind(index - 1));
-        if (opensInnerList) {
-            open.push_back(index);
-            continue;
+    for (size_t index = first;;) {
+        if (const size_t afterValue = afterValueArgument(index + 1); afterValue != kNoIndex) {
+            index = afterValue;
+        } else {
+            index = walkTypeName(index + 1, walk);
+            const bool opensInnerList = kind(index) == Less && !isBuiltInType(kind(index - 1));
+            if (opensInnerList) {
+                open.push_back(index);
+                continue;
+            }
+            if (kind(index) == OpenTypes) index = after(index);
+            index = afterSuffixes(index, TypeSuffixes::StarsAndBrackets);
         }
-        if (kind(index) == OpenTypes) index = after(index);
-        index = afterSuffixes(index, TypeSuffixes::StarsAndBrackets);
 
         // The argument may be the last of several lists, as in `Stack<Pair<A, B>>`. The scanner gives each `>` alone.
         while (kind(index) == Greater) {

@@ -60,6 +60,12 @@ public:
     // Steps over a dotted name, `a.b.c`.
     size_t afterPath(size_t index) const;
 
+    // The index of the word `ref`, if that or `const ref` stands at `index`, and otherwise kNoIndex.
+    size_t refAt(size_t index) const {
+        const size_t word = kind(index) == TokenKind::Const ? index + 1 : index;
+        return isWord(word, "ref") ? word : kNoIndex;
+    }
+
     // These step over a type, or over `<A, B>`, and give kNoIndex if there is none at `index`.
     size_t afterType(size_t index, TypeSuffixes suffixes) { return walkType(index, suffixes, Walk::Look); }
     size_t afterTypeArguments(size_t index) { return walkTypeArguments(index, Walk::Look); }
@@ -73,6 +79,9 @@ public:
     size_t markType(size_t index, TypeSuffixes suffixes) { return walkType(index, suffixes, Walk::Mark); }
     size_t markTypeArguments(size_t index);
 
+    // Keeps the `<` at `index` from opening type arguments.
+    void markComparison(size_t index) { isComparison[index] = true; }
+
     void mark(size_t index, TokenKind role) { tokens[index].kind = role; }
 
     // Makes a contextual keyword of the name at `index`, if it is `word`. Returns whether it did.
@@ -80,6 +89,12 @@ public:
         if (!isWord(index, word)) return false;
         mark(index, keyword);
         return true;
+    }
+
+    // Makes a keyword of the `ref` at `index`, and if `const` stands before it, gives that the kind ConstRef.
+    void promoteRef(size_t index) {
+        mark(index, TokenKind::Ref);
+        if (kind(index - 1) == TokenKind::Const) mark(index - 1, TokenKind::ConstRef);
     }
 
 private:
@@ -91,6 +106,7 @@ private:
     size_t walkType(size_t index, TypeSuffixes suffixes, Walk walk);
     size_t walkTypeName(size_t index, Walk walk);
     size_t walkTypeArguments(size_t first, Walk walk);
+    size_t afterValueArgument(size_t index) const;
     size_t afterSuffixes(size_t index, TypeSuffixes suffixes) const;
 
     Tokens tokens;

@@ -221,13 +221,21 @@ private:
         for (size_t index = kIndex.first[written[0]]; index < kIndex.first[written[0] + 1]; ++index) {
             const Spelling& spelling = kIndex.sorted[index];
             if (spelling.text != written) continue;
-            if (spelling.kind == Sub || spelling.kind == Asmsub) skipsNextBraces = skipsBodies;
+
+            // The `sub` of a parameter's type has no body.
+            const bool startsSub = spelling.kind == Asmsub || (spelling.kind == Sub && !inParameters());
+            if (startsSub) skipsNextBraces = skipsBodies;
             return spelling.kind;
         }
 
         // `case` is not reserved, but outside a sub's body it is the keyword wherever it starts a line of the library.
         if (written == "case" && previous() == Newline) skipsNextBraces = skipsBodies;
         return Name;
+    }
+
+    bool inParameters() const {
+        const bool startsLine = previous() == Newline && tokens.size() > 1;
+        return isOneOf(startsLine ? tokens[tokens.size() - 2].kind : previous(), OpenParen, Comma);
     }
 
     // `@zp` and `@ AY` are tags, but the `@` of `@(address)` stands alone.
@@ -286,7 +294,7 @@ private:
             isOneOf(previous(), Name, Integer, Real, Character, CloseParen, CloseBracket, Pointer) ||
             isBuiltInType(previous());
         const bool isStatement = name == "breakpoint" || name == "asmbinary" || name == "asminclude";
-        if (!followsOperand || isStatement) return Directive;
+        if (!followsOperand || isStatement) return name == "if" ? Conditional : Directive;
 
         at = begin + 1;
         return Percent;

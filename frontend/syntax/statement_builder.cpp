@@ -50,13 +50,31 @@ bool isCutShort(const antlr4::ParserRuleContext* statement) { return following(s
 
 // ---- Lists of statements. An item with an `exception` had a syntax error, which has been reported.
 
-ast::Statements StatementBuilder::module(Parsed::ModuleContext* context) {
+ast::Statements StatementBuilder::module(Parsed::ModuleContext* context) { return moduleItems(context->items); }
+
+// The grammar has two rules for `%if`, since its arms hold blocks at the top of a module and statements elsewhere.
+template <typename Context>
+ast::Statement* StatementBuilder::conditional(Context* context) {
+    if (++statementDepth > ast::kMaxNesting) refuseNesting(spanOf(context->start), diagnostics);
+    auto* statement = arena.make<ast::Conditional>();
+    statement->span = spanOf(context);
+    statement->condition = expression(context->value);
+    statement->body = group(context->then);
+    if (context->next != nullptr) statement->otherwise = {conditional(context->next)};
+    if (context->otherwise != nullptr) statement->otherwise = group(context->otherwise);
+    --statementDepth;
+    return statement;
+}
+
+ast::Statements StatementBuilder::moduleItems(const std::vector<Parsed::ModuleItemContext*>& written) {
     ast::Statements items;
-    for (Parsed::ModuleItemContext* item : context->items) {
+    for (Parsed::ModuleItemContext* item : written) {
         if (item->exception) continue;
 
         if (item->directiveItem != nullptr) {
             items.push_back(build(item->directiveItem));
+        } else if (item->conditionalItem != nullptr) {
+            items.push_back(conditional(item->conditionalItem));
         } else {
             auto* block = arena.make<ast::Block>();
             block->name = identifier(item->name);
@@ -109,6 +127,8 @@ ast::Statement* StatementBuilder::anyStatement(Parsed::StatementContext* context
     if (context->onItem != nullptr) return build(context->onItem);
     if (context->exitItem != nullptr) return build(context->exitItem);
     if (context->directiveItem != nullptr) return build(context->directiveItem);
+    if (context->conditionalItem != nullptr) return conditional(context->conditionalItem);
+    if (context->referenceItem != nullptr) return build(context->referenceItem);
     if (context->aliasItem != nullptr) return build(context->aliasItem);
     if (context->enumItem != nullptr) return build(context->enumItem);
     if (context->structItem != nullptr) return build(context->structItem);
@@ -232,6 +252,7 @@ ast::Statement* StatementBuilder::build(Parsed::LoopContext* context) {
 
 ast::Statement* StatementBuilder::build(Parsed::ForLoopContext* context) {
     auto* statement = arena.make<ast::For>();
+    statement->passing = passing(context->passing);
     statement->type = type(context->declared);
     statement->variable = dottedName(context->variable);
     statement->over = expression(context->over, &statement->step);
@@ -293,6 +314,15 @@ ast::Variables* StatementBuilder::build(Parsed::VariablesContext* context) {
     return variables;
 }
 
+ast::Statement* StatementBuilder::build(Parsed::ReferenceContext* context) {
+    auto* reference = arena.make<ast::Reference>();
+    reference->type = type(context->declared);
+    reference->type->passing = passing(context->passing);
+    reference->name = identifier(context->name);
+    reference->place = expression(context->place);
+    return reference;
+}
+
 ast::Statement* StatementBuilder::build(Parsed::AliasContext* context) {
     auto* alias = arena.make<ast::Alias>();
     alias->name = identifier(context->name);
@@ -316,6 +346,7 @@ ast::Statement* StatementBuilder::build(Parsed::StructureContext* context) {
     if (context->typeVariables != nullptr) {
         for (Parsed::TypeVariableContext* variable : context->typeVariables->items) {
             structure->typeVariables.push_back(identifier(variable->name));
+            structure->valueTypes.push_back(type(variable->valueType));
             if (variable->fallback != nullptr)
                 diagnostics.error(spanOf(variable), "only a sub's type variable can have a default");
         }
@@ -393,6 +424,7 @@ void StatementBuilder::signature(ast::Sub& sub, Parsed::SignatureContext* contex
     if (!context->generics.empty()) {
         for (Parsed::TypeVariableContext* variable : context->generics[0]->items) {
             sub.typeVariables.push_back(identifier(variable->name));
+            sub.valueTypes.push_back(type(variable->valueType));
             sub.defaults.push_back(variable->fallback != nullptr ? identifier(variable->fallback) : ast::Identifier{});
         }
     }

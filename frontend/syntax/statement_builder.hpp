@@ -14,6 +14,8 @@ public:
     ast::Statements group(Parsed::GroupContext* context);
 
 private:
+    ast::Statements moduleItems(const std::vector<Parsed::ModuleItemContext*>& written);
+    ast::Statements group(Parsed::ModuleGroupContext* context) { return moduleItems(context->items); }
     ast::Statements body(Parsed::BodyContext* context);
     ast::Statement* statement(Parsed::StatementContext* context);
     ast::Statement* anyStatement(Parsed::StatementContext* context);
@@ -29,6 +31,7 @@ private:
     ast::Statement* build(Parsed::ExitStatementContext* context);
     ast::Statement* build(Parsed::DirectiveContext* context);
     ast::Variables* build(Parsed::VariablesContext* context);
+    ast::Statement* build(Parsed::ReferenceContext* context);
     ast::Statement* build(Parsed::AliasContext* context);
     ast::Statement* build(Parsed::EnumerationContext* context);
     ast::Statement* build(Parsed::StructureContext* context);
@@ -39,6 +42,8 @@ private:
     ast::Statement* augmentedAssignment(ast::Expression* target, Parsed::AssignmentContext* context);
     template <typename Loop>
     ast::Statement* loop(Parsed::LoopContext* context, ast::Expression* Loop::* value);
+    template <typename Context>
+    ast::Statement* conditional(Context* context);
     void nameSub(ast::Sub& sub, Parsed::SubContext* context);
     ast::Parameter parameter(Parsed::ParameterContext* context);
     void signature(ast::Sub& sub, Parsed::SignatureContext* context);

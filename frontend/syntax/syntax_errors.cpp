@@ -13,6 +13,7 @@
 #include <utility>
 
 #include "frontend/syntax/scanner.hpp"
+#include "frontend/syntax/syntax_advice.hpp"
 
 namespace poly8::syntax {
 namespace {
@@ -38,8 +39,8 @@ size_t lineStart(antlr4::Parser& parser) {
 }
 
 bool holdsList(size_t rule) {
-    return rule == Rules::RuleGroup || rule == Rules::RuleModule || rule == Rules::RuleWhenStatement ||
-           rule == Rules::RuleStructure;
+    return rule == Rules::RuleGroup || rule == Rules::RuleModule || rule == Rules::RuleModuleGroup ||
+           rule == Rules::RuleWhenStatement || rule == Rules::RuleStructure;
 }
 
 // A statement that is a body without braces, as in `if a  b = `, is no item: the whole `if` is given up with it.
@@ -78,24 +79,6 @@ bool lineHasInvalidToken(antlr4::Parser& parser) {
     antlr4::TokenStream& tokens = *parser.getTokenStream();
     for (size_t index = lineStart(parser); index <= tokens.index(); ++index)
         if (plain(tokens.get(index)).kind == Invalid) return true;
-    return false;
-}
-
-// Whether the line is a declaration such as `Queue<ubyte, 8> keys`. The number has kept its `<` from being taken for
-// the start of type arguments, so the parser sees a comparison.
-bool hasNumberAsTypeArgument(antlr4::Parser& parser) {
-    antlr4::TokenStream& tokens = *parser.getTokenStream();
-    const auto kindAt = [&](size_t index) { return index < tokens.size() ? plain(tokens.get(index)).kind : End; };
-
-    bool inArguments = false;
-    bool hasNumber = false;
-    for (size_t index = lineStart(parser); !isOneOf(kindAt(index), Newline, End, Assign); ++index) {
-        const TokenKind kind = kindAt(index);
-        const TokenKind next = kindAt(index + 1);
-        if (isOneOf(kind, Name, TypeName) && next == Less) inArguments = true;
-        if (inArguments && isOneOf(kind, Less, Comma) && next == Integer) hasNumber = true;
-        if (hasNumber && isOneOf(kind, Greater, ShiftRight)) return next == Name;
-    }
     return false;
 }
 
@@ -179,13 +162,13 @@ bool SyntaxErrors::lineEndsEarly(antlr4::Parser& parser) const {
 std::string SyntaxErrors::explain(antlr4::Parser& parser) const {
     const Token& found = currentToken(parser);
     const size_t rule = currentRule(parser);
-    if (rule == Rules::RuleModule) {
+    if (const char* advice = adviceOnAdditions(parser, sources.file(file).text)) return advice;
+
+    if (rule == Rules::RuleModule || (rule == Rules::RuleModuleGroup && previousToken(parser).kind == Newline)) {
         if (found.kind == CloseBrace) return "this '}' closes nothing";
         return fmt::format("{} cannot stand outside a block, such as main {{ ... }}", describe(found));
     }
 
-    if (found.kind == Less && hasNumberAsTypeArgument(parser))
-        return "a number is no type, so it cannot be a type argument; give the size as a constant, or in a field";
     if (const char* advice = adviceOnForeignSyntax(parser))
         return fmt::format("unexpected {}; {}", describe(found), advice);
 
@@ -226,7 +209,7 @@ void SyntaxErrors::report(antlr4::Parser& parser) {
     // Some errors only follow from others: an `else` or `until` whose `if` or `do` was on a skipped line, and whatever
     // comes of a token that the scanner has reported.
     const Token& found = currentToken(parser);
-    const bool mayHaveLostItsHead = !isFirst && isOneOf(found.kind, Else, Until);
+    const bool mayHaveLostItsHead = !isFirst && isOneOf(found.kind, Else, ElseArm, Until);
     if (mayHaveLostItsHead || lineHasInvalidToken(parser)) return;
 
     // A list that is open at the end of the file is shown where it starts. After an earlier error it is not shown at

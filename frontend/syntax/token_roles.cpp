@@ -77,6 +77,7 @@ public:
     Tokens run() {
         output.reserve(input.size() + input.size() / kTokensPerNothing);
         for (; kind(at) != End; ++at) {
+            if (kind(at) == Const) promoteReference();
             if (kind(at) == Name) classifyName();
             copyToken();
         }
@@ -85,7 +86,7 @@ public:
     }
 
 private:
-    // A pair of round or square brackets that the pass is inside, or the text outside them all.
+    // A pair of brackets that the pass is inside, or the text outside them all.
     struct Level {
         size_t close = kNoIndex;       // in the input
         bool inCondition = false;      // after `if`, and before anything that clearly ends its condition
@@ -105,6 +106,7 @@ private:
             case Newline:
                 if (continuesLine()) return;
                 stepMayFollow = false;
+                armFollows = false;
                 break;
             case Comma:
                 if (isTrailingComma()) return;
@@ -129,6 +131,11 @@ private:
             case Else:
                 if (kind(at + 1) == Arrow) absorbNext(token, ElseChoice);
                 break;
+            case ConstRef: absorbNext(token, ConstRef); break;
+
+            case Conditional: armFollows = true; break;
+            case OpenBrace: braceIsArm.push_back(std::exchange(armFollows, false)); break;
+            case CloseBrace: closeBrace(); break;
 
             default: markWhatFollows(token.kind);
         }
@@ -144,19 +151,27 @@ private:
         trackCondition(token);
         output.push_back(token);
 
-        // Type arguments hold no expression and no line end, so they need no level. 0 means that no pair opens.
+        // 0 means that no pair opens.
         const size_t close = input.closerOf(at);
-        if (close != 0 && token.kind != OpenTypes) levels.push_back({.close = close});
+        if (close != 0) levels.push_back({.close = close});
+    }
+
+    // The `else` after an arm of `%if` has a kind of its own, so that it never dangles.
+    void closeBrace() {
+        if (braceIsArm.empty()) return;
+        const size_t next = input.skipNewline(at + 1);
+        if (braceIsArm.back() && kind(next) == Else && kind(next + 1) != Arrow) input.mark(next, ElseArm);
+        braceIsArm.pop_back();
     }
 
     // Some keywords tell where a type stands, or that `step` may come.
     void markWhatFollows(TokenKind keyword) {
         switch (keyword) {
-            case As: input.markType(input.skipNewline(at + 1), TypeSuffixes::None); break;  // x as hour
-            case Type: input.markType(at + 3, TypeSuffixes::None); break;                   // type hour = BASE
-            case Const: markIfDeclaration(at + 1); break;                                   // const hour NOON
-            case For:                                                                       // for hour h in ...
-                markIfDeclaration(at + 1);
+            case As: markCast(input.skipNewline(at + 1)); break;           // x as hour
+            case Type: input.markType(at + 3, TypeSuffixes::None); break;  // type hour = BASE
+            case Const: markIfDeclaration(at + 1); break;                  // const hour NOON
+            case For:                                                      // for hour h in ...
+                markLoopVariable(at + 1);
                 stepMayFollow = true;
                 break;
             case To:
@@ -177,7 +192,7 @@ private:
             // classifyPointer has decided that already.
             default:
                 if (isBuiltInType(keyword) && previous() != As && previous() != Pointer)
-                    declaredName = input.afterType(at, TypeSuffixes::Brackets);
+                    declaredName = std::max(declaredName, input.afterType(at, TypeSuffixes::Brackets));
         }
     }
 
@@ -190,6 +205,32 @@ private:
 
     void markIfDeclaration(size_t index) {
         if (startsDeclaration(index)) declaredName = input.markType(index, TypeSuffixes::Brackets);
+    }
+
+    // `ref Actor boss = ...`, or the same after `const`. In `ref mark = ...`, `ref` is a type, as it is where another
+    // statement follows on the line: `ref mark  count++`. own_words.hpp settles the one form that may be either.
+    bool promoteReference() {
+        const size_t word = input.refAt(at);
+        if (word == kNoIndex || inBrackets()) return false;
+
+        const size_t name = input.afterType(word + 1, TypeSuffixes::Brackets);
+        if (!isOneOf(kind(name), Name, Tag)) return false;
+        const bool typeMayBeName = kind(word + 1) == Name && name == word + 2;
+        if (typeMayBeName && kind(name + 1) != Assign && !input.endsLine(name + 1)) return false;
+
+        input.promoteRef(word);
+        markIfDeclaration(word + 1);
+        return true;
+    }
+
+    // `for hour h in`, `for ref actor in` and `for const ref Actor actor in`, but `for ref in` counts with `ref`.
+    void markLoopVariable(size_t index) {
+        const size_t word = input.refAt(index);
+        if (word != kNoIndex && input.afterType(word + 1, TypeSuffixes::None) != kNoIndex) {
+            input.promoteRef(word);
+            index = word + 1;
+        }
+        markIfDeclaration(index);
     }
 
     // Whether the `&` at `index` declares a memory-mapped variable: `&ubyte border = $d020`.
@@ -226,7 +267,7 @@ private:
         const bool mayStartBody = isOneOf(previous(), Else, Arrow, ElseChoice, Do, Defer);
         if ((startsStatement || mayStartBody) && promoteOn()) return;
         if (startsStatement) {
-            if (promoteModifier() || promoteDeclarationWord()) return;
+            if (promoteModifier() || promoteDeclarationWord() || promoteReference()) return;
             markIfDeclaration(at);
             if (kind(at) == TypeName) return;
         }
@@ -307,20 +348,51 @@ private:
             return input.promote(at, "enum", Enum) || input.promote(at, "overload", Overload) ||
                    input.promote(at, "case", Case) || input.promote(at, "type", Type);
 
-        // `case +(hour a, hour b)`. Any operator is taken, for a later stage to refuse. `>=` is still two tokens.
-        const bool operatorFollows = isInfix(next) || isOneOf(next, Plus, Minus);
-        const size_t afterOperator = next == Greater && kind(at + 2) == Assign ? at + 3 : at + 2;
+        // `case +(hour a, hour b)`. Any operator is taken, for a later stage to refuse. `>=` and `>>` are still two
+        // tokens.
+        const bool operatorFollows = isInfix(next) || isOneOf(next, Plus, Minus, Ampersand);
+        const size_t afterOperator = next == Greater && isOneOf(kind(at + 2), Assign, Greater) ? at + 3 : at + 2;
         return operatorFollows && kind(afterOperator) == OpenParen && input.promote(at, "case", Case);
     }
 
-    // `a < b, c > d` has the form of type arguments too, so they count only before one of three tokens:
+    // `a < b, c > d` has the form of type arguments too, so they count only before a call, or where no operand follows:
     //
-    //     zero<word>()        sizeof(Pair<A, B>)        offsetof(Pair<A, B>.first)
+    //     zero<word>()        sizeof(Pair<A, B>)        offsetof(Pair<A, B>.first)        %if T == Pair<A, B> {
     //
     // That leaves `f(a < b, c > (d))`, which the checker turns back into comparisons if `a` is no generic.
     void markTypeArgumentsInExpression(size_t open) {
         if (kind(open) != Less) return;
-        if (isOneOf(kind(input.afterTypeArguments(open)), OpenParen, CloseParen, Dot)) input.markTypeArguments(open);
+        const size_t end = input.afterTypeArguments(open);
+        if (end == kNoIndex) return;
+
+        const bool endsType = isOneOf(kind(end), CloseParen, Dot, Comma, Equal, NotEqual, And, Or, Xor) ||
+                              kind(input.skipNewline(end)) == OpenBrace;
+        if (endsType || (kind(end) == OpenParen && !isBeyondRepair(open, end))) input.markTypeArguments(open);
+    }
+
+    // The checker cannot turn these back, so here the spacing decides:
+    //
+    //     f(a < 1, b < 2, c >> (d))        f(a < 1, b > (c).size)
+    bool isBeyondRepair(size_t open, size_t end) const {
+        const bool hasSuffix = isOneOf(kind(input.after(end)), Dot, OpenBracket, Pointer);
+        return (kind(end - 2) == Greater || hasSuffix) && isSpacedAsComparison(open);
+    }
+
+    bool isSpacedAsComparison(size_t less) const { return !input.touchesNext(less - 1) && !input.touchesNext(less); }
+
+    // The `<` after a cast may compare: `n as T < 8 >> shift`, `f(n as T < 8, m > 0)`. Only a pointer's type takes
+    // arguments before an operand, as in `p as ^^Pair<A, B> + 1`.
+    void markCast(size_t type) {
+        size_t name = type;
+        while (kind(name) == Pointer) ++name;
+        const size_t open = input.afterPath(name);
+        const size_t end = input.afterTypeArguments(open);
+
+        if (end != kNoIndex && (name == type || isSpacedAsComparison(open))) {
+            const bool isPartOfSign = isOneOf(kind(end), Greater, Assign) && input.touchesNext(end - 1);
+            if (isPartOfSign || startsOperand(kind(end))) input.markComparison(open);
+        }
+        input.markType(type, TypeSuffixes::None);
     }
 
     // ---- Signs
@@ -339,7 +411,7 @@ private:
         switch (sign) {
             // Only a name is called, so in `if (a) (b)^^ = 0` the second parenthesis starts the body. The list of
             // `%jmptable (a, b)` is written like a call's arguments.
-            case OpenParen: return isOneOf(before, Name, CloseTypes, Directive);
+            case OpenParen: return isOneOf(before, Name, CloseTypes) || (before == Directive && !startsAssertion());
 
             // A literal is never indexed, so a list starts in `if n > 0  [1] else [2]`.
             case OpenBracket: return endsOperand(before) && !isLiteral(before);
@@ -348,6 +420,11 @@ private:
             case Minus: return endsOperand(before) && at != addressAfterBank;
             default: return endsOperand(before);
         }
+    }
+
+    // `%assert (a + b) < 9, "text"`, where the parenthesis is part of the first argument.
+    bool startsAssertion() const {
+        return input.spelling(output.back()) == "%assert" && !input.endsLine(input.after(at));
     }
 
     // `^^` dereferences the operand before it, `p^^`, or starts a pointer type, `^^Node`.
@@ -363,7 +440,7 @@ private:
 
         // No name is declared by a cast: in `if x as ^^Node count++`, `count` starts a statement.
         const size_t end = input.markType(at, TypeSuffixes::Brackets);
-        if (end != kNoIndex && previous() != As) declaredName = end;
+        if (end != kNoIndex && previous() != As) declaredName = std::max(declaredName, end);
         return Pointer;
     }
 
@@ -429,11 +506,12 @@ private:
 
         // The line is unfinished, or there is nothing before the line end for it to end.
         if (inBrackets() || isInfix(before)) return true;
-        if (isOneOf(before, Newline, OpenBrace, Comma, Else, Then, Arrow, Call)) return true;
+        if (isOneOf(before, Newline, OpenBrace, Comma, Else, ElseArm, Then, Arrow, Call)) return true;
 
         // The next line starts with a brace, or with something that only a statement's middle can hold. `else ->` does
         // start something: a choice of `when`.
-        if (isOneOf(next, OpenBrace, CloseBrace, Comma, Until, Then, Arrow, Clobbers, Generic, Requires, Reentrant))
+        if (isOneOf(next, OpenBrace, CloseBrace, Comma, ElseArm, Until, Then, Arrow, Clobbers, Generic, Requires,
+                    Reentrant))
             return true;
         if (next == Else) return kind(at + 2) != Arrow;
 
@@ -486,13 +564,15 @@ private:
     bool argumentsFollow(std::string_view directive) const {
         if (directive.starts_with("%breakpoint")) return false;
         const size_t first = directive == "%jmptable" ? input.skipNewline(at + 1) : at + 1;
-        return startsOperand(kind(first));
+        return startsOperand(kind(first)) || (directive == "%assert" && isBuiltInType(kind(first)));
     }
 
     Lookahead input;
     size_t at = 0;  // the token of `input` that is being placed
     Tokens output;
     std::vector<Level> levels{1};  // the innermost last
+    std::vector<bool> braceIsArm;  // for each open brace: whether it follows the condition of a `%if`
+    bool armFollows = false;       // this line has had `%if`, and no brace since
 
     size_t declaredName = 0;             // in the input: what follows the type of the latest declaration
     size_t addressAfterBank = kNoIndex;  // in the input: where the address starts in `extsub @bank 1 ADDRESS = ...`

@@ -25,12 +25,14 @@ namespace {
 // statement.
 constexpr std::string_view kWordsOfStatements[] = {"call", "inline", "on", "step"};
 
-// An array parameter needs one copy of its sub for split arrays and one for the others, so it makes the sub a generic
-// even if that has no type variables.
+// An array parameter needs one copy of its sub for split arrays and one for the others, and a sub parameter one for
+// each argument. So either makes the sub a generic even if that has no type variables.
 bool isGeneric(const ast::Sub& sub) {
-    const auto isArray = [](const ast::Parameter& parameter) { return parameter.type->isArrayParameter; };
+    const auto needsCopies = [](const ast::Parameter& parameter) {
+        return parameter.type->isArrayParameter || parameter.type->base == ast::BaseType::Sub;
+    };
     return sub.subKind == ast::SubKind::Plain &&
-           (!sub.typeVariables.empty() || std::ranges::any_of(sub.parameters, isArray));
+           (!sub.typeVariables.empty() || std::ranges::any_of(sub.parameters, needsCopies));
 }
 
 // No type is resolved yet, so signatures are compared by their spelling. All the ways to write an address count as
@@ -67,7 +69,24 @@ public:
             if (loop->variable->kind == ast::ExpressionKind::Name) declareLoopVariable(*loop);
     }
 
+    // An enum's name is a type only if its scope has nothing else of that name, so this comes last of all.
+    void declareEnumTypes(std::span<const Declarer> parts) {
+        for (const ast::Enum* declared : enums) {
+            const std::string_view name = declared->name.text;
+            const auto hasAnother = [&](const Declarer& part) { return part.repeatsEnum(name, *this); };
+            if (scope.byName.contains(name) || std::ranges::any_of(parts, hasAnother)) continue;
+
+            // Its members may be all that the program wants of it. Its name has been checked with them.
+            if (name.find("::") == std::string_view::npos) add<Enum>(declared->name, *declared).isUsed = true;
+        }
+    }
+
 private:
+    bool repeatsEnum(std::string_view name, const Declarer& asker) const {
+        const auto found = enumCounts.find(name);
+        return found != enumCounts.end() && found->second > (this == &asker ? 1 : 0);
+    }
+
     // Enters the names that the statement declares, and in a sub those of the statements inside it.
     void declare(const ast::Statement& statement) {
         using Kind = ast::StatementKind;
@@ -97,8 +116,11 @@ private:
         }
     }
 
-    // `enum Kind { BAT, ORC }` declares the constants `Kind::BAT` and `Kind::ORC`, and no `Kind`.
+    // `enum Kind { BAT, ORC }` declares the constants `Kind::BAT` and `Kind::ORC`. The type `Kind` comes later.
     void declareEnum(const ast::Enum& declared) {
+        enums.push_back(&declared);
+        ++enumCounts[declared.name.text];
+
         if (declared.members.empty()) checker.report().error(declared.name.span, "an enum needs at least one member");
         requirePlainName(checker, declared.name);
         for (const ast::Enum::Member& member : declared.members) {
@@ -227,7 +249,9 @@ private:
     Scope& scope;
     Options options;
     uint32_t firstIdOfPart = UINT32_MAX;  // ids only grow, so members with lower ones are from earlier parts
-    std::vector<const ast::For*> loops;   // in source order
+    std::vector<const ast::Enum*> enums;
+    std::unordered_map<std::string_view, int> enumCounts;  // by name
+    std::vector<const ast::For*> loops;                    // in source order
     std::unordered_map<std::string_view, Span>
         outermostLoops;  // by variable, the latest that is in no other of its name
 };
@@ -250,8 +274,12 @@ void declareMembers(Checker& checker, Scope& scope) {
     const ScopedContext inScope = checker.enter(Context::inside(scope));
     if (scope.is(SymbolKind::Block)) {
         auto& block = scope.as<Block>();
+        std::vector<Declarer> parts;
+        parts.reserve(block.parts.size());
         for (const Block::Part& part : block.parts)
-            Declarer(checker, block, readBlockOptions(checker, *part.syntax, block)).declareAll(part.syntax->body);
+            parts.emplace_back(checker, block, readBlockOptions(checker, *part.syntax, block))
+                .declareAll(part.syntax->body);
+        for (Declarer& part : parts) part.declareEnumTypes(parts);
         return;
     }
 
@@ -260,6 +288,7 @@ void declareMembers(Checker& checker, Scope& scope) {
     Declarer declarer(checker, scope, Options{});
     declarer.declareAll(parsedBody(checker, scope.syntax->as<ast::Sub>()));
     declarer.declareLoopVariables();
+    declarer.declareEnumTypes({&declarer, 1});
 }
 
 }  // namespace poly8::sema
