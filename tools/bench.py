@@ -1,7 +1,8 @@
 """Compares poly8 with other compilers on the programs in tests/bench. Every figure is a ratio, and lower is better.
 
 Cycle and byte counts are exact. --record stores them, with the table and chart in docs/performance.md, and --check
-fails if one is now more than 2% worse than what is stored.
+fails if one is now more than 2% worse than what is stored. --pairs compares each program that uses poly8's additions
+with its twin in plain Prog8, and fails if it costs over 3% more.
 """
 from __future__ import annotations
 
@@ -28,6 +29,7 @@ RECORD = FOLDER / "figures.tsv"
 EMPTY = "empty"  # prints one number; its size is what every program pays for start-up and output
 POLY8 = os.environ.get("POLY8", str(ROOT / "build/poly8"))
 TOLERANCE = 1.02
+PAIR_TOLERANCE = 1.03
 VM_REPEATS = 1000
 
 
@@ -65,10 +67,20 @@ def rows(path: Path) -> list[dict[str, str]]:
         return list(csv.DictReader(file, delimiter="\t"))
 
 
+def plain_twins() -> list[Path]:
+    """A pair is NAME_plain.p8 and NAME_OTHER.p8, which both print NAME.out."""
+    return sorted(FOLDER.glob("*/*_plain.p8"), key=lambda path: path.name)
+
+
+def expected_output(source: Path) -> str:
+    own = source.with_suffix(".out")
+    return (own if own.exists() else own.with_stem(source.stem.rpartition("_")[0])).read_text()
+
+
 def measure(source: Path, count: Count) -> int:
     flags = (str(source), "--target", count.target, count.level)
     run = call(POLY8, "run", *flags, "--no-checks", "--cycles")
-    if run.stdout.split() != source.with_suffix(".out").read_text().split():
+    if run.stdout.split() != expected_output(source).split():
         sys.exit(f"{' '.join(flags)}: wrong output {run.stdout!r}")
     if count.unit == "cycles":
         return int(re.findall(r"(\d+) cycles", run.stderr)[-1])
@@ -80,9 +92,9 @@ def measure(source: Path, count: Count) -> int:
         return int(code) + int(data)
 
 
-def measure_all(sources: list[Path]) -> Figures:
+def measure_all(sources: list[Path], counts: tuple[Count, ...] = COUNTS) -> Figures:
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        results = pool.map(lambda source: {count.title: measure(source, count) for count in COUNTS}, sources)
+        results = pool.map(lambda source: {count.title: measure(source, count) for count in counts}, sources)
         return {source.stem: result for source, result in zip(sources, results)}
 
 
@@ -104,6 +116,16 @@ def compared(figures: Figures, count: Count) -> Column:
     peer = {"oscar64": "Oscar64", "gcc": "GCC"}[count.peer]
     return Column(count.title, f"{peer} {count.peer_level}",
                   {name: ours[name] / min(setting[name] for setting in theirs) for name in theirs[0]})
+
+
+def paired() -> list[Column]:
+    """Each pair's cycles at -O2 and bytes at -Os, relative to its plain twin."""
+    counts = tuple(count for count in COUNTS if count.unit == "cycles" or count.level == "-Os")
+    twins = {other: plain for plain in plain_twins()
+             for other in plain.parent.glob(plain.name.replace("plain", "*")) if other != plain}
+    figures = measure_all([*twins, *twins.values()], counts)
+    return [Column(count.title, "plain twin", {other.stem: figures[other.stem][count.title] / figures[plain.stem][count.title]
+                                               for other, plain in twins.items()}) for count in counts]
 
 
 def with_cc65_twins() -> list[Path]:
@@ -194,6 +216,12 @@ def check(figures: Figures) -> int:
     return 1 if worse else 0
 
 
+def check_pairs() -> int:
+    columns = paired()
+    print(table(columns), end="")
+    return 1 if any(ratio > PAIR_TOLERANCE for column in columns for ratio in column.ratios.values()) else 0
+
+
 def record(figures: Figures, columns: list[Column], tables: str) -> None:
     lines = [["benchmark", *(count.title for count in COUNTS)]]
     lines += [[name, *map(str, own.values())] for name, own in figures.items()]
@@ -209,12 +237,16 @@ def main() -> int:
     mode.add_argument("--exact", action="store_true", help="leave out the timings")
     mode.add_argument("--record", action="store_true")
     mode.add_argument("--check", action="store_true")
+    mode.add_argument("--pairs", action="store_true")
     options = parser.parse_args()
-    figures = measure_all(sorted(FOLDER.glob("*.p8")) + sorted(FOLDER.glob("more/*.p8")))
+    if options.pairs:
+        return check_pairs()
+    figures = measure_all(sorted(FOLDER.glob("*.p8")) + sorted(FOLDER.glob("more/*.p8")) + plain_twins())
     if options.check:
         return check(figures)
     columns = [compared(figures, count) for count in COUNTS] + ([] if options.exact else timed(with_cc65_twins()))
     tables = table(columns) + ("" if options.exact else "\n" + large_programs(with_cc65_twins()))
+    tables += "\n" + table(paired())
     print(tables, end="")
     if options.record:
         record(figures, columns, tables)

@@ -40,6 +40,13 @@ class ExpectedError:
     line: int | None    # None where any line will do
 
 
+def output_file(path: Path) -> Path:
+    """NAME.out. The two programs of a pair, NAME_plain.p8 and NAME_OTHER.p8, share it."""
+    name = path.stem.rpartition("_")[0]
+    is_of_a_pair = path.parent.parent == TESTS / "bench" and path.with_name(f"{name}_plain.p8").exists()
+    return path.with_name(f"{name if is_of_a_pair else path.stem}.out")
+
+
 class Case:
     """Either `expected` is the output that it must print, or `error` is the error that it must get."""
 
@@ -52,7 +59,7 @@ class Case:
         self.listing_has = self.comments("listing has")
         self.listing_lacks = self.comments("listing lacks")
 
-        out = path.with_suffix(".out")
+        out = output_file(path)
         self.expected = out.read_text().rstrip("\n") if out.exists() else None
         self.error = self.find_error()
         self.validate()

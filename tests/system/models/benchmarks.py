@@ -1,4 +1,4 @@
-"""The checksums of the benchmarks that have no C twin, in tests/bench/more and tests/bench/zero_cost.
+"""The checksums of the benchmarks that have no C twin, in tests/bench/more and tests/bench/pairs.
 
 Each function does its benchmark's job with Python's own sets, strings and unbounded integers, and wraps a value only
 where the job depends on it.
@@ -168,7 +168,7 @@ def trees() -> int:
 
 
 def bouncing_ball() -> int:
-    """zero_cost/addition_*: the ball's height after 5,000 steps, in 256ths."""
+    """pairs/addition_*: the ball's height after 5,000 steps, in 256ths."""
     height = speed = 0
     for _ in range(5000):
         speed += 23
@@ -180,7 +180,7 @@ def bouncing_ball() -> int:
 
 
 def mixed_widths() -> int:
-    """zero_cost/call_*: a byte is added after a shift to the left, and a word is xor-ed in after one to the right."""
+    """pairs/call_*: a byte is added after a shift to the left, and a word is xor-ed in after one to the right."""
     total = 0
     for step in range(20 * 250):
         wide = (1 + 997 * (step + 1)) % 65536

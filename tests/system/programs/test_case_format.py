@@ -1,6 +1,6 @@
 """How the harness reads a case, and which cases it refuses."""
 from harness import ProgramTest
-from harness.cases import TESTS, BadCase, Case, ExpectedError
+from harness.cases import TESTS, BadCase, Case, ExpectedError, case_files, output_file
 
 PROGRAM = "main { sub start() { } }\n"
 ORIGIN = "; expected from: arithmetic\n"
@@ -59,5 +59,6 @@ class CaseFormat(ProgramTest):
 
     def test_every_output_belongs_to_a_program(self) -> None:
         outputs = [path for folder in ("cases", "bench", "unit") for path in (TESTS / folder).rglob("*.out")]
+        outputs = sorted(set(outputs) - set(map(output_file, case_files("bench"))))
         # NAME.TARGET.out is for a program whose output differs by target.
         self.assertEqual([path for path in outputs if not path.with_suffix("").with_suffix(".p8").exists()], [])

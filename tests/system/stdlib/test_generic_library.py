@@ -370,7 +370,7 @@ class Fixed(ProgramTest):
 
 class Cost(ProgramTest):
     def cycles(self, name: str, target: str) -> int:
-        run = self.succeeds(execute(ROOT / "tests/bench/zero_cost" / name, target, "-O2", "--no-checks", "--cycles"))
+        run = self.succeeds(execute(ROOT / "tests/bench/pairs" / name, target, "-O2", "--no-checks", "--cycles"))
         return int(re.findall(r"(\d+) cycles", run.errors)[-1])
 
     def test_abstractions_take_the_cycles_of_plain_code(self) -> None:
