@@ -17,6 +17,7 @@
 #include "frontend/program/numbers.hpp"
 #include "frontend/sema/checker.hpp"
 #include "frontend/sema/constants/constant_expressions.hpp"
+#include "frontend/sema/declarations/enums.hpp"
 #include "frontend/sema/declarations/type_rules.hpp"
 #include "frontend/sema/expressions/conversions.hpp"
 #include "frontend/sema/expressions/expressions.hpp"
@@ -72,51 +73,11 @@ const Expression* valueOfConst(Checker& checker, const Constant& constant) {
     return withoutDeclaredType(checker, value);
 }
 
-// The symbol of each member, or null where the name was declared twice and belongs to the other declaration. All are
-// marked as resolved, so that a value that names another member does not start on the enum again.
-std::vector<Constant*> claimMembers(const ast::Enum& declared, Scope& scope) {
-    std::vector<Constant*> members;
-    for (const ast::Enum::Member& member : declared.members) {
-        Symbol* symbol = scope.byName.at(enumMemberName(declared, member));
-        const bool isThisMember = symbol->span == member.name.span;
-        if (isThisMember) symbol->resolution = Progress::Done;
-        members.push_back(isThisMember ? &symbol->as<Constant>() : nullptr);
-    }
-    return members;
-}
-
-// A member without a value follows the one before it, and the first is 0. All get one type, the smallest that holds
-// every value, so they must be resolved together.
-void resolveEnum(Checker& checker, const ast::Enum& declared, Scope& scope) {
-    const std::vector<Constant*> members = claimMembers(declared, scope);
-
-    std::vector<int64_t> values;
-    for (size_t i = 0; i < members.size(); i++) {
-        const ast::Enum::Member& member = declared.members[i];
-        const int64_t next = values.empty() ? 0 : values.back() + 1;
-        if (member.value == nullptr && next == int64_t{INT32_MAX} + 1)
-            checker.report().error(member.name.span, "the value " + std::to_string(next) + " does not fit in long");
-
-        const int64_t value =
-            member.value != nullptr ? constantInteger(checker, *member.value, "an enum value").value_or(next) : next;
-        if (i > 0 && value < next) checker.report().error(member.name.span, "the values of an enum must increase");
-        values.push_back(value);
-
-        // Until the type is known, a later member can use this one as a literal: `TROLL = Kind::ORC + 2`.
-        if (members[i] != nullptr) members[i]->value = checker.nodes().literal(value, member.name.span);
-    }
-
-    // The values increase, so the ends are the extremes.
-    const Type* type = smallestType(checker.types, values.front(), values.back());
-    for (size_t i = 0; i < members.size(); i++)
-        if (members[i] != nullptr) members[i]->value = checker.nodes().integer(values[i], type, members[i]->span);
-}
-
 }  // namespace
 
 void resolveConstant(Checker& checker, Constant& constant) {
     if (constant.syntax->kind == ast::StatementKind::Enum)
-        resolveEnum(checker, constant.syntax->as<ast::Enum>(), *constant.parent);
+        resolveMembers(checker, constant.syntax->as<ast::Enum>(), *constant.parent);
     else
         constant.value = valueOfConst(checker, constant);
 }
