@@ -9,7 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from harness import LEVELS, ROOT, ProgramTest, in_parallel, mame, poly8
-from harness.cases import plain_programs
+from harness.cases import output_file, plain_programs
 
 # Every way out of a program ends in the instruction `stop`.
 HAS_ENDED = 'memory:read_u16((cpu.state["PC"].value - 4) & 0xffffff) == 0x4e72'
@@ -240,4 +240,4 @@ class MegaDrive(ProgramTest):
         cases = cases[::1 if os.environ.get("POLY8_ALL_CASES") else SAMPLE_STRIDE]
         for case, output in zip(cases, in_parallel(printed, cases)):
             with self.subTest(case.stem):
-                self.assertEqual(output, case.with_suffix(".out").read_text().rstrip("\n"))
+                self.assertEqual(output, output_file(case).read_text().rstrip("\n"))

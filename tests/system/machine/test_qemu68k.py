@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from harness import ProgramTest, Run, call, execute, in_parallel, poly8
-from harness.cases import plain_programs
+from harness.cases import output_file, plain_programs
 
 QEMU = ("qemu-system-m68k -M virt -cpu m68000 -m 16M -nodefaults -nic none -display none -serial stdio -no-reboot "
         "-kernel").split()
@@ -37,7 +37,7 @@ class Board(ProgramTest):
         self.assertGreater(len(cases), 100)
         for case, run in zip(cases, in_parallel(self.in_qemu, cases)):
             with self.subTest(case.stem):
-                self.assertEqual(run.output.rstrip("\n"), case.with_suffix(".out").read_text().rstrip("\n"))
+                self.assertEqual(run.output.rstrip("\n"), output_file(case).read_text().rstrip("\n"))
 
     def test_the_simulator_gives_qemus_results_and_flags(self) -> None:
         chance = random.Random(68000)
