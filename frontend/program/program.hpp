@@ -23,6 +23,10 @@ public:
     // symbol is faulty.
     virtual bool check(Symbol& symbol) = 0;
 
+    // For running the sub at compile time: checks it now, and gives its body, with the assertions in every build. Null
+    // if it is faulty, or if it is still being checked and so has led to this request.
+    virtual const Statements* bodyToRun(Sub& sub) = 0;
+
     // Null if there is none. The result is resolved, an alias gives its target, and `private` is no obstacle.
     virtual Block* findBlock(std::string_view name) = 0;
     virtual Symbol* findMember(Scope& scope, std::string_view name) = 0;

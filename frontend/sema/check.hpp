@@ -12,6 +12,7 @@
 namespace poly8::sema {
 
 class CheckerServices;
+class Evaluator;
 class Generics;
 
 // All of these must outlive the checked program, which goes on checking the library as lowering reaches it.
@@ -27,6 +28,8 @@ struct CheckInputs {
 struct CheckOptions {
     bool needsStart = true;     // a missing `main.start` is an error
     bool wholeLibrary = false;  // every imported library module is checked too, as the library's own tests want
+
+    Evaluator* evaluator = nullptr;  // runs the calls in constants; it must be given, and outlive the checked program
 };
 
 // The checker and whoever handles generics call each other, so the latter is made once the checker exists.

@@ -5,6 +5,8 @@
 // shown or dropped as a repeat. `alias x = name` gives a second name to a symbol.
 #include "frontend/sema/checker.hpp"
 
+#include "frontend/sema/constants/compile_time.hpp"
+#include "frontend/sema/constants/runnable_bodies.hpp"
 #include "frontend/sema/declarations/aliases.hpp"
 #include "frontend/sema/declarations/blocks.hpp"
 #include "frontend/sema/declarations/constants.hpp"
@@ -30,7 +32,7 @@ constexpr size_t kMostValues = 2'000'000;
 
 }  // namespace
 
-Checker::Checker(const CheckInputs& given, const MakeGenerics& makeGenerics)
+Checker::Checker(const CheckInputs& given, const MakeGenerics& makeGenerics, Evaluator* runsCode)
     : Program(given.machine),
       inputs(given),
       moduleOptions(given.sources),
@@ -40,7 +42,11 @@ Checker::Checker(const CheckInputs& given, const MakeGenerics& makeGenerics)
       nameResolver(*this),
       literalPool(nodeFactory, types),
       valuesOfDeclarations(*this),
+      compileTimeState(std::make_unique<CompileTime>()),
+      codeRunner(runsCode),
       specializer(makeGenerics(CheckerServices(*this))) {}
+
+Checker::~Checker() = default;
 
 bool Checker::check(Symbol& symbol) {
     const size_t failuresBefore = reporter.failureCount();
@@ -65,6 +71,8 @@ bool Checker::checkSub(Sub& sub, size_t failuresBefore) {
     }
     return !sub.isFaulty;
 }
+
+const Statements* Checker::bodyToRun(Sub& sub) { return runnableBody(*this, sub); }
 
 Block* Checker::findBlock(std::string_view name) {
     Block* block = nameResolver.blockNamed(name);
@@ -126,6 +134,9 @@ void Checker::checkWhole(Symbol& symbol) {
 }
 
 void Checker::finishPendingWork() {
+    // An evaluation lowers code in the middle of checking, and what is queued may need the constant that it is for.
+    if (compileTimeState->depth != 0) return;
+
     specializer->checkQueued();
 
     // `memory("name")` may come before the `memory("name", size, alignment)` that gives the block its size, so a block
@@ -149,9 +160,11 @@ bool Checker::canMakeValues(size_t count, Span span) {
     valueCount += count;
     if (valueCount <= kMostValues) return true;
 
+    const Span muted = reporter.mute({});
     if (wasWithinLimit)
         reporter.error(span, "the program has more than the limit of " + counted(kMostValues, "expression") +
                                  " and array elements");
+    reporter.mute(muted);
     return false;
 }
 

@@ -31,6 +31,9 @@
 
 namespace poly8::sema {
 
+struct CompileTime;
+struct ReferenceTable;
+
 // Counts one level of the checker's recursion for as long as it lives. Checker::goDeeper makes one.
 class [[nodiscard]] ScopedDepth {
 public:
@@ -45,13 +48,15 @@ private:
 
 class Checker final : public Program {
 public:
-    Checker(const CheckInputs& given, const MakeGenerics& makeGenerics);
+    Checker(const CheckInputs& given, const MakeGenerics& makeGenerics, Evaluator* runsCode = nullptr);
+    ~Checker() override;
     Checker(const Checker&) = delete;
     Checker& operator=(const Checker&) = delete;
 
     // ---- Requests from lowering: see Program
 
     bool check(Symbol& symbol) override;
+    const Statements* bodyToRun(Sub& sub) override;
     Block* findBlock(std::string_view name) override;
     Symbol* findMember(Scope& scope, std::string_view name) override;
 
@@ -102,12 +107,16 @@ public:
     NodeFactory& nodes() { return nodeFactory; }
     NameResolver& names() { return nameResolver; }
     Generics& generics() { return *specializer; }
+    bool hasEvaluator() const { return codeRunner != nullptr; }
+    Evaluator& evaluator() { return *codeRunner; }
+    CompileTime& compileTime() { return *compileTimeState; }
 
     ModuleOptions& options() { return moduleOptions; }
     LiteralPool& literals() { return literalPool; }
     DeclaredValues& declaredValues() { return valuesOfDeclarations; }
     StartAddresses& startAddresses() { return addressHolders; }
     MentionedNames& mentions() { return mentionedNames; }
+    ReferenceTable& references() { return *referenceTable; }
 
 private:
     bool checkSub(Sub& sub, size_t failuresBefore);
@@ -125,6 +134,9 @@ private:
     DeclaredValues valuesOfDeclarations;
     StartAddresses addressHolders;
     MentionedNames mentionedNames;
+    ReferenceTable* referenceTable = nullptr;  // in the arena
+    std::unique_ptr<CompileTime> compileTimeState;
+    Evaluator* codeRunner;
     std::unique_ptr<Generics> specializer;
 };
 

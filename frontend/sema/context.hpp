@@ -15,7 +15,7 @@ struct Context {
     Scope* scope = nullptr;      // where the search for a name starts
     bool inLoop = false;         // `break` and `continue` are allowed
     bool inDefer = false;        // labels, `goto`, `return` and `defer` are not
-    bool needsConstant = false;  // calls of the library's pure subs are folded, as in `const N = math.sin8u(64)`
+    bool needsConstant = false;  // calls are run at once, as in `const N = square(20)`
     uint32_t unrollCopies = 0;   // the product of the enclosing `unroll` counts; 0 outside any
 
     // A declaration's types and values are looked up where it stands, and a body or the members inside the scope.

@@ -17,12 +17,14 @@ bool continuesUtf8Character(char byte) { return (byte & 0xc0) == 0x80; }
 }  // namespace
 
 Diagnostic& Reporter::error(Span span, std::string message) {
+    if (isMuted(span)) return drop();
     failures++;
     return record(Severity::Error, span, std::move(message));
 }
 
 Diagnostic& Reporter::warning(Span span, std::string message) {
     if (options.inLibrary(span)) return drop();  // the user could do nothing about it
+    if (isMuted(span)) return drop();
     return record(Severity::Warning, span, std::move(message));
 }
 
@@ -34,6 +36,10 @@ Diagnostic& Reporter::record(Severity severity, Span span, std::string message) 
                                                          : diagnostics.warning(span, std::move(message));
     explain(diagnostic);
     return diagnostic;
+}
+
+bool Reporter::isMuted(Span span) const {
+    return muted.valid() && span.file == muted.file && muted.begin <= span.begin && span.end <= muted.end;
 }
 
 Diagnostic& Reporter::drop() {

@@ -8,6 +8,7 @@
 #include <set>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "frontend/sema/options.hpp"
 #include "frontend/sema/wording.hpp"
@@ -26,6 +27,10 @@ public:
     // Notes may be added to the result, even if it was dropped. A warning in the library always is.
     Diagnostic& error(Span span, std::string message);
     Diagnostic& warning(Span span, std::string message);
+
+    // From now on, drops whatever is reported inside this text, and does not count it as a failure. Gives the text that
+    // was muted until now, for the caller to restore.
+    Span mute(Span text) { return std::exchange(muted, text); }
 
     // A failure is an error, whether it was recorded or dropped. If the count has grown while something was checked,
     // that thing is faulty.
@@ -55,6 +60,7 @@ private:
 
     Diagnostic& record(Severity severity, Span span, std::string message);
     Diagnostic& drop();
+    bool isMuted(Span span) const;
 
     const Sources& sources;
     Diagnostics& diagnostics;
@@ -62,6 +68,7 @@ private:
     Explain explain;
 
     size_t failures = 0;
+    Span muted;
     std::set<Message> reported;
     Diagnostic dropped;  // takes the notes of a message that is not recorded
 };

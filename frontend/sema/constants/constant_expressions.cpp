@@ -113,6 +113,18 @@ const Expression* staticValue(Checker& checker, const Expression* value) {
                         checker.report().excerpt(value->span) + " is not a constant, and one is needed here");
 }
 
+std::optional<Expressions> constantElements(Checker& checker, const Expression* array) {
+    if (!array->is(ExpressionKind::Variable) || !array->type->is(TypeKind::Array)) return std::nullopt;
+    const auto& variable = array->symbol->as<Variable>();
+    if (!variable.isConstant && variable.role == Variable::Role::Declared) return std::nullopt;
+    if (!array->type->isString) return variable.data;
+
+    Expressions characters;
+    for (const char each : std::string_view(variable.bytes).substr(0, array->type->length))
+        characters.push_back(checker.nodes().integer(each, array->type->element, array->span));
+    return characters;
+}
+
 const Expression* staticAddress(Checker& checker, const ast::Expression& written) {
     return staticValue(checker, toAddress(checker, checkValue(checker, written)));
 }
