@@ -82,6 +82,8 @@ private:
         if (const auto found = names.machineConstants.find(name); found != names.machineConstants.end())
             return found->second;
 
+        if (Symbol* enumeration = names.lookUpEnum(name)) return enumeration;
+
         // An alias for which there is no outer name is returned, and then reported as standing for itself.
         if (local == nullptr && isUse) names.reportUnknownOnce(path);
         return local;
@@ -251,8 +253,24 @@ bool NameResolver::namesCode(const ast::Expression& written) {
 
 Symbol* NameResolver::lookUp(std::string_view name) const {
     for (const Scope* scope = checker.context().scope; scope != nullptr; scope = scope->parent)
-        if (const auto found = scope->byName.find(name); found != scope->byName.end()) return found->second;
+        if (const auto found = scope->byName.find(name); found != scope->byName.end())
+            if (!found->second->is(SymbolKind::Enum)) return found->second;
     return nullptr;
+}
+
+Symbol* NameResolver::lookUpEnum(std::string_view name) {
+    const Scope* scope = checker.context().scope;
+    while (scope != nullptr && !scope->byName.contains(name)) scope = scope->parent;
+    if (scope == nullptr || !scope->byName.at(name)->is(SymbolKind::Enum)) return nullptr;
+
+    Symbol* outer = lookUp(name);
+    if (outer != nullptr && outer->is(SymbolKind::Alias)) {
+        checker.resolve(*outer);
+        outer = outer->as<Alias>().target;
+    }
+    const bool yields = outer != nullptr && (outer->is(SymbolKind::Struct) || outer->is(SymbolKind::DistinctType) ||
+                                             outer->is(SymbolKind::GenericStruct));
+    return yields ? nullptr : scope->byName.at(name);
 }
 
 Block* NameResolver::blockNamed(std::string_view name) const {

@@ -62,8 +62,12 @@ public:
     // Whether the expression is the name of a sub, a label or a block.
     bool namesCode(const ast::Expression& written);
 
-    // Only in the enclosing scopes. The result is not resolved, and may be an alias.
+    // Only in the enclosing scopes. The result is not resolved, and may be an alias. It is never an enum, whose name in
+    // Prog8 hides nothing.
     Symbol* lookUp(std::string_view name) const;
+
+    // The enum that the name stands for where a type is wanted, or null. It yields to any outer type that is no enum.
+    Symbol* lookUpEnum(std::string_view name);
 
     Block* blockNamed(std::string_view name) const;
 
