@@ -105,7 +105,7 @@ void sortByPosition(Diagnostics& diagnostics) {
 
 std::unique_ptr<Program> checkUserCode(const CheckInputs& inputs, CheckOptions options,
                                        const MakeGenerics& makeGenerics) {
-    auto program = std::make_unique<Checker>(inputs, makeGenerics);
+    auto program = std::make_unique<Checker>(inputs, makeGenerics, options.evaluator);
     Checker& checker = *program;
 
     // A directive's argument may name a machine constant, and some of those depend on the directives. So they have the
