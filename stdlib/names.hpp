@@ -38,10 +38,10 @@ struct CommonImport {
     std::string_view module;
 };
 constexpr CommonImport kCommonImports[] = {
-    {"txt", "textio"},          {"floats", "floats"},    {"strings", "strings"},  {"conv", "conv"},
-    {"math", "math"},           {"diskio", "diskio"},    {"sorting", "sorting"},  {"fmt", "fmt"},
-    {"algo", "algo"},           {"lifo", "collections"}, {"ring", "collections"}, {"pool", "collections"},
-    {"hashmap", "collections"}, {"fixed", "fixed"},
+    {"txt", "textio"},          {"floats", "floats"},    {"strings", "strings"},         {"conv", "conv"},
+    {"math", "math"},           {"diskio", "diskio"},    {"sorting", "sorting"},         {"fmt", "fmt"},
+    {"algo", "algo"},           {"lifo", "collections"}, {"ring", "collections"},        {"pool", "collections"},
+    {"hashmap", "collections"}, {"fixed", "fixed"},      {"collections", "collections"},
 };
 
 // ---- Blocks that are treated as a whole
@@ -91,9 +91,17 @@ constexpr const char* kCopyMemory = "prog8_lib.copy";           // assignment of
 constexpr const char* kCompareText = "prog8_lib.compare_text";  // comparison of strings
 constexpr const char* kSquareRootWord = "prog8_lib.square_root_word";
 constexpr const char* kSquareRootLong = "prog8_lib.square_root_long";
+constexpr const char* kSquareRootUlong = "prog8_lib.square_root_ulong";
 constexpr const char* kHostSquareRoot = "prog8_host.square_root";  // of a float, on the VM
 constexpr const char* kFarCall = "p8_sys_startup.jsrfar";          // a call of an extsub in another bank
 constexpr const char* kVeraFxMultiply = "verafx.muls16";           // word products under %option verafxmuls
+
+// Generics, for floats and for the types that have a case of `<`.
+constexpr const char* kOrderedMin = "prog8_lib.ordered_min";
+constexpr const char* kOrderedMax = "prog8_lib.ordered_max";
+constexpr const char* kOrderedClamp = "prog8_lib.ordered_clamp";
+constexpr const char* kOrderedAbs = "prog8_lib.ordered_abs";
+constexpr const char* kOrderedAfter = "prog8_lib.ordered_after";
 
 // Sums and differences between bcd.setbcd() and bcd.clearbcd().
 constexpr const char* kDecimalByte = "prog8_lib.decimal_byte";

@@ -43,4 +43,37 @@ prog8_lib {
         }
         return lsw(root)
     }
+
+    ; The root of a quarter of the value lacks only the last bit.
+    sub square_root_ulong(ulong value) -> uword {
+        uword odd = square_root_long(value >> 2 as long) << 1 | 1
+        return if (odd as ulong) * odd <= value then odd else odd - 1
+    }
+
+    ; `min` for a float or a type with a case of `<`. Of equal values it gives the first.
+    sub ordered_min(T first, T second) -> T generic(T) {
+        return if second < first then second else first
+    }
+
+    ; `max`, likewise.
+    sub ordered_max(T first, T second) -> T generic(T) {
+        return if first < second then second else first
+    }
+
+    ; `clamp`, likewise. If the minimum lies above the maximum, the minimum wins.
+    sub ordered_clamp(T value, T minimum, T maximum) -> T generic(T) {
+        if maximum < value
+            value = maximum
+        return if value < minimum then minimum else value
+    }
+
+    ; `abs` for a type with cases of `<`, of unary `-` and of `literal`.
+    sub ordered_abs(T value) -> T generic(T) {
+        return if value < 0 then -value else value
+    }
+
+    ; `>` where the case of `<` takes references, and the operands must still be evaluated from the left.
+    sub ordered_after(T first, T second) -> bool generic(T) {
+        return second < first
+    }
 }
