@@ -6,6 +6,7 @@
 //     #target                  Previous: what the target of `+=` held
 //     a, b = #1, #2 of f()     Results of the statement's source
 //     less(swapped a, b)       a call whose arguments are evaluated in this order, and passed in the other
+//     Vec[1, 2]                a Compound: the value of a struct, or of an array field
 //     flag_cs                  the test of a status flag
 //
 // Terms. A *specialization* is a generic sub's copy for one list of types. The *library* is the set of modules that
@@ -56,7 +57,9 @@ std::string_view builtinName(Builtin builtin) {
         case Builtin::RestoreRegisters: return "rrestore";
         case Builtin::CompareText: return "compare_text";
         case Builtin::Length: return "len";
+        case Builtin::Keep: return "keep";
         case Builtin::Bounded: return "bounded";
+        case Builtin::Fitting: return "fitting";
         case Builtin::Assert: return "assert";
         case Builtin::AssertEqual: return "assert_eq";
     }
@@ -125,11 +128,23 @@ std::string showInteger(const Expression& constant) {
     return std::to_string(constant.integer);
 }
 
+const Field& fieldOf(const Expression& part) {
+    return part.operands[0]->type->symbol->as<Struct>().fields[part.integer];
+}
+
+std::string_view layoutTag(Layout layout) {
+    switch (layout) {
+        case Layout::Packed: return "";
+        case Layout::Split: return " @split";
+        case Layout::Fields: return " @fields";
+    }
+    return {};
+}
+
 // `uword[4] @split name`, or `ubyte name @A`.
 std::string showTypeAndName(const Variable& variable) {
     const std::string registerTag = variable.registerName.empty() ? "" : " @" + std::string(variable.registerName);
-    return fmt::format("{}{} {}{}", name(*variable.type), variable.type->isSplit() ? " @split" : "", variable.name,
-                       registerTag);
+    return fmt::format("{}{} {}{}", name(*variable.type), layoutTag(variable.type->layout), variable.name, registerTag);
 }
 
 // `name(ubyte a, word b) -> bool`
@@ -221,14 +236,17 @@ private:
             case Error: return "<error>";
             case Integer: return showInteger(value);
             case Real: return fmt::format("{:#}", value.real);
+            case Compound:
+                return (value.type->is(TypeKind::Struct) ? name(*value.type) : "") + "[" + show(value.operands) + "]";
 
             case Variable: return showVariable(value.symbol->as<sema::Variable>());
             case Element: return operand(0) + "[" + show(*value.operands[1]) + "]";
+            case Field: return operand(0) + "." + std::string(fieldOf(value).name);
             case Indirect: return showIndirect(value);
 
             case AddressOf: return (value.op == Operator::MsbAddress ? "&>" : "&") + operand(0);
             case SymbolAddress: return "&" + nameOf(*value.symbol);
-            case Slice: return operand(0);
+            case Slice: return value.operands.size() == 1 ? operand(0) : "slice(" + show(value.operands) + ")";
             case Convert: return operand(0) + " as " + name(*value.type);
             case Unary: return std::string(spelling(value.op)) + (value.op == Operator::Not ? " " : "") + operand(0);
             case Binary: return fmt::format("{} {} {}", operand(0), spelling(value.op), operand(1));
@@ -382,7 +400,8 @@ private:
         std::string contents = show(variable.data);
         if (variable.type->isString) contents = showString(variable.bytes);
         if (!variable.data.empty() && variable.type->isAnyArray()) contents = "[" + contents + "]";
-        line(showTypeAndName(variable) + (contents.empty() ? "" : " = " + contents));
+        line((variable.isConstant ? "const " : "") + showTypeAndName(variable) +
+             (contents.empty() ? "" : " = " + contents));
 
         if (variable.initializer != nullptr) print(*variable.initializer);
     }
@@ -401,7 +420,8 @@ private:
 
         printTypes(sub);
         for (const Symbol* member : sub.members)
-            if (member->is(SymbolKind::Variable) && member->as<Variable>().role != Variable::Role::Parameter)
+            if (member->is(SymbolKind::Variable) && member->as<Variable>().role != Variable::Role::Parameter &&
+                member->as<Variable>().role != Variable::Role::Reference)
                 printSymbol(*member);
 
         for (const Statement* statement : sub.body) print(*statement);
@@ -428,6 +448,10 @@ private:
             if (member->is(SymbolKind::DistinctType))
                 line(fmt::format("type {} = {}", member->name, name(*member->as<DistinctType>().type->base())));
             if (member->is(SymbolKind::Struct)) printStruct(member->as<Struct>());
+
+            // A scalar constant is folded into its uses, but constant data is named by them.
+            const Expression* value = member->is(SymbolKind::Constant) ? member->as<Constant>().value : nullptr;
+            if (value != nullptr && value->is(ExpressionKind::Variable)) printVariable(value->symbol->as<Variable>());
         }
     }
 

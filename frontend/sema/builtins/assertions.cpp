@@ -19,6 +19,17 @@ const Type* typeForConstants(const Types& types, const Expression& actual, const
     return actual.type->isInteger() ? types.longInteger() : actual.type;
 }
 
+// A list beside a struct gives that struct's fields, so the other argument is checked first.
+Expressions comparedValues(const BuiltinCall& call) {
+    const size_t list = isArrayLiteral(*call.written[0]) ? 0 : 1;
+    if (!isArrayLiteral(*call.written[list])) return call.adaptedArguments();
+
+    Expressions values(2, call.argument(1 - list));
+    const bool isStruct = values[0]->type->is(TypeKind::Struct);
+    values[list] = checkValue(call.checker, *call.written[list], isStruct ? values[0]->type : nullptr);
+    return values;
+}
+
 }  // namespace
 
 const Expression* assertTrue(const BuiltinCall& call) {
@@ -30,21 +41,26 @@ const Expression* assertTrue(const BuiltinCall& call) {
 const Expression* assertEqual(const BuiltinCall& call) {
     Checker& checker = call.checker;
     const Type* none = call.types().none();
-    const Expressions operands = call.adaptedArguments();
+    const Expressions operands = comparedValues(call);
     const Expression* actual = operands[0];
     const Expression* expected = operands[1];
 
     // On arrays other than strings, `==` would compare the addresses, which no test means.
     const bool comparesText = actual->type->isString || expected->type->isString;
     const bool comparesArrays = actual->type->isAnyArray() && expected->type->isAnyArray() && !comparesText;
-    if (comparesArrays || isArrayLiteral(*call.written[0]) || isArrayLiteral(*call.written[1]))
+    const bool comparesStructs = actual->type->is(TypeKind::Struct) || expected->type->is(TypeKind::Struct);
+    const bool hasList = isArrayLiteral(*call.written[0]) || isArrayLiteral(*call.written[1]);
+    if (comparesArrays || (hasList && !comparesStructs))
         return checker.fail(call.span, "'assert_eq' cannot compare arrays; compare their elements in a loop");
 
     const Expression* equal = applyBinary(checker, Operator::Equal, actual, expected, call.span);
     if (equal->isError()) return equal;
 
-    // A failure can report only scalars, so for texts this is a plain `assert(a == b)`.
-    if (comparesText) return call.nodes().builtin(Builtin::Assert, none, call.span, {equal});
+    // A failure can report only scalars, so for texts and structs this is a plain `assert(a == b)`. So it is where a
+    // case of `==` decides.
+    const bool callsCase = !equal->isConstant() && !equal->is(ExpressionKind::Binary);
+    if (comparesText || comparesStructs || callsCase)
+        return call.nodes().builtin(Builtin::Assert, none, call.span, {equal});
 
     // The comparison has converted its operands to one type, unless it has folded.
     if (equal->is(ExpressionKind::Binary)) return call.make(none, equal->operands);

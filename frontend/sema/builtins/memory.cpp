@@ -81,7 +81,7 @@ const Expression* pokemon(const BuiltinCall& call) {
     return call.make(ubyte, {call.addressArgument(0), call.bitsArgument(1, ubyte)});
 }
 
-// `swap(a, b)` takes two scalar places, each of which could be assigned to the other, signs aside.
+// `swap(a, b)` takes two places, each of which could be assigned to the other, signs aside.
 const Expression* swapPlaces(const BuiltinCall& call) {
     Checker& checker = call.checker;
     const Expression* one = checkTarget(checker, *call.written[0]);
@@ -90,8 +90,7 @@ const Expression* swapPlaces(const BuiltinCall& call) {
     const bool convertBothWays = converts(checker, one, other->type) && converts(checker, other, one->type);
     const bool areIntegersOfOneSize =
         one->type->isInteger() && other->type->isInteger() && one->type->scalarSize == other->type->scalarSize;
-    // `checkTarget` has refused arrays, so a struct is the only place left that is no scalar.
-    if (!(convertBothWays || areIntegersOfOneSize) || one->type->is(TypeKind::Struct))
+    if (!convertBothWays && !areIntegersOfOneSize)
         return checker.fail(call.span, "'swap' cannot exchange " + name(*one->type) + " and " + name(*other->type));
     return call.make(call.types().none(), {one, other});
 }

@@ -49,6 +49,33 @@ const Type* typeOfValue(const BuiltinCall& call) {
     return isUntypedInteger ? call.types().longInteger() : value->type;
 }
 
+// A struct, or one that is a field of another, and where it starts in the outermost.
+struct Holder {
+    const Type* type = nullptr;
+    uint32_t offset = 0;
+};
+
+// For what stands before the field's name in `offsetof`. A pointer starts the count afresh.
+Holder holderNamedBy(Checker& checker, const ast::Expression& written) {
+    const Symbol* before =
+        written.kind == ast::ExpressionKind::Member ? checker.names().peek(*written.operands[0]) : nullptr;
+    const bool isInScope = before != nullptr && (before->is(SymbolKind::Block) || before->is(SymbolKind::Sub));
+
+    Holder holder;
+    if (written.kind == ast::ExpressionKind::Member && !isInScope) {
+        holder = holderNamedBy(checker, *written.operands[0]);
+        if (!holder.type->is(TypeKind::Struct)) return holder;
+
+        const Field* field = findField(checker, holder.type, written.text, written.span);
+        if (field == nullptr) return {checker.types.error()};
+        holder = {field->type, holder.offset + field->offset};
+    } else {
+        holder.type = typeNamedBy(checker, written);
+        if (holder.type == nullptr) holder.type = checkValue(checker, written)->type;
+    }
+    return holder.type->isPointerToStruct() ? Holder{holder.type->element} : holder;
+}
+
 }  // namespace
 
 // A string's length is the one that it was declared with, without the terminator.
@@ -79,23 +106,19 @@ const Expression* size(const BuiltinCall& call) {
     return call.nodes().literal(sizeOfType(call.checker, type), call.span);
 }
 
-// `offsetof(Node.next)`. A pointer to the struct may stand for its name.
+// `offsetof(Node.next)` or `offsetof(Actor.at.y)`. A struct, or a pointer to one, may stand for its name.
 const Expression* fieldOffset(const BuiltinCall& call) {
     Checker& checker = call.checker;
     const ast::Expression& member = *call.written[0];
     const auto refuse = [&] { return checker.fail(member.span, "'offsetof' needs a struct's field, as in Node.next"); };
     if (member.kind != ast::ExpressionKind::Member) return refuse();
 
-    const ast::Expression& owner = *member.operands[0];
-    const Type* type = typeNamedBy(checker, owner);
-    if (type == nullptr) type = checkValue(checker, owner)->type;
+    const auto [type, offset] = holderNamedBy(checker, *member.operands[0]);
     if (type->isError()) return call.nodes().poison(call.span);
-
-    if (type->isPointerToStruct()) type = type->element;
     if (!type->is(TypeKind::Struct)) return refuse();
 
     const Field* field = findField(checker, type, member.text, member.span);
-    return field != nullptr ? call.nodes().literal(field->offset, call.span) : call.nodes().poison(call.span);
+    return field != nullptr ? call.nodes().literal(offset + field->offset, call.span) : call.nodes().poison(call.span);
 }
 
 }  // namespace poly8::sema::rules

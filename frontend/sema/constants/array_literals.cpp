@@ -16,8 +16,10 @@
 
 #include "frontend/program/numbers.hpp"
 #include "frontend/sema/checker.hpp"
-#include "frontend/sema/constants/constant_expressions.hpp"
+#include "frontend/sema/constants/constant_data.hpp"
+#include "frontend/sema/constants/list_items.hpp"
 #include "frontend/sema/constants/struct_literals.hpp"
+#include "frontend/sema/declarations/structs.hpp"
 #include "frontend/sema/declarations/type_rules.hpp"
 #include "frontend/sema/expressions/comparisons_in_lists.hpp"
 #include "frontend/sema/expressions/conversions.hpp"
@@ -30,76 +32,6 @@ namespace {
 // still come to an end. So this many counted elements are charged as one expression to the limit on a program's size.
 // The ratio is a heuristic.
 constexpr size_t kCountedElementsPerValue = 8;
-
-// One element, not yet checked.
-struct Item {
-    const ast::Expression* written = nullptr;  // null for a member of a range
-    int64_t rangeValue = 0;
-    Span span;
-    size_t original = 0;  // the position of the item that `* count` has repeated here, or else its own
-
-    bool isOfRange() const { return written == nullptr; }
-};
-
-using Items = std::vector<Item>;
-
-bool isTooLong(const Items& items) { return std::ssize(items) > kLongestLiteral; }
-
-// Each `append` function returns false after an error.
-bool appendItems(Checker& checker, const ast::Expression& literal, Items& items);
-
-bool appendRange(Checker& checker, const ast::Expression& range, Items& items) {
-    const std::optional<std::vector<int64_t>> values = constantRange(checker, range);
-    if (!values) return false;
-
-    for (const int64_t value : *values)
-        items.push_back({.rangeValue = value, .span = range.span, .original = items.size()});
-    return true;
-}
-
-// `[1, 2] * 3`. Copying stops just past the limit, which the caller reports, so nested repetitions cannot fill memory.
-bool appendRepetition(Checker& checker, const ast::Expression& product, Items& items) {
-    const size_t first = items.size();
-    const auto times = constantInRange(checker, *product.operands[1], "a repeat count", 1, kLongestLiteral);
-    if (!times || !appendItems(checker, *product.operands[0], items)) return false;
-
-    // The loop reads on into the copies that it has made, so one index serves for all rounds. Each copy keeps the
-    // `original` of the item that it repeats.
-    const size_t copies = (items.size() - first) * static_cast<size_t>(*times - 1);
-    for (size_t i = 0; i < copies && !isTooLong(items); i++) {
-        const Item repeated = items[first + i];  // by value, since the vector may move
-        items.push_back(repeated);
-    }
-    return true;
-}
-
-bool appendItems(Checker& checker, const ast::Expression& literal, Items& items) {
-    // The literal is a list, a range, a `+` of two literals, or else a `*` of a literal and a count.
-    bool isSound = true;
-    if (literal.kind == ast::ExpressionKind::Array) {
-        for (const ast::Expression* each : listItems(checker, literal.operands))
-            items.push_back({.written = each, .span = each->span, .original = items.size()});
-    } else if (isRange(literal)) {
-        isSound = appendRange(checker, literal, items);
-    } else if (literal.op == Operator::Add) {
-        isSound =
-            appendItems(checker, *literal.operands[0], items) && appendItems(checker, *literal.operands[1], items);
-    } else {
-        isSound = appendRepetition(checker, literal, items);
-    }
-    if (!isSound || !isTooLong(items)) return isSound;
-
-    checker.report().error(literal.span, "an array literal may have at most " + counted(kLongestLiteral, "element"));
-    return false;
-}
-
-// Nothing after an error. Once the program is past its limit on values, no more literals are expanded; a count of 0
-// asks about that without charging anything.
-std::optional<Items> flatten(Checker& checker, const ast::Expression& literal) {
-    Items items;
-    if (!checker.canMakeValues(0, literal.span) || !appendItems(checker, literal, items)) return std::nullopt;
-    return items;
-}
 
 // The smallest type that holds all the values: `[1, 300]` has uwords. An element that is no plain number also asks for
 // its own width, so `[$0001, 2]` has uwords too.
@@ -134,9 +66,9 @@ const Type* inferElementType(Checker& checker, const Expressions& values, Span s
     if (all([](const Type& type) { return type.isNumber(); })) return types.real();
     if (all([](const Type& type) { return type.isString; })) return types.text();
 
-    // Bools, or pointers or distinct values of one type.
+    // Bools, or pointers, structs or distinct values of one type.
     const Type* first = values[0]->type;
-    if (first->isScalar() && all([&](const Type& type) { return &type == first; })) return first;
+    if (!first->isAnyArray() && all([&](const Type& type) { return &type == first; })) return first;
 
     // A table of addresses, as in `[&table, "text", 0]`.
     if (all([](const Type& type) { return type.isInteger() || type.isAnyPointer() || type.isAnyArray(); }))
@@ -144,32 +76,131 @@ const Type* inferElementType(Checker& checker, const Expressions& values, Span s
     return checker.failType(span, "the values of this list have no common type");
 }
 
+// A number, or a struct of numbers.
+bool holdsOnlyConstants(const Expression* value) {
+    if (!value->is(ExpressionKind::Compound)) return value->isConstant();
+    return std::ranges::all_of(value->operands, holdsOnlyConstants);
+}
+
 // A repeated constant is checked once, and its node is shared. Anything else is checked again for each copy, so that
 // `[[0, 0]] * 4` makes four struct instances.
 bool repeatsConstant(const Items& items, size_t position, const Expressions& values) {
     const size_t original = items[position].original;
-    return original != position && values[original]->isConstant();
+    return original != position && holdsOnlyConstants(values[original]);
 }
 
 // A range may run through the bit patterns of a type of the other sign, as in `byte[] all = 0 to 255`, so its members
 // are cast where they do not convert. The cast still refuses a value that needs more bits.
 const Expression* toElement(Checker& checker, const Item& item, const Expression* value, const Type* type) {
     const bool changesSign = item.isOfRange() && type->isInteger() && !converts(checker, value, type);
-    return staticValue(checker, changesSign ? cast(checker, value, type, item.span) : convert(checker, value, type));
+    return changesSign ? cast(checker, value, type, item.span) : convert(checker, value, type);
 }
+
+// Checks the items and converts them to `type`, which is inferred if it is null.
+Elements checkItems(Checker& checker, const Items& items, const Type* type, Span span) {
+    if (!checker.canMakeValues(items.size(), span)) return {.type = checker.types.error()};
+
+    Expressions values;
+    for (size_t i = 0; i < items.size(); i++) {
+        const bool isShared = repeatsConstant(items, i, values);
+        values.push_back(isShared ? values[items[i].original] : checkItem(checker, items[i], type));
+
+        // A shared struct still counts by its size, since each copy of it is visited from here on.
+        const bool isSharedStruct = isShared && !values[i]->operands.empty();
+        if (isSharedStruct && !checker.canMakeValues(sizeOf(*values[i]->type), span))
+            return {.type = checker.types.error()};
+    }
+
+    // An original comes before its copies, so it has been converted when they share it.
+    if (type == nullptr) type = inferElementType(checker, values, span);
+    for (size_t i = 0; i < items.size(); i++) {
+        const bool isShared = repeatsConstant(items, i, values);
+        values[i] = isShared ? values[items[i].original] : toElement(checker, items[i], values[i], type);
+    }
+    return {std::move(values), type};
+}
+
+// ---- Rows
+
+bool isList(const Item& item) { return !item.isOfRange() && isArrayLiteral(*item.written); }
+
+// Whether `written` has the form of a value of the type. A list may be a struct, an instance of one, or the address of
+// an array.
+bool hasFormOf(Checker& checker, const ast::Expression& written, const Type* type) {
+    if (type->is(TypeKind::Array)) return isArrayLiteral(written) || checkValue(checker, written)->type->isAnyArray();
+    if (!isArrayLiteral(written)) return converts(checker, checkArgument(checker, written, type), type);
+
+    const Type* holder = type->isPointerToStruct() ? type->element : type;
+    if (!holder->is(TypeKind::Struct)) {
+        const Expression* address = checker.nodes().result(0, checker.types.pointerTo(type), written.span);
+        return type->isAnyPointer() || converts(checker, address, type);
+    }
+    if (written.kind != ast::ExpressionKind::Array) return false;
+
+    requireLayout(checker, holder);
+    const std::vector<Field>& fields = holder->symbol->as<Struct>().fields;
+    const ast::Expressions parts = listItems(checker, written.operands);
+    const auto fitsField = [&](const ast::Expression* part, const Field& field) {
+        return hasFormOf(checker, *part, field.type);
+    };
+    return parts.empty() || std::ranges::equal(parts, fields, fitsField);
+}
+
+// Inner lists are rows, unless the list is valid read flat. The number of items tells which, except for rows of one
+// element, and for a number that is wrong either way. There the first inner list decides.
+bool isWrittenInRows(Checker& checker, const Items& items, const Type& array) {
+    const auto list = std::ranges::find_if(items, isList);
+    if (array.columns == 0 || list == items.end()) return false;
+
+    const bool hasItemPerElement = items.size() == array.length;
+    const bool hasItemPerRow = items.size() == array.length / array.columns;
+    if (hasItemPerElement != hasItemPerRow) return hasItemPerRow;
+
+    const ScopedContext atItem = checker.enter(list->context);
+    return !hasFormOf(checker, *list->written, array.element);
+}
+
+// False after an error.
+bool requireCount(Checker& checker, const std::string& subject, size_t wanted, std::string_view noun, size_t given,
+                  Span span) {
+    if (given == wanted) return true;
+    checker.report().error(span, subject + " has " + counted(wanted, noun) + ", but this gives " +
+                                     counted(given, noun == "row" ? noun : "value"));
+    return false;
+}
+
+Expressions checkRows(Checker& checker, const Items& rows, const Type& array, const std::string& subject) {
+    const Type* rowType = checker.types.array(array.element, array.columns);
+    Expressions values;
+    for (const Item& row : rows) {
+        if (!isList(row)) {
+            checker.report().error(
+                row.span, "each row of " + subject + " is a list, such as [0] * " + std::to_string(array.columns));
+            return {};
+        }
+
+        const ScopedContext atRow = checker.enter(row.context);
+        const Expressions cells = checkArrayItems(checker, *row.written, rowType, "a row of " + subject);
+        if (cells.empty()) return {};
+        values.insert(values.end(), cells.begin(), cells.end());
+    }
+    return values;
+}
+
+// ---- Literals as values
 
 // The element type that a place of the type `wanted` asks for, or null. A `str` place asks for none: programs pass any
 // list there, as an address. The `element` of a distinct type is its base, and says nothing of a list.
 const Type* wantedElement(Checker& checker, const Type* wanted) {
     if (wanted == nullptr || wanted->element == nullptr) return nullptr;
-    if (wanted->is(TypeKind::Distinct) || wanted == checker.types.text()) return nullptr;
-    return wanted->element->isScalar() ? wanted->element : nullptr;
+    if (wanted->base() != wanted || wanted == checker.types.text()) return nullptr;
+    return wanted->isPointerToStruct() ? nullptr : wanted->element;
 }
 
 }  // namespace
 
 std::optional<uint32_t> literalLength(Checker& checker, const ast::Expression& literal) {
-    const std::optional<Items> items = flatten(checker, literal);
+    const std::optional<Items> items = itemsOf(checker, literal);
     if (!items) return std::nullopt;
 
     // The result is not needed: past the limit this has reported the error, and the length is right all the same.
@@ -178,28 +209,30 @@ std::optional<uint32_t> literalLength(Checker& checker, const ast::Expression& l
 }
 
 Elements checkElements(Checker& checker, const ast::Expression& literal, const Type* type) {
-    const std::optional<Items> flat = flatten(checker, literal);
-    if (!flat || !checker.canMakeValues(flat->size(), literal.span)) return {.type = checker.types.error()};
-    const Items& items = *flat;
-
     const ScopedContext folding = checker.enter(checker.context().forConstant());
-    Expressions values;
-    for (size_t i = 0; i < items.size(); i++) {
-        if (repeatsConstant(items, i, values))
-            values.push_back(values[items[i].original]);
-        else if (items[i].isOfRange())
-            values.push_back(checker.nodes().literal(items[i].rangeValue, items[i].span));
-        else
-            values.push_back(checkArgument(checker, *items[i].written, type));
+    const std::optional<Items> items = itemsOf(checker, literal);
+    if (!items) return {.type = checker.types.error()};
+
+    Elements elements = checkItems(checker, *items, type, literal.span);
+    for (const Expression*& value : elements.values) value = staticData(checker, value);
+    return elements;
+}
+
+Expressions checkArrayItems(Checker& checker, const ast::Expression& literal, const Type* array,
+                            const std::string& subject) {
+    const std::optional<Items> items = itemsOf(checker, literal);
+    if (!items) return {};
+
+    if (isWrittenInRows(checker, *items, *array)) {
+        if (!requireCount(checker, subject, array->length / array->columns, "row", items->size(), literal.span))
+            return {};
+        return checkRows(checker, *items, *array, subject);
     }
 
-    // An original comes before its copies, so it has been converted when they share it.
-    if (type == nullptr) type = inferElementType(checker, values, literal.span);
-    for (size_t i = 0; i < items.size(); i++) {
-        const bool isShared = repeatsConstant(items, i, values);
-        values[i] = isShared ? values[items[i].original] : toElement(checker, items[i], values[i], type);
-    }
-    return {std::move(values), type};
+    // The items are checked even if their number is wrong, so that their own errors are found in the same run.
+    Expressions values = checkItems(checker, *items, array->element, literal.span).values;
+    return requireCount(checker, subject, array->length, "element", items->size(), literal.span) ? values
+                                                                                                 : Expressions{};
 }
 
 const Expression* checkArrayLiteral(Checker& checker, const ast::Expression& literal, const Type* wanted) {
@@ -209,6 +242,8 @@ const Expression* checkArrayLiteral(Checker& checker, const ast::Expression& lit
     // Where a `^^Point` is wanted, `[1, 2]` gives the fields of one struct, and is no array.
     if (wanted != nullptr && wanted->isPointerToStruct() && literal.kind == ast::ExpressionKind::Array)
         return checkStructLiteral(checker, literal, wanted);
+
+    if (wanted != nullptr && wanted->is(TypeKind::Struct)) return checkStructValue(checker, literal, wanted);
 
     // The list is passed by its address, so its words are never split into a low and a high half.
     Elements elements = checkElements(checker, literal, wantedElement(checker, wanted));

@@ -1,4 +1,5 @@
-// An instance's data is one flat list of scalars in the order of memory, so an array field adds one for each element.
+// An instance's data is one flat list of scalars in the order of memory, so an array or a struct among its fields adds
+// one for each of its own.
 //
 // Terms:
 // - A *static* value is a constant, or an address that is fixed once the program is laid out, so it can be data in the
@@ -12,7 +13,7 @@
 
 #include "frontend/sema/checker.hpp"
 #include "frontend/sema/constants/array_literals.hpp"
-#include "frontend/sema/constants/constant_expressions.hpp"
+#include "frontend/sema/constants/constant_data.hpp"
 #include "frontend/sema/constants/text.hpp"
 #include "frontend/sema/declarations/structs.hpp"
 #include "frontend/sema/expressions/comparisons_in_lists.hpp"
@@ -39,72 +40,127 @@ const Expression* withOwnText(Checker& checker, const Expression* value) {
     return rebuilt;
 }
 
+// A Compound without operands stays whole: it stands for all its zeros.
+void appendScalars(Checker& checker, const Expression* value, Expressions& data) {
+    if (!value->is(ExpressionKind::Compound) || value->operands.empty())
+        data.push_back(withOwnText(checker, value));
+    else
+        for (const Expression* part : value->operands) appendScalars(checker, part, data);
+}
+
+// Poisoned if a part is.
+const Expression* makeCompound(Checker& checker, const Type* type, Expressions parts, Span span) {
+    if (anyPoisoned(parts)) return checker.nodes().poison(span);
+    return checker.nodes().node(ExpressionKind::Compound, type, span, std::move(parts));
+}
+
+// ---- Array fields
+
 // `"ab"` for the field `ubyte[4] tag` gives a, b, 0, 0. A text that fills the field has no terminator.
-void appendCharacters(Checker& checker, const Field& field, const Expression& text, Expressions& data) {
-    if (text.type->length > field.type->length)
-        checker.report().error(text.span, "the field " + inQuotes(field.name) + " has room for only " +
-                                              counted(field.type->length, "character"));
+Expressions charactersOf(Checker& checker, const Field& field, const Expression* text) {
+    if (text->type->length > field.type->length)
+        checker.report().error(text->span, "the field " + inQuotes(field.name) + " has room for only " +
+                                               counted(field.type->length, "character"));
 
-    // A `str` variable will do too, and gives the text that it was declared with.
-    const std::string& bytes = text.symbol->as<Variable>().bytes;
+    const auto& variable = text->symbol->as<Variable>();
     const auto isAbove127 = [](char byte) { return (byte & 0x80) != 0; };
-    if (field.type->element->isSigned && std::ranges::any_of(bytes, isAbove127))
-        checker.report().error(text.span, "this text has a code above 127, which the signed bytes of " +
-                                              inQuotes(field.name) + " cannot hold; make them ubytes");
+    const Type* element = field.type->element;
+    if (element->isSigned && std::ranges::any_of(variable.bytes, isAbove127))
+        checker.report().error(text->span, "this text has a code above 127, which the signed bytes of " +
+                                               inQuotes(field.name) + " cannot hold; make them ubytes");
 
-    for (size_t i = 0; i < field.type->length; i++)
-        data.push_back(checker.nodes().integer(i < bytes.size() ? bytes[i] : 0, field.type->element, text.span));
+    // A `str` variable gives what it holds by then. For data in the image, that is the text it was declared with.
+    const bool isKnown = isStringLiteral(*text) || checker.context().needsConstant;
+    Expressions characters;
+    for (uint32_t i = 0; i < field.type->length; i++) {
+        const bool isPadding = i >= text->type->length;
+        if (isKnown || isPadding)
+            characters.push_back(checker.nodes().integer(isPadding ? 0 : variable.bytes[i], element, text->span));
+        else
+            characters.push_back(coerce(checker, elementOfConstant(checker, text, i), element));
+    }
+    return characters;
 }
 
-void appendElements(Checker& checker, const Field& field, const ast::Expression& list, Expressions& data) {
-    const Expressions values = checkElements(checker, list, field.type->element).values;
-    if (values.size() != field.type->length)
-        checker.report().error(list.span, "the field " + inQuotes(field.name) + " has " +
-                                              counted(field.type->length, "element") + ", but this gives " +
-                                              counted(values.size(), "value"));
+// An array field takes a list or an array of its exact length, and an array of bytes takes a string too.
+const Expression* checkArrayField(Checker& checker, const Field& field, const ast::Expression& written) {
+    const Span span = written.span;
+    const std::string subject = "the field " + inQuotes(field.name);
+    if (written.kind == ast::ExpressionKind::Array && written.operands.empty())
+        return makeCompound(checker, field.type, {}, span);
+    if (isArrayLiteral(written)) {
+        Expressions elements = checkArrayItems(checker, written, field.type, subject);
+        if (elements.empty()) return checker.nodes().poison(span);
+        return makeCompound(checker, field.type, std::move(elements), span);
+    }
 
-    for (const Expression* value : values) data.push_back(withOwnText(checker, value));
-}
-
-// An array field takes a list of its exact length, and an array of bytes takes a string too.
-void appendArrayField(Checker& checker, const Field& field, const ast::Expression& written, Expressions& data) {
-    if (isArrayLiteral(written)) return appendElements(checker, field, written, data);
+    const Expression* value = checkValue(checker, written);
+    if (value->isError() || value->type == field.type) return value;
+    if (!checker.canMakeValues(field.type->length, span)) return checker.nodes().poison(span);
 
     const Type* element = field.type->element;
-    const Expression* value = checkValue(checker, written);
     if (value->type->isString && element->isInteger() && element->scalarSize == 1)
-        appendCharacters(checker, field, *value, data);
-    else if (!value->isError())
-        checker.report().error(written.span,
-                               "the field " + inQuotes(field.name) + " needs a list of " + name(*element));
+        return makeCompound(checker, field.type, charactersOf(checker, field, value), span);
+
+    // A variable that differs only in its layout is copied element by element.
+    const bool hasSameElements = value->type->element == element && value->type->length == field.type->length;
+    if (!hasSameElements || !value->is(ExpressionKind::Variable))
+        return checker.fail(span, subject + " needs a list of " + name(*element) + ", or a " + name(*field.type));
+
+    Expressions elements;
+    for (uint32_t i = 0; i < field.type->length; i++) elements.push_back(elementOfConstant(checker, value, i));
+    return makeCompound(checker, field.type, std::move(elements), span);
 }
 
-void appendScalarField(Checker& checker, const Field& field, const ast::Expression& written, Expressions& data) {
-    const Expression* value = withOwnText(checker, checkArgument(checker, written, field.type));
-    data.push_back(staticValue(checker, convert(checker, value, field.type)));
+// ---- All fields
+
+const Expression* checkField(Checker& checker, const Field& field, const ast::Expression& written) {
+    if (field.type->is(TypeKind::Array)) return checkArrayField(checker, field, written);
+    return convert(checker, checkArgument(checker, written, field.type), field.type);
+}
+
+// One item for each field, or none. Nothing after an error.
+std::optional<ast::Expressions> itemsForFields(Checker& checker, const ast::Expression& literal, const Type* type) {
+    if (!requireLayout(checker, type)) return std::nullopt;
+    const size_t fieldCount = type->symbol->as<Struct>().fields.size();
+
+    const bool isPlainList =
+        literal.kind == ast::ExpressionKind::Array || literal.kind == ast::ExpressionKind::StructLiteral;
+    if (!isPlainList) {
+        checker.report().error(literal.span,
+                               "the struct " + name(*type) + " needs a plain list of its fields, or [] for all zeros");
+        return std::nullopt;
+    }
+
+    ast::Expressions items = listItems(checker, literal.operands);
+    if (items.empty() || items.size() == fieldCount) return items;
+    checker.report().error(literal.span, "the struct " + name(*type) + " has " + counted(fieldCount, "field") +
+                                             ", but this gives " + counted(items.size(), "value"));
+    return std::nullopt;
 }
 
 }  // namespace
 
+const Expression* checkStructValue(Checker& checker, const ast::Expression& literal, const Type* type) {
+    const std::optional<ast::Expressions> items = itemsForFields(checker, literal, type);
+    if (!items) return checker.nodes().poison(literal.span);
+
+    const std::vector<Field>& fields = type->symbol->as<Struct>().fields;
+    Expressions parts;
+    for (size_t i = 0; i < items->size(); i++) parts.push_back(checkField(checker, fields[i], *(*items)[i]));
+    return makeCompound(checker, type, std::move(parts), literal.span);
+}
+
 const Expression* checkStructLiteral(Checker& checker, const ast::Expression& literal, const Type* pointerType) {
     const Type* type = pointerType->element;
-    requireLayout(checker, type);
-    const std::vector<Field>& fields = type->symbol->as<Struct>().fields;
-
-    // A literal gives all of the fields or none.
-    const ast::Expressions items = listItems(checker, literal.operands);
-    if (!items.empty() && items.size() != fields.size())
-        return checker.fail(literal.span, "the struct " + name(*type) + " has " + counted(fields.size(), "field") +
-                                              ", but this gives " + counted(items.size(), "value"));
+    const std::optional<ast::Expressions> items = itemsForFields(checker, literal, type);
+    if (!items) return checker.nodes().poison(literal.span);
 
     const ScopedContext folding = checker.enter(checker.context().forConstant());
+    const std::vector<Field>& fields = type->symbol->as<Struct>().fields;
     Variable& instance = checker.literals().newInstance(type, literal.span, checker.context().scope);
-    for (size_t i = 0; i < items.size(); i++) {
-        if (fields[i].type->is(TypeKind::Array))
-            appendArrayField(checker, fields[i], *items[i], instance.data);
-        else
-            appendScalarField(checker, fields[i], *items[i], instance.data);
-    }
+    for (size_t i = 0; i < items->size(); i++)
+        appendScalars(checker, staticData(checker, checkField(checker, fields[i], *(*items)[i])), instance.data);
 
     NodeFactory& nodes = checker.nodes();
     return nodes.node(ExpressionKind::AddressOf, pointerType, literal.span, {nodes.variable(instance, literal.span)});

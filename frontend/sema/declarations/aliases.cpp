@@ -39,8 +39,9 @@ void resolveAlias(Checker& checker, Alias& alias) {
     alias.builtin = found.builtin;
     if (found.symbol == nullptr) return;
 
-    // Only a variable can have fields. For anything else, `findSymbol` reports the parts that are left over.
-    if (found.symbol->is(SymbolKind::Variable))
+    // Only a variable or constant data can have fields. For anything else, `findSymbol` reports the parts that are left
+    // over.
+    if (namesPlace(*found.symbol))
         aliasVariable(checker, alias, found, path);
     else
         alias.target = checker.names().findSymbol(path);

@@ -22,6 +22,7 @@ bool startsAtZero(const Variable& variable) {
 void StartAddresses::noteInitializer(const Statement& initializer) {
     // The other kind shares out the results of a call, or a run-time value, none of which is static.
     if (initializer.kind != StatementKind::Assignment) return;
+    if (!initializer.as<Assignment>().target->type->isScalar()) return;
     noteAddress(initializer);
 
     // The library's code is not all checked, so its assignments are not all known.
@@ -46,7 +47,7 @@ void StartAddresses::noteAddress(const Statement& initializer) {
 // `uword buffer` with a later `buffer = &cells` is as good as an initial value, since before that it points to nothing.
 // So this assignment is not counted as a change. A second one will be.
 void StartAddresses::noteFirstAssignment(Variable& variable, const Statement& assignment) {
-    if (!startsAtZero(variable) || variable.startAddress != nullptr) return;
+    if (!variable.type->isScalar() || !startsAtZero(variable) || variable.startAddress != nullptr) return;
 
     // An alias for `node.next` has the name of a variable, but stores to a field.
     const bool storesToVariable =

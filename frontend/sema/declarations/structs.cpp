@@ -15,15 +15,35 @@
 namespace poly8::sema {
 namespace {
 
-// In elements. No machine allows a larger struct, and the bound keeps the sum of the sizes from overflowing.
+// In elements. With the limit on an element's size, it keeps the size of a field within 64 bits.
 constexpr int64_t kLongestArrayField = 0xffff;
 
-// In bytes; a larger struct is an error. Each field must be within reach of the CPU's addressing through a pointer: the
-// 6502 adds its 8-bit Y register, and the 68000 a signed 16-bit displacement.
-uint32_t largestStruct(const Machine& machine) {
-    // The VM has no such addressing, and its limit is the largest size that fits in a uword.
-    if (machine.cpu == Cpu::Vm) return 0xffff;
-    return machine.is6502() ? 256 : 32768;
+// A struct that is still being laid out has led here, by way of its fields.
+bool requireFinite(Checker& checker, const Type* type, Span span) {
+    if (!type->is(TypeKind::Struct) || type->symbol->resolution != Progress::Started) return true;
+    checker.report().error(span,
+                           "the struct " + name(*type) + " would contain itself; use a pointer, ^^" + name(*type));
+    return false;
+}
+
+// `ubyte[4] tag` or `ubyte[4][8] grid`, which is laid out with its struct.
+const Type* arrayFieldType(Checker& checker, const ast::TypeName& written, const Type* element) {
+    if (written.dimensions.size() > 2) return checker.failType(written.span, "an array has at most two dimensions");
+
+    int64_t length = 1;
+    int64_t last = 0;
+    for (const ast::Expression* dimension : written.dimensions) {
+        if (dimension == nullptr) return checker.failType(written.span, "an array in a struct needs a length");
+        last = constantInRange(checker, *dimension, "an array's length", 1, kLongestArrayField / length).value_or(0);
+        if (last == 0) return checker.types.error();
+        length *= last;
+    }
+    return checker.types.array(element, length, Layout::Packed, written.dimensions.size() == 2 ? last : 0);
+}
+
+// Unlike `sizeOf`, this cannot overflow.
+uint64_t sizeOfField(const Type& type) {
+    return type.is(TypeKind::Array) ? uint64_t{type.length} * sizeOf(*type.element) : sizeOf(type);
 }
 
 // The parser reads a line of fields, `ubyte x, y`, as a declaration of variables. Most of what that allows is an error
@@ -40,13 +60,9 @@ const Type* fieldType(Checker& checker, const ast::Variables& line) {
 
     const ast::TypeName& written = *line.type;
     const Type* element = elementType(checker, written);
-    if (!requireScalar(checker, element, written.span, "a field")) return checker.types.error();
-    if (written.dimensions.empty()) return element;
-
-    if (written.dimensions.size() > 1 || written.dimensions[0] == nullptr)
-        return checker.failType(written.span, "an array in a struct needs one dimension, with its length");
-    const auto length = constantInRange(checker, *written.dimensions[0], "an array's length", 1, kLongestArrayField);
-    return length ? checker.types.array(element, *length) : checker.types.error();
+    if (!requireFinite(checker, element, written.span) || !requireValue(checker, element, written.span, "a field"))
+        return checker.types.error();
+    return written.dimensions.empty() ? element : arrayFieldType(checker, written, element);
 }
 
 }  // namespace
@@ -61,15 +77,17 @@ void resolveStruct(Checker& checker, Struct& declared) {
             if (!isNew) checker.report().error(each.span, "there is already a field " + inQuotes(each.text));
 
             declared.fields.push_back({each.text, each.span, type, static_cast<uint32_t>(size)});
-            size += sizeOf(*type);
+            size += sizeOfField(*type);
         }
     }
-    declared.size = static_cast<uint32_t>(size);
+
+    // One that is too large gets no size, so that the structs and arrays that hold it are not reported too.
+    const uint32_t largest = largestVariable(checker);
+    declared.size = size <= largest ? static_cast<uint32_t>(size) : 0;
 
     // A tag may name a later field as its count, so the tags are read when all fields are there.
     readExtents(checker, declared);
 
-    const uint32_t largest = largestStruct(checker.machine());
     if (declared.fields.empty()) checker.report().error(declared.span, "a struct needs at least one field");
     if (size > largest)
         checker.report().error(declared.span, "the struct " + name(*declared.type) + " takes " + std::to_string(size) +
@@ -77,12 +95,13 @@ void resolveStruct(Checker& checker, Struct& declared) {
 }
 
 // The cycle is as in `struct Node { ubyte[sizeof(Node)] bytes }`.
-void requireLayout(Checker& checker, const Type* type) {
-    if (!type->is(TypeKind::Struct)) return;
+bool requireLayout(Checker& checker, const Type* type) {
+    if (!type->is(TypeKind::Struct)) return true;
 
     checker.resolve(*type->symbol);
-    if (type->symbol->resolution == Progress::Started)
-        checker.report().error(type->symbol->span, "the size of the struct " + name(*type) + " depends on itself");
+    if (type->symbol->resolution == Progress::Done) return true;
+    checker.report().error(type->symbol->span, "the size of the struct " + name(*type) + " depends on itself");
+    return false;
 }
 
 uint32_t sizeOfType(Checker& checker, const Type* type) {
@@ -104,10 +123,11 @@ const Field* findField(Checker& checker, const Type* structType, std::string_vie
     return nullptr;
 }
 
-const Field* peekField(Checker& checker, const Type* pointerType, std::string_view wanted) {
-    if (!pointerType->isPointerToStruct()) return nullptr;
+const Field* peekField(Checker& checker, const Type* type, std::string_view wanted) {
+    if (type->isPointerToStruct()) type = type->element;
+    if (!type->is(TypeKind::Struct)) return nullptr;
 
-    auto& declared = pointerType->element->symbol->as<Struct>();
+    auto& declared = type->symbol->as<Struct>();
     checker.resolve(declared);
     return declared.field(wanted);
 }

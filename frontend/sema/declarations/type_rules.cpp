@@ -1,16 +1,15 @@
-// The limits on arrays, and the places that take only a scalar.
+// The limits on arrays, and the places that take only a scalar or a struct.
 #include "frontend/sema/declarations/type_rules.hpp"
 
 #include "frontend/sema/checker.hpp"
+#include "frontend/sema/declarations/structs.hpp"
 #include "frontend/sema/declarations/type_names.hpp"
 
 namespace poly8::sema {
 namespace {
 
-// The language's limits on an array, in bytes; a larger one is an error. With 16-bit addresses, an 8-bit index register
-// must reach all of it, or of each half of a split array. Elsewhere a signed 16-bit index must.
-constexpr int64_t kLargestArrayForByteIndex = 256;
-constexpr int64_t kLargestArray = 32768;
+// In elements, on every machine; a longer array is an error. A signed 16-bit index reaches all of it.
+constexpr int64_t kLongestArray = 32768;
 
 }  // namespace
 
@@ -21,19 +20,28 @@ const Type* scalarType(Checker& checker, const ast::TypeName& written, std::stri
     return requireScalar(checker, type, written.span, role) ? type : checker.types.error();
 }
 
+const Type* valueType(Checker& checker, const ast::TypeName& written, std::string_view role) {
+    if (!written.dimensions.empty()) return checker.failType(written.span, std::string(role) + " cannot be an array");
+
+    const Type* type = elementType(checker, written);
+    return requireValue(checker, type, written.span, role) ? type : checker.types.error();
+}
+
+// No machine has more memory than this. Whether all of a program's variables fit is known only when they are placed.
+uint32_t largestVariable(const Checker& checker) { return checker.has16BitAddresses() ? 0xffff : 0xffffff; }
+
 const Type* arrayType(Checker& checker, const Type* element, ArrayShape shape, Span span) {
     if (element->isError()) return element;
     if (shape.length == 0) return checker.failType(span, "an array needs at least one element");
 
-    // The code generators can index larger arrays, and the library may use that.
-    const bool needsByteIndex = checker.has16BitAddresses() && !checker.inLibrary(span);
-    const int64_t mostBytes = needsByteIndex ? kLargestArrayForByteIndex : kLargestArray;
-    // Each half of a split array has one byte for each element.
-    const int64_t longest = shape.layout == Layout::Split ? mostBytes : mostBytes / element->scalarSize;
-    if (shape.length > longest)
-        return checker.failType(span, "an array of " + name(*element) + " may have at most " +
-                                          counted(longest, "element") + " on this machine, not " +
+    if (shape.length > kLongestArray)
+        return checker.failType(span, "an array may have at most " + counted(kLongestArray, "element") + ", not " +
                                           std::to_string(shape.length) + "; memory() reserves larger blocks");
+
+    const int64_t size = shape.length * sizeOf(*element);
+    if (size > largestVariable(checker))
+        return checker.failType(span, "this array takes " + std::to_string(size) + " bytes, but this machine allows " +
+                                          std::to_string(largestVariable(checker)));
 
     return checker.types.array(element, static_cast<uint32_t>(shape.length), shape.layout, shape.columns);
 }
@@ -43,11 +51,14 @@ bool requireScalar(Checker& checker, const Type* type, Span span, std::string_vi
     if (type->isError()) return false;
 
     if (type->is(TypeKind::Struct))
-        checker.report().error(span, std::string(role) + " cannot be the struct " + name(*type) +
-                                         " itself; use a pointer, ^^" + name(*type));
+        checker.report().error(span, std::string(role) + " cannot be the struct " + name(*type));
     else
         checker.report().error(span, std::string(role) + " cannot have the array type " + name(*type));
     return false;
+}
+
+bool requireValue(Checker& checker, const Type* type, Span span, std::string_view role) {
+    return type->is(TypeKind::Struct) ? requireLayout(checker, type) : requireScalar(checker, type, span, role);
 }
 
 // The library may declare floats anywhere, since only what a program reaches is compiled.

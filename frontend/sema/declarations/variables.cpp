@@ -16,6 +16,7 @@
 #include "frontend/program/numbers.hpp"
 #include "frontend/sema/checker.hpp"
 #include "frontend/sema/constants/array_literals.hpp"
+#include "frontend/sema/constants/constant_data.hpp"
 #include "frontend/sema/constants/constant_expressions.hpp"
 #include "frontend/sema/constants/text.hpp"
 #include "frontend/sema/declarations/type_names.hpp"
@@ -29,25 +30,6 @@
 
 namespace poly8::sema {
 namespace {
-
-// The tags that a program may write, for "did you mean".
-constexpr std::string_view kTags[] = {"zp",      "requirezp", "nozp",    "shared",   "dirty",
-                                      "nosplit", "alignword", "align64", "alignpage"};
-
-std::optional<ZeroPageWish> zeroPageWishOf(std::string_view tag) {
-    if (tag == "zp") return ZeroPageWish::Prefer;
-    if (tag == "requirezp") return ZeroPageWish::Require;
-    if (tag == "nozp") return ZeroPageWish::Never;
-    return std::nullopt;
-}
-
-// In bytes.
-std::optional<uint32_t> alignmentOf(std::string_view tag) {
-    if (tag == "alignword") return 2;
-    if (tag == "align64") return 64;
-    if (tag == "alignpage") return 256;
-    return std::nullopt;
-}
 
 // Two things are learnt from the statement that gives a scalar its declared value. Neither changes what the program
 // does.
@@ -64,13 +46,27 @@ void noteInitializer(Checker& checker, const Statement& initializer) {
     checker.literals().nameInstanceAfter(*assignment.target->symbol, *assignment.value);
 }
 
-// For a block's scalar. A static value becomes data, which needs no code and is there before any initializer runs. Any
-// other becomes a statement that runs at start-up.
-void storeInitializer(Variable& variable, const Statement& initializer) {
-    if (initializer.kind == StatementKind::Assignment && isStatic(*initializer.as<Assignment>().value))
-        variable.data = {initializer.as<Assignment>().value};
+// For a block's scalar or struct. A static value becomes data, which needs no code and is there before any initializer
+// runs. Any other becomes a statement that runs at start-up.
+void storeInitializer(Checker& checker, Variable& variable, const Statement& initializer) {
+    const bool isAssignment = initializer.kind == StatementKind::Assignment;
+    const Expression* value = isAssignment ? foldConstantData(checker, initializer.as<Assignment>().value) : nullptr;
+    if (value != nullptr && isStatic(*value))
+        variable.data = {value};
     else
         variable.initializer = &initializer;
+}
+
+// A scalar or a struct, as opposed to an array or a string.
+bool isAssignedWhole(const Type& type) { return type.isScalar() || type.is(TypeKind::Struct); }
+
+bool isPlainStr(const ast::TypeName& written) {
+    return written.base == ast::BaseType::Str && written.pointerDepth == 0 && written.dimensions.empty();
+}
+
+// A string literal or a `const str`.
+bool isConstantText(const Expression& value) {
+    return isStringLiteral(value) || (value.type->isString && value.symbol->as<Variable>().isConstant);
 }
 
 // Whether an address is built on a memory-mapped variable that is still being resolved, as in `&ubyte a = &b`,
@@ -89,25 +85,27 @@ public:
     VariableResolver(Checker& owner, Variable& resolved)
         : checker(owner), types(owner.types), variable(resolved), declaration(resolved.syntax->as<ast::Variables>()) {}
 
-    void resolve() {
+    void resolveType() {
         initial = checker.declaredValues().ofName(declaration, variable);
 
-        // The role and the tags come before the type, since being mapped and `@nosplit` each keep an array from being
-        // split.
+        // The role comes before the type, since being mapped keeps an array from being split.
         if (declaration.storage == ast::Storage::Mapped) variable.role = Variable::Role::Mapped;
-        for (const ast::Identifier& tag : declaration.tags) applyTag(tag);
+        applyTags(checker, variable, declaration);
 
         variable.type = declaration.type != nullptr ? declaredType(*declaration.type) : inferredType();
-        if (variable.type->isError()) return;
         requireFloats(checker, variable.type, declaration.type != nullptr ? declaration.type->span : variable.span);
+    }
 
-        // A string has got its bytes together with its type, whose length they give.
+    // A string has got its bytes together with its type, whose length they give.
+    void resolveValue() {
+        if (variable.type->isError() || variable.type->isString) return;
+
         if (isMapped())
             mapToAddress();
-        else if (variable.type->isScalar())
-            initializeScalar();
-        else if (initial != nullptr && !variable.type->isString)
-            fillArray();
+        else if (isAssignedWhole(*variable.type) && !variable.isConstant)
+            initializeWhole();
+        else if (initial != nullptr)
+            fillData();
     }
 
 private:
@@ -116,54 +114,23 @@ private:
     // `ubyte a, b = f()`, as opposed to `ubyte a, b = 1, 2`.
     bool sharesOneValue() const { return declaration.names.size() > 1 && declaration.values.size() == 1; }
 
-    // ---- Tags
-
-    void applyTag(const ast::Identifier& tag) {
-        if (applyZeroPageTag(checker, variable, tag)) return;
-
-        // Of several alignments, the largest satisfies the others. `@shared` says that assembly uses the variable, and
-        // `@dirty` that it need not be cleared. Only the library may write the last two:
-        // - `@scratch` marks working storage that is saved around an interrupt handler.
-        // - `@contended` marks a bool that the compiler makes true if a handler runs code that reads it. A module tests
-        //   it to take its slower, interrupt-safe path only in the programs that need that.
-        if (const std::optional<uint32_t> alignment = alignmentOf(tag.text))
-            variable.alignment = std::max(variable.alignment, *alignment);
-        else if (tag.text == "shared")
-            variable.isShared = true;
-        else if (tag.text == "dirty")
-            variable.isDirty = true;
-        else if (tag.text == "nosplit")
-            hasNoSplitTag = true;
-        else if (tag.text == "scratch" && checker.inLibrary(tag.span))
-            variable.isScratch = true;
-        else if (tag.text == "contended" && checker.inLibrary(tag.span))
-            variable.isContended = true;
-        else
-            reportUnknownTag(tag);
-    }
-
-    void reportUnknownTag(const ast::Identifier& tag) {
-        Suggestion suggestion(tag.text);
-        for (const std::string_view known : kTags) suggestion.consider(known);
-        checker.report().error(tag.span, "unknown tag @" + std::string(tag.text) + suggestion.text());
-    }
-
     // ---- The type
 
     // A split array has all its low bytes, then all its high bytes, so that a 6502 can index 256 words without doubling
     // the index. A memory-mapped array describes memory as something else has laid it out.
     Layout layoutFor(const Type* element) const {
-        const bool splits = checker.machine().splitsWordArrays() && element->scalarSize == 2;
-        return splits && !hasNoSplitTag && !isMapped() ? Layout::Split : Layout::Packed;
+        if (hasNoSplitTag(declaration) || isMapped()) return Layout::Packed;
+        if (element->is(TypeKind::Struct)) return Layout::Fields;
+        return checker.machine().splitsWordArrays() && element->scalarSize == 2 ? Layout::Split : Layout::Packed;
     }
 
     // Only a plain `str` is a string with bytes of its own. In `str[] names` it is a pointer.
     const Type* declaredType(const ast::TypeName& written) {
-        const bool isArray = !written.dimensions.empty();
-        if (written.base == ast::BaseType::Str && written.pointerDepth == 0 && !isArray) return readString();
+        if (isPlainStr(written)) return readString();
 
+        const bool isArray = !written.dimensions.empty();
         const Type* element = elementType(checker, written);
-        if (!requireScalar(checker, element, written.span, isArray ? "an element" : "a variable")) return types.error();
+        if (!requireValue(checker, element, written.span, isArray ? "an element" : "a variable")) return types.error();
         return isArray ? declaredArrayType(written, element) : element;
     }
 
@@ -175,7 +142,7 @@ private:
 
         const Expression* text = checkValue(checker, *initial);
         if (text->isError()) return types.error();
-        if (!isStringLiteral(*text))
+        if (!isConstantText(*text))
             return checker.failType(initial->span, "a str starts as a string literal; a ^^ubyte can point to any text");
 
         variable.bytes = text->symbol->as<Variable>().bytes;
@@ -250,7 +217,7 @@ private:
         const Type* type = value.type;
 
         // Literals give a string or an array of the variable's own. Another `str` variable is only pointed to.
-        if (isStringLiteral(value)) return readString();
+        if (isStringLiteral(value) || (variable.isConstant && isConstantText(value))) return readString();
         if (type->isString) return types.text();
         if (type->is(TypeKind::Array) && isArrayLiteral(*initial))
             return arrayType(checker, type->element, {.length = type->length, .layout = layoutFor(type->element)},
@@ -261,9 +228,9 @@ private:
         if (value.is(ExpressionKind::Integer) && value.literal != Literal::No)
             return smallestType(types, value.integer, value.integer, value.literal == Literal::Wide ? 2 : 1);
 
-        // `var b = a` would copy `a`, and only a scalar can be copied. "a copy" is the subject of the message, as in "a
-        // copy cannot have the array type ...".
-        return requireScalar(checker, type, initial->span, "a copy") ? type : types.error();
+        // `var b = a` copies `a`, and no array can be copied. "a copy" is the subject of the message, as in "a copy
+        // cannot have the array type ...".
+        return requireValue(checker, type, initial->span, "a copy") ? type : types.error();
     }
 
     // ---- The value
@@ -285,43 +252,22 @@ private:
             variable.address = address;
     }
 
-    void fillArray() {
-        const std::optional<uint32_t> length = literalLength(checker, *initial);
-        if (!length) return;
-        if (isWrittenInRows(*length)) {
-            checker.report().error(initial->span,
-                                   "an array with two dimensions takes one flat list, row after row; leave out "
-                                   "the inner brackets");
+    // For an array, and for a `const` struct.
+    void fillData() {
+        const ScopedContext folding = checker.enter(checker.context().forConstant());
+        if (variable.type->is(TypeKind::Struct)) {
+            variable.data = {staticData(checker, checkConverted(checker, *initial, variable.type))};
             return;
         }
 
-        variable.data = checkElements(checker, *initial, variable.type->element).values;
-        for (const Expression* value : variable.data) checker.literals().nameInstanceAfter(variable, *value);
-
-        if (*length != variable.type->length)
-            checker.report().error(initial->span, inQuotes(variable.name) + " has " +
-                                                      counted(variable.type->length, "element") + ", but this gives " +
-                                                      counted(*length, "value"));
+        variable.data = checkArrayItems(checker, *initial, variable.type, inQuotes(variable.name));
+        for (const Expression*& value : variable.data) {
+            value = staticData(checker, value);
+            checker.literals().nameInstanceAfter(variable, *value);
+        }
     }
 
-    // The mistake `ubyte[2][2] grid = [[1, 2], [3, 4]]`, where `itemCount` is 2.
-    bool isWrittenInRows(uint32_t itemCount) const {
-        if (variable.type->columns == 0) return false;
-
-        // Down through `+` and `*` to the leftmost list, as in `[[1, 2]] * 2`.
-        const ast::Expression* firstList = initial;
-        while (firstList->kind == ast::ExpressionKind::Binary) firstList = firstList->operands[0];
-        const auto isList = [](const ast::Expression* item) { return isArrayLiteral(*item); };
-        if (std::ranges::none_of(firstList->operands, isList)) return false;
-
-        // An inner list can also be one element: a struct instance, or the address of another array. That reading is
-        // taken if the elements are as wide as an address, and there is one item for each of them.
-        const bool listsAreElements =
-            itemCount == variable.type->length && variable.type->element->scalarSize == checker.machine().pointerSize;
-        return !listsAreElements;
-    }
-
-    void initializeScalar() {
+    void initializeWhole() {
         const bool isLocal = variable.parent->is(SymbolKind::Sub);
 
         // Prog8 clears a sub's scalars on each entry, but for those with an initial value and those marked @dirty.
@@ -340,7 +286,7 @@ private:
         assignEach(checker, {checker.nodes().variable(variable, variable.span)},
                    {const_cast<ast::Expression*>(initial)}, declaration.span, code);
         if (code.empty()) return;
-        storeInitializer(variable, *code[0]);
+        storeInitializer(checker, variable, *code[0]);
         noteInitializer(checker, *code[0]);
     }
 
@@ -368,7 +314,7 @@ private:
         // runs once, since lowering makes one start-up function for each distinct statement (reachInitializer).
         const bool hasStatementEach = code.size() == targets.size();
         for (size_t i = 0; i < targets.size(); i++)
-            storeInitializer(targets[i]->symbol->as<Variable>(), *code[hasStatementEach ? i : 0]);
+            storeInitializer(checker, targets[i]->symbol->as<Variable>(), *code[hasStatementEach ? i : 0]);
         for (const Statement* statement : code) noteInitializer(checker, *statement);
     }
 
@@ -377,13 +323,12 @@ private:
     Variable& variable;
     const ast::Variables& declaration;
     const ast::Expression* initial = nullptr;  // this name's value; null if it has none, or after an error
-    bool hasNoSplitTag = false;
 };
 
-// Resolves the declaration's names, and returns the scalar variables among them, which are those that need an
+// Resolves the declaration's names, and returns the scalars and structs among them, which are those that need an
 // assignment. Returns none if a name is declared twice.
 Expressions resolveLocalNames(Checker& checker, const ast::Variables& declaration) {
-    Expressions scalars;
+    Expressions targets;
     for (const ast::Identifier& name : declaration.names) {
         Symbol& symbol = *checker.context().scope->byName.at(name.text);
 
@@ -399,19 +344,56 @@ Expressions resolveLocalNames(Checker& checker, const ast::Variables& declaratio
         // folding can cause: a call of a library sub with constant arguments has that sub's body checked on the spot.
         // That takes a library sub with a local such as `var x = f(3)` that leads back to the sub itself, and is named
         // from outside before the body is checked. Such a local is skipped, and nothing assigns its value.
-        if (variable.type != nullptr && variable.type->isScalar())
-            scalars.push_back(checker.nodes().variable(variable, name.span));
+        if (variable.type != nullptr && isAssignedWhole(*variable.type))
+            targets.push_back(checker.nodes().variable(variable, name.span));
     }
-    return scalars;
+    return targets;
 }
 
 }  // namespace
 
 void resolveVariable(Checker& checker, Variable& variable) {
-    if (variable.syntax->kind == ast::StatementKind::For)
+    if (variable.syntax->kind == ast::StatementKind::For) {
         variable.type = loopVariableType(checker, variable.syntax->as<ast::For>());
-    else
-        VariableResolver(checker, variable).resolve();
+        return;
+    }
+
+    VariableResolver resolver(checker, variable);
+    resolver.resolveType();
+    resolver.resolveValue();
+}
+
+bool declaresData(Checker& checker, const Constant& constant) {
+    const auto& declaration = constant.syntax->as<ast::Variables>();
+    if (const ast::TypeName* written = declaration.type)
+        return !written->dimensions.empty() || isPlainStr(*written) ||
+               elementType(checker, *written)->is(TypeKind::Struct);
+
+    const ast::Expression* initial = checker.declaredValues().ofName(declaration, constant);
+    return initial != nullptr && isArrayLiteral(*initial);
+}
+
+const Expression* constantData(Checker& checker, Constant& constant) {
+    NodeFactory& nodes = checker.nodes();
+    if (constant.syntax->as<ast::Variables>().values.empty())
+        return checker.fail(constant.span, "the const " + inQuotes(constant.name) + " needs a value");
+
+    auto& data = nodes.newSymbol<Variable>(constant.name, constant.span, constant.parent);
+    data.syntax = constant.syntax;
+    data.isConstant = true;
+    data.isPrivate = constant.isPrivate;
+    data.isPrefixed = constant.isPrefixed;
+    data.isUsed = true;  // the constant gets the warning
+    data.resolution = Progress::Started;
+
+    // The constant has its value before the contents are checked, since they may hold its address or its length.
+    const size_t failuresBefore = checker.report().failureCount();
+    VariableResolver resolver(checker, data);
+    resolver.resolveType();
+    constant.value = nodes.variable(data, constant.span);
+    resolver.resolveValue();
+    data.resolution = Progress::Done;
+    return checker.report().failureCount() == failuresBefore ? constant.value : nodes.poison(constant.span);
 }
 
 void checkLocalDeclaration(Checker& checker, const ast::Variables& declaration, Statements& code) {
@@ -429,23 +411,6 @@ void checkLocalDeclaration(Checker& checker, const ast::Variables& declaration, 
             assignEach(checker, {target}, {values[positionIn(declaration, *target->symbol)]}, declaration.span, code);
     }
     for (size_t i = firstNew; i < code.size(); i++) noteInitializer(checker, *code[i]);
-}
-
-bool applyZeroPageTag(Checker& checker, Variable& variable, const ast::Identifier& tag) {
-    const std::optional<ZeroPageWish> wish = zeroPageWishOf(tag.text);
-    if (!wish) return false;
-
-    const ZeroPageWish earlier = variable.zeroPage;
-    // `@zp` and `@requirezp` agree with each other, so only `@nozp` on exactly one side contradicts.
-    const bool contradicts =
-        earlier != ZeroPageWish::DontCare && (earlier == ZeroPageWish::Never) != (wish == ZeroPageWish::Never);
-    if (contradicts) checker.report().error(tag.span, "@nozp contradicts @zp and @requirezp; keep one of them");
-
-    // `@requirezp` overrides `@zp` in either order. After a contradiction, `@nozp` stays.
-    const bool keepsEarlier =
-        earlier == ZeroPageWish::Never || (earlier == ZeroPageWish::Require && wish == ZeroPageWish::Prefer);
-    if (!keepsEarlier) variable.zeroPage = *wish;
-    return true;
 }
 
 }  // namespace poly8::sema

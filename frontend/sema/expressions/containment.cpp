@@ -107,7 +107,7 @@ const Expression* needleForList(Checker& checker, const Expression* needle, cons
 const Expression* inList(Checker& checker, const Expression* written, const ast::Expression& list, Span span) {
     NodeFactory& nodes = checker.nodes();
     const Expression* needle = needleForList(checker, written, list);
-    if (!requireScalar(checker, needle->type, needle->span, "a value in a list")) return nodes.poison(span);
+    if (!requireValue(checker, needle->type, needle->span, "a value in a list")) return nodes.poison(span);
 
     // A constant needle has the type that its own value needs, and the list need not fit in that: `5 in [5, 300]`.
     const bool isConstantInteger = needle->isConstant() && needle->type->isInteger();
@@ -132,11 +132,23 @@ const Expression* inList(Checker& checker, const Expression* written, const ast:
     return nodes.node(ExpressionKind::InList, checker.types.boolean(), span, std::move(values));
 }
 
+// `[1, 2] in walls`. Only the array can tell that the list is a struct.
+const Expression* listInArray(Checker& checker, const ast::Expression& written) {
+    const Expression* array = checkValue(checker, *written.operands[1]);
+    if (array->isError()) return checker.nodes().poison(written.span);
+
+    const bool holdsStructs = array->type->isAnyArray() && array->type->element->is(TypeKind::Struct);
+    const Expression* needle = checkValue(checker, *written.operands[0], holdsStructs ? array->type->element : nullptr);
+    return inArray(checker, needle, array, written.span);
+}
+
 }  // namespace
 
 const Expression* checkContainment(Checker& checker, const ast::Expression& written) {
-    const Expression* needle = checkOpenValue(checker, *written.operands[0]);
     const ast::Expression& container = *written.operands[1];
+    if (isArrayLiteral(*written.operands[0]) && !isArrayLiteral(container)) return listInArray(checker, written);
+
+    const Expression* needle = checkOpenValue(checker, *written.operands[0]);
     if (isContiguousRange(checker, container)) return inRange(checker, needle, container, written.span);
     if (isArrayLiteral(container)) return inList(checker, needle, container, written.span);
 

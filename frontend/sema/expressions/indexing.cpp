@@ -1,7 +1,7 @@
 // What an index may be depends on the base:
 //
-//     an array             Unsigned, and a ubyte where addresses have 16 bits. A constant must lie inside the array,
-//                          and a negative one counts from the end: `table[-1]`.
+//     an array             Unsigned. Where addresses have 16 bits it is a ubyte, or a uword for more than 256 elements.
+//                          A constant must lie inside the array, and a negative one counts from the end: `table[-1]`.
 //     an array parameter   Unsigned, up to a uword. A negative constant counts from the end, at run time.
 //     a pointer            Any integer, of either sign. It counts in elements, and for an untyped address in bytes.
 //
@@ -24,6 +24,7 @@
 
 #include "frontend/program/numbers.hpp"
 #include "frontend/sema/checker.hpp"
+#include "frontend/sema/constants/constant_data.hpp"
 #include "frontend/sema/declarations/structs.hpp"
 #include "frontend/sema/expressions/conversions.hpp"
 #include "frontend/sema/expressions/expressions.hpp"
@@ -83,12 +84,14 @@ const Expression* arrayIndex(Checker& checker, const Expression* array, const Ex
     if (index->isConstant()) return constantArrayIndex(checker, array, index, count);
 
     // This is Prog8's rule for the 6502, whose index registers have 8 bits. It does not bind an array in a struct,
-    // which is no Variable node and is reached through a pointer anyway. Nor does it bind the library, which may have
-    // longer arrays and wider indexes.
-    const bool needsByte = checker.has16BitAddresses() && array->is(ExpressionKind::Variable) &&
-                           isReachedByByte(*array->type) && !checker.inLibrary(index->span);
-    if (needsByte && index->type->scalarSize > 1)
-        return checker.fail(index->span, "an array's index must be a ubyte on this machine, not " + name(*index->type));
+    // which is no Variable node, nor the library.
+    const bool isLimited =
+        checker.has16BitAddresses() && array->is(ExpressionKind::Variable) && !checker.inLibrary(index->span);
+    const bool needsByte = isReachedByByte(*array->type);
+    if (isLimited && index->type->scalarSize > (needsByte ? 1 : 2))
+        return checker.fail(index->span, std::string(needsByte ? "an array's index must be a ubyte"
+                                                               : "a large array's index must be a ubyte or a uword") +
+                                             " on this machine, not " + name(*index->type));
     return unsignedIndex(checker, index);
 }
 
@@ -245,6 +248,10 @@ const Expression* addressBeyondCpu(Checker& checker, const Expression* base, con
 }  // namespace
 
 const Expression* checkIndex(Checker& checker, const ast::Expression& written) {
+    return foldConstantPart(checker, checkElement(checker, written));
+}
+
+const Expression* checkElement(Checker& checker, const ast::Expression& written) {
     return checkIndexed(checker, written, Use::Access);
 }
 

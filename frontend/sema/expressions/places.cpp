@@ -14,6 +14,7 @@
 
 #include "frontend/program/numbers.hpp"
 #include "frontend/sema/checker.hpp"
+#include "frontend/sema/constants/constant_data.hpp"
 #include "frontend/sema/declarations/structs.hpp"
 #include "frontend/sema/expressions/conversions.hpp"
 #include "frontend/sema/expressions/expressions.hpp"
@@ -85,10 +86,45 @@ const Type* pointeeOf(const Types& types, const Type* placeType) {
     return placeType->isAnyArray() ? placeType->element : placeType;
 }
 
+// Whether the value lies in a variable or in memory. An element of an array in a call's result does not.
+bool isStored(const Expression& value) {
+    const Expression& root = rootOf(value);
+    return root.is(ExpressionKind::Variable) || root.is(ExpressionKind::Indirect) || root.is(ExpressionKind::Slice);
+}
+
+// The variable that the place is, or is a part of; null for memory behind a pointer.
+Variable* variableOf(const Expression& place) {
+    const Expression& root = rootOf(place);
+    return root.is(ExpressionKind::Variable) ? &root.symbol->as<Variable>() : nullptr;
+}
+
+// The `const ref` or the constant data that keeps the place from being stored to, or null.
+const Symbol* protectorOf(const Expression& place) {
+    if (place.readOnlyAs != nullptr) return place.readOnlyAs;
+    if (&rootOf(place) != &place) return protectorOf(*place.operands[0]);
+
+    const Variable* variable = variableOf(place);
+    return variable != nullptr && variable->isConstant ? variable : nullptr;
+}
+
+// Null if the place has an address, and otherwise the poisoned result.
+const Expression* refuseAddress(Checker& checker, const Expression& place, Span span) {
+    if (!isStored(place))
+        return checker.fail(span, checker.report().excerpt(place.span) +
+                                      " has no address: it is not a variable, or an element or a field of one");
+    if (hasAddress(place)) return nullptr;
+
+    const Variable& array = *variableOf(place);
+    return checker.fail(span, checker.report().excerpt(place.span) +
+                                  " has no address, because the compiler lays out the array of structs " +
+                                  inQuotes(array.name) +
+                                  "; use a 'ref' or a 'T[]' parameter, or declare the array @nosplit");
+}
+
 // Why the program cannot store to `value`, as the end of a message; empty if it can.
 std::string_view whyNotAssignable(const Expression& value, const ast::Expression& written) {
     // `peek(address)` is checked to a place, but is written as a call.
-    if (!value.isPlace() || written.kind == ast::ExpressionKind::Call)
+    if (!isStored(value) || written.kind == ast::ExpressionKind::Call)
         return pathOf(written).empty() ? " cannot be assigned to" : " is a constant, so it cannot be changed";
 
     if (value.type->isString) return " is a str, which cannot be assigned to; strings.copy changes its text";
@@ -97,9 +133,7 @@ std::string_view whyNotAssignable(const Expression& value, const ast::Expression
     return {};
 }
 
-}  // namespace
-
-const Expression* checkName(Checker& checker, const ast::Expression& written) {
+const Expression* placeOfName(Checker& checker, const ast::Expression& written) {
     const ast::Path path = pathOf(written);
 
     // `pathOf` gives the parts of a dotted name. It is empty for a field of something else, as in `enemies[i].health`.
@@ -112,6 +146,24 @@ const Expression* checkName(Checker& checker, const ast::Expression& written) {
     // The search has reported a name that it did not find.
     if (found.symbol == nullptr) return checker.nodes().poison(written.span);
     return valueOfName(checker, found, path, written.span);
+}
+
+}  // namespace
+
+const Expression* checkName(Checker& checker, const ast::Expression& written) {
+    return foldConstantPart(checker, placeOfName(checker, written));
+}
+
+// Only a scalar is ever folded, so only the last field or index needs to be kept from that.
+const Expression* checkPlace(Checker& checker, const ast::Expression& written, const Type* wanted) {
+    if (written.kind == ast::ExpressionKind::Index) return checkElement(checker, written);
+    const bool isName = written.kind == ast::ExpressionKind::Name || written.kind == ast::ExpressionKind::Member;
+    return isName ? placeOfName(checker, written) : checkValue(checker, written, wanted);
+}
+
+bool namesPlace(const Symbol& symbol) {
+    const Expression* value = symbol.is(SymbolKind::Constant) ? symbol.as<Constant>().value : nullptr;
+    return symbol.is(SymbolKind::Variable) || (value != nullptr && !value->type->isScalar());
 }
 
 const Expression* valueOfName(Checker& checker, const Found& found, PathView path, Span span) {
@@ -162,6 +214,12 @@ const Expression* selectField(Checker& checker, const Expression* base, std::str
     const Field* field = findField(checker, base->type, wanted, span);
     if (field == nullptr) return checker.nodes().poison(span);
 
+    if (!base->is(ExpressionKind::Indirect)) {
+        Expression* part = checker.nodes().node(ExpressionKind::Field, field->type, span, {base});
+        part->integer = field - base->type->symbol->as<Struct>().fields.data();
+        return part;
+    }
+
     // The struct is an Indirect, and its field is the same one, a little further on.
     Expression* place = checker.nodes().copy(base);
     place->type = field->type;
@@ -192,7 +250,7 @@ const Expression* checkAddressOf(Checker& checker, const ast::Expression& writte
     if (operand.kind == ast::ExpressionKind::Index) return checkAddressOfElement(checker, written);
 
     const ast::Path path = pathOf(operand);
-    if (path.empty()) return addressOfPlace(checker, checkValue(checker, operand), written.op, written.span);
+    if (path.empty()) return addressOfPlace(checker, checkPlace(checker, operand), written.op, written.span);
 
     // A name is looked up here, and not as a value, since subs, labels and blocks have addresses too.
     const Found found = checker.names().find(path);
@@ -200,16 +258,14 @@ const Expression* checkAddressOf(Checker& checker, const ast::Expression& writte
     if (found.symbol == nullptr) return checker.nodes().poison(written.span);
 
     // With parts left over, as in `&enemy.health`, the name is a field, and so a place.
-    if (found.partsUsed == path.size() && !found.symbol->is(SymbolKind::Variable))
+    if (found.partsUsed == path.size() && !namesPlace(*found.symbol))
         return addressOfCode(checker, *found.symbol, written.op, written.span);
     return addressOfPlace(checker, valueOfName(checker, found, path, operand.span), written.op, written.span);
 }
 
 const Expression* addressOfPlace(Checker& checker, const Expression* place, Operator op, Span span) {
     if (place->isError()) return checker.nodes().poison(span);
-    if (!place->isPlace())
-        return checker.fail(span, checker.report().excerpt(place->span) +
-                                      " has no address: it is not a variable, an element or a field");
+    if (const Expression* refused = refuseAddress(checker, *place, span)) return refused;
 
     // The two bytes of a split array's element lie apart. `&` and `&<` give the low one, and `&>` the high one.
     const bool isSplitElement = place->is(ExpressionKind::Element) && place->operands[0]->type->isSplit();
@@ -218,9 +274,9 @@ const Expression* addressOfPlace(Checker& checker, const Expression* place, Oper
     if (op == Operator::TypedAddress && isSplitElement)
         return checker.fail(span, "no typed pointer can reach an element of a split array; declare it @nosplit");
 
-    // Lowering must then assume that the variable may change through a pointer. The address of an element does not mark
-    // its array.
+    // Lowering must then assume that the variable may change through a pointer.
     if (place->is(ExpressionKind::Variable)) place->symbol->as<Variable>().isAddressTaken = true;
+    markAddressTaken(*place);
 
     Types& types = checker.types;
     const Type* type = op == Operator::TypedAddress ? types.pointerTo(pointeeOf(types, place->type)) : types.address();
@@ -229,16 +285,47 @@ const Expression* addressOfPlace(Checker& checker, const Expression* place, Oper
     return address;
 }
 
+const Expression* addressOfArray(Checker& checker, const Expression* array, const Type* type) {
+    if (const Expression* refused = refuseAddress(checker, *array, array->span)) return refused;
+    markAddressTaken(*array);
+    return checker.nodes().node(ExpressionKind::AddressOf, type, array->span, {array});
+}
+
+// An array of scalars lies in memory anyway, and is marked only by `&` on the whole.
+void markAddressTaken(const Expression& place) {
+    Variable* variable = variableOf(place);
+    if (variable == nullptr) return;
+
+    const Type* held = variable->type->isAnyArray() ? variable->type->element : variable->type;
+    if (held->is(TypeKind::Struct)) variable->isAddressTaken = true;
+}
+
+bool requireWritable(Checker& checker, const Expression& place) {
+    if (const Symbol* protector = protectorOf(place)) {
+        const bool isData = protector->is(SymbolKind::Variable) && protector->as<Variable>().isConstant;
+        const std::string advice =
+            isData ? " is const, so it cannot be changed; copy it to a variable, or leave out 'const'"
+                   : " is a const ref, so nothing can be changed through it; leave out 'const'";
+        checker.report()
+            .error(place.span, inQuotes(protector->name) + advice)
+            .note(protector->span, "it is declared here");
+        return false;
+    }
+
+    // Lowering then no longer trusts a scalar to keep its initial address, or a parameter its argument, when it checks
+    // a count against the storage behind it. A store to an element leaves an array parameter the same array.
+    Variable* variable = variableOf(place);
+    if (variable != nullptr && !variable->type->is(TypeKind::Slice)) variable->isAssigned = true;
+    return true;
+}
+
 const Expression* checkTarget(Checker& checker, const ast::Expression& written) {
-    const Expression* place = checkValue(checker, written);
+    const Expression* place = checkPlace(checker, written);
     if (place->isError()) return place;
+    if (!requireWritable(checker, *place)) return checker.nodes().poison(written.span);
 
     const std::string_view obstacle = whyNotAssignable(*place, written);
     if (!obstacle.empty()) return checker.fail(written.span, checker.report().excerpt(written.span).append(obstacle));
-
-    // Lowering then no longer trusts a scalar to keep its initial address, or a parameter its argument, when it checks
-    // a count against the storage behind it.
-    if (place->is(ExpressionKind::Variable)) place->symbol->as<Variable>().isAssigned = true;
     return place;
 }
 

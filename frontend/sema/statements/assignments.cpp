@@ -64,8 +64,9 @@ const Statement* checkCompoundAssignment(Checker& checker, const ast::Assignment
     // Where the sign plays no part, a number may stand for a long's bits, as in `crc ^= 3988292384`.
     const ast::Expression& value = *written.values[0];
     const bool givesBits = value.kind == ast::ExpressionKind::Integer && !isDivision(written.op);
+    const bool takesType = givesBits || type->is(TypeKind::Struct) || type->isError();
     const Expression* operand =
-        finalize(checker, checkOpenValue(checker, value, givesBits ? expected : nullptr), {expected});
+        finalize(checker, checkOpenValue(checker, value, takesType ? expected : nullptr), {expected});
 
     // With `const uword STEP = 2`, `small + STEP` is a uword, which could not go back into a ubyte. So a constant that
     // fits takes the target's type.
@@ -115,7 +116,7 @@ void appendUnpack(Checker& checker, const Expressions& targets, const Expression
 void shareValue(Checker& checker, const Expressions& targets, const Expression* value, Span span, Statements& code) {
     if (isStatic(*value) || value->type->is(TypeKind::Array)) {
         for (const Expression* target : targets) code.push_back(makeAssignment(checker, target, value, span));
-    } else if (requireScalar(checker, value->type, value->span, "a value for several targets")) {
+    } else if (requireValue(checker, value->type, value->span, "a value for several targets")) {
         appendUnpack(checker, targets, value, span, code);
     }
 }
