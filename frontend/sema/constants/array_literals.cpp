@@ -16,6 +16,7 @@
 
 #include "frontend/program/numbers.hpp"
 #include "frontend/sema/checker.hpp"
+#include "frontend/sema/constants/comprehensions.hpp"
 #include "frontend/sema/constants/constant_data.hpp"
 #include "frontend/sema/constants/list_items.hpp"
 #include "frontend/sema/constants/struct_literals.hpp"
@@ -32,6 +33,10 @@ namespace {
 // still come to an end. So this many counted elements are charged as one expression to the limit on a program's size.
 // The ratio is a heuristic.
 constexpr size_t kCountedElementsPerValue = 8;
+
+// A mistake in a repeated item, or in a comprehension's value, may be met for each of thousands of elements. After this
+// many failures the rest of a list is not checked.
+constexpr size_t kMostFailuresInList = 20;
 
 // The smallest type that holds all the values: `[1, 300]` has uwords. An element that is no plain number also asks for
 // its own width, so `[$0001, 2]` has uwords too.
@@ -100,8 +105,12 @@ const Expression* toElement(Checker& checker, const Item& item, const Expression
 Elements checkItems(Checker& checker, const Items& items, const Type* type, Span span) {
     if (!checker.canMakeValues(items.size(), span)) return {.type = checker.types.error()};
 
+    const size_t failuresBefore = checker.report().failureCount();
+    const auto isHopeless = [&] { return checker.report().failureCount() > failuresBefore + kMostFailuresInList; };
+
     Expressions values;
     for (size_t i = 0; i < items.size(); i++) {
+        if (isHopeless()) return {.type = checker.types.error()};
         const bool isShared = repeatsConstant(items, i, values);
         values.push_back(isShared ? values[items[i].original] : checkItem(checker, items[i], type));
 
@@ -114,6 +123,7 @@ Elements checkItems(Checker& checker, const Items& items, const Type* type, Span
     // An original comes before its copies, so it has been converted when they share it.
     if (type == nullptr) type = inferElementType(checker, values, span);
     for (size_t i = 0; i < items.size(); i++) {
+        if (isHopeless()) return {.type = checker.types.error()};
         const bool isShared = repeatsConstant(items, i, values);
         values[i] = isShared ? values[items[i].original] : toElement(checker, items[i], values[i], type);
     }
@@ -135,11 +145,12 @@ bool hasFormOf(Checker& checker, const ast::Expression& written, const Type* typ
         const Expression* address = checker.nodes().result(0, checker.types.pointerTo(type), written.span);
         return type->isAnyPointer() || converts(checker, address, type);
     }
-    if (written.kind != ast::ExpressionKind::Array) return false;
+    const ast::Expression* list = isPlainList(written) ? expandComprehension(checker, written) : nullptr;
+    if (list == nullptr) return false;
 
     requireLayout(checker, holder);
     const std::vector<Field>& fields = holder->symbol->as<Struct>().fields;
-    const ast::Expressions parts = listItems(checker, written.operands);
+    const ast::Expressions parts = listItems(checker, list->operands);
     const auto fitsField = [&](const ast::Expression* part, const Field& field) {
         return hasFormOf(checker, *part, field.type);
     };
@@ -156,7 +167,6 @@ bool isWrittenInRows(Checker& checker, const Items& items, const Type& array) {
     const bool hasItemPerRow = items.size() == array.length / array.columns;
     if (hasItemPerElement != hasItemPerRow) return hasItemPerRow;
 
-    const ScopedContext atItem = checker.enter(list->context);
     return !hasFormOf(checker, *list->written, array.element);
 }
 
@@ -179,7 +189,6 @@ Expressions checkRows(Checker& checker, const Items& rows, const Type& array, co
             return {};
         }
 
-        const ScopedContext atRow = checker.enter(row.context);
         const Expressions cells = checkArrayItems(checker, *row.written, rowType, "a row of " + subject);
         if (cells.empty()) return {};
         values.insert(values.end(), cells.begin(), cells.end());
@@ -240,7 +249,7 @@ const Expression* checkArrayLiteral(Checker& checker, const ast::Expression& lit
     if (wanted != nullptr && wanted->isError()) return checker.nodes().poison(literal.span);
 
     // Where a `^^Point` is wanted, `[1, 2]` gives the fields of one struct, and is no array.
-    if (wanted != nullptr && wanted->isPointerToStruct() && literal.kind == ast::ExpressionKind::Array)
+    if (wanted != nullptr && wanted->isPointerToStruct() && isPlainList(literal))
         return checkStructLiteral(checker, literal, wanted);
 
     if (wanted != nullptr && wanted->is(TypeKind::Struct)) return checkStructValue(checker, literal, wanted);

@@ -2,6 +2,7 @@
 #include "frontend/sema/constants/list_items.hpp"
 
 #include "frontend/sema/checker.hpp"
+#include "frontend/sema/constants/comprehensions.hpp"
 #include "frontend/sema/constants/constant_expressions.hpp"
 #include "frontend/sema/expressions/comparisons_in_lists.hpp"
 #include "frontend/sema/expressions/expressions.hpp"
@@ -19,8 +20,7 @@ bool appendRange(Checker& checker, const ast::Expression& range, Items& items) {
     if (!values) return false;
 
     for (const int64_t value : *values)
-        items.push_back(
-            {.rangeValue = value, .span = range.span, .original = items.size(), .context = checker.context()});
+        items.push_back({.rangeValue = value, .span = range.span, .original = items.size()});
     return true;
 }
 
@@ -41,12 +41,14 @@ bool appendRepetition(Checker& checker, const ast::Expression& product, Items& i
 }
 
 bool appendItems(Checker& checker, const ast::Expression& literal, Items& items) {
-    // The literal is a list, a range, a `+` of two literals, or else a `*` of a literal and a count.
+    // The literal is a list, a comprehension, a range, a `+` of two literals, or else a `*` of a literal and a count.
     bool isSound = true;
     if (literal.kind == ast::ExpressionKind::Array) {
         for (const ast::Expression* each : listItems(checker, literal.operands))
-            items.push_back(
-                {.written = each, .span = each->span, .original = items.size(), .context = checker.context()});
+            items.push_back({.written = each, .span = each->span, .original = items.size()});
+    } else if (literal.kind == ast::ExpressionKind::Comprehension) {
+        const ast::Expression* list = expandComprehension(checker, literal);
+        isSound = list != nullptr && appendItems(checker, *list, items);
     } else if (isRange(literal)) {
         isSound = appendRange(checker, literal, items);
     } else if (literal.op == Operator::Add) {
@@ -73,8 +75,6 @@ std::optional<Items> itemsOf(Checker& checker, const ast::Expression& literal) {
 
 const Expression* checkItem(Checker& checker, const Item& item, const Type* wanted) {
     if (item.isOfRange()) return checker.nodes().literal(item.rangeValue, item.span);
-
-    const ScopedContext atItem = checker.enter(item.context);
     return checkArgument(checker, *item.written, wanted);
 }
 

@@ -7,7 +7,6 @@
 #include <vector>
 
 #include "frontend/program/tree.hpp"
-#include "frontend/sema/context.hpp"
 
 namespace poly8::sema {
 
@@ -18,7 +17,6 @@ struct Item {
     int64_t rangeValue = 0;
     Span span;
     size_t original = 0;  // the position of the item that `* count` has repeated here, or else its own
-    Context context;      // in which it is checked
 
     bool isOfRange() const { return written == nullptr; }
 };

@@ -13,6 +13,7 @@
 
 #include "frontend/sema/checker.hpp"
 #include "frontend/sema/constants/array_literals.hpp"
+#include "frontend/sema/constants/comprehensions.hpp"
 #include "frontend/sema/constants/constant_data.hpp"
 #include "frontend/sema/constants/text.hpp"
 #include "frontend/sema/declarations/structs.hpp"
@@ -124,15 +125,19 @@ std::optional<ast::Expressions> itemsForFields(Checker& checker, const ast::Expr
     if (!requireLayout(checker, type)) return std::nullopt;
     const size_t fieldCount = type->symbol->as<Struct>().fields.size();
 
-    const bool isPlainList =
-        literal.kind == ast::ExpressionKind::Array || literal.kind == ast::ExpressionKind::StructLiteral;
-    if (!isPlainList) {
+    const bool isTyped = literal.kind == ast::ExpressionKind::StructLiteral;
+    if (!isTyped && !isPlainList(literal)) {
         checker.report().error(literal.span,
                                "the struct " + name(*type) + " needs a plain list of its fields, or [] for all zeros");
         return std::nullopt;
     }
 
-    ast::Expressions items = listItems(checker, literal.operands);
+    // The parser marks `Point : [n for n in 1 to 2]`, whose one operand is the whole list.
+    const ast::Expression* list =
+        expandComprehension(checker, isTyped && literal.integer != 0 ? *literal.operands[0] : literal);
+    if (list == nullptr) return std::nullopt;
+
+    ast::Expressions items = listItems(checker, list->operands);
     if (items.empty() || items.size() == fieldCount) return items;
     checker.report().error(literal.span, "the struct " + name(*type) + " has " + counted(fieldCount, "field") +
                                              ", but this gives " + counted(items.size(), "value"));

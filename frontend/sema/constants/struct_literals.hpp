@@ -10,6 +10,12 @@ namespace poly8::sema {
 
 class Checker;
 
+// Only a list in brackets, written out or as a comprehension, can give a struct's fields. A range, a sum or a
+// repetition cannot.
+inline bool isPlainList(const ast::Expression& written) {
+    return written.kind == ast::ExpressionKind::Array || written.kind == ast::ExpressionKind::Comprehension;
+}
+
 // A Compound of the struct `type`.
 const Expression* checkStructValue(Checker& checker, const ast::Expression& literal, const Type* type);
 
