@@ -29,7 +29,7 @@ std::string counted(size_t count, std::string_view noun) {
 std::string describe(const Symbol& symbol) {
     switch (symbol.kind) {
         case SymbolKind::Block: return "a block";
-        case SymbolKind::Sub: return "a sub";
+        case SymbolKind::Sub: return symbol.as<Sub>().takesReferences ? "a sub with ref parameters" : "a sub";
         case SymbolKind::Variable:
             return symbol.as<Variable>().role == Variable::Role::Reference ? "a ref" : "a variable";
         case SymbolKind::Constant: return "a constant";

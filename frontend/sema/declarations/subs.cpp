@@ -24,6 +24,8 @@
 #include "frontend/sema/expressions/conversions.hpp"
 #include "frontend/sema/expressions/expressions.hpp"
 #include "frontend/sema/statements/last_choice.hpp"
+#include "frontend/sema/references/references.hpp"
+#include "frontend/sema/constants/runnable_bodies.hpp"
 #include "frontend/sema/statements/statements.hpp"
 
 namespace poly8::sema {
@@ -74,13 +76,17 @@ private:
         // Only a generic asmsub or extsub still has type variables here. That was reported, and `T` would be unknown.
         if (!written.typeVariables.empty()) return checker.types.error();
 
+        if (type.passing != ast::Passing::Value) return typeOfReference(type, position);
+
         // The specializer has replaced a generic's `T[] values` with the whole Slice type.
         const bool isParameter = position == Position::Parameter;
         const Type* element = elementType(checker, type);
         if (element->is(TypeKind::Slice) && isParameter && type.dimensions.empty()) return element;
 
-        if (!requireScalar(checker, element, type.span, isParameter ? "a parameter" : "a result"))
-            return checker.types.error();
+        // No register holds a struct.
+        const std::string_view role = isParameter ? "a parameter" : "a result";
+        const bool isValid = isPlain() ? requireValue(checker, element, type.span, role) : requireScalar(checker, element, type.span, std::string(role) + " of an asmsub or extsub");
+        if (!isValid) return checker.types.error();
 
         // Declaring a routine of the ROM that takes a float needs no float code.
         if (sub.form != Sub::Form::External) requireFloats(checker, element, type.span);
@@ -95,6 +101,15 @@ private:
         return type.dimensions.empty() ? element : checker.types.pointerTo(element);
     }
 
+    const Type* typeOfReference(const ast::TypeName& type, Position position) {
+        if (position == Position::Result) return checker.failType(type.span, "a ref cannot be returned; return its value, or an index");
+        if (!isPlain()) return checker.failType(type.span, "an asmsub or extsub cannot take a ref; pass a pointer");
+
+        // How many copies there are must not show, and it would if a recursion overwrote the scalars of some.
+        sub.takesReferences = sub.hasCopies = sub.isReentrant = true;
+        return referencedType(checker, type);
+    }
+
     // A parameter is a variable of the sub, and is resolved from the start.
     void addParameter(const ast::Parameter& parameter) {
         requirePlainName(checker, parameter.name);
@@ -104,22 +119,27 @@ private:
         variable.resolution = Progress::Done;
         variable.type = typeOf(*parameter.type, Position::Parameter);
 
+        sub.hasCopies |= variable.type->is(TypeKind::Slice);
+        const bool isReference = parameter.type->passing != ast::Passing::Value;
+
         // Any tag but those for the zero page names a register.
         for (const ast::Identifier& tag : parameter.tags) {
             if (applyZeroPageTag(checker, variable, tag) || isForOtherCpu(tag)) continue;
+            if (isReference) checker.report().error(tag.span, "a ref cannot be in a register");
             claimRegister(tag, *variable.type);
             variable.registerName = tag.text;
         }
         if (variable.registerName.empty()) reportIfRegisterIsNeeded(variable.span);
 
+        if (isReference) bindToAnyPlace(checker, variable, parameter.type->passing);
         sub.parameters.push_back(&variable);
 
         // `parameters` takes even a name that is repeated, so that calls are checked against the number that was
         // written.
-        if (sub.byName.emplace(variable.name, &variable).second)
-            sub.members.push_back(&variable);
-        else
+        if (!sub.byName.emplace(variable.name, &variable).second)
             checker.report().error(variable.span, "there is already a parameter " + inQuotes(variable.name));
+        else if (!isReference)
+            sub.members.push_back(&variable);
     }
 
     void addResult(const ast::Parameter& declared) {
@@ -252,6 +272,7 @@ void checkBody(Checker& checker, Sub& sub) {
     const ScopedContext inSub = checker.enter(Context::inside(sub));
     const ast::Statements& written = parsedBody(checker, sub.syntax->as<ast::Sub>());
     sub.body = checkStatements(checker, written);
+    setAssertionsAside(checker, sub);
 
     // Members that no statement names may have mistakes too, and assembly may name them.
     for (Symbol* member : sub.members) checker.resolve(*member);

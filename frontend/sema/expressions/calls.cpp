@@ -13,6 +13,8 @@
 #include "frontend/sema/expressions/comparisons_in_lists.hpp"
 #include "frontend/sema/expressions/conversions.hpp"
 #include "frontend/sema/expressions/expressions.hpp"
+#include "frontend/sema/references/arguments.hpp"
+#include "frontend/sema/references/slices.hpp"
 #include "frontend/sema/expressions/generic_calls.hpp"
 
 namespace poly8::sema {
@@ -30,7 +32,10 @@ bool requireArity(Checker& checker, const Symbol& callee, size_t wanted, size_t 
 // The call is faulty, but its arguments are still checked, so that their own errors are found in the same run. The
 // error type is expected of each, which keeps a list from complaining that it has no type.
 const Expression* abandonCall(Checker& checker, const ast::Expressions& arguments, Span span) {
-    for (const ast::Expression* argument : arguments) checkValue(checker, *argument, checker.types.error());
+    for (const ast::Expression* argument : arguments) {
+allowSlice(checker, *argument);
+checkValue(checker, *argument, checker.types.error());
+}
     return checker.nodes().poison(span);
 }
 
@@ -76,6 +81,8 @@ const Expression* checkOpenCall(Checker& checker, const ast::Expression& written
     // `listItems` restores comparisons such as `a < b, c > (d)`, which the parser has taken for one generic call.
     const ast::Expressions arguments = listItems(checker, std::span(written.operands).subspan(1));
 
+    if (isSliceCall(checker, written)) return checkSlice(checker, written, arguments);
+
     // The language has no values of a sub's type, so a callee is always a name.
     const ast::Path path = pathOf(callee);
     if (path.empty())
@@ -87,6 +94,8 @@ const Expression* checkOpenCall(Checker& checker, const ast::Expression& written
     // `partsUsed` is how many parts of a dotted name the symbol accounts for; the rest are fields. So this is null for
     // `enemy.move`, and also for a builtin function, which has no symbol.
     Symbol* symbol = found.partsUsed == path.size() ? found.symbol : nullptr;
+    if (symbol != nullptr)
+ for (const ast::Expression* argument : arguments) allowSlice(checker, *argument);
     if (symbol != nullptr && isGenericCallee(*symbol)) return callGeneric(checker, *symbol, written, arguments);
     if (!written.types.empty())
         return checker.fail(span, inQuotes(dotted(path)) + " is not a generic sub, so it takes no type arguments");
@@ -104,10 +113,11 @@ const Expression* checkOpenCall(Checker& checker, const ast::Expression& written
     return abandonCall(checker, arguments, span);
 }
 
-const Expression* makeCall(Checker& checker, Sub& sub, Expressions arguments, Span span) {
-    for (size_t i = 0; i < arguments.size(); i++)
-        arguments[i] = convert(checker, arguments[i], sub.parameters[i]->type);
-    if (anyPoisoned(arguments)) return checker.nodes().poison(span);
+const Expression* makeCall(Checker& checker, Sub& named, Expressions arguments, Span span) {
+    BoundCall bound = bindArguments(checker, named, arguments, span);
+    if (bound.callee == nullptr) return checker.nodes().poison(span);
+    Sub& sub = *bound.callee;
+    arguments = std::move(bound.operands);
 
     // Where the language needs a constant, as in `const N = math.sin8u(64)`, a call of a pure library sub is evaluated
     // at once. Elsewhere the call stays, and is the optimizer's to fold.

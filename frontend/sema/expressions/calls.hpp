@@ -21,7 +21,7 @@ const Expression* checkCall(Checker& checker, const ast::Expression& written, co
 const Expression* checkOpenCall(Checker& checker, const ast::Expression& written);
 
 // Converts checked arguments, one for each parameter, and makes the call. Where a constant is needed, it may be folded.
-const Expression* makeCall(Checker& checker, Sub& sub, Expressions arguments, Span span);
+const Expression* makeCall(Checker& checker, Sub& named, Expressions arguments, Span span);
 
 // The types of the values that an expression gives: one for all but calls.
 std::vector<const Type*> resultsOf(const Checker& checker, const Expression& expression);

@@ -14,12 +14,16 @@
 #include "frontend/sema/checker.hpp"
 #include "frontend/sema/declarations/scopes.hpp"
 #include "frontend/sema/declarations/structs.hpp"
+#include "frontend/sema/references/reference_table.hpp"
+#include "frontend/sema/constants/comprehensions.hpp"
 #include "frontend/sema/names/unknown_names.hpp"
 
 namespace poly8::sema {
 namespace {
 
 bool isScope(const Symbol& symbol) { return symbol.is(SymbolKind::Block) || symbol.is(SymbolKind::Sub); }
+
+bool takesReferences(const Symbol& symbol) { return symbol.is(SymbolKind::Sub) && symbol.as<Sub>().takesReferences; }
 
 const Symbol* blockOf(const Symbol* symbol) {
     while (symbol != nullptr && symbol->parent != nullptr) symbol = symbol->parent;
@@ -50,6 +54,8 @@ public:
 
             // A generic sub is no scope itself, but the specialization that is being checked is one.
             if (!isLastPart && symbol->is(SymbolKind::GenericSub)) symbol = enclosingSpecializationOf(*symbol);
+            if (!isLastPart && takesReferences(*symbol)) symbol = enclosingCopyOf(symbol->as<Sub>());
+            if (symbol == nullptr) return {};
 
             // The fields of an alias come before the parts that are left over. They can only be set by the last symbol,
             // since an alias with fields stands for a variable, at which the search ends.
@@ -68,7 +74,7 @@ private:
 
     Symbol* findPlainName() {
         const std::string_view name = path[0].text;
-        Symbol* local = names.lookUp(name);
+        Symbol* local = names.lookUp(path[0]);
 
         // `for ubyte i` may hide an outer `i`. A use of the name outside that loop could mean either, and is refused.
         if (local != nullptr && isUse) names.refuseUseOutsideLoops(*local, path[0].span);
@@ -92,7 +98,7 @@ private:
     // A local may have the name of a block. The block wins, so that `txt.print` works beside a variable `txt`, unless
     // the rest of the name makes sense for the local too.
     Symbol* findStartOfDottedName() {
-        Symbol* local = names.lookUp(path[0].text);
+        Symbol* local = names.lookUp(path[0]);
         if (Block* block = names.blockNamed(path[0].text))
             return local != nullptr && canPrecedeSecondPart(*local) ? local : block;
         // A dotted name may not start at a sub: Prog8 wants `main.draw.count`, and not `draw.count`. Any other local is
@@ -156,6 +162,16 @@ private:
         return &generic;
     }
 
+    // Likewise for a sub with refs, but anywhere else that is an error.
+    Symbol* enclosingCopyOf(Sub& sub) const {
+        for (Scope* scope = checker.context().scope; scope != nullptr; scope = scope->parent)
+            if (scope == &sub || (scope->is(SymbolKind::Sub) && scope->as<Sub>().original == &sub)) return scope;
+
+        if (isUse)
+            checker.report().error(spanOf(path), inQuotes(sub.name) + " has ref parameters, so what is in it cannot be named from outside; move that to the block");
+        return nullptr;
+    }
+
     // A private member is reported and still returned, so that the rest of the expression is checked as it was meant.
     Symbol* findMember(Scope& scope, const ast::Identifier& name) {
         declareMembers(checker, scope);
@@ -189,7 +205,11 @@ private:
     std::vector<std::string_view> fields;
 };
 
-Found NameResolver::find(PathView path) { return PathSearch(*this, path, PathSearch::Mode::Use).run(); }
+Found NameResolver::find(PathView path) {
+Found found = PathSearch(*this, path, PathSearch::Mode::Use).run();
+if (found.symbol != nullptr) checker.references().lostStores.noteUse(*found.symbol, path.subspan(found.partsUsed - 1));
+return found;
+}
 
 // A program's own sub `max` hides the builtin function. A variable `max` does not, since it could not be called:
 // `max = max(a, b)` works. Nor does a constant or a label.
@@ -225,7 +245,7 @@ Symbol* NameResolver::findJumpTarget(const ast::Expression& name) {
 
     Symbol* symbol = findSymbol(path);
     if (symbol == nullptr || symbol->is(SymbolKind::Label)) return symbol;
-    if (!symbol->is(SymbolKind::Sub)) {
+    if (!symbol->is(SymbolKind::Sub) || takesReferences(*symbol)) {
         checker.report().error(name.span,
                                inQuotes(dotted(path)) + " is " + describe(*symbol) + ", which cannot be jumped to");
         return nullptr;
@@ -251,12 +271,8 @@ bool NameResolver::namesCode(const ast::Expression& written) {
     return named != nullptr && hasCodeAddress(*named);
 }
 
-Symbol* NameResolver::lookUp(std::string_view name) const {
-    for (const Scope* scope = checker.context().scope; scope != nullptr; scope = scope->parent)
-        if (const auto found = scope->byName.find(name); found != scope->byName.end())
-            if (!found->second->is(SymbolKind::Enum)) return found->second;
-    return nullptr;
-}
+// A name with no position is at the start of the file, where no ref is known.
+Symbol* NameResolver::lookUp(std::string_view name) const { return lookUp(ast::Identifier{name, {}}); }
 
 Symbol* NameResolver::lookUpEnum(std::string_view name) {
     const Scope* scope = checker.context().scope;
@@ -271,6 +287,46 @@ Symbol* NameResolver::lookUpEnum(std::string_view name) {
     const bool yields = outer != nullptr && (outer->is(SymbolKind::Struct) || outer->is(SymbolKind::DistinctType) ||
                                              outer->is(SymbolKind::GenericStruct));
     return yields ? nullptr : scope->byName.at(name);
+}
+
+Symbol* NameResolver::lookUp(const ast::Identifier& name) const {
+    if (Symbol* bound = findBoundName(checker, name.text)) return bound;
+    for (const Scope* scope = checker.context().scope; scope != nullptr; scope = scope->parent) {
+        if (const LocalReference* local = referenceAt(*scope, name.text, name.span.begin)) return local->variable;
+        if (const auto found = scope->byName.find(name.text); found != scope->byName.end())
+ if (!found->second->is(SymbolKind::Enum)) return found->second;
+    }
+    return nullptr;
+}
+
+// Extents nest, so the one that holds the position is the last to start before it, or one that this hides.
+const NameResolver::LocalReference* NameResolver::referenceAt(const Scope& scope, std::string_view name, uint32_t position) const {
+    const auto found = references.find({&scope, name});
+    if (found == references.end()) return nullptr;
+
+    const std::deque<LocalReference>& all = found->second;
+    const auto after = std::ranges::upper_bound(all, position, {}, [](const LocalReference& each) { return each.extent.begin; });
+    const LocalReference* local = after != all.begin() ? &*std::prev(after) : nullptr;
+    while (local != nullptr && local->extent.end <= position) local = local->outer;
+    return local;
+}
+
+void NameResolver::addReference(Variable& reference, Span extent) {
+    const Scope& scope = *reference.parent;
+    const LocalReference* outer = referenceAt(scope, reference.name, reference.span.begin);
+    const bool areBothLocals = outer != nullptr && outer->variable->syntax->kind == ast::StatementKind::Reference && reference.syntax->kind == ast::StatementKind::Reference;
+    if (areBothLocals && outer->extent.end == extent.end)
+        checker.report()
+            .error(reference.span, "the ref " + inQuotes(reference.name) + " cannot be bound again; choose another name")
+            .note(outer->variable->span, "it is bound here");
+
+    references[{&scope, reference.name}].push_back({&reference, extent, outer});
+    referencesByDeclaration[{&scope, reference.syntax}] = &reference;
+}
+
+Variable* NameResolver::referenceDeclaredBy(const ast::Statement& written) const {
+    const auto found = referencesByDeclaration.find({checker.context().scope, &written});
+    return found != referencesByDeclaration.end() ? found->second : nullptr;
 }
 
 Block* NameResolver::blockNamed(std::string_view name) const {
@@ -325,7 +381,7 @@ void NameResolver::reportUnknownOnce(PathView path) {
         checker.report().addFailures(1);
 }
 
-bool hasCodeAddress(const Symbol& symbol) { return isScope(symbol) || symbol.is(SymbolKind::Label); }
+bool hasCodeAddress(const Symbol& symbol) { return (isScope(symbol) && !takesReferences(symbol)) || symbol.is(SymbolKind::Label); }
 
 bool isGenericCallee(const Symbol& symbol) {
     return symbol.is(SymbolKind::GenericSub) || symbol.is(SymbolKind::Overload);

@@ -10,6 +10,8 @@
 #pragma once
 
 #include <cstddef>
+#include <deque>
+#include <map>
 #include <set>
 #include <string_view>
 #include <unordered_map>
@@ -69,6 +71,9 @@ public:
     // The enum that the name stands for where a type is wanted, or null. It yields to any outer type that is no enum.
     Symbol* lookUpEnum(std::string_view name);
 
+    // The same, and also the local refs that are known where the name stands.
+    Symbol* lookUp(const ast::Identifier& name) const;
+
     Block* blockNamed(std::string_view name) const;
 
     // ---- The names that belong to no scope
@@ -77,6 +82,14 @@ public:
 
     // A constant such as P8_IN_ROM, which every module sees. Defining it again changes its value.
     void defineMachineConstant(std::string_view name, const Expression* value);
+
+    // ---- Local refs, which unlike all other names are known in only a part of their sub
+
+    // Calls come in source order.
+    void addReference(Variable& reference, Span extent);
+
+    // In the current scope. Null if the declaration was faulty.
+    Variable* referenceDeclaredBy(const ast::Statement& written) const;
 
     // ---- Loop variables that hide a name
     //
@@ -96,6 +109,13 @@ private:
         std::vector<Span> loops;  // in source order
     };
 
+    struct LocalReference {
+        Variable* variable = nullptr;
+        Span extent;
+        const LocalReference* outer = nullptr;  // the one of the same name that it hides
+    };
+
+    const LocalReference* referenceAt(const Scope& scope, std::string_view name, uint32_t position) const;
     void refuseUseOutsideLoops(const Symbol& named, Span use);
     void reportUnknownOnce(PathView path);
 
@@ -103,6 +123,8 @@ private:
     std::unordered_map<std::string_view, Block*> blocks;
     std::unordered_map<std::string_view, Constant*> machineConstants;
     std::unordered_map<const Symbol*, HidingVariable> hidingVariables;
+    std::map<std::pair<const Scope*, std::string_view>, std::deque<LocalReference>> references;  // in source order
+    std::map<std::pair<const Scope*, const ast::Statement*>, Variable*> referencesByDeclaration;
     std::set<std::pair<const Scope*, std::string_view>> reportedUnknown;
 };
 

@@ -23,12 +23,14 @@
 #include "frontend/sema/expressions/operand_types.hpp"
 #include "frontend/sema/expressions/places.hpp"
 #include "frontend/sema/statements/assignments.hpp"
+#include "frontend/sema/references/reference_loops.hpp"
+#include "frontend/sema/references/slices.hpp"
+#include "frontend/sema/declarations/type_names.hpp"
+#include "frontend/sema/references/reference_table.hpp"
 #include "frontend/sema/statements/statements.hpp"
 
 namespace poly8::sema {
 namespace {
-
-enum class Direction : uint8_t { Forward, Backward };
 
 // ---- Linked lists
 //
@@ -113,16 +115,21 @@ const Type* rangeType(Checker& checker, const ast::Expression& range) {
     return type != nullptr ? type : checker.failType(range.span, "no type holds both ends of this range");
 }
 
+const Type* writtenType(Checker& checker, const ast::TypeName& written) {
+    const Type* type = elementType(checker, written);
+    return requireValue(checker, type, written.span, "a loop's variable") ? type : checker.types.error();
+}
+
 const Expression* checkLoopVariable(Checker& checker, const ast::For& written) {
     const Expression* variable = checkTarget(checker, *written.variable);
     if (variable->isError()) return variable;
-    if (!variable->is(ExpressionKind::Variable))
-        return checker.fail(variable->span, "a loop counts with a plain variable");
+    if (!variable->is(ExpressionKind::Variable) || variable->reference != nullptr)
+        return checker.fail(variable->span, std::string("a loop counts with a plain variable") + (variable->reference != nullptr ? ", not a ref" : ""));
     if (written.type == nullptr) return variable;
 
     // `for ubyte i` declares i. It may share the variable with an earlier loop of the same type, but with nothing else.
     const Symbol& symbol = *variable->symbol;
-    const Type* type = scalarType(checker, *written.type, "a loop's variable");
+    const Type* type = writtenType(checker, *written.type);
     // A variable's `syntax` is the statement that declared it.
     const bool isOfSameLoopType = symbol.syntax->kind == ast::StatementKind::For && type == variable->type;
     if (isOfSameLoopType || type->isError()) return variable;
@@ -178,19 +185,8 @@ const Statement* checkRangeLoop(Checker& checker, const ast::For& written, const
 
 // ---- Arrays and lists
 
-// `for x in table step -1` runs backwards.
-Direction checkDirection(Checker& checker, const ast::For& written) {
-    if (written.step == nullptr) return Direction::Forward;
-
-    const int64_t step = constantInteger(checker, *written.step, "this step").value_or(1);
-    if (std::abs(step) != 1)
-        checker.report().error(written.step->span, "only a range can have a step other than 1 or -1");
-    return step < 0 ? Direction::Backward : Direction::Forward;
-}
-
 void checkItemLoop(Checker& checker, const ast::For& written, const Expression* variable, Statements& code) {
-    // A list takes the variable's type for its elements, as in `for uword w in [1, 2]`.
-    const Expression* over = checkValue(checker, *written.over, checker.types.slice(variable->type));
+    const Expression* over = checkItems(checker, written, variable->type);
     const Type* type = itemType(checker, over);
     const Direction direction = checkDirection(checker, written);
 
@@ -207,6 +203,8 @@ void checkItemLoop(Checker& checker, const ast::For& written, const Expression* 
     if (!item->isError() && !over->type->isAnyArray())
         return checkListLoop(checker, written, variable, over, direction, code);
 
+    if (!variable->isError()) checker.references().lostStores.noteLoop(*variable->symbol, written);
+
     auto& loop = checker.nodes().newStatement<ForEach>(written.span);
     loop.variable = variable;
     loop.array = over;
@@ -218,8 +216,26 @@ void checkItemLoop(Checker& checker, const ast::For& written, const Expression* 
 
 }  // namespace
 
+Direction checkDirection(Checker& checker, const ast::For& written) {
+    if (written.step == nullptr) return Direction::Forward;
+
+    const int64_t step = constantInteger(checker, *written.step, "this step").value_or(1);
+    if (std::abs(step) != 1)
+        checker.report().error(written.step->span, "only a range can have a step other than 1 or -1");
+    return step < 0 ? Direction::Backward : Direction::Forward;
+}
+
+const Expression* checkItems(Checker& checker, const ast::For& written, const Type* item) {
+    allowSlice(checker, *written.over);
+    return checkValue(checker, *written.over, item != nullptr ? checker.types.slice(item) : nullptr);
+}
+
 void checkFor(Checker& checker, const ast::For& written, Statements& code) {
-    const Expression* variable = checkLoopVariable(checker, written);
+    if (written.passing != ast::Passing::Value) return checkReferenceLoop(checker, written, code);
+    checkLoopOfValues(checker, written, checkLoopVariable(checker, written), code);
+}
+
+void checkLoopOfValues(Checker& checker, const ast::For& written, const Expression* variable, Statements& code) {
     if (isRange(*written.over))
         code.push_back(checkRangeLoop(checker, written, variable));
     else
@@ -227,9 +243,9 @@ void checkFor(Checker& checker, const ast::For& written, Statements& code) {
 }
 
 const Type* loopVariableType(Checker& checker, const ast::For& written) {
-    if (written.type != nullptr) return scalarType(checker, *written.type, "a loop's variable");
+    if (written.type != nullptr) return writtenType(checker, *written.type);
     if (isRange(*written.over)) return rangeType(checker, *written.over);
-    return itemType(checker, checkValue(checker, *written.over));
+    return itemType(checker, checkItems(checker, written, nullptr));
 }
 
 }  // namespace poly8::sema

@@ -5,6 +5,7 @@
 // Terms. An `asmsub` is written in assembly, and an `extsub` names a routine at a fixed address outside the program.
 #include "frontend/sema/warnings/unused.hpp"
 
+#include "frontend/sema/references/reference_table.hpp"
 #include "frontend/sema/checker.hpp"
 
 namespace poly8::sema {
@@ -49,6 +50,7 @@ void warnAboutUnused(Checker& checker) {
     for (const Block* block : checker.blocks)
         // `%option force_output` keeps a block that nothing names, so its members are meant to look unused.
         if (!block->ignoreUnused && !block->forceOutput) warnIn(checker, *block);
+    checker.references().lostStores.warn(checker.report());
 }
 
 }  // namespace poly8::sema

@@ -1,0 +1,23 @@
+// Gives a call's arguments to the callee's parameters. A value is converted. For a `ref`, and for an array that an
+// address cannot describe, the call goes to a copy of the callee (copies.hpp), which takes the operands of the place.
+#pragma once
+
+#include "frontend/program/symbols.hpp"
+
+namespace poly8::sema {
+
+class Checker;
+
+struct BoundCall {
+    Sub* callee = nullptr;  // null after an error
+    Expressions operands;   // one for each of its parameters, and of that type
+};
+
+// The arguments are checked, but not yet converted.
+BoundCall bindArguments(Checker& checker, Sub& sub, const Expressions& arguments, Span call);
+
+// The sub itself, or if it has refs, its copy that takes their values. For a call that lowering makes up, such as that
+// of a field's case of `==`.
+Sub& copyTakingValues(Checker& checker, Sub& sub);
+
+}  // namespace poly8::sema

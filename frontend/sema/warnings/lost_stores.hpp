@@ -1,0 +1,32 @@
+// Warns of a store to a loop's copy of a struct that nothing reads, as in `for actor in actors  actor.x++`.
+#pragma once
+
+#include <map>
+#include <vector>
+
+#include "frontend/program/symbols.hpp"
+#include "frontend/sema/syntax_queries.hpp"
+#include "frontend/sema/reporter.hpp"
+
+namespace poly8::sema {
+
+class LostStores {
+public:
+    // Both ignore any symbol but a struct that a `for` declares.
+    void noteLoop(const Symbol& variable, const ast::For& loop);
+    void noteUse(const Symbol& variable, PathView path);  // the path starts at the variable's own name
+
+    // Once every use has been seen.
+    void warn(Reporter& report) const;
+
+    struct Copy {
+        const Type* type = nullptr;
+        std::vector<const ast::For*> loops;
+        std::vector<ast::Path> uses;
+    };
+
+private:
+    std::map<uint32_t, Copy> copies;  // by the variable's id
+};
+
+}  // namespace poly8::sema
