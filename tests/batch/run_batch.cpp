@@ -1,11 +1,14 @@
 // Compiles and runs many programs in one process, and can interrupt them, which poly8's command line cannot.
 // tools/random_programs/batch.py speaks to it.
 //
-// A request is three lines: the file, the target, and `LEVEL CHECKS VERIFY CYCLE_LIMIT SEED IRQ_GAP NMI_GAP`.
+// A request is three lines: the file, the target, and `LEVEL CHECKS VERIFY CYCLE_LIMIT SEED IRQ_GAP NMI_GAP`,
+// after which any number of `NAME=VALUE` stand for -D.
 // The answer is the line `STATUS INTERRUPTS CYCLES OUTPUT_BYTES MESSAGE_BYTES`, the output, and the messages.
 #include <unistd.h>
 
 #include <iostream>
+#include <iterator>
+#include <sstream>
 #include <string>
 
 #include "driver/pipeline/execution.hpp"
@@ -41,6 +44,11 @@ bool readRequest(std::string& file, driver::CompileOptions& options, RunOptions&
     options.hosted = options.target != "megadrive";  // whose failed checks print themselves, as on the console
     std::cin >> level >> options.settings.checks >> options.settings.verify >> run.stepLimit;
     std::cin >> run.interrupts.seed >> run.interrupts.longestIrqGap >> run.interrupts.longestNmiGap;
+
+    std::string rest;
+    std::getline(std::cin, rest);
+    std::istringstream definitions(rest);
+    options.definitions.assign(std::istream_iterator<std::string>(definitions), {});
 
     options.settings.optimization = Optimization::Speed;
     if (level == "O0") options.settings.optimization = Optimization::None;
