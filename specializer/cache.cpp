@@ -1,5 +1,5 @@
-// An entry is found by its declaration and its concrete types. On a miss, the limits are checked, a symbol is made and
-// registered, and the declaration's syntax is cloned for it with the types filled in.
+// An entry is found by its declaration and its concrete types, constants and subs. On a miss, the limits are checked, a
+// symbol is made and registered, and the declaration's syntax is cloned for it with the types filled in.
 //
 // The key of a sub has one more part. Prog8 may store an array "split", as all its low bytes and then all its high
 // bytes, and the code that indexes such an array differs. So, with `sub first(T[] values) -> T generic(T)`:
@@ -21,21 +21,49 @@ namespace {
 
 using sema::inQuotes;
 
+using Arrays = std::vector<const Type*>;
+
+// One declaration has the same kind of binding in each place, so the numbers need not tell the kinds apart.
+std::vector<int64_t> numbersOf(const Bindings& bindings) {
+    std::vector<int64_t> numbers;
+    numbers.reserve(bindings.size());
+    for (const Binding& each : bindings)
+        numbers.push_back(each.sub != nullptr ? each.sub->id : each.value.value_or(each.type->id));
+    return numbers;
+}
+
 // 0 can stand for null, because it is the number of the error type, which is never part of a key.
-std::vector<uint32_t> numbersOf(const Bindings& types) {
+std::vector<uint32_t> numbersOf(const Arrays& types) {
     std::vector<uint32_t> numbers;
     numbers.reserve(types.size());
     for (const Type* type : types) numbers.push_back(type != nullptr ? type->id : 0);
     return numbers;
 }
 
+// All that tells one specialization's static variables from another's: its variables, and then its subs.
+Bindings allBindings(const SubRequest& request) {
+    Bindings all = request.bindings;
+    for (const sema::SubArgument& each : request.subs) all.push_back({.sub = each.symbol});
+    return all;
+}
+
+// `T = ubyte, wanted = is_odd`
+std::string describeBindings(const SubRequest& request) {
+    const ast::Sub& syntax = *request.signature->syntax;
+    std::vector<ast::Identifier> names = syntax.typeVariables;
+    for (const ast::Parameter& parameter : syntax.parameters)
+        if (parameter.type->base == ast::BaseType::Sub) names.push_back(parameter.name);
+    return specializer::describeBindings(names, allBindings(request));
+}
+
 // By parameter: the type of an array parameter, split if its argument is, and null for any other. A plain `T` counts
 // too where T stands for an array. Nothing if some parameter's type cannot exist, which has been reported.
-std::optional<Bindings> arrayParameters(CheckerServices& checker, const SubRequest& request) {
-    const std::vector<Pattern>& parameters = request.signature.parameters;
-    Bindings arrays(parameters.size());
+std::optional<Arrays> arrayParameters(CheckerServices& checker, const SubRequest& request) {
+    const std::vector<Pattern>& parameters = request.signature->parameters;
+    Arrays arrays(parameters.size());
     bool isSound = true;
     for (size_t i = 0; i < parameters.size(); i++) {
+        if (parameters[i].is(Pattern::Kind::Sub)) continue;
         const Type* type = substitute(checker, parameters[i], request.bindings, request.call);
         if (type->isError()) isSound = false;
         if (!type->is(TypeKind::Slice)) continue;
@@ -51,7 +79,7 @@ std::optional<Bindings> arrayParameters(CheckerServices& checker, const SubReque
 
 // What tells copies that differ only in layout apart in listings: nothing if no array is split, and otherwise
 // `__split`. A sub with several arrays adds the places of the split ones among its parameters: `__split_1_2`.
-std::string layoutSuffix(const Bindings& arrays) {
+std::string layoutSuffix(const Arrays& arrays) {
     size_t arrayCount = 0;
     std::string places;
     for (size_t i = 0; i < arrays.size(); i++) {
@@ -66,17 +94,27 @@ std::string layoutSuffix(const Bindings& arrays) {
 
 // The syntax has no way to say that an array parameter is split, and the checker would take `uword[] values` for
 // Prog8's pointer. So the whole type of each such parameter is replaced by the resolved one.
-void fixArrayParameters(ast::Sub& copy, const Bindings& arrays) {
+// The N of `T[N] values` is kept as its `value`, so that the parameter can be passed on to another such.
+void fixArrayParameters(CheckerServices& checker, ast::Sub& copy, const SubRequest& request, const Arrays& arrays) {
     for (size_t i = 0; i < arrays.size(); i++) {
         if (arrays[i] == nullptr) continue;
         ast::TypeName& type = *copy.parameters[i].type;
-        type = {.base = ast::BaseType::Substituted, .substitute = arrays[i]->id, .span = type.span};
+        type = {.base = ast::BaseType::Substituted,
+                .passing = type.passing,
+                .substitute = arrays[i]->id,
+                .span = type.span};
+
+        const Pattern& pattern = request.signature->parameters[i];
+        if (!pattern.hasLength()) continue;
+        if (const auto length = substituteArgument(checker, pattern.parts[1], request.bindings, request.call))
+            type.value = checker.arena().make<ast::Expression>(
+                ast::Expression{.kind = ast::ExpressionKind::Integer, .integer = length->value.value_or(0)});
     }
 }
 
 // `bindings` is as describeBindings gives it.
 Note noteOnCall(const SubRequest& request, const std::string& bindings) {
-    std::string text = "in " + inQuotes(request.signature.syntax->name.text);
+    std::string text = "in " + inQuotes(request.signature->syntax->name.text);
     if (!bindings.empty()) text += " with " + bindings;
     text += ", called here";
     if (!request.advice.empty()) text.append("; ").append(request.advice);
@@ -86,13 +124,14 @@ Note noteOnCall(const SubRequest& request, const std::string& bindings) {
 }  // namespace
 
 sema::Sub* Cache::sub(const SubRequest& request) {
-    const std::optional<Bindings> arrays = arrayParameters(checker, request);
+    const std::optional<Arrays> arrays = arrayParameters(checker, request);
     if (!arrays) return nullptr;
 
-    Key key{.declaration = request.signature.syntax,
-            .owner = request.parent.id,
-            .types = numbersOf(request.bindings),
-            .arrays = numbersOf(*arrays)};
+    Key key{.declaration = request.signature->syntax,
+            .owner = request.parent->id,
+            .bindings = numbersOf(allBindings(request)),
+            .arrays = numbersOf(*arrays),
+            .takesValues = request.takesValues};
     const auto found = entries.find(key);
     sema::Sub* entry =
         found != entries.end() ? &found->second->as<sema::Sub>() : makeSub(request, *arrays, std::move(key));
@@ -102,24 +141,37 @@ sema::Sub* Cache::sub(const SubRequest& request) {
     return entry != nullptr && entry->resolution == sema::Progress::Done ? entry : nullptr;
 }
 
+sema::Sub* Cache::copyForLayouts(sema::Sub& made, const sema::Expressions& arguments, Span call) {
+    const auto found = requests.find(&made);
+    if (found == requests.end()) return &made;
+
+    SubRequest again = found->second;
+    again.arguments = arguments;
+    again.call = call;
+    return sub(again);
+}
+
 // Null at a limit.
-sema::Sub* Cache::makeSub(const SubRequest& request, const Bindings& arrays, Key key) {
-    const ast::Sub& syntax = *request.signature.syntax;
-    const std::string bindings = describeBindings(syntax.typeVariables, request.bindings);
-    const std::string suffix = layoutSuffix(arrays);
+sema::Sub* Cache::makeSub(const SubRequest& request, const Arrays& arrays, Key key) {
+    const ast::Sub& syntax = *request.signature->syntax;
+    const std::string bindings = describeBindings(request);
+    const Bindings typeArguments = allBindings(request);
+    std::string suffix;
+    for (const sema::SubArgument& each : request.subs) suffix.append("__").append(spell(Binding{.sub = each.symbol}));
+    suffix += layoutSuffix(arrays);
 
     // Only a copy counts against the limit on cloned syntax: a case without variables is cloned once, so the source
     // bounds its size. A declaration within a sub counts as a copy too, since that sub may have been copied many times.
-    const bool isCopy = !bindings.empty() || !suffix.empty() || request.parent.is(sema::SymbolKind::Sub);
+    const bool isCopy = !bindings.empty() || !suffix.empty() || request.parent->is(sema::SymbolKind::Sub);
     const std::optional<Origin> origin = checkLimits(
-        syntax.name.text, request.bindings, isCopy ? Form::Copy : Form::AsWritten, noteOnCall(request, bindings));
+        syntax.name.text, typeArguments, isCopy ? Form::Copy : Form::AsWritten, noteOnCall(request, bindings));
     if (!origin) return nullptr;
 
     sema::Sub& made =
-        checker.newSub(uniqueName(request.parent, request.name + suffix), syntax.name.span, request.parent);
+        checker.newSub(uniqueName(*request.parent, request.name + suffix), syntax.name.span, *request.parent);
     made.generic = request.generic;
     made.bindings = bindings;
-    for (const Type* type : request.bindings) made.typeArguments.push_back({type});
+    made.typeArguments = typeArguments;
     made.isSpecialization = true;
     made.isUsed = true;  // no warning should name a sub that the user did not write
 
@@ -128,12 +180,23 @@ sema::Sub* Cache::makeSub(const SubRequest& request, const Bindings& arrays, Key
     entries.emplace(std::move(key), &made);
     const bool wasCalled = request.call != syntax.name.span;
     if (wasCalled) origins.emplace(&made, *origin);
+    if (std::ranges::any_of(arrays, [](const Type* array) { return array != nullptr; }))
+        requests.emplace(&made, request);
+
+    std::vector<uint32_t> subNumbers;
+    for (const sema::SubArgument& each : request.subs) {
+        boundSubs.push_back(each);
+        subNumbers.push_back(static_cast<uint32_t>(boundSubs.size()));
+    }
 
     // A library sub's body is not parsed until it is needed.
     checker.parseBody(syntax);
-    ast::Sub* copy = clone(syntax, request.bindings, checker.arena(), clonedNodes);
-    fixArrayParameters(*copy, arrays);
+    ast::Sub* copy = clone(syntax, request.bindings, subNumbers, checker.arena(), clonedNodes);
     made.syntax = copy;
+    fixArrayParameters(checker, *copy, request, arrays);
+    std::erase_if(copy->parameters, [](const ast::Parameter& each) { return each.type->base == ast::BaseType::Sub; });
+    if (request.takesValues)
+        for (const ast::Parameter& parameter : copy->parameters) parameter.type->passing = ast::Passing::Value;
 
     // The caller is waiting for the signature, which is resolved here. The body can wait.
     checker.addSpecialization(made);
@@ -145,7 +208,7 @@ sema::Sub* Cache::makeSub(const SubRequest& request, const Bindings& arrays, Key
 // larger instances of itself, as with a field `^^Node<^^T> next`, and only those that are reached are made.
 const Type* Cache::instance(sema::Symbol& genericStruct, const Bindings& bindings, Span use) {
     const auto& syntax = genericStruct.syntax->as<ast::Struct>();
-    Key key{.declaration = &syntax, .owner = genericStruct.id, .types = numbersOf(bindings)};
+    Key key{.declaration = &syntax, .owner = genericStruct.id, .bindings = numbersOf(bindings)};
     if (const auto found = entries.find(key); found != entries.end()) return found->second->as<sema::Struct>().type;
 
     Note note{use, "in " + inQuotes(genericStruct.name) + " with " + describeBindings(syntax.typeVariables, bindings) +
@@ -156,7 +219,7 @@ const Type* Cache::instance(sema::Symbol& genericStruct, const Bindings& binding
     // The name comes last, because it is made from the type, which refers to the generic and its arguments.
     sema::Struct& made = checker.newStruct(genericStruct.span, *genericStruct.parent);
     made.generic = &genericStruct;
-    for (const Type* type : bindings) made.typeArguments.push_back({type});
+    made.typeArguments = bindings;
     made.type = checker.types().newStruct(made);
     made.name = uniqueName(*genericStruct.parent, mangledName(*made.type));
 
@@ -183,6 +246,9 @@ std::optional<Cache::Origin> Cache::checkLimits(std::string_view name, const Bin
     std::string excess;
     if (origin.growth.steps >= kDeepestGrowth)
         excess = " keeps making new types; the chain stops at depth " + std::to_string(kDeepestGrowth);
+    else if (origin.growth.valueSteps >= kMostValueSteps)
+        excess = " keeps asking for new constants or subs; the chain stops at depth " +
+                 std::to_string(kMostValueSteps) + ", so end it with '%if', since a plain 'if' needs both branches";
     else if (origins.size() >= kMostSpecializations)
         excess = " takes the program past the limit of " + sema::counted(kMostSpecializations, "specialization");
     else if (form == Form::Copy && clonedNodes >= kMostClonedNodes)

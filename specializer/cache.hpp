@@ -16,14 +16,16 @@
 namespace poly8::specializer {
 
 struct SubRequest {
-    const Signature& signature;          // of the generic sub or the case
-    sema::Symbol* generic;               // the generic sub or the overload; null for an operator
-    sema::Scope& parent;                 // where the declaration stands
-    std::string name;                    // `identity__ubyte`; the cache makes it unique
-    const Bindings& bindings;            // of all the signature's variables
-    const sema::Expressions& arguments;  // which say whether each array is split; a null or missing one is not
+    const Signature* signature = nullptr;  // of the generic sub or the case
+    sema::Symbol* generic = nullptr;       // the generic sub or the overload; null for an operator or `literal`
+    sema::Scope* parent = nullptr;         // where the declaration stands
+    std::string name;                      // `identity__ubyte`; the cache adds the subs, and makes it unique
+    Bindings bindings;                     // of all the signature's variables
+    std::vector<sema::SubArgument> subs;   // for each sub parameter: a Sub, and the parameter's shape
+    sema::Expressions arguments;           // which say whether each array is split; a null or missing one is not
+    bool takesValues = false;              // its `const ref` parameters are to be plain ones
     Span call;
-    std::string_view advice;  // added to the note about the call, for errors in the sub
+    std::string advice;  // added to the note about the call, for errors in the sub
 };
 
 class Cache {
@@ -33,6 +35,10 @@ public:
     // Null, or the error type, after an error. Past a limit of chains.hpp there is one error, and no more is made.
     sema::Sub* sub(const SubRequest& request);
     const Type* instance(sema::Symbol& genericStruct, const Bindings& bindings, Span use);
+
+    // See Generics.
+    const sema::SubArgument& boundSub(uint32_t number) const { return boundSubs[number - 1]; }
+    sema::Sub* copyForLayouts(sema::Sub& made, const sema::Expressions& arguments, Span call);
 
     // Checks the bodies of the new subs, and of those that they ask for.
     void checkQueued();
@@ -44,9 +50,10 @@ private:
     // Types are interned, so their numbers identify them.
     struct Key {
         const ast::Statement* declaration;
-        uint32_t owner;                // the number of a sub's parent, or of the generic struct
-        std::vector<uint32_t> types;   // by type variable
-        std::vector<uint32_t> arrays;  // by parameter: the type of an array, split or not, or else 0
+        uint32_t owner;                 // the number of a sub's parent, or of the generic struct
+        std::vector<int64_t> bindings;  // for each variable its type or its value, and then each sub
+        std::vector<uint32_t> arrays;   // by parameter: the type of an array, split or not, or else 0
+        bool takesValues = false;
 
         auto operator<=>(const Key&) const = default;
     };
@@ -62,7 +69,7 @@ private:
     // bounds all such entries, and kMostClonedNodes does not refuse one.
     enum class Form : uint8_t { AsWritten, Copy };
 
-    sema::Sub* makeSub(const SubRequest& request, const Bindings& arrays, Key key);
+    sema::Sub* makeSub(const SubRequest& request, const std::vector<const Type*>& arrays, Key key);
     std::optional<Origin> checkLimits(std::string_view name, const Bindings& bindings, Form form, Note use);
     const Origin* originOf(const sema::Symbol* subject) const;
     std::string_view uniqueName(sema::Scope& parent, const std::string& wanted);
@@ -70,6 +77,8 @@ private:
     CheckerServices& checker;
     std::map<Key, sema::Symbol*> entries;
     std::unordered_map<const sema::Symbol*, Origin> origins;
+    std::unordered_map<const sema::Sub*, SubRequest> requests;  // of the subs that have array parameters
+    std::vector<sema::SubArgument> boundSubs;
     std::deque<sema::Sub*> unchecked;
 
     // The names given out in each scope, and for a name that was wanted more than once, the last suffix that was tried.

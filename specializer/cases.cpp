@@ -1,16 +1,7 @@
-// Checks each case, and enters it in the table. A case of an overload must pass two tests:
+// Checks each case, and enters it in the table. A case must fit its overload or operator (case_rules.hpp), and overlap
+// no earlier case: no type may match both subjects. `^^U` overlaps `^^word`, but not `U[]`.
 //
-//  1. It fits: its signature is the overload's, with one type in every place of the overload's variable. That type,
-//     which may have variables of its own, is the case's "subject".
-//
-//         overload equal(T a, T b) -> bool generic(T)
-//         case equal(^^U a, ^^U b) -> bool generic(U)      ; fits, with the subject ^^U
-//         case equal(ubyte a, word b) -> bool              ; does not
-//
-//  2. It overlaps no earlier case: no type matches both subjects. `^^U` overlaps `^^word`, but not `U[]`.
-//
-// A case of an operator has fixed rules instead of an overload. All cases are read before the first is looked up, so
-// the answer never depends on the order of the program's blocks.
+// All cases are read before the first is looked up, so the answer never depends on the order of the program's blocks.
 //
 // Terms. An "overload" is a signature without a body, and a "case" is its body for one type. A "pattern" is a type that
 // may have variables in it. A "distinct" type is one that `type hour = ubyte` declares. "Faulty" means that an error
@@ -19,7 +10,7 @@
 
 #include <algorithm>
 
-#include "frontend/program/operators.hpp"
+#include "specializer/case_rules.hpp"
 
 namespace poly8::specializer {
 namespace {
@@ -34,31 +25,6 @@ constexpr size_t kMostListedCases = 24;
 // case, and tried in turn by each lookup, so this keeps both linear in the size of the program.
 constexpr size_t kMostGenericCases = 100;
 
-// ---- Messages
-
-// A pattern as a program would write it, with the names that `owner` gives its variables.
-std::string spell(const Pattern& pattern, const Case& owner) {
-    switch (pattern.kind) {
-        case Pattern::Kind::Concrete: return name(*pattern.type);
-        case Pattern::Kind::Variable: return std::string(owner.syntax().typeVariables[pattern.variable].text);
-        case Pattern::Kind::Array: return spell(pattern.parts[0], owner) + "[]";
-
-        // `str` is read as `^^ubyte`, and is the likelier spelling of it, except behind another `^^`.
-        case Pattern::Kind::Pointer: {
-            const std::string target = spell(pattern.parts[0], owner);
-            if (target == "ubyte") return "str";
-            return "^^" + (target == "str" ? "^^ubyte" : target);
-        }
-        case Pattern::Kind::Instance: break;
-    }
-
-    std::string arguments;
-    for (const Pattern& part : pattern.parts) arguments += (arguments.empty() ? "" : ", ") + spell(part, owner);
-    return std::string(pattern.genericStruct->name) + "<" + arguments + ">";
-}
-
-std::string spellSubject(const Case& owner) { return spell(owner.subject, owner); }
-
 void reportOverlap(CheckerServices& checker, const Case& later, const Case& earlier) {
     // The later case is blamed, unless it is the library's and the earlier one is the user's to change.
     const bool blamesEarlier = checker.inLibrary(later.syntax().span) && !checker.inLibrary(earlier.syntax().span);
@@ -66,8 +32,8 @@ void reportOverlap(CheckerServices& checker, const Case& later, const Case& earl
     const Case& other = blamesEarlier ? later : earlier;
 
     const std::string title = inQuotes(blamed.syntax().name.text);
-    const std::string blamedType = spellSubject(blamed);
-    const std::string otherType = spellSubject(other);
+    const std::string blamedType = spellSubjects(blamed);
+    const std::string otherType = spellSubjects(other);
     std::string message;
     if (blamedType == otherType) {
         message = title + " already has a case for " + blamedType;
@@ -84,113 +50,39 @@ void reportOverlap(CheckerServices& checker, const Case& later, const Case& earl
         .note(other.syntax().name.span, "the other case is here");
 }
 
-// ---- The rules for one declaration
+// The operator that a fall-back gives way to, or None if the case is no fall-back.
+Operator operatorOfFallBack(CheckerServices& checker, const Case& added) {
+    if (!added.subjects[0].is(Pattern::Kind::Variable) || !checker.inLibrary(added.syntax().span))
+        return Operator::None;
 
-// Reports the first thing that is wrong with an overload's signature.
-bool checkOverload(CheckerServices& checker, const Signature& overload) {
-    const ast::Identifier& name = overload.syntax->name;
-    const auto refuse = [&](Span span, const char* why) {
-        checker.report().error(span, "the overload " + inQuotes(name.text) + why);
-        return false;
-    };
-
-    // A case is chosen by one type, and says which by what it writes in the variable's place. That may be only a
-    // result, as in `overload zero() -> T generic(T)`.
-    if (overload.variableCount() != 1) return refuse(name.span, " needs exactly one type variable, as in generic(T)");
-    const bool usesVariable =
-        std::ranges::any_of(overload.parameters, hasVariables) || std::ranges::any_of(overload.results, hasVariables);
-    if (!usesVariable) return refuse(name.span, " must use its type variable in a parameter or a result");
-
-    // Requirements are the needs of a body, and an overload has none.
-    if (!overload.requirements.empty())
-        return refuse(overload.requirements[0].span, " cannot have 'requires'; its cases can");
-    return true;
+    checker.parseBody(added.syntax());
+    const ast::Statements& body = added.syntax().body;
+    if (body.size() != 1 || body[0]->kind != ast::StatementKind::Return) return Operator::None;
+    const ast::Expressions& values = body[0]->as<ast::Return>().values;
+    return values.size() == 1 && values[0]->kind == ast::ExpressionKind::Binary ? values[0]->op : Operator::None;
 }
 
-// Sets the case's subject, if it fits the overload. Otherwise reports why not, and returns false.
-bool fitToOverload(CheckerServices& checker, Case& added, const Signature& overload) {
-    const ast::Sub& syntax = added.syntax();
-
-    // The first place of the overload's variable sets `subject`, and the others must agree. checkOverload has made sure
-    // that there is such a place.
-    const Pattern* subject = nullptr;
-    const auto fits = [&](const Pattern& general, const Pattern& special) {
-        return matchPattern(general, special, subject);
-    };
-    if (!std::ranges::equal(overload.parameters, added.signature.parameters, fits) ||
-        !std::ranges::equal(overload.results, added.signature.results, fits)) {
-        checker.report()
-            .error(syntax.name.span, "this case does not fit " + inQuotes(syntax.name.text) +
-                                         ": it needs the overload's parameters and results, with one type for every " +
-                                         std::string(overload.syntax->typeVariables[0].text))
-            .note(overload.syntax->name.span, "the overload is declared here");
-        return false;
-    }
-    added.subject = *subject;
-
-    // A case's own variables get their types only from matching its subject, so U could have none in
-    // `case show(^^T value) generic(T, U)`.
-    for (size_t variable = 0; variable < syntax.typeVariables.size(); variable++) {
-        if (mentions(added.subject, variable)) continue;
-        const ast::Identifier& unused = syntax.typeVariables[variable];
-        checker.report().error(unused.span, "no call can give " + inQuotes(unused.text) +
-                                                " a type, because this is a case for " + spellSubject(added));
-        return false;
-    }
-    return true;
+// `ubyte` for the enum `Suit`, and `ubyte[]` for `Suit[]`. Null for any other type.
+const Type* asIntegers(sema::Types& types, const Type* type) {
+    if (type->is(TypeKind::Enum)) return type->base();
+    const bool hasEnums = type->is(TypeKind::Slice) && type->element->is(TypeKind::Enum);
+    return hasEnums ? types.slice(type->element->base()) : nullptr;
 }
 
-// The same for a case of an operator, which also gets its `op`. These are the forms:
-//
-//     case +(hour a, hour b) -> hour       ; likewise - * / %, and the result may have any type
-//     case -(hour a) -> hour
-//     case <(hour a, hour b) -> bool
-bool fitToOperator(CheckerServices& checker, Case& added) {
-    const ast::Sub& syntax = added.syntax();
-    const Signature& signature = added.signature;
-    const auto refuse = [&](const std::string& why) {
-        checker.report().error(syntax.name.span, "a case for " + inQuotes(syntax.name.text) + why);
-        return false;
-    };
-
-    if (!sema::canHaveCase(syntax.op))
-        return refuse(" is not possible; the operators with cases are + - * / % and <, which gives >, <= and >= too");
-    if (signature.variableCount() != 0) return refuse(" cannot be generic");
-
-    // The parser gives `-` as a subtraction, so only the number of parameters shows a negation.
-    const std::vector<Pattern>& operands = signature.parameters;
-    const bool isNegation = syntax.op == Operator::Subtract && operands.size() == 1;
-    const bool isBinary = operands.size() == 2 && operands[0] == operands[1];
-    if (!isNegation && !isBinary) return refuse(" takes two operands of one distinct type");
-    added.op = isNegation ? Operator::Negate : syntax.op;
-    added.subject = operands[0];
-
-    // Only a type such as `type hour = ubyte` may get operators, so that no case changes what plain Prog8 means.
-    const bool isDistinct = added.subject.is(Pattern::Kind::Concrete) && added.subject.type->is(TypeKind::Distinct);
-    if (!isDistinct)
-        return refuse(" needs a distinct type, as 'type name = word' declares; " + spellSubject(added) +
-                      " keeps its own operators");
-
-    // The checker derives `a >= b` as `not (a < b)`, which needs a bool.
-    if (signature.results.size() != 1) return refuse(" returns one value");
-    if (added.op == Operator::Less && signature.results[0].type != checker.types().boolean())
-        return refuse(" returns a bool");
-    return true;
+// A program's own overload `literal` goes first.
+bool implementsLiteral(CheckerServices& checker, const ast::Sub& syntax) {
+    if (syntax.overload.size() != 1 || syntax.overload[0].text != "literal") return false;
+    const sema::Symbol* own = checker.peek(syntax.overload);
+    return own == nullptr || !own->is(sema::SymbolKind::Overload) || checker.inLibrary(syntax.span);
 }
 
 const Case* firstOverlapping(const std::vector<const Case*>& others, const Case& added) {
     for (const Case* other : others)
-        if (overlap(added.subject, other->subject)) return other;
+        if (overlap(added.subjects, other->subjects)) return other;
     return nullptr;
 }
 
 }  // namespace
-
-Signature readOverload(CheckerServices& checker, const ast::Sub& overload) {
-    Signature signature = readSignature(checker, overload);
-    if (!signature.isFaulty) signature.isFaulty = !checkOverload(checker, signature);
-    return signature;
-}
 
 // ---- Filling the table
 
@@ -210,8 +102,14 @@ void Cases::readPending() {
         const sema::ScopedContext inBlock = checker.enterBlock(*next.block);
         next.signature = readSignature(checker, next.syntax());
 
+        bool isAccepted = false;
         const bool isOperator = next.syntax().overload.empty();
-        const bool isAccepted = isOperator ? addToOperators(next) : addToOverload(next);
+        if (!isOperator && !implementsLiteral(checker, next.syntax())) {
+            isAccepted = addToOverload(next);
+        } else if (!next.signature.isFaulty) {
+            const bool fits = isOperator ? fitToOperator(checker, next) : fitToLiteral(checker, next);
+            isAccepted = fits && addToFamily(operators[next.op], next);
+        }
         if (!isAccepted) next.signature.isFaulty = true;
     }
 }
@@ -241,7 +139,12 @@ bool Cases::addToOverload(Case& added) {
 bool Cases::addToFamily(Family& family, Case& added) {
     const Span span = added.syntax().name.span;
 
-    if (hasVariables(added.subject)) {
+    if (added.overload != nullptr && operatorOfFallBack(checker, added) != Operator::None) {
+        family.fallBack = &added;
+        return true;
+    }
+
+    if (added.signature.variableCount() != 0) {
         // All further cases are past the limit too, so only the family's first error is reported.
         if (family.generic.size() == kMostGenericCases) {
             if (!family.hasFaultyCase)
@@ -257,26 +160,21 @@ bool Cases::addToFamily(Family& family, Case& added) {
     } else {
         // Two concrete subjects overlap only if they are one type, which a lookup shows. So only the generic cases need
         // unifying with this one, and an overload may have any number of concrete cases.
-        const Type* type = substitute(checker, added.subject, {}, span);
-        const auto same = family.concrete.find(type);
+        const Subjects types{substitute(checker, added.subjects[0], {}, span),
+                             added.subjects.size() > 1 ? substitute(checker, added.subjects[1], {}, span) : nullptr};
+        if (types.first->isError() || (types.second != nullptr && types.second->isError())) return false;
+
+        const auto same = family.concrete.find(types);
         const Case* other = same != family.concrete.end() ? same->second : firstOverlapping(family.generic, added);
         if (other != nullptr) {
             reportOverlap(checker, added, *other);
             return false;
         }
-        family.concrete[type] = &added;
+        family.concrete[types] = &added;
     }
 
     family.all.push_back(&added);
     return true;
-}
-
-bool Cases::addToOperators(Case& added) {
-    if (added.signature.isFaulty || !fitToOperator(checker, added)) return false;
-
-    const auto [entry, isNew] = operators.emplace(std::pair(added.op, added.subject.type), &added);
-    if (!isNew) reportOverlap(checker, added, *entry->second);
-    return isNew;
 }
 
 // ---- Looking cases up
@@ -286,24 +184,56 @@ const std::deque<Case>& Cases::all() {
     return cases;
 }
 
-const Case* Cases::findOperator(Operator op, const Type* type) {
-    readPending();
-    const auto found = operators.find({op, type});
-    return found != operators.end() ? found->second : nullptr;
+// No two cases overlap, so the first that matches is the only one.
+Choice Cases::Family::find(Subjects subjects) const {
+    if (const auto found = concrete.find(subjects); found != concrete.end())
+        return {.chosen = found->second, .subjects = subjects};
+
+    Bindings bindings;
+    for (const Case* candidate : generic) {
+        bindings.assign(candidate->signature.variableCount(), {});
+        if (match(candidate->subjects[0], subjects.first, bindings) &&
+            (subjects.second == nullptr || match(candidate->subjects[1], subjects.second, bindings)))
+            return {.chosen = candidate, .bindings = std::move(bindings), .subjects = subjects};
+    }
+    return {};
 }
 
-// No two cases overlap, so the first that matches is the only one.
 Choice Cases::find(const sema::Symbol& overload, const Type* type) {
     readPending();
     const Family& family = families[&overload];
-    if (const auto found = family.concrete.find(type); found != family.concrete.end()) return {.chosen = found->second};
+    if (Choice own = family.find({type, nullptr}); own.chosen != nullptr) return own;
+    if (const Type* integers = asIntegers(checker.types(), type)) return family.find({integers, nullptr});
 
-    Bindings bindings;
-    for (const Case* candidate : family.generic) {
-        bindings.assign(candidate->signature.variableCount(), nullptr);
-        if (match(candidate->subject, type, bindings)) return {.chosen = candidate, .bindings = std::move(bindings)};
+    if (family.fallBack == nullptr || !hasOperator(operatorOfFallBack(checker, *family.fallBack), type)) return {};
+    return {.chosen = family.fallBack, .bindings = {{.type = type}}, .subjects = {type, nullptr}};
+}
+
+// Only for a comparison. The library has a case of its own for each basic type.
+bool Cases::hasOperator(Operator op, const Type* type) {
+    if (type->is(TypeKind::Pointer)) return true;
+    if (op == Operator::Equal) return type->is(TypeKind::Distinct) || type->is(TypeKind::Struct);
+    return findOperator(op, {type, type}).chosen != nullptr;
+}
+
+Choice Cases::findOperator(Operator op, Subjects operands) {
+    readPending();
+    return operators[op].find(operands);
+}
+
+// A generic case counts only if `type` gives all its variables, as it does in `case *(Vec<T> a, T b) generic(T)`.
+std::vector<const Type*> Cases::operandsBeside(Operator op, const Type* type, sema::OperandSide side) {
+    readPending();
+    const size_t own = side == sema::OperandSide::Left ? 0 : 1;
+
+    std::vector<const Type*> others;
+    for (const Case* each : operators[op].all) {
+        Bindings bindings(each->signature.variableCount());
+        if (each->subjects.size() != 2 || !match(each->subjects[own], type, bindings)) continue;
+        if (std::ranges::count(bindings, Binding{}) != 0) continue;
+        others.push_back(substitute(checker, each->subjects[1 - own], bindings, each->syntax().name.span));
     }
-    return {};
+    return others;
 }
 
 bool Cases::hasErrors(const sema::Symbol& overload) {
@@ -317,8 +247,13 @@ std::string Cases::describeMissing(const sema::Symbol& overload, const Type* typ
 
     message += "; it has cases for ";
     const size_t listed = std::min(existing.size(), kMostListedCases);
-    for (size_t i = 0; i < listed; i++) message += (i == 0 ? "" : ", ") + spellSubject(*existing[i]);
+    for (size_t i = 0; i < listed; i++) message += (i == 0 ? "" : ", ") + spellSubjects(*existing[i]);
     if (listed < existing.size()) message += " and " + std::to_string(existing.size() - listed) + " more";
+
+    const Case* fallBack = families[&overload].fallBack;
+    if (fallBack != nullptr && (type->is(TypeKind::Distinct) || type->is(TypeKind::Struct)))
+        message += "; write one for " + name(*type) + ", or a case of " +
+                   inQuotes(sema::spelling(operatorOfFallBack(checker, *fallBack)));
     return message;
 }
 

@@ -1,7 +1,6 @@
 // Measures chains of specializations or requirements, and shows them in errors. In a chain each use of a generic stands
-// in the one before it. A chain can be endless only if it keeps making new types, as when `f<T>` calls `f<^^T>`, so
-// only the steps that bring in a newer composed type are counted. Types are numbered in the order in which they are
-// made.
+// in the one before it. A chain can be endless only if it keeps making new types, as when `f<T>` calls `f<^^T>`, or has
+// constants or subs. So only such steps are counted. Types are numbered in the order in which they are made.
 #include "specializer/chains.hpp"
 
 #include <algorithm>
@@ -26,11 +25,17 @@ void addNotes(Diagnostic& diagnostic, std::span<const Note* const> notes) {
 
 }  // namespace
 
-Growth Growth::after(const Bindings& types) const {
-    uint32_t newest = newestType;
-    for (const Type* type : types)
-        if (isComposed(*type)) newest = std::max(newest, type->id);
-    return {.newestType = newest, .steps = newest > newestType ? steps + 1 : steps};
+Growth Growth::after(const Bindings& bindings) const {
+    Growth next = *this;
+    for (const Binding& binding : bindings) {
+        if (binding.value || binding.sub != nullptr) {
+            next.valueSteps = valueSteps + 1;
+        } else if (isComposed(*binding.type) && binding.type->id > next.newestType) {
+            next.newestType = binding.type->id;
+            next.steps = steps + 1;
+        }
+    }
+    return next;
 }
 
 void addChain(Diagnostic& diagnostic, const std::vector<const Note*>& chain) {

@@ -17,10 +17,13 @@
 // takes a call's result, whose type may decide a variable that only literals constrain.
 #include "specializer/check_program.hpp"
 
-#include <unordered_set>
+#include <algorithm>
+#include <unordered_map>
 #include <utility>
 
+#include "frontend/sema/generics/sub_arguments.hpp"
 #include "specializer/cache.hpp"
+#include "specializer/case_rules.hpp"
 #include "specializer/cases.hpp"
 #include "specializer/inference.hpp"
 #include "specializer/requirements.hpp"
@@ -32,9 +35,10 @@ using sema::Symbol;
 using sema::SymbolKind;
 
 // The name in listings and assembly: `choose__ubyte__word`.
-std::string listingName(std::string_view stem, const Bindings& types) {
+std::string listingName(std::string_view stem, const Bindings& bindings) {
     std::string name(stem);
-    for (const Type* type : types) name += "__" + mangledName(*type);
+    for (const Binding& each : bindings)
+        name += "__" + (each.value ? spellValue(each, /*isLabel=*/true) : mangledName(*each.type));
     return name;
 }
 
@@ -47,7 +51,14 @@ std::string_view operatorName(ast::Operator op) {
         case ast::Operator::Divide: return "divide";
         case ast::Operator::Remainder: return "remainder";
         case ast::Operator::Negate: return "negate";
-        default: return "less";  // the only other operator that can have a case
+        case ast::Operator::ShiftLeft: return "shift_left";
+        case ast::Operator::ShiftRight: return "shift_right";
+        case ast::Operator::BitAnd: return "and";
+        case ast::Operator::BitOr: return "or";
+        case ast::Operator::BitXor: return "xor";
+        case ast::Operator::Less: return "less";
+        case ast::Operator::Equal: return "equal";
+        default: return "literal";
     }
 }
 
@@ -63,21 +74,22 @@ public:
     // the library's are left until they are needed.
     void checkCases() override {
         for (const Case& each : cases.all()) {
-            if (each.signature.isFaulty || each.signature.variableCount() != 0) continue;
+            if (each.signature.isFaulty || each.signature.isGeneric()) continue;
             const Span span = each.syntax().name.span;
             if (checker.inLibrary(span) && !wholeLibrary) continue;
 
             // There is no call, so the case's own name stands for one.
             if (!requirements.areMet(each.signature, {}, span)) continue;
-            const Type* subject = substitute(checker, each.subject, {}, span);
-            subForCase({.chosen = &each}, subject, {}, span);
+            const Subjects subjects{substitute(checker, each.subjects.front(), {}, span),
+                                    substitute(checker, each.subjects.back(), {}, span)};
+            cache.sub(requestForCase({.chosen = &each, .subjects = subjects}, span));
         }
     }
 
     // A faulty declaration is remembered, so that its uses fail without errors of their own.
     void checkDeclaration(Symbol& generic) override {
         if (generic.is(SymbolKind::GenericStruct)) {
-            if (!checkGenericStruct(checker, generic.syntax->as<ast::Struct>())) faultyStructs.insert(&generic);
+            structs.emplace(&generic, readGenericStruct(checker, generic.syntax->as<ast::Struct>()));
             return;
         }
 
@@ -95,6 +107,11 @@ public:
         return signature != nullptr && call.typeArguments.empty() && infersFromList(*signature, parameter);
     }
 
+    bool expectsDeclaredType(const sema::GenericCall& call, size_t parameter) override {
+        const Signature* signature = usableSignature(call);
+        return signature != nullptr && specializer::expectsDeclaredType(*signature, call, parameter);
+    }
+
     // Infers without specializing. The checker needs that for `factorial(6) + 1`, where the call's type depends on a
     // receiver that it has yet to see.
     std::optional<sema::CallPlan> plan(const sema::GenericCall& call) override {
@@ -105,8 +122,8 @@ public:
         // each parameter that is a plain `T`. Other parameters get null.
         sema::CallPlan made{.result = inferred->openResult};
         for (const Pattern& parameter : signatures.at(call.callee).parameters)
-            made.parameters.push_back(parameter.is(Pattern::Kind::Variable) ? inferred->types[parameter.variable]
-                                                                            : nullptr);
+            made.parameters.push_back(
+                parameter.is(Pattern::Kind::Variable) ? inferred->bindings[parameter.variable].type : nullptr);
         return made;
     }
 
@@ -114,25 +131,14 @@ public:
         const std::optional<Inferred> inferred = inferTypes(call);
         if (!inferred) return nullptr;
 
-        Symbol& callee = *call.callee;
-        const Bindings& types = inferred->types;
-        const Signature& signature = signatures.at(&callee);
-        const std::string advice = adviceOnReceiver(call, types);
+        const std::string advice = adviceOnReceiver(call, inferred->bindings);
         const size_t errorsBefore = checker.report().recordedErrorCount();
 
-        if (callee.is(SymbolKind::Overload)) {
-            const Type* subject = types[0];  // an overload has exactly one variable
-            const Choice choice = requirements.chooseCase(callee, subject, call.span);
-            if (choice.chosen != nullptr) return subForCase(choice, subject, call.arguments, call.span);
-        } else if (requirements.areMet(signature, types, call.span)) {
-            return cache.sub({.signature = signature,
-                              .generic = &callee,
-                              .parent = *callee.parent,
-                              .name = listingName(callee.name, types),
-                              .bindings = types,
-                              .arguments = call.arguments,
-                              .call = call.span,
-                              .advice = advice});
+        std::optional<SubRequest> request = requestFor(*call.callee, inferred->bindings, call.span);
+        if (request && bindSubs(*request, call.subs)) {
+            request->arguments = call.arguments;
+            if (!call.callee->is(SymbolKind::Overload)) request->advice = advice;
+            return cache.sub(*request);
         }
 
         // A case is missing. There is no new error to add the advice to if a faulty declaration was the cause.
@@ -142,14 +148,53 @@ public:
     }
 
     const Type* instantiate(Symbol& genericStruct, const Bindings& arguments, Span span) override {
-        if (faultyStructs.contains(&genericStruct)) return checker.types().error();
-        return cache.instance(genericStruct, arguments, span);
+        // As for a sub, the declaration is missing only while it is being read.
+        const auto found = structs.find(&genericStruct);
+        if (found == structs.end()) {
+            checker.report().error(span, sema::inQuotes(genericStruct.name) + " is needed by its own generic(...)");
+            return checker.types().error();
+        }
+
+        const std::optional<ValueTypes>& valueTypes = found->second;
+        const auto& variables = genericStruct.syntax->as<ast::Struct>().typeVariables;
+        Bindings bindings = arguments;
+        if (!valueTypes || !fitConstants(checker, variables, *valueTypes, bindings, span))
+            return checker.types().error();
+        return cache.instance(genericStruct, bindings, span);
     }
 
-    // An operator's case is never generic, so there is nothing to infer.
-    sema::Sub* findOperator(ast::Operator op, const Type* type, Span span) override {
-        const Case* found = cases.findOperator(op, type);
-        return found != nullptr ? subForCase({.chosen = found}, type, {}, span) : nullptr;
+    sema::SubArgument boundSub(uint32_t number) override { return cache.boundSub(number); }
+
+    sema::Sub* copyForLayouts(sema::Sub& sub, const sema::Expressions& arguments, Span span) override {
+        return cache.copyForLayouts(sub, arguments, span);
+    }
+
+    // ---- Operators and literals
+
+    sema::Sub* findOperator(ast::Operator op, const Type* left, const Type* right, Span span) override {
+        const std::optional<SubRequest> request = usableCase(cases.findOperator(op, {left, right}), span);
+        return request ? cache.sub(*request) : nullptr;
+    }
+
+    sema::Sub* findEquality(const Type* type, Span span) override {
+        std::optional<SubRequest> request = usableCase(cases.findOperator(ast::Operator::Equal, {type, type}), span);
+        if (!request) return nullptr;
+
+        const Signature& signature = *request->signature;
+        request->takesValues =
+            signature.passing(0) != ast::Passing::Value || signature.passing(1) != ast::Passing::Value;
+        return cache.sub(*request);
+    }
+
+    std::vector<const Type*> operandsBeside(ast::Operator op, const Type* type, sema::OperandSide side) override {
+        return cases.operandsBeside(op, type, side);
+    }
+
+    bool hasLiteralCase(const Type* type) override { return cases.findLiteral(type).chosen != nullptr; }
+
+    sema::Sub* findLiteral(const Type* type, Span span) override {
+        const std::optional<SubRequest> request = usableCase(cases.findLiteral(type), span);
+        return request ? cache.sub(*request) : nullptr;
     }
 
     // ---- Afterwards
@@ -182,32 +227,101 @@ private:
         sema::GenericCall alone = call;
         alone.receivers.clear();
         const std::optional<Inferred> own = inferTypes(alone);
-        if (!own || own->types == chosen) return {};
+        if (!own || own->bindings == chosen) return {};
 
         std::string written;
-        for (const Type* type : own->types) written += (written.empty() ? "" : ", ") + name(*type);
+        for (const Binding& each : own->bindings) written += (written.empty() ? "" : ", ") + spell(each);
         return "the place that receives the result chose the type; for the arguments' own, write " +
                std::string(call.callee->name) + "<" + written + ">(...)";
     }
 
+    // For a generic sub or an overload with these bindings. Nothing, with an error, if a case is missing.
+    std::optional<SubRequest> requestFor(Symbol& callee, const Bindings& bindings, Span call) {
+        // An overload has exactly one variable.
+        if (callee.is(SymbolKind::Overload))
+            return usableCase(requirements.chooseCase(callee, bindings[0].type, call), call);
+
+        const Signature& signature = signatures.at(&callee);
+        if (!requirements.areMet(signature, bindings, call)) return std::nullopt;
+        return SubRequest{.signature = &signature,
+                          .generic = &callee,
+                          .parent = callee.parent,
+                          .name = listingName(callee.name, bindings),
+                          .bindings = bindings,
+                          .call = call};
+    }
+
+    // Nothing if there is no case, and with an error if its constants do not fit or its requirements are not met.
+    std::optional<SubRequest> usableCase(Choice choice, Span call) {
+        if (choice.chosen == nullptr) return std::nullopt;
+
+        const Signature& signature = choice.chosen->signature;
+        if (!fitConstants(checker, signature.syntax->typeVariables, signature.valueTypes, choice.bindings, call) ||
+            !requirements.areMet(signature, choice.bindings, call))
+            return std::nullopt;
+        return requestForCase(choice, call);
+    }
+
     // The sub belongs to the block where the case is written, not to the overload's, so that its body sees the names
-    // around it. It is named after the whole type that it serves, `subject`, not after the case's own variables.
-    sema::Sub* subForCase(const Choice& choice, const Type* subject, const sema::Expressions& arguments, Span call) {
+    // around it. It is named after the whole types that it serves, not after the case's own variables.
+    static SubRequest requestForCase(const Choice& choice, Span call) {
         const Case& chosen = *choice.chosen;
         const std::string_view stem = chosen.overload != nullptr ? chosen.overload->name : operatorName(chosen.op);
-        return cache.sub({.signature = chosen.signature,
-                          .generic = chosen.overload,
-                          .parent = *chosen.block,
-                          .name = listingName(stem, {subject}),
-                          .bindings = choice.bindings,
-                          .arguments = arguments,
-                          .call = call});
+
+        const auto [first, second] = choice.subjects;
+        Bindings served{{.type = first}};
+        if (second != nullptr && second != first) served.push_back({.type = second});
+        return {.signature = &chosen.signature,
+                .generic = chosen.overload,
+                .parent = chosen.block,
+                .name = listingName(stem, served),
+                .bindings = choice.bindings,
+                .call = call};
+    }
+
+    // Adds to the request a concrete sub for each sub parameter. `given` goes by parameter. False after an error.
+    bool bindSubs(SubRequest& request, const std::vector<sema::SubArgument>& given) {
+        for (size_t i = 0; i < given.size(); i++) {
+            if (given[i].symbol == nullptr) continue;
+            const std::optional<SubShape> shape =
+                substituteShape(checker, request.signature->parameters[i], request.bindings, request.call);
+            Symbol* sub = shape ? subOfShape(given[i], *shape) : nullptr;
+            if (sub == nullptr) return false;
+            request.subs.push_back({.symbol = sub, .shape = shape});
+        }
+        return true;
+    }
+
+    // The sub that the argument names, or its specialization or case that has these types. Null after an error.
+    Symbol* subOfShape(const sema::SubArgument& argument, const SubShape& wanted) {
+        const auto refuse = [&] {
+            reportWrongSub(checker, argument, spell(wanted));
+            return nullptr;
+        };
+        if (argument.shape) return *argument.shape == wanted ? argument.symbol : refuse();
+
+        const Signature& signature = signatures.at(argument.symbol);
+        if (signature.isFaulty) return nullptr;
+        std::optional<Bindings> bindings = inferFromShape(signature, wanted);
+        if (!bindings) return refuse();
+        if (!fitConstants(checker, signature.syntax->typeVariables, signature.valueTypes, *bindings, argument.span))
+            return nullptr;
+
+        const std::optional<SubRequest> request = requestFor(*argument.symbol, *bindings, argument.span);
+        sema::Sub* made = request ? cache.sub(*request) : nullptr;
+        if (made == nullptr) return nullptr;
+
+        // A formula in its signature has matched anything so far. The case for an enum's integer can take the enum, but
+        // does not give one.
+        const SubShape shape = sema::shapeOf(*made);
+        const bool takesThem = argument.symbol->is(SymbolKind::Overload) || shape.parameters == wanted.parameters;
+        return takesThem && shape.results == wanted.results ? made : refuse();
     }
 
     CheckerServices checker;
     bool wholeLibrary;  // the library's cases are checked as the user's are
     Signatures signatures;
-    std::unordered_set<const Symbol*> faultyStructs;
+    std::unordered_map<const Symbol*, std::optional<ValueTypes>> structs;  // nothing for a faulty one
     Cases cases{checker, signatures};
     Requirements requirements{checker, cases};
     Cache cache{checker};

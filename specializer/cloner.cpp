@@ -8,7 +8,8 @@
 //
 // The type that goes in is not a name but a Substituted node, which holds the checker's number for it. A name could
 // mean something else within the generic, or not be visible there at all. The substitution respects scopes: an inner
-// declaration of `T` hides the variable, which VisibleNames keeps track of.
+// declaration of `T` hides the variable, which VisibleNames keeps track of. Likewise the constant N
+// becomes `8 as ubyte`, and the name of a sub parameter a Sub type with the number of its argument.
 //
 // Each `visit` takes a slot of the new tree, which still points to the original node. It copies the node if need be,
 // and points the slot at the copy, so the original is never changed.
@@ -21,7 +22,7 @@
 // otherwise static.
 #include "specializer/cloner.hpp"
 
-#include <algorithm>
+#include <climits>
 #include <span>
 #include <utility>
 
@@ -36,18 +37,6 @@ namespace {
 // more node for this many characters. Otherwise a generic with one huge string would pass the limit as tiny.
 constexpr size_t kCharactersPerNode = 32;
 
-void makeSubstituted(ast::TypeName& written, const Type& type) {
-    written.base = ast::BaseType::Substituted;
-    written.substitute = type.id;
-    written.name.clear();
-}
-
-// Whether a type variable stood anywhere in the type, as in `T` or `^^Node<T>`.
-bool hasSubstitution(const ast::TypeName& type) {
-    return type.base == ast::BaseType::Substituted ||
-           std::ranges::any_of(type.arguments, [](const ast::TypeName* each) { return hasSubstitution(*each); });
-}
-
 class Cloner {
 public:
     explicit Cloner(Arena& storage) : arena(storage) {}
@@ -55,14 +44,26 @@ public:
     // Copies a sub or a struct. With no bindings, its own type variables stay, and only hide outer names: that is how a
     // generic nested in the one being specialized is copied.
     template <typename Declaration>
-    Declaration* copyDeclaration(const Declaration& original, const Bindings& bindings) {
+    Declaration* copyDeclaration(const Declaration& original, const Bindings& bindings,
+                                 std::span<const uint32_t> subNumbers = {}) {
         const size_t outerScope = names.mark();
         names.addTypeVariables(original.typeVariables, bindings);
         auto* made = arena.make<Declaration>(original);
-        visitParts(*made);
-        names.forgetSince(outerScope);
+        if (!bindings.empty()) {
+            made->typeVariables.clear();
+            made->valueTypes.clear();
+        }
 
-        if (!bindings.empty()) made->typeVariables.clear();
+        visit(made->valueTypes);
+        visitParts(*made, subNumbers);
+        names.forgetSince(outerScope);
+        return made;
+    }
+
+    const ast::Expression* copyFormula(const Formula& formula, const Bindings& bindings) {
+        names.addTypeVariables(formula.variables, bindings);
+        auto* made = arena.make<ast::Expression>(*formula.expression);
+        visit(made);
         return made;
     }
 
@@ -72,8 +73,11 @@ public:
 private:
     // ---- Declarations
 
-    void visitParts(ast::Sub& sub) {
+    void visitParts(ast::Sub& sub, std::span<const uint32_t> subNumbers) {
+        const bool isNested = std::exchange(isInSub, true);
+        marksArrays = isNested && sub.subKind == ast::SubKind::Plain;
         visit(sub.parameters);
+        marksArrays = false;
         visit(sub.results);
         visit(sub.requirements);
         visit(sub.address);
@@ -84,41 +88,22 @@ private:
         if (sub.subKind == ast::SubKind::Plain || sub.subKind == ast::SubKind::Case) sub.isReentrant = true;
 
         // The signature is outside the sub's scope, so the sub's declarations hide names only from here on.
-        names.addDeclarations(sub);
+        const size_t scopeStart = names.mark();
+        names.addDeclarations(sub, subNumbers);
+        for (const ast::Parameter& parameter : sub.parameters)
+            if (parameter.type->base == ast::BaseType::Sub && names.isDeclaredTwice(parameter.name.text, scopeStart) &&
+                conditionalDepth == 0)
+                mentions.redeclared.push_back(parameter.name);
         visit(sub.body);
     }
 
     // A field is reached only through its struct, so it hides no name.
-    void visitParts(ast::Struct& declared) {
+    void visitParts(ast::Struct& declared, std::span<const uint32_t> /*subNumbers*/) {
         for (ast::Variables*& field : declared.fields) {
             ast::Statement* slot = field;
             visit(slot);
             field = static_cast<ast::Variables*>(slot);
         }
-    }
-
-    // `T[] values` is an array parameter, with a length, in a sub nested in T's generic too. But a written
-    // `word[] values` is Prog8's pointer, and after the substitution the two would look alike. So the first is marked.
-    ast::Sub* copyNestedSub(const ast::Sub& original) {
-        ast::Sub* made = copyDeclaration(original, {});
-        if (made->subKind != ast::SubKind::Plain) return made;
-
-        for (size_t i = 0; i < made->parameters.size(); i++) {
-            ast::TypeName& copied = *made->parameters[i].type;
-            if (becomesArrayParameter(*original.parameters[i].type, copied)) copied.isArrayParameter = true;
-        }
-        return made;
-    }
-
-    bool becomesArrayParameter(const ast::TypeName& written, const ast::TypeName& copied) const {
-        // T[] values
-        const bool hasEmptyBrackets = written.dimensions.size() == 1 && written.dimensions[0] == nullptr;
-        if (hasEmptyBrackets && hasSubstitution(copied)) return true;
-
-        // `T values`, where T stands for an array. A type that an outer generic's cloning put in has no name left, and
-        // got its mark then.
-        const bool isSubstitutedHere = copied.base == ast::BaseType::Substituted && !written.name.empty();
-        return isSubstitutedHere && names.typeOf(written.name[0].text)->isAnyArray();
     }
 
     // `alias Number = T` makes `Number` a type variable too, which is replaced wherever it is used. Nothing is left to
@@ -127,10 +112,35 @@ private:
         const auto& alias = slot->as<ast::Alias>();
         nodes += alias.target.size();
         for (const ast::Identifier& part : alias.target) mentions.words.push_back(part.text);
-        if (names.typeOf(alias.name.text) == nullptr) return;
 
-        slot = arena.make<ast::Group>();
+        const auto target = alias.target.size() == 1 ? names.replacementFor(alias.target[0].text) : std::nullopt;
+        if (names.replacementFor(alias.name.text))
+            slot = arena.make<ast::Group>();
+        else if (target && target->subNumber == 0)
+            slot = declarationFor(alias, *target);
+        else
+            return;
         slot->span = alias.span;
+    }
+
+    // Within `%if`, each arm may give the alias another target. So it becomes a constant, or a second name for a type.
+    ast::Statement* declarationFor(const ast::Alias& alias, const Replacement& target) {
+        auto* type = arena.make<ast::TypeName>(ast::TypeName{.span = alias.target[0].span});
+        replace(*type, {.binding = {.type = target.binding.type}});
+        if (target.binding.value) {
+            auto* constant = arena.make<ast::Variables>();
+            constant->storage = ast::Storage::Constant;
+            constant->type = type;
+            constant->names = {alias.name};
+            constant->values = {constantOf(*target.binding.value, *target.binding.type, type->span)};
+            return constant;
+        }
+
+        auto* named = arena.make<ast::DistinctType>();
+        named->name = alias.name;
+        named->base = type;
+        named->isAlias = true;
+        return named;
     }
 
     // ---- Statements
@@ -143,6 +153,37 @@ private:
         slot = made;
     }
 
+    // A `ref` is known up to the closing brace.
+    void visit(ast::Statements& body) {
+        const size_t outside = names.mark();
+        for (ast::Statement*& statement : body) visit(statement);
+        names.forgetSince(outside);
+    }
+
+    // The braces of `%if` open no scope. An arm that is not taken may name types that do not exist.
+    void visitConditional(ast::Statement*& slot) {
+        auto* made = arena.make<ast::Conditional>(slot->as<ast::Conditional>());
+        slot = made;
+        visit(made->condition);
+
+        conditionalDepth++;
+        for (ast::Statements* arm : {&made->body, &made->otherwise})
+            for (ast::Statement*& statement : *arm) visit(statement);
+        conditionalDepth--;
+    }
+
+    // The variable of `for ref x in ...` is known only in its loop.
+    void visitLoop(ast::Statement*& slot) {
+        copy(slot, &ast::For::type, &ast::For::over, &ast::For::step);
+        auto& loop = static_cast<ast::For&>(*slot);
+
+        const size_t outside = names.mark();
+        if (loop.passing != ast::Passing::Value) names.hide(loop.variable->text);
+        visit(loop.variable);
+        visit(loop.body);
+        names.forgetSince(outside);
+    }
+
     // Each case lists every member that can hold a type, an expression or a statement. One that is left out would keep
     // its `T`.
     void visit(ast::Statement*& slot) {
@@ -153,6 +194,7 @@ private:
             case Kind::Assignment: return copy(slot, &ast::Assignment::targets, &ast::Assignment::values);
             case Kind::CallStatement: return copy(slot, &ast::CallStatement::call);
             case Kind::Directive: return copy(slot, &ast::Directive::arguments);
+            case Kind::Conditional: return visitConditional(slot);
 
             // Control flow. Its bodies are no scopes in Prog8, so they change no name's meaning.
             case Kind::If: return copy(slot, &ast::If::condition, &ast::If::body, &ast::If::otherwise);
@@ -160,9 +202,7 @@ private:
             case Kind::DoUntil: return copy(slot, &ast::DoUntil::body, &ast::DoUntil::condition);
             case Kind::Repeat: return copy(slot, &ast::Repeat::count, &ast::Repeat::body);
             case Kind::Unroll: return copy(slot, &ast::Unroll::count, &ast::Unroll::body);
-            case Kind::For:
-                return copy(slot, &ast::For::type, &ast::For::variable, &ast::For::over, &ast::For::step,
-                            &ast::For::body);
+            case Kind::For: return visitLoop(slot);
             case Kind::When: return copy(slot, &ast::When::value, &ast::When::choices);
             case Kind::On: return copy(slot, &ast::On::index, &ast::On::targets, &ast::On::otherwise);
             case Kind::Goto: return copy(slot, &ast::Goto::target);
@@ -174,10 +214,13 @@ private:
             case Kind::Variables:
                 nodes += slot->as<ast::Variables>().names.size() + slot->as<ast::Variables>().tags.size();
                 return copy(slot, &ast::Variables::type, &ast::Variables::values, &ast::Variables::extents);
+            case Kind::Reference:
+                copy(slot, &ast::Reference::type, &ast::Reference::place);
+                return names.hide(slot->as<ast::Reference>().name.text);
             case Kind::Enum: return copy(slot, &ast::Enum::members);
             case Kind::DistinctType: return copy(slot, &ast::DistinctType::base);
             case Kind::Struct: slot = copyDeclaration(slot->as<ast::Struct>(), {}); return;
-            case Kind::Sub: slot = copyNestedSub(slot->as<ast::Sub>()); return;
+            case Kind::Sub: slot = copyDeclaration(slot->as<ast::Sub>(), {}); return;
             case Kind::Alias: return visitAlias(slot);
 
             // The rest cannot name a type, and are shared. A block never stands within a sub.
@@ -229,21 +272,67 @@ private:
         const ast::TypeName& written = *slot;
         nodes++;
 
+        const size_t replacedBefore = replacedNames;
         slot = arena.make<ast::TypeName>(written);
+        visit(slot->value);
+        visit(slot->arguments);
+        visit(slot->result);
+
+        bool standsForArray = false;
         if (written.base == ast::BaseType::Named) {
             const std::string_view first = written.name[0].text;
 
             // A name that the generic declares itself cannot be looked up from outside, before there is a copy.
-            if (!names.declares(first)) mentions.types.push_back(&written);
+            if (!names.declares(first) && conditionalDepth == 0) mentions.types.push_back(&written);
+            if (conditionalDepth != 0) mentions.words.push_back(written.name.back().text);
 
             // `T.x` and `T<word>` are no uses of the variable, and stay for the checker to judge.
             const bool isPlainName = written.name.size() == 1 && written.arguments.empty();
-            const Type* bound = isPlainName ? names.typeOf(first) : nullptr;
-            if (bound != nullptr) makeSubstituted(*slot, *bound);
+            if (const auto replacement = isPlainName ? names.replacementFor(first) : std::nullopt) {
+                replace(*slot, *replacement);
+                standsForArray = replacement->binding.type != nullptr && replacement->binding.type->isAnyArray();
+            }
         }
 
-        visit(slot->arguments);
+        // `T[] values` is an array parameter, with a length, in a sub nested in T's generic too, and so are `T[N]` and
+        // a `T` that stands for an array. But a written `word[] values` is Prog8's pointer, and after the substitution
+        // they would look alike. So the former are marked.
+        const bool hasGenericElement = replacedNames != replacedBefore;
+        const size_t constantsBefore = replacedConstants;
         visit(slot->dimensions);
+        const bool hasGenericLength = replacedConstants != constantsBefore;
+        const bool hasBrackets = written.dimensions.size() == 1;
+        if (marksArrays && (standsForArray || hasGenericLength || (hasBrackets && hasGenericElement)))
+            slot->isArrayParameter = true;
+    }
+
+    void replace(ast::TypeName& written, const Replacement& replacement) {
+        replacedNames++;
+        written.name.clear();
+        if (replacement.subNumber != 0) {
+            written.base = ast::BaseType::Sub;
+            written.substitute = replacement.subNumber;
+        } else if (replacement.binding.value) {
+            replacedConstants++;
+            written.base = ast::BaseType::Value;
+            written.value = constantOf(*replacement.binding.value, *replacement.binding.type, written.span);
+        } else {
+            written.base = ast::BaseType::Substituted;
+            written.substitute = replacement.binding.type->id;
+        }
+    }
+
+    // An integer is written as a cast of its bits, as in `$fd as byte`, which suits every value of every type.
+    ast::Expression* constantOf(int64_t value, const Type& type, Span span) {
+        using Kind = ast::ExpressionKind;
+        const auto make = [&](ast::Expression node) { return arena.make<ast::Expression>(std::move(node)); };
+        if (type.is(TypeKind::Bool)) return make({.kind = Kind::Boolean, .span = span, .integer = value});
+
+        const int64_t bits = value & ((int64_t{1} << (CHAR_BIT * type.scalarSize)) - 1);
+        ast::Expression* number = make({.kind = Kind::Integer, .span = span, .text = "$", .integer = bits});
+        auto* cast = arena.make<ast::TypeName>(
+            ast::TypeName{.base = ast::BaseType::Substituted, .substitute = type.id, .span = span});
+        return make({.kind = Kind::Cast, .span = span, .operands = {number}, .types = {cast}});
     }
 
     // ---- Expressions
@@ -260,7 +349,10 @@ private:
         // Most expressions name no type anywhere, and are shared. So the operands are visited first, in a list of their
         // own, and the node is copied only if one of them was, or if it has types itself.
         ast::Expressions operands = written.operands;
-        visit(operands);
+        if (written.kind == ast::ExpressionKind::Comprehension)
+            visitComprehension(written.text, operands);
+        else
+            visit(operands);
         if (operands == written.operands && written.types.empty()) return;
 
         slot = arena.make<ast::Expression>(written);
@@ -274,17 +366,27 @@ private:
         if (mayBeComparisons) noteAmbiguousCall(*slot, firstMention);
     }
 
+    // In `[N * 2 for N in 1 to N]`, only the last N is the generic's.
+    void visitComprehension(std::string_view variable, ast::Expressions& operands) {
+        visit(operands[1]);
+        const size_t outside = names.mark();
+        names.hide(variable);
+        visit(operands[0]);
+        names.forgetSince(outside);
+    }
+
     // The parser cannot know that the `T` of `sizeof(T)` is a type, and gives it as a name. It becomes a Type
     // expression, as `sizeof(word)` has.
     void visitName(ast::Expression*& slot) {
-        const Type* bound = names.typeOf(slot->text);
-        if (bound == nullptr) return;
+        const std::optional<Replacement> replacement = names.replacementFor(slot->text);
+        if (!replacement) return;
 
         const Span span = slot->span;
         auto* type = arena.make<ast::TypeName>(ast::TypeName{.span = span});
-        makeSubstituted(*type, *bound);
-        slot = arena.make<ast::Expression>(
-            ast::Expression{.kind = ast::ExpressionKind::Type, .span = span, .types = {type}});
+        replace(*type, *replacement);
+        slot = type->value != nullptr ? type->value
+                                      : arena.make<ast::Expression>(ast::Expression{
+                                            .kind = ast::ExpressionKind::Type, .span = span, .types = {type}});
     }
 
     // The parser makes a call `a<b, c>(d)` of the arguments in `f(a < b, c > (d))`. Unless `a` is a generic, `b` and
@@ -308,20 +410,21 @@ private:
     VisibleNames names;
     size_t nodes = 0;
     Mentions mentions;
-};
 
-template <typename Declaration>
-Declaration* cloneAndMeasure(const Declaration& generic, const Bindings& bindings, Arena& arena, size_t& size) {
-    Cloner cloner(arena);
-    Declaration* made = cloner.copyDeclaration(generic, bindings);
-    size += cloner.size();
-    return made;
-}
+    bool isInSub = false;
+    bool marksArrays = false;     // the walk is in the parameters of a nested sub
+    size_t conditionalDepth = 0;  // the `%if`s around it
+    size_t replacedNames = 0;
+    size_t replacedConstants = 0;
+};
 
 }  // namespace
 
-ast::Sub* clone(const ast::Sub& generic, const Bindings& bindings, Arena& arena, size_t& size) {
-    ast::Sub* made = cloneAndMeasure(generic, bindings, arena, size);
+ast::Sub* clone(const ast::Sub& generic, const Bindings& bindings, std::span<const uint32_t> subNumbers, Arena& arena,
+                size_t& size) {
+    Cloner cloner(arena);
+    ast::Sub* made = cloner.copyDeclaration(generic, bindings, subNumbers);
+    size += cloner.size();
 
     // The call has chosen the case and checked the requirements, so neither has a meaning in the copy.
     made->subKind = ast::SubKind::Plain;
@@ -330,7 +433,14 @@ ast::Sub* clone(const ast::Sub& generic, const Bindings& bindings, Arena& arena,
 }
 
 ast::Struct* clone(const ast::Struct& generic, const Bindings& bindings, Arena& arena, size_t& size) {
-    return cloneAndMeasure(generic, bindings, arena, size);
+    Cloner cloner(arena);
+    ast::Struct* made = cloner.copyDeclaration(generic, bindings);
+    size += cloner.size();
+    return made;
+}
+
+const ast::Expression* clone(const Formula& formula, const Bindings& bindings, Arena& arena) {
+    return Cloner(arena).copyFormula(formula, bindings);
 }
 
 Mentions mentionsIn(const ast::Statement& generic, Arena& arena) {

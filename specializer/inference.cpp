@@ -5,6 +5,7 @@
 //  1. Types that the call names                      larger<long>(a, 3)          the arguments are not looked at
 //  2. Arguments with a type of their own             larger(score, 3)            T = uword, as `score` is
 //  3. Arguments that have a size, but either sign    larger(w * w, w * w)        T is a word or a uword
+//     and an enum's members                          larger(suit, Suit::CLUBS)   T = Suit; two members make a ubyte
 //  4. The receiver: the place that takes the result  long n = larger(3, 200)     T = long
 //  5. The literals alone                             var n = larger(3, 200)      T = ubyte, the first to hold both
 //
@@ -13,6 +14,9 @@
 //
 // A variable whose integer type is still to be chosen after the arguments is called "open". It has a constraint, such
 // as "holds 3 and 200", and a receiver chooses its type only by meeting that.
+//
+// A plain sub, given for a sub parameter, has types of its own. A constant, the N of `Queue<T, N>` or `T[N]`, comes
+// only from 1 or 2.
 //
 // Whether each literal fits the type is not checked here: the checker converts the arguments afterwards.
 //
@@ -31,11 +35,12 @@ using sema::ExpressionKind;
 using sema::inQuotes;
 using sema::IntegerConstraint;
 
-// What is known of one type variable.
+// What is known of one variable.
 struct Unknown {
     const Type* type = nullptr;
-    size_t boundBy = 0;          // the argument that gave it, for the error if another disagrees
-    bool hasEitherSign = false;  // only arguments such as `w * w` gave it, so only its size is certain
+    std::optional<int64_t> value;  // of a constant
+    size_t boundBy = 0;            // the argument that gave it, for the error if another disagrees
+    bool hasEitherSign = false;    // only arguments such as `w * w` gave it, so only its size is certain
 
     // From the literals, in case no other argument gives a type.
     std::optional<IntegerConstraint> literals;
@@ -43,6 +48,13 @@ struct Unknown {
     bool isList = false;  // the variable stands for an array, and `literals` are its elements
 
     std::optional<IntegerConstraint> open;  // if it is open: what a receiver must meet to choose the type
+
+    Binding binding() const { return {.type = type, .value = value}; }
+
+    void set(const Binding& binding) {
+        type = binding.type;
+        value = binding.value;
+    }
 
     void addLiterals(const IntegerConstraint& more) {
         if (!literals) literals.emplace();
@@ -58,7 +70,7 @@ bool isLiteral(const Expression& value) { return value.isConstant() && value.lit
 const sema::Variable* integerList(const Expression& argument) {
     if (!argument.is(ExpressionKind::Variable)) return nullptr;
     const auto& variable = argument.symbol->as<sema::Variable>();
-    const bool isList = variable.role == sema::Variable::Role::ArrayLiteral;
+    const bool isList = variable.role == sema::Variable::Role::ArrayLiteral && !variable.isConstant;
     return isList && variable.type->element->isInteger() ? &variable : nullptr;
 }
 
@@ -76,12 +88,12 @@ bool isJustVariable(const Pattern& pattern, size_t variable) {
 // An `index` is that of an argument and its parameter. The steps that can fail report why, and return false.
 class Inference {
 public:
-    Inference(CheckerServices& owner, Cases& known, const Signature& callee, const sema::GenericCall& request)
-        : checker(owner), cases(known), signature(callee), call(request), unknowns(callee.variableCount()) {}
+    Inference(CheckerServices& owner, Cases& table, const Signature& callee, const sema::GenericCall& request)
+        : checker(owner), cases(table), signature(callee), call(request), unknowns(callee.variableCount()) {}
 
     std::optional<Inferred> run() {
         for (size_t variable = 0; variable < call.typeArguments.size(); variable++)
-            unknowns[variable].type = call.typeArguments[variable];
+            unknowns[variable].set(call.typeArguments[variable]);
         if (call.typeArguments.empty() && !considerArguments()) return std::nullopt;
 
         // A default needs the type of another variable, so the variables without a default are decided first. One with
@@ -91,9 +103,7 @@ public:
             if (!signature.defaults[variable] && !decide(variable)) return std::nullopt;
         for (size_t variable = 0; variable < unknowns.size(); variable++) applyDefault(variable);
 
-        Inferred inferred;
-        inferred.types.reserve(unknowns.size());
-        for (const Unknown& unknown : unknowns) inferred.types.push_back(unknown.type);
+        Inferred inferred{.bindings = known()};
 
         // The checker may not have seen the receiver yet. If a result is open, it puts the call off, and has it
         // inferred anew once the receivers are known. It reads the constraint itself only for a call with one result,
@@ -106,24 +116,37 @@ public:
     }
 
 private:
+    Bindings known() const {
+        Bindings bindings;
+        bindings.reserve(unknowns.size());
+        for (const Unknown& unknown : unknowns) bindings.push_back(unknown.binding());
+        return bindings;
+    }
+
     // ---- What the arguments say
 
     bool considerArguments() {
         // A null argument is one that the checker cannot type before it knows the parameter's type, such as a list that
         // may be a struct's fields (see infersFromList). So it has no type to give.
         for (size_t index = 0; index < call.arguments.size(); index++) {
+            if (signature.parameters[index].hasLength() && !considerLength(index)) return false;
             if (call.arguments[index] == nullptr || !hasVariables(signature.parameters[index])) continue;
             if (!considerArgument(index)) return false;
         }
+        for (size_t index = 0; index < call.subs.size(); index++)
+            if (!considerSub(index)) return false;
 
         // These adapt to the others, so they come last. Then the order of the arguments makes no difference.
-        return std::ranges::all_of(eitherSignArguments, [&](size_t index) { return considerEitherSign(index); }) &&
+        return std::ranges::all_of(memberArguments, [&](size_t index) { return considerMember(index); }) &&
+               std::ranges::all_of(eitherSignArguments, [&](size_t index) { return considerEitherSign(index); }) &&
                std::ranges::all_of(listArguments, [&](size_t index) { return considerList(index); });
     }
 
     bool considerArgument(size_t index) {
         const Pattern& parameter = signature.parameters[index];
         const Expression& argument = *call.arguments[index];
+        if (signature.passing(index) == ast::Passing::Reference && !parameter.is(Kind::Array))
+            return considerForReference(index);
         if (parameter.is(Kind::Variable)) return considerForVariable(index);
         if (parameter.is(Kind::Pointer)) return considerForPointer(index);
 
@@ -134,6 +157,45 @@ private:
             return true;
         }
         return bind(index, parameter, argument.type);
+    }
+
+    // The parameter is `T[N] values`. Whether the array has the length that it should is tested afterwards, as it must
+    // be where the call names N, or the length is a formula.
+    bool considerLength(size_t index) {
+        const Pattern& length = signature.parameters[index].parts[1];
+        if (!length.is(Kind::Variable)) return true;
+        if (!call.lengths[index]) {
+            if (call.arguments[index] != nullptr) arrayOfAnyLength = call.arguments[index];
+            return true;
+        }
+        return bindVariable(length.variable, index, {checker.types().longInteger(), call.lengths[index]});
+    }
+
+    // A generic or an overload gives nothing: it is made to fit afterwards.
+    bool considerSub(size_t index) {
+        const sema::SubArgument& argument = call.subs[index];
+        if (!argument.shape) return true;
+
+        const Pattern& parameter = signature.parameters[index];
+        Bindings found = known();
+        if (!match(parameter, *argument.shape, found)) {
+            reportWrongSub(checker, argument, spell(parameter, signature.syntax->typeVariables, known()));
+            return false;
+        }
+        return bindAll(index, found);
+    }
+
+    // A `ref` names a place of exactly its type, so nothing adapts. The checker refuses what is no place.
+    bool considerForReference(size_t index) {
+        const Expression& argument = *call.arguments[index];
+        if (argument.type->isAnyArray()) {
+            checker.report().error(argument.span, quoteArgument(index) +
+                                                      " is an array, which no 'ref' can name; take it " +
+                                                      "as T[], which refers to the caller's array");
+            return false;
+        }
+        const bool canWait = isLiteral(argument) && signature.parameters[index].is(Kind::Variable);
+        return canWait ? considerForVariable(index) : bind(index, signature.parameters[index], argument.type);
     }
 
     // The parameter is `T value`.
@@ -155,16 +217,15 @@ private:
             listArguments.push_back(index);
             return true;
         }
+        if (argument.memberOf != nullptr) {
+            memberArguments.push_back(index);
+            return true;
+        }
         if (argument.hasEitherSign && argument.type->isInteger()) {
             eitherSignArguments.push_back(index);
             return true;
         }
-
-        const Type* type = asPassed(argument.type);
-
-        // A variable stands only for what can be passed, which rules out a struct as a value.
-        if (!type->isAnyArray() && !checker.requireScalar(type, argument.span, "an argument")) return false;
-        return bind(index, parameter, type);
+        return bind(index, parameter, asPassed(argument.type));
     }
 
     // A string is passed as a ^^ubyte, and an array by reference.
@@ -202,8 +263,21 @@ private:
         }
         if (place.is(ExpressionKind::Element) && place.operands[0]->type->isSplit())
             return reportSplit(argument, "lies in a split array", "declare the array @nosplit");
+        if (!hasAddress(place)) {
+            checker.report().error(argument.span,
+                                   quoteArgument(index) + " has no address, since the compiler lays out " +
+                                       "an array of structs; take it as T[] or 'ref', or declare the array @nosplit");
+            return false;
+        }
 
         return bind(index, target, place.type->isAnyArray() ? place.type->element : place.type);
+    }
+
+    // `Suit::CLUBS` is an integer, unless another argument has made the variable a Suit.
+    bool considerMember(size_t index) {
+        const Pattern& parameter = signature.parameters[index];
+        const Expression& member = *call.arguments[index];
+        return unknowns[parameter.variable].type == member.memberOf || bind(index, parameter, member.type);
     }
 
     // With `word w`, Prog8 lets `w * w` be a word or a uword. So it agrees with any integer of its size, and if it is
@@ -242,14 +316,21 @@ private:
         // with an earlier argument. They get different errors.
         Bindings found(unknowns.size());
         if (!match(pattern, type, found)) return reportMismatch(index);
+        return bindAll(index, found);
+    }
 
-        for (size_t variable = 0; variable < unknowns.size(); variable++) {
-            Unknown& unknown = unknowns[variable];
-            if (found[variable] == nullptr || found[variable] == unknown.type) continue;
-            if (unknown.type != nullptr) return reportConflict(variable, index, found[variable]);
-            unknown.type = found[variable];
-            unknown.boundBy = index;
-        }
+    bool bindAll(size_t index, const Bindings& found) {
+        for (size_t variable = 0; variable < unknowns.size(); variable++)
+            if (found[variable].type != nullptr && !bindVariable(variable, index, found[variable])) return false;
+        return true;
+    }
+
+    bool bindVariable(size_t variable, size_t index, const Binding& found) {
+        Unknown& unknown = unknowns[variable];
+        if (unknown.type != nullptr) return agree(unknown.binding(), found) || reportConflict(variable, index, found);
+
+        unknown.set(found);
+        unknown.boundBy = index;
         return true;
     }
 
@@ -332,6 +413,7 @@ private:
         const size_t sourceVariable = *signature.defaults[variable];
         applyDefault(sourceVariable);
         Unknown& source = unknowns[sourceVariable];
+        if (source.value) return unknown.set(source.binding());
 
         // In `byte total = sum([1, 2])`, the literals have made T a ubyte, which does not widen to a byte. But T is
         // open, and has no receiver of its own, so it can follow R's.
@@ -342,10 +424,11 @@ private:
             source.open && source.open->isMetBy(receiver) && receiverOf(sourceVariable) == nullptr;
         if (sourceCanFollow && !IntegerConstraint::wideningOf(*source.type).isMetBy(receiver)) source.type = receiver;
 
-        if (source.type->isInteger())
-            chooseOpenType(variable, IntegerConstraint::wideningOf(*source.type));
-        else
-            unknown.type = source.type;
+        // A calculation on an enum gives its integer, so R is the enum only for a receiver that needs it.
+        const bool isEnum = source.type->is(TypeKind::Enum);
+        if (source.type->isInteger() || isEnum)
+            chooseOpenType(variable, IntegerConstraint::wideningOf(*source.type->base()));
+        if (unknown.type == nullptr || (isEnum && receiver == source.type)) unknown.type = source.type;
     }
 
     // ---- Errors. Each returns false.
@@ -354,7 +437,13 @@ private:
         return std::string(signature.syntax->typeVariables[variable].text);
     }
 
-    std::string quoteArgument(size_t index) { return checker.report().excerpt(call.arguments[index]->span); }
+    // A list that waits for its type has no node yet.
+    Span spanOf(size_t index) const {
+        if (call.arguments[index] != nullptr) return call.arguments[index]->span;
+        return call.subs[index].symbol != nullptr ? call.subs[index].span : call.span;
+    }
+
+    std::string quoteArgument(size_t index) { return checker.report().excerpt(spanOf(index)); }
 
     bool reportMismatch(size_t index) {
         const Expression& argument = *call.arguments[index];
@@ -374,18 +463,23 @@ private:
     }
 
     // `later` is the argument that disagrees with the one that bound the variable.
-    bool reportConflict(size_t variable, size_t later, const Type* laterType) {
+    bool reportConflict(size_t variable, size_t later, const Binding& found) {
         const size_t earlier = unknowns[variable].boundBy;
         const Type* earlierType = unknowns[variable].type;
-        std::string message = variableName(variable) + " must be one type, but " + quoteArgument(earlier) +
-                              " makes it " + name(*earlierType) + " and " + quoteArgument(later) + " makes it " +
-                              name(*laterType);
+        const Type* laterType = found.type;
+        std::string message = variableName(variable) + (found.value ? " must have one value" : " must be one type") +
+                              ", but " + quoteArgument(earlier) + " makes it " + spell(unknowns[variable].binding()) +
+                              " and " + quoteArgument(later) + " makes it " + spell(found);
 
         // A cast helps only an argument for a plain `T`, not one for `T[]` or `^^T`. If either could be cast, the
         // narrower one is, which loses nothing.
         const bool areScalars = earlierType->isScalar() && laterType->isScalar();
-        const bool canCastEarlier = areScalars && signature.parameters[earlier].is(Kind::Variable);
-        const bool canCastLater = areScalars && signature.parameters[later].is(Kind::Variable);
+        const auto canCast = [&](size_t index) {
+            return areScalars && signature.parameters[index].is(Kind::Variable) &&
+                   signature.passing(index) != ast::Passing::Reference;
+        };
+        const bool canCastEarlier = canCast(earlier);
+        const bool canCastLater = canCast(later);
         const auto suggestCast = [&](size_t index, const Type* type) {
             message += "; cast " + quoteArgument(index) + " with 'as " + name(*type) + "'";
         };
@@ -394,22 +488,30 @@ private:
         else if (canCastLater)
             suggestCast(later, earlierType);
 
-        checker.report().error(call.arguments[later]->span, std::move(message));
+        checker.report().error(spanOf(later), std::move(message));
         return false;
     }
 
     bool reportUnbound(size_t variable) {
-        // The example has the types that are known, and ubyte for the rest.
+        // The example has what is known, and ubyte or 8 for the rest.
         std::string example;
-        for (const Unknown& unknown : unknowns) {
+        for (size_t each = 0; each < unknowns.size(); each++) {
             if (!example.empty()) example += ", ";
-            example += unknown.type != nullptr ? name(*unknown.type) : "ubyte";
+            const std::optional<Pattern>& valueType = signature.valueTypes[each];
+            if (unknowns[each].type != nullptr)
+                example += spell(unknowns[each].binding());
+            else if (valueType)
+                example += valueType->type == checker.types().boolean() ? "true" : "8";
+            else
+                example += "ubyte";
         }
 
+        const char* advice = signature.valueTypes[variable] ? " a value; give it in the call, as in "
+                                                            : " a type; name the types in the call, as in ";
         Diagnostic& error =
-            checker.report().error(call.span, "no argument gives " + inQuotes(variableName(variable)) +
-                                                  " a type; name the types in the call, as in " +
+            checker.report().error(call.span, "no argument gives " + inQuotes(variableName(variable)) + advice +
                                                   std::string(call.callee->name) + "<" + example + ">(...)");
+        if (arrayOfAnyLength != nullptr) error.note(arrayOfAnyLength->span, "the length of this is not a constant");
         if (untypedAddress != nullptr) error.note(untypedAddress->span, "this does not say what it points to");
         return false;
     }
@@ -421,10 +523,12 @@ private:
     std::vector<Unknown> unknowns;  // by variable
 
     // The arguments that are considered after the others.
+    std::vector<size_t> memberArguments;
     std::vector<size_t> eitherSignArguments;
     std::vector<size_t> listArguments;
 
-    const Expression* untypedAddress = nullptr;  // the latest argument that gave a `^^T` nothing
+    const Expression* untypedAddress = nullptr;    // the latest argument that gave a `^^T` nothing
+    const Expression* arrayOfAnyLength = nullptr;  // likewise for the N of `T[N]`
 };
 
 // A call names no types, or all of them but for any at the end that have defaults.
@@ -434,6 +538,52 @@ bool hasRightTypeCount(const Signature& signature, size_t given) {
     return given == 0 || (fewest <= given && given <= signature.variableCount());
 }
 
+// `T[N] values` takes only an array whose length is known, and right. False after an error.
+bool checkLengths(CheckerServices& checker, const Signature& signature, const sema::GenericCall& call,
+                  const Bindings& bindings) {
+    for (size_t i = 0; i < signature.parameters.size(); i++) {
+        if (!signature.parameters[i].hasLength()) continue;
+        const auto wanted = substituteArgument(checker, signature.parameters[i].parts[1], bindings, call.span);
+        if (!wanted) return false;
+
+        const std::optional<int64_t> given = call.lengths[i];
+        if (wanted->value == given) continue;
+        const ast::Identifier& parameter = signature.syntax->parameters[i].name;
+        checker.report()
+            .error(call.arguments[i] != nullptr ? call.arguments[i]->span : call.span,
+                   inQuotes(parameter.text) + " takes an array of length " + spell(*wanted) + ", not " +
+                       (given ? std::to_string(*given) : "one whose length is not a constant") +
+                       "; with empty brackets it would take any")
+            .note(parameter.span, "the parameter is declared here");
+        return false;
+    }
+    return true;
+}
+
+// What the arguments that are checked, and have types of their own, say of the variables. Conflicts are left to
+// `infer`.
+Bindings bindingsSoFar(const Signature& signature, const sema::GenericCall& call) {
+    Bindings bindings = call.typeArguments;
+    bindings.resize(signature.variableCount());
+
+    for (size_t i = 0; i < signature.parameters.size(); i++) {
+        const Pattern& parameter = signature.parameters[i];
+        if (const std::optional<SubShape>& shape = call.subs[i].shape) match(parameter, *shape, bindings);
+
+        const Expression* argument = call.arguments[i];
+        if (argument == nullptr || isOpen(argument) || isLiteral(*argument) || argument->memberOf != nullptr) continue;
+        if (parameter.is(Kind::Pointer) && argument->is(ExpressionKind::AddressOf)) argument = argument->operands[0];
+
+        const bool showsPointee = argument != call.arguments[i] || argument->type->isAnyArray();
+        if (parameter.is(Kind::Pointer) && showsPointee)
+            match(parameter.parts[0], argument->type->isAnyArray() ? argument->type->element : argument->type,
+                  bindings);
+        else
+            match(parameter, argument->type, bindings);
+    }
+    return bindings;
+}
+
 }  // namespace
 
 std::optional<Inferred> infer(CheckerServices& checker, Cases& cases, const Signature& signature,
@@ -441,7 +591,14 @@ std::optional<Inferred> infer(CheckerServices& checker, Cases& cases, const Sign
     // The message names the two forms that suit every generic. It leaves out the third that is accepted, in which only
     // variables with defaults are missing at the end.
     const size_t given = call.typeArguments.size();
-    if (hasRightTypeCount(signature, given)) return Inference(checker, cases, signature, call).run();
+    if (hasRightTypeCount(signature, given)) {
+        std::optional<Inferred> inferred = Inference(checker, cases, signature, call).run();
+        const bool isSound = inferred &&
+                             fitConstants(checker, signature.syntax->typeVariables, signature.valueTypes,
+                                          inferred->bindings, call.span) &&
+                             checkLengths(checker, signature, call, inferred->bindings);
+        return isSound ? inferred : std::nullopt;
+    }
 
     checker.report()
         .error(call.span, inQuotes(call.callee->name) + " takes " +
@@ -454,7 +611,8 @@ std::optional<Inferred> infer(CheckerServices& checker, Cases& cases, const Sign
 bool infersFromList(const Signature& signature, size_t parameter) {
     // For `T value` and `T[] values`, a list is an array, and says what its elements are.
     const Pattern& pattern = signature.parameters[parameter];
-    if (!pattern.is(Kind::Pointer)) return hasVariables(pattern);
+    const Pattern& element = pattern.is(Kind::Array) ? pattern.parts[0] : pattern;
+    if (!pattern.is(Kind::Pointer)) return hasVariables(element) && !element.is(Kind::Instance);
 
     // For `^^Pair<A, B>` it is the struct's fields. For `^^T` it may be those too, if another parameter makes T a
     // struct, so it is taken for an array only where nothing else could give T.
@@ -462,6 +620,49 @@ bool infersFromList(const Signature& signature, size_t parameter) {
     if (!target.is(Kind::Variable)) return false;
     const auto mentionsTarget = [&](const Pattern& other) { return mentions(other, target.variable); };
     return std::ranges::count_if(signature.parameters, mentionsTarget) == 1;
+}
+
+bool expectsDeclaredType(const Signature& signature, const sema::GenericCall& call, size_t parameter) {
+    const Pattern& whole = signature.parameters[parameter];
+    const Pattern& pattern = whole.is(Kind::Array) ? whole.parts[0] : whole;
+    const Bindings bindings = bindingsSoFar(signature, call);
+    for (size_t variable = 0; variable < bindings.size(); variable++)
+        if (bindings[variable].type == nullptr && mentions(pattern, variable)) return false;
+    if (pattern.is(Kind::Instance)) return true;
+
+    const Type* type = pattern.is(Kind::Variable) ? bindings[pattern.variable].type : pattern.type;
+    if (type == nullptr) return false;
+    if (type->isAnyArray()) type = type->element;
+    return type->is(TypeKind::Struct) || type->is(TypeKind::Distinct) || type->is(TypeKind::Enum);
+}
+
+std::optional<Bindings> inferFromShape(const Signature& signature, const SubShape& shape) {
+    // The shape says nothing of an array's length.
+    if (std::ranges::any_of(signature.parameters, &Pattern::hasLength)) return std::nullopt;
+
+    Pattern whole{.kind = Kind::Sub, .parts = signature.parameters};
+    whole.parts.insert(whole.parts.end(), signature.results.begin(), signature.results.end());
+    for (size_t i = 0; i < signature.parameters.size(); i++) whole.passings.push_back(signature.passing(i));
+
+    Bindings bindings(signature.variableCount());
+    if (!match(whole, shape, bindings)) return std::nullopt;
+
+    for (size_t variable = 0; variable < bindings.size(); variable++) {
+        std::optional<size_t> source = variable;
+        while (source && bindings[*source].type == nullptr) source = signature.defaults[*source];
+        if (!source) return std::nullopt;
+        bindings[variable] = bindings[*source];
+    }
+    return bindings;
+}
+
+void reportWrongSub(CheckerServices& checker, const sema::SubArgument& argument, const std::string& wanted) {
+    const std::string fact = argument.shape ? " is a " + spell(*argument.shape) + ", but this parameter takes exactly "
+                                            : " cannot be given the types that this parameter takes, ";
+    checker.report()
+        .error(argument.span,
+               checker.report().excerpt(argument.span) + fact + wanted + "; name a sub of that type, which may call it")
+        .note(argument.symbol->span, "it is declared here");
 }
 
 }  // namespace poly8::specializer

@@ -47,10 +47,14 @@ bool checkMentions(CheckerServices& checker, const ast::Statement& generic) {
     for (const AmbiguousCall& call : mentions.ambiguousCalls)
         if (takesTypeArguments(checker, call.callee)) types.insert(types.end(), call.types.begin(), call.types.end());
 
+    for (const ast::Identifier& name : mentions.redeclared)
+        checker.report().error(name.span,
+                               "the sub declares " + sema::inQuotes(name.text) + " again; rename one of them");
+
     // The lookup reports an unknown name. All are looked up, so that each gets its error.
-    bool isSound = true;
+    bool isSound = mentions.redeclared.empty();
     for (const ast::TypeName* type : types) {
-        if (leadsThroughGeneric(checker, type->name)) continue;
+        if (checker.namesBuiltinType(*type) || leadsThroughGeneric(checker, type->name)) continue;
         if (checker.findTypeSymbol(*type) == nullptr) isSound = false;
     }
     return isSound;

@@ -23,10 +23,13 @@ struct AmbiguousCall {
 
 // What a generic's text refers to. The cloner collects it, since it walks all that text and knows the names inside.
 struct Mentions {
-    std::vector<const ast::TypeName*> types;  // those with a name that the generic does not declare
+    std::vector<const ast::TypeName*> types;  // those with a name that the generic does not declare, outside any `%if`
     std::vector<AmbiguousCall> ambiguousCalls;
     std::vector<std::string_view> words;  // every part of every name in an expression or an alias
     std::vector<Span> assembly;
+
+    // The sub parameters whose names their sub declares again. A specialization lacks them, and would not show it.
+    std::vector<ast::Identifier> redeclared;
 };
 
 // `generic` is a sub or a struct. Looks names up where the checker stands. False after an error.

@@ -15,8 +15,9 @@ using Kind = Pattern::Kind;
 
 // Whether the two agree in all but their parts. Not for variables.
 bool haveSameConstructor(const Pattern& one, const Pattern& other) {
+    if (one.is(Kind::Constant)) return other.is(Kind::Constant) && one.value == other.value;
     return one.kind == other.kind && one.type == other.type && one.genericStruct == other.genericStruct &&
-           one.parts.size() == other.parts.size();
+           one.formula == other.formula && one.passings == other.passings && one.parts.size() == other.parts.size();
 }
 
 // Each pattern numbers its variables from 0, so the side is what keeps one's `T` apart from the other's.
@@ -98,6 +99,17 @@ private:
     std::set<std::pair<Term, Term>> unified;
 };
 
+// A variable's first place binds it, and any other must agree, as in `Pair<T, T>`.
+bool matchArgument(const Pattern& pattern, const Binding& argument, Bindings& bindings) {
+    if (pattern.is(Kind::Variable)) {
+        Binding& bound = bindings[pattern.variable];
+        if (bound.type == nullptr) bound = argument;
+        return agree(bound, argument);
+    }
+    if (!argument.value) return match(pattern, argument.type, bindings);
+    return pattern.is(Kind::Formula) || (pattern.is(Kind::Constant) && pattern.value == *argument.value);
+}
+
 // `Pair<A, B>` matches only an instance of that very generic struct, argument by argument.
 bool matchInstance(const Pattern& pattern, const Type* type, Bindings& bindings) {
     if (!type->is(TypeKind::Struct)) return false;
@@ -105,14 +117,31 @@ bool matchInstance(const Pattern& pattern, const Type* type, Bindings& bindings)
     if (instance.generic != pattern.genericStruct) return false;
 
     for (size_t i = 0; i < pattern.parts.size(); i++)
-        if (!match(pattern.parts[i], instance.typeArguments[i].type, bindings)) return false;
+        if (!matchArgument(pattern.parts[i], instance.typeArguments[i], bindings)) return false;
     return true;
+}
+
+// `sub(ref word, ubyte) -> bool`, from the spellings of the parameters and then the results.
+std::string spellSub(const std::vector<ast::Passing>& passings, const std::vector<std::string>& parts) {
+    std::string text = "sub(";
+    for (size_t i = 0; i < passings.size(); i++) {
+        if (i != 0) text += ", ";
+        if (passings[i] != ast::Passing::Value) text += passings[i] == ast::Passing::Reference ? "ref " : "const ref ";
+        text += parts[i];
+    }
+    text += ")";
+    for (size_t i = passings.size(); i < parts.size(); i++) text += (i == passings.size() ? " -> " : ", ") + parts[i];
+    return text;
 }
 
 }  // namespace
 
 bool hasVariables(const Pattern& pattern) {
-    return pattern.is(Kind::Variable) || std::ranges::any_of(pattern.parts, hasVariables);
+    return pattern.is(Kind::Variable) || pattern.is(Kind::Formula) || std::ranges::any_of(pattern.parts, hasVariables);
+}
+
+bool hasFormula(const Pattern& pattern) {
+    return pattern.is(Kind::Formula) || std::ranges::any_of(pattern.parts, hasFormula);
 }
 
 bool mentions(const Pattern& pattern, size_t variable) {
@@ -128,19 +157,30 @@ bool isFaulty(const Pattern& pattern) {
 bool match(const Pattern& pattern, const Type* type, Bindings& bindings) {
     switch (pattern.kind) {
         case Kind::Concrete: return pattern.type == type;
-
-        // A variable's first place binds it, and any other must agree, as in `Pair<T, T>`.
-        case Kind::Variable: {
-            const Type*& bound = bindings[pattern.variable];
-            if (bound == nullptr) bound = type;
-            return bound == type;
-        }
-
+        case Kind::Variable: return matchArgument(pattern, {.type = type}, bindings);
         case Kind::Pointer: return type->is(TypeKind::Pointer) && match(pattern.parts[0], type->element, bindings);
         case Kind::Array: return type->isAnyArray() && match(pattern.parts[0], type->element, bindings);
         case Kind::Instance: return matchInstance(pattern, type, bindings);
+        case Kind::Constant:
+        case Kind::Formula:
+        case Kind::Sub: break;
     }
     return false;
+}
+
+bool match(const Pattern& pattern, const SubShape& shape, Bindings& bindings) {
+    const size_t count = shape.parameters.size();
+    if (pattern.passings != shape.passings || pattern.parts.size() != count + shape.results.size()) return false;
+
+    for (size_t i = 0; i < pattern.parts.size(); i++)
+        if (!match(pattern.parts[i], i < count ? shape.parameters[i] : shape.results[i - count], bindings))
+            return false;
+    return true;
+}
+
+bool agree(const Binding& one, const Binding& other) {
+    if (!one.value || !other.value) return one == other;
+    return one.value == other.value && one.type->is(TypeKind::Bool) == other.type->is(TypeKind::Bool);
 }
 
 bool matchPattern(const Pattern& general, const Pattern& special, const Pattern*& binding) {
@@ -155,8 +195,51 @@ bool matchPattern(const Pattern& general, const Pattern& special, const Pattern*
     return true;
 }
 
-bool overlap(const Pattern& one, const Pattern& other) {
-    return Unifier().unify({&one, Side::Left}, {&other, Side::Right});
+bool overlap(std::span<const Pattern> one, std::span<const Pattern> other) {
+    Unifier unifier;
+    return std::ranges::equal(one, other, [&](const Pattern& left, const Pattern& right) {
+        return unifier.unify({&left, Side::Left}, {&right, Side::Right});
+    });
+}
+
+std::string spell(const Binding& binding) {
+    if (binding.sub != nullptr) return std::string(binding.sub->syntax->as<ast::Sub>().name.text);
+    return binding.value ? spellValue(binding, /*isLabel=*/false) : name(*binding.type);
+}
+
+std::string spell(const SubShape& shape) {
+    std::vector<std::string> parts;
+    for (const auto* types : {&shape.parameters, &shape.results})
+        for (const Type* type : *types) parts.push_back(name(*type));
+    return spellSub(shape.passings, parts);
+}
+
+std::string spell(const Pattern& pattern, std::span<const ast::Identifier> variables, const Bindings& known) {
+    std::vector<std::string> parts;
+    parts.reserve(pattern.parts.size());
+    for (const Pattern& part : pattern.parts) parts.push_back(spell(part, variables, known));
+
+    switch (pattern.kind) {
+        case Kind::Concrete: return name(*pattern.type);
+        case Kind::Constant: return spell(Binding{.type = pattern.type, .value = pattern.value});
+        case Kind::Variable:
+            if (pattern.variable < known.size() && known[pattern.variable].type != nullptr)
+                return spell(known[pattern.variable]);
+            return std::string(variables[pattern.variable].text);
+        case Kind::Formula: return "(...)";
+        case Kind::Array: return parts[0] + "[" + (pattern.hasLength() ? parts[1] : "") + "]";
+        case Kind::Sub: return spellSub(pattern.passings, parts);
+
+        // `str` is read as `^^ubyte`, and is the likelier spelling of it, except behind another `^^`.
+        case Kind::Pointer:
+            if (parts[0] == "ubyte") return "str";
+            return "^^" + (parts[0] == "str" ? "^^ubyte" : parts[0]);
+        case Kind::Instance: break;
+    }
+
+    std::string arguments;
+    for (const std::string& part : parts) arguments += (arguments.empty() ? "" : ", ") + part;
+    return std::string(pattern.genericStruct->name) + "<" + arguments + ">";
 }
 
 }  // namespace poly8::specializer

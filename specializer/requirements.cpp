@@ -26,7 +26,7 @@ bool Requirements::areMet(const Signature& signature, const Bindings& bindings, 
                                               describeBindings(signature.syntax->typeVariables, bindings)};
         const Growth outerGrowth = growth;
         chain.push_back(&link);
-        growth = outerGrowth.after({type});
+        growth = outerGrowth.after({{.type = type}});
 
         const bool holds = checkLimits(call) && chooseCase(*requirement.overload, type, call).chosen != nullptr;
 

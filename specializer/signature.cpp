@@ -1,7 +1,4 @@
-// Turns the types of a generic's header into patterns, and patterns back into types.
-//
-// A type is taken apart here as far as its names, so that `^^ubyte` and `^^T` have the same form and can be unified.
-// Each name that is no type variable is resolved by the checker, under its usual rules.
+// Reads a generic's header into patterns, part by part, and turns patterns back into types.
 //
 // A "pattern" is a type that may have variables in it. An "overload" is a signature without a body, and a "case" is its
 // body for one type. "Faulty" means that an error has been reported.
@@ -10,6 +7,8 @@
 #include <algorithm>
 #include <unordered_set>
 
+#include "frontend/program/numbers.hpp"
+#include "specializer/cloner.hpp"
 #include "specializer/mentions.hpp"
 
 namespace poly8::specializer {
@@ -22,98 +21,7 @@ using sema::inQuotes;
 // a call gets a list of them all, so this keeps the work proportional to the program.
 constexpr size_t kMostVariables = 64;
 
-// In one type of a signature; more are an error. Each `^^` is a level of the pattern, and all walks over it recurse.
-constexpr uint32_t kMostPointerLevels = 64;
-
-// What brackets mean after a type without variables. `T[] values` is always an array parameter: the caller's array,
-// with its length.
-enum class PlainBrackets : uint8_t {
-    Pointer,  // `ubyte[] values` is a ^^ubyte, as everywhere in Prog8
-    Array,    // it is an array parameter too, so that `case show(ubyte[] values)` differs from a case for `str`
-};
-
-Pattern wrapped(Kind kind, Pattern part) {
-    Pattern whole{.kind = kind};
-    whole.parts.push_back(std::move(part));
-    return whole;
-}
-
-// After an error, the faulty part of the result is the error type.
-class PatternReader {
-public:
-    PatternReader(CheckerServices& owner, std::span<const ast::Identifier> listed)
-        : checker(owner), variables(listed) {}
-
-    Pattern read(const ast::TypeName& written, PlainBrackets plainBrackets) {
-        Pattern element = readElement(written);
-        if (written.dimensions.empty()) return element;
-
-        // The cloner has marked a `T[]` whose T belonged to an enclosing generic, and is a concrete type by now.
-        const bool isArray = hasVariables(element) || written.isArrayParameter || plainBrackets == PlainBrackets::Array;
-        if (!isArray) return wrapped(Kind::Pointer, std::move(element));
-
-        const bool hasEmptyBrackets = written.dimensions.size() == 1 && written.dimensions[0] == nullptr;
-        if (!hasEmptyBrackets)
-            return refuse(written.span, "an array parameter takes any length, so its brackets stay empty");
-        return wrapped(Kind::Array, std::move(element));
-    }
-
-private:
-    Pattern faulty() const { return {.type = checker.types().error()}; }
-
-    Pattern refuse(Span span, std::string message) {
-        checker.report().error(span, std::move(message));
-        return faulty();
-    }
-
-    // The type without its brackets.
-    Pattern readElement(const ast::TypeName& written) {
-        if (written.pointerDepth > kMostPointerLevels)
-            return refuse(written.span,
-                          "a generic's pointers may have at most " + sema::counted(kMostPointerLevels, "level"));
-
-        Pattern pattern = readBase(written);
-        for (uint32_t i = 0; i < written.pointerDepth; i++) pattern = wrapped(Kind::Pointer, std::move(pattern));
-        return pattern;
-    }
-
-    // The type without its brackets and its `^^`.
-    Pattern readBase(const ast::TypeName& written) {
-        // A `str` parameter is a ^^ubyte, and must have that form to be seen to overlap `^^T`.
-        if (written.base == ast::BaseType::Str) return wrapped(Kind::Pointer, {.type = checker.types().ubyte()});
-
-        // A variable hides any outer name, so it is looked for first.
-        if (const std::optional<size_t> variable = findVariable(written)) {
-            if (written.arguments.empty()) return {.kind = Kind::Variable, .variable = *variable};
-            return refuse(written.span,
-                          "the type variable " + inQuotes(variables[*variable].text) + " takes no type arguments");
-        }
-        if (!written.arguments.empty()) return readInstance(written);
-
-        ast::TypeName base = written;
-        base.pointerDepth = 0;
-        return {.type = checker.elementType(base)};
-    }
-
-    std::optional<size_t> findVariable(const ast::TypeName& written) const {
-        if (written.name.size() != 1) return std::nullopt;
-        const auto found = std::ranges::find(variables, written.name[0].text, &ast::Identifier::text);
-        if (found == variables.end()) return std::nullopt;
-        return found - variables.begin();
-    }
-
-    // `Pair<T, word>`. Even `Pair<ubyte, word>` stays in parts, so that it can be unified with that.
-    Pattern readInstance(const ast::TypeName& written) {
-        Pattern instance{.kind = Kind::Instance, .genericStruct = checker.findGenericStruct(written)};
-        if (instance.genericStruct == nullptr) return faulty();
-
-        for (const ast::TypeName* argument : written.arguments) instance.parts.push_back(readElement(*argument));
-        return instance;
-    }
-
-    CheckerServices& checker;
-    std::span<const ast::Identifier> variables;
-};
+bool canBeConstant(const Type& type) { return type.isInteger() || type.is(TypeKind::Bool); }
 
 // The list in `generic(...)`. False after an error.
 bool checkVariables(CheckerServices& checker, std::span<const ast::Identifier> variables) {
@@ -133,13 +41,42 @@ bool checkVariables(CheckerServices& checker, std::span<const ast::Identifier> v
     return true;
 }
 
+// Nothing after an error.
+std::optional<ValueTypes> readValueTypes(CheckerServices& checker, Variables variables) {
+    if (!checkVariables(checker, variables.names)) return std::nullopt;
+
+    ValueTypes types(variables.names.size());
+    for (size_t variable = 0; variable < types.size(); variable++) {
+        if (!variables.isConstant(variable)) continue;
+        const ast::TypeName& written = *variables.valueTypes[variable];
+        Pattern type = PatternReader(checker, variables).read(written, PlainBrackets::Pointer);
+        if (isFaulty(type)) return std::nullopt;
+
+        const bool isAllowed =
+            type.is(Kind::Concrete) ? canBeConstant(*type.type) : type.is(Kind::Variable) && type.variable < variable;
+        if (!isAllowed) {
+            checker.report().error(written.span, "the constant " + inQuotes(variables.names[variable].text) +
+                                                     " needs an integer type or bool, not " +
+                                                     checker.report().excerpt(written.span) +
+                                                     "; pass any other value as a parameter");
+            return std::nullopt;
+        }
+        types[variable] = std::move(type);
+    }
+    return types;
+}
+
 // Each of the next four fills one list of the signature, and marks the signature if it finds an error.
 
 void readParameters(PatternReader& reader, Signature& signature) {
     // A generic sub follows Prog8. Overloads and cases are not Prog8's, and need a way to name one array type.
     const bool isSub = signature.syntax->subKind == ast::SubKind::Plain;
     for (const ast::Parameter& parameter : signature.syntax->parameters) {
-        Pattern type = reader.read(*parameter.type, isSub ? PlainBrackets::Pointer : PlainBrackets::Array);
+        // A case is chosen by a type, and that of an array parameter has no length.
+        const ast::TypeName& written = *parameter.type;
+        Pattern type = isSub || written.base == ast::BaseType::Sub
+                           ? reader.readParameter(written, PlainBrackets::Pointer)
+                           : reader.read(written, PlainBrackets::Array);
         if (isFaulty(type)) signature.isFaulty = true;
         signature.parameters.push_back(std::move(type));
     }
@@ -188,13 +125,16 @@ void readDefaults(CheckerServices& checker, Signature& signature) {
         const auto source = std::ranges::find(syntax.typeVariables, written.text, &ast::Identifier::text);
         if (source == syntax.typeVariables.end())
             return refuse(written, " cannot be a default; only another variable of this generic(...) can");
+        const size_t sourceVariable = source - syntax.typeVariables.begin();
+        if (signature.valueTypes[variable].has_value() != signature.valueTypes[sourceVariable].has_value())
+            return refuse(written, " cannot be this default, since one is a type and the other a constant");
 
         // An argument would bind the variable, and leave the default nothing to do.
         const auto mentionsIt = [&](const Pattern& parameter) { return mentions(parameter, variable); };
         if (std::ranges::any_of(signature.parameters, mentionsIt))
             return refuse(syntax.typeVariables[variable],
                           " gets its type from a parameter, so it cannot have a default");
-        signature.defaults[variable] = source - syntax.typeVariables.begin();
+        signature.defaults[variable] = sourceVariable;
 
         // `generic(A = B, B = A)`. The earlier defaults have no cycle, so this walk either ends or comes back here.
         std::optional<size_t> reached = signature.defaults[variable];
@@ -205,16 +145,24 @@ void readDefaults(CheckerServices& checker, Signature& signature) {
 
 }  // namespace
 
+bool Signature::isGeneric() const {
+    const auto isSub = [](const Pattern& parameter) { return parameter.is(Kind::Sub); };
+    return variableCount() != 0 || std::ranges::any_of(parameters, isSub);
+}
+
 Signature readSignature(CheckerServices& checker, const ast::Sub& syntax) {
     // Resolving a name may have another generic's signature read, and so on, which the checker's limit must stop.
     Signature signature{.syntax = &syntax};
-    if (!checker.canGoDeeper(syntax.name.span) || !checkVariables(checker, syntax.typeVariables)) {
+    std::optional<ValueTypes> valueTypes =
+        checker.canGoDeeper(syntax.name.span) ? readValueTypes(checker, Variables::of(syntax)) : std::nullopt;
+    if (!valueTypes) {
         signature.isFaulty = true;
         return signature;
     }
+    signature.valueTypes = std::move(*valueTypes);
 
     // Each part is read even if an earlier one had an error, so that all are reported at once.
-    PatternReader reader(checker, syntax.typeVariables);
+    PatternReader reader(checker, Variables::of(syntax));
     readParameters(reader, signature);
     readResults(checker, reader, signature);
     readRequirements(checker, reader, signature);
@@ -222,44 +170,90 @@ Signature readSignature(CheckerServices& checker, const ast::Sub& syntax) {
 
     // A generic's body is checked only once it is specialized, so checkMentions looks for unknown type names in it at
     // once. A case without variables does not need that: it is checked whole, whether or not it is called.
-    if (!syntax.typeVariables.empty() && !checkMentions(checker, syntax)) signature.isFaulty = true;
+    if (signature.isGeneric() && !checkMentions(checker, syntax)) signature.isFaulty = true;
     return signature;
 }
 
-bool checkGenericStruct(CheckerServices& checker, const ast::Struct& syntax) {
-    return checkVariables(checker, syntax.typeVariables) && checkMentions(checker, syntax);
+std::optional<ValueTypes> readGenericStruct(CheckerServices& checker, const ast::Struct& syntax) {
+    std::optional<ValueTypes> valueTypes = readValueTypes(checker, Variables::of(syntax));
+    return valueTypes && checkMentions(checker, syntax) ? valueTypes : std::nullopt;
+}
+
+bool fitConstants(CheckerServices& checker, std::span<const ast::Identifier> variables, const ValueTypes& valueTypes,
+                  Bindings& bindings, Span span) {
+    for (size_t variable = 0; variable < valueTypes.size(); variable++) {
+        const std::optional<Pattern>& declared = valueTypes[variable];
+        if (!declared) continue;
+        const Type* type = substitute(checker, *declared, bindings, span);
+
+        // A `$ffffffff` comes as a negative ulong, and so fits both a long and a ulong.
+        Binding& constant = bindings[variable];
+        const int64_t given = constant.value.value_or(0);
+        const int64_t value = constant.type == type ? wrap(given, *type) : given;
+
+        const bool isOfKind = canBeConstant(*type) && constant.type->is(TypeKind::Bool) == type->is(TypeKind::Bool);
+        if (!isOfKind || (type->isInteger() && !sema::fits(value, *type))) {
+            const std::string why = canBeConstant(*type) ? ", and " + spell(constant) + " does not fit in that"
+                                                         : ", but a generic's constant is an integer or a bool";
+            checker.report()
+                .error(span, inQuotes(variables[variable].text) + " has type " + name(*type) + why)
+                .note(variables[variable].span, "it is declared here");
+            return false;
+        }
+        constant = {.type = type, .value = value};
+    }
+    return true;
 }
 
 const Type* substitute(CheckerServices& checker, const Pattern& pattern, const Bindings& bindings, Span span) {
     if (pattern.is(Kind::Concrete)) return pattern.type;
-    if (pattern.is(Kind::Variable)) return bindings[pattern.variable];
+    if (pattern.is(Kind::Variable)) return bindings[pattern.variable].type;
 
     Bindings parts;
-    for (const Pattern& part : pattern.parts) {
-        const Type* type = substitute(checker, part, bindings, span);
-        if (type->isError()) return checker.types().error();
+    for (const Pattern& each : pattern.parts) {
+        const std::optional<Binding> part = substituteArgument(checker, each, bindings, span);
+        if (!part) return checker.types().error();
 
-        // A variable may stand for an array, but then `^^T`, `T[]` and `Node<T>` cannot exist. The checker is asked for
-        // a scalar only so that it reports this in its own words.
-        if (type->isAnyArray()) {
-            checker.requireScalar(type, span, "a part of a type");
+        // A variable may stand for an array, but then `^^T`, `T[]` and `Node<T>` cannot exist.
+        if (part->type->isAnyArray()) {
+            checker.report().error(span, "a part of a type cannot have the array type " + name(*part->type));
             return checker.types().error();
         }
-        parts.push_back(type);
+        parts.push_back(*part);
     }
 
-    if (pattern.is(Kind::Pointer)) return checker.types().pointerTo(parts[0]);
+    if (pattern.is(Kind::Pointer)) return checker.types().pointerTo(parts[0].type);
     if (pattern.is(Kind::Instance)) return checker.instantiate(*pattern.genericStruct, parts, span);
+    return checker.types().slice(parts[0].type);
+}
 
-    // A struct may be pointed to, or be a type argument, but it cannot be the element of an array parameter.
-    if (!checker.requireScalar(parts[0], span, "an element")) return checker.types().error();
-    return checker.types().slice(parts[0]);
+std::optional<Binding> substituteArgument(CheckerServices& checker, const Pattern& pattern, const Bindings& bindings,
+                                          Span span) {
+    if (pattern.is(Kind::Variable)) return bindings[pattern.variable];
+    if (pattern.is(Kind::Constant)) return Binding{.type = pattern.type, .value = pattern.value};
+    if (pattern.is(Kind::Formula))
+        return checker.constantIn(pattern.formula->scope, *clone(*pattern.formula, bindings, checker.arena()));
+
+    const Type* type = substitute(checker, pattern, bindings, span);
+    if (type->isError()) return std::nullopt;
+    return Binding{.type = type};
+}
+
+std::optional<SubShape> substituteShape(CheckerServices& checker, const Pattern& pattern, const Bindings& bindings,
+                                        Span span) {
+    SubShape shape{.passings = pattern.passings};
+    for (const Pattern& part : pattern.parts) {
+        const Type* type = substitute(checker, part, bindings, span);
+        if (type->isError()) return std::nullopt;
+        (shape.parameters.size() < shape.passings.size() ? shape.parameters : shape.results).push_back(type);
+    }
+    return shape;
 }
 
 std::string describeBindings(std::span<const ast::Identifier> variables, const Bindings& bindings) {
     std::string text;
     for (size_t i = 0; i < variables.size(); i++)
-        text.append(i == 0 ? "" : ", ").append(variables[i].text).append(" = ").append(name(*bindings[i]));
+        text.append(i == 0 ? "" : ", ").append(variables[i].text).append(" = ").append(spell(bindings[i]));
     return text;
 }
 

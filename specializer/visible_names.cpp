@@ -12,12 +12,16 @@ namespace poly8::specializer {
 
 void VisibleNames::addTypeVariables(std::span<const ast::Identifier> variables, const Bindings& bindings) {
     for (size_t i = 0; i < variables.size(); i++)
-        add(variables[i].text, {.type = bindings.empty() ? nullptr : bindings[i]});
+        add(variables[i].text, bindings.empty() ? Meaning{} : Meaning{.replacement = Replacement{bindings[i]}});
 }
 
-void VisibleNames::addDeclarations(const ast::Sub& sub) {
+void VisibleNames::addDeclarations(const ast::Sub& sub, std::span<const uint32_t> subNumbers) {
     const size_t scopeStart = mark();
-    for (const ast::Parameter& parameter : sub.parameters) add(parameter.name.text, {});
+    auto number = subNumbers.begin();
+    for (const ast::Parameter& parameter : sub.parameters) {
+        const bool isBound = parameter.type->base == ast::BaseType::Sub && number != subNumbers.end();
+        add(parameter.name.text, isBound ? Meaning{.replacement = Replacement{.subNumber = *number++}} : Meaning{});
+    }
 
     // An alias may come before its target, so the aliases are followed once all the names are known.
     std::vector<const ast::Alias*> aliases;
@@ -34,6 +38,23 @@ void VisibleNames::addStatement(const ast::Statement& statement, std::vector<con
         case Kind::Label: add(statement.as<ast::Label>().name.text, {}); break;
         case Kind::Struct: add(statement.as<ast::Struct>().name.text, {}); break;
         case Kind::DistinctType: add(statement.as<ast::DistinctType>().name.text, {}); break;
+        case Kind::Enum:
+            // An enum's name gives way to anything else of that name.
+            if (const std::string_view name = statement.as<ast::Enum>().name.text; !declares(name))
+                add(name, {.isEnum = true});
+            break;
+        case Kind::Conditional: {
+            // Which arm is taken is not known here, so the names of both count. An alias there must stay a declaration,
+            // which only that of a sub parameter cannot.
+            std::vector<const ast::Alias*> inArms;
+            for (const auto* arm :
+                 {&statement.as<ast::Conditional>().body, &statement.as<ast::Conditional>().otherwise})
+                for (const ast::Statement* nested : *arm) addStatement(*nested, inArms);
+            for (const ast::Alias* alias : inArms)
+                if (replacementFor(alias->target[0].text).value_or(Replacement{}).subNumber != 0)
+                    aliases.push_back(alias);
+            return;
+        }
         case Kind::Sub: {
             const auto& sub = statement.as<ast::Sub>();
             add(sub.name.text, {.isGeneric = !sub.typeVariables.empty()});
@@ -46,7 +67,8 @@ void VisibleNames::addStatement(const ast::Statement& statement, std::vector<con
         case Kind::For: {
             // `for ubyte i in ...` declares `i`. Without a type, a loop uses a name that is already visible.
             const auto& loop = statement.as<ast::For>();
-            if (loop.type != nullptr && loop.variable->kind == ast::ExpressionKind::Name) add(loop.variable->text, {});
+            const bool declaresIt = loop.type != nullptr && loop.passing == ast::Passing::Value;
+            if (declaresIt && loop.variable->kind == ast::ExpressionKind::Name) add(loop.variable->text, {});
             break;
         }
         default: break;
@@ -59,10 +81,10 @@ void VisibleNames::addStatement(const ast::Statement& statement, std::vector<con
 
 bool VisibleNames::isDeclaredTwice(std::string_view name, size_t scopeStart) const {
     const std::vector<Meaning>& all = meanings.at(name);
-    return all.size() > 1 && all[all.size() - 2].position >= scopeStart;
+    return all.size() > 1 && all[all.size() - 2].position >= scopeStart && !all[all.size() - 2].isEnum;
 }
 
-// Gives each alias of a type variable that variable's type. Aliases may name each other in any order:
+// Gives each alias of a variable or a sub parameter the same replacement. Aliases may name each other in any order:
 //
 //     alias Sum = Number
 //     alias Number = T
@@ -78,14 +100,14 @@ void VisibleNames::followAliases(const std::vector<const ast::Alias*>& aliases, 
         if (alias->target.size() != 1 || isDeclaredTwice(alias->name.text, scopeStart)) continue;
 
         const std::string_view target = alias->target[0].text;
-        if (!aliasesOf.contains(target) && typeOf(target) != nullptr) worklist.push_back(target);
+        if (!aliasesOf.contains(target) && replacementFor(target)) worklist.push_back(target);
         aliasesOf[target].push_back(alias->name.text);
     }
 
     for (size_t next = 0; next < worklist.size(); next++) {
         const std::string_view target = worklist[next];
         for (const std::string_view name : aliasesOf[target]) {
-            meanings.at(name).back().type = typeOf(target);
+            meanings.at(name).back().replacement = replacementFor(target);
             worklist.push_back(name);
         }
     }
@@ -100,9 +122,9 @@ void VisibleNames::forgetSince(size_t mark) {
 
 bool VisibleNames::isGeneric(std::string_view name) const { return declares(name) && find(name)->isGeneric; }
 
-const Type* VisibleNames::typeOf(std::string_view name) const {
+std::optional<Replacement> VisibleNames::replacementFor(std::string_view name) const {
     const Meaning* meaning = find(name);
-    return meaning != nullptr ? meaning->type : nullptr;
+    return meaning != nullptr ? meaning->replacement : std::nullopt;
 }
 
 const VisibleNames::Meaning* VisibleNames::find(std::string_view name) const {

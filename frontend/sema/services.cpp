@@ -5,7 +5,7 @@
 #include "frontend/sema/declarations/scopes.hpp"
 #include "frontend/sema/declarations/subs.hpp"
 #include "frontend/sema/declarations/type_names.hpp"
-#include "frontend/sema/declarations/type_rules.hpp"
+#include "frontend/sema/generics/type_arguments.hpp"
 
 namespace poly8::sema {
 
@@ -14,6 +14,7 @@ Arena& CheckerServices::arena() { return checker.arena(); }
 Reporter& CheckerServices::report() { return checker.report(); }
 
 const Symbol* CheckerServices::subject() const { return checker.context().subject; }
+Scope* CheckerServices::scope() const { return checker.context().scope; }
 bool CheckerServices::inLibrary(Span span) const { return checker.inLibrary(span); }
 bool CheckerServices::canGoDeeper(Span span) { return checker.canGoDeeper(span); }
 
@@ -33,12 +34,22 @@ Symbol* CheckerServices::findGenericStruct(const ast::TypeName& written) {
 
 const Type* CheckerServices::elementType(const ast::TypeName& written) { return sema::elementType(checker, written); }
 
-const Type* CheckerServices::instantiate(Symbol& genericStruct, const std::vector<const Type*>& arguments, Span span) {
+const Type* CheckerServices::instantiate(Symbol& genericStruct, const std::vector<Binding>& arguments, Span span) {
     return checker.generics().instantiate(genericStruct, arguments, span);
 }
 
-bool CheckerServices::requireScalar(const Type* type, Span span, std::string_view role) {
-    return sema::requireScalar(checker, type, span, role);
+bool CheckerServices::namesBuiltinType(const ast::TypeName& written) {
+    return builtinTypeNamed(checker, written.name) != nullptr;
+}
+
+const ast::Expression* CheckerServices::valueArgument(const ast::TypeName& written, std::string_view entry) {
+    return sema::valueArgument(checker, written, entry);
+}
+
+// The subject stays, so that an error gets the notes on the specialization that asked.
+std::optional<Binding> CheckerServices::constantIn(Scope* scope, const ast::Expression& written) {
+    const ScopedContext there = checker.enter({.subject = checker.context().subject, .scope = scope});
+    return constantArgument(checker, written);
 }
 
 void CheckerServices::mentionName(std::string_view name) { checker.mentions().addName(name); }

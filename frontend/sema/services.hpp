@@ -5,6 +5,7 @@
 // only with `enterBlock`.
 #pragma once
 
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -32,6 +33,7 @@ public:
     // ---- Where the checker is
 
     const Symbol* subject() const;  // whose declaration or body is being checked
+    Scope* scope() const;           // where the search for a name starts
     bool inLibrary(Span span) const;
     bool canGoDeeper(Span span);  // false, with an error, at the checker's limit on recursion
 
@@ -45,8 +47,14 @@ public:
     Symbol* findTypeSymbol(const ast::TypeName& written);
     Symbol* findGenericStruct(const ast::TypeName& written);  // which must take the written arguments
     const Type* elementType(const ast::TypeName& written);    // without its brackets
-    const Type* instantiate(Symbol& genericStruct, const std::vector<const Type*>& arguments, Span span);
-    bool requireScalar(const Type* type, Span span, std::string_view role);
+    const Type* instantiate(Symbol& genericStruct, const std::vector<Binding>& arguments, Span span);
+    bool namesBuiltinType(const ast::TypeName& written);  // `ulong`, unless a declaration hides it
+
+    // The expression that a generic's argument stands for, where its entry is a constant. Null after an error.
+    const ast::Expression* valueArgument(const ast::TypeName& written, std::string_view entry);
+
+    // An integer or bool constant, with names looked up from `scope`. Nothing after an error.
+    std::optional<Binding> constantIn(Scope* scope, const ast::Expression& written);
 
     // A generic may never be specialized. What it names, in Prog8 or in assembly, must still not be called unused.
     void mentionName(std::string_view name);

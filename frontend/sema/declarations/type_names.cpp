@@ -7,11 +7,11 @@
 // - The *library* is the set of modules that comes with the compiler; all other code is the user's.
 // - `^^T` is a pointer to T.
 #include "frontend/sema/declarations/type_names.hpp"
-#include "frontend/sema/declarations/type_rules.hpp"
-
-#include <algorithm>
 
 #include "frontend/sema/checker.hpp"
+#include "frontend/sema/declarations/enums.hpp"
+#include "frontend/sema/declarations/type_rules.hpp"
+#include "frontend/sema/generics/type_arguments.hpp"
 #include "frontend/sema/names/unknown_names.hpp"
 
 namespace poly8::sema {
@@ -22,17 +22,26 @@ const Type* instanceType(Checker& checker, const ast::TypeName& written) {
     Symbol* generic = findGenericStruct(checker, written);
     if (generic == nullptr) return checker.types.error();
 
-    std::vector<const Type*> arguments;
-    for (const ast::TypeName* argument : written.arguments) arguments.push_back(elementType(checker, *argument));
-    if (std::ranges::any_of(arguments, &Type::isError)) return checker.types.error();
-    return checker.generics().instantiate(*generic, arguments, written.span);
+    const std::optional<std::vector<Binding>> arguments = checkTypeArguments(checker, *generic, written.arguments);
+    return arguments ? checker.generics().instantiate(*generic, *arguments, written.span) : checker.types.error();
 }
 
 const Type* namedType(Checker& checker, const ast::TypeName& written) {
     if (!written.arguments.empty()) return instanceType(checker, written);
+    if (const Type* builtin = builtinTypeNamed(checker, written.name)) return builtin;
 
     Symbol* symbol = findTypeSymbol(checker, written);
     return symbol != nullptr ? typeDeclaredBy(checker, *symbol, written.span) : checker.types.error();
+}
+
+// The specializer reads the type of a sub parameter itself, so one that comes here is out of place.
+const Type* refuseSubType(Checker& checker, const ast::TypeName& written) {
+    if (written.substitute != 0)
+        return checker.failType(written.span, checker.report().excerpt(written.span) +
+                                                  " is a sub parameter, which can only be called or passed on");
+    return checker.failType(written.span,
+                            "only a parameter of a 'sub' can have a sub's type; elsewhere keep the sub's address, "
+                            "'&name', in a pointer");
 }
 
 const Type* baseType(Checker& checker, const ast::TypeName& written) {
@@ -48,6 +57,11 @@ const Type* baseType(Checker& checker, const ast::TypeName& written) {
         case ast::BaseType::Str: return types.text();
         case ast::BaseType::Pointer: return types.address();
         case ast::BaseType::Named: return namedType(checker, written);
+        case ast::BaseType::Sub: return refuseSubType(checker, written);
+        case ast::BaseType::Value:
+            return checker.failType(written.span, checker.report().excerpt(written.span) +
+                                                      " is a value, but a type is needed here; a generic takes a "
+                                                      "constant for an entry such as 'ubyte N'");
         case ast::BaseType::Substituted: return types.byId(written.substitute);
     }
     return types.error();
@@ -69,9 +83,44 @@ const Type* elementType(Checker& checker, const ast::TypeName& written) {
     return type;
 }
 
+const Type* typeSpelledBy(Checker& checker, const ast::Expression& written) {
+    if (written.kind == ast::ExpressionKind::Type) {
+        const ast::TypeName& type = *written.types[0];
+        if (!type.dimensions.empty()) return checker.failType(type.span, "name an array variable, not an array type");
+        return elementType(checker, type);
+    }
+
+    // The parser can tell that `^^Node` or `uword` is a type, but a plain `Node` looks like any other name.
+    const ast::Path path = pathOf(written);
+    const Symbol* symbol = checker.names().peek(path);
+    if (symbol == nullptr) return builtinTypeNamed(checker, path);
+    if (symbol->is(SymbolKind::Variable) || symbol->is(SymbolKind::Constant)) return nullptr;
+
+    // The name is found once more as a use, which `private` may forbid.
+    return typeDeclaredBy(checker, *checker.names().findSymbol(path), written.span);
+}
+
+const Expression* refuseTypeAsValue(Checker& checker, const ast::Expression& written) {
+    if (written.types[0]->base != ast::BaseType::Sub)
+        return checker.fail(written.span, checker.report().excerpt(written.span) + " is a type, not a value");
+
+    refuseSubType(checker, *written.types[0]);
+    return checker.nodes().poison(written.span);
+}
+
+// What a program merges into a library's block does not hide a type from the library.
+const Type* builtinTypeNamed(Checker& checker, PathView name) {
+    if (name.size() != 1 || (name[0].text != "ulong" && name[0].text != "pointer")) return nullptr;
+    NameResolver& names = checker.names();
+    const bool isHidden = names.lookUp(name[0].text) != nullptr || names.lookUpEnum(name[0].text) != nullptr;
+    if (isHidden && !checker.inLibrary(name[0].span)) return nullptr;
+    return name[0].text == "ulong" ? checker.types.ulong() : checker.types.address();
+}
+
 // A plain name must be in the enclosing scopes: it never falls back on a builtin function or a block.
 Symbol* findTypeSymbol(Checker& checker, const ast::TypeName& written) {
     const bool isPlain = written.name.size() == 1;
+    if (Symbol* enumeration = isPlain ? checker.names().lookUpEnum(written.name[0].text) : nullptr) return enumeration;
     if (isPlain && checker.names().lookUp(written.name[0].text) == nullptr) {
         reportUnknownType(checker, written.name[0]);
         return nullptr;
@@ -94,9 +143,6 @@ Symbol* findGenericStruct(Checker& checker, const ast::TypeName& written) {
     if (wanted != written.arguments.size())
         return refuse(inQuotes(symbol->name) + " takes " + counted(wanted, "type argument") + ", not " +
                       std::to_string(written.arguments.size()));
-
-    const auto isArray = [](const ast::TypeName* argument) { return !argument->dimensions.empty(); };
-    if (std::ranges::any_of(written.arguments, isArray)) return refuse("a type argument cannot be an array");
     return symbol;
 }
 
@@ -107,6 +153,7 @@ const Type* typeDeclaredBy(Checker& checker, Symbol& symbol, Span span) {
             // It lacks a type only while it is being resolved, as in `type a = b`, `type b = a`.
             if (const Type* type = symbol.as<DistinctType>().type) return type;
             return checker.failType(span, "the type " + inQuotes(symbol.name) + " is defined by itself");
+        case SymbolKind::Enum: return enumType(checker, symbol.as<Enum>(), span);
         case SymbolKind::GenericStruct:
             return checker.failType(span, "the generic struct " + inQuotes(symbol.name) +
                                               " needs type arguments, as in " + std::string(symbol.name) + "<ubyte>");
@@ -116,8 +163,13 @@ const Type* typeDeclaredBy(Checker& checker, Symbol& symbol, Span span) {
 
 // A type that is distinct from another distinct type takes that one's base, so `Type::base` is always one step.
 void resolveDistinctType(Checker& checker, DistinctType& declared) {
-    const ast::TypeName& written = *declared.syntax->as<ast::DistinctType>().base;
-    const Type* base = scalarType(checker, written, "a distinct type");
+    const auto& syntax = declared.syntax->as<ast::DistinctType>();
+    if (syntax.isAlias) {
+        declared.type = elementType(checker, *syntax.base);
+        return;
+    }
+
+    const Type* base = scalarType(checker, *syntax.base, "a distinct type");
     declared.type = base->isError() ? base : checker.types.newDistinct(declared, base->base());
 }
 

@@ -15,6 +15,7 @@
 #include <algorithm>
 
 #include "frontend/sema/checker.hpp"
+#include "frontend/sema/generics/type_arguments.hpp"
 
 namespace poly8::sema {
 namespace {
@@ -42,11 +43,6 @@ struct Step {
 
 using Steps = std::vector<Step>;  // the outermost first
 
-// Whether the supposed type can also be read as a value: `b`, `main.b` or `b[i]`.
-bool couldBeValue(const ast::TypeName* type) {
-    return type->base == ast::BaseType::Named && type->pointerDepth == 0 && type->arguments.empty();
-}
-
 class Splitter {
 public:
     explicit Splitter(Checker& owner) : checker(owner) {}
@@ -62,15 +58,15 @@ public:
 
         // In `a < b, m, c > (d)`, the names between the first and the last are items of their own.
         const std::vector<ast::TypeName*>& names = call->types;
-        append(firstItem(call->operands[0], asValue(*names.front()), steps), items);
-        for (size_t i = 1; i + 1 < names.size(); i++) items.push_back(asValue(*names[i]));
+        append(firstItem(call->operands[0], asValue(checker, *names.front()), steps), items);
+        for (size_t i = 1; i + 1 < names.size(); i++) items.push_back(asValue(checker, *names[i]));
 
         // The call's parentheses were really those of its one argument.
         ast::Expression* argument = call->operands[1];
         // The mark also stops findFalseCall from searching the argument again when `append` gets the last item: a comma
         // inside those parentheses is not this list's.
         argument->parenthesized = true;
-        append(lastItem(asValue(*names.back()), argument, steps), items);
+        append(lastItem(asValue(checker, *names.back()), argument, steps), items);
     }
 
 private:
@@ -127,21 +123,6 @@ private:
 
     ast::Expression* comparison(ast::Expression* left, Operator op, ast::Expression* right) {
         return make({.kind = Kind::Binary, .op = op, .span = join(left->span, right->span), .operands = {left, right}});
-    }
-
-    // The expression that the parser would have built for the same words: a name, its members, and any brackets as
-    // indexes.
-    ast::Expression* asValue(const ast::TypeName& type) {
-        const ast::Identifier& first = type.name.front();
-        ast::Expression* value = make({.kind = Kind::Name, .span = first.span, .text = first.text});
-        for (const ast::Identifier& part : std::span(type.name).subspan(1))
-            value = make(
-                {.kind = Kind::Member, .span = join(first.span, part.span), .text = part.text, .operands = {value}});
-
-        // Empty brackets have no index, and are dropped.
-        for (ast::Expression* index : type.dimensions)
-            if (index != nullptr) value = make({.kind = Kind::Index, .span = type.span, .operands = {value, index}});
-        return value;
     }
 
     ast::Expression* make(ast::Expression node) { return checker.arena().make<ast::Expression>(std::move(node)); }

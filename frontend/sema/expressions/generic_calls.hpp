@@ -12,4 +12,8 @@ class Checker;
 const Expression* checkGenericCall(Checker& checker, Symbol& generic, const ast::Expression& written,
                                    const ast::Expressions& arguments);
 
+// The same for a callee that is a sub parameter (see generics/sub_arguments.hpp), and any number of arguments.
+const Expression* checkSubParameterCall(Checker& checker, const ast::Expression& written,
+                                        const ast::Expressions& arguments);
+
 }  // namespace poly8::sema
