@@ -5,6 +5,7 @@
 // for what it reaches, so lowering calls `check` for each symbol before it looks inside.
 #pragma once
 
+#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -35,6 +36,9 @@ public:
     std::vector<Block*> blocks;         // `main` first, then in the order of the modules
     std::vector<Sub*> specializations;  // of generics, and the cases of overloads; grows as the library is checked
     Sub* start = nullptr;               // `main.start`; null only where it is optional, as in a file of tests
+
+    // Whether the condition of a `%if` holds in a sub. One that is faulty, or in an arm that is not taken, is absent.
+    std::map<std::pair<const Scope*, const ast::Conditional*>, bool> conditions;
 };
 
 // The user's part of the program as text, with specializations and conversions written out. `--emit ast` prints it.

@@ -37,7 +37,10 @@ Checker::Checker(const CheckInputs& given, const MakeGenerics& makeGenerics, Eva
       inputs(given),
       moduleOptions(given.sources),
       reporter(given.sources, given.diagnostics, moduleOptions,
-               [this](Diagnostic& diagnostic) { specializer->explain(diagnostic, current.subject); }),
+               [this](Diagnostic& diagnostic) {
+                   // The checker of a condition outside any sub has no generics.
+                   if (specializer != nullptr) specializer->explain(diagnostic, current.subject);
+               }),
       nodeFactory(given.arena, types, given.machine, moduleOptions, reporter),
       nameResolver(*this),
       literalPool(nodeFactory, types),
