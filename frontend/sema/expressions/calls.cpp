@@ -13,9 +13,10 @@
 #include "frontend/sema/expressions/comparisons_in_lists.hpp"
 #include "frontend/sema/expressions/conversions.hpp"
 #include "frontend/sema/expressions/expressions.hpp"
+#include "frontend/sema/expressions/generic_calls.hpp"
+#include "frontend/sema/generics/sub_arguments.hpp"
 #include "frontend/sema/references/arguments.hpp"
 #include "frontend/sema/references/slices.hpp"
-#include "frontend/sema/expressions/generic_calls.hpp"
 
 namespace poly8::sema {
 namespace {
@@ -33,9 +34,9 @@ bool requireArity(Checker& checker, const Symbol& callee, size_t wanted, size_t 
 // error type is expected of each, which keeps a list from complaining that it has no type.
 const Expression* abandonCall(Checker& checker, const ast::Expressions& arguments, Span span) {
     for (const ast::Expression* argument : arguments) {
-allowSlice(checker, *argument);
-checkValue(checker, *argument, checker.types.error());
-}
+        allowSlice(checker, *argument);
+        checkValue(checker, *argument, checker.types.error());
+    }
     return checker.nodes().poison(span);
 }
 
@@ -83,7 +84,8 @@ const Expression* checkOpenCall(Checker& checker, const ast::Expression& written
 
     if (isSliceCall(checker, written)) return checkSlice(checker, written, arguments);
 
-    // The language has no values of a sub's type, so a callee is always a name.
+    // The language has no values of a sub's type, so a callee is always a name, or what the specializer made of one.
+    if (isSubParameter(callee)) return checkSubParameterCall(checker, written, arguments);
     const ast::Path path = pathOf(callee);
     if (path.empty())
         return checker.fail(
@@ -95,7 +97,7 @@ const Expression* checkOpenCall(Checker& checker, const ast::Expression& written
     // `enemy.move`, and also for a builtin function, which has no symbol.
     Symbol* symbol = found.partsUsed == path.size() ? found.symbol : nullptr;
     if (symbol != nullptr)
- for (const ast::Expression* argument : arguments) allowSlice(checker, *argument);
+        for (const ast::Expression* argument : arguments) allowSlice(checker, *argument);
     if (symbol != nullptr && isGenericCallee(*symbol)) return callGeneric(checker, *symbol, written, arguments);
     if (!written.types.empty())
         return checker.fail(span, inQuotes(dotted(path)) + " is not a generic sub, so it takes no type arguments");
