@@ -170,6 +170,7 @@ struct Struct : Symbol {
     std::vector<Field> fields;
     std::unordered_map<std::string_view, size_t> fieldNumbers;  // by name, the position in `fields`
     std::vector<Extent> extents;
+    uint32_t depth = 1;       // the levels of structs that it holds by value, itself included
     uint32_t size = 0;        // in bytes
     Sub* equality = nullptr;  // its case of `==`; set once something compares the struct, or one that contains it
 

@@ -155,8 +155,9 @@ struct Expression {
     bool isError() const { return type->isError(); }
     bool isConstant() const { return kind == ExpressionKind::Integer || kind == ExpressionKind::Real; }
     bool isPlace() const {
-        if (kind == ExpressionKind::Field) return operands[0]->isPlace();
-        return kind == ExpressionKind::Variable || kind == ExpressionKind::Element || kind == ExpressionKind::Indirect;
+        if (kind == ExpressionKind::Field || kind == ExpressionKind::Element)
+            return operands[0]->isPlace() || operands[0]->is(ExpressionKind::Slice);
+        return kind == ExpressionKind::Variable || kind == ExpressionKind::Indirect;
     }
 };
 

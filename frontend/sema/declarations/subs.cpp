@@ -15,6 +15,7 @@
 
 #include "frontend/sema/checker.hpp"
 #include "frontend/sema/constants/constant_expressions.hpp"
+#include "frontend/sema/constants/runnable_bodies.hpp"
 #include "frontend/sema/declarations/extents.hpp"
 #include "frontend/sema/declarations/registers.hpp"
 #include "frontend/sema/declarations/scopes.hpp"
@@ -23,9 +24,8 @@
 #include "frontend/sema/declarations/variables.hpp"
 #include "frontend/sema/expressions/conversions.hpp"
 #include "frontend/sema/expressions/expressions.hpp"
-#include "frontend/sema/statements/last_choice.hpp"
 #include "frontend/sema/references/references.hpp"
-#include "frontend/sema/constants/runnable_bodies.hpp"
+#include "frontend/sema/statements/last_choice.hpp"
 #include "frontend/sema/statements/statements.hpp"
 
 namespace poly8::sema {
@@ -85,7 +85,9 @@ private:
 
         // No register holds a struct.
         const std::string_view role = isParameter ? "a parameter" : "a result";
-        const bool isValid = isPlain() ? requireValue(checker, element, type.span, role) : requireScalar(checker, element, type.span, std::string(role) + " of an asmsub or extsub");
+        const bool isValid =
+            isPlain() ? requireValue(checker, element, type.span, role)
+                      : requireScalar(checker, element, type.span, std::string(role) + " of an asmsub or extsub");
         if (!isValid) return checker.types.error();
 
         // Declaring a routine of the ROM that takes a float needs no float code.
@@ -102,7 +104,8 @@ private:
     }
 
     const Type* typeOfReference(const ast::TypeName& type, Position position) {
-        if (position == Position::Result) return checker.failType(type.span, "a ref cannot be returned; return its value, or an index");
+        if (position == Position::Result)
+            return checker.failType(type.span, "a ref cannot be returned; return its value, or an index");
         if (!isPlain()) return checker.failType(type.span, "an asmsub or extsub cannot take a ref; pass a pointer");
 
         // How many copies there are must not show, and it would if a recursion overwrote the scalars of some.

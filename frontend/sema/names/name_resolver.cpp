@@ -12,11 +12,11 @@
 
 #include "frontend/sema/builtins/builtins.hpp"
 #include "frontend/sema/checker.hpp"
+#include "frontend/sema/constants/comprehensions.hpp"
 #include "frontend/sema/declarations/scopes.hpp"
 #include "frontend/sema/declarations/structs.hpp"
-#include "frontend/sema/references/reference_table.hpp"
-#include "frontend/sema/constants/comprehensions.hpp"
 #include "frontend/sema/names/unknown_names.hpp"
+#include "frontend/sema/references/reference_table.hpp"
 
 namespace poly8::sema {
 namespace {
@@ -120,6 +120,13 @@ private:
     bool canPrecedeSecondPart(Symbol& symbol) {
         if (symbol.is(SymbolKind::Struct)) return true;  // `offsetof(Node.next)`
 
+        if (symbol.is(SymbolKind::Constant)) {
+            checker.resolve(symbol);
+            const Expression* value = symbol.as<Constant>().value;
+            return value != nullptr && peekField(checker, value->type, path[1].text) != nullptr &&
+                   !value->type->isScalar();
+        }
+
         if (symbol.is(SymbolKind::Variable)) {
             checker.resolve(symbol);
             const Type* type = symbol.as<Variable>().type;  // null while the variable's own type is being inferred
@@ -168,7 +175,10 @@ private:
             if (scope == &sub || (scope->is(SymbolKind::Sub) && scope->as<Sub>().original == &sub)) return scope;
 
         if (isUse)
-            checker.report().error(spanOf(path), inQuotes(sub.name) + " has ref parameters, so what is in it cannot be named from outside; move that to the block");
+            checker.report().error(
+                spanOf(path),
+                inQuotes(sub.name) +
+                    " has ref parameters, so what is in it cannot be named from outside; move that to the block");
         return nullptr;
     }
 
@@ -206,9 +216,10 @@ private:
 };
 
 Found NameResolver::find(PathView path) {
-Found found = PathSearch(*this, path, PathSearch::Mode::Use).run();
-if (found.symbol != nullptr) checker.references().lostStores.noteUse(*found.symbol, path.subspan(found.partsUsed - 1));
-return found;
+    Found found = PathSearch(*this, path, PathSearch::Mode::Use).run();
+    if (found.symbol != nullptr)
+        checker.references().lostStores.noteUse(*found.symbol, path.subspan(found.partsUsed - 1));
+    return found;
 }
 
 // A program's own sub `max` hides the builtin function. A variable `max` does not, since it could not be called:
@@ -294,18 +305,20 @@ Symbol* NameResolver::lookUp(const ast::Identifier& name) const {
     for (const Scope* scope = checker.context().scope; scope != nullptr; scope = scope->parent) {
         if (const LocalReference* local = referenceAt(*scope, name.text, name.span.begin)) return local->variable;
         if (const auto found = scope->byName.find(name.text); found != scope->byName.end())
- if (!found->second->is(SymbolKind::Enum)) return found->second;
+            if (!found->second->is(SymbolKind::Enum)) return found->second;
     }
     return nullptr;
 }
 
 // Extents nest, so the one that holds the position is the last to start before it, or one that this hides.
-const NameResolver::LocalReference* NameResolver::referenceAt(const Scope& scope, std::string_view name, uint32_t position) const {
+const NameResolver::LocalReference* NameResolver::referenceAt(const Scope& scope, std::string_view name,
+                                                              uint32_t position) const {
     const auto found = references.find({&scope, name});
     if (found == references.end()) return nullptr;
 
     const std::deque<LocalReference>& all = found->second;
-    const auto after = std::ranges::upper_bound(all, position, {}, [](const LocalReference& each) { return each.extent.begin; });
+    const auto after =
+        std::ranges::upper_bound(all, position, {}, [](const LocalReference& each) { return each.extent.begin; });
     const LocalReference* local = after != all.begin() ? &*std::prev(after) : nullptr;
     while (local != nullptr && local->extent.end <= position) local = local->outer;
     return local;
@@ -314,10 +327,12 @@ const NameResolver::LocalReference* NameResolver::referenceAt(const Scope& scope
 void NameResolver::addReference(Variable& reference, Span extent) {
     const Scope& scope = *reference.parent;
     const LocalReference* outer = referenceAt(scope, reference.name, reference.span.begin);
-    const bool areBothLocals = outer != nullptr && outer->variable->syntax->kind == ast::StatementKind::Reference && reference.syntax->kind == ast::StatementKind::Reference;
+    const bool areBothLocals = outer != nullptr && outer->variable->syntax->kind == ast::StatementKind::Reference &&
+                               reference.syntax->kind == ast::StatementKind::Reference;
     if (areBothLocals && outer->extent.end == extent.end)
         checker.report()
-            .error(reference.span, "the ref " + inQuotes(reference.name) + " cannot be bound again; choose another name")
+            .error(reference.span,
+                   "the ref " + inQuotes(reference.name) + " cannot be bound again; choose another name")
             .note(outer->variable->span, "it is bound here");
 
     references[{&scope, reference.name}].push_back({&reference, extent, outer});
@@ -381,7 +396,9 @@ void NameResolver::reportUnknownOnce(PathView path) {
         checker.report().addFailures(1);
 }
 
-bool hasCodeAddress(const Symbol& symbol) { return (isScope(symbol) && !takesReferences(symbol)) || symbol.is(SymbolKind::Label); }
+bool hasCodeAddress(const Symbol& symbol) {
+    return (isScope(symbol) && !takesReferences(symbol)) || symbol.is(SymbolKind::Label);
+}
 
 bool isGenericCallee(const Symbol& symbol) {
     return symbol.is(SymbolKind::GenericSub) || symbol.is(SymbolKind::Overload);

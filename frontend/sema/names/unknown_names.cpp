@@ -87,7 +87,8 @@ void reportMissingMember(Checker& checker, const Scope& scope, const ast::Identi
 
 void reportUnknownType(Checker& checker, const ast::Identifier& name) {
     if (name.text == "ref") {
-        checker.report().error(name.span, "a ref needs a type, as in 'ref ubyte count'; only a loop's may leave it out");
+        checker.report().error(name.span,
+                               "a ref needs a type, as in 'ref ubyte count'; only a loop's may leave it out");
         return;
     }
     for (const Scope* scope = checker.context().scope; scope != nullptr; scope = scope->parent)

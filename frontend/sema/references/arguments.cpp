@@ -10,6 +10,7 @@
 
 #include "frontend/sema/checker.hpp"
 #include "frontend/sema/expressions/conversions.hpp"
+#include "frontend/sema/expressions/places.hpp"
 #include "frontend/sema/references/copies.hpp"
 #include "frontend/sema/references/reference_table.hpp"
 #include "frontend/sema/references/references.hpp"
@@ -95,13 +96,15 @@ private:
 
     const Expression* bindRef(size_t position, const Expression* argument) {
         const Variable& parameter = *sub.parameters[position];
-        const Referent referent = checkReferent(checker, argument, parameter.name, parameter.type, passingOf(sub, position));
+        const Referent referent =
+            checkReferent(checker, argument, parameter.name, parameter.type, passingOf(sub, position));
         const Expression* place = referent.expression;
         if (place->isError()) return place;
 
         // Nothing can change a copy, so a copy of it serves as well, and may go into a recursion.
         const Expression& root = rootOf(*place);
-        const bool isInCopy = root.is(ExpressionKind::Variable) && checker.references().copiedValues.contains(root.symbol);
+        const bool isInCopy =
+            root.is(ExpressionKind::Variable) && checker.references().copiedValues.contains(root.symbol);
         if (!referent.isPlace || isInCopy) {
             bindings[position].shape = shapeOfValue(checker, place);
             return place;
@@ -109,7 +112,8 @@ private:
 
         const Way way = hasAddress(*place) && !isSplitElement(*place) ? wayToPass(checker, *place) : Way::Shape;
         if (way == Way::Either) negotiable.push_back(position);
-        bindings[position].shape = way == Way::Address ? shapeByAddress(checker, place) : shapeForCallee(checker, place);
+        bindings[position].shape =
+            way == Way::Address ? shapeByAddress(checker, place) : shapeForCallee(checker, place);
         return place;
     }
 
@@ -135,7 +139,8 @@ private:
     // that is checked and never called.
     void checkWithoutStores() {
         ParameterBindings readOnly = bindings;
-        for (const auto& [position, cause] : readOnlyArrays) readOnly[position] = {shapeOfValue(checker, arguments[position]), cause};
+        for (const auto& [position, cause] : readOnlyArrays)
+            readOnly[position] = {shapeOfValue(checker, arguments[position]), cause};
         copyFor(checker, sub, readOnly, call);
     }
 

@@ -15,8 +15,8 @@ namespace {
 // A sub with k refs may be called with n^k lists of places. This bounds the statements of all copies together.
 constexpr size_t kMostCopiedStatements = 200'000;
 
-// A copy that names its variable is faster than one that takes an address, and so is each call of it. The first is free,
-// since it may be the only one. Further ones are made until they have this many statements together.
+// A copy that names its variable is faster than one that takes an address, and so is each call of it. The first is
+// free, since it may be the only one. Further ones are made until they have this many statements together.
 constexpr size_t kSpareStatementsForSpeed = 48;
 constexpr size_t kSpareStatementsForSize = 6;
 
@@ -103,7 +103,8 @@ private:
             return;
         }
 
-        const Expressions hidden = bindReference(checker, variable, *binding.shape, passingOf(original, position), binding.readOnlyAs);
+        const Expressions hidden =
+            bindReference(checker, variable, *binding.shape, passingOf(original, position), binding.readOnlyAs);
         for (const Expression* operand : hidden) {
             auto& parameter = operand->symbol->as<Variable>();
             parameter.role = Variable::Role::Parameter;
@@ -151,12 +152,14 @@ Sub* copyFor(Checker& checker, Sub& original, const ParameterBindings& bindings,
     const std::string shown = inQuotes(original.syntax->as<ast::Sub>().name.text);
     table.copiedStatements += sizeOfCopy(checker, original);
     if (table.copiedStatements > kMostCopiedStatements) {
-        checker.report().error(call, "copying " + shown + " for these places takes the program's copies past the limit of " +
-                                         counted(kMostCopiedStatements, "statement") + "; arrays that are @nosplit need none");
+        checker.report().error(
+            call, "copying " + shown + " for these places takes the program's copies past the limit of " +
+                      counted(kMostCopiedStatements, "statement") + "; arrays that are @nosplit need none");
         return nullptr;
     }
 
-    Sub& copy = Copier(checker, original, uniqueName(checker, *original.parent, listingName(original, bindings))).run(bindings);
+    Sub& copy =
+        Copier(checker, original, uniqueName(checker, *original.parent, listingName(original, bindings))).run(bindings);
     table.copies.emplace(std::move(key), &copy);
     table.origins[&copy] = {checker.context().subject, {call, "in " + shown + ", called here"}};
     table.unchecked.push_back(&copy);

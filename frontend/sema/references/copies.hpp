@@ -24,8 +24,8 @@ struct ParameterBinding {
 
 using ParameterBindings = std::vector<ParameterBinding>;
 
-// The copy's parameters are the operands of the shapes, with the other parameters in their places among them. Null, with
-// an error at `call`, past the limit on the size of all copies.
+// The copy's parameters are the operands of the shapes, with the other parameters in their places among them. Null,
+// with an error at `call`, past the limit on the size of all copies.
 Sub* copyFor(Checker& checker, Sub& original, const ParameterBindings& bindings, Span call);
 
 // For a copy that an address could spare: whether it exists, or is worth its bytes. If so, it counts as made.

@@ -40,8 +40,12 @@ void bindToCopy(Checker& checker, Variable& reference, const Type* type) {
 void bindToElement(Checker& checker, Variable& reference, const Expression* over, ast::Passing passing) {
     LocalBinding& binding = checker.references().locals[&reference];
     binding.array = evaluateOnce(checker, reference, shapeInSameSub(checker, over), binding.code);
-    binding.position = hiddenVariable(checker, std::string(reference.name) + "__index", positionType(checker.types, *over), reference.span);
-    nameThePlace(checker, reference, checker.nodes().node(ExpressionKind::Element, over->type->element, reference.span, {binding.array, binding.position}), passing);
+    binding.position = hiddenVariable(checker, std::string(reference.name) + "__index",
+                                      positionType(checker.types, *over), reference.span);
+    nameThePlace(checker, reference,
+                 checker.nodes().node(ExpressionKind::Element, over->type->element, reference.span,
+                                      {binding.array, binding.position}),
+                 passing);
 }
 
 // position = 0   while text[position] != 0 { body } step { position++ }
@@ -49,18 +53,21 @@ void checkTextLoop(Checker& checker, const ast::For& written, const LocalBinding
     NodeFactory& nodes = checker.nodes();
     const Span span = written.over->span;
     const Expression* position = binding.position;
-    const Expression* character = nodes.node(ExpressionKind::Element, checker.types.ubyte(), span, {binding.array, position});
+    const Expression* character =
+        nodes.node(ExpressionKind::Element, checker.types.ubyte(), span, {binding.array, position});
     code.push_back(makeAssignment(checker, position, nodes.literal(0, span), written.span));
 
     auto& loop = nodes.newStatement<While>(written.span);
     loop.condition = applyBinary(checker, Operator::NotEqual, character, nodes.literal(0, span), span);
     loop.body = checkLoopBody(checker, written.body);
-    loop.step = {makeAssignment(checker, position, applyBinary(checker, Operator::Add, position, nodes.literal(1, span), span), written.span)};
+    loop.step = {makeAssignment(
+        checker, position, applyBinary(checker, Operator::Add, position, nodes.literal(1, span), span), written.span)};
     code.push_back(&loop);
 }
 
 // if length != 0   for position in 0 to length - 1 { body }
-void checkIndexLoop(Checker& checker, const ast::For& written, const LocalBinding& binding, Direction direction, Statements& code) {
+void checkIndexLoop(Checker& checker, const ast::For& written, const LocalBinding& binding, Direction direction,
+                    Statements& code) {
     NodeFactory& nodes = checker.nodes();
     const Span span = written.over->span;
     const Type* type = binding.position->type;
@@ -76,7 +83,8 @@ void checkIndexLoop(Checker& checker, const ast::For& written, const LocalBindin
     if (length->isConstant() && length->integer != 0) return code.push_back(&loop);
 
     auto& guard = nodes.newStatement<If>(written.span);
-    guard.condition = nodes.binary(Operator::NotEqual, checker.types.boolean(), length, nodes.integer(0, length->type, span));
+    guard.condition =
+        nodes.binary(Operator::NotEqual, checker.types.boolean(), length, nodes.integer(0, length->type, span));
     guard.body = {&loop};
     code.push_back(&guard);
 }
@@ -92,15 +100,20 @@ void resolveLoopReference(Checker& checker, Variable& reference, const ast::For&
     if (over != nullptr && over->isError()) return giveUp(over);
 
     if (over == nullptr || !holdsPlaces(*over) || (isArrayLiteral(*written.over) && !isConst)) {
-        if (isConst) return bindToCopy(checker, reference, declared != nullptr ? declared : loopVariableType(checker, written));
-        return giveUp(checker.fail(written.over->span, "'for ref' needs an array variable, whose elements it can change; leave out 'ref' to get values"));
+        if (isConst)
+            return bindToCopy(checker, reference, declared != nullptr ? declared : loopVariableType(checker, written));
+        return giveUp(checker.fail(
+            written.over->span,
+            "'for ref' needs an array variable, whose elements it can change; leave out 'ref' to get values"));
     }
 
     const Type* element = over->type->element;
     if (isConst && declared != nullptr && declared != element) return bindToCopy(checker, reference, declared);
 
-    const Expression* any = checker.nodes().node(ExpressionKind::Element, element, over->span, {over, checker.nodes().literal(0, over->span)});
-    const Referent referent = checkReferent(checker, any, reference.name, declared != nullptr ? declared : element, written.passing);
+    const Expression* any = checker.nodes().node(ExpressionKind::Element, element, over->span,
+                                                 {over, checker.nodes().literal(0, over->span)});
+    const Referent referent =
+        checkReferent(checker, any, reference.name, declared != nullptr ? declared : element, written.passing);
     if (referent.expression->isError()) return giveUp(referent.expression);
     bindToElement(checker, reference, over, written.passing);
 }

@@ -29,7 +29,8 @@ std::string stemForOperand(std::string_view name, const Shape& shape, size_t ope
         purpose = "value";
     else if (!type.isInteger())
         purpose = "address";
-    else if (shape.place->is(ExpressionKind::Slice) && shape.place->operands.size() > 1 && operand + 1 == shape.operands.size())
+    else if (shape.place->is(ExpressionKind::Slice) && shape.place->operands.size() > 1 &&
+             operand + 1 == shape.operands.size())
         purpose = "count";
     return std::string(name) + "__" + std::string(purpose);
 }

@@ -35,7 +35,8 @@ void declareForLoop(Checker& checker, Scope& sub, const ast::For& written) {
 Expressions hiddenOperands(Checker& checker, const Variable& reference, const Shape& shape) {
     Expressions hidden;
     for (size_t i = 0; i < shape.operands.size(); i++)
-        hidden.push_back(hiddenVariable(checker, stemForOperand(reference.name, shape, i), shape.operands[i]->type, reference.span));
+        hidden.push_back(
+            hiddenVariable(checker, stemForOperand(reference.name, shape, i), shape.operands[i]->type, reference.span));
 
     const bool isCopy = shape.place->is(ExpressionKind::Result) && !shape.place->type->is(TypeKind::Slice);
     if (isCopy) checker.references().copiedValues.insert(hidden[0]->symbol);
@@ -45,11 +46,14 @@ Expressions hiddenOperands(Checker& checker, const Variable& reference, const Sh
 void resolveLocal(Checker& checker, Variable& reference, const ast::Reference& written) {
     const ast::Passing passing = written.type->passing;
     const Type* type = referencedType(checker, *written.type);
-    const Referent referent = checkReferent(checker, checkValue(checker, *written.place, type), reference.name, type, passing);
+    const Referent referent =
+        checkReferent(checker, checkValue(checker, *written.place, type), reference.name, type, passing);
     if (referent.expression->isError()) return nameThePlace(checker, reference, referent.expression, passing);
 
-    const Shape shape = referent.isPlace ? shapeInSameSub(checker, referent.expression) : shapeOfValue(checker, referent.expression);
-    nameThePlace(checker, reference, evaluateOnce(checker, reference, shape, checker.references().locals[&reference].code), passing);
+    const Shape shape =
+        referent.isPlace ? shapeInSameSub(checker, referent.expression) : shapeOfValue(checker, referent.expression);
+    nameThePlace(checker, reference,
+                 evaluateOnce(checker, reference, shape, checker.references().locals[&reference].code), passing);
 }
 
 }  // namespace
@@ -63,7 +67,8 @@ ast::Passing passingOf(const Sub& sub, size_t parameter) {
 const Type* referencedType(Checker& checker, const ast::TypeName& written) {
     const Type* type = elementType(checker, written);
     if (!written.dimensions.empty() || type->isAnyArray())
-        return checker.failType(written.span, "a ref cannot name a whole array; a T[] parameter of a generic sub does that");
+        return checker.failType(written.span,
+                                "a ref cannot name a whole array; a T[] parameter of a generic sub does that");
 
     if (!requireValue(checker, type, written.span, "a ref")) return checker.types.error();
     requireFloats(checker, type, written.span);
@@ -75,15 +80,18 @@ void bindToAnyPlace(Checker& checker, Variable& parameter, ast::Passing passing)
     if (type->isError()) return nameThePlace(checker, parameter, checker.nodes().poison(parameter.span), passing);
 
     const ScopedContext inSub = checker.enter(Context::inside(*parameter.parent));
-    const Expression* pointer = hiddenVariable(checker, std::string(parameter.name) + "__address", checker.types.pointerTo(type), parameter.span);
-    nameThePlace(checker, parameter, checker.nodes().node(ExpressionKind::Indirect, type, parameter.span, {pointer}), passing);
+    const Expression* pointer = hiddenVariable(checker, std::string(parameter.name) + "__address",
+                                               checker.types.pointerTo(type), parameter.span);
+    nameThePlace(checker, parameter, checker.nodes().node(ExpressionKind::Indirect, type, parameter.span, {pointer}),
+                 passing);
 }
 
 void declareReferences(Checker& checker, Scope& sub, const ast::Statements& body) {
     for (const ast::Statement* statement : body) {
         const Span span = statement->span;
         if (statement->kind == ast::StatementKind::Reference)
-            declare(checker, sub, statement->as<ast::Reference>().name, *statement, {span.file, span.end, body.back()->span.end});
+            declare(checker, sub, statement->as<ast::Reference>().name, *statement,
+                    {span.file, span.end, body.back()->span.end});
         else if (statement->kind == ast::StatementKind::For && statement->as<ast::For>().passing != ast::Passing::Value)
             declareForLoop(checker, sub, statement->as<ast::For>());
 
@@ -109,29 +117,36 @@ void checkReference(Checker& checker, const ast::Reference& written, Statements&
 
 // ---- Binding
 
-Referent checkReferent(Checker& checker, const Expression* value, std::string_view name, const Type* type, ast::Passing passing) {
+Referent checkReferent(Checker& checker, const Expression* value, std::string_view name, const Type* type,
+                       ast::Passing passing) {
     const Span span = value->span;
     if (value->isError() || type->isError()) return {checker.nodes().poison(span)};
 
     const bool isExactPlace = value->isPlace() && value->type == type;
-    if (passing == ast::Passing::ConstReference) return {isExactPlace ? value : convert(checker, value, type), isExactPlace};
+    if (passing == ast::Passing::ConstReference)
+        return {isExactPlace ? value : convert(checker, value, type), isExactPlace};
 
     const std::string shown = checker.report().excerpt(span);
     const std::string ref = "the ref " + inQuotes(name);
     const Symbol* cause = readOnlyCause(*value);
     if (cause != nullptr || value->isConstant()) {
         const bool isRef = cause != nullptr && cause->as<Variable>().role == Variable::Role::Reference;
-        const std::string what = isRef ? inQuotes(cause->name) + " is a const ref" : (cause != nullptr ? inQuotes(cause->name) : shown) + " is const";
-        return {checker.fail(span, what + ", so " + ref + " cannot name it; declare that a 'const ref', or give it a variable")};
+        const std::string what = isRef ? inQuotes(cause->name) + " is a const ref"
+                                       : (cause != nullptr ? inQuotes(cause->name) : shown) + " is const";
+        return {checker.fail(
+            span, what + ", so " + ref + " cannot name it; declare that a 'const ref', or give it a variable")};
     }
     if (!value->isPlace())
-        return {checker.fail(span, ref + " needs a variable, an element or a field, which " + shown + " is not; a 'const ref' takes any value")};
+        return {checker.fail(span, ref + " needs a variable, an element or a field, which " + shown +
+                                       " is not; a 'const ref' takes any value")};
     if (!isExactPlace)
-        return {checker.fail(span, ref + " needs a place of exactly the type " + sema::name(*type) + ", but " + shown + " has type " + sema::name(*value->type))};
+        return {checker.fail(span, ref + " needs a place of exactly the type " + sema::name(*type) + ", but " + shown +
+                                       " has type " + sema::name(*value->type))};
     return {value, true};
 }
 
-Expressions bindReference(Checker& checker, Variable& reference, const Shape& shape, ast::Passing passing, const Symbol* readOnlyAs) {
+Expressions bindReference(Checker& checker, Variable& reference, const Shape& shape, ast::Passing passing,
+                          const Symbol* readOnlyAs) {
     Expressions hidden = hiddenOperands(checker, reference, shape);
     Expression* place = checker.nodes().copy(fillIn(checker, shape.place, hidden, reference.span));
     place->readOnlyAs = readOnlyAs;
@@ -163,7 +178,8 @@ const Expression* evaluateOnce(Checker& checker, const Variable& reference, cons
 // ---- Using
 
 const Expression* useOfReference(Checker& checker, const Variable& reference, Span span) {
-    if (reference.place == nullptr) return checker.fail(span, inQuotes(reference.name) + " is needed to work out its own place");
+    if (reference.place == nullptr)
+        return checker.fail(span, inQuotes(reference.name) + " is needed to work out its own place");
     return fillIn(checker, reference.place, {}, span);
 }
 
@@ -171,7 +187,8 @@ bool allowsAddress(Checker& checker, const Expression& place, Span span) {
     const Symbol* reference = referenceOf(place);
     if (reference == nullptr) return true;
 
-    checker.report().error(span, inQuotes(reference->name) + " is a ref, which has no address; pass it on as a ref, or use a pointer instead");
+    checker.report().error(span, inQuotes(reference->name) +
+                                     " is a ref, which has no address; pass it on as a ref, or use a pointer instead");
     return false;
 }
 

@@ -35,7 +35,8 @@ struct Referent {
 };
 
 // What the ref `name` of this type is bound to if it is given `value`.
-Referent checkReferent(Checker& checker, const Expression* value, std::string_view name, const Type* type, ast::Passing passing);
+Referent checkReferent(Checker& checker, const Expression* value, std::string_view name, const Type* type,
+                       ast::Passing passing);
 
 // Makes the variable stand for the shape, and returns the new hidden variables for its operands. `readOnlyAs` is for an
 // array parameter.

@@ -6,6 +6,7 @@
 
 #include "frontend/sema/checker.hpp"
 #include "frontend/sema/expressions/conversions.hpp"
+#include "frontend/sema/expressions/places.hpp"
 #include "frontend/sema/references/slices.hpp"
 
 namespace poly8::sema {
@@ -15,7 +16,9 @@ namespace {
 const Expression* wholeOf(const Expression& place) { return &rootOf(place) != &place ? place.operands[0] : nullptr; }
 
 // A ubyte if that holds every number up to `highest`, so that the 6502 can keep it in an index register.
-const Type* typeUpTo(const Types& types, uint32_t highest) { return highest <= UINT8_MAX ? types.ubyte() : types.uword(); }
+const Type* typeUpTo(const Types& types, uint32_t highest) {
+    return highest <= UINT8_MAX ? types.ubyte() : types.uword();
+}
 
 // The indexes that an array has. A string's terminator has one too.
 uint32_t indexCount(const Type& array) { return array.length + (array.isString ? 1 : 0); }
@@ -30,14 +33,15 @@ const Expression* withCheckedIndex(Checker& checker, const Expression* element) 
     const bool isSlice = array->type->is(TypeKind::Slice);
     if (index->isConstant() && !isSlice) return element;
 
-    const Expression* count = isSlice ? lengthOf(checker, array) : nodes.integer(indexCount(*array->type), uword, index->span);
+    const Expression* count =
+        isSlice ? lengthOf(checker, array) : nodes.integer(indexCount(*array->type), uword, index->span);
     Expression* checked = nodes.copy(element);
     checked->operands[1] = nodes.builtin(Builtin::Bounded, index->type, index->span, {index, count});
     return checked;
 }
 
-// slice(values, first, count)[i]  ->  values[first + i]. The slice is a parameter's or a loop's, whose operands are only
-// hidden variables, so their order does not matter.
+// slice(values, first, count)[i]  ->  values[first + i]. The slice is a parameter's or a loop's, whose operands are
+// only hidden variables, so their order does not matter.
 const Expression* withoutSlice(Checker& checker, const Expression* element) {
     const Expression* slice = element->operands[0];
     if (!slice->is(ExpressionKind::Slice) || wholeOf(*slice) == nullptr) return element;
@@ -113,7 +117,8 @@ const Expression* withCheckedIndexes(Checker& checker, const Expression* place) 
     const Expression* whole = wholeOf(*place);
     if (whole == nullptr) return place;
 
-    Expression* made = checker.nodes().copy(place->is(ExpressionKind::Element) ? withCheckedIndex(checker, place) : place);
+    Expression* made =
+        checker.nodes().copy(place->is(ExpressionKind::Element) ? withCheckedIndex(checker, place) : place);
     made->operands[0] = withCheckedIndexes(checker, whole);
     return made;
 }
@@ -154,12 +159,15 @@ Shape shapeForCallee(Checker& checker, const Expression* place) {
 
 Shape shapeByAddress(Checker& checker, const Expression* place) {
     markAddressTaken(*place);
+    if (place->is(ExpressionKind::Variable)) place->symbol->as<Variable>().isAddressTaken = true;
 
     NodeFactory& nodes = checker.nodes();
     const Type* pointer = checker.types.pointerTo(place->type);
-    Expression* address = nodes.node(ExpressionKind::AddressOf, pointer, place->span, {withCheckedIndexes(checker, place)});
+    Expression* address =
+        nodes.node(ExpressionKind::AddressOf, pointer, place->span, {withCheckedIndexes(checker, place)});
     address->op = Operator::TypedAddress;
-    return {nodes.node(ExpressionKind::Indirect, place->type, place->span, {nodes.result(0, pointer, place->span)}), {address}};
+    return {nodes.node(ExpressionKind::Indirect, place->type, place->span, {nodes.result(0, pointer, place->span)}),
+            {address}};
 }
 
 Shape shapeOfValue(Checker& checker, const Expression* value) {
@@ -175,7 +183,8 @@ std::string keyOf(const Shape& shape) {
 std::string labelOf(const Shape& shape) { return labelOf(*shape.place); }
 
 const Expression* fillIn(Checker& checker, const Expression* place, const Expressions& operands, Span span) {
-    if (place->is(ExpressionKind::Result)) return fillIn(checker, operands[static_cast<size_t>(place->integer)], {}, span);
+    if (place->is(ExpressionKind::Result))
+        return fillIn(checker, operands[static_cast<size_t>(place->integer)], {}, span);
 
     Expression* made = checker.nodes().copy(place);
     made->span = span;
@@ -192,11 +201,6 @@ const Symbol* readOnlyCause(const Expression& place) {
 const Symbol* referenceOf(const Expression& place) {
     const Expression* whole = wholeOf(place);
     return place.reference != nullptr || whole == nullptr ? place.reference : referenceOf(*whole);
-}
-
-void markAddressTaken(const Expression& place) {
-    const Expression& root = rootOf(place);
-    if (root.is(ExpressionKind::Variable) && !root.type->isAnyArray()) root.symbol->as<Variable>().isAddressTaken = true;
 }
 
 }  // namespace poly8::sema

@@ -4,8 +4,8 @@
 //     actors[i + 1].at      has the shape   actors[#0].at      and the operand   i + 1
 //
 // Each use of the ref is then the shape with those variables filled in, an ordinary place. So lowering knows nothing of
-// refs, and one to an element costs only its index. An array parameter that no address can describe is bound in the same
-// way.
+// refs, and one to an element costs only its index. An array parameter that no address can describe is bound in the
+// same way.
 #pragma once
 
 #include <string>
@@ -47,8 +47,5 @@ const Symbol* readOnlyCause(const Expression& place);
 
 // The ref through which the source reaches the place, with no pointer after it. Null if there is none.
 const Symbol* referenceOf(const Expression& place);
-
-// Notes that the place's address is taken, which keeps its variable in memory and packed.
-void markAddressTaken(const Expression& place);
 
 }  // namespace poly8::sema

@@ -23,15 +23,18 @@ const Expression* checkAmount(Checker& checker, const ast::Expression& written, 
     if (amount->isConstant() && !fits(amount->integer, *uword))
         return checker.fail(written.span, std::string(role) + " cannot be " + std::to_string(amount->integer));
     if (!amount->isConstant() && amount->type->scalarSize > uword->scalarSize)
-        return checker.fail(written.span, std::string(role) + " cannot be a " + name(*amount->type) + "; cast it with 'as uword'");
+        return checker.fail(written.span,
+                            std::string(role) + " cannot be a " + name(*amount->type) + "; cast it with 'as uword'");
     return coerce(checker, amount, uword);
 }
 
 const Expression* sliceAtPointer(Checker& checker, const Expression* pointer, const ast::Expression& count, Span span) {
     if (!pointer->type->is(TypeKind::Pointer)) {
-        const char* advice = pointer->type->isAnyArray() ? "write slice(array, first, count)" : "cast it, as in 'as ^^ubyte'";
-        return checker.fail(pointer->span, "slice(p, count) needs a typed pointer, but " + checker.report().excerpt(pointer->span) +
-                                               " has type " + name(*pointer->type) + "; " + advice);
+        const char* advice =
+            pointer->type->isAnyArray() ? "write slice(array, first, count)" : "cast it, as in 'as ^^ubyte'";
+        return checker.fail(pointer->span, "slice(p, count) needs a typed pointer, but " +
+                                               checker.report().excerpt(pointer->span) + " has type " +
+                                               name(*pointer->type) + "; " + advice);
     }
 
     const Type* element = dereference(checker, pointer, span)->type;
@@ -48,17 +51,20 @@ bool isKnownToPassEnd(const Expression& array, const Expression& first, const Ex
     return array.type->is(TypeKind::Array) && least > array.type->length;
 }
 
-const Expression* sliceOfArray(Checker& checker, const Expression* array, const ast::Expressions& arguments, Span span) {
+const Expression* sliceOfArray(Checker& checker, const Expression* array, const ast::Expressions& arguments,
+                               Span span) {
     const std::string shown = checker.report().excerpt(array->span);
     if (!array->type->isAnyArray())
-        return checker.fail(array->span, shown + " has type " + name(*array->type) + ", which is no array" +
-                                             (array->type->is(TypeKind::Pointer) ? "; write slice(p + first, count)" : ""));
+        return checker.fail(array->span,
+                            shown + " has type " + name(*array->type) + ", which is no array" +
+                                (array->type->is(TypeKind::Pointer) ? "; write slice(p + first, count)" : ""));
 
     const Expression* first = checkAmount(checker, *arguments[1], "a slice's start");
     const Expression* count = checkAmount(checker, *arguments[2], "a slice's count");
     if (first->isError() || count->isError()) return checker.nodes().poison(span);
     if (isKnownToPassEnd(*array, *first, *count))
-        return checker.fail(span, "this slice passes the end of " + shown + ", which has " + counted(array->type->length, "element"));
+        return checker.fail(
+            span, "this slice passes the end of " + shown + ", which has " + counted(array->type->length, "element"));
 
     // The run-time check needs the start a second time.
     NodeFactory& nodes = checker.nodes();
@@ -72,7 +78,9 @@ const Expression* sliceOfArray(Checker& checker, const Expression* array, const 
     if (!allIntegerConstants({count, start, length}) || array->type->is(TypeKind::Slice))
         count = nodes.builtin(Builtin::Fitting, uword, span, {count, start, length});
 
-    Expression* slice = nodes.node(ExpressionKind::Slice, checker.types.slice(array->type->element, array->type->layout), span, {array, first, count});
+    Expression* slice =
+        nodes.node(ExpressionKind::Slice, checker.types.slice(array->type->element, array->type->layout), span,
+                   {array, first, count});
     if (!array->is(ExpressionKind::Slice)) return slice;
 
     slice->readOnlyAs = array->readOnlyAs;
@@ -102,7 +110,8 @@ const Expression* checkSlice(Checker& checker, const ast::Expression& written, c
     const Span span = written.span;
     if (!checker.references().allowedSlices.contains(&written)) return refuseSlice(checker, span);
     if (arguments.size() != 2 && arguments.size() != 3)
-        return checker.fail(span, "'slice' takes (array, first, count) or (pointer, count), not " + counted(arguments.size(), "argument"));
+        return checker.fail(span, "'slice' takes (array, first, count) or (pointer, count), not " +
+                                      counted(arguments.size(), "argument"));
 
     const Expression* source = checkValue(checker, *arguments[0]);
     if (source->isError()) return checker.nodes().poison(span);
@@ -118,13 +127,15 @@ bool isWrittenSlice(Checker& checker, const Expression* value) {
 }
 
 const Expression* refuseSlice(Checker& checker, Span span) {
-    return checker.fail(span, "a slice can only be the argument for a T[] parameter of a generic sub, or stand after 'in'");
+    return checker.fail(span,
+                        "a slice can only be the argument for a T[] parameter of a generic sub, or stand after 'in'");
 }
 
 const Expression* lengthOf(Checker& checker, const Expression* array) {
     const Type* uword = checker.types.uword();
     if (array->is(ExpressionKind::Slice))
-        return array->operands.size() > 1 ? coerce(checker, array->operands[2], uword) : lengthOf(checker, array->operands[0]);
+        return array->operands.size() > 1 ? coerce(checker, array->operands[2], uword)
+                                          : lengthOf(checker, array->operands[0]);
     if (array->type->is(TypeKind::Array)) return checker.nodes().integer(array->type->length, uword, array->span);
     return checker.nodes().builtin(Builtin::Length, uword, array->span, {array});
 }

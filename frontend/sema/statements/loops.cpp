@@ -16,17 +16,17 @@
 #include "frontend/sema/checker.hpp"
 #include "frontend/sema/constants/constant_expressions.hpp"
 #include "frontend/sema/declarations/structs.hpp"
+#include "frontend/sema/declarations/type_names.hpp"
 #include "frontend/sema/declarations/type_rules.hpp"
 #include "frontend/sema/expressions/binary_operations.hpp"
 #include "frontend/sema/expressions/conversions.hpp"
 #include "frontend/sema/expressions/expressions.hpp"
 #include "frontend/sema/expressions/operand_types.hpp"
 #include "frontend/sema/expressions/places.hpp"
-#include "frontend/sema/statements/assignments.hpp"
 #include "frontend/sema/references/reference_loops.hpp"
-#include "frontend/sema/references/slices.hpp"
-#include "frontend/sema/declarations/type_names.hpp"
 #include "frontend/sema/references/reference_table.hpp"
+#include "frontend/sema/references/slices.hpp"
+#include "frontend/sema/statements/assignments.hpp"
 #include "frontend/sema/statements/statements.hpp"
 
 namespace poly8::sema {
@@ -124,7 +124,8 @@ const Expression* checkLoopVariable(Checker& checker, const ast::For& written) {
     const Expression* variable = checkTarget(checker, *written.variable);
     if (variable->isError()) return variable;
     if (!variable->is(ExpressionKind::Variable) || variable->reference != nullptr)
-        return checker.fail(variable->span, std::string("a loop counts with a plain variable") + (variable->reference != nullptr ? ", not a ref" : ""));
+        return checker.fail(variable->span, std::string("a loop counts with a plain variable") +
+                                                (variable->reference != nullptr ? ", not a ref" : ""));
     if (written.type == nullptr) return variable;
 
     // `for ubyte i` declares i. It may share the variable with an earlier loop of the same type, but with nothing else.

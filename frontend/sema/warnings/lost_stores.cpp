@@ -86,16 +86,21 @@ void warnInLoop(Reporter& report, const LostStores::Copy& copy, const ast::For& 
     for (const ast::Path& use : copy.uses) {
         const auto holdsUse = [&](const ast::For* each) { return isInside(use[0].span, each->span); };
         if (std::ranges::none_of(copy.loops, holdsUse)) return;
-        if (holdsUse(&loop) && use[0].span != loop.variable->span && !targets.contains(use[0].span.begin)) reads.push_back(&use);
+        if (holdsUse(&loop) && use[0].span != loop.variable->span && !targets.contains(use[0].span.begin))
+            reads.push_back(&use);
     }
 
     for (const Store& store : reader.stores) {
-        const auto seesIt = [&](const ast::Path* read) { return read->front().span.begin >= store.readsFrom && overlap(*read, store.path); };
+        const auto seesIt = [&](const ast::Path* read) {
+            return read->front().span.begin >= store.readsFrom && overlap(*read, store.path);
+        };
         if (std::ranges::any_of(reads, seesIt)) continue;
 
         const std::string name(loop.variable->text);
-        report.warning(spanOf(store.path), inQuotes(name) + " is a copy of the element, and nothing reads this store to it; write 'for ref " +
-                                               name + " in' to change the array");
+        report.warning(spanOf(store.path),
+                       inQuotes(name) +
+                           " is a copy of the element, and nothing reads this store to it; write 'for ref " + name +
+                           " in' to change the array");
         return;
     }
 }
@@ -103,8 +108,9 @@ void warnInLoop(Reporter& report, const LostStores::Copy& copy, const ast::For& 
 bool isLoopCopy(const Symbol& symbol) {
     if (!symbol.is(SymbolKind::Variable) || symbol.isLibrary) return false;
     const auto& variable = symbol.as<Variable>();
-    return variable.type != nullptr && variable.type->is(TypeKind::Struct) && variable.role == Variable::Role::Declared &&
-           variable.syntax != nullptr && variable.syntax->kind == ast::StatementKind::For;
+    return variable.type != nullptr && variable.type->is(TypeKind::Struct) &&
+           variable.role == Variable::Role::Declared && variable.syntax != nullptr &&
+           variable.syntax->kind == ast::StatementKind::For;
 }
 
 }  // namespace

@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "frontend/program/symbols.hpp"
-#include "frontend/sema/syntax_queries.hpp"
 #include "frontend/sema/reporter.hpp"
+#include "frontend/sema/syntax_queries.hpp"
 
 namespace poly8::sema {
 

@@ -5,8 +5,8 @@
 // Terms. An `asmsub` is written in assembly, and an `extsub` names a routine at a fixed address outside the program.
 #include "frontend/sema/warnings/unused.hpp"
 
-#include "frontend/sema/references/reference_table.hpp"
 #include "frontend/sema/checker.hpp"
+#include "frontend/sema/references/reference_table.hpp"
 
 namespace poly8::sema {
 namespace {
