@@ -29,7 +29,7 @@ void Body::require(ValueId holds, ir::TrapKind kind, const Values& reported) {
     // Both the Trap and the library's routine take every integer as a long.
     Values widened;
     for (const ValueId each : reported) widened.push_back(isFloat(each) ? each : resizeUnsigned(each, Type::I32));
-    if (lowering.onVm())
+    if (lowering.isInterpreted())
         emit(Op::Trap, Type::Void, widened, ir::index(kind));
     else
         callCheckFailure(kind, std::move(widened));
