@@ -118,12 +118,14 @@ private:
         return nullptr;
     }
 
-    // A generic sub's assembly cannot know the mangled name of each specialization. So inside one, the generic's name
-    // stands for it, as in `p8s_exchange.p8v_held`.
+    // A generic sub's assembly cannot know the mangled name of each specialization or copy. So inside one, the
+    // generic's name stands for it, as in `p8s_exchange.p8v_held`.
     sema::Sub* enclosingSpecialization(const sema::Scope& parent, std::string_view spelling) const {
         for (sema::Scope* scope = origin; scope != nullptr; scope = scope->parent) {
-            const sema::Symbol* generic = scope->is(SymbolKind::Sub) ? scope->as<sema::Sub>().generic : nullptr;
-            if (generic == nullptr || scope->parent != &parent) continue;
+            if (!scope->is(SymbolKind::Sub) || scope->parent != &parent) continue;
+            const auto& sub = scope->as<sema::Sub>();
+            const sema::Symbol* generic = sub.generic != nullptr ? sub.generic : sub.original;
+            if (generic == nullptr) continue;
             if (spelling == (scope->isPrefixed ? "p8s_" : "") + std::string(generic->name))
                 return &scope->as<sema::Sub>();
         }
@@ -150,7 +152,9 @@ private:
             // The assembler must find the symbol in this scope and under this spelling. It is elsewhere if it came by
             // an `alias`. So is a variable that the copies of a generic sub for split and for unsplit arrays share, if
             // the other copy made it.
-            const bool isInOtherCopy = found->is(SymbolKind::Variable) && module[id].scope != lowering.scopeOf(&scope);
+            const bool isInOtherCopy =
+                variableOf(*found) != nullptr && id != SymbolId::None &&
+                (module[id].scope != lowering.scopeOf(&scope) || module[id].assemblyName != spelling);
             const bool needsAlias = found->parent != &scope || assemblyName(*found) != spelling || isInOtherCopy;
             return needsAlias && id != SymbolId::None ? aliasFor(id, lowering.scopeOf(&scope), spelling) : id;
         }
@@ -167,8 +171,8 @@ private:
         if (!isHigh && !spelling.ends_with("_lsb")) return std::nullopt;
 
         const sema::Symbol* member = memberSpelled(scope, spelling.substr(0, spelling.size() - kHalfSuffixLength));
-        if (member == nullptr || !member->is(SymbolKind::Variable)) return std::nullopt;
-        const auto& array = member->as<sema::Variable>();
+        if (member == nullptr || variableOf(*member) == nullptr) return std::nullopt;
+        const sema::Variable& array = *variableOf(*member);
         if (!array.type->isSplit()) return std::nullopt;
 
         const SymbolId whole = exposeVariable(array);
@@ -197,7 +201,9 @@ private:
     SymbolId resolveMember(sema::Symbol& member, size_t next) {
         switch (member.kind) {
             case SymbolKind::Variable: return exposeVariable(member.as<sema::Variable>());
-            case SymbolKind::Constant: return defineConstant(member.as<sema::Constant>());
+            case SymbolKind::Constant:
+                if (const sema::Variable* data = variableOf(member)) return exposeVariable(*data);
+                return defineConstant(member.as<sema::Constant>());
             case SymbolKind::Struct: return defineStruct(member.as<sema::Struct>());
             case SymbolKind::Label: return lowering.label(member);
             case SymbolKind::Sub: return resolveSub(member.as<sema::Sub>(), next);
@@ -206,6 +212,13 @@ private:
     }
 
     SymbolId resolveSub(sema::Sub& sub, size_t next) {
+        if (sub.takesReferences) {
+            lowering.diagnostics.error(use.span,
+                                       "'" + std::string(sub.name) +
+                                           "' has `ref` parameters, so assembly cannot name it or its variables; "
+                                           "call it from a plain sub, and name that");
+            return SymbolId::None;
+        }
         if (next == path.size()) return exposeSub(sub);
 
         // The path goes on inside the sub, whose members exist only once `check` has been through its body. If Prog8
@@ -247,6 +260,12 @@ private:
     }
 
     SymbolId exposeVariable(const sema::Variable& variable) {
+        if (variable.type->layout == sema::Layout::Fields) {
+            lowering.diagnostics.error(use.span,
+                                       "the layout of '" + std::string(variable.name) +
+                                           "' is the compiler's, so assembly cannot name it; declare it @nosplit");
+            return SymbolId::None;
+        }
         const bool isOnlyRead = use.read && !use.written && !use.escapes;
 
         // On the 68000, a pointer that assembly can write may be odd.
@@ -261,7 +280,7 @@ private:
         // not, since a handler that uses it also restores it. Without Automatic, the optimizer makes no SSA values of
         // it.
         symbol.traits = (symbol.traits & ~ir::Automatic) | ir::Exposed;
-        if (!variable.isScratch) symbol.traits |= ir::Volatile;
+        if (!variable.isScratch && !variable.isConstant) symbol.traits |= ir::Volatile;
         if (use.zeroPage && !symbol.is(ir::NotZeroPage)) symbol.traits |= ir::RequireZeroPage;  // as in `(name),y`
 
         // Assembly that names a parameter expects Prog8's convention, under which arguments arrive in their variables.

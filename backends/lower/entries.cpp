@@ -9,6 +9,7 @@
 //                                       }
 #include <algorithm>
 
+#include "backends/analysis/program/variables.hpp"
 #include "backends/assembler/startup_names.hpp"
 #include "backends/lower/passes.hpp"
 
@@ -51,8 +52,40 @@ std::vector<bool> findChangeable(const ir::Module& module) {
     return mayChange;
 }
 
+// For a struct variable, or for one of its fields if it has been scattered. A loop copies what is no single integer.
+void storeInitialStruct(Lowering& lowering, ir::Builder& builder, SymbolId id) {
+    ir::Module& module = lowering.module;
+    const ir::Symbol& symbol = module[id];
+    const Type type = ir::integerOfSize(symbol.size);
+    const ValueId whole = symbol.size == module.sizeOf(type)
+                              ? analysis::initialValue(module, builder.function, id, 0, type)
+                              : ValueId::None;
+    if (whole != ValueId::None) {
+        builder.store({.symbol = id}, whole);
+        return;
+    }
+
+    const SymbolId data = lowering.syntheticVariable(symbol.name + ".initial", symbol.size);
+    module[data].initial = symbol.initial;
+    module[data].relocations = symbol.relocations;
+
+    const Type counter = symbol.size <= UINT8_MAX ? Type::I8 : Type::I16;
+    const std::pair start(builder.block, builder.constant(counter, symbol.size));
+    const BlockId loop = builder.function.addBlock();
+    const BlockId exit = builder.function.addBlock();
+    builder.jump(loop);
+    builder.block = loop;
+    const ValueId left = builder.phi(counter, {&start, 1});
+    const ValueId at = builder.binary(Op::Sub, left, builder.constant(counter, 1));
+    builder.store({.symbol = id, .index = at}, builder.load(Type::I8, {.symbol = data, .index = at}));
+    builder.branch(builder.binary(Op::Ne, at, builder.constant(counter, 0)), loop, exit);
+    builder.function[left].operands.back() = at;
+    builder.block = exit;
+}
+
 // A scalar's constant first value normally lies in the image, where a second run would find what the first one left.
-// So each scalar that may change gets its value from a store. Arrays and strings keep their changes, as in Prog8.
+// So each scalar or struct that may change gets its value from a store. Arrays and strings keep their changes, as in
+// Prog8.
 void storeInitialScalars(Lowering& lowering, ir::Builder& builder) {
     ir::Module& module = lowering.module;
     const std::vector<bool> mayChange = findChangeable(module);
@@ -60,19 +93,24 @@ void storeInitialScalars(Lowering& lowering, ir::Builder& builder) {
     for (const auto& [declared, id] : lowering.variables) {
         ir::Symbol& symbol = module[id];
         const Type type = lowering.typeOf(*declared->type);
-        const bool isInitializedScalar = type != Type::Void && !symbol.initial.empty();
-        if (!isInitializedScalar) continue;
+        const bool isStruct =
+            declared->type->is(sema::TypeKind::Struct) && !isAnonymous(*declared) && !declared->isConstant;
+        if ((type == Type::Void && !isStruct) || symbol.initial.empty()) continue;
         // Assembly's stores are not in the IR, but what it names is Volatile.
         if (!mayChange[index(id)] && !symbol.is(ir::Volatile)) continue;
 
-        // The IR has an operand for a whole address, but none for a part of one.
-        const StaticValue value = lowering.evaluate(*declared->data.front());
-        if (!value.isNumber() && type != module.pointerType()) continue;
-
         builder.span = declared->span;
-        const ValueId first =
-            value.isNumber() ? builder.constant(type, value.offset) : builder.address(value.symbol, value.offset);
-        builder.store({.symbol = id}, first);
+        if (isStruct) {
+            storeInitialStruct(lowering, builder, id);
+        } else {
+            // The IR has an operand for a whole address, but none for a part of one.
+            const StaticValue value = lowering.evaluate(*declared->data.front());
+            if (!value.isNumber() && type != module.pointerType()) continue;
+
+            const ValueId first =
+                value.isNumber() ? builder.constant(type, value.offset) : builder.address(value.symbol, value.offset);
+            builder.store({.symbol = id}, first);
+        }
 
         // The image then need not hold the value, unless the variable's place in it matters: after a label, or in a
         // block with an address.

@@ -94,7 +94,8 @@ FunctionId Lowering::declare(sema::Sub& sub) {
     ir::Signature signature;
     for (const sema::Variable* parameter : sub.parameters)
         for (const Type type : passedAs(*parameter->type)) signature.parameters.push_back({type});
-    for (const sema::SubResult& result : sub.results) signature.results.push_back({typeOf(*result.type)});
+    for (const sema::SubResult& result : sub.results)
+        for (const Type type : passedAs(*result.type)) signature.results.push_back({type});
 
     // Whether an asmsub is written in Prog8 shows in its body, and a library sub has none until `check` has been asked
     // for it. Only the library may write one so; the checker refuses statements in the program's asmsubs.

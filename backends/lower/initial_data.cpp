@@ -15,47 +15,100 @@ namespace {
 using ir::AddressPart;
 
 // Walks a type, and takes the next value from the list for each scalar in it. If the list ends early, the rest stays 0.
+// The symbol gets its bytes with the first that is not 0, so a large array of zeros takes no memory here.
 class DataWriter {
 public:
-    DataWriter(Lowering& shared, ir::Symbol& target, const sema::Expressions& values)
-        : lowering(shared), symbol(target), next(values.begin()), end(values.end()) {}
+    using List = std::span<const sema::Expression* const>;
 
-    void write(const sema::Type& type, uint32_t offset) {
-        if (type.is(sema::TypeKind::Struct)) {
-            for (const sema::Field& field : type.symbol->as<sema::Struct>().fields)
-                write(*field.type, offset + field.offset);
-        } else if (type.isSplit()) {
-            // A split array is never a part of a struct, so it starts at offset 0.
-            for (uint32_t at = 0; at < type.length && next != end; ++at) writeSplit(takeValue(), at, type.length + at);
-        } else if (type.is(sema::TypeKind::Array)) {
-            for (uint32_t at = 0; at < type.length; ++at) write(*type.element, offset + at * type.element->scalarSize);
-        } else if (next != end) {
-            writeScalar(takeValue(), offset, type.scalarSize);
+    // Where a value goes: `offset` bytes into the symbol, or in Columns to a row of a column.
+    struct Position {
+        uint32_t offset = 0;
+        uint32_t column = 0;
+        uint32_t row = 0;
+        uint32_t rows = 1;
+    };
+
+    // For Columns, the symbol gets the values of the column `wanted`.
+    DataWriter(Lowering& shared, ir::Symbol& target, Arrangement how, uint32_t wanted = 0)
+        : lowering(shared), shapes(shared.shapes), symbol(target), arrangement(how), column(wanted) {}
+
+    // Takes the values from the front of the list.
+    void write(const sema::Type& type, const Position& at, List& values) {
+        if (values.empty()) return;
+        const sema::Expression& next = *values.front();
+        if (type.isScalar()) {
+            values = values.subspan(1);
+            return writeScalar(next, at, type);
         }
+        if (!standsFor(next, type)) return writeParts(type, at, values);
+
+        values = values.subspan(1);
+        List parts = next.operands;
+        writeParts(type, at, parts);
     }
 
 private:
-    const sema::Expression& takeValue() { return **next++; }
-
-    void relocate(const StaticValue& value, uint32_t offset, AddressPart part) {
-        symbol.relocations.push_back({offset, value.symbol, static_cast<int32_t>(value.offset), part});
+    // A Compound may also stand for the first field or element only.
+    static bool standsFor(const sema::Expression& value, const sema::Type& type) {
+        if (!value.is(sema::ExpressionKind::Compound)) return false;
+        const bool areArrays = type.is(sema::TypeKind::Array) && value.type->is(sema::TypeKind::Array);
+        return areArrays ? value.type->element == type.element : value.type == &type;
     }
 
-    void writeSplit(const sema::Expression& expression, uint32_t lowOffset, uint32_t highOffset) {
-        const StaticValue value = lowering.evaluate(expression);
-        if (value.isNumber()) {
-            symbol.initial[lowOffset] = static_cast<uint8_t>(value.offset);
-            symbol.initial[highOffset] = static_cast<uint8_t>(value.offset >> 8);
-        } else if (value.part == AddressPart::Whole) {
-            relocate(value, lowOffset, AddressPart::Low);
-            relocate(value, highOffset, AddressPart::High);
-        } else {
-            // One byte of an address, widened to a word: the high byte stays 0.
-            relocate(value, lowOffset, value.part);
+    void writeParts(const sema::Type& type, const Position& whole, List& values) {
+        for (uint32_t number = 0; number < partCount(type) && !values.empty(); ++number) {
+            Position at = whole;
+            if (type.is(sema::TypeKind::Struct)) {
+                at.offset += shapes.offsetOf(type, number, arrangement);
+                at.column += shapes.firstColumnOf(type, number);
+            } else if (type.isSplit()) {
+                // A split array is never a part of a struct, so it starts at offset 0.
+                writeSplit(*values.front(), number, type.length, type.element->scalarSize);
+                values = values.subspan(1);
+                continue;
+            } else {
+                at.offset += number * static_cast<uint32_t>(shapes.sizeOf(*type.element, arrangement));
+                at.row = whole.row * type.length + number;
+                at.rows *= type.length;
+            }
+            write(partType(type, number), at, values);
         }
     }
 
-    void writeScalar(const sema::Expression& expression, uint32_t offset, uint32_t size) {
+    void setByte(uint32_t offset, int64_t byte) {
+        if (static_cast<uint8_t>(byte) == 0) return;
+        symbol.initial.resize(symbol.size);
+        symbol.initial[offset] = static_cast<uint8_t>(byte);
+    }
+
+    void relocate(const StaticValue& value, uint32_t offset, AddressPart part) {
+        symbol.initial.resize(symbol.size);
+        symbol.relocations.push_back({offset, value.symbol, static_cast<int32_t>(value.offset), part});
+    }
+
+    // Each byte of the value lies `rows` after the one below it.
+    void writeSplit(const sema::Expression& expression, uint32_t row, uint32_t rows, uint32_t size) {
+        const StaticValue value = lowering.evaluate(expression);
+        if (value.isNumber()) {
+            for (uint32_t number = 0; number < size; ++number)
+                setByte(row + number * rows, value.offset >> (8 * number));
+        } else if (value.part == AddressPart::Whole) {
+            relocate(value, row, AddressPart::Low);
+            relocate(value, row + rows, AddressPart::High);
+        } else {
+            // One byte of an address, widened: the other bytes stay 0.
+            relocate(value, row, value.part);
+        }
+    }
+
+    void writeScalar(const sema::Expression& expression, const Position& at, const sema::Type& type) {
+        if (arrangement != Arrangement::Columns) return writeWhole(expression, at.offset, type.scalarSize);
+        if (at.column != column) return;
+        if (shapes.splitsColumnOf(type)) return writeSplit(expression, at.row, at.rows, type.scalarSize);
+        writeWhole(expression, at.row * type.scalarSize, type.scalarSize);
+    }
+
+    void writeWhole(const sema::Expression& expression, uint32_t offset, uint32_t size) {
         // On the 68000, an odd pointer in data refutes the guess that all of its type are even.
         lowering.alignment.noteValue(expression);
         const StaticValue value = lowering.evaluate(expression);
@@ -66,7 +119,7 @@ private:
         };
         if (value.isNumber()) {
             for (uint32_t number = 0; number < size; ++number)
-                symbol.initial[offsetOfByte(number)] = static_cast<uint8_t>(value.offset >> (8 * number));
+                setByte(offsetOfByte(number), value.offset >> (8 * number));
         } else if (value.part != AddressPart::Whole) {
             // One byte of an address, perhaps widened: the other bytes stay 0.
             relocate(value, offsetOfByte(0), value.part);
@@ -80,9 +133,10 @@ private:
     }
 
     Lowering& lowering;
+    Shapes& shapes;
     ir::Symbol& symbol;
-    sema::Expressions::const_iterator next;
-    sema::Expressions::const_iterator end;
+    Arrangement arrangement;
+    uint32_t column;
 };
 
 }  // namespace
@@ -96,17 +150,29 @@ void Lowering::fillInitialData(SymbolId id, const sema::Variable& declared) {
 
     // A string comes as bytes, and anything else as values.
     ir::Symbol& symbol = module[id];
-    symbol.initial.assign(declared.bytes.begin(), declared.bytes.end());
-    symbol.initial.resize(symbol.size);
-    DataWriter(*this, symbol, declared.data).write(*declared.type, 0);
+    const auto isZero = [](char byte) { return byte == 0; };
+    if (!std::ranges::all_of(declared.bytes, isZero))
+        symbol.initial.assign(declared.bytes.begin(), declared.bytes.end());
+    DataWriter::List values = declared.data;
+    DataWriter(*this, symbol, shapes.arrangementOf(declared), columnNumbers.contains(id) ? columnNumbers[id] : 0)
+        .write(*declared.type, {}, values);
 
     // Zeros need no room in the image, since start-up code clears the variables without data. But that would move the
-    // variable out of its block, so it is not done where the program relies on what the block holds.
+    // variable out of its block, so it is not done where the program relies on what the block holds, or out of a ROM.
     const sema::Block* block = blockOf(declared);
     const bool mustStayInBlock = block != nullptr && (block->address >= 0 || block->forceOutput);
-    const auto isZero = [](uint8_t byte) { return byte == 0; };
-    if (!mustStayInBlock && symbol.relocations.empty() && std::ranges::all_of(symbol.initial, isZero))
-        symbol.initial.clear();
+    if (mustStayInBlock || declared.isConstant || !symbol.initial.empty()) symbol.initial.resize(symbol.size);
+}
+
+SymbolId Lowering::constantData(const sema::Expression& list) {
+    if (const auto known = constantLists.find(&list); known != constantLists.end()) return known->second;
+
+    const SymbolId id = constantLists[&list] = syntheticVariable("list", sema::sizeOf(*list.type));
+    module[id].span = list.span;
+    const sema::Expressions whole{&list};
+    DataWriter::List values = whole;
+    DataWriter(*this, module[id], Arrangement::Packed).write(*list.type, {}, values);
+    return id;
 }
 
 }  // namespace poly8::lower

@@ -224,6 +224,7 @@ Lowered lowerProgram(sema::Program& program, Sources& sources, const Machine& ma
     refuseMissingReturns(lowering);
     if (diagnostics.hasErrors()) return result;
 
+    scatterStructs(lowering);
     makeEntries(lowering, subs, roots);
     runWholeProgramPasses(lowering);
     result.bankedCalls = listBankedCalls(program);

@@ -22,6 +22,7 @@
 #include <optional>
 #include <set>
 #include <string>
+#include <tuple>
 #include <unordered_map>
 #include <vector>
 
@@ -30,6 +31,7 @@
 #include "backends/lower/body/alignment.hpp"
 #include "backends/lower/flags/status_flags.hpp"
 #include "backends/lower/lower.hpp"
+#include "backends/lower/structs/shapes.hpp"
 
 namespace poly8::lower {
 
@@ -51,11 +53,20 @@ struct StaticValue {
     bool isNumber() const { return symbol == SymbolId::None; }
 };
 
-// A scalar variable that belongs to one sub, and that recursion or a switch of tasks may therefore have to save.
+// A scalar or a struct that belongs to one sub, and that recursion or a switch of tasks may therefore have to save.
 struct Local {
     SymbolId symbol = SymbolId::None;
-    Type type = Type::Void;
+    Type type = Type::Void;  // Void for a struct, or an array that is a field of one
     bool isSynthetic = false;
+};
+
+// One use of a variable that holds a struct in the course of a statement. Values are numbered as they are made, so
+// that is a range of ValueIds.
+struct Temporary {
+    SymbolId symbol = SymbolId::None;
+    size_t firstValue = 0;
+    size_t endValue = 0;      // one past the last
+    size_t loopEndValue = 0;  // it is read in a loop within the statement, which ends before this one
 };
 
 // A trampoline in RAM that calls an address in another bank. See abi/far_calls.cpp.
@@ -95,6 +106,7 @@ struct Routine {
     std::vector<LabelledBlock> labels;
     std::vector<ir::Item> trailingData;  // labels and included files that follow its last statement
     std::vector<Local> locals;
+    std::vector<Temporary> temporaries;
     std::vector<ValueId> parameterStores;  // for each Param, the Store that puts it in its variable
     std::vector<ValueId> tailCalls;        // the Calls that stand for `goto sub`; some will become jumps
     std::vector<ValueId> wordProducts;     // the 16-bit Muls that the source spells out
@@ -149,7 +161,8 @@ public:
           machine(output.machine),
           settings(output.settings),
           diagnostics(faults),
-          alignment(learnt) {}
+          alignment(learnt),
+          shapes(output.machine) {}
 
     sema::Program& program;
     Sources& sources;
@@ -158,6 +171,7 @@ public:
     const Settings& settings;
     Diagnostics& diagnostics;
     Alignment& alignment;  // outlives this object, since a wrong guess makes lowering start again
+    Shapes shapes;
 
     // The deques keep references valid while reaching one thing adds others.
     std::deque<Routine> routines;  // by FunctionId
@@ -165,6 +179,8 @@ public:
     std::vector<Initializer> initializers;
     std::vector<LoweredVariable> variables;                                            // in the order of first use
     std::unordered_map<const sema::Sub*, std::vector<sema::Extent>> inheritedExtents;  // the cache of extentsOf
+
+    std::set<SymbolId> staysWhole;  // the structs whose fields must lie together; see structs/scatter.cpp
 
     bool namesRegisters = false;  // some code uses one of cx16.r0 to r15
 
@@ -176,8 +192,10 @@ public:
 
     // ---- symbols.cpp: types, variables and labels. Each symbol is made, and reached, when it is first asked for.
 
-    Type typeOf(const sema::Type& scalar) const;                    // Void for what is no scalar
-    std::vector<Type> passedAs(const sema::Type& parameter) const;  // an array parameter is an address and a length
+    Type typeOf(const sema::Type& scalar) const;  // Void for what is no scalar
+    // An array parameter is an address and a length, a small struct its scalars, and a large one nothing.
+    std::vector<Type> passedAs(const sema::Type& type);
+    std::string uniqueName(ir::ScopeId scope, std::string_view wanted);
     ir::ScopeId scopeOf(sema::Scope* scope);
     ir::Symbol draftSymbol(const sema::Symbol& symbol);         // with its names, scope and owner; not yet added
     SymbolId existingSymbol(const sema::Symbol& symbol) const;  // None if nothing has asked for it
@@ -192,6 +210,14 @@ public:
     int64_t registersAddress();  // of cx16.r0
     // The memory that a register name such as "R3" stands for. Null for a name of any other kind.
     std::optional<ir::Place> virtualRegister(std::string_view name, Type type);
+
+    // ---- structs/storage.cpp
+
+    SymbolId column(const sema::Variable& declared, uint32_t number);  // in place of `variable`, for Columns
+    SymbolId workingStorage(const std::string& name, uint32_t size, FunctionId owner = FunctionId::None);
+    SymbolId mailbox(const std::string& purpose, const sema::Type& type, size_t number);
+    bool isMailbox(SymbolId symbol) const { return mailboxSymbols.contains(symbol); }
+    SymbolId argumentMemory(const sema::Sub& callee, size_t number);  // where the caller puts a large argument
 
     // ---- functions.cpp
 
@@ -217,6 +243,7 @@ public:
     uint64_t bitsOfFloat(double value) const;
     StaticValue evaluate(const sema::Expression& expression);
     void fillInitialData(SymbolId id, const sema::Variable& declared);
+    SymbolId constantData(const sema::Expression& list);  // read-only memory that holds a static Compound
 
     // ---- inline_assembly.cpp
 
@@ -240,7 +267,7 @@ private:
     using ScopedName = std::pair<ir::ScopeId, std::string>;
 
     void remember(const sema::Symbol& symbol, SymbolId id);
-    std::string uniqueName(ir::ScopeId scope, std::string_view wanted);
+    bool fitsMachine(const sema::Variable& declared, uint64_t size);
     void chooseStorage(ir::Symbol& symbol, const sema::Variable& declared, Type type);
     void placeMapped(ir::Symbol& symbol, const sema::Variable& declared);
     SymbolId shareWithOtherLayout(const sema::Variable& declared, SymbolId id, FunctionId owner);
@@ -258,6 +285,12 @@ private:
     std::unordered_map<const sema::Symbol*, SymbolId> lengths;
     std::unordered_map<const sema::Block*, BlockState*> blockStates;
     std::unordered_map<std::string, SymbolId> sharedAcrossLayouts;  // see keyAcrossLayouts
+    std::map<std::pair<const sema::Variable*, uint32_t>, SymbolId> columns;
+    std::map<SymbolId, uint32_t> columnNumbers;
+    std::map<std::tuple<std::string, uint32_t, size_t>, SymbolId> mailboxes;
+    std::set<SymbolId> mailboxSymbols;
+    std::unordered_map<const sema::Expression*, SymbolId> constantLists;
+    std::set<const sema::Variable*> oversized;
     std::set<const sema::Statement*> reachedInitializers;
     std::map<ScopedName, uint32_t> nameCounts;  // how often uniqueName was asked for each
     std::map<ScopedName, SymbolId> internedSymbols;
@@ -275,6 +308,12 @@ bool isLibraryMember(const sema::Symbol& symbol, std::string_view qualifiedName)
 
 // Whether the checker made up the variable's name: it is a literal, a struct instance or a memory() block.
 bool isAnonymous(const sema::Variable& variable);
+
+// Equal for the variables that the copies of one sub share, and empty for any other.
+std::string keyAcrossLayouts(const sema::Variable& variable);
+
+// The variable that a symbol is, or that holds the data of a constant. Else null.
+const sema::Variable* variableOf(const sema::Symbol& symbol);
 
 // `p8v_count`, or `count` where there are no prefixes.
 std::string assemblyName(const sema::Symbol& symbol);

@@ -12,6 +12,9 @@ namespace poly8::lower {
 // Sends the program's word products through the library, if it asks for their upper halves. This may reach more code.
 void keepUpperProducts(Lowering& lowering);
 
+// Gives the fields of struct variables symbols of their own.
+void scatterStructs(Lowering& lowering);
+
 // Makes the functions that initialize the blocks' variables and then call one of `roots` each.
 void makeEntries(Lowering& lowering, const std::vector<sema::Sub*>& roots, Roots kind);
 

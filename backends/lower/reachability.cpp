@@ -68,14 +68,14 @@ void findGroups(BlockState& state) {
 void reachUnnamedMember(Lowering& lowering, sema::Symbol& member, const sema::Block& block) {
     if (member.is(sema::SymbolKind::Sub)) {
         const auto& sub = member.as<sema::Sub>();
-        const bool hasCodeOfItsOwn = sub.form != sema::Sub::Form::External && !sub.isInline;
+        const bool hasCodeOfItsOwn = sub.form != sema::Sub::Form::External && !sub.isInline && !sub.takesReferences;
 
         // An extsub has no code here, and an inline sub only at its calls. Whoever uses the output calls the others by
         // address, so they get Prog8's fixed convention from addressOf.
         if (block.forceOutput && hasCodeOfItsOwn)
             lowering.module[lowering.addressOf(member, AddressUse::OnlyCalled)].traits |= ir::Keep;
-    } else if (member.is(sema::SymbolKind::Variable)) {
-        const auto& variable = member.as<sema::Variable>();
+    } else if (const sema::Variable* data = variableOf(member)) {
+        const sema::Variable& variable = *data;
         if (variable.initializer != nullptr) lowering.variable(variable);  // the initializer may have side effects
 
         const bool isUsedFromOutside = block.forceOutput || variable.isShared;

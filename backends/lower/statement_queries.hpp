@@ -23,6 +23,19 @@ inline sema::Symbol* declaredBy(const sema::Statement& statement) {
     return statement.kind == sema::StatementKind::Declaration ? statement.as<sema::Declaration>().symbol : nullptr;
 }
 
+// The variable that a place is, or is a field of, unless that is only a name for an address. Else null.
+inline const sema::Variable* ordinaryVariableOf(const sema::Expression& place) {
+    if (place.is(sema::ExpressionKind::Field)) return ordinaryVariableOf(*place.operands[0]);
+    if (!place.is(sema::ExpressionKind::Variable)) return nullptr;
+    const auto& variable = place.symbol->as<sema::Variable>();
+    return variable.role == sema::Variable::Role::Mapped ? nullptr : &variable;
+}
+
+// Whether the expression is `==` or `!=` of two structs.
+inline bool comparesStructs(const sema::Expression& expression) {
+    return expression.is(sema::ExpressionKind::Binary) && !expression.operands[0]->type->isScalar();
+}
+
 // The sub that an expression calls; null if it is no call, or calls a label.
 inline sema::Sub* calledSub(const sema::Expression& expression) {
     const bool callsSub = expression.is(sema::ExpressionKind::Call) && expression.symbol->is(sema::SymbolKind::Sub);

@@ -33,7 +33,13 @@ StaticValue addressOfPlace(Lowering& lowering, const sema::Expression& place, bo
     if (place.is(ExpressionKind::Element)) {
         const sema::Type& array = *place.operands[0]->type;
         StaticValue address = addressOfPlace(lowering, *place.operands[0], wantsHighBytes);
-        address.offset += place.operands[1]->integer * (array.isSplit() ? 1 : array.element->scalarSize);
+        address.offset += place.operands[1]->integer * (array.isSplit() ? 1 : sema::sizeOf(*array.element));
+        return address;
+    }
+
+    if (place.is(ExpressionKind::Field)) {
+        StaticValue address = addressOfPlace(lowering, *place.operands[0], /*wantsHighBytes=*/false);
+        address.offset += fieldsOf(*place.operands[0]->type)[place.integer].offset;
         return address;
     }
 
@@ -41,6 +47,7 @@ StaticValue addressOfPlace(Lowering& lowering, const sema::Expression& place, bo
     // to be even.
     lowering.alignment.noteUnknownStore(*place.symbol);
     const SymbolId id = lowering.variable(place.symbol->as<sema::Variable>());
+    if (place.type->is(sema::TypeKind::Struct)) lowering.staysWhole.insert(id);
     const ir::Symbol& symbol = lowering.module[id];
     const int64_t offset = wantsHighBytes && place.type->isSplit() ? place.type->length : 0;
     if (symbol.kind == ir::SymbolKind::Variable) return {id, offset};

@@ -29,6 +29,9 @@ namespace {
 
 using Role = sema::Variable::Role;
 
+// The 68000 has 24 address lines.
+constexpr uint64_t kLargestMemory = 1U << 24;
+
 // Prog8's prefixes, which keep a program's names apart from mnemonics and registers.
 std::string_view prefixOf(sema::SymbolKind kind) {
     switch (kind) {
@@ -64,34 +67,6 @@ uint16_t zeroPageTrait(sema::ZeroPageWish wish) {
     return 0;
 }
 
-// A generic sub with an array parameter is specialized twice for one element type if it is given both split and unsplit
-// arrays: once for each *layout*. To the programmer that is one sub, so a static variable in it must exist only once.
-// This gives a key that is equal for the copies of one variable: its name and size, and the source position and type
-// arguments of each sub around it. It is empty if the variable needs no sharing.
-std::string keyAcrossLayouts(const sema::Variable& variable) {
-    // A parameter is set by every call, and a memory-mapped variable has no storage.
-    if (variable.role == Role::Parameter || variable.role == Role::Mapped) return {};
-
-    // An ordinary scalar is set on every entry, so no program can tell whether there are two. One that is @dirty keeps
-    // its value, and assembly or a pointer can see one that is @shared or has its address taken.
-    const bool outlastsCall =
-        !variable.type->isScalar() || variable.isDirty || variable.isShared || variable.isAddressTaken;
-    if (!outlastsCall) return {};
-
-    const auto isArray = [](const sema::Variable* parameter) { return parameter->type->is(sema::TypeKind::Slice); };
-    std::string key = fmt::format("{} {}", variable.name, sema::sizeOf(*variable.type));
-    bool hasLayouts = false;
-    for (const sema::Scope* scope = variable.parent; scope != nullptr && scope->is(sema::SymbolKind::Sub);
-         scope = scope->parent) {
-        const auto& sub = scope->as<sema::Sub>();
-        key += fmt::format(" in {}:{}", static_cast<size_t>(sub.span.file), sub.span.begin);
-        for (const sema::Binding& each : sub.typeArguments)
-            key += fmt::format(",{}:{}", each.sub != nullptr ? each.sub->id : each.type->id, each.value.value_or(0));
-        hasLayouts |= sub.hasCopies || std::ranges::any_of(sub.parameters, isArray);
-    }
-    return hasLayouts ? key : "";
-}
-
 // The library's variable that views virtual register `number` with this width: r4L, r4, or r4r5sl for a long.
 std::string registerViewName(uint32_t number, Type type) {
     if (type == Type::I8) return fmt::format("{}.r{}L", library::kRegistersBlock, number);
@@ -118,13 +93,20 @@ bool isAnonymous(const sema::Variable& variable) {
     switch (variable.role) {
         case Role::Declared:
         case Role::Parameter:
-        case Role::Mapped: return false;
+        case Role::Mapped:
+        case Role::Reference: return false;
         case Role::StringLiteral:
         case Role::ArrayLiteral:
         case Role::StructInstance:
         case Role::MemoryBlock: break;
     }
     return true;
+}
+
+const sema::Variable* variableOf(const sema::Symbol& symbol) {
+    if (symbol.is(sema::SymbolKind::Variable)) return &symbol.as<sema::Variable>();
+    const sema::Expression* value = symbol.is(sema::SymbolKind::Constant) ? symbol.as<sema::Constant>().value : nullptr;
+    return value != nullptr && value->is(sema::ExpressionKind::Variable) ? variableOf(*value->symbol) : nullptr;
 }
 
 // A specialization has a prefix of its own, even where nothing else has one, so that it hides no name of the program's.
@@ -148,9 +130,14 @@ Type Lowering::typeOf(const sema::Type& scalar) const {
     return scalar.base()->is(sema::TypeKind::Float) ? Type::Float : ir::integerOfSize(scalar.scalarSize);
 }
 
-std::vector<Type> Lowering::passedAs(const sema::Type& parameter) const {
-    if (parameter.is(sema::TypeKind::Slice)) return {module.pointerType(), Type::I16};
-    return {typeOf(parameter)};
+std::vector<Type> Lowering::passedAs(const sema::Type& type) {
+    if (type.is(sema::TypeKind::Slice)) return {module.pointerType(), Type::I16};
+    if (!isAggregate(type)) return {typeOf(type)};
+
+    std::vector<Type> scalars;
+    for (size_t at = 0; at < partCount(type) && !shapes.isLarge(type); ++at)
+        for (const Type scalar : passedAs(partType(type, at))) scalars.push_back(scalar);
+    return scalars;
 }
 
 // ---- The map from the checked program's symbols
@@ -211,6 +198,34 @@ std::optional<ir::Place> Lowering::virtualRegister(std::string_view name, Type t
 
 // ---- Variables
 
+// A generic sub with an array parameter is specialized twice for one element type if it is given both split and unsplit
+// arrays: once for each *layout*. To the programmer that is one sub, so a static variable in it must exist only once.
+// This gives a key that is equal for the copies of one variable: its name and size, and the source position and type
+// arguments of each sub around it. It is empty if the variable needs no sharing.
+std::string keyAcrossLayouts(const sema::Variable& variable) {
+    // A parameter is set by every call, and a memory-mapped variable has no storage.
+    if (variable.role == Role::Parameter || variable.role == Role::Mapped) return {};
+
+    // An ordinary scalar or struct is set on every entry, so no program can tell whether there are two. One that is
+    // @dirty keeps its value, and assembly or a pointer can see one that is @shared or has its address taken.
+    const bool outlastsCall = variable.type->isAnyArray() || variable.isConstant || variable.isDirty ||
+                              variable.isShared || variable.isAddressTaken;
+    if (!outlastsCall) return {};
+
+    const auto isArray = [](const sema::Variable* parameter) { return parameter->type->is(sema::TypeKind::Slice); };
+    std::string key = fmt::format("{} {}", variable.name, sema::sizeOf(*variable.type));
+    bool hasLayouts = false;
+    for (const sema::Scope* scope = variable.parent; scope != nullptr && scope->is(sema::SymbolKind::Sub);
+         scope = scope->parent) {
+        const auto& sub = scope->as<sema::Sub>();
+        key += fmt::format(" in {}:{}", static_cast<size_t>(sub.span.file), sub.span.begin);
+        for (const sema::Binding& each : sub.typeArguments)
+            key += fmt::format(",{}:{}", each.sub != nullptr ? each.sub->id : each.type->id, each.value.value_or(0));
+        hasLayouts |= sub.hasCopies || std::ranges::any_of(sub.parameters, isArray);
+    }
+    return hasLayouts ? key : "";
+}
+
 // A memory-mapped variable is an Alias if its address lies in another variable, and Fixed if that is a number.
 void Lowering::placeMapped(ir::Symbol& symbol, const sema::Variable& declared) {
     const StaticValue address = evaluate(*declared.address);
@@ -256,6 +271,18 @@ void Lowering::chooseStorage(ir::Symbol& symbol, const sema::Variable& declared,
     if (declared.isContended) symbol.traits |= ir::Contended;
     if (declared.role == Role::MemoryBlock) symbol.traits |= ir::Slab;
     if (declared.isShared) symbol.traits |= ir::Exposed;
+    if (declared.isConstant) symbol.traits |= ir::ReadOnly | ir::NotZeroPage;
+}
+
+// Refuses what no address could reach, before anything of its size is allocated. The layout finds the rest.
+bool Lowering::fitsMachine(const sema::Variable& declared, uint64_t size) {
+    const uint64_t most = std::min(ir::maskOf(module.pointerType()), kLargestMemory);
+    if (size <= most || declared.role == Role::MemoryBlock || declared.role == Role::Mapped) return true;
+    if (oversized.insert(&declared).second)
+        diagnostics.error(declared.span,
+                          fmt::format("'{}' needs {} bytes, but this machine can address only {}; make it smaller",
+                                      declared.name, size, most + most % 2));
+    return false;
 }
 
 SymbolId Lowering::variable(const sema::Variable& declared) {
@@ -273,7 +300,9 @@ SymbolId Lowering::variable(const sema::Variable& declared) {
     // An array parameter's own variable holds the address. See lengthOf for the other half.
     const bool isSlice = declared.type->is(sema::TypeKind::Slice);
     const Type type = isSlice ? module.pointerType() : typeOf(*declared.type);
-    symbol.size = isSlice ? machine.pointerSize : sema::sizeOf(*declared.type);
+    const uint64_t size = isSlice ? machine.pointerSize : shapes.sizeOf(*declared.type, shapes.arrangementOf(declared));
+    const bool fits = fitsMachine(declared, size);
+    symbol.size = static_cast<uint32_t>(size);
     chooseStorage(symbol, declared, type);
     const bool hasOwnStorage = symbol.kind == ir::SymbolKind::Variable;
 
@@ -284,10 +313,13 @@ SymbolId Lowering::variable(const sema::Variable& declared) {
     // A local belongs to one call of its sub. A @dirty variable keeps its value from call to call, and a parameter in a
     // virtual register is shared with all the program, so these count as locals only where the sub asks to be
     // reentrant. Only an Automatic variable may be taken out of memory by the optimizer.
-    const bool isScalarOfSub = owner != FunctionId::None && type != Type::Void && declared.role != Role::Mapped;
+    // For the fields of a struct, scatterStructs decides that.
+    const bool isStruct = declared.type->is(sema::TypeKind::Struct) && !declared.isConstant && !isAnonymous(declared);
+    const bool isValueOfSub =
+        owner != FunctionId::None && (type != Type::Void || isStruct) && declared.role != Role::Mapped;
     const bool isOrdinary = hasOwnStorage && !declared.isDirty;
-    const bool isLocal = isScalarOfSub && (isOrdinary || module[owner].is(ir::Reentrant));
-    if (isLocal && isOrdinary && !declared.isShared) symbol.traits |= ir::Automatic;
+    const bool isLocal = isValueOfSub && (isOrdinary || module[owner].is(ir::Reentrant));
+    if (isLocal && isOrdinary && !declared.isShared && !isStruct) symbol.traits |= ir::Automatic;
 
     const SymbolId id = module.add(std::move(symbol));
     remember(declared, id);
@@ -299,7 +331,8 @@ SymbolId Lowering::variable(const sema::Variable& declared) {
 
     // Initial data may hold the addresses of other variables, in chains of any length, so it is queued and not filled
     // by recursion.
-    if (!declared.bytes.empty() || !declared.data.empty()) variablesToFill.push_back({&declared, id});
+    const bool hasData = !declared.bytes.empty() || !declared.data.empty() || declared.isConstant;
+    if (hasData && fits) variablesToFill.push_back({&declared, id});
     if (declared.initializer != nullptr) reachInitializer(declared);
     return id;
 }

@@ -172,7 +172,8 @@ private:
 
     Convention prog8Convention() {
         Convention convention{.parameters = prog8Parameters()};
-        for (size_t number = 0; number < routine.sub->results.size(); ++number)
+        const size_t declaredResults = function.signature.results.size() - routine.flags.hiddenResults.size();
+        for (size_t number = 0; number < declaredResults; ++number)
             convention.results.push_back(prog8Result(function.signature.results[number].type, number));
 
         // resolveFlags adds a hidden parameter or result where a status flag is read across a call. Callers that the IR
@@ -211,10 +212,10 @@ private:
                 // Callers write the parameter's own variable, so it must stay in memory. It loses Automatic, which
                 // would let the optimizer make SSA values of it, and gets the traits of inNewVariable.
                 // `parameterStores` has, for each parameter, the Store that copies it to its variable on entry.
-                const SymbolId variable = function[routine.parameterStores[at]].symbol;
-                ir::Symbol& symbol = lowering.module[variable];
+                const ir::Instruction& store = function[routine.parameterStores[at]];
+                ir::Symbol& symbol = lowering.module[store.symbol];
                 symbol.traits = (symbol.traits & ~ir::Automatic) | ir::Exposed | ir::Scratch;
-                carriers.push_back({{type}, ir::Place{.symbol = variable}});
+                carriers.push_back({{type}, ir::Place{.symbol = store.symbol, .offset = store.immediate}});
             }
         }
         return carriers;

@@ -18,7 +18,7 @@
 //
 // But its synthetic variables, such as a `repeat` loop's counter or the state of its defers, belong to each call.
 //
-// Terms: a *plain* sub is one that is neither reentrant nor generic. A *local* is a scalar variable of a sub; arrays
+// Terms: a *plain* sub is one that is neither reentrant nor generic. A *local* is a scalar or a struct of a sub; arrays
 // are never saved. It is *synthetic* if lowering made it, and Automatic if the optimizer may make SSA values of it. A
 // sub is *pinned* if it holds assembly or is entered or left by a jump, and then all its variables stay in memory. It
 // *escapes* if its address is taken. A *virtual register*, such as `@R0`, is a word of RAM that all the program shares.
@@ -98,7 +98,7 @@ public:
             return;
         }
 
-        const std::vector<Local> inMemory = takeLocalsInMemory();
+        const std::vector<Local> inMemory = takeLocalsInMemory(calls);
         if (inMemory.empty()) return;
 
         // Saving works only if every way in passes the entry, and every way out passes an exit. If not, one that is
@@ -122,6 +122,12 @@ public:
     // not suit the new array.
     void saveSyntheticLocals(const Reentries& calls) {
         saveAroundCalls(calls, [&](const Local& local) { return local.isSynthetic && !isParameter(local.symbol); });
+    }
+
+    void saveTemporaries(const Reentries& calls) {
+        for (const ValueId call : calls)
+            if (function[call].op == Op::Call || function[call].op == Op::CallIndirect)
+                pushAroundCall(lowering, function, call, temporariesLiveAcross(function, routine, call));
     }
 
     // For a plain sub.
@@ -170,7 +176,7 @@ private:
     // The locals that the optimizer cannot make values of: all those of a pinned sub, and any whose address is taken.
     // They stop being Automatic, and are left to saveInCallee. Those in virtual registers have been saved by
     // saveAroundCalls.
-    std::vector<Local> takeLocalsInMemory() {
+    std::vector<Local> takeLocalsInMemory(const Reentries& calls) {
         std::set<SymbolId> addressed;
         for (const ir::Instruction& instruction : function.values)
             if (instruction.op == Op::Address) addressed.insert(instruction.symbol);
@@ -179,9 +185,35 @@ private:
         for (const Local& local : routine.locals) {
             ir::Symbol& symbol = module[local.symbol];
             if (function.is(ir::Pinned) || addressed.contains(local.symbol)) symbol.traits &= ~ir::Automatic;
-            if (!symbol.is(ir::Automatic) && !isInVirtualRegister(local)) found.push_back(local);
+            if (symbol.is(ir::Automatic) || isInVirtualRegister(local)) continue;
+
+            // A struct takes much of the stack, so it is worth finding out that no call needs it back.
+            const bool isPrivateStruct = local.type == Type::Void && !addressed.contains(local.symbol) &&
+                                         !function.is(ir::Pinned) && !isUsedElsewhere(local.symbol);
+            if (!isPrivateStruct || isReadAfter(calls, local.symbol)) found.push_back(local);
         }
         return found;
+    }
+
+    bool isUsedElsewhere(SymbolId symbol) const {
+        const auto namesIt = [&](const ir::Instruction& use) { return use.symbol == symbol; };
+        const auto usesIt = [&](FunctionId other) {
+            return other != id && std::ranges::any_of(module[other].values, namesIt);
+        };
+        return module[symbol].is(ir::Exposed) || std::ranges::any_of(module.functionIds(), usesIt);
+    }
+
+    bool isReadAfter(const Reentries& calls, SymbolId symbol) const {
+        std::vector<BlockId> next;
+        for (const ValueId call : calls)
+            for (const BlockId successor : function[function[call].block].successors) next.push_back(successor);
+        const std::vector<bool> isLater = function.reachedFrom(next);
+
+        return std::ranges::any_of(walksFromReadsOf(symbol), [&](const auto& read) {
+            const std::span before = std::span(function[read.block].code).first(read.position);
+            return isLater[index(read.block)] ||
+                   std::ranges::any_of(before, [&](ValueId each) { return calls.contains(each); });
+        });
     }
 
     // The callee saves, and not the caller. Suppose that `walk` calls its nested sub `step`, which assigns to a
@@ -190,7 +222,7 @@ private:
     void saveInCallee(const std::vector<Local>& saved) {
         {
             Insertion entry = Insertion::atEntry(module, function);
-            pushLocals(entry, saved);
+            pushLocals(lowering, entry, saved);
         }
 
         for (const BlockId block : function.blockIds()) {
@@ -199,7 +231,7 @@ private:
             // A Goto leaves the sub for good: its target returns to this sub's caller.
             if (last != Op::Return && last != Op::Goto) continue;
             Insertion exit = Insertion::beforeTerminator(module, function, block);
-            popLocals(exit, saved);
+            popLocals(lowering, exit, saved);
         }
     }
 
@@ -284,6 +316,7 @@ void protectRecursion(Lowering& lowering) {
             guard.warnOfOverwrittenLocals(likely.reentries(id));
             guard.saveSyntheticLocals(calls);
         }
+        guard.saveTemporaries(calls);
     }
 }
 

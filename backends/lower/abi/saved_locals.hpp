@@ -7,15 +7,15 @@
 
 namespace poly8::lower {
 
-inline void pushLocals(ir::Builder& builder, const std::vector<Local>& locals) {
-    for (const Local& local : locals)
-        builder.emit(Op::Push, Type::Void, {builder.load(local.type, {.symbol = local.symbol})});
-}
+void pushLocals(Lowering& lowering, ir::Builder& builder, const std::vector<Local>& locals);
 
 // Undoes pushLocals of the same list.
-inline void popLocals(ir::Builder& builder, const std::vector<Local>& locals) {
-    for (auto local = locals.rbegin(); local != locals.rend(); ++local)
-        builder.store({.symbol = local->symbol}, builder.emit(Op::Pop, local->type));
-}
+void popLocals(Lowering& lowering, ir::Builder& builder, const std::vector<Local>& locals);
+
+// Pushes them before the call, and pops them after it.
+void pushAroundCall(Lowering& lowering, ir::Function& function, ValueId call, const std::vector<Local>& locals);
+
+// Those of a sub's temporary structs that are needed again after one of its calls.
+std::vector<Local> temporariesLiveAcross(const ir::Function& function, const Routine& routine, ValueId call);
 
 }  // namespace poly8::lower

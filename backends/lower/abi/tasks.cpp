@@ -22,9 +22,9 @@
 // is a known hole that nothing is saved around assembly itself, which may depend on the registers and on the stack. So
 // a sub whose own assembly yields shares its variables, though the subs that call it do not.
 //
-// Terms: a sub *escapes* if its address is taken. A Local is a scalar variable of a sub; arrays are never saved. It is
-// *synthetic* if lowering made it, as for a `repeat` loop's counter, and Automatic if the optimizer may make SSA values
-// of it.
+// Terms: a sub *escapes* if its address is taken. A Local is a scalar or a struct of a sub; arrays are never saved. It
+// is *synthetic* if lowering made it, as for a `repeat` loop's counter, and Automatic if the optimizer may make SSA
+// values of it.
 #include <algorithm>
 #include <map>
 #include <set>
@@ -180,6 +180,12 @@ private:
     // ---- Which variables are saved
 
     void classifyVariables() {
+        // Their callers store to these, but only to pass them.
+        std::set<SymbolId> largeParameters;
+        for (const auto& [declared, id] : lowering.variables)
+            if (declared->role == sema::Variable::Role::Parameter && lowering.shapes.isLarge(*declared->type))
+                largeParameters.insert(id);
+
         // Whoever has a variable's address may write it.
         for (const auto& [declared, id] : lowering.variables)
             if (declared->isShared) writtenFromOutside.insert(id);
@@ -197,7 +203,7 @@ private:
                 usedByOtherSubs.insert(instruction.symbol);
                 if (isNestedIn(id, owner))
                     usedByNestedSubs.insert(instruction.symbol);
-                else if (instruction.op == Op::Store)
+                else if (instruction.op == Op::Store && !largeParameters.contains(instruction.symbol))
                     writtenFromOutside.insert(instruction.symbol);
             }
         }
@@ -289,20 +295,14 @@ private:
         for (const BlockId block : function.blockIds()) {
             for (const ValueId call : function[block].code) {
                 if (!mayYield(function[call])) continue;
+                saves[call] = temporariesLiveAcross(function, lowering.routine(id), call);
                 for (const Local& local : candidates)
                     if (!staysInFamily(function[call], local) && isLiveAfter(function, call, local))
                         saves[call].push_back(local);
             }
         }
 
-        for (const auto& [call, locals] : saves) {
-            {
-                Insertion before = Insertion::before(module, function, call);
-                pushLocals(before, locals);
-            }
-            Insertion after = Insertion::after(module, function, function[call].block, call);
-            popLocals(after, locals);
-        }
+        for (const auto& [call, locals] : saves) pushAroundCall(lowering, function, call, locals);
     }
 
     Lowering& lowering;

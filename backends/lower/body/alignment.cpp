@@ -19,6 +19,7 @@
 #include <utility>
 
 #include "backends/lower/statement_queries.hpp"
+#include "backends/lower/structs/shapes.hpp"
 #include "frontend/program/operators.hpp"
 #include "stdlib/names.hpp"
 
@@ -130,17 +131,23 @@ bool Alignment::isEven(const sema::Expression& value) {
 
 bool Alignment::isEvenPlace(const sema::Expression& place) {
     const sema::Expressions& operands = place.operands;
-    if (place.is(ExpressionKind::Slice)) return isEvenPlace(*operands[0]);
+    const auto isEvenStep = [&](const sema::Expression& position) {
+        return sema::sizeOf(*operands[0]->type->element) % 2 == 0 || isEven(position);
+    };
+    if (place.is(ExpressionKind::Slice)) {
+        if (operands.size() > 1 && !isEvenStep(*operands[1])) return false;
+        return operands[0]->type->isAnyArray() ? isEvenPlace(*operands[0]) : isEven(*operands[0]);
+    }
+
+    // A value that is no place lies in a temporary, or in a part of one.
+    if (!place.isPlace()) return false;
+    if (place.is(ExpressionKind::Field))
+        return fieldsOf(*operands[0]->type)[place.integer].offset % 2 == 0 && isEvenPlace(*operands[0]);
 
     // An address is even if its offset is, and then its start.
     if (place.is(ExpressionKind::Element)) {
-        const sema::Type& array = *operands[0]->type;
-
-        // A split array keeps the two bytes of an element apart, so no word lies there. An element is always a scalar,
-        // never a struct, so scalarSize is the stride.
-        if (array.isSplit()) return false;
-        const bool isOffsetEven = array.element->scalarSize % 2 == 0 || isEven(*operands[1]);
-        return isOffsetEven && isEvenPlace(*operands[0]);
+        // A split array keeps the two bytes of an element apart, so no word lies there.
+        return !operands[0]->type->isSplit() && isEvenStep(*operands[1]) && isEvenPlace(*operands[0]);
     }
     if (place.is(ExpressionKind::Indirect)) {
         if (place.integer % 2 != 0) return false;  // a field's offset

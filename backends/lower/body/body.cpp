@@ -79,14 +79,29 @@ void Body::receiveParameters() {
     Values passed;
     for (size_t at = 0; at < function.signature.parameters.size(); ++at) passed.push_back(param(at));
 
-    // The size of `parameterStores` is the number of the next Param. An array parameter (a Slice) takes two.
-    const auto storeNextIn = [&](SymbolId variable) {
-        routine.parameterStores.push_back(store({.symbol = variable}, passed[routine.parameterStores.size()]));
+    // The size of `parameterStores` is the number of the next Param. An array parameter (a Slice) takes two, and a
+    // small struct one for each scalar.
+    const auto storeNextIn = [&](const ir::Place& place) {
+        routine.parameterStores.push_back(store(place, passed[routine.parameterStores.size()]));
     };
-    for (const sema::Variable* parameter : routine.sub->parameters) {
-        storeNextIn(lowering.variable(*parameter));
+    const std::vector<sema::Variable*>& parameters = routine.sub->parameters;
+    for (const sema::Variable* parameter : parameters) {
+        const Datum own{.type = parameter->type, .memory = Access{.place = {lowering.variable(*parameter)}}};
+        if (!isAggregate(*own.type))
+            storeNextIn(own.memory->place);
+        else if (!lowering.shapes.isLarge(*own.type))
+            walk(own, {own.type}, {[&](const Datum& scalar, const Datum&) { storeNextIn(scalar.memory->place); }});
+
         if (parameter->registerName == "FAC1") module[lowering.variable(*parameter)].traits |= ir::Unrounded;
-        if (parameter->type->is(sema::TypeKind::Slice)) storeNextIn(lowering.lengthOf(*parameter));
+        if (parameter->type->is(sema::TypeKind::Slice)) storeNextIn({lowering.lengthOf(*parameter)});
+    }
+
+    // A large struct is in the parameter's variable already, or else in a mailbox.
+    for (size_t at = 0; at < parameters.size(); ++at) {
+        if (!lowering.shapes.isLarge(*parameters[at]->type)) continue;
+        const SymbolId given = lowering.argumentMemory(*routine.sub, at);
+        const SymbolId own = lowering.variable(*parameters[at]);
+        if (given != own) copy({.place = {own}}, {.type = parameters[at]->type, .memory = Access{.place = {given}}});
     }
 
     // Assembly that opens the sub may expect the arguments in the registers where Prog8 passes them.
@@ -103,12 +118,12 @@ void Body::clearLocals() {
         // assembly may be its only user.
         if (variable.isShared) module[lowering.variable(variable)].traits |= ir::Keep;
 
-        // isClearedOnEntry holds for a scalar that has no initial value and is not @dirty.
+        // isClearedOnEntry holds for a scalar or a struct that has no initial value and is not @dirty.
         if (!variable.isClearedOnEntry) continue;
 
         const SpanScope at(span, variable.span);
         const SymbolId symbol = lowering.variable(variable);
-        store({.symbol = symbol}, constant(lowering.typeOf(*variable.type), 0));
+        copy({.place = {symbol}}, {variable.type});
     }
 }
 
@@ -213,6 +228,24 @@ ValueId Body::select(ValueId condition, ValueId ifTrue, ValueId ifFalse) {
     startBlock(taken);
     jump(join);
     return startJoin(join, {{before, ifFalse}, {taken, ifTrue}});
+}
+
+// The same, where only the chosen value is computed.
+ValueId Body::either(ValueId condition, const std::function<ValueId()>& ifTrue,
+                     const std::function<ValueId()>& ifFalse) {
+    const BlockId otherwise = function.addBlock();
+    const BlockId join = function.addBlock();
+    Incoming incoming;
+    const auto endArm = [&](ValueId result) {
+        incoming.emplace_back(block, result);
+        jump(join);
+    };
+
+    continueIf(condition, otherwise);
+    endArm(ifTrue());
+    startBlock(otherwise);
+    endArm(ifFalse());
+    return startJoin(join, incoming);
 }
 
 // ---- Values that last through statements

@@ -17,6 +17,7 @@
 // elements' low bytes and then all their high bytes.
 #pragma once
 
+#include <functional>
 #include <initializer_list>
 
 #include "backends/lower/lowering.hpp"
@@ -27,6 +28,12 @@ struct CountLimit;
 
 // Of two integer types.
 constexpr Type wider(Type one, Type other) { return ir::bitsOf(one) < ir::bitsOf(other) ? other : one; }
+
+// A counter only has to come back to 0, so 256 passes fit in a byte, and 65536 in a word.
+constexpr Type counterTypeFor(uint64_t passes) {
+    if (passes <= 1U << 8) return Type::I8;
+    return passes <= 1U << 16 ? Type::I16 : Type::I32;
+}
 
 class Body : private ir::Builder {
 public:
@@ -41,18 +48,52 @@ private:
     using Values = std::vector<ValueId>;
     using Incoming = std::vector<std::pair<BlockId, ValueId>>;  // a phi's operands, as Builder::phi takes them
 
+    // How the parts of a struct or an array lie in memory. See arrays.cpp.
+    struct Spread {
+        Arrangement arrangement = Arrangement::Packed;
+        const sema::Variable* variable = nullptr;  // only for Columns: the array,
+        uint32_t column = 0;                       // and the first of its columns that is meant
+        uint32_t rows = 1;                         // the product of the lengths of the arrays on the way here
+    };
+
     // Memory whose address has been evaluated, so that it can be read and written without doing that again.
     struct Access {
         Type type = Type::Void;  // Void for a struct or an array
         ir::Place place;
-        std::optional<ir::Place> high;  // in a split array, where `place` has only the low byte
+        std::vector<ir::Place> upperBytes;  // in a split array or a column, where `place` has only the lowest byte
+        Spread spread;
     };
 
-    // An array or an array parameter whose address has been evaluated.
+    // An array, an array parameter or a slice whose address has been evaluated.
     struct Array {
+        struct Outer {
+            const sema::Type* type = nullptr;
+            ValueId length = ValueId::None;
+        };
+
         const sema::Type* type = nullptr;
-        ir::Place start;
+        ir::Place start;                 // of `outer`
         ValueId length = ValueId::None;  // an I16, or an I32 constant for more than a word counts
+        Spread spread;
+        Outer outer;                    // the array that a slice is a part of; otherwise this one again
+        ValueId first = ValueId::None;  // where in that a slice starts, unless at 0
+    };
+
+    // An evaluated value of any type. It has one of `value`, `parts` and `memory`, or else is all zeros. See
+    // struct_values.cpp.
+    struct Datum {
+        const sema::Type* type = nullptr;  // may be null beside a `value`
+        ValueId value = ValueId::None;     // a scalar
+        std::vector<Datum> parts;          // one for each field or element
+        std::optional<Access> memory;      // it has not been loaded from here yet
+        bool isCaptured = false;           // nothing changes that memory during this statement
+    };
+    using Data = std::vector<Datum>;
+
+    // What to do with each pair of scalars in two values. See struct_walks.cpp.
+    struct Walk {
+        std::function<void(const Datum&, const Datum&)> action;
+        bool compares = false;  // then the action also gets any struct that has a case of `==`
     };
 
     // Run-time checks apply to memory that is read or written, but not to a place whose address is only taken.
@@ -112,6 +153,7 @@ private:
     void continueIf(ValueId condition, BlockId otherwise);
     ValueId startJoin(BlockId join, const Incoming& incoming);
     ValueId select(ValueId condition, ValueId ifTrue, ValueId ifFalse);
+    ValueId either(ValueId condition, const std::function<ValueId()>& ifTrue, const std::function<ValueId()>& ifFalse);
     SymbolId temporary(const std::string& purpose, Type type);
     static Storage storageAcross(const sema::Statements& statements);
     Held hold(ValueId value, Storage storage);
@@ -127,7 +169,7 @@ private:
     void assign(const sema::Assignment& node);
     void keepIncrementBinary(const sema::Assignment& node, ValueId result);
     void unpack(const sema::Unpack& node);
-    void copyStruct(const ir::Place& target, const ir::Place& source, uint32_t size);
+    void copyBytes(const ir::Place& target, const ir::Place& source, uint32_t size);
     void lowerIf(const sema::If& node);
     void lowerArm(BlockId first, const sema::Statements& body, BlockId end);
     void lowerWhen(const sema::When& node);
@@ -138,7 +180,7 @@ private:
     void defineFlags(const FlagDefinition& definition, std::initializer_list<StatusFlag> flags);
     void defineZeroAndNegative(ValueId value);
     void defineAssignedFlags(const Expression& source, ValueId result);
-    void defineUnpackedFlags(const Expression& source, const Values& results);
+    void defineUnpackedFlags(const Expression& source, const Data& unpacked);
     void defineReturnedFlags(const sema::Sub& callee, const Values& results);
     bool followInterruptMasking(const sema::Sub& callee);
     ValueId readFlag(StatusFlag flag);
@@ -165,6 +207,7 @@ private:
     void callAndReturn(sema::Sub& target, ResultUse use);
     void goToAddress(ValueId target);
     void lowerReturn(const sema::Return& node);
+    SymbolId resultMemory(size_t number);
     void returnWith(Values values);
     void findDefers();
     void lowerDefer(const sema::Statement& node);
@@ -196,11 +239,7 @@ private:
     ir::Place placeOf(SymbolId symbol);
     Access variableAccess(const Expression& place);
     Access access(const Expression& place, Purpose purpose = Purpose::Access);
-    Array array(const Expression& place, Purpose purpose = Purpose::Access);
-    ValueId countOf(const Array& whole);
     bool isEven(const ir::Place& place) const;
-    Access element(const Array& whole, ValueId position);
-    Access splitElement(const Array& whole, ValueId position);
     void addIndex(ir::Place& place, ValueId position, uint32_t stride = 1);
     ir::Place pointee(const Expression& address);
     ir::Place indirect(const Expression& place, Purpose purpose);
@@ -212,12 +251,59 @@ private:
     ValueId readByte(const Expression& expression, uint32_t number);
     void write(const Access& to, ValueId value);
 
+    // ---- arrays.cpp
+    Array array(const Expression& place, Purpose purpose = Purpose::Access);
+    Array arrayAt(const Access& memory, const sema::Type& type);
+    Array slice(const Expression& expression, Purpose purpose);
+    void checkSlice(ValueId count, ValueId first, ValueId length);
+    ValueId positionIn(const Array& part, ValueId position);
+    ValueId countOf(const Array& whole);
+    Access element(const Array& whole, ValueId position);
+    Access packedElement(const Array& whole, ValueId position);
+    Access splitElement(const Array& whole, ValueId position);
+    Access rowOf(const Array& whole, ValueId position);
+    Access inColumn(const Access& row, const sema::Type& type);
+    Access field(const Access& whole, const sema::Type& holder, size_t number);
+
+    // ---- struct_values.cpp
+    Datum datum(const Expression& expression);
+    Data dataInOrder(const sema::Expressions& expressions);
+    Datum compound(const Expression& list);
+    Datum chosenDatum(const Expression& expression);
+    Datum partOf(const Datum& whole, size_t number);
+    Datum elementOf(const Datum& whole, ValueId position);
+    ValueId scalarOf(const Datum& scalar);
+    void appendScalars(const Datum& whole, Values& scalars);
+    static Datum takeDatum(const sema::Type& type, std::span<const ValueId>& scalars);
+    Datum capture(const Datum& given);
+    void captureFrom(const Access& target, Datum& source);
+    Access spill(const Datum& source);
+    Access temporaryFor(const sema::Type& type);
+    void keepTemporariesForLoop(size_t firstValue);
+    void releaseTemporaries(size_t count);
+    Values handOver(Data data, const std::function<SymbolId(size_t)>& destination);
+    Values passArguments(const sema::Sub& callee, Data arguments);
+    Data results(const Expression& expression, ResultUse use = ResultUse::Used);
+
+    // ---- struct_walks.cpp
+    void walk(const Datum& one, const Datum& other, const Walk& how);
+    bool walksAsBytes(const Datum& one, const Datum& other, const Walk& how);
+    void walkBytes(const Datum& one, const Datum& other, const Walk& how);
+    void loopBelow(uint64_t end, uint32_t step, const std::function<void(ValueId)>& body);
+    void copy(const Access& target, Datum source);
+    void exchange(const Datum& one, const Datum& other);
+    void continueIfEqual(const Datum& one, const Datum& other, BlockId otherwise);
+    void branchOnEqualStructs(const Expression& test, BlockId equal, BlockId different);
+    void assertEqualStructs(const Expression& assertion);
+    void assignAggregate(const sema::Assignment& node, const Access& target);
+
     // ---- expressions.cpp
     ValueId value(const Expression& expression);
     ValueId operandValue(const Expression& expression);
     ValueId compute(const Expression& expression);
     Values values(const Expression& expression, ResultUse use = ResultUse::Used);
     ValueId conversion(const Expression& expression);
+    ValueId floatOfUlong(ValueId integer);
     ValueId unary(const Expression& expression);
     ValueId arithmetic(const Expression& expression);
     ValueId integerArithmetic(const Expression& expression, ValueId left, ValueId right);
@@ -247,11 +333,13 @@ private:
     ir::Place bytesOfFloat(ValueId value);
     ValueId romFromInteger(ValueId integer, bool isSigned);
     ValueId romToInteger(ValueId operand, Type type, bool isSigned);
+    ValueId romToUlong(ValueId operand);
     ValueId rounded(ValueId operand);
 
     // ---- conditions.cpp
     ValueId conditional(const Expression& expression);
     ValueId truthOf(const Expression& expression);
+    ValueId truthOf(const std::function<void(BlockId, BlockId)>& branchTo);
     void branchOn(const Expression& condition, BlockId yes, BlockId no);
     void branchOnLogic(const Expression& test, BlockId yes, BlockId no);
     void branchOnList(const Expression& test, BlockId yes, BlockId no);
@@ -259,6 +347,7 @@ private:
 
     // ---- calls.cpp
     Values arguments(const Expression& expression);
+    Datum arrayArgument(const Expression& expression);
     Values lowerCall(const Expression& expression);
     Values callSymbol(sema::Symbol& callee, Values passed);
     Values currentParameters(const sema::Sub& sub);
@@ -277,7 +366,7 @@ private:
     ValueId maximum(ValueId left, ValueId right, bool isSigned);
     ValueId absolute(ValueId operand, bool isSigned);
     ValueId sign(ValueId operand, bool isSigned);
-    ValueId squareRoot(ValueId operand, Type result);
+    ValueId squareRoot(ValueId operand, Type result, bool isSigned);
     Values divideWithRemainder(ValueId dividend, ValueId divisor, bool isSigned);
     Values lowThreeBytes(ValueId whole);
     ValueId makeLong(const Values& bytes);
@@ -285,6 +374,7 @@ private:
     void setByte(const Expression& expression);
     ValueId withByte(ValueId whole, ValueId byte, sema::Builtin which);
     void swapPlaces(const Expression& expression);
+    ValueId keep(const Expression& variable, const Expression& source);
     ValueId exchangeByte(const Expression& expression);
     void compare(ValueId left, ValueId right);
     void push(ValueId pushed);
@@ -313,11 +403,14 @@ private:
 
     // What the checked tree's two placeholders stand for in the current statement.
     const Access* assignmentTarget = nullptr;  // ExpressionKind::Previous reads this
-    Values sourceResults;                      // ExpressionKind::Result is one of these
+    Data sourceResults;                        // ExpressionKind::Result is one of these
 
     RegisterValues registerValues;         // left by the statement before
     std::vector<DefinitionId> savedFlags;  // the definitions that mark each sys.irqsafe_set_irqd
     int64_t pushedBytes = 0;               // by `push` less `pop`, counted in source order
+
+    std::vector<size_t> activeTemporaries;              // positions in Routine::temporaries
+    std::multimap<uint32_t, SymbolId> freeTemporaries;  // by size
 
     std::map<uint32_t, BlockId> labels;  // by sema::Symbol::id
     std::set<uint32_t> dataLabels;       // those in Routine::trailingData, which have no block
@@ -326,6 +419,7 @@ private:
     bool isInDeferredCode = false;
     BlockId epilogue = BlockId::None;
     std::vector<PendingReturn> returns;
+    std::map<size_t, SymbolId> deferredResults;  // by number: where large results wait for the epilogue
 };
 
 // For as long as it lives, the instructions that a Builder makes get the source position `where`, if that is valid.

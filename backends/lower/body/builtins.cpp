@@ -9,6 +9,7 @@
 // variables in memory. The status flags are values in the IR: defineFlags only notes how a flag could be computed, in
 // case a later `if_cs` or `rol` reads it (flag_definitions.cpp).
 #include "backends/lower/body/body.hpp"
+#include "backends/lower/statement_queries.hpp"
 #include "stdlib/names.hpp"
 #include "support/internal_error.hpp"
 
@@ -35,7 +36,8 @@ Body::Values Body::builtin(const Expression& expression, ResultUse use) {
 
     switch (expression.builtin) {
         case Builtin::Msb: return {readByte(*given[0], given[0]->type->scalarSize - 1)};
-        case Builtin::Length: return {resizeUnsigned(array(*given[0]).length, Type::I16)};
+        case Builtin::Length: return {resizeUnsigned(array(*given[0], Purpose::AddressOnly).length, Type::I16)};
+        case Builtin::Keep: return {keep(*given[0], *given[1])};
         case Builtin::Pokemon: return {exchangeByte(expression)};
 
         case Builtin::Rol:
@@ -46,8 +48,13 @@ Body::Values Body::builtin(const Expression& expression, ResultUse use) {
         case Builtin::SetMsb: setByte(expression); return {};
         case Builtin::Swap: swapPlaces(expression); return {};
 
-        default: return builtinOfValues(expression, arguments(expression), use);
+        case Builtin::AssertEqual:
+            if (given[0]->type->isScalar()) break;
+            assertEqualStructs(expression);
+            return {};
+        default: break;
     }
+    return builtinOfValues(expression, arguments(expression), use);
 }
 
 Body::Values Body::builtinOfValues(const Expression& expression, const Values& operands, ResultUse use) {
@@ -67,7 +74,7 @@ Body::Values Body::builtinOfValues(const Expression& expression, const Values& o
         // Arithmetic.
         case Builtin::Abs: return {absolute(operands[0], isSigned)};
         case Builtin::Sign: return {sign(operands[0], isSigned)};
-        case Builtin::Sqrt: return {squareRoot(operands[0], type)};
+        case Builtin::Sqrt: return {squareRoot(operands[0], type, isSigned)};
         case Builtin::Min: return {minimum(operands[0], operands[1], isSigned)};
         case Builtin::Max: return {maximum(operands[0], operands[1], isSigned)};
         // clamp(x, low, high)  ->  max(min(x, high), low), so `low` wins if the two cross
@@ -92,10 +99,13 @@ Body::Values Body::builtinOfValues(const Expression& expression, const Values& o
         case Builtin::SaveRegisters:
         case Builtin::RestoreRegisters: saveOrRestoreRegisters(expression.builtin); return {};
 
-        // Checks, which the checker leaves in the tree only if they are switched on. Bounded is an index that has no
-        // array of its own, such as the column in a two-dimensional one.
+        // Checks. Bounded is an index that has no array of its own, such as the column in a two-dimensional one. The
+        // checker leaves assertions in the tree only if they are switched on.
         case Builtin::Bounded:
-            checkBounds(operands[0], {.type = expression.type, .length = operands[1]});
+            if (checks()) checkBounds(operands[0], {.type = expression.type, .length = operands[1]});
+            return {operands[0]};
+        case Builtin::Fitting:
+            if (checks()) checkSlice(operands[0], operands[1], operands[2]);
             return {operands[0]};
         case Builtin::Assert: require(operands[0], ir::TrapKind::Assert); return {};
         case Builtin::AssertEqual: assertEqual(expression, operands); return {};
@@ -144,10 +154,11 @@ ValueId Body::sign(ValueId operand, bool isSigned) {
 }
 
 // A byte shares the routine for words.
-ValueId Body::squareRoot(ValueId operand, Type result) {
+ValueId Body::squareRoot(ValueId operand, Type result, bool isSigned) {
     if (result == Type::Float)
         return callHelper(lowering.onVm() ? library::kHostSquareRoot : library::kFloatSquareRoot, {operand}, result);
-    if (typeOf(operand) == Type::I32) return callHelper(library::kSquareRootLong, {operand}, result);
+    if (typeOf(operand) == Type::I32)
+        return callHelper(isSigned ? library::kSquareRootLong : library::kSquareRootUlong, {operand}, result);
     return callHelper(library::kSquareRootWord, {resizeUnsigned(operand, Type::I16)}, result);
 }
 
@@ -239,9 +250,8 @@ void Body::setByte(const Expression& expression) {
     // A sub's own variable is read and written whole, so that the optimizer can make an SSA value of it, which a store
     // to one of its bytes would prevent. A Mapped variable is a name for an address that the program gives, wherever it
     // is declared.
-    const bool isLocal = target.is(sema::ExpressionKind::Variable) &&
-                         target.symbol->parent->is(sema::SymbolKind::Sub) &&
-                         target.symbol->as<sema::Variable>().role != sema::Variable::Role::Mapped;
+    const sema::Variable* variable = ordinaryVariableOf(target);
+    const bool isLocal = variable != nullptr && variable->parent->is(sema::SymbolKind::Sub);
     if (isLocal) return write(place, withByte(read(place), byte, expression.builtin));
 
     // Anything else may be a device, or an interrupt handler may be using its other bytes, so they are not touched.
@@ -265,12 +275,19 @@ ValueId Body::withByte(ValueId whole, ValueId byte, Builtin which) {
 
 // Both addresses are evaluated before either place changes, so `swap(i, table[i])` uses the old `i`.
 void Body::swapPlaces(const Expression& expression) {
-    const Access first = access(*expression.operands[0]);
-    const Access second = access(*expression.operands[1]);
+    const Datum first{.type = expression.operands[0]->type, .memory = access(*expression.operands[0])};
+    const Datum second{.type = expression.operands[1]->type, .memory = access(*expression.operands[1])};
+    exchange(first, second);
+}
 
-    const ValueId oldFirst = read(first);
-    write(first, read(second));
-    write(second, oldFirst);
+// The checker's way to evaluate the index or the pointer of a `ref` once.
+ValueId Body::keep(const Expression& variable, const Expression& source) {
+    lowering.alignment.noteStore(*variable.symbol, source);
+    const size_t sumsBefore = routine.sourceSums.size();
+    const ValueId kept = value(source);
+    routine.sourceSums.resize(sumsBefore);  // the sums in an address stay binary in decimal mode
+    write(variableAccess(variable), kept);
+    return kept;
 }
 
 // `pokemon(address, value)` stores a byte, and gives the one that was there.

@@ -18,6 +18,7 @@
 #include "backends/lower/body/body.hpp"
 #include "backends/lower/flags/decimal_mode.hpp"
 #include "backends/lower/rom_floats/rom_routines.hpp"
+#include "backends/lower/statement_queries.hpp"
 #include "stdlib/names.hpp"
 
 namespace poly8::lower {
@@ -39,23 +40,27 @@ Location wordResultLocation(const Lowering& lowering) {
 
 // ---- Calls of subs
 
-// The operands of a call or of a builtin, from left to right. An array gives two values: its address and its length.
+// The operands of a call or of a builtin, from left to right.
 Body::Values Body::arguments(const Expression& expression) {
-    Values passed;
-    for (const Expression* operand : expression.operands) {
-        if (!operand->type->is(sema::TypeKind::Slice)) {
-            passed.push_back(value(*operand));
-            continue;
-        }
-        const Array whole = array(*operand);
-        lowering.alignment.noteValue(*operand);
-        passed.push_back(addressOf(whole.start));
-        passed.push_back(resizeUnsigned(whole.length, Type::I16));
-    }
+    Data data = dataInOrder(expression.operands);
 
     // An overloaded `a > b` calls the sub for `b < a`, but `a` is still evaluated first.
-    if (expression.isReversed) std::ranges::reverse(passed);
+    if (expression.isReversed) std::ranges::reverse(data);
+    if (const sema::Sub* callee = calledSub(expression)) return passArguments(*callee, std::move(data));
+
+    Values passed;
+    for (const Datum& each : data) appendScalars(each, passed);
     return passed;
+}
+
+// An array is passed as two values: its address and its length.
+Body::Datum Body::arrayArgument(const Expression& expression) {
+    const Array whole = array(expression);
+    lowering.alignment.noteValue(expression);
+
+    const bool isFromStart = whole.first == ValueId::None;
+    const ValueId start = addressOf(isFromStart ? whole.start : element(whole, constant(Type::I8, 0)).place);
+    return {.type = expression.type, .parts = {{.value = start}, {.value = resizeUnsigned(whole.length, Type::I16)}}};
 }
 
 Body::Values Body::lowerCall(const Expression& expression) {
@@ -108,10 +113,15 @@ Body::Values Body::callSymbol(sema::Symbol& symbol, Values passed) {
 }
 
 // Arguments that leave a sub's parameters as they are, which is what a call that passes nothing does in Prog8. A
-// parameter that is no scalar variable has nothing to keep, and gets 0.
+// parameter that is no variable has nothing to keep, and gets 0.
 Body::Values Body::currentParameters(const sema::Sub& sub) {
     Values current;
     for (const sema::Variable* parameter : sub.parameters) {
+        if (isAggregate(*parameter->type)) {
+            const Datum own{.type = parameter->type, .memory = Access{.place = placeOf(lowering.variable(*parameter))}};
+            if (!lowering.shapes.isLarge(*own.type)) appendScalars(own, current);
+            continue;
+        }
         const bool isVariable = sub.form == sema::Sub::Form::Plain && parameter->type->isScalar();
         for (const Type type : lowering.passedAs(*parameter->type))
             current.push_back(isVariable ? load(type, placeOf(lowering.variable(*parameter))) : constant(type, 0));

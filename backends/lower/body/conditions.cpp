@@ -8,6 +8,7 @@
 #include <map>
 
 #include "backends/lower/body/body.hpp"
+#include "backends/lower/statement_queries.hpp"
 
 namespace poly8::lower {
 
@@ -29,7 +30,9 @@ void Body::branchOn(const Expression& condition, BlockId yes, BlockId no) {
             break;
         case ExpressionKind::Binary:
             if (condition.op == Operator::And || condition.op == Operator::Or) return branchOnLogic(condition, yes, no);
-            break;
+            if (!comparesStructs(condition)) break;
+            if (condition.op == Operator::NotEqual) std::swap(yes, no);
+            return branchOnEqualStructs(condition, yes, no);
         default: break;
     }
 
@@ -97,10 +100,14 @@ ValueId Body::conditional(const Expression& expression) {
 
 // A condition that needs branches, as the value 1 or 0.
 ValueId Body::truthOf(const Expression& expression) {
+    return truthOf([&](BlockId yes, BlockId no) { branchOn(expression, yes, no); });
+}
+
+ValueId Body::truthOf(const std::function<void(BlockId, BlockId)>& branchTo) {
     const BlockId yes = function.addBlock();
     const BlockId no = function.addBlock();
     const BlockId join = function.addBlock();
-    branchOn(expression, yes, no);
+    branchTo(yes, no);
 
     for (const BlockId arm : {yes, no}) {
         startBlock(arm);

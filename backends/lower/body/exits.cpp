@@ -145,13 +145,22 @@ void Body::goToAddress(ValueId target) {
 void Body::lowerReturn(const sema::Return& node) {
     // In `return f()` with several results, the call is the source, and each value is a conversion of one of its
     // results.
-    if (node.source != nullptr) sourceResults = values(*node.source);
-    Values returned;
-    for (const Expression* each : node.values) returned.push_back(value(*each));
+    if (node.source != nullptr) sourceResults = results(*node.source);
+    const Values returned = handOver(dataInOrder(node.values), [&](size_t number) { return resultMemory(number); });
 
     // The caller may test these flags, as in `void count()` and then `if_z`.
     if (!returned.empty()) defineZeroAndNegative(returned[0]);
     returnWith(returned);
+}
+
+// Where `return` puts a large result. Deferred code may use the mailbox for calls of its own.
+SymbolId Body::resultMemory(size_t number) {
+    const sema::Type& type = *routine.sub->results[number].type;
+    if (defers.empty() || isInDeferredCode) return lowering.mailbox("result", type, number);
+
+    const auto [entry, isNew] = deferredResults.try_emplace(number);
+    if (isNew) entry->second = lowering.workingStorage("result", sema::sizeOf(type), id);
+    return entry->second;
 }
 
 void Body::returnWith(Values returned) {
@@ -222,8 +231,16 @@ void Body::lowerEpilogue() {
         returned.push_back(phi(function.signature.results[at].type, incoming));
     }
 
+    const size_t firstValue = function.values.size();
     const auto canBeEntered = [](const PendingDefer& defer) { return hasSideEntry(defer.statement->body); };
     runDefersHolding(returned, std::ranges::any_of(defers, canBeEntered) ? Storage::Memory : Storage::Ssa);
+
+    for (const auto& [number, symbol] : deferredResults) {
+        const sema::Type& type = *routine.sub->results[number].type;
+        copy({.place = {lowering.mailbox("result", type, number)}},
+             {.type = &type, .memory = Access{.place = {symbol}}});
+        routine.temporaries.push_back({symbol, firstValue, function.values.size()});
+    }
     endWith(Op::Return, returned);
 }
 

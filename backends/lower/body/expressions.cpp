@@ -12,6 +12,7 @@
 // Terms: the `base()` of a distinct type, such as `type hour = ubyte`, is the type that it is stored as. *Decimal mode*
 // is the program's request that its sums be in BCD; they are listed here, and rewritten by flags/decimal_mode.cpp.
 #include "backends/lower/body/body.hpp"
+#include "backends/lower/statement_queries.hpp"
 #include "frontend/program/operators.hpp"
 #include "stdlib/names.hpp"
 #include "support/internal_error.hpp"
@@ -70,6 +71,7 @@ ValueId Body::compute(const Expression& expression) {
         case ExpressionKind::Variable: return read(variableAccess(expression));
         case ExpressionKind::Element:
         case ExpressionKind::Indirect: return read(access(expression));
+        case ExpressionKind::Field: return scalarOf(partOf(datum(*expression.operands[0]), expression.integer));
         case ExpressionKind::AddressOf: return resizeUnsigned(addressOf(expression), type);
         case ExpressionKind::SymbolAddress:
             return resizeUnsigned(address(lowering.addressOf(*expression.symbol)), type);
@@ -78,7 +80,7 @@ ValueId Body::compute(const Expression& expression) {
         case ExpressionKind::Unary: return unary(expression);
         case ExpressionKind::Binary: {
             const bool shortCircuits = expression.op == Operator::And || expression.op == Operator::Or;
-            return shortCircuits ? truthOf(expression) : arithmetic(expression);
+            return shortCircuits || comparesStructs(expression) ? truthOf(expression) : arithmetic(expression);
         }
 
         case ExpressionKind::InArray:
@@ -92,9 +94,10 @@ ValueId Body::compute(const Expression& expression) {
 
         // Placeholders for what the enclosing statement has evaluated already.
         case ExpressionKind::Previous: return read(*assignmentTarget);
-        case ExpressionKind::Result: return sourceResults.at(expression.integer);
+        case ExpressionKind::Result: return scalarOf(sourceResults.at(expression.integer));
 
         case ExpressionKind::Error:
+        case ExpressionKind::Compound:
         case ExpressionKind::Slice: break;
     }
     internalError("an expression has no value", span);
@@ -105,7 +108,11 @@ Body::Values Body::values(const Expression& expression, ResultUse use) {
     const SpanScope at(span, expression.span);
     if (expression.is(ExpressionKind::Call)) return lowerCall(expression);
     if (expression.is(ExpressionKind::Builtin)) return builtin(expression, use);
-    return {value(expression)};
+    if (expression.type->isScalar()) return {value(expression)};
+
+    // A struct comes here only to be dropped.
+    datum(expression);
+    return {};
 }
 
 ValueId Body::conversion(const Expression& expression) {
@@ -125,13 +132,42 @@ ValueId Body::conversion(const Expression& expression) {
     // A change of sign, or one between a pointer and an integer of its width, changes no bits.
     if (type == typeOf(operand)) return operand;
 
+    if (from.is(TypeKind::Ulong) && type == Type::Float) return floatOfUlong(operand);
+    if (usesRom(from) && to.is(TypeKind::Ulong)) return romToUlong(operand);
     if (usesRom(to)) return romFromInteger(operand, from.isSigned);
     if (usesRom(from)) return romToInteger(operand, type, to.isSigned);
 
-    // Otherwise floats convert to and from longs only. A long holds every value of the other integer types.
+    // Otherwise floats convert to and from longs only. A long holds every value of the narrower types, and a
+    // float that is too large for one gives its low 32 bits, which is right for a ulong.
     if (type == Type::Float) return floatOperation(Op::IntToFloat, type, {resize(operand, Type::I32, from.isSigned)});
     if (isFloat(operand)) operand = floatOperation(Op::FloatToInt, Type::I32, {operand});
     return resize(operand, type, from.isSigned);
+}
+
+// The float routines take a long, as which a ulong from 2^31 on is negative. Where a float holds 32 bits, adding 2^32
+// puts that right. A narrower float would be rounded twice by that, so there half of the value is converted, with its
+// lowest bit kept for the rounding, and doubled.
+ValueId Body::floatOfUlong(ValueId integer) {
+    constexpr double kLongValues = 4294967296.0;
+    const bool isRom = lowering.settings.romFloats;
+    const auto convert = [&](ValueId number) {
+        return isRom ? romFromInteger(number, /*isSigned=*/true)
+                     : floatOperation(Op::IntToFloat, Type::Float, {number});
+    };
+    const auto add = [&](ValueId left, ValueId right) {
+        return isRom ? callHelper(library::kRomAdd, {left, right}, Type::Float)
+                     : floatOperation(Op::FAdd, Type::Float, {left, right});
+    };
+
+    const auto convertLarge = [&] {
+        if (module.sizeOf(Type::Float) > module.sizeOf(Type::I32))
+            return add(convert(integer), constant(Type::Float, lowering.bitsOfFloat(kLongValues)));
+
+        const ValueId lowest = binary(Op::And, integer, constantLike(integer, 1));
+        const ValueId half = convert(binary(Op::Or, binary(Op::LShr, integer, constant(Type::I8, 1)), lowest));
+        return add(half, half);
+    };
+    return either(binary(Op::SLt, integer, constantLike(integer, 0)), convertLarge, [&] { return convert(integer); });
 }
 
 ValueId Body::unary(const Expression& expression) {

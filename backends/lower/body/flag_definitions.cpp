@@ -107,12 +107,14 @@ void Body::defineAssignedFlags(const Expression& source, ValueId result) {
 }
 
 // `a = b = e` sets the flags from its one value. Several results leave them as the callee did.
-void Body::defineUnpackedFlags(const Expression& source, const Values& results) {
-    if (results.size() == 1 && !returnsFlag(source)) defineZeroAndNegative(results[0]);
+void Body::defineUnpackedFlags(const Expression& source, const Data& unpacked) {
+    const bool isOneScalar = unpacked.size() == 1 && unpacked[0].value != ValueId::None;
+    if (isOneScalar && !returnsFlag(source)) defineZeroAndNegative(unpacked[0].value);
 }
 
 // A result that is declared in a flag is that flag, also where the callee is compiled and returns it as a value.
 void Body::defineReturnedFlags(const sema::Sub& callee, const Values& results) {
+    if (callee.form == sema::Sub::Form::Plain) return;
     for (size_t at = 0; at < results.size(); ++at)
         for (const StatusFlag flag : kAllFlags)
             if (locationNamed(callee.results[at].registerName) == locationOf(flag))

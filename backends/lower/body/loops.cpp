@@ -16,6 +16,8 @@
 // A loop's hidden state is in SSA values, unless its body has a label or assembly, by which control may enter past the
 // header. Then it is kept in variables. storageAcross decides which, and `hold` and `reload` hide the difference.
 #include "backends/lower/body/body.hpp"
+#include "backends/lower/rom_floats/regrouping.hpp"
+#include "backends/lower/statement_queries.hpp"
 
 namespace poly8::lower {
 namespace {
@@ -35,18 +37,12 @@ int subtractNodes(int budget, const sema::Expression& expression) {
     // Each of these is a call or a loop, as float arithmetic is on a real CPU. Beside that, the jump that rotating
     // saves is nothing.
     const bool isCostly = expression.is(ExpressionKind::Call) || expression.is(ExpressionKind::InArray) ||
-                          expression.type->is(sema::TypeKind::Float);
+                          expression.type->is(sema::TypeKind::Float) || comparesStructs(expression);
     if (isCostly) return -1;
 
     for (const sema::Expression* operand : expression.operands)
         if (budget >= 0) budget = subtractNodes(budget, *operand);
     return budget - 1;
-}
-
-// A counter only has to come back to 0, so 256 passes fit in a byte, and 65536 in a word.
-Type counterTypeFor(uint64_t passes) {
-    if (passes <= 1U << 8) return Type::I8;
-    return passes <= 1U << 16 ? Type::I16 : Type::I32;
 }
 
 }  // namespace
@@ -89,6 +85,7 @@ Body::Held Body::enterCountedLoop(BlockId header, ValueId first, Storage storage
 void Body::closeCountedLoop(const Held& counter, ValueId next, ValueId goesOn, BlockId header, BlockId exit) {
     const bool isPhi = counter.variable == SymbolId::None;
     if (!isPhi) store({.symbol = counter.variable}, next);
+    keepTemporariesForLoop(index(function[header].code.front()));
 
     if (goesOn == ValueId::None)
         jump(header);
@@ -197,29 +194,32 @@ void Body::lowerEach(const sema::ForEach& node) {
     if (!endsAtTerminator) skipIfZero(whole.length, loop.exit);
 
     // The array's address and length are evaluated once. An address is a symbol + offset + base + index, of which only
-    // the last two are run-time values. countOf gives either the length itself or, for up to 256 elements, a byte
-    // constant, which needs no holding.
+    // the last two are run-time values. countOf gives either the length itself or, for up to 256 elements, a byte.
     const auto holdIfPresent = [&](ValueId part) { return part == ValueId::None ? Held{} : hold(part, storage); };
     const Held base = holdIfPresent(whole.start.base);
     const Held offset = holdIfPresent(whole.start.index);
     const Held length = hold(whole.length, storage);
-    const Held end = count == whole.length ? length : Held{count};
+    const Held end = count == whole.length ? length : hold(count, storage);
+    const Held first = holdIfPresent(whole.first);
+    const Held outerLength = whole.outer.length == whole.length ? length : holdIfPresent(whole.outer.length);
 
     const Held counter = enterCountedLoop(loop.body, node.isReversed ? count : constantLike(count, 0), storage);
     whole.start.base = reload(base);
     whole.start.index = reload(offset);
-    whole.length = reload(length);
+    whole.first = reload(first);
+    whole.outer.length = reload(outerLength);
 
     ValueId position = reload(counter);
     if (node.isReversed) position = binary(Op::Sub, position, constantLike(position, 1));
-    const ValueId item = read(element(whole, position));
-    if (endsAtTerminator) continueIf(binary(Op::Ne, item, constant(Type::I8, 0)), loop.exit);
+    Datum item{.type = whole.type->element, .memory = element(whole, position)};
+    if (item.type->isScalar()) item = capture(item);
+    if (endsAtTerminator) continueIf(binary(Op::Ne, item.value, constant(Type::I8, 0)), loop.exit);
 
     // `node.value` converts the element to the variable's type. It refers to the element by a placeholder, which reads
     // `sourceResults`.
     sourceResults = {item};
     const Access variable = access(*node.variable);
-    write(variable, value(*node.value));
+    copy(variable, datum(*node.value));
 
     lowerLoopBody(loop, node.body);
     if (isReachable) {
@@ -237,12 +237,15 @@ void Body::lowerEach(const sema::ForEach& node) {
 // `x in array` is a linear search. It runs from the end, since counting down to 0 is cheaper, and since nothing can
 // tell which of two equal elements was found.
 void Body::branchOnMember(const Expression& test, BlockId yes, BlockId no) {
-    ValueId wanted = value(*test.operands[0]);
+    const sema::Type& type = *test.operands[0]->type;
+    Datum wanted = datum(*test.operands[0]);
+    const bool mayChange = lowering.shapes.callsEquality(type) || hasSideEffects(*test.operands[1]);
+    if (mayChange || !lowering.shapes.isLarge(type)) wanted = capture(wanted);
     const Array whole = array(*test.operands[1]);
 
     // The ROM's floats are compared most quickly where both lie in memory.
-    if (usesRom(*test.operands[0]->type) && function[wanted].op != Op::Load && !function.isConstant(wanted))
-        wanted = reload(hold(wanted, Storage::Memory));
+    if (usesRom(type) && function[wanted.value].op != Op::Load && !function.isConstant(wanted.value))
+        wanted.value = reload(hold(wanted.value, Storage::Memory));
     skipIfZero(whole.length, no);
 
     const BlockId header = function.addBlock();
@@ -251,7 +254,13 @@ void Body::branchOnMember(const Expression& test, BlockId yes, BlockId no) {
     // The loop holds no statements, so nothing can enter it from the side.
     const Held counter = enterCountedLoop(header, countOf(whole), Storage::Ssa);
     const ValueId position = binary(Op::Sub, counter.value, constantLike(counter.value, 1));
-    branch(equal(read(element(whole, position)), wanted), yes, latch);
+    const Access item = element(whole, position);
+    if (type.isScalar() && equalityOf(type) == nullptr) {
+        branch(equal(read(item), wanted.value), yes, latch);
+    } else {
+        continueIfEqual(wanted, {.type = &type, .memory = item}, latch);
+        jump(yes);
+    }
 
     startBlock(latch);
     closeCountedLoop(counter, position, isNonZero(position), header, no);

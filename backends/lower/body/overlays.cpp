@@ -16,8 +16,10 @@ using sema::Operator;
 using sema::TypeKind;
 using Role = sema::Variable::Role;
 
-// On the 68000 a program keeps an untyped address in a `pointer` or in a `long`.
-bool isUntypedAddress(const sema::Type& type) { return type.is(TypeKind::Address) || type.is(TypeKind::Long); }
+// On the 68000 a program keeps an untyped address in a `pointer`, a `long` or a `ulong`.
+bool isUntypedAddress(const sema::Type& type) {
+    return type.is(TypeKind::Address) || type.is(TypeKind::Long) || type.is(TypeKind::Ulong);
+}
 
 bool isCastOrOperation(const sema::Expression& value) {
     return value.is(ExpressionKind::Convert) || value.is(ExpressionKind::Binary);
@@ -79,15 +81,22 @@ void Overlays::findSources(const sema::Expression& address, Sources& sources) {
     taintAddressesIn(address);
 }
 
-void Overlays::findBuffer(const sema::Expression& place, Sources& sources) {
-    if (place.is(ExpressionKind::Element)) return findBuffer(*place.operands[0], sources);
-    if (place.is(ExpressionKind::Indirect)) return findSources(*place.operands[0], sources);
+void Overlays::findBuffer(const sema::Expression& part, Sources& sources) {
+    const sema::Expression& place = sema::rootOf(part);
+    if (place.is(ExpressionKind::Indirect) || place.is(ExpressionKind::Slice))
+        return findSources(*place.operands[0], sources);
+    if (!place.is(ExpressionKind::Variable)) {
+        sources.hasUnknown = true;
+        return;
+    }
 
     // An array parameter and a memory-mapped variable are only other names for some memory.
     const auto& buffer = place.symbol->as<sema::Variable>();
     sources.hasUnknown |= buffer.type->is(TypeKind::Slice) || buffer.role == Role::Mapped;
     sources.variables.push_back(&buffer);
-    if (!buffer.data.empty() || !buffer.bytes.empty()) taint(buffer);
+
+    // A struct may be assigned as a whole, or be a parameter.
+    if (!buffer.data.empty() || !buffer.bytes.empty() || buffer.type->is(TypeKind::Struct)) taint(buffer);
 }
 
 bool Overlays::noteOverlay(const sema::Expression& address, const sema::Type& type) {
@@ -127,15 +136,16 @@ void Overlays::noteValue(const sema::Expression& value) {
 
 void Overlays::taint(const sema::Symbol& variable) { tainted.insert(&variable); }
 
-void Overlays::taintPlace(const sema::Expression& place) {
+void Overlays::taintPlace(const sema::Expression& part) {
+    const sema::Expression& place = sema::rootOf(part);
     if (place.is(ExpressionKind::Variable)) return taint(*place.symbol);
-    if (place.is(ExpressionKind::Indirect)) return taintAddressesIn(*place.operands[0]);
-    taintPlace(*place.operands[0]);  // the array of an Element or a Slice
+    if (place.is(ExpressionKind::Indirect) || place.is(ExpressionKind::Slice)) taintAddressesIn(*place.operands[0]);
 }
 
 // Operands of other kinds, such as a call's arguments, come to noteValue by themselves.
 void Overlays::taintAddressesIn(const sema::Expression& value) {
-    if (value.is(ExpressionKind::AddressOf) || value.is(ExpressionKind::Slice)) return taintPlace(*value.operands[0]);
+    if (value.is(ExpressionKind::AddressOf)) return taintPlace(*value.operands[0]);
+    if (value.is(ExpressionKind::Slice)) return taintPlace(value);
     if (value.is(ExpressionKind::Variable) && isUntypedAddress(*value.type)) return taint(*value.symbol);
 
     // No address can be made from the result of a comparison.

@@ -38,7 +38,7 @@ public:
     void noteTransient(const sema::Expression& address);
 
     void taint(const sema::Symbol& variable);
-    void taintPlace(const sema::Expression& place);
+    void taintPlace(const sema::Expression& part);
     void taintAddressesIn(const sema::Expression& value);
 
     // The types that lie over a tainted group, or share a group with another type.
@@ -58,7 +58,7 @@ private:
     };
 
     void findSources(const sema::Expression& address, Sources& sources);
-    void findBuffer(const sema::Expression& place, Sources& sources);
+    void findBuffer(const sema::Expression& part, Sources& sources);
     const sema::Symbol* groupOf(const sema::Symbol* variable);
     void join(const sema::Symbol* variable, const Sources& sources);
 

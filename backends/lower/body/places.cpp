@@ -2,7 +2,6 @@
 //
 //     count                 [main.count]
 //     table[i]              [main.table, index %i]
-//     words[i]              [main.words, index %i] and [main.words+10, index %i]     a split array of 10 words
 //     enemy.health          [+3, base %enemy]
 //     @(screen + x + 40)    [+40, base %screen, index %x]
 //
@@ -10,7 +9,8 @@
 // names its symbol, which promises that it stays inside that symbol and so aliases nothing else. And an index stays a
 // byte, which the 6502 adds for free with X or Y.
 //
-// A *split* array holds all its elements' low bytes and then all their high bytes, so that one byte indexes 256 words.
+// arrays.cpp has the elements of arrays and the fields of structs. A *split* array holds all its elements' low bytes
+// and then all their high bytes.
 //
 // Terms: an Element is `array[i]`, and an Indirect is memory at an address. A Slice is an array parameter, or the
 // argument for one. A memory-mapped variable is a name for an address: its symbol is Fixed if that is a number, and an
@@ -23,6 +23,7 @@
 
 #include "backends/lower/body/body.hpp"
 #include "backends/lower/refusals/constant_offsets.hpp"
+#include "backends/lower/statement_queries.hpp"
 
 namespace poly8::lower {
 namespace {
@@ -30,9 +31,6 @@ namespace {
 using sema::ExpressionKind;
 using sema::Operator;
 using sema::TypeKind;
-
-constexpr uint32_t kByteValues = 1U << 8;
-constexpr uint32_t kWordValues = 1U << 16;
 
 // Looks through casts that keep every bit, such as that of a pointer to a uword.
 const sema::Expression& withoutRetyping(const sema::Expression& expression) {
@@ -47,7 +45,7 @@ const sema::Expression& withoutRetyping(const sema::Expression& expression) {
 const sema::Expression& withoutExtension(const sema::Expression& expression) {
     if (!expression.is(ExpressionKind::Convert)) return expression;
     const sema::Type& from = *expression.operands[0]->type;
-    const bool isFromUnsigned = from.isInteger() && !from.isSigned;
+    const bool isFromUnsigned = (from.isInteger() || from.is(TypeKind::Enum)) && !from.isSigned;
     const bool widens = from.scalarSize < expression.type->scalarSize && !expression.type->is(TypeKind::Float);
     return isFromUnsigned && widens ? *expression.operands[0] : expression;
 }
@@ -59,14 +57,6 @@ const sema::Expression* aggregateAt(const sema::Expression& address) {
     const sema::Expression* whole = address.operands[0];
     const bool isAggregate = whole->type->is(TypeKind::Array) || whole->type->is(TypeKind::Struct);
     return whole->is(ExpressionKind::Variable) && isAggregate ? whole : nullptr;
-}
-
-// The narrowest type that holds every byte offset into an array.
-Type offsetTypeFor(const sema::Type& array, Type pointer) {
-    if (array.is(TypeKind::Slice)) return pointer;  // its length is not known
-    const uint32_t bytes = array.length * array.element->scalarSize;
-    if (bytes <= kByteValues) return Type::I8;
-    return bytes <= kWordValues ? Type::I16 : pointer;
 }
 
 }  // namespace
@@ -85,10 +75,14 @@ ir::Place Body::placeOf(SymbolId symbolId) {
 }
 
 Body::Access Body::variableAccess(const Expression& place) {
-    return {lowering.typeOf(*place.type), placeOf(lowering.variable(place.symbol->as<sema::Variable>()))};
+    const auto& variable = place.symbol->as<sema::Variable>();
+    const Arrangement arrangement = lowering.shapes.arrangementOf(variable);
+    if (arrangement == Arrangement::Columns) return {.spread = {arrangement, &variable}};
+    return {
+        .type = lowering.typeOf(*place.type), .place = placeOf(lowering.variable(variable)), .spread = {arrangement}};
 }
 
-// Evaluates the address of any place.
+// Evaluates the address of any place. A value that is none, such as the array in `f().items[i]`, is put in memory.
 Body::Access Body::access(const Expression& place, Purpose purpose) {
     const SpanScope at(span, place.span);
     if (place.is(ExpressionKind::Variable)) {
@@ -98,6 +92,10 @@ Body::Access Body::access(const Expression& place, Purpose purpose) {
         lowering.alignment.noteUnknownStore(*place.symbol);
         return variableAccess(place);
     }
+
+    if (!place.isPlace()) return spill(datum(place));
+    if (place.is(ExpressionKind::Field))
+        return field(access(*place.operands[0], purpose), *place.operands[0]->type, place.integer);
 
     const size_t sumsBefore = routine.sourceSums.size();
     Access result{lowering.typeOf(*place.type)};
@@ -116,34 +114,6 @@ Body::Access Body::access(const Expression& place, Purpose purpose) {
     return result;
 }
 
-// ---- Arrays
-
-Body::Array Body::array(const Expression& place, Purpose purpose) {
-    // A Slice expression is an array that is being passed to an array parameter.
-    if (place.is(ExpressionKind::Slice)) return array(*place.operands[0], purpose);
-
-    const sema::Type& type = *place.type;
-    if (!type.is(TypeKind::Slice)) {
-        const ir::Place start = access(place, purpose).place;
-
-        // The length is a word, unless the array is too long for that.
-        return {&type, start, constant(type.length < kWordValues ? Type::I16 : Type::I32, type.length)};
-    }
-
-    // An array parameter is two variables: the address of the caller's array, and its length.
-    const auto& parameter = place.symbol->as<sema::Variable>();
-    const ValueId first = load(module.pointerType(), placeOf(lowering.variable(parameter)));
-    const uint8_t flags = lowering.alignment.isEvenPlace(place) ? ir::Aligned : 0;
-    const ValueId length = load(Type::I16, placeOf(lowering.lengthOf(parameter)));
-    return {&type, {.base = first, .flags = flags}, length};
-}
-
-// The length in the narrowest type that can count the elements. In a byte, 256 is 0, which a counter comes back to.
-ValueId Body::countOf(const Array& whole) {
-    const bool isShort = whole.type->is(TypeKind::Array) && whole.type->length <= kByteValues;
-    return isShort ? constant(Type::I8, whole.type->length) : whole.length;
-}
-
 // Whether the address is known to be even. The 68000 can then read a word there with one instruction.
 bool Body::isEven(const ir::Place& place) const {
     if ((place.flags & ir::Aligned) != 0) return true;
@@ -156,51 +126,6 @@ bool Body::isEven(const ir::Place& place) const {
 
     // A variable's alignment is 1 unless the machine or the program asks for more.
     return (symbol.kind == ir::SymbolKind::Fixed ? symbol.value : symbol.alignment) % 2 == 0;
-}
-
-Body::Access Body::element(const Array& whole, ValueId position) {
-    const sema::Type& type = *whole.type;
-    if (type.isSplit()) return splitElement(whole, position);
-
-    Access result{lowering.typeOf(*type.element), whole.start};
-    const uint32_t stride = type.element->scalarSize;
-
-    // Even steps from an even start are even, whatever the index. Odd steps lose what was known of the start.
-    if (stride % 2 == 0 && isEven(whole.start))
-        result.place.flags |= ir::Aligned;
-    else
-        result.place.flags &= ~ir::Aligned;
-
-    // The index is widened only as far as its product with the stride needs, so for a small array it stays a byte.
-    if (stride != 1 && !function.isConstant(position))
-        position = resizeUnsigned(position, wider(offsetTypeFor(type, module.pointerType()), typeOf(position)));
-    addIndex(result.place, position, stride);
-    return result;
-}
-
-Body::Access Body::splitElement(const Array& whole, ValueId position) {
-    const sema::Type& type = *whole.type;
-    const bool isParameter = type.is(TypeKind::Slice);
-
-    // The high bytes start as far after the low ones as the array is long.
-    ir::Place low = whole.start;
-    ir::Place high = whole.start;
-    if (isParameter)
-        high.base = binary(Op::Add, whole.start.base, whole.length);
-    else
-        high.offset += type.length;
-
-    // The flags LowLane and HighLane tell the optimizer that the two halves never overlap, whatever the indexes are. An
-    // array that is mapped over another variable has no symbol here. It may lie across that one's halves, so it
-    // promises nothing.
-    if (isParameter || whole.start.symbol != SymbolId::None) {
-        low.flags |= ir::LowLane;
-        high.flags |= ir::HighLane;
-    }
-
-    addIndex(low, position);
-    addIndex(high, position);
-    return {lowering.typeOf(*type.element), low, high};
 }
 
 // Adds position * stride to the address. The product must fit the position's type.
@@ -244,7 +169,11 @@ ir::Place Body::pointee(const Expression& given) {
 
     // @(&table)  ->  [table]. A scalar is left out, since `@(&count + 1)` reads a part of it. It goes through an
     // Address instruction instead, which tells the optimizer that the scalar must stay in memory.
-    if (const Expression* whole = aggregateAt(target)) return access(*whole).place;
+    if (const Expression* whole = aggregateAt(target)) {
+        const ir::Place start = access(*whole).place;
+        if (whole->type->is(TypeKind::Struct)) lowering.staysWhole.insert(start.symbol);
+        return start;
+    }
 
     // @(p + i)  ->  the place of p, with the index i;  @(p - 4)  ->  the same, with the offset -4
     const bool isBinary = target.is(ExpressionKind::Binary);
@@ -349,15 +278,17 @@ ValueId Body::addressOf(const Expression& expression) {
     } else {
         target = access(place, Purpose::AddressOnly);
     }
-    return addressOf(expression.op == Operator::MsbAddress && target.high ? *target.high : target.place);
+    if (sema::rootOf(place).type->is(TypeKind::Struct)) lowering.staysWhole.insert(target.place.symbol);
+
+    const bool wantsHighBytes = expression.op == Operator::MsbAddress && !target.upperBytes.empty();
+    return addressOf(wantsHighBytes ? target.upperBytes[0] : target.place);
 }
 
 // ---- Reading and writing
 
 // Byte 0 is the least significant.
 Body::Access Body::byteOf(const Access& whole, uint32_t number) const {
-    // Only words are split.
-    if (whole.high) return {Type::I8, number == 0 ? whole.place : *whole.high};
+    if (!whole.upperBytes.empty()) return {Type::I8, number == 0 ? whole.place : whole.upperBytes[number - 1]};
 
     Access part{Type::I8, whole.place};
     part.place.offset += module.machine.bigEndian() ? module.sizeOf(whole.type) - 1 - number : number;
@@ -368,19 +299,22 @@ Body::Access Body::byteOf(const Access& whole, uint32_t number) const {
 }
 
 ValueId Body::read(const Access& from) {
-    if (!from.high) return load(from.type, from.place);
+    if (from.upperBytes.empty()) return load(from.type, from.place);
 
-    const ValueId low = load(Type::I8, from.place);
-    return binary(Op::Concat, low, load(Type::I8, *from.high));
+    const auto wordAt = [&](const ir::Place& low, const ir::Place& high) {
+        const ValueId first = load(Type::I8, low);
+        return binary(Op::Concat, first, load(Type::I8, high));
+    };
+    const ValueId low = wordAt(from.place, from.upperBytes[0]);
+    return from.type == Type::I16 ? low : binary(Op::Concat, low, wordAt(from.upperBytes[1], from.upperBytes[2]));
 }
 
 // `lsb(x)` or `msb(x)`: `number` is 0 or that of the highest byte.
 ValueId Body::readByte(const Expression& expression, uint32_t number) {
     // Reading a device's register may change it, so of memory that may be one, only that byte is read. An ordinary
     // variable is read whole, so that the optimizer can take it out of memory.
-    const bool isOrdinaryVariable = expression.is(ExpressionKind::Variable) &&
-                                    expression.symbol->as<sema::Variable>().role != sema::Variable::Role::Mapped;
-    if (expression.isPlace() && !isOrdinaryVariable) return read(byteOf(access(expression), number));
+    if (expression.isPlace() && ordinaryVariableOf(expression) == nullptr)
+        return read(byteOf(access(expression), number));
 
     // The highest byte is the upper half of the upper half.
     ValueId part = value(expression);
@@ -390,12 +324,17 @@ ValueId Body::readByte(const Expression& expression, uint32_t number) {
 }
 
 void Body::write(const Access& to, ValueId stored) {
-    if (!to.high) {
+    if (to.upperBytes.empty()) {
         store(to.place, stored);
         return;
     }
-    store(to.place, emit(Op::Trunc, Type::I8, {stored}));
-    store(*to.high, emit(Op::High, Type::I8, {stored}));
+
+    const auto storeWord = [&](const ir::Place& low, const ir::Place& high, ValueId word) {
+        store(low, emit(Op::Trunc, Type::I8, {word}));
+        store(high, emit(Op::High, Type::I8, {word}));
+    };
+    storeWord(to.place, to.upperBytes[0], resizeUnsigned(stored, Type::I16));
+    if (to.type == Type::I32) storeWord(to.upperBytes[1], to.upperBytes[2], emit(Op::High, Type::I16, {stored}));
 }
 
 }  // namespace poly8::lower

@@ -365,4 +365,18 @@ ValueId Body::romToInteger(ValueId operand, Type type, bool isSigned) {
     return callHelper(type == Type::I16 ? library::kRomIntegerWord : library::kRomIntegerLong, {}, type);
 }
 
+// The ROM converts only what fits a long, so from 2^31 on the top bit is taken off first, and put back afterwards.
+ValueId Body::romToUlong(ValueId operand) {
+    constexpr uint32_t kTopBit = 1U << 31;
+    const Held number = hold(operand, Storage::Memory);
+    const auto convertLarge = [&] {
+        const ValueId lessTopBit = constant(Type::Float, lowering.bitsOfFloat(-static_cast<double>(kTopBit)));
+        const ValueId rest = callHelper(library::kRomAdd, {reload(number), lessTopBit}, Type::Float);
+        return binary(Op::Xor, romToInteger(rest, Type::I32, /*isSigned=*/true), constant(Type::I32, kTopBit));
+    };
+    const ValueId limit = constant(Type::Float, lowering.bitsOfFloat(kTopBit));
+    return either(romCompare(Operator::GreaterEqual, reload(number), limit), convertLarge,
+                  [&] { return romToInteger(reload(number), Type::I32, /*isSigned=*/true); });
+}
+
 }  // namespace poly8::lower

@@ -43,7 +43,9 @@ void Body::statements(const sema::Statements& list, size_t count) {
 
         // A call or assembly looks ahead by this, to see whether more machine code follows that expects its registers.
         nextStatement = at + 1 < list.size() ? list[at + 1] : nullptr;
+        const size_t outerTemporaries = activeTemporaries.size();
         statement(*list[at]);
+        releaseTemporaries(outerTemporaries);
     }
 }
 
@@ -98,10 +100,8 @@ void Body::assign(const sema::Assignment& node) {
     if (!function.is(ir::FromLibrary)) lowering.alignment.noteIndirectStore(*node.target, *node.value);
     const Access target = isVariable ? variableAccess(*node.target) : access(*node.target);
 
-    const bool isStruct = target.type == Type::Void;
-    if (isStruct) return copyStruct(target.place, access(*node.value).place, sema::sizeOf(*node.target->type));
-
     assignmentTarget = &target;  // the checker has made `a += b` into `a = Previous + b`
+    if (isAggregate(*node.target->type)) return assignAggregate(node, target);
     if (usesRom(*node.target->type)) return romAssign(node, target);
 
     const ValueId result = value(*node.value);
@@ -133,12 +133,12 @@ void Body::unpack(const sema::Unpack& node) {
         targets.push_back(access(*target));
     }
 
-    sourceResults = values(*node.source);
-    for (size_t at = 0; at < targets.size(); ++at) write(targets[at], value(*node.values[at]));
+    sourceResults = results(*node.source);
+    for (size_t at = 0; at < targets.size(); ++at) copy(targets[at], datum(*node.values[at]));
     defineUnpackedFlags(*node.source, sourceResults);
 }
 
-void Body::copyStruct(const ir::Place& target, const ir::Place& source, uint32_t size) {
+void Body::copyBytes(const ir::Place& target, const ir::Place& source, uint32_t size) {
     if (size > kMostBytesCopiedInline) {
         callHelper(library::kCopyMemory, {addressOf(source), addressOf(target), constant(Type::I16, size)}, Type::Void);
         return;

@@ -115,6 +115,7 @@ private:
             // Assembly or an included file declares nothing, and takes room.
             if (declared == nullptr) return;
 
+            if (const sema::Variable* data = variableOf(*declared)) declared = data;
             const SymbolId id = lowering.existingSymbol(*declared);
             if (id == SymbolId::None) continue;  // it is not output, and so ends nothing
 

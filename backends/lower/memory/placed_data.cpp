@@ -27,8 +27,13 @@ using sema::SymbolKind;
 // Null unless it is a variable that may be made to stay in its block. That excludes the library's, one that asks for
 // zero page, and a memory-mapped one, which has an address of its own.
 const sema::Variable* asPlaceable(const sema::Symbol* symbol) {
-    if (symbol == nullptr || symbol->isLibrary || !symbol->is(SymbolKind::Variable)) return nullptr;
-    const auto& variable = symbol->as<sema::Variable>();
+    if (symbol == nullptr || symbol->isLibrary || variableOf(*symbol) == nullptr) return nullptr;
+    const sema::Variable& variable = *variableOf(*symbol);
+
+    // An array whose layout is the compiler's has no address to rely on. It stays only in a block that has one.
+    const sema::Block* block = blockOf(variable);
+    if (variable.type->layout == sema::Layout::Fields && (block == nullptr || block->address < 0)) return nullptr;
+
     const bool wantsZeroPage =
         variable.zeroPage == sema::ZeroPageWish::Prefer || variable.zeroPage == sema::ZeroPageWish::Require;
     return variable.role == sema::Variable::Role::Declared && !wantsZeroPage ? &variable : nullptr;
@@ -108,7 +113,7 @@ void refuseLabelBeforeLocalArray(Lowering& lowering, const sema::Sub& sub, const
         const sema::Variable* variable = asPlaceable(member);
 
         // Only an array or a string that is declared below the label looks like its data.
-        if (variable == nullptr || variable->type->isScalar() || member->span.begin < label->span.begin) continue;
+        if (variable == nullptr || !variable->type->isAnyArray() || member->span.begin < label->span.begin) continue;
 
         lowering.diagnostics
             .error(label->span, fmt::format("'{}' is not the address of '{}', since a sub's variables lie apart from "
@@ -160,7 +165,7 @@ std::vector<LabelledData> labelledData(const sema::Block& block) {
                              (previous->kind == StatementKind::Include || previous->kind == StatementKind::Assembly);
         } else if (followsLabel && variable != nullptr && isLabelsData(*variable)) {
             found.back().variables.push_back(variable);
-        } else if (symbol == nullptr || !symbol->is(SymbolKind::Constant)) {
+        } else if (symbol == nullptr || !symbol->is(SymbolKind::Constant) || variable != nullptr) {
             followsLabel = false;  // anything else ends the data, but for a constant, which takes no room
         }
         previous = item;
@@ -187,7 +192,7 @@ void reachPlacedData(Lowering& lowering, const sema::Block& block) {
     // Whether a label is used is known only when no more can be reached, so its data is reached now, just in case. The
     // optimizer drops it again unless pinLabelledData keeps it.
     for (const LabelledData& each : labelledData(block))
-        for (const sema::Variable* variable : each.variables) lowering.variable(*variable);
+        for (const sema::Variable* variable : each.variables) lowering.staysWhole.insert(lowering.variable(*variable));
 
     // The rest is for a block with an address, as in `sprites $2000 { ... }`.
     if (block.address < 0) return;

@@ -25,7 +25,7 @@ bool keepsItsAddress(const sema::Variable& holder) {
 // The bytes from one element to the next, for an Element or an Indirect. In a split array that is among the low bytes.
 int64_t strideOf(const sema::Expression& place) {
     if (!place.is(ExpressionKind::Element)) return place.stride;
-    return place.operands[0]->type->isSplit() ? 1 : place.type->scalarSize;
+    return place.operands[0]->type->isSplit() ? 1 : sema::sizeOf(*place.type);
 }
 
 // `&place`, `&<place` and `&>place`.
@@ -60,6 +60,15 @@ std::optional<AddressTarget> targetOfSum(const sema::Expression& sum, Pointers p
 
 std::optional<AddressTarget> targetOfPlace(const sema::Expression& place, Pointers pointers) {
     if (place.is(ExpressionKind::Variable)) return AddressTarget{&place.symbol->as<sema::Variable>()};
+
+    if (place.is(ExpressionKind::Field)) {
+        std::optional<AddressTarget> target = targetOfPlace(*place.operands[0], pointers);
+        if (target) target->offset += fieldsOf(*place.operands[0]->type)[place.integer].offset;
+        return target;
+    }
+    if (place.is(ExpressionKind::Slice) && place.operands.size() == 1)
+        return targetOfPlace(*place.operands[0], pointers);
+    if (!place.isPlace()) return std::nullopt;
 
     // An Element lies in an array, which is a place. An Indirect lies at an address, plus a field's offset.
     const bool isElement = place.is(ExpressionKind::Element);

@@ -333,6 +333,10 @@ void refuseAddressesInRecursion(Lowering& lowering, const CallCycles& cycles) {
         if (module[id].is(ir::Reentrant))
             for (const Local& local : lowering.routine(id).locals) reentrantOwners.emplace(local.symbol, id);
 
+    // As in `sum(next().items)`. Each call has its own temporaries, in any sub.
+    for (const FunctionId id : module.functionIds())
+        for (const Temporary& each : lowering.routine(id).temporaries) reentrantOwners.emplace(each.symbol, id);
+
     // Any sub in the owner's cycle may take the address, such as one that is nested in it.
     Outcomes outcomes;
     for (const FunctionId id : module.functionIds()) {

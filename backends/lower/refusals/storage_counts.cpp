@@ -196,11 +196,13 @@ private:
         while (address->is(ExpressionKind::Convert)) address = address->operands[0];
         const Expression* place = address->is(ExpressionKind::AddressOf) ? address->operands[0] : nullptr;
 
-        // A struct's array field, which is an Indirect with an array's type. A copy (@holds) may run on into the later
-        // fields on purpose, so it is measured against the whole variable below. A capacity may not: it lets input of
-        // any length be cut to fit the field.
+        // A struct's array field, which is a Field or an Indirect with an array's type. A copy (@holds) may run on into
+        // the later fields on purpose, so it is measured against the whole variable below. A capacity may not: it lets
+        // input of any length be cut to fit the field.
         const bool isCapacity = extent.kind == Kind::Capacity;
-        if (isCapacity && place != nullptr && place->is(ExpressionKind::Indirect) && place->type->isAnyArray()) {
+        const bool isField =
+            place != nullptr && (place->is(ExpressionKind::Indirect) || place->is(ExpressionKind::Field));
+        if (isCapacity && isField && place->type->isAnyArray()) {
             limit.room = sema::sizeOf(*place->type);
             return limit;
         }
@@ -210,7 +212,7 @@ private:
         // argument. And the size is taken to be at least one element, so more extra bytes than that might make the
         // difference wrap.
         if (place != nullptr && place->type->is(sema::TypeKind::Slice) && address->op != sema::Operator::MsbAddress) {
-            if (!extent.count || limit.extraBytes > place->type->element->scalarSize) return std::nullopt;
+            if (!extent.count || limit.extraBytes > sema::sizeOf(*place->type->element)) return std::nullopt;
             limit.slice = place;
             return limit;
         }
@@ -285,12 +287,17 @@ void checkInstanceCounts(Lowering& lowering, const sema::Variable& instance) {
     const auto& declared = instance.type->symbol->as<sema::Struct>();
     if (declared.extents.empty()) return;
 
-    // The tags number the fields, but the data has a value for each element of an array field.
+    // The tags number the fields, and only concern scalars. But the data has a value for each scalar of the others, or
+    // a Compound for several.
+    std::span<const Expression* const> data = instance.data;
+    if (!data.empty() && data[0]->type == instance.type) data = data[0]->operands;
+    if (data.empty()) return;
+
     sema::Expressions fields;
-    size_t next = 0;
     for (const sema::Field& field : declared.fields) {
-        fields.push_back(instance.data[next]);
-        next += field.type->is(sema::TypeKind::Array) ? field.type->length : 1;
+        fields.push_back(data.front());
+        for (uint32_t bytes = 0; bytes < sema::sizeOf(*field.type); data = data.subspan(1))
+            bytes += sema::sizeOf(*data.front()->type);
     }
 
     // The values are all constants, so no limit is left for run time.

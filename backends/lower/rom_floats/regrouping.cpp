@@ -12,6 +12,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "backends/lower/statement_queries.hpp"
 #include "frontend/program/float_functions.hpp"
 #include "frontend/program/numbers.hpp"
 #include "stdlib/names.hpp"
@@ -83,8 +84,13 @@ bool hasSideEffects(const Expression& expression) {
     return anyPart(expression, [](const Expression& part) {
         if (part.is(ExpressionKind::Call)) return !isFloatFunction(part);
 
+        // A comparison may call a case of `==`, or compare the floats in a struct.
+        if (comparesStructs(part)) return true;
+        if (part.is(ExpressionKind::InArray))
+            return !part.operands[0]->type->isScalar() || equalityOf(*part.operands[0]->type) != nullptr;
+
         using enum sema::Builtin;
-        constexpr sema::Builtin kWithEffects[] = {Pop, Pokemon, Call, CallFar, CallFar2};
+        constexpr sema::Builtin kWithEffects[] = {Pop, Pokemon, Keep, Call, CallFar, CallFar2};
         return part.is(ExpressionKind::Builtin) && std::ranges::count(kWithEffects, part.builtin) != 0;
     });
 }
@@ -171,8 +177,9 @@ bool FloatRegrouping::areSame(Term one, Term other) const {
 
     // A device may give another value each time.
     constexpr ExpressionKind kComparable[] = {
-        ExpressionKind::Integer,  ExpressionKind::Real,    ExpressionKind::Variable, ExpressionKind::Element,
-        ExpressionKind::Indirect, ExpressionKind::Convert, ExpressionKind::Unary,    ExpressionKind::Binary};
+        ExpressionKind::Integer, ExpressionKind::Real,     ExpressionKind::Variable,
+        ExpressionKind::Element, ExpressionKind::Indirect, ExpressionKind::Convert,
+        ExpressionKind::Unary,   ExpressionKind::Binary,   ExpressionKind::Field};
     const bool isMapped =
         one->is(ExpressionKind::Variable) && one->symbol->as<sema::Variable>().role == sema::Variable::Role::Mapped;
     const bool isUntyped = one->is(ExpressionKind::Indirect) && !one->operands[0]->type->is(sema::TypeKind::Pointer);
