@@ -18,6 +18,7 @@
 #pragma once
 
 #include <deque>
+#include <functional>
 #include <map>
 #include <optional>
 #include <set>
@@ -152,6 +153,13 @@ enum class AddressUse : uint8_t {
     OnlyCalled,  // it is only ever the target of an ordinary call
 };
 
+// Lowering for backends/evaluator, which runs the IR at compile time and asks for one sub at a time. A block then
+// brings in nothing by itself, and failed checks and floats are instructions, as on the VM.
+struct ForEvaluator {
+    std::function<uint64_t(double)> bitsOfFloat;
+    FunctionId squareRoot = FunctionId::None;  // of a float, if not the library's
+};
+
 class Lowering {
 public:
     Lowering(sema::Program& checked, Sources& texts, ir::Module& output, Diagnostics& faults, Alignment& learnt)
@@ -187,6 +195,11 @@ public:
     std::unordered_map<const sema::Variable*, std::optional<double>> constantFloats;  // the cache of FloatRegrouping
 
     bool onVm() const { return machine.cpu == Cpu::Vm; }
+    const ForEvaluator* forEvaluator = nullptr;
+    bool isInterpreted() const { return onVm() || forEvaluator != nullptr; }
+    const sema::Statements& bodyOf(sema::Sub& sub) {
+        return forEvaluator != nullptr ? *program.bodyToRun(sub) : sub.body;
+    }
     bool isInLibrary(Span span) const { return sources.file(span.file).isLibrary; }
     Routine& routine(FunctionId id) { return routines[index(id)]; }
 

@@ -126,7 +126,7 @@ BlockState& Lowering::reachBlock(sema::Block& block) {
     state.scope = module.add(ir::Scope{assemblyName(block), ir::ScopeId::Root});
 
     // The library is checked only on demand. After an error, which has been reported, the block stays empty.
-    if (!program.check(block)) return state;
+    if (forEvaluator != nullptr || !program.check(block)) return state;
 
     // A program may merge its own items into a library block, so each item is judged by where it was written.
     findGroups(state);

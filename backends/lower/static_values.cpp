@@ -115,6 +115,7 @@ std::optional<StaticValue> tryEvaluate(Lowering& lowering, const sema::Expressio
 }  // namespace
 
 uint64_t Lowering::bitsOfFloat(double value) const {
+    if (forEvaluator != nullptr) return forEvaluator->bitsOfFloat(value);
     return floatBits(machine, value, settings.romFloats ? FloatRounding::TowardsZero : FloatRounding::Nearest);
 }
 

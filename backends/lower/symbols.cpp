@@ -228,7 +228,8 @@ std::string keyAcrossLayouts(const sema::Variable& variable) {
 
 // A memory-mapped variable is an Alias if its address lies in another variable, and Fixed if that is a number.
 void Lowering::placeMapped(ir::Symbol& symbol, const sema::Variable& declared) {
-    const StaticValue address = evaluate(*declared.address);
+    // The address is missing only while the evaluator is calculating it, and that refuses any use of the variable.
+    const StaticValue address = declared.address != nullptr ? evaluate(*declared.address) : StaticValue{};
     symbol.kind = address.isNumber() ? ir::SymbolKind::Fixed : ir::SymbolKind::Alias;
     symbol.target = address.symbol;
     symbol.value = address.offset;

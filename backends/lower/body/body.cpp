@@ -61,7 +61,11 @@ void Body::lowerSub() {
 
     clearLocals();
     findDefers();
-    statements(sub.body, splitOffTrailingData(sub.body));
+    const sema::Statements& body = lowering.bodyOf(*routine.sub);
+    statements(body, splitOffTrailingData(body));
+
+    // refuseMissingReturns never sees a sub that runs only at compile time.
+    if (lowering.forEvaluator != nullptr && !sub.results.empty()) endWith(Op::Unreachable, {});
     finish();
 
     // Assembly that returns a float leaves it in FAC1, the float register of the BASIC ROM. The callers will need a

@@ -155,6 +155,9 @@ ValueId Body::sign(ValueId operand, bool isSigned) {
 
 // A byte shares the routine for words.
 ValueId Body::squareRoot(ValueId operand, Type result, bool isSigned) {
+    if (result == Type::Float && lowering.forEvaluator != nullptr &&
+        lowering.forEvaluator->squareRoot != FunctionId::None)
+        return call(lowering.forEvaluator->squareRoot, {operand})[0];
     if (result == Type::Float)
         return callHelper(lowering.onVm() ? library::kHostSquareRoot : library::kFloatSquareRoot, {operand}, result);
     if (typeOf(operand) == Type::I32)

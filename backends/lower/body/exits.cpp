@@ -177,7 +177,7 @@ void Body::returnWith(Values returned) {
 
 // All are found before any code is lowered, since in a loop a `return` may run after a `defer` that stands below it.
 void Body::findDefers() {
-    forEachStatement(routine.sub->body, [&](const sema::Statement& node) {
+    forEachStatement(lowering.bodyOf(*routine.sub), [&](const sema::Statement& node) {
         if (node.kind != sema::StatementKind::Defer) return;
         const SymbolId wasReached = temporary("deferred", Type::I8);
         defers.push_back({&node.as<sema::Defer>(), wasReached});

@@ -251,7 +251,7 @@ ValueId Body::floatArithmetic(Operator op, ValueId left, ValueId right) {
 }
 
 ValueId Body::floatOperation(Op op, Type result, Values operands) {
-    if (lowering.onVm()) return emit(op, result, std::move(operands));
+    if (lowering.isInterpreted()) return emit(op, result, std::move(operands));
 
     // Only the comparisons that lowering makes up come here with the ROM's floats.
     if (lowering.settings.romFloats) {
