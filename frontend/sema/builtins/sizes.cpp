@@ -14,25 +14,6 @@
 namespace poly8::sema::rules {
 namespace {
 
-// The type that an argument names, or null if it is a value. The parser can tell that `^^Node` or `uword` is a type,
-// but a plain `Node` looks like any other name.
-const Type* typeNamedBy(Checker& checker, const ast::Expression& written) {
-    if (written.kind == ast::ExpressionKind::Type) {
-        const ast::TypeName& type = *written.types[0];
-        if (!type.dimensions.empty()) return checker.failType(type.span, "name an array variable, not an array type");
-        return elementType(checker, type);
-    }
-
-    // `pointer` is no reserved word, so a program's own symbol of that name goes first.
-    const ast::Path path = pathOf(written);
-    const Symbol* symbol = checker.names().peek(path);
-    if (symbol == nullptr) return path.size() == 1 && path[0].text == "pointer" ? checker.types.address() : nullptr;
-    if (symbol->is(SymbolKind::Variable) || symbol->is(SymbolKind::Constant)) return nullptr;
-
-    // The name is found once more as a use, which `private` may forbid.
-    return typeDeclaredBy(checker, *checker.names().findSymbol(path), written.span);
-}
-
 // In Prog8 a `const` without a type is a long, so its size is 4. Its uses, and those of a `const long`, are Untyped
 // literals, whose own type is only the smallest for the value.
 const Type* typeOfValue(const BuiltinCall& call) {
@@ -70,7 +51,7 @@ Holder holderNamedBy(Checker& checker, const ast::Expression& written) {
         if (field == nullptr) return {checker.types.error()};
         holder = {field->type, holder.offset + field->offset};
     } else {
-        holder.type = typeNamedBy(checker, written);
+        holder.type = typeSpelledBy(checker, written);
         if (holder.type == nullptr) holder.type = checkValue(checker, written)->type;
     }
     return holder.type->isPointerToStruct() ? Holder{holder.type->element} : holder;
@@ -97,7 +78,7 @@ const Expression* length(const BuiltinCall& call) {
 
 // `sizeof(Node)`, `sizeof(table)` or `sizeof(node^^)`, in bytes.
 const Expression* size(const BuiltinCall& call) {
-    const Type* type = typeNamedBy(call.checker, *call.written[0]);
+    const Type* type = typeSpelledBy(call.checker, *call.written[0]);
     if (type == nullptr) type = typeOfValue(call);
 
     if (type->isError()) return call.nodes().poison(call.span);

@@ -25,6 +25,7 @@
 #include "frontend/sema/expressions/conversions.hpp"
 #include "frontend/sema/expressions/expressions.hpp"
 #include "frontend/sema/expressions/operand_types.hpp"
+#include "frontend/sema/references/slices.hpp"
 
 namespace poly8::sema {
 namespace {
@@ -146,6 +147,7 @@ const Expression* listInArray(Checker& checker, const ast::Expression& written) 
 
 const Expression* checkContainment(Checker& checker, const ast::Expression& written) {
     const ast::Expression& container = *written.operands[1];
+    allowSlice(checker, container);
     if (isArrayLiteral(*written.operands[0]) && !isArrayLiteral(container)) return listInArray(checker, written);
 
     const Expression* needle = checkOpenValue(checker, *written.operands[0]);

@@ -1,7 +1,5 @@
-; targets: virtual c64
-; The limit is higher where addresses have 32 bits.
 main {
-    ubyte[257] values       ; error: 256
+    ubyte[32769] values     ; error: 32768
 
     sub start() {
         values[0] = 1
