@@ -19,6 +19,7 @@
 #include "frontend/sema/expressions/conversions.hpp"
 #include "frontend/sema/expressions/expressions.hpp"
 #include "frontend/sema/expressions/indexing.hpp"
+#include "frontend/sema/references/references.hpp"
 
 namespace poly8::sema {
 namespace {
@@ -98,15 +99,6 @@ Variable* variableOf(const Expression& place) {
     return root.is(ExpressionKind::Variable) ? &root.symbol->as<Variable>() : nullptr;
 }
 
-// The `const ref` or the constant data that keeps the place from being stored to, or null.
-const Symbol* protectorOf(const Expression& place) {
-    if (place.readOnlyAs != nullptr) return place.readOnlyAs;
-    if (&rootOf(place) != &place) return protectorOf(*place.operands[0]);
-
-    const Variable* variable = variableOf(place);
-    return variable != nullptr && variable->isConstant ? variable : nullptr;
-}
-
 // Null if the place has an address, and otherwise the poisoned result.
 const Expression* refuseAddress(Checker& checker, const Expression& place, Span span) {
     if (!isStored(place))
@@ -124,11 +116,11 @@ const Expression* refuseAddress(Checker& checker, const Expression& place, Span 
 // Why the program cannot store to `value`, as the end of a message; empty if it can.
 std::string_view whyNotAssignable(const Expression& value, const ast::Expression& written) {
     // `peek(address)` is checked to a place, but is written as a call.
+    if (value.type->is(TypeKind::Slice)) return " is an array parameter, which cannot be reassigned";
     if (!isStored(value) || written.kind == ast::ExpressionKind::Call)
         return pathOf(written).empty() ? " cannot be assigned to" : " is a constant, so it cannot be changed";
 
     if (value.type->isString) return " is a str, which cannot be assigned to; strings.copy changes its text";
-    if (value.type->is(TypeKind::Slice)) return " is an array parameter, which cannot be reassigned";
     if (value.type->is(TypeKind::Array)) return " is an array, and only its elements can be assigned to";
     return {};
 }
@@ -195,6 +187,7 @@ const Expression* valueOfName(Checker& checker, const Found& found, PathView pat
 const Expression* valueOfSymbol(Checker& checker, Symbol& symbol, Span span) {
     if (symbol.is(SymbolKind::Variable)) {
         auto& variable = symbol.as<Variable>();
+        if (variable.role == Variable::Role::Reference) return useOfReference(checker, variable, span);
         return variable.type != nullptr ? checker.nodes().variable(variable, span) : refuseCycle(checker, symbol, span);
     }
     if (symbol.is(SymbolKind::Constant)) {
@@ -265,6 +258,7 @@ const Expression* checkAddressOf(Checker& checker, const ast::Expression& writte
 
 const Expression* addressOfPlace(Checker& checker, const Expression* place, Operator op, Span span) {
     if (place->isError()) return checker.nodes().poison(span);
+    if (!allowsAddress(checker, *place, span)) return checker.nodes().poison(span);
     if (const Expression* refused = refuseAddress(checker, *place, span)) return refused;
 
     // The two bytes of a split array's element lie apart. `&` and `&<` give the low one, and `&>` the high one.
@@ -301,7 +295,7 @@ void markAddressTaken(const Expression& place) {
 }
 
 bool requireWritable(Checker& checker, const Expression& place) {
-    if (const Symbol* protector = protectorOf(place)) {
+    if (const Symbol* protector = readOnlyCause(place)) {
         const bool isData = protector->is(SymbolKind::Variable) && protector->as<Variable>().isConstant;
         const std::string advice =
             isData ? " is const, so it cannot be changed; copy it to a variable, or leave out 'const'"
