@@ -15,6 +15,9 @@
 #include "frontend/sema/declarations/subs.hpp"
 #include "frontend/sema/declarations/type_names.hpp"
 #include "frontend/sema/declarations/variables.hpp"
+#include "frontend/sema/references/copies.hpp"
+#include "frontend/sema/references/reference_table.hpp"
+#include "frontend/sema/references/references.hpp"
 #include "frontend/sema/services.hpp"
 #include "support/internal_error.hpp"
 
@@ -39,12 +42,14 @@ Checker::Checker(const CheckInputs& given, const MakeGenerics& makeGenerics, Eva
       reporter(given.sources, given.diagnostics, moduleOptions,
                [this](Diagnostic& diagnostic) {
                    // The checker of a condition outside any sub has no generics.
-                   if (specializer != nullptr) specializer->explain(diagnostic, current.subject);
+                   if (specializer != nullptr)
+                       specializer->explain(diagnostic, explainCopies(*this, diagnostic, current.subject));
                }),
       nodeFactory(given.arena, types, given.machine, moduleOptions, reporter),
       nameResolver(*this),
       literalPool(nodeFactory, types),
       valuesOfDeclarations(*this),
+      referenceTable(given.arena.make<ReferenceTable>()),
       compileTimeState(std::make_unique<CompileTime>()),
       codeRunner(runsCode),
       specializer(makeGenerics(CheckerServices(*this))) {}
@@ -109,7 +114,12 @@ void Checker::resolve(Symbol& symbol) {
     switch (symbol.kind) {
         case SymbolKind::Block: declareMembers(*this, symbol.as<Block>()); break;
         case SymbolKind::Sub: resolveSub(*this, symbol.as<Sub>()); break;
-        case SymbolKind::Variable: resolveVariable(*this, symbol.as<Variable>()); break;
+        case SymbolKind::Variable:
+            if (symbol.as<Variable>().role == Variable::Role::Reference)
+                resolveReference(*this, symbol.as<Variable>());
+            else
+                resolveVariable(*this, symbol.as<Variable>());
+            break;
         case SymbolKind::Constant: resolveConstant(*this, symbol.as<Constant>()); break;
         case SymbolKind::Label: break;
         case SymbolKind::Struct: resolveStruct(*this, symbol.as<Struct>()); break;
@@ -140,7 +150,9 @@ void Checker::finishPendingWork() {
     // An evaluation lowers code in the middle of checking, and what is queued may need the constant that it is for.
     if (compileTimeState->depth != 0) return;
 
-    specializer->checkQueued();
+    // Each kind of body may ask for more of the other.
+    do specializer->checkQueued();
+    while (checkNextCopy(*this));
 
     // `memory("name")` may come before the `memory("name", size, alignment)` that gives the block its size, so a block
     // without one is a mistake only at the end.
