@@ -50,6 +50,13 @@ std::optional<int64_t> knownAddress(const Expression& place) {
         return *array + place.operands[1]->integer * sizeOf(*place.type);
     }
 
+    if (place.is(ExpressionKind::Field)) {
+        const Expression& owner = *place.operands[0];
+        const std::optional<int64_t> start = knownAddress(owner);
+        if (!start) return std::nullopt;
+        return *start + owner.type->symbol->as<Struct>().fields[place.integer].offset;
+    }
+
     // What is left is an Indirect: the memory at a pointer plus the offset `integer`. Being static, it has no index.
     const std::optional<int64_t> pointer = knownValue(*place.operands[0]);
     if (!pointer) return std::nullopt;

@@ -1,5 +1,6 @@
-// The rules for `abs`, `sgn`, `sqrt`, `min`, `max`, `clamp`, `divmod` and `cmp`. The first three take an integer or a
-// float, and the others only integers. Constant arguments are folded, except by the last two.
+// The rules for `abs`, `sgn`, `sqrt`, `min`, `max`, `clamp`, `divmod` and `cmp`. The last two take only integers, and
+// the others floats too. Constant arguments are folded, except by the last two. cases/ordered_types.hpp has `abs`,
+// `min`, `max` and `clamp` for distinct types and structs.
 //
 // Terms:
 // - An *open* value is one such as the generic call `factorial(6)`, whose integer type is still to be chosen by its
@@ -14,6 +15,10 @@
 
 #include "frontend/program/numbers.hpp"
 #include "frontend/sema/builtins/rules.hpp"
+#include "frontend/sema/cases/literal_cases.hpp"
+#include "frontend/sema/cases/operator_cases.hpp"
+#include "frontend/sema/cases/ordered_types.hpp"
+#include "frontend/sema/declarations/enums.hpp"
 #include "frontend/sema/expressions/conversions.hpp"
 #include "frontend/sema/expressions/expressions.hpp"
 #include "frontend/sema/expressions/operand_types.hpp"
@@ -29,15 +34,16 @@ double realValue(const Expression& constant) {
     return constant.is(ExpressionKind::Real) ? constant.real : static_cast<double>(constant.integer);
 }
 
-// The result is unsigned, so that `abs` of the byte -128 is 128. Only that of a long is signed, for want of an unsigned
-// type of its width.
+// The result is unsigned, so that `abs` of the byte -128 is 128. Only that of a long is signed, as in Prog8.
 const Expression* absoluteValueOf(const BuiltinCall& call, const Expression* argument) {
+    if (takesCases(*argument->type)) return absoluteByCases(call.checker, argument, call.span);
+
     const Expression* value = toNumber(call, argument);
     if (value->is(ExpressionKind::Real)) return call.nodes().real(std::abs(value->real), call.span, value->literal);
     // A run-time float, or a poisoned value, for which `make` gives poison.
     if (!value->type->isInteger()) return call.make(value->type, {value});
 
-    const Type* type = call.types().unsignedInteger(value->type->scalarSize);
+    const Type* type = unsignedForm(call.types(), value->type);
     if (value->isConstant()) return call.folded(std::abs(value->integer), type, value);
 
     // An unsigned value is its own result, and the cast only keeps that from being a place. That goes by the type
@@ -57,6 +63,9 @@ bool unify(const BuiltinCall& call, Expressions& operands) {
     Checker& checker = call.checker;
     for (const Expression*& operand : operands) operand = toInteger(checker, operand, call.role());
     if (anyPoisoned(operands)) return false;
+
+    for (const Expression*& operand : operands)
+        for (const Expression* other : operands) operand = besideUlong(checker, operand, *other->type);
     if (allIntegerConstants(operands)) return true;
 
     // This is stricter than an operator, which reads a ubyte beside a byte as signed: `max` of those would turn 200
@@ -77,13 +86,15 @@ bool unify(const BuiltinCall& call, Expressions& operands) {
 // The constant argument that `min`, `max` or `clamp` gives; of equal ones, the earliest. If a clamp's minimum lies
 // above its maximum, the minimum wins, as at run time.
 const Expression* chooseConstant(Builtin builtin, const Expressions& constants) {
-    const auto isLower = [](const Expression* one, const Expression* other) { return one->integer < other->integer; };
+    const auto isLower = [](const Expression* one, const Expression* other) {
+        return realValue(*one) < realValue(*other);
+    };
     if (builtin == Builtin::Min) return std::min(constants[0], constants[1], isLower);
     if (builtin == Builtin::Max) return std::max(constants[0], constants[1], isLower);
     return std::max(std::min(constants[0], constants[2], isLower), constants[1], isLower);
 }
 
-const Expression* minMaxOrClampOf(const BuiltinCall& call, Expressions operands) {
+const Expression* chooseInteger(const BuiltinCall& call, Expressions operands) {
     if (!unify(call, operands)) return call.nodes().poison(call.span);
     if (!allIntegerConstants(operands)) return call.make(operands[0]->type, operands);
 
@@ -91,10 +102,41 @@ const Expression* minMaxOrClampOf(const BuiltinCall& call, Expressions operands)
     return call.folded(chosen->integer, chosen->type, chosen);
 }
 
-// The smallest type that holds both, and is no narrower than either.
-const Type* typeForConstants(const Types& types, const Expression& one, const Expression& other) {
-    return smallestType(types, std::min(one.integer, other.integer), std::max(one.integer, other.integer),
-                        std::max(one.type->scalarSize, other.type->scalarSize));
+const Expression* chooseFloat(const BuiltinCall& call, const Expressions& operands) {
+    const auto isNumber = [](const Expression* each) { return each->isConstant() && each->type->isNumber(); };
+    if (!std::ranges::all_of(operands, isNumber))
+        return chooseByOrder(call.checker, call.row.builtin, call.types().real(), operands, call.span);
+
+    const bool areLiterals =
+        std::ranges::all_of(operands, [](const Expression* each) { return countsAsLiteral(*each); });
+    return call.nodes().real(realValue(*chooseConstant(call.row.builtin, operands)), call.span,
+                             areLiterals ? Literal::Plain : Literal::No);
+}
+
+const Expression* minMaxOrClampOf(const BuiltinCall& call, const Expressions& operands) {
+    Checker& checker = call.checker;
+    if (anyPoisoned(operands)) return call.nodes().poison(call.span);
+
+    for (const Expression* operand : operands)
+        if (takesCases(*operand->type))
+            return chooseByOrder(checker, call.row.builtin, operand->type, operands, call.span);
+
+    // A whole constant such as 2.0 serves as an integer.
+    for (const Expression* operand : operands)
+        if (operand->type->is(TypeKind::Float) && !converts(checker, operand, call.types().longInteger()))
+            return chooseFloat(call, operands);
+
+    // The result is one of the arguments, so it belongs to their enum if they all do.
+    const Type* enumeration = nullptr;
+    for (const Expression* operand : operands) {
+        for (const Expression* other : operands)
+            if (!requireSameEnum(checker, *operand, *other, call.span)) return call.nodes().poison(call.span);
+        if (operand->type->is(TypeKind::Enum)) enumeration = operand->type;
+    }
+    const auto belongs = [&](const Expression* operand) { return enumOf(*operand) == enumeration; };
+    const Expression* chosen = chooseInteger(call, operands);
+    return enumeration != nullptr && std::ranges::all_of(operands, belongs) ? coerce(checker, chosen, enumeration)
+                                                                            : chosen;
 }
 
 }  // namespace
@@ -116,7 +158,7 @@ const Expression* absoluteValue(const BuiltinCall& call) {
                                                          : finalize(call.checker, value, {nullptr}));
     };
     // The receiver may only widen the result that the call would have by itself.
-    const Type* type = call.types().unsignedInteger(value->open->constraint.defaultType(call.types())->scalarSize);
+    const Type* type = unsignedForm(call.types(), value->open->constraint.defaultType(call.types()));
     return leaveOpen(checker, {IntegerConstraint::wideningOf(*type), finish}, type, call.span);
 }
 
@@ -146,7 +188,7 @@ const Expression* squareRoot(const BuiltinCall& call) {
 
     const Type* type = value->type;
     if (type->is(TypeKind::Float)) return call.make(type, {value});
-    if (type->is(TypeKind::Long)) return call.make(call.types().uword(), {value});
+    if (type->scalarSize == 4) return call.make(call.types().uword(), {value});
 
     // The conversion refuses a byte or a word, which may be negative.
     const Expression* operand = convert(call.checker, value, call.types().unsignedInteger(type->scalarSize));
@@ -168,7 +210,12 @@ const Expression* divmodOrCompare(const BuiltinCall& call) {
 
     // `unify` leaves constants as they are, for the functions that fold them. These two need them in one type.
     if (allIntegerConstants(operands)) {
-        const Type* type = typeForConstants(call.types(), *operands[0], *operands[1]);
+        const uint32_t size = std::max(operands[0]->type->scalarSize, operands[1]->type->scalarSize);
+        const Type* type = typeForConstants(call.types(), *operands[0], *operands[1], size);
+        if (type == nullptr) {
+            reportMixedTypes(call, operands);
+            return call.nodes().poison(call.span);
+        }
         for (const Expression*& operand : operands) operand = coerce(call.checker, operand, type);
     }
     return call.make(call.types().none(), std::move(operands));

@@ -15,11 +15,7 @@ std::string BuiltinCall::role() const { return "an argument of " + inQuotes(row.
 
 const Expression* BuiltinCall::argument(size_t index) const { return checkValue(checker, *written[index]); }
 
-Expressions BuiltinCall::openArguments() const {
-    Expressions arguments;
-    for (const ast::Expression* each : written) arguments.push_back(checkOpenValue(checker, *each));
-    return arguments;
-}
+Expressions BuiltinCall::openArguments() const { return checkAlike(checker, written); }
 
 Expressions BuiltinCall::adaptedArguments() const { return finalizeTogether(checker, openArguments()); }
 
@@ -38,6 +34,7 @@ const Expression* BuiltinCall::widened(const Expression* value, uint32_t size) c
 const Expression* BuiltinCall::bitsArgument(size_t index, const Type* type) const {
     // Only a type that is wider than a byte can widen an open value, or take a sub's address: `pushw(handler)`.
     const Expression* value = type->scalarSize > 1 ? checkArgument(checker, *written[index], type) : argument(index);
+    value = plainInteger(checker, value);
 
     const bool differsOnlyInSign =
         value->type->isInteger() && type->isInteger() && value->type->scalarSize == type->scalarSize;
@@ -55,6 +52,7 @@ const Expression* BuiltinCall::make(const Type* type, Expressions operands) cons
 const Expression* BuiltinCall::folded(int64_t value, const Type* type, const Expression* from) const {
     Expression* made = nodes().integer(value, type, span);
     made->literal = from->literal == Literal::No ? Literal::No : Literal::Plain;
+    made->isAlsoUlong = from->isAlsoUlong && value == from->integer;
     return made;
 }
 

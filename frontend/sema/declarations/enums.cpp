@@ -2,10 +2,13 @@
 // members and the enum are resolved together, whichever of them is needed first.
 #include "frontend/sema/declarations/enums.hpp"
 
+#include <algorithm>
+
 #include "frontend/program/numbers.hpp"
 #include "frontend/sema/checker.hpp"
 #include "frontend/sema/constants/constant_expressions.hpp"
 #include "frontend/sema/declarations/constants.hpp"
+#include "frontend/sema/expressions/expressions.hpp"
 
 namespace poly8::sema {
 namespace {
@@ -104,6 +107,17 @@ bool requireSameEnum(Checker& checker, const Expression& one, const Expression& 
                                      " cannot be compared; to compare their numbers, cast one with 'as " +
                                      name(*first->base()) + "'");
     return false;
+}
+
+// The items lose their enums as they are converted, so they are looked at beforehand. Checking one twice reports
+// nothing twice.
+bool requireSameEnum(Checker& checker, const Expression& value, const ast::Expression& choices) {
+    if (!value.type->is(TypeKind::Enum)) return true;
+    if (choices.kind == ast::ExpressionKind::Comprehension) return true;
+    if (!isArrayLiteral(choices)) return requireSameEnum(checker, value, *checkValue(checker, choices), choices.span);
+
+    return std::ranges::all_of(choices.operands,
+                               [&](const ast::Expression* item) { return requireSameEnum(checker, value, *item); });
 }
 
 }  // namespace poly8::sema

@@ -27,4 +27,7 @@ const Type* enumOf(const Expression& value);
 // may be compared. False after an error.
 bool requireSameEnum(Checker& checker, const Expression& one, const Expression& other, Span span);
 
+// The same for what a `when` or an `in` compares a value of an enum with: a constant, a list, or the ends of a range.
+bool requireSameEnum(Checker& checker, const Expression& value, const ast::Expression& choices);
+
 }  // namespace poly8::sema

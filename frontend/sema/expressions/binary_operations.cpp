@@ -14,7 +14,6 @@
 // - A *literal* is a constant whose type the program did not choose, so it can take that of its neighbour. `Literal` is
 //   Plain for `2`, Wide for `$0002` (at least a word), Untyped for a `const` without a type (always the smallest type
 //   for its value), and No for all else.
-// - A *case* is a sub that the program declares to define an operator or an overload for one type.
 // - The type `pointer` (TypeKind::Address) is an untyped address, and `^^T` (TypeKind::Pointer) a typed one.
 // - `convert` is the implicit conversion, which may refuse; `converts` asks whether it would succeed; `coerce` converts
 //   with no check.
@@ -26,12 +25,12 @@
 #include <algorithm>
 
 #include "frontend/program/numbers.hpp"
+#include "frontend/sema/cases/operator_cases.hpp"
 #include "frontend/sema/checker.hpp"
 #include "frontend/sema/constants/text.hpp"
+#include "frontend/sema/declarations/enums.hpp"
 #include "frontend/sema/declarations/structs.hpp"
-#include "frontend/sema/expressions/calls.hpp"
 #include "frontend/sema/expressions/conversions.hpp"
-#include "frontend/sema/expressions/distinct_advice.hpp"
 #include "frontend/sema/expressions/operand_types.hpp"
 #include "frontend/sema/warnings/arithmetic.hpp"
 
@@ -49,13 +48,6 @@ std::string repeated(std::string_view characters, int64_t count) {
     if (characters.empty()) return text;
     for (int64_t i = 0; i < count && text.size() <= kLongestString; i++) text += characters;
     return text;
-}
-
-// In a message a literal is shown by its value, since its type was not the program's choice.
-std::string describeOperand(const Expression& operand) {
-    const bool isLiteral =
-        operand.is(ExpressionKind::Integer) && operand.type->isInteger() && operand.literal != Literal::No;
-    return isLiteral ? std::to_string(operand.integer) : name(*operand.type);
 }
 
 // The width in bytes that an operand asks of a bitwise operation. As in arithmetic, a literal does not make the
@@ -81,7 +73,11 @@ public:
 
     const Expression* check() {
         if (left->isError() || right->isError()) return nodes.poison(span);
-        if (eitherIs(TypeKind::Distinct)) return onDistinctTypes();
+        if (isComparison(op) && !requireSameEnum(checker, *left, *right, span)) return nodes.poison(span);
+        if (takesCases(*left->type) || takesCases(*right->type)) return applyCase(checker, op, left, right, span);
+
+        left = plainInteger(checker, left);
+        right = plainInteger(checker, right);
         if (eitherIs(TypeKind::Bool) || isLogical(op)) return onBools();
         if (left->type->isString || right->type->isString)
             if (const Expression* result = onStrings()) return result;
@@ -103,8 +99,7 @@ private:
     // ---- Errors
 
     const Expression* refuse(const std::string& advice = "") {
-        return checker.fail(span, inQuotes(spelling(op)) + " cannot be used on " + describeOperand(*left) + " and " +
-                                      describeOperand(*right) + advice);
+        return refuseOperands(checker, op, *left, *right, span, advice);
     }
 
     // A split array has all its low bytes first, and then all its high bytes. `words + 2` would land among the low
@@ -140,42 +135,6 @@ private:
         Expression* made = nodes.binary(op, resultType, first, second);
         made->span = span;
         return made;
-    }
-
-    // ---- Distinct types
-
-    // Both operands must have the one distinct type. It has `==` and `!=` from its base, and the other operators only
-    // through the cases that the program declares: `case +(hour a, hour b) -> hour`.
-    const Expression* onDistinctTypes() {
-        const bool leftIsDistinct = left->type->is(TypeKind::Distinct);
-        const Type& distinct = *(leftIsDistinct ? left : right)->type;
-        if (!canHaveCase(op) && !isComparison(op))
-            return refuse("; it can have no case, so cast the operand 'as " + name(*distinct.base()) +
-                          "' and the result 'as " + spellingOf(checker, distinct) + "'");
-        if (left->type != right->type)
-            return refuse("; both operands must have the one distinct type" +
-                          adviceForNumber(checker, *(leftIsDistinct ? right : left), distinct));
-        if (!isEquality(op)) return callCase(distinct);
-
-        const Expression* first = coerce(checker, left, distinct.base());
-        const Expression* second = coerce(checker, right, distinct.base());
-        return applyBinary(checker, op, first, second, span);
-    }
-
-    // The case for `<` serves every ordering. The operands are still evaluated from left to right.
-    //
-    //     a > b  ->  b < a        a <= b  ->  not (b < a)        a >= b  ->  not (a < b)
-    const Expression* callCase(const Type& distinct) {
-        const Operator caseOp = isComparison(op) ? Operator::Less : op;
-        Sub* sub = checker.generics().findOperator(caseOp, &distinct, span);
-        if (sub == nullptr)
-            return refuse("; declare 'case " + std::string(spelling(caseOp)) + "(" + name(distinct) + " a, " +
-                          name(distinct) + " b)'");
-
-        Expression* call = nodes.copy(makeCall(checker, *sub, {left, right}, span));
-        call->isReversed = op == Operator::Greater || op == Operator::LessEqual;
-        const bool isNegated = op == Operator::LessEqual || op == Operator::GreaterEqual;
-        return isNegated && !call->isError() ? nodes.logicalNot(call, span) : call;
     }
 
     // ---- Bools
@@ -308,6 +267,9 @@ private:
     const Expression* onIntegers() {
         if (isDivision(op) && right->isConstant() && right->integer == 0) return refuseDivisionByZero();
         if (isShift(op)) return shift();
+
+        left = besideUlong(checker, left, *right->type);
+        right = besideUlong(checker, right, *left->type);
         if (isBitwise(op) || isEquality(op)) {
             left = narrowedMask(left, *right);
             right = narrowedMask(right, *left);
@@ -352,7 +314,7 @@ private:
         // `1 << $0002`, is how Prog8 asks for a word. `coerce` has dropped that mark, so it is put back.
         Expression narrowCount = *count;
         narrowCount.literal = right->literal;
-        return foldedInteger(checker, calculate(op, left->integer, right->integer), *left, narrowCount, span);
+        return foldedOperation(checker, op, *left, narrowCount, span);
     }
 
     const Expression* fold() {
@@ -360,7 +322,7 @@ private:
         if (isComparison(op)) return nodes.boolean(value != 0, span);
 
         // A mask is a pattern of bits, even if it comes out negative, and so may go to an unsigned variable.
-        Expression* folded = foldedInteger(checker, value, *left, *right, span);
+        Expression* folded = foldedOperation(checker, op, *left, *right, span);
         folded->hasEitherSign = isBitwise(op) && (value < 0 || left->hasEitherSign || right->hasEitherSign);
         return folded;
     }
@@ -373,7 +335,7 @@ private:
         };
 
         const uint32_t size = std::max(bitwiseWidth(*left, *right), bitwiseWidth(*right, *left));
-        Expression* made = calculateIn(types.unsignedInteger(size));
+        Expression* made = calculateIn(eitherIs(TypeKind::Ulong) ? types.ulong() : types.unsignedInteger(size));
         made->hasEitherSign = mayBeSigned(left) || mayBeSigned(right);
         return made;
     }
@@ -421,8 +383,10 @@ private:
         if (op == Operator::Add && isNegative(left)) std::swap(left, right);
         if (!isAdditive(op) || !isNegative(right) || left->type->isSigned) return;
 
+        // The lowest long is its own negative, and must not become a ulong.
         const int64_t amount = -right->integer;
-        right = nodes.integer(amount, smallestType(types, amount, amount, right->type->scalarSize), right->span);
+        const Type* type = smallestType(types, amount, amount, right->type->scalarSize);
+        right = nodes.integer(amount, type->is(TypeKind::Ulong) ? right->type : type, right->span);
         op = op == Operator::Add ? Operator::Subtract : Operator::Add;
     }
 
@@ -436,6 +400,17 @@ private:
 };
 
 }  // namespace
+
+const Expression* refuseOperands(Checker& checker, Operator op, const Expression& left, const Expression& right,
+                                 Span span, const std::string& advice) {
+    // A literal is shown by its value, since its type was not the program's choice.
+    const auto shown = [](const Expression& operand) {
+        const bool hasValue = operand.is(ExpressionKind::Integer) && operand.literal != Literal::No;
+        return hasValue && operand.type->isInteger() ? std::to_string(operand.integer) : name(*operand.type);
+    };
+    return checker.fail(span,
+                        inQuotes(spelling(op)) + " cannot be used on " + shown(left) + " and " + shown(right) + advice);
+}
 
 const Expression* applyBinary(Checker& checker, Operator op, const Expression* left, const Expression* right,
                               Span span) {

@@ -1,5 +1,8 @@
-// The meaning of `left op right` for each kind of operand: numbers, bools, strings, pointers and distinct types.
+// The meaning of `left op right` for each kind of operand: numbers, bools, strings and pointers. Distinct types and
+// structs are handed on to cases/operator_cases.hpp.
 #pragma once
+
+#include <string>
 
 #include "frontend/program/tree.hpp"
 
@@ -12,5 +15,9 @@ class Checker;
 // constants. It is poisoned, that is, has the error type, if an operand is, or if the operator does not apply to them.
 const Expression* applyBinary(Checker& checker, Operator op, const Expression* left, const Expression* right,
                               Span span);
+
+// Reports that the operator does not apply to the operands. `advice` is empty, or starts with "; ".
+const Expression* refuseOperands(Checker& checker, Operator op, const Expression& left, const Expression& right,
+                                 Span span, const std::string& advice);
 
 }  // namespace poly8::sema

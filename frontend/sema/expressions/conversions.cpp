@@ -6,10 +6,13 @@
 //     a `pointer`         as the unsigned integer of its width, so also to any typed pointer
 //     a typed pointer     to `pointer` and to an integer that holds an address, but to no other typed pointer
 //     an array            to its address, and to an array parameter of its element type
+//     an enum's value     as its integer type
+//     an enum's member    to that enum, as well as like any constant
+//     a literal           to a distinct type or a struct that has a case of `literal`
 //
-// Bools and distinct types never convert implicitly. Three conversions may change a value: a long may be rounded to a
-// 4-byte float, a long and a 32-bit pointer read the top bit differently, and a result with `hasEitherSign` is
-// reinterpreted.
+// Bools, distinct types and structs never convert implicitly. Three conversions may change a value: a long may be
+// rounded to a 4-byte float, a long and a 32-bit pointer read the top bit differently, and a result with
+// `hasEitherSign` is reinterpreted.
 //
 // A cast allows any two scalars, but for a pointer with a float, a constant that would lose bits, and most pairs with a
 // distinct type.
@@ -26,13 +29,19 @@
 // - `isDeclaredLong` marks a use of a `const long`, which calculates in the smallest type for its value.
 #include "frontend/sema/expressions/conversions.hpp"
 
+#include <fmt/core.h>
+
 #include <cmath>
 
 #include "frontend/program/numbers.hpp"
+#include "frontend/sema/cases/distinct_advice.hpp"
+#include "frontend/sema/cases/literal_cases.hpp"
+#include "frontend/sema/cases/operator_cases.hpp"
 #include "frontend/sema/checker.hpp"
+#include "frontend/sema/declarations/enums.hpp"
 #include "frontend/sema/declarations/type_rules.hpp"
-#include "frontend/sema/expressions/distinct_advice.hpp"
 #include "frontend/sema/expressions/operand_types.hpp"
+#include "frontend/sema/expressions/places.hpp"
 #include "frontend/sema/warnings/arithmetic.hpp"
 
 namespace poly8::sema {
@@ -44,7 +53,7 @@ constexpr double kBeyondAnyInteger = 1e10;
 
 bool isIntegerOrPointer(const Type& type) { return type.isInteger() || type.isAnyPointer(); }
 
-// A word is wide enough for a 16-bit address, but would make half of them negative. A long counts, since there is no
+// A word is wide enough for a 16-bit address, but would make half of them negative. A long counts, since Prog8 has no
 // unsigned type of its width.
 bool holdsAddresses(const Type& type, const Machine& machine) {
     if (type.isAnyPointer()) return true;
@@ -58,6 +67,9 @@ bool isWholeAndFits(double value, const Type& to) {
     return std::abs(value) < kBeyondAnyInteger && value == std::trunc(value) && fits(static_cast<int64_t>(value), to);
 }
 
+// `&`, `|`, `^` and `~` on longs give a long, so that their mark never leads to a ulong.
+bool hasEitherSign(const Expression& from, const Type& to) { return from.hasEitherSign && !to.is(TypeKind::Ulong); }
+
 bool constantConverts(const Expression& from, const Type& to) {
     if (to.is(TypeKind::Float)) return true;
     if (from.is(ExpressionKind::Real)) return to.isInteger() && isWholeAndFits(from.real, to);
@@ -65,9 +77,9 @@ bool constantConverts(const Expression& from, const Type& to) {
 
     // A mask such as `~4` fits either sign of its own width. To or from a 32-bit pointer no value is tested, because
     // $ff000000 is a negative long, and an address too.
-    const bool isSameBits = from.hasEitherSign && from.type->scalarSize == to.scalarSize;
+    const bool isSameBits = hasEitherSign(from, to) && from.type->scalarSize == to.scalarSize;
     const bool isWideAddress = to.scalarSize == 4 && (to.isAnyPointer() || from.type->isAnyPointer());
-    return isSameBits || isWideAddress || fits(from.integer, to) || narrowsAsMask(from, to.scalarSize);
+    return isSameBits || isWideAddress || constantFits(from, to) || narrowsAsMask(from, to.scalarSize);
 }
 
 // For an integer or a `pointer` that is not constant.
@@ -75,10 +87,11 @@ bool integerConverts(const Expression& from, const Type& to) {
     if (to.is(TypeKind::Float)) return true;
     if (!isIntegerOrPointer(to)) return false;
 
-    // At 32 bits, long and the pointers stand in for each other whatever their signs.
+    // At 32 bits, a pointer and an integer stand in for each other whatever their signs.
     const Type& type = *from.type;
+    const bool isWideAddress = to.scalarSize == 4 && (to.isAnyPointer() || type.isAnyPointer());
     if (to.scalarSize == type.scalarSize)
-        return from.hasEitherSign || to.isSigned == type.isSigned || to.scalarSize == 4;
+        return hasEitherSign(from, to) || to.isSigned == type.isSigned || isWideAddress;
 
     // A widening must not lose the sign: a byte converts to a word, but not to a uword.
     const bool keepsNegatives = to.isSigned || !type.isSigned;
@@ -119,14 +132,31 @@ std::string adviceForMismatch(Checker& checker, const Expression& from, const Ty
     const Type& type = *from.type;
     if (type.isSplit() && to.element == type.element) return "; declare the array @nosplit";
     if (to.is(TypeKind::Bool) && type.isNumber()) return "; compare it, as in '!= 0'";
-    if (to.is(TypeKind::Distinct) && type.isNumber()) return adviceForNumber(checker, from, to);
+    if (takesCases(to) && type.isNumber()) return adviceForNumber(checker, from, to);
+    if (to.is(TypeKind::Struct) && type.is(TypeKind::Pointer) && type.element == &to)
+        return "; write '^^' after it for a copy";
+    if (to.is(TypeKind::Pointer) && type.is(TypeKind::Struct) && to.element == &type)
+        return "; take its address with '&&', or make the parameter a 'ref'";
 
     const bool areBothNumbers = type.base()->isNumber() && to.base()->isNumber();
     if (areBothNumbers || (type.is(TypeKind::Bool) && to.isNumber())) return "; cast it with 'as " + name(to) + "'";
     return "";
 }
 
+// For `state = 1`, `state++` and `state = Kind::BAT`.
+std::string describeEnumMismatch(Checker& checker, const Expression& from, const Type& to) {
+    const Type* other = enumOf(from);
+    const std::string what = other != nullptr ? "belongs to the enum " + name(*other) : "is a number";
+    const std::vector<const Constant*> members = membersOf(to);
+    return fmt::format("{} {}, but {} is needed; use a member such as {}, or cast it with 'as {}'",
+                       checker.report().excerpt(from.span), what, name(to), members.front()->name,
+                       spellingOf(checker, to));
+}
+
 std::string describeMismatch(Checker& checker, const Expression& from, const Type& to) {
+    const bool isNumber = from.type->isNumber() || from.type->is(TypeKind::Enum);
+    if (to.is(TypeKind::Enum) && isNumber && !membersOf(to).empty()) return describeEnumMismatch(checker, from, to);
+
     // The type of a number was not the program's choice, so the message speaks of its value.
     if (from.is(ExpressionKind::Integer) && from.type->isInteger() && isIntegerOrPointer(to))
         return "the value " + std::to_string(from.integer) + " does not fit in " + name(to);
@@ -159,14 +189,16 @@ bool constantSurvivesCast(const Expression& constant, const Type& to) {
 const Expression* refuseDistinctCast(Checker& checker, const Expression* from, const Type* to, Span span) {
     const Type* type = from->type;
 
-    // The library's distinct types are fixed-point numbers. A cast gives their raw bits, so `6.0 as fixed.q8` would be
-    // 6/256.
-    if (type->is(TypeKind::Float) && to->symbol->isLibrary)
-        return cannotCast(checker, *type, *to, span, adviceForNumber(checker, *from, *to));
-
-    const Type* base = (type->is(TypeKind::Distinct) ? type : to)->base();
     // The first test is for a cast from the distinct type, and the second for one to it.
-    if (to == base || converts(checker, from, base)) return nullptr;
+    const Type* base = (type->is(TypeKind::Distinct) ? type : to)->base();
+    const bool isValid = to == base || converts(checker, from, base);
+
+    // A cast gives the raw bits, so `6.0 as fixed.q8` is 6/256, and `0.25 as fixed.q8` is nothing.
+    const bool looksLikeValue = type->is(TypeKind::Float) && !base->is(TypeKind::Float) && takesLiterals(checker, *to);
+    if (looksLikeValue && !isValid) return cannotCast(checker, *type, *to, span, adviceForCast(checker, *from, *to));
+    if (looksLikeValue)
+        checker.report().warning(span, "this cast gives the raw bits" + adviceForCast(checker, *from, *to));
+    if (isValid) return nullptr;
 
     // For `300 as hour`, the failing conversion has the better message: that 300 does not fit.
     if (from->isConstant() && type->isNumber()) return convert(checker, from, base);
@@ -175,6 +207,7 @@ const Expression* refuseDistinctCast(Checker& checker, const Expression* from, c
 
 const Expression* refuseCast(Checker& checker, const Expression* from, const Type* to, Span span) {
     const Type* type = from->type;
+    if (to->is(TypeKind::Struct)) return cannotCast(checker, *type, *to, span, adviceForCast(checker, *from, *to));
 
     // An array is cast as its address, which must not be cut short. This comes before the rule for distinct types and
     // agrees with it: with `type handle = uword`, `table as handle` is valid because an array converts to a uword.
@@ -213,10 +246,14 @@ const Expression* coerceConstant(NodeFactory& nodes, const Expression& from, con
 
 }  // namespace
 
-bool converts(const Checker& checker, const Expression* from, const Type* to) {
+bool converts(Checker& checker, const Expression* from, const Type* to) {
     // What is poisoned has had its error, and must cause no other.
     const Type* type = from->type;
     if (type == to || type->isError() || to->isError()) return true;
+
+    if (to->is(TypeKind::Enum)) return from->memberOf == to;
+    if (takesCases(*to)) return countsAsLiteral(*from) && takesLiterals(checker, *to);
+    if (type->is(TypeKind::Enum)) return converts(checker, plainInteger(checker, from), to);
 
     if (type->isAnyArray()) return arrayConverts(*type, *to, checker.machine());
     // Two typed pointers that are not the same type differ in their elements.
@@ -235,6 +272,8 @@ bool converts(const Checker& checker, const Expression* from, const Type* to) {
 const Expression* convert(Checker& checker, const Expression* from, const Type* to) {
     if (!converts(checker, from, to)) return checker.fail(from->span, describeMismatch(checker, *from, *to));
     if (from->isError() || to->isError()) return checker.nodes().poison(from->span);
+
+    if (takesCases(*to) && from->type != to) return applyLiteralCase(checker, from, to);
 
     // `&words` is an untyped address, which converts to any pointer. But through a `^^uword` the program would read two
     // low bytes of a split array as one word. A struct counts as wide, since its `scalarSize` is 0.
@@ -259,21 +298,41 @@ const Expression* convert(Checker& checker, const Expression* from, const Type* 
 const Expression* cast(Checker& checker, const Expression* from, const Type* to, Span span) {
     NodeFactory& nodes = checker.nodes();
     if (from->isError() || to->isError()) return nodes.poison(span);
-    if (const Expression* refused = refuseCast(checker, from, to, span)) return refused;
+
+    // A generic may cast its T to T, whatever that is. An enum is cast as its integer type, in both directions.
+    if (from->type == to && to->is(TypeKind::Struct)) return from;
+    if (from->type != to) from = plainInteger(checker, from);
+    const bool entersEnum = to->is(TypeKind::Enum) && from->type != to;
+    if (const Expression* refused = refuseCast(checker, from, entersEnum ? to->base() : to, span)) return refused;
 
     // Even a cast to the value's own type leaves a node. So `x as ubyte` is no place, and `(n * 2) as ubyte` is no
     // longer a product that widening would warn about. Any other result is copied, since it may be the operand itself,
     // and a node that others share must not be changed.
     const Expression* value = coerce(checker, from, to);
     const bool isUnchanged = value == from && !from->isConstant();
-    Expression* made = isUnchanged ? nodes.conversion(from, to, span) : nodes.copy(value);
-
-    // The result has exactly the type that was written.
+    Expression* made = isUnchanged ? nodes.conversion(from, to, span) : withOwnType(checker, value);
     made->span = span;
+    return made;
+}
+
+Expression* withOwnType(Checker& checker, const Expression* value) {
+    Expression* made = checker.nodes().copy(value);
     made->literal = Literal::No;
     made->hasEitherSign = false;
     made->isDeclaredLong = false;
+    made->isAlsoUlong = false;
+    made->choosesLiteral = false;
+    made->memberOf = nullptr;
     return made;
+}
+
+const Expression* plainInteger(Checker& checker, const Expression* from) {
+    if (from->type->is(TypeKind::Enum)) return coerce(checker, from, from->type->base());
+    if (from->memberOf == nullptr) return from;
+
+    Expression* number = checker.nodes().copy(from);
+    number->memberOf = nullptr;
+    return number;
 }
 
 const Expression* coerce(Checker& checker, const Expression* from, const Type* to) {
@@ -283,7 +342,7 @@ const Expression* coerce(Checker& checker, const Expression* from, const Type* t
     if (from->type->isAnyArray()) {
         // For an integer type the address is taken first, and then converted.
         const Type* pointer = to->isAnyPointer() ? to : checker.types.address();
-        return coerce(checker, nodes.node(ExpressionKind::AddressOf, pointer, from->span, {from}), to);
+        return coerce(checker, addressOfArray(checker, from, pointer), to);
     }
     if (from->isConstant()) return coerceConstant(nodes, *from, to);
 
@@ -299,10 +358,15 @@ const Expression* decay(Checker& checker, const Expression* from) {
 
 const Expression* asDeclared(Checker& checker, const Expression* from) {
     if (!from->isDeclaredLong) return from;
-    return checker.nodes().integer(from->integer, checker.types.longInteger(), from->span);
+
+    Expression* declared = checker.nodes().integer(from->integer, checker.types.longInteger(), from->span);
+    declared->memberOf = from->memberOf;
+    return declared;
 }
 
 const Expression* toAddress(Checker& checker, const Expression* from) {
+    from = plainInteger(checker, from);
+
     // With `uword base` and `word offset`, `base + offset` is a word by the rules of arithmetic, and still an address.
     const bool hasAddressWidth = from->type->isInteger() && from->type->scalarSize == checker.machine().pointerSize;
     // A constant is left to `convert`, which can see whether its value is an address.
@@ -314,6 +378,7 @@ const Expression* toAddress(Checker& checker, const Expression* from) {
 
 const Expression* toInteger(Checker& checker, const Expression* from, std::string_view role) {
     if (from->isError() || from->type->isInteger()) return from;
+    if (from->type->is(TypeKind::Enum)) return plainInteger(checker, from);
     if (from->type->isAnyPointer() || from->type->isAnyArray())
         return coerce(checker, from, checker.types.addressInteger());
     if (from->is(ExpressionKind::Real) && converts(checker, from, checker.types.longInteger()))

@@ -1,5 +1,4 @@
-// Dispatches on the kind of an expression, and checks those that need no file of their own: numbers, casts and
-// if-expressions.
+// Dispatches on the kind of an expression, and checks those that need no file of their own: numbers and casts.
 //
 // Terms:
 // - A *place* is an expression that can be assigned to.
@@ -10,8 +9,6 @@
 // - `finalize` tells an open value the type that its receiver expects, and gives the real node. `decay` turns an array
 //   into its address.
 #include "frontend/sema/expressions/expressions.hpp"
-
-#include <fmt/core.h>
 
 #include <algorithm>
 
@@ -24,8 +21,8 @@
 #include "frontend/sema/declarations/type_rules.hpp"
 #include "frontend/sema/expressions/calls.hpp"
 #include "frontend/sema/expressions/conversions.hpp"
+#include "frontend/sema/expressions/if_expressions.hpp"
 #include "frontend/sema/expressions/indexing.hpp"
-#include "frontend/sema/expressions/operand_types.hpp"
 #include "frontend/sema/expressions/operators.hpp"
 #include "frontend/sema/expressions/places.hpp"
 
@@ -44,20 +41,18 @@ const Expression* checkInteger(Checker& checker, const ast::Expression& literal,
     const Types& types = checker.types;
     const bool isBitPattern = literal.text.starts_with('$') || literal.text.starts_with('%');
 
-    // A decimal number that needs all 32 bits gives its value to a float, and its bits to a long, as in
-    // `hash = 2166136261`. Inside a calculation it would be negative without looking so.
+    // A decimal number that needs all 32 bits is a ulong. It also gives its bits to a long, as in `hash = 2166136261`.
     if (!isBitPattern && literal.integer > INT32_MAX && wanted != types.longInteger()) {
         if (wanted == types.real())
             return checker.nodes().real(static_cast<double>(literal.integer), literal.span, Literal::Plain);
-        return checker.fail(literal.span, fmt::format("'{}' is too large for a long; write ${:08x} for the negative "
-                                                      "long with these bits, or {}.0 for a float",
-                                                      literal.text, literal.integer, literal.text));
+        return checker.nodes().literal(literal.integer, literal.span);
     }
 
     // `wrap` reads the 32 bits as a long, and `literal` gives the smallest type for that value. But `$ffffffff` is the
     // long -1, and must not shrink to the byte -1.
     Expression* made = checker.nodes().literal(wrap(literal.integer, *types.longInteger()), literal.span);
-    if (made->integer < 0) made->type = types.longInteger();
+    made->isAlsoUlong = made->integer < 0;
+    if (made->isAlsoUlong) made->type = types.longInteger();
 
     // Leading zeros ask for a word, though never for a long. A Wide literal keeps that width beside a byte: with
     // `ubyte n`, `n * $0002` is calculated in a uword.
@@ -68,11 +63,12 @@ const Expression* checkInteger(Checker& checker, const ast::Expression& literal,
     return made;
 }
 
-// A cast expects nothing of its operand: `factorial(6) as uword` calculates in bytes. Only a typed pointer is passed
-// down, so that `[1, 2] as ^^Point` is a struct instance.
+// A cast expects nothing of its operand: `factorial(6) as uword` calculates in bytes. Only a typed pointer or a struct
+// is passed down, so that `[1, 2] as ^^Point` is a struct instance.
 const Expression* checkCast(Checker& checker, const ast::Expression& written) {
-    const Type* type = scalarType(checker, *written.types[0], "the type of a cast");
-    const Expression* operand = checkValue(checker, *written.operands[0], type->is(TypeKind::Pointer) ? type : nullptr);
+    const Type* type = valueType(checker, *written.types[0], "the type of a cast");
+    const bool takesList = type->is(TypeKind::Pointer) || type->is(TypeKind::Struct);
+    const Expression* operand = checkValue(checker, *written.operands[0], takesList ? type : nullptr);
 
     // A split array that is cast to an integer says which bytes are meant, as `&<words` does.
     if (operand->type->isSplit() && type->isInteger())
@@ -89,71 +85,17 @@ const Expression* checkDereference(Checker& checker, const ast::Expression& writ
     return dereference(checker, operand, written.span);
 }
 
-// `^^Enemy : ["grum", 400]`, where the `^^` may be left out.
-const Expression* checkTypedList(Checker& checker, const ast::Expression& written) {
+// `^^Enemy : ["grum", 400]`, where the `^^` may be left out. Without it, and where that very struct is wanted, the list
+// is a value of the struct and no pointer.
+const Expression* checkTypedList(Checker& checker, const ast::Expression& written, const Type* wanted) {
     const Type* type = elementType(checker, *written.types[0]);
+    if (type->is(TypeKind::Struct) && type == wanted) return checkStructValue(checker, written, wanted);
     if (type->is(TypeKind::Struct)) type = checker.types.pointerTo(type);
 
     if (type->isError()) return checker.nodes().poison(written.span);
     if (!type->isPointerToStruct())
         return checker.fail(written.types[0]->span, name(*type) + " is not a pointer to a struct");
     return checkStructLiteral(checker, written, type);
-}
-
-// The type of `if c then one else other`, or null if the branches have none in common.
-const Type* commonBranchType(Checker& checker, const Expression* one, const Expression* other) {
-    if (one->type == other->type) return one->type;
-
-    // Numbers meet as the operands of `+` do. But two constants are not combined, so the type must hold each as it is:
-    // `if c then 200 else -1` is a word.
-    if (one->type->isNumber() && other->type->isNumber()) {
-        if (!one->is(ExpressionKind::Integer) || !other->is(ExpressionKind::Integer))
-            return commonType(checker.types, one, other);
-        return smallestType(checker.types, std::min(one->integer, other->integer),
-                            std::max(one->integer, other->integer),
-                            std::max(one->type->scalarSize, other->type->scalarSize));
-    }
-
-    // `if c then node else 0`
-    if (one->type->isAnyPointer() && converts(checker, other, one->type)) return one->type;
-    if (other->type->isAnyPointer() && converts(checker, one, other->type)) return other->type;
-    return nullptr;
-}
-
-const Expression* makeIf(Checker& checker, const Expression* condition, const Expressions& branches, Span span) {
-    NodeFactory& nodes = checker.nodes();
-    const Expression* one = decay(checker, branches[0]);
-    const Expression* other = decay(checker, branches[1]);
-    if (condition->isError() || one->isError() || other->isError()) return nodes.poison(span);
-
-    const Type* type = commonBranchType(checker, one, other);
-    if (type == nullptr || !type->isScalar())
-        return checker.fail(span, "the values of this if-expression, " + name(*one->type) + " and " +
-                                      name(*other->type) + ", have no common type");
-    one = coerce(checker, one, type);
-    other = coerce(checker, other, type);
-    if (!condition->isConstant()) return nodes.node(ExpressionKind::If, type, span, {condition, one, other});
-
-    // if true then a else b  ->  a. The conversion changes no value. It keeps the result from being a place, so that
-    // the program cannot assign to it or take its address, as it could not with a run-time condition.
-    const Expression* chosen = condition->integer != 0 ? one : other;
-    return chosen->isConstant() ? chosen : nodes.conversion(chosen, type, span);
-}
-
-const Expression* checkIf(Checker& checker, const ast::Expression& written, const Type* wanted) {
-    const Expression* condition = checkCondition(checker, *written.operands[0]);
-    Expressions branches = {checkOpenValue(checker, *written.operands[1], wanted),
-                            checkOpenValue(checker, *written.operands[2], wanted)};
-
-    // Unlike operands, the branches are never combined. So an open one takes the receiver's type even if the other
-    // branch is narrower: `uword w = if c then factorial(6) else n`.
-    if (wanted != nullptr)
-        for (const Expression*& branch : branches) branch = finalize(checker, branch, {wanted});
-
-    const auto combine = [&checker, &written, condition](const Expressions& finalized) {
-        return makeIf(checker, condition, finalized, written.span);
-    };
-    return combineOrLeaveOpen(checker, branches, written.span, combine);
 }
 
 // A call inside an expression must have exactly one result.
@@ -193,8 +135,9 @@ const Expression* checkByKind(Checker& checker, const ast::Expression& written, 
         case String: return checkTextLiteral(checker, written);
         case Range:
         case RangeDown:
+        case Comprehension:
         case Array: return checkArrayLiteral(checker, written, wanted);
-        case StructLiteral: return checkTypedList(checker, written);
+        case StructLiteral: return checkTypedList(checker, written, wanted);
 
         case Name:
         case Member: return checkName(checker, written);
@@ -209,11 +152,11 @@ const Expression* checkByKind(Checker& checker, const ast::Expression& written, 
                                            : checkBinary(checker, written);
         case Cast: return checkCast(checker, written);
         case Call: return checkCallAsValue(checker, written);
-        case If: return checkIf(checker, written, wanted);
+        case If: return checkIfExpression(checker, written, wanted);
         case FlagTest: return checkFlagTest(checker, written);
 
         // The few places that allow these two look for them before they get here.
-        case Type: return checker.fail(span, checker.report().excerpt(span) + " is a type, not a value");
+        case Type: return refuseTypeAsValue(checker, written);
         case Void: return checker.fail(span, "'void' only skips a result of a call");
     }
     return checker.nodes().poison(span);
@@ -235,6 +178,26 @@ const Expression* checkOpenValue(Checker& checker, const ast::Expression& writte
     return checkByKind(checker, written, wanted);
 }
 
+Expressions checkAlike(Checker& checker, std::span<ast::Expression* const> written, const Type* wanted) {
+    Expressions values(written.size());
+    const Type* wantedOfLists = wanted;
+    for (size_t i = 0; i < written.size(); i++) {
+        if (isListOrChoiceOfLists(*written[i])) continue;
+        values[i] = checkOpenValue(checker, *written[i], wanted);
+        if (values[i]->type->is(TypeKind::Struct)) wantedOfLists = values[i]->type;
+    }
+
+    for (size_t i = 0; i < written.size(); i++)
+        if (values[i] == nullptr) values[i] = checkOpenValue(checker, *written[i], wantedOfLists);
+    return values;
+}
+
+bool isListOrChoiceOfLists(const ast::Expression& written) {
+    using enum ast::ExpressionKind;
+    if (written.kind != If) return written.kind == Array || written.kind == Comprehension;
+    return isListOrChoiceOfLists(*written.operands[1]) && isListOrChoiceOfLists(*written.operands[2]);
+}
+
 const Expression* checkArgument(Checker& checker, const ast::Expression& written, const Type* wanted) {
     // A number converts to a pointer, so `txt.print('a')` would take the character's code for the address of a text.
     if (wanted == checker.types.text() && written.kind == ast::ExpressionKind::Character)
@@ -242,7 +205,8 @@ const Expression* checkArgument(Checker& checker, const ast::Expression& written
 
     // Programs keep addresses in integers too. Where nothing is wanted, a sub's name can mean nothing but its address.
     const bool mayWantAddress = wanted == nullptr || wanted->isAnyPointer() ||
-                                wanted == checker.types.addressInteger() || wanted == checker.types.longInteger();
+                                wanted == checker.types.addressInteger() ||
+                                (wanted->isInteger() && wanted->scalarSize == 4);
     if (mayWantAddress && checker.names().namesCode(written))
         return checker.nodes().symbolAddress(checker.names().findSymbol(pathOf(written)), written.span);
     return checkValue(checker, written, wanted);
@@ -259,7 +223,7 @@ const Expression* checkCondition(Checker& checker, const ast::Expression& writte
 const Expression* toCondition(Checker& checker, const Expression* value) {
     if (value->isError() || value->type->is(TypeKind::Bool)) return value;
 
-    const bool isComparable = value->type->isNumber() || value->type->isAnyPointer();
+    const bool isComparable = value->type->isNumber() || value->type->isAnyPointer() || value->type->is(TypeKind::Enum);
     return checker.fail(value->span, "a condition must be a bool, not " + name(*value->type) +
                                          (isComparable ? "; compare it, as in '!= 0'" : ""));
 }

@@ -37,12 +37,13 @@ const Type* widestOwnType(const Expressions& operands) {
         if (adapts(operand)) continue;
         if (widest == nullptr || operand->type->scalarSize > widest->scalarSize) widest = operand->type;
     }
-    return widest;
+    return widest != nullptr && widest->is(TypeKind::Enum) ? widest->base() : widest;
 }
 
 // The integer type in which a value for this receiver is calculated; null if the receiver says nothing of it.
 const Type* integerTypeFor(const Types& types, const Type* receiver) {
-    if (receiver == nullptr || receiver->isInteger()) return receiver;
+    // An enum meets no constraint, but a generic's `R = T` may give one.
+    if (receiver == nullptr || receiver->isInteger() || receiver->is(TypeKind::Enum)) return receiver;
 
     // A float has room for every integer. But the calculation stays one on integers, or `/` would change its meaning.
     if (receiver->is(TypeKind::Float)) return types.longInteger();
@@ -57,11 +58,15 @@ const Type* integerTypeFor(const Types& types, const Type* receiver) {
 IntegerConstraint IntegerConstraint::ofLiteral(const Expression& literal) {
     return {.lowest = std::min<int64_t>(literal.integer, 0),
             .highest = std::max<int64_t>(literal.integer, 0),
-            .size = literal.literal == Literal::Wide ? 2U : 1U};
+            .size = literal.literal == Literal::Wide ? 2U : 1U,
+            .excludesUlong = literal.integer < 0 && !literal.isAlsoUlong};
 }
 
 IntegerConstraint IntegerConstraint::wideningOf(const Type& integer) {
-    return {.lowest = lowestValue(integer), .highest = highestValue(integer), .size = integer.scalarSize};
+    return {.lowest = lowestValue(integer),
+            .highest = highestValue(integer),
+            .size = integer.scalarSize,
+            .excludesUlong = integer.isSigned};
 }
 
 void IntegerConstraint::add(const IntegerConstraint& other) {
@@ -69,6 +74,7 @@ void IntegerConstraint::add(const IntegerConstraint& other) {
     highest = std::max(highest, other.highest);
     size = std::max(size, other.size);
     onlySignIsOpen |= other.onlySignIsOpen;
+    excludesUlong |= other.excludesUlong;
     if (other.preferred != nullptr) preferred = other.preferred;
 }
 
@@ -76,11 +82,13 @@ bool IntegerConstraint::isMetBy(const Type* type) const {
     if (type == nullptr || !type->isInteger()) return false;
 
     const bool hasSize = onlySignIsOpen ? type->scalarSize == size : type->scalarSize >= size;
+    if (type->is(TypeKind::Ulong)) return hasSize && !excludesUlong;
     return hasSize && fits(lowest, *type) && fits(highest, *type);
 }
 
 const Type* IntegerConstraint::defaultType(const Types& types) const {
     if (isMetBy(preferred)) return preferred;
+    if (highest > INT32_MAX && isMetBy(types.ulong())) return types.ulong();
     if (onlySignIsOpen) return types.integer(size, /*isSigned=*/lowest < 0);
     return smallestType(types, lowest, highest, size);
 }

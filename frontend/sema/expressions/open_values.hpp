@@ -28,6 +28,7 @@ struct IntegerConstraint {
     uint32_t size = 1;                // in bytes, at least
     bool onlySignIsOpen = false;      // the size is exact, as for an argument `w * w`
     const Type* preferred = nullptr;  // where nothing is expected, this is taken if it meets the rest
+    bool excludesUlong = false;       // `lowest` cannot tell, since the negative long `$ffffffff` fits a ulong
 
     static IntegerConstraint ofLiteral(const Expression& literal);
     static IntegerConstraint wideningOf(const Type& integer);  // met by the types that it converts to without loss

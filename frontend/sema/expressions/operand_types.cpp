@@ -34,7 +34,7 @@ const Type* commonWithFittingConstant(const Types& types, const Type* type, cons
     const bool keepsItsWidth = constant.literal == Literal::No || own->scalarSize == 2;
     if (own->scalarSize <= type->scalarSize || !keepsItsWidth) return type;
     // The wider type must still hold the negative values of a signed operand.
-    return types.integer(own->scalarSize, type->isSigned || own->isSigned);
+    return type->isSigned ? types.signedInteger(own->scalarSize) : own;
 }
 
 // A folded result is no narrower than its wider operand, so that `CELLS / 8` widens a calculation as CELLS does. It is
@@ -56,6 +56,15 @@ const Type* typeOfFolded(const Types& types, int64_t value, Literal literal, con
     return smallestType(types, value, value, widest->scalarSize);
 }
 
+bool eitherIs(TypeKind kind, const Expression& one, const Expression& other) {
+    return one.type->is(kind) || other.type->is(kind);
+}
+
+// What a constant is worth if `$ffffffff` and its kin are read as ulongs.
+int64_t unsignedValue(const Types& types, const Expression& constant) {
+    return constant.isAlsoUlong ? wrap(constant.integer, *types.ulong()) : constant.integer;
+}
+
 }  // namespace
 
 const Type* commonType(const Types& types, const Expression* left, const Expression* right) {
@@ -64,7 +73,7 @@ const Type* commonType(const Types& types, const Expression* left, const Express
     // The rules are symmetric, so a constant is put on the right.
     if (left->isConstant() && !right->isConstant()) std::swap(left, right);
     if (right->isConstant()) {
-        if (fits(right->integer, *left->type)) return commonWithFittingConstant(types, left->type, *right);
+        if (constantFits(*right, *left->type)) return commonWithFittingConstant(types, left->type, *right);
 
         // In `b + 200` the signed type would win, and silently turn 200 into -56. The mirror case is let through: in
         // `ub == -1` the signed type wins, so a ub of 255 is equal.
@@ -85,6 +94,35 @@ const Type* commonType(const Types& types, Expressions operands) {
     return type;
 }
 
+const Type* typeForConstants(const Types& types, const Expression& one, const Expression& other, uint32_t size) {
+    const auto holdsBoth = [&](const Type* type) { return constantFits(one, *type) && constantFits(other, *type); };
+    if (eitherIs(TypeKind::Ulong, one, other) && holdsBoth(types.ulong())) return types.ulong();
+
+    const Type* type =
+        smallestType(types, std::min(one.integer, other.integer), std::max(one.integer, other.integer), size);
+    return holdsBoth(type) ? type : nullptr;
+}
+
+const Type* unsignedForm(const Types& types, const Type* integer) {
+    return integer->isSigned ? types.unsignedInteger(integer->scalarSize) : integer;
+}
+
+// A mask with no type of its own, such as `~4`, has all its higher bits set, however many there are.
+bool constantFits(const Expression& constant, const Type& type) {
+    const bool isBits = constant.literal != Literal::No && (constant.isAlsoUlong || constant.hasEitherSign);
+    return fits(constant.integer, type) || (isBits && type.is(TypeKind::Ulong));
+}
+
+const Expression* besideUlong(Checker& checker, const Expression* operand, const Type& other) {
+    const bool isLiteral = operand->is(ExpressionKind::Integer) && operand->literal != Literal::No;
+    if (!other.is(TypeKind::Ulong) || !isLiteral || !constantFits(*operand, other)) return operand;
+    if (operand->integer >= 0 && !operand->type->is(TypeKind::Long)) return operand;
+
+    Expression* made = checker.nodes().integer(operand->integer, &other, operand->span);
+    made->literal = operand->literal;
+    return made;
+}
+
 bool narrowsAsMask(const Expression& value, uint32_t size) {
     const bool isMask = value.is(ExpressionKind::Integer) && value.literal == Literal::Untyped && value.hasEitherSign;
     return isMask && size < value.type->scalarSize && value.integer >> (8 * size) == -1;
@@ -93,22 +131,37 @@ bool narrowsAsMask(const Expression& value, uint32_t size) {
 // An operand with a type of its own gives the result one too. A literal that is a long only because its value is large
 // passes no width on: `100000 / 1000` is a ubyte.
 Literal combinedLiteral(const Expression& one, const Expression& other) {
-    const auto eitherIs = [&](Literal literal) { return one.literal == literal || other.literal == literal; };
-    const bool eitherIsLong = one.type->is(TypeKind::Long) || other.type->is(TypeKind::Long);
+    const auto eitherHas = [&](Literal literal) { return one.literal == literal || other.literal == literal; };
+    const bool eitherIsLong = eitherIs(TypeKind::Long, one, other) || eitherIs(TypeKind::Ulong, one, other);
 
-    if (eitherIs(Literal::No)) return Literal::No;
-    if (eitherIs(Literal::Untyped) || eitherIsLong) return Literal::Untyped;
-    return eitherIs(Literal::Wide) ? Literal::Wide : Literal::Plain;
+    if (eitherHas(Literal::No)) return Literal::No;
+    if (eitherHas(Literal::Untyped) || eitherIsLong) return Literal::Untyped;
+    return eitherHas(Literal::Wide) ? Literal::Wide : Literal::Plain;
 }
 
 Expression* foldedInteger(Checker& checker, int64_t exact, const Expression& one, const Expression& other, Span span) {
-    // No type is wider than a long, so a constant wraps there, with no error.
-    const int64_t value = wrap(exact, *checker.types.longInteger());
+    // No type is wider than 32 bits, so a constant wraps there, with no error. It wraps as a ulong only if it was
+    // calculated from one, and like a difference of uwords it may still come out negative.
+    const Types& types = checker.types;
+    const bool staysUnsigned = eitherIs(TypeKind::Ulong, one, other) && !fits(exact, *types.longInteger());
+    const int64_t value = wrap(exact, staysUnsigned ? *types.ulong() : *types.longInteger());
     const Literal literal = combinedLiteral(one, other);
 
-    const Type* type = typeOfFolded(checker.types, value, literal, one.type, other.type);
-    Expression* folded = checker.nodes().integer(value, type, span);
+    Expression* folded =
+        checker.nodes().integer(value, typeOfFolded(types, value, literal, one.type, other.type), span);
     folded->literal = literal;
+    return folded;
+}
+
+Expression* foldedOperation(Checker& checker, Operator op, const Expression& left, const Expression& right, Span span) {
+    const Types& types = checker.types;
+    Expression* folded = foldedInteger(checker, calculate(op, left.integer, right.integer), left, right, span);
+
+    // `1 << 31` and `$ffffffff - 1` are negative only because a long wraps, and have the bits that ulongs would give.
+    // `$80000000 >> 4` has not.
+    const int64_t asUlongs = calculate(op, unsignedValue(types, left), unsignedValue(types, right));
+    const bool hasSameBits = asUlongs >= 0 && wrap(asUlongs, *types.longInteger()) == folded->integer;
+    folded->isAlsoUlong = folded->literal != Literal::No && folded->integer < 0 && hasSameBits;
     return folded;
 }
 

@@ -16,12 +16,14 @@
 // - `combineOrLeaveOpen` applies an operator at once, or, if its result is open too, when that is finalized.
 #include "frontend/sema/expressions/operators.hpp"
 
+#include <fmt/core.h>
+
 #include <cstdlib>
 
 #include "frontend/program/numbers.hpp"
+#include "frontend/sema/cases/operator_cases.hpp"
 #include "frontend/sema/checker.hpp"
 #include "frontend/sema/expressions/binary_operations.hpp"
-#include "frontend/sema/expressions/calls.hpp"
 #include "frontend/sema/expressions/containment.hpp"
 #include "frontend/sema/expressions/conversions.hpp"
 #include "frontend/sema/expressions/expressions.hpp"
@@ -34,20 +36,19 @@ namespace {
 
 // ---- Prefix operators
 
-// `-x` needs a signed type, or a distinct one with a case for it.
+// `-x` needs a signed type, or one with a case for it.
 const Expression* negate(Checker& checker, const Expression* operand, Span span) {
     const Type* type = operand->type;
-    if (type->is(TypeKind::Distinct)) {
-        if (Sub* sub = checker.generics().findOperator(Operator::Negate, type, span))
-            return makeCall(checker, *sub, {operand}, span);
-        return checker.fail(span, "'-' cannot be used on " + name(*type) + "; declare 'case -(" + name(*type) + " a)'");
-    }
+    if (takesCases(*type)) return negateByCase(checker, operand, span);
     if (!type->isNumber()) return checker.fail(span, "'-' cannot be used on " + name(*type));
 
     // A constant takes whatever type its negative needs. That is also how `-5` is written.
     if (operand->is(ExpressionKind::Real)) return checker.nodes().real(-operand->real, span, operand->literal);
-    if (operand->is(ExpressionKind::Integer))
-        return foldedInteger(checker, -operand->integer, *operand, *operand, span);
+    if (operand->is(ExpressionKind::Integer)) {
+        const int64_t negative = -operand->integer;
+        if (negative >= INT32_MIN) return foldedInteger(checker, negative, *operand, *operand, span);
+        return checker.fail(span, fmt::format("{0} is too low for a long; write {0}.0 for a float", negative));
+    }
 
     // An unsigned value will do only if it converts to the signed type of its width, as `w & 15` does.
     if (type->isInteger() && !type->isSigned) {
@@ -74,7 +75,7 @@ const Expression* invertUntyped(Checker& checker, const Expression& constant, Sp
 const Expression* invert(Checker& checker, const Expression* written, Span span) {
     const Expression* operand = toInteger(checker, written, "the operand of '~'");
     if (operand->isError()) return operand;
-    const Type* type = checker.types.unsignedInteger(operand->type->scalarSize);
+    const Type* type = unsignedForm(checker.types, operand->type);
 
     if (!operand->isConstant()) {
         Expression* made = checker.nodes().unary(Operator::Invert, coerce(checker, operand, type), span);
@@ -83,7 +84,10 @@ const Expression* invert(Checker& checker, const Expression* written, Span span)
         return made;
     }
     if (operand->literal == Literal::Untyped) return invertUntyped(checker, *operand, span);
-    return foldedInteger(checker, wrap(~operand->integer, *type), *operand, *operand, span);
+
+    Expression* folded = foldedInteger(checker, wrap(~operand->integer, *type), *operand, *operand, span);
+    folded->isAlsoUlong = folded->literal != Literal::No && folded->integer < 0;
+    return folded;
 }
 
 // `not` takes a bool. As in Prog8 an integer constant will do too, for the sake of `if not DEBUG`.
@@ -96,8 +100,9 @@ const Expression* checkNot(Checker& checker, const ast::Expression& written, Spa
     return operand->isError() ? checker.nodes().poison(span) : checker.nodes().logicalNot(operand, span);
 }
 
-const Expression* applyPrefix(Checker& checker, Operator op, const Expression* operand, Span span) {
-    if (operand->isError()) return checker.nodes().poison(span);
+const Expression* applyPrefix(Checker& checker, Operator op, const Expression* written, Span span) {
+    if (written->isError()) return checker.nodes().poison(span);
+    const Expression* operand = plainInteger(checker, written);
     if (op == Operator::Negate) return negate(checker, operand, span);
     if (op == Operator::Invert) return invert(checker, operand, span);
 
@@ -140,6 +145,8 @@ const Expression* regroupConstants(Checker& checker, Operator op, const Expressi
     // which the program has made wide, such as `$0002`, keeps its width. If that does not widen the inner operation,
     // the expression is left as it was written.
     const Type* type = smallestType(checker.types, amount, amount, outer->type->scalarSize);
+    const bool outerIsUlong = outer->type->is(TypeKind::Ulong);
+    if (type->scalarSize == 4) type = outerIsUlong ? outer->type : checker.types.longInteger();
     if (type->scalarSize <= inner->type->scalarSize) return nullptr;
 
     // Regrouping must not turn a valid expression into an error, as `(b * 100) * 100` would become for a byte b.
@@ -165,11 +172,30 @@ const Expression* applyWrittenBinary(Checker& checker, const ast::Expression& wr
     return made;
 }
 
+// What stands beside a distinct type or a struct may take its type from that one's cases, so it is checked second.
+Expressions checkOperands(Checker& checker, const ast::Expression& written) {
+    const size_t first = isListOrChoiceOfLists(*written.operands[0]) ? 1 : 0;
+    const size_t second = 1 - first;
+    const auto sideOf = [](size_t index) { return index == 0 ? OperandSide::Left : OperandSide::Right; };
+
+    Expressions operands(2);
+    operands[first] = checkOpenValue(checker, *written.operands[first]);
+    const Type* wanted = isListOrChoiceOfLists(*written.operands[second])
+                             ? structBeside(checker, written.op, *operands[first]->type, sideOf(first))
+                             : nullptr;
+    operands[second] = checkOpenValue(checker, *written.operands[second], wanted);
+
+    for (const size_t i : {0, 1})
+        operands[i] = finalizeBeside(checker, written.op, operands[i], *operands[1 - i]->type, sideOf(1 - i));
+    return operands;
+}
+
 // The count has no say in the type of a shift, and the shift's receiver none in the count's. So only the left operand
 // may stay open.
 const Expression* checkShift(Checker& checker, const ast::Expression& written) {
-    const Expression* shifted = checkOpenValue(checker, *written.operands[0]);
-    const Expression* count = checkValue(checker, *written.operands[1]);
+    const Expressions operands = checkOperands(checker, written);
+    const Expression* shifted = operands[0];
+    const Expression* count = finalize(checker, operands[1], {nullptr});
 
     const auto combine = [&checker, &written, count](const Expressions& finalized) {
         return applyWrittenBinary(checker, written, finalized[0], count);
@@ -206,8 +232,7 @@ const Expression* checkBinary(Checker& checker, const ast::Expression& written) 
         return contained->isError() ? contained : checker.nodes().logicalNot(contained, written.span);
     }
 
-    const Expressions operands = {checkOpenValue(checker, *written.operands[0]),
-                                  checkOpenValue(checker, *written.operands[1])};
+    const Expressions operands = checkOperands(checker, written);
     const auto combine = [&checker, &written](const Expressions& finalized) {
         return applyWrittenBinary(checker, written, finalized[0], finalized[1]);
     };

@@ -17,8 +17,11 @@ Statements codeForNoMatch(Checker& checker, const Sub& sub, Span span) {
     appendCall(checker, nodes.builtin(Builtin::Assert, checker.types.none(), span, {never}), span, code);
 
     auto& exit = nodes.newStatement<Return>(span);
-    for (const SubResult& result : sub.results)
-        exit.values.push_back(coerce(checker, nodes.literal(0, span), result.type));
+    for (const SubResult& result : sub.results) {
+        const bool isStruct = result.type->is(TypeKind::Struct);
+        exit.values.push_back(isStruct ? nodes.node(ExpressionKind::Compound, result.type, span)
+                                       : coerce(checker, nodes.literal(0, span), result.type));
+    }
     code.push_back(&exit);
     return code;
 }
