@@ -5,6 +5,7 @@
 // converts with no check. `adaptedArguments` checks the arguments so that a generic call among them takes the other's
 // type, as beside `==`.
 #include "frontend/sema/builtins/rules.hpp"
+#include "frontend/sema/cases/operator_cases.hpp"
 #include "frontend/sema/expressions/binary_operations.hpp"
 #include "frontend/sema/expressions/conversions.hpp"
 #include "frontend/sema/expressions/expressions.hpp"
@@ -16,7 +17,8 @@ namespace {
 // or of a distinct type, and its type serves for both.
 const Type* typeForConstants(const Types& types, const Expression& actual, const Expression& expected) {
     if (actual.is(ExpressionKind::Real) || expected.is(ExpressionKind::Real)) return types.real();
-    return actual.type->isInteger() ? types.longInteger() : actual.type;
+    if (actual.type->is(TypeKind::Ulong) || expected.type->is(TypeKind::Ulong)) return types.ulong();
+    return actual.type->isInteger() || actual.type->is(TypeKind::Enum) ? types.longInteger() : actual.type;
 }
 
 // A list beside a struct gives that struct's fields, so the other argument is checked first.
@@ -58,7 +60,9 @@ const Expression* assertEqual(const BuiltinCall& call) {
 
     // A failure can report only scalars, so for texts and structs this is a plain `assert(a == b)`. So it is where a
     // case of `==` decides.
-    const bool callsCase = !equal->isConstant() && !equal->is(ExpressionKind::Binary);
+    const bool takesLiteral =
+        actual->type != expected->type && (takesCases(*actual->type) || takesCases(*expected->type));
+    const bool callsCase = equal->isConstant() ? takesLiteral : !equal->is(ExpressionKind::Binary);
     if (comparesText || comparesStructs || callsCase)
         return call.nodes().builtin(Builtin::Assert, none, call.span, {equal});
 

@@ -15,6 +15,7 @@
 #include <algorithm>
 
 #include "frontend/program/numbers.hpp"
+#include "frontend/sema/cases/operator_cases.hpp"
 #include "frontend/sema/checker.hpp"
 #include "frontend/sema/constants/comprehensions.hpp"
 #include "frontend/sema/constants/constant_data.hpp"
@@ -25,6 +26,7 @@
 #include "frontend/sema/expressions/comparisons_in_lists.hpp"
 #include "frontend/sema/expressions/conversions.hpp"
 #include "frontend/sema/expressions/expressions.hpp"
+#include "frontend/sema/expressions/operand_types.hpp"
 
 namespace poly8::sema {
 namespace {
@@ -51,6 +53,10 @@ const Type* commonIntegerType(const Types& types, const Expressions& values) {
         highest = std::max(highest, value->integer);
     }
 
+    const auto isUlong = [](const Expression* value) { return value->type->is(TypeKind::Ulong); };
+    const auto fitsUlong = [&](const Expression* value) { return constantFits(*value, *types.ulong()); };
+    if (std::ranges::any_of(values, isUlong) && std::ranges::all_of(values, fitsUlong)) return types.ulong();
+
     // A first element with a type of its own decides the sign, if it can: `[1 as byte, 2]` has bytes.
     const Type* first = values[0]->type;
     const bool firstDecides =
@@ -74,6 +80,12 @@ const Type* inferElementType(Checker& checker, const Expressions& values, Span s
     // Bools, or pointers, structs or distinct values of one type.
     const Type* first = values[0]->type;
     if (!first->isAnyArray() && all([&](const Type& type) { return &type == first; })) return first;
+
+    // `[GRAVITY, 0.5]` and `[START, State::HOP]`: the items that have no such type of their own convert to it.
+    const auto typed = std::ranges::find_if(
+        values, [](const Expression* value) { return takesCases(*value->type) || value->type->is(TypeKind::Enum); });
+    const auto joins = [&](const Expression* value) { return converts(checker, value, (*typed)->type); };
+    if (typed != values.end() && std::ranges::all_of(values, joins)) return (*typed)->type;
 
     // A table of addresses, as in `[&table, "text", 0]`.
     if (all([](const Type& type) { return type.isInteger() || type.isAnyPointer() || type.isAnyArray(); }))

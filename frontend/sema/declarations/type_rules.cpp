@@ -1,6 +1,7 @@
 // The limits on arrays, and the places that take only a scalar or a struct.
 #include "frontend/sema/declarations/type_rules.hpp"
 
+#include "frontend/sema/cases/literal_cases.hpp"
 #include "frontend/sema/checker.hpp"
 #include "frontend/sema/declarations/structs.hpp"
 #include "frontend/sema/declarations/type_names.hpp"
@@ -65,6 +66,9 @@ bool requireValue(Checker& checker, const Type* type, Span span, std::string_vie
 void requireFloats(Checker& checker, const Type* type, Span span) {
     const Type* scalar = type->isAnyArray() ? type->element : type;
     if (checker.options().floatsEnabled() || !scalar->base()->is(TypeKind::Float) || checker.inLibrary(span)) return;
+
+    // A case of `literal` runs only at compile time.
+    if (inLiteralCase(checker.context())) return;
 
     checker.report().error(span, "a float needs '%import floats'");
     checker.options().enableFloats();  // one missing import is one error

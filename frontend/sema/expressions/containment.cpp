@@ -18,9 +18,11 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "frontend/sema/cases/operator_cases.hpp"
 #include "frontend/sema/checker.hpp"
 #include "frontend/sema/constants/array_literals.hpp"
 #include "frontend/sema/constants/constant_expressions.hpp"
+#include "frontend/sema/declarations/enums.hpp"
 #include "frontend/sema/declarations/type_rules.hpp"
 #include "frontend/sema/expressions/conversions.hpp"
 #include "frontend/sema/expressions/expressions.hpp"
@@ -49,6 +51,7 @@ const Expression* inRange(Checker& checker, const Expression* needle, const ast:
     for (const Expression*& operand : operands)
         if (!operand->type->is(TypeKind::Float)) operand = toInteger(checker, operand, "a value in a range");
     if (!step || anyPoisoned(operands)) return nodes.poison(span);
+    for (const Expression*& operand : operands) operand = besideUlong(checker, operand, *operands[0]->type);
 
     // `x in 9 downto 1` has its upper bound first.
     const bool isReversed = *step < 0;
@@ -81,8 +84,15 @@ const Expression* inArray(Checker& checker, const Expression* needle, const Expr
     if (needle->type->is(TypeKind::Bool) && element->isInteger())
         needle = coerce(checker, needle, checker.types.ubyte());
 
-    needle = convert(checker, needle, element);
+    // As with `==`, any number may be looked for among the values of an enum, unless it is of another.
+    if (!requireSameEnum(checker, *needle, *checker.nodes().result(0, element, array->span), span))
+        return checker.nodes().poison(span);
+    const bool isNumberAmongEnums = element->is(TypeKind::Enum) && needle->type != element;
+    needle = isNumberAmongEnums ? coerce(checker, convert(checker, needle, element->base()), element)
+                                : convert(checker, needle, element);
     if (needle->isError()) return needle;
+
+    findEqualities(checker, element, span);
     return checker.nodes().node(ExpressionKind::InArray, checker.types.boolean(), span, {needle, array});
 }
 
@@ -97,7 +107,7 @@ const Expression* needleForList(Checker& checker, const Expression* needle, cons
     // An open needle has none, and takes the type that the list would have alone: a uword in
     // `factorial(6) in [1, 720]`.
     if (isOpen(needle)) needle = finalize(checker, needle, {checkElements(checker, list, nullptr).type});
-    needle = decay(checker, needle);
+    needle = plainInteger(checker, decay(checker, needle));
 
     // As for an array, a bool may be looked for among integers.
     if (needle->type->is(TypeKind::Bool) && startsWithNumber(list))
@@ -111,13 +121,16 @@ const Expression* inList(Checker& checker, const Expression* written, const ast:
     if (!requireValue(checker, needle->type, needle->span, "a value in a list")) return nodes.poison(span);
 
     // A constant needle has the type that its own value needs, and the list need not fit in that: `5 in [5, 300]`.
-    const bool isConstantInteger = needle->isConstant() && needle->type->isInteger();
+    const bool isConstantInteger = needle->isConstant() && needle->type->isInteger() && needle->type->scalarSize < 4;
     const Type* type = isConstantInteger ? checker.types.longInteger() : needle->type;
     Elements elements = checkElements(checker, list, type);
     Expressions& values = elements.values;
     if (elements.type->isError() || anyPoisoned(values)) return nodes.poison(span);
 
-    const bool areAllNumbers = allIntegerConstants(values);
+    // A case of `==` may find other values equal than their bits are.
+    findEqualities(checker, type, span);
+    const bool hasEquality = type->is(TypeKind::Distinct) && type->symbol->as<DistinctType>().equality != nullptr;
+    const bool areAllNumbers = allIntegerConstants(values) && !hasEquality;
     if (areAllNumbers && needle->isConstant())
         return nodes.boolean(std::ranges::find(values, needle->integer, &Expression::integer) != values.end(), span);
 
@@ -151,6 +164,8 @@ const Expression* checkContainment(Checker& checker, const ast::Expression& writ
     if (isArrayLiteral(*written.operands[0]) && !isArrayLiteral(container)) return listInArray(checker, written);
 
     const Expression* needle = checkOpenValue(checker, *written.operands[0]);
+    if (isArrayLiteral(container) && !requireSameEnum(checker, *needle, container))
+        return checker.nodes().poison(written.span);
     if (isContiguousRange(checker, container)) return inRange(checker, needle, container, written.span);
     if (isArrayLiteral(container)) return inList(checker, needle, container, written.span);
 

@@ -14,6 +14,7 @@
 #include <algorithm>
 
 #include "frontend/program/numbers.hpp"
+#include "frontend/sema/cases/operator_cases.hpp"
 #include "frontend/sema/checker.hpp"
 #include "frontend/sema/declarations/type_rules.hpp"
 #include "frontend/sema/expressions/binary_operations.hpp"
@@ -64,9 +65,11 @@ const Statement* checkCompoundAssignment(Checker& checker, const ast::Assignment
     // Where the sign plays no part, a number may stand for a long's bits, as in `crc ^= 3988292384`.
     const ast::Expression& value = *written.values[0];
     const bool givesBits = value.kind == ast::ExpressionKind::Integer && !isDivision(written.op);
-    const bool takesType = givesBits || type->is(TypeKind::Struct) || type->isError();
-    const Expression* operand =
-        finalize(checker, checkOpenValue(checker, value, takesType ? expected : nullptr), {expected});
+    const Type* wanted = givesBits || type->isError() ? expected : nullptr;
+    if (isListOrChoiceOfLists(value)) wanted = structBeside(checker, written.op, *type, OperandSide::Left);
+
+    const Expression* operand = checkOpenValue(checker, value, wanted);
+    operand = finalize(checker, finalizeBeside(checker, written.op, operand, *type, OperandSide::Left), {expected});
 
     // With `const uword STEP = 2`, `small + STEP` is a uword, which could not go back into a ubyte. So a constant that
     // fits takes the target's type.
@@ -97,6 +100,7 @@ void appendUnpack(Checker& checker, const Expressions& targets, const Expression
         Expression* result = checker.nodes().result(index, results[index], source->span);
         // A shared value such as `w & 15` converts to either sign of its width, and must do so for each target.
         result->hasEitherSign = source->hasEitherSign;
+        result->memberOf = source->memberOf;
 
         // The source has no text for each result, so a mismatch is reported at the target.
         if (!converts(checker, result, target->type)) {
