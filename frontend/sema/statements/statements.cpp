@@ -10,17 +10,15 @@
 #include "frontend/sema/statements/statements.hpp"
 
 #include <algorithm>
-#include <set>
 
-#include "frontend/program/numbers.hpp"
 #include "frontend/sema/checker.hpp"
-#include "frontend/sema/constants/array_literals.hpp"
 #include "frontend/sema/constants/constant_expressions.hpp"
 #include "frontend/sema/declarations/variables.hpp"
 #include "frontend/sema/expressions/conversions.hpp"
 #include "frontend/sema/expressions/expressions.hpp"
 #include "frontend/sema/statements/assignments.hpp"
 #include "frontend/sema/statements/call_statements.hpp"
+#include "frontend/sema/statements/choices.hpp"
 #include "frontend/sema/statements/directive_statements.hpp"
 #include "frontend/sema/statements/loops.hpp"
 #include "support/internal_error.hpp"
@@ -167,42 +165,13 @@ private:
         if (!skipsOtherwise) made.otherwise = checkStatements(checker, written.otherwise);
     }
 
-    // The value of a `when` is an integer, or of a distinct type that is based on one. The choices are converted to its
-    // type. So a constant becomes a long, or `when 5 { 300 -> ... }` would be refused because 300 is no ubyte.
-    const Expression* checkWhenValue(const ast::Expression& written) {
-        const Expression* value = checkValue(checker, written);
-        if (value->type->is(TypeKind::Distinct) && value->type->base()->isInteger()) return value;
-
-        value = toInteger(checker, value, "the value of a 'when'");
-        return value->isConstant() ? coerce(checker, value, checker.types.longInteger()) : value;
-    }
-
-    // One of the values before a `->`: a constant, or a list or a range of them. No value may occur twice in a `when`.
-    void addChoiceValues(const ast::Expression& written, const Type* type, std::set<int64_t>& taken,
-                         When::Choice& choice) {
-        const Expressions values = isArrayLiteral(written) ? checkElements(checker, written, type).values
-                                                           : Expressions{checkConverted(checker, written, type)};
-        for (const Expression* value : values) {
-            if (value->isError()) return;
-
-            // `knownValue` also takes the address of a memory-mapped variable, which is a number already.
-            const std::optional<int64_t> known = knownValue(*value);
-            if (!known)
-                error(written.span, "a choice must be a constant");
-            else if (!taken.insert(*known).second)
-                error(written.span, "an earlier choice has the value " + std::to_string(*known) + " too");
-            else
-                choice.values.push_back(*known);
-        }
-    }
-
     void checkWhen(const ast::When& written) {
         auto& made = add<When>(written);
-        made.value = checkWhenValue(*written.value);
+        Choices choices(checker, *written.value);
+        made.value = choices.value();
 
         if (written.choices.empty()) error(written.value->span, "this 'when' has no choices");
 
-        std::set<int64_t> taken;
         for (const ast::When::Choice& each : written.choices) {
             // The `else` is the choice without values.
             if (each.values.empty()) {
@@ -211,11 +180,9 @@ private:
                 continue;
             }
 
-            When::Choice choice;
-            for (const ast::Expression* value : each.values) addChoiceValues(*value, made.value->type, taken, choice);
-            choice.body = checkStatements(checker, each.body);
-            made.choices.push_back(std::move(choice));
+            made.choices.push_back({choices.add(each.values), checkStatements(checker, each.body)});
         }
+        if (!written.choices.empty() && !written.choices.back().values.empty()) choices.warnOfMissingMembers();
     }
 
     // Braces that stand alone open no scope, so their statements join the outer list.
