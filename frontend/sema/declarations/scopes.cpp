@@ -17,6 +17,7 @@
 #include "frontend/sema/declarations/constants.hpp"
 #include "frontend/sema/declarations/directives.hpp"
 #include "frontend/sema/declarations/subs.hpp"
+#include "frontend/sema/references/references.hpp"
 
 namespace poly8::sema {
 namespace {
@@ -287,6 +288,7 @@ void declareMembers(Checker& checker, Scope& scope) {
     // variables.
     Declarer declarer(checker, scope, Options{});
     declarer.declareAll(parsedBody(checker, scope.syntax->as<ast::Sub>()));
+    declareReferences(checker, scope, parsedBody(checker, scope.syntax->as<ast::Sub>()));
     declarer.declareLoopVariables();
     declarer.declareEnumTypes({&declarer, 1});
 }

@@ -16,6 +16,7 @@
 #include "frontend/sema/declarations/variables.hpp"
 #include "frontend/sema/expressions/conversions.hpp"
 #include "frontend/sema/expressions/expressions.hpp"
+#include "frontend/sema/references/references.hpp"
 #include "frontend/sema/statements/assignments.hpp"
 #include "frontend/sema/statements/call_statements.hpp"
 #include "frontend/sema/statements/choices.hpp"
@@ -91,6 +92,7 @@ private:
             case Kind::Assignment: return checkAssignment(checker, statement.as<ast::Assignment>(), code);
             case Kind::CallStatement: return checkCallStatement(checker, statement.as<ast::CallStatement>(), code);
             case Kind::Variables: return checkLocalDeclaration(checker, statement.as<ast::Variables>(), code);
+            case Kind::Reference: return checkReference(checker, statement.as<ast::Reference>(), code);
 
             case Kind::If: return checkIf(statement.as<ast::If>());
             case Kind::When: return checkWhen(statement.as<ast::When>());
