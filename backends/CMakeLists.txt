@@ -10,6 +10,7 @@ poly8_library(analysis analysis USES ir)
 poly8_library(opt opt USES analysis)
 
 poly8_library(lower lower USES program analysis assembler assets)
+poly8_library(evaluator evaluator USES lower)
 
 poly8_library(link link USES ir assembler)
 poly8_library(stack stack USES analysis assembler)

@@ -8,7 +8,7 @@ find_path(PUGIXML_HEADERS pugixml.hpp REQUIRED)
 find_library(PUGIXML_LIBRARY NAMES libpugixml.a pugixml REQUIRED)
 
 # The stages in order, and running the result. Tests link this much, and it knows nothing of a command line.
-poly8_library(pipeline pipeline USES specializer lower mos6502 m68k stack bytecode formats debug_info vm simulator)
+poly8_library(pipeline pipeline USES specializer evaluator mos6502 m68k stack bytecode formats debug_info vm simulator)
 target_link_libraries(pipeline PRIVATE spdlog::spdlog)
 
 # What is written about a compilation or a run, for people and for other tools.

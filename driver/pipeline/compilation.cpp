@@ -15,6 +15,7 @@
 
 #include "backends/bytecode/generate.hpp"
 #include "backends/debug/inlining_chains.hpp"
+#include "backends/evaluator/evaluator.hpp"
 #include "backends/formats/image.hpp"
 #include "backends/lower/rom_floats/obstacles.hpp"
 #include "backends/m68k/generate.hpp"
@@ -216,9 +217,11 @@ PassPrinter Compilation::printer() {
 }
 
 void Compilation::check() {
-    checked = specializer::checkProgram(
-        syntax, sources, machine, settings, arena, diagnostics,
-        {.needsStart = !options.tests && !options.wholeLibrary, .wholeLibrary = options.wholeLibrary});
+    evaluator = evaluator::makeEvaluator(sources, machine, settings);
+    checked = specializer::checkProgram(syntax, sources, machine, settings, arena, diagnostics,
+                                        {.needsStart = !options.tests && !options.wholeLibrary,
+                                         .wholeLibrary = options.wholeLibrary,
+                                         .evaluator = evaluator.get()});
     log.phaseEnded("check");
 }
 

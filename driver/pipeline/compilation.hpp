@@ -18,6 +18,7 @@
 #include "backends/stack/stack.hpp"
 #include "driver/pipeline/compile_options.hpp"
 #include "driver/pipeline/log.hpp"
+#include "frontend/program/evaluator.hpp"
 #include "frontend/syntax/ast.hpp"
 #include "support/arena.hpp"
 #include "support/pass_printer.hpp"
@@ -50,6 +51,7 @@ public:
 
     // The result of each stage.
     ast::Program syntax;
+    std::unique_ptr<sema::Evaluator> evaluator;  // serves `checked`, which goes on checking the library
     std::unique_ptr<sema::Program> checked;
     lower::Lowered lowered;                         // optimized in place
     std::optional<vm::Program> bytecode;            // for the VM

@@ -121,7 +121,8 @@ void Checker::resolve(Symbol& symbol) {
                 resolveVariable(*this, symbol.as<Variable>());
             break;
         case SymbolKind::Constant: resolveConstant(*this, symbol.as<Constant>()); break;
-        case SymbolKind::Label: break;
+        case SymbolKind::Label:
+        case SymbolKind::Enum: break;  // its type is made with its members
         case SymbolKind::Struct: resolveStruct(*this, symbol.as<Struct>()); break;
         case SymbolKind::DistinctType: resolveDistinctType(*this, symbol.as<DistinctType>()); break;
         case SymbolKind::Alias: resolveAlias(*this, symbol.as<Alias>()); break;

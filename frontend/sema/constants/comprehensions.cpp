@@ -7,6 +7,7 @@
 
 #include "frontend/sema/checker.hpp"
 #include "frontend/sema/constants/compile_time.hpp"
+#include "frontend/sema/constants/constant_data.hpp"
 #include "frontend/sema/constants/constant_expressions.hpp"
 #include "frontend/sema/expressions/expressions.hpp"
 #include "frontend/sema/statements/loops.hpp"
@@ -89,6 +90,32 @@ std::optional<Expressions> valuesOfRange(Checker& checker, ast::Expression& rang
     Expressions values;
     for (const int64_t number : *numbers) values.push_back(checker.nodes().integer(number, type, range.span));
     return values;
+}
+
+// The elements of constant data or of a literal. Nothing, and no error, for any other value.
+std::optional<Expressions> constantElements(Checker& checker, const Expression* array) {
+    if (!array->type->is(TypeKind::Array)) return std::nullopt;
+
+    // Nothing else can name a literal, so here it is as good as constant.
+    Expressions elements;
+    const Variable* variable = array->is(ExpressionKind::Variable) ? &array->symbol->as<Variable>() : nullptr;
+    if (variable != nullptr && variable->role == Variable::Role::ArrayLiteral) {
+        for (const Expression* each : variable->data) {
+            Expression* typed = checker.nodes().copy(each);
+            typed->literal = Literal::No;
+            elements.push_back(typed);
+        }
+    } else if (variable != nullptr && variable->role == Variable::Role::StringLiteral) {
+        for (const char each : std::string_view(variable->bytes).substr(0, array->type->length))
+            elements.push_back(checker.nodes().integer(each, array->type->element, array->span));
+    } else {
+        const Expression* contents = foldConstantData(checker, array);
+        if (!contents->is(ExpressionKind::Compound))
+            return contents->isError() ? std::optional(Expressions{contents}) : std::nullopt;
+        if (!contents->operands.empty()) return contents->operands;
+        for (uint32_t i = 0; i < array->type->length; i++) elements.push_back(elementOfConstant(checker, array, i));
+    }
+    return elements;
 }
 
 std::optional<Expressions> valuesOfArray(Checker& checker, const ast::Expression& written) {

@@ -4,7 +4,7 @@
 // Terms:
 // - A *memory-mapped* variable, `&ubyte border = $d020`, names an address and has no storage of its own.
 // - A *poisoned* expression has the error type: its mistake has been reported, and must cause no second message.
-// - In the context `forConstant`, calls of the library's pure subs are folded too.
+// - In the context `forConstant`, calls are run at once.
 // - `knownValue` evaluates constants and calculations on addresses that the program gives as numbers.
 #include "frontend/sema/constants/constant_expressions.hpp"
 
@@ -12,6 +12,7 @@
 
 #include "frontend/program/numbers.hpp"
 #include "frontend/sema/checker.hpp"
+#include "frontend/sema/constants/evaluation.hpp"
 #include "frontend/sema/expressions/conversions.hpp"
 #include "frontend/sema/expressions/expressions.hpp"
 
@@ -33,7 +34,7 @@ bool isShallow(const Expression& value, int levels) {
 
 std::optional<int64_t> constantInteger(Checker& checker, const ast::Expression& written, std::string_view role) {
     const ScopedContext folding = checker.enter(checker.context().forConstant());
-    const Expression* value = checkValue(checker, written);
+    const Expression* value = evaluateIfKnown(checker, checkValue(checker, written));
     if (value->isError()) return std::nullopt;
 
     // A pointer counts if it is a number, as the address of a memory-mapped variable is. `&table` is not known yet.
@@ -109,20 +110,11 @@ const Expression* staticValue(Checker& checker, const Expression* value) {
         return checker.nodes().integer(*known, value->type, value->span);
     if (isStatic(*value)) return value;
 
+    // The checker does not fold everything that is known, such as a comparison of structs.
+    if (const Expression* evaluated = evaluateIfKnown(checker, value); evaluated != value) return evaluated;
+
     return checker.fail(value->span,
                         checker.report().excerpt(value->span) + " is not a constant, and one is needed here");
-}
-
-std::optional<Expressions> constantElements(Checker& checker, const Expression* array) {
-    if (!array->is(ExpressionKind::Variable) || !array->type->is(TypeKind::Array)) return std::nullopt;
-    const auto& variable = array->symbol->as<Variable>();
-    if (!variable.isConstant && variable.role == Variable::Role::Declared) return std::nullopt;
-    if (!array->type->isString) return variable.data;
-
-    Expressions characters;
-    for (const char each : std::string_view(variable.bytes).substr(0, array->type->length))
-        characters.push_back(checker.nodes().integer(each, array->type->element, array->span));
-    return characters;
 }
 
 const Expression* staticAddress(Checker& checker, const ast::Expression& written) {

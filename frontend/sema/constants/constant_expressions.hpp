@@ -49,10 +49,6 @@ bool requireDirection(Checker& checker, int64_t first, int64_t last, int64_t ste
 // The value itself, or the number that it comes to. Poisoned, with an error, if it is not static.
 const Expression* staticValue(Checker& checker, const Expression* value);
 
-// The elements of a `const` array or string, of an array field of constant data, or of a literal. Nothing, and no
-// error, for any other value.
-std::optional<Expressions> constantElements(Checker& checker, const Expression* array);
-
 // Checks the address of a memory-mapped variable or an extsub.
 const Expression* staticAddress(Checker& checker, const ast::Expression& written);
 

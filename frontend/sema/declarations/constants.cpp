@@ -11,7 +11,7 @@
 // - `isDeclaredLong` marks a use of a `const long`, which calculates in the smallest type for its value; `asDeclared`
 //   makes it a long again.
 // - A *poisoned* expression has the error type: its mistake has been reported, and must cause no second message.
-// - In the context `forConstant`, calls of the library's pure subs are folded too.
+// - In the context `forConstant`, calls are run at once.
 #include "frontend/sema/declarations/constants.hpp"
 
 #include "frontend/program/numbers.hpp"
@@ -19,6 +19,7 @@
 #include "frontend/sema/constants/constant_expressions.hpp"
 #include "frontend/sema/declarations/enums.hpp"
 #include "frontend/sema/declarations/type_rules.hpp"
+#include "frontend/sema/declarations/variables.hpp"
 #include "frontend/sema/expressions/conversions.hpp"
 #include "frontend/sema/expressions/expressions.hpp"
 
@@ -32,6 +33,8 @@ const Expression* withDeclaredType(Checker& checker, const Expression* value, co
     typed->literal = Literal::No;
     typed->hasEitherSign = false;
     typed->isDeclaredLong = false;
+    typed->memberOf = nullptr;
+    typed->readOnlyAs = nullptr;
     return typed;
 }
 
@@ -47,13 +50,12 @@ const Expression* withoutDeclaredType(Checker& checker, const Expression* value)
     return untyped;
 }
 
-const Expression* valueOfConst(Checker& checker, const Constant& constant) {
+const Expression* valueOfConst(Checker& checker, Constant& constant) {
+    const ScopedContext folding = checker.enter(checker.context().forConstant());
+    if (declaresData(checker, constant)) return constantData(checker, constant);
+
     const auto& declaration = constant.syntax->as<ast::Variables>();
-    const ast::TypeName* written = declaration.type;
-    // `scalarType` would read `str` as a pointer to text, and accept it.
-    if (written != nullptr && written->base == ast::BaseType::Str && written->pointerDepth == 0)
-        return checker.fail(written->span, "a const cannot be a str");
-    const Type* type = written != nullptr ? scalarType(checker, *written, "a const") : nullptr;
+    const Type* type = declaration.type != nullptr ? scalarType(checker, *declaration.type, "a const") : nullptr;
 
     const ast::Expression* initial = checker.declaredValues().ofName(declaration, constant);
     if (declaration.values.empty())
@@ -64,13 +66,11 @@ const Expression* valueOfConst(Checker& checker, const Constant& constant) {
 
     // Only a scalar can be tested for being static at once. An array becomes one by its conversion, as in
     // `const pointer P = table`, and is tested after that.
-    const ScopedContext folding = checker.enter(checker.context().forConstant());
     const Expression* value = checkValue(checker, *initial, type);
     if (value->type->isScalar()) value = staticValue(checker, value);
     if (type != nullptr) return withDeclaredType(checker, value, type);
-
-    if (!requireScalar(checker, value->type, initial->span, "a const")) return checker.nodes().poison(constant.span);
-    return withoutDeclaredType(checker, value);
+    if (value->isError()) return value;
+    return value->type->isScalar() ? withoutDeclaredType(checker, value) : constantData(checker, constant);
 }
 
 }  // namespace
