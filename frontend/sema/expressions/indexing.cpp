@@ -118,12 +118,12 @@ const Expression* makeElement(Checker& checker, const Expression* array, const E
     return checker.nodes().node(ExpressionKind::Element, array->type->element, span, {array, index});
 }
 
-// Lowering checks only the flat index, which may wrap, or land in another row. So with run-time checks on, each of the
+// Lowering checks only the flat index, which may wrap, or land in another row. So each of the
 // two is also checked against its own dimension, by a Bounded node. A constant has been checked already.
 const Expression* dimensionIndex(Checker& checker, const Expression* array, const Expression* written, uint32_t count,
                                  Use use) {
     const Expression* index = arrayIndex(checker, array, written, count);
-    if (index->isConstant() || use == Use::AddressOnly || !checker.settings().checks) return index;
+    if (index->isConstant() || use == Use::AddressOnly) return index;
 
     const Expression* bound = checker.nodes().integer(count, checker.types.uword(), index->span);
     return checker.nodes().builtin(Builtin::Bounded, index->type, index->span, {index, bound});
