@@ -33,9 +33,11 @@ private:
         if (!isAddress(value) || !type.base()->isAnyPointer()) return {.integer = static_cast<int64_t>(number(value))};
 
         const Location target = memory.locate(value);
-        if (memory.isUnchangingData(*target.object))
-            return {.integer = target.offset, .target = target.object->declared};
-        if (&type != sandbox.lowering.program.types.text()) stop("its result is the address of a variable");
+        const bool isText = &type == sandbox.lowering.program.types.text();
+        const sema::Variable* data = memory.isUnchangingData(*target.object) ? target.object->declared : nullptr;
+        const bool isEndOfString = data != nullptr && data->type->isString && isText && target.offset != 0;
+        if (data != nullptr && !isEndOfString) return {.integer = target.offset, .target = data};
+        if (!isText) stop("its result is the address of a variable");
         return {.text = textAt(target)};
     }
 

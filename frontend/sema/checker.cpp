@@ -176,11 +176,9 @@ bool Checker::canMakeValues(size_t count, Span span) {
     valueCount += count;
     if (valueCount <= kMostValues) return true;
 
-    const Span muted = reporter.mute({});
     if (wasWithinLimit)
-        reporter.error(span, "the program has more than the limit of " + counted(kMostValues, "expression") +
-                                 " and array elements");
-    reporter.mute(muted);
+        reporter.limitError(span, "the program has more than the limit of " + counted(kMostValues, "expression") +
+                                      " and array elements");
     return false;
 }
 

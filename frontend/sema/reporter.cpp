@@ -17,7 +17,10 @@ bool continuesUtf8Character(char byte) { return (byte & 0xc0) == 0x80; }
 }  // namespace
 
 Diagnostic& Reporter::error(Span span, std::string message) {
-    if (isMuted(span)) return drop();
+    return isMuted(span) ? drop() : limitError(span, std::move(message));
+}
+
+Diagnostic& Reporter::limitError(Span span, std::string message) {
     failures++;
     return record(Severity::Error, span, std::move(message));
 }

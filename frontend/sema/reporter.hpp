@@ -28,6 +28,9 @@ public:
     Diagnostic& error(Span span, std::string message);
     Diagnostic& warning(Span span, std::string message);
 
+    // For a limit that is reported only once, and so must not be muted.
+    Diagnostic& limitError(Span span, std::string message);
+
     // From now on, drops whatever is reported inside this text, and does not count it as a failure. Gives the text that
     // was muted until now, for the caller to restore.
     Span mute(Span text) { return std::exchange(muted, text); }

@@ -1,5 +1,6 @@
 // Any bytes as a main module, through the parser, the checker, the specializer and lowering. A user's mistake must end
 // as a diagnostic that can be printed: an internal error is an uncaught exception here, and so a finding.
+#include "backends/evaluator/evaluator.hpp"
 #include "backends/lower/lower.hpp"
 #include "frontend/syntax/loader.hpp"
 #include "specializer/check_program.hpp"
@@ -19,7 +20,9 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
     settings.verify = true;
     ast::Program syntax = syntax::loadProgram(sources.add("fuzz.p8", text), {}, machine, sources, arena, diagnostics);
     if (!diagnostics.hasErrors()) {
-        const auto checked = specializer::checkProgram(syntax, sources, machine, settings, arena, diagnostics);
+        const auto runsCode = evaluator::makeEvaluator(sources, machine, settings);
+        const auto checked = specializer::checkProgram(syntax, sources, machine, settings, arena, diagnostics,
+                                                       {.evaluator = runsCode.get()});
         if (!diagnostics.hasErrors()) lower::lowerProgram(*checked, sources, machine, settings, diagnostics);
     }
     for (const Diagnostic& diagnostic : diagnostics.all()) render(diagnostic, sources);

@@ -129,6 +129,11 @@ std::optional<Expressions> valuesOfArray(Checker& checker, const ast::Expression
     return elements && !anyPoisoned(*elements) ? elements : std::nullopt;
 }
 
+bool isNested(Checker& checker, const ast::Expression& comprehension) {
+    const CompileTime::Allowance* outer = checker.compileTime().allowanceAt(comprehension.span);
+    return outer != nullptr && outer->begin != comprehension.span.begin;
+}
+
 // Counts the items against the outermost comprehension. False after an error.
 bool admit(Checker& checker, const ast::Expression& comprehension, int64_t count) {
     CompileTime& state = checker.compileTime();
@@ -136,7 +141,7 @@ bool admit(Checker& checker, const ast::Expression& comprehension, int64_t count
 
     // Each specialization of a generic has a copy of its own, with the same position, and starts afresh.
     CompileTime::Allowance* allowance = state.allowanceAt(span);
-    if (allowance == nullptr || allowance->begin == span.begin) {
+    if (!isNested(checker, comprehension)) {
         auto& all = state.allowances;
         all.erase(all.lower_bound({span.file, span.begin + 1}), all.upper_bound({span.file, span.end}));
         allowance = &(all[{span.file, span.end}] = {.begin = span.begin});
@@ -147,7 +152,8 @@ bool admit(Checker& checker, const ast::Expression& comprehension, int64_t count
     if (allowance->items <= kMostItems) return true;
 
     if (wasWithinLimit)
-        checker.report().error(span, "these nested lists have more than " + counted(kMostItems, "item") + " in all");
+        checker.report().limitError(span,
+                                    "these nested lists have more than " + counted(kMostItems, "item") + " in all");
     else
         checker.report().addFailures(1);
     return false;
@@ -155,9 +161,8 @@ bool admit(Checker& checker, const ast::Expression& comprehension, int64_t count
 
 const ast::Expression* expand(Checker& checker, const ast::Expression& comprehension) {
     // Past the limit, the comprehensions that are left must cost nothing, not even their ranges.
-    const CompileTime::Allowance* outer = checker.compileTime().allowanceAt(comprehension.span);
-    const bool isNested = outer != nullptr && outer->begin != comprehension.span.begin;
-    if ((isNested && !admit(checker, comprehension, 0)) || !checker.canMakeValues(0, comprehension.span))
+    if ((isNested(checker, comprehension) && !admit(checker, comprehension, 0)) ||
+        !checker.canMakeValues(0, comprehension.span))
         return nullptr;
 
     const ScopedContext folding = checker.enter(checker.context().forConstant());
@@ -196,7 +201,9 @@ const ast::Expression* expandComprehension(Checker& checker, const ast::Expressi
         return found->second;
     }
     const ast::Expression* list = expand(checker, written);
-    lists.emplace(&written, list);
+
+    // Items may share a nested one, whose errors are dropped where it stands in an unused operand.
+    if (list != nullptr || !isNested(checker, written)) lists.emplace(&written, list);
     return list;
 }
 

@@ -34,7 +34,7 @@ bool isShallow(const Expression& value, int levels) {
 
 std::optional<int64_t> constantInteger(Checker& checker, const ast::Expression& written, std::string_view role) {
     const ScopedContext folding = checker.enter(checker.context().forConstant());
-    const Expression* value = evaluateIfKnown(checker, checkValue(checker, written));
+    const Expression* value = plainInteger(checker, evaluateIfKnown(checker, checkValue(checker, written)));
     if (value->isError()) return std::nullopt;
 
     // A pointer counts if it is a number, as the address of a memory-mapped variable is. `&table` is not known yet.
@@ -54,7 +54,7 @@ std::optional<int64_t> constantInRange(Checker& checker, const ast::Expression& 
     const std::optional<int64_t> known = constantInteger(checker, written, role);
     if (!known || (lowest <= *known && *known <= highest)) return known;
 
-    const std::string bounds = highest == kNoUpperBound
+    const std::string bounds = highest == kNoUpperBound && *known < lowest
                                    ? "at least " + std::to_string(lowest)
                                    : "from " + std::to_string(lowest) + " to " + std::to_string(highest);
     checker.report().error(written.span, std::string(role) + " must be " + bounds + ", not " + std::to_string(*known));

@@ -74,8 +74,8 @@ Variable& resultVariable(Checker& checker, const Type* type) {
 Outcome run(Checker& checker, const Expression* value, Floats floats) {
     CompileTime& state = checker.compileTime();
     Scope* scope = checker.context().scope;
-    if (!checker.hasEvaluator()) return {.failure = Failure{.reason = "there is no evaluator yet"}};
-    if (scope == nullptr) return {.failure = Failure{.reason = "nothing can run outside a block"}};
+    if (scope == nullptr || !checker.hasEvaluator())
+        return {.failure = Failure{.reason = "nothing can run outside a block"}};
     if (state.depth == kDeepestEvaluation)
         return {.failure = Failure{.reason = fmt::format("more than {} such constants are waiting for each other; "
                                                          "declare constants before the subs that use them",
@@ -112,7 +112,8 @@ const Expression* report(Checker& checker, Span span, std::string message, const
     if (failure.kind == Failure::Kind::Reported) {
         checker.report().addFailures(1);
     } else {
-        std::vector<Note>& notes = checker.report().error(span, std::move(message)).notes;
+        const auto record = failure.kind == Failure::Kind::Limit ? &Reporter::limitError : &Reporter::error;
+        std::vector<Note>& notes = (checker.report().*record)(span, std::move(message)).notes;
         notes.insert(notes.begin(), failure.trace.begin(), failure.trace.end());
     }
     return checker.nodes().poison(span);
@@ -192,6 +193,15 @@ const Expression* checkUnusedOperand(Checker& checker, const ast::Expression& wr
     const Expression* value = checkValue(checker, written, wanted);
     checker.report().mute(outer);
     return isSound(*value) ? value : nullptr;
+}
+
+const Expression* evaluateText(Checker& checker, const ast::Expression& written) {
+    const ScopedContext running = checker.enter(checker.context().forConstant());
+    const Expression* value = checkValue(checker, written);
+
+    // A sub's `str` is a pointer, here to a literal or to constant data.
+    const bool isPointer = value->is(ExpressionKind::AddressOf) && written.kind == ast::ExpressionKind::Call;
+    return isPointer && value->operands[0]->type->isString ? value->operands[0] : value;
 }
 
 const Expression* evaluateLiteralCase(Checker& checker, Sub& literalCase, double value, const Type* type, Span literal,

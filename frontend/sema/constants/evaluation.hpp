@@ -17,6 +17,9 @@ const Expression* evaluateIfKnown(Checker& checker, const Expression* value);
 // its calls. In a comprehension it is there for the other items, so its errors are dropped, and it then gives null.
 const Expression* checkUnusedOperand(Checker& checker, const ast::Expression& written, const Type* wanted);
 
+// Checks what a `str` starts as. A call gives the text that its result points to.
+const Expression* evaluateText(Checker& checker, const ast::Expression& written);
+
 // The value of `type` that its case of `literal` makes of a number. If the case fails an assertion, the number does not
 // fit: that is an error at `literal`, but in a trial it gives null and no error.
 const Expression* evaluateLiteralCase(Checker& checker, Sub& literalCase, double value, const Type* type, Span literal,

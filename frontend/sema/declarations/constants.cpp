@@ -26,14 +26,9 @@
 namespace poly8::sema {
 namespace {
 
-// The value has the declared type as its own, whatever it was calculated from. So the marks that would let it pass for
-// another type are cleared.
+// The value has the declared type as its own, whatever it was calculated from.
 const Expression* withDeclaredType(Checker& checker, const Expression* value, const Type* type) {
-    Expression* typed = checker.nodes().copy(staticValue(checker, convert(checker, value, type)));
-    typed->literal = Literal::No;
-    typed->hasEitherSign = false;
-    typed->isDeclaredLong = false;
-    typed->memberOf = nullptr;
+    Expression* typed = withOwnType(checker, staticValue(checker, convert(checker, value, type)));
     typed->readOnlyAs = nullptr;
     return typed;
 }
@@ -47,6 +42,7 @@ const Expression* withoutDeclaredType(Checker& checker, const Expression* value)
     untyped->literal = Literal::Untyped;
     // `const CLEAR = ~MASK` stays a pattern of bits.
     untyped->hasEitherSign = value->hasEitherSign;
+    untyped->isAlsoUlong = value->isAlsoUlong;
     return untyped;
 }
 
