@@ -11,6 +11,7 @@
 #include <algorithm>
 
 #include "driver/commands/emit.hpp"
+#include "frontend/syntax/definitions.hpp"
 #include "support/host/folders.hpp"
 #include "support/text.hpp"
 
@@ -248,10 +249,16 @@ private:
         text("--srcdirs", "A:B", "Folders in which to look for imports first", [&compile](const std::string& given) {
             for (const std::string_view folder : split(given, ':')) compile.sourceFolders.emplace_back(folder);
         });
-        text("-D", "NAME=VALUE", "Define a symbol for inline assembly", [&compile](const std::string& given) {
-            if (given.find('=') == std::string::npos) throw CLI::ValidationError("-D takes NAME=VALUE");
-            compile.definitions.push_back(given);
-        });
+        text("-D", "NAME=VALUE", "Give a value to setting(), and a symbol to inline assembly",
+             [&compile](const std::string& given) {
+                 if (given.find('=') == std::string::npos) throw CLI::ValidationError("-D takes NAME=VALUE");
+
+                 // The last one of a name wins.
+                 std::erase_if(compile.definitions, [&](const std::string& earlier) {
+                     return syntax::Definition(earlier).name == syntax::Definition(given).name;
+                 });
+                 compile.definitions.push_back(given);
+             });
 
         choice("--diagnostics", "The form of errors and warnings", options.report.json,
                {{"text", false}, {"json", true}});

@@ -27,7 +27,7 @@ struct CompileOptions {
     std::optional<OutputType> format;        // another than the machine's own, which selects its cartridge
 
     // For the assembler.
-    std::vector<std::string> definitions;  // NAME=VALUE, for inline assembly
+    std::vector<std::string> definitions;  // NAME=VALUE, for `setting` and for inline assembly
     std::string breakInstruction;          // assembled at each %breakpoint
 
     bool tests = false;         // the roots are the subs named test_*, not main.start

@@ -2,10 +2,15 @@
 // items, and a piece of assembly text is one item.
 #include "driver/pipeline/outside_assembly.hpp"
 
-#include <algorithm>
+#include <fmt/core.h>
 
+#include <algorithm>
+#include <cctype>
+
+#include "frontend/syntax/definitions.hpp"
 #include "support/host/files.hpp"
 #include "support/host/paths.hpp"
+#include "support/text.hpp"
 
 namespace poly8::driver {
 namespace {
@@ -20,11 +25,44 @@ Item itemFromCommandLine(std::string text, Sources& sources) {
     return {assembler::InlineAssembly{std::move(text)}, span};
 }
 
+// Whether some module has `setting("NAME"`, even in code that is never checked.
+bool isSetting(std::string_view name, const Sources& sources) {
+    const std::string quoted = fmt::format("\"{}\"", name);
+    for (size_t id = 0; id < sources.size(); ++id) {
+        const std::string_view text = sources.file(FileId(id)).text;
+        for (size_t at = text.find(quoted); at != std::string_view::npos; at = text.find(quoted, at + 1)) {
+            const std::string_view before = trim(text.substr(0, at));
+            if (before.ends_with('(') && trim(before.substr(0, before.size() - 1)).ends_with("setting")) return true;
+        }
+    }
+    return false;
+}
+
+// `TITLE=Space Race`  ->  `TITLE="Space Race"`. A setting that assembly has no way to spell gives nothing.
+std::string asAssembly(const syntax::Definition& setting) {
+    const auto isOfName = [](unsigned char character) { return std::isalnum(character) != 0 || character == '_'; };
+    const bool isName = !setting.name.empty() && std::isalpha(static_cast<unsigned char>(setting.name[0])) != 0 &&
+                        std::ranges::all_of(setting.name, isOfName);
+    if (!isName || setting.value.find_first_of("\r\n") != std::string_view::npos) return "";
+
+    if (setting.boolean()) return fmt::format("{}={}", setting.name, setting.value);
+    if (const std::optional<int64_t> number = setting.integer())
+        return setting.value.find('x') == std::string_view::npos ? fmt::format("{}={}", setting.name, setting.value)
+                                                                 : fmt::format("{}={}", setting.name, *number);
+
+    std::string text;
+    for (const char character : setting.text()) text.append(character == '"' ? 2 : 1, character);
+    return fmt::format("{}=\"{}\"", setting.name, text);
+}
+
 // `NAME=VALUE` is itself assembly. It goes before all other code, in the outermost scope, where every piece sees it.
 void addDefinitions(Program& program, const std::vector<std::string>& definitions, Sources& sources) {
     const auto first = std::ranges::find_if(program.segments, [](const Segment& each) { return !each.chunks.empty(); });
-    for (const std::string& definition : definitions)
-        first->chunks.insert(first->chunks.begin(), {.items = {itemFromCommandLine(definition, sources)}});
+    for (const std::string& given : definitions) {
+        const syntax::Definition definition(given);
+        std::string line = isSetting(definition.name, sources) ? asAssembly(definition) : given;
+        first->chunks.insert(first->chunks.begin(), {.items = {itemFromCommandLine(std::move(line), sources)}});
+    }
 }
 
 // A %breakpoint is only a label in the generated code. The instruction goes straight after each.

@@ -1,7 +1,7 @@
 // A file that is read is noted by the function that opens it, in Sources::inputs. But a sub that nothing calls is never
-// lowered, and the false arm of an `.if` is never assembled, so nothing opens the files that those include. They are
-// the user's work all the same. So their names are taken from the directives in the syntax tree and from the statements
-// of the user's assembly, and each is protected in every place where it would be looked for.
+// lowered, and the false arm of a `%if` or an `.if` is left out, so nothing opens the files that those include. They
+// are the user's work all the same. So their names are taken from the directives in the syntax tree and from the
+// statements of the user's assembly, and each is protected in every place where it would be looked for.
 #include "driver/pipeline/protected_files.hpp"
 
 #include <set>
@@ -78,7 +78,9 @@ std::vector<std::string> protectedFiles(const Compilation& compilation) {
     std::set<FileId> modules;
     for (const ast::Module* module : compilation.syntax.modules) {
         modules.insert(module->file);
-        if (!module->isLibrary) collector.addStatements(module->items, sources.file(module->file).name);
+        if (module->isLibrary) continue;
+        collector.addStatements(module->items, sources.file(module->file).name);
+        collector.addStatements(module->untaken, sources.file(module->file).name);
     }
 
     // The user's other texts are assembly files, but for the machine's description, whose assembly is its launcher.

@@ -31,6 +31,7 @@ bool isExecutable(const ast::Statement& statement) {
         case Kind::Sub:
         case Kind::Label:
         case Kind::Directive:
+        case Kind::Conditional:
         case Kind::Alias:
         case Kind::Enum:
         case Kind::Struct:
@@ -39,8 +40,34 @@ bool isExecutable(const ast::Statement& statement) {
     }
 }
 
+// The arms of `%if`s that each sub which has decided them leaves out, by the position of their first statement.
+class UntakenArms {
+public:
+    explicit UntakenArms(const sema::Program& program) {
+        for (const auto& [place, holds] : program.conditions) {
+            note(place.second->body, holds);
+            note(place.second->otherwise, !holds);
+        }
+    }
+
+    bool contains(const ast::Statements& body) const {
+        if (body.empty()) return false;
+        const auto found = isTaken.find({body[0]->span.file, body[0]->span.begin});
+        return found != isTaken.end() && !found->second;
+    }
+
+private:
+    void note(const ast::Statements& arm, bool taken) {
+        if (!arm.empty()) isTaken[{arm[0]->span.file, arm[0]->span.begin}] |= taken;
+    }
+
+    std::map<std::pair<FileId, uint32_t>, bool> isTaken;
+};
+
 // `sub` is the index of the one that the statements stand in. Those outside any sub are not counted.
-void collect(const ast::Statements& statements, std::optional<size_t> sub, const Sources& sources, LinesBySub& subs) {
+void collect(const ast::Statements& statements, std::optional<size_t> sub, const Sources& sources,
+             const UntakenArms& untaken, LinesBySub& subs) {
+    if (untaken.contains(statements)) return;
     for (const ast::Statement* statement : statements) {
         if (sub && isExecutable(*statement))
             subs[*sub].insert({statement->span.file, sources.position(statement->span).line});
@@ -50,7 +77,7 @@ void collect(const ast::Statements& statements, std::optional<size_t> sub, const
             inner = subs.size();
             subs.emplace_back();
         }
-        forEachBody(*statement, [&](const ast::Statements& body) { collect(body, inner, sources, subs); });
+        forEachBody(*statement, [&](const ast::Statements& body) { collect(body, inner, sources, untaken, subs); });
     }
 }
 
@@ -76,11 +103,12 @@ void Coverage::add(const Compilation& compilation, std::span<const uint64_t> cou
     const Sources& sources = compilation.sources;
     const std::map<SourceLine, uint64_t> hits = hitsByLine(compilation, counts);
     const auto hasCode = [&](SourceLine line) { return hits.contains(line); };
+    const UntakenArms untaken(*compilation.checked);
 
     for (const ast::Module* module : compilation.syntax.modules) {
         if (module->isLibrary) continue;
         LinesBySub subs;
-        collect(module->items, std::nullopt, sources, subs);
+        collect(module->items, std::nullopt, sources, untaken, subs);
 
         // What earlier compilations found is kept, since each test module reaches other parts of a shared one.
         Lines& lines = files[std::filesystem::weakly_canonical(sources.file(module->file).name).string()];

@@ -13,6 +13,7 @@
 #include <algorithm>
 
 #include "frontend/sema/checker.hpp"
+#include "frontend/sema/conditions/conditions.hpp"
 #include "frontend/sema/declarations/blocks.hpp"
 #include "frontend/sema/declarations/module_directives.hpp"
 #include "frontend/sema/declarations/scopes.hpp"
@@ -121,6 +122,7 @@ std::unique_ptr<Program> checkUserCode(const CheckInputs& inputs, CheckOptions o
     for (Symbol* member : members) checker.resolve(*member);
 
     checker.generics().checkCases();
+    checkAssertionsOfModules(checker);
     for (Symbol* member : members) checker.checkWhole(*member);
     checker.start = findStart(checker, options);
     // The bodies of specializations are queued, and checked here.
@@ -129,6 +131,7 @@ std::unique_ptr<Program> checkUserCode(const CheckInputs& inputs, CheckOptions o
     // These need every use to have been seen. After an error some are missing, and a file of tests need not use all
     // that it imports.
     checker.startAddresses().markThoseThatMayChange(checker.mentions());
+    mentionUntakenArms(checker);
     if (options.needsStart && !inputs.diagnostics.hasErrors()) warnAboutUnused(checker);
 
     sortByPosition(inputs.diagnostics);

@@ -44,7 +44,8 @@ const ast::Expression* writtenStep(const ast::Expression& range) {
 
 bool isArrayLiteral(const ast::Expression& expression) {
     if (expression.kind != ast::ExpressionKind::Binary)
-        return expression.kind == ast::ExpressionKind::Array || isRange(expression);
+        return expression.kind == ast::ExpressionKind::Array || expression.kind == ast::ExpressionKind::Comprehension ||
+               isRange(expression);
 
     // The right operand goes first: in a long sum of numbers it ends the search at once.
     if (expression.op == ast::Operator::Add)

@@ -31,7 +31,7 @@ const ast::Expression* writtenStep(const ast::Expression& range);
 bool isArrayLiteral(const ast::Expression& expression);
 
 // The bodies directly inside a statement such as `if` or `for`. They are in the statement's own scope, so the body of
-// a nested sub is not one of them.
+// a nested sub is not one of them. A `%if` has both its arms: see takenBodies.
 std::vector<const ast::Statements*> nestedBodies(const ast::Statement& statement);
 
 }  // namespace poly8::sema

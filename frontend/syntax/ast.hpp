@@ -427,7 +427,8 @@ struct Module {
     std::string name;
     FileId file = FileId::None;
     bool isLibrary = false;
-    Statements items;  // blocks and directives
+    Statements items;    // blocks and directives. Outside subs, the loader has put each `%if`'s arm in its place
+    Statements untaken;  // what stood in the other arms
 };
 
 // A program calls few of the library's subs, so their bodies are skipped at first. This parses one when it is needed.
@@ -442,6 +443,7 @@ public:
 struct Program {
     std::vector<Module*> modules;  // the main module first, then each other one in the order of its first import
     BodyParser* bodies = nullptr;
+    std::vector<std::string> definitions;  // NAME=VALUE for each -D, which `setting` reads
 };
 
 }  // namespace poly8::ast

@@ -95,6 +95,7 @@ private:
         auto* module = arena.make<ast::Module>(ast::Module{std::move(name), file, sources.file(file).isLibrary,
                                                            parseModule(file, sources, arena, diagnostics)});
         program.modules.push_back(module);
+        takeOuterArms(*module, options.decide, sources, diagnostics);
 
         for (const ast::Statement* item : module->items) {
             if (isDirective(*item, "import")) followImport(item->as<ast::Directive>(), *module);

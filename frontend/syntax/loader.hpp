@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "frontend/syntax/ast.hpp"
+#include "frontend/syntax/outer_conditions.hpp"
 #include "machine/machine.hpp"
 #include "support/arena.hpp"
 #include "support/diagnostics.hpp"
@@ -20,6 +21,8 @@ struct ImportOptions {
     // Imported without an %import, after the system and runtime modules, which every program gets. One that the machine
     // lacks is left out.
     std::vector<std::string> implicitModules;
+
+    Decide decide;  // for each `%if` outside a sub
 };
 
 // An import is looked for in `sourceFolders`, beside the importing file, in the working folder, in the machine's own

@@ -66,6 +66,7 @@ constexpr BuiltinRow kRows[] = {
     {"rsave", 0, rules::saveOrRestoreRegisters, Builtin::SaveRegisters},
     {"setlsb", 2, rules::setByte, Builtin::SetLsb},
     {"setmsb", 2, rules::setByte, Builtin::SetMsb},
+    {"setting", 2, rules::setting},
     {"sgn", 1, rules::sign, Builtin::Sign},
     {"sizeof", 1, rules::size},
     {"sqrt", 1, rules::squareRoot, Builtin::Sqrt},

@@ -42,6 +42,9 @@ const Expression* length(const BuiltinCall& call);
 const Expression* size(const BuiltinCall& call);
 const Expression* fieldOffset(const BuiltinCall& call);
 
+// ../conditions/configuration.cpp
+const Expression* setting(const BuiltinCall& call);
+
 // assertions.cpp
 const Expression* assertTrue(const BuiltinCall& call);
 const Expression* assertEqual(const BuiltinCall& call);

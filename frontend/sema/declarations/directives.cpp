@@ -16,6 +16,9 @@ constexpr std::string_view kModuleDirectives[] = {"import",  "option", "encoding
 constexpr std::string_view kStatementDirectives[] = {"align",    "asmbinary", "asminclude",
                                                      "jmptable", "tiles",     "breakpoint"};
 
+// As other languages spell them.
+constexpr std::string_view kConditionalsOfOthers[] = {"ifdef", "ifndef", "elif", "elseif", "else", "endif"};
+
 constexpr std::string_view kBlockOptions[] = {"force_output",        "merge",          "verafxmuls", "ignore_unused",
                                               "no_symbol_prefixing", "private_symbols"};
 
@@ -46,8 +49,12 @@ void reportMisplaced(Checker& checker, const ast::Directive& directive) {
         reporter.error(directive.span, titleOf(directive) + " belongs outside any block");
     } else if (isOneOf(name, kStatementDirectives)) {
         reporter.error(directive.span, titleOf(directive) + " belongs inside a block");
+    } else if (isOneOf(name, kConditionalsOfOthers)) {
+        reporter.error(directive.span, "unknown directive " + titleOf(directive) +
+                                           "; write '%if condition { ... } else %if condition { ... } else { ... }'");
     } else {
         Suggestion suggestion(name);
+        suggestion.consider("assert");
         for (const std::string_view known : kModuleDirectives) suggestion.consider(known);
         for (const std::string_view known : kStatementDirectives) suggestion.consider(known);
         reporter.error(directive.span, "unknown directive " + titleOf(directive) + suggestion.text());

@@ -106,6 +106,7 @@ private:
     void apply(const ast::Directive& directive, Options& options) {
         const std::string_view name = directive.name.text;
         if (name == "import") return;  // the loader has followed it
+        if (name == "assert") return;  // it may name the constants of blocks, which come later
         if (!isModuleDirective(name)) return reportMisplaced(checker, directive);
 
         // These may be repeated.
@@ -266,6 +267,8 @@ private:
     std::vector<const ast::Directive*> followers;  // those of imported modules that must agree with the result
 };
 
+}  // namespace
+
 TextEncoding machineEncoding(Checker& checker) {
     const std::string& name = checker.machine().encoding;
     if (const std::optional<TextEncoding> encoding = encodingNamed(name)) return *encoding;
@@ -275,8 +278,6 @@ TextEncoding machineEncoding(Checker& checker) {
     // Any encoding will do to go on checking.
     return TextEncoding::Iso;
 }
-
-}  // namespace
 
 void applyModuleDirectives(Checker& checker, Settings& settings) {
     const TextEncoding encoding = machineEncoding(checker);

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "machine/settings.hpp"
+#include "machine/text_encoding.hpp"
 
 namespace poly8::sema {
 
@@ -14,5 +15,8 @@ class Checker;
 // Gives every module its options, and changes `settings`, which come with the machine's defaults. This must be done
 // before anything is declared, since it also marks the modules that are the library's.
 void applyModuleDirectives(Checker& checker, Settings& settings);
+
+// Of a module without `%encoding`.
+TextEncoding machineEncoding(Checker& checker);
 
 }  // namespace poly8::sema

@@ -14,6 +14,7 @@
 #include <type_traits>
 
 #include "frontend/sema/checker.hpp"
+#include "frontend/sema/conditions/pending_arms.hpp"
 #include "frontend/sema/declarations/constants.hpp"
 #include "frontend/sema/declarations/directives.hpp"
 #include "frontend/sema/declarations/subs.hpp"
@@ -54,38 +55,38 @@ bool areSubsOfOneSignature(const Symbol& one, const Symbol& other) {
            std::ranges::equal(first.results, second.results, {}, comparedType, comparedType);
 }
 
-// Declares the names of one sub, or of one part of a block.
+// Declares the names of one sub or block.
 class Declarer {
 public:
-    Declarer(Checker& owner, Scope& into, Options ofPart) : checker(owner), scope(into), options(ofPart) {}
+    Declarer(Checker& owner, Scope& into) : checker(owner), scope(into) {}
 
-    void declareAll(const ast::Statements& statements) {
-        for (const ast::Statement* statement : statements) declare(*statement);
+    void declarePart(const ast::Statements& statements, Options ofPart) {
+        options = ofPart;
+        firstIdOfPart = UINT32_MAX;
+        declareAll(statements);
     }
 
-    void declareLoopVariables() {
-        // Only a plain name can be declared. Any other target, such as `for main.i in ...`, can only name an existing
-        // variable.
-        for (const ast::For* loop : loops)
-            if (loop->variable->kind == ast::ExpressionKind::Name) declareLoopVariable(*loop);
-    }
+    // A block's options are not handed down to a sub's own members. Only a sub has loops, or a `%if` that is undecided.
+    void declareBody(const ast::Statements& statements) {
+        const size_t parameterCount = scope.members.size();
+        wholeBody = &statements;
+        declareAll(statements);
+        if (arms) {
+            arms->decideAll();
 
-    // An enum's name is a type only if its scope has nothing else of that name, so this comes last of all.
-    void declareEnumTypes(std::span<const Declarer> parts) {
-        for (const ast::Enum* declared : enums) {
-            const std::string_view name = declared->name.text;
-            const auto hasAnother = [&](const Declarer& part) { return part.repeatsEnum(name, *this); };
-            if (scope.byName.contains(name) || std::ranges::any_of(parts, hasAnother)) continue;
-
-            // Its members may be all that the program wants of it. Its name has been checked with them.
-            if (name.find("::") == std::string_view::npos) add<Enum>(declared->name, *declared).isUsed = true;
+            // An arm's declarations and loops take their places in the order of the source.
+            std::ranges::stable_sort(std::span(scope.members).subspan(parameterCount), {},
+                                     [](const Symbol* member) { return member->span.begin; });
+            std::ranges::sort(loops, {}, [](const ast::For* loop) { return loop->span.begin; });
         }
+        declareKnownReferences();
+        for (const ast::For* loop : loops)
+            if (!earlyLoops.contains(loop)) declareLoopVariable(*loop);
     }
 
 private:
-    bool repeatsEnum(std::string_view name, const Declarer& asker) const {
-        const auto found = enumCounts.find(name);
-        return found != enumCounts.end() && found->second > (this == &asker ? 1 : 0);
+    void declareAll(const ast::Statements& statements) {
+        for (const ast::Statement* statement : statements) declare(*statement);
     }
 
     // Enters the names that the statement declares, and in a sub those of the statements inside it.
@@ -99,13 +100,58 @@ private:
             case Kind::Label: add<Symbol>(statement.as<ast::Label>().name, statement, SymbolKind::Label); break;
             case Kind::Alias: add<Alias>(statement.as<ast::Alias>().name, statement); break;
             case Kind::DistinctType: add<DistinctType>(statement.as<ast::DistinctType>().name, statement); break;
-            case Kind::For: loops.push_back(&statement.as<ast::For>()); break;
+            case Kind::For: noteLoop(statement.as<ast::For>()); break;
+            case Kind::Reference: noteReference(statement.as<ast::Reference>().name.text); break;
+            case Kind::Conditional: return postpone(statement.as<ast::Conditional>());
             default: break;
         }
 
         // Directly in a block, a statement with a body is an error, and declares nothing.
         if (!scope.is(SymbolKind::Sub)) return;
         for (const ast::Statements* body : nestedBodies(statement)) declareAll(*body);
+    }
+
+    // Only a plain name can be declared. Any other target, such as `for main.i in ...`, can only name an existing
+    // variable.
+    void noteLoop(const ast::For& loop) {
+        if (loop.passing != ast::Passing::Value) return noteReference(loop.variable->text);
+        if (loop.variable->kind != ast::ExpressionKind::Name) return;
+        loops.push_back(&loop);
+        firstLoops.emplace(loop.variable->text, &loop);
+    }
+
+    void noteReference(std::string_view name) {
+        referenceNames.insert(name);
+        hasNewReferences = true;
+    }
+
+    // They must be entered in the order of the source, so after an arm has brought more, all are entered anew.
+    void declareKnownReferences() {
+        if (!std::exchange(hasNewReferences, false)) return;
+        declareReferences(checker, scope, *wholeBody);
+    }
+
+    void postpone(const ast::Conditional& conditional) {
+        if (!arms)
+            arms.emplace(checker, scope,
+                         PendingArms::Declare{[this](const ast::Statements& arm) { declareAll(arm); },
+                                              [this](std::string_view name) { declareEarly(name); },
+                                              [this](const ast::Identifier& name) { declarePoisoned(name); }});
+        arms->add(conditional);
+    }
+
+    // For a condition such as `sizeof(i) == 1`.
+    void declareEarly(std::string_view name) {
+        if (referenceNames.contains(name)) declareKnownReferences();
+        const auto found = firstLoops.find(name);
+        if (found != firstLoops.end() && earlyLoops.insert(found->second).second) declareLoopVariable(*found->second);
+    }
+
+    // An alias without a target makes each use fail with no message.
+    void declarePoisoned(const ast::Identifier& name) {
+        auto& alias = checker.nodes().newSymbol<Alias>(name.text, name.span, &scope);
+        alias.resolution = Progress::Done;
+        scope.byName.emplace(name.text, &alias);
     }
 
     void declareVariables(const ast::Variables& variables) {
@@ -117,17 +163,29 @@ private:
         }
     }
 
-    // `enum Kind { BAT, ORC }` declares the constants `Kind::BAT` and `Kind::ORC`. The type `Kind` comes later.
+    // `enum Kind { BAT, ORC }` declares the constants `Kind::BAT` and `Kind::ORC`, and perhaps the type `Kind`.
     void declareEnum(const ast::Enum& declared) {
-        enums.push_back(&declared);
-        ++enumCounts[declared.name.text];
-
         if (declared.members.empty()) checker.report().error(declared.name.span, "an enum needs at least one member");
         requirePlainName(checker, declared.name);
         for (const ast::Enum::Member& member : declared.members) {
             requirePlainName(checker, member.name);
             add<Constant>({checker.nodes().keep(enumMemberName(declared, member)), member.name.span}, declared);
         }
+
+        // The name is a type only while its scope has nothing else of that name, not even another enum. The members may
+        // be all that the program wants of it.
+        const std::string_view name = declared.name.text;
+        if (!enumNames.insert(name).second)
+            withdrawEnum(name);
+        else if (!scope.byName.contains(name) && name.find("::") == std::string_view::npos)
+            add<Enum>(declared.name, declared).isUsed = true;
+    }
+
+    void withdrawEnum(std::string_view name) {
+        const auto found = scope.byName.find(name);
+        if (found == scope.byName.end() || !found->second->is(SymbolKind::Enum)) return;
+        std::erase(scope.members, found->second);
+        scope.byName.erase(found);
     }
 
     // A struct has its type before it has fields, so that a field can point to the struct itself.
@@ -177,7 +235,7 @@ private:
         // A typed loop that hides a name of an outer scope hides it in the whole sub. The resolver is told of the
         // variable and of its loops, so that it can refuse a use outside them, which would seem to mean the outer name.
         NameResolver& names = checker.names();
-        const Symbol* visible = names.lookUp(name.text);
+        const Symbol* visible = names.lookUp(name);
         const bool hidesOuterName = hasType && visible != nullptr && visible->parent != &scope;
         if (visible == nullptr || hidesOuterName) {
             const Symbol& variable = add<Variable>(name, loop);
@@ -208,6 +266,7 @@ private:
     // Two declarations of one name are an error, unless one may replace the other. A replacement is there for the sake
     // of the original's callers, so it is never called unused.
     void enter(Symbol& symbol) {
+        if (enumNames.contains(symbol.name)) withdrawEnum(symbol.name);
         const auto [entry, isNew] = scope.byName.emplace(symbol.name, &symbol);
         if (isNew) {
             scope.members.push_back(&symbol);
@@ -250,9 +309,16 @@ private:
     Scope& scope;
     Options options;
     uint32_t firstIdOfPart = UINT32_MAX;  // ids only grow, so members with lower ones are from earlier parts
-    std::vector<const ast::Enum*> enums;
-    std::unordered_map<std::string_view, int> enumCounts;  // by name
-    std::vector<const ast::For*> loops;                    // in source order
+    std::unordered_set<std::string_view> enumNames;
+    std::optional<PendingArms> arms;
+
+    const ast::Statements* wholeBody = nullptr;
+    std::unordered_set<std::string_view> referenceNames;
+    bool hasNewReferences = false;
+
+    std::unordered_map<std::string_view, const ast::For*> firstLoops;  // by variable
+    std::unordered_set<const ast::For*> earlyLoops;                    // whose variable a condition has needed
+    std::vector<const ast::For*> loops;                                // in source order
     std::unordered_map<std::string_view, Span>
         outermostLoops;  // by variable, the latest that is in no other of its name
 };
@@ -273,24 +339,12 @@ void declareMembers(Checker& checker, Scope& scope) {
     scope.isDeclared = true;
 
     const ScopedContext inScope = checker.enter(Context::inside(scope));
-    if (scope.is(SymbolKind::Block)) {
-        auto& block = scope.as<Block>();
-        std::vector<Declarer> parts;
-        parts.reserve(block.parts.size());
-        for (const Block::Part& part : block.parts)
-            parts.emplace_back(checker, block, readBlockOptions(checker, *part.syntax, block))
-                .declareAll(part.syntax->body);
-        for (Declarer& part : parts) part.declareEnumTypes(parts);
-        return;
-    }
+    Declarer declarer(checker, scope);
+    if (scope.is(SymbolKind::Sub)) return declarer.declareBody(parsedBody(checker, scope.syntax->as<ast::Sub>()));
 
-    // A block's options are not handed down to a sub's own members. A block has no loops, so only here are there loop
-    // variables.
-    Declarer declarer(checker, scope, Options{});
-    declarer.declareAll(parsedBody(checker, scope.syntax->as<ast::Sub>()));
-    declareReferences(checker, scope, parsedBody(checker, scope.syntax->as<ast::Sub>()));
-    declarer.declareLoopVariables();
-    declarer.declareEnumTypes({&declarer, 1});
+    auto& block = scope.as<Block>();
+    for (const Block::Part& part : block.parts)
+        declarer.declarePart(part.syntax->body, readBlockOptions(checker, *part.syntax, block));
 }
 
 }  // namespace poly8::sema

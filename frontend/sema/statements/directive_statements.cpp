@@ -2,6 +2,7 @@
 #include "frontend/sema/statements/directive_statements.hpp"
 
 #include "frontend/sema/checker.hpp"
+#include "frontend/sema/conditions/conditions.hpp"
 #include "frontend/sema/constants/constant_expressions.hpp"
 #include "frontend/sema/declarations/directives.hpp"
 
@@ -9,17 +10,6 @@ namespace poly8::sema {
 namespace {
 
 bool inBlock(const Checker& checker) { return checker.context().scope->is(SymbolKind::Block); }
-
-// A file's name is for the host, so it is UTF-8, whatever the module's encoding is.
-std::string fileName(const ast::Expression& literal) {
-    std::string path;
-    for (const char32_t character : literal.characters) {
-        // From kRawByte up, a character stands for the byte of a `\xHH`, which is its low eight bits.
-        const bool isOneByte = character < 0x80 || character >= ast::kRawByte;
-        path += isOneByte ? std::string(1, static_cast<char>(character)) : toUtf8(character);
-    }
-    return path;
-}
 
 // Only `%asmbinary "file", offset, length` has more than the name.
 const Statement* checkInclude(Checker& checker, const ast::Directive& directive, Include::Format format) {
@@ -32,7 +22,7 @@ const Statement* checkInclude(Checker& checker, const ast::Directive& directive,
 
     auto& include = checker.nodes().newStatement<Include>(directive.span);
     include.format = format;
-    include.path = fileName(*arguments[0]);
+    include.path = hostText(*arguments[0]);
     if (arguments.size() > 1)
         include.offset = constantInRange(checker, *arguments[1], "an offset", 0, kNoUpperBound).value_or(0);
     if (arguments.size() > 2)
@@ -79,9 +69,23 @@ const Statement* checkBreakpoint(Checker& checker, const ast::Directive& directi
 
 }  // namespace
 
+std::string hostText(const ast::Expression& literal) {
+    std::string text;
+    for (const char32_t character : literal.characters) {
+        // From kRawByte up, a character stands for the byte of a `\xHH`, which is its low eight bits.
+        const bool isOneByte = character < 0x80 || character >= ast::kRawByte;
+        text += isOneByte ? std::string(1, static_cast<char>(character)) : toUtf8(character);
+    }
+    return text;
+}
+
 const Statement* checkDirective(Checker& checker, const ast::Directive& directive) {
     const std::string_view name = directive.name.text;
     if (name == "option" && inBlock(checker)) return nullptr;  // it was read when the block was declared
+    if (name == "assert") {
+        checkStaticAssertion(checker, directive);
+        return nullptr;
+    }
 
     if (name == "asminclude") return checkAssemblyInclude(checker, directive);
     if (name == "asmbinary") return checkInclude(checker, directive, Include::Format::Binary);

@@ -12,6 +12,7 @@
 #include <algorithm>
 
 #include "frontend/sema/checker.hpp"
+#include "frontend/sema/conditions/conditions.hpp"
 #include "frontend/sema/constants/constant_expressions.hpp"
 #include "frontend/sema/declarations/variables.hpp"
 #include "frontend/sema/expressions/conversions.hpp"
@@ -69,6 +70,12 @@ public:
     explicit StatementChecker(Checker& owner) : checker(owner) {}
 
     Statements checkAll(const ast::Statements& statements) {
+        append(statements);
+        return std::move(code);
+    }
+
+private:
+    void append(const ast::Statements& statements) {
         bool followsJump = false;
         for (const ast::Statement* statement : statements) {
             const size_t sizeBefore = code.size();
@@ -82,10 +89,8 @@ public:
                 checker.report().warning(statement->span, "this code can never run");
             followsJump = alwaysJumps(statement->kind);
         }
-        return std::move(code);
     }
 
-private:
     void check(const ast::Statement& statement) {
         using Kind = ast::StatementKind;
         switch (statement.kind) {
@@ -95,6 +100,7 @@ private:
             case Kind::Reference: return checkReference(checker, statement.as<ast::Reference>(), code);
 
             case Kind::If: return checkIf(statement.as<ast::If>());
+            case Kind::Conditional: return checkConditional(statement.as<ast::Conditional>());
             case Kind::When: return checkWhen(statement.as<ast::When>());
             case Kind::Group: return checkGroup(statement.as<ast::Group>());
             case Kind::Defer: return checkDefer(statement.as<ast::Defer>());
@@ -185,6 +191,17 @@ private:
             made.choices.push_back({choices.add(each.values), checkStatements(checker, each.body)});
         }
         if (!written.choices.empty() && !written.choices.back().values.empty()) choices.warnOfMissingMembers();
+    }
+
+    // The braces of an arm open no scope. What follows an arm that ends in a jump gets no warning, since it runs where
+    // the other arm is taken.
+    void checkConditional(const ast::Conditional& written) {
+        if (const ast::Statements* arm = takenArm(checker, written)) return append(*arm);
+
+        // The condition's own error, if it has one, was reported when the sub's names were declared.
+        if (checker.report().recordedErrorCount() == 0)
+            error(written.condition->span, "this condition needs the sub that it stands in; move what it calls out");
+        checker.report().addFailures(1);
     }
 
     // Braces that stand alone open no scope, so their statements join the outer list.

@@ -1,0 +1,19 @@
+// A `%if` outside any sub decides which modules and declarations there are, so it is settled as its module is loaded,
+// and its condition can use nothing that the program declares.
+#pragma once
+
+#include <functional>
+#include <optional>
+
+#include "frontend/syntax/ast.hpp"
+#include "support/diagnostics.hpp"
+
+namespace poly8::syntax {
+
+// Gives the value of a condition that has only literals, `target` and `setting` in it, or nothing after an error.
+using Decide = std::function<std::optional<bool>(const ast::Expression&)>;
+
+// Replaces each `%if` of the module and of its blocks by the arm that is taken. A faulty one takes neither.
+void takeOuterArms(ast::Module& module, const Decide& decide, const Sources& sources, Diagnostics& diagnostics);
+
+}  // namespace poly8::syntax
