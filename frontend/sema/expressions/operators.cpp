@@ -23,6 +23,7 @@
 #include "frontend/program/numbers.hpp"
 #include "frontend/sema/cases/operator_cases.hpp"
 #include "frontend/sema/checker.hpp"
+#include "frontend/sema/conditions/configuration.hpp"
 #include "frontend/sema/expressions/binary_operations.hpp"
 #include "frontend/sema/expressions/containment.hpp"
 #include "frontend/sema/expressions/conversions.hpp"
@@ -226,6 +227,7 @@ const Expression* checkPrefix(Checker& checker, const ast::Expression& written, 
 const Expression* checkBinary(Checker& checker, const ast::Expression& written) {
     const Operator op = written.op;
     if (isShift(op)) return checkShift(checker, written);
+    if (const Expression* known = compareKnownTexts(checker, written)) return known;
     if (op == Operator::In) return checkContainment(checker, written);
     if (op == Operator::NotIn) {
         const Expression* contained = checkContainment(checker, written);
