@@ -103,15 +103,15 @@ const Type* rangeType(Checker& checker, const ast::Expression& range) {
     const Expression* last = toInteger(checker, checkValue(checker, *range.operands[1]), "the end of a range");
     if (first->isError() || last->isError()) return checker.types.error();
 
+    const Type* type = nullptr;
     if (first->isConstant() && last->isConstant()) {
         const auto width = [](const Expression* end) {
             return end->literal == Literal::Plain ? 1 : end->type->scalarSize;
         };
-        return smallestType(checker.types, std::min(first->integer, last->integer),
-                            std::max(first->integer, last->integer), std::max(width(first), width(last)));
+        type = typeForConstants(checker.types, *first, *last, std::max(width(first), width(last)));
+    } else {
+        type = commonType(checker.types, first, last);
     }
-
-    const Type* type = commonType(checker.types, first, last);
     return type != nullptr ? type : checker.failType(range.span, "no type holds both ends of this range");
 }
 
@@ -156,6 +156,7 @@ const Expression* checkRangeStep(Checker& checker, const ast::For& written, cons
     const ast::Expression* given = ofRange != nullptr ? ofRange : written.step;
     const Expression* step = given != nullptr ? toInteger(checker, checkValue(checker, *given, variableType), "a step")
                                               : checker.nodes().literal(defaultStep(range), range.span);
+    if (step->isConstant() && step->integer > INT32_MAX) return checker.fail(step->span, "a step must fit a long");
     return step->isConstant() ? coerce(checker, step, checker.types.longInteger()) : step;
 }
 
