@@ -98,13 +98,15 @@ std::string layoutSuffix(const Arrays& arrays) {
 void fixArrayParameters(CheckerServices& checker, ast::Sub& copy, const SubRequest& request, const Arrays& arrays) {
     for (size_t i = 0; i < arrays.size(); i++) {
         if (arrays[i] == nullptr) continue;
+        const Pattern& pattern = request.signature->parameters[i];
         ast::TypeName& type = *copy.parameters[i].type;
+
+        // `const ref T` takes an array as a plain `T` does. The checker refuses `ref T[]`.
         type = {.base = ast::BaseType::Substituted,
-                .passing = type.passing,
+                .passing = type.dimensions.empty() ? ast::Passing::Value : type.passing,
                 .substitute = arrays[i]->id,
                 .span = type.span};
 
-        const Pattern& pattern = request.signature->parameters[i];
         if (!pattern.hasLength()) continue;
         if (const auto length = substituteArgument(checker, pattern.parts[1], request.bindings, request.call))
             type.value = checker.arena().make<ast::Expression>(
@@ -288,8 +290,12 @@ void Cache::checkQueued() {
 // The origin of the innermost entry that is `subject` or holds it, as a specialization holds its variables and nested
 // subs. Null in the program's own code.
 const Cache::Origin* Cache::originOf(const sema::Symbol* subject) const {
-    for (; subject != nullptr; subject = subject->parent)
-        if (const auto found = origins.find(subject); found != origins.end()) return &found->second;
+    for (; subject != nullptr; subject = subject->parent) {
+        // The checker's copy of a sub, for the places that its refs name, has the origin of that sub.
+        const sema::Sub* original = subject->is(sema::SymbolKind::Sub) ? subject->as<sema::Sub>().original : nullptr;
+        const auto found = origins.find(original != nullptr ? original : subject);
+        if (found != origins.end()) return &found->second;
+    }
     return nullptr;
 }
 

@@ -351,6 +351,8 @@ private:
         ast::Expressions operands = written.operands;
         if (written.kind == ast::ExpressionKind::Comprehension)
             visitComprehension(written.text, operands);
+        else if (const Type* type = typeOfMeasuredConstant(written))
+            operands[1] = expressionFor({.binding = {.type = type}}, operands[1]->span);
         else
             visit(operands);
         if (operands == written.operands && written.types.empty()) return;
@@ -379,14 +381,27 @@ private:
     // expression, as `sizeof(word)` has.
     void visitName(ast::Expression*& slot) {
         const std::optional<Replacement> replacement = names.replacementFor(slot->text);
-        if (!replacement) return;
+        if (replacement) slot = expressionFor(*replacement, slot->span);
+    }
 
-        const Span span = slot->span;
+    ast::Expression* expressionFor(const Replacement& replacement, Span span) {
         auto* type = arena.make<ast::TypeName>(ast::TypeName{.span = span});
-        replace(*type, *replacement);
-        slot = type->value != nullptr ? type->value
-                                      : arena.make<ast::Expression>(ast::Expression{
-                                            .kind = ast::ExpressionKind::Type, .span = span, .types = {type}});
+        replace(*type, replacement);
+        if (type->value != nullptr) return type->value;
+        return arena.make<ast::Expression>(
+            ast::Expression{.kind = ast::ExpressionKind::Type, .span = span, .types = {type}});
+    }
+
+    // The type of N in `sizeof(N)`, which takes a name but not the cast that N becomes. Null for any other expression.
+    const Type* typeOfMeasuredConstant(const ast::Expression& written) const {
+        using Kind = ast::ExpressionKind;
+        if (written.kind != Kind::Call || written.operands.size() != 2) return nullptr;
+        const ast::Expression& callee = *written.operands[0];
+        const ast::Expression& argument = *written.operands[1];
+        if (callee.kind != Kind::Name || callee.text != "sizeof" || argument.kind != Kind::Name) return nullptr;
+
+        const std::optional<Replacement> replacement = names.replacementFor(argument.text);
+        return replacement && replacement->binding.value ? replacement->binding.type : nullptr;
     }
 
     // The parser makes a call `a<b, c>(d)` of the arguments in `f(a < b, c > (d))`. Unless `a` is a generic, `b` and

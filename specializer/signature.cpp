@@ -68,7 +68,7 @@ std::optional<ValueTypes> readValueTypes(CheckerServices& checker, Variables var
 
 // Each of the next four fills one list of the signature, and marks the signature if it finds an error.
 
-void readParameters(PatternReader& reader, Signature& signature) {
+void readParameters(CheckerServices& checker, PatternReader& reader, Signature& signature) {
     // A generic sub follows Prog8. Overloads and cases are not Prog8's, and need a way to name one array type.
     const bool isSub = signature.syntax->subKind == ast::SubKind::Plain;
     for (const ast::Parameter& parameter : signature.syntax->parameters) {
@@ -77,6 +77,10 @@ void readParameters(PatternReader& reader, Signature& signature) {
         Pattern type = isSub || written.base == ast::BaseType::Sub
                            ? reader.readParameter(written, PlainBrackets::Pointer)
                            : reader.read(written, PlainBrackets::Array);
+        if (type.is(Kind::Sub) && (!parameter.tags.empty() || !parameter.extents.empty())) {
+            checker.report().error(parameter.name.span, "a sub parameter has no storage, so it takes no tags");
+            signature.isFaulty = true;
+        }
         if (isFaulty(type)) signature.isFaulty = true;
         signature.parameters.push_back(std::move(type));
     }
@@ -163,7 +167,7 @@ Signature readSignature(CheckerServices& checker, const ast::Sub& syntax) {
 
     // Each part is read even if an earlier one had an error, so that all are reported at once.
     PatternReader reader(checker, Variables::of(syntax));
-    readParameters(reader, signature);
+    readParameters(checker, reader, signature);
     readResults(checker, reader, signature);
     readRequirements(checker, reader, signature);
     readDefaults(checker, signature);
@@ -195,9 +199,15 @@ bool fitConstants(CheckerServices& checker, std::span<const ast::Identifier> var
         if (!isOfKind || (type->isInteger() && !sema::fits(value, *type))) {
             const std::string why = canBeConstant(*type) ? ", and " + spell(constant) + " does not fit in that"
                                                          : ", but a generic's constant is an integer or a bool";
-            checker.report()
-                .error(span, inQuotes(variables[variable].text) + " has type " + name(*type) + why)
-                .note(variables[variable].span, "it is declared here");
+            Diagnostic& error =
+                checker.report().error(span, inQuotes(variables[variable].text) + " has type " + name(*type) + why);
+            error.note(variables[variable].span, "it is declared here");
+
+            // In `if N > 0  f<(N - 1)>()`, the call is specialized even where N is 0.
+            const sema::Symbol* user = checker.subject();
+            if (isOfKind && user != nullptr && user->is(sema::SymbolKind::Sub) &&
+                user->as<sema::Sub>().isSpecialization)
+                error.note(span, "a plain 'if' needs both its branches; end a recursion with '%if'");
             return false;
         }
         constant = {.type = type, .value = value};

@@ -103,9 +103,6 @@ public:
 
     // For the unary minus, `op` is Negate and `right` is null.
     virtual Sub* findOperator(Operator op, const Type* left, const Type* right, Span span) = 0;
-    Sub* findOperator(Operator op, const Type* type, Span span) {
-        return findOperator(op, type, op == Operator::Negate ? nullptr : type, span);
-    }
 
     // The case of `==`, in a form that takes both operands by value even if it is written with `const ref`.
     virtual Sub* findEquality(const Type* type, Span span) = 0;

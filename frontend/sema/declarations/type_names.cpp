@@ -44,6 +44,19 @@ const Type* refuseSubType(Checker& checker, const ast::TypeName& written) {
                             "'&name', in a pointer");
 }
 
+// `Queue<ubyte, 8>`
+std::string exampleOfInstance(const Symbol& genericStruct) {
+    std::string arguments;
+    for (const ast::TypeName* type : genericStruct.syntax->as<ast::Struct>().valueTypes) {
+        if (!arguments.empty()) arguments += ", ";
+        if (type == nullptr)
+            arguments += "ubyte";
+        else
+            arguments += type->base == ast::BaseType::Bool ? "true" : "8";
+    }
+    return std::string(genericStruct.name) + "<" + arguments + ">";
+}
+
 const Type* baseType(Checker& checker, const ast::TypeName& written) {
     Types& types = checker.types;
     switch (written.base) {
@@ -156,7 +169,7 @@ const Type* typeDeclaredBy(Checker& checker, Symbol& symbol, Span span) {
         case SymbolKind::Enum: return enumType(checker, symbol.as<Enum>(), span);
         case SymbolKind::GenericStruct:
             return checker.failType(span, "the generic struct " + inQuotes(symbol.name) +
-                                              " needs type arguments, as in " + std::string(symbol.name) + "<ubyte>");
+                                              " needs type arguments, as in " + exampleOfInstance(symbol));
         default: return checker.failType(span, inQuotes(symbol.name) + " is " + describe(symbol) + ", not a type");
     }
 }

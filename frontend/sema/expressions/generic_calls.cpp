@@ -28,6 +28,7 @@
 #include "frontend/sema/expressions/expressions.hpp"
 #include "frontend/sema/generics/sub_arguments.hpp"
 #include "frontend/sema/generics/type_arguments.hpp"
+#include "frontend/sema/references/slices.hpp"
 
 namespace poly8::sema {
 namespace {
@@ -214,6 +215,7 @@ const Expression* checkSubParameterCall(Checker& checker, const ast::Expression&
     Expressions passed;
     for (size_t i = 0; i < arguments.size(); i++) {
         const Type* type = shape.parameters[i];
+        allowSlice(checker, *arguments[i]);
         const Expression* argument = checkArgument(checker, *arguments[i], type);
         const bool isCopied = shape.passings[i] == ast::Passing::Value && !type->is(TypeKind::Slice);
         passed.push_back(isCopied ? convert(checker, argument, type) : argument);

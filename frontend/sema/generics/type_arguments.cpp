@@ -9,18 +9,22 @@
 namespace poly8::sema {
 namespace {
 
-// The name of the generic's entry at `position`, if that is a constant.
+// The name of the generic's entry at `position`, if that is a constant. An argument too many is read as what it looks
+// like, so that the error is about their number.
 template <typename Declaration>
-std::optional<std::string_view> constantEntry(const Declaration& generic, size_t position) {
-    if (position >= generic.valueTypes.size() || generic.valueTypes[position] == nullptr) return std::nullopt;
+std::optional<std::string_view> constantEntry(const Declaration& generic, size_t position,
+                                              const ast::TypeName& written) {
+    if (position >= generic.valueTypes.size())
+        return written.base == ast::BaseType::Value ? std::optional<std::string_view>("") : std::nullopt;
+    if (generic.valueTypes[position] == nullptr) return std::nullopt;
     return generic.typeVariables[position].text;
 }
 
 std::optional<Binding> checkTypeArgument(Checker& checker, const Symbol& generic, size_t position,
                                          const ast::TypeName& written) {
-    const std::optional<std::string_view> entry = generic.is(SymbolKind::GenericStruct)
-                                                      ? constantEntry(generic.syntax->as<ast::Struct>(), position)
-                                                      : constantEntry(generic.syntax->as<ast::Sub>(), position);
+    const std::optional<std::string_view> entry =
+        generic.is(SymbolKind::GenericStruct) ? constantEntry(generic.syntax->as<ast::Struct>(), position, written)
+                                              : constantEntry(generic.syntax->as<ast::Sub>(), position, written);
     if (entry) {
         const ast::Expression* value = valueArgument(checker, written, *entry);
         return value != nullptr ? constantArgument(checker, *value) : std::nullopt;
