@@ -93,7 +93,7 @@ Body::Access Body::access(const Expression& place, Purpose purpose) {
         return variableAccess(place);
     }
 
-    if (!place.isPlace()) return spill(datum(place));
+    if (!place.isPlace() && !place.is(ExpressionKind::Element)) return spill(datum(place));
     if (place.is(ExpressionKind::Field))
         return field(access(*place.operands[0], purpose), *place.operands[0]->type, place.integer);
 

@@ -50,7 +50,8 @@ std::optional<size_t> countConstants(const sema::Expression& list) {
 Body::Datum Body::datum(const Expression& expression) {
     const sema::Type* type = expression.type;
     if (!isAggregate(*type)) return {type, value(expression)};
-    if (expression.isPlace()) return {.type = type, .memory = access(expression)};
+    if (expression.isPlace() || expression.is(ExpressionKind::Element))
+        return {.type = type, .memory = access(expression)};
 
     const SpanScope at(span, expression.span);
     switch (expression.kind) {
