@@ -9,7 +9,7 @@
 
 #include "frontend/sema/builtins/builtins.hpp"
 #include "frontend/sema/checker.hpp"
-#include "frontend/sema/constants/library_folding.hpp"
+#include "frontend/sema/constants/evaluation.hpp"
 #include "frontend/sema/expressions/comparisons_in_lists.hpp"
 #include "frontend/sema/expressions/conversions.hpp"
 #include "frontend/sema/expressions/expressions.hpp"
@@ -121,16 +121,13 @@ const Expression* makeCall(Checker& checker, Sub& named, Expressions arguments, 
     Sub& sub = *bound.callee;
     arguments = std::move(bound.operands);
 
-    // Where the language needs a constant, as in `const N = math.sin8u(64)`, a call of a pure library sub is evaluated
-    // at once. Elsewhere the call stays, and is the optimizer's to fold.
-    if (checker.context().needsConstant)
-        if (const Expression* folded = foldLibraryCall(checker, sub, arguments, span)) return folded;
-
     // A call with no result or with several has the type Void. resultsOf gives their types.
     const Type* type = sub.results.size() == 1 ? sub.results[0].type : checker.types.none();
     Expression* call = checker.nodes().node(ExpressionKind::Call, type, span, std::move(arguments));
     call->symbol = &sub;
-    return call;
+
+    // Where the language needs a constant, the call is run at once. Elsewhere it is the optimizer's to fold.
+    return checker.context().needsConstant ? evaluateIfKnown(checker, call) : call;
 }
 
 std::vector<const Type*> resultsOf(const Checker& checker, const Expression& expression) {
