@@ -14,6 +14,7 @@
 #include "frontend/sema/declarations/subs.hpp"
 
 #include "frontend/sema/checker.hpp"
+#include "frontend/sema/conditions/conditions.hpp"
 #include "frontend/sema/constants/constant_expressions.hpp"
 #include "frontend/sema/constants/runnable_bodies.hpp"
 #include "frontend/sema/declarations/extents.hpp"
@@ -259,7 +260,9 @@ bool belongsInAsmsub(const ast::Statement& statement) {
 
 void requireOnlyAssembly(Checker& checker, const ast::Statements& body) {
     for (const ast::Statement* statement : body)
-        if (!belongsInAsmsub(*statement))
+        if (statement->kind == ast::StatementKind::Conditional)
+            for (const ast::Statements* arm : takenBodies(checker, *statement)) requireOnlyAssembly(checker, *arm);
+        else if (!belongsInAsmsub(*statement))
             checker.report().error(statement->span, "an asmsub can only hold %asm {{ }} blocks");
 }
 

@@ -80,7 +80,9 @@ private:
         if (local != nullptr && isUse) names.refuseUseOutsideLoops(*local, path[0].span);
         if (local != nullptr && !isAliasBeingResolved(*local)) return local;
 
-        if (isBuiltin(name)) {
+        // These two are not Prog8's, so a program's own block of that name wins.
+        const bool isOwnBlock = (name == "setting" || name == "slice") && names.blockNamed(name) != nullptr;
+        if (isBuiltin(name) && !isOwnBlock) {
             builtin = name;
             return nullptr;
         }

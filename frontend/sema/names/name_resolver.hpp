@@ -87,6 +87,7 @@ public:
 
     // Calls come in source order.
     void addReference(Variable& reference, Span extent);
+    void forgetReferences(const Scope& scope, std::string_view name) { references.erase({&scope, name}); }
 
     // In the current scope. Null if the declaration was faulty.
     Variable* referenceDeclaredBy(const ast::Statement& written) const;

@@ -2,6 +2,7 @@
 #include "frontend/sema/references/references.hpp"
 
 #include "frontend/sema/checker.hpp"
+#include "frontend/sema/conditions/conditions.hpp"
 #include "frontend/sema/declarations/scopes.hpp"
 #include "frontend/sema/declarations/type_names.hpp"
 #include "frontend/sema/declarations/type_rules.hpp"
@@ -86,16 +87,18 @@ void bindToAnyPlace(Checker& checker, Variable& parameter, ast::Passing passing)
                  passing);
 }
 
-void declareReferences(Checker& checker, Scope& sub, const ast::Statements& body) {
+void declareReferences(Checker& checker, Scope& sub, const ast::Statements& body, uint32_t endOfBraces) {
+    if (endOfBraces == 0 && !body.empty()) endOfBraces = body.back()->span.end;
     for (const ast::Statement* statement : body) {
         const Span span = statement->span;
         if (statement->kind == ast::StatementKind::Reference)
-            declare(checker, sub, statement->as<ast::Reference>().name, *statement,
-                    {span.file, span.end, body.back()->span.end});
+            declare(checker, sub, statement->as<ast::Reference>().name, *statement, {span.file, span.end, endOfBraces});
         else if (statement->kind == ast::StatementKind::For && statement->as<ast::For>().passing != ast::Passing::Value)
             declareForLoop(checker, sub, statement->as<ast::For>());
 
-        for (const ast::Statements* inner : nestedBodies(*statement)) declareReferences(checker, sub, *inner);
+        const bool opensScope = statement->kind != ast::StatementKind::Conditional;
+        for (const ast::Statements* inner : takenBodies(checker, *statement))
+            declareReferences(checker, sub, *inner, opensScope ? 0 : endOfBraces);
     }
 }
 

@@ -18,8 +18,9 @@ const Type* referencedType(Checker& checker, const ast::TypeName& written);
 // For the sub as it is written, which is checked for its mistakes but never called.
 void bindToAnyPlace(Checker& checker, Variable& parameter, ast::Passing passing);
 
-// Enters the name of each local ref and `for ref` among the statements, for its part of the sub.
-void declareReferences(Checker& checker, Scope& sub, const ast::Statements& body);
+// Enters the name of each local ref and `for ref` among the statements, for its part of the sub. That ends with
+// `body`, or at `endOfBraces` if `body` is an arm of a `%if`.
+void declareReferences(Checker& checker, Scope& sub, const ast::Statements& body, uint32_t endOfBraces = 0);
 
 // Finds the place of one of those.
 void resolveReference(Checker& checker, Variable& reference);
