@@ -14,6 +14,7 @@
 
 #include "frontend/program/numbers.hpp"
 #include "frontend/sema/checker.hpp"
+#include "frontend/sema/conditions/configuration.hpp"
 #include "frontend/sema/constants/constant_data.hpp"
 #include "frontend/sema/declarations/structs.hpp"
 #include "frontend/sema/expressions/conversions.hpp"
@@ -143,6 +144,7 @@ const Expression* placeOfName(Checker& checker, const ast::Expression& written) 
 }  // namespace
 
 const Expression* checkName(Checker& checker, const ast::Expression& written) {
+    if (const Expression* fact = checkTargetFact(checker, written)) return fact;
     return foldConstantPart(checker, placeOfName(checker, written));
 }
 
