@@ -25,6 +25,7 @@
 #include "driver/pipeline/passes.hpp"
 #include "driver/pipeline/saved_bytes.hpp"
 #include "driver/pipeline/test_selector.hpp"
+#include "frontend/sema/conditions/outside_subs.hpp"
 #include "frontend/syntax/loader.hpp"
 #include "specializer/check_program.hpp"
 #include "stdlib/names.hpp"
@@ -129,7 +130,13 @@ bool Compilation::parse(FileId main) {
     if ((settings.asserts || settings.checks) && machine.cpu != Cpu::Vm)
         imports.implicitModules.emplace_back(options.hosted ? library::kHostedCheckModule : library::kCheckModule);
 
+    // A `%if` outside a sub needs only the definitions, and is decided while the modules are still being loaded.
+    syntax.definitions = options.definitions;
+    imports.decide = [&](const ast::Expression& condition) {
+        return sema::decideOutsideSubs(condition, {syntax, sources, machine, settings, arena, diagnostics});
+    };
     syntax = syntax::loadProgram(main, imports, machine, sources, arena, diagnostics);
+    syntax.definitions = options.definitions;
     stage = Stage::Parsed;
     log.phaseEnded("parse");
     return !diagnostics.hasErrors();

@@ -2,6 +2,7 @@
 // as a diagnostic that can be printed: an internal error is an uncaught exception here, and so a finding.
 #include "backends/evaluator/evaluator.hpp"
 #include "backends/lower/lower.hpp"
+#include "frontend/sema/conditions/outside_subs.hpp"
 #include "frontend/syntax/loader.hpp"
 #include "specializer/check_program.hpp"
 #include "support/host/files.hpp"
@@ -18,7 +19,12 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
     Settings settings = defaultSettings(machine);
     settings.checks = settings.asserts = machine.cpu == Cpu::Vm;
     settings.verify = true;
-    ast::Program syntax = syntax::loadProgram(sources.add("fuzz.p8", text), {}, machine, sources, arena, diagnostics);
+    ast::Program syntax;
+    const auto decide = [&](const ast::Expression& condition) {
+        return sema::decideOutsideSubs(condition, {syntax, sources, machine, settings, arena, diagnostics});
+    };
+    syntax =
+        syntax::loadProgram(sources.add("fuzz.p8", text), {.decide = decide}, machine, sources, arena, diagnostics);
     if (!diagnostics.hasErrors()) {
         const auto runsCode = evaluator::makeEvaluator(sources, machine, settings);
         const auto checked = specializer::checkProgram(syntax, sources, machine, settings, arena, diagnostics,
