@@ -7,7 +7,7 @@ endfunction()
 
 target_compile_definitions(assembler PRIVATE POLY8_FUZZ)
 
-poly8_fuzzer(source specializer lower)
+poly8_fuzzer(source specializer evaluator)
 poly8_fuzzer(assembly assembler)
 poly8_fuzzer(bytecode vm)
 target_sources(fuzz_source PRIVATE source_mutator.cpp)
