@@ -86,6 +86,7 @@ public:
         if (isAdditive(op) && (left->type->isSplit() || right->type->isSplit())) return refuseSplitArray();
         left = decay(checker, left);
         right = decay(checker, right);
+        if (left->isError() || right->isError()) return nodes.poison(span);
         if (!left->type->isScalar() || !right->type->isScalar()) return refuse();
 
         if (eitherIs(TypeKind::Float)) return onFloats();
