@@ -184,7 +184,7 @@ private:
         for (const Type* type : candidates)
             if (!countsAsLiteral(*other) && type->isNumber() && converts(checker, other, type))
                 return "; only a literal operand converts, so cast it with 'as " + name(*type) + "'";
-        if (hasCaseFor(own) && other->type->isNumber() && !isComparison(op))
+        if (own->is(TypeKind::Distinct) && hasCaseFor(own) && other->type->isNumber())
             return "; its case takes two of " + name(*own) + adviceForNumber(checker, *other, *own);
 
         const std::string declaration =
@@ -261,7 +261,8 @@ const Type* structBeside(Checker& checker, Operator op, const Type& own, Operand
     return own.is(TypeKind::Struct) ? &own : nullptr;
 }
 
-const Expression* finalizeBeside(Checker& checker, Operator op, const Expression* value, const Type& own, OperandSide side) {
+const Expression* finalizeBeside(Checker& checker, Operator op, const Expression* value, const Type& own,
+                                 OperandSide side) {
     if (!isOpen(value) || !takesCases(own)) return value;
 
     for (const Type* type : typesBeside(checker, op, own, side))
