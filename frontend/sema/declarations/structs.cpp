@@ -18,6 +18,9 @@ namespace {
 // In elements. With the limit on an element's size, it keeps the size of a field within 64 bits.
 constexpr int64_t kLongestArrayField = 0xffff;
 
+// The levels of structs that hold each other by value; more are an error. Later stages recurse over them.
+constexpr uint32_t kDeepestStruct = 100;
+
 // A struct that is still being laid out has led here, by way of its fields.
 bool requireFinite(Checker& checker, const Type* type, Span span) {
     if (!type->is(TypeKind::Struct) || type->symbol->resolution != Progress::Started) return true;
@@ -39,6 +42,12 @@ const Type* arrayFieldType(Checker& checker, const ast::TypeName& written, const
         length *= last;
     }
     return checker.types.array(element, length, Layout::Packed, written.dimensions.size() == 2 ? last : 0);
+}
+
+// How many levels of structs a field has.
+uint32_t depthOf(const Type& field) {
+    const Type& held = field.is(TypeKind::Array) ? *field.element : field;
+    return held.is(TypeKind::Struct) ? held.symbol->as<Struct>().depth : 0;
 }
 
 // Unlike `sizeOf`, this cannot overflow.
@@ -72,6 +81,11 @@ void resolveStruct(Checker& checker, Struct& declared) {
     uint64_t size = 0;
     for (const ast::Variables* line : declared.syntax->as<ast::Struct>().fields) {
         const Type* type = fieldType(checker, *line);
+        if (depthOf(*type) == kDeepestStruct)
+            type = checker.failType(
+                line->span, "structs may hold each other at most " + counted(kDeepestStruct, "level") + " deep");
+        declared.depth = std::max(declared.depth, depthOf(*type) + 1);
+
         for (const ast::Identifier& each : line->names) {
             const bool isNew = declared.fieldNumbers.emplace(each.text, declared.fields.size()).second;
             if (!isNew) checker.report().error(each.span, "there is already a field " + inQuotes(each.text));

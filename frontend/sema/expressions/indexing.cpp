@@ -118,8 +118,8 @@ const Expression* makeElement(Checker& checker, const Expression* array, const E
     return checker.nodes().node(ExpressionKind::Element, array->type->element, span, {array, index});
 }
 
-// Lowering checks only the flat index, which may wrap, or land in another row. So each of the
-// two is also checked against its own dimension, by a Bounded node. A constant has been checked already.
+// Lowering checks only the flat index, which may wrap, or land in another row. So each of the two is also checked
+// against its own dimension, by a Bounded node. A constant has been checked already.
 const Expression* dimensionIndex(Checker& checker, const Expression* array, const Expression* written, uint32_t count,
                                  Use use) {
     const Expression* index = arrayIndex(checker, array, written, count);

@@ -88,11 +88,8 @@ const Type* pointeeOf(const Types& types, const Type* placeType) {
     return placeType->isAnyArray() ? placeType->element : placeType;
 }
 
-// Whether the value lies in a variable or in memory. An element of an array in a call's result does not.
-bool isStored(const Expression& value) {
-    const Expression& root = rootOf(value);
-    return root.is(ExpressionKind::Variable) || root.is(ExpressionKind::Indirect) || root.is(ExpressionKind::Slice);
-}
+// An array parameter that stands for a part of an array is a Slice, and no place itself.
+bool isStored(const Expression& value) { return value.isPlace() || value.is(ExpressionKind::Slice); }
 
 // The variable that the place is, or is a part of; null for memory behind a pointer.
 Variable* variableOf(const Expression& place) {
@@ -116,9 +113,10 @@ const Expression* refuseAddress(Checker& checker, const Expression& place, Span 
 
 // Why the program cannot store to `value`, as the end of a message; empty if it can.
 std::string_view whyNotAssignable(const Expression& value, const ast::Expression& written) {
-    // `peek(address)` is checked to a place, but is written as a call.
     if (value.type->is(TypeKind::Slice)) return " is an array parameter, which cannot be reassigned";
-    if (!isStored(value) || written.kind == ast::ExpressionKind::Call)
+
+    // `peek(address)` is checked to a place, but is written as a call.
+    if (!value.isPlace() || written.kind == ast::ExpressionKind::Call)
         return pathOf(written).empty() ? " cannot be assigned to" : " is a constant, so it cannot be changed";
 
     if (value.type->isString) return " is a str, which cannot be assigned to; strings.copy changes its text";
@@ -127,6 +125,7 @@ std::string_view whyNotAssignable(const Expression& value, const ast::Expression
 }
 
 const Expression* placeOfName(Checker& checker, const ast::Expression& written) {
+    if (const Expression* fact = checkTargetFact(checker, written)) return fact;
     const ast::Path path = pathOf(written);
 
     // `pathOf` gives the parts of a dotted name. It is empty for a field of something else, as in `enemies[i].health`.
@@ -144,7 +143,6 @@ const Expression* placeOfName(Checker& checker, const ast::Expression& written) 
 }  // namespace
 
 const Expression* checkName(Checker& checker, const ast::Expression& written) {
-    if (const Expression* fact = checkTargetFact(checker, written)) return fact;
     return foldConstantPart(checker, placeOfName(checker, written));
 }
 

@@ -110,6 +110,10 @@ class Sizes(StructTest):
             doubling = "".join(f"struct S{i + 1} {{ S{i} a, b }}\n" for i in range(24))
             self.assert_refused("this machine allows", "struct S0 { uword a }\n" + doubling, target=target)
 
+    def test_structs_nest_only_so_deep(self) -> None:
+        chain = "".join(f"struct S{i + 1} {{ S{i} inner }}\n" for i in range(100))
+        self.assert_refused("at most 100 levels", "struct S0 { ubyte a }\n" + chain)
+
     def test_only_a_large_array_takes_a_uword_index(self) -> None:
         self.assert_refused("must be a ubyte", "long[256] cells", "cells[wide] = 1")
         self.assert_refused("a ubyte or a uword", "ubyte[257] cells\nlong @shared far", "cells[far] = 1")
