@@ -118,6 +118,7 @@ const Expression* staticValue(Checker& checker, const Expression* value) {
 }
 
 const Expression* staticAddress(Checker& checker, const ast::Expression& written) {
+    const ScopedContext folding = checker.enter(checker.context().forConstant());
     return staticValue(checker, toAddress(checker, checkValue(checker, written)));
 }
 
