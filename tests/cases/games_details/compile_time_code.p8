@@ -33,7 +33,7 @@ main {
             SUM.x + SUM.y, LEVEL.number, LEVEL.path[2].y, LEVEL.cells[19], algo.maximum(heights), total(slice(corners, 1, 2)),
             length(corners[1]), median(), fibonacci(15), parity(0, 7), carried(200, 100), carried(2, 1), deferred(),
             strings.length("seven"), strings.hash("\x01\x02"), sqrt(square(200)), math.sin8(64), in_registers(3, 4),
-            filled(), KIND, Kind::BAT, SAME as ubyte, len(cells), &mapped - &cells, nested_list(3), stacked(),
+            filled(), KIND, Kind::BAT, SAME as ubyte, len(cells), nested_list(3), stacked(),
         ]
         fmt.line(results)
         fmt.line(LEVEL.name)
@@ -43,6 +43,8 @@ main {
             twice(2) -> fmt.line("four")
             else -> fmt.line("other")
         }
+        mapped = 9
+        fmt.line(cells[2])
         ubyte count
         unroll twice(2)  count++
         %if twice(2) == 4 {

@@ -25,7 +25,7 @@ main {
     sub checksum(ubyte operation) -> long {
         long state = 12345
         long sum = 0
-        repeat if operation < 8 then 120 else 12 {
+        repeat (if operation < 8 then 120 else 12) {
             float result = apply(operation, operand(), operand())
             for offset in 0 to sizeof(float) - 1
                 sum = sum * 31 + @(&result + offset)
