@@ -110,6 +110,10 @@ private:
             return place;
         }
 
+        if (root.is(ExpressionKind::Variable))
+            checker.references().lostStores.noteArgument(*root.symbol, argument->span, parameter);
+        if (passingOf(sub, position) == ast::Passing::Reference) noteStoreThrough(*place);
+
         const Way way = hasAddress(*place) && !isSplitElement(*place) ? wayToPass(checker, *place) : Way::Shape;
         if (way == Way::Either) negotiable.push_back(position);
         bindings[position].shape =

@@ -132,7 +132,7 @@ Referent checkReferent(Checker& checker, const Expression* value, std::string_vi
     const std::string shown = checker.report().excerpt(span);
     const std::string ref = "the ref " + inQuotes(name);
     const Symbol* cause = readOnlyCause(*value);
-    if (cause != nullptr || value->isConstant()) {
+    if (cause != nullptr || (value->isConstant() && value->literal != Literal::Plain)) {
         const bool isRef = cause != nullptr && cause->as<Variable>().role == Variable::Role::Reference;
         const std::string what = isRef ? inQuotes(cause->name) + " is a const ref"
                                        : (cause != nullptr ? inQuotes(cause->name) : shown) + " is const";
@@ -184,6 +184,10 @@ const Expression* useOfReference(Checker& checker, const Variable& reference, Sp
     if (reference.place == nullptr)
         return checker.fail(span, inQuotes(reference.name) + " is needed to work out its own place");
     return fillIn(checker, reference.place, {}, span);
+}
+
+void noteStoreThrough(const Expression& place) {
+    if (const Symbol* reference = referenceOf(place)) const_cast<Symbol*>(reference)->as<Variable>().isAssigned = true;
 }
 
 bool allowsAddress(Checker& checker, const Expression& place, Span span) {

@@ -55,6 +55,9 @@ const Expression* evaluateOnce(Checker& checker, const Variable& reference, cons
 
 const Expression* useOfReference(Checker& checker, const Variable& reference, Span span);
 
+// If the source reaches the place through a ref, marks that as assigned.
+void noteStoreThrough(const Expression& place);
+
 // False, with an error at `span`, if `&` is applied to a ref or a part of one.
 bool allowsAddress(Checker& checker, const Expression& place, Span span);
 

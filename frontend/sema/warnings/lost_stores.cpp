@@ -32,7 +32,9 @@ bool repeats(const ast::Statement& statement) {
 
 class LoopReader {
 public:
-    LoopReader(const ast::For& given, const Type& copied) : loop(given), type(copied) { read(loop.body, UINT32_MAX); }
+    LoopReader(const ast::For& given, const LostStores::Copy& copied) : loop(given), copy(copied) {
+        read(loop.body, UINT32_MAX);
+    }
 
     std::vector<Store> stores;
     bool hasJumps = false;  // a label or a `defer`, after which positions tell nothing
@@ -44,10 +46,18 @@ private:
             if (statement->kind == ast::StatementKind::Assignment)
                 for (const ast::Expression* target : statement->as<ast::Assignment>().targets)
                     noteTarget(*target, std::min(innerLoop, target->span.end));
+            if (statement->kind == ast::StatementKind::CallStatement)
+                for (const ast::Expression* argument : statement->as<ast::CallStatement>().call->operands)
+                    if (isChangedByCallee(*argument)) noteTarget(*argument, std::min(innerLoop, statement->span.end));
 
             const uint32_t inside = repeats(*statement) ? std::min(innerLoop, statement->span.begin) : innerLoop;
             for (const ast::Statements* body : nestedBodies(*statement)) read(*body, inside);
         }
+    }
+
+    bool isChangedByCallee(const ast::Expression& argument) const {
+        const auto found = copy.references.find(argument.span.begin);
+        return found != copy.references.end() && found->second->isAssigned;
     }
 
     void noteTarget(const ast::Expression& target, uint32_t readsFrom) {
@@ -60,7 +70,7 @@ private:
 
     // Null unless the expression is the copy or a part of it, with no pointer on the way.
     const Type* typeInCopy(const ast::Expression& place) const {
-        if (place.kind == ast::ExpressionKind::Name) return place.text == loop.variable->text ? &type : nullptr;
+        if (place.kind == ast::ExpressionKind::Name) return place.text == loop.variable->text ? copy.type : nullptr;
         if (place.kind != ast::ExpressionKind::Member && place.kind != ast::ExpressionKind::Index) return nullptr;
 
         const Type* whole = typeInCopy(*place.operands[0]);
@@ -72,11 +82,11 @@ private:
     }
 
     const ast::For& loop;
-    const Type& type;
+    const LostStores::Copy& copy;
 };
 
 void warnInLoop(Reporter& report, const LostStores::Copy& copy, const ast::For& loop) {
-    const LoopReader reader(loop, *copy.type);
+    const LoopReader reader(loop, copy);
     if (reader.hasJumps) return;
 
     std::set<uint32_t> targets;
@@ -124,6 +134,10 @@ void LostStores::noteLoop(const Symbol& variable, const ast::For& loop) {
 
 void LostStores::noteUse(const Symbol& variable, PathView path) {
     if (isLoopCopy(variable)) copies[variable.id].uses.emplace_back(path.begin(), path.end());
+}
+
+void LostStores::noteArgument(const Symbol& variable, Span argument, const Variable& reference) {
+    if (isLoopCopy(variable)) copies[variable.id].references[argument.begin] = &reference;
 }
 
 void LostStores::warn(Reporter& report) const {

@@ -12,9 +12,11 @@ namespace poly8::sema {
 
 class LostStores {
 public:
-    // Both ignore any symbol but a struct that a `for` declares.
+    // These ignore any symbol but a struct that a `for` declares.
     void noteLoop(const Symbol& variable, const ast::For& loop);
     void noteUse(const Symbol& variable, PathView path);  // the path starts at the variable's own name
+
+    void noteArgument(const Symbol& variable, Span argument, const Variable& reference);  // for a plain `ref`
 
     // Once every use has been seen.
     void warn(Reporter& report) const;
@@ -23,6 +25,7 @@ public:
         const Type* type = nullptr;
         std::vector<const ast::For*> loops;
         std::vector<ast::Path> uses;
+        std::map<uint32_t, const Variable*> references;  // by the position of their arguments
     };
 
 private:

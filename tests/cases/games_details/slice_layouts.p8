@@ -67,7 +67,7 @@ main {
         for ref cell in page  cell = 2
         for ref cell in slice(page, 0, 256)  cell++
         fmt.line(total(slice(page, 0, 256)))
-        fmt.line(len(title) - algo.count(slice(title, 1, 4), 'o'))
+        fmt.line(len(title) - total(slice(title, 4, 1)) / 16)
 
         ^^uword cursor = &&packed[2]
         for ref value in slice(cursor, 2)  value *= 2
