@@ -11,6 +11,7 @@
 #include "frontend/sema/cases/literal_cases.hpp"
 #include "frontend/sema/cases/operator_cases.hpp"
 #include "frontend/sema/checker.hpp"
+#include "frontend/sema/constants/evaluation.hpp"
 #include "frontend/sema/declarations/enums.hpp"
 #include "frontend/sema/expressions/conversions.hpp"
 #include "frontend/sema/expressions/expressions.hpp"
@@ -88,11 +89,30 @@ const Expression* makeIf(Checker& checker, const Expression* condition, const Ex
     return made;
 }
 
+// Where a constant is needed, only the arm that is taken may run. If the other is dropped, the taken one stands for
+// both.
+Expressions checkDecidedArms(Checker& checker, const ast::Expression& written, bool holds, const Type* wanted) {
+    const ast::Expression& takenArm = *written.operands[holds ? 1 : 2];
+    const ast::Expression& unusedArm = *written.operands[holds ? 2 : 1];
+    const auto typeBeside = [&](const Expression* other) {
+        return other != nullptr && other->type->is(TypeKind::Struct) ? other->type : wanted;
+    };
+
+    // A list is checked last, since it takes the type of a struct in the other arm.
+    const Expression* taken = isListOrChoiceOfLists(takenArm) ? nullptr : checkOpenValue(checker, takenArm, wanted);
+    const Expression* unused = checkUnusedOperand(checker, unusedArm, typeBeside(taken));
+    if (taken == nullptr) taken = checkOpenValue(checker, takenArm, typeBeside(unused));
+    if (unused == nullptr) unused = taken = finalize(checker, taken, {wanted});
+    return holds ? Expressions{taken, unused} : Expressions{unused, taken};
+}
+
 }  // namespace
 
 const Expression* checkIfExpression(Checker& checker, const ast::Expression& written, const Type* wanted) {
     const Expression* condition = checkCondition(checker, *written.operands[0]);
-    Expressions arms = checkAlike(checker, std::span(written.operands).subspan(1), wanted);
+    Expressions arms = checker.context().needsConstant && condition->isConstant()
+                           ? checkDecidedArms(checker, written, condition->integer != 0, wanted)
+                           : checkAlike(checker, std::span(written.operands).subspan(1), wanted);
 
     // Unlike operands, the arms are never combined. So an open one takes the receiver's type even if the other arm is
     // narrower: `uword w = if c then factorial(6) else n`. Likewise for a literal that only a ulong reads as positive.

@@ -24,6 +24,7 @@
 #include "frontend/sema/cases/operator_cases.hpp"
 #include "frontend/sema/checker.hpp"
 #include "frontend/sema/conditions/configuration.hpp"
+#include "frontend/sema/constants/evaluation.hpp"
 #include "frontend/sema/expressions/binary_operations.hpp"
 #include "frontend/sema/expressions/containment.hpp"
 #include "frontend/sema/expressions/conversions.hpp"
@@ -204,6 +205,15 @@ const Expression* checkShift(Checker& checker, const ast::Expression& written) {
     return combineOrLeaveOpen(checker, {shifted}, written.span, combine);
 }
 
+// Where a constant is needed, the right operand of `and` or `or` runs only if the left one leaves the answer open.
+const Expression* checkConstantLogic(Checker& checker, const ast::Expression& written) {
+    const Expression* left = checkValue(checker, *written.operands[0]);
+    const bool decides = left->isConstant() && (left->integer != 0) == (written.op == Operator::Or);
+    const Expression* right = decides ? checkUnusedOperand(checker, *written.operands[1], nullptr)
+                                      : checkValue(checker, *written.operands[1]);
+    return applyWrittenBinary(checker, written, left, right != nullptr ? right : left);
+}
+
 }  // namespace
 
 const Expression* checkPrefix(Checker& checker, const ast::Expression& written, const Type* wanted) {
@@ -233,6 +243,9 @@ const Expression* checkBinary(Checker& checker, const ast::Expression& written) 
         const Expression* contained = checkContainment(checker, written);
         return contained->isError() ? contained : checker.nodes().logicalNot(contained, written.span);
     }
+
+    const bool shortCircuits = op == Operator::And || op == Operator::Or;
+    if (shortCircuits && checker.context().needsConstant) return checkConstantLogic(checker, written);
 
     const Expressions operands = checkOperands(checker, written);
     const auto combine = [&checker, &written](const Expressions& finalized) {
