@@ -18,6 +18,7 @@
 #include "frontend/sema/constants/array_literals.hpp"
 #include "frontend/sema/constants/constant_data.hpp"
 #include "frontend/sema/constants/constant_expressions.hpp"
+#include "frontend/sema/constants/evaluation.hpp"
 #include "frontend/sema/constants/text.hpp"
 #include "frontend/sema/declarations/type_names.hpp"
 #include "frontend/sema/declarations/type_rules.hpp"
@@ -140,7 +141,7 @@ private:
         if (initial == nullptr)
             return checker.failType(variable.span, "the str " + inQuotes(variable.name) + " needs a text");
 
-        const Expression* text = checkValue(checker, *initial);
+        const Expression* text = evaluateText(checker, *initial);
         if (text->isError()) return types.error();
         if (!isConstantText(*text))
             return checker.failType(initial->span, "a str starts as a string literal; a ^^ubyte can point to any text");
