@@ -306,6 +306,8 @@ bool requireWritable(Checker& checker, const Expression& place) {
         return false;
     }
 
+    noteStoreThrough(place);
+
     // Lowering then no longer trusts a scalar to keep its initial address, or a parameter its argument, when it checks
     // a count against the storage behind it. A store to an element leaves an array parameter the same array.
     Variable* variable = variableOf(place);
