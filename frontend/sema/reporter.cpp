@@ -35,10 +35,14 @@ Diagnostic& Reporter::record(Severity severity, Span span, std::string message) 
     const bool isNew = reported.insert({span.file, span.begin, message}).second;
     if (!isNew) return drop();
 
-    Diagnostic& diagnostic = severity == Severity::Error ? diagnostics.error(span, std::move(message))
-                                                         : diagnostics.warning(span, std::move(message));
+    // Explaining may move it from the library to the user's call, where others may have come already.
+    Diagnostic diagnostic{severity, span, std::move(message)};
     explain(diagnostic);
-    return diagnostic;
+    const Span shown = diagnostic.span;
+    if (shown != span && !reported.insert({shown.file, shown.begin, diagnostic.message}).second) return drop();
+
+    diagnostics.add(std::move(diagnostic));
+    return lastRecorded();
 }
 
 bool Reporter::isMuted(Span span) const {
