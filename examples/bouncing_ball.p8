@@ -6,18 +6,19 @@
 %zeropage basicsafe
 
 main {
+    const fixed.q8 GRAVITY = 0.75
+    const fixed.q8 BOUNCE = 0.7
+
     sub start() {
-        var gravity = fixed.q8_ratio(3, 4)
-        var bounce = fixed.q8_ratio(7, 10)
-        var height = fixed.q8_of(24)
+        fixed.q8 height = 24
         fixed.q8 speed
 
         repeat 20 {
-            speed -= gravity
+            speed -= GRAVITY
             height += speed
-            if height < fixed.q8_of(0) {
+            if height < 0 {
                 height = -height
-                speed = -speed * bounce
+                speed = -speed * BOUNCE
             }
             repeat fixed.round(height)
                 txt.spc()

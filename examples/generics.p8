@@ -17,10 +17,11 @@ main {
         return best
     }
 
-    sub exchange(^^T a, ^^T b) generic(T) {
-        T held = a^^
-        a^^ = b^^
-        b^^ = held
+    ; A ref is another name for the caller's variable or element.
+    sub exchange(ref T a, ref T b) generic(T) {
+        T held = a
+        a = b
+        b = held
     }
 
     ; A generic has its own variables on each recursive call.
@@ -39,7 +40,7 @@ main {
         fmt.labelled("highest peak", largest(heights))
         fmt.labelled("best score", largest(scores))
 
-        exchange(&scores[0], &scores[2])
+        exchange(scores[0], scores[2])
         fmt.labelled("scores", scores)
 
         fmt.labelled("5! in a byte", factorial(5))

@@ -1,5 +1,5 @@
-; Sorting, searching and the like, for arrays of any type, length and layout. Numbers, bools, `pointer`s and strings can
-; be compared as they are. Any other type needs a case of `algo.before` to be ordered, and of `algo.equal` to be found.
+; Sorting, searching and the like, for arrays and slices of any type, length and layout. A type is ordered by its `<` and
+; found by its `==`, unless it has cases of `algo.before` and `algo.equal`.
 %option ignore_unused
 %import strings
 
@@ -13,9 +13,13 @@ algo {
     case before(uword left, uword right) -> bool { return left < right }
     case before(word left, word right) -> bool { return left < right }
     case before(long left, long right) -> bool { return left < right }
+    case before(ulong left, ulong right) -> bool { return left < right }
     case before(float left, float right) -> bool { return left < right }
     case before(pointer left, pointer right) -> bool { return left < right }
     case before(str left, str right) -> bool { return strings.compare(left, right) < 0 }
+
+    ; The library alone may have a case for a bare T. It serves the types that have its operator and no other case.
+    case before(T left, T right) -> bool generic(T) { return left < right }
 
     ; Whether two values are the same. Strings are compared by their text.
     overload equal(T left, T right) -> bool generic(T)
@@ -26,12 +30,19 @@ algo {
     case equal(uword left, uword right) -> bool { return left == right }
     case equal(word left, word right) -> bool { return left == right }
     case equal(long left, long right) -> bool { return left == right }
+    case equal(ulong left, ulong right) -> bool { return left == right }
     case equal(float left, float right) -> bool { return left == right }
     case equal(pointer left, pointer right) -> bool { return left == right }
     case equal(str left, str right) -> bool { return strings.compare(left, right) == 0 }
+    case equal(T left, T right) -> bool generic(T) { return left == right }
 
     ; Sorts into the order of `before`. It is a Shell sort, which needs no extra memory and may reorder equal values.
     sub sort(T[] values) generic(T) requires(before(T)) {
+        sort_by(values, before)
+    }
+
+    ; Like `sort`, in an order of the caller's: `precedes` says whether its first value comes strictly before its second.
+    sub sort_by(T[] values, sub(T, T) -> bool precedes) generic(T) {
         ; The gaps are 1, 3, 7, 15 and so on, which shifts can count down.
         uword gap = 1
         while gap < len(values) >> 2
@@ -43,7 +54,7 @@ algo {
                 uword hole = next
                 do {
                     T earlier = values[hole - gap]
-                    if not before(moving, earlier)
+                    if not precedes(moving, earlier)
                         break
                     values[hole] = earlier
                     hole -= gap
@@ -81,7 +92,28 @@ algo {
         return index, false
     }
 
-    ; The first of the lowest values.
+    ; The index of the first value for which `wanted` is true, and true; or else the array's length, and false.
+    sub find_if(T[] values, sub(T) -> bool wanted) -> uword, bool generic(T) {
+        uword index = 0
+        while index < len(values) {
+            if wanted(values[index])
+                return index, true
+            index++
+        }
+        return index, false
+    }
+
+    ; The number of values for which `wanted` is true.
+    sub count_if(T[] values, sub(T) -> bool wanted) -> uword generic(T) {
+        uword count = 0
+        for value in values {
+            if wanted(value)
+                count++
+        }
+        return count
+    }
+
+    ; The first of the lowest values. There must be at least one.
     sub minimum(T[] values) -> T generic(T) requires(before(T)) {
         T lowest = values[0]
         for value in values {
@@ -91,7 +123,7 @@ algo {
         return lowest
     }
 
-    ; The first of the highest values.
+    ; The first of the highest values. There must be at least one.
     sub maximum(T[] values) -> T generic(T) requires(before(T)) {
         T highest = values[0]
         for value in values {

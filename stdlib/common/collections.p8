@@ -1,9 +1,142 @@
-; A stack, a ring buffer, an object pool and a hash map, for any types. There is no heap: `init` takes the storage, which
-; is an array (@nosplit if it holds words or pointers) or a `memory()` block, and the number of values that it holds.
-; Where the compiler sees the storage, it refuses a larger constant, and cuts a run-time number down to what fits.
-; Each struct's `count` and `capacity` may be read. An operation that cannot be done says so and changes nothing.
+; A stack, a ring buffer, an object pool and a hash map, for any types. There is no heap. Those of the block `collections`
+; hold their own storage, for up to 255 values, and start empty. In the other blocks `init` takes the storage, which
+; is an array (@nosplit if it holds words, pointers or structs) or a `memory()` block, and the number of values that it
+; holds. Where the compiler sees that storage, it refuses a larger constant, and cuts a run-time number down to what fits.
+; Those structs' `count` and `capacity` may be read. An operation that cannot be done says so and changes nothing.
 %option ignore_unused
 %import algo
+
+collections {
+    ; Up to N values, last in, first out. `items[0]` is the oldest.
+    struct Stack generic(T, ubyte N) {
+        ubyte count
+        T[N] items
+    }
+
+    ; Adds a value. False if the stack is full.
+    sub push(ref Stack<T, N> self, T value) -> bool generic(T, ubyte N) {
+        if self.count == N
+            return false
+        self.items[self.count] = value
+        self.count++
+        return true
+    }
+
+    ; The newest value and true, or zero and false if the stack is empty.
+    sub top(const ref Stack<T, N> self) -> T, bool generic(T, ubyte N) {
+        T zero
+        if self.count == 0
+            return zero, false
+        return self.items[self.count - 1], true
+    }
+
+    ; Like `top`, and removes the value.
+    sub pop(ref Stack<T, N> self) -> T, bool generic(T, ubyte N) {
+        T zero
+        if self.count == 0
+            return zero, false
+        self.count--
+        return self.items[self.count], true
+    }
+
+    ; Up to N values, first in, first out. An interrupt handler may be at one end: either it alone puts, or it alone
+    ; gets and clears.
+    struct Ring generic(T, ubyte N) {
+        ; Each end changes one byte of its own. One slot stays vacant, so that the two differ when the ring is full.
+        ubyte oldest
+        ubyte vacant
+        T[N + $0001] items
+    }
+
+    ; Adds a value. False if the ring is full.
+    sub put(ref Ring<T, N> self, T value) -> bool generic(T, ubyte N) {
+        ubyte next = after(self.vacant, N)
+        if next == self.oldest
+            return false
+        self.items[self.vacant] = value
+        self.vacant = next
+        return true
+    }
+
+    ; The oldest value and true, or zero and false if the ring is empty.
+    sub front(const ref Ring<T, N> self) -> T, bool generic(T, ubyte N) {
+        T zero
+        if self.oldest == self.vacant
+            return zero, false
+        return self.items[self.oldest], true
+    }
+
+    ; Like `front`, and removes the value.
+    sub get(ref Ring<T, N> self) -> T, bool generic(T, ubyte N) {
+        var value, found = front(self)
+        if found
+            self.oldest = after(self.oldest, N)
+        return value, found
+    }
+
+    private inline sub after(ubyte slot, ubyte last) -> ubyte {
+        return if slot == last then 0 else slot + 1
+    }
+
+    ; N objects, which are handed out by their index in `items` and taken back, each in constant time. `used[i]` says
+    ; whether `items[i]` is out.
+    struct Pool generic(T, ubyte N) {
+        ubyte count
+        ubyte reached       ; no object from here on has been out yet
+        bool[N] used
+        ubyte[N] spare      ; from `count` up to `reached`, the indexes that have come back, the latest first
+        T[N] items
+    }
+
+    ; The index of a free object, which still holds whatever it held, and true; or N and false if there is none.
+    sub take(ref Pool<T, N> self) -> ubyte, bool generic(T, ubyte N) {
+        ubyte index = self.count
+        if index == N
+            return N, false
+        if index == self.reached
+            self.reached++
+        else
+            index = self.spare[index]
+        self.used[index] = true
+        self.count++
+        return index, true
+    }
+
+    ; Gives an object back. False if it is free already, or the pool has no such index.
+    sub release(ref Pool<T, N> self, ubyte index) -> bool generic(T, ubyte N) {
+        if index >= N or not self.used[index]
+            return false
+        self.used[index] = false
+        self.count--
+        self.spare[self.count] = index
+        return true
+    }
+
+    ; How many values a Stack or a Ring holds, or how many of a Pool's objects are out.
+    overload count(const ref C self) -> ubyte generic(C)
+
+    case count(const ref Stack<T, N> self) -> ubyte generic(T, ubyte N) { return self.count }
+    case count(const ref Pool<T, N> self) -> ubyte generic(T, ubyte N) { return self.count }
+
+    case count(const ref Ring<T, N> self) -> ubyte generic(T, ubyte N) {
+        ubyte oldest = self.oldest
+        ubyte vacant = self.vacant
+        return if vacant < oldest then vacant - oldest + N + 1 else vacant - oldest
+    }
+
+    ; Removes every value from a Stack or a Ring, or frees every object of a Pool.
+    overload clear(ref C self) generic(C)
+
+    case clear(ref Stack<T, N> self) generic(T, ubyte N) { self.count = 0 }
+    case clear(ref Ring<T, N> self) generic(T, ubyte N) { self.oldest = self.vacant }
+
+    case clear(ref Pool<T, N> self) generic(T, ubyte N) {
+        for ref used in self.used
+            used = false
+        self.count = 0
+        self.reached = 0
+    }
+}
 
 lifo {
     ; Last in, first out.
@@ -253,6 +386,7 @@ hashmap {
     case hash(uword key) -> uword { return key ^ msb(key) }
     case hash(word key) -> uword { return hash(key as uword) }
     case hash(long key) -> uword { return hash(lsw(key) ^ msw(key)) }
+    case hash(ulong key) -> uword { return hash(key as long) }
     case hash(pointer key) -> uword { return hash(key as uword) }
 
     case hash(str key) -> uword {

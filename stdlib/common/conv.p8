@@ -123,9 +123,17 @@ conv {
             value = -value
             at++
         }
+        return put_ulong(value, at)
+    }
 
-        ; Each division by ten leaves a digit, the last first. The value counts as unsigned, so the lowest long works
-        ; too.
+    ; A ulong in decimal.
+    sub str_ul(ulong value) -> str {
+        return put_ulong(value as long, 0)
+    }
+
+    ; The value counts as unsigned, so the lowest long works too.
+    private sub put_ulong(long value, ubyte at) -> str {
+        ; Each division by ten leaves a digit, the last first.
         ubyte[10] @scratch reversed
         ubyte count = 0
         do {

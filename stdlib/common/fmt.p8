@@ -1,4 +1,4 @@
-; Prints a value of any type. A program adds its own types with `case fmt.show(^^Enemy enemy) { ... }`.
+; Prints a value of any type. A program adds its own types with `case fmt.show(Enemy enemy) { ... }`.
 %option ignore_unused
 %import textio
 
@@ -13,6 +13,7 @@ fmt {
     case show(uword value) { txt.print_uw(value) }
     case show(word value) { txt.print_w(value) }
     case show(long value) { txt.print_l(value) }
+    case show(ulong value) { txt.print_ul(value) }
     case show(str text) { txt.print(text) }
 
     ; Only a program that imports `floats` has a float to show.

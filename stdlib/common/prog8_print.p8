@@ -64,6 +64,11 @@ txt {
         print(conv.str_l(value))
     }
 
+    ; Prints a ulong in decimal. Overwrites conv.string_out.
+    sub print_ul(ulong value) {
+        print(conv.str_ul(value))
+    }
+
     ; Prints two hexadecimal digits, after a `$` if `prefix`.
     asmsub print_ubhex(ubyte value @A, bool prefix @Pc) clobbers(A,X,Y) {
         if prefix
