@@ -174,6 +174,11 @@ sema::Sub* Cache::makeSub(const SubRequest& request, const Arrays& arrays, Key k
     made.generic = request.generic;
     made.bindings = bindings;
     made.typeArguments = typeArguments;
+    for (Binding& each : made.typeArguments) {
+        if (each.sub == nullptr || !each.sub->parent->is(sema::SymbolKind::Sub)) continue;
+        each.sub = firstTwinOf(*each.sub);
+        made.hasCopies = true;
+    }
     made.isSpecialization = true;
     made.isUsed = true;  // no warning should name a sub that the user did not write
 
@@ -204,6 +209,18 @@ sema::Sub* Cache::makeSub(const SubRequest& request, const Arrays& arrays, Key k
     checker.addSpecialization(made);
     unchecked.push_back(&made);
     return &made;
+}
+
+// A sub that is copied for a layout or a `ref` has its nested subs copied too. Such twins are one sub to the
+// programmer, so the specializations that get them share their static variables, by having one twin in their type
+// arguments.
+sema::Symbol* Cache::firstTwinOf(sema::Symbol& symbol) {
+    if (!symbol.is(sema::SymbolKind::Sub)) return &symbol;
+
+    std::vector<int64_t> identity = numbersOf(symbol.as<sema::Sub>().typeArguments);
+    identity.insert(identity.end(), {symbol.span.begin, firstTwinOf(*symbol.parent)->id});
+    identity.push_back(static_cast<int64_t>(symbol.span.file));
+    return firstTwins.try_emplace(std::move(identity), &symbol).first->second;
 }
 
 // The fields are not resolved here: the checker does that when it needs them. So a struct may even point to ever

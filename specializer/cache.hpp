@@ -71,6 +71,7 @@ private:
 
     sema::Sub* makeSub(const SubRequest& request, const std::vector<const Type*>& arrays, Key key);
     std::optional<Origin> checkLimits(std::string_view name, const Bindings& bindings, Form form, Note use);
+    sema::Symbol* firstTwinOf(sema::Symbol& symbol);
     const Origin* originOf(const sema::Symbol* subject) const;
     std::string_view uniqueName(sema::Scope& parent, const std::string& wanted);
 
@@ -79,6 +80,7 @@ private:
     std::unordered_map<const sema::Symbol*, Origin> origins;
     std::unordered_map<const sema::Sub*, SubRequest> requests;  // of the subs that have array parameters
     std::vector<sema::SubArgument> boundSubs;
+    std::map<std::vector<int64_t>, sema::Symbol*> firstTwins;
     std::deque<sema::Sub*> unchecked;
 
     // The names given out in each scope, and for a name that was wanted more than once, the last suffix that was tried.

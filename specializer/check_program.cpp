@@ -131,7 +131,8 @@ public:
         const std::optional<Inferred> inferred = inferTypes(call);
         if (!inferred) return nullptr;
 
-        const std::string advice = adviceOnReceiver(call, inferred->bindings);
+        std::string advice = adviceOnReceiver(call, inferred->bindings);
+        if (advice.empty()) advice = adviceOnList(call);
         const size_t errorsBefore = checker.report().recordedErrorCount();
 
         std::optional<SubRequest> request = requestFor(*call.callee, inferred->bindings, call.span);
@@ -233,6 +234,16 @@ private:
         for (const Binding& each : own->bindings) written += (written.empty() ? "" : ", ") + spell(each);
         return "the place that receives the result chose the type; for the arguments' own, write " +
                std::string(call.callee->name) + "<" + written + ">(...)";
+    }
+
+    // In `Vec v = identity([1, 2])` nothing makes T a Vec, and the list makes it an array.
+    std::string adviceOnList(const sema::GenericCall& call) {
+        const std::vector<Pattern>& parameters = signatures.at(call.callee).parameters;
+        for (size_t i = 0; i < parameters.size() && call.typeArguments.empty(); i++)
+            if (parameters[i].is(Pattern::Kind::Variable) && call.arguments[i] != nullptr && isList(*call.arguments[i]))
+                return "a list alone is an array, so for a struct's fields name its type, as in " +
+                       std::string(call.callee->name) + "<TYPE>(...)";
+        return {};
     }
 
     // For a generic sub or an overload with these bindings. Nothing, with an error, if a case is missing.

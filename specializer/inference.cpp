@@ -66,12 +66,9 @@ struct Unknown {
 // constants that have a type of their own: a cast, a character, an enum member, a `const` with a type.
 bool isLiteral(const Expression& value) { return value.isConstant() && value.literal != sema::Literal::No; }
 
-// The checker makes an unnamed array of a list. This is that array, if the argument is a list of integers.
+// The array of a list of integers; null for any other argument.
 const sema::Variable* integerList(const Expression& argument) {
-    if (!argument.is(ExpressionKind::Variable)) return nullptr;
-    const auto& variable = argument.symbol->as<sema::Variable>();
-    const bool isList = variable.role == sema::Variable::Role::ArrayLiteral && !variable.isConstant;
-    return isList && variable.type->element->isInteger() ? &variable : nullptr;
+    return isList(argument) && argument.type->element->isInteger() ? &argument.symbol->as<sema::Variable>() : nullptr;
 }
 
 // A list keeps the element type that it has alone, unless another that is at least as large and holds it is wanted.
@@ -620,6 +617,12 @@ bool infersFromList(const Signature& signature, size_t parameter) {
     if (!target.is(Kind::Variable)) return false;
     const auto mentionsTarget = [&](const Pattern& other) { return mentions(other, target.variable); };
     return std::ranges::count_if(signature.parameters, mentionsTarget) == 1;
+}
+
+bool isList(const Expression& argument) {
+    if (!argument.is(ExpressionKind::Variable)) return false;
+    const auto& variable = argument.symbol->as<sema::Variable>();
+    return variable.role == sema::Variable::Role::ArrayLiteral && !variable.isConstant;
 }
 
 bool expectsDeclaredType(const Signature& signature, const sema::GenericCall& call, size_t parameter) {

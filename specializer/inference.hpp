@@ -24,6 +24,9 @@ std::optional<Inferred> infer(CheckerServices& checker, Cases& cases, const Sign
 // for the parameter's type, which may make it the fields of a struct.
 bool infersFromList(const Signature& signature, size_t parameter);
 
+// Whether the argument is the unnamed array that the checker makes of a list.
+bool isList(const sema::Expression& argument);
+
 // See Generics.
 bool expectsDeclaredType(const Signature& signature, const sema::GenericCall& call, size_t parameter);
 

@@ -52,6 +52,11 @@ main {
         return count[0]
     }
 
+    sub calls_with_own(ref uword unused) -> ubyte {
+        sub own(ubyte n) -> ubyte { return n }
+        return calls(own)
+    }
+
     sub indirectly(sub() -> ubyte source) -> ubyte {
         alias again = source
         sub inner() -> ubyte { return source() + again() }
@@ -78,5 +83,6 @@ main {
         change(suits, bump)
         each_again(suits, fmt.line)
         visit($0102, fmt.line)
+        fmt.line(calls_with_own(wide) + calls_with_own(split_words[1]))
     }
 }
