@@ -9,6 +9,7 @@
 
 #include "frontend/sema/checker.hpp"
 #include "frontend/sema/constants/constant_expressions.hpp"
+#include "frontend/sema/constants/text.hpp"
 
 namespace poly8::sema {
 namespace {
@@ -97,6 +98,10 @@ const Expression* foldConstantData(Checker& checker, const Expression* value) {
 const Expression* staticData(Checker& checker, const Expression* value) {
     if (!value->type->isScalar() && !value->is(ExpressionKind::Compound)) value = foldConstantData(checker, value);
     return value->is(ExpressionKind::Compound) ? withParts(checker, value, staticData) : staticValue(checker, value);
+}
+
+bool isConstantText(const Expression& value) {
+    return isStringLiteral(value) || (value.type->isString && constantVariable(value) != nullptr);
 }
 
 const Expression* elementOfConstant(Checker& checker, const Expression* array, uint32_t position) {

@@ -22,6 +22,9 @@ const Expression* foldConstantData(Checker& checker, const Expression* value);
 // As `staticValue`, for a struct or an array field too.
 const Expression* staticData(Checker& checker, const Expression* value);
 
+// A string literal or a `const str`.
+bool isConstantText(const Expression& value);
+
 // `array[position]`, as a static value if the array is constant data.
 const Expression* elementOfConstant(Checker& checker, const Expression* array, uint32_t position);
 

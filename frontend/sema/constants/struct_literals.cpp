@@ -71,7 +71,7 @@ Expressions charactersOf(Checker& checker, const Field& field, const Expression*
                                                inQuotes(field.name) + " cannot hold; make them ubytes");
 
     // A `str` variable gives what it holds by then. For data in the image, that is the text it was declared with.
-    const bool isKnown = isStringLiteral(*text) || checker.context().needsConstant;
+    const bool isKnown = isConstantText(*text) || checker.context().needsConstant;
     Expressions characters;
     for (uint32_t i = 0; i < field.type->length; i++) {
         const bool isPadding = i >= text->type->length;

@@ -1,6 +1,9 @@
 // The limits on arrays, and the places that take only a scalar or a struct.
 #include "frontend/sema/declarations/type_rules.hpp"
 
+#include <algorithm>
+#include <unordered_set>
+
 #include "frontend/sema/cases/literal_cases.hpp"
 #include "frontend/sema/checker.hpp"
 #include "frontend/sema/declarations/structs.hpp"
@@ -11,6 +14,15 @@ namespace {
 
 // In elements, on every machine; a longer array is an error. A signed 16-bit index reaches all of it.
 constexpr int64_t kLongestArray = 32768;
+
+// `seen` has the structs that were searched already, since many fields may lead to one.
+bool holdsFloat(const Type& type, std::unordered_set<const Type*>& seen) {
+    if (type.isAnyArray()) return holdsFloat(*type.element, seen);
+    if (!type.is(TypeKind::Struct)) return type.base()->is(TypeKind::Float);
+
+    const auto isFloat = [&](const Field& field) { return holdsFloat(*field.type, seen); };
+    return seen.insert(&type).second && std::ranges::any_of(type.symbol->as<Struct>().fields, isFloat);
+}
 
 }  // namespace
 
@@ -64,8 +76,8 @@ bool requireValue(Checker& checker, const Type* type, Span span, std::string_vie
 
 // The library may declare floats anywhere, since only what a program reaches is compiled.
 void requireFloats(Checker& checker, const Type* type, Span span) {
-    const Type* scalar = type->isAnyArray() ? type->element : type;
-    if (checker.options().floatsEnabled() || !scalar->base()->is(TypeKind::Float) || checker.inLibrary(span)) return;
+    std::unordered_set<const Type*> seen;
+    if (checker.options().floatsEnabled() || !holdsFloat(*type, seen) || checker.inLibrary(span)) return;
 
     // A case of `literal` runs only at compile time.
     if (inLiteralCase(checker.context())) return;

@@ -35,7 +35,7 @@ bool requireScalar(Checker& checker, const Type* type, Span span, std::string_vi
 // For what is copied: a scalar, or a struct, which this lays out. False after an error, and for the error type.
 bool requireValue(Checker& checker, const Type* type, Span span, std::string_view role);
 
-// Reports a float, or an array of them, in a program that has not imported the routines for it.
+// Reports a float, or an array or a struct with one, in a program that has not imported the routines for it.
 void requireFloats(Checker& checker, const Type* type, Span span);
 
 }  // namespace poly8::sema

@@ -65,11 +65,6 @@ bool isPlainStr(const ast::TypeName& written) {
     return written.base == ast::BaseType::Str && written.pointerDepth == 0 && written.dimensions.empty();
 }
 
-// A string literal or a `const str`.
-bool isConstantText(const Expression& value) {
-    return isStringLiteral(value) || (value.type->isString && value.symbol->as<Variable>().isConstant);
-}
-
 // Whether an address is built on a memory-mapped variable that is still being resolved, as in `&ubyte a = &b`,
 // `&ubyte b = &a`.
 bool needsUnfinishedAddress(const Expression& address) {

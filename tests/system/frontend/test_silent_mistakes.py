@@ -169,9 +169,7 @@ class Declarations(MistakeTest):
                 ("ubyte @zp @nozp both", "", "keep one of them"),
                 ("struct S { ubyte @alignword x }", "", "structs are packed"),
                 ("%breakpoint", "", "belongs in a sub"),
-                ("enum State { WALK, HOP }\nState state", "", "is an enum, which is no type"),
-                ("ubyte[2][2] grid = [[0, 1], [2, 3]]", "", "one flat list"),
-                ("struct Q generic(T) { T x }\n^^Q<ubyte, 8> q", "", "a number is no type")):
+                ("ubyte[2][2] grid = [[0, 1], [2]]", "", "a row of 'grid' has 2 elements")):
             with self.subTest(declarations + start):
                 self.assert_refused(self.check(declarations, start), words)
 

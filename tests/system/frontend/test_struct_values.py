@@ -98,7 +98,17 @@ class Lists(StructTest):
         self.assertIn("const Vec ORIGIN = Vec[1, 2]", shown)
 
 
-class Sizes(StructTest):
+class Declarations(StructTest):
+    def test_a_float_in_a_struct_needs_the_import_on_every_target(self) -> None:
+        for target in ("virtual", "c64"):
+            self.assert_refused("%import floats", "struct Scale { float[2] by }\nScale[3] scales", target=target)
+
+    def test_constant_data_takes_no_tag_that_needs_ram(self) -> None:
+        self.assert_refused("@zp", "const ubyte[] @zp STEPS = [1, 2]")
+
+    def test_assembly_cannot_name_an_array_of_structs(self) -> None:
+        self.assert_refused("@nosplit", "", "%asm {{\nlda p8b_main.p8v_actors\n}}")
+
     def test_a_struct_cannot_contain_itself(self) -> None:
         self.assert_refused("^^Tree", "struct Tree { Tree[2] children }")
         self.assert_refused("contain itself", "struct Box generic(T) { Box<T> inner }\nBox<ubyte> box")
