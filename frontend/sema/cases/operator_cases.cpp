@@ -116,7 +116,11 @@ private:
 
         for (const Type* each : {type, asNumber, other->memberOf, withOtherSign})
             if (each != nullptr && hasCaseFor(each)) return each;
-        return nullptr;
+
+        // `candidates` lacks a case that is generic in this operand, as `*(Grid<R, K> a, Grid<K, C> b)` is.
+        return checker.generics().findOperator(op, ownIsLeft ? own : type, ownIsLeft ? type : own, span) != nullptr
+                   ? type
+                   : nullptr;
     }
 
     // ---- Making the node
