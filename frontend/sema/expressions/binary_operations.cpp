@@ -27,6 +27,7 @@
 #include "frontend/program/numbers.hpp"
 #include "frontend/sema/cases/operator_cases.hpp"
 #include "frontend/sema/checker.hpp"
+#include "frontend/sema/constants/constant_data.hpp"
 #include "frontend/sema/constants/text.hpp"
 #include "frontend/sema/declarations/enums.hpp"
 #include "frontend/sema/declarations/structs.hpp"
@@ -161,11 +162,11 @@ private:
 
     // Null if the string only stands for its address, as in `name + 2`.
     const Expression* onStrings() {
-        // "ab" + "cd" and "ab" * 3 make new literals.
-        if (op == Operator::Add && isStringLiteral(*left) && isStringLiteral(*right))
+        // "ab" + "cd" and "ab" * 3 make new literals, also of a `const str`.
+        if (op == Operator::Add && isConstantText(*left) && isConstantText(*right))
             return stringLiteral(checker, std::string(charactersOf(*left)).append(charactersOf(*right)), span);
         const bool rightIsCount = right->is(ExpressionKind::Integer) && right->integer >= 0;
-        if (op == Operator::Multiply && isStringLiteral(*left) && rightIsCount)
+        if (op == Operator::Multiply && isConstantText(*left) && rightIsCount)
             return stringLiteral(checker, repeated(charactersOf(*left), right->integer), span);
 
         if (op == Operator::Add && left->type->isString && right->type->isString)
