@@ -100,10 +100,8 @@ void fixArrayParameters(CheckerServices& checker, ast::Sub& copy, const SubReque
         if (arrays[i] == nullptr) continue;
         const Pattern& pattern = request.signature->parameters[i];
         ast::TypeName& type = *copy.parameters[i].type;
-
-        // `const ref T` takes an array as a plain `T` does. The checker refuses `ref T[]`.
         type = {.base = ast::BaseType::Substituted,
-                .passing = type.dimensions.empty() ? ast::Passing::Value : type.passing,
+                .passing = type.passing,
                 .substitute = arrays[i]->id,
                 .span = type.span};
 

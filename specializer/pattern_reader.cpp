@@ -67,6 +67,8 @@ Pattern PatternReader::readSub(const ast::TypeName& written) {
 Pattern PatternReader::readArray(const ast::TypeName& written, PlainBrackets plainBrackets) {
     Pattern element = readElement(written);
     if (written.dimensions.empty()) return element;
+    if (written.passing != ast::Passing::Value)
+        return refuse(written.span, "a ref cannot name a whole array; leave it out, since T[] refers to the caller's");
 
     // The cloner has marked a `T[]` whose T belonged to an enclosing generic, and is a concrete type by now.
     const ast::Expression* length = written.dimensions[0];
