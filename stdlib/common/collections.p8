@@ -121,7 +121,7 @@ collections {
     case count(const ref Ring<T, N> self) -> ubyte generic(T, ubyte N) {
         ubyte oldest = self.oldest
         ubyte vacant = self.vacant
-        return if vacant < oldest then vacant - oldest + N + 1 else vacant - oldest
+        return if vacant < oldest then N - (oldest - vacant - 1) else vacant - oldest
     }
 
     ; Removes every value from a Stack or a Ring, or frees every object of a Pool.

@@ -50,7 +50,8 @@ class Documents(ProgramTest):
 class Examples(ProgramTest):
     ENDINGS = {
         "generics": "5! in a byte: 120\n12! in a long: 479001600\n",
-        "high_scores": "would be place: 3\nshared with another player: false\nlevels: [castle, forest, swamp]\n",
+        "high_scores": "would be place: 3\nshared with another player: false\n"
+                       "by name: [ada 125000, kim 48200, lee 77350, max 9100]\nlevels: [castle, forest, swamp]\n",
         "bouncing_ball": "o 0.35\n  o 2.434\n",
         "maze": "steps to the exit: 16\ncells reached: 29\n",
     }

@@ -7,70 +7,12 @@ import random
 import re
 from collections import deque
 from collections.abc import Iterator
-from fractions import Fraction
 
 from harness import ROOT, ProgramTest, execute
+from harness.traces import RANGES, Draws, program, shown, wrapped
 
 CAPACITIES = (0, 1, 5, 8)
 STEPS = 120
-RANGES = {"ubyte": (0, 255), "byte": (-128, 127), "uword": (0, 65535), "word": (-32768, 32767),
-          "long": (-2**31, 2**31 - 1)}
-
-
-def program(modules: str, declarations: str, start: str) -> str:
-    imports = "".join(f"%import {module}\n" for module in ["textio", "fmt", *modules.split()])
-    return f"""{imports}%zeropage basicsafe
-main {{
-    uword seed
-    sub random() -> uword {{
-        seed ^= seed << 7
-        seed ^= seed >> 9
-        seed ^= seed << 8
-        return seed
-    }}
-    ; Mostly true for 20 steps, then mostly false.
-    sub grows(ubyte step_number) -> bool {{ return (random() % 5 != 0) xor (step_number / 20 & 1 != 0) }}
-    sub pair(A first, B second) generic(A, B) {{
-        fmt.show(first)
-        txt.spc()
-        fmt.line(second)
-    }}
-{declarations}
-    sub start() {{
-        seed = 1
-{start}
-    }}
-}}
-"""
-
-
-class Draws:
-    """The program's own xorshift generator."""
-
-    def __init__(self) -> None:
-        self.seed = 1
-
-    def next(self) -> int:
-        self.seed ^= self.seed << 7 & 0xFFFF
-        self.seed ^= self.seed >> 9
-        self.seed ^= self.seed << 8 & 0xFFFF
-        return self.seed
-
-    def grows(self, step: int) -> bool:
-        return (self.next() % 5 != 0) != bool(step // 20 & 1)
-
-
-def shown(*values: object) -> str:
-    return " ".join(str(value).lower().replace("'", "") for value in values) + "\n"
-
-
-def wrapped(value: int, type_name: str) -> int:
-    low, high = RANGES[type_name]
-    return (value - low) % (high - low + 1) + low
-
-
-def truncated(numerator: int, denominator: int) -> int:
-    return int(Fraction(numerator, denominator))
 
 
 class Collections(ProgramTest):
@@ -128,6 +70,78 @@ class Collections(ProgramTest):
     def test_ring(self) -> None:
         self.check_sequence("ring", "Ring", "put", "get", newest_first=False)
 
+    def test_forms_with_their_own_storage(self) -> None:
+        capacities = (1, 5, 255)
+        declarations = f"""
+    struct Shot {{
+        word x
+        ubyte power
+    }}
+    sub exercise() generic(ubyte N) {{
+        collections.Stack<Shot, N> stack
+        collections.Ring<Shot, N> queue
+        collections.Pool<uword, N> objects
+        Shot shot
+        bool found
+        ubyte index
+        for ubyte number in 0 to {STEPS - 1} {{
+            if number == 95 {{
+                collections.clear(stack)
+                collections.clear(queue)
+                collections.clear(objects)
+            }}
+            bool adds = grows(number)
+            repeat N / 8 + 1 {{
+                if adds {{
+                    shot = [random() as word, number]
+                    found = collections.push(stack, shot)
+                    assert_eq(collections.put(queue, shot), found)
+                    index, found = collections.take(objects)
+                }} else {{
+                    shot, void = collections.pop(stack)
+                    index = shot.power
+                    shot, void = collections.get(queue)
+                    found = collections.release(objects, lsb(random() % (N + $0001)))
+                }}
+            }}
+            pair(index, found)
+            fmt.line(shot.x)
+            shot, found = collections.top(stack)
+            pair(shot.x, found)
+            shot, found = collections.front(queue)
+            pair(shot.x, found)
+            assert_eq(collections.count(stack), collections.count(queue))
+            pair(collections.count(queue), collections.count(objects))
+        }}
+    }}"""
+
+        def model() -> Iterator[str]:
+            draws = Draws()
+            for capacity in capacities:
+                counts = set()
+                for step in range(STEPS):
+                    if step in (0, 95):
+                        stack, queue, free = [], [], list(range(capacity))
+                    adds = draws.grows(step)
+                    for _ in range(capacity // 8 + 1):
+                        if adds:
+                            shot = (wrapped(draws.next(), "word"), step)
+                            stack, queue = [*stack, shot][:capacity], [*queue, shot][:capacity]
+                            index, found = (free.pop(0), True) if free else (capacity, False)
+                        else:
+                            index, shot = (stack.pop()[1], queue.pop(0)) if stack else (0, (0, 0))
+                            given = draws.next() % (capacity + 1)
+                            found = given < capacity and given not in free
+                            free = [given, *free] if found else free
+                    counts.add(len(queue))
+                    yield shown(index, found) + shown(shot[0])
+                    yield shown(stack[-1][0], True) + shown(queue[0][0], True) if stack else 2 * shown(0, False)
+                    yield shown(len(queue), capacity - len(free))
+                self.assertLessEqual({0, capacity}, counts)
+
+        start = "".join(f"exercise<{capacity}>()\n" for capacity in capacities)
+        self.assert_prints(program("collections", declarations, start), "".join(model()))
+
     def test_pool(self) -> None:
         declarations = f"""
     struct Shot {{
@@ -176,6 +190,7 @@ class Collections(ProgramTest):
     def test_hash_map(self) -> None:
         keys = {"ubyte": [0, 8, 16, 5, 10, 15, 7, 4, 255, 39, 40], "word": [-1, 0, 256, 512, -256, 5, 10, 7, 15, 8, 4],
                 "long": [0, 65536, -65536, 70000, -1, 5, 10, 15, 7, 8, 16],
+                "ulong": [0, 65536, 2**32 - 1, 2**31, 70000, 5, 10, 15, 7, 8, 16],
                 "str": ['""', *(f'"{word}"' for word in "a i q ab ba abc ant bee cat dog".split())]}
         declarations = "".join(f"    {name}[] {name}_keys = [{', '.join(map(str, values))}]\n"
                                for name, values in keys.items()) + f"""
@@ -252,7 +267,7 @@ class Algorithms(ProgramTest):
         declarations, start, expected = self.EXERCISE, "", ""
         for name, (low, high) in RANGES.items():
             declarations += f"    {name}[3] spare_{name}\n"
-            for length in (1, 2, 7, 64, 256 if name in ("ubyte", "word") else 33):
+            for length in (1, 2, 7, 64, {"ubyte": 256, "word": 256, "uword": 300}.get(name, 33)):
                 choices = [low, high, *(draws.randint(low, high) for _ in range(length))]
                 values, wanted = draws.choices(choices, k=length), draws.choice(choices)
                 array = f"{name}_{length}"
@@ -275,6 +290,65 @@ class Algorithms(ProgramTest):
         start = 'str fig = "fig"\nexercise(words, spare_words, fig)\nexercise(jobs, spare_jobs, ^^Job : [5])'
         self.assert_prints(program("algo", declarations, start), self.model(words, "fig") + self.model([7, 2, 9, 4], 5))
 
+    def test_a_types_own_operators_serve_in_every_layout(self) -> None:
+        numbers = [7, -2, 900, 4, -300, 0]
+        structs = [[number, number % 5] for number in numbers]
+        declarations = self.EXERCISE + f"""
+    struct Job {{
+        word priority
+        ubyte owner
+    }}
+    case <(Job left, Job right) -> bool {{ return left.priority < right.priority }}
+    case fmt.show(Job job) {{ fmt.show(job.priority) }}
+    Job[] jobs = {structs}
+    Job[] @nosplit packed = {structs}
+    Job[] more = {structs}
+    Job[3] spare_jobs
+
+    ; The cases of algo come before the operators.
+    type rank = ubyte
+    case <(rank left, rank right) -> bool {{ return (left as ubyte) > (right as ubyte) }}
+    case algo.before(rank left, rank right) -> bool {{ return right < left }}
+    case fmt.show(rank value) {{ fmt.show(value as ubyte) }}
+    rank[] ranks = [3 as rank, 1 as rank, 2 as rank]
+    rank[3] spare_ranks
+
+    enum Suit {{ CLUBS, HEARTS, SPADES = 200 }}
+    Suit[] suits = [Suit::SPADES, Suit::CLUBS, Suit::SPADES, Suit::HEARTS]
+    Suit[3] spare_suits"""
+        start = """exercise(jobs, spare_jobs, [4, 4])
+        exercise(packed, spare_jobs, [5, 0])
+        exercise(slice(more, 1, 4), spare_jobs, [7, 2])
+        exercise(ranks, spare_ranks, 2 as rank)
+        exercise(suits, spare_suits, Suit::HEARTS)
+        uword total = algo.sum(suits)
+        pair(total, algo.sum(suits))"""
+        expected = (self.model(numbers, 4) + self.model(numbers, 5) + self.model(numbers[1:5], 7)
+                    + self.model([3, 1, 2], 2) + self.model([200, 0, 200, 1], 1) + "401 145\n")
+        self.assert_prints(program("algo", declarations, start), expected)
+
+    def test_sub_parameters_and_constant_data(self) -> None:
+        declarations = """
+    struct Wave {
+        ubyte count
+        word speed
+    }
+    const Wave[] WAVES = [[4, 256], [9, -900], [2, 70], [6, -5]]
+    Wave[4] waves
+    sub is_larger(Wave left, Wave right) -> bool { return left.count > right.count }
+    sub goes_left(Wave wave) -> bool { return wave.speed < 0 }
+    case fmt.show(Wave wave) { fmt.show(wave.count) }"""
+        start = """pair(algo.copy(WAVES, waves), algo.count_if(WAVES, goes_left))
+        algo.sort_by(waves, is_larger)
+        fmt.line(waves)
+        var index, found = algo.find_if(WAVES, goes_left)
+        pair(index, found)
+        index, found = algo.find_if(slice(waves, 2, 2), goes_left)
+        pair(index, found)
+        index, found = algo.find(WAVES, [2, 70])
+        pair(index, found)"""
+        self.assert_prints(program("algo", declarations, start), "4 2\n[9, 6, 4, 2]\n1 true\n2 false\n2 true\n")
+
     def test_no_elements(self) -> None:
         start = """str nothing = ""
         algo.sort(nothing)
@@ -296,76 +370,20 @@ class Show(ProgramTest):
         fmt.line(65535)
         fmt.line(-32768)
         fmt.line(-2147483648)
+        fmt.line(4294967295)
         fmt.line(1.5)
         fmt.line("text")
         fmt.line([true, false])
         fmt.line(["one"])
         fmt.line([1.25, -2.0])
         fmt.labelled("words", [1000, -1])"""
-        expected = "255\n-128\n65535\n-32768\n-2147483648\n1.5\ntext\n[true, false]\n[one]\n[1.25, -2]\n"
+        expected = "255\n-128\n65535\n-32768\n-2147483648\n4294967295\n1.5\ntext\n[true, false]\n[one]\n[1.25, -2]\n"
         self.assert_prints(program("floats", "", start), expected + "words: [1000, -1]\n")
 
     def test_a_pointer_has_the_machines_width(self) -> None:
         text = program("", "", "fmt.line($1234 as pointer)")
         self.assert_prints(text, "$1234\n", targets=("virtual", "c64"))
         self.assert_prints(text, "$00001234\n", targets=("qemu68k",))
-
-
-class Fixed(ProgramTest):
-    @staticmethod
-    def decimal(bits: int, one: int) -> str:
-        """The nearest of the shortest decimals that lie nearer to the value than to its neighbours."""
-        value = Fraction(abs(bits), one)
-        for digits in range(1, 7):
-            scaled = -((Fraction(1, 2) - value * 10**digits) // 1)
-            if abs(Fraction(scaled, 10**digits) - value) < Fraction(1, 2 * one):
-                break
-        return f"{'-' * (bits < 0)}{scaled // 10**digits}.{scaled % 10**digits:0{digits}}"
-
-    def check_arithmetic(self, name: str, base: str, one: int) -> None:
-        draws = random.Random(one)
-        low, high = RANGES[base]
-        values = [0, 1, -1, one, -one, one // 2, -one // 2, one - 1, low, high]
-        values += [draws.randint(low, high) >> draws.randrange(high.bit_length()) for _ in range(14)]
-        start = f"""for left in values {{
-            fixed.{name} a = left as fixed.{name}
-            fmt.line(a)
-            pair(fixed.floor(a), fixed.round(a))
-            fmt.line(-a as {base})
-            for right in values {{
-                fixed.{name} b = right as fixed.{name}
-                pair(a + b as {base}, a - b as {base})
-                pair(a * b as {base}, a <= b)
-                if right != 0  pair(a / b as {base}, a % b as {base})
-            }}
-        }}"""
-        expected = ""
-        for a in values:
-            expected += shown(self.decimal(a, one)) + shown(a // one, wrapped((a + one // 2) // one, "word"))
-            expected += shown(wrapped(-a, base))
-            for b in values:
-                expected += shown(wrapped(a + b, base), wrapped(a - b, base)) + shown(wrapped(a * b // one, base), a <= b)
-                if b != 0:
-                    expected += shown(wrapped(truncated(a * one, b), base), a - b * truncated(a, b))
-        self.assert_prints(program("fixed", f"    {base}[] values = {values}", start), expected)
-
-    def test_q8(self) -> None:
-        self.check_arithmetic("q8", "word", 256)
-
-    def test_q16(self) -> None:
-        self.check_arithmetic("q16", "long", 65536)
-
-    def test_conversions_and_ordering(self) -> None:
-        start = """pair(fixed.q8_of(-3), fixed.q16_of(-300))
-        pair(fixed.q8_ratio(-5, 4), fixed.q16_ratio(100000, 8))
-        pair(fixed.q8_of_float(-2.75), fixed.q16_of_float(1000.5))
-        pair(fixed.to_float(-fixed.Q8_ONE - fixed.q8_ratio(1, 4)), fixed.to_float(fixed.q16_ratio(5, 2)))
-        pair(fixed.widen(fixed.q8_ratio(-3, 2)), fixed.narrow(fixed.Q16_ONE + fixed.q16_ratio(1, 4)))
-        fixed.q8[] values = [384 as fixed.q8, -64 as fixed.q8, fixed.Q8_ONE]
-        algo.sort(values)
-        pair(values, algo.sum(values))"""
-        self.assert_prints(program("fixed floats algo", "", start),
-                           "-3.0 -300.0\n-1.25 12500.0\n-2.75 1000.5\n-1.25 2.5\n-1.5 1.25\n[-0.25, 1.0, 1.5] 2.25\n")
 
 
 class Cost(ProgramTest):
