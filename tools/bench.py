@@ -227,7 +227,8 @@ def record(figures: Figures, columns: list[Column], tables: str) -> None:
     lines += [[name, *map(str, own.values())] for name, own in figures.items()]
     RECORD.write_text("".join("\t".join(line) + "\n" for line in lines))
     page = ROOT / "docs/performance.md"
-    page.write_text(re.sub(r"(?s)(?<=<!-- tables -->\n).*(?=<!-- end of tables -->)", tables, page.read_text()))
+    for name, text in (("tables", tables), ("pairs", table(paired()))):
+        page.write_text(re.sub(rf"(?s)(?<=<!-- {name} -->\n).*(?=<!-- end of {name} -->)", text, page.read_text()))
     page.with_suffix(".svg").write_text(chart([column for column in columns if column.title.endswith("cycles")]))
 
 
@@ -246,7 +247,6 @@ def main() -> int:
         return check(figures)
     columns = [compared(figures, count) for count in COUNTS] + ([] if options.exact else timed(with_cc65_twins()))
     tables = table(columns) + ("" if options.exact else "\n" + large_programs(with_cc65_twins()))
-    tables += "\n" + table(paired())
     print(tables, end="")
     if options.record:
         record(figures, columns, tables)

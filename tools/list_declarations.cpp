@@ -43,6 +43,15 @@ const char* keywordOf(ast::Storage storage) {
     return "variable";
 }
 
+const char* prefixOf(ast::Passing passing) {
+    switch (passing) {
+        case ast::Passing::Reference: return "ref ";
+        case ast::Passing::ConstReference: return "const ref ";
+        case ast::Passing::Value: break;
+    }
+    return "";
+}
+
 Json textsOf(const std::vector<ast::Identifier>& identifiers) {
     Json texts = Json::array();
     for (const ast::Identifier& identifier : identifiers) texts.push_back(identifier.text);
@@ -100,9 +109,8 @@ private:
             case Kind::Variables: return variables(statement.as<ast::Variables>());
             case Kind::Struct: {
                 const auto& structure = statement.as<ast::Struct>();
-                return Json{{"kind", "struct"},
-                            {"names", textsOf({structure.name})},
-                            {"generic", textsOf(structure.typeVariables)}};
+                return Json{
+                    {"kind", "struct"}, {"names", textsOf({structure.name})}, {"generic", genericEntries(structure)}};
             }
             case Kind::Alias: return whole("alias", statement.as<ast::Alias>().name, statement);
             case Kind::Enum: return whole("enum", statement.as<ast::Enum>().name, statement);
@@ -126,13 +134,21 @@ private:
                 {"values", values}};
     }
 
-    Json routine(const ast::Sub& sub) const {
-        Json typeVariables = Json::array();
-        for (size_t at = 0; at < sub.typeVariables.size(); ++at) {
-            const std::string_view name = sub.typeVariables[at].text;
-            const std::string_view fallback = sub.defaults[at].text;
-            typeVariables.push_back(fallback.empty() ? std::string(name) : fmt::format("{} = {}", name, fallback));
+    // `T` or `ubyte N`, for a sub or a struct.
+    template <typename Generic>
+    std::vector<std::string> genericEntries(const Generic& generic) const {
+        std::vector<std::string> entries;
+        for (size_t at = 0; at < generic.typeVariables.size(); ++at) {
+            const std::string_view type = written(generic.valueTypes[at]);
+            entries.push_back(fmt::format("{}{}{}", type, type.empty() ? "" : " ", generic.typeVariables[at].text));
         }
+        return entries;
+    }
+
+    Json routine(const ast::Sub& sub) const {
+        std::vector<std::string> entries = genericEntries(sub);
+        for (size_t at = 0; at < entries.size(); ++at)
+            if (!sub.defaults[at].text.empty()) entries[at] += fmt::format(" = {}", sub.defaults[at].text);
 
         Json requirements = Json::array();
         for (const ast::Requirement& requirement : sub.requirements) requirements.push_back(written(&requirement));
@@ -143,7 +159,7 @@ private:
                 {"reentrant", sub.isReentrant},
                 {"parameters", parameters(sub.parameters)},
                 {"results", parameters(sub.results)},
-                {"generic", typeVariables},
+                {"generic", entries},
                 {"requires", requirements},
                 {"address", written(sub.address)},
                 {"bank", written(sub.bank)}};
@@ -155,7 +171,8 @@ private:
             Json tags = textsOf(parameter.tags);
             for (const ast::ExtentTag& extent : parameter.extents)
                 tags.push_back(fmt::format("{}({})", extent.name.text, written(extent.amount)));
-            list.push_back({{"type", written(parameter.type)}, {"name", parameter.name.text}, {"tags", tags}});
+            const std::string type = fmt::format("{}{}", prefixOf(parameter.type->passing), written(parameter.type));
+            list.push_back({{"type", type}, {"name", parameter.name.text}, {"tags", tags}});
         }
         return list;
     }

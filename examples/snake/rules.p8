@@ -1,31 +1,32 @@
 ; The rules of Snake. Nothing here knows a screen, a pad or a speaker, so it all runs on the virtual target.
+%import algo
 %import math
 
 queues {
-    ; Holds up to 8 values, and gives the oldest first.
-    struct Queue generic(T) {
+    ; Holds up to N values, and gives the oldest first.
+    struct Queue generic(T, ubyte N) {
         ubyte first
         ubyte count
-        T[8] items
+        T[N] items
     }
 
     ; A full queue ignores the value.
-    sub put(^^Queue<T> queue, T value) generic(T) {
-        if queue.count == 8  return
-        queue.items[(queue.first + queue.count) & 7] = value
+    sub put(ref Queue<T, N> queue, T value) generic(T, ubyte N) {
+        if queue.count == N  return
+        queue.items[(queue.first + queue.count) % N] = value
         queue.count++
     }
 
-    sub take(^^Queue<T> queue) -> T generic(T) {
+    sub take(ref Queue<T, N> queue) -> T generic(T, ubyte N) {
         T value = queue.items[queue.first]
-        queue.first = (queue.first + 1) & 7
+        queue.first = (queue.first + 1) % N
         queue.count--
         return value
     }
 
-    sub newest(^^Queue<T> queue, T otherwise) -> T generic(T) {
+    sub newest(const ref Queue<T, N> queue, T otherwise) -> T generic(T, ubyte N) {
         if queue.count == 0  return otherwise
-        return queue.items[(queue.first + queue.count - 1) & 7]
+        return queue.items[(queue.first + queue.count - 1) % N]
     }
 }
 
@@ -37,10 +38,8 @@ rules {
     const ubyte GEM_STEPS = 30
 
     ; Opposite directions differ in bit 1.
-    const ubyte UP = 0
-    const ubyte RIGHT = 1
-    const ubyte DOWN = 2
-    const ubyte LEFT = 3
+    enum Direction { UP, RIGHT, DOWN, LEFT }
+    const byte[] STEPS = [-WIDTH, 1, WIDTH, -1]
 
     ; What a cell holds, which is also the number of its picture in tiles.png.
     const ubyte EMPTY = 0
@@ -53,19 +52,22 @@ rules {
 
     enum Event { MOVED, ATE_APPLE, ATE_GEM, CLEARED, CRASHED }
 
-    ^^ubyte board = memory("board", CELLS, 0)
-    ^^queues.Queue<ubyte> turns = []      ; pressed, but not yet made
-    ^^queues.Queue<uword> changes = []    ; cells that need drawing again
+    ubyte[CELLS] board
+    queues.Queue<Direction, 2> turns    ; pressed, but not yet made
+    queues.Queue<uword, 8> changes      ; cells that need drawing again
+    Direction heading
     uword score
-    ubyte level, lives, apples, heading, growth, gem_steps
+    ubyte level, lives, apples, growth, gem_steps
     uword head, tail, gem
 
-    ; Left, top, width and height of the walls inside the border: four for each layout.
-    ubyte[] walls = [
-        0, 0, 0, 0,     0, 0, 0, 0,     0, 0, 0, 0,     0, 0, 0, 0,
-        7, 5, 14, 1,    7, 14, 14, 1,   0, 0, 0, 0,     0, 0, 0, 0,
-        9, 1, 1, 7,     18, 1, 1, 7,    9, 13, 1, 6,    18, 13, 1, 6,
-        5, 4, 6, 3,     17, 4, 6, 3,    5, 13, 6, 3,    17, 13, 6, 3]
+    struct Box { ubyte left, top, width, height }
+
+    ; The walls inside the border, in a row for each layout.
+    const Box[4][4] WALLS = [
+        [[], [], [], []],
+        [[7, 5, 14, 1], [7, 14, 14, 1], [], []],
+        [[9, 1, 1, 7], [18, 1, 1, 7], [9, 13, 1, 6], [18, 13, 1, 6]],
+        [[5, 4, 6, 3], [17, 4, 6, 3], [5, 13, 6, 3], [17, 13, 6, 3]]]
 
     sub new_game() {
         score = 0
@@ -75,19 +77,16 @@ rules {
     }
 
     sub start_level() {
-        build(0, 0, WIDTH, HEIGHT, WALL)
-        build(1, 1, WIDTH - 2, HEIGHT - 2, EMPTY)
-        ubyte at = (level & 3) * 16
-        repeat 4 {
-            build(walls[at], walls[at + 1], walls[at + 2], walls[at + 3], WALL)
-            at += 4
-        }
+        build([0, 0, WIDTH, HEIGHT], WALL)
+        build([1, 1, WIDTH - 2, HEIGHT - 2], EMPTY)
+        for ubyte wall in 0 to 3
+            build(WALLS[level & 3][wall], WALL)
         tail = cell_at(3, 10)
         head = tail + 2
-        heading = RIGHT
-        board[tail] = TAIL + RIGHT
-        board[tail + 1] = BODY + 4 * RIGHT + RIGHT
-        board[head] = HEAD + RIGHT
+        heading = Direction::RIGHT
+        board[tail] = TAIL + heading
+        board[tail + 1] = BODY + 4 * heading + heading
+        board[head] = HEAD + heading
         apples = 0
         growth = 0
         gem_steps = 0
@@ -97,9 +96,9 @@ rules {
     }
 
     ; Turns wait their step, so two quick presses make a tight corner. The snake cannot turn back into itself.
-    sub steer(ubyte direction) {
-        ubyte last = queues.newest(turns, heading)
-        if turns.count < 2 and (direction ^ last) & 1 != 0  queues.put(turns, direction)
+    sub steer(Direction direction) {
+        Direction last = queues.newest(turns, heading)
+        if (direction ^ last) & 1 != 0  queues.put(turns, direction)
     }
 
     sub frames_per_step() -> ubyte {
@@ -107,8 +106,8 @@ rules {
     }
 
     ; After CLEARED or CRASHED, start_level comes next.
-    sub advance() -> ubyte {
-        ubyte came = heading
+    sub advance() -> Event {
+        Direction came = heading
         if turns.count != 0  heading = queues.take(turns)
         uword ahead = beside(head, heading)
         ubyte found = board[ahead]
@@ -137,7 +136,7 @@ rules {
         return (y as uword) * WIDTH + x
     }
 
-    private sub eat_apple() -> ubyte {
+    private sub eat_apple() -> Event {
         score += 10
         growth += 3
         apples++
@@ -161,12 +160,7 @@ rules {
     }
 
     private sub beside(uword cell, ubyte direction) -> uword {
-        when direction {
-            UP -> return cell - WIDTH
-            RIGHT -> return cell + 1
-            DOWN -> return cell + WIDTH
-        }
-        return cell - 1
+        return cell + (STEPS[direction] as uword)
     }
 
     ; Puts a thing on a random empty cell. A level ends long before the snake could fill the board.
@@ -182,14 +176,10 @@ rules {
         queues.put(changes, cell)
     }
 
-    private sub build(ubyte left, ubyte top, ubyte width, ubyte height, ubyte thing) {
-        repeat height {
-            uword cell = cell_at(left, top)
-            repeat width {
-                board[cell] = thing
-                cell++
-            }
-            top++
+    private sub build(Box box, ubyte thing) {
+        repeat box.height {
+            algo.fill(slice(board, cell_at(box.left, box.top), box.width), thing)
+            box.top++
         }
     }
 }

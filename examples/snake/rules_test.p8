@@ -3,9 +3,9 @@
 
 tests {
     sub count(ubyte first, ubyte last) -> uword {
-        uword found, cell
-        for cell in 0 to rules.CELLS - 1 {
-            if rules.board[cell] in first to last  found++
+        uword found
+        for thing in rules.board {
+            if thing in first to last  found++
         }
         return found
     }
@@ -15,9 +15,8 @@ tests {
     }
 
     sub clear_apples() {
-        uword cell
-        for cell in 0 to rules.CELLS - 1 {
-            if rules.board[cell] == rules.APPLE  rules.board[cell] = rules.EMPTY
+        for ref thing in rules.board {
+            if thing == rules.APPLE  thing = rules.EMPTY
         }
     }
 
@@ -26,13 +25,13 @@ tests {
         clear_apples()
     }
 
-    sub eat(ubyte thing) -> ubyte {
+    sub eat(ubyte thing) -> rules.Event {
         clear_apples()
         rules.board[rules.head + 1] = thing
         return rules.advance()
     }
 
-    sub go(ubyte direction) -> ubyte {
+    sub go(rules.Direction direction) -> rules.Event {
         rules.steer(direction)
         return rules.advance()
     }
@@ -64,14 +63,14 @@ tests {
 
     sub test_the_snake_cannot_turn_back() {
         begin()
-        void go(rules.LEFT)
-        assert_eq(rules.heading, rules.RIGHT)
+        void go(rules.Direction::LEFT)
+        assert_eq(rules.heading, rules.Direction::RIGHT)
     }
 
     sub test_two_quick_presses_make_two_turns() {
         begin()
-        rules.steer(rules.UP)
-        rules.steer(rules.LEFT)
+        rules.steer(rules.Direction::UP)
+        rules.steer(rules.Direction::LEFT)
         repeat 2  void rules.advance()
         assert_eq(rules.head, rules.cell_at(4, 9))
     }
@@ -86,18 +85,18 @@ tests {
     sub test_the_head_may_follow_the_tail() {
         begin()
         rules.growth = 1
-        void go(rules.UP)
-        void go(rules.LEFT)
-        assert_eq(go(rules.DOWN), rules.Event::MOVED)
+        void go(rules.Direction::UP)
+        void go(rules.Direction::LEFT)
+        assert_eq(go(rules.Direction::DOWN), rules.Event::MOVED)
         assert_eq(length(), 4)
     }
 
     sub test_biting_the_body_is_a_crash() {
         begin()
         rules.growth = 3
-        void go(rules.UP)
-        void go(rules.LEFT)
-        assert_eq(go(rules.DOWN), rules.Event::CRASHED)
+        void go(rules.Direction::UP)
+        void go(rules.Direction::LEFT)
+        assert_eq(go(rules.Direction::DOWN), rules.Event::CRASHED)
     }
 
     sub test_a_gem_comes_halfway_and_fades() {

@@ -56,12 +56,12 @@ class Snake(ProgramTest):
 
     def play(self, machine: mame.Machine, image: str, flags: list[str], start: mame.Press, sound: range,
              origin: tuple[int, int]) -> None:
-        self.succeeds(poly8("build", GAME / Path(image).with_suffix(".p8"), *flags, "--out", self.folder))
+        self.succeeds(poly8("build", GAME / "snake.p8", *flags, "--out", self.folder))
         player = PLAYER % {"pad": machine.pad, "start": start.last, "first": machine.ram[0], "last": machine.ram[-1] - 1,
                            "first_sound": sound[0], "last_sound": sound[-1]}
         boot = mame.boot(machine, self.folder / image, 2000, [start], until="play()", extra=player)
         if "SCREENSHOTS" in os.environ:
-            (Path(os.environ["SCREENSHOTS"]) / image).with_suffix(".png").write_bytes(boot.png)
+            Path(os.environ["SCREENSHOTS"], f"snake_{flags[1]}.png").write_bytes(boot.png)
         board = boot.ram[boot.ram.index(bytes([WALL] * (WIDTH + 1) + [0])):][:CELLS]
         self.assertEqual(board.count(GEM), 1)
         self.assertIn(sum(thing >= HEAD for thing in board), range(6, 13))
@@ -73,13 +73,13 @@ class Snake(ProgramTest):
         self.assertEqual(drawn, [thing != 0 for thing in board])
 
     def test_nes(self) -> None:
-        self.play(mame.NES, "snake_nes.nes", ["--target", "nes"], mame.Press("P1 Start", 100, 105),
+        self.play(mame.NES, "snake.nes", ["--target", "nes"], mame.Press("P1 Start", 100, 105),
                   range(0x4000, 0x4004), (16, 32))
 
     def test_c64_cartridge(self) -> None:
-        self.play(mame.C64, "snake_c64.crt", ["--target", "c64", "--format", "crt"], mame.Press("P1 Button 1", 150, 155),
+        self.play(mame.C64, "snake.crt", ["--target", "c64", "--format", "crt"], mame.Press("P1 Button 1", 150, 155),
                   range(0xd400, 0xd405), (80, 51))
 
     def test_mega_drive(self) -> None:
-        self.play(mame.MEGA_DRIVE, "snake_megadrive.bin", ["--target", "megadrive"], mame.Press("P1 Start", 60, 65),
+        self.play(mame.MEGA_DRIVE, "snake.bin", ["--target", "megadrive"], mame.Press("P1 Start", 60, 65),
                   range(0xc00010, 0xc00012), (48, 24))
