@@ -260,6 +260,12 @@ private:
     }
 
     SymbolId exposeVariable(const sema::Variable& variable) {
+        if (variable.role == sema::Variable::Role::Reference) {
+            lowering.diagnostics.error(
+                use.span, "'" + std::string(variable.name) +
+                              "' stands for its caller's place, so assembly cannot name it; copy it to a variable");
+            return SymbolId::None;
+        }
         if (variable.type->layout == sema::Layout::Fields) {
             lowering.diagnostics.error(use.span,
                                        "the layout of '" + std::string(variable.name) +

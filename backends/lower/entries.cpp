@@ -11,6 +11,7 @@
 
 #include "backends/analysis/program/variables.hpp"
 #include "backends/assembler/startup_names.hpp"
+#include "backends/lower/insertion.hpp"
 #include "backends/lower/passes.hpp"
 
 namespace poly8::lower {
@@ -68,19 +69,7 @@ void storeInitialStruct(Lowering& lowering, ir::Builder& builder, SymbolId id) {
     const SymbolId data = lowering.syntheticVariable(symbol.name + ".initial", symbol.size);
     module[data].initial = symbol.initial;
     module[data].relocations = symbol.relocations;
-
-    const Type counter = symbol.size <= UINT8_MAX ? Type::I8 : Type::I16;
-    const std::pair start(builder.block, builder.constant(counter, symbol.size));
-    const BlockId loop = builder.function.addBlock();
-    const BlockId exit = builder.function.addBlock();
-    builder.jump(loop);
-    builder.block = loop;
-    const ValueId left = builder.phi(counter, {&start, 1});
-    const ValueId at = builder.binary(Op::Sub, left, builder.constant(counter, 1));
-    builder.store({.symbol = id, .index = at}, builder.load(Type::I8, {.symbol = data, .index = at}));
-    builder.branch(builder.binary(Op::Ne, at, builder.constant(counter, 0)), loop, exit);
-    builder.function[left].operands.back() = at;
-    builder.block = exit;
+    emitByteCopy(builder, {id}, {data}, symbol.size);
 }
 
 // A scalar's constant first value normally lies in the image, where a second run would find what the first one left.

@@ -43,6 +43,7 @@ public:
         if (!standsFor(next, type)) return writeParts(type, at, values);
 
         values = values.subspan(1);
+        if (lowering.checkedLists.insert(&next).second) checkListCounts(lowering, next);
         List parts = next.operands;
         writeParts(type, at, parts);
     }
@@ -67,7 +68,7 @@ private:
                 values = values.subspan(1);
                 continue;
             } else {
-                at.offset += number * static_cast<uint32_t>(shapes.sizeOf(*type.element, arrangement));
+                at.offset += number * static_cast<uint32_t>(shapes.strideOf(type, arrangement));
                 at.row = whole.row * type.length + number;
                 at.rows *= type.length;
             }

@@ -45,6 +45,23 @@ void Insertion::turnIntoCall(ValueId operation, ir::FunctionId callee, std::vect
     function[operation].operands = {call};
 }
 
+void emitByteCopy(ir::Builder& builder, ir::Place target, ir::Place source, uint32_t size) {
+    const ir::Type type = size <= UINT8_MAX ? ir::Type::I8 : ir::Type::I16;
+    const std::pair start(builder.block, builder.constant(type, 0));
+    const ir::BlockId loop = builder.function.addBlock();
+    const ir::BlockId exit = builder.function.addBlock();
+    builder.jump(loop);
+
+    builder.block = loop;
+    const ir::ValueId at = builder.phi(type, {&start, 1});
+    target.index = source.index = at;
+    builder.store(target, builder.load(ir::Type::I8, source));
+    const ir::ValueId next = builder.binary(ir::Op::Add, at, builder.constant(type, 1));
+    builder.branch(builder.binary(ir::Op::Ne, next, builder.constant(type, size)), loop, exit);
+    builder.function[at].operands.back() = next;
+    builder.block = exit;
+}
+
 size_t positionOf(const ir::Function& function, ValueId instruction) {
     const std::vector<ValueId>& code = function[function[instruction].block].code;
     return std::ranges::find(code, instruction) - code.begin();

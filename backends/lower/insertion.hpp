@@ -30,6 +30,9 @@ private:
     std::vector<ir::ValueId> rest;
 };
 
+// Appends a loop that copies bytes between two places that have no index, and goes on in a new block.
+void emitByteCopy(ir::Builder& builder, ir::Place target, ir::Place source, uint32_t size);
+
 size_t positionOf(const ir::Function& function, ir::ValueId instruction);
 
 // The first position after an instruction, or with None in the block, where an ordinary instruction may stand. Phis and

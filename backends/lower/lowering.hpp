@@ -70,6 +70,12 @@ struct Temporary {
     size_t loopEndValue = 0;  // it is read in a loop within the statement, which ends before this one
 };
 
+// The routines that save a large struct for a recursive call, and bring it back. See abi/level_stores.hpp.
+struct LevelStore {
+    FunctionId save = FunctionId::None;
+    FunctionId restore = FunctionId::None;
+};
+
 // A trampoline in RAM that calls an address in another bank. See abi/far_calls.cpp.
 struct FarCall {
     SymbolId code = SymbolId::None;
@@ -170,7 +176,7 @@ public:
           settings(output.settings),
           diagnostics(faults),
           alignment(learnt),
-          shapes(output.machine) {}
+          shapes(output.machine, output.settings) {}
 
     sema::Program& program;
     Sources& sources;
@@ -189,6 +195,9 @@ public:
     std::unordered_map<const sema::Sub*, std::vector<sema::Extent>> inheritedExtents;  // the cache of extentsOf
 
     std::set<SymbolId> staysWhole;  // the structs whose fields must lie together; see structs/scatter.cpp
+
+    std::map<SymbolId, LevelStore> levelStores;
+    std::set<const sema::Expression*> checkedLists;  // by checkListCounts, which each column would otherwise repeat
 
     bool namesRegisters = false;  // some code uses one of cx16.r0 to r15
 

@@ -305,17 +305,21 @@ void protectRecursion(Lowering& lowering) {
     const OuterLabels outerLabels = findOuterLabels(module);
     refuseAddressesInRecursion(lowering, possible);
 
+    // All are found first, since saving a struct may add functions that the cycles do not know.
+    std::map<FunctionId, Reentries> reentries;
     for (const FunctionId id : module.functionIds()) {
         if (module[id].kind != ir::FunctionKind::Code) continue;
+        const Reentries& calls = reentries[id] = possible.reentries(id);
+        if (!module[id].is(ir::Reentrant) && !calls.empty())
+            RecursionGuard(lowering, id).warnOfOverwrittenLocals(likely.reentries(id));
+    }
 
+    for (const auto& [id, calls] : reentries) {
         RecursionGuard guard(lowering, id);
-        const Reentries calls = possible.reentries(id);
-        if (module[id].is(ir::Reentrant)) {
+        if (module[id].is(ir::Reentrant))
             guard.protectReentrant(calls, outerLabels);
-        } else if (!calls.empty()) {
-            guard.warnOfOverwrittenLocals(likely.reentries(id));
+        else if (!calls.empty())
             guard.saveSyntheticLocals(calls);
-        }
         guard.saveTemporaries(calls);
     }
 }

@@ -1,10 +1,12 @@
 // A scalar is one push. A struct is as many as it takes, in straight code, so that the stack's depth can be measured.
+// On the 6502 a large one goes to a store of its own instead: see level_stores.hpp.
 #include "backends/lower/abi/saved_locals.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 
+#include "backends/lower/abi/level_stores.hpp"
 #include "backends/lower/insertion.hpp"
 
 namespace poly8::lower {
@@ -18,39 +20,50 @@ struct Part {
     ir::Place place;
 };
 
-std::vector<Part> partsOf(const ir::Module& module, const std::vector<Local>& locals) {
-    std::vector<Part> parts;
-    for (const Local& local : locals) {
-        const uint32_t size = module[local.symbol].size;
-        if (local.type != Type::Void) parts.push_back({local.type, {local.symbol}});
-        if (local.type != Type::Void || size > kMostBytesSaved) continue;
+std::vector<Part> partsOf(const ir::Module& module, const Local& local) {
+    if (local.type != Type::Void) return {{local.type, {local.symbol}}};
 
-        for (uint32_t at = 0; at < size; at += module.sizeOf(parts.back().type)) {
-            const bool takesLong = !module.machine.is6502() && size - at >= module.sizeOf(Type::I32);
-            parts.push_back({takesLong ? Type::I32 : Type::I8, {local.symbol, at}});
-        }
+    std::vector<Part> parts;
+    const uint32_t size = module[local.symbol].size;
+    for (uint32_t at = 0; at < size && size <= kMostBytesSaved; at += module.sizeOf(parts.back().type)) {
+        const bool takesLong = !module.machine.is6502() && size - at >= module.sizeOf(Type::I32);
+        parts.push_back({takesLong ? Type::I32 : Type::I8, {local.symbol, at}});
     }
     return parts;
+}
+
+void refuseSize(Diagnostics& diagnostics, const ir::Symbol& symbol) {
+    diagnostics.error(symbol.span,
+                      fmt::format("'{}' has {} bytes, too many to save for each call; declare it outside the "
+                                  "sub, or make it smaller",
+                                  shortName(symbol), symbol.size));
 }
 
 }  // namespace
 
 void pushLocals(Lowering& lowering, ir::Builder& builder, const std::vector<Local>& locals) {
     for (const Local& local : locals) {
-        const ir::Symbol& symbol = lowering.module[local.symbol];
-        if (symbol.size <= kMostBytesSaved) continue;
-        lowering.diagnostics.error(symbol.span, fmt::format("'{}' has {} bytes, too many to save on the stack for each "
-                                                            "call; declare it outside the sub, or make it smaller",
-                                                            shortName(symbol), symbol.size));
+        if (lowering.module[local.symbol].size > kMostBytesSaved) {
+            refuseSize(lowering.diagnostics, lowering.module[local.symbol]);
+        } else if (const std::optional<LevelStore> store = levelStoreOf(lowering, local.symbol)) {
+            builder.call(store->save, {});
+        } else {
+            for (const Part& part : partsOf(lowering.module, local))
+                builder.emit(Op::Push, Type::Void, {builder.load(part.type, part.place)});
+        }
     }
-    for (const Part& part : partsOf(lowering.module, locals))
-        builder.emit(Op::Push, Type::Void, {builder.load(part.type, part.place)});
 }
 
 void popLocals(Lowering& lowering, ir::Builder& builder, const std::vector<Local>& locals) {
-    const std::vector<Part> parts = partsOf(lowering.module, locals);
-    for (auto part = parts.rbegin(); part != parts.rend(); ++part)
-        builder.store(part->place, builder.emit(Op::Pop, part->type));
+    for (auto local = locals.rbegin(); local != locals.rend(); ++local) {
+        if (lowering.levelStores.contains(local->symbol)) {
+            builder.call(lowering.levelStores[local->symbol].restore, {});
+            continue;
+        }
+        const std::vector<Part> parts = partsOf(lowering.module, *local);
+        for (auto part = parts.rbegin(); part != parts.rend(); ++part)
+            builder.store(part->place, builder.emit(Op::Pop, part->type));
+    }
 }
 
 void pushAroundCall(Lowering& lowering, ir::Function& function, ValueId call, const std::vector<Local>& locals) {

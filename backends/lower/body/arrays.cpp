@@ -150,7 +150,7 @@ Body::Access Body::packedElement(const Array& whole, ValueId position) {
     const sema::Type& type = *whole.outer.type;
     Access result{.type = lowering.typeOf(*type.element), .place = whole.start, .spread = whole.spread};
     ir::Place& place = result.place;
-    const auto stride = static_cast<uint32_t>(lowering.shapes.sizeOf(*type.element, whole.spread.arrangement));
+    const auto stride = static_cast<uint32_t>(lowering.shapes.strideOf(type, whole.spread.arrangement));
 
     // Even steps from an even start are even, whatever the index. Odd steps lose what was known of the start.
     markEven(place, stride % 2 == 0 && isEven(whole.start));

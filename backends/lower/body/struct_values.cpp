@@ -15,6 +15,7 @@
 #include <algorithm>
 
 #include "backends/lower/body/body.hpp"
+#include "backends/lower/refusals/storage_counts.hpp"
 #include "backends/lower/rom_floats/regrouping.hpp"
 #include "backends/lower/statement_queries.hpp"
 #include "support/internal_error.hpp"
@@ -83,8 +84,11 @@ Body::Data Body::dataInOrder(const sema::Expressions& expressions) {
 
 Body::Datum Body::compound(const Expression& list) {
     const bool isData = lowering.shapes.isLarge(*list.type) && countConstants(list) > kMostConstantsInCode;
-    if (!isData) return {.type = list.type, .parts = dataInOrder(list.operands)};
-    return {.type = list.type, .memory = Access{.place = {lowering.constantData(list)}}, .isCaptured = true};
+    if (isData)
+        return {.type = list.type, .memory = Access{.place = {lowering.constantData(list)}}, .isCaptured = true};
+
+    checkListCounts(lowering, list);
+    return {.type = list.type, .parts = dataInOrder(list.operands)};
 }
 
 // `if c then a else b`. The arms meet in a phi for each scalar, or in one temporary.

@@ -283,6 +283,14 @@ std::vector<CountLimit> checkCallCounts(Lowering& lowering, const sema::Sub& cal
     return ExtentChecker(lowering, callee, extentsOf(lowering, callee), arguments).check();
 }
 
+void checkListCounts(Lowering& lowering, const sema::Expression& list) {
+    if (!list.type->is(sema::TypeKind::Struct) || list.operands.empty()) return;
+
+    // A count that is known only at run time is trusted, as it is when it is assigned to its field.
+    const auto& declared = list.type->symbol->as<sema::Struct>();
+    ExtentChecker(lowering, declared, declared.extents, list.operands).check();
+}
+
 void checkInstanceCounts(Lowering& lowering, const sema::Variable& instance) {
     const auto& declared = instance.type->symbol->as<sema::Struct>();
     if (declared.extents.empty()) return;
@@ -290,8 +298,7 @@ void checkInstanceCounts(Lowering& lowering, const sema::Variable& instance) {
     // The tags number the fields, and only concern scalars. But the data has a value for each scalar of the others, or
     // a Compound for several.
     std::span<const Expression* const> data = instance.data;
-    if (!data.empty() && data[0]->type == instance.type) data = data[0]->operands;
-    if (data.empty()) return;
+    if (data.empty() || data[0]->type == instance.type) return;
 
     sema::Expressions fields;
     for (const sema::Field& field : declared.fields) {

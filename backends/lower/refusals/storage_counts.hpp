@@ -27,6 +27,9 @@ struct CountLimit {
 std::vector<CountLimit> checkCallCounts(Lowering& lowering, const sema::Sub& callee,
                                         const sema::Expressions& arguments);
 
+// The same for the items of a Compound, but not for the lists among them.
+void checkListCounts(Lowering& lowering, const sema::Expression& list);
+
 // The same for the initial values of a struct instance, which are all constants.
 void checkInstanceCounts(Lowering& lowering, const sema::Variable& instance);
 

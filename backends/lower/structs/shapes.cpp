@@ -3,7 +3,7 @@
 #include "backends/lower/structs/shapes.hpp"
 
 #include <algorithm>
-#include <cstdlib>
+#include <bit>
 
 #include "backends/lower/lowering.hpp"
 
@@ -20,6 +20,9 @@ constexpr uint32_t kMostSmallBytes = 24;
 // An element that is not packed is copied column by column. So that this code stays bounded, the elements of an array
 // with more columns are packed.
 constexpr uint32_t kMostColumns = 64;
+
+// An element is padded to a power of two if that adds at most one byte for this many.
+constexpr uint64_t kBytesPerByteOfPadding = 3;
 
 }  // namespace
 
@@ -87,14 +90,27 @@ Arrangement Shapes::arrangementOf(const sema::Variable& variable) {
     const bool isOnePiece = isInFixedBlock || variable.isShared;
     if (variable.role == sema::Variable::Role::Mapped || columnCount(*variable.type) > kMostColumns)
         return Arrangement::Packed;
-    if (machine.is6502() || (std::getenv("P8COL") != nullptr))
-        return isOnePiece ? Arrangement::Packed : Arrangement::Columns;
-    return Arrangement::Padded;
+
+    // On the 68000 one address register serves all the fields of a padded element, which is quicker. Columns take fewer
+    // bytes, of code and of data.
+    const bool prefersColumns = machine.is6502() || settings.optimization != Optimization::Speed;
+    if (prefersColumns && !isOnePiece) return Arrangement::Columns;
+    return machine.is6502() ? Arrangement::Packed : Arrangement::Padded;
 }
 
 uint64_t Shapes::sizeOf(const sema::Type& type, Arrangement arrangement) {
     if (arrangement != Arrangement::Padded || type.isScalar()) return sema::sizeOf(type);
-    return type.is(TypeKind::Array) ? type.length * sizeOf(*type.element, arrangement) : shapeOf(type).paddedSize;
+    return type.is(TypeKind::Array) ? type.length * strideOf(type, arrangement) : shapeOf(type).paddedSize;
+}
+
+uint64_t Shapes::strideOf(const sema::Type& array, Arrangement arrangement) {
+    const uint64_t size = sizeOf(*array.element, arrangement);
+    if (arrangement != Arrangement::Padded || array.layout != sema::Layout::Fields) return size;
+
+    // An index is scaled by a power of two with one shift.
+    const uint64_t power = std::bit_ceil(size);
+    const bool isCheap = (power - size) * kBytesPerByteOfPadding <= size && settings.allowance.isGenerous();
+    return isCheap ? power : size;
 }
 
 uint32_t Shapes::offsetOf(const sema::Type& holder, size_t field, Arrangement arrangement) {

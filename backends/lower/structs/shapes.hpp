@@ -16,6 +16,7 @@
 #include <vector>
 
 #include "frontend/program/symbols.hpp"
+#include "machine/settings.hpp"
 
 namespace poly8::lower {
 
@@ -45,7 +46,7 @@ sema::Sub* equalityOf(const sema::Type& type);
 
 class Shapes {
 public:
-    explicit Shapes(const Machine& target) : machine(target) {}
+    Shapes(const Machine& target, const Settings& chosen) : machine(target), settings(chosen) {}
 
     // A *small* value travels as its scalars, each an SSA value. A *large* one is copied from memory to memory.
     bool isLarge(const sema::Type& type);
@@ -54,6 +55,7 @@ public:
 
     // In bytes. Not for Columns.
     uint64_t sizeOf(const sema::Type& type, Arrangement arrangement);
+    uint64_t strideOf(const sema::Type& array, Arrangement arrangement);
     uint32_t offsetOf(const sema::Type& holder, size_t field, Arrangement arrangement);
 
     uint32_t columnCount(const sema::Type& type);
@@ -86,6 +88,7 @@ private:
     Comparison comparisonOf(const sema::Type& type);
 
     const Machine& machine;
+    const Settings& settings;
     std::unordered_map<const sema::Type*, Shape> shapes;
     std::unordered_map<const sema::Type*, Comparison> comparisons;
 };
