@@ -21,6 +21,8 @@
 #include <algorithm>
 #include <bit>
 
+#include "backends/analysis/function/ordered_values.hpp"
+
 namespace poly8::analysis {
 namespace {
 
@@ -293,7 +295,7 @@ Range Ranges::ofOperation(const Instruction& instruction) const {
     // After `if a >= b`, a - b does not wrap. If the ranges deny that a can reach b, the code never runs, and the
     // interval would be empty.
     if (instruction.op == Op::Sub && left.max >= right.min) {
-        const bool neverWraps = decide({Relation::AboveOrEqual, first, second}, instruction.block).value_or(false);
+        const bool neverWraps = isNeverBelow(function, dominators, *this, first, second, instruction.block);
         if (neverWraps) return both(range, Range::between(instruction.type, 0, left.max - right.min));
     }
     return range;
