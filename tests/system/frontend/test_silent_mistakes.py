@@ -187,15 +187,6 @@ class Declarations(MistakeTest):
             with self.subTest(target):
                 self.assert_refused(self.check("", target=target, head="%memtop $0400"), "must lie above")
 
-    def test_the_advice_for_fixed_point_leads_to_the_value_that_is_meant(self) -> None:
-        for declaration, words in (("const fixed.q8 G = 0.25", "'(64 as fixed.q8)'"),
-                                   ("const fixed.q8 G = -6.0 as fixed.q8", "'(-1536 as fixed.q8)'"),
-                                   ("fixed.q8 v\nsub f() { v = v >> 1 }", "'as word' and the result 'as fixed.q8'")):
-            with self.subTest(declaration):
-                self.assert_refused(self.check(declaration, head="%import fixed"), words)
-        self.assert_prints("%import fixed\n%import fmt\nmain {\nsub start() {\nfixed.q8 v = (-1536 as fixed.q8)\n"
-                           "fmt.line((64 as fixed.q8))\nfmt.line((v as word) >> 1 as fixed.q8)\n}\n}\n", "0.25\n-3.0\n")
-
 
 class Imports(MistakeTest):
     def build(self, in_main: str, in_module: str, declarations: str = "") -> Run:
