@@ -119,13 +119,6 @@ bool hasEffects(const Expression* value) {
     return std::ranges::any_of(value->operands, hasEffects);
 }
 
-bool isAssertion(const Statement& statement) {
-    if (statement.kind != StatementKind::Evaluate) return false;
-    const Expression& call = *statement.as<Evaluate>().expression;
-    return call.is(ExpressionKind::Builtin) &&
-           (call.builtin == Builtin::Assert || call.builtin == Builtin::AssertEqual);
-}
-
 // An argument is kept whole, since `and`, `or` and `if` decide which of its calls are made.
 void appendEffects(Checker& checker, const Evaluate& assertion, Statements& code) {
     for (const Expression* argument : assertion.expression->operands) {
@@ -203,6 +196,13 @@ private:
 };
 
 }  // namespace
+
+bool isAssertion(const Statement& statement) {
+    if (statement.kind != StatementKind::Evaluate) return false;
+    const Expression& call = *statement.as<Evaluate>().expression;
+    return call.is(ExpressionKind::Builtin) &&
+           (call.builtin == Builtin::Assert || call.builtin == Builtin::AssertEqual);
+}
 
 void setAssertionsAside(Checker& checker, Sub& sub) {
     if (checker.settings().asserts || !anyStatement(sub.body, isAssertion)) return;

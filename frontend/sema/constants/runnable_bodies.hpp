@@ -8,6 +8,9 @@ namespace poly8::sema {
 
 class Checker;
 
+// `assert` or `assert_eq`.
+bool isAssertion(const Statement& statement);
+
 // In a build without assertions, takes them out of a body that has just been checked, and keeps them for compile time.
 void setAssertionsAside(Checker& checker, Sub& sub);
 
