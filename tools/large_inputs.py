@@ -47,6 +47,17 @@ def nested_type(depth: int) -> str:
     return program("x = sizeof(" + "B<" * depth + "ubyte" + ">" * depth + ")", "struct B generic(T) {\n^^T inner\n}")
 
 
+def constant(value: str, members: str) -> str:
+    return program("x = K", f"const uword K = {value}\n{members}")
+
+
+def waiting_constants(count: int) -> str:
+    """Each is needed by the sub that gives the one before."""
+    links = "".join(f"const uword K{n} = f{n}()\nsub f{n}() -> uword {{\nreturn K{n + 1} + 1\n}}\n" for n in range(count))
+    return constant("K0", f"{links}const uword K{count} = 0")
+
+
+SPIN = "sub spin(long n) -> uword {\nuword sum\nrepeat n sum += sum / 3 + 1\nreturn sum\n}"
 ONE = "ubyte @shared one = 1\n"
 NESTED = "nested deeper than the limit of 1000"
 
@@ -71,6 +82,17 @@ PAST_A_LIMIT = {
     "unroll": Large(lambda: program("unroll 2000000000 x++"), "unroll"),
     "nested_unroll": Large(lambda: program("unroll 1000 unroll 1000 unroll 1000 x++"), "unroll"),
     "unrolled_instructions": Large(lambda: program("unroll 60000 {\n" + "x += x / 3\n" * 100 + "}"), "unroll"),
+    "endless_constants": Large(lambda: constant("f(0)", "".join(f"const K{n} = f({n})\n" for n in range(1000))
+                                                + "sub f(uword n) -> uword {\nrepeat n++\n}"), "50,000,000 steps"),
+    "endless_recursion": Large(lambda: constant("f(0)", "sub f(uword n) -> uword reentrant {\nreturn f(n) + n\n}"),
+                               "recursion that never ends"),
+    "endless_pushes": Large(lambda: constant("f()", "sub f() -> uword {\nrepeat pushw(1)\n}"), "pushes too much"),
+    "waiting_constants": Large(lambda: waiting_constants(5000), "waiting for each other"),
+    "comprehension": Large(lambda: program("", "ubyte[] a = [0 for n in 1 to 1000000000]"), "more than 65536 values"),
+    "nested_comprehensions": Large(lambda: program("", "uword[] a = [len([len([0 for i in 1 to 1000]) for j in 1 to 1000]) "
+                                                   "for k in 1 to 1000]"), "items in all"),
+    "slow_items": Large(lambda: program("", "uword[] a = [spin(n + 100000) for n in 1 to 30000]\n" + SPIN),
+                        "50,000,000 steps"),
     "array_repetition": Large(lambda: program("", "ubyte[] a = [1] * 2000000000"), "from 1 to 65536"),
     "nested_repetition": Large(lambda: program("", "ubyte[] a = [1] * 60000 * 60000"), "at most"),
     "string_repetition": Large(lambda: program("", 'str s = "ab" * 2000000000'), "at most"),
@@ -102,6 +124,11 @@ PAST_A_LIMIT = {
 }
 
 WITHIN_THE_LIMITS = {
+    "constant_steps": Large(lambda: constant("f()", "sub f() -> uword {\nuword sum\nrepeat 5000000 sum++\nreturn sum\n}"),
+                            output=str(5_000_000 % 65536)),
+    "waiting_constants": Large(lambda: waiting_constants(99), output="99"),
+    "calls_in_list": Large(lambda: program("x = a[19999]", "uword[] a = [f(n) for n in 1 to 20000]\n"
+                                           "sub f(uword n) -> uword {\nreturn n + 1\n}"), output="20001"),
     "parentheses": Large(lambda: program("x = " + "(" * 990 + "x + 1" + ")" * 990), output="2"),
     "sum": Large(lambda: program("x = x" + " + x" * 990), output="991"),
     "calls": Large(lambda: program("x = " + "f(" * 990 + "x" + ")" * 990, "sub f(uword v) -> uword {\nreturn v + 1\n}"),

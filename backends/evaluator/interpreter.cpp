@@ -48,7 +48,7 @@ public:
         while (next != nullptr) next = runUpToCallOrReturn(next);
     }
 
-    void addTrace(std::vector<Note>& trace) const;
+    void addTrace(sema::Failure& failure) const;
 
 private:
     struct Frame {
@@ -72,7 +72,9 @@ private:
     void takeSteps(const Operation& terminator) {
         memory.stepsLeft -= terminator.steps;
         if (memory.stepsLeft < 0)
-            stop(fmt::format("it takes more than {},000,000 steps", sema::kMostSteps / 1'000'000), Kind::Limit);
+            stop(fmt::format("it takes more than {},000,000 steps; look for a loop that never ends",
+                             sema::kMostSteps / 1'000'000),
+                 Kind::Limit);
     }
 
     // ---- Calls
@@ -94,7 +96,8 @@ private:
             passed = {callee.standIn(passed)};
             return &operation + 1;
         }
-        if (frames.size() > kDeepestCall) stop("its calls go more than 100,000 deep", Kind::Limit);
+        if (frames.size() > kDeepestCall)
+            stop("its calls go more than 100,000 deep; look for a recursion that never ends", Kind::Limit);
 
         Declared& declared = *callee.declared;
         if (std::exchange(declared.enteredIn, memory.evaluation) != memory.evaluation) memory.enter(*callee.sub);
@@ -127,7 +130,8 @@ private:
         memory.stepsLeft -= static_cast<int64_t>(saved.size() - before + callee.code.slots.size() / kSavedPerStep) / 2;
 
         saved.insert(saved.end(), callee.code.slots.begin(), callee.code.slots.end());
-        if (saved.size() > kMostSavedValues) stop("its recursion goes too deep", Kind::Limit);
+        if (saved.size() > kMostSavedValues)
+            stop("its calls go too deep; look for a recursion that never ends", Kind::Limit);
     }
 
     void restore(Callee& callee) {
@@ -281,9 +285,10 @@ void Interpreter::refuse(const Operation& operation) const {
 }
 
 // The first frame is the constant's own expression, where the error stands.
-void Interpreter::addTrace(std::vector<Note>& trace) const {
+void Interpreter::addTrace(sema::Failure& failure) const {
+    std::vector<Note>& trace = failure.trace;
     const Operation* at = current;
-    const char* what = "it stops here";
+    const char* what = failure.kind == Kind::Reported ? "called from here" : "it stops here";
     for (size_t depth = frames.size(); depth-- > 1; at = frames[depth].call, what = "called from here") {
         const size_t above = frames.size() - 1 - depth;
         if (above < kCallsShown || depth <= kCallsShown)
@@ -310,7 +315,7 @@ std::optional<sema::Outcome> interpret(Sandbox& sandbox, const sema::Evaluation&
     } catch (const NeedsWholeProgram&) {
         return std::nullopt;
     } catch (Stop& stopped) {
-        interpreter.addTrace(stopped.failure.trace);
+        interpreter.addTrace(stopped.failure);
         outcome.failure = std::move(stopped.failure);
     }
 

@@ -132,6 +132,7 @@ void Memory::openToRead(Object& object) {
 
     if (variable != nullptr && !isReadOnly(*variable) && !isLibraryScratch(*variable) && !isOfRunningCode(*variable)) {
         if (lower::isAnonymous(*variable)) stop("it uses " + describe(object) + ", which the program may change");
+        if (variable->isLibrary) stop("it uses the library's variable '" + sema::qualifiedName(*variable) + "'");
         stop("it uses the variable " + describe(object) + "; pass the value as an argument, or make it const");
     }
     if (variable != nullptr && variable->resolution != sema::Progress::Done)

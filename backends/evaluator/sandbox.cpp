@@ -15,6 +15,9 @@ namespace {
 using ir::FunctionId;
 using Kind = sema::Failure::Kind;
 
+// In all the subs of a sandbox. Past it no more are lowered, and there is an error.
+constexpr size_t kMostInstructions = 500'000;
+
 Settings withChecks(Settings settings) {
     settings.checks = settings.asserts = true;
     settings.romFloats = false;
@@ -35,7 +38,7 @@ Sandbox::Sandbox(sema::Program& checked, Sources& texts, const Machine& machine,
                  sema::Floats kindOfFloats, Extent wanted)
     : extent(wanted),
       module{.machine = machine, .settings = withChecks(settings)},
-      alignment(machine),
+      alignment(Machine{}),
       lowering(checked, texts, module, diagnostics, alignment),
       floats(module.machine, kindOfFloats),
       memory(lowering) {
@@ -86,7 +89,10 @@ bool Sandbox::tryToLower(FunctionId id) {
     if (lowering.program.bodyToRun(*sub) == nullptr) return false;
     if (isComplete) throw NeedsWholeProgram{};
 
+    if (instructions > kMostInstructions) stop("its code has more than 500,000 operations", Kind::Limit);
+
     lower::Body(lowering, id, *sub).lowerSub();
+    instructions += module[id].values.size();
     lowered.emplace(id, takeError());
     return true;
 }
@@ -100,7 +106,7 @@ void Sandbox::requireRunnable(FunctionId id) {
     if (module[id].kind != ir::FunctionKind::Code) stop("it calls " + name + ", which is written in assembly");
     if (!tryToLower(id)) {
         if (routine.sub->isFaulty) stop({}, Kind::Reported);
-        stop("it calls " + name + ", which cannot run before this constant is known, since it needs it");
+        stop("it calls " + name + ", which itself needs this constant; move the constant or the calculation out of it");
     }
 
     stopAt(lowered.at(id));

@@ -50,7 +50,7 @@ public:
     const Extent extent;
     ir::Module module;
     Diagnostics diagnostics;
-    lower::Alignment alignment;
+    lower::Alignment alignment;  // as for a 6502, since the interpreter takes a word from any address
     lower::Lowering lowering;
     Floats floats;
     Memory memory;
@@ -65,6 +65,7 @@ private:
     std::optional<Diagnostic> takeError();
 
     lower::ForEvaluator mode;
+    size_t instructions = 0;
     bool isComplete = false;  // the passes have run, so no sub can be added
 
     ir::FunctionId rootFunction = ir::FunctionId::None;

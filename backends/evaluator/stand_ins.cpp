@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "backends/evaluator/stop.hpp"
 #include "frontend/program/float_functions.hpp"
 #include "stdlib/names.hpp"
 
@@ -82,12 +83,15 @@ StandIn findStandIn(const sema::Sub& sub, const Machine& machine, Memory& memory
     if (is("prog8_host.fill")) return [&](Arguments arguments) { return fillBytes(memory, arguments); };
     if (!machine.is6502()) return elementaryFunction(sub, memory, floats);
 
+    // The format has no NaN, so the library would go on with 0.
+    if (is("prog8_float.undefined")) return [](Arguments) -> Value { stop("the result has no value"); };
+
     if (is("prog8_float.compose")) return [&](Arguments arguments) { return composeFloat(floats, arguments); };
     if (is("strings.hash")) return [&](Arguments arguments) { return hashText(memory, arguments[0]); };
     if (is(library::kSquareRootWord))
         return [](Arguments arguments) { return static_cast<Value>(std::sqrt(number(arguments[0]))); };
 
-    // The format has no NaN, and the root of a negative number is 0.
+    // There the root of a negative number is 0.
     if (is(library::kFloatSquareRoot))
         return [&](Arguments arguments) { return floats.squareRoot(std::max(floats.decode(arguments[0]), 0.0)); };
     return elementaryFunction(sub, memory, floats);

@@ -10,6 +10,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <set>
 #include <tuple>
 #include <utility>
 
@@ -50,6 +51,16 @@ bool isFarTooLarge(const ir::Module& module) {
 bool canFailCheck(const ir::Module& module) {
     return std::ranges::any_of(
         module.functionIds(), [&](ir::FunctionId id) { return module[module[id].symbol].name == library::kCheckFail; });
+}
+
+// A sub that has also run at compile time has had lowering's warnings already.
+void dropRepeatedWarnings(Diagnostics& diagnostics) {
+    std::set<std::tuple<FileId, uint32_t, std::string>> seen;
+    std::deque<Diagnostic> kept;
+    for (Diagnostic& each : diagnostics.all())
+        if (each.severity == Severity::Error || seen.emplace(each.span.file, each.span.begin, each.message).second)
+            kept.push_back(std::move(each));
+    diagnostics.all() = std::move(kept);
 }
 
 // An imported module may be empty, but a main module or a description that is empty is a mistake.
@@ -235,6 +246,7 @@ void Compilation::check() {
 void Compilation::lower(Diagnostics& into) {
     lowered = lower::lowerProgram(*checked, sources, machine, settings, into,
                                   options.tests ? lower::Roots::Tests : lower::Roots::Start);
+    dropRepeatedWarnings(into);
 
     // Lowering has each library sub checked when it first reaches it, and the checker reports to `diagnostics`.
     if (into.hasErrors() || diagnostics.hasErrors()) return;

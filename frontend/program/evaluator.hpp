@@ -43,7 +43,7 @@ struct Failure {
     };
 
     Kind kind = Kind::Other;
-    std::string reason;       // continues "this cannot be calculated at compile time: "
+    std::string reason;       // a clause, such as "it divides by zero"
     std::vector<Note> trace;  // the place of the failure, and then each call that led there
 };
 

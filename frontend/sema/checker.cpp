@@ -52,7 +52,9 @@ Checker::Checker(const CheckInputs& given, const MakeGenerics& makeGenerics, Eva
       referenceTable(given.arena.make<ReferenceTable>()),
       compileTimeState(std::make_unique<CompileTime>()),
       codeRunner(runsCode),
-      specializer(makeGenerics(CheckerServices(*this))) {}
+      specializer(makeGenerics(CheckerServices(*this))) {
+    reporter.reportOnceWhere([this](Span span) { return compileTimeState->allowanceAt(span) != nullptr; });
+}
 
 Checker::~Checker() = default;
 

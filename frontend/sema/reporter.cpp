@@ -32,7 +32,8 @@ Diagnostic& Reporter::warning(Span span, std::string message) {
 }
 
 Diagnostic& Reporter::record(Severity severity, Span span, std::string message) {
-    const bool isNew = reported.insert({span.file, span.begin, message}).second;
+    const bool isAnyMessageRepeat = severity == Severity::Error && isRepeatedText && isRepeatedText(span);
+    const bool isNew = reported.insert({span.file, span.begin, isAnyMessageRepeat ? "" : message}).second;
     if (!isNew) return drop();
 
     // Explaining may move it from the library to the user's call, where others may have come already.

@@ -31,6 +31,10 @@ public:
     // For a limit that is reported only once, and so must not be muted.
     Diagnostic& limitError(Span span, std::string message);
 
+    // The items of a comprehension are copies of one text, and a mistake in it has a different message for each. Where
+    // this test holds, only the first error at each place is recorded.
+    void reportOnceWhere(std::function<bool(Span)> test) { isRepeatedText = std::move(test); }
+
     // From now on, drops whatever is reported inside this text, and does not count it as a failure. Gives the text that
     // was muted until now, for the caller to restore.
     Span mute(Span text) { return std::exchange(muted, text); }
@@ -72,6 +76,7 @@ private:
 
     size_t failures = 0;
     Span muted;
+    std::function<bool(Span)> isRepeatedText;
     std::set<Message> reported;
     Diagnostic dropped;  // takes the notes of a message that is not recorded
 };

@@ -71,6 +71,15 @@ Variable& resultVariable(Checker& checker, const Type* type) {
     return *result;
 }
 
+// A constant that needs itself is found when a sub that it calls is checked. That error gets the calls that led there.
+void explainCycle(Checker& checker, Span span, const Failure& failure) {
+    Diagnostic& last = checker.report().lastRecorded();
+    if (failure.kind != Failure::Kind::Reported || !last.message.ends_with("its own value")) return;
+
+    for (const Note& each : failure.trace) last.note(each.span, each.message);
+    last.note(span, "for that, " + checker.report().excerpt(span) + " is run at compile time");
+}
+
 Outcome run(Checker& checker, const Expression* value, Floats floats) {
     CompileTime& state = checker.compileTime();
     Scope* scope = checker.context().scope;
@@ -92,6 +101,7 @@ Outcome run(Checker& checker, const Expression* value, Floats floats) {
     int64_t steps = shared != nullptr ? shared->steps : kMostSteps;
     if (state.hasHitLimit) steps = std::min(steps, kStepsAfterLimit);
 
+    const size_t errorsBefore = checker.report().recordedErrorCount();
     state.depth++;
     Outcome outcome = checker.evaluator().evaluate(checker, {code, *scope, floats, steps});
     state.depth--;
@@ -100,6 +110,8 @@ Outcome run(Checker& checker, const Expression* value, Floats floats) {
     shared = state.allowanceAt(value->span);
     if (shared != nullptr) shared->steps -= outcome.steps;
 
+    if (outcome.failure && checker.report().recordedErrorCount() != errorsBefore)
+        explainCycle(checker, value->span, *outcome.failure);
     for (Diagnostic& each : outcome.warnings)
         checker.report().warning(each.span, std::move(each.message)).notes = std::move(each.notes);
     if (outcome.failure && outcome.failure->kind == Failure::Kind::Limit && std::exchange(state.hasHitLimit, true))
@@ -120,8 +132,8 @@ const Expression* report(Checker& checker, Span span, std::string message, const
 }
 
 const Expression* report(Checker& checker, Span span, const Failure& failure) {
-    return report(checker, span,
-                  checker.report().excerpt(span) + " cannot be calculated at compile time: " + failure.reason, failure);
+    const std::string start = checker.report().excerpt(span) + " is not a constant that can be found at compile time: ";
+    return report(checker, span, start + failure.reason, failure);
 }
 
 // Walks a type, and takes the next scalar of the result for each scalar in it.
