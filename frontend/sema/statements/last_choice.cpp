@@ -2,7 +2,10 @@
 // whether the other paths return: lowering reports those that do not.
 #include "frontend/sema/statements/last_choice.hpp"
 
+#include <algorithm>
+
 #include "frontend/sema/checker.hpp"
+#include "frontend/sema/constants/runnable_bodies.hpp"
 #include "frontend/sema/expressions/conversions.hpp"
 #include "frontend/sema/statements/call_statements.hpp"
 
@@ -29,12 +32,14 @@ Statements codeForNoMatch(Checker& checker, const Sub& sub, Span span) {
 void completeEndOf(Checker& checker, const Sub& sub, const Statements& body);
 
 // The tree holds its statements as const. The cast is safe because this `else` belongs to the body that is being
-// checked, which nothing else has seen. A written `else` that is empty looks like a missing one, and is filled too.
+// checked, which nothing else has seen. A written `else` that is empty, or is so in a build without assertions, is
+// completed too.
 void completeElse(Checker& checker, const Sub& sub, const Statements& otherwise, Span choice) {
-    if (otherwise.empty())
-        const_cast<Statements&>(otherwise) = codeForNoMatch(checker, sub, choice);
-    else
-        completeEndOf(checker, sub, otherwise);
+    if (!std::ranges::all_of(otherwise, [](const Statement* each) { return isAssertion(*each); }))
+        return completeEndOf(checker, sub, otherwise);
+
+    for (const Statement* added : codeForNoMatch(checker, sub, choice))
+        const_cast<Statements&>(otherwise).push_back(added);
 }
 
 void completeEndOf(Checker& checker, const Sub& sub, const Statements& body) {
