@@ -278,7 +278,6 @@ void checkBody(Checker& checker, Sub& sub) {
     const ScopedContext inSub = checker.enter(Context::inside(sub));
     const ast::Statements& written = parsedBody(checker, sub.syntax->as<ast::Sub>());
     sub.body = checkStatements(checker, written);
-    setAssertionsAside(checker, sub);
 
     // Members that no statement names may have mistakes too, and assembly may name them.
     for (Symbol* member : sub.members) checker.resolve(*member);
@@ -289,6 +288,7 @@ void checkBody(Checker& checker, Sub& sub) {
         // A final `when` or `on` without an `else` gets one that asserts and returns zeros.
         if (!sub.results.empty()) completeLastChoice(checker, sub);
     }
+    setAssertionsAside(checker, sub);
     sub.checking = Progress::Done;
 }
 
