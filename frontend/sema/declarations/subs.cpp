@@ -77,7 +77,11 @@ private:
         // Only a generic asmsub or extsub still has type variables here. That was reported, and `T` would be unknown.
         if (!written.typeVariables.empty()) return checker.types.error();
 
-        if (type.passing != ast::Passing::Value) return typeOfReference(type, position);
+        // A `const ref T` whose T stands for an array is an array parameter that only reads.
+        const bool standsForArray =
+            type.base == ast::BaseType::Substituted && checker.types.byId(type.substitute)->is(TypeKind::Slice);
+        if (type.passing != ast::Passing::Value && !(standsForArray && type.passing == ast::Passing::ConstReference))
+            return typeOfReference(type, position);
 
         // The specializer has replaced a generic's `T[] values` with the whole Slice type.
         const bool isParameter = position == Position::Parameter;
@@ -124,7 +128,7 @@ private:
         variable.type = typeOf(*parameter.type, Position::Parameter);
 
         sub.hasCopies |= variable.type->is(TypeKind::Slice);
-        const bool isReference = parameter.type->passing != ast::Passing::Value;
+        const bool isReference = parameter.type->passing != ast::Passing::Value && !variable.type->is(TypeKind::Slice);
 
         // Any tag but those for the zero page names a register.
         for (const ast::Identifier& tag : parameter.tags) {

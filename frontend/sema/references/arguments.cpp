@@ -122,7 +122,8 @@ private:
     }
 
     const Expression* bindArray(size_t position, const Expression* array) {
-        const Symbol* cause = readOnlyCause(*array);
+        const bool onlyReads = passingOf(sub, position) == ast::Passing::ConstReference;
+        const Symbol* cause = onlyReads ? sub.parameters[position] : readOnlyCause(*array);
         if (!array->is(ExpressionKind::Slice)) {
             const Type* type = checker.types.slice(array->type->element, array->type->layout);
             array = checker.nodes().node(ExpressionKind::Slice, type, array->span, {array});
