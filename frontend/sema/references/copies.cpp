@@ -12,8 +12,9 @@
 namespace poly8::sema {
 namespace {
 
-// A sub with k refs may be called with n^k lists of places. This bounds the statements of all copies together.
-constexpr size_t kMostCopiedStatements = 200'000;
+// A sub with k refs may be called with n^k lists of places. This bounds the statements and parameters of all
+// copies together.
+constexpr size_t kMostCopiedStatements = 100'000;
 
 // A copy that names its variable is faster than one that takes an address, and so is each call of it. The first is
 // free, since it may be the only one. Further ones are made until they have this many statements together.
@@ -150,7 +151,7 @@ Sub* copyFor(Checker& checker, Sub& original, const ParameterBindings& bindings,
         return nullptr;
     }
     const std::string shown = inQuotes(original.syntax->as<ast::Sub>().name.text);
-    table.copiedStatements += sizeOfCopy(checker, original);
+    table.copiedStatements += sizeOfCopy(checker, original) + bindings.size();
     if (table.copiedStatements > kMostCopiedStatements) {
         checker.report().error(
             call, "copying " + shown + " for these places takes the program's copies past the limit of " +
