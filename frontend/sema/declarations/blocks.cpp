@@ -145,6 +145,10 @@ void checkItem(Checker& checker, Block& block, ast::Statement& item) {
         case Kind::Struct:
         case Kind::DistinctType: break;
 
+        case Kind::Reference:
+            checker.report().error(
+                item.span, "a ref belongs inside a sub; in a block, 'alias' gives a variable or a field another name");
+            break;
         case Kind::Block: checker.report().error(item.span, "a block cannot be inside another block"); break;
         default: checker.report().error(item.span, "a statement must be inside a sub; a block holds only declarations");
     }
