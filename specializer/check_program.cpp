@@ -236,11 +236,14 @@ private:
                std::string(call.callee->name) + "<" + written + ">(...)";
     }
 
-    // In `Vec v = identity([1, 2])` nothing makes T a Vec, and the list makes it an array.
+    // In `Vec v = identity([1, 2])` nothing makes T a Vec, and the list makes it an array, which cannot be returned.
     std::string adviceOnList(const sema::GenericCall& call) {
-        const std::vector<Pattern>& parameters = signatures.at(call.callee).parameters;
-        for (size_t i = 0; i < parameters.size() && call.typeArguments.empty(); i++)
-            if (parameters[i].is(Pattern::Kind::Variable) && call.arguments[i] != nullptr && isList(*call.arguments[i]))
+        const Signature& signature = signatures.at(call.callee);
+        const auto isReturned = [&](const Pattern& parameter) {
+            return parameter.is(Pattern::Kind::Variable) && std::ranges::count(signature.results, parameter) != 0;
+        };
+        for (size_t i = 0; i < call.arguments.size() && call.typeArguments.empty(); i++)
+            if (call.arguments[i] != nullptr && isList(*call.arguments[i]) && isReturned(signature.parameters[i]))
                 return "a list alone is an array, so for a struct's fields name its type, as in " +
                        std::string(call.callee->name) + "<TYPE>(...)";
         return {};

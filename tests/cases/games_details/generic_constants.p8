@@ -91,7 +91,7 @@ main {
         fmt.line(passed_on(scores))
         fmt.line(length([1, 2, 3, 4, 5]))
         fmt.line(length(slice(scores, 1, 2)))
-        fmt.line(triangle<255>())
+        fmt.line(triangle<80>())
         fmt.line(calls<-1>() + calls<1>() + calls<(1 - TWO)>())
         fmt.line(hidden<4>())
         fmt.line(widest(true, scores[0]) * 10 + widest(70000, true))

@@ -16,6 +16,9 @@ main {
     case literal(float value) -> Scaled<FACTOR> generic(ubyte FACTOR) { return [value * FACTOR as word] }
     case +(Pair<T> left, Pair<T> right) -> Pair<T> generic(T) { return [left.a + right.a, left.b + right.b] }
     case *(const ref Pair<T> pair, T scale) -> Pair<T> generic(T) { return [pair.a * scale, pair.b * scale] }
+    case *(Scaled<A> left, Scaled<B> right) -> Scaled<(A * B)> generic(ubyte A, ubyte B) {
+        return [left.raw * right.raw]
+    }
     case <(half left, half right) -> bool { return (left as ubyte) < (right as ubyte) }
     case <(const ref Card left, const ref Card right) -> bool { return left.rank < right.rank }
     case ==(const ref Card left, const ref Card right) -> bool { return left.rank == right.rank }
@@ -58,7 +61,9 @@ main {
         store(h, 3.5)
         fmt.line(h as ubyte)
         Scaled<100> price = 2.5
-        fmt.line(price.raw)
+        Scaled<2> count = 1.5
+        Scaled<200> cost = price * count
+        fmt.line(cost.raw)
 
         Pair<word> p = [1, -2]
         p += p * 3
