@@ -158,8 +158,13 @@ Shape shapeForCallee(Checker& checker, const Expression* place) {
 }
 
 Shape shapeByAddress(Checker& checker, const Expression* place) {
+    // The address lasts only for the call, so the copies of a sub need not share a scalar of theirs that it leads to.
     markAddressTaken(*place);
-    if (place->is(ExpressionKind::Variable)) place->symbol->as<Variable>().isAddressTaken = true;
+    if (place->is(ExpressionKind::Variable)) {
+        auto& variable = place->symbol->as<Variable>();
+        variable.isAssigned = true;
+        variable.isAddressTaken |= variable.role == Variable::Role::Mapped;
+    }
 
     NodeFactory& nodes = checker.nodes();
     const Type* pointer = checker.types.pointerTo(place->type);
