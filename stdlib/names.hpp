@@ -210,6 +210,9 @@ constexpr const char* kLeaveTask = "coroutines.leave";
 // ---- Failed run-time checks and assertions, on real CPUs
 
 constexpr const char* kCheckFail = "prog8_check.fail";  // generated code calls this
+// The same, for causes that most programs cannot have.
+constexpr const char* kCheckFailUnsigned = "prog8_check.fail_unsigned";
+constexpr const char* kCheckFailConst = "prog8_check.fail_const";
 constexpr const char* kCheckStop = "prog8_check.stop";  // the simulator sees a failure by the program's stopping here
 // On the 6502 it then reads from these variables which check it was, and the two values to report.
 constexpr const char* kCheckKind = "prog8_check.kind";

@@ -13,12 +13,7 @@ prog8_check {
 
     ; Prints the place and the cause, and ends the program. The file's name is ASCII.
     sub fail(ubyte cause, pointer file, long line, long first, long second) {
-        reclaim_screen()
-        txt.nl()
-        print_ascii(file)
-        txt.chrout(':')
-        txt.print_l(line)
-        txt.print(": error: ")
+        print_place(file, line)
         when cause {
             BOUNDS -> {
                 txt.print("index ")
@@ -36,6 +31,35 @@ prog8_check {
             }
             else -> txt.print("assertion failed")
         }
+        finish()
+    }
+
+    ; These two are apart, so that other programs need not hold them.
+    sub fail_unsigned(ubyte cause, pointer file, long line, long first, long second) {
+        print_place(file, line)
+        txt.print("assertion failed: got ")
+        txt.print_ul(first as ulong)
+        txt.print(", expected ")
+        txt.print_ul(second as ulong)
+        finish()
+    }
+
+    sub fail_const(ubyte cause, pointer file, long line, long first, long second) {
+        print_place(file, line)
+        txt.print("store to const data")
+        finish()
+    }
+
+    private inline sub print_place(pointer file, long line) {
+        reclaim_screen()
+        txt.nl()
+        print_ascii(file)
+        txt.chrout(':')
+        txt.print_l(line)
+        txt.print(": error: ")
+    }
+
+    private inline sub finish() {
         txt.nl()
         sys.exit(FAILURE_STATUS)
     }

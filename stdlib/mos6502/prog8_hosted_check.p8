@@ -13,6 +13,9 @@ prog8_check {
         stop()
     }
 
+    alias fail_unsigned = fail
+    alias fail_const = fail
+
     asmsub stop() {
         %asm {{
             brk

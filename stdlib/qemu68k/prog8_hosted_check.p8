@@ -9,6 +9,9 @@ prog8_check {
         stop(cause, first, second)
     }
 
+    alias fail_unsigned = fail
+    alias fail_const = fail
+
     asmsub stop(long kind @D0, long left @D1, long right @D2) {
         %asm {{
             illegal
