@@ -51,18 +51,27 @@ const Expression* checkIndexValue(Checker& checker, const ast::Expression& writt
 
 // ---- Arrays
 
+bool isSignedVariable(const Expression& index) { return index.is(ExpressionKind::Variable) && index.type->isSigned; }
+
+// With run-time checks, the program stops unless the index is below `count`. A constant has been checked already.
+const Expression* bounded(Checker& checker, const Expression* index, uint32_t count, Use use) {
+    if (index->isConstant() || use == Use::AddressOnly) return index;
+
+    const Expression* bound = checker.nodes().integer(count, checker.types.uword(), index->span);
+    return checker.nodes().builtin(Builtin::Bounded, index->type, index->span, {index, bound});
+}
+
 // A run-time index is read as unsigned, so a variable that holds -1 would select element 255, where the constant -1 is
 // the last. A sum with a signed offset is let through, as in Prog8: it is signed by the rules of arithmetic, yet its
 // bits are the index that is meant. The library is trusted to have no negative index.
 const Expression* unsignedIndex(Checker& checker, const Expression* index) {
     const uint32_t size = index->type->scalarSize;
-    const bool isSignedVariable = index->is(ExpressionKind::Variable) && index->type->isSigned;
-    if (isSignedVariable && !checker.inLibrary(index->span))
+    if (isSignedVariable(*index) && !checker.inLibrary(index->span))
         return checker.fail(index->span, "an array's index cannot be a signed variable; declare " +
                                              checker.report().excerpt(index->span) + " unsigned, or cast it with 'as " +
                                              (size == 1 ? "ubyte'" : "uword'"));
 
-    // No array is longer than a uword reaches. So a long loses its upper half, before any run-time check sees it.
+    // No array is longer than a uword reaches. So a long loses its upper half.
     return coerce(checker, index, checker.types.unsignedInteger(std::min(size, 2U)));
 }
 
@@ -79,7 +88,8 @@ const Expression* constantArrayIndex(Checker& checker, const Expression* array, 
 }
 
 // `count` is the size of the dimension that is indexed.
-const Expression* arrayIndex(Checker& checker, const Expression* array, const Expression* index, uint32_t count) {
+const Expression* arrayIndex(Checker& checker, const Expression* array, const Expression* index, uint32_t count,
+                             Use use) {
     if (index->isError()) return index;
     if (index->isConstant()) return constantArrayIndex(checker, array, index, count);
 
@@ -92,6 +102,10 @@ const Expression* arrayIndex(Checker& checker, const Expression* array, const Ex
         return checker.fail(index->span, std::string(needsByte ? "an array's index must be a ubyte"
                                                                : "a large array's index must be a ubyte or a uword") +
                                              " on this machine, not " + name(*index->type));
+
+    // Lowering would check only the lower half of a wider index. A signed variable is left to be refused.
+    const bool losesBits = index->type->scalarSize > 2 && !isSignedVariable(*index);
+    if (losesBits) index = bounded(checker, index, count + (array->type->isString ? 1 : 0), use);
     return unsignedIndex(checker, index);
 }
 
@@ -119,14 +133,10 @@ const Expression* makeElement(Checker& checker, const Expression* array, const E
 }
 
 // Lowering checks only the flat index, which may wrap, or land in another row. So each of the two is also checked
-// against its own dimension, by a Bounded node. A constant has been checked already.
+// against its own dimension.
 const Expression* dimensionIndex(Checker& checker, const Expression* array, const Expression* written, uint32_t count,
                                  Use use) {
-    const Expression* index = arrayIndex(checker, array, written, count);
-    if (index->isConstant() || use == Use::AddressOnly) return index;
-
-    const Expression* bound = checker.nodes().integer(count, checker.types.uword(), index->span);
-    return checker.nodes().builtin(Builtin::Bounded, index->type, index->span, {index, bound});
+    return bounded(checker, arrayIndex(checker, array, written, count, use), count, use);
 }
 
 // grid[row][column]  ->  grid[row * columns + column], in the narrowest type that reaches the whole array
@@ -194,10 +204,10 @@ const Expression* indexPointer(Checker& checker, const Expression* pointer, cons
 // ---- Any base
 
 // An array with two dimensions may take a single index too, which counts through all its rows.
-const Expression* selectElement(Checker& checker, const Expression* base, const Expression* index, Span span) {
+const Expression* selectElement(Checker& checker, const Expression* base, const Expression* index, Use use, Span span) {
     if (base->isError()) return checker.nodes().poison(span);
     if (base->type->is(TypeKind::Array))
-        return makeElement(checker, base, arrayIndex(checker, base, index, base->type->length), span);
+        return makeElement(checker, base, arrayIndex(checker, base, index, base->type->length, use), span);
     if (base->type->is(TypeKind::Slice)) return makeElement(checker, base, sliceIndex(checker, base, index), span);
     return indexPointer(checker, base, index, span);
 }
@@ -211,11 +221,11 @@ const Expression* checkTwoIndexes(Checker& checker, const ast::Expression& writt
         return selectCell(checker, base, first, checkIndexValue(checker, written, base), use, written.span);
 
     // With `uword[4] words`, `words[i][j]` is far more likely a mistake than meant to index an address.
-    const Expression* pointer = selectElement(checker, base, first, inner.span);
+    const Expression* pointer = selectElement(checker, base, first, Use::Access, inner.span);
     if (!pointer->isError() && !pointer->type->isAnyPointer())
         return checker.fail(written.span,
                             checker.report().excerpt(base->span) + " has one dimension, so it takes one index");
-    return selectElement(checker, pointer, checkIndexValue(checker, written, pointer), written.span);
+    return selectElement(checker, pointer, checkIndexValue(checker, written, pointer), use, written.span);
 }
 
 // Only the first two of a row of indexes can belong to one array, since no element is an array.
@@ -226,7 +236,7 @@ const Expression* checkIndexed(Checker& checker, const ast::Expression& written,
     if (isSecondIndex) return checkTwoIndexes(checker, written, use);
 
     const Expression* base = checkValue(checker, inner);
-    return selectElement(checker, base, checkIndexValue(checker, written, base), written.span);
+    return selectElement(checker, base, checkIndexValue(checker, written, base), use, written.span);
 }
 
 // &VRAM[n]  ->  VRAM + n, as a long. A `const long` may stand for an address in video memory, beyond those of the CPU,
@@ -266,7 +276,8 @@ const Expression* checkAddressOfElement(Checker& checker, const ast::Expression&
     // Only the plain `&` can give a long: `&&` asks for a typed pointer, and `&<` and `&>` for a half of an array.
     if (written.op == Operator::Address)
         if (const Expression* sum = addressBeyondCpu(checker, base, index)) return sum;
-    return addressOfPlace(checker, selectElement(checker, base, index, element.span), written.op, written.span);
+    return addressOfPlace(checker, selectElement(checker, base, index, Use::AddressOnly, element.span), written.op,
+                          written.span);
 }
 
 }  // namespace poly8::sema

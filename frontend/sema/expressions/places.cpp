@@ -280,6 +280,7 @@ const Expression* addressOfPlace(Checker& checker, const Expression* place, Oper
 }
 
 const Expression* addressOfArray(Checker& checker, const Expression* array, const Type* type) {
+    if (!allowsAddress(checker, *array, array->span)) return checker.nodes().poison(array->span);
     if (const Expression* refused = refuseAddress(checker, *array, array->span)) return refused;
     markAddressTaken(*array);
     return checker.nodes().node(ExpressionKind::AddressOf, type, array->span, {array});

@@ -52,6 +52,9 @@ class Addresses(StructTest):
         for start in ("p = &made().at", "p = &made().laps[0]", "text(made().laps)"):
             self.assert_refused("has no address", "", start)
 
+    def test_an_array_in_a_ref_does_not_stand_for_its_address(self) -> None:
+        self.assert_refused("is a ref, which has no address", "", "const ref Actor seen = hero\ntext(seen.laps)")
+
     def test_a_struct_does_not_stand_for_its_address(self) -> None:
         self.assert_refused("'&&'", "", "^^Vec at = v")
 
@@ -123,6 +126,11 @@ class Declarations(StructTest):
     def test_structs_nest_only_so_deep(self) -> None:
         chain = "".join(f"struct S{i + 1} {{ S{i} inner }}\n" for i in range(100))
         self.assert_refused("at most 100 levels", "struct S0 { ubyte a }\n" + chain)
+
+    def test_a_run_time_check_sees_all_bits_of_an_index(self) -> None:
+        run = poly8("run", self.source("ubyte[300] cells\nulong @shared far = 65539", "cells[far] = 1"),
+                    "--target", "qemu68k")
+        self.assertIn("index 65539 is out of bounds for length 300", run.errors)
 
     def test_only_a_large_array_takes_a_uword_index(self) -> None:
         self.assert_refused("must be a ubyte", "long[256] cells", "cells[wide] = 1")
