@@ -45,7 +45,7 @@ def run(options: argparse.Namespace, text: str, way: Way) -> Result:
     with tempfile.TemporaryDirectory() as folder:
         source = Path(folder) / "random.p8"
         source.write_text(text)
-        return batch(options.batch).run(source, way)
+        return batch(options.batch).run(source, way.for_text(text))
 
 
 def fault(result: Result, expected: str) -> str:
@@ -72,7 +72,9 @@ def shrunk(options: argparse.Namespace, program: Program, machine: Machine, way:
 
 
 def save(path: Path, program: Program, machine: Machine, way: Way) -> None:
-    header = ["; targets: virtual", f"; flags: --target {machine.target}"] if machine.is_board else [f"; targets: {machine.name}"]
+    way = way.for_text(program.source(machine))
+    flags = [f"--target {machine.target}"] * machine.is_board + [f"-D {each}" for each in way.definitions]
+    header = [f"; targets: {'virtual' if machine.is_board else machine.name}"] + [f"; flags: {' '.join(flags)}"] * bool(flags)
     header.append("; expected from: the generator of random programs, which runs its own tree")
     header.append(f"; The request to run_batch: {way.settings()}")
     path.parent.mkdir(parents=True, exist_ok=True)

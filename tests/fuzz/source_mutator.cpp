@@ -1,5 +1,5 @@
-// Changed bytes seldom get past the parser. So most mutations put a token in the place of another of its kind, or
-// move a line, which leaves programs that are well formed and subtly wrong.
+// Changed bytes seldom get past the parser. So most mutations put a token in the place of another of its kind, put
+// a word such as `ref` before one, or move a line, which leaves programs that are well formed and subtly wrong.
 #include <algorithm>
 #include <cctype>
 #include <cstdint>
@@ -15,10 +15,40 @@ namespace {
 
 using Pieces = std::vector<std::string_view>;
 
-constexpr std::string_view kTypes[] = {"ubyte", "byte",    "uword",   "word",    "long",    "bool", "float",
-                                       "str",   "pointer", "^^ubyte", "ubyte[]", "word[2]", "T"};
-constexpr std::string_view kValues[] = {"0",   "1",    "-1",   "255", "256", "65535",  "$80000000",
-                                        "2.5", "true", "\"\"", "'a'", "[]",  "[1, 2]", "&main"};
+constexpr std::string_view kTypes[] = {"ubyte",       "byte",
+                                       "uword",       "word",
+                                       "long",        "bool",
+                                       "float",       "str",
+                                       "pointer",     "^^ubyte",
+                                       "ubyte[]",     "word[2]",
+                                       "T",           "ulong",
+                                       "ref ubyte",   "const ref word",
+                                       "const ubyte", "T[]",
+                                       "T[N]",        "word[300]",
+                                       "ubyte[2][2]", "sub(ubyte) -> bool",
+                                       "fixed.q8"};
+constexpr std::string_view kValues[] = {"0",
+                                        "1",
+                                        "-1",
+                                        "255",
+                                        "256",
+                                        "65535",
+                                        "$80000000",
+                                        "2.5",
+                                        "true",
+                                        "\"\"",
+                                        "'a'",
+                                        "[]",
+                                        "[1, 2]",
+                                        "&main",
+                                        "4294967295",
+                                        "[[1, 2], 3]",
+                                        "[n for n in 0 to 3]",
+                                        "target.name",
+                                        "setting(\"N\", 1)",
+                                        "slice([1, 2], 0, 1)"};
+constexpr std::string_view kPrefixes[] = {"ref ", "const ",   "const ref ", "&",        "&&",
+                                          "%if ", "%assert ", "slice",      "@nosplit "};
 constexpr std::string_view kSigns[] = {"+", "-", "*",  "/", "%",     "<<",   ">>",
                                        "&", "|", "==", "<", " and ", " in ", " to "};
 
@@ -58,6 +88,12 @@ void replaceToken(Pieces& tokens, std::minstd_rand& random) {
     }
 }
 
+void prefixToken(Pieces& tokens, std::minstd_rand& random) {
+    const auto word = std::find_if(tokens.begin() + random() % tokens.size(), tokens.end(),
+                                   [](std::string_view token) { return isWordPart(token[0]); });
+    tokens.insert(word, kPrefixes[random() % std::size(kPrefixes)]);
+}
+
 void moveLine(Pieces& lines, std::minstd_rand& random) {
     std::string_view& line = lines[random() % lines.size()];
     const std::string_view moved = random() % 2 == 0 ? line : std::exchange(line, {});
@@ -72,7 +108,7 @@ extern "C" size_t LLVMFuzzerCustomMutator(uint8_t* data, size_t size, size_t max
     if (size == 0 || way == 0) return LLVMFuzzerMutate(data, size, maxSize);
     const std::string text(data, data + size);
     Pieces pieces = way < 3 ? linesOf(text) : tokensOf(text);
-    (way < 3 ? moveLine : replaceToken)(pieces, random);
+    (way < 3 ? moveLine : way == 3 ? prefixToken : replaceToken)(pieces, random);
     std::string mutated;
     for (const std::string_view piece : pieces) mutated += piece;
     return mutated.copy(reinterpret_cast<char*>(data), maxSize);

@@ -2,7 +2,7 @@
 from __future__ import annotations
 
 import subprocess
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 CRASHED = -1
@@ -31,11 +31,17 @@ class Way:
     verify: bool = True
     interrupts: Interrupts = Interrupts()
     cycle_limit: int = 2_000_000_000
+    definitions: tuple[str, ...] = ()
+
+    def for_text(self, text: str) -> Way:
+        """A definition that no `setting` asks for would be read as assembly."""
+        return replace(self, definitions=(*(each for each in self.definitions if f'setting("{each.partition("=")[0]}"' in text),))
 
     def settings(self) -> str:
         """The last line of a request."""
         plan = self.interrupts
-        return f"{self.level} {self.checks:d} {self.verify:d} {self.cycle_limit} {plan.seed} {plan.irq_gap} {plan.nmi_gap}"
+        numbers = f"{self.checks:d} {self.verify:d} {self.cycle_limit} {plan.seed} {plan.irq_gap} {plan.nmi_gap}"
+        return " ".join([self.level, numbers, *self.definitions])
 
 
 @dataclass

@@ -5,19 +5,21 @@ import copy
 import operator
 import random
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from .expressions import (ARITHMETIC, COMPARISONS, Address, Binary, Choice, Element, Expression, Field, Formula, Link,
-                          Literal, Logic, Name, Offset, Pointee, Reference, cast)
+from .expressions import (ARITHMETIC, COMPARISONS, Address, Binary, Choice, Element, Expression, Field, Formula, Items,
+                          Link, Literal, Logic, Name, Offset, Pointee, Reference, cast)
+from .feature import Feature, Scope
+from .parts import Parts
 from .program import Program
-from .statements import Statement
-from .subs import Call, Sub
-from .values import BOOL, BYTE, INTEGERS, LONG, T, UBYTE, UWORD, WORD, Type, Variable
+from .subs import Call, Parameter, Sub
+from .values import BOOL, BYTE, INTEGERS, LONG, T, UBYTE, ULONG, UWORD, WORD, Array, Type, Variable
 
 Option = TypeVar("Option")
 
 SHORTEST_ARRAY = 4
+DISTINCT_ITEMS = 12  # in an initializer; making more would take long
 SLAB_ELEMENTS = 640
 POINTER_REACH = 300  # the largest index through a pointer, which starts at most 63 elements into its slab
 COMMON_TYPES = [UBYTE] * 4 + [UWORD] * 3 + [BYTE, BYTE, WORD, WORD, LONG]
@@ -26,56 +28,6 @@ STRUCTS = {
     "Node": ["struct Node {", "    ^^Node next", *(f"    {type.name} {name}" for name, type in NODE_FIELDS.items()), "}"],
     "Box": ["struct Box generic(T) {", "    T first", f"    T[{SHORTEST_ARRAY}] items", "}"],
 }
-
-
-@dataclass
-class Scope:
-    """What a piece of code may name, by kind."""
-
-    numbers: list[Variable] = field(default_factory=list)
-    arrays: list[Variable] = field(default_factory=list)
-    pointers: list[Variable] = field(default_factory=list)
-    nodes: list[Variable] = field(default_factory=list)
-    boxes: list[Variable] = field(default_factory=list)
-    cells: list[Variable] = field(default_factory=list)  # pointers to one variable
-    buffers: list[Variable] = field(default_factory=list)  # strings that may be written
-    texts: list[Variable] = field(default_factory=list)  # strings that are only read
-
-    def copy(self) -> Scope:
-        return Scope(**{kind: variables[:] for kind, variables in vars(self).items()})
-
-
-class Feature:
-    """A part of the language that only some programs use. The makers ask it now and then; None is "not here"."""
-
-    value_type: Type | None = None  # a type whose expressions all come from `value`
-
-    def declare_constants(self) -> None:
-        """Adds the data that nothing writes, and subs that need no variables."""
-
-    def declare_variables(self) -> None:
-        """Adds globals to the maker's shared scope, and subs that may use them."""
-
-    def value(self, depth: int) -> Expression:
-        raise NotImplementedError
-
-    def expression(self, type: Type, depth: int) -> Expression | None:
-        """Of an integer type, or T."""
-        return None
-
-    def received(self, type: Type) -> Expression | None:
-        """For a place that expects the type: an assignment, a parameter or a result."""
-        return None
-
-    def condition(self, depth: int) -> Expression | None:
-        return None
-
-    def statement(self) -> Statement | None:
-        return None
-
-    def report(self) -> list[Statement]:
-        """The end of `start`, which shows what is left in the feature's variables."""
-        return []
 
 
 @dataclass
@@ -104,10 +56,10 @@ def of_type(variables: list[Variable], type: Type) -> list[Variable]:
 
 
 class ExpressionMaker:
-    def __init__(self, seed: str) -> None:
+    def __init__(self, seed: str, has_ulong: bool) -> None:
         self.random = random.Random(seed)
         self.names = 0
-        self.program = Program(STRUCTS)
+        self.program = Program({**STRUCTS})
         self.features: list[Feature] = []
         self.callable: list[Sub] = []
         self.shared = Scope()
@@ -115,7 +67,11 @@ class ExpressionMaker:
         self.instances: list[Variable] = []
         self.scope = self.shared
         self.sub = Sub("", [], [])
-        self.types = COMMON_TYPES
+        self.parts = Parts(self)
+        self.integers = [each for each in INTEGERS if has_ulong or each is not ULONG]
+        self.common_types = COMMON_TYPES + [ULONG] * 2 * has_ulong
+        self.own_types: list[Type] = []  # the program's structs, enums and distinct types
+        self.types = self.common_types
         self.counters: list[Counter] = []
         self.loop_depth = 0
         self.recent: list[Expression] = []  # of this sub, to use again
@@ -149,8 +105,14 @@ class ExpressionMaker:
     def from_feature(self, percent: int, ask: Callable[[Feature], Option | None]) -> Option | None:
         return ask(self.pick(self.features)) if self.features and self.chance(percent) else None
 
+    def from_any_feature(self, ask: Callable[[Feature], Option | None]) -> Option | None:
+        return next((made for made in map(ask, self.features) if made), None)
+
+    def has_number(self, type: Type) -> bool:
+        return any(each.type is type for each in self.scope.numbers)
+
     def owner(self, type: Type) -> Feature | None:
-        return next((each for each in self.features if each.value_type is type), None)
+        return next((each for each in self.features if each.owns(type)), None) if type not in INTEGERS else None
 
     def number(self, type: Type) -> int:
         near_power = (1 << self.random.randrange(type.bits)) + self.pick([-1, 0, 0, 1])
@@ -162,7 +124,31 @@ class ExpressionMaker:
         return Literal(type, [], self.number(type))
 
     def operand(self, type: Type, depth: int) -> Expression:
-        return self.literal(type) if self.chance(35) and not self.owner(type) else self.expression(type, depth)
+        if owner := self.owner(type):
+            return owner.expected(type, depth)
+        return self.constant(type) if self.chance(35) else self.expression(type, depth)
+
+    def constant(self, type: Type) -> Literal:
+        named = [each for each in self.scope.constants if each.type is type]
+        if named and self.chance(40):
+            return self.pick(named)
+        return self.from_feature(40, lambda feature: feature.constant(type)) or self.literal(type)
+
+    def initializer(self, type: Type) -> Expression:
+        """A constant of any type."""
+        if isinstance(type, Array):
+            few = [self.initializer(type.element) for _ in range(min(type.length, DISTINCT_ITEMS))]
+            return Items(type, few + self.random.choices(few, k=type.length - len(few)))
+        owner = self.owner(type)
+        return owner.literal(type) if owner else self.literal(type)
+
+    def to_number(self, type: Type, value: Expression) -> Expression:
+        owner = self.owner(value.type)
+        return cast(type, owner.to_number(value) if owner else value)
+
+    def from_number(self, type: Type, number: Expression) -> Expression:
+        owner = self.owner(type)
+        return owner.from_number(type, cast(UWORD, number)) if owner else cast(type, number)
 
     def received(self, type: Type, depth: int) -> Expression:
         """An operand for a place that expects the type."""
@@ -172,10 +158,10 @@ class ExpressionMaker:
     def expression(self, type: Type, depth: int) -> Expression:
         """Never a constant, whose typing follows other rules."""
         if owner := self.owner(type):
-            return owner.value(depth)
+            return owner.owned(type, depth)
         if depth <= 0 or self.chance(15):
             counters = [each.variable for each in self.counters]
-            return cast(type, name(self.pick(counters))) if counters and self.chance(20) else self.place(type, depth)
+            return cast(type, name(self.pick(counters))) if counters and self.chance(20) else self.reading(type, depth)
         again = [each for each in self.recent[-6:] if each.type is type]
         if again and self.chance(12):
             return copy.copy(self.pick(again))
@@ -183,6 +169,10 @@ class ExpressionMaker:
         if not self.counters:
             self.recent.append(made)
         return made
+
+    def reading(self, type: Type, depth: int) -> Expression:
+        """A place that is only read."""
+        return self.chance(25) and self.parts.varying(type, depth) or self.place(type, depth)
 
     def compound(self, type: Type, depth: int) -> Expression:
         return self.one_of(
@@ -193,7 +183,7 @@ class ExpressionMaker:
             (3, lambda: Choice(type, [self.condition(depth), self.expression(type, depth), self.expression(type, depth)])),
             (10, lambda: self.formula(type, depth)),
             (8, lambda: self.call([type], depth)),
-            (8, lambda: self.place(type, depth)))
+            (8, lambda: self.reading(type, depth)))
 
     def right_side(self, type: Type, sign: str, depth: int) -> Expression:
         if sign in ("<<", ">>"):
@@ -239,8 +229,9 @@ class ExpressionMaker:
         if type is UBYTE:
             forms += [("lsb({})", [UWORD], int), ("msb({})", [self.pick([UWORD, WORD])], lambda word: int(word >> 8))] * 2
         if type is UWORD:
+            widest = self.pick(self.integers[4:])
             forms += [("mkword({}, {})", [UBYTE, UBYTE], lambda high, low: int(high << 8 | low)),
-                      ("lsw({})", [LONG], int), ("msw({})", [LONG], lambda long: int(long >> 16))]
+                      ("lsw({})", [widest], int), ("msw({})", [widest], lambda long: int(long >> 16))]
         if type is LONG:
             forms += [("mklong2({}, {})", [UWORD, UWORD], lambda high, low: int(high << 16 | low))]
         pattern, types, function = self.pick(forms)
@@ -297,13 +288,16 @@ class ExpressionMaker:
                                          lambda pointer: Element(type, [reference(pointer), self.index(POINTER_REACH, depth, True)]))),
             (12, lambda: Field(type, [self.node()], fields[0]) if fields else None),
             (40, lambda: among(scope.cells, lambda cell: Pointee(type, [reference(cell)]))),
-            (8, lambda: among(scope.boxes, in_box)))
+            (8, lambda: among(scope.boxes, in_box)),
+            (60 * bool(scope.wholes), lambda: self.parts.find(type, depth, is_written=True)))
 
     def pointer_into_slab(self, type: Type) -> Expression:
         distance = Literal(UBYTE, [], self.random.randrange(64)) if self.chance(50) else with_literal(self.expression(UBYTE, 1), "&", 63)
         return Offset(type, [reference(self.slabs[type]), distance], "+")
 
     def argument(self, parameter: Variable, binding: Type, depth: int) -> Expression | None:
+        if isinstance(parameter, Parameter):
+            return parameter.argument(binding, depth)
         type = binding if parameter.type is T else parameter.type
         if parameter.name.startswith("node"):
             return self.node()
@@ -315,21 +309,25 @@ class ExpressionMaker:
         if parameter.name.startswith("cell"):
             own = of_type(self.scope.cells, type)
             return reference(self.pick(own)) if own and self.chance(40) else self.address(type)
-        for prefix, variables in (("array", self.scope.arrays), ("box", self.scope.boxes)):
-            if parameter.name.startswith(prefix):
-                return reference(self.pick(of_type(variables, type))) if of_type(variables, type) else None
+        if parameter.name.startswith("array"):
+            return self.parts.argument(type, SHORTEST_ARRAY, is_written=True)
+        if parameter.name.startswith("box"):
+            return reference(self.pick(of_type(self.scope.boxes, type))) if of_type(self.scope.boxes, type) else None
         if parameter.type is not T:
             return self.received(type, depth)
         # The first parameter binds T, and a literal after it follows.
         return self.expression(type, depth) if parameter.name == "value" else self.operand(type, depth)
 
     def address(self, type: Type) -> Expression | None:
-        variables = of_type(self.scope.numbers, type)
+        variables = [each for each in of_type(self.scope.numbers, type) if not each.is_ref]
+        if (not variables or self.chance(40)) and (part := self.parts.with_address(type)):
+            return Address(type, [part])
         own = [each for each in variables if not each.is_global]
         return Address(type, [name(self.pick(own if own and self.chance(80) else variables))]) if variables else None
 
     def call_of(self, sub: Sub, binding: Type, depth: int) -> Call | None:
         """None if the scope has nothing to pass."""
+        binding = sub.binding_for(binding)
         arguments = [self.argument(each, binding, depth - 1) for each in sub.parameters]
         if None in arguments:
             return None
@@ -338,9 +336,9 @@ class ExpressionMaker:
 
     def call(self, wanted: list[Type] | None, depth: int) -> Call | None:
         """Of an earlier sub with the wanted results, or with any."""
-        for sub in self.random.sample(self.callable, len(self.callable)):
+        for sub in self.scope.subs * self.chance(70) + self.random.sample(self.callable, len(self.callable)):
             binding = wanted[0] if wanted and wanted[0] in self.types and sub.result_types == [T] else self.pick(self.types)
-            results = [binding if each is T else each for each in sub.result_types]
+            results = [sub.binding_for(binding) if each is T else each for each in sub.result_types]
             if wanted in (None, results) and (made := self.call_of(sub, binding, depth)):
                 return made
         return None

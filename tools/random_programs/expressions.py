@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
-from .values import BOOL, FLOAT, T, Invalid, Pointer, State, Type, Variable
+from .values import BOOL, FLOAT, T, Array, Invalid, Pointer, State, Struct, Type, Variable, copied
 
 
 @dataclass(eq=False)
@@ -16,12 +16,17 @@ class Expression:
 
     # Whether it is a value of its type wherever it stands, so that shrinking may move it or replace it.
     is_movable: ClassVar[bool] = True
+    is_view: ClassVar[bool] = False  # whether it refers to its first operand's memory
 
     def text(self) -> str:
         raise NotImplementedError
 
     def value(self, state: State) -> Any:
         raise NotImplementedError
+
+    def whole(self, state: State) -> Any:
+        """The value without a copy, to reach a part of it."""
+        return self.value(state)
 
 
 @dataclass(eq=False)
@@ -35,16 +40,69 @@ class Literal(Expression):
         return self.number
 
 
+@dataclass(eq=False)
+class Spelled(Literal):
+    """A constant whose text is not its number."""
+
+    spelling: str
+    feature: str
+
+    def text(self) -> str:
+        return self.spelling
+
+    def value(self, state: State) -> float:
+        state.features.add(self.feature)
+        return self.number
+
+
+@dataclass(eq=False)
+class Constant(Literal):
+    """Has a name, and may stand where a literal of its type may."""
+
+    source: Expression
+    feature: str
+
+    def text(self) -> str:
+        return self.source.text()
+
+    def value(self, state: State) -> Any:
+        state.features.add(self.feature)
+        return self.source.value(state)
+
+
+class Items(Expression):
+    """A list for a struct or an array, where one is expected."""
+
+    is_movable = False
+
+    def text(self) -> str:
+        return f"[{', '.join(each.text() for each in self.operands)}]"
+
+    def value(self, state: State) -> Any:
+        values = [each.value(state) for each in self.operands]
+        if not isinstance(self.type, Struct):
+            return values
+        state.features.add("struct from a list")
+        return dict(zip(self.type.fields, values)) if values else self.type.zero()
+
+
 class Place(Expression):
     def locate(self, state: State) -> tuple[Any, Any]:
         """A container, and the key of the value in it."""
         raise NotImplementedError
 
-    def value(self, state: State) -> Any:
+    def whole(self, state: State) -> Any:
         container, key = self.locate(state)
         if container[key] is None:  # shrinking has removed its first assignment
             raise Invalid
         return container[key]
+
+    def value(self, state: State) -> Any:
+        if not isinstance(self.type, Struct) or not self.is_movable:
+            return self.whole(state)
+        state.features.add("large struct copied" if self.type.bytes > 256 else "struct copied")
+        state.step(self.type.bytes // 16)
+        return copied(self.whole(state))
 
 
 @dataclass(eq=False)
@@ -55,7 +113,11 @@ class Name(Place):
         return self.variable.name
 
     def locate(self, state: State) -> tuple[Any, Any]:
-        return state.home(self.variable), self.variable.name
+        home, name = state.home(self.variable), self.variable.name
+        if name not in home:  # shrinking has removed its declaration
+            raise Invalid
+        container, key = home[name] if self.variable.is_ref else (home, name)
+        return container, key
 
 
 class Reference(Name):
@@ -71,12 +133,23 @@ class Element(Place):
         return f"{self.operands[0].text()}[{self.operands[1].text()}]"
 
     def locate(self, state: State) -> tuple[Any, Any]:
-        elements, index = self.operands[0].value(state), self.operands[1].value(state)
+        elements, index = self.operands[0].whole(state), self.operands[1].value(state)
         if isinstance(elements, Pointer):
             elements, index = elements.elements, elements.offset + index
         if not 0 <= index < len(elements):
             raise Invalid
+        array = self.operands[0].type
+        if isinstance(array, Array) and (index > 255 or array.kind == "row"):
+            state.features.add("index above 255" if index > 255 else "2D array")
         return elements, index
+
+
+class FromEnd(Element):
+    """Its index is a negative literal."""
+
+    def locate(self, state: State) -> tuple[Any, Any]:
+        elements = self.operands[0].whole(state)
+        return elements, len(elements) + self.operands[1].value(state)
 
 
 @dataclass(eq=False)
@@ -84,10 +157,11 @@ class Field(Place):
     name: str
 
     def text(self) -> str:
-        return f"{self.operands[0].text()}.{self.name}"
+        struct = self.operands[0]
+        return f"{(struct.operands[0] if isinstance(struct, Pointee) else struct).text()}.{self.name}"
 
     def locate(self, state: State) -> tuple[Any, Any]:
-        return self.operands[0].value(state), self.name
+        return self.operands[0].whole(state), self.name
 
 
 class Link(Field):
@@ -97,7 +171,7 @@ class Link(Field):
 
 
 class Address(Expression):
-    """Of a variable. Its value is what `Place.locate` gives."""
+    """Of a place. Its value is what `Place.locate` gives."""
 
     is_movable = False
 
@@ -105,7 +179,7 @@ class Address(Expression):
         return f"&&{self.operands[0].text()}"
 
     def value(self, state: State) -> tuple[Any, Any]:
-        state.features.add("address of a variable")
+        state.features.add("address of a struct" if isinstance(self.type, Struct) else "address of a variable")
         return locate(self.operands[0], state)
 
 
@@ -121,8 +195,27 @@ class Pointee(Place):
 
 
 def locate(target: Expression, state: State) -> tuple[Any, Any]:
-    assert isinstance(target, Place)
+    if not isinstance(target, Place):  # shrinking has put a value in its place
+        raise Invalid
     return target.locate(state)
+
+
+def steps_of(place: Expression) -> list[Expression]:
+    """From what it starts with, through each field and element, to the place itself."""
+    return [*steps_of(place.operands[0]), place] if isinstance(place, (Field, Element)) else [place]
+
+
+def is_constant(expression: Expression) -> bool:
+    root, *steps = steps_of(expression)
+    return (isinstance(root, Name) and root.variable.is_constant
+            and all(isinstance(each, Field) or isinstance(each.operands[1], Literal) for each in steps))
+
+
+def root_of(expression: Expression) -> Variable | None:
+    """The variable that a place, a slice or a ref's argument starts with. None for a value."""
+    if isinstance(expression, Name):
+        return expression.variable
+    return root_of(expression.operands[0]) if isinstance(expression, Place) or expression.is_view else None
 
 
 @dataclass(eq=False)

@@ -4,28 +4,42 @@ from __future__ import annotations
 import random
 from collections.abc import Callable, Collection
 
-from .assembly import InlineAssembly
-from .expression_maker import (COMMON_TYPES, NODE_FIELDS, POINTER_REACH, SHORTEST_ARRAY, SLAB_ELEMENTS, Feature, name,
-                               reference, with_literal)
+from .expression_maker import NODE_FIELDS, POINTER_REACH, SHORTEST_ARRAY, SLAB_ELEMENTS, name, reference, with_literal
 from .expressions import Element, Expression, Link, Literal, cast
-from .floats import Floats
-from .interrupts import Interrupts
-from .library import Library
-from .lost_addresses import LostAddresses
-from .placed_blocks import PlacedBlocks
+from .feature import Feature
+from .features.assembly import InlineAssembly
+from .features.conditionals import Conditionals
+from .features.constants import Constants
+from .features.enums import Enums
+from .features.floats import Floats
+from .features.interrupts import Interrupts
+from .features.library import Library
+from .features.lost_addresses import LostAddresses
+from .features.operators import Fixed, Operators
+from .features.placed_blocks import PlacedBlocks
+from .features.receivers import Receivers
+from .features.refs import Refs
+from .features.slices import Slices
+from .features.strings import Strings
+from .features.structs import Structs
+from .features.sub_parameters import SubParameters
+from .features.sub_tables import SubTables
+from .features.value_parameters import ValueParameters
+from .features.wholes import Wholes
 from .program import Outcome, Program
-from .receivers import Receivers
 from .statements import Assign, For, Print, Statement
-from .strings import Strings
 from .sub_maker import SubMaker
-from .sub_tables import SubTables
 from .subs import Sub
-from .values import FLOAT, INTEGERS, LONG, UBYTE, UWORD, Invalid, Pointer, Variable
+from .values import FLOAT, LONG, UBYTE, UWORD, Invalid, Pointer, Variable
 
 
 # The share of programs that use each feature, in percent.
 FEATURES = {"interrupts": 35, "recursion": 80, "floats": 30, "strings": 25, "library": 15, "receivers": 25, "assembly": 25,
-            "placed-blocks": 20, "sub-tables": 25, "lost-addresses": 15}
+            "placed-blocks": 20, "sub-tables": 25, "lost-addresses": 15, "structs": 55, "refs": 45, "enums": 20,
+            "constants": 25, "value-parameters": 20, "sub-parameters": 20, "conditionals": 15, "operators": 20, "fixed": 12,
+            "large-arrays": 25, "slices": 25, "ulong": 30}
+# Each of these brings the variables and the statements of wholes.py.
+WITH_WHOLES = {"structs", "refs", "enums", "constants", "value-parameters", "operators", "fixed", "large-arrays", "slices"}
 
 
 def features_of(seed: int, without: Collection[str]) -> set[str]:
@@ -39,25 +53,35 @@ def features_of(seed: int, without: Collection[str]) -> set[str]:
 
 class Generator(SubMaker):
     def __init__(self, seed: str, features: set[str]) -> None:
-        super().__init__(seed)
+        super().__init__(seed, "ulong" in features)
         has_handlers = "interrupts" in features
         self.interrupts = Interrupts(self) if has_handlers else None
         self.placed_blocks = PlacedBlocks(self)
-        makers: dict[str, Feature] = {
+        self.conditionals = Conditionals(self) if "conditionals" in features else None
+        self.program.has_floats = bool(features & {"floats", "library"})
+
+        # They declare in this order: types, then what the compiler may run, then the rest.
+        has_large = "large-arrays" in features
+        makers: dict[str, Feature | None] = {
+            "enums": Enums(self), "fixed": Fixed(self), "structs": Structs(self, has_large, "value-parameters" in features),
+            "operators": Operators(self), "wholes": Wholes(self, has_large), "slices": Slices(self),
+            "constants": Constants(self, may_keep_statics=not has_handlers), "conditionals": self.conditionals,
             "floats": Floats(self), "strings": Strings(self), "library": Library(self), "receivers": Receivers(self),
             "assembly": InlineAssembly(self), "placed-blocks": self.placed_blocks, "sub-tables": SubTables(self, has_handlers),
-            "lost-addresses": LostAddresses(self)}
-        self.features = [maker for feature, maker in makers.items() if feature in features]
+            "lost-addresses": LostAddresses(self), "refs": Refs(self), "value-parameters": ValueParameters(self),
+            "sub-parameters": SubParameters(self, "refs" in features)}
+        wanted = features | {"wholes"} if features & WITH_WHOLES else features
+        self.features = [maker for feature, maker in makers.items() if maker and feature in wanted]
         self.may_recurse = "recursion" in features
-        self.is_small = has_handlers or self.chance(25)  # in RAM, for the NES
+        self.is_small = has_handlers or self.chance(25)
 
     def declare_numbers_and_arrays(self) -> None:
         shared = self.shared
-        for type in INTEGERS + self.random.choices(COMMON_TYPES, k=4):
+        for type in self.integers + self.random.choices(self.common_types, k=4):
             value = self.number(type)
             tag = " @shared" if self.chance(55) else ""
             shared.numbers.append(self.add_global("g", type, f"{type.name}{tag} NAME = {value}", value))
-        for type in self.random.choices(COMMON_TYPES, k=self.random.randint(1, 4)):
+        for type in self.random.choices(self.common_types, k=self.random.randint(1, 4)):
             length = self.pick([4, 5, 8, 8, 12, 16, 40] + [256 * 8 // type.bits] * (not self.is_small))
             tag = " @nosplit" if type.bits == 16 and self.chance(35) else ""
             values = [self.number(type) if length <= 40 else 0 for _ in range(length)]
@@ -66,7 +90,7 @@ class Generator(SubMaker):
 
     def declare_pointers(self) -> None:
         shared = self.shared
-        slab_types = self.random.choices([UBYTE, UBYTE, *COMMON_TYPES], k=self.pick([0, 1, 1, 2, 2]))
+        slab_types = self.random.choices([UBYTE, UBYTE, *self.common_types], k=self.pick([0, 1, 1, 2, 2]))
         if self.is_small:
             slab_types = [UBYTE] * (not self.interrupts and self.chance(50))
         for type in dict.fromkeys(slab_types):
@@ -78,7 +102,7 @@ class Generator(SubMaker):
             fields = {each: 0 if each in NODE_FIELDS else None for each in [*NODE_FIELDS, "next"]}
             self.instances = [self.add_global("item", UWORD, "^^Node NAME = []", {**fields}) for _ in range(3)]
             shared.nodes.append(self.add_global("head", UWORD, "^^Node NAME", None))
-        for type in self.random.choices(COMMON_TYPES, k=self.pick([0, 0, 2])):
+        for type in self.random.choices(self.common_types, k=self.pick([0, 0, 2])):
             shared.boxes.append(self.add_global("crate", type, f"^^Box<{type.name}> NAME = []",
                                                 {"first": 0, "items": [0] * SHORTEST_ARRAY}))
 
@@ -100,7 +124,7 @@ class Generator(SubMaker):
 
     def start(self, checksum: Variable) -> Sub:
         sub = self.sub = Sub("start", [], [])
-        sub.body += self.prepare_pointers()
+        sub.body += self.prepare_pointers() + [each for feature in self.features for each in feature.prepare()]
         self.begin(sub)
 
         check = Print([name(checksum)], [])
@@ -132,7 +156,7 @@ class Generator(SubMaker):
         if self.interrupts:
             self.interrupts.declare()
 
-        self.is_pure = False
+        self.is_pure, self.may_keep_statics = False, True
         self.declare_numbers_and_arrays()
         self.declare_pointers()
         for feature in self.features:
@@ -144,6 +168,8 @@ class Generator(SubMaker):
         if self.placed_blocks in self.features:
             self.placed_blocks.place_subs()
         self.program.subs.append(self.start(checksum))
+        if self.conditionals:
+            self.conditionals.guard_declarations()
         return self.program
 
 

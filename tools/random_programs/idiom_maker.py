@@ -7,7 +7,7 @@ from .expression_maker import SLAB_ELEMENTS, name, of_type, reference, with_lite
 from .expressions import Binary, Element, Expression, Literal, Offset, cast
 from .statement_maker import StatementMaker
 from .statements import Assign, Exit, For, If, Repeat, Sequence, Statement, When
-from .values import BOOL, INTEGERS, UBYTE, UWORD, Type, Variable
+from .values import BOOL, UBYTE, UWORD, Type, Variable
 
 
 class IdiomMaker(StatementMaker):
@@ -85,7 +85,7 @@ class IdiomMaker(StatementMaker):
 
     def two_way(self) -> Statement:
         """Both arms set one variable, or one arm steps it."""
-        target = self.number_of(*INTEGERS)
+        target = self.number_of(*self.integers)
         sign = self.pick(["", "", "+", "-"])
         first, second = (Assign([target, self.pick([Literal(target.type, [], number), self.operand(target.type, 0)])], [], sign)
                          for number in self.random.sample([0, 1, 1, 2], 2))
@@ -101,7 +101,7 @@ class IdiomMaker(StatementMaker):
         return Repeat([Literal(UBYTE, [], 8)], [[step]], self.local("i", UBYTE)) if self.chance(50) else step
 
     def quotient_and_remainder(self) -> Statement:
-        value = self.number_of(*INTEGERS)
+        value = self.number_of(*self.integers)
         divisor = self.right_side(value.type, "/", 0)
         return Sequence([], [[self.mix(Binary(value.type, [value, divisor], sign))
                               for sign in self.random.sample("/%", 2)]])

@@ -47,6 +47,11 @@ class Machine:
         return str(Path(__file__).with_name(f"{self.name}.properties")) if self.is_board else self.name
 
     @property
+    def cpu_name(self) -> str:
+        """What `target.cpu` is."""
+        return "65C02" if self.name in ("cx16", "board_65c02") else self.cpu.value
+
+    @property
     def has_long_addresses(self) -> bool:
         return self.cpu is Cpu.M68000 or self.name == "virtual32"
 

@@ -1,7 +1,6 @@
 """A whole program: its text for each machine, and what it prints on all of them."""
 from __future__ import annotations
 
-import copy
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -9,7 +8,7 @@ from dataclasses import dataclass, field
 from .machines import Machine
 from .statements import indented
 from .subs import Sub, words
-from .values import T, State, Variable
+from .values import T, State, Variable, copied
 
 Lines = Callable[[Machine], list[str]]
 
@@ -25,7 +24,7 @@ HELPERS: dict[str, Lines] = {
 }
 # The module to import, for each word that needs one.
 MODULES = {"txt": "textio", "float": "floats", "floats": "floats", "strings": "strings", "conv": "conv", "bcd": "bcd",
-           "math": "math", "algo": "algo", "ring": "collections"}
+           "math": "math", "algo": "algo", "ring": "collections", "fmt": "fmt", "fixed": "fixed"}
 FLOAT_LITERAL = re.compile(r"\d\.\d")
 
 
@@ -35,22 +34,29 @@ class Outcome:
     features: set[str]
     interrupted_steps: int
     handler_steps: int
+    definitions: list[str]
 
 
 @dataclass(eq=False)
 class Program:
-    structs: dict[str, list[str]]
+    types: dict[str, list[str]]
+    has_floats: bool = False  # without them, a fraction is a literal of another type
     directives: list[str] = field(default_factory=lambda: ["%option no_sysinit"])
+    definitions: list[str] = field(default_factory=list)  # for -D
     globals: list[Variable] = field(default_factory=list)
     helpers: dict[str, Lines] = field(default_factory=HELPERS.copy)  # declarations in `main` that have no model
     subs: list[Sub] = field(default_factory=list)  # `start` is the last
     addresses: dict[str, Callable[[Machine], int | None]] = field(default_factory=dict)  # of the other blocks
+    calculations: list[Callable[[State], None]] = field(default_factory=list)  # what the compiler runs, in order
+    guards: dict[str, Callable[[Machine, list[str]], list[str]]] = field(default_factory=dict)  # put a declaration in a %if
 
     def run(self) -> Outcome:
-        state = State(copy.deepcopy({each.name: each.initial for each in self.globals}))
+        state = State({each.name: copied(each.initial) for each in self.globals})
+        for calculation in self.calculations:
+            calculation(state)
         self.subs[-1].call(state, [], T)
         output = "".join(line + "\n" for line in state.output)
-        return Outcome(output, state.features, state.interrupted_steps, state.handler_steps)
+        return Outcome(output, state.features, state.interrupted_steps, state.handler_steps, self.definitions)
 
     def source(self, machine: Machine) -> str:
         """Leaves out the declarations that nothing names."""
@@ -60,6 +66,8 @@ class Program:
         while pending:
             name = pending.pop()
             texts[name] = parts[name][1](machine)
+            if name in self.guards:
+                texts[name] = self.guards[name](machine, texts[name])
             named = words(texts[name]) - used
             used |= named
             pending += named & parts.keys()
@@ -73,13 +81,15 @@ class Program:
 
         if any(map(FLOAT_LITERAL.search, lines)):
             used.add("float")
+        if not self.has_floats:
+            used.discard("float")
         imports = dict.fromkeys(f"%import {module}" for word, module in MODULES.items() if word in used)
         return "\n".join([*imports, *self.directives, *lines, ""])
 
     def parts(self) -> dict[str, tuple[str, Lines]]:
         """Each declaration's block and text, in the order of the source."""
-        return {**{name: ("main", fixed(lines)) for name, lines in self.structs.items()},
-                **{each.name: (each.block, fixed([each.declaration])) for each in self.globals},
+        return {**{name: ("main", fixed(lines)) for name, lines in self.types.items()},
+                **{each.name: (each.block, fixed(each.declaration.splitlines())) for each in self.globals},
                 **{name: ("main", lines) for name, lines in self.helpers.items()},
                 **{each.name: (each.block, each.lines) for each in self.subs}}
 

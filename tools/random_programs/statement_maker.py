@@ -1,7 +1,10 @@
 """Makes random statements: assignments, calls, branches, and loops that run to their type's limits."""
 from __future__ import annotations
 
-from .expression_maker import COMMON_TYPES, Counter, ExpressionMaker, name, of_type, reference, with_literal
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from .expression_maker import Counter, ExpressionMaker, name, of_type, reference, with_literal
 from .expressions import Binary, Expression, Link, Literal, Offset, cast
 from .statements import Assign, Exit, For, ForEach, If, Mix, Repeat, Statement, When, While
 from .subs import AssignSeveral, Call, Sub
@@ -11,19 +14,37 @@ from .values import BYTE, FLOAT, LONG, T, UBYTE, UWORD, WORD, Type, Variable
 class StatementMaker(ExpressionMaker):
     # The local checksum of a sub that an interrupt may run. Such a sub leaves the program's own checksum alone.
     tally: Variable | None = None
+    nesting = 0  # of the bodies that features have opened
 
     def mix(self, value: Expression) -> Statement:
         """Makes the value count in what the program prints."""
         if self.tally is None:
-            return Mix([cast(UWORD, value)], [])
+            return Mix([self.to_number(UWORD, value)], [])
         tally = name(self.tally)
-        return Assign([tally, Binary(UWORD, [with_literal(tally, "*", 3), cast(UWORD, value)], "+")], [])
+        return Assign([tally, Binary(UWORD, [with_literal(tally, "*", 3), self.to_number(UWORD, value)], "+")], [])
 
     def local(self, prefix: str, type: Type) -> Variable:
-        variable = Variable(self.fresh(prefix), type, "")
+        variable = Variable(self.fresh(prefix), type, "", type.zero())
         variable.declaration = f"{type.name} {variable.name}"
         self.sub.locals.append(variable)
         return variable
+
+    @contextmanager
+    def knowing(self, *variables: Variable) -> Iterator[None]:
+        """For a feature's body, in which some more variables are known."""
+        outer = self.scope, self.recent
+        self.scope, self.recent = self.scope.copy(), self.recent[:]
+        for each in variables:
+            self.scope.add(each)
+        self.nesting += 1
+        yield
+        self.nesting -= 1
+        self.scope, self.recent = outer
+
+    @property
+    def may_nest(self) -> bool:
+        """Features ask for bodies at any depth, so this keeps programs small."""
+        return self.nesting + self.loop_depth < 2
 
     def block(self, depth: int, most: int = 3) -> list[Statement]:
         return [self.statement(depth) for _ in range(self.random.randint(1, most))]
@@ -57,15 +78,18 @@ class StatementMaker(ExpressionMaker):
 
     def store_results(self, call: Call) -> Statement | None:
         types = [call.binding if each is T else each for each in call.sub.result_types]
-        if not all(of_type(self.scope.numbers, type) for type in types):
+        variables = [each for each in self.scope.numbers + self.scope.wholes if not each.is_read_only]
+        if not all(of_type(variables, type) for type in types):
             return None
-        targets = [self.pick(of_type(self.scope.numbers, type)) for type in types]
+        targets = [self.pick(of_type(variables, type)) for type in types]
         return AssignSeveral([*map(name, targets), call], []) if len(set(targets)) == len(targets) else None
 
     def use(self, sub: Sub) -> list[Statement]:
         """A call of the sub whose results all count, if the scope has what that takes."""
         call = self.call_of(sub, self.pick(self.types), 2)
         stored = call and self.store_results(call)
+        if call and not stored and len(sub.result_types) == 1:
+            return [self.mix(call)]
         return [stored, *map(self.mix, stored.operands[:-1])] if stored else []
 
     def move_pointer(self) -> Statement | None:
@@ -122,7 +146,7 @@ class StatementMaker(ExpressionMaker):
         if kind == "each" and not arrays:
             return None
         array = self.pick(arrays) if kind == "each" else None
-        type = array.type if array else self.pick([UBYTE, UBYTE, *COMMON_TYPES]) if kind == "for" else UBYTE
+        type = array.type if array else self.pick([UBYTE, UBYTE, *self.common_types]) if kind == "for" else UBYTE
         counter = Counter(self.local("i", type), -1, type.most)
         loop: Statement
         if array:

@@ -7,7 +7,7 @@ from typing import Any
 
 from .expressions import ARITHMETIC, Expression, locate
 from .machines import Machine
-from .values import UWORD, Invalid, State, Variable
+from .values import ULONG, UWORD, Invalid, State, Struct, Variable, copied, store
 
 
 @dataclass
@@ -50,6 +50,14 @@ def braced(machine: Machine, head: str, body: list[Statement], tail: str = "") -
     return [head + " {", *indented(line for statement in body for line in statement.lines(machine)), "}" + tail]
 
 
+def put(target: Expression, container: Any, key: Any, value: Any) -> None:
+    """A pointer to a struct has the same dictionary for its value as the struct itself."""
+    if isinstance(target.type, Struct) and target.is_movable:
+        store(container, key, value)
+    else:
+        container[key] = value
+
+
 @dataclass(eq=False)
 class Assign(Statement):
     sign: str = ""
@@ -65,7 +73,8 @@ class Assign(Statement):
         old, new = container[key], self.operands[1].value(state)
         if self.sign and old is None:
             raise Invalid
-        container[key] = state.resolve(self.operands[0].type).wrap(ARITHMETIC[self.sign](old, new)) if self.sign else new
+        put(self.operands[0], container, key,
+            state.resolve(self.operands[0].type).wrap(ARITHMETIC[self.sign](old, new)) if self.sign else new)
 
 
 @dataclass(eq=False)
@@ -108,9 +117,11 @@ class Mix(Statement):
 
 class Print(Statement):
     def lines(self, machine: Machine) -> list[str]:
-        return [f"show({self.texts()[0]})"]
+        return [f"{'fmt.line' if self.operands[0].type is ULONG else 'show'}({self.texts()[0]})"]
 
     def run(self, state: State) -> None:
+        if self.operands[0].type is ULONG:
+            state.features.add("ulong")
         state.output.append(str(self.operands[0].value(state)))
 
 
@@ -120,6 +131,22 @@ class Sequence(Statement):
 
     def run(self, state: State) -> None:
         run_all(self.bodies[0], state)
+
+
+@dataclass(eq=False)
+class Declare(Sequence):
+    """A local with an initializer, and the statements that name it."""
+
+    variable: Variable
+    spelling: str
+
+    def lines(self, machine: Machine) -> list[str]:
+        return [f"{self.spelling} {self.variable.name} = {self.texts()[0]}", *super().lines(machine)]
+
+    def run(self, state: State) -> None:
+        state.features.add("local ref" if self.variable.is_ref else "local with an initializer")
+        state.locals[self.variable.name] = self.operands[0].value(state)
+        super().run(state)
 
 
 class If(Statement):
@@ -134,9 +161,10 @@ class If(Statement):
 @dataclass(eq=False)
 class When(Statement):
     choices: list[list[int]]  # the last body is the else
+    spell: Callable[[int], str] = str
 
     def lines(self, machine: Machine) -> list[str]:
-        heads = [", ".join(map(str, each)) for each in self.choices] + ["else"]
+        heads = [", ".join(map(self.spell, each)) for each in self.choices] + ["else"]
         arms = [line for head, body in zip(heads, self.bodies) for line in braced(machine, head + " ->", body)]
         return [f"when {self.texts()[0]} {{", *indented(arms), "}"]
 
@@ -195,12 +223,19 @@ class For(Loop):
         return range(first, last + (1 if self.step > 0 else -1), self.step)
 
 
+@dataclass(eq=False)
 class ForEach(Loop):
-    def lines(self, machine: Machine) -> list[str]:
-        return braced(machine, f"for {self.counter.name} in {self.texts()[0]}", self.bodies[0])
+    spelling: str = ""  # what stands before a variable that the loop declares
 
-    def trips(self, state: State) -> Iterable[int]:
-        yield from self.operands[0].value(state)
+    def lines(self, machine: Machine) -> list[str]:
+        return braced(machine, f"for {self.spelling}{self.counter.name} in {self.texts()[0]}", self.bodies[0])
+
+    def trips(self, state: State) -> Iterable[Any]:
+        elements = self.operands[0].whole(state)
+        for at in range(len(elements)):
+            if self.counter.is_ref or isinstance(self.counter.type, Struct):
+                state.features.add("loop with a ref" if self.counter.is_ref else "loop over copies of structs")
+            yield (elements, at) if self.counter.is_ref else copied(elements[at])
 
 
 class Repeat(Loop):

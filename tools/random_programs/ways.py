@@ -43,7 +43,7 @@ def way(seed: int, machine: Machine, level: str, outcome: Outcome, verify: bool)
     """The same for a seed, whichever other ways are tried. Run-time checks must never stop a valid program."""
     chooser = random.Random(f"{seed}/{machine.name}/{level}")
     checks = chooser.randrange(3 if machine.cpu is Cpu.VM else 12) == 0
-    return Way(machine.target, level, checks, verify, interrupts(chooser, machine, outcome), CYCLE_LIMIT)
+    return Way(machine.target, level, checks, verify, interrupts(chooser, machine, outcome), CYCLE_LIMIT, (*outcome.definitions,))
 
 
 def able(machines: Sequence[Machine], outcome: Outcome) -> list[Machine]:

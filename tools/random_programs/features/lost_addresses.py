@@ -3,13 +3,14 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
+from ..expression_maker import reference, with_literal
+from ..expressions import Element, Expression, Literal, cast
+from ..feature import Feature
+from ..machines import Cpu, Machine
+from ..statements import Assign, Statement, indented
+from ..sub_maker import SubMaker
+from ..values import UBYTE, State, Type, Variable
 from .assembly import asm_block
-from .expression_maker import Feature, reference, with_literal
-from .expressions import Element, Expression, Literal, cast
-from .machines import Cpu, Machine
-from .statements import Assign, Statement, indented
-from .sub_maker import SubMaker
-from .values import UBYTE, State, Type, Variable
 
 ARRAY_LENGTH = 8
 

@@ -11,11 +11,12 @@ import operator
 from collections.abc import Callable
 from typing import Any
 
-from .expression_maker import Feature, name, of_type
-from .expressions import COMPARISONS, Choice, Expression, Literal, Routine, cast
-from .statements import Assign, Statement
-from .sub_maker import SubMaker
-from .values import BOOL, BYTE, FLOAT, FLOAT_MANTISSA_BITS, LONG, UBYTE, UWORD, WORD, Invalid, Type
+from ..expression_maker import name, of_type
+from ..expressions import COMPARISONS, Choice, Expression, Literal, Routine, cast
+from ..feature import Feature
+from ..statements import Assign, Statement
+from ..sub_maker import SubMaker
+from ..values import BOOL, BYTE, FLOAT, FLOAT_MANTISSA_BITS, LONG, UBYTE, ULONG, UWORD, WORD, Invalid, Type
 
 WHOLE_BITS, FRACTION_BITS = 9, 2  # of what is stored in a variable
 LEAST_WHOLE_BITS = 7  # an expression with room for this many may read a variable
@@ -27,7 +28,7 @@ def operation(pattern: str, function: Callable[..., Any], *operands: Expression,
 
 
 class Floats(Feature):
-    value_type = FLOAT
+    runs_at_compile_time = True
 
     def __init__(self, maker: SubMaker) -> None:
         self.maker = maker
@@ -45,6 +46,18 @@ class Floats(Feature):
         random = self.maker.random
         return math.ldexp(random.getrandbits(random.randint(1, whole + fraction)) * random.choice([1, 1, -1]), -fraction)
 
+    def owns(self, type: Type) -> bool:
+        return type is FLOAT
+
+    def owned(self, type: Type, depth: int) -> Expression:
+        return self.value(depth)
+
+    def literal(self, type: Type) -> Expression:
+        return Literal(FLOAT, [], self.number(WHOLE_BITS, FRACTION_BITS))
+
+    def from_number(self, type: Type, number: Expression) -> Expression:
+        return operation("(({} & 511) as float)", lambda whole: whole & 511, number)
+
     def value(self, depth: int) -> Expression:
         return self.real(depth, WHOLE_BITS, FRACTION_BITS)
 
@@ -59,7 +72,7 @@ class Floats(Feature):
         fits_variables = whole >= LEAST_WHOLE_BITS and fraction >= FRACTION_BITS
         if depth <= 0 or whole < 3:
             if fits_variables and of_type(maker.scope.numbers, FLOAT) and maker.chance(80):
-                return maker.place(FLOAT, 0)
+                return maker.reading(FLOAT, 0)
             return self.converted(0, whole)
 
         depth -= 1
@@ -73,7 +86,7 @@ class Floats(Feature):
             (1, lambda: Choice(FLOAT, [maker.condition(depth), *(self.real(depth, whole, fraction) for _ in "ab")])))
 
     def converted(self, depth: int, whole: int) -> Expression:
-        type = self.maker.pick([UBYTE, BYTE, UWORD, WORD, LONG])
+        type = self.maker.pick([UBYTE, BYTE, UWORD, WORD, *self.maker.integers[4:]])
         integer, excess = self.maker.expression(type, depth), type.bits - type.signed - whole
         if excess <= 0:
             return operation("({} as float)", float, integer)
@@ -121,6 +134,8 @@ class Floats(Feature):
         return operation(pattern, function, *(self.real(depth, whole, fraction) for _ in range(pattern.count("{}"))))
 
     def expression(self, type: Type, depth: int) -> Expression | None:
+        if type is ULONG and self.maker.chance(50):
+            return operation("(abs({}) as ulong)", lambda real: int(abs(real)), self.value(depth + 1), type=type)
         if type in (WORD, LONG) and self.maker.chance(50):
             return operation("({} as {type})", lambda real: within(type, int(real)), self.value(depth + 1), type=type)
         return cast(type, self.real(depth + 1, 2 * WHOLE_BITS, 2 * FRACTION_BITS))

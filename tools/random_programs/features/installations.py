@@ -4,12 +4,12 @@ from __future__ import annotations
 import copy
 from dataclasses import dataclass, field
 
+from ..machines import Cpu, Line, Machine
+from ..statements import indented
+from ..subs import Sub
+from ..values import T, TEXT, State, Type, Variable
 from .assembly import SCRATCH_BYTES, asm_block
-from .machines import Cpu, Line, Machine
-from .statements import indented
 from .strings import decoded
-from .subs import Sub
-from .values import T, TEXT, State, Type, Variable
 
 TURNS = 4
 RING_VALUES = 40  # that the main program puts or gets

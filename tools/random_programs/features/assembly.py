@@ -6,13 +6,14 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import Any
 
-from .expression_maker import SHORTEST_ARRAY, Feature, name, of_type, reference, with_literal
-from .expressions import Binary, Element, Expression, Literal, cast
-from .machines import Cpu, Machine
-from .statements import Assign, Statement, indented, run_all
-from .sub_maker import SubMaker
-from .subs import AssignSeveral, Call, Sub
-from .values import BOOL, INTEGERS, UBYTE, UWORD, State, Type, Variable
+from ..expression_maker import SHORTEST_ARRAY, name, of_type, reference, with_literal
+from ..expressions import Binary, Element, Expression, Literal, cast
+from ..feature import Feature
+from ..machines import Cpu, Machine
+from ..statements import Assign, Statement, indented, run_all
+from ..sub_maker import SubMaker
+from ..subs import AssignSeveral, Call, Sub
+from ..values import BOOL, UBYTE, UWORD, State, Type, Variable
 
 # For each operator: what prepares the 6502's carry, its instruction, and the 68000's.
 INSTRUCTIONS: dict[str, tuple[list[str], str, str]] = {
@@ -114,13 +115,13 @@ class InlineAssembly(Feature):
         return made
 
     def variable(self, type: Type) -> Variable:
-        variables = of_type(self.maker.scope.numbers, type)
+        variables = [each for each in of_type(self.maker.scope.numbers, type) if not each.is_ref and each.declaration]
         own = [each for each in variables if not each.is_global]
         return self.maker.pick(own if own and self.maker.chance(60) else variables)
 
     def operation(self) -> Assembly:
         """`target += source`, or another operator, on variables of any width."""
-        type, sign = self.maker.pick(INTEGERS), self.maker.pick([*INSTRUCTIONS])
+        type, sign = self.maker.pick(self.maker.integers), self.maker.pick([*INSTRUCTIONS])
         target, source = self.variable(type), self.variable(type)
         prepare, mos, motorola = INSTRUCTIONS[sign]
 

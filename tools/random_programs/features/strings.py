@@ -9,12 +9,13 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from .expression_maker import Feature, name, reference
-from .expressions import COMPARISONS, Element, Expression, Routine, cast
-from .machines import Machine
-from .statements import Effect, ForEach, Statement
-from .sub_maker import SubMaker
-from .values import BOOL, BYTE, TEXT, UBYTE, UWORD, Invalid, State, Type, Variable
+from ..expression_maker import name, reference
+from ..expressions import COMPARISONS, Element, Expression, Routine, cast
+from ..feature import Feature
+from ..machines import Machine
+from ..statements import Effect, ForEach, Statement
+from ..sub_maker import SubMaker
+from ..values import BOOL, BYTE, TEXT, UBYTE, UWORD, Invalid, State, Type, Variable
 
 CAPACITY = 12  # of a buffer; no other string is longer
 LETTERS = "abcdefgh"  # which spell none of a program's names
@@ -107,8 +108,6 @@ def on_texts(type: Type, pattern: str, function: Callable[..., Any], *operands: 
 
 
 class Strings(Feature):
-    value_type = TEXT
-
     def __init__(self, maker: SubMaker) -> None:
         self.maker = maker
         self.table: Variable
@@ -117,7 +116,7 @@ class Strings(Feature):
         # Few letters make equal strings and common prefixes likely.
         return "".join(self.maker.random.choices(self.maker.pick([LETTERS, "ab", "ab", "0123456789"]), k=length))
 
-    def literal(self) -> Quoted:
+    def quoted(self) -> Quoted:
         return Quoted(TEXT, [], self.content(self.maker.pick([0, 1, 1, 2, 2, 3, 5, CAPACITY])))
 
     def variable(self, length: int) -> Variable:
@@ -126,7 +125,7 @@ class Strings(Feature):
 
     def declare_constants(self) -> None:
         self.maker.shared.texts += [self.variable(self.maker.random.randint(1, 8)) for _ in range(2)]
-        entries = [self.literal() for _ in range(4)]
+        entries = [self.quoted() for _ in range(4)]
         pattern = f"str[] NAME = [{', '.join(each.text() for each in entries)}]"
         self.table = self.maker.add_global("labels", TEXT, pattern, [encoded(each.content) for each in entries], len(entries))
 
@@ -138,11 +137,17 @@ class Strings(Feature):
         scope = self.maker.scope
         return self.maker.pick([each for each in scope.buffers + scope.texts if each.is_global or not declared_only])
 
+    def owns(self, type: Type) -> bool:
+        return type is TEXT
+
+    def owned(self, type: Type, depth: int) -> Expression:
+        return self.value(depth)
+
     def value(self, depth: int) -> Expression:
         if self.maker.chance(50):
             return reference(self.named())
         if self.maker.chance(60):
-            return self.literal()
+            return self.quoted()
         return Element(TEXT, [reference(self.table), self.maker.index(self.table.length, depth)])
 
     def expression(self, type: Type, depth: int) -> Expression | None:

@@ -1,12 +1,13 @@
 """Blocks with addresses. One holds arrays, which programs read both by name and by address; the other holds subs."""
 from __future__ import annotations
 
-from .expression_maker import Feature, reference
-from .expressions import Element, Expression, Routine, cast
-from .machines import Machine
-from .statements import Assign, Statement
-from .sub_maker import SubMaker
-from .values import UBYTE, Type, Variable
+from ..expression_maker import reference
+from ..expressions import Element, Expression, Routine, cast
+from ..feature import Feature
+from ..machines import Machine
+from ..statements import Assign, Statement
+from ..sub_maker import SubMaker
+from ..values import UBYTE, Type, Variable
 
 DATA_BLOCK, CODE_BLOCK = "shelf", "annex"
 ARRAY_LENGTH = 8

@@ -6,13 +6,14 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Any
 
-from .expression_maker import Feature, reference
-from .expressions import COMPARISONS, Binary, Expression, Formula, Literal
-from .program import fixed
-from .statements import Assign, Effect, Statement
-from .sub_maker import SubMaker
-from .subs import Call, Sub
-from .values import BOOL, FLOAT, INTEGERS, T, UBYTE, State, Type, Variable
+from ..expression_maker import reference
+from ..expressions import COMPARISONS, Binary, Expression, Formula, Literal
+from ..feature import Feature
+from ..program import fixed
+from ..statements import Assign, Effect, Statement
+from ..sub_maker import SubMaker
+from ..subs import Call, Parameter, Sub
+from ..values import BOOL, FLOAT, INTEGERS, T, UBYTE, State, Type, Variable, widens
 
 LONGEST_SORTED = 16
 SUMS = ["algo.sum", "add_up"]
@@ -66,16 +67,15 @@ class CallCount(Expression):
         return state.globals[key]
 
 
-def widens(narrow: Type, wide: Type) -> bool:
-    return narrow is wide or (narrow in INTEGERS and wide in INTEGERS and wide.least <= narrow.least and narrow.most <= wide.most)
-
-
 def takes_literals(sub: Sub) -> bool:
     """Whether a number can stand for each parameter that mentions T."""
-    return sub.is_generic and not any(each.type is T and not each.declaration.startswith("T ") for each in sub.parameters)
+    return sub.is_generic and not any(isinstance(each, Parameter) or each.type is T and not each.declaration.startswith("T ")
+                                      for each in sub.parameters)
 
 
 class Receivers(Feature):
+    runs_at_compile_time = True
+
     def __init__(self, maker: SubMaker) -> None:
         self.maker = maker
         maker.program.helpers |= {"add_up": fixed(ADD_UP), "count_calls": fixed(COUNT_CALLS)}
@@ -85,7 +85,7 @@ class Receivers(Feature):
         maker = self.maker
         if maker.is_pure:
             return
-        maker.begin(Sub(maker.fresh("f"), [], [T], suffix=" generic(T)"), T)
+        maker.begin(Sub(maker.fresh("f"), [], [T], is_generic=True), T)
         if maker.chance(50):
             called = maker.fresh("a")
             maker.admit(Variable(called, T, f"T {called}"))
@@ -101,7 +101,7 @@ class Receivers(Feature):
         if not subs:
             return None
 
-        sub, literal_type = maker.pick(subs), type or maker.pick(INTEGERS)
+        sub, literal_type = maker.pick(subs), type or maker.pick(maker.integers)
         arguments = [maker.literal(literal_type) if each.type is T else maker.argument(each, T, 0) for each in sub.parameters]
         if None in arguments:
             return None

@@ -10,15 +10,16 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Any
 
+from ..expression_maker import SHORTEST_ARRAY, Counter, reference
+from ..expressions import Expression, Literal, Pointee
+from ..feature import Scope
+from ..machines import Machine
+from ..statements import Assign, For, Statement, run_all
+from ..sub_maker import SubMaker
+from ..subs import Sub
+from ..values import LONG, TEXT, UBYTE, UWORD, Invalid, State, Variable
 from .assembly import InlineAssembly
-from .expression_maker import COMMON_TYPES, SHORTEST_ARRAY, Counter, Scope, reference
-from .expressions import Expression, Literal, Pointee
 from .installations import PLURAL_KINDS, SINGLE_KINDS, Handler, Installation, Ring, virt_entry
-from .machines import Machine
-from .statements import Assign, For, Statement, run_all
-from .sub_maker import SubMaker
-from .subs import Sub
-from .values import INTEGERS, LONG, TEXT, UBYTE, UWORD, Invalid, State, Variable
 
 MAIN_STACK = 60  # bytes of the 6502's, for recursion that interrupts may come on top of
 
@@ -100,7 +101,7 @@ class Interrupts:
     def declare_adder(self) -> None:
         """A sub that the next one calls with the address of a local."""
         maker = self.maker
-        type = maker.pick(COMMON_TYPES)
+        type = maker.pick(maker.common_types)
         maker.begin(Sub(maker.fresh("f"), [], [type]), type)
         called = maker.fresh("cell")
         cell = Variable(called, type, f"^^{type.name} {called}")
@@ -113,7 +114,7 @@ class Interrupts:
         maker = self.maker
         kind = maker.pick(SINGLE_KINDS + PLURAL_KINDS)
         count = 1 if kind in SINGLE_KINDS else maker.pick([2, 2, 3, 5])
-        ring = Ring(maker.fresh("queue"), maker.pick(INTEGERS), maker.pick([1, 2, 3, 5, 8]), maker.chance(50))
+        ring = Ring(maker.fresh("queue"), maker.pick(maker.integers), maker.pick([1, 2, 3, 5, 8]), maker.chance(50))
         made = Installation(maker.fresh("install"), kind, [self.handler(count) for _ in range(count)], [ring] * maker.chance(30),
                             beats=[maker.pick([UWORD, LONG])] * maker.chance(30),
                             saves_scratch=any(isinstance(each, InlineAssembly) for each in maker.features))
@@ -148,11 +149,11 @@ class Interrupts:
 
     def declare_own_variables(self, scope: Scope) -> None:
         maker = self.maker
-        for type in maker.random.choices(COMMON_TYPES, k=2):
+        for type in maker.random.choices(maker.common_types, k=2):
             value = maker.number(type)
             scope.numbers.append(maker.add_global("own", type, f"{type.name} NAME = {value}", value))
         if maker.chance(40):
-            type = maker.pick(COMMON_TYPES)
+            type = maker.pick(maker.common_types)
             values = [maker.number(type) for _ in range(SHORTEST_ARRAY)]
             scope.arrays.append(maker.add_global("own", type, f"{type.name}[] NAME = {values}", values, SHORTEST_ARRAY))
         if strings := maker.owner(TEXT):

@@ -6,12 +6,12 @@ import math
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from .expression_maker import Feature
-from .expressions import Expression, Routine, cast
-from .program import fixed
-from .statements import Statement
-from .sub_maker import SubMaker
-from .values import BYTE, LONG, UBYTE, UWORD, WORD, Type
+from ..expressions import Expression, Routine, cast
+from ..feature import Feature
+from ..program import fixed
+from ..statements import Statement
+from ..sub_maker import SubMaker
+from ..values import BYTE, LONG, UBYTE, UWORD, WORD, Type
 from .workers import WORKERS
 
 

@@ -7,13 +7,14 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Any
 
-from .expression_maker import Feature, name, reference, with_literal
-from .expressions import Binary, Element, Expression, Literal, cast
-from .machines import Machine
-from .statements import Assign, If, Sequence, Statement
-from .sub_maker import SubMaker
-from .subs import Sub
-from .values import ROUTINE, T, UBYTE, UWORD, State, Type, Variable
+from ..expression_maker import name, reference, with_literal
+from ..expressions import Binary, Element, Expression, Literal, cast
+from ..feature import Feature
+from ..machines import Machine
+from ..statements import Assign, If, Sequence, Statement
+from ..sub_maker import SubMaker
+from ..subs import Sub
+from ..values import ROUTINE, T, UBYTE, UWORD, State, Type, Variable
 
 TABLE_LENGTH = 4
 
@@ -99,7 +100,7 @@ class SubTables(Feature):
         maker = self.maker
         results = [UWORD] if maker.is_pure or maker.chance(60) else []
         is_recursive = bool(results) and not maker.is_pure and maker.may_recurse and maker.chance(40)
-        family = [Sub(maker.fresh("action"), [], results, suffix=" reentrant" * is_recursive)
+        family = [Sub(maker.fresh("action"), [], results, is_reentrant=is_recursive)
                   for _ in range(maker.random.randint(2, 3))]
 
         numbers = [maker.random.randrange(len(family)) for _ in range(TABLE_LENGTH)]
