@@ -89,8 +89,9 @@ PAST_A_LIMIT = {
     "endless_pushes": Large(lambda: constant("f()", "sub f() -> uword {\nrepeat pushw(1)\n}"), "pushes too much"),
     "waiting_constants": Large(lambda: waiting_constants(5000), "waiting for each other"),
     "comprehension": Large(lambda: program("", "ubyte[] a = [0 for n in 1 to 1000000000]"), "more than 65536 values"),
-    "nested_comprehensions": Large(lambda: program("", "uword[] a = [len([len([0 for i in 1 to 1000]) for j in 1 to 1000]) "
-                                                   "for k in 1 to 1000]"), "items in all"),
+    "nested_comprehensions": Large(lambda: program("", "uword[] a = [f([f([i + j + k for i in 1 to 1000]) for j in 1 to 1000]) "
+                                                   "for k in 1 to 1000]\nsub f(^^uword p) -> uword {\nreturn p^^\n}"),
+                                   "items in all"),
     "slow_items": Large(lambda: program("", "uword[] a = [spin(n + 100000) for n in 1 to 30000]\n" + SPIN),
                         "50,000,000 steps"),
     "array_repetition": Large(lambda: program("", "ubyte[] a = [1] * 2000000000"), "from 1 to 65536"),

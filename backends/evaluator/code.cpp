@@ -14,11 +14,15 @@ using ir::ValueId;
 // Floats take about this many times as long as integers, and the limit on steps is there to bound the time.
 constexpr uint32_t kStepsOfFloatOperation = 4;
 
-// Operands cost nothing apart from the operation that uses them.
+// Of a block's instructions, at least one in this many counts.
+constexpr uint32_t kInstructionsPerStep = 3;
+
+// Moving a value about costs nothing apart from the calculation that it is for.
 uint32_t stepsOf(const ir::Instruction& instruction) {
     if (has(instruction.op, ir::OnFloats)) return kStepsOfFloatOperation;
     if (instruction.op == Op::Switch) return 1 + instruction.operands.size() / 4;
-    return instruction.op == Op::Load || instruction.op == Op::Param || instruction.op == Op::Result ? 0 : 1;
+    if (has(instruction.op, ir::Calls)) return 2;
+    return has(instruction.op, ir::Arithmetic | ir::Ordered | ir::Terminates) ? 1 : 0;
 }
 
 class Decoder {
@@ -75,8 +79,7 @@ private:
             steps += stepsOf(function[id]);
         }
 
-        // Even a block of nothing but operands must take its share.
-        code.operations.back().steps = std::max<uint32_t>(steps, function[block].code.size() / 2);
+        code.operations.back().steps = std::max<uint32_t>(steps, function[block].code.size() / kInstructionsPerStep);
     }
 
     void feedPhis(ir::BlockId from) {

@@ -17,7 +17,7 @@ using ir::SymbolId;
 using Role = sema::Variable::Role;
 
 // Of the compiler's own memory, for all objects of a sandbox. Past it there is an error.
-constexpr size_t kMostBytes = size_t{128} << 20;
+constexpr size_t kMostBytes = size_t{64} << 20;
 
 // Filling an object counts as one step for this many bytes, which take about as long as any other step.
 constexpr size_t kBytesPerStep = 64;
@@ -186,6 +186,7 @@ void Memory::fill(Object& object) {
 Value Memory::loadAmongAddresses(Location from, ir::Type type) {
     const uint32_t size = sizes[index(type)];
     const Value bytes = loadBytes(from, size);
+    stepsLeft--;
     const auto parts = std::span(from.object->addresses).subspan(from.offset, size);
     if (std::ranges::none_of(parts, isAddress)) return bytes;
     if (type == ir::Type::Float) refuseAddressAsNumber();
@@ -213,6 +214,7 @@ void Memory::storeAmongAddresses(Location to, ir::Type type, Value value) {
 
     const uint32_t size = sizes[index(type)];
     const auto parts = std::span(object.addresses).subspan(to.offset, size);
+    stepsLeft--;
     if (type == ir::Type::Float || !isAddress(value)) {
         std::ranges::fill(parts, 0);
         return storeBytes(to, size, value);

@@ -12,8 +12,8 @@
 
 namespace poly8::sema {
 
-// The steps that one constant may take, or all the items of one comprehension together. A step is a calculation, a
-// store, a jump or a call.
+// The steps that one constant may take, or all the items of one comprehension together. A step is about one
+// arithmetic operation or jump.
 constexpr int64_t kMostSteps = 50'000'000;
 
 // How floats calculate: as the machine's own do at run time, or as IEEE doubles, for a case of `literal`.

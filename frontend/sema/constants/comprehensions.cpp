@@ -10,6 +10,7 @@
 #include "frontend/sema/constants/constant_data.hpp"
 #include "frontend/sema/constants/constant_expressions.hpp"
 #include "frontend/sema/expressions/expressions.hpp"
+#include "frontend/sema/references/slices.hpp"
 #include "frontend/sema/statements/loops.hpp"
 
 namespace poly8::sema {
@@ -93,7 +94,19 @@ std::optional<Expressions> valuesOfRange(Checker& checker, ast::Expression& rang
 }
 
 // The elements of constant data or of a literal. Nothing, and no error, for any other value.
+std::optional<Expressions> constantElements(Checker& checker, const Expression* array);
+
+std::optional<Expressions> elementsOfSlice(Checker& checker, const Expression& slice) {
+    const std::optional<Expressions> all = constantElements(checker, slice.operands[0]);
+    const Expression& first = *slice.operands[1];
+    const Expression& count = *slice.operands[2];
+    if (!all || !first.isConstant() || !count.isConstant() || first.integer + count.integer > std::ssize(*all))
+        return std::nullopt;
+    return Expressions(all->begin() + first.integer, all->begin() + first.integer + count.integer);
+}
+
 std::optional<Expressions> constantElements(Checker& checker, const Expression* array) {
+    if (array->is(ExpressionKind::Slice) && array->operands.size() == 3) return elementsOfSlice(checker, *array);
     if (!array->type->is(TypeKind::Array)) return std::nullopt;
 
     // Nothing else can name a literal, so here it is as good as constant.
@@ -119,10 +132,16 @@ std::optional<Expressions> constantElements(Checker& checker, const Expression* 
 }
 
 std::optional<Expressions> valuesOfArray(Checker& checker, const ast::Expression& written) {
+    allowSlice(checker, written);
     const Expression* array = checkValue(checker, written);
     if (array->isError()) return std::nullopt;
 
     std::optional<Expressions> elements = constantElements(checker, array);
+    // An empty list would mean a struct of zeros.
+    if (elements && elements->empty()) {
+        checker.report().error(written.span, "this is empty, and a list needs at least one item");
+        return std::nullopt;
+    }
     if (!elements)
         checker.report().error(written.span, "a list can be made only from a constant range or a const array, and " +
                                                  checker.report().excerpt(written.span) + " is neither");

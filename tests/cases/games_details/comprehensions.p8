@@ -25,6 +25,7 @@ main {
     const ubyte[] sizes = [scaled<n>(2) for n in 1 to 3]
     const str[] names = ["ada", "grace"]
     const ubyte[] initials = [first(name) - 'a' for name in names]
+    const ubyte[] middle = [value * 2 for value in slice(joined, 1, 2)]
     const ubyte[] wrapped = [triple(n) for n in 100 to 101]
 
     sub inverse(ubyte n) -> uword { return 256 / (n as uword) }
@@ -49,6 +50,7 @@ main {
         fmt.line(listed)
         fmt.line(sizes)
         fmt.line(initials)
+        fmt.line(middle)
         fmt.line(wrapped)
         fmt.line(powers<3>() + powers<9>())
 
