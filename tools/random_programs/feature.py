@@ -23,7 +23,7 @@ class Scope:
     texts: list[Variable] = field(default_factory=list)  # strings that are only read
     wholes: list[Variable] = field(default_factory=list)  # what is no plain number, or is only read; see parts.py
     constants: list[Literal] = field(default_factory=list)
-    subs: list[Sub] = field(default_factory=list)  # parameters
+    subs: list[Sub] = field(default_factory=list)  # parameters, and nested subs
 
     def add(self, variable: Variable) -> None:
         (self.numbers if variable.type in NUMBERS and not variable.is_read_only else self.wholes).append(variable)
@@ -98,6 +98,10 @@ class Feature:
 
     def prepare(self) -> list[Statement]:
         """The beginning of `start`."""
+        return []
+
+    def opening(self) -> list[Statement]:
+        """For the top level of a sub, once its parameters and locals are known."""
         return []
 
     def report(self) -> list[Statement]:

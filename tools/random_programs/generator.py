@@ -10,11 +10,14 @@ from .feature import Feature
 from .features.assembly import InlineAssembly
 from .features.conditionals import Conditionals
 from .features.constants import Constants
+from .features.containers import Containers
 from .features.enums import Enums
 from .features.floats import Floats
+from .features.handles import Handles
 from .features.interrupts import Interrupts
 from .features.library import Library
 from .features.lost_addresses import LostAddresses
+from .features.nested_subs import NestedSubs
 from .features.operators import Fixed, Operators
 from .features.placed_blocks import PlacedBlocks
 from .features.receivers import Receivers
@@ -37,9 +40,10 @@ from .values import FLOAT, LONG, UBYTE, UWORD, Invalid, Pointer, Variable
 FEATURES = {"interrupts": 35, "recursion": 80, "floats": 30, "strings": 25, "library": 15, "receivers": 25, "assembly": 25,
             "placed-blocks": 20, "sub-tables": 25, "lost-addresses": 15, "structs": 55, "refs": 45, "enums": 20,
             "constants": 25, "value-parameters": 20, "sub-parameters": 20, "conditionals": 15, "operators": 20, "fixed": 12,
-            "large-arrays": 25, "slices": 25, "ulong": 30}
+            "large-arrays": 25, "slices": 25, "ulong": 30, "nested-subs": 30, "handles": 15, "containers": 12}
 # Each of these brings the variables and the statements of wholes.py.
-WITH_WHOLES = {"structs", "refs", "enums", "constants", "value-parameters", "operators", "fixed", "large-arrays", "slices"}
+WITH_WHOLES = {"structs", "refs", "enums", "constants", "value-parameters", "operators", "fixed", "large-arrays", "slices",
+               "handles"}
 
 
 def features_of(seed: int, without: Collection[str]) -> set[str]:
@@ -48,6 +52,8 @@ def features_of(seed: int, without: Collection[str]) -> set[str]:
     chosen = {feature for feature, percent in FEATURES.items() if chooser.randrange(100) < percent}
     if "interrupts" in chosen:
         chosen.add("library")
+    if "constants" in chosen:  # whose subs could not follow a pointer to a variable
+        chosen.discard("handles")
     return chosen - {*without}
 
 
@@ -63,13 +69,15 @@ class Generator(SubMaker):
         # They declare in this order: types, then what the compiler may run, then the rest.
         has_large = "large-arrays" in features
         makers: dict[str, Feature | None] = {
-            "enums": Enums(self), "fixed": Fixed(self), "structs": Structs(self, has_large, "value-parameters" in features),
+            "handles": Handles(self), "enums": Enums(self), "fixed": Fixed(self),
+            "structs": Structs(self, has_large, "value-parameters" in features),
             "operators": Operators(self), "wholes": Wholes(self, has_large), "slices": Slices(self),
             "constants": Constants(self, may_keep_statics=not has_handlers), "conditionals": self.conditionals,
             "floats": Floats(self), "strings": Strings(self), "library": Library(self), "receivers": Receivers(self),
             "assembly": InlineAssembly(self), "placed-blocks": self.placed_blocks, "sub-tables": SubTables(self, has_handlers),
             "lost-addresses": LostAddresses(self), "refs": Refs(self), "value-parameters": ValueParameters(self),
-            "sub-parameters": SubParameters(self, "refs" in features)}
+            "sub-parameters": SubParameters(self, "refs" in features), "nested-subs": NestedSubs(self),
+            "containers": Containers(self)}
         wanted = features | {"wholes"} if features & WITH_WHOLES else features
         self.features = [maker for feature, maker in makers.items() if maker and feature in wanted]
         self.may_recurse = "recursion" in features

@@ -24,7 +24,7 @@ HELPERS: dict[str, Lines] = {
 }
 # The module to import, for each word that needs one.
 MODULES = {"txt": "textio", "float": "floats", "floats": "floats", "strings": "strings", "conv": "conv", "bcd": "bcd",
-           "math": "math", "algo": "algo", "ring": "collections", "fmt": "fmt", "fixed": "fixed"}
+           "math": "math", "algo": "algo", "ring": "collections", "collections": "collections", "fmt": "fmt", "fixed": "fixed"}
 FLOAT_LITERAL = re.compile(r"\d\.\d")
 
 

@@ -95,7 +95,7 @@ def shrink(program: Program, machine: Machine, fails: Callable[[str, str], bool]
         return True
 
     shrinker = Shrinker(still_fails)
-    subs = [each for sub in reversed(program.subs) for each in (sub, *sub.cases.values())]
+    subs = [each for sub in reversed(program.subs) for each in (sub, *sub.cases.values(), *sub.nested)]
     while shrinker.changed:
         shrinker.changed = False
         for sub in subs:

@@ -30,7 +30,7 @@ class SubMaker(IdiomMaker):
         self.callable += subs
 
     def variable_type(self) -> Type:
-        is_recursive = self.sub.is_reentrant or self.sub in self.recursive
+        is_recursive = self.sub.is_reentrant or bool(self.recursive)
         own = [each for each in self.own_types if each.bytes <= LARGEST_SAVED or not is_recursive and self.chance(50)]
         if own and self.chance(35):
             return self.pick(own)
@@ -98,6 +98,7 @@ class SubMaker(IdiomMaker):
             self.scope.add(variable)
 
     def finish(self, size: int) -> Sub:
+        self.sub.body += [each for feature in self.features for each in feature.opening()]
         self.sub.body += self.block(1, min(size, 2)) if self.is_pure else self.block(2, size)
         self.sub.results = [self.result(each) for each in self.sub.result_types]
         return self.sub

@@ -55,6 +55,7 @@ class Sub:
     body: list[Statement] = field(default_factory=list)
     results: list[Expression] = field(default_factory=list)
     cases: dict[Type, Sub] = field(default_factory=dict)  # of an overload
+    nested: list[Sub] = field(default_factory=list)
     block: str = "main"
     spelling: str = ""  # of an operator's case
 
@@ -76,6 +77,7 @@ class Sub:
         code = [line for statement in self.body for line in statement.lines(machine)]
         if self.results:
             code.append("return " + ", ".join(each.text() for each in self.results))
+        code += [line for each in self.nested if each.name in words(code) for line in each.lines(machine)]
         used = words(code)
         declarations = [each.declaration for each in self.locals if each.name in used and each.declaration]
         return [self.head() + " {", *indented(declarations + code), "}"]

@@ -66,6 +66,7 @@ BOOL = Type("bool", 1, False)
 FLOAT = Float("float", 40, True)
 TEXT = Type("str", 16, False)
 ROUTINE = Type("pointer", 16, False)  # a sub's address
+HANDLE = Type("^^uword", 32, False)  # a pointer that is kept and passed as a number is
 # A generic sub's variable. Its limits are those of the literals that fit every integer type.
 T = Type("T", 7, False)
 NUMBERS = [*INTEGERS, FLOAT, T]
@@ -132,7 +133,7 @@ def copied(value: Any) -> Any:
     if isinstance(value, dict):
         return {name: copied(each) for name, each in value.items()}
     if isinstance(value, list):
-        return [copied(each) for each in value] if isinstance(value[0], (dict, list)) else value[:]
+        return [copied(each) for each in value] if value and isinstance(value[0], (dict, list)) else value[:]
     return Pointer(value.elements[:], value.offset) if isinstance(value, Pointer) else value
 
 

@@ -28,7 +28,8 @@ sub parameter passed on; %if on a type; %if on a constant; %if on the target or 
 setting's default; literal case; operator case; operator case in an assignment; case of ==; sorted by a case of <
 min or max of an own type; clamp of an own type; abs of an own type; fixed; fixed literal; fixed.position; index above 255
 2D array; slice of an array; slice of a field; slice of an array parameter; slice of a string; slice of a pointer
-slice of constant data; empty slice; ulong; handler: struct copied; handler: local ref
+slice of constant data; empty slice; ulong; handler: struct copied; handler: local ref; pointer as a value
+nested sub with its outer variables; collection with storage; algo.sort_by; algo.count_if; algo.find_if
 """
 
 

@@ -85,12 +85,13 @@ def ordered(state: State, less: Function, values: list[Any]) -> list[Any]:
 @dataclass(eq=False)
 class Sort(Statement):
     less: Function
+    order: str = ""  # the sub that does it, if that is no case of <
 
     def lines(self, machine: Machine) -> list[str]:
-        return [f"algo.sort({self.texts()[0]})"]
+        return [f"algo.sort_by({self.texts()[0]}, {self.order})" if self.order else f"algo.sort({self.texts()[0]})"]
 
     def run(self, state: State) -> None:
-        state.features.add("sorted by a case of <")
+        state.features.add("algo.sort_by" if self.order else "sorted by a case of <")
         values = self.operands[0].whole(state)
         for at, value in enumerate(ordered(state, self.less, [*map(copied, values)])):
             store(values, at, value)

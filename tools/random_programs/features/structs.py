@@ -13,7 +13,7 @@ from ..parts import array_type, field_of
 from ..statements import Assign, Statement
 from ..sub_maker import SubMaker
 from ..subs import Call, Sub
-from ..values import BOOL, FLOAT, INTEGERS, T, UBYTE, UWORD, Array, State, Struct, Type, Variable, array_of, struct_of
+from ..values import BOOL, FLOAT, HANDLE, INTEGERS, T, UBYTE, UWORD, Array, State, Struct, Type, Variable, array_of, struct_of
 from .long_arrays import checksum, scatter
 from .own_types import OwnTypes
 
@@ -141,7 +141,7 @@ class Structs(OwnTypes):
 
     def constant(self, type: Type) -> Literal | None:
         struct = self.maker.pick(self.types)
-        is_plain = FLOAT not in struct.parts and struct.bytes <= T.most and self.maker.chance(25)
+        is_plain = not {FLOAT, HANDLE} & struct.parts and struct.bytes <= T.most and self.maker.chance(25)
         return Spelled(type, [], struct.bytes, f"sizeof({struct.name})", "size of a struct") if is_plain else None
 
     def condition(self, depth: int) -> Expression | None:

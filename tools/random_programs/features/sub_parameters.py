@@ -10,6 +10,7 @@ from ..statements import Sequence, Statement
 from ..sub_maker import SubMaker
 from ..subs import Parameter, Sub
 from ..values import INTEGERS, ROUTINE, T, State, Type, Variable
+from .nested_subs import Nested
 from .refs import RefParameter, ref_parameter
 
 Signature = tuple[list[tuple[bool, Type]], list[Type]]  # whether each parameter is a ref and its type, and the results
@@ -22,7 +23,7 @@ def signature_of(sub: Sub, binding: Type) -> Signature | None:
             return not parameter.is_read_only and not parameter.generics
         return parameter.name.rstrip("0123456789") in ("a", "value")
 
-    if "asmsub" in sub.keyword or len(sub.result_types) > 1 or not all(map(is_plain, sub.parameters)):
+    if "asmsub" in sub.keyword or isinstance(sub, Nested) or len(sub.result_types) > 1 or not all(map(is_plain, sub.parameters)):
         return None
     return ([(each.is_ref, binding if each.type is T else each.type) for each in sub.parameters],
             [binding if each is T else each for each in sub.result_types])
