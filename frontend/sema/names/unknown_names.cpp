@@ -14,30 +14,8 @@
 namespace poly8::sema {
 namespace {
 
-constexpr std::string_view kBasicTypeNames[] = {"bool", "ubyte", "byte", "uword",  "word",
-                                                "long", "float", "str",  "pointer"};
-
-// With `enum Kind { BAT, ORC }`, people write `Kind k`. But an enum has no symbol and is no type: only its members are
-// declared, as constants. False, with no error, if the scope has no enum of that name.
-bool reportEnumAsType(Checker& checker, const Scope& scope, const ast::Identifier& name) {
-    // This search costs as much as one for a suggestion, so it has the same limit.
-    if (!checker.report().makesSuggestions()) return false;
-
-    const auto isMemberOfEnum = [&](const Symbol* member) {
-        return member->syntax->kind == ast::StatementKind::Enum &&
-               member->syntax->as<ast::Enum>().name.text == name.text;
-    };
-    const auto found = std::ranges::find_if(scope.members, isMemberOfEnum);
-    if (found == scope.members.end()) return false;
-
-    // The member has no value yet if the enum itself is being resolved.
-    Constant& member = (*found)->as<Constant>();
-    checker.resolve(member);
-    const Type* type = member.value != nullptr ? member.value->type : checker.types.ubyte();
-    checker.report().error(name.span, inQuotes(name.text) + " is an enum, which is no type; its members, such as " +
-                                          std::string(member.name) + ", are constants of type " + sema::name(*type));
-    return true;
-}
+constexpr std::string_view kBasicTypeNames[] = {"bool", "ubyte", "byte",  "uword", "word",
+                                                "long", "ulong", "float", "str",   "pointer"};
 
 // For `txt.print` without `%import textio`. Empty if the name is no well-known block of the library.
 std::string hintForMissingBlock(std::string_view block) {
@@ -77,8 +55,6 @@ void reportUnknownName(Checker& checker, PathView path) {
 }
 
 void reportMissingMember(Checker& checker, const Scope& scope, const ast::Identifier& name) {
-    if (reportEnumAsType(checker, scope, name)) return;
-
     Suggestion suggestion = checker.report().suggestionFor(name.text);
     suggestion.considerMembers(scope, [](const Symbol& member) { return !member.isPrivate; });
     checker.report().error(name.span,
@@ -91,8 +67,6 @@ void reportUnknownType(Checker& checker, const ast::Identifier& name) {
                                "a ref needs a type, as in 'ref ubyte count'; only a loop's may leave it out");
         return;
     }
-    for (const Scope* scope = checker.context().scope; scope != nullptr; scope = scope->parent)
-        if (reportEnumAsType(checker, *scope, name)) return;
 
     const auto couldBeType = [](const Symbol& member) {
         return !member.is(SymbolKind::Variable) && !member.is(SymbolKind::Sub);
