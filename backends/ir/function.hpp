@@ -103,8 +103,19 @@ constexpr bool isIntegerOperation(Op op) { return has(op, Arithmetic | Compares 
 constexpr bool isOperation(Op op) { return isIntegerOperation(op) || has(op, OnFloats); }
 
 // Why a Trap stops the VM. The operands of Bounds are (index, length), and those of the AssertEq kinds are (actual,
-// expected), as I32s or Floats. The others have none.
-enum class TrapKind : uint8_t { Bounds, NullPointer, DivisionByZero, Assert, AssertEq, AssertEqBool, AssertEqFloat };
+// expected), as I32s or Floats. ConstStore has the address of the data, and the others have none. The numbers are
+// those of vm::Fault.
+enum class TrapKind : uint8_t {
+    Bounds,
+    NullPointer,
+    DivisionByZero,
+    Assert,
+    AssertEq,
+    AssertEqBool,
+    AssertEqFloat,
+    AssertEqUnsigned = 8,
+    ConstStore
+};
 
 // Instruction::flags of an access, which is a Load or a Store.
 enum AccessFlag : uint8_t {
@@ -122,6 +133,9 @@ enum AccessFlag : uint8_t {
     // It goes through a typed pointer, which must not be null. An untyped address of 0 is the first byte of memory. The
     // bits below this one are left to CallFlag.
     NonNull = 64,
+    // It stores an item of a list, which the language puts after the evaluation of all the others. See
+    // hoist_stores.hpp.
+    FromList = 128,
 };
 
 // Instruction::flags of a call or an Asm. Compiled code always runs with the 6502's decimal mode off. These switch it

@@ -60,6 +60,7 @@ enum SymbolTrait : uint16_t {
     // With the ROM's floats a store rounds, so a float variable stays in memory. This one, a parameter that stands for
     // FAC1, must not round, and so does become SSA values.
     Unrounded = 8192,
+    DeclaredConst = 16384,  // `const` data in a program with run-time checks, which a store to it stops
 };
 
 enum class AddressPart : uint8_t { Whole, Low, High };  // Whole is pointer-sized; the others are a byte

@@ -25,10 +25,10 @@ constexpr auto kAddressParts = words("whole", "low", "high");
 
 // Indexed by the number of the flag's bit. AccessFlag and CallFlag share Instruction::flags, and so the first list.
 constexpr auto kAccessFlags =
-    words("plain", "lowlane", "highlane", "aligned", "decimalbefore", "binaryafter", "nonnull");
+    words("plain", "lowlane", "highlane", "aligned", "decimalbefore", "binaryafter", "nonnull", "fromlist");
 constexpr auto kSymbolTraits =
     words("exposed", "volatile", "keep", "automatic", "readonly", "slab", "uncleared", "preferzp", "requirezp", "nozp",
-          "breakpoint", "scratch", "contended", "unrounded");
+          "breakpoint", "scratch", "contended", "unrounded", "const");
 constexpr auto kFunctionTraits =
     words("pinned", "escapes", "reentrant", "inline", "noreturn", "switchestasks", "library", "onlycalled", "interrupt",
           "handler", "isolated", "overlaps", "onlycomputes");
