@@ -208,8 +208,8 @@ std::string keyAcrossLayouts(const sema::Variable& variable) {
 
     // An ordinary scalar or struct is set on every entry, so no program can tell whether there are two. One that is
     // @dirty keeps its value, and assembly or a pointer can see one that is @shared or has its address taken.
-    const bool outlastsCall = variable.type->isAnyArray() || variable.isConstant || variable.isDirty ||
-                              variable.isShared || variable.isAddressTaken;
+    const bool outlastsCall = variable.type->isAnyArray() || variable.role == Role::StructInstance ||
+                              variable.isConstant || variable.isDirty || variable.isShared || variable.isAddressTaken;
     if (!outlastsCall) return {};
 
     const auto isArray = [](const sema::Variable* parameter) { return parameter->type->is(sema::TypeKind::Slice); };
