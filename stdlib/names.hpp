@@ -46,9 +46,8 @@ constexpr CommonImport kCommonImports[] = {
 
 // ---- Blocks that are treated as a whole
 
-constexpr const char* kMathBlock = "math";              // calls with constant arguments are run at compile time
-constexpr const char* kStringsBlock = "strings";        // likewise
-constexpr const char* kFloatsBlock = "floats";          // its pure subs are folded; its extsubs are the BASIC ROM's
+constexpr const char* kMathBlock = "math";              // compile-time code may read its tables
+constexpr const char* kFloatsBlock = "floats";          // likewise; its extsubs are the BASIC ROM's
 constexpr const char* kFixedPointBlock = "fixed";       // errors about its distinct types get advice of their own
 constexpr const char* kRegistersBlock = "cx16";         // declares the virtual registers r0 to r15, on every machine
 constexpr const char* kCheckBlock = "prog8_check";      // left out of the trace of a failed check
@@ -129,6 +128,14 @@ constexpr const char* kLoadFac1 = "floats.MOVFM";
 constexpr const char* kStoreFac1 = "floats.MOVMF";
 constexpr const char* kLoadFac2 = "floats.CONUPK";
 constexpr const char* kCopyFac2ToFac1 = "floats.MOVFA";
+
+// ---- Routines in assembly, and services of the VM, for which the evaluator has stand-ins
+
+constexpr const char* kComposeFloat = "prog8_float.compose";
+constexpr const char* kUndefinedFloat = "prog8_float.undefined";
+constexpr const char* kHashText = "strings.hash";
+constexpr const char* kHostCopy = "prog8_host.copy";
+constexpr const char* kHostFill = "prog8_host.fill";
 
 // ---- Floats through the BASIC ROM
 
