@@ -94,6 +94,11 @@ void spell(const Type& type, const Notation& notation, std::string& text) {
     }
 }
 
+Type storedAs(const Type& base, TypeKind kind, Symbol& symbol) {
+    return {
+        .kind = kind, .scalarSize = base.scalarSize, .isSigned = base.isSigned, .element = &base, .symbol = &symbol};
+}
+
 }  // namespace
 
 uint32_t sizeOf(const Type& type) {
@@ -165,20 +170,10 @@ const Type* Types::string(uint32_t length) {
 const Type* Types::newStruct(Symbol& symbol) { return add({.kind = TypeKind::Struct, .symbol = &symbol}); }
 
 const Type* Types::newDistinct(Symbol& symbol, const Type* base) {
-    return add({.kind = TypeKind::Distinct,
-                .scalarSize = base->scalarSize,
-                .isSigned = base->isSigned,
-                .element = base,
-                .symbol = &symbol});
+    return add(storedAs(*base, TypeKind::Distinct, symbol));
 }
 
-const Type* Types::newEnum(Symbol& symbol, const Type* base) {
-    return add({.kind = TypeKind::Enum,
-                .scalarSize = base->scalarSize,
-                .isSigned = base->isSigned,
-                .element = base,
-                .symbol = &symbol});
-}
+const Type* Types::newEnum(Symbol& symbol, const Type* base) { return add(storedAs(*base, TypeKind::Enum, symbol)); }
 
 const Type* Types::add(Type type) {
     type.id = static_cast<uint32_t>(all.size());

@@ -7,6 +7,7 @@
 #include <fmt/core.h>
 
 #include "frontend/sema/cases/literal_cases.hpp"
+#include "frontend/sema/cases/operator_cases.hpp"
 #include "frontend/sema/checker.hpp"
 #include "stdlib/names.hpp"
 
@@ -14,7 +15,30 @@ namespace poly8::sema {
 namespace {
 
 bool isFixedPoint(const Type& type) {
-    return type.symbol->isLibrary && type.symbol->parent->name == library::kFixedPointBlock;
+    return takesCases(type) && type.symbol->isLibrary && type.symbol->parent->name == library::kFixedPointBlock;
+}
+
+std::string adviceForNumber(Checker& checker, const Expression& value, const Type& to) {
+    const std::string spelled = spellingOf(checker, to);
+    if (!takesLiterals(checker, to)) {
+        if (to.base()->isNumber()) return "; cast it with 'as " + spelled + "'";
+        return to.is(TypeKind::Struct) ? "; write its fields as a list" : "";
+    }
+    if (value.isConstant()) return "; only a literal converts, or a const that is declared without a type";
+    if (!isFixedPoint(to)) return "; only a literal converts";
+
+    // The library has `fixed.q8_of` and `fixed.q8_of_float` for run-time values.
+    const bool hasFloatForm = value.type->is(TypeKind::Float) && to.is(TypeKind::Distinct);
+    return fmt::format("; {}_of{}() converts it", spelled, hasFloatForm ? "_float" : "");
+}
+
+std::string adviceForFixedPoint(const Type& from, const Type& to) {
+    if (to.is(TypeKind::Float)) return "; fixed.to_float() converts it";
+    if (to.isInteger()) return "; fixed.floor() or fixed.round() makes it a word";
+
+    const bool areQ8AndQ16 = isFixedPoint(to) && from.is(TypeKind::Distinct) && to.is(TypeKind::Distinct);
+    if (!areQ8AndQ16) return "";
+    return from.scalarSize < to.scalarSize ? "; fixed.widen() makes a q8 a q16" : "; fixed.narrow() makes a q16 a q8";
 }
 
 }  // namespace
@@ -31,24 +55,19 @@ std::string spellingOf(Checker& checker, const Type& declared) {
     return isInstance || isInSight ? name(declared) : qualifiedName(symbol);
 }
 
-std::string adviceForNumber(Checker& checker, const Expression& value, const Type& to) {
-    if (!value.type->isNumber()) return "";
+std::string adviceForValue(Checker& checker, const Expression& value, const Type& to) {
+    const Type& from = *value.type;
+    if (from.isNumber() && takesCases(to)) return adviceForNumber(checker, value, to);
+    if (isFixedPoint(from)) return adviceForFixedPoint(from, to);
+    if (!from.is(TypeKind::Distinct) || !from.base()->isNumber() || !to.base()->isNumber()) return "";
 
-    const std::string spelled = spellingOf(checker, to);
-    if (!takesLiterals(checker, to)) {
-        if (to.base()->isNumber()) return "; cast it with 'as " + spelled + "'";
-        return to.is(TypeKind::Struct) ? "; write its fields as a list" : "";
-    }
-    if (value.isConstant()) return "; only a literal converts, or a const that is declared without a type";
-    if (!isFixedPoint(to)) return "; only a literal converts";
-
-    // The library has `fixed.q8_of` and `fixed.q8_of_float` for run-time values.
-    const bool hasFloatForm = value.type->is(TypeKind::Float) && to.is(TypeKind::Distinct);
-    return fmt::format("; {}_of{}() converts it", spelled, hasFloatForm ? "_float" : "");
+    const std::string cast = "'as " + name(*from.base()) + "'";
+    if (takesLiterals(checker, from)) return "; " + cast + " gives its raw bits";
+    return "; cast it with " + cast + (&to == from.base() ? "" : " first");
 }
 
 std::string adviceForCast(Checker& checker, const Expression& value, const Type& to) {
-    if (!countsAsLiteral(value) || !takesLiterals(checker, to)) return adviceForNumber(checker, value, to);
+    if (!countsAsLiteral(value) || !takesLiterals(checker, to)) return adviceForValue(checker, value, to);
     return "; for the number itself leave the cast out, since " + spellingOf(checker, to) + " takes literals";
 }
 

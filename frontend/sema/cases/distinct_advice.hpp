@@ -13,8 +13,8 @@ class Checker;
 // The name of a type that the program declares, as the current scope must write it: `hour`, or `fixed.q8`.
 std::string spellingOf(Checker& checker, const Type& declared);
 
-// How to write `value` in the type.
-std::string adviceForNumber(Checker& checker, const Expression& value, const Type& to);
+// How to turn `value` into the type, where one of the two types is distinct or a struct.
+std::string adviceForValue(Checker& checker, const Expression& value, const Type& to);
 
 // What to write instead of `value as TO`.
 std::string adviceForCast(Checker& checker, const Expression& value, const Type& to);

@@ -177,7 +177,7 @@ private:
     std::string adviceForMissingCase() {
         if (isComparison(op) && other->type != own) {
             const std::string kind = own->is(TypeKind::Distinct) ? "distinct type" : "type";
-            return "; both operands must have the one " + kind + adviceForNumber(checker, *other, *own);
+            return "; both operands must have the one " + kind + adviceForValue(checker, *other, *own);
         }
 
         if (countsAsLiteral(*other) && otherTypesForLiteral().size() > 1)
@@ -188,8 +188,11 @@ private:
         for (const Type* type : candidates)
             if (!countsAsLiteral(*other) && type->isNumber() && converts(checker, other, type))
                 return "; only a literal operand converts, so cast it with 'as " + name(*type) + "'";
-        if (own->is(TypeKind::Distinct) && hasCaseFor(own) && other->type->isNumber())
-            return "; its case takes two of " + name(*own) + adviceForNumber(checker, *other, *own);
+
+        // Or it may be meant as a second value of the type. No list would turn a number into a struct.
+        const bool isNumberLike = own->is(TypeKind::Distinct) || takesLiterals(checker, *own);
+        const std::string conversion = isNumberLike && hasCaseFor(own) ? adviceForValue(checker, *other, *own) : "";
+        if (!conversion.empty()) return "; its case takes two of " + name(*own) + conversion;
 
         const std::string declaration =
             fmt::format("declare 'case {}({} a, {} b)'", spelling(caseOperator(op)), spellingOf(checker, *left->type),

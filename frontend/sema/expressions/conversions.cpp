@@ -132,11 +132,12 @@ std::string adviceForMismatch(Checker& checker, const Expression& from, const Ty
     const Type& type = *from.type;
     if (type.isSplit() && to.element == type.element) return "; declare the array @nosplit";
     if (to.is(TypeKind::Bool) && type.isNumber()) return "; compare it, as in '!= 0'";
-    if (takesCases(to) && type.isNumber()) return adviceForNumber(checker, from, to);
     if (to.is(TypeKind::Struct) && type.is(TypeKind::Pointer) && type.element == &to)
         return "; write '^^' after it for a copy";
     if (to.is(TypeKind::Pointer) && type.is(TypeKind::Struct) && to.element == &type)
         return "; take its address with '&&', or make the parameter a 'ref'";
+
+    if (takesCases(to) || takesCases(type)) return adviceForValue(checker, from, to);
 
     const bool areBothNumbers = type.base()->isNumber() && to.base()->isNumber();
     if (areBothNumbers || (type.is(TypeKind::Bool) && to.isNumber())) return "; cast it with 'as " + name(to) + "'";
@@ -213,7 +214,7 @@ const Expression* refuseCast(Checker& checker, const Expression* from, const Typ
     // agrees with it: with `type handle = uword`, `table as handle` is valid because an array converts to a uword.
     if (type->isAnyArray())
         return holdsAddresses(*to->base(), checker.machine()) ? nullptr : cannotCast(checker, *type, *to, span);
-    if (!type->isScalar()) return cannotCast(checker, *type, *to, span);
+    if (!type->isScalar()) return cannotCast(checker, *type, *to, span, adviceForValue(checker, *from, *to));
 
     if (type != to && (type->is(TypeKind::Distinct) || to->is(TypeKind::Distinct)))
         return refuseDistinctCast(checker, from, to, span);

@@ -98,6 +98,7 @@ class Cases(MessageTest):
         Vec @shared at
         keys @shared held
         fixed.q8 @shared v
+        fixed.position @shared place
         ubyte @shared n
         long @shared l
         const ubyte TWO = 2
@@ -112,6 +113,9 @@ class Cases(MessageTest):
             "v = THREE": "only a literal converts",
             "v = 0.25 as fixed.q8": "leave the cast out",
             "fixed.position @shared x = 0.25 as fixed.position": "leave the cast out",
+            "l = v": "fixed.floor() or fixed.round()",
+            "fixed.q16 @shared wide = v": "fixed.widen()",
+            "l = held": "cast it with 'as ubyte' first",
             "held = 1": "cast it with 'as keys'",
             "at = 1": "write its fields as a list",
         })
@@ -128,6 +132,7 @@ class Cases(MessageTest):
             "at = at * TWO": "cast it with 'as word'",
             "at = 2 * at": "declare 'case *(ubyte a, Vec b)'",
             "at = at / 0.5": "it has cases for",
+            "place += n": "fixed.position_of() converts it",
             "at *= at": "'*=' needs '*' to give Vec",
             "l += at": "'+=' needs '+' to give long",
             "at = min(at, at)": "declare 'case <(Vec a, Vec b) -> bool'",
