@@ -149,6 +149,7 @@ bool AddressSpace::isShown(Layer layer) const {
 bool AddressSpace::isPlainRam(uint8_t page) const {
     const AddressRange range{page * kPage, (page + 1U) * kPage - 1};
     if (std::ranges::any_of(windows, [&](const Window& window) { return window.range.overlaps(range); })) return false;
+    if (constantAt(map.constants, range.first, kPage) != nullptr) return false;
     return std::count(&kinds[range.first], &kinds[range.last] + 1, Kind::Ram) == kPage;
 }
 
@@ -209,6 +210,12 @@ uint8_t AddressSpace::readCovered(uint16_t address) {
 }
 
 void AddressSpace::write(uint16_t address, uint8_t value) {
+    // Where the devices or the RAM under a cartridge take the store, it does not reach the data.
+    const bool isHidden =
+        kinds[address] == Kind::Device || (map.rom && map.rom->contains(address) && kinds[address] == Kind::Ram);
+    if (const ConstantData* data = isHidden ? nullptr : constantAt(map.constants, address))
+        throw AccessFault{describeStoreTo(data)};
+
     switch (kinds[address]) {
         case Kind::Mirror: cpu.memory[map.machine.unmirrored(address)] = value; return;
         case Kind::Rom: throw AccessFault{fmt::format("store to ${:04x}, which is ROM", address)};

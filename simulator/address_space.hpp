@@ -19,6 +19,7 @@
 
 #include "machine/machine.hpp"
 #include "simulator/cpu6502.hpp"
+#include "support/constant_data.hpp"
 
 namespace poly8::simulator {
 
@@ -28,10 +29,11 @@ constexpr uint8_t kPortAtStart = 0x37;
 constexpr uint8_t kPortDirectionsAtStart = 0x2f;
 
 struct MemoryMap {
-    Machine machine;                  // with no ramRegions, all that is nothing else is RAM
-    std::optional<AddressRange> rom;  // the part of the machine's `rom` that the image fills
-    AddressRanges stored;             // the program's code and data
-    AddressRanges reserved;           // its variables
+    Machine machine;                      // with no ramRegions, all that is nothing else is RAM
+    std::optional<AddressRange> rom;      // the part of the machine's `rom` that the image fills
+    AddressRanges stored;                 // the program's code and data
+    AddressRanges reserved;               // its variables
+    std::vector<ConstantData> constants;  // sorted by address
 };
 
 // Thrown for an access that the machine would not carry out as the program means it.

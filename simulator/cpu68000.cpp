@@ -123,6 +123,9 @@ uint32_t Cpu68000::load(uint32_t address, Size size) {
 }
 
 void Cpu68000::store(uint32_t address, Size size, uint32_t value) {
+    if (const ConstantData* data = constantAt(constants, address & addressMask, bytesOf(size)))
+        throw Fault{describeStoreTo(data)};
+
     address = decodeAddress(address, Transfer::Store);
     if (size != Size::Byte && address % 2 != 0)
         throw Fault{fmt::format("address error: writing a word at the odd address ${:x}", address)};

@@ -17,6 +17,7 @@
 #include "machine/machine.hpp"
 #include "simulator/alu68000.hpp"
 #include "simulator/interrupt_source.hpp"
+#include "support/constant_data.hpp"
 
 namespace poly8::simulator {
 
@@ -45,6 +46,9 @@ public:
 
     // Where the program has `ori.b #0,d0`, which is all zeros. Anywhere else, zeros are taken for cleared memory.
     std::set<uint32_t> zeroInstructions;
+
+    // Sorted by address. A store to one is a Fault, so load the program first.
+    std::vector<ConstantData> constants;
 
     // A real 68000 has 24 address lines. QEMU's has all 32.
     uint32_t addressMask = UINT32_MAX;

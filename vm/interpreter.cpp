@@ -73,14 +73,27 @@ Register pop(Task& task, uint32_t size) {
     return value;
 }
 
-// `handlers` has the address of each opcode's label.
-std::vector<Threaded> threadCode(const Program& program, const void* const* handlers) {
+// In bytes; 0 for an instruction that is no store.
+uint32_t storedSize(Opcode opcode) {
+    switch (opcode) {
+        case Opcode::Store8: return 1;
+        case Opcode::Store16: return 2;
+        case Opcode::Store32: return 4;
+        case Opcode::StoreFloat: return sizeof(double);
+        default: return 0;
+    }
+}
+
+// `handlers` has the address of each opcode's label. Only in a program that has `const` data to watch do the stores
+// go through `watchedStore`.
+std::vector<Threaded> threadCode(const Program& program, const void* const* handlers, const void* watchedStore) {
     std::vector<Threaded> code(program.code.size());
     for (size_t at = 0; at < code.size(); ++at) {
         const Instruction& instruction = program.code[at];
         const auto [a, b, c, d] = instruction.fields;
         const bool hasTarget = shapeOf(instruction.opcode)[3] == 't';
         code[at] = {handlers[static_cast<size_t>(instruction.opcode)], a, b, c, d, hasTarget ? &code[d] : nullptr};
+        if (!program.constants.empty() && storedSize(instruction.opcode) != 0) code[at].handler = watchedStore;
     }
     return code;
 }
@@ -131,7 +144,7 @@ template <bool kCounts>
 #include "vm/format/opcodes.inc"
 #undef OPCODE
     };
-    const std::vector<Threaded> code = threadCode(state.program, kHandlers);
+    const std::vector<Threaded> code = threadCode(state.program, kHandlers, &&WatchedStore);
 
     // Runs before each instruction, so a run that reaches the limit stops at the first one that it has not done.
     const uint64_t stepLimit = state.options.stepLimit == 0 ? UINT64_MAX : state.options.stepLimit;
@@ -196,6 +209,13 @@ template <bool kCounts>
     IF(IfAny, (A & B) != 0)
     IF(IfNone, (A & B) == 0)
 
+WatchedStore: {
+    LOCATE();
+    const Opcode opcode = state.program.code[state.at].opcode;
+    state.refuseStoreToConstant(B + C + ip->d, storedSize(opcode));
+    goto* kHandlers[static_cast<size_t>(opcode)];
+}
+
     // Registers are saved only around recursive calls, so too many of them mean that calls are too deep.
 Save:
     LOCATE();
@@ -245,6 +265,7 @@ Service:
     GO(&code[serve(state, static_cast<Service>(ip->d))])
 Trap:
     LOCATE();
+    if (static_cast<Fault>(ip->d) == Fault::ConstStore) state.refuseStoreToConstant(A, 1);
     fault(trapMessage(static_cast<Fault>(ip->d), A, B));
 }
 // clang-format on

@@ -49,6 +49,11 @@ State::State(const Program& program, const RunOptions& options, Console& console
     for (const Segment& segment : program.data) std::ranges::copy(segment.bytes, memory.get() + segment.address);
 }
 
+void State::refuseStoreToConstant(uint64_t address, uint32_t size) const {
+    if (const ConstantData* data = constantAt(program.constants, address & (program.memorySize - 1), size))
+        fault(describeStoreTo(data));
+}
+
 uint32_t State::instructionAt(uint64_t address) const {
     const auto found = std::ranges::lower_bound(program.codeAddresses, address, {}, &CodeAddress::address);
     if (found == program.codeAddresses.end() || found->address != address)
@@ -88,6 +93,8 @@ std::string trapMessage(Fault kind, uint64_t first, uint64_t second) {
         case Fault::AssertEq: return differ(static_cast<int32_t>(first), static_cast<int32_t>(second));
         case Fault::AssertEqBool: return differ(first != 0, second != 0);
         case Fault::AssertEqFloat: return differ(std::bit_cast<double>(first), std::bit_cast<double>(second));
+        case Fault::AssertEqUnsigned: return differ(static_cast<uint32_t>(first), static_cast<uint32_t>(second));
+        case Fault::ConstStore: return describeStoreTo(nullptr);
         case Fault::Unreachable: break;
     }
     return "the program ran past the end of its code";

@@ -40,13 +40,18 @@ std::string bytesAt(const State& state, uint64_t address, uint64_t count) {
     return bytes;
 }
 
+void putByte(const State& state, uint64_t address, uint8_t value) {
+    if (!state.program.constants.empty()) state.refuseStoreToConstant(address, 1);
+    state.byte(address) = value;
+}
+
 void putBytes(const State& state, uint64_t address, std::string_view bytes) {
-    for (const char byte : bytes) state.byte(address++) = byte;
+    for (const char byte : bytes) putByte(state, address++, byte);
 }
 
 void fillBytes(const State& state, uint64_t address, uint64_t count, uint8_t value) {
     const uint64_t end = boundedCount(state, count);
-    for (uint64_t at = 0; at < end; ++at) state.byte(address + at) = value;
+    for (uint64_t at = 0; at < end; ++at) putByte(state, address + at, value);
 }
 
 // The zero-terminated text there, as UTF-8. If memory has no zero at all, it ends after going round once.

@@ -62,7 +62,8 @@ struct State {
 
     // Any address is safe: it wraps to the memory's size.
     uint8_t& byte(uint64_t address) const { return memory.get()[address & (program.memorySize - 1)]; }
-    uint32_t instructionAt(uint64_t address) const;  // a fault if no code has that address
+    void refuseStoreToConstant(uint64_t address, uint32_t size) const;  // a fault if that is one
+    uint32_t instructionAt(uint64_t address) const;                     // a fault if no code has that address
 };
 
 // Runs from `state.at` until it throws Stop.

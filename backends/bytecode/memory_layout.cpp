@@ -254,9 +254,11 @@ private:
             if (symbol.removed || (!isVariable(symbol) && symbol.kind != SymbolKind::Fixed)) continue;
 
             program.variables.push_back({symbol.name, addresses[at], symbol.size});
+            if (symbol.is(DeclaredConst)) program.constants.push_back({symbol.name, addresses[at], symbol.size});
             if (hasData(symbol)) program.data.push_back({addresses[at], relocatedBytesOf(symbol)});
         }
         std::ranges::stable_sort(program.variables, {}, &vm::Variable::address);
+        std::ranges::stable_sort(program.constants, {}, &ConstantData::address);
     }
 
     // The initial values, with the addresses in them filled in, low byte first.

@@ -98,6 +98,8 @@ vm::Fault faultOf(TrapKind kind) {
         case TrapKind::AssertEq: return vm::Fault::AssertEq;
         case TrapKind::AssertEqBool: return vm::Fault::AssertEqBool;
         case TrapKind::AssertEqFloat: return vm::Fault::AssertEqFloat;
+        case TrapKind::AssertEqUnsigned: return vm::Fault::AssertEqUnsigned;
+        case TrapKind::ConstStore: return vm::Fault::ConstStore;
     }
     return vm::Fault::Unreachable;
 }

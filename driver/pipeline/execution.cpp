@@ -35,6 +35,31 @@ std::string romContents(const Assembled& assembled) {
     return rom;
 }
 
+// The assembler's symbol for one of the IR has its name and its position.
+std::vector<ConstantData> constantData(const Compilation& compilation) {
+    std::map<std::tuple<std::string_view, FileId, uint32_t>, const ir::Symbol*> wanted;
+    for (const ir::Symbol& each : compilation.lowered.module.symbols)
+        if (each.is(ir::DeclaredConst) && !each.removed)
+            wanted[{each.assemblyName, each.span.file, each.span.begin}] = &each;
+
+    std::vector<ConstantData> found;
+    const Assembled& assembled = *compilation.assembled;
+    for (size_t at = 0; at < assembled.values.size() && !wanted.empty(); ++at) {
+        const assembler::Symbol& symbol = assembled.program.symbols[at];
+        const auto declared = wanted.find({symbol.name, symbol.span.file, symbol.span.begin});
+        if (const std::optional<int64_t> address = assembled.values[at]; address && declared != wanted.end())
+            found.push_back({declared->second->name, static_cast<uint32_t>(*address), symbol.size});
+    }
+    std::ranges::sort(found, {}, &ConstantData::address);
+    return found;
+}
+
+// What the library has left of a failed check.
+std::string failureMessage(uint32_t kind, uint32_t left, uint32_t right, const std::vector<ConstantData>& constants) {
+    const bool isConstStore = kind == ir::index(ir::TrapKind::ConstStore);
+    return isConstStore ? describeStoreTo(constantAt(constants, left)) : checkMessage(kind, left, right);
+}
+
 simulator::MemoryMap memoryMap(const Assembled& assembled) {
     // An image may be smaller than the machine's range for ROM, and then RAM shows in the rest.
     simulator::MemoryMap map{.machine = assembled.program.machine, .rom = assembled.program.machine.rom};
@@ -81,8 +106,8 @@ Outcome simulate6502(const Compilation& compilation, const RunOptions& run, Cons
             const uint32_t address = assembled.addressOf(name).value();
             return cpu.word(address) | uint32_t{cpu.word(address + 2)} << 16;
         };
-        outcome.message =
-            checkMessage(read(library::kCheckKind), read(library::kCheckLeft), read(library::kCheckRight));
+        outcome.message = failureMessage(read(library::kCheckKind), read(library::kCheckLeft),
+                                         read(library::kCheckRight), options.memory.constants);
     }
     return outcome;
 }
@@ -109,6 +134,7 @@ Outcome simulate68000(const Compilation& compilation, const RunOptions& run, Con
     simulator::VirtBoard board(console);
     load(board.cpu, assembled);
     board.cpu.keepTo(compilation.machine);
+    board.cpu.constants = constantData(compilation);
     board.overflow = {compilation.stackUsage.overflowRoutine, compilation.stackUsage.halts};
     Outcome outcome = board.run(run);
 
@@ -120,7 +146,8 @@ Outcome simulate68000(const Compilation& compilation, const RunOptions& run, Con
 
     // On this CPU the library passes the details of the failure in D0 to D2.
     if (stoppedAtFailedCheck(outcome, assembled))
-        outcome.message = checkMessage(board.cpu.registers[0], board.cpu.registers[1], board.cpu.registers[2]);
+        outcome.message =
+            failureMessage(board.cpu.registers[0], board.cpu.registers[1], board.cpu.registers[2], board.cpu.constants);
     return outcome;
 }
 
@@ -135,6 +162,7 @@ simulator::SimulatorOptions simulatorOptions(const Compilation& compilation) {
                                         .isNes = machine.board == Board::Nes,
                                         .petscii = machine.encoding == "petscii",
                                         .consolePort = machine.consolePort};
+    options.memory.constants = constantData(compilation);
     options.romStart = machine.kernalStart;
     options.overflow = {compilation.stackUsage.overflowRoutine, compilation.stackUsage.halts};
 

@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 
+#include "machine/text_encoding.hpp"
 #include "support/text.hpp"
 
 namespace poly8::syntax {
@@ -116,6 +117,16 @@ void readQuoted(ast::Expression& literal, Span token, const Sources& sources, Di
         literal.kind = ast::ExpressionKind::Character;
     else
         diagnostics.error(token, "single quotes hold exactly one character; a string takes double quotes");
+}
+
+std::string hostText(const ast::Expression& literal) {
+    std::string text;
+    for (const char32_t character : literal.characters) {
+        // From kRawByte up, a character stands for the byte of a `\xHH`, which is its low eight bits.
+        const bool isOneByte = character < 0x80 || character >= ast::kRawByte;
+        text += isOneByte ? std::string(1, static_cast<char>(character)) : toUtf8(character);
+    }
+    return text;
 }
 
 }  // namespace poly8::syntax

@@ -12,4 +12,7 @@ void readInteger(ast::Expression& literal, Span token, const Sources& sources, D
 void readFloat(ast::Expression& literal, Span token, const Sources& sources, Diagnostics& diagnostics);
 void readQuoted(ast::Expression& literal, Span token, const Sources& sources, Diagnostics& diagnostics);
 
+// A string that is for the host, as a file's name is. It is UTF-8, whatever the module's encoding is.
+std::string hostText(const ast::Expression& literal);
+
 }  // namespace poly8::syntax

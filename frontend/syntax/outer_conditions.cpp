@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <span>
 
+#include "frontend/syntax/literals.hpp"
+
 namespace poly8::syntax {
 namespace {
 
@@ -50,6 +52,18 @@ const ast::Expression* findForeignPart(const ast::Expression& written) {
     for (const ast::Expression* operand : operands)
         if (const ast::Expression* foreign = findForeignPart(*operand)) return foreign;
     return nullptr;
+}
+
+// Any other member may be one of the program's own block `target`.
+bool namesOnlyFacts(const ast::Expression& written) {
+    if (written.kind == Kind::Member) return written.text == "name" || written.text == "cpu" || written.text == "rom";
+    return std::ranges::all_of(written.operands, [](const ast::Expression* each) { return namesOnlyFacts(*each); });
+}
+
+bool isEarlyAssertion(const ast::Directive& directive) {
+    const ast::Expressions& arguments = directive.arguments;
+    return directive.name.text == "assert" && arguments.size() == 2 && arguments[1]->kind == Kind::String &&
+           findForeignPart(*arguments[0]) == nullptr && namesOnlyFacts(*arguments[0]);
 }
 
 class ArmTaker {
@@ -111,6 +125,21 @@ private:
 
 void takeOuterArms(ast::Module& module, const Decide& decide, const Sources& sources, Diagnostics& diagnostics) {
     ArmTaker(module, decide, sources, diagnostics).takeIn(module.items);
+}
+
+bool passesEarlyAssertions(const ast::Module& module, const Decide& decide, Diagnostics& diagnostics) {
+    return std::ranges::all_of(module.items, [&](const ast::Statement* item) {
+        if (item->kind != ast::StatementKind::Directive || !isEarlyAssertion(item->as<ast::Directive>())) return true;
+
+        const auto& assertion = item->as<ast::Directive>();
+        const std::optional<bool> holds = decide(*assertion.arguments[0]);
+        if (holds == false) diagnostics.error(assertion.span, failureOf(assertion));
+        return holds == true;
+    });
+}
+
+std::string failureOf(const ast::Directive& assertion) {
+    return "%assert failed: " + hostText(*assertion.arguments[1]);
 }
 
 }  // namespace poly8::syntax

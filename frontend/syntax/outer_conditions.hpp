@@ -16,4 +16,11 @@ using Decide = std::function<std::optional<bool>(const ast::Expression&)>;
 // Replaces each `%if` of the module and of its blocks by the arm that is taken. A faulty one takes neither.
 void takeOuterArms(ast::Module& module, const Decide& decide, const Sources& sources, Diagnostics& diagnostics);
 
+// Tests each `%assert` outside the module's blocks whose condition a `%if` there could have. These come before the
+// imports, since one that refuses a machine says more than the modules that the machine lacks. False after an error.
+bool passesEarlyAssertions(const ast::Module& module, const Decide& decide, Diagnostics& diagnostics);
+
+// The message of a `%assert` that has a condition and a text.
+std::string failureOf(const ast::Directive& assertion);
+
 }  // namespace poly8::syntax

@@ -48,7 +48,7 @@ void transfer(Archive& archive, Record& it) {
         fields(it.address, it.instruction);
     } else if constexpr (std::is_same_v<Plain, Sub>) {
         fields(it.name, it.first);
-    } else if constexpr (std::is_same_v<Plain, Variable>) {
+    } else if constexpr (std::is_same_v<Plain, Variable> || std::is_same_v<Plain, ConstantData>) {
         fields(it.name, it.address, it.size);
     } else if constexpr (std::is_same_v<Plain, Program>) {
         fields(it.memorySize, it.entry, it.code, it.registers, it.data, it.codeAddresses, it.names, it.locations,
@@ -113,12 +113,21 @@ struct Reader {
     }
 };
 
+uint32_t versionNeededBy(const Program& program) {
+    const auto isNewTrap = [](const Instruction& each) {
+        return each.opcode == Opcode::Trap && each.fields[3] > static_cast<uint32_t>(Fault::Unreachable);
+    };
+    return !program.constants.empty() || std::ranges::any_of(program.code, isNewTrap) ? 2 : 1;
+}
+
 }  // namespace
 
 std::string serialize(const Program& program) {
     Writer writer{std::string(kMagic)};
-    writer.number(kFormatVersion);
+    const uint32_t version = versionNeededBy(program);
+    writer.number(version);
     transfer(writer, program);
+    if (version >= 2) transfer(writer, program.constants);
     return writer.bytes + hashOf(writer.bytes);
 }
 
@@ -145,6 +154,7 @@ std::optional<Program> deserialize(std::string_view bytes, std::string& fault) {
     // The hash catches accidents, but anyone can compute it, so the contents are still checked. Versions start at 1.
     Program program;
     transfer(reader, program);
+    if (version >= 2) transfer(reader, program.constants);
     if (version == 0 || reader.failed || !reader.rest.empty()) return refuse("is damaged: build it again");
     if (const std::string flaw = validate(program); !flaw.empty()) return refuse("is damaged: it has " + flaw);
     return program;

@@ -82,6 +82,13 @@ std::string validate(const Program& program) {
     for (const Segment& segment : program.data)
         if (segment.address + segment.bytes.size() > program.memorySize) return "data outside its memory";
 
+    // A store finds them by binary search.
+    const auto overlaps = [](const ConstantData& one, const ConstantData& next) {
+        return uint64_t{one.address} + one.size > next.address;
+    };
+    if (std::ranges::adjacent_find(program.constants, overlaps) != program.constants.end())
+        return "unsorted const data";
+
     // A call through a pointer finds its instruction by binary search.
     if (!std::ranges::is_sorted(program.codeAddresses, {}, &CodeAddress::address)) return "unsorted code addresses";
     for (const CodeAddress& each : program.codeAddresses)

@@ -15,6 +15,8 @@
 #include <string_view>
 #include <vector>
 
+#include "support/constant_data.hpp"
+
 namespace poly8::vm {
 
 enum class Opcode : uint8_t {
@@ -66,9 +68,13 @@ enum class Fault : uint8_t {
     AssertEq,  // these three report the actual value and the expected one
     AssertEqBool,
     AssertEqFloat,
-    Unreachable
+    Unreachable,
+
+    // Since version 2.
+    AssertEqUnsigned,
+    ConstStore,  // reports an address in the data
 };
-constexpr uint32_t kFaultCount = static_cast<uint32_t>(Fault::Unreachable) + 1;
+constexpr uint32_t kFaultCount = static_cast<uint32_t>(Fault::ConstStore) + 1;
 
 // The first registers carry results, and the arguments of services and of subs called by address.
 constexpr uint32_t kSharedRegisters = 32;
@@ -121,6 +127,7 @@ struct Program {
     std::vector<uint64_t> registers;  // their first values
     std::vector<Segment> data;
     std::vector<CodeAddress> codeAddresses;  // sorted by address
+    std::vector<ConstantData> constants;     // sorted by address; a store to one is a fault. Since version 2
 
     // For messages and reports. They do not affect what the program does.
     std::vector<std::string> names;

@@ -45,7 +45,7 @@ void Body::callCheckFailure(ir::TrapKind kind, Values reported) {
     // The file's name is without its folder, so that the image does not depend on how the path was typed.
     const Sources& sources = lowering.sources;
     const std::string file = std::filesystem::path(sources.file(span.file).name).filename().string();
-    callHelper(library::kCheckFail,
+    callHelper(kind == ir::TrapKind::AssertEqUnsigned ? library::kCheckFailUnsigned : library::kCheckFail,
                {constant(Type::I8, ir::index(kind)), address(lowering.internText(file)),
                 constant(Type::I32, sources.position(span).line), reported[0], reported[1]},
                Type::Void);
@@ -85,6 +85,7 @@ void Body::assertEqual(const Expression& expression, const Values& operands) {
     const sema::Type& type = *expression.operands[0]->type->base();
     const ValueId areEqual = equal(operands[0], operands[1]);
     if (type.is(sema::TypeKind::Float)) return require(areEqual, ir::TrapKind::AssertEqFloat, operands);
+    if (type.is(sema::TypeKind::Ulong)) return require(areEqual, ir::TrapKind::AssertEqUnsigned, operands);
 
     const ValueId actual = resize(operands[0], Type::I32, type.isSigned);
     const ValueId expected = resize(operands[1], Type::I32, type.isSigned);

@@ -14,7 +14,7 @@
 #include "frontend/sema/declarations/type_names.hpp"
 #include "frontend/sema/expressions/expressions.hpp"
 #include "frontend/sema/services.hpp"
-#include "frontend/sema/statements/directive_statements.hpp"
+#include "frontend/syntax/outer_conditions.hpp"
 
 namespace poly8::sema {
 namespace {
@@ -122,7 +122,7 @@ void checkStaticAssertion(Checker& checker, const ast::Directive& directive) {
     }
 
     if (valueOfCondition(checker, *arguments[0], "; write assert(...) for a test at run time") == false)
-        checker.report().error(directive.span, "%assert failed: " + hostText(*arguments[1]));
+        checker.report().error(directive.span, syntax::failureOf(directive));
 }
 
 void checkAssertionsOfModules(Checker& checker) {

@@ -128,6 +128,7 @@ private:
     // They must be entered in the order of the source, so after an arm has brought more, all are entered anew.
     void declareKnownReferences() {
         if (!std::exchange(hasNewReferences, false)) return;
+        for (const std::string_view name : referenceNames) checker.names().forgetReferences(scope, name);
         declareReferences(checker, scope, *wholeBody);
     }
 

@@ -5,6 +5,7 @@
 #include "frontend/sema/conditions/conditions.hpp"
 #include "frontend/sema/constants/constant_expressions.hpp"
 #include "frontend/sema/declarations/directives.hpp"
+#include "frontend/syntax/literals.hpp"
 
 namespace poly8::sema {
 namespace {
@@ -22,7 +23,7 @@ const Statement* checkInclude(Checker& checker, const ast::Directive& directive,
 
     auto& include = checker.nodes().newStatement<Include>(directive.span);
     include.format = format;
-    include.path = hostText(*arguments[0]);
+    include.path = syntax::hostText(*arguments[0]);
     if (arguments.size() > 1)
         include.offset = constantInRange(checker, *arguments[1], "an offset", 0, kNoUpperBound).value_or(0);
     if (arguments.size() > 2)
@@ -68,16 +69,6 @@ const Statement* checkBreakpoint(Checker& checker, const ast::Directive& directi
 }
 
 }  // namespace
-
-std::string hostText(const ast::Expression& literal) {
-    std::string text;
-    for (const char32_t character : literal.characters) {
-        // From kRawByte up, a character stands for the byte of a `\xHH`, which is its low eight bits.
-        const bool isOneByte = character < 0x80 || character >= ast::kRawByte;
-        text += isOneByte ? std::string(1, static_cast<char>(character)) : toUtf8(character);
-    }
-    return text;
-}
 
 const Statement* checkDirective(Checker& checker, const ast::Directive& directive) {
     const std::string_view name = directive.name.text;

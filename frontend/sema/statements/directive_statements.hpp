@@ -11,7 +11,4 @@ class Checker;
 // Null if the directive leaves no statement, or after an error. One that belongs elsewhere is reported.
 const Statement* checkDirective(Checker& checker, const ast::Directive& directive);
 
-// A string that is for the host, as a file's name is. It is UTF-8, whatever the module's encoding is.
-std::string hostText(const ast::Expression& literal);
-
 }  // namespace poly8::sema

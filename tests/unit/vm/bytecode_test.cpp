@@ -115,8 +115,8 @@ TEST_CASE("a bytecode file reads back, unless it is cut off, damaged or newer") 
         REQUIRE_FALSE(vm::deserialize(damaged, fault));
         REQUIRE_FALSE(vm::deserialize(bytes.substr(0, at), fault));
     }
-    CHECK_FALSE(vm::deserialize("P8VM\2" + bytes.substr(5), fault));
-    CHECK_THAT(fault, Contains("version 2") && Contains("newer poly8"));
+    CHECK_FALSE(vm::deserialize("P8VM\3" + bytes.substr(5), fault));
+    CHECK_THAT(fault, Contains("version 3") && Contains("newer poly8"));
 }
 
 TEST_CASE("a file whose instructions reach outside the VM is refused") {
