@@ -5,7 +5,7 @@
 ;     poly8 build snake.p8 --target c64 --format crt
 %import rules
 %encoding iso
-%assert target.name == "nes" or target.name == "megadrive" or target.name == "c64", "Snake is for nes, megadrive or c64"
+%assert target.name in ["nes", "megadrive", "c64"], "Snake is for nes, megadrive or c64"
 
 main {
     sub start() {

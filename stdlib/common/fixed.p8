@@ -110,7 +110,6 @@ fixed {
     }
 
     case +(position a, q8 b) -> position { return a + as_position(b) }
-    case +(q8 a, position b) -> position { return b + a }
     case -(position a, q8 b) -> position { return a - as_position(b) }
     case -(position a) -> position { return position_of(0) - a }
 

@@ -116,10 +116,8 @@ class Fixed(ProgramTest):
         start = """for a in places {
             pair(fixed.floor(a), fixed.round(a))
             pair(-a, abs(a))
-            for speed in speeds {
+            for speed in speeds
                 pair(a + speed, a - speed)
-                assert(speed + a == a + speed)
-            }
             for b in places {
                 pair(a + b, a - b)
                 pair(a < b, a == b)
