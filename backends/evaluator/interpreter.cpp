@@ -266,6 +266,9 @@ void Interpreter::trap(const Operation& operation, Value left, Value right) cons
             if (!isAddress(left | right))
                 failEquality(ir::signedValue(ir::Type::I32, left), ir::signedValue(ir::Type::I32, right));
             break;
+        case ir::TrapKind::AssertEqUnsigned:
+            if (!isAddress(left | right)) failEquality(left, right);
+            break;
         case ir::TrapKind::AssertEqBool: failEquality(left != 0, right != 0); break;
         case ir::TrapKind::AssertEqFloat:
             failEquality(sandbox.floats.decode(left), sandbox.floats.decode(right));
