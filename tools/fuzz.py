@@ -83,7 +83,7 @@ def save(path: Path, program: Program, machine: Machine, way: Way) -> None:
 
 
 def try_seed(options: argparse.Namespace, seed: int) -> Verdict:
-    program, outcome = generate(seed, options.without)
+    program, outcome = generate(seed, options.forced, options.without)
     verdict = Verdict(counts=Counter(outcome.features))
     machines = ways.able([MACHINES[each] for each in options.targets], outcome)
     pending = ([(machine, level) for machine in machines for level in options.levels] if options.all
@@ -114,6 +114,7 @@ def main() -> int:
     parser.add_argument("--first", type=int, default=0, help="the first seed")
     parser.add_argument("--targets", nargs="+", choices=MACHINES, default=[*MACHINES])
     parser.add_argument("--levels", nargs="+", choices=LEVELS, default=LEVELS)
+    parser.add_argument("--with", nargs="+", choices=FEATURES, default=[], dest="forced", help="features for every program")
     parser.add_argument("--without", nargs="+", choices=FEATURES, default=[], help="features to leave out")
     parser.add_argument("--all", action="store_true", help="run each seed on every target at every level")
     parser.add_argument("--shrink", action=argparse.BooleanOptionalAction, default=True)

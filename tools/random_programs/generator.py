@@ -46,10 +46,10 @@ WITH_WHOLES = {"structs", "refs", "enums", "constants", "value-parameters", "ope
                "handles"}
 
 
-def features_of(seed: int, without: Collection[str]) -> set[str]:
+def features_of(seed: int, forced: Collection[str], without: Collection[str]) -> set[str]:
     """Leaving one out does not change which others a seed has."""
     chooser = random.Random(f"features/{seed}")
-    chosen = {feature for feature, percent in FEATURES.items() if chooser.randrange(100) < percent}
+    chosen = {feature for feature, percent in FEATURES.items() if chooser.randrange(100) < percent} | {*forced}
     if "interrupts" in chosen:
         chosen.add("library")
     if "constants" in chosen:  # whose subs could not follow a pointer to a variable
@@ -181,10 +181,10 @@ class Generator(SubMaker):
         return self.program
 
 
-def generate(seed: int, without: Collection[str] = ()) -> tuple[Program, Outcome]:
+def generate(seed: int, forced: Collection[str] = (), without: Collection[str] = ()) -> tuple[Program, Outcome]:
     """The program for a seed, and what it does."""
     # Every attempt has the same features, or else those that are more often invalid would become rare.
-    features = features_of(seed, without)
+    features = features_of(seed, forced, without)
     attempt = 0
     while True:
         program = Generator(f"{seed}/{attempt}", features).make()
