@@ -91,7 +91,9 @@ PAST_A_LIMIT = {
     "comprehension": Large(lambda: program("", "ubyte[] a = [0 for n in 1 to 1000000000]"), "more than 65536 values"),
     "nested_comprehensions": Large(lambda: program("", "uword[] a = [f([f([i + j + k for i in 1 to 1000]) for j in 1 to 1000]) "
                                                    "for k in 1 to 1000]\nsub f(^^uword p) -> uword {\nreturn p^^\n}"),
-                                   "items in all"),
+                                   "limit of 2000000"),
+    "distinct_comprehensions": Large(lambda: program("", "uword[] a = [len([0 for i in 1 to 60000 + j]) for j in 1 to 5000]"),
+                                     "items in all"),
     "slow_items": Large(lambda: program("", "uword[] a = [spin(n + 100000) for n in 1 to 30000]\n" + SPIN),
                         "50,000,000 steps"),
     "array_repetition": Large(lambda: program("", "ubyte[] a = [1] * 2000000000"), "from 1 to 65536"),

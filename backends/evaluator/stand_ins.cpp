@@ -79,15 +79,15 @@ StandIn findStandIn(const sema::Sub& sub, const Machine& machine, Memory& memory
     if (!sub.isLibrary) return {};
     const auto is = [&](std::string_view name) { return lower::isLibraryMember(sub, name); };
 
-    if (is("prog8_host.copy")) return [&](Arguments arguments) { return copyBytes(memory, arguments); };
-    if (is("prog8_host.fill")) return [&](Arguments arguments) { return fillBytes(memory, arguments); };
+    if (is(library::kHostCopy)) return [&](Arguments arguments) { return copyBytes(memory, arguments); };
+    if (is(library::kHostFill)) return [&](Arguments arguments) { return fillBytes(memory, arguments); };
     if (!machine.is6502()) return elementaryFunction(sub, memory, floats);
 
     // The format has no NaN, so the library would go on with 0.
-    if (is("prog8_float.undefined")) return [](Arguments) -> Value { stop("the result has no value"); };
+    if (is(library::kUndefinedFloat)) return [](Arguments) -> Value { stop("the result has no value"); };
 
-    if (is("prog8_float.compose")) return [&](Arguments arguments) { return composeFloat(floats, arguments); };
-    if (is("strings.hash")) return [&](Arguments arguments) { return hashText(memory, arguments[0]); };
+    if (is(library::kComposeFloat)) return [&](Arguments arguments) { return composeFloat(floats, arguments); };
+    if (is(library::kHashText)) return [&](Arguments arguments) { return hashText(memory, arguments[0]); };
     if (is(library::kSquareRootWord))
         return [](Arguments arguments) { return static_cast<Value>(std::sqrt(number(arguments[0]))); };
 

@@ -224,11 +224,12 @@ const Expression* evaluateLiteralCase(Checker& checker, Sub& literalCase, double
     Expression* call = checker.nodes().node(ExpressionKind::Call, type, literal, {number});
     call->symbol = &literalCase;
 
-    const Outcome outcome = run(checker, call, Floats::Doubles);
+    Outcome outcome = run(checker, call, Floats::Doubles);
     if (!outcome.failure) return ConstantBuilder(checker, outcome, literal).build(type);
     if (outcome.failure->kind != Failure::Kind::Assertion) return report(checker, literal, *outcome.failure);
 
     if (isTrial) return nullptr;
+    if (literalCase.isLibrary) outcome.failure->trace.clear();
     return report(checker, literal, fmt::format("the number {} does not fit in {}", value, name(*type)),
                   *outcome.failure);
 }
