@@ -16,6 +16,7 @@
 #include "backends/ir/verify.hpp"
 #include "backends/lower/abi/far_calls.hpp"
 #include "backends/lower/flags/decimal_mode.hpp"
+#include "backends/lower/memory/constant_guards.hpp"
 #include "backends/lower/memory/placed_data.hpp"
 #include "backends/lower/passes.hpp"
 #include "backends/lower/refusals/missing_returns.hpp"
@@ -86,6 +87,7 @@ void lowerReachable(Lowering& lowering, const std::vector<sema::Sub*>& roots) {
     keepUpperProducts(lowering);
     reachDecimalHelpers(lowering);
     reachFloatMovers(lowering);
+    reachConstantGuards(lowering);
 }
 
 // A sub that is never called is still declared if other code names one of its variables. The function goes, and the
@@ -169,6 +171,7 @@ void runWholeProgramPasses(Lowering& lowering) {
     // Writes are found while the arguments of a call such as sys.memset are still its operands.
     const std::vector<FixedWrite> writes = findFixedWrites(lowering);
     refuseRomStores(lowering, writes);
+    ConstantGuards guards(lowering);
 
     // Each of these builds on those before it. Tail jumps pin functions. Flags add parameters and results, and decimal
     // mode adds calls. So only then are the signatures and the calls final, and the conventions can be applied.
@@ -192,6 +195,7 @@ void runWholeProgramPasses(Lowering& lowering) {
     sortBasicBlocks(lowering);
     orderBlockContents(lowering);
     alignJumpPointers(lowering.module);
+    if (!lowering.diagnostics.hasErrors()) guards.insert();
 }
 
 std::vector<BankedCall> listBankedCalls(sema::Program& program) {
