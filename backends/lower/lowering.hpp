@@ -289,7 +289,6 @@ private:
     using ScopedName = std::pair<ir::ScopeId, std::string>;
 
     void remember(const sema::Symbol& symbol, SymbolId id);
-    bool fitsMachine(const sema::Variable& declared, uint64_t size);
     void chooseStorage(ir::Symbol& symbol, const sema::Variable& declared, Type type);
     void placeMapped(ir::Symbol& symbol, const sema::Variable& declared);
     SymbolId shareWithOtherLayout(const sema::Variable& declared, SymbolId id, FunctionId owner);
@@ -312,7 +311,6 @@ private:
     std::map<std::tuple<std::string, uint32_t, size_t>, SymbolId> mailboxes;
     std::set<SymbolId> mailboxSymbols;
     std::unordered_map<const sema::Expression*, SymbolId> constantLists;
-    std::set<const sema::Variable*> oversized;
     std::set<const sema::Statement*> reachedInitializers;
     std::map<ScopedName, uint32_t> nameCounts;  // how often uniqueName was asked for each
     std::map<ScopedName, SymbolId> internedSymbols;

@@ -29,9 +29,6 @@ namespace {
 
 using Role = sema::Variable::Role;
 
-// The 68000 has 24 address lines.
-constexpr uint64_t kLargestMemory = 1U << 24;
-
 // Prog8's prefixes, which keep a program's names apart from mnemonics and registers.
 std::string_view prefixOf(sema::SymbolKind kind) {
     switch (kind) {
@@ -275,17 +272,6 @@ void Lowering::chooseStorage(ir::Symbol& symbol, const sema::Variable& declared,
     if (declared.isConstant) symbol.traits |= ir::ReadOnly | ir::NotZeroPage;
 }
 
-// Refuses what no address could reach, before anything of its size is allocated. The layout finds the rest.
-bool Lowering::fitsMachine(const sema::Variable& declared, uint64_t size) {
-    const uint64_t most = std::min(ir::maskOf(module.pointerType()), kLargestMemory);
-    if (size <= most || declared.role == Role::MemoryBlock || declared.role == Role::Mapped) return true;
-    if (oversized.insert(&declared).second)
-        diagnostics.error(declared.span,
-                          fmt::format("'{}' needs {} bytes, but this machine can address only {}; make it smaller",
-                                      declared.name, size, most + most % 2));
-    return false;
-}
-
 SymbolId Lowering::variable(const sema::Variable& declared) {
     if (existingSymbol(declared) != SymbolId::None) return existingSymbol(declared);
     ir::Symbol symbol = draftSymbol(declared);
@@ -301,9 +287,8 @@ SymbolId Lowering::variable(const sema::Variable& declared) {
     // An array parameter's own variable holds the address. See lengthOf for the other half.
     const bool isSlice = declared.type->is(sema::TypeKind::Slice);
     const Type type = isSlice ? module.pointerType() : typeOf(*declared.type);
-    const uint64_t size = isSlice ? machine.pointerSize : shapes.sizeOf(*declared.type, shapes.arrangementOf(declared));
-    const bool fits = fitsMachine(declared, size);
-    symbol.size = static_cast<uint32_t>(size);
+    const Arrangement arrangement = shapes.arrangementOf(declared);
+    symbol.size = isSlice ? machine.pointerSize : static_cast<uint32_t>(shapes.sizeOf(*declared.type, arrangement));
     chooseStorage(symbol, declared, type);
     const bool hasOwnStorage = symbol.kind == ir::SymbolKind::Variable;
 
@@ -333,7 +318,7 @@ SymbolId Lowering::variable(const sema::Variable& declared) {
     // Initial data may hold the addresses of other variables, in chains of any length, so it is queued and not filled
     // by recursion.
     const bool hasData = !declared.bytes.empty() || !declared.data.empty() || declared.isConstant;
-    if (hasData && fits) variablesToFill.push_back({&declared, id});
+    if (hasData) variablesToFill.push_back({&declared, id});
     if (declared.initializer != nullptr) reachInitializer(declared);
     return id;
 }

@@ -45,6 +45,7 @@
 #include "backends/opt/scalar/dead_stores.hpp"
 #include "backends/opt/scalar/forward_loads.hpp"
 #include "backends/opt/scalar/hoist_common.hpp"
+#include "backends/opt/scalar/hoist_stores.hpp"
 #include "backends/opt/scalar/sink.hpp"
 #include "backends/opt/scalar/tail_recursion.hpp"
 #include "backends/opt/scalar/thread_jumps.hpp"
@@ -68,6 +69,7 @@ constexpr PassName kPassNames[] = {
     {"forward-loads", "replaces a load by the value last loaded or stored there"},
     {"thread-jumps", "sends an edge past a branch whose outcome is known on it"},
     {"remove-dead-stores", "removes stores that are overwritten before any read"},
+    {"hoist-stores", "stores the items of a list before the calls in its later items"},
     {"propagate-ranges", "carries ranges through calls and variables"},
     {"rotate-loops", "moves a loop's test from its top to its bottom"},
     {"promote-in-loops", "keeps variables in values while a loop runs (68000, VM)"},
@@ -218,7 +220,12 @@ private:
         effects.emplace(module, passes.callGraph());
         context.effects = &*effects;
 
-        passes.forEachFunction([&](Function& function) { optimizeScalars(function, greatestEffort()); });
+        passes.forEachFunction([&](Function& function) {
+            optimizeScalars(function, greatestEffort());
+
+            // After the simplifier, which joins the blocks that inlining has left and shortens what computes an item.
+            passes.run("hoist-stores", hoistStores, function);
+        });
         passes.prune();
 
         // Each function now knows its own ranges best. Passed on, they may show more parameters to be constants or

@@ -16,7 +16,8 @@
 // `reentrant`. And a variable that code outside its sub can write is how tasks talk to each other.
 //
 // A sub and the subs that are nested in it are called a *family* here. A variable of the outer sub that the inner ones
-// use is saved where a call leaves the family, and not at the calls within it, across which its changes must show.
+// use is saved where a call leaves the family, and not at the calls within it, across which its changes must show. A
+// copy of a sub that names the variable for a `ref` belongs to the family too.
 //
 // The ways to a yield are found through calls, jumps to other subs, and the subs that the program's assembly names. It
 // is a known hole that nothing is saved around assembly itself, which may depend on the registers and on the stack. So
@@ -60,6 +61,7 @@ public:
     void run(FunctionId yield) {
         findCalls();
         findYieldingSubs(yield);
+        findHosts();
         classifyVariables();
         findOpenFamilies();
 
@@ -150,7 +152,32 @@ private:
     bool isNestedIn(FunctionId inner, FunctionId outer) const {
         ir::ScopeId scope = module[inner].scope;
         while (scope != ir::ScopeId::None && scope != module[outer].scope) scope = module[scope].parent;
-        return scope != ir::ScopeId::None;
+        return scope != ir::ScopeId::None || (hosts.contains(inner) && hosts.at(inner).contains(outer));
+    }
+
+    bool isCopy(FunctionId id) const {
+        for (const sema::Scope* scope = lowering.routine(id).sub; scope != nullptr && scope->is(sema::SymbolKind::Sub);
+             scope = scope->parent)
+            if (scope->as<sema::Sub>().original != nullptr) return true;
+        return false;
+    }
+
+    // A copy's *hosts* are the subs whose variables it names for its refs, or lets a further copy name.
+    void findHosts() {
+        std::vector<std::pair<FunctionId, FunctionId>> pending;
+        for (const FunctionId id : module.functionIds()) {
+            if (!isCopy(id)) continue;
+            for (const ir::Instruction& use : module[id].values)
+                if (use.symbol != SymbolId::None && module[use.symbol].owner != FunctionId::None)
+                    pending.emplace_back(id, module[use.symbol].owner);
+        }
+
+        while (!pending.empty()) {
+            const auto [copy, host] = pending.back();
+            pending.pop_back();
+            if (!isCopy(copy) || isCopy(host) || !hosts[copy].insert(host).second) continue;
+            for (const FunctionId caller : callers[copy]) pending.emplace_back(caller, host);
+        }
     }
 
     // The other subs in which this one is nested, from the inside out.
@@ -159,6 +186,10 @@ private:
         for (ir::ScopeId scope = module[module[id].scope].parent; scope != ir::ScopeId::None;
              scope = module[scope].parent)
             if (const auto sub = subOfScope.find(scope); sub != subOfScope.end()) enclosing.push_back(sub->second);
+        if (!hosts.contains(id)) return enclosing;
+
+        for (const FunctionId host : hosts.at(id))
+            if (std::ranges::count(enclosing, host) == 0) enclosing.push_back(host);
         return enclosing;
     }
 
@@ -179,6 +210,30 @@ private:
 
     // ---- Which variables are saved
 
+    // The locals whose address the program does not take, so that only a ref can have it.
+    void findPassedToRefs() {
+        for (const FunctionId id : module.functionIds())
+            for (const ir::Instruction& call : module[id].values)
+                if (call.op == Op::Call && isCopy(module[call.symbol].function))
+                    for (const ValueId argument : call.operands) passedToRefs.insert(addressedBy(module[id], argument));
+        for (const auto& [declared, id] : lowering.variables)
+            if (declared->isAddressTaken) passedToRefs.erase(id);
+    }
+
+    // The variable that the value points into, as `&row + i` does. Else None.
+    static SymbolId addressedBy(const ir::Function& function, ValueId value) {
+        const ir::Instruction& made = function[value];
+        if (made.op != Op::Add) return made.op == Op::Address ? made.symbol : SymbolId::None;
+        const SymbolId first = addressedBy(function, made.operands[0]);
+        return first != SymbolId::None ? first : addressedBy(function, made.operands[1]);
+    }
+
+    // Bringing the variable back after such a call would undo the callee's stores.
+    bool isGivenTo(const ir::Function& function, ValueId call, const Local& local) const {
+        const auto pointsToIt = [&](ValueId argument) { return addressedBy(function, argument) == local.symbol; };
+        return passedToRefs.contains(local.symbol) && std::ranges::any_of(function[call].operands, pointsToIt);
+    }
+
     void classifyVariables() {
         // Their callers store to these, but only to pass them.
         std::set<SymbolId> largeParameters;
@@ -186,7 +241,8 @@ private:
             if (declared->role == sema::Variable::Role::Parameter && lowering.shapes.isLarge(*declared->type))
                 largeParameters.insert(id);
 
-        // Whoever has a variable's address may write it.
+        // Whoever has a variable's address may write it. But a ref has it only for as long as its call lasts.
+        findPassedToRefs();
         for (const auto& [declared, id] : lowering.variables)
             if (declared->isShared) writtenFromOutside.insert(id);
         for (const ir::Symbol& symbol : module.symbols)
@@ -195,7 +251,8 @@ private:
         for (const FunctionId id : module.functionIds()) {
             for (const ir::Instruction& instruction : module[id].values) {
                 if (instruction.symbol == SymbolId::None) continue;
-                if (instruction.op == Op::Address) writtenFromOutside.insert(instruction.symbol);
+                if (instruction.op == Op::Address && !passedToRefs.contains(instruction.symbol))
+                    writtenFromOutside.insert(instruction.symbol);
 
                 // The rest is about one sub's use of another's variable.
                 const FunctionId owner = module[instruction.symbol].owner;
@@ -228,7 +285,8 @@ private:
     // dead variables are not pushed.
     bool isLiveAfter(const ir::Function& function, ValueId call, const Local& local) const {
         // Reads by other subs, or by the assembly that makes a variable Exposed, do not show in this function.
-        if (usedByOtherSubs.contains(local.symbol) || module[local.symbol].is(ir::Exposed)) return true;
+        const bool isUsedUnseen = usedByOtherSubs.contains(local.symbol) || passedToRefs.contains(local.symbol);
+        if (isUsedUnseen || module[local.symbol].is(ir::Exposed)) return true;
 
         struct Start {
             BlockId block;
@@ -297,7 +355,8 @@ private:
                 if (!mayYield(function[call])) continue;
                 saves[call] = temporariesLiveAcross(function, lowering.routine(id), call);
                 for (const Local& local : candidates)
-                    if (!staysInFamily(function[call], local) && isLiveAfter(function, call, local))
+                    if (!staysInFamily(function[call], local) && !isGivenTo(function, call, local) &&
+                        isLiveAfter(function, call, local))
                         saves[call].push_back(local);
             }
         }
@@ -316,9 +375,11 @@ private:
     Functions calledByTasks;   // those of them that a task may call, as opposed to only start in
 
     std::map<ir::ScopeId, FunctionId> subOfScope;
+    Edges hosts;             // by copy
     Functions openFamilies;  // by the outer sub
 
     std::set<SymbolId> writtenFromOutside;  // of their family, or through their address
+    std::set<SymbolId> passedToRefs;
     std::set<SymbolId> usedByOtherSubs;
     std::set<SymbolId> usedByNestedSubs;
 };

@@ -177,7 +177,10 @@ void Body::assignAggregate(const sema::Assignment& node, const Access& target) {
     const uint32_t size = sema::sizeOf(*node.target->type);
     if (isPlainMemory(node.target) && isPlainMemory(node.value) && size <= UINT16_MAX)
         return copyBytes(target.place, access(*node.value).place, size);
-    copy(target, datum(*node.value));
+
+    Access marked = target;
+    if (node.value->is(ExpressionKind::Compound) && hasSideEffects(*node.value)) marked.place.flags |= ir::FromList;
+    copy(marked, datum(*node.value));
 }
 
 }  // namespace poly8::lower

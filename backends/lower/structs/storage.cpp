@@ -17,7 +17,6 @@ SymbolId Lowering::column(const sema::Variable& declared, uint32_t number) {
         return columns[key] = twin->second;
 
     const Column part = shapes.column(*declared.type, number);
-    const bool fits = fitsMachine(declared, sema::sizeOf(*declared.type));
     symbol.name += part.path;
     symbol.assemblyName = uniqueName(symbol.scope, std::string(declared.name) + part.path);
     symbol.size = part.rows * part.type->scalarSize;
@@ -27,7 +26,7 @@ SymbolId Lowering::column(const sema::Variable& declared, uint32_t number) {
     if (!sharingKey.empty()) sharedAcrossLayouts.emplace(sharingKey, id);
     columnNumbers[id] = number;
     variables.push_back({&declared, id});
-    if (fits && (!declared.data.empty() || declared.isConstant)) variablesToFill.push_back(variables.back());
+    if (!declared.data.empty() || declared.isConstant) variablesToFill.push_back(variables.back());
     return id;
 }
 

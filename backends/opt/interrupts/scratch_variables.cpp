@@ -19,7 +19,8 @@
 // A guess is hedged. The owner gets a byte that counts its active calls, and the handler saves the array only if that
 // is not 0. If the array does carry state, what a handler notes in it is then lost only when it interrupts the owner.
 //
-// A sub is *nested* if it is declared inside another. Automatic marks a sub's scalar parameters and locals, and Exposed
+// A sub is *nested* if it runs only within another's call, and *twins* count as one owner: see activations.hpp.
+// Automatic marks a sub's scalar parameters and locals, and Exposed
 // what assembly names or what is @shared or @dirty. threads.of() is the one thread that uses a function or variable, or
 // Thread::Several. A HandlerRun has a handler's `entry`, and the `nodes` (functions and pieces of assembly) that it may
 // run. It mayRestart() if it can interrupt itself. Code *mentions* a variable if it accesses it or takes its address. A
@@ -29,16 +30,12 @@
 #include <algorithm>
 #include <set>
 
+#include "backends/opt/interrupts/analysis/activations.hpp"
 #include "backends/opt/interrupts/byte_counters.hpp"
 #include "backends/opt/rewrite/slots.hpp"
 
 namespace poly8::opt {
 namespace {
-
-bool liesWithin(const Module& module, ScopeId inner, ScopeId outer) {
-    while (inner != ScopeId::None && inner != outer) inner = module[inner].parent;
-    return inner == outer;
-}
 
 // How one function, together with the nested subs that it calls, uses one variable. "First" is in reverse postorder.
 // Neither of the `starts` flags is set if the first use takes the variable's address.
@@ -58,7 +55,8 @@ struct UsePattern {
 // call, since it is part of the same activation and works on its parent's locals.
 class PatternFinder {
 public:
-    PatternFinder(const Module& module, FunctionId id) : module(module), outer(module[id]), visited{id} {
+    PatternFinder(const Module& module, Activations& activations, FunctionId id)
+        : module(module), activations(activations), outerId(id), outer(module[id]), visited{id} {
         visit(outer);
     }
 
@@ -83,7 +81,7 @@ private:
 
     void visitIfNested(FunctionId id) {
         const Function& callee = module[id];
-        if (callee.kind != FunctionKind::Code || !liesWithin(module, callee.scope, outer.scope)) return;
+        if (callee.kind != FunctionKind::Code || !activations.runsWithin(id, outerId)) return;
         if (visited.insert(id).second) visit(callee);
     }
 
@@ -112,6 +110,8 @@ private:
     }
 
     const Module& module;
+    Activations& activations;
+    FunctionId outerId;
     const Function& outer;
     std::set<FunctionId> visited;
 };
@@ -192,7 +192,11 @@ void shareLibraryResults(Module& module, const Threads& threads) {
 class ScratchMarker {
 public:
     ScratchMarker(Module& module, const CallGraph& callGraph, const Threads& threads)
-        : module(module), callGraph(callGraph), threads(threads), graph(threads.graph) {}
+        : module(module),
+          callGraph(callGraph),
+          threads(threads),
+          graph(threads.graph),
+          activations(module, callGraph) {}
 
     ActiveCallCounters run() {
         findCandidates();
@@ -207,7 +211,7 @@ public:
 
             // Volatile keeps later passes from moving its accesses out from between the counter's two steps.
             module[variable].traits |= Volatile;
-            counters.emplace(variable, counterOf(module[variable].owner));
+            counters.emplace(variable, counterOf(fillers[variable]));
         }
         return counters;
     }
@@ -245,15 +249,16 @@ private:
             const Symbol& symbol = module.symbols[at];
             const bool isLocal =
                 symbol.kind == SymbolKind::Variable && !symbol.removed && symbol.owner != FunctionId::None;
-            if (!isLocal || symbol.is(Scratch | Slab) || !reentered[index(symbol.owner)]) continue;
+            if (!isLocal || symbol.is(Scratch | Slab)) continue;
 
-            candidates.emplace(static_cast<SymbolId>(at), Verdict::Undecided);
-            owners.insert(symbol.owner);
+            // One twin may run in the handler, and another in the code that it interrupts.
+            const auto id = static_cast<SymbolId>(at);
+            const bool mayBeInTwins = threads.of(id) == Thread::Several && activations.twinsOf(symbol.owner).size() > 1;
+            if (!reentered[index(symbol.owner)] && !mayBeInTwins) continue;
+
+            candidates.emplace(id, Verdict::Undecided);
+            for (const FunctionId twin : activations.twinsOf(symbol.owner)) owners.insert(twin);
         }
-    }
-
-    bool isWithinOwner(SymbolId candidate, ScopeId scope) const {
-        return liesWithin(module, scope, module[module[candidate].owner].scope);
     }
 
     // Prog8 lets any sub name another's locals, so every function is examined, and each can reject a candidate. An
@@ -268,14 +273,16 @@ private:
         if (mentioned.empty() && !owners.contains(id)) return;
 
         SlotLiveness liveness(module, callGraph, id);
-        const PatternFinder finder(module, id);
+        const PatternFinder finder(module, activations, id);
         for (const auto& [variable, pattern] : finder.patterns) {
             if (!candidates.contains(variable)) continue;
 
             // A nested sub runs as part of its owner's call, so its uses are already in the owner's pattern.
-            const bool isOwner = module[variable].owner == id;
-            const bool isOutsider = mentioned.contains(variable) && !isWithinOwner(variable, module[id].scope);
+            const FunctionId owner = module[variable].owner;
+            const bool isOwner = activations.areTwins(owner, id);
+            const bool isOutsider = mentioned.contains(variable) && !activations.runsWithin(id, owner);
             if (!isOwner && !isOutsider) continue;
+            if (isOwner) fillers[variable].insert(id);
 
             if (isSetBeforeUse(variable, pattern, liveness)) {
                 candidates[variable] = Verdict::Scratch;
@@ -309,42 +316,48 @@ private:
         for (const auto& [piece, owner] : graph.addresses.pieces()) {
             const ScopeId scope = module[piece].scope;
             graph.forEachMention(graph.nodeOf(piece), [&](SymbolId symbol) {
-                if (candidates.contains(symbol) && !isWithinOwner(symbol, scope)) candidates.erase(symbol);
+                if (candidates.contains(symbol) && !activations.liesWithin(scope, module[symbol].owner))
+                    candidates.erase(symbol);
             });
         }
     }
 
-    // The byte that counts the function's active calls. The first request adds it, and the code that keeps it.
-    SymbolId counterOf(FunctionId id) {
-        if (const auto known = countersByFunction.find(id); known != countersByFunction.end()) return known->second;
+    // The byte that counts the active calls of a sub's twins. The first request adds it, and the code that keeps it.
+    SymbolId counterOf(const std::set<FunctionId>& twins) {
+        if (const auto known = countersByFunction.find(twins); known != countersByFunction.end()) return known->second;
 
-        Function& function = module[id];
+        const Function& function = module[*twins.begin()];
         const SymbolId counter = module.add(Symbol{.name = module[function.symbol].name + ".active_calls",
                                                    .assemblyName = "prog8_active_calls",
                                                    .scope = function.scope,
                                                    .span = module[function.symbol].span,
                                                    .traits = Volatile,
                                                    .size = 1});
-        countersByFunction.emplace(id, counter);
+        countersByFunction.emplace(twins, counter);
+        for (const FunctionId id : twins) countCalls(module[id], counter);
+        return counter;
+    }
 
-        // The steps need not be atomic: a handler that comes in the middle of one leaves the count as it found it. An
-        // exit from inside assembly gets no step, so the call goes on counting as active.
+    // The steps need not be atomic: a handler that comes in the middle of one leaves the count as it found it. An exit
+    // from inside assembly gets no step, so the call goes on counting as active.
+    void countCalls(Function& function, SymbolId counter) {
         stepCounter(module, function, Inserter::atStart(function, BlockId::Entry), counter, 1);
         for (const BlockId block : function.blockIds()) {
             const Op exit = function[function.terminator(block)].op;
             if (exit == Op::Return || exit == Op::Goto)
                 stepCounter(module, function, Inserter::atEnd(function, block), counter, -1);
         }
-        return counter;
     }
 
     Module& module;
     const CallGraph& callGraph;
     const Threads& threads;
     const CodeGraph& graph;
+    Activations activations;
     std::map<SymbolId, Verdict> candidates;
-    std::set<FunctionId> owners;  // of the candidates
-    std::map<FunctionId, SymbolId> countersByFunction;
+    std::map<SymbolId, std::set<FunctionId>> fillers;  // by candidate: those of its owner's twins that use it
+    std::set<FunctionId> owners;                       // of the candidates
+    std::map<std::set<FunctionId>, SymbolId> countersByFunction;
 };
 
 }  // namespace

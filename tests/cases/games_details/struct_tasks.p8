@@ -30,6 +30,22 @@ main {
         fmt.line(last(log_of(lsb(at.x)), pause()))
     }
 
+    sub bump(ref ubyte n) { n++ }
+    sub advance(ref Vec at) {
+        at.x++
+        void pause()
+        at.x += at.y
+    }
+
+    sub through_refs(ubyte n) {
+        Vec at = [n, n]
+        bump(n)
+        advance(at)
+        fmt.line(at.x + n)
+    }
+
+    sub third() { through_refs(10) }
+    sub fourth() { through_refs(20) }
     sub first() { work([1, 100], log_of(10)) }
     sub second() { work([2, 200], log_of(20)) }
 
@@ -37,6 +53,9 @@ main {
         coroutines.killall()
         void coroutines.add(&first, 0)
         void coroutines.add(&second, 0)
+        coroutines.run(0)
+        void coroutines.add(&third, 0)
+        void coroutines.add(&fourth, 0)
         coroutines.run(0)
     }
 }

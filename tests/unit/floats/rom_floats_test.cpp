@@ -76,7 +76,8 @@ const fs::path kHere = fs::path(__FILE__).parent_path();
 TEST_CASE("the cases for floats print the same through the ROM") {
     const std::string target = GENERATE("c64", "cx16", "pet32");
     for (const char* name : {"language/float_arithmetic", "language/float_conversions", "language/float_storage",
-                             "library/floats_functions", "manual/float_results", "floats/values_that_wait"}) {
+                             "library/floats_functions", "manual/float_results", "floats/values_that_wait",
+                             "games_details/struct_columns", "games_details/ulong_floats"}) {
         const fs::path source = kHere / "../../cases" / (std::string(name) + ".p8");
         checkProgram(source, target, fs::path(source).replace_extension(".out"));
     }

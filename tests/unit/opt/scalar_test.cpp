@@ -5,6 +5,7 @@
 #include "backends/opt/scalar/dead_stores.hpp"
 #include "backends/opt/scalar/forward_loads.hpp"
 #include "backends/opt/scalar/hoist_common.hpp"
+#include "backends/opt/scalar/hoist_stores.hpp"
 #include "backends/opt/scalar/sink.hpp"
 #include "backends/opt/scalar/tail_recursion.hpp"
 #include "backends/opt/scalar/thread_jumps.hpp"
@@ -37,6 +38,23 @@ TEST_CASE("an overwritten store goes, unless other code may see it") {
     CHECK(dropsFirst("variable cell size 1", " plain"));
     CHECK_FALSE(dropsFirst("variable cell size 1 exposed", " plain"));
     CHECK_FALSE(dropsFirst("fixed cell size 1 at 53280 volatile", ""));
+}
+
+TEST_CASE("a list's item is stored before a later item's call, unless that can tell") {
+    const auto hoists = [](const std::string& callee, const std::string& flags) {
+        Subject subject(
+            straight("variable cell size 1\nvariable other size 1\nfunction g() -> (i8) {\nb0:\n" + callee + "\n}",
+                     "%c = call g\n%y = result i8 0 %c\nstore [cell, i16:0, i8:0] %x" + flags + "\nreturn %y"));
+        const Effects effects(subject.module, analysis::CallGraph(subject.module));
+        subject.context.effects = &effects;
+        return subject.run(hoistStores) && comesBefore(subject.text(), "store", "call");
+    };
+    const std::string readsOther = "%v = load i8 [other, i16:0, i8:0] plain\nreturn %v";
+    CHECK(hoists(readsOther, " plain fromlist"));
+    CHECK_FALSE(hoists(readsOther, " plain"));
+    CHECK_FALSE(hoists(readsOther, " fromlist"));
+    CHECK_FALSE(hoists("%v = load i8 [cell, i16:0, i8:0] plain\nreturn %v", " plain fromlist"));
+    CHECK_FALSE(hoists("store [cell, i16:0, i8:0] i8:1 plain\nreturn i8:0", " plain fromlist"));
 }
 
 TEST_CASE("a branch on a bool that earlier branches made goes") {
