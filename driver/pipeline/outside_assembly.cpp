@@ -55,12 +55,20 @@ std::string asAssembly(const syntax::Definition& setting) {
     return fmt::format("{}=\"{}\"", setting.name, text);
 }
 
+// As `txt` is by the library's block.
+bool isTaken(std::string_view name, const Program& program) {
+    return std::ranges::any_of(program.symbols, [&](const assembler::Symbol& symbol) {
+        return symbol.scope == assembler::SymbolId::Root && symbol.name == name;
+    });
+}
+
 // `NAME=VALUE` is itself assembly. It goes before all other code, in the outermost scope, where every piece sees it.
 void addDefinitions(Program& program, const std::vector<std::string>& definitions, Sources& sources) {
     const auto first = std::ranges::find_if(program.segments, [](const Segment& each) { return !each.chunks.empty(); });
     for (const std::string& given : definitions) {
         const syntax::Definition definition(given);
-        std::string line = isSetting(definition.name, sources) ? asAssembly(definition) : given;
+        std::string line = given;
+        if (isSetting(definition.name, sources)) line = isTaken(definition.name, program) ? "" : asAssembly(definition);
         first->chunks.insert(first->chunks.begin(), {.items = {itemFromCommandLine(std::move(line), sources)}});
     }
 }

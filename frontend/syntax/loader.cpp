@@ -96,7 +96,7 @@ private:
                                                            parseModule(file, sources, arena, diagnostics)});
         program.modules.push_back(module);
         takeOuterArms(*module, options.decide, sources, diagnostics);
-        if (!passesEarlyAssertions(*module, options.decide, diagnostics)) return;
+        if (!hasBlock(*module, "target") && !passesEarlyAssertions(*module, options.decide, diagnostics)) return;
 
         for (const ast::Statement* item : module->items) {
             if (isDirective(*item, "import")) followImport(item->as<ast::Directive>(), *module);

@@ -43,8 +43,10 @@ ast::SubKind subKind(TokenKind word) {
 }
 
 // Whether the statement ends only because a faulty character follows, as `x` does in `x ? 1 : 2`. The scanner has
-// reported the character, and the fragment would draw a second error.
-bool isCutShort(const antlr4::ParserRuleContext* statement) { return following(statement->stop).kind == T::Invalid; }
+// reported the character, and the fragment would draw a second error. So would the `Queue` of `Queue<N + 1> q`.
+bool isCutShort(const antlr4::ParserRuleContext* statement) {
+    return isOneOf(following(statement->stop).kind, T::Invalid, T::Less);
+}
 
 }  // namespace
 

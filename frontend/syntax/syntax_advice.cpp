@@ -13,8 +13,8 @@ public:
         : tokens(*parser.getTokenStream()), context(*parser.getContext()), text(text) {}
 
     const char* advise() const {
-        for (const auto topic : {&Adviser::onConditional, &Adviser::onReference, &Adviser::onSubType,
-                                 &Adviser::onComprehension, &Adviser::onGenericArguments})
+        for (const auto topic : {&Adviser::onConditional, &Adviser::onReference, &Adviser::onOperatorCase,
+                                 &Adviser::onSubType, &Adviser::onComprehension, &Adviser::onGenericArguments})
             if (const char* advice = (this->*topic)()) return advice;
         return nullptr;
     }
@@ -52,12 +52,12 @@ private:
             return kind(0) == Assign ? "unexpected '='; a comparison is written '=='"
                                      : "'%if' needs braces: %if condition { ... }";
 
-        // `ubyte x  %if DEBUG { ... }` was read as a remainder by an if-expression.
-        if (kind(0) == OpenBrace && isIn(Rules::RulePrefix) && plain(context.start).kind == If) {
-            const uint32_t word = plain(context.start).begin;
-            if (word > 0 && text[word - 1] == '%')
-                return "after an operand, '%if' is the operator '%' and 'if'; start a new line before it";
-        }
+        // After `ubyte x` the `%` is the fault. After `x = 1` it is a remainder, and the fault is the `{`.
+        const uint32_t start = plain(context.start).begin;
+        const bool isPrefix =
+            isIn(Rules::RulePrefix) && kind(0) == OpenBrace && start > 0 && text.substr(start - 1, 3) == "%if";
+        if (isPrefix || (kind(0) == Percent && kind(1) == If))
+            return "after an operand, '%if' is the operator '%' and 'if'; start a new line before it";
         return nullptr;
     }
 
@@ -85,11 +85,16 @@ private:
         return nullptr;
     }
 
+    const char* onOperatorCase() const {
+        if (kind(-1) != Case || kind(1) != OpenParen) return nullptr;
+        return "this operator can have no case; those that can are + - * / % << >> & | ^ < and ==";
+    }
+
     const char* onSubType() const {
+        if (kind(0) == Sub && isWordRef(-1)) return "a sub parameter cannot be a 'ref'; leave that out";
         const bool startsSubType =
             (kind(-1) == Sub && kind(0) == OpenParen) || (kind(0) == Sub && kind(1) == OpenParen);
         if (startsSubType) return "a sub needs a name before its '('; only a parameter can have the type 'sub(...)'";
-        if (kind(0) == SubType) return "a sub parameter cannot be a 'ref'; leave that out";
         if (kind(-1) == SubType) return "a sub parameter is written 'sub(TYPES) name' or 'sub(TYPES) -> RESULT name'";
 
         if (isIn(Rules::RuleParameterType) && kind(0) == Name)

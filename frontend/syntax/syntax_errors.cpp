@@ -164,7 +164,8 @@ std::string SyntaxErrors::explain(antlr4::Parser& parser) const {
     const size_t rule = currentRule(parser);
     if (const char* advice = adviceOnAdditions(parser, sources.file(file).text)) return advice;
 
-    if (rule == Rules::RuleModule || (rule == Rules::RuleModuleGroup && previousToken(parser).kind == Newline)) {
+    if (rule == Rules::RuleModule ||
+        (rule == Rules::RuleModuleGroup && parser.getContext()->start != parser.getTokenStream()->LT(1))) {
         if (found.kind == CloseBrace) return "this '}' closes nothing";
         return fmt::format("{} cannot stand outside a block, such as main {{ ... }}", describe(found));
     }
@@ -285,6 +286,9 @@ void SyntaxErrors::recover(antlr4::Parser* parser, std::exception_ptr error) {
             break;
         }
     }
+
+    // The arms of a `%if` in the middle of a statement hold values.
+    if (currentToken(*parser).kind == Conditional) braces = Braces::Skip;
 
     // An item that failed at its first token must lose that token, or the list would try it again for ever.
     if (tokens.LT(1) == context.start) tokens.consume();

@@ -350,7 +350,7 @@ private:
 
         // `case +(hour a, hour b)`. Any operator is taken, for a later stage to refuse. `>=` and `>>` are still two
         // tokens.
-        const bool operatorFollows = isInfix(next) || isOneOf(next, Plus, Minus, Ampersand);
+        const bool operatorFollows = isInfix(next) || isOneOf(next, Plus, Minus, Ampersand, Tilde, Not);
         const size_t afterOperator = next == Greater && isOneOf(kind(at + 2), Assign, Greater) ? at + 3 : at + 2;
         return operatorFollows && kind(afterOperator) == OpenParen && input.promote(at, "case", Case);
     }

@@ -166,10 +166,18 @@ const Expression* checkTargetFact(Checker& checker, const ast::Expression& writt
     if (!namesTargetFact(checker, written)) return nullptr;
     if (written.text == "rom") return checker.nodes().boolean(checker.machine().rom.has_value(), written.span);
 
-    if (std::optional<std::u32string> text = targetText(checker.machine(), written.text))
-        return checkText(checker, std::move(*text), written.span);
-    return checker.fail(written.span, "'target' has no " + inQuotes(written.text) +
-                                          "; there are 'target.name', 'target.cpu' and 'target.rom'");
+    std::optional<std::u32string> text = targetText(checker.machine(), written.text);
+    if (!text)
+        return checker.fail(written.span, "'target' has no " + inQuotes(written.text) +
+                                              "; there are 'target.name', 'target.cpu' and 'target.rom'");
+
+    // A program may change an ordinary literal, so this has a copy of its own.
+    const Expression* literal = checkText(checker, std::move(*text), written.span);
+    if (literal->isError()) return literal;
+    Variable& copy =
+        checker.literals().newCopyOfString(literal->symbol->as<Variable>(), written.span, checker.context().scope);
+    copy.isConstant = true;
+    return checker.nodes().variable(copy, written.span);
 }
 
 const Expression* rules::setting(const BuiltinCall& call) {

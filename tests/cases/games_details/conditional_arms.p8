@@ -63,7 +63,7 @@ main {
             }
             fmt.line(seen)
         }
-        goto again
+        if seen != 0  goto again
         fmt.line("skipped")
 again:
         if seen == 0

@@ -57,6 +57,39 @@ class Syntax(ProgramTest):
             with self.subTest(body):
                 self.assertEqual(self.errors(in_start(body)), [error])
 
+    def test_comparisons_that_look_like_a_generics_arguments(self) -> None:
+        show = "sub show(bool p, bool q) { txt.print_ub(p as ubyte)  txt.print_ub(q as ubyte) }\nubyte[] t = [9, 2]\n"
+        self.assert_prints(in_start(show + "show(a < 1, b > (3))  show(a < 9, b > (t)[0])\n"
+                                           "show(a as ulong < 40 >> 2, b as ulong < 7)  show(a as ulong < 7, b > 3)"),
+                           "01101001", ["virtual"])
+
+    def test_a_type_named_ref_wins(self) -> None:
+        self.assert_prints(in_start("type ref = ubyte\nstruct V { ubyte x }\nV v\nref[] marks = [4 as ref]\n"
+                                    "ref mine  a = 1\nref V same = v\nsame.x = 2\nfor ref each in marks  mine = each\n"
+                                    "txt.print_ub(a)  txt.print_ub(v.x)  txt.print_ub(mine as ubyte)"), "124", ["virtual"])
+
+    def test_advice_on_refs_lists_and_parameters(self) -> None:
+        for body, words in {
+            "ref ubyte r": "bound where it is declared",
+            "ref ubyte @zp r = a": "takes no tag",
+            "struct S { ref ubyte x }": "cannot be stored",
+            "sub f() -> ref ubyte { }": "cannot be returned",
+            "sub f(const ubyte x) { }": "'const ref TYPE name'",
+            "sub f(sub(ubyte x) g) { }": "lists only types",
+            "sub f(sub() -> bool, bool g) { }": "at most one result",
+            "sub f(ref sub() g) { }": "cannot be a 'ref'",
+            "sub(ubyte) f": "only a parameter",
+            "Queue<word, 2 + 1> q": "in parentheses",
+            "case ~(ubyte x) { }": "can have no case",
+            "var t = [n for ubyte n in 1 to 2]": "takes no type",
+            "var t = [n for n in 1 to 2 if n > 1]": "cannot leave values out",
+            "var t = [1, n for n in 1 to 2]": "only one value",
+        }.items():
+            with self.subTest(body):
+                found = self.errors(in_start(body))
+                self.assertEqual(len(found), 1, found)
+                self.assertIn(words, found[0])
+
     def test_what_is_never_closed_is_shown_where_it_opens(self) -> None:
         self.assertEqual(self.errors("main {\nsub start() {\n}\n"), ["1:6 this '{' is never closed"])
         self.assertEqual(self.errors(in_start("/* note")), ["5:1 this comment has no closing */"])
