@@ -99,6 +99,9 @@ private:
 std::optional<LevelStore> levelStoreOf(Lowering& lowering, SymbolId variable) {
     if (lowering.levelStores.contains(variable)) return lowering.levelStores[variable];
 
+    // The evaluator's stack is not the machine's.
+    if (lowering.forEvaluator != nullptr) return std::nullopt;
+
     // Tasks leave their subs in any order, and a store gives back only its last level.
     const uint32_t size = lowering.module[variable].size;
     if (!lowering.machine.is6502() || size <= kMostBytesOnStack) return std::nullopt;
