@@ -163,7 +163,8 @@ algo {
         }
     }
 
-    ; Copies as many values as the shorter array has, and gives that number. The layouts may differ.
+    ; Copies as many values as the shorter array has, and gives that number. The layouts may differ. It goes from the first
+    ; value to the last, so of two slices that overlap, `target` must start first.
     sub copy(T[] source, T[] target) -> uword generic(T) {
         uword count = min(len(source), len(target))
         uword index = 0
