@@ -61,6 +61,8 @@ const Expression* useOfConstant(Checker& checker, const Constant& constant, Span
 const Expression* refuseAsValue(Checker& checker, const Symbol& symbol, Span span) {
     std::string message = inQuotes(symbol.name) + " is " + describe(symbol) + ", not a value";
     if (symbol.is(SymbolKind::Sub)) message += "; call it with (), or take its address with &";
+    if (isGenericCallee(symbol) && checker.sources().file(span.file).text[span.end] == '<')
+        message += "; put a calculated argument in parentheses, as in f<(N + 1)>()";
     if (symbol.is(SymbolKind::Label)) message += "; take its address with &";
     return checker.fail(span, std::move(message));
 }
