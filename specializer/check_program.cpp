@@ -22,11 +22,13 @@
 #include <utility>
 
 #include "frontend/sema/generics/sub_arguments.hpp"
+#include "specializer/adapting_arguments.hpp"
 #include "specializer/cache.hpp"
 #include "specializer/case_rules.hpp"
 #include "specializer/cases.hpp"
 #include "specializer/inference.hpp"
 #include "specializer/requirements.hpp"
+#include "specializer/sub_shapes.hpp"
 
 namespace poly8::specializer {
 namespace {

@@ -26,6 +26,9 @@
 
 #include <algorithm>
 
+#include "specializer/adapting_arguments.hpp"
+#include "specializer/sub_shapes.hpp"
+
 namespace poly8::specializer {
 namespace {
 
@@ -61,10 +64,6 @@ struct Unknown {
         literals->add(more);
     }
 };
-
-// A number, or a constant that adapts as one does: `len(values)`, or a `const` without a type. `Literal::No` marks the
-// constants that have a type of their own: a cast, a character, an enum member, a `const` with a type.
-bool isLiteral(const Expression& value) { return value.isConstant() && value.literal != sema::Literal::No; }
 
 // The array of a list of integers; null for any other argument.
 const sema::Variable* integerList(const Expression& argument) {
@@ -557,30 +556,6 @@ bool checkLengths(CheckerServices& checker, const Signature& signature, const se
     return true;
 }
 
-// What the arguments that are checked, and have types of their own, say of the variables. Conflicts are left to
-// `infer`.
-Bindings bindingsSoFar(const Signature& signature, const sema::GenericCall& call) {
-    Bindings bindings = call.typeArguments;
-    bindings.resize(signature.variableCount());
-
-    for (size_t i = 0; i < signature.parameters.size(); i++) {
-        const Pattern& parameter = signature.parameters[i];
-        if (const std::optional<SubShape>& shape = call.subs[i].shape) match(parameter, *shape, bindings);
-
-        const Expression* argument = call.arguments[i];
-        if (argument == nullptr || isOpen(argument) || isLiteral(*argument) || argument->memberOf != nullptr) continue;
-        if (parameter.is(Kind::Pointer) && argument->is(ExpressionKind::AddressOf)) argument = argument->operands[0];
-
-        const bool showsPointee = argument != call.arguments[i] || argument->type->isAnyArray();
-        if (parameter.is(Kind::Pointer) && showsPointee)
-            match(parameter.parts[0], argument->type->isAnyArray() ? argument->type->element : argument->type,
-                  bindings);
-        else
-            match(parameter, argument->type, bindings);
-    }
-    return bindings;
-}
-
 }  // namespace
 
 std::optional<Inferred> infer(CheckerServices& checker, Cases& cases, const Signature& signature,
@@ -603,69 +578,6 @@ std::optional<Inferred> infer(CheckerServices& checker, Cases& cases, const Sign
                               std::to_string(given) + "; give all of them or none")
         .note(call.callee->span, "it is declared here");
     return std::nullopt;
-}
-
-bool infersFromList(const Signature& signature, size_t parameter) {
-    // For `T value` and `T[] values`, a list is an array, and says what its elements are.
-    const Pattern& pattern = signature.parameters[parameter];
-    const Pattern& element = pattern.is(Kind::Array) ? pattern.parts[0] : pattern;
-    if (!pattern.is(Kind::Pointer)) return hasVariables(element) && !element.is(Kind::Instance);
-
-    // For `^^Pair<A, B>` it is the struct's fields. For `^^T` it may be those too, if another parameter makes T a
-    // struct, so it is taken for an array only where nothing else could give T.
-    const Pattern& target = pattern.parts[0];
-    if (!target.is(Kind::Variable)) return false;
-    const auto mentionsTarget = [&](const Pattern& other) { return mentions(other, target.variable); };
-    return std::ranges::count_if(signature.parameters, mentionsTarget) == 1;
-}
-
-bool isList(const Expression& argument) {
-    if (!argument.is(ExpressionKind::Variable)) return false;
-    const auto& variable = argument.symbol->as<sema::Variable>();
-    return variable.role == sema::Variable::Role::ArrayLiteral && !variable.isConstant;
-}
-
-bool expectsDeclaredType(const Signature& signature, const sema::GenericCall& call, size_t parameter) {
-    const Pattern& whole = signature.parameters[parameter];
-    const Pattern& pattern = whole.is(Kind::Array) ? whole.parts[0] : whole;
-    const Bindings bindings = bindingsSoFar(signature, call);
-    for (size_t variable = 0; variable < bindings.size(); variable++)
-        if (bindings[variable].type == nullptr && mentions(pattern, variable)) return false;
-    if (pattern.is(Kind::Instance)) return true;
-
-    const Type* type = pattern.is(Kind::Variable) ? bindings[pattern.variable].type : pattern.type;
-    if (type == nullptr) return false;
-    if (type->isAnyArray()) type = type->element;
-    return type->is(TypeKind::Struct) || type->is(TypeKind::Distinct) || type->is(TypeKind::Enum);
-}
-
-std::optional<Bindings> inferFromShape(const Signature& signature, const SubShape& shape) {
-    // The shape says nothing of an array's length.
-    if (std::ranges::any_of(signature.parameters, &Pattern::hasLength)) return std::nullopt;
-
-    Pattern whole{.kind = Kind::Sub, .parts = signature.parameters};
-    whole.parts.insert(whole.parts.end(), signature.results.begin(), signature.results.end());
-    for (size_t i = 0; i < signature.parameters.size(); i++) whole.passings.push_back(signature.passing(i));
-
-    Bindings bindings(signature.variableCount());
-    if (!match(whole, shape, bindings)) return std::nullopt;
-
-    for (size_t variable = 0; variable < bindings.size(); variable++) {
-        std::optional<size_t> source = variable;
-        while (source && bindings[*source].type == nullptr) source = signature.defaults[*source];
-        if (!source) return std::nullopt;
-        bindings[variable] = bindings[*source];
-    }
-    return bindings;
-}
-
-void reportWrongSub(CheckerServices& checker, const sema::SubArgument& argument, const std::string& wanted) {
-    const std::string fact = argument.shape ? " is a " + spell(*argument.shape) + ", but this parameter takes exactly "
-                                            : " cannot be given the types that this parameter takes, ";
-    checker.report()
-        .error(argument.span,
-               checker.report().excerpt(argument.span) + fact + wanted + "; name a sub of that type, which may call it")
-        .note(argument.symbol->span, "it is declared here");
 }
 
 }  // namespace poly8::specializer
