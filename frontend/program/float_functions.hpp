@@ -1,5 +1,5 @@
-// The values of the pure subs of `floats` for constant arguments. The subs themselves work on each machine's own
-// format, so the host's functions stand in for them, and the last digits may differ from those at run time.
+// The host's values for the subs of `floats` that only calculate. They serve where floats are doubles, and where a
+// program is to get Prog8's constants. The last digits may differ from those of the machine's own floats.
 #pragma once
 
 #include <optional>

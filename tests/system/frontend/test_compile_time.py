@@ -13,7 +13,7 @@ class CompileTime(ProgramTest):
         """Without checks or assertions, which compile-time code has all the same."""
         source = self.write("%import math\n%import fixed\nmain {\n%option ignore_unused\nubyte lives\n"
                             f"const ubyte[] table = [1, 2]\n{members}\nsub start() {{\n{start}\n}}\n}}\n")
-        return poly8("check", source, "--target", target, "--quiet")
+        return poly8("check", source, "--target", target)
 
     def assert_refused(self, run: Run, words: str) -> None:
         self.assertEqual(run.status, 1, run.errors)
@@ -30,7 +30,7 @@ class CompileTime(ProgramTest):
                 ("%asm {{\nnop\n}}\nreturn 1", "runs assembly"),
                 ("return table[n]", "the index 3 is out of bounds"),
                 ("ubyte[2][3] grid\nreturn grid[0][n]", "the index 3 is out of bounds"),
-                ("^^ubyte items = table\nreturn items[2]", "outside 'table'"),
+                ("^^ubyte items = table\nreturn items[n]", "outside 'table'"),
                 ("^^ubyte items = table\nitems[0] = 9\nreturn 0", "which is const"),
                 ("return 100 / (n - 3)", "divides by zero"),
                 ("assert(n > 3)\nreturn n", "an assertion fails"),
