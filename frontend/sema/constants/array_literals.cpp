@@ -8,7 +8,7 @@
 // - A *literal* is a constant whose type the program did not choose, so it can take that of its neighbour. `Literal` is
 //   Plain for `2`, Wide for `$0002` (at least a word), Untyped for a `const` without a type (always the smallest type
 //   for its value), and No for all else.
-// - In the context `forConstant`, calls of the library's pure subs are folded too.
+// - In the context `forConstant`, calls are run at once.
 // - `canMakeValues` charges work to the limit on a program's size, and past it reports an error and gives false.
 #include "frontend/sema/constants/array_literals.hpp"
 

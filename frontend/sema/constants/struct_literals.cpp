@@ -4,7 +4,7 @@
 // Terms:
 // - A *static* value is a constant, or an address that is fixed once the program is laid out, so it can be data in the
 //   image.
-// - In the context `forConstant`, calls of the library's pure subs are folded too.
+// - In the context `forConstant`, calls are run at once.
 // - `convert` is the implicit conversion, which may refuse; `converts` asks whether it would succeed; `coerce` converts
 //   with no check.
 #include "frontend/sema/constants/struct_literals.hpp"
