@@ -83,6 +83,7 @@ const Expression* checkOpenCall(Checker& checker, const ast::Expression& written
     const ast::Expressions arguments = listItems(checker, std::span(written.operands).subspan(1));
 
     if (isSliceCall(checker, written)) return checkSlice(checker, written, arguments);
+    if (const Expression* start = checkStartOfSlice(checker, written)) return start;
 
     // The language has no values of a sub's type, so a callee is always a name, or what the specializer made of one.
     if (isSubParameter(callee)) return checkSubParameterCall(checker, written, arguments);

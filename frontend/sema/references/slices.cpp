@@ -122,6 +122,21 @@ const Expression* checkSlice(Checker& checker, const ast::Expression& written, c
     return slice;
 }
 
+const Expression* checkStartOfSlice(Checker& checker, const ast::Expression& written) {
+    const ast::Expression& callee = *written.operands[0];
+    const bool isThatName = callee.kind == ast::ExpressionKind::Name && callee.text == "start_of";
+    if (!isThatName || written.operands.size() != 2 || !checker.inLibrary(written.span)) return nullptr;
+
+    const Type* address = checker.types.address();
+    const Expression* array = checkValue(checker, *written.operands[1]);
+    if (array->isError()) return array;
+    if (hasAddress(*array) && !array->type->isSplit())
+        return checker.nodes().node(ExpressionKind::AddressOf, address, written.span, {array});
+
+    const bool isPart = array->is(ExpressionKind::Slice) && array->operands.size() > 1;
+    return isPart ? coerce(checker, array->operands[1], address) : checker.nodes().integer(0, address, written.span);
+}
+
 bool isWrittenSlice(Checker& checker, const Expression* value) {
     return value->is(ExpressionKind::Slice) && checker.references().writtenSlices.contains(value);
 }

@@ -16,6 +16,10 @@ void allowSlice(Checker& checker, const ast::Expression& written);
 
 const Expression* checkSlice(Checker& checker, const ast::Expression& written, const ast::Expressions& arguments);
 
+// The library's `start_of(values)`: a `pointer` that says which of two slices of one array starts first. It is no real
+// address where the array has none. Null if the call is of something else.
+const Expression* checkStartOfSlice(Checker& checker, const ast::Expression& written);
+
 // Whether checkSlice made this node, as opposed to a name of an array parameter.
 bool isWrittenSlice(Checker& checker, const Expression* value);
 
