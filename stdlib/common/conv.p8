@@ -123,17 +123,9 @@ conv {
             value = -value
             at++
         }
-        return put_ulong(value, at)
-    }
 
-    ; A ulong in decimal.
-    sub str_ul(ulong value) -> str {
-        return put_ulong(value as long, 0)
-    }
-
-    ; The value counts as unsigned, so the lowest long works too.
-    private sub put_ulong(long value, ubyte at) -> str {
-        ; Each division by ten leaves a digit, the last first.
+        ; Each division by ten leaves a digit, the last first. The value counts as unsigned, so the lowest long works
+        ; too.
         ubyte[10] @scratch reversed
         ubyte count = 0
         do {
@@ -158,6 +150,19 @@ conv {
             at++
         } until count == 0
         string_out[at] = 0
+        return &string_out
+    }
+
+    ; A ulong in decimal.
+    sub str_ul(ulong value) -> str {
+        ; Without a few of its billions it is a long with the same number of digits.
+        ubyte billions = 0
+        while value >= 2000000000 {
+            value -= 1000000000
+            billions++
+        }
+        void str_l(value as long)
+        string_out[0] += billions
         return &string_out
     }
 

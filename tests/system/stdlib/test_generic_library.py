@@ -380,6 +380,10 @@ class Show(ProgramTest):
         expected = "255\n-128\n65535\n-32768\n-2147483648\n4294967295\n1.5\ntext\n[true, false]\n[one]\n[1.25, -2]\n"
         self.assert_prints(program("floats", "", start), expected + "words: [1000, -1]\n")
 
+    def test_ulongs_at_each_billion(self) -> None:
+        values = [0, 2**31 - 1, 2**31, *(billions * 10**9 - less for billions in range(1, 5) for less in (0, 1))]
+        self.assert_prints(program("", f"    ulong[] values = {values}", "fmt.line(values)"), shown(values))
+
     def test_a_pointer_has_the_machines_width(self) -> None:
         text = program("", "", "fmt.line($1234 as pointer)")
         self.assert_prints(text, "$1234\n", targets=("virtual", "c64"))
