@@ -314,7 +314,11 @@ private:
             reportWrongSub(checker, argument, spell(wanted));
             return nullptr;
         };
-        if (argument.shape) return *argument.shape == wanted ? argument.symbol : refuse();
+        if (const std::optional<SubShape>& own = argument.shape) {
+            const bool fits = own->parameters == wanted.parameters && own->results == wanted.results &&
+                              passAlike(own->passings, wanted.passings);
+            return fits ? argument.symbol : refuse();
+        }
 
         const Signature& signature = signatures.at(argument.symbol);
         if (signature.isFaulty) return nullptr;

@@ -117,27 +117,29 @@ private:
         if (names.replacementFor(alias.name.text))
             slot = arena.make<ast::Group>();
         else if (target && target->subNumber == 0)
-            slot = declarationFor(alias, *target);
+            slot = declarationFor(alias.name, *target);
         else
             return;
         slot->span = alias.span;
     }
 
-    // Within `%if`, each arm may give the alias another target. So it becomes a constant, or a second name for a type.
-    ast::Statement* declarationFor(const ast::Alias& alias, const Replacement& target) {
-        auto* type = arena.make<ast::TypeName>(ast::TypeName{.span = alias.target[0].span});
+    // A name that stands for a variable only in one arm of `%if` becomes a constant, or a second name for a type.
+    ast::Statement* declarationFor(const ast::Identifier& name, const Replacement& target) {
+        auto* type = arena.make<ast::TypeName>(ast::TypeName{.span = name.span});
         replace(*type, {.binding = {.type = target.binding.type}});
         if (target.binding.value) {
             auto* constant = arena.make<ast::Variables>();
             constant->storage = ast::Storage::Constant;
             constant->type = type;
-            constant->names = {alias.name};
+            constant->span = name.span;
+            constant->names = {name};
             constant->values = {constantOf(*target.binding.value, *target.binding.type, type->span)};
             return constant;
         }
 
         auto* named = arena.make<ast::DistinctType>();
-        named->name = alias.name;
+        named->span = name.span;
+        named->name = name;
         named->base = type;
         named->isAlias = true;
         return named;
@@ -164,12 +166,26 @@ private:
     void visitConditional(ast::Statement*& slot) {
         auto* made = arena.make<ast::Conditional>(slot->as<ast::Conditional>());
         slot = made;
+        const auto hiddenByBody = names.hiddenBy(made->body);
+        const auto hiddenByOtherwise = names.hiddenBy(made->otherwise);
+
+        // What an arm declares cannot hide a variable from the condition that chooses it.
+        const size_t outside = names.mark();
+        for (const auto* hidden : {&hiddenByBody, &hiddenByOtherwise})
+            for (const auto& [name, replacement] : *hidden) names.reveal(name, replacement);
         visit(made->condition);
+        names.forgetSince(outside);
 
         conditionalDepth++;
         for (ast::Statements* arm : {&made->body, &made->otherwise})
             for (ast::Statement*& statement : *arm) visit(statement);
         conditionalDepth--;
+
+        // A variable that one arm hides is replaced nowhere in the sub, so the other arm declares it.
+        for (const auto& [name, replacement] : hiddenByBody)
+            made->otherwise.push_back(declarationFor({name, made->span}, replacement));
+        for (const auto& [name, replacement] : hiddenByOtherwise)
+            made->body.push_back(declarationFor({name, made->span}, replacement));
     }
 
     // The variable of `for ref x in ...` is known only in its loop.

@@ -45,6 +45,8 @@ struct Unknown {
     size_t boundBy = 0;            // the argument that gave it, for the error if another disagrees
     bool hasEitherSign = false;    // only arguments such as `w * w` gave it, so only its size is certain
 
+    const Expression* arrayOfAnyLength = nullptr;  // an argument for `T[N]` that could not give the N
+
     // From the literals, in case no other argument gives a type.
     std::optional<IntegerConstraint> literals;
     bool hasFloatLiteral = false;
@@ -161,7 +163,7 @@ private:
         const Pattern& length = signature.parameters[index].parts[1];
         if (!length.is(Kind::Variable)) return true;
         if (!call.lengths[index]) {
-            if (call.arguments[index] != nullptr) arrayOfAnyLength = call.arguments[index];
+            if (call.arguments[index] != nullptr) unknowns[length.variable].arrayOfAnyLength = call.arguments[index];
             return true;
         }
         return bindVariable(length.variable, index, {checker.types().longInteger(), call.lengths[index]});
@@ -489,6 +491,14 @@ private:
     }
 
     bool reportUnbound(size_t variable) {
+        if (const Expression* array = unknowns[variable].arrayOfAnyLength) {
+            checker.report().error(
+                array->span, "no argument gives " + inQuotes(variableName(variable)) +
+                                 " a value, since the length of " + checker.report().excerpt(array->span) +
+                                 " is not a constant; declare it as T[N] too, or pass a slice with a constant count");
+            return false;
+        }
+
         // The example has what is known, and ubyte or 8 for the rest.
         std::string example;
         for (size_t each = 0; each < unknowns.size(); each++) {
@@ -507,7 +517,6 @@ private:
         Diagnostic& error =
             checker.report().error(call.span, "no argument gives " + inQuotes(variableName(variable)) + advice +
                                                   std::string(call.callee->name) + "<" + example + ">(...)");
-        if (arrayOfAnyLength != nullptr) error.note(arrayOfAnyLength->span, "the length of this is not a constant");
         if (untypedAddress != nullptr) error.note(untypedAddress->span, "this does not say what it points to");
         return false;
     }
@@ -523,8 +532,7 @@ private:
     std::vector<size_t> eitherSignArguments;
     std::vector<size_t> listArguments;
 
-    const Expression* untypedAddress = nullptr;    // the latest argument that gave a `^^T` nothing
-    const Expression* arrayOfAnyLength = nullptr;  // likewise for the N of `T[N]`
+    const Expression* untypedAddress = nullptr;  // the latest argument that gave a `^^T` nothing
 };
 
 // A call names no types, or all of them but for any at the end that have defaults.

@@ -17,7 +17,8 @@ using Kind = Pattern::Kind;
 bool haveSameConstructor(const Pattern& one, const Pattern& other) {
     if (one.is(Kind::Constant)) return other.is(Kind::Constant) && one.value == other.value;
     return one.kind == other.kind && one.type == other.type && one.genericStruct == other.genericStruct &&
-           one.formula == other.formula && one.passings == other.passings && one.parts.size() == other.parts.size();
+           one.formula == other.formula && passAlike(one.passings, other.passings) &&
+           one.parts.size() == other.parts.size();
 }
 
 // Each pattern numbers its variables from 0, so the side is what keeps one's `T` apart from the other's.
@@ -168,9 +169,15 @@ bool match(const Pattern& pattern, const Type* type, Bindings& bindings) {
     return false;
 }
 
+bool passAlike(std::span<const ast::Passing> one, std::span<const ast::Passing> other) {
+    const auto isRef = [](ast::Passing passing) { return passing == ast::Passing::Reference; };
+    return std::ranges::equal(one, other, {}, isRef, isRef);
+}
+
 bool match(const Pattern& pattern, const SubShape& shape, Bindings& bindings) {
     const size_t count = shape.parameters.size();
-    if (pattern.passings != shape.passings || pattern.parts.size() != count + shape.results.size()) return false;
+    if (!passAlike(pattern.passings, shape.passings) || pattern.parts.size() != count + shape.results.size())
+        return false;
 
     for (size_t i = 0; i < pattern.parts.size(); i++)
         if (!match(pattern.parts[i], i < count ? shape.parameters[i] : shape.results[i - count], bindings))

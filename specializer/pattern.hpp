@@ -65,7 +65,11 @@ bool isFaulty(const Pattern& pattern);  // whether a part is the error type, so 
 // state, if none would do.
 bool match(const Pattern& pattern, const Type* type, Bindings& bindings);
 
-// The same for a Sub pattern.
+// Whether subs that take their parameters in these ways can stand for each other. A `const ref` takes all that a plain
+// parameter does, so only `ref` must agree.
+bool passAlike(std::span<const ast::Passing> one, std::span<const ast::Passing> other);
+
+// As `match` above, for a Sub pattern.
 bool match(const Pattern& pattern, const SubShape& shape, Bindings& bindings);
 
 // Constants are compared by value alone, since one gets its type from the entry that it is given for.

@@ -79,6 +79,24 @@ void VisibleNames::addStatement(const ast::Statement& statement, std::vector<con
         for (const ast::Statement* nested : *body) addStatement(*nested, aliases);
 }
 
+std::vector<std::pair<std::string_view, Replacement>> VisibleNames::hiddenBy(const ast::Statements& statements) const {
+    // Nearly no generic hides a variable, and this spares the others a second walk over each arm.
+    if (!hasHiddenVariable) return {};
+
+    VisibleNames declared;
+    std::vector<const ast::Alias*> aliases;
+    for (const ast::Statement* statement : statements) declared.addStatement(*statement, aliases);
+
+    std::vector<std::pair<std::string_view, Replacement>> hidden;
+    for (const std::string_view name : declared.order) {
+        const auto found = meanings.find(name);
+        if (found == meanings.end() || found->second.size() < 2 || replacementFor(name)) continue;
+        const std::optional<Replacement>& outer = found->second[found->second.size() - 2].replacement;
+        if (outer && outer->subNumber == 0) hidden.emplace_back(name, *outer);
+    }
+    return hidden;
+}
+
 bool VisibleNames::isDeclaredTwice(std::string_view name, size_t scopeStart) const {
     const std::vector<Meaning>& all = meanings.at(name);
     return all.size() > 1 && all[all.size() - 2].position >= scopeStart && !all[all.size() - 2].isEnum;
@@ -133,6 +151,7 @@ const VisibleNames::Meaning* VisibleNames::find(std::string_view name) const {
 }
 
 void VisibleNames::add(std::string_view name, Meaning meaning) {
+    hasHiddenVariable |= replacementFor(name).has_value();
     meaning.position = order.size();
     meanings[name].push_back(meaning);
     order.push_back(name);

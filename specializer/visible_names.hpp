@@ -11,6 +11,7 @@
 #include <span>
 #include <string_view>
 #include <unordered_map>
+#include <utility>
 #include <vector>
 
 #include "specializer/pattern.hpp"
@@ -45,6 +46,10 @@ public:
     // Nothing unless the name is a bound variable or sub parameter, or an alias of one.
     std::optional<Replacement> replacementFor(std::string_view name) const;
 
+    // The variables that one declaration among these statements, and no other, hides.
+    std::vector<std::pair<std::string_view, Replacement>> hiddenBy(const ast::Statements& statements) const;
+    void reveal(std::string_view name, const Replacement& replacement) { add(name, {.replacement = replacement}); }
+
     // Whether the innermost sub declares the name more than once.
     bool isDeclaredTwice(std::string_view name, size_t scopeStart) const;
 
@@ -63,6 +68,7 @@ private:
 
     std::unordered_map<std::string_view, std::vector<Meaning>> meanings;  // the innermost last
     std::vector<std::string_view> order;                                  // each visible declaration, as it was added
+    bool hasHiddenVariable = false;
 };
 
 }  // namespace poly8::specializer

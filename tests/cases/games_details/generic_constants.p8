@@ -64,6 +64,11 @@ main {
         return sizeof(Wide)
     }
 
+    sub unless_hidden() -> ubyte generic(T, ubyte N) {
+        %if N == 1 { const N = 40 } else %if T == ubyte { ubyte[9] T }
+        return N + sizeof(T)
+    }
+
     overload size(T value) -> ubyte generic(T)
     case size(Row<T, 2> row) -> ubyte generic(T) { return 22 }
     case size(Row<word, 3> row) -> ubyte { return 33 }
@@ -98,5 +103,6 @@ main {
         fmt.line(size(pair))
         fmt.line(between<5>(2))
         fmt.line(triple)
+        fmt.line(unless_hidden<word, 1>() + unless_hidden<word, 3>() + unless_hidden<ubyte, 100>())
     }
 }

@@ -17,6 +17,8 @@ main {
     sub last(T[] values) -> T generic(T) { return values[-1] }
     sub flipped(Vec v) -> Vec { return [v.y, v.x] }
     sub height(const ref Vec v) -> word { return v.y }
+    sub width(Vec v) -> word { return v.x }
+    sub measured(Vec v, sub(Vec) -> word measure) -> word { return measure(v) }
     sub seven() -> ubyte { return 7 }
 
     overload bump(ref T value) generic(T)
@@ -84,5 +86,6 @@ main {
         each_again(suits, fmt.line)
         visit($0102, fmt.line)
         fmt.line(calls_with_own(wide) + calls_with_own(split_words[1]))
+        fmt.line(total(points, width) + measured(points[0], height))
     }
 }
