@@ -54,6 +54,7 @@ main {
     }
 
     struct Cell { ubyte value }
+    Vec[2] spots
     Cell[1] in_main
     Cell[1] in_handler
 
@@ -79,6 +80,8 @@ main {
         repeat 4
             for ubyte n in 1 to 12 {
                 work(n)
+                spots[n & 1] = [advanced(n), advanced(0)]
+                referee.expect(spots[n & 1].x - spots[n & 1].y == n)
                 in_main[0].value = n
                 referee.expect(checked(in_main[0].value) and in_main[0].value == n)
             }

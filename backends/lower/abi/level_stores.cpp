@@ -17,21 +17,6 @@ constexpr uint32_t kMostLevels = 32;
 constexpr uint32_t kMemoryPerStore = 16;  // one store takes this part of the memory for variables
 constexpr uint32_t kStackBytes = 256;
 
-// Pushes without end. The test that backends/stack adds to such a loop then stops the program as any overflow does.
-FunctionId makeOverflow(Lowering& lowering, Span span) {
-    const FunctionId id = lowering.syntheticFunction("out_of_levels", {}, span);
-    ir::Builder builder(lowering.module, lowering.module[id]);
-    builder.span = span;
-    builder.function.traits |= ir::Pinned | ir::NoReturn;
-
-    const BlockId loop = builder.function.addBlock();
-    builder.jump(loop);
-    builder.block = loop;
-    builder.emit(Op::Push, Type::Void, {builder.constant(Type::I8, 0)});
-    builder.jump(loop);
-    return id;
-}
-
 class StoreMaker {
 public:
     StoreMaker(Lowering& shared, SymbolId saved, uint32_t count)
@@ -46,9 +31,11 @@ public:
         module[store].span = symbol.span;
     }
 
+    // With no level left it calls itself, and so goes on until the stack's own test stops the program. That reports the
+    // overflow in each machine's way. A routine that plainly never returned would be taken for a restart.
     FunctionId makeSave() {
-        const FunctionId overflow = makeOverflow(lowering, symbol.span);
-        const FunctionId id = lowering.syntheticFunction(symbol.name + ".save", {}, symbol.span);
+        const std::string name = symbol.name + ".save_up_to_" + std::to_string(levels) + "_levels";
+        const FunctionId id = lowering.syntheticFunction(name, {}, symbol.span);
         ir::Builder builder(module, module[id]);
         builder.span = symbol.span;
 
@@ -57,8 +44,8 @@ public:
         const ValueId used = builder.load(Type::I8, {level});
         builder.branch(builder.binary(Op::ULt, used, builder.constant(Type::I8, levels)), free, full);
         builder.block = full;
-        builder.call(overflow, {});
-        builder.emit(Op::Unreachable, Type::Void);
+        builder.call(id, {});
+        builder.jump(free);
 
         builder.block = free;
         builder.store({level}, builder.binary(Op::Add, used, builder.constant(Type::I8, 1)));

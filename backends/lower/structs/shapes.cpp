@@ -21,6 +21,10 @@ constexpr uint32_t kMostSmallBytes = 24;
 // with more columns are packed.
 constexpr uint32_t kMostColumns = 64;
 
+// On the 68000 one address register serves all the fields of a padded element. But a loop walks columns more quickly,
+// with `(a0)+`, as long as each can have a register. They also take fewer bytes, of code and of data.
+constexpr uint32_t kMostColumnsInRegisters = 6;
+
 // An element is padded to a power of two if that adds at most one byte for this many.
 constexpr uint64_t kBytesPerByteOfPadding = 3;
 
@@ -91,9 +95,8 @@ Arrangement Shapes::arrangementOf(const sema::Variable& variable) {
     if (variable.role == sema::Variable::Role::Mapped || columnCount(*variable.type) > kMostColumns)
         return Arrangement::Packed;
 
-    // On the 68000 one address register serves all the fields of a padded element, which is quicker. Columns take fewer
-    // bytes, of code and of data.
-    const bool prefersColumns = machine.is6502() || settings.optimization != Optimization::Speed;
+    const bool prefersColumns = machine.is6502() || settings.optimization != Optimization::Speed ||
+                                columnCount(*variable.type) <= kMostColumnsInRegisters;
     if (prefersColumns && !isOnePiece) return Arrangement::Columns;
     return machine.is6502() ? Arrangement::Packed : Arrangement::Padded;
 }
