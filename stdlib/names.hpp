@@ -129,11 +129,12 @@ constexpr const char* kStoreFac1 = "floats.MOVMF";
 constexpr const char* kLoadFac2 = "floats.CONUPK";
 constexpr const char* kCopyFac2ToFac1 = "floats.MOVFA";
 
-// ---- Routines in assembly, and services of the VM, for which the evaluator has stand-ins
+// ---- Routines in assembly, services of the VM and others for which the evaluator has stand-ins
 
 constexpr const char* kComposeFloat = "prog8_float.compose";
 constexpr const char* kUndefinedFloat = "prog8_float.undefined";
 constexpr const char* kHashText = "strings.hash";
+constexpr const char* kIsLaterSlice = "algo.is_later";
 constexpr const char* kHostCopy = "prog8_host.copy";
 constexpr const char* kHostFill = "prog8_host.fill";
 

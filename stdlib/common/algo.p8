@@ -163,15 +163,28 @@ algo {
         }
     }
 
-    ; Copies as many values as the shorter array has, and gives that number. The layouts may differ. It goes from the first
-    ; value to the last, so of two slices that overlap, `target` must start first.
+    ; Copies as many values as the shorter array has, and gives that number. The layouts may differ. Two slices
+    ; may overlap.
     sub copy(T[] source, T[] target) -> uword generic(T) {
         uword count = min(len(source), len(target))
         uword index = 0
-        while index < count {
-            target[index] = source[index]
-            index++
+        if is_later(start_of(target), start_of(source)) {
+            index = count
+            while index != 0 {
+                index--
+                target[index] = source[index]
+            }
+        } else {
+            while index < count {
+                target[index] = source[index]
+                index++
+            }
         }
         return count
+    }
+
+    ; For two arrays either answer will do, so at compile time this alone may compare their addresses.
+    private sub is_later(pointer one, pointer other) -> bool {
+        return one > other
     }
 }
