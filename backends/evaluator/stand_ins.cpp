@@ -81,6 +81,8 @@ StandIn findStandIn(const sema::Sub& sub, const Machine& machine, Memory& memory
 
     if (is(library::kHostCopy)) return [&](Arguments arguments) { return copyBytes(memory, arguments); };
     if (is(library::kHostFill)) return [&](Arguments arguments) { return fillBytes(memory, arguments); };
+    if (is(library::kIsLaterSlice))
+        return [](Arguments arguments) -> Value { return arguments[0] > arguments[1] ? 1 : 0; };
     if (!machine.is6502()) return elementaryFunction(sub, memory, floats);
 
     // The format has no NaN, so the library would go on with 0.
