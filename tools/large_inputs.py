@@ -58,6 +58,29 @@ def waiting_constants(count: int) -> str:
 
 
 SPIN = "sub spin(long n) -> uword {\nuword sum\nrepeat n sum += sum / 3 + 1\nreturn sum\n}"
+
+
+def struct_tower(depth: int, fields: str) -> str:
+    """S0 is a byte, and each next one has these fields of the one before."""
+    return "struct S0 { ubyte a }\n" + "".join(f"struct S{n + 1} {{ S{n} {fields} }}\n" for n in range(depth))
+
+
+def copied_and_compared(type: str, members: str) -> str:
+    return program("second = same(first)\nif first == second\n  x++",
+                   f"{members}\n{type} @shared first, second\nsub same({type} v) -> {type} {{ return v }}")
+
+
+def ref_mixtures(count: int) -> str:
+    """Subs that each pass their refs on, and replace one by two kinds of place. The last gets every mixture."""
+    def call(n: int, place: str) -> str:
+        return f"r{n + 1}({', '.join(place if at == n else f'p{at}' for at in range(count))})"
+
+    head = ", ".join(f"ref uword p{n}" for n in range(count))
+    subs = "".join(f"sub r{n}({head}) {{\n{call(n, 'split[one]')}\nif one == 0\n  {call(n, 'packed[one]')}\n}}\n" for n in range(count))
+    return program(f"r0({', '.join(['x'] * count)})\nx += split[1]",
+                   f"{ONE}uword[2] split\nuword[2] @nosplit packed\n{subs}sub r{count}({head}) {{\np0++\n}}")
+
+
 ONE = "ubyte @shared one = 1\n"
 NESTED = "nested deeper than the limit of 1000"
 
@@ -109,6 +132,15 @@ PAST_A_LIMIT = {
     "specialized_unrolls": Large(lambda: doubling(10, "unroll 5000 cx16.r0 += cx16.r1"), "2000000 operations",
                                  target="virtual32"),
     "type_arguments": Large(lambda: nested_type(100_000), NESTED),
+    "growing_values": Large(lambda: program("grow<0>()", "sub grow() generic(uword N) {\ngrow<(N + 1)>()\n}"), "depth 1024"),
+    "sub_types": Large(lambda: program("", "sub f(" + "sub(" * 10_000 + ")" * 10_000 + " g) {\n}"), NESTED),
+    "conditionals": Large(lambda: program("%if true {\n" * 10_000 + "}\n" * 10_000), NESTED),
+    "else_conditionals": Large(lambda: program("%if false {\n}" + " else %if false {\n}" * 10_000), NESTED),
+    "doubling_structs": Large(lambda: copied_and_compared("S60", struct_tower(60, "a, b")), "allows 65535"),
+    "struct_chain": Large(lambda: program("", "S50000 @shared s\n" + "\n".join(reversed(struct_tower(50_000, "a").splitlines()))),
+                          "100 levels deep"),
+    "array_elements": Large(lambda: program("", "ubyte[32769] @shared a"), "32768"),
+    "ref_mixtures": Large(lambda: ref_mixtures(30), "copies"),
     "type_variables": Large(lambda: program("", "sub f(" + ", ".join(f"T{n} v{n}" for n in range(65)) + ") generic("
                                             + ", ".join(f"T{n}" for n in range(65)) + ") {\n}"), "64 type variables"),
     "binary_size": Large(lambda: program("", '%asmbinary "large.bin"'), "larger than the limit of 64 MB",
@@ -145,6 +177,25 @@ WITHIN_THE_LIMITS = {
     "modules": Large(lambda: "%import m0\n" + program(""), output="1", modules=lambda: module_chain(980)),
     "call_chain": Large(lambda: program("s0()", "".join(f"sub s{n}() {{\nx++\ns{n + 1}()\n}}\n" for n in range(10_000))
                                         + "sub s10000() {\n}"), output="10001"),
+    "deep_struct": Large(lambda: copied_and_compared("S99", struct_tower(99, "a")), output="2"),
+    "doubled_struct": Large(lambda: copied_and_compared("S13", struct_tower(13, "a, b")), output="2"),
+    "wide_struct": Large(lambda: copied_and_compared("S", "struct S {\n" + "".join(f"word m{n}\n" for n in range(3000)) + "}"), output="2"),
+    "array_of_large_structs": Large(lambda: program("all[one].a[1999] = 5\nall[0] = all[one]\nx += all[0].a[1999]",
+                                                    ONE + "struct S { uword[2000] a }\nS[8] all"), output="6", target="c64"),
+    "longest_array": Large(lambda: program("x += a[x + 32766]", "const ubyte[] a = [n & 127 for n in 0 to 32767]"), output="128"),
+    "ref_chain": Large(lambda: program("s0(a[one])\nx += a[1]", ONE + "uword[2] a\n" + "".join(
+        f"sub s{n}(ref uword r) {{\nr++\ns{n + 1}(r)\n}}\n" for n in range(3000)) + "sub s3000(ref uword r) {\n}"), output="3001"),
+    "local_refs": Large(lambda: program("ref uword r0 = x\n" + "".join(f"ref uword r{n + 1} = r{n}\nr{n}++\n" for n in range(5000))), output="5001"),
+    "ref_mixtures": Large(lambda: ref_mixtures(8), output="2"),
+    "sub_parameter_chain": Large(lambda: program("s0(step_up)", "sub step_up() {\nx++\n}\n" + "".join(
+        f"sub s{n}(sub() f) {{\nf()\ns{n + 1}(f)\n}}\n" for n in range(1000)) + "sub s1000(sub() f) {\n}"), output="1001"),
+    "evaluations": Large(lambda: program("x = C3000", "const uword C0 = 1\n" + "".join(
+        f"const uword C{n + 1} = f{n}(C{n})\nsub f{n}(uword v) -> uword {{\nreturn v + 1\n}}\n" for n in range(3000))), output="3001"),
+    "large_enum": Large(lambda: program("when x as E {\n" + "".join(f"E::M{n} -> x = {n + 1}\n" for n in range(3000)) + "}",
+                                        "enum E { " + ", ".join(f"M{n}" for n in range(6000)) + " }"), output="2"),
+    "conditionals": Large(lambda: program("%if target.rom {\n} else {\nx++\n}\n" * 20_000), output="20001"),
+    "fixed_literals": Large(lambda: "%import fixed\n" + program("x += (a[x] as word) as uword", "const fixed.q8[] a = [" + "0.5, " * 10_000 + "1]"),
+                            output="129"),
     "one_long_line": Large(lambda: program("x += one " * 20_000, ONE), output="20001"),
     "sub_of_10000_lines": Large(lambda: program(statements(10_000), ONE), output="5001"),
     "program_of_50000_lines": Large(lambda: many_subs(1000, 50), output="24001", target="virtual32"),
