@@ -48,9 +48,11 @@ private:
                                  : "the 'else' of a '%if' needs braces: else { ... }";
 
         const bool lacksArm = (isIn(Rules::RuleGroup) || isIn(Rules::RuleModuleGroup)) && context.start == tokens.LT(1);
-        if (lacksArm && (isDirectlyUnder(Rules::RuleConditional) || isDirectlyUnder(Rules::RuleModuleConditional)))
-            return kind(0) == Assign ? "unexpected '='; a comparison is written '=='"
-                                     : "'%if' needs braces: %if condition { ... }";
+        if (lacksArm && (isDirectlyUnder(Rules::RuleConditional) || isDirectlyUnder(Rules::RuleModuleConditional))) {
+            if (kind(0) == Assign) return "unexpected '='; a comparison is written '=='";
+            if (kind(0) != OpenIndex) return "'%if' needs braces: %if condition { ... }";
+            return "a condition cannot name an array type or index a list; give an array a 'T[]' parameter or a const";
+        }
 
         // After `ubyte x` the `%` is the fault. After `x = 1` it is a remainder, and the fault is the `{`.
         const uint32_t start = plain(context.start).begin;

@@ -43,6 +43,20 @@ bool holdsList(size_t rule) {
            rule == Rules::RuleWhenStatement || rule == Rules::RuleStructure;
 }
 
+// Some of the tokens that may come between a list's items. Asking ANTLR for all of them is slow, above all the first
+// time, and a valid program seldom needs it.
+bool isUsualInList(size_t rule, TokenKind kind) {
+    if (rule == Rules::RuleModule) return isOneOf(kind, Newline, Name, Directive, Conditional, End);
+    if (rule != Rules::RuleGroup) return false;
+
+    const bool declares =
+        isBuiltInType(kind) || isOneOf(kind, TypeName, Pointer, Ampersand, Const, Var, Private, Inline, Sub, Asmsub,
+                                       Extsub, Overload, Case, Alias, Enum, Struct, Type);
+    return declares || isFlagTest(kind) ||
+           isOneOf(kind, Newline, CloseBrace, Name, At, Void, If, When, For, While, Do, Repeat, Return, Break, Continue,
+                   Goto, Defer, Label, Directive, Assembly);
+}
+
 // A statement that is a body without braces, as in `if a  b = `, is no item: the whole `if` is given up with it.
 bool isListItem(antlr4::ParserRuleContext& context) {
     const size_t rule = context.getRuleIndex();
@@ -236,7 +250,7 @@ void SyntaxErrors::report(antlr4::Parser& parser) {
 // the end of the list, and lose all the items after it.
 void SyntaxErrors::sync(antlr4::Parser* parser) {
     const size_t rule = currentRule(*parser);
-    if (!holdsList(rule)) return;
+    if (!holdsList(rule) || isUsualInList(rule, currentToken(*parser).kind)) return;
 
     // These rules have other decisions too, such as a struct's `generic(...)`. Only between items may a line end.
     const antlr4::atn::ATN& network = parser->getATN();

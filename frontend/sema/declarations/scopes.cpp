@@ -27,6 +27,9 @@ namespace {
 // statement.
 constexpr std::string_view kWordsOfStatements[] = {"call", "inline", "on", "step"};
 
+// About as much source as one expression has.
+constexpr size_t kBytesPerValue = 8;
+
 // An array parameter needs one copy of its sub for split arrays and one for the others, and a sub parameter one for
 // each argument. So either makes the sub a generic even if that has no type variables.
 bool isGeneric(const ast::Sub& sub) {
@@ -143,7 +146,11 @@ private:
 
     // For a condition such as `sizeof(i) == 1`.
     void declareEarly(std::string_view name) {
-        if (referenceNames.contains(name)) declareKnownReferences();
+        // Each such walk of the whole body counts towards the limit on a program's size.
+        const Span sub = scope.syntax->span;
+        const bool needsWalk = hasNewReferences && referenceNames.contains(name);
+        if (needsWalk && checker.canMakeValues((sub.end - sub.begin) / kBytesPerValue, sub)) declareKnownReferences();
+
         const auto found = firstLoops.find(name);
         if (found != firstLoops.end() && earlyLoops.insert(found->second).second) declareLoopVariable(*found->second);
     }
