@@ -349,6 +349,16 @@ class Algorithms(ProgramTest):
         pair(index, found)"""
         self.assert_prints(program("algo", declarations, start), "4 2\n[9, 6, 4, 2]\n1 true\n2 false\n2 true\n")
 
+    def test_copy_between_slices_that_overlap(self) -> None:
+        declarations = "    case fmt.show(Job job) { fmt.show(job.priority) }\n    struct Job { word priority }\n"
+        start = ""
+        for number, kind in enumerate(("ubyte[]", "word[]", "word[] @nosplit", "Job[]", "Job[] @nosplit")):
+            name = f"row{number}"
+            declarations += f"    {kind} {name} = [{'[n]' if 'Job' in kind else 'n'} for n in 1 to 5]\n"
+            for source, target in ((0, 1), (2, 1)):
+                start += f"pair(algo.copy(slice({name}, {source}, 3), slice({name}, {target}, 4)), {name})\n"
+        self.assert_prints(program("algo", declarations, start), "3 [1, 1, 2, 3, 5]\n3 [1, 2, 3, 5, 5]\n" * 5)
+
     def test_no_elements(self) -> None:
         start = """str nothing = ""
         algo.sort(nothing)
