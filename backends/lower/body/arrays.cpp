@@ -229,16 +229,13 @@ Body::Access Body::inColumn(const Access& row, const sema::Type& type) {
     result.place.symbol = lowering.column(*row.spread.variable, row.spread.column);
 
     if (lowering.shapes.splitsColumnOf(type)) {
+        // A column of words is just a split array. In one of longs each half of the symbol has two of their bytes.
         for (uint32_t number = 1; number < type.scalarSize; ++number) {
-            result.upperBytes.push_back(result.place);
-            result.upperBytes.back().offset += int64_t{number} * rows;
+            ir::Place& byte = result.upperBytes.emplace_back(result.place);
+            byte.offset += int64_t{number} * rows;
+            byte.flags |= 2 * number < type.scalarSize ? ir::LowLane : ir::HighLane;
         }
-
-        // A column of words is just a split array.
-        if (result.type == Type::I16) {
-            result.place.flags |= ir::LowLane;
-            result.upperBytes[0].flags |= ir::HighLane;
-        }
+        result.place.flags |= ir::LowLane;
         return result;
     }
 

@@ -42,7 +42,7 @@ namespace poly8::opt {
 namespace {
 
 // The loads of one value, in one block. Usually there is only one. An element of a split word array, which keeps its
-// low and high bytes in separate halves, takes two.
+// low and high bytes in separate halves, takes two, and a long in an array of structs four.
 struct Read {
     ValueId first;
     ValueId last;
@@ -168,6 +168,14 @@ private:
         return writers != Thread::None && join(writers, threads.of(function)) == Thread::Several;
     }
 
+    // A column of longs has each of their bytes in a quarter of its own.
+    bool areOfOneLong(const Instruction& lower, const Instruction& higher) const {
+        if (lower.op != Op::Load || lower.symbol == SymbolId::None || lower.symbol != higher.symbol) return false;
+        const int64_t bytesOfLong = module.sizeOf(Type::I32);
+        return lower.operands == higher.operands &&
+               (higher.immediate - lower.immediate) * bytesOfLong == module[lower.symbol].size;
+    }
+
     // In the order of the code.
     std::vector<Read> findReadsAtRisk(FunctionId id) const {
         const Function& function = module[id];
@@ -176,11 +184,13 @@ private:
             // A load from one half of a split array, which waits for the load from the other half. Only pure operations
             // may come between the two, since all of that is repeated. A byte that is read alone cannot be torn.
             ValueId waitingHalf = ValueId::None;
+            ValueId latest = ValueId::None;
 
             for (const ValueId value : block.code) {
                 const Instruction& load = function[value];
                 if (has(load.op, Pure)) continue;
                 const ValueId previousHalf = std::exchange(waitingHalf, ValueId::None);
+                const ValueId previous = std::exchange(latest, value);
                 if (load.op != Op::Load) continue;
 
                 const bool isHalf = (load.flags & (LowLane | HighLane)) != 0;
@@ -191,9 +201,13 @@ private:
                 // repeated.
                 const bool completesPair =
                     previousHalf != ValueId::None && (function[previousHalf].flags & LowLane) != (load.flags & LowLane);
+                const bool continuesLong =
+                    isHalf && previous != ValueId::None && areOfOneLong(function[previous], load);
                 if (!isHalf)
                     reads.push_back({value, value});
-                else if (completesPair)
+                else if (continuesLong && !reads.empty() && reads.back().last == previous)
+                    reads.back().last = value;
+                else if (completesPair || (continuesLong && previousHalf != ValueId::None))
                     reads.push_back({previousHalf, value});
                 else
                     waitingHalf = value;
