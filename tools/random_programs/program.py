@@ -95,9 +95,9 @@ class Program:
 
 
 def qualified(text: str, block: str, blocks: dict[str, str]) -> str:
-    """Puts its block before each name that belongs to another one, in assembly too."""
+    """Puts its block before each name that belongs to another one, in assembly too. `$f102` is no name."""
     def qualify(match: re.Match[str]) -> str:
         return f"{'p8b_' if match[1] else ''}{blocks[match[2]]}.{match[0]}"
 
     foreign = [name for name in blocks if blocks[name] != block]
-    return re.sub(rf"\b(p8[sv]_)?({'|'.join(foreign)})\b", qualify, text) if foreign else text
+    return re.sub(rf"(?<!\$)\b(p8[sv]_)?({'|'.join(foreign)})\b", qualify, text) if foreign else text
