@@ -427,8 +427,9 @@ struct Module {
     std::string name;
     FileId file = FileId::None;
     bool isLibrary = false;
-    Statements items;    // blocks and directives. Outside subs, the loader has put each `%if`'s arm in its place
-    Statements untaken;  // what stood in the other arms
+    Statements items;         // blocks and directives. Outside subs, the loader has put each `%if`'s arm in its place
+    Statements untaken;       // what stood in the other arms
+    bool callsSlice = false;  // it is the user's and has the plain name `slice`, if only in an alias or a declaration
 };
 
 // A program calls few of the library's subs, so their bodies are skipped at first. This parses one when it is needed.

@@ -12,6 +12,7 @@
 
 #include "frontend/syntax/own_words.hpp"
 #include "frontend/syntax/parser.hpp"
+#include "frontend/syntax/written_names.hpp"
 #include "stdlib/embedded.hpp"
 #include "stdlib/names.hpp"
 #include "support/host/files.hpp"
@@ -69,6 +70,13 @@ bool hasBlock(const ast::Module& module, std::string_view name) {
     });
 }
 
+// Few files have the word at all, and the others need not be scanned again.
+bool hasPlainName(const SourceFile& file, std::string_view name, const Sources& sources) {
+    if (file.text.find(name) == std::string::npos) return false;
+    return std::ranges::any_of(namesWrittenIn({file.id, 0, static_cast<uint32_t>(file.text.size())}, sources),
+                               [&](const WrittenName& each) { return each.text == name && each.qualifier.empty(); });
+}
+
 class Loader {
 public:
     Loader(const ImportOptions& options, const Machine& machine, Sources& sources, Arena& arena,
@@ -95,6 +103,7 @@ private:
         auto* module = arena.make<ast::Module>(ast::Module{std::move(name), file, sources.file(file).isLibrary,
                                                            parseModule(file, sources, arena, diagnostics)});
         program.modules.push_back(module);
+        module->callsSlice = !module->isLibrary && hasPlainName(sources.file(file), "slice", sources);
         takeOuterArms(*module, options.decide, sources, diagnostics);
         if (!hasBlock(*module, "target") && !passesEarlyAssertions(*module, options.decide, diagnostics)) return;
 

@@ -13,7 +13,7 @@ struct WrittenName {
     std::string_view qualifier;  // the token before its dot; empty if it follows none
 };
 
-// The text has been parsed without errors.
+// Errors in the text are left for the parser to report.
 std::vector<WrittenName> namesWrittenIn(Span text, const Sources& sources);
 
 }  // namespace poly8::syntax
