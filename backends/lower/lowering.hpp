@@ -194,7 +194,8 @@ public:
     std::vector<LoweredVariable> variables;                                            // in the order of first use
     std::unordered_map<const sema::Sub*, std::vector<sema::Extent>> inheritedExtents;  // the cache of extentsOf
 
-    std::set<SymbolId> staysWhole;  // the structs whose fields must lie together; see structs/scatter.cpp
+    std::set<SymbolId> addressedBySource;  // by `&`, as opposed to being lent to a call for a `ref` or a `T[]`
+    std::set<SymbolId> staysWhole;         // the structs whose fields must lie together; see structs/scatter.cpp
 
     std::map<SymbolId, LevelStore> levelStores;
     std::set<const sema::Expression*> checkedLists;  // by checkListCounts, which each column would otherwise repeat

@@ -47,6 +47,7 @@ StaticValue addressOfPlace(Lowering& lowering, const sema::Expression& place, bo
     // to be even.
     lowering.alignment.noteUnknownStore(*place.symbol);
     const SymbolId id = lowering.variable(place.symbol->as<sema::Variable>());
+    lowering.addressedBySource.insert(id);
     if (place.type->is(sema::TypeKind::Struct)) lowering.staysWhole.insert(id);
     const ir::Symbol& symbol = lowering.module[id];
     const int64_t offset = wantsHighBytes && place.type->isSplit() ? place.type->length : 0;

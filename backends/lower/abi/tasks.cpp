@@ -19,6 +19,10 @@
 // use is saved where a call leaves the family, and not at the calls within it, across which its changes must show. A
 // copy of a sub that names the variable for a `ref` belongs to the family too.
 //
+// A variable is *lent* to a call that gets its address for a `ref` or a `T[]`. Bringing it back after that call would
+// undo the callee's stores. So the callee and all that it calls on the way to a yield, the *borrowers*, save it at the
+// switch. They do so also for a task that has not lent it, which is harmless: every suspended task has its own copy.
+//
 // The ways to a yield are found through calls, jumps to other subs, and the subs that the program's assembly names. It
 // is a known hole that nothing is saved around assembly itself, which may depend on the registers and on the stack. So
 // a sub whose own assembly yields shares its variables, though the subs that call it do not.
@@ -54,6 +58,19 @@ void addReachable(Functions& reached, Edges& edges) {
     }
 }
 
+// The variable that the value points into, as `&row + i` does. Else None.
+SymbolId addressedBy(const ir::Function& function, ValueId value) {
+    const ir::Instruction& made = function[value];
+    if (made.op != Op::Add) return made.op == Op::Address ? made.symbol : SymbolId::None;
+    const SymbolId first = addressedBy(function, made.operands[0]);
+    return first != SymbolId::None ? first : addressedBy(function, made.operands[1]);
+}
+
+struct Loan {
+    Local local;
+    Functions borrowers;
+};
+
 class TaskGuard {
 public:
     explicit TaskGuard(Lowering& shared) : lowering(shared), module(shared.module) {}
@@ -64,6 +81,7 @@ public:
         findHosts();
         classifyVariables();
         findOpenFamilies();
+        findLoans(yield);
 
         // `yield` itself is what switches the stacks, and machine code has no IR to add saves to.
         for (const FunctionId id : yielding)
@@ -210,30 +228,6 @@ private:
 
     // ---- Which variables are saved
 
-    // The locals whose address the program does not take, so that only a ref can have it.
-    void findPassedToRefs() {
-        for (const FunctionId id : module.functionIds())
-            for (const ir::Instruction& call : module[id].values)
-                if (call.op == Op::Call && isCopy(module[call.symbol].function))
-                    for (const ValueId argument : call.operands) passedToRefs.insert(addressedBy(module[id], argument));
-        for (const auto& [declared, id] : lowering.variables)
-            if (declared->isAddressTaken) passedToRefs.erase(id);
-    }
-
-    // The variable that the value points into, as `&row + i` does. Else None.
-    static SymbolId addressedBy(const ir::Function& function, ValueId value) {
-        const ir::Instruction& made = function[value];
-        if (made.op != Op::Add) return made.op == Op::Address ? made.symbol : SymbolId::None;
-        const SymbolId first = addressedBy(function, made.operands[0]);
-        return first != SymbolId::None ? first : addressedBy(function, made.operands[1]);
-    }
-
-    // Bringing the variable back after such a call would undo the callee's stores.
-    bool isGivenTo(const ir::Function& function, ValueId call, const Local& local) const {
-        const auto pointsToIt = [&](ValueId argument) { return addressedBy(function, argument) == local.symbol; };
-        return passedToRefs.contains(local.symbol) && std::ranges::any_of(function[call].operands, pointsToIt);
-    }
-
     void classifyVariables() {
         // Their callers store to these, but only to pass them.
         std::set<SymbolId> largeParameters;
@@ -241,8 +235,7 @@ private:
             if (declared->role == sema::Variable::Role::Parameter && lowering.shapes.isLarge(*declared->type))
                 largeParameters.insert(id);
 
-        // Whoever has a variable's address may write it. But a ref has it only for as long as its call lasts.
-        findPassedToRefs();
+        // Whoever has a variable's address may write it. But a loan lasts only as long as its call.
         for (const auto& [declared, id] : lowering.variables)
             if (declared->isShared) writtenFromOutside.insert(id);
         for (const ir::Symbol& symbol : module.symbols)
@@ -251,8 +244,9 @@ private:
         for (const FunctionId id : module.functionIds()) {
             for (const ir::Instruction& instruction : module[id].values) {
                 if (instruction.symbol == SymbolId::None) continue;
-                if (instruction.op == Op::Address && !passedToRefs.contains(instruction.symbol))
-                    writtenFromOutside.insert(instruction.symbol);
+                if (instruction.op == Op::Address)
+                    (lowering.addressedBySource.contains(instruction.symbol) ? writtenFromOutside : lent)
+                        .insert(instruction.symbol);
 
                 // The rest is about one sub's use of another's variable.
                 const FunctionId owner = module[instruction.symbol].owner;
@@ -274,7 +268,7 @@ private:
         // The optimizer always takes a reentrant sub's Automatic variables out of memory, and then the code generator
         // saves them.
         const bool isReentrant = module[owner].is(ir::Reentrant);
-        if (isReentrant && module[local.symbol].is(ir::Automatic)) return false;
+        if (isReentrant && module[local.symbol].is(ir::Automatic) && !lent.contains(local.symbol)) return false;
 
         // What is left unsaved is a declared variable of a plain sub that is only started as a task. The library
         // documents those as common to all tasks.
@@ -285,7 +279,7 @@ private:
     // dead variables are not pushed.
     bool isLiveAfter(const ir::Function& function, ValueId call, const Local& local) const {
         // Reads by other subs, or by the assembly that makes a variable Exposed, do not show in this function.
-        const bool isUsedUnseen = usedByOtherSubs.contains(local.symbol) || passedToRefs.contains(local.symbol);
+        const bool isUsedUnseen = usedByOtherSubs.contains(local.symbol) || lent.contains(local.symbol);
         if (isUsedUnseen || module[local.symbol].is(ir::Exposed)) return true;
 
         struct Start {
@@ -336,6 +330,47 @@ private:
         return found;
     }
 
+    // ---- Loans
+
+    void findLoans(FunctionId yield) {
+        for (const FunctionId id : yielding) {
+            for (const Local& local : lowering.routine(id).locals)
+                if (lent.contains(local.symbol) && isPerTask(id, local)) loans[local.symbol].local = local;
+            for (const Temporary& each : lowering.routine(id).temporaries)
+                if (lent.contains(each.symbol)) loans[each.symbol].local = {.symbol = each.symbol};
+        }
+
+        Edges towardsYield;
+        for (const FunctionId id : yielding) {
+            for (const ir::Instruction& call : module[id].values) {
+                if (call.op != Op::Call || !mayYield(call)) continue;
+                const FunctionId callee = module[call.symbol].function;
+                if (callee == yield || module[callee].kind != ir::FunctionKind::Code) continue;
+
+                towardsYield[id].insert(callee);
+                for (const ValueId argument : call.operands)
+                    if (const auto loan = loans.find(addressedBy(module[id], argument)); loan != loans.end())
+                        loan->second.borrowers.insert(callee);
+            }
+        }
+
+        for (auto& [symbol, loan] : loans) {
+            addReachable(loan.borrowers, towardsYield);
+            if (!loan.borrowers.empty()) module[symbol].traits &= ~ir::Automatic;
+        }
+    }
+
+    // Corrects the list of what the sub `caller` saves around a call.
+    void heedLoans(FunctionId caller, const ir::Instruction& call, std::vector<Local>& saved) const {
+        for (const auto& [symbol, loan] : loans) {
+            const bool isSavedByCallee = call.op == Op::Call && loan.borrowers.contains(module[call.symbol].function);
+            const bool isBorrowed = loan.borrowers.contains(caller);
+            if (isSavedByCallee || isBorrowed)
+                std::erase_if(saved, [&](const Local& each) { return each.symbol == loan.local.symbol; });
+            if (isBorrowed && !isSavedByCallee) saved.push_back(loan.local);
+        }
+    }
+
     // ---- Saving them
 
     // This is asked only in subs that may be suspended, where any indirect call is taken to be a way to a yield.
@@ -355,9 +390,9 @@ private:
                 if (!mayYield(function[call])) continue;
                 saves[call] = temporariesLiveAcross(function, lowering.routine(id), call);
                 for (const Local& local : candidates)
-                    if (!staysInFamily(function[call], local) && !isGivenTo(function, call, local) &&
-                        isLiveAfter(function, call, local))
+                    if (!staysInFamily(function[call], local) && isLiveAfter(function, call, local))
                         saves[call].push_back(local);
+                heedLoans(id, function[call], saves[call]);
             }
         }
 
@@ -379,7 +414,8 @@ private:
     Functions openFamilies;  // by the outer sub
 
     std::set<SymbolId> writtenFromOutside;  // of their family, or through their address
-    std::set<SymbolId> passedToRefs;
+    std::set<SymbolId> lent;
+    std::map<SymbolId, Loan> loans;  // of those that each task needs a copy of
     std::set<SymbolId> usedByOtherSubs;
     std::set<SymbolId> usedByNestedSubs;
 };

@@ -409,6 +409,8 @@ private:
     std::vector<DefinitionId> savedFlags;  // the definitions that mark each sys.irqsafe_set_irqd
     int64_t pushedBytes = 0;               // by `push` less `pop`, counted in source order
 
+    std::set<const Expression*> addressesForRefs;  // the arguments that the checker has made up for `ref` parameters
+
     std::vector<size_t> activeTemporaries;              // positions in Routine::temporaries
     std::multimap<uint32_t, SymbolId> freeTemporaries;  // by size
 

@@ -42,11 +42,20 @@ Location wordResultLocation(const Lowering& lowering) {
 
 // The operands of a call or of a builtin, from left to right.
 Body::Values Body::arguments(const Expression& expression) {
+    // A parameter that the source cannot name stands for the place of a ref.
+    const sema::Sub* callee = calledSub(expression);
+    if (callee != nullptr && callee->original != nullptr) {
+        for (size_t at = 0; at < expression.operands.size(); ++at) {
+            const size_t number = expression.isReversed ? expression.operands.size() - 1 - at : at;
+            if (!callee->byName.contains(callee->parameters[number]->name))
+                addressesForRefs.insert(expression.operands[at]);
+        }
+    }
     Data data = dataInOrder(expression.operands);
 
     // An overloaded `a > b` calls the sub for `b < a`, but `a` is still evaluated first.
     if (expression.isReversed) std::ranges::reverse(data);
-    if (const sema::Sub* callee = calledSub(expression)) return passArguments(*callee, std::move(data));
+    if (callee != nullptr) return passArguments(*callee, std::move(data));
 
     Values passed;
     for (const Datum& each : data) appendScalars(each, passed);

@@ -279,6 +279,7 @@ ValueId Body::addressOf(const Expression& expression) {
         target = access(place, Purpose::AddressOnly);
     }
     if (sema::rootOf(place).type->is(TypeKind::Struct)) lowering.staysWhole.insert(target.place.symbol);
+    if (!addressesForRefs.contains(&expression)) lowering.addressedBySource.insert(target.place.symbol);
 
     const bool wantsHighBytes = expression.op == Operator::MsbAddress && !target.upperBytes.empty();
     return addressOf(wantsHighBytes ? target.upperBytes[0] : target.place);
