@@ -43,8 +43,11 @@ private:
 
     std::string textAt(Location next) {
         std::string text;
-        for (; const Value character = number(memory.load(next, ir::Type::I8)); next.offset++)
+        for (;; next.offset++) {
+            const Value character = number(memory.load(next, ir::Type::I8));
+            if (character == 0) break;
             text += static_cast<char>(character);
+        }
         memory.stepsLeft -= std::ssize(text);
         return text;
     }

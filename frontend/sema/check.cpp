@@ -17,6 +17,7 @@
 #include "frontend/sema/declarations/blocks.hpp"
 #include "frontend/sema/declarations/module_directives.hpp"
 #include "frontend/sema/declarations/scopes.hpp"
+#include "frontend/sema/references/reference_table.hpp"
 #include "frontend/sema/warnings/unused.hpp"
 #include "machine/virtual_registers.hpp"
 
@@ -131,6 +132,7 @@ std::unique_ptr<Program> checkUserCode(const CheckInputs& inputs, CheckOptions o
     // These need every use to have been seen. After an error some are missing, and a file of tests need not use all
     // that it imports.
     checker.startAddresses().markThoseThatMayChange(checker.mentions());
+    checker.references().unboundUses.refuse(checker.report());
     mentionUntakenArms(checker);
     if (options.needsStart && !inputs.diagnostics.hasErrors()) warnAboutUnused(checker);
 

@@ -23,6 +23,7 @@ void findEqualities(Checker& checker, const Type* type, Span span);
 const Type* structBeside(Checker& checker, Operator op, const Type& own, OperandSide side);
 
 // An open value adapts to the cases as a literal does. Any other is returned as it is.
-const Expression* finalizeBeside(Checker& checker, Operator op, const Expression* value, const Type& own, OperandSide side);
+const Expression* finalizeBeside(Checker& checker, Operator op, const Expression* value, const Type& own,
+                                 OperandSide side);
 
 }  // namespace poly8::sema

@@ -219,8 +219,11 @@ private:
 
 Found NameResolver::find(PathView path) {
     Found found = PathSearch(*this, path, PathSearch::Mode::Use).run();
-    if (found.symbol != nullptr)
-        checker.references().lostStores.noteUse(*found.symbol, path.subspan(found.partsUsed - 1));
+    if (found.symbol == nullptr) return found;
+
+    ReferenceTable& table = checker.references();
+    table.lostStores.noteUse(*found.symbol, path.subspan(found.partsUsed - 1));
+    table.unboundUses.noteUse(*found.symbol, spanOf(path), checker.context());
     return found;
 }
 

@@ -122,6 +122,7 @@ void checkReferenceLoop(Checker& checker, const ast::For& written, Statements& c
     Variable* reference = checker.names().referenceDeclaredBy(written);
     if (reference == nullptr) return;
     checker.resolve(*reference);
+    if (checker.context().inDefer) checker.references().unboundUses.noteDeferredLoop(*reference);
 
     // The table may grow while the body is checked, but its entries do not move.
     const LocalBinding& binding = checker.references().locals[reference];

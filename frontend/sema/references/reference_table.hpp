@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "frontend/sema/references/shapes.hpp"
+#include "frontend/sema/references/unbound_uses.hpp"
 #include "frontend/sema/warnings/lost_stores.hpp"
 #include "support/diagnostics.hpp"
 
@@ -37,6 +38,7 @@ struct ReferenceTable {
     // The hidden variables that hold a `const ref`'s own copy of a value, which nothing can change.
     std::unordered_set<const Symbol*> copiedValues;
 
+    UnboundUses unboundUses;
     LostStores lostStores;  // where a loop should have had a ref
 
     // ---- Copies of subs: see copies.hpp

@@ -14,15 +14,17 @@
 namespace poly8::sema {
 namespace {
 
-void declare(Checker& checker, Scope& sub, const ast::Identifier& name, const ast::Statement& written, Span extent) {
+void declare(Checker& checker, Scope& sub, const ast::Identifier& name, const ast::Statement& written, Span extent,
+             const ast::Statements& list) {
     requirePlainName(checker, name);
     auto& reference = checker.nodes().newSymbol<Variable>(name.text, name.span, &sub);
     reference.role = Variable::Role::Reference;
     reference.syntax = &written;
     checker.names().addReference(reference, extent);
+    checker.references().unboundUses.noteReference(reference, extent, list);
 }
 
-void declareForLoop(Checker& checker, Scope& sub, const ast::For& written) {
+void declareForLoop(Checker& checker, Scope& sub, const ast::For& written, const ast::Statements& list) {
     const ast::Expression& variable = *written.variable;
     if (variable.kind != ast::ExpressionKind::Name) {
         checker.report().error(variable.span, "'for ref' declares a new name, which cannot have a dot");
@@ -30,7 +32,7 @@ void declareForLoop(Checker& checker, Scope& sub, const ast::For& written) {
     }
 
     const uint32_t begin = (written.step != nullptr ? written.step : written.over)->span.end;
-    declare(checker, sub, {variable.text, variable.span}, written, {written.span.file, begin, written.span.end});
+    declare(checker, sub, {variable.text, variable.span}, written, {written.span.file, begin, written.span.end}, list);
 }
 
 Expressions hiddenOperands(Checker& checker, const Variable& reference, const Shape& shape) {
@@ -92,9 +94,10 @@ void declareReferences(Checker& checker, Scope& sub, const ast::Statements& body
     for (const ast::Statement* statement : body) {
         const Span span = statement->span;
         if (statement->kind == ast::StatementKind::Reference)
-            declare(checker, sub, statement->as<ast::Reference>().name, *statement, {span.file, span.end, endOfBraces});
+            declare(checker, sub, statement->as<ast::Reference>().name, *statement, {span.file, span.end, endOfBraces},
+                    body);
         else if (statement->kind == ast::StatementKind::For && statement->as<ast::For>().passing != ast::Passing::Value)
-            declareForLoop(checker, sub, statement->as<ast::For>());
+            declareForLoop(checker, sub, statement->as<ast::For>(), body);
 
         const bool opensScope = statement->kind != ast::StatementKind::Conditional;
         for (const ast::Statements* inner : takenBodies(checker, *statement))

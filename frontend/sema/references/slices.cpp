@@ -2,6 +2,8 @@
 // all of them.
 #include "frontend/sema/references/slices.hpp"
 
+#include <algorithm>
+
 #include "frontend/program/numbers.hpp"
 #include "frontend/sema/checker.hpp"
 #include "frontend/sema/expressions/conversions.hpp"
@@ -130,6 +132,10 @@ const Expression* checkStartOfSlice(Checker& checker, const ast::Expression& wri
     const Type* address = checker.types.address();
     const Expression* array = checkValue(checker, *written.operands[1]);
     if (array->isError()) return array;
+
+    // Without slices, two arrays are the same or apart.
+    if (std::ranges::none_of(checker.syntax().modules, &ast::Module::callsSlice))
+        return checker.nodes().integer(0, address, written.span);
     if (hasAddress(*array) && !array->type->isSplit())
         return checker.nodes().node(ExpressionKind::AddressOf, address, written.span, {array});
 

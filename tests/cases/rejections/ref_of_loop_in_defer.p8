@@ -1,0 +1,9 @@
+main {
+    uword[4] cells
+
+    sub start() {
+        for ref cell in cells {
+            defer cell = 0    ; error: is not bound
+        }
+    }
+}
