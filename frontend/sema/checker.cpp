@@ -14,11 +14,11 @@
 #include "frontend/sema/declarations/structs.hpp"
 #include "frontend/sema/declarations/subs.hpp"
 #include "frontend/sema/declarations/type_names.hpp"
-#include "frontend/sema/declarations/variables.hpp"
 #include "frontend/sema/references/copies.hpp"
 #include "frontend/sema/references/reference_table.hpp"
 #include "frontend/sema/references/references.hpp"
 #include "frontend/sema/services.hpp"
+#include "frontend/sema/variables/variables.hpp"
 #include "support/internal_error.hpp"
 
 namespace poly8::sema {

@@ -20,14 +20,14 @@
 #include "frontend/sema/check.hpp"
 #include "frontend/sema/constants/literal_pool.hpp"
 #include "frontend/sema/context.hpp"
-#include "frontend/sema/declarations/declared_values.hpp"
-#include "frontend/sema/declarations/start_addresses.hpp"
 #include "frontend/sema/generics.hpp"
 #include "frontend/sema/names/mentioned_names.hpp"
 #include "frontend/sema/names/name_resolver.hpp"
 #include "frontend/sema/node_factory.hpp"
 #include "frontend/sema/options.hpp"
 #include "frontend/sema/reporter.hpp"
+#include "frontend/sema/variables/declared_values.hpp"
+#include "frontend/sema/variables/start_addresses.hpp"
 
 namespace poly8::sema {
 

@@ -19,9 +19,9 @@
 #include "frontend/sema/constants/constant_expressions.hpp"
 #include "frontend/sema/declarations/enums.hpp"
 #include "frontend/sema/declarations/type_rules.hpp"
-#include "frontend/sema/declarations/variables.hpp"
 #include "frontend/sema/expressions/conversions.hpp"
 #include "frontend/sema/expressions/expressions.hpp"
+#include "frontend/sema/variables/variables.hpp"
 
 namespace poly8::sema {
 namespace {

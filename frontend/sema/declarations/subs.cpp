@@ -22,12 +22,12 @@
 #include "frontend/sema/declarations/scopes.hpp"
 #include "frontend/sema/declarations/type_names.hpp"
 #include "frontend/sema/declarations/type_rules.hpp"
-#include "frontend/sema/declarations/variables.hpp"
 #include "frontend/sema/expressions/conversions.hpp"
 #include "frontend/sema/expressions/expressions.hpp"
 #include "frontend/sema/references/references.hpp"
 #include "frontend/sema/statements/last_choice.hpp"
 #include "frontend/sema/statements/statements.hpp"
+#include "frontend/sema/variables/variables.hpp"
 
 namespace poly8::sema {
 namespace {

@@ -14,7 +14,6 @@
 #include "frontend/sema/checker.hpp"
 #include "frontend/sema/conditions/conditions.hpp"
 #include "frontend/sema/constants/constant_expressions.hpp"
-#include "frontend/sema/declarations/variables.hpp"
 #include "frontend/sema/expressions/conversions.hpp"
 #include "frontend/sema/expressions/expressions.hpp"
 #include "frontend/sema/references/references.hpp"
@@ -23,6 +22,7 @@
 #include "frontend/sema/statements/choices.hpp"
 #include "frontend/sema/statements/directive_statements.hpp"
 #include "frontend/sema/statements/loops.hpp"
+#include "frontend/sema/variables/variables.hpp"
 #include "support/internal_error.hpp"
 
 namespace poly8::sema {

@@ -1,5 +1,5 @@
 // A symbol is matched with its name by its position in the source, since a faulty declaration may repeat a name.
-#include "frontend/sema/declarations/declared_values.hpp"
+#include "frontend/sema/variables/declared_values.hpp"
 
 #include <algorithm>
 

@@ -1,5 +1,5 @@
 // A tag may be repeated, and the tags may come in any order.
-#include "frontend/sema/declarations/variable_tags.hpp"
+#include "frontend/sema/variables/variable_tags.hpp"
 
 #include <algorithm>
 #include <optional>

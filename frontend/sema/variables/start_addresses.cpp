@@ -5,7 +5,7 @@
 //
 // Terms. A *static* value is a constant, or an address that is fixed once the program is laid out, so it can be data in
 // the image.
-#include "frontend/sema/declarations/start_addresses.hpp"
+#include "frontend/sema/variables/start_addresses.hpp"
 
 namespace poly8::sema {
 namespace {

@@ -10,7 +10,7 @@
 #pragma once
 
 #include "frontend/program/symbols.hpp"
-#include "frontend/sema/declarations/variable_tags.hpp"
+#include "frontend/sema/variables/variable_tags.hpp"
 
 namespace poly8::sema {
 

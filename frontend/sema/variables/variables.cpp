@@ -9,7 +9,7 @@
 // - To *resolve* a symbol is to fill in its type, value or signature from its declaration, which is done on first use.
 // - An *Unpack* is one statement that evaluates a value once and assigns to several targets. `assignEach` makes the
 //   statements for a list of targets; after an error there may be none.
-#include "frontend/sema/declarations/variables.hpp"
+#include "frontend/sema/variables/variables.hpp"
 
 #include <algorithm>
 
