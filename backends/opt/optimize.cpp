@@ -69,7 +69,7 @@ constexpr PassName kPassNames[] = {
     {"forward-loads", "replaces a load by the value last loaded or stored there"},
     {"thread-jumps", "sends an edge past a branch whose outcome is known on it"},
     {"remove-dead-stores", "removes stores that are overwritten before any read"},
-    {"hoist-stores", "stores the items of a list before the calls in its later items"},
+    {"hoist-stores", "stores the items of a list before the work of its later items"},
     {"propagate-ranges", "carries ranges through calls and variables"},
     {"rotate-loops", "moves a loop's test from its top to its bottom"},
     {"promote-in-loops", "keeps variables in values while a loop runs (68000, VM)"},

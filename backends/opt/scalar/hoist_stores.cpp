@@ -5,7 +5,8 @@
 //     store [spot.x] %x                  %y = call rnd
 //     store [spot.y] %y                  store [spot.y] %y
 //
-// A store moves only within its block, and only if it gets past a call. The code generators order the rest themselves.
+// A store moves only within its block. On the 6502 it must get past a call, since that generator orders the rest
+// itself. On the 68000 getting past any arithmetic frees a register.
 #include "backends/opt/scalar/hoist_stores.hpp"
 
 #include <algorithm>
@@ -16,17 +17,18 @@ namespace {
 // In instructions. It bounds the time that a long block takes.
 constexpr size_t kLongestMove = 96;
 
-// The position of the earliest call that the store at `position` may stand before, or else its own.
+// The position of the earliest such instruction that the store at `position` may stand before, or else its own.
 size_t earliestPlace(const Context& context, const Function& function, const std::vector<ValueId>& code,
                      size_t position) {
     const Instruction& store = function[code[position]];
+    const bool keepsOrder = context.module.machine.cpu == Cpu::M68000;
     size_t earliest = position;
     for (size_t at = position; at > 0 && position - at < kLongestMove; --at) {
         const Instruction& earlier = function[code[at - 1]];
         const bool givesOperand = std::ranges::count(store.operands, code[at - 1]) != 0;
         if (givesOperand || context.mayRead(function, earlier, store) || context.mayWrite(function, earlier, store))
             break;
-        if (has(earlier.op, Calls)) earliest = at - 1;
+        if (has(earlier.op, Calls) || (keepsOrder && has(earlier.op, Arithmetic))) earliest = at - 1;
     }
     return earliest;
 }

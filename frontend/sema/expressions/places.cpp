@@ -299,6 +299,12 @@ void markAddressTaken(const Expression& place) {
 
 bool requireWritable(Checker& checker, const Expression& place) {
     if (const Symbol* protector = readOnlyCause(place)) {
+        if (protector->as<Variable>().role == Variable::Role::StringLiteral) {
+            checker.report().error(place.span,
+                                   "this text is a constant, so it cannot be changed; copy it to a str variable");
+            return false;
+        }
+
         const bool isData = protector->is(SymbolKind::Variable) && protector->as<Variable>().isConstant;
         const std::string advice =
             isData ? " is const, so it cannot be changed; copy it to a variable, or leave out 'const'"

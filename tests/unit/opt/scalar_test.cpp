@@ -57,6 +57,16 @@ TEST_CASE("a list's item is stored before a later item's call, unless that can t
     CHECK_FALSE(hoists("store [cell, i16:0, i8:0] i8:1 plain\nreturn i8:0", " plain fromlist"));
 }
 
+TEST_CASE("only on the 68000 is a list's item stored before a later item's arithmetic") {
+    for (const Cpu cpu : {Cpu::M68000, Cpu::Mos6502}) {
+        Subject subject(straight("variable cell size 1",
+                                 "%y = add i8 %x, %x\nstore [cell, i16:0, i8:0] %x plain fromlist\nreturn %y"));
+        subject.module.machine.cpu = cpu;
+        CHECK(subject.run(hoistStores) == (cpu == Cpu::M68000));
+        CHECK(comesBefore(subject.text(), "store", "add") == (cpu == Cpu::M68000));
+    }
+}
+
 TEST_CASE("a branch on a bool that earlier branches made goes") {
     Subject subject(straight("", R"(branch %x -> b1, b2
 b1:
