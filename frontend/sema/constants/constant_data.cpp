@@ -100,6 +100,26 @@ const Expression* staticData(Checker& checker, const Expression* value) {
     return value->is(ExpressionKind::Compound) ? withParts(checker, value, staticData) : staticValue(checker, value);
 }
 
+const Expression* withOwnTexts(Checker& checker, const Expression* value, bool areConstant) {
+    if (isStringLiteral(*value)) {
+        Variable& copy =
+            checker.literals().newCopyOfString(value->symbol->as<Variable>(), value->span, checker.context().scope);
+        copy.isConstant = areConstant;
+        return checker.nodes().variable(copy, value->span);
+    }
+    const bool mayHoldText = value->is(ExpressionKind::Convert) || value->is(ExpressionKind::AddressOf) ||
+                             value->is(ExpressionKind::Compound);
+    if (!mayHoldText) return value;
+
+    Expressions operands = value->operands;
+    for (const Expression*& operand : operands) operand = withOwnTexts(checker, operand, areConstant);
+    if (operands == value->operands) return value;
+
+    Expression* rebuilt = checker.nodes().copy(value);
+    rebuilt->operands = std::move(operands);
+    return rebuilt;
+}
+
 bool isConstantText(const Expression& value) {
     return isStringLiteral(value) || (value.type->isString && constantVariable(value) != nullptr);
 }

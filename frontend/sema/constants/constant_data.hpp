@@ -22,6 +22,9 @@ const Expression* foldConstantData(Checker& checker, const Expression* value);
 // As `staticValue`, for a struct or an array field too.
 const Expression* staticData(Checker& checker, const Expression* value);
 
+// Equal string literals share their bytes. In the result of this, each literal in a static value is a copy.
+const Expression* withOwnTexts(Checker& checker, const Expression* value, bool areConstant);
+
 // A string literal or a `const str`.
 bool isConstantText(const Expression& value);
 

@@ -24,27 +24,11 @@
 namespace poly8::sema {
 namespace {
 
-// Equal string literals share their bytes. But programs write to an instance's text through the field, as in
-// `strings.copy(input, player.name)`, so there a literal, or the address of one, is replaced by a copy.
-const Expression* withOwnText(Checker& checker, const Expression* value) {
-    if (isStringLiteral(*value)) {
-        Variable& copy =
-            checker.literals().newCopyOfString(value->symbol->as<Variable>(), value->span, checker.context().scope);
-        return checker.nodes().variable(copy, value->span);
-    }
-    if (!value->is(ExpressionKind::Convert) && !value->is(ExpressionKind::AddressOf)) return value;
-
-    const Expression* operand = withOwnText(checker, value->operands[0]);
-    if (operand == value->operands[0]) return value;
-    Expression* rebuilt = checker.nodes().copy(value);
-    rebuilt->operands[0] = operand;
-    return rebuilt;
-}
-
-// A Compound without operands stays whole: it stands for all its zeros.
+// A Compound without operands stays whole: it stands for all its zeros. Programs write to an instance's text through
+// the field, as in `strings.copy(input, player.name)`, so it has its own.
 void appendScalars(Checker& checker, const Expression* value, Expressions& data) {
     if (!value->is(ExpressionKind::Compound) || value->operands.empty())
-        data.push_back(withOwnText(checker, value));
+        data.push_back(withOwnTexts(checker, value, /*areConstant=*/false));
     else
         for (const Expression* part : value->operands) appendScalars(checker, part, data);
 }

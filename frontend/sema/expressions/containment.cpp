@@ -146,6 +146,18 @@ const Expression* inList(Checker& checker, const Expression* written, const ast:
     return nodes.node(ExpressionKind::InList, checker.types.boolean(), span, std::move(values));
 }
 
+// In `2 in [LOW, HIGH]` and `[1, 2] in [ORIGIN, HOME]` only the items can tell the type. That of the first, if it is a
+// constant of a distinct type or a struct, and otherwise null.
+const Type* typeOfNamedItems(Checker& checker, const ast::Expression& list) {
+    if (list.kind != ast::ExpressionKind::Array || list.operands.empty()) return nullptr;
+
+    const Symbol* first = checker.names().peek(*list.operands[0]);
+    const Expression* value =
+        first != nullptr && first->is(SymbolKind::Constant) ? first->as<Constant>().value : nullptr;
+    return value != nullptr && (value->type->is(TypeKind::Distinct) || value->type->is(TypeKind::Struct)) ? value->type
+                                                                                                          : nullptr;
+}
+
 // `[1, 2] in walls`. Only the array can tell that the list is a struct.
 const Expression* listInArray(Checker& checker, const ast::Expression& written) {
     const Expression* array = checkValue(checker, *written.operands[1]);
@@ -162,6 +174,9 @@ const Expression* checkContainment(Checker& checker, const ast::Expression& writ
     const ast::Expression& container = *written.operands[1];
     allowSlice(checker, container);
     if (isArrayLiteral(*written.operands[0]) && !isArrayLiteral(container)) return listInArray(checker, written);
+
+    if (const Type* type = typeOfNamedItems(checker, container))
+        return inList(checker, checkConverted(checker, *written.operands[0], type), container, written.span);
 
     const Expression* needle = checkOpenValue(checker, *written.operands[0]);
     if (isArrayLiteral(container) && !requireSameEnum(checker, *needle, container))

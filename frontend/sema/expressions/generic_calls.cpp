@@ -28,6 +28,7 @@
 #include "frontend/sema/expressions/expressions.hpp"
 #include "frontend/sema/generics/sub_arguments.hpp"
 #include "frontend/sema/generics/type_arguments.hpp"
+#include "frontend/sema/references/arguments.hpp"
 #include "frontend/sema/references/slices.hpp"
 
 namespace poly8::sema {
@@ -130,10 +131,13 @@ const Expression* asIntegers(Checker& checker, const Expression* argument, const
     return seen;
 }
 
-const Expression* callSpecialization(Checker& checker, Sub& sub, Expressions arguments, Span span) {
-    if (sub.generic != nullptr && sub.generic->is(SymbolKind::Overload))
-        for (size_t i = 0; i < arguments.size(); i++)
-            arguments[i] = asIntegers(checker, arguments[i], sub.parameters[i]->type);
+const Expression* callSpecialization(Checker& checker, Sub& sub, Expressions arguments,
+                                     const std::vector<ast::Passing>& declared, Span span) {
+    const bool isCase = sub.generic != nullptr && sub.generic->is(SymbolKind::Overload);
+    for (size_t i = 0; i < arguments.size(); i++) {
+        if (isCase) arguments[i] = asIntegers(checker, arguments[i], sub.parameters[i]->type);
+        if (sub.takesReferences && declared[i] == ast::Passing::Value) arguments[i] = asValue(checker, arguments[i]);
+    }
     return makeCall(checker, sub, std::move(arguments), span);
 }
 
@@ -159,14 +163,17 @@ const Expression* specializeAndCall(Checker& checker, GenericCall call, const as
 
     // A list that took part in inference is checked again, since other arguments may have chosen a wider element type.
     Expressions passed;
+    std::vector<ast::Passing> passings;
     for (size_t i = 0; i < written.size(); i++) {
         if (call.subs[i].symbol != nullptr) continue;
+        passings.push_back(call.callee->syntax->as<ast::Sub>().parameters[i].type->passing);
+
         const Expression* argument = call.arguments[i];
         const Type* type = sub->parameters[passed.size()]->type;
         const bool needsType = argument == nullptr || isArrayLiteral(*written[i]);
         passed.push_back(needsType ? checkArgument(checker, *written[i], type) : finalize(checker, argument, {type}));
     }
-    return callSpecialization(checker, *sub, std::move(passed), call.span);
+    return callSpecialization(checker, *sub, std::move(passed), passings, call.span);
 }
 
 }  // namespace
@@ -224,7 +231,7 @@ const Expression* checkSubParameterCall(Checker& checker, const ast::Expression&
 
     Sub* sub = checker.generics().copyForLayouts(bound.symbol->as<Sub>(), passed, written.span);
     if (sub == nullptr) return checker.nodes().poison(written.span);
-    return callSpecialization(checker, *sub, std::move(passed), written.span);
+    return callSpecialization(checker, *sub, std::move(passed), shape.passings, written.span);
 }
 
 }  // namespace poly8::sema

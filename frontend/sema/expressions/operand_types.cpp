@@ -155,7 +155,19 @@ Expression* foldedInteger(Checker& checker, int64_t exact, const Expression& one
 
 Expression* foldedOperation(Checker& checker, Operator op, const Expression& left, const Expression& right, Span span) {
     const Types& types = checker.types;
-    Expression* folded = foldedInteger(checker, calculate(op, left.integer, right.integer), left, right, span);
+    const int64_t exact = calculate(op, left.integer, right.integer);
+    Expression* folded = foldedInteger(checker, exact, left, right, span);
+
+    // Longs wrap as in Prog8. But literals that are too large for one are numbers, and only a cast asks for their bits.
+    const bool areLargeLiterals = folded->literal != Literal::No && eitherIs(TypeKind::Ulong, left, right);
+    const bool productOverflows = op == Operator::Multiply && exact < 0 && left.integer > 0 && right.integer > 0;
+    if (areLargeLiterals && (folded->integer != exact || productOverflows)) {
+        checker.report().error(
+            span,
+            "the value of " + checker.report().excerpt(span) +
+                " fits neither a long nor a ulong; cast an operand with 'as ulong' to let it wrap, or write a float");
+        return checker.nodes().poison(span);
+    }
 
     // `1 << 31` and `$ffffffff - 1` are negative only because a long wraps, and have the bits that ulongs would give.
     // `$80000000 >> 4` has not.

@@ -105,7 +105,7 @@ private:
         const Expression& root = rootOf(*place);
         const bool isInCopy =
             root.is(ExpressionKind::Variable) && checker.references().copiedValues.contains(root.symbol);
-        if (!referent.isPlace || isInCopy) {
+        if (!referent.isPlace || isInCopy || checker.references().valueArguments.contains(argument)) {
             bindings[position].shape = shapeOfValue(checker, place);
             return place;
         }
@@ -162,6 +162,11 @@ private:
 
 BoundCall bindArguments(Checker& checker, Sub& sub, const Expressions& arguments, Span call) {
     return Binder(checker, sub, arguments, call).run();
+}
+
+const Expression* asValue(Checker& checker, const Expression* argument) {
+    if (!argument->isPlace()) return argument;
+    return *checker.references().valueArguments.insert(checker.nodes().copy(argument)).first;
 }
 
 Sub& copyTakingValues(Checker& checker, Sub& sub) {

@@ -16,6 +16,10 @@ struct BoundCall {
 // The arguments are checked, but not yet converted.
 BoundCall bindArguments(Checker& checker, Sub& sub, const Expressions& arguments, Span call);
 
+// The argument of a call that is declared to take a value, though the sub that it reaches may have a `const ref` there.
+// That then gets a copy.
+const Expression* asValue(Checker& checker, const Expression* argument);
+
 // The sub itself, or if it has refs, its copy that takes their values. For a call that lowering makes up, such as that
 // of a field's case of `==`.
 Sub& copyTakingValues(Checker& checker, Sub& sub);

@@ -41,6 +41,8 @@ struct ReferenceTable {
     UnboundUses unboundUses;
     LostStores lostStores;  // where a loop should have had a ref
 
+    std::unordered_set<const Expression*> valueArguments;  // see asValue
+
     // ---- Copies of subs: see copies.hpp
 
     std::map<std::pair<uint32_t, std::string>, Sub*> copies;  // by the original's id and the keys of the shapes

@@ -35,6 +35,12 @@ void declareForLoop(Checker& checker, Scope& sub, const ast::For& written, const
     declare(checker, sub, {variable.text, variable.span}, written, {written.span.file, begin, written.span.end}, list);
 }
 
+// Equal string literals share their bytes, so a store to one would change the others.
+bool isInLiteral(const Expression& place) {
+    const Expression& root = rootOf(place);
+    return root.is(ExpressionKind::Variable) && root.symbol->as<Variable>().role == Variable::Role::StringLiteral;
+}
+
 Expressions hiddenOperands(Checker& checker, const Variable& reference, const Shape& shape) {
     Expressions hidden;
     for (size_t i = 0; i < shape.operands.size(); i++)
@@ -142,7 +148,7 @@ Referent checkReferent(Checker& checker, const Expression* value, std::string_vi
         return {checker.fail(
             span, what + ", so " + ref + " cannot name it; declare that a 'const ref', or give it a variable")};
     }
-    if (!value->isPlace())
+    if (!value->isPlace() || isInLiteral(*value))
         return {checker.fail(span, ref + " needs a variable, an element or a field, which " + shown +
                                        " is not; a 'const ref' takes any value")};
     if (!isExactPlace)

@@ -31,6 +31,12 @@ const Expression* checkAmount(Checker& checker, const ast::Expression& written, 
 }
 
 const Expression* sliceAtPointer(Checker& checker, const Expression* pointer, const ast::Expression& count, Span span) {
+    // A memory() block is known to be bytes.
+    const Expression* target = pointer->is(ExpressionKind::AddressOf) ? pointer->operands[0] : nullptr;
+    if (target != nullptr && target->is(ExpressionKind::Variable) &&
+        target->symbol->as<Variable>().role == Variable::Role::MemoryBlock)
+        pointer = coerce(checker, pointer, checker.types.text());
+
     if (!pointer->type->is(TypeKind::Pointer)) {
         const char* advice =
             pointer->type->isAnyArray() ? "write slice(array, first, count)" : "cast it, as in 'as ^^ubyte'";

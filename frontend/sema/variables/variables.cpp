@@ -388,6 +388,7 @@ const Expression* constantData(Checker& checker, Constant& constant) {
     resolver.resolveType();
     constant.value = nodes.variable(data, constant.span);
     resolver.resolveValue();
+    for (const Expression*& value : data.data) value = withOwnTexts(checker, value, /*areConstant=*/true);
     data.resolution = Progress::Done;
     return checker.report().failureCount() == failuresBefore ? constant.value : nodes.poison(constant.span);
 }

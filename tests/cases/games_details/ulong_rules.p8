@@ -81,7 +81,7 @@ main {
         assert_eq(big >> 4, 250000000)
         assert_eq(TOP >> 31, 1)
         assert_eq(big * big, 1983905792)
-        assert_eq(BIG * BIG, 1983905792)
+        assert_eq((BIG as ulong) * BIG, 1983905792)
         assert_eq(~big, 294967295)
         assert_eq(~SEVEN, 4294967288)
         assert_eq(table[2] & ~MASK, 4294967291)

@@ -14,7 +14,7 @@ main {{
     ubyte[4] before = [1, 2, 3, 4]
     const ubyte[4] table = [5, 6, 7, 8]
     const str TITLE = "race"
-    const Spot HOME = [1, 2]
+    const Spot HOME = [1, 2]  const str[] RANKS = ["cadet", "pilot"]
     str name = "kim "
     Spot spot
     ubyte @shared none = 0
@@ -39,6 +39,7 @@ STORES = {
     "sys.memset(&table, none + 1, 0)": "table",
     "void strings.copy(name, TITLE)": "TITLE",
     "void strings.upper(TITLE)": "TITLE",
+    "put(RANKS[none])": "text_1",
 }
 
 

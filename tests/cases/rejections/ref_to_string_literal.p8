@@ -1,0 +1,6 @@
+main {
+    sub start() {
+        for ref letter in "abc"    ; error: needs a variable
+            letter++
+    }
+}
