@@ -81,6 +81,10 @@ Bytes Splitter::addOrSubtract(const ir::Instruction& instruction) {
     Op& top = routine.blocks[builder.block()].ops.back();
     if (top.result != result.back() || top.carryAfter != CarryFlag::Unknown) return result;
 
+    // `(x << 1) + bit` may have become a rotation, whose carry is the top bit of x and not that of the sum.
+    const bool isDoubling = adds && a == b;
+    if (top.code != (adds ? Code::Add : Code::Subtract) && !isDoubling) return result;
+
     // A sum sets the carry if it overflows, and a difference if it does not borrow.
     const analysis::Range left = rangeOf(instruction.operands[0]);
     const analysis::Range right = rangeOf(instruction.operands[1]);
