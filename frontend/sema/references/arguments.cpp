@@ -169,17 +169,4 @@ const Expression* asValue(Checker& checker, const Expression* argument) {
     return *checker.references().valueArguments.insert(checker.nodes().copy(argument)).first;
 }
 
-Sub& copyTakingValues(Checker& checker, Sub& sub) {
-    if (!sub.takesReferences) return sub;
-
-    ParameterBindings bindings;
-    for (const Variable* parameter : sub.parameters) {
-        ParameterBinding& binding = bindings.emplace_back();
-        if (parameter->role == Variable::Role::Reference)
-            binding.shape = shapeOfValue(checker, checker.nodes().result(0, parameter->type, sub.span));
-    }
-    Sub* copy = copyFor(checker, sub, bindings, sub.span);
-    return copy != nullptr ? *copy : sub;
-}
-
 }  // namespace poly8::sema

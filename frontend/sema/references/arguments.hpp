@@ -20,8 +20,4 @@ BoundCall bindArguments(Checker& checker, Sub& sub, const Expressions& arguments
 // That then gets a copy.
 const Expression* asValue(Checker& checker, const Expression* argument);
 
-// The sub itself, or if it has refs, its copy that takes their values. For a call that lowering makes up, such as that
-// of a field's case of `==`.
-Sub& copyTakingValues(Checker& checker, Sub& sub);
-
 }  // namespace poly8::sema

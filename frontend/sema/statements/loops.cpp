@@ -16,7 +16,6 @@
 #include "frontend/sema/checker.hpp"
 #include "frontend/sema/constants/constant_expressions.hpp"
 #include "frontend/sema/declarations/structs.hpp"
-#include "frontend/sema/declarations/type_names.hpp"
 #include "frontend/sema/declarations/type_rules.hpp"
 #include "frontend/sema/expressions/binary_operations.hpp"
 #include "frontend/sema/expressions/conversions.hpp"
@@ -115,11 +114,6 @@ const Type* rangeType(Checker& checker, const ast::Expression& range) {
     return type != nullptr ? type : checker.failType(range.span, "no type holds both ends of this range");
 }
 
-const Type* writtenType(Checker& checker, const ast::TypeName& written) {
-    const Type* type = elementType(checker, written);
-    return requireValue(checker, type, written.span, "a loop's variable") ? type : checker.types.error();
-}
-
 const Expression* checkLoopVariable(Checker& checker, const ast::For& written) {
     const Expression* variable = checkTarget(checker, *written.variable);
     if (variable->isError()) return variable;
@@ -130,7 +124,7 @@ const Expression* checkLoopVariable(Checker& checker, const ast::For& written) {
 
     // `for ubyte i` declares i. It may share the variable with an earlier loop of the same type, but with nothing else.
     const Symbol& symbol = *variable->symbol;
-    const Type* type = writtenType(checker, *written.type);
+    const Type* type = valueType(checker, *written.type, "a loop's variable");
     // A variable's `syntax` is the statement that declared it.
     const bool isOfSameLoopType = symbol.syntax->kind == ast::StatementKind::For && type == variable->type;
     if (isOfSameLoopType || type->isError()) return variable;
@@ -245,7 +239,7 @@ void checkLoopOfValues(Checker& checker, const ast::For& written, const Expressi
 }
 
 const Type* loopVariableType(Checker& checker, const ast::For& written) {
-    if (written.type != nullptr) return writtenType(checker, *written.type);
+    if (written.type != nullptr) return valueType(checker, *written.type, "a loop's variable");
     if (isRange(*written.over)) return rangeType(checker, *written.over);
     return itemType(checker, checkItems(checker, written, nullptr));
 }
